@@ -1,0 +1,17 @@
+# The runtime goes into C programs, so it may not need the C++ library.
+add_library(tacit_runtime_objects OBJECT
+  heap.cc memory.cc probes.cc process.cc ring_writer.cc sampler.cc shadow.cc)
+target_compile_options(tacit_runtime_objects PRIVATE
+  -O2 -fno-exceptions -fno-rtti -fno-builtin -fno-stack-protector -fno-sanitize=all)
+
+add_library(tacit_runtime STATIC $<TARGET_OBJECTS:tacit_runtime_objects>)
+add_library(tacit_runtime_shared SHARED $<TARGET_OBJECTS:tacit_runtime_objects>)
+target_link_options(tacit_runtime_shared PRIVATE -nostdlib++ LINKER:-z,defs LINKER:-z,nodelete)
+set_target_properties(tacit_runtime tacit_runtime_shared PROPERTIES
+  OUTPUT_NAME tacit-runtime
+  ARCHIVE_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR}
+  LIBRARY_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
+
+foreach(header tacit.h tacit_gtest.h)
+  configure_file(include/${header} ${TACIT_LIBRARY_DIR}/include/${header} COPYONLY)
+endforeach()

@@ -1,0 +1,103 @@
+// What instrumented code and the runtime agree on. The instrumenter emits these structures as
+// constants, so a change to any of them needs a new version in `attach_symbol`.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace tacit::abi {
+
+inline constexpr const char* attach_symbol = "__tacit_attach_v1";
+inline constexpr const char* probes_symbol = "__tacit_probes";
+
+/// Fresh memory is filled with this byte while recording. AddressSanitizer uses the same one.
+inline constexpr uint8_t paint = 0xBE;
+/// Arrays whose extent the runtime is told start on a multiple of this.
+inline constexpr unsigned granule = 16;
+inline constexpr unsigned register_count = 256;
+
+/// A probe's steps walk from its frame to each variable. A register holds an object that is safe
+/// to read, or nothing; register 0 is the frame. Every step from `scalar` on writes one value.
+enum class Op : uint8_t {
+  follow,     ///< target = the `stride` bytes that the pointer addresses
+  engaged,    ///< target = base, if the flag is set
+  scalar,     ///< `width` bytes
+  pointer,    ///< an address, with the number of its allocation
+  bits,       ///< `count` bits, from bit `stride`
+  distance,   ///< (other - pointer) / `stride`
+  array,      ///< `count` elements in place
+  fixed,      ///< `count` elements behind a pointer
+  counted,    ///< a pointer, and its length in other
+  ranged,     ///< a pointer, and its end in other
+  extent,     ///< a pointer, up to the end of its heap block or array
+  linked,     ///< a pointer to nodes of `stride` bytes, each with the next at `other_offset`
+  ring,       ///< as linked, with the next at 0, and the length in other
+  length,     ///< only a size, in other
+  deque_size, ///< only a size, from two deque iterators
+  bit_size,   ///< only a size, from two bit iterators
+};
+
+enum Flag : uint8_t {
+  may_be_painted = 1U << 0U,
+  is_boolean = 1U << 1U,
+  is_signed = 1U << 2U,
+  other_is_signed = 1U << 3U,
+  ends_at_nul = 1U << 4U,
+  is_text = 1U << 5U,
+};
+
+struct Step {
+  Op op = Op::scalar;
+  uint8_t flags = 0;
+  uint8_t base = 0;   ///< the register that `offset` is in
+  uint8_t target = 0; ///< the register that is set
+  uint8_t width = 0;  ///< bytes in the value or in each element; 0 records only the size
+  uint8_t other_base = 0;
+  uint8_t other_width = 0;
+  uint8_t unused = 0;
+  uint32_t offset = 0;
+  uint32_t other_offset = 0;
+  uint32_t stride = 0;
+  uint32_t element_offset = 0;
+  uint32_t count = 0;
+};
+
+/// The head of a function's constant description. After it come `probe_count + 1` step numbers
+/// (where each probe's steps start), the steps, and the schema.
+struct Function {
+  uint32_t probe_count;
+  uint32_t step_count;
+  uint32_t schema_bytes;
+  uint32_t max_elements;
+};
+enum FixedProbe : uint8_t { entry_probe, exit_probe, thrown_probe, first_inner_probe };
+
+struct Array {
+  const void* begin;
+  uint64_t bytes;
+};
+
+/// A call's number in its thread, or 0 if the call is not recorded.
+using Call = uint64_t;
+/// Where the runtime keeps its number for a function; 0 at first.
+using Slot = std::atomic<uint32_t>;
+
+/// Instrumented code reaches the runtime only through this table. The pointer to it is null unless
+/// the program is recording, which makes that pointer the one flag that a dormant probe tests.
+struct Probes {
+  void (*begin_run)(const char* name); ///< first, where tacit.h expects it
+  Call (*enter)(const Function*, Slot*, const void* frame);
+  void (*probe)(const Function*, Slot*, const void* frame, Call, uint32_t probe, uint32_t site);
+  void (*resume)(Call);
+  void (*array_begins)(void* begin, uint64_t bytes);
+  void (*array_ends)(void* begin, uint64_t bytes);
+  void (*detach)(const Array* arrays, uint64_t count, const void* anchor);
+};
+
+} // namespace tacit::abi
+
+/// Called by every instrumented file's constructor. `anchor` is any address in its executable or
+/// library. Returns null if the program is not being recorded.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): not the user's to clash with
+extern "C" const tacit::abi::Probes* __tacit_attach_v1(const tacit::abi::Array* arrays,
+                                                       uint64_t count, const void* anchor);

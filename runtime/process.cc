@@ -1,0 +1,173 @@
+#include "runtime/process.h"
+
+#include "runtime/system.h"
+
+#include <csignal>
+#include <cstdlib>
+
+#include <fcntl.h>
+#include <link.h>
+#include <pthread.h>
+#include <sys/stat.h>
+
+namespace tacit::runtime {
+
+std::atomic<uint32_t> current_run = 0;
+std::atomic<bool> concurrent = false;
+
+namespace {
+
+template <size_t Capacity>
+struct Text {
+  std::array<uint8_t, Capacity> bytes;
+  size_t size;
+
+  void assign(const void* from, size_t count) {
+    size = count < Capacity ? count : Capacity;
+    copy_bytes(bytes.data(), static_cast<const uint8_t*>(from), size);
+  }
+
+  void set_size(long result) { size = result > 0 ? static_cast<size_t>(result) : 0; }
+
+  uint8_t* write(uint8_t* out) const {
+    out = wire::put_varint(out, size);
+    copy_bytes(out, bytes.data(), size);
+    return out + size;
+  }
+};
+
+wire::Session* session = nullptr;
+uint32_t image_run = 0;
+int32_t root_pid = 0;
+Text<512> run_name;
+Text<16384> command;
+Text<64> build;
+Text<4096> input_path;
+
+int32_t own_pid() {
+  return static_cast<int32_t>(system_call(SYS_getpid));
+}
+
+void note_ending(uint32_t run, wire::Ending ending, int code) {
+  // A forked child's end is not the run's: its parent may well expect it.
+  if (own_pid() == root_pid) {
+    session->endings[run % wire::ending_count].store(
+        wire::pack_ending(run, ending, static_cast<uint8_t>(code)));
+  }
+}
+
+void note_exit(int status, void* /*argument*/) {
+  note_ending(image_run, wire::Ending::exited, status);
+  note_ending(current_run, wire::Ending::exited, status);
+}
+
+void note_fault(int number) {
+  note_ending(current_run, wire::Ending::signalled, number);
+  (void)signal(number, SIG_DFL);
+  (void)raise(number);
+}
+
+// tacit learns how its own child died by waiting for it. Other processes have to tell it.
+void report_faults() {
+  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) {
+    struct sigaction action {};
+    if (sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_DFL) {
+      action.sa_handler = note_fault;
+      action.sa_flags = SA_ONSTACK;
+      sigaction(number, &action, nullptr);
+    }
+  }
+}
+
+int find_build_id(dl_phdr_info* executable, size_t /*size*/, void* /*argument*/) {
+  const auto padded = [](size_t bytes) { return (bytes + 3) & ~size_t{3}; };
+  for (const ElfW(Phdr) & header : std::span(executable->dlpi_phdr, executable->dlpi_phnum)) {
+    uintptr_t at = executable->dlpi_addr + header.p_vaddr;
+    const uintptr_t end = header.p_type == PT_NOTE ? at + header.p_memsz : at;
+    while (at + sizeof(ElfW(Nhdr)) <= end) {
+      const auto* note = at_address<ElfW(Nhdr)>(at);
+      const uintptr_t description = at + sizeof *note + padded(note->n_namesz);
+      if (note->n_type == NT_GNU_BUILD_ID) {
+        build.assign(at_address(description), note->n_descsz);
+      }
+      at = description + padded(note->n_descsz);
+    }
+  }
+  return 1;
+}
+
+void learn_about_process() {
+  const long file = system_call(SYS_openat, long{AT_FDCWD}, "/proc/self/cmdline", long{O_RDONLY});
+  if (file >= 0) {
+    command.set_size(system_call(SYS_read, file, command.bytes.data(), command.bytes.size()));
+    system_call(SYS_close, file);
+  }
+  struct stat input {};
+  if (system_call(SYS_fstat, 0L, &input) == 0 && S_ISREG(input.st_mode)) {
+    input_path.set_size(system_call(SYS_readlinkat, long{AT_FDCWD}, "/proc/self/fd/0",
+                                    input_path.bytes.data(), input_path.bytes.size()));
+  }
+  dl_iterate_phdr(find_build_id, nullptr);
+}
+
+wire::Session* map_session(const char* path) {
+  const long file = system_call(SYS_openat, long{AT_FDCWD}, path, long{O_RDWR | O_CLOEXEC});
+  if (file < 0) {
+    return nullptr;
+  }
+  struct stat status {};
+  wire::Session* mapped = nullptr;
+  if (system_call(SYS_fstat, file, &status) == 0 && status.st_size == sizeof(wire::Session)) {
+    mapped = map_memory<wire::Session>(sizeof(wire::Session), MAP_SHARED, file);
+  }
+  system_call(SYS_close, file);
+  if (mapped == nullptr || mapped->magic != wire::session_magic) {
+    return nullptr;
+  }
+  system_call(SYS_madvise, mapped, sizeof(wire::Session), long{MADV_DONTDUMP});
+  return mapped;
+}
+
+} // namespace
+
+wire::Session* join_session() {
+  const char* path = secure_getenv(wire::session_variable);
+  session = path == nullptr ? nullptr : map_session(path);
+  if (session == nullptr) {
+    return nullptr;
+  }
+  root_pid = own_pid();
+  image_run = session->last_run.fetch_add(1) + 1;
+  current_run = image_run;
+  learn_about_process();
+  on_exit(note_exit, nullptr);
+  pthread_atfork([] { concurrent = true; }, nullptr, nullptr);
+  if (system_call(SYS_getppid) != session->collector_pid) {
+    report_faults();
+  }
+  return session;
+}
+
+RingOwner ring_owner() {
+  return {.run = current_run, .image = image_run, .root_pid = root_pid};
+}
+
+void begin_run(const char* name) {
+  if (current_run != image_run) {
+    note_ending(current_run, wire::Ending::returned, 0);
+  }
+  if (name == nullptr) {
+    run_name.size = 0;
+    current_run = image_run;
+    return;
+  }
+  run_name.assign(name, text_size(name, run_name.bytes.size()));
+  root_pid = own_pid();
+  current_run = session->last_run.fetch_add(1) + 1;
+}
+
+uint8_t* describe_run(uint8_t* out) {
+  return input_path.write(build.write(command.write(run_name.write(out))));
+}
+
+} // namespace tacit::runtime

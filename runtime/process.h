@@ -1,0 +1,22 @@
+// The process's side of a recording session: which run it is in, and how that run ends.
+#pragma once
+
+#include "runtime/ring_writer.h"
+
+namespace tacit::runtime {
+
+/// Maps the session that the environment names. Null if there is none.
+wire::Session* join_session();
+
+/// The run that samples go to now.
+extern std::atomic<uint32_t> current_run;
+/// Whether the run may have several threads or processes, whose records then need a clock.
+extern std::atomic<bool> concurrent;
+
+RingOwner ring_owner();
+/// Begins a run of that name or, given null, goes back to the process's own run.
+void begin_run(const char* name);
+/// Writes the run's name, command, build and input, as the `begin` record holds them.
+uint8_t* describe_run(uint8_t* out);
+
+} // namespace tacit::runtime

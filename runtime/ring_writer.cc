@@ -1,0 +1,112 @@
+#include "runtime/ring_writer.h"
+
+#include "runtime/system.h"
+
+#include <algorithm>
+#include <ctime>
+
+#include <linux/futex.h>
+
+namespace tacit::runtime {
+namespace {
+
+constexpr timespec patience{.tv_sec = 0, .tv_nsec = 20'000'000};
+constexpr int claim_attempts = 100;
+/// tacit is woken each time that this much has been written.
+constexpr size_t wake_bytes = wire::ring_bytes / 4;
+
+bool has_stopped(wire::Session& session) {
+  if ((session.collector_lock[0].load() & FUTEX_OWNER_DIED) != 0) {
+    session.stopped.store(1);
+  }
+  return session.stopped.load() != 0;
+}
+
+} // namespace
+
+bool RingWriter::claim(RingOwner owner) {
+  for (uint32_t index = 0; index < wire::ring_count; ++index) {
+    wire::Ring& ring = session_->rings[index];
+    auto expected = wire::RingState::free;
+    if (!ring.state.compare_exchange_strong(expected, wire::RingState::claimed)) {
+      continue;
+    }
+    uint32_t used = session_->rings_used.load();
+    while (used <= index && !session_->rings_used.compare_exchange_weak(used, index + 1)) {
+    }
+    ring.run = owner.run;
+    ring.image = owner.image;
+    ring.root_pid = owner.root_pid;
+    ring.pid = static_cast<int32_t>(system_call(SYS_getpid));
+    ring.head.store(0);
+    ring.tail.store(0);
+    ring.state.store(wire::RingState::open);
+    ring_ = &ring;
+    data_ = session_->data[index].data();
+    head_ = 0;
+    space_ends_ = wire::ring_bytes;
+    return true;
+  }
+  return false;
+}
+
+bool RingWriter::open(wire::Session& session, RingOwner owner) {
+  session_ = &session;
+  // Once a thread has waited in vain, the others do not hold the program up as well.
+  const int attempts = session.lost_threads.load() == 0 ? claim_attempts : 1;
+  for (int attempt = 0; attempt < attempts && !has_stopped(session); ++attempt) {
+    if (attempt > 0) {
+      ring_doorbell();
+      system_call(SYS_nanosleep, &patience, nullptr);
+    }
+    if (claim(owner)) {
+      return true;
+    }
+  }
+  session.lost_threads.fetch_add(1);
+  return false;
+}
+
+void RingWriter::close() {
+  if (ring_ != nullptr) {
+    ring_->state.store(wire::RingState::closed);
+    ring_ = nullptr;
+  }
+}
+
+void RingWriter::ring_doorbell() {
+  session_->doorbell.fetch_add(1);
+  system_call(SYS_futex, &session_->doorbell, long{FUTEX_WAKE}, 1L);
+}
+
+bool RingWriter::wait_for_space(size_t bytes) {
+  while (!has_stopped(*session_)) {
+    const uint32_t drained = ring_->drained.load();
+    space_ends_ = ring_->tail.load() + wire::ring_bytes;
+    if (head_ + bytes <= space_ends_) {
+      return true;
+    }
+    ring_->writer_waits.store(1);
+    ring_doorbell();
+    system_call(SYS_futex, &ring_->drained, long{FUTEX_WAIT}, long{drained}, &patience);
+  }
+  return false;
+}
+
+void RingWriter::write(std::span<const uint8_t> record) {
+  if (head_ + record.size() > space_ends_ && !wait_for_space(record.size())) {
+    return;
+  }
+  const size_t at = head_ % wire::ring_bytes;
+  const size_t before_wrap = std::min(record.size(), wire::ring_bytes - at);
+  copy_bytes(data_ + at, record.data(), before_wrap);
+  copy_bytes(data_, record.data() + before_wrap, record.size() - before_wrap);
+  const bool wake = head_ % wake_bytes + record.size() >= wake_bytes;
+  head_ += record.size();
+  ring_->head.store(head_, std::memory_order_release);
+  if (wake) {
+    ring_doorbell();
+  }
+}
+
+} // namespace tacit::runtime

@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Installs the Debian 12 packages that are missing.
+#   install-deps.sh [build] [test] [lint]    (default: build)
+set -euo pipefail
+
+build=(ca-certificates ccache clang-19 cmake g++ libboost-json1.81-dev libboost1.81-dev
+  libclang-19-dev libclang-cpp19-dev libcli11-dev libfmt-dev libhwy-dev libtbb-dev libxxhash-dev
+  libz3-dev libzstd-dev llvm-19-dev ninja-build pkgconf zlib1g-dev)
+test=(autoconf automake googletest jq libclang-rt-19-dev libgtest-dev libstb-dev libtool lld-19 make
+  meson nlohmann-json3-dev python3)
+lint=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
+
+wanted=()
+for group in "${@:-build}"; do
+  case $group in
+    build) wanted+=("${build[@]}") ;;
+    test) wanted+=("${test[@]}") ;;
+    lint) wanted+=("${lint[@]}") ;;
+    *) echo "install-deps.sh: unknown group '$group'" >&2 && exit 2 ;;
+  esac
+done
+
+missing=()
+for package in "${wanted[@]}"; do
+  status=$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null || true)
+  [ "$status" = installed ] || missing+=("$package")
+done
+[ ${#missing[@]} -gt 0 ] || exit 0
+
+as_root=()
+[ "$(id -u)" = 0 ] || as_root=(sudo)
+echo "Installing ${missing[*]}"
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+  apt-get install -y -qq --no-install-recommends "${missing[@]}"

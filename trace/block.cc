@@ -1,0 +1,55 @@
+#include "trace/block.h"
+
+namespace tacit {
+
+void Column::add_row(const Column& from, size_t row) {
+  presence.push_back(from.presence[row]);
+  values.push_back(from.values[row]);
+  if (!from.starts.empty()) {
+    const std::span<const int64_t> sequence = from.sequence(row);
+    starts.push_back(elements.size());
+    elements.insert(elements.end(), sequence.begin(), sequence.end());
+  }
+}
+
+bool Block::is_full() const {
+  constexpr size_t max_rows = 2048;
+  constexpr size_t max_cells = size_t{1} << 16U;
+  constexpr size_t rows_between_looks = 16;
+  if (rows() % rows_between_looks != 0) {
+    return false;
+  }
+  size_t cells = 0;
+  for (const Column& column : columns) {
+    cells += column.values.size() + column.elements.size();
+  }
+  return rows() >= max_rows || cells >= max_cells;
+}
+
+void Block::clear() {
+  events.clear();
+  for (Column& column : columns) {
+    column.presence.clear();
+    column.values.clear();
+    column.starts.clear();
+    column.elements.clear();
+  }
+}
+
+Block select_rows(const Block& block, std::span<const uint32_t> rows) {
+  Block result;
+  for (const Column& from : block.columns) {
+    Column& to = result.columns.emplace_back();
+    to.presence.reserve(rows.size());
+    to.values.reserve(rows.size());
+    for (const uint32_t row : rows) {
+      to.add_row(from, row);
+    }
+  }
+  for (const uint32_t row : rows) {
+    result.events.push_back(block.events[row]);
+  }
+  return result;
+}
+
+} // namespace tacit

@@ -1,0 +1,72 @@
+// Samples of one point, stored by column.
+#pragma once
+
+#include "trace/point.h"
+#include "trace/wire.h"
+
+#include <bit>
+#include <span>
+
+namespace tacit {
+
+using wire::Presence;
+
+/// Every value takes 64 bits: an integer extended by its sign, or the bits of a double.
+struct Column {
+  std::vector<Presence> presence;
+  std::vector<int64_t> values; ///< a sequence's size; 0 where missing
+  std::vector<size_t> starts;  ///< of each row's elements; only for sequences
+  std::vector<int64_t> elements;
+
+  void add_scalar(std::optional<int64_t> value) {
+    presence.push_back(value ? Presence::present : Presence::missing);
+    values.push_back(value.value_or(0));
+  }
+
+  /// If the sequence is present, the caller appends its `size` elements.
+  void begin_sequence(Presence state, int64_t size) {
+    presence.push_back(state);
+    values.push_back(size);
+    starts.push_back(elements.size());
+  }
+
+  [[nodiscard]] std::span<const int64_t> sequence(size_t row) const {
+    const bool present = presence[row] == Presence::present;
+    return {elements.data() + starts[row], present ? static_cast<size_t>(values[row]) : 0};
+  }
+
+  void add_row(const Column& from, size_t row);
+};
+
+inline int64_t real_bits(double value) {
+  return std::bit_cast<int64_t>(value);
+}
+
+/// A function on the call stack. Frames live as long as the run is being read.
+struct Frame {
+  const Point* entry = nullptr;
+  const Frame* caller = nullptr;
+};
+
+/// When and where a sample was taken.
+struct Event {
+  uint64_t order = 0; ///< among the samples of the run
+  uint64_t call = 0;  ///< the call's number in its thread, or a table's line
+  const Frame* frame = nullptr;
+  uint32_t thread = 0;
+  uint32_t objects = 0; ///< see Point::objects
+};
+
+struct Block {
+  std::vector<Column> columns;
+  std::vector<Event> events;
+
+  [[nodiscard]] size_t rows() const { return events.size(); }
+  /// Whether it is time to hand the block on.
+  [[nodiscard]] bool is_full() const;
+  void clear();
+};
+
+Block select_rows(const Block& block, std::span<const uint32_t> rows);
+
+} // namespace tacit

@@ -1,0 +1,41 @@
+// The command that tacit runs. It shares tacit's input, output and terminal.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <sys/types.h>
+
+namespace tacit {
+
+struct ExitStatus {
+  int code = 0;
+  int signal = 0; ///< 0 unless it was killed
+
+  [[nodiscard]] bool succeeded() const { return code == 0 && signal == 0; }
+};
+
+/// While it exists, signals that ask tacit to stop go to the child instead, so that tacit can
+/// finish the traces once the child has gone.
+class Child {
+public:
+  /// `environment` holds NAME=VALUE settings, which are added to tacit's own.
+  Child(const std::vector<std::string>& command, const std::vector<std::string>& environment);
+  ~Child();
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+
+  [[nodiscard]] pid_t pid() const { return pid_; }
+  /// Does not wait.
+  std::optional<ExitStatus> poll();
+
+private:
+  pid_t pid_ = 0;
+  std::optional<ExitStatus> status_;
+};
+
+/// Ends this process as the child ended.
+[[noreturn]] void exit_like(const ExitStatus& status);
+
+} // namespace tacit

@@ -1,0 +1,314 @@
+#include "trace/collector.h"
+
+#include "trace/decoder.h"
+#include "trace/error.h"
+#include "trace/files.h"
+#include "trace/text.h"
+
+#include <chrono>
+#include <climits>
+#include <csignal>
+#include <map>
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace tacit {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using wire::RingState;
+
+constexpr timespec idle_wait{.tv_sec = 0, .tv_nsec = 10'000'000};
+constexpr auto sweep_interval = std::chrono::milliseconds(20);
+/// A forked child may start to record a little after its parent has gone.
+constexpr auto grace = std::chrono::milliseconds(250);
+
+/// Memory with no name, so nothing is left behind if tacit is killed.
+class SharedSession {
+public:
+  SharedSession() : file_(memfd_create("tacit", MFD_CLOEXEC)) {
+    void* memory = MAP_FAILED;
+    if (file_.get() >= 0 && ftruncate(file_.get(), sizeof(wire::Session)) == 0) {
+      memory = mmap(nullptr, sizeof(wire::Session), PROT_READ | PROT_WRITE,
+                    MAP_SHARED | MAP_NORESERVE, file_.get(), 0);
+    }
+    if (memory == MAP_FAILED) {
+      throw Error("cannot create shared memory for recording: {}", system_error());
+    }
+    session_ = static_cast<wire::Session*>(memory);
+    pthread_mutexattr_t attributes;
+    pthread_mutexattr_init(&attributes);
+    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+    pthread_mutex_init(lock(), &attributes);
+    pthread_mutex_lock(lock());
+    session_->collector_pid = getpid();
+    session_->magic = wire::session_magic;
+  }
+
+  ~SharedSession() {
+    session_->stopped = 1;
+    pthread_mutex_unlock(lock());
+    munmap(session_, sizeof(wire::Session));
+  }
+
+  SharedSession(const SharedSession&) = delete;
+  SharedSession& operator=(const SharedSession&) = delete;
+
+  wire::Session& get() { return *session_; }
+  [[nodiscard]] std::string path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.get()); }
+
+private:
+  pthread_mutex_t* lock() {
+    static_assert(sizeof(pthread_mutex_t) <= sizeof session_->collector_lock);
+    return reinterpret_cast<pthread_mutex_t*>(session_->collector_lock.data());
+  }
+
+  Descriptor file_;
+  wire::Session* session_ = nullptr;
+};
+
+bool is_gone(pid_t pid) {
+  return kill(pid, 0) != 0 && errno == ESRCH;
+}
+
+std::string digest_of(const std::string& path) {
+  constexpr uintmax_t max_bytes = uintmax_t{64} << 20U;
+  std::error_code error;
+  if (path.empty() || std::filesystem::file_size(path, error) > max_bytes || error) {
+    return "";
+  }
+  try {
+    return fmt::format("{:016x}", hash_text(read_file(path)));
+  } catch (const Error&) {
+    return "";
+  }
+}
+
+class Collector {
+public:
+  Collector(wire::Session& session, const MakeSink& make_sink)
+      : session_(session), make_sink_(make_sink) {}
+
+  Collected run(Child& child) {
+    child_ = child.pid();
+    auto next_sweep = Clock::now() + sweep_interval;
+    while (!(status_ = child.poll())) {
+      const uint32_t doorbell = session_.doorbell.load();
+      drain_all();
+      if (Clock::now() >= next_sweep) {
+        sweep();
+        next_sweep = Clock::now() + sweep_interval;
+      }
+      syscall(SYS_futex, &session_.doorbell, FUTEX_WAIT, doorbell, &idle_wait);
+    }
+    session_.stopped = 1;
+    drain_all();
+    if (const uint32_t lost = session_.lost_threads; lost != 0 && problem_.empty()) {
+      problem_ = fmt::format("{} could not record: at most {} can at once", count_of(lost, "thread"),
+                             wire::ring_count);
+    }
+    for (auto& [number, run] : runs_) {
+      finish(number, run);
+    }
+    return {.status = status_.value_or(ExitStatus{}), .runs = run_count_, .problem = problem_};
+  }
+
+private:
+  struct OpenRun {
+    Run run;
+    std::unique_ptr<RecordSink> sink;
+    uint32_t image = 0;
+    pid_t root_pid = 0;
+    uint32_t threads = 0;
+    size_t open_rings = 0;
+    Clock::time_point last_heard;
+  };
+
+  /// What was read from a ring's header when it was first seen. The program can overwrite that.
+  struct Stream {
+    uint32_t run;
+    uint32_t thread;
+    uint32_t image;
+    pid_t pid;
+  };
+
+  void stop(const std::string& problem) {
+    session_.stopped = 1;
+    if (problem_.empty()) {
+      problem_ = problem;
+    }
+  }
+
+  void drain_all() {
+    const size_t used = std::min<size_t>(session_.rings_used, wire::ring_count);
+    for (size_t index = 0; index < used; ++index) {
+      const RingState state = session_.rings[index].state;
+      if (state == RingState::open || state == RingState::closed) {
+        drain(index);
+      }
+      if (state == RingState::closed) {
+        release(index);
+      }
+    }
+  }
+
+  void drain(size_t index) {
+    wire::Ring& ring = session_.rings[index];
+    const uint64_t head = ring.head.load(std::memory_order_acquire);
+    const uint64_t size = head - ring.tail;
+    if (size == 0) {
+      return;
+    }
+    if (size > wire::ring_bytes) {
+      stop("the program overwrote the memory that it records to");
+      return;
+    }
+    const auto* data = reinterpret_cast<const char*>(session_.data[index].data());
+    const size_t at = ring.tail % wire::ring_bytes;
+    records_.assign(data + at, std::min<size_t>(size, wire::ring_bytes - at));
+    records_.append(data, size - records_.size());
+    ring.tail = head;
+    ring.drained.fetch_add(1);
+    if (ring.writer_waits.exchange(0) != 0) {
+      syscall(SYS_futex, &ring.drained, FUTEX_WAKE, INT_MAX);
+    }
+    try {
+      if (problem_.empty()) {
+        const Stream& stream = streams_.contains(index) ? streams_[index] : begin_stream(index);
+        runs_.at(stream.run).sink->add(stream.thread, records_);
+      }
+    } catch (const Error& error) {
+      stop(error.what());
+    }
+  }
+
+  const Stream& begin_stream(size_t index) {
+    const wire::Ring& ring = session_.rings[index];
+    const uint32_t number = ring.run;
+    if (!runs_.contains(number)) {
+      Run run = describe_stream(records_);
+      run.input = digest_of(run.input);
+      run.name = run.test.empty() ? join(run.command, " ") : run.test;
+      run.position = {number, 0};
+      std::unique_ptr<RecordSink> sink = make_sink_(run);
+      runs_[number] = {std::move(run), std::move(sink), ring.image, ring.root_pid};
+      ++run_count_;
+    }
+    OpenRun& run = runs_[number];
+    ++run.open_rings;
+    // After exec, a process has a later image, and the rings of its earlier ones are dead.
+    uint32_t& image = images_[ring.pid];
+    image = std::max(image, ring.image);
+    if (run.root_pid == child_) {
+      childs_last_run_ = std::max(childs_last_run_, number);
+    }
+    return streams_[index] = {number, run.threads++, ring.image, ring.pid};
+  }
+
+  void release(size_t index) {
+    if (const auto stream = streams_.find(index); stream != streams_.end()) {
+      OpenRun& run = runs_.at(stream->second.run);
+      --run.open_rings;
+      run.last_heard = Clock::now();
+      streams_.erase(stream);
+    }
+    session_.rings[index].state = RingState::free;
+  }
+
+  bool has_ended(pid_t pid, uint32_t image) { return is_gone(pid) || images_[pid] != image; }
+
+  /// Frees the rings of processes that have gone, and finishes the runs that are over.
+  void sweep() {
+    for (const auto& [index, stream] : streams_) {
+      if (has_ended(stream.pid, stream.image)) {
+        session_.rings[index].state = RingState::closed;
+      }
+    }
+    drain_all();
+    std::erase_if(runs_, [this](auto& entry) {
+      auto& [number, run] = entry;
+      read_ending(number, run.run);
+      const bool over = run.run.ending == wire::Ending::returned || has_ended(run.root_pid, run.image);
+      // Whether a death was expected shows only in how the whole command ends.
+      if (!over || run.open_rings > 0 || Clock::now() < run.last_heard + grace ||
+          run.run.ending == wire::Ending::signalled) {
+        return false;
+      }
+      finish(number, run);
+      return true;
+    });
+  }
+
+  void read_ending(uint32_t number, Run& run) const {
+    const uint64_t word = session_.endings[number % wire::ending_count];
+    if (word >> 16U == number) {
+      run.ending = static_cast<wire::Ending>(word >> 8U & 0xFFU);
+      run.code = static_cast<int>(word & 0xFFU);
+    }
+  }
+
+  void finish(uint32_t number, OpenRun& open) {
+    Run& run = open.run;
+    read_ending(number, run);
+    if (status_ && open.root_pid == child_ && open.image == images_[child_] &&
+        (number == childs_last_run_ || number == open.image) && run.ending != wire::Ending::returned) {
+      run.ending = status_->signal != 0 ? wire::Ending::signalled : wire::Ending::exited;
+      run.code = status_->signal != 0 ? status_->signal : status_->code;
+    }
+    run.command_succeeded = run.ending == wire::Ending::signalled && status_ && status_->succeeded();
+    run.incomplete = problem_;
+    try {
+      open.sink->finish(run);
+    } catch (const Error& error) {
+      stop(error.what());
+    }
+  }
+
+  wire::Session& session_;
+  const MakeSink& make_sink_;
+  pid_t child_ = 0;
+  uint32_t childs_last_run_ = 0;
+  std::optional<ExitStatus> status_;
+  std::map<size_t, Stream> streams_;
+  std::map<uint32_t, OpenRun> runs_;
+  std::map<pid_t, uint32_t> images_;
+  size_t run_count_ = 0;
+  std::string records_;
+  std::string problem_;
+};
+
+class DecodingSink : public RecordSink {
+public:
+  explicit DecodingSink(std::unique_ptr<RunConsumer> consumer)
+      : consumer_(std::move(consumer)), decoder_(*consumer_) {}
+
+  void add(uint32_t thread, std::string_view records) override { decoder_.add(thread, records); }
+  void finish(const Run& run) override { decoder_.finish(run); }
+
+private:
+  std::unique_ptr<RunConsumer> consumer_;
+  Decoder decoder_;
+};
+
+} // namespace
+
+Collected collect(const std::vector<std::string>& command,
+                  const std::filesystem::path& shared_runtime, const MakeSink& make_sink) {
+  std::optional<Child> child; // outlives the session, whose end releases a waiting program
+  SharedSession session;
+  child.emplace(command, std::vector{fmt::format("{}={}", wire::session_variable, session.path()),
+                                     fmt::format("{}={}", wire::runtime_variable,
+                                                 shared_runtime.string())});
+  return Collector(session.get(), make_sink).run(*child);
+}
+
+MakeSink decode_to(const MakeConsumer& make_consumer) {
+  return [make_consumer](const Run&) { return std::make_unique<DecodingSink>(make_consumer()); };
+}
+
+} // namespace tacit

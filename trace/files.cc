@@ -1,0 +1,112 @@
+#include "trace/files.h"
+
+#include "trace/error.h"
+
+#include <cerrno>
+#include <system_error>
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace tacit {
+
+namespace fs = std::filesystem;
+
+Descriptor::Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
+
+Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
+  std::swap(number_, other.number_);
+  return *this;
+}
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) {
+    close(number_);
+  }
+}
+
+std::string system_error() {
+  return std::generic_category().message(errno);
+}
+
+Descriptor open_for_reading(const fs::path& path) {
+  Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  if (file.get() < 0) {
+    throw Error("{}: cannot open: {}", path.string(), system_error());
+  }
+  return file;
+}
+
+size_t read_bytes(const Descriptor& file, const fs::path& path, char* to, size_t bytes) {
+  size_t done = 0;
+  while (done < bytes) {
+    const ssize_t count = read(file.get(), to + done, bytes - done);
+    if (count == 0) {
+      break;
+    }
+    if (count < 0 && errno != EINTR) {
+      throw Error("{}: cannot read: {}", path.string(), system_error());
+    }
+    done += count > 0 ? static_cast<size_t>(count) : 0;
+  }
+  return done;
+}
+
+void write_bytes(const Descriptor& file, const fs::path& path, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(file.get(), bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) {
+      throw Error("{}: cannot write: {}", path.string(), system_error());
+    }
+    bytes.remove_prefix(count > 0 ? static_cast<size_t>(count) : 0);
+  }
+}
+
+std::string read_file(const fs::path& path) {
+  constexpr size_t piece = size_t{1} << 16U;
+  const Descriptor file = open_for_reading(path);
+  std::string contents;
+  for (size_t count = piece; count == piece;) {
+    const size_t size = contents.size();
+    contents.resize(size + piece);
+    count = read_bytes(file, path, contents.data() + size, piece);
+    contents.resize(size + count);
+  }
+  return contents;
+}
+
+void replace_file(const fs::path& path, std::string_view contents) {
+  struct stat old {};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  const bool in_place = exists && !S_ISREG(old.st_mode); // such as /dev/stdout
+  const fs::path target = exists && !in_place ? fs::canonical(path) : path;
+  const fs::path temporary =
+      in_place ? path : fs::path(fmt::format("{}.{}.tmp", target.string(), getpid()));
+  const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  if (file.get() < 0) {
+    throw Error("{}: cannot write: {}", path.string(), system_error());
+  }
+  if (in_place) {
+    write_bytes(file, path, contents);
+    return;
+  }
+  try {
+    write_bytes(file, path, contents);
+    if ((exists && fchmod(file.get(), old.st_mode) != 0) || fsync(file.get()) != 0 ||
+        rename(temporary.c_str(), target.c_str()) != 0) {
+      throw Error("{}: cannot write: {}", path.string(), system_error());
+    }
+  } catch (const Error&) {
+    unlink(temporary.c_str());
+    throw;
+  }
+}
+
+std::string display_path(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path relative = path.lexically_relative(fs::current_path(ignored));
+  return relative.empty() || *relative.begin() == ".." ? path.string() : relative.string();
+}
+
+} // namespace tacit

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace tacit {
+
+/// Owns a file descriptor.
+class Descriptor {
+public:
+  explicit Descriptor(int number = -1) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept;
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  ~Descriptor();
+  [[nodiscard]] int get() const { return number_; }
+
+private:
+  int number_;
+};
+
+/// What errno says, in words.
+std::string system_error();
+
+Descriptor open_for_reading(const std::filesystem::path& path);
+/// Returns fewer bytes than asked for only at the end of the file.
+size_t read_bytes(const Descriptor& file, const std::filesystem::path& path, char* to, size_t bytes);
+void write_bytes(const Descriptor& file, const std::filesystem::path& path, std::string_view bytes);
+
+std::string read_file(const std::filesystem::path& path);
+/// Readers see the old file or the new one, never a part.
+void replace_file(const std::filesystem::path& path, std::string_view contents);
+
+/// The path from the working directory, if it lies below that.
+std::string display_path(const std::filesystem::path& path);
+
+} // namespace tacit

@@ -1,0 +1,112 @@
+#include "trace/folder.h"
+
+#include "trace/error.h"
+#include "trace/files.h"
+#include "trace/trace_file.h"
+
+#include <unistd.h>
+
+namespace tacit {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr uint64_t mebibyte = uint64_t{1} << 20U;
+
+std::vector<fs::directory_entry> traces_in(const fs::path& folder) {
+  std::vector<fs::directory_entry> traces;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
+    const fs::path& path = entry.path();
+    if ((path.extension() == partial_extension ? path.stem() : path).extension() ==
+        trace_extension) {
+      traces.push_back(entry);
+    }
+  }
+  return traces;
+}
+
+/// Other processes may be adding to the folder, so it is measured again from time to time.
+class Allowance {
+public:
+  Allowance(fs::path folder, uint64_t max_bytes)
+      : folder_(std::move(folder)), max_bytes_(max_bytes) {}
+
+  [[nodiscard]] const fs::path& folder() const { return folder_; }
+
+  void spend(uint64_t bytes) { used_ += bytes; }
+
+  void require_room() {
+    constexpr uint64_t interval = 16 * mebibyte;
+    constexpr uint64_t reserve = 4 * interval;
+    if (used_ >= next_measurement_) {
+      std::error_code error;
+      used_ = 0;
+      for (const fs::directory_entry& trace : traces_in(folder_)) {
+        const uintmax_t size = trace.file_size(error);
+        used_ += error ? 0 : size;
+      }
+      next_measurement_ = used_ + interval;
+      const fs::space_info disk = fs::space(folder_, error);
+      if (!error && disk.available < std::min<uintmax_t>(reserve, disk.capacity / 4)) {
+        throw Error("the disk that holds {} is nearly full", folder_.string());
+      }
+    }
+    if (used_ >= max_bytes_) {
+      throw Error("the traces in {} reached their limit of {:.4g} MiB (--max-size raises it)",
+                  folder_.string(), static_cast<double>(max_bytes_) / mebibyte);
+    }
+  }
+
+private:
+  fs::path folder_;
+  uint64_t max_bytes_;
+  uint64_t used_ = 0;
+  uint64_t next_measurement_ = 0;
+};
+
+class FileSink : public RecordSink {
+public:
+  FileSink(std::shared_ptr<Allowance> allowance, const Run& run)
+      : allowance_(std::move(allowance)), writer_(allowance_->folder(), run) {}
+
+  void add(uint32_t thread, std::string_view records) override {
+    allowance_->require_room();
+    allowance_->spend(writer_.add(thread, records));
+  }
+
+  void finish(const Run& run) override { writer_.finish(run); }
+
+private:
+  std::shared_ptr<Allowance> allowance_;
+  TraceWriter writer_;
+};
+
+} // namespace
+
+void prepare_folder(const fs::path& folder, bool fresh) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error && !fs::is_directory(folder)) {
+    throw Error("{}: cannot create the folder: {}", folder.string(), error.message());
+  }
+  if (access(folder.c_str(), W_OK | X_OK) != 0) {
+    throw Error("{}: cannot write to the folder: {}", folder.string(), system_error());
+  }
+  if (fresh) {
+    for (const fs::directory_entry& trace : traces_in(folder)) {
+      if (fs::remove(trace, error); error) {
+        throw Error("{}: cannot remove: {}", trace.path().string(), error.message());
+      }
+    }
+  }
+}
+
+MakeSink write_to(const fs::path& folder, uint64_t max_bytes) {
+  return [allowance = std::make_shared<Allowance>(folder, max_bytes)](const Run& run) {
+    allowance->require_room();
+    return std::make_unique<FileSink>(allowance, run);
+  };
+}
+
+} // namespace tacit

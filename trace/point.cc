@@ -1,0 +1,133 @@
+#include "trace/point.h"
+
+#include "trace/text.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tacit {
+namespace {
+
+std::string strip(const std::string& name, const std::string& prefix) {
+  for (const std::string& start : {prefix, std::string("this->")}) {
+    if (!start.empty() && name.starts_with(start)) {
+      return name.substr(start.size());
+    }
+    if (!start.empty() && name.starts_with("*" + start)) {
+      return "*" + name.substr(start.size() + 1);
+    }
+  }
+  return prefix.empty() ? name : "";
+}
+
+} // namespace
+
+std::optional<size_t> Point::find(std::string_view name, bool original) const {
+  for (size_t i = 0; i < variables.size(); ++i) {
+    const Variable& variable = variables[i];
+    if (variable.name == name && (variable.original == original || variable.by_value)) {
+      return i;
+    }
+  }
+  return std::nullopt;
+}
+
+PointPtr share(Point point) {
+  FunctionSchema essence{.signature = point.owner,
+                         .file = point.kind == PointKind::object ? "" : point.file,
+                         .probes = {{point.kind, point.label, 0, point.variables}},
+                         .sites = point.sites,
+                         .conditions = point.conditions,
+                         .constants = point.constants};
+  for (ReturnSite& site : essence.sites) {
+    site.line = 0;
+  }
+  for (Variable& variable : essence.probes[0].variables) {
+    if (point.kind == PointKind::object) {
+      variable.group = variable.size_group = any_group;
+    }
+  }
+  point.identity = hash_text(encode_schema(essence));
+  return std::make_shared<const Point>(std::move(point));
+}
+
+void add_entry_variables(Point& point, const std::vector<Variable>& entry) {
+  for (Variable variable : entry) {
+    // Inside the function a parameter may have changed, and is recorded again under its name.
+    variable.by_value = variable.by_value && !point.find(variable.name);
+    variable.original = !variable.by_value;
+    point.variables.push_back(std::move(variable));
+  }
+}
+
+std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use) {
+  Point type{.kind = PointKind::object, .owner = use.type, .file = point.file};
+  ObjectView view{.prefix = use.prefix};
+  for (size_t i = 0; i < point.variables.size(); ++i) {
+    Variable field = point.variables[i];
+    field.name = strip(field.name, use.prefix);
+    if (field.origin != use.origin || field.original || field.hidden || field.name.empty()) {
+      continue;
+    }
+    field.origin = Origin::member;
+    field.read_only = field.by_value = false;
+    field.length = strip(field.length, use.prefix);
+    field.parent = field.parent == use.address ? "" : strip(field.parent, use.prefix);
+    type.variables.push_back(std::move(field));
+    view.columns.push_back(i);
+  }
+  if (view.columns.empty()) {
+    return std::nullopt;
+  }
+  view.type = share(std::move(type));
+  return view;
+}
+
+std::vector<PointPtr> make_points(const FunctionSchema& schema) {
+  std::vector<PointPtr> points;
+  for (const Probe& probe : schema.probes) {
+    Point point{.kind = probe.kind,
+                .owner = schema.signature,
+                .label = probe.label,
+                .file = schema.file,
+                .line = probe.line,
+                .variables = probe.variables,
+                .constants = schema.constants};
+    if (probe.kind != PointKind::entry) {
+      add_entry_variables(point, schema.probes[0].variables);
+    }
+    if (probe.kind == PointKind::exit) {
+      point.sites = schema.sites;
+      point.conditions = schema.conditions;
+      point.variables.push_back({.name = std::string(site_variable), .hidden = true});
+    }
+    for (const ObjectUse& use : schema.objects) {
+      const bool due = (probe.kind == PointKind::entry && use.on_entry) ||
+                       (probe.kind == PointKind::exit && use.on_exit);
+      // Views keep the positions of their uses, so that both share one bit mask.
+      point.objects.push_back(due ? view_object(point, use).value_or(ObjectView{}) : ObjectView{});
+    }
+    points.push_back(share(std::move(point)));
+  }
+  return points;
+}
+
+std::string_view name_of(PointKind kind) {
+  constexpr std::array<std::string_view, 7> names{"entry", "exit", "throw", "loop",
+                                                  "mark",  "type", "table"};
+  return names.at(static_cast<size_t>(kind));
+}
+
+std::string_view function_name(std::string_view signature) {
+  const size_t close = signature.rfind(')');
+  int depth = 0;
+  for (size_t at = close; at != std::string_view::npos && at > 0; --at) {
+    depth += signature[at] == ')' ? 1 : signature[at] == '(' ? -1 : 0;
+    if (depth == 0) {
+      return signature.substr(0, at);
+    }
+  }
+  return signature;
+}
+
+} // namespace tacit

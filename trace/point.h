@@ -1,0 +1,57 @@
+// A point is a place where samples are taken, with the variables that each sample holds.
+#pragma once
+
+#include "trace/schema.h"
+
+#include <memory>
+#include <optional>
+
+namespace tacit {
+
+struct Point;
+using PointPtr = std::shared_ptr<const Point>;
+
+/// Some of a point's columns, seen as a sample of their type.
+struct ObjectView {
+  PointPtr type;
+  std::vector<size_t> columns;
+  std::string prefix; ///< turns a field's name in the type into its name at the point
+  bool original = false;
+};
+
+/// The hidden variable that numbers an exit's return site.
+inline constexpr std::string_view site_variable = "$site";
+
+struct Point {
+  PointKind kind = PointKind::entry;
+  std::string owner; ///< a function's signature, or the name of a type or table
+  std::string label;
+  std::string file;
+  int line = 0;
+  std::vector<Variable> variables;
+  std::vector<ReturnSite> sites;
+  std::vector<std::string> conditions;
+  std::vector<int64_t> constants;
+  /// Bit i of `Event::objects` says whether view i counts in a sample.
+  std::vector<ObjectView> objects;
+  /// Points with one identity differ at most in their lines and, for types, in comparability.
+  uint64_t identity = 0;
+
+  [[nodiscard]] std::optional<size_t> find(std::string_view name, bool original = false) const;
+};
+
+/// Gives a complete point its identity.
+PointPtr share(Point point);
+
+/// Appends the variables of an entry, as a later point of the same call sees them.
+void add_entry_variables(Point& point, const std::vector<Variable>& entry);
+/// The view of the variables from `origin` whose names start with `prefix`, if there are any.
+std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use);
+/// One point for each probe. A later point's own variables come first, then the entry's.
+std::vector<PointPtr> make_points(const FunctionSchema& schema);
+
+std::string_view name_of(PointKind kind);
+/// "ns::Ring::put" of "ns::Ring::put(int v) const".
+std::string_view function_name(std::string_view signature);
+
+} // namespace tacit

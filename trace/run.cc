@@ -1,0 +1,43 @@
+#include "trace/run.h"
+
+#include <csignal>
+#include <cstring>
+
+namespace tacit {
+
+bool Run::crashed() const {
+  const bool fault = code == SIGSEGV || code == SIGBUS || code == SIGFPE || code == SIGILL ||
+                     code == SIGABRT || code == SIGTRAP || code == SIGSYS;
+  return ending == wire::Ending::signalled && fault && !command_succeeded;
+}
+
+std::string signal_name(int number) {
+  const char* name = sigabbrev_np(number);
+  return name == nullptr ? "signal " + std::to_string(number) : std::string("SIG") + name;
+}
+
+void deliver(const PointPtr& point, Block& block, RunConsumer& consumer) {
+  if (block.rows() == 0) {
+    return;
+  }
+  consumer.add(point, block);
+  for (size_t index = 0; index < point->objects.size(); ++index) {
+    const ObjectView& view = point->objects[index];
+    Block fields{.columns = std::vector<Column>(view.columns.size())};
+    for (size_t row = 0; view.type != nullptr && row < block.rows(); ++row) {
+      if ((block.events[row].objects >> index & 1U) == 0) {
+        continue;
+      }
+      fields.events.push_back(block.events[row]);
+      for (size_t i = 0; i < view.columns.size(); ++i) {
+        fields.columns[i].add_row(block.columns[view.columns[i]], row);
+      }
+    }
+    if (fields.rows() > 0) {
+      consumer.add(view.type, fields);
+    }
+  }
+  block.clear();
+}
+
+} // namespace tacit

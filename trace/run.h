@@ -1,0 +1,43 @@
+// A run is the unit of evidence. Whatever reads runs hands each to a consumer of its own.
+#pragma once
+
+#include "trace/block.h"
+
+#include <functional>
+
+namespace tacit {
+
+struct Run {
+  std::string name;  ///< the trace file's name where there is one
+  std::string test;  ///< what the program called the run, if it did
+  std::vector<std::string> command;
+  std::string build; ///< the executable's build id, in hex
+  std::string input; ///< a digest of standard input, where that was a file
+  wire::Ending ending = wire::Ending::unknown;
+  int code = 0;                   ///< the exit status or the signal
+  bool command_succeeded = false; ///< known only for a run that died of a signal
+  std::string incomplete;         ///< why some samples were not recorded, if so
+  /// Orders runs as they were given, and is the same each time that they are read.
+  std::pair<size_t, size_t> position;
+
+  /// Whether it died of a fault that its parent did not expect.
+  [[nodiscard]] bool crashed() const;
+};
+
+/// "SIGSEGV".
+std::string signal_name(int number);
+
+class RunConsumer {
+public:
+  virtual ~RunConsumer() = default;
+  virtual void add(const PointPtr& point, const Block& block) = 0;
+  virtual void finish(const Run& run) = 0;
+};
+
+/// Called once for each run, possibly from several threads at once.
+using MakeConsumer = std::function<std::unique_ptr<RunConsumer>()>;
+
+/// Hands on a block and the samples of types that it holds, and empties it.
+void deliver(const PointPtr& point, Block& block, RunConsumer& consumer);
+
+} // namespace tacit

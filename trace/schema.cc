@@ -1,0 +1,170 @@
+// A schema is JSON. Each structure lists its fields once, in `describe`, for both directions.
+// A field that has its default value is left out.
+#include "trace/schema.h"
+
+#include "trace/error.h"
+
+#include <boost/json.hpp>
+
+#include <algorithm>
+#include <type_traits>
+
+namespace tacit {
+namespace {
+
+namespace json = boost::json;
+
+template <typename Visit>
+void describe(const Enumerator* /*tag*/, Visit visit) {
+  visit("name", &Enumerator::name);
+  visit("value", &Enumerator::value);
+}
+
+template <typename Visit>
+void describe(const Variable* /*tag*/, Visit visit) {
+  visit("name", &Variable::name);
+  visit("kind", &Variable::kind);
+  visit("shape", &Variable::shape);
+  visit("origin", &Variable::origin);
+  visit("width", &Variable::width);
+  visit("bits", &Variable::bits);
+  visit("signed", &Variable::is_signed);
+  visit("by_value", &Variable::by_value);
+  visit("const", &Variable::read_only);
+  visit("hidden", &Variable::hidden);
+  visit("group", &Variable::group);
+  visit("size_group", &Variable::size_group);
+  visit("size", &Variable::fixed_size);
+  visit("length", &Variable::length);
+  visit("parent", &Variable::parent);
+  visit("enumerators", &Variable::enumerators);
+}
+
+template <typename Visit>
+void describe(const ReturnSite* /*tag*/, Visit visit) {
+  visit("text", &ReturnSite::text);
+  visit("line", &ReturnSite::line);
+}
+
+template <typename Visit>
+void describe(const Probe* /*tag*/, Visit visit) {
+  visit("kind", &Probe::kind);
+  visit("label", &Probe::label);
+  visit("line", &Probe::line);
+  visit("variables", &Probe::variables);
+}
+
+template <typename Visit>
+void describe(const ObjectUse* /*tag*/, Visit visit) {
+  visit("type", &ObjectUse::type);
+  visit("address", &ObjectUse::address);
+  visit("prefix", &ObjectUse::prefix);
+  visit("origin", &ObjectUse::origin);
+  visit("on_entry", &ObjectUse::on_entry);
+  visit("on_exit", &ObjectUse::on_exit);
+}
+
+template <typename Visit>
+void describe(const FunctionSchema* /*tag*/, Visit visit) {
+  visit("signature", &FunctionSchema::signature);
+  visit("file", &FunctionSchema::file);
+  visit("probes", &FunctionSchema::probes);
+  visit("sites", &FunctionSchema::sites);
+  visit("conditions", &FunctionSchema::conditions);
+  visit("constants", &FunctionSchema::constants);
+  visit("objects", &FunctionSchema::objects);
+}
+
+template <typename T>
+concept List = requires(T list) { list.emplace_back(); };
+
+template <typename T>
+json::value encode(const T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    return static_cast<int>(value);
+  } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
+    return json::value(value);
+  } else if constexpr (List<T>) {
+    json::array array;
+    for (const auto& element : value) {
+      array.push_back(encode(element));
+    }
+    return array;
+  } else {
+    json::object object;
+    const T defaults{};
+    describe(&value, [&](const char* key, auto field) {
+      if (value.*field != defaults.*field) {
+        object[key] = encode(value.*field);
+      }
+    });
+    return object;
+  }
+}
+
+template <typename T>
+void decode(const json::value& from, T& value) {
+  if constexpr (std::is_enum_v<T>) {
+    value = static_cast<T>(from.to_number<uint8_t>());
+  } else if constexpr (std::is_same_v<T, bool>) {
+    value = from.as_bool();
+  } else if constexpr (std::is_arithmetic_v<T>) {
+    value = from.to_number<T>();
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    value = std::string_view(from.as_string());
+  } else if constexpr (List<T>) {
+    for (const json::value& element : from.as_array()) {
+      decode(element, value.emplace_back());
+    }
+  } else {
+    describe(&value, [&](const char* key, auto field) {
+      if (const json::value* found = from.as_object().if_contains(key)) {
+        decode(*found, value.*field);
+      }
+    });
+  }
+}
+
+bool is_valid(const Variable& variable) {
+  const unsigned width = variable.width;
+  const bool known_width =
+      width == 1 || width == 2 || width == 4 || width == 8 || (width == 0 && variable.is_sequence());
+  return known_width && !variable.name.empty() && variable.bits >= 1 && variable.bits <= 64 &&
+         variable.kind <= Kind::opaque && variable.shape <= Shape::text &&
+         variable.origin <= Origin::result;
+}
+
+bool is_valid(const Probe& probe, size_t index) {
+  const bool in_place = index <= static_cast<size_t>(PointKind::thrown)
+                            ? probe.kind == static_cast<PointKind>(index)
+                            : probe.kind == PointKind::loop || probe.kind == PointKind::mark;
+  return in_place &&
+         std::ranges::all_of(probe.variables, [](const Variable& each) { return is_valid(each); });
+}
+
+} // namespace
+
+std::string encode_schema(const FunctionSchema& schema) {
+  return json::serialize(encode(schema));
+}
+
+FunctionSchema decode_schema(std::string_view text) {
+  FunctionSchema schema;
+  try {
+    json::parse_options options;
+    options.allow_invalid_utf8 = true;
+    decode(json::parse(text, {}, options), schema);
+  } catch (const std::exception&) {
+    throw Error("a function's description is not valid");
+  }
+  bool valid = schema.probes.size() > static_cast<size_t>(PointKind::thrown);
+  for (size_t i = 0; i < schema.probes.size(); ++i) {
+    valid = valid && is_valid(schema.probes[i], i);
+  }
+  if (!valid) {
+    throw Error("the description of {} is not valid", schema.signature);
+  }
+  return schema;
+}
+
+} // namespace tacit

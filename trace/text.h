@@ -1,0 +1,26 @@
+// Text that came from a program or a user, made safe to show and easy to take apart.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tacit {
+
+std::string_view trim(std::string_view text);
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// Between two `quote`s, with C's escapes for whatever is not printable UTF-8.
+std::string quote(std::string_view text, char quote = '"');
+/// Control characters and bytes that are not UTF-8 become octal escapes.
+std::string printable(std::string_view text);
+
+/// "1 run", "53,311 calls".
+std::string count_of(uint64_t count, std::string_view noun);
+
+/// The same on every machine and in every release: ids are made of it.
+uint64_t hash_text(std::string_view text, uint64_t seed = 0);
+
+} // namespace tacit

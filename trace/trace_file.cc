@@ -1,0 +1,248 @@
+#include "trace/trace_file.h"
+
+#include "trace/byte_reader.h"
+#include "trace/decoder.h"
+#include "trace/files.h"
+#include "trace/text.h"
+
+#include <boost/json.hpp>
+#include <zstd.h>
+
+#include <chrono>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace tacit {
+namespace {
+
+namespace fs = std::filesystem;
+namespace json = boost::json;
+
+constexpr uint32_t format_version = 1;
+constexpr size_t max_chunk_bytes = 4 * wire::ring_bytes;
+
+enum ChunkKind : uint8_t { records_chunk = 1, run_chunk = 2, end_chunk = 3 };
+
+struct ChunkHead {
+  uint32_t kind;
+  uint32_t thread;
+  uint32_t stored_bytes;
+  uint32_t checksum; ///< of the stored bytes, and of the fields above
+};
+
+uint32_t checksum_of(const ChunkHead& head, std::string_view stored) {
+  return static_cast<uint32_t>(hash_text(stored, uint64_t{head.kind} << 32U | head.thread));
+}
+
+template <typename T>
+std::string_view bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+std::string encode_run(const Run& run) {
+  return json::serialize(json::object{{"test", run.test},
+                                      {"command", json::value_from(run.command)},
+                                      {"build", run.build},
+                                      {"input", run.input},
+                                      {"ending", static_cast<int>(run.ending)},
+                                      {"code", run.code},
+                                      {"command_succeeded", run.command_succeeded},
+                                      {"incomplete", run.incomplete}});
+}
+
+void decode_run(std::string_view text, Run& run) {
+  try {
+    json::parse_options options;
+    options.allow_invalid_utf8 = true;
+    const json::value value = json::parse(text, {}, options);
+    run.test = json::value_to<std::string>(value.at("test"));
+    run.command = json::value_to<std::vector<std::string>>(value.at("command"));
+    run.build = json::value_to<std::string>(value.at("build"));
+    run.input = json::value_to<std::string>(value.at("input"));
+    run.ending = static_cast<wire::Ending>(value.at("ending").to_number<uint8_t>());
+    run.code = value.at("code").to_number<int>();
+    run.command_succeeded = value.at("command_succeeded").as_bool();
+    run.incomplete = json::value_to<std::string>(value.at("incomplete"));
+  } catch (const std::exception&) {
+    throw Error("the description of the run is not valid");
+  }
+}
+
+std::string file_stem(const Run& run) {
+  constexpr size_t max_size = 80;
+  std::string stem = !run.test.empty()     ? run.test
+                     : run.command.empty() ? "run"
+                                           : fs::path(run.command[0]).filename().string();
+  stem.resize(std::min(stem.size(), max_size));
+  for (char& c : stem) {
+    c = std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '.' || c == '-' ? c : '_';
+  }
+  return stem.empty() || stem[0] == '.' ? "run" + stem : stem;
+}
+
+std::string decompress(std::string_view stored) {
+  static thread_local const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(
+      ZSTD_createDCtx(), ZSTD_freeDCtx);
+  const unsigned long long size = ZSTD_getFrameContentSize(stored.data(), stored.size());
+  std::string bytes(size <= max_chunk_bytes ? size : 0, '\0');
+  if (ZSTD_decompressDCtx(context.get(), bytes.data(), bytes.size(), stored.data(),
+                          stored.size()) != size) {
+    throw Error("a chunk cannot be decompressed");
+  }
+  return bytes;
+}
+
+class ChunkReader {
+public:
+  explicit ChunkReader(const fs::path& path) : path_(path), file_(open_for_reading(path)) {}
+
+  [[nodiscard]] size_t chunk_offset() const { return chunk_offset_; }
+  [[nodiscard]] size_t offset() const { return offset_; }
+
+  /// Each of these returns false if the file ends first.
+  bool read_header() {
+    std::string header(trace_magic.size() + sizeof format_version, '\0');
+    if (!read(header.data(), header.size())) {
+      return false;
+    }
+    const auto version = ByteReader(header.substr(trace_magic.size())).fixed<uint32_t>();
+    if (version != format_version) {
+      throw Error("the trace has format {}, and this tacit reads format {}", version,
+                  format_version);
+    }
+    return true;
+  }
+
+  bool read_chunk(ChunkHead& head, std::string& bytes) {
+    chunk_offset_ = offset_;
+    if (!read(reinterpret_cast<char*>(&head), sizeof head)) {
+      return false;
+    }
+    if (head.stored_bytes > max_chunk_bytes) {
+      throw Error("the trace is damaged: a chunk claims {} bytes", head.stored_bytes);
+    }
+    std::string stored(head.stored_bytes, '\0');
+    if (!read(stored.data(), stored.size())) {
+      return false;
+    }
+    if (checksum_of(head, stored) != head.checksum) {
+      throw Error("the trace is damaged: a chunk does not match its checksum");
+    }
+    bytes = decompress(stored);
+    return true;
+  }
+
+  bool at_end() {
+    chunk_offset_ = offset_;
+    char byte = 0;
+    return !read(&byte, 1);
+  }
+
+private:
+  bool read(char* to, size_t bytes) {
+    const size_t count = read_bytes(file_, path_, to, bytes);
+    offset_ += count;
+    return count == bytes;
+  }
+
+  const fs::path& path_;
+  Descriptor file_;
+  size_t offset_ = 0;
+  size_t chunk_offset_ = 0;
+};
+
+/// Returns whether it reached the chunk that ends the run.
+bool read_chunks(ChunkReader& reader, Run& run, Decoder& decoder) {
+  ChunkHead head{};
+  std::string bytes;
+  while (reader.read_chunk(head, bytes)) {
+    if (head.kind == records_chunk) {
+      decoder.add(head.thread, bytes);
+    } else if (head.kind == run_chunk || head.kind == end_chunk) {
+      decode_run(bytes, run);
+    }
+    if (head.kind == end_chunk) {
+      if (!reader.at_end()) {
+        throw Error("more follows the end of the run; a trace file holds one run");
+      }
+      return true;
+    }
+  }
+  return false;
+}
+
+} // namespace
+
+TraceWriter::TraceWriter(const fs::path& folder, const Run& run) {
+  // Names sort in the order that the runs began.
+  const auto now = std::chrono::system_clock::now().time_since_epoch();
+  auto stamp = std::chrono::duration_cast<std::chrono::microseconds>(now).count();
+  Descriptor file;
+  do {
+    path_ = folder / fmt::format("{:x}-{:x}-{}{}{}", stamp++, getpid(), file_stem(run),
+                                 trace_extension, partial_extension);
+    // A trace holds the program's data, so it is private to its owner.
+    file = Descriptor(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+  } while (file.get() < 0 && errno == EEXIST);
+  if (file.get() < 0) {
+    throw Error("{}: cannot write: {}", path_.string(), system_error());
+  }
+  write_bytes(file, path_, std::string(trace_magic).append(bytes_of(format_version)));
+  append(run_chunk, 0, encode_run(run));
+}
+
+size_t TraceWriter::append(uint8_t kind, uint32_t thread, std::string_view bytes) {
+  static thread_local const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context(
+      ZSTD_createCCtx(), ZSTD_freeCCtx);
+  static thread_local std::string chunk;
+  constexpr int level = 1;
+  chunk.resize(std::max(chunk.size(), sizeof(ChunkHead) + ZSTD_compressBound(bytes.size())));
+  char* stored = chunk.data() + sizeof(ChunkHead);
+  const size_t size = ZSTD_compressCCtx(context.get(), stored, chunk.size() - sizeof(ChunkHead),
+                                        bytes.data(), bytes.size(), level);
+  if (ZSTD_isError(size) != 0) {
+    throw Error("{}: cannot compress: {}", path_.string(), ZSTD_getErrorName(size));
+  }
+  ChunkHead head{kind, thread, static_cast<uint32_t>(size), 0};
+  head.checksum = checksum_of(head, {stored, size});
+  std::memcpy(chunk.data(), &head, sizeof head);
+  const Descriptor file(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  if (file.get() < 0) {
+    throw Error("{}: cannot write: {}", path_.string(), system_error());
+  }
+  write_bytes(file, path_, {chunk.data(), sizeof head + size});
+  return sizeof head + size;
+}
+
+size_t TraceWriter::add(uint32_t thread, std::string_view records) {
+  return append(records_chunk, thread, records);
+}
+
+void TraceWriter::finish(const Run& run) {
+  append(end_chunk, 0, encode_run(run));
+  if (rename(path_.c_str(), fs::path(path_).replace_extension().c_str()) != 0) {
+    throw Error("{}: cannot rename: {}", path_.string(), system_error());
+  }
+}
+
+void read_trace_file(const fs::path& path, Run run, RunConsumer& consumer) {
+  ChunkReader reader(path);
+  Decoder decoder(consumer);
+  bool complete = false;
+  try {
+    complete = reader.read_header() && read_chunks(reader, run, decoder);
+  } catch (const Error& error) {
+    throw Error("{}: byte {}: {}", path.string(), reader.chunk_offset(), error.what());
+  }
+  if (!complete && path.extension() != partial_extension) {
+    throw Error("{}: byte {}: the trace is truncated: the run's end is missing", path.string(),
+                reader.offset());
+  }
+  if (!complete) {
+    run.incomplete = fmt::format("its recording was interrupted at byte {}", reader.offset());
+  }
+  decoder.finish(run);
+}
+
+} // namespace tacit

@@ -1,0 +1,33 @@
+// A native trace: one run, as a file of compressed chunks. See docs/formats.md.
+#pragma once
+
+#include "trace/run.h"
+
+#include <filesystem>
+
+namespace tacit {
+
+inline constexpr std::string_view trace_magic = "\x89tacit-trace";
+inline constexpr std::string_view trace_extension = ".trace";
+/// A trace has this extension too until it is complete.
+inline constexpr std::string_view partial_extension = ".partial";
+
+/// Creates a file with a name of its own in a folder, and appends to it. Holds no descriptor
+/// between calls, so that thousands of runs can be open.
+class TraceWriter {
+public:
+  TraceWriter(const std::filesystem::path& folder, const Run& run);
+  /// Returns the bytes that it wrote.
+  size_t add(uint32_t thread, std::string_view records);
+  void finish(const Run& run);
+
+private:
+  size_t append(uint8_t kind, uint32_t thread, std::string_view bytes);
+
+  std::filesystem::path path_;
+};
+
+/// `run` brings its name and position.
+void read_trace_file(const std::filesystem::path& path, Run run, RunConsumer& consumer);
+
+} // namespace tacit
