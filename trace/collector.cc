@@ -230,18 +230,19 @@ private:
       }
     }
     drain_all();
-    std::erase_if(runs_, [this](auto& entry) {
-      auto& [number, run] = entry;
+    for (auto entry = runs_.begin(); entry != runs_.end();) {
+      auto& [number, run] = *entry;
       read_ending(number, run.run);
       const bool over = run.run.ending == wire::Ending::returned || has_ended(run.root_pid, run.image);
       // Whether a death was expected shows only in how the whole command ends.
       if (!over || run.open_rings > 0 || Clock::now() < run.last_heard + grace ||
           run.run.ending == wire::Ending::signalled) {
-        return false;
+        ++entry;
+      } else {
+        finish(number, run);
+        entry = runs_.erase(entry);
       }
-      finish(number, run);
-      return true;
-    });
+    }
   }
 
   void read_ending(uint32_t number, Run& run) const {

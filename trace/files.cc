@@ -4,14 +4,34 @@
 
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 #include <fcntl.h>
+#include <iconv.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 namespace tacit {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+std::string to_utf8(const fs::path& path, std::string& bytes, const char* encoding) {
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", encoding), iconv_close);
+  std::string text(2 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  size_t from_left = bytes.size();
+  size_t to_left = text.size();
+  if (iconv(converter.get(), &from, &from_left, &to, &to_left) == SIZE_MAX) {
+    throw Error("{}: byte {}: the text is not valid {}", path.string(), from - bytes.data(), encoding);
+  }
+  text.resize(text.size() - to_left);
+  return text;
+}
+
+} // namespace
 
 Descriptor::Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
 
@@ -74,6 +94,22 @@ std::string read_file(const fs::path& path) {
     contents.resize(size + count);
   }
   return contents;
+}
+
+std::string read_text_file(const fs::path& path) {
+  std::string bytes = read_file(path);
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    bytes = to_utf8(path, bytes, "UTF-16");
+  }
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  std::string text;
+  text.reserve(bytes.size());
+  for (size_t i = bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0; i < bytes.size(); ++i) {
+    if (bytes[i] != '\r' || bytes[i + 1] != '\n') {
+      text += bytes[i] == '\r' ? '\n' : bytes[i];
+    }
+  }
+  return text;
 }
 
 void replace_file(const fs::path& path, std::string_view contents) {

@@ -28,6 +28,8 @@ size_t read_bytes(const Descriptor& file, const std::filesystem::path& path, cha
 void write_bytes(const Descriptor& file, const std::filesystem::path& path, std::string_view bytes);
 
 std::string read_file(const std::filesystem::path& path);
+/// As UTF-8 with \n after each line, whichever byte order mark and line ends an editor gave it.
+std::string read_text_file(const std::filesystem::path& path);
 /// Readers see the old file or the new one, never a part.
 void replace_file(const std::filesystem::path& path, std::string_view contents);
 

@@ -90,6 +90,7 @@ std::vector<PointPtr> make_points(const FunctionSchema& schema) {
                 .owner = schema.signature,
                 .label = probe.label,
                 .file = schema.file,
+                .file_local = schema.file_local,
                 .line = probe.line,
                 .variables = probe.variables,
                 .constants = schema.constants};

@@ -27,6 +27,7 @@ struct Point {
   std::string owner; ///< a function's signature, or the name of a type or table
   std::string label;
   std::string file;
+  bool file_local = false;
   int line = 0;
   std::vector<Variable> variables;
   std::vector<ReturnSite> sites;

@@ -68,6 +68,7 @@ template <typename Visit>
 void describe(const FunctionSchema* /*tag*/, Visit visit) {
   visit("signature", &FunctionSchema::signature);
   visit("file", &FunctionSchema::file);
+  visit("file_local", &FunctionSchema::file_local);
   visit("probes", &FunctionSchema::probes);
   visit("sites", &FunctionSchema::sites);
   visit("conditions", &FunctionSchema::conditions);

@@ -83,6 +83,7 @@ struct ObjectUse {
 struct FunctionSchema {
   std::string signature; ///< the qualified name and the parameters
   std::string file;
+  bool file_local = false; ///< another file may have a function with the same signature
   /// Entry, exit and exit by exception, and then loops and marks.
   std::vector<Probe> probes;
   std::vector<ReturnSite> sites;

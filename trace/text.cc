@@ -78,6 +78,17 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return result;
 }
 
+bool is_one_of(std::string_view word, std::string_view words) {
+  for (size_t at = words.find(word); !word.empty() && at != std::string_view::npos;
+       at = words.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) {
+      return word.find(' ') == std::string_view::npos;
+    }
+  }
+  return false;
+}
+
 std::string quote(std::string_view text, char quote) {
   return quote + escape(text, std::string{quote, '\\'}) + quote;
 }

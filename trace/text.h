@@ -11,6 +11,8 @@ namespace tacit {
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// Whether it is one of the blank-separated `words`.
+bool is_one_of(std::string_view word, std::string_view words);
 
 /// Between two `quote`s, with C's escapes for whatever is not printable UTF-8.
 std::string quote(std::string_view text, char quote = '"');

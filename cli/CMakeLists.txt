@@ -1,0 +1,8 @@
+function(add_compiler name clang)
+  add_executable(${name} tacit_cc.cc)
+  target_compile_definitions(${name} PRIVATE TACIT_COMPILER="${LLVM_PREFIX}/bin/${clang}")
+  target_link_libraries(${name} PRIVATE tacit_compiler)
+  add_dependencies(${name} tacit_plugin tacit_runtime)
+endfunction()
+add_compiler(tacit-cc clang)
+add_compiler(tacit-c++ clang++)

@@ -1,0 +1,20 @@
+add_library(tacit_compiler STATIC compiler_command.cc settings.cc)
+target_link_libraries(tacit_compiler PUBLIC tacit_text)
+
+add_library(tacit_planner STATIC
+  body_facts.cc comparability.cc conditions.cc lengths.cc library_types.cc naming.cc outline.cc
+  paths.cc planner.cc pointers.cc type_layout.cc)
+target_link_libraries(tacit_planner PUBLIC clang_headers tacit_compiler tacit_schema)
+
+# Clang's own symbols come from the compiler that loads the plugin.
+add_library(tacit_plugin MODULE
+  attachment.cc exits.cc guard.cc lowering.cc marks.cc plugin.cc stack_paint.cc)
+target_link_libraries(tacit_plugin PRIVATE tacit_planner)
+set_target_properties(tacit_plugin PROPERTIES
+  PREFIX "" OUTPUT_NAME tacit-plugin LIBRARY_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
+
+# Clang's headers take longer to compile than this code takes to run.
+target_compile_options(tacit_planner PRIVATE -O1)
+target_compile_options(tacit_plugin PRIVATE -O1)
+
+configure_file(cache_stamp.h.in ${TACIT_LIBRARY_DIR}/cache_stamp.h COPYONLY)

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace tacit {
+
+/// Adds the constructor that connects a file's probes to the runtime, and its destructor.
+/// Every reference is weak, so the file links with or without the runtime.
+void add_attachment(llvm::Module& module);
+
+} // namespace tacit

@@ -1,0 +1,28 @@
+// Turns the arguments of tacit-cc into those of Clang.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace tacit {
+
+/// A compiler's arguments, and what they ask for.
+struct CompilerCommand {
+  std::vector<std::string> arguments; ///< without tacit's own flags
+  std::vector<std::string> settings;  ///< NAME=VALUE: the configuration file's, then the flags'
+  std::filesystem::path config;       ///< empty if there is none
+  bool compiles = false;              ///< whether there is a C or C++ input
+  bool only_preprocesses = false;
+  bool links_program = false;
+};
+
+/// `directory` is where the compiler runs.
+CompilerCommand parse_compiler_command(const std::vector<std::string>& arguments,
+                                       const std::filesystem::path& directory);
+
+/// With the plugin and the runtime from `library` added.
+std::vector<std::string> instrumenting_arguments(const CompilerCommand& command,
+                                                 const std::filesystem::path& library);
+
+} // namespace tacit

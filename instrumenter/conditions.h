@@ -1,0 +1,11 @@
+#pragma once
+
+#include "instrumenter/body_facts.h"
+
+namespace tacit {
+
+/// The tests that a function branches on, in a spec's syntax, as conditions on its entry state.
+/// Inference drops those that name something which was not recorded.
+std::vector<std::string> conditions_of(const clang::FunctionDecl& function, const BodyFacts& facts);
+
+} // namespace tacit

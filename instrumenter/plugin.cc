@@ -1,0 +1,113 @@
+// The Clang plugin. It marks functions just before code is generated for them, and registers the
+// IR pass that turns the marks into probes.
+#include "instrumenter/lowering.h"
+#include "trace/error.h"
+
+#include <clang/AST/ASTConsumer.h>
+#include <clang/AST/ASTContext.h>
+#include <clang/Basic/TargetInfo.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendPluginRegistry.h>
+#include <llvm/Passes/PassBuilder.h>
+
+namespace tacit {
+namespace {
+
+using namespace clang;
+
+class ProbePass : public llvm::PassInfoMixin<ProbePass> {
+public:
+  ProbePass(std::shared_ptr<const Marks> marks, Lowering options) : marks_(std::move(marks)), options_(options) {}
+
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) {
+    lower_marks(module, *marks_, options_);
+    return llvm::PreservedAnalyses::none();
+  }
+
+  static bool isRequired() { return true; } // NOLINT(readability-identifier-naming): LLVM's name
+
+private:
+  std::shared_ptr<const Marks> marks_;
+  Lowering options_;
+};
+
+class Marker : public ASTConsumer {
+public:
+  explicit Marker(std::shared_ptr<Marks> marks) : marks_(std::move(marks)) {}
+
+  // Code for these functions is generated at once. The others wait for the end of the file, so that
+  // constant evaluation sees them as they were written.
+  bool HandleTopLevelDecl(DeclGroupRef group) override {
+    for (Decl* decl : group) {
+      for_each_function(*decl, marks_->settings(), [this](FunctionDecl& function) {
+        if (function.getASTContext().DeclMustBeEmitted(&function)) {
+          mark(function);
+        }
+      });
+    }
+    return true;
+  }
+
+  void HandleTranslationUnit(ASTContext& context) override {
+    for_each_function(*context.getTranslationUnitDecl(), marks_->settings(),
+                      [this](FunctionDecl& function) { mark(function); });
+  }
+
+private:
+  void mark(FunctionDecl& function) {
+    if (!function.getASTContext().getDiagnostics().hasErrorOccurred()) {
+      marks_->add(function);
+    }
+  }
+
+  std::shared_ptr<Marks> marks_;
+};
+
+bool generates_code(const CompilerInstance& compiler) {
+  const frontend::ActionKind action = compiler.getFrontendOpts().ProgramAction;
+  return !compiler.getCodeGenOpts().DisableLLVMPasses &&
+         (action == frontend::EmitObj || action == frontend::EmitAssembly || action == frontend::EmitBC ||
+          action == frontend::EmitLLVM);
+}
+
+class Plugin : public PluginASTAction {
+protected:
+  ActionType getActionType() override { return AddBeforeMainAction; }
+
+  bool ParseArgs(const CompilerInstance& compiler, const std::vector<std::string>& arguments) override {
+    DiagnosticsEngine& diagnostics = compiler.getDiagnostics();
+    try {
+      for (const std::string& argument : arguments) {
+        settings_.apply(argument);
+      }
+    } catch (const Error& error) {
+      diagnostics.Report(diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "tacit: %0")) << error.what();
+      return false;
+    }
+    const llvm::Triple& target = compiler.getTarget().getTriple();
+    return generates_code(compiler) && target.isOSLinux() && target.isArch64Bit() && !target.isX32();
+  }
+
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
+    auto marks = std::make_shared<Marks>(settings_);
+    CodeGenOptions& generation = compiler.getCodeGenOpts();
+    const Lowering options{.optimizes = generation.OptimizationLevel > 0,
+                           .has_exceptions = compiler.getLangOpts().CXXExceptions != 0};
+    generation.ClearASTBeforeBackend = 0; // only functions that reach the IR are planned
+    generation.PassBuilderCallbacks.emplace_back([marks, options](llvm::PassBuilder& passes) {
+      passes.registerPipelineStartEPCallback(
+          [marks, options](llvm::ModulePassManager& pipeline, llvm::OptimizationLevel /*level*/) {
+            pipeline.addPass(ProbePass(marks, options));
+          });
+    });
+    return std::make_unique<Marker>(marks);
+  }
+
+private:
+  Settings settings_;
+};
+
+const FrontendPluginRegistry::Add<Plugin> registration("tacit", "record variables for tacit");
+
+} // namespace
+} // namespace tacit

@@ -1,0 +1,41 @@
+// What to instrument, from tacit.conf and from --tacit-NAME=VALUE flags.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tacit {
+
+inline constexpr std::string_view flag_prefix = "--tacit-";
+
+struct Settings {
+  using Patterns = std::vector<std::string>;
+  Patterns include_files;
+  Patterns exclude_files;
+  Patterns include_functions;
+  Patterns exclude_functions;
+  Patterns system_headers;
+  Patterns loops;     ///< functions whose loop heads are points
+  unsigned depth = 2; ///< pointers followed from a parameter or a global
+  unsigned max_elements = 256;
+
+  /// `setting` is NAME=VALUE. Throws an Error that says what is wrong, but not where.
+  void apply(std::string_view setting);
+
+  [[nodiscard]] bool selects_file(const std::string& path) const;
+  [[nodiscard]] bool selects_function(const std::string& name) const;
+};
+
+/// A pattern matches a whole path, the end of one, or a folder on it.
+bool matches_path(const Settings::Patterns& patterns, const std::string& path);
+bool matches_name(const Settings::Patterns& patterns, const std::string& name);
+
+/// $TACIT_CONFIG, or the nearest tacit.conf above the source file or else the working directory.
+std::optional<std::filesystem::path> find_config(const std::filesystem::path& source,
+                                                 const std::filesystem::path& directory);
+/// The file's settings as NAME=VALUE, each checked.
+std::vector<std::string> read_config(const std::filesystem::path& path);
+
+} // namespace tacit

@@ -1,0 +1,10 @@
+# The compiler wrapper and the plugin link only the first two, which keeps them quick to start.
+add_library(tacit_text STATIC files.cc text.cc)
+target_link_libraries(tacit_text PUBLIC fmt::fmt PRIVATE PkgConfig::xxhash)
+
+add_library(tacit_schema STATIC point.cc schema.cc)
+target_link_libraries(tacit_schema PUBLIC tacit_text Boost::json)
+
+add_library(tacit_trace STATIC
+  block.cc child.cc collector.cc decoder.cc folder.cc run.cc trace_file.cc)
+target_link_libraries(tacit_trace PUBLIC tacit_schema PRIVATE PkgConfig::zlib PkgConfig::zstd TBB::tbb)
