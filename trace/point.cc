@@ -34,7 +34,7 @@ std::optional<size_t> Point::find(std::string_view name, bool original) const {
 
 PointPtr share(Point point) {
   FunctionSchema essence{.signature = point.owner,
-                         .file = point.kind == PointKind::object ? "" : point.file,
+                         .file = is_in_function(point.kind) ? point.file : "",
                          .probes = {{point.kind, point.label, 0, point.variables}},
                          .sites = point.sites,
                          .conditions = point.conditions,
@@ -43,7 +43,7 @@ PointPtr share(Point point) {
     site.line = 0;
   }
   for (Variable& variable : essence.probes[0].variables) {
-    if (point.kind == PointKind::object) {
+    if (is_shared(point.kind)) {
       variable.group = variable.size_group = any_group;
     }
   }
@@ -83,6 +83,22 @@ std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use) 
   return view;
 }
 
+void add_view_of_globals(Point& point) {
+  Point program{.kind = PointKind::program};
+  ObjectView view{.always_due = true};
+  for (size_t i = 0; i < point.variables.size(); ++i) {
+    const Variable& variable = point.variables[i];
+    if (variable.origin == Origin::global && !variable.original) {
+      program.variables.push_back(variable);
+      view.columns.push_back(i);
+    }
+  }
+  if (!view.columns.empty() && point.kind <= PointKind::exit) {
+    view.type = share(std::move(program));
+    point.objects.push_back(std::move(view));
+  }
+}
+
 std::vector<PointPtr> make_points(const FunctionSchema& schema) {
   std::vector<PointPtr> points;
   for (const Probe& probe : schema.probes) {
@@ -108,14 +124,15 @@ std::vector<PointPtr> make_points(const FunctionSchema& schema) {
       // Views keep the positions of their uses, so that both share one bit mask.
       point.objects.push_back(due ? view_object(point, use).value_or(ObjectView{}) : ObjectView{});
     }
+    add_view_of_globals(point);
     points.push_back(share(std::move(point)));
   }
   return points;
 }
 
 std::string_view name_of(PointKind kind) {
-  constexpr std::array<std::string_view, 7> names{"entry", "exit", "throw", "loop",
-                                                  "mark",  "type", "table"};
+  constexpr std::array<std::string_view, 8> names{"entry", "exit", "throw", "loop",
+                                                  "mark",  "type", "table", "program"};
   return names.at(static_cast<size_t>(kind));
 }
 

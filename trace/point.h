@@ -16,8 +16,13 @@ struct ObjectView {
   PointPtr type;
   std::vector<size_t> columns;
   std::string prefix; ///< turns a field's name in the type into its name at the point
-  bool original = false;
+  bool always_due = false;
 };
+
+/// Whether many functions give samples of such a point, each with its own comparability.
+inline bool is_shared(PointKind kind) {
+  return kind == PointKind::object || kind == PointKind::program;
+}
 
 /// The hidden variable that numbers an exit's return site.
 inline constexpr std::string_view site_variable = "$site";
@@ -48,6 +53,8 @@ PointPtr share(Point point);
 void add_entry_variables(Point& point, const std::vector<Variable>& entry);
 /// The view of the variables from `origin` whose names start with `prefix`, if there are any.
 std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use);
+/// An entry's or an exit's globals are also a sample of the whole program.
+void add_view_of_globals(Point& point);
 /// One point for each probe. A later point's own variables come first, then the entry's.
 std::vector<PointPtr> make_points(const FunctionSchema& schema);
 

@@ -25,7 +25,7 @@ void deliver(const PointPtr& point, Block& block, RunConsumer& consumer) {
     const ObjectView& view = point->objects[index];
     Block fields{.columns = std::vector<Column>(view.columns.size())};
     for (size_t row = 0; view.type != nullptr && row < block.rows(); ++row) {
-      if ((block.events[row].objects >> index & 1U) == 0) {
+      if (!view.always_due && (block.events[row].objects >> index & 1U) == 0) {
         continue;
       }
       fields.events.push_back(block.events[row]);

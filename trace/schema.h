@@ -49,11 +49,22 @@ struct Variable {
   bool operator==(const Variable&) const = default;
 };
 
+/// The least and greatest value of an integer variable's type.
+inline std::pair<__int128, __int128> range_of(const Variable& variable) {
+  const __int128 count = __int128{1} << variable.bits;
+  const __int128 least = variable.is_signed ? -count / 2 : 0;
+  return {least, least + count - 1};
+}
+
 inline bool groups_meet(int a, int b) {
   return a == b || a == any_group || b == any_group;
 }
 
-enum class PointKind : uint8_t { entry, exit, thrown, loop, mark, object, table };
+enum class PointKind : uint8_t { entry, exit, thrown, loop, mark, object, table, program };
+
+inline bool is_in_function(PointKind kind) {
+  return kind <= PointKind::mark;
+}
 
 struct ReturnSite {
   std::string text;

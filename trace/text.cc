@@ -89,6 +89,20 @@ bool is_one_of(std::string_view word, std::string_view words) {
   return false;
 }
 
+bool is_near_miss(std::string_view a, std::string_view b) {
+  const size_t longest = std::max(a.size(), b.size());
+  while (!a.empty() && !b.empty() && a.front() == b.front()) {
+    a.remove_prefix(1);
+    b.remove_prefix(1);
+  }
+  while (!a.empty() && !b.empty() && a.back() == b.back()) {
+    a.remove_suffix(1);
+    b.remove_suffix(1);
+  }
+  const bool swapped = a.size() == 2 && b.size() == 2 && a[0] == b[1] && a[1] == b[0];
+  return longest > 2 && ((a.size() <= 1 && b.size() <= 1) || swapped);
+}
+
 std::string quote(std::string_view text, char quote) {
   return quote + escape(text, std::string{quote, '\\'}) + quote;
 }

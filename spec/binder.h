@@ -1,0 +1,22 @@
+// Ties an expression's names to a point's variables, and checks its types.
+#pragma once
+
+#include "spec/parser.h"
+
+namespace tacit {
+
+/// The point has no variable, enumerator or return site of that name.
+class UnknownName : public ExprError {
+public:
+  using ExprError::ExprError;
+};
+
+/// Takes a parsed expression, or one that is bound to another point. Throws an ExprError.
+Expr bind_condition(const Expr& expr, const Point& point);
+/// Null where that would throw.
+Expr try_bind(const Expr& expr, const Point& point);
+
+/// `at("return -1")`, bound.
+Expr at_site(const Point& point, size_t site);
+
+} // namespace tacit

@@ -1,0 +1,73 @@
+#include "spec/spec.h"
+
+#include "spec/printer.h"
+#include "trace/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace tacit {
+namespace {
+
+int rank_of(PointKind kind) {
+  return kind == PointKind::program ? 0 : kind == PointKind::object ? 1 : kind == PointKind::table ? 2 : 3;
+}
+
+} // namespace
+
+std::string_view Place::section() const {
+  return is_in_function(kind) ? "function" : name_of(kind);
+}
+
+std::string Place::point() const {
+  return std::string(name_of(kind)) + (label.empty() ? "" : " " + label);
+}
+
+std::string Place::describe() const {
+  const std::string_view name = function_name(owner);
+  switch (kind) {
+  case PointKind::entry:
+    return fmt::format("on entry to {}", name);
+  case PointKind::exit:
+    return fmt::format("on exit from {}", name);
+  case PointKind::thrown:
+    return fmt::format("when {} throws", name);
+  case PointKind::loop:
+  case PointKind::mark:
+    return fmt::format("at {} in {}", quote(label), name);
+  case PointKind::program:
+    return "in the program's globals";
+  default:
+    return fmt::format("in {} {}", section(), owner);
+  }
+}
+
+std::strong_ordering Place::operator<=>(const Place& other) const {
+  if (const auto order = rank_of(kind) <=> rank_of(other.kind); std::is_neq(order)) {
+    return order;
+  }
+  return std::tie(owner, file, kind, label) <=> std::tie(other.owner, other.file, other.kind, other.label);
+}
+
+Place place_of(const Point& point) {
+  return {point.kind, point.owner, point.file_local ? point.file : "", point.label};
+}
+
+bool path_ends_with(std::string_view path, std::string_view ending) {
+  return path.ends_with(ending) && (ending.empty() || path.size() == ending.size() || ending[0] == '/' ||
+                                    path[path.size() - ending.size() - 1] == '/');
+}
+
+std::string Invariant::id() const {
+  constexpr unsigned unused_bits = 24;
+  return fmt::format("{:010x}", hash_text(join({place.owner, place.file, place.point(), print(expr)}, "\n")) >> unused_bits);
+}
+
+void sort_invariants(Spec& spec) {
+  std::ranges::stable_sort(spec.invariants, {}, &Invariant::place);
+  std::ranges::sort(spec.unsteady);
+}
+
+} // namespace tacit

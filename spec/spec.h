@@ -1,0 +1,73 @@
+// A spec: the invariants of a program, as they are stored, shown and enforced.
+#pragma once
+
+#include "spec/expr.h"
+
+#include <compare>
+
+namespace tacit {
+
+/// Names a point in a way that survives edits and moves.
+struct Place {
+  /// "program", "type", "table" or "function".
+  [[nodiscard]] std::string_view section() const;
+  /// "entry", "exit", "loop while (i < n)".
+  [[nodiscard]] std::string point() const;
+  /// "on exit from ring_put", "in type Ring".
+  [[nodiscard]] std::string describe() const;
+
+  PointKind kind = PointKind::entry;
+  std::string owner;
+  std::string file; ///< the end of its path; only where another file could hold a namesake
+  std::string label;
+
+  bool operator==(const Place&) const = default;
+  /// The order of a spec: the program, types, tables, and then functions by name.
+  std::strong_ordering operator<=>(const Place& other) const;
+};
+
+/// With the whole path for its file, if that is needed at all.
+Place place_of(const Point& point);
+/// Whether `path` ends with the components of `ending`.
+bool path_ends_with(std::string_view path, std::string_view ending);
+
+struct Invariant {
+  Place place;
+  Expr expr; ///< not bound
+  bool enforced = true;
+  bool written = false; ///< by hand, so it has no evidence
+  uint64_t runs = 0;
+  uint64_t samples = 0;
+  size_t line = 0; ///< in the spec's file
+  size_t column = 0;
+
+  /// Depends only on the place and the expression.
+  [[nodiscard]] std::string id() const;
+};
+
+/// The chance that a new correct run, drawn like the training runs, breaks an enforced line.
+struct FalseAlarms {
+  double budget = 0;
+  double estimate = 0;
+  double upper = 0; ///< with 95% confidence
+};
+
+/// A variable that differed between runs on one input, such as a clock.
+struct Unsteady {
+  Place place;
+  std::string name;
+  auto operator<=>(const Unsteady&) const = default;
+};
+
+struct Spec {
+  std::string path; ///< for messages
+  uint64_t runs = 0; ///< distinct ones
+  std::optional<FalseAlarms> false_alarms;
+  std::vector<Invariant> invariants;
+  std::vector<Unsteady> unsteady;
+};
+
+/// Into the order of their places. Lines of one place keep their order.
+void sort_invariants(Spec& spec);
+
+} // namespace tacit

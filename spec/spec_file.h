@@ -1,0 +1,24 @@
+// A spec as text. docs/spec.md describes the syntax.
+#pragma once
+
+#include "spec/spec.h"
+
+#include <filesystem>
+
+namespace tacit {
+
+/// `path` is for messages.
+Spec parse_spec(std::string_view text, const std::string& path);
+Spec read_spec(const std::filesystem::path& path);
+
+/// Without evidence it is easier to read, but every line then counts as written by hand.
+std::string print_spec(const Spec& spec, bool with_evidence = true);
+
+/// `function ring_put(Ring *r, int v)`.
+std::string print_heading(const Place& place);
+/// `observed requires v <= 999`.
+std::string print_line(const Invariant& invariant);
+/// What the spec promises about false alarms, as a sentence.
+std::string describe_false_alarms(const Spec& spec);
+
+} // namespace tacit

@@ -1,0 +1,201 @@
+#include "spec/parser.h"
+#include "spec/spec_file.h"
+#include "trace/files.h"
+#include "trace/text.h"
+
+#include <charconv>
+
+namespace tacit {
+namespace {
+
+constexpr std::string_view format_version = "1";
+
+/// Where the comment begins, or the line's size.
+size_t comment_start(std::string_view line) {
+  for (size_t at = 0; at < line.size();) {
+    if (line[at] == '#') {
+      return at;
+    }
+    if (line[at] == '"' || line[at] == '\'' || line[at] == '`') {
+      parse_quoted(line, at);
+    } else {
+      ++at;
+    }
+  }
+  return line.size();
+}
+
+template <typename T>
+std::optional<T> number_in(std::string_view word) {
+  T value{};
+  const auto [end, error] = std::from_chars(word.begin(), word.end(), value);
+  return error == std::errc() && end == word.end() ? std::optional(value) : std::nullopt;
+}
+
+/// Reads `# ID 200 runs 5311 samples`. A line that was edited no longer has that id.
+void read_evidence(std::string_view comment, Invariant& invariant) {
+  std::vector<std::string_view> words = split(comment, ' ');
+  std::erase(words, "");
+  invariant.written = words.size() < 6 || words[1] != invariant.id();
+  if (!invariant.written) {
+    invariant.runs = number_in<uint64_t>(words[2]).value_or(0);
+    invariant.samples = number_in<uint64_t>(words[4]).value_or(0);
+  }
+}
+
+class SpecReader {
+public:
+  explicit SpecReader(const std::string& path) { spec_.path = path; }
+
+  Spec read(std::string_view text) {
+    for (const std::string_view line : split(text, '\n')) {
+      ++number_;
+      line_ = line;
+      at_ = 0;
+      try {
+        read_line();
+      } catch (const ExprError& error) {
+        throw Error("{}:{}:{}: {}", spec_.path, number_, error.offset() + 1, error.what());
+      }
+    }
+    if (!has_version_) {
+      throw Error("{}:1: the file is empty; a spec begins with 'tacit {}'", spec_.path, format_version);
+    }
+    return std::move(spec_);
+  }
+
+private:
+  [[noreturn]] void fail(const std::string& cause) const { throw ExprError(word_at_, cause); }
+
+  void skip_blanks() { word_at_ = at_ = std::min(line_.find_first_not_of(" \t", at_), line_.size()); }
+
+  std::string_view word() {
+    skip_blanks();
+    at_ = std::min(line_.find_first_of(" \t", at_), line_.size());
+    return line_.substr(word_at_, at_ - word_at_);
+  }
+
+  /// A name, in quotes if it has to be, up to any comment.
+  std::string rest() {
+    skip_blanks();
+    if (at_ < line_.size() && line_[at_] == '"') {
+      return parse_quoted(line_, at_);
+    }
+    const std::string_view text = line_.substr(at_);
+    const std::string_view name = trim(text.substr(0, std::min(text.find(" #"), text.find("\t#"))));
+    if (name.empty()) {
+      fail("a name is missing");
+    }
+    return std::string(name);
+  }
+
+  double fraction(std::string_view name) {
+    const std::optional<double> value = word() == name ? number_in<double>(word()) : std::nullopt;
+    if (!value || !(*value >= 0 && *value <= 1)) {
+      fail(fmt::format("expected '{}' and a fraction", name));
+    }
+    return *value;
+  }
+
+  void read_version(std::string_view keyword) {
+    if (keyword != "tacit") {
+      fail(fmt::format("this is not a spec, which begins with 'tacit {}'", format_version));
+    }
+    if (const std::string_view version = word(); version != format_version) {
+      fail(fmt::format("the spec has format {}, and this tacit reads format {}", quote(version, '\''), format_version));
+    }
+    has_version_ = true;
+  }
+
+  void read_line() {
+    const std::string_view keyword = word();
+    if (keyword.empty() || keyword[0] == '#') {
+      return;
+    }
+    if (!has_version_) {
+      read_version(keyword);
+    } else if (keyword == "runs") {
+      const std::optional<uint64_t> runs = number_in<uint64_t>(word());
+      if (!runs) {
+        fail("expected a number of runs");
+      }
+      spec_.runs = *runs;
+    } else if (keyword == "false-alarms") {
+      spec_.false_alarms = {fraction("budget"), fraction("estimate"), fraction("upper")};
+    } else if (keyword == "program") {
+      place_ = {.kind = PointKind::program};
+    } else if (is_one_of(keyword, "function type table")) {
+      place_ = {keyword == "function" ? PointKind::entry : keyword == "type" ? PointKind::object : PointKind::table, rest()};
+    } else if (!is_one_of(keyword, "file loop mark unsteady observed requires ensures throws invariant")) {
+      fail(fmt::format("unknown word {}; a line begins with function, type, table, program, requires, ensures, "
+                       "throws, invariant, observed, loop, mark, file or unsteady", quote(keyword.substr(0, 40), '\'')));
+    } else if (!place_) {
+      fail("this line needs a function, type, table or program line above it");
+    } else {
+      read_within(keyword, *place_);
+    }
+  }
+
+  void read_within(std::string_view keyword, Place& place) {
+    if (is_one_of(keyword, "file loop mark requires ensures throws") && !is_in_function(place.kind)) {
+      fail(fmt::format("'{}' belongs under a function; write 'invariant' here", keyword));
+    }
+    if (keyword == "file") {
+      place.file = rest();
+    } else if (keyword == "loop" || keyword == "mark") {
+      place.kind = keyword == "loop" ? PointKind::loop : PointKind::mark;
+      place.label = rest();
+    } else if (keyword == "unsteady") {
+      spec_.unsteady.push_back({{is_in_function(place.kind) ? PointKind::entry : place.kind, place.owner, place.file}, rest()});
+    } else if (keyword == "observed") {
+      const std::string_view next = word();
+      if (!is_one_of(next, "requires ensures throws invariant")) {
+        fail("expected requires, ensures, throws or invariant after 'observed'");
+      }
+      read_within(next, place);
+      spec_.invariants.back().enforced = false;
+    } else {
+      read_invariant(keyword, place);
+    }
+  }
+
+  void read_invariant(std::string_view keyword, Place place) {
+    if (keyword != "invariant") {
+      place.kind = keyword == "requires" ? PointKind::entry : keyword == "ensures" ? PointKind::exit : PointKind::thrown;
+      place.label.clear();
+    } else if (place.kind == PointKind::entry) {
+      fail("under a function, write requires or ensures, or put a loop or mark line first");
+    }
+    skip_blanks();
+    Invariant invariant{.place = std::move(place), .line = number_, .column = at_ + 1};
+    const std::string_view text = line_.substr(at_);
+    try {
+      const size_t comment = comment_start(text);
+      invariant.expr = parse_expr(text.substr(0, comment));
+      read_evidence(text.substr(comment), invariant);
+    } catch (const ExprError& error) {
+      throw ExprError(at_ + error.offset(), error.what());
+    }
+    spec_.invariants.push_back(std::move(invariant));
+  }
+
+  Spec spec_;
+  bool has_version_ = false;
+  std::optional<Place> place_;
+  std::string_view line_;
+  size_t number_ = 0;
+  size_t at_ = 0;
+  size_t word_at_ = 0;
+};
+
+} // namespace
+
+Spec parse_spec(std::string_view text, const std::string& path) {
+  return SpecReader(path).read(text);
+}
+
+Spec read_spec(const std::filesystem::path& path) {
+  return parse_spec(read_text_file(path), path.string());
+}
+
+} // namespace tacit
