@@ -201,7 +201,7 @@ private:
     Scalars result = blank(from.node->type == Type::real, both(from.present, index.present));
     for (size_t i = 0; i < size_; ++i) {
       if (index.integers[i] < 0 || index.integers[i] >= std::ssize(from.values[i])) {
-        result.present[i] = 0;
+        result.present[i] &= from.node->is_text && index.integers[i] == std::ssize(from.values[i]) ? 1 : 0;
       } else if (result.present[i] != 0) {
         load(result, i, from.values[i][static_cast<size_t>(index.integers[i])], *from.node);
       }
@@ -396,6 +396,11 @@ private:
     for (size_t i = 0; i < size_; ++i) {
       if (from.values[i].empty()) {
         result.present[i] &= node.op == Op::sum ? 1 : 0;
+        continue;
+      }
+      // Rows that have the same elements often share them.
+      if (i > 0 && !result.is_real && from.values[i].data() == from.values[i - 1].data() && from.values[i].size() == from.values[i - 1].size()) {
+        result.integers[i] = result.integers[i - 1];
         continue;
       }
       load(result, i, from.values[i][0], *from.node);

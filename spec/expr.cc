@@ -94,6 +94,7 @@ Expr variable_at(const Point& point, size_t column) {
                .original = variable.original,
                .type = type,
                .is_sequence = variable.is_sequence(),
+               .is_text = variable.shape == Shape::text,
                .is_unsigned = type == Type::integer && !variable.is_signed && variable.bits == 64,
                .column = column});
 }

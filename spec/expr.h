@@ -50,6 +50,7 @@ struct Node {
   // These are known once the expression is bound to a point.
   Type type = Type::integer; ///< of its value, or of its elements
   bool is_sequence = false;
+  bool is_text = false;     ///< as in C, it reads as 0 just past its end
   bool is_unsigned = false; ///< 64 bits, of which the top one is not a sign
   size_t column = 0;
 

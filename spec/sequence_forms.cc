@@ -38,7 +38,7 @@ bool are_related(Op op, std::span<const T> a, std::span<const T> b) {
   switch (op) {
   case Op::equal:
   case Op::not_equal:
-    return std::ranges::equal(a, b) == (op == Op::equal);
+    return (a.size() == b.size() && std::equal(a.data(), a.data() + a.size(), b.data())) == (op == Op::equal);
   case Op::reversed:
     return std::equal(a.begin(), a.end(), b.rbegin(), b.rend());
   case Op::prefix:

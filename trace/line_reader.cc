@@ -1,0 +1,64 @@
+#include "trace/line_reader.h"
+
+#include "trace/error.h"
+#include "trace/files.h"
+
+#include <zlib.h>
+
+#include <cstring>
+
+namespace tacit {
+namespace {
+
+constexpr size_t piece_bytes = size_t{1} << 17U;
+
+} // namespace
+
+LineReader::LineReader(std::filesystem::path path) : path_(std::move(path)), file_(gzopen(path_.c_str(), "rbe"), gzclose) {
+  if (file_ == nullptr) {
+    throw Error("{}: cannot open: {}", path_.string(), system_error());
+  }
+}
+
+bool LineReader::fill() {
+  std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
+  end_ -= begin_;
+  begin_ = 0;
+  buffer_.resize(std::max(buffer_.size(), end_ + piece_bytes));
+  const int count = gzread(file_.get(), buffer_.data() + end_, piece_bytes);
+  int code = Z_OK;
+  gzerror(file_.get(), &code);
+  if (count <= 0 && code != Z_OK) {
+    throw Error("{}: {}", place(), code == Z_BUF_ERROR ? "the gzip file is truncated"
+                                   : code == Z_ERRNO   ? "cannot read: " + system_error()
+                                                       : "the gzip file is damaged after this line");
+  }
+  end_ += static_cast<size_t>(count);
+  return count > 0;
+}
+
+std::optional<std::string_view> LineReader::next() {
+  std::string_view rest(buffer_.data() + begin_, end_ - begin_);
+  size_t size = rest.find('\n');
+  for (bool more = true; size == std::string_view::npos && more;) {
+    const size_t searched = rest.size();
+    more = fill();
+    rest = {buffer_.data(), end_};
+    size = rest.find('\n', searched);
+  }
+  if (rest.empty()) {
+    return std::nullopt;
+  }
+  std::string_view line = rest.substr(0, size);
+  begin_ = std::min(end_, begin_ + line.size() + 1);
+  if (++number_ == 1 && line.starts_with("\xEF\xBB\xBF")) {
+    line.remove_prefix(3);
+  }
+  return line.ends_with('\r') ? line.substr(0, line.size() - 1) : line;
+}
+
+std::string LineReader::place() const {
+  return fmt::format("{}:{}", path_.string(), std::max<size_t>(number_, 1));
+}
+
+} // namespace tacit

@@ -1,0 +1,107 @@
+#include "trace/sources.h"
+
+#include "trace/csv_reader.h"
+#include "trace/daikon_reader.h"
+#include "trace/error.h"
+#include "trace/files.h"
+#include "trace/parallel.h"
+#include "trace/text.h"
+#include "trace/trace_file.h"
+
+#include <algorithm>
+
+namespace tacit {
+
+namespace fs = std::filesystem;
+
+std::optional<Sources::Format> Sources::format_by_name(const fs::path& path) {
+  const bool is_wrapped = path.extension() == ".gz" || path.extension() == partial_extension;
+  const std::string extension = (is_wrapped ? path.stem() : path).extension();
+  if (is_one_of(extension, ".csv .tsv .CSV .TSV")) {
+    return Format::table;
+  }
+  if (extension == ".decls" || extension == ".dtrace") {
+    return extension == ".decls" ? Format::declarations : Format::daikon;
+  }
+  return extension == trace_extension ? std::optional(Format::native) : std::nullopt;
+}
+
+Sources::Format Sources::format_of(const fs::path& path) {
+  const std::optional<Format> named = format_by_name(path);
+  std::string head(trace_magic.size(), '\0');
+  head.resize(read_bytes(open_for_reading(path), path, head.data(), head.size()));
+  if (head.empty()) {
+    throw Error("{}: byte 0: the file is empty", path.string());
+  }
+  if (trace_magic.starts_with(head)) {
+    return Format::native;
+  }
+  if (named == Format::table && head.starts_with("\x1F\x8B")) {
+    throw Error("{}: byte 0: the table is compressed; unpack it first", path.string());
+  }
+  if (!named || named == Format::native) {
+    throw Error("{}: byte 0: this is not a trace; tacit reads its own traces, Daikon's .decls and .dtrace files, and "
+                ".csv or .tsv tables", path.string());
+  }
+  return *named;
+}
+
+void Sources::add_folder(const fs::path& folder) {
+  std::vector<fs::path> found;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    if (format_by_name(entry->path()) && !entry->is_directory()) {
+      found.push_back(entry->path());
+    }
+  }
+  if (error) {
+    throw Error("{}: cannot list the folder: {}", folder.string(), error.message());
+  }
+  if (found.empty()) {
+    throw Error("{}: the folder holds no traces", folder.string());
+  }
+  std::ranges::sort(found);
+  for (const fs::path& path : found) {
+    files_.push_back({path, format_of(path)});
+  }
+}
+
+Sources::Sources(const std::vector<std::string>& paths) : declarations_(std::make_unique<DaikonDeclarations>()) {
+  for (const std::string& path : paths) {
+    if (std::error_code ignored; fs::is_directory(path, ignored)) {
+      add_folder(path);
+    } else {
+      files_.push_back({path, format_of(path)});
+    }
+  }
+  const auto is_declarations = [](const File& file) { return file.format == Format::declarations; };
+  for (const File& file : files_) {
+    if (is_declarations(file)) {
+      read_daikon_declarations(file.path, *declarations_);
+    }
+  }
+  std::erase_if(files_, is_declarations);
+  if (files_.empty()) {
+    throw Error("{}: there are declarations here, and no samples", join(paths, ", "));
+  }
+}
+
+Sources::~Sources() = default;
+
+void Sources::read(size_t index, const MakeConsumer& make_consumer) const {
+  const File& file = files_[index];
+  const Run run{.name = file.path.filename(), .position = {index, 0}};
+  if (file.format == Format::table) {
+    read_csv(file.path, run, make_consumer);
+  } else if (file.format == Format::native) {
+    read_trace_file(file.path, run, *make_consumer());
+  } else {
+    read_daikon_trace(file.path, *declarations_, run, *make_consumer());
+  }
+}
+
+void Sources::read_all(const MakeConsumer& make_consumer) const {
+  parallel_for(files_.size(), [&](size_t index) { read(index, make_consumer); });
+}
+
+} // namespace tacit

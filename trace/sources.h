@@ -1,0 +1,36 @@
+// Reads whatever the user names as a trace: a file of any known format, or a folder of them.
+#pragma once
+
+#include "trace/run.h"
+
+#include <filesystem>
+
+namespace tacit {
+
+class Sources {
+public:
+  /// Finds the files, and reads their Daikon declarations.
+  explicit Sources(const std::vector<std::string>& paths);
+  ~Sources();
+
+  [[nodiscard]] size_t size() const { return files_.size(); }
+  void read(size_t index, const MakeConsumer& make_consumer) const;
+  /// In parallel. If several files are bad, the error is always the first one's.
+  void read_all(const MakeConsumer& make_consumer) const;
+
+private:
+  enum class Format : uint8_t { native, declarations, daikon, table };
+  struct File {
+    std::filesystem::path path;
+    Format format;
+  };
+
+  static std::optional<Format> format_by_name(const std::filesystem::path& path);
+  static Format format_of(const std::filesystem::path& path);
+  void add_folder(const std::filesystem::path& folder);
+
+  std::vector<File> files_;
+  std::unique_ptr<class DaikonDeclarations> declarations_;
+};
+
+} // namespace tacit
