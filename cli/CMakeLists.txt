@@ -6,3 +6,12 @@ function(add_compiler name clang)
 endfunction()
 add_compiler(tacit-cc clang)
 add_compiler(tacit-c++ clang++)
+
+add_executable(tacit check.cc console.cc diff.cc export.cc infer.cc main.cc points.cc run.cc show.cc why.cc)
+target_compile_definitions(tacit PRIVATE TACIT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(tacit PRIVATE CLI11::CLI11 tacit_checker tacit_inference)
+set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O1)
+
+add_executable(tacit-points tacit_points.cc)
+target_link_libraries(tacit-points PRIVATE tacit_point_list)
+set_target_properties(tacit-points PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})

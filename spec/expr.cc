@@ -153,6 +153,28 @@ std::vector<Expr> conjuncts(const Expr& condition) {
   return parts;
 }
 
+std::vector<Expr> simple_claims(const Expr& line) {
+  std::vector<Expr> claims;
+  if (line->op == Op::implies) {
+    for (const Expr& claim : simple_claims(line->operands[1])) {
+      claims.push_back(make(Op::implies, {line->operands[0], claim}));
+    }
+  } else if (line->op == Op::unchanged) {
+    for (const Expr& each : line->operands) {
+      const Expr before = change_variables(each, [](Node& variable) { variable.original = true; });
+      claims.push_back(each->op == Op::equal ? each : make(Op::equal, {each, before}));
+    }
+  } else if (line->op == Op::logical_and) {
+    for (const Expr& side : line->operands) {
+      std::ranges::copy(simple_claims(side), std::back_inserter(claims));
+    }
+  } else {
+    const bool is_backward = is_comparison(line->op) && line->operands[0]->op <= Op::real;
+    claims.push_back(is_backward ? make(mirrored(line->op), {line->operands[1], line->operands[0]}) : line);
+  }
+  return claims;
+}
+
 bool is_comparison(Op op) {
   return op >= Op::less && op <= Op::not_equal && op != Op::member;
 }

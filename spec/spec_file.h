@@ -14,6 +14,10 @@ Spec read_spec(const std::filesystem::path& path);
 /// Without evidence it is easier to read, but every line then counts as written by hand.
 std::string print_spec(const Spec& spec, bool with_evidence = true);
 
+std::string print_spec_as_json(const Spec& spec);
+/// In the layout and, as far as it reaches, the notation of Daikon's PrintInvariants.
+std::string print_spec_as_daikon(const Spec& spec);
+
 /// `function ring_put(Ring *r, int v)`.
 std::string print_heading(const Place& place);
 /// `observed requires v <= 999`.

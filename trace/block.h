@@ -67,6 +67,9 @@ struct Block {
   void clear();
 };
 
+/// Mixes one column into the hash of each row.
+void hash_column(const Column& column, std::span<uint64_t> hashes);
+
 Block select_rows(const Block& block, std::span<const uint32_t> rows);
 
 } // namespace tacit

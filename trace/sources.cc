@@ -26,6 +26,11 @@ std::optional<Sources::Format> Sources::format_by_name(const fs::path& path) {
   return extension == trace_extension ? std::optional(Format::native) : std::nullopt;
 }
 
+bool Sources::names_traces(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored) || format_by_name(path);
+}
+
 Sources::Format Sources::format_of(const fs::path& path) {
   const std::optional<Format> named = format_by_name(path);
   std::string head(trace_magic.size(), '\0');

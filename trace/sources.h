@@ -13,6 +13,9 @@ public:
   explicit Sources(const std::vector<std::string>& paths);
   ~Sources();
 
+  /// Whether the path is a folder, or is named as a trace is.
+  static bool names_traces(const std::filesystem::path& path);
+
   [[nodiscard]] size_t size() const { return files_.size(); }
   void read(size_t index, const MakeConsumer& make_consumer) const;
   /// In parallel. If several files are bad, the error is always the first one's.

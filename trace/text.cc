@@ -78,6 +78,21 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return result;
 }
 
+std::vector<std::string> tokens_of(std::string_view text) {
+  std::vector<std::string> tokens;
+  bool in_word = false;
+  for (const char c : text) {
+    const bool is_letter = std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
+    if (is_letter && in_word) {
+      tokens.back() += c;
+    } else if (c != ' ') {
+      tokens.emplace_back(1, c);
+    }
+    in_word = is_letter;
+  }
+  return tokens;
+}
+
 bool is_one_of(std::string_view word, std::string_view words) {
   for (size_t at = words.find(word); !word.empty() && at != std::string_view::npos;
        at = words.find(word, at + 1)) {
@@ -109,6 +124,17 @@ std::string quote(std::string_view text, char quote) {
 
 std::string printable(std::string_view text) {
   return escape(text, "");
+}
+
+std::string valid_utf8(std::string_view text) {
+  for (std::string_view rest = text; !rest.empty();) {
+    const size_t size = static_cast<unsigned char>(rest[0]) < 0x80 ? 1 : printable_size(rest);
+    if (size == 0) {
+      return printable(text);
+    }
+    rest.remove_prefix(size);
+  }
+  return std::string(text);
 }
 
 std::string count_of(uint64_t count, std::string_view noun) {

@@ -11,6 +11,8 @@ namespace tacit {
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// Identifiers, and each other character that is not a blank.
+std::vector<std::string> tokens_of(std::string_view text);
 /// Whether it is one of the blank-separated `words`.
 bool is_one_of(std::string_view word, std::string_view words);
 /// Whether one slip in typing could turn one into the other.
@@ -20,6 +22,8 @@ bool is_near_miss(std::string_view a, std::string_view b);
 std::string quote(std::string_view text, char quote = '"');
 /// Control characters and bytes that are not UTF-8 become octal escapes.
 std::string printable(std::string_view text);
+/// As it is if it is valid UTF-8, and printable() if not.
+std::string valid_utf8(std::string_view text);
 
 /// "1 run", "53,311 calls".
 std::string count_of(uint64_t count, std::string_view noun);

@@ -1,0 +1,150 @@
+#include "checker/checker.h"
+
+#include "spec/evaluator.h"
+#include "spec/printer.h"
+#include "trace/files.h"
+
+#include <fmt/core.h>
+
+namespace tacit {
+namespace {
+
+constexpr size_t max_callers = 8;
+
+std::vector<std::string> callers_of(const Event& event) {
+  std::vector<std::string> callers;
+  for (const Frame* frame = event.frame == nullptr ? nullptr : event.frame->caller; frame != nullptr && callers.size() < max_callers; frame = frame->caller) {
+    const Point& entry = *frame->entry;
+    callers.push_back(std::string(function_name(entry.owner)) + (entry.file.empty() ? "" : fmt::format(" at {}:{}", display_path(entry.file), entry.line)));
+  }
+  return callers;
+}
+
+/// Of a frame condition, only the values that changed are of interest.
+void collect_shown(const Expr& expr, const Block& sample, std::vector<Expr>& shown) {
+  if (expr->op == Op::variable || expr->op == Op::element) {
+    shown.insert(shown.end(), std::ranges::count(shown, expr->hash, &Node::hash) == 0 ? 1 : 0, expr);
+  }
+  for (const Expr& operand : expr->op == Op::at ? std::vector<Expr>() : expr->operands) {
+    if (expr->op != Op::unchanged || evaluate_condition(operand, sample)[0] == Truth::violated) {
+      collect_shown(operand, sample, shown);
+    }
+  }
+}
+
+std::vector<std::pair<std::string, std::string>> values_of(const Expr& line, const Point& point, const Block& sample) {
+  std::vector<Expr> shown;
+  collect_shown(line, sample, shown);
+  std::vector<std::pair<std::string, std::string>> values;
+  for (const Expr& expr : shown) {
+    if (expr->op == Op::variable) {
+      values.emplace_back(print(expr), print_value(point.variables[expr->column], sample.columns[expr->column], 0));
+    } else if (expr->operands[0]->op == Op::variable && print(expr).find("index") == std::string::npos) {
+      Variable element = point.variables[expr->operands[0]->column];
+      element.shape = Shape::scalar;
+      const Values value = evaluate(expr, sample);
+      Column column;
+      column.add_scalar(value.present[0] != 0 ? std::optional(value.values[0]) : std::nullopt);
+      values.emplace_back(print(expr), print_value(element, column, 0));
+    }
+  }
+  return values;
+}
+
+} // namespace
+
+class Checker::RunChecker : public RunConsumer {
+public:
+  explicit RunChecker(Checker& checker) : checker_(checker) {}
+
+  void add(const PointPtr& point, const Block& block) override {
+    // The samples of types and of the program come just after the block that they are taken from.
+    if (!is_shared(point->kind) || !is_view_of_source(point)) {
+      source_ = point;
+      source_block_ = &block;
+    }
+    for (const BoundLine& line : checker_.matcher_.lines_at(point)) {
+      const std::vector<Truth> truths = evaluate_condition(line.expr, block);
+      const auto broken = static_cast<uint64_t>(std::ranges::count(truths, Truth::violated));
+      const bool is_enforced = checker_.spec_.invariants[line.index].enforced;
+      LineUse& use = uses_[line.index];
+      use.samples += broken + static_cast<uint64_t>(std::ranges::count(truths, Truth::held));
+      use.is_skipped = !is_enforced && line.is_unsteady;
+      use.broke = use.broke || broken > 0;
+      if (broken > 0 && (is_enforced || (checker_.strict_ && !use.is_skipped))) {
+        note(line, *point, block, static_cast<uint32_t>(std::ranges::find(truths, Truth::violated) - truths.begin()));
+        violations_[line.index].count += broken;
+      }
+    }
+  }
+
+  void finish(const Run& run) override {
+    RunReport result{run};
+    for (auto& [index, violation] : violations_) {
+      result.violations.push_back(std::move(violation));
+    }
+    std::ranges::stable_sort(result.violations, {}, &Violation::order);
+    const std::scoped_lock lock(checker_.mutex_);
+    checker_.report_.runs.push_back(std::move(result));
+    for (const auto& [index, use] : uses_) {
+      LineUse& total = checker_.report_.lines[index];
+      total.runs += use.samples > 0 ? 1 : 0;
+      total.samples += use.samples;
+      total.broke = total.broke || use.broke;
+      total.is_skipped = total.is_skipped || use.is_skipped;
+      total.is_due = total.is_due && !use.is_skipped;
+    }
+  }
+
+private:
+  [[nodiscard]] bool is_view_of_source(const PointPtr& point) const {
+    return source_ != nullptr && std::ranges::count(source_->objects, point, &ObjectView::type) > 0;
+  }
+
+  [[nodiscard]] int source_line_of(const Event& event) const {
+    if (source_->kind == PointKind::table) {
+      return source_->file.empty() ? 0 : static_cast<int>(event.call);
+    }
+    if (source_->kind != PointKind::exit) {
+      return source_->line;
+    }
+    const auto row = static_cast<size_t>(std::ranges::find(source_block_->events, event.order, &Event::order) - source_block_->events.begin());
+    const auto site = static_cast<size_t>(source_block_->columns.back().values.at(row));
+    return site < source_->sites.size() ? source_->sites[site].line : source_->line;
+  }
+
+  void note(const BoundLine& line, const Point& point, const Block& block, uint32_t row) {
+    const Event& event = block.events[row];
+    const auto [entry, is_new] = violations_.try_emplace(line.index);
+    Violation& violation = entry->second;
+    if (is_new || event.order < violation.order) {
+      violation = {.line = line.index, .order = event.order, .count = violation.count, .place = place_of(*source_),
+                   .file = source_->file.empty() ? "" : display_path(source_->file), .source_line = source_line_of(event), .call = event.call,
+                   .values = values_of(line.expr, point, select_rows(block, {&row, 1})), .callers = callers_of(event)};
+    }
+  }
+
+  Checker& checker_;
+  PointPtr source_;
+  const Block* source_block_ = nullptr;
+  std::map<size_t, LineUse> uses_;
+  std::map<size_t, Violation> violations_;
+};
+
+Checker::Checker(const Spec& spec, bool strict) : spec_(spec), strict_(strict), matcher_(spec), report_{.spec = &spec} {
+  for (const Invariant& invariant : spec.invariants) {
+    report_.lines.push_back({.is_due = invariant.enforced || strict});
+  }
+}
+
+MakeConsumer Checker::consumer() {
+  return [this] { return std::make_unique<RunChecker>(*this); };
+}
+
+Report Checker::report() {
+  std::ranges::sort(report_.runs, {}, [](const RunReport& each) { return each.run.position; });
+  report_.stale = matcher_.stale_lines();
+  return report_;
+}
+
+} // namespace tacit

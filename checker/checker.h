@@ -1,0 +1,28 @@
+// Enforces a spec on runs as they are read or recorded.
+#pragma once
+
+#include "checker/report.h"
+
+namespace tacit {
+
+class Checker {
+public:
+  /// With `strict`, lines that were only observed are enforced too.
+  Checker(const Spec& spec, bool strict);
+
+  MakeConsumer consumer();
+  /// Call it after the last run.
+  Report report();
+  [[nodiscard]] const Matcher& matcher() const { return matcher_; }
+
+private:
+  class RunChecker;
+
+  const Spec& spec_;
+  bool strict_;
+  Matcher matcher_;
+  std::mutex mutex_;
+  Report report_;
+};
+
+} // namespace tacit

@@ -1,0 +1,29 @@
+// Finds where two runs of one test first part ways.
+#pragma once
+
+#include "spec/spec.h"
+#include "trace/event_log.h"
+
+#include <map>
+#include <set>
+
+namespace tacit {
+
+/// What two versions of a program have in common.
+struct CommonGround {
+  std::map<std::string, std::string> old_signatures; ///< of each function in both, by its new one
+  std::set<std::string> known;                       ///< those old signatures
+  std::set<std::pair<std::string, std::string>> unsteady; ///< signature and variable
+};
+
+struct Divergence {
+  std::string function; ///< the innermost that got the same inputs in both
+  std::string location;
+  std::string what; ///< "gave another result"
+  std::string details;
+  bool is_result = true; ///< and not only another way to the same results
+};
+
+std::optional<Divergence> first_divergence(const EventLog& before, const EventLog& after, const CommonGround& common);
+
+} // namespace tacit

@@ -1,0 +1,160 @@
+#include "checker/why.h"
+
+#include "checker/checker.h"
+#include "checker/claims.h"
+#include "spec/binder.h"
+#include "spec/binomial.h"
+#include "spec/printer.h"
+#include "spec/prover.h"
+#include "spec/spec_file.h"
+#include "spec/stand_in.h"
+#include "trace/text.h"
+
+#include <set>
+
+namespace tacit {
+namespace {
+
+constexpr uint64_t least_runs = 10;
+
+struct Question {
+  Expr expr;
+  std::optional<PointKind> kind;
+};
+
+Question parse_question(std::string_view text) {
+  Question question;
+  const std::string_view word = text.substr(0, text.find(' '));
+  if (is_one_of(word, "requires ensures throws")) {
+    question.kind = word == "requires" ? PointKind::entry : word == "ensures" ? PointKind::exit : PointKind::thrown;
+    text.remove_prefix(word.size());
+  }
+  try {
+    question.expr = parse_expr(text);
+  } catch (const ExprError& error) {
+    throw Error("{}: column {}: {}", quote(text, '\''), error.offset() + 1, error.what());
+  }
+  return question;
+}
+
+bool speaks_of_the_exit(const Expr& expr) {
+  return expr->original || expr->op == Op::unchanged || expr->op == Op::at ||
+         (expr->op == Op::variable && std::ranges::count(tokens_of(expr->name), "return") > 0) ||
+         std::ranges::any_of(expr->operands, speaks_of_the_exit);
+}
+
+std::set<Place> places_named(const Spec& spec, const std::string& name, const Question& question) {
+  std::set<Place> places;
+  const auto add_function = [&](const Place& place) {
+    places.insert({{PointKind::entry, place.owner, place.file}, {PointKind::exit, place.owner, place.file}, place});
+  };
+  for (const Invariant& invariant : spec.invariants) {
+    const Place& place = invariant.place;
+    if (place.owner == name || function_name(place.owner) == name || (!is_in_function(place.kind) && place.section() == name)) {
+      is_in_function(place.kind) ? add_function(place) : void(places.insert(place));
+    }
+  }
+  if (places.empty()) {
+    add_function({PointKind::entry, name});
+    places.insert({{PointKind::object, name}, {PointKind::table, name}});
+  }
+  std::erase_if(places, [&](const Place& place) {
+    return question.kind ? place.kind != question.kind : place.kind == PointKind::entry && speaks_of_the_exit(question.expr);
+  });
+  return places;
+}
+
+std::string cite(const Spec& spec, const Invariant& line) {
+  const std::string evidence = line.written ? "written by hand" : count_of(line.runs, "run") + ", " + count_of(line.samples, "sample");
+  return fmt::format("  {}:{}: {}  ({})\n", spec.path, line.line, print_line(line), evidence);
+}
+
+/// Empty if the spec does not say so.
+std::string proof_of(const Spec& spec, const Place& place, const Point& point, const Expr& goal) {
+  Claims claims = claims_at(spec, place, point);
+  for (size_t i = 0; i < claims.own; ++i) {
+    if (claims.exprs[i]->hash == goal->hash || print(claims.lines[i]->expr) == print(goal)) {
+      return "holds, and the spec states it\n" + cite(spec, *claims.lines[i]);
+    }
+  }
+  std::ranges::copy(type_facts(point, goal), std::back_inserter(claims.exprs));
+  const std::optional<std::vector<size_t>> needed = Prover().explain(claims.exprs, goal);
+  std::set<const Invariant*> cited;
+  for (const size_t index : needed.value_or(std::vector<size_t>())) {
+    if (index < claims.lines.size()) {
+      cited.insert(claims.lines[index]);
+    }
+  }
+  std::string text = !needed ? "" : cited.empty() ? "holds, and follows from the types alone\n" : "holds, and follows from\n";
+  for (const Invariant* line : cited) {
+    text += cite(spec, *line);
+  }
+  return text;
+}
+
+std::string weigh(const LineUse& use) {
+  const std::string evidence = count_of(use.samples, "sample") + " of " + count_of(use.runs, "run");
+  if (use.runs < least_runs) {
+    return use.runs == 0 ? "has too little evidence: no sample tests it\n" : "has too little evidence: it held, but only in " + evidence + "\n";
+  }
+  return fmt::format("holds in all {}, so a new run breaks it with a chance of at most {:.1f}%\n"
+                     "  The spec leaves it out: chance would explain it, or it is not of a form that is looked for.\n",
+                     evidence, 100 * upper_bound_on_rate(0, use.runs));
+}
+
+std::string answer_from_spec(const Spec& spec, const Place& place, const Expr& question) {
+  std::vector<Expr> lines = lines_around(spec, place);
+  lines.push_back(question);
+  const Point point = stand_in_point(place, lines);
+  const Expr goal = try_bind(question, point);
+  const std::string proof = goal == nullptr ? "" : proof_of(spec, place, point, goal);
+  return proof.empty() ? "does not follow from the spec; name the traces to test it on them\n" : proof;
+}
+
+std::string refutation(const Report& report, size_t line) {
+  for (const RunReport& run : report.runs) {
+    if (const auto found = std::ranges::find(run.violations, line, &Violation::line); found != run.violations.end()) {
+      const std::string text = print_violation(report, *found, {});
+      return fmt::format("was refuted by this sample\n{}  in run {}\n", text.substr(text.find('\n') + 1), printable(run.run.name));
+    }
+  }
+  return "";
+}
+
+} // namespace
+
+std::string explain_why(const Spec& spec, const std::string& name, std::string_view question_text, const Sources* traces) {
+  const Question question = parse_question(question_text);
+  Spec trial;
+  for (const Place& place : places_named(spec, name, question)) {
+    trial.invariants.push_back({place, question.expr});
+  }
+  Checker checker(trial, true);
+  if (traces != nullptr) {
+    traces->read_all(checker.consumer());
+  }
+  const Report report = checker.report();
+  std::string text;
+  for (size_t i = 0; i < trial.invariants.size(); ++i) {
+    const Place& place = trial.invariants[i].place;
+    const PointPtr point = checker.matcher().point_at(place);
+    const Expr goal = point == nullptr ? nullptr : try_bind(question.expr, *point);
+    std::string answer = refutation(report, i);
+    if (answer.empty() && goal != nullptr) {
+      answer = proof_of(spec, place, *point, goal);
+    }
+    if (answer.empty() && (goal != nullptr || report.lines[i].runs > 0)) {
+      answer = weigh(report.lines[i]);
+    } else if (answer.empty() && point == nullptr && !lines_around(spec, place).empty()) {
+      answer = answer_from_spec(spec, place, question.expr);
+    }
+    text += answer.empty() ? "" : fmt::format("{}: {} {}", printable(place.describe()), print(question.expr), answer);
+  }
+  if (text.empty()) {
+    throw report.stale.empty() ? Error("{}: no function, type or table is called {}", spec.path, quote(name, '\''))
+                               : Error("{}, {}", trial.invariants[report.stale[0].index].place.describe(), report.stale[0].cause);
+  }
+  return text;
+}
+
+} // namespace tacit

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "spec/spec.h"
+#include "trace/sources.h"
+
+namespace tacit {
+
+/// Says whether an expression is an invariant of a function, type or table, and why.
+/// `question` may begin with `requires` or `ensures`. `traces` may be null.
+std::string explain_why(const Spec& spec, const std::string& name, std::string_view question, const Sources* traces);
+
+} // namespace tacit

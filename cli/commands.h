@@ -1,0 +1,89 @@
+// One function for each command. It returns the exit status, or throws an Error for status 2.
+#pragma once
+
+#include "trace/collector.h"
+
+#include <string>
+#include <vector>
+
+namespace tacit {
+
+using Words = std::vector<std::string>;
+
+inline constexpr int status_different = 1;
+inline constexpr int status_error = 2;
+inline constexpr int status_command_failed = 3;
+
+struct RunOptions {
+  std::string folder;
+  bool fresh = false;
+  uint64_t max_size = uint64_t{4} << 30U;
+};
+int run_command(const RunOptions& options, const Words& command);
+
+struct InferOptions {
+  Words traces;
+  std::string spec = "invariants.tacit";
+  double false_alarms = 0.02;
+  bool all = false;
+  bool diff = false;
+};
+/// Learns from `command` as it runs, if there is one, and from the traces otherwise.
+int infer_command(const InferOptions& options, const Words& command);
+
+struct ShowOptions {
+  std::string spec;
+  std::string function;
+  std::string format = "text";
+};
+int show_command(const ShowOptions& options);
+
+struct CheckOptions {
+  std::string spec;
+  Words traces;
+  std::string format = "text";
+  bool strict = false;
+  bool verbose = false;
+  bool tolerate_expected = false;
+  double min_exercised = 0;
+};
+int check_command(const CheckOptions& options, const Words& command);
+
+struct DiffOptions {
+  std::string before;
+  std::string after;
+  std::string spec;
+};
+int diff_command(const DiffOptions& options);
+
+struct WhyOptions {
+  std::string spec;
+  std::string function;
+  std::string expression;
+  Words traces;
+};
+int why_command(const WhyOptions& options);
+
+struct ExportOptions {
+  Words traces;
+  std::string format;
+  std::string output = "dtrace";
+};
+int export_command(const ExportOptions& options);
+
+struct PointsOptions {
+  std::string build = ".";
+  Words files;
+  std::string function;
+};
+int points_command(const PointsOptions& options);
+
+/// The default folder, if none is named.
+Words traces_or_default(const Words& traces);
+/// Runs the command, and says on standard error if nothing, or not everything, was recorded.
+Collected record(const Words& command, const MakeSink& make_sink);
+/// Throws an Error if the text cannot all be written.
+void write_output(std::string_view text);
+void note(const std::string& text);
+
+} // namespace tacit

@@ -1,0 +1,36 @@
+#include "cli/commands.h"
+#include "cli/installation.h"
+#include "trace/error.h"
+#include "trace/files.h"
+#include "trace/folder.h"
+
+#include <unistd.h>
+
+namespace tacit {
+
+Words traces_or_default(const Words& traces) {
+  if (traces.empty() && !std::filesystem::exists(default_trace_folder)) {
+    throw Error("{}: there is no such folder; record some runs with 'tacit run -- COMMAND', or name the traces", default_trace_folder);
+  }
+  return traces.empty() ? Words{std::string(default_trace_folder)} : traces;
+}
+
+Collected record(const Words& command, const MakeSink& make_sink) {
+  Collected collected = collect(command, library_folder() / "libtacit-runtime.so", make_sink);
+  if (!collected.problem.empty()) {
+    note("recording stopped: " + collected.problem);
+  } else if (collected.runs == 0) {
+    note("nothing was recorded: no code that was built with tacit-cc or tacit-c++ ran");
+  }
+  return collected;
+}
+
+void write_output(std::string_view text) {
+  write_bytes(Descriptor(dup(STDOUT_FILENO)), "standard output", text);
+}
+
+void note(const std::string& text) {
+  fmt::print(stderr, "tacit: {}\n", text);
+}
+
+} // namespace tacit

@@ -1,0 +1,13 @@
+// The work is done by a program of its own, because loading Clang would slow every other command.
+#include "cli/commands.h"
+#include "cli/installation.h"
+
+namespace tacit {
+
+int points_command(const PointsOptions& options) {
+  Words words{library_folder() / "tacit-points", options.build, options.function};
+  words.insert(words.end(), options.files.begin(), options.files.end());
+  become(words);
+}
+
+} // namespace tacit

@@ -1,0 +1,18 @@
+#include "checker/why.h"
+#include "cli/commands.h"
+#include "spec/spec_file.h"
+#include "trace/folder.h"
+
+namespace tacit {
+
+int why_command(const WhyOptions& options) {
+  const Spec spec = read_spec(options.spec);
+  std::unique_ptr<Sources> traces;
+  if (!options.traces.empty() || std::filesystem::exists(default_trace_folder)) {
+    traces = std::make_unique<Sources>(traces_or_default(options.traces));
+  }
+  write_output(explain_why(spec, options.function, options.expression, traces.get()));
+  return 0;
+}
+
+} // namespace tacit

@@ -1,0 +1,126 @@
+#include "inference/evidence.h"
+
+#include "trace/text.h"
+
+#include <algorithm>
+
+namespace tacit {
+namespace {
+
+constexpr size_t max_rows_in_run = 2048;
+constexpr size_t max_rows = 24'000;
+constexpr size_t max_bytes = size_t{48} << 20U;
+
+void store(Variant& variant, uint64_t run, KeptRows kept) {
+  Variant::Visit& visit = variant.visits[run];
+  visit = {{}, kept.samples, kept.is_thinned};
+  for (auto& [row, count] : kept.rows) {
+    const auto [entry, is_new] = variant.numbers.try_emplace(std::move(row), static_cast<uint32_t>(variant.numbers.size()));
+    variant.bytes += is_new ? entry->first.size() : 0;
+    visit.rows.emplace_back(entry->second, count);
+  }
+}
+
+void thin_every_run(Variant& variant) {
+  const std::vector<const std::string*> rows = variant.rows();
+  Variant thinned;
+  for (const auto& [run, visit] : variant.visits) {
+    KeptRows kept{{}, visit.samples, visit.is_thinned};
+    for (const auto& [number, count] : visit.rows) {
+      kept.rows.emplace_back(*rows[number], count);
+    }
+    thin(*variant.points.begin(), kept);
+    store(thinned, run, std::move(kept));
+  }
+  variant.numbers = std::move(thinned.numbers);
+  variant.visits = std::move(thinned.visits);
+  variant.is_crowded = true;
+}
+
+} // namespace
+
+std::vector<const std::string*> Variant::rows() const {
+  std::vector<const std::string*> all(numbers.size());
+  for (const auto& [row, number] : numbers) {
+    all[number] = &row;
+  }
+  return all;
+}
+
+class Evidence::Reader : public RunConsumer {
+public:
+  explicit Reader(Evidence& evidence) : evidence_(evidence) {}
+
+  void add(const PointPtr& point, const Block& block) override {
+    auto& [keeper, points] = kept_.try_emplace(point->identity, RowKeeper(point, max_rows_in_run * evidence_.scale_), std::set<PointPtr>()).first->second;
+    keeper.add(block);
+    points.insert(point);
+    digest_.add(point, block);
+  }
+
+  void finish(const Run& run) override {
+    std::vector<KeptRows> rows;
+    uint64_t hash = 0;
+    for (auto& [identity, entry] : kept_) {
+      rows.push_back(entry.first.finish());
+      // The identity is not used, because it depends on where the program was built.
+      const Point& point = **entry.second.begin();
+      hash += mix_hash(hash_text(point.owner + point.label, static_cast<uint64_t>(point.kind)), entry.first.hash());
+    }
+    std::unique_lock lock(evidence_.mutex_);
+    ++evidence_.runs_read_;
+    if (run.crashed() || !run.incomplete.empty() || !run.unreturned.empty()) {
+      evidence_.unusual_.push_back(run);
+    }
+    evidence_.steadiness_.add(run, std::move(digest_));
+    if (kept_.empty() || !evidence_.hashes_.insert(hash).second) {
+      return;
+    }
+    lock.unlock();
+    auto next = rows.begin();
+    for (const auto& [identity, entry] : kept_) {
+      evidence_.add(entry.second, hash, std::move(*next++));
+    }
+  }
+
+private:
+  Evidence& evidence_;
+  std::map<uint64_t, std::pair<RowKeeper, std::set<PointPtr>>> kept_;
+  RunDigest digest_;
+};
+
+MakeConsumer Evidence::consumer() {
+  return [this] { return std::make_unique<Reader>(*this); };
+}
+
+void Evidence::add(const std::set<PointPtr>& points, uint64_t run, KeptRows kept) {
+  std::unique_lock lock(mutex_);
+  Variant& variant = variants_[(*points.begin())->identity];
+  lock = std::unique_lock(variant.mutex);
+  variant.points.insert(points.begin(), points.end());
+  if (variant.is_crowded) {
+    lock.unlock();
+    thin(*points.begin(), kept);
+    lock.lock();
+  }
+  store(variant, run, std::move(kept));
+  if (!variant.is_crowded && (variant.numbers.size() > max_rows * scale_ || variant.bytes > max_bytes * scale_)) {
+    thin_every_run(variant);
+  }
+}
+
+std::map<Place, std::vector<const Variant*>> Evidence::places() const {
+  std::map<Place, std::vector<const Variant*>> all;
+  for (const auto& [identity, variant] : variants_) {
+    all[place_of(**variant.points.begin())].push_back(&variant);
+  }
+  return all;
+}
+
+std::vector<Run> Evidence::unusual_runs() const {
+  std::vector<Run> runs = unusual_;
+  std::ranges::sort(runs, {}, &Run::position);
+  return runs;
+}
+
+} // namespace tacit

@@ -1,0 +1,62 @@
+// What the training runs showed, point by point. Runs may be added in any order, from any thread.
+#pragma once
+
+#include "inference/row_keeper.h"
+#include "spec/steadiness.h"
+#include "spec/spec.h"
+#include "trace/run.h"
+
+#include <mutex>
+#include <set>
+
+namespace tacit {
+
+/// The rows of one description of a point. A row that several runs have is stored once.
+struct Variant {
+  struct Visit {
+    std::vector<std::pair<uint32_t, uint64_t>> rows; ///< a row's number, and how often it came
+    uint64_t samples = 0;
+    bool is_thinned = false;
+  };
+
+  std::set<PointPtr> points; ///< all with one identity
+  boost::unordered_flat_map<std::string, uint32_t> numbers;
+  std::map<uint64_t, Visit> visits; ///< by the run's hash
+  size_t bytes = 0;
+  bool is_crowded = false; ///< all the runs together have too many rows, so each is thinned
+  std::mutex mutex;
+
+  [[nodiscard]] std::vector<const std::string*> rows() const;
+};
+
+class Evidence {
+public:
+  /// With `keeps_all`, far more distinct samples are kept before any are thinned.
+  explicit Evidence(bool keeps_all = false) : scale_(keeps_all ? 64 : 1) {}
+
+  MakeConsumer consumer();
+
+  /// The variants of each place, with whole paths for files.
+  [[nodiscard]] std::map<Place, std::vector<const Variant*>> places() const;
+  /// The hashes of the distinct runs. A run's number is its place in this order.
+  [[nodiscard]] std::vector<uint64_t> runs() const { return {hashes_.begin(), hashes_.end()}; }
+  [[nodiscard]] size_t runs_read() const { return runs_read_; }
+  /// Runs that crashed or were cut short, in the order that they were given.
+  [[nodiscard]] std::vector<Run> unusual_runs() const;
+  [[nodiscard]] std::vector<Unsteady> unsteady() const { return steadiness_.unsteady(); }
+
+private:
+  class Reader;
+
+  void add(const std::set<PointPtr>& points, uint64_t run, KeptRows kept);
+
+  size_t scale_;
+  std::mutex mutex_;
+  std::map<uint64_t, Variant> variants_; ///< by identity
+  std::set<uint64_t> hashes_;
+  size_t runs_read_ = 0;
+  std::vector<Run> unusual_;
+  Steadiness steadiness_;
+};
+
+} // namespace tacit

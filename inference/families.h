@@ -1,0 +1,45 @@
+// Each family of invariants is one file in families/, and one line in families.cc.
+//
+// A family only proposes. Every candidate is then evaluated on the rows, so a wrong one costs time
+// and nothing else. Where the rows were thinned, a family must keep to what the Sieve summarises:
+// a View's summaries, the hulls of linear terms, and conjectures.
+#pragma once
+
+#include "inference/candidate.h"
+#include "inference/view.h"
+
+namespace tacit {
+
+/// What the view's rows suggest.
+Candidates propose(const View& view);
+/// What is worth trying whatever the rows are.
+Candidates conjecture(const Terms& terms);
+/// Whether a conjecture is tried under each premise too.
+bool is_worth_a_premise(const Candidate& conjecture);
+
+void propose_values(const View& view, Candidates& out);
+void propose_bounds(const View& view, Candidates& out);
+void propose_moduli(const View& view, Candidates& out);
+void propose_orders(const View& view, Candidates& out);
+void propose_offsets(const View& view, Candidates& out);
+void propose_equations(const View& view, Candidates& out);
+void propose_real_lines(const View& view, Candidates& out);
+void propose_arithmetic(const View& view, Candidates& out);
+void propose_contents(const View& view, Candidates& out);
+void propose_rules(const View& view, Candidates& out);
+
+void conjecture_frames(const Terms& terms, Candidates& out);
+void conjecture_shapes(const Terms& terms, Candidates& out);
+void conjecture_sequence_pairs(const Terms& terms, Candidates& out);
+void conjecture_members(const Terms& terms, Candidates& out);
+
+/// `a op b` as a person would put it: `all(a[] > 0)` for `min(a) > 0`, or `unchanged(x)`.
+Expr relation(const Term& a, Op op, const Term& b);
+Expr relation(const Term& a, Op op, const Expr& constant);
+
+/// The groups of terms whose hull is looked at. Terms that meet any group are in each.
+std::vector<std::vector<size_t>> linear_groups(std::span<const Term* const> terms);
+/// The highest degree of equation that is looked for among this many terms.
+size_t degree_for(const Terms& terms, size_t count);
+
+} // namespace tacit

@@ -1,0 +1,143 @@
+// One integer as a function of one or two others, and divisibility and bitwise relations.
+#include "inference/families.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+namespace tacit {
+namespace {
+
+/// `beyond`, where an operation has no result.
+using Result = Wide;
+
+constexpr size_t max_axes = 14;
+constexpr size_t max_axes_for_all = 28;
+constexpr size_t least_points = 5;
+
+Result product(Wide a, Wide b) {
+  Wide result = 0;
+  return __builtin_mul_overflow(a, b, &result) ? beyond : result;
+}
+
+struct Operation {
+  Op op;
+  bool commutes;
+  Result (*apply)(Wide, Wide);
+};
+
+constexpr std::array<Operation, 10> operations{{
+    {Op::min, true, [](Wide a, Wide b) -> Result { return std::min(a, b); }},
+    {Op::max, true, [](Wide a, Wide b) -> Result { return std::max(a, b); }},
+    {Op::multiply, true, product},
+    {Op::divide, false, [](Wide a, Wide b) { return b == 0 ? beyond : a / b; }},
+    {Op::remainder, false, [](Wide a, Wide b) { return b == 0 ? beyond : a % b; }},
+    {Op::bit_and, true, [](Wide a, Wide b) -> Result { return a & b; }},
+    {Op::bit_or, true, [](Wide a, Wide b) -> Result { return a | b; }},
+    {Op::bit_xor, true, [](Wide a, Wide b) -> Result { return a ^ b; }},
+    {Op::shift_left, false, [](Wide a, Wide b) { return b < 0 || b > 63 ? beyond : product(a, Wide{1} << b); }},
+    {Op::shift_right, false, [](Wide a, Wide b) { return b < 0 || b > 63 ? beyond : a >> b; }},
+}};
+
+/// Whether the test passes wherever all three are present.
+template <typename Test>
+bool holds(const Series& x, const Series& y, const Series& z, Test test) {
+  for (size_t row = 0; row < x.values.size(); ++row) {
+    if ((x.values.present[row] & y.values.present[row] & z.values.present[row]) != 0 &&
+        !test(x.values.at(row), y.values.at(row), z.values.at(row))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool has_many_values(const Series& series) {
+  return series.summary.set.size() > 3;
+}
+
+void propose_between(const View& view, const Series& x, const Series& y, double search, Candidates& out) {
+  const auto add = [&](auto test, auto claim) {
+    if (holds(x, y, y, [&](Wide a, Wide b, Wide /*same*/) { return test(a, b); })) {
+      out.push_back({claim(), Topic::arithmetic, by_shuffling, search, {}, least_points});
+    }
+  };
+  const auto equals = [](const Expr& a, const Expr& b) { return make(Op::equal, {a, b}); };
+  add([](Wide a, Wide b) { return b == 0 ? a == 0 : a % b == 0; }, [&] { return equals(make(Op::remainder, {x.expr(), y.expr()}), integer(0)); });
+  if (x.is_constant() || y.is_constant() || x.term->role > Term::Role::size || y.term->role > Term::Role::size) {
+    return;
+  }
+  add([](Wide a, Wide b) { return product(b, b) == a; }, [&] { return equals(x.expr(), make(Op::multiply, {y.expr(), y.expr()})); });
+  if (y.summary.range.least < 0) {
+    add([](Wide a, Wide b) { return a == (b < 0 ? -b : b); }, [&] { return equals(x.expr(), make(Op::abs, {y.expr()})); });
+  }
+  add([](Wide a, Wide b) { return (a & b) == a; }, [&] { return equals(make(Op::bit_and, {x.expr(), y.expr()}), x.expr()); });
+  if (&x < &y) {
+    add([](Wide a, Wide b) { return (a & b) == 0; }, [&] { return equals(make(Op::bit_and, {x.expr(), y.expr()}), integer(0)); });
+  }
+  if (!view.wants(x.is_input) || y.summary.range.least < 0) {
+    return;
+  }
+  const Expr square = make(Op::multiply, {x.expr(), x.expr()});
+  const Expr next = make(Op::add, {x.expr(), integer(1)});
+  // The two halves of an integer square root.
+  if (holds(x, y, y, [](Wide a, Wide b, Wide /*same*/) { return a >= 0 && product(a, a) <= b && product(a + 1, a + 1) > b; })) {
+    out.push_back({make(Op::less_equal, {square, y.expr()}), Topic::arithmetic, 1, search, {}, least_points});
+    out.push_back({make(Op::greater, {make(Op::multiply, {next, next}), y.expr()}), Topic::arithmetic, 1, search, {}, least_points});
+  }
+}
+
+void propose_among(const Series& z, const Series& x, const Series& y, double search, Candidates& out) {
+  for (const Operation& each : operations) {
+    // An operation that always gives back one operand is an order or an equality in disguise.
+    const auto gives = [&](const Series& result) { return holds(x, y, result, [&](Wide a, Wide b, Wide c) { return each.apply(a, b) == c; }); };
+    if ((!each.commutes || &x < &y) && gives(z) && !gives(x) && !gives(y)) {
+      out.push_back({make(Op::equal, {z.expr(), make(each.op, {x.expr(), y.expr()})}), Topic::equation, by_shuffling, search, {}, least_points});
+    }
+  }
+  const auto add = [&](auto test, const Expr& claim) {
+    if (holds(x, y, z, test)) {
+      out.push_back({claim, Topic::equation, by_shuffling, search, {}, least_points});
+    }
+  };
+  // An index that wraps.
+  if (are_twins(*z.term, *x.term) && y.summary.range.least > 0) {
+    add([](Wide a, Wide b, Wide c) { return (a + 1) % b == c; },
+        make(Op::equal, {z.expr(), make(Op::remainder, {make(Op::add, {x.expr(), integer(1)}), y.expr()})}));
+  }
+}
+
+} // namespace
+
+void propose_arithmetic(const View& view, Candidates& out) {
+  if (view.terms.reach != Reach::complete) {
+    return;
+  }
+  const double search = std::log(static_cast<double>(4 * view.pairs.size() + 1));
+  for (const auto& [a, b, summary] : view.pairs) {
+    const bool is_plain = a->term->role <= Term::Role::size && b->term->role <= Term::Role::size && has_many_values(*a) && has_many_values(*b);
+    if (a->type() == Type::integer && (view.terms.all || (is_plain && view.premise == View::Premise::none))) {
+      propose_between(view, *a, *b, search, out);
+      propose_between(view, *b, *a, search, out);
+    }
+  }
+  std::vector<const Series*> axes;
+  for (const Series& series : view.series) {
+    if (series.term->is_linear && (view.terms.all ? !series.is_constant() : has_many_values(series)) &&
+        axes.size() < (view.terms.all ? max_axes_for_all : max_axes)) {
+      axes.push_back(&series);
+    }
+  }
+  const double triples = 3 * std::log(static_cast<double>(axes.size() + 1)) + 2;
+  for (const Series* z : axes) {
+    for (const Series* x : axes) {
+      for (const Series* y : axes) {
+        const bool is_effect = !z->is_input || (view.premise == View::Premise::none && view.wants(true));
+        if (is_effect && z != x && z != y && x != y && are_comparable(*z, *x) && are_comparable(*z, *y)) {
+          propose_among(*z, *x, *y, triples, out);
+        }
+      }
+    }
+  }
+}
+
+} // namespace tacit

@@ -1,0 +1,113 @@
+// Lower and upper bounds. Beside the tightest, it proposes weaker ones that programs tend to keep:
+// a sign, or a constant that the function compares with. The strongest that is safe gets enforced.
+#include "inference/families.h"
+#include "inference/numbers.h"
+
+#include <algorithm>
+
+namespace tacit {
+namespace {
+
+/// One end of a series' range. `direction` is 1 at the top and -1 at the bottom.
+class End {
+public:
+  End(const View& view, const Series& series, int direction)
+      : view_(view), series_(series), term_(*series.term), direction_(direction),
+        extreme_(direction > 0 ? series.summary.range.greatest : series.summary.range.least) {}
+
+  void propose(Candidates& out) const {
+    const bool is_other_end = term_.role == (direction_ > 0 ? Term::Role::least : Term::Role::greatest);
+    if ((is_other_end && !view_.terms.all) || (!view_.terms.all && is_given(extreme_))) {
+      return;
+    }
+    if (!series_.is_constant()) {
+      out.push_back({claim(extreme_), Topic::bound, 1, 0, {reached(extreme_)}, 0, !is_natural(extreme_)});
+    } else if (term_.role == Term::Role::least || term_.role == Term::Role::greatest) {
+      out.push_back({claim(extreme_), Topic::bound, 0.7, 0, {}, 0, !is_natural(extreme_)});
+    }
+    if (term_.kind() == Kind::enumeration || (term_.kind() == Kind::character && !series_.is_constant())) {
+      return;
+    }
+    propose_signs(out);
+    if (view_.premise == View::Premise::on_outcome && !series_.summary.has_set()) {
+      out.push_back({claim(nearby_limit()), Topic::bound, 0.5, 2});
+    }
+  }
+
+private:
+  /// Whether the type says so already.
+  [[nodiscard]] bool is_given(Wide bound) const {
+    if (term_.role == Term::Role::size || term_.type() == Type::real) {
+      return term_.role == Term::Role::size && direction_ < 0 && bound <= 0;
+    }
+    const auto [least, greatest] = range_of(*term_.variable);
+    return bound == (direction_ > 0 ? greatest : least);
+  }
+
+  [[nodiscard]] bool is_natural(Wide bound) const {
+    if (term_.type() == Type::real) {
+      return bound == 0 || real_of_key(bound) == direction_;
+    }
+    const bool is_compared = std::ranges::any_of(view_.point().constants, [&](int64_t constant) {
+      return bound == constant || bound == Wide{constant} - direction_;
+    });
+    const bool is_mask = direction_ > 0 && bound >= 255 && (bound & (bound + 1)) == 0;
+    const bool is_state = !series_.is_input || view_.premise != View::Premise::none;
+    return (bound >= -1 && bound <= 1) || view_.point().kind == PointKind::table || (is_state && (is_compared || is_mask));
+  }
+
+  [[nodiscard]] Expr claim(Wide bound) const {
+    if (term_.type() == Type::integer && bound == -direction_) {
+      return relation(term_, direction_ > 0 ? Op::less : Op::greater, integer(0));
+    }
+    return relation(term_, direction_ > 0 ? Op::less_equal : Op::greater_equal, term_.literal(bound));
+  }
+
+  [[nodiscard]] Expr reached(Wide value) const {
+    return make(direction_ > 0 ? Op::greater_equal : Op::less_equal, {term_.expr, term_.literal(value)});
+  }
+
+  void propose_signs(Candidates& out) const {
+    const Wide distance = -direction_ * extreme_;
+    if (distance > 0 && !is_given(0)) {
+      out.push_back({claim(0), Topic::bound, 0.4});
+    }
+    // A bound is as safe as it is common to come as near the extreme as the extreme is to it.
+    if (distance > 1 && term_.type() == Type::integer) {
+      out.push_back({claim(-direction_), Topic::bound, 0.4, 0, {make(reached(0)->op, {term_.expr, integer(2 * extreme_ + direction_)})}});
+    }
+  }
+
+  /// A constant of the function's, or else a round number, a little beyond the extreme.
+  [[nodiscard]] Wide nearby_limit() const {
+    const Range& range = series_.summary.range;
+    const auto rows = static_cast<Wide>(view_.rows.size());
+    const Wide furthest = extreme_ + direction_ * std::min((range.greatest - range.least) * 4 / rows, Wide{1} << 50U);
+    const auto [low, high] = std::minmax(extreme_, furthest);
+    for (const Wide constant : view_.point().constants) {
+      if (term_.type() == Type::integer && constant >= low && constant <= high) {
+        return constant;
+      }
+    }
+    return roundest_key(low, high, term_.type());
+  }
+
+  const View& view_;
+  const Series& series_;
+  const Term& term_;
+  int direction_;
+  Wide extreme_;
+};
+
+} // namespace
+
+void propose_bounds(const View& view, Candidates& out) {
+  for (const Series& series : view.series) {
+    if (view.wants(series.is_input) && series.type() != Type::address && !series.has_nan() && series.term->kind() != Kind::boolean) {
+      End(view, series, -1).propose(out);
+      End(view, series, 1).propose(out);
+    }
+  }
+}
+
+} // namespace tacit

@@ -1,0 +1,183 @@
+// Linear equations over any number of terms, and polynomial ones of low degree over a few.
+#include "inference/families.h"
+#include "inference/hull.h"
+#include "inference/numbers.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace tacit {
+namespace {
+
+using Axes = std::vector<const Series*>;
+using Equation = std::vector<Hull::Summand>;
+
+constexpr size_t max_axes = 24;
+constexpr size_t max_summands = 7;
+constexpr size_t max_patterns = 3;
+constexpr size_t spare_points = 3;
+
+Expr product_of(const Monomial& monomial, const Axes& axes) {
+  Expr product;
+  for (auto factor = monomial.rbegin(); factor != monomial.rend(); ++factor) {
+    product = product == nullptr ? axes[*factor]->expr() : make(Op::multiply, {product, axes[*factor]->expr()});
+  }
+  return product;
+}
+
+/// Solved for the latest term that stands alone, which is an output if there is one.
+Expr write(Equation equation, Wide constant, const Axes& axes) {
+  const auto alone = std::ranges::find_if(equation.rbegin(), equation.rend(), [](const auto& each) { return each.monomial.size() == 1; });
+  const Hull::Summand subject = alone != equation.rend() ? *alone : equation.back();
+  std::erase_if(equation, [&](const auto& each) { return each.monomial == subject.monomial; });
+  const int sign = subject.coefficient > 0 ? -1 : 1;
+  std::ranges::stable_sort(equation, {}, [&](const auto& each) { return std::pair(sign * each.coefficient < 0, -std::ssize(each.monomial)); });
+  constant *= -sign;
+  Expr right;
+  if (equation.empty() || sign * equation[0].coefficient < 0) {
+    right = constant != 0 || equation.empty() ? integer(std::exchange(constant, 0)) : nullptr;
+  }
+  for (const auto& [coefficient, monomial] : equation) {
+    const bool is_added = sign * coefficient > 0;
+    const Expr part = scaled(std::abs(coefficient), product_of(monomial, axes));
+    right = right != nullptr ? make(is_added ? Op::add : Op::subtract, {right, part}) : is_added ? part : make(Op::negate, {part});
+  }
+  return make(Op::equal, {scaled(std::abs(subject.coefficient), product_of(subject.monomial, axes)), plus(right, constant)});
+}
+
+std::optional<Wide> value_of(const Equation& equation, std::span<const Wide> point) {
+  Wide total = 0;
+  for (const auto& [coefficient, monomial] : equation) {
+    Wide part = coefficient;
+    for (const size_t factor : monomial) {
+      if (__builtin_mul_overflow(part, point[factor], &part)) {
+        return std::nullopt;
+      }
+    }
+    if (__builtin_add_overflow(total, part, &total)) {
+      return std::nullopt;
+    }
+  }
+  return total > -(Wide{1} << 100U) && total < Wide{1} << 100U ? std::optional(total) : std::nullopt;
+}
+
+/// A few values are the roots of some polynomial, whatever they are.
+bool is_forced(const Equation& equation, const Axes& axes) {
+  return std::ranges::any_of(equation, [&](const Hull::Summand& each) {
+    return each.monomial.size() > 1 && std::ranges::any_of(each.monomial, [&](size_t axis) { return axes[axis]->summary.set.size() <= 4; });
+  });
+}
+
+/// Returns the axes that no linear equation gives in terms of the others.
+Axes propose_from_hull(const View& view, const Axes& axes, size_t degree, Candidates& out) {
+  const std::vector<Monomial> monomials = monomials_of(axes.size(), degree);
+  Hull hull(monomials);
+  std::vector<Wide> point(axes.size());
+  size_t rank = 0;
+  for (size_t row = 0; row < view.rows.size() && hull.has_equations(); ++row) {
+    if (std::ranges::all_of(axes, [&](const Series* axis) { return axis->values.present[row] != 0; })) {
+      std::ranges::transform(axes, point.begin(), [&](const Series* axis) { return axis->values.at(row); });
+      rank += hull.add(point) ? 1 : 0;
+    }
+  }
+  Axes free = axes;
+  for (const Equation& equation : rank == 0 ? std::vector<Equation>() : hull.equations()) {
+    const std::optional<Wide> constant = value_of(equation, point);
+    bool is_about_inputs = true;
+    double digits = 0;
+    for (const auto& [coefficient, monomial] : equation) {
+      digits += std::log(static_cast<double>(std::abs(coefficient) * static_cast<Wide>(monomials.size())));
+      is_about_inputs = is_about_inputs && std::ranges::all_of(monomial, [&](size_t axis) { return axes[axis]->is_input; });
+    }
+    const bool is_new = equation.size() > 1 && equation.back().monomial.size() >= std::min<size_t>(degree, 2);
+    if (constant && is_new && view.wants(is_about_inputs) && (view.terms.all || (equation.size() <= max_summands && !is_forced(equation, axes)))) {
+      const bool is_step = equation.size() == 2 && degree == 1 && are_twins(*axes[equation[1].monomial[0]]->term, *axes[equation[0].monomial[0]]->term);
+      out.push_back({write(equation, *constant, axes), Topic::equation, by_shuffling, is_step ? 0 : digits, {},
+                     is_step ? 2 : equation.size() + spare_points});
+    }
+    std::erase(free, equation.back().monomial.size() == 1 ? axes[equation.back().monomial[0]] : nullptr);
+  }
+  return free;
+}
+
+/// Terms that are rarely there together get hulls of their own.
+std::vector<Axes> by_presence(const Axes& axes) {
+  std::vector<Axes> subsets;
+  Axes by_count = axes;
+  std::ranges::stable_sort(by_count, std::greater(), [](const Series* axis) { return std::ranges::count(axis->values.present, 1); });
+  for (size_t i = 0; i < by_count.size() && subsets.size() < max_patterns; ++i) {
+    if (i > 0 && by_count[i]->values.present == by_count[i - 1]->values.present) {
+      continue;
+    }
+    Axes& subset = subsets.emplace_back();
+    std::ranges::copy_if(axes, std::back_inserter(subset), [&](const Series* axis) {
+      return std::ranges::equal(axis->values.present, by_count[i]->values.present, std::greater_equal());
+    });
+  }
+  return subsets;
+}
+
+} // namespace
+
+std::vector<std::vector<size_t>> linear_groups(std::span<const Term* const> terms) {
+  std::set<int> groups;
+  for (const Term* term : terms) {
+    groups.insert(term->group);
+  }
+  std::vector<std::vector<size_t>> all;
+  for (const int group : groups) {
+    std::vector<size_t> members;
+    for (size_t i = 0; i < terms.size(); ++i) {
+      if (terms[i]->group == group || terms[i]->group == any_group) {
+        members.push_back(i);
+      }
+    }
+    if (members.size() > 1 && (group != any_group || groups.size() == 1)) {
+      all.push_back(std::move(members));
+    }
+  }
+  return all;
+}
+
+size_t degree_for(const Terms& terms, size_t count) {
+  constexpr size_t most_for_cubes = 4;
+  constexpr size_t most_for_squares = 9;
+  const PointKind kind = terms.point->kind;
+  const bool is_inner = kind == PointKind::loop || kind == PointKind::mark;
+  if (kind == PointKind::entry || kind == PointKind::program || (terms.reach != Reach::complete && !is_inner)) {
+    return 1;
+  }
+  return count <= most_for_cubes && terms.reach == Reach::complete ? 3 : count <= most_for_squares ? 2 : 1;
+}
+
+void propose_equations(const View& view, Candidates& out) {
+  Axes linear;
+  for (const Series& series : view.series) {
+    if (series.term->is_linear && !series.is_constant() && view.terms.reach != Reach::mixed) {
+      linear.push_back(&series);
+    }
+  }
+  std::vector<const Term*> terms(linear.size());
+  std::ranges::transform(linear, terms.begin(), &Series::term);
+  for (std::vector<size_t> group : linear_groups(terms)) {
+    group.resize(std::min(group.size(), max_axes));
+    Axes axes(group.size());
+    std::ranges::transform(group, axes.begin(), [&](size_t index) { return linear[index]; });
+    // An equation gives a later axis in terms of earlier ones, so inputs go first and the result last.
+    std::ranges::stable_sort(axes, {}, [](const Series* axis) { return std::pair(!axis->is_input, axis->term->variable->origin == Origin::result); });
+    // Where the rows were thinned, the Sieve chose the degree by all of the group's terms.
+    const auto tracked = std::ranges::count_if(view.terms.scalars, [&](const Term& term) {
+      return term.is_linear && groups_meet(term.group, axes[0]->term->group);
+    });
+    for (const Axes& subset : by_presence(axes)) {
+      const Axes free = propose_from_hull(view, subset, 1, out);
+      const size_t degree = degree_for(view.terms, view.terms.reach == Reach::complete ? free.size() : static_cast<size_t>(tracked));
+      if (degree > 1 && free.size() > 1 && view.premise == View::Premise::none) {
+        propose_from_hull(view, free, degree, out);
+      }
+    }
+  }
+}
+
+} // namespace tacit

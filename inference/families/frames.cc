@@ -1,0 +1,27 @@
+// What a function does to a sequence as a whole: leaves it, permutes it, or changes only its end.
+#include "inference/families.h"
+
+namespace tacit {
+
+void conjecture_frames(const Terms& terms, Candidates& out) {
+  for (const SequenceTerm& sequence : terms.sequences) {
+    const Expr& now = sequence.expr;
+    const Expr& before = sequence.before;
+    if (before == nullptr || (sequence.variable->read_only && !terms.all)) {
+      continue;
+    }
+    out.push_back({make(Op::unchanged, {make(Op::equal, {now, before})}), Topic::frame, 1});
+    if (sequence.is_unchanged || (sequence.is_single && !terms.all)) {
+      continue;
+    }
+    const Expr changed = make(Op::not_equal, {now, before});
+    for (const auto& [op, a, b] : {std::tuple(Op::permutation, now, before), {Op::reversed, now, before}, {Op::prefix, before, now},
+                                   {Op::prefix, now, before}, {Op::subset, before, now}, {Op::subset, now, before}}) {
+      if (op != Op::subset || sequence.variable->shape != Shape::text) {
+        out.push_back({make(op, {a, b}), Topic::sequence, 1, op == Op::subset ? 3.0 : 1.0, {changed}});
+      }
+    }
+  }
+}
+
+} // namespace tacit

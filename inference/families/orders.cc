@@ -1,0 +1,71 @@
+// Equality and order between two comparable terms.
+#include "inference/families.h"
+
+#include <cmath>
+
+namespace tacit {
+namespace {
+
+std::optional<Op> order_of(const PairSummary& summary) {
+  const Range& difference = summary.difference;
+  if (difference.greatest <= 0) {
+    return difference.least == 0 ? Op::equal : summary.any_equal ? Op::less_equal : Op::less;
+  }
+  if (difference.least >= 0) {
+    return summary.any_equal ? Op::greater_equal : Op::greater;
+  }
+  return summary.any_equal ? std::nullopt : std::optional(Op::not_equal);
+}
+
+void propose_equality(const View& view, const Term& a, const Term& b, double search, Candidates& out) {
+  if (are_twins(a, b)) {
+    if (view.terms.all || !a.variable->read_only) {
+      out.push_back({relation(a, Op::equal, b), Topic::frame, 1});
+    }
+    return;
+  }
+  const bool is_address = a.type() == Type::address;
+  out.push_back({relation(a, Op::equal, b), Topic::equation, is_address ? 0.7 : by_shuffling, is_address ? 0 : search, {}, is_address ? 0U : 2U});
+}
+
+} // namespace
+
+void propose_orders(const View& view, Candidates& out) {
+  const double search = std::log(static_cast<double>(1 + view.pairs.size() + view.equals.size()));
+  for (const auto& [leader, term] : view.equals) {
+    propose_equality(view, *leader->term, *term, search, out);
+  }
+  for (const auto& [a, b, summary] : view.pairs) {
+    const std::optional<Op> op = order_of(summary);
+    if (op == Op::equal) {
+      propose_equality(view, *a->term, *b->term, search, out);
+      continue;
+    }
+    if (a->type() == Type::address) {
+      if (!summary.any_equal && view.terms.all) {
+        out.push_back({relation(*a->term, Op::not_equal, *b->term), Topic::order, 0});
+      }
+      continue;
+    }
+    // Where the ranges are apart, the two bounds say it.
+    const bool is_twin = are_twins(*a->term, *b->term);
+    const bool are_apart = a->summary.range.greatest < b->summary.range.least || b->summary.range.greatest < a->summary.range.least;
+    if (!op || (are_apart && !is_twin)) {
+      continue;
+    }
+    Candidate order{relation(*a->term, *op, *b->term), Topic::order, by_shuffling, is_twin ? 0 : search};
+    const bool is_strict = op == Op::less || op == Op::greater;
+    if (is_strict) {
+      Candidate weaker = order;
+      weaker.claim = relation(*a->term, op == Op::less ? Op::less_equal : Op::greater_equal, *b->term);
+      out.insert(out.end(), view.terms.all ? 0 : 1, weaker);
+    }
+    // Strictness is only news if the two often come within a step of each other.
+    if (is_strict && a->type() == Type::integer) {
+      order.landmarks = {make(Op::equal, {make(Op::subtract, {a->expr(), b->expr()}), integer(op == Op::less ? -1 : 1)})};
+    }
+    out.push_back(order);
+  }
+}
+
+} // namespace tacit

@@ -1,0 +1,119 @@
+// approx(y, a * x + b) between two numbers, and approx(z, x op y) among three, where some are real.
+#include "inference/families.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace tacit {
+namespace {
+
+constexpr size_t max_axes = 12;
+constexpr size_t least_points = 5;
+constexpr double single_precision_tolerance = 1e-5;
+
+double number_at(const Series& series, size_t row) {
+  return series.type() == Type::real ? real_of_key(series.values.at(row)) : static_cast<double>(series.values.at(row));
+}
+
+double tolerance_of(const Series& series) {
+  return series.term->variable->width == sizeof(float) ? single_precision_tolerance : default_tolerance;
+}
+
+Expr approx(const Series& y, const Expr& expected) {
+  std::vector<Expr> operands{y.expr(), expected};
+  operands.insert(operands.end(), tolerance_of(y) == default_tolerance ? 0 : 1, real(tolerance_of(y)));
+  return make(Op::approx, operands);
+}
+
+/// Whether `expected` gives y in every row that has all of `needed`.
+template <typename Expected>
+bool fits(const Series& y, std::initializer_list<const Series*> needed, Expected expected) {
+  for (size_t row = 0; row < y.values.size(); ++row) {
+    const bool present = y.values.present[row] != 0 && std::ranges::all_of(needed, [&](const Series* each) { return each->values.present[row] != 0; });
+    if (present && !(std::abs(expected(row) - number_at(y, row)) <= tolerance_of(y) * std::max(1.0, std::abs(number_at(y, row))))) {
+      return false;
+    }
+  }
+  return true;
+}
+
+double rounded(double value, int digits) {
+  return std::strtod(fmt::format("{:.{}g}", value, digits).c_str(), nullptr);
+}
+
+void propose_line(const Series& x, const Series& y, Candidates& out) {
+  std::optional<size_t> low;
+  std::optional<size_t> high;
+  for (size_t row = 0; row < x.values.size(); ++row) {
+    if ((x.values.present[row] & y.values.present[row]) != 0) {
+      low = !low || x.values.at(row) < x.values.at(*low) ? row : low;
+      high = !high || x.values.at(row) > x.values.at(*high) ? row : high;
+    }
+  }
+  if (!low || !high) {
+    return;
+  }
+  const double exact_slope = (number_at(y, *high) - number_at(y, *low)) / (number_at(x, *high) - number_at(x, *low));
+  const double exact_offset = number_at(y, *low) - exact_slope * number_at(x, *low);
+  constexpr int most_digits = 15;
+  for (int digits = 3; digits <= most_digits && std::isfinite(exact_offset) && exact_slope != 0; digits += 3) {
+    const double slope = rounded(exact_slope, digits);
+    const double offset = std::abs(exact_offset) < tolerance_of(y) ? 0 : rounded(exact_offset, digits);
+    if (fits(y, {&x}, [&](size_t row) { return slope * number_at(x, row) + offset; })) {
+      const Expr product = slope == 1 ? x.expr() : make(Op::multiply, {real(slope), x.expr()});
+      const Expr line = offset == 0 ? product : make(offset > 0 ? Op::add : Op::subtract, {product, real(std::abs(offset))});
+      out.push_back({approx(y, line), Topic::equation, by_shuffling, 2, {}, least_points});
+      return;
+    }
+  }
+}
+
+void propose_operations(const Series& z, const Series& x, const Series& y, Candidates& out) {
+  const auto add = [&](Op op, auto apply) {
+    if (fits(z, {&x, &y}, [&](size_t row) { return apply(number_at(x, row), number_at(y, row)); })) {
+      out.push_back({approx(z, make(op, {x.expr(), y.expr()})), Topic::equation, by_shuffling, 4, {}, least_points});
+    }
+  };
+  if (&x <= &y) {
+    add(Op::add, std::plus());
+    add(Op::multiply, std::multiplies());
+  }
+  // In a table, z = x - y is already there as x = z + y.
+  if (&x != &y && x.is_input) {
+    add(Op::subtract, std::minus());
+  }
+  if (&x != &y && (x.is_input || x.type() == Type::integer) && (x.type() == Type::real || y.type() == Type::real)) {
+    add(Op::divide, std::divides());
+  }
+}
+
+} // namespace
+
+void propose_real_lines(const View& view, Candidates& out) {
+  std::vector<const Series*> axes;
+  for (const Series& series : view.series) {
+    if (view.terms.reach == Reach::complete && series.term->role <= Term::Role::size && !series.is_constant() && !series.has_nan() &&
+        (series.type() == Type::real || series.term->kind() == Kind::integer) && axes.size() < max_axes) {
+      axes.push_back(&series);
+    }
+  }
+  for (const Series* y : axes) {
+    for (const Series* x : y->type() == Type::real && view.wants(y->is_input) ? axes : std::vector<const Series*>()) {
+      if (x == y || !groups_meet(x->term->group, y->term->group)) {
+        continue;
+      }
+      if (x->type() == Type::integer || (x->is_input != y->is_input ? x->is_input : x < y)) {
+        propose_line(*x, *y, out);
+      }
+      for (const Series* other : axes) {
+        if (other != y) {
+          propose_operations(*y, *x, *other, out);
+        }
+      }
+    }
+  }
+}
+
+} // namespace tacit

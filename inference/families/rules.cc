@@ -1,0 +1,124 @@
+// Decision rules: a few tests of the state on entry that always lead to one outcome.
+//
+// An outcome is a value of a result, or a change to a variable. For each, a beam search adds tests
+// until no row with another outcome is left. The rows that a rule covers are then set aside, and
+// the search starts again on the rest, as in sequential covering.
+#include "inference/families.h"
+#include "inference/outcomes.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tacit {
+namespace {
+
+constexpr size_t max_tests = 3;
+constexpr size_t beam_width = 4;
+constexpr size_t max_rules = 4;
+constexpr size_t least_rows = 4;
+
+struct Rule {
+  std::vector<const RowTest*> tests;
+  RowSet hits;   ///< rows with the outcome that no earlier rule covers
+  RowSet misses; ///< rows with another outcome
+};
+
+class RuleFinder {
+public:
+  RuleFinder(const View& view, const std::vector<RowTest>& tests, const Outcome& outcome)
+      : outcome_(outcome), thresholds_(thresholds_for(view, outcome)) {
+    for (const std::vector<RowTest>* list : {&tests, &std::as_const(thresholds_)}) {
+      for (const RowTest& test : *list) {
+        if (test.a != outcome.series && test.b != outcome.series) {
+          tests_.push_back(&test);
+        }
+      }
+    }
+  }
+
+  void propose(double search, Candidates& out) const {
+    RowSet uncovered = outcome_.hits;
+    for (size_t count = 0; count < max_rules && uncovered.count() >= least_rows; ++count) {
+      const std::optional<Rule> rule = best_rule(uncovered);
+      if (!rule) {
+        return;
+      }
+      std::vector<Expr> conditions;
+      double cost = search;
+      for (const RowTest* test : rule->tests) {
+        conditions.push_back(test->expr());
+        cost += std::log(static_cast<double>(tests_.size()));
+      }
+      std::ranges::sort(conditions, {}, columns_of);
+      out.push_back({.claim = outcome_.claim, .topic = Topic::rule, .surprise = 1, .search = cost, .premise = conjunction(conditions)});
+      uncovered = uncovered.without(rule->hits);
+    }
+  }
+
+private:
+  struct Step {
+    double gain;
+    const Rule* from;
+    const RowTest* test;
+  };
+
+  static Rule extended(const Step& step) {
+    Rule rule{step.from->tests, step.from->hits & step.test->rows, step.from->misses & step.test->rows};
+    rule.tests.push_back(step.test);
+    return rule;
+  }
+
+  /// Of two rules that cover about as much, the shorter is more likely to be true.
+  static double worth(size_t hits, size_t tests) { return static_cast<double>(hits) * std::pow(0.7, tests); }
+
+  [[nodiscard]] std::optional<Rule> best_rule(const RowSet& uncovered) const {
+    std::optional<Rule> best;
+    double best_worth = 0;
+    std::vector<Rule> beam{{{}, uncovered, outcome_.misses}};
+    const auto share = [](size_t hits, size_t misses) { return std::log(static_cast<double>(hits) / static_cast<double>(hits + misses)); };
+    const double base = share(uncovered.count(), outcome_.misses.count());
+    for (size_t length = 1; length <= max_tests; ++length) {
+      std::vector<Step> steps;
+      for (const Rule& rule : beam) {
+        const size_t misses_before = rule.misses.count();
+        for (const RowTest* test : tests_) {
+          const size_t hits = rule.hits.common(test->rows);
+          const size_t misses = hits < least_rows || worth(hits, length) <= best_worth ? misses_before : rule.misses.common(test->rows);
+          if (misses == 0) {
+            best = extended({0, &rule, test});
+            best_worth = worth(hits, length);
+          } else if (misses < misses_before) {
+            steps.push_back({static_cast<double>(hits) * (share(hits, misses) - base), &rule, test});
+          }
+        }
+      }
+      std::ranges::stable_sort(steps, std::greater(), &Step::gain);
+      const auto [first, last] = std::ranges::unique(steps, {}, &Step::gain);
+      steps.erase(first, last);
+      std::vector<Rule> next(std::min(steps.size(), beam_width));
+      std::ranges::transform(std::span(steps).first(next.size()), next.begin(), extended);
+      beam = std::move(next);
+    }
+    return best;
+  }
+
+  const Outcome& outcome_;
+  std::vector<RowTest> thresholds_;
+  std::vector<const RowTest*> tests_;
+};
+
+} // namespace
+
+void propose_rules(const View& view, Candidates& out) {
+  const PointKind kind = view.point().kind;
+  if (view.terms.reach != Reach::complete || view.premise != View::Premise::none || (kind != PointKind::exit && kind != PointKind::table)) {
+    return;
+  }
+  const std::vector<Outcome> outcomes = outcomes_of(view);
+  const std::vector<RowTest> tests = outcomes.empty() ? std::vector<RowTest>() : tests_of(view);
+  for (const Outcome& outcome : outcomes) {
+    RuleFinder(view, tests, outcome).propose(std::log(static_cast<double>(outcomes.size())), out);
+  }
+}
+
+} // namespace tacit

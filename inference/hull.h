@@ -1,0 +1,40 @@
+// The equations that all of some points satisfy: their affine hull, if the monomials have degree 1,
+// and polynomial equations otherwise.
+#pragma once
+
+#include "spec/expr.h"
+
+namespace tacit {
+
+/// The coordinates that are multiplied. The empty one is the constant 1.
+using Monomial = std::vector<size_t>;
+
+/// All up to a degree, lowest first.
+std::vector<Monomial> monomials_of(size_t coordinates, size_t degree);
+
+class Hull {
+public:
+  explicit Hull(std::vector<Monomial> monomials);
+
+  /// Returns whether the point broke an equation.
+  bool add(std::span<const Wide> point);
+  [[nodiscard]] bool has_equations() const { return !basis_.empty(); }
+
+  struct Summand {
+    int64_t coefficient;
+    Monomial monomial;
+  };
+  /// Each sums to a constant, which the caller takes from any point. Its last summand is in no
+  /// other, and is positive. Multiples of simpler equations and huge coefficients are left out.
+  [[nodiscard]] std::vector<std::vector<Summand>> equations() const;
+
+private:
+  using Equation = std::vector<std::pair<size_t, uint64_t>>; ///< by monomial, without zeros
+
+  std::vector<Monomial> monomials_;
+  std::vector<Equation> basis_;
+  std::vector<uint64_t> values_;
+  std::vector<uint64_t> residuals_;
+};
+
+} // namespace tacit

@@ -1,0 +1,138 @@
+#include "inference/infer.h"
+
+#include "inference/folding.h"
+#include "inference/oracle.h"
+#include "inference/redundancy.h"
+#include "spec/inheritance.h"
+#include "trace/parallel.h"
+
+#include <algorithm>
+#include <atomic>
+#include <unordered_set>
+
+namespace tacit {
+namespace {
+
+using Points = std::map<Place, PointFindings>;
+
+Points search_everywhere(const Evidence& evidence, bool with_all) {
+  const std::map<Place, std::vector<const Variant*>> places = evidence.places();
+  const std::vector<uint64_t> runs = evidence.runs();
+  Points points;
+  std::vector<std::pair<const std::vector<const Variant*>*, PointFindings*>> jobs;
+  jobs.reserve(places.size());
+  for (const auto& [place, variants] : places) {
+    jobs.emplace_back(&variants, &points[place]);
+  }
+  parallel_for(jobs.size(), [&](size_t i) { *jobs[i].second = search(gather(*jobs[i].first, runs), with_all); });
+  return points;
+}
+
+Calibration choose_enforced(Points& points, size_t runs, double budget) {
+  std::vector<double> alarms(runs);
+  for (const auto& [place, point] : points) {
+    for (const auto& [run, score] : point.alarms) {
+      alarms[run] = std::max(alarms[run], score);
+    }
+  }
+  const Calibration calibration = calibrate(alarms, budget);
+  for (auto& [place, point] : points) {
+    for (Finding& finding : point.findings) {
+      finding.enforced = finding.support.score > calibration.threshold;
+    }
+  }
+  return calibration;
+}
+
+std::vector<Finding> inherited_by(const Point& point, const Points& points) {
+  std::vector<Finding> inherited;
+  for (const Place& place : places_above(point)) {
+    const auto above = points.find(place);
+    for (const Finding& finding : above == points.end() ? std::span<const Finding>() : above->second.findings) {
+      for (const Expr& fact : inherit(finding.expr, place, point)) {
+        inherited.push_back({fact, finding.topic, finding.support, finding.enforced});
+      }
+    }
+  }
+  return inherited;
+}
+
+/// From the top down, so that each fact stays at the highest place where it holds.
+size_t remove_all_redundant(Points& points) {
+  std::atomic<size_t> crowded = 0;
+  const auto level_of = [](PointKind kind) { return !is_in_function(kind) ? 0 : kind == PointKind::entry ? 1 : 2; };
+  for (int level = 0; level <= 2; ++level) {
+    std::vector<PointFindings*> jobs;
+    for (auto& [place, point] : points) {
+      jobs.insert(jobs.end(), level_of(place.kind) == level && !point.findings.empty() ? 1 : 0, &point);
+    }
+    parallel_for(jobs.size(), [&](size_t i) {
+      // A prover of its own, because what Z3 has seen before may sway where it gives up.
+      Prover prover;
+      crowded += remove_redundant(*jobs[i], inherited_by(*jobs[i]->point, points), prover) ? 1 : 0;
+    });
+  }
+  return crowded;
+}
+
+/// The shortest ending of the place's path that no namesake's path has.
+Place with_short_file(Place place, const std::multimap<std::string, std::string>& files) {
+  const auto [first, last] = files.equal_range(place.owner);
+  for (size_t slash = place.file.rfind('/'); slash != std::string::npos && slash > 0; slash = place.file.rfind('/', slash - 1)) {
+    const std::string ending = place.file.substr(slash + 1);
+    if (std::none_of(first, last, [&](const auto& each) { return each.second != place.file && path_ends_with(each.second, ending); })) {
+      place.file = ending;
+      break;
+    }
+  }
+  return place;
+}
+
+} // namespace
+
+Inferred infer(const Evidence& evidence, const InferSettings& settings) {
+  Inferred result;
+  result.spec.runs = evidence.runs().size();
+  Points points = search_everywhere(evidence, settings.all);
+  const Calibration calibration = choose_enforced(points, result.spec.runs, settings.false_alarms);
+  result.spec.false_alarms = calibration.false_alarms;
+  result.runs_needed = calibration.runs_needed;
+  result.crowded_points = settings.all ? 0 : remove_all_redundant(points);
+  std::multimap<std::string, std::string> files;
+  for (const auto& [place, point] : points) {
+    files.emplace(place.owner, place.file);
+  }
+  for (auto& [place, point] : points) {
+    result.thinned_points += point.reach == Reach::complete ? 0 : 1;
+    std::vector<Finding> lines = settings.all ? std::move(point.findings) : fold(std::move(point.findings));
+    std::ranges::move(point.others, std::back_inserter(lines));
+    const Place named = with_short_file(place, files);
+    std::unordered_set<uint64_t> seen;
+    for (const Finding& line : lines) {
+      if (seen.insert(line.expr->hash).second) {
+        result.spec.invariants.push_back({named, line.expr, line.enforced, false, line.support.runs, line.support.samples});
+      }
+    }
+  }
+  for (const Unsteady& variable : evidence.unsteady()) {
+    result.spec.unsteady.push_back({with_short_file(variable.place, files), variable.name});
+  }
+  sort_invariants(result.spec);
+  return result;
+}
+
+void keep_written_lines(const Spec& old, Spec& spec) {
+  std::vector<Invariant> written;
+  std::set<std::string> ids;
+  for (const Invariant& invariant : old.invariants) {
+    if (invariant.written) {
+      written.push_back(invariant);
+      ids.insert(invariant.id());
+    }
+  }
+  std::erase_if(spec.invariants, [&](const Invariant& each) { return !ids.empty() && ids.contains(each.id()); });
+  spec.invariants.insert(spec.invariants.begin(), written.begin(), written.end());
+  sort_invariants(spec);
+}
+
+} // namespace tacit

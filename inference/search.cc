@@ -1,0 +1,152 @@
+#include "inference/search.h"
+
+#include "inference/families.h"
+#include "inference/premises.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tacit {
+namespace {
+
+constexpr size_t least_rows = 2;
+
+class Search {
+public:
+  Search(const Samples& samples, Judge& judge, bool all)
+      : samples_(samples), judge_(judge), terms_(terms_of(samples.point, samples.reach, &samples.block, all)),
+        premises_(premises_from_schema(terms_)) {
+    for (const Term& term : terms_.scalars) {
+      values_.push_back(keys_of(term, samples.block));
+    }
+    // Where the rows were thinned, only the Sieve's own conjectures were tried on all of them.
+    Terms tried = terms_;
+    tried.all = all && samples.reach == Reach::complete;
+    for (const Candidate& candidate : conjecture(tried)) {
+      const std::optional<std::vector<uint32_t>> breakers = judge.breakers(candidate);
+      if (breakers && (all || is_news(candidate))) {
+        conjectures_.push_back(candidate);
+      }
+      if (!all && is_worth_a_premise(candidate) && (!breakers || !breakers->empty())) {
+        refuted_.push_back(candidate);
+      }
+      if (all) {
+        judge.forget();
+      }
+    }
+  }
+
+  /// What the runs outside the fold suggest.
+  Candidates candidates(size_t fold) {
+    View whole{terms_, samples_.block, samples_.rows_without(fold)};
+    summarize(whole, values_, nullptr);
+    Candidates all = propose(whole);
+    all.insert(all.end(), conjectures_.begin(), conjectures_.end());
+    if (terms_.all) {
+      return all;
+    }
+    std::vector<Premise> premises = premises_;
+    std::ranges::copy(premises_from_data(whole), std::back_inserter(premises));
+    std::set<std::vector<uint32_t>> seen;
+    for (const Premise& premise : premises) {
+      View part{terms_, samples_.block, whole.rows, premise.kind};
+      const RowSet& met = judge_.rows_where(premise.condition);
+      std::erase_if(part.rows, [&](uint32_t row) { return !met.contains(row); });
+      if (part.rows.size() >= least_rows && part.rows.size() < whole.rows.size() && seen.insert(part.rows).second) {
+        summarize(part, values_, &whole);
+        add_conditional(part, premise, std::log(static_cast<double>(premises.size() * (part.series.size() + 1))), all);
+      }
+    }
+    return all;
+  }
+
+private:
+  /// After the entry, a fact about inputs alone has been stated there.
+  [[nodiscard]] bool is_news(const Candidate& candidate) const {
+    if (samples_.point->kind == PointKind::entry || candidate.topic == Topic::frame) {
+      return true;
+    }
+    return std::ranges::any_of(columns_of(candidate.claim), [&](size_t column) {
+      const Variable& variable = samples_.point->variables[column];
+      const auto sequence = std::ranges::find(terms_.sequences, &variable, &SequenceTerm::variable);
+      return sequence != terms_.sequences.end() ? !sequence->is_input : !variable.original && !variable.by_value;
+    });
+  }
+
+  void add_conditional(const View& part, const Premise& premise, double search, Candidates& all) const {
+    Candidates found = propose(part);
+    std::ranges::copy_if(refuted_, std::back_inserter(found), [&](const Candidate& each) { return part.wants(!is_news(each)); });
+    const std::vector<size_t> tested = columns_of(premise.condition);
+    for (Candidate& candidate : found) {
+      // What a premise says of its own variable, the variable's own invariants say.
+      if (!candidate.is_incidental && !std::ranges::includes(tested, columns_of(candidate.claim))) {
+        candidate.premise = premise.condition;
+        candidate.search += search;
+        all.push_back(std::move(candidate));
+      }
+    }
+  }
+
+  const Samples& samples_;
+  Judge& judge_;
+  Terms terms_;
+  std::vector<Values> values_;
+  std::vector<Premise> premises_;
+  Candidates conjectures_;
+  Candidates refuted_; ///< conjectures that may yet hold under a premise
+};
+
+void measure(Search& search, Judge& judge, size_t fold, PointFindings& result) {
+  for (const Candidate& candidate : search.candidates(fold)) {
+    const std::optional<std::vector<uint32_t>> breakers = judge.breakers(candidate);
+    if (breakers && !breakers->empty() && fold_of(breakers->front()) == fold) {
+      const double score = judge.support(candidate, fold).score;
+      for (const uint32_t run : *breakers) {
+        result.alarms[run] = std::max(result.alarms[run], score);
+      }
+    }
+  }
+}
+
+std::optional<Finding> confirm(Judge& judge, const Candidate& candidate) {
+  const std::optional<std::vector<uint32_t>> breakers = judge.breakers(candidate);
+  if (!breakers || !breakers->empty()) {
+    return std::nullopt;
+  }
+  const Support support = judge.support(candidate, no_fold);
+  const Topic topic = candidate.premise != nullptr && candidate.topic != Topic::equation ? Topic::rule : candidate.topic;
+  return support.runs == 0 ? std::nullopt : std::optional(Finding{candidate.whole(), topic, support});
+}
+
+} // namespace
+
+PointFindings search(const Samples& samples, bool with_all) {
+  PointFindings result{samples.point, samples.reach};
+  Judge judge(samples);
+  Search search(samples, judge, false);
+  for (const Candidate& candidate : search.candidates(no_fold)) {
+    if (std::optional<Finding> finding = confirm(judge, candidate); finding && (with_all || !finding->support.is_chance)) {
+      (finding->support.is_chance ? result.others : result.findings).push_back(std::move(*finding));
+    }
+  }
+  for (size_t fold = 0; fold < fold_count; ++fold) {
+    // A fold can break nothing unless it has a row of its own.
+    const auto own = static_cast<size_t>(std::ranges::count(samples.only_fold, fold));
+    if (own > 0 && own < samples.block.rows()) {
+      measure(search, judge, fold, result);
+    }
+  }
+  for (Candidate& candidate : with_all ? Search(samples, judge, true).candidates(no_fold) : Candidates()) {
+    judge.forget();
+    // Chance does not matter here, so it is not measured.
+    if (std::optional<Finding> finding = confirm(judge, {candidate.claim, candidate.topic, 0, 0, {}, 0, true, candidate.premise})) {
+      result.others.push_back(std::move(*finding));
+    }
+  }
+  for (const Column& column : samples.block.columns) {
+    result.presence.emplace_back(column.presence.size(), [&](size_t row) { return column.presence[row] != Presence::missing; });
+  }
+  return result;
+}
+
+} // namespace tacit

@@ -1,0 +1,29 @@
+// Finds one point's invariants, and tries the same search on runs that it has not seen.
+#pragma once
+
+#include "inference/support.h"
+
+namespace tacit {
+
+struct Finding {
+  Expr expr; ///< bound to the point
+  Topic topic = Topic::value;
+  Support support;
+  bool enforced = false;
+};
+
+struct PointFindings {
+  PointPtr point;
+  Reach reach = Reach::complete;
+  std::vector<Finding> findings;
+  /// For a run that breaks what is learned without its fold, the highest score that it breaks.
+  std::map<uint32_t, double> alarms;
+  /// For each column, the rows that have a value.
+  std::vector<RowSet> presence;
+  /// Every other candidate that no sample refutes, if those are wanted.
+  std::vector<Finding> others;
+};
+
+PointFindings search(const Samples& samples, bool with_all);
+
+} // namespace tacit

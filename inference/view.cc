@@ -1,0 +1,133 @@
+#include "inference/view.h"
+
+#include "trace/text.h"
+
+#include <algorithm>
+#include <map>
+
+namespace tacit {
+namespace {
+
+using Role = Term::Role;
+
+constexpr size_t max_conditional_series = 64;
+
+uint64_t hash_of(const Values& values) {
+  return hash_text({reinterpret_cast<const char*>(values.values.data()), values.size() * sizeof(int64_t)});
+}
+
+bool is_extreme(const Term& term) {
+  return term.role == Role::least || term.role == Role::greatest;
+}
+
+/// Whether `later` need not be looked at, because `earlier` stands for it.
+bool stands_for(const View& view, const Series& earlier, const Series& later) {
+  if (earlier.values != later.values || earlier.type() != later.type() || later.has_nan()) {
+    return false;
+  }
+  if (view.terms.all) {
+    return later.is_constant() || are_comparable(earlier, later);
+  }
+  // Constants that happen to be equal are each stated by themselves.
+  return are_twins(*earlier.term, *later.term) ||
+         (!later.is_constant() && are_comparable(*earlier.term, *later.term) &&
+          (view.terms.reach == Reach::complete || is_tracked(*earlier.term, *later.term)));
+}
+
+std::vector<std::pair<const Term*, bool>> terms_for(const View& view, const View* whole) {
+  std::vector<std::pair<const Term*, bool>> terms;
+  if (whole == nullptr) {
+    for (const Term& term : view.terms.scalars) {
+      terms.emplace_back(&term, term.is_input);
+    }
+    return terms;
+  }
+  for (const Series& series : whole->series) {
+    if (!series.is_constant() && series.term->is_near && terms.size() < max_conditional_series) {
+      terms.emplace_back(series.term, series.is_input);
+    }
+  }
+  return terms;
+}
+
+void add_pairs(View& view) {
+  for (size_t i = 0; i < view.series.size(); ++i) {
+    for (size_t j = i + 1; j < view.series.size(); ++j) {
+      const Series& a = view.series[i];
+      const Series& b = view.series[j];
+      const bool varies = view.terms.all ? !a.is_constant() || !b.is_constant() : !a.is_constant() && !b.is_constant();
+      const bool is_twin = are_twins(*a.term, *b.term);
+      if ((varies || is_twin) && view.wants(a.is_input && b.is_input) && are_comparable(a, b) &&
+          ((view.terms.all && view.terms.reach == Reach::complete) || is_tracked(*a.term, *b.term))) {
+        Pair pair{&a, &b};
+        pair.summary.add({a.values, a.summary.range}, {b.values, b.summary.range}, a.type());
+        if (!pair.summary.difference.is_empty()) {
+          view.pairs.push_back(pair);
+        }
+      }
+    }
+  }
+}
+
+} // namespace
+
+Values select_rows(const Values& from, std::span<const uint32_t> rows) {
+  if (rows.size() == from.size()) {
+    return from;
+  }
+  Values to{std::vector<uint8_t>(rows.size()), std::vector<int64_t>(rows.size())};
+  for (size_t i = 0; i < rows.size(); ++i) {
+    to.present[i] = from.present[rows[i]];
+    to.values[i] = from.values[rows[i]];
+  }
+  for (size_t i = 0; i < rows.size() && !from.wide.empty(); ++i) {
+    to.wide.push_back(from.wide[rows[i]]);
+  }
+  if (std::ranges::equal(to.wide, to.values)) {
+    to.wide.clear();
+  }
+  return to;
+}
+
+bool is_tracked(const Term& a, const Term& b) {
+  // An element lies between its sequence's extremes whatever the program does.
+  const bool is_given = a.column == b.column && a.role != Role::size && b.role != Role::size && (is_extreme(a) || is_extreme(b));
+  return !is_given && are_comparable(a, b);
+}
+
+bool are_comparable(const Series& a, const Series& b) {
+  return are_comparable(*a.term, *b.term) || ((a.meets_any || b.meets_any) && a.type() == b.type());
+}
+
+void summarize(View& view, std::span<const Values> values, const View* whole) {
+  const std::vector<std::pair<const Term*, bool>> terms = terms_for(view, whole);
+  // Pairs and equalities point into this vector.
+  view.series.reserve(terms.size());
+  std::multimap<uint64_t, Series*> by_hash;
+  const bool relates = view.terms.reach != Reach::mixed || is_shared(view.point().kind);
+  for (const auto& [term, is_input] : terms) {
+    Series series{term, select_rows(values[static_cast<size_t>(term - view.terms.scalars.data())], view.rows), {}, is_input};
+    series.summary.add(series.values, series.type());
+    if (series.summary.range.is_empty()) {
+      continue;
+    }
+    const uint64_t hash = hash_of(series.values);
+    const auto [first, last] = by_hash.equal_range(hash);
+    const auto leader = std::find_if(first, last, [&](const auto& each) { return relates && stands_for(view, *each.second, series); });
+    if (leader == last) {
+      by_hash.emplace(hash, &view.series.emplace_back(std::move(series)));
+      continue;
+    }
+    if (view.wants(leader->second->term->is_input && is_input)) {
+      view.equals.emplace_back(leader->second, term);
+    }
+    leader->second->is_input = leader->second->is_input || is_input;
+    leader->second->meets_any = leader->second->meets_any ||
+                                (view.terms.all && view.terms.reach == Reach::complete && leader->second->term->group != term->group);
+  }
+  if (relates) {
+    add_pairs(view);
+  }
+}
+
+} // namespace tacit

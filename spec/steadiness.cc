@@ -1,0 +1,57 @@
+#include "spec/steadiness.h"
+
+#include "trace/text.h"
+
+#include <numeric>
+
+namespace tacit {
+
+void RunDigest::add(const PointPtr& point, const Block& block) {
+  Entry& entry = points[point->identity];
+  entry.point = point;
+  entry.samples += block.rows();
+  entry.hashes.resize(block.columns.size());
+  std::vector<uint64_t> hashes;
+  for (size_t i = 0; i < block.columns.size(); ++i) {
+    const Variable& variable = point->variables[i];
+    if (variable.kind != Kind::pointer && !variable.hidden && !variable.original) {
+      hashes.assign(block.rows(), 0);
+      hash_column(block.columns[i], hashes);
+      entry.hashes[i] = std::accumulate(hashes.begin(), hashes.end(), entry.hashes[i]);
+    }
+  }
+}
+
+void Steadiness::add(const Run& run, RunDigest digest) {
+  if (run.command.empty()) {
+    return;
+  }
+  uint64_t key = hash_text(join(run.command, "\n") + "\n" + run.test + "\n" + run.input + run.build);
+  for (const auto& [identity, entry] : digest.points) {
+    key = mix_hash(mix_hash(key, identity), entry.samples);
+  }
+  Repeats& repeats = repeats_[key];
+  if (repeats.first.points.empty()) {
+    repeats.first = std::move(digest);
+    return;
+  }
+  for (const auto& [identity, entry] : digest.points) {
+    Place place = place_of(*entry.point);
+    place = {is_in_function(place.kind) ? PointKind::entry : place.kind, place.owner, place.file};
+    for (size_t i = 0; i < entry.hashes.size(); ++i) {
+      if (entry.hashes[i] != repeats.first.points[identity].hashes[i]) {
+        repeats.differing.insert({place, entry.point->variables[i].name});
+      }
+    }
+  }
+}
+
+std::vector<Unsteady> Steadiness::unsteady() const {
+  std::set<Unsteady> all;
+  for (const auto& [key, repeats] : repeats_) {
+    all.insert(repeats.differing.begin(), repeats.differing.end());
+  }
+  return {all.begin(), all.end()};
+}
+
+} // namespace tacit

@@ -1,0 +1,38 @@
+// Finds the variables that differ between runs on one input: clocks, seeds, process ids.
+#pragma once
+
+#include "spec/spec.h"
+#include "trace/run.h"
+
+#include <map>
+#include <set>
+
+namespace tacit {
+
+/// For each variable of each point, a hash of its values that does not depend on their order.
+struct RunDigest {
+  struct Entry {
+    PointPtr point;
+    uint64_t samples = 0;
+    std::vector<uint64_t> hashes;
+  };
+  std::map<uint64_t, Entry> points; ///< by identity
+
+  void add(const PointPtr& point, const Block& block);
+};
+
+class Steadiness {
+public:
+  void add(const Run& run, RunDigest digest);
+  [[nodiscard]] std::vector<Unsteady> unsteady() const;
+
+private:
+  /// The runs that have one command, test and input, and made the same calls.
+  struct Repeats {
+    RunDigest first;
+    std::set<Unsteady> differing;
+  };
+  std::map<uint64_t, Repeats> repeats_;
+};
+
+} // namespace tacit

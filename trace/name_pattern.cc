@@ -1,0 +1,23 @@
+#include "trace/name_pattern.h"
+
+#include "trace/error.h"
+#include "trace/point.h"
+#include "trace/text.h"
+
+#include <array>
+
+namespace tacit {
+
+NamePattern::NamePattern(const std::string& pattern) {
+  if (const int code = regcomp(&compiled_, pattern.c_str(), REG_EXTENDED | REG_NOSUB); code != 0) {
+    std::array<char, 128> cause{};
+    regerror(code, &compiled_, cause.data(), cause.size());
+    throw Error("{} is not a regular expression: {}", quote(pattern, '\''), cause.data());
+  }
+}
+
+bool NamePattern::matches(std::string_view signature) const {
+  return regexec(&compiled_, std::string(function_name(signature)).c_str(), 0, nullptr, 0) == 0;
+}
+
+} // namespace tacit
