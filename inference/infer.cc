@@ -97,6 +97,9 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings) {
   const Calibration calibration = choose_enforced(points, result.spec.runs, settings.false_alarms);
   result.spec.false_alarms = calibration.false_alarms;
   result.runs_needed = calibration.runs_needed;
+  for (auto& [place, point] : points) {
+    std::erase_if(point.findings, [&](const Finding& each) { return !each.enforced && !each.support.is_notable && !settings.all; });
+  }
   result.crowded_points = settings.all ? 0 : remove_all_redundant(points);
   std::multimap<std::string, std::string> files;
   for (const auto& [place, point] : points) {

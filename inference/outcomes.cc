@@ -39,6 +39,13 @@ std::vector<Wide> common_values(const RowSet& rows, size_t share, ValueAt value_
   return values;
 }
 
+/// Many common values are a quantity's, of which only the most common can be a case of its own.
+std::vector<Wide> cases(std::vector<Wide> values) {
+  constexpr size_t max_cases = 3;
+  values.resize(values.size() > max_cases ? 1 : values.size());
+  return values;
+}
+
 RowSet presence_of(const Series& series) {
   return {series.values.size(), [&](size_t row) { return series.values.present[row] != 0; }};
 }
@@ -48,7 +55,7 @@ std::vector<const Series*> causes_in(const View& view) {
   for (const Series& series : view.series) {
     const Role role = series.term->role;
     if ((series.is_input || view.point().kind == PointKind::table) && !series.is_constant() && !series.has_nan() &&
-        role != Role::least && role != Role::greatest && series.expr()->op != Op::sum && series.term->kind() != Kind::opaque &&
+        (role <= Role::size || role == Role::element || series.term->variable->shape == Shape::text) && series.term->kind() != Kind::opaque &&
         causes.size() < max_causes) {
       causes.push_back(&series);
     }
@@ -69,7 +76,7 @@ public:
       add(effect, relation(*effect.term, Op::not_equal, effect.term->literal(0)), present, [&](size_t row) { return values.at(row) != 0; });
       return;
     }
-    for (const Wide value : effect.summary.has_set() ? effect.summary.set : common_values(present, share, [&](size_t row) { return values.at(row); })) {
+    for (const Wide value : effect.summary.has_set() ? effect.summary.set : cases(common_values(present, share, [&](size_t row) { return values.at(row); }))) {
       add(effect, relation(*effect.term, Op::equal, effect.term->literal(value)), present, [&](size_t row) { return values.at(row) == value; });
     }
   }
@@ -85,7 +92,7 @@ public:
       }
       const RowSet present = presence_of(effect) & presence_of(*cause);
       const auto step_in = [&](size_t row) { return effect.values.at(row) - cause->values.at(row); };
-      for (const Wide step : common_values(present, is_twin ? 20 : 5, step_in)) {
+      for (const Wide step : cases(common_values(present, is_twin ? 20 : 5, step_in))) {
         if (step == 0 || effect.type() == Type::integer) {
           add(effect, step == 0 ? relation(*effect.term, Op::equal, *cause->term) : make(Op::equal, {effect.expr(), plus(cause->expr(), step)}),
               present, [&](size_t row) { return step_in(row) == step; });

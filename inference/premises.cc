@@ -10,8 +10,9 @@ namespace tacit {
 namespace {
 
 constexpr size_t max_cases = 6;
+constexpr size_t max_branches = 12;
 constexpr size_t max_sites = 8;
-constexpr size_t max_thinned_premises = 16;
+constexpr size_t max_thinned_premises = 20;
 constexpr size_t max_premises = 32;
 constexpr size_t max_data_premises = 16;
 
@@ -133,21 +134,20 @@ std::vector<Premise> premises_from_schema(const Terms& terms) {
   if (terms.reach == Reach::mixed || point.kind == PointKind::entry || point.kind == PointKind::program) {
     return premises;
   }
+  std::vector<Premise> results;
   for (const Term& term : terms.scalars) {
     if (term.expr->op == Op::variable && term.variable->name == "return") {
-      add_results(term, premises);
+      add_results(term, results);
     }
   }
+  // Of premises that select the same rows the first is used, and a cause says more than its effect.
   for (const std::string& text : point.conditions) {
-    try {
-      const Expr condition = bind_condition(parse_expr(text), point);
-      const Expr explicit_test = as_comparison(condition, point);
-      premises.push_back({explicit_test, Basis::on_input});
-      premises.push_back({negation(explicit_test), Basis::on_input});
-    } catch (const ExprError&) {
-      continue; // it tests something that is not recorded
+    if (const Expr condition = parse_and_bind(text, point); condition != nullptr && premises.size() < max_branches) {
+      premises.push_back({as_comparison(condition, point), Basis::on_input});
+      premises.push_back({negation(premises.back().condition), Basis::on_input});
     }
   }
+  premises.insert(premises.end(), results.begin(), results.end());
   for (size_t site = 0; point.sites.size() > 1 && site < std::min(point.sites.size(), max_sites); ++site) {
     premises.push_back({at_site(point, site), Basis::on_outcome});
   }

@@ -15,9 +15,10 @@ namespace {
 
 constexpr size_t probe_size = 24;
 constexpr size_t shuffled_size = 1024;
-constexpr size_t most_distinct = 200;
+constexpr size_t most_distinct = 1000;
 /// About one in fifty.
 constexpr double least_nats = 4;
+constexpr double notable_nats = 12;
 constexpr double least_landmarks = 3;
 /// A rare exception is no less likely for the rule being very surprising.
 constexpr double greatest_surprise = 3;
@@ -175,14 +176,19 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
   const bool rests_on_landmarks = !candidate.landmarks.empty() && !is_measured && !is_conditional;
   const auto chances = [&](const Count& each, size_t rows) { return static_cast<double>(std::max(each.runs, std::min(rows, each.rows))); };
   const double shown = rests_on_landmarks ? chances(rarest, most_distinct) : chances(all, distinct);
-  const double search = candidate.search * (is_conditional && !is_table ? 0.5 : 1);
-  result.is_chance = shown * surprise - search < least_nats || chances(rarest, most_distinct) < least_landmarks;
-  const auto runs = static_cast<double>(rests_on_landmarks ? rarest.runs : all.runs);
-  result.score = runs * std::min(surprise, 1.0) - search;
+  const double nats = shown * surprise - candidate.search;
+  const double landmarks = chances(rarest, most_distinct);
+  // A function's result does depend on its inputs, so a rule for it needs less to be believed.
+  const double allowance = is_conditional && !is_table ? candidate.search / 2 : 0;
+  result.is_chance = nats + allowance < least_nats || landmarks < least_landmarks;
+  result.is_notable = !result.is_chance && nats >= (is_conditional ? notable_nats : least_nats) &&
+                      (!candidate.is_incidental || landmarks >= std::max(least_landmarks, chances(all, 0) / 10));
+  result.score = std::min(nats + allowance, static_cast<double>(all.runs));
   if (!candidate.landmarks.empty()) {
     result.score = std::min(result.score, 2 * static_cast<double>(rarest.runs));
   }
-  result.score = result.is_chance || candidate.is_incidental ? 0 : std::max(result.score, 0.01);
+  const bool describes_the_tests = samples_.point->kind == PointKind::entry && function_name(samples_.point->owner) == "main";
+  result.score = result.is_chance || candidate.is_incidental || describes_the_tests ? 0 : result.score;
   return result;
 }
 

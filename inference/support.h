@@ -14,6 +14,8 @@ struct Support {
   uint64_t samples = 0;
   /// Whether chance could well explain it.
   bool is_chance = true;
+  /// Whether it is worth showing even if it is not enforced.
+  bool is_notable = false;
   /// Higher is safer to enforce and more useful. Only its order matters. 0 is never enforced.
   double score = 0;
 };

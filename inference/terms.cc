@@ -1,6 +1,7 @@
 #include "inference/terms.h"
 
 #include "inference/summaries.h"
+#include "spec/binder.h"
 
 #include <algorithm>
 #include <map>
@@ -79,6 +80,8 @@ public:
         add(variable_at(point_, column), Role::plain, column);
       }
     }
+    // Of equal terms the first stands for all, and a variable reads better than a size.
+    std::ranges::stable_partition(terms_.scalars, [](const Term& term) { return term.role == Role::plain; });
     const size_t plain = terms_.scalars.size();
     if (terms_.reach == Reach::complete || (terms_.reach == Reach::thinned && !is_shared(point_.kind))) {
       add_subscripts();
@@ -90,7 +93,7 @@ public:
     std::map<int, size_t> linear;
     for (size_t i = 0; i < terms_.scalars.size(); ++i) {
       Term& term = terms_.scalars[i];
-      term.is_near = terms_.reach == Reach::complete || i < max_near_terms || (i >= plain && i < plain + subscripts);
+      term.is_near = terms_.reach == Reach::complete || i < max_near_terms || (term.role == Role::size && i < 2 * max_near_terms) || (i >= plain && i < plain + subscripts);
       term.is_linear = i < plain && term.type() == Type::integer && term.kind() != Kind::boolean && term.kind() != Kind::enumeration &&
                        (terms_.reach == Reach::complete || ++linear[is_shared(point_.kind) ? 0 : term.group] <= max_linear_terms);
     }
@@ -213,29 +216,51 @@ private:
     return found;
   }
 
+  /// The elements that the function's own code names, as they are now and as they were.
+  void add_named_elements() {
+    for (const std::string& text : point_.subscripts) {
+      const Expr now = parse_and_bind(text, point_);
+      if (now == nullptr || now->op != Op::element) {
+        continue;
+      }
+      for (const SequenceTerm& sequence : terms_.sequences) {
+        if (sequence.expr->name == now->operands[0]->name && !sequence.is_single) {
+          add(make(Op::element, {sequence.expr, now->operands[1]}), Role::element, sequence.expr->column);
+        }
+      }
+    }
+  }
+
+  void add_elements_at(const SequenceTerm& sequence, const Term& index, bool is_known) {
+    for (const Expr& position : {index.expr, make(Op::subtract, {index.expr, integer(1)})}) {
+      const Expr element = make(Op::element, {sequence.expr, position});
+      if ((position == index.expr || terms_.all || is_known) && is_worth_adding(element, sequence, index)) {
+        add(element, Role::element, sequence.expr->column, index.is_input);
+      }
+    }
+    if (is_known && rows_ != nullptr && point_.kind != PointKind::exit && sequence.variable->kind == Kind::integer && ++slices_ <= max_slices) {
+      const Expr front = make(Op::slice, {sequence.expr, integer(0), index.expr});
+      for (const Op op : {Op::sum, Op::min, Op::max}) {
+        add(make(op, {front}), Role::derived, sequence.expr->column, false);
+      }
+    }
+  }
+
   void add_subscripts() {
     const size_t limit = terms_.all ? SIZE_MAX : terms_.scalars.size() + (rows_ != nullptr ? max_subscripts : max_thinned_subscripts);
-    size_t slices = 0;
-    for (const Term& index : indices()) {
+    const std::vector<Term> all_indices = indices();
+    add_named_elements();
+    for (const Term& index : all_indices) {
       for (const SequenceTerm& sequence : terms_.sequences) {
         const int group = sequence.variable->size_group;
-        const bool is_known = group != any_group && group == index.group;
-        if (sequence.is_single || (!is_known && (rows_ == nullptr || !groups_meet(group, index.group))) ||
-            index.variable->name == sequence.variable->length) {
-          continue;
-        }
-        for (const Expr& position : {index.expr, make(Op::subtract, {index.expr, integer(1)})}) {
-          const Expr element = make(Op::element, {sequence.expr, position});
-          const bool is_wanted = position == index.expr || terms_.all || (is_known && !index.is_input);
-          if (is_wanted && terms_.scalars.size() < limit && is_worth_adding(element, sequence, index)) {
-            add(element, Role::derived, sequence.expr->column, index.is_input);
-          }
-        }
-        if (is_known && rows_ != nullptr && !index.is_input && sequence.variable->kind == Kind::integer && ++slices <= max_slices) {
-          const Expr front = make(Op::slice, {sequence.expr, integer(0), index.expr});
-          for (const Op op : {Op::sum, Op::min, Op::max}) {
-            add(make(op, {front}), Role::derived, sequence.expr->column, false);
-          }
+        const Origin origin = index.variable->origin;
+        // Where the compiler has named the elements that matter, only a result or a local adds to them.
+        const bool is_known = group != any_group && group == index.group &&
+                              (terms_.all || ((origin == Origin::result || origin == Origin::local) && index.variable->parent.empty()));
+        const bool is_guessed = rows_ != nullptr && (group == any_group || index.group == any_group) &&
+                                (terms_.all || (!is_shared(point_.kind) && (index.is_input || !sequence.variable->original)));
+        if ((is_known || is_guessed) && !sequence.is_single && terms_.scalars.size() < limit) {
+          add_elements_at(sequence, index, is_known);
         }
       }
     }
@@ -245,6 +270,7 @@ private:
   const Point& point_;
   const Block* rows_;
   std::vector<size_t> unchanged_;
+  size_t slices_ = 0;
 };
 
 bool kinds_meet(Kind a, Kind b) {

@@ -13,7 +13,7 @@ enum class Reach : uint8_t {
 };
 
 struct Term {
-  enum class Role : uint8_t { plain, size, least, greatest, derived };
+  enum class Role : uint8_t { plain, size, least, greatest, element, derived };
   Expr expr;
   Role role = Role::plain;
   const Variable* variable = nullptr; ///< that it is, or is taken from

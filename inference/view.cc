@@ -16,10 +16,6 @@ uint64_t hash_of(const Values& values) {
   return hash_text({reinterpret_cast<const char*>(values.values.data()), values.size() * sizeof(int64_t)});
 }
 
-bool is_extreme(const Term& term) {
-  return term.role == Role::least || term.role == Role::greatest;
-}
-
 /// Whether `later` need not be looked at, because `earlier` stands for it.
 bool stands_for(const View& view, const Series& earlier, const Series& later) {
   if (earlier.values != later.values || earlier.type() != later.type() || later.has_nan()) {
@@ -90,9 +86,10 @@ Values select_rows(const Values& from, std::span<const uint32_t> rows) {
 }
 
 bool is_tracked(const Term& a, const Term& b) {
-  // An element lies between its sequence's extremes whatever the program does.
-  const bool is_given = a.column == b.column && a.role != Role::size && b.role != Role::size && (is_extreme(a) || is_extreme(b));
-  return !is_given && are_comparable(a, b);
+  // Two derived values are related by all sorts of accidents, unless they are elements that trade places.
+  const bool are_swapped = a.role == Role::element && b.role == Role::element && a.expr->operands[1]->hash != b.expr->operands[1]->hash &&
+                           a.variable->original != b.variable->original && a.variable->name == b.variable->name;
+  return (a.role <= Role::size || b.role <= Role::size || are_swapped) && are_comparable(a, b);
 }
 
 bool are_comparable(const Series& a, const Series& b) {
@@ -105,8 +102,9 @@ void summarize(View& view, std::span<const Values> values, const View* whole) {
   view.series.reserve(terms.size());
   std::multimap<uint64_t, Series*> by_hash;
   const bool relates = view.terms.reach != Reach::mixed || is_shared(view.point().kind);
+  const auto values_of = [&](const Term& term) { return select_rows(values[static_cast<size_t>(&term - view.terms.scalars.data())], view.rows); };
   for (const auto& [term, is_input] : terms) {
-    Series series{term, select_rows(values[static_cast<size_t>(term - view.terms.scalars.data())], view.rows), {}, is_input};
+    Series series{term, values_of(*term), {}, is_input};
     series.summary.add(series.values, series.type());
     if (series.summary.range.is_empty()) {
       continue;
@@ -118,13 +116,26 @@ void summarize(View& view, std::span<const Values> values, const View* whole) {
       by_hash.emplace(hash, &view.series.emplace_back(std::move(series)));
       continue;
     }
-    if (view.wants(leader->second->term->is_input && is_input)) {
-      view.equals.emplace_back(leader->second, term);
+    const Term* first_term = leader->second->term;
+    const auto twin = std::ranges::find_if(view.equals, [&](const auto& each) { return each.first == first_term && are_twins(*each.second, *term); });
+    if (twin != view.equals.end()) {
+      view.equals.emplace_back(twin->second, term);
+    } else if (view.terms.all || is_tracked(*first_term, *term)) {
+      view.equals.emplace_back(first_term, term);
     }
     leader->second->is_input = leader->second->is_input || is_input;
     leader->second->meets_any = leader->second->meets_any ||
                                 (view.terms.all && view.terms.reach == Reach::complete && leader->second->term->group != term->group);
   }
+  // An equality between two values that the function leaves alone is one between its inputs.
+  std::erase_if(view.equals, [&](const auto& each) {
+    const auto is_input = [&](const Term* term) {
+      return term->is_input || std::ranges::any_of(terms, [&](const auto& other) {
+               return (other.first == term && other.second) || (are_twins(*term, *other.first) && values_of(*term) == values_of(*other.first));
+             });
+    };
+    return !are_twins(*each.first, *each.second) && !view.wants(is_input(each.first) && is_input(each.second));
+  });
   if (relates) {
     add_pairs(view);
   }

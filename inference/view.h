@@ -38,7 +38,7 @@ struct View {
 
   /// Of terms that are equal in every row, only the first is here.
   std::vector<Series> series;
-  std::vector<std::pair<const Series*, const Term*>> equals;
+  std::vector<std::pair<const Term*, const Term*>> equals;
   std::vector<Pair> pairs;
 
   [[nodiscard]] const Point& point() const { return *terms.point; }

@@ -123,6 +123,7 @@ private:
       const Term array = use(visit(subscript->getBase()), indexed);
       meet(array.index(), visit(subscript->getIdx()));
       facts_.subscripts.insert(variable_of(subscript->getIdx()));
+      facts_.elements.emplace_back(subscript->getBase(), subscript->getIdx());
       return array.element();
     }
     if (const auto* unary = dyn_cast<UnaryOperator>(&expression)) {
@@ -177,7 +178,7 @@ private:
     if (is_pointer(target)) {
       use(term, indexed);
     }
-    counter_ = meet(counter_, is_pointer(target) ? term.index() : term);
+    facts_.counter = meet(facts_.counter, is_pointer(target) ? term.index() : term);
     return term;
   }
 
@@ -250,6 +251,9 @@ private:
       visit(call.getCallee());
     }
     const Term owner = visit(object);
+    if (object != nullptr && callee->getOverloadedOperator() == OO_Subscript && arguments.size() == 1) {
+      facts_.elements.emplace_back(object, arguments[0]);
+    }
     if (object != nullptr && users_definition(callee) == nullptr) {
       return visit_container_call(callee->getNameAsString(), owner, arguments);
     }
@@ -303,7 +307,6 @@ private:
   const FunctionDecl& function_;
   const Settings& settings_;
   BodyFacts facts_;
-  Term counter_;
 };
 
 } // namespace

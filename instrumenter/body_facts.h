@@ -24,6 +24,9 @@ struct BodyFacts {
   std::set<const void*> loop_limits; ///< as `n` in `for (...; i < n; ...)`
   std::set<const void*> subscripts;  ///< as `i` in `a[i]`
   std::vector<const clang::Expr*> tests;
+  /// Each array that is subscripted, with its subscript.
+  std::vector<std::pair<const clang::Expr*, const clang::Expr*>> elements;
+  Term counter; ///< any of the variables that it steps, which all meet
   std::vector<int64_t> constants; ///< that it compares with
 };
 

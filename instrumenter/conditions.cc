@@ -13,6 +13,7 @@ using namespace clang;
 using Text = std::optional<std::string>;
 
 constexpr size_t max_conditions = 12;
+constexpr size_t max_subscripts = 6;
 constexpr size_t max_size = 160;
 
 class Translator {
@@ -42,6 +43,11 @@ public:
       add_test(binary->getLHS(), conditions);
       add_test(binary->getRHS(), conditions);
     }
+  }
+
+  Text element(const Expr* array, const Expr* index) {
+    const Text position = translate(index, 0);
+    return position ? combine("", array, "[orig(" + *position + ")]", 0) : position;
   }
 
 private:
@@ -79,6 +85,9 @@ private:
       return index ? combine("", subscript->getBase(), "[" + *index + "]", depth) : index;
     }
     if (const auto* unary = dyn_cast<UnaryOperator>(expression)) {
+      if (unary->isIncrementDecrementOp()) {
+        return combine("(", unary->getSubExpr(), unary->isPostfix() ? ")" : unary->isIncrementOp() ? " + 1)" : " - 1)", depth);
+      }
       const std::string sign = UnaryOperator::getOpcodeStr(unary->getOpcode()).str();
       return sign == "*" || sign == "-" || sign == "!"
                  ? combine("(" + sign, unary->getSubExpr(), ")", depth)
@@ -144,6 +153,18 @@ std::vector<std::string> conditions_of(const FunctionDecl& function, const BodyF
     translator.add_test(test, conditions);
   }
   return conditions;
+}
+
+std::vector<std::string> subscripts_of(const FunctionDecl& function, const BodyFacts& facts) {
+  std::vector<std::string> subscripts;
+  Translator translator(function, facts);
+  for (const auto& [array, index] : facts.elements) {
+    const Text text = translator.element(array, index);
+    if (text && text->size() <= max_size && subscripts.size() < max_subscripts && !llvm::is_contained(subscripts, *text)) {
+      subscripts.push_back(*text);
+    }
+  }
+  return subscripts;
 }
 
 } // namespace tacit

@@ -71,6 +71,11 @@ public:
         comparability_.add_use(pointer, how);
       }
     }
+    // A function may count what its callees do.
+    const std::set<const FunctionDecl*> direct(facts_[0]->callees.begin(), facts_[0]->callees.end());
+    for (const BodyFacts* callee : llvm::ArrayRef(facts_).take_front(direct.size() + 1)) {
+      comparability_.merge(facts_[0]->counter, callee->counter);
+    }
     for (const ParmVarDecl* parameter : function_.parameters()) {
       taken_.insert(parameter->getNameAsString());
     }
@@ -122,6 +127,7 @@ private:
       schema.sites.push_back({each.text, each.line});
     }
     schema.conditions = conditions_of(function_, *facts_[0]);
+    schema.subscripts = subscripts_of(function_, *facts_[0]);
     for (const int64_t constant : facts_[0]->constants) {
       if (schema.constants.size() < max_constants && !llvm::is_contained(schema.constants, constant)) {
         schema.constants.push_back(constant);

@@ -198,6 +198,14 @@ Expr try_bind(const Expr& expr, const Point& point) {
   }
 }
 
+Expr parse_and_bind(std::string_view text, const Point& point) {
+  try {
+    return bind_condition(parse_expr(text), point);
+  } catch (const ExprError&) {
+    return nullptr;
+  }
+}
+
 Expr at_site(const Point& point, size_t site) {
   std::vector<int64_t> bytes;
   for (const char c : point.sites[site].text) {

@@ -15,6 +15,8 @@ public:
 Expr bind_condition(const Expr& expr, const Point& point);
 /// Null where that would throw.
 Expr try_bind(const Expr& expr, const Point& point);
+/// The same, for a text that the instrumenter wrote, which may name what is not recorded.
+Expr parse_and_bind(std::string_view text, const Point& point);
 
 /// `at("return -1")`, bound.
 Expr at_site(const Point& point, size_t site);

@@ -38,6 +38,7 @@ PointPtr share(Point point) {
                          .probes = {{point.kind, point.label, 0, point.variables}},
                          .sites = point.sites,
                          .conditions = point.conditions,
+                         .subscripts = point.subscripts,
                          .constants = point.constants};
   for (ReturnSite& site : essence.sites) {
     site.line = 0;
@@ -116,6 +117,7 @@ std::vector<PointPtr> make_points(const FunctionSchema& schema) {
     if (probe.kind == PointKind::exit) {
       point.sites = schema.sites;
       point.conditions = schema.conditions;
+      point.subscripts = schema.subscripts;
       point.variables.push_back({.name = std::string(site_variable), .hidden = true});
     }
     for (const ObjectUse& use : schema.objects) {

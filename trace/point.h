@@ -37,6 +37,7 @@ struct Point {
   std::vector<Variable> variables;
   std::vector<ReturnSite> sites;
   std::vector<std::string> conditions;
+  std::vector<std::string> subscripts;
   std::vector<int64_t> constants;
   /// Bit i of `Event::objects` says whether view i counts in a sample.
   std::vector<ObjectView> objects;

@@ -72,6 +72,7 @@ void describe(const FunctionSchema* /*tag*/, Visit visit) {
   visit("probes", &FunctionSchema::probes);
   visit("sites", &FunctionSchema::sites);
   visit("conditions", &FunctionSchema::conditions);
+  visit("subscripts", &FunctionSchema::subscripts);
   visit("constants", &FunctionSchema::constants);
   visit("objects", &FunctionSchema::objects);
 }

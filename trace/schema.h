@@ -99,6 +99,7 @@ struct FunctionSchema {
   std::vector<Probe> probes;
   std::vector<ReturnSite> sites;
   std::vector<std::string> conditions; ///< what the code branches on, in a spec's syntax
+  std::vector<std::string> subscripts; ///< the elements that it names, in the same syntax
   std::vector<int64_t> constants;
   std::vector<ObjectUse> objects;
   bool operator==(const FunctionSchema&) const = default;

@@ -86,11 +86,22 @@ void propose_between(const View& view, const Series& x, const Series& y, double 
   }
 }
 
+/// Whether z is just x or y plus a constant, or their sum or difference.
+bool is_linear(const Series& z, const Series& x, const Series& y) {
+  return std::ranges::any_of(std::array<std::pair<int, int>, 4>{{{1, 0}, {0, 1}, {1, 1}, {1, -1}}}, [&](const std::pair<int, int>& factors) {
+    std::optional<Wide> rest;
+    return holds(x, y, z, [&](Wide a, Wide b, Wide c) {
+      const Wide now = c - factors.first * a - factors.second * b;
+      return std::exchange(rest, now).value_or(now) == now;
+    });
+  });
+}
+
 void propose_among(const Series& z, const Series& x, const Series& y, double search, Candidates& out) {
   for (const Operation& each : operations) {
     // An operation that always gives back one operand is an order or an equality in disguise.
     const auto gives = [&](const Series& result) { return holds(x, y, result, [&](Wide a, Wide b, Wide c) { return each.apply(a, b) == c; }); };
-    if ((!each.commutes || &x < &y) && gives(z) && !gives(x) && !gives(y)) {
+    if ((!each.commutes || &x < &y) && gives(z) && !gives(x) && !gives(y) && !is_linear(z, x, y)) {
       out.push_back({make(Op::equal, {z.expr(), make(each.op, {x.expr(), y.expr()})}), Topic::equation, by_shuffling, search, {}, least_points});
     }
   }
@@ -100,7 +111,7 @@ void propose_among(const Series& z, const Series& x, const Series& y, double sea
     }
   };
   // An index that wraps.
-  if (are_twins(*z.term, *x.term) && y.summary.range.least > 0) {
+  if (are_twins(*z.term, *x.term) && y.summary.range.least > 0 && z.summary.has_zero) {
     add([](Wide a, Wide b, Wide c) { return (a + 1) % b == c; },
         make(Op::equal, {z.expr(), make(Op::remainder, {make(Op::add, {x.expr(), integer(1)}), y.expr()})}));
   }

@@ -103,7 +103,8 @@ private:
 
 void propose_bounds(const View& view, Candidates& out) {
   for (const Series& series : view.series) {
-    if (view.wants(series.is_input) && series.type() != Type::address && !series.has_nan() && series.term->kind() != Kind::boolean) {
+    const bool is_stated = series.term->role <= Term::Role::greatest || view.terms.all;
+    if (is_stated && view.wants(series.is_input) && series.type() != Type::address && !series.has_nan() && series.term->kind() != Kind::boolean) {
       End(view, series, -1).propose(out);
       End(view, series, 1).propose(out);
     }

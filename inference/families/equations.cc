@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 namespace tacit {
@@ -69,6 +70,34 @@ bool is_forced(const Equation& equation, const Axes& axes) {
   });
 }
 
+/// (y - a) * (y - b) == 0 only says that y is a or b. Such an equation is flat in large parts: many
+/// of the points have one direction of steepest ascent.
+bool is_choice_of_planes(const Equation& equation, const Axes& axes) {
+  constexpr size_t sample = 64;
+  constexpr double precision = 1e6;
+  std::set<std::vector<double>> points;
+  std::map<std::vector<double>, size_t> directions;
+  const size_t rows = axes[0]->values.size();
+  for (size_t row = 0; row < rows; row += rows / sample + 1) {
+    std::vector<double> point(axes.size());
+    std::vector<double> slope(axes.size());
+    for (const auto& [coefficient, monomial] : equation) {
+      for (size_t k = 0; k < monomial.size(); ++k) {
+        auto part = static_cast<double>(coefficient);
+        for (size_t other = 0; other < monomial.size(); ++other) {
+          point[monomial[other]] = static_cast<double>(axes[monomial[other]]->values.at(row));
+          part *= other == k ? 1 : point[monomial[other]];
+        }
+        slope[monomial[k]] += part;
+      }
+    }
+    const double steepest = std::ranges::max(slope, {}, [](double each) { return std::abs(each); });
+    std::ranges::transform(slope, slope.begin(), [&](double each) { return steepest == 0 ? 0 : std::round(precision * each / steepest); });
+    directions[slope] += points.insert(point).second ? 1 : 0;
+  }
+  return std::ranges::any_of(directions, [&](const auto& each) { return 4 * each.second > points.size() + 4; });
+}
+
 /// Returns the axes that no linear equation gives in terms of the others.
 Axes propose_from_hull(const View& view, const Axes& axes, size_t degree, Candidates& out) {
   const std::vector<Monomial> monomials = monomials_of(axes.size(), degree);
@@ -91,7 +120,7 @@ Axes propose_from_hull(const View& view, const Axes& axes, size_t degree, Candid
       is_about_inputs = is_about_inputs && std::ranges::all_of(monomial, [&](size_t axis) { return axes[axis]->is_input; });
     }
     const bool is_new = equation.size() > 1 && equation.back().monomial.size() >= std::min<size_t>(degree, 2);
-    if (constant && is_new && view.wants(is_about_inputs) && (view.terms.all || (equation.size() <= max_summands && !is_forced(equation, axes)))) {
+    if (constant && is_new && view.wants(is_about_inputs) && (view.terms.all || (equation.size() <= max_summands && !is_forced(equation, axes) && (degree == 1 || !is_choice_of_planes(equation, axes))))) {
       const bool is_step = equation.size() == 2 && degree == 1 && are_twins(*axes[equation[1].monomial[0]]->term, *axes[equation[0].monomial[0]]->term);
       out.push_back({write(equation, *constant, axes), Topic::equation, by_shuffling, is_step ? 0 : digits, {},
                      is_step ? 2 : equation.size() + spare_points});

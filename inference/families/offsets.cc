@@ -18,8 +18,10 @@ void propose_offsets(const View& view, Candidates& out) {
     const bool is_twin = are_twins(*a->term, *b->term);
     const bool is_table = view.point().kind == PointKind::table;
     const auto add = [&](const Expr& left, Op op, const Expr& right, bool is_natural) {
-      out.push_back({make(op, {left, right}), Topic::bound, by_shuffling, is_twin ? 0 : search,
-                     {make(Op::equal, {left, right})}, 0, !is_natural && !is_table});
+      if (is_natural || is_table || view.terms.all || (a->term->group != any_group && !is_twin)) {
+        out.push_back({make(op, {left, right}), Topic::bound, by_shuffling, is_twin ? 0 : search,
+                       {make(Op::equal, {left, right})}, 0, !is_natural && !is_table});
+      }
     };
     // An order says it where the bound is 0 or the step beyond, and the ranges where it is theirs.
     if (const Wide top = summary.difference.greatest; top != 0 && top != -1 && top < x.greatest - y.least) {

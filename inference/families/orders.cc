@@ -17,6 +17,20 @@ std::optional<Op> order_of(const PairSummary& summary) {
   return summary.any_equal ? std::nullopt : std::optional(Op::not_equal);
 }
 
+/// A derived value is worth ordering only as a bound on all elements, or as one against a key.
+bool is_telling(const View& view, const Term& a, Op op, const Term& b) {
+  using Role = Term::Role;
+  if (a.role <= Role::size && b.role <= Role::size) {
+    return true;
+  }
+  const Term& plain = a.role <= Role::size ? a : b;
+  const Term& derived = a.role <= Role::size ? b : a;
+  if (derived.role == Role::element) {
+    return plain.variable->by_value && (view.point().kind != PointKind::entry || view.premise != View::Premise::none);
+  }
+  return relation(a, op, b)->op == Op::all;
+}
+
 void propose_equality(const View& view, const Term& a, const Term& b, double search, Candidates& out) {
   if (are_twins(a, b)) {
     if (view.terms.all || !a.variable->read_only) {
@@ -33,7 +47,7 @@ void propose_equality(const View& view, const Term& a, const Term& b, double sea
 void propose_orders(const View& view, Candidates& out) {
   const double search = std::log(static_cast<double>(1 + view.pairs.size() + view.equals.size()));
   for (const auto& [leader, term] : view.equals) {
-    propose_equality(view, *leader->term, *term, search, out);
+    propose_equality(view, *leader, *term, search, out);
   }
   for (const auto& [a, b, summary] : view.pairs) {
     const std::optional<Op> op = order_of(summary);
@@ -50,7 +64,7 @@ void propose_orders(const View& view, Candidates& out) {
     // Where the ranges are apart, the two bounds say it.
     const bool is_twin = are_twins(*a->term, *b->term);
     const bool are_apart = a->summary.range.greatest < b->summary.range.least || b->summary.range.greatest < a->summary.range.least;
-    if (!op || (are_apart && !is_twin)) {
+    if (!op || (are_apart && !is_twin) || (!view.terms.all && !is_telling(view, *a->term, *op, *b->term))) {
       continue;
     }
     Candidate order{relation(*a->term, *op, *b->term), Topic::order, by_shuffling, is_twin ? 0 : search};

@@ -39,8 +39,14 @@ void propose_values(const View& view, Candidates& out) {
       continue;
     }
     const bool is_pointer = series.type() == Type::address;
+    if (series.is_constant() && term.role == Term::Role::derived && term.variable->shape != Shape::text && !view.terms.all) {
+      continue;
+    }
     if (series.is_constant()) {
       out.push_back({relation(term, Op::equal, term.literal(summary.range.least)), is_pointer ? Topic::null : Topic::value, 0.7});
+      continue;
+    }
+    if (term.role == Term::Role::derived && !view.terms.all) {
       continue;
     }
     if (!summary.has_zero && (is_pointer || (summary.range.least < 0 && summary.range.greatest > 0))) {
