@@ -13,9 +13,12 @@ constexpr size_t max_callers = 8;
 
 std::vector<std::string> callers_of(const Event& event) {
   std::vector<std::string> callers;
-  for (const Frame* frame = event.frame == nullptr ? nullptr : event.frame->caller; frame != nullptr && callers.size() < max_callers; frame = frame->caller) {
+  for (const Frame* frame = event.frame == nullptr ? nullptr : event.frame->caller;
+       frame != nullptr && callers.size() < max_callers; frame = frame->caller) {
     const Point& entry = *frame->entry;
-    callers.push_back(std::string(function_name(entry.owner)) + (entry.file.empty() ? "" : fmt::format(" at {}:{}", display_path(entry.file), entry.line)));
+    callers.push_back(
+        std::string(function_name(entry.owner)) +
+        (entry.file.empty() ? "" : fmt::format(" at {}:{}", display_path(entry.file), entry.line)));
   }
   return callers;
 }
@@ -23,7 +26,8 @@ std::vector<std::string> callers_of(const Event& event) {
 /// Of a frame condition, only the values that changed are of interest.
 void collect_shown(const Expr& expr, const Block& sample, std::vector<Expr>& shown) {
   if (expr->op == Op::variable || expr->op == Op::element) {
-    shown.insert(shown.end(), std::ranges::count(shown, expr->hash, &Node::hash) == 0 ? 1 : 0, expr);
+    shown.insert(shown.end(), std::ranges::count(shown, expr->hash, &Node::hash) == 0 ? 1 : 0,
+                 expr);
   }
   for (const Expr& operand : expr->op == Op::at ? std::vector<Expr>() : expr->operands) {
     if (expr->op != Op::unchanged || evaluate_condition(operand, sample)[0] == Truth::violated) {
@@ -32,14 +36,17 @@ void collect_shown(const Expr& expr, const Block& sample, std::vector<Expr>& sho
   }
 }
 
-std::vector<std::pair<std::string, std::string>> values_of(const Expr& line, const Point& point, const Block& sample) {
+std::vector<std::pair<std::string, std::string>> values_of(const Expr& line, const Point& point,
+                                                           const Block& sample) {
   std::vector<Expr> shown;
   collect_shown(line, sample, shown);
   std::vector<std::pair<std::string, std::string>> values;
   for (const Expr& expr : shown) {
     if (expr->op == Op::variable) {
-      values.emplace_back(print(expr), print_value(point.variables[expr->column], sample.columns[expr->column], 0));
-    } else if (expr->operands[0]->op == Op::variable && print(expr).find("index") == std::string::npos) {
+      values.emplace_back(
+          print(expr), print_value(point.variables[expr->column], sample.columns[expr->column], 0));
+    } else if (expr->operands[0]->op == Op::variable &&
+               print(expr).find("index") == std::string::npos) {
       Variable element = point.variables[expr->operands[0]->column];
       element.shape = Shape::scalar;
       const Values value = evaluate(expr, sample);
@@ -72,7 +79,8 @@ public:
       use.is_skipped = !is_enforced && line.is_unsteady;
       use.broke = use.broke || broken > 0;
       if (broken > 0 && (is_enforced || (checker_.strict_ && !use.is_skipped))) {
-        note(line, *point, block, static_cast<uint32_t>(std::ranges::find(truths, Truth::violated) - truths.begin()));
+        note(line, *point, block,
+             static_cast<uint32_t>(std::ranges::find(truths, Truth::violated) - truths.begin()));
         violations_[line.index].count += broken;
       }
     }
@@ -108,7 +116,9 @@ private:
     if (source_->kind != PointKind::exit) {
       return source_->line;
     }
-    const auto row = static_cast<size_t>(std::ranges::find(source_block_->events, event.order, &Event::order) - source_block_->events.begin());
+    const auto row =
+        static_cast<size_t>(std::ranges::find(source_block_->events, event.order, &Event::order) -
+                            source_block_->events.begin());
     const auto site = static_cast<size_t>(source_block_->columns.back().values.at(row));
     return site < source_->sites.size() ? source_->sites[site].line : source_->line;
   }
@@ -118,9 +128,15 @@ private:
     const auto [entry, is_new] = violations_.try_emplace(line.index);
     Violation& violation = entry->second;
     if (is_new || event.order < violation.order) {
-      violation = {.line = line.index, .order = event.order, .count = violation.count, .place = place_of(*source_),
-                   .file = source_->file.empty() ? "" : display_path(source_->file), .source_line = source_line_of(event), .call = event.call,
-                   .values = values_of(line.expr, point, select_rows(block, {&row, 1})), .callers = callers_of(event)};
+      violation = {.line = line.index,
+                   .order = event.order,
+                   .count = violation.count,
+                   .place = place_of(*source_),
+                   .file = source_->file.empty() ? "" : display_path(source_->file),
+                   .source_line = source_line_of(event),
+                   .call = event.call,
+                   .values = values_of(line.expr, point, select_rows(block, {&row, 1})),
+                   .callers = callers_of(event)};
     }
   }
 
@@ -131,7 +147,8 @@ private:
   std::map<size_t, Violation> violations_;
 };
 
-Checker::Checker(const Spec& spec, bool strict) : spec_(spec), strict_(strict), matcher_(spec), report_{.spec = &spec} {
+Checker::Checker(const Spec& spec, bool strict)
+    : spec_(spec), strict_(strict), matcher_(spec), report_{.spec = &spec} {
   for (const Invariant& invariant : spec.invariants) {
     report_.lines.push_back({.is_due = invariant.enforced || strict});
   }

@@ -36,13 +36,15 @@ Claims claims_at(const Spec& spec, const Place& place, const Point& point) {
   for (const Invariant& invariant : spec.invariants) {
     const Place& from = invariant.place;
     const bool is_above = std::ranges::any_of(above, [&](const Place& each) {
-      return each.kind == from.kind && each.owner == from.owner && path_ends_with(each.file, from.file);
+      return each.kind == from.kind && each.owner == from.owner &&
+             path_ends_with(each.file, from.file);
     });
     if (is_above) {
       for (const Expr& fact : inherit(invariant.expr, from, point)) {
         add(fact, invariant);
       }
-    } else if (from.kind == PointKind::program && point.objects.empty() && point.kind <= PointKind::exit) {
+    } else if (from.kind == PointKind::program && point.objects.empty() &&
+               point.kind <= PointKind::exit) {
       add(try_bind(invariant.expr, point), invariant); // a stand-in point has no views
     }
   }

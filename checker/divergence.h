@@ -24,6 +24,7 @@ struct Divergence {
   bool is_result = true; ///< and not only another way to the same results
 };
 
-std::optional<Divergence> first_divergence(const EventLog& before, const EventLog& after, const CommonGround& common);
+std::optional<Divergence> first_divergence(const EventLog& before, const EventLog& after,
+                                           const CommonGround& common);
 
 } // namespace tacit

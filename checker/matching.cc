@@ -37,11 +37,17 @@ Expr Matcher::bind_line(size_t index, const Expr& expr, const Point& point) {
   const bool is_conditional = expr->op == Op::implies;
   const Expr& claim = is_conditional ? expr->operands[1] : expr;
   std::vector<Expr> rest;
-  for (const Expr& operand : claim->op == Op::unchanged && !spec_.invariants[index].written ? claim->operands : std::vector<Expr>()) {
-    rest.insert(rest.end(), try_bind(make(Op::unchanged, {operand}), point) != nullptr ? 1 : 0, operand);
+  for (const Expr& operand : claim->op == Op::unchanged && !spec_.invariants[index].written
+                                 ? claim->operands
+                                 : std::vector<Expr>()) {
+    rest.insert(rest.end(), try_bind(make(Op::unchanged, {operand}), point) != nullptr ? 1 : 0,
+                operand);
   }
   const Expr frame = make(Op::unchanged, rest);
-  return rest.empty() ? nullptr : try_bind(is_conditional ? make(Op::implies, {expr->operands[0], frame}) : frame, point);
+  return rest.empty()
+             ? nullptr
+             : try_bind(is_conditional ? make(Op::implies, {expr->operands[0], frame}) : frame,
+                        point);
 }
 
 void Matcher::bind_lines(const Place& place, const PointPtr& point, std::vector<BoundLine>& bound) {
@@ -50,9 +56,11 @@ void Matcher::bind_lines(const Place& place, const PointPtr& point, std::vector<
   for (const size_t index : lines_.at(place)) {
     const Fit before = fits_[index];
     fits_[index].cause.clear();
-    const Expr expr = bind_line(index, change_variables(spec_.invariants[index].expr, [&](Node& variable) {
-                                  variable.name = renamed(variable.name, renaming);
-                                }), *point);
+    const Expr expr = bind_line(
+        index,
+        change_variables(spec_.invariants[index].expr,
+                         [&](Node& variable) { variable.name = renamed(variable.name, renaming); }),
+        *point);
     fits_[index].is_bound = expr != nullptr;
     // It is enough for one description of the point to have all that the line names.
     if (before.is_bound && (before.cause.empty() || expr == nullptr)) {
@@ -64,7 +72,9 @@ void Matcher::bind_lines(const Place& place, const PointPtr& point, std::vector<
     BoundLine& line = bound.emplace_back(BoundLine{index, expr});
     for (const Unsteady& unsteady : spec_.unsteady) {
       if (unsteady.place.owner == place.owner) {
-        for_each_variable(expr, [&](const Node& variable) { line.is_unsteady = line.is_unsteady || variable.name == renamed(unsteady.name, renaming); });
+        for_each_variable(expr, [&](const Node& variable) {
+          line.is_unsteady = line.is_unsteady || variable.name == renamed(unsteady.name, renaming);
+        });
       }
     }
   }
@@ -81,7 +91,8 @@ const std::vector<BoundLine>& Matcher::lines_at(const PointPtr& point) {
     return each.second->owner == point->owner && path_ends_with(point->file, each.second->file);
   });
   for (const Place* place : std::ranges::subrange(first, last) | std::views::values) {
-    const bool is_same = place->owner == point->owner || is_bare_name(*place) || (!has_exact && renaming_between(place->owner, point->owner));
+    const bool is_same = place->owner == point->owner || is_bare_name(*place) ||
+                         (!has_exact && renaming_between(place->owner, point->owner));
     if (place->kind != point->kind || place->label != point->label) {
       continue;
     }
@@ -101,11 +112,13 @@ std::vector<StaleLine> Matcher::stale_lines() const {
     const Invariant& invariant = spec_.invariants[i];
     const Fit& fit = fits_[i];
     // A global is only seen when a function that uses it runs.
-    if (invariant.place.kind == PointKind::program && fit.cause.starts_with("there is no variable")) {
+    if (invariant.place.kind == PointKind::program &&
+        fit.cause.starts_with("there is no variable")) {
       continue;
     }
     if (invariant.written && !fit.cause.empty()) {
-      throw Error("{}:{}:{}: {}, {}", spec_.path, invariant.line, invariant.column + fit.offset, invariant.place.describe(), fit.cause);
+      throw Error("{}:{}:{}: {}, {}", spec_.path, invariant.line, invariant.column + fit.offset,
+                  invariant.place.describe(), fit.cause);
     }
     const auto miss = near_misses_.find(invariant.place);
     if (!fit.cause.empty() || (!fit.is_bound && miss != near_misses_.end())) {

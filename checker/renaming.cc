@@ -12,10 +12,12 @@ bool is_name(const std::string& token) {
 
 } // namespace
 
-std::optional<Renaming> renaming_between(std::string_view old_signature, std::string_view new_signature) {
+std::optional<Renaming> renaming_between(std::string_view old_signature,
+                                         std::string_view new_signature) {
   const std::vector<std::string> before = tokens_of(old_signature);
   const std::vector<std::string> after = tokens_of(new_signature);
-  if (function_name(old_signature) != function_name(new_signature) || before.size() != after.size()) {
+  if (function_name(old_signature) != function_name(new_signature) ||
+      before.size() != after.size()) {
     return std::nullopt;
   }
   Renaming renaming;
@@ -24,7 +26,9 @@ std::optional<Renaming> renaming_between(std::string_view old_signature, std::st
       continue;
     }
     // A parameter's name follows a type and ends the parameter.
-    const bool is_parameter = i > 0 && i + 1 < before.size() && !is_one_of(before[i - 1], "( , :") && is_one_of(before[i + 1], ") , [");
+    const bool is_parameter = i > 0 && i + 1 < before.size() &&
+                              !is_one_of(before[i - 1], "( , :") &&
+                              is_one_of(before[i + 1], ") , [");
     if (!is_parameter || !is_name(before[i]) || !is_name(after[i])) {
       return std::nullopt;
     }
@@ -35,8 +39,10 @@ std::optional<Renaming> renaming_between(std::string_view old_signature, std::st
 
 std::string renamed(const std::string& path, const Renaming& renaming) {
   constexpr std::string_view distance = "distance(";
-  if (const size_t comma = path.find(", "); path.starts_with(distance) && comma != std::string::npos) {
-    return std::string(distance) + renamed(path.substr(distance.size(), comma - distance.size()), renaming) + ", " +
+  if (const size_t comma = path.find(", ");
+      path.starts_with(distance) && comma != std::string::npos) {
+    return std::string(distance) +
+           renamed(path.substr(distance.size(), comma - distance.size()), renaming) + ", " +
            renamed(path.substr(comma + 2), renaming);
   }
   const size_t begin = std::min(path.find_first_not_of("*("), path.size());

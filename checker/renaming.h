@@ -11,7 +11,8 @@ namespace tacit {
 using Renaming = std::map<std::string, std::string, std::less<>>;
 
 /// Nothing, unless the signatures differ only in the names of parameters.
-std::optional<Renaming> renaming_between(std::string_view old_signature, std::string_view new_signature);
+std::optional<Renaming> renaming_between(std::string_view old_signature,
+                                         std::string_view new_signature);
 
 /// A variable's path, with the name that it starts from replaced.
 std::string renamed(const std::string& path, const Renaming& renaming);

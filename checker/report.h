@@ -26,7 +26,9 @@ struct RunReport {
   std::vector<Violation> violations; ///< in order of time
 
   /// "pass", "violation" or "crash".
-  [[nodiscard]] std::string_view verdict() const { return run.crashed() ? "crash" : violations.empty() ? "pass" : "violation"; }
+  [[nodiscard]] std::string_view verdict() const {
+    return run.crashed() ? "crash" : violations.empty() ? "pass" : "violation";
+  }
 };
 
 struct LineUse {
@@ -47,11 +49,19 @@ struct Report {
   [[nodiscard]] size_t count_lines(Test test) const {
     return static_cast<size_t>(std::count_if(lines.begin(), lines.end(), test));
   }
-  [[nodiscard]] size_t due() const { return count_lines([](const LineUse& use) { return use.is_due; }); }
-  [[nodiscard]] size_t exercised() const { return count_lines([](const LineUse& use) { return use.is_due && use.runs > 0; }); }
-  [[nodiscard]] size_t observed_broken() const { return count_lines([](const LineUse& use) { return !use.is_due && !use.is_skipped && use.broke; }); }
+  [[nodiscard]] size_t due() const {
+    return count_lines([](const LineUse& use) { return use.is_due; });
+  }
+  [[nodiscard]] size_t exercised() const {
+    return count_lines([](const LineUse& use) { return use.is_due && use.runs > 0; });
+  }
+  [[nodiscard]] size_t observed_broken() const {
+    return count_lines(
+        [](const LineUse& use) { return !use.is_due && !use.is_skipped && use.broke; });
+  }
   [[nodiscard]] size_t runs_with(std::string_view verdict) const {
-    return static_cast<size_t>(std::count_if(runs.begin(), runs.end(), [&](const RunReport& run) { return run.verdict() == verdict; }));
+    return static_cast<size_t>(std::count_if(
+        runs.begin(), runs.end(), [&](const RunReport& run) { return run.verdict() == verdict; }));
   }
 };
 

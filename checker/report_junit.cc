@@ -11,7 +11,11 @@ std::string xml_text(std::string_view text) {
   for (const std::string_view line : split(text, '\n')) {
     std::string& escaped = lines.emplace_back();
     for (const char c : printable(line)) {
-      escaped += c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : c == '"' ? "&quot;" : std::string(1, c);
+      escaped += c == '<'   ? "&lt;"
+                 : c == '>' ? "&gt;"
+                 : c == '&' ? "&amp;"
+                 : c == '"' ? "&quot;"
+                            : std::string(1, c);
     }
   }
   return join(lines, "\n");
@@ -20,18 +24,23 @@ std::string xml_text(std::string_view text) {
 } // namespace
 
 std::string print_report_as_junit(const Report& report) {
-  std::string text = fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"tacit\" tests=\"{}\" failures=\"{}\" errors=\"{}\">\n",
-                                 report.runs.size(), report.runs_with("violation"), report.runs_with("crash"));
+  std::string text =
+      fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"tacit\" "
+                  "tests=\"{}\" failures=\"{}\" errors=\"{}\">\n",
+                  report.runs.size(), report.runs_with("violation"), report.runs_with("crash"));
   for (const RunReport& run : report.runs) {
     std::string details;
     for (const Violation& violation : run.violations) {
       details += print_violation(report, violation, {});
     }
-    text += fmt::format(R"(  <testcase classname="tacit" name="{}">)", xml_text(run.run.test.empty() ? run.run.name : run.run.test));
+    text += fmt::format(R"(  <testcase classname="tacit" name="{}">)",
+                        xml_text(run.run.test.empty() ? run.run.name : run.run.test));
     if (run.run.crashed()) {
-      text += fmt::format(R"(<error message="crashed of {}">{}</error>)", signal_name(run.run.code), xml_text(details));
+      text += fmt::format(R"(<error message="crashed of {}">{}</error>)", signal_name(run.run.code),
+                          xml_text(details));
     } else if (!run.violations.empty()) {
-      text += fmt::format(R"(<failure message="{}">{}</failure>)", xml_text(split(details, '\n')[0]), xml_text(details));
+      text += fmt::format(R"(<failure message="{}">{}</failure>)",
+                          xml_text(split(details, '\n')[0]), xml_text(details));
     }
     text += "</testcase>\n";
   }

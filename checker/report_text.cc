@@ -17,23 +17,34 @@ std::string evidence_for(const Report& report, const Violation& violation) {
   const Invariant& invariant = report.spec->invariants[violation.line];
   const std::string source = fmt::format("{}:{}", report.spec->path, invariant.line);
   return invariant.written ? "written at " + source
-                           : fmt::format("held in {}, {} ({})", count_of(invariant.runs, "run"), count_of(invariant.samples, "sample"), source);
+                           : fmt::format("held in {}, {} ({})", count_of(invariant.runs, "run"),
+                                         count_of(invariant.samples, "sample"), source);
 }
 
 /// Runs that begin to go wrong in the same way are reported together.
-std::string print_group(const Report& report, const std::vector<const RunReport*>& runs, TextStyle style) {
+std::string print_group(const Report& report, const std::vector<const RunReport*>& runs,
+                        TextStyle style) {
   const RunReport& first = *runs[0];
   std::string text;
-  for (size_t i = 0; i < (style.verbose ? first.violations.size() : std::min<size_t>(1, first.violations.size())); ++i) {
-    text += print_violation(report, first.violations[i], style) + "  " + evidence_for(report, first.violations[i]);
+  for (size_t i = 0;
+       i < (style.verbose ? first.violations.size() : std::min<size_t>(1, first.violations.size()));
+       ++i) {
+    text += print_violation(report, first.violations[i], style) + "  " +
+            evidence_for(report, first.violations[i]);
     if (const size_t more = first.violations.size() - 1; more > 0 && !style.verbose) {
-      text += fmt::format("; {} from this one (--verbose)", more == 1 ? "1 more violation follows" : std::to_string(more) + " more violations follow");
+      text += fmt::format("; {} from this one (--verbose)",
+                          more == 1 ? "1 more violation follows"
+                                    : std::to_string(more) + " more violations follow");
     }
     text += "\n";
   }
-  const std::string others = runs.size() > 1 ? fmt::format(", and in {} like it", count_of(runs.size() - 1, "more run")) : "";
+  const std::string others =
+      runs.size() > 1 ? fmt::format(", and in {} like it", count_of(runs.size() - 1, "more run"))
+                      : "";
   if (first.run.crashed()) {
-    return text + fmt::format("{}: {} of {}{}\n", printable(first.run.name), painted("crashed", "1;31", style), signal_name(first.run.code), others);
+    return text + fmt::format("{}: {} of {}{}\n", printable(first.run.name),
+                              painted("crashed", "1;31", style), signal_name(first.run.code),
+                              others);
   }
   return text + fmt::format("  in run {}{}\n", printable(first.run.name), others);
 }
@@ -45,8 +56,13 @@ std::string print_failures(const Report& report, TextStyle style) {
     if (run.verdict() == "pass") {
       continue;
     }
-    const Violation first = run.violations.empty() ? Violation{.line = SIZE_MAX} : run.violations[0];
-    const size_t number = style.verbose ? groups.size() : numbers.try_emplace({first.line, first.place, run.run.crashed()}, groups.size()).first->second;
+    const Violation first =
+        run.violations.empty() ? Violation{.line = SIZE_MAX} : run.violations[0];
+    const size_t number =
+        style.verbose
+            ? groups.size()
+            : numbers.try_emplace({first.line, first.place, run.run.crashed()}, groups.size())
+                  .first->second;
     groups.resize(std::max(groups.size(), number + 1));
     groups[number].push_back(&run);
   }
@@ -54,20 +70,24 @@ std::string print_failures(const Report& report, TextStyle style) {
   std::string text;
   for (size_t i = 0; i < groups.size(); ++i) {
     if (i == max_listed && !style.verbose) {
-      return text + fmt::format("note: runs went wrong in {} (--verbose)\n", count_of(groups.size() - i, "more way"));
+      return text + fmt::format("note: runs went wrong in {} (--verbose)\n",
+                                count_of(groups.size() - i, "more way"));
     }
     text += print_group(report, groups[i], style);
   }
   return text;
 }
 
-std::string print_list(const std::vector<std::string>& notes, std::string_view noun, TextStyle style) {
+std::string print_list(const std::vector<std::string>& notes, std::string_view noun,
+                       TextStyle style) {
   const size_t shown = style.verbose ? notes.size() : std::min(notes.size(), max_listed / 2);
   std::string text;
   for (size_t i = 0; i < shown; ++i) {
     text += notes[i] + "\n";
   }
-  return text + (shown < notes.size() ? fmt::format("note: and {} (--verbose)\n", count_of(notes.size() - shown, noun)) : "");
+  return text + (shown < notes.size() ? fmt::format("note: and {} (--verbose)\n",
+                                                    count_of(notes.size() - shown, noun))
+                                      : "");
 }
 
 std::string print_notes(const Report& report, TextStyle style) {
@@ -76,7 +96,8 @@ std::string print_notes(const Report& report, TextStyle style) {
   std::vector<bool> is_stale(spec.invariants.size());
   for (const auto& [index, cause] : report.stale) {
     is_stale[index] = true;
-    stale.push_back(fmt::format("{}:{}: note: stale {}: {}", spec.path, spec.invariants[index].line, spec.invariants[index].place.describe(), printable(cause)));
+    stale.push_back(fmt::format("{}:{}: note: stale {}: {}", spec.path, spec.invariants[index].line,
+                                spec.invariants[index].place.describe(), printable(cause)));
   }
   std::vector<std::string> untested;
   std::map<std::string, bool> reached;
@@ -87,28 +108,33 @@ std::string print_notes(const Report& report, TextStyle style) {
       is_reached = is_reached || report.lines[i].runs > 0 || is_stale[i];
     }
     if (invariant.written && report.lines[i].runs == 0 && !is_stale[i]) {
-      untested.push_back(fmt::format("{}:{}: note: no sample tested this line", spec.path, invariant.line));
+      untested.push_back(
+          fmt::format("{}:{}: note: no sample tested this line", spec.path, invariant.line));
     }
   }
-  std::string text = print_list(stale, "more stale line", style) + print_list(untested, "more untested line", style);
+  std::string text = print_list(stale, "more stale line", style) +
+                     print_list(untested, "more untested line", style);
   std::vector<std::string> absent;
   for (const auto& [name, is_reached] : reached) {
     absent.insert(absent.end(), is_reached ? 0 : 1, name);
   }
   if (const size_t count = absent.size(); count > 0) {
     absent.resize(style.verbose ? count : std::min(count, max_listed / 2));
-    text += fmt::format("note: {} of the spec did not run, or no longer exist{}: {}{}\n", count_of(count, "function"), count == 1 ? "s" : "",
-                        join(absent, ", "), absent.size() < count ? ", ..." : "");
+    text += fmt::format("note: {} of the spec did not run, or no longer exist{}: {}{}\n",
+                        count_of(count, "function"), count == 1 ? "s" : "", join(absent, ", "),
+                        absent.size() < count ? ", ..." : "");
   }
   std::vector<std::string> incomplete;
   for (const RunReport& run : report.runs) {
     if (!run.run.incomplete.empty()) {
-      incomplete.push_back(fmt::format("note: {} is incomplete: {}", printable(run.run.name), printable(run.run.incomplete)));
+      incomplete.push_back(fmt::format("note: {} is incomplete: {}", printable(run.run.name),
+                                       printable(run.run.incomplete)));
     }
   }
   text += print_list(incomplete, "more incomplete run", style);
   if (report.observed_broken() > 0) {
-    text += fmt::format("note: {} that only had been observed broke (--strict)\n", count_of(report.observed_broken(), "invariant"));
+    text += fmt::format("note: {} that only had been observed broke (--strict)\n",
+                        count_of(report.observed_broken(), "invariant"));
   }
   return text;
 }
@@ -122,27 +148,40 @@ std::string print_violation(const Report& report, const Violation& violation, Te
   for (const auto& [name, value] : violation.values) {
     values.push_back(fmt::format("{} = {}", name, value));
   }
-  std::string context = is_in_function(violation.place.kind) ? fmt::format("call {}", violation.call) : "";
+  std::string context =
+      is_in_function(violation.place.kind) ? fmt::format("call {}", violation.call) : "";
   for (size_t i = 0; i < violation.callers.size() && (style.verbose || i < 3); ++i) {
     context += ", from " + printable(violation.callers[i]);
   }
-  const std::string location = violation.file.empty() ? fmt::format("{}:{}:", report.spec->path, invariant.line)
-                                                      : fmt::format("{}:{}:", printable(violation.file), violation.source_line);
-  const std::string scope = invariant.place.kind == PointKind::object && is_in_function(violation.place.kind) ? " (invariant of " + invariant.place.owner + ")" : "";
-  return fmt::format("{} {} {}: {}{}\n  {}{}\n", painted(location, "1", style), painted("violated", "1;31", style), printable(violation.place.describe()),
-                     print(invariant.expr), printable(scope), join(values, ", "), context.empty() ? "" : " (" + context + ")");
+  const std::string location =
+      violation.file.empty()
+          ? fmt::format("{}:{}:", report.spec->path, invariant.line)
+          : fmt::format("{}:{}:", printable(violation.file), violation.source_line);
+  const std::string scope =
+      invariant.place.kind == PointKind::object && is_in_function(violation.place.kind)
+          ? " (invariant of " + invariant.place.owner + ")"
+          : "";
+  return fmt::format("{} {} {}: {}{}\n  {}{}\n", painted(location, "1", style),
+                     painted("violated", "1;31", style), printable(violation.place.describe()),
+                     print(invariant.expr), printable(scope), join(values, ", "),
+                     context.empty() ? "" : " (" + context + ")");
 }
 
 std::string print_report(const Report& report, TextStyle style) {
   std::string text = print_failures(report, style) + print_notes(report, style);
   const size_t violating = report.runs_with("violation");
-  text += fmt::format("{}: {} passed", count_of(report.runs.size(), "run"), report.runs_with("pass"));
+  text +=
+      fmt::format("{}: {} passed", count_of(report.runs.size(), "run"), report.runs_with("pass"));
   text += violating > 0 ? fmt::format(", {} violated the spec", violating) : "";
-  text += report.runs_with("crash") > 0 ? fmt::format(", {} crashed", report.runs_with("crash")) : "";
-  text += fmt::format(". {} of {} were exercised.\n", report.exercised(), count_of(report.due(), "enforced invariant"));
-  if (const std::optional<FalseAlarms>& rate = report.spec->false_alarms; rate && (violating > 0 || report.runs.size() > 1)) {
+  text +=
+      report.runs_with("crash") > 0 ? fmt::format(", {} crashed", report.runs_with("crash")) : "";
+  text += fmt::format(". {} of {} were exercised.\n", report.exercised(),
+                      count_of(report.due(), "enforced invariant"));
+  if (const std::optional<FalseAlarms>& rate = report.spec->false_alarms;
+      rate && (violating > 0 || report.runs.size() > 1)) {
     const auto runs = static_cast<double>(report.runs.size());
-    text += fmt::format("On new inputs, a correct program would raise about {:.2f} false alarms in as many runs (at most {:.2f}).\n",
+    text += fmt::format("On new inputs, a correct program would raise about {:.2f} false alarms in "
+                        "as many runs (at most {:.2f}).\n",
                         runs * rate->estimate, runs * rate->upper);
   }
   return text;

@@ -30,11 +30,15 @@ Spec aligned(Spec before, const Spec& after) {
   std::erase_if(removed, [&](const auto& each) { return added.contains(each); });
   std::erase_if(added, [&](const auto& each) { return old_functions.contains(each); });
   for (Invariant& invariant : before.invariants) {
-    for (const auto& [owner, file] : removed.contains({invariant.place.owner, invariant.place.file}) ? added : decltype(added)()) {
+    for (const auto& [owner, file] : removed.contains({invariant.place.owner, invariant.place.file})
+                                         ? added
+                                         : decltype(added)()) {
       if (const std::optional<Renaming> renaming = renaming_between(invariant.place.owner, owner)) {
         invariant.place.owner = owner;
         invariant.place.file = file;
-        invariant.expr = change_variables(invariant.expr, [&](Node& variable) { variable.name = renamed(variable.name, *renaming); });
+        invariant.expr = change_variables(invariant.expr, [&](Node& variable) {
+          variable.name = renamed(variable.name, *renaming);
+        });
         break;
       }
     }
@@ -68,18 +72,22 @@ public:
     for (const Expr& lost : not_implied(old_, new_)) {
       const Expr weaker = consequence(lost, new_, old_);
       text += weaker == nullptr ? fmt::format("  lost          {}\n", print(lost))
-                                : fmt::format("  weakened      {}\n            to  {}\n", print(lost), print(weaker));
+                                : fmt::format("  weakened      {}\n            to  {}\n",
+                                              print(lost), print(weaker));
     }
     for (const Expr& each : gained) {
       const Expr weaker = consequence(each, old_, new_);
       text += weaker == nullptr ? fmt::format("  gained        {}\n", print(each))
-                                : fmt::format("  strengthened  {}\n            to  {}\n", print(weaker), print(each));
+                                : fmt::format("  strengthened  {}\n            to  {}\n",
+                                              print(weaker), print(each));
     }
     return text;
   }
 
 private:
-  static bool has(const Claims& claims, const Expr& wanted) { return std::ranges::count(claims.exprs, wanted->hash, &Node::hash) > 0; }
+  static bool has(const Claims& claims, const Expr& wanted) {
+    return std::ranges::count(claims.exprs, wanted->hash, &Node::hash) > 0;
+  }
 
   std::vector<Expr> not_implied(const Claims& claims, const Claims& by) {
     std::vector<Expr> rest;
@@ -94,7 +102,8 @@ private:
   /// A claim about the same variables that is only `among` these, and follows from `strong` alone.
   Expr consequence(const Expr& strong, const Claims& among, const Claims& others) {
     for (const Expr& claim : std::span(among.exprs).first(among.own)) {
-      if (columns_of(claim) == columns_of(strong) && !has(others, claim) && prover_.implies({&strong, 1}, claim)) {
+      if (columns_of(claim) == columns_of(strong) && !has(others, claim) &&
+          prover_.implies({&strong, 1}, claim)) {
         return claim;
       }
     }

@@ -30,7 +30,9 @@ struct Survey {
       const std::scoped_lock lock(survey_.mutex);
       for (const auto& [identity, entry] : digest_.points) {
         if (entry.point->kind == PointKind::table && !entry.point->file.empty()) {
-          throw Error("{}: a table has no calls to compare; infer a spec from each, and compare those", entry.point->file);
+          throw Error(
+              "{}: a table has no calls to compare; infer a spec from each, and compare those",
+              entry.point->file);
         }
         survey_.functions.insert(entry.point->owner);
       }
@@ -63,29 +65,35 @@ std::vector<std::pair<size_t, size_t>> pair_runs(const Survey& before, const Sur
   }
   std::vector<std::pair<size_t, size_t>> pairs;
   for (size_t j = 0; j < after.runs.size(); ++j) {
-    if (const auto found = waiting.lower_bound(key_of(after.runs[j])); found != waiting.end() && found->first == key_of(after.runs[j])) {
+    if (const auto found = waiting.lower_bound(key_of(after.runs[j]));
+        found != waiting.end() && found->first == key_of(after.runs[j])) {
       pairs.emplace_back(found->second, j);
       waiting.erase(found);
     }
   }
-  for (size_t i = 0, count = pairs.empty() ? std::min(before.runs.size(), after.runs.size()) : 0; i < count; ++i) {
+  for (size_t i = 0, count = pairs.empty() ? std::min(before.runs.size(), after.runs.size()) : 0;
+       i < count; ++i) {
     pairs.emplace_back(i, i);
   }
   return pairs;
 }
 
-CommonGround common_ground(const Survey& before, const Survey& after, std::span<const Unsteady> given) {
+CommonGround common_ground(const Survey& before, const Survey& after,
+                           std::span<const Unsteady> given) {
   CommonGround common;
   for (const std::string& now : after.functions) {
-    const auto old = before.functions.contains(now) ? before.functions.find(now) : std::ranges::find_if(before.functions, [&](const std::string& each) {
-      return !after.functions.contains(each) && renaming_between(each, now);
-    });
+    const auto old = before.functions.contains(now)
+                         ? before.functions.find(now)
+                         : std::ranges::find_if(before.functions, [&](const std::string& each) {
+                             return !after.functions.contains(each) && renaming_between(each, now);
+                           });
     if (old != before.functions.end()) {
       common.old_signatures[now] = *old;
       common.known.insert(*old);
     }
   }
-  for (const std::vector<Unsteady>& list : {before.steadiness.unsteady(), std::vector(given.begin(), given.end())}) {
+  for (const std::vector<Unsteady>& list :
+       {before.steadiness.unsteady(), std::vector(given.begin(), given.end())}) {
     for (const Unsteady& variable : list) {
       common.unsteady.emplace(variable.place.owner, variable.name);
     }
@@ -101,12 +109,15 @@ EventLog read_log(const Sources& sources, size_t index) {
 
 std::optional<Divergence> compare_endings(const Run& before, const Run& after) {
   const auto describe = [](const Run& run) {
-    return run.ending == wire::Ending::signalled ? "died of " + signal_name(run.code) : fmt::format("exited with {}", run.code);
+    return run.ending == wire::Ending::signalled ? "died of " + signal_name(run.code)
+                                                 : fmt::format("exited with {}", run.code);
   };
-  if (before.ending == wire::Ending::unknown || after.ending == wire::Ending::unknown || describe(before) == describe(after)) {
+  if (before.ending == wire::Ending::unknown || after.ending == wire::Ending::unknown ||
+      describe(before) == describe(after)) {
     return std::nullopt;
   }
-  return Divergence{"the program", "", describe(after), "  it used to have " + describe(before) + "\n"};
+  return Divergence{"the program", "", describe(after),
+                    "  it used to have " + describe(before) + "\n"};
 }
 
 using Group = std::vector<std::pair<Divergence, std::string>>;
@@ -117,20 +128,28 @@ std::string print_groups(std::map<std::pair<bool, std::string>, Group>& by_funct
   for (auto& [key, group] : by_function) {
     groups.push_back(std::move(group));
   }
-  std::ranges::stable_sort(groups, std::greater(), [](const Group& group) { return std::pair(group[0].first.is_result, group.size()); });
+  std::ranges::stable_sort(groups, std::greater(), [](const Group& group) {
+    return std::pair(group[0].first.is_result, group.size());
+  });
   std::string text;
   for (const Group& group : std::span(groups).first(std::min(groups.size(), max_listed))) {
     const auto& [first, run] = group[0];
-    text += fmt::format("{}{}{} got the same inputs and {}\n{}  in run {}{}\n", first.location, first.is_result ? "" : "note: with the same results, ",
-                        first.function, first.what, first.details, printable(run),
-                        group.size() > 1 ? fmt::format(", and in {}", count_of(group.size() - 1, "more run")) : "");
+    text += fmt::format(
+        "{}{}{} got the same inputs and {}\n{}  in run {}{}\n", first.location,
+        first.is_result ? "" : "note: with the same results, ", first.function, first.what,
+        first.details, printable(run),
+        group.size() > 1 ? fmt::format(", and in {}", count_of(group.size() - 1, "more run")) : "");
   }
-  return text + (groups.size() > max_listed ? fmt::format("note: and {}\n", count_of(groups.size() - max_listed, "more function")) : "");
+  return text +
+         (groups.size() > max_listed
+              ? fmt::format("note: and {}\n", count_of(groups.size() - max_listed, "more function"))
+              : "");
 }
 
 } // namespace
 
-TraceDiff diff_traces(const Sources& before, const Sources& after, std::span<const Unsteady> unsteady) {
+TraceDiff diff_traces(const Sources& before, const Sources& after,
+                      std::span<const Unsteady> unsteady) {
   const Survey old(before);
   const Survey now(after);
   const CommonGround common = common_ground(old, now, unsteady);
@@ -152,18 +171,23 @@ TraceDiff diff_traces(const Sources& before, const Sources& after, std::span<con
   size_t differing = 0;
   for (size_t i = 0; i < pairs.size(); ++i) {
     if (const std::optional<Divergence>& each = found[i]) {
-      by_function[{each->is_result, each->function}].emplace_back(*each, now.runs[pairs[i].second].name);
+      by_function[{each->is_result, each->function}].emplace_back(*each,
+                                                                  now.runs[pairs[i].second].name);
       differing += each->is_result ? 1 : 0;
     }
   }
   std::string text = print_groups(by_function);
   if (const size_t unpaired = before.size() + after.size() - 2 * pairs.size(); unpaired > 0) {
-    text += fmt::format("note: {} had no partner with the same command and input\n", count_of(unpaired, "run"));
+    text += fmt::format("note: {} had no partner with the same command and input\n",
+                        count_of(unpaired, "run"));
   }
   if (!common.unsteady.empty()) {
-    text += fmt::format("note: left out {} that can differ between runs on one input\n", count_of(common.unsteady.size(), "variable"));
+    text += fmt::format("note: left out {} that can differ between runs on one input\n",
+                        count_of(common.unsteady.size(), "variable"));
   }
-  return {text + fmt::format("{} of runs compared: {} differ.\n", count_of(pairs.size(), "pair"), differing), differing > 0};
+  return {text + fmt::format("{} of runs compared: {} differ.\n", count_of(pairs.size(), "pair"),
+                             differing),
+          differing > 0};
 }
 
 } // namespace tacit

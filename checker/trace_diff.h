@@ -12,6 +12,7 @@ struct TraceDiff {
 
 /// Pairs the runs of the same tests on two versions, and says where each pair first parts ways.
 /// It leaves out the `unsteady` variables, and any that differ between repeats of an old run.
-TraceDiff diff_traces(const Sources& before, const Sources& after, std::span<const Unsteady> unsteady);
+TraceDiff diff_traces(const Sources& before, const Sources& after,
+                      std::span<const Unsteady> unsteady);
 
 } // namespace tacit

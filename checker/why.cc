@@ -26,7 +26,9 @@ Question parse_question(std::string_view text) {
   Question question;
   const std::string_view word = text.substr(0, text.find(' '));
   if (is_one_of(word, "requires ensures throws")) {
-    question.kind = word == "requires" ? PointKind::entry : word == "ensures" ? PointKind::exit : PointKind::thrown;
+    question.kind = word == "requires"  ? PointKind::entry
+                    : word == "ensures" ? PointKind::exit
+                                        : PointKind::thrown;
     text.remove_prefix(word.size());
   }
   try {
@@ -46,11 +48,16 @@ bool speaks_of_the_exit(const Expr& expr) {
 std::set<Place> places_named(const Spec& spec, const std::string& name, const Question& question) {
   std::set<Place> places;
   const auto add_function = [&](const Place& place) {
-    places.insert({{PointKind::entry, place.owner, place.file}, {PointKind::exit, place.owner, place.file}, place});
+    for (const PointKind kind :
+         {PointKind::entry, PointKind::exit, question.kind.value_or(PointKind::entry)}) {
+      places.insert({kind, place.owner, place.file});
+    }
+    places.insert(place);
   };
   for (const Invariant& invariant : spec.invariants) {
     const Place& place = invariant.place;
-    if (place.owner == name || function_name(place.owner) == name || (!is_in_function(place.kind) && place.section() == name)) {
+    if (place.owner == name || function_name(place.owner) == name ||
+        (!is_in_function(place.kind) && place.section() == name)) {
       is_in_function(place.kind) ? add_function(place) : void(places.insert(place));
     }
   }
@@ -59,13 +66,16 @@ std::set<Place> places_named(const Spec& spec, const std::string& name, const Qu
     places.insert({{PointKind::object, name}, {PointKind::table, name}});
   }
   std::erase_if(places, [&](const Place& place) {
-    return question.kind ? place.kind != question.kind : place.kind == PointKind::entry && speaks_of_the_exit(question.expr);
+    return question.kind ? place.kind != question.kind
+                         : place.kind == PointKind::entry && speaks_of_the_exit(question.expr);
   });
   return places;
 }
 
 std::string cite(const Spec& spec, const Invariant& line) {
-  const std::string evidence = line.written ? "written by hand" : count_of(line.runs, "run") + ", " + count_of(line.samples, "sample");
+  const std::string evidence =
+      line.written ? "written by hand"
+                   : count_of(line.runs, "run") + ", " + count_of(line.samples, "sample");
   return fmt::format("  {}:{}: {}  ({})\n", spec.path, line.line, print_line(line), evidence);
 }
 
@@ -85,7 +95,9 @@ std::string proof_of(const Spec& spec, const Place& place, const Point& point, c
       cited.insert(claims.lines[index]);
     }
   }
-  std::string text = !needed ? "" : cited.empty() ? "holds, and follows from the types alone\n" : "holds, and follows from\n";
+  std::string text = !needed         ? ""
+                     : cited.empty() ? "holds, and follows from the types alone\n"
+                                     : "holds, and follows from\n";
   for (const Invariant* line : cited) {
     text += cite(spec, *line);
   }
@@ -95,10 +107,12 @@ std::string proof_of(const Spec& spec, const Place& place, const Point& point, c
 std::string weigh(const LineUse& use) {
   const std::string evidence = count_of(use.samples, "sample") + " of " + count_of(use.runs, "run");
   if (use.runs < least_runs) {
-    return use.runs == 0 ? "has too little evidence: no sample tests it\n" : "has too little evidence: it held, but only in " + evidence + "\n";
+    return use.runs == 0 ? "has too little evidence: no sample tests it\n"
+                         : "has too little evidence: it held, but only in " + evidence + "\n";
   }
   return fmt::format("holds in all {}, so a new run breaks it with a chance of at most {:.1f}%\n"
-                     "  The spec leaves it out: chance would explain it, or it is not of a form that is looked for.\n",
+                     "  The spec leaves it out: chance would explain it, or it is not of a form "
+                     "that is looked for.\n",
                      evidence, 100 * upper_bound_on_rate(0, use.runs));
 }
 
@@ -108,14 +122,17 @@ std::string answer_from_spec(const Spec& spec, const Place& place, const Expr& q
   const Point point = stand_in_point(place, lines);
   const Expr goal = try_bind(question, point);
   const std::string proof = goal == nullptr ? "" : proof_of(spec, place, point, goal);
-  return proof.empty() ? "does not follow from the spec; name the traces to test it on them\n" : proof;
+  return proof.empty() ? "does not follow from the spec; name the traces to test it on them\n"
+                       : proof;
 }
 
 std::string refutation(const Report& report, size_t line) {
   for (const RunReport& run : report.runs) {
-    if (const auto found = std::ranges::find(run.violations, line, &Violation::line); found != run.violations.end()) {
+    if (const auto found = std::ranges::find(run.violations, line, &Violation::line);
+        found != run.violations.end()) {
       const std::string text = print_violation(report, *found, {});
-      return fmt::format("was refuted by this sample\n{}  in run {}\n", text.substr(text.find('\n') + 1), printable(run.run.name));
+      return fmt::format("was refuted by this sample\n{}  in run {}\n",
+                         text.substr(text.find('\n') + 1), printable(run.run.name));
     }
   }
   return "";
@@ -123,7 +140,8 @@ std::string refutation(const Report& report, size_t line) {
 
 } // namespace
 
-std::string explain_why(const Spec& spec, const std::string& name, std::string_view question_text, const Sources* traces) {
+std::string explain_why(const Spec& spec, const std::string& name, std::string_view question_text,
+                        const Sources* traces) {
   const Question question = parse_question(question_text);
   Spec trial;
   for (const Place& place : places_named(spec, name, question)) {
@@ -148,11 +166,15 @@ std::string explain_why(const Spec& spec, const std::string& name, std::string_v
     } else if (answer.empty() && point == nullptr && !lines_around(spec, place).empty()) {
       answer = answer_from_spec(spec, place, question.expr);
     }
-    text += answer.empty() ? "" : fmt::format("{}: {} {}", printable(place.describe()), print(question.expr), answer);
+    text += answer.empty() ? ""
+                           : fmt::format("{}: {} {}", printable(place.describe()),
+                                         print(question.expr), answer);
   }
   if (text.empty()) {
-    throw report.stale.empty() ? Error("{}: no function, type or table is called {}", spec.path, quote(name, '\''))
-                               : Error("{}, {}", trial.invariants[report.stale[0].index].place.describe(), report.stale[0].cause);
+    throw report.stale.empty()
+        ? Error("{}: no function, type or table is called {}", spec.path, quote(name, '\''))
+        : Error("{}, {}", trial.invariants[report.stale[0].index].place.describe(),
+                report.stale[0].cause);
   }
   return text;
 }

@@ -7,6 +7,7 @@ namespace tacit {
 
 /// Says whether an expression is an invariant of a function, type or table, and why.
 /// `question` may begin with `requires` or `ensures`. `traces` may be null.
-std::string explain_why(const Spec& spec, const std::string& name, std::string_view question, const Sources* traces);
+std::string explain_why(const Spec& spec, const std::string& name, std::string_view question,
+                        const Sources* traces);
 
 } // namespace tacit

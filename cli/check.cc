@@ -25,9 +25,13 @@ bool is_expected(const Report& report) {
   constexpr double significance = 0.05;
   const std::optional<FalseAlarms>& rate = report.spec->false_alarms;
   const bool breaks_written = std::ranges::any_of(report.runs, [&](const RunReport& run) {
-    return std::ranges::any_of(run.violations, [&](const Violation& each) { return report.spec->invariants[each.line].written; });
+    return std::ranges::any_of(run.violations, [&](const Violation& each) {
+      return report.spec->invariants[each.line].written;
+    });
   });
-  return rate && !breaks_written && chance_of_at_least(report.runs_with("violation"), report.runs.size(), rate->upper) > significance;
+  return rate && !breaks_written &&
+         chance_of_at_least(report.runs_with("violation"), report.runs.size(), rate->upper) >
+             significance;
 }
 
 int status_of(const Report& report, const Collected& collected, const CheckOptions& options) {
@@ -48,11 +52,15 @@ int status_of(const Report& report, const Collected& collected, const CheckOptio
     throw Error("not all that the command did was checked");
   }
   if (report.exercised() == 0) {
-    throw Error("{}: nothing was checked: {}", options.spec, report.due() == 0 ? "the spec enforces nothing" : "no run exercised any line that it enforces");
+    throw Error("{}: nothing was checked: {}", options.spec,
+                report.due() == 0 ? "the spec enforces nothing"
+                                  : "no run exercised any line that it enforces");
   }
-  if (static_cast<double>(report.exercised()) < options.min_exercised * static_cast<double>(report.due())) {
-    throw Error("{}: only {} of {} were exercised, and --min-exercised asks for {:g}%", options.spec, report.exercised(),
-                count_of(report.due(), "enforced invariant"), 100 * options.min_exercised);
+  if (static_cast<double>(report.exercised()) <
+      options.min_exercised * static_cast<double>(report.due())) {
+    throw Error("{}: only {} of {} were exercised, and --min-exercised asks for {:g}%",
+                options.spec, report.exercised(), count_of(report.due(), "enforced invariant"),
+                100 * options.min_exercised);
   }
   return collected.status.succeeded() ? 0 : status_command_failed;
 }
@@ -69,10 +77,12 @@ int check_command(const CheckOptions& options, const Words& command) {
   if (command.empty()) {
     Sources(traces_or_default(options.traces)).read_all(checker.consumer());
   } else {
-    collected = (options.format == "text" ? record : record_aside)(command, decode_to(checker.consumer()));
+    collected =
+        (options.format == "text" ? record : record_aside)(command, decode_to(checker.consumer()));
   }
   const Report report = checker.report();
-  const TextStyle style{options.verbose, isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr};
+  const TextStyle style{options.verbose,
+                        isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr};
   write_output(options.format == "json"    ? print_report_as_json(report)
                : options.format == "sarif" ? print_report_as_sarif(report)
                : options.format == "junit" ? print_report_as_junit(report)

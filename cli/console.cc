@@ -10,7 +10,9 @@ namespace tacit {
 
 Words traces_or_default(const Words& traces) {
   if (traces.empty() && !std::filesystem::exists(default_trace_folder)) {
-    throw Error("{}: there is no such folder; record some runs with 'tacit run -- COMMAND', or name the traces", default_trace_folder);
+    throw Error("{}: there is no such folder; record some runs with 'tacit run -- COMMAND', or "
+                "name the traces",
+                default_trace_folder);
   }
   return traces.empty() ? Words{std::string(default_trace_folder)} : traces;
 }

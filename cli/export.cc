@@ -16,7 +16,9 @@ int export_command(const ExportOptions& options) {
   if (output.extension() == ".dtrace") {
     std::string text;
     for (size_t index = 0; index < sources.size(); ++index) {
-      sources.read(index, log_runs([&](const Run& /*run*/, const EventLog& log) { text += write_dtrace(log); }));
+      sources.read(index, log_runs([&](const Run& /*run*/, const EventLog& log) {
+                     text += write_dtrace(log);
+                   }));
     }
     replace_file(output, text);
     return 0;
@@ -25,7 +27,9 @@ int export_command(const ExportOptions& options) {
   std::atomic<size_t> count = 0;
   sources.read_all(log_runs([&](const Run& run, const EventLog& log) {
     const std::string stem = std::filesystem::path(run.name).stem().filename();
-    replace_file(output / fmt::format("{:05}-{}-{}.dtrace", run.position.first + 1, run.position.second + 1, stem), write_dtrace(log));
+    replace_file(output / fmt::format("{:05}-{}-{}.dtrace", run.position.first + 1,
+                                      run.position.second + 1, stem),
+                 write_dtrace(log));
     ++count;
   }));
   write_output(fmt::format("{}: {}, one for each run.\n", options.output, count_of(count, "file")));

@@ -15,7 +15,8 @@ namespace {
 /// It is read first, so that a file which is not a spec is never replaced.
 Spec existing_spec(const std::string& path) {
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored) || std::filesystem::is_empty(path, ignored)) {
+  if (!std::filesystem::is_regular_file(path, ignored) ||
+      std::filesystem::is_empty(path, ignored)) {
     return {};
   }
   try {
@@ -28,28 +29,39 @@ Spec existing_spec(const std::string& path) {
 void note_unusual_runs(const std::vector<Run>& runs) {
   const auto report = [&](auto test, std::string_view what, auto detail) {
     if (const auto first = std::ranges::find_if(runs, test); first != runs.end()) {
-      note(fmt::format("note: {} {}; the first is {}", count_of(static_cast<uint64_t>(std::ranges::count_if(runs, test)), "run"), what, printable(detail(*first))));
+      note(fmt::format("note: {} {}; the first is {}",
+                       count_of(static_cast<uint64_t>(std::ranges::count_if(runs, test)), "run"),
+                       what, printable(detail(*first))));
     }
   };
-  report([](const Run& run) { return run.crashed(); }, "crashed, and what came before was learned from", [](const Run& run) { return run.name; });
-  report([](const Run& run) { return !run.incomplete.empty(); }, "had not been recorded to the end", [](const Run& run) { return run.name + ": " + run.incomplete; });
-  report([](const Run& run) { return !run.unreturned.empty(); }, "left calls that never return, as after exit() or in a truncated file",
+  report([](const Run& run) { return run.crashed(); },
+         "crashed, and what came before was learned from", [](const Run& run) { return run.name; });
+  report([](const Run& run) { return !run.incomplete.empty(); }, "had not been recorded to the end",
+         [](const Run& run) { return run.name + ": " + run.incomplete; });
+  report([](const Run& run) { return !run.unreturned.empty(); },
+         "left calls that never return, as after exit() or in a truncated file",
          [](const Run& run) { return run.unreturned; });
 }
 
-std::string summary_of(const Inferred& inferred, const Evidence& evidence, const InferOptions& options) {
+std::string summary_of(const Inferred& inferred, const Evidence& evidence,
+                       const InferOptions& options) {
   const Spec& spec = inferred.spec;
-  const auto enforced = static_cast<uint64_t>(std::ranges::count_if(spec.invariants, &Invariant::enforced));
-  std::string text = fmt::format("{}: {} ({} enforced, {} only observed) from {}{}.\n", options.spec, count_of(spec.invariants.size(), "invariant"), enforced,
-                                 spec.invariants.size() - enforced, count_of(spec.runs, spec.runs < evidence.runs_read() ? "distinct run" : "run"),
-                                 spec.runs < evidence.runs_read() ? fmt::format(" of {}", evidence.runs_read()) : "");
+  const auto enforced =
+      static_cast<uint64_t>(std::ranges::count_if(spec.invariants, &Invariant::enforced));
+  std::string text = fmt::format(
+      "{}: {} ({} enforced, {} only observed) from {}{}.\n", options.spec,
+      count_of(spec.invariants.size(), "invariant"), enforced, spec.invariants.size() - enforced,
+      count_of(spec.runs, spec.runs < evidence.runs_read() ? "distinct run" : "run"),
+      spec.runs < evidence.runs_read() ? fmt::format(" of {}", evidence.runs_read()) : "");
   if (spec.runs == 1) {
-    return text + "A single run gives no figure for false alarms. To split it, run each test as a process of its own, include "
+    return text + "A single run gives no figure for false alarms. To split it, run each test as a "
+                  "process of its own, include "
                   "tacit_gtest.h, or call tacit_begin_run() from tacit.h.\n";
   }
   text += describe_false_alarms(spec) + "\n";
   if (inferred.runs_needed > 0) {
-    text += fmt::format("That is too few runs for a budget of {:g}%, which needs about {}. What is best supported is enforced.\n",
+    text += fmt::format("That is too few runs for a budget of {:g}%, which needs about {}. What is "
+                        "best supported is enforced.\n",
                         100 * options.false_alarms, inferred.runs_needed);
   }
   return text;
@@ -57,13 +69,18 @@ std::string summary_of(const Inferred& inferred, const Evidence& evidence, const
 
 void note_limits(const Inferred& inferred) {
   if (inferred.thinned_points > 0) {
-    note(fmt::format("note: {} had too many distinct samples for learned rules and derived values", count_of(inferred.thinned_points, "point")));
+    note(fmt::format("note: {} had too many distinct samples for learned rules and derived values",
+                     count_of(inferred.thinned_points, "point")));
   }
   if (inferred.crowded_points > 0) {
-    note(fmt::format("note: {} had so many candidates that only the best supported were kept (--all)", count_of(inferred.crowded_points, "point")));
+    note(fmt::format(
+        "note: {} had so many candidates that only the best supported were kept (--all)",
+        count_of(inferred.crowded_points, "point")));
   }
   if (!inferred.spec.unsteady.empty()) {
-    note(fmt::format("note: {} differed between runs of one command and input; the spec lists each as unsteady", count_of(inferred.spec.unsteady.size(), "variable")));
+    note(fmt::format(
+        "note: {} differed between runs of one command and input; the spec lists each as unsteady",
+        count_of(inferred.spec.unsteady.size(), "variable")));
   }
 }
 
@@ -78,7 +95,8 @@ int infer_command(const InferOptions& options, const Words& command) {
     note("note: the command failed; what it did was learned from all the same");
   }
   if (evidence.runs().empty()) {
-    throw Error("{}: there are no samples to learn from", join(command.empty() ? traces_or_default(options.traces) : command, " "));
+    throw Error("{}: there are no samples to learn from",
+                join(command.empty() ? traces_or_default(options.traces) : command, " "));
   }
   Inferred inferred = infer(evidence, {options.false_alarms, options.all});
   keep_written_lines(old, inferred.spec);

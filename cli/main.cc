@@ -10,8 +10,12 @@ namespace {
 CLI::Validator fraction(bool may_be_zero) {
   return {[may_be_zero](const std::string& text) -> std::string {
             double value = 0;
-            const bool valid = CLI::detail::lexical_cast(text, value) && (may_be_zero ? value >= 0 : value > 0) && value <= 1;
-            return valid ? "" : fmt::format("'{}' is not a fraction {} 0 and at most 1; write 5% as 0.05", text, may_be_zero ? "from" : "above");
+            const bool valid = CLI::detail::lexical_cast(text, value) &&
+                               (may_be_zero ? value >= 0 : value > 0) && value <= 1;
+            return valid
+                       ? ""
+                       : fmt::format("'{}' is not a fraction {} 0 and at most 1; write 5% as 0.05",
+                                     text, may_be_zero ? "from" : "above");
           },
           "FRACTION"};
 }
@@ -23,7 +27,8 @@ public:
     app_.set_version_flag("--version", "tacit " TACIT_VERSION);
     app_.require_subcommand(0, 1);
     add_run();
-    add_inference("infer", "Infer a spec from traces")->add_option("TRACE", infer_.traces, "Files or folders (default: .tacit/traces)");
+    add_inference("infer", "Infer a spec from traces")
+        ->add_option("TRACE", infer_.traces, "Files or folders (default: .tacit/traces)");
     add_inference("learn", "Infer a spec from a command as it runs: tacit learn -- CMD...");
     add_show();
     add_check();
@@ -55,23 +60,35 @@ public:
   }
 
 private:
-  CLI::App* add(const std::string& name, const std::string& description, std::function<int()> action) {
+  CLI::App* add(const std::string& name, const std::string& description,
+                std::function<int()> action) {
     actions_[name] = std::move(action);
     return app_.add_subcommand(name, description);
   }
 
   void add_run() {
-    CLI::App* run = add("run", "Record a command's runs: tacit run -- CMD...", [this] { return run_command(run_, command_); });
-    run->add_option("-o,--output", run_.folder, "The folder to add traces to (default: .tacit/traces)");
+    CLI::App* run = add("run", "Record a command's runs: tacit run -- CMD...",
+                        [this] { return run_command(run_, command_); });
+    run->add_option("-o,--output", run_.folder,
+                    "The folder to add traces to (default: .tacit/traces)");
     run->add_flag("--fresh", run_.fresh, "Remove the folder's traces first");
-    run->add_option("--max-size", run_.max_size, "Stop recording when the folder's traces take this much (default: 4G)")
-        ->transform(CLI::AsSizeValue(false).description(""))->type_name("SIZE");
+    run->add_option("--max-size", run_.max_size,
+                    "Stop recording when the folder's traces take this much (default: 4G)")
+        ->transform(CLI::AsSizeValue(false).description(""))
+        ->type_name("SIZE");
   }
 
   CLI::App* add_inference(const std::string& name, const std::string& description) {
     CLI::App* infer = add(name, description, [this] { return infer_command(infer_, command_); });
-    infer->add_option("-o,--output", infer_.spec, "The spec to write; lines that were typed into it are kept")->capture_default_str();
-    infer->add_option("--false-alarms", infer_.false_alarms, "The chance of a false alarm on a new run")->check(fraction(false))->capture_default_str();
+    infer
+        ->add_option("-o,--output", infer_.spec,
+                     "The spec to write; lines that were typed into it are kept")
+        ->capture_default_str();
+    infer
+        ->add_option("--false-alarms", infer_.false_alarms,
+                     "The chance of a false alarm on a new run")
+        ->check(fraction(false))
+        ->capture_default_str();
     infer->add_flag("--all", infer_.all, "Keep every candidate that no sample refutes");
     infer->add_flag("--diff", infer_.diff, "Show how the spec changed");
     return infer;
@@ -80,51 +97,73 @@ private:
   void add_show() {
     CLI::App* show = add("show", "Print a spec", [this] { return show_command(show_); });
     show->add_option("SPEC", show_.spec)->required();
-    show->add_option("--function", show_.function, "Only functions and types whose names match")->type_name("REGEX");
+    show->add_option("--function", show_.function, "Only functions and types whose names match")
+        ->type_name("REGEX");
     show->add_option("--format", show_.format)->check(CLI::IsMember({"text", "json", "daikon"}));
   }
 
   void add_check() {
-    CLI::App* check = add("check", "Enforce a spec on traces, or on a command: tacit check SPEC -- CMD...", [this] { return check_command(check_, command_); });
+    CLI::App* check =
+        add("check", "Enforce a spec on traces, or on a command: tacit check SPEC -- CMD...",
+            [this] { return check_command(check_, command_); });
     check->add_option("SPEC", check_.spec)->required();
     check->add_option("TRACE", check_.traces, "Files or folders (default: .tacit/traces)");
-    check->add_option("--format", check_.format)->check(CLI::IsMember({"text", "json", "sarif", "junit"}));
-    check->add_flag("--strict", check_.strict, "Also enforce what was only observed: for the same tests on a new version");
+    check->add_option("--format", check_.format)
+        ->check(CLI::IsMember({"text", "json", "sarif", "junit"}));
+    check->add_flag("--strict", check_.strict,
+                    "Also enforce what was only observed: for the same tests on a new version");
     check->add_flag("-v,--verbose", check_.verbose, "Show every violation and note");
-    check->add_flag("--tolerate-expected", check_.tolerate_expected, "Fail only on significantly more alarms than the spec expects");
-    check->add_option("--min-exercised", check_.min_exercised, "Fail if less of the spec is exercised")->check(fraction(true));
+    check->add_flag("--tolerate-expected", check_.tolerate_expected,
+                    "Fail only on significantly more alarms than the spec expects");
+    check
+        ->add_option("--min-exercised", check_.min_exercised,
+                     "Fail if less of the spec is exercised")
+        ->check(fraction(true));
   }
 
   void add_diff() {
-    CLI::App* diff = add("diff", "Compare two specs, or two folders of traces of the same tests", [this] { return diff_command(diff_); });
+    CLI::App* diff = add("diff", "Compare two specs, or two folders of traces of the same tests",
+                         [this] { return diff_command(diff_); });
     diff->add_option("OLD", diff_.before)->required();
     diff->add_option("NEW", diff_.after)->required();
-    diff->add_option("--spec", diff_.spec, "Leave out the variables that this spec lists as unsteady");
+    diff->add_option("--spec", diff_.spec,
+                     "Leave out the variables that this spec lists as unsteady");
   }
 
   void add_why() {
-    CLI::App* why = add("why", "Say why an expression is, or is not, an invariant", [this] { return why_command(why_); });
+    CLI::App* why = add("why", "Say why an expression is, or is not, an invariant",
+                        [this] { return why_command(why_); });
     why->add_option("SPEC", why_.spec)->required();
-    why->add_option("FUNCTION", why_.function, "A function or type, or 'program' or 'table'")->required();
-    why->add_option("EXPR", why_.expression, "It may begin with 'requires' or 'ensures'")->required();
+    why->add_option("FUNCTION", why_.function, "A function or type, or 'program' or 'table'")
+        ->required();
+    why->add_option("EXPR", why_.expression, "It may begin with 'requires' or 'ensures'")
+        ->required();
     why->add_option("TRACE", why_.traces, "Files or folders (default: .tacit/traces)");
   }
 
   void add_export() {
-    CLI::App* command = add("export", "Write traces in Daikon's format", [this] { return export_command(export_); });
+    CLI::App* command = add("export", "Write traces in Daikon's format",
+                            [this] { return export_command(export_); });
     command->add_option("TRACE", export_.traces, "Files or folders (default: .tacit/traces)");
     command->add_option("--to", export_.format)->check(CLI::IsMember({"dtrace"}))->required();
-    command->add_option("-o,--output", export_.output, "A folder for a file per run, or one .dtrace file for all")->capture_default_str();
+    command
+        ->add_option("-o,--output", export_.output,
+                     "A folder for a file per run, or one .dtrace file for all")
+        ->capture_default_str();
   }
 
   void add_points() {
-    CLI::App* points = add("points", "List what would be recorded", [this] { return points_command(points_); });
+    CLI::App* points =
+        add("points", "List what would be recorded", [this] { return points_command(points_); });
     points->add_option("FILE", points_.files, "Source files (default: all)");
-    points->add_option("-p,--build", points_.build, "compile_commands.json, or its folder (default: . or build)");
-    points->add_option("--function", points_.function, "Only functions whose names match")->type_name("REGEX");
+    points->add_option("-p,--build", points_.build,
+                       "compile_commands.json, or its folder (default: . or build)");
+    points->add_option("--function", points_.function, "Only functions whose names match")
+        ->type_name("REGEX");
   }
 
-  CLI::App app_{"Learns what always holds in a C or C++ program, and enforces it on new runs.", "tacit"};
+  CLI::App app_{"Learns what always holds in a C or C++ program, and enforces it on new runs.",
+                "tacit"};
   std::map<std::string, std::function<int()>> actions_;
   Words command_;
   RunOptions run_;
@@ -144,8 +183,11 @@ int main(int argc, char** argv) {
   try {
     const std::string_view name = argc > 1 ? argv[1] : "";
     char** const end = argv + argc;
-    char** const dashes = name == "run" || name == "learn" || name == "check" ? std::find(argv, end, std::string_view("--")) : end;
-    return tacit::CommandLine({std::min(dashes + 1, end), end}).run(static_cast<int>(dashes - argv), argv);
+    char** const dashes = name == "run" || name == "learn" || name == "check"
+                              ? std::find(argv, end, std::string_view("--"))
+                              : end;
+    return tacit::CommandLine({std::min(dashes + 1, end), end})
+        .run(static_cast<int>(dashes - argv), argv);
   } catch (const std::exception& error) {
     fmt::print(stderr, "tacit: error: {}\n", error.what());
     return tacit::status_error;

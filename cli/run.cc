@@ -4,7 +4,8 @@
 namespace tacit {
 
 int run_command(const RunOptions& options, const Words& command) {
-  const std::filesystem::path folder = options.folder.empty() ? default_trace_folder : options.folder;
+  const std::filesystem::path folder =
+      options.folder.empty() ? default_trace_folder : options.folder;
   prepare_folder(folder, options.fresh);
   exit_like(record(command, write_to(folder, options.max_size)).status);
 }

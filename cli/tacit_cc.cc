@@ -6,7 +6,8 @@ int main(int argc, char** argv) {
   try {
     const tacit::CompilerCommand command =
         tacit::parse_compiler_command({argv + 1, argv + argc}, std::filesystem::current_path());
-    std::vector<std::string> words = tacit::instrumenting_arguments(command, tacit::library_folder());
+    std::vector<std::string> words =
+        tacit::instrumenting_arguments(command, tacit::library_folder());
     words.insert(words.begin(), TACIT_COMPILER);
     tacit::become(words);
   } catch (const std::exception& error) {

@@ -6,7 +6,18 @@
 namespace tacit {
 
 /// In the order that a reader most wants them.
-enum class Topic : uint8_t { equation, null, value, sequence, order, bound, arithmetic, rule, frame };
+enum class Topic : uint8_t {
+  equation,
+  null,
+  value,
+  sequence,
+  order,
+  bound,
+  arithmetic,
+  condition,
+  rule,
+  frame
+};
 
 /// Asks for the surprise to be measured, on rows whose columns are shuffled.
 inline constexpr double by_shuffling = -1;
@@ -26,7 +37,9 @@ struct Candidate {
   bool is_incidental = false;
   Expr premise;
 
-  [[nodiscard]] Expr whole() const { return premise == nullptr ? claim : make(Op::implies, {premise, claim}); }
+  [[nodiscard]] Expr whole() const {
+    return premise == nullptr ? claim : make(Op::implies, {premise, claim});
+  }
 };
 
 using Candidates = std::vector<Candidate>;

@@ -15,7 +15,8 @@ void store(Variant& variant, uint64_t run, KeptRows kept) {
   Variant::Visit& visit = variant.visits[run];
   visit = {{}, kept.samples, kept.is_thinned};
   for (auto& [row, count] : kept.rows) {
-    const auto [entry, is_new] = variant.numbers.try_emplace(std::move(row), static_cast<uint32_t>(variant.numbers.size()));
+    const auto [entry, is_new] =
+        variant.numbers.try_emplace(std::move(row), static_cast<uint32_t>(variant.numbers.size()));
     variant.bytes += is_new ? entry->first.size() : 0;
     visit.rows.emplace_back(entry->second, count);
   }
@@ -52,7 +53,11 @@ public:
   explicit Reader(Evidence& evidence) : evidence_(evidence) {}
 
   void add(const PointPtr& point, const Block& block) override {
-    auto& [keeper, points] = kept_.try_emplace(point->identity, RowKeeper(point, max_rows_in_run * evidence_.scale_), std::set<PointPtr>()).first->second;
+    auto& [keeper, points] =
+        kept_
+            .try_emplace(point->identity, RowKeeper(point, max_rows_in_run * evidence_.scale_),
+                         std::set<PointPtr>())
+            .first->second;
     keeper.add(block);
     points.insert(point);
     digest_.add(point, block);
@@ -65,7 +70,8 @@ public:
       rows.push_back(entry.first.finish());
       // The identity is not used, because it depends on where the program was built.
       const Point& point = **entry.second.begin();
-      hash += mix_hash(hash_text(point.owner + point.label, static_cast<uint64_t>(point.kind)), entry.first.hash());
+      hash += mix_hash(hash_text(point.owner + point.label, static_cast<uint64_t>(point.kind)),
+                       entry.first.hash());
     }
     std::unique_lock lock(evidence_.mutex_);
     ++evidence_.runs_read_;
@@ -104,7 +110,8 @@ void Evidence::add(const std::set<PointPtr>& points, uint64_t run, KeptRows kept
     lock.lock();
   }
   store(variant, run, std::move(kept));
-  if (!variant.is_crowded && (variant.numbers.size() > max_rows * scale_ || variant.bytes > max_bytes * scale_)) {
+  if (!variant.is_crowded &&
+      (variant.numbers.size() > max_rows * scale_ || variant.bytes > max_bytes * scale_)) {
     thin_every_run(variant);
   }
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "inference/row_keeper.h"
-#include "spec/steadiness.h"
 #include "spec/spec.h"
+#include "spec/steadiness.h"
 #include "trace/run.h"
 
 #include <mutex>

@@ -6,7 +6,8 @@ namespace {
 Expr each_or_itself(const Term& term, Op op, bool& ranges) {
   const bool is_lower = op == Op::greater || op == Op::greater_equal;
   const bool is_upper = op == Op::less || op == Op::less_equal;
-  if (ranges || !((term.role == Term::Role::least && is_lower) || (term.role == Term::Role::greatest && is_upper))) {
+  if (ranges || !((term.role == Term::Role::least && is_lower) ||
+                  (term.role == Term::Role::greatest && is_upper))) {
     return term.expr;
   }
   ranges = true;
@@ -17,8 +18,9 @@ Expr each_or_itself(const Term& term, Op op, bool& ranges) {
 
 Candidates propose(const View& view) {
   Candidates candidates;
-  for (const auto family : {propose_values, propose_bounds, propose_moduli, propose_orders, propose_offsets, propose_equations,
-                            propose_real_lines, propose_arithmetic, propose_contents, propose_rules}) {
+  for (const auto family : {propose_values, propose_bounds, propose_moduli, propose_orders,
+                            propose_offsets, propose_equations, propose_real_lines,
+                            propose_arithmetic, propose_contents, propose_rules}) {
     family(view, candidates);
   }
   return candidates;
@@ -26,7 +28,8 @@ Candidates propose(const View& view) {
 
 Candidates conjecture(const Terms& terms) {
   Candidates candidates;
-  for (const auto family : {conjecture_frames, conjecture_shapes, conjecture_sequence_pairs, conjecture_members}) {
+  for (const auto family :
+       {conjecture_frames, conjecture_shapes, conjecture_sequence_pairs, conjecture_members}) {
     if (terms.reach != Reach::mixed) {
       family(terms, candidates);
     }

@@ -26,7 +26,8 @@ uint64_t times(uint64_t a, uint64_t b) {
 
 uint64_t residue(Wide value) {
   const Wide size = value < 0 ? -value : value;
-  const uint64_t rest = size >> 64U == 0 ? reduced(static_cast<uint64_t>(size)) : static_cast<uint64_t>(size % prime);
+  const uint64_t rest =
+      size >> 64U == 0 ? reduced(static_cast<uint64_t>(size)) : static_cast<uint64_t>(size % prime);
   return value < 0 ? reduced(prime - rest) : rest;
 }
 
@@ -45,7 +46,8 @@ std::optional<std::pair<int64_t, int64_t>> fraction_of(uint64_t value) {
   std::pair<int64_t, int64_t> current{value, 1};
   while (current.first >= max_part) {
     const int64_t quotient = previous.first / current.first;
-    previous = std::exchange(current, {previous.first - quotient * current.first, previous.second - quotient * current.second});
+    previous = std::exchange(current, {previous.first - quotient * current.first,
+                                       previous.second - quotient * current.second});
   }
   if (std::abs(current.second) >= max_part) {
     return std::nullopt;
@@ -59,7 +61,8 @@ std::vector<Monomial> monomials_of(size_t coordinates, size_t degree) {
   std::vector<Monomial> monomials{{}};
   for (size_t i = 0; i < monomials.size() && monomials[i].size() < degree; ++i) {
     // Factors are listed highest first, which makes this order one that multiplying preserves.
-    for (size_t next = 0; next < (monomials[i].empty() ? coordinates : monomials[i].back() + 1); ++next) {
+    for (size_t next = 0; next < (monomials[i].empty() ? coordinates : monomials[i].back() + 1);
+         ++next) {
       Monomial longer = monomials[i];
       longer.push_back(next);
       monomials.push_back(std::move(longer));
@@ -68,7 +71,8 @@ std::vector<Monomial> monomials_of(size_t coordinates, size_t degree) {
   return monomials;
 }
 
-Hull::Hull(std::vector<Monomial> monomials) : monomials_(std::move(monomials)), values_(monomials_.size()) {
+Hull::Hull(std::vector<Monomial> monomials)
+    : monomials_(std::move(monomials)), values_(monomials_.size()) {
   for (size_t i = 0; i < monomials_.size(); ++i) {
     basis_.push_back({{i, 1}});
   }
@@ -88,7 +92,9 @@ bool Hull::add(std::span<const Wide> point) {
       residuals_[i] = reduced(residuals_[i] + times(coefficient, values_[monomial]));
     }
   }
-  const auto broken = static_cast<size_t>(std::ranges::find_if(residuals_, [](uint64_t each) { return each != 0; }) - residuals_.begin());
+  const auto broken = static_cast<size_t>(
+      std::ranges::find_if(residuals_, [](uint64_t each) { return each != 0; }) -
+      residuals_.begin());
   if (broken == basis_.size()) {
     return false;
   }
@@ -121,7 +127,9 @@ std::vector<std::vector<Hull::Summand>> Hull::equations() const {
   std::vector<const Monomial*> leading;
   for (const Equation& equation : basis_) {
     const Monomial& last = monomials_[equation.back().first];
-    if (std::ranges::any_of(leading, [&](const Monomial* each) { return std::ranges::includes(last, *each, std::greater()); })) {
+    if (std::ranges::any_of(leading, [&](const Monomial* each) {
+          return std::ranges::includes(last, *each, std::greater());
+        })) {
       continue;
     }
     leading.push_back(&last);
@@ -130,7 +138,8 @@ std::vector<std::vector<Hull::Summand>> Hull::equations() const {
     int64_t common = 1;
     for (const auto& [monomial, coefficient] : equation) {
       if (monomial != 0 && common < max_part) {
-        const auto [numerator, denominator] = fraction_of(coefficient).value_or(std::pair(0, max_part));
+        const auto [numerator, denominator] =
+            fraction_of(coefficient).value_or(std::pair(0, max_part));
         summands.push_back({numerator, monomials_[monomial]});
         denominators.push_back(denominator);
         common = std::lcm(common, denominator);

@@ -24,7 +24,8 @@ Points search_everywhere(const Evidence& evidence, bool with_all) {
   for (const auto& [place, variants] : places) {
     jobs.emplace_back(&variants, &points[place]);
   }
-  parallel_for(jobs.size(), [&](size_t i) { *jobs[i].second = search(gather(*jobs[i].first, runs), with_all); });
+  parallel_for(jobs.size(),
+               [&](size_t i) { *jobs[i].second = search(gather(*jobs[i].first, runs), with_all); });
   return points;
 }
 
@@ -48,7 +49,8 @@ std::vector<Finding> inherited_by(const Point& point, const Points& points) {
   std::vector<Finding> inherited;
   for (const Place& place : places_above(point)) {
     const auto above = points.find(place);
-    for (const Finding& finding : above == points.end() ? std::span<const Finding>() : above->second.findings) {
+    for (const Finding& finding :
+         above == points.end() ? std::span<const Finding>() : above->second.findings) {
       for (const Expr& fact : inherit(finding.expr, place, point)) {
         inherited.push_back({fact, finding.topic, finding.support, finding.enforced});
       }
@@ -60,11 +62,14 @@ std::vector<Finding> inherited_by(const Point& point, const Points& points) {
 /// From the top down, so that each fact stays at the highest place where it holds.
 size_t remove_all_redundant(Points& points) {
   std::atomic<size_t> crowded = 0;
-  const auto level_of = [](PointKind kind) { return !is_in_function(kind) ? 0 : kind == PointKind::entry ? 1 : 2; };
+  const auto level_of = [](PointKind kind) {
+    return !is_in_function(kind) ? 0 : kind == PointKind::entry ? 1 : 2;
+  };
   for (int level = 0; level <= 2; ++level) {
     std::vector<PointFindings*> jobs;
     for (auto& [place, point] : points) {
-      jobs.insert(jobs.end(), level_of(place.kind) == level && !point.findings.empty() ? 1 : 0, &point);
+      jobs.insert(jobs.end(), level_of(place.kind) == level && !point.findings.empty() ? 1 : 0,
+                  &point);
     }
     parallel_for(jobs.size(), [&](size_t i) {
       // A prover of its own, because what Z3 has seen before may sway where it gives up.
@@ -78,9 +83,12 @@ size_t remove_all_redundant(Points& points) {
 /// The shortest ending of the place's path that no namesake's path has.
 Place with_short_file(Place place, const std::multimap<std::string, std::string>& files) {
   const auto [first, last] = files.equal_range(place.owner);
-  for (size_t slash = place.file.rfind('/'); slash != std::string::npos && slash > 0; slash = place.file.rfind('/', slash - 1)) {
+  for (size_t slash = place.file.rfind('/'); slash != std::string::npos && slash > 0;
+       slash = place.file.rfind('/', slash - 1)) {
     const std::string ending = place.file.substr(slash + 1);
-    if (std::none_of(first, last, [&](const auto& each) { return each.second != place.file && path_ends_with(each.second, ending); })) {
+    if (std::none_of(first, last, [&](const auto& each) {
+          return each.second != place.file && path_ends_with(each.second, ending);
+        })) {
       place.file = ending;
       break;
     }
@@ -98,7 +106,9 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings) {
   result.spec.false_alarms = calibration.false_alarms;
   result.runs_needed = calibration.runs_needed;
   for (auto& [place, point] : points) {
-    std::erase_if(point.findings, [&](const Finding& each) { return !each.enforced && !each.support.is_notable && !settings.all; });
+    std::erase_if(point.findings, [&](const Finding& each) {
+      return !each.enforced && !each.support.is_notable && !settings.all;
+    });
   }
   result.crowded_points = settings.all ? 0 : remove_all_redundant(points);
   std::multimap<std::string, std::string> files;
@@ -107,13 +117,15 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings) {
   }
   for (auto& [place, point] : points) {
     result.thinned_points += point.reach == Reach::complete ? 0 : 1;
-    std::vector<Finding> lines = settings.all ? std::move(point.findings) : fold(std::move(point.findings));
+    std::vector<Finding> lines =
+        settings.all ? std::move(point.findings) : fold(std::move(point.findings));
     std::ranges::move(point.others, std::back_inserter(lines));
     const Place named = with_short_file(place, files);
     std::unordered_set<uint64_t> seen;
     for (const Finding& line : lines) {
       if (seen.insert(line.expr->hash).second) {
-        result.spec.invariants.push_back({named, line.expr, line.enforced, false, line.support.runs, line.support.samples});
+        result.spec.invariants.push_back(
+            {named, line.expr, line.enforced, false, line.support.runs, line.support.samples});
       }
     }
   }
@@ -133,7 +145,8 @@ void keep_written_lines(const Spec& old, Spec& spec) {
       ids.insert(invariant.id());
     }
   }
-  std::erase_if(spec.invariants, [&](const Invariant& each) { return !ids.empty() && ids.contains(each.id()); });
+  std::erase_if(spec.invariants,
+                [&](const Invariant& each) { return !ids.empty() && ids.contains(each.id()); });
   spec.invariants.insert(spec.invariants.begin(), written.begin(), written.end());
   sort_invariants(spec);
 }

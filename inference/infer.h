@@ -11,8 +11,9 @@ struct InferSettings {
 
 struct Inferred {
   Spec spec;
-  size_t runs_needed = 0;    ///< to support the budget, if there were too few
-  size_t thinned_points = 0; ///< had too many distinct samples for the families that need all of them
+  size_t runs_needed = 0; ///< to support the budget, if there were too few
+  size_t thinned_points =
+      0; ///< had too many distinct samples for the families that need all of them
   size_t crowded_points = 0; ///< had too many invariants to keep them all
 };
 

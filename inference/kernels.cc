@@ -12,12 +12,14 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 template <typename Tag>
 hn::Mask<Tag> load_present(Tag tag, const uint8_t* present) {
-  const auto words = hn::PromoteTo(hn::Rebind<int32_t, Tag>(), hn::LoadU(hn::Rebind<uint8_t, Tag>(), present));
+  const auto words =
+      hn::PromoteTo(hn::Rebind<int32_t, Tag>(), hn::LoadU(hn::Rebind<uint8_t, Tag>(), present));
   return hn::Gt(hn::PromoteTo(tag, words), hn::Zero(tag));
 }
 
 template <typename Tag>
-void widen(hn::Vec<Tag>& least, hn::Vec<Tag>& greatest, hn::Mask<Tag> present, hn::Vec<Tag> values) {
+void widen(hn::Vec<Tag>& least, hn::Vec<Tag>& greatest, hn::Mask<Tag> present,
+           hn::Vec<Tag> values) {
   least = hn::IfThenElse(present, hn::Min(least, values), least);
   greatest = hn::IfThenElse(present, hn::Max(greatest, values), greatest);
 }
@@ -29,7 +31,8 @@ Extremes reduce(Tag tag, hn::Vec<Tag> least, hn::Vec<Tag> greatest) {
 
 // Each scan takes whole vectors from row `at`, and is then run with one lane for the rest.
 template <typename Tag>
-void scan_extremes_from(Tag tag, size_t& at, std::span<const int64_t> values, const uint8_t* present, Extremes& result) {
+void scan_extremes_from(Tag tag, size_t& at, std::span<const int64_t> values,
+                        const uint8_t* present, Extremes& result) {
   auto least = hn::Set(tag, result.least);
   auto greatest = hn::Set(tag, result.greatest);
   for (; at + hn::Lanes(tag) <= values.size(); at += hn::Lanes(tag)) {
@@ -47,26 +50,28 @@ Extremes scan_extremes(std::span<const int64_t> values, const uint8_t* present) 
 }
 
 template <typename Tag>
-void scan_pair_from(Tag tag, size_t& at, std::span<const int64_t> a, const uint8_t* a_present, const int64_t* b,
-                    const uint8_t* b_present, PairScan& result) {
+void scan_pair_from(Tag tag, size_t& at, std::span<const int64_t> a, const uint8_t* a_present,
+                    const int64_t* b, const uint8_t* b_present, PairScan& result) {
   auto least_difference = hn::Set(tag, result.difference.least);
   auto greatest_difference = hn::Set(tag, result.difference.greatest);
   auto least_sum = hn::Set(tag, result.sum.least);
   auto greatest_sum = hn::Set(tag, result.sum.greatest);
   auto equal = hn::FirstN(tag, 0);
   for (; at + hn::Lanes(tag) <= a.size(); at += hn::Lanes(tag)) {
-    const auto present = hn::And(load_present(tag, a_present + at), load_present(tag, b_present + at));
+    const auto present =
+        hn::And(load_present(tag, a_present + at), load_present(tag, b_present + at));
     const auto x = hn::LoadU(tag, &a[at]);
     const auto y = hn::LoadU(tag, b + at);
     widen<Tag>(least_difference, greatest_difference, present, hn::Sub(x, y));
     widen<Tag>(least_sum, greatest_sum, present, hn::Add(x, y));
     equal = hn::Or(equal, hn::And(present, hn::Eq(x, y)));
   }
-  result = {reduce(tag, least_difference, greatest_difference), reduce(tag, least_sum, greatest_sum),
-            result.any_equal || !hn::AllFalse(tag, equal)};
+  result = {reduce(tag, least_difference, greatest_difference),
+            reduce(tag, least_sum, greatest_sum), result.any_equal || !hn::AllFalse(tag, equal)};
 }
 
-PairScan scan_pair(std::span<const int64_t> a, const uint8_t* a_present, const int64_t* b, const uint8_t* b_present) {
+PairScan scan_pair(std::span<const int64_t> a, const uint8_t* a_present, const int64_t* b,
+                   const uint8_t* b_present) {
   PairScan result;
   size_t at = 0;
   scan_pair_from(hn::ScalableTag<int64_t>(), at, a, a_present, b, b_present, result);
@@ -97,7 +102,8 @@ Extremes scan_extremes(std::span<const int64_t> values, const uint8_t* present) 
   return HWY_DYNAMIC_DISPATCH(scan_extremes)(values, present);
 }
 
-PairScan scan_pair(std::span<const int64_t> a, const uint8_t* a_present, const int64_t* b, const uint8_t* b_present) {
+PairScan scan_pair(std::span<const int64_t> a, const uint8_t* a_present, const int64_t* b,
+                   const uint8_t* b_present) {
   return HWY_DYNAMIC_DISPATCH(scan_pair)(a, a_present, b, b_present);
 }
 

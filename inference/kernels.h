@@ -21,7 +21,8 @@ struct PairScan {
 };
 
 /// Over the rows where both are present. No sum or difference may overflow.
-PairScan scan_pair(std::span<const int64_t> a, const uint8_t* a_present, const int64_t* b, const uint8_t* b_present);
+PairScan scan_pair(std::span<const int64_t> a, const uint8_t* a_present, const int64_t* b,
+                   const uint8_t* b_present);
 
 /// How many bits are set in both.
 uint64_t count_common(std::span<const uint64_t> a, const uint64_t* b);

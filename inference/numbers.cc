@@ -24,7 +24,8 @@ Wide roundest_real(Wide low, Wide high) {
   constexpr int most_digits = 17;
   const double middle = real_of_key(low) / 2 + real_of_key(high) / 2;
   for (int digits = 1; digits < most_digits && std::isfinite(middle); ++digits) {
-    const Wide key = real_bits(std::strtod(fmt::format("{:.{}g}", middle, digits).c_str(), nullptr));
+    const Wide key =
+        real_bits(std::strtod(fmt::format("{:.{}g}", middle, digits).c_str(), nullptr));
     if (key >= low && key <= high) {
       return key;
     }
@@ -42,7 +43,9 @@ Wide roundest_key(Wide low, Wide high, Type type) {
 }
 
 Expr plus(const Expr& base, Wide constant) {
-  return constant == 0 ? base : make(constant > 0 ? Op::add : Op::subtract, {base, integer(constant > 0 ? constant : -constant)});
+  return constant == 0 ? base
+                       : make(constant > 0 ? Op::add : Op::subtract,
+                              {base, integer(constant > 0 ? constant : -constant)});
 }
 
 Expr scaled(Wide factor, const Expr& base) {

@@ -1,4 +1,5 @@
-// Chooses what to enforce so that the chance of a false alarm fits a budget, and measures that chance.
+// Chooses what to enforce so that the chance of a false alarm fits a budget, and measures that
+// chance.
 #pragma once
 
 #include "spec/spec.h"

@@ -54,9 +54,11 @@ std::vector<const Series*> causes_in(const View& view) {
   std::vector<const Series*> causes;
   for (const Series& series : view.series) {
     const Role role = series.term->role;
-    if ((series.is_input || view.point().kind == PointKind::table) && !series.is_constant() && !series.has_nan() &&
-        (role <= Role::size || role == Role::element || series.term->variable->shape == Shape::text) && series.term->kind() != Kind::opaque &&
-        causes.size() < max_causes) {
+    if ((series.is_input || view.point().kind == PointKind::table) && !series.is_constant() &&
+        !series.has_nan() &&
+        (role <= Role::size || role == Role::element ||
+         series.term->variable->shape == Shape::text) &&
+        series.term->kind() != Kind::opaque && causes.size() < max_causes) {
       causes.push_back(&series);
     }
   }
@@ -65,19 +67,26 @@ std::vector<const Series*> causes_in(const View& view) {
 
 class OutcomeFinder {
 public:
-  explicit OutcomeFinder(const View& view) : causes_(causes_in(view)), is_table_(view.point().kind == PointKind::table) {}
+  explicit OutcomeFinder(const View& view)
+      : causes_(causes_in(view)), is_table_(view.point().kind == PointKind::table) {}
 
   void add_values(const Series& effect) {
     constexpr size_t share = 10;
     const RowSet present = presence_of(effect);
     const Values& values = effect.values;
     if (effect.type() == Type::address) {
-      add(effect, relation(*effect.term, Op::equal, effect.term->literal(0)), present, [&](size_t row) { return values.at(row) == 0; });
-      add(effect, relation(*effect.term, Op::not_equal, effect.term->literal(0)), present, [&](size_t row) { return values.at(row) != 0; });
+      add(effect, relation(*effect.term, Op::equal, effect.term->literal(0)), present,
+          [&](size_t row) { return values.at(row) == 0; });
+      add(effect, relation(*effect.term, Op::not_equal, effect.term->literal(0)), present,
+          [&](size_t row) { return values.at(row) != 0; });
       return;
     }
-    for (const Wide value : effect.summary.has_set() ? effect.summary.set : cases(common_values(present, share, [&](size_t row) { return values.at(row); }))) {
-      add(effect, relation(*effect.term, Op::equal, effect.term->literal(value)), present, [&](size_t row) { return values.at(row) == value; });
+    for (const Wide value :
+         effect.summary.has_set()
+             ? effect.summary.set
+             : cases(common_values(present, share, [&](size_t row) { return values.at(row); }))) {
+      add(effect, relation(*effect.term, Op::equal, effect.term->literal(value)), present,
+          [&](size_t row) { return values.at(row) == value; });
     }
   }
 
@@ -87,14 +96,19 @@ public:
     for (const Series* cause : is_table_ ? std::vector<const Series*>() : causes_) {
       const bool is_twin = are_twins(*effect.term, *cause->term);
       has_twin = has_twin || is_twin;
-      if (!is_twin && (!are_comparable(effect, *cause) || effect.summary.has_set() || cause->term->role > Role::size)) {
+      if (!is_twin && (!are_comparable(effect, *cause) || effect.summary.has_set() ||
+                       cause->term->role > Role::size)) {
         continue;
       }
       const RowSet present = presence_of(effect) & presence_of(*cause);
-      const auto step_in = [&](size_t row) { return effect.values.at(row) - cause->values.at(row); };
+      const auto step_in = [&](size_t row) {
+        return effect.values.at(row) - cause->values.at(row);
+      };
       for (const Wide step : cases(common_values(present, is_twin ? 20 : 5, step_in))) {
         if (step == 0 || effect.type() == Type::integer) {
-          add(effect, step == 0 ? relation(*effect.term, Op::equal, *cause->term) : make(Op::equal, {effect.expr(), plus(cause->expr(), step)}),
+          add(effect,
+              step == 0 ? relation(*effect.term, Op::equal, *cause->term)
+                        : make(Op::equal, {effect.expr(), plus(cause->expr(), step)}),
               present, [&](size_t row) { return step_in(row) == step; });
         }
       }
@@ -127,11 +141,13 @@ RowTest test_of(const Series& a, Op op, const Series* b, Wide constant) {
 }
 
 /// Adds the test and its opposite, unless they say nothing new.
-void add_split(std::vector<RowTest>& tests, const Series& a, Op op, const Series* b, Wide constant) {
+void add_split(std::vector<RowTest>& tests, const Series& a, Op op, const Series* b,
+               Wide constant) {
   RowTest test = test_of(a, op, b, constant);
   RowTest opposite = test;
   opposite.op = op == Op::equal ? Op::not_equal : op == Op::less ? Op::greater_equal : Op::greater;
-  opposite.rows = (b == nullptr ? presence_of(a) : presence_of(a) & presence_of(*b)).without(test.rows);
+  opposite.rows =
+      (b == nullptr ? presence_of(a) : presence_of(a) & presence_of(*b)).without(test.rows);
   if (test.rows.count() > 0 && opposite.rows.count() > 0) {
     tests.push_back(std::move(test));
     tests.push_back(std::move(opposite));
@@ -139,13 +155,17 @@ void add_split(std::vector<RowTest>& tests, const Series& a, Op op, const Series
 }
 
 void add_value_tests(const View& view, const Series& cause, std::vector<RowTest>& tests) {
-  constexpr size_t share = 16;
+  // One value of a quantity is a case of its own only if it is very common.
+  const size_t share = cause.term->kind() == Kind::integer ? 4 : 24;
   if (cause.type() == Type::address) {
     add_split(tests, cause, Op::equal, nullptr, 0);
     return;
   }
   const ValueSummary& summary = cause.summary;
-  const std::vector<Wide> values = summary.has_set() ? summary.set : common_values(presence_of(cause), share, [&](size_t row) { return cause.values.at(row); });
+  const std::vector<Wide> values =
+      summary.has_set() ? summary.set : common_values(presence_of(cause), share, [&](size_t row) {
+        return cause.values.at(row);
+      });
   for (const Wide value : values) {
     add_split(tests, cause, Op::equal, nullptr, value);
   }
@@ -167,15 +187,18 @@ Expr RowTest::expr() const {
     return make(op, {a->expr(), b->expr()});
   }
   const bool is_flag = a->term->kind() == Kind::boolean && op == Op::not_equal;
-  return relation(*a->term, is_flag ? Op::equal : op, a->term->literal(is_flag ? 1 - constant : constant));
+  return relation(*a->term, is_flag ? Op::equal : op,
+                  a->term->literal(is_flag ? 1 - constant : constant));
 }
 
 std::vector<Outcome> outcomes_of(const View& view) {
   OutcomeFinder finder(view);
   for (const Series& effect : view.series) {
-    if (!effect.is_input && !effect.is_constant() && !effect.has_nan() && effect.term->role <= Role::size && effect.term->kind() != Kind::opaque) {
+    if (!effect.is_input && !effect.is_constant() && !effect.has_nan() &&
+        effect.term->role <= Role::size && effect.term->kind() != Kind::opaque) {
       // Of a counter, the steps matter and the values do not.
-      if (!finder.add_copies(effect) || effect.summary.has_set() || effect.type() == Type::address) {
+      if (!finder.add_copies(effect) || effect.summary.has_set() ||
+          effect.type() == Type::address) {
         finder.add_values(effect);
       }
     }
@@ -196,7 +219,8 @@ std::vector<RowTest> tests_of(const View& view) {
       const Series& b = *causes[j];
       const bool is_ordered = a.term->kind() == Kind::integer || a.type() == Type::real;
       // Flags and codes are tested by their values.
-      if (!are_comparable(a, b) || (is_ordered && (a.summary.set.size() <= 3 || b.summary.set.size() <= 3))) {
+      if (!are_comparable(a, b) ||
+          (is_ordered && (a.summary.set.size() <= 3 || b.summary.set.size() <= 3))) {
         continue;
       }
       add_split(tests, a, Op::equal, &b, 0);
@@ -212,7 +236,8 @@ std::vector<RowTest> tests_of(const View& view) {
 std::vector<RowTest> thresholds_for(const View& view, const Outcome& outcome) {
   std::vector<RowTest> tests;
   for (const Series* cause : causes_in(view)) {
-    if (cause->type() == Type::address || cause->term->kind() == Kind::character || cause->summary.set.size() <= 3) {
+    if (cause->type() == Type::address || cause->term->kind() == Kind::character ||
+        cause->summary.set.size() <= 3) {
       continue;
     }
     const RowSet present = presence_of(*cause);
@@ -227,16 +252,19 @@ std::vector<RowTest> thresholds_for(const View& view, const Outcome& outcome) {
       return range;
     };
     // Beyond the other outcomes' range it is certain, and beyond its own range it is ruled out.
-    for (const auto& [inner, outer] : {std::pair(&outcome.misses, &outcome.hits), {&outcome.hits, &outcome.misses}}) {
+    for (const auto& [inner, outer] :
+         {std::pair(&outcome.misses, &outcome.hits), {&outcome.hits, &outcome.misses}}) {
       const Range core = range_in(*inner, {-beyond, beyond});
       const Range above = core.is_empty() ? core : range_in(*outer, {core.greatest, beyond});
       const Range below = core.is_empty() ? core : range_in(*outer, {-beyond, core.least});
       const bool is_certain = inner == &outcome.misses;
       if (!above.is_empty()) {
-        tests.push_back(test_of(*cause, is_certain ? Op::greater : Op::less_equal, nullptr, roundest_key(core.greatest, above.least - 1, cause->type())));
+        tests.push_back(test_of(*cause, is_certain ? Op::greater : Op::less_equal, nullptr,
+                                roundest_key(core.greatest, above.least - 1, cause->type())));
       }
       if (!below.is_empty()) {
-        tests.push_back(test_of(*cause, is_certain ? Op::less : Op::greater_equal, nullptr, roundest_key(below.greatest + 1, core.least, cause->type())));
+        tests.push_back(test_of(*cause, is_certain ? Op::less : Op::greater_equal, nullptr,
+                                roundest_key(below.greatest + 1, core.least, cause->type())));
       }
     }
   }

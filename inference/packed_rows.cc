@@ -13,7 +13,8 @@ bool is_address(const Variable& variable) {
 }
 
 uint8_t* put_signed(uint8_t* out, int64_t value) {
-  return wire::put_varint(out, static_cast<uint64_t>(value) << 1U ^ static_cast<uint64_t>(value >> 63));
+  return wire::put_varint(out,
+                          static_cast<uint64_t>(value) << 1U ^ static_cast<uint64_t>(value >> 63));
 }
 
 int64_t take_signed(ByteReader& in) {
@@ -27,17 +28,22 @@ std::string pack_row(const Point& point, const Block& block, size_t row) {
   static thread_local std::vector<uint8_t> buffer;
   static thread_local boost::unordered_flat_map<int64_t, int64_t> numbers;
   numbers.clear();
-  const auto renumbered = [&](int64_t address) { return address == 0 ? 0 : numbers.try_emplace(address, std::ssize(numbers) + 1).first->second; };
+  const auto renumbered = [&](int64_t address) {
+    return address == 0 ? 0 : numbers.try_emplace(address, std::ssize(numbers) + 1).first->second;
+  };
   size_t used = 0;
   for (size_t i = 0; i < block.columns.size(); ++i) {
     const Column& column = block.columns[i];
     const Variable& variable = point.variables[i];
-    const std::span<const int64_t> elements = variable.is_sequence() ? column.sequence(row) : std::span<const int64_t>();
+    const std::span<const int64_t> elements =
+        variable.is_sequence() ? column.sequence(row) : std::span<const int64_t>();
     buffer.resize(std::max(buffer.size(), used + (elements.size() + 2) * wire::max_varint_bytes));
     uint8_t* out = &buffer[used];
     *out++ = static_cast<uint8_t>(column.presence[row]);
     if (column.presence[row] != Presence::missing) {
-      out = put_signed(out, is_address(variable) && !variable.is_sequence() ? renumbered(column.values[row]) : column.values[row]);
+      out = put_signed(out, is_address(variable) && !variable.is_sequence()
+                                ? renumbered(column.values[row])
+                                : column.values[row]);
     }
     for (const int64_t element : elements) {
       out = put_signed(out, is_address(variable) ? renumbered(element) : element);
@@ -63,7 +69,8 @@ std::vector<uint64_t> hash_rows(const Point& point, const Block& block, bool wit
 }
 
 RowUnpacker::RowUnpacker(const Point& point)
-    : point_(point), block_{.columns = std::vector<Column>(point.variables.size())}, starts_(point.variables.size()) {
+    : point_(point), block_{.columns = std::vector<Column>(point.variables.size())},
+      starts_(point.variables.size()) {
   for (size_t i = 0; i < point.variables.size(); ++i) {
     same_columns_.emplace_back(i);
   }
@@ -73,7 +80,8 @@ void RowUnpacker::add(std::string_view row) {
   add(row, point_, same_columns_);
 }
 
-void RowUnpacker::add(std::string_view row, const Point& from, std::span<const std::optional<size_t>> columns) {
+void RowUnpacker::add(std::string_view row, const Point& from,
+                      std::span<const std::optional<size_t>> columns) {
   ByteReader in(row);
   block_.events.emplace_back();
   for (size_t i = 0; i < columns.size(); ++i) {
@@ -81,7 +89,8 @@ void RowUnpacker::add(std::string_view row, const Point& from, std::span<const s
     const int64_t value = presence == Presence::missing ? 0 : take_signed(in);
     const bool is_sequence = from.variables[i].is_sequence();
     size_t bytes = 0;
-    for (int64_t left = is_sequence && presence == Presence::present ? value : 0; left > 0; ++bytes) {
+    for (int64_t left = is_sequence && presence == Presence::present ? value : 0; left > 0;
+         ++bytes) {
       left -= static_cast<signed char>(in.rest()[bytes]) >= 0 ? 1 : 0;
     }
     ByteReader elements(in.bytes(bytes));
@@ -93,7 +102,8 @@ void RowUnpacker::add(std::string_view row, const Point& from, std::span<const s
     column.presence.push_back(presence);
     column.values.push_back(value);
     if (is_sequence) {
-      const auto [known, is_new] = starts_[*index].try_emplace(elements.rest(), column.elements.size());
+      const auto [known, is_new] =
+          starts_[*index].try_emplace(elements.rest(), column.elements.size());
       column.starts.push_back(known->second);
       while (is_new && !elements.rest().empty()) {
         column.elements.push_back(take_signed(elements));

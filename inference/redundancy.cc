@@ -28,7 +28,8 @@ public:
   [[nodiscard]] Line line_of(const Finding& finding) const {
     Line line{finding, columns_of(finding.expr)};
     for (const size_t column : line.columns) {
-      line.present = column == line.columns[0] ? point_.presence[column] : line.present & point_.presence[column];
+      line.present = column == line.columns[0] ? point_.presence[column]
+                                               : line.present & point_.presence[column];
     }
     return line;
   }
@@ -41,7 +42,8 @@ public:
     bool is_alone = true;
     const size_t rows = goal.present.count();
     for (const Line& line : lines) {
-      if (&line == &goal || (goal.finding.enforced && !line.finding.enforced) || line.present.common(goal.present) != rows) {
+      if (&line == &goal || (goal.finding.enforced && !line.finding.enforced) ||
+          line.present.common(goal.present) != rows) {
         continue;
       }
       if (line.finding.expr->hash == goal.finding.expr->hash) {
@@ -54,14 +56,19 @@ public:
         is_alone = false;
       }
     }
-    const Expr& claim = goal.finding.expr->op == Op::implies ? goal.finding.expr->operands[1] : goal.finding.expr;
-    const std::vector<size_t> tested = claim == goal.finding.expr ? std::vector<size_t>() : columns_of(goal.finding.expr->operands[0]);
+    const Expr& claim =
+        goal.finding.expr->op == Op::implies ? goal.finding.expr->operands[1] : goal.finding.expr;
+    const std::vector<size_t> tested = claim == goal.finding.expr
+                                           ? std::vector<size_t>()
+                                           : columns_of(goal.finding.expr->operands[0]);
     // Nothing follows about a variable that nothing else speaks of.
     const bool is_spoken_of = std::ranges::all_of(columns_of(claim), [&](size_t column) {
       const Variable& variable = point_.point->variables[column];
-      return mentioned.contains(column) || std::ranges::binary_search(tested, column) || !variable.length.empty();
+      return mentioned.contains(column) || std::ranges::binary_search(tested, column) ||
+             !variable.length.empty();
     });
-    return is_spoken_of && (!is_alone || !tested.empty()) && prover_.implies(premises, goal.finding.expr);
+    return is_spoken_of && (!is_alone || !tested.empty()) &&
+           prover_.implies(premises, goal.finding.expr);
   }
 
 private:
@@ -73,13 +80,16 @@ private:
 
 bool remove_redundant(PointFindings& point, std::span<const Finding> inherited, Prover& prover) {
   std::vector<Finding>& findings = point.findings;
-  const auto others = std::ranges::stable_partition(findings, [](const Finding& each) { return each.topic == Topic::frame; });
+  const auto others = std::ranges::stable_partition(
+      findings, [](const Finding& each) { return each.topic == Topic::frame; });
   const bool has_too_many = others.size() > max_findings;
-  std::ranges::stable_sort(others, std::greater(), [](const Finding& each) { return each.support.score; });
+  std::ranges::stable_sort(others, std::greater(),
+                           [](const Finding& each) { return each.support.score; });
   findings.resize(findings.size() - (has_too_many ? others.size() - max_findings : 0));
   // What is kept first makes later lines redundant, so plain and strong lines go first.
   std::ranges::stable_sort(findings, {}, [](const Finding& each) {
-    return std::tuple(!each.enforced, each.expr->op == Op::implies, each.topic != Topic::frame, each.topic, size_of(each.expr));
+    return std::tuple(!each.enforced, each.expr->op == Op::implies, each.topic != Topic::frame,
+                      each.topic, size_of(each.expr));
   });
   Pruner pruner(point, prover);
   std::vector<Line> lines;
@@ -98,7 +108,8 @@ bool remove_redundant(PointFindings& point, std::span<const Finding> inherited, 
     }
   }
   findings.clear();
-  std::ranges::transform(std::span(lines).subspan(inherited.size()), std::back_inserter(findings), &Line::finding);
+  std::ranges::transform(std::span(lines).subspan(inherited.size()), std::back_inserter(findings),
+                         &Line::finding);
   return has_too_many;
 }
 

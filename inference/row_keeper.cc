@@ -47,9 +47,11 @@ void RowKeeper::add_thinned(const Block& block) {
   }
   const std::vector<uint64_t> hashes = hash_rows(*point_, block, false);
   for (size_t row = 0; row < hashes.size(); ++row) {
-    if ((lowest_.size() < sample_rows || hashes[row] < lowest_.rbegin()->first) && !lowest_.contains(hashes[row])) {
+    if ((lowest_.size() < sample_rows || hashes[row] < lowest_.rbegin()->first) &&
+        !lowest_.contains(hashes[row])) {
       lowest_[hashes[row]] = pack_row(*point_, block, row);
-      lowest_.erase(lowest_.size() > sample_rows ? std::prev(lowest_.end()) : lowest_.end(), lowest_.end());
+      lowest_.erase(lowest_.size() > sample_rows ? std::prev(lowest_.end()) : lowest_.end(),
+                    lowest_.end());
     }
   }
 }

@@ -11,7 +11,8 @@
 namespace tacit {
 
 struct KeptRows {
-  std::vector<std::pair<std::string, uint64_t>> rows; ///< packed and sorted, with how often each came
+  std::vector<std::pair<std::string, uint64_t>>
+      rows; ///< packed and sorted, with how often each came
   uint64_t samples = 0;
   bool is_thinned = false;
 };

@@ -20,9 +20,13 @@ public:
     }
   }
 
-  [[nodiscard]] bool contains(size_t row) const { return (words_[row / word_bits] >> (row % word_bits) & 1U) != 0; }
+  [[nodiscard]] bool contains(size_t row) const {
+    return (words_[row / word_bits] >> (row % word_bits) & 1U) != 0;
+  }
   [[nodiscard]] size_t count() const { return common(*this); }
-  [[nodiscard]] size_t common(const RowSet& other) const { return count_common(words_, other.words_.data()); }
+  [[nodiscard]] size_t common(const RowSet& other) const {
+    return count_common(words_, other.words_.data());
+  }
 
   [[nodiscard]] RowSet operator&(RowSet other) const {
     for (size_t i = 0; i < words_.size(); ++i) {

@@ -24,7 +24,8 @@ Columns merge_into(Point& point, const Point& variant) {
     if (column) {
       Variable& merged = point.variables[*column];
       // Two files may have different things of one name.
-      const bool is_alike = merged.kind == variable.kind && merged.shape == variable.shape && merged.is_signed == variable.is_signed;
+      const bool is_alike = merged.kind == variable.kind && merged.shape == variable.shape &&
+                            merged.is_signed == variable.is_signed;
       merged.hidden = merged.hidden || !is_alike;
       merged.bits = std::max(merged.bits, variable.bits);
       merged.fixed_size = merged.fixed_size == variable.fixed_size ? merged.fixed_size : -1;
@@ -42,7 +43,8 @@ Columns merge_into(Point& point, const Point& variant) {
 }
 
 /// Two variables meet if they do in any function. A sequence's size has a group of its own.
-void merge_groups(Point& point, std::span<const Variant* const> variants, std::span<const Columns> columns) {
+void merge_groups(Point& point, std::span<const Variant* const> variants,
+                  std::span<const Columns> columns) {
   std::vector<size_t> parents(2 * point.variables.size());
   std::iota(parents.begin(), parents.end(), 0);
   const auto root = [&](size_t node) {
@@ -55,10 +57,12 @@ void merge_groups(Point& point, std::span<const Variant* const> variants, std::s
     for (const PointPtr& each : variants[v]->points) {
       std::map<int, size_t> first;
       for (size_t i = 0; i < 2 * columns[v].size(); ++i) {
-        const int group = i % 2 == 0 ? each->variables[i / 2].group : each->variables[i / 2].size_group;
+        const int group =
+            i % 2 == 0 ? each->variables[i / 2].group : each->variables[i / 2].size_group;
         if (const std::optional<size_t> column = columns[v][i / 2]; column && group != any_group) {
           const size_t node = 2 * *column + i % 2;
-          const auto [low, high] = std::minmax({root(node), root(first.try_emplace(group, node).first->second)});
+          const auto [low, high] =
+              std::minmax({root(node), root(first.try_emplace(group, node).first->second)});
           parents[high] = low;
         }
       }
@@ -80,7 +84,8 @@ std::string names_of(const Variant* variant) {
 
 class Gatherer {
 public:
-  Gatherer(Samples& samples, std::span<const uint64_t> runs) : samples_(samples), runs_(runs), unpacker_(*samples.point) {}
+  Gatherer(Samples& samples, std::span<const uint64_t> runs)
+      : samples_(samples), runs_(runs), unpacker_(*samples.point) {}
 
   void add(const Variant& variant, const Columns& columns) {
     const Point& from = **variant.points.begin();
@@ -123,7 +128,9 @@ public:
       std::vector<int64_t>& sites = samples_.block.columns[*column].values;
       for (size_t row = 0; row < sites.size(); ++row) {
         if (const auto site = static_cast<size_t>(sites[row]); site < origins_[row]->sites.size()) {
-          sites[row] = std::ranges::find(point.sites, origins_[row]->sites[site].text, &ReturnSite::text) - point.sites.begin();
+          sites[row] =
+              std::ranges::find(point.sites, origins_[row]->sites[site].text, &ReturnSite::text) -
+              point.sites.begin();
         }
       }
     }

@@ -14,7 +14,8 @@ constexpr size_t least_rows = 2;
 class Search {
 public:
   Search(const Samples& samples, Judge& judge, bool all)
-      : samples_(samples), judge_(judge), terms_(terms_of(samples.point, samples.reach, &samples.block, all)),
+      : samples_(samples), judge_(judge),
+        terms_(terms_of(samples.point, samples.reach, &samples.block, all)),
         premises_(premises_from_schema(terms_)) {
     for (const Term& term : terms_.scalars) {
       values_.push_back(keys_of(term, samples.block));
@@ -52,9 +53,12 @@ public:
       View part{terms_, samples_.block, whole.rows, premise.kind};
       const RowSet& met = judge_.rows_where(premise.condition);
       std::erase_if(part.rows, [&](uint32_t row) { return !met.contains(row); });
-      if (part.rows.size() >= least_rows && part.rows.size() < whole.rows.size() && seen.insert(part.rows).second) {
+      if (part.rows.size() >= least_rows && part.rows.size() < whole.rows.size() &&
+          seen.insert(part.rows).second) {
         summarize(part, values_, &whole);
-        add_conditional(part, premise, std::log(static_cast<double>(premises.size() * (part.series.size() + 1))), all);
+        add_conditional(part, premise,
+                        std::log(static_cast<double>(premises.size() * (part.series.size() + 1))),
+                        all);
       }
     }
     return all;
@@ -69,13 +73,16 @@ private:
     return std::ranges::any_of(columns_of(candidate.claim), [&](size_t column) {
       const Variable& variable = samples_.point->variables[column];
       const auto sequence = std::ranges::find(terms_.sequences, &variable, &SequenceTerm::variable);
-      return sequence != terms_.sequences.end() ? !sequence->is_input : !variable.original && !variable.by_value;
+      return sequence != terms_.sequences.end() ? !sequence->is_input
+                                                : !variable.original && !variable.by_value;
     });
   }
 
-  void add_conditional(const View& part, const Premise& premise, double search, Candidates& all) const {
+  void add_conditional(const View& part, const Premise& premise, double search,
+                       Candidates& all) const {
     Candidates found = propose(part);
-    std::ranges::copy_if(refuted_, std::back_inserter(found), [&](const Candidate& each) { return part.wants(!is_news(each)); });
+    std::ranges::copy_if(refuted_, std::back_inserter(found),
+                         [&](const Candidate& each) { return part.wants(!is_news(each)); });
     const std::vector<size_t> tested = columns_of(premise.condition);
     for (Candidate& candidate : found) {
       // What a premise says of its own variable, the variable's own invariants say.
@@ -114,8 +121,12 @@ std::optional<Finding> confirm(Judge& judge, const Candidate& candidate) {
     return std::nullopt;
   }
   const Support support = judge.support(candidate, no_fold);
-  const Topic topic = candidate.premise != nullptr && candidate.topic != Topic::equation ? Topic::rule : candidate.topic;
-  return support.runs == 0 ? std::nullopt : std::optional(Finding{candidate.whole(), topic, support});
+  const Topic topic = candidate.premise != nullptr && candidate.topic != Topic::equation &&
+                              candidate.topic != Topic::rule
+                          ? Topic::condition
+                          : candidate.topic;
+  return support.runs == 0 ? std::nullopt
+                           : std::optional(Finding{candidate.whole(), topic, support});
 }
 
 } // namespace
@@ -125,7 +136,8 @@ PointFindings search(const Samples& samples, bool with_all) {
   Judge judge(samples);
   Search search(samples, judge, false);
   for (const Candidate& candidate : search.candidates(no_fold)) {
-    if (std::optional<Finding> finding = confirm(judge, candidate); finding && (with_all || !finding->support.is_chance)) {
+    if (std::optional<Finding> finding = confirm(judge, candidate);
+        finding && (with_all || !finding->support.is_chance)) {
       (finding->support.is_chance ? result.others : result.findings).push_back(std::move(*finding));
     }
   }
@@ -136,15 +148,19 @@ PointFindings search(const Samples& samples, bool with_all) {
       measure(search, judge, fold, result);
     }
   }
-  for (Candidate& candidate : with_all ? Search(samples, judge, true).candidates(no_fold) : Candidates()) {
+  for (Candidate& candidate :
+       with_all ? Search(samples, judge, true).candidates(no_fold) : Candidates()) {
     judge.forget();
     // Chance does not matter here, so it is not measured.
-    if (std::optional<Finding> finding = confirm(judge, {candidate.claim, candidate.topic, 0, 0, {}, 0, true, candidate.premise})) {
+    if (std::optional<Finding> finding = confirm(
+            judge, {candidate.claim, candidate.topic, 0, 0, {}, 0, true, candidate.premise})) {
       result.others.push_back(std::move(*finding));
     }
   }
   for (const Column& column : samples.block.columns) {
-    result.presence.emplace_back(column.presence.size(), [&](size_t row) { return column.presence[row] != Presence::missing; });
+    result.presence.emplace_back(column.presence.size(), [&](size_t row) {
+      return column.presence[row] != Presence::missing;
+    });
   }
   return result;
 }

@@ -53,8 +53,9 @@ struct Sieve::Plan {
 class Sieve::Part {
 public:
   Part(const Plan& plan, bool is_conditional)
-      : plan_(&plan), scope_(is_conditional ? &plan.conditional : &plan.whole), is_conditional_(is_conditional),
-        values_(plan.terms.scalars.size()), pairs_(scope_->pairs.size()), hulls_(scope_->hulls.size()) {}
+      : plan_(&plan), scope_(is_conditional ? &plan.conditional : &plan.whole),
+        is_conditional_(is_conditional), values_(plan.terms.scalars.size()),
+        pairs_(scope_->pairs.size()), hulls_(scope_->hulls.size()) {}
 
   void add(std::span<const Values> values, Witnesses& witnesses) {
     std::vector<Range> ranges(values.size());
@@ -64,7 +65,8 @@ public:
     }
     for (size_t i = 0; i < pairs_.size(); ++i) {
       const auto [a, b] = scope_->pairs[i];
-      pairs_[i].add({values[a], ranges[a]}, {values[b], ranges[b]}, plan_->terms.scalars[a].type(), &witnesses);
+      pairs_[i].add({values[a], ranges[a]}, {values[b], ranges[b]}, plan_->terms.scalars[a].type(),
+                    &witnesses);
     }
     for (size_t i = 0; i < hulls_.size(); ++i) {
       add_to_hulls(scope_->hulls[i], hulls_[i], values, witnesses);
@@ -81,11 +83,14 @@ public:
         continue;
       }
       const std::vector<Truth>& truths = truths_of(candidate.claim);
-      const std::vector<Truth>& telling = candidate.landmarks.empty() || seen_[i].telling ? truths : truths_of(candidate.landmarks[0]);
+      const std::vector<Truth>& telling = candidate.landmarks.empty() || seen_[i].telling
+                                              ? truths
+                                              : truths_of(candidate.landmarks[0]);
       for (size_t k = 0; k < rows.size() && !seen_[i].violated; ++k) {
         const Seen before = seen_[i];
         const Truth truth = truths[rows[k]];
-        seen_[i] = {before.held || truth == Truth::held, before.telling || telling[rows[k]] == Truth::held, truth == Truth::violated};
+        seen_[i] = {before.held || truth == Truth::held,
+                    before.telling || telling[rows[k]] == Truth::held, truth == Truth::violated};
         witnesses.insert(witnesses.end(), seen_[i] == before ? 0 : 1, rows[k]);
       }
     }
@@ -101,7 +106,8 @@ private:
     bool operator==(const Seen&) const = default;
   };
 
-  void add_to_hulls(const std::vector<size_t>& axes, Hulls& hulls, std::span<const Values> values, Witnesses& witnesses) const {
+  void add_to_hulls(const std::vector<size_t>& axes, Hulls& hulls, std::span<const Values> values,
+                    Witnesses& witnesses) const {
     std::vector<Wide> point(axes.size());
     std::vector<Wide> previous;
     auto hull = hulls.end();
@@ -116,7 +122,12 @@ private:
         previous.clear();
       }
       if (hull == hulls.end()) {
-        hull = hulls.emplace(pattern, monomials_of(axes.size(), is_conditional_ ? 1 : degree_for(plan_->terms, axes.size()))).first;
+        hull =
+            hulls
+                .emplace(pattern,
+                         monomials_of(axes.size(),
+                                      is_conditional_ ? 1 : degree_for(plan_->terms, axes.size())))
+                .first;
       }
       if (hull->second.has_equations() && point != previous && hull->second.add(point)) {
         witnesses.push_back(row);
@@ -142,10 +153,12 @@ std::shared_ptr<const Sieve::Plan> Sieve::plan_for(const PointPtr& point) {
   if (known == nullptr) {
     // Which fields of a type meet is only known once all its functions have been seen.
     Point open = *point;
-    for (Variable& variable : is_shared(open.kind) ? std::span(open.variables) : std::span<Variable>()) {
+    for (Variable& variable :
+         is_shared(open.kind) ? std::span(open.variables) : std::span<Variable>()) {
       variable.group = variable.size_group = any_group;
     }
-    auto plan = std::make_shared<Plan>(Plan{terms_of(share(std::move(open)), Reach::thinned, nullptr, false)});
+    auto plan = std::make_shared<Plan>(
+        Plan{terms_of(share(std::move(open)), Reach::thinned, nullptr, false)});
     plan->premises = premises_from_schema(plan->terms);
     plan->conjectures = conjecture(plan->terms);
     plan->fill(plan->whole, false);
@@ -195,13 +208,16 @@ Witnesses Sieve::add(const Block& block) {
     }
     Witnesses among;
     parts_[i + 1].add(selected, among);
-    std::ranges::transform(among, std::back_inserter(witnesses), [&](uint32_t index) { return rows[index]; });
+    std::ranges::transform(among, std::back_inserter(witnesses),
+                           [&](uint32_t index) { return rows[index]; });
     parts_[i + 1].try_conjectures(rows, truths_of, witnesses);
   }
   for (size_t index = 0; index < block.columns.size(); ++index) {
     const Column& column = block.columns[index];
     for (uint32_t row = 0; row < column.starts.size(); ++row) {
-      const uint8_t way = column.presence[row] != Presence::too_long ? 0 : column.values[row] == 0 ? 1 : 2;
+      const uint8_t way = column.presence[row] != Presence::too_long ? 0
+                          : column.values[row] == 0                  ? 1
+                                                                     : 2;
       witnesses.insert(witnesses.end(), (way & ~cut_short_[index]) != 0 ? 1 : 0, row);
       cut_short_[index] |= way;
     }

@@ -21,7 +21,7 @@ private:
   static std::shared_ptr<const Plan> plan_for(const PointPtr& point);
 
   std::shared_ptr<const Plan> plan_;
-  std::vector<Part> parts_; ///< for all rows, and then for each premise
+  std::vector<Part> parts_;        ///< for all rows, and then for each premise
   std::vector<uint8_t> cut_short_; ///< for each column, the ways that it was seen to be too long
 };
 

@@ -14,7 +14,9 @@ Wide magnitude(Wide value) {
 
 Wide remainder(Wide a, Wide b) {
   // Division in 128 bits is several times slower.
-  return a == static_cast<int64_t>(a) && b == static_cast<int64_t>(b) ? static_cast<int64_t>(a) % static_cast<int64_t>(b) : a % b;
+  return a == static_cast<int64_t>(a) && b == static_cast<int64_t>(b)
+             ? static_cast<int64_t>(a) % static_cast<int64_t>(b)
+             : a % b;
 }
 
 Wide gcd(Wide a, Wide b) {
@@ -69,7 +71,8 @@ bool add_arithmetic(ValueSummary& summary, Wide value) {
   for (size_t i = 0; i < summary.residues.size(); ++i) {
     const int modulus = ValueSummary::small_moduli[i];
     if (summary.residues[i] != (1U << modulus) - 1) {
-      const auto bit = static_cast<uint8_t>(1U << static_cast<int>(remainder(magnitude(value), modulus)));
+      const auto bit =
+          static_cast<uint8_t>(1U << static_cast<int>(remainder(magnitude(value), modulus)));
       changed = changed || (summary.residues[i] & bit) == 0;
       summary.residues[i] |= bit;
     }
@@ -80,7 +83,8 @@ bool add_arithmetic(ValueSummary& summary, Wide value) {
 /// Whether no value between these two could change more than the range.
 bool is_settled(const ValueSummary& summary, const Range& range, Type type) {
   if (summary.has_set()) {
-    const auto inside = std::ranges::count_if(summary.set, [&](Wide each) { return each >= range.least && each <= range.greatest; });
+    const auto inside = std::ranges::count_if(
+        summary.set, [&](Wide each) { return each >= range.least && each <= range.greatest; });
     return inside == range.greatest - range.least + 1;
   }
   bool settled = summary.has_zero || range.least > 0 || range.greatest < 0;
@@ -100,7 +104,9 @@ bool is_narrow(const PairSummary::Side& side) {
 
 void make_keys(Values& reals) {
   for (int64_t& bits : reals.values) {
-    bits = std::isnan(std::bit_cast<double>(bits)) ? nan_key : bits < 0 ? -(bits & INT64_MAX) : bits;
+    bits = std::isnan(std::bit_cast<double>(bits)) ? nan_key
+           : bits < 0                              ? -(bits & INT64_MAX)
+                                                   : bits;
   }
 }
 
@@ -124,7 +130,9 @@ Range extremes_of(const Values& values) {
 
 void ValueSummary::add(const Values& values, Type type, Witnesses* witnesses) {
   const Range more = extremes_of(values);
-  merge(range, more, witnesses, values.size(), [&](size_t row, Wide value) { return values.present[row] != 0 && values.at(row) == value; });
+  merge(range, more, witnesses, values.size(), [&](size_t row, Wide value) {
+    return values.present[row] != 0 && values.at(row) == value;
+  });
   bool settled = more.is_empty() || is_settled(*this, more, type);
   Wide previous = beyond;
   for (uint32_t row = 0; row < values.size() && !settled; ++row) {
@@ -167,15 +175,22 @@ void PairSummary::add(const Side& a, const Side& b, Type type, Witnesses* witnes
     if (type == Type::real && (x.values[row] == nan_key || y.values[row] == nan_key)) {
       return {-1, 1};
     }
-    const Wide value = type == Type::integer || gap == 0 ? gap : gap < 0 && type == Type::real ? -1 : 1;
+    const Wide value = type == Type::integer || gap == 0 ? gap
+                       : gap < 0 && type == Type::real   ? -1
+                                                         : 1;
     return {value, value};
   };
-  const auto is_equal = [&](size_t row) { return difference_in(row).least <= 0 && difference_in(row).greatest >= 0; };
+  const auto is_equal = [&](size_t row) {
+    return difference_in(row).least <= 0 && difference_in(row).greatest >= 0;
+  };
   PairSummary more;
   if (type == Type::integer) {
-    const bool is_known = a.range.least - b.range.greatest >= difference.least && a.range.greatest - b.range.least <= difference.greatest &&
-                          a.range.least + b.range.least >= sum.least && a.range.greatest + b.range.greatest <= sum.greatest;
-    if (is_known && (any_equal || a.range.least > b.range.greatest || a.range.greatest < b.range.least)) {
+    const bool is_known = a.range.least - b.range.greatest >= difference.least &&
+                          a.range.greatest - b.range.least <= difference.greatest &&
+                          a.range.least + b.range.least >= sum.least &&
+                          a.range.greatest + b.range.greatest <= sum.greatest;
+    if (is_known &&
+        (any_equal || a.range.least > b.range.greatest || a.range.greatest < b.range.least)) {
       return;
     }
   } else if (any_equal && difference == Range{type == Type::real ? -1 : 0, 1}) {
@@ -198,10 +213,12 @@ void PairSummary::add(const Side& a, const Side& b, Type type, Witnesses* witnes
     }
   }
   merge(difference, more.difference, witnesses, x.size(), [&](size_t row, Wide value) {
-    return has_both(row) && (difference_in(row).least == value || difference_in(row).greatest == value);
+    return has_both(row) &&
+           (difference_in(row).least == value || difference_in(row).greatest == value);
   });
   if (type == Type::integer) {
-    merge(sum, more.sum, witnesses, x.size(), [&](size_t row, Wide value) { return has_both(row) && x.at(row) + y.at(row) == value; });
+    merge(sum, more.sum, witnesses, x.size(),
+          [&](size_t row, Wide value) { return has_both(row) && x.at(row) + y.at(row) == value; });
   }
   if (more.any_equal && !any_equal) {
     any_equal = true;

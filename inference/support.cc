@@ -47,7 +47,8 @@ Block shuffle_columns(const Samples& samples) {
 Judge::Judge(const Samples& samples) : samples_(samples) {
   const size_t rows = samples.block.rows();
   for (size_t fold = 0; fold <= fold_count; ++fold) {
-    training_.emplace_back(rows, [&](size_t row) { return fold == no_fold || samples.only_fold[row] != fold; });
+    training_.emplace_back(
+        rows, [&](size_t row) { return fold == no_fold || samples.only_fold[row] != fold; });
   }
   for (size_t i = 0; i < probe_size && rows > 4 * probe_size; ++i) {
     probe_rows_.push_back(static_cast<uint32_t>((2 * i + 1) * rows / (2 * probe_size)));
@@ -71,7 +72,8 @@ bool Judge::fails_at_once(const Expr& condition) const {
   std::optional<size_t> fold;
   for (size_t i = 0; i < truths.size(); ++i) {
     const size_t own = samples_.only_fold[probe_rows_[i]];
-    if (truths[i] == Truth::violated && (own == no_fold || std::exchange(fold, own).value_or(own) != own)) {
+    if (truths[i] == Truth::violated &&
+        (own == no_fold || std::exchange(fold, own).value_or(own) != own)) {
       return true;
     }
   }
@@ -87,7 +89,8 @@ std::optional<std::vector<uint32_t>> Judge::breakers(const Candidate& candidate)
     violated = violated & rows_where(candidate.premise);
   }
   std::vector<uint32_t> runs;
-  for (const Samples::Visit& visit : violated.count() > 0 ? std::span(samples_.visits) : std::span<const Samples::Visit>()) {
+  for (const Samples::Visit& visit :
+       violated.count() > 0 ? std::span(samples_.visits) : std::span<const Samples::Visit>()) {
     if (std::ranges::any_of(visit.rows, [&](uint32_t row) { return violated.contains(row); })) {
       if (!runs.empty() && fold_of(runs[0]) != fold_of(visit.run)) {
         return std::nullopt;
@@ -101,7 +104,8 @@ std::optional<std::vector<uint32_t>> Judge::breakers(const Candidate& candidate)
 Judge::Count Judge::count(const RowSet& rows, size_t fold) const {
   Count result{.rows = rows.common(training_[fold])};
   for (const Samples::Visit& visit : samples_.visits) {
-    if (fold_of(visit.run) != fold && std::ranges::any_of(visit.rows, [&](uint32_t row) { return rows.contains(row); })) {
+    if (fold_of(visit.run) != fold &&
+        std::ranges::any_of(visit.rows, [&](uint32_t row) { return rows.contains(row); })) {
       ++result.runs;
     }
   }
@@ -113,7 +117,10 @@ uint64_t Judge::samples_in(const RowSet& rows) const {
   rows.for_each([&](size_t row) { total += samples_.counts[row]; });
   // Samples that were thinned away count only if every row that stands for them does.
   for (const Samples::Visit& visit : samples_.visits) {
-    total += visit.unkept > 0 && std::ranges::all_of(visit.rows, [&](uint32_t row) { return rows.contains(row); }) ? visit.unkept : 0;
+    total += visit.unkept > 0 && std::ranges::all_of(
+                                     visit.rows, [&](uint32_t row) { return rows.contains(row); })
+                 ? visit.unkept
+                 : 0;
   }
   return total;
 }
@@ -131,7 +138,9 @@ size_t Judge::distinct_values(const Expr& claim, const RowSet& rows) {
   boost::unordered_flat_map<uint64_t, bool> seen;
   rows.for_each([&](size_t row) {
     if (seen.size() < most_distinct) {
-      seen[std::accumulate(columns.begin(), columns.end(), uint64_t{0}, [&](uint64_t hash, const auto* column) { return 3 * hash + (*column)[row]; })];
+      seen[std::accumulate(
+          columns.begin(), columns.end(), uint64_t{0},
+          [&](uint64_t hash, const auto* column) { return 3 * hash + (*column)[row]; })];
     }
   });
   return seen.size();
@@ -140,10 +149,12 @@ size_t Judge::distinct_values(const Expr& claim, const RowSet& rows) {
 double Judge::shuffled_surprise(const Expr& claim) {
   std::optional<double>& failures = verdicts(claim).shuffled_failures;
   if (!failures) {
-    const std::vector<Truth> truths = evaluate_condition(claim, shuffled_ ? *shuffled_ : shuffled_.emplace(shuffle_columns(samples_)));
+    const std::vector<Truth> truths = evaluate_condition(
+        claim, shuffled_ ? *shuffled_ : shuffled_.emplace(shuffle_columns(samples_)));
     const auto violated = static_cast<double>(std::ranges::count(truths, Truth::violated));
     // Less one standard error, so that luck in the shuffle is not taken for evidence.
-    failures = (violated - std::sqrt(violated)) / (violated + static_cast<double>(std::ranges::count(truths, Truth::held)) + 1);
+    failures = (violated - std::sqrt(violated)) /
+               (violated + static_cast<double>(std::ranges::count(truths, Truth::held)) + 1);
   }
   return surprise_of(*failures);
 }
@@ -156,7 +167,9 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
   Support result{.runs = all.runs, .samples = fold == no_fold ? samples_in(tested) : 0};
   const bool is_table = samples_.point->kind == PointKind::table;
   const bool is_measured = candidate.surprise == by_shuffling;
-  const size_t distinct = is_measured || candidate.least_distinct > 0 ? distinct_values(candidate.claim, tested & training_[fold]) : all.rows;
+  const size_t distinct = is_measured || candidate.least_distinct > 0
+                              ? distinct_values(candidate.claim, tested & training_[fold])
+                              : all.rows;
   if (all.runs == 0 || distinct < candidate.least_distinct) {
     return result;
   }
@@ -164,7 +177,8 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
   if (is_conditional) {
     // A premise is only news as far as the claim fails without it.
     const auto failures = static_cast<double>(claim.violated.common(training_[fold]));
-    const double contrast = surprise_of(failures / (failures + static_cast<double>(claim.held.common(training_[fold]))));
+    const double contrast = surprise_of(
+        failures / (failures + static_cast<double>(claim.held.common(training_[fold]))));
     surprise = is_measured ? std::min(surprise, contrast) : contrast;
   }
   Count rarest = all;
@@ -174,21 +188,26 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
   }
   // A landmark alone is the evidence for a plain claim, and is a further test of the others.
   const bool rests_on_landmarks = !candidate.landmarks.empty() && !is_measured && !is_conditional;
-  const auto chances = [&](const Count& each, size_t rows) { return static_cast<double>(std::max(each.runs, std::min(rows, each.rows))); };
+  const auto chances = [&](const Count& each, size_t rows) {
+    return static_cast<double>(std::max(each.runs, std::min(rows, each.rows)));
+  };
   const double shown = rests_on_landmarks ? chances(rarest, most_distinct) : chances(all, distinct);
   const double nats = shown * surprise - candidate.search;
   const double landmarks = chances(rarest, most_distinct);
   // A function's result does depend on its inputs, so a rule for it needs less to be believed.
   const double allowance = is_conditional && !is_table ? candidate.search / 2 : 0;
   result.is_chance = nats + allowance < least_nats || landmarks < least_landmarks;
-  result.is_notable = !result.is_chance && nats >= (is_conditional ? notable_nats : least_nats) &&
-                      (!candidate.is_incidental || landmarks >= std::max(least_landmarks, chances(all, 0) / 10));
+  result.is_notable =
+      !result.is_chance && nats >= (is_conditional ? notable_nats : least_nats) &&
+      (!candidate.is_incidental || landmarks >= std::max(least_landmarks, chances(all, 0) / 10));
   result.score = std::min(nats + allowance, static_cast<double>(all.runs));
   if (!candidate.landmarks.empty()) {
     result.score = std::min(result.score, 2 * static_cast<double>(rarest.runs));
   }
-  const bool describes_the_tests = samples_.point->kind == PointKind::entry && function_name(samples_.point->owner) == "main";
-  result.score = result.is_chance || candidate.is_incidental || describes_the_tests ? 0 : result.score;
+  const bool describes_the_tests =
+      samples_.point->kind == PointKind::entry && function_name(samples_.point->owner) == "main";
+  result.score =
+      result.is_chance || candidate.is_incidental || describes_the_tests ? 0 : result.score;
   return result;
 }
 

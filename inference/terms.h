@@ -1,4 +1,5 @@
-// The values that invariants are looked for among: a point's variables, and what is derived from them.
+// The values that invariants are looked for among: a point's variables, and what is derived from
+// them.
 #pragma once
 
 #include "spec/evaluator.h"

@@ -13,7 +13,8 @@ using Role = Term::Role;
 constexpr size_t max_conditional_series = 64;
 
 uint64_t hash_of(const Values& values) {
-  return hash_text({reinterpret_cast<const char*>(values.values.data()), values.size() * sizeof(int64_t)});
+  return hash_text(
+      {reinterpret_cast<const char*>(values.values.data()), values.size() * sizeof(int64_t)});
 }
 
 /// Whether `later` need not be looked at, because `earlier` stands for it.
@@ -51,10 +52,12 @@ void add_pairs(View& view) {
     for (size_t j = i + 1; j < view.series.size(); ++j) {
       const Series& a = view.series[i];
       const Series& b = view.series[j];
-      const bool varies = view.terms.all ? !a.is_constant() || !b.is_constant() : !a.is_constant() && !b.is_constant();
+      const bool varies = view.terms.all ? !a.is_constant() || !b.is_constant()
+                                         : !a.is_constant() && !b.is_constant();
       const bool is_twin = are_twins(*a.term, *b.term);
       if ((varies || is_twin) && view.wants(a.is_input && b.is_input) && are_comparable(a, b) &&
-          ((view.terms.all && view.terms.reach == Reach::complete) || is_tracked(*a.term, *b.term))) {
+          ((view.terms.all && view.terms.reach == Reach::complete) ||
+           is_tracked(*a.term, *b.term))) {
         Pair pair{&a, &b};
         pair.summary.add({a.values, a.summary.range}, {b.values, b.summary.range}, a.type());
         if (!pair.summary.difference.is_empty()) {
@@ -86,9 +89,12 @@ Values select_rows(const Values& from, std::span<const uint32_t> rows) {
 }
 
 bool is_tracked(const Term& a, const Term& b) {
-  // Two derived values are related by all sorts of accidents, unless they are elements that trade places.
-  const bool are_swapped = a.role == Role::element && b.role == Role::element && a.expr->operands[1]->hash != b.expr->operands[1]->hash &&
-                           a.variable->original != b.variable->original && a.variable->name == b.variable->name;
+  // Two derived values are related by all sorts of accidents, unless they are elements that trade
+  // places.
+  const bool are_swapped = a.role == Role::element && b.role == Role::element &&
+                           a.expr->operands[1]->hash != b.expr->operands[1]->hash &&
+                           a.variable->original != b.variable->original &&
+                           a.variable->name == b.variable->name;
   return (a.role <= Role::size || b.role <= Role::size || are_swapped) && are_comparable(a, b);
 }
 
@@ -102,7 +108,9 @@ void summarize(View& view, std::span<const Values> values, const View* whole) {
   view.series.reserve(terms.size());
   std::multimap<uint64_t, Series*> by_hash;
   const bool relates = view.terms.reach != Reach::mixed || is_shared(view.point().kind);
-  const auto values_of = [&](const Term& term) { return select_rows(values[static_cast<size_t>(&term - view.terms.scalars.data())], view.rows); };
+  const auto values_of = [&](const Term& term) {
+    return select_rows(values[static_cast<size_t>(&term - view.terms.scalars.data())], view.rows);
+  };
   for (const auto& [term, is_input] : terms) {
     Series series{term, values_of(*term), {}, is_input};
     series.summary.add(series.values, series.type());
@@ -111,30 +119,38 @@ void summarize(View& view, std::span<const Values> values, const View* whole) {
     }
     const uint64_t hash = hash_of(series.values);
     const auto [first, last] = by_hash.equal_range(hash);
-    const auto leader = std::find_if(first, last, [&](const auto& each) { return relates && stands_for(view, *each.second, series); });
+    const auto leader = std::find_if(first, last, [&](const auto& each) {
+      return relates && stands_for(view, *each.second, series);
+    });
     if (leader == last) {
       by_hash.emplace(hash, &view.series.emplace_back(std::move(series)));
       continue;
     }
     const Term* first_term = leader->second->term;
-    const auto twin = std::ranges::find_if(view.equals, [&](const auto& each) { return each.first == first_term && are_twins(*each.second, *term); });
+    const auto twin = std::ranges::find_if(view.equals, [&](const auto& each) {
+      return each.first == first_term && are_twins(*each.second, *term);
+    });
     if (twin != view.equals.end()) {
       view.equals.emplace_back(twin->second, term);
     } else if (view.terms.all || is_tracked(*first_term, *term)) {
       view.equals.emplace_back(first_term, term);
     }
     leader->second->is_input = leader->second->is_input || is_input;
-    leader->second->meets_any = leader->second->meets_any ||
-                                (view.terms.all && view.terms.reach == Reach::complete && leader->second->term->group != term->group);
+    leader->second->meets_any =
+        leader->second->meets_any || (view.terms.all && view.terms.reach == Reach::complete &&
+                                      leader->second->term->group != term->group);
   }
   // An equality between two values that the function leaves alone is one between its inputs.
   std::erase_if(view.equals, [&](const auto& each) {
     const auto is_input = [&](const Term* term) {
       return term->is_input || std::ranges::any_of(terms, [&](const auto& other) {
-               return (other.first == term && other.second) || (are_twins(*term, *other.first) && values_of(*term) == values_of(*other.first));
+               return (other.first == term && other.second) ||
+                      (are_twins(*term, *other.first) &&
+                       values_of(*term) == values_of(*other.first));
              });
     };
-    return !are_twins(*each.first, *each.second) && !view.wants(is_input(each.first) && is_input(each.second));
+    return !are_twins(*each.first, *each.second) &&
+           !view.wants(is_input(each.first) && is_input(each.second));
   });
   if (relates) {
     add_pairs(view);

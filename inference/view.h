@@ -11,12 +11,14 @@ struct Series {
   const Term* term;
   Values values;
   ValueSummary summary;
-  bool is_input;       ///< or equal to a term that is
+  bool is_input;          ///< or equal to a term that is
   bool meets_any = false; ///< it stands for equal terms of several groups
 
   [[nodiscard]] const Expr& expr() const { return term->expr; }
   [[nodiscard]] Type type() const { return term->type(); }
-  [[nodiscard]] bool has_nan() const { return type() == Type::real && summary.range.greatest == nan_key; }
+  [[nodiscard]] bool has_nan() const {
+    return type() == Type::real && summary.range.greatest == nan_key;
+  }
   [[nodiscard]] bool is_constant() const {
     return summary.range.is_single() && !has_nan() && (type() != Type::address || summary.has_zero);
   }
@@ -30,8 +32,8 @@ struct Pair {
 
 struct View {
   const Terms& terms;
-  const Block& block;          ///< all of the point's rows
-  std::vector<uint32_t> rows;  ///< those that the view has
+  const Block& block;         ///< all of the point's rows
+  std::vector<uint32_t> rows; ///< those that the view has
   /// What selected the rows, if anything did.
   enum class Premise : uint8_t { none, on_input, on_outcome };
   Premise premise = Premise::none;

@@ -24,11 +24,13 @@ std::array<Value*, 3> describe_arrays(Module& module) {
   std::vector<Constant*> arrays;
   for (GlobalVariable& global : module.globals()) {
     const bool is_own = global.hasExternalLinkage() || global.hasInternalLinkage();
-    if (is_own && global.hasInitializer() && global.getValueType()->isArrayTy() && !global.isThreadLocal() &&
-        !global.hasSection() && !global.getName().starts_with("_ZT") && global.getAddressSpace() == 0) {
+    if (is_own && global.hasInitializer() && global.getValueType()->isArrayTy() &&
+        !global.isThreadLocal() && !global.hasSection() && !global.getName().starts_with("_ZT") &&
+        global.getAddressSpace() == 0) {
       global.setAlignment(std::max(global.getAlign().valueOrOne(), Align(abi::granule)));
       arrays.push_back(ConstantStruct::get(
-          entry, &global, builder.getInt64(module.getDataLayout().getTypeAllocSize(global.getValueType()))));
+          entry, &global,
+          builder.getInt64(module.getDataLayout().getTypeAllocSize(global.getValueType()))));
     }
   }
   Constant* contents = ConstantArray::get(ArrayType::get(entry, arrays.size()), arrays);
@@ -46,7 +48,8 @@ Constant* weak_function(Module& module, StringRef name, FunctionType* type) {
 
 Function* new_function(Module& module, StringRef name) {
   FunctionType* type = FunctionType::get(Type::getVoidTy(module.getContext()), /*isVarArg=*/false);
-  Function* function = Function::createWithDefaultAttr(type, GlobalValue::InternalLinkage, 0, name, &module);
+  Function* function =
+      Function::createWithDefaultAttr(type, GlobalValue::InternalLinkage, 0, name, &module);
   function->setDoesNotThrow();
   function->addFnAttr(Attribute::NoInline);
   function->addFnAttr(Attribute::OptimizeNone);
@@ -56,14 +59,15 @@ Function* new_function(Module& module, StringRef name) {
 class ConstructorBuilder {
 public:
   explicit ConstructorBuilder(Function& function)
-      : module_(*function.getParent()), builder_(BasicBlock::Create(module_.getContext(), "", &function)),
-        end_(new_block()) {
+      : module_(*function.getParent()),
+        builder_(BasicBlock::Create(module_.getContext(), "", &function)), end_(new_block()) {
     IRBuilder<>(end_).CreateRetVoid();
   }
 
   void build(ArrayRef<Value*> arguments) {
     Type* pointer = builder_.getPtrTy();
-    FunctionType* type = FunctionType::get(pointer, {pointer, builder_.getInt64Ty(), pointer}, false);
+    FunctionType* type =
+        FunctionType::get(pointer, {pointer, builder_.getInt64Ty(), pointer}, false);
     const auto attach_with = [&](Value* attach) {
       builder_.CreateStore(builder_.CreateCall(type, attach, arguments), probes_pointer(module_));
       builder_.CreateBr(end_);
@@ -76,9 +80,11 @@ public:
     attach_with(linked);
     // A plain program has no runtime, so tacit names one that its libraries can load.
     builder_.SetInsertPoint(without_runtime);
-    Value* path = call_or_give_up("secure_getenv", {builder_.CreateGlobalString(wire::runtime_variable)});
+    Value* path =
+        call_or_give_up("secure_getenv", {builder_.CreateGlobalString(wire::runtime_variable)});
     Value* library = call_or_give_up("dlopen", {path, builder_.getInt32(RTLD_NOW)});
-    attach_with(call_or_give_up("dlsym", {library, builder_.CreateGlobalString(abi::attach_symbol)}));
+    attach_with(
+        call_or_give_up("dlsym", {library, builder_.CreateGlobalString(abi::attach_symbol)}));
   }
 
 private:

@@ -87,7 +87,8 @@ private:
 
   void note_control(const Stmt& statement) {
     const Expr* loop_test = nullptr;
-    if (const auto* branch = dyn_cast<IfStmt>(&statement); branch != nullptr && !branch->isConsteval()) {
+    if (const auto* branch = dyn_cast<IfStmt>(&statement);
+        branch != nullptr && !branch->isConsteval()) {
       facts_.tests.push_back(branch->getCond());
     } else if (const auto* label = dyn_cast<CaseStmt>(&statement)) {
       note_constant(*label->getLHS());
@@ -98,14 +99,16 @@ private:
     }
     const auto* comparison =
         loop_test == nullptr ? nullptr : dyn_cast<BinaryOperator>(loop_test->IgnoreParenImpCasts());
-    if (comparison != nullptr && (comparison->getOpcode() == BO_LT || comparison->getOpcode() == BO_NE)) {
+    if (comparison != nullptr &&
+        (comparison->getOpcode() == BO_LT || comparison->getOpcode() == BO_NE)) {
       facts_.loop_limits.insert(variable_of(comparison->getRHS()));
     }
   }
 
   void note_constant(const Expr& expression) {
     Expr::EvalResult result;
-    if (!expression.isValueDependent() && expression.EvaluateAsInt(result, function_.getASTContext()) &&
+    if (!expression.isValueDependent() &&
+        expression.EvaluateAsInt(result, function_.getASTContext()) &&
         result.Val.getInt().isRepresentableByInt64()) {
       facts_.constants.push_back(result.Val.getInt().getExtValue());
     }
@@ -195,7 +198,7 @@ private:
     if (unary.getOpcode() == UO_Deref) {
       return use(operand, dereferenced).element();
     }
-    return unary.isIncrementDecrementOp()  ? stepped(unary.getSubExpr(), operand)
+    return unary.isIncrementDecrementOp() ? stepped(unary.getSubExpr(), operand)
            : unary.getOpcode() == UO_LNot ? Term{}
                                           : operand;
   }
@@ -233,7 +236,8 @@ private:
 
   [[nodiscard]] const FunctionDecl* users_definition(const FunctionDecl* callee) const {
     const FunctionDecl* definition = callee == nullptr ? nullptr : callee->getDefinition();
-    return definition != nullptr && definition->getBody() != nullptr && is_users(*definition, settings_)
+    return definition != nullptr && definition->getBody() != nullptr &&
+                   is_users(*definition, settings_)
                ? definition
                : nullptr;
   }
@@ -242,7 +246,8 @@ private:
     const FunctionDecl* callee = call.getDirectCallee();
     ArrayRef<const Expr*> arguments(call.getArgs(), call.getNumArgs());
     const Expr* object = nullptr;
-    if (const auto* member = dyn_cast<CXXMemberCallExpr>(&call); member != nullptr && callee != nullptr) {
+    if (const auto* member = dyn_cast<CXXMemberCallExpr>(&call);
+        member != nullptr && callee != nullptr) {
       object = member->getImplicitObjectArgument();
     } else if (isa<CXXOperatorCallExpr>(call) && isa_and_nonnull<CXXMethodDecl>(callee)) {
       object = arguments.front();
@@ -251,7 +256,8 @@ private:
       visit(call.getCallee());
     }
     const Term owner = visit(object);
-    if (object != nullptr && callee->getOverloadedOperator() == OO_Subscript && arguments.size() == 1) {
+    if (object != nullptr && callee->getOverloadedOperator() == OO_Subscript &&
+        arguments.size() == 1) {
       facts_.elements.emplace_back(object, arguments[0]);
     }
     if (object != nullptr && users_definition(callee) == nullptr) {
@@ -261,7 +267,8 @@ private:
   }
 
   /// A method whose body is out of sight is taken to do what the standard containers' do.
-  Term visit_container_call(const std::string& name, const Term& owner, ArrayRef<const Expr*> arguments) {
+  Term visit_container_call(const std::string& name, const Term& owner,
+                            ArrayRef<const Expr*> arguments) {
     const bool whole = is_one_of(name, "operator= operator+= operator-= swap load store fetch_add "
                                        "fetch_sub get data c_str begin end cbegin cend append");
     const bool takes_index = is_one_of(name, "operator[] at resize reserve substr");

@@ -26,7 +26,7 @@ struct BodyFacts {
   std::vector<const clang::Expr*> tests;
   /// Each array that is subscripted, with its subscript.
   std::vector<std::pair<const clang::Expr*, const clang::Expr*>> elements;
-  Term counter; ///< any of the variables that it steps, which all meet
+  Term counter;                   ///< any of the variables that it steps, which all meet
   std::vector<int64_t> constants; ///< that it compares with
 };
 

@@ -13,14 +13,17 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view takes_value =
-    "-o -x -I -D -U -L -l -F -B -T -u -e -z -MF -MT -MQ -MJ -include -include-pch -imacros -isystem "
+    "-o -x -I -D -U -L -l -F -B -T -u -e -z -MF -MT -MQ -MJ -include -include-pch -imacros "
+    "-isystem "
     "-iquote -idirafter -isysroot -iprefix -iwithprefix -iwithprefixbefore -ivfsoverlay -target "
-    "-arch -mllvm -Xclang -Xlinker -Xassembler -Xpreprocessor -Xanalyzer --param --sysroot --config "
+    "-arch -mllvm -Xclang -Xlinker -Xassembler -Xpreprocessor -Xanalyzer --param --sysroot "
+    "--config "
     "--serialize-diagnostics -resource-dir -rpath -working-directory";
 constexpr std::string_view links_no_program =
     "-c -S -E -M -MM -fsyntax-only --precompile --analyze -emit-ast -shared --shared -r -nostdlib "
     "-nodefaultlibs -nolibc -m32 -m16 -mx32";
-constexpr std::string_view source_extensions = ".c .i .cc .cp .cpp .cxx .c++ .C .CPP .ii .cppm .ixx";
+constexpr std::string_view source_extensions =
+    ".c .i .cc .cp .cpp .cxx .c++ .C .CPP .ii .cppm .ixx";
 constexpr std::string_view header_extensions = ".h .hh .hpp .hxx .h++ .H";
 
 std::vector<std::string> split_response_file(std::string_view text) {
@@ -86,10 +89,12 @@ fs::path classify(const std::vector<std::string>& words, CompilerCommand& comman
     }
     const std::string extension = fs::path(word).extension();
     const bool named = language != "none";
-    const bool header = named ? language.ends_with("header") : is_one_of(extension, header_extensions);
+    const bool header =
+        named ? language.ends_with("header") : is_one_of(extension, header_extensions);
     has_linker_input = has_linker_input || !header;
-    if (!command.compiles && (header || word == "-" ||
-                              (named ? language.starts_with('c') : is_one_of(extension, source_extensions)))) {
+    if (!command.compiles &&
+        (header || word == "-" ||
+         (named ? language.starts_with('c') : is_one_of(extension, source_extensions)))) {
       command.compiles = true;
       first_source = word;
     }
@@ -105,10 +110,11 @@ uint64_t digest_of(const CompilerCommand& command, const fs::path& plugin) {
                  largest_line_number;
 }
 
-std::vector<std::string> compiling_arguments(const CompilerCommand& command, const fs::path& library) {
+std::vector<std::string> compiling_arguments(const CompilerCommand& command,
+                                             const fs::path& library) {
   const fs::path plugin = library / "tacit-plugin.so";
-  std::vector<std::string> added{"-D__TACIT__=1", "-idirafter", library / "include",
-                                 "-Xclang", "-fdepfile-entry=" + plugin.string()};
+  std::vector<std::string> added{"-D__TACIT__=1", "-idirafter", library / "include", "-Xclang",
+                                 "-fdepfile-entry=" + plugin.string()};
   if (!command.config.empty()) {
     added.insert(added.end(), {"-Xclang", "-fdepfile-entry=" + command.config.string()});
   }
@@ -137,8 +143,8 @@ CompilerCommand parse_compiler_command(const std::vector<std::string>& arguments
     if (std::none_of(words.begin() + before, words.end(), is_own_flag)) {
       command.arguments.push_back(argument);
     } else {
-      std::remove_copy_if(words.begin() + before, words.end(), std::back_inserter(command.arguments),
-                          is_own_flag);
+      std::remove_copy_if(words.begin() + before, words.end(),
+                          std::back_inserter(command.arguments), is_own_flag);
     }
   }
   const fs::path source = classify(words, command);

@@ -33,7 +33,8 @@ public:
       add_test(binary->getRHS(), conditions);
     } else if (call != nullptr && call->getBuiltinCallee() == Builtin::BI__builtin_expect) {
       add_test(call->getArg(0), conditions);
-    } else if (const Text text = translate(test, 0); text && !constant(*test) && text->size() <= max_size) {
+    } else if (const Text text = translate(test, 0);
+               text && !constant(*test) && text->size() <= max_size) {
       const std::string condition = "orig(" + *text + ")";
       if (conditions.size() < max_conditions && !llvm::is_contained(conditions, condition)) {
         conditions.push_back(condition);
@@ -59,8 +60,9 @@ private:
     if (expression.EvaluateAsInt(result, function_.getASTContext())) {
       return llvm::toString(result.Val.getInt(), 10);
     }
-    const bool is_null = expression.isNullPointerConstant(function_.getASTContext(),
-                                                          Expr::NPC_NeverValueDependent) != Expr::NPCK_NotNull;
+    const bool is_null =
+        expression.isNullPointerConstant(function_.getASTContext(),
+                                         Expr::NPC_NeverValueDependent) != Expr::NPCK_NotNull;
     return is_null ? Text("NULL") : std::nullopt;
   }
 
@@ -86,7 +88,11 @@ private:
     }
     if (const auto* unary = dyn_cast<UnaryOperator>(expression)) {
       if (unary->isIncrementDecrementOp()) {
-        return combine("(", unary->getSubExpr(), unary->isPostfix() ? ")" : unary->isIncrementOp() ? " + 1)" : " - 1)", depth);
+        return combine("(", unary->getSubExpr(),
+                       unary->isPostfix()       ? ")"
+                       : unary->isIncrementOp() ? " + 1)"
+                                                : " - 1)",
+                       depth);
       }
       const std::string sign = UnaryOperator::getOpcodeStr(unary->getOpcode()).str();
       return sign == "*" || sign == "-" || sign == "!"
@@ -97,7 +103,8 @@ private:
       const Text right = binary->isAssignmentOp() || binary->isCommaOp()
                              ? std::nullopt
                              : translate(binary->getRHS(), depth + 1);
-      return right ? combine("(", binary->getLHS(), " " + binary->getOpcodeStr().str() + " " + *right + ")", depth)
+      return right ? combine("(", binary->getLHS(),
+                             " " + binary->getOpcodeStr().str() + " " + *right + ")", depth)
                    : right;
     }
     const auto* call = dyn_cast<CXXMemberCallExpr>(expression);
@@ -160,7 +167,8 @@ std::vector<std::string> subscripts_of(const FunctionDecl& function, const BodyF
   Translator translator(function, facts);
   for (const auto& [array, index] : facts.elements) {
     const Text text = translator.element(array, index);
-    if (text && text->size() <= max_size && subscripts.size() < max_subscripts && !llvm::is_contained(subscripts, *text)) {
+    if (text && text->size() <= max_size && subscripts.size() < max_subscripts &&
+        !llvm::is_contained(subscripts, *text)) {
       subscripts.push_back(*text);
     }
   }

@@ -27,7 +27,8 @@ bool leads_to_return(const Instruction* from, int blocks_left) {
     from = from->getNextNode();
   }
   const auto* branch = dyn_cast<BranchInst>(from);
-  if (blocks_left == 0 || !(isa<SwitchInst>(from) || (branch != nullptr && branch->isUnconditional()))) {
+  if (blocks_left == 0 ||
+      !(isa<SwitchInst>(from) || (branch != nullptr && branch->isUnconditional()))) {
     return isa<ReturnInst>(from);
   }
   // Clang's cleanups switch on where to go next. The program's own switches have other operands.
@@ -40,7 +41,8 @@ bool leads_to_return(const Instruction* from, int blocks_left) {
 }
 
 bool is_plain_call(const CallInst* call) {
-  return call != nullptr && !isa<IntrinsicInst>(call) && !call->isInlineAsm() && !call->isMustTailCall();
+  return call != nullptr && !isa<IntrinsicInst>(call) && !call->isInlineAsm() &&
+         !call->isMustTailCall();
 }
 
 bool catches_everything(const LandingPadInst& pad) {
@@ -60,7 +62,8 @@ std::vector<CallInst*> keep_tail_calls(Function& function, AllocaInst* token) {
   for (Instruction& instruction : instructions(function)) {
     auto* call = dyn_cast<CallInst>(&instruction);
     if (is_plain_call(call) && !call->canReturnTwice() && !call->cannotDuplicate() &&
-        !call->hasFnAttr(Attribute::AlwaysInline) && leads_to_return(call->getNextNode(), max_blocks)) {
+        !call->hasFnAttr(Attribute::AlwaysInline) &&
+        leads_to_return(call->getNextNode(), max_blocks)) {
       calls.push_back(call);
     }
   }
@@ -69,9 +72,9 @@ std::vector<CallInst*> keep_tail_calls(Function& function, AllocaInst* token) {
     Instruction* after = dormant->getNextNode();
     Instruction* if_recording = nullptr;
     Instruction* if_dormant = nullptr;
-    SplitBlockAndInsertIfThenElse(builder.CreateIsNotNull(builder.CreateLoad(builder.getInt64Ty(), token)),
-                                  dormant, &if_recording, &if_dormant,
-                                  MDBuilder(function.getContext()).createUnlikelyBranchWeights());
+    SplitBlockAndInsertIfThenElse(
+        builder.CreateIsNotNull(builder.CreateLoad(builder.getInt64Ty(), token)), dormant,
+        &if_recording, &if_dormant, MDBuilder(function.getContext()).createUnlikelyBranchWeights());
     auto* recording = cast<CallInst>(dormant->clone());
     recording->insertBefore(if_recording);
     recording->addFnAttr(Attribute::NoMerge);
@@ -93,7 +96,8 @@ void route_exceptions(Function& function, ArrayRef<CallInst*> spared) {
     auto* call = dyn_cast<CallInst>(&instruction);
     if (is_plain_call(call) && !call->doesNotThrow() && !is_contained(spared, call)) {
       throwing.push_back(call);
-    } else if (auto* pad = dyn_cast<LandingPadInst>(&instruction); pad != nullptr && !catches_everything(*pad)) {
+    } else if (auto* pad = dyn_cast<LandingPadInst>(&instruction);
+               pad != nullptr && !catches_everything(*pad)) {
       pad->setCleanup(true);
     }
   }
@@ -103,10 +107,11 @@ void route_exceptions(Function& function, ArrayRef<CallInst*> spared) {
   IRBuilder<> builder(BasicBlock::Create(function.getContext(), "tacit.unwind", &function));
   if (!function.hasPersonalityFn()) {
     FunctionType* type = FunctionType::get(builder.getInt32Ty(), /*isVarArg=*/true);
-    function.setPersonalityFn(
-        cast<Constant>(function.getParent()->getOrInsertFunction("__gxx_personality_v0", type).getCallee()));
+    function.setPersonalityFn(cast<Constant>(
+        function.getParent()->getOrInsertFunction("__gxx_personality_v0", type).getCallee()));
   }
-  LandingPadInst* pad = builder.CreateLandingPad(StructType::get(builder.getPtrTy(), builder.getInt32Ty()), 0);
+  LandingPadInst* pad =
+      builder.CreateLandingPad(StructType::get(builder.getPtrTy(), builder.getInt32Ty()), 0);
   pad->setCleanup(true);
   builder.CreateResume(pad);
   for (CallInst* call : throwing) {

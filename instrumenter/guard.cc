@@ -24,14 +24,17 @@ GlobalVariable* probes_pointer(Module& module) {
 }
 
 Value* load_probes(IRBuilder<>& builder) {
-  return unchecked(builder.CreateLoad(builder.getPtrTy(), probes_pointer(*builder.GetInsertBlock()->getModule())));
+  return unchecked(builder.CreateLoad(builder.getPtrTy(),
+                                      probes_pointer(*builder.GetInsertBlock()->getModule())));
 }
 
 Instruction* when_set(Value* value, Instruction* place) {
   IRBuilder<> builder(place);
-  Instruction* end = SplitBlockAndInsertIfThen(builder.CreateIsNotNull(value), place, /*Unreachable=*/false,
-                                               MDBuilder(place->getContext()).createUnlikelyBranchWeights());
-  if (DISubprogram* scope = place->getFunction()->getSubprogram(); scope != nullptr && !end->getDebugLoc()) {
+  Instruction* end =
+      SplitBlockAndInsertIfThen(builder.CreateIsNotNull(value), place, /*Unreachable=*/false,
+                                MDBuilder(place->getContext()).createUnlikelyBranchWeights());
+  if (DISubprogram* scope = place->getFunction()->getSubprogram();
+      scope != nullptr && !end->getDebugLoc()) {
     end->setDebugLoc(DILocation::get(place->getContext(), 0, 0, scope));
   }
   return end;
@@ -42,14 +45,18 @@ Instruction* when_recording(Instruction* place) {
   return when_set(load_probes(builder), place);
 }
 
-CallInst* call_runtime(IRBuilder<>& builder, size_t entry, Type* result, ArrayRef<Value*> arguments) {
+CallInst* call_runtime(IRBuilder<>& builder, size_t entry, Type* result,
+                       ArrayRef<Value*> arguments) {
   SmallVector<Type*> types;
   for (const Value* argument : arguments) {
     types.push_back(argument->getType());
   }
-  Value* slot = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), load_probes(builder), entry);
-  CallInst* call = builder.CreateCall(FunctionType::get(result, types, /*isVarArg=*/false),
-                                      unchecked(builder.CreateLoad(builder.getPtrTy(), slot)), arguments);
+  Value* slot =
+      builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), load_probes(builder), entry);
+  CallInst* call =
+      builder.CreateCall(FunctionType::get(result, types, /*isVarArg=*/false),
+                         unchecked(builder.CreateLoad(builder.getPtrTy(), slot)), arguments);
+  call->setCallingConv(CallingConv::PreserveMost);
   call->setDoesNotThrow();
   call->addFnAttr(Attribute::Cold);
   for (unsigned i = 0; i < types.size(); ++i) {

@@ -33,7 +33,8 @@ std::vector<std::string> words_of(std::string_view name) {
 }
 
 bool has_word(std::string_view name, std::string_view wanted) {
-  return std::ranges::any_of(words_of(name), [&](const std::string& word) { return is_one_of(word, wanted); });
+  return std::ranges::any_of(words_of(name),
+                             [&](const std::string& word) { return is_one_of(word, wanted); });
 }
 
 } // namespace

@@ -57,22 +57,26 @@ std::optional<Field> find_field(const CXXRecordDecl* record, StringRef name) {
     if (field->getName() == name && !field->isZeroSize(context)) {
       return Field{offset, field->getType()};
     }
-    const CXXRecordDecl* inner = record->isUnion() ? nullptr : field->getType()->getAsCXXRecordDecl();
+    const CXXRecordDecl* inner =
+        record->isUnion() ? nullptr : field->getType()->getAsCXXRecordDecl();
     if (const std::optional<Field> found = find_field(inner, name)) {
       return Field{offset + found->offset, found->type};
     }
   }
   for (const CXXBaseSpecifier& specifier : llvm::reverse(record->bases())) {
-    const CXXRecordDecl* base = specifier.isVirtual() ? nullptr : specifier.getType()->getAsCXXRecordDecl();
+    const CXXRecordDecl* base =
+        specifier.isVirtual() ? nullptr : specifier.getType()->getAsCXXRecordDecl();
     if (const std::optional<Field> found = find_field(base, name)) {
-      return Field{static_cast<uint32_t>(layout.getBaseClassOffset(base).getQuantity()) + found->offset,
+      return Field{static_cast<uint32_t>(layout.getBaseClassOffset(base).getQuantity()) +
+                       found->offset,
                    found->type};
     }
   }
   return std::nullopt;
 }
 
-std::optional<LibraryType> apply(const Recipe& recipe, const ClassTemplateSpecializationDecl& record) {
+std::optional<LibraryType> apply(const Recipe& recipe,
+                                 const ClassTemplateSpecializationDecl& record) {
   const std::optional<Field> field = find_field(&record, recipe.field);
   const std::optional<Field> other = find_field(&record, recipe.other_field);
   if (!field || !other) {
@@ -103,21 +107,25 @@ std::optional<LibraryType> apply(const Recipe& recipe, const ClassTemplateSpecia
 
 std::optional<LibraryType> library_type(const RecordDecl& record) {
   const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&record);
-  if (instance == nullptr || !instance->isInStdNamespace() || instance->getTemplateArgs().size() == 0 ||
+  if (instance == nullptr || !instance->isInStdNamespace() ||
+      instance->getTemplateArgs().size() == 0 ||
       instance->getTemplateArgs()[0].getKind() != TemplateArgument::Type) {
     return std::nullopt;
   }
   const StringRef name = instance->getName();
   if (name == "atomic") {
-    return LibraryType{.form = Form::wrapper, .element = instance->getTemplateArgs()[0].getAsType()};
+    return LibraryType{.form = Form::wrapper,
+                       .element = instance->getTemplateArgs()[0].getAsType()};
   }
   if (is_one_of(name, "array stack queue priority_queue")) {
     const std::optional<Field> inner = find_field(instance, name == "array" ? "_M_elems" : "c");
-    return inner ? std::optional(LibraryType{.form = Form::wrapper, .element = inner->type, .offset = inner->offset})
+    return inner ? std::optional(LibraryType{
+                       .form = Form::wrapper, .element = inner->type, .offset = inner->offset})
                  : std::nullopt;
   }
   for (const Recipe& recipe : recipes) {
-    if (std::optional<LibraryType> type = is_one_of(name, recipe.classes) ? apply(recipe, *instance) : std::nullopt) {
+    if (std::optional<LibraryType> type =
+            is_one_of(name, recipe.classes) ? apply(recipe, *instance) : std::nullopt) {
       return type;
     }
   }

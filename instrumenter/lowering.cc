@@ -66,7 +66,8 @@ Marked take_marks(Function& function, const Marks& marks) {
     } else {
       marked.addresses[mark->subject] = address;
       // Parameters are marked before the function's own mark, and locals after it.
-      marked.after_parameters = marked.outline == nullptr ? placeholder(call, marked) : marked.after_parameters;
+      marked.after_parameters =
+          marked.outline == nullptr ? placeholder(call, marked) : marked.after_parameters;
     }
     call->eraseFromParent();
     if (mark->kind != Mark::Kind::variable) {
@@ -104,11 +105,12 @@ public:
   ProbeInserter(Function& function, const Marked& marked, const Plan& plan, unsigned max_elements)
       : function_(function), module_(*function.getParent()), marked_(marked), plan_(plan) {
     IRBuilder<> builder(&function.getEntryBlock().front());
-    frame_ = builder.CreateAlloca(ArrayType::get(builder.getInt64Ty(), plan.frame_bytes / sizeof(uint64_t)));
+    frame_ = builder.CreateAlloca(
+        ArrayType::get(builder.getInt64Ty(), plan.frame_bytes / sizeof(uint64_t)));
     token_ = builder.CreateAlloca(builder.getInt64Ty());
     site_ = builder.CreateAlloca(builder.getInt32Ty());
-    description_ = add_global(
-        ConstantDataArray::getString(module_.getContext(), describe(plan, max_elements), /*AddNull=*/false));
+    description_ = add_global(ConstantDataArray::getString(
+        module_.getContext(), describe(plan, max_elements), /*AddNull=*/false));
     description_->setConstant(true);
     slot_ = add_global(builder.getInt32(0));
   }
@@ -141,11 +143,16 @@ private:
     return global;
   }
 
+  Value* in_frame(IRBuilder<>& builder, size_t offset) const {
+    return builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), frame_, offset);
+  }
+
   void insert_entry(Instruction* place) {
     IRBuilder<> builder(place);
     builder.CreateStore(builder.getInt64(0), token_);
     // The last site is the closing brace, where control can reach that.
-    builder.CreateStore(builder.getInt32(std::max<size_t>(plan_.schema.sites.size(), 1) - 1), site_);
+    builder.CreateStore(builder.getInt32(std::max<size_t>(plan_.schema.sites.size(), 1) - 1),
+                        site_);
     builder.SetInsertPoint(when_recording(place));
     copy_roots(builder, abi::entry_probe, nullptr);
     builder.CreateStore(call_runtime(builder, offsetof(abi::Probes, enter), builder.getInt64Ty(),
@@ -180,9 +187,12 @@ private:
     Value* token = when_recorded(builder, place);
     const auto* returned = dyn_cast<ReturnInst>(place);
     copy_roots(builder, probe, returned == nullptr ? nullptr : returned->getReturnValue());
+    builder.CreateStore(token, in_frame(builder, offsetof(abi::Position, call)));
+    builder.CreateStore(builder.getInt32(probe), in_frame(builder, offsetof(abi::Position, probe)));
+    builder.CreateStore(builder.CreateLoad(builder.getInt32Ty(), site_),
+                        in_frame(builder, offsetof(abi::Position, site)));
     call_runtime(builder, offsetof(abi::Probes, probe), builder.getVoidTy(),
-                 {description_, slot_, frame_, token, builder.getInt32(probe),
-                  builder.CreateLoad(builder.getInt32Ty(), site_)});
+                 {description_, slot_, frame_});
   }
 
   /// After setjmp, tells the runtime that the calls above this one are over.
@@ -190,13 +200,15 @@ private:
     std::vector<Instruction*> places;
     for (Instruction& instruction : instructions(function_)) {
       const auto* call = dyn_cast<CallInst>(&instruction);
-      if (call != nullptr && call->canReturnTwice() && call->getCalledOperand()->getName().contains("setjmp")) {
+      if (call != nullptr && call->canReturnTwice() &&
+          call->getCalledOperand()->getName().contains("setjmp")) {
         places.push_back(instruction.getNextNode());
       }
     }
     for (Instruction* place : places) {
       IRBuilder<> builder(place);
-      call_runtime(builder, offsetof(abi::Probes, resume), builder.getVoidTy(), {when_recorded(builder, place)});
+      call_runtime(builder, offsetof(abi::Probes, resume), builder.getVoidTy(),
+                   {when_recorded(builder, place)});
     }
   }
 
@@ -217,12 +229,13 @@ private:
     if (global == nullptr || bytes_in(global->getValueType()) < root.bytes) {
       return nullptr;
     }
-    return global->isThreadLocal() ? builder.CreateThreadLocalAddress(global) : static_cast<Value*>(global);
+    return global->isThreadLocal() ? builder.CreateThreadLocalAddress(global)
+                                   : static_cast<Value*>(global);
   }
 
   void copy_roots(IRBuilder<>& builder, uint32_t probe, Value* result) {
     for (const Root& root : plan_.probes[probe].roots) {
-      Value* slot = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), frame_, root.offset);
+      Value* slot = in_frame(builder, root.offset);
       if (root.source == Root::Source::self) {
         builder.CreateStore(function_.getArg(function_.hasStructRetAttr() ? 1 : 0), slot);
       } else if (root.source == Root::Source::result && result != nullptr) {
@@ -235,7 +248,8 @@ private:
 
   static void copy_from(IRBuilder<>& builder, const Root& root, Value* address, Value* slot) {
     if (root.by_address) {
-      builder.CreateStore(address != nullptr ? address : ConstantPointerNull::get(builder.getPtrTy()), slot);
+      builder.CreateStore(
+          address != nullptr ? address : ConstantPointerNull::get(builder.getPtrTy()), slot);
     } else if (address != nullptr) {
       unchecked(builder.CreateMemCpy(slot, Align(), address, Align(), root.bytes));
     } else {
@@ -252,7 +266,8 @@ private:
     if (bytes != alignTo(root.bytes, sizeof(uint64_t))) {
       copy_from(builder, root, nullptr, slot);
     } else if (root.by_address) {
-      Value* copy = IRBuilder<>(frame_).CreateAlloca(ArrayType::get(builder.getInt64Ty(), bytes / sizeof(uint64_t)));
+      Value* copy = IRBuilder<>(frame_).CreateAlloca(
+          ArrayType::get(builder.getInt64Ty(), bytes / sizeof(uint64_t)));
       builder.CreateAlignedStore(result, copy, Align());
       builder.CreateStore(copy, slot);
     } else {
@@ -276,7 +291,8 @@ void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) 
   for (const Outline::Inner& inner : marked.outline->inner) {
     for (const auto& [name, local] : inner.locals) {
       const auto found = marked.addresses.find(local);
-      auto* variable = found == marked.addresses.end() ? nullptr : dyn_cast<AllocaInst>(found->second);
+      auto* variable =
+          found == marked.addresses.end() ? nullptr : dyn_cast<AllocaInst>(found->second);
       if (variable != nullptr && !is_contained(painted, variable)) {
         painted.push_back(variable);
       }
@@ -284,24 +300,30 @@ void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) 
   }
 }
 
-void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings, Lowering options) {
+void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings,
+                Lowering options) {
   std::vector<AllocaInst*> painted = exposed_variables(function);
   add_probed_locals(marked, painted);
-  Instruction* start = placeholder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), marked);
+  Instruction* start =
+      placeholder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), marked);
   const bool may_throw = options.has_exceptions && !function.doesNotThrow();
   if (marked.outline->selected) {
     const Plan plan = planner.plan(*marked.outline);
-    Instruction* entry = marked.after_parameters != nullptr ? marked.after_parameters : placeholder(start->getNextNode(), marked);
+    Instruction* entry = marked.after_parameters != nullptr
+                             ? marked.after_parameters
+                             : placeholder(start->getNextNode(), marked);
     ProbeInserter probes(function, marked, plan, settings.max_elements);
     const std::vector<CallInst*> dormant =
-        options.optimizes && none_of(painted, [](const AllocaInst* each) { return is_announced_array(*each); })
+        options.optimizes &&
+                none_of(painted, [](const AllocaInst* each) { return is_announced_array(*each); })
             ? keep_tail_calls(function, probes.token())
             : std::vector<CallInst*>();
     if (may_throw) {
       route_exceptions(function, dormant);
     }
     probes.insert(entry, exits_of(function));
-  } else if (may_throw && any_of(painted, [](const AllocaInst* each) { return is_announced_array(*each); })) {
+  } else if (may_throw &&
+             any_of(painted, [](const AllocaInst* each) { return is_announced_array(*each); })) {
     route_exceptions(function, {});
   }
   paint(painted, start, exits_of(function));
@@ -309,7 +331,8 @@ void instrument(Function& function, Marked& marked, Planner& planner, const Sett
 
 void erase_unused_annotation_text(Module& module) {
   for (GlobalVariable& global : make_early_inc_range(module.globals())) {
-    if (global.getSection() == "llvm.metadata" && global.hasPrivateLinkage() && global.use_empty()) {
+    if (global.getSection() == "llvm.metadata" && global.hasPrivateLinkage() &&
+        global.use_empty()) {
       global.eraseFromParent();
     }
   }

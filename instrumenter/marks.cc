@@ -28,8 +28,9 @@ void Marks::annotate(VarDecl& variable, Mark mark) {
 Stmt* Marks::marker(FunctionDecl& function, const Stmt& at, Mark mark) {
   ASTContext& context = function.getASTContext();
   const SourceLocation location = at.getBeginLoc();
-  VarDecl* local = VarDecl::Create(context, &function, location, location,
-                                   &context.Idents.get("__tacit_mark"), context.IntTy, nullptr, SC_None);
+  VarDecl* local =
+      VarDecl::Create(context, &function, location, location, &context.Idents.get("__tacit_mark"),
+                      context.IntTy, nullptr, SC_None);
   local->setImplicit();
   local->setInit(IntegerLiteral::Create(context, llvm::APInt(context.getIntWidth(context.IntTy), 0),
                                         context.IntTy, location));

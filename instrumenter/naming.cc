@@ -38,10 +38,9 @@ std::string one_line(StringRef text) {
 /// The tokens from `begin` up to `end`, with a blank wherever the source has a gap.
 std::string source_text(SourceLocation begin, SourceLocation end, const ASTContext& context) {
   const SourceManager& sources = context.getSourceManager();
-  const std::string text =
-      Lexer::getSourceText(sources.getExpansionRange(SourceRange(begin, end)), sources,
-                           context.getLangOpts())
-          .str();
+  const std::string text = Lexer::getSourceText(sources.getExpansionRange(SourceRange(begin, end)),
+                                                sources, context.getLangOpts())
+                               .str();
   Lexer lexer(SourceLocation(), context.getLangOpts(), text.data(), text.data(),
               text.data() + text.size());
   std::string result;
@@ -88,10 +87,12 @@ std::string lambda_name(const CXXRecordDecl& lambda) {
 }
 
 std::string own_name(const NamedDecl& decl) {
-  if (const auto* lambda = dyn_cast<CXXRecordDecl>(&decl); lambda != nullptr && lambda->isLambda()) {
+  if (const auto* lambda = dyn_cast<CXXRecordDecl>(&decl);
+      lambda != nullptr && lambda->isLambda()) {
     return lambda_name(*lambda);
   }
-  if (const auto* tag = dyn_cast<TagDecl>(&decl); tag != nullptr && tag->getIdentifier() == nullptr) {
+  if (const auto* tag = dyn_cast<TagDecl>(&decl);
+      tag != nullptr && tag->getIdentifier() == nullptr) {
     const TypedefNameDecl* alias = tag->getTypedefNameForAnonDecl();
     return alias == nullptr ? "" : alias->getNameAsString();
   }
@@ -110,7 +111,8 @@ std::string own_name(const NamedDecl& decl) {
 
 std::string qualified_name(const NamedDecl& decl) {
   std::string name = own_name(decl);
-  for (const DeclContext* scope = decl.getDeclContext(); scope != nullptr; scope = scope->getParent()) {
+  for (const DeclContext* scope = decl.getDeclContext(); scope != nullptr;
+       scope = scope->getParent()) {
     const auto* named = dyn_cast<NamedDecl>(scope);
     const std::string outer = named == nullptr ? "" : own_name(*named);
     name.insert(0, outer.empty() || name.empty() ? outer : outer + "::");
@@ -122,7 +124,8 @@ std::string signature_of(const FunctionDecl& function) {
   std::vector<std::string> parameters;
   for (const ParmVarDecl* parameter : function.parameters()) {
     llvm::raw_string_ostream out(parameters.emplace_back());
-    parameter->getOriginalType().print(out, policy_for(function.getASTContext()), parameter->getName());
+    parameter->getOriginalType().print(out, policy_for(function.getASTContext()),
+                                       parameter->getName());
   }
   if (function.isVariadic()) {
     parameters.emplace_back("...");

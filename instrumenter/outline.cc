@@ -93,7 +93,8 @@ public:
 private:
   [[nodiscard]] const Stmt* body_of_loop(const Stmt& statement) const {
     if (const auto* repeated = dyn_cast<DoStmt>(&statement)) {
-      const std::optional<llvm::APSInt> constant = repeated->getCond()->getIntegerConstantExpr(context_);
+      const std::optional<llvm::APSInt> constant =
+          repeated->getCond()->getIntegerConstantExpr(context_);
       return constant && constant->isZero() ? nullptr : repeated->getBody();
     }
     if (const auto* counted = dyn_cast<ForStmt>(&statement)) {
@@ -107,8 +108,8 @@ private:
   }
 
   void add_loop(Stmt& loop) {
-    Outline::Inner inner{&loop, nullptr, statement_text(loop, context_),
-                         line_of(loop.getBeginLoc(), context_), {}};
+    Outline::Inner inner{
+        &loop, nullptr, statement_text(loop, context_), line_of(loop.getBeginLoc(), context_), {}};
     const SourceManager& sources = context_.getSourceManager();
     std::set<StringRef> names;
     for (VarDecl* local : llvm::reverse(in_scope_)) {
@@ -159,9 +160,15 @@ bool can_fall_off_the_end(const FunctionDecl& function) {
 bool is_users(const Decl& decl, const Settings& settings) {
   const SourceManager& sources = decl.getASTContext().getSourceManager();
   const SourceLocation location = sources.getExpansionLoc(decl.getLocation());
-  return location.isValid() &&
-         (!sources.isInSystemHeader(location) ||
-          (!settings.system_headers.empty() && matches_path(settings.system_headers, file_of(decl))));
+  if (location.isInvalid() || !sources.isInSystemHeader(location)) {
+    return location.isValid();
+  }
+  // CMake declares all that it precompiles to be a system header, so there the path decides.
+  if (decl.isFromASTFile() && !settings.system_folders.empty() &&
+      !matches_path(settings.system_folders, file_of(decl))) {
+    return true;
+  }
+  return !settings.system_headers.empty() && matches_path(settings.system_headers, file_of(decl));
 }
 
 void for_each_function(Decl& decl, const Settings& settings,
@@ -174,7 +181,8 @@ void for_each_function(Decl& decl, const Settings& settings,
     return;
   }
   // A template's own text is never changed: its instantiations are.
-  if (auto* functions = dyn_cast<FunctionTemplateDecl>(&decl); functions != nullptr && is_users(decl, settings)) {
+  if (auto* functions = dyn_cast<FunctionTemplateDecl>(&decl);
+      functions != nullptr && is_users(decl, settings)) {
     for (FunctionDecl* function : functions->specializations()) {
       descend(function->getDefinition() == nullptr ? function : function->getDefinition());
     }
@@ -192,7 +200,8 @@ void for_each_function(Decl& decl, const Settings& settings,
     return;
   }
   llvm::for_each(scope->decls(), descend);
-  if (auto* function = dyn_cast<FunctionDecl>(&decl); function != nullptr && can_be_instrumented(*function)) {
+  if (auto* function = dyn_cast<FunctionDecl>(&decl);
+      function != nullptr && can_be_instrumented(*function)) {
     visit(*function);
   }
 }

@@ -39,7 +39,8 @@ Reached through(const Reached& pointer) {
 bool is_open_ended(const FieldDecl& field) {
   const auto* array = dyn_cast_or_null<ConstantArrayType>(field.getType()->getAsArrayTypeUnsafe());
   return array != nullptr && array->getSize().ule(1) && !field.getParent()->isInStdNamespace() &&
-         std::next(field.getParent()->field_begin(), field.getFieldIndex() + 1) == field.getParent()->field_end();
+         std::next(field.getParent()->field_begin(), field.getFieldIndex() + 1) ==
+             field.getParent()->field_end();
 }
 
 } // namespace
@@ -72,15 +73,22 @@ std::optional<Reached> PathWalker::follow(const Reached& holder, QualType target
   inner.type = target;
   inner.base = static_cast<uint8_t>(registers_++);
   inner.offset = 0;
-  readings_.push_back({{.op = Op::follow, .base = holder.base, .target = inner.base,
-                        .offset = holder.offset, .stride = static_cast<uint32_t>(bytes)}, std::nullopt});
+  readings_.push_back({{.op = Op::follow,
+                        .base = holder.base,
+                        .target = inner.base,
+                        .offset = holder.offset,
+                        .stride = static_cast<uint32_t>(bytes)},
+                       std::nullopt});
   return inner;
 }
 
 void PathWalker::add_address(const Reached& holder, const std::string& name) {
   readings_.push_back({{.op = Op::pointer, .base = holder.base, .offset = holder.offset},
-                       Variable{.name = name, .kind = Kind::pointer, .origin = holder.origin,
-                                .by_value = true, .hidden = true}});
+                       Variable{.name = name,
+                                .kind = Kind::pointer,
+                                .origin = holder.origin,
+                                .by_value = true,
+                                .hidden = true}});
 }
 
 void PathWalker::add_roots(std::span<const Reached> roots) {
@@ -94,7 +102,8 @@ void PathWalker::add_roots(std::span<const Reached> roots) {
       if (pointer.depth + 1 < settings_.depth) {
         limit_ = std::min(limit_, first + max_far_variables);
       }
-      const std::optional<Reached> inner = variables_ < limit_ ? follow(pointer, pointer.type) : std::nullopt;
+      const std::optional<Reached> inner =
+          variables_ < limit_ ? follow(pointer, pointer.type) : std::nullopt;
       if (inner) {
         add(*inner, {});
       }
@@ -135,12 +144,14 @@ void PathWalker::add_scalar(const Reached& value, Variable variable) {
   variable.name = value.name;
   variable.group = evidence_.comparability.group(value.term);
   Step step{.op = variable.kind == Kind::pointer ? Op::pointer : Op::scalar,
-            .flags = flags_for(variable), .width = variable.width};
+            .flags = flags_for(variable),
+            .width = variable.width};
   const bool was_passed = value.origin == Origin::parameter || value.origin == Origin::result;
   if (was_passed && value.base == 0 && !value.is_field && variable.width < sizeof(int)) {
     step.flags &= static_cast<uint8_t>(~abi::may_be_painted); // more likely a true value
   }
-  if (value.bit_count != 0 || (variable.bits < 8 * variable.width && variable.kind != Kind::boolean)) {
+  if (value.bit_count != 0 ||
+      (variable.bits < 8 * variable.width && variable.kind != Kind::boolean)) {
     variable.bits = value.bit_count != 0 ? std::min(value.bit_count, variable.bits) : variable.bits;
     step.op = Op::bits;
     step.stride = value.first_bit;
@@ -157,19 +168,24 @@ void PathWalker::add_distance(const Reached& end, std::span<const Reached> sibli
     return;
   }
   const Reached& from = *(&end - 1);
-  if (from.type->isPointerType() && context_.hasSameUnqualifiedType(from.type->getPointeeType(), target)) {
+  if (from.type->isPointerType() &&
+      context_.hasSameUnqualifiedType(from.type->getPointeeType(), target)) {
     emit(from,
          {.name = "distance(" + from.name + ", " + end.name + ")",
           .group = evidence_.comparability.group(from.term.index())},
-         {.op = Op::distance, .other_base = end.base, .other_width = sizeof(void*),
-          .other_offset = end.offset, .stride = static_cast<uint32_t>(stride)});
+         {.op = Op::distance,
+          .other_base = end.base,
+          .other_width = sizeof(void*),
+          .other_offset = end.offset,
+          .stride = static_cast<uint32_t>(stride)});
   }
 }
 
 void PathWalker::add_pointee(const Reached& pointer, std::span<const Reached> siblings) {
   using Form = Pointee::Form;
   const QualType target = pointer.type->getPointeeType();
-  const Pointee pointee = bytes_of(target, context_) == 0 ? Pointee{} : pointee_of(pointer, siblings, evidence_);
+  const Pointee pointee =
+      bytes_of(target, context_) == 0 ? Pointee{} : pointee_of(pointer, siblings, evidence_);
   if (pointee.form == Form::unread) {
     return;
   }
@@ -185,8 +201,8 @@ void PathWalker::add_pointee(const Reached& pointer, std::span<const Reached> si
             .flags = static_cast<uint8_t>(is_char ? abi::is_text : 0),
             .count = pointer.declared_size};
   // The length that comes with a buffer to be filled is its capacity.
-  if (pointee.form == Form::string ||
-      (is_char && pointee.form == Form::counted && !target.isConstQualified() && !pointer.is_field)) {
+  if (pointee.form == Form::string || (is_char && pointee.form == Form::counted &&
+                                       !target.isConstQualified() && !pointer.is_field)) {
     step.flags |= abi::ends_at_nul;
   }
   std::string length;
@@ -195,7 +211,9 @@ void PathWalker::add_pointee(const Reached& pointer, std::span<const Reached> si
     step.other_offset = bound->offset;
     step.other_width = static_cast<uint8_t>(std::min<uint64_t>(bytes_of(bound->type, context_), 8));
     step.flags |= bound->type->isSignedIntegerType() ? abi::other_is_signed : 0;
-    const std::string name = step.op == Op::counted ? bound->name : "distance(" + pointer.name + ", " + bound->name + ")";
+    const std::string name = step.op == Op::counted
+                                 ? bound->name
+                                 : "distance(" + pointer.name + ", " + bound->name + ")";
     length = (step.flags & abi::ends_at_nul) == 0 ? name : "";
   }
   add_sequence(through(pointer), operand(pointer.name) + "[]", target, step, length);
@@ -210,7 +228,8 @@ void PathWalker::add_single(const Reached& pointer, QualType target) {
   inner.term = pointer.term.element();
   inner.depth -= 1;
   pending_.push_back(inner);
-  if (const RecordDecl* record = struct_of(target); record != nullptr && !names_a_successor(pointer.own_name)) {
+  if (const RecordDecl* record = struct_of(target);
+      record != nullptr && !names_a_successor(pointer.own_name)) {
     add_list(pointer, *record);
   }
 }
@@ -218,13 +237,15 @@ void PathWalker::add_single(const Reached& pointer, QualType target) {
 void PathWalker::add_list(const Reached& pointer, const RecordDecl& node) {
   for (const FieldPlace& field : fields_of(node, settings_)) {
     QualType link = field.decl->getType();
-    const std::optional<LibraryType> smart = struct_of(link) == nullptr ? std::nullopt : library_type(*struct_of(link));
+    const std::optional<LibraryType> smart =
+        struct_of(link) == nullptr ? std::nullopt : library_type(*struct_of(link));
     const bool is_smart = smart && smart->form == LibraryType::Form::pointer;
     link = is_smart ? smart->element : link->getPointeeType();
     if (!link.isNull() && struct_of(link) == &node && names_a_successor(field.name)) {
       add_sequence(through(pointer), operand(pointer.name) + "[->" + field.name + "]", link,
                    {.op = Op::linked,
-                    .other_offset = static_cast<uint32_t>(field.bit_offset / 8) + (is_smart ? smart->offset : 0)});
+                    .other_offset = static_cast<uint32_t>(field.bit_offset / 8) +
+                                    (is_smart ? smart->offset : 0)});
       return;
     }
   }
@@ -245,7 +266,8 @@ void PathWalker::add_sequence(const Reached& owner, const std::string& name, Qua
   if (bytes == 0 || element.isVolatileQualified()) {
     return;
   }
-  const bool has_elements = step.op != Op::length && step.op != Op::deque_size && step.op != Op::bit_size;
+  const bool has_elements =
+      step.op != Op::length && step.op != Op::deque_size && step.op != Op::bit_size;
   const std::optional<Variable> scalar = has_elements ? scalar_of(element, context_) : std::nullopt;
   Variable variable = scalar.value_or(Variable{.kind = Kind::opaque, .width = 0});
   variable.name = name;
@@ -265,7 +287,8 @@ void PathWalker::add_sequence(const Reached& owner, const std::string& name, Qua
   }
 }
 
-void PathWalker::add_element_fields(const Reached& owner, const Variable& whole, QualType element, Step step) {
+void PathWalker::add_element_fields(const Reached& owner, const Variable& whole, QualType element,
+                                    Step step) {
   const RecordDecl* record = struct_of(element);
   if (record == nullptr || library_type(*record)) {
     return;
@@ -275,8 +298,8 @@ void PathWalker::add_element_fields(const Reached& owner, const Variable& whole,
   for (const FieldPlace& field : fields_of(*record, settings_)) {
     std::optional<Variable> variable = scalar_of(field.decl->getType(), context_);
     const bool is_link = step.op == Op::linked && field.decl->getType()->isPointerType();
-    if (!variable || is_link || field.decl->isBitField() || field.decl->getType().isVolatileQualified() ||
-        ++count > max_element_fields) {
+    if (!variable || is_link || field.decl->isBitField() ||
+        field.decl->getType().isVolatileQualified() || ++count > max_element_fields) {
       continue;
     }
     variable->name = whole.name + "." + field.name;
@@ -304,18 +327,27 @@ void PathWalker::add_library_value(const Reached& value, const LibraryType& libr
     inner.type = context_.getPointerType(context_.getBaseElementType(library.element));
     add_scalar(inner, {.kind = Kind::pointer});
     if (inner.depth > 0 && is_array) {
-      add_sequence(through(inner), operand(inner.name) + "[]", inner.type->getPointeeType(), {.op = Op::extent});
+      add_sequence(through(inner), operand(inner.name) + "[]", inner.type->getPointeeType(),
+                   {.op = Op::extent});
     } else if (inner.depth > 0) {
       add_single(inner, library.element);
     }
   } else if (library.form == Form::optional && registers_ < abi::register_count) {
     const std::string flag = operand(value.name) + ".has_value()";
-    emit(value, {.name = flag, .kind = Kind::boolean, .width = 1, .bits = 1, .is_signed = false,
-                 .group = evidence_.comparability.group({})},
+    emit(value,
+         {.name = flag,
+          .kind = Kind::boolean,
+          .width = 1,
+          .bits = 1,
+          .is_signed = false,
+          .group = evidence_.comparability.group({})},
          {.op = Op::scalar, .flags = abi::is_boolean, .width = 1, .offset = library.other_offset});
     inner.base = static_cast<uint8_t>(registers_++);
-    readings_.push_back({{.op = Op::engaged, .base = value.base, .target = inner.base,
-                          .offset = value.offset + library.other_offset}, std::nullopt});
+    readings_.push_back({{.op = Op::engaged,
+                          .base = value.base,
+                          .target = inner.base,
+                          .offset = value.offset + library.other_offset},
+                         std::nullopt});
     inner.name = "*" + value.name;
     inner.prefix = operand(value.name) + "->";
     inner.term = value.term.element();
@@ -323,17 +355,20 @@ void PathWalker::add_library_value(const Reached& value, const LibraryType& libr
     add(inner, {});
   } else if (library.form == Form::sequence && bytes_of(library.element, context_) != 0) {
     const bool is_text = library.is_string && bytes_of(library.element, context_) == 1;
-    const auto alignment = static_cast<uint64_t>(context_.getTypeAlignInChars(library.element).getQuantity());
+    const auto alignment =
+        static_cast<uint64_t>(context_.getTypeAlignInChars(library.element).getQuantity());
     inner.by_value = value.by_value && !library.is_view;
-    inner.read_only = library.is_view ? library.is_string || library.element.isConstQualified() : value.read_only;
-    add_sequence(inner, operand(value.name) + "[]", library.element,
-                 {.op = library.op,
-                  .flags = static_cast<uint8_t>(is_text ? abi::is_text : 0),
-                  .other_base = value.base,
-                  .other_width = sizeof(size_t),
-                  .other_offset = library.op == Op::linked ? 0 : value.offset + library.other_offset,
-                  .element_offset = static_cast<uint32_t>(llvm::alignTo(library.node_header, alignment)),
-                  .count = library.count});
+    inner.read_only =
+        library.is_view ? library.is_string || library.element.isConstQualified() : value.read_only;
+    add_sequence(
+        inner, operand(value.name) + "[]", library.element,
+        {.op = library.op,
+         .flags = static_cast<uint8_t>(is_text ? abi::is_text : 0),
+         .other_base = value.base,
+         .other_width = sizeof(size_t),
+         .other_offset = library.op == Op::linked ? 0 : value.offset + library.other_offset,
+         .element_offset = static_cast<uint32_t>(llvm::alignTo(library.node_header, alignment)),
+         .count = library.count});
   }
 }
 
@@ -352,7 +387,8 @@ void PathWalker::add_fields(const Reached& value, const RecordDecl& record) {
     field.offset += static_cast<uint32_t>(place.bit_offset / 8);
     field.is_field = true;
     field.declared_size = 0;
-    field.read_only = (value.read_only && !place.decl->isMutable()) || field.type.isConstQualified();
+    field.read_only =
+        (value.read_only && !place.decl->isMutable()) || field.type.isConstQualified();
     if (place.decl->isBitField()) {
       field.first_bit = static_cast<uint8_t>(place.bit_offset % 8);
       field.bit_count = static_cast<uint8_t>(std::min(place.decl->getBitWidthValue(context_), 64U));

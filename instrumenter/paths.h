@@ -43,7 +43,8 @@ private:
   /// `step` says where the elements are. `name` is the contents' name, such as `a[]`.
   void add_sequence(const Reached& owner, const std::string& name, clang::QualType element,
                     abi::Step step, const std::string& length = "");
-  void add_element_fields(const Reached& owner, const Variable& whole, clang::QualType element, abi::Step step);
+  void add_element_fields(const Reached& owner, const Variable& whole, clang::QualType element,
+                          abi::Step step);
   void emit(const Reached& value, Variable variable, abi::Step step);
 
   const clang::ASTContext& context_;

@@ -25,7 +25,7 @@ struct ProbePlan {
 struct Plan {
   FunctionSchema schema;
   std::vector<ProbePlan> probes; ///< one for each of the schema's
-  uint32_t frame_bytes = 0;
+  uint32_t frame_bytes = sizeof(abi::Position);
 };
 
 } // namespace tacit

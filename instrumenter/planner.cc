@@ -28,14 +28,16 @@ bool is_in_main_file(const Decl& decl) {
 bool is_recorded_global(const VarDecl& global, const Settings& settings) {
   const QualType type = global.getMostRecentDecl()->getType();
   return is_users(global, settings) && !global.isImplicit() && !global.isWeak() &&
-         global.getStorageClass() != SC_Register && !global.isConstexpr() && !type->isReferenceType() &&
+         global.getStorageClass() != SC_Register && !global.isConstexpr() &&
+         !type->isReferenceType() &&
          !global.getASTContext().getBaseElementType(type).isConstQualified() &&
          !global.getName().empty() && bytes_of(type, global.getASTContext()) != 0;
 }
 
 std::string symbol_of(const VarDecl& global) {
   const auto* function = dyn_cast_or_null<FunctionDecl>(global.getParentFunctionOrMethod());
-  if (global.isStaticLocal() && function != nullptr && !global.getASTContext().getLangOpts().CPlusPlus) {
+  if (global.isStaticLocal() && function != nullptr &&
+      !global.getASTContext().getLangOpts().CPlusPlus) {
     return function->getNameAsString() + "." + global.getNameAsString();
   }
   return ASTNameGenerator(global.getASTContext()).getName(&global);
@@ -60,7 +62,8 @@ void qualify_members(Readings& readings, const std::set<std::string>& taken) {
 
 class FunctionPlanner {
 public:
-  FunctionPlanner(const Outline& outline, const Settings& settings, std::vector<const BodyFacts*> facts)
+  FunctionPlanner(const Outline& outline, const Settings& settings,
+                  std::vector<const BodyFacts*> facts)
       : outline_(outline), function_(*outline.function), context_(function_.getASTContext()),
         settings_(settings), facts_(std::move(facts)) {
     for (const BodyFacts* each : facts_) {
@@ -72,7 +75,8 @@ public:
       }
     }
     // A function may count what its callees do.
-    const std::set<const FunctionDecl*> direct(facts_[0]->callees.begin(), facts_[0]->callees.end());
+    const std::set<const FunctionDecl*> direct(facts_[0]->callees.begin(),
+                                               facts_[0]->callees.end());
     for (const BodyFacts* callee : llvm::ArrayRef(facts_).take_front(direct.size() + 1)) {
       comparability_.merge(facts_[0]->counter, callee->counter);
     }
@@ -98,11 +102,13 @@ public:
               {is_constructor ? only_hidden(members) : members, parameters, globals});
     add_probe({PointKind::exit, "", line},
               {plan_result(), is_destructor ? Part{} : later(members), later(parameters), globals});
-    add_probe({PointKind::thrown, "", line},
-              {is_constructor || is_destructor ? Part{} : later(members), later(parameters), globals});
+    add_probe(
+        {PointKind::thrown, "", line},
+        {is_constructor || is_destructor ? Part{} : later(members), later(parameters), globals});
     for (const Outline::Inner& inner : outline_.inner) {
       if (inner.loop != nullptr) {
-        add_probe({PointKind::loop, inner.text, inner.line}, {plan_locals(inner), later(members), globals});
+        add_probe({PointKind::loop, inner.text, inner.line},
+                  {plan_locals(inner), later(members), globals});
       } else {
         add_probe({PointKind::mark, inner.text, inner.line}, {plan_locals(inner)});
       }
@@ -129,7 +135,8 @@ private:
     schema.conditions = conditions_of(function_, *facts_[0]);
     schema.subscripts = subscripts_of(function_, *facts_[0]);
     for (const int64_t constant : facts_[0]->constants) {
-      if (schema.constants.size() < max_constants && !llvm::is_contained(schema.constants, constant)) {
+      if (schema.constants.size() < max_constants &&
+          !llvm::is_contained(schema.constants, constant)) {
         schema.constants.push_back(constant);
       }
     }
@@ -147,7 +154,8 @@ private:
                                         !value.type.isTriviallyCopyableType(context_));
     root.bytes = static_cast<uint32_t>(bytes);
     root.offset = value.offset = plan_.frame_bytes;
-    plan_.frame_bytes += static_cast<uint32_t>(llvm::alignTo(root.by_address ? sizeof(void*) : bytes, 8));
+    plan_.frame_bytes +=
+        static_cast<uint32_t>(llvm::alignTo(root.by_address ? sizeof(void*) : bytes, 8));
     part.roots.push_back(root);
     value.own_name = value.name;
     value.depth = settings_.depth;
@@ -173,8 +181,10 @@ private:
     PathWalker paths = walker();
     const QualType type = context_.getPointerType(method->getFunctionObjectParameterType());
     const std::optional<Reached> self =
-        place(part, paths, {Root::Source::self}, {.name = "this", .type = type, .origin = Origin::member});
-    std::optional<Reached> object = self ? paths.follow(*self, type->getPointeeType()) : std::nullopt;
+        place(part, paths, {Root::Source::self},
+              {.name = "this", .type = type, .origin = Origin::member});
+    std::optional<Reached> object =
+        self ? paths.follow(*self, type->getPointeeType()) : std::nullopt;
     if (!self || !object) {
       return {};
     }
@@ -190,10 +200,12 @@ private:
     }
     const bool is_public = method->getAccess() == AS_public;
     if (!method->getParent()->isLambda()) {
-      plan_.schema.objects.push_back(
-          {.type = qualified_name(*method->getParent()), .address = "this", .origin = Origin::member,
-           .on_entry = is_public && !isa<CXXConstructorDecl>(method),
-           .on_exit = isa<CXXConstructorDecl>(method) || (is_public && !isa<CXXDestructorDecl>(method))});
+      plan_.schema.objects.push_back({.type = qualified_name(*method->getParent()),
+                                      .address = "this",
+                                      .origin = Origin::member,
+                                      .on_entry = is_public && !isa<CXXConstructorDecl>(method),
+                                      .on_exit = isa<CXXConstructorDecl>(method) ||
+                                                 (is_public && !isa<CXXDestructorDecl>(method))});
     }
     return part;
   }
@@ -218,10 +230,15 @@ private:
 
   std::optional<Reached> place_variable(Part& part, PathWalker& paths, const VarDecl& variable,
                                         const std::string& name, Origin origin) {
-    Reached value{.name = name, .type = variable.getType(), .term = {variable.getCanonicalDecl()},
-                  .origin = origin, .by_value = origin == Origin::parameter};
+    Reached value{.name = name,
+                  .type = variable.getType(),
+                  .term = {variable.getCanonicalDecl()},
+                  .origin = origin,
+                  .by_value = origin == Origin::parameter};
     const auto* parameter = dyn_cast<ParmVarDecl>(&variable);
-    if (const auto* array = parameter == nullptr ? nullptr : context_.getAsConstantArrayType(parameter->getOriginalType())) {
+    if (const auto* array = parameter == nullptr
+                                ? nullptr
+                                : context_.getAsConstantArrayType(parameter->getOriginalType())) {
       value.declared_size = static_cast<uint32_t>(array->getSize().getLimitedValue(UINT32_MAX));
     }
     return place(part, paths, {Root::Source::variable, &variable}, value);
@@ -233,12 +250,15 @@ private:
     std::vector<Reached> values;
     for (const ParmVarDecl* parameter : function_.parameters()) {
       std::string name = parameter->getNameAsString();
-      const auto same_name = [&](const ParmVarDecl* other) { return other->getName() == parameter->getName(); };
+      const auto same_name = [&](const ParmVarDecl* other) {
+        return other->getName() == parameter->getName();
+      };
       if (llvm::count_if(function_.parameters(), same_name) > 1 && !name.empty()) {
         name += "_" + std::to_string(parameter->getFunctionScopeIndex()); // one of a pack
       }
       if (const std::optional<Reached> value =
-              name.empty() ? std::nullopt : place_variable(part, paths, *parameter, name, Origin::parameter)) {
+              name.empty() ? std::nullopt
+                           : place_variable(part, paths, *parameter, name, Origin::parameter)) {
         values.push_back(*value);
         note_object(*value, parameter->getType());
       }
@@ -254,8 +274,8 @@ private:
     std::vector<Reached> values;
     for (const auto& [name, local] : inner.locals) {
       const bool is_parameter = isa<ParmVarDecl>(local);
-      if (std::optional<Reached> value =
-              place_variable(part, paths, *local, name, is_parameter ? Origin::parameter : Origin::local)) {
+      if (std::optional<Reached> value = place_variable(
+              part, paths, *local, name, is_parameter ? Origin::parameter : Origin::local)) {
         value->by_value = false;
         values.push_back(*value);
       }
@@ -264,9 +284,11 @@ private:
     part.readings = paths.take();
     // A parameter that never changes is known from the entry.
     std::erase_if(part.readings, [&](const Reading& reading) {
-      return reading.variable && std::ranges::any_of(function_.parameters(), [&](const ParmVarDecl* parameter) {
+      return reading.variable &&
+             std::ranges::any_of(function_.parameters(), [&](const ParmVarDecl* parameter) {
                return inner.loop != nullptr && reading.variable->origin == Origin::parameter &&
-                      parameter->getName() == reading.variable->name && parameter->getType()->isScalarType() &&
+                      parameter->getName() == reading.variable->name &&
+                      parameter->getType()->isScalarType() &&
                       !facts_[0]->assigned.contains(parameter);
              });
     });
@@ -280,15 +302,20 @@ private:
     std::set<const VarDecl*> seen;
     for (const BodyFacts* each : facts_) {
       for (const VarDecl* global : each->globals) {
-        if (values.size() == max_globals || !seen.insert(global).second || !is_recorded_global(*global, settings_)) {
+        if (values.size() == max_globals || !seen.insert(global).second ||
+            !is_recorded_global(*global, settings_)) {
           continue;
         }
-        const bool is_own = global->isStaticLocal() && global->getParentFunctionOrMethod() == &function_;
-        const std::string name = is_own || global->isLocalExternDecl() ? global->getNameAsString() : qualified_name(*global);
+        const bool is_own =
+            global->isStaticLocal() && global->getParentFunctionOrMethod() == &function_;
+        const std::string name = is_own || global->isLocalExternDecl() ? global->getNameAsString()
+                                                                       : qualified_name(*global);
         const Reached value{.name = taken_.insert(name).second ? name : "::" + name,
-                            .type = global->getMostRecentDecl()->getType(), .term = {global},
+                            .type = global->getMostRecentDecl()->getType(),
+                            .term = {global},
                             .origin = Origin::global};
-        if (const std::optional<Reached> placed = place(part, paths, {Root::Source::global, nullptr, symbol_of(*global)}, value)) {
+        if (const std::optional<Reached> placed =
+                place(part, paths, {Root::Source::global, nullptr, symbol_of(*global)}, value)) {
           values.push_back(*placed);
         }
       }
@@ -302,9 +329,11 @@ private:
     Part part;
     PathWalker paths = walker();
     const QualType type = function_.getReturnType().getUnqualifiedType();
-    if (const std::optional<Reached> value =
-            place(part, paths, {Root::Source::result},
-                  {.name = "return", .type = type, .term = {function_.getCanonicalDecl()}, .origin = Origin::result})) {
+    if (const std::optional<Reached> value = place(part, paths, {Root::Source::result},
+                                                   {.name = "return",
+                                                    .type = type,
+                                                    .term = {function_.getCanonicalDecl()},
+                                                    .origin = Origin::result})) {
       paths.add_roots({&*value, 1});
       if (function_.isExternallyVisible()) {
         note_object(*value, type);
@@ -317,12 +346,14 @@ private:
   /// What can have changed since the entry. The frame still holds the roots.
   static Part later(const Part& part) {
     Part changed{.readings = part.readings};
-    std::erase_if(changed.readings, [](const Reading& each) { return each.variable && each.variable->by_value; });
+    std::erase_if(changed.readings,
+                  [](const Reading& each) { return each.variable && each.variable->by_value; });
     return changed;
   }
 
   static Part only_hidden(Part part) {
-    std::erase_if(part.readings, [](const Reading& each) { return !each.variable || !each.variable->hidden; });
+    std::erase_if(part.readings,
+                  [](const Reading& each) { return !each.variable || !each.variable->hidden; });
     return part;
   }
 

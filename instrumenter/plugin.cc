@@ -8,6 +8,7 @@
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Lex/HeaderSearchOptions.h>
 #include <llvm/Passes/PassBuilder.h>
 
 namespace tacit {
@@ -17,7 +18,8 @@ using namespace clang;
 
 class ProbePass : public llvm::PassInfoMixin<ProbePass> {
 public:
-  ProbePass(std::shared_ptr<const Marks> marks, Lowering options) : marks_(std::move(marks)), options_(options) {}
+  ProbePass(std::shared_ptr<const Marks> marks, Lowering options)
+      : marks_(std::move(marks)), options_(options) {}
 
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) {
     lower_marks(module, *marks_, options_);
@@ -66,29 +68,38 @@ private:
 bool generates_code(const CompilerInstance& compiler) {
   const frontend::ActionKind action = compiler.getFrontendOpts().ProgramAction;
   return !compiler.getCodeGenOpts().DisableLLVMPasses &&
-         (action == frontend::EmitObj || action == frontend::EmitAssembly || action == frontend::EmitBC ||
-          action == frontend::EmitLLVM);
+         (action == frontend::EmitObj || action == frontend::EmitAssembly ||
+          action == frontend::EmitBC || action == frontend::EmitLLVM);
 }
 
 class Plugin : public PluginASTAction {
 protected:
   ActionType getActionType() override { return AddBeforeMainAction; }
 
-  bool ParseArgs(const CompilerInstance& compiler, const std::vector<std::string>& arguments) override {
+  bool ParseArgs(const CompilerInstance& compiler,
+                 const std::vector<std::string>& arguments) override {
     DiagnosticsEngine& diagnostics = compiler.getDiagnostics();
     try {
       for (const std::string& argument : arguments) {
         settings_.apply(argument);
       }
     } catch (const Error& error) {
-      diagnostics.Report(diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "tacit: %0")) << error.what();
+      diagnostics.Report(diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "tacit: %0"))
+          << error.what();
       return false;
     }
+    for (const HeaderSearchOptions::Entry& entry : compiler.getHeaderSearchOpts().UserEntries) {
+      if (std::error_code ignored; entry.Group > frontend::IndexHeaderMap) {
+        settings_.system_folders.push_back(std::filesystem::weakly_canonical(entry.Path, ignored));
+      }
+    }
     const llvm::Triple& target = compiler.getTarget().getTriple();
-    return generates_code(compiler) && target.isOSLinux() && target.isArch64Bit() && !target.isX32();
+    return generates_code(compiler) && target.isOSLinux() && target.isArch64Bit() &&
+           !target.isX32();
   }
 
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler,
+                                                 StringRef /*file*/) override {
     auto marks = std::make_shared<Marks>(settings_);
     CodeGenOptions& generation = compiler.getCodeGenOpts();
     const Lowering options{.optimizes = generation.OptimizationLevel > 0,

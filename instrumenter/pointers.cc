@@ -12,12 +12,13 @@ using namespace clang;
 using Form = Pointee::Form;
 
 bool can_count(const Reached& value) {
-  return value.type->isIntegerType() && !value.type->isBooleanType() && !value.type->isEnumeralType() &&
-         !value.type.isVolatileQualified() && value.bit_count == 0;
+  return value.type->isIntegerType() && !value.type->isBooleanType() &&
+         !value.type->isEnumeralType() && !value.type.isVolatileQualified() && value.bit_count == 0;
 }
 
 bool is_plain_char(QualType type) {
-  return type->isSpecificBuiltinType(BuiltinType::Char_S) || type->isSpecificBuiltinType(BuiltinType::Char_U);
+  return type->isSpecificBuiltinType(BuiltinType::Char_S) ||
+         type->isSpecificBuiltinType(BuiltinType::Char_U);
 }
 
 bool same_pointee(const Reached& a, const Reached& b) {
@@ -32,15 +33,18 @@ const Reached* find(std::span<const Reached> siblings, Test test) {
 }
 
 const Reached* length_of_field(const Reached& pointer, std::span<const Reached> fields) {
-  const bool is_data = names_several(pointer.own_name) || is_plain_char(pointer.type->getPointeeType());
+  const bool is_data =
+      names_several(pointer.own_name) || is_plain_char(pointer.type->getPointeeType());
   const auto pointers = std::ranges::count_if(fields, [](const Reached& each) {
     return each.type->isPointerType() && !each.type->isFunctionPointerType();
   });
-  if (!is_data || find(fields, [](const Reached& each) { return names_a_start(each.own_name); }) != nullptr) {
+  if (!is_data ||
+      find(fields, [](const Reached& each) { return names_a_start(each.own_name); }) != nullptr) {
     return nullptr;
   }
   return find(fields, [&](const Reached& each) {
-    return can_count(each) && names_only_a_length(each.own_name) && (pointers == 1 || &each == &pointer + 1);
+    return can_count(each) && names_only_a_length(each.own_name) &&
+           (pointers == 1 || &each == &pointer + 1);
   });
 }
 
@@ -60,17 +64,20 @@ const Reached* length_of_parameter(const Reached& pointer, std::span<const Reach
     return after.data();
   }
   // Of several candidates, as a matrix's rows and columns are, none is the length.
-  return std::ranges::count_if(parameters, indexes_it) == 1 && !is_plain_char(pointer.type->getPointeeType())
+  return std::ranges::count_if(parameters, indexes_it) == 1 &&
+                 !is_plain_char(pointer.type->getPointeeType())
              ? find(parameters, indexes_it)
              : nullptr;
 }
 
 } // namespace
 
-Pointee pointee_of(const Reached& pointer, std::span<const Reached> siblings, PointerEvidence evidence) {
+Pointee pointee_of(const Reached& pointer, std::span<const Reached> siblings,
+                   PointerEvidence evidence) {
   const QualType target = pointer.type->getPointeeType();
   const bool is_struct = struct_of(target) != nullptr;
-  if (pointer.depth == 0 || target.isVolatileQualified() || (!is_struct && names_an_end(pointer.own_name))) {
+  if (pointer.depth == 0 || target.isVolatileQualified() ||
+      (!is_struct && names_an_end(pointer.own_name))) {
     return {};
   }
   if (const Reached* length = find(siblings, [&](const Reached& each) {
@@ -78,7 +85,9 @@ Pointee pointee_of(const Reached& pointer, std::span<const Reached> siblings, Po
       })) {
     return {Form::counted, length};
   }
-  const Form unbounded = is_plain_char(target) ? Form::string : is_struct ? Form::single : Form::extent;
+  const Form unbounded = is_plain_char(target) ? Form::string
+                         : is_struct           ? Form::single
+                                               : Form::extent;
   if (pointer.is_field) {
     const Reached* length = length_of_field(pointer, siblings);
     return {length != nullptr ? Form::counted : unbounded, length};
@@ -89,7 +98,8 @@ Pointee pointee_of(const Reached& pointer, std::span<const Reached> siblings, Po
   const bool is_indexed = evidence.comparability.has_use(pointer.term, indexed);
   const bool is_passed_on = evidence.comparability.has_use(pointer.term, passed_on);
   if (!is_indexed && (is_struct || !is_passed_on)) {
-    return {is_struct || evidence.comparability.has_use(pointer.term, dereferenced) ? Form::single : Form::unread};
+    return {is_struct || evidence.comparability.has_use(pointer.term, dereferenced) ? Form::single
+                                                                                    : Form::unread};
   }
   if (pointer.origin == Origin::parameter && !siblings.empty()) {
     const Reached* next = &pointer == &siblings.back() ? nullptr : &pointer + 1;

@@ -43,6 +43,7 @@ struct PointerEvidence {
 };
 
 /// A field is judged by declarations alone, so that a type looks the same in every function.
-Pointee pointee_of(const Reached& pointer, std::span<const Reached> siblings, PointerEvidence evidence);
+Pointee pointee_of(const Reached& pointer, std::span<const Reached> siblings,
+                   PointerEvidence evidence);
 
 } // namespace tacit

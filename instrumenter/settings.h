@@ -17,8 +17,9 @@ struct Settings {
   Patterns include_functions;
   Patterns exclude_functions;
   Patterns system_headers;
-  Patterns loops;     ///< functions whose loop heads are points
-  unsigned depth = 2; ///< pointers followed from a parameter or a global
+  Patterns loops;          ///< functions whose loop heads are points
+  Patterns system_folders; ///< the compiler's own; not a setting of the user's
+  unsigned depth = 2;      ///< pointers followed from a parameter or a global
   unsigned max_elements = 256;
 
   /// `setting` is NAME=VALUE. Throws an Error that says what is wrong, but not where.

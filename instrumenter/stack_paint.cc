@@ -17,11 +17,15 @@ using namespace llvm;
 constexpr uint64_t max_painted_bytes = uint64_t{1} << 16U;
 
 uint64_t element_bytes(const AllocaInst& variable) {
-  return variable.getModule()->getDataLayout().getTypeAllocSize(variable.getAllocatedType()).getKnownMinValue();
+  return variable.getModule()
+      ->getDataLayout()
+      .getTypeAllocSize(variable.getAllocatedType())
+      .getKnownMinValue();
 }
 
 void announce(IRBuilder<>& builder, size_t entry, AllocaInst& array) {
-  call_runtime(builder, entry, builder.getVoidTy(), {&array, builder.getInt64(element_bytes(array))});
+  call_runtime(builder, entry, builder.getVoidTy(),
+               {&array, builder.getInt64(element_bytes(array))});
 }
 
 void begin_life(IRBuilder<>& builder, AllocaInst& variable) {
@@ -29,7 +33,8 @@ void begin_life(IRBuilder<>& builder, AllocaInst& variable) {
   Value* bytes = builder.CreateMul(count, builder.getInt64(element_bytes(variable)));
   Value* limit = builder.getInt64(max_painted_bytes);
   bytes = builder.CreateSelect(builder.CreateICmpULT(bytes, limit), bytes, limit);
-  unchecked(builder.CreateMemSet(&variable, builder.getInt8(abi::paint), bytes, variable.getAlign()));
+  unchecked(
+      builder.CreateMemSet(&variable, builder.getInt8(abi::paint), bytes, variable.getAlign()));
   if (is_announced_array(variable)) {
     announce(builder, offsetof(abi::Probes, array_begins), variable);
   }
@@ -47,7 +52,8 @@ void end_lives(Instruction* place, ArrayRef<AllocaInst*> arrays) {
 std::vector<Instruction*> lifetime_marks(AllocaInst& variable, Intrinsic::ID kind) {
   std::vector<Instruction*> marks;
   for (User* user : variable.users()) {
-    if (auto* call = dyn_cast<IntrinsicInst>(user); call != nullptr && call->getIntrinsicID() == kind) {
+    if (auto* call = dyn_cast<IntrinsicInst>(user);
+        call != nullptr && call->getIntrinsicID() == kind) {
       marks.push_back(call);
     }
   }
@@ -100,7 +106,9 @@ void paint(ArrayRef<AllocaInst*> variables, Instruction* start, ArrayRef<Instruc
   for (Instruction* exit : exits) {
     // A return has passed the end of every lifetime that is marked. An exception may not have.
     std::vector<AllocaInst*> alive = arrays;
-    std::erase_if(alive, [&](AllocaInst* each) { return isa<ReturnInst>(exit) && !is_contained(from_the_start, each); });
+    std::erase_if(alive, [&](AllocaInst* each) {
+      return isa<ReturnInst>(exit) && !is_contained(from_the_start, each);
+    });
     end_lives(exit, alive);
   }
   if (!from_the_start.empty()) {

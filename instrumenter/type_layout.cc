@@ -31,7 +31,8 @@ std::vector<FieldPlace> captures_of(const CXXRecordDecl& lambda) {
   lambda.getCaptureFields(captures, self);
   std::vector<FieldPlace> fields;
   for (const auto& [variable, field] : captures) {
-    fields.push_back({variable->getNameAsString(), field, lambda.getASTContext().getFieldOffset(field)});
+    fields.push_back(
+        {variable->getNameAsString(), field, lambda.getASTContext().getFieldOffset(field)});
   }
   if (self != nullptr) {
     fields.push_back({"self", self, lambda.getASTContext().getFieldOffset(self)});
@@ -49,8 +50,11 @@ void add_fields(const RecordDecl& record, uint64_t bit_offset, const Settings& s
     for (const CXXBaseSpecifier& specifier : derived->bases()) {
       const auto* base = cast_or_null<CXXRecordDecl>(struct_of(specifier.getType()));
       // Where a virtual base lies depends on the whole object. Its own methods record it.
-      if (base != nullptr && !specifier.isVirtual() && is_users(*base, settings) == is_users(record, settings)) {
-        add_fields(*base, bit_offset + 8 * static_cast<uint64_t>(layout.getBaseClassOffset(base).getQuantity()),
+      if (base != nullptr && !specifier.isVirtual() &&
+          is_users(*base, settings) == is_users(record, settings)) {
+        add_fields(*base,
+                   bit_offset +
+                       8 * static_cast<uint64_t>(layout.getBaseClassOffset(base).getQuantity()),
                    settings, fields);
       }
     }
@@ -60,7 +64,8 @@ void add_fields(const RecordDecl& record, uint64_t bit_offset, const Settings& s
     const bool visible = is_users(record, settings) ||
                          (field->getAccess() != AS_private && field->getAccess() != AS_protected &&
                           !field->getName().starts_with("_"));
-    if (const RecordDecl* inner = struct_of(field->getType()); inner != nullptr && field->isAnonymousStructOrUnion()) {
+    if (const RecordDecl* inner = struct_of(field->getType());
+        inner != nullptr && field->isAnonymousStructOrUnion()) {
       add_fields(*inner, at, settings, fields);
     } else if (visible && !field->getName().empty()) {
       for (FieldPlace& hidden : fields) {
@@ -101,10 +106,10 @@ std::optional<Variable> scalar_of(QualType type, const ASTContext& context) {
     if (const auto* enumeration = type->getAs<EnumType>()) {
       variable.enumerators = enumerators_of(*enumeration->getDecl());
     }
-    variable.kind = type->isBooleanType()                    ? Kind::boolean
-                    : !variable.enumerators.empty()          ? Kind::enumeration
+    variable.kind = type->isBooleanType()                                  ? Kind::boolean
+                    : !variable.enumerators.empty()                        ? Kind::enumeration
                     : context.hasSameUnqualifiedType(type, context.CharTy) ? Kind::character
-                                                             : Kind::integer;
+                                                                           : Kind::integer;
   } else {
     return std::nullopt;
   }
@@ -114,12 +119,14 @@ std::optional<Variable> scalar_of(QualType type, const ASTContext& context) {
 const RecordDecl* struct_of(QualType type) {
   const RecordDecl* record = type->getAsRecordDecl();
   const RecordDecl* definition = record == nullptr ? nullptr : record->getDefinition();
-  return definition == nullptr || definition->isUnion() || definition->isInvalidDecl() ? nullptr : definition;
+  return definition == nullptr || definition->isUnion() || definition->isInvalidDecl() ? nullptr
+                                                                                       : definition;
 }
 
 std::vector<FieldPlace> fields_of(const RecordDecl& record, const Settings& settings) {
   if (record.isLambda()) {
-    return is_users(record, settings) ? captures_of(cast<CXXRecordDecl>(record)) : std::vector<FieldPlace>{};
+    return is_users(record, settings) ? captures_of(cast<CXXRecordDecl>(record))
+                                      : std::vector<FieldPlace>{};
   }
   std::vector<FieldPlace> fields;
   add_fields(record, 0, settings, fields);

@@ -5,6 +5,8 @@
 #include <atomic>
 #include <cstdint>
 
+#define TACIT_PROBE __attribute__((preserve_most))
+
 namespace tacit::abi {
 
 inline constexpr const char* attach_symbol = "__tacit_attach_v1";
@@ -82,22 +84,31 @@ using Call = uint64_t;
 /// Where the runtime keeps its number for a function; 0 at first.
 using Slot = std::atomic<uint32_t>;
 
+/// The start of a frame, which says where a later probe is.
+struct Position {
+  Call call;
+  uint32_t probe;
+  uint32_t site;
+};
+
 /// Instrumented code reaches the runtime only through this table. The pointer to it is null unless
 /// the program is recording, which makes that pointer the one flag that a dormant probe tests.
 struct Probes {
   void (*begin_run)(const char* name); ///< first, where tacit.h expects it
-  Call (*enter)(const Function*, Slot*, const void* frame);
-  void (*probe)(const Function*, Slot*, const void* frame, Call, uint32_t probe, uint32_t site);
-  void (*resume)(Call);
-  void (*array_begins)(void* begin, uint64_t bytes);
-  void (*array_ends)(void* begin, uint64_t bytes);
-  void (*detach)(const Array* arrays, uint64_t count, const void* anchor);
+  // These save the registers that they use, so that a dormant function need not.
+  Call (*enter)(const Function*, Slot*, const void* frame) TACIT_PROBE;
+  void (*probe)(const Function*, Slot*, const Position* frame) TACIT_PROBE;
+  void (*resume)(Call) TACIT_PROBE;
+  void (*array_begins)(void* begin, uint64_t bytes) TACIT_PROBE;
+  void (*array_ends)(void* begin, uint64_t bytes) TACIT_PROBE;
+  void (*detach)(const Array* arrays, uint64_t count, const void* anchor) TACIT_PROBE;
 };
 
 } // namespace tacit::abi
 
 /// Called by every instrumented file's constructor. `anchor` is any address in its executable or
 /// library. Returns null if the program is not being recorded.
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): not the user's to clash with
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): not the user's to
+// clash with
 extern "C" const tacit::abi::Probes* __tacit_attach_v1(const tacit::abi::Array* arrays,
                                                        uint64_t count, const void* anchor);

@@ -198,9 +198,10 @@ const uint8_t* Memory::view(uintptr_t address, size_t bytes, const Extent& exten
     return nullptr;
   }
   // Where mprotect is not ours, whole pages may have been made guards unseen.
-  const bool guarded = sees_guards.load(std::memory_order_relaxed)
-                           ? may_be_guarded(address, bytes)
-                           : extent.bytes >= page_bytes || (address + extent.bytes) % page_bytes == 0;
+  const bool guarded =
+      sees_guards.load(std::memory_order_relaxed)
+          ? may_be_guarded(address, bytes)
+          : extent.bytes >= page_bytes || (address + extent.bytes) % page_bytes == 0;
   if (extent.direct && !guarded) {
     return at_address(address);
   }

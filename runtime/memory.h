@@ -39,7 +39,7 @@ private:
 
   static constexpr size_t copy_capacity = size_t{1} << 20U;
 
-  uintptr_t frame_;       ///< 0 while running on another stack, such as a fiber's
+  uintptr_t frame_; ///< 0 while running on another stack, such as a fiber's
   uintptr_t stack_top_;
   uintptr_t stack_low_;   ///< from here to the top is known to be readable
   uintptr_t stack_floor_; ///< the stack does not reach down to here

@@ -74,7 +74,8 @@ void end_thread(void* /*value*/) {
 }
 
 uint8_t* put_head(uint8_t* out, Record kind, uint32_t function = 0) {
-  return wire::put_varint(out, uint64_t{function} << wire::record_bits | static_cast<uint8_t>(kind));
+  return wire::put_varint(out,
+                          uint64_t{function} << wire::record_bits | static_cast<uint8_t>(kind));
 }
 
 uint8_t* put_tick(uint8_t* out) {
@@ -173,13 +174,14 @@ uint8_t* begin_record(Thread& thread, Record kind, const abi::Function* function
   send(thread, write_sample(steps, frame, thread.memory, out, limits));
 }
 
-abi::Call enter(const abi::Function* function, abi::Slot* slot, const void* frame) {
+TACIT_PROBE abi::Call enter(const abi::Function* function, abi::Slot* slot, const void* frame) {
   if (!can_record()) {
     return 0;
   }
   const Busy busy;
   Thread* thread = recording_thread();
-  uint8_t* out = thread == nullptr ? nullptr : begin_record(*thread, Record::entry, function, *slot);
+  uint8_t* out =
+      thread == nullptr ? nullptr : begin_record(*thread, Record::entry, function, *slot);
   if (out == nullptr) {
     return 0;
   }
@@ -187,12 +189,12 @@ abi::Call enter(const abi::Function* function, abi::Slot* slot, const void* fram
   return ++local.calls;
 }
 
-void probe(const abi::Function* function, abi::Slot* slot, const void* frame, abi::Call call,
-           uint32_t index, uint32_t site) {
+TACIT_PROBE void probe(const abi::Function* function, abi::Slot* slot, const abi::Position* frame) {
   if (!can_record()) {
     return;
   }
   const Busy busy;
+  const auto [call, index, site] = *frame;
   const Record kind = index == abi::exit_probe     ? Record::exit
                       : index == abi::thrown_probe ? Record::thrown
                                                    : Record::inner;
@@ -208,7 +210,7 @@ void probe(const abi::Function* function, abi::Slot* slot, const void* frame, ab
   send_sample(*thread, out, function, index, frame);
 }
 
-void resume(abi::Call call) {
+TACIT_PROBE void resume(abi::Call call) {
   // A signal handler may have jumped out of a probe, which then never cleared the flag.
   const Busy busy;
   if (Thread* thread = recording_thread()) {
@@ -222,12 +224,21 @@ void resume(abi::Call call) {
 
 void mark_array(const void* begin, uint64_t bytes, Region region) {
   // A stack that the program allocated is a heap block, and stays one.
-  if (address_of(begin) % abi::granule == 0 && find_block(address_of(begin)).region != Region::heap) {
+  if (address_of(begin) % abi::granule == 0 &&
+      find_block(address_of(begin)).region != Region::heap) {
     mark_block(address_of(begin), bytes, region, 0);
   }
 }
 
-void detach(const abi::Array* arrays, uint64_t count, const void* anchor) {
+TACIT_PROBE void array_begins(void* begin, uint64_t bytes) {
+  mark_array(begin, bytes, Region::array);
+}
+
+TACIT_PROBE void array_ends(void* begin, uint64_t bytes) {
+  mark_array(begin, bytes, Region::unknown);
+}
+
+TACIT_PROBE void detach(const abi::Array* arrays, uint64_t count, const void* anchor) {
   forget_image(anchor);
   for (const abi::Array& array : std::span(arrays, count)) {
     mark_array(array.begin, array.bytes, Region::unknown);
@@ -239,8 +250,8 @@ constexpr abi::Probes probes{
     .enter = enter,
     .probe = probe,
     .resume = resume,
-    .array_begins = [](void* begin, uint64_t bytes) { mark_array(begin, bytes, Region::array); },
-    .array_ends = [](void* begin, uint64_t bytes) { mark_array(begin, bytes, Region::unknown); },
+    .array_begins = array_begins,
+    .array_ends = array_ends,
     .detach = detach,
 };
 

@@ -70,7 +70,7 @@ void note_fault(int number) {
 // tacit learns how its own child died by waiting for it. Other processes have to tell it.
 void report_faults() {
   for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) {
-    struct sigaction action {};
+    struct sigaction action{};
     if (sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_DFL) {
       action.sa_handler = note_fault;
       action.sa_flags = SA_ONSTACK;
@@ -102,7 +102,7 @@ void learn_about_process() {
     command.set_size(system_call(SYS_read, file, command.bytes.data(), command.bytes.size()));
     system_call(SYS_close, file);
   }
-  struct stat input {};
+  struct stat input{};
   if (system_call(SYS_fstat, 0L, &input) == 0 && S_ISREG(input.st_mode)) {
     input_path.set_size(system_call(SYS_readlinkat, long{AT_FDCWD}, "/proc/self/fd/0",
                                     input_path.bytes.data(), input_path.bytes.size()));
@@ -115,7 +115,7 @@ wire::Session* map_session(const char* path) {
   if (file < 0) {
     return nullptr;
   }
-  struct stat status {};
+  struct stat status{};
   wire::Session* mapped = nullptr;
   if (system_call(SYS_fstat, file, &status) == 0 && status.st_size == sizeof(wire::Session)) {
     mapped = map_memory<wire::Session>(sizeof(wire::Session), MAP_SHARED, file);

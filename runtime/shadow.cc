@@ -72,8 +72,8 @@ Block find_block(uintptr_t address) {
   const uint64_t entry = leaf[address % leaf_span / abi::granule].load(std::memory_order_relaxed);
   return {.region = static_cast<Region>(entry >> region_shift),
           .allocation = static_cast<uint16_t>(entry >> allocation_shift),
-          .remaining = int64_t{static_cast<uint32_t>(entry)} -
-                       static_cast<int64_t>(address % abi::granule)};
+          .remaining =
+              int64_t{static_cast<uint32_t>(entry)} - static_cast<int64_t>(address % abi::granule)};
 }
 
 } // namespace tacit::runtime

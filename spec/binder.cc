@@ -43,9 +43,12 @@ private:
   }
 
   Expr bind_name(const Node& node, bool as_sequence) {
-    const std::string contents = (node.name.starts_with('*') ? "(" + node.name + ")" : node.name) + "[]";
+    const std::string contents =
+        (node.name.starts_with('*') ? "(" + node.name + ")" : node.name) + "[]";
     const bool original = node.original && point_.kind != PointKind::entry;
-    for (const std::string& name : {as_sequence ? contents : node.name, as_sequence ? node.name : contents, "this->" + node.name, "::" + node.name}) {
+    for (const std::string& name :
+         {as_sequence ? contents : node.name, as_sequence ? node.name : contents,
+          "this->" + node.name, "::" + node.name}) {
       if (const std::optional<size_t> column = find(name, original)) {
         return variable_at(point_, *column);
       }
@@ -59,8 +62,10 @@ private:
         return integer(found->value, found->name);
       }
     }
-    throw UnknownName(node.offset, fmt::format("there is no variable {} here{}",
-                                               quote(original ? "orig(" + node.name + ")" : node.name, '\''), suggestion(node.name)));
+    throw UnknownName(node.offset,
+                      fmt::format("there is no variable {} here{}",
+                                  quote(original ? "orig(" + node.name + ")" : node.name, '\''),
+                                  suggestion(node.name)));
   }
 
   [[nodiscard]] std::optional<size_t> find(const std::string& name, bool original) const {
@@ -80,7 +85,8 @@ private:
   [[nodiscard]] Expr bind_site(const Node& node) const {
     const Expr& text = node.operands[0];
     require(text->op == Op::list, node.offset, "at() takes a return statement in double quotes");
-    const auto found = std::ranges::find(point_.sites, std::string(text->list.begin(), text->list.end()), &ReturnSite::text);
+    const auto found = std::ranges::find(
+        point_.sites, std::string(text->list.begin(), text->list.end()), &ReturnSite::text);
     if (found == point_.sites.end()) {
       throw UnknownName(node.offset, "the function has no " + print(text));
     }
@@ -88,12 +94,14 @@ private:
   }
 
   Expr bind_unchanged(Node node) {
-    require(point_.kind == PointKind::exit || point_.kind == PointKind::thrown || point_.kind == PointKind::loop,
+    require(point_.kind == PointKind::exit || point_.kind == PointKind::thrown ||
+                point_.kind == PointKind::loop,
             node.offset, "unchanged() needs a point that comes after a function's entry");
     for (Expr& operand : node.operands) {
       const Expr now = operand->op == Op::equal ? operand->operands[0] : operand;
       const Expr before = change_variables(now, [](Node& variable) { variable.original = true; });
-      operand = bind(make({.op = Op::equal, .operands = {now, before}, .offset = node.offset}), false);
+      operand =
+          bind(make({.op = Op::equal, .operands = {now, before}, .offset = node.offset}), false);
     }
     return make(std::move(node));
   }
@@ -108,20 +116,23 @@ private:
     return make(std::move(node));
   }
 
-  void check_comparison(const Node& node, const Expr& left, const Expr& right, bool whole_left, bool whole_right) const {
+  void check_comparison(const Node& node, const Expr& left, const Expr& right, bool whole_left,
+                        bool whole_right) const {
     if (whole_left != whole_right) {
       require_scalar(whole_left ? left : right, node.offset);
     }
     if (left->type == Type::address || right->type == Type::address) {
       require((node.op == Op::equal || node.op == Op::not_equal || node.op == Op::member) &&
                   (left->type == right->type || is_null(left) || is_null(right)),
-              node.offset, "addresses vary, so a pointer is only equal or not to NULL or a pointer");
+              node.offset,
+              "addresses vary, so a pointer is only equal or not to NULL or a pointer");
     }
   }
 
   void check_operand(const Node& node, size_t index, bool as_sequence) const {
     const Expr& operand = node.operands[index];
-    require(operand->op != Op::set || (node.op == Op::member && index == 1), node.offset, "a set can only follow 'in'");
+    require(operand->op != Op::set || (node.op == Op::member && index == 1), node.offset,
+            "a set can only follow 'in'");
     if (as_sequence) {
       if (!operand->is_sequence) {
         throw ExprError(node.offset, print(operand) + " is not a sequence");
@@ -132,11 +143,16 @@ private:
       return;
     }
     require_scalar(operand, node.offset);
-    const bool is_logical = node.op == Op::logical_not || (node.op >= Op::logical_and && node.op <= Op::implies);
-    const bool takes_reals = (node.op >= Op::negate && node.op <= Op::subtract && node.op != Op::bit_not && node.op != Op::remainder) ||
-                             (node.op >= Op::min && node.op <= Op::abs) || node.op == Op::finite || node.op == Op::approx;
-    if (!is_logical && operand->type != Type::integer && !(takes_reals && operand->type == Type::real)) {
-      throw ExprError(node.offset, print(operand) + (takes_reals ? " is not a number" : " is not an integer"));
+    const bool is_logical =
+        node.op == Op::logical_not || (node.op >= Op::logical_and && node.op <= Op::implies);
+    const bool takes_reals = (node.op >= Op::negate && node.op <= Op::subtract &&
+                              node.op != Op::bit_not && node.op != Op::remainder) ||
+                             (node.op >= Op::min && node.op <= Op::abs) || node.op == Op::finite ||
+                             node.op == Op::approx;
+    if (!is_logical && operand->type != Type::integer &&
+        !(takes_reals && operand->type == Type::real)) {
+      throw ExprError(node.offset,
+                      print(operand) + (takes_reals ? " is not a number" : " is not an integer"));
     }
   }
 
@@ -155,7 +171,8 @@ private:
       const bool whole_left = is_whole(left) || expects_sequence(written, 0);
       for (const Expr& each : right->op == Op::set ? right->operands : std::vector{right}) {
         const bool holds_elements = node.op == Op::member && right->op != Op::set;
-        check_comparison(node, left, each, whole_left, !holds_elements && (is_whole(each) || expects_sequence(written, 1)));
+        check_comparison(node, left, each, whole_left,
+                         !holds_elements && (is_whole(each) || expects_sequence(written, 1)));
       }
     }
     return make(std::move(node));
@@ -211,9 +228,10 @@ Expr at_site(const Point& point, size_t site) {
   for (const char c : point.sites[site].text) {
     bytes.push_back(static_cast<unsigned char>(c));
   }
-  return make({.op = Op::at,
-               .operands = {list(bytes, true), variable_at(point, point.find(site_variable).value_or(0))},
-               .integer = static_cast<Wide>(site)});
+  return make(
+      {.op = Op::at,
+       .operands = {list(bytes, true), variable_at(point, point.find(site_variable).value_or(0))},
+       .integer = static_cast<Wide>(site)});
 }
 
 } // namespace tacit

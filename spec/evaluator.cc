@@ -17,7 +17,8 @@
 namespace tacit {
 namespace {
 
-using Big = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>, boost::multiprecision::et_off>;
+using Big = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>,
+                                          boost::multiprecision::et_off>;
 
 constexpr int max_shift = 4096;
 
@@ -62,12 +63,17 @@ public:
     std::vector<double> reals;
     bool is_real = false;
 
-    [[nodiscard]] double real(size_t i) const { return is_real ? reals[i] : static_cast<double>(integers[i]); }
-    [[nodiscard]] bool is_true(size_t i) const { return is_real ? reals[i] != 0 : integers[i] != 0; }
+    [[nodiscard]] double real(size_t i) const {
+      return is_real ? reals[i] : static_cast<double>(integers[i]);
+    }
+    [[nodiscard]] bool is_true(size_t i) const {
+      return is_real ? reals[i] != 0 : integers[i] != 0;
+    }
   };
 
   Evaluator(const Block& block, const Domain* domain, bool& overflow)
-      : block_(block), domain_(domain), size_(domain != nullptr ? domain->rows.size() : block.rows()), overflow_(overflow) {}
+      : block_(block), domain_(domain),
+        size_(domain != nullptr ? domain->rows.size() : block.rows()), overflow_(overflow) {}
 
   Scalars scalars(const Node& node) {
     if (node.is_sequence) {
@@ -109,7 +115,8 @@ private:
   [[nodiscard]] size_t row_of(size_t i) const { return domain_ != nullptr ? domain_->rows[i] : i; }
 
   [[nodiscard]] Scalars blank(bool is_real, std::vector<uint8_t> present) const {
-    return {std::move(present), std::vector<Integer>(is_real ? 0 : size_), std::vector<double>(is_real ? size_ : 0), is_real};
+    return {std::move(present), std::vector<Integer>(is_real ? 0 : size_),
+            std::vector<double>(is_real ? size_ : 0), is_real};
   }
 
   [[nodiscard]] std::vector<uint8_t> everywhere() const { return std::vector<uint8_t>(size_, 1); }
@@ -160,7 +167,8 @@ private:
     const Column& column = block_.columns[node.column];
     Scalars result = blank(node.type == Type::real, everywhere());
     if (domain_ == nullptr && !result.is_real && !node.is_unsigned) {
-      std::ranges::transform(column.presence, result.present.begin(), [](Presence each) { return each == Presence::present; });
+      std::ranges::transform(column.presence, result.present.begin(),
+                             [](Presence each) { return each == Presence::present; });
       std::copy(column.values.begin(), column.values.end(), result.integers.begin());
       return result;
     }
@@ -177,7 +185,8 @@ private:
     }
     Sequences result{everywhere(), std::vector<std::span<const int64_t>>(size_, node.list), &node};
     for (size_t i = 0; node.op == Op::variable && i < size_; ++i) {
-      result.present[i] = block_.columns[node.column].presence[row_of(i)] == Presence::present ? 1 : 0;
+      result.present[i] =
+          block_.columns[node.column].presence[row_of(i)] == Presence::present ? 1 : 0;
       result.values[i] = block_.columns[node.column].sequence(row_of(i));
     }
     return result;
@@ -188,10 +197,12 @@ private:
     const Scalars from = scalars(*node.operands[1]);
     const Scalars to = scalars(*node.operands[2]);
     for (size_t i = 0; i < size_; ++i) {
-      const bool valid = (result.present[i] & from.present[i] & to.present[i]) != 0 && from.integers[i] >= 0 &&
-                         from.integers[i] <= to.integers[i] && to.integers[i] <= std::ssize(result.values[i]);
+      const bool valid = (result.present[i] & from.present[i] & to.present[i]) != 0 &&
+                         from.integers[i] >= 0 && from.integers[i] <= to.integers[i] &&
+                         to.integers[i] <= std::ssize(result.values[i]);
       result.present[i] = valid ? 1 : 0;
-      result.values[i] = result.values[i].first(valid ? static_cast<size_t>(to.integers[i]) : 0)
+      result.values[i] = result.values[i]
+                             .first(valid ? static_cast<size_t>(to.integers[i]) : 0)
                              .subspan(valid ? static_cast<size_t>(from.integers[i]) : 0);
     }
     return result;
@@ -201,7 +212,8 @@ private:
     Scalars result = blank(from.node->type == Type::real, both(from.present, index.present));
     for (size_t i = 0; i < size_; ++i) {
       if (index.integers[i] < 0 || index.integers[i] >= std::ssize(from.values[i])) {
-        result.present[i] &= from.node->is_text && index.integers[i] == std::ssize(from.values[i]) ? 1 : 0;
+        result.present[i] &=
+            from.node->is_text && index.integers[i] == std::ssize(from.values[i]) ? 1 : 0;
       } else if (result.present[i] != 0) {
         load(result, i, from.values[i][static_cast<size_t>(index.integers[i])], *from.node);
       }
@@ -209,15 +221,20 @@ private:
     return result;
   }
 
-  Scalars element(const Node& node) { return pick(sequences(*node.operands[0]), scalars(*node.operands[1])); }
-  Scalars current_elements(const Node& node) { return pick(sequences(node), constant({.op = Op::position})); }
+  Scalars element(const Node& node) {
+    return pick(sequences(*node.operands[0]), scalars(*node.operands[1]));
+  }
+  Scalars current_elements(const Node& node) {
+    return pick(sequences(node), constant({.op = Op::position}));
+  }
 
   /// A size may be known where the elements are not.
   Scalars size_of(const Node& node) {
     if (node.op != Op::variable) {
       const Sequences all = sequences(node);
       Scalars result = blank(false, all.present);
-      std::ranges::transform(all.values, result.integers.begin(), [](const auto& each) { return std::ssize(each); });
+      std::ranges::transform(all.values, result.integers.begin(),
+                             [](const auto& each) { return std::ssize(each); });
       return result;
     }
     const Column& column = block_.columns[node.column];
@@ -225,7 +242,8 @@ private:
     for (size_t i = 0; i < size_; ++i) {
       const Presence presence = column.presence[row_of(i)];
       result.integers[i] = column.values[row_of(i)];
-      result.present[i] = presence != Presence::missing && (presence != Presence::too_long || result.integers[i] != 0);
+      result.present[i] = presence != Presence::missing &&
+                          (presence != Presence::too_long || result.integers[i] != 0);
     }
     return result;
   }
@@ -238,8 +256,9 @@ private:
         result.integers[i] = compare(Which, a.real(i), b.real(i)) ? 1 : 0;
       }
     } else {
-      std::ranges::transform(a.integers, b.integers, result.integers.begin(),
-                             [](const Integer& x, const Integer& y) { return compare(Which, x, y) ? 1 : 0; });
+      std::ranges::transform(
+          a.integers, b.integers, result.integers.begin(),
+          [](const Integer& x, const Integer& y) { return compare(Which, x, y) ? 1 : 0; });
     }
     return result;
   }
@@ -254,19 +273,22 @@ private:
     case Op::greater:
       return op == Op::less ? comparison<Op::less>(a, b) : comparison<Op::less>(b, a);
     default:
-      return op == Op::less_equal ? comparison<Op::less_equal>(a, b) : comparison<Op::less_equal>(b, a);
+      return op == Op::less_equal ? comparison<Op::less_equal>(a, b)
+                                  : comparison<Op::less_equal>(b, a);
     }
   }
 
   Scalars relation(Op op, const Node& left, const Node& right) {
-    const bool whole = left.is_sequence && right.is_sequence &&
-                       (domain_ == nullptr || !is_comparison(op) || left.op == Op::list || right.op == Op::list);
+    const bool whole =
+        left.is_sequence && right.is_sequence &&
+        (domain_ == nullptr || !is_comparison(op) || left.op == Op::list || right.op == Op::list);
     if (!whole) {
       return comparison(op, scalars(left), scalars(right));
     }
     const Sequences a = sequences(left);
     const Sequences b = sequences(right);
-    return truths(both(a.present, b.present), [&](size_t i) { return are_related(op, a[i], b[i]); });
+    return truths(both(a.present, b.present),
+                  [&](size_t i) { return are_related(op, a[i], b[i]); });
   }
 
   // Kleene's logic: one known operand may settle the result.
@@ -291,7 +313,8 @@ private:
       for (const Expr& each : node.operands[1]->operands) {
         const Scalars same = relation(Op::equal, wanted, *each);
         result.present = both(std::move(result.present), same.present);
-        std::ranges::transform(result.integers, same.integers, result.integers.begin(), std::bit_or());
+        std::ranges::transform(result.integers, same.integers, result.integers.begin(),
+                               std::bit_or());
       }
       return result;
     }
@@ -303,7 +326,8 @@ private:
           return std::bit_cast<double>(each) == value.real(i);
         }
         const Integer exact = from_bits(each, *within.node);
-        return value.is_real ? static_cast<double>(exact) == value.reals[i] : exact == value.integers[i];
+        return value.is_real ? static_cast<double>(exact) == value.reals[i]
+                             : exact == value.integers[i];
       });
     });
   }
@@ -327,14 +351,17 @@ private:
     Scalars result = blank(false, std::vector<uint8_t>(size_));
     Domain elements;
     for (uint32_t row = 0; row < size_; ++row) {
-      if (std::ranges::all_of(ranged, [&](const Sequences& each) { return each.present[row] != 0; })) {
+      if (std::ranges::all_of(ranged,
+                              [&](const Sequences& each) { return each.present[row] != 0; })) {
         const size_t count = ranged[0].values[row].size();
-        const bool alike = std::ranges::all_of(ranged, [&](const Sequences& each) { return each.values[row].size() == count; });
+        const bool alike = std::ranges::all_of(
+            ranged, [&](const Sequences& each) { return each.values[row].size() == count; });
         result.present[row] = !alike || count == 0;
         result.integers[row] = alike ? 1 : 0;
         elements.rows.insert(elements.rows.end(), alike ? count : 0, row);
         elements.positions.resize(elements.rows.size());
-        std::iota(elements.positions.end() - static_cast<ptrdiff_t>(alike ? count : 0), elements.positions.end(), 0);
+        std::iota(elements.positions.end() - static_cast<ptrdiff_t>(alike ? count : 0),
+                  elements.positions.end(), 0);
       }
     }
     const Scalars each = Evaluator(block_, &elements, overflow_).scalars(condition);
@@ -359,10 +386,13 @@ private:
         });
       };
       const bool is_variable = pair->operands[0]->op == Op::variable;
-      const Scalars same = is_variable ? relation(Op::equal, *as_bits(pair->operands[0]), *as_bits(pair->operands[1])) : scalars(*pair);
+      const Scalars same = is_variable ? relation(Op::equal, *as_bits(pair->operands[0]),
+                                                  *as_bits(pair->operands[1]))
+                                       : scalars(*pair);
       for (size_t i = 0; i < size_; ++i) {
         result.present[i] |= same.present[i];
-        result.integers[i] = same.present[i] != 0 && !same.is_true(i) ? Integer(0) : result.integers[i];
+        result.integers[i] =
+            same.present[i] != 0 && !same.is_true(i) ? Integer(0) : result.integers[i];
       }
     }
     return result;
@@ -371,10 +401,12 @@ private:
   Scalars approx(const Node& node) {
     const Scalars a = scalars(*node.operands[0]);
     const Scalars b = scalars(*node.operands[1]);
-    const Scalars tolerance = scalars(node.operands.size() > 2 ? *node.operands[2] : *real(default_tolerance));
+    const Scalars tolerance =
+        scalars(node.operands.size() > 2 ? *node.operands[2] : *real(default_tolerance));
     return truths(both(both(a.present, b.present), tolerance.present), [&](size_t i) {
       const double scale = std::max({1.0, std::abs(a.real(i)), std::abs(b.real(i))});
-      return a.real(i) == b.real(i) || (std::isfinite(scale) && std::abs(a.real(i) - b.real(i)) <= tolerance.real(i) * scale);
+      return a.real(i) == b.real(i) ||
+             (std::isfinite(scale) && std::abs(a.real(i) - b.real(i)) <= tolerance.real(i) * scale);
     });
   }
 
@@ -384,7 +416,8 @@ private:
       return arithmetic(Op::add, a, b, overflow_);
     }
     // A NaN wins, from either side.
-    return !compare(Op::equal, b, b) || compare(op == Op::min ? Op::less : Op::greater, b, a) ? b : a;
+    return !compare(Op::equal, b, b) || compare(op == Op::min ? Op::less : Op::greater, b, a) ? b
+                                                                                              : a;
   }
 
   Scalars reduction(const Node& node) {
@@ -399,7 +432,8 @@ private:
         continue;
       }
       // Rows that have the same elements often share them.
-      if (i > 0 && !result.is_real && from.values[i].data() == from.values[i - 1].data() && from.values[i].size() == from.values[i - 1].size()) {
+      if (i > 0 && !result.is_real && from.values[i].data() == from.values[i - 1].data() &&
+          from.values[i].size() == from.values[i - 1].size()) {
         result.integers[i] = result.integers[i - 1];
         continue;
       }
@@ -424,14 +458,17 @@ private:
       return truths(a.present, [&](size_t i) { return std::isfinite(a.real(i)); });
     }
     if (node.op == Op::power_of_two) {
-      return truths(a.present, [&](size_t i) { return a.integers[i] > 0 && (a.integers[i] & (a.integers[i] - 1)) == 0; });
+      return truths(a.present, [&](size_t i) {
+        return a.integers[i] > 0 && (a.integers[i] & (a.integers[i] - 1)) == 0;
+      });
     }
     for (double& value : a.reals) {
       value = node.op == Op::abs ? std::abs(value) : -value;
     }
     for (Integer& value : a.integers) {
       if (node.op != Op::abs || value < 0) {
-        value = arithmetic(Op::subtract, Integer(node.op == Op::bit_not ? -1 : 0), value, overflow_);
+        value =
+            arithmetic(Op::subtract, Integer(node.op == Op::bit_not ? -1 : 0), value, overflow_);
       }
     }
     return a;
@@ -458,7 +495,8 @@ private:
       return b == 0 ? std::nullopt : std::optional<Integer>(op == Op::divide ? a / b : a % b);
     case Op::shift_left:
     case Op::shift_right:
-      return b < 0 || b > max_shift ? std::nullopt : std::optional(shifted(op, a, static_cast<unsigned>(b)));
+      return b < 0 || b > max_shift ? std::nullopt
+                                    : std::optional(shifted(op, a, static_cast<unsigned>(b)));
     case Op::bit_and:
       return a & b;
     case Op::bit_or:
@@ -479,10 +517,12 @@ private:
     Scalars result = blank(node.type == Type::real, both(a.present, b.present));
     for (size_t i = 0; i < size_; ++i) {
       if (result.is_real) {
-        result.reals[i] = node.op == Op::divide                      ? a.real(i) / b.real(i)
-                          : node.op == Op::min || node.op == Op::max ? fold(node.op, a.real(i), b.real(i))
-                                                                     : arithmetic(node.op, a.real(i), b.real(i), overflow_);
-      } else if (std::optional<Integer> value = integer_operation(node.op, a.integers[i], b.integers[i])) {
+        result.reals[i] = node.op == Op::divide ? a.real(i) / b.real(i)
+                          : node.op == Op::min || node.op == Op::max
+                              ? fold(node.op, a.real(i), b.real(i))
+                              : arithmetic(node.op, a.real(i), b.real(i), overflow_);
+      } else if (std::optional<Integer> value =
+                     integer_operation(node.op, a.integers[i], b.integers[i])) {
         result.integers[i] = std::move(*value);
       } else {
         result.present[i] = 0;
@@ -495,8 +535,9 @@ private:
     if (node.operands.size() == 1) {
       return expects_sequence(node, 0) ? reduction(node) : unary(node);
     }
-    return is_comparison(node.op) || expects_sequence(node, 0) ? relation(node.op, *node.operands[0], *node.operands[1])
-                                                               : binary(node);
+    return is_comparison(node.op) || expects_sequence(node, 0)
+               ? relation(node.op, *node.operands[0], *node.operands[1])
+               : binary(node);
   }
 
   const Block& block_;
@@ -540,8 +581,9 @@ std::vector<Truth> evaluate_condition(const Expr& condition, const Block& block)
     if (std::ranges::find(truths, Truth::held) == truths.end()) {
       return std::vector<Truth>(truths.size());
     }
-    std::ranges::transform(truths, evaluate_condition(condition->operands[1], block), truths.begin(),
-                           [](Truth premise, Truth claim) { return premise == Truth::held ? claim : Truth::unknown; });
+    std::ranges::transform(
+        truths, evaluate_condition(condition->operands[1], block), truths.begin(),
+        [](Truth premise, Truth claim) { return premise == Truth::held ? claim : Truth::unknown; });
     return truths;
   }
   return evaluate_exactly(*condition, block, [](const auto& result) {

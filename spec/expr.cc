@@ -10,7 +10,8 @@ namespace {
 
 uint64_t hash_of(const Node& node) {
   uint64_t hash = mix_hash(static_cast<uint64_t>(node.op), static_cast<uint64_t>(node.integer));
-  hash = mix_hash(hash, static_cast<uint64_t>(node.integer >> 64) ^ std::bit_cast<uint64_t>(node.real));
+  hash = mix_hash(hash,
+                  static_cast<uint64_t>(node.integer >> 64) ^ std::bit_cast<uint64_t>(node.real));
   if (node.op == Op::variable) {
     hash = mix_hash(hash_text(node.name, node.column), node.original ? 1 : 0);
   }
@@ -88,7 +89,9 @@ Expr list(std::span<const int64_t> elements, bool as_text) {
 Expr variable_at(const Point& point, size_t column) {
   const Variable& variable = point.variables[column];
   const bool is_address = variable.kind == Kind::pointer || variable.kind == Kind::opaque;
-  const Type type = is_address ? Type::address : variable.kind == Kind::real ? Type::real : Type::integer;
+  const Type type = is_address                    ? Type::address
+                    : variable.kind == Kind::real ? Type::real
+                                                  : Type::integer;
   return make({.op = Op::variable,
                .name = variable.name,
                .original = variable.original,
@@ -123,9 +126,8 @@ Expr negation(const Expr& condition) {
     return condition->operands[0];
   }
   // With a NaN, neither x < y nor x >= y holds.
-  const bool may_be_nan = std::ranges::any_of(condition->operands, [](const Expr& operand) {
-    return operand->type == Type::real;
-  });
+  const bool may_be_nan = std::ranges::any_of(
+      condition->operands, [](const Expr& operand) { return operand->type == Type::real; });
   constexpr std::array<std::pair<Op, Op>, 3> opposites{
       {{Op::equal, Op::not_equal}, {Op::less, Op::greater_equal}, {Op::greater, Op::less_equal}}};
   for (const auto& [one, other] : opposites) {
@@ -170,7 +172,8 @@ std::vector<Expr> simple_claims(const Expr& line) {
     }
   } else {
     const bool is_backward = is_comparison(line->op) && line->operands[0]->op <= Op::real;
-    claims.push_back(is_backward ? make(mirrored(line->op), {line->operands[1], line->operands[0]}) : line);
+    claims.push_back(is_backward ? make(mirrored(line->op), {line->operands[1], line->operands[0]})
+                                 : line);
   }
   return claims;
 }

@@ -73,7 +73,8 @@ Expr negation(const Expr& condition);
 Expr conjunction(std::span<const Expr> conditions);
 /// The opposite of `conjunction`.
 std::vector<Expr> conjuncts(const Expr& condition);
-/// Undoes folding: the conjuncts, each under any premise, and one equality for each unchanged value.
+/// Undoes folding: the conjuncts, each under any premise, and one equality for each unchanged
+/// value.
 std::vector<Expr> simple_claims(const Expr& line);
 
 bool is_comparison(Op op);

@@ -7,7 +7,8 @@ namespace tacit {
 std::vector<Expr> inherit(const Expr& line, const Place& from, const Point& point) {
   std::vector<Expr> facts;
   const auto add = [&](const Expr& expr, bool original) {
-    if (const Expr bound = try_bind(change_variables(expr, [&](Node& variable) { variable.original = original; }), point)) {
+    if (const Expr bound = try_bind(
+            change_variables(expr, [&](Node& variable) { variable.original = original; }), point)) {
       facts.push_back(bound);
     }
   };
@@ -41,7 +42,8 @@ std::vector<Expr> inherit(const Expr& line, const Place& from, const Point& poin
 std::vector<Place> places_above(const Point& point) {
   std::vector<Place> places;
   for (const ObjectView& view : point.objects) {
-    if (view.type != nullptr && std::find(places.begin(), places.end(), place_of(*view.type)) == places.end()) {
+    if (view.type != nullptr &&
+        std::find(places.begin(), places.end(), place_of(*view.type)) == places.end()) {
       places.push_back(place_of(*view.type));
     }
   }

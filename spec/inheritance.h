@@ -5,7 +5,8 @@
 
 namespace tacit {
 
-/// What a line of the place `from` says at another point, bound to it. Empty if it says nothing there.
+/// What a line of the place `from` says at another point, bound to it. Empty if it says nothing
+/// there.
 std::vector<Expr> inherit(const Expr& line, const Place& from, const Point& point);
 
 /// The places whose lines may say something at this point, from the highest.

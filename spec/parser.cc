@@ -34,7 +34,8 @@ Expr with_path(const Expr& expr, const std::string& name) {
   if (expr->op == Op::variable) {
     return make(path);
   }
-  return make({.op = Op::element, .operands = {make(path), expr->operands[1]}, .offset = expr->offset});
+  return make(
+      {.op = Op::element, .operands = {make(path), expr->operands[1]}, .offset = expr->offset});
 }
 
 class Parser {
@@ -44,7 +45,8 @@ public:
   Expr whole() {
     Expr expr = binary(0);
     if (peek() != '\0' || at_ < text_.size()) {
-      fail(peek() == '=' ? "'=' is not an operator; write '==' to compare" : "expected an operator, but found " + next_text());
+      fail(peek() == '=' ? "'=' is not an operator; write '==' to compare"
+                         : "expected an operator, but found " + next_text());
     }
     return expr;
   }
@@ -91,8 +93,10 @@ private:
     const int outer_depth = depth_;
     Expr left = unary();
     for (;;) {
-      const auto* found = std::ranges::find_if(operators, [this](const Operator& each) { return sees(each.text); });
-      if (found == operators.end() || found->precedence < least_precedence || found->precedence == unary_precedence) {
+      const auto* found =
+          std::ranges::find_if(operators, [this](const Operator& each) { return sees(each.text); });
+      if (found == operators.end() || found->precedence < least_precedence ||
+          found->precedence == unary_precedence) {
         depth_ = outer_depth;
         return left;
       }
@@ -117,7 +121,8 @@ private:
     for (const Operator& each : operators) {
       if (each.precedence == unary_precedence && accept(each.text)) {
         const Expr operand = unary();
-        if (each.op == Op::negate && operand->name.empty() && (operand->op == Op::integer || operand->op == Op::real)) {
+        if (each.op == Op::negate && operand->name.empty() &&
+            (operand->op == Op::integer || operand->op == Op::real)) {
           return operand->op == Op::real ? real(-operand->real) : integer(-operand->integer);
         }
         return make({.op = each.op, .operands = {operand}, .offset = offset});
@@ -129,7 +134,8 @@ private:
   std::string word() {
     peek();
     const size_t begin = at_;
-    while (at_ < text_.size() && (is_word_char(text_[at_]) || text_.substr(at_).starts_with("::"))) {
+    while (at_ < text_.size() &&
+           (is_word_char(text_[at_]) || text_.substr(at_).starts_with("::"))) {
       at_ += text_[at_] == ':' ? 2 : 1;
     }
     if (at_ == begin) {
@@ -196,8 +202,11 @@ private:
   Expr number() {
     const std::string_view rest = text_.substr(at_);
     const bool is_hex = rest.starts_with("0x") || rest.starts_with("0X");
-    const size_t end = std::min(rest.find_first_not_of(is_hex ? "0123456789abcdefABCDEF" : "0123456789", is_hex ? 2 : 0), rest.size());
-    if (!is_hex && end < rest.size() && (rest[end] == '.' || rest[end] == 'e' || rest[end] == 'E')) {
+    const size_t end = std::min(
+        rest.find_first_not_of(is_hex ? "0123456789abcdefABCDEF" : "0123456789", is_hex ? 2 : 0),
+        rest.size());
+    if (!is_hex && end < rest.size() &&
+        (rest[end] == '.' || rest[end] == 'e' || rest[end] == 'E')) {
       double value = 0;
       const auto [stop, error] = std::from_chars(rest.begin(), rest.end(), value);
       if (error != std::errc()) {
@@ -211,7 +220,8 @@ private:
       if (value >> 120 != 0) {
         fail("the number is too large");
       }
-      value = value * (is_hex ? 16 : 10) + (is_digit(digit) ? digit - '0' : std::tolower(digit) - 'a' + 10);
+      value = value * (is_hex ? 16 : 10) +
+              (is_digit(digit) ? digit - '0' : std::tolower(digit) - 'a' + 10);
     }
     at_ += end;
     return integer(value);
@@ -237,7 +247,8 @@ private:
   Expr list_literal() {
     std::vector<int64_t> elements;
     for (const Expr& element : operands_until("]")) {
-      if (element->op != Op::integer || element->integer != static_cast<int64_t>(element->integer)) {
+      if (element->op != Op::integer ||
+          element->integer != static_cast<int64_t>(element->integer)) {
         fail("a list holds signed 64-bit integers");
       }
       elements.push_back(static_cast<int64_t>(element->integer));
@@ -251,14 +262,18 @@ private:
       return change_variables(operands[0], [](Node& variable) { variable.original = true; });
     }
     if (name == "distance" && operands.size() == 2) {
-      return make({.op = Op::variable, .name = fmt::format("distance({}, {})", operands[0]->name, operands[1]->name), .offset = offset});
+      return make({.op = Op::variable,
+                   .name = fmt::format("distance({}, {})", operands[0]->name, operands[1]->name),
+                   .offset = offset});
     }
     const auto* form = std::ranges::find(named_forms, name, &NamedForm::name);
     if (form == named_forms.end() && name != "orig" && name != "distance") {
       throw ExprError(offset, "there is no function " + quote(name, '\''));
     }
-    if (form == named_forms.end() || operands.size() < form->least_operands || operands.size() > form->most_operands) {
-      throw ExprError(offset, fmt::format("{}() cannot take {}", name, count_of(operands.size(), "argument")));
+    if (form == named_forms.end() || operands.size() < form->least_operands ||
+        operands.size() > form->most_operands) {
+      throw ExprError(
+          offset, fmt::format("{}() cannot take {}", name, count_of(operands.size(), "argument")));
     }
     return make({.op = form->op, .operands = std::move(operands), .offset = offset});
   }
@@ -293,7 +308,8 @@ private:
     if (is_one_of(name, "NULL nullptr false true")) {
       return integer(name == "true" ? 1 : 0, name);
     }
-    return name == "INFINITY" ? real(HUGE_VAL) : make({.op = Op::variable, .name = name, .offset = offset});
+    return name == "INFINITY" ? real(HUGE_VAL)
+                              : make({.op = Op::variable, .name = name, .offset = offset});
   }
 
   std::string_view text_;
@@ -317,11 +333,15 @@ std::string parse_quoted(std::string_view text, size_t& offset) {
     }
     const std::string_view escape = text.substr(++at, 3);
     unsigned code = 0;
-    if (const char* end = std::from_chars(escape.begin(), escape.end(), code, 8).ptr; end != escape.begin()) {
+    if (const char* end = std::from_chars(escape.begin(), escape.end(), code, 8).ptr;
+        end != escape.begin()) {
       result += static_cast<char>(code);
       at += static_cast<size_t>(end - escape.begin()) - 1;
     } else {
-      result += escape[0] == 'n' ? '\n' : escape[0] == 't' ? '\t' : escape[0] == 'r' ? '\r' : escape[0];
+      result += escape[0] == 'n'   ? '\n'
+                : escape[0] == 't' ? '\t'
+                : escape[0] == 'r' ? '\r'
+                                   : escape[0];
     }
   }
   throw ExprError(offset, fmt::format("the closing {} is missing", mark));

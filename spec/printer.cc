@@ -20,7 +20,8 @@ bool is_plain(const std::string& name) {
   if (is_new) {
     try {
       const Expr parsed = parse_expr(name);
-      entry->second = parsed->op == Op::variable && parsed->name == name && !parsed->original && name != "in";
+      entry->second =
+          parsed->op == Op::variable && parsed->name == name && !parsed->original && name != "in";
     } catch (const ExprError&) {
       entry->second = false;
     }
@@ -57,17 +58,21 @@ std::string print_variable(const Node& variable, bool as_sequence) {
 std::string print_subscript(const Expr& expr) {
   const Expr& sequence = expr->operands[0];
   if (sequence->op == Op::variable && sequence->original && is_wholly_original(expr)) {
-    return "orig(" + print(change_variables(expr, [](Node& variable) { variable.original = false; }), 0) + ")";
+    return "orig(" +
+           print(change_variables(expr, [](Node& variable) { variable.original = false; }), 0) +
+           ")";
   }
   std::string subscript = "[" + print(expr->operands[1], 0);
   subscript += expr->op == Op::slice ? " : " + print(expr->operands[2], 0) + "]" : "]";
   const size_t brackets = sequence->name.find("[]");
-  const bool is_field = sequence->op == Op::variable && brackets != std::string::npos && !sequence->name.ends_with("[]");
+  const bool is_field = sequence->op == Op::variable && brackets != std::string::npos &&
+                        !sequence->name.ends_with("[]");
   if (is_field && expr->op == Op::element && !sequence->original && is_plain(sequence->name)) {
     return std::string(sequence->name).replace(brackets, 2, subscript);
   }
   // After a field of elements, `[0]` would read as more of the name.
-  return print(sequence, atom_precedence, true) + (is_field && subscript == "[0]" ? "[(0)]" : subscript);
+  return print(sequence, atom_precedence, true) +
+         (is_field && subscript == "[0]" ? "[(0)]" : subscript);
 }
 
 std::string print_operands(const Node& node) {
@@ -96,7 +101,8 @@ std::string print_operation(const Node& node, const Operator& entry) {
   }
   const int to_right = node.op == Op::implies ? 1 : 0;
   const auto operand = [&](size_t index, int least) {
-    return print(node.operands[index], operand_precedence(entry, node.operands[index], least), expects_sequence(node, index));
+    return print(node.operands[index], operand_precedence(entry, node.operands[index], least),
+                 expects_sequence(node, index));
   };
   return fmt::format("{} {} {}", operand(0, entry.precedence + to_right), entry.text,
                      operand(1, entry.precedence + 1 - to_right));
@@ -110,7 +116,8 @@ std::string print_atom(const Expr& expr, bool as_sequence) {
     return print_real(expr->real);
   case Op::list: {
     std::vector<std::string> elements(expr->list.size());
-    std::ranges::transform(expr->list, elements.begin(), [](int64_t each) { return std::to_string(each); });
+    std::ranges::transform(expr->list, elements.begin(),
+                           [](int64_t each) { return std::to_string(each); });
     return expr->name.empty() ? "[" + join(elements, ", ") + "]" : expr->name;
   }
   case Op::variable:
@@ -131,8 +138,11 @@ std::string print_atom(const Expr& expr, bool as_sequence) {
 
 std::string print(const Expr& expr, int least_precedence, bool as_sequence) {
   const Operator* entry = entry_for(operators, expr->op);
-  const std::string text = entry != nullptr ? print_operation(*expr, *entry) : print_atom(expr, as_sequence);
-  const int precedence = entry != nullptr ? entry->precedence : text.starts_with('*') ? unary_precedence : atom_precedence;
+  const std::string text =
+      entry != nullptr ? print_operation(*expr, *entry) : print_atom(expr, as_sequence);
+  const int precedence = entry != nullptr        ? entry->precedence
+                         : text.starts_with('*') ? unary_precedence
+                                                 : atom_precedence;
   return precedence < least_precedence ? "(" + text + ")" : text;
 }
 
@@ -144,7 +154,8 @@ std::string print_scalar(const Variable& variable, int64_t value) {
   if ((variable.kind == Kind::pointer && value != 0) || variable.kind == Kind::opaque) {
     return fmt::format("{:#x}", static_cast<uint64_t>(value));
   }
-  return print(literal(variable, variable.is_signed ? Wide{value} : Wide{static_cast<uint64_t>(value)}));
+  return print(
+      literal(variable, variable.is_signed ? Wide{value} : Wide{static_cast<uint64_t>(value)}));
 }
 
 } // namespace
@@ -160,9 +171,11 @@ std::string print_value(const Variable& variable, const Column& column, size_t r
   if (!variable.is_sequence()) {
     return print_scalar(variable, column.values[row]);
   }
-  const std::string size = "(" + count_of(static_cast<uint64_t>(column.values[row]), "element") + ")";
+  const std::string size =
+      "(" + count_of(static_cast<uint64_t>(column.values[row]), "element") + ")";
   if (column.presence[row] != Presence::present) {
-    return column.presence[row] == Presence::too_long && column.values[row] == 0 ? "(too long)" : size;
+    return column.presence[row] == Presence::too_long && column.values[row] == 0 ? "(too long)"
+                                                                                 : size;
   }
   const size_t most = variable.shape == Shape::text ? 60 : 16;
   const std::span<const int64_t> all = column.sequence(row);
@@ -172,7 +185,8 @@ std::string print_value(const Variable& variable, const Column& column, size_t r
     return quote(std::string(shown.begin(), shown.end())) + rest;
   }
   std::vector<std::string> elements(shown.size());
-  std::ranges::transform(shown, elements.begin(), [&](int64_t each) { return print_scalar(variable, each); });
+  std::ranges::transform(shown, elements.begin(),
+                         [&](int64_t each) { return print_scalar(variable, each); });
   return "[" + join(elements, ", ") + "]" + rest;
 }
 

@@ -24,7 +24,9 @@ constexpr size_t max_indices = 24;
 
 class Query {
 public:
-  explicit Query(z3::context& context) : context_(context), sequence_sort_(context.uninterpreted_sort("sequence")), axioms_(context) {}
+  explicit Query(z3::context& context)
+      : context_(context), sequence_sort_(context.uninterpreted_sort("sequence")),
+        axioms_(context) {}
 
   z3::expr condition(const Expr& expr) { return truth(translate(*expr)); }
 
@@ -46,7 +48,8 @@ private:
     return value.is_bool() ? z3::ite(value, context_.int_val(1), context_.int_val(0)) : value;
   }
 
-  z3::expr apply(const std::string& name, const z3::sort& range, const std::vector<z3::expr>& operands) {
+  z3::expr apply(const std::string& name, const z3::sort& range,
+                 const std::vector<z3::expr>& operands) {
     z3::sort_vector domain(context_);
     z3::expr_vector arguments(context_);
     for (const z3::expr& operand : operands) {
@@ -56,10 +59,16 @@ private:
     return context_.function(name.c_str(), domain, range)(arguments);
   }
 
-  z3::sort sort_of(Type type) { return type == Type::real ? context_.real_sort() : context_.int_sort(); }
+  z3::sort sort_of(Type type) {
+    return type == Type::real ? context_.real_sort() : context_.int_sort();
+  }
   z3::expr size(const z3::expr& sequence) { return apply("size", context_.int_sort(), {sequence}); }
-  z3::expr at(const z3::expr& sequence, const z3::expr& index, Type type) { return apply("at", sort_of(type), {sequence, index}); }
-  z3::expr within(const z3::expr& sequence, const z3::expr& index) { return index >= 0 && index < size(sequence); }
+  z3::expr at(const z3::expr& sequence, const z3::expr& index, Type type) {
+    return apply("at", sort_of(type), {sequence, index});
+  }
+  z3::expr within(const z3::expr& sequence, const z3::expr& index) {
+    return index >= 0 && index < size(sequence);
+  }
 
   z3::expr note_index(const z3::expr& index) {
     const auto same = [&](const z3::expr& each) { return z3::eq(each, index); };
@@ -69,19 +78,27 @@ private:
     return index;
   }
 
-  z3::expr witness(const Node& node) { return note_index(context_.int_const(fmt::format("k{}", node.hash).c_str())); }
+  z3::expr witness(const Node& node) {
+    return note_index(context_.int_const(fmt::format("k{}", node.hash).c_str()));
+  }
 
   /// Whether the node's axioms are yet to be added.
-  bool is_new(const Node& node) { return position_.has_value() || described_.insert(node.hash).second; }
+  bool is_new(const Node& node) {
+    return position_.has_value() || described_.insert(node.hash).second;
+  }
 
   z3::expr sequence(const Node& node) {
-    const std::string name = node.op == Op::variable ? fmt::format("v{}", node.column) : fmt::format("s{}", node.hash);
+    const std::string name =
+        node.op == Op::variable ? fmt::format("v{}", node.column) : fmt::format("s{}", node.hash);
     z3::expr value = context_.constant(name.c_str(), sequence_sort_);
     if (node.op == Op::slice) {
-      value = apply("slice", sequence_sort_, {sequence(*node.operands[0]), scalar(*node.operands[1]), scalar(*node.operands[2])});
+      value = apply(
+          "slice", sequence_sort_,
+          {sequence(*node.operands[0]), scalar(*node.operands[1]), scalar(*node.operands[2])});
     }
     if (described_.insert(node.hash).second) {
-      axioms_.push_back(node.op == Op::list ? size(value) == static_cast<int>(node.list.size()) : size(value) >= 0);
+      axioms_.push_back(node.op == Op::list ? size(value) == static_cast<int>(node.list.size())
+                                            : size(value) >= 0);
       if (node.op == Op::list) {
         describe_list(node, value);
       }
@@ -91,7 +108,8 @@ private:
 
   void describe_list(const Node& node, const z3::expr& value) {
     for (const Op property : {Op::sorted, Op::descending, Op::distinct}) {
-      axioms_.push_back(named(property, {value}) == context_.bool_val(has_property(property, {node.list, &node})));
+      axioms_.push_back(named(property, {value}) ==
+                        context_.bool_val(has_property(property, {node.list, &node})));
     }
     for (const int64_t element : std::set(node.list.begin(), node.list.end())) {
       axioms_.push_back(named(Op::member, {context_.int_val(element), value}));
@@ -151,7 +169,8 @@ private:
     case Op::unchanged:
       return truth(translate(*keep(conjunction(node.operands))));
     default:
-      return expects_sequence(node, 0) && !is_comparison(node.op) ? sequence_form(node) : operation(node);
+      return expects_sequence(node, 0) && !is_comparison(node.op) ? sequence_form(node)
+                                                                  : operation(node);
     }
   }
 
@@ -186,7 +205,8 @@ private:
       return z3::implies(within(first, index), inner);
     };
     axioms_.push_back(holds == (alike && holds_at(witness(node))));
-    universals_.emplace_back([=](const z3::expr& index) { return z3::implies(holds, holds_at(index)); });
+    universals_.emplace_back(
+        [=](const z3::expr& index) { return z3::implies(holds, holds_at(index)); });
     return holds;
   }
 
@@ -203,9 +223,12 @@ private:
     const z3::expr from = sequence(*node.operands[1]);
     z3::expr holds = named(Op::member, {value, from});
     if (wanted.type == node.operands[1]->type && !position_ && is_new(node)) {
-      const auto is_at = [=, this, type = wanted.type](const z3::expr& index) { return within(from, index) && at(from, index, type) == value; };
+      const auto is_at = [=, this, type = wanted.type](const z3::expr& index) {
+        return within(from, index) && at(from, index, type) == value;
+      };
       axioms_.push_back(z3::implies(holds, is_at(witness(node))));
-      universals_.emplace_back([=](const z3::expr& index) { return z3::implies(is_at(index), holds); });
+      universals_.emplace_back(
+          [=](const z3::expr& index) { return z3::implies(is_at(index), holds); });
     }
     return holds;
   }
@@ -214,10 +237,12 @@ private:
     z3::expr value = apply(node.op == Op::min ? "min" : "max", sort_of(node.type), {from});
     if (described_.insert(node.hash).second) {
       const z3::expr where = witness(node);
-      axioms_.push_back(z3::implies(size(from) > 0, within(from, where) && at(from, where, node.type) == value));
+      axioms_.push_back(
+          z3::implies(size(from) > 0, within(from, where) && at(from, where, node.type) == value));
       universals_.emplace_back([=, this, &node](const z3::expr& index) {
         const z3::expr element = at(from, index, node.type);
-        return z3::implies(within(from, index), node.op == Op::min ? value <= element : value >= element);
+        return z3::implies(within(from, index),
+                           node.op == Op::min ? value <= element : value >= element);
       });
     }
     return value;
@@ -239,7 +264,9 @@ private:
       return (named(node.op, {a, b}) || (a == b && size(a) <= 1)) && size(a) == size(b);
     }
     const z3::expr holds = named(node.op, {a, b}) || a == b;
-    return node.op == Op::permutation ? holds && size(a) == size(b) : node.op == Op::subset ? holds : holds && size(a) <= size(b);
+    return node.op == Op::permutation ? holds && size(a) == size(b)
+           : node.op == Op::subset    ? holds
+                                      : holds && size(a) <= size(b);
   }
 
   z3::expr compare_sequences(const Node& node) {
@@ -248,7 +275,8 @@ private:
     if (!position_ && is_new(node) && node.operands[0]->type == node.operands[1]->type) {
       const z3::expr where = witness(node);
       const Type type = node.operands[0]->type;
-      axioms_.push_back(a == b || size(a) != size(b) || (within(a, where) && at(a, where, type) != at(b, where, type)));
+      axioms_.push_back(a == b || size(a) != size(b) ||
+                        (within(a, where) && at(a, where, type) != at(b, where, type)));
     }
     if (node.op == Op::equal || node.op == Op::not_equal) {
       return node.op == Op::equal ? a == b : a != b;
@@ -259,11 +287,14 @@ private:
   }
 
   /// C's division rounds toward zero, and Z3's does not.
-  static z3::expr quotient(const z3::expr& a, const z3::expr& b) { return z3::ite(a >= 0, a / b, -((-a) / b)); }
+  static z3::expr quotient(const z3::expr& a, const z3::expr& b) {
+    return z3::ite(a >= 0, a / b, -((-a) / b));
+  }
 
   z3::expr arithmetic(const Node& node, const z3::expr& a, const z3::expr& b) {
     const Node& right = *node.operands[1];
-    const bool by_constant = right.op == Op::integer && right.integer > 0 && node.type == Type::integer;
+    const bool by_constant =
+        right.op == Op::integer && right.integer > 0 && node.type == Type::integer;
     if (node.op == Op::add || node.op == Op::subtract) {
       return node.op == Op::add ? a + b : a - b;
     }
@@ -314,9 +345,12 @@ private:
     if (node.op >= Op::logical_and && node.op <= Op::implies) {
       const z3::expr a = truth(translate(left));
       const z3::expr b = truth(translate(right));
-      return node.op == Op::logical_and ? a && b : node.op == Op::logical_or ? a || b : z3::implies(a, b);
+      return node.op == Op::logical_and  ? a && b
+             : node.op == Op::logical_or ? a || b
+                                         : z3::implies(a, b);
     }
-    if (left.is_sequence && right.is_sequence && (!position_ || left.op == Op::list || right.op == Op::list)) {
+    if (left.is_sequence && right.is_sequence &&
+        (!position_ || left.op == Op::list || right.op == Op::list)) {
       return compare_sequences(node);
     }
     z3::expr a = scalar(left);
@@ -338,7 +372,9 @@ private:
     case Op::not_equal:
       return a != b;
     case Op::approx:
-      return a == b || named(node.op, {a, b, node.operands.size() > 2 ? scalar(*node.operands[2]) : context_.int_val(0)});
+      return a == b || named(node.op, {a, b,
+                                       node.operands.size() > 2 ? scalar(*node.operands[2])
+                                                                : context_.int_val(0)});
     default:
       return arithmetic(node, a, b);
     }
@@ -365,7 +401,8 @@ std::vector<size_t> near_the_goal(std::span<const Expr> premises, const Expr& go
   for (int round = 0; round < rounds; ++round) {
     const std::set<size_t> before = known;
     for (size_t i = 0; i < premises.size() && chosen.size() < max_premises; ++i) {
-      const auto shared = std::ranges::count_if(columns[i], [&](size_t column) { return before.contains(column); });
+      const auto shared =
+          std::ranges::count_if(columns[i], [&](size_t column) { return before.contains(column); });
       if (shared > 0 && (round % 2 == 1 || shared == std::ssize(columns[i]))) {
         chosen.push_back(i);
         known.insert(columns[i].begin(), columns[i].end());
@@ -382,7 +419,8 @@ struct Prover::State {
   z3::context context;
   z3::solver solver{context, z3::solver::simple()};
 
-  bool proves(std::span<const Expr> premises, std::span<const size_t> chosen, const Expr& goal, bool may_contradict) {
+  bool proves(std::span<const Expr> premises, std::span<const size_t> chosen, const Expr& goal,
+              bool may_contradict) {
     Query query(context);
     const z3::expr wanted = query.condition(goal);
     solver.push();
@@ -413,7 +451,8 @@ bool Prover::implies(std::span<const Expr> premises, const Expr& goal, bool may_
   return state_->proves(premises, near_the_goal(premises, goal), goal, may_contradict);
 }
 
-std::optional<std::vector<size_t>> Prover::explain(std::span<const Expr> premises, const Expr& goal) {
+std::optional<std::vector<size_t>> Prover::explain(std::span<const Expr> premises,
+                                                   const Expr& goal) {
   std::vector<size_t> needed = near_the_goal(premises, goal);
   if (!state_->proves(premises, needed, goal, true)) {
     return std::nullopt;
@@ -446,7 +485,8 @@ std::vector<Expr> type_facts(const Point& point, const Expr& expr) {
     }
     if (const std::optional<size_t> length = point.find(variable.length, variable.original)) {
       const Expr other = variable_at(point, *length);
-      facts.push_back(make(Op::equal, {make(Op::size, {value}), other->is_sequence ? make(Op::size, {other}) : other}));
+      facts.push_back(make(Op::equal, {make(Op::size, {value}),
+                                       other->is_sequence ? make(Op::size, {other}) : other}));
     }
     const std::optional<size_t> before = point.find(variable.name, true);
     if (variable.read_only && !variable.original && before && *before != column) {

@@ -24,7 +24,8 @@ bool has_property(Op op, std::span<const T> a) {
     return op == Op::sorted ? std::ranges::is_sorted(a) : std::ranges::is_sorted(a, std::greater());
   }
   if (op == Op::printable) {
-    return std::ranges::all_of(a, [](T c) { return (c >= ' ' && c != 0x7F) || c == '\t' || c == '\n' || c == '\r'; });
+    return std::ranges::all_of(
+        a, [](T c) { return (c >= ' ' && c != 0x7F) || c == '\t' || c == '\n' || c == '\r'; });
   }
   if (std::ranges::adjacent_find(a) != a.end()) {
     return false;
@@ -38,7 +39,8 @@ bool are_related(Op op, std::span<const T> a, std::span<const T> b) {
   switch (op) {
   case Op::equal:
   case Op::not_equal:
-    return (a.size() == b.size() && std::equal(a.data(), a.data() + a.size(), b.data())) == (op == Op::equal);
+    return (a.size() == b.size() && std::equal(a.data(), a.data() + a.size(), b.data())) ==
+           (op == Op::equal);
   case Op::reversed:
     return std::equal(a.begin(), a.end(), b.rbegin(), b.rend());
   case Op::prefix:

@@ -12,7 +12,10 @@ namespace tacit {
 namespace {
 
 int rank_of(PointKind kind) {
-  return kind == PointKind::program ? 0 : kind == PointKind::object ? 1 : kind == PointKind::table ? 2 : 3;
+  return kind == PointKind::program  ? 0
+         : kind == PointKind::object ? 1
+         : kind == PointKind::table  ? 2
+                                     : 3;
 }
 
 } // namespace
@@ -48,7 +51,8 @@ std::strong_ordering Place::operator<=>(const Place& other) const {
   if (const auto order = rank_of(kind) <=> rank_of(other.kind); std::is_neq(order)) {
     return order;
   }
-  return std::tie(owner, file, kind, label) <=> std::tie(other.owner, other.file, other.kind, other.label);
+  return std::tie(owner, file, kind, label) <=>
+         std::tie(other.owner, other.file, other.kind, other.label);
 }
 
 Place place_of(const Point& point) {
@@ -56,13 +60,16 @@ Place place_of(const Point& point) {
 }
 
 bool path_ends_with(std::string_view path, std::string_view ending) {
-  return path.ends_with(ending) && (ending.empty() || path.size() == ending.size() || ending[0] == '/' ||
-                                    path[path.size() - ending.size() - 1] == '/');
+  return path.ends_with(ending) &&
+         (ending.empty() || path.size() == ending.size() || ending[0] == '/' ||
+          path[path.size() - ending.size() - 1] == '/');
 }
 
 std::string Invariant::id() const {
   constexpr unsigned unused_bits = 24;
-  return fmt::format("{:010x}", hash_text(join({place.owner, place.file, place.point(), print(expr)}, "\n")) >> unused_bits);
+  return fmt::format("{:010x}",
+                     hash_text(join({place.owner, place.file, place.point(), print(expr)}, "\n")) >>
+                         unused_bits);
 }
 
 void sort_invariants(Spec& spec) {

@@ -60,7 +60,7 @@ struct Unsteady {
 };
 
 struct Spec {
-  std::string path; ///< for messages
+  std::string path;  ///< for messages
   uint64_t runs = 0; ///< distinct ones
   std::optional<FalseAlarms> false_alarms;
   std::vector<Invariant> invariants;

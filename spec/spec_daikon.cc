@@ -11,11 +11,15 @@ namespace tacit {
 namespace {
 
 std::string contents(const Expr& sequence) {
-  return print(change_variables(sequence, [](Node& variable) { variable.name += variable.name.find('[') == std::string::npos ? "[]" : ""; }));
+  return print(change_variables(sequence, [](Node& variable) {
+    variable.name += variable.name.find('[') == std::string::npos ? "[]" : "";
+  }));
 }
 
 std::string operand(const Expr& expr) {
-  return expr->name == "NULL" ? "null" : expr->op == Op::size ? "size(" + contents(expr->operands[0]) + ")" : print(expr);
+  return expr->name == "NULL"   ? "null"
+         : expr->op == Op::size ? "size(" + contents(expr->operands[0]) + ")"
+                                : print(expr);
 }
 
 std::string one_of(const Expr& set) {
@@ -43,7 +47,8 @@ std::string print_claim(const Expr& claim) {
   if (claim->op == Op::reversed) {
     return contents(sides[0]) + " is the reverse of " + contents(sides[1]);
   }
-  if ((!is_comparison(inner->op) && inner->op != Op::member) || (ranges && !names_elements(sides[0]))) {
+  if ((!is_comparison(inner->op) && inner->op != Op::member) ||
+      (ranges && !names_elements(sides[0]))) {
     return print(claim);
   }
   const bool is_pairwise = ranges && names_elements(sides[1]);
@@ -51,8 +56,11 @@ std::string print_claim(const Expr& claim) {
   if (inner->op == Op::member) {
     return left + (sides[1]->op == Op::set ? one_of(sides[1]) : "in " + contents(sides[1]));
   }
-  const bool is_simple = std::ranges::none_of(sides, [](const Expr& side) { return side->op >= Op::less && side->op <= Op::implies; });
-  return is_simple ? left + sign_of(inner->op) + " " + operand(sides[1]) + (is_pairwise ? " (elementwise)" : "") : print(claim);
+  const bool is_simple = std::ranges::none_of(
+      sides, [](const Expr& side) { return side->op >= Op::less && side->op <= Op::implies; });
+  return is_simple ? left + sign_of(inner->op) + " " + operand(sides[1]) +
+                         (is_pairwise ? " (elementwise)" : "")
+                   : print(claim);
 }
 
 } // namespace
@@ -64,13 +72,17 @@ std::string print_spec_as_daikon(const Spec& spec) {
   for (const Invariant& invariant : spec.invariants) {
     const Place& place = invariant.place;
     if (previous == nullptr || *previous != place) {
-      text += std::string(rule_width, '=') + "\n" + printable(daikon_point_name(place.kind, place.owner, place.label)) + "\n";
+      text += std::string(rule_width, '=') + "\n" +
+              printable(daikon_point_name(place.kind, place.owner, place.label)) + "\n";
     }
     previous = &place;
     const bool is_conditional = invariant.expr->op == Op::implies;
-    for (const Expr& claim : simple_claims(is_conditional ? invariant.expr->operands[1] : invariant.expr)) {
-      text += is_conditional ? fmt::format("({})  ==>  ({})\n", print_claim(invariant.expr->operands[0]), print_claim(claim))
-                             : print_claim(claim) + "\n";
+    for (const Expr& claim :
+         simple_claims(is_conditional ? invariant.expr->operands[1] : invariant.expr)) {
+      text += is_conditional
+                  ? fmt::format("({})  ==>  ({})\n", print_claim(invariant.expr->operands[0]),
+                                print_claim(claim))
+                  : print_claim(claim) + "\n";
     }
   }
   return text;

@@ -23,14 +23,20 @@ std::string print_spec_as_json(const Spec& spec) {
   }
   json::array unsteady;
   for (const Unsteady& each : spec.unsteady) {
-    unsteady.push_back(json::object{{"function", function_name(each.place.owner)}, {"variable", each.name}});
+    unsteady.push_back(
+        json::object{{"function", function_name(each.place.owner)}, {"variable", each.name}});
   }
   json::object false_alarms{{"budget", nullptr}, {"estimate", nullptr}, {"upper", nullptr}};
   if (spec.false_alarms) {
-    false_alarms = {{"budget", spec.false_alarms->budget}, {"estimate", spec.false_alarms->estimate}, {"upper", spec.false_alarms->upper}};
+    false_alarms = {{"budget", spec.false_alarms->budget},
+                    {"estimate", spec.false_alarms->estimate},
+                    {"upper", spec.false_alarms->upper}};
   }
-  return json_text(json::object{{"version", 1}, {"runs", spec.runs}, {"false_alarms", std::move(false_alarms)},
-                                {"unsteady", std::move(unsteady)}, {"invariants", std::move(invariants)}});
+  return json_text(json::object{{"version", 1},
+                                {"runs", spec.runs},
+                                {"false_alarms", std::move(false_alarms)},
+                                {"unsteady", std::move(unsteady)},
+                                {"invariants", std::move(invariants)}});
 }
 
 } // namespace tacit

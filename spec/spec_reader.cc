@@ -59,7 +59,8 @@ public:
       }
     }
     if (!has_version_) {
-      throw Error("{}:1: the file is empty; a spec begins with 'tacit {}'", spec_.path, format_version);
+      throw Error("{}:1: the file is empty; a spec begins with 'tacit {}'", spec_.path,
+                  format_version);
     }
     return std::move(spec_);
   }
@@ -67,7 +68,9 @@ public:
 private:
   [[noreturn]] void fail(const std::string& cause) const { throw ExprError(word_at_, cause); }
 
-  void skip_blanks() { word_at_ = at_ = std::min(line_.find_first_not_of(" \t", at_), line_.size()); }
+  void skip_blanks() {
+    word_at_ = at_ = std::min(line_.find_first_not_of(" \t", at_), line_.size());
+  }
 
   std::string_view word() {
     skip_blanks();
@@ -102,7 +105,8 @@ private:
       fail(fmt::format("this is not a spec, which begins with 'tacit {}'", format_version));
     }
     if (const std::string_view version = word(); version != format_version) {
-      fail(fmt::format("the spec has format {}, and this tacit reads format {}", quote(version, '\''), format_version));
+      fail(fmt::format("the spec has format {}, and this tacit reads format {}",
+                       quote(version, '\''), format_version));
     }
     has_version_ = true;
   }
@@ -125,10 +129,16 @@ private:
     } else if (keyword == "program") {
       place_ = {.kind = PointKind::program};
     } else if (is_one_of(keyword, "function type table")) {
-      place_ = {keyword == "function" ? PointKind::entry : keyword == "type" ? PointKind::object : PointKind::table, rest()};
-    } else if (!is_one_of(keyword, "file loop mark unsteady observed requires ensures throws invariant")) {
-      fail(fmt::format("unknown word {}; a line begins with function, type, table, program, requires, ensures, "
-                       "throws, invariant, observed, loop, mark, file or unsteady", quote(keyword.substr(0, 40), '\'')));
+      place_ = {keyword == "function" ? PointKind::entry
+                : keyword == "type"   ? PointKind::object
+                                      : PointKind::table,
+                rest()};
+    } else if (!is_one_of(keyword,
+                          "file loop mark unsteady observed requires ensures throws invariant")) {
+      fail(fmt::format(
+          "unknown word {}; a line begins with function, type, table, program, requires, ensures, "
+          "throws, invariant, observed, loop, mark, file or unsteady",
+          quote(keyword.substr(0, 40), '\'')));
     } else if (!place_) {
       fail("this line needs a function, type, table or program line above it");
     } else {
@@ -137,7 +147,8 @@ private:
   }
 
   void read_within(std::string_view keyword, Place& place) {
-    if (is_one_of(keyword, "file loop mark requires ensures throws") && !is_in_function(place.kind)) {
+    if (is_one_of(keyword, "file loop mark requires ensures throws") &&
+        !is_in_function(place.kind)) {
       fail(fmt::format("'{}' belongs under a function; write 'invariant' here", keyword));
     }
     if (keyword == "file") {
@@ -146,7 +157,9 @@ private:
       place.kind = keyword == "loop" ? PointKind::loop : PointKind::mark;
       place.label = rest();
     } else if (keyword == "unsteady") {
-      spec_.unsteady.push_back({{is_in_function(place.kind) ? PointKind::entry : place.kind, place.owner, place.file}, rest()});
+      spec_.unsteady.push_back(
+          {{is_in_function(place.kind) ? PointKind::entry : place.kind, place.owner, place.file},
+           rest()});
     } else if (keyword == "observed") {
       const std::string_view next = word();
       if (!is_one_of(next, "requires ensures throws invariant")) {
@@ -161,7 +174,9 @@ private:
 
   void read_invariant(std::string_view keyword, Place place) {
     if (keyword != "invariant") {
-      place.kind = keyword == "requires" ? PointKind::entry : keyword == "ensures" ? PointKind::exit : PointKind::thrown;
+      place.kind = keyword == "requires"  ? PointKind::entry
+                   : keyword == "ensures" ? PointKind::exit
+                                          : PointKind::thrown;
       place.label.clear();
     } else if (place.kind == PointKind::entry) {
       fail("under a function, write requires or ensures, or put a loop or mark line first");

@@ -12,8 +12,8 @@ namespace {
 constexpr int comment_column = 70;
 
 std::string print_name(const std::string& name) {
-  const bool is_plain = !name.empty() && name == printable(name) && name == trim(name) && name[0] != '"' &&
-                        name[0] != '#' && name.find(" #") == std::string::npos;
+  const bool is_plain = !name.empty() && name == printable(name) && name == trim(name) &&
+                        name[0] != '"' && name[0] != '#' && name.find(" #") == std::string::npos;
   return is_plain ? name : quote(name);
 }
 
@@ -22,13 +22,16 @@ Place heading_of(const Place& place) {
 }
 
 std::string with_comment(const std::string& line, const Invariant& invariant) {
-  return fmt::format("{:<{}}  # {} {} runs, {} samples", line, comment_column, invariant.id(), invariant.runs, invariant.samples);
+  return fmt::format("{:<{}}  # {} {} runs, {} samples", line, comment_column, invariant.id(),
+                     invariant.runs, invariant.samples);
 }
 
 } // namespace
 
 std::string print_heading(const Place& place) {
-  return place.kind == PointKind::program ? "program" : fmt::format("{} {}", place.section(), print_name(place.owner));
+  return place.kind == PointKind::program
+             ? "program"
+             : fmt::format("{} {}", place.section(), print_name(place.owner));
 }
 
 std::string print_line(const Invariant& invariant) {
@@ -37,15 +40,17 @@ std::string print_line(const Invariant& invariant) {
                                    : kind == PointKind::exit   ? "ensures"
                                    : kind == PointKind::thrown ? "throws"
                                                                : "invariant";
-  return invariant.enforced ? fmt::format("{:<10} {}", keyword, print(invariant.expr))
-                            : fmt::format("{:<10} {} {}", "observed", keyword, print(invariant.expr));
+  return invariant.enforced
+             ? fmt::format("{:<10} {}", keyword, print(invariant.expr))
+             : fmt::format("{:<10} {} {}", "observed", keyword, print(invariant.expr));
 }
 
 std::string describe_false_alarms(const Spec& spec) {
   if (!spec.false_alarms) {
     return "There is no figure for false alarms.";
   }
-  return fmt::format("Expect a false alarm on {:.1f}% of new runs like these (at most {:.1f}%, with 95% confidence).",
+  return fmt::format("Expect a false alarm on {:.1f}% of new runs like these (at most {:.1f}%, "
+                     "with 95% confidence).",
                      100 * spec.false_alarms->estimate, 100 * spec.false_alarms->upper);
 }
 
@@ -56,12 +61,14 @@ std::string print_spec(const Spec& spec, bool with_evidence) {
     text += with_evidence ? fmt::format("runs {}\n", spec.runs) : "";
   }
   if (spec.false_alarms && with_evidence) {
-    text += fmt::format("false-alarms budget {:.4g} estimate {:.4g} upper {:.4g}\n", spec.false_alarms->budget,
-                        spec.false_alarms->estimate, spec.false_alarms->upper);
+    text += fmt::format("false-alarms budget {:.4g} estimate {:.4g} upper {:.4g}\n",
+                        spec.false_alarms->budget, spec.false_alarms->estimate,
+                        spec.false_alarms->upper);
   }
   std::map<Place, std::string> sections;
   for (const Unsteady& variable : spec.unsteady) {
-    sections[heading_of(variable.place)] += fmt::format("  {:<10} {}\n", "unsteady", print_name(variable.name));
+    sections[heading_of(variable.place)] +=
+        fmt::format("  {:<10} {}\n", "unsteady", print_name(variable.name));
   }
   const Place* previous = nullptr;
   for (const Invariant& invariant : spec.invariants) {

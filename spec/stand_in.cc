@@ -11,13 +11,17 @@ namespace {
 
 bool has_reals(const Expr& expr) {
   return expr->op == Op::real || expr->op == Op::approx || expr->op == Op::finite ||
-         (expr->op != Op::implies && expr->op != Op::logical_and && std::ranges::any_of(expr->operands, has_reals));
+         (expr->op != Op::implies && expr->op != Op::logical_and &&
+          std::ranges::any_of(expr->operands, has_reals));
 }
 
-void collect(const Expr& expr, bool as_sequence, bool is_real, Point& point, std::map<std::string, Variable>& variables) {
+void collect(const Expr& expr, bool as_sequence, bool is_real, Point& point,
+             std::map<std::string, Variable>& variables) {
   if (expr->op == Op::at) {
     const std::string text(expr->operands[0]->list.begin(), expr->operands[0]->list.end());
-    point.sites.insert(point.sites.end(), std::ranges::count(point.sites, text, &ReturnSite::text) == 0 ? 1 : 0, {text});
+    point.sites.insert(point.sites.end(),
+                       std::ranges::count(point.sites, text, &ReturnSite::text) == 0 ? 1 : 0,
+                       {text});
     return;
   }
   if (expr->op == Op::variable && expr->name != "index") {
@@ -29,10 +33,13 @@ void collect(const Expr& expr, bool as_sequence, bool is_real, Point& point, std
     variable.original = variable.original || expr->original;
   }
   for (size_t i = 0; i < expr->operands.size(); ++i) {
-    const bool is_count = expr->op == Op::size || ((expr->op == Op::element || expr->op == Op::slice) && i > 0);
-    collect(expr->operands[i], expects_sequence(*expr, i), !is_count && (is_real || has_reals(expr)), point, variables);
+    const bool is_count =
+        expr->op == Op::size || ((expr->op == Op::element || expr->op == Op::slice) && i > 0);
+    collect(expr->operands[i], expects_sequence(*expr, i),
+            !is_count && (is_real || has_reals(expr)), point, variables);
     if (expr->op == Op::unchanged) {
-      collect(change_variables(expr->operands[i], [](Node& variable) { variable.original = true; }), false, false, point, variables);
+      collect(change_variables(expr->operands[i], [](Node& variable) { variable.original = true; }),
+              false, false, point, variables);
     }
   }
 }
@@ -40,15 +47,21 @@ void collect(const Expr& expr, bool as_sequence, bool is_real, Point& point, std
 } // namespace
 
 Point stand_in_point(const Place& place, std::span<const Expr> lines) {
-  Point point{.kind = place.kind, .owner = place.owner, .label = place.label, .file = place.file, .file_local = !place.file.empty()};
+  Point point{.kind = place.kind,
+              .owner = place.owner,
+              .label = place.label,
+              .file = place.file,
+              .file_local = !place.file.empty()};
   std::map<std::string, Variable> variables;
   for (const Expr& line : lines) {
     collect(line, false, false, point, variables);
   }
-  const std::vector<std::string> words = tokens_of(std::string_view(place.owner).substr(function_name(place.owner).size()));
+  const std::vector<std::string> words =
+      tokens_of(std::string_view(place.owner).substr(function_name(place.owner).size()));
   for (auto& [name, variable] : variables) {
     variable.name = name;
-    variable.by_value = !std::exchange(variable.original, false) && std::ranges::count(words, name) > 0;
+    variable.by_value =
+        !std::exchange(variable.original, false) && std::ranges::count(words, name) > 0;
     point.variables.push_back(variable);
     if (!variable.by_value && place.kind != PointKind::entry) {
       point.variables.push_back(variable);

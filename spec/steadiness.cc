@@ -26,7 +26,8 @@ void Steadiness::add(const Run& run, RunDigest digest) {
   if (run.command.empty()) {
     return;
   }
-  uint64_t key = hash_text(join(run.command, "\n") + "\n" + run.test + "\n" + run.input + run.build);
+  uint64_t key =
+      hash_text(join(run.command, "\n") + "\n" + run.test + "\n" + run.input + run.build);
   for (const auto& [identity, entry] : digest.points) {
     key = mix_hash(mix_hash(key, identity), entry.samples);
   }

@@ -16,14 +16,29 @@ struct Operator {
 inline constexpr int unary_precedence = 12;
 
 inline constexpr std::array<Operator, 23> operators{{
-    {Op::implies, "==>", 1},     {Op::logical_or, "||", 2},  {Op::logical_and, "&&", 3},
-    {Op::equal, "==", 7},        {Op::not_equal, "!=", 7},   {Op::shift_left, "<<", 9},
-    {Op::shift_right, ">>", 9},  {Op::less_equal, "<=", 8},  {Op::greater_equal, ">=", 8},
-    {Op::less, "<", 8},          {Op::greater, ">", 8},      {Op::member, "in", 8},
-    {Op::bit_or, "|", 4},        {Op::bit_xor, "^", 5},      {Op::bit_and, "&", 6},
-    {Op::add, "+", 10},          {Op::subtract, "-", 10},    {Op::multiply, "*", 11},
-    {Op::divide, "/", 11},       {Op::remainder, "%", 11},   {Op::negate, "-", unary_precedence},
-    {Op::logical_not, "!", unary_precedence},                {Op::bit_not, "~", unary_precedence},
+    {Op::implies, "==>", 1},
+    {Op::logical_or, "||", 2},
+    {Op::logical_and, "&&", 3},
+    {Op::equal, "==", 7},
+    {Op::not_equal, "!=", 7},
+    {Op::shift_left, "<<", 9},
+    {Op::shift_right, ">>", 9},
+    {Op::less_equal, "<=", 8},
+    {Op::greater_equal, ">=", 8},
+    {Op::less, "<", 8},
+    {Op::greater, ">", 8},
+    {Op::member, "in", 8},
+    {Op::bit_or, "|", 4},
+    {Op::bit_xor, "^", 5},
+    {Op::bit_and, "&", 6},
+    {Op::add, "+", 10},
+    {Op::subtract, "-", 10},
+    {Op::multiply, "*", 11},
+    {Op::divide, "/", 11},
+    {Op::remainder, "%", 11},
+    {Op::negate, "-", unary_precedence},
+    {Op::logical_not, "!", unary_precedence},
+    {Op::bit_not, "~", unary_precedence},
 }};
 
 struct NamedForm {

@@ -40,11 +40,14 @@ void Block::clear() {
 
 void hash_column(const Column& column, std::span<uint64_t> hashes) {
   for (size_t row = 0; row < hashes.size(); ++row) {
-    hashes[row] = mix_hash(hashes[row] + static_cast<uint8_t>(column.presence[row]), static_cast<uint64_t>(column.values[row]));
+    hashes[row] = mix_hash(hashes[row] + static_cast<uint8_t>(column.presence[row]),
+                           static_cast<uint64_t>(column.values[row]));
   }
   for (size_t row = 0; row < column.starts.size(); ++row) {
     const std::span<const int64_t> elements = column.sequence(row);
-    hashes[row] = hash_text({reinterpret_cast<const char*>(elements.data()), elements.size_bytes()}) + 3 * hashes[row];
+    hashes[row] =
+        hash_text({reinterpret_cast<const char*>(elements.data()), elements.size_bytes()}) +
+        3 * hashes[row];
   }
 }
 

@@ -34,7 +34,7 @@ void pass_on(int number, siginfo_t* info, void* /*context*/) {
 }
 
 void catch_signals() {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = pass_on;
   action.sa_flags = SA_SIGINFO;
   for (size_t i = 0; i < handled_signals.size(); ++i) {

@@ -60,7 +60,9 @@ public:
   SharedSession& operator=(const SharedSession&) = delete;
 
   wire::Session& get() { return *session_; }
-  [[nodiscard]] std::string path() const { return fmt::format("/proc/{}/fd/{}", getpid(), file_.get()); }
+  [[nodiscard]] std::string path() const {
+    return fmt::format("/proc/{}/fd/{}", getpid(), file_.get());
+  }
 
 private:
   pthread_mutex_t* lock() {
@@ -109,8 +111,8 @@ public:
     session_.stopped = 1;
     drain_all();
     if (const uint32_t lost = session_.lost_threads; lost != 0 && problem_.empty()) {
-      problem_ = fmt::format("{} could not record: at most {} can at once", count_of(lost, "thread"),
-                             wire::ring_count);
+      problem_ = fmt::format("{} could not record: at most {} can at once",
+                             count_of(lost, "thread"), wire::ring_count);
     }
     for (auto& [number, run] : runs_) {
       finish(number, run);
@@ -233,7 +235,8 @@ private:
     for (auto entry = runs_.begin(); entry != runs_.end();) {
       auto& [number, run] = *entry;
       read_ending(number, run.run);
-      const bool over = run.run.ending == wire::Ending::returned || has_ended(run.root_pid, run.image);
+      const bool over =
+          run.run.ending == wire::Ending::returned || has_ended(run.root_pid, run.image);
       // Whether a death was expected shows only in how the whole command ends.
       if (!over || run.open_rings > 0 || Clock::now() < run.last_heard + grace ||
           run.run.ending == wire::Ending::signalled) {
@@ -257,11 +260,13 @@ private:
     Run& run = open.run;
     read_ending(number, run);
     if (status_ && open.root_pid == child_ && open.image == images_[child_] &&
-        (number == childs_last_run_ || number == open.image) && run.ending != wire::Ending::returned) {
+        (number == childs_last_run_ || number == open.image) &&
+        run.ending != wire::Ending::returned) {
       run.ending = status_->signal != 0 ? wire::Ending::signalled : wire::Ending::exited;
       run.code = status_->signal != 0 ? status_->signal : status_->code;
     }
-    run.command_succeeded = run.ending == wire::Ending::signalled && status_ && status_->succeeded();
+    run.command_succeeded =
+        run.ending == wire::Ending::signalled && status_ && status_->succeeded();
     run.incomplete = problem_;
     try {
       open.sink->finish(run);
@@ -302,9 +307,9 @@ Collected collect(const std::vector<std::string>& command,
                   const std::filesystem::path& shared_runtime, const MakeSink& make_sink) {
   std::optional<Child> child; // outlives the session, whose end releases a waiting program
   SharedSession session;
-  child.emplace(command, std::vector{fmt::format("{}={}", wire::session_variable, session.path()),
-                                     fmt::format("{}={}", wire::runtime_variable,
-                                                 shared_runtime.string())});
+  child.emplace(command,
+                std::vector{fmt::format("{}={}", wire::session_variable, session.path()),
+                            fmt::format("{}={}", wire::runtime_variable, shared_runtime.string())});
   return Collector(session.get(), make_sink).run(*child);
 }
 

@@ -68,7 +68,8 @@ size_t filled(const CsvRow& row) {
 }
 
 bool looks_like_number(const std::string& cell) {
-  return cell.find_first_of("0123456789") != std::string::npos && cell.find_first_not_of("0123456789+-.,eE") == std::string::npos;
+  return cell.find_first_of("0123456789") != std::string::npos &&
+         cell.find_first_not_of("0123456789+-.,eE") == std::string::npos;
 }
 
 size_t usual_width(const std::vector<CsvRow>& rows) {
@@ -76,7 +77,9 @@ size_t usual_width(const std::vector<CsvRow>& rows) {
   for (const CsvRow& row : rows) {
     ++counts[row.cells.size()];
   }
-  return std::ranges::max_element(counts, {}, [](const auto& each) { return std::pair(each.second, each.first); })->first;
+  return std::ranges::max_element(
+             counts, {}, [](const auto& each) { return std::pair(each.second, each.first); })
+      ->first;
 }
 
 /// The first row that names most columns. Rows above it are titles.
@@ -87,8 +90,11 @@ size_t find_header(const std::vector<CsvRow>& rows) {
     widest = std::max(widest, std::min(filled(rows[i]), usual_width(rows)));
   }
   for (size_t i = 0; i < std::min(rows.size(), max_titles); ++i) {
-    const bool is_title = widest == 1 && i + 2 < rows.size() && !looks_like_number(rows[i + 1].cells[0]) && looks_like_number(rows[i + 2].cells[0]);
-    if (2 * filled(rows[i]) > widest && rows[i].cells.size() >= widest && !is_title && !rows[i].cells[0].starts_with("# ")) {
+    const bool is_title = widest == 1 && i + 2 < rows.size() &&
+                          !looks_like_number(rows[i + 1].cells[0]) &&
+                          looks_like_number(rows[i + 2].cells[0]);
+    if (2 * filled(rows[i]) > widest && rows[i].cells.size() >= widest && !is_title &&
+        !rows[i].cells[0].starts_with("# ")) {
       return i;
     }
   }
@@ -131,8 +137,11 @@ Csv split_csv(std::string_view text, const std::string& path) {
   }
   const size_t header = find_header(rows);
   csv.header = rows[header];
-  if (std::ranges::all_of(csv.header.cells, [](const std::string& cell) { return cell.empty() || looks_like_number(cell); })) {
-    throw Error("{}:{}: expected a header that names the columns, but found numbers", path, csv.header.line);
+  if (std::ranges::all_of(csv.header.cells, [](const std::string& cell) {
+        return cell.empty() || looks_like_number(cell);
+      })) {
+    throw Error("{}:{}: expected a header that names the columns, but found numbers", path,
+                csv.header.line);
   }
   const size_t width = csv.header.cells.size();
   for (size_t i = header + 1; i < rows.size(); ++i) {
@@ -140,9 +149,12 @@ Csv split_csv(std::string_view text, const std::string& path) {
     while (cells.size() > width && cells.back().empty()) {
       cells.pop_back();
     }
-    if (cells.size() > width || (cells.size() < width && i + 1 == rows.size() && !text.ends_with('\n'))) {
-      throw Error("{}:{}: this row has {}, but the header on line {} has {}; {}", path, rows[i].line, count_of(cells.size(), "cell"),
-                  csv.header.line, width, cells.size() < width ? "is the file truncated?" : "a cell that holds the separator needs quotes");
+    if (cells.size() > width ||
+        (cells.size() < width && i + 1 == rows.size() && !text.ends_with('\n'))) {
+      throw Error("{}:{}: this row has {}, but the header on line {} has {}; {}", path,
+                  rows[i].line, count_of(cells.size(), "cell"), csv.header.line, width,
+                  cells.size() < width ? "is the file truncated?"
+                                       : "a cell that holds the separator needs quotes");
     }
     cells.resize(width);
     if (cells != csv.header.cells) {

@@ -24,7 +24,8 @@ bool is_missing(const std::string& cell) {
 template <typename T>
 std::optional<T> parse(std::string_view text) {
   T value{};
-  const auto [end, error] = std::from_chars(text.begin() + (text.starts_with('+') ? 1 : 0), text.end(), value);
+  const auto [end, error] =
+      std::from_chars(text.begin() + (text.starts_with('+') ? 1 : 0), text.end(), value);
   return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
 }
 
@@ -35,10 +36,12 @@ std::optional<std::string> plain_number(std::string cell, char point) {
   }
   const char grouping = point == '.' ? ',' : '.';
   const size_t whole_end = std::min(cell.find_first_of(std::string{point, 'e', 'E'}), cell.size());
-  const std::vector<std::string_view> groups = split(std::string_view(cell).substr(0, whole_end), grouping);
+  const std::vector<std::string_view> groups =
+      split(std::string_view(cell).substr(0, whole_end), grouping);
   const std::string_view lead = groups[0].substr(groups[0].starts_with('-') ? 1 : 0);
   const bool grouped_well = !lead.empty() && lead.size() <= 3 && lead[0] != '0' &&
-                            std::all_of(groups.begin() + 1, groups.end(), [](std::string_view each) { return each.size() == 3; });
+                            std::all_of(groups.begin() + 1, groups.end(),
+                                        [](std::string_view each) { return each.size() == 3; });
   if ((groups.size() > 1 && !grouped_well) || cell.find(grouping, whole_end) != std::string::npos) {
     return std::nullopt;
   }
@@ -59,18 +62,22 @@ char decimal_mark(const Csv& csv, const std::string& path) {
       const bool with_point = plain_number(cell, '.').has_value();
       if (with_point != plain_number(cell, ',').has_value()) {
         certain.try_emplace(with_point ? '.' : ',', row.line, cell);
-      } else if (with_point && !doubtful && (csv.separator == ';' || cell.find(',') != std::string::npos)) {
+      } else if (with_point && !doubtful &&
+                 (csv.separator == ';' || cell.find(',') != std::string::npos)) {
         doubtful = {row.line, cell};
       }
     }
   }
   if (certain.size() == 2) {
-    throw Error("{}:{}: {} has a decimal comma, but {} on line {} has a decimal point", path, certain[','].first,
-                quote(certain[','].second), quote(certain['.'].second), certain['.'].first);
+    throw Error("{}:{}: {} has a decimal comma, but {} on line {} has a decimal point", path,
+                certain[','].first, quote(certain[','].second), quote(certain['.'].second),
+                certain['.'].first);
   }
   if (certain.empty() && doubtful) {
-    throw Error("{}:{}: the mark in {} may be decimal or may group thousands; save the table without grouping, "
-                "with commas between cells", path, doubtful->first, quote(doubtful->second));
+    throw Error("{}:{}: the mark in {} may be decimal or may group thousands; save the table "
+                "without grouping, "
+                "with commas between cells",
+                path, doubtful->first, quote(doubtful->second));
   }
   return certain.empty() ? '.' : certain.begin()->first;
 }
@@ -89,10 +96,11 @@ public:
   }
 
   Column read(Variable& variable, const std::string& path) {
-    const auto count = std::ranges::count_if(numbers_, [](const std::string& each) { return !each.empty(); });
+    const auto count =
+        std::ranges::count_if(numbers_, [](const std::string& each) { return !each.empty(); });
     if (!texts_.empty() && count > 2 * std::ssize(texts_)) {
-      throw Error("{}:{}: the column {} holds numbers, but this row has {}", path, texts_[0]->line, quote(variable.name),
-                  quote(texts_[0]->cells[index_]));
+      throw Error("{}:{}: the column {} holds numbers, but this row has {}", path, texts_[0]->line,
+                  quote(variable.name), quote(texts_[0]->cells[index_]));
     }
     if (!texts_.empty()) {
       return read_words(variable, count == 0);
@@ -114,7 +122,9 @@ private:
     Column column;
     for (std::string_view number : numbers_) {
       // A spreadsheet may show a whole number as 12.00.
-      if (const size_t point = number.find('.'); point != std::string::npos && number.find_first_not_of('0', point + 1) == std::string::npos) {
+      if (const size_t point = number.find('.');
+          point != std::string::npos &&
+          number.find_first_not_of('0', point + 1) == std::string::npos) {
         number = point == 0 ? "0" : number.substr(0, point);
       }
       const std::optional<T> value = parse<T>(number);
@@ -138,7 +148,8 @@ private:
     for (const CsvRow& row : csv_.rows) {
       const std::string& cell = row.cells[index_];
       if (is_boolean) {
-        column.add_scalar(is_missing(cell) ? std::nullopt : std::optional<int64_t>(lower(cell) == "true"));
+        column.add_scalar(is_missing(cell) ? std::nullopt
+                                           : std::optional<int64_t>(lower(cell) == "true"));
         continue;
       }
       column.begin_sequence(cell.empty() ? Presence::missing : Presence::present, std::ssize(cell));
@@ -157,7 +168,8 @@ private:
 
 } // namespace
 
-void read_csv(const std::filesystem::path& path, const Run& file, const MakeConsumer& make_consumer) {
+void read_csv(const std::filesystem::path& path, const Run& file,
+              const MakeConsumer& make_consumer) {
   const Csv csv = split_csv(read_text_file(path), path.string());
   const char mark = decimal_mark(csv, path.string());
   Point point{.kind = PointKind::table, .owner = "rows", .file = path.string()};
@@ -170,9 +182,11 @@ void read_csv(const std::filesystem::path& path, const Run& file, const MakeCons
     }
     if (lower(name) == "run") {
       run_column = i;
-    } else if (!name.empty() || std::ranges::any_of(csv.rows, [&](const CsvRow& row) { return !row.cells[i].empty(); })) {
-      Variable& variable = point.variables.emplace_back(
-          Variable{.name = name.empty() ? fmt::format("column {}", i + 1) : name, .origin = Origin::local});
+    } else if (!name.empty() || std::ranges::any_of(csv.rows, [&](const CsvRow& row) {
+                 return !row.cells[i].empty();
+               })) {
+      Variable& variable = point.variables.emplace_back(Variable{
+          .name = name.empty() ? fmt::format("column {}", i + 1) : name, .origin = Origin::local});
       block.columns.push_back(ColumnReader(csv, i, mark).read(variable, path.string()));
     }
   }
@@ -180,7 +194,8 @@ void read_csv(const std::filesystem::path& path, const Run& file, const MakeCons
   std::map<std::string, size_t> numbers;
   for (uint32_t row = 0; row < csv.rows.size(); ++row) {
     block.events.push_back({.order = row, .call = csv.rows[row].line});
-    const std::string name = run_column ? csv.rows[row].cells[*run_column] : std::to_string(csv.rows[row].line);
+    const std::string name =
+        run_column ? csv.rows[row].cells[*run_column] : std::to_string(csv.rows[row].line);
     const size_t number = numbers.try_emplace(name, runs.size()).first->second;
     runs.resize(numbers.size());
     runs[number].first = name;
@@ -190,7 +205,8 @@ void read_csv(const std::filesystem::path& path, const Run& file, const MakeCons
   for (size_t number = 0; number < runs.size(); ++number) {
     const std::unique_ptr<RunConsumer> consumer = make_consumer();
     consumer->add(shared, select_rows(block, runs[number].second));
-    consumer->finish({.name = file.name + ":" + runs[number].first, .position = {file.position.first, number}});
+    consumer->finish(
+        {.name = file.name + ":" + runs[number].first, .position = {file.position.first, number}});
   }
 }
 

@@ -28,8 +28,10 @@ DaikonVariable named(std::string_view written) {
   }
   const std::string_view root = std::string_view(name).substr(0, name.find_first_of(".[-"));
   const bool is_global = root.find_first_of(":/") != std::string_view::npos || root.empty();
-  result.variable.origin = root == "return" ? Origin::result : root == "this" ? Origin::member
-                           : is_global      ? Origin::global : Origin::parameter;
+  result.variable.origin = root == "return" ? Origin::result
+                           : root == "this" ? Origin::member
+                           : is_global      ? Origin::global
+                                            : Origin::parameter;
   result.variable.by_value = root == name && !is_global && root != "return";
   return result;
 }
@@ -62,7 +64,8 @@ void apply_declared_type(Variable& variable, std::string_view type) {
     variable.kind = Kind::character;
   } else if (variable.kind == Kind::integer && (base == "boolean" || base == "bool")) {
     variable.kind = Kind::boolean;
-  } else if (variable.kind == Kind::integer && (base.find("unsigned long") != std::string::npos || is_one_of(base, "size_t uint64_t"))) {
+  } else if (variable.kind == Kind::integer && (base.find("unsigned long") != std::string::npos ||
+                                                is_one_of(base, "size_t uint64_t"))) {
     variable.is_signed = false;
   }
 }
@@ -90,10 +93,14 @@ std::string owner_of(std::string_view name) {
 void add_view_of_this(Point& point) {
   const std::string_view function = function_name(point.owner);
   const size_t dot = function.rfind('.');
-  const bool is_cplusplus = std::ranges::any_of(point.variables, [](const Variable& each) { return each.name.starts_with("this->"); });
-  const ObjectUse use{.type = std::string(function.substr(0, dot)), .address = "this",
-                      .prefix = is_cplusplus ? "this->" : "this.", .origin = Origin::member};
-  if (std::optional<ObjectView> view = dot == std::string_view::npos ? std::nullopt : view_object(point, use)) {
+  const bool is_cplusplus = std::ranges::any_of(
+      point.variables, [](const Variable& each) { return each.name.starts_with("this->"); });
+  const ObjectUse use{.type = std::string(function.substr(0, dot)),
+                      .address = "this",
+                      .prefix = is_cplusplus ? "this->" : "this.",
+                      .origin = Origin::member};
+  if (std::optional<ObjectView> view =
+          dot == std::string_view::npos ? std::nullopt : view_object(point, use)) {
     point.objects.push_back(std::move(*view));
   }
 }
@@ -102,8 +109,9 @@ void add_entry(Point& exit, const DaikonPoint& exit_declaration, const Point& en
   std::vector<Variable> before = entry.variables;
   // Groups are numbered for each point by itself.
   for (Variable& variable : before) {
-    const auto same = std::ranges::find(exit_declaration.variables, variable.name,
-                                        [](const DaikonVariable& each) { return each.variable.name; });
+    const auto same =
+        std::ranges::find(exit_declaration.variables, variable.name,
+                          [](const DaikonVariable& each) { return each.variable.name; });
     const bool found = same != exit_declaration.variables.end();
     variable.group = found ? same->variable.group : any_group;
     variable.size_group = found ? same->variable.size_group : any_group;
@@ -116,7 +124,8 @@ void add_entry(Point& exit, const DaikonPoint& exit_declaration, const Point& en
 std::string unescape_name(std::string_view name) {
   std::string result;
   for (size_t i = 0; i < name.size(); ++i) {
-    const bool escaped = name[i] == '\\' && i + 1 < name.size() && (name[i + 1] == '_' || name[i + 1] == '\\');
+    const bool escaped =
+        name[i] == '\\' && i + 1 < name.size() && (name[i + 1] == '_' || name[i + 1] == '\\');
     result += escaped && name[++i] == '_' ? ' ' : name[i];
   }
   return result;
@@ -129,12 +138,14 @@ bool DaikonDeclarations::read(std::string_view line, LineReader& lines) {
   } else if (word == "ppt") {
     read_format_2(rest, lines);
   } else if (word == "VarComparability" || word == "var-comparability") {
-    has_comparability_ = (word == "VarComparability" ? trim(lines.next().value_or("")) : rest) != "none";
+    has_comparability_ =
+        (word == "VarComparability" ? trim(lines.next().value_or("")) : rest) != "none";
   } else if (word == "ListImplementors") {
     while (!trim(lines.next().value_or("")).empty()) {
     }
   } else if (word == "decl-version" && rest != "2.0") {
-    throw Error("{}: the declarations have format {}, and tacit reads 1 and 2.0", lines.place(), quote(rest));
+    throw Error("{}: the declarations have format {}, and tacit reads 1 and 2.0", lines.place(),
+                quote(rest));
   } else {
     return word.empty() || is_comment(word) || word == "decl-version" || word == "input-language";
   }
@@ -186,9 +197,12 @@ void DaikonDeclarations::read_format_2(std::string_view name, LineReader& lines)
     if (word == "variable") {
       point.variables.push_back(named(rest));
       types.emplace_back();
-    } else if (!is_comment(word) && !is_one_of(word, "ppt-type parent flags lang-flags var-kind enclosing-var reference-type array "
-                                                     "function-args dec-type rep-type comparability constant min-value "
-                                                     "max-value min-length max-length valid-values")) {
+    } else if (!is_comment(word) &&
+               !is_one_of(
+                   word,
+                   "ppt-type parent flags lang-flags var-kind enclosing-var reference-type array "
+                   "function-args dec-type rep-type comparability constant min-value "
+                   "max-value min-length max-length valid-values")) {
       throw Error("{}: unknown word {} in a declaration", lines.place(), quote(word));
     } else if (point.variables.empty()) {
       continue;
@@ -221,24 +235,28 @@ const DaikonPoint* DaikonDeclarations::resolve(const std::string& name) {
   DaikonPoint& declared = found->second;
   const size_t separator = name.find(tag_separator);
   const std::string function = name.substr(0, separator);
-  const std::string tag = separator == std::string::npos ? "" : name.substr(separator + tag_separator.size());
+  const std::string tag =
+      separator == std::string::npos ? "" : name.substr(separator + tag_separator.size());
   Point point{.kind = tag == "ENTER"                                         ? PointKind::entry
                       : tag.starts_with("EXIT")                              ? PointKind::exit
                       : tag.starts_with("THROW") || tag.starts_with("EXCEP") ? PointKind::thrown
                       : tag == "OBJECT" || tag == "CLASS"                    ? PointKind::object
                                                                              : PointKind::table,
               .owner = owner_of(name)};
-  point.owner += point.kind == PointKind::table && !tag.empty() && tag != "POINT" ? ":::" + tag : "";
+  point.owner +=
+      point.kind == PointKind::table && !tag.empty() && tag != "POINT" ? ":::" + tag : "";
   if (point.kind == PointKind::exit || point.kind == PointKind::thrown) {
     declared.entry = resolve(function + ":::ENTER");
   }
   for (const DaikonVariable& each : declared.variables) {
-    const bool is_copy = each.variable.by_value && declared.entry != nullptr && declared.entry->point->find(each.variable.name);
+    const bool is_copy = each.variable.by_value && declared.entry != nullptr &&
+                         declared.entry->point->find(each.variable.name);
     declared.columns.push_back(is_copy ? std::nullopt : std::optional(point.variables.size()));
     if (!is_copy) {
       Variable& variable = point.variables.emplace_back(each.variable);
       variable.by_value = variable.by_value && point.kind == PointKind::entry;
-      variable.name.erase(0, point.kind == PointKind::object && variable.name.starts_with("this.") ? 5 : 0);
+      variable.name.erase(
+          0, point.kind == PointKind::object && variable.name.starts_with("this.") ? 5 : 0);
     }
   }
   if (declared.entry != nullptr) {
@@ -246,7 +264,8 @@ const DaikonPoint* DaikonDeclarations::resolve(const std::string& name) {
   }
   if (point.kind == PointKind::exit) {
     point.sites = exits_[function];
-    declared.site = static_cast<size_t>(std::ranges::find(point.sites, tag, &ReturnSite::text) - point.sites.begin());
+    declared.site = static_cast<size_t>(std::ranges::find(point.sites, tag, &ReturnSite::text) -
+                                        point.sites.begin());
     point.variables.push_back({.name = std::string(site_variable), .hidden = true});
   }
   if (point.kind <= PointKind::exit) {

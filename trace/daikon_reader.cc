@@ -33,7 +33,8 @@ std::optional<int64_t> parse_scalar(std::string_view text, Kind kind) {
   if (kind == Kind::real) {
     double value = 0;
     const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    return error == std::errc() && end == text.end() ? std::optional(real_bits(value)) : std::nullopt;
+    return error == std::errc() && end == text.end() ? std::optional(real_bits(value))
+                                                     : std::nullopt;
   }
   if (text == "null" || text == "false" || text == "true") {
     return text == "true" ? 1 : 0;
@@ -41,7 +42,10 @@ std::optional<int64_t> parse_scalar(std::string_view text, Kind kind) {
   const bool negative = text.starts_with('-');
   const bool is_hex = text.starts_with("0x");
   uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin() + (negative ? 1 : is_hex ? 2 : 0), text.end(), value, is_hex ? 16 : 10);
+  const auto [end, error] = std::from_chars(text.begin() + (negative ? 1
+                                                            : is_hex ? 2
+                                                                     : 0),
+                                            text.end(), value, is_hex ? 16 : 10);
   if (error != std::errc() || end != text.end()) {
     return std::nullopt;
   }
@@ -63,12 +67,15 @@ struct Value {
     text = written;
     elements.clear();
     scalar = 0;
-    presence = is_missing(written) || (written == "null" && variable.is_sequence()) ? Presence::missing : Presence::present;
+    presence = is_missing(written) || (written == "null" && variable.is_sequence())
+                   ? Presence::missing
+                   : Presence::present;
     if (presence == Presence::missing) {
       return true;
     }
     if (variable.is_sequence()) {
-      const bool valid = variable.shape == Shape::text ? parse_text(written) : parse_elements(written, variable.kind);
+      const bool valid = variable.shape == Shape::text ? parse_text(written)
+                                                       : parse_elements(written, variable.kind);
       scalar = std::ssize(elements);
       return valid;
     }
@@ -79,7 +86,8 @@ struct Value {
 
   bool parse_text(std::string_view written) {
     // Old front ends leave the quotes out.
-    const std::optional<std::string> value = written.starts_with('"') ? take_string(written) : std::string(written);
+    const std::optional<std::string> value =
+        written.starts_with('"') ? take_string(written) : std::string(written);
     for (const char c : value.value_or("")) {
       elements.push_back(static_cast<unsigned char>(c));
     }
@@ -95,7 +103,8 @@ struct Value {
       std::optional<int64_t> element = 0;
       if (kind == Kind::opaque && written[0] == '"') {
         const std::optional<std::string> value = take_string(written);
-        element = value ? std::optional(static_cast<int64_t>(hash_text(*value) | 1U)) : std::nullopt;
+        element =
+            value ? std::optional(static_cast<int64_t>(hash_text(*value) | 1U)) : std::nullopt;
       } else {
         const std::string_view word = written.substr(0, written.find(' '));
         written.remove_prefix(word.size());
@@ -139,7 +148,8 @@ public:
       deliver(stream.declared->point, stream.block, consumer_);
     }
     if (!calls_.empty()) {
-      run.unreturned = fmt::format("{}: the trace ends inside {}", lines_.place(), calls_.back().declared->point->owner);
+      run.unreturned = fmt::format("{}: the trace ends inside {}", lines_.place(),
+                                   calls_.back().declared->point->owner);
     }
   }
 
@@ -161,28 +171,35 @@ private:
   Stream& open_stream(std::string_view line) {
     const DaikonPoint* declared = declarations_.find(trim(line));
     if (declared == nullptr) {
-      throw Error("{}: the point {} is not declared; give its .decls file too", lines_.place(), quote(line.substr(0, 80)));
+      throw Error("{}: the point {} is not declared; give its .decls file too", lines_.place(),
+                  quote(line.substr(0, 80)));
     }
-    return streams_[std::string(line)] = {declared, {.columns = std::vector<Column>(declared->point->variables.size())},
-                                          std::vector<Value>(declared->variables.size())};
+    return streams_[std::string(line)] = {
+               declared,
+               {.columns = std::vector<Column>(declared->point->variables.size())},
+               std::vector<Value>(declared->variables.size())};
   }
 
   std::string_view next_line(const DaikonVariable& variable) {
     const std::optional<std::string_view> line = lines_.next();
     if (!line) {
-      throw Error("{}: the trace is truncated: it ends in a sample, at {}", lines_.place(), variable.written);
+      throw Error("{}: the trace is truncated: it ends in a sample, at {}", lines_.place(),
+                  variable.written);
     }
     return trim(*line);
   }
 
   void read_value(const DaikonVariable& variable, std::string_view name, Value& value) {
     if (name != variable.written && unescape_name(name) != unescape_name(variable.written)) {
-      throw Error("{}: expected the variable {}, but found {}", lines_.place(), quote(variable.written), quote(name.substr(0, 80)));
+      throw Error("{}: expected the variable {}, but found {}", lines_.place(),
+                  quote(variable.written), quote(name.substr(0, 80)));
     }
     if (!value.parse(next_line(variable), variable.variable)) {
-      throw Error("{}: {} is not a value of the type of {}", lines_.place(), quote(value.text.substr(0, 80)), variable.written);
+      throw Error("{}: {} is not a value of the type of {}", lines_.place(),
+                  quote(value.text.substr(0, 80)), variable.written);
     }
-    if (const std::string_view flag = next_line(variable); flag != "1" && flag != "0" && flag != "2") {
+    if (const std::string_view flag = next_line(variable);
+        flag != "1" && flag != "0" && flag != "2") {
       throw Error("{}: expected 0, 1 or 2 after the value of {}", lines_.place(), variable.written);
     }
   }
@@ -201,11 +218,13 @@ private:
         read_value(variable, line ? trim(*line) : next_line(variable), stream.values[i]);
         line = lines_.next();
       } else if (!stream.values[i].parse(*variable.constant, variable.variable)) {
-        throw Error("{}: the declared constant of {} is not of its type", lines_.place(), variable.written);
+        throw Error("{}: the declared constant of {} is not of its type", lines_.place(),
+                    variable.written);
       }
     }
     if (line && !trim(*line).empty()) {
-      throw Error("{}: expected a blank line after the sample, but found {}", lines_.place(), quote(line->substr(0, 80)));
+      throw Error("{}: expected a blank line after the sample, but found {}", lines_.place(),
+                  quote(line->substr(0, 80)));
     }
     return nonce;
   }
@@ -220,15 +239,20 @@ private:
 
   Event enter(const Stream& stream, std::string nonce) {
     const Point& point = *stream.declared->point;
-    Call call{stream.declared, std::move(nonce), {.columns = std::vector<Column>(point.variables.size())},
-              {.call = ++call_count_, .frame = tree_.enter(&point, calls_.empty() ? nullptr : calls_.back().event.frame)}};
+    Call call{stream.declared,
+              std::move(nonce),
+              {.columns = std::vector<Column>(point.variables.size())},
+              {.call = ++call_count_,
+               .frame = tree_.enter(&point, calls_.empty() ? nullptr : calls_.back().event.frame)}};
     add_values(stream, call.values);
     if (const std::optional<size_t> self = point.find("this")) {
       call.object = call.values.columns[*self].values[0];
     }
     constexpr ptrdiff_t horizon = 16;
-    const bool is_nested = call.object && std::any_of(calls_.end() - std::min(std::ssize(calls_), horizon), calls_.end(),
-                                                      [&](const Call& outer) { return outer.object == call.object; });
+    const bool is_nested =
+        call.object &&
+        std::any_of(calls_.end() - std::min(std::ssize(calls_), horizon), calls_.end(),
+                    [&](const Call& outer) { return outer.object == call.object; });
     call.event.objects = is_nested ? 0 : 1;
     return calls_.emplace_back(std::move(call)).event;
   }
@@ -240,7 +264,8 @@ private:
       return each.declared == declared.entry && each.nonce == nonce;
     });
     const size_t count = declared.entry == nullptr ? 0 : declared.entry->point->variables.size();
-    const size_t first = stream.block.columns.size() - count - (declared.point->kind == PointKind::exit ? 1 : 0);
+    const size_t first =
+        stream.block.columns.size() - count - (declared.point->kind == PointKind::exit ? 1 : 0);
     for (size_t i = 0; i < count; ++i) {
       if (call != calls_.rend()) {
         stream.block.columns[first + i].add_row(call->values.columns[i], 0);
@@ -289,12 +314,14 @@ void read_daikon_declarations(const std::filesystem::path& path, DaikonDeclarati
   LineReader lines(path);
   while (const std::optional<std::string_view> line = lines.next()) {
     if (!declarations.read(*line, lines)) {
-      throw Error("{}: expected a declaration, but found {}", lines.place(), quote(line->substr(0, 80)));
+      throw Error("{}: expected a declaration, but found {}", lines.place(),
+                  quote(line->substr(0, 80)));
     }
   }
 }
 
-void read_daikon_trace(const std::filesystem::path& path, DaikonDeclarations& declarations, Run run, RunConsumer& consumer) {
+void read_daikon_trace(const std::filesystem::path& path, DaikonDeclarations& declarations, Run run,
+                       RunConsumer& consumer) {
   TraceReader reader(path, declarations, consumer);
   reader.read(run);
   consumer.finish(run);

@@ -8,6 +8,7 @@ namespace tacit {
 
 void read_daikon_declarations(const std::filesystem::path& path, DaikonDeclarations& declarations);
 /// `run` brings its name and position.
-void read_daikon_trace(const std::filesystem::path& path, DaikonDeclarations& declarations, Run run, RunConsumer& consumer);
+void read_daikon_trace(const std::filesystem::path& path, DaikonDeclarations& declarations, Run run,
+                       RunConsumer& consumer);
 
 } // namespace tacit

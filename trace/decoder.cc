@@ -233,14 +233,15 @@ private:
       thread.stack.clear();
     }
     const Call* caller = thread.stack.empty() ? nullptr : &thread.stack.back();
-    Call call{.samples = &samples,
-              .entry_begins = caller == nullptr ? 0 : caller->entry_begins + caller->entry_size,
-              .entry_size = before.size() - in.rest().size(),
-              .event = {.order = thread.order++,
-                        .call = ++thread.calls,
-                        .frame = calls_.enter(&point, caller == nullptr ? nullptr : caller->event.frame),
-                        .thread = thread.number},
-              .addresses = {}};
+    Call call{
+        .samples = &samples,
+        .entry_begins = caller == nullptr ? 0 : caller->entry_begins + caller->entry_size,
+        .entry_size = before.size() - in.rest().size(),
+        .event = {.order = thread.order++,
+                  .call = ++thread.calls,
+                  .frame = calls_.enter(&point, caller == nullptr ? nullptr : caller->event.frame),
+                  .thread = thread.number},
+        .addresses = {}};
     for (size_t i = 0; i < function.objects.size(); ++i) {
       const Function::Object& object = function.objects[i];
       call.addresses[i] = object.address ? block.columns[*object.address].values.back() : -1;

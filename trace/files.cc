@@ -18,14 +18,16 @@ namespace fs = std::filesystem;
 namespace {
 
 std::string to_utf8(const fs::path& path, std::string& bytes, const char* encoding) {
-  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", encoding), iconv_close);
+  const std::unique_ptr<void, int (*)(iconv_t)> converter(iconv_open("UTF-8", encoding),
+                                                          iconv_close);
   std::string text(2 * bytes.size(), '\0');
   char* from = bytes.data();
   char* to = text.data();
   size_t from_left = bytes.size();
   size_t to_left = text.size();
   if (iconv(converter.get(), &from, &from_left, &to, &to_left) == SIZE_MAX) {
-    throw Error("{}: byte {}: the text is not valid {}", path.string(), from - bytes.data(), encoding);
+    throw Error("{}: byte {}: the text is not valid {}", path.string(), from - bytes.data(),
+                encoding);
   }
   text.resize(text.size() - to_left);
   return text;
@@ -104,7 +106,8 @@ std::string read_text_file(const fs::path& path) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string text;
   text.reserve(bytes.size());
-  for (size_t i = bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0; i < bytes.size(); ++i) {
+  for (size_t i = bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0; i < bytes.size();
+       ++i) {
     if (bytes[i] != '\r' || bytes[i + 1] != '\n') {
       text += bytes[i] == '\r' ? '\n' : bytes[i];
     }
@@ -113,7 +116,7 @@ std::string read_text_file(const fs::path& path) {
 }
 
 void replace_file(const fs::path& path, std::string_view contents) {
-  struct stat old {};
+  struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
   const bool in_place = exists && !S_ISREG(old.st_mode); // such as /dev/stdout
   const fs::path target = exists && !in_place ? fs::canonical(path) : path;

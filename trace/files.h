@@ -24,7 +24,8 @@ std::string system_error();
 
 Descriptor open_for_reading(const std::filesystem::path& path);
 /// Returns fewer bytes than asked for only at the end of the file.
-size_t read_bytes(const Descriptor& file, const std::filesystem::path& path, char* to, size_t bytes);
+size_t read_bytes(const Descriptor& file, const std::filesystem::path& path, char* to,
+                  size_t bytes);
 void write_bytes(const Descriptor& file, const std::filesystem::path& path, std::string_view bytes);
 
 std::string read_file(const std::filesystem::path& path);

@@ -14,7 +14,8 @@ void append(const json::value& value, const std::string& indent, std::string& ou
   if (const json::object* object = value.if_object()) {
     out += '{';
     for (const json::key_value_pair& field : *object) {
-      out += (&field == object->begin() ? "" : ", ") + json::serialize(json::string(valid_utf8(field.key()))) + ": ";
+      out += (&field == object->begin() ? "" : ", ") +
+             json::serialize(json::string(valid_utf8(field.key()))) + ": ";
       append(field.value(), indent, out);
     }
     out += '}';

@@ -14,7 +14,8 @@ constexpr size_t piece_bytes = size_t{1} << 17U;
 
 } // namespace
 
-LineReader::LineReader(std::filesystem::path path) : path_(std::move(path)), file_(gzopen(path_.c_str(), "rbe"), gzclose) {
+LineReader::LineReader(std::filesystem::path path)
+    : path_(std::move(path)), file_(gzopen(path_.c_str(), "rbe"), gzclose) {
   if (file_ == nullptr) {
     throw Error("{}: cannot open: {}", path_.string(), system_error());
   }
@@ -29,9 +30,10 @@ bool LineReader::fill() {
   int code = Z_OK;
   gzerror(file_.get(), &code);
   if (count <= 0 && code != Z_OK) {
-    throw Error("{}: {}", place(), code == Z_BUF_ERROR ? "the gzip file is truncated"
-                                   : code == Z_ERRNO   ? "cannot read: " + system_error()
-                                                       : "the gzip file is damaged after this line");
+    throw Error("{}: {}", place(),
+                code == Z_BUF_ERROR ? "the gzip file is truncated"
+                : code == Z_ERRNO   ? "cannot read: " + system_error()
+                                    : "the gzip file is damaged after this line");
   }
   end_ += static_cast<size_t>(count);
   return count > 0;

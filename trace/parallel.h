@@ -5,7 +5,8 @@
 
 namespace tacit {
 
-/// Calls `work` with each index, on all cores. If any throw, the lowest index's exception is passed on.
+/// Calls `work` with each index, on all cores. If any throw, the lowest index's exception is passed
+/// on.
 void parallel_for(size_t count, const std::function<void(size_t)>& work);
 
 } // namespace tacit

@@ -8,8 +8,8 @@
 namespace tacit {
 
 struct Run {
-  std::string name;  ///< the trace file's name where there is one
-  std::string test;  ///< what the program called the run, if it did
+  std::string name; ///< the trace file's name where there is one
+  std::string test; ///< what the program called the run, if it did
   std::vector<std::string> command;
   std::string build; ///< the executable's build id, in hex
   std::string input; ///< a digest of standard input, where that was a file

@@ -129,8 +129,8 @@ void decode(const json::value& from, T& value) {
 
 bool is_valid(const Variable& variable) {
   const unsigned width = variable.width;
-  const bool known_width =
-      width == 1 || width == 2 || width == 4 || width == 8 || (width == 0 && variable.is_sequence());
+  const bool known_width = width == 1 || width == 2 || width == 4 || width == 8 ||
+                           (width == 0 && variable.is_sequence());
   return known_width && !variable.name.empty() && variable.bits >= 1 && variable.bits <= 64 &&
          variable.kind <= Kind::opaque && variable.shape <= Shape::text &&
          variable.origin <= Origin::result;

@@ -34,11 +34,11 @@ struct Variable {
   uint8_t width = 8; ///< bytes in a trace; 0 for a sequence of which only the size is recorded
   uint8_t bits = 64; ///< bits that hold the value
   bool is_signed = true;
-  bool original = false;  ///< the value that it had on entry, at a later point
-  bool by_value = false;  ///< a copy of an argument, so it always stands for its value on entry
-  bool read_only = false; ///< `const` forbids this function to change it
-  bool hidden = false;    ///< for tacit's own use
-  int group = any_group;  ///< variables of one group meet in the program's expressions
+  bool original = false;      ///< the value that it had on entry, at a later point
+  bool by_value = false;      ///< a copy of an argument, so it always stands for its value on entry
+  bool read_only = false;     ///< `const` forbids this function to change it
+  bool hidden = false;        ///< for tacit's own use
+  int group = any_group;      ///< variables of one group meet in the program's expressions
   int size_group = any_group; ///< the group of a sequence's size and indices
   int64_t fixed_size = -1;    ///< a sequence's size, if its type fixes that
   std::string length;         ///< the variable that a sequence's size was taken from

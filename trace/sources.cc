@@ -45,8 +45,10 @@ Sources::Format Sources::format_of(const fs::path& path) {
     throw Error("{}: byte 0: the table is compressed; unpack it first", path.string());
   }
   if (!named || named == Format::native) {
-    throw Error("{}: byte 0: this is not a trace; tacit reads its own traces, Daikon's .decls and .dtrace files, and "
-                ".csv or .tsv tables", path.string());
+    throw Error("{}: byte 0: this is not a trace; tacit reads its own traces, Daikon's .decls and "
+                ".dtrace files, and "
+                ".csv or .tsv tables",
+                path.string());
   }
   return *named;
 }
@@ -54,7 +56,8 @@ Sources::Format Sources::format_of(const fs::path& path) {
 void Sources::add_folder(const fs::path& folder) {
   std::vector<fs::path> found;
   std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+  for (fs::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
     if (format_by_name(entry->path()) && !entry->is_directory()) {
       found.push_back(entry->path());
     }
@@ -71,7 +74,8 @@ void Sources::add_folder(const fs::path& folder) {
   }
 }
 
-Sources::Sources(const std::vector<std::string>& paths) : declarations_(std::make_unique<DaikonDeclarations>()) {
+Sources::Sources(const std::vector<std::string>& paths)
+    : declarations_(std::make_unique<DaikonDeclarations>()) {
   for (const std::string& path : paths) {
     if (std::error_code ignored; fs::is_directory(path, ignored)) {
       add_folder(path);

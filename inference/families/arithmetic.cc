@@ -35,7 +35,8 @@ constexpr std::array<Operation, 10> operations{{
     {Op::bit_and, true, [](Wide a, Wide b) -> Result { return a & b; }},
     {Op::bit_or, true, [](Wide a, Wide b) -> Result { return a | b; }},
     {Op::bit_xor, true, [](Wide a, Wide b) -> Result { return a ^ b; }},
-    {Op::shift_left, false, [](Wide a, Wide b) { return b < 0 || b > 63 ? beyond : product(a, Wide{1} << b); }},
+    {Op::shift_left, false,
+     [](Wide a, Wide b) { return b < 0 || b > 63 ? beyond : product(a, Wide{1} << b); }},
     {Op::shift_right, false, [](Wide a, Wide b) { return b < 0 || b > 63 ? beyond : a >> b; }},
 }};
 
@@ -55,24 +56,31 @@ bool has_many_values(const Series& series) {
   return series.summary.set.size() > 3;
 }
 
-void propose_between(const View& view, const Series& x, const Series& y, double search, Candidates& out) {
+void propose_between(const View& view, const Series& x, const Series& y, double search,
+                     Candidates& out) {
   const auto add = [&](auto test, auto claim) {
     if (holds(x, y, y, [&](Wide a, Wide b, Wide /*same*/) { return test(a, b); })) {
       out.push_back({claim(), Topic::arithmetic, by_shuffling, search, {}, least_points});
     }
   };
   const auto equals = [](const Expr& a, const Expr& b) { return make(Op::equal, {a, b}); };
-  add([](Wide a, Wide b) { return b == 0 ? a == 0 : a % b == 0; }, [&] { return equals(make(Op::remainder, {x.expr(), y.expr()}), integer(0)); });
-  if (x.is_constant() || y.is_constant() || x.term->role > Term::Role::size || y.term->role > Term::Role::size) {
+  add([](Wide a, Wide b) { return b == 0 ? a == 0 : a % b == 0; },
+      [&] { return equals(make(Op::remainder, {x.expr(), y.expr()}), integer(0)); });
+  if (x.is_constant() || y.is_constant() || x.term->role > Term::Role::size ||
+      y.term->role > Term::Role::size) {
     return;
   }
-  add([](Wide a, Wide b) { return product(b, b) == a; }, [&] { return equals(x.expr(), make(Op::multiply, {y.expr(), y.expr()})); });
+  add([](Wide a, Wide b) { return product(b, b) == a; },
+      [&] { return equals(x.expr(), make(Op::multiply, {y.expr(), y.expr()})); });
   if (y.summary.range.least < 0) {
-    add([](Wide a, Wide b) { return a == (b < 0 ? -b : b); }, [&] { return equals(x.expr(), make(Op::abs, {y.expr()})); });
+    add([](Wide a, Wide b) { return a == (b < 0 ? -b : b); },
+        [&] { return equals(x.expr(), make(Op::abs, {y.expr()})); });
   }
-  add([](Wide a, Wide b) { return (a & b) == a; }, [&] { return equals(make(Op::bit_and, {x.expr(), y.expr()}), x.expr()); });
+  add([](Wide a, Wide b) { return (a & b) == a; },
+      [&] { return equals(make(Op::bit_and, {x.expr(), y.expr()}), x.expr()); });
   if (&x < &y) {
-    add([](Wide a, Wide b) { return (a & b) == 0; }, [&] { return equals(make(Op::bit_and, {x.expr(), y.expr()}), integer(0)); });
+    add([](Wide a, Wide b) { return (a & b) == 0; },
+        [&] { return equals(make(Op::bit_and, {x.expr(), y.expr()}), integer(0)); });
   }
   if (!view.wants(x.is_input) || y.summary.range.least < 0) {
     return;
@@ -80,29 +88,46 @@ void propose_between(const View& view, const Series& x, const Series& y, double 
   const Expr square = make(Op::multiply, {x.expr(), x.expr()});
   const Expr next = make(Op::add, {x.expr(), integer(1)});
   // The two halves of an integer square root.
-  if (holds(x, y, y, [](Wide a, Wide b, Wide /*same*/) { return a >= 0 && product(a, a) <= b && product(a + 1, a + 1) > b; })) {
-    out.push_back({make(Op::less_equal, {square, y.expr()}), Topic::arithmetic, 1, search, {}, least_points});
-    out.push_back({make(Op::greater, {make(Op::multiply, {next, next}), y.expr()}), Topic::arithmetic, 1, search, {}, least_points});
+  if (holds(x, y, y, [](Wide a, Wide b, Wide /*same*/) {
+        return a >= 0 && product(a, a) <= b && product(a + 1, a + 1) > b;
+      })) {
+    out.push_back(
+        {make(Op::less_equal, {square, y.expr()}), Topic::arithmetic, 1, search, {}, least_points});
+    out.push_back({make(Op::greater, {make(Op::multiply, {next, next}), y.expr()}),
+                   Topic::arithmetic,
+                   1,
+                   search,
+                   {},
+                   least_points});
   }
 }
 
 /// Whether z is just x or y plus a constant, or their sum or difference.
 bool is_linear(const Series& z, const Series& x, const Series& y) {
-  return std::ranges::any_of(std::array<std::pair<int, int>, 4>{{{1, 0}, {0, 1}, {1, 1}, {1, -1}}}, [&](const std::pair<int, int>& factors) {
-    std::optional<Wide> rest;
-    return holds(x, y, z, [&](Wide a, Wide b, Wide c) {
-      const Wide now = c - factors.first * a - factors.second * b;
-      return std::exchange(rest, now).value_or(now) == now;
-    });
-  });
+  return std::ranges::any_of(std::array<std::pair<int, int>, 4>{{{1, 0}, {0, 1}, {1, 1}, {1, -1}}},
+                             [&](const std::pair<int, int>& factors) {
+                               std::optional<Wide> rest;
+                               return holds(x, y, z, [&](Wide a, Wide b, Wide c) {
+                                 const Wide now = c - factors.first * a - factors.second * b;
+                                 return std::exchange(rest, now).value_or(now) == now;
+                               });
+                             });
 }
 
-void propose_among(const Series& z, const Series& x, const Series& y, double search, Candidates& out) {
+void propose_among(const Series& z, const Series& x, const Series& y, double search,
+                   Candidates& out) {
   for (const Operation& each : operations) {
     // An operation that always gives back one operand is an order or an equality in disguise.
-    const auto gives = [&](const Series& result) { return holds(x, y, result, [&](Wide a, Wide b, Wide c) { return each.apply(a, b) == c; }); };
+    const auto gives = [&](const Series& result) {
+      return holds(x, y, result, [&](Wide a, Wide b, Wide c) { return each.apply(a, b) == c; });
+    };
     if ((!each.commutes || &x < &y) && gives(z) && !gives(x) && !gives(y) && !is_linear(z, x, y)) {
-      out.push_back({make(Op::equal, {z.expr(), make(each.op, {x.expr(), y.expr()})}), Topic::equation, by_shuffling, search, {}, least_points});
+      out.push_back({make(Op::equal, {z.expr(), make(each.op, {x.expr(), y.expr()})}),
+                     Topic::equation,
+                     by_shuffling,
+                     search,
+                     {},
+                     least_points});
     }
   }
   const auto add = [&](auto test, const Expr& claim) {
@@ -113,7 +138,8 @@ void propose_among(const Series& z, const Series& x, const Series& y, double sea
   // An index that wraps.
   if (are_twins(*z.term, *x.term) && y.summary.range.least > 0 && z.summary.has_zero) {
     add([](Wide a, Wide b, Wide c) { return (a + 1) % b == c; },
-        make(Op::equal, {z.expr(), make(Op::remainder, {make(Op::add, {x.expr(), integer(1)}), y.expr()})}));
+        make(Op::equal,
+             {z.expr(), make(Op::remainder, {make(Op::add, {x.expr(), integer(1)}), y.expr()})}));
   }
 }
 
@@ -125,15 +151,18 @@ void propose_arithmetic(const View& view, Candidates& out) {
   }
   const double search = std::log(static_cast<double>(4 * view.pairs.size() + 1));
   for (const auto& [a, b, summary] : view.pairs) {
-    const bool is_plain = a->term->role <= Term::Role::size && b->term->role <= Term::Role::size && has_many_values(*a) && has_many_values(*b);
-    if (a->type() == Type::integer && (view.terms.all || (is_plain && view.premise == View::Premise::none))) {
+    const bool is_plain = a->term->role <= Term::Role::size && b->term->role <= Term::Role::size &&
+                          has_many_values(*a) && has_many_values(*b);
+    if (a->type() == Type::integer &&
+        (view.terms.all || (is_plain && view.premise == View::Premise::none))) {
       propose_between(view, *a, *b, search, out);
       propose_between(view, *b, *a, search, out);
     }
   }
   std::vector<const Series*> axes;
   for (const Series& series : view.series) {
-    if (series.term->is_linear && (view.terms.all ? !series.is_constant() : has_many_values(series)) &&
+    if (series.term->is_linear &&
+        (view.terms.all ? !series.is_constant() : has_many_values(series)) &&
         axes.size() < (view.terms.all ? max_axes_for_all : max_axes)) {
       axes.push_back(&series);
     }
@@ -142,8 +171,10 @@ void propose_arithmetic(const View& view, Candidates& out) {
   for (const Series* z : axes) {
     for (const Series* x : axes) {
       for (const Series* y : axes) {
-        const bool is_effect = !z->is_input || (view.premise == View::Premise::none && view.wants(true));
-        if (is_effect && z != x && z != y && x != y && are_comparable(*z, *x) && are_comparable(*z, *y)) {
+        const bool is_effect =
+            !z->is_input || (view.premise == View::Premise::none && view.wants(true));
+        if (is_effect && z != x && z != y && x != y && are_comparable(*z, *x) &&
+            are_comparable(*z, *y)) {
           propose_among(*z, *x, *y, triples, out);
         }
       }

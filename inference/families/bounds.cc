@@ -16,16 +16,19 @@ public:
         extreme_(direction > 0 ? series.summary.range.greatest : series.summary.range.least) {}
 
   void propose(Candidates& out) const {
-    const bool is_other_end = term_.role == (direction_ > 0 ? Term::Role::least : Term::Role::greatest);
+    const bool is_other_end =
+        term_.role == (direction_ > 0 ? Term::Role::least : Term::Role::greatest);
     if ((is_other_end && !view_.terms.all) || (!view_.terms.all && is_given(extreme_))) {
       return;
     }
     if (!series_.is_constant()) {
-      out.push_back({claim(extreme_), Topic::bound, 1, 0, {reached(extreme_)}, 0, !is_natural(extreme_)});
+      out.push_back(
+          {claim(extreme_), Topic::bound, 1, 0, {reached(extreme_)}, 0, !is_natural(extreme_)});
     } else if (term_.role == Term::Role::least || term_.role == Term::Role::greatest) {
       out.push_back({claim(extreme_), Topic::bound, 0.7, 0, {}, 0, !is_natural(extreme_)});
     }
-    if (term_.kind() == Kind::enumeration || (term_.kind() == Kind::character && !series_.is_constant())) {
+    if (term_.kind() == Kind::enumeration ||
+        (term_.kind() == Kind::character && !series_.is_constant())) {
       return;
     }
     propose_signs(out);
@@ -53,18 +56,21 @@ private:
     });
     const bool is_mask = direction_ > 0 && bound >= 255 && (bound & (bound + 1)) == 0;
     const bool is_state = !series_.is_input || view_.premise != View::Premise::none;
-    return (bound >= -1 && bound <= 1) || view_.point().kind == PointKind::table || (is_state && (is_compared || is_mask));
+    return (bound >= -1 && bound <= 1) || view_.point().kind == PointKind::table ||
+           (is_state && (is_compared || is_mask));
   }
 
   [[nodiscard]] Expr claim(Wide bound) const {
     if (term_.type() == Type::integer && bound == -direction_) {
       return relation(term_, direction_ > 0 ? Op::less : Op::greater, integer(0));
     }
-    return relation(term_, direction_ > 0 ? Op::less_equal : Op::greater_equal, term_.literal(bound));
+    return relation(term_, direction_ > 0 ? Op::less_equal : Op::greater_equal,
+                    term_.literal(bound));
   }
 
   [[nodiscard]] Expr reached(Wide value) const {
-    return make(direction_ > 0 ? Op::greater_equal : Op::less_equal, {term_.expr, term_.literal(value)});
+    return make(direction_ > 0 ? Op::greater_equal : Op::less_equal,
+                {term_.expr, term_.literal(value)});
   }
 
   void propose_signs(Candidates& out) const {
@@ -74,7 +80,11 @@ private:
     }
     // A bound is as safe as it is common to come as near the extreme as the extreme is to it.
     if (distance > 1 && term_.type() == Type::integer) {
-      out.push_back({claim(-direction_), Topic::bound, 0.4, 0, {make(reached(0)->op, {term_.expr, integer(2 * extreme_ + direction_)})}});
+      out.push_back({claim(-direction_),
+                     Topic::bound,
+                     0.4,
+                     0,
+                     {make(reached(0)->op, {term_.expr, integer(2 * extreme_ + direction_)})}});
     }
   }
 
@@ -82,7 +92,8 @@ private:
   [[nodiscard]] Wide nearby_limit() const {
     const Range& range = series_.summary.range;
     const auto rows = static_cast<Wide>(view_.rows.size());
-    const Wide furthest = extreme_ + direction_ * std::min((range.greatest - range.least) * 4 / rows, Wide{1} << 50U);
+    const Wide furthest =
+        extreme_ + direction_ * std::min((range.greatest - range.least) * 4 / rows, Wide{1} << 50U);
     const auto [low, high] = std::minmax(extreme_, furthest);
     for (const Wide constant : view_.point().constants) {
       if (term_.type() == Type::integer && constant >= low && constant <= high) {
@@ -104,7 +115,8 @@ private:
 void propose_bounds(const View& view, Candidates& out) {
   for (const Series& series : view.series) {
     const bool is_stated = series.term->role <= Term::Role::greatest || view.terms.all;
-    if (is_stated && view.wants(series.is_input) && series.type() != Type::address && !series.has_nan() && series.term->kind() != Kind::boolean) {
+    if (is_stated && view.wants(series.is_input) && series.type() != Type::address &&
+        !series.has_nan() && series.term->kind() != Kind::boolean) {
       End(view, series, -1).propose(out);
       End(view, series, 1).propose(out);
     }

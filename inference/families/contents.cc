@@ -19,13 +19,15 @@ void propose_whole(const View& view, const SequenceTerm& sequence, Contents few,
   Candidate candidate{.topic = Topic::value, .surprise = few.size() == 1 ? 0.7 : 1};
   std::vector<Expr> members;
   for (const std::span<const int64_t> each : few) {
-    if (each.size() > (is_text ? max_shown_characters : max_shown_elements) && !view.terms.all && view.point().kind != PointKind::program) {
+    if (each.size() > (is_text ? max_shown_characters : max_shown_elements) && !view.terms.all &&
+        view.point().kind != PointKind::program) {
       return;
     }
     members.push_back(list(each, is_text));
     candidate.landmarks.push_back(make(Op::equal, {sequence.expr, members.back()}));
   }
-  candidate.claim = few.size() == 1 ? candidate.landmarks[0] : make(Op::member, {sequence.expr, make(Op::set, members)});
+  candidate.claim = few.size() == 1 ? candidate.landmarks[0]
+                                    : make(Op::member, {sequence.expr, make(Op::set, members)});
   // A string that never varied is more often a path or a name than a fact about the code.
   candidate.is_incidental = is_text && sequence.is_input && view.point().kind != PointKind::table;
   out.push_back(candidate);
@@ -50,8 +52,9 @@ void propose_elements(const SequenceTerm& sequence, const Contents& all, Candida
     members.push_back(literal(*sequence.variable, value));
     set.landmarks.push_back(make(Op::member, {members.back(), sequence.expr}));
   }
-  set.claim = make(Op::all, {members.size() == 1 ? make(Op::equal, {sequence.expr, members[0]})
-                                                 : make(Op::member, {sequence.expr, make(Op::set, members)})});
+  set.claim = make(Op::all, {members.size() == 1
+                                 ? make(Op::equal, {sequence.expr, members[0]})
+                                 : make(Op::member, {sequence.expr, make(Op::set, members)})});
   set.is_incidental = members.size() > 2 && sequence.variable->kind != Kind::enumeration;
   out.push_back(set);
 }
@@ -62,7 +65,13 @@ void propose_prefix(const SequenceTerm& sequence, const Contents& all, Candidate
     common = {common.begin(), std::ranges::mismatch(common, each).in1};
   }
   if (common.size() >= least_prefix && common.size() <= max_shown_characters) {
-    out.push_back({make(Op::prefix, {list(common, true), sequence.expr}), Topic::sequence, 0.7, 0, {}, 2 * max_contents, sequence.is_input});
+    out.push_back({make(Op::prefix, {list(common, true), sequence.expr}),
+                   Topic::sequence,
+                   0.7,
+                   0,
+                   {},
+                   2 * max_contents,
+                   sequence.is_input});
   }
 }
 
@@ -70,8 +79,10 @@ void propose_prefix(const SequenceTerm& sequence, const Contents& all, Candidate
 
 void propose_contents(const View& view, Candidates& out) {
   for (const SequenceTerm& sequence : view.terms.sequences) {
-    const bool is_dull = sequence.is_single || (view.premise != View::Premise::none && sequence.is_constant);
-    if (view.terms.reach != Reach::complete || sequence.expr->type != Type::integer || (is_dull && !view.terms.all) || !view.wants(sequence.is_input)) {
+    const bool is_dull =
+        sequence.is_single || (view.premise != View::Premise::none && sequence.is_constant);
+    if (view.terms.reach != Reach::complete || sequence.expr->type != Type::integer ||
+        (is_dull && !view.terms.all) || !view.wants(sequence.is_input)) {
       continue;
     }
     const Column& column = view.block.columns[sequence.expr->column];
@@ -81,15 +92,19 @@ void propose_contents(const View& view, Candidates& out) {
       if (column.presence[row] == Presence::present) {
         const std::span<const int64_t> elements = all.emplace_back(column.sequence(row));
         const auto is_same = [&](std::span<const int64_t> each) {
-          return each.size() == elements.size() && (each.data() == elements.data() || std::ranges::equal(each, elements));
+          return each.size() == elements.size() &&
+                 (each.data() == elements.data() || std::ranges::equal(each, elements));
         };
-        few.insert(few.end(), few.size() <= max_contents && std::ranges::none_of(few, is_same) ? 1 : 0, elements);
+        few.insert(few.end(),
+                   few.size() <= max_contents && std::ranges::none_of(few, is_same) ? 1 : 0,
+                   elements);
       }
     }
     if (!few.empty() && few.size() <= max_contents) {
       propose_whole(view, sequence, few, out);
     }
-    if (sequence.variable->shape != Shape::text && !all.empty() && (view.terms.all || view.premise == View::Premise::none)) {
+    if (sequence.variable->shape != Shape::text && !all.empty() &&
+        (view.terms.all || view.premise == View::Premise::none)) {
       propose_elements(sequence, all, out);
     } else if (sequence.variable->shape == Shape::text && few.size() > max_contents) {
       propose_prefix(sequence, all, out);

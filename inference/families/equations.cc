@@ -22,18 +22,27 @@ constexpr size_t spare_points = 3;
 Expr product_of(const Monomial& monomial, const Axes& axes) {
   Expr product;
   for (auto factor = monomial.rbegin(); factor != monomial.rend(); ++factor) {
-    product = product == nullptr ? axes[*factor]->expr() : make(Op::multiply, {product, axes[*factor]->expr()});
+    product = product == nullptr ? axes[*factor]->expr()
+                                 : make(Op::multiply, {product, axes[*factor]->expr()});
   }
   return product;
 }
 
 /// Solved for the latest term that stands alone, which is an output if there is one.
 Expr write(Equation equation, Wide constant, const Axes& axes) {
-  const auto alone = std::ranges::find_if(equation.rbegin(), equation.rend(), [](const auto& each) { return each.monomial.size() == 1; });
+  const auto alone =
+      std::ranges::find_if(equation.rbegin(), equation.rend(), [&](const auto& each) {
+        return each.monomial.size() == 1 &&
+               std::ranges::count_if(equation, [&](const auto& other) {
+                 return std::ranges::count(other.monomial, each.monomial[0]) > 0;
+               }) == 1;
+      });
   const Hull::Summand subject = alone != equation.rend() ? *alone : equation.back();
   std::erase_if(equation, [&](const auto& each) { return each.monomial == subject.monomial; });
   const int sign = subject.coefficient > 0 ? -1 : 1;
-  std::ranges::stable_sort(equation, {}, [&](const auto& each) { return std::pair(sign * each.coefficient < 0, -std::ssize(each.monomial)); });
+  std::ranges::stable_sort(equation, {}, [&](const auto& each) {
+    return std::pair(sign * each.coefficient < 0, -std::ssize(each.monomial));
+  });
   constant *= -sign;
   Expr right;
   if (equation.empty() || sign * equation[0].coefficient < 0) {
@@ -42,9 +51,12 @@ Expr write(Equation equation, Wide constant, const Axes& axes) {
   for (const auto& [coefficient, monomial] : equation) {
     const bool is_added = sign * coefficient > 0;
     const Expr part = scaled(std::abs(coefficient), product_of(monomial, axes));
-    right = right != nullptr ? make(is_added ? Op::add : Op::subtract, {right, part}) : is_added ? part : make(Op::negate, {part});
+    right = right != nullptr ? make(is_added ? Op::add : Op::subtract, {right, part})
+            : is_added       ? part
+                             : make(Op::negate, {part});
   }
-  return make(Op::equal, {scaled(std::abs(subject.coefficient), product_of(subject.monomial, axes)), plus(right, constant)});
+  return make(Op::equal, {scaled(std::abs(subject.coefficient), product_of(subject.monomial, axes)),
+                          plus(right, constant)});
 }
 
 std::optional<Wide> value_of(const Equation& equation, std::span<const Wide> point) {
@@ -60,13 +72,16 @@ std::optional<Wide> value_of(const Equation& equation, std::span<const Wide> poi
       return std::nullopt;
     }
   }
-  return total > -(Wide{1} << 100U) && total < Wide{1} << 100U ? std::optional(total) : std::nullopt;
+  return total > -(Wide{1} << 100U) && total < Wide{1} << 100U ? std::optional(total)
+                                                               : std::nullopt;
 }
 
 /// A few values are the roots of some polynomial, whatever they are.
 bool is_forced(const Equation& equation, const Axes& axes) {
   return std::ranges::any_of(equation, [&](const Hull::Summand& each) {
-    return each.monomial.size() > 1 && std::ranges::any_of(each.monomial, [&](size_t axis) { return axes[axis]->summary.set.size() <= 4; });
+    return each.monomial.size() > 1 && std::ranges::any_of(each.monomial, [&](size_t axis) {
+             return axes[axis]->summary.set.size() <= 4;
+           });
   });
 }
 
@@ -92,10 +107,13 @@ bool is_choice_of_planes(const Equation& equation, const Axes& axes) {
       }
     }
     const double steepest = std::ranges::max(slope, {}, [](double each) { return std::abs(each); });
-    std::ranges::transform(slope, slope.begin(), [&](double each) { return steepest == 0 ? 0 : std::round(precision * each / steepest); });
+    std::ranges::transform(slope, slope.begin(), [&](double each) {
+      return steepest == 0 ? 0 : std::round(precision * each / steepest);
+    });
     directions[slope] += points.insert(point).second ? 1 : 0;
   }
-  return std::ranges::any_of(directions, [&](const auto& each) { return 4 * each.second > points.size() + 4; });
+  return std::ranges::any_of(directions,
+                             [&](const auto& each) { return 4 * each.second > points.size() + 4; });
 }
 
 /// Returns the axes that no linear equation gives in terms of the others.
@@ -105,8 +123,10 @@ Axes propose_from_hull(const View& view, const Axes& axes, size_t degree, Candid
   std::vector<Wide> point(axes.size());
   size_t rank = 0;
   for (size_t row = 0; row < view.rows.size() && hull.has_equations(); ++row) {
-    if (std::ranges::all_of(axes, [&](const Series* axis) { return axis->values.present[row] != 0; })) {
-      std::ranges::transform(axes, point.begin(), [&](const Series* axis) { return axis->values.at(row); });
+    if (std::ranges::all_of(axes,
+                            [&](const Series* axis) { return axis->values.present[row] != 0; })) {
+      std::ranges::transform(axes, point.begin(),
+                             [&](const Series* axis) { return axis->values.at(row); });
       rank += hull.add(point) ? 1 : 0;
     }
   }
@@ -116,16 +136,29 @@ Axes propose_from_hull(const View& view, const Axes& axes, size_t degree, Candid
     bool is_about_inputs = true;
     double digits = 0;
     for (const auto& [coefficient, monomial] : equation) {
-      digits += std::log(static_cast<double>(std::abs(coefficient) * static_cast<Wide>(monomials.size())));
-      is_about_inputs = is_about_inputs && std::ranges::all_of(monomial, [&](size_t axis) { return axes[axis]->is_input; });
+      digits += std::log(
+          static_cast<double>(std::abs(coefficient) * static_cast<Wide>(monomials.size())));
+      is_about_inputs = is_about_inputs && std::ranges::all_of(monomial, [&](size_t axis) {
+                          return axes[axis]->is_input;
+                        });
     }
-    const bool is_new = equation.size() > 1 && equation.back().monomial.size() >= std::min<size_t>(degree, 2);
-    if (constant && is_new && view.wants(is_about_inputs) && (view.terms.all || (equation.size() <= max_summands && !is_forced(equation, axes) && (degree == 1 || !is_choice_of_planes(equation, axes))))) {
-      const bool is_step = equation.size() == 2 && degree == 1 && are_twins(*axes[equation[1].monomial[0]]->term, *axes[equation[0].monomial[0]]->term);
-      out.push_back({write(equation, *constant, axes), Topic::equation, by_shuffling, is_step ? 0 : digits, {},
+    const bool is_new =
+        equation.size() > 1 && equation.back().monomial.size() >= std::min<size_t>(degree, 2);
+    if (constant && is_new && view.wants(is_about_inputs) &&
+        (view.terms.all || (equation.size() <= max_summands && !is_forced(equation, axes) &&
+                            (degree == 1 || !is_choice_of_planes(equation, axes))))) {
+      const bool is_step =
+          equation.size() == 2 && degree == 1 &&
+          are_twins(*axes[equation[1].monomial[0]]->term, *axes[equation[0].monomial[0]]->term);
+      out.push_back({write(equation, *constant, axes),
+                     Topic::equation,
+                     by_shuffling,
+                     is_step ? 0 : digits,
+                     {},
                      is_step ? 2 : equation.size() + spare_points});
     }
-    std::erase(free, equation.back().monomial.size() == 1 ? axes[equation.back().monomial[0]] : nullptr);
+    std::erase(free,
+               equation.back().monomial.size() == 1 ? axes[equation.back().monomial[0]] : nullptr);
   }
   return free;
 }
@@ -134,14 +167,17 @@ Axes propose_from_hull(const View& view, const Axes& axes, size_t degree, Candid
 std::vector<Axes> by_presence(const Axes& axes) {
   std::vector<Axes> subsets;
   Axes by_count = axes;
-  std::ranges::stable_sort(by_count, std::greater(), [](const Series* axis) { return std::ranges::count(axis->values.present, 1); });
+  std::ranges::stable_sort(by_count, std::greater(), [](const Series* axis) {
+    return std::ranges::count(axis->values.present, 1);
+  });
   for (size_t i = 0; i < by_count.size() && subsets.size() < max_patterns; ++i) {
     if (i > 0 && by_count[i]->values.present == by_count[i - 1]->values.present) {
       continue;
     }
     Axes& subset = subsets.emplace_back();
     std::ranges::copy_if(axes, std::back_inserter(subset), [&](const Series* axis) {
-      return std::ranges::equal(axis->values.present, by_count[i]->values.present, std::greater_equal());
+      return std::ranges::equal(axis->values.present, by_count[i]->values.present,
+                                std::greater_equal());
     });
   }
   return subsets;
@@ -174,10 +210,13 @@ size_t degree_for(const Terms& terms, size_t count) {
   constexpr size_t most_for_squares = 9;
   const PointKind kind = terms.point->kind;
   const bool is_inner = kind == PointKind::loop || kind == PointKind::mark;
-  if (kind == PointKind::entry || kind == PointKind::program || (terms.reach != Reach::complete && !is_inner)) {
+  if (kind == PointKind::entry || kind == PointKind::program ||
+      (terms.reach != Reach::complete && !is_inner)) {
     return 1;
   }
-  return count <= most_for_cubes && terms.reach == Reach::complete ? 3 : count <= most_for_squares ? 2 : 1;
+  return count <= most_for_cubes && terms.reach == Reach::complete ? 3
+         : count <= most_for_squares                               ? 2
+                                                                   : 1;
 }
 
 void propose_equations(const View& view, Candidates& out) {
@@ -193,15 +232,20 @@ void propose_equations(const View& view, Candidates& out) {
     group.resize(std::min(group.size(), max_axes));
     Axes axes(group.size());
     std::ranges::transform(group, axes.begin(), [&](size_t index) { return linear[index]; });
-    // An equation gives a later axis in terms of earlier ones, so inputs go first and the result last.
-    std::ranges::stable_sort(axes, {}, [](const Series* axis) { return std::pair(!axis->is_input, axis->term->variable->origin == Origin::result); });
+    // An equation gives a later axis in terms of earlier ones, so inputs go first and the result
+    // last.
+    std::ranges::stable_sort(axes, {}, [](const Series* axis) {
+      return std::pair(!axis->is_input, axis->term->variable->origin == Origin::result);
+    });
     // Where the rows were thinned, the Sieve chose the degree by all of the group's terms.
     const auto tracked = std::ranges::count_if(view.terms.scalars, [&](const Term& term) {
       return term.is_linear && groups_meet(term.group, axes[0]->term->group);
     });
     for (const Axes& subset : by_presence(axes)) {
       const Axes free = propose_from_hull(view, subset, 1, out);
-      const size_t degree = degree_for(view.terms, view.terms.reach == Reach::complete ? free.size() : static_cast<size_t>(tracked));
+      const size_t degree = degree_for(view.terms, view.terms.reach == Reach::complete
+                                                       ? free.size()
+                                                       : static_cast<size_t>(tracked));
       if (degree > 1 && free.size() > 1 && view.premise == View::Premise::none) {
         propose_from_hull(view, free, degree, out);
       }

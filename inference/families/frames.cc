@@ -15,10 +15,15 @@ void conjecture_frames(const Terms& terms, Candidates& out) {
       continue;
     }
     const Expr changed = make(Op::not_equal, {now, before});
-    for (const auto& [op, a, b] : {std::tuple(Op::permutation, now, before), {Op::reversed, now, before}, {Op::prefix, before, now},
-                                   {Op::prefix, now, before}, {Op::subset, before, now}, {Op::subset, now, before}}) {
+    for (const auto& [op, a, b] : {std::tuple(Op::permutation, now, before),
+                                   {Op::reversed, now, before},
+                                   {Op::prefix, before, now},
+                                   {Op::prefix, now, before},
+                                   {Op::subset, before, now},
+                                   {Op::subset, now, before}}) {
       if (op != Op::subset || sequence.variable->shape != Shape::text) {
-        out.push_back({make(op, {a, b}), Topic::sequence, 1, op == Op::subset ? 3.0 : 1.0, {changed}});
+        out.push_back(
+            {make(op, {a, b}), Topic::sequence, 1, op == Op::subset ? 3.0 : 1.0, {changed}});
       }
     }
   }

@@ -6,18 +6,27 @@
 namespace tacit {
 
 void conjecture_members(const Terms& terms, Candidates& out) {
-  const double search = std::log(static_cast<double>(terms.sequences.size() * terms.scalars.size() + 1));
+  const double search =
+      std::log(static_cast<double>(terms.sequences.size() * terms.scalars.size() + 1));
   for (const SequenceTerm& sequence : terms.sequences) {
-    const bool is_dull = sequence.is_single || sequence.variable->kind == Kind::boolean || sequence.variable->shape == Shape::text;
+    const bool is_dull = sequence.is_single || sequence.variable->kind == Kind::boolean ||
+                         sequence.variable->shape == Shape::text;
     for (const Term& term : terms.scalars) {
-      const bool is_plain = term.role == Term::Role::plain && term.is_near && term.column != sequence.expr->column;
-      if (!sequence.is_near || is_dull || !are_comparable(sequence, term) || !(is_plain || terms.all)) {
+      const bool is_plain =
+          term.role == Term::Role::plain && term.is_near && term.column != sequence.expr->column;
+      if (!sequence.is_near || is_dull || !are_comparable(sequence, term) ||
+          !(is_plain || terms.all)) {
         continue;
       }
       const Expr member = make(Op::member, {term.expr, sequence.expr});
       const double surprise = term.type() == Type::address ? 0.5 : by_shuffling;
       out.push_back({member, Topic::sequence, surprise, search, {}, 3});
-      out.push_back({negation(member), Topic::sequence, term.type() == Type::address ? 0 : by_shuffling, search, {}, 3});
+      out.push_back({negation(member),
+                     Topic::sequence,
+                     term.type() == Type::address ? 0 : by_shuffling,
+                     search,
+                     {},
+                     3});
     }
   }
 }

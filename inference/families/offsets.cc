@@ -9,8 +9,9 @@ namespace tacit {
 void propose_offsets(const View& view, Candidates& out) {
   const double search = std::log(static_cast<double>(1 + 4 * view.pairs.size()));
   for (const auto& [a, b, summary] : view.pairs) {
-    if (a->term->kind() != Kind::integer || b->term->kind() != Kind::integer || a->term->role > Term::Role::size ||
-        b->term->role > Term::Role::size || a->is_constant() || b->is_constant() || summary.difference.is_single()) {
+    if (a->term->kind() != Kind::integer || b->term->kind() != Kind::integer ||
+        a->term->role > Term::Role::size || b->term->role > Term::Role::size || a->is_constant() ||
+        b->is_constant() || summary.difference.is_single()) {
       continue;
     }
     const Range& x = a->summary.range;
@@ -19,15 +20,22 @@ void propose_offsets(const View& view, Candidates& out) {
     const bool is_table = view.point().kind == PointKind::table;
     const auto add = [&](const Expr& left, Op op, const Expr& right, bool is_natural) {
       if (is_natural || is_table || view.terms.all || (a->term->group != any_group && !is_twin)) {
-        out.push_back({make(op, {left, right}), Topic::bound, by_shuffling, is_twin ? 0 : search,
-                       {make(Op::equal, {left, right})}, 0, !is_natural && !is_table});
+        out.push_back({make(op, {left, right}),
+                       Topic::bound,
+                       by_shuffling,
+                       is_twin ? 0 : search,
+                       {make(Op::equal, {left, right})},
+                       0,
+                       !is_natural && !is_table});
       }
     };
     // An order says it where the bound is 0 or the step beyond, and the ranges where it is theirs.
-    if (const Wide top = summary.difference.greatest; top != 0 && top != -1 && top < x.greatest - y.least) {
+    if (const Wide top = summary.difference.greatest;
+        top != 0 && top != -1 && top < x.greatest - y.least) {
       add(a->expr(), Op::less_equal, plus(b->expr(), top), top == 1);
     }
-    if (const Wide bottom = summary.difference.least; bottom != 0 && bottom != 1 && bottom > x.least - y.greatest) {
+    if (const Wide bottom = summary.difference.least;
+        bottom != 0 && bottom != 1 && bottom > x.least - y.greatest) {
       add(a->expr(), Op::greater_equal, plus(b->expr(), bottom), bottom == -1);
     }
     if (is_twin || view.premise != View::Premise::none || summary.sum.is_single()) {
@@ -35,7 +43,8 @@ void propose_offsets(const View& view, Candidates& out) {
     }
     const Expr sum = make(Op::add, {a->expr(), b->expr()});
     if (summary.sum.greatest < x.greatest + y.greatest) {
-      add(sum, Op::less_equal, integer(summary.sum.greatest), summary.sum.greatest == std::max(x.greatest, y.greatest));
+      add(sum, Op::less_equal, integer(summary.sum.greatest),
+          summary.sum.greatest == std::max(x.greatest, y.greatest));
     }
     if (summary.sum.least > x.least + y.least) {
       add(sum, Op::greater_equal, integer(summary.sum.least), summary.sum.least == 0);

@@ -26,12 +26,14 @@ bool is_telling(const View& view, const Term& a, Op op, const Term& b) {
   const Term& plain = a.role <= Role::size ? a : b;
   const Term& derived = a.role <= Role::size ? b : a;
   if (derived.role == Role::element) {
-    return plain.variable->by_value && (view.point().kind != PointKind::entry || view.premise != View::Premise::none);
+    return plain.variable->by_value &&
+           (view.point().kind != PointKind::entry || view.premise != View::Premise::none);
   }
   return relation(a, op, b)->op == Op::all;
 }
 
-void propose_equality(const View& view, const Term& a, const Term& b, double search, Candidates& out) {
+void propose_equality(const View& view, const Term& a, const Term& b, double search,
+                      Candidates& out) {
   if (are_twins(a, b)) {
     if (view.terms.all || !a.variable->read_only) {
       out.push_back({relation(a, Op::equal, b), Topic::frame, 1});
@@ -39,7 +41,12 @@ void propose_equality(const View& view, const Term& a, const Term& b, double sea
     return;
   }
   const bool is_address = a.type() == Type::address;
-  out.push_back({relation(a, Op::equal, b), Topic::equation, is_address ? 0.7 : by_shuffling, is_address ? 0 : search, {}, is_address ? 0U : 2U});
+  out.push_back({relation(a, Op::equal, b),
+                 Topic::equation,
+                 is_address ? 0.7 : by_shuffling,
+                 is_address ? 0 : search,
+                 {},
+                 is_address ? 0U : 2U});
 }
 
 } // namespace
@@ -63,20 +70,25 @@ void propose_orders(const View& view, Candidates& out) {
     }
     // Where the ranges are apart, the two bounds say it.
     const bool is_twin = are_twins(*a->term, *b->term);
-    const bool are_apart = a->summary.range.greatest < b->summary.range.least || b->summary.range.greatest < a->summary.range.least;
-    if (!op || (are_apart && !is_twin) || (!view.terms.all && !is_telling(view, *a->term, *op, *b->term))) {
+    const bool are_apart = a->summary.range.greatest < b->summary.range.least ||
+                           b->summary.range.greatest < a->summary.range.least;
+    if (!op || (are_apart && !is_twin) ||
+        (!view.terms.all && !is_telling(view, *a->term, *op, *b->term))) {
       continue;
     }
-    Candidate order{relation(*a->term, *op, *b->term), Topic::order, by_shuffling, is_twin ? 0 : search};
+    Candidate order{relation(*a->term, *op, *b->term), Topic::order, by_shuffling,
+                    is_twin ? 0 : search};
     const bool is_strict = op == Op::less || op == Op::greater;
     if (is_strict) {
       Candidate weaker = order;
-      weaker.claim = relation(*a->term, op == Op::less ? Op::less_equal : Op::greater_equal, *b->term);
+      weaker.claim =
+          relation(*a->term, op == Op::less ? Op::less_equal : Op::greater_equal, *b->term);
       out.insert(out.end(), view.terms.all ? 0 : 1, weaker);
     }
     // Strictness is only news if the two often come within a step of each other.
     if (is_strict && a->type() == Type::integer) {
-      order.landmarks = {make(Op::equal, {make(Op::subtract, {a->expr(), b->expr()}), integer(op == Op::less ? -1 : 1)})};
+      order.landmarks = {make(Op::equal, {make(Op::subtract, {a->expr(), b->expr()}),
+                                          integer(op == Op::less ? -1 : 1)})};
     }
     out.push_back(order);
   }

@@ -14,16 +14,19 @@ constexpr size_t least_points = 5;
 constexpr double single_precision_tolerance = 1e-5;
 
 double number_at(const Series& series, size_t row) {
-  return series.type() == Type::real ? real_of_key(series.values.at(row)) : static_cast<double>(series.values.at(row));
+  return series.type() == Type::real ? real_of_key(series.values.at(row))
+                                     : static_cast<double>(series.values.at(row));
 }
 
 double tolerance_of(const Series& series) {
-  return series.term->variable->width == sizeof(float) ? single_precision_tolerance : default_tolerance;
+  return series.term->variable->width == sizeof(float) ? single_precision_tolerance
+                                                       : default_tolerance;
 }
 
 Expr approx(const Series& y, const Expr& expected) {
   std::vector<Expr> operands{y.expr(), expected};
-  operands.insert(operands.end(), tolerance_of(y) == default_tolerance ? 0 : 1, real(tolerance_of(y)));
+  operands.insert(operands.end(), tolerance_of(y) == default_tolerance ? 0 : 1,
+                  real(tolerance_of(y)));
   return make(Op::approx, operands);
 }
 
@@ -31,8 +34,12 @@ Expr approx(const Series& y, const Expr& expected) {
 template <typename Expected>
 bool fits(const Series& y, std::initializer_list<const Series*> needed, Expected expected) {
   for (size_t row = 0; row < y.values.size(); ++row) {
-    const bool present = y.values.present[row] != 0 && std::ranges::all_of(needed, [&](const Series* each) { return each->values.present[row] != 0; });
-    if (present && !(std::abs(expected(row) - number_at(y, row)) <= tolerance_of(y) * std::max(1.0, std::abs(number_at(y, row))))) {
+    const bool present =
+        y.values.present[row] != 0 && std::ranges::all_of(needed, [&](const Series* each) {
+          return each->values.present[row] != 0;
+        });
+    if (present && !(std::abs(expected(row) - number_at(y, row)) <=
+                     tolerance_of(y) * std::max(1.0, std::abs(number_at(y, row))))) {
       return false;
     }
   }
@@ -55,15 +62,20 @@ void propose_line(const Series& x, const Series& y, Candidates& out) {
   if (!low || !high) {
     return;
   }
-  const double exact_slope = (number_at(y, *high) - number_at(y, *low)) / (number_at(x, *high) - number_at(x, *low));
+  const double exact_slope =
+      (number_at(y, *high) - number_at(y, *low)) / (number_at(x, *high) - number_at(x, *low));
   const double exact_offset = number_at(y, *low) - exact_slope * number_at(x, *low);
   constexpr int most_digits = 15;
-  for (int digits = 3; digits <= most_digits && std::isfinite(exact_offset) && exact_slope != 0; digits += 3) {
+  for (int digits = 3; digits <= most_digits && std::isfinite(exact_offset) && exact_slope != 0;
+       digits += 3) {
     const double slope = rounded(exact_slope, digits);
-    const double offset = std::abs(exact_offset) < tolerance_of(y) ? 0 : rounded(exact_offset, digits);
+    const double offset =
+        std::abs(exact_offset) < tolerance_of(y) ? 0 : rounded(exact_offset, digits);
     if (fits(y, {&x}, [&](size_t row) { return slope * number_at(x, row) + offset; })) {
       const Expr product = slope == 1 ? x.expr() : make(Op::multiply, {real(slope), x.expr()});
-      const Expr line = offset == 0 ? product : make(offset > 0 ? Op::add : Op::subtract, {product, real(std::abs(offset))});
+      const Expr line = offset == 0 ? product
+                                    : make(offset > 0 ? Op::add : Op::subtract,
+                                           {product, real(std::abs(offset))});
       out.push_back({approx(y, line), Topic::equation, by_shuffling, 2, {}, least_points});
       return;
     }
@@ -72,8 +84,14 @@ void propose_line(const Series& x, const Series& y, Candidates& out) {
 
 void propose_operations(const Series& z, const Series& x, const Series& y, Candidates& out) {
   const auto add = [&](Op op, auto apply) {
-    if (fits(z, {&x, &y}, [&](size_t row) { return apply(number_at(x, row), number_at(y, row)); })) {
-      out.push_back({approx(z, make(op, {x.expr(), y.expr()})), Topic::equation, by_shuffling, 4, {}, least_points});
+    if (fits(z, {&x, &y},
+             [&](size_t row) { return apply(number_at(x, row), number_at(y, row)); })) {
+      out.push_back({approx(z, make(op, {x.expr(), y.expr()})),
+                     Topic::equation,
+                     by_shuffling,
+                     4,
+                     {},
+                     least_points});
     }
   };
   if (&x <= &y) {
@@ -84,7 +102,8 @@ void propose_operations(const Series& z, const Series& x, const Series& y, Candi
   if (&x != &y && x.is_input) {
     add(Op::subtract, std::minus());
   }
-  if (&x != &y && (x.is_input || x.type() == Type::integer) && (x.type() == Type::real || y.type() == Type::real)) {
+  if (&x != &y && (x.is_input || x.type() == Type::integer) &&
+      (x.type() == Type::real || y.type() == Type::real)) {
     add(Op::divide, std::divides());
   }
 }
@@ -94,13 +113,16 @@ void propose_operations(const Series& z, const Series& x, const Series& y, Candi
 void propose_real_lines(const View& view, Candidates& out) {
   std::vector<const Series*> axes;
   for (const Series& series : view.series) {
-    if (view.terms.reach == Reach::complete && series.term->role <= Term::Role::size && !series.is_constant() && !series.has_nan() &&
-        (series.type() == Type::real || series.term->kind() == Kind::integer) && axes.size() < max_axes) {
+    if (view.terms.reach == Reach::complete && series.term->role <= Term::Role::size &&
+        !series.is_constant() && !series.has_nan() &&
+        (series.type() == Type::real || series.term->kind() == Kind::integer) &&
+        axes.size() < max_axes) {
       axes.push_back(&series);
     }
   }
   for (const Series* y : axes) {
-    for (const Series* x : y->type() == Type::real && view.wants(y->is_input) ? axes : std::vector<const Series*>()) {
+    for (const Series* x :
+         y->type() == Type::real && view.wants(y->is_input) ? axes : std::vector<const Series*>()) {
       if (x == y || !groups_meet(x->term->group, y->term->group)) {
         continue;
       }

@@ -50,7 +50,11 @@ public:
         cost += std::log(static_cast<double>(tests_.size()));
       }
       std::ranges::sort(conditions, {}, columns_of);
-      out.push_back({.claim = outcome_.claim, .topic = Topic::rule, .surprise = 1, .search = cost, .premise = conjunction(conditions)});
+      out.push_back({.claim = outcome_.claim,
+                     .topic = Topic::rule,
+                     .surprise = 1,
+                     .search = cost,
+                     .premise = conjunction(conditions)});
       uncovered = uncovered.without(rule->hits);
     }
   }
@@ -63,19 +67,24 @@ private:
   };
 
   static Rule extended(const Step& step) {
-    Rule rule{step.from->tests, step.from->hits & step.test->rows, step.from->misses & step.test->rows};
+    Rule rule{step.from->tests, step.from->hits & step.test->rows,
+              step.from->misses & step.test->rows};
     rule.tests.push_back(step.test);
     return rule;
   }
 
   /// Of two rules that cover about as much, the shorter is more likely to be true.
-  static double worth(size_t hits, size_t tests) { return static_cast<double>(hits) * std::pow(0.7, tests); }
+  static double worth(size_t hits, size_t tests) {
+    return static_cast<double>(hits) * std::pow(0.7, tests);
+  }
 
   [[nodiscard]] std::optional<Rule> best_rule(const RowSet& uncovered) const {
     std::optional<Rule> best;
     double best_worth = 0;
     std::vector<Rule> beam{{{}, uncovered, outcome_.misses}};
-    const auto share = [](size_t hits, size_t misses) { return std::log(static_cast<double>(hits) / static_cast<double>(hits + misses)); };
+    const auto share = [](size_t hits, size_t misses) {
+      return std::log(static_cast<double>(hits) / static_cast<double>(hits + misses));
+    };
     const double base = share(uncovered.count(), outcome_.misses.count());
     for (size_t length = 1; length <= max_tests; ++length) {
       std::vector<Step> steps;
@@ -83,12 +92,15 @@ private:
         const size_t misses_before = rule.misses.count();
         for (const RowTest* test : tests_) {
           const size_t hits = rule.hits.common(test->rows);
-          const size_t misses = hits < least_rows || worth(hits, length) <= best_worth ? misses_before : rule.misses.common(test->rows);
+          const size_t misses = hits < least_rows || worth(hits, length) <= best_worth
+                                    ? misses_before
+                                    : rule.misses.common(test->rows);
           if (misses == 0) {
             best = extended({0, &rule, test});
             best_worth = worth(hits, length);
           } else if (misses < misses_before) {
-            steps.push_back({static_cast<double>(hits) * (share(hits, misses) - base), &rule, test});
+            steps.push_back(
+                {static_cast<double>(hits) * (share(hits, misses) - base), &rule, test});
           }
         }
       }
@@ -111,7 +123,8 @@ private:
 
 void propose_rules(const View& view, Candidates& out) {
   const PointKind kind = view.point().kind;
-  if (view.terms.reach != Reach::complete || view.premise != View::Premise::none || (kind != PointKind::exit && kind != PointKind::table)) {
+  if (view.terms.reach != Reach::complete || view.premise != View::Premise::none ||
+      (kind != PointKind::exit && kind != PointKind::table)) {
     return;
   }
   const std::vector<Outcome> outcomes = outcomes_of(view);

@@ -11,21 +11,26 @@ void conjecture_sequence_pairs(const Terms& terms, Candidates& out) {
     for (const SequenceTerm& b : terms.sequences) {
       const bool is_news = !a.is_input || !b.is_input || terms.point->kind == PointKind::entry;
       const bool is_dull = a.is_constant || b.is_constant || a.is_single || b.is_single || !is_news;
-      if (&a >= &b || !a.is_near || !b.is_near || !are_comparable(a, b) || (is_dull && !terms.all) || (a.is_single && b.is_single)) {
+      if (&a >= &b || !a.is_near || !b.is_near || !are_comparable(a, b) ||
+          (is_dull && !terms.all) || (a.is_single && b.is_single)) {
         continue;
       }
-      const auto add = [&](const Expr& claim) { out.push_back({claim, Topic::sequence, by_shuffling, search, {}, 4}); };
+      const auto add = [&](const Expr& claim) {
+        out.push_back({claim, Topic::sequence, by_shuffling, search, {}, 4});
+      };
       const auto add_pairwise = [&](Op op) {
         const Expr each = make(Op::all, {make(op, {a.expr, b.expr})});
         // Shuffling gives rows of other sizes, so it would credit this with the sizes being equal.
         const bool rises = op == Op::less || op == Op::less_equal;
-        const Expr overlap = make(Op::greater, {make(Op::max, {rises ? a.expr : b.expr}), make(Op::min, {rises ? b.expr : a.expr})});
+        const Expr overlap = make(Op::greater, {make(Op::max, {rises ? a.expr : b.expr}),
+                                                make(Op::min, {rises ? b.expr : a.expr})});
         out.push_back({each, Topic::sequence, 0.3, search, {overlap}, 4});
       };
       const bool are_twins = a.variable->name == b.variable->name;
       if (!are_twins) {
         add(make(Op::equal, {a.expr, b.expr}));
-        for (const Op op : {Op::reversed, Op::permutation, Op::prefix, Op::subsequence, Op::subset}) {
+        for (const Op op :
+             {Op::reversed, Op::permutation, Op::prefix, Op::subsequence, Op::subset}) {
           add(make(op, {a.expr, b.expr}));
           if (op != Op::reversed && op != Op::permutation) {
             add(make(op, {b.expr, a.expr}));

@@ -12,9 +12,12 @@ void propose_set(const View& view, const Series& series, Candidates& out) {
   const std::vector<Wide>& values = series.summary.set;
   const Term& term = *series.term;
   const bool is_named = term.kind() == Kind::enumeration || term.kind() == Kind::character;
-  const bool is_range = series.type() == Type::integer && values.back() - values.front() + 1 == std::ssize(values);
-  const bool is_whole_type = term.kind() == Kind::enumeration && values.size() == term.variable->enumerators.size();
-  if (!view.terms.all && (is_whole_type || (is_range && term.kind() != Kind::enumeration) || (!is_named && values.size() > max_number_set))) {
+  const bool is_range =
+      series.type() == Type::integer && values.back() - values.front() + 1 == std::ssize(values);
+  const bool is_whole_type =
+      term.kind() == Kind::enumeration && values.size() == term.variable->enumerators.size();
+  if (!view.terms.all && (is_whole_type || (is_range && term.kind() != Kind::enumeration) ||
+                          (!is_named && values.size() > max_number_set))) {
     return;
   }
   Candidate set{.topic = Topic::value, .surprise = 1};
@@ -35,29 +38,37 @@ void propose_values(const View& view, Candidates& out) {
     const Term& term = *series.term;
     const ValueSummary& summary = series.summary;
     const bool is_extreme = term.role == Term::Role::least || term.role == Term::Role::greatest;
-    if (!view.wants(series.is_input) || term.kind() == Kind::opaque || series.has_nan() || (is_extreme && !view.terms.all)) {
+    if (!view.wants(series.is_input) || term.kind() == Kind::opaque || series.has_nan() ||
+        (is_extreme && !view.terms.all)) {
       continue;
     }
     const bool is_pointer = series.type() == Type::address;
-    if (series.is_constant() && term.role == Term::Role::derived && term.variable->shape != Shape::text && !view.terms.all) {
+    if (series.is_constant() && term.role == Term::Role::derived &&
+        term.variable->shape != Shape::text && !view.terms.all) {
       continue;
     }
     if (series.is_constant()) {
-      out.push_back({relation(term, Op::equal, term.literal(summary.range.least)), is_pointer ? Topic::null : Topic::value, 0.7});
+      out.push_back({relation(term, Op::equal, term.literal(summary.range.least)),
+                     is_pointer ? Topic::null : Topic::value, 0.7});
       continue;
     }
     if (term.role == Term::Role::derived && !view.terms.all) {
       continue;
     }
-    if (!summary.has_zero && (is_pointer || (summary.range.least < 0 && summary.range.greatest > 0))) {
-      const double width = series.type() == Type::real ? HUGE_VAL : static_cast<double>(summary.range.greatest - summary.range.least);
-      out.push_back({relation(term, Op::not_equal, term.literal(0)), is_pointer ? Topic::null : Topic::bound, is_pointer ? 0.7 : 1 / width});
+    if (!summary.has_zero &&
+        (is_pointer || (summary.range.least < 0 && summary.range.greatest > 0))) {
+      const double width = series.type() == Type::real
+                               ? HUGE_VAL
+                               : static_cast<double>(summary.range.greatest - summary.range.least);
+      out.push_back({relation(term, Op::not_equal, term.literal(0)),
+                     is_pointer ? Topic::null : Topic::bound, is_pointer ? 0.7 : 1 / width});
     }
     if (!is_pointer && summary.has_set() && (term.kind() != Kind::boolean || view.terms.all)) {
       propose_set(view, series, out);
     }
-    if (series.type() == Type::real && term.role == Term::Role::plain && !series.is_input && view.point().kind != PointKind::table &&
-        std::isfinite(real_of_key(summary.range.least)) && std::isfinite(real_of_key(summary.range.greatest))) {
+    if (series.type() == Type::real && term.role == Term::Role::plain && !series.is_input &&
+        view.point().kind != PointKind::table && std::isfinite(real_of_key(summary.range.least)) &&
+        std::isfinite(real_of_key(summary.range.greatest))) {
       out.push_back({make(Op::finite, {term.expr}), Topic::bound, 0.5});
     }
   }

@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB units CONFIGURE_DEPENDS unit/*.cc)
+add_executable(unit_tests ${units})
+target_compile_options(unit_tests PRIVATE -O0)
+target_compile_definitions(unit_tests PRIVATE TACIT_FORMATS="${CMAKE_CURRENT_SOURCE_DIR}/formats")
+target_link_libraries(unit_tests PRIVATE GTest::gtest_main tacit_checker tacit_compiler tacit_inference)
+set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
+
+file(GLOB scripts CONFIGURE_DEPENDS e2e/*.sh)
+foreach(script ${scripts})
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME e2e.${name} COMMAND bash ${script} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  set_tests_properties(e2e.${name} PROPERTIES TIMEOUT 600)
+endforeach()

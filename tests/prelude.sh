@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# Each end-to-end test sources this, and then runs in an empty folder with tacit on its PATH.
+#   bash tests/e2e/NAME.sh build/bin
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+bin=$(cd "${1:-$root/build/bin}" && pwd)
+PATH=$bin:$PATH
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+trap 'echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
+cd "$work"
+ulimit -c 0
+spec=invariants.tacit
+
+fail() {
+  echo "${BASH_SOURCE[-1]}:${BASH_LINENO[-2]}: $*" >&2
+  exit 1
+}
+
+# contains FILE TEXT, lacks FILE TEXT
+contains() { grep -qF -- "$2" "$1" || fail "expected '$2' in: $(cat "$1")"; }
+lacks() { [ -f "$1" ] && ! grep -F -- "$2" "$1" || fail "did not expect '$2' in $1"; }
+
+# exits STATUS CMD...: keeps what it prints in ./out
+exits() {
+  local wanted=$1 status=0
+  "${@:2}" > out 2>&1 || status=$?
+  [ "$status" = "$wanted" ] || fail "status $status, not $wanted, from ${*:2}: $(cat out)"
+}
+
+# learn RUNS CMD...: runs CMD 1, CMD 2, ..., infers a spec, and checks that those runs pass it.
+learn() {
+  seq 1 "$1" | tacit run --fresh -- xargs -n1 "${@:2}" > /dev/null
+  exits 0 tacit infer -o "$spec"
+  exits 0 tacit check --strict "$spec"
+}
+
+# states FUNCTION EXPR: the spec says so, or implies it.
+states() {
+  exits 0 tacit why "$spec" "$1" "$2"
+  grep -qE 'the spec states it|follows from$' out || fail "$(cat out; tacit show "$spec")"
+}
+
+# held FUNCTION EXPR: some sample tests it, and none breaks it.
+held() {
+  exits 0 tacit why "$spec" "$1" "$2"
+  if ! grep -qE ' holds|it held' out || grep -q refuted out; then
+    fail "$(cat out)"
+  fi
+}
+
+# unknown FUNCTION EXPR: its variables are there, and always missing.
+unknown() {
+  exits 0 tacit why "$spec" "$1" "$2"
+  contains out 'no sample tests it'
+}
+
+# same_as_plain COMPILER ARGS...: the output and the status equal a plain build's, recording or not.
+same_as_plain() {
+  local plain=clang-19 expected
+  [ "$1" = tacit-cc ] || plain=clang++-19
+  "$plain" "${@:2}" -o plain
+  "$@" -o subject
+  expected=$(./plain 2>&1; echo "status $?")
+  [ "$(./subject 2>&1; echo "status $?")" = "$expected" ] || fail "dormant, it differs from: $expected"
+  [ "$(tacit run --fresh -- ./subject 2>&1; echo "status $?")" = "$expected" ] ||
+    fail "recording, it differs from: $expected: $(tacit run -- ./subject 2>&1)"
+}
