@@ -79,7 +79,7 @@ public:
       evidence_.unusual_.push_back(run);
     }
     evidence_.steadiness_.add(run, std::move(digest_));
-    if (kept_.empty() || !evidence_.hashes_.insert(hash).second) {
+    if (kept_.empty() || ++evidence_.hashes_[hash] > 1) {
       return;
     }
     lock.unlock();

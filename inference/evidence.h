@@ -29,6 +29,8 @@ struct Variant {
   [[nodiscard]] std::vector<const std::string*> rows() const;
 };
 
+using Runs = std::vector<std::pair<uint64_t, uint64_t>>;
+
 class Evidence {
 public:
   /// With `keeps_all`, far more distinct samples are kept before any are thinned.
@@ -38,8 +40,8 @@ public:
 
   /// The variants of each place, with whole paths for files.
   [[nodiscard]] std::map<Place, std::vector<const Variant*>> places() const;
-  /// The hashes of the distinct runs. A run's number is its place in this order.
-  [[nodiscard]] std::vector<uint64_t> runs() const { return {hashes_.begin(), hashes_.end()}; }
+  /// The hash of each distinct run, and how often it came. A run's number is its place in this order.
+  [[nodiscard]] Runs runs() const { return {hashes_.begin(), hashes_.end()}; }
   [[nodiscard]] size_t runs_read() const { return runs_read_; }
   /// Runs that crashed or were cut short, in the order that they were given.
   [[nodiscard]] std::vector<Run> unusual_runs() const;
@@ -53,7 +55,7 @@ private:
   size_t scale_;
   std::mutex mutex_;
   std::map<uint64_t, Variant> variants_; ///< by identity
-  std::set<uint64_t> hashes_;
+  std::map<uint64_t, uint64_t> hashes_;
   size_t runs_read_ = 0;
   std::vector<Run> unusual_;
   Steadiness steadiness_;

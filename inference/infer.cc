@@ -17,7 +17,7 @@ using Points = std::map<Place, PointFindings>;
 
 Points search_everywhere(const Evidence& evidence, bool with_all) {
   const std::map<Place, std::vector<const Variant*>> places = evidence.places();
-  const std::vector<uint64_t> runs = evidence.runs();
+  const Runs runs = evidence.runs();
   Points points;
   std::vector<std::pair<const std::vector<const Variant*>*, PointFindings*>> jobs;
   jobs.reserve(places.size());

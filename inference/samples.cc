@@ -84,7 +84,7 @@ std::string names_of(const Variant* variant) {
 
 class Gatherer {
 public:
-  Gatherer(Samples& samples, std::span<const uint64_t> runs)
+  Gatherer(Samples& samples, const Runs& runs)
       : samples_(samples), runs_(runs), unpacker_(*samples.point) {}
 
   void add(const Variant& variant, const Columns& columns) {
@@ -103,16 +103,17 @@ public:
     }
     samples_.only_fold.resize(samples_.counts.size());
     for (const auto& [hash, visit] : variant.visits) {
-      const auto run = static_cast<uint32_t>(std::ranges::lower_bound(runs_, hash) - runs_.begin());
+      const auto run = static_cast<uint32_t>(std::ranges::lower_bound(runs_, std::pair(hash, uint64_t{0})) - runs_.begin());
+const uint64_t repeats = runs_[run].second;
       Samples::Visit& merged = visits_[run];
       merged.run = run;
-      merged.unkept += visit.samples;
+      merged.unkept += repeats * visit.samples;
       for (const auto& [number, count] : visit.rows) {
         const uint32_t row = merged.rows.emplace_back(places[number]);
         const bool is_alone = samples_.counts[row] == 0 || samples_.only_fold[row] == fold_of(run);
         samples_.only_fold[row] = static_cast<uint8_t>(is_alone ? fold_of(run) : no_fold);
-        samples_.counts[row] += count;
-        merged.unkept -= count;
+        samples_.counts[row] += repeats * count;
+merged.unkept -= repeats * count;
       }
       samples_.reach = visit.is_thinned ? Reach::thinned : samples_.reach;
     }
@@ -138,7 +139,7 @@ public:
 
 private:
   Samples& samples_;
-  std::span<const uint64_t> runs_;
+  const Runs& runs_;
   RowUnpacker unpacker_;
   std::vector<const Point*> origins_;
   std::map<uint32_t, Samples::Visit> visits_;
@@ -156,7 +157,7 @@ std::vector<uint32_t> Samples::rows_without(size_t fold) const {
   return rows;
 }
 
-Samples gather(std::span<const Variant* const> unordered, std::span<const uint64_t> runs) {
+Samples gather(std::span<const Variant* const> unordered, const Runs& runs) {
   std::vector<const Variant*> variants(unordered.begin(), unordered.end());
   std::ranges::stable_sort(variants, {}, names_of);
   Point point = **variants[0]->points.begin();

@@ -33,7 +33,6 @@ struct Samples {
   [[nodiscard]] std::vector<uint32_t> rows_without(size_t fold) const;
 };
 
-/// `runs` is Evidence::runs().
-Samples gather(std::span<const Variant* const> variants, std::span<const uint64_t> runs);
+Samples gather(std::span<const Variant* const> variants, const Runs& runs);
 
 } // namespace tacit

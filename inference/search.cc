@@ -56,9 +56,7 @@ public:
       if (part.rows.size() >= least_rows && part.rows.size() < whole.rows.size() &&
           seen.insert(part.rows).second) {
         summarize(part, values_, &whole);
-        add_conditional(part, premise,
-                        std::log(static_cast<double>(premises.size() * (part.series.size() + 1))),
-                        all);
+        add_conditional(part, premise, std::log(static_cast<double>(premises.size())), all);
       }
     }
     return all;
@@ -88,7 +86,7 @@ private:
       // What a premise says of its own variable, the variable's own invariants say.
       if (!candidate.is_incidental && !std::ranges::includes(tested, columns_of(candidate.claim))) {
         candidate.premise = premise.condition;
-        candidate.search += search;
+        candidate.search = search + std::max(candidate.search, std::log(static_cast<double>(part.series.size() + 1)));
         all.push_back(std::move(candidate));
       }
     }

@@ -102,7 +102,9 @@ std::optional<std::vector<uint32_t>> Judge::breakers(const Candidate& candidate)
 }
 
 Judge::Count Judge::count(const RowSet& rows, size_t fold) const {
-  Count result{.rows = rows.common(training_[fold])};
+  // Equal rows of a table are separate draws, and show that a value is common.
+  const bool is_table = samples_.point->kind == PointKind::table;
+  Count result{.rows = is_table ? samples_in(rows & training_[fold]) : rows.common(training_[fold])};
   for (const Samples::Visit& visit : samples_.visits) {
     if (fold_of(visit.run) != fold &&
         std::ranges::any_of(visit.rows, [&](uint32_t row) { return rows.contains(row); })) {
@@ -194,9 +196,10 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
   const double shown = rests_on_landmarks ? chances(rarest, most_distinct) : chances(all, distinct);
   const double nats = shown * surprise - candidate.search;
   const double landmarks = chances(rarest, most_distinct);
+  const auto knob = [](const char* n, double d) { const char* v = getenv(n); return v ? atof(v) : d; };
   // A function's result does depend on its inputs, so a rule for it needs less to be believed.
-  const double allowance = is_conditional && !is_table ? candidate.search / 2 : 0;
-  result.is_chance = nats + allowance < least_nats || landmarks < least_landmarks;
+  const double allowance = is_conditional && !is_table ? candidate.search * knob("ALLOW", 0.5) : 0;
+  result.is_chance = nats + allowance < (is_conditional && !is_table ? knob("LEAST", least_nats) : least_nats) || landmarks < least_landmarks;
   result.is_notable =
       !result.is_chance && nats >= (is_conditional ? notable_nats : least_nats) &&
       (!candidate.is_incidental || landmarks >= std::max(least_landmarks, chances(all, 0) / 10));
@@ -204,6 +207,8 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
   if (!candidate.landmarks.empty()) {
     result.score = std::min(result.score, 2 * static_cast<double>(rarest.runs));
   }
+  const bool is_behaviour = samples_.point->kind == PointKind::exit;
+  result.score *= samples_.point->kind == PointKind::entry ? knob("ENTRY", 1) : !is_behaviour ? knob("TYPE", 1) : candidate.topic == Topic::rule ? knob("RULE", 1) : is_conditional ? knob("COND", 1) : candidate.topic == Topic::frame ? knob("FRAME", 1) : knob("EXIT", 1);
   const bool describes_the_tests =
       samples_.point->kind == PointKind::entry && function_name(samples_.point->owner) == "main";
   result.score =

@@ -78,7 +78,15 @@ bool list_file(tooling::CompileCommand command, const NamePattern& pattern, cons
            "-idirafter",
            library / "include",
            "-resource-dir=" TACIT_CLANG_RESOURCES};
-  words.insert(words.end(), parsed.arguments.begin(), parsed.arguments.end());
+  for (const std::string& word : parsed.arguments) {
+    // CMake's precompiled header may not be built yet, and hides what it holds as system headers.
+    constexpr size_t words_before = 3; // -Xclang -include -Xclang
+    if (word.find("cmake_pch.") != std::string::npos && words.back() == "-Xclang") {
+      words.resize(words.size() - words_before);
+    } else {
+      words.push_back(word);
+    }
+  }
   const std::string file = fs::path(command.Directory) / command.Filename;
   const auto database = tooling::expandResponseFiles(std::make_unique<OneCommand>(command),
                                                      llvm::vfs::getRealFileSystem());

@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 namespace tacit {
@@ -447,8 +448,14 @@ Prover::Prover() : state_(std::make_unique<State>()) {
 
 Prover::~Prover() = default;
 
-bool Prover::implies(std::span<const Expr> premises, const Expr& goal, bool may_contradict) {
-  return state_->proves(premises, near_the_goal(premises, goal), goal, may_contradict);
+bool Prover::implies(std::span<const Expr> premises, const Expr& goal) {
+  return state_->proves(premises, near_the_goal(premises, goal), goal, true);
+}
+
+bool Prover::implies_from_all(std::span<const Expr> premises, const Expr& goal) {
+  std::vector<size_t> all(premises.size());
+  std::iota(all.begin(), all.end(), 0);
+  return state_->proves(premises, all, goal, true);
 }
 
 std::optional<std::vector<size_t>> Prover::explain(std::span<const Expr> premises,

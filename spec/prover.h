@@ -14,7 +14,9 @@ public:
   /// True only with a proof, and never from premises that contradict each other. It uses the
   /// premises that are near the goal, and gives up after a fixed amount of work, so that it
   /// answers alike on every machine.
-  bool implies(std::span<const Expr> premises, const Expr& goal, bool may_contradict = true);
+  bool implies(std::span<const Expr> premises, const Expr& goal);
+  /// The same, for a caller that has chosen the premises.
+  bool implies_from_all(std::span<const Expr> premises, const Expr& goal);
 
   /// The indices of a few premises that imply the goal, none of which can be left out.
   std::optional<std::vector<size_t>> explain(std::span<const Expr> premises, const Expr& goal);

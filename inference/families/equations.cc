@@ -89,7 +89,7 @@ bool is_forced(const Equation& equation, const Axes& axes) {
 /// of the points have one direction of steepest ascent.
 bool is_choice_of_planes(const Equation& equation, const Axes& axes) {
   constexpr size_t sample = 64;
-  constexpr double precision = 1e6;
+  
   std::set<std::vector<double>> points;
   std::map<std::vector<double>, size_t> directions;
   const size_t rows = axes[0]->values.size();
@@ -108,7 +108,7 @@ bool is_choice_of_planes(const Equation& equation, const Axes& axes) {
     }
     const double steepest = std::ranges::max(slope, {}, [](double each) { return std::abs(each); });
     std::ranges::transform(slope, slope.begin(), [&](double each) {
-      return steepest == 0 ? 0 : std::round(precision * each / steepest);
+      return steepest == 0 ? 0 : static_cast<float>(each / steepest);
     });
     directions[slope] += points.insert(point).second ? 1 : 0;
   }

@@ -1,0 +1,46 @@
+"""What the benchmarks share: running tacit, and printing tables."""
+
+import json
+import math
+import os
+import subprocess
+from pathlib import Path
+from typing import Any, Sequence
+
+ROOT = Path(__file__).resolve().parent.parent
+BIN = Path(os.environ.get("TACIT_BIN", ROOT / "build" / "bin"))
+Json = dict[str, Any]
+
+
+def tacit(*arguments: str | Path, statuses: Sequence[int] = (0,)) -> str:
+    """Runs tacit, and returns what it prints."""
+    done = subprocess.run([BIN / "tacit", *arguments], capture_output=True, check=False)
+    if done.returncode not in statuses:
+        raise RuntimeError(f"tacit {arguments[0]}: {done.stderr.decode(errors='replace')}")
+    return done.stdout.decode(errors="replace")
+
+
+def show(spec: Path) -> Json:
+    shown: Json = json.loads(tacit("show", "--format", "json", spec))
+    return shown
+
+
+def check(spec: Path, *traces: Path) -> list[Json]:
+    """The report of each run, in the order given."""
+    report = tacit("check", "--format", "json", spec, *traces, statuses=(0, 1, 2))
+    runs: list[Json] = json.loads(report)["runs"]
+    return runs
+
+
+def chance_of_at_least(events: int, trials: int, rate: float) -> float:
+    return sum(
+        math.comb(trials, k) * rate**k * (1 - rate) ** (trials - k)
+        for k in range(events, trials + 1)
+    )
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    """In Markdown, as the docs have it."""
+    for row in [header, ["---"] * len(header), *rows]:
+        print("| " + " | ".join(str(cell) for cell in row) + " |")
+    print()

@@ -1,0 +1,67 @@
+"""Draws mutants of a C header, by seed and without tacit."""
+
+import os
+import random
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Iterable
+
+REPLACEMENTS = {
+    "<": ["<=", ">"], "<=": ["<"], ">": [">=", "<"], ">=": [">"], "==": ["!="], "!=": ["=="],
+    "+": ["-"], "-": ["+"], "+=": ["-="], "-=": ["+="], "++": ["--"], "--": ["++"],
+    "&&": ["||"], "||": ["&&"], "<<": [">>"], ">>": ["<<"], "|=": ["&="], "|": ["&"],
+}
+TOKEN = re.compile(r"""//.*|/\*.*|"(?:\\.|[^"])*"|'(?:\\.|[^'])*'|[A-Za-z_]\w*|\d[\w.]*"""
+                   r"|->|<<=|>>=|<<|>>|\+\+|--|&&|\|\||[-+<>=!|]=|\S")
+
+
+@dataclass(frozen=True)
+class Mutant:
+    function: str
+    line: int
+    start: int
+    end: int
+    text: str
+
+    def apply(self, source: str) -> str:
+        lines = source.split("\n")
+        old = lines[self.line - 1]
+        lines[self.line - 1] = old[:self.start] + self.text + old[self.end:]
+        return "\n".join(lines)
+
+
+def covered_lines(driver: Path, header: Path, seeds: Iterable[int]) -> dict[int, str]:
+    """The lines of the header that these inputs execute, each with its function."""
+    folder = header.parent
+    program = folder / "covered"
+    subprocess.run(["clang-19", "-w", "-fprofile-instr-generate", "-fcoverage-mapping", "-I", folder,
+                    driver, "-o", program], check=True)
+    environment = os.environ | {"LLVM_PROFILE_FILE": str(folder / "%m.profraw")}
+    for seed in seeds:
+        subprocess.run([program, str(seed)], env=environment, capture_output=True, check=True)
+    profile = folder / "profile"
+    subprocess.run(["llvm-profdata-19", "merge", *folder.glob("*.profraw"), "-o", profile], check=True)
+    report = subprocess.check_output(
+        ["llvm-cov-19", "export", "--format=lcov", f"--instr-profile={profile}", program, header], text=True)
+    starts = {int(line): name.split(":")[-1] for line, name in re.findall(r"^FN:(\d+),(.*)", report, re.M)}
+    lines = [int(line) for line in re.findall(r"^DA:(\d+),[1-9]", report, re.M)]
+    return {line: starts[max(start for start in starts if start <= line)]
+            for line in lines if line > min(starts)}
+
+
+def draw_mutants(source: str, covered: dict[int, str], seed: int) -> list[Mutant]:
+    """Every change of one operator or one small constant, in a random order."""
+    lines = source.split("\n")
+    mutants = []
+    for line, function in sorted(covered.items()):
+        if lines[line - 1].lstrip().startswith("#") or lines[line - 2].endswith("\\"):
+            continue
+        for token in TOKEN.finditer(lines[line - 1]):
+            word = token.group()
+            is_small = word.isdigit() and len(word) <= 2
+            for text in [str(int(word) + 1)] if is_small else REPLACEMENTS.get(word, []):
+                mutants.append(Mutant(function, line, token.start(), token.end(), text))
+    random.Random(seed).shuffle(mutants)
+    return mutants

@@ -1,0 +1,119 @@
+#include "inference/kernels.h"
+#include "inference/oracle.h"
+#include "spec/binomial.h"
+#include "tests/unit/tables.h"
+
+#include <cmath>
+#include <numeric>
+
+namespace tacit {
+namespace {
+
+/// Rows of a made-up function, with rare exceptions to most of its patterns.
+Row awkward_row(Dice& dice) {
+  const auto rarely = [&] { return dice(0, 2500) == 0 ? dice(1, 3) : 0; };
+  const int64_t n = dice(0, 60);
+  const int64_t x = dice(-20, 4000);
+  std::vector<int64_t> a = dice.list(dice(0, 5), -3, 90);
+  std::ranges::sort(a);
+  std::vector<int64_t> after = a;
+  if (rarely() > 0) {
+    std::ranges::reverse(after);
+  }
+  return {cell(x < 0 ? -1 - rarely() : 4 * x + n + rarely()), cell(x), cell(n + (x < 0 ? 0 : 1) + rarely()), cell(n), after, a,
+          dice(0, 9) == 0 ? Cell() : cell(2 * n + rarely()), cell(rarely() > 0 ? 0 : dice(1, 99)),
+          cell(real_bits(rarely() == 1 ? NAN : static_cast<double>(x) / 3)), cell(dice(0, 1) == 0 ? -dice(1, 9) : n)};
+}
+
+const std::vector<std::string> awkward{"return", "x", "n", "@n", "a[]", "@a[]", "m", "&p", "~r", "+u"};
+
+TEST(Inference, EveryTrainingRunPassesItsSpec) {
+  for (uint64_t seed = 1; seed <= 6; ++seed) {
+    // The long runs are thinned to their witnesses.
+    const Trace trace(awkward, awkward_row, seed % 2 == 0 ? 3 : 40, seed % 2 == 0 ? 3000 : 10, seed);
+    for (const bool all : {false, true}) {
+      const Spec spec = trace.infer({.all = all});
+      ASSERT_GT(spec.invariants.size(), 3U);
+      EXPECT_EQ(trace.alarms(spec, true), 0U) << "seed " << seed;
+    }
+  }
+}
+
+TEST(Inference, DoesNotDependOnTheOrderOfRunsOrSamples) {
+  Trace trace(awkward, awkward_row, 30, 20);
+  const std::string text = print_spec(trace.infer());
+  std::ranges::reverse(trace.runs);
+  std::ranges::for_each(trace.runs, std::ranges::reverse);
+  EXPECT_EQ(print_spec(trace.infer()), text);
+}
+
+TEST(Inference, IdenticalRunsAreOneWitness) {
+  Trace trace(awkward, awkward_row, 1, 20);
+  trace.runs.resize(50, trace.runs[0]);
+  EXPECT_EQ(trace.infer().runs, 1U);
+  EXPECT_FALSE(trace.infer().false_alarms.has_value());
+}
+
+TEST(Inference, FindsNoRelationBetweenIndependentColumns) {
+  for (uint64_t seed = 1; seed <= 12; ++seed) {
+    const Trace trace({"a", "b", "c", "d", "e", "f", "~g"}, [](Dice& dice) {
+      return Row{cell(dice(0, 1000)), cell(dice(0, 1000)), cell(dice(0, 9)), cell(dice(0, 1)), cell(dice(-50, 50)), cell(dice(3, 12)),
+                 cell(real_bits(static_cast<double>(dice(0, 9999)) / 100))};
+    }, std::array<size_t, 3>{15, 100, 600}.at(seed % 3), 1, seed);
+    for (const Invariant& line : trace.infer().invariants) {
+      EXPECT_EQ(columns_of(line.expr).size(), 1U) << "seed " << seed << ": " << print(line.expr);
+    }
+  }
+}
+
+TEST(Oracle, KeepsItsBudgetOnNewRuns) {
+  constexpr double budget = 0.05;
+  constexpr size_t trials = 8;
+  constexpr size_t runs = 100;
+  size_t alarms = 0;
+  
+  const Trace fresh(awkward, awkward_row, runs, 12, 99);
+  for (uint64_t seed = 1; seed <= trials; ++seed) {
+    const Spec spec = Trace(awkward, awkward_row, runs, 12, seed).infer({.false_alarms = budget});
+    alarms += fresh.alarms(spec, false);
+    EXPECT_GT(std::ranges::count_if(spec.invariants, &Invariant::enforced), 3);
+  }
+  EXPECT_GT(chance_of_at_least(alarms, trials * runs, budget), 0.001);
+  
+}
+
+TEST(Oracle, TakesTheScoreOfTheRightRank) {
+  std::vector<double> alarms(99);
+  std::iota(alarms.begin(), alarms.end(), 1);
+  EXPECT_EQ(calibrate(alarms, 0.05).threshold, 95);
+  EXPECT_EQ(calibrate(alarms, 0.05).runs_needed, 0U);
+  EXPECT_EQ(calibrate(alarms, 0.001).threshold, 99);
+  EXPECT_EQ(calibrate(alarms, 0.001).runs_needed, 999U);
+  EXPECT_NEAR(upper_bound_on_rate(0, 100), 0.0295, 1e-4);
+}
+
+TEST(Kernels, AgreeWithPlainLoops) {
+  Dice dice(1);
+  for (int64_t size = 0; size < 70; ++size) {
+    const std::vector<int64_t> a = dice.list(size, -40, 40);
+    const std::vector<int64_t> b = dice.list(size, -40, 40);
+    std::vector<uint8_t> present;
+    PairScan expected;
+    int64_t least = INT64_MAX;
+    for (size_t i = 0; i < a.size(); ++i) {
+      if (present.emplace_back(dice(0, 1)) != 0) {
+        least = std::min(least, a[i]);
+        expected.difference.least = std::min(expected.difference.least, a[i] - b[i]);
+        expected.sum.greatest = std::max(expected.sum.greatest, a[i] + b[i]);
+        expected.any_equal = expected.any_equal || a[i] == b[i];
+      }
+    }
+    const PairScan scan = scan_pair(a, present.data(), b.data(), present.data());
+    EXPECT_EQ(scan_extremes(a, present.data()).least, least);
+    EXPECT_EQ(std::tie(scan.difference.least, scan.sum.greatest, scan.any_equal),
+              std::tie(expected.difference.least, expected.sum.greatest, expected.any_equal));
+  }
+}
+
+} // namespace
+} // namespace tacit
