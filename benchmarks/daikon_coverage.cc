@@ -71,6 +71,12 @@ public:
   bool imply(const Expr& goal, const Point& point, Prover& prover) {
     std::set<uint64_t> terms;
     collect_terms(goal, terms);
+    // What is said of a first element may be all there is to say of a sequence.
+    for (const size_t column : columns_of(goal)) {
+      if (const Expr whole = variable_at(point, column); whole->is_sequence) {
+        terms.insert(make(Op::element, {whole, integer(0)})->hash);
+      }
+    }
     std::vector<Expr> chosen = type_facts(point, goal);
     std::set<size_t> used;
     constexpr int rounds = 4;
@@ -83,6 +89,11 @@ public:
       }
       for (const size_t index : about(terms, true)) {
         terms.insert(entries_[index].terms.begin(), entries_[index].terms.end());
+        for (const Expr& side : entries_[index].claim->operands) {
+          if (side->is_sequence) {
+            terms.insert(make(Op::element, {side, integer(0)})->hash);
+          }
+        }
       }
     }
     return known_.contains(goal->hash);

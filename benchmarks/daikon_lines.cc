@@ -98,6 +98,12 @@ std::string translate_daikon_line(const std::string& written) {
   if (const auto sides = split_at(line, " elements are equal")) {
     return fmt::format("sorted({0}) && descending({0})", sides->first);
   }
+  if (const auto sides = split_at(line, " == [NULL]")) {
+    return fmt::format("size({0}) == 1 && all({0} == NULL)", sides->first);
+  }
+  if (const auto sides = split_at(line, "[] - "); sides && line.ends_with(" == 0")) {
+    return "all(" + line + ")";
+  }
   if (const auto sides = split_at(line, " (elementwise)")) {
     return "all(" + sides->first + ")";
   }

@@ -4,6 +4,8 @@
 
 #include <CLI/CLI.hpp>
 
+#include <malloc.h>
+
 namespace tacit {
 namespace {
 
@@ -180,6 +182,10 @@ private:
 } // namespace tacit
 
 int main(int argc, char** argv) {
+  // Columns and Z3 contexts come and go in large blocks, which would each cost fresh pages.
+  constexpr int kept_bytes = 32 << 20;
+  mallopt(M_MMAP_THRESHOLD, kept_bytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * kept_bytes);
   try {
     const std::string_view name = argc > 1 ? argv[1] : "";
     char** const end = argv + argc;

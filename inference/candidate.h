@@ -36,6 +36,8 @@ struct Candidate {
   /// It looks like the range that the inputs happened to have, which is never enforced.
   bool is_incidental = false;
   Expr premise;
+  /// Of a learned rule: the share of its outcome that it accounts for.
+  double coverage = 1;
 
   [[nodiscard]] Expr whole() const {
     return premise == nullptr ? claim : make(Op::implies, {premise, claim});

@@ -20,6 +20,7 @@ struct RowTest {
   const Series* b;
   Wide constant;
   RowSet rows;
+  
 
   [[nodiscard]] Expr expr() const;
 };

@@ -11,8 +11,8 @@ namespace {
 
 constexpr size_t max_cases = 6;
 constexpr size_t max_branches = 12;
-constexpr size_t max_sites = 8;
-constexpr size_t max_thinned_premises = 20;
+constexpr size_t max_sites = 64;
+constexpr size_t max_thinned_premises = 14;
 constexpr size_t max_premises = 32;
 constexpr size_t max_data_premises = 16;
 
@@ -166,10 +166,7 @@ std::vector<Premise> premises_from_schema(const Terms& terms) {
     }
   }
   premises.insert(premises.end(), results.begin(), results.end());
-  for (size_t site = 0; point.sites.size() > 1 && site < std::min(point.sites.size(), max_sites);
-       ++site) {
-    premises.push_back({at_site(point, site), Basis::on_outcome});
-  }
+  
   for (const Term& term : terms.scalars) {
     const bool is_cause = is_in_function(point.kind) ? term.is_input : true;
     if (term.expr->op == Op::variable && is_cause && term.is_near) {
@@ -178,6 +175,10 @@ std::vector<Premise> premises_from_schema(const Terms& terms) {
   }
   premises.resize(std::min(premises.size(),
                            terms.reach == Reach::complete ? max_premises : max_thinned_premises));
+  // Each row has one site, so that all of them cost no more than one other premise.
+  for (size_t site = 0; point.sites.size() > 1 && site < std::min(point.sites.size(), max_sites); ++site) {
+    premises.push_back({at_site(point, site), Basis::on_outcome});
+  }
   return premises;
 }
 

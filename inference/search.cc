@@ -11,6 +11,25 @@ namespace {
 
 constexpr size_t least_rows = 2;
 
+bool is_subscripted_by(const Expr& expr, const Expr& index) {
+  return (expr->op == Op::element && columns_of(expr->operands[1]) == columns_of(index)) ||
+         std::ranges::any_of(expr->operands, [&](const Expr& each) { return is_subscripted_by(each, index); });
+}
+
+/// A claim about `a[return]` is not evaluated where the result is negative, and should say so.
+void guard_subscripts(const View& view, Candidates& candidates) {
+  for (const Series& result : view.series) {
+    if (view.terms.all || result.expr()->name != "return" || result.summary.range.least >= 0) {
+      continue;
+    }
+    for (Candidate& each : candidates) {
+      if (each.premise == nullptr && is_subscripted_by(each.claim, result.expr())) {
+        each.claim = make(Op::implies, {make(Op::greater_equal, {result.expr(), integer(0)}), each.claim});
+      }
+    }
+  }
+}
+
 class Search {
 public:
   Search(const Samples& samples, Judge& judge, bool all)
@@ -42,6 +61,7 @@ public:
     View whole{terms_, samples_.block, samples_.rows_without(fold)};
     summarize(whole, values_, nullptr);
     Candidates all = propose(whole);
+    guard_subscripts(whole, all);
     all.insert(all.end(), conjectures_.begin(), conjectures_.end());
     if (terms_.all) {
       return all;

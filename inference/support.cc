@@ -18,7 +18,6 @@ constexpr size_t shuffled_size = 1024;
 constexpr size_t most_distinct = 1000;
 /// About one in fifty.
 constexpr double least_nats = 4;
-constexpr double notable_nats = 12;
 constexpr double least_landmarks = 3;
 /// A rare exception is no less likely for the rule being very surprising.
 constexpr double greatest_surprise = 3;
@@ -27,16 +26,45 @@ double surprise_of(double failures) {
   return std::min(-std::log1p(-failures), greatest_surprise);
 }
 
-/// Each column from rows of its own, except that a sequence stays with its length.
+/// A function's result does depend on its inputs, so less of the search counts against a claim with
+/// a premise, and none of it against a rule that accounts for much of its outcome.
+double allowance_for(const Candidate& candidate, PointKind kind) {
+  if (candidate.premise == nullptr || kind == PointKind::table) {
+    return 0;
+  }
+  return candidate.search * (candidate.topic == Topic::rule ? std::min(1.0, 0.5 + 2 * candidate.coverage) : 0.5);
+}
+
+/// A conditional line that is not enforced is seldom worth a reader's time.
+double notable_nats_for(const Candidate& candidate, PointKind kind) {
+  constexpr double for_a_premise = 12;
+  constexpr double for_a_rule = 24;
+  return candidate.premise == nullptr ? least_nats : candidate.topic == Topic::rule && kind != PointKind::table ? for_a_rule : for_a_premise;
+}
+
+/// The budget goes first to what a function does, and last to what it happened to be given.
+double worth_of(const Candidate& candidate, const Point& point) {
+  constexpr double of_inputs = 0.1;
+  constexpr double of_one_field = 0.3;
+  if (candidate.is_incidental || (point.kind == PointKind::entry && function_name(point.owner) == "main")) {
+    return 0;
+  }
+  const bool is_of_one_value = candidate.premise == nullptr && columns_of(candidate.claim).size() == 1 && candidate.topic != Topic::sequence;
+  if (point.kind == PointKind::entry || (point.kind == PointKind::program && is_of_one_value)) {
+    return of_inputs;
+  }
+  return point.kind == PointKind::object && is_of_one_value ? of_one_field : 1;
+}
+
+/// Each column from rows of its own.
 Block shuffle_columns(const Samples& samples) {
   Block shuffled{.events = std::vector<Event>(shuffled_size)};
   for (size_t i = 0; i < samples.block.columns.size(); ++i) {
     const Column& from = samples.block.columns[i];
-    const Variable& variable = samples.point->variables[i];
-    const uint64_t seed = samples.point->find(variable.length, variable.original).value_or(i);
+    
     Column& to = shuffled.columns.emplace_back();
     for (uint64_t k = 0; k < shuffled_size; ++k) {
-      to.add_row(from, (mix_hash(mix_hash(1, seed), k) >> 16U) % samples.block.rows());
+      to.add_row(from, (mix_hash(mix_hash(1, i), k) >> 16U) % samples.block.rows());
     }
   }
   return shuffled;
@@ -161,58 +189,50 @@ double Judge::shuffled_surprise(const Expr& claim) {
   return surprise_of(*failures);
 }
 
-Support Judge::support(const Candidate& candidate, size_t fold) {
-  const Verdicts& claim = verdicts(candidate.claim);
-  const bool is_conditional = candidate.premise != nullptr;
-  const RowSet tested = is_conditional ? claim.held & rows_where(candidate.premise) : claim.held;
-  const Count all = count(tested, fold);
-  Support result{.runs = all.runs, .samples = fold == no_fold ? samples_in(tested) : 0};
-  const bool is_table = samples_.point->kind == PointKind::table;
+double Judge::surprise(const Candidate& candidate, size_t fold) {
   const bool is_measured = candidate.surprise == by_shuffling;
-  const size_t distinct = is_measured || candidate.least_distinct > 0
-                              ? distinct_values(candidate.claim, tested & training_[fold])
-                              : all.rows;
+  const double own = is_measured ? shuffled_surprise(candidate.claim) : candidate.surprise;
+  if (candidate.premise == nullptr) {
+    return own;
+  }
+  // A premise is only news as far as the claim fails without it.
+  const Verdicts& claim = verdicts(candidate.claim);
+  const auto failures = static_cast<double>(claim.violated.common(training_[fold]));
+  const double contrast = surprise_of(failures / (failures + static_cast<double>(claim.held.common(training_[fold]))));
+  return is_measured ? std::min(own, contrast) : contrast;
+}
+
+Support Judge::support(const Candidate& candidate, size_t fold) {
+  const bool is_conditional = candidate.premise != nullptr;
+  const RowSet& held = rows_where(candidate.claim);
+  const RowSet tested = is_conditional ? held & rows_where(candidate.premise) : held;
+  const Count all = count(tested, fold);
+  const bool is_measured = candidate.surprise == by_shuffling;
+  const size_t distinct = is_measured || candidate.least_distinct > 0 ? distinct_values(candidate.claim, tested & training_[fold]) : all.rows;
+  Support result{.runs = all.runs, .samples = fold == no_fold ? samples_in(tested) : 0};
   if (all.runs == 0 || distinct < candidate.least_distinct) {
     return result;
-  }
-  double surprise = is_measured ? shuffled_surprise(candidate.claim) : candidate.surprise;
-  if (is_conditional) {
-    // A premise is only news as far as the claim fails without it.
-    const auto failures = static_cast<double>(claim.violated.common(training_[fold]));
-    const double contrast = surprise_of(
-        failures / (failures + static_cast<double>(claim.held.common(training_[fold]))));
-    surprise = is_measured ? std::min(surprise, contrast) : contrast;
   }
   Count rarest = all;
   for (const Expr& landmark : candidate.landmarks) {
     const Count reached = count(tested & rows_where(landmark), fold);
     rarest = {std::min(rarest.runs, reached.runs), std::min(rarest.rows, reached.rows)};
   }
-  // A landmark alone is the evidence for a plain claim, and is a further test of the others.
-  const bool rests_on_landmarks = !candidate.landmarks.empty() && !is_measured && !is_conditional;
-  const auto chances = [&](const Count& each, size_t rows) {
-    return static_cast<double>(std::max(each.runs, std::min(rows, each.rows)));
+  const auto chances = [](const Count& each, size_t most_rows) {
+    return static_cast<double>(std::max(each.runs, std::min({each.rows, most_rows, most_distinct})));
   };
-  const double shown = rests_on_landmarks ? chances(rarest, most_distinct) : chances(all, distinct);
-  const double nats = shown * surprise - candidate.search;
   const double landmarks = chances(rarest, most_distinct);
-  const auto knob = [](const char* n, double d) { const char* v = getenv(n); return v ? atof(v) : d; };
-  // A function's result does depend on its inputs, so a rule for it needs less to be believed.
-  const double allowance = is_conditional && !is_table ? candidate.search * knob("ALLOW", 0.5) : 0;
-  result.is_chance = nats + allowance < (is_conditional && !is_table ? knob("LEAST", least_nats) : least_nats) || landmarks < least_landmarks;
-  result.is_notable =
-      !result.is_chance && nats >= (is_conditional ? notable_nats : least_nats) &&
-      (!candidate.is_incidental || landmarks >= std::max(least_landmarks, chances(all, 0) / 10));
-  result.score = std::min(nats + allowance, static_cast<double>(all.runs));
-  if (!candidate.landmarks.empty()) {
-    result.score = std::min(result.score, 2 * static_cast<double>(rarest.runs));
-  }
-  const bool is_behaviour = samples_.point->kind == PointKind::exit;
-  result.score *= samples_.point->kind == PointKind::entry ? knob("ENTRY", 1) : !is_behaviour ? knob("TYPE", 1) : candidate.topic == Topic::rule ? knob("RULE", 1) : is_conditional ? knob("COND", 1) : candidate.topic == Topic::frame ? knob("FRAME", 1) : knob("EXIT", 1);
-  const bool describes_the_tests =
-      samples_.point->kind == PointKind::entry && function_name(samples_.point->owner) == "main";
-  result.score =
-      result.is_chance || candidate.is_incidental || describes_the_tests ? 0 : result.score;
+  // Landmarks are the evidence for a plain claim, and a further test of the others. Samples that
+  // repeat a few combinations of values are not as many chances to fail.
+  const bool rests_on_landmarks = !candidate.landmarks.empty() && !is_measured && !is_conditional;
+  const double nats = (rests_on_landmarks ? landmarks : chances(all, distinct * distinct)) * surprise(candidate, fold) - candidate.search;
+  const PointKind kind = samples_.point->kind;
+  const double credited = nats + allowance_for(candidate, kind);
+  result.is_chance = credited < least_nats || landmarks < least_landmarks;
+  result.is_notable = !result.is_chance && nats >= notable_nats_for(candidate, kind) &&
+                      (!candidate.is_incidental || landmarks >= static_cast<double>(all.runs) / 10);
+  const size_t witnesses = candidate.landmarks.empty() ? all.runs : std::min(all.runs, 2 * rarest.runs);
+  result.score = result.is_chance ? 0 : worth_of(candidate, *samples_.point) * std::min(credited, static_cast<double>(witnesses));
   return result;
 }
 

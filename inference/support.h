@@ -50,6 +50,7 @@ private:
   [[nodiscard]] Count count(const RowSet& rows, size_t fold) const;
   size_t distinct_values(const Expr& claim, const RowSet& rows);
   double shuffled_surprise(const Expr& claim);
+  double surprise(const Candidate& candidate, size_t fold);
   [[nodiscard]] uint64_t samples_in(const RowSet& rows) const;
 
   const Samples& samples_;

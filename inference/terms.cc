@@ -23,6 +23,11 @@ bool is_input(const Point& point, const Variable& variable) {
          (is_in_function(point.kind) && (variable.original || variable.by_value));
 }
 
+/// No expression of the program has a linked list's size in it, so that may meet any integer.
+bool is_list(const Variable& variable) {
+  return variable.name.find("[->") != std::string::npos;
+}
+
 bool have_same_elements(const Column& a, size_t a_row, const Column& b, size_t b_row) {
   const std::span<const int64_t> x = a.sequence(a_row);
   const std::span<const int64_t> y = b.sequence(b_row);
@@ -147,12 +152,13 @@ private:
     const Variable& variable = point_.variables[column];
     const bool unchanged =
         variable.is_sequence() && std::ranges::find(unchanged_, column) != unchanged_.end();
-    terms_.scalars.push_back(
-        {.expr = std::move(expr),
+    // Daikon relates anything to the elements of an array whose indices have no comparability.
+    const bool is_open = terms_.all && variable.shape == Shape::sequence && variable.size_group == any_group;
+    terms_.scalars.push_back({.expr = std::move(expr),
          .role = role,
          .variable = &variable,
          .column = column,
-         .group = role == Role::size ? variable.size_group : variable.group,
+         .group = is_open ? any_group : role != Role::size ? variable.group : is_list(variable) ? any_group : variable.size_group,
          .is_input = has_input_index && (unchanged || is_input(point_, variable))});
   }
 
@@ -168,7 +174,7 @@ private:
     const Expr whole = variable_at(point_, column);
     const Profile profile = rows_ != nullptr ? profile_of(rows_->columns[column]) : Profile{};
     const bool is_single = profile.longest <= 1 && variable.shape != Shape::text;
-    const bool is_list = variable.name.find("[->") != std::string::npos;
+    
     // The size of a pointer's one object, or one that repeats a length, says nothing.
     const bool is_dull = variable.fixed_size >= 0 ||
                          point_.find(variable.length, variable.original) ||
@@ -177,7 +183,7 @@ private:
       add(make(Op::size, {whole}), Role::size, column);
     }
     // A list's only node is recorded through its pointer too.
-    if (!profile.has_elements || variable.width == 0 || (is_list && is_single)) {
+    if (!profile.has_elements || variable.width == 0 || (is_list(variable) && is_single)) {
       return;
     }
     if (is_single) {
@@ -211,7 +217,7 @@ private:
       add(make(Op::max, {whole}), Role::greatest, column);
     }
     if (terms_.reach == Reach::complete) {
-      if (whole->name.find("[->") == std::string::npos) {
+      if (!is_list(*sequence.variable)) {
         add(make(Op::element, {whole, integer(0)}), Role::derived, column);
       }
       add(make(Op::element, {whole, make(Op::subtract, {make(Op::size, {whole}), integer(1)})}),
@@ -274,6 +280,7 @@ private:
       if ((position == index.expr || terms_.all || is_known) &&
           is_worth_adding(element, sequence, index)) {
         add(element, Role::element, sequence.expr->column, index.is_input);
+        terms_.scalars.back().is_lookup = sequence.is_constant && !terms_.all;
       }
     }
     if (is_known && rows_ != nullptr && point_.kind != PointKind::exit &&

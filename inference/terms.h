@@ -21,6 +21,7 @@ struct Term {
   size_t column = 0;
   int group = any_group;
   bool is_input = false;  ///< known on entry to the function
+  bool is_lookup = false; ///< an element of a table that never changes
   bool is_linear = false; ///< whether a Sieve keeps the hull of its group with it
   bool is_near = false;   ///< among the first, which premises and sequences are tried with
 

@@ -262,7 +262,8 @@ private:
     }
     const z3::expr b = sequence(*node.operands[1]);
     if (node.op == Op::reversed) {
-      return (named(node.op, {a, b}) || (a == b && size(a) <= 1)) && size(a) == size(b);
+      const auto first = [&](const z3::expr& of) { return at(of, note_index(context_.int_val(0)), node.operands[0]->type); };
+      return size(a) == size(b) && z3::ite(size(a) <= 1, size(a) == 0 || first(a) == first(b), named(node.op, {a, b}));
     }
     const z3::expr holds = named(node.op, {a, b}) || a == b;
     return node.op == Op::permutation ? holds && size(a) == size(b)

@@ -20,6 +20,22 @@ std::string strip(const std::string& name, const std::string& prefix) {
   return prefix.empty() ? name : "";
 }
 
+/// A sequence's length meets its indices, even in a function that never compares them.
+void merge_lengths(Point& point) {
+  for (const Variable& sequence : point.variables) {
+    const std::optional<size_t> length = point.find(sequence.length, sequence.original);
+    if (!length || point.variables[*length].is_sequence()) {
+      continue;
+    }
+    const int from = point.variables[*length].group;
+    const int to = sequence.size_group;
+    for (Variable& variable : point.variables) {
+      variable.group = variable.group == from ? to : variable.group;
+      variable.size_group = variable.size_group == from ? to : variable.size_group;
+    }
+  }
+}
+
 } // namespace
 
 std::optional<size_t> Point::find(std::string_view name, bool original) const {
@@ -120,7 +136,8 @@ std::vector<PointPtr> make_points(const FunctionSchema& schema) {
       point.subscripts = schema.subscripts;
       point.variables.push_back({.name = std::string(site_variable), .hidden = true});
     }
-    for (const ObjectUse& use : schema.objects) {
+    merge_lengths(point);
+for (const ObjectUse& use : schema.objects) {
       const bool due = (probe.kind == PointKind::entry && use.on_entry) ||
                        (probe.kind == PointKind::exit && use.on_exit);
       // Views keep the positions of their uses, so that both share one bit mask.

@@ -47,6 +47,11 @@ struct Point {
   [[nodiscard]] std::optional<size_t> find(std::string_view name, bool original = false) const;
 };
 
+/// Whether a compiler described it, so that its constants are all that the code compares with.
+inline bool knows_constants(const Point& point) {
+  return is_in_function(point.kind) && !point.file.empty();
+}
+
 /// Gives a complete point its identity.
 PointPtr share(Point point);
 

@@ -21,8 +21,8 @@ public:
     if ((is_other_end && !view_.terms.all) || (!view_.terms.all && is_given(extreme_))) {
       return;
     }
-    if (!series_.is_constant()) {
-      out.push_back(
+    if (extreme_ == 0 && direction_ < 0 && !series_.is_constant()) {
+ out.push_back({claim(0), Topic::bound, 0.4}); } else if (!series_.is_constant()) { out.push_back(
           {claim(extreme_), Topic::bound, 1, 0, {reached(extreme_)}, 0, !is_natural(extreme_)});
     } else if (term_.role == Term::Role::least || term_.role == Term::Role::greatest) {
       out.push_back({claim(extreme_), Topic::bound, 0.7, 0, {}, 0, !is_natural(extreme_)});
@@ -33,7 +33,7 @@ public:
     }
     propose_signs(out);
     if (view_.premise == View::Premise::on_outcome && !series_.summary.has_set()) {
-      out.push_back({claim(nearby_limit()), Topic::bound, 0.5, 2});
+      if (const std::optional<Wide> limit = nearby_limit()) { out.push_back({claim(*limit), Topic::bound, 0.5, 2}); }
     }
   }
 
@@ -88,8 +88,9 @@ private:
     }
   }
 
-  /// A constant of the function's, or else a round number, a little beyond the extreme.
-  [[nodiscard]] Wide nearby_limit() const {
+  /// A constant of the function's a little beyond the extreme. Where the constants are not known, a
+  /// round number.
+  [[nodiscard]] std::optional<Wide> nearby_limit() const {
     const Range& range = series_.summary.range;
     const auto rows = static_cast<Wide>(view_.rows.size());
     const Wide furthest =
@@ -100,7 +101,7 @@ private:
         return constant;
       }
     }
-    return roundest_key(low, high, term_.type());
+    return knows_constants(view_.point()) ? std::nullopt : std::optional(roundest_key(low, high, term_.type()));
   }
 
   const View& view_;

@@ -163,6 +163,11 @@ Axes propose_from_hull(const View& view, const Axes& axes, size_t degree, Candid
   return free;
 }
 
+/// Inputs come first, and the result last.
+std::pair<bool, bool> lateness(const Series* axis) {
+  return {!axis->is_input, axis->term->variable->origin == Origin::result};
+}
+
 /// Terms that are rarely there together get hulls of their own.
 std::vector<Axes> by_presence(const Axes& axes) {
   std::vector<Axes> subsets;
@@ -232,11 +237,8 @@ void propose_equations(const View& view, Candidates& out) {
     group.resize(std::min(group.size(), max_axes));
     Axes axes(group.size());
     std::ranges::transform(group, axes.begin(), [&](size_t index) { return linear[index]; });
-    // An equation gives a later axis in terms of earlier ones, so inputs go first and the result
-    // last.
-    std::ranges::stable_sort(axes, {}, [](const Series* axis) {
-      return std::pair(!axis->is_input, axis->term->variable->origin == Origin::result);
-    });
+    // An equation gives a later axis in terms of earlier ones.
+    std::ranges::stable_sort(axes, {}, lateness);
     // Where the rows were thinned, the Sieve chose the degree by all of the group's terms.
     const auto tracked = std::ranges::count_if(view.terms.scalars, [&](const Term& term) {
       return term.is_linear && groups_meet(term.group, axes[0]->term->group);
@@ -250,6 +252,13 @@ void propose_equations(const View& view, Candidates& out) {
         propose_from_hull(view, free, degree, out);
       }
     }
+  }
+  // A product joins values of different kinds, as a quotient and a divisor are.
+  const bool has_groups = std::ranges::any_of(terms, [&](const Term* term) { return !groups_meet(term->group, terms[0]->group); });
+  if (has_groups && view.terms.reach == Reach::complete && view.premise == View::Premise::none && degree_for(view.terms, linear.size()) > 1) {
+    std::ranges::stable_sort(linear, {}, lateness);
+Candidates unrelated;
+    propose_from_hull(view, propose_from_hull(view, linear, 1, unrelated), 2, out);
   }
 }
 

@@ -25,6 +25,7 @@ bool is_telling(const View& view, const Term& a, Op op, const Term& b) {
   }
   const Term& plain = a.role <= Role::size ? a : b;
   const Term& derived = a.role <= Role::size ? b : a;
+  if (plain.role > Role::size) { return false; }
   if (derived.role == Role::element) {
     return plain.variable->by_value &&
            (view.point().kind != PointKind::entry || view.premise != View::Premise::none);
@@ -38,6 +39,10 @@ void propose_equality(const View& view, const Term& a, const Term& b, double sea
     if (view.terms.all || !a.variable->read_only) {
       out.push_back({relation(a, Op::equal, b), Topic::frame, 1});
     }
+    return;
+  }
+  if (a.is_input && !b.is_input) {
+    propose_equality(view, b, a, search, out);
     return;
   }
   const bool is_address = a.type() == Type::address;

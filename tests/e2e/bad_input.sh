@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A bad file gives its name, the place and the cause, and status 2.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 echo 'int f(int count) { return count; } int main(void) { return f(0); }' > a.c

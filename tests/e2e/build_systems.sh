@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # CMake with a precompiled header and response files, Meson, autotools and make.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 mkdir src

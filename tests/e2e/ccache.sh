@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Under ccache, an unchanged file is a hit and a change of configuration is not.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 export CCACHE_DIR=$work/cache

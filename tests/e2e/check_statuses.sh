@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The exit statuses and the formats of check, with a line that is typed by hand.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.c <<'EOF'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A tree of unique_ptr and vector has class invariants in its own field names.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.cc <<'EOF'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # longjmp, signals, variadic exits, deep recursion and tail calls behave as in a plain build.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.c <<'EOF'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Operators, overloads, lambdas, templates, constexpr, exceptions and coroutines.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.cc <<'EOF'

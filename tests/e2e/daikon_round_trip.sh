@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Exported traces read back with the same facts, and a spec prints in Daikon's layout.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cp "$root"/examples/queue/* .

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # GoogleTest's samples, with a static library and threads: each case is a run, and death tests work.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 samples=/usr/src/googletest/googletest/samples

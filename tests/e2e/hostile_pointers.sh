@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Bad pointers and unwritten memory are missing, and never crash the program.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.c <<'EOF'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Static and shared libraries, dlopen, a plain executable, LTO and sanitizers.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > shared.h <<'EOF'

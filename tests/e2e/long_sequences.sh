@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A sequence that is too long to record yields no invariant about its elements.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.c <<'EOF'

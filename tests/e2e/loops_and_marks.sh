@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Loop heads on request, and the hints in tacit.h.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.c <<'EOF'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A C++ library in a system header is instrumented on request.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.cc <<'EOF'

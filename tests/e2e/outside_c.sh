@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # stb_ds.h, stb_sprintf.h and zlib's enough.c at -O2 give a plain build's output and true facts.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.c <<'EOF'

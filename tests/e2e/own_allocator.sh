@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A program with its own malloc runs as it would, and its extents are unknown.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.c <<'EOF'

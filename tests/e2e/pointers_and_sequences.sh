@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Fields through pointers, strings, lengths, heap extents and linked lists.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.c <<'EOF'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Threads and forked children belong to their run, and exec begins another.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.c <<'EOF'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # tacit run passes everything through, survives kills, and keeps to its size limit.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.c <<'EOF'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A function with one return for even and one for odd arguments has them told apart.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.c <<'EOF'

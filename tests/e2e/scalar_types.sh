@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Every scalar type is recorded with its true value, at each optimisation level.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.c <<'EOF'

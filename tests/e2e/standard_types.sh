@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Standard types appear as values.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.cc <<'EOF'

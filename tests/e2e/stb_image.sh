@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # stb_image.h decodes as in a plain build, and its spec has facts about its streams.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > a.c <<'EOF'

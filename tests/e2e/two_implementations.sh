@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # diff compares two implementations of one interface.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 cat > main.c <<'EOF'

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # A spec survives edits: what is renamed or moved is matched, and what is gone is stale.
+# shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
 mkdir v1 v2

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Runs the formatter and the linters. It needs the build folder that scripts/test.sh makes.
+# The C programs under examples/ and benchmarks/ are subjects to instrument, and are left alone.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/install-deps.sh lint
+git ls-files '*.cc' '*.h' ':!examples' ':!benchmarks/*/*' | xargs clang-format-19 --dry-run --Werror
+git ls-files '*.sh' .ci/run | xargs shellcheck
+flake8 benchmarks
+mypy --strict benchmarks
+git ls-files '*.cc' | xargs -P "$(nproc)" -n 1 clang-tidy-19 -p build --quiet 2>&1 |
+  { grep -v ' warnings generated\.$' || true; }
