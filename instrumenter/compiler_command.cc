@@ -78,6 +78,9 @@ fs::path classify(const std::vector<std::string>& words, CompilerCommand& comman
   bool stops_early = false;
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
+    if (word == "-include" && i + 1 < words.size() && words[i + 1].ends_with("tacit_gtest.h")) {
+      command.forces_gtest_header = true;
+    }
     if (word.starts_with("-x")) {
       language = word == "-x" && i + 1 < words.size() ? words[i + 1] : word.substr(2);
     }
@@ -115,6 +118,9 @@ std::vector<std::string> compiling_arguments(const CompilerCommand& command,
   const fs::path plugin = library / "tacit-plugin.so";
   std::vector<std::string> added{"-D__TACIT__=1", "-idirafter", library / "include", "-Xclang",
                                  "-fdepfile-entry=" + plugin.string()};
+  if (command.forces_gtest_header) {
+    added.emplace_back("-D__TACIT_GTEST_FORCED__=1");
+  }
   if (!command.config.empty()) {
     added.insert(added.end(), {"-Xclang", "-fdepfile-entry=" + command.config.string()});
   }

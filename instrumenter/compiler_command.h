@@ -15,6 +15,7 @@ struct CompilerCommand {
   bool compiles = false;              ///< whether there is a C or C++ input
   bool only_preprocesses = false;
   bool links_program = false;
+  bool forces_gtest_header = false; ///< perhaps on a file that has no tests
 };
 
 /// `directory` is where the compiler runs.

@@ -1,39 +1,60 @@
 // Makes each GoogleTest case a run of its own, named after it. Include this in any file of a test
-// program, or compile one with `-include tacit_gtest.h`. Under other compilers it does nothing.
+// program, or compile with `-include tacit_gtest.h`. That flag does nothing in a file that does not
+// include GoogleTest, so it can be given to a whole build. Under other compilers this does nothing.
 #ifndef TACIT_GTEST_H
 #define TACIT_GTEST_H
 
 #include "tacit.h"
 
-#ifdef __TACIT__
+#if defined(__TACIT__) && defined(__cplusplus)
 #pragma clang system_header
 
+#ifndef __TACIT_GTEST_FORCED__
 #include <gtest/gtest.h>
+#endif
 
-#include <string>
+namespace testing {
+class EmptyTestEventListener;
+class TestInfo;
+class UnitTest;
+} // namespace testing
 
 namespace tacit {
 
-class RunPerTest : public testing::EmptyTestEventListener {
+template <typename Program, typename Listener, typename Test>
+class RunPerTest : public Listener {
 public:
   /// However many files include this header, the listener is added once.
-  static bool install() {
-    static const bool installed = [] {
-      testing::UnitTest::GetInstance()->listeners().Append(new RunPerTest);
-      return true;
-    }();
-    return installed;
+  static void install() {
+    static const bool installed =
+        (Program::GetInstance()->listeners().Append(new RunPerTest), true);
   }
 
-  void OnTestStart(const testing::TestInfo& test) override {
-    const std::string name = std::string(test.test_suite_name()) + "." + test.name();
-    tacit_begin_run(name.c_str());
+  void OnTestStart(const Test& test) override {
+    char name[1024];
+    __builtin_snprintf(name, sizeof name, "%s.%s", test.test_suite_name(), test.name());
+    tacit_begin_run(name);
   }
 
-  void OnTestEnd(const testing::TestInfo& /*test*/) override { tacit_end_run(); }
+  void OnTestEnd(const Test& /*test*/) override { tacit_end_run(); }
 };
 
-static const bool run_per_test_installed = RunPerTest::install();
+template <typename Program, unsigned long = sizeof(Program)>
+static void install_run_per_test(int /*preferred*/) {
+  RunPerTest<Program, testing::EmptyTestEventListener, testing::TestInfo>::install();
+}
+
+template <typename Program>
+static void install_run_per_test(long /*without GoogleTest*/) {}
+
+/// Clang instantiates this at the end of the file, where it shows whether GoogleTest is defined.
+template <typename Program>
+static bool install_run_per_test() {
+  install_run_per_test<Program>(0);
+  return true;
+}
+
+static const bool run_per_test_installed = install_run_per_test<testing::UnitTest>();
 
 } // namespace tacit
 
