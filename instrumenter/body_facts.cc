@@ -52,6 +52,16 @@ private:
     return pointer;
   }
 
+  /// Casts join pointers of every type, so the type of a struct that is indexed is noted as well.
+  Term index(const Expr* pointer, const Term& term) {
+    const RecordDecl* record =
+        pointer->getType()->getPointeeOrArrayElementType()->getAsRecordDecl();
+    if (record != nullptr) {
+      use({record->getCanonicalDecl()}, indexed);
+    }
+    return use(term, indexed);
+  }
+
   Term visit(const Stmt* statement) {
     if (statement == nullptr || isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(statement)) {
       return {};
@@ -123,7 +133,7 @@ private:
       return visit_name(*member->getMemberDecl());
     }
     if (const auto* subscript = dyn_cast<ArraySubscriptExpr>(&expression)) {
-      const Term array = use(visit(subscript->getBase()), indexed);
+      const Term array = index(subscript->getBase(), visit(subscript->getBase()));
       meet(array.index(), visit(subscript->getIdx()));
       facts_.subscripts.insert(variable_of(subscript->getIdx()));
       facts_.elements.emplace_back(subscript->getBase(), subscript->getIdx());
@@ -179,7 +189,7 @@ private:
   /// Counters that one function steps are related, although they may never meet directly.
   Term stepped(const Expr* target, const Term& term) {
     if (is_pointer(target)) {
-      use(term, indexed);
+      index(target, term);
     }
     facts_.counter = meet(facts_.counter, is_pointer(target) ? term.index() : term);
     return term;
@@ -227,7 +237,7 @@ private:
       return stepped(binary.getLHS(), left);
     }
     if ((binary.isAdditiveOp() || steps) && is_pointer(binary.getLHS())) {
-      use(left, indexed);
+      index(binary.getLHS(), left);
       meet(is_pointer(binary.getRHS()) ? left : left.index(), right);
       return is_pointer(binary.getRHS()) ? left.index() : left;
     }

@@ -60,13 +60,20 @@ bool names_only_a_length(std::string_view name) {
 }
 
 bool names_an_end(std::string_view name) {
-  return has_word(name, "end last limit stop finish");
+  // `name_end` and `end_of_name` are ends, but `last_name` is a name.
+  std::vector<std::string> words = words_of(name);
+  words.erase(std::ranges::find(words, "of"), words.end());
+  std::erase_if(words, [](const std::string& word) {
+    return is_one_of(word, "p ptr pointer pos position addr address it iter");
+  });
+  return !words.empty() && is_one_of(words.back(), "end last limit stop finish");
 }
 
 bool names_several(std::string_view name) {
   const std::string whole = join(words_of(name), "");
   const bool plural = whole.size() > 2 && whole.ends_with('s') && !whole.ends_with("ss");
-  return plural || has_word(name, "data array arr buf buffer vec table stack heap");
+  return plural || has_word(name, "data array arr buf buffer vec table stack heap mem memory "
+                                  "storage content payload");
 }
 
 bool names_a_start(std::string_view name) {

@@ -205,6 +205,10 @@ void PathWalker::add_pointee(const Reached& pointer, std::span<const Reached> si
                                        !target.isConstQualified() && !pointer.is_field)) {
     step.flags |= abi::ends_at_nul;
   }
+  // Nothing shows that a field is indexed, and it may point to one member of another object.
+  if (pointee.form == Form::extent && pointer.is_field) {
+    step.flags |= abi::whole_block;
+  }
   std::string length;
   if (const Reached* bound = pointee.bound) {
     step.other_base = bound->base;
@@ -235,7 +239,12 @@ void PathWalker::add_single(const Reached& pointer, QualType target) {
 }
 
 void PathWalker::add_list(const Reached& pointer, const RecordDecl& node) {
-  for (const FieldPlace& field : fields_of(node, settings_)) {
+  // Of several links, a plain `next` is the main one.
+  std::vector<FieldPlace> fields = fields_of(node, settings_);
+  std::ranges::sort(fields, {}, [](const FieldPlace& each) {
+    return std::pair(each.name.size(), each.bit_offset);
+  });
+  for (const FieldPlace& field : fields) {
     QualType link = field.decl->getType();
     const std::optional<LibraryType> smart =
         struct_of(link) == nullptr ? std::nullopt : library_type(*struct_of(link));

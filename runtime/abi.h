@@ -46,6 +46,7 @@ enum Flag : uint8_t {
   other_is_signed = 1U << 3U,
   ends_at_nul = 1U << 4U,
   is_text = 1U << 5U,
+  whole_block = 1U << 6U, ///< an extent counts only from the start of its block or array
 };
 
 struct Step {

@@ -94,7 +94,7 @@ private:
     case Op::ranged:
       return sequence(step, load<uint64_t>(at), range_size(step, load<uint64_t>(at)));
     case Op::extent:
-      return whole_extent(step, load<uint64_t>(at));
+      return whole_extent(step, at);
     case Op::linked:
       return linked(step, load<uint64_t>(at), step.other_offset, std::nullopt);
     case Op::ring: {
@@ -313,12 +313,20 @@ private:
     return first != nullptr && elements(step, first, *count);
   }
 
-  bool whole_extent(const Step& step, uintptr_t address) {
+  bool whole_extent(const Step& step, const uint8_t* pointer) {
+    const auto address = load<uint64_t>(pointer);
     if ((step.flags & abi::ends_at_nul) != 0) {
       return text_behind(step, address, std::nullopt);
     }
     const Extent extent = memory_.extent(address);
-    return extent.exact && sequence(step, address, extent.bytes / step.stride);
+    const auto shares_block = [&](uintptr_t other) {
+      const Extent others = memory_.extent(other);
+      return others.exact && other + others.bytes == address + extent.bytes;
+    };
+    // A pointer into its own block is to a buffer within an object, and other fields follow that.
+    return extent.exact && !shares_block(address_of(pointer)) &&
+           ((step.flags & abi::whole_block) == 0 || !shares_block(address - 1)) &&
+           sequence(step, address, extent.bytes / step.stride);
   }
 
   /// Counts nodes up to null, or back to the first. Any other cycle makes the list missing.
