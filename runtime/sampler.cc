@@ -40,14 +40,15 @@ bool is_paint(uint64_t value, unsigned width) {
 
 bool has_painted_bytes(const uint8_t* bytes, size_t count, bool text) {
   size_t run = 0;
-  for (size_t i = 0; i < count; ++i) {
+  for (size_t i = bytes_before(abi::paint, bytes, count); i < count; ++i) {
     run = bytes[i] == abi::paint ? run + 1 : 0;
     // In UTF-8 the paint's byte only ever follows another byte that is not ASCII.
     if (run == painted_run || (text && run == 1 && (i == 0 || bytes[i - 1] < 0x80))) {
       return true;
     }
   }
-  return run > 1 || (run == 1 && count == 1);
+  // A buffer is often one byte longer than what is written to it.
+  return run > (text ? 1 : 0);
 }
 
 class Sampler {
@@ -243,7 +244,7 @@ private:
   /// Keeps the `count` elements at the output, or only their number if any is not initialised.
   bool finish_elements(const Step& step, uint8_t* start, uint64_t count) {
     bool garbage = false;
-    if (step.width == 1 && (step.flags & abi::is_boolean) == 0) {
+    if (step.stride == 1 && (step.flags & abi::is_boolean) == 0) {
       garbage = has_painted_bytes(out_, count, (step.flags & abi::is_text) != 0);
     } else {
       for (size_t i = 0; i < count && !garbage; ++i) {
@@ -263,7 +264,7 @@ private:
   }
 
   bool text_in_place(const Step& step, const uint8_t* first) {
-    return text(step, first, text_size(reinterpret_cast<const char*>(first), step.count));
+    return text(step, first, bytes_before(0, first, step.count));
   }
 
   /// A C string, which ends at `limit` if that is given, and is missing if it never ends.
@@ -281,7 +282,7 @@ private:
       if (bytes == nullptr) {
         return false;
       }
-      const size_t found = text_size(reinterpret_cast<const char*>(bytes), piece);
+      const size_t found = bytes_before(0, bytes, piece);
       size += found;
       if (found < piece) {
         break;

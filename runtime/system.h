@@ -72,6 +72,22 @@ inline void fill_bytes(void* begin, uint8_t value, size_t bytes) {
   }
 }
 
+/// Where `wanted` first is, or `count`. All `count` bytes must be readable.
+inline size_t bytes_before(uint8_t wanted, const uint8_t* bytes, size_t count) {
+  constexpr uint64_t ones = 0x0101'0101'0101'0101;
+  size_t at = 0;
+  for (; at + sizeof ones <= count; at += sizeof ones) {
+    const uint64_t differences = load<uint64_t>(bytes + at) ^ (ones * wanted);
+    if (((differences - ones) & ~differences & (ones << 7U)) != 0) {
+      break;
+    }
+  }
+  while (at < count && bytes[at] != wanted) {
+    ++at;
+  }
+  return at;
+}
+
 inline size_t text_size(const char* text, size_t limit) {
   size_t size = 0;
   while (size < limit && text[size] != '\0') {
