@@ -2,6 +2,7 @@
 
 #include "runtime/shadow.h"
 #include "runtime/system.h"
+#include "trace/wire.h"
 
 #include <algorithm>
 #include <atomic>
@@ -163,7 +164,8 @@ void Memory::begin(uintptr_t frame) {
 }
 
 Extent Memory::extent(uintptr_t address) const {
-  if (address < page_bytes) {
+  // A pointer that was never set holds paint, and that is not worth a system call.
+  if (address < page_bytes || address > wire::address_mask) {
     return {};
   }
   const Block block = find_block(address);
