@@ -32,10 +32,13 @@ std::vector<Section> read_sections(const fs::path& path) {
   std::vector<Section> sections;
   const std::string text = read_text_file(path);
   for (const std::string_view line : split(text, '\n')) {
-    if (const size_t tag = line.find(":::"); line.ends_with(":::ENTER") || line.ends_with(":::EXIT")) {
+    if (const size_t tag = line.find(":::");
+        line.ends_with(":::ENTER") || line.ends_with(":::EXIT")) {
       const size_t start = line.starts_with("..") ? 2 : 0;
-      sections.push_back({{line.ends_with("ENTER") ? PointKind::entry : PointKind::exit, std::string(line.substr(start, tag - start))}});
-    } else if (!sections.empty() && !line.empty() && !line.starts_with("====") && line != "Exiting Daikon." && !fixes_an_address(std::string(line))) {
+      sections.push_back({{line.ends_with("ENTER") ? PointKind::entry : PointKind::exit,
+                           std::string(line.substr(start, tag - start))}});
+    } else if (!sections.empty() && !line.empty() && !line.starts_with("====") &&
+               line != "Exiting Daikon." && !fixes_an_address(std::string(line))) {
       sections.back().lines.emplace_back(line);
     }
   }
@@ -117,7 +120,8 @@ private:
           return !own.empty() && side->op != Op::remainder && std::ranges::includes(terms, own);
         };
         const std::vector<Expr>& sides = entry.claim->operands;
-        if (equalities ? entry.claim->op == Op::equal && (is_known(sides[1]) || (is_known(sides[0]) && sides[1]->original))
+        if (equalities ? entry.claim->op == Op::equal &&
+                             (is_known(sides[1]) || (is_known(sides[0]) && sides[1]->original))
                        : std::ranges::includes(terms, entry.terms)) {
           found.insert(index);
         }
@@ -141,9 +145,11 @@ void prove_section(Section& section, const Spec& spec, const Samples& samples) {
       section.missed.emplace_back("not translated", line);
     } else if (!premises.imply(goal, point, prover)) {
       const std::vector<Truth> truths = evaluate_condition(goal, samples.block);
-      section.missed.emplace_back(std::ranges::count(truths, Truth::violated) > 0 ? "false in a training sample"
-                                  : std::ranges::count(truths, Truth::held) == 0  ? "tested by no sample"
-                                                                                  : "not proved", line);
+      section.missed.emplace_back(
+          std::ranges::count(truths, Truth::violated) > 0 ? "false in a training sample"
+          : std::ranges::count(truths, Truth::held) == 0  ? "tested by no sample"
+                                                          : "not proved",
+          line);
     }
   }
 }
@@ -156,7 +162,8 @@ struct Counts {
 
   void print(const std::string& name) const {
     fmt::print("| {} | {} | {} ({:.1f}%) | {} | {} |\n", name, daikon, daikon - missed,
-               100.0 * static_cast<double>(daikon - missed) / static_cast<double>(daikon), lines, claims);
+               100.0 * static_cast<double>(daikon - missed) / static_cast<double>(daikon), lines,
+               claims);
   }
 };
 
@@ -171,7 +178,9 @@ Counts measure(const fs::path& program, std::map<std::string, std::vector<std::s
   const Spec all = infer(evidence, {.all = true}).spec;
   const auto places = evidence.places();
   std::vector<Section> sections = read_sections(program / "daikon-invariants.txt");
-  parallel_for(sections.size(), [&](size_t i) { prove_section(sections[i], all, gather(places.at(sections[i].place), evidence.runs())); });
+  parallel_for(sections.size(), [&](size_t i) {
+    prove_section(sections[i], all, gather(places.at(sections[i].place), evidence.runs()));
+  });
   for (const Section& section : sections) {
     counts.daikon += section.lines.size();
     counts.missed += section.missed.size();
@@ -189,17 +198,20 @@ void report(const fs::path& corpus, bool lists) {
       programs.insert(entry.path());
     }
   }
-  fmt::print("| program | Daikon's lines | follow from `--all` | default lines | unfolded |\n| --- | --- | --- | --- | --- |\n");
+  fmt::print("| program | Daikon's lines | follow from `--all` | default lines | unfolded |\n| --- "
+             "| --- | --- | --- | --- |\n");
   std::map<std::string, std::vector<std::string>> misses;
   Counts total;
   for (const fs::path& program : programs) {
     const Counts counts = measure(program, misses);
     counts.print(program.filename());
-    total = {total.daikon + counts.daikon, total.missed + counts.missed, total.lines + counts.lines, total.claims + counts.claims};
+    total = {total.daikon + counts.daikon, total.missed + counts.missed, total.lines + counts.lines,
+             total.claims + counts.claims};
   }
   total.print("all");
   for (const auto& [kind, lines] : misses) {
-    fmt::print("{:5} {}\n{}", lines.size(), kind, lists ? "        " + join(lines, "\n        ") + "\n" : "");
+    fmt::print("{:5} {}\n{}", lines.size(), kind,
+               lists ? "        " + join(lines, "\n        ") + "\n" : "");
   }
 }
 

@@ -14,7 +14,9 @@ using Sides = std::pair<std::string, std::string>;
 
 std::optional<Sides> split_at(const std::string& line, std::string_view middle) {
   const size_t at = line.find(middle);
-  return at == std::string::npos ? std::nullopt : std::optional(Sides{line.substr(0, at), line.substr(at + middle.size())});
+  return at == std::string::npos
+             ? std::nullopt
+             : std::optional(Sides{line.substr(0, at), line.substr(at + middle.size())});
 }
 
 std::string replaced(std::string text, std::string_view old, std::string_view now) {
@@ -33,14 +35,16 @@ std::string without_post(std::string line) {
     }
     const size_t end = line.find(')', close);
     const std::string index = replaced(line.substr(post, close - post), "post(", "(");
-    line = line.substr(0, post) + "[]" + line.substr(close, end + 1 - close) + index + line.substr(end + 1);
+    line = line.substr(0, post) + "[]" + line.substr(close, end + 1 - close) + index +
+           line.substr(end + 1);
   }
   return line;
 }
 
 std::string sorted_by(const std::string& sequence, const std::string& order) {
   const std::string_view form = order.starts_with('<') ? "sorted" : "descending";
-  return order.size() == 1 ? fmt::format("{0}({1}) && distinct({1})", form, sequence) : fmt::format("{}({})", form, sequence);
+  return order.size() == 1 ? fmt::format("{0}({1}) && distinct({1})", form, sequence)
+                           : fmt::format("{}({})", form, sequence);
 }
 
 std::string translate_relation(const std::string& line) {
@@ -65,17 +69,20 @@ bool fixes_an_address(const std::string& line) {
 
 std::string kind_of_line(const std::string& line) {
   std::vector<std::string> words;
-  for (const std::string_view word : split(std::string_view(line).substr(0, std::min(line.find(" {"), line.find(" ["))), ' ')) {
-    const bool is_kept = is_one_of(word, "% elements one of in sorted by is a the reverse subsequence (elementwise) null contains");
+  for (const std::string_view word :
+       split(std::string_view(line).substr(0, std::min(line.find(" {"), line.find(" ["))), ' ')) {
+    const bool is_kept = is_one_of(
+        word,
+        "% elements one of in sorted by is a the reverse subsequence (elementwise) null contains");
     const bool is_sign = word.find_first_not_of("<>=!") == std::string_view::npos;
     const bool is_number = word.find_first_not_of("-0123456789") == std::string_view::npos;
-    words.emplace_back(is_kept                                                   ? word
-                       : is_sign                                                 ? "op"
-                       : is_number                                               ? "c"
-                       : word.find("size(") != std::string_view::npos            ? "size"
-                       : word.find("[]") != std::string_view::npos               ? "a[]"
-                       : word.find('[') != std::string_view::npos                ? "a[i]"
-                                                                                 : "x");
+    words.emplace_back(is_kept                                        ? word
+                       : is_sign                                      ? "op"
+                       : is_number                                    ? "c"
+                       : word.find("size(") != std::string_view::npos ? "size"
+                       : word.find("[]") != std::string_view::npos    ? "a[]"
+                       : word.find('[') != std::string_view::npos     ? "a[i]"
+                                                                      : "x");
   }
   return join(words, " ");
 }

@@ -40,7 +40,8 @@ public:
 
   /// The variants of each place, with whole paths for files.
   [[nodiscard]] std::map<Place, std::vector<const Variant*>> places() const;
-  /// The hash of each distinct run, and how often it came. A run's number is its place in this order.
+  /// The hash of each distinct run, and how often it came. A run's number is its place in this
+  /// order.
   [[nodiscard]] Runs runs() const { return {hashes_.begin(), hashes_.end()}; }
   [[nodiscard]] size_t runs_read() const { return runs_read_; }
   /// Runs that crashed or were cut short, in the order that they were given.

@@ -268,7 +268,7 @@ std::vector<RowTest> thresholds_for(const View& view, const Outcome& outcome) {
       }
     }
   }
-  
+
   return tests;
 }
 

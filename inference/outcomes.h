@@ -20,7 +20,6 @@ struct RowTest {
   const Series* b;
   Wide constant;
   RowSet rows;
-  
 
   [[nodiscard]] Expr expr() const;
 };

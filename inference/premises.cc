@@ -166,7 +166,7 @@ std::vector<Premise> premises_from_schema(const Terms& terms) {
     }
   }
   premises.insert(premises.end(), results.begin(), results.end());
-  
+
   for (const Term& term : terms.scalars) {
     const bool is_cause = is_in_function(point.kind) ? term.is_input : true;
     if (term.expr->op == Op::variable && is_cause && term.is_near) {
@@ -176,7 +176,8 @@ std::vector<Premise> premises_from_schema(const Terms& terms) {
   premises.resize(std::min(premises.size(),
                            terms.reach == Reach::complete ? max_premises : max_thinned_premises));
   // Each row has one site, so that all of them cost no more than one other premise.
-  for (size_t site = 0; point.sites.size() > 1 && site < std::min(point.sites.size(), max_sites); ++site) {
+  for (size_t site = 0; point.sites.size() > 1 && site < std::min(point.sites.size(), max_sites);
+       ++site) {
     premises.push_back({at_site(point, site), Basis::on_outcome});
   }
   return premises;

@@ -103,8 +103,9 @@ public:
     }
     samples_.only_fold.resize(samples_.counts.size());
     for (const auto& [hash, visit] : variant.visits) {
-      const auto run = static_cast<uint32_t>(std::ranges::lower_bound(runs_, std::pair(hash, uint64_t{0})) - runs_.begin());
-const uint64_t repeats = runs_[run].second;
+      const auto run = static_cast<uint32_t>(
+          std::ranges::lower_bound(runs_, std::pair(hash, uint64_t{0})) - runs_.begin());
+      const uint64_t repeats = runs_[run].second;
       Samples::Visit& merged = visits_[run];
       merged.run = run;
       merged.unkept += repeats * visit.samples;
@@ -113,7 +114,7 @@ const uint64_t repeats = runs_[run].second;
         const bool is_alone = samples_.counts[row] == 0 || samples_.only_fold[row] == fold_of(run);
         samples_.only_fold[row] = static_cast<uint8_t>(is_alone ? fold_of(run) : no_fold);
         samples_.counts[row] += repeats * count;
-merged.unkept -= repeats * count;
+        merged.unkept -= repeats * count;
       }
       samples_.reach = visit.is_thinned ? Reach::thinned : samples_.reach;
     }

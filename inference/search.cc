@@ -13,7 +13,8 @@ constexpr size_t least_rows = 2;
 
 bool is_subscripted_by(const Expr& expr, const Expr& index) {
   return (expr->op == Op::element && columns_of(expr->operands[1]) == columns_of(index)) ||
-         std::ranges::any_of(expr->operands, [&](const Expr& each) { return is_subscripted_by(each, index); });
+         std::ranges::any_of(expr->operands,
+                             [&](const Expr& each) { return is_subscripted_by(each, index); });
 }
 
 /// A claim about `a[return]` is not evaluated where the result is negative, and should say so.
@@ -24,7 +25,8 @@ void guard_subscripts(const View& view, Candidates& candidates) {
     }
     for (Candidate& each : candidates) {
       if (each.premise == nullptr && is_subscripted_by(each.claim, result.expr())) {
-        each.claim = make(Op::implies, {make(Op::greater_equal, {result.expr(), integer(0)}), each.claim});
+        each.claim =
+            make(Op::implies, {make(Op::greater_equal, {result.expr(), integer(0)}), each.claim});
       }
     }
   }
@@ -106,7 +108,8 @@ private:
       // What a premise says of its own variable, the variable's own invariants say.
       if (!candidate.is_incidental && !std::ranges::includes(tested, columns_of(candidate.claim))) {
         candidate.premise = premise.condition;
-        candidate.search = search + std::max(candidate.search, std::log(static_cast<double>(part.series.size() + 1)));
+        candidate.search = search + std::max(candidate.search,
+                                             std::log(static_cast<double>(part.series.size() + 1)));
         all.push_back(std::move(candidate));
       }
     }

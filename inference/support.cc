@@ -32,24 +32,30 @@ double allowance_for(const Candidate& candidate, PointKind kind) {
   if (candidate.premise == nullptr || kind == PointKind::table) {
     return 0;
   }
-  return candidate.search * (candidate.topic == Topic::rule ? std::min(1.0, 0.5 + 2 * candidate.coverage) : 0.5);
+  return candidate.search *
+         (candidate.topic == Topic::rule ? std::min(1.0, 0.5 + 2 * candidate.coverage) : 0.5);
 }
 
 /// A conditional line that is not enforced is seldom worth a reader's time.
 double notable_nats_for(const Candidate& candidate, PointKind kind) {
   constexpr double for_a_premise = 12;
   constexpr double for_a_rule = 24;
-  return candidate.premise == nullptr ? least_nats : candidate.topic == Topic::rule && kind != PointKind::table ? for_a_rule : for_a_premise;
+  return candidate.premise == nullptr                                 ? least_nats
+         : candidate.topic == Topic::rule && kind != PointKind::table ? for_a_rule
+                                                                      : for_a_premise;
 }
 
 /// The budget goes first to what a function does, and last to what it happened to be given.
 double worth_of(const Candidate& candidate, const Point& point) {
   constexpr double of_inputs = 0.1;
   constexpr double of_one_field = 0.3;
-  if (candidate.is_incidental || (point.kind == PointKind::entry && function_name(point.owner) == "main")) {
+  if (candidate.is_incidental ||
+      (point.kind == PointKind::entry && function_name(point.owner) == "main")) {
     return 0;
   }
-  const bool is_of_one_value = candidate.premise == nullptr && columns_of(candidate.claim).size() == 1 && candidate.topic != Topic::sequence;
+  const bool is_of_one_value = candidate.premise == nullptr &&
+                               columns_of(candidate.claim).size() == 1 &&
+                               candidate.topic != Topic::sequence;
   if (point.kind == PointKind::entry || (point.kind == PointKind::program && is_of_one_value)) {
     return of_inputs;
   }
@@ -61,7 +67,7 @@ Block shuffle_columns(const Samples& samples) {
   Block shuffled{.events = std::vector<Event>(shuffled_size)};
   for (size_t i = 0; i < samples.block.columns.size(); ++i) {
     const Column& from = samples.block.columns[i];
-    
+
     Column& to = shuffled.columns.emplace_back();
     for (uint64_t k = 0; k < shuffled_size; ++k) {
       to.add_row(from, (mix_hash(mix_hash(1, i), k) >> 16U) % samples.block.rows());
@@ -132,7 +138,8 @@ std::optional<std::vector<uint32_t>> Judge::breakers(const Candidate& candidate)
 Judge::Count Judge::count(const RowSet& rows, size_t fold) const {
   // Equal rows of a table are separate draws, and show that a value is common.
   const bool is_table = samples_.point->kind == PointKind::table;
-  Count result{.rows = is_table ? samples_in(rows & training_[fold]) : rows.common(training_[fold])};
+  Count result{.rows =
+                   is_table ? samples_in(rows & training_[fold]) : rows.common(training_[fold])};
   for (const Samples::Visit& visit : samples_.visits) {
     if (fold_of(visit.run) != fold &&
         std::ranges::any_of(visit.rows, [&](uint32_t row) { return rows.contains(row); })) {
@@ -198,7 +205,8 @@ double Judge::surprise(const Candidate& candidate, size_t fold) {
   // A premise is only news as far as the claim fails without it.
   const Verdicts& claim = verdicts(candidate.claim);
   const auto failures = static_cast<double>(claim.violated.common(training_[fold]));
-  const double contrast = surprise_of(failures / (failures + static_cast<double>(claim.held.common(training_[fold]))));
+  const double contrast =
+      surprise_of(failures / (failures + static_cast<double>(claim.held.common(training_[fold]))));
   return is_measured ? std::min(own, contrast) : contrast;
 }
 
@@ -208,7 +216,9 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
   const RowSet tested = is_conditional ? held & rows_where(candidate.premise) : held;
   const Count all = count(tested, fold);
   const bool is_measured = candidate.surprise == by_shuffling;
-  const size_t distinct = is_measured || candidate.least_distinct > 0 ? distinct_values(candidate.claim, tested & training_[fold]) : all.rows;
+  const size_t distinct = is_measured || candidate.least_distinct > 0
+                              ? distinct_values(candidate.claim, tested & training_[fold])
+                              : all.rows;
   Support result{.runs = all.runs, .samples = fold == no_fold ? samples_in(tested) : 0};
   if (all.runs == 0 || distinct < candidate.least_distinct) {
     return result;
@@ -219,20 +229,26 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
     rarest = {std::min(rarest.runs, reached.runs), std::min(rarest.rows, reached.rows)};
   }
   const auto chances = [](const Count& each, size_t most_rows) {
-    return static_cast<double>(std::max(each.runs, std::min({each.rows, most_rows, most_distinct})));
+    return static_cast<double>(
+        std::max(each.runs, std::min({each.rows, most_rows, most_distinct})));
   };
   const double landmarks = chances(rarest, most_distinct);
   // Landmarks are the evidence for a plain claim, and a further test of the others. Samples that
   // repeat a few combinations of values are not as many chances to fail.
   const bool rests_on_landmarks = !candidate.landmarks.empty() && !is_measured && !is_conditional;
-  const double nats = (rests_on_landmarks ? landmarks : chances(all, distinct * distinct)) * surprise(candidate, fold) - candidate.search;
+  const double nats = (rests_on_landmarks ? landmarks : chances(all, distinct * distinct)) *
+                          surprise(candidate, fold) -
+                      candidate.search;
   const PointKind kind = samples_.point->kind;
   const double credited = nats + allowance_for(candidate, kind);
   result.is_chance = credited < least_nats || landmarks < least_landmarks;
   result.is_notable = !result.is_chance && nats >= notable_nats_for(candidate, kind) &&
                       (!candidate.is_incidental || landmarks >= static_cast<double>(all.runs) / 10);
-  const size_t witnesses = candidate.landmarks.empty() ? all.runs : std::min(all.runs, 2 * rarest.runs);
-  result.score = result.is_chance ? 0 : worth_of(candidate, *samples_.point) * std::min(credited, static_cast<double>(witnesses));
+  const size_t witnesses =
+      candidate.landmarks.empty() ? all.runs : std::min(all.runs, 2 * rarest.runs);
+  result.score = result.is_chance ? 0
+                                  : worth_of(candidate, *samples_.point) *
+                                        std::min(credited, static_cast<double>(witnesses));
   return result;
 }
 

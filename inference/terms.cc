@@ -153,12 +153,17 @@ private:
     const bool unchanged =
         variable.is_sequence() && std::ranges::find(unchanged_, column) != unchanged_.end();
     // Daikon relates anything to the elements of an array whose indices have no comparability.
-    const bool is_open = terms_.all && variable.shape == Shape::sequence && variable.size_group == any_group;
-    terms_.scalars.push_back({.expr = std::move(expr),
+    const bool is_open =
+        terms_.all && variable.shape == Shape::sequence && variable.size_group == any_group;
+    terms_.scalars.push_back(
+        {.expr = std::move(expr),
          .role = role,
          .variable = &variable,
          .column = column,
-         .group = is_open ? any_group : role != Role::size ? variable.group : is_list(variable) ? any_group : variable.size_group,
+         .group = is_open              ? any_group
+                  : role != Role::size ? variable.group
+                  : is_list(variable)  ? any_group
+                                       : variable.size_group,
          .is_input = has_input_index && (unchanged || is_input(point_, variable))});
   }
 
@@ -174,7 +179,7 @@ private:
     const Expr whole = variable_at(point_, column);
     const Profile profile = rows_ != nullptr ? profile_of(rows_->columns[column]) : Profile{};
     const bool is_single = profile.longest <= 1 && variable.shape != Shape::text;
-    
+
     // The size of a pointer's one object, or one that repeats a length, says nothing.
     const bool is_dull = variable.fixed_size >= 0 ||
                          point_.find(variable.length, variable.original) ||

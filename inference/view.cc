@@ -95,9 +95,14 @@ bool is_tracked(const Term& a, const Term& b) {
                            a.expr->operands[1]->hash != b.expr->operands[1]->hash &&
                            a.variable->original != b.variable->original &&
                            a.variable->name == b.variable->name;
-  const bool finds_extreme = a.role == Role::element && a.expr->operands[1]->name == "return" && a.column == b.column && b.role != Role::element;
-  if ((a.role == Role::size && b.kind() == Kind::character) || (b.role == Role::size && a.kind() == Kind::character)) { return false; }
-  return (a.role <= Role::size || b.role <= Role::size || are_swapped || finds_extreme) && are_comparable(a, b);
+  const bool finds_extreme = a.role == Role::element && a.expr->operands[1]->name == "return" &&
+                             a.column == b.column && b.role != Role::element;
+  if ((a.role == Role::size && b.kind() == Kind::character) ||
+      (b.role == Role::size && a.kind() == Kind::character)) {
+    return false;
+  }
+  return (a.role <= Role::size || b.role <= Role::size || are_swapped || finds_extreme) &&
+         are_comparable(a, b);
 }
 
 bool are_comparable(const Series& a, const Series& b) {

@@ -129,7 +129,10 @@ std::vector<FieldPlace> fields_of(const RecordDecl& record, const Settings& sett
                                       : std::vector<FieldPlace>{};
   }
   std::vector<FieldPlace> fields;
-  add_fields(record, 0, settings, fields);
+  // The compiler's own records, such as a va_list's, mean nothing to the program's author.
+  if (!record.isImplicit()) {
+    add_fields(record, 0, settings, fields);
+  }
   return fields;
 }
 

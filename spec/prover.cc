@@ -262,8 +262,11 @@ private:
     }
     const z3::expr b = sequence(*node.operands[1]);
     if (node.op == Op::reversed) {
-      const auto first = [&](const z3::expr& of) { return at(of, note_index(context_.int_val(0)), node.operands[0]->type); };
-      return size(a) == size(b) && z3::ite(size(a) <= 1, size(a) == 0 || first(a) == first(b), named(node.op, {a, b}));
+      const auto first = [&](const z3::expr& of) {
+        return at(of, note_index(context_.int_val(0)), node.operands[0]->type);
+      };
+      return size(a) == size(b) &&
+             z3::ite(size(a) <= 1, size(a) == 0 || first(a) == first(b), named(node.op, {a, b}));
     }
     const z3::expr holds = named(node.op, {a, b}) || a == b;
     return node.op == Op::permutation ? holds && size(a) == size(b)

@@ -137,7 +137,7 @@ std::vector<PointPtr> make_points(const FunctionSchema& schema) {
       point.variables.push_back({.name = std::string(site_variable), .hidden = true});
     }
     merge_lengths(point);
-for (const ObjectUse& use : schema.objects) {
+    for (const ObjectUse& use : schema.objects) {
       const bool due = (probe.kind == PointKind::entry && use.on_entry) ||
                        (probe.kind == PointKind::exit && use.on_exit);
       // Views keep the positions of their uses, so that both share one bit mask.

@@ -22,7 +22,9 @@ public:
       return;
     }
     if (extreme_ == 0 && direction_ < 0 && !series_.is_constant()) {
- out.push_back({claim(0), Topic::bound, 0.4}); } else if (!series_.is_constant()) { out.push_back(
+      out.push_back({claim(0), Topic::bound, 0.4});
+    } else if (!series_.is_constant()) {
+      out.push_back(
           {claim(extreme_), Topic::bound, 1, 0, {reached(extreme_)}, 0, !is_natural(extreme_)});
     } else if (term_.role == Term::Role::least || term_.role == Term::Role::greatest) {
       out.push_back({claim(extreme_), Topic::bound, 0.7, 0, {}, 0, !is_natural(extreme_)});
@@ -33,7 +35,9 @@ public:
     }
     propose_signs(out);
     if (view_.premise == View::Premise::on_outcome && !series_.summary.has_set()) {
-      if (const std::optional<Wide> limit = nearby_limit()) { out.push_back({claim(*limit), Topic::bound, 0.5, 2}); }
+      if (const std::optional<Wide> limit = nearby_limit()) {
+        out.push_back({claim(*limit), Topic::bound, 0.5, 2});
+      }
     }
   }
 
@@ -101,7 +105,8 @@ private:
         return constant;
       }
     }
-    return knows_constants(view_.point()) ? std::nullopt : std::optional(roundest_key(low, high, term_.type()));
+    return knows_constants(view_.point()) ? std::nullopt
+                                          : std::optional(roundest_key(low, high, term_.type()));
   }
 
   const View& view_;

@@ -89,7 +89,7 @@ bool is_forced(const Equation& equation, const Axes& axes) {
 /// of the points have one direction of steepest ascent.
 bool is_choice_of_planes(const Equation& equation, const Axes& axes) {
   constexpr size_t sample = 64;
-  
+
   std::set<std::vector<double>> points;
   std::map<std::vector<double>, size_t> directions;
   const size_t rows = axes[0]->values.size();
@@ -254,10 +254,12 @@ void propose_equations(const View& view, Candidates& out) {
     }
   }
   // A product joins values of different kinds, as a quotient and a divisor are.
-  const bool has_groups = std::ranges::any_of(terms, [&](const Term* term) { return !groups_meet(term->group, terms[0]->group); });
-  if (has_groups && view.terms.reach == Reach::complete && view.premise == View::Premise::none && degree_for(view.terms, linear.size()) > 1) {
+  const bool has_groups = std::ranges::any_of(
+      terms, [&](const Term* term) { return !groups_meet(term->group, terms[0]->group); });
+  if (has_groups && view.terms.reach == Reach::complete && view.premise == View::Premise::none &&
+      degree_for(view.terms, linear.size()) > 1) {
     std::ranges::stable_sort(linear, {}, lateness);
-Candidates unrelated;
+    Candidates unrelated;
     propose_from_hull(view, propose_from_hull(view, linear, 1, unrelated), 2, out);
   }
 }

@@ -14,7 +14,10 @@ void conjecture_members(const Terms& terms, Candidates& out) {
     for (const Term& term : terms.scalars) {
       const bool is_plain =
           term.role == Term::Role::plain && term.is_near && term.column != sequence.expr->column;
-      if (!sequence.is_near || is_dull || !(are_comparable(sequence, term) || (terms.all && sequence.variable->size_group == any_group && sequence.expr->type == term.type())) ||
+      if (!sequence.is_near || is_dull ||
+          !(are_comparable(sequence, term) ||
+            (terms.all && sequence.variable->size_group == any_group &&
+             sequence.expr->type == term.type())) ||
           !(is_plain || terms.all)) {
         continue;
       }

@@ -25,7 +25,9 @@ bool is_telling(const View& view, const Term& a, Op op, const Term& b) {
   }
   const Term& plain = a.role <= Role::size ? a : b;
   const Term& derived = a.role <= Role::size ? b : a;
-  if (plain.role > Role::size) { return false; }
+  if (plain.role > Role::size) {
+    return false;
+  }
   if (derived.role == Role::element) {
     return plain.variable->by_value &&
            (view.point().kind != PointKind::entry || view.premise != View::Premise::none);

@@ -26,20 +26,26 @@ struct Rule {
 /// `a < b` for `a <= b`, if the two are equal in none of the rows that a rule rests on.
 RowTest narrowed(RowTest test, const RowSet& covered) {
   bool has_tie = test.b == nullptr;
-  covered.for_each([&](size_t row) { has_tie = has_tie || test.a->values.at(row) == test.b->values.at(row); });
-  test.op = has_tie ? test.op : test.op == Op::less_equal ? Op::less : test.op == Op::greater_equal ? Op::greater : test.op;
+  covered.for_each(
+      [&](size_t row) { has_tie = has_tie || test.a->values.at(row) == test.b->values.at(row); });
+  test.op = has_tie                        ? test.op
+            : test.op == Op::less_equal    ? Op::less
+            : test.op == Op::greater_equal ? Op::greater
+                                           : test.op;
   return test;
 }
 
 class RuleFinder {
 public:
   RuleFinder(const View& view, const std::vector<RowTest>& tests, const Outcome& outcome)
-      : outcome_(outcome),  thresholds_(thresholds_for(view, outcome)) {
+      : outcome_(outcome), thresholds_(thresholds_for(view, outcome)) {
     for (const std::vector<RowTest>* list : {&tests, &std::as_const(thresholds_)}) {
       for (const RowTest& test : *list) {
         // That a value stays what it was is an outcome of its own.
-        const bool is_echo = test.op == Op::equal && test.b == nullptr && are_twins(*outcome.series->term, *test.a->term) &&
-                             outcome.claim->op == Op::equal && outcome.claim->operands[1]->hash == test.a->term->literal(test.constant)->hash;
+        const bool is_echo =
+            test.op == Op::equal && test.b == nullptr &&
+            are_twins(*outcome.series->term, *test.a->term) && outcome.claim->op == Op::equal &&
+            outcome.claim->operands[1]->hash == test.a->term->literal(test.constant)->hash;
         if (test.a != outcome.series && test.b != outcome.series && !is_echo) {
           tests_.push_back(&test);
         }
@@ -55,7 +61,9 @@ public:
         return;
       }
       RowSet covered = outcome_.hits;
-      for (const RowTest* test : rule->tests) { covered = covered & test->rows; }
+      for (const RowTest* test : rule->tests) {
+        covered = covered & test->rows;
+      }
       std::vector<Expr> conditions;
       double cost = search;
       for (const RowTest* test : rule->tests) {
@@ -66,8 +74,10 @@ public:
       out.push_back({.claim = outcome_.claim,
                      .topic = Topic::rule,
                      .surprise = 1,
-                     .search = cost, 
-                     .premise = conjunction(conditions), .coverage = static_cast<double>(covered.count()) / static_cast<double>(outcome_.hits.count())});
+                     .search = cost,
+                     .premise = conjunction(conditions),
+                     .coverage = static_cast<double>(covered.count()) /
+                                 static_cast<double>(outcome_.hits.count())});
       uncovered = uncovered.without(rule->hits);
     }
   }
@@ -128,7 +138,7 @@ private:
   }
 
   const Outcome& outcome_;
-  
+
   std::vector<RowTest> thresholds_;
   std::vector<const RowTest*> tests_;
 };

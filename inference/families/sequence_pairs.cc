@@ -32,8 +32,11 @@ void conjecture_sequence_pairs(const Terms& terms, Candidates& out) {
         for (const Op op :
              {Op::reversed, Op::permutation, Op::prefix, Op::subsequence, Op::subset}) {
           // Cursors into one text are parts of each other, which says little.
-          const bool are_fields = a.variable->name.find_first_of(".>") != std::string::npos || !is_in_function(terms.point->kind);
-          if (!terms.all && a.variable->shape == Shape::text && (op == Op::subset || (op == Op::subsequence && are_fields && terms.point->kind != PointKind::table))) {
+          const bool are_fields = a.variable->name.find_first_of(".>") != std::string::npos ||
+                                  !is_in_function(terms.point->kind);
+          if (!terms.all && a.variable->shape == Shape::text &&
+              (op == Op::subset ||
+               (op == Op::subsequence && are_fields && terms.point->kind != PointKind::table))) {
             continue;
           }
           add(make(op, {a.expr, b.expr}));

@@ -38,8 +38,8 @@ void propose_values(const View& view, Candidates& out) {
     const Term& term = *series.term;
     const ValueSummary& summary = series.summary;
     const bool is_extreme = term.role == Term::Role::least || term.role == Term::Role::greatest;
-    if (!view.wants(series.is_input) || term.is_lookup || term.kind() == Kind::opaque || series.has_nan() ||
-        (is_extreme && !view.terms.all)) {
+    if (!view.wants(series.is_input) || term.is_lookup || term.kind() == Kind::opaque ||
+        series.has_nan() || (is_extreme && !view.terms.all)) {
       continue;
     }
     const bool is_pointer = series.type() == Type::address;

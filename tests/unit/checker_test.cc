@@ -15,30 +15,39 @@ Spec spec_of(const std::string& lines, const std::string& signature = "f(int x, 
 }
 
 TEST(SpecDiff, ComparesMeaningNotSpelling) {
-  EXPECT_EQ(diff_specs(spec_of("requires x > 0\nrequires x <= y"), spec_of("requires 1 <= a && b >= a", "f(int a, int b)")), "");
-  EXPECT_EQ(diff_specs(spec_of("requires x > 5\nrequires y >= 0\nensures unchanged(g)"), spec_of("requires x > 0\nrequires y == 3\nensures return < x")),
-            "on entry to f:\n  weakened      x > 5\n            to  x > 0\n  strengthened  y >= 0\n            to  y == 3\n"
+  EXPECT_EQ(diff_specs(spec_of("requires x > 0\nrequires x <= y"),
+                       spec_of("requires 1 <= a && b >= a", "f(int a, int b)")),
+            "");
+  EXPECT_EQ(diff_specs(spec_of("requires x > 5\nrequires y >= 0\nensures unchanged(g)"),
+                       spec_of("requires x > 0\nrequires y == 3\nensures return < x")),
+            "on entry to f:\n  weakened      x > 5\n            to  x > 0\n  strengthened  y >= "
+            "0\n            to  y == 3\n"
             "on exit from f:\n  lost          g == orig(g)\n  gained        return < x\n");
 }
 
 TEST(Why, CitesTheLinesThatProveIt) {
   const Spec spec = spec_of("requires x > 0\nrequires y != 7\nensures return >= x");
   EXPECT_EQ(explain_why(spec, "f", "return > 0", nullptr),
-            "on exit from f: return > 0 holds, and follows from\n  spec:3: requires   x > 0  (written by hand)\n"
+            "on exit from f: return > 0 holds, and follows from\n  spec:3: requires   x > 0  "
+            "(written by hand)\n"
             "  spec:5: ensures    return >= x  (written by hand)\n");
-  EXPECT_PRED_FORMAT2(IsSubstring, "does not follow", explain_why(spec, "f", "return > 1", nullptr));
+  EXPECT_PRED_FORMAT2(IsSubstring, "does not follow",
+                      explain_why(spec, "f", "return > 1", nullptr));
 }
 
 TEST(Why, TestsTheExpressionOnTraces) {
   const ScratchFile table("a.csv", "x,y\n1,2\n5,3\n");
   const Sources traces({table.path()});
   const Spec spec = parse_spec("tacit 1\n", "spec");
-  EXPECT_PRED_FORMAT2(IsSubstring, "was refuted by this sample\n  x = 5, y = 3\n", explain_why(spec, "rows", "x < y", &traces));
-  EXPECT_PRED_FORMAT2(IsSubstring, "has too little evidence", explain_why(spec, "rows", "x != y", &traces));
+  EXPECT_PRED_FORMAT2(IsSubstring, "was refuted by this sample\n  x = 5, y = 3\n",
+                      explain_why(spec, "rows", "x < y", &traces));
+  EXPECT_PRED_FORMAT2(IsSubstring, "has too little evidence",
+                      explain_why(spec, "rows", "x != y", &traces));
 }
 
 TEST(Renaming, TellsParametersFromTypes) {
-  EXPECT_EQ(renaming_between("f(Ring *r, int v)", "f(Ring *ring, int v)"), Renaming({{"r", "ring"}}));
+  EXPECT_EQ(renaming_between("f(Ring *r, int v)", "f(Ring *ring, int v)"),
+            Renaming({{"r", "ring"}}));
   EXPECT_EQ(renaming_between("f(Ring *r)", "f(Queue *r)"), std::nullopt);
   EXPECT_EQ(renaming_between("f(unsigned int)", "f(unsigned long)"), std::nullopt);
   EXPECT_EQ(renamed("(*r)->r", {{"r", "q"}}), "(*q)->r");
@@ -51,7 +60,9 @@ TEST(SpecFile, AnIdDependsOnlyOnThePointAndTheExpression) {
 }
 
 TEST(CompilerCommand, LinksTheRuntimeOnlyIntoPrograms) {
-  const auto links = [](const std::vector<std::string>& arguments) { return parse_compiler_command(arguments, "/").links_program; };
+  const auto links = [](const std::vector<std::string>& arguments) {
+    return parse_compiler_command(arguments, "/").links_program;
+  };
   EXPECT_TRUE(links({"a.c", "-o", "a"}));
   EXPECT_TRUE(links({"-x", "c", "-"}));
   EXPECT_FALSE(links({"-c", "a.c"}));

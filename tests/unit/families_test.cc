@@ -9,7 +9,8 @@ namespace {
 using testing::IsSubstring;
 
 /// y as a function of x.
-Trace pairs(const std::function<int64_t(int64_t, Dice&)>& make_y, int64_t least = 0, int64_t greatest = 1000) {
+Trace pairs(const std::function<int64_t(int64_t, Dice&)>& make_y, int64_t least = 0,
+            int64_t greatest = 1000) {
   return {{"x", "y"}, [&](Dice& dice) {
             const int64_t x = dice(least, greatest);
             return Row{cell(x), cell(make_y(x, dice))};
@@ -21,7 +22,8 @@ Trace column(const std::function<int64_t(Dice&)>& make_x) {
 }
 
 /// b[] as a function of a[].
-Trace lists(const std::function<void(std::vector<int64_t>&, Dice&)>& change, const std::vector<std::string>& names = {"b[]", "a[]"}) {
+Trace lists(const std::function<void(std::vector<int64_t>&, Dice&)>& change,
+            const std::vector<std::string>& names = {"b[]", "a[]"}) {
   return {names, [&](Dice& dice) {
             const std::vector<int64_t> a = dice.list(dice(3, 9), 0, 500);
             std::vector<int64_t> b = a;
@@ -32,13 +34,18 @@ Trace lists(const std::function<void(std::vector<int64_t>&, Dice&)>& change, con
 
 TEST(Values, ConstantsSetsAndNulls) {
   EXPECT_TRUE(pairs([](int64_t, Dice&) { return 7; }).gives("y == 7"));
-  EXPECT_TRUE(pairs([](int64_t, Dice& dice) { return std::array{-5, 2, 40}.at(static_cast<size_t>(dice(0, 2))); }).gives("y in {-5, 2, 40}"));
-  const Trace pointers({"&p", "&q", "x"}, [](Dice& dice) { return Row{cell(dice(1, 999)), cell(0), cell(dice(0, 999))}; });
+  EXPECT_TRUE(pairs([](int64_t, Dice& dice) {
+                return std::array{-5, 2, 40}.at(static_cast<size_t>(dice(0, 2)));
+              }).gives("y in {-5, 2, 40}"));
+  const Trace pointers({"&p", "&q", "x"}, [](Dice& dice) {
+    return Row{cell(dice(1, 999)), cell(0), cell(dice(0, 999))};
+  });
   EXPECT_TRUE(pointers.gives("p != NULL && q == NULL"));
 }
 
 TEST(Bounds, ValuesThatCoverARangeGiveIt) {
-  EXPECT_PRED_FORMAT2(IsSubstring, " 6 <= x && x <= 10\n", column([](Dice& dice) { return dice(6, 10); }).spec_text());
+  EXPECT_PRED_FORMAT2(IsSubstring, " 6 <= x && x <= 10\n",
+                      column([](Dice& dice) { return dice(6, 10); }).spec_text());
 }
 
 TEST(Bounds, AnExtremeThatCameOnceIsWeakenedToASign) {
@@ -49,8 +56,10 @@ TEST(Bounds, AnExtremeThatCameOnceIsWeakenedToASign) {
 
 TEST(Moduli, StridesGapsAndPowers) {
   EXPECT_TRUE(column([](Dice& dice) { return 8 * dice(-500, 500) + 3; }).gives("(x - 3) % 8 == 0"));
-  EXPECT_TRUE(column([](Dice& dice) { return 3 * dice(0, 5000) + dice(1, 2); }).gives("x % 3 != 0"));
-  EXPECT_TRUE(column([](Dice& dice) { return int64_t{1} << dice(0, 30); }).gives("power_of_two(x)"));
+  EXPECT_TRUE(
+      column([](Dice& dice) { return 3 * dice(0, 5000) + dice(1, 2); }).gives("x % 3 != 0"));
+  EXPECT_TRUE(
+      column([](Dice& dice) { return int64_t{1} << dice(0, 30); }).gives("power_of_two(x)"));
 }
 
 TEST(Orders, BetweenTwoVariablesAndAgainstTheEntry) {
@@ -64,8 +73,11 @@ TEST(Orders, BetweenTwoVariablesAndAgainstTheEntry) {
 }
 
 TEST(Offsets, SumsAndDifferences) {
-  EXPECT_TRUE(pairs([](int64_t x, Dice& dice) { return x + dice(-4, 7); }).gives("y - x <= 7 && x - y <= 4"));
-  EXPECT_TRUE(pairs([](int64_t x, Dice& dice) { return dice(0, 30 - x); }, 0, 30).gives("x + y <= 30"));
+  EXPECT_TRUE(pairs([](int64_t x, Dice& dice) {
+                return x + dice(-4, 7);
+              }).gives("y - x <= 7 && x - y <= 4"));
+  EXPECT_TRUE(
+      pairs([](int64_t x, Dice& dice) { return dice(0, 30 - x); }, 0, 30).gives("x + y <= 30"));
 }
 
 TEST(Equations, LinearOverManyVariables) {
@@ -90,7 +102,8 @@ TEST(Equations, AreExactNearTheLimitsOf64Bits) {
 }
 
 TEST(Equations, Polynomial) {
-  EXPECT_TRUE(pairs([](int64_t x, Dice&) { return (x * x + x + 2) / 2; }).gives("2 * y == x * x + x + 2"));
+  EXPECT_TRUE(
+      pairs([](int64_t x, Dice&) { return (x * x + x + 2) / 2; }).gives("2 * y == x * x + x + 2"));
   EXPECT_TRUE(pairs([](int64_t x, Dice&) { return x * x * x - x; }).gives("y == x * x * x - x"));
 }
 
@@ -98,8 +111,12 @@ TEST(Arithmetic, OneValueFromTwoOthers) {
   const std::vector<std::pair<std::string, std::function<int64_t(int64_t, int64_t)>>> cases{
       {"min(x, y)", [](int64_t x, int64_t y) { return std::min(x, y); }},
       {"max(x, y)", [](int64_t x, int64_t y) { return std::max(x, y); }},
-      {"x * y", std::multiplies()}, {"x / y", std::divides()}, {"x % y", std::modulus()},
-      {"(x & y)", std::bit_and()}, {"(x | y)", std::bit_or()}, {"(x ^ y)", std::bit_xor()}};
+      {"x * y", std::multiplies()},
+      {"x / y", std::divides()},
+      {"x % y", std::modulus()},
+      {"(x & y)", std::bit_and()},
+      {"(x | y)", std::bit_or()},
+      {"(x ^ y)", std::bit_xor()}};
   for (const auto& [text, apply] : cases) {
     const Trace trace({"return", "x", "y"}, [&](Dice& dice) {
       const int64_t x = dice(0, 900);
@@ -139,47 +156,64 @@ TEST(RealLines, OneNaNRefutesEveryComparison) {
 
 TEST(Shapes, SortedDistinctAndAgainstTheIndex) {
   EXPECT_TRUE(lists([](auto& b, Dice&) { std::ranges::sort(b); }).gives("sorted(b)"));
-  EXPECT_TRUE(lists([](auto& b, Dice&) { std::ranges::sort(b, std::greater()); }).gives("descending(b)"));
+  EXPECT_TRUE(
+      lists([](auto& b, Dice&) { std::ranges::sort(b, std::greater()); }).gives("descending(b)"));
   EXPECT_TRUE(lists([](auto& b, Dice& dice) {
                 std::iota(b.begin(), b.end(), 0);
                 std::swap(b[0], b[static_cast<size_t>(dice(1, 2))]);
               }).gives("distinct(b)"));
-  EXPECT_TRUE(lists([](auto& b, Dice& dice) { std::ranges::generate(b, [&, i = 0]() mutable { return dice(0, i++); }); }).gives("all(b[] <= index)"));
+  EXPECT_TRUE(lists([](auto& b, Dice& dice) {
+                std::ranges::generate(b, [&, i = 0]() mutable { return dice(0, i++); });
+              }).gives("all(b[] <= index)"));
 }
 
 TEST(SequencePairs, ReverseSubsequenceSubsetAndPairwise) {
   EXPECT_TRUE(lists([](auto& b, Dice&) { std::ranges::reverse(b); }).gives("reversed(b, a)"));
-  EXPECT_TRUE(lists([](auto& b, Dice&) { b = {b.begin() + 1, b.end() - 1}; }).gives("subsequence(b, a)"));
+  EXPECT_TRUE(
+      lists([](auto& b, Dice&) { b = {b.begin() + 1, b.end() - 1}; }).gives("subsequence(b, a)"));
   EXPECT_TRUE(lists([](auto& b, Dice&) { b = {b[2], b[0]}; }).gives("subset(b, a)"));
-  EXPECT_TRUE(lists([](auto& b, Dice& dice) { std::ranges::for_each(b, [&](int64_t& x) { x += dice(0, 9); }); }).gives("all(a[] <= b[])"));
+  EXPECT_TRUE(lists([](auto& b, Dice& dice) {
+                std::ranges::for_each(b, [&](int64_t& x) { x += dice(0, 9); });
+              }).gives("all(a[] <= b[])"));
 }
 
 TEST(Frames, UnchangedPermutedAndExtended) {
   const std::vector<std::string> names{"a[]", "@a[]"};
   EXPECT_PRED_FORMAT2(IsSubstring, "unchanged(a[])", lists([](auto&, Dice&) {}, names).spec_text());
-  EXPECT_TRUE(lists([](auto& a, Dice&) { std::ranges::sort(a); }, names).gives("permutation(a, orig(a))"));
-  EXPECT_TRUE(lists([](auto& a, Dice& dice) { a.push_back(dice(0, 500)); }, names).gives("prefix(orig(a), a)"));
+  EXPECT_TRUE(
+      lists([](auto& a, Dice&) { std::ranges::sort(a); }, names).gives("permutation(a, orig(a))"));
+  EXPECT_TRUE(lists([](auto& a, Dice& dice) { a.push_back(dice(0, 500)); }, names)
+                  .gives("prefix(orig(a), a)"));
 }
 
 TEST(Members, AndDerivedValues) {
-  const auto trace = [](const std::function<int64_t(const std::vector<int64_t>&, size_t, Dice&)>& pick) {
-    return Trace({"return", "a[]", "i"}, [&](Dice& dice) {
-      const std::vector<int64_t> a = dice.list(dice(3, 9), 20, 500);
-      const int64_t i = dice(0, std::ssize(a) - 1);
-      return Row{cell(pick(a, static_cast<size_t>(i), dice)), a, cell(i)};
-    });
-  };
-  EXPECT_TRUE(trace([](auto& a, size_t, Dice& dice) { return a[static_cast<size_t>(dice(0, 2))]; }).gives("return in a"));
+  const auto trace =
+      [](const std::function<int64_t(const std::vector<int64_t>&, size_t, Dice&)>& pick) {
+        return Trace({"return", "a[]", "i"}, [&](Dice& dice) {
+          const std::vector<int64_t> a = dice.list(dice(3, 9), 20, 500);
+          const int64_t i = dice(0, std::ssize(a) - 1);
+          return Row{cell(pick(a, static_cast<size_t>(i), dice)), a, cell(i)};
+        });
+      };
+  EXPECT_TRUE(trace([](auto& a, size_t, Dice& dice) {
+                return a[static_cast<size_t>(dice(0, 2))];
+              }).gives("return in a"));
   EXPECT_TRUE(trace([](auto& a, size_t i, Dice&) { return a[i]; }).gives("return == a[i]"));
-  EXPECT_TRUE(trace([](auto& a, size_t, Dice&) { return a.back(); }).gives("return == a[size(a) - 1]"));
-  EXPECT_TRUE(trace([](auto& a, size_t, Dice&) { return std::accumulate(a.begin(), a.end(), int64_t{0}); }).gives("return == sum(a)"));
-  EXPECT_TRUE(trace([](auto& a, size_t, Dice& dice) { return std::ranges::max(a) + dice(0, 3); }).gives("all(a[] <= return)"));
+  EXPECT_TRUE(
+      trace([](auto& a, size_t, Dice&) { return a.back(); }).gives("return == a[size(a) - 1]"));
+  EXPECT_TRUE(trace([](auto& a, size_t, Dice&) {
+                return std::accumulate(a.begin(), a.end(), int64_t{0});
+              }).gives("return == sum(a)"));
+  EXPECT_TRUE(trace([](auto& a, size_t, Dice& dice) {
+                return std::ranges::max(a) + dice(0, 3);
+              }).gives("all(a[] <= return)"));
 }
 
 TEST(Contents, Strings) {
   const Trace trace({"$kind", "$name", "$path", "$later"}, [](Dice& dice) {
     const std::string name = "id-" + std::to_string(dice(100, 999));
-    return Row{text_cell(dice(0, 1) == 0 ? "in" : "out"), text_cell(name), text_cell(name + "/" + std::to_string(dice(0, 999))),
+    return Row{text_cell(dice(0, 1) == 0 ? "in" : "out"), text_cell(name),
+               text_cell(name + "/" + std::to_string(dice(0, 999))),
                text_cell("id-" + std::to_string(dice(std::stoi(name.substr(3)), 999)))};
   });
   EXPECT_TRUE(trace.gives(R"(kind in {"in", "out"} && size(name) == 6 && printable(path))"));
@@ -187,10 +221,13 @@ TEST(Contents, Strings) {
 }
 
 TEST(Rules, AThresholdIsLearned) {
-  const Trace trace({"x", "y"}, [](Dice& dice) {
-    const int64_t x = dice(0, 80);
-    return Row{cell(x), cell(x > 40 ? 0 : dice(-1000, 1000))};
-  }, 600);
+  const Trace trace(
+      {"x", "y"},
+      [](Dice& dice) {
+        const int64_t x = dice(0, 80);
+        return Row{cell(x), cell(x > 40 ? 0 : dice(-1000, 1000))};
+      },
+      600);
   EXPECT_PRED_FORMAT2(IsSubstring, " x > 40 ==> y == 0\n", trace.spec_text());
 }
 
@@ -204,10 +241,13 @@ TEST(Rules, TwoClustersGiveTwoLines) {
 }
 
 TEST(Rules, PredictAResultFromSeveralInputs) {
-  const Trace trace({"return", "a", "b", "flag"}, [](Dice& dice) {
-    const std::vector<int64_t> v{dice(0, 999), dice(0, 999), dice(0, 1)};
-    return Row{cell(v[0] < v[1] && v[2] == 1 ? 1 : 0), cell(v[0]), cell(v[1]), cell(v[2])};
-  }, 300);
+  const Trace trace(
+      {"return", "a", "b", "flag"},
+      [](Dice& dice) {
+        const std::vector<int64_t> v{dice(0, 999), dice(0, 999), dice(0, 1)};
+        return Row{cell(v[0] < v[1] && v[2] == 1 ? 1 : 0), cell(v[0]), cell(v[1]), cell(v[2])};
+      },
+      300);
   EXPECT_TRUE(trace.gives("a < b && flag == 1 ==> return == 1"));
   EXPECT_TRUE(trace.gives("a > b ==> return == 0"));
 }

@@ -20,17 +20,26 @@ Row awkward_row(Dice& dice) {
   if (rarely() > 0) {
     std::ranges::reverse(after);
   }
-  return {cell(x < 0 ? -1 - rarely() : 4 * x + n + rarely()), cell(x), cell(n + (x < 0 ? 0 : 1) + rarely()), cell(n), after, a,
-          dice(0, 9) == 0 ? Cell() : cell(2 * n + rarely()), cell(rarely() > 0 ? 0 : dice(1, 99)),
-          cell(real_bits(rarely() == 1 ? NAN : static_cast<double>(x) / 3)), cell(dice(0, 1) == 0 ? -dice(1, 9) : n)};
+  return {cell(x < 0 ? -1 - rarely() : 4 * x + n + rarely()),
+          cell(x),
+          cell(n + (x < 0 ? 0 : 1) + rarely()),
+          cell(n),
+          after,
+          a,
+          dice(0, 9) == 0 ? Cell() : cell(2 * n + rarely()),
+          cell(rarely() > 0 ? 0 : dice(1, 99)),
+          cell(real_bits(rarely() == 1 ? NAN : static_cast<double>(x) / 3)),
+          cell(dice(0, 1) == 0 ? -dice(1, 9) : n)};
 }
 
-const std::vector<std::string> awkward{"return", "x", "n", "@n", "a[]", "@a[]", "m", "&p", "~r", "+u"};
+const std::vector<std::string> awkward{"return", "x", "n",  "@n", "a[]",
+                                       "@a[]",   "m", "&p", "~r", "+u"};
 
 TEST(Inference, EveryTrainingRunPassesItsSpec) {
   for (uint64_t seed = 1; seed <= 6; ++seed) {
     // The long runs are thinned to their witnesses.
-    const Trace trace(awkward, awkward_row, seed % 2 == 0 ? 3 : 40, seed % 2 == 0 ? 3000 : 10, seed);
+    const Trace trace(awkward, awkward_row, seed % 2 == 0 ? 3 : 40, seed % 2 == 0 ? 3000 : 10,
+                      seed);
     for (const bool all : {false, true}) {
       const Spec spec = trace.infer({.all = all});
       ASSERT_GT(spec.invariants.size(), 3U);
@@ -56,10 +65,18 @@ TEST(Inference, IdenticalRunsAreOneWitness) {
 
 TEST(Inference, FindsNoRelationBetweenIndependentColumns) {
   for (uint64_t seed = 1; seed <= 12; ++seed) {
-    const Trace trace({"a", "b", "c", "d", "e", "f", "~g"}, [](Dice& dice) {
-      return Row{cell(dice(0, 1000)), cell(dice(0, 1000)), cell(dice(0, 9)), cell(dice(0, 1)), cell(dice(-50, 50)), cell(dice(3, 12)),
-                 cell(real_bits(static_cast<double>(dice(0, 9999)) / 100))};
-    }, std::array<size_t, 3>{15, 100, 600}.at(seed % 3), 1, seed);
+    const Trace trace(
+        {"a", "b", "c", "d", "e", "f", "~g"},
+        [](Dice& dice) {
+          return Row{cell(dice(0, 1000)),
+                     cell(dice(0, 1000)),
+                     cell(dice(0, 9)),
+                     cell(dice(0, 1)),
+                     cell(dice(-50, 50)),
+                     cell(dice(3, 12)),
+                     cell(real_bits(static_cast<double>(dice(0, 9999)) / 100))};
+        },
+        std::array<size_t, 3>{15, 100, 600}.at(seed % 3), 1, seed);
     for (const Invariant& line : trace.infer().invariants) {
       EXPECT_EQ(columns_of(line.expr).size(), 1U) << "seed " << seed << ": " << print(line.expr);
     }
@@ -71,7 +88,7 @@ TEST(Oracle, KeepsItsBudgetOnNewRuns) {
   constexpr size_t trials = 8;
   constexpr size_t runs = 100;
   size_t alarms = 0;
-  
+
   const Trace fresh(awkward, awkward_row, runs, 12, 99);
   for (uint64_t seed = 1; seed <= trials; ++seed) {
     const Spec spec = Trace(awkward, awkward_row, runs, 12, seed).infer({.false_alarms = budget});
@@ -79,7 +96,6 @@ TEST(Oracle, KeepsItsBudgetOnNewRuns) {
     EXPECT_GT(std::ranges::count_if(spec.invariants, &Invariant::enforced), 3);
   }
   EXPECT_GT(chance_of_at_least(alarms, trials * runs, budget), 0.001);
-  
 }
 
 TEST(Oracle, TakesTheScoreOfTheRightRank) {

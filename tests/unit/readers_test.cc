@@ -16,31 +16,44 @@ std::string error_reading(const std::string& name, std::string_view contents) {
 
 TEST(Csv, AsPeopleSaveItGivesTheCleanResult) {
   const std::string clean = read("a.csv", "unit price,n,note\n1.5,1200,a b\n-2.25,,c\n");
-  EXPECT_EQ(clean, "in table rows: unit price=1.5 n=1200 note=\"a b\"\n--\nin table rows: unit price=-2.25 n=(missing) note=\"c\"\n--\n");
+  EXPECT_EQ(clean, "in table rows: unit price=1.5 n=1200 note=\"a b\"\n--\nin table rows: unit "
+                   "price=-2.25 n=(missing) note=\"c\"\n--\n");
   for (const std::string_view saved :
-       {"\xEF\xBB\xBFunit price;n;note\r\n1,5;1200;a b\r\n-2,25;;c\r\n", "unit price\tn\tnote\n1.5\t1200\ta b\n\n-2.25\tNA\tc",
-        "Prices, 2024\n\nunit price,n,note\n1.5,\"1,200\",\"a b\"\n,,\n-2.25,,c\n", "Prices;;\nunit price ; n ; note\n1,50;1.200;a b\n-2,25;;c\n",
-        "sep=|\nunit price|n|note|\n1.5|1200|a b|\n-2.25||c|\n", "\"unit price\",\"n\",\"note\"\r\"1,5\",1200,a b\r\"-2,25\",,c\r"}) {
+       {"\xEF\xBB\xBFunit price;n;note\r\n1,5;1200;a b\r\n-2,25;;c\r\n",
+        "unit price\tn\tnote\n1.5\t1200\ta b\n\n-2.25\tNA\tc",
+        "Prices, 2024\n\nunit price,n,note\n1.5,\"1,200\",\"a b\"\n,,\n-2.25,,c\n",
+        "Prices;;\nunit price ; n ; note\n1,50;1.200;a b\n-2,25;;c\n",
+        "sep=|\nunit price|n|note|\n1.5|1200|a b|\n-2.25||c|\n",
+        "\"unit price\",\"n\",\"note\"\r\"1,5\",1200,a b\r\"-2,25\",,c\r"}) {
     EXPECT_EQ(read("a.csv", saved), clean) << saved;
   }
 }
 
 TEST(Csv, ARunColumnGroupsRows) {
-  EXPECT_EQ(read("a.csv", "Run,x\na,1\nb,2\na,3\n"), "in table rows: x=1\nin table rows: x=3\n--\nin table rows: x=2\n--\n");
+  EXPECT_EQ(read("a.csv", "Run,x\na,1\nb,2\na,3\n"),
+            "in table rows: x=1\nin table rows: x=3\n--\nin table rows: x=2\n--\n");
 }
 
 TEST(Csv, NamesWhatIsAmbiguousOrWrong) {
-  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:2: the mark in \"1,200\" may be decimal", error_reading("a.csv", "x;y\n1,200;3\n"));
-  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:3: \"2,5\" has a decimal comma", error_reading("a.csv", "x;y\n1.5;1\n2,5;2\n"));
-  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:4: this row has 3 cells", error_reading("a.csv", "x,y\n1,2\n1,2\n1,2,5\n"));
-  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:2: a quote opens here", error_reading("a.csv", "x,y\n1,\"2\n3,4\n"));
-  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:1: expected a header", error_reading("a.csv", "1,2\n3,4\n"));
-  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:1: two columns are called", error_reading("a.csv", "x,x\n3,4\n"));
-  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:5: the column \"y\" holds numbers", error_reading("a.csv", "x,y\n1,1\n2,2\n3,3\n4,four\n"));
+  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:2: the mark in \"1,200\" may be decimal",
+                      error_reading("a.csv", "x;y\n1,200;3\n"));
+  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:3: \"2,5\" has a decimal comma",
+                      error_reading("a.csv", "x;y\n1.5;1\n2,5;2\n"));
+  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:4: this row has 3 cells",
+                      error_reading("a.csv", "x,y\n1,2\n1,2\n1,2,5\n"));
+  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:2: a quote opens here",
+                      error_reading("a.csv", "x,y\n1,\"2\n3,4\n"));
+  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:1: expected a header",
+                      error_reading("a.csv", "1,2\n3,4\n"));
+  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:1: two columns are called",
+                      error_reading("a.csv", "x,x\n3,4\n"));
+  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:5: the column \"y\" holds numbers",
+                      error_reading("a.csv", "x,y\n1,1\n2,2\n3,3\n4,four\n"));
 }
 
 constexpr std::string_view format_1 =
-    "VarComparability\nimplicit\n\nDECLARE\nC.f(int):::ENTER\nn\nint\nint\n1\nthis.a[]\nint[]\nint[]\n2[1]\nC.k\nint\nint = 9\n3\n\n"
+    "VarComparability\nimplicit\n\nDECLARE\nC.f(int):::ENTER\nn\nint\nint\n1\nthis.a[]\nint[]\nint["
+    "]\n2[1]\nC.k\nint\nint = 9\n3\n\n"
     "DECLARE\nC.f(int):::EXIT7\nn\nint\nint\n1\nreturn\njava.lang.String\njava.lang.String\n-1\n\n";
 constexpr std::string_view samples_1 =
     "C.f(int):::ENTER\nthis_invocation_nonce\n1\nn\n4\n1\nthis.a[]\n[1 2]\n1\n\n"
@@ -49,24 +62,33 @@ constexpr std::string_view samples_1 =
 
 TEST(Daikon, Format1PairsExitsWithEntriesByNonce) {
   const ScratchFile declarations("a.decls", format_1);
-  const std::string samples = samples_in({declarations.path(), ScratchFile("a.dtrace", samples_1).path()});
-  EXPECT_EQ(samples, "on entry to C.f: n=4 this.a[]=[1, 2] C.k=9\non entry to C.f: n=5 this.a[]=(missing) C.k=9\n"
-                     "on exit from C.f: return=\"a \\\"b\\\"\" n=4 @this.a[]=[1, 2] @C.k=9\n--\n");
+  const std::string samples =
+      samples_in({declarations.path(), ScratchFile("a.dtrace", samples_1).path()});
+  EXPECT_EQ(
+      samples,
+      "on entry to C.f: n=4 this.a[]=[1, 2] C.k=9\non entry to C.f: n=5 this.a[]=(missing) C.k=9\n"
+      "on exit from C.f: return=\"a \\\"b\\\"\" n=4 @this.a[]=[1, 2] @C.k=9\n--\n");
   EXPECT_EQ(read("a.dtrace", std::string(format_1).append(samples_1)), samples);
 }
 
 TEST(Daikon, Format2) {
-  EXPECT_EQ(read("a.dtrace", "decl-version 2.0\n\nppt ..f(int\\_x):::ENTER\n ppt-type enter\n variable ::p\n  rep-type hashcode\n"
-                             " variable ::p[..].v\n  rep-type double[]\n  comparability 3\n\n"
-                             "..f(int\\_x):::ENTER\n::p\n0x10\n1\n::p[..].v\n[ 1.5 NaN -Infinity ]\n1\n"),
+  EXPECT_EQ(read("a.dtrace",
+                 "decl-version 2.0\n\nppt ..f(int\\_x):::ENTER\n ppt-type enter\n variable ::p\n  "
+                 "rep-type hashcode\n"
+                 " variable ::p[..].v\n  rep-type double[]\n  comparability 3\n\n"
+                 "..f(int\\_x):::ENTER\n::p\n0x10\n1\n::p[..].v\n[ 1.5 NaN -Infinity ]\n1\n"),
             "on entry to f: ::p=0x10 ::p[].v=[1.5, NaN, -INFINITY]\n--\n");
 }
 
 TEST(Daikon, DamageIsReportedWithItsLine) {
   const std::string whole = std::string(format_1).append(samples_1);
-  EXPECT_PRED_FORMAT2(IsSubstring, "a.dtrace:1: the point \"C.f(int):::ENTER\" is not declared", error_reading("a.dtrace", samples_1));
-  EXPECT_PRED_FORMAT2(IsSubstring, "a.dtrace:57: the trace is truncated", error_reading("a.dtrace", whole.substr(0, whole.size() - 2)));
-  EXPECT_PRED_FORMAT2(IsSubstring, "a.dtrace:37: \"[1 x]\" is not a value", error_reading("a.dtrace", std::string(whole).replace(whole.find("[1 2]"), 5, "[1 x]")));
+  EXPECT_PRED_FORMAT2(IsSubstring, "a.dtrace:1: the point \"C.f(int):::ENTER\" is not declared",
+                      error_reading("a.dtrace", samples_1));
+  EXPECT_PRED_FORMAT2(IsSubstring, "a.dtrace:57: the trace is truncated",
+                      error_reading("a.dtrace", whole.substr(0, whole.size() - 2)));
+  EXPECT_PRED_FORMAT2(
+      IsSubstring, "a.dtrace:37: \"[1 x]\" is not a value",
+      error_reading("a.dtrace", std::string(whole).replace(whole.find("[1 2]"), 5, "[1 x]")));
 }
 
 // Every format that a release has written stays in tests/formats, and must still open.
@@ -84,8 +106,11 @@ TEST(Formats, Spec1) {
 }
 
 TEST(Formats, ALaterVersionIsRefused) {
-  EXPECT_PRED_FORMAT2(IsSubstring, "spec:1:7: the spec has format '2'", error_of([] { parse_spec("tacit 2\n", "spec"); }));
-  EXPECT_PRED_FORMAT2(IsSubstring, "the trace has format 2", error_reading("a.trace", read_file(TACIT_FORMATS "/version-1.trace").replace(12, 1, "\2")));
+  EXPECT_PRED_FORMAT2(IsSubstring, "spec:1:7: the spec has format '2'",
+                      error_of([] { parse_spec("tacit 2\n", "spec"); }));
+  EXPECT_PRED_FORMAT2(
+      IsSubstring, "the trace has format 2",
+      error_reading("a.trace", read_file(TACIT_FORMATS "/version-1.trace").replace(12, 1, "\2")));
 }
 
 } // namespace

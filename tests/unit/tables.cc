@@ -9,18 +9,26 @@
 namespace tacit {
 
 PointPtr point_of(const std::vector<std::string>& names) {
-  const bool is_exit = std::ranges::any_of(names, [](const std::string& name) { return name.ends_with("return") || name[0] == '@'; });
-  Point point{.kind = is_exit ? PointKind::exit : PointKind::table, .owner = is_exit ? "f()" : "rows"};
+  const bool is_exit = std::ranges::any_of(
+      names, [](const std::string& name) { return name.ends_with("return") || name[0] == '@'; });
+  Point point{.kind = is_exit ? PointKind::exit : PointKind::table,
+              .owner = is_exit ? "f()" : "rows"};
   for (const std::string& name : names) {
     const std::string marks = name.substr(0, name.find_first_not_of("$~&+@"));
     const auto has = [&](char mark) { return marks.find(mark) != std::string::npos; };
     Variable variable{.name = name.substr(marks.size()),
-                      .kind = has('$') ? Kind::character : has('~') ? Kind::real : has('&') ? Kind::pointer : Kind::integer,
-                      .shape = has('$') ? Shape::text : name.ends_with("[]") ? Shape::sequence : Shape::scalar,
+                      .kind = has('$')   ? Kind::character
+                              : has('~') ? Kind::real
+                              : has('&') ? Kind::pointer
+                                         : Kind::integer,
+                      .shape = has('$')               ? Shape::text
+                               : name.ends_with("[]") ? Shape::sequence
+                                                      : Shape::scalar,
                       .origin = name.ends_with("return") ? Origin::result : Origin::parameter,
                       .is_signed = !has('+'),
                       .original = has('@')};
-    variable.by_value = is_exit && !has('@') && variable.origin == Origin::parameter && std::ranges::count(names, "@" + name) == 0;
+    variable.by_value = is_exit && !has('@') && variable.origin == Origin::parameter &&
+                        std::ranges::count(names, "@" + name) == 0;
     point.variables.push_back(variable);
   }
   if (is_exit) {
@@ -48,7 +56,8 @@ Block block_of(const Point& point, const std::vector<Row>& rows) {
   return block;
 }
 
-Trace::Trace(const std::vector<std::string>& names, const std::function<Row(Dice&)>& make_row, size_t count, size_t rows, uint64_t seed)
+Trace::Trace(const std::vector<std::string>& names, const std::function<Row(Dice&)>& make_row,
+             size_t count, size_t rows, uint64_t seed)
     : point(point_of(names)), runs(count, std::vector<Row>(rows)) {
   Dice dice(seed);
   for (std::vector<Row>& run : runs) {
@@ -61,7 +70,9 @@ void Trace::read(const MakeConsumer& make_consumer) const {
   for (size_t i = 0; i < runs.size(); ++i) {
     const std::unique_ptr<RunConsumer> consumer = make_consumer();
     for (ptrdiff_t at = 0; at < std::ssize(runs[i]); at += block_rows) {
-      consumer->add(point, block_of(*point, {runs[i].begin() + at, runs[i].begin() + std::min(at + block_rows, std::ssize(runs[i]))}));
+      consumer->add(point, block_of(*point, {runs[i].begin() + at,
+                                             runs[i].begin() +
+                                                 std::min(at + block_rows, std::ssize(runs[i]))}));
     }
     consumer->finish({.name = std::to_string(i), .position = {i, 0}});
   }
@@ -84,14 +95,17 @@ size_t Trace::alarms(const Spec& spec, bool strict) const {
 
 testing::AssertionResult Trace::gives(std::string_view claim) const {
   const Spec spec = infer();
-  if (Prover().implies(claims_at(spec, place_of(*point), *point).exprs, bind_condition(parse_expr(claim), *point))) {
+  if (Prover().implies(claims_at(spec, place_of(*point), *point).exprs,
+                       bind_condition(parse_expr(claim), *point))) {
     return testing::AssertionSuccess();
   }
-  return testing::AssertionFailure() << claim << " does not follow from\n" << print_spec(spec, false);
+  return testing::AssertionFailure() << claim << " does not follow from\n"
+                                     << print_spec(spec, false);
 }
 
 ScratchFile::ScratchFile(const std::string& name, std::string_view contents)
-    : path_(std::filesystem::path(testing::TempDir()) / fmt::format("tacit-{}-{}", getpid(), name)) {
+    : path_(std::filesystem::path(testing::TempDir()) /
+            fmt::format("tacit-{}-{}", getpid(), name)) {
   replace_file(path_, contents);
 }
 
@@ -109,7 +123,8 @@ std::string samples_in(const std::vector<std::string>& paths) {
       for (size_t i = 0; i < sample.point->variables.size(); ++i) {
         const Variable& variable = sample.point->variables[i];
         if (!variable.hidden) {
-          text += fmt::format(" {}{}={}", variable.original ? "@" : "", variable.name, print_value(variable, sample.block->columns[i], sample.row));
+          text += fmt::format(" {}{}={}", variable.original ? "@" : "", variable.name,
+                              print_value(variable, sample.block->columns[i], sample.row));
         }
       }
       text += "\n";

@@ -56,7 +56,8 @@ struct Trace {
   std::vector<std::vector<Row>> runs;
 
   /// `count` runs of `rows` rows each.
-  Trace(const std::vector<std::string>& names, const std::function<Row(Dice&)>& make_row, size_t count = 150, size_t rows = 1, uint64_t seed = 1);
+  Trace(const std::vector<std::string>& names, const std::function<Row(Dice&)>& make_row,
+        size_t count = 150, size_t rows = 1, uint64_t seed = 1);
 
   void read(const MakeConsumer& make_consumer) const;
   [[nodiscard]] Spec infer(InferSettings settings = {}) const;
