@@ -58,6 +58,13 @@ std::vector<std::pair<std::string, std::string>> values_of(const Expr& line, con
   return values;
 }
 
+int source_line_of(const Point& source, const Event& event) {
+  if (source.kind == PointKind::table) {
+    return source.file.empty() ? 0 : static_cast<int>(event.call);
+  }
+  return event.site < source.sites.size() ? source.sites[event.site].line : source.line;
+}
+
 } // namespace
 
 class Checker::RunChecker : public RunConsumer {
@@ -65,17 +72,13 @@ public:
   explicit RunChecker(Checker& checker) : checker_(checker) {}
 
   void add(const PointPtr& point, const Block& block) override {
-    // The samples of types and of the program come just after the block that they are taken from.
-    if (!is_shared(point->kind) || !is_view_of_source(point)) {
-      source_ = point;
-      source_block_ = &block;
-    }
     for (const BoundLine& line : checker_.matcher_.lines_at(point)) {
       const std::vector<Truth> truths = evaluate_condition(line.expr, block);
-      const auto broken = static_cast<uint64_t>(std::ranges::count(truths, Truth::violated));
+      const auto [broken, held] = count_truths(truths);
       const bool is_enforced = checker_.spec_.invariants[line.index].enforced;
-      LineUse& use = uses_[line.index];
-      use.samples += broken + static_cast<uint64_t>(std::ranges::count(truths, Truth::held));
+      const std::scoped_lock lock(mutex_);
+ LineUse& use = uses_[line.index];
+      use.samples += broken + held;
       use.is_skipped = !is_enforced && line.is_unsteady;
       use.broke = use.broke || broken > 0;
       if (broken > 0 && (is_enforced || (checker_.strict_ && !use.is_skipped))) {
@@ -89,7 +92,10 @@ public:
   void finish(const Run& run) override {
     RunReport result{run};
     for (auto& [index, violation] : violations_) {
-      result.violations.push_back(std::move(violation));
+      // Without every call, it is not known when a type's invariants were due.
+      if (run.sampling == 1 || checker_.spec_.invariants[index].place.kind != PointKind::object) {
+        result.violations.push_back(std::move(violation));
+      }
     }
     std::ranges::stable_sort(result.violations, {}, &Violation::order);
     const std::scoped_lock lock(checker_.mutex_);
@@ -105,35 +111,18 @@ public:
   }
 
 private:
-  [[nodiscard]] bool is_view_of_source(const PointPtr& point) const {
-    return source_ != nullptr && std::ranges::count(source_->objects, point, &ObjectView::type) > 0;
-  }
-
-  [[nodiscard]] int source_line_of(const Event& event) const {
-    if (source_->kind == PointKind::table) {
-      return source_->file.empty() ? 0 : static_cast<int>(event.call);
-    }
-    if (source_->kind != PointKind::exit) {
-      return source_->line;
-    }
-    const auto row =
-        static_cast<size_t>(std::ranges::find(source_block_->events, event.order, &Event::order) -
-                            source_block_->events.begin());
-    const auto site = static_cast<size_t>(source_block_->columns.back().values.at(row));
-    return site < source_->sites.size() ? source_->sites[site].line : source_->line;
-  }
-
   void note(const BoundLine& line, const Point& point, const Block& block, uint32_t row) {
     const Event& event = block.events[row];
+    const Point& source = block.source != nullptr ? *block.source : point;
     const auto [entry, is_new] = violations_.try_emplace(line.index);
     Violation& violation = entry->second;
     if (is_new || event.order < violation.order) {
       violation = {.line = line.index,
                    .order = event.order,
                    .count = violation.count,
-                   .place = place_of(*source_),
-                   .file = source_->file.empty() ? "" : display_path(source_->file),
-                   .source_line = source_line_of(event),
+                   .place = place_of(source),
+                   .file = source.file.empty() ? "" : display_path(source.file),
+                   .source_line = source_line_of(source, event),
                    .call = event.call,
                    .values = values_of(line.expr, point, select_rows(block, {&row, 1})),
                    .callers = callers_of(event)};
@@ -141,8 +130,7 @@ private:
   }
 
   Checker& checker_;
-  PointPtr source_;
-  const Block* source_block_ = nullptr;
+  std::mutex mutex_;
   std::map<size_t, LineUse> uses_;
   std::map<size_t, Violation> violations_;
 };

@@ -25,7 +25,9 @@ struct Survey {
   class Reader : public RunConsumer {
   public:
     explicit Reader(Survey& survey) : survey_(survey) {}
-    void add(const PointPtr& point, const Block& block) override { digest_.add(point, block); }
+    void add(const PointPtr& point, const Block& block) override {
+ const std::scoped_lock lock(mutex_);
+ digest_.points[point->identity].add(point, block); }
     void finish(const Run& run) override {
       const std::scoped_lock lock(survey_.mutex);
       for (const auto& [identity, entry] : digest_.points) {
@@ -42,7 +44,8 @@ struct Survey {
 
   private:
     Survey& survey_;
-    RunDigest digest_;
+    std::mutex mutex_;
+ RunDigest digest_;
   };
 
   explicit Survey(const Sources& sources) : runs(sources.size()) {

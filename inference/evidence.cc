@@ -53,14 +53,16 @@ public:
   explicit Reader(Evidence& evidence) : evidence_(evidence) {}
 
   void add(const PointPtr& point, const Block& block) override {
-    auto& [keeper, points] =
-        kept_
+    std::unique_lock lock(mutex_);
+    auto& [keeper, points] = kept_
             .try_emplace(point->identity, RowKeeper(point, max_rows_in_run * evidence_.scale_),
                          std::set<PointPtr>())
             .first->second;
+    RunDigest::Entry& digest = digest_.points[point->identity];
+    lock.unlock();
     keeper.add(block);
     points.insert(point);
-    digest_.add(point, block);
+    digest.add(point, block);
   }
 
   void finish(const Run& run) override {
@@ -93,6 +95,7 @@ private:
   Evidence& evidence_;
   std::map<uint64_t, std::pair<RowKeeper, std::set<PointPtr>>> kept_;
   RunDigest digest_;
+ std::mutex mutex_;
 };
 
 MakeConsumer Evidence::consumer() {

@@ -86,9 +86,12 @@ std::string describe(const Plan& plan, unsigned max_elements) {
   std::string starts;
   std::string steps;
   const auto step_count = [&] { return static_cast<uint32_t>(steps.size() / sizeof(abi::Step)); };
-  for (const ProbePlan& probe : plan.probes) {
+  const Slots slots = slots_of(plan.schema);
+  for (size_t probe = 0; probe < plan.probes.size(); ++probe) {
     append_bytes(starts, step_count());
-    for (const abi::Step& step : probe.steps) {
+    auto slot = slots.of_variables[probe].begin();
+    for (abi::Step step : plan.probes[probe].steps) {
+      step.slot = step.op >= abi::Op::scalar ? *slot++ : 0;
       append_bytes(steps, step);
     }
   }
@@ -96,7 +99,7 @@ std::string describe(const Plan& plan, unsigned max_elements) {
   const std::string schema = encode_schema(plan.schema);
   std::string head;
   append_bytes(head, abi::Function{static_cast<uint32_t>(plan.probes.size()), step_count(),
-                                   static_cast<uint32_t>(schema.size()), max_elements});
+                                   static_cast<uint32_t>(schema.size()), max_elements, static_cast<uint32_t>(slots.count)});
   return head + starts + steps + schema;
 }
 
@@ -112,7 +115,7 @@ public:
     description_ = add_global(ConstantDataArray::getString(
         module_.getContext(), describe(plan, max_elements), /*AddNull=*/false));
     description_->setConstant(true);
-    slot_ = add_global(builder.getInt32(0));
+    number_ = add_global(builder.getInt32(0));
   }
 
   [[nodiscard]] AllocaInst* token() const { return token_; }
@@ -156,7 +159,7 @@ private:
     builder.SetInsertPoint(when_recording(place));
     copy_roots(builder, abi::entry_probe, nullptr);
     builder.CreateStore(call_runtime(builder, offsetof(abi::Probes, enter), builder.getInt64Ty(),
-                                     {description_, slot_, frame_}),
+                                     {description_, number_, frame_}),
                         token_);
   }
 
@@ -192,7 +195,7 @@ private:
     builder.CreateStore(builder.CreateLoad(builder.getInt32Ty(), site_),
                         in_frame(builder, offsetof(abi::Position, site)));
     call_runtime(builder, offsetof(abi::Probes, probe), builder.getVoidTy(),
-                 {description_, slot_, frame_});
+                 {description_, number_, frame_});
   }
 
   /// After setjmp, tells the runtime that the calls above this one are over.
@@ -283,7 +286,7 @@ private:
   AllocaInst* token_;
   AllocaInst* site_;
   GlobalVariable* description_;
-  GlobalVariable* slot_;
+  GlobalVariable* number_;
 };
 
 /// The locals that probes look at, which may not have been written yet.

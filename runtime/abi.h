@@ -2,6 +2,7 @@
 // constants, so a change to any of them needs a new version in `attach_symbol`.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 
@@ -39,6 +40,10 @@ enum class Op : uint8_t {
   bit_size,   ///< only a size, from two bit iterators
 };
 
+inline bool reads_sequence(Op op) {
+  return op >= Op::array;
+}
+
 enum Flag : uint8_t {
   may_be_painted = 1U << 0U,
   is_boolean = 1U << 1U,
@@ -57,7 +62,8 @@ struct Step {
   uint8_t width = 0;  ///< bytes in the value or in each element; 0 records only the size
   uint8_t other_base = 0;
   uint8_t other_width = 0;
-  uint8_t unused = 0;
+  std::array<uint8_t, 3> unused{};
+  uint16_t slot = 0; ///< where the stream keeps a scalar's last value
   uint32_t offset = 0;
   uint32_t other_offset = 0;
   uint32_t stride = 0;
@@ -72,6 +78,7 @@ struct Function {
   uint32_t step_count;
   uint32_t schema_bytes;
   uint32_t max_elements;
+  uint32_t slot_count;
 };
 enum FixedProbe : uint8_t { entry_probe, exit_probe, thrown_probe, first_inner_probe };
 
@@ -83,7 +90,7 @@ struct Array {
 /// A call's number in its thread, or 0 if the call is not recorded.
 using Call = uint64_t;
 /// Where the runtime keeps its number for a function; 0 at first.
-using Slot = std::atomic<uint32_t>;
+using Number = std::atomic<uint32_t>;
 
 /// The start of a frame, which says where a later probe is.
 struct Position {
@@ -97,8 +104,8 @@ struct Position {
 struct Probes {
   void (*begin_run)(const char* name); ///< first, where tacit.h expects it
   // These save the registers that they use, so that a dormant function need not.
-  Call (*enter)(const Function*, Slot*, const void* frame) TACIT_PROBE;
-  void (*probe)(const Function*, Slot*, const Position* frame) TACIT_PROBE;
+  Call (*enter)(const Function*, Number*, const void* frame) TACIT_PROBE;
+  void (*probe)(const Function*, Number*, const Position* frame) TACIT_PROBE;
   void (*resume)(Call) TACIT_PROBE;
   void (*array_begins)(void* begin, uint64_t bytes) TACIT_PROBE;
   void (*array_ends)(void* begin, uint64_t bytes) TACIT_PROBE;

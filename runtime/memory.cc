@@ -105,8 +105,11 @@ extern "C" int tacit_mprotect(void* begin, size_t bytes, int protection) noexcep
   namespace runtime = tacit::runtime;
   const uintptr_t address = runtime::address_of(begin);
   const uintptr_t end = (address + bytes + runtime::page_bytes - 1) & ~(runtime::page_bytes - 1);
-  if ((protection & PROT_READ) == 0 && !runtime::guards.add(address, end, 0)) {
-    runtime::too_many_guards = true;
+  if ((protection & PROT_READ) == 0) {
+    runtime::memory_is_plain = false;
+    if (!runtime::guards.add(address, end, 0)) {
+      runtime::too_many_guards = true;
+    }
   }
   return static_cast<int>(syscall(SYS_mprotect, begin, bytes, long{protection}));
 }
@@ -120,6 +123,7 @@ namespace tacit::runtime {
 void trust_image(const void* anchor) {
   int (*volatile used_mprotect)(void*, size_t, int) = mprotect;
   sees_guards = used_mprotect == tacit_mprotect;
+  memory_is_plain = sees_guards && guards.all().empty() && &__asan_region_is_poisoned == nullptr;
   if (segments.find(address_of(anchor)) == nullptr) {
     dl_iterate_phdr(trust_if_anchored, const_cast<void*>(anchor));
   }
@@ -155,12 +159,8 @@ void Memory::learn_stack(uintptr_t frame) {
   }
 }
 
-void Memory::begin(uintptr_t frame) {
-  if (stack_top_ == 0 || (frame < stack_low_ && frame > stack_floor_)) {
-    learn_stack(frame);
-  }
-  frame_ = frame >= stack_low_ && frame < stack_top_ ? frame : 0;
-  copied_ = 0;
+const uint8_t* Memory::view_with_care(uintptr_t address, size_t bytes) {
+  return view(address, bytes, extent(address));
 }
 
 Extent Memory::extent(uintptr_t address) const {

@@ -3,6 +3,9 @@
 // but fails gracefully.
 #pragma once
 
+#include "runtime/shadow.h"
+#include "runtime/system.h"
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +15,9 @@ namespace tacit::runtime {
 /// Makes the executable or library around `anchor` readable directly, until it is forgotten.
 void trust_image(const void* anchor);
 void forget_image(const void* anchor);
+
+/// Set while no page is known to be a guard and no sanitizer has a say, which is the common case.
+inline constinit std::atomic<bool> memory_is_plain = false;
 
 /// What is known of the memory at an address.
 struct Extent {
@@ -24,18 +30,29 @@ struct Extent {
 class Memory {
 public:
   /// Begins a sample. Stack below `frame` is dead, and earlier views are void.
-  void begin(uintptr_t frame);
+  void begin(uintptr_t frame) {
+    if (frame - stack_low_ >= stack_top_ - stack_low_) {
+      learn_stack(frame);
+    }
+    frame_ = frame - stack_low_ < stack_top_ - stack_low_ ? frame : 0;
+    copied_ = 0;
+  }
   [[nodiscard]] Extent extent(uintptr_t address) const;
   /// The bytes at `address`, or a copy of them, or null if they are not all there.
   const uint8_t* view(uintptr_t address, size_t bytes, const Extent& extent);
-  const uint8_t* view(uintptr_t address, size_t bytes) {
-    return view(address, bytes, extent(address));
+  [[gnu::always_inline]] const uint8_t* view(uintptr_t address, size_t bytes) {
+    const Block block = find_block(address);
+    const bool is_live = block.region == Region::unknown
+                             ? frame_ != 0 && address >= frame_ && address + bytes <= stack_top_
+                             : block.region == Region::heap && block.remaining >= static_cast<int64_t>(bytes);
+    return is_live && address <= wire::address_mask && memory_is_plain.load(std::memory_order_relaxed) ? at_address(address) : view_with_care(address, bytes);
   }
   /// Forgets the arrays in frames below `frame`, which longjmp has left.
   void forget_dead_arrays(uintptr_t frame) const;
 
 private:
   void learn_stack(uintptr_t frame);
+  const uint8_t* view_with_care(uintptr_t address, size_t bytes);
 
   static constexpr size_t copy_capacity = size_t{1} << 20U;
 

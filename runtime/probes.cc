@@ -1,5 +1,5 @@
-// The runtime's entry points. Each thread builds a record in its own buffer and copies it to its
-// own ring, so the hot path takes no lock and allocates nothing. A thread's stream is complete in
+// The runtime's entry points. Each thread builds its records in a ring of its own,
+// so the hot path takes no lock and allocates nothing. A thread's stream is complete in
 // itself: it carries the schema of each function, sent when the thread first calls it.
 #include "runtime/abi.h"
 #include "runtime/heap.h"
@@ -19,6 +19,7 @@ using wire::Record;
 
 constexpr uint32_t max_functions = 1U << 20U;
 constexpr size_t max_steps = 4096;
+constexpr size_t max_slots = size_t{1} << 21U;
 constexpr size_t max_element_bytes = wire::max_record_bytes - (max_steps + 4) * max_step_bytes;
 constexpr size_t max_schema_bytes = wire::max_record_bytes - 4 * wire::max_varint_bytes;
 
@@ -28,13 +29,16 @@ struct Thread {
   uint32_t run;
   uint32_t stream; ///< counts the streams that this thread has opened
   uint32_t functions_sent;
+  uint32_t slots_used;
   struct Sent {
     uint32_t stream;
     uint32_t number;
+    uint32_t first_slot;
+    uint32_t calls; ///< only counted when sampling
   };
   Memory memory;
-  std::array<uint8_t, wire::max_record_bytes> buffer;
-  std::array<Sent, max_functions> sent; ///< by slot
+  std::array<uint64_t, max_slots> slots;
+  std::array<Sent, max_functions> sent; ///< by the function's number in the process
 };
 
 struct Local {
@@ -48,7 +52,7 @@ struct Local {
 
 wire::Session* session = nullptr;
 pthread_key_t thread_key;
-std::atomic<uint32_t> slots_used = 0;
+std::atomic<uint32_t> functions_seen = 0;
 std::atomic<uint32_t> threads_seen = 0;
 
 class Busy {
@@ -83,10 +87,6 @@ uint8_t* put_tick(uint8_t* out) {
                           session->clock.fetch_add(1, std::memory_order_relaxed));
 }
 
-void send(Thread& thread, const uint8_t* end) {
-  thread.ring.write({thread.buffer.data(), end});
-}
-
 [[gnu::cold]] void open_stream() {
   if (local.thread == nullptr) {
     local.thread = map_memory<Thread>(sizeof(Thread));
@@ -106,9 +106,10 @@ void send(Thread& thread, const uint8_t* end) {
   thread.run = owner.run;
   thread.stream += 1;
   thread.functions_sent = 0;
-  if (thread.ring.open(*session, owner)) {
-    uint8_t* out = wire::put_varint(put_head(thread.buffer.data(), Record::begin), local.calls);
-    send(thread, put_tick(describe_run(out)));
+  thread.slots_used = 0;
+  if (uint8_t* out = thread.ring.open(*session, owner) ? thread.ring.reserve() : nullptr) {
+    out = wire::put_varint(put_head(out, Record::begin), local.calls);
+    thread.ring.commit(put_tick(describe_run(out)));
   }
 }
 
@@ -131,94 +132,103 @@ const abi::Step* steps_of(const abi::Function* function) {
   return reinterpret_cast<const abi::Step*>(probe_starts(function) + function->probe_count + 1);
 }
 
-[[gnu::cold]] bool send_schema(Thread& thread, const abi::Function* function, abi::Slot& slot) {
+[[gnu::cold]] bool send_schema(Thread& thread, const abi::Function* function, abi::Number& number) {
   if (function->schema_bytes > max_schema_bytes || function->step_count > max_steps) {
     return false;
   }
   uint32_t unset = 0;
-  if (slot.load() == 0 && slots_used.load() < max_functions / 2) {
-    slot.compare_exchange_strong(unset, slots_used.fetch_add(1) + 1);
+  if (number.load() == 0 && functions_seen.load() < max_functions / 2) {
+    number.compare_exchange_strong(unset, functions_seen.fetch_add(1) + 1);
   }
-  if (slot.load() == 0) {
+  if (thread.slots_used + function->slot_count > max_slots) {
+    open_stream();
+  }
+  uint8_t* out = number.load() != 0 && thread.ring.is_open() ? thread.ring.reserve() : nullptr;
+  if (out == nullptr) {
     return false;
   }
-  uint8_t* out = put_head(thread.buffer.data(), Record::function);
-  out = wire::put_varint(out, function->schema_bytes);
-  copy_bytes(out, reinterpret_cast<const uint8_t*>(steps_of(function) + function->step_count),
-             function->schema_bytes);
-  send(thread, out + function->schema_bytes);
-  thread.sent[slot.load()] = {.stream = thread.stream, .number = thread.functions_sent++};
+  out = wire::put_varint(put_head(out, Record::function), function->schema_bytes);
+  copy_bytes(out, reinterpret_cast<const uint8_t*>(steps_of(function) + function->step_count), function->schema_bytes);
+  thread.ring.commit(out + function->schema_bytes);
+
+  fill_bytes(&thread.slots[thread.slots_used], 0, function->slot_count * sizeof(uint64_t));
+  thread.sent[number.load()] = {thread.stream, thread.functions_sent++, thread.slots_used, 0};
+  thread.slots_used += function->slot_count;
   return true;
 }
 
-/// Returns where the record's own fields go, or null if it cannot be recorded.
-uint8_t* begin_record(Thread& thread, Record kind, const abi::Function* function, abi::Slot& slot) {
-  if (thread.sent[slot.load(std::memory_order_relaxed)].stream != thread.stream &&
-      !send_schema(thread, function, slot)) {
-    return nullptr;
+/// The choice looks random, so that it does not fall in step with the program, and is repeatable.
+bool is_sampled_out(Thread::Sent& sent) {
+  constexpr uint64_t golden = 0x9E37'79B9'7F4A'7C15;
+  const uint64_t mixed = ++sent.calls * golden;
+  return sent.calls > wire::unsampled_calls && ((mixed ^ mixed >> 32U) * golden >> 32U) % session->sampling != 0;
+}
+
+/// Writes one record, whose own fields `put_fields` adds. Returns whether it did.
+template <typename PutFields>
+[[gnu::always_inline]] inline bool record(Record kind, const abi::Function* function, abi::Number& number, uint32_t probe, const void* frame, PutFields put_fields) {
+  if (!can_record()) {
+    return false;
   }
-  uint8_t* out = thread.buffer.data();
+  const Busy busy;
+  Thread* thread = recording_thread();
+  if (thread == nullptr || (thread->sent[number.load(std::memory_order_relaxed)].stream != thread->stream &&
+                            !send_schema(*thread, function, number))) {
+    return false;
+  }
+  Thread::Sent& sent = thread->sent[number.load(std::memory_order_relaxed)];
+  const bool is_left_out = kind == Record::entry && session->sampling > 1 && is_sampled_out(sent);
+  uint8_t* out = is_left_out ? nullptr : thread->ring.reserve();
+  if (out == nullptr) {
+    return false;
+  }
+  const SampleContext context{&thread->slots[sent.first_slot], thread->memory, {function->max_elements, out + max_element_bytes}};
   if (concurrent.load(std::memory_order_relaxed)) {
     out = put_tick(out);
   }
-  return put_head(out, kind, thread.sent[slot.load(std::memory_order_relaxed)].number);
-}
+  out = put_fields(put_head(out, kind, sent.number));
 
-[[gnu::always_inline]] inline void send_sample(Thread& thread, uint8_t* out,
-                                               const abi::Function* function, uint32_t probe,
-                                               const void* frame) {
   const uint32_t* starts = probe_starts(function);
   const std::span steps(steps_of(function) + starts[probe], starts[probe + 1] - starts[probe]);
-  thread.memory.begin(address_of(__builtin_frame_address(0)));
-  const SampleLimits limits{function->max_elements, thread.buffer.data() + max_element_bytes};
-  send(thread, write_sample(steps, frame, thread.memory, out, limits));
+  thread->memory.begin(address_of(__builtin_frame_address(0)));
+  thread->ring.commit(write_sample(steps, frame, out, context));
+  return true;
 }
 
-TACIT_PROBE abi::Call enter(const abi::Function* function, abi::Slot* slot, const void* frame) {
-  if (!can_record()) {
-    return 0;
-  }
-  const Busy busy;
-  Thread* thread = recording_thread();
-  uint8_t* out =
-      thread == nullptr ? nullptr : begin_record(*thread, Record::entry, function, *slot);
-  if (out == nullptr) {
-    return 0;
-  }
-  send_sample(*thread, out, function, abi::entry_probe, frame);
-  return ++local.calls;
+TACIT_PROBE abi::Call enter(const abi::Function* function, abi::Number* number, const void* frame) {
+  // The call is counted while the thread is still busy, so that no signal handler comes between.
+  abi::Call call = 0;
+  record(Record::entry, function, *number, abi::entry_probe, frame, [&](uint8_t* out) {
+    call = ++local.calls;
+    return out;
+  });
+  return call;
 }
 
-TACIT_PROBE void probe(const abi::Function* function, abi::Slot* slot, const abi::Position* frame) {
-  if (!can_record()) {
-    return;
-  }
-  const Busy busy;
-  const auto [call, index, site] = *frame;
-  const Record kind = index == abi::exit_probe     ? Record::exit
-                      : index == abi::thrown_probe ? Record::thrown
-                                                   : Record::inner;
-  Thread* thread = recording_thread();
-  uint8_t* out = thread == nullptr ? nullptr : begin_record(*thread, kind, function, *slot);
-  if (out == nullptr) {
-    return;
-  }
-  out = wire::put_varint(out, local.calls - call);
-  if (kind != Record::thrown) {
-    out = wire::put_varint(out, kind == Record::exit ? site : index);
-  }
-  send_sample(*thread, out, function, index, frame);
+TACIT_PROBE void probe(const abi::Function* function, abi::Number* number, const abi::Position* frame) {
+  const Record kind = frame->probe == abi::exit_probe     ? Record::exit
+                      : frame->probe == abi::thrown_probe ? Record::thrown
+                                                          : Record::inner;
+  record(kind, function, *number, frame->probe, frame, [&](uint8_t* out) {
+    out = wire::put_varint(out, local.calls - frame->call);
+    return kind == Record::thrown ? out : wire::put_varint(out, kind == Record::exit ? frame->site : frame->probe);
+  });
 }
 
 TACIT_PROBE void resume(abi::Call call) {
-  // A signal handler may have jumped out of a probe, which then never cleared the flag.
+  // A signal handler may have jumped out of a probe, which then never cleared the flag. The slots
+  // then hold values that were never sent, so the stream cannot go on.
+  const bool was_interrupted = local.busy;
   const Busy busy;
-  if (Thread* thread = recording_thread()) {
+  if (was_interrupted) {
+    open_stream();
+  }
+  Thread* thread = recording_thread();
+  if (uint8_t* out = thread == nullptr ? nullptr : thread->ring.reserve()) {
     const uintptr_t frame = address_of(__builtin_frame_address(0));
     thread->memory.begin(frame);
     thread->memory.forget_dead_arrays(frame);
-    send(*thread,
-         wire::put_varint(put_head(thread->buffer.data(), Record::resume), local.calls - call));
+    thread->ring.commit(wire::put_varint(put_head(out, Record::resume), local.calls - call));
   }
 }
 

@@ -44,6 +44,7 @@ bool RingWriter::claim(RingOwner owner) {
     ring_ = &ring;
     data_ = session_->data[index].data();
     head_ = 0;
+    next_wake_ = wake_bytes;
     space_ends_ = wire::ring_bytes;
     return true;
   }
@@ -79,11 +80,11 @@ void RingWriter::ring_doorbell() {
   system_call(SYS_futex, &session_->doorbell, long{FUTEX_WAKE}, 1L);
 }
 
-bool RingWriter::wait_for_space(size_t bytes) {
+bool RingWriter::wait_for_space() {
   while (!has_stopped(*session_)) {
     const uint32_t drained = ring_->drained.load();
     space_ends_ = ring_->tail.load() + wire::ring_bytes;
-    if (head_ + bytes <= space_ends_) {
+    if (head_ + wire::max_record_bytes <= space_ends_) {
       return true;
     }
     ring_->writer_waits.store(1);
@@ -93,20 +94,13 @@ bool RingWriter::wait_for_space(size_t bytes) {
   return false;
 }
 
-void RingWriter::write(std::span<const uint8_t> record) {
-  if (head_ + record.size() > space_ends_ && !wait_for_space(record.size())) {
-    return;
+void RingWriter::wrap_and_wake(const uint8_t* end) {
+  if (const uint8_t* limit = data_ + wire::ring_bytes; end > limit) {
+    copy_bytes(data_, limit, static_cast<size_t>(end - limit));
   }
-  const size_t at = head_ % wire::ring_bytes;
-  const size_t before_wrap = std::min(record.size(), wire::ring_bytes - at);
-  copy_bytes(data_ + at, record.data(), before_wrap);
-  copy_bytes(data_, record.data() + before_wrap, record.size() - before_wrap);
-  const bool wake = head_ % wake_bytes + record.size() >= wake_bytes;
-  head_ += record.size();
   ring_->head.store(head_, std::memory_order_release);
-  if (wake) {
-    ring_doorbell();
-  }
+  next_wake_ = head_ - head_ % wake_bytes + wake_bytes;
+  ring_doorbell();
 }
 
 } // namespace tacit::runtime

@@ -20,18 +20,33 @@ public:
   bool open(wire::Session& session, RingOwner owner);
   void close();
   [[nodiscard]] bool is_open() const { return ring_ != nullptr; }
-  /// Waits while the ring is full. The record is dropped only if recording has stopped.
-  void write(std::span<const uint8_t> record);
+  /// Room for one record of any size. Waits while the ring is full, and is null only if recording
+  /// has stopped.
+  uint8_t* reserve() {
+    return head_ + wire::max_record_bytes <= space_ends_ || wait_for_space() ? data_ + head_ % wire::ring_bytes : nullptr;
+  }
+
+  /// Publishes what was written there, up to `end`.
+  void commit(const uint8_t* end) {
+    head_ += static_cast<size_t>(end - data_) - head_ % wire::ring_bytes;
+    if (head_ >= next_wake_) {
+      wrap_and_wake(end);
+    } else {
+      ring_->head.store(head_, std::memory_order_release);
+    }
+  }
 
 private:
   bool claim(RingOwner owner);
-  bool wait_for_space(size_t bytes);
+  bool wait_for_space();
+  void wrap_and_wake(const uint8_t* end);
   void ring_doorbell();
 
   wire::Session* session_;
   wire::Ring* ring_;
   uint8_t* data_;
   uint64_t head_;
+  uint64_t next_wake_;
   uint64_t space_ends_; ///< up to here the ring was free when last looked at
 };
 

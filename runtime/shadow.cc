@@ -9,16 +9,11 @@
 namespace tacit::runtime {
 namespace {
 
-using Entry = std::atomic<uint64_t>;
+using namespace shadow;
 
-constexpr unsigned leaf_bits = 26;
-constexpr uintptr_t leaf_span = uintptr_t{1} << leaf_bits;
 constexpr size_t leaf_bytes = leaf_span / abi::granule * sizeof(Entry);
 constexpr size_t leaf_count = size_t{1} << (wire::address_bits - leaf_bits);
-constexpr unsigned allocation_shift = 32;
-constexpr unsigned region_shift = 48;
 
-std::atomic<Entry*>* leaves = nullptr;
 
 Entry* make_leaf(size_t index) {
   auto* fresh = map_memory<Entry>(leaf_bytes);
@@ -59,21 +54,6 @@ void mark_block(uintptr_t begin, size_t bytes, Region region, uint16_t allocatio
     }
     at = std::max(at, stop);
   }
-}
-
-Block find_block(uintptr_t address) {
-  if (address > wire::address_mask) {
-    return {};
-  }
-  const Entry* leaf = leaves[address >> leaf_bits].load(std::memory_order_acquire);
-  if (leaf == nullptr) {
-    return {};
-  }
-  const uint64_t entry = leaf[address % leaf_span / abi::granule].load(std::memory_order_relaxed);
-  return {.region = static_cast<Region>(entry >> region_shift),
-          .allocation = static_cast<uint16_t>(entry >> allocation_shift),
-          .remaining =
-              int64_t{static_cast<uint32_t>(entry)} - static_cast<int64_t>(address % abi::granule)};
 }
 
 } // namespace tacit::runtime

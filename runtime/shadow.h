@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/abi.h"
+#include "trace/wire.h"
 
 #include <cstddef>
 #include <cstdint>
@@ -24,6 +25,31 @@ inline constexpr size_t max_block_bytes = size_t{64} << 20U;
 bool start_shadow();
 /// `begin` is a multiple of the granule. `Region::unknown` forgets the range.
 void mark_block(uintptr_t begin, size_t bytes, Region region, uint16_t allocation);
-Block find_block(uintptr_t address);
+namespace shadow {
+
+using Entry = std::atomic<uint64_t>;
+
+inline constexpr unsigned leaf_bits = 26;
+inline constexpr uintptr_t leaf_span = uintptr_t{1} << leaf_bits;
+inline constexpr unsigned allocation_shift = 32;
+inline constexpr unsigned region_shift = 48;
+
+inline constinit std::atomic<Entry*>* leaves = nullptr;
+
+} // namespace shadow
+
+inline Block find_block(uintptr_t address) {
+  if (address > wire::address_mask) {
+    return {};
+  }
+  const shadow::Entry* leaf = shadow::leaves[address >> shadow::leaf_bits].load(std::memory_order_acquire);
+  if (leaf == nullptr) {
+    return {};
+  }
+  const uint64_t entry = leaf[address % shadow::leaf_span / abi::granule].load(std::memory_order_relaxed);
+  return {.region = static_cast<Region>(entry >> shadow::region_shift),
+          .allocation = static_cast<uint16_t>(entry >> shadow::allocation_shift),
+          .remaining = int64_t{static_cast<uint32_t>(entry)} - static_cast<int64_t>(address % abi::granule)};
+}
 
 } // namespace tacit::runtime

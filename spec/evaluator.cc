@@ -595,6 +595,22 @@ std::vector<Truth> evaluate_condition(const Expr& condition, const Block& block)
   });
 }
 
+TruthCounts count_truths(std::span<const Truth> truths) {
+  // Short pieces are counted in bytes, many to a vector register.
+  constexpr size_t piece = 240;
+  TruthCounts counts;
+  for (size_t at = 0; at < truths.size(); at += piece) {
+    uint8_t violated = 0;
+    uint8_t held = 0;
+    for (const Truth truth : truths.subspan(at, std::min(piece, truths.size() - at))) {
+      violated += truth == Truth::violated ? 1 : 0;
+      held += truth == Truth::held ? 1 : 0;
+    }
+    counts = {counts.violated + violated, counts.held + held};
+  }
+  return counts;
+}
+
 Values evaluate(const Expr& scalar, const Block& block) {
   return evaluate_exactly(*scalar, block, [](auto& result) {
     Values values{.present = std::move(result.present)};

@@ -18,6 +18,12 @@ enum class Truth : uint8_t {
 /// An implication whose premise is false is unknown too: that row does not test it.
 std::vector<Truth> evaluate_condition(const Expr& condition, const Block& block);
 
+struct TruthCounts {
+  uint64_t violated = 0;
+  uint64_t held = 0;
+};
+TruthCounts count_truths(std::span<const Truth> truths);
+
 struct Values {
   std::vector<uint8_t> present; ///< 1 or 0
   std::vector<int64_t> values;  ///< 0 where missing; a real's bits; the low bits if they are wide

@@ -6,18 +6,14 @@
 
 namespace tacit {
 
-void RunDigest::add(const PointPtr& point, const Block& block) {
-  Entry& entry = points[point->identity];
-  entry.point = point;
-  entry.samples += block.rows();
-  entry.hashes.resize(block.columns.size());
-  std::vector<uint64_t> hashes;
+void RunDigest::Entry::add(const PointPtr& from, const Block& block) {
+  point = from;
+  samples += block.rows();
+  hashes.resize(block.columns.size());
   for (size_t i = 0; i < block.columns.size(); ++i) {
     const Variable& variable = point->variables[i];
     if (variable.kind != Kind::pointer && !variable.hidden && !variable.original) {
-      hashes.assign(block.rows(), 0);
-      hash_column(block.columns[i], hashes);
-      entry.hashes[i] = std::accumulate(hashes.begin(), hashes.end(), entry.hashes[i]);
+      hashes[i] += sum_of_hashes(block.columns[i]);
     }
   }
 }

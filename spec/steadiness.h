@@ -15,11 +15,11 @@ struct RunDigest {
     PointPtr point;
     uint64_t samples = 0;
     std::vector<uint64_t> hashes;
-  };
+
+ void add(const PointPtr& from, const Block& block); };
   std::map<uint64_t, Entry> points; ///< by identity
 
-  void add(const PointPtr& point, const Block& block);
-};
+  };
 
 class Steadiness {
 public:

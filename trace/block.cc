@@ -2,6 +2,8 @@
 
 #include "trace/text.h"
 
+#include <numeric>
+
 namespace tacit {
 
 void Column::add_row(const Column& from, size_t row) {
@@ -15,8 +17,6 @@ void Column::add_row(const Column& from, size_t row) {
 }
 
 bool Block::is_full() const {
-  constexpr size_t max_rows = 2048;
-  constexpr size_t max_cells = size_t{1} << 16U;
   constexpr size_t rows_between_looks = 16;
   if (rows() % rows_between_looks != 0) {
     return false;
@@ -25,7 +25,7 @@ bool Block::is_full() const {
   for (const Column& column : columns) {
     cells += column.values.size() + column.elements.size();
   }
-  return rows() >= max_rows || cells >= max_cells;
+  return rows() >= max_block_rows || cells >= max_block_cells;
 }
 
 void Block::clear() {
@@ -49,6 +49,12 @@ void hash_column(const Column& column, std::span<uint64_t> hashes) {
         hash_text({reinterpret_cast<const char*>(elements.data()), elements.size_bytes()}) +
         3 * hashes[row];
   }
+}
+
+uint64_t sum_of_hashes(const Column& column) {
+  std::vector<uint64_t> hashes(column.values.size());
+  hash_column(column, hashes);
+  return std::reduce(hashes.begin(), hashes.end());
 }
 
 Block select_rows(const Block& block, std::span<const uint32_t> rows) {

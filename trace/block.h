@@ -54,12 +54,19 @@ struct Event {
   uint64_t call = 0;  ///< the call's number in its thread, or a table's line
   const Frame* frame = nullptr;
   uint32_t thread = 0;
-  uint32_t objects = 0; ///< see Point::objects
+  uint16_t objects = 0; ///< see Point::objects
+  uint16_t site = 0; ///< of an exit
 };
+
+/// A block is handed on when it has this many rows or values, which fit a core's cache.
+inline constexpr size_t max_block_rows = 2048;
+inline constexpr size_t max_block_cells = size_t{1} << 16U;
 
 struct Block {
   std::vector<Column> columns;
   std::vector<Event> events;
+  /// For samples of a type or of the program: the function's point that they were taken at.
+  const Point* source = nullptr;
 
   [[nodiscard]] size_t rows() const { return events.size(); }
   /// Whether it is time to hand the block on.
@@ -69,6 +76,9 @@ struct Block {
 
 /// Mixes one column into the hash of each row.
 void hash_column(const Column& column, std::span<uint64_t> hashes);
+
+/// The same in whatever order the rows are.
+uint64_t sum_of_hashes(const Column& column);
 
 Block select_rows(const Block& block, std::span<const uint32_t> rows);
 

@@ -17,7 +17,7 @@ public:
 
   std::string_view bytes(uint64_t count) {
     if (count > rest_.size()) {
-      throw Error("a record ends early");
+      ends_early();
     }
     const std::string_view result(rest_.data(), count);
     rest_.remove_prefix(count);
@@ -31,9 +31,33 @@ public:
     return value;
   }
 
-  uint64_t varint() {
+  /// Of one to eight bytes.
+  uint64_t little_endian(size_t count) {
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
+    if (rest_.size() >= sizeof value) {
+      std::memcpy(&value, rest_.data(), sizeof value);
+      rest_.remove_prefix(count);
+      return value & UINT64_MAX >> (64 - 8 * count);
+    }
+    for (size_t i = 0; i < count; ++i) {
+      value |= uint64_t{fixed<uint8_t>()} << (8 * i);
+    }
+    return value;
+  }
+
+  uint64_t varint() {
+    const auto first = fixed<uint8_t>();
+    return first < 0x80 ? first : long_varint(first);
+  }
+
+  std::string_view sized() { return bytes(varint()); }
+
+private:
+  [[noreturn, gnu::noinline]] static void ends_early() { throw Error("a record ends early"); }
+
+  uint64_t long_varint(uint8_t first) {
+    uint64_t value = first & 0x7FU;
+    for (unsigned shift = 7; shift < 64; shift += 7) {
       const auto byte = fixed<uint8_t>();
       value |= uint64_t{byte & 0x7FU} << shift;
       if (byte < 0x80) {
@@ -43,9 +67,6 @@ public:
     throw Error("a number is too long");
   }
 
-  std::string_view sized() { return bytes(varint()); }
-
-private:
   std::string_view rest_;
 };
 

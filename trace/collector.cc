@@ -293,7 +293,10 @@ public:
   explicit DecodingSink(std::unique_ptr<RunConsumer> consumer)
       : consumer_(std::move(consumer)), decoder_(*consumer_) {}
 
-  void add(uint32_t thread, std::string_view records) override { decoder_.add(thread, records); }
+  void add(uint32_t thread, std::string_view records) override {
+    std::optional<Decoder::Records> once({thread, records});
+    decoder_.decode([&] { return std::exchange(once, std::nullopt); });
+  }
   void finish(const Run& run) override { decoder_.finish(run); }
 
 private:

@@ -292,6 +292,7 @@ private:
                   : is_in_function(kind)   ? leave(stream, nonce)
                                            : Event{};
     event.order = order_++;
+    event.site = static_cast<uint16_t>(stream.declared->site);
     stream.block.events.push_back(event);
     if (stream.block.is_full()) {
       deliver(stream.declared->point, stream.block, consumer_);

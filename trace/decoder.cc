@@ -1,9 +1,11 @@
-// Each thread has a stack of the calls that have not returned, with the bytes of their entry
-// records. An exit decodes those bytes again, which gives its sample the values on entry.
+// Each thread has a stack of the calls that have not returned, with their values on entry, which an
+// exit copies into its own sample.
 #include "trace/decoder.h"
 
 #include "trace/byte_reader.h"
 #include "trace/call_tree.h"
+#include "trace/parallel.h"
+#include "trace/raw_rows.h"
 #include "trace/text.h"
 
 #include <algorithm>
@@ -17,11 +19,17 @@ using wire::Record;
 
 /// Deeper calls are more likely to have been left by a longjmp that was not seen.
 constexpr size_t max_depth = size_t{1} << 20U;
-/// How far up the stack to look for a call that is already working on an object.
-constexpr size_t nesting_horizon = 16;
-constexpr size_t max_objects = 4;
 /// The clock orders threads; the bits below it order one thread's records.
 constexpr unsigned clock_shift = 24;
+/// When all points together hold this much, even rows that do not fill a block are handed on.
+constexpr size_t max_waiting_bytes = size_t{32} << 20U;
+constexpr size_t max_batch_bytes = size_t{6} << 20U;
+
+struct Field {
+  uint16_t slot;
+  uint8_t width;
+  bool is_sequence;
+};
 
 struct Function {
   struct Object {
@@ -29,73 +37,84 @@ struct Function {
     std::optional<size_t> address; ///< its column on entry; a returned object has none
   };
   std::vector<PointPtr> points;
-  std::vector<size_t> own_variables; ///< for each point
+  std::vector<std::vector<Field>> fields; ///< of each probe
+  size_t slot_count = 0;
   std::vector<Object> objects;
 };
 
+Function describe(FunctionSchema schema) {
+  const Slots slots = slots_of(schema);
+  Function function{.points = make_points(schema), .slot_count = slots.count};
+  for (size_t probe = 0; probe < schema.probes.size(); ++probe) {
+    std::vector<Field>& fields = function.fields.emplace_back();
+    for (const Variable& variable : schema.probes[probe].variables) {
+      fields.push_back({slots.of_variables[probe][fields.size()], variable.width, variable.is_sequence()});
+    }
+  }
+  for (const ObjectUse& use : objects_of(schema)) {
+    function.objects.push_back({encapsulation_of(schema, use), function.points[0]->find(use.address)});
+  }
+  return function;
+}
+
 // Most runs of a program share their schemas, and parsing one costs more than a short run.
-std::shared_ptr<const Function> function_of(std::string_view text) {
+const Function& function_of(std::string_view text) {
   static std::mutex mutex;
-  static std::map<std::string, std::shared_ptr<const Function>, std::less<>> known;
-  const std::scoped_lock lock(mutex);
+  static std::map<std::string, Function, std::less<>> known;
+  std::unique_lock lock(mutex);
   if (const auto found = known.find(text); found != known.end()) {
     return found->second;
   }
-  FunctionSchema schema = decode_schema(text);
-  schema.objects.resize(std::min(schema.objects.size(), max_objects));
-  Function function{.points = make_points(schema)};
-  for (const Probe& probe : schema.probes) {
-    function.own_variables.push_back(probe.variables.size());
-  }
-  for (const ObjectUse& use : schema.objects) {
-    // A C struct is encapsulated by a file, and a C++ object by its class.
-    const uint64_t scope = use.origin == Origin::member ? 0 : hash_text(schema.file);
-    function.objects.push_back({hash_text(use.type, scope), function.points[0]->find(use.address)});
-  }
-  return known[std::string(text)] = std::make_shared<const Function>(std::move(function));
+  lock.unlock();
+  Function function = describe(decode_schema(text));
+  lock.lock();
+  return known.try_emplace(std::string(text), std::move(function)).first->second;
 }
 
-int64_t read_value(ByteReader& in, const Variable& variable) {
-  const bool is_signed = variable.is_signed && variable.shape != Shape::text;
-  switch (variable.width) {
-  case 1:
-    return is_signed ? int64_t{in.fixed<int8_t>()} : int64_t{in.fixed<uint8_t>()};
-  case 2:
-    return is_signed ? int64_t{in.fixed<int16_t>()} : int64_t{in.fixed<uint16_t>()};
-  case 4:
-    if (variable.kind == Kind::real) {
-      return real_bits(in.fixed<float>());
-    }
-    return is_signed ? int64_t{in.fixed<int32_t>()} : int64_t{in.fixed<uint32_t>()};
-  default:
-    return in.fixed<int64_t>() &
-           (variable.kind == Kind::pointer ? static_cast<int64_t>(wire::address_mask) : -1);
-  }
-}
-
-void read_variable(ByteReader& in, const Variable& variable, Column& column) {
+[[gnu::noinline]] Presence read_sequence(ByteReader& in, Field field, int64_t& size, Buffer<char>& elements) {
   const auto presence = in.fixed<Presence>();
-  if (presence > (variable.is_sequence() ? Presence::too_long : Presence::present)) {
-    throw Error("the value of {} is not valid", variable.name);
+  const uint64_t count = presence == Presence::missing ? 0 : in.varint();
+  if (presence > Presence::too_long || count > wire::address_mask || (presence == Presence::present && field.width == 0)) {
+    throw Error("a sequence is not valid");
   }
-  if (!variable.is_sequence()) {
-    column.presence.push_back(presence);
-    column.values.push_back(presence == Presence::present ? read_value(in, variable) : 0);
-    return;
+  if (presence == Presence::present) {
+    const std::string_view bytes = in.bytes(count * field.width);
+    std::ranges::copy(bytes, elements.extend(bytes.size()));
   }
-  const uint64_t size = presence == Presence::missing ? 0 : in.varint();
-  if (size > wire::address_mask || (presence == Presence::present && variable.width == 0)) {
-    throw Error("the value of {} is not valid", variable.name);
-  }
-  column.begin_sequence(presence, static_cast<int64_t>(size));
-  for (uint64_t i = 0; presence == Presence::present && i < size; ++i) {
-    column.elements.push_back(read_value(in, variable));
-  }
+  size = static_cast<int64_t>(count);
+  return presence;
 }
 
-void read_variables(ByteReader& in, const Point& point, Block& block, size_t begin, size_t end) {
-  for (size_t i = begin; i < end; ++i) {
-    read_variable(in, point.variables[i], block.columns[i]);
+/// Fills one part of a row.
+[[gnu::always_inline]] inline void read_values(ByteReader& source, std::span<const Field> fields, uint64_t* slots, int64_t* part, Buffer<char>& elements) {
+  ByteReader in = source; // a copy, which can stay in registers
+  auto* presence = reinterpret_cast<Presence*>(part + fields.size());
+  for (const Field field : fields) {
+    if (field.is_sequence) {
+      source = in;
+      *presence++ = read_sequence(source, field, *part++, elements);
+      in = source;
+      continue;
+    }
+    uint64_t folded = in.fixed<uint8_t>();
+    if (folded == wire::missing_scalar) {
+      *part++ = 0;
+      *presence++ = Presence::missing;
+      continue;
+    }
+    if (folded > wire::greatest_small_step) {
+      folded = in.little_endian(folded - wire::greatest_small_step);
+    }
+    *part++ = static_cast<int64_t>(slots[field.slot] += folded >> 1U ^ -(folded & 1U));
+    *presence++ = Presence::present;
+  }
+  source = in;
+}
+
+template <typename T>
+void append(Buffer<T>& to, const T* from, size_t count) {
+  if (count > 0) {
+    std::copy_n(from, count, to.extend(count));
   }
 }
 
@@ -115,53 +134,73 @@ Run read_description(ByteReader& in) {
 }
 
 struct Samples {
-  std::shared_ptr<const Function> function;
-  std::vector<Block> blocks; ///< for each point
+  const Function* function;
+  std::vector<RawRows> rows;         ///< for each point
+  const Frame* last_frame = nullptr; ///< most calls come from where the last one did
+};
+
+/// How much a thread's stacks hold.
+struct Depth {
+  size_t words = 0;
+  size_t elements = 0;
+  size_t objects = 0;
 };
 
 struct Call {
   const Samples* samples;
-  size_t entry_begins; ///< in the thread's `entries`
-  size_t entry_size;
+  Depth below;
   Event event;
-  std::array<int64_t, max_objects> addresses;
 };
 
 struct Thread {
+  struct Known {
+    Samples* samples;
+    std::vector<uint64_t> slots;
+  };
+  struct Object {
+    uint64_t type;
+    int64_t address;
+    bool operator==(const Object&) const = default;
+  };
+
   uint32_t number = 0;
-  std::vector<Samples*> functions;
+  std::vector<Known> functions;
   std::vector<Call> stack;
-  std::string entries;
+  Buffer<int64_t> entry_words;
+  Buffer<char> entry_elements;
+  Buffer<Object> objects; ///< that the calls are working on
   uint64_t calls = 0;
   uint64_t order = 0;
+
+  void pop() {
+    const Depth& depth = stack.back().below;
+    entry_words.truncate(depth.words);
+    entry_elements.truncate(depth.elements);
+    objects.truncate(depth.objects);
+    stack.pop_back();
+  }
 
   /// Drops the calls above the one that is meant, which longjmp or an exception has left.
   /// Null for a call that began before this stream did.
   const Call* return_to(uint64_t distance) {
     const uint64_t call = calls - distance;
-    auto found = stack.end();
-    while (found != stack.begin() && (found - 1)->event.call >= call) {
-      --found;
+    size_t depth = stack.size();
+    while (depth > 0 && stack[depth - 1].event.call > call) {
+      --depth;
     }
-    if (found == stack.end() || found->event.call != call) {
+    if (depth == 0 || stack[depth - 1].event.call != call) {
       return nullptr;
     }
-    stack.erase(found + 1, stack.end());
+    while (stack.size() > depth) {
+      pop();
+    }
     return &stack.back();
   }
 
-  /// An object's invariants may be broken while another call is at work on it.
-  [[nodiscard]] bool is_in_use(uint64_t type, int64_t address) const {
-    for (size_t up = 0; up < std::min(stack.size(), nesting_horizon); ++up) {
-      const Call& call = stack[stack.size() - 1 - up];
-      const std::vector<Function::Object>& objects = call.samples->function->objects;
-      for (size_t i = 0; i < objects.size(); ++i) {
-        if (objects[i].type == type && call.addresses[i] == address) {
-          return true;
-        }
-      }
-    }
-    return false;
+  /// An object's invariants may be broken while another call, below `depth`, is at work on it.
+  [[nodiscard]] bool is_in_use(Object object, size_t depth) const {
+    const Object* end = objects.data() + depth;
+    return std::find(end - std::min(depth, wire::nesting_horizon), end, object) != end;
   }
 };
 
@@ -171,21 +210,42 @@ class Decoder::State {
 public:
   explicit State(RunConsumer& consumer) : consumer_(consumer) {}
 
-  void add(uint32_t number, std::string_view records) {
+  /// Takes records off the front until a batch is ready.
+  void add(uint32_t number, std::string_view& records) {
     Thread& thread = threads_[number];
     thread.number = number;
     ByteReader in(records);
-    while (!in.rest().empty()) {
+    while (!in.rest().empty() && ready_bytes_ < max_batch_bytes) {
       read_record(thread, in);
+    }
+    records = in.rest();
+  }
+
+  void decode(const NextRecords& next) {
+    std::optional<Records> records = Records{};
+    while (records) {
+      const std::vector<RawRows> batch = std::exchange(ready_, {});
+      ready_bytes_ = 0;
+      // The consumer works on one batch while the next is decoded.
+      parallel_for(batch.empty() ? 1 : 2, [&](size_t job) {
+        if (job == 1) {
+          deliver(batch, consumer_);
+          return;
+        }
+        while (records && ready_bytes_ < max_batch_bytes) {
+          if (records->bytes.empty()) {
+            records = next();
+          } else {
+            add(records->thread, records->bytes);
+          }
+        }
+      });
     }
   }
 
   void finish(const Run& run) {
-    for (Samples& samples : samples_) {
-      for (size_t i = 0; i < samples.blocks.size(); ++i) {
-        deliver(samples.function->points[i], samples.blocks[i], consumer_);
-      }
-    }
+    hand_on_all();
+    deliver(std::exchange(ready_, {}), consumer_);
     consumer_.finish(run);
   }
 
@@ -194,102 +254,127 @@ private:
     const uint64_t head = in.varint();
     const auto kind = static_cast<Record>(head & ((1U << wire::record_bits) - 1));
     const uint64_t number = head >> wire::record_bits;
-    if (kind == Record::function) {
-      thread.functions.push_back(&samples_of(function_of(in.sized())));
-    } else if (kind == Record::begin) {
-      thread.calls = in.varint();
-      read_description(in);
-    } else if (kind == Record::tick) {
-      thread.order = in.varint() << clock_shift;
-    } else if (kind == Record::resume) {
-      thread.return_to(in.varint());
+    if (kind == Record::function || kind > Record::inner) {
+      read_other(thread, kind, in);
     } else if (number >= thread.functions.size()) {
       throw Error("a record names function {}, which is not described", number);
     } else if (kind == Record::entry) {
-      read_entry(thread, *thread.functions[number], in);
+      read_entry(thread, thread.functions[number], in);
     } else {
-      read_later(thread, *thread.functions[number], kind, in);
+      read_later(thread, thread.functions[number], kind, in);
     }
   }
 
-  Samples& samples_of(const std::shared_ptr<const Function>& function) {
-    Samples*& samples = by_function_[function.get()];
+  [[gnu::noinline]] void read_other(Thread& thread, Record kind, ByteReader& in) {
+    if (kind == Record::tick) {
+      thread.order = in.varint() << clock_shift;
+    } else if (kind == Record::resume) {
+      thread.return_to(in.varint());
+    } else if (kind == Record::begin) {
+      thread.calls = in.varint();
+      read_description(in);
+    } else {
+      const Function& function = function_of(in.sized());
+      thread.functions.push_back({&samples_of(function), std::vector<uint64_t>(function.slot_count)});
+    }
+  }
+
+  Samples& samples_of(const Function& function) {
+    Samples*& samples = by_function_[&function];
     if (samples == nullptr) {
-      samples = &samples_.emplace_back(Samples{function, {}});
-      for (const PointPtr& point : function->points) {
-        samples->blocks.push_back({.columns = std::vector<Column>(point->variables.size())});
+      samples = &samples_.emplace_back(Samples{&function});
+      for (size_t i = 0; i < function.points.size(); ++i) {
+        samples->rows.push_back({function.points[i], function.fields[i].size(), i == 0 ? 0 : function.fields[0].size()});
       }
     }
     return *samples;
   }
 
-  void read_entry(Thread& thread, Samples& samples, ByteReader& in) {
+  void read_entry(Thread& thread, Thread::Known& known, ByteReader& in) {
+    Samples& samples = *known.samples;
     const Function& function = *samples.function;
-    const Point& point = *function.points[0];
-    Block& block = samples.blocks[0];
-    const std::string_view before = in.rest();
-    read_variables(in, point, block, 0, point.variables.size());
-    if (thread.stack.size() >= max_depth) {
-      thread.stack.clear();
+    RawRows& rows = samples.rows[0];
+    const size_t words = words_for(rows.own);
+    const size_t first_element = rows.elements.size();
+    int64_t* row = rows.words.extend(words);
+    read_values(in, function.fields[0], known.slots.data(), row, rows.elements);
+
+    if (thread.stack.size() == max_depth) {
+      thread.return_to(thread.calls - thread.stack[0].event.call);
     }
-    const Call* caller = thread.stack.empty() ? nullptr : &thread.stack.back();
-    Call call{
-        .samples = &samples,
-        .entry_begins = caller == nullptr ? 0 : caller->entry_begins + caller->entry_size,
-        .entry_size = before.size() - in.rest().size(),
-        .event = {.order = thread.order++,
-                  .call = ++thread.calls,
-                  .frame = calls_.enter(&point, caller == nullptr ? nullptr : caller->event.frame),
-                  .thread = thread.number},
-        .addresses = {}};
+    const Frame* caller = thread.stack.empty() ? nullptr : thread.stack.back().event.frame;
+    if (samples.last_frame == nullptr || samples.last_frame->caller != caller) {
+      samples.last_frame = calls_.enter(rows.point.get(), caller);
+    }
+    const Depth below{thread.entry_words.size(), thread.entry_elements.size(), thread.objects.size()};
+    Event event{.order = thread.order++, .call = ++thread.calls, .frame = samples.last_frame, .thread = thread.number};
     for (size_t i = 0; i < function.objects.size(); ++i) {
-      const Function::Object& object = function.objects[i];
-      call.addresses[i] = object.address ? block.columns[*object.address].values.back() : -1;
-      if (!object.address || !thread.is_in_use(object.type, call.addresses[i])) {
-        call.event.objects |= 1U << i;
-      }
+      const auto& [type, address] = function.objects[i];
+      const Thread::Object object{type, address ? row[*address] : -1};
+      event.objects |= !address || !thread.is_in_use(object, below.objects) ? 1U << i : 0U;
+      *thread.objects.extend(1) = object;
     }
-    thread.entries.resize(call.entry_begins);
-    thread.entries.append(before.data(), call.entry_size);
-    thread.stack.push_back(call);
-    add_event(samples, 0, call.event);
+    append(thread.entry_words, row, words);
+    append(thread.entry_elements, rows.elements.data() + first_element, rows.elements.size() - first_element);
+    thread.stack.push_back({&samples, below, event});
+    end_row(rows, event, words, rows.elements.size() - first_element);
   }
 
-  void read_later(Thread& thread, Samples& samples, Record kind, ByteReader& in) {
-    const Function& function = *samples.function;
+  void read_later(Thread& thread, Thread::Known& known, Record kind, ByteReader& in) {
+    Samples& samples = *known.samples;
     const Call* call = thread.return_to(in.varint());
     const uint64_t site = kind == Record::exit ? in.varint() : 0;
     const uint64_t index = kind == Record::inner ? in.varint() : kind == Record::exit ? 1 : 2;
-    if (index == 0 || index >= function.points.size() || (kind == Record::inner && index <= 2)) {
+    if (index >= samples.rows.size() || (kind == Record::inner && index <= 2)) {
       throw Error("a record names probe {}, which is not described", index);
     }
-    const Point& point = *function.points[index];
-    const size_t own = function.own_variables[index];
+    RawRows& rows = samples.rows[index];
+    const size_t first_word = rows.words.size();
+    const size_t first_element = rows.elements.size();
+    read_values(in, samples.function->fields[index], known.slots.data(), rows.words.extend(words_for(rows.own)), rows.elements);
     if (call == nullptr || call->samples != &samples) {
-      Block discarded{.columns = std::vector<Column>(own)};
-      read_variables(in, point, discarded, 0, own);
+      rows.words.truncate(first_word);
+      rows.elements.truncate(first_element);
       return;
     }
-    Block& block = samples.blocks[index];
-    read_variables(in, point, block, 0, own);
-    ByteReader entry(std::string_view(thread.entries).substr(call->entry_begins, call->entry_size));
-    read_variables(entry, point, block, own, own + function.own_variables[0]);
-    if (kind == Record::exit) {
-      block.columns.back().add_scalar(static_cast<int64_t>(site));
-    }
+    append(rows.words, thread.entry_words.data() + call->below.words, thread.entry_words.size() - call->below.words);
+    append(rows.elements, thread.entry_elements.data() + call->below.elements, thread.entry_elements.size() - call->below.elements);
     Event event = call->event;
     event.order = thread.order++;
+    event.site = static_cast<uint16_t>(site);
     if (kind != Record::inner) {
-      thread.stack.pop_back();
+      thread.pop();
     }
-    add_event(samples, index, event);
+    end_row(rows, event, rows.words.size() - first_word, rows.elements.size() - first_element);
   }
 
-  void add_event(Samples& samples, size_t index, const Event& event) {
-    Block& block = samples.blocks[index];
-    block.events.push_back(event);
-    if (block.is_full()) {
-      deliver(samples.function->points[index], block, consumer_);
+  void end_row(RawRows& rows, const Event& event, size_t words, size_t element_bytes) {
+    rows.events.push_back(event);
+    waiting_bytes_ += sizeof event + words * sizeof(int64_t) + element_bytes;
+    if (rows.events.size() == max_block_rows || rows.words.size() + rows.elements.size() / 2 >= max_block_cells) {
+      hand_on(rows);
+      // A point that has filled one block will fill the next.
+      rows.words.reserve(ready_.back().words.size());
+      rows.events.reserve(ready_.back().events.size());
+    } else if (waiting_bytes_ > max_waiting_bytes) {
+      hand_on_all();
+    }
+  }
+
+  [[gnu::noinline]] void hand_on(RawRows& rows) {
+    const size_t bytes = rows.events.size() * sizeof(Event) + rows.words.size() * sizeof(int64_t) + rows.elements.size();
+    waiting_bytes_ -= bytes;
+    ready_bytes_ += bytes;
+    ready_.push_back(std::exchange(rows, {rows.point, rows.own, rows.from_entry}));
+  }
+
+  [[gnu::noinline]] void hand_on_all() {
+    for (Samples& samples : samples_) {
+      for (RawRows& rows : samples.rows) {
+        if (!rows.events.empty()) {
+          hand_on(rows);
+        }
+      }
     }
   }
 
@@ -298,14 +383,17 @@ private:
   std::deque<Samples> samples_;
   boost::unordered_flat_map<const Function*, Samples*> by_function_;
   CallTree calls_;
+  size_t waiting_bytes_ = 0;
+  std::vector<RawRows> ready_;
+  size_t ready_bytes_ = 0;
 };
 
 Decoder::Decoder(RunConsumer& consumer) : state_(std::make_unique<State>(consumer)) {}
 
 Decoder::~Decoder() = default;
 
-void Decoder::add(uint32_t thread, std::string_view records) {
-  state_->add(thread, records);
+void Decoder::decode(const NextRecords& next) {
+  state_->decode(next);
 }
 
 void Decoder::finish(const Run& run) {

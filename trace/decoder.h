@@ -10,9 +10,17 @@ public:
   explicit Decoder(RunConsumer& consumer);
   ~Decoder();
 
-  /// `records` are whole, and follow those last given for that thread.
-  /// Throws an Error that says what is wrong, but not where.
-  void add(uint32_t thread, std::string_view records);
+  /// Whole records, which follow those last given for that thread.
+  struct Records {
+    uint32_t thread = 0;
+    std::string_view bytes;
+  };
+  using NextRecords = std::function<std::optional<Records>()>;
+
+  /// Asks for records until there are none for now. Throws an Error that says what is wrong, but
+  /// not where.
+  void decode(const NextRecords& next);
+
   void finish(const Run& run);
 
 private:

@@ -1,6 +1,7 @@
 #include "trace/event_log.h"
 
 #include <algorithm>
+#include <mutex>
 
 namespace tacit {
 namespace {
@@ -8,11 +9,14 @@ namespace {
 class Logger : public RunConsumer {
 public:
   explicit Logger(std::function<void(const Run&, EventLog)> finish) : finish_(std::move(finish)) {}
-  void add(const PointPtr& point, const Block& block) override { log_.add(point, block); }
+  void add(const PointPtr& point, const Block& block) override {
+ const std::scoped_lock lock(mutex_);
+ log_.add(point, block); }
   void finish(const Run& run) override { finish_(run, std::move(log_)); }
 
 private:
   std::function<void(const Run&, EventLog)> finish_;
+  std::mutex mutex_;
   EventLog log_;
 };
 

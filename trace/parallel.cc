@@ -1,9 +1,12 @@
 #include "trace/parallel.h"
 
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include <atomic>
 #include <mutex>
+#include <optional>
 
 namespace tacit {
 
@@ -24,10 +27,20 @@ void parallel_for(size_t count, const std::function<void(size_t)>& work) {
       }
     }
   };
-  tbb::parallel_for(size_t{0}, count, attempt, tbb::simple_partitioner());
+  if (count == 1) {
+    work(0);
+    return;
+  }
+  // A thread that waits here helps only with this loop, and does not begin an outer one's next job.
+  tbb::this_task_arena::isolate([&] { tbb::parallel_for(size_t{0}, count, attempt, tbb::simple_partitioner()); });
   if (failure) {
     std::rethrow_exception(failure);
   }
+}
+
+void limit_threads(size_t count) {
+  static std::optional<tbb::global_control> limit;
+  limit.emplace(tbb::global_control::max_allowed_parallelism, count);
 }
 
 } // namespace tacit

@@ -9,4 +9,7 @@ namespace tacit {
 /// on.
 void parallel_for(size_t count, const std::function<void(size_t)>& work);
 
+/// Uses at most this many threads from now on.
+void limit_threads(size_t count);
+
 } // namespace tacit

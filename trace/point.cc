@@ -116,6 +116,15 @@ void add_view_of_globals(Point& point) {
   }
 }
 
+std::span<const ObjectUse> objects_of(const FunctionSchema& schema) {
+  constexpr size_t max_objects = 4;
+  return std::span(schema.objects).first(std::min(schema.objects.size(), max_objects));
+}
+
+uint64_t encapsulation_of(const FunctionSchema& schema, const ObjectUse& use) {
+  return hash_text(use.type, use.origin == Origin::member ? 0 : hash_text(schema.file));
+}
+
 std::vector<PointPtr> make_points(const FunctionSchema& schema) {
   std::vector<PointPtr> points;
   for (const Probe& probe : schema.probes) {
@@ -137,7 +146,7 @@ std::vector<PointPtr> make_points(const FunctionSchema& schema) {
       point.variables.push_back({.name = std::string(site_variable), .hidden = true});
     }
     merge_lengths(point);
-    for (const ObjectUse& use : schema.objects) {
+    for (const ObjectUse& use : objects_of(schema)) {
       const bool due = (probe.kind == PointKind::entry && use.on_entry) ||
                        (probe.kind == PointKind::exit && use.on_exit);
       // Views keep the positions of their uses, so that both share one bit mask.

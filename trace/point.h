@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 
 namespace tacit {
 
@@ -61,6 +62,13 @@ void add_entry_variables(Point& point, const std::vector<Variable>& entry);
 std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use);
 /// An entry's or an exit's globals are also a sample of the whole program.
 void add_view_of_globals(Point& point);
+/// The objects whose types get samples from this function.
+std::span<const ObjectUse> objects_of(const FunctionSchema& schema);
+
+/// Equal for the functions that may break an object's invariants for one another: those of a C++
+/// class, or those of one file that take a C struct.
+uint64_t encapsulation_of(const FunctionSchema& schema, const ObjectUse& use);
+
 /// One point for each probe. A later point's own variables come first, then the entry's.
 std::vector<PointPtr> make_points(const FunctionSchema& schema);
 

@@ -23,7 +23,7 @@ void deliver(const PointPtr& point, Block& block, RunConsumer& consumer) {
   consumer.add(point, block);
   for (size_t index = 0; index < point->objects.size(); ++index) {
     const ObjectView& view = point->objects[index];
-    Block fields{.columns = std::vector<Column>(view.columns.size())};
+    Block fields{.columns = std::vector<Column>(view.columns.size()), .source = point.get()};
     for (size_t row = 0; view.type != nullptr && row < block.rows(); ++row) {
       if (!view.always_due && (block.events[row].objects >> index & 1U) == 0) {
         continue;

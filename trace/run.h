@@ -18,6 +18,7 @@ struct Run {
   bool command_succeeded = false; ///< known only for a run that died of a signal
   std::string incomplete;         ///< why some samples were not recorded, if so
   std::string unreturned;         ///< where a Daikon trace ends, if it does so inside a call
+  uint32_t sampling = 1; ///< see wire::Session
   /// Orders runs as they were given, and is the same each time that they are read.
   std::pair<size_t, size_t> position;
 
@@ -31,6 +32,7 @@ std::string signal_name(int number);
 class RunConsumer {
 public:
   virtual ~RunConsumer() = default;
+  /// Several threads may call this at once, but never for points of one identity.
   virtual void add(const PointPtr& point, const Block& block) = 0;
   virtual void finish(const Run& run) = 0;
 };

@@ -7,6 +7,7 @@
 #include <boost/json.hpp>
 
 #include <algorithm>
+#include <map>
 #include <type_traits>
 
 namespace tacit {
@@ -145,6 +146,19 @@ bool is_valid(const Probe& probe, size_t index) {
 }
 
 } // namespace
+
+Slots slots_of(const FunctionSchema& schema) {
+  Slots slots;
+  std::map<std::pair<std::string_view, uint8_t>, uint16_t> known;
+  for (const Probe& probe : schema.probes) {
+    std::vector<uint16_t>& numbers = slots.of_variables.emplace_back();
+    for (const Variable& variable : probe.variables) {
+      numbers.push_back(known.try_emplace({variable.name, variable.width}, known.size()).first->second);
+    }
+  }
+  slots.count = known.size();
+  return slots;
+}
 
 std::string encode_schema(const FunctionSchema& schema) {
   return json::serialize(encode(schema));

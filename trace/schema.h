@@ -105,6 +105,13 @@ struct FunctionSchema {
   bool operator==(const FunctionSchema&) const = default;
 };
 
+/// A stream remembers each scalar's last value in a slot, which a function's probes share.
+struct Slots {
+  std::vector<std::vector<uint16_t>> of_variables; ///< for each probe
+  size_t count = 0;
+};
+Slots slots_of(const FunctionSchema& schema);
+
 std::string encode_schema(const FunctionSchema& schema);
 /// Throws an Error that says what is wrong, but not where.
 FunctionSchema decode_schema(std::string_view text);

@@ -1,12 +1,12 @@
 #include "trace/trace_file.h"
 
 #include "trace/byte_reader.h"
+#include "trace/compression.h"
 #include "trace/decoder.h"
 #include "trace/files.h"
 #include "trace/text.h"
 
 #include <boost/json.hpp>
-#include <zstd.h>
 
 #include <chrono>
 
@@ -20,9 +20,9 @@ namespace fs = std::filesystem;
 namespace json = boost::json;
 
 constexpr uint32_t format_version = 1;
-constexpr size_t max_chunk_bytes = 4 * wire::ring_bytes;
+constexpr size_t max_chunk_bytes = 2 * wire::ring_bytes;
 
-enum ChunkKind : uint8_t { records_chunk = 1, run_chunk = 2, end_chunk = 3 };
+enum ChunkKind : uint8_t { records_chunk = 1, run_chunk = 2, end_chunk = 3, plain_records_chunk = 4 };
 
 struct ChunkHead {
   uint32_t kind;
@@ -48,7 +48,8 @@ std::string encode_run(const Run& run) {
                                       {"ending", static_cast<int>(run.ending)},
                                       {"code", run.code},
                                       {"command_succeeded", run.command_succeeded},
-                                      {"incomplete", run.incomplete}});
+                                      {"sampling", run.sampling},
+{"incomplete", run.incomplete}});
 }
 
 void decode_run(std::string_view text, Run& run) {
@@ -63,7 +64,8 @@ void decode_run(std::string_view text, Run& run) {
     run.ending = static_cast<wire::Ending>(value.at("ending").to_number<uint8_t>());
     run.code = value.at("code").to_number<int>();
     run.command_succeeded = value.at("command_succeeded").as_bool();
-    run.incomplete = json::value_to<std::string>(value.at("incomplete"));
+    run.sampling = value.at("sampling").to_number<uint32_t>();
+ run.incomplete = json::value_to<std::string>(value.at("incomplete"));
   } catch (const std::exception&) {
     throw Error("the description of the run is not valid");
   }
@@ -81,24 +83,13 @@ std::string file_stem(const Run& run) {
   return stem.empty() || stem[0] == '.' ? "run" + stem : stem;
 }
 
-std::string decompress(std::string_view stored) {
-  static thread_local const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(
-      ZSTD_createDCtx(), ZSTD_freeDCtx);
-  const unsigned long long size = ZSTD_getFrameContentSize(stored.data(), stored.size());
-  std::string bytes(size <= max_chunk_bytes ? size : 0, '\0');
-  if (ZSTD_decompressDCtx(context.get(), bytes.data(), bytes.size(), stored.data(),
-                          stored.size()) != size) {
-    throw Error("a chunk cannot be decompressed");
-  }
-  return bytes;
-}
-
 class ChunkReader {
 public:
   explicit ChunkReader(const fs::path& path) : path_(path), file_(open_for_reading(path)) {}
 
   [[nodiscard]] size_t chunk_offset() const { return chunk_offset_; }
   [[nodiscard]] size_t offset() const { return offset_; }
+  [[nodiscard]] bool is_cut_short() const { return is_cut_short_; }
 
   /// Each of these returns false if the file ends first.
   bool read_header() {
@@ -114,7 +105,8 @@ public:
     return true;
   }
 
-  bool read_chunk(ChunkHead& head, std::string& bytes) {
+  /// The bytes are valid until the next call.
+  bool read_chunk(ChunkHead& head, std::string_view& bytes) {
     chunk_offset_ = offset_;
     if (!read(reinterpret_cast<char*>(&head), sizeof head)) {
       return false;
@@ -122,14 +114,15 @@ public:
     if (head.stored_bytes > max_chunk_bytes) {
       throw Error("the trace is damaged: a chunk claims {} bytes", head.stored_bytes);
     }
-    std::string stored(head.stored_bytes, '\0');
-    if (!read(stored.data(), stored.size())) {
+    stored_.resize(std::max<size_t>(stored_.size(), head.stored_bytes));
+    const std::string_view stored(stored_.data(), head.stored_bytes);
+    if (!read(stored_.data(), stored.size())) {
       return false;
     }
     if (checksum_of(head, stored) != head.checksum) {
       throw Error("the trace is damaged: a chunk does not match its checksum");
     }
-    bytes = decompress(stored);
+    bytes = head.kind == plain_records_chunk ? stored : unpacked_ = decompress(stored, max_chunk_bytes);
     return true;
   }
 
@@ -143,33 +136,41 @@ private:
   bool read(char* to, size_t bytes) {
     const size_t count = read_bytes(file_, path_, to, bytes);
     offset_ += count;
-    return count == bytes;
+    is_cut_short_ = count < bytes;
+ return !is_cut_short_;
   }
 
   const fs::path& path_;
   Descriptor file_;
   size_t offset_ = 0;
   size_t chunk_offset_ = 0;
+ bool is_cut_short_ = false;
+ std::string stored_;
+ std::string unpacked_;
 };
 
 /// Returns whether it reached the chunk that ends the run.
 bool read_chunks(ChunkReader& reader, Run& run, Decoder& decoder) {
   ChunkHead head{};
-  std::string bytes;
-  while (reader.read_chunk(head, bytes)) {
-    if (head.kind == records_chunk) {
-      decoder.add(head.thread, bytes);
-    } else if (head.kind == run_chunk || head.kind == end_chunk) {
-      decode_run(bytes, run);
-    }
-    if (head.kind == end_chunk) {
-      if (!reader.at_end()) {
-        throw Error("more follows the end of the run; a trace file holds one run");
+  decoder.decode([&]() -> std::optional<Decoder::Records> {
+    std::string_view bytes;
+    while (head.kind != end_chunk && reader.read_chunk(head, bytes)) {
+      if (head.kind == records_chunk || head.kind == plain_records_chunk) {
+        return Decoder::Records{head.thread, bytes};
       }
-      return true;
+      if (head.kind == run_chunk || head.kind == end_chunk) {
+        decode_run(bytes, run);
+      }
     }
+    return std::nullopt;
+  });
+  if (reader.is_cut_short()) {
+    return false;
   }
-  return false;
+  if (!reader.at_end()) {
+    throw Error("more follows the end of the run; a trace file holds one run");
+  }
+  return true;
 }
 
 } // namespace
@@ -189,38 +190,34 @@ TraceWriter::TraceWriter(const fs::path& folder, const Run& run) {
     throw Error("{}: cannot write: {}", path_.string(), system_error());
   }
   write_bytes(file, path_, std::string(trace_magic).append(bytes_of(format_version)));
-  append(run_chunk, 0, encode_run(run));
+  append(run_chunk, 0, compress(encode_run(run)));
 }
 
-size_t TraceWriter::append(uint8_t kind, uint32_t thread, std::string_view bytes) {
-  static thread_local const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context(
-      ZSTD_createCCtx(), ZSTD_freeCCtx);
-  static thread_local std::string chunk;
-  constexpr int level = 1;
-  chunk.resize(std::max(chunk.size(), sizeof(ChunkHead) + ZSTD_compressBound(bytes.size())));
-  char* stored = chunk.data() + sizeof(ChunkHead);
-  const size_t size = ZSTD_compressCCtx(context.get(), stored, chunk.size() - sizeof(ChunkHead),
-                                        bytes.data(), bytes.size(), level);
-  if (ZSTD_isError(size) != 0) {
-    throw Error("{}: cannot compress: {}", path_.string(), ZSTD_getErrorName(size));
-  }
-  ChunkHead head{kind, thread, static_cast<uint32_t>(size), 0};
-  head.checksum = checksum_of(head, {stored, size});
-  std::memcpy(chunk.data(), &head, sizeof head);
+size_t TraceWriter::append(uint8_t kind, uint32_t thread, std::string_view stored) {
+  ChunkHead head{kind, thread, static_cast<uint32_t>(stored.size()), 0};
+  head.checksum = checksum_of(head, stored);
   const Descriptor file(open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   if (file.get() < 0) {
     throw Error("{}: cannot write: {}", path_.string(), system_error());
   }
-  write_bytes(file, path_, {chunk.data(), sizeof head + size});
-  return sizeof head + size;
+  write_bytes(file, path_, bytes_of(head));
+  write_bytes(file, path_, stored);
+  return sizeof head + stored.size();
 }
 
 size_t TraceWriter::add(uint32_t thread, std::string_view records) {
-  return append(records_chunk, thread, records);
+  // Records that barely compress are also slow to, and would hold the program up. A piece tells.
+  constexpr size_t piece_bytes = 8192;
+  constexpr size_t least_ratio = 3;
+  if (records.size() >= 16 * piece_bytes &&
+      compress(records.substr(records.size() / 2, piece_bytes)).size() > piece_bytes / least_ratio) {
+    return append(plain_records_chunk, thread, records);
+  }
+  return append(records_chunk, thread, compress(records));
 }
 
 void TraceWriter::finish(const Run& run) {
-  append(end_chunk, 0, encode_run(run));
+  append(end_chunk, 0, compress(encode_run(run)));
   if (rename(path_.c_str(), fs::path(path_).replace_extension().c_str()) != 0) {
     throw Error("{}: cannot rename: {}", path_.string(), system_error());
   }

@@ -22,7 +22,7 @@ public:
   void finish(const Run& run);
 
 private:
-  size_t append(uint8_t kind, uint32_t thread, std::string_view bytes);
+  size_t append(uint8_t kind, uint32_t thread, std::string_view stored);
 
   std::filesystem::path path_;
 };

@@ -28,7 +28,13 @@ enum class Record : uint8_t {
 };
 inline constexpr unsigned record_bits = 3;
 
-/// The byte before each value.
+/// A scalar is written as its difference from the variable's last value in the stream, with the
+/// sign in the lowest bit. A first byte up to `greatest_small_step` is that whole number. One above
+/// it says how many bytes follow, by how far above it is.
+inline constexpr uint8_t greatest_small_step = 246;
+inline constexpr uint8_t missing_scalar = 255;
+
+/// Also the byte that a sequence begins with.
 enum class Presence : uint8_t {
   missing,
   present,
@@ -36,14 +42,19 @@ enum class Presence : uint8_t {
   too_long,  ///< a sequence with too many elements to record; its size is 0 if that is unknown too
 };
 
+/// A type's invariants are not due while an outer call is at work on the same object. This many
+/// objects of outer calls are looked at.
+inline constexpr size_t nesting_horizon = 16;
+
 /// A recorded pointer holds the address below this bit, and its allocation's number above.
 inline constexpr unsigned address_bits = 48;
 inline constexpr uint64_t address_mask = (uint64_t{1} << address_bits) - 1;
 
 inline constexpr uint64_t session_magic = 0x0001'7469'6361'7453;
 inline constexpr size_t ring_count = 1024;
-inline constexpr size_t ring_bytes = size_t{1} << 20;
-inline constexpr size_t max_record_bytes = ring_bytes / 4;
+inline constexpr size_t ring_bytes = size_t{1} << 21;
+inline constexpr size_t max_record_bytes = ring_bytes / 8;
+inline constexpr uint32_t unsampled_calls = 1000;
 inline constexpr size_t ending_count = 8192;
 inline constexpr size_t cache_line = 64;
 
@@ -72,6 +83,8 @@ constexpr uint64_t pack_ending(uint32_t run, Ending ending, uint8_t code) {
 struct Session {
   uint64_t magic;
   int32_t collector_pid;
+  /// Above 1, a thread records only one in this many calls of a function, after `unsampled_calls`.
+  uint32_t sampling;
   /// A robust mutex that tacit holds, so the kernel marks its first word when tacit dies.
   alignas(cache_line) std::array<std::atomic<uint32_t>, 16> collector_lock;
   std::atomic<uint32_t> stopped;
@@ -82,7 +95,8 @@ struct Session {
   alignas(cache_line) std::atomic<uint64_t> clock;
   std::array<std::atomic<uint64_t>, ending_count> endings; ///< indexed by run, wrapping
   std::array<Ring, ring_count> rings;
-  alignas(4096) std::array<std::array<uint8_t, ring_bytes>, ring_count> data;
+  /// A record is written in one piece, and what runs past `ring_bytes` is then moved to the front.
+  alignas(4096) std::array<std::array<uint8_t, ring_bytes + max_record_bytes>, ring_count> data;
 };
 
 inline constexpr size_t max_varint_bytes = 10;

@@ -1,5 +1,6 @@
-#include "runtime/sampler.h"
+#include "runtime/sequences.h"
 
+#include "runtime/scalars.h"
 #include "runtime/shadow.h"
 #include "runtime/system.h"
 #include "trace/wire.h"
@@ -14,29 +15,11 @@ using abi::Op;
 using abi::Step;
 using wire::Presence;
 
-constexpr uint64_t all_paint = 0x0101'0101'0101'0101 * uint64_t{abi::paint};
 /// One painted byte is often a real value. This many in a row rarely are.
 constexpr size_t painted_run = 4;
 /// A larger size is garbage from an object that is not constructed.
 constexpr uint64_t max_size = uint64_t{1} << 40U;
 constexpr size_t word = sizeof(uint64_t);
-
-uint64_t load_unsigned(const uint8_t* from, unsigned width) {
-  switch (width) {
-  case 1:
-    return *from;
-  case 2:
-    return load<uint16_t>(from);
-  case 4:
-    return load<uint32_t>(from);
-  default:
-    return load<uint64_t>(from);
-  }
-}
-
-bool is_paint(uint64_t value, unsigned width) {
-  return value == all_paint >> (64 - 8 * width);
-}
 
 bool has_painted_bytes(const uint8_t* bytes, size_t count, bool text) {
   size_t run = 0;
@@ -51,40 +34,22 @@ bool has_painted_bytes(const uint8_t* bytes, size_t count, bool text) {
   return run > (text ? 1 : 0);
 }
 
-class Sampler {
+class SequenceWriter {
 public:
-  Sampler(const void* frame, Memory& memory, uint8_t* out, SampleLimits limits)
-      : memory_(memory), out_(out), limits_(limits) {
-    registers_[0] = static_cast<const uint8_t*>(frame);
-  }
+  SequenceWriter(const uint8_t* other, Memory& memory, uint8_t* out, SampleLimits limits)
+      : other_(other), memory_(memory), out_(out), limits_(limits) {}
 
-  [[nodiscard]] uint8_t* end() const { return out_; }
-
-  void run(const Step& step) {
-    const uint8_t* base = registers_[step.base];
-    const uint8_t* at = base == nullptr ? nullptr : base + step.offset;
-    if (step.op == Op::follow) {
-      registers_[step.target] =
-          at == nullptr ? nullptr : memory_.view(load<uint64_t>(at), step.stride);
-    } else if (step.op == Op::engaged) {
-      registers_[step.target] = at != nullptr && *at == 1 ? base : nullptr;
-    } else if (at == nullptr || !write(step, at)) {
+  uint8_t* run(const Step& step, const uint8_t* at) {
+    if (at == nullptr || !write(step, at)) {
       put(Presence::missing);
     }
+    return out_;
   }
 
 private:
-  // Each of the functions that return bool writes one value, or nothing if it is missing.
+  // Each of the functions that return bool writes the sequence, or nothing if it is missing.
   bool write(const Step& step, const uint8_t* at) {
     switch (step.op) {
-    case Op::scalar:
-      return scalar(step, load_unsigned(at, step.width));
-    case Op::pointer:
-      return pointer(load<uint64_t>(at));
-    case Op::bits:
-      return bits(step, at);
-    case Op::distance:
-      return distance(step, load<uint64_t>(at));
     case Op::array:
       return (step.flags & abi::ends_at_nul) != 0 ? text_in_place(step, at)
                                                   : elements(step, at, step.count);
@@ -115,80 +80,19 @@ private:
 
   void put(Presence presence) { *out_++ = static_cast<uint8_t>(presence); }
 
-  bool put_value(uint64_t value, unsigned width) {
-    put(Presence::present);
-    store(out_, value);
-    out_ += width;
-    return true;
-  }
-
-  static bool is_garbage(const Step& step, uint64_t value) {
-    return ((step.flags & abi::may_be_painted) != 0 && is_paint(value, step.width)) ||
-           ((step.flags & abi::is_boolean) != 0 && value > 1);
-  }
-
-  bool scalar(const Step& step, uint64_t value) {
-    return !is_garbage(step, value) && put_value(value, step.width);
-  }
-
-  bool pointer(uint64_t address) {
-    const uint64_t allocation = find_block(address).allocation;
-    return address != all_paint &&
-           put_value((address & wire::address_mask) | allocation << wire::address_bits, word);
-  }
-
-  bool bits(const Step& step, const uint8_t* at) {
-    unsigned __int128 storage = 0;
-    bool painted = true;
-    for (unsigned i = 0; i * 8 < step.stride + step.count; ++i) {
-      storage |= static_cast<unsigned __int128>(at[i]) << (8 * i);
-      painted = painted && at[i] == abi::paint;
-    }
-    const unsigned spare = 64 - step.count;
-    const uint64_t top = static_cast<uint64_t>(storage >> step.stride) << spare;
-    const uint64_t value = (step.flags & abi::is_signed) != 0
-                               ? static_cast<uint64_t>(static_cast<int64_t>(top) >> spare)
-                               : top >> spare;
-    return !painted && put_value(value, step.width);
-  }
-
-  [[nodiscard]] std::optional<uint64_t> other(const Step& step) const {
-    const uint8_t* base = registers_[step.other_base];
-    if (base == nullptr) {
-      return std::nullopt;
-    }
-    const uint64_t value = load_unsigned(base + step.other_offset, step.other_width);
-    return step.other_width > 1 && is_paint(value, step.other_width) ? std::nullopt
-                                                                     : std::optional(value);
-  }
-
   [[nodiscard]] std::optional<uint64_t> other_size(const Step& step) const {
-    const std::optional<uint64_t> size = other(step);
+    const std::optional<uint64_t> size = other_value(step, other_);
     const bool negative = size && (step.flags & abi::other_is_signed) != 0 &&
                           (*size >> (8U * step.other_width - 1)) != 0;
     return negative ? std::nullopt : size;
   }
 
   [[nodiscard]] std::optional<uint64_t> range_size(const Step& step, uint64_t begin) const {
-    const std::optional<uint64_t> end = other(step);
+    const std::optional<uint64_t> end = other_value(step, other_);
     if (!end || *end < begin || (*end - begin) % step.stride != 0) {
       return std::nullopt;
     }
     return (*end - begin) / step.stride;
-  }
-
-  // Only within one object is a distance the same on every run.
-  bool distance(const Step& step, uint64_t from) {
-    const std::optional<uint64_t> to = other(step);
-    if (!to || from == 0 || *to == 0 || from == all_paint) {
-      return false;
-    }
-    const Extent extent = memory_.extent(std::min(from, *to));
-    const uint64_t gap = std::max(from, *to) - std::min(from, *to);
-    if (gap > (extent.exact ? extent.bytes : std::min(extent.bytes, max_block_bytes / 64))) {
-      return false;
-    }
-    return put_value(static_cast<uint64_t>(static_cast<int64_t>(*to - from) / step.stride), word);
   }
 
   // A deque holds two iterators, each of four pointers: current, first, last and node.
@@ -370,22 +274,16 @@ private:
     return finish_elements(step, start, *count);
   }
 
+  const uint8_t* other_;
   Memory& memory_;
   uint8_t* out_;
   SampleLimits limits_;
-  // Not initialised: a step only reads registers that earlier steps have set.
-  std::array<const uint8_t*, abi::register_count> registers_;
 };
 
 } // namespace
 
-uint8_t* write_sample(std::span<const Step> steps, const void* frame, Memory& memory, uint8_t* out,
-                      SampleLimits limits) {
-  Sampler sampler(frame, memory, out, limits);
-  for (const Step& step : steps) {
-    sampler.run(step);
-  }
-  return sampler.end();
+uint8_t* write_sequence(const Step& step, Operands operands, Memory& memory, uint8_t* out, SampleLimits limits) {
+  return SequenceWriter(operands.other, memory, out, limits).run(step, operands.at);
 }
 
 } // namespace tacit::runtime

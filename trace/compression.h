@@ -1,0 +1,15 @@
+// Zstandard frames, as traces and summaries store them.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace tacit {
+
+/// The default level is the one that keeps up with a running program.
+std::string compress(std::string_view bytes, int level = 1);
+
+/// Throws an Error that says what is wrong, but not where.
+std::string decompress(std::string_view frame, size_t max_bytes);
+
+} // namespace tacit
