@@ -2,7 +2,7 @@
 // open had the same inputs and the same answers from its callees, so the innermost is at fault.
 #include "checker/divergence.h"
 
-#include "checker/renaming.h"
+#include "spec/renaming.h"
 #include "spec/printer.h"
 #include "trace/files.h"
 #include "trace/text.h"

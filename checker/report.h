@@ -1,7 +1,7 @@
 // What a check found, and the forms that it is printed in.
 #pragma once
 
-#include "checker/matching.h"
+#include "spec/matching.h"
 #include "trace/run.h"
 
 #include <algorithm>

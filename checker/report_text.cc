@@ -1,5 +1,5 @@
 #include "checker/report.h"
-#include "spec/printer.h"
+#include "spec/spec_file.h"
 #include "trace/text.h"
 
 #include <fmt/core.h>
@@ -13,14 +13,6 @@ std::string painted(std::string_view text, std::string_view code, TextStyle styl
   return style.colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
 }
 
-std::string evidence_for(const Report& report, const Violation& violation) {
-  const Invariant& invariant = report.spec->invariants[violation.line];
-  const std::string source = fmt::format("{}:{}", report.spec->path, invariant.line);
-  return invariant.written ? "written at " + source
-                           : fmt::format("held in {}, {} ({})", count_of(invariant.runs, "run"),
-                                         count_of(invariant.samples, "sample"), source);
-}
-
 /// Runs that begin to go wrong in the same way are reported together.
 std::string print_group(const Report& report, const std::vector<const RunReport*>& runs,
                         TextStyle style) {
@@ -30,7 +22,7 @@ std::string print_group(const Report& report, const std::vector<const RunReport*
        i < (style.verbose ? first.violations.size() : std::min<size_t>(1, first.violations.size()));
        ++i) {
     text += print_violation(report, first.violations[i], style) + "  " +
-            evidence_for(report, first.violations[i]);
+            describe_evidence(*report.spec, report.spec->invariants[first.violations[i].line]);
     if (const size_t more = first.violations.size() - 1; more > 0 && !style.verbose) {
       text += fmt::format("; {} from this one (--verbose)",
                           more == 1 ? "1 more violation follows"
@@ -157,13 +149,8 @@ std::string print_violation(const Report& report, const Violation& violation, Te
       violation.file.empty()
           ? fmt::format("{}:{}:", report.spec->path, invariant.line)
           : fmt::format("{}:{}:", printable(violation.file), violation.source_line);
-  const std::string scope =
-      invariant.place.kind == PointKind::object && is_in_function(violation.place.kind)
-          ? " (invariant of " + invariant.place.owner + ")"
-          : "";
-  return fmt::format("{} {} {}: {}{}\n  {}{}\n", painted(location, "1", style),
-                     painted("violated", "1;31", style), printable(violation.place.describe()),
-                     print(invariant.expr), printable(scope), join(values, ", "),
+  return fmt::format("{} {} {}\n  {}{}\n", painted(location, "1", style), painted("violated", "1;31", style),
+                     describe_claim(invariant, violation.place), join(values, ", "),
                      context.empty() ? "" : " (" + context + ")");
 }
 

@@ -1,7 +1,7 @@
 #include "checker/spec_diff.h"
 
 #include "checker/claims.h"
-#include "checker/renaming.h"
+#include "spec/renaming.h"
 #include "spec/printer.h"
 #include "spec/prover.h"
 #include "spec/stand_in.h"

@@ -1,7 +1,7 @@
 #include "checker/trace_diff.h"
 
 #include "checker/divergence.h"
-#include "checker/renaming.h"
+#include "spec/renaming.h"
 #include "spec/steadiness.h"
 #include "trace/error.h"
 #include "trace/parallel.h"

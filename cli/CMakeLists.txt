@@ -7,7 +7,8 @@ endfunction()
 add_compiler(tacit-cc clang)
 add_compiler(tacit-c++ clang++)
 
-add_executable(tacit check.cc console.cc diff.cc export.cc infer.cc main.cc points.cc run.cc show.cc why.cc)
+add_executable(tacit check.cc console.cc diff.cc export.cc infer.cc main.cc points.cc progress.cc
+  run.cc show.cc summarize.cc why.cc)
 target_compile_definitions(tacit PRIVATE TACIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tacit PRIVATE CLI11::CLI11 tacit_checker tacit_inference)
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O1)

@@ -1,5 +1,6 @@
 #include "checker/checker.h"
 #include "cli/commands.h"
+#include "cli/progress.h"
 #include "spec/binomial.h"
 #include "spec/spec_file.h"
 #include "trace/error.h"
@@ -75,10 +76,10 @@ int check_command(const CheckOptions& options, const Words& command) {
   Checker checker(spec, options.strict);
   Collected collected;
   if (command.empty()) {
-    Sources(traces_or_default(options.traces)).read_all(checker.consumer());
+    read_with_progress(Sources(traces_or_default(options.traces)), checker.consumer());
   } else {
-    collected =
-        (options.format == "text" ? record : record_aside)(command, decode_to(checker.consumer()));
+    const MakeSink make_sink = decode_to(checker.consumer());
+    collected = options.format == "text" ? record(command, make_sink) : record_aside(command, make_sink);
   }
   const Report report = checker.report();
   const TextStyle style{options.verbose,

@@ -18,18 +18,22 @@ struct RunOptions {
   std::string folder;
   bool fresh = false;
   uint64_t max_size = uint64_t{4} << 30U;
+ uint32_t sampling = 1;
 };
 int run_command(const RunOptions& options, const Words& command);
 
 struct InferOptions {
   Words traces;
-  std::string spec = "invariants.tacit";
+  std::string output = "invariants.tacit";
+ uint32_t sampling = 1;
   double false_alarms = 0.02;
   bool all = false;
   bool diff = false;
 };
-/// Learns from `command` as it runs, if there is one, and from the traces otherwise.
+/// These learn from `command` as it runs, if there is one, and from the traces otherwise.
 int infer_command(const InferOptions& options, const Words& command);
+int summarize_command(const InferOptions& options, const Words& command);
+void gather_evidence(const InferOptions& options, const Words& command, class Evidence& evidence);
 
 struct ShowOptions {
   std::string spec;
@@ -81,7 +85,7 @@ int points_command(const PointsOptions& options);
 /// The default folder, if none is named.
 Words traces_or_default(const Words& traces);
 /// Runs the command, and says on standard error if nothing, or not everything, was recorded.
-Collected record(const Words& command, const MakeSink& make_sink);
+Collected record(const Words& command, const MakeSink& make_sink, uint32_t sampling = 1);
 /// Throws an Error if the text cannot all be written.
 void write_output(std::string_view text);
 void note(const std::string& text);

@@ -17,8 +17,8 @@ Words traces_or_default(const Words& traces) {
   return traces.empty() ? Words{std::string(default_trace_folder)} : traces;
 }
 
-Collected record(const Words& command, const MakeSink& make_sink) {
-  Collected collected = collect(command, library_folder() / "libtacit-runtime.so", make_sink);
+Collected record(const Words& command, const MakeSink& make_sink, uint32_t sampling) {
+  Collected collected = collect(command, library_folder() / "libtacit-runtime.so", make_sink, sampling);
   if (!collected.problem.empty()) {
     note("recording stopped: " + collected.problem);
   } else if (collected.runs == 0) {

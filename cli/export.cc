@@ -20,7 +20,7 @@ int export_command(const ExportOptions& options) {
                      text += write_dtrace(log);
                    }));
     }
-    replace_file(output, text);
+    replace_file(output, text, Access::owner);
     return 0;
   }
   prepare_folder(output, false);
@@ -29,8 +29,8 @@ int export_command(const ExportOptions& options) {
     const std::string stem = std::filesystem::path(run.name).stem().filename();
     replace_file(output / fmt::format("{:05}-{}-{}.dtrace", run.position.first + 1,
                                       run.position.second + 1, stem),
-                 write_dtrace(log));
-    ++count;
+                 write_dtrace(log), Access::owner);
+ ++count;
   }));
   write_output(fmt::format("{}: {}, one for each run.\n", options.output, count_of(count, "file")));
   return 0;

@@ -1,6 +1,7 @@
 #include "inference/infer.h"
 #include "checker/spec_diff.h"
 #include "cli/commands.h"
+#include "cli/progress.h"
 #include "spec/spec_file.h"
 #include "trace/error.h"
 #include "trace/files.h"
@@ -49,7 +50,7 @@ std::string summary_of(const Inferred& inferred, const Evidence& evidence,
   const auto enforced =
       static_cast<uint64_t>(std::ranges::count_if(spec.invariants, &Invariant::enforced));
   std::string text = fmt::format(
-      "{}: {} ({} enforced, {} only observed) from {}{}.\n", options.spec,
+      "{}: {} ({} enforced, {} only observed) from {}{}.\n", options.output,
       count_of(spec.invariants.size(), "invariant"), enforced, spec.invariants.size() - enforced,
       count_of(spec.runs, spec.runs < evidence.runs_read() ? "distinct run" : "run"),
       spec.runs < evidence.runs_read() ? fmt::format(" of {}", evidence.runs_read()) : "");
@@ -72,6 +73,9 @@ void note_limits(const Inferred& inferred) {
     note(fmt::format("note: {} had too many distinct samples for learned rules and derived values",
                      count_of(inferred.thinned_points, "point")));
   }
+  if (inferred.wide_points > 0) {
+    note(fmt::format("note: {} had too many variables to try every equation, rule and condition among them", count_of(inferred.wide_points, "point")));
+  }
   if (inferred.crowded_points > 0) {
     note(fmt::format(
         "note: {} had so many candidates that only the best supported were kept (--all)",
@@ -87,23 +91,18 @@ void note_limits(const Inferred& inferred) {
 } // namespace
 
 int infer_command(const InferOptions& options, const Words& command) {
-  const Spec old = existing_spec(options.spec);
+  const Spec old = existing_spec(options.output);
   Evidence evidence(options.all);
-  if (command.empty()) {
-    Sources(traces_or_default(options.traces)).read_all(evidence.consumer());
-  } else if (!record(command, decode_to(evidence.consumer())).status.succeeded()) {
-    note("note: the command failed; what it did was learned from all the same");
-  }
-  if (evidence.runs().empty()) {
-    throw Error("{}: there are no samples to learn from",
-                join(command.empty() ? traces_or_default(options.traces) : command, " "));
-  }
-  Inferred inferred = infer(evidence, {options.false_alarms, options.all});
+  gather_evidence(options, command, evidence);
+  Inferred inferred = [&] {
+    Progress progress;
+    return infer(evidence, {options.false_alarms, options.all, std::bind_front(&Progress::show, &progress)});
+  }();
   keep_written_lines(old, inferred.spec);
   const std::string text = print_spec(inferred.spec);
-  replace_file(options.spec, text);
+  replace_file(options.output, text);
   if (options.diff) {
-    write_output(diff_specs(old, parse_spec(text, options.spec)));
+    write_output(diff_specs(old, parse_spec(text, options.output)));
   }
   note_unusual_runs(evidence.unusual_runs());
   note_limits(inferred);

@@ -1,5 +1,8 @@
 // The command line. CLI11 is slow to compile, so all of its use is in this one file.
 #include "cli/commands.h"
+#include "trace/kernels.h"
+#include "trace/parallel.h"
+#include "trace/text.h"
 #include "trace/error.h"
 
 #include <CLI/CLI.hpp>
@@ -28,10 +31,14 @@ public:
   explicit CommandLine(Words command) : command_(std::move(command)) {
     app_.set_version_flag("--version", "tacit " TACIT_VERSION);
     app_.require_subcommand(0, 1);
+    app_.add_option_function<unsigned>("-j,--jobs", limit_threads, "Use at most N threads (default: one for each core)")
+        ->check(CLI::Range(1U, 4096U).description(""))->type_name("N");
+    app_.add_flag_callback("--scalar", use_scalar_kernels, "Use no vector instructions, to measure their gain");
     add_run();
     add_inference("infer", "Infer a spec from traces")
         ->add_option("TRACE", infer_.traces, "Files or folders (default: .tacit/traces)");
-    add_inference("learn", "Infer a spec from a command as it runs: tacit learn -- CMD...");
+    add_sampling(add_inference("learn", "Infer a spec from a command as it runs: tacit learn -- CMD..."), infer_.sampling);
+    add_summarize();
     add_show();
     add_check();
     add_diff();
@@ -65,7 +72,7 @@ private:
   CLI::App* add(const std::string& name, const std::string& description,
                 std::function<int()> action) {
     actions_[name] = std::move(action);
-    return app_.add_subcommand(name, description);
+    return app_.add_subcommand(name, description)->fallthrough();
   }
 
   void add_run() {
@@ -78,12 +85,27 @@ private:
                     "Stop recording when the folder's traces take this much (default: 4G)")
         ->transform(CLI::AsSizeValue(false).description(""))
         ->type_name("SIZE");
+    add_sampling(run, run_.sampling);
+  }
+
+  static void add_sampling(CLI::App* command, uint32_t& sampling) {
+    command->add_option("--sample", sampling, "After a function's first 1000 calls, record only one in N")
+        ->check(CLI::Range(1U, UINT32_MAX).description(""))->type_name("N");
+  }
+
+  void add_summarize() {
+    CLI::App* summarize = add("summarize", "Reduce a shard of runs to a file that infer takes in their place",
+                              [this] { return summarize_command(infer_, command_); });
+    summarize->add_option("TRACE", infer_.traces, "Files or folders (default: .tacit/traces), or -- CMD...");
+    summarize->add_option("-o,--output", infer_.output, "The summary to write")->required();
+    summarize->add_flag("--all", infer_.all, "Keep what infer --all needs");
+    add_sampling(summarize, infer_.sampling);
   }
 
   CLI::App* add_inference(const std::string& name, const std::string& description) {
     CLI::App* infer = add(name, description, [this] { return infer_command(infer_, command_); });
     infer
-        ->add_option("-o,--output", infer_.spec,
+        ->add_option("-o,--output", infer_.output,
                      "The spec to write; lines that were typed into it are kept")
         ->capture_default_str();
     infer
@@ -187,9 +209,10 @@ int main(int argc, char** argv) {
   mallopt(M_MMAP_THRESHOLD, kept_bytes);
   mallopt(M_TRIM_THRESHOLD, 2 * kept_bytes);
   try {
-    const std::string_view name = argc > 1 ? argv[1] : "";
     char** const end = argv + argc;
-    char** const dashes = name == "run" || name == "learn" || name == "check"
+    char** const named = std::find_if(argv + 1, end, [](const char* word) { return std::isalpha(static_cast<unsigned char>(word[0])) != 0; });
+    const std::string_view name = named != end ? *named : "";
+    char** const dashes = tacit::is_one_of(name, "run learn summarize check")
                               ? std::find(argv, end, std::string_view("--"))
                               : end;
     return tacit::CommandLine({std::min(dashes + 1, end), end})

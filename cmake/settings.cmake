@@ -22,6 +22,7 @@ if(CCACHE)
 endif()
 
 include_directories(${PROJECT_SOURCE_DIR})
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers
+# Clang 19 blames each caller of std::stable_sort for a deprecated call inside libstdc++ 12.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-deprecated-declarations
                     $<$<BOOL:${TACIT_WERROR}>:-Werror>)
 add_link_options(LINKER:--as-needed)

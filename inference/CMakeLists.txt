@@ -1,6 +1,6 @@
 file(GLOB families CONFIGURE_DEPENDS families/*.cc)
 add_library(tacit_inference STATIC ${families}
-  evidence.cc families.cc folding.cc hull.cc infer.cc kernels.cc numbers.cc oracle.cc outcomes.cc
+  evidence.cc families.cc folding.cc hull.cc infer.cc numbers.cc oracle.cc outcomes.cc
   packed_rows.cc premises.cc redundancy.cc row_keeper.cc samples.cc search.cc sieve.cc
-  summaries.cc support.cc terms.cc view.cc)
-target_link_libraries(tacit_inference PUBLIC tacit_spec PRIVATE PkgConfig::hwy)
+  summaries.cc summary_file.cc support.cc terms.cc view.cc)
+target_link_libraries(tacit_inference PUBLIC tacit_spec)

@@ -12,7 +12,12 @@ constexpr size_t max_rows = 24'000;
 constexpr size_t max_bytes = size_t{48} << 20U;
 
 void store(Variant& variant, uint64_t run, KeptRows kept) {
-  Variant::Visit& visit = variant.visits[run];
+  const auto [place, is_first] = variant.visits.try_emplace(run);
+  Variant::Visit& visit = place->second;
+  // Equal runs can have other witnesses, if their threads took turns differently.
+  if (!is_first && (!kept.is_thinned || Variant::kept_in(visit, variant.rows()).rows <= kept.rows)) {
+    return;
+  }
   visit = {{}, kept.samples, kept.is_thinned};
   for (auto& [row, count] : kept.rows) {
     const auto [entry, is_new] =
@@ -26,10 +31,7 @@ void thin_every_run(Variant& variant) {
   const std::vector<const std::string*> rows = variant.rows();
   Variant thinned;
   for (const auto& [run, visit] : variant.visits) {
-    KeptRows kept{{}, visit.samples, visit.is_thinned};
-    for (const auto& [number, count] : visit.rows) {
-      kept.rows.emplace_back(*rows[number], count);
-    }
+    KeptRows kept = Variant::kept_in(visit, rows);
     thin(*variant.points.begin(), kept);
     store(thinned, run, std::move(kept));
   }
@@ -46,6 +48,14 @@ std::vector<const std::string*> Variant::rows() const {
     all[number] = &row;
   }
   return all;
+}
+
+KeptRows Variant::kept_in(const Visit& visit, std::span<const std::string* const> all) {
+  KeptRows kept{{}, visit.samples, visit.is_thinned};
+  for (const auto& [number, count] : visit.rows) {
+    kept.rows.emplace_back(*all[number], count);
+  }
+  return kept;
 }
 
 class Evidence::Reader : public RunConsumer {
@@ -81,7 +91,8 @@ public:
       evidence_.unusual_.push_back(run);
     }
     evidence_.steadiness_.add(run, std::move(digest_));
-    if (kept_.empty() || ++evidence_.hashes_[hash] > 1) {
+    evidence_.sampling_ = std::max(evidence_.sampling_, run.sampling);
+    if (kept_.empty() || (++evidence_.hashes_[hash] > 1 && std::ranges::none_of(rows, &KeptRows::is_thinned))) {
       return;
     }
     lock.unlock();
@@ -102,8 +113,8 @@ MakeConsumer Evidence::consumer() {
   return [this] { return std::make_unique<Reader>(*this); };
 }
 
-void Evidence::add(const std::set<PointPtr>& points, uint64_t run, KeptRows kept) {
-  std::unique_lock lock(mutex_);
+void Evidence::add(const std::set<PointPtr>& points, uint64_t run, KeptRows kept, bool is_crowded) {
+ std::unique_lock lock(mutex_);
   Variant& variant = variants_[(*points.begin())->identity];
   lock = std::unique_lock(variant.mutex);
   variant.points.insert(points.begin(), points.end());
@@ -114,7 +125,7 @@ void Evidence::add(const std::set<PointPtr>& points, uint64_t run, KeptRows kept
   }
   store(variant, run, std::move(kept));
   if (!variant.is_crowded &&
-      (variant.numbers.size() > max_rows * scale_ || variant.bytes > max_bytes * scale_)) {
+      (is_crowded || variant.numbers.size() > max_rows * scale_ || variant.bytes > max_bytes * scale_)) {
     thin_every_run(variant);
   }
 }

@@ -27,6 +27,8 @@ struct Variant {
   std::mutex mutex;
 
   [[nodiscard]] std::vector<const std::string*> rows() const;
+  /// `all` is what rows() gives.
+  [[nodiscard]] static KeptRows kept_in(const Visit& visit, std::span<const std::string* const> all);
 };
 
 using Runs = std::vector<std::pair<uint64_t, uint64_t>>;
@@ -44,20 +46,26 @@ public:
   /// order.
   [[nodiscard]] Runs runs() const { return {hashes_.begin(), hashes_.end()}; }
   [[nodiscard]] size_t runs_read() const { return runs_read_; }
+  /// See wire::Session. The highest of any run.
+  [[nodiscard]] uint32_t sampling() const { return sampling_; }
   /// Runs that crashed or were cut short, in the order that they were given.
   [[nodiscard]] std::vector<Run> unusual_runs() const;
   [[nodiscard]] std::vector<Unsteady> unsteady() const { return steadiness_.unsteady(); }
 
 private:
   class Reader;
+  friend class SummaryWriter;
+  friend class SummaryReader;
 
-  void add(const std::set<PointPtr>& points, uint64_t run, KeptRows kept);
+  /// `is_crowded` says that the point is known to have too many rows.
+  void add(const std::set<PointPtr>& points, uint64_t run, KeptRows kept, bool is_crowded = false);
 
   size_t scale_;
   std::mutex mutex_;
   std::map<uint64_t, Variant> variants_; ///< by identity
   std::map<uint64_t, uint64_t> hashes_;
   size_t runs_read_ = 0;
+ uint32_t sampling_ = 1;
   std::vector<Run> unusual_;
   Steadiness steadiness_;
 };

@@ -5,6 +5,8 @@
 // in exact arithmetic.
 #include "inference/hull.h"
 
+#include "trace/kernels.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -120,6 +122,24 @@ bool Hull::add(std::span<const Wide> point) {
   }
   basis_.erase(basis_.begin() + static_cast<ptrdiff_t>(broken));
   return true;
+}
+
+bool Hull::is_level_on(std::span<const Values* const> axes) const {
+  if (basis_.empty() || monomials_.back().size() > 1) {
+    return basis_.empty();
+  }
+  const std::vector<std::vector<Summand>> all = equations();
+  std::vector<int64_t> totals;
+  return all.size() == basis_.size() && std::ranges::all_of(all, [&](const std::vector<Summand>& equation) {
+    totals.assign(axes[0]->size(), 0);
+    Wide bound = 0;
+    for (const auto& [coefficient, monomial] : equation) {
+      const Values& axis = *axes[monomial[0]];
+      const unsigned bits = add_scaled(totals, axis.values.data(), coefficient).bits;
+      bound += Wide{std::abs(coefficient)} << (axis.wide.empty() ? bits : 64);
+    }
+    return bound <= INT64_MAX && std::equal(totals.data() + 1, totals.data() + totals.size(), totals.data());
+  });
 }
 
 std::vector<std::vector<Hull::Summand>> Hull::equations() const {

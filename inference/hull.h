@@ -2,7 +2,7 @@
 // and polynomial equations otherwise.
 #pragma once
 
-#include "spec/expr.h"
+#include "spec/evaluator.h"
 
 namespace tacit {
 
@@ -19,6 +19,10 @@ public:
   /// Returns whether the point broke an equation.
   bool add(std::span<const Wide> point);
   [[nodiscard]] bool has_equations() const { return !basis_.empty(); }
+
+  /// Whether each equation is surely as true of all these points as of the first. `axes` has a
+  /// column for each coordinate. This is far quicker than adding the points.
+  [[nodiscard]] bool is_level_on(std::span<const Values* const> axes) const;
 
   struct Summand {
     int64_t coefficient;

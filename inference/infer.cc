@@ -15,7 +15,7 @@ namespace {
 
 using Points = std::map<Place, PointFindings>;
 
-Points search_everywhere(const Evidence& evidence, bool with_all) {
+Points search_everywhere(const Evidence& evidence, const InferSettings& settings) {
   const std::map<Place, std::vector<const Variant*>> places = evidence.places();
   const Runs runs = evidence.runs();
   Points points;
@@ -24,8 +24,14 @@ Points search_everywhere(const Evidence& evidence, bool with_all) {
   for (const auto& [place, variants] : places) {
     jobs.emplace_back(&variants, &points[place]);
   }
-  parallel_for(jobs.size(),
-               [&](size_t i) { *jobs[i].second = search(gather(*jobs[i].first, runs), with_all); });
+  // With the largest first, the threads finish at about the same time.
+  std::ranges::stable_sort(jobs, std::greater(), [](const auto& job) { return job.first->front()->bytes; });
+  std::atomic<size_t> next = 0;
+  parallel_for(jobs.size(), [&](size_t /*any*/) {
+    const size_t i = next++;
+    settings.progress("searching", i, jobs.size());
+    *jobs[i].second = search(gather(*jobs[i].first, runs), settings.all);
+  });
   return points;
 }
 
@@ -60,7 +66,8 @@ std::vector<Finding> inherited_by(const Point& point, const Points& points) {
 }
 
 /// From the top down, so that each fact stays at the highest place where it holds.
-size_t remove_all_redundant(Points& points) {
+size_t remove_all_redundant(Points& points, const InferSettings& settings) {
+ std::atomic<size_t> done = 0;
   std::atomic<size_t> crowded = 0;
   const auto level_of = [](PointKind kind) {
     return !is_in_function(kind) ? 0 : kind == PointKind::entry ? 1 : 2;
@@ -72,7 +79,8 @@ size_t remove_all_redundant(Points& points) {
                   &point);
     }
     parallel_for(jobs.size(), [&](size_t i) {
-      // A prover of its own, because what Z3 has seen before may sway where it gives up.
+      settings.progress("pruning", done++, points.size());
+ // A prover of its own, because what Z3 has seen before may sway where it gives up.
       Prover prover;
       crowded += remove_redundant(*jobs[i], inherited_by(*jobs[i]->point, points), prover) ? 1 : 0;
     });
@@ -101,7 +109,8 @@ Place with_short_file(Place place, const std::multimap<std::string, std::string>
 Inferred infer(const Evidence& evidence, const InferSettings& settings) {
   Inferred result;
   result.spec.runs = evidence.runs().size();
-  Points points = search_everywhere(evidence, settings.all);
+ result.spec.sampling = evidence.sampling();
+  Points points = search_everywhere(evidence, settings);
   const Calibration calibration = choose_enforced(points, result.spec.runs, settings.false_alarms);
   result.spec.false_alarms = calibration.false_alarms;
   result.runs_needed = calibration.runs_needed;
@@ -110,15 +119,15 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings) {
       return !each.enforced && !each.support.is_notable && !settings.all;
     });
   }
-  result.crowded_points = settings.all ? 0 : remove_all_redundant(points);
+  result.crowded_points = settings.all ? 0 : remove_all_redundant(points, settings);
   std::multimap<std::string, std::string> files;
   for (const auto& [place, point] : points) {
     files.emplace(place.owner, place.file);
   }
   for (auto& [place, point] : points) {
     result.thinned_points += point.reach == Reach::complete ? 0 : 1;
-    std::vector<Finding> lines =
-        settings.all ? std::move(point.findings) : fold(std::move(point.findings));
+    result.wide_points += point.is_wide ? 1 : 0;
+ std::vector<Finding> lines = settings.all ? std::move(point.findings) : fold(std::move(point.findings));
     std::ranges::move(point.others, std::back_inserter(lines));
     const Place named = with_short_file(place, files);
     std::unordered_set<uint64_t> seen;

@@ -7,14 +7,18 @@ namespace tacit {
 struct InferSettings {
   double false_alarms = 0.02;
   bool all = false; ///< keep every candidate that no sample refutes
+  /// Told what is being done, and how many points of how many are done. Called from any thread.
+  std::function<void(std::string_view, size_t, size_t)> progress = [](auto...) {};
 };
 
 struct Inferred {
   Spec spec;
   size_t runs_needed = 0; ///< to support the budget, if there were too few
-  size_t thinned_points =
-      0; ///< had too many distinct samples for the families that need all of them
-  size_t crowded_points = 0; ///< had too many invariants to keep them all
+  /// How many points had too many distinct samples for the families that need all of them, too
+  /// many variables to combine them all, and too many invariants to keep them all.
+  size_t thinned_points = 0;
+  size_t wide_points = 0;
+  size_t crowded_points = 0;
 };
 
 Inferred infer(const Evidence& evidence, const InferSettings& settings);

@@ -1,6 +1,7 @@
 #include "inference/packed_rows.h"
 
 #include "trace/byte_reader.h"
+#include "trace/kernels.h"
 #include "trace/text.h"
 
 #include <algorithm>
@@ -53,19 +54,31 @@ std::string pack_row(const Point& point, const Block& block, size_t row) {
   return {reinterpret_cast<const char*>(buffer.data()), used};
 }
 
-std::vector<uint64_t> hash_rows(const Point& point, const Block& block, bool with_addresses) {
+std::vector<uint64_t> hash_rows(const Point& point, const Block& block) {
   std::vector<uint64_t> hashes(block.rows());
   for (size_t i = 0; i < block.columns.size(); ++i) {
     const Column& column = block.columns[i];
-    if (with_addresses || !is_address(point.variables[i])) {
+    if (!is_address(point.variables[i])) {
       hash_column(column, hashes);
       continue;
     }
     for (size_t row = 0; row < hashes.size(); ++row) {
-      hashes[row] = mix_hash(hashes[row], column.values[row] == 0 ? 0 : 1);
+      hashes[row] = 3 * hashes[row] + (column.values[row] == 0 ? 0 : 1);
     }
   }
+  // A last round, so that sums of these hashes do not cancel.
+  const std::vector<uint8_t> tags(hashes.size());
+  const std::vector<int64_t> zeros(hashes.size());
+  mix_values(hashes, zeros.data(), tags.data());
   return hashes;
+}
+
+void add_addresses(const Point& point, const Block& block, std::span<uint64_t> hashes) {
+  for (size_t i = 0; i < block.columns.size(); ++i) {
+    if (is_address(point.variables[i])) {
+      hash_column(block.columns[i], hashes);
+    }
+  }
 }
 
 RowUnpacker::RowUnpacker(const Point& point)

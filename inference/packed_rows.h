@@ -10,8 +10,11 @@ namespace tacit {
 /// Addresses are renumbered within the row, which keeps only which are null and which are equal.
 std::string pack_row(const Point& point, const Block& block, size_t row);
 
-/// A hash of each row. Without `with_addresses`, a pointer counts only as null or not.
-std::vector<uint64_t> hash_rows(const Point& point, const Block& block, bool with_addresses);
+/// A hash of each row, in which a pointer counts only as null or not.
+std::vector<uint64_t> hash_rows(const Point& point, const Block& block);
+
+/// Makes those hashes tell apart rows that differ in their addresses.
+void add_addresses(const Point& point, const Block& block, std::span<uint64_t> hashes);
 
 /// Unpacks rows into a block. Equal sequences share their elements, so the rows must outlive it.
 class RowUnpacker {

@@ -1,5 +1,7 @@
 #include "inference/row_keeper.h"
 
+#include <numeric>
+
 #include "inference/packed_rows.h"
 #include "trace/text.h"
 
@@ -13,10 +15,12 @@ constexpr size_t bytes_per_row = 4096;
 
 void RowKeeper::add(const Block& block) {
   samples_ += block.rows();
+  const std::vector<uint64_t> hashes = hash_rows(*point_, block);
+  hash_ = std::reduce(hashes.begin(), hashes.end(), hash_);
   if (sieve_ == nullptr) {
-    add_distinct(block);
+    add_distinct(block, hashes);
   } else {
-    add_thinned(block);
+    add_thinned(block, hashes);
   }
   if (rows_.size() > max_rows_ || bytes_ > max_rows_ * bytes_per_row) {
     start_thinning();
@@ -25,11 +29,11 @@ void RowKeeper::add(const Block& block) {
   }
 }
 
-void RowKeeper::add_distinct(const Block& block) {
+void RowKeeper::add_distinct(const Block& block, std::vector<uint64_t> hashes) {
   if (counts_.size() > 8 * max_rows_) {
     counts_.clear();
   }
-  const std::vector<uint64_t> hashes = hash_rows(*point_, block, true);
+  add_addresses(*point_, block, hashes);
   for (size_t row = 0; row < hashes.size(); ++row) {
     uint64_t*& count = counts_[hashes[row]];
     if (count == nullptr) {
@@ -41,17 +45,19 @@ void RowKeeper::add_distinct(const Block& block) {
   }
 }
 
-void RowKeeper::add_thinned(const Block& block) {
+void RowKeeper::add_thinned(const Block& block, std::span<const uint64_t> hashes) {
   for (const uint32_t row : sieve_->add(block)) {
     bytes_ += rows_.try_emplace(pack_row(*point_, block, row), 1).first->first.size();
   }
-  const std::vector<uint64_t> hashes = hash_rows(*point_, block, false);
+  const auto limit = [&] { return lowest_.size() < sample_rows ? UINT64_MAX : lowest_.rbegin()->first; };
+  uint64_t below = limit();
   for (size_t row = 0; row < hashes.size(); ++row) {
-    if ((lowest_.size() < sample_rows || hashes[row] < lowest_.rbegin()->first) &&
-        !lowest_.contains(hashes[row])) {
+    if (hashes[row] < below && !lowest_.contains(hashes[row])) {
       lowest_[hashes[row]] = pack_row(*point_, block, row);
-      lowest_.erase(lowest_.size() > sample_rows ? std::prev(lowest_.end()) : lowest_.end(),
-                    lowest_.end());
+      if (lowest_.size() > sample_rows) {
+        lowest_.erase(std::prev(lowest_.end()));
+      }
+      below = limit();
     }
   }
 }
@@ -65,19 +71,19 @@ void RowKeeper::start_thinning() {
   counts_ = {};
   bytes_ = 0;
   sieve_ = std::make_unique<Sieve>(point_);
-  add_thinned(unpacker.take());
+  const Block block = unpacker.take();
+ add_thinned(block, hash_rows(*point_, block));
 }
 
 KeptRows RowKeeper::finish() {
-  hash_ = samples_;
   if (sieve_ != nullptr) {
     start_thinning();
     for (const auto& [hash, row] : lowest_) {
       rows_.try_emplace(row, 1);
-      hash_ = mix_hash(hash_, hash);
     }
   }
   KeptRows kept{{rows_.begin(), rows_.end()}, samples_, sieve_ != nullptr};
+  // Unlike the samples' hashes, the packed rows tell which pointers are equal.
   for (const auto& [row, count] : kept.rows) {
     hash_ = kept.is_thinned ? hash_ : mix_hash(hash_, hash_text(row, count));
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inference/kernels.h"
+#include "trace/kernels.h"
 
 #include <bit>
 #include <vector>

@@ -91,8 +91,14 @@ public:
     const Point& from = **variant.points.begin();
     const std::vector<const std::string*> rows = variant.rows();
     // Sorting makes the block the same in whatever order the runs were read.
-    std::vector<uint32_t> order(rows.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector<bool> is_used(rows.size());
+    std::vector<uint32_t> order;
+    for (const auto& [hash, visit] : variant.visits) {
+      for (const auto& [number, count] : visit.rows) {
+        order.insert(order.end(), is_used[number] ? 0 : 1, number);
+        is_used[number] = true;
+      }
+    }
     std::ranges::sort(order, [&](uint32_t a, uint32_t b) { return *rows[a] < *rows[b]; });
     std::vector<uint32_t> places(rows.size());
     for (const uint32_t number : order) {

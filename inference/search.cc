@@ -10,6 +10,8 @@ namespace tacit {
 namespace {
 
 constexpr size_t least_rows = 2;
+/// No family has a lower limit on the variables that it combines.
+constexpr ptrdiff_t always_combined = 12;
 
 bool is_subscripted_by(const Expr& expr, const Expr& index) {
   return (expr->op == Op::element && columns_of(expr->operands[1]) == columns_of(index)) ||
@@ -58,10 +60,14 @@ public:
     }
   }
 
-  /// What the runs outside the fold suggest.
+  [[nodiscard]] bool is_wide() const { return is_wide_; }
+
+/// What the runs outside the fold suggest.
   Candidates candidates(size_t fold) {
     View whole{terms_, samples_.block, samples_.rows_without(fold)};
     summarize(whole, values_, nullptr);
+    is_wide_ = is_wide_ || std::ranges::count_if(whole.series, [](const Series& each) {
+                 return each.term->role <= Term::Role::size && !each.is_constant(); }) > always_combined;
     Candidates all = propose(whole);
     guard_subscripts(whole, all);
     all.insert(all.end(), conjectures_.begin(), conjectures_.end());
@@ -120,7 +126,8 @@ private:
   Terms terms_;
   std::vector<Values> values_;
   std::vector<Premise> premises_;
-  Candidates conjectures_;
+  bool is_wide_ = false;
+ Candidates conjectures_;
   Candidates refuted_; ///< conjectures that may yet hold under a premise
 };
 
@@ -162,8 +169,9 @@ PointFindings search(const Samples& samples, bool with_all) {
       (finding->support.is_chance ? result.others : result.findings).push_back(std::move(*finding));
     }
   }
-  for (size_t fold = 0; fold < fold_count; ++fold) {
-    // A fold can break nothing unless it has a row of its own.
+  result.is_wide = search.is_wide();
+ for (size_t fold = 0; fold < fold_count; ++fold) {
+ // A fold can break nothing unless it has a row of its own.
     const auto own = static_cast<size_t>(std::ranges::count(samples.only_fold, fold));
     if (own > 0 && own < samples.block.rows()) {
       measure(search, judge, fold, result);

@@ -25,6 +25,9 @@ struct Sieve::Plan {
   Scope whole;
   Scope conditional;
 
+  /// Whether a premise is tried with every term, so that the classes of rows cover the whole too.
+  [[nodiscard]] bool is_narrow() const { return whole.terms.size() == conditional.terms.size(); }
+
   void fill(Scope& scope, bool is_conditional) const {
     std::vector<const Term*> linear;
     for (size_t i = 0; i < terms.scalars.size(); ++i) {
@@ -49,7 +52,30 @@ struct Sieve::Plan {
   }
 };
 
-/// The summaries of the rows that meet one premise.
+/// A block, with each term and condition evaluated once.
+class Sieve::Evaluated {
+public:
+  Evaluated(const Plan& plan, const Block& block) : block_(block) {
+    for (const Term& term : plan.terms.scalars) {
+      values.push_back(keys_of(term, block));
+    }
+  }
+
+  [[nodiscard]] size_t rows() const { return block_.rows(); }
+
+  const std::vector<Truth>& truths(const Expr& condition) {
+    std::vector<Truth>& known = truths_[condition.get()];
+    return known.empty() ? known = evaluate_condition(condition, block_) : known;
+  }
+
+  std::vector<Values> values;
+
+private:
+  const Block& block_;
+  std::map<const Node*, std::vector<Truth>> truths_;
+};
+
+/// The summaries of all the rows, or of those that meet some premises.
 class Sieve::Part {
 public:
   Part(const Plan& plan, bool is_conditional)
@@ -57,11 +83,37 @@ public:
         is_conditional_(is_conditional), values_(plan.terms.scalars.size()),
         pairs_(scope_->pairs.size()), hulls_(scope_->hulls.size()) {}
 
+  /// Adds some of the block's rows, which are sorted.
+  void add(Evaluated& block, std::span<const uint32_t> rows, Witnesses& witnesses) {
+    try_conjectures(block, rows, witnesses);
+    if (rows.size() == block.rows()) {
+      add(block.values, witnesses);
+      return;
+    }
+    std::vector<Values> selected(block.values.size());
+    for (const size_t term : scope_->terms) {
+      selected[term] = select_rows(block.values[term], rows);
+    }
+    Witnesses among;
+    add(selected, among);
+    std::ranges::transform(among, std::back_inserter(witnesses), [&](uint32_t index) { return rows[index]; });
+  }
+
+private:
+  /// One for each set of terms that are present together.
+  using Hulls = std::map<uint64_t, Hull>;
+
+  struct Seen {
+    bool held = false;
+    bool telling = false;
+    bool violated = false;
+    bool operator==(const Seen&) const = default;
+  };
+
   void add(std::span<const Values> values, Witnesses& witnesses) {
     std::vector<Range> ranges(values.size());
     for (const size_t term : scope_->terms) {
-      values_[term].add(values[term], plan_->terms.scalars[term].type(), &witnesses);
-      ranges[term] = extremes_of(values[term]);
+      ranges[term] = values_[term].add(values[term], plan_->terms.scalars[term].type(), &witnesses);
     }
     for (size_t i = 0; i < pairs_.size(); ++i) {
       const auto [a, b] = scope_->pairs[i];
@@ -74,18 +126,21 @@ public:
   }
 
   /// Keeps the first row among `rows` that agrees with a conjecture, and the first that refutes it.
-  template <typename TruthsOf>
-  void try_conjectures(std::span<const uint32_t> rows, TruthsOf truths_of, Witnesses& witnesses) {
+  void try_conjectures(Evaluated& block, std::span<const uint32_t> rows, Witnesses& witnesses) {
     seen_.resize(plan_->conjectures.size());
     for (size_t i = 0; i < seen_.size(); ++i) {
       const Candidate& candidate = plan_->conjectures[i];
       if (seen_[i].violated || (is_conditional_ && !is_worth_a_premise(candidate))) {
         continue;
       }
-      const std::vector<Truth>& truths = truths_of(candidate.claim);
+      const std::vector<Truth>& truths = block.truths(candidate.claim);
+      const bool is_known = seen_[i].held && (seen_[i].telling || candidate.landmarks.empty());
+      if (is_known && count_truths(truths).violated == 0) {
+        continue;
+      }
       const std::vector<Truth>& telling = candidate.landmarks.empty() || seen_[i].telling
                                               ? truths
-                                              : truths_of(candidate.landmarks[0]);
+                                              : block.truths(candidate.landmarks[0]);
       for (size_t k = 0; k < rows.size() && !seen_[i].violated; ++k) {
         const Seen before = seen_[i];
         const Truth truth = truths[rows[k]];
@@ -95,16 +150,6 @@ public:
       }
     }
   }
-
-private:
-  /// One for each set of terms that are present together.
-  using Hulls = std::map<uint64_t, Hull>;
-  struct Seen {
-    bool held = false;
-    bool telling = false;
-    bool violated = false;
-    bool operator==(const Seen&) const = default;
-  };
 
   void add_to_hulls(const std::vector<size_t>& axes, Hulls& hulls, std::span<const Values> values,
                     Witnesses& witnesses) const {
@@ -133,7 +178,22 @@ private:
         witnesses.push_back(row);
       }
       previous = point;
+      if (row == 0 && is_settled(hull->second, axes, values)) {
+        return;
+      }
     }
+  }
+
+  /// Whether the other rows go to the first one's hull, and have nothing to add to it.
+  static bool is_settled(const Hull& hull, const std::vector<size_t>& axes, std::span<const Values> values) {
+    std::vector<const Values*> columns;
+    for (const size_t axis : axes) {
+      const std::vector<uint8_t>& present = columns.emplace_back(&values[axis])->present;
+      if (!std::equal(present.data() + 1, present.data() + present.size(), present.data())) {
+        return false;
+      }
+    }
+    return hull.is_level_on(columns);
   }
 
   const Plan* plan_;
@@ -168,50 +228,80 @@ std::shared_ptr<const Sieve::Plan> Sieve::plan_for(const PointPtr& point) {
   return known;
 }
 
-Sieve::Sieve(const PointPtr& point) : plan_(plan_for(point)), cut_short_(point->variables.size()) {
-  for (size_t i = 0; i <= plan_->premises.size(); ++i) {
-    parts_.emplace_back(*plan_, i > 0);
-  }
-}
+Sieve::Sieve(const PointPtr& point) : plan_(plan_for(point)), cut_short_(point->variables.size()) {}
 
 Sieve::~Sieve() = default;
 
-Witnesses Sieve::add(const Block& block) {
-  std::vector<Values> values;
-  for (const Term& term : plan_->terms.scalars) {
-    values.push_back(keys_of(term, block));
-  }
-  std::map<const Node*, std::vector<Truth>> known;
-  const auto truths_of = [&](const Expr& claim) -> const std::vector<Truth>& {
-    std::vector<Truth>& truths = known[claim.get()];
-    return truths.empty() ? truths = evaluate_condition(claim, block) : truths;
-  };
-  Witnesses witnesses;
-  std::vector<uint32_t> rows(block.rows());
-  std::iota(rows.begin(), rows.end(), 0);
-  parts_[0].add(values, witnesses);
-  parts_[0].try_conjectures(rows, truths_of, witnesses);
-  std::vector<Values> selected(values.size());
+Sieve::Part& Sieve::part(std::map<Premises, std::unique_ptr<Part>>& parts, Premises key, bool is_conditional) {
+  std::unique_ptr<Part>& found = parts[key];
+  return found != nullptr ? *found : *(found = std::make_unique<Part>(*plan_, is_conditional));
+}
+
+// Summaries merge, so the witnesses of some classes of rows also stand for any union of them. A row
+// is in one class, by the premises that it meets, however many those are.
+std::vector<uint32_t> Sieve::add_by_class(Evaluated& block, Witnesses& witnesses) {
+  constexpr size_t max_classes = 24;
+  constexpr size_t least_rows = 64;
+  std::vector<uint32_t> all(block.rows());
+  std::iota(all.begin(), all.end(), 0);
+
+  // Most premises go one way in a whole block, and only the others are looked at row by row.
+  Premises common = 0;
+  std::vector<std::pair<Premises, const Truth*>> mixed;
   for (size_t i = 0; i < plan_->premises.size(); ++i) {
-    const std::vector<Truth>& met = truths_of(plan_->premises[i].condition);
-    rows.clear();
-    for (uint32_t row = 0; row < met.size(); ++row) {
-      if (met[row] == Truth::held) {
-        rows.push_back(row);
-      }
+    const std::vector<Truth>& truths = block.truths(plan_->premises[i].condition);
+    const uint64_t held = count_truths(truths).held;
+    common |= held == all.size() ? Premises{1} << i : 0;
+    if (held != 0 && held != all.size()) {
+      mixed.emplace_back(Premises{1} << i, truths.data());
     }
-    if (rows.empty()) {
-      continue;
-    }
-    for (const size_t term : plan_->conditional.terms) {
-      selected[term] = select_rows(values[term], rows);
-    }
-    Witnesses among;
-    parts_[i + 1].add(selected, among);
-    std::ranges::transform(among, std::back_inserter(witnesses),
-                           [&](uint32_t index) { return rows[index]; });
-    parts_[i + 1].try_conjectures(rows, truths_of, witnesses);
   }
+  std::map<Premises, std::vector<uint32_t>> classes;
+  if (mixed.empty()) {
+    classes[common].swap(all);
+  }
+  for (const uint32_t row : all) {
+    Premises met = common;
+    for (const auto& [bit, truths] : mixed) {
+      met |= truths[row] == Truth::held ? bit : 0;
+    }
+    classes[met].push_back(row);
+  }
+
+  std::vector<uint32_t> rest;
+  for (const auto& [met, rows] : classes) {
+    if (rows.size() >= least_rows && (classes_.size() < max_classes || classes_.contains(met))) {
+      part(classes_, met, !plan_->is_narrow()).add(block, rows, witnesses);
+    } else {
+      rest.insert(rest.end(), rows.begin(), rows.end());
+    }
+  }
+  std::ranges::sort(rest);
+  return rest;
+}
+
+Witnesses Sieve::add(const Block& block) {
+  Evaluated evaluated(*plan_, block);
+  Witnesses witnesses;
+  const std::vector<uint32_t> rest = add_by_class(evaluated, witnesses);
+
+  std::vector<uint32_t> rows = rest;
+  if (!plan_->is_narrow()) {
+    rows.resize(block.rows());
+    std::iota(rows.begin(), rows.end(), 0);
+  }
+  if (!rows.empty()) {
+    part(parts_, 0, false).add(evaluated, rows, witnesses);
+  }
+  for (size_t i = 0; i < plan_->premises.size() && !rest.empty(); ++i) {
+    const std::vector<Truth>& met = evaluated.truths(plan_->premises[i].condition);
+    rows.clear();
+    std::ranges::copy_if(rest, std::back_inserter(rows), [&](uint32_t row) { return met[row] == Truth::held; });
+    if (!rows.empty()) {
+      part(parts_, Premises{1} << i, true).add(evaluated, rows, witnesses);
+    }
+  }
+
   for (size_t index = 0; index < block.columns.size(); ++index) {
     const Column& column = block.columns[index];
     for (uint32_t row = 0; row < column.starts.size(); ++row) {

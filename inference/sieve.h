@@ -4,6 +4,8 @@
 
 #include "inference/summaries.h"
 
+#include <map>
+
 namespace tacit {
 
 class Sieve {
@@ -17,11 +19,17 @@ public:
 private:
   struct Plan;
   class Part;
+  class Evaluated;
+  using Premises = unsigned __int128; ///< a bit for each of the plan's
 
   static std::shared_ptr<const Plan> plan_for(const PointPtr& point);
+  Part& part(std::map<Premises, std::unique_ptr<Part>>& parts, Premises key, bool is_conditional);
+  /// Returns the rows that it left, whose classes are too rare or too many.
+  std::vector<uint32_t> add_by_class(Evaluated& block, Witnesses& witnesses);
 
   std::shared_ptr<const Plan> plan_;
-  std::vector<Part> parts_;        ///< for all rows, and then for each premise
+  std::map<Premises, std::unique_ptr<Part>> classes_; ///< for the rows that meet just these
+  std::map<Premises, std::unique_ptr<Part>> parts_; ///< for the other rows, by one premise or none
   std::vector<uint8_t> cut_short_; ///< for each column, the ways that it was seen to be too long
 };
 

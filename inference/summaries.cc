@@ -1,6 +1,6 @@
 #include "inference/summaries.h"
 
-#include "inference/kernels.h"
+#include "trace/kernels.h"
 
 #include <algorithm>
 #include <cmath>
@@ -31,14 +31,20 @@ Range to_range(const Extremes& extremes) {
 }
 
 void extend(Range& range, Wide value) {
-  range = {std::min(range.least, value), std::max(range.greatest, value)};
+  if (value < range.least) [[unlikely]] {
+    range.least = value;
+  }
+  if (value > range.greatest) [[unlikely]] {
+    range.greatest = value;
+  }
 }
 
+/// Looks from both ends, because that is where a value that drifts has its extremes.
 template <typename Test>
-void note_first(Witnesses* witnesses, size_t rows, Test test) {
-  for (uint32_t row = 0; witnesses != nullptr && row < rows; ++row) {
-    if (test(row)) {
-      witnesses->push_back(row);
+void note_one(Witnesses* witnesses, size_t rows, Test test) {
+  for (size_t i = 0; witnesses != nullptr && i < rows; ++i) {
+    if (const size_t row = i % 2 == 0 ? i / 2 : rows - 1 - i / 2; test(row)) {
+      witnesses->push_back(static_cast<uint32_t>(row));
       return;
     }
   }
@@ -49,11 +55,11 @@ template <typename Has>
 void merge(Range& range, const Range& more, Witnesses* witnesses, size_t rows, Has has) {
   if (more.least < range.least) {
     range.least = more.least;
-    note_first(witnesses, rows, [&](size_t row) { return has(row, more.least); });
+    note_one(witnesses, rows, [&](size_t row) { return has(row, more.least); });
   }
   if (more.greatest > range.greatest) {
     range.greatest = more.greatest;
-    note_first(witnesses, rows, [&](size_t row) { return has(row, more.greatest); });
+    note_one(witnesses, rows, [&](size_t row) { return has(row, more.greatest); });
   }
 }
 
@@ -95,6 +101,22 @@ bool is_settled(const ValueSummary& summary, const Range& range, Type type) {
   return settled;
 }
 
+PairSummary scan_wide_pair(const Values& a, const Values& b) {
+  const auto scan = [&](const auto* x, const auto* y) {
+    PairSummary summary;
+    for (size_t row = 0; row < a.size(); ++row) {
+      if ((a.present[row] & b.present[row]) != 0) {
+        extend(summary.difference, Wide{x[row]} - y[row]);
+        extend(summary.sum, Wide{x[row]} + y[row]);
+        summary.any_equal |= x[row] == y[row];
+      }
+    }
+    return summary;
+  };
+  const auto against = [&](const auto* x) { return b.wide.empty() ? scan(x, b.values.data()) : scan(x, b.wide.data()); };
+  return a.wide.empty() ? against(a.values.data()) : against(a.wide.data());
+}
+
 bool is_narrow(const PairSummary::Side& side) {
   constexpr Wide limit = Wide{1} << 62U;
   return side.range.least > -limit && side.range.greatest < limit;
@@ -128,7 +150,7 @@ Range extremes_of(const Values& values) {
   return range;
 }
 
-void ValueSummary::add(const Values& values, Type type, Witnesses* witnesses) {
+Range ValueSummary::add(const Values& values, Type type, Witnesses* witnesses) {
   const Range more = extremes_of(values);
   merge(range, more, witnesses, values.size(), [&](size_t row, Wide value) {
     return values.present[row] != 0 && values.at(row) == value;
@@ -159,9 +181,8 @@ void ValueSummary::add(const Values& values, Type type, Witnesses* witnesses) {
     if (changed && witnesses != nullptr) {
       witnesses->push_back(row);
     }
-    settled = changed && is_settled(*this, more, type);
-  }
-}
+    settled = changed && is_settled(*this, more, type); }
+ return more; }
 
 void PairSummary::add(const Side& a, const Side& b, Type type, Witnesses* witnesses) {
   if (a.range.is_empty() || b.range.is_empty()) {
@@ -202,12 +223,13 @@ void PairSummary::add(const Side& a, const Side& b, Type type, Witnesses* witnes
     if (type == Type::address && !more.sum.is_empty()) {
       more = {{scan.any_equal ? 0 : 1, more.difference == Range{0, 0} ? 0 : 1}, {}, scan.any_equal};
     }
+  } else if (type == Type::integer) {
+    more = scan_wide_pair(x, y);
   } else {
-    for (size_t row = 0; row < x.size(); ++row) {
-      if (has_both(row)) {
+    for (size_t row = 0; row < x.size(); ++row) { if (has_both(row)) {
         extend(more.difference, difference_in(row).least);
         extend(more.difference, difference_in(row).greatest);
-        extend(more.sum, x.at(row) + y.at(row));
+        
         more.any_equal = more.any_equal || is_equal(row);
       }
     }
@@ -222,7 +244,7 @@ void PairSummary::add(const Side& a, const Side& b, Type type, Witnesses* witnes
   }
   if (more.any_equal && !any_equal) {
     any_equal = true;
-    note_first(witnesses, x.size(), [&](size_t row) { return has_both(row) && is_equal(row); });
+    note_one(witnesses, x.size(), [&](size_t row) { return has_both(row) && is_equal(row); });
   }
 }
 

@@ -41,7 +41,8 @@ struct ValueSummary {
   bool only_powers_of_two = true;
   std::array<uint8_t, small_moduli.size()> residues{}; ///< a bit for each that was seen
 
-  void add(const Values& values, Type type, Witnesses* witnesses = nullptr);
+  /// Returns the range of these values alone.
+ Range add(const Values& values, Type type, Witnesses* witnesses = nullptr);
   [[nodiscard]] bool has_set() const { return set.size() <= max_set_size; }
 };
 

@@ -8,8 +8,9 @@ target_link_libraries(tacit_planner PUBLIC clang_headers tacit_compiler tacit_sc
 
 # Clang's own symbols come from the compiler that loads the plugin.
 add_library(tacit_plugin MODULE
-  attachment.cc exits.cc guard.cc lowering.cc marks.cc plugin.cc stack_paint.cc)
-target_link_libraries(tacit_plugin PRIVATE tacit_planner)
+  attachment.cc check_code.cc check_reads.cc checks.cc enforced.cc exits.cc frame.cc guard.cc
+  lowering.cc marks.cc plugin.cc probes.cc stack_paint.cc)
+target_link_libraries(tacit_plugin PRIVATE tacit_planner tacit_spec)
 set_target_properties(tacit_plugin PROPERTIES
   PREFIX "" OUTPUT_NAME tacit-plugin LIBRARY_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
 

@@ -64,7 +64,7 @@ public:
     IRBuilder<>(end_).CreateRetVoid();
   }
 
-  void build(ArrayRef<Value*> arguments) {
+  void build(ArrayRef<Value*> arguments, bool has_checks) {
     Type* pointer = builder_.getPtrTy();
     FunctionType* type =
         FunctionType::get(pointer, {pointer, builder_.getInt64Ty(), pointer}, false);
@@ -72,6 +72,10 @@ public:
       builder_.CreateStore(builder_.CreateCall(type, attach, arguments), probes_pointer(module_));
       builder_.CreateBr(end_);
     };
+    if (has_checks) {
+      attach_with(module_.getOrInsertFunction(abi::enforce_symbol, type).getCallee());
+      return;
+    }
     Constant* linked = weak_function(module_, abi::attach_symbol, type);
     BasicBlock* with_runtime = new_block();
     BasicBlock* without_runtime = new_block();
@@ -116,10 +120,10 @@ private:
 
 } // namespace
 
-void add_attachment(Module& module) {
+void add_attachment(Module& module, bool has_checks) {
   const std::array<Value*, 3> arguments = describe_arrays(module);
   Function* constructor = new_function(module, "tacit.attach");
-  ConstructorBuilder(*constructor).build(arguments);
+  ConstructorBuilder(*constructor).build(arguments, has_checks);
   appendToGlobalCtors(module, constructor, priority);
 
   Function* destructor = new_function(module, "tacit.detach");

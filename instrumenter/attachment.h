@@ -7,7 +7,7 @@ class Module;
 namespace tacit {
 
 /// Adds the constructor that connects a file's probes to the runtime, and its destructor.
-/// Every reference is weak, so the file links with or without the runtime.
-void add_attachment(llvm::Module& module);
+/// Unless it has checks, every reference is weak, so the file links with or without the runtime.
+void add_attachment(llvm::Module& module, bool has_checks);
 
 } // namespace tacit

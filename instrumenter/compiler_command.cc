@@ -87,6 +87,7 @@ fs::path classify(const std::vector<std::string>& words, CompilerCommand& comman
     if (word.starts_with('-') && word != "-") {
       stops_early = stops_early || is_one_of(word, links_no_program);
       command.only_preprocesses = command.only_preprocesses || word == "-E";
+      command.links_library = command.links_library || is_one_of(word, "-shared --shared");
       i += is_one_of(word, takes_value) ? 1 : 0;
       continue;
     }
@@ -106,10 +107,21 @@ fs::path classify(const std::vector<std::string>& words, CompilerCommand& comman
   return first_source;
 }
 
-/// Changes whenever the plugin or the settings do.
+/// A spec's path is relative to `folder`.
+void add_settings(const std::vector<std::string>& settings, const fs::path& folder, CompilerCommand& command) {
+  constexpr std::string_view enforce = "enforce=";
+  for (const std::string& setting : settings) {
+    if (setting.starts_with(enforce)) {
+      command.spec = (folder / setting.substr(enforce.size())).lexically_normal();
+    }
+    command.settings.push_back(setting.starts_with(enforce) ? std::string(enforce) + command.spec.string() : setting);
+  }
+}
+
+/// Changes whenever the plugin, the settings or the spec do.
 uint64_t digest_of(const CompilerCommand& command, const fs::path& plugin) {
   constexpr uint64_t largest_line_number = 0x7FFF'FF00;
-  return 1 + hash_text(join(command.settings, "\n"), hash_text(read_file(plugin))) %
+  return 1 + hash_text(join(command.settings, "\n") + (command.spec.empty() ? "" : read_file(command.spec)), hash_text(read_file(plugin))) %
                  largest_line_number;
 }
 
@@ -121,8 +133,10 @@ std::vector<std::string> compiling_arguments(const CompilerCommand& command,
   if (command.forces_gtest_header) {
     added.emplace_back("-D__TACIT_GTEST_FORCED__=1");
   }
-  if (!command.config.empty()) {
-    added.insert(added.end(), {"-Xclang", "-fdepfile-entry=" + command.config.string()});
+  for (const fs::path& input : {command.config, command.spec}) {
+    if (!input.empty()) {
+      added.insert(added.end(), {"-Xclang", "-fdepfile-entry=" + input.string()});
+    }
   }
   if (command.only_preprocesses) {
     added.insert(added.end(), {fmt::format("-D__TACIT_DIGEST__={}", digest_of(command, plugin)),
@@ -169,10 +183,10 @@ CompilerCommand parse_compiler_command(const std::vector<std::string>& arguments
       }
     }
   }
-  if (command.compiles && !command.config.empty()) {
-    command.settings = read_config(command.config);
+  if ((command.compiles || command.links_library) && !command.config.empty()) {
+    add_settings(read_config(command.config), command.config.parent_path(), command);
   }
-  command.settings.insert(command.settings.end(), flags.begin(), flags.end());
+  add_settings(flags, directory, command);
   return command;
 }
 
@@ -186,9 +200,9 @@ std::vector<std::string> instrumenting_arguments(const CompilerCommand& command,
     // Last, so that an allocator in one of the program's own archives is still linked in.
     for (const std::string& word : std::vector<std::string>{
              "--whole-archive", library / "libtacit-runtime.a", "--no-whole-archive",
-             "--export-dynamic-symbol=__tacit_attach_v1"}) {
-      added.insert(added.end(), {"-Xlinker", word});
-    }
+             "--export-dynamic-symbol=__tacit_*"}) { added.insert(added.end(), {"-Xlinker", word}); }
+  } else if (command.links_library && !command.spec.empty()) {
+    added.insert(added.end(), {"-Xlinker", library / "libtacit-runtime.so", "-Xlinker", "-rpath=" + library.string()});
   }
   std::vector<std::string> result = command.arguments;
   if (!added.empty()) {

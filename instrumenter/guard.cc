@@ -23,6 +23,15 @@ GlobalVariable* probes_pointer(Module& module) {
   return pointer;
 }
 
+GlobalVariable* add_global(Module& module, Constant* contents, bool is_constant) {
+  auto* global = new GlobalVariable(module, contents->getType(), is_constant, GlobalValue::PrivateLinkage, contents, "tacit.data");
+  global->setAlignment(Align(alignof(uint64_t)));
+  GlobalValue::SanitizerMetadata exempt;
+  exempt.NoAddress = exempt.NoHWAddress = 1;
+  global->setSanitizerMetadata(exempt);
+  return global;
+}
+
 Value* load_probes(IRBuilder<>& builder) {
   return unchecked(builder.CreateLoad(builder.getPtrTy(),
                                       probes_pointer(*builder.GetInsertBlock()->getModule())));

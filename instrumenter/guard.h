@@ -18,6 +18,9 @@ llvm::Instruction* when_recording(llvm::Instruction* place);
 llvm::CallInst* call_runtime(llvm::IRBuilder<>& builder, size_t entry, llvm::Type* result,
                              llvm::ArrayRef<llvm::Value*> arguments);
 
+/// A private variable that sanitizers leave alone.
+llvm::GlobalVariable* add_global(llvm::Module& module, llvm::Constant* contents, bool is_constant);
+
 /// Keeps sanitizers from checking an access that the program does not make.
 template <typename Access>
 Access* unchecked(Access* access) {

@@ -1,5 +1,6 @@
 // The Clang plugin. It marks functions just before code is generated for them, and registers the
 // IR pass that turns the marks into probes.
+#include "instrumenter/enforced.h"
 #include "instrumenter/lowering.h"
 #include "trace/error.h"
 
@@ -9,6 +10,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/HeaderSearchOptions.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 
 namespace tacit {
@@ -18,11 +20,19 @@ using namespace clang;
 
 class ProbePass : public llvm::PassInfoMixin<ProbePass> {
 public:
-  ProbePass(std::shared_ptr<const Marks> marks, Lowering options)
-      : marks_(std::move(marks)), options_(options) {}
+  ProbePass(std::shared_ptr<const Marks> marks, Lowering options) : marks_(std::move(marks)), options_(options) {}
 
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) {
-    lower_marks(module, *marks_, options_);
+    try {
+      std::optional<Enforced> enforced;
+      if (const std::string& spec = marks_->settings().enforce; !spec.empty()) {
+        options_.enforced = &enforced.emplace(spec);
+      }
+      lower_marks(module, *marks_, options_);
+      llvm::errs() << (enforced ? enforced->stale_notes() : "");
+    } catch (const Error& error) {
+      module.getContext().emitError(llvm::Twine("tacit: ") + error.what());
+    }
     return llvm::PreservedAnalyses::none();
   }
 

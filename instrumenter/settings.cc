@@ -61,9 +61,20 @@ void Settings::apply(std::string_view setting) {
     depth = parse_count(name, value, deepest);
   } else if (name == "max-elements") {
     max_elements = parse_count(name, value, most_elements);
+  } else if (name == "enforce") {
+    if (value.empty()) {
+      throw Error("enforce takes a spec, as in enforce=invariants.tacit");
+    }
+    enforce = value;
+  } else if (name == "on-violation") {
+    if (!is_one_of(value, "abort continue")) {
+      throw Error("on-violation takes abort or continue, not {}", quote(value));
+    }
+    goes_on = value == "continue";
   } else if (list == pattern_lists.end()) {
     throw Error("unknown setting {}; the settings are include-file, exclude-file, "
-                "include-function, exclude-function, system-header, loops, depth and max-elements",
+                "include-function, exclude-function, system-header, loops, depth, max-elements, "
+"enforce and on-violation",
                 quote(name));
   } else if (value.empty()) {
     throw Error("{} takes a pattern, as in {}=PATTERN", name, name);

@@ -21,6 +21,8 @@ struct Settings {
   Patterns system_folders; ///< the compiler's own; not a setting of the user's
   unsigned depth = 2;      ///< pointers followed from a parameter or a global
   unsigned max_elements = 256;
+  std::string enforce; ///< a spec to compile in, in place of probes
+  bool goes_on = false; ///< after such a check fails
 
   /// `setting` is NAME=VALUE. Throws an Error that says what is wrong, but not where.
   void apply(std::string_view setting);

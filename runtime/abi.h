@@ -11,6 +11,7 @@
 namespace tacit::abi {
 
 inline constexpr const char* attach_symbol = "__tacit_attach_v1";
+inline constexpr const char* enforce_symbol = "__tacit_enforce_v1";
 inline constexpr const char* probes_symbol = "__tacit_probes";
 
 /// Fresh memory is filled with this byte while recording. AddressSanitizer uses the same one.

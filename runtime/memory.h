@@ -31,11 +31,19 @@ class Memory {
 public:
   /// Begins a sample. Stack below `frame` is dead, and earlier views are void.
   void begin(uintptr_t frame) {
+    copied_ = 0;
+    go_on(frame);
+  }
+
+  /// The same, but the latest views stay valid.
+  void go_on(uintptr_t frame) {
+    if (copied_ > copy_capacity / 2) {
+      copied_ = 0;
+    }
     if (frame - stack_low_ >= stack_top_ - stack_low_) {
       learn_stack(frame);
     }
     frame_ = frame - stack_low_ < stack_top_ - stack_low_ ? frame : 0;
-    copied_ = 0;
   }
   [[nodiscard]] Extent extent(uintptr_t address) const;
   /// The bytes at `address`, or a copy of them, or null if they are not all there.

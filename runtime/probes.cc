@@ -2,6 +2,8 @@
 // so the hot path takes no lock and allocates nothing. A thread's stream is complete in
 // itself: it carries the schema of each function, sent when the thread first calls it.
 #include "runtime/abi.h"
+#include "runtime/check_abi.h"
+#include "runtime/checks.h"
 #include "runtime/heap.h"
 #include "runtime/memory.h"
 #include "runtime/process.h"
@@ -9,6 +11,8 @@
 #include "runtime/sampler.h"
 #include "runtime/shadow.h"
 #include "runtime/system.h"
+
+#include <utility>
 
 #include <pthread.h>
 
@@ -114,7 +118,7 @@ uint8_t* put_tick(uint8_t* out) {
 }
 
 bool can_record() {
-  return !local.busy && session->stopped.load(std::memory_order_relaxed) == 0;
+  return !local.busy && session != nullptr && session->stopped.load(std::memory_order_relaxed) == 0;
 }
 
 Thread* recording_thread() {
@@ -266,35 +270,41 @@ constexpr abi::Probes probes{
 };
 
 // The dynamic loader runs constructors one at a time, so this needs no lock.
-const abi::Probes* attach(std::span<const abi::Array> arrays, const void* anchor) {
+const abi::Probes* attach(std::span<const abi::Array> arrays, const void* anchor, bool has_checks) {
   static constinit bool tried = false;
-  if (!tried) {
-    tried = true;
+  static constinit bool watches_memory = false;
+  const int saved = errno;
+  if (!std::exchange(tried, true)) {
     session = join_session();
-    if (session != nullptr && start_shadow() && pthread_key_create(&thread_key, end_thread) == 0) {
-      start_tracking_heap();
-    } else {
-      session = nullptr;
+    session = session != nullptr && pthread_key_create(&thread_key, end_thread) == 0 ? session : nullptr;
+  }
+  if (!watches_memory && (session != nullptr || has_checks) && start_shadow()) {
+    watches_memory = true;
+    start_tracking_heap();
+  }
+  if (watches_memory) {
+    trust_image(anchor);
+    for (const abi::Array& array : arrays) {
+      mark_array(array.begin, array.bytes, Region::array);
+    }
+    if (has_checks) {
+      start_checks();
     }
   }
-  if (session == nullptr) {
-    return nullptr;
-  }
-  trust_image(anchor);
-  for (const abi::Array& array : arrays) {
-    mark_array(array.begin, array.bytes, Region::array);
-  }
-  return &probes;
+  errno = saved;
+  return watches_memory ? &probes : nullptr;
 }
 
 } // namespace
 } // namespace tacit::runtime
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" [[gnu::visibility("default")]] const tacit::abi::Probes*
 __tacit_attach_v1(const tacit::abi::Array* arrays, uint64_t count, const void* anchor) {
-  const int saved = errno;
-  const tacit::abi::Probes* result = tacit::runtime::attach({arrays, count}, anchor);
-  errno = saved;
-  return result;
+  return tacit::runtime::attach({arrays, count}, anchor, false);
 }
+
+const tacit::abi::Probes* __tacit_enforce_v1(const tacit::abi::Array* arrays, uint64_t count, const void* anchor) {
+  return tacit::runtime::attach({arrays, count}, anchor, true);
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

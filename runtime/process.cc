@@ -153,6 +153,7 @@ RingOwner ring_owner() {
 }
 
 void begin_run(const char* name) {
+ if (session == nullptr) { return; }
   if (current_run != image_run) {
     note_ending(current_run, wire::Ending::returned, 0);
   }

@@ -1,10 +1,11 @@
 // Each node is evaluated for all rows before its parent is. The first attempt is in int64_t; if
-// anything overflows, the same code runs again on integers of unbounded size.
+// anything overflows, the same code runs again in 128 bits, and then on integers of unbounded size.
 //
 // Within all(), the rows are the sequences' elements: `Domain` says which sample and which position
 // each stands for, and the same code evaluates the inner expression.
 #include "spec/evaluator.h"
 
+#include "spec/linear_scan.h"
 #include "spec/sequence_forms.h"
 #include "spec/syntax.h"
 
@@ -23,8 +24,10 @@ using Big = boost::multiprecision::number<boost::multiprecision::cpp_int_backend
 constexpr int max_shift = 4096;
 
 /// Sets `overflow`, or leaves it as it is.
-int64_t arithmetic(Op op, int64_t a, int64_t b, bool& overflow) {
-  int64_t result = 0;
+template <typename T>
+  requires std::is_same_v<T, int64_t> || std::is_same_v<T, Wide>
+T arithmetic(Op op, const T& a, const T& b, bool& overflow) {
+  T result = 0;
   if (op == Op::add) {
     overflow |= __builtin_add_overflow(a, b, &result);
   } else if (op == Op::subtract) {
@@ -50,7 +53,7 @@ struct Sequences {
   std::vector<std::span<const int64_t>> values;
   const Node* node;
 
-  Elements operator[](size_t row) const { return {values[row], node}; }
+  Elements operator[](size_t row) const { return {values[row], number_of(*node)}; }
 };
 
 template <typename Integer>
@@ -110,7 +113,8 @@ public:
   }
 
 private:
-  static constexpr bool is_exact = !std::is_same_v<Integer, int64_t>;
+  static constexpr bool is_exact = std::is_same_v<Integer, Big>;
+ static constexpr bool is_narrow = std::is_same_v<Integer, int64_t>;
 
   [[nodiscard]] size_t row_of(size_t i) const { return domain_ != nullptr ? domain_->rows[i] : i; }
 
@@ -138,7 +142,7 @@ private:
 
   Integer from_bits(int64_t bits, const Node& source) {
     if (source.is_unsigned && bits < 0) {
-      overflow_ = true;
+ overflow_ |= is_narrow;
       return static_cast<Integer>(static_cast<uint64_t>(bits));
     }
     return bits;
@@ -154,7 +158,7 @@ private:
 
   Scalars constant(const Node& node) {
     Scalars result = blank(node.op == Op::real, everywhere());
-    overflow_ |= node.integer != static_cast<int64_t>(node.integer);
+    overflow_ |= is_narrow && node.integer != static_cast<int64_t>(node.integer);
     std::ranges::fill(result.reals, node.real);
     std::ranges::fill(result.integers, static_cast<Integer>(node.integer));
     if (node.op == Op::position) {
@@ -288,7 +292,7 @@ private:
     const Sequences a = sequences(left);
     const Sequences b = sequences(right);
     return truths(both(a.present, b.present),
-                  [&](size_t i) { return are_related(op, a[i], b[i]); });
+                  [&](size_t i) { return has_form(op, a[i], b[i]); });
   }
 
   // Kleene's logic: one known operand may settle the result.
@@ -332,22 +336,10 @@ private:
     });
   }
 
-  void collect_ranged(const Node& node, std::vector<Sequences>& ranged) {
-    if (node.is_sequence) {
-      ranged.push_back(sequences(node));
-      return;
-    }
-    for (size_t i = 0; i < node.operands.size(); ++i) {
-      if (!expects_sequence(node, i) && node.operands[i]->op != Op::list) {
-        collect_ranged(*node.operands[i], ranged);
-      }
-    }
-  }
-
   /// False if the sequences differ in size. Otherwise unknown unless some element is tested.
   Scalars for_all(const Node& condition) {
     std::vector<Sequences> ranged;
-    collect_ranged(condition, ranged);
+    for (const Node* each : ranged_sequences(condition)) { ranged.push_back(sequences(*each)); }
     Scalars result = blank(false, std::vector<uint8_t>(size_));
     Domain elements;
     for (uint32_t row = 0; row < size_; ++row) {
@@ -374,21 +366,12 @@ private:
     return result;
   }
 
-  /// Compares bits, so a NaN that stays is unchanged. Each variable counts wherever it is present.
+  /// Each variable counts wherever it is present.
   Scalars unchanged(const Node& node) {
     Scalars result = blank(false, std::vector<uint8_t>(size_));
     std::ranges::fill(result.integers, 1);
     for (const Expr& pair : node.operands) {
-      const auto as_bits = [](const Expr& side) {
-        return change_variables(side, [](Node& variable) {
-          variable.type = Type::integer;
-          variable.is_unsigned = false;
-        });
-      };
-      const bool is_variable = pair->operands[0]->op == Op::variable;
-      const Scalars same = is_variable ? relation(Op::equal, *as_bits(pair->operands[0]),
-                                                  *as_bits(pair->operands[1]))
-                                       : scalars(*pair);
+      const Scalars same = scalars(*comparing_bits(pair));
       for (size_t i = 0; i < size_; ++i) {
         result.present[i] |= same.present[i];
         result.integers[i] =
@@ -423,7 +406,7 @@ private:
   Scalars reduction(const Node& node) {
     const Sequences from = sequences(*node.operands[0]);
     if (node.op != Op::sum && node.op != Op::min && node.op != Op::max) {
-      return truths(from.present, [&](size_t i) { return has_property(node.op, from[i]); });
+      return truths(from.present, [&](size_t i) { return has_form(node.op, from[i]); });
     }
     Scalars result = blank(node.type == Type::real, from.present);
     for (size_t i = 0; i < size_; ++i) {
@@ -475,7 +458,7 @@ private:
   }
 
   Integer shifted(Op op, const Integer& a, unsigned count) {
-    if (!is_exact && count >= 63) {
+    if (!is_exact && count >= 8 * sizeof(Integer) - 1) {
       overflow_ = true;
       return 0;
     }
@@ -553,18 +536,35 @@ auto evaluate_exactly(const Node& node, const Block& block, Convert convert) {
   if (!overflow) {
     return convert(narrow);
   }
+  overflow = false;
+  auto wide = Evaluator<Wide>(block, nullptr, overflow).scalars(node);
+  if (!overflow) {
+    return convert(wide);
+  }
   auto exact = Evaluator<Big>(block, nullptr, overflow).scalars(node);
   return convert(exact);
+}
+
+Values values_of(const Node& variable, const Column& column) {
+  static_assert(static_cast<int>(Presence::present) == 1);
+  const auto* present = reinterpret_cast<const uint8_t*>(column.presence.data());
+  Values values{{present, present + column.presence.size()}, column.values};
+  if (variable.is_unsigned && std::reduce(column.values.begin(), column.values.end(), int64_t{0}, std::bit_or()) < 0) {
+    const auto* bits = reinterpret_cast<const uint64_t*>(column.values.data());
+    values.wide.assign(bits, bits + column.values.size());
+  }
+  return values;
 }
 
 void store_integers(std::vector<int64_t>& from, Values& to) {
   to.values = std::move(from);
 }
 
-void store_integers(std::vector<Big>& from, Values& to) {
-  const Big limit = Big(1) << 126U;
+template <typename Integer>
+void store_integers(std::vector<Integer>& from, Values& to) {
+  const Integer limit = Integer(1) << 126U;
   for (size_t i = 0; i < from.size(); ++i) {
-    to.present[i] &= abs(from[i]) < limit ? 1 : 0;
+    to.present[i] &= from[i] < limit && from[i] > -limit ? 1 : 0;
     to.wide.push_back(to.present[i] != 0 ? static_cast<Wide>(from[i]) : 0);
     to.values.push_back(static_cast<int64_t>(to.wide.back()));
   }
@@ -585,6 +585,9 @@ std::vector<Truth> evaluate_condition(const Expr& condition, const Block& block)
         truths, evaluate_condition(condition->operands[1], block), truths.begin(),
         [](Truth premise, Truth claim) { return premise == Truth::held ? claim : Truth::unknown; });
     return truths;
+  }
+  if (std::optional<std::vector<Truth>> truths = scan_linear(*condition, block)) {
+    return std::move(*truths);
   }
   return evaluate_exactly(*condition, block, [](const auto& result) {
     std::vector<Truth> truths(result.present.size());
@@ -612,6 +615,9 @@ TruthCounts count_truths(std::span<const Truth> truths) {
 }
 
 Values evaluate(const Expr& scalar, const Block& block) {
+  if (scalar->op == Op::variable) {
+    return values_of(*scalar, block.columns[scalar->column]);
+  }
   return evaluate_exactly(*scalar, block, [](auto& result) {
     Values values{.present = std::move(result.present)};
     store_integers(result.integers, values);

@@ -1,5 +1,6 @@
 #include "spec/expr.h"
 
+#include "spec/syntax.h"
 #include "trace/text.h"
 
 #include <algorithm>
@@ -176,6 +177,26 @@ std::vector<Expr> simple_claims(const Expr& line) {
                                  : line);
   }
   return claims;
+}
+
+std::vector<const Node*> ranged_sequences(const Node& condition) {
+  if (condition.is_sequence) {
+    return {&condition};
+  }
+  std::vector<const Node*> ranged;
+  for (size_t i = 0; i < condition.operands.size(); ++i) {
+    if (!expects_sequence(condition, i) && condition.operands[i]->op != Op::list) {
+      std::ranges::copy(ranged_sequences(*condition.operands[i]), std::back_inserter(ranged));
+    }
+  }
+  return ranged;
+}
+
+Expr comparing_bits(const Expr& pair) {
+  return pair->operands[0]->op != Op::variable ? pair : change_variables(pair, [](Node& variable) {
+    variable.type = Type::integer;
+    variable.is_unsigned = false;
+  });
 }
 
 bool is_comparison(Op op) {

@@ -110,7 +110,7 @@ private:
   void describe_list(const Node& node, const z3::expr& value) {
     for (const Op property : {Op::sorted, Op::descending, Op::distinct}) {
       axioms_.push_back(named(property, {value}) ==
-                        context_.bool_val(has_property(property, {node.list, &node})));
+                        context_.bool_val(has_form(property, {node.list})));
     }
     for (const int64_t element : std::set(node.list.begin(), node.list.end())) {
       axioms_.push_back(named(Op::member, {context_.int_val(element), value}));
@@ -177,24 +177,13 @@ private:
 
   const Expr& keep(Expr expr) { return *kept_.insert(std::move(expr)).first; }
 
-  void collect_ranged(const Node& node, std::vector<z3::expr>& ranged) {
-    if (node.is_sequence) {
-      ranged.push_back(sequence(node));
-    }
-    for (size_t i = 0; !node.is_sequence && i < node.operands.size(); ++i) {
-      if (!expects_sequence(node, i)) {
-        collect_ranged(*node.operands[i], ranged);
-      }
-    }
-  }
-
   z3::expr for_all(const Node& node) {
     z3::expr holds = context_.bool_const(fmt::format("all{}", node.hash).c_str());
     if (!is_new(node)) {
       return holds;
     }
     std::vector<z3::expr> ranged;
-    collect_ranged(*node.operands[0], ranged);
+    for (const Node* each : ranged_sequences(*node.operands[0])) { ranged.push_back(sequence(*each)); }
     z3::expr alike = context_.bool_val(true);
     for (const z3::expr& each : ranged) {
       alike = alike && size(each) == size(ranged[0]);

@@ -1,23 +1,17 @@
-// What the named forms over whole sequences mean.
+// Ties the operators of expressions to what they mean for sequences and numbers.
 #pragma once
 
 #include "spec/expr.h"
+#include "trace/sequence_forms.h"
 
 namespace tacit {
 
-/// One row's value of a sequence expression.
-struct Elements {
-  std::span<const int64_t> values;
-  const Node* sequence; ///< says how to read them
+/// Of a comparison, or of a named form that takes sequences and gives a truth value.
+Form form_of(Op op);
 
-  /// Holds any 64-bit integer and any double exactly.
-  [[nodiscard]] long double number(size_t index) const;
-};
+Number number_of(const Node& sequence);
 
-/// sorted, descending, distinct or printable.
-bool has_property(Op op, const Elements& a);
-/// A lexical comparison, reversed, prefix, subsequence, subset or permutation.
-bool are_related(Op op, const Elements& a, const Elements& b);
+bool has_form(Op op, Elements a, Elements b = {});
 
 template <typename T>
 bool compare(Op op, const T& a, const T& b) {

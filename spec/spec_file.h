@@ -22,6 +22,12 @@ std::string print_spec_as_daikon(const Spec& spec);
 std::string print_heading(const Place& place);
 /// `observed requires v <= 999`.
 std::string print_line(const Invariant& invariant);
+/// "on exit from ring_put: count <= capacity (invariant of Ring)", for a sample taken at `place`.
+std::string describe_claim(const Invariant& invariant, const Place& place);
+
+/// "held in 200 runs, 53,311 samples (ring.tacit:7)".
+std::string describe_evidence(const Spec& spec, const Invariant& invariant);
+
 /// What the spec promises about false alarms, as a sentence.
 std::string describe_false_alarms(const Spec& spec);
 

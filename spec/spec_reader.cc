@@ -92,6 +92,15 @@ private:
     return std::string(name);
   }
 
+  template <typename T>
+  T number(std::string_view noun) {
+    const std::optional<T> value = number_in<T>(word());
+    if (!value) {
+      fail(fmt::format("expected a number of {}", noun));
+    }
+    return *value;
+  }
+
   double fraction(std::string_view name) {
     const std::optional<double> value = word() == name ? number_in<double>(word()) : std::nullopt;
     if (!value || !(*value >= 0 && *value <= 1)) {
@@ -119,11 +128,9 @@ private:
     if (!has_version_) {
       read_version(keyword);
     } else if (keyword == "runs") {
-      const std::optional<uint64_t> runs = number_in<uint64_t>(word());
-      if (!runs) {
-        fail("expected a number of runs");
-      }
-      spec_.runs = *runs;
+      spec_.runs = number<uint64_t>("runs");
+    } else if (keyword == "sampled") {
+      spec_.sampling = number<uint32_t>("calls");
     } else if (keyword == "false-alarms") {
       spec_.false_alarms = {fraction("budget"), fraction("estimate"), fraction("upper")};
     } else if (keyword == "program") {

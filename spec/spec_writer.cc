@@ -45,6 +45,17 @@ std::string print_line(const Invariant& invariant) {
              : fmt::format("{:<10} {} {}", "observed", keyword, print(invariant.expr));
 }
 
+std::string describe_claim(const Invariant& invariant, const Place& place) {
+  const bool is_inherited = invariant.place.kind == PointKind::object && is_in_function(place.kind);
+  return printable(place.describe()) + ": " + print(invariant.expr) + (is_inherited ? " (invariant of " + printable(invariant.place.owner) + ")" : "");
+}
+
+std::string describe_evidence(const Spec& spec, const Invariant& invariant) {
+  const std::string source = fmt::format("{}:{}", spec.path, invariant.line);
+  return invariant.written ? "written at " + source
+                           : fmt::format("held in {}, {} ({})", count_of(invariant.runs, "run"), count_of(invariant.samples, "sample"), source);
+}
+
 std::string describe_false_alarms(const Spec& spec) {
   if (!spec.false_alarms) {
     return "There is no figure for false alarms.";
@@ -59,6 +70,10 @@ std::string print_spec(const Spec& spec, bool with_evidence) {
   if (spec.runs != 0) {
     text += fmt::format("# {}. {}\n", count_of(spec.runs, "run"), describe_false_alarms(spec));
     text += with_evidence ? fmt::format("runs {}\n", spec.runs) : "";
+  }
+  if (spec.sampling > 1) {
+    text += fmt::format("# After a function's first {} calls in a thread, only one in {} was seen, so "
+                        "a full check may raise more alarms.\nsampled {}\n", wire::unsampled_calls, spec.sampling, spec.sampling);
   }
   if (spec.false_alarms && with_evidence) {
     text += fmt::format("false-alarms budget {:.4g} estimate {:.4g} upper {:.4g}\n",

@@ -27,16 +27,21 @@ void Steadiness::add(const Run& run, RunDigest digest) {
   for (const auto& [identity, entry] : digest.points) {
     key = mix_hash(mix_hash(key, identity), entry.samples);
   }
+  add(key, {std::move(digest)});
+}
+
+void Steadiness::add(uint64_t key, Repeats more) {
   Repeats& repeats = repeats_[key];
+  repeats.differing.merge(more.differing);
   if (repeats.first.points.empty()) {
-    repeats.first = std::move(digest);
+    repeats.first = std::move(more.first);
     return;
   }
-  for (const auto& [identity, entry] : digest.points) {
+  for (const auto& [identity, entry] : more.first.points) {
+    const std::vector<uint64_t>& known = repeats.first.points[identity].hashes;
     Place place = place_of(*entry.point);
     place = {is_in_function(place.kind) ? PointKind::entry : place.kind, place.owner, place.file};
-    for (size_t i = 0; i < entry.hashes.size(); ++i) {
-      if (entry.hashes[i] != repeats.first.points[identity].hashes[i]) {
+    for (size_t i = 0; i < std::min(entry.hashes.size(), known.size()); ++i) { if (entry.hashes[i] != known[i]) {
         repeats.differing.insert({place, entry.point->variables[i].name});
       }
     }

@@ -26,12 +26,15 @@ public:
   void add(const Run& run, RunDigest digest);
   [[nodiscard]] std::vector<Unsteady> unsteady() const;
 
-private:
-  /// The runs that have one command, test and input, and made the same calls.
+/// The runs that have one command, test and input, and made the same calls.
   struct Repeats {
     RunDigest first;
     std::set<Unsteady> differing;
   };
+  [[nodiscard]] const std::map<uint64_t, Repeats>& repeats() const { return repeats_; }
+  void add(uint64_t key, Repeats more);
+
+private:
   std::map<uint64_t, Repeats> repeats_;
 };
 

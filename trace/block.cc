@@ -1,5 +1,6 @@
 #include "trace/block.h"
 
+#include "trace/kernels.h"
 #include "trace/text.h"
 
 #include <numeric>
@@ -39,15 +40,16 @@ void Block::clear() {
 }
 
 void hash_column(const Column& column, std::span<uint64_t> hashes) {
-  for (size_t row = 0; row < hashes.size(); ++row) {
-    hashes[row] = mix_hash(hashes[row] + static_cast<uint8_t>(column.presence[row]),
-                           static_cast<uint64_t>(column.values[row]));
-  }
+  mix_values(hashes, column.values.data(), reinterpret_cast<const uint8_t*>(column.presence.data()));
+  std::span<const int64_t> last;
+  uint64_t hash = 0;
   for (size_t row = 0; row < column.starts.size(); ++row) {
     const std::span<const int64_t> elements = column.sequence(row);
-    hashes[row] =
-        hash_text({reinterpret_cast<const char*>(elements.data()), elements.size_bytes()}) +
-        3 * hashes[row];
+    if (row == 0 || elements.data() != last.data() || elements.size() != last.size()) {
+      hash = hash_text({reinterpret_cast<const char*>(elements.data()), elements.size_bytes()});
+      last = elements;
+    }
+    hashes[row] = hash + 3 * hashes[row];
   }
 }
 

@@ -94,7 +94,7 @@ std::string digest_of(const std::string& path) {
 class Collector {
 public:
   Collector(wire::Session& session, const MakeSink& make_sink)
-      : session_(session), make_sink_(make_sink) {}
+      : session_(session), make_sink_(make_sink), sampling_(session.sampling) {}
 
   Collected run(Child& child) {
     child_ = child.pid();
@@ -197,6 +197,7 @@ private:
       run.input = digest_of(run.input);
       run.name = run.test.empty() ? join(run.command, " ") : run.test;
       run.position = {number, 0};
+ run.sampling = sampling_;
       std::unique_ptr<RecordSink> sink = make_sink_(run);
       runs_[number] = {std::move(run), std::move(sink), ring.image, ring.root_pid};
       ++run_count_;
@@ -277,6 +278,7 @@ private:
 
   wire::Session& session_;
   const MakeSink& make_sink_;
+ uint32_t sampling_;
   pid_t child_ = 0;
   uint32_t childs_last_run_ = 0;
   std::optional<ExitStatus> status_;
@@ -307,9 +309,10 @@ private:
 } // namespace
 
 Collected collect(const std::vector<std::string>& command,
-                  const std::filesystem::path& shared_runtime, const MakeSink& make_sink) {
+                  const std::filesystem::path& shared_runtime, const MakeSink& make_sink, uint32_t sampling) {
   std::optional<Child> child; // outlives the session, whose end releases a waiting program
   SharedSession session;
+ session.get().sampling = sampling;
   child.emplace(command,
                 std::vector{fmt::format("{}={}", wire::session_variable, session.path()),
                             fmt::format("{}={}", wire::runtime_variable, shared_runtime.string())});

@@ -86,13 +86,14 @@ const Function& function_of(std::string_view text) {
 }
 
 /// Fills one part of a row.
-[[gnu::always_inline]] inline void read_values(ByteReader& source, std::span<const Field> fields, uint64_t* slots, int64_t* part, Buffer<char>& elements) {
+[[gnu::always_inline]] inline void read_values(ByteReader& source, std::span<const Field> fields, uint64_t* slots, int64_t* part, RawRows& rows) {
   ByteReader in = source; // a copy, which can stay in registers
   auto* presence = reinterpret_cast<Presence*>(part + fields.size());
   for (const Field field : fields) {
     if (field.is_sequence) {
       source = in;
-      *presence++ = read_sequence(source, field, *part++, elements);
+      *presence++ = read_sequence(source, field, *part++, rows.elements);
+ rows.has_gaps = true;
       in = source;
       continue;
     }
@@ -100,6 +101,7 @@ const Function& function_of(std::string_view text) {
     if (folded == wire::missing_scalar) {
       *part++ = 0;
       *presence++ = Presence::missing;
+ rows.has_gaps = true;
       continue;
     }
     if (folded > wire::greatest_small_step) {
@@ -115,6 +117,15 @@ template <typename T>
 void append(Buffer<T>& to, const T* from, size_t count) {
   if (count > 0) {
     std::copy_n(from, count, to.extend(count));
+  }
+}
+
+/// A few words are copied sooner than memmove is called, and they have only just been stored.
+[[clang::no_builtin("memcpy", "memmove")]] void append(Buffer<int64_t>& to, const int64_t* from, size_t count) {
+  int64_t* words = to.extend(count);
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (size_t i = 0; i < count; ++i) {
+    words[i] = from[i];
   }
 }
 
@@ -149,7 +160,8 @@ struct Depth {
 struct Call {
   const Samples* samples;
   Depth below;
-  Event event;
+ Event event;
+ bool has_gaps;
 };
 
 struct Thread {
@@ -165,7 +177,7 @@ struct Thread {
 
   uint32_t number = 0;
   std::vector<Known> functions;
-  std::vector<Call> stack;
+  Buffer<Call> stack;
   Buffer<int64_t> entry_words;
   Buffer<char> entry_elements;
   Buffer<Object> objects; ///< that the calls are working on
@@ -177,7 +189,7 @@ struct Thread {
     entry_words.truncate(depth.words);
     entry_elements.truncate(depth.elements);
     objects.truncate(depth.objects);
-    stack.pop_back();
+    stack.truncate(stack.size() - 1);
   }
 
   /// Drops the calls above the one that is meant, which longjmp or an exception has left.
@@ -297,7 +309,7 @@ private:
     const size_t words = words_for(rows.own);
     const size_t first_element = rows.elements.size();
     int64_t* row = rows.words.extend(words);
-    read_values(in, function.fields[0], known.slots.data(), row, rows.elements);
+    read_values(in, function.fields[0], known.slots.data(), row, rows);
 
     if (thread.stack.size() == max_depth) {
       thread.return_to(thread.calls - thread.stack[0].event.call);
@@ -307,17 +319,19 @@ private:
       samples.last_frame = calls_.enter(rows.point.get(), caller);
     }
     const Depth below{thread.entry_words.size(), thread.entry_elements.size(), thread.objects.size()};
-    Event event{.order = thread.order++, .call = ++thread.calls, .frame = samples.last_frame, .thread = thread.number};
+    unsigned due = 0;
     for (size_t i = 0; i < function.objects.size(); ++i) {
       const auto& [type, address] = function.objects[i];
       const Thread::Object object{type, address ? row[*address] : -1};
-      event.objects |= !address || !thread.is_in_use(object, below.objects) ? 1U << i : 0U;
+      due |= !address || !thread.is_in_use(object, below.objects) ? 1U << i : 0U;
       *thread.objects.extend(1) = object;
     }
     append(thread.entry_words, row, words);
     append(thread.entry_elements, rows.elements.data() + first_element, rows.elements.size() - first_element);
-    thread.stack.push_back({&samples, below, event});
-    end_row(rows, event, words, rows.elements.size() - first_element);
+    const Event event{thread.order++, ++thread.calls, samples.last_frame, thread.number, static_cast<uint16_t>(due)};
+    *thread.stack.extend(1) = {&samples, below, event, rows.has_gaps};
+    *rows.events.extend(1) = event;
+    end_row(rows, words, rows.elements.size() - first_element);
   }
 
   void read_later(Thread& thread, Thread::Known& known, Record kind, ByteReader& in) {
@@ -331,7 +345,7 @@ private:
     RawRows& rows = samples.rows[index];
     const size_t first_word = rows.words.size();
     const size_t first_element = rows.elements.size();
-    read_values(in, samples.function->fields[index], known.slots.data(), rows.words.extend(words_for(rows.own)), rows.elements);
+    read_values(in, samples.function->fields[index], known.slots.data(), rows.words.extend(words_for(rows.own)), rows);
     if (call == nullptr || call->samples != &samples) {
       rows.words.truncate(first_word);
       rows.elements.truncate(first_element);
@@ -339,18 +353,17 @@ private:
     }
     append(rows.words, thread.entry_words.data() + call->below.words, thread.entry_words.size() - call->below.words);
     append(rows.elements, thread.entry_elements.data() + call->below.elements, thread.entry_elements.size() - call->below.elements);
-    Event event = call->event;
-    event.order = thread.order++;
-    event.site = static_cast<uint16_t>(site);
+    rows.has_gaps |= call->has_gaps;
+ const Event& entry = call->event;
+    *rows.events.extend(1) = {thread.order++, entry.call, entry.frame, thread.number, entry.objects, static_cast<uint16_t>(site)};
     if (kind != Record::inner) {
       thread.pop();
     }
-    end_row(rows, event, rows.words.size() - first_word, rows.elements.size() - first_element);
+    end_row(rows, rows.words.size() - first_word, rows.elements.size() - first_element);
   }
 
-  void end_row(RawRows& rows, const Event& event, size_t words, size_t element_bytes) {
-    rows.events.push_back(event);
-    waiting_bytes_ += sizeof event + words * sizeof(int64_t) + element_bytes;
+  [[gnu::always_inline]] void end_row(RawRows& rows, size_t words, size_t element_bytes) {
+    waiting_bytes_ += sizeof(Event) + words * sizeof(int64_t) + element_bytes;
     if (rows.events.size() == max_block_rows || rows.words.size() + rows.elements.size() / 2 >= max_block_cells) {
       hand_on(rows);
       // A point that has filled one block will fill the next.

@@ -31,8 +31,11 @@ void write_bytes(const Descriptor& file, const std::filesystem::path& path, std:
 std::string read_file(const std::filesystem::path& path);
 /// As UTF-8 with \n after each line, whichever byte order mark and line ends an editor gave it.
 std::string read_text_file(const std::filesystem::path& path);
+/// Who may read a new file. One that holds a program's data is private to its owner.
+enum class Access : uint8_t { everyone, owner };
+
 /// Readers see the old file or the new one, never a part.
-void replace_file(const std::filesystem::path& path, std::string_view contents);
+void replace_file(const std::filesystem::path& path, std::string_view contents, Access access = Access::everyone);
 
 /// The path from the working directory, if it lies below that.
 std::string display_path(const std::filesystem::path& path);

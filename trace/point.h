@@ -18,6 +18,7 @@ struct ObjectView {
   std::vector<size_t> columns;
   std::string prefix; ///< turns a field's name in the type into its name at the point
   bool always_due = false;
+ bool operator==(const ObjectView&) const = default;
 };
 
 /// Whether many functions give samples of such a point, each with its own comparability.
@@ -55,6 +56,10 @@ inline bool knows_constants(const Point& point) {
 
 /// Gives a complete point its identity.
 PointPtr share(Point point);
+
+/// As a summary stores it. Decoding throws an Error that says what is wrong, but not where.
+std::string encode_point(const Point& point);
+PointPtr decode_point(std::string_view text);
 
 /// Appends the variables of an entry, as a later point of the same call sees them.
 void add_entry_variables(Point& point, const std::vector<Variable>& entry);

@@ -1,65 +1,35 @@
 #include "trace/raw_rows.h"
 
+#include "trace/kernels.h"
 #include "trace/parallel.h"
+#include "trace/widening.h"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <numeric>
 
 namespace tacit {
 namespace {
 
-/// Calls `use` with a function that takes a value of this variable from its wire form.
-template <typename Use>
-void with_widening(const Variable& variable, Use use) {
-  const unsigned spare = 64 - 8 * std::max<unsigned>(variable.width, 1);
-  if (variable.kind == Kind::real && variable.width == sizeof(float)) {
-    use([](int64_t bits) { return real_bits(std::bit_cast<float>(static_cast<uint32_t>(bits))); });
-  } else if (spare > 0 && variable.is_signed && variable.shape != Shape::text) {
-    use([spare](int64_t bits) { return bits << spare >> spare; });
-  } else {
-    const uint64_t mask = variable.kind == Kind::pointer ? wire::address_mask : UINT64_MAX >> spare;
-    use([mask](int64_t bits) { return bits & static_cast<int64_t>(mask); });
-  }
-}
-
-template <typename Element, typename Widen>
-void widen_all(const char* from, std::span<int64_t> to, Widen widen) {
-  for (size_t i = 0; i < to.size(); ++i) {
-    Element element;
-    std::memcpy(&element, from + i * sizeof element, sizeof element);
-    to[i] = widen(static_cast<int64_t>(element));
-  }
-}
-
-void read_elements(const Variable& variable, const char* from, std::span<int64_t> to) {
-  with_widening(variable, [&](auto widen) {
-    switch (variable.width) {
-    case sizeof(uint8_t):
-      return widen_all<uint8_t>(from, to, widen);
-    case sizeof(uint16_t):
-      return widen_all<uint16_t>(from, to, widen);
-    case sizeof(uint32_t):
-      return widen_all<uint32_t>(from, to, widen);
-    default:
-      return widen_all<uint64_t>(from, to, widen);
-    }
-  });
-}
-
 /// Makes one block: of the point itself, or of a view of it.
 class Transposer {
 public:
   Transposer(const RawRows& raw, std::optional<size_t> view_index) : raw_(raw), point_(*raw.point), stride_(raw.stride()) {
     const ObjectView* view = view_index ? &point_.objects[*view_index] : nullptr;
-    rows_.resize(raw.events.size());
-    size_t count = 0;
-    for (uint32_t row = 0; row < rows_.size(); ++row) {
-      rows_[count] = row;
-      count += view == nullptr || view->always_due ? 1 : raw.events[row].objects >> *view_index & 1U;
+    const std::span events(raw.events.data(), raw.events.size());
+    const auto is_due = [&](const Event& event) { return (event.objects >> *view_index & 1U) != 0; };
+    if (view == nullptr || view->always_due || std::ranges::all_of(events, is_due)) {
+      rows_.resize(events.size());
+      std::iota(rows_.begin(), rows_.end(), 0);
+      block_.events.assign(events.begin(), events.end());
+    } else {
+      for (uint32_t row = 0; row < events.size(); ++row) {
+        if (is_due(events[row])) {
+          rows_.push_back(row);
+          block_.events.push_back(events[row]);
+        }
+      }
     }
-    rows_.resize(count);
     columns_.resize(view == nullptr ? point_.variables.size() : 0);
     std::iota(columns_.begin(), columns_.end(), 0);
     if (view != nullptr) {
@@ -69,11 +39,6 @@ public:
   }
 
   Block take() {
-    if (rows_.size() == raw_.events.size()) {
-      block_.events = raw_.events;
-    } else {
-      std::ranges::transform(rows_, std::back_inserter(block_.events), [&](uint32_t row) { return raw_.events[row]; });
-    }
     block_.columns.resize(columns_.size());
     for (size_t i = 0; i < columns_.size(); ++i) {
       fill(columns_[i], block_.columns[i]);
@@ -105,19 +70,13 @@ private:
       std::ranges::transform(block_.events, column.values.begin(), &Event::site);
       return;
     }
-    // The pointers are local, because a store of a byte could otherwise change them.
-    const auto copy = [cell = cell_of(variable), rows = std::span(rows_), stride = stride_, values = column.values.data(),
-                       presence = column.presence.data()](auto widen) {
-      for (size_t i = 0; i < rows.size(); ++i) {
-        const size_t at = rows[i] * stride;
-        values[i] = widen(cell.value[at]);
-        presence[i] = cell.presence[at * sizeof(int64_t)];
-      }
-    };
-    if (point_.variables[variable].is_sequence()) {
-      copy(std::identity());
-    } else {
-      with_widening(point_.variables[variable], copy);
+    const Cell cell = cell_of(variable);
+    gather_rows(cell.value, stride_, rows_, column.values.data());
+    if (!point_.variables[variable].is_sequence()) {
+      with_widening(encoding_of(point_.variables[variable]), point_.variables[variable].width, [&](auto widen) { std::ranges::transform(column.values, column.values.begin(), widen); });
+    }
+    if (raw_.has_gaps) {
+      std::ranges::transform(rows_, column.presence.begin(), [cell, bytes = stride_ * sizeof(int64_t)](uint32_t row) { return cell.presence[row * bytes]; });
     }
   }
 
@@ -149,7 +108,7 @@ private:
         // A sequence is often what it was in the last sample, and then shares those elements.
         if (size > 0 && bytes != last) {
           column->elements.resize(column->elements.size() + size);
-          read_elements(*variable, bytes.data(), std::span(column->elements).last(size));
+          widen_elements(encoding_of(*variable), variable->width, bytes.data(), std::span(column->elements).last(size));
           last = bytes;
         }
         column->starts.push_back(column->elements.size() - size);

@@ -9,12 +9,15 @@
 
 namespace tacit {
 
-/// A buffer that grows without writing to its new part.
+/// A buffer of plain values that grows without writing to its new part.
 template <typename T>
 class Buffer {
 public:
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] T* data() const { return items_.get(); }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  T& operator[](size_t index) const { return data()[index]; }
+  [[nodiscard]] T& back() const { return data()[size_ - 1]; }
   void truncate(size_t size) { size_ = size; }
 
   /// Returns the first of `count` more items.
@@ -27,14 +30,19 @@ public:
   }
 
   [[gnu::noinline]] void reserve(size_t capacity) {
-    auto larger = std::make_unique_for_overwrite<T[]>(capacity);
-    std::copy_n(data(), size_, larger.get());
+    Items larger(static_cast<T*>(::operator new(capacity * sizeof(T))));
+    std::uninitialized_copy_n(data(), size_, larger.get());
     items_ = std::move(larger);
     capacity_ = capacity;
   }
 
 private:
-  std::unique_ptr<T[]> items_;
+  struct Free {
+    void operator()(T* items) const { ::operator delete(items); }
+  };
+  using Items = std::unique_ptr<T, Free>;
+
+  Items items_;
   size_t size_ = 0;
   size_t capacity_ = 0;
 };
@@ -52,7 +60,8 @@ struct RawRows {
   /// A sequence's word is its size. A present one's elements follow the earlier ones' in `elements`.
   Buffer<int64_t> words;
   Buffer<char> elements;
-  std::vector<Event> events;
+  Buffer<Event> events;
+ bool has_gaps = false; ///< whether anything may be other than present
 
   [[nodiscard]] size_t stride() const { return words_for(own) + words_for(from_entry); }
 };

@@ -3,6 +3,7 @@
 #include "trace/schema.h"
 
 #include "trace/error.h"
+#include "trace/point.h"
 
 #include <boost/json.hpp>
 
@@ -30,7 +31,8 @@ void describe(const Variable* /*tag*/, Visit visit) {
   visit("width", &Variable::width);
   visit("bits", &Variable::bits);
   visit("signed", &Variable::is_signed);
-  visit("by_value", &Variable::by_value);
+  visit("original", &Variable::original);
+ visit("by_value", &Variable::by_value);
   visit("const", &Variable::read_only);
   visit("hidden", &Variable::hidden);
   visit("group", &Variable::group);
@@ -78,6 +80,30 @@ void describe(const FunctionSchema* /*tag*/, Visit visit) {
   visit("objects", &FunctionSchema::objects);
 }
 
+template <typename Visit>
+void describe(const ObjectView* /*tag*/, Visit visit) {
+  visit("type", &ObjectView::type);
+  visit("columns", &ObjectView::columns);
+  visit("prefix", &ObjectView::prefix);
+  visit("always_due", &ObjectView::always_due);
+}
+
+template <typename Visit>
+void describe(const Point* /*tag*/, Visit visit) {
+  visit("kind", &Point::kind);
+  visit("owner", &Point::owner);
+  visit("label", &Point::label);
+  visit("file", &Point::file);
+  visit("file_local", &Point::file_local);
+  visit("line", &Point::line);
+  visit("variables", &Point::variables);
+  visit("sites", &Point::sites);
+  visit("conditions", &Point::conditions);
+  visit("subscripts", &Point::subscripts);
+  visit("constants", &Point::constants);
+  visit("objects", &Point::objects);
+}
+
 template <typename T>
 concept List = requires(T list) { list.emplace_back(); };
 
@@ -86,8 +112,7 @@ json::value encode(const T& value) {
   if constexpr (std::is_enum_v<T>) {
     return static_cast<int>(value);
   } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
-    return json::value(value);
-  } else if constexpr (List<T>) {
+    return json::value(value); } else if constexpr (std::is_same_v<T, PointPtr>) { return encode(*value); } else if constexpr (List<T>) {
     json::array array;
     for (const auto& element : value) {
       array.push_back(encode(element));
@@ -114,8 +139,10 @@ void decode(const json::value& from, T& value) {
   } else if constexpr (std::is_arithmetic_v<T>) {
     value = from.to_number<T>();
   } else if constexpr (std::is_same_v<T, std::string>) {
-    value = std::string_view(from.as_string());
-  } else if constexpr (List<T>) {
+    value = std::string_view(from.as_string()); } else if constexpr (std::is_same_v<T, PointPtr>) {
+ Point point;
+ decode(from, point);
+ value = share(std::move(point)); } else if constexpr (List<T>) {
     for (const json::value& element : from.as_array()) {
       decode(element, value.emplace_back());
     }
@@ -135,6 +162,29 @@ bool is_valid(const Variable& variable) {
   return known_width && !variable.name.empty() && variable.bits >= 1 && variable.bits <= 64 &&
          variable.kind <= Kind::opaque && variable.shape <= Shape::text &&
          variable.origin <= Origin::result;
+}
+
+bool is_valid(const Point& point) {
+  const auto fits = [&](const ObjectView& view) {
+    return view.type == nullptr || (is_valid(*view.type) && view.columns.size() == view.type->variables.size() &&
+            std::ranges::all_of(view.columns, [&](size_t each) { return each < point.variables.size(); }));
+  };
+  return point.kind <= PointKind::program && std::ranges::all_of(point.objects, fits) &&
+         (point.sites.empty() || point.find(site_variable)) &&
+         std::ranges::all_of(point.variables, [](const Variable& each) { return is_valid(each); });
+}
+
+template <typename T>
+T parse(std::string_view text) {
+  T value;
+  try {
+    json::parse_options options;
+    options.allow_invalid_utf8 = true;
+    decode(json::parse(text, {}, options), value);
+  } catch (const std::exception&) {
+    throw Error("a function's description is not valid");
+  }
+  return value;
 }
 
 bool is_valid(const Probe& probe, size_t index) {
@@ -164,15 +214,20 @@ std::string encode_schema(const FunctionSchema& schema) {
   return json::serialize(encode(schema));
 }
 
-FunctionSchema decode_schema(std::string_view text) {
-  FunctionSchema schema;
-  try {
-    json::parse_options options;
-    options.allow_invalid_utf8 = true;
-    decode(json::parse(text, {}, options), schema);
-  } catch (const std::exception&) {
-    throw Error("a function's description is not valid");
+std::string encode_point(const Point& point) {
+  return json::serialize(encode(point));
+}
+
+PointPtr decode_point(std::string_view text) {
+  auto point = parse<PointPtr>(text);
+  if (!is_valid(*point)) {
+    throw Error("the description of {} is not valid", point->owner);
   }
+  return point;
+}
+
+FunctionSchema decode_schema(std::string_view text) {
+  auto schema = parse<FunctionSchema>(text);
   bool valid = schema.probes.size() > static_cast<size_t>(PointKind::thrown);
   for (size_t i = 0; i < schema.probes.size(); ++i) {
     valid = valid && is_valid(schema.probes[i], i);

@@ -2,6 +2,8 @@
 // and copied into each trace, so a trace describes itself.
 #pragma once
 
+#include "trace/widening.h"
+
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -54,6 +56,13 @@ inline std::pair<__int128, __int128> range_of(const Variable& variable) {
   const __int128 count = __int128{1} << variable.bits;
   const __int128 least = variable.is_signed ? -count / 2 : 0;
   return {least, least + count - 1};
+}
+
+inline Encoding encoding_of(const Variable& variable) {
+  if (variable.kind == Kind::pointer || variable.kind == Kind::real) {
+    return variable.kind == Kind::pointer ? Encoding::pointer : Encoding::real;
+  }
+  return variable.is_signed && variable.shape != Shape::text ? Encoding::signed_integer : Encoding::unsigned_integer;
 }
 
 inline bool groups_meet(int a, int b) {

@@ -20,7 +20,8 @@ std::optional<Sources::Format> Sources::format_by_name(const fs::path& path) {
   if (is_one_of(extension, ".csv .tsv .CSV .TSV")) {
     return Format::table;
   }
-  if (extension == ".decls" || extension == ".dtrace") {
+  if (extension == ".summary") { return Format::summary; }
+ if (extension == ".decls" || extension == ".dtrace") {
     return extension == ".decls" ? Format::declarations : Format::daikon;
   }
   return extension == trace_extension ? std::optional(Format::native) : std::nullopt;
@@ -41,10 +42,11 @@ Sources::Format Sources::format_of(const fs::path& path) {
   if (trace_magic.starts_with(head)) {
     return Format::native;
   }
-  if (named == Format::table && head.starts_with("\x1F\x8B")) {
+  if (head == summary_magic) { return Format::summary; }
+ if (named == Format::table && head.starts_with("\x1F\x8B")) {
     throw Error("{}: byte 0: the table is compressed; unpack it first", path.string());
   }
-  if (!named || named == Format::native) {
+  if (!named || named == Format::native || named == Format::summary) {
     throw Error("{}: byte 0: this is not a trace; tacit reads its own traces, Daikon's .decls and "
                 ".dtrace files, and "
                 ".csv or .tsv tables",
@@ -74,7 +76,7 @@ void Sources::add_folder(const fs::path& folder) {
   }
 }
 
-Sources::Sources(const std::vector<std::string>& paths)
+Sources::Sources(const std::vector<std::string>& paths, bool takes_summaries)
     : declarations_(std::make_unique<DaikonDeclarations>()) {
   for (const std::string& path : paths) {
     if (std::error_code ignored; fs::is_directory(path, ignored)) {
@@ -83,14 +85,17 @@ Sources::Sources(const std::vector<std::string>& paths)
       files_.push_back({path, format_of(path)});
     }
   }
-  const auto is_declarations = [](const File& file) { return file.format == Format::declarations; };
   for (const File& file : files_) {
-    if (is_declarations(file)) {
+    if (file.format == Format::declarations) {
       read_daikon_declarations(file.path, *declarations_);
+    } else if (file.format == Format::summary && takes_summaries) {
+      summaries_.push_back(file.path);
+    } else if (file.format == Format::summary) {
+      throw Error("{}: this is a summary, which only infer and summarize can use", file.path.string());
     }
   }
-  std::erase_if(files_, is_declarations);
-  if (files_.empty()) {
+  std::erase_if(files_, [](const File& file) { return file.format == Format::declarations || file.format == Format::summary; });
+  if (files_.empty() && summaries_.empty()) {
     throw Error("{}: there are declarations here, and no samples", join(paths, ", "));
   }
 }

@@ -7,22 +7,27 @@
 
 namespace tacit {
 
+inline constexpr std::string_view summary_magic = "\x89tacit-shard";
+
 class Sources {
 public:
   /// Finds the files, and reads their Daikon declarations.
-  explicit Sources(const std::vector<std::string>& paths);
+  explicit Sources(const std::vector<std::string>& paths, bool takes_summaries = false);
   ~Sources();
 
   /// Whether the path is a folder, or is named as a trace is.
   static bool names_traces(const std::filesystem::path& path);
 
   [[nodiscard]] size_t size() const { return files_.size(); }
+  /// Summaries hold no runs to read, so they are set apart, and size() leaves them out.
+  [[nodiscard]] const std::vector<std::filesystem::path>& summaries() const { return summaries_; }
+
   void read(size_t index, const MakeConsumer& make_consumer) const;
   /// In parallel. If several files are bad, the error is always the first one's.
   void read_all(const MakeConsumer& make_consumer) const;
 
 private:
-  enum class Format : uint8_t { native, declarations, daikon, table };
+  enum class Format : uint8_t { native, declarations, daikon, table, summary };
   struct File {
     std::filesystem::path path;
     Format format;
@@ -33,6 +38,7 @@ private:
   void add_folder(const std::filesystem::path& folder);
 
   std::vector<File> files_;
+ std::vector<std::filesystem::path> summaries_;
   std::unique_ptr<class DaikonDeclarations> declarations_;
 };
 

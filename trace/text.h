@@ -31,7 +31,7 @@ std::string count_of(uint64_t count, std::string_view noun);
 /// The same on every machine and in every release: ids are made of it.
 uint64_t hash_text(std::string_view text, uint64_t seed = 0);
 
-/// Adds a value to a hash that is never stored.
+/// Adds a value to a hash. Summaries store such hashes, to recognise a run that is in two of them.
 inline uint64_t mix_hash(uint64_t hash, uint64_t value) {
   hash = (hash ^ (hash >> 31U) ^ value) * 0x9E37'79B9'7F4A'7C15 + 1;
   return (hash ^ (hash >> 32U)) * 0xD6E8'FEB8'6659'FD93;

@@ -1,4 +1,4 @@
-#include "checker/renaming.h"
+#include "spec/renaming.h"
 #include "checker/spec_diff.h"
 #include "checker/why.h"
 #include "instrumenter/compiler_command.h"

@@ -1,4 +1,4 @@
-#include "inference/kernels.h"
+#include "trace/kernels.h"
 #include "inference/oracle.h"
 #include "spec/binomial.h"
 #include "tests/unit/tables.h"

@@ -1,4 +1,4 @@
-#include "checker/renaming.h"
+#include "spec/renaming.h"
 
 #include "trace/text.h"
 

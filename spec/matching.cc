@@ -1,6 +1,6 @@
-#include "checker/matching.h"
+#include "spec/matching.h"
 
-#include "checker/renaming.h"
+#include "spec/renaming.h"
 #include "spec/binder.h"
 #include "trace/files.h"
 

@@ -1,8 +1,12 @@
-#include "inference/kernels.h"
+#include "trace/kernels.h"
+
+#include "trace/text.h"
+
+#include <bit>
 
 // Highway includes this file once for each instruction set, and picks one when the program runs.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "inference/kernels.cc"
+#define HWY_TARGET_INCLUDE "trace/kernels.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -79,7 +83,37 @@ PairScan scan_pair(std::span<const int64_t> a, const uint8_t* a_present, const i
   return result;
 }
 
-// The compiler does best with this loop, given the instruction set's own way to count bits.
+// The compiler does best with the remaining loops, once it knows the instruction set.
+
+Magnitude add_scaled(std::span<int64_t> totals, const int64_t* HWY_RESTRICT values, int64_t factor) {
+  int64_t sizes = 0;
+  int64_t signs = 0;
+  for (size_t i = 0; i < totals.size(); ++i) {
+    totals[i] = static_cast<int64_t>(static_cast<uint64_t>(totals[i]) + static_cast<uint64_t>(values[i]) * static_cast<uint64_t>(factor));
+    sizes |= values[i] ^ values[i] >> 63;
+    signs |= values[i];
+  }
+  return {static_cast<unsigned>(std::bit_width(static_cast<uint64_t>(sizes))) + 1, signs < 0};
+}
+
+void choose_by_sign(std::span<const int64_t> totals, std::array<uint8_t, 3> answers, uint8_t* HWY_RESTRICT chosen) {
+  const auto [negative, zero, positive] = answers;
+  for (size_t i = 0; i < totals.size(); ++i) {
+    chosen[i] = totals[i] < 0 ? negative : totals[i] == 0 ? zero : positive;
+  }
+}
+
+void gather_rows(const int64_t* HWY_RESTRICT words, size_t stride, std::span<const uint32_t> rows, int64_t* HWY_RESTRICT to) {
+  for (size_t i = 0; i < rows.size(); ++i) {
+    to[i] = words[rows[i] * stride];
+  }
+}
+
+void mix_values(std::span<uint64_t> hashes, const int64_t* HWY_RESTRICT values, const uint8_t* HWY_RESTRICT tags) {
+  for (size_t i = 0; i < hashes.size(); ++i) {
+    hashes[i] = mix_hash(hashes[i] + tags[i], static_cast<uint64_t>(values[i]));
+  }
+}
 uint64_t count_common(std::span<const uint64_t> a, const uint64_t* b) {
   uint64_t count = 0;
   for (size_t i = 0; i < a.size(); ++i) {
@@ -97,6 +131,30 @@ namespace tacit {
 HWY_EXPORT(scan_extremes);
 HWY_EXPORT(scan_pair);
 HWY_EXPORT(count_common);
+HWY_EXPORT(add_scaled);
+HWY_EXPORT(choose_by_sign);
+HWY_EXPORT(mix_values);
+HWY_EXPORT(gather_rows);
+
+void gather_rows(const int64_t* words, size_t stride, std::span<const uint32_t> rows, int64_t* to) {
+  HWY_DYNAMIC_DISPATCH(gather_rows)(words, stride, rows, to);
+}
+
+void use_scalar_kernels() {
+  hwy::DisableTargets(~HWY_STATIC_TARGET);
+}
+
+Magnitude add_scaled(std::span<int64_t> totals, const int64_t* values, int64_t factor) {
+  return HWY_DYNAMIC_DISPATCH(add_scaled)(totals, values, factor);
+}
+
+void choose_by_sign(std::span<const int64_t> totals, std::array<uint8_t, 3> answers, uint8_t* chosen) {
+  HWY_DYNAMIC_DISPATCH(choose_by_sign)(totals, answers, chosen);
+}
+
+void mix_values(std::span<uint64_t> hashes, const int64_t* values, const uint8_t* tags) {
+  HWY_DYNAMIC_DISPATCH(mix_values)(hashes, values, tags);
+}
 
 Extremes scan_extremes(std::span<const int64_t> values, const uint8_t* present) {
   return HWY_DYNAMIC_DISPATCH(scan_extremes)(values, present);

@@ -1,0 +1,35 @@
+#include "cli/commands.h"
+#include "cli/progress.h"
+#include "inference/summary_file.h"
+#include "trace/error.h"
+#include "trace/files.h"
+#include "trace/parallel.h"
+#include "trace/text.h"
+
+namespace tacit {
+
+void gather_evidence(const InferOptions& options, const Words& command, Evidence& evidence) {
+  if (command.empty()) {
+    const Sources sources(traces_or_default(options.traces), /*takes_summaries=*/true);
+    parallel_for(sources.summaries().size(), [&](size_t i) { read_summary(sources.summaries()[i], evidence); });
+    read_with_progress(sources, evidence.consumer());
+  } else if (!options.traces.empty()) {
+    throw Error("name traces or a command, not both");
+  } else if (!record(command, decode_to(evidence.consumer()), options.sampling).status.succeeded()) {
+    note("note: the command failed; what it did was learned from all the same");
+  }
+  if (evidence.runs().empty()) {
+    throw Error("{}: there are no samples to learn from", join(command.empty() ? traces_or_default(options.traces) : command, " "));
+  }
+}
+
+int summarize_command(const InferOptions& options, const Words& command) {
+  Evidence evidence(options.all);
+  gather_evidence(options, command, evidence);
+  const std::string summary = print_summary(evidence);
+  replace_file(options.output, summary, Access::owner);
+  write_output(fmt::format("{}: {} in {}.\n", options.output, count_of(evidence.runs_read(), "run"), count_of(summary.size(), "byte")));
+  return 0;
+}
+
+} // namespace tacit

@@ -1,0 +1,61 @@
+#include "instrumenter/enforced.h"
+
+#include "spec/spec_file.h"
+#include "trace/files.h"
+#include "trace/text.h"
+
+#include <fmt/format.h>
+
+namespace tacit {
+namespace {
+
+Spec enforced_part(Spec spec) {
+  spec.path = display_path(spec.path);
+  std::erase_if(spec.invariants, [](const Invariant& each) { return !each.enforced; });
+  return spec;
+}
+
+} // namespace
+
+Enforced::Enforced(const std::filesystem::path& path) : spec_(enforced_part(read_spec(path))), matcher_(spec_) {
+  for (const Invariant& invariant : spec_.invariants) {
+    if (invariant.place.kind == PointKind::object) {
+      types_.insert(invariant.place.owner);
+    }
+  }
+}
+
+std::vector<DueLine> Enforced::lines_at(const PointPtr& point) {
+  std::vector<DueLine> due;
+  const auto add = [&](size_t index, const Expr& expr, std::optional<size_t> object) {
+    const Invariant& invariant = spec_.invariants[index];
+    due.push_back({expr, object, "violated " + describe_claim(invariant, place_of(*point)), describe_evidence(spec_, invariant)});
+  };
+  for (const BoundLine& line : matcher_.lines_at(point)) {
+    add(line.index, line.expr, std::nullopt);
+  }
+  for (size_t i = 0; i < point->objects.size(); ++i) {
+    const ObjectView& view = point->objects[i];
+    if (view.type == nullptr) {
+      continue;
+    }
+    for (const BoundLine& line : matcher_.lines_at(view.type)) {
+      add(line.index, change_variables(line.expr, [&](Node& field) { field.column = view.columns[field.column]; }),
+          view.always_due ? std::nullopt : std::optional(i));
+    }
+  }
+  return due;
+}
+
+std::string Enforced::stale_notes() const {
+  std::string notes;
+  for (const auto& [index, cause] : matcher_.stale_lines()) {
+    const Invariant& line = spec_.invariants[index];
+    if (is_in_function(line.place.kind) && matcher_.point_at(line.place) != nullptr) {
+      notes += fmt::format("{}:{}: note: stale {}: {}\n", spec_.path, line.line, line.place.describe(), printable(cause));
+    }
+  }
+  return notes;
+}
+
+} // namespace tacit

@@ -1,0 +1,37 @@
+// The spec that is compiled into a file, and which of its lines are due at each point.
+#pragma once
+
+#include "spec/matching.h"
+
+#include <filesystem>
+#include <set>
+
+namespace tacit {
+
+struct DueLine {
+  Expr expr; ///< bound to the function's point
+  std::optional<size_t> object; ///< of a type's line: which of the function's objects it is about
+  std::string claim; ///< "violated on exit from f: ..."
+  std::string evidence;
+};
+
+class Enforced {
+public:
+  explicit Enforced(const std::filesystem::path& path);
+
+  /// The point's own, and those of its objects' types and of the program.
+  std::vector<DueLine> lines_at(const PointPtr& point);
+
+  [[nodiscard]] bool has_lines_on(const std::string& type) const { return types_.contains(type); }
+
+  /// Notes on the lines that do not fit this file's functions. Throws an Error for one that was
+  /// written by hand.
+  [[nodiscard]] std::string stale_notes() const;
+
+private:
+  Spec spec_;
+  Matcher matcher_;
+  std::set<std::string> types_;
+};
+
+} // namespace tacit

@@ -1,0 +1,16 @@
+// Makes a function record its samples.
+#pragma once
+
+#include "instrumenter/frame.h"
+
+namespace tacit {
+
+struct ProbeOptions {
+  unsigned max_elements;
+  bool may_throw;
+  bool keeps_tail_calls;
+};
+
+void insert_probes(llvm::Function& function, const Marked& marked, const Plan& plan, ProbeOptions options);
+
+} // namespace tacit
