@@ -128,15 +128,19 @@ def libraries() -> Rows:
         cost(TACIT_CC, *flags, "-o", "dormant")
         Path("library.tacit").unlink(missing_ok=True)
         cost(TACIT, "learn", "-o", "library.tacit", "--", "sh", "-c", "for i in $(seq 200); do ./dormant $i 1; done")
-        cost(TACIT_CC, *flags, "--tacit-enforce=library.tacit", "--tacit-on-violation=continue", "-o", "enforcing")
-        costs[driver.stem] = best(*([f"./{name}", "1", "100000"] for name in ("plain", "dormant", "enforcing")))
+        flags = [*flags, "--tacit-enforce=library.tacit", "--tacit-on-violation=continue"]
+        cost(TACIT_CC, *flags, "-o", "enforcing")
+        cost(TACIT_CC, *flags, "--tacit-enforce-sequences=no", "-o", "scalars")
+        programs = ("./plain", "./dormant", "./enforcing", "./scalars")
+        costs[driver.stem] = best(*([name, "1", "50000"] for name in programs), rounds=3)
 
     def row(work: str, index: int, target: str) -> list[str]:
         ratios = {name: each[index].seconds / each[0].seconds for name, each in costs.items()}
         parts = ", ".join(f"{name} {value:.3g}" for name, value in ratios.items())
         return [work, "plain -O2", f"{math.prod(ratios.values()) ** (1 / len(ratios)):.3g}× ({parts})", target]
 
-    return [row("Libraries that are not recording", 1, "1.15×"), row("Libraries with a spec compiled in", 2, "2×")]
+    return [row("Libraries that are not recording", 1, "1.15×"), row("Libraries with a spec compiled in", 2, "2×"),
+            row("The same, without the lines on sequences", 3, "")]
 
 
 def large_programs() -> Rows:

@@ -77,7 +77,7 @@ public:
       const auto [broken, held] = count_truths(truths);
       const bool is_enforced = checker_.spec_.invariants[line.index].enforced;
       const std::scoped_lock lock(mutex_);
- LineUse& use = uses_[line.index];
+      LineUse& use = uses_[line.index];
       use.samples += broken + held;
       use.is_skipped = !is_enforced && line.is_unsteady;
       use.broke = use.broke || broken > 0;

@@ -2,8 +2,8 @@
 // open had the same inputs and the same answers from its callees, so the innermost is at fault.
 #include "checker/divergence.h"
 
-#include "spec/renaming.h"
 #include "spec/printer.h"
+#include "spec/renaming.h"
 #include "trace/files.h"
 #include "trace/text.h"
 

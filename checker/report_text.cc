@@ -149,9 +149,9 @@ std::string print_violation(const Report& report, const Violation& violation, Te
       violation.file.empty()
           ? fmt::format("{}:{}:", report.spec->path, invariant.line)
           : fmt::format("{}:{}:", printable(violation.file), violation.source_line);
-  return fmt::format("{} {} {}\n  {}{}\n", painted(location, "1", style), painted("violated", "1;31", style),
-                     describe_claim(invariant, violation.place), join(values, ", "),
-                     context.empty() ? "" : " (" + context + ")");
+  return fmt::format("{} {} {}\n  {}{}\n", painted(location, "1", style),
+                     painted("violated", "1;31", style), describe_claim(invariant, violation.place),
+                     join(values, ", "), context.empty() ? "" : " (" + context + ")");
 }
 
 std::string print_report(const Report& report, TextStyle style) {

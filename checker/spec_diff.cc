@@ -1,9 +1,9 @@
 #include "checker/spec_diff.h"
 
 #include "checker/claims.h"
-#include "spec/renaming.h"
 #include "spec/printer.h"
 #include "spec/prover.h"
+#include "spec/renaming.h"
 #include "spec/stand_in.h"
 #include "trace/parallel.h"
 #include "trace/text.h"

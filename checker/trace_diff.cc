@@ -26,8 +26,9 @@ struct Survey {
   public:
     explicit Reader(Survey& survey) : survey_(survey) {}
     void add(const PointPtr& point, const Block& block) override {
- const std::scoped_lock lock(mutex_);
- digest_.points[point->identity].add(point, block); }
+      const std::scoped_lock lock(mutex_);
+      digest_.points[point->identity].add(point, block);
+    }
     void finish(const Run& run) override {
       const std::scoped_lock lock(survey_.mutex);
       for (const auto& [identity, entry] : digest_.points) {
@@ -45,7 +46,7 @@ struct Survey {
   private:
     Survey& survey_;
     std::mutex mutex_;
- RunDigest digest_;
+    RunDigest digest_;
   };
 
   explicit Survey(const Sources& sources) : runs(sources.size()) {

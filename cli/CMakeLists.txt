@@ -11,6 +11,11 @@ add_executable(tacit check.cc console.cc diff.cc export.cc infer.cc main.cc poin
   run.cc show.cc summarize.cc why.cc)
 target_compile_definitions(tacit PRIVATE TACIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tacit PRIVATE CLI11::CLI11 tacit_checker tacit_inference)
+# Inference makes many small allocations, which takes a fifth longer with the C library's malloc.
+# A sanitizer needs to bring its own.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_link_libraries(tacit PRIVATE mimalloc)
+endif()
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(tacit-points tacit_points.cc)

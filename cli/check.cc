@@ -79,7 +79,8 @@ int check_command(const CheckOptions& options, const Words& command) {
     read_with_progress(Sources(traces_or_default(options.traces)), checker.consumer());
   } else {
     const MakeSink make_sink = decode_to(checker.consumer());
-    collected = options.format == "text" ? record(command, make_sink) : record_aside(command, make_sink);
+    collected =
+        options.format == "text" ? record(command, make_sink) : record_aside(command, make_sink);
   }
   const Report report = checker.report();
   const TextStyle style{options.verbose,

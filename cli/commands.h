@@ -18,14 +18,14 @@ struct RunOptions {
   std::string folder;
   bool fresh = false;
   uint64_t max_size = uint64_t{4} << 30U;
- uint32_t sampling = 1;
+  uint32_t sampling = 1;
 };
 int run_command(const RunOptions& options, const Words& command);
 
 struct InferOptions {
   Words traces;
   std::string output = "invariants.tacit";
- uint32_t sampling = 1;
+  uint32_t sampling = 1;
   double false_alarms = 0.02;
   bool all = false;
   bool diff = false;

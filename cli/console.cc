@@ -18,7 +18,8 @@ Words traces_or_default(const Words& traces) {
 }
 
 Collected record(const Words& command, const MakeSink& make_sink, uint32_t sampling) {
-  Collected collected = collect(command, library_folder() / "libtacit-runtime.so", make_sink, sampling);
+  Collected collected =
+      collect(command, library_folder() / "libtacit-runtime.so", make_sink, sampling);
   if (!collected.problem.empty()) {
     note("recording stopped: " + collected.problem);
   } else if (collected.runs == 0) {

@@ -30,7 +30,7 @@ int export_command(const ExportOptions& options) {
     replace_file(output / fmt::format("{:05}-{}-{}.dtrace", run.position.first + 1,
                                       run.position.second + 1, stem),
                  write_dtrace(log), Access::owner);
- ++count;
+    ++count;
   }));
   write_output(fmt::format("{}: {}, one for each run.\n", options.output, count_of(count, "file")));
   return 0;

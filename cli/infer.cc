@@ -74,7 +74,9 @@ void note_limits(const Inferred& inferred) {
                      count_of(inferred.thinned_points, "point")));
   }
   if (inferred.wide_points > 0) {
-    note(fmt::format("note: {} had too many variables to try every equation, rule and condition among them", count_of(inferred.wide_points, "point")));
+    note(fmt::format(
+        "note: {} had too many variables to try every equation, rule and condition among them",
+        count_of(inferred.wide_points, "point")));
   }
   if (inferred.crowded_points > 0) {
     note(fmt::format(
@@ -96,7 +98,8 @@ int infer_command(const InferOptions& options, const Words& command) {
   gather_evidence(options, command, evidence);
   Inferred inferred = [&] {
     Progress progress;
-    return infer(evidence, {options.false_alarms, options.all, std::bind_front(&Progress::show, &progress)});
+    return infer(evidence,
+                 {options.false_alarms, options.all, std::bind_front(&Progress::show, &progress)});
   }();
   keep_written_lines(old, inferred.spec);
   const std::string text = print_spec(inferred.spec);

@@ -1,13 +1,11 @@
 // The command line. CLI11 is slow to compile, so all of its use is in this one file.
 #include "cli/commands.h"
+#include "trace/error.h"
 #include "trace/kernels.h"
 #include "trace/parallel.h"
 #include "trace/text.h"
-#include "trace/error.h"
 
 #include <CLI/CLI.hpp>
-
-#include <malloc.h>
 
 namespace tacit {
 namespace {
@@ -31,13 +29,18 @@ public:
   explicit CommandLine(Words command) : command_(std::move(command)) {
     app_.set_version_flag("--version", "tacit " TACIT_VERSION);
     app_.require_subcommand(0, 1);
-    app_.add_option_function<unsigned>("-j,--jobs", limit_threads, "Use at most N threads (default: one for each core)")
-        ->check(CLI::Range(1U, 4096U).description(""))->type_name("N");
-    app_.add_flag_callback("--scalar", use_scalar_kernels, "Use no vector instructions, to measure their gain");
+    app_.add_option_function<unsigned>("-j,--jobs", limit_threads,
+                                       "Use at most N threads (default: one for each core)")
+        ->check(CLI::Range(1U, 4096U).description(""))
+        ->type_name("N");
+    app_.add_flag_callback("--scalar", use_scalar_kernels,
+                           "Use no vector instructions, to measure their gain");
     add_run();
     add_inference("infer", "Infer a spec from traces")
         ->add_option("TRACE", infer_.traces, "Files or folders (default: .tacit/traces)");
-    add_sampling(add_inference("learn", "Infer a spec from a command as it runs: tacit learn -- CMD..."), infer_.sampling);
+    add_sampling(
+        add_inference("learn", "Infer a spec from a command as it runs: tacit learn -- CMD..."),
+        infer_.sampling);
     add_summarize();
     add_show();
     add_check();
@@ -89,14 +92,19 @@ private:
   }
 
   static void add_sampling(CLI::App* command, uint32_t& sampling) {
-    command->add_option("--sample", sampling, "After a function's first 1000 calls, record only one in N")
-        ->check(CLI::Range(1U, UINT32_MAX).description(""))->type_name("N");
+    command
+        ->add_option("--sample", sampling,
+                     "After a function's first 1000 calls, record only one in N")
+        ->check(CLI::Range(1U, UINT32_MAX).description(""))
+        ->type_name("N");
   }
 
   void add_summarize() {
-    CLI::App* summarize = add("summarize", "Reduce a shard of runs to a file that infer takes in their place",
-                              [this] { return summarize_command(infer_, command_); });
-    summarize->add_option("TRACE", infer_.traces, "Files or folders (default: .tacit/traces), or -- CMD...");
+    CLI::App* summarize =
+        add("summarize", "Reduce a shard of runs to a file that infer takes in their place",
+            [this] { return summarize_command(infer_, command_); });
+    summarize->add_option("TRACE", infer_.traces,
+                          "Files or folders (default: .tacit/traces), or -- CMD...");
     summarize->add_option("-o,--output", infer_.output, "The summary to write")->required();
     summarize->add_flag("--all", infer_.all, "Keep what infer --all needs");
     add_sampling(summarize, infer_.sampling);
@@ -204,13 +212,11 @@ private:
 } // namespace tacit
 
 int main(int argc, char** argv) {
-  // Columns and Z3 contexts come and go in large blocks, which would each cost fresh pages.
-  constexpr int kept_bytes = 32 << 20;
-  mallopt(M_MMAP_THRESHOLD, kept_bytes);
-  mallopt(M_TRIM_THRESHOLD, 2 * kept_bytes);
   try {
     char** const end = argv + argc;
-    char** const named = std::find_if(argv + 1, end, [](const char* word) { return std::isalpha(static_cast<unsigned char>(word[0])) != 0; });
+    char** const named = std::find_if(argv + 1, end, [](const char* word) {
+      return std::isalpha(static_cast<unsigned char>(word[0])) != 0;
+    });
     const std::string_view name = named != end ? *named : "";
     char** const dashes = tacit::is_one_of(name, "run learn summarize check")
                               ? std::find(argv, end, std::string_view("--"))

@@ -20,7 +20,8 @@ class Counter : public RunConsumer {
 public:
   using Count = std::function<void(size_t runs, size_t samples)>;
 
-  Counter(std::unique_ptr<RunConsumer> next, const Count& count) : next_(std::move(next)), count_(count) {}
+  Counter(std::unique_ptr<RunConsumer> next, const Count& count)
+      : next_(std::move(next)), count_(count) {}
 
   void add(const PointPtr& point, const Block& block) override {
     next_->add(point, block);
@@ -39,7 +40,8 @@ private:
 
 } // namespace
 
-Progress::Progress() : is_terminal_(isatty(STDERR_FILENO) != 0), next_(Clock::now() + first_delay) {}
+Progress::Progress()
+    : is_terminal_(isatty(STDERR_FILENO) != 0), next_(Clock::now() + first_delay) {}
 
 Progress::~Progress() {
   if (has_printed_) {
@@ -71,7 +73,8 @@ void read_with_progress(const Sources& sources, const MakeConsumer& make_consume
     all_runs += runs;
     all_samples += samples;
     progress.print([&] {
-      return fmt::format("reading {}: {}, {}", count_of(sources.size(), "file"), count_of(all_runs, "run"), count_of(all_samples, "sample"));
+      return fmt::format("reading {}: {}, {}", count_of(sources.size(), "file"),
+                         count_of(all_runs, "run"), count_of(all_samples, "sample"));
     });
   };
   sources.read_all([&] { return std::make_unique<Counter>(make_consumer(), count); });

@@ -11,15 +11,18 @@ namespace tacit {
 void gather_evidence(const InferOptions& options, const Words& command, Evidence& evidence) {
   if (command.empty()) {
     const Sources sources(traces_or_default(options.traces), /*takes_summaries=*/true);
-    parallel_for(sources.summaries().size(), [&](size_t i) { read_summary(sources.summaries()[i], evidence); });
+    parallel_for(sources.summaries().size(),
+                 [&](size_t i) { read_summary(sources.summaries()[i], evidence); });
     read_with_progress(sources, evidence.consumer());
   } else if (!options.traces.empty()) {
     throw Error("name traces or a command, not both");
-  } else if (!record(command, decode_to(evidence.consumer()), options.sampling).status.succeeded()) {
+  } else if (!record(command, decode_to(evidence.consumer()), options.sampling)
+                  .status.succeeded()) {
     note("note: the command failed; what it did was learned from all the same");
   }
   if (evidence.runs().empty()) {
-    throw Error("{}: there are no samples to learn from", join(command.empty() ? traces_or_default(options.traces) : command, " "));
+    throw Error("{}: there are no samples to learn from",
+                join(command.empty() ? traces_or_default(options.traces) : command, " "));
   }
 }
 
@@ -28,7 +31,8 @@ int summarize_command(const InferOptions& options, const Words& command) {
   gather_evidence(options, command, evidence);
   const std::string summary = print_summary(evidence);
   replace_file(options.output, summary, Access::owner);
-  write_output(fmt::format("{}: {} in {}.\n", options.output, count_of(evidence.runs_read(), "run"), count_of(summary.size(), "byte")));
+  write_output(fmt::format("{}: {} in {}.\n", options.output, count_of(evidence.runs_read(), "run"),
+                           count_of(summary.size(), "byte")));
   return 0;
 }
 

@@ -8,6 +8,7 @@ pkg_check_modules(z3 REQUIRED IMPORTED_TARGET z3)
 find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
+find_package(mimalloc REQUIRED)
 find_package(TBB REQUIRED)
 
 find_program(LLVM_CONFIG llvm-config-19 REQUIRED)

@@ -15,7 +15,8 @@ void store(Variant& variant, uint64_t run, KeptRows kept) {
   const auto [place, is_first] = variant.visits.try_emplace(run);
   Variant::Visit& visit = place->second;
   // Equal runs can have other witnesses, if their threads took turns differently.
-  if (!is_first && (!kept.is_thinned || Variant::kept_in(visit, variant.rows()).rows <= kept.rows)) {
+  if (!is_first &&
+      (!kept.is_thinned || Variant::kept_in(visit, variant.rows()).rows <= kept.rows)) {
     return;
   }
   visit = {{}, kept.samples, kept.is_thinned};
@@ -64,7 +65,8 @@ public:
 
   void add(const PointPtr& point, const Block& block) override {
     std::unique_lock lock(mutex_);
-    auto& [keeper, points] = kept_
+    auto& [keeper, points] =
+        kept_
             .try_emplace(point->identity, RowKeeper(point, max_rows_in_run * evidence_.scale_),
                          std::set<PointPtr>())
             .first->second;
@@ -92,7 +94,8 @@ public:
     }
     evidence_.steadiness_.add(run, std::move(digest_));
     evidence_.sampling_ = std::max(evidence_.sampling_, run.sampling);
-    if (kept_.empty() || (++evidence_.hashes_[hash] > 1 && std::ranges::none_of(rows, &KeptRows::is_thinned))) {
+    if (kept_.empty() ||
+        (++evidence_.hashes_[hash] > 1 && std::ranges::none_of(rows, &KeptRows::is_thinned))) {
       return;
     }
     lock.unlock();
@@ -106,7 +109,7 @@ private:
   Evidence& evidence_;
   std::map<uint64_t, std::pair<RowKeeper, std::set<PointPtr>>> kept_;
   RunDigest digest_;
- std::mutex mutex_;
+  std::mutex mutex_;
 };
 
 MakeConsumer Evidence::consumer() {
@@ -114,7 +117,7 @@ MakeConsumer Evidence::consumer() {
 }
 
 void Evidence::add(const std::set<PointPtr>& points, uint64_t run, KeptRows kept, bool is_crowded) {
- std::unique_lock lock(mutex_);
+  std::unique_lock lock(mutex_);
   Variant& variant = variants_[(*points.begin())->identity];
   lock = std::unique_lock(variant.mutex);
   variant.points.insert(points.begin(), points.end());
@@ -124,8 +127,8 @@ void Evidence::add(const std::set<PointPtr>& points, uint64_t run, KeptRows kept
     lock.lock();
   }
   store(variant, run, std::move(kept));
-  if (!variant.is_crowded &&
-      (is_crowded || variant.numbers.size() > max_rows * scale_ || variant.bytes > max_bytes * scale_)) {
+  if (!variant.is_crowded && (is_crowded || variant.numbers.size() > max_rows * scale_ ||
+                              variant.bytes > max_bytes * scale_)) {
     thin_every_run(variant);
   }
 }

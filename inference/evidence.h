@@ -28,7 +28,8 @@ struct Variant {
 
   [[nodiscard]] std::vector<const std::string*> rows() const;
   /// `all` is what rows() gives.
-  [[nodiscard]] static KeptRows kept_in(const Visit& visit, std::span<const std::string* const> all);
+  [[nodiscard]] static KeptRows kept_in(const Visit& visit,
+                                        std::span<const std::string* const> all);
 };
 
 using Runs = std::vector<std::pair<uint64_t, uint64_t>>;
@@ -65,7 +66,7 @@ private:
   std::map<uint64_t, Variant> variants_; ///< by identity
   std::map<uint64_t, uint64_t> hashes_;
   size_t runs_read_ = 0;
- uint32_t sampling_ = 1;
+  uint32_t sampling_ = 1;
   std::vector<Run> unusual_;
   Steadiness steadiness_;
 };

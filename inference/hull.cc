@@ -100,16 +100,16 @@ bool Hull::add(std::span<const Wide> point) {
   if (broken == basis_.size()) {
     return false;
   }
-  const uint64_t scale = prime - inverse(residuals_[broken]);
+
   for (size_t i = broken + 1; i < basis_.size(); ++i) {
     if (residuals_[i] == 0) {
       continue;
     }
     std::ranges::fill(values_, 0);
     for (const auto& [monomial, coefficient] : basis_[i]) {
-      values_[monomial] = coefficient;
+      values_[monomial] = times(coefficient, residuals_[broken]);
     }
-    const uint64_t factor = times(scale, residuals_[i]);
+    const uint64_t factor = prime - residuals_[i];
     for (const auto& [monomial, coefficient] : basis_[broken]) {
       values_[monomial] = reduced(values_[monomial] + times(factor, coefficient));
     }
@@ -130,16 +130,18 @@ bool Hull::is_level_on(std::span<const Values* const> axes) const {
   }
   const std::vector<std::vector<Summand>> all = equations();
   std::vector<int64_t> totals;
-  return all.size() == basis_.size() && std::ranges::all_of(all, [&](const std::vector<Summand>& equation) {
-    totals.assign(axes[0]->size(), 0);
-    Wide bound = 0;
-    for (const auto& [coefficient, monomial] : equation) {
-      const Values& axis = *axes[monomial[0]];
-      const unsigned bits = add_scaled(totals, axis.values.data(), coefficient).bits;
-      bound += Wide{std::abs(coefficient)} << (axis.wide.empty() ? bits : 64);
-    }
-    return bound <= INT64_MAX && std::equal(totals.data() + 1, totals.data() + totals.size(), totals.data());
-  });
+  return all.size() == basis_.size() &&
+         std::ranges::all_of(all, [&](const std::vector<Summand>& equation) {
+           totals.assign(axes[0]->size(), 0);
+           Wide bound = 0;
+           for (const auto& [coefficient, monomial] : equation) {
+             const Values& axis = *axes[monomial[0]];
+             const unsigned bits = add_scaled(totals, axis.values.data(), coefficient).bits;
+             bound += Wide{std::abs(coefficient)} << (axis.wide.empty() ? bits : 64);
+           }
+           return bound <= INT64_MAX &&
+                  std::equal(totals.data() + 1, totals.data() + totals.size(), totals.data());
+         });
 }
 
 std::vector<std::vector<Hull::Summand>> Hull::equations() const {
@@ -153,13 +155,14 @@ std::vector<std::vector<Hull::Summand>> Hull::equations() const {
       continue;
     }
     leading.push_back(&last);
+    const uint64_t scale = inverse(equation.back().second);
     std::vector<Summand> summands;
     std::vector<int64_t> denominators;
     int64_t common = 1;
     for (const auto& [monomial, coefficient] : equation) {
       if (monomial != 0 && common < max_part) {
         const auto [numerator, denominator] =
-            fraction_of(coefficient).value_or(std::pair(0, max_part));
+            fraction_of(times(coefficient, scale)).value_or(std::pair(0, max_part));
         summands.push_back({numerator, monomials_[monomial]});
         denominators.push_back(denominator);
         common = std::lcm(common, denominator);

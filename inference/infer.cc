@@ -25,7 +25,8 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
     jobs.emplace_back(&variants, &points[place]);
   }
   // With the largest first, the threads finish at about the same time.
-  std::ranges::stable_sort(jobs, std::greater(), [](const auto& job) { return job.first->front()->bytes; });
+  std::ranges::stable_sort(jobs, std::greater(),
+                           [](const auto& job) { return job.first->front()->bytes; });
   std::atomic<size_t> next = 0;
   parallel_for(jobs.size(), [&](size_t /*any*/) {
     const size_t i = next++;
@@ -65,24 +66,41 @@ std::vector<Finding> inherited_by(const Point& point, const Points& points) {
   return inherited;
 }
 
+/// Each job gets a prover. What Z3 has seen may sway where it gives up, so the jobs must not depend
+/// on the threads. Starting Z3 takes longer than a small point does, so those share.
+std::vector<std::vector<PointFindings*>> pruning_jobs(Points& points, int level) {
+  constexpr size_t findings_in_job = 200;
+  std::vector<std::vector<PointFindings*>> jobs;
+  size_t size = findings_in_job;
+  for (auto& [place, point] : points) {
+    if ((!is_in_function(place.kind)      ? 0
+         : place.kind == PointKind::entry ? 1
+                                          : 2) != level ||
+        point.findings.empty()) {
+      continue;
+    }
+    size += point.findings.size();
+    if (size > findings_in_job) {
+      jobs.emplace_back();
+      size = point.findings.size();
+    }
+    jobs.back().push_back(&point);
+  }
+  return jobs;
+}
+
 /// From the top down, so that each fact stays at the highest place where it holds.
 size_t remove_all_redundant(Points& points, const InferSettings& settings) {
- std::atomic<size_t> done = 0;
+  std::atomic<size_t> done = 0;
   std::atomic<size_t> crowded = 0;
-  const auto level_of = [](PointKind kind) {
-    return !is_in_function(kind) ? 0 : kind == PointKind::entry ? 1 : 2;
-  };
   for (int level = 0; level <= 2; ++level) {
-    std::vector<PointFindings*> jobs;
-    for (auto& [place, point] : points) {
-      jobs.insert(jobs.end(), level_of(place.kind) == level && !point.findings.empty() ? 1 : 0,
-                  &point);
-    }
+    const std::vector<std::vector<PointFindings*>> jobs = pruning_jobs(points, level);
     parallel_for(jobs.size(), [&](size_t i) {
-      settings.progress("pruning", done++, points.size());
- // A prover of its own, because what Z3 has seen before may sway where it gives up.
       Prover prover;
-      crowded += remove_redundant(*jobs[i], inherited_by(*jobs[i]->point, points), prover) ? 1 : 0;
+      for (PointFindings* point : jobs[i]) {
+        settings.progress("pruning", done++, points.size());
+        crowded += remove_redundant(*point, inherited_by(*point->point, points), prover) ? 1 : 0;
+      }
     });
   }
   return crowded;
@@ -109,7 +127,7 @@ Place with_short_file(Place place, const std::multimap<std::string, std::string>
 Inferred infer(const Evidence& evidence, const InferSettings& settings) {
   Inferred result;
   result.spec.runs = evidence.runs().size();
- result.spec.sampling = evidence.sampling();
+  result.spec.sampling = evidence.sampling();
   Points points = search_everywhere(evidence, settings);
   const Calibration calibration = choose_enforced(points, result.spec.runs, settings.false_alarms);
   result.spec.false_alarms = calibration.false_alarms;
@@ -127,7 +145,8 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings) {
   for (auto& [place, point] : points) {
     result.thinned_points += point.reach == Reach::complete ? 0 : 1;
     result.wide_points += point.is_wide ? 1 : 0;
- std::vector<Finding> lines = settings.all ? std::move(point.findings) : fold(std::move(point.findings));
+    std::vector<Finding> lines =
+        settings.all ? std::move(point.findings) : fold(std::move(point.findings));
     std::ranges::move(point.others, std::back_inserter(lines));
     const Place named = with_short_file(place, files);
     std::unordered_set<uint64_t> seen;

@@ -133,11 +133,27 @@ private:
 };
 
 RowTest test_of(const Series& a, Op op, const Series* b, Wide constant) {
-  const RowSet rows(a.values.size(), [&](size_t row) {
-    return a.values.present[row] != 0 && (b == nullptr || b->values.present[row] != 0) &&
-           compare(op, a.values.at(row), b == nullptr ? constant : b->values.at(row));
-  });
-  return {&a, op, b, constant, rows};
+  const Values& x = a.values;
+  const Values& y = b == nullptr ? x : b->values;
+  const bool is_narrow =
+      x.wide.empty() && y.wide.empty() && constant == static_cast<int64_t>(constant);
+  const std::array passes{compare(op, -1, 0), compare(op, 0, 0), compare(op, 1, 0)};
+  const auto rows_by = [&](auto left, auto right) {
+    return RowSet(x.size(), [&](size_t row) {
+      const size_t order = (left(row) >= right(row) ? 1 : 0) + (left(row) > right(row) ? 1 : 0);
+      return (x.present[row] & y.present[row] & (passes[order] ? 1U : 0U)) != 0;
+    });
+  };
+  if (!is_narrow) {
+    return {&a, op, b, constant,
+            rows_by([&](size_t row) { return x.at(row); },
+                    [&](size_t row) { return b == nullptr ? constant : y.at(row); })};
+  }
+  const auto left = [&](size_t row) { return x.values[row]; };
+  return {&a, op, b, constant,
+          b == nullptr ? rows_by(left, [limit = static_cast<int64_t>(constant)](
+                                           size_t /*row*/) { return limit; })
+                       : rows_by(left, [&](size_t row) { return y.values[row]; })};
 }
 
 /// Adds the test and its opposite, unless they say nothing new.

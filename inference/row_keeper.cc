@@ -49,7 +49,9 @@ void RowKeeper::add_thinned(const Block& block, std::span<const uint64_t> hashes
   for (const uint32_t row : sieve_->add(block)) {
     bytes_ += rows_.try_emplace(pack_row(*point_, block, row), 1).first->first.size();
   }
-  const auto limit = [&] { return lowest_.size() < sample_rows ? UINT64_MAX : lowest_.rbegin()->first; };
+  const auto limit = [&] {
+    return lowest_.size() < sample_rows ? UINT64_MAX : lowest_.rbegin()->first;
+  };
   uint64_t below = limit();
   for (size_t row = 0; row < hashes.size(); ++row) {
     if (hashes[row] < below && !lowest_.contains(hashes[row])) {
@@ -72,7 +74,7 @@ void RowKeeper::start_thinning() {
   bytes_ = 0;
   sieve_ = std::make_unique<Sieve>(point_);
   const Block block = unpacker.take();
- add_thinned(block, hash_rows(*point_, block));
+  add_thinned(block, hash_rows(*point_, block));
 }
 
 KeptRows RowKeeper::finish() {

@@ -34,7 +34,7 @@ private:
   friend void thin(const PointPtr& point, KeptRows& kept);
 
   void add_distinct(const Block& block, std::vector<uint64_t> hashes);
- void add_thinned(const Block& block, std::span<const uint64_t> hashes);
+  void add_thinned(const Block& block, std::span<const uint64_t> hashes);
   /// Passes the rows that are kept through a new Sieve.
   void start_thinning();
 

@@ -15,8 +15,12 @@ public:
   /// The rows below `rows` that pass the test.
   template <typename Test>
   RowSet(size_t rows, Test test) : words_((rows + word_bits - 1) / word_bits) {
-    for (size_t row = 0; row < rows; ++row) {
-      words_[row / word_bits] |= uint64_t{test(row) ? 1U : 0U} << (row % word_bits);
+    for (size_t first = 0; first < rows; first += word_bits) {
+      uint64_t word = 0;
+      for (size_t bit = 0; bit < std::min(word_bits, rows - first); ++bit) {
+        word |= uint64_t{test(first + bit) ? 1U : 0U} << bit;
+      }
+      words_[first / word_bits] = word;
     }
   }
 

@@ -62,12 +62,13 @@ public:
 
   [[nodiscard]] bool is_wide() const { return is_wide_; }
 
-/// What the runs outside the fold suggest.
+  /// What the runs outside the fold suggest.
   Candidates candidates(size_t fold) {
     View whole{terms_, samples_.block, samples_.rows_without(fold)};
     summarize(whole, values_, nullptr);
     is_wide_ = is_wide_ || std::ranges::count_if(whole.series, [](const Series& each) {
-                 return each.term->role <= Term::Role::size && !each.is_constant(); }) > always_combined;
+                             return each.term->role <= Term::Role::size && !each.is_constant();
+                           }) > always_combined;
     Candidates all = propose(whole);
     guard_subscripts(whole, all);
     all.insert(all.end(), conjectures_.begin(), conjectures_.end());
@@ -127,7 +128,7 @@ private:
   std::vector<Values> values_;
   std::vector<Premise> premises_;
   bool is_wide_ = false;
- Candidates conjectures_;
+  Candidates conjectures_;
   Candidates refuted_; ///< conjectures that may yet hold under a premise
 };
 
@@ -170,8 +171,8 @@ PointFindings search(const Samples& samples, bool with_all) {
     }
   }
   result.is_wide = search.is_wide();
- for (size_t fold = 0; fold < fold_count; ++fold) {
- // A fold can break nothing unless it has a row of its own.
+  for (size_t fold = 0; fold < fold_count; ++fold) {
+    // A fold can break nothing unless it has a row of its own.
     const auto own = static_cast<size_t>(std::ranges::count(samples.only_fold, fold));
     if (own > 0 && own < samples.block.rows()) {
       measure(search, judge, fold, result);

@@ -16,7 +16,7 @@ struct PointFindings {
   PointPtr point;
   Reach reach = Reach::complete;
   bool is_wide = false; ///< some family had to leave out combinations of its variables
- std::vector<Finding> findings;
+  std::vector<Finding> findings;
   /// For a run that breaks what is learned without its fold, the highest score that it breaks.
   std::map<uint32_t, double> alarms;
   /// For each column, the rows that have a value.

@@ -96,7 +96,8 @@ public:
     }
     Witnesses among;
     add(selected, among);
-    std::ranges::transform(among, std::back_inserter(witnesses), [&](uint32_t index) { return rows[index]; });
+    std::ranges::transform(among, std::back_inserter(witnesses),
+                           [&](uint32_t index) { return rows[index]; });
   }
 
 private:
@@ -185,7 +186,8 @@ private:
   }
 
   /// Whether the other rows go to the first one's hull, and have nothing to add to it.
-  static bool is_settled(const Hull& hull, const std::vector<size_t>& axes, std::span<const Values> values) {
+  static bool is_settled(const Hull& hull, const std::vector<size_t>& axes,
+                         std::span<const Values> values) {
     std::vector<const Values*> columns;
     for (const size_t axis : axes) {
       const std::vector<uint8_t>& present = columns.emplace_back(&values[axis])->present;
@@ -232,7 +234,8 @@ Sieve::Sieve(const PointPtr& point) : plan_(plan_for(point)), cut_short_(point->
 
 Sieve::~Sieve() = default;
 
-Sieve::Part& Sieve::part(std::map<Premises, std::unique_ptr<Part>>& parts, Premises key, bool is_conditional) {
+Sieve::Part& Sieve::part(std::map<Premises, std::unique_ptr<Part>>& parts, Premises key,
+                         bool is_conditional) {
   std::unique_ptr<Part>& found = parts[key];
   return found != nullptr ? *found : *(found = std::make_unique<Part>(*plan_, is_conditional));
 }
@@ -296,7 +299,8 @@ Witnesses Sieve::add(const Block& block) {
   for (size_t i = 0; i < plan_->premises.size() && !rest.empty(); ++i) {
     const std::vector<Truth>& met = evaluated.truths(plan_->premises[i].condition);
     rows.clear();
-    std::ranges::copy_if(rest, std::back_inserter(rows), [&](uint32_t row) { return met[row] == Truth::held; });
+    std::ranges::copy_if(rest, std::back_inserter(rows),
+                         [&](uint32_t row) { return met[row] == Truth::held; });
     if (!rows.empty()) {
       part(parts_, Premises{1} << i, true).add(evaluated, rows, witnesses);
     }

@@ -113,7 +113,9 @@ PairSummary scan_wide_pair(const Values& a, const Values& b) {
     }
     return summary;
   };
-  const auto against = [&](const auto* x) { return b.wide.empty() ? scan(x, b.values.data()) : scan(x, b.wide.data()); };
+  const auto against = [&](const auto* x) {
+    return b.wide.empty() ? scan(x, b.values.data()) : scan(x, b.wide.data());
+  };
   return a.wide.empty() ? against(a.values.data()) : against(a.wide.data());
 }
 
@@ -181,8 +183,10 @@ Range ValueSummary::add(const Values& values, Type type, Witnesses* witnesses) {
     if (changed && witnesses != nullptr) {
       witnesses->push_back(row);
     }
-    settled = changed && is_settled(*this, more, type); }
- return more; }
+    settled = changed && is_settled(*this, more, type);
+  }
+  return more;
+}
 
 void PairSummary::add(const Side& a, const Side& b, Type type, Witnesses* witnesses) {
   if (a.range.is_empty() || b.range.is_empty()) {
@@ -226,10 +230,11 @@ void PairSummary::add(const Side& a, const Side& b, Type type, Witnesses* witnes
   } else if (type == Type::integer) {
     more = scan_wide_pair(x, y);
   } else {
-    for (size_t row = 0; row < x.size(); ++row) { if (has_both(row)) {
+    for (size_t row = 0; row < x.size(); ++row) {
+      if (has_both(row)) {
         extend(more.difference, difference_in(row).least);
         extend(more.difference, difference_in(row).greatest);
-        
+
         more.any_equal = more.any_equal || is_equal(row);
       }
     }

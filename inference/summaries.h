@@ -42,7 +42,7 @@ struct ValueSummary {
   std::array<uint8_t, small_moduli.size()> residues{}; ///< a bit for each that was seen
 
   /// Returns the range of these values alone.
- Range add(const Values& values, Type type, Witnesses* witnesses = nullptr);
+  Range add(const Values& values, Type type, Witnesses* witnesses = nullptr);
   [[nodiscard]] bool has_set() const { return set.size() <= max_set_size; }
 };
 

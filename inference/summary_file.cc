@@ -20,10 +20,12 @@ void require_valid(std::string_view row, const Point& point) {
   for (const Variable& variable : point.variables) {
     const auto presence = in.fixed<Presence>();
     const uint64_t folded = presence == Presence::missing ? 0 : in.varint();
-    if (presence > (variable.is_sequence() ? Presence::too_long : Presence::present) || (variable.is_sequence() && folded % 2 != 0)) {
+    if (presence > (variable.is_sequence() ? Presence::too_long : Presence::present) ||
+        (variable.is_sequence() && folded % 2 != 0)) {
       throw Error("a sample of {} is not valid", point.owner);
     }
-    for (uint64_t i = 0; variable.is_sequence() && presence == Presence::present && i < folded / 2; ++i) {
+    for (uint64_t i = 0; variable.is_sequence() && presence == Presence::present && i < folded / 2;
+         ++i) {
       in.varint();
     }
   }
@@ -112,7 +114,8 @@ private:
       out_.fixed(key);
       // A run that repeats another's samples adds no variants, even if its build differs.
       std::map<uint64_t, RunDigest::Entry> points = repeats.first.points;
-      std::erase_if(points, [&](const auto& each) { return !variant_numbers_.contains(each.first); });
+      std::erase_if(points,
+                    [&](const auto& each) { return !variant_numbers_.contains(each.first); });
       out_.varint(points.size());
       for (const auto& [identity, entry] : points) {
         out_.varint(variant_numbers_.at(identity));
@@ -138,7 +141,8 @@ private:
 
 class SummaryReader {
 public:
-  SummaryReader(std::string_view bytes, Evidence& evidence) : size_(bytes.size()), file_(bytes), evidence_(evidence) {}
+  SummaryReader(std::string_view bytes, Evidence& evidence)
+      : size_(bytes.size()), file_(bytes), evidence_(evidence) {}
 
   /// Of the section that is being read.
   [[nodiscard]] size_t offset() const { return offset_; }
@@ -146,7 +150,8 @@ public:
   void read() {
     file_.bytes(summary_magic.size());
     if (const auto version = file_.fixed<uint32_t>(); version != format_version) {
-      throw Error("the summary has format {}, and this tacit reads format {}", version, format_version);
+      throw Error("the summary has format {}, and this tacit reads format {}", version,
+                  format_version);
     }
     for (uint64_t count = read_runs(); count > 0; --count) {
       read_variant();
@@ -188,7 +193,8 @@ private:
   uint64_t read_runs() {
     begin_section();
     if (const uint64_t scale = in_.varint(); scale != evidence_.scale_) {
-      throw Error("the summary was made {} --all, and must be used so", scale > 1 ? "with" : "without");
+      throw Error("the summary was made {} --all, and must be used so",
+                  scale > 1 ? "with" : "without");
     }
     const std::scoped_lock lock(evidence_.mutex_);
     evidence_.sampling_ = std::max(evidence_.sampling_, static_cast<uint32_t>(in_.varint()));
@@ -228,7 +234,8 @@ private:
         if (number == 0) {
           require_valid(rows.emplace_back(in_.sized()), *point);
         }
-        kept.rows.emplace_back(number == 0 ? rows.back() : numbered(rows, number - 1), std::max<uint64_t>(in_.varint(), 1));
+        kept.rows.emplace_back(number == 0 ? rows.back() : numbered(rows, number - 1),
+                               std::max<uint64_t>(in_.varint(), 1));
       }
       if (kept.rows.empty()) {
         throw Error("a run of {} has no samples", point->owner);
@@ -250,7 +257,8 @@ private:
       }
       for (uint64_t count = in_.varint(); count > 0; --count) {
         const PointKind kind = std::min(in_.fixed<PointKind>(), PointKind::program);
-        repeats.differing.insert({{kind, std::string(in_.sized()), std::string(in_.sized())}, std::string(in_.sized())});
+        repeats.differing.insert(
+            {{kind, std::string(in_.sized()), std::string(in_.sized())}, std::string(in_.sized())});
       }
       const std::scoped_lock lock(evidence_.mutex_);
       evidence_.steadiness_.add(key, std::move(repeats));

@@ -11,6 +11,7 @@ namespace {
 using Role = Term::Role;
 
 constexpr size_t max_conditional_series = 64;
+constexpr size_t max_near_series = 96;
 
 uint64_t hash_of(const Values& values) {
   return hash_text(
@@ -58,7 +59,7 @@ void add_pairs(View& view) {
       if ((varies || is_twin) && view.wants(a.is_input && b.is_input) && are_comparable(a, b) &&
           ((view.terms.all && view.terms.reach == Reach::complete) ||
            is_tracked(*a.term, *b.term))) {
-        Pair pair{&a, &b};
+        Pair pair{&a, &b, {}, j < max_near_series || is_twin || view.terms.all};
         pair.summary.add({a.values, a.summary.range}, {b.values, b.summary.range}, a.type());
         if (!pair.summary.difference.is_empty()) {
           view.pairs.push_back(pair);

@@ -28,6 +28,8 @@ struct Pair {
   const Series* a;
   const Series* b;
   PairSummary summary;
+  /// Among the first series. Relations that are seldom news are only tried between those.
+  bool is_near = true;
 };
 
 struct View {

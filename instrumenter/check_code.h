@@ -20,13 +20,16 @@ struct Operand {
 using Operands = std::map<size_t, Operand>;
 
 /// Calls one of the functions in runtime/check_abi.h.
-llvm::CallInst* call_checker(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm::Type* result, llvm::ArrayRef<llvm::Value*> arguments);
+llvm::CallInst* call_checker(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm::Type* result,
+                             llvm::ArrayRef<llvm::Value*> arguments);
 
 /// Adds code at the end of the builder's block, which has no terminator yet, and leaves the builder
 /// at the end of such a block.
-llvm::Value* is_violated(llvm::IRBuilder<>& builder, const Expr& condition, const Operands& operands);
+llvm::Value* is_violated(llvm::IRBuilder<>& builder, const Expr& condition,
+                         const Operands& operands);
 
 /// The same holds before and after `body`, which is run only if `condition` is true.
-void emit_if(llvm::IRBuilder<>& builder, llvm::Value* condition, bool is_rare, llvm::function_ref<void()> body);
+void emit_if(llvm::IRBuilder<>& builder, llvm::Value* condition, bool is_rare,
+             llvm::function_ref<void()> body);
 
 } // namespace tacit

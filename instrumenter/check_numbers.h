@@ -45,10 +45,16 @@ protected:
   explicit Numbers(llvm::IRBuilder<>& builder) : b_(builder) {}
 
   llvm::IntegerType* type_for(unsigned bits) { return b_.getIntNTy(llvm::alignTo(bits, 64)); }
-  Value* widened(const Scalar& a, unsigned bits) { return b_.CreateSExtOrTrunc(a.value, type_for(bits)); }
-  Value* real_of(const Scalar& a) { return a.is_real() ? a.value : b_.CreateSIToFP(a.value, b_.getDoubleTy()); }
+  Value* widened(const Scalar& a, unsigned bits) {
+    return b_.CreateSExtOrTrunc(a.value, type_for(bits));
+  }
+  Value* real_of(const Scalar& a) {
+    return a.is_real() ? a.value : b_.CreateSIToFP(a.value, b_.getDoubleTy());
+  }
   Value* both(Value* a, Value* b) { return b_.CreateAnd(a, b); }
-  Scalar truth(Value* flag, Value* present) { return {b_.CreateZExt(flag, b_.getInt64Ty()), present, 2}; }
+  Scalar truth(Value* flag, Value* present) {
+    return {b_.CreateZExt(flag, b_.getInt64Ty()), present, 2};
+  }
   Scalar count(Value* value) { return {value, b_.getTrue(), 64}; }
 
   Scalar constant(Wide value) {
@@ -56,50 +62,70 @@ protected:
     const unsigned bits = wide.getSignificantBits();
     return {b_.getInt(wide.sextOrTrunc(type_for(bits)->getBitWidth())), b_.getTrue(), bits};
   }
-  Scalar real_constant(double value) { return {llvm::ConstantFP::get(b_.getDoubleTy(), value), b_.getTrue()}; }
+  Scalar real_constant(double value) {
+    return {llvm::ConstantFP::get(b_.getDoubleTy(), value), b_.getTrue()};
+  }
 
   Scalar from_bits(const Operand& operand, const Node& source) {
     if (source.type == Type::real) {
       return {b_.CreateBitCast(operand.value, b_.getDoubleTy()), operand.present};
     }
-    return source.is_unsigned ? Scalar{b_.CreateZExt(operand.value, type_for(65)), operand.present, 65}
-                              : Scalar{operand.value, operand.present, std::min(operand.bits, 64U)};
+    return source.is_unsigned
+               ? Scalar{b_.CreateZExt(operand.value, type_for(65)), operand.present, 65}
+               : Scalar{operand.value, operand.present, std::min(operand.bits, 64U)};
   }
 
   Value* is_true(const Scalar& a) {
-    return a.is_real() ? b_.CreateFCmpUNE(a.value, real_constant(0).value) : b_.CreateIsNotNull(a.value);
+    return a.is_real() ? b_.CreateFCmpUNE(a.value, real_constant(0).value)
+                       : b_.CreateIsNotNull(a.value);
   }
 
   Value* compared(Op op, const Scalar& a, const Scalar& b) {
     const unsigned bits = std::max(a.bits, b.bits);
-    return a.is_real() || b.is_real() ? b_.CreateFCmp(predicate_of(op, true), real_of(a), real_of(b))
-                                      : b_.CreateICmp(predicate_of(op, false), widened(a, bits), widened(b, bits));
+    return a.is_real() || b.is_real()
+               ? b_.CreateFCmp(predicate_of(op, true), real_of(a), real_of(b))
+               : b_.CreateICmp(predicate_of(op, false), widened(a, bits), widened(b, bits));
   }
-  Scalar comparison(Op op, const Scalar& a, const Scalar& b) { return truth(compared(op, a, b), both(a.present, b.present)); }
+  Scalar comparison(Op op, const Scalar& a, const Scalar& b) {
+    return truth(compared(op, a, b), both(a.present, b.present));
+  }
 
   Value* magnitude(Value* real) { return b_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, real); }
-  Value* is_finite(Value* real) { return b_.CreateFCmpOLT(magnitude(real), real_constant(HUGE_VAL).value); }
+  Value* is_finite(Value* real) {
+    return b_.CreateFCmpOLT(magnitude(real), real_constant(HUGE_VAL).value);
+  }
 
   Scalar real_arithmetic(Op op, const Scalar& a, const Scalar& b) {
     Value* x = real_of(a);
     Value* y = real_of(b);
     Value* present = both(a.present, b.present);
     if (op == Op::min || op == Op::max) { // a NaN wins
-      Value* wins = b_.CreateOr(b_.CreateFCmpUNO(y, y), op == Op::min ? b_.CreateFCmpOLT(y, x) : b_.CreateFCmpOGT(y, x));
+      Value* wins = b_.CreateOr(b_.CreateFCmpUNO(y, y),
+                                op == Op::min ? b_.CreateFCmpOLT(y, x) : b_.CreateFCmpOGT(y, x));
       return {b_.CreateSelect(wins, y, x), present};
     }
-    return {op == Op::add ? b_.CreateFAdd(x, y) : op == Op::subtract ? b_.CreateFSub(x, y) : op == Op::multiply ? b_.CreateFMul(x, y) : b_.CreateFDiv(x, y), present};
+    return {op == Op::add        ? b_.CreateFAdd(x, y)
+            : op == Op::subtract ? b_.CreateFSub(x, y)
+            : op == Op::multiply ? b_.CreateFMul(x, y)
+                                 : b_.CreateFDiv(x, y),
+            present};
   }
 
   Scalar shift(Op op, const Scalar& a, const Scalar& b) {
     constexpr int evaluators_limit = 4096;
     const auto* known = llvm::dyn_cast<llvm::ConstantInt>(b.value);
-    const unsigned most = op == Op::shift_right ? a.bits - 1 : known != nullptr ? known->getLimitedValue(max_shift) : max_shift;
+    const unsigned most = op == Op::shift_right ? a.bits - 1
+                          : known != nullptr    ? known->getLimitedValue(max_shift)
+                                                : max_shift;
     const unsigned bits = a.bits + (op == Op::shift_left ? most : 0);
-    Value* valid = both(compared(Op::greater_equal, b, constant(0)), compared(Op::less_equal, b, constant(op == Op::shift_left ? most : evaluators_limit)));
-    Value* by = b_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, widened(b, bits), widened(constant(most), bits));
+    Value* valid =
+        both(compared(Op::greater_equal, b, constant(0)),
+             compared(Op::less_equal, b, constant(op == Op::shift_left ? most : evaluators_limit)));
+    Value* by = b_.CreateBinaryIntrinsic(llvm::Intrinsic::umin, widened(b, bits),
+                                         widened(constant(most), bits));
     Value* x = widened(a, bits);
-    return {op == Op::shift_left ? b_.CreateShl(x, by) : b_.CreateAShr(x, by), both(valid, both(a.present, b.present)), bits};
+    return {op == Op::shift_left ? b_.CreateShl(x, by) : b_.CreateAShr(x, by),
+            both(valid, both(a.present, b.present)), bits};
   }
 
   Scalar arithmetic(Op op, const Scalar& a, const Scalar& b) {
@@ -109,7 +135,9 @@ protected:
     if (op == Op::shift_left || op == Op::shift_right) {
       return shift(op, a, b);
     }
-    const unsigned bits = op == Op::multiply ? a.bits + b.bits : std::max(a.bits, b.bits) + (op <= Op::subtract ? 1 : 0);
+    const unsigned bits = op == Op::multiply
+                              ? a.bits + b.bits
+                              : std::max(a.bits, b.bits) + (op <= Op::subtract ? 1 : 0);
     Value* x = widened(a, bits);
     Value* y = widened(b, bits);
     Value* present = both(a.present, b.present);
@@ -118,14 +146,24 @@ protected:
     case Op::remainder: {
       Value* valid = b_.CreateIsNotNull(y);
       y = b_.CreateSelect(valid, y, widened(constant(1), bits));
-      return {op == Op::divide ? b_.CreateSDiv(x, y) : b_.CreateSRem(x, y), both(present, valid), bits};
+      return {op == Op::divide ? b_.CreateSDiv(x, y) : b_.CreateSRem(x, y), both(present, valid),
+              bits};
     }
     case Op::min:
     case Op::max:
-      return {b_.CreateBinaryIntrinsic(op == Op::min ? llvm::Intrinsic::smin : llvm::Intrinsic::smax, x, y), present, bits};
+      return {b_.CreateBinaryIntrinsic(
+                  op == Op::min ? llvm::Intrinsic::smin : llvm::Intrinsic::smax, x, y),
+              present, bits};
     default:
       using Code = llvm::Instruction;
-      return {b_.CreateBinOp(op == Op::add ? Code::Add : op == Op::subtract ? Code::Sub : op == Op::multiply ? Code::Mul : op == Op::bit_and ? Code::And : op == Op::bit_or ? Code::Or : Code::Xor, x, y), present, bits};
+      return {b_.CreateBinOp(op == Op::add        ? Code::Add
+                             : op == Op::subtract ? Code::Sub
+                             : op == Op::multiply ? Code::Mul
+                             : op == Op::bit_and  ? Code::And
+                             : op == Op::bit_or   ? Code::Or
+                                                  : Code::Xor,
+                             x, y),
+              present, bits};
     }
   }
 
@@ -137,28 +175,38 @@ protected:
       return truth(is_finite(real_of(a)), a.present);
     case Op::power_of_two: {
       const Scalar others = arithmetic(Op::bit_and, a, arithmetic(Op::subtract, a, constant(1)));
-      return truth(both(compared(Op::greater, a, constant(0)), b_.CreateIsNull(others.value)), a.present);
+      return truth(both(compared(Op::greater, a, constant(0)), b_.CreateIsNull(others.value)),
+                   a.present);
     }
     case Op::abs:
-      return a.is_real() ? Scalar{magnitude(a.value), a.present} : arithmetic(Op::max, a, unary(Op::negate, a));
+      return a.is_real() ? Scalar{magnitude(a.value), a.present}
+                         : arithmetic(Op::max, a, unary(Op::negate, a));
     default:
-      return a.is_real() ? Scalar{b_.CreateFNeg(a.value), a.present} : arithmetic(Op::subtract, constant(op == Op::bit_not ? -1 : 0), a);
+      return a.is_real() ? Scalar{b_.CreateFNeg(a.value), a.present}
+                         : arithmetic(Op::subtract, constant(op == Op::bit_not ? -1 : 0), a);
     }
   }
 
   Scalar approx(const Scalar& a, const Scalar& b, const Scalar& tolerance) {
     const Scalar x{real_of(a), a.present};
     const Scalar y{real_of(b), b.present};
-    const Scalar scale = arithmetic(Op::max, real_constant(1), arithmetic(Op::max, unary(Op::abs, x), unary(Op::abs, y)));
-    const Scalar near = comparison(Op::less_equal, unary(Op::abs, arithmetic(Op::subtract, x, y)), arithmetic(Op::multiply, tolerance, scale));
-    return truth(b_.CreateOr(compared(Op::equal, x, y), both(is_finite(scale.value), is_true(near))), near.present);
+    const Scalar scale = arithmetic(Op::max, real_constant(1),
+                                    arithmetic(Op::max, unary(Op::abs, x), unary(Op::abs, y)));
+    const Scalar near = comparison(Op::less_equal, unary(Op::abs, arithmetic(Op::subtract, x, y)),
+                                   arithmetic(Op::multiply, tolerance, scale));
+    return truth(
+        b_.CreateOr(compared(Op::equal, x, y), both(is_finite(scale.value), is_true(near))),
+        near.present);
   }
 
   // Kleene's logic: one known operand may settle the result.
   Scalar logic(Op op, const Scalar& a, const Scalar& b) {
-    const auto is = [&](const Scalar& each, bool wanted) { return both(each.present, wanted ? is_true(each) : b_.CreateNot(is_true(each))); };
+    const auto is = [&](const Scalar& each, bool wanted) {
+      return both(each.present, wanted ? is_true(each) : b_.CreateNot(is_true(each)));
+    };
     Value* settled = b_.CreateOr(is(a, op == Op::logical_or), is(b, op != Op::logical_and));
-    return truth(op == Op::logical_and ? b_.CreateNot(settled) : settled, b_.CreateOr(settled, both(a.present, b.present)));
+    return truth(op == Op::logical_and ? b_.CreateNot(settled) : settled,
+                 b_.CreateOr(settled, both(a.present, b.present)));
   }
 
   llvm::IRBuilder<>& b_; // NOLINT(readability-identifier-naming): as if it were private

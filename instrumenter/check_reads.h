@@ -9,7 +9,8 @@ namespace tacit {
 class CheckReader {
 public:
   /// The probe's roots must be in the frame already. The builder is as `is_violated` takes it.
-  CheckReader(llvm::IRBuilder<>& builder, const ProbeFrame& frame, const Plan& plan, uint32_t probe, unsigned max_elements);
+  CheckReader(llvm::IRBuilder<>& builder, const ProbeFrame& frame, const Plan& plan, uint32_t probe,
+              unsigned max_elements);
 
   /// Without `with_elements`, only a sequence's size is read.
   Operand read(size_t variable, bool with_elements);
@@ -28,7 +29,7 @@ private:
   const std::vector<abi::Step>& steps_;
   const std::vector<Variable>& variables_;
   unsigned max_elements_;
-  std::vector<size_t> step_of_;            ///< each variable
+  std::vector<size_t> step_of_;             ///< each variable
   std::map<size_t, llvm::Value*> followed_; ///< by step
 };
 

@@ -47,8 +47,10 @@ void emit_before(Instruction* place, llvm::function_ref<void(IRBuilder<>&)> emit
 
 class CheckInserter {
 public:
-  CheckInserter(llvm::Function& function, const Plan& plan, const Settings& settings, Enforced& enforced)
-      : function_(function), module_(*function.getParent()), plan_(plan), settings_(settings), points_(make_points(plan.schema)) {
+  CheckInserter(llvm::Function& function, const Plan& plan, const Settings& settings,
+                Enforced& enforced)
+      : function_(function), module_(*function.getParent()), plan_(plan), settings_(settings),
+        points_(make_points(plan.schema)) {
     for (uint32_t probe = 0; probe < points_.size(); ++probe) {
       Needs& needs = needs_.emplace_back();
       for (const DueLine& line : lines_.emplace_back(enforced.lines_at(points_[probe]))) {
@@ -66,7 +68,8 @@ public:
     }
     for (size_t i = 0; i < objects_of(plan.schema).size(); ++i) {
       const ObjectUse& use = plan.schema.objects[i];
-      if (const std::optional<size_t> address = points_[0]->find(use.address); address && enforced.has_lines_on(use.type)) {
+      if (const std::optional<size_t> address = points_[0]->find(use.address);
+          address && enforced.has_lines_on(use.type)) {
         needs_[abi::entry_probe][*address] = needs_mark_ = true;
         claimed_[i] = {*address};
       }
@@ -90,16 +93,19 @@ public:
     const auto inner = frame_->mark_sites();
     emit_before(marked.entry, [&](IRBuilder<>& builder) { check_entry(builder, marked.entry); });
     for (Instruction* place : resumptions) {
-      emit_before(place, [&](IRBuilder<>& builder) { release(builder, "__tacit_resume", inner_mark_); });
+      emit_before(place,
+                  [&](IRBuilder<>& builder) { release(builder, "__tacit_resume", inner_mark_); });
     }
     for (const auto& [probe, place] : inner) {
       check_later(probe, place, inner_mark_);
     }
     for (Instruction* exit : exits) {
       if (llvm::isa<llvm::CallInst>(exit)) {
-        emit_before(exit, [&](IRBuilder<>& builder) { release(builder, "__tacit_release", outer_mark_); });
+        emit_before(
+            exit, [&](IRBuilder<>& builder) { release(builder, "__tacit_release", outer_mark_); });
       } else {
-        check_later(llvm::isa<llvm::ReturnInst>(exit) ? abi::exit_probe : abi::thrown_probe, exit, outer_mark_);
+        check_later(llvm::isa<llvm::ReturnInst>(exit) ? abi::exit_probe : abi::thrown_probe, exit,
+                    outer_mark_);
       }
     }
   }
@@ -117,7 +123,9 @@ private:
   /// Where a later point's column is on entry, if it is taken from there.
   [[nodiscard]] std::optional<size_t> entry_column(uint32_t probe, size_t column) const {
     const size_t own = plan_.schema.probes[probe].variables.size();
-    return column >= own && column - own < points_[0]->variables.size() ? std::optional(column - own) : std::nullopt;
+    return column >= own && column - own < points_[0]->variables.size()
+               ? std::optional(column - own)
+               : std::nullopt;
   }
 
   llvm::AllocaInst* keep(IRBuilder<>& builder, Value* value) {
@@ -144,9 +152,11 @@ private:
       const Variable& variable = points_[probe]->variables[column];
       Operand& operand = operands[column];
       if (variable.name == site_variable) {
-        operand = {builder.CreateZExt(frame_->load_site(builder), builder.getInt64Ty()), builder.getTrue()};
+        operand = {builder.CreateZExt(frame_->load_site(builder), builder.getInt64Ty()),
+                   builder.getTrue()};
       } else if (const std::optional<size_t> on_entry = entry_column(probe, column)) {
-        operand = {recall(builder, kept_[*on_entry].value), recall(builder, kept_[*on_entry].present)};
+        operand = {recall(builder, kept_[*on_entry].value),
+                   recall(builder, kept_[*on_entry].present)};
       } else {
         operand = reader.read(column, with_elements);
       }
@@ -156,7 +166,11 @@ private:
   }
 
   void check_entry(IRBuilder<>& builder, const Instruction* place) {
-    const auto take_mark = [&] { return needs_mark_ ? keep(builder, call_checker(builder, "__tacit_mark", builder.getInt64Ty(), {})) : nullptr; };
+    const auto take_mark = [&] {
+      return needs_mark_
+                 ? keep(builder, call_checker(builder, "__tacit_mark", builder.getInt64Ty(), {}))
+                 : nullptr;
+    };
     outer_mark_ = take_mark();
     const Operands operands = read(builder, abi::entry_probe, place);
     for (auto& [column, kept] : kept_) {
@@ -164,7 +178,9 @@ private:
     }
     for (auto& [object, claim] : claimed_) {
       Value* type = builder.getInt64(encapsulation_of(plan_.schema, plan_.schema.objects[object]));
-      Value* is_due = call_checker(builder, "__tacit_claim", builder.getInt8Ty(), {recall(builder, outer_mark_), type, operands.at(claim.address).value});
+      Value* is_due =
+          call_checker(builder, "__tacit_claim", builder.getInt8Ty(),
+                       {recall(builder, outer_mark_), type, operands.at(claim.address).value});
       claim.is_due = keep(builder, builder.CreateIsNotNull(is_due));
     }
     check(builder, abi::entry_probe, operands);
@@ -185,24 +201,31 @@ private:
   void check(IRBuilder<>& builder, uint32_t probe, const Operands& operands) {
     for (const DueLine& line : lines_[probe]) {
       const auto claim = line.object ? claimed_.find(*line.object) : claimed_.end();
-      emit_if(builder, claim == claimed_.end() ? builder.getTrue() : recall(builder, claim->second.is_due), /*is_rare=*/false, [&] {
-        emit_if(builder, is_violated(builder, line.expr, operands), /*is_rare=*/true, [&] { report(builder, *points_[probe], line, operands); });
-      });
+      emit_if(builder,
+              claim == claimed_.end() ? builder.getTrue() : recall(builder, claim->second.is_due),
+              /*is_rare=*/false, [&] {
+                emit_if(builder, is_violated(builder, line.expr, operands), /*is_rare=*/true,
+                        [&] { report(builder, *points_[probe], line, operands); });
+              });
     }
   }
 
   Value* source_line(IRBuilder<>& builder, const Point& point) {
     Value* line = builder.getInt64(point.line);
     for (uint32_t site = 0; site < point.sites.size(); ++site) {
-      line = builder.CreateSelect(builder.CreateICmpEQ(frame_->load_site(builder), builder.getInt32(site)), builder.getInt64(point.sites[site].line), line);
+      line = builder.CreateSelect(
+          builder.CreateICmpEQ(frame_->load_site(builder), builder.getInt32(site)),
+          builder.getInt64(point.sites[site].line), line);
     }
     return line;
   }
 
-  void report(IRBuilder<>& builder, const Point& point, const DueLine& line, const Operands& operands) {
+  void report(IRBuilder<>& builder, const Point& point, const DueLine& line,
+              const Operands& operands) {
     constexpr size_t max_shown = 12;
     if (shown_values_ == nullptr) {
-      shown_values_ = frame_->add_variable(llvm::ArrayType::get(builder.getInt64Ty(), 2 * max_shown));
+      shown_values_ =
+          frame_->add_variable(llvm::ArrayType::get(builder.getInt64Ty(), 2 * max_shown));
     }
     std::vector<llvm::Constant*> shown;
     std::set<size_t> seen;
@@ -212,17 +235,28 @@ private:
         return;
       }
       const Operand& operand = operands.at(node.column);
-      const auto slot = [&](size_t word) { return builder.CreateConstGEP1_64(builder.getInt64Ty(), shown_values_, 2 * shown.size() + word); };
+      const auto slot = [&](size_t word) {
+        return builder.CreateConstGEP1_64(builder.getInt64Ty(), shown_values_,
+                                          2 * shown.size() + word);
+      };
       builder.CreateStore(operand.value, slot(0));
       builder.CreateStore(builder.CreateZExt(operand.present, builder.getInt64Ty()), slot(1));
-      shown.push_back(llvm::ConstantStruct::getAnon({builder.CreateGlobalString(print(make(node))), builder.getInt8(static_cast<uint8_t>(encoding_of(variable))),
-                                                     builder.getInt8(variable.is_sequence() ? 1 : 0), builder.getInt8(node.is_text ? 1 : 0)}));
+      shown.push_back(llvm::ConstantStruct::getAnon(
+          {builder.CreateGlobalString(print(make(node))),
+           builder.getInt8(static_cast<uint8_t>(encoding_of(variable))),
+           builder.getInt8(variable.is_sequence() ? 1 : 0),
+           builder.getInt8(node.is_text ? 1 : 0)}));
     });
     llvm::Constant* check = llvm::ConstantStruct::getAnon(
-        {builder.CreateGlobalString(printable(display_path(point.file))), builder.CreateGlobalString(line.claim), builder.CreateGlobalString(line.evidence),
-         add_global(module_, llvm::ConstantStruct::getAnon(builder.getContext(), shown), /*is_constant=*/true), builder.getInt32(shown.size()),
-         builder.getInt8(settings_.goes_on ? 1 : 0), builder.getInt8(0)});
-    llvm::CallInst* call = call_checker(builder, "__tacit_violated", builder.getVoidTy(), {add_global(module_, check, /*is_constant=*/false), source_line(builder, point), shown_values_});
+        {builder.CreateGlobalString(printable(display_path(point.file))),
+         builder.CreateGlobalString(line.claim), builder.CreateGlobalString(line.evidence),
+         add_global(module_, llvm::ConstantStruct::getAnon(builder.getContext(), shown),
+                    /*is_constant=*/true),
+         builder.getInt32(shown.size()), builder.getInt8(settings_.goes_on ? 1 : 0),
+         builder.getInt8(0)});
+    llvm::CallInst* call = call_checker(builder, "__tacit_violated", builder.getVoidTy(),
+                                        {add_global(module_, check, /*is_constant=*/false),
+                                         source_line(builder, point), shown_values_});
     call->addFnAttr(llvm::Attribute::Cold);
     call->addParamAttr(2, llvm::Attribute::NoCapture);
     if (!settings_.goes_on) {
@@ -248,7 +282,8 @@ private:
 
 } // namespace
 
-void insert_checks(llvm::Function& function, const Marked& marked, const Plan& plan, const Settings& settings, Enforced& enforced, bool may_throw) {
+void insert_checks(llvm::Function& function, const Marked& marked, const Plan& plan,
+                   const Settings& settings, Enforced& enforced, bool may_throw) {
   CheckInserter(function, plan, settings, enforced).insert(marked, may_throw);
 }
 

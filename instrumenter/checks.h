@@ -7,6 +7,7 @@
 
 namespace tacit {
 
-void insert_checks(llvm::Function& function, const Marked& marked, const Plan& plan, const Settings& settings, Enforced& enforced, bool may_throw);
+void insert_checks(llvm::Function& function, const Marked& marked, const Plan& plan,
+                   const Settings& settings, Enforced& enforced, bool may_throw);
 
 } // namespace tacit

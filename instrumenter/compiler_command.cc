@@ -108,20 +108,24 @@ fs::path classify(const std::vector<std::string>& words, CompilerCommand& comman
 }
 
 /// A spec's path is relative to `folder`.
-void add_settings(const std::vector<std::string>& settings, const fs::path& folder, CompilerCommand& command) {
+void add_settings(const std::vector<std::string>& settings, const fs::path& folder,
+                  CompilerCommand& command) {
   constexpr std::string_view enforce = "enforce=";
   for (const std::string& setting : settings) {
     if (setting.starts_with(enforce)) {
       command.spec = (folder / setting.substr(enforce.size())).lexically_normal();
     }
-    command.settings.push_back(setting.starts_with(enforce) ? std::string(enforce) + command.spec.string() : setting);
+    command.settings.push_back(
+        setting.starts_with(enforce) ? std::string(enforce) + command.spec.string() : setting);
   }
 }
 
 /// Changes whenever the plugin, the settings or the spec do.
 uint64_t digest_of(const CompilerCommand& command, const fs::path& plugin) {
   constexpr uint64_t largest_line_number = 0x7FFF'FF00;
-  return 1 + hash_text(join(command.settings, "\n") + (command.spec.empty() ? "" : read_file(command.spec)), hash_text(read_file(plugin))) %
+  return 1 + hash_text(join(command.settings, "\n") +
+                           (command.spec.empty() ? "" : read_file(command.spec)),
+                       hash_text(read_file(plugin))) %
                  largest_line_number;
 }
 
@@ -198,11 +202,14 @@ std::vector<std::string> instrumenting_arguments(const CompilerCommand& command,
   }
   if (command.links_program) {
     // Last, so that an allocator in one of the program's own archives is still linked in.
-    for (const std::string& word : std::vector<std::string>{
-             "--whole-archive", library / "libtacit-runtime.a", "--no-whole-archive",
-             "--export-dynamic-symbol=__tacit_*"}) { added.insert(added.end(), {"-Xlinker", word}); }
+    for (const std::string& word :
+         std::vector<std::string>{"--whole-archive", library / "libtacit-runtime.a",
+                                  "--no-whole-archive", "--export-dynamic-symbol=__tacit_*"}) {
+      added.insert(added.end(), {"-Xlinker", word});
+    }
   } else if (command.links_library && !command.spec.empty()) {
-    added.insert(added.end(), {"-Xlinker", library / "libtacit-runtime.so", "-Xlinker", "-rpath=" + library.string()});
+    added.insert(added.end(), {"-Xlinker", library / "libtacit-runtime.so", "-Xlinker",
+                               "-rpath=" + library.string()});
   }
   std::vector<std::string> result = command.arguments;
   if (!added.empty()) {

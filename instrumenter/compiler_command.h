@@ -12,11 +12,11 @@ struct CompilerCommand {
   std::vector<std::string> arguments; ///< without tacit's own flags
   std::vector<std::string> settings;  ///< NAME=VALUE: the configuration file's, then the flags'
   std::filesystem::path config;       ///< empty if there is none
-  std::filesystem::path spec; ///< to enforce, if any
- bool compiles = false;              ///< whether there is a C or C++ input
+  std::filesystem::path spec;         ///< to enforce, if any
+  bool compiles = false;              ///< whether there is a C or C++ input
   bool only_preprocesses = false;
   bool links_program = false;
- bool links_library = false;
+  bool links_library = false;
   bool forces_gtest_header = false; ///< perhaps on a file that has no tests
 };
 

@@ -9,15 +9,16 @@
 namespace tacit {
 
 struct DueLine {
-  Expr expr; ///< bound to the function's point
+  Expr expr;                    ///< bound to the function's point
   std::optional<size_t> object; ///< of a type's line: which of the function's objects it is about
-  std::string claim; ///< "violated on exit from f: ..."
+  std::string claim;            ///< "violated on exit from f: ..."
   std::string evidence;
 };
 
 class Enforced {
 public:
-  explicit Enforced(const std::filesystem::path& path);
+  /// Without `with_sequences`, only lines that take constant time are due.
+  Enforced(const std::filesystem::path& path, bool with_sequences);
 
   /// The point's own, and those of its objects' types and of the program.
   std::vector<DueLine> lines_at(const PointPtr& point);
@@ -29,6 +30,7 @@ public:
   [[nodiscard]] std::string stale_notes() const;
 
 private:
+  bool with_sequences_;
   Spec spec_;
   Matcher matcher_;
   std::set<std::string> types_;

@@ -24,7 +24,8 @@ GlobalVariable* probes_pointer(Module& module) {
 }
 
 GlobalVariable* add_global(Module& module, Constant* contents, bool is_constant) {
-  auto* global = new GlobalVariable(module, contents->getType(), is_constant, GlobalValue::PrivateLinkage, contents, "tacit.data");
+  auto* global = new GlobalVariable(module, contents->getType(), is_constant,
+                                    GlobalValue::PrivateLinkage, contents, "tacit.data");
   global->setAlignment(Align(alignof(uint64_t)));
   GlobalValue::SanitizerMetadata exempt;
   exempt.NoAddress = exempt.NoHWAddress = 1;

@@ -56,8 +56,7 @@ Marked take_marks(Function& function, const Marks& marks) {
     } else {
       marked.addresses[mark->subject] = address;
       // Parameters are marked before the function's own mark, and locals after it.
-      marked.entry =
-          marked.outline == nullptr ? placeholder(call, marked) : marked.entry;
+      marked.entry = marked.outline == nullptr ? placeholder(call, marked) : marked.entry;
     }
     call->eraseFromParent();
     if (mark->kind != Mark::Kind::variable) {
@@ -81,20 +80,25 @@ void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) 
   }
 }
 
-void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings, Lowering options) {
+void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings,
+                Lowering options) {
   std::vector<AllocaInst*> painted = exposed_variables(function);
   add_probed_locals(marked, painted);
-  Instruction* start = placeholder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), marked);
+  Instruction* start =
+      placeholder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), marked);
   const bool may_throw = options.has_exceptions && !function.doesNotThrow();
-  const bool has_arrays = any_of(painted, [](const AllocaInst* each) { return is_announced_array(*each); });
+  const bool has_arrays =
+      any_of(painted, [](const AllocaInst* each) { return is_announced_array(*each); });
 
   if (marked.outline->selected) {
     const Plan plan = planner.plan(*marked.outline);
-    marked.entry = marked.entry != nullptr ? marked.entry : placeholder(start->getNextNode(), marked);
+    marked.entry =
+        marked.entry != nullptr ? marked.entry : placeholder(start->getNextNode(), marked);
     if (options.enforced != nullptr) {
       insert_checks(function, marked, plan, settings, *options.enforced, may_throw);
     } else {
-      insert_probes(function, marked, plan, {settings.max_elements, may_throw, options.optimizes && !has_arrays});
+      insert_probes(function, marked, plan,
+                    {settings.max_elements, may_throw, options.optimizes && !has_arrays});
     }
   }
   if (may_throw && has_arrays) {

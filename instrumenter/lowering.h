@@ -14,8 +14,8 @@ class Enforced;
 struct Lowering {
   bool optimizes = false;
   bool has_exceptions = false;
- /// With a spec, functions get checks in place of probes.
- Enforced* enforced = nullptr;
+  /// With a spec, functions get checks in place of probes.
+  Enforced* enforced = nullptr;
 };
 
 void lower_marks(llvm::Module& module, const Marks& marks, Lowering options);

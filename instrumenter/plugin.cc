@@ -20,13 +20,14 @@ using namespace clang;
 
 class ProbePass : public llvm::PassInfoMixin<ProbePass> {
 public:
-  ProbePass(std::shared_ptr<const Marks> marks, Lowering options) : marks_(std::move(marks)), options_(options) {}
+  ProbePass(std::shared_ptr<const Marks> marks, Lowering options)
+      : marks_(std::move(marks)), options_(options) {}
 
   llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) {
     try {
       std::optional<Enforced> enforced;
       if (const std::string& spec = marks_->settings().enforce; !spec.empty()) {
-        options_.enforced = &enforced.emplace(spec);
+        options_.enforced = &enforced.emplace(spec, marks_->settings().checks_sequences);
       }
       lower_marks(module, *marks_, options_);
       llvm::errs() << (enforced ? enforced->stale_notes() : "");

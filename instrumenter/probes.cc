@@ -5,6 +5,7 @@
 
 #include "instrumenter/exits.h"
 #include "instrumenter/guard.h"
+#include "trace/compression.h"
 
 #include <llvm/IR/Module.h>
 
@@ -32,19 +33,27 @@ std::string describe(const Plan& plan, unsigned max_elements) {
     }
   }
   append_bytes(starts, step_count());
-  const std::string schema = encode_schema(plan.schema);
+  const std::string schema = compress(encode_schema(plan.schema));
   std::string head;
   append_bytes(head, abi::Function{static_cast<uint32_t>(plan.probes.size()), step_count(),
-                                   static_cast<uint32_t>(schema.size()), max_elements, static_cast<uint32_t>(slots.count)});
+                                   static_cast<uint32_t>(schema.size()), max_elements,
+                                   static_cast<uint32_t>(slots.count)});
   return head + starts + steps + schema;
 }
 
 class ProbeInserter {
 public:
   ProbeInserter(Function& function, const Marked& marked, const Plan& plan, unsigned max_elements)
-      : frame_(function, marked, plan), token_(frame_.add_variable(Type::getInt64Ty(function.getContext()))),
-        description_(add_global(*function.getParent(), ConstantDataArray::getString(function.getContext(), describe(plan, max_elements), /*AddNull=*/false), /*is_constant=*/true)),
-        number_(add_global(*function.getParent(), ConstantInt::get(Type::getInt32Ty(function.getContext()), 0), /*is_constant=*/false)) {}
+      : frame_(function, marked, plan),
+        token_(frame_.add_variable(Type::getInt64Ty(function.getContext()))),
+        description_(add_global(*function.getParent(),
+                                ConstantDataArray::getString(function.getContext(),
+                                                             describe(plan, max_elements),
+                                                             /*AddNull=*/false),
+                                /*is_constant=*/true)),
+        number_(add_global(*function.getParent(),
+                           ConstantInt::get(Type::getInt32Ty(function.getContext()), 0),
+                           /*is_constant=*/false)) {}
 
   [[nodiscard]] AllocaInst* token() const { return token_; }
 
@@ -52,7 +61,8 @@ public:
     // After setjmp, the runtime is told that the calls above this one are over.
     for (Instruction* place : frame_.resumptions()) {
       IRBuilder<> builder(place);
-      call_runtime(builder, offsetof(abi::Probes, resume), builder.getVoidTy(), {when_recorded(builder, place)});
+      call_runtime(builder, offsetof(abi::Probes, resume), builder.getVoidTy(),
+                   {when_recorded(builder, place)});
     }
     for (const auto& [probe, place] : frame_.mark_sites()) {
       insert_later(probe, place);
@@ -71,7 +81,9 @@ private:
     builder.CreateStore(builder.getInt64(0), token_);
     builder.SetInsertPoint(when_recording(place));
     frame_.copy_roots(builder, abi::entry_probe, place);
-    builder.CreateStore(call_runtime(builder, offsetof(abi::Probes, enter), builder.getInt64Ty(), {description_, number_, frame_.at(builder, 0)}), token_);
+    builder.CreateStore(call_runtime(builder, offsetof(abi::Probes, enter), builder.getInt64Ty(),
+                                     {description_, number_, frame_.at(builder, 0)}),
+                        token_);
   }
 
   /// Moves the builder into a branch that runs if this call is recorded, and returns the token.
@@ -86,9 +98,12 @@ private:
     Value* token = when_recorded(builder, place);
     frame_.copy_roots(builder, probe, place);
     builder.CreateStore(token, frame_.at(builder, offsetof(abi::Position, call)));
-    builder.CreateStore(builder.getInt32(probe), frame_.at(builder, offsetof(abi::Position, probe)));
-    builder.CreateStore(frame_.load_site(builder), frame_.at(builder, offsetof(abi::Position, site)));
-    call_runtime(builder, offsetof(abi::Probes, probe), builder.getVoidTy(), {description_, number_, frame_.at(builder, 0)});
+    builder.CreateStore(builder.getInt32(probe),
+                        frame_.at(builder, offsetof(abi::Position, probe)));
+    builder.CreateStore(frame_.load_site(builder),
+                        frame_.at(builder, offsetof(abi::Position, site)));
+    call_runtime(builder, offsetof(abi::Probes, probe), builder.getVoidTy(),
+                 {description_, number_, frame_.at(builder, 0)});
   }
 
   ProbeFrame frame_;
@@ -99,11 +114,14 @@ private:
 
 } // namespace
 
-void insert_probes(Function& function, const Marked& marked, const Plan& plan, ProbeOptions options) {
+void insert_probes(Function& function, const Marked& marked, const Plan& plan,
+                   ProbeOptions options) {
   // A function that is said to be pure would lose its probes.
   function.removeFnAttr(Attribute::Memory);
   ProbeInserter probes(function, marked, plan, options.max_elements);
-  const std::vector<CallInst*> dormant = options.keeps_tail_calls ? keep_tail_calls(function, probes.token()) : std::vector<CallInst*>();
+  const std::vector<CallInst*> dormant = options.keeps_tail_calls
+                                             ? keep_tail_calls(function, probes.token())
+                                             : std::vector<CallInst*>();
   if (options.may_throw) {
     route_exceptions(function, dormant);
   }

@@ -11,6 +11,7 @@ struct ProbeOptions {
   bool keeps_tail_calls;
 };
 
-void insert_probes(llvm::Function& function, const Marked& marked, const Plan& plan, ProbeOptions options);
+void insert_probes(llvm::Function& function, const Marked& marked, const Plan& plan,
+                   ProbeOptions options);
 
 } // namespace tacit

@@ -36,6 +36,14 @@ unsigned parse_count(std::string_view name, std::string_view text, unsigned most
   return value;
 }
 
+bool parse_choice(std::string_view name, std::string_view text, std::string_view yes,
+                  std::string_view no) {
+  if (text != yes && text != no) {
+    throw Error("{} takes {} or {}, not {}", name, yes, no, quote(text));
+  }
+  return text == yes;
+}
+
 std::optional<fs::path> search_upward(fs::path folder) {
   std::error_code ignored;
   for (;; folder = folder.parent_path()) {
@@ -67,14 +75,13 @@ void Settings::apply(std::string_view setting) {
     }
     enforce = value;
   } else if (name == "on-violation") {
-    if (!is_one_of(value, "abort continue")) {
-      throw Error("on-violation takes abort or continue, not {}", quote(value));
-    }
-    goes_on = value == "continue";
+    goes_on = parse_choice(name, value, "continue", "abort");
+  } else if (name == "enforce-sequences") {
+    checks_sequences = parse_choice(name, value, "yes", "no");
   } else if (list == pattern_lists.end()) {
     throw Error("unknown setting {}; the settings are include-file, exclude-file, "
                 "include-function, exclude-function, system-header, loops, depth, max-elements, "
-"enforce and on-violation",
+                "enforce, enforce-sequences and on-violation",
                 quote(name));
   } else if (value.empty()) {
     throw Error("{} takes a pattern, as in {}=PATTERN", name, name);

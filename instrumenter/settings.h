@@ -22,6 +22,7 @@ struct Settings {
   unsigned depth = 2;      ///< pointers followed from a parameter or a global
   unsigned max_elements = 256;
   std::string enforce; ///< a spec to compile in, in place of probes
+  bool checks_sequences = true;
   bool goes_on = false; ///< after such a check fails
 
   /// `setting` is NAME=VALUE. Throws an Error that says what is wrong, but not where.

@@ -23,6 +23,16 @@ uint64_t element_bytes(const AllocaInst& variable) {
       .getKnownMinValue();
 }
 
+/// The standard library's classes do. They are most of the temporaries in C++ code, where painting
+/// them would add much to the time of a build.
+bool initialises_itself(const AllocaInst& variable) {
+  const auto* record = dyn_cast<StructType>(variable.getAllocatedType());
+  return record != nullptr && record->hasName() &&
+         !record->getName().starts_with("class.std::optional") &&
+         (record->getName().starts_with("class.std::") ||
+          record->getName().starts_with("class.__gnu_cxx::"));
+}
+
 void announce(IRBuilder<>& builder, size_t entry, AllocaInst& array) {
   call_runtime(builder, entry, builder.getVoidTy(),
                {&array, builder.getInt64(element_bytes(array))});
@@ -67,7 +77,7 @@ std::vector<AllocaInst*> exposed_variables(Function& function) {
   for (Instruction& instruction : instructions(function)) {
     auto* variable = dyn_cast<AllocaInst>(&instruction);
     // A struct that is only copied may still reach a probe, as an argument or a result.
-    if (variable != nullptr && element_bytes(*variable) != 0 &&
+    if (variable != nullptr && element_bytes(*variable) != 0 && !initialises_itself(*variable) &&
         (variable->getAllocatedType()->isStructTy() ||
          PointerMayBeCaptured(variable, /*ReturnCaptures=*/true, /*StoreCaptures=*/true))) {
       exposed.push_back(variable);

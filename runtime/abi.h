@@ -73,7 +73,7 @@ struct Step {
 };
 
 /// The head of a function's constant description. After it come `probe_count + 1` step numbers
-/// (where each probe's steps start), the steps, and the schema.
+/// (where each probe's steps start), the steps, and the compressed schema.
 struct Function {
   uint32_t probe_count;
   uint32_t step_count;

@@ -45,20 +45,26 @@ struct Check {
 
 } // namespace tacit::abi
 
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): not the user's to clash with
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): not the user's to clash
+// with
 #pragma GCC visibility push(default)
 extern "C" {
 
-/// As __tacit_attach_v1, for a file with checks. 
-const tacit::abi::Probes* __tacit_enforce_v1(const tacit::abi::Array* arrays, uint64_t count, const void* anchor);
+/// As __tacit_attach_v1, for a file with checks.
+const tacit::abi::Probes* __tacit_enforce_v1(const tacit::abi::Array* arrays, uint64_t count,
+                                             const void* anchor);
 
 /// The bytes at `address`, or a copy of them, or null.
 const uint8_t* __tacit_view(uint64_t address, uint64_t bytes);
 /// A bit-field or a distance. Returns whether it is present.
-uint8_t __tacit_scalar(const tacit::abi::Step* step, const uint8_t* at, const uint8_t* other, int64_t* value);
-const tacit::abi::Sequence* __tacit_sequence(const tacit::abi::Step* step, const uint8_t* at, const uint8_t* other, uint64_t max_elements, uint64_t encoding);
+uint8_t __tacit_scalar(const tacit::abi::Step* step, const uint8_t* at, const uint8_t* other,
+                       int64_t* value);
+const tacit::abi::Sequence* __tacit_sequence(const tacit::abi::Step* step, const uint8_t* at,
+                                             const uint8_t* other, uint64_t max_elements,
+                                             uint64_t encoding);
 /// `kinds` has a byte each for the Form, and for the Number of `a` and of `b`.
-uint8_t __tacit_form(uint64_t kinds, const int64_t* a, uint64_t a_size, const int64_t* b, uint64_t b_size);
+uint8_t __tacit_form(uint64_t kinds, const int64_t* a, uint64_t a_size, const int64_t* b,
+                     uint64_t b_size);
 
 tacit::abi::Mark __tacit_mark();
 void __tacit_release(tacit::abi::Mark mark);
@@ -67,7 +73,8 @@ void __tacit_resume(tacit::abi::Mark mark);
 /// Notes that this call works on an object. Returns whether no call from before the mark does.
 uint8_t __tacit_claim(tacit::abi::Mark mark, uint64_t type, uint64_t address);
 
-void __tacit_violated(tacit::abi::Check* check, uint64_t line, const tacit::abi::ShownValue* values);
+void __tacit_violated(tacit::abi::Check* check, uint64_t line,
+                      const tacit::abi::ShownValue* values);
 
 } // extern "C"
 #pragma GCC visibility pop

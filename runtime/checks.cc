@@ -99,23 +99,30 @@ const uint8_t* __tacit_view(uint64_t address, uint64_t bytes) {
   return thread == nullptr ? nullptr : memory_of(*thread).view(address, bytes);
 }
 
-uint8_t __tacit_scalar(const abi::Step* step, const uint8_t* at, const uint8_t* other, int64_t* value) {
+uint8_t __tacit_scalar(const abi::Step* step, const uint8_t* at, const uint8_t* other,
+                       int64_t* value) {
   Thread* thread = this_thread();
-  const std::optional<uint64_t> found = thread == nullptr ? std::nullopt : compute_scalar(*step, {at, other}, memory_of(*thread));
+  const std::optional<uint64_t> found =
+      thread == nullptr ? std::nullopt : compute_scalar(*step, {at, other}, memory_of(*thread));
   *value = static_cast<int64_t>(found.value_or(0));
   return found ? 1 : 0;
 }
 
-const abi::Sequence* __tacit_sequence(const abi::Step* step, const uint8_t* at, const uint8_t* other, uint64_t max_elements, uint64_t encoding) {
+const abi::Sequence* __tacit_sequence(const abi::Step* step, const uint8_t* at,
+                                      const uint8_t* other, uint64_t max_elements,
+                                      uint64_t encoding) {
   Thread* thread = this_thread();
   const size_t most_bytes = max_elements * sizeof(int64_t);
-  uint8_t* space = thread == nullptr ? nullptr : thread->take(sizeof(abi::Sequence) + 2 * (most_bytes + max_step_bytes));
+  uint8_t* space = thread == nullptr
+                       ? nullptr
+                       : thread->take(sizeof(abi::Sequence) + 2 * (most_bytes + max_step_bytes));
   if (space == nullptr) {
     return &missing;
   }
   auto* values = reinterpret_cast<int64_t*>(space + sizeof(abi::Sequence));
   uint8_t* written = space + sizeof(abi::Sequence) + most_bytes;
-  write_sequence(*step, {at, other}, memory_of(*thread), written, {max_elements, written + most_bytes + max_step_bytes});
+  write_sequence(*step, {at, other}, memory_of(*thread), written,
+                 {max_elements, written + most_bytes + max_step_bytes});
 
   const auto presence = static_cast<wire::Presence>(*written);
   const uint8_t* in = written + 1;
@@ -124,21 +131,25 @@ const abi::Sequence* __tacit_sequence(const abi::Step* step, const uint8_t* at, 
   if (has_elements) {
     widen_elements(static_cast<Encoding>(encoding), step->width, in, {values, size});
   }
-  const bool has_size = presence != wire::Presence::missing && (presence != wire::Presence::too_long || size != 0);
+  const bool has_size =
+      presence != wire::Presence::missing && (presence != wire::Presence::too_long || size != 0);
   auto* sequence = reinterpret_cast<abi::Sequence*>(space);
   *sequence = {static_cast<int64_t>(size), has_size, has_elements, values};
   // Only what the copy takes stays in use.
   const size_t kept = sizeof(abi::Sequence) + (has_elements ? size : 0) * sizeof(int64_t);
-  thread->used = static_cast<uint32_t>(space - thread->arena.data() + (kept / alignment + 1) * alignment);
+  thread->used =
+      static_cast<uint32_t>(space - thread->arena.data() + (kept / alignment + 1) * alignment);
   return sequence;
 }
 
-uint8_t __tacit_form(uint64_t kinds, const int64_t* a, uint64_t a_size, const int64_t* b, uint64_t b_size) {
+uint8_t __tacit_form(uint64_t kinds, const int64_t* a, uint64_t a_size, const int64_t* b,
+                     uint64_t b_size) {
   const Elements x{{a, a_size}, static_cast<Number>(kinds >> 8U)};
   const Elements y{{b, b_size}, static_cast<Number>(kinds >> 16U)};
   Thread* thread = this_thread();
   const uint32_t used = thread == nullptr ? 0 : thread->used;
-  void* scratch = thread == nullptr ? nullptr : thread->take(scratch_for(x, y) * sizeof(long double));
+  void* scratch =
+      thread == nullptr ? nullptr : thread->take(scratch_for(x, y) * sizeof(long double));
   if (scratch == nullptr) {
     return 1;
   }
@@ -173,7 +184,8 @@ uint8_t __tacit_claim(abi::Mark mark, uint64_t type, uint64_t address) {
   own->objects[own->object_count++ % max_objects] = {type, address};
   const size_t outer = mark >> objects_shift;
   for (size_t up = 1; up <= std::min(outer, wire::nesting_horizon); ++up) {
-    if (const Object& object = own->objects[(outer - up) % max_objects]; object.address == address && object.type == type) {
+    if (const Object& object = own->objects[(outer - up) % max_objects];
+        object.address == address && object.type == type) {
       return 0;
     }
   }

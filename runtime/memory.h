@@ -50,10 +50,15 @@ public:
   const uint8_t* view(uintptr_t address, size_t bytes, const Extent& extent);
   [[gnu::always_inline]] const uint8_t* view(uintptr_t address, size_t bytes) {
     const Block block = find_block(address);
+    const bool is_on_stack = frame_ != 0 && address >= frame_ && address + bytes <= stack_top_;
     const bool is_live = block.region == Region::unknown
-                             ? frame_ != 0 && address >= frame_ && address + bytes <= stack_top_
-                             : block.region == Region::heap && block.remaining >= static_cast<int64_t>(bytes);
-    return is_live && address <= wire::address_mask && memory_is_plain.load(std::memory_order_relaxed) ? at_address(address) : view_with_care(address, bytes);
+                             ? is_on_stack
+                             : block.remaining >= static_cast<int64_t>(bytes) &&
+                                   (block.region == Region::heap || is_on_stack);
+    return is_live && address <= wire::address_mask &&
+                   memory_is_plain.load(std::memory_order_relaxed)
+               ? at_address(address)
+               : view_with_care(address, bytes);
   }
   /// Forgets the arrays in frames below `frame`, which longjmp has left.
   void forget_dead_arrays(uintptr_t frame) const;

@@ -152,7 +152,8 @@ const abi::Step* steps_of(const abi::Function* function) {
     return false;
   }
   out = wire::put_varint(put_head(out, Record::function), function->schema_bytes);
-  copy_bytes(out, reinterpret_cast<const uint8_t*>(steps_of(function) + function->step_count), function->schema_bytes);
+  copy_bytes(out, reinterpret_cast<const uint8_t*>(steps_of(function) + function->step_count),
+             function->schema_bytes);
   thread.ring.commit(out + function->schema_bytes);
 
   fill_bytes(&thread.slots[thread.slots_used], 0, function->slot_count * sizeof(uint64_t));
@@ -165,19 +166,23 @@ const abi::Step* steps_of(const abi::Function* function) {
 bool is_sampled_out(Thread::Sent& sent) {
   constexpr uint64_t golden = 0x9E37'79B9'7F4A'7C15;
   const uint64_t mixed = ++sent.calls * golden;
-  return sent.calls > wire::unsampled_calls && ((mixed ^ mixed >> 32U) * golden >> 32U) % session->sampling != 0;
+  return sent.calls > wire::unsampled_calls &&
+         ((mixed ^ mixed >> 32U) * golden >> 32U) % session->sampling != 0;
 }
 
 /// Writes one record, whose own fields `put_fields` adds. Returns whether it did.
 template <typename PutFields>
-[[gnu::always_inline]] inline bool record(Record kind, const abi::Function* function, abi::Number& number, uint32_t probe, const void* frame, PutFields put_fields) {
+[[gnu::always_inline]] inline bool record(Record kind, const abi::Function* function,
+                                          abi::Number& number, uint32_t probe, const void* frame,
+                                          PutFields put_fields) {
   if (!can_record()) {
     return false;
   }
   const Busy busy;
   Thread* thread = recording_thread();
-  if (thread == nullptr || (thread->sent[number.load(std::memory_order_relaxed)].stream != thread->stream &&
-                            !send_schema(*thread, function, number))) {
+  if (thread == nullptr ||
+      (thread->sent[number.load(std::memory_order_relaxed)].stream != thread->stream &&
+       !send_schema(*thread, function, number))) {
     return false;
   }
   Thread::Sent& sent = thread->sent[number.load(std::memory_order_relaxed)];
@@ -186,7 +191,9 @@ template <typename PutFields>
   if (out == nullptr) {
     return false;
   }
-  const SampleContext context{&thread->slots[sent.first_slot], thread->memory, {function->max_elements, out + max_element_bytes}};
+  const SampleContext context{&thread->slots[sent.first_slot],
+                              thread->memory,
+                              {function->max_elements, out + max_element_bytes}};
   if (concurrent.load(std::memory_order_relaxed)) {
     out = put_tick(out);
   }
@@ -209,13 +216,16 @@ TACIT_PROBE abi::Call enter(const abi::Function* function, abi::Number* number, 
   return call;
 }
 
-TACIT_PROBE void probe(const abi::Function* function, abi::Number* number, const abi::Position* frame) {
+TACIT_PROBE void probe(const abi::Function* function, abi::Number* number,
+                       const abi::Position* frame) {
   const Record kind = frame->probe == abi::exit_probe     ? Record::exit
                       : frame->probe == abi::thrown_probe ? Record::thrown
                                                           : Record::inner;
   record(kind, function, *number, frame->probe, frame, [&](uint8_t* out) {
     out = wire::put_varint(out, local.calls - frame->call);
-    return kind == Record::thrown ? out : wire::put_varint(out, kind == Record::exit ? frame->site : frame->probe);
+    return kind == Record::thrown
+               ? out
+               : wire::put_varint(out, kind == Record::exit ? frame->site : frame->probe);
   });
 }
 
@@ -276,7 +286,8 @@ const abi::Probes* attach(std::span<const abi::Array> arrays, const void* anchor
   const int saved = errno;
   if (!std::exchange(tried, true)) {
     session = join_session();
-    session = session != nullptr && pthread_key_create(&thread_key, end_thread) == 0 ? session : nullptr;
+    session =
+        session != nullptr && pthread_key_create(&thread_key, end_thread) == 0 ? session : nullptr;
   }
   if (!watches_memory && (session != nullptr || has_checks) && start_shadow()) {
     watches_memory = true;
@@ -304,7 +315,8 @@ __tacit_attach_v1(const tacit::abi::Array* arrays, uint64_t count, const void* a
   return tacit::runtime::attach({arrays, count}, anchor, false);
 }
 
-const tacit::abi::Probes* __tacit_enforce_v1(const tacit::abi::Array* arrays, uint64_t count, const void* anchor) {
+const tacit::abi::Probes* __tacit_enforce_v1(const tacit::abi::Array* arrays, uint64_t count,
+                                             const void* anchor) {
   return tacit::runtime::attach({arrays, count}, anchor, true);
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

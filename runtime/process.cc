@@ -153,7 +153,9 @@ RingOwner ring_owner() {
 }
 
 void begin_run(const char* name) {
- if (session == nullptr) { return; }
+  if (session == nullptr) {
+    return;
+  }
   if (current_run != image_run) {
     note_ending(current_run, wire::Ending::returned, 0);
   }

@@ -23,7 +23,9 @@ public:
   /// Room for one record of any size. Waits while the ring is full, and is null only if recording
   /// has stopped.
   uint8_t* reserve() {
-    return head_ + wire::max_record_bytes <= space_ends_ || wait_for_space() ? data_ + head_ % wire::ring_bytes : nullptr;
+    return head_ + wire::max_record_bytes <= space_ends_ || wait_for_space()
+               ? data_ + head_ % wire::ring_bytes
+               : nullptr;
   }
 
   /// Publishes what was written there, up to `end`.

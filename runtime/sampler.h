@@ -39,30 +39,37 @@ inline uint8_t* put_missing(uint8_t* out) {
 }
 
 template <typename Signed>
-[[gnu::always_inline]] inline uint8_t* copy_scalar(uint8_t* out, const abi::Step& step, const uint8_t* at, uint64_t& last) {
+[[gnu::always_inline]] inline uint8_t* copy_scalar(uint8_t* out, const abi::Step& step,
+                                                   const uint8_t* at, uint64_t& last) {
   const uint64_t value = load<std::make_unsigned_t<Signed>>(at);
   const bool is_unset = is_paint(value, sizeof(Signed)) && (step.flags & abi::may_be_painted) != 0;
   const bool is_invalid = sizeof(Signed) == 1 && value > 1 && (step.flags & abi::is_boolean) != 0;
   return is_unset || is_invalid ? put_missing(out) : put_scalar<Signed>(out, value, last);
 }
 
-[[gnu::always_inline]] inline uint8_t* write_scalar(uint8_t* out, const abi::Step& step, const uint8_t* at, uint64_t& last) {
+[[gnu::always_inline]] inline uint8_t* write_scalar(uint8_t* out, const abi::Step& step,
+                                                    const uint8_t* at, uint64_t& last) {
   if (step.width == sizeof(int32_t)) {
     return copy_scalar<int32_t>(out, step, at, last);
   }
   if (step.width == sizeof(int64_t)) {
     return copy_scalar<int64_t>(out, step, at, last);
   }
-  return step.width == 1 ? copy_scalar<int8_t>(out, step, at, last) : copy_scalar<int16_t>(out, step, at, last);
+  return step.width == 1 ? copy_scalar<int8_t>(out, step, at, last)
+                         : copy_scalar<int16_t>(out, step, at, last);
 }
 
-[[gnu::always_inline]] inline uint8_t* write_pointer(uint8_t* out, uint64_t address, uint64_t& last) {
+[[gnu::always_inline]] inline uint8_t* write_pointer(uint8_t* out, uint64_t address,
+                                                     uint64_t& last) {
   const uint64_t allocation = find_block(address).allocation;
-  return address == all_paint ? put_missing(out)
-                              : put_scalar<int64_t>(out, (address & wire::address_mask) | allocation << wire::address_bits, last);
+  return address == all_paint
+             ? put_missing(out)
+             : put_scalar<int64_t>(
+                   out, (address & wire::address_mask) | allocation << wire::address_bits, last);
 }
 
-[[gnu::noinline]] inline uint8_t* write_other(uint8_t* out, const abi::Step& step, Operands operands, const SampleContext& context) {
+[[gnu::noinline]] inline uint8_t* write_other(uint8_t* out, const abi::Step& step,
+                                              Operands operands, const SampleContext& context) {
   if (abi::reads_sequence(step.op)) {
     return write_sequence(step, operands, context.memory, out, context.limits);
   }
@@ -71,7 +78,9 @@ template <typename Signed>
 }
 
 /// Returns the end of what it wrote.
-[[gnu::always_inline]] inline uint8_t* write_sample(std::span<const abi::Step> steps, const void* frame, uint8_t* out, const SampleContext& context) {
+[[gnu::always_inline]] inline uint8_t* write_sample(std::span<const abi::Step> steps,
+                                                    const void* frame, uint8_t* out,
+                                                    const SampleContext& context) {
   using abi::Op;
   // Not initialised: a step only reads registers that earlier steps have set.
   std::array<const uint8_t*, abi::register_count> registers;
@@ -82,16 +91,21 @@ template <typename Signed>
     if (step.op == Op::scalar && base != nullptr) {
       out = write_scalar(out, step, base + step.offset, slots[step.slot]);
     } else if (step.op == Op::follow) {
-      registers[step.target] = base == nullptr ? nullptr : context.memory.view(load<uint64_t>(base + step.offset), step.stride);
+      registers[step.target] =
+          base == nullptr ? nullptr
+                          : context.memory.view(load<uint64_t>(base + step.offset), step.stride);
     } else if (step.op == Op::pointer && base != nullptr) {
       out = write_pointer(out, load<uint64_t>(base + step.offset), slots[step.slot]);
     } else if (step.op == Op::engaged) {
       registers[step.target] = base != nullptr && base[step.offset] == 1 ? base : nullptr;
     } else if (base == nullptr) {
-      *out++ = abi::reads_sequence(step.op) ? static_cast<uint8_t>(wire::Presence::missing) : wire::missing_scalar;
+      *out++ = abi::reads_sequence(step.op) ? static_cast<uint8_t>(wire::Presence::missing)
+                                            : wire::missing_scalar;
     } else {
       const uint8_t* other = registers[step.other_base];
-      out = write_other(out, step, {base + step.offset, other == nullptr ? nullptr : other + step.other_offset}, context);
+      out = write_other(
+          out, step, {base + step.offset, other == nullptr ? nullptr : other + step.other_offset},
+          context);
     }
   }
   return out;

@@ -17,7 +17,9 @@ std::optional<uint64_t> bits(const abi::Step& step, const uint8_t* at) {
   }
   const unsigned spare = 64 - step.count;
   const uint64_t top = static_cast<uint64_t>(storage >> step.stride) << spare;
-  return (step.flags & abi::is_signed) != 0 ? static_cast<uint64_t>(static_cast<int64_t>(top) >> spare) : top >> spare;
+  return (step.flags & abi::is_signed) != 0
+             ? static_cast<uint64_t>(static_cast<int64_t>(top) >> spare)
+             : top >> spare;
 }
 
 // Only within one object is a distance the same on every run.
@@ -37,7 +39,8 @@ std::optional<uint64_t> distance(const abi::Step& step, Operands operands, const
 
 } // namespace
 
-std::optional<uint64_t> compute_scalar(const abi::Step& step, Operands operands, const Memory& memory) {
+std::optional<uint64_t> compute_scalar(const abi::Step& step, Operands operands,
+                                       const Memory& memory) {
   if (operands.at == nullptr) {
     return std::nullopt;
   }

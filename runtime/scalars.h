@@ -34,7 +34,6 @@ inline bool is_paint(uint64_t value, unsigned width) {
   return value == all_paint >> (64 - 8 * width);
 }
 
-
 inline bool is_garbage(const abi::Step& step, uint64_t value) {
   return (is_paint(value, step.width) && (step.flags & abi::may_be_painted) != 0) ||
          ((step.flags & abi::is_boolean) != 0 && value > 1);
@@ -45,10 +44,12 @@ inline std::optional<uint64_t> other_value(const abi::Step& step, const uint8_t*
     return std::nullopt;
   }
   const uint64_t value = load_unsigned(other, step.other_width);
-  return step.other_width > 1 && is_paint(value, step.other_width) ? std::nullopt : std::optional(value);
+  return step.other_width > 1 && is_paint(value, step.other_width) ? std::nullopt
+                                                                   : std::optional(value);
 }
 
 /// A bit-field or a distance, which take more than a load.
-std::optional<uint64_t> compute_scalar(const abi::Step& step, Operands operands, const Memory& memory);
+std::optional<uint64_t> compute_scalar(const abi::Step& step, Operands operands,
+                                       const Memory& memory);
 
 } // namespace tacit::runtime

@@ -282,7 +282,8 @@ private:
 
 } // namespace
 
-uint8_t* write_sequence(const Step& step, Operands operands, Memory& memory, uint8_t* out, SampleLimits limits) {
+uint8_t* write_sequence(const Step& step, Operands operands, Memory& memory, uint8_t* out,
+                        SampleLimits limits) {
   return SequenceWriter(operands.other, memory, out, limits).run(step, operands.at);
 }
 

@@ -17,6 +17,7 @@ struct SampleLimits {
 };
 
 /// Returns the end of what it wrote.
-uint8_t* write_sequence(const abi::Step& step, Operands operands, Memory& memory, uint8_t* out, SampleLimits limits);
+uint8_t* write_sequence(const abi::Step& step, Operands operands, Memory& memory, uint8_t* out,
+                        SampleLimits limits);
 
 } // namespace tacit::runtime

@@ -14,7 +14,6 @@ using namespace shadow;
 constexpr size_t leaf_bytes = leaf_span / abi::granule * sizeof(Entry);
 constexpr size_t leaf_count = size_t{1} << (wire::address_bits - leaf_bits);
 
-
 Entry* make_leaf(size_t index) {
   auto* fresh = map_memory<Entry>(leaf_bytes);
   Entry* existing = nullptr;

@@ -42,14 +42,17 @@ inline Block find_block(uintptr_t address) {
   if (address > wire::address_mask) {
     return {};
   }
-  const shadow::Entry* leaf = shadow::leaves[address >> shadow::leaf_bits].load(std::memory_order_acquire);
+  const shadow::Entry* leaf =
+      shadow::leaves[address >> shadow::leaf_bits].load(std::memory_order_acquire);
   if (leaf == nullptr) {
     return {};
   }
-  const uint64_t entry = leaf[address % shadow::leaf_span / abi::granule].load(std::memory_order_relaxed);
+  const uint64_t entry =
+      leaf[address % shadow::leaf_span / abi::granule].load(std::memory_order_relaxed);
   return {.region = static_cast<Region>(entry >> shadow::region_shift),
           .allocation = static_cast<uint16_t>(entry >> shadow::allocation_shift),
-          .remaining = int64_t{static_cast<uint32_t>(entry)} - static_cast<int64_t>(address % abi::granule)};
+          .remaining =
+              int64_t{static_cast<uint32_t>(entry)} - static_cast<int64_t>(address % abi::granule)};
 }
 
 } // namespace tacit::runtime

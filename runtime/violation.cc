@@ -29,12 +29,15 @@ public:
   }
 
   void add_sequence(const abi::Shown& shown, const abi::Sequence& sequence) {
-    const int64_t count = sequence.has_elements == 0 ? 0 : std::min<int64_t>(sequence.size, shown.is_text != 0 ? 60 : 16);
+    const int64_t count = sequence.has_elements == 0
+                              ? 0
+                              : std::min<int64_t>(sequence.size, shown.is_text != 0 ? 60 : 16);
     add("%s", shown.is_text != 0 ? "\"" : "[");
     for (int64_t i = 0; i < count; ++i) {
       const int64_t value = sequence.values[i];
       if (shown.is_text != 0) {
-        add(value < ' ' || value > '~' || value == '"' || value == '\\' ? "\\%03o" : "%c", static_cast<int>(value));
+        add(value < ' ' || value > '~' || value == '"' || value == '\\' ? "\\%03o" : "%c",
+            static_cast<int>(value));
       } else {
         add("%s", i > 0 ? ", " : "");
         add_number(shown.encoding, value);
@@ -60,7 +63,8 @@ void report(const abi::Check& check, uint64_t line, const abi::ShownValue* value
     if (values[i].is_present == 0) {
       message.add("%s", "(missing)");
     } else if (shown.is_sequence != 0) {
-      message.add_sequence(shown, *at_address<abi::Sequence>(static_cast<uintptr_t>(values[i].bits)));
+      message.add_sequence(shown,
+                           *at_address<abi::Sequence>(static_cast<uintptr_t>(values[i].bits)));
     } else {
       message.add_number(shown.encoding, values[i].bits);
     }
@@ -73,7 +77,8 @@ void report(const abi::Check& check, uint64_t line, const abi::ShownValue* value
 } // namespace tacit::runtime
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
-void __tacit_violated(tacit::abi::Check* check, uint64_t line, const tacit::abi::ShownValue* values) {
+void __tacit_violated(tacit::abi::Check* check, uint64_t line,
+                      const tacit::abi::ShownValue* values) {
   const int saved = errno;
   if (check->was_reported.exchange(1) == 0) {
     tacit::runtime::report(*check, line, values);

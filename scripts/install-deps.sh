@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
 # Installs the Debian 12 packages that are missing.
-#   install-deps.sh [build] [test] [lint]    (default: build)
+#   install-deps.sh [build] [test] [lint] [benchmark]    (default: build)
 set -euo pipefail
 
 build=(ca-certificates ccache clang-19 cmake g++ libboost-json1.81-dev libboost1.81-dev
-  libclang-19-dev libclang-cpp19-dev libcli11-dev libfmt-dev libhwy-dev libtbb-dev libxxhash-dev
+  libclang-19-dev libclang-cpp19-dev libcli11-dev libfmt-dev libhwy-dev libmimalloc-dev
+  libtbb-dev libxxhash-dev
   libz3-dev libzstd-dev llvm-19-dev ninja-build pkgconf zlib1g-dev)
 test=(autoconf automake googletest jq libclang-rt-19-dev libgtest-dev libstb-dev libtool lld-19 make
-  meson nlohmann-json3-dev python3)
+  meson nlohmann-json3-dev parallel python3)
+benchmark=(libstb-dev llvm-19 googletest python3 time)
 lint=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
 
 wanted=()
@@ -15,6 +17,7 @@ for group in "${@:-build}"; do
   case $group in
     build) wanted+=("${build[@]}") ;;
     test) wanted+=("${test[@]}") ;;
+    benchmark) wanted+=("${benchmark[@]}") ;;
     lint) wanted+=("${lint[@]}") ;;
     *) echo "install-deps.sh: unknown group '$group'" >&2 && exit 2 ;;
   esac

@@ -114,7 +114,7 @@ public:
 
 private:
   static constexpr bool is_exact = std::is_same_v<Integer, Big>;
- static constexpr bool is_narrow = std::is_same_v<Integer, int64_t>;
+  static constexpr bool is_narrow = std::is_same_v<Integer, int64_t>;
 
   [[nodiscard]] size_t row_of(size_t i) const { return domain_ != nullptr ? domain_->rows[i] : i; }
 
@@ -142,7 +142,7 @@ private:
 
   Integer from_bits(int64_t bits, const Node& source) {
     if (source.is_unsigned && bits < 0) {
- overflow_ |= is_narrow;
+      overflow_ |= is_narrow;
       return static_cast<Integer>(static_cast<uint64_t>(bits));
     }
     return bits;
@@ -291,8 +291,7 @@ private:
     }
     const Sequences a = sequences(left);
     const Sequences b = sequences(right);
-    return truths(both(a.present, b.present),
-                  [&](size_t i) { return has_form(op, a[i], b[i]); });
+    return truths(both(a.present, b.present), [&](size_t i) { return has_form(op, a[i], b[i]); });
   }
 
   // Kleene's logic: one known operand may settle the result.
@@ -339,7 +338,9 @@ private:
   /// False if the sequences differ in size. Otherwise unknown unless some element is tested.
   Scalars for_all(const Node& condition) {
     std::vector<Sequences> ranged;
-    for (const Node* each : ranged_sequences(condition)) { ranged.push_back(sequences(*each)); }
+    for (const Node* each : ranged_sequences(condition)) {
+      ranged.push_back(sequences(*each));
+    }
     Scalars result = blank(false, std::vector<uint8_t>(size_));
     Domain elements;
     for (uint32_t row = 0; row < size_; ++row) {
@@ -549,7 +550,8 @@ Values values_of(const Node& variable, const Column& column) {
   static_assert(static_cast<int>(Presence::present) == 1);
   const auto* present = reinterpret_cast<const uint8_t*>(column.presence.data());
   Values values{{present, present + column.presence.size()}, column.values};
-  if (variable.is_unsigned && std::reduce(column.values.begin(), column.values.end(), int64_t{0}, std::bit_or()) < 0) {
+  if (variable.is_unsigned &&
+      std::reduce(column.values.begin(), column.values.end(), int64_t{0}, std::bit_or()) < 0) {
     const auto* bits = reinterpret_cast<const uint64_t*>(column.values.data());
     values.wide.assign(bits, bits + column.values.size());
   }

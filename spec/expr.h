@@ -80,7 +80,8 @@ std::vector<Expr> simple_claims(const Expr& line);
 /// The sequences that all() ranges over, given the condition inside it.
 std::vector<const Node*> ranged_sequences(const Node& condition);
 
-/// What an operand of a bound unchanged() tests. It compares bits, so a NaN that stays is unchanged.
+/// What an operand of a bound unchanged() tests. It compares bits, so a NaN that stays is
+/// unchanged.
 Expr comparing_bits(const Expr& pair);
 
 bool is_comparison(Op op);

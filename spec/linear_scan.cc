@@ -20,7 +20,8 @@ struct Sum {
 
   /// Returns whether the node is a sum of integer variables.
   bool add(const Node& node, Wide factor) {
-    if (node.is_sequence || node.type == Type::real || factor > max_factor || factor < -max_factor) {
+    if (node.is_sequence || node.type == Type::real || factor > max_factor ||
+        factor < -max_factor) {
       return false;
     }
     const auto is_small = [](const Node& each) {
@@ -35,9 +36,11 @@ struct Sum {
       return true;
     case Op::add:
     case Op::subtract:
-      return add(*node.operands[0], factor) && add(*node.operands[1], node.op == Op::add ? factor : -factor);
+      return add(*node.operands[0], factor) &&
+             add(*node.operands[1], node.op == Op::add ? factor : -factor);
     case Op::multiply:
-      return is_small(*node.operands[0]) && add(*node.operands[1], factor * node.operands[0]->integer);
+      return is_small(*node.operands[0]) &&
+             add(*node.operands[1], factor * node.operands[0]->integer);
     default:
       return false;
     }
@@ -55,18 +58,25 @@ std::optional<Truths> compare_with_zero(const Sum& sum, Op op, const Block& bloc
   std::vector<int64_t> totals(block.rows(), static_cast<int64_t>(sum.constant));
   Wide bound = std::max(sum.constant, -sum.constant);
   for (const auto& [variable, factor] : sum.terms) {
-    const Magnitude size = add_scaled(totals, block.columns[variable->column].values.data(), factor);
-    bound += Wide{std::abs(factor)} << (variable->is_unsigned && size.any_negative ? 64 : size.bits);
+    const Magnitude size =
+        add_scaled(totals, block.columns[variable->column].values.data(), factor);
+    bound += Wide{std::abs(factor)}
+             << (variable->is_unsigned && size.any_negative ? 64 : size.bits);
   }
   if (bound > INT64_MAX && !(sum.is_difference() && (op == Op::equal || op == Op::not_equal))) {
     return std::nullopt;
   }
-  const auto answer = [op](int sign) { return static_cast<uint8_t>(compare(op, sign, 0) ? Truth::held : Truth::violated); };
+  const auto answer = [op](int sign) {
+    return static_cast<uint8_t>(compare(op, sign, 0) ? Truth::held : Truth::violated);
+  };
   Truths truths(totals.size());
-  choose_by_sign(totals, {answer(-1), answer(0), answer(1)}, reinterpret_cast<uint8_t*>(truths.data()));
+  choose_by_sign(totals, {answer(-1), answer(0), answer(1)},
+                 reinterpret_cast<uint8_t*>(truths.data()));
   for (const auto& [variable, factor] : sum.terms) {
     std::ranges::transform(truths, block.columns[variable->column].presence, truths.begin(),
-                           [](Truth truth, Presence presence) { return presence == Presence::present ? truth : Truth::unknown; });
+                           [](Truth truth, Presence presence) {
+                             return presence == Presence::present ? truth : Truth::unknown;
+                           });
   }
   return truths;
 }
@@ -79,9 +89,12 @@ std::optional<Truths> join(const Node& node, const Block& block) {
     if (!next) {
       return std::nullopt;
     }
-    std::ranges::transform(*all, *next, all->begin(), [needs_all = node.op == Op::logical_and](Truth a, Truth b) {
-      return a == Truth::violated || b == Truth::violated ? Truth::violated : needs_all ? std::min(a, b) : std::max(a, b);
-    });
+    std::ranges::transform(*all, *next, all->begin(),
+                           [needs_all = node.op == Op::logical_and](Truth a, Truth b) {
+                             return a == Truth::violated || b == Truth::violated ? Truth::violated
+                                    : needs_all                                  ? std::min(a, b)
+                                                                                 : std::max(a, b);
+                           });
   }
   return all;
 }
@@ -98,7 +111,8 @@ std::optional<Truths> scan_linear(const Node& condition, const Block& block) {
     sum.add(*condition.operands[1], 1);
     return compare_with_zero(sum, Op::equal, block);
   }
-  return is_comparison(condition.op) && sum.add(*condition.operands[0], 1) && sum.add(*condition.operands[1], -1)
+  return is_comparison(condition.op) && sum.add(*condition.operands[0], 1) &&
+                 sum.add(*condition.operands[1], -1)
              ? compare_with_zero(sum, condition.op, block)
              : std::nullopt;
 }

@@ -1,7 +1,7 @@
 #include "spec/matching.h"
 
-#include "spec/renaming.h"
 #include "spec/binder.h"
+#include "spec/renaming.h"
 #include "trace/files.h"
 
 #include <algorithm>

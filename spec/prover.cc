@@ -183,7 +183,9 @@ private:
       return holds;
     }
     std::vector<z3::expr> ranged;
-    for (const Node* each : ranged_sequences(*node.operands[0])) { ranged.push_back(sequence(*each)); }
+    for (const Node* each : ranged_sequences(*node.operands[0])) {
+      ranged.push_back(sequence(*each));
+    }
     z3::expr alike = context_.bool_val(true);
     for (const z3::expr& each : ranged) {
       alike = alike && size(each) == size(ranged[0]);

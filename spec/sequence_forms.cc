@@ -5,13 +5,18 @@
 namespace tacit {
 
 Form form_of(Op op) {
-  constexpr std::array in_order{Op::less, Op::less_equal, Op::greater, Op::greater_equal, Op::equal, Op::not_equal, Op::sorted, Op::descending, Op::distinct, Op::printable, Op::reversed, Op::prefix, Op::subsequence, Op::subset, Op::permutation};
+  constexpr std::array in_order{Op::less,        Op::less_equal, Op::greater,    Op::greater_equal,
+                                Op::equal,       Op::not_equal,  Op::sorted,     Op::descending,
+                                Op::distinct,    Op::printable,  Op::reversed,   Op::prefix,
+                                Op::subsequence, Op::subset,     Op::permutation};
   static_assert(in_order.size() == static_cast<size_t>(Form::permutation) + 1);
   return static_cast<Form>(std::ranges::find(in_order, op) - in_order.begin());
 }
 
 Number number_of(const Node& sequence) {
-  return sequence.type == Type::real ? Number::real : sequence.is_unsigned ? Number::unsigned_64 : Number::plain;
+  return sequence.type == Type::real ? Number::real
+         : sequence.is_unsigned      ? Number::unsigned_64
+                                     : Number::plain;
 }
 
 bool has_form(Op op, Elements a, Elements b) {

@@ -60,10 +60,10 @@ struct Unsteady {
 };
 
 struct Spec {
-  std::string path;  ///< for messages
-  uint64_t runs = 0; ///< distinct ones
+  std::string path;      ///< for messages
+  uint64_t runs = 0;     ///< distinct ones
   uint32_t sampling = 1; ///< above 1, only one in this many calls of a busy function was seen
- std::optional<FalseAlarms> false_alarms;
+  std::optional<FalseAlarms> false_alarms;
   std::vector<Invariant> invariants;
   std::vector<Unsteady> unsteady;
 };

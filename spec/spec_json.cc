@@ -34,7 +34,7 @@ std::string print_spec_as_json(const Spec& spec) {
   }
   return json_text(json::object{{"version", 1},
                                 {"runs", spec.runs},
-{"sampling", spec.sampling},
+                                {"sampling", spec.sampling},
                                 {"false_alarms", std::move(false_alarms)},
                                 {"unsteady", std::move(unsteady)},
                                 {"invariants", std::move(invariants)}});

@@ -47,13 +47,15 @@ std::string print_line(const Invariant& invariant) {
 
 std::string describe_claim(const Invariant& invariant, const Place& place) {
   const bool is_inherited = invariant.place.kind == PointKind::object && is_in_function(place.kind);
-  return printable(place.describe()) + ": " + print(invariant.expr) + (is_inherited ? " (invariant of " + printable(invariant.place.owner) + ")" : "");
+  return printable(place.describe()) + ": " + print(invariant.expr) +
+         (is_inherited ? " (invariant of " + printable(invariant.place.owner) + ")" : "");
 }
 
 std::string describe_evidence(const Spec& spec, const Invariant& invariant) {
   const std::string source = fmt::format("{}:{}", spec.path, invariant.line);
   return invariant.written ? "written at " + source
-                           : fmt::format("held in {}, {} ({})", count_of(invariant.runs, "run"), count_of(invariant.samples, "sample"), source);
+                           : fmt::format("held in {}, {} ({})", count_of(invariant.runs, "run"),
+                                         count_of(invariant.samples, "sample"), source);
 }
 
 std::string describe_false_alarms(const Spec& spec) {
@@ -72,8 +74,10 @@ std::string print_spec(const Spec& spec, bool with_evidence) {
     text += with_evidence ? fmt::format("runs {}\n", spec.runs) : "";
   }
   if (spec.sampling > 1) {
-    text += fmt::format("# After a function's first {} calls in a thread, only one in {} was seen, so "
-                        "a full check may raise more alarms.\nsampled {}\n", wire::unsampled_calls, spec.sampling, spec.sampling);
+    text +=
+        fmt::format("# After a function's first {} calls in a thread, only one in {} was seen, so "
+                    "a full check may raise more alarms.\nsampled {}\n",
+                    wire::unsampled_calls, spec.sampling, spec.sampling);
   }
   if (spec.false_alarms && with_evidence) {
     text += fmt::format("false-alarms budget {:.4g} estimate {:.4g} upper {:.4g}\n",

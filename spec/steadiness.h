@@ -16,17 +16,17 @@ struct RunDigest {
     uint64_t samples = 0;
     std::vector<uint64_t> hashes;
 
- void add(const PointPtr& from, const Block& block); };
-  std::map<uint64_t, Entry> points; ///< by identity
-
+    void add(const PointPtr& from, const Block& block);
   };
+  std::map<uint64_t, Entry> points; ///< by identity
+};
 
 class Steadiness {
 public:
   void add(const Run& run, RunDigest digest);
   [[nodiscard]] std::vector<Unsteady> unsteady() const;
 
-/// The runs that have one command, test and input, and made the same calls.
+  /// The runs that have one command, test and input, and made the same calls.
   struct Repeats {
     RunDigest first;
     std::set<Unsteady> differing;

@@ -40,7 +40,8 @@ void Block::clear() {
 }
 
 void hash_column(const Column& column, std::span<uint64_t> hashes) {
-  mix_values(hashes, column.values.data(), reinterpret_cast<const uint8_t*>(column.presence.data()));
+  mix_values(hashes, column.values.data(),
+             reinterpret_cast<const uint8_t*>(column.presence.data()));
   std::span<const int64_t> last;
   uint64_t hash = 0;
   for (size_t row = 0; row < column.starts.size(); ++row) {

@@ -55,7 +55,7 @@ struct Event {
   const Frame* frame = nullptr;
   uint32_t thread = 0;
   uint16_t objects = 0; ///< see Point::objects
-  uint16_t site = 0; ///< of an exit
+  uint16_t site = 0;    ///< of an exit
 };
 
 /// A block is handed on when it has this many rows or values, which fit a core's cache.

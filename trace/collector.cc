@@ -197,7 +197,7 @@ private:
       run.input = digest_of(run.input);
       run.name = run.test.empty() ? join(run.command, " ") : run.test;
       run.position = {number, 0};
- run.sampling = sampling_;
+      run.sampling = sampling_;
       std::unique_ptr<RecordSink> sink = make_sink_(run);
       runs_[number] = {std::move(run), std::move(sink), ring.image, ring.root_pid};
       ++run_count_;
@@ -278,7 +278,7 @@ private:
 
   wire::Session& session_;
   const MakeSink& make_sink_;
- uint32_t sampling_;
+  uint32_t sampling_;
   pid_t child_ = 0;
   uint32_t childs_last_run_ = 0;
   std::optional<ExitStatus> status_;
@@ -309,10 +309,11 @@ private:
 } // namespace
 
 Collected collect(const std::vector<std::string>& command,
-                  const std::filesystem::path& shared_runtime, const MakeSink& make_sink, uint32_t sampling) {
+                  const std::filesystem::path& shared_runtime, const MakeSink& make_sink,
+                  uint32_t sampling) {
   std::optional<Child> child; // outlives the session, whose end releases a waiting program
   SharedSession session;
- session.get().sampling = sampling;
+  session.get().sampling = sampling;
   child.emplace(command,
                 std::vector{fmt::format("{}={}", wire::session_variable, session.path()),
                             fmt::format("{}={}", wire::runtime_variable, shared_runtime.string())});

@@ -26,7 +26,8 @@ struct Collected {
 };
 
 Collected collect(const std::vector<std::string>& command,
-                  const std::filesystem::path& shared_runtime, const MakeSink& make_sink, uint32_t sampling);
+                  const std::filesystem::path& shared_runtime, const MakeSink& make_sink,
+                  uint32_t sampling);
 
 /// Decodes records as they come, and stores nothing.
 MakeSink decode_to(const MakeConsumer& make_consumer);

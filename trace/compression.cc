@@ -9,10 +9,12 @@
 namespace tacit {
 
 std::string compress(std::string_view bytes, int level) {
-  static thread_local const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  static thread_local const std::unique_ptr<ZSTD_CCtx, size_t (*)(ZSTD_CCtx*)> context(
+      ZSTD_createCCtx(), ZSTD_freeCCtx);
   const size_t capacity = ZSTD_compressBound(bytes.size());
   const auto frame = std::make_unique_for_overwrite<char[]>(capacity);
-  const size_t size = ZSTD_compressCCtx(context.get(), frame.get(), capacity, bytes.data(), bytes.size(), level);
+  const size_t size =
+      ZSTD_compressCCtx(context.get(), frame.get(), capacity, bytes.data(), bytes.size(), level);
   if (ZSTD_isError(size) != 0) {
     throw Error("cannot compress: {}", ZSTD_getErrorName(size));
   }
@@ -20,11 +22,13 @@ std::string compress(std::string_view bytes, int level) {
 }
 
 std::string decompress(std::string_view frame, size_t max_bytes) {
-  static thread_local const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
+  static thread_local const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(
+      ZSTD_createDCtx(), ZSTD_freeDCtx);
   const unsigned long long size = ZSTD_getFrameContentSize(frame.data(), frame.size());
   std::string bytes(size <= max_bytes ? size : 0, '\0');
-  if (ZSTD_decompressDCtx(context.get(), bytes.data(), bytes.size(), frame.data(), frame.size()) != size) {
-    throw Error("a chunk cannot be decompressed");
+  if (ZSTD_decompressDCtx(context.get(), bytes.data(), bytes.size(), frame.data(), frame.size()) !=
+      size) {
+    throw Error("some compressed data is not valid");
   }
   return bytes;
 }

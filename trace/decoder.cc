@@ -4,6 +4,7 @@
 
 #include "trace/byte_reader.h"
 #include "trace/call_tree.h"
+#include "trace/compression.h"
 #include "trace/parallel.h"
 #include "trace/raw_rows.h"
 #include "trace/text.h"
@@ -24,6 +25,8 @@ constexpr unsigned clock_shift = 24;
 /// When all points together hold this much, even rows that do not fill a block are handed on.
 constexpr size_t max_waiting_bytes = size_t{32} << 20U;
 constexpr size_t max_batch_bytes = size_t{6} << 20U;
+
+constexpr size_t max_schema_bytes = size_t{16} << 20U;
 
 struct Field {
   uint16_t slot;
@@ -48,11 +51,13 @@ Function describe(FunctionSchema schema) {
   for (size_t probe = 0; probe < schema.probes.size(); ++probe) {
     std::vector<Field>& fields = function.fields.emplace_back();
     for (const Variable& variable : schema.probes[probe].variables) {
-      fields.push_back({slots.of_variables[probe][fields.size()], variable.width, variable.is_sequence()});
+      fields.push_back(
+          {slots.of_variables[probe][fields.size()], variable.width, variable.is_sequence()});
     }
   }
   for (const ObjectUse& use : objects_of(schema)) {
-    function.objects.push_back({encapsulation_of(schema, use), function.points[0]->find(use.address)});
+    function.objects.push_back(
+        {encapsulation_of(schema, use), function.points[0]->find(use.address)});
   }
   return function;
 }
@@ -66,15 +71,17 @@ const Function& function_of(std::string_view text) {
     return found->second;
   }
   lock.unlock();
-  Function function = describe(decode_schema(text));
+  Function function = describe(decode_schema(decompress(text, max_schema_bytes)));
   lock.lock();
   return known.try_emplace(std::string(text), std::move(function)).first->second;
 }
 
-[[gnu::noinline]] Presence read_sequence(ByteReader& in, Field field, int64_t& size, Buffer<char>& elements) {
+[[gnu::noinline]] Presence read_sequence(ByteReader& in, Field field, int64_t& size,
+                                         Buffer<char>& elements) {
   const auto presence = in.fixed<Presence>();
   const uint64_t count = presence == Presence::missing ? 0 : in.varint();
-  if (presence > Presence::too_long || count > wire::address_mask || (presence == Presence::present && field.width == 0)) {
+  if (presence > Presence::too_long || count > wire::address_mask ||
+      (presence == Presence::present && field.width == 0)) {
     throw Error("a sequence is not valid");
   }
   if (presence == Presence::present) {
@@ -86,14 +93,15 @@ const Function& function_of(std::string_view text) {
 }
 
 /// Fills one part of a row.
-[[gnu::always_inline]] inline void read_values(ByteReader& source, std::span<const Field> fields, uint64_t* slots, int64_t* part, RawRows& rows) {
+[[gnu::always_inline]] inline void read_values(ByteReader& source, std::span<const Field> fields,
+                                               uint64_t* slots, int64_t* part, RawRows& rows) {
   ByteReader in = source; // a copy, which can stay in registers
   auto* presence = reinterpret_cast<Presence*>(part + fields.size());
   for (const Field field : fields) {
     if (field.is_sequence) {
       source = in;
       *presence++ = read_sequence(source, field, *part++, rows.elements);
- rows.has_gaps = true;
+      rows.has_gaps = true;
       in = source;
       continue;
     }
@@ -101,7 +109,7 @@ const Function& function_of(std::string_view text) {
     if (folded == wire::missing_scalar) {
       *part++ = 0;
       *presence++ = Presence::missing;
- rows.has_gaps = true;
+      rows.has_gaps = true;
       continue;
     }
     if (folded > wire::greatest_small_step) {
@@ -121,7 +129,8 @@ void append(Buffer<T>& to, const T* from, size_t count) {
 }
 
 /// A few words are copied sooner than memmove is called, and they have only just been stored.
-[[clang::no_builtin("memcpy", "memmove")]] void append(Buffer<int64_t>& to, const int64_t* from, size_t count) {
+[[clang::no_builtin("memcpy", "memmove")]] void append(Buffer<int64_t>& to, const int64_t* from,
+                                                       size_t count) {
   int64_t* words = to.extend(count);
 #pragma clang loop vectorize(disable) unroll(disable)
   for (size_t i = 0; i < count; ++i) {
@@ -160,8 +169,8 @@ struct Depth {
 struct Call {
   const Samples* samples;
   Depth below;
- Event event;
- bool has_gaps;
+  Event event;
+  bool has_gaps;
 };
 
 struct Thread {
@@ -287,7 +296,8 @@ private:
       read_description(in);
     } else {
       const Function& function = function_of(in.sized());
-      thread.functions.push_back({&samples_of(function), std::vector<uint64_t>(function.slot_count)});
+      thread.functions.push_back(
+          {&samples_of(function), std::vector<uint64_t>(function.slot_count)});
     }
   }
 
@@ -296,7 +306,8 @@ private:
     if (samples == nullptr) {
       samples = &samples_.emplace_back(Samples{&function});
       for (size_t i = 0; i < function.points.size(); ++i) {
-        samples->rows.push_back({function.points[i], function.fields[i].size(), i == 0 ? 0 : function.fields[0].size()});
+        samples->rows.push_back({function.points[i], function.fields[i].size(),
+                                 i == 0 ? 0 : function.fields[0].size()});
       }
     }
     return *samples;
@@ -318,7 +329,8 @@ private:
     if (samples.last_frame == nullptr || samples.last_frame->caller != caller) {
       samples.last_frame = calls_.enter(rows.point.get(), caller);
     }
-    const Depth below{thread.entry_words.size(), thread.entry_elements.size(), thread.objects.size()};
+    const Depth below{thread.entry_words.size(), thread.entry_elements.size(),
+                      thread.objects.size()};
     unsigned due = 0;
     for (size_t i = 0; i < function.objects.size(); ++i) {
       const auto& [type, address] = function.objects[i];
@@ -327,8 +339,10 @@ private:
       *thread.objects.extend(1) = object;
     }
     append(thread.entry_words, row, words);
-    append(thread.entry_elements, rows.elements.data() + first_element, rows.elements.size() - first_element);
-    const Event event{thread.order++, ++thread.calls, samples.last_frame, thread.number, static_cast<uint16_t>(due)};
+    append(thread.entry_elements, rows.elements.data() + first_element,
+           rows.elements.size() - first_element);
+    const Event event{thread.order++, ++thread.calls, samples.last_frame, thread.number,
+                      static_cast<uint16_t>(due)};
     *thread.stack.extend(1) = {&samples, below, event, rows.has_gaps};
     *rows.events.extend(1) = event;
     end_row(rows, words, rows.elements.size() - first_element);
@@ -345,17 +359,21 @@ private:
     RawRows& rows = samples.rows[index];
     const size_t first_word = rows.words.size();
     const size_t first_element = rows.elements.size();
-    read_values(in, samples.function->fields[index], known.slots.data(), rows.words.extend(words_for(rows.own)), rows);
+    read_values(in, samples.function->fields[index], known.slots.data(),
+                rows.words.extend(words_for(rows.own)), rows);
     if (call == nullptr || call->samples != &samples) {
       rows.words.truncate(first_word);
       rows.elements.truncate(first_element);
       return;
     }
-    append(rows.words, thread.entry_words.data() + call->below.words, thread.entry_words.size() - call->below.words);
-    append(rows.elements, thread.entry_elements.data() + call->below.elements, thread.entry_elements.size() - call->below.elements);
+    append(rows.words, thread.entry_words.data() + call->below.words,
+           thread.entry_words.size() - call->below.words);
+    append(rows.elements, thread.entry_elements.data() + call->below.elements,
+           thread.entry_elements.size() - call->below.elements);
     rows.has_gaps |= call->has_gaps;
- const Event& entry = call->event;
-    *rows.events.extend(1) = {thread.order++, entry.call, entry.frame, thread.number, entry.objects, static_cast<uint16_t>(site)};
+    const Event& entry = call->event;
+    *rows.events.extend(1) = {thread.order++, entry.call,    entry.frame,
+                              thread.number,  entry.objects, static_cast<uint16_t>(site)};
     if (kind != Record::inner) {
       thread.pop();
     }
@@ -364,7 +382,8 @@ private:
 
   [[gnu::always_inline]] void end_row(RawRows& rows, size_t words, size_t element_bytes) {
     waiting_bytes_ += sizeof(Event) + words * sizeof(int64_t) + element_bytes;
-    if (rows.events.size() == max_block_rows || rows.words.size() + rows.elements.size() / 2 >= max_block_cells) {
+    if (rows.events.size() == max_block_rows ||
+        rows.words.size() + rows.elements.size() / 2 >= max_block_cells) {
       hand_on(rows);
       // A point that has filled one block will fill the next.
       rows.words.reserve(ready_.back().words.size());
@@ -375,7 +394,8 @@ private:
   }
 
   [[gnu::noinline]] void hand_on(RawRows& rows) {
-    const size_t bytes = rows.events.size() * sizeof(Event) + rows.words.size() * sizeof(int64_t) + rows.elements.size();
+    const size_t bytes = rows.events.size() * sizeof(Event) + rows.words.size() * sizeof(int64_t) +
+                         rows.elements.size();
     waiting_bytes_ -= bytes;
     ready_bytes_ += bytes;
     ready_.push_back(std::exchange(rows, {rows.point, rows.own, rows.from_entry}));

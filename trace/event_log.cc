@@ -10,8 +10,9 @@ class Logger : public RunConsumer {
 public:
   explicit Logger(std::function<void(const Run&, EventLog)> finish) : finish_(std::move(finish)) {}
   void add(const PointPtr& point, const Block& block) override {
- const std::scoped_lock lock(mutex_);
- log_.add(point, block); }
+    const std::scoped_lock lock(mutex_);
+    log_.add(point, block);
+  }
   void finish(const Run& run) override { finish_(run, std::move(log_)); }
 
 private:

@@ -116,13 +116,14 @@ std::string read_text_file(const fs::path& path) {
 }
 
 void replace_file(const fs::path& path, std::string_view contents, Access access) {
- struct stat old{};
+  struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
   const bool in_place = exists && !S_ISREG(old.st_mode); // such as /dev/stdout
   const fs::path target = exists && !in_place ? fs::canonical(path) : path;
   const fs::path temporary =
       in_place ? path : fs::path(fmt::format("{}.{}.tmp", target.string(), getpid()));
-  const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, access == Access::owner ? 0600 : 0666));
+  const Descriptor file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
+                             access == Access::owner ? 0600 : 0666));
   if (file.get() < 0) {
     throw Error("{}: cannot write: {}", path.string(), system_error());
   }

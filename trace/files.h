@@ -35,7 +35,8 @@ std::string read_text_file(const std::filesystem::path& path);
 enum class Access : uint8_t { everyone, owner };
 
 /// Readers see the old file or the new one, never a part.
-void replace_file(const std::filesystem::path& path, std::string_view contents, Access access = Access::everyone);
+void replace_file(const std::filesystem::path& path, std::string_view contents,
+                  Access access = Access::everyone);
 
 /// The path from the working directory, if it lies below that.
 std::string display_path(const std::filesystem::path& path);

@@ -85,31 +85,37 @@ PairScan scan_pair(std::span<const int64_t> a, const uint8_t* a_present, const i
 
 // The compiler does best with the remaining loops, once it knows the instruction set.
 
-Magnitude add_scaled(std::span<int64_t> totals, const int64_t* HWY_RESTRICT values, int64_t factor) {
+Magnitude add_scaled(std::span<int64_t> totals, const int64_t* HWY_RESTRICT values,
+                     int64_t factor) {
   int64_t sizes = 0;
   int64_t signs = 0;
   for (size_t i = 0; i < totals.size(); ++i) {
-    totals[i] = static_cast<int64_t>(static_cast<uint64_t>(totals[i]) + static_cast<uint64_t>(values[i]) * static_cast<uint64_t>(factor));
+    totals[i] =
+        static_cast<int64_t>(static_cast<uint64_t>(totals[i]) +
+                             static_cast<uint64_t>(values[i]) * static_cast<uint64_t>(factor));
     sizes |= values[i] ^ values[i] >> 63;
     signs |= values[i];
   }
   return {static_cast<unsigned>(std::bit_width(static_cast<uint64_t>(sizes))) + 1, signs < 0};
 }
 
-void choose_by_sign(std::span<const int64_t> totals, std::array<uint8_t, 3> answers, uint8_t* HWY_RESTRICT chosen) {
+void choose_by_sign(std::span<const int64_t> totals, std::array<uint8_t, 3> answers,
+                    uint8_t* HWY_RESTRICT chosen) {
   const auto [negative, zero, positive] = answers;
   for (size_t i = 0; i < totals.size(); ++i) {
     chosen[i] = totals[i] < 0 ? negative : totals[i] == 0 ? zero : positive;
   }
 }
 
-void gather_rows(const int64_t* HWY_RESTRICT words, size_t stride, std::span<const uint32_t> rows, int64_t* HWY_RESTRICT to) {
+void gather_rows(const int64_t* HWY_RESTRICT words, size_t stride, std::span<const uint32_t> rows,
+                 int64_t* HWY_RESTRICT to) {
   for (size_t i = 0; i < rows.size(); ++i) {
     to[i] = words[rows[i] * stride];
   }
 }
 
-void mix_values(std::span<uint64_t> hashes, const int64_t* HWY_RESTRICT values, const uint8_t* HWY_RESTRICT tags) {
+void mix_values(std::span<uint64_t> hashes, const int64_t* HWY_RESTRICT values,
+                const uint8_t* HWY_RESTRICT tags) {
   for (size_t i = 0; i < hashes.size(); ++i) {
     hashes[i] = mix_hash(hashes[i] + tags[i], static_cast<uint64_t>(values[i]));
   }
@@ -148,7 +154,8 @@ Magnitude add_scaled(std::span<int64_t> totals, const int64_t* values, int64_t f
   return HWY_DYNAMIC_DISPATCH(add_scaled)(totals, values, factor);
 }
 
-void choose_by_sign(std::span<const int64_t> totals, std::array<uint8_t, 3> answers, uint8_t* chosen) {
+void choose_by_sign(std::span<const int64_t> totals, std::array<uint8_t, 3> answers,
+                    uint8_t* chosen) {
   HWY_DYNAMIC_DISPATCH(choose_by_sign)(totals, answers, chosen);
 }
 

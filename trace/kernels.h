@@ -1,4 +1,5 @@
-// The scans over columns that inference and checking spend their time in, compiled for each instruction set.
+// The scans over columns that inference and checking spend their time in, compiled for each
+// instruction set.
 #pragma once
 
 #include <array>
@@ -34,7 +35,8 @@ struct Magnitude {
 Magnitude add_scaled(std::span<int64_t> totals, const int64_t* values, int64_t factor);
 
 /// For each total, the answer for its sign: negative, zero or positive.
-void choose_by_sign(std::span<const int64_t> totals, std::array<uint8_t, 3> answers, uint8_t* chosen);
+void choose_by_sign(std::span<const int64_t> totals, std::array<uint8_t, 3> answers,
+                    uint8_t* chosen);
 
 /// Copies the word at `stride` times each row's number.
 void gather_rows(const int64_t* words, size_t stride, std::span<const uint32_t> rows, int64_t* to);

@@ -32,7 +32,8 @@ void parallel_for(size_t count, const std::function<void(size_t)>& work) {
     return;
   }
   // A thread that waits here helps only with this loop, and does not begin an outer one's next job.
-  tbb::this_task_arena::isolate([&] { tbb::parallel_for(size_t{0}, count, attempt, tbb::simple_partitioner()); });
+  tbb::this_task_arena::isolate(
+      [&] { tbb::parallel_for(size_t{0}, count, attempt, tbb::simple_partitioner()); });
   if (failure) {
     std::rethrow_exception(failure);
   }

@@ -18,7 +18,7 @@ struct ObjectView {
   std::vector<size_t> columns;
   std::string prefix; ///< turns a field's name in the type into its name at the point
   bool always_due = false;
- bool operator==(const ObjectView&) const = default;
+  bool operator==(const ObjectView&) const = default;
 };
 
 /// Whether many functions give samples of such a point, each with its own comparability.

@@ -14,10 +14,13 @@ namespace {
 /// Makes one block: of the point itself, or of a view of it.
 class Transposer {
 public:
-  Transposer(const RawRows& raw, std::optional<size_t> view_index) : raw_(raw), point_(*raw.point), stride_(raw.stride()) {
+  Transposer(const RawRows& raw, std::optional<size_t> view_index)
+      : raw_(raw), point_(*raw.point), stride_(raw.stride()) {
     const ObjectView* view = view_index ? &point_.objects[*view_index] : nullptr;
     const std::span events(raw.events.data(), raw.events.size());
-    const auto is_due = [&](const Event& event) { return (event.objects >> *view_index & 1U) != 0; };
+    const auto is_due = [&](const Event& event) {
+      return (event.objects >> *view_index & 1U) != 0;
+    };
     if (view == nullptr || view->always_due || std::ranges::all_of(events, is_due)) {
       rows_.resize(events.size());
       std::iota(rows_.begin(), rows_.end(), 0);
@@ -43,7 +46,8 @@ public:
     for (size_t i = 0; i < columns_.size(); ++i) {
       fill(columns_[i], block_.columns[i]);
     }
-    if (std::ranges::any_of(columns_, [&](size_t each) { return point_.variables[each].is_sequence(); })) {
+    if (std::ranges::any_of(columns_,
+                            [&](size_t each) { return point_.variables[each].is_sequence(); })) {
       fill_elements();
     }
     return std::move(block_);
@@ -60,7 +64,9 @@ private:
     const bool is_own = variable < raw_.own;
     const int64_t* part = raw_.words.data() + (is_own ? 0 : words_for(raw_.own));
     const size_t index = is_own ? variable : variable - raw_.own;
-    return {part + index, reinterpret_cast<const Presence*>(part + (is_own ? raw_.own : raw_.from_entry)) + index};
+    return {part + index,
+            reinterpret_cast<const Presence*>(part + (is_own ? raw_.own : raw_.from_entry)) +
+                index};
   }
 
   void fill(size_t variable, Column& column) const {
@@ -73,10 +79,15 @@ private:
     const Cell cell = cell_of(variable);
     gather_rows(cell.value, stride_, rows_, column.values.data());
     if (!point_.variables[variable].is_sequence()) {
-      with_widening(encoding_of(point_.variables[variable]), point_.variables[variable].width, [&](auto widen) { std::ranges::transform(column.values, column.values.begin(), widen); });
+      with_widening(
+          encoding_of(point_.variables[variable]), point_.variables[variable].width,
+          [&](auto widen) { std::ranges::transform(column.values, column.values.begin(), widen); });
     }
     if (raw_.has_gaps) {
-      std::ranges::transform(rows_, column.presence.begin(), [cell, bytes = stride_ * sizeof(int64_t)](uint32_t row) { return cell.presence[row * bytes]; });
+      std::ranges::transform(rows_, column.presence.begin(),
+                             [cell, bytes = stride_ * sizeof(int64_t)](uint32_t row) {
+                               return cell.presence[row * bytes];
+                             });
     }
   }
 
@@ -91,7 +102,8 @@ private:
     for (size_t i = 0; i < raw_.own + raw_.from_entry; ++i) {
       if (point_.variables[i].is_sequence()) {
         const auto column = static_cast<size_t>(std::ranges::find(columns_, i) - columns_.begin());
-        sequences.push_back({cell_of(i), &point_.variables[i], column < columns_.size() ? &block_.columns[column] : nullptr});
+        sequences.push_back({cell_of(i), &point_.variables[i],
+                             column < columns_.size() ? &block_.columns[column] : nullptr});
       }
     }
     const char* next = raw_.elements.data();
@@ -108,7 +120,8 @@ private:
         // A sequence is often what it was in the last sample, and then shares those elements.
         if (size > 0 && bytes != last) {
           column->elements.resize(column->elements.size() + size);
-          widen_elements(encoding_of(*variable), variable->width, bytes.data(), std::span(column->elements).last(size));
+          widen_elements(encoding_of(*variable), variable->width, bytes.data(),
+                         std::span(column->elements).last(size));
           last = bytes;
         }
         column->starts.push_back(column->elements.size() - size);

@@ -1,6 +1,6 @@
-// Samples of one point as the decoder leaves them: row by row, with values still in their wire form.
-// Decoding must go record by record, so it does as little as it can, and the rows are turned into
-// columns later and in parallel.
+// Samples of one point as the decoder leaves them: row by row, with values still in their wire
+// form. Decoding must go record by record, so it does as little as it can, and the rows are turned
+// into columns later and in parallel.
 #pragma once
 
 #include "trace/run.h"
@@ -57,11 +57,12 @@ struct RawRows {
   /// A row has a part for this many variables, and then one for this many values on entry.
   size_t own = 0;
   size_t from_entry = 0;
-  /// A sequence's word is its size. A present one's elements follow the earlier ones' in `elements`.
+  /// A sequence's word is its size. A present one's elements follow the earlier ones' in
+  /// `elements`.
   Buffer<int64_t> words;
   Buffer<char> elements;
   Buffer<Event> events;
- bool has_gaps = false; ///< whether anything may be other than present
+  bool has_gaps = false; ///< whether anything may be other than present
 
   [[nodiscard]] size_t stride() const { return words_for(own) + words_for(from_entry); }
 };

@@ -18,7 +18,7 @@ struct Run {
   bool command_succeeded = false; ///< known only for a run that died of a signal
   std::string incomplete;         ///< why some samples were not recorded, if so
   std::string unreturned;         ///< where a Daikon trace ends, if it does so inside a call
-  uint32_t sampling = 1; ///< see wire::Session
+  uint32_t sampling = 1;          ///< see wire::Session
   /// Orders runs as they were given, and is the same each time that they are read.
   std::pair<size_t, size_t> position;
 

@@ -32,7 +32,7 @@ void describe(const Variable* /*tag*/, Visit visit) {
   visit("bits", &Variable::bits);
   visit("signed", &Variable::is_signed);
   visit("original", &Variable::original);
- visit("by_value", &Variable::by_value);
+  visit("by_value", &Variable::by_value);
   visit("const", &Variable::read_only);
   visit("hidden", &Variable::hidden);
   visit("group", &Variable::group);
@@ -112,7 +112,10 @@ json::value encode(const T& value) {
   if constexpr (std::is_enum_v<T>) {
     return static_cast<int>(value);
   } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
-    return json::value(value); } else if constexpr (std::is_same_v<T, PointPtr>) { return encode(*value); } else if constexpr (List<T>) {
+    return json::value(value);
+  } else if constexpr (std::is_same_v<T, PointPtr>) {
+    return encode(*value);
+  } else if constexpr (List<T>) {
     json::array array;
     for (const auto& element : value) {
       array.push_back(encode(element));
@@ -139,10 +142,12 @@ void decode(const json::value& from, T& value) {
   } else if constexpr (std::is_arithmetic_v<T>) {
     value = from.to_number<T>();
   } else if constexpr (std::is_same_v<T, std::string>) {
-    value = std::string_view(from.as_string()); } else if constexpr (std::is_same_v<T, PointPtr>) {
- Point point;
- decode(from, point);
- value = share(std::move(point)); } else if constexpr (List<T>) {
+    value = std::string_view(from.as_string());
+  } else if constexpr (std::is_same_v<T, PointPtr>) {
+    Point point;
+    decode(from, point);
+    value = share(std::move(point));
+  } else if constexpr (List<T>) {
     for (const json::value& element : from.as_array()) {
       decode(element, value.emplace_back());
     }
@@ -166,8 +171,10 @@ bool is_valid(const Variable& variable) {
 
 bool is_valid(const Point& point) {
   const auto fits = [&](const ObjectView& view) {
-    return view.type == nullptr || (is_valid(*view.type) && view.columns.size() == view.type->variables.size() &&
-            std::ranges::all_of(view.columns, [&](size_t each) { return each < point.variables.size(); }));
+    return view.type == nullptr ||
+           (is_valid(*view.type) && view.columns.size() == view.type->variables.size() &&
+            std::ranges::all_of(view.columns,
+                                [&](size_t each) { return each < point.variables.size(); }));
   };
   return point.kind <= PointKind::program && std::ranges::all_of(point.objects, fits) &&
          (point.sites.empty() || point.find(site_variable)) &&
@@ -203,7 +210,8 @@ Slots slots_of(const FunctionSchema& schema) {
   for (const Probe& probe : schema.probes) {
     std::vector<uint16_t>& numbers = slots.of_variables.emplace_back();
     for (const Variable& variable : probe.variables) {
-      numbers.push_back(known.try_emplace({variable.name, variable.width}, known.size()).first->second);
+      numbers.push_back(
+          known.try_emplace({variable.name, variable.width}, known.size()).first->second);
     }
   }
   slots.count = known.size();

@@ -62,7 +62,8 @@ inline Encoding encoding_of(const Variable& variable) {
   if (variable.kind == Kind::pointer || variable.kind == Kind::real) {
     return variable.kind == Kind::pointer ? Encoding::pointer : Encoding::real;
   }
-  return variable.is_signed && variable.shape != Shape::text ? Encoding::signed_integer : Encoding::unsigned_integer;
+  return variable.is_signed && variable.shape != Shape::text ? Encoding::signed_integer
+                                                             : Encoding::unsigned_integer;
 }
 
 inline bool groups_meet(int a, int b) {

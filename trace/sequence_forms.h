@@ -10,9 +10,21 @@
 namespace tacit {
 
 enum class Form : uint8_t {
-  less, less_equal, greater, greater_equal, equal, not_equal, // lexically
-  sorted, descending, distinct, printable, // of one sequence
-  reversed, prefix, subsequence, subset, permutation,
+  less,
+  less_equal,
+  greater,
+  greater_equal,
+  equal,
+  not_equal, // lexically
+  sorted,
+  descending,
+  distinct,
+  printable, // of one sequence
+  reversed,
+  prefix,
+  subsequence,
+  subset,
+  permutation,
 };
 
 /// What the 64 bits of an element hold.
@@ -33,7 +45,8 @@ std::span<const T> sorted_copy(std::span<const T> values, T* to) {
 
 template <typename T>
 bool are_equal(std::span<const T> a, std::span<const T> b) {
-  return a.size() == b.size() && (a.data() == b.data() || std::equal(a.data(), a.data() + a.size(), b.data()));
+  return a.size() == b.size() &&
+         (a.data() == b.data() || std::equal(a.data(), a.data() + a.size(), b.data()));
 }
 
 template <typename T>
@@ -63,7 +76,8 @@ bool holds(Form form, std::span<const T> a, std::span<const T> b, T* scratch) {
     }
     return std::ranges::adjacent_find(a) == a.end();
   case Form::printable:
-    return std::ranges::all_of(a, [](T c) { return (c >= ' ' && c != 0x7F) || c == '\t' || c == '\n' || c == '\r'; });
+    return std::ranges::all_of(
+        a, [](T c) { return (c >= ' ' && c != 0x7F) || c == '\t' || c == '\n' || c == '\r'; });
   case Form::reversed:
     return std::equal(a.begin(), a.end(), b.rbegin(), b.rend());
   case Form::prefix:
@@ -74,16 +88,19 @@ bool holds(Form form, std::span<const T> a, std::span<const T> b, T* scratch) {
     b = sorted_copy(b, scratch);
     return std::ranges::all_of(a, [&](T each) { return std::ranges::binary_search(b, each); });
   default:
-    return a.size() == b.size() && (are_equal(a, b) || are_equal(sorted_copy(a, scratch), sorted_copy(b, scratch + a.size())));
+    return a.size() == b.size() &&
+           (are_equal(a, b) ||
+            are_equal(sorted_copy(a, scratch), sorted_copy(b, scratch + a.size())));
   }
 }
 
 /// A long double holds any 64-bit integer and any double exactly. Returns false at a NaN.
 inline bool convert(Elements from, long double* to) {
   for (const int64_t bits : from.values) {
-    const long double value = from.number == Number::real    ? std::bit_cast<double>(bits)
-                              : from.number == Number::plain ? static_cast<long double>(bits)
-                                                             : static_cast<long double>(static_cast<uint64_t>(bits));
+    const long double value = from.number == Number::real ? std::bit_cast<double>(bits)
+                              : from.number == Number::plain
+                                  ? static_cast<long double>(bits)
+                                  : static_cast<long double>(static_cast<uint64_t>(bits));
     if (__builtin_isnan(value) != 0) {
       return false;
     }
@@ -107,7 +124,8 @@ inline bool has_form(Form form, Elements a, Elements b, void* scratch) {
   auto* x = static_cast<long double*>(scratch);
   long double* y = x + a.values.size();
   return forms::convert(a, x) && forms::convert(b, y) &&
-         forms::holds<long double>(form, {x, a.values.size()}, {y, b.values.size()}, y + b.values.size());
+         forms::holds<long double>(form, {x, a.values.size()}, {y, b.values.size()},
+                                   y + b.values.size());
 }
 
 } // namespace tacit

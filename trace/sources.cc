@@ -20,8 +20,10 @@ std::optional<Sources::Format> Sources::format_by_name(const fs::path& path) {
   if (is_one_of(extension, ".csv .tsv .CSV .TSV")) {
     return Format::table;
   }
-  if (extension == ".summary") { return Format::summary; }
- if (extension == ".decls" || extension == ".dtrace") {
+  if (extension == ".summary") {
+    return Format::summary;
+  }
+  if (extension == ".decls" || extension == ".dtrace") {
     return extension == ".decls" ? Format::declarations : Format::daikon;
   }
   return extension == trace_extension ? std::optional(Format::native) : std::nullopt;
@@ -42,8 +44,10 @@ Sources::Format Sources::format_of(const fs::path& path) {
   if (trace_magic.starts_with(head)) {
     return Format::native;
   }
-  if (head == summary_magic) { return Format::summary; }
- if (named == Format::table && head.starts_with("\x1F\x8B")) {
+  if (head == summary_magic) {
+    return Format::summary;
+  }
+  if (named == Format::table && head.starts_with("\x1F\x8B")) {
     throw Error("{}: byte 0: the table is compressed; unpack it first", path.string());
   }
   if (!named || named == Format::native || named == Format::summary) {
@@ -91,10 +95,13 @@ Sources::Sources(const std::vector<std::string>& paths, bool takes_summaries)
     } else if (file.format == Format::summary && takes_summaries) {
       summaries_.push_back(file.path);
     } else if (file.format == Format::summary) {
-      throw Error("{}: this is a summary, which only infer and summarize can use", file.path.string());
+      throw Error("{}: this is a summary, which only infer and summarize can use",
+                  file.path.string());
     }
   }
-  std::erase_if(files_, [](const File& file) { return file.format == Format::declarations || file.format == Format::summary; });
+  std::erase_if(files_, [](const File& file) {
+    return file.format == Format::declarations || file.format == Format::summary;
+  });
   if (files_.empty() && summaries_.empty()) {
     throw Error("{}: there are declarations here, and no samples", join(paths, ", "));
   }

@@ -38,7 +38,7 @@ private:
   void add_folder(const std::filesystem::path& folder);
 
   std::vector<File> files_;
- std::vector<std::filesystem::path> summaries_;
+  std::vector<std::filesystem::path> summaries_;
   std::unique_ptr<class DaikonDeclarations> declarations_;
 };
 

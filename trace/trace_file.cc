@@ -22,7 +22,12 @@ namespace json = boost::json;
 constexpr uint32_t format_version = 1;
 constexpr size_t max_chunk_bytes = 2 * wire::ring_bytes;
 
-enum ChunkKind : uint8_t { records_chunk = 1, run_chunk = 2, end_chunk = 3, plain_records_chunk = 4 };
+enum ChunkKind : uint8_t {
+  records_chunk = 1,
+  run_chunk = 2,
+  end_chunk = 3,
+  plain_records_chunk = 4
+};
 
 struct ChunkHead {
   uint32_t kind;
@@ -49,7 +54,7 @@ std::string encode_run(const Run& run) {
                                       {"code", run.code},
                                       {"command_succeeded", run.command_succeeded},
                                       {"sampling", run.sampling},
-{"incomplete", run.incomplete}});
+                                      {"incomplete", run.incomplete}});
 }
 
 void decode_run(std::string_view text, Run& run) {
@@ -65,7 +70,7 @@ void decode_run(std::string_view text, Run& run) {
     run.code = value.at("code").to_number<int>();
     run.command_succeeded = value.at("command_succeeded").as_bool();
     run.sampling = value.at("sampling").to_number<uint32_t>();
- run.incomplete = json::value_to<std::string>(value.at("incomplete"));
+    run.incomplete = json::value_to<std::string>(value.at("incomplete"));
   } catch (const std::exception&) {
     throw Error("the description of the run is not valid");
   }
@@ -122,7 +127,8 @@ public:
     if (checksum_of(head, stored) != head.checksum) {
       throw Error("the trace is damaged: a chunk does not match its checksum");
     }
-    bytes = head.kind == plain_records_chunk ? stored : unpacked_ = decompress(stored, max_chunk_bytes);
+    bytes =
+        head.kind == plain_records_chunk ? stored : unpacked_ = decompress(stored, max_chunk_bytes);
     return true;
   }
 
@@ -137,16 +143,16 @@ private:
     const size_t count = read_bytes(file_, path_, to, bytes);
     offset_ += count;
     is_cut_short_ = count < bytes;
- return !is_cut_short_;
+    return !is_cut_short_;
   }
 
   const fs::path& path_;
   Descriptor file_;
   size_t offset_ = 0;
   size_t chunk_offset_ = 0;
- bool is_cut_short_ = false;
- std::string stored_;
- std::string unpacked_;
+  bool is_cut_short_ = false;
+  std::string stored_;
+  std::string unpacked_;
 };
 
 /// Returns whether it reached the chunk that ends the run.
@@ -210,7 +216,8 @@ size_t TraceWriter::add(uint32_t thread, std::string_view records) {
   constexpr size_t piece_bytes = 8192;
   constexpr size_t least_ratio = 3;
   if (records.size() >= 16 * piece_bytes &&
-      compress(records.substr(records.size() / 2, piece_bytes)).size() > piece_bytes / least_ratio) {
+      compress(records.substr(records.size() / 2, piece_bytes)).size() >
+          piece_bytes / least_ratio) {
     return append(plain_records_chunk, thread, records);
   }
   return append(records_chunk, thread, compress(records));

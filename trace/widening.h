@@ -14,20 +14,27 @@ enum class Encoding : uint8_t { signed_integer, unsigned_integer, real, pointer 
 /// Calls `use` with the function that does it. That looks only at the low `width` bytes.
 template <typename Use>
 void with_widening(Encoding encoding, unsigned width, Use use) {
-  const uint64_t mask = encoding == Encoding::pointer ? wire::address_mask : UINT64_MAX >> (64 - 8 * width);
+  const uint64_t mask =
+      encoding == Encoding::pointer ? wire::address_mask : UINT64_MAX >> (64 - 8 * width);
   const uint64_t sign = encoding == Encoding::signed_integer ? mask / 2 + 1 : 0;
   if (encoding == Encoding::real && width == sizeof(float)) {
-    use([](int64_t bits) { return std::bit_cast<int64_t>(double{std::bit_cast<float>(static_cast<uint32_t>(bits))}); });
+    use([](int64_t bits) {
+      return std::bit_cast<int64_t>(double{std::bit_cast<float>(static_cast<uint32_t>(bits))});
+    });
   } else {
-    use([mask, sign](int64_t bits) { return static_cast<int64_t>(((static_cast<uint64_t>(bits) & mask) ^ sign) - sign); });
+    use([mask, sign](int64_t bits) {
+      return static_cast<int64_t>(((static_cast<uint64_t>(bits) & mask) ^ sign) - sign);
+    });
   }
 }
 
-inline void widen_elements(Encoding encoding, unsigned width, const void* from, std::span<int64_t> to) {
+inline void widen_elements(Encoding encoding, unsigned width, const void* from,
+                           std::span<int64_t> to) {
   with_widening(encoding, width, [&](auto widen) {
     const auto widen_all = [&](auto element) {
       for (size_t i = 0; i < to.size(); ++i) {
-        __builtin_memcpy_inline(&element, static_cast<const char*>(from) + i * sizeof element, sizeof element);
+        __builtin_memcpy_inline(&element, static_cast<const char*>(from) + i * sizeof element,
+                                sizeof element);
         to[i] = widen(static_cast<int64_t>(element));
       }
     };

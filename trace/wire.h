@@ -17,7 +17,7 @@ inline constexpr const char* runtime_variable = "TACIT_RUNTIME";
 
 /// A record opens with a varint: the kind in the low bits, a number for its function above them.
 enum class Record : uint8_t {
-  function, ///< size, schema: defines the stream's next function number
+  function, ///< size, compressed schema: defines the stream's next function number
   entry,    ///< values
   exit,     ///< call distance, return site, values
   thrown,   ///< call distance, values

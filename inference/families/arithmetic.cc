@@ -150,9 +150,10 @@ void propose_arithmetic(const View& view, Candidates& out) {
     return;
   }
   const double search = std::log(static_cast<double>(4 * view.pairs.size() + 1));
-  for (const auto& [a, b, summary] : view.pairs) {
-    const bool is_plain = a->term->role <= Term::Role::size && b->term->role <= Term::Role::size &&
-                          has_many_values(*a) && has_many_values(*b);
+  for (const auto& [a, b, summary, is_near] : view.pairs) {
+    const bool is_plain = is_near && a->term->role <= Term::Role::size &&
+                          b->term->role <= Term::Role::size && has_many_values(*a) &&
+                          has_many_values(*b);
     if (a->type() == Type::integer &&
         (view.terms.all || (is_plain && view.premise == View::Premise::none))) {
       propose_between(view, *a, *b, search, out);

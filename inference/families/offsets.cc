@@ -8,8 +8,8 @@ namespace tacit {
 
 void propose_offsets(const View& view, Candidates& out) {
   const double search = std::log(static_cast<double>(1 + 4 * view.pairs.size()));
-  for (const auto& [a, b, summary] : view.pairs) {
-    if (a->term->kind() != Kind::integer || b->term->kind() != Kind::integer ||
+  for (const auto& [a, b, summary, is_near] : view.pairs) {
+    if (!is_near || a->term->kind() != Kind::integer || b->term->kind() != Kind::integer ||
         a->term->role > Term::Role::size || b->term->role > Term::Role::size || a->is_constant() ||
         b->is_constant() || summary.difference.is_single()) {
       continue;

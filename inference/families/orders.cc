@@ -63,7 +63,7 @@ void propose_orders(const View& view, Candidates& out) {
   for (const auto& [leader, term] : view.equals) {
     propose_equality(view, *leader, *term, search, out);
   }
-  for (const auto& [a, b, summary] : view.pairs) {
+  for (const auto& [a, b, summary, is_near] : view.pairs) {
     const std::optional<Op> op = order_of(summary);
     if (op == Op::equal) {
       propose_equality(view, *a->term, *b->term, search, out);
@@ -79,7 +79,7 @@ void propose_orders(const View& view, Candidates& out) {
     const bool is_twin = are_twins(*a->term, *b->term);
     const bool are_apart = a->summary.range.greatest < b->summary.range.least ||
                            b->summary.range.greatest < a->summary.range.least;
-    if (!op || (are_apart && !is_twin) ||
+    if (!op || (op == Op::not_equal && !is_near) || (are_apart && !is_twin) ||
         (!view.terms.all && !is_telling(view, *a->term, *op, *b->term))) {
       continue;
     }

@@ -98,7 +98,8 @@ private:
 
   /// Of two rules that cover about as much, the shorter is more likely to be true.
   static double worth(size_t hits, size_t tests) {
-    return static_cast<double>(hits) * std::pow(0.7, tests);
+    static_assert(max_tests == 3);
+    return static_cast<double>(hits) * std::array{1.0, 0.7, 0.49, 0.343}.at(tests);
   }
 
   [[nodiscard]] std::optional<Rule> best_rule(const RowSet& uncovered) const {

@@ -45,7 +45,7 @@ struct Stack {
   void push(int v) { items.push_back(v); if (v < 0) throw std::range_error("negative"); }
 };
 std::jmp_buf back;
-void leave(const int *a, int n) { std::longjmp(back, 1); }
+void leave(const int *a, int n) { std::longjmp(back, 1 + a[n - 1]); }
 int total(const int *a, int n) { int sum = 0; for (int i = 0; i < n; i++) sum += a[i]; return sum; }
 int main(int argc, char **) {
   static int wide[200];
@@ -77,3 +77,7 @@ contains out 'when Stack::push throws'
 contains out 'items[] = [-2]'
 contains out 'on entry to total: sorted(a)'
 contains out 'sum = 1'
+tacit-c++ --tacit-loops=total --tacit-on-violation=continue --tacit-enforce-sequences=no shapes.cc -o shapes
+exits 1 ./shapes again
+contains out 'sum = 1'
+lacks out sorted

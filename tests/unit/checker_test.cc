@@ -1,8 +1,8 @@
-#include "spec/renaming.h"
 #include "checker/spec_diff.h"
 #include "checker/why.h"
 #include "instrumenter/compiler_command.h"
 #include "instrumenter/settings.h"
+#include "spec/renaming.h"
 #include "tests/unit/tables.h"
 
 namespace tacit {

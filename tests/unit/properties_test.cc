@@ -1,7 +1,7 @@
-#include "trace/kernels.h"
 #include "inference/oracle.h"
 #include "spec/binomial.h"
 #include "tests/unit/tables.h"
+#include "trace/kernels.h"
 
 #include <cmath>
 #include <numeric>
