@@ -18,6 +18,7 @@ add_subdirectory(spec)
 add_subdirectory(instrumenter)
 add_subdirectory(inference)
 add_subdirectory(checker)
+add_subdirectory(review)
 add_subdirectory(cli)
 
 if(TACIT_TESTS)

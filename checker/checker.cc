@@ -1,5 +1,6 @@
 #include "checker/checker.h"
 
+#include "checker/sample_values.h"
 #include "spec/evaluator.h"
 #include "spec/printer.h"
 #include "trace/files.h"
@@ -23,41 +24,6 @@ std::vector<std::string> callers_of(const Event& event) {
   return callers;
 }
 
-/// Of a frame condition, only the values that changed are of interest.
-void collect_shown(const Expr& expr, const Block& sample, std::vector<Expr>& shown) {
-  if (expr->op == Op::variable || expr->op == Op::element) {
-    shown.insert(shown.end(), std::ranges::count(shown, expr->hash, &Node::hash) == 0 ? 1 : 0,
-                 expr);
-  }
-  for (const Expr& operand : expr->op == Op::at ? std::vector<Expr>() : expr->operands) {
-    if (expr->op != Op::unchanged || evaluate_condition(operand, sample)[0] == Truth::violated) {
-      collect_shown(operand, sample, shown);
-    }
-  }
-}
-
-std::vector<std::pair<std::string, std::string>> values_of(const Expr& line, const Point& point,
-                                                           const Block& sample) {
-  std::vector<Expr> shown;
-  collect_shown(line, sample, shown);
-  std::vector<std::pair<std::string, std::string>> values;
-  for (const Expr& expr : shown) {
-    if (expr->op == Op::variable) {
-      values.emplace_back(
-          print(expr), print_value(point.variables[expr->column], sample.columns[expr->column], 0));
-    } else if (expr->operands[0]->op == Op::variable &&
-               print(expr).find("index") == std::string::npos) {
-      Variable element = point.variables[expr->operands[0]->column];
-      element.shape = Shape::scalar;
-      const Values value = evaluate(expr, sample);
-      Column column;
-      column.add_scalar(value.present[0] != 0 ? std::optional(value.values[0]) : std::nullopt);
-      values.emplace_back(print(expr), print_value(element, column, 0));
-    }
-  }
-  return values;
-}
-
 int source_line_of(const Point& source, const Event& event) {
   if (source.kind == PointKind::table) {
     return source.file.empty() ? 0 : static_cast<int>(event.call);
@@ -72,7 +38,8 @@ public:
   explicit RunChecker(Checker& checker) : checker_(checker) {}
 
   void add(const PointPtr& point, const Block& block) override {
-    for (const BoundLine& line : checker_.matcher_.lines_at(point)) {
+    coverage_.add(*point, block);
+ for (const BoundLine& line : checker_.matcher_.lines_at(point)) {
       const std::vector<Truth> truths = evaluate_condition(line.expr, block);
       const auto [broken, held] = count_truths(truths);
       const bool is_enforced = checker_.spec_.invariants[line.index].enforced;
@@ -91,6 +58,7 @@ public:
 
   void finish(const Run& run) override {
     RunReport result{run};
+ result.run.catalogue = {};
     for (auto& [index, violation] : violations_) {
       // Without every call, it is not known when a type's invariants were due.
       if (run.sampling == 1 || checker_.spec_.invariants[index].place.kind != PointKind::object) {
@@ -99,7 +67,8 @@ public:
     }
     std::ranges::stable_sort(result.violations, {}, &Violation::order);
     const std::scoped_lock lock(checker_.mutex_);
-    checker_.report_.runs.push_back(std::move(result));
+    checker_.coverage_.merge(coverage_.finish(run));
+ checker_.report_.runs.push_back(std::move(result));
     for (const auto& [index, use] : uses_) {
       LineUse& total = checker_.report_.lines[index];
       total.runs += use.samples > 0 ? 1 : 0;
@@ -131,7 +100,8 @@ private:
 
   Checker& checker_;
   std::mutex mutex_;
-  std::map<size_t, LineUse> uses_;
+  RunCoverage coverage_;
+ std::map<size_t, LineUse> uses_;
   std::map<size_t, Violation> violations_;
 };
 
@@ -148,7 +118,9 @@ MakeConsumer Checker::consumer() {
 
 Report Checker::report() {
   std::ranges::sort(report_.runs, {}, [](const RunReport& each) { return each.run.position; });
-  report_.stale = matcher_.stale_lines();
+  report_.reached = coverage_.reached();
+ report_.strict = strict_;
+ report_.stale = matcher_.stale_lines();
   return report_;
 }
 

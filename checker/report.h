@@ -1,6 +1,7 @@
 // What a check found, and the forms that it is printed in.
 #pragma once
 
+#include "checker/sample_values.h"
 #include "spec/matching.h"
 #include "trace/run.h"
 
@@ -17,7 +18,7 @@ struct Violation {
   std::string file;
   int source_line = 0;
   uint64_t call = 0;
-  std::vector<std::pair<std::string, std::string>> values;
+  NamedValues values;
   std::vector<std::string> callers; ///< innermost first
 };
 
@@ -39,11 +40,21 @@ struct LineUse {
   bool broke = false;
 };
 
+/// How a check ends, and why.
+struct Outcome {
+  enum Status : uint8_t { held, violated, unchecked, command_failed }; ///< as the exit status has it
+  Status status = held;
+  std::string reason;
+};
+
 struct Report {
   const Spec* spec = nullptr;
   std::vector<RunReport> runs;
   std::vector<LineUse> lines;
   std::vector<StaleLine> stale;
+  Reached reached;
+  bool strict = false;
+  Outcome outcome; ///< whoever knows the user's terms sets it
 
   template <typename Test>
   [[nodiscard]] size_t count_lines(Test test) const {

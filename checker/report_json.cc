@@ -1,6 +1,7 @@
 // A report for programs to read: tacit's own JSON, and SARIF 2.1.0 for code-scanning tools.
 #include "checker/report.h"
 #include "spec/printer.h"
+#include "spec/spec_json.h"
 #include "trace/json_text.h"
 #include "trace/text.h"
 
@@ -48,21 +49,21 @@ std::string uri_of(const std::string& path) {
   return uri;
 }
 
+json::array sarif_locations(const std::string& path, size_t line) {
+  const json::object location{{"artifactLocation", json::object{{"uri", uri_of(path)}}}, {"region", json::object{{"startLine", line}}}};
+  return json::array(1, json::object{{"physicalLocation", location}});
+}
+
 json::object sarif_result(const Report& report, const RunReport& run, const Violation& violation) {
   const Invariant& invariant = report.spec->invariants[violation.line];
   const bool has_source = !violation.file.empty() && violation.source_line > 0;
   const std::string text = print_violation(report, violation, {});
-  const json::object location{
-      {"artifactLocation",
-       json::object{{"uri", uri_of(has_source ? violation.file : report.spec->path)}}},
-      {"region", json::object{{"startLine", has_source ? static_cast<size_t>(violation.source_line)
-                                                       : invariant.line}}}};
   return {{"ruleId", "violation"},
           {"level", "error"},
           {"message", json::object{{"text", text.substr(text.find(": violated") + 2) + "  in run " +
                                                 run.run.name}}},
           {"partialFingerprints", json::object{{"invariant/v1", invariant.id()}}},
-          {"locations", json::array(1, json::object{{"physicalLocation", location}})}};
+          {"locations", has_source ? sarif_locations(violation.file, violation.source_line) : sarif_locations(report.spec->path, invariant.line)}};
 }
 
 } // namespace
@@ -93,7 +94,11 @@ std::string print_report_as_json(const Report& report) {
   const std::optional<FalseAlarms>& rate = report.spec->false_alarms;
   return json_text(json::object{
       {"version", 1},
-      {"enforced", report.due()},
+      {"outcome", json::object{{"status", static_cast<int>(report.outcome.status)}, {"reason", report.outcome.reason}}},
+{"strict", report.strict},
+{"reached", json_of(report.reached)},
+{"spec", provenance_of(*report.spec)},
+{"enforced", report.due()},
       {"exercised", report.exercised()},
       {"observed_broken", report.observed_broken()},
       {"expected_false_alarms",
@@ -114,10 +119,13 @@ std::string print_report_as_sarif(const Report& report) {
           {"ruleId", "crash"},
           {"level", "error"},
           {"message",
-           json::object{{"text", run.run.name + " crashed of " + signal_name(run.run.code)}}}});
+           json::object{{"text", run.run.name + " crashed of " + signal_name(run.run.code)}}},
+          {"locations", sarif_locations(report.spec->path, 1)}});
     }
   }
-  const json::object tool{{"driver", json::object{{"name", "tacit"}}}};
+  const json::object tool{{"driver", json::object{{"name", "tacit"}, {"rules", json::array{
+    json::object{{"id", "violation"}, {"shortDescription", json::object{{"text", "A run broke an invariant."}}}},
+    json::object{{"id", "crash"}, {"shortDescription", json::object{{"text", "A run died of a fault."}}}}}}}}};
   return json_text(json::object{
       {"version", "2.1.0"},
       {"runs", json::array(1, json::object{{"tool", tool}, {"results", std::move(results)}})}});

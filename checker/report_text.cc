@@ -135,11 +135,6 @@ std::string print_notes(const Report& report, TextStyle style) {
 
 std::string print_violation(const Report& report, const Violation& violation, TextStyle style) {
   const Invariant& invariant = report.spec->invariants[violation.line];
-  std::vector<std::string> values;
-  values.reserve(violation.values.size());
-  for (const auto& [name, value] : violation.values) {
-    values.push_back(fmt::format("{} = {}", name, value));
-  }
   std::string context =
       is_in_function(violation.place.kind) ? fmt::format("call {}", violation.call) : "";
   for (size_t i = 0; i < violation.callers.size() && (style.verbose || i < 3); ++i) {
@@ -151,7 +146,7 @@ std::string print_violation(const Report& report, const Violation& violation, Te
           : fmt::format("{}:{}:", printable(violation.file), violation.source_line);
   return fmt::format("{} {} {}\n  {}{}\n", painted(location, "1", style),
                      painted("violated", "1;31", style), describe_claim(invariant, violation.place),
-                     join(values, ", "), context.empty() ? "" : " (" + context + ")");
+                     print_values(violation.values), context.empty() ? "" : " (" + context + ")");
 }
 
 std::string print_report(const Report& report, TextStyle style) {
@@ -162,7 +157,7 @@ std::string print_report(const Report& report, TextStyle style) {
   text += violating > 0 ? fmt::format(", {} violated the spec", violating) : "";
   text +=
       report.runs_with("crash") > 0 ? fmt::format(", {} crashed", report.runs_with("crash")) : "";
-  text += fmt::format(". {} of {} were exercised.\n", report.exercised(),
+  text += fmt::format(". {} of {} were exercised.\n", with_commas(report.exercised()),
                       count_of(report.due(), "enforced invariant"));
   if (const std::optional<FalseAlarms>& rate = report.spec->false_alarms;
       rate && (violating > 0 || report.runs.size() > 1)) {
@@ -171,6 +166,8 @@ std::string print_report(const Report& report, TextStyle style) {
                         "as many runs (at most {:.2f}).\n",
                         runs * rate->estimate, runs * rate->upper);
   }
+  text += report.reached.functions > 0 ? "The runs reached " + report.reached.describe() + ".\n" : "";
+  text += report.outcome.status == Outcome::held ? "Accepted: " + report.outcome.reason + ".\n" : "";
   return text;
 }
 

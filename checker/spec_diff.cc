@@ -66,22 +66,18 @@ public:
     new_ = claims_at(after, place, point);
   }
 
-  std::string print_changes() {
-    std::string text;
-    std::vector<Expr> gained = not_implied(new_, old_);
+  std::vector<Change> changes(const Place& place) {
+    std::vector<Change> all;
+    const std::vector<Expr> gained = not_implied(new_, old_);
     for (const Expr& lost : not_implied(old_, new_)) {
       const Expr weaker = consequence(lost, new_, old_);
-      text += weaker == nullptr ? fmt::format("  lost          {}\n", print(lost))
-                                : fmt::format("  weakened      {}\n            to  {}\n",
-                                              print(lost), print(weaker));
+      all.push_back({place, weaker == nullptr ? "lost" : "weakened", print(lost), weaker == nullptr ? "" : print(weaker)});
     }
     for (const Expr& each : gained) {
       const Expr weaker = consequence(each, old_, new_);
-      text += weaker == nullptr ? fmt::format("  gained        {}\n", print(each))
-                                : fmt::format("  strengthened  {}\n            to  {}\n",
-                                              print(weaker), print(each));
+      all.push_back({place, weaker == nullptr ? "gained" : "strengthened", weaker == nullptr ? "" : print(weaker), print(each)});
     }
-    return text;
+    return all;
   }
 
 private:
@@ -117,7 +113,7 @@ private:
 
 } // namespace
 
-std::string diff_specs(const Spec& before, const Spec& after) {
+std::vector<Change> changes_between(const Spec& before, const Spec& after) {
   const Spec old = aligned(before, after);
   std::set<Place> all;
   for (const Spec* spec : {&old, &after}) {
@@ -126,14 +122,53 @@ std::string diff_specs(const Spec& before, const Spec& after) {
     }
   }
   const std::vector<Place> places(all.begin(), all.end());
-  std::vector<std::string> sections(places.size());
+  std::vector<std::vector<Change>> found(places.size());
   parallel_for(places.size(), [&](size_t i) {
     if (texts_at(old, places[i]) != texts_at(after, places[i])) {
-      const std::string changes = PlaceDiff(old, after, places[i]).print_changes();
-      sections[i] = changes.empty() ? "" : printable(places[i].describe()) + ":\n" + changes;
+      found[i] = PlaceDiff(old, after, places[i]).changes(places[i]);
     }
   });
-  return join(sections, "");
+  std::vector<Change> changes;
+  for (const std::vector<Change>& some : found) {
+    changes.insert(changes.end(), some.begin(), some.end());
+  }
+  return changes;
+}
+
+std::string print_changes(std::span<const Change> changes) {
+  std::string text;
+  const Place* last = nullptr;
+  for (const auto& [place, kind, before, after] : changes) {
+    text += last != nullptr && *last == place ? "" : printable(place.describe()) + ":\n";
+    text += fmt::format("  {:<14}{}\n", kind, before.empty() ? after : before);
+    text += before.empty() || after.empty() ? "" : fmt::format("            to  {}\n", after);
+    last = &place;
+  }
+  return text;
+}
+
+std::string fenced(std::string_view text, std::string_view language) {
+  std::string fence = "```";
+  while (text.find(fence) != std::string_view::npos) {
+    fence += '`';
+  }
+  return fmt::format("{}{}\n{}{}\n", fence, language, text, fence);
+}
+
+std::string print_changes_as_markdown(std::span<const Change> changes) {
+  std::vector<std::string> counts;
+  for (const std::string_view kind : {"lost", "weakened", "gained", "strengthened"}) {
+    counts.push_back(fmt::format("{} {}", std::ranges::count(changes, kind, &Change::kind), kind));
+  }
+  std::string lines;
+  const Place* last = nullptr;
+  for (const auto& [place, kind, before, after] : changes) {
+    lines += last != nullptr && *last == place ? "" : fmt::format("@@ {} @@\n", printable(place.describe()));
+    lines += before.empty() ? "" : fmt::format("- {}\n", before);
+    lines += after.empty() ? "" : fmt::format("+ {}{}\n", after, before.empty() ? "" : fmt::format("    ({})", kind));
+    last = &place;
+  }
+  return fmt::format("**Invariants:** {}.\n\n{}", join(counts, ", "), fenced(lines, "diff"));
 }
 
 } // namespace tacit

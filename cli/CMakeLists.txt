@@ -7,10 +7,10 @@ endfunction()
 add_compiler(tacit-cc clang)
 add_compiler(tacit-c++ clang++)
 
-add_executable(tacit check.cc console.cc diff.cc export.cc infer.cc main.cc points.cc progress.cc
-  run.cc show.cc summarize.cc why.cc)
+add_executable(tacit annotate.cc check.cc console.cc diff.cc export.cc infer.cc main.cc points.cc progress.cc
+  review.cc run.cc show.cc summarize.cc why.cc)
 target_compile_definitions(tacit PRIVATE TACIT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tacit PRIVATE CLI11::CLI11 tacit_checker tacit_inference)
+target_link_libraries(tacit PRIVATE CLI11::CLI11 tacit_review)
 # Inference makes many small allocations, which takes a fifth longer with the C library's malloc.
 # A sanitizer needs to bring its own.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
@@ -19,5 +19,7 @@ endif()
 set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O1)
 
 add_executable(tacit-points tacit_points.cc)
-target_link_libraries(tacit-points PRIVATE tacit_point_list)
-set_target_properties(tacit-points PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
+target_link_libraries(tacit-points PRIVATE tacit_tooling)
+add_executable(tacit-annotate tacit_annotate.cc)
+target_link_libraries(tacit-annotate PRIVATE tacit_annotation)
+set_target_properties(tacit-points tacit-annotate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})

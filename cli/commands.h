@@ -12,7 +12,7 @@ using Words = std::vector<std::string>;
 
 inline constexpr int status_different = 1;
 inline constexpr int status_error = 2;
-inline constexpr int status_command_failed = 3;
+
 
 struct RunOptions {
   std::string folder;
@@ -33,7 +33,7 @@ struct InferOptions {
 /// These learn from `command` as it runs, if there is one, and from the traces otherwise.
 int infer_command(const InferOptions& options, const Words& command);
 int summarize_command(const InferOptions& options, const Words& command);
-void gather_evidence(const InferOptions& options, const Words& command, class Evidence& evidence);
+void gather_evidence(const InferOptions& options, const Words& command, class Evidence& evidence, const MakeConsumer& also = {});
 
 struct ShowOptions {
   std::string spec;
@@ -56,7 +56,8 @@ int check_command(const CheckOptions& options, const Words& command);
 struct DiffOptions {
   std::string before;
   std::string after;
-  std::string spec;
+ std::string spec;
+ std::string format = "text";
 };
 int diff_command(const DiffOptions& options);
 
@@ -81,6 +82,30 @@ struct PointsOptions {
   std::string function;
 };
 int points_command(const PointsOptions& options);
+
+struct ReviewOptions {
+  std::string spec;
+  Words traces;
+  std::string html;
+  std::string violations;
+  std::string old_spec;
+  uint16_t port = 0;
+  Words accepted;
+  Words rejected;
+  Words reset;
+  Words edit; ///< an id and an expression
+  std::optional<std::string> note;
+};
+int review_command(const ReviewOptions& options);
+
+struct AnnotateOptions {
+  std::string spec;
+  std::string style = "assert";
+  bool write = false;
+  std::string build = ".";
+  Words files;
+};
+int annotate_command(const AnnotateOptions& options, const Words& flags);
 
 /// The default folder, if none is named.
 Words traces_or_default(const Words& traces);

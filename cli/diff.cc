@@ -8,14 +8,14 @@ namespace tacit {
 int diff_command(const DiffOptions& options) {
   if (!Sources::names_traces(options.before) && !Sources::names_traces(options.after)) {
     const Spec before = read_spec(options.before);
-    const std::string changes = diff_specs(before, read_spec(options.after));
-    write_output(changes.empty() ? "The specs mean the same.\n" : changes);
+    const std::vector<Change> changes = changes_between(before, read_spec(options.after));
+    write_output(changes.empty() ? "The specs mean the same.\n" : options.format == "markdown" ? print_changes_as_markdown(changes) : print_changes(changes));
     return changes.empty() ? 0 : status_different;
   }
   const Spec spec = options.spec.empty() ? Spec() : read_spec(options.spec);
   const Sources before({options.before});
   const TraceDiff diff = diff_traces(before, Sources({options.after}), spec.unsteady);
-  write_output(diff.text);
+  write_output(options.format == "markdown" ? fenced(diff.text, "text") : diff.text);
   return diff.differs ? status_different : 0;
 }
 

@@ -1,4 +1,5 @@
 #include "inference/infer.h"
+#include "checker/checker.h"
 #include "checker/spec_diff.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
@@ -27,6 +28,34 @@ Spec existing_spec(const std::string& path) {
   }
 }
 
+/// `checker` has tried the `kept` lines on the runs.
+void note_refuted(Checker& checker, Spec& kept, const Spec& now) {
+  std::map<std::string, size_t> numbers;
+  for (const Invariant& line : now.invariants) {
+    numbers[line.id()] = line.line;
+  }
+  for (Invariant& line : kept.invariants) {
+    line.line = numbers[line.id()];
+  }
+  try {
+    const Report report = checker.report();
+    std::set<size_t> noted;
+    for (const RunReport& run : report.runs) {
+      for (const Violation& violation : run.violations) {
+        if (const Invariant& line = kept.invariants[violation.line]; noted.insert(violation.line).second) {
+          note(fmt::format("warning: {}:{}: this {} line was kept, but run {} refutes it:\n{}", now.path, line.line,
+                           line.accepted ? "accepted" : line.written ? "hand-written" : "annotated", printable(run.run.name), trim(print_violation(report, violation, {}))));
+        }
+      }
+    }
+    for (const auto& [index, cause] : report.stale) {
+      note(fmt::format("warning: {}:{}: this line was kept, but {}", now.path, kept.invariants[index].line, printable(cause)));
+    }
+  } catch (const Error& error) {
+    note(fmt::format("warning: {}", error.what()));
+  }
+}
+
 void note_unusual_runs(const std::vector<Run>& runs) {
   const auto report = [&](auto test, std::string_view what, auto detail) {
     if (const auto first = std::ranges::find_if(runs, test); first != runs.end()) {
@@ -50,10 +79,12 @@ std::string summary_of(const Inferred& inferred, const Evidence& evidence,
   const auto enforced =
       static_cast<uint64_t>(std::ranges::count_if(spec.invariants, &Invariant::enforced));
   std::string text = fmt::format(
-      "{}: {} ({} enforced, {} only observed) from {}{}.\n", options.output,
-      count_of(spec.invariants.size(), "invariant"), enforced, spec.invariants.size() - enforced,
+      "{}: {} ({} enforced, {} only observed) from {}{}.\n", options.output, count_of(spec.invariants.size(), "invariant"), with_commas(enforced), with_commas(spec.invariants.size() - enforced),
       count_of(spec.runs, spec.runs < evidence.runs_read() ? "distinct run" : "run"),
       spec.runs < evidence.runs_read() ? fmt::format(" of {}", evidence.runs_read()) : "");
+  if (const Provenance& from = spec.provenance; from.reached.functions > 0) {
+    text += fmt::format("The runs reached {}{}.\n", from.reached.describe(), from.to_test.empty() ? "" : "; the spec ends with tests to write");
+  }
   if (spec.runs == 1) {
     return text + "A single run gives no figure for false alarms. To split it, run each test as a "
                   "process of its own, include "
@@ -95,17 +126,23 @@ void note_limits(const Inferred& inferred) {
 int infer_command(const InferOptions& options, const Words& command) {
   const Spec old = existing_spec(options.output);
   Evidence evidence(options.all);
-  gather_evidence(options, command, evidence);
+  Spec kept = old;
+  std::erase_if(kept.invariants, [](const Invariant& line) { return !line.is_kept(); });
+  Checker checker(kept, /*strict=*/true);
+  gather_evidence(options, command, evidence, kept.invariants.empty() ? MakeConsumer() : checker.consumer());
   Inferred inferred = [&] {
     Progress progress;
     return infer(evidence,
-                 {options.false_alarms, options.all, std::bind_front(&Progress::show, &progress)});
+                 {options.false_alarms, options.all, std::bind_front(&Progress::show, &progress)}, old);
   }();
-  keep_written_lines(old, inferred.spec);
+  
   const std::string text = print_spec(inferred.spec);
   replace_file(options.output, text);
   if (options.diff) {
-    write_output(diff_specs(old, parse_spec(text, options.output)));
+    write_output(print_changes(changes_between(old, parse_spec(text, options.output))));
+  }
+  if (!kept.invariants.empty()) {
+    note_refuted(checker, kept, parse_spec(text, options.output));
   }
   note_unusual_runs(evidence.unusual_runs());
   note_limits(inferred);

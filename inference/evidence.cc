@@ -1,5 +1,6 @@
 #include "inference/evidence.h"
 
+#include "inference/packed_rows.h"
 #include "trace/text.h"
 
 #include <algorithm>
@@ -75,6 +76,7 @@ public:
     keeper.add(block);
     points.insert(point);
     digest.add(point, block);
+ coverage_.add(*point, block);
   }
 
   void finish(const Run& run) override {
@@ -89,6 +91,9 @@ public:
     }
     std::unique_lock lock(evidence_.mutex_);
     ++evidence_.runs_read_;
+    evidence_.coverage_.merge(coverage_.finish(run));
+    std::string& name = evidence_.names_.try_emplace(hash, run.name).first->second;
+    name = std::min(name, run.name);
     if (run.crashed() || !run.incomplete.empty() || !run.unreturned.empty()) {
       evidence_.unusual_.push_back(run);
     }
@@ -109,6 +114,7 @@ private:
   Evidence& evidence_;
   std::map<uint64_t, std::pair<RowKeeper, std::set<PointPtr>>> kept_;
   RunDigest digest_;
+ RunCoverage coverage_;
   std::mutex mutex_;
 };
 
@@ -139,6 +145,22 @@ std::map<Place, std::vector<const Variant*>> Evidence::places() const {
     all[place_of(**variant.points.begin())].push_back(&variant);
   }
   return all;
+}
+
+std::string Evidence::name_of_run(uint64_t hash) const {
+  const auto found = names_.find(hash);
+  return found == names_.end() ? "" : found->second;
+}
+
+void Evidence::replay(RunConsumer& consumer) const {
+  for (const auto& [identity, variant] : variants_) {
+    RowUnpacker unpacker(**variant.points.begin());
+    for (const std::string* row : variant.rows()) {
+      unpacker.add(*row);
+    }
+    consumer.add(*variant.points.begin(), unpacker.take());
+  }
+  consumer.finish({.name = "of a summary"});
 }
 
 std::vector<Run> Evidence::unusual_runs() const {

@@ -49,6 +49,11 @@ public:
   [[nodiscard]] size_t runs_read() const { return runs_read_; }
   /// See wire::Session. The highest of any run.
   [[nodiscard]] uint32_t sampling() const { return sampling_; }
+  [[nodiscard]] const Coverage& coverage() const { return coverage_; }
+  /// Empty for a run that came from a summary.
+  [[nodiscard]] std::string name_of_run(uint64_t hash) const;
+  /// Gives the rows that were kept to a consumer, as one run.
+  void replay(RunConsumer& consumer) const;
   /// Runs that crashed or were cut short, in the order that they were given.
   [[nodiscard]] std::vector<Run> unusual_runs() const;
   [[nodiscard]] std::vector<Unsteady> unsteady() const { return steadiness_.unsteady(); }
@@ -69,6 +74,8 @@ private:
   uint32_t sampling_ = 1;
   std::vector<Run> unusual_;
   Steadiness steadiness_;
+ Coverage coverage_;
+ std::map<uint64_t, std::string> names_;
 };
 
 } // namespace tacit

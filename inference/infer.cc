@@ -1,6 +1,7 @@
 #include "inference/infer.h"
 
 #include "inference/folding.h"
+#include "inference/kept_lines.h"
 #include "inference/oracle.h"
 #include "inference/redundancy.h"
 #include "spec/inheritance.h"
@@ -8,6 +9,8 @@
 
 #include <algorithm>
 #include <atomic>
+
+#include <fmt/format.h>
 #include <unordered_set>
 
 namespace tacit {
@@ -122,10 +125,34 @@ Place with_short_file(Place place, const std::multimap<std::string, std::string>
   return place;
 }
 
+Provenance provenance_from(const Coverage& coverage) {
+  constexpr size_t max_to_test = 100;
+  Provenance provenance{coverage.programs, coverage.reached(), {}, coverage.gaps()};
+  if (const size_t count = provenance.to_test.size(); count > max_to_test) {
+    provenance.to_test.resize(max_to_test);
+    provenance.to_test.push_back(fmt::format("and {} more", count - max_to_test));
+  }
+  std::set<std::string> paths;
+  for (const auto& [key, function] : coverage.functions) {
+    paths.insert(key.first);
+  }
+  paths.erase("");
+  std::multimap<std::string, std::string> by_name;
+  for (const std::string& path : paths) {
+    by_name.emplace(path.substr(path.rfind('/') + 1), path);
+  }
+  for (const auto& [name, path] : by_name) {
+    provenance.sources.push_back(with_short_file({.owner = name, .file = path}, by_name).file);
+  }
+  return provenance;
+}
+
 } // namespace
 
-Inferred infer(const Evidence& evidence, const InferSettings& settings) {
-  Inferred result;
+Inferred infer(const Evidence& evidence, const InferSettings& settings, const Spec& old) {
+ Inferred result;
+ KeptLines kept(old);
+ result.spec.provenance = provenance_from(evidence.coverage());
   result.spec.runs = evidence.runs().size();
   result.spec.sampling = evidence.sampling();
   Points points = search_everywhere(evidence, settings);
@@ -145,38 +172,24 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings) {
   for (auto& [place, point] : points) {
     result.thinned_points += point.reach == Reach::complete ? 0 : 1;
     result.wide_points += point.is_wide ? 1 : 0;
-    std::vector<Finding> lines =
-        settings.all ? std::move(point.findings) : fold(std::move(point.findings));
-    std::ranges::move(point.others, std::back_inserter(lines));
     const Place named = with_short_file(place, files);
+    kept.remove_from(point.findings, named);
+    kept.remove_from(point.others, named);
+    std::vector<Finding> lines = settings.all ? std::move(point.findings) : fold(std::move(point.findings));
+    std::ranges::move(point.others, std::back_inserter(lines));
     std::unordered_set<uint64_t> seen;
     for (const Finding& line : lines) {
       if (seen.insert(line.expr->hash).second) {
         result.spec.invariants.push_back(
-            {named, line.expr, line.enforced, false, line.support.runs, line.support.samples});
+            {named, line.expr, line.enforced, false, line.support.runs, line.support.samples, line.grounds(), line.has_gaps});
       }
     }
   }
   for (const Unsteady& variable : evidence.unsteady()) {
     result.spec.unsteady.push_back({with_short_file(variable.place, files), variable.name});
   }
-  sort_invariants(result.spec);
+  kept.add_to(result.spec);
   return result;
-}
-
-void keep_written_lines(const Spec& old, Spec& spec) {
-  std::vector<Invariant> written;
-  std::set<std::string> ids;
-  for (const Invariant& invariant : old.invariants) {
-    if (invariant.written) {
-      written.push_back(invariant);
-      ids.insert(invariant.id());
-    }
-  }
-  std::erase_if(spec.invariants,
-                [&](const Invariant& each) { return !ids.empty() && ids.contains(each.id()); });
-  spec.invariants.insert(spec.invariants.begin(), written.begin(), written.end());
-  sort_invariants(spec);
 }
 
 } // namespace tacit

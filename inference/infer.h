@@ -21,9 +21,7 @@ struct Inferred {
   size_t crowded_points = 0;
 };
 
-Inferred infer(const Evidence& evidence, const InferSettings& settings);
-
-/// Keeps the lines of `old` that were written by hand.
-void keep_written_lines(const Spec& old, Spec& spec);
+/// The result keeps what people wrote and decided in the `old` spec.
+Inferred infer(const Evidence& evidence, const InferSettings& settings, const Spec& old = {});
 
 } // namespace tacit

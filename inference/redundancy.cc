@@ -1,5 +1,7 @@
 #include "inference/redundancy.h"
 
+#include "inference/counterexamples.h"
+
 #include <algorithm>
 
 namespace tacit {
@@ -23,7 +25,7 @@ size_t size_of(const Expr& expr) {
 
 class Pruner {
 public:
-  Pruner(const PointFindings& point, Prover& prover) : point_(point), prover_(prover) {}
+  Pruner(const PointFindings& point, Prover& prover) : point_(point), prover_(prover), counterexamples_(*point.point, point.examples) {}
 
   [[nodiscard]] Line line_of(const Finding& finding) const {
     Line line{finding, columns_of(finding.expr)};
@@ -68,12 +70,13 @@ public:
              !variable.length.empty();
     });
     return is_spoken_of && (!is_alone || !tested.empty()) &&
-           prover_.implies(premises, goal.finding.expr);
+           !counterexamples_.refute(premises, goal.finding.expr) && prover_.follows_from_facts(premises, goal.finding.expr);
   }
 
 private:
   const PointFindings& point_;
   Prover& prover_;
+ Counterexamples counterexamples_;
 };
 
 } // namespace

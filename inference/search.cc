@@ -1,6 +1,7 @@
 #include "inference/search.h"
 
 #include "inference/families.h"
+#include "inference/packed_rows.h"
 #include "inference/premises.h"
 
 #include <algorithm>
@@ -10,8 +11,15 @@ namespace tacit {
 namespace {
 
 constexpr size_t least_rows = 2;
-/// No family has a lower limit on the variables that it combines.
-constexpr ptrdiff_t always_combined = 12;
+/// The lowest limits that any family has on the terms that it combines.
+bool exceeds_a_cap(const View& view) {
+  constexpr ptrdiff_t in_triples = 14;
+  constexpr ptrdiff_t in_equations = 24;
+  const auto with_more_values_than = [&](size_t count) {
+    return std::ranges::count_if(view.series, [&](const Series& each) { return each.term->role <= Term::Role::size && each.summary.set.size() > count; });
+  };
+  return with_more_values_than(3) > in_triples || with_more_values_than(1) > in_equations;
+}
 
 bool is_subscripted_by(const Expr& expr, const Expr& index) {
   return (expr->op == Op::element && columns_of(expr->operands[1]) == columns_of(index)) ||
@@ -66,9 +74,7 @@ public:
   Candidates candidates(size_t fold) {
     View whole{terms_, samples_.block, samples_.rows_without(fold)};
     summarize(whole, values_, nullptr);
-    is_wide_ = is_wide_ || std::ranges::count_if(whole.series, [](const Series& each) {
-                             return each.term->role <= Term::Role::size && !each.is_constant();
-                           }) > always_combined;
+    is_wide_ = is_wide_ || exceeds_a_cap(whole);
     Candidates all = propose(whole);
     guard_subscripts(whole, all);
     all.insert(all.end(), conjectures_.begin(), conjectures_.end());
@@ -158,6 +164,49 @@ std::optional<Finding> confirm(Judge& judge, const Candidate& candidate) {
                            : std::optional(Finding{candidate.whole(), topic, support});
 }
 
+/// For each column, whether it is ever missing for a reason other than a null pointer on its path.
+std::vector<bool> gaps_in(const Samples& samples) {
+  const Point& point = *samples.point;
+  std::vector<bool> gaps;
+  for (size_t index = 0; index < point.variables.size(); ++index) {
+    std::vector<const Column*> parents;
+    for (size_t at = index; parents.size() < point.variables.size();) {
+      const std::optional<size_t> parent = point.find(point.variables[at].parent, point.variables[at].original);
+      if (!parent) {
+        break;
+      }
+      parents.push_back(&samples.block.columns[at = *parent]);
+    }
+    const Column& column = samples.block.columns[index];
+    bool has_gap = false;
+    for (size_t row = 0; row < column.presence.size() && !has_gap; ++row) {
+      has_gap = column.presence[row] != Presence::present && point.variables[index].width != 0 &&
+                std::ranges::none_of(parents, [&](const Column* each) { return each->presence[row] == Presence::present && each->values[row] == 0; });
+    }
+    gaps.push_back(has_gap);
+  }
+  return gaps;
+}
+
+std::vector<std::string> examples_of(const Samples& samples, std::span<const Finding> findings, Judge& judge) {
+  constexpr size_t spread = 6;
+  constexpr size_t most = 24;
+  std::set<size_t> rows;
+  for (size_t i = 0; i < spread; ++i) {
+    rows.insert((2 * i + 1) * samples.block.rows() / (2 * spread));
+  }
+  for (const Finding& finding : findings) {
+    if (rows.size() < most) {
+      const RowSet& tested = judge.rows_where(finding.expr);
+      bool is_met = std::ranges::any_of(rows, [&](size_t row) { return tested.contains(row); });
+      tested.for_each([&](size_t row) { is_met = is_met || rows.insert(row).second; });
+    }
+  }
+  std::vector<std::string> packed(rows.size());
+  std::ranges::transform(rows, packed.begin(), [&](size_t row) { return pack_row(*samples.point, samples.block, row); });
+  return packed;
+}
+
 } // namespace
 
 PointFindings search(const Samples& samples, bool with_all) {
@@ -171,6 +220,9 @@ PointFindings search(const Samples& samples, bool with_all) {
     }
   }
   result.is_wide = search.is_wide();
+  if (!with_all) {
+    result.examples = examples_of(samples, result.findings, judge);
+  }
   for (size_t fold = 0; fold < fold_count; ++fold) {
     // A fold can break nothing unless it has a row of its own.
     const auto own = static_cast<size_t>(std::ranges::count(samples.only_fold, fold));
@@ -187,8 +239,13 @@ PointFindings search(const Samples& samples, bool with_all) {
       result.others.push_back(std::move(*finding));
     }
   }
-  for (const Column& column : samples.block.columns) {
-    result.presence.emplace_back(column.presence.size(), [&](size_t row) {
+  const std::vector<bool> gaps = gaps_in(samples);
+  for (std::vector<Finding>* list : {&result.findings, &result.others}) {
+    for (Finding& finding : *list) {
+      for_each_variable(finding.expr, [&](const Node& variable) { finding.has_gaps = finding.has_gaps || gaps[variable.column]; });
+    }
+  }
+  for (const Column& column : samples.block.columns) { result.presence.emplace_back(column.presence.size(), [&](size_t row) {
       return column.presence[row] != Presence::missing;
     });
   }

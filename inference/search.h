@@ -10,6 +10,11 @@ struct Finding {
   Topic topic = Topic::value;
   Support support;
   bool enforced = false;
+  bool has_gaps = false; ///< see Invariant
+
+  [[nodiscard]] Grounds grounds() const {
+    return enforced ? Grounds::supported : support.is_chance ? Grounds::chance : support.score == 0 ? Grounds::incidental : Grounds::thin;
+  }
 };
 
 struct PointFindings {
@@ -21,7 +26,9 @@ struct PointFindings {
   std::map<uint32_t, double> alarms;
   /// For each column, the rows that have a value.
   std::vector<RowSet> presence;
-  /// Every other candidate that no sample refutes, if those are wanted.
+  /// A few packed rows, with one for each premise if there is room.
+ std::vector<std::string> examples;
+ /// Every other candidate that no sample refutes, if those are wanted.
   std::vector<Finding> others;
 };
 

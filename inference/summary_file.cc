@@ -45,7 +45,8 @@ public:
       write_variant(variant);
     }
     write_repeats();
-    return std::move(file_.bytes);
+ write_coverage();
+ return std::move(file_.bytes);
   }
 
 private:
@@ -132,8 +133,28 @@ private:
     end_section();
   }
 
-  const Evidence& evidence_;
-  ByteWriter file_;
+  void write_coverage() {
+    const Coverage& coverage = evidence_.coverage_;
+    out_.varint(coverage.programs.size());
+    for (const auto& [name, runs] : coverage.programs) {
+      out_.sized(name);
+      out_.varint(runs);
+    }
+    for (const auto& [key, function] : coverage.functions) {
+      out_.sized(key.first);
+      out_.sized(key.second);
+      for (const uint64_t number : {uint64_t{function.is_listed ? 1U : 0U}, function.exits, function.runs, function.exit_texts.size()}) {
+        out_.varint(number);
+      }
+      for (size_t site = 0; site < function.exit_texts.size(); ++site) {
+        out_.sized(function.exit_texts[site]);
+        out_.varint(function.taken.contains(site) ? 1 : 0);
+      }
+    }
+    end_section();
+  }
+
+  const Evidence& evidence_; ByteWriter file_;
   ByteWriter out_;
   std::map<uint64_t, size_t> run_numbers_;
   std::map<uint64_t, size_t> variant_numbers_;
@@ -157,7 +178,8 @@ public:
       read_variant();
     }
     read_repeats();
-    if (!file_.rest().empty()) {
+ read_coverage();
+ if (!file_.rest().empty()) {
       offset_ = size_ - file_.rest().size();
       throw Error("more follows the end of the summary");
     }
@@ -265,8 +287,28 @@ private:
     }
   }
 
-  size_t size_;
-  size_t offset_ = 0;
+  void read_coverage() {
+    begin_section();
+    Coverage coverage;
+    for (uint64_t count = in_.varint(); count > 0; --count) {
+      const std::string name(in_.sized());
+      coverage.programs[name] = in_.varint();
+    }
+    while (!in_.rest().empty()) {
+      Coverage::Function& function = coverage.functions[{std::string(in_.sized()), std::string(in_.sized())}];
+      function = {in_.varint() != 0, in_.varint(), in_.varint()};
+      for (uint64_t site = 0, count = in_.varint(); site < count; ++site) {
+        function.exit_texts.emplace_back(in_.sized());
+        if (in_.varint() != 0) {
+          function.taken.insert(site);
+        }
+      }
+    }
+    const std::scoped_lock lock(evidence_.mutex_);
+    evidence_.coverage_.merge(coverage);
+  }
+
+  size_t size_; size_t offset_ = 0;
   ByteReader file_;
   std::string section_;
   ByteReader in_{""};

@@ -14,13 +14,14 @@ target_link_libraries(tacit_plugin PRIVATE tacit_planner tacit_spec)
 set_target_properties(tacit_plugin PROPERTIES
   PREFIX "" OUTPUT_NAME tacit-plugin LIBRARY_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
 
-add_library(tacit_point_list STATIC point_list.cc)
-target_compile_definitions(tacit_point_list PRIVATE
+add_library(tacit_tooling STATIC function_text.cc point_list.cc tooling.cc)
+target_compile_definitions(tacit_tooling PRIVATE
   TACIT_CLANG="${LLVM_PREFIX}/bin/clang" TACIT_CLANG_RESOURCES="${LLVM_PREFIX}/lib/clang/19")
-target_link_libraries(tacit_point_list PUBLIC tacit_planner clang_libraries)
+target_link_libraries(tacit_tooling PUBLIC tacit_planner clang_libraries)
 
 # Clang's headers take longer to compile than this code takes to run.
 target_compile_options(tacit_planner PRIVATE -O1)
 target_compile_options(tacit_plugin PRIVATE -O1)
+target_compile_options(tacit_tooling PRIVATE -O1)
 
 configure_file(cache_stamp.h.in ${TACIT_LIBRARY_DIR}/cache_stamp.h COPYONLY)

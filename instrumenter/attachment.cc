@@ -1,6 +1,9 @@
 #include "instrumenter/attachment.h"
 
 #include "instrumenter/guard.h"
+#include "trace/byte_writer.h"
+#include "trace/compression.h"
+#include "trace/text.h"
 #include "runtime/abi.h"
 #include "trace/wire.h"
 
@@ -17,8 +20,15 @@ using namespace llvm;
 /// After the sanitizers' constructors, and before any of the program's.
 constexpr int priority = 2;
 
-/// The arguments of attach and detach: the file's arrays, their number, and an address in it.
-std::array<Value*, 3> describe_arrays(Module& module) {
+Constant* describe_functions(Module& module, std::string_view catalogue) {
+  const std::string bytes = compress(catalogue);
+  ByteWriter out;
+  out.fixed(abi::Catalogue{hash_text(bytes) | 1U, bytes.size()});
+  return add_global(module, ConstantDataArray::getString(module.getContext(), out.bytes + bytes, /*AddNull=*/false), /*is_constant=*/true);
+}
+
+/// An abi::Module.
+Value* describe(Module& module, std::string_view catalogue) {
   IRBuilder<> builder(module.getContext());
   StructType* entry = StructType::get(builder.getPtrTy(), builder.getInt64Ty());
   std::vector<Constant*> arrays;
@@ -36,7 +46,7 @@ std::array<Value*, 3> describe_arrays(Module& module) {
   Constant* contents = ConstantArray::get(ArrayType::get(entry, arrays.size()), arrays);
   auto* table = new GlobalVariable(module, contents->getType(), /*isConstant=*/true,
                                    GlobalValue::PrivateLinkage, contents, "tacit.arrays");
-  return {table, builder.getInt64(arrays.size()), probes_pointer(module)};
+  return add_global(module, ConstantStruct::getAnon({table, builder.getInt64(arrays.size()), probes_pointer(module), describe_functions(module, catalogue)}), /*is_constant=*/true);
 }
 
 Constant* weak_function(Module& module, StringRef name, FunctionType* type) {
@@ -67,7 +77,7 @@ public:
   void build(ArrayRef<Value*> arguments, bool has_checks) {
     Type* pointer = builder_.getPtrTy();
     FunctionType* type =
-        FunctionType::get(pointer, {pointer, builder_.getInt64Ty(), pointer}, false);
+        FunctionType::get(pointer, {pointer}, false);
     const auto attach_with = [&](Value* attach) {
       builder_.CreateStore(builder_.CreateCall(type, attach, arguments), probes_pointer(module_));
       builder_.CreateBr(end_);
@@ -120,8 +130,8 @@ private:
 
 } // namespace
 
-void add_attachment(Module& module, bool has_checks) {
-  const std::array<Value*, 3> arguments = describe_arrays(module);
+void add_attachment(Module& module, std::string_view catalogue, bool has_checks) {
+ const std::array arguments{describe(module, catalogue)};
   Function* constructor = new_function(module, "tacit.attach");
   ConstructorBuilder(*constructor).build(arguments, has_checks);
   appendToGlobalCtors(module, constructor, priority);

@@ -8,6 +8,7 @@
 #include "instrumenter/planner.h"
 #include "instrumenter/probes.h"
 #include "instrumenter/stack_paint.h"
+#include "trace/byte_writer.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -80,9 +81,8 @@ void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) 
   }
 }
 
-void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings,
-                Lowering options) {
-  std::vector<AllocaInst*> painted = exposed_variables(function);
+void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings, Lowering options, ByteWriter& catalogue) {
+ std::vector<AllocaInst*> painted = exposed_variables(function);
   add_probed_locals(marked, painted);
   Instruction* start =
       placeholder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), marked);
@@ -97,7 +97,10 @@ void instrument(Function& function, Marked& marked, Planner& planner, const Sett
     if (options.enforced != nullptr) {
       insert_checks(function, marked, plan, settings, *options.enforced, may_throw);
     } else {
-      insert_probes(function, marked, plan,
+      catalogue.sized(plan.schema.file);
+ catalogue.sized(plan.schema.signature);
+ catalogue.varint(plan.schema.sites.size());
+ insert_probes(function, marked, plan,
                     {settings.max_elements, may_throw, options.optimizes && !has_arrays});
     }
   }
@@ -120,10 +123,11 @@ void erase_unused_annotation_text(Module& module) {
 
 void lower_marks(Module& module, const Marks& marks, Lowering options) {
   Planner planner(marks.settings());
+ ByteWriter catalogue;
   for (Function& function : module) {
     Marked marked = take_marks(function, marks);
     if (marked.outline != nullptr) {
-      instrument(function, marked, planner, marks.settings(), options);
+      instrument(function, marked, planner, marks.settings(), options, catalogue);
     }
     for (Instruction* each : marked.placeholders) {
       each->eraseFromParent();
@@ -131,7 +135,7 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
   }
   erase_unused_annotation_text(module);
   if (module.getNamedGlobal(abi::probes_symbol) != nullptr) {
-    add_attachment(module, options.enforced != nullptr);
+    add_attachment(module, catalogue.bytes, options.enforced != nullptr);
   }
 }
 

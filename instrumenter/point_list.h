@@ -14,7 +14,7 @@ struct PointList {
 };
 
 /// `build` is compile_commands.json or its folder. With no `files`, all of its files are read.
-PointList list_points(std::filesystem::path build, const std::vector<std::string>& files,
+PointList list_points(const std::filesystem::path& build, const std::vector<std::string>& files,
                       const NamePattern& pattern, const std::filesystem::path& library);
 
 } // namespace tacit

@@ -88,6 +88,20 @@ struct Array {
   uint64_t bytes;
 };
 
+/// The head of the compressed list of an object file's functions.
+struct Catalogue {
+  uint64_t hash;
+  uint64_t bytes;
+};
+
+/// What an object file tells the runtime when it is loaded, and when it is unloaded.
+struct Module {
+  const Array* arrays;
+  uint64_t array_count;
+  const void* anchor; ///< any address in its executable or library
+  const Catalogue* catalogue;
+};
+
 /// A call's number in its thread, or 0 if the call is not recorded.
 using Call = uint64_t;
 /// Where the runtime keeps its number for a function; 0 at first.
@@ -110,14 +124,11 @@ struct Probes {
   void (*resume)(Call) TACIT_PROBE;
   void (*array_begins)(void* begin, uint64_t bytes) TACIT_PROBE;
   void (*array_ends)(void* begin, uint64_t bytes) TACIT_PROBE;
-  void (*detach)(const Array* arrays, uint64_t count, const void* anchor) TACIT_PROBE;
+  void (*detach)(const Module* module) TACIT_PROBE;
 };
 
 } // namespace tacit::abi
 
-/// Called by every instrumented file's constructor. `anchor` is any address in its executable or
-/// library. Returns null if the program is not being recorded.
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): not the user's to
-// clash with
-extern "C" const tacit::abi::Probes* __tacit_attach_v1(const tacit::abi::Array* arrays,
-                                                       uint64_t count, const void* anchor);
+/// Called by every instrumented file's constructor. Returns null if the program is not recorded.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const tacit::abi::Probes* __tacit_attach_v1(const tacit::abi::Module* module);

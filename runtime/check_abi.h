@@ -51,8 +51,7 @@ struct Check {
 extern "C" {
 
 /// As __tacit_attach_v1, for a file with checks.
-const tacit::abi::Probes* __tacit_enforce_v1(const tacit::abi::Array* arrays, uint64_t count,
-                                             const void* anchor);
+const tacit::abi::Probes* __tacit_enforce_v1(const tacit::abi::Module* module);
 
 /// The bytes at `address`, or a copy of them, or null.
 const uint8_t* __tacit_view(uint64_t address, uint64_t bytes);

@@ -2,6 +2,7 @@
 // so the hot path takes no lock and allocates nothing. A thread's stream is complete in
 // itself: it carries the schema of each function, sent when the thread first calls it.
 #include "runtime/abi.h"
+#include "runtime/catalogues.h"
 #include "runtime/check_abi.h"
 #include "runtime/checks.h"
 #include "runtime/heap.h"
@@ -159,6 +160,7 @@ const abi::Step* steps_of(const abi::Function* function) {
   fill_bytes(&thread.slots[thread.slots_used], 0, function->slot_count * sizeof(uint64_t));
   thread.sent[number.load()] = {thread.stream, thread.functions_sent++, thread.slots_used, 0};
   thread.slots_used += function->slot_count;
+ send_catalogues(*session, thread.ring);
   return true;
 }
 
@@ -262,9 +264,10 @@ TACIT_PROBE void array_ends(void* begin, uint64_t bytes) {
   mark_array(begin, bytes, Region::unknown);
 }
 
-TACIT_PROBE void detach(const abi::Array* arrays, uint64_t count, const void* anchor) {
-  forget_image(anchor);
-  for (const abi::Array& array : std::span(arrays, count)) {
+TACIT_PROBE void detach(const abi::Module* module) {
+ forget_image(module->anchor);
+ remove_catalogue(module->catalogue);
+ for (const abi::Array& array : std::span(module->arrays, module->array_count)) {
     mark_array(array.begin, array.bytes, Region::unknown);
   }
 }
@@ -280,7 +283,7 @@ constexpr abi::Probes probes{
 };
 
 // The dynamic loader runs constructors one at a time, so this needs no lock.
-const abi::Probes* attach(std::span<const abi::Array> arrays, const void* anchor, bool has_checks) {
+const abi::Probes* attach(const abi::Module& module, bool has_checks) {
   static constinit bool tried = false;
   static constinit bool watches_memory = false;
   const int saved = errno;
@@ -294,8 +297,9 @@ const abi::Probes* attach(std::span<const abi::Array> arrays, const void* anchor
     start_tracking_heap();
   }
   if (watches_memory) {
-    trust_image(anchor);
-    for (const abi::Array& array : arrays) {
+    trust_image(module.anchor);
+ add_catalogue(module.catalogue);
+ for (const abi::Array& array : std::span(module.arrays, module.array_count)) {
       mark_array(array.begin, array.bytes, Region::array);
     }
     if (has_checks) {
@@ -311,12 +315,11 @@ const abi::Probes* attach(std::span<const abi::Array> arrays, const void* anchor
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" [[gnu::visibility("default")]] const tacit::abi::Probes*
-__tacit_attach_v1(const tacit::abi::Array* arrays, uint64_t count, const void* anchor) {
-  return tacit::runtime::attach({arrays, count}, anchor, false);
+__tacit_attach_v1(const tacit::abi::Module* module) {
+  return tacit::runtime::attach(*module, false);
 }
 
-const tacit::abi::Probes* __tacit_enforce_v1(const tacit::abi::Array* arrays, uint64_t count,
-                                             const void* anchor) {
-  return tacit::runtime::attach({arrays, count}, anchor, true);
+const tacit::abi::Probes* __tacit_enforce_v1(const tacit::abi::Module* module) {
+  return tacit::runtime::attach(*module, true);
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

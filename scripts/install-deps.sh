@@ -4,13 +4,13 @@
 set -euo pipefail
 
 build=(ca-certificates ccache clang-19 cmake g++ libboost-json1.81-dev libboost1.81-dev
-  libclang-19-dev libclang-cpp19-dev libcli11-dev libfmt-dev libhwy-dev libmimalloc-dev
-  libtbb-dev libxxhash-dev
-  libz3-dev libzstd-dev llvm-19-dev ninja-build pkgconf zlib1g-dev)
-test=(autoconf automake googletest jq libclang-rt-19-dev libgtest-dev libstb-dev libtool lld-19 make
-  meson nlohmann-json3-dev parallel python3)
-benchmark=(libstb-dev llvm-19 googletest python3 time)
-lint=(clang-format-19 clang-tidy-19 flake8 git mypy shellcheck)
+  libclang-19-dev libclang-cpp19-dev libcli11-dev libfmt-dev libgit2-dev libhwy-dev libmimalloc-dev
+  libtbb-dev libxxhash-dev libz3-dev libzstd-dev llvm-19-dev ninja-build pkgconf zlib1g-dev)
+test=(autoconf automake chromium chromium-driver curl frama-c-base googletest jq libclang-rt-19-dev
+  libgtest-dev libstb-dev libtool lld-19 make meson nlohmann-json3-dev parallel patch python3
+  python3-selenium)
+lint=(clang-format-19 clang-tidy-19 eslint flake8 git mypy node-typescript shellcheck)
+benchmark=(googletest libclang-rt-19-dev libstb-dev llvm-19 python3 time)
 
 wanted=()
 for group in "${@:-build}"; do

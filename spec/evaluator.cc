@@ -188,10 +188,17 @@ private:
       return slice(node);
     }
     Sequences result{everywhere(), std::vector<std::span<const int64_t>>(size_, node.list), &node};
-    for (size_t i = 0; node.op == Op::variable && i < size_; ++i) {
-      result.present[i] =
-          block_.columns[node.column].presence[row_of(i)] == Presence::present ? 1 : 0;
-      result.values[i] = block_.columns[node.column].sequence(row_of(i));
+    if (node.op == Op::variable) {
+      // Through local pointers, which a store of a byte cannot change.
+      const Column& column = block_.columns[node.column];
+      const auto [presence, sizes, starts, elements] = std::tuple(column.presence.data(), column.values.data(), column.starts.data(), column.elements.data());
+      const auto [present, values, count] = std::tuple(result.present.data(), result.values.data(), size_);
+      const uint32_t* rows = domain_ != nullptr ? domain_->rows.data() : nullptr;
+      for (size_t i = 0; i < count; ++i) {
+        const size_t row = rows != nullptr ? rows[i] : i;
+        present[i] = presence[row] == Presence::present ? 1 : 0;
+        values[i] = {elements + starts[row], static_cast<size_t>(present[i] * sizes[row])};
+      }
     }
     return result;
   }
@@ -282,6 +289,20 @@ private:
     }
   }
 
+  /// Rows that have the same elements often share them, and then share the answer.
+  [[nodiscard]] Scalars forms(Op op, const Sequences& a, const Sequences& b) const {
+    const auto is_same = [](const Sequences& each, size_t i, size_t j) {
+      return each.values[i].data() == each.values[j].data() && each.values[i].size() == each.values[j].size();
+    };
+    std::optional<size_t> last;
+    bool holds = false;
+    return truths(both(a.present, b.present), [&](size_t i) {
+      holds = last && is_same(a, i, *last) && is_same(b, i, *last) ? holds : has_form(op, a[i], b[i]);
+      last = i;
+      return holds;
+    });
+  }
+
   Scalars relation(Op op, const Node& left, const Node& right) {
     const bool whole =
         left.is_sequence && right.is_sequence &&
@@ -291,7 +312,7 @@ private:
     }
     const Sequences a = sequences(left);
     const Sequences b = sequences(right);
-    return truths(both(a.present, b.present), [&](size_t i) { return has_form(op, a[i], b[i]); });
+    return forms(op, a, b);
   }
 
   // Kleene's logic: one known operand may settle the result.
@@ -407,7 +428,7 @@ private:
   Scalars reduction(const Node& node) {
     const Sequences from = sequences(*node.operands[0]);
     if (node.op != Op::sum && node.op != Op::min && node.op != Op::max) {
-      return truths(from.present, [&](size_t i) { return has_form(node.op, from[i]); });
+      return forms(node.op, from, {from.present, std::vector<std::span<const int64_t>>(size_), from.node});
     }
     Scalars result = blank(node.type == Type::real, from.present);
     for (size_t i = 0; i < size_; ++i) {

@@ -447,6 +447,13 @@ bool Prover::implies(std::span<const Expr> premises, const Expr& goal) {
   return state_->proves(premises, near_the_goal(premises, goal), goal, true);
 }
 
+bool Prover::follows_from_facts(std::span<const Expr> premises, const Expr& goal) {
+  // Most proofs need only the nearest premises, and a query costs about as much as it has premises.
+  constexpr size_t nearest = 12;
+  const std::vector<size_t> chosen = near_the_goal(premises, goal);
+  return (chosen.size() > 2 * nearest && state_->proves(premises, std::span(chosen).first(nearest), goal, false)) || state_->proves(premises, chosen, goal, false);
+}
+
 bool Prover::implies_from_all(std::span<const Expr> premises, const Expr& goal) {
   std::vector<size_t> all(premises.size());
   std::iota(all.begin(), all.end(), 0);

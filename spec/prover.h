@@ -15,6 +15,9 @@ public:
   /// premises that are near the goal, and gives up after a fixed amount of work, so that it
   /// answers alike on every machine.
   bool implies(std::span<const Expr> premises, const Expr& goal);
+  /// The same, but quicker, for premises that are known to hold together.
+  bool follows_from_facts(std::span<const Expr> premises, const Expr& goal);
+
   /// The same, for a caller that has chosen the premises.
   bool implies_from_all(std::span<const Expr> premises, const Expr& goal);
 

@@ -59,6 +59,10 @@ Place place_of(const Point& point) {
   return {point.kind, point.owner, point.file_local ? point.file : "", point.label};
 }
 
+Place heading_of(const Place& place) {
+  return {is_in_function(place.kind) ? PointKind::entry : place.kind, place.owner, place.file};
+}
+
 bool path_ends_with(std::string_view path, std::string_view ending) {
   return path.ends_with(ending) &&
          (ending.empty() || path.size() == ending.size() || ending[0] == '/' ||
@@ -74,7 +78,8 @@ std::string Invariant::id() const {
 
 void sort_invariants(Spec& spec) {
   std::ranges::stable_sort(spec.invariants, {}, &Invariant::place);
-  std::ranges::sort(spec.unsteady);
+  std::ranges::stable_sort(spec.rejected, {}, &Invariant::place);
+ std::ranges::sort(spec.unsteady);
 }
 
 } // namespace tacit

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "spec/expr.h"
+#include "trace/coverage.h"
 
 #include <compare>
 
@@ -28,8 +29,20 @@ struct Place {
 
 /// With the whole path for its file, if that is needed at all.
 Place place_of(const Point& point);
+/// The section of a spec that it is in: for any point of a function, the entry.
+Place heading_of(const Place& place);
+
 /// Whether `path` ends with the components of `ending`.
 bool path_ends_with(std::string_view path, std::string_view ending);
+
+/// Why inference enforced a line, or did not.
+enum class Grounds : uint8_t {
+  supported,
+  thin,       ///< too few runs test it for the budget
+  incidental, ///< it looks like the range that the inputs happened to have
+  chance,     ///< chance would explain it
+};
+inline constexpr std::array<std::string_view, 4> grounds_words{"", "thin", "incidental", "chance"};
 
 struct Invariant {
   Place place;
@@ -38,11 +51,17 @@ struct Invariant {
   bool written = false; ///< by hand, so it has no evidence
   uint64_t runs = 0;
   uint64_t samples = 0;
+  Grounds grounds = Grounds::supported;
+  bool has_gaps = false; ///< a value that it names was at times unset or freed
+  bool accepted = false; ///< by a reviewer, so it is enforced whatever its grounds
+  std::string note; ///< the comment lines above it
   size_t line = 0; ///< in the spec's file
   size_t column = 0;
 
   /// Depends only on the place and the expression.
   [[nodiscard]] std::string id() const;
+  /// Whether a person has had a hand in it, so that inferring again keeps it.
+  [[nodiscard]] bool is_kept() const { return written || accepted || !note.empty(); }
 };
 
 /// The chance that a new correct run, drawn like the training runs, breaks an enforced line.
@@ -59,6 +78,14 @@ struct Unsteady {
   auto operator<=>(const Unsteady&) const = default;
 };
 
+/// What a spec rests on.
+struct Provenance {
+  std::map<std::string, uint64_t> programs; ///< with the number of runs of each
+  Reached reached;
+  std::vector<std::string> sources; ///< each by the shortest ending of its path that is its own
+  std::vector<std::string> to_test;
+};
+
 struct Spec {
   std::string path;      ///< for messages
   uint64_t runs = 0;     ///< distinct ones
@@ -66,6 +93,10 @@ struct Spec {
   std::optional<FalseAlarms> false_alarms;
   std::vector<Invariant> invariants;
   std::vector<Unsteady> unsteady;
+  /// These are neither enforced nor shown as facts, and inference does not add them again.
+  std::vector<Invariant> rejected;
+  Provenance provenance;
+  std::string comment; ///< a person's, about the whole spec
 };
 
 /// Into the order of their places. Lines of one place keep their order.

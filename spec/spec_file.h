@@ -21,7 +21,13 @@ std::string print_spec_as_daikon(const Spec& spec);
 /// `function ring_put(Ring *r, int v)`.
 std::string print_heading(const Place& place);
 /// `observed requires v <= 999`.
-std::string print_line(const Invariant& invariant);
+std::string print_line(const Invariant& invariant, bool is_rejected = false);
+
+/// `requires`, `ensures`, `throws` or `invariant`.
+std::string_view keyword_of(PointKind kind);
+
+/// By what rule its lines were chosen, as a sentence.
+std::string describe_criterion(const Spec& spec);
 /// "on exit from ring_put: count <= capacity (invariant of Ring)", for a sample taken at `place`.
 std::string describe_claim(const Invariant& invariant, const Place& place);
 

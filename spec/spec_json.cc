@@ -1,3 +1,5 @@
+#include "spec/spec_json.h"
+
 #include "spec/printer.h"
 #include "spec/spec_file.h"
 #include "trace/json_text.h"
@@ -6,20 +8,47 @@ namespace tacit {
 
 namespace json = boost::json;
 
+json::object json_of(const Invariant& invariant, bool is_rejected) {
+  const std::string_view grounds = grounds_words.at(static_cast<size_t>(invariant.grounds));
+  return {{"id", invariant.id()},
+          {"function", function_name(invariant.place.owner)},
+          {"signature", invariant.place.owner},
+          {"file", invariant.place.file},
+          {"point", invariant.place.point()},
+          {"text", print(invariant.expr)},
+          {"samples", invariant.samples},
+          {"runs", invariant.runs},
+          {"enforced", invariant.enforced},
+          {"status", is_rejected ? "rejected" : invariant.accepted ? "accepted" : invariant.written ? "written" : "inferred"},
+          {"grounds", invariant.written ? "written" : grounds.empty() ? "supported" : grounds},
+          {"note", invariant.note},
+          {"line", invariant.line}};
+}
+
+json::object json_of(const Reached& reached) {
+  const auto total = [&](uint64_t count) { return reached.all_functions == 0 ? json::value() : json::value(count); };
+  return {{"functions", reached.functions}, {"all_functions", total(reached.all_functions)}, {"exits", reached.exits}, {"all_exits", total(reached.all_exits)}};
+}
+
+json::object provenance_of(const Spec& spec) {
+  const Provenance& from = spec.provenance;
+  json::array programs;
+  for (const auto& [name, runs] : from.programs) {
+    programs.push_back(json::object{{"name", name}, {"runs", runs}});
+  }
+  return {{"programs", std::move(programs)},
+          {"criterion", describe_criterion(spec)},
+          {"reached", json_of(from.reached)},
+          {"sources", json::array(from.sources.begin(), from.sources.end())},
+          {"to_test", json::array(from.to_test.begin(), from.to_test.end())}};
+}
+
 std::string print_spec_as_json(const Spec& spec) {
   json::array invariants;
-  for (const Invariant& each : spec.invariants) {
-    invariants.push_back(json::object{{"id", each.id()},
-                                      {"function", function_name(each.place.owner)},
-                                      {"signature", each.place.owner},
-                                      {"file", each.place.file},
-                                      {"point", each.place.point()},
-                                      {"text", print(each.expr)},
-                                      {"samples", each.samples},
-                                      {"runs", each.runs},
-                                      {"enforced", each.enforced},
-                                      {"status", each.written ? "written" : "inferred"},
-                                      {"line", each.line}});
+  for (const std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
+    for (const Invariant& each : *list) {
+      invariants.push_back(json_of(each, list == &spec.rejected));
+    }
   }
   json::array unsteady;
   for (const Unsteady& each : spec.unsteady) {
@@ -36,7 +65,8 @@ std::string print_spec_as_json(const Spec& spec) {
                                 {"runs", spec.runs},
                                 {"sampling", spec.sampling},
                                 {"false_alarms", std::move(false_alarms)},
-                                {"unsteady", std::move(unsteady)},
+                                {"provenance", provenance_of(spec)},
+{"unsteady", std::move(unsteady)},
                                 {"invariants", std::move(invariants)}});
 }
 

@@ -4,6 +4,7 @@
 #include "trace/text.h"
 
 #include <charconv>
+#include <algorithm>
 
 namespace tacit {
 namespace {
@@ -32,14 +33,37 @@ std::optional<T> number_in(std::string_view word) {
   return error == std::errc() && end == word.end() ? std::optional(value) : std::nullopt;
 }
 
-/// Reads `# ID 200 runs 5311 samples`. A line that was edited no longer has that id.
-void read_evidence(std::string_view comment, Invariant& invariant) {
+void add_line(std::string& text, std::string_view line) {
+  text.append(text.empty() || line.empty() ? "" : "\n").append(line);
+}
+
+/// Reads `# ID 200 runs, 5311 samples, thin`. A line that was edited no longer has that id. Anything
+/// else in the comment is a note.
+void read_comment(std::string_view comment, Invariant& invariant) {
+  comment = trim(comment.substr(std::min<size_t>(comment.size(), 1)));
   std::vector<std::string_view> words = split(comment, ' ');
   std::erase(words, "");
-  invariant.written = words.size() < 6 || words[1] != invariant.id();
+  const bool has_evidence = words.size() >= 5 && words[2] == "runs," && words[4].starts_with("samples");
+  invariant.written = !has_evidence || words[0] != invariant.id();
+  size_t used = has_evidence ? 5 : 0;
+  Invariant stated;
+  for (; used > 0 && used < words.size() && words[used - 1].ends_with(','); ++used) {
+    const std::string_view word = words[used].substr(0, words[used].find(','));
+    const auto* grounds = std::ranges::find(grounds_words, word);
+    if (grounds == grounds_words.end() && word != "gaps") {
+      break;
+    }
+    stated.has_gaps = stated.has_gaps || word == "gaps";
+    stated.grounds = word == "gaps" ? stated.grounds : static_cast<Grounds>(grounds - grounds_words.begin());
+  }
   if (!invariant.written) {
-    invariant.runs = number_in<uint64_t>(words[2]).value_or(0);
-    invariant.samples = number_in<uint64_t>(words[4]).value_or(0);
+    invariant.runs = number_in<uint64_t>(words[1]).value_or(0);
+    invariant.samples = number_in<uint64_t>(words[3]).value_or(0);
+    invariant.grounds = stated.grounds;
+    invariant.has_gaps = stated.has_gaps;
+  }
+  if (used < words.size()) {
+    add_line(invariant.note, std::string_view(words[used].data(), comment.end()));
   }
 }
 
@@ -62,7 +86,8 @@ public:
       throw Error("{}:1: the file is empty; a spec begins with 'tacit {}'", spec_.path,
                   format_version);
     }
-    return std::move(spec_);
+    add_line(spec_.comment, note_);
+ return std::move(spec_);
   }
 
 private:
@@ -123,6 +148,10 @@ private:
   void read_line() {
     const std::string_view keyword = word();
     if (keyword.empty() || keyword[0] == '#') {
+      // Comments that begin with #: are tacit's own, and are written anew each time.
+      if (!keyword.empty() && !keyword.starts_with("#:")) {
+        add_line(place_ ? note_ : spec_.comment, trim(line_.substr(word_at_ + 1)));
+      }
       return;
     }
     if (!has_version_) {
@@ -133,6 +162,8 @@ private:
       spec_.sampling = number<uint32_t>("calls");
     } else if (keyword == "false-alarms") {
       spec_.false_alarms = {fraction("budget"), fraction("estimate"), fraction("upper")};
+    } else if (is_one_of(keyword, "from reached source to-test")) {
+      read_provenance(keyword, spec_.provenance);
     } else if (keyword == "program") {
       place_ = {.kind = PointKind::program};
     } else if (is_one_of(keyword, "function type table")) {
@@ -141,15 +172,52 @@ private:
                                       : PointKind::table,
                 rest()};
     } else if (!is_one_of(keyword,
-                          "file loop mark unsteady observed requires ensures throws invariant")) {
+                          "file loop mark unsteady observed accepted rejected requires ensures throws invariant")) {
       fail(fmt::format(
           "unknown word {}; a line begins with function, type, table, program, requires, ensures, "
-          "throws, invariant, observed, loop, mark, file or unsteady",
+          "throws, invariant, observed, accepted, rejected, loop, mark, file or unsteady",
           quote(keyword.substr(0, 40), '\'')));
     } else if (!place_) {
       fail("this line needs a function, type, table or program line above it");
     } else {
       read_within(keyword, *place_);
+    }
+  }
+
+  void read_provenance(std::string_view keyword, Provenance& provenance) {
+    if (keyword == "from") {
+      const auto runs = number<uint64_t>("runs");
+      word(); // runs
+      word(); // of
+      provenance.programs[rest()] = runs;
+    } else if (keyword == "reached") {
+      Reached& reached = provenance.reached;
+      for (const auto& [some, all] : {std::pair(&reached.functions, &reached.all_functions), {&reached.exits, &reached.all_exits}}) {
+        *some = number<uint64_t>("functions or exits");
+        if (word() == "of") {
+          *all = number<uint64_t>("functions or exits");
+          word();
+        }
+      }
+    } else {
+      (keyword == "source" ? provenance.sources : provenance.to_test).push_back(rest());
+    }
+  }
+
+  /// A reviewer may put a decision before a line that is marked as observed.
+  void read_marked(std::string_view mark, Place& place) {
+    std::string_view next = word();
+    const bool is_observed = mark == "observed" || next == "observed";
+    next = mark != "observed" && is_observed ? word() : next;
+    if (!is_one_of(next, "requires ensures throws invariant")) {
+      fail(fmt::format("expected requires, ensures, throws or invariant after '{}'", mark));
+    }
+    read_within(next, place);
+    Invariant& invariant = spec_.invariants.back();
+    invariant.enforced = invariant.accepted = mark == "accepted";
+    if (mark == "rejected") {
+      spec_.rejected.push_back(std::move(invariant));
+      spec_.invariants.pop_back();
     }
   }
 
@@ -165,15 +233,9 @@ private:
       place.label = rest();
     } else if (keyword == "unsteady") {
       spec_.unsteady.push_back(
-          {{is_in_function(place.kind) ? PointKind::entry : place.kind, place.owner, place.file},
-           rest()});
-    } else if (keyword == "observed") {
-      const std::string_view next = word();
-      if (!is_one_of(next, "requires ensures throws invariant")) {
-        fail("expected requires, ensures, throws or invariant after 'observed'");
-      }
-      read_within(next, place);
-      spec_.invariants.back().enforced = false;
+          {heading_of(place), rest()});
+    } else if (is_one_of(keyword, "observed accepted rejected")) {
+      read_marked(keyword, place);
     } else {
       read_invariant(keyword, place);
     }
@@ -189,12 +251,12 @@ private:
       fail("under a function, write requires or ensures, or put a loop or mark line first");
     }
     skip_blanks();
-    Invariant invariant{.place = std::move(place), .line = number_, .column = at_ + 1};
+    Invariant invariant{.place = std::move(place), .note = std::exchange(note_, {}), .line = number_, .column = at_ + 1};
     const std::string_view text = line_.substr(at_);
     try {
       const size_t comment = comment_start(text);
       invariant.expr = parse_expr(text.substr(0, comment));
-      read_evidence(text.substr(comment), invariant);
+      read_comment(text.substr(comment), invariant);
     } catch (const ExprError& error) {
       throw ExprError(at_ + error.offset(), error.what());
     }
@@ -204,6 +266,7 @@ private:
   Spec spec_;
   bool has_version_ = false;
   std::optional<Place> place_;
+ std::string note_; ///< for the next invariant
   std::string_view line_;
   size_t number_ = 0;
   size_t at_ = 0;

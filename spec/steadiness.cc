@@ -39,8 +39,7 @@ void Steadiness::add(uint64_t key, Repeats more) {
   }
   for (const auto& [identity, entry] : more.first.points) {
     const std::vector<uint64_t>& known = repeats.first.points[identity].hashes;
-    Place place = place_of(*entry.point);
-    place = {is_in_function(place.kind) ? PointKind::entry : place.kind, place.owner, place.file};
+    const Place place = heading_of(place_of(*entry.point));
     for (size_t i = 0; i < std::min(entry.hashes.size(), known.size()); ++i) {
       if (entry.hashes[i] != known[i]) {
         repeats.differing.insert({place, entry.point->variables[i].name});

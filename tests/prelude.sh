@@ -56,6 +56,9 @@ unknown() {
   contains out 'no sample tests it'
 }
 
+# id_of TEXT: the id of the spec's first line with that text.
+id_of() { tacit show --format json "$spec" | jq -er --arg text "$1" 'first(.invariants[] | select(.text == $text)).id'; }
+
 # same_as_plain COMPILER ARGS...: the output and the status equal a plain build's, recording or not.
 same_as_plain() {
   local plain=clang-19 expected

@@ -264,8 +264,9 @@ public:
     }
   }
 
-  void finish(const Run& run) {
-    hand_on_all();
+  void finish(Run run) {
+ run.catalogue = std::move(catalogue_);
+ hand_on_all();
     deliver(std::exchange(ready_, {}), consumer_);
     consumer_.finish(run);
   }
@@ -276,7 +277,7 @@ private:
     const auto kind = static_cast<Record>(head & ((1U << wire::record_bits) - 1));
     const uint64_t number = head >> wire::record_bits;
     if (kind == Record::function || kind > Record::inner) {
-      read_other(thread, kind, in);
+      read_other(thread, kind, number, in);
     } else if (number >= thread.functions.size()) {
       throw Error("a record names function {}, which is not described", number);
     } else if (kind == Record::entry) {
@@ -286,16 +287,19 @@ private:
     }
   }
 
-  [[gnu::noinline]] void read_other(Thread& thread, Record kind, ByteReader& in) {
-    if (kind == Record::tick) {
+  [[gnu::noinline]] void read_other(Thread& thread, Record kind, uint64_t number, ByteReader& in) { if (kind == Record::tick) {
       thread.order = in.varint() << clock_shift;
     } else if (kind == Record::resume) {
       thread.return_to(in.varint());
     } else if (kind == Record::begin) {
       thread.calls = in.varint();
       read_description(in);
-    } else {
-      const Function& function = function_of(in.sized());
+    } else if (number == wire::catalogue_number) {
+      const std::string bytes = decompress(in.sized(), max_schema_bytes);
+      for (ByteReader list(bytes); !list.rest().empty();) {
+        catalogue_.push_back({std::string(list.sized()), std::string(list.sized()), list.varint()});
+      }
+    } else { const Function& function = function_of(in.sized());
       thread.functions.push_back(
           {&samples_of(function), std::vector<uint64_t>(function.slot_count)});
     }
@@ -416,6 +420,7 @@ private:
   std::deque<Samples> samples_;
   boost::unordered_flat_map<const Function*, Samples*> by_function_;
   CallTree calls_;
+ std::vector<Listed> catalogue_;
   size_t waiting_bytes_ = 0;
   std::vector<RawRows> ready_;
   size_t ready_bytes_ = 0;

@@ -1,5 +1,6 @@
 #include "trace/run.h"
 
+#include <algorithm>
 #include <csignal>
 #include <cstring>
 
@@ -14,6 +15,24 @@ bool Run::crashed() const {
 std::string signal_name(int number) {
   const char* name = sigabbrev_np(number);
   return name == nullptr ? "signal " + std::to_string(number) : std::string("SIG") + name;
+}
+
+MakeConsumer to_both(const MakeConsumer& first, const MakeConsumer& second) {
+  struct Both : RunConsumer {
+    std::array<std::unique_ptr<RunConsumer>, 2> consumers;
+
+    void add(const PointPtr& point, const Block& block) override {
+      std::ranges::for_each(consumers, [&](auto& each) { each->add(point, block); });
+    }
+    void finish(const Run& run) override {
+      std::ranges::for_each(consumers, [&](auto& each) { each->finish(run); });
+    }
+  };
+  return [=] {
+    auto both = std::make_unique<Both>();
+    both->consumers = {first(), second()};
+    return both;
+  };
 }
 
 void deliver(const PointPtr& point, Block& block, RunConsumer& consumer) {

@@ -7,6 +7,13 @@
 
 namespace tacit {
 
+/// A function that was instrumented, whether or not it ran.
+struct Listed {
+  std::string file;
+  std::string signature;
+  uint64_t exits = 0;
+};
+
 struct Run {
   std::string name; ///< the trace file's name where there is one
   std::string test; ///< what the program called the run, if it did
@@ -21,6 +28,9 @@ struct Run {
   uint32_t sampling = 1;          ///< see wire::Session
   /// Orders runs as they were given, and is the same each time that they are read.
   std::pair<size_t, size_t> position;
+
+  /// Of the runs that one command makes, only the first to load an object file lists its functions.
+  std::vector<Listed> catalogue;
 
   /// Whether it died of a fault that its parent did not expect.
   [[nodiscard]] bool crashed() const;
@@ -39,6 +49,9 @@ public:
 
 /// Called once for each run, possibly from several threads at once.
 using MakeConsumer = std::function<std::unique_ptr<RunConsumer>()>;
+
+/// Gives each run to a consumer of each.
+MakeConsumer to_both(const MakeConsumer& first, const MakeConsumer& second);
 
 /// Hands on a block and the samples of types that it holds, and empties it.
 void deliver(const PointPtr& point, Block& block, RunConsumer& consumer);

@@ -137,12 +137,16 @@ std::string valid_utf8(std::string_view text) {
   return std::string(text);
 }
 
-std::string count_of(uint64_t count, std::string_view noun) {
+std::string with_commas(uint64_t count) {
   std::string digits = std::to_string(count);
   for (size_t at = digits.size(); at > 3; at -= 3) {
     digits.insert(at - 3, ",");
   }
-  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+  return digits;
+}
+
+std::string count_of(uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
 }
 
 uint64_t hash_text(std::string_view text, uint64_t seed) {

@@ -25,6 +25,9 @@ std::string printable(std::string_view text);
 /// As it is if it is valid UTF-8, and printable() if not.
 std::string valid_utf8(std::string_view text);
 
+/// "53,311".
+std::string with_commas(uint64_t count);
+
 /// "1 run", "53,311 calls".
 std::string count_of(uint64_t count, std::string_view noun);
 

@@ -8,6 +8,10 @@
 namespace tacit {
 namespace {
 
+std::string diff_specs(const Spec& before, const Spec& after) {
+  return print_changes(changes_between(before, after));
+}
+
 using testing::IsSubstring;
 
 Spec spec_of(const std::string& lines, const std::string& signature = "f(int x, int y)") {

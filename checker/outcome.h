@@ -1,0 +1,17 @@
+// Decides whether a check passes.
+#pragma once
+
+#include "checker/report.h"
+#include "trace/collector.h"
+
+namespace tacit {
+
+struct PassTerms {
+  bool tolerate_expected = false;
+  double min_exercised = 0;
+};
+
+/// `collected` is as it is by default, if no command was run.
+Outcome outcome_of(const Report& report, const Collected& collected, PassTerms terms);
+
+} // namespace tacit

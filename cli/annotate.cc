@@ -1,0 +1,15 @@
+#include "cli/commands.h"
+#include "cli/installation.h"
+
+namespace tacit {
+
+// The work is done by a program of its own, because loading Clang would slow every other command.
+int annotate_command(const AnnotateOptions& options, const Words& flags) {
+  Words words{library_folder() / "tacit-annotate", options.spec, options.style, options.write ? "write" : "print", options.build};
+  words.insert(words.end(), options.files.begin(), options.files.end());
+  words.emplace_back("--");
+  words.insert(words.end(), flags.begin(), flags.end());
+  become(words);
+}
+
+} // namespace tacit

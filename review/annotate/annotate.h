@@ -1,0 +1,24 @@
+// Writes a spec's enforced lines into the source.
+#pragma once
+
+#include "instrumenter/tooling.h"
+#include "spec/spec.h"
+
+namespace tacit {
+
+struct Annotation {
+  struct File {
+    std::string path;
+    std::string before;
+    std::string after;
+  };
+  std::vector<File> files; ///< only those that change
+  size_t said = 0;
+  std::vector<std::string> left_out; ///< each with its cause
+};
+
+/// `style` is assert, comment or acsl. Only files below the working directory are changed, and
+/// those that a command compiles.
+Annotation annotate(const Spec& spec, const std::string& style, std::span<const SourceCommand> commands, const std::filesystem::path& library);
+
+} // namespace tacit

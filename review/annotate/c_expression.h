@@ -1,0 +1,19 @@
+// Writes a claim as a C or C++ condition that is true wherever the claim holds or is not evaluated.
+#pragma once
+
+#include "review/annotate/claim.h"
+
+namespace tacit {
+
+/// Values on entry that conditions at the exit use: for each C expression, its variable and type.
+using Snapshots = std::map<std::string, std::pair<std::string, std::string>>;
+
+struct Condition {
+  std::string text;
+  std::set<std::string> snapshots; ///< those that it needs
+};
+
+/// `non_null` are the pointers that are asserted on entry. Throws Unsayable.
+Condition write_condition(const Claim& claim, const FunctionText& function, const std::set<std::string>& non_null, Snapshots& snapshots);
+
+} // namespace tacit

@@ -1,0 +1,23 @@
+#include "review/page.h"
+
+#include "trace/files.h"
+#include "trace/json_text.h"
+
+#include <fmt/format.h>
+
+namespace tacit {
+
+std::string print_page(const std::filesystem::path& folder, const boost::json::value& model) {
+  // With no < in it, nothing that the program said can end the element.
+  std::string data;
+  for (const char c : json_text(model)) {
+    data += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
+  }
+  std::string script;
+  for (const char* name : {"widgets.js", "plots.js", "panels.js", "app.js"}) {
+    script += read_file(folder / name);
+  }
+  return fmt::format(fmt::runtime(read_file(folder / "page.html")), fmt::arg("style", read_file(folder / "page.css")), fmt::arg("model", data), fmt::arg("script", script));
+}
+
+} // namespace tacit

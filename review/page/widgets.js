@@ -1,0 +1,102 @@
+// The data that the page gets, and the parts that it is built from. Text from the program only ever
+// becomes text nodes.
+/* exported element, byId, count, Rows */
+
+/**
+ * @typedef {{kind: 'histogram', x: string, from: number, width: number, whole: boolean,
+ *   counts: number[], bounds: [string, number][]}} Histogram
+ * @typedef {{kind: 'scatter', x: string, y: string, relation: string, points: number[][]}} Scatter
+ * @typedef {{message?: string, plot?: Histogram | Scatter | null, closest?: string[][],
+ *   ranking?: 'broken' | 'closest' | 'examples', thinned?: boolean}} Details
+ * @typedef {{id: string, keyword: string, point: string, text: string, runs: number,
+ *   samples: number, enforced: boolean, status: string, grounds: string, note: string,
+ *   details?: Details}} Line
+ * @typedef {{kind: string, name: string, signature: string, file: number, line: number,
+ *   lines: Line[]}} Section
+ * @typedef {{id: string, function: string, point: string, text: string, file: string, line: number,
+ *   run: string, runs: number, values: Record<string, string>, callers: string[]}} Violation
+ * @typedef {{place: string, kind: string, before: string, after: string}} Change
+ * @typedef {{programs: {name: string, runs: number}[], criterion: string, to_test: string[],
+ *   reached: Record<'functions' | 'all_functions' | 'exits' | 'all_exits', number>}} Provenance
+ * @typedef {{name: string, served: boolean, runs: number, promise: string, comment: string,
+ *   provenance: Provenance, files: {name: string, text: string | null}[], sections: Section[],
+ *   violations: Violation[] | null, changes: Change[] | null}} Model
+ */
+
+/**
+ * @param {string} name a tag, with a dot before each class
+ * @param {(Node | string | false)[]} children
+ */
+function element(name, ...children) {
+  const [tag, ...classes] = name.split('.');
+  const node = document.createElement(tag);
+  node.className = classes.join(' ');
+  children.forEach((child) => child && node.append(child));
+  return node;
+}
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/**
+ * @param {number} number
+ * @param {string} noun
+ */
+function count(number, noun) {
+  return `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
+}
+
+const ROW_HEIGHT = 24;
+
+/**
+ * A list that builds only the rows in view, so that its length costs nothing.
+ * @template Item
+ */
+class Rows {
+  /**
+   * @param {HTMLElement} box
+   * @param {(item: Item, index: number) => HTMLElement} build
+   */
+  constructor(box, build) {
+    this.box = box;
+    this.build = build;
+    /** @type {Item[]} */
+    this.items = [];
+    this.inner = element('div');
+    box.classList.add('rows');
+    box.append(this.inner);
+    box.addEventListener('scroll', () => this.draw());
+    new ResizeObserver(() => this.draw()).observe(box);
+  }
+
+  /** @param {Item[]} items */
+  set(items) {
+    this.items = items;
+    this.inner.style.height = `${items.length * ROW_HEIGHT}px`;
+    this.draw();
+  }
+
+  draw() {
+    const first = Math.max(0, Math.floor(this.box.scrollTop / ROW_HEIGHT) - 5);
+    const shown = this.items.slice(first, first + this.box.clientHeight / ROW_HEIGHT + 11);
+    this.inner.replaceChildren(...shown.map((item, i) => {
+      const row = this.build(item, first + i);
+      row.classList.add('row');
+      row.style.top = `${(first + i) * ROW_HEIGHT}px`;
+      return row;
+    }));
+  }
+
+  /**
+   * Scrolls no further than it must, or so that the row is near the top.
+   * @param {number} index
+   */
+  reveal(index, atTop = false) {
+    const highest = (index - 2) * ROW_HEIGHT;
+    const lowest = (index + 2) * ROW_HEIGHT - this.box.clientHeight;
+    this.box.scrollTop = atTop ? highest : Math.min(highest, Math.max(lowest, this.box.scrollTop));
+    this.draw();
+  }
+}

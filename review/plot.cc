@@ -1,0 +1,177 @@
+#include "review/plot.h"
+
+#include "spec/evaluator.h"
+#include "spec/printer.h"
+#include "spec/syntax.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tacit {
+namespace {
+
+namespace json = boost::json;
+using Rows = std::vector<uint32_t>;
+
+constexpr size_t max_bins = 32;
+constexpr size_t max_closest = 3;
+
+/// NaN where it is missing. A pointer is 0 or 1.
+std::vector<double> numbers_of(const Expr& term, const Block& block) {
+  const Values values = evaluate(term, block);
+  std::vector<double> numbers(values.size());
+  for (size_t row = 0; row < numbers.size(); ++row) {
+    numbers[row] = values.present[row] == 0      ? NAN
+                   : term->type == Type::real    ? std::bit_cast<double>(values.values[row])
+                   : term->type == Type::address ? static_cast<double>(values.values[row] != 0)
+                                                 : static_cast<double>(values.at(row));
+  }
+  return numbers;
+}
+
+bool is_constant(const Expr& expr) {
+  return columns_of(expr).empty();
+}
+
+/// The claim as a comparison of two numbers, or null. A bound on all elements is one on an extreme.
+Expr as_comparison(const Expr& claim) {
+  if (claim->op == Op::approx) {
+    return make(Op::equal, {claim->operands[0], claim->operands[1]});
+  }
+  const Expr& test = claim->op == Op::all ? claim->operands[0] : claim;
+  if (!is_comparison(test->op) || test->operands[0]->type == Type::address) {
+    return nullptr;
+  }
+  const Expr& left = test->operands[0];
+  const Expr& right = test->operands[1];
+  if (claim->op != Op::all) {
+    return left->is_sequence ? nullptr : claim;
+  }
+  const bool has_index = print(right).find("index") != std::string::npos;
+  if (!left->is_sequence || has_index || !ranged_sequences(*right).empty()) {
+    return nullptr;
+  }
+  return make(test->op, {make(test->op <= Op::less_equal ? Op::max : Op::min, {left}), right});
+}
+
+std::vector<Expr> comparisons_in(const Expr& claim) {
+  std::vector<Expr> found;
+  for (const Expr& part : simple_claims(claim->op == Op::all ? claim->operands[0] : claim)) {
+    if (const Expr comparison = as_comparison(claim->op == Op::all ? make(Op::all, {part}) : part)) {
+      found.push_back(comparison);
+    }
+  }
+  return found;
+}
+
+json::object histogram(const Expr& term, const Samples& samples, Rows rows, const json::array& bounds) {
+  const std::vector<double> numbers = numbers_of(term, samples.block);
+  std::erase_if(rows, [&](uint32_t row) { return !std::isfinite(numbers[row]); });
+  if (rows.empty()) {
+    return {};
+  }
+  const auto [low, high] = std::ranges::minmax(rows, {}, [&](uint32_t row) { return numbers[row]; });
+  const double range = numbers[high] - numbers[low];
+  const bool is_whole = term->type != Type::real;
+  const double width = is_whole ? std::ceil((range + 1) / max_bins) : range > 0 && std::isfinite(range) ? range / (max_bins - 1) : 1;
+  std::vector<uint64_t> counts;
+  for (const uint32_t row : rows) {
+    const auto bin = static_cast<size_t>(std::min((numbers[row] - numbers[low]) / width, double{max_bins - 1}));
+    counts.resize(std::max(counts.size(), bin + 1));
+    counts[bin] += samples.counts[row];
+  }
+  return {{"kind", "histogram"}, {"x", print(term) + (term->type == Type::address ? " != NULL" : "")},
+          {"from", numbers[low]}, {"width", width}, {"whole", is_whole},
+          {"counts", json::array(counts.begin(), counts.end())}, {"bounds", bounds}};
+}
+
+/// `rows` begin with those that must be drawn.
+json::object scatter(const Expr& comparison, const Block& block, const Rows& rows, size_t max_points) {
+  const std::vector<double> y = numbers_of(comparison->operands[0], block);
+  const std::vector<double> x = numbers_of(comparison->operands[1], block);
+  std::set<std::pair<double, double>> seen;
+  std::vector<std::pair<double, double>> distinct;
+  for (const uint32_t row : rows) {
+    if (std::isfinite(x[row]) && std::isfinite(y[row]) && seen.emplace(x[row], y[row]).second) {
+      distinct.emplace_back(x[row], y[row]);
+    }
+  }
+  json::array points;
+  for (size_t i = 0; i < distinct.size(); i += i < max_closest ? 1 : distinct.size() / max_points + 1) {
+    points.push_back(json::array{distinct[i].first, distinct[i].second});
+  }
+  return {{"kind", "scatter"}, {"x", print(comparison->operands[1])}, {"y", print(comparison->operands[0])},
+          {"relation", entry_for(operators, comparison->op)->text}, {"points", std::move(points)}};
+}
+
+/// How far each row is from breaking the nearest inequality. Empty if there is none.
+std::vector<double> margins_of(std::span<const Expr> comparisons, const Block& block) {
+  std::vector<double> margins;
+  for (const Expr& each : comparisons) {
+    if (each->op != Op::equal) {
+      const std::vector<double> a = numbers_of(each->operands[0], block);
+      const std::vector<double> b = numbers_of(each->operands[1], block);
+      margins.resize(a.size(), HUGE_VAL);
+      for (size_t row = 0; row < a.size(); ++row) {
+        margins[row] = std::fmin(margins[row], std::abs(a[row] - b[row]));
+      }
+    }
+  }
+  return margins;
+}
+
+/// The first few rows that differ in what the line names.
+Rows first_distinct(const Expr& line, const Block& block, const Rows& rows) {
+  std::vector<uint64_t> hashes(block.rows());
+  for (const size_t column : columns_of(line)) {
+    hash_column(block.columns[column], hashes);
+  }
+  Rows chosen;
+  for (size_t i = 0; i < rows.size() && chosen.size() < max_closest; ++i) {
+    if (std::ranges::none_of(chosen, [&](uint32_t row) { return hashes[row] == hashes[rows[i]]; })) {
+      chosen.push_back(rows[i]);
+    }
+  }
+  return chosen;
+}
+
+json::object drawing_of(const Expr& claim, std::span<const Expr> comparisons, const Samples& samples, const Rows& rows, size_t max_points) {
+  json::array bounds;
+  for (const Expr& each : comparisons) {
+    if (!is_constant(each->operands[0]) && !is_constant(each->operands[1])) {
+      return scatter(each, samples.block, rows, max_points);
+    }
+    const double bound = numbers_of(each->operands[1], samples.block)[0];
+    if (each->operands[0]->hash == comparisons[0]->operands[0]->hash || each->operands[0]->op == Op::max || each->operands[0]->op == Op::min) {
+      bounds.insert(bounds.end(), std::isfinite(bound) ? 1 : 0, json::array{entry_for(operators, each->op)->text, bound});
+    }
+  }
+  Expr term = comparisons.empty() ? nullptr : comparisons[0]->operands[0];
+  for_each_variable(claim, [&](const Node& variable) {
+    term = term != nullptr ? term : variable.is_sequence ? make(Op::size, {make(variable)}) : make(variable);
+  });
+  return term == nullptr ? json::object() : histogram(term, samples, rows, bounds);
+}
+
+} // namespace
+
+Plot plot_of(const Expr& line, const Samples& samples, size_t max_points) {
+  const Expr& claim = line->op == Op::implies ? line->operands[1] : line;
+  const std::vector<Truth> truths = evaluate_condition(line, samples.block);
+  const std::vector<Expr> comparisons = comparisons_in(claim);
+  const std::vector<double> margins = margins_of(comparisons, samples.block);
+  Rows rows;
+  for (uint32_t row = 0; row < truths.size(); ++row) {
+    rows.insert(rows.end(), truths[row] != Truth::unknown ? 1 : 0, row);
+  }
+  std::ranges::stable_sort(rows, {}, [&](uint32_t row) {
+    return std::tuple(truths[row], margins.empty() ? 0 : margins[row], -static_cast<double>(samples.counts[row]));
+  });
+  const bool is_broken = !rows.empty() && truths[rows[0]] == Truth::violated;
+  Rows closest = first_distinct(line, samples.block, rows);
+  std::erase_if(closest, [&](uint32_t row) { return is_broken && truths[row] != Truth::violated; });
+  json::object drawing = drawing_of(claim, comparisons, samples, rows, max_points);
+  return {drawing.empty() ? json::value() : std::move(drawing), closest, is_broken ? "broken" : margins.empty() ? "examples" : "closest"};
+}
+
+} // namespace tacit

@@ -1,0 +1,41 @@
+// Finds the sources that a spec names. No other file is ever shown.
+#pragma once
+
+#include "spec/spec.h"
+
+#include <filesystem>
+
+namespace tacit {
+
+/// The files below `folders` that end with these names, in the names' order. An empty path stands
+/// for one that was not found.
+std::vector<std::filesystem::path> find_by_ending(std::span<const std::string> names, std::span<const std::filesystem::path> folders);
+
+class SourceFiles {
+public:
+  struct File {
+    std::string name; ///< as the spec has it
+    std::filesystem::path path;
+    std::optional<std::string> text;
+  };
+  struct Location {
+    size_t file;
+    int line;
+  };
+
+  /// It takes the paths that the traces give, and looks for the others near the spec.
+  SourceFiles(const Spec& spec, const std::set<std::string>& traced_paths);
+
+  [[nodiscard]] const std::vector<File>& files() const { return files_; }
+
+  /// By what the traces say, if `point` is given, or else by the text.
+  [[nodiscard]] std::optional<Location> locate(const Place& place, const Point* point) const;
+
+private:
+  void index_definitions(size_t file);
+
+  std::vector<File> files_;
+  std::multimap<std::string, Location, std::less<>> definitions_; ///< by their last name
+};
+
+} // namespace tacit

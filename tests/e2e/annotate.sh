@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# Annotated source compiles, passes its runs, catches a fault, and is annotated only once.
+# shellcheck source=../prelude.sh
+source "$(dirname "$0")/../prelude.sh"
+
+cp "$root"/examples/queue/* .
+tacit-cc queue.c simulate.c -o simulate
+learn 60 ./simulate
+mkdir original && cp ./*.c ./*.h original
+
+tacit annotate "$spec" > asserts.patch 2> notes
+cmp queue.c original/queue.c
+contains notes 'it belongs to no one function'
+patch -s -p1 < asserts.patch
+contains queue.c 'assert(q != NULL);'
+exits 0 tacit annotate --write "$spec"
+contains out '0 files changed'
+clang-19 -Wall -Werror -fsanitize=address,undefined -fno-sanitize-recover=all queue.c simulate.c -o asserting
+clang-19 -Wall -Werror -DNDEBUG -c queue.c
+seq 1 60 | xargs -n1 ./asserting > /dev/null
+sed 's/^  q->sent++;/  q->sent += 2;/' queue.c > faulty.c
+clang-19 faulty.c simulate.c -o faulty
+exits 134 ./faulty 1
+contains out queue_get
+
+echo 'tacit 1' > empty.tacit
+exits 0 tacit annotate --write empty.tacit queue.c simulate.c
+cmp queue.c original/queue.c
+
+for style in acsl comment; do
+  exits 0 tacit annotate --write --style $style "$spec"
+  exits 0 tacit annotate --style $style "$spec"
+  contains out '0 files would change'
+done
+contains queue.c 'ensures q->offered == \old(q->offered) + 1;'
+contains queue.c '@post `q->offered == orig(q->offered) + 1`'
+contains queue.h '@invariant'
+exits 0 frama-c -machdep gcc_x86_64 queue.c simulate.c
+lacks out annot-error
+
+# Arithmetic stays exact, strings stay text, and what does not compile is listed.
+cat > odd.cc <<'EOF'
+#include <climits>
+#include <vector>
+class Box { int secret = 1; public: std::vector<int> items{1}; void add(int v) { items.push_back(v); } };
+int next(unsigned u, int s, const char *name, Box *box) { s = 0; return INT_MAX; }
+int main() { Box box; box.add(2); return next(1, -1, "*/", &box) != INT_MAX; }
+EOF
+cat > odd.tacit <<'EOF'
+tacit 1
+function Box::add
+  ensures size(items) == size(orig(items)) + 1
+function next
+  requires u > s
+  requires box->secret == 1
+  requires name in {"*/", "/*\n\377??/"}
+  ensures return + 1 > return
+  ensures s == -1
+EOF
+exits 0 tacit annotate --write odd.tacit odd.cc
+contains out 'left out box->secret == 1: it does not compile there'
+contains out '4 claims stated and 2 left out'
+exits 0 tacit annotate --write --style comment odd.tacit odd.cc
+clang++-19 -Wcomment -Wsign-compare -Wtrigraphs -Werror -fsanitize=undefined -fno-sanitize-recover=all odd.cc -o odd
+./odd
