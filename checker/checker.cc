@@ -39,7 +39,7 @@ public:
 
   void add(const PointPtr& point, const Block& block) override {
     coverage_.add(*point, block);
- for (const BoundLine& line : checker_.matcher_.lines_at(point)) {
+    for (const BoundLine& line : checker_.matcher_.lines_at(point)) {
       const std::vector<Truth> truths = evaluate_condition(line.expr, block);
       const auto [broken, held] = count_truths(truths);
       const bool is_enforced = checker_.spec_.invariants[line.index].enforced;
@@ -58,7 +58,7 @@ public:
 
   void finish(const Run& run) override {
     RunReport result{run};
- result.run.catalogue = {};
+    result.run.catalogue = {};
     for (auto& [index, violation] : violations_) {
       // Without every call, it is not known when a type's invariants were due.
       if (run.sampling == 1 || checker_.spec_.invariants[index].place.kind != PointKind::object) {
@@ -68,7 +68,7 @@ public:
     std::ranges::stable_sort(result.violations, {}, &Violation::order);
     const std::scoped_lock lock(checker_.mutex_);
     checker_.coverage_.merge(coverage_.finish(run));
- checker_.report_.runs.push_back(std::move(result));
+    checker_.report_.runs.push_back(std::move(result));
     for (const auto& [index, use] : uses_) {
       LineUse& total = checker_.report_.lines[index];
       total.runs += use.samples > 0 ? 1 : 0;
@@ -101,7 +101,7 @@ private:
   Checker& checker_;
   std::mutex mutex_;
   RunCoverage coverage_;
- std::map<size_t, LineUse> uses_;
+  std::map<size_t, LineUse> uses_;
   std::map<size_t, Violation> violations_;
 };
 
@@ -119,8 +119,8 @@ MakeConsumer Checker::consumer() {
 Report Checker::report() {
   std::ranges::sort(report_.runs, {}, [](const RunReport& each) { return each.run.position; });
   report_.reached = coverage_.reached();
- report_.strict = strict_;
- report_.stale = matcher_.stale_lines();
+  report_.strict = strict_;
+  report_.stale = matcher_.stale_lines();
   return report_;
 }
 

@@ -23,7 +23,7 @@ private:
   Matcher matcher_;
   std::mutex mutex_;
   Report report_;
- Coverage coverage_;
+  Coverage coverage_;
 };
 
 } // namespace tacit

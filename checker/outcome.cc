@@ -18,7 +18,9 @@ bool is_expected(const Report& report) {
       return line.written || line.accepted;
     });
   });
-  return rate && !breaks_a_promise && chance_of_at_least(report.runs_with("violation"), report.runs.size(), rate->upper) > significance;
+  return rate && !breaks_a_promise &&
+         chance_of_at_least(report.runs_with("violation"), report.runs.size(), rate->upper) >
+             significance;
 }
 
 } // namespace
@@ -28,7 +30,8 @@ Outcome outcome_of(const Report& report, const Collected& collected, PassTerms t
   if (report.runs_with("crash") > 0) {
     return {Outcome::violated, count_of(report.runs_with("crash"), "run") + " crashed"};
   }
-  if (const Run whole{.ending = wire::Ending::signalled, .code = collected.status.signal}; whole.crashed()) {
+  if (const Run whole{.ending = wire::Ending::signalled, .code = collected.status.signal};
+      whole.crashed()) {
     return {Outcome::violated, "the command died of " + signal_name(whole.code)};
   }
   if (violating > 0 && (!terms.tolerate_expected || report.strict || !is_expected(report))) {
@@ -38,20 +41,31 @@ Outcome outcome_of(const Report& report, const Collected& collected, PassTerms t
     return {Outcome::unchecked, "not all that the command did was checked"};
   }
   if (report.exercised() == 0) {
-    return {Outcome::unchecked, fmt::format("{}: nothing was checked: {}", report.spec->path, report.due() == 0 ? "the spec enforces nothing" : "no run exercised any line that it enforces")};
+    return {Outcome::unchecked,
+            fmt::format("{}: nothing was checked: {}", report.spec->path,
+                        report.due() == 0 ? "the spec enforces nothing"
+                                          : "no run exercised any line that it enforces")};
   }
-  if (static_cast<double>(report.exercised()) < terms.min_exercised * static_cast<double>(report.due())) {
-    return {Outcome::unchecked, fmt::format("{}: only {} of {} were exercised, and --min-exercised asks for {:g}%", report.spec->path, report.exercised(),
-                                            count_of(report.due(), "enforced invariant"), 100 * terms.min_exercised)};
+  if (static_cast<double>(report.exercised()) <
+      terms.min_exercised * static_cast<double>(report.due())) {
+    return {Outcome::unchecked,
+            fmt::format("{}: only {} of {} were exercised, and --min-exercised asks for {:g}%",
+                        report.spec->path, report.exercised(),
+                        count_of(report.due(), "enforced invariant"), 100 * terms.min_exercised)};
   }
   if (!collected.status.succeeded()) {
     return {Outcome::command_failed, "the invariants held, but the command failed"};
   }
   if (violating > 0) {
-    return {Outcome::held, "false alarms would explain that many violations, so they are tolerated"};
+    return {Outcome::held,
+            "false alarms would explain that many violations, so they are tolerated"};
   }
-  const bool is_whole = std::ranges::all_of(report.runs, [](const RunReport& each) { return each.run.incomplete.empty(); });
-  return {Outcome::held, fmt::format("no run crashed or broke {}{}", report.strict ? "a line, enforced or observed" : "an enforced line", is_whole ? "" : ", as far as it was recorded")};
+  const bool is_whole = std::ranges::all_of(
+      report.runs, [](const RunReport& each) { return each.run.incomplete.empty(); });
+  return {Outcome::held,
+          fmt::format("no run crashed or broke {}{}",
+                      report.strict ? "a line, enforced or observed" : "an enforced line",
+                      is_whole ? "" : ", as far as it was recorded")};
 }
 
 } // namespace tacit

@@ -42,7 +42,12 @@ struct LineUse {
 
 /// How a check ends, and why.
 struct Outcome {
-  enum Status : uint8_t { held, violated, unchecked, command_failed }; ///< as the exit status has it
+  enum Status : uint8_t {
+    held,
+    violated,
+    unchecked,
+    command_failed
+  }; ///< as the exit status has it
   Status status = held;
   std::string reason;
 };

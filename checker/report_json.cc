@@ -50,7 +50,8 @@ std::string uri_of(const std::string& path) {
 }
 
 json::array sarif_locations(const std::string& path, size_t line) {
-  const json::object location{{"artifactLocation", json::object{{"uri", uri_of(path)}}}, {"region", json::object{{"startLine", line}}}};
+  const json::object location{{"artifactLocation", json::object{{"uri", uri_of(path)}}},
+                              {"region", json::object{{"startLine", line}}}};
   return json::array(1, json::object{{"physicalLocation", location}});
 }
 
@@ -63,7 +64,8 @@ json::object sarif_result(const Report& report, const RunReport& run, const Viol
           {"message", json::object{{"text", text.substr(text.find(": violated") + 2) + "  in run " +
                                                 run.run.name}}},
           {"partialFingerprints", json::object{{"invariant/v1", invariant.id()}}},
-          {"locations", has_source ? sarif_locations(violation.file, violation.source_line) : sarif_locations(report.spec->path, invariant.line)}};
+          {"locations", has_source ? sarif_locations(violation.file, violation.source_line)
+                                   : sarif_locations(report.spec->path, invariant.line)}};
 }
 
 } // namespace
@@ -94,11 +96,12 @@ std::string print_report_as_json(const Report& report) {
   const std::optional<FalseAlarms>& rate = report.spec->false_alarms;
   return json_text(json::object{
       {"version", 1},
-      {"outcome", json::object{{"status", static_cast<int>(report.outcome.status)}, {"reason", report.outcome.reason}}},
-{"strict", report.strict},
-{"reached", json_of(report.reached)},
-{"spec", provenance_of(*report.spec)},
-{"enforced", report.due()},
+      {"outcome", json::object{{"status", static_cast<int>(report.outcome.status)},
+                               {"reason", report.outcome.reason}}},
+      {"strict", report.strict},
+      {"reached", json_of(report.reached)},
+      {"spec", provenance_of(*report.spec)},
+      {"enforced", report.due()},
       {"exercised", report.exercised()},
       {"observed_broken", report.observed_broken()},
       {"expected_false_alarms",
@@ -123,9 +126,17 @@ std::string print_report_as_sarif(const Report& report) {
           {"locations", sarif_locations(report.spec->path, 1)}});
     }
   }
-  const json::object tool{{"driver", json::object{{"name", "tacit"}, {"rules", json::array{
-    json::object{{"id", "violation"}, {"shortDescription", json::object{{"text", "A run broke an invariant."}}}},
-    json::object{{"id", "crash"}, {"shortDescription", json::object{{"text", "A run died of a fault."}}}}}}}}};
+  const json::object tool{
+      {"driver",
+       json::object{
+           {"name", "tacit"},
+           {"rules",
+            json::array{json::object{{"id", "violation"},
+                                     {"shortDescription",
+                                      json::object{{"text", "A run broke an invariant."}}}},
+                        json::object{{"id", "crash"},
+                                     {"shortDescription",
+                                      json::object{{"text", "A run died of a fault."}}}}}}}}};
   return json_text(json::object{
       {"version", "2.1.0"},
       {"runs", json::array(1, json::object{{"tool", tool}, {"results", std::move(results)}})}});

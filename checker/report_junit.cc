@@ -1,8 +1,8 @@
 #include "checker/report.h"
 #include "trace/text.h"
 
-#include <fmt/core.h>
 #include <fmt/chrono.h>
+#include <fmt/core.h>
 
 namespace tacit {
 namespace {
@@ -27,8 +27,10 @@ std::string xml_text(std::string_view text) {
 std::string print_report_as_junit(const Report& report) {
   std::string text =
       fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"tacit\" "
-                  "tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"0\" timestamp=\"{:%FT%T}\" hostname=\"localhost\">\n  <properties/>\n",
- report.runs.size(), report.runs_with("violation"), report.runs_with("crash"), fmt::gmtime(std::time(nullptr)));
+                  "tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"0\" timestamp=\"{:%FT%T}\" "
+                  "hostname=\"localhost\">\n  <properties/>\n",
+                  report.runs.size(), report.runs_with("violation"), report.runs_with("crash"),
+                  fmt::gmtime(std::time(nullptr)));
   for (const RunReport& run : report.runs) {
     std::string details;
     for (const Violation& violation : run.violations) {
@@ -37,8 +39,8 @@ std::string print_report_as_junit(const Report& report) {
     text += fmt::format(R"(  <testcase classname="tacit" name="{}" time="0">)",
                         xml_text(run.run.test.empty() ? run.run.name : run.run.test));
     if (run.run.crashed()) {
-      text += fmt::format(R"(<error type="crash" message="crashed of {}">{}</error>)", signal_name(run.run.code),
-                          xml_text(details));
+      text += fmt::format(R"(<error type="crash" message="crashed of {}">{}</error>)",
+                          signal_name(run.run.code), xml_text(details));
     } else if (!run.violations.empty()) {
       text += fmt::format(R"(<failure type="violation" message="{}">{}</failure>)",
                           xml_text(split(details, '\n')[0]), xml_text(details));

@@ -166,8 +166,10 @@ std::string print_report(const Report& report, TextStyle style) {
                         "as many runs (at most {:.2f}).\n",
                         runs * rate->estimate, runs * rate->upper);
   }
-  text += report.reached.functions > 0 ? "The runs reached " + report.reached.describe() + ".\n" : "";
-  text += report.outcome.status == Outcome::held ? "Accepted: " + report.outcome.reason + ".\n" : "";
+  text +=
+      report.reached.functions > 0 ? "The runs reached " + report.reached.describe() + ".\n" : "";
+  text +=
+      report.outcome.status == Outcome::held ? "Accepted: " + report.outcome.reason + ".\n" : "";
   return text;
 }
 

@@ -23,8 +23,7 @@ void collect_shown(const Expr& expr, const Block& sample, std::vector<Expr>& sho
 
 } // namespace
 
-NamedValues values_of(const Expr& line, const Point& point,
-                                                           const Block& sample) {
+NamedValues values_of(const Expr& line, const Point& point, const Block& sample) {
   std::vector<Expr> shown;
   collect_shown(line, sample, shown);
   NamedValues values;

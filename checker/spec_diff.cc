@@ -71,11 +71,13 @@ public:
     const std::vector<Expr> gained = not_implied(new_, old_);
     for (const Expr& lost : not_implied(old_, new_)) {
       const Expr weaker = consequence(lost, new_, old_);
-      all.push_back({place, weaker == nullptr ? "lost" : "weakened", print(lost), weaker == nullptr ? "" : print(weaker)});
+      all.push_back({place, weaker == nullptr ? "lost" : "weakened", print(lost),
+                     weaker == nullptr ? "" : print(weaker)});
     }
     for (const Expr& each : gained) {
       const Expr weaker = consequence(each, old_, new_);
-      all.push_back({place, weaker == nullptr ? "gained" : "strengthened", weaker == nullptr ? "" : print(weaker), print(each)});
+      all.push_back({place, weaker == nullptr ? "gained" : "strengthened",
+                     weaker == nullptr ? "" : print(weaker), print(each)});
     }
     return all;
   }
@@ -163,9 +165,13 @@ std::string print_changes_as_markdown(std::span<const Change> changes) {
   std::string lines;
   const Place* last = nullptr;
   for (const auto& [place, kind, before, after] : changes) {
-    lines += last != nullptr && *last == place ? "" : fmt::format("@@ {} @@\n", printable(place.describe()));
+    lines += last != nullptr && *last == place
+                 ? ""
+                 : fmt::format("@@ {} @@\n", printable(place.describe()));
     lines += before.empty() ? "" : fmt::format("- {}\n", before);
-    lines += after.empty() ? "" : fmt::format("+ {}{}\n", after, before.empty() ? "" : fmt::format("    ({})", kind));
+    lines += after.empty() ? ""
+                           : fmt::format("+ {}{}\n", after,
+                                         before.empty() ? "" : fmt::format("    ({})", kind));
     last = &place;
   }
   return fmt::format("**Invariants:** {}.\n\n{}", join(counts, ", "), fenced(lines, "diff"));

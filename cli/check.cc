@@ -39,7 +39,8 @@ int check_command(const CheckOptions& options, const Words& command) {
         options.format == "text" ? record(command, make_sink) : record_aside(command, make_sink);
   }
   Report report = checker.report();
- report.outcome = outcome_of(report, collected, {options.tolerate_expected, options.min_exercised});
+  report.outcome =
+      outcome_of(report, collected, {options.tolerate_expected, options.min_exercised});
   const TextStyle style{options.verbose,
                         isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr};
   write_output(options.format == "json"    ? print_report_as_json(report)
@@ -49,7 +50,8 @@ int check_command(const CheckOptions& options, const Words& command) {
   if (report.outcome.status == Outcome::unchecked) {
     throw Error("{}", report.outcome.reason);
   }
-  if (report.outcome.status == Outcome::violated && report.runs_with("pass") == report.runs.size()) {
+  if (report.outcome.status == Outcome::violated &&
+      report.runs_with("pass") == report.runs.size()) {
     note(report.outcome.reason);
   }
   return report.outcome.status;

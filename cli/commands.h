@@ -13,7 +13,6 @@ using Words = std::vector<std::string>;
 inline constexpr int status_different = 1;
 inline constexpr int status_error = 2;
 
-
 struct RunOptions {
   std::string folder;
   bool fresh = false;
@@ -33,7 +32,8 @@ struct InferOptions {
 /// These learn from `command` as it runs, if there is one, and from the traces otherwise.
 int infer_command(const InferOptions& options, const Words& command);
 int summarize_command(const InferOptions& options, const Words& command);
-void gather_evidence(const InferOptions& options, const Words& command, class Evidence& evidence, const MakeConsumer& also = {});
+void gather_evidence(const InferOptions& options, const Words& command, class Evidence& evidence,
+                     const MakeConsumer& also = {});
 
 struct ShowOptions {
   std::string spec;
@@ -56,8 +56,8 @@ int check_command(const CheckOptions& options, const Words& command);
 struct DiffOptions {
   std::string before;
   std::string after;
- std::string spec;
- std::string format = "text";
+  std::string spec;
+  std::string format = "text";
 };
 int diff_command(const DiffOptions& options);
 

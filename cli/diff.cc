@@ -9,7 +9,9 @@ int diff_command(const DiffOptions& options) {
   if (!Sources::names_traces(options.before) && !Sources::names_traces(options.after)) {
     const Spec before = read_spec(options.before);
     const std::vector<Change> changes = changes_between(before, read_spec(options.after));
-    write_output(changes.empty() ? "The specs mean the same.\n" : options.format == "markdown" ? print_changes_as_markdown(changes) : print_changes(changes));
+    write_output(changes.empty()                ? "The specs mean the same.\n"
+                 : options.format == "markdown" ? print_changes_as_markdown(changes)
+                                                : print_changes(changes));
     return changes.empty() ? 0 : status_different;
   }
   const Spec spec = options.spec.empty() ? Spec() : read_spec(options.spec);

@@ -42,14 +42,20 @@ void note_refuted(Checker& checker, Spec& kept, const Spec& now) {
     std::set<size_t> noted;
     for (const RunReport& run : report.runs) {
       for (const Violation& violation : run.violations) {
-        if (const Invariant& line = kept.invariants[violation.line]; noted.insert(violation.line).second) {
-          note(fmt::format("warning: {}:{}: this {} line was kept, but run {} refutes it:\n{}", now.path, line.line,
-                           line.accepted ? "accepted" : line.written ? "hand-written" : "annotated", printable(run.run.name), trim(print_violation(report, violation, {}))));
+        if (const Invariant& line = kept.invariants[violation.line];
+            noted.insert(violation.line).second) {
+          note(fmt::format("warning: {}:{}: this {} line was kept, but run {} refutes it:\n{}",
+                           now.path, line.line,
+                           line.accepted  ? "accepted"
+                           : line.written ? "hand-written"
+                                          : "annotated",
+                           printable(run.run.name), trim(print_violation(report, violation, {}))));
         }
       }
     }
     for (const auto& [index, cause] : report.stale) {
-      note(fmt::format("warning: {}:{}: this line was kept, but {}", now.path, kept.invariants[index].line, printable(cause)));
+      note(fmt::format("warning: {}:{}: this line was kept, but {}", now.path,
+                       kept.invariants[index].line, printable(cause)));
     }
   } catch (const Error& error) {
     note(fmt::format("warning: {}", error.what()));
@@ -79,11 +85,14 @@ std::string summary_of(const Inferred& inferred, const Evidence& evidence,
   const auto enforced =
       static_cast<uint64_t>(std::ranges::count_if(spec.invariants, &Invariant::enforced));
   std::string text = fmt::format(
-      "{}: {} ({} enforced, {} only observed) from {}{}.\n", options.output, count_of(spec.invariants.size(), "invariant"), with_commas(enforced), with_commas(spec.invariants.size() - enforced),
+      "{}: {} ({} enforced, {} only observed) from {}{}.\n", options.output,
+      count_of(spec.invariants.size(), "invariant"), with_commas(enforced),
+      with_commas(spec.invariants.size() - enforced),
       count_of(spec.runs, spec.runs < evidence.runs_read() ? "distinct run" : "run"),
       spec.runs < evidence.runs_read() ? fmt::format(" of {}", evidence.runs_read()) : "");
   if (const Provenance& from = spec.provenance; from.reached.functions > 0) {
-    text += fmt::format("The runs reached {}{}.\n", from.reached.describe(), from.to_test.empty() ? "" : "; the spec ends with tests to write");
+    text += fmt::format("The runs reached {}{}.\n", from.reached.describe(),
+                        from.to_test.empty() ? "" : "; the spec ends with tests to write");
   }
   if (spec.runs == 1) {
     return text + "A single run gives no figure for false alarms. To split it, run each test as a "
@@ -129,13 +138,15 @@ int infer_command(const InferOptions& options, const Words& command) {
   Spec kept = old;
   std::erase_if(kept.invariants, [](const Invariant& line) { return !line.is_kept(); });
   Checker checker(kept, /*strict=*/true);
-  gather_evidence(options, command, evidence, kept.invariants.empty() ? MakeConsumer() : checker.consumer());
+  gather_evidence(options, command, evidence,
+                  kept.invariants.empty() ? MakeConsumer() : checker.consumer());
   Inferred inferred = [&] {
     Progress progress;
     return infer(evidence,
-                 {options.false_alarms, options.all, std::bind_front(&Progress::show, &progress)}, old);
+                 {options.false_alarms, options.all, std::bind_front(&Progress::show, &progress)},
+                 old);
   }();
-  
+
   const std::string text = print_spec(inferred.spec);
   replace_file(options.output, text);
   if (options.diff) {

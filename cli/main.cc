@@ -47,9 +47,9 @@ public:
     add_diff();
     add_why();
     add_review();
- add_annotate();
- add_export();
- add_points();
+    add_annotate();
+    add_export();
+    add_points();
   }
 
   int run(int argc, char** argv) {
@@ -161,7 +161,7 @@ private:
     diff->add_option("OLD", diff_.before)->required();
     diff->add_option("NEW", diff_.after)->required();
     diff->add_option("--format", diff_.format)->check(CLI::IsMember({"text", "markdown"}));
- diff->add_option("--spec", diff_.spec,
+    diff->add_option("--spec", diff_.spec,
                      "Leave out the variables that this spec lists as unsteady");
   }
 
@@ -177,29 +177,46 @@ private:
   }
 
   void add_review() {
-    CLI::App* review = add("review", "Review a spec in a browser, or decide on its lines", [this] { return review_command(review_); });
+    CLI::App* review = add("review", "Review a spec in a browser, or decide on its lines",
+                           [this] { return review_command(review_); });
     review->add_option("SPEC", review_.spec)->required();
     review->add_option("TRACE", review_.traces, "Files or folders (default: .tacit/traces)");
-    review->add_option("--html", review_.html, "Write the page to a file, read-only")->type_name("FILE");
-    review->add_option("--violations", review_.violations, "Show this report of check --format json")->type_name("FILE");
-    review->add_option("--diff", review_.old_spec, "Show what changed since this spec")->type_name("OLD");
+    review->add_option("--html", review_.html, "Write the page to a file, read-only")
+        ->type_name("FILE");
+    review
+        ->add_option("--violations", review_.violations, "Show this report of check --format json")
+        ->type_name("FILE");
+    review->add_option("--diff", review_.old_spec, "Show what changed since this spec")
+        ->type_name("OLD");
     review->add_option("--port", review_.port, "The port on 127.0.0.1 (default: any that is free)");
-    for (const auto& [flag, ids, help] : {std::tuple("--accept", &review_.accepted, "Always enforce this line"),
-                                          {"--reject", &review_.rejected, "Never enforce or infer this line"},
-                                          {"--reset", &review_.reset, "Take back the decision on this line"}}) {
-      review->add_option(flag, *ids, help)->type_name("ID")->allow_extra_args(false)->delimiter(',');
+    for (const auto& [flag, ids, help] :
+         {std::tuple("--accept", &review_.accepted, "Always enforce this line"),
+          {"--reject", &review_.rejected, "Never enforce or infer this line"},
+          {"--reset", &review_.reset, "Take back the decision on this line"}}) {
+      review->add_option(flag, *ids, help)
+          ->type_name("ID")
+          ->allow_extra_args(false)
+          ->delimiter(',');
     }
-    review->add_option("--edit", review_.edit, "Replace this line, if the traces allow it")->type_name("ID EXPR")->expected(2);
+    review->add_option("--edit", review_.edit, "Replace this line, if the traces allow it")
+        ->type_name("ID EXPR")
+        ->expected(2);
     review->add_option("--note", review_.note, "A note to go with the decision");
   }
 
   void add_annotate() {
-    CLI::App* annotate = add("annotate", "Write a spec's enforced lines into the source", [this] { return annotate_command(annotate_, command_); });
+    CLI::App* annotate = add("annotate", "Write a spec's enforced lines into the source",
+                             [this] { return annotate_command(annotate_, command_); });
     annotate->add_option("SPEC", annotate_.spec)->required();
-    annotate->add_option("FILE", annotate_.files, "Source files (default: all), and then -- and compiler flags");
-    annotate->add_option("--style,--format", annotate_.style)->check(CLI::IsMember({"assert", "comment", "acsl"}))->capture_default_str();
-    annotate->add_flag("--write", annotate_.write, "Change the files, in place of printing a patch");
-    annotate->add_option("-p,--build", annotate_.build, "compile_commands.json, or its folder (default: . or build)");
+    annotate->add_option("FILE", annotate_.files,
+                         "Source files (default: all), and then -- and compiler flags");
+    annotate->add_option("--style,--format", annotate_.style)
+        ->check(CLI::IsMember({"assert", "comment", "acsl"}))
+        ->capture_default_str();
+    annotate->add_flag("--write", annotate_.write,
+                       "Change the files, in place of printing a patch");
+    annotate->add_option("-p,--build", annotate_.build,
+                         "compile_commands.json, or its folder (default: . or build)");
   }
 
   void add_export() {
@@ -234,8 +251,8 @@ private:
   DiffOptions diff_;
   WhyOptions why_;
   ReviewOptions review_;
- AnnotateOptions annotate_;
- ExportOptions export_;
+  AnnotateOptions annotate_;
+  ExportOptions export_;
   PointsOptions points_;
 };
 

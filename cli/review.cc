@@ -4,8 +4,8 @@
 #include "review/page.h"
 #include "review/server.h"
 #include "spec/spec_file.h"
-#include "trace/text.h"
 #include "trace/folder.h"
+#include "trace/text.h"
 
 namespace tacit {
 namespace {
@@ -13,13 +13,17 @@ namespace {
 using Action = Decision::Action;
 
 std::unique_ptr<Sources> traces_if_any(const Words& traces) {
-  return traces.empty() && !std::filesystem::exists(default_trace_folder) ? nullptr : std::make_unique<Sources>(traces_or_default(traces));
+  return traces.empty() && !std::filesystem::exists(default_trace_folder)
+             ? nullptr
+             : std::make_unique<Sources>(traces_or_default(traces));
 }
 
 /// All are made, or none is.
 void decide_all(const ReviewOptions& options, Spec spec, SampleStore& samples) {
   std::vector<Decision> decisions;
-  for (const auto& [action, ids] : {std::pair(Action::accept, &options.accepted), {Action::reject, &options.rejected}, {Action::reset, &options.reset}}) {
+  for (const auto& [action, ids] : {std::pair(Action::accept, &options.accepted),
+                                    {Action::reject, &options.rejected},
+                                    {Action::reset, &options.reset}}) {
     for (const std::string& id : *ids) {
       decisions.push_back({action, id, options.note});
     }
@@ -35,7 +39,8 @@ void decide_all(const ReviewOptions& options, Spec spec, SampleStore& samples) {
   std::string text;
   for (const Decision& decision : decisions) {
     const Invariant& line = line_with_id(spec, decide(spec, decision));
-    text += fmt::format("{}: {}\n", printable(line.place.describe()), print_line(line, decision.action == Action::reject));
+    text += fmt::format("{}: {}\n", printable(line.place.describe()),
+                        print_line(line, decision.action == Action::reject));
   }
   replace_file(options.spec, print_spec(spec));
   write_output(text);
@@ -45,11 +50,14 @@ void decide_all(const ReviewOptions& options, Spec spec, SampleStore& samples) {
 
 int review_command(const ReviewOptions& options) {
   const Spec spec = read_spec(options.spec);
-  const bool decides = !options.accepted.empty() || !options.rejected.empty() || !options.reset.empty() || !options.edit.empty();
+  const bool decides = !options.accepted.empty() || !options.rejected.empty() ||
+                       !options.reset.empty() || !options.edit.empty();
   if (options.note && !decides) {
     throw Error("--note goes with --accept, --reject, --reset or --edit");
   }
-  SampleStore samples(decides && options.edit.empty() && options.html.empty() ? nullptr : traces_if_any(options.traces));
+  SampleStore samples(decides && options.edit.empty() && options.html.empty()
+                          ? nullptr
+                          : traces_if_any(options.traces));
   Session session({options.spec, options.violations, options.old_spec}, samples);
   if (samples.traces() != nullptr) {
     read_with_progress(*samples.traces(), samples.consumer());
@@ -64,7 +72,9 @@ int review_command(const ReviewOptions& options) {
   } else if (!decides) {
     session.model(/*is_served=*/true); // bad input is reported here, and not in the browser
     serve(session, page_folder, options.port, [&](const std::string& address) {
-      write_output(fmt::format("Review {} at {}\nEach decision is saved at once. Press Ctrl-C to stop.\n", options.spec, address));
+      write_output(
+          fmt::format("Review {} at {}\nEach decision is saved at once. Press Ctrl-C to stop.\n",
+                      options.spec, address));
     });
   }
   return 0;

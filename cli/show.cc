@@ -10,7 +10,7 @@ int show_command(const ShowOptions& options) {
   const auto is_left_out = [&](const auto& line) { return !pattern.matches(line.place.owner); };
   std::erase_if(spec.invariants, is_left_out);
   std::erase_if(spec.rejected, is_left_out);
- std::erase_if(spec.unsteady, is_left_out);
+  std::erase_if(spec.unsteady, is_left_out);
   sort_invariants(spec);
   write_output(options.format == "json"     ? print_spec_as_json(spec)
                : options.format == "daikon" ? print_spec_as_daikon(spec)

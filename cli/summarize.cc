@@ -8,18 +8,20 @@
 
 namespace tacit {
 
-void gather_evidence(const InferOptions& options, const Words& command, Evidence& evidence, const MakeConsumer& also) {
- const MakeConsumer consumer = also ? to_both(evidence.consumer(), also) : evidence.consumer();
- if (command.empty()) {
+void gather_evidence(const InferOptions& options, const Words& command, Evidence& evidence,
+                     const MakeConsumer& also) {
+  const MakeConsumer consumer = also ? to_both(evidence.consumer(), also) : evidence.consumer();
+  if (command.empty()) {
     const Sources sources(traces_or_default(options.traces), /*takes_summaries=*/true);
     parallel_for(sources.summaries().size(),
                  [&](size_t i) { read_summary(sources.summaries()[i], evidence); });
-    if (also && !sources.summaries().empty()) { evidence.replay(*also()); }
- read_with_progress(sources, consumer);
+    if (also && !sources.summaries().empty()) {
+      evidence.replay(*also());
+    }
+    read_with_progress(sources, consumer);
   } else if (!options.traces.empty()) {
     throw Error("name traces or a command, not both");
-  } else if (!record(command, decode_to(consumer), options.sampling)
-                  .status.succeeded()) {
+  } else if (!record(command, decode_to(consumer), options.sampling).status.succeeded()) {
     note("note: the command failed; what it did was learned from all the same");
   }
   if (evidence.runs().empty()) {

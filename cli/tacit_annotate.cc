@@ -18,15 +18,21 @@ namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
 /// Without a database, the files are those that the spec names.
-std::vector<SourceCommand> commands_for(const Spec& spec, const std::string& build, Words files, const Words& flags) {
+std::vector<SourceCommand> commands_for(const Spec& spec, const std::string& build, Words files,
+                                        const Words& flags) {
   if (const std::optional<fs::path> database = find_database(build); database && flags.empty()) {
     return read_database(*database, files);
   }
-  for (const fs::path& path : files.empty() ? find_by_ending(spec.provenance.sources, std::array{fs::current_path()}) : std::vector<fs::path>()) {
-    files.insert(files.end(), is_one_of(path.extension().string(), ".c .cc .cpp .cxx .C") ? 1 : 0, display_path(path));
+  for (const fs::path& path :
+       files.empty() ? find_by_ending(spec.provenance.sources, std::array{fs::current_path()})
+                     : std::vector<fs::path>()) {
+    files.insert(files.end(), is_one_of(path.extension().string(), ".c .cc .cpp .cxx .C") ? 1 : 0,
+                 display_path(path));
   }
   if (files.empty()) {
-    throw Error("{}: none of its sources is below this folder; name the files, or compile_commands.json with -p", spec.path);
+    throw Error("{}: none of its sources is below this folder; name the files, or "
+                "compile_commands.json with -p",
+                spec.path);
   }
   std::vector<SourceCommand> commands;
   for (const std::string& file : files) {
@@ -45,20 +51,25 @@ void run(const Words& words) {
     throw Error("this program is run by 'tacit annotate'");
   }
   const Spec spec = read_spec(words[0]);
-  const std::vector<SourceCommand> commands = commands_for(spec, words[3], {words.begin() + 4, dashes}, {dashes + 1, words.end()});
-  const Annotation annotation = annotate(spec, words[1], commands, fs::canonical("/proc/self/exe").parent_path());
+  const std::vector<SourceCommand> commands =
+      commands_for(spec, words[3], {words.begin() + 4, dashes}, {dashes + 1, words.end()});
+  const Annotation annotation =
+      annotate(spec, words[1], commands, fs::canonical("/proc/self/exe").parent_path());
   for (const auto& [path, before, after] : annotation.files) {
     if (words[2] == "write") {
       replace_file(path, after);
     } else {
-      write_bytes(Descriptor(dup(STDOUT_FILENO)), "standard output", print_patch(path, before, after));
+      write_bytes(Descriptor(dup(STDOUT_FILENO)), "standard output",
+                  print_patch(path, before, after));
     }
   }
   for (const std::string& note : annotation.left_out) {
     fmt::print(stderr, "{}\n", note);
   }
-  fmt::print(stderr, "tacit: {} stated and {} left out; {} {}\n", count_of(annotation.said, "claim"), with_commas(annotation.left_out.size()),
-             count_of(annotation.files.size(), "file"), words[2] == "write" ? "changed" : "would change (--write)");
+  fmt::print(stderr, "tacit: {} stated and {} left out; {} {}\n",
+             count_of(annotation.said, "claim"), with_commas(annotation.left_out.size()),
+             count_of(annotation.files.size(), "file"),
+             words[2] == "write" ? "changed" : "would change (--write)");
 }
 
 } // namespace

@@ -23,7 +23,9 @@ int64_t changed(int64_t value, size_t change, const Variable& variable) {
 
 void change_row(Column& column, size_t row, size_t change, const Variable& variable) {
   if (!variable.is_sequence()) {
-    column.values[row] = column.presence[row] == Presence::present ? changed(column.values[row], change, variable) : 0;
+    column.values[row] = column.presence[row] == Presence::present
+                             ? changed(column.values[row], change, variable)
+                             : 0;
     return;
   }
   const std::span<const int64_t> old = column.sequence(row);
@@ -40,7 +42,8 @@ void change_row(Column& column, size_t row, size_t change, const Variable& varia
 }
 
 bool are_alike(const Column& a, const Column& b) {
-  bool alike = a.values == b.values && a.presence == b.presence && a.starts.size() == b.starts.size();
+  bool alike =
+      a.values == b.values && a.presence == b.presence && a.starts.size() == b.starts.size();
   for (size_t row = 0; alike && row < a.starts.size(); ++row) {
     alike = std::ranges::equal(a.sequence(row), b.sequence(row));
   }
@@ -52,7 +55,8 @@ bool are_alike(const Column& a, const Column& b) {
 // Each row comes once for each change and each choice of what else changes with the column.
 enum Company : uint8_t { alone, with_twin, with_equals, companies };
 
-Counterexamples::Counterexamples(const Point& point, std::span<const std::string> rows) : point_(point) {
+Counterexamples::Counterexamples(const Point& point, std::span<const std::string> rows)
+    : point_(point) {
   RowUnpacker unpacker(point);
   for (const std::string& row : rows) {
     for (size_t copy = 0; copy < changes * companies; ++copy) {
@@ -67,10 +71,13 @@ Counterexamples::Mutants& Counterexamples::mutants_of(size_t column) {
   Mutants& mutants = entry->second;
   const Variable& variable = point_.variables[column];
   for (size_t other = 0; is_new && other < point_.variables.size(); ++other) {
-    if (point_.variables[other].kind != variable.kind || !are_alike(copies_.columns[other], copies_.columns[column])) {
+    if (point_.variables[other].kind != variable.kind ||
+        !are_alike(copies_.columns[other], copies_.columns[column])) {
       continue;
     }
-    const Company least = other == column ? alone : point_.variables[other].name == variable.name ? with_twin : with_equals;
+    const Company least = other == column                                 ? alone
+                          : point_.variables[other].name == variable.name ? with_twin
+                                                                          : with_equals;
     mutants.columns.push_back(other);
     Column& copy = mutants.changed.emplace_back(copies_.columns[other]);
     for (size_t row = 0; row < copies_.rows(); ++row) {
@@ -91,9 +98,12 @@ const RowSet& Counterexamples::broken_in(Mutants& mutants, const Expr& line) {
       }
     };
     bool is_affected = false;
-    for_each_variable(line, [&](const Node& each) { is_affected = is_affected || std::ranges::binary_search(mutants.columns, each.column); });
+    for_each_variable(line, [&](const Node& each) {
+      is_affected = is_affected || std::ranges::binary_search(mutants.columns, each.column);
+    });
     exchange();
-    const std::vector<Truth> truths = is_affected ? evaluate_condition(line, copies_) : std::vector<Truth>(copies_.rows());
+    const std::vector<Truth> truths =
+        is_affected ? evaluate_condition(line, copies_) : std::vector<Truth>(copies_.rows());
     exchange();
     entry->second = {truths.size(), [&](size_t row) { return truths[row] == Truth::violated; }};
   }
@@ -101,14 +111,15 @@ const RowSet& Counterexamples::broken_in(Mutants& mutants, const Expr& line) {
 }
 
 bool Counterexamples::refute(std::span<const Expr> premises, const Expr& goal) {
-  return std::ranges::any_of(columns_of(goal->op == Op::implies ? goal->operands[1] : goal), [&](size_t column) {
-    Mutants& mutants = mutants_of(column);
-    RowSet rows = broken_in(mutants, goal);
-    for (size_t i = 0; i < premises.size() && rows.count() > 0; ++i) {
-      rows = rows.without(broken_in(mutants, premises[i]));
-    }
-    return rows.count() > 0;
-  });
+  return std::ranges::any_of(columns_of(goal->op == Op::implies ? goal->operands[1] : goal),
+                             [&](size_t column) {
+                               Mutants& mutants = mutants_of(column);
+                               RowSet rows = broken_in(mutants, goal);
+                               for (size_t i = 0; i < premises.size() && rows.count() > 0; ++i) {
+                                 rows = rows.without(broken_in(mutants, premises[i]));
+                               }
+                               return rows.count() > 0;
+                             });
 }
 
 } // namespace tacit

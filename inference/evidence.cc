@@ -76,7 +76,7 @@ public:
     keeper.add(block);
     points.insert(point);
     digest.add(point, block);
- coverage_.add(*point, block);
+    coverage_.add(*point, block);
   }
 
   void finish(const Run& run) override {
@@ -114,7 +114,7 @@ private:
   Evidence& evidence_;
   std::map<uint64_t, std::pair<RowKeeper, std::set<PointPtr>>> kept_;
   RunDigest digest_;
- RunCoverage coverage_;
+  RunCoverage coverage_;
   std::mutex mutex_;
 };
 

@@ -74,8 +74,8 @@ private:
   uint32_t sampling_ = 1;
   std::vector<Run> unusual_;
   Steadiness steadiness_;
- Coverage coverage_;
- std::map<uint64_t, std::string> names_;
+  Coverage coverage_;
+  std::map<uint64_t, std::string> names_;
 };
 
 } // namespace tacit

@@ -65,7 +65,7 @@ bool absorb(Finding& into, const Finding& other) {
   into.expr =
       into.expr->op == Op::implies ? make(Op::implies, {into.expr->operands[0], joined}) : joined;
   into.has_gaps = into.has_gaps || other.has_gaps;
- into.topic = std::min(into.topic, other.topic);
+  into.topic = std::min(into.topic, other.topic);
   into.support.runs = std::min(into.support.runs, other.support.runs);
   into.support.samples = std::min(into.support.samples, other.support.samples);
   return true;

@@ -150,9 +150,9 @@ Provenance provenance_from(const Coverage& coverage) {
 } // namespace
 
 Inferred infer(const Evidence& evidence, const InferSettings& settings, const Spec& old) {
- Inferred result;
- KeptLines kept(old);
- result.spec.provenance = provenance_from(evidence.coverage());
+  Inferred result;
+  KeptLines kept(old);
+  result.spec.provenance = provenance_from(evidence.coverage());
   result.spec.runs = evidence.runs().size();
   result.spec.sampling = evidence.sampling();
   Points points = search_everywhere(evidence, settings);
@@ -175,13 +175,14 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings, const Sp
     const Place named = with_short_file(place, files);
     kept.remove_from(point.findings, named);
     kept.remove_from(point.others, named);
-    std::vector<Finding> lines = settings.all ? std::move(point.findings) : fold(std::move(point.findings));
+    std::vector<Finding> lines =
+        settings.all ? std::move(point.findings) : fold(std::move(point.findings));
     std::ranges::move(point.others, std::back_inserter(lines));
     std::unordered_set<uint64_t> seen;
     for (const Finding& line : lines) {
       if (seen.insert(line.expr->hash).second) {
-        result.spec.invariants.push_back(
-            {named, line.expr, line.enforced, false, line.support.runs, line.support.samples, line.grounds(), line.has_gaps});
+        result.spec.invariants.push_back({named, line.expr, line.enforced, false, line.support.runs,
+                                          line.support.samples, line.grounds(), line.has_gaps});
       }
     }
   }

@@ -7,7 +7,8 @@ namespace tacit {
 KeptLines::KeptLines(const Spec& old) : old_(old) {
   for (const std::vector<Invariant>* list : {&old.invariants, &old.rejected}) {
     for (const Invariant& line : *list) {
-      for (const Expr& claim : line.is_kept() || list == &old.rejected ? simple_claims(line.expr) : std::vector<Expr>()) {
+      for (const Expr& claim : line.is_kept() || list == &old.rejected ? simple_claims(line.expr)
+                                                                       : std::vector<Expr>()) {
         claims_[{line.place, print(claim)}];
       }
     }
@@ -36,15 +37,20 @@ Invariant KeptLines::refreshed(Invariant line) const {
     if (!finding || line.written) {
       // A line that only has a note is enforced no longer than inference finds it.
       line.enforced = line.enforced && (line.accepted || line.written);
-      line.grounds = line.grounds == Grounds::supported && !line.written ? Grounds::thin : line.grounds;
+      line.grounds =
+          line.grounds == Grounds::supported && !line.written ? Grounds::thin : line.grounds;
       return line;
     }
     findings.push_back(&*finding);
   }
-  const Finding& weakest = *std::ranges::min(findings, {}, [](const Finding* each) { return std::pair(each->enforced, each->support.runs); });
+  const Finding& weakest = *std::ranges::min(findings, {}, [](const Finding* each) {
+    return std::pair(each->enforced, each->support.runs);
+  });
   line.enforced = line.accepted || weakest.enforced;
   line.runs = weakest.support.runs;
-  line.samples = std::ranges::min(findings, {}, [](const Finding* each) { return each->support.samples; })->support.samples;
+  line.samples = std::ranges::min(findings, {}, [](const Finding* each) {
+                   return each->support.samples;
+                 })->support.samples;
   line.grounds = weakest.grounds();
   line.has_gaps = std::ranges::any_of(findings, &Finding::has_gaps);
   return line;
@@ -64,7 +70,8 @@ void KeptLines::add_to(Spec& spec) const {
     spec.rejected.back().enforced = false;
     ids.insert(line.id());
   }
-  std::erase_if(spec.invariants, [&](const Invariant& each) { return !ids.empty() && ids.contains(each.id()); });
+  std::erase_if(spec.invariants,
+                [&](const Invariant& each) { return !ids.empty() && ids.contains(each.id()); });
   // A kept line takes the position of its id in the old spec, as far as that still has a meaning.
   std::map<std::string, size_t> positions;
   for (size_t i = 0; i < old_.invariants.size() && !kept.empty(); ++i) {
@@ -73,8 +80,10 @@ void KeptLines::add_to(Spec& spec) const {
   std::vector<std::pair<size_t, Invariant>> ordered;
   for (Invariant& line : spec.invariants) {
     const auto known = kept.empty() ? positions.end() : positions.find(line.id());
-    const size_t previous = !ordered.empty() && ordered.back().second.place == line.place ? ordered.back().first : 0;
-    ordered.emplace_back(known != positions.end() ? std::max(known->second, previous) : previous, std::move(line));
+    const size_t previous =
+        !ordered.empty() && ordered.back().second.place == line.place ? ordered.back().first : 0;
+    ordered.emplace_back(known != positions.end() ? std::max(known->second, previous) : previous,
+                         std::move(line));
   }
   for (Invariant& line : kept) {
     ordered.emplace_back(positions.at(line.id()), std::move(line));

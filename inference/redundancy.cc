@@ -25,7 +25,8 @@ size_t size_of(const Expr& expr) {
 
 class Pruner {
 public:
-  Pruner(const PointFindings& point, Prover& prover) : point_(point), prover_(prover), counterexamples_(*point.point, point.examples) {}
+  Pruner(const PointFindings& point, Prover& prover)
+      : point_(point), prover_(prover), counterexamples_(*point.point, point.examples) {}
 
   [[nodiscard]] Line line_of(const Finding& finding) const {
     Line line{finding, columns_of(finding.expr)};
@@ -70,13 +71,14 @@ public:
              !variable.length.empty();
     });
     return is_spoken_of && (!is_alone || !tested.empty()) &&
-           !counterexamples_.refute(premises, goal.finding.expr) && prover_.follows_from_facts(premises, goal.finding.expr);
+           !counterexamples_.refute(premises, goal.finding.expr) &&
+           prover_.follows_from_facts(premises, goal.finding.expr);
   }
 
 private:
   const PointFindings& point_;
   Prover& prover_;
- Counterexamples counterexamples_;
+  Counterexamples counterexamples_;
 };
 
 } // namespace

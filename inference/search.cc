@@ -16,7 +16,9 @@ bool exceeds_a_cap(const View& view) {
   constexpr ptrdiff_t in_triples = 14;
   constexpr ptrdiff_t in_equations = 24;
   const auto with_more_values_than = [&](size_t count) {
-    return std::ranges::count_if(view.series, [&](const Series& each) { return each.term->role <= Term::Role::size && each.summary.set.size() > count; });
+    return std::ranges::count_if(view.series, [&](const Series& each) {
+      return each.term->role <= Term::Role::size && each.summary.set.size() > count;
+    });
   };
   return with_more_values_than(3) > in_triples || with_more_values_than(1) > in_equations;
 }
@@ -171,7 +173,8 @@ std::vector<bool> gaps_in(const Samples& samples) {
   for (size_t index = 0; index < point.variables.size(); ++index) {
     std::vector<const Column*> parents;
     for (size_t at = index; parents.size() < point.variables.size();) {
-      const std::optional<size_t> parent = point.find(point.variables[at].parent, point.variables[at].original);
+      const std::optional<size_t> parent =
+          point.find(point.variables[at].parent, point.variables[at].original);
       if (!parent) {
         break;
       }
@@ -181,14 +184,17 @@ std::vector<bool> gaps_in(const Samples& samples) {
     bool has_gap = false;
     for (size_t row = 0; row < column.presence.size() && !has_gap; ++row) {
       has_gap = column.presence[row] != Presence::present && point.variables[index].width != 0 &&
-                std::ranges::none_of(parents, [&](const Column* each) { return each->presence[row] == Presence::present && each->values[row] == 0; });
+                std::ranges::none_of(parents, [&](const Column* each) {
+                  return each->presence[row] == Presence::present && each->values[row] == 0;
+                });
     }
     gaps.push_back(has_gap);
   }
   return gaps;
 }
 
-std::vector<std::string> examples_of(const Samples& samples, std::span<const Finding> findings, Judge& judge) {
+std::vector<std::string> examples_of(const Samples& samples, std::span<const Finding> findings,
+                                     Judge& judge) {
   constexpr size_t spread = 6;
   constexpr size_t most = 24;
   std::set<size_t> rows;
@@ -203,7 +209,8 @@ std::vector<std::string> examples_of(const Samples& samples, std::span<const Fin
     }
   }
   std::vector<std::string> packed(rows.size());
-  std::ranges::transform(rows, packed.begin(), [&](size_t row) { return pack_row(*samples.point, samples.block, row); });
+  std::ranges::transform(rows, packed.begin(),
+                         [&](size_t row) { return pack_row(*samples.point, samples.block, row); });
   return packed;
 }
 
@@ -242,10 +249,13 @@ PointFindings search(const Samples& samples, bool with_all) {
   const std::vector<bool> gaps = gaps_in(samples);
   for (std::vector<Finding>* list : {&result.findings, &result.others}) {
     for (Finding& finding : *list) {
-      for_each_variable(finding.expr, [&](const Node& variable) { finding.has_gaps = finding.has_gaps || gaps[variable.column]; });
+      for_each_variable(finding.expr, [&](const Node& variable) {
+        finding.has_gaps = finding.has_gaps || gaps[variable.column];
+      });
     }
   }
-  for (const Column& column : samples.block.columns) { result.presence.emplace_back(column.presence.size(), [&](size_t row) {
+  for (const Column& column : samples.block.columns) {
+    result.presence.emplace_back(column.presence.size(), [&](size_t row) {
       return column.presence[row] != Presence::missing;
     });
   }

@@ -13,7 +13,10 @@ struct Finding {
   bool has_gaps = false; ///< see Invariant
 
   [[nodiscard]] Grounds grounds() const {
-    return enforced ? Grounds::supported : support.is_chance ? Grounds::chance : support.score == 0 ? Grounds::incidental : Grounds::thin;
+    return enforced             ? Grounds::supported
+           : support.is_chance  ? Grounds::chance
+           : support.score == 0 ? Grounds::incidental
+                                : Grounds::thin;
   }
 };
 
@@ -27,8 +30,8 @@ struct PointFindings {
   /// For each column, the rows that have a value.
   std::vector<RowSet> presence;
   /// A few packed rows, with one for each premise if there is room.
- std::vector<std::string> examples;
- /// Every other candidate that no sample refutes, if those are wanted.
+  std::vector<std::string> examples;
+  /// Every other candidate that no sample refutes, if those are wanted.
   std::vector<Finding> others;
 };
 

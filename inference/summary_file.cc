@@ -45,8 +45,8 @@ public:
       write_variant(variant);
     }
     write_repeats();
- write_coverage();
- return std::move(file_.bytes);
+    write_coverage();
+    return std::move(file_.bytes);
   }
 
 private:
@@ -143,7 +143,8 @@ private:
     for (const auto& [key, function] : coverage.functions) {
       out_.sized(key.first);
       out_.sized(key.second);
-      for (const uint64_t number : {uint64_t{function.is_listed ? 1U : 0U}, function.exits, function.runs, function.exit_texts.size()}) {
+      for (const uint64_t number : {uint64_t{function.is_listed ? 1U : 0U}, function.exits,
+                                    function.runs, function.exit_texts.size()}) {
         out_.varint(number);
       }
       for (size_t site = 0; site < function.exit_texts.size(); ++site) {
@@ -154,7 +155,8 @@ private:
     end_section();
   }
 
-  const Evidence& evidence_; ByteWriter file_;
+  const Evidence& evidence_;
+  ByteWriter file_;
   ByteWriter out_;
   std::map<uint64_t, size_t> run_numbers_;
   std::map<uint64_t, size_t> variant_numbers_;
@@ -178,8 +180,8 @@ public:
       read_variant();
     }
     read_repeats();
- read_coverage();
- if (!file_.rest().empty()) {
+    read_coverage();
+    if (!file_.rest().empty()) {
       offset_ = size_ - file_.rest().size();
       throw Error("more follows the end of the summary");
     }
@@ -295,7 +297,8 @@ private:
       coverage.programs[name] = in_.varint();
     }
     while (!in_.rest().empty()) {
-      Coverage::Function& function = coverage.functions[{std::string(in_.sized()), std::string(in_.sized())}];
+      Coverage::Function& function =
+          coverage.functions[{std::string(in_.sized()), std::string(in_.sized())}];
       function = {in_.varint() != 0, in_.varint(), in_.varint()};
       for (uint64_t site = 0, count = in_.varint(); site < count; ++site) {
         function.exit_texts.emplace_back(in_.sized());
@@ -308,7 +311,8 @@ private:
     evidence_.coverage_.merge(coverage);
   }
 
-  size_t size_; size_t offset_ = 0;
+  size_t size_;
+  size_t offset_ = 0;
   ByteReader file_;
   std::string section_;
   ByteReader in_{""};

@@ -1,10 +1,10 @@
 #include "instrumenter/attachment.h"
 
 #include "instrumenter/guard.h"
+#include "runtime/abi.h"
 #include "trace/byte_writer.h"
 #include "trace/compression.h"
 #include "trace/text.h"
-#include "runtime/abi.h"
 #include "trace/wire.h"
 
 #include <llvm/IR/Module.h>
@@ -24,7 +24,10 @@ Constant* describe_functions(Module& module, std::string_view catalogue) {
   const std::string bytes = compress(catalogue);
   ByteWriter out;
   out.fixed(abi::Catalogue{hash_text(bytes) | 1U, bytes.size()});
-  return add_global(module, ConstantDataArray::getString(module.getContext(), out.bytes + bytes, /*AddNull=*/false), /*is_constant=*/true);
+  return add_global(
+      module,
+      ConstantDataArray::getString(module.getContext(), out.bytes + bytes, /*AddNull=*/false),
+      /*is_constant=*/true);
 }
 
 /// An abi::Module.
@@ -46,7 +49,11 @@ Value* describe(Module& module, std::string_view catalogue) {
   Constant* contents = ConstantArray::get(ArrayType::get(entry, arrays.size()), arrays);
   auto* table = new GlobalVariable(module, contents->getType(), /*isConstant=*/true,
                                    GlobalValue::PrivateLinkage, contents, "tacit.arrays");
-  return add_global(module, ConstantStruct::getAnon({table, builder.getInt64(arrays.size()), probes_pointer(module), describe_functions(module, catalogue)}), /*is_constant=*/true);
+  return add_global(
+      module,
+      ConstantStruct::getAnon({table, builder.getInt64(arrays.size()), probes_pointer(module),
+                               describe_functions(module, catalogue)}),
+      /*is_constant=*/true);
 }
 
 Constant* weak_function(Module& module, StringRef name, FunctionType* type) {
@@ -76,8 +83,7 @@ public:
 
   void build(ArrayRef<Value*> arguments, bool has_checks) {
     Type* pointer = builder_.getPtrTy();
-    FunctionType* type =
-        FunctionType::get(pointer, {pointer}, false);
+    FunctionType* type = FunctionType::get(pointer, {pointer}, false);
     const auto attach_with = [&](Value* attach) {
       builder_.CreateStore(builder_.CreateCall(type, attach, arguments), probes_pointer(module_));
       builder_.CreateBr(end_);
@@ -131,7 +137,7 @@ private:
 } // namespace
 
 void add_attachment(Module& module, std::string_view catalogue, bool has_checks) {
- const std::array arguments{describe(module, catalogue)};
+  const std::array arguments{describe(module, catalogue)};
   Function* constructor = new_function(module, "tacit.attach");
   ConstructorBuilder(*constructor).build(arguments, has_checks);
   appendToGlobalCtors(module, constructor, priority);

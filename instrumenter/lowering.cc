@@ -81,8 +81,9 @@ void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) 
   }
 }
 
-void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings, Lowering options, ByteWriter& catalogue) {
- std::vector<AllocaInst*> painted = exposed_variables(function);
+void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings,
+                Lowering options, ByteWriter& catalogue) {
+  std::vector<AllocaInst*> painted = exposed_variables(function);
   add_probed_locals(marked, painted);
   Instruction* start =
       placeholder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), marked);
@@ -98,9 +99,9 @@ void instrument(Function& function, Marked& marked, Planner& planner, const Sett
       insert_checks(function, marked, plan, settings, *options.enforced, may_throw);
     } else {
       catalogue.sized(plan.schema.file);
- catalogue.sized(plan.schema.signature);
- catalogue.varint(plan.schema.sites.size());
- insert_probes(function, marked, plan,
+      catalogue.sized(plan.schema.signature);
+      catalogue.varint(plan.schema.sites.size());
+      insert_probes(function, marked, plan,
                     {settings.max_elements, may_throw, options.optimizes && !has_arrays});
     }
   }
@@ -123,7 +124,7 @@ void erase_unused_annotation_text(Module& module) {
 
 void lower_marks(Module& module, const Marks& marks, Lowering options) {
   Planner planner(marks.settings());
- ByteWriter catalogue;
+  ByteWriter catalogue;
   for (Function& function : module) {
     Marked marked = take_marks(function, marks);
     if (marked.outline != nullptr) {

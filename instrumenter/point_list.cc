@@ -44,10 +44,12 @@ std::string describe(const FunctionSchema& schema) {
 
 } // namespace
 
-PointList list_points(const std::filesystem::path& build, const std::vector<std::string>& files, const NamePattern& pattern, const std::filesystem::path& library) {
+PointList list_points(const std::filesystem::path& build, const std::vector<std::string>& files,
+                      const NamePattern& pattern, const std::filesystem::path& library) {
   const std::optional<std::filesystem::path> database = find_database(build);
   if (!database) {
-    throw Error("{}: the folder has no compile_commands.json; name the build folder with -p", build.string());
+    throw Error("{}: the folder has no compile_commands.json; name the build folder with -p",
+                build.string());
   }
   PointList list;
   Listing listing;

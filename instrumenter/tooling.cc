@@ -32,7 +32,8 @@ class ErrorLines : public clang::DiagnosticConsumer {
 public:
   explicit ErrorLines(const ParseOptions& options) : options_(options) {}
 
-  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& info) override {
+  void HandleDiagnostic(clang::DiagnosticsEngine::Level level,
+                        const clang::Diagnostic& info) override {
     if (level < clang::DiagnosticsEngine::Error || !info.hasSourceManager()) {
       return;
     }
@@ -41,7 +42,8 @@ public:
          at = at.isMacroID() ? sources.getImmediateMacroCallerLoc(at) : clang::SourceLocation()) {
       const clang::SourceLocation spelled = sources.getSpellingLoc(at);
       std::error_code ignored;
-      options_.on_error(fs::weakly_canonical(sources.getFilename(spelled).str(), ignored), static_cast<int>(sources.getSpellingLineNumber(spelled)));
+      options_.on_error(fs::weakly_canonical(sources.getFilename(spelled).str(), ignored),
+                        static_cast<int>(sources.getSpellingLineNumber(spelled)));
     }
   }
 
@@ -59,7 +61,8 @@ Settings adapt(SourceCommand& command, const fs::path& library) {
     settings.apply(setting);
   }
   words = {words[0].ends_with("++") ? TACIT_CLANG "++" : TACIT_CLANG,
-           "-w", "-ferror-limit=0",
+           "-w",
+           "-ferror-limit=0",
            "-D__TACIT__=1",
            "-idirafter",
            library / "include",
@@ -97,7 +100,8 @@ std::optional<fs::path> find_database(const fs::path& build) {
   if (!fs::is_directory(build)) {
     return build;
   }
-  for (const fs::path& place : {build / "compile_commands.json", build / "build" / "compile_commands.json"}) {
+  for (const fs::path& place :
+       {build / "compile_commands.json", build / "build" / "compile_commands.json"}) {
     if (fs::exists(place)) {
       return place;
     }
@@ -105,15 +109,19 @@ std::optional<fs::path> find_database(const fs::path& build) {
   return std::nullopt;
 }
 
-std::vector<SourceCommand> read_database(const fs::path& path, const std::vector<std::string>& files) {
+std::vector<SourceCommand> read_database(const fs::path& path,
+                                         const std::vector<std::string>& files) {
   std::string cause;
-  const auto database = tooling::JSONCompilationDatabase::loadFromBuffer(read_text_file(path), cause, tooling::JSONCommandLineSyntax::Gnu);
+  const auto database = tooling::JSONCompilationDatabase::loadFromBuffer(
+      read_text_file(path), cause, tooling::JSONCommandLineSyntax::Gnu);
   if (database == nullptr) {
     throw Error("{}: this is not a compilation database: {}", path.string(), cause);
   }
-  std::vector<tooling::CompileCommand> chosen = files.empty() ? database->getAllCompileCommands() : std::vector<tooling::CompileCommand>();
+  std::vector<tooling::CompileCommand> chosen =
+      files.empty() ? database->getAllCompileCommands() : std::vector<tooling::CompileCommand>();
   for (const std::string& file : files) {
-    const std::vector<tooling::CompileCommand> found = database->getCompileCommands(fs::absolute(file).lexically_normal().string());
+    const std::vector<tooling::CompileCommand> found =
+        database->getCompileCommands(fs::absolute(file).lexically_normal().string());
     if (found.empty()) {
       throw Error("{}: there is no command for {}", path.string(), file);
     }
@@ -122,17 +130,22 @@ std::vector<SourceCommand> read_database(const fs::path& path, const std::vector
   std::vector<SourceCommand> commands;
   for (const tooling::CompileCommand& each : chosen) {
     if (each.CommandLine.empty() || !fs::is_directory(each.Directory)) {
-      throw Error("{}: the entry for {} has no command, or its directory is gone", path.string(), each.Filename);
+      throw Error("{}: the entry for {} has no command, or its directory is gone", path.string(),
+                  each.Filename);
     }
     commands.push_back({fs::absolute(each.Directory), each.Filename, each.CommandLine});
   }
   return commands;
 }
 
-bool parse_source(SourceCommand command, const ParseOptions& options, const std::function<void(const Outline&, const FunctionSchema&)>& visit) {
+bool parse_source(SourceCommand command, const ParseOptions& options,
+                  const std::function<void(const Outline&, const FunctionSchema&)>& visit) {
   const Settings settings = adapt(command, options.library);
   const InDirectory directory(command.directory);
-  const auto database = tooling::expandResponseFiles(std::make_unique<OneCommand>(tooling::CompileCommand(command.directory, command.file, command.words, "")), llvm::vfs::getRealFileSystem());
+  const auto database =
+      tooling::expandResponseFiles(std::make_unique<OneCommand>(tooling::CompileCommand(
+                                       command.directory, command.file, command.words, "")),
+                                   llvm::vfs::getRealFileSystem());
   tooling::ClangTool tool(*database, {fs::path(command.directory) / command.file});
   for (const auto& [path, text] : options.texts) {
     tool.mapVirtualFile(path, text);
@@ -142,15 +155,18 @@ bool parse_source(SourceCommand command, const ParseOptions& options, const std:
     tool.setDiagnosticConsumer(&errors);
   }
   std::vector<std::unique_ptr<clang::ASTUnit>> units;
-  if (tool.buildASTs(units) != 0 || units.empty() || units[0]->getDiagnostics().hasErrorOccurred()) {
+  if (tool.buildASTs(units) != 0 || units.empty() ||
+      units[0]->getDiagnostics().hasErrorOccurred()) {
     return false;
   }
   Planner planner(settings);
-  for_each_function(*units[0]->getASTContext().getTranslationUnitDecl(), settings, [&](clang::FunctionDecl& function) {
-    if (const Outline outline = outline_of(function, settings); outline.selected && visit) {
-      visit(outline, planner.plan(outline).schema);
-    }
-  });
+  for_each_function(*units[0]->getASTContext().getTranslationUnitDecl(), settings,
+                    [&](clang::FunctionDecl& function) {
+                      if (const Outline outline = outline_of(function, settings);
+                          outline.selected && visit) {
+                        visit(outline, planner.plan(outline).schema);
+                      }
+                    });
   return true;
 }
 

@@ -19,7 +19,8 @@ struct SourceCommand {
 std::optional<std::filesystem::path> find_database(const std::filesystem::path& build);
 
 /// For these files, or for all of them.
-std::vector<SourceCommand> read_database(const std::filesystem::path& path, const std::vector<std::string>& files);
+std::vector<SourceCommand> read_database(const std::filesystem::path& path,
+                                         const std::vector<std::string>& files);
 
 struct ParseOptions {
   std::filesystem::path library;
@@ -30,6 +31,7 @@ struct ParseOptions {
 };
 
 /// Visits each function that would be instrumented. Returns false if Clang finds an error.
-bool parse_source(SourceCommand command, const ParseOptions& options, const std::function<void(const Outline&, const FunctionSchema&)>& visit);
+bool parse_source(SourceCommand command, const ParseOptions& options,
+                  const std::function<void(const Outline&, const FunctionSchema&)>& visit);
 
 } // namespace tacit

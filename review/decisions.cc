@@ -22,18 +22,21 @@ const Invariant& line_with_id(const Spec& spec, const std::string& id) {
       return *found;
     }
   }
-  throw Error("{}: no line has the id {}; a line's id is the first word of its comment", spec.path, quote(id, '\''));
+  throw Error("{}: no line has the id {}; a line's id is the first word of its comment", spec.path,
+              quote(id, '\''));
 }
 
 std::string decide(Spec& spec, const Decision& decision) {
   Invariant line = line_with_id(spec, decision.id);
-  const auto position = std::ranges::find(spec.invariants, decision.id, &Invariant::id) - spec.invariants.begin();
+  const auto position =
+      std::ranges::find(spec.invariants, decision.id, &Invariant::id) - spec.invariants.begin();
   const bool was_rejected = position == std::ssize(spec.invariants);
   remove(was_rejected ? spec.rejected : spec.invariants, decision.id);
   line.note = decision.note.value_or(line.note);
 
   if (decision.action == Action::edit) {
-    const Invariant replacement{.place = line.place, .expr = decision.replacement, .written = true, .note = line.note};
+    const Invariant replacement{
+        .place = line.place, .expr = decision.replacement, .written = true, .note = line.note};
     if (replacement.id() != decision.id) {
       remove(spec.rejected, replacement.id());
       remove(spec.invariants, replacement.id());
@@ -43,7 +46,8 @@ std::string decide(Spec& spec, const Decision& decision) {
       line = replacement;
     }
   }
-  const bool is_rejected = decision.action == Action::reject || (decision.action == Action::note && was_rejected);
+  const bool is_rejected =
+      decision.action == Action::reject || (decision.action == Action::note && was_rejected);
   if (decision.action != Action::note) {
     line.accepted = decision.action == Action::accept || decision.action == Action::edit;
     line.enforced = line.accepted || (!is_rejected && line.grounds == Grounds::supported);
@@ -51,7 +55,8 @@ std::string decide(Spec& spec, const Decision& decision) {
   if (is_rejected) {
     spec.rejected.push_back(line);
   } else {
-    spec.invariants.insert(spec.invariants.begin() + std::min(position, std::ssize(spec.invariants)), line);
+    spec.invariants.insert(
+        spec.invariants.begin() + std::min(position, std::ssize(spec.invariants)), line);
   }
   sort_invariants(spec);
   return line.id();

@@ -17,7 +17,9 @@ std::string print_page(const std::filesystem::path& folder, const boost::json::v
   for (const char* name : {"widgets.js", "plots.js", "panels.js", "app.js"}) {
     script += read_file(folder / name);
   }
-  return fmt::format(fmt::runtime(read_file(folder / "page.html")), fmt::arg("style", read_file(folder / "page.css")), fmt::arg("model", data), fmt::arg("script", script));
+  return fmt::format(fmt::runtime(read_file(folder / "page.html")),
+                     fmt::arg("style", read_file(folder / "page.css")), fmt::arg("model", data),
+                     fmt::arg("script", script));
 }
 
 } // namespace tacit

@@ -57,36 +57,45 @@ Expr as_comparison(const Expr& claim) {
 std::vector<Expr> comparisons_in(const Expr& claim) {
   std::vector<Expr> found;
   for (const Expr& part : simple_claims(claim->op == Op::all ? claim->operands[0] : claim)) {
-    if (const Expr comparison = as_comparison(claim->op == Op::all ? make(Op::all, {part}) : part)) {
+    if (const Expr comparison =
+            as_comparison(claim->op == Op::all ? make(Op::all, {part}) : part)) {
       found.push_back(comparison);
     }
   }
   return found;
 }
 
-json::object histogram(const Expr& term, const Samples& samples, Rows rows, const json::array& bounds) {
+json::object histogram(const Expr& term, const Samples& samples, Rows rows,
+                       const json::array& bounds) {
   const std::vector<double> numbers = numbers_of(term, samples.block);
   std::erase_if(rows, [&](uint32_t row) { return !std::isfinite(numbers[row]); });
   if (rows.empty()) {
     return {};
   }
-  const auto [low, high] = std::ranges::minmax(rows, {}, [&](uint32_t row) { return numbers[row]; });
+  const auto [low, high] =
+      std::ranges::minmax(rows, {}, [&](uint32_t row) { return numbers[row]; });
   const double range = numbers[high] - numbers[low];
   const bool is_whole = term->type != Type::real;
-  const double width = is_whole ? std::ceil((range + 1) / max_bins) : range > 0 && std::isfinite(range) ? range / (max_bins - 1) : 1;
+  const double width = is_whole                            ? std::ceil((range + 1) / max_bins)
+                       : range > 0 && std::isfinite(range) ? range / (max_bins - 1)
+                                                           : 1;
   std::vector<uint64_t> counts;
   for (const uint32_t row : rows) {
-    const auto bin = static_cast<size_t>(std::min((numbers[row] - numbers[low]) / width, double{max_bins - 1}));
+    const auto bin =
+        static_cast<size_t>(std::min((numbers[row] - numbers[low]) / width, double{max_bins - 1}));
     counts.resize(std::max(counts.size(), bin + 1));
     counts[bin] += samples.counts[row];
   }
-  return {{"kind", "histogram"}, {"x", print(term) + (term->type == Type::address ? " != NULL" : "")},
-          {"from", numbers[low]}, {"width", width}, {"whole", is_whole},
-          {"counts", json::array(counts.begin(), counts.end())}, {"bounds", bounds}};
+  return {
+      {"kind", "histogram"},  {"x", print(term) + (term->type == Type::address ? " != NULL" : "")},
+      {"from", numbers[low]}, {"width", width},
+      {"whole", is_whole},    {"counts", json::array(counts.begin(), counts.end())},
+      {"bounds", bounds}};
 }
 
 /// `rows` begin with those that must be drawn.
-json::object scatter(const Expr& comparison, const Block& block, const Rows& rows, size_t max_points) {
+json::object scatter(const Expr& comparison, const Block& block, const Rows& rows,
+                     size_t max_points) {
   const std::vector<double> y = numbers_of(comparison->operands[0], block);
   const std::vector<double> x = numbers_of(comparison->operands[1], block);
   std::set<std::pair<double, double>> seen;
@@ -97,11 +106,15 @@ json::object scatter(const Expr& comparison, const Block& block, const Rows& row
     }
   }
   json::array points;
-  for (size_t i = 0; i < distinct.size(); i += i < max_closest ? 1 : distinct.size() / max_points + 1) {
+  for (size_t i = 0; i < distinct.size();
+       i += i < max_closest ? 1 : distinct.size() / max_points + 1) {
     points.push_back(json::array{distinct[i].first, distinct[i].second});
   }
-  return {{"kind", "scatter"}, {"x", print(comparison->operands[1])}, {"y", print(comparison->operands[0])},
-          {"relation", entry_for(operators, comparison->op)->text}, {"points", std::move(points)}};
+  return {{"kind", "scatter"},
+          {"x", print(comparison->operands[1])},
+          {"y", print(comparison->operands[0])},
+          {"relation", entry_for(operators, comparison->op)->text},
+          {"points", std::move(points)}};
 }
 
 /// How far each row is from breaking the nearest inequality. Empty if there is none.
@@ -128,27 +141,33 @@ Rows first_distinct(const Expr& line, const Block& block, const Rows& rows) {
   }
   Rows chosen;
   for (size_t i = 0; i < rows.size() && chosen.size() < max_closest; ++i) {
-    if (std::ranges::none_of(chosen, [&](uint32_t row) { return hashes[row] == hashes[rows[i]]; })) {
+    if (std::ranges::none_of(chosen,
+                             [&](uint32_t row) { return hashes[row] == hashes[rows[i]]; })) {
       chosen.push_back(rows[i]);
     }
   }
   return chosen;
 }
 
-json::object drawing_of(const Expr& claim, std::span<const Expr> comparisons, const Samples& samples, const Rows& rows, size_t max_points) {
+json::object drawing_of(const Expr& claim, std::span<const Expr> comparisons,
+                        const Samples& samples, const Rows& rows, size_t max_points) {
   json::array bounds;
   for (const Expr& each : comparisons) {
     if (!is_constant(each->operands[0]) && !is_constant(each->operands[1])) {
       return scatter(each, samples.block, rows, max_points);
     }
     const double bound = numbers_of(each->operands[1], samples.block)[0];
-    if (each->operands[0]->hash == comparisons[0]->operands[0]->hash || each->operands[0]->op == Op::max || each->operands[0]->op == Op::min) {
-      bounds.insert(bounds.end(), std::isfinite(bound) ? 1 : 0, json::array{entry_for(operators, each->op)->text, bound});
+    if (each->operands[0]->hash == comparisons[0]->operands[0]->hash ||
+        each->operands[0]->op == Op::max || each->operands[0]->op == Op::min) {
+      bounds.insert(bounds.end(), std::isfinite(bound) ? 1 : 0,
+                    json::array{entry_for(operators, each->op)->text, bound});
     }
   }
   Expr term = comparisons.empty() ? nullptr : comparisons[0]->operands[0];
   for_each_variable(claim, [&](const Node& variable) {
-    term = term != nullptr ? term : variable.is_sequence ? make(Op::size, {make(variable)}) : make(variable);
+    term = term != nullptr        ? term
+           : variable.is_sequence ? make(Op::size, {make(variable)})
+                                  : make(variable);
   });
   return term == nullptr ? json::object() : histogram(term, samples, rows, bounds);
 }
@@ -165,13 +184,17 @@ Plot plot_of(const Expr& line, const Samples& samples, size_t max_points) {
     rows.insert(rows.end(), truths[row] != Truth::unknown ? 1 : 0, row);
   }
   std::ranges::stable_sort(rows, {}, [&](uint32_t row) {
-    return std::tuple(truths[row], margins.empty() ? 0 : margins[row], -static_cast<double>(samples.counts[row]));
+    return std::tuple(truths[row], margins.empty() ? 0 : margins[row],
+                      -static_cast<double>(samples.counts[row]));
   });
   const bool is_broken = !rows.empty() && truths[rows[0]] == Truth::violated;
   Rows closest = first_distinct(line, samples.block, rows);
   std::erase_if(closest, [&](uint32_t row) { return is_broken && truths[row] != Truth::violated; });
   json::object drawing = drawing_of(claim, comparisons, samples, rows, max_points);
-  return {drawing.empty() ? json::value() : std::move(drawing), closest, is_broken ? "broken" : margins.empty() ? "examples" : "closest"};
+  return {drawing.empty() ? json::value() : std::move(drawing), closest,
+          is_broken         ? "broken"
+          : margins.empty() ? "examples"
+                            : "closest"};
 }
 
 } // namespace tacit

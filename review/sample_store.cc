@@ -17,11 +17,15 @@ namespace {
 
 Trial weigh(const Expr& expr, uint64_t samples, uint64_t runs) {
   return runs == 0 ? Trial{Verdict::untested, "No sample tests it.", expr}
-                   : Trial{Verdict::held, fmt::format("Holds in {} of {}.", count_of(samples, "sample"), count_of(runs, "run")), expr};
+                   : Trial{Verdict::held,
+                           fmt::format("Holds in {} of {}.", count_of(samples, "sample"),
+                                       count_of(runs, "run")),
+                           expr};
 }
 
 Trial refutation(const Expr& expr, const std::pair<std::string, std::string>& sample) {
-  return {Verdict::refuted, fmt::format("Refuted by {}, in run {}.", sample.first, sample.second), expr};
+  return {Verdict::refuted, fmt::format("Refuted by {}, in run {}.", sample.first, sample.second),
+          expr};
 }
 
 } // namespace
@@ -39,7 +43,8 @@ const SampleStore::Variants* SampleStore::variants_at(const Place& place) const 
   const std::string_view name = function_name(place.owner);
   for (auto [each, last] = by_name_.equal_range(name); each != last; ++each) {
     const auto& [known, variants] = each->second;
-    if (known.kind == place.kind && known.label == place.label && (known.owner == place.owner || name == place.owner) &&
+    if (known.kind == place.kind && known.label == place.label &&
+        (known.owner == place.owner || name == place.owner) &&
         path_ends_with(known.file, place.file)) {
       return &variants;
     }
@@ -60,17 +65,22 @@ const Samples* SampleStore::samples_at(const Place& place) {
   return variants == nullptr ? nullptr : &last_.second;
 }
 
-std::pair<std::string, std::string> SampleStore::describe_row(const Samples& samples, const Expr& line, uint32_t row) const {
-  const auto visit = std::ranges::find_if(samples.visits, [&](const Samples::Visit& each) { return std::ranges::count(each.rows, row) > 0; });
+std::pair<std::string, std::string>
+SampleStore::describe_row(const Samples& samples, const Expr& line, uint32_t row) const {
+  const auto visit = std::ranges::find_if(samples.visits, [&](const Samples::Visit& each) {
+    return std::ranges::count(each.rows, row) > 0;
+  });
   // Addresses were renumbered, so they only show which pointers are equal.
-  return {print_values(values_of(line, *samples.point, select_rows(samples.block, {&row, 1}))), evidence_.name_of_run(runs_[visit->run].first)};
+  return {print_values(values_of(line, *samples.point, select_rows(samples.block, {&row, 1}))),
+          evidence_.name_of_run(runs_[visit->run].first)};
 }
 
 json::object SampleStore::details_of(const Invariant& line, size_t max_points) {
   const Samples* samples = samples_at(line.place);
   const Expr bound = samples == nullptr ? nullptr : try_bind(line.expr, *samples->point);
   if (bound == nullptr) {
-    return {{"message", traces_ == nullptr ? "Name the traces to see the values behind this line." : "The traces have no samples that fit this line."}};
+    return {{"message", traces_ == nullptr ? "Name the traces to see the values behind this line."
+                                           : "The traces have no samples that fit this line."}};
   }
   Plot plot = plot_of(bound, *samples, max_points);
   json::array closest;
@@ -78,7 +88,10 @@ json::object SampleStore::details_of(const Invariant& line, size_t max_points) {
     const auto [values, run] = describe_row(*samples, bound, row);
     closest.push_back(json::array{values, run});
   }
-  return {{"plot", std::move(plot.drawing)}, {"closest", std::move(closest)}, {"ranking", plot.ranking}, {"thinned", samples->reach != Reach::complete}};
+  return {{"plot", std::move(plot.drawing)},
+          {"closest", std::move(closest)},
+          {"ranking", plot.ranking},
+          {"thinned", samples->reach != Reach::complete}};
 }
 
 Trial SampleStore::try_on_traces(const Place& place, const Expr& expr) const {
@@ -100,7 +113,8 @@ Trial SampleStore::try_out(const Place& place, std::string_view text) {
   Expr bound;
   try {
     expr = parse_expr(text);
-    bound = bind_condition(expr, samples != nullptr ? *samples->point : stand_in_point(place, {&expr, 1}));
+    bound = bind_condition(expr, samples != nullptr ? *samples->point
+                                                    : stand_in_point(place, {&expr, 1}));
   } catch (const ExprError& error) {
     return {Verdict::invalid, fmt::format("Column {}: {}", error.offset() + 1, error.what())};
   }
@@ -109,7 +123,8 @@ Trial SampleStore::try_out(const Place& place, std::string_view text) {
   }
   const std::vector<Truth> truths = evaluate_condition(bound, samples->block);
   if (const auto broken = std::ranges::find(truths, Truth::violated); broken != truths.end()) {
-    return refutation(expr, describe_row(*samples, bound, static_cast<uint32_t>(broken - truths.begin())));
+    return refutation(
+        expr, describe_row(*samples, bound, static_cast<uint32_t>(broken - truths.begin())));
   }
   if (samples->reach != Reach::complete) {
     return try_on_traces(place, expr);
@@ -119,7 +134,8 @@ Trial SampleStore::try_out(const Place& place, std::string_view text) {
     count += truths[row] == Truth::held ? samples->counts[row] : 0;
   }
   const auto runs = std::ranges::count_if(samples->visits, [&](const Samples::Visit& visit) {
-    return std::ranges::any_of(visit.rows, [&](uint32_t row) { return truths[row] == Truth::held; });
+    return std::ranges::any_of(visit.rows,
+                               [&](uint32_t row) { return truths[row] == Truth::held; });
   });
   return weigh(expr, count, static_cast<uint64_t>(runs));
 }

@@ -31,7 +31,8 @@ public:
   /// Null if the traces have no samples of that place.
   [[nodiscard]] PointPtr point_at(const Place& place) const;
 
-  /// A plot of the line's values and its closest samples, or a message that says why there are none.
+  /// A plot of the line's values and its closest samples, or a message that says why there are
+  /// none.
   boost::json::object details_of(const Invariant& line, size_t max_points);
 
   /// Tries it on every sample of the traces.
@@ -43,7 +44,8 @@ private:
   [[nodiscard]] const Variants* variants_at(const Place& place) const;
   const Samples* samples_at(const Place& place);
   /// Its values, and the name of a run that has it.
- [[nodiscard]] std::pair<std::string, std::string> describe_row(const Samples& samples, const Expr& line, uint32_t row) const;
+  [[nodiscard]] std::pair<std::string, std::string>
+  describe_row(const Samples& samples, const Expr& line, uint32_t row) const;
   [[nodiscard]] Trial try_on_traces(const Place& place, const Expr& expr) const;
 
   std::unique_ptr<Sources> traces_;

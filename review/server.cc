@@ -1,6 +1,6 @@
 // Any page in the reviewer's browser, and any user of the machine, can reach a loopback port. So a
-// request must name a loopback host, which a rebound DNS name does not, and carry the token. A change
-// must also come from this origin. No path is ever taken from a request.
+// request must name a loopback host, which a rebound DNS name does not, and carry the token. A
+// change must also come from this origin. No path is ever taken from a request.
 #include "review/server.h"
 
 #include "review/page.h"
@@ -56,7 +56,8 @@ Response refuse(http::status status, const std::string& why) {
 
 class Server {
 public:
-  Server(Session& session, std::filesystem::path page_folder) : session_(session), page_folder_(std::move(page_folder)) {}
+  Server(Session& session, std::filesystem::path page_folder)
+      : session_(session), page_folder_(std::move(page_folder)) {}
 
   [[nodiscard]] const std::string& token() const { return token_; }
 
@@ -80,13 +81,18 @@ private:
       return refuse(http::status::forbidden, "This page is only served to 127.0.0.1.");
     }
     if (is_get ? !is_same_secret(request.target(), "/?token=" + token_)
-               : !is_same_secret(request["X-Tacit-Token"], token_) || std::string_view(request[http::field::origin]) != fmt::format("http://{}", host)) {
+               : !is_same_secret(request["X-Tacit-Token"], token_) ||
+                     std::string_view(request[http::field::origin]) !=
+                         fmt::format("http://{}", host)) {
       return refuse(http::status::forbidden, "Open the address that 'tacit review' printed.");
     }
     const std::scoped_lock lock(mutex_);
     try {
-      return is_get ? respond(http::status::ok, "text/html", print_page(page_folder_, session_.model(/*is_served=*/true)))
-                    : respond(http::status::ok, "application/json", json_text(act(request.target(), json::parse(request.body()).as_object())));
+      return is_get ? respond(http::status::ok, "text/html",
+                              print_page(page_folder_, session_.model(/*is_served=*/true)))
+                    : respond(http::status::ok, "application/json",
+                              json_text(
+                                  act(request.target(), json::parse(request.body()).as_object())));
     } catch (const Error& error) {
       return refuse(http::status::conflict, error.what());
     } catch (const std::exception&) {
@@ -105,19 +111,23 @@ private:
     }
     if (target == "/try") {
       constexpr std::array verdicts{"held", "untested", "refuted", "invalid"};
-      return {{"verdict", verdicts.at(static_cast<size_t>(trial->verdict))}, {"message", trial->message}};
+      return {{"verdict", verdicts.at(static_cast<size_t>(trial->verdict))},
+              {"message", trial->message}};
     }
     if (trial && !trial->may_be_saved()) {
       throw Error("{}", trial->message);
     }
-    constexpr std::array<std::string_view, 5> actions{"/accept", "/reject", "/reset", "/note", "/edit"};
+    constexpr std::array<std::string_view, 5> actions{"/accept", "/reject", "/reset", "/note",
+                                                      "/edit"};
     const auto* action = std::ranges::find(actions, target);
     if (action == actions.end()) {
       throw std::invalid_argument("no such action");
     }
     const json::value* note = body.if_contains("note");
-    return session_.decide({static_cast<Decision::Action>(action - actions.begin()), id,
-                            note != nullptr ? std::optional<std::string>(note->as_string()) : std::nullopt, trial ? trial->expr : nullptr});
+    return session_.decide(
+        {static_cast<Decision::Action>(action - actions.begin()), id,
+         note != nullptr ? std::optional<std::string>(note->as_string()) : std::nullopt,
+         trial ? trial->expr : nullptr});
   }
 
   Session& session_;
@@ -128,7 +138,8 @@ private:
 
 } // namespace
 
-void serve(Session& session, const std::filesystem::path& page_folder, uint16_t port, const std::function<void(const std::string&)>& announce) {
+void serve(Session& session, const std::filesystem::path& page_folder, uint16_t port,
+           const std::function<void(const std::string&)>& announce) {
   Server server(session, page_folder);
   boost::asio::io_context context;
   std::optional<Tcp::acceptor> acceptor;
@@ -137,12 +148,14 @@ void serve(Session& session, const std::filesystem::path& page_folder, uint16_t 
   } catch (const boost::system::system_error& error) {
     throw Error("cannot listen on port {}: {}", port, error.code().message());
   }
-  announce(fmt::format("http://127.0.0.1:{}/?token={}", acceptor->local_endpoint().port(), server.token()));
+  announce(fmt::format("http://127.0.0.1:{}/?token={}", acceptor->local_endpoint().port(),
+                       server.token()));
   while (true) {
     boost::system::error_code error;
     Tcp::socket socket = acceptor->accept(error);
     if (error) {
-      std::this_thread::sleep_for(std::chrono::milliseconds(100)); // out of descriptors, most likely
+      std::this_thread::sleep_for(
+          std::chrono::milliseconds(100)); // out of descriptors, most likely
     } else {
       // A browser opens connections that it may never use, so none can wait for another.
       std::thread(&Server::talk, &server, std::move(socket)).detach();

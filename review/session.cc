@@ -23,9 +23,12 @@ json::array read_violations(const std::string& path) {
     const json::value report = json::parse(text);
     for (const json::value& run : report.at("runs").as_array()) {
       for (const json::value& violation : run.at("violations").as_array()) {
-        const auto [number, is_new] = numbers.try_emplace(std::string(violation.at("id").as_string()), all.size());
+        const auto [number, is_new] =
+            numbers.try_emplace(std::string(violation.at("id").as_string()), all.size());
         if (is_new) {
-          json::object& first = all.emplace_back(json::object{{"run", run.at("name").as_string()}, {"runs", 0}}).as_object();
+          json::object& first =
+              all.emplace_back(json::object{{"run", run.at("name").as_string()}, {"runs", 0}})
+                  .as_object();
           for (const char* key : {"id", "function", "point", "text", "file", "line"}) {
             first[key] = violation.at(key);
           }
@@ -58,7 +61,8 @@ std::vector<std::pair<const Invariant*, bool>> all_lines(const Spec& spec) {
       lines.emplace_back(&line, list == &spec.rejected);
     }
   }
-  std::ranges::stable_sort(lines, {}, [](const auto& each) -> const Place& { return each.first->place; });
+  std::ranges::stable_sort(lines, {},
+                           [](const auto& each) -> const Place& { return each.first->place; });
   return lines;
 }
 
@@ -83,7 +87,8 @@ json::object describe(const Place& place, const Point* point, const SourceFiles&
 
 } // namespace
 
-Session::Session(ReviewInputs inputs, SampleStore& samples) : inputs_(std::move(inputs)), samples_(samples) {
+Session::Session(ReviewInputs inputs, SampleStore& samples)
+    : inputs_(std::move(inputs)), samples_(samples) {
   violations_ = inputs_.violations.empty() ? json::array() : read_violations(inputs_.violations);
 }
 
@@ -110,7 +115,9 @@ json::object Session::model(bool is_served) {
   const SourceFiles sources(now, paths);
   json::array files;
   for (const SourceFiles::File& file : sources.files()) {
-    files.push_back(json::object{{"name", file.name}, {"text", file.text ? json::value(with_valid_lines(*file.text)) : nullptr}});
+    files.push_back(
+        json::object{{"name", file.name},
+                     {"text", file.text ? json::value(with_valid_lines(*file.text)) : nullptr}});
   }
   json::array sections;
   std::optional<Place> last;
@@ -125,8 +132,13 @@ json::object Session::model(bool is_served) {
     sections.back().at("lines").as_array().push_back(std::move(object));
   }
   json::array changes;
-  for (const Change& change : inputs_.old_spec.empty() ? std::vector<Change>() : changes_between(read_spec(inputs_.old_spec), now)) {
-    changes.push_back(json::object{{"place", change.place.describe()}, {"kind", change.kind}, {"before", change.before}, {"after", change.after}});
+  for (const Change& change : inputs_.old_spec.empty()
+                                  ? std::vector<Change>()
+                                  : changes_between(read_spec(inputs_.old_spec), now)) {
+    changes.push_back(json::object{{"place", change.place.describe()},
+                                   {"kind", change.kind},
+                                   {"before", change.before},
+                                   {"after", change.after}});
   }
   return {{"name", std::filesystem::path(now.path).filename().string()},
           {"served", is_served},

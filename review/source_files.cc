@@ -19,7 +19,10 @@ std::string last_name(std::string_view owner) {
   int depth = 0;
   for (const std::string& token : tokens_of(function_name(owner))) {
     depth += token == "<" ? 1 : token == ">" ? -1 : 0;
-    name = depth == 0 && (std::isalpha(static_cast<unsigned char>(token[0])) != 0 || token[0] == '_') ? token : name;
+    name =
+        depth == 0 && (std::isalpha(static_cast<unsigned char>(token[0])) != 0 || token[0] == '_')
+            ? token
+            : name;
   }
   return name;
 }
@@ -30,21 +33,25 @@ std::string defined_on(std::string_view line) {
   if (tokens.size() == 3 && tokens[0] == "}" && tokens[2] == ";") {
     return tokens[1];
   }
-  if (tokens.size() < 2 || tokens.back() == ";" || is_one_of(tokens[0], "if else for while switch return case # * /")) {
+  if (tokens.size() < 2 || tokens.back() == ";" ||
+      is_one_of(tokens[0], "if else for while switch return case # * /")) {
     return "";
   }
   const auto open = std::ranges::find(tokens, "(");
   if (open != tokens.end()) {
-    const bool is_call = std::find(tokens.begin(), open, "=") != open || (open == tokens.begin() + 1 && line[0] == ' ');
+    const bool is_call = std::find(tokens.begin(), open, "=") != open ||
+                         (open == tokens.begin() + 1 && line[0] == ' ');
     return open == tokens.begin() || is_call ? "" : *(open - 1);
   }
-  const auto keyword = std::ranges::find_if(tokens, [](const std::string& each) { return is_one_of(each, "struct class"); });
+  const auto keyword = std::ranges::find_if(
+      tokens, [](const std::string& each) { return is_one_of(each, "struct class"); });
   return tokens.end() - keyword > 1 ? *(keyword + 1) : "";
 }
 
 } // namespace
 
-std::vector<fs::path> find_by_ending(std::span<const std::string> names, std::span<const fs::path> folders) {
+std::vector<fs::path> find_by_ending(std::span<const std::string> names,
+                                     std::span<const fs::path> folders) {
   constexpr size_t max_entries = 200'000;
   std::multimap<std::string, size_t> wanted;
   for (size_t i = 0; i < names.size(); ++i) {
@@ -54,7 +61,9 @@ std::vector<fs::path> find_by_ending(std::span<const std::string> names, std::sp
   for (const fs::path& folder : names.empty() ? folders.first(0) : folders) {
     std::error_code error;
     size_t count = 0;
-    for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
+    for (fs::recursive_directory_iterator
+             entry(folder, fs::directory_options::skip_permission_denied, error),
+         end;
          !error && entry != end && ++count < max_entries; entry.increment(error)) {
       const std::string name = entry->path().filename();
       if (name.starts_with('.') || entry->is_symlink()) {
@@ -64,8 +73,13 @@ std::vector<fs::path> find_by_ending(std::span<const std::string> names, std::sp
       for (auto [each, last] = wanted.equal_range(name); each != last; ++each) {
         // Of several, the nearest is more likely the source than a copy in a build folder.
         fs::path& best = found[each->second];
-        const auto rank = [](const fs::path& path) { return std::pair(path.native().size(), path); };
-        best = path_ends_with(entry->path().native(), names[each->second]) && (best.empty() || rank(entry->path()) < rank(best)) ? entry->path() : best;
+        const auto rank = [](const fs::path& path) {
+          return std::pair(path.native().size(), path);
+        };
+        best = path_ends_with(entry->path().native(), names[each->second]) &&
+                       (best.empty() || rank(entry->path()) < rank(best))
+                   ? entry->path()
+                   : best;
       }
     }
   }
@@ -82,7 +96,8 @@ SourceFiles::SourceFiles(const Spec& spec, const std::set<std::string>& traced_p
     files_.push_back({name, traced != traced_paths.end() ? *traced : ""});
     missing.insert(missing.end(), files_.back().path.empty() ? 1 : 0, name);
   }
-  const std::vector<fs::path> found = find_by_ending(missing, std::array{fs::absolute(spec.path).parent_path(), fs::current_path()});
+  const std::vector<fs::path> found = find_by_ending(
+      missing, std::array{fs::absolute(spec.path).parent_path(), fs::current_path()});
   auto next = found.begin();
   for (size_t i = 0; i < files_.size(); ++i) {
     File& file = files_[i];
@@ -104,7 +119,8 @@ void SourceFiles::index_definitions(size_t file) {
   }
 }
 
-std::optional<SourceFiles::Location> SourceFiles::locate(const Place& place, const Point* point) const {
+std::optional<SourceFiles::Location> SourceFiles::locate(const Place& place,
+                                                         const Point* point) const {
   for (size_t i = 0; point != nullptr && is_in_function(place.kind) && i < files_.size(); ++i) {
     if (path_ends_with(point->file, files_[i].name)) {
       return Location{i, point->line};

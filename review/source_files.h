@@ -9,7 +9,8 @@ namespace tacit {
 
 /// The files below `folders` that end with these names, in the names' order. An empty path stands
 /// for one that was not found.
-std::vector<std::filesystem::path> find_by_ending(std::span<const std::string> names, std::span<const std::filesystem::path> folders);
+std::vector<std::filesystem::path> find_by_ending(std::span<const std::string> names,
+                                                  std::span<const std::filesystem::path> folders);
 
 class SourceFiles {
 public:

@@ -15,7 +15,9 @@ bool is_first_to_send(wire::Session& session, uint64_t hash) {
   constexpr size_t max_probes = 64;
   for (size_t i = 0; i < max_probes; ++i) {
     uint64_t found = 0;
-    if (session.catalogues[(hash + i) % wire::max_catalogues].compare_exchange_strong(found, hash) || found == hash) {
+    if (session.catalogues[(hash + i) % wire::max_catalogues].compare_exchange_strong(found,
+                                                                                      hash) ||
+        found == hash) {
       return found == 0;
     }
   }
@@ -26,7 +28,8 @@ bool is_first_to_send(wire::Session& session, uint64_t hash) {
 
 // The dynamic loader runs constructors and destructors one at a time.
 void add_catalogue(const abi::Catalogue* catalogue) {
-  if (added < waiting.size() && catalogue->bytes < wire::max_record_bytes - 2 * wire::max_varint_bytes) {
+  if (added < waiting.size() &&
+      catalogue->bytes < wire::max_record_bytes - 2 * wire::max_varint_bytes) {
     waiting[added] = catalogue;
     ++added;
   }
@@ -43,8 +46,11 @@ void send_catalogues(wire::Session& session, RingWriter& ring) {
   const size_t end = added;
   for (size_t i = sent.exchange(end); i < end; ++i) {
     const abi::Catalogue* catalogue = waiting[i].exchange(nullptr);
-    if (uint8_t* out = catalogue != nullptr && is_first_to_send(session, catalogue->hash) ? ring.reserve() : nullptr) {
-      out = wire::put_varint(out, wire::catalogue_number << wire::record_bits | static_cast<uint8_t>(wire::Record::function));
+    if (uint8_t* out = catalogue != nullptr && is_first_to_send(session, catalogue->hash)
+                           ? ring.reserve()
+                           : nullptr) {
+      out = wire::put_varint(out, wire::catalogue_number << wire::record_bits |
+                                      static_cast<uint8_t>(wire::Record::function));
       out = wire::put_varint(out, catalogue->bytes);
       copy_bytes(out, reinterpret_cast<const uint8_t*>(catalogue + 1), catalogue->bytes);
       ring.commit(out + catalogue->bytes);

@@ -160,7 +160,7 @@ const abi::Step* steps_of(const abi::Function* function) {
   fill_bytes(&thread.slots[thread.slots_used], 0, function->slot_count * sizeof(uint64_t));
   thread.sent[number.load()] = {thread.stream, thread.functions_sent++, thread.slots_used, 0};
   thread.slots_used += function->slot_count;
- send_catalogues(*session, thread.ring);
+  send_catalogues(*session, thread.ring);
   return true;
 }
 
@@ -265,9 +265,9 @@ TACIT_PROBE void array_ends(void* begin, uint64_t bytes) {
 }
 
 TACIT_PROBE void detach(const abi::Module* module) {
- forget_image(module->anchor);
- remove_catalogue(module->catalogue);
- for (const abi::Array& array : std::span(module->arrays, module->array_count)) {
+  forget_image(module->anchor);
+  remove_catalogue(module->catalogue);
+  for (const abi::Array& array : std::span(module->arrays, module->array_count)) {
     mark_array(array.begin, array.bytes, Region::unknown);
   }
 }
@@ -298,8 +298,8 @@ const abi::Probes* attach(const abi::Module& module, bool has_checks) {
   }
   if (watches_memory) {
     trust_image(module.anchor);
- add_catalogue(module.catalogue);
- for (const abi::Array& array : std::span(module.arrays, module.array_count)) {
+    add_catalogue(module.catalogue);
+    for (const abi::Array& array : std::span(module.arrays, module.array_count)) {
       mark_array(array.begin, array.bytes, Region::array);
     }
     if (has_checks) {

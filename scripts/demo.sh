@@ -23,7 +23,7 @@ show 'tacit infer -o queue.tacit'
 show 'tacit show queue.tacit'
 
 say "New runs of the same version pass."
-show 'seq 101 110 | tacit check queue.tacit -- xargs -n1 ./simulate | tail -n 3; exit "${PIPESTATUS[1]}"'
+show 'seq 101 110 | tacit check queue.tacit -- xargs -n1 ./simulate | grep -v ^sent; exit "${PIPESTATUS[1]}"'
 
 say "A new version lets one packet too many in. Nothing crashes, and no assertion fails."
 show "sed -i 's/q->count >= q->capacity/q->count > q->capacity/' queue.c"

@@ -191,8 +191,11 @@ private:
     if (node.op == Op::variable) {
       // Through local pointers, which a store of a byte cannot change.
       const Column& column = block_.columns[node.column];
-      const auto [presence, sizes, starts, elements] = std::tuple(column.presence.data(), column.values.data(), column.starts.data(), column.elements.data());
-      const auto [present, values, count] = std::tuple(result.present.data(), result.values.data(), size_);
+      const auto [presence, sizes, starts, elements] =
+          std::tuple(column.presence.data(), column.values.data(), column.starts.data(),
+                     column.elements.data());
+      const auto [present, values, count] =
+          std::tuple(result.present.data(), result.values.data(), size_);
       const uint32_t* rows = domain_ != nullptr ? domain_->rows.data() : nullptr;
       for (size_t i = 0; i < count; ++i) {
         const size_t row = rows != nullptr ? rows[i] : i;
@@ -292,12 +295,14 @@ private:
   /// Rows that have the same elements often share them, and then share the answer.
   [[nodiscard]] Scalars forms(Op op, const Sequences& a, const Sequences& b) const {
     const auto is_same = [](const Sequences& each, size_t i, size_t j) {
-      return each.values[i].data() == each.values[j].data() && each.values[i].size() == each.values[j].size();
+      return each.values[i].data() == each.values[j].data() &&
+             each.values[i].size() == each.values[j].size();
     };
     std::optional<size_t> last;
     bool holds = false;
     return truths(both(a.present, b.present), [&](size_t i) {
-      holds = last && is_same(a, i, *last) && is_same(b, i, *last) ? holds : has_form(op, a[i], b[i]);
+      holds =
+          last && is_same(a, i, *last) && is_same(b, i, *last) ? holds : has_form(op, a[i], b[i]);
       last = i;
       return holds;
     });
@@ -428,7 +433,8 @@ private:
   Scalars reduction(const Node& node) {
     const Sequences from = sequences(*node.operands[0]);
     if (node.op != Op::sum && node.op != Op::min && node.op != Op::max) {
-      return forms(node.op, from, {from.present, std::vector<std::span<const int64_t>>(size_), from.node});
+      return forms(node.op, from,
+                   {from.present, std::vector<std::span<const int64_t>>(size_), from.node});
     }
     Scalars result = blank(node.type == Type::real, from.present);
     for (size_t i = 0; i < size_; ++i) {

@@ -451,7 +451,9 @@ bool Prover::follows_from_facts(std::span<const Expr> premises, const Expr& goal
   // Most proofs need only the nearest premises, and a query costs about as much as it has premises.
   constexpr size_t nearest = 12;
   const std::vector<size_t> chosen = near_the_goal(premises, goal);
-  return (chosen.size() > 2 * nearest && state_->proves(premises, std::span(chosen).first(nearest), goal, false)) || state_->proves(premises, chosen, goal, false);
+  return (chosen.size() > 2 * nearest &&
+          state_->proves(premises, std::span(chosen).first(nearest), goal, false)) ||
+         state_->proves(premises, chosen, goal, false);
 }
 
 bool Prover::implies_from_all(std::span<const Expr> premises, const Expr& goal) {

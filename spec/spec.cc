@@ -79,7 +79,7 @@ std::string Invariant::id() const {
 void sort_invariants(Spec& spec) {
   std::ranges::stable_sort(spec.invariants, {}, &Invariant::place);
   std::ranges::stable_sort(spec.rejected, {}, &Invariant::place);
- std::ranges::sort(spec.unsteady);
+  std::ranges::sort(spec.unsteady);
 }
 
 } // namespace tacit

@@ -54,8 +54,8 @@ struct Invariant {
   Grounds grounds = Grounds::supported;
   bool has_gaps = false; ///< a value that it names was at times unset or freed
   bool accepted = false; ///< by a reviewer, so it is enforced whatever its grounds
-  std::string note; ///< the comment lines above it
-  size_t line = 0; ///< in the spec's file
+  std::string note;      ///< the comment lines above it
+  size_t line = 0;       ///< in the spec's file
   size_t column = 0;
 
   /// Depends only on the place and the expression.

@@ -19,15 +19,25 @@ json::object json_of(const Invariant& invariant, bool is_rejected) {
           {"samples", invariant.samples},
           {"runs", invariant.runs},
           {"enforced", invariant.enforced},
-          {"status", is_rejected ? "rejected" : invariant.accepted ? "accepted" : invariant.written ? "written" : "inferred"},
-          {"grounds", invariant.written ? "written" : grounds.empty() ? "supported" : grounds},
+          {"status", is_rejected          ? "rejected"
+                     : invariant.accepted ? "accepted"
+                     : invariant.written  ? "written"
+                                          : "inferred"},
+          {"grounds", invariant.written ? "written"
+                      : grounds.empty() ? "supported"
+                                        : grounds},
           {"note", invariant.note},
           {"line", invariant.line}};
 }
 
 json::object json_of(const Reached& reached) {
-  const auto total = [&](uint64_t count) { return reached.all_functions == 0 ? json::value() : json::value(count); };
-  return {{"functions", reached.functions}, {"all_functions", total(reached.all_functions)}, {"exits", reached.exits}, {"all_exits", total(reached.all_exits)}};
+  const auto total = [&](uint64_t count) {
+    return reached.all_functions == 0 ? json::value() : json::value(count);
+  };
+  return {{"functions", reached.functions},
+          {"all_functions", total(reached.all_functions)},
+          {"exits", reached.exits},
+          {"all_exits", total(reached.all_exits)}};
 }
 
 json::object provenance_of(const Spec& spec) {
@@ -66,7 +76,7 @@ std::string print_spec_as_json(const Spec& spec) {
                                 {"sampling", spec.sampling},
                                 {"false_alarms", std::move(false_alarms)},
                                 {"provenance", provenance_of(spec)},
-{"unsteady", std::move(unsteady)},
+                                {"unsteady", std::move(unsteady)},
                                 {"invariants", std::move(invariants)}});
 }
 

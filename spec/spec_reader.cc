@@ -3,8 +3,8 @@
 #include "trace/files.h"
 #include "trace/text.h"
 
-#include <charconv>
 #include <algorithm>
+#include <charconv>
 
 namespace tacit {
 namespace {
@@ -37,13 +37,14 @@ void add_line(std::string& text, std::string_view line) {
   text.append(text.empty() || line.empty() ? "" : "\n").append(line);
 }
 
-/// Reads `# ID 200 runs, 5311 samples, thin`. A line that was edited no longer has that id. Anything
-/// else in the comment is a note.
+/// Reads `# ID 200 runs, 5311 samples, thin`. A line that was edited no longer has that id.
+/// Anything else in the comment is a note.
 void read_comment(std::string_view comment, Invariant& invariant) {
   comment = trim(comment.substr(std::min<size_t>(comment.size(), 1)));
   std::vector<std::string_view> words = split(comment, ' ');
   std::erase(words, "");
-  const bool has_evidence = words.size() >= 5 && words[2] == "runs," && words[4].starts_with("samples");
+  const bool has_evidence =
+      words.size() >= 5 && words[2] == "runs," && words[4].starts_with("samples");
   invariant.written = !has_evidence || words[0] != invariant.id();
   size_t used = has_evidence ? 5 : 0;
   Invariant stated;
@@ -54,7 +55,8 @@ void read_comment(std::string_view comment, Invariant& invariant) {
       break;
     }
     stated.has_gaps = stated.has_gaps || word == "gaps";
-    stated.grounds = word == "gaps" ? stated.grounds : static_cast<Grounds>(grounds - grounds_words.begin());
+    stated.grounds =
+        word == "gaps" ? stated.grounds : static_cast<Grounds>(grounds - grounds_words.begin());
   }
   if (!invariant.written) {
     invariant.runs = number_in<uint64_t>(words[1]).value_or(0);
@@ -87,7 +89,7 @@ public:
                   format_version);
     }
     add_line(spec_.comment, note_);
- return std::move(spec_);
+    return std::move(spec_);
   }
 
 private:
@@ -171,8 +173,8 @@ private:
                 : keyword == "type"   ? PointKind::object
                                       : PointKind::table,
                 rest()};
-    } else if (!is_one_of(keyword,
-                          "file loop mark unsteady observed accepted rejected requires ensures throws invariant")) {
+    } else if (!is_one_of(keyword, "file loop mark unsteady observed accepted rejected requires "
+                                   "ensures throws invariant")) {
       fail(fmt::format(
           "unknown word {}; a line begins with function, type, table, program, requires, ensures, "
           "throws, invariant, observed, accepted, rejected, loop, mark, file or unsteady",
@@ -192,7 +194,8 @@ private:
       provenance.programs[rest()] = runs;
     } else if (keyword == "reached") {
       Reached& reached = provenance.reached;
-      for (const auto& [some, all] : {std::pair(&reached.functions, &reached.all_functions), {&reached.exits, &reached.all_exits}}) {
+      for (const auto& [some, all] : {std::pair(&reached.functions, &reached.all_functions),
+                                      {&reached.exits, &reached.all_exits}}) {
         *some = number<uint64_t>("functions or exits");
         if (word() == "of") {
           *all = number<uint64_t>("functions or exits");
@@ -232,8 +235,7 @@ private:
       place.kind = keyword == "loop" ? PointKind::loop : PointKind::mark;
       place.label = rest();
     } else if (keyword == "unsteady") {
-      spec_.unsteady.push_back(
-          {heading_of(place), rest()});
+      spec_.unsteady.push_back({heading_of(place), rest()});
     } else if (is_one_of(keyword, "observed accepted rejected")) {
       read_marked(keyword, place);
     } else {
@@ -251,7 +253,10 @@ private:
       fail("under a function, write requires or ensures, or put a loop or mark line first");
     }
     skip_blanks();
-    Invariant invariant{.place = std::move(place), .note = std::exchange(note_, {}), .line = number_, .column = at_ + 1};
+    Invariant invariant{.place = std::move(place),
+                        .note = std::exchange(note_, {}),
+                        .line = number_,
+                        .column = at_ + 1};
     const std::string_view text = line_.substr(at_);
     try {
       const size_t comment = comment_start(text);
@@ -266,7 +271,7 @@ private:
   Spec spec_;
   bool has_version_ = false;
   std::optional<Place> place_;
- std::string note_; ///< for the next invariant
+  std::string note_; ///< for the next invariant
   std::string_view line_;
   size_t number_ = 0;
   size_t at_ = 0;

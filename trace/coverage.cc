@@ -11,7 +11,8 @@ namespace tacit {
 
 std::string Reached::describe() const {
   return all_functions == 0 ? fmt::format("{} functions, {} exits", functions, exits)
-                            : fmt::format("{} of {} functions, {} of {} exits", functions, all_functions, exits, all_exits);
+                            : fmt::format("{} of {} functions, {} of {} exits", functions,
+                                          all_functions, exits, all_exits);
 }
 
 void Coverage::merge(const Coverage& more) {
@@ -32,7 +33,8 @@ Reached Coverage::reached() const {
   Reached total;
   bool are_all_listed = true;
   for (const auto& [key, function] : functions) {
-    total = {total.functions + (function.runs > 0 ? 1 : 0), total.all_functions + 1, total.exits + function.taken.size(), total.all_exits + function.exits};
+    total = {total.functions + (function.runs > 0 ? 1 : 0), total.all_functions + 1,
+             total.exits + function.taken.size(), total.all_exits + function.exits};
     are_all_listed = are_all_listed && function.is_listed;
   }
   return are_all_listed ? total : Reached{.functions = total.functions, .exits = total.exits};
@@ -50,7 +52,8 @@ std::vector<std::string> Coverage::gaps() const {
     if (function.runs == 0) {
       ranked.emplace(0, name + ": no run calls it");
     } else if (function.runs < std::min(enough_runs, most_runs / 4)) {
-      ranked.emplace(2, fmt::format("{}: it is called in only {}", name, count_of(function.runs, "run")));
+      ranked.emplace(
+          2, fmt::format("{}: it is called in only {}", name, count_of(function.runs, "run")));
     }
     for (size_t site = 0; site < function.exit_texts.size(); ++site) {
       if (!function.taken.contains(site)) {
@@ -75,7 +78,8 @@ void RunCoverage::add(const Point& point, const Block& block) {
   }
   function.exits = function.exit_texts.size();
   for (size_t site = 0; site < point.sites.size(); ++site) {
-    if (!function.taken.contains(site) && std::ranges::find(block.events, site, &Event::site) != block.events.end()) {
+    if (!function.taken.contains(site) &&
+        std::ranges::find(block.events, site, &Event::site) != block.events.end()) {
       function.taken.insert(site);
     }
   }

@@ -265,8 +265,8 @@ public:
   }
 
   void finish(Run run) {
- run.catalogue = std::move(catalogue_);
- hand_on_all();
+    run.catalogue = std::move(catalogue_);
+    hand_on_all();
     deliver(std::exchange(ready_, {}), consumer_);
     consumer_.finish(run);
   }
@@ -287,7 +287,8 @@ private:
     }
   }
 
-  [[gnu::noinline]] void read_other(Thread& thread, Record kind, uint64_t number, ByteReader& in) { if (kind == Record::tick) {
+  [[gnu::noinline]] void read_other(Thread& thread, Record kind, uint64_t number, ByteReader& in) {
+    if (kind == Record::tick) {
       thread.order = in.varint() << clock_shift;
     } else if (kind == Record::resume) {
       thread.return_to(in.varint());
@@ -299,7 +300,8 @@ private:
       for (ByteReader list(bytes); !list.rest().empty();) {
         catalogue_.push_back({std::string(list.sized()), std::string(list.sized()), list.varint()});
       }
-    } else { const Function& function = function_of(in.sized());
+    } else {
+      const Function& function = function_of(in.sized());
       thread.functions.push_back(
           {&samples_of(function), std::vector<uint64_t>(function.slot_count)});
     }
@@ -420,7 +422,7 @@ private:
   std::deque<Samples> samples_;
   boost::unordered_flat_map<const Function*, Samples*> by_function_;
   CallTree calls_;
- std::vector<Listed> catalogue_;
+  std::vector<Listed> catalogue_;
   size_t waiting_bytes_ = 0;
   std::vector<RawRows> ready_;
   size_t ready_bytes_ = 0;

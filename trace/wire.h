@@ -27,7 +27,8 @@ enum class Record : uint8_t {
   begin,    ///< first call number, then name, command, build and input, each with its size
 };
 inline constexpr unsigned record_bits = 3;
-/// A `function` record with this number holds no schema, but the list of an object file's functions.
+/// A `function` record with this number holds no schema, but the list of an object file's
+/// functions.
 inline constexpr uint32_t catalogue_number = 1;
 
 /// A scalar is written as its difference from the variable's last value in the stream, with the
@@ -96,9 +97,9 @@ struct Session {
   std::atomic<uint32_t> last_run;
   std::atomic<uint32_t> doorbell; ///< futex: a writer wants tacit to drain now
   alignas(cache_line) std::atomic<uint64_t> clock;
-  std::array<std::atomic<uint64_t>, ending_count> endings; ///< indexed by run, wrapping
+  std::array<std::atomic<uint64_t>, ending_count> endings;      ///< indexed by run, wrapping
   std::array<std::atomic<uint64_t>, max_catalogues> catalogues; ///< a set of those that were sent
- std::array<Ring, ring_count> rings;
+  std::array<Ring, ring_count> rings;
   /// A record is written in one piece, and what runs past `ring_bytes` is then moved to the front.
   alignas(4096) std::array<std::array<uint8_t, ring_bytes + max_record_bytes>, ring_count> data;
 };

@@ -14,7 +14,8 @@ namespace {
 
 class AcslWriter {
 public:
-  AcslWriter(const Point& point, const FunctionText& function, const std::set<std::string>& non_null)
+  AcslWriter(const Point& point, const FunctionText& function,
+             const std::set<std::string>& non_null)
       : point_(point), function_(function), non_null_(non_null) {}
 
   std::string clause(const Expr& claim) {
@@ -36,14 +37,17 @@ private:
     std::string text = variable.name;
     const auto [root, at] = root_of(text);
     if (variable.is_sequence() == index.empty() || variable.shape == Shape::text) {
-      throw Unsayable(variable.shape == Shape::text ? "it is about a string" : "it is about a whole sequence");
+      throw Unsayable(variable.shape == Shape::text ? "it is about a string"
+                                                    : "it is about a whole sequence");
     }
-    if (text.find("::") != std::string::npos || text.starts_with("distance(") || (variable.origin == Origin::global && function_.later_globals.contains(root))) {
+    if (text.find("::") != std::string::npos || text.starts_with("distance(") ||
+        (variable.origin == Origin::global && function_.later_globals.contains(root))) {
       throw Unsayable(fmt::format("a contract cannot name {}", text));
     }
     for (const size_t pointer : pointers_to(point_, column)) {
       const Variable& parent = point_.variables[pointer];
-      if (!non_null_.contains(parent.name) || (point_.kind == PointKind::exit && !parent.original && !parent.by_value)) {
+      if (!non_null_.contains(parent.name) ||
+          (point_.kind == PointKind::exit && !parent.original && !parent.by_value)) {
         given(path(pointer) + " != \\null");
       }
     }
@@ -52,7 +56,9 @@ private:
       throw Unsayable("its subscript is of another moment than its array");
     }
     text = index.empty() ? text : subscripted(text, index);
-    return variable.original ? "\\old(" + text + ")" : text.starts_with('*') ? "(" + text + ")" : text;
+    return variable.original       ? "\\old(" + text + ")"
+           : text.starts_with('*') ? "(" + text + ")"
+                                   : text;
   }
 
   std::string size_of(const Expr& sequence) {
@@ -64,7 +70,8 @@ private:
     return whole.fixed_size >= 0 ? std::to_string(whole.fixed_size) : path(*length);
   }
 
-  std::string for_all(const Node& first, const std::string& range, const std::function<std::string()>& claim) {
+  std::string for_all(const Node& first, const std::string& range,
+                      const std::function<std::string()>& claim) {
     const std::string size = size_of(make(first));
     const auto outer = static_cast<ptrdiff_t>(guards_.size());
     guards_.push_back(fmt::format("{} < {}", range, size));
@@ -72,7 +79,8 @@ private:
     guards_.push_back(std::move(text));
     text = join({guards_.begin() + outer, guards_.end()}, " ==> ");
     guards_.erase(guards_.begin() + outer, guards_.end());
-    return fmt::format("(\\forall integer {}; {})", range.find("k_") != std::string::npos ? "i_, k_" : "i_", text);
+    return fmt::format("(\\forall integer {}; {})",
+                       range.find("k_") != std::string::npos ? "i_, k_" : "i_", text);
   }
 
   std::string over_sequences(const Expr& expr) {
@@ -88,7 +96,9 @@ private:
       is_inside_ = false;
       for (const Node* other : std::span(ranged).subspan(1)) {
         const std::string size = size_of(make(*other));
-        text = size == size_of(make(*ranged[0])) ? text : fmt::format("({} == {} && {})", size_of(make(*ranged[0])), size, text);
+        text = size == size_of(make(*ranged[0]))
+                   ? text
+                   : fmt::format("({} == {} && {})", size_of(make(*ranged[0])), size, text);
       }
       return text;
     }
@@ -97,7 +107,11 @@ private:
     }
     return for_all(*a, "0 <= i_ < k_", [&] {
       const std::string first = path(a->column, "i_");
-      return fmt::format("{} {} {}", first, expr->op == Op::sorted ? "<=" : expr->op == Op::distinct ? "!=" : ">=", path(a->column, "k_"));
+      return fmt::format("{} {} {}", first,
+                         expr->op == Op::sorted     ? "<="
+                         : expr->op == Op::distinct ? "!="
+                                                    : ">=",
+                         path(a->column, "k_"));
     });
   }
 
@@ -106,7 +120,8 @@ private:
     if (within->op != Op::set) {
       const std::string size = size_of(within);
       const std::string value = term(expr->operands[0]);
-      return fmt::format("(\\exists integer j_; 0 <= j_ < {} && {} == {})", size, path(within->column, "j_"), value);
+      return fmt::format("(\\exists integer j_; 0 <= j_ < {} && {} == {})", size,
+                         path(within->column, "j_"), value);
     }
     std::vector<std::string> cases;
     for (const Expr& each : within->operands) {
@@ -121,7 +136,8 @@ private:
     if (op == Op::at) {
       throw Unsayable("it is about one return statement");
     }
-    if (op == Op::all || (op >= Op::sorted && op <= Op::permutation) || (is_comparison(op) && expr->operands[0]->is_sequence && !is_inside_)) {
+    if (op == Op::all || (op >= Op::sorted && op <= Op::permutation) ||
+        (is_comparison(op) && expr->operands[0]->is_sequence && !is_inside_)) {
       return over_sequences(expr);
     }
     if (op == Op::member) {
@@ -142,8 +158,10 @@ private:
     }
     const std::string a = is_logical ? predicate(expr->operands[0]) : term(expr->operands[0], true);
     const std::string b = is_logical ? predicate(expr->operands[1]) : term(expr->operands[1], true);
-    const bool are_pointers = expr->operands[0]->type == Type::address && !is_logical && b != "\\null";
-    return fmt::format(fmt::runtime(is_outermost ? "{3}{0} {1} {3}{2}" : "({3}{0} {1} {3}{2})"), a, entry_for(operators, op)->text, b, are_pointers ? "(char *)" : "");
+    const bool are_pointers =
+        expr->operands[0]->type == Type::address && !is_logical && b != "\\null";
+    return fmt::format(fmt::runtime(is_outermost ? "{3}{0} {1} {3}{2}" : "({3}{0} {1} {3}{2})"), a,
+                       entry_for(operators, op)->text, b, are_pointers ? "(char *)" : "");
   }
 
   std::string element(const Expr& expr) {
@@ -157,10 +175,13 @@ private:
     const Op op = expr->op;
     const Operator* entry = entry_for(operators, op);
     if (op == Op::integer || (op == Op::real && std::isfinite(expr->real))) {
-      return expr->name == "NULL" ? "\\null" : op == Op::real ? fmt::format("{:a}", expr->real) : to_string(expr->integer);
+      return expr->name == "NULL" ? "\\null"
+             : op == Op::real     ? fmt::format("{:a}", expr->real)
+                                  : to_string(expr->integer);
     }
     if (op == Op::variable || op == Op::position) {
-      return op == Op::position ? "i_" : path(expr->column, expr->is_sequence && is_inside_ ? "i_" : "");
+      return op == Op::position ? "i_"
+                                : path(expr->column, expr->is_sequence && is_inside_ ? "i_" : "");
     }
     if (op == Op::size || op == Op::element) {
       return op == Op::size ? size_of(expr->operands[0]) : element(expr);
@@ -169,19 +190,25 @@ private:
       throw Unsayable("ACSL's arithmetic is on reals, and does not round as the program did");
     }
     if (op == Op::negate || op == Op::bit_not || op == Op::abs) {
-      return fmt::format("{}({})", op == Op::abs ? "\\abs" : entry->text, term(expr->operands[0], true));
+      return fmt::format("{}({})", op == Op::abs ? "\\abs" : entry->text,
+                         term(expr->operands[0], true));
     }
     const bool is_extreme = (op == Op::min || op == Op::max) && expr->operands.size() == 2;
-    if (!is_extreme && !(op >= Op::multiply && op <= Op::shift_right) && !(op >= Op::bit_and && op <= Op::bit_or)) {
+    if (!is_extreme && !(op >= Op::multiply && op <= Op::shift_right) &&
+        !(op >= Op::bit_and && op <= Op::bit_or)) {
       throw Unsayable("ACSL has no such form");
     }
-    const std::string a = term(expr->operands[0], is_extreme || ((op == Op::add || op == Op::subtract) && expr->operands[0]->op <= Op::subtract));
+    const std::string a =
+        term(expr->operands[0], is_extreme || ((op == Op::add || op == Op::subtract) &&
+                                               expr->operands[0]->op <= Op::subtract));
     const std::string b = term(expr->operands[1], is_extreme);
     if ((op == Op::divide || op == Op::remainder) && expr->operands[1]->op != Op::integer) {
       given(b + " != 0");
     }
     return is_extreme ? fmt::format("\\{}({}, {})", op == Op::min ? "min" : "max", a, b)
-                      : fmt::format(fmt::runtime(is_bare && op <= Op::subtract ? "{} {} {}" : "({} {} {})"), a, entry->text, b);
+                      : fmt::format(
+                            fmt::runtime(is_bare && op <= Op::subtract ? "{} {} {}" : "({} {} {})"),
+                            a, entry->text, b);
   }
 
   const Point& point_;
@@ -201,7 +228,9 @@ bool add_acsl(const FunctionText& function, std::span<Claim> claims, Edits& edit
     try {
       claim.refusal = function.is_cplusplus ? "ACSL is for C" : claim.refusal;
       if (claim.refusal.empty()) {
-        lines.push_back({fmt::format("{} {} {};", lines.empty() ? "/*@" : "  @", is_entry ? "requires" : "ensures", AcslWriter(*claim.point, function, non_null).clause(claim.expr))});
+        lines.push_back({fmt::format(
+            "{} {} {};", lines.empty() ? "/*@" : "  @", is_entry ? "requires" : "ensures",
+            AcslWriter(*claim.point, function, non_null).clause(claim.expr))});
         if (is_entry && says_non_null(claim.expr)) {
           non_null.insert(claim.expr->operands[0]->name);
         }

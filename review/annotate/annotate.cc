@@ -30,8 +30,10 @@ std::string commented(const Expr& expr) {
 
 class Annotator {
 public:
-  Annotator(const Spec& spec, std::string style, std::span<const SourceCommand> commands, const fs::path& library)
-      : spec_(spec), matcher_(spec), style_(std::move(style)), commands_(commands), options_{library},
+  Annotator(const Spec& spec, std::string style, std::span<const SourceCommand> commands,
+            const fs::path& library)
+      : spec_(spec), matcher_(spec), style_(std::move(style)), commands_(commands),
+        options_{library},
         causes_(spec.invariants.size(), "its function or type is not in these sources") {}
 
   Annotation run() {
@@ -58,10 +60,11 @@ private:
   };
 
   [[nodiscard]] bool may_change(const std::string& path) const {
-    return !fs::path(display_path(path)).is_absolute() || std::ranges::any_of(commands_, [&](const SourceCommand& each) {
-      std::error_code ignored;
-      return fs::equivalent(fs::path(each.directory) / each.file, path, ignored);
-    });
+    return !fs::path(display_path(path)).is_absolute() ||
+           std::ranges::any_of(commands_, [&](const SourceCommand& each) {
+             std::error_code ignored;
+             return fs::equivalent(fs::path(each.directory) / each.file, path, ignored);
+           });
   }
 
   void open(const std::string& path) {
@@ -70,7 +73,8 @@ private:
     }
     const std::string text = read_file(path);
     try {
-      if (const Edits& edits = files_.try_emplace(path, text, style_).first->second; edits.clean() != text) {
+      if (const Edits& edits = files_.try_emplace(path, text, style_).first->second;
+          edits.clean() != text) {
         options_.texts[path] = edits.clean();
       }
     } catch (const Error& error) {
@@ -85,7 +89,9 @@ private:
         functions_.try_emplace({schema.file, schema.signature}, Function{text_of(outline, schema)});
       };
       if (!parse_source(command, options_, add)) {
-        throw Error("{}: it does not compile; name compile_commands.json with -p, or give its flags after --", command.file);
+        throw Error("{}: it does not compile; name compile_commands.json with -p, or give its "
+                    "flags after --",
+                    command.file);
       }
     }
     for (const auto& [key, function] : functions_) {
@@ -97,7 +103,8 @@ private:
   }
 
   [[nodiscard]] std::string obstacle_in(const FunctionText& function) const {
-    return files_.contains(function.schema.file) ? function.no_text : "its file is outside this folder";
+    return files_.contains(function.schema.file) ? function.no_text
+                                                 : "its file is outside this folder";
   }
 
   void add_comment(const std::string& file, size_t offset, const std::vector<size_t>& indices) {
@@ -106,7 +113,10 @@ private:
       const Invariant& line = spec_.invariants[index];
       const PointKind kind = line.place.kind;
       if (line.enforced) {
-        const std::string_view tag = kind == PointKind::entry ? "@pre" : kind == PointKind::exit ? "@post" : kind == PointKind::thrown ? "@note If it throws:" : "@invariant";
+        const std::string_view tag = kind == PointKind::entry    ? "@pre"
+                                     : kind == PointKind::exit   ? "@post"
+                                     : kind == PointKind::thrown ? "@note If it throws:"
+                                                                 : "@invariant";
         lines.push_back({fmt::format(" * {} `{}`", tag, commented(line.expr))});
         causes_[index].clear();
       }
@@ -123,7 +133,8 @@ private:
       std::vector<size_t> indices;
       for (const PointPtr& point : make_points(function.text.schema)) {
         for (const BoundLine& line : matcher_.lines_at(point)) {
-          causes_[line.index] = point->label.empty() ? obstacle_in(function.text) : "it is about a point inside the function";
+          causes_[line.index] = point->label.empty() ? obstacle_in(function.text)
+                                                     : "it is about a point inside the function";
           indices.insert(indices.end(), causes_[line.index].empty() ? 1 : 0, line.index);
         }
       }
@@ -133,7 +144,8 @@ private:
     std::map<std::string, std::vector<size_t>> by_type;
     for (size_t i = 0; i < spec_.invariants.size(); ++i) {
       const Place& place = spec_.invariants[i].place;
-      if (place.kind == PointKind::object && types.contains(place.owner) && files_.contains(types[place.owner].first)) {
+      if (place.kind == PointKind::object && types.contains(place.owner) &&
+          files_.contains(types[place.owner].first)) {
         by_type[place.owner].push_back(i);
       }
     }
@@ -148,10 +160,12 @@ private:
         for (const BoundLine& bound : matcher_.lines_at(point)) {
           const Invariant& line = spec_.invariants[bound.index];
           causes_[bound.index].clear();
-          const std::string refusal = point->kind > PointKind::exit ? "it is not about an entry or a return"
-                                      : line.has_gaps               ? "a value that it names was at times unset, freed or too long"
-                                                                    : obstacle_in(function.text);
-          for (const Expr& claim : line.enforced ? simple_claims(bound.expr) : std::vector<Expr>()) {
+          const std::string refusal =
+              point->kind > PointKind::exit ? "it is not about an entry or a return"
+              : line.has_gaps ? "a value that it names was at times unset, freed or too long"
+                              : obstacle_in(function.text);
+          for (const Expr& claim :
+               line.enforced ? simple_claims(bound.expr) : std::vector<Expr>()) {
             function.claims.push_back({claim_count_++, &line, point, claim, refusal});
           }
         }
@@ -165,7 +179,8 @@ private:
       edits.clear();
     }
     for (auto& [key, function] : functions_) {
-      if (files_.contains(key.first) && (style_ == "acsl" ? add_acsl : add_asserts)(function.text, function.claims, files_.at(key.first))) {
+      if (files_.contains(key.first) && (style_ == "acsl" ? add_acsl : add_asserts)(
+                                            function.text, function.claims, files_.at(key.first))) {
         changed.insert(key.first);
       }
     }
@@ -185,7 +200,8 @@ private:
     std::set<size_t> certain;
     std::set<size_t> suspect;
     trial.on_error = [&](const std::string& file, int line) {
-      if (const auto found = results.find(file); found != results.end() && line <= std::ssize(found->second.claims)) {
+      if (const auto found = results.find(file);
+          found != results.end() && line <= std::ssize(found->second.claims)) {
         const std::vector<size_t>& claims = found->second.claims[static_cast<size_t>(line) - 1];
         (claims.size() == 1 ? certain : suspect).insert(claims.begin(), claims.end());
       }
@@ -198,7 +214,9 @@ private:
     }
     for (auto& [key, function] : functions_) {
       for (Claim& claim : function.claims) {
-        claim.refusal = (certain.empty() ? suspect : certain).contains(claim.number) ? "it does not compile there" : claim.refusal;
+        claim.refusal = (certain.empty() ? suspect : certain).contains(claim.number)
+                            ? "it does not compile there"
+                            : claim.refusal;
       }
     }
     return !certain.empty() || !suspect.empty();
@@ -208,14 +226,16 @@ private:
     Annotation annotation;
     std::multimap<size_t, std::string> left_out;
     const auto leave_out = [&](const Invariant& line, const Expr& expr, const std::string& cause) {
-      left_out.emplace(line.line, fmt::format("{}:{}: note: left out {}: {}", spec_.path, line.line, print(expr), cause));
+      left_out.emplace(line.line, fmt::format("{}:{}: note: left out {}: {}", spec_.path, line.line,
+                                              print(expr), cause));
     };
     for (const auto& [index, cause] : matcher_.stale_lines()) {
       causes_[index] = causes_[index].empty() ? "" : printable(cause);
     }
     for (size_t i = 0; i < causes_.size(); ++i) {
       const Invariant& line = spec_.invariants[i];
-      const bool is_general = line.place.kind == PointKind::program || (line.place.kind == PointKind::object && style_ != "comment");
+      const bool is_general = line.place.kind == PointKind::program ||
+                              (line.place.kind == PointKind::object && style_ != "comment");
       if (line.enforced && !causes_[i].empty()) {
         leave_out(line, line.expr, is_general ? "it belongs to no one function" : causes_[i]);
       }
@@ -223,14 +243,16 @@ private:
     }
     for (const auto& [key, function] : functions_) {
       for (const Claim& claim : function.claims) {
-        claim.refusal.empty() ? void(++annotation.said) : leave_out(*claim.line, claim.expr, claim.refusal);
+        claim.refusal.empty() ? void(++annotation.said)
+                              : leave_out(*claim.line, claim.expr, claim.refusal);
       }
     }
     for (const auto& [line, text] : left_out) {
       annotation.left_out.push_back(text);
     }
     for (const auto& [path, edits] : files_) {
-      if (Annotation::File file{display_path(path), read_file(path), edits.apply().text}; file.before != file.after) {
+      if (Annotation::File file{display_path(path), read_file(path), edits.apply().text};
+          file.before != file.after) {
         annotation.files.push_back(std::move(file));
       }
     }
@@ -250,7 +272,8 @@ private:
 
 } // namespace
 
-Annotation annotate(const Spec& spec, const std::string& style, std::span<const SourceCommand> commands, const fs::path& library) {
+Annotation annotate(const Spec& spec, const std::string& style,
+                    std::span<const SourceCommand> commands, const fs::path& library) {
   return Annotator(spec, style, commands, library).run();
 }
 

@@ -19,6 +19,7 @@ struct Annotation {
 
 /// `style` is assert, comment or acsl. Only files below the working directory are changed, and
 /// those that a command compiles.
-Annotation annotate(const Spec& spec, const std::string& style, std::span<const SourceCommand> commands, const std::filesystem::path& library);
+Annotation annotate(const Spec& spec, const std::string& style,
+                    std::span<const SourceCommand> commands, const std::filesystem::path& library);
 
 } // namespace tacit

@@ -13,11 +13,13 @@ public:
 
   void add(Claim& claim) {
     const bool is_entry = claim.point->kind == PointKind::entry;
-    claim.refusal = !function_.no_code.empty() || is_entry ? function_.no_code : function_.no_exit_code;
+    claim.refusal =
+        !function_.no_code.empty() || is_entry ? function_.no_code : function_.no_exit_code;
     try {
       if (claim.refusal.empty()) {
         const Condition condition = write_condition(claim, function_, non_null_, snapshots_);
-        (is_entry ? on_entry_ : on_exit_).push_back({fmt::format("assert({});", condition.text), {claim.number}});
+        (is_entry ? on_entry_ : on_exit_)
+            .push_back({fmt::format("assert({});", condition.text), {claim.number}});
         for (const std::string& each : condition.snapshots) {
           users_[each].push_back(claim.number);
         }
@@ -35,7 +37,9 @@ public:
     for (const auto& [value, claims] : users_) {
       const auto& [name, type] = snapshots_[value];
       // The cast keeps a build with NDEBUG from warning that it is unused.
-      lines.push_back({fmt::format("{0}{1}{2} = {3}; (void){2};", type, type.ends_with('*') ? "" : " ", name, value), claims});
+      lines.push_back({fmt::format("{0}{1}{2} = {3}; (void){2};", type,
+                                   type.ends_with('*') ? "" : " ", name, value),
+                       claims});
     }
     if (!on_exit_.empty()) {
       write_exits(lines, edits);
@@ -58,7 +62,9 @@ private:
     const bool is_void = function_.result.empty();
     lines.push_back({fmt::format("#undef {}", return_macro)});
     lines.push_back({fmt::format("#define {}(...) do {{ \\", return_macro)});
-    lines.push_back({is_void ? "  __VA_ARGS__; \\" : fmt::format("  {} = (__VA_ARGS__); \\", function_.result), all});
+    lines.push_back(
+        {is_void ? "  __VA_ARGS__; \\" : fmt::format("  {} = (__VA_ARGS__); \\", function_.result),
+         all});
     for (const AddedLine& each : on_exit_) {
       lines.push_back({fmt::format("  {} \\", each.text), each.claims});
     }

@@ -14,8 +14,22 @@
 namespace tacit {
 namespace {
 
-enum class CType : uint8_t { plain, unsigned_32, signed_64, unsigned_64, signed_128, real, pointer };
-constexpr std::array<std::string_view, 7> type_names{"int", "unsigned", "long long", "unsigned long long", "__int128", "double", "const volatile void *"};
+enum class CType : uint8_t {
+  plain,
+  unsigned_32,
+  signed_64,
+  unsigned_64,
+  signed_128,
+  real,
+  pointer
+};
+constexpr std::array<std::string_view, 7> type_names{"int",
+                                                     "unsigned",
+                                                     "long long",
+                                                     "unsigned long long",
+                                                     "__int128",
+                                                     "double",
+                                                     "const volatile void *"};
 constexpr int atom = unary_precedence + 1;
 
 struct Code {
@@ -25,34 +39,45 @@ struct Code {
   int precedence = atom;
   bool is_literal = false;
 
-  [[nodiscard]] std::string at(int least) const { return precedence < least ? "(" + text + ")" : text; }
-  [[nodiscard]] bool is_unsigned() const { return type == CType::unsigned_32 || type == CType::unsigned_64; }
+  [[nodiscard]] std::string at(int least) const {
+    return precedence < least ? "(" + text + ")" : text;
+  }
+  [[nodiscard]] bool is_unsigned() const {
+    return type == CType::unsigned_32 || type == CType::unsigned_64;
+  }
 };
 
 Code typed(std::string text, const Variable& variable) {
   const CType wide = variable.is_signed ? CType::signed_64 : CType::unsigned_64;
-  const CType type = variable.kind == Kind::real      ? CType::real
-                     : variable.kind == Kind::pointer ? CType::pointer
-                     : variable.width == 8            ? wide
-                     : variable.width == 4 && !variable.is_signed ? CType::unsigned_32 : CType::plain;
+  const CType type = variable.kind == Kind::real                  ? CType::real
+                     : variable.kind == Kind::pointer             ? CType::pointer
+                     : variable.width == 8                        ? wide
+                     : variable.width == 4 && !variable.is_signed ? CType::unsigned_32
+                                                                  : CType::plain;
   const int precedence = text.starts_with('*') ? unary_precedence : atom;
   return {std::move(text), type, variable.bits + (variable.is_signed ? 0U : 1U), precedence};
 }
 
 Code cast(const Code& code, CType type) {
-  return {fmt::format("({}){}", type_names.at(static_cast<size_t>(type)), code.at(unary_precedence)), type, code.bits, unary_precedence};
+  return {
+      fmt::format("({}){}", type_names.at(static_cast<size_t>(type)), code.at(unary_precedence)),
+      type, code.bits, unary_precedence};
 }
 
 Code joined(const Code& a, Op op, const Code& b, CType type = CType::plain, unsigned bits = 2) {
   const Operator& entry = *entry_for(operators, op);
   // Compilers warn of mixed operators whose order surprises.
   const auto operand = [&](const Code& each, int least) {
-    const bool surprises = (op >= Op::bit_and && op <= Op::bit_or) || op == Op::shift_left || op == Op::shift_right ||
-                           (op == Op::logical_or && each.precedence == entry.precedence + 1) ||
-                           (is_comparison(op) && (each.precedence <= entry_for(operators, Op::less)->precedence || each.text.starts_with('!')));
+    const bool surprises =
+        (op >= Op::bit_and && op <= Op::bit_or) || op == Op::shift_left || op == Op::shift_right ||
+        (op == Op::logical_or && each.precedence == entry.precedence + 1) ||
+        (is_comparison(op) && (each.precedence <= entry_for(operators, Op::less)->precedence ||
+                               each.text.starts_with('!')));
     return each.at(surprises ? atom : least);
   };
-  return {fmt::format("{} {} {}", operand(a, entry.precedence), entry.text, operand(b, entry.precedence + 1)), type, bits, entry.precedence};
+  return {fmt::format("{} {} {}", operand(a, entry.precedence), entry.text,
+                      operand(b, entry.precedence + 1)),
+          type, bits, entry.precedence};
 }
 
 /// Makes C's usual conversions give a signed type that holds so many bits.
@@ -61,7 +86,9 @@ CType widen(Code& a, Code& b, unsigned bits) {
     throw Unsayable("its arithmetic needs more than 128 bits");
   }
   const CType widest = std::max(a.type, b.type);
-  const CType type = bits > 64 || widest >= CType::unsigned_64 ? CType::signed_128 : bits > 32 || widest != CType::plain ? CType::signed_64 : CType::plain;
+  const CType type = bits > 64 || widest >= CType::unsigned_64 ? CType::signed_128
+                     : bits > 32 || widest != CType::plain     ? CType::signed_64
+                                                               : CType::plain;
   if (a.type != type && b.type != type) {
     (a.is_literal ? b : a) = cast(a.is_literal ? b : a, type);
   }
@@ -73,7 +100,8 @@ Code compared(Code a, Op op, Code b) {
     return joined(joined(a, Op::less, b), Op::logical_or, joined(a, Op::greater, b));
   }
   const Code& other = a.is_unsigned() ? b : a;
-  if (a.is_unsigned() != b.is_unsigned() && other.type < CType::signed_128 && !(other.is_literal && !other.text.starts_with('-'))) {
+  if (a.is_unsigned() != b.is_unsigned() && other.type < CType::signed_128 &&
+      !(other.is_literal && !other.text.starts_with('-'))) {
     widen(a, b, std::max(a.bits, b.bits));
   }
   return joined(a, op, b);
@@ -85,13 +113,16 @@ Code negated(const Code& code) {
 
 class Writer {
 public:
-  Writer(const Point& point, const FunctionText& function, const std::set<std::string>& non_null, Snapshots& snapshots)
+  Writer(const Point& point, const FunctionText& function, const std::set<std::string>& non_null,
+         Snapshots& snapshots)
       : point_(point), function_(function), non_null_(non_null), snapshots_(snapshots) {}
 
   Condition condition(const Expr& expr) {
     Code code = write(expr);
     for (auto guard = guards_.rbegin(); guard != guards_.rend(); ++guard) {
-      const auto operand = [](const Code& each) { return each.precedence == or_precedence() ? each.text : each.at(or_precedence() + 2); };
+      const auto operand = [](const Code& each) {
+        return each.precedence == or_precedence() ? each.text : each.at(or_precedence() + 2);
+      };
       code = {operand(*guard) + " || " + operand(code), CType::plain, 2, or_precedence()};
     }
     return {code.text, used_};
@@ -110,14 +141,22 @@ private:
   Code snapshot(Code value, const std::string& name, const std::vector<std::string>& pointers) {
     std::string identifier = "tacit_old";
     for (const std::string& token : tokens_of(name)) {
-      identifier += std::isalnum(static_cast<unsigned char>(token[0])) != 0 || token[0] == '_' ? "_" + token : "";
+      identifier += std::isalnum(static_cast<unsigned char>(token[0])) != 0 || token[0] == '_'
+                        ? "_" + token
+                        : "";
     }
-    const std::string zero = function_.is_cplusplus ? fmt::format("decltype(+{})()", value.at(unary_precedence)) : "0";
-    const std::string read = pointers.empty() ? value.text : fmt::format("{} ? {} : {}", join(pointers, " && "), value.text, zero);
-    while (std::ranges::any_of(snapshots_, [&](const auto& each) { return each.second.first == identifier && each.first != read; })) {
+    const std::string zero =
+        function_.is_cplusplus ? fmt::format("decltype(+{})()", value.at(unary_precedence)) : "0";
+    const std::string read =
+        pointers.empty() ? value.text
+                         : fmt::format("{} ? {} : {}", join(pointers, " && "), value.text, zero);
+    while (std::ranges::any_of(snapshots_, [&](const auto& each) {
+      return each.second.first == identifier && each.first != read;
+    })) {
       identifier += "_again";
     }
-    const std::string_view type = function_.is_cplusplus ? "auto" : type_names.at(static_cast<size_t>(value.type));
+    const std::string_view type =
+        function_.is_cplusplus ? "auto" : type_names.at(static_cast<size_t>(value.type));
     snapshots_[read] = {identifier, std::string(type)};
     used_.insert(read);
     return {identifier, value.type, value.bits};
@@ -127,11 +166,13 @@ private:
   std::string path_of(const Variable& variable) {
     std::string path = variable.name;
     const auto [root, at] = root_of(path);
-    const bool is_at_exit = point_.kind == PointKind::exit && !variable.original && !variable.by_value;
+    const bool is_at_exit =
+        point_.kind == PointKind::exit && !variable.original && !variable.by_value;
     if (variable.origin == Origin::result) {
       return path.replace(at, root.size(), "tacit_result");
     }
-    if (is_at_exit && (function_.locals.contains(root) || (variable.origin == Origin::parameter && function_.changed.contains(root)))) {
+    if (is_at_exit && (function_.locals.contains(root) || (variable.origin == Origin::parameter &&
+                                                           function_.changed.contains(root)))) {
       throw Unsayable(fmt::format("the function changes or hides {}", root));
     }
     return path;
@@ -140,11 +181,15 @@ private:
   Code variable(size_t column, const std::function<Code(const std::string&)>& read) {
     const Variable& named = point_.variables[column];
     const std::string root = root_of(named.name).first;
-    const bool is_old = point_.kind == PointKind::exit && (named.original || (named.by_value && (function_.changed.contains(root) || function_.locals.contains(root))));
+    const bool is_old =
+        point_.kind == PointKind::exit &&
+        (named.original ||
+         (named.by_value && (function_.changed.contains(root) || function_.locals.contains(root))));
     std::vector<std::string> pointers;
     for (const size_t pointer : pointers_to(point_, column)) {
       const Variable& parent = point_.variables[pointer];
-      if (!non_null_.contains(parent.name) || (point_.kind == PointKind::exit && !parent.original && !parent.by_value)) {
+      if (!non_null_.contains(parent.name) ||
+          (point_.kind == PointKind::exit && !parent.original && !parent.by_value)) {
         pointers.push_back(parent.name);
         unless(negated(scalar(pointer)));
       }
@@ -157,7 +202,8 @@ private:
     if (point_.variables[column].is_sequence()) {
       throw Unsayable("it is about a whole sequence");
     }
-    return variable(column, [&](const std::string& path) { return typed(path, point_.variables[column]); });
+    return variable(column,
+                    [&](const std::string& path) { return typed(path, point_.variables[column]); });
   }
 
   Code size_of(const Expr& sequence) {
@@ -165,26 +211,31 @@ private:
     if (sequence->op == Op::variable && whole.fixed_size >= 0) {
       return write(integer(whole.fixed_size));
     }
-    if (const std::optional<size_t> length = point_.find(whole.length, whole.original); sequence->op == Op::variable && length && !whole.length.ends_with(']') && !sequence->is_text) {
+    if (const std::optional<size_t> length = point_.find(whole.length, whole.original);
+        sequence->op == Op::variable && length && !whole.length.ends_with(']') &&
+        !sequence->is_text) {
       const Code size = scalar(*length);
       if (!size.is_unsigned()) {
         unless(compared(size, Op::less, write(integer(0))));
       }
       return size;
     }
-    if (sequence->op != Op::variable || !function_.is_cplusplus || whole.name.find("[->") != std::string::npos) {
+    if (sequence->op != Op::variable || !function_.is_cplusplus ||
+        whole.name.find("[->") != std::string::npos) {
       throw Unsayable("the code has no expression for that size");
     }
     return variable(sequence->column, [](const std::string& path) {
       const std::string owner = path.substr(0, path.find("[]"));
-      return Code{(owner.starts_with('*') ? "(" + owner + ")" : owner) + ".size()", CType::unsigned_64, wire::address_bits};
+      return Code{(owner.starts_with('*') ? "(" + owner + ")" : owner) + ".size()",
+                  CType::unsigned_64, wire::address_bits};
     });
   }
 
   Code element(const Expr& expr) {
     const Expr& sequence = expr->operands[0];
     if (sequence->original || sequence->is_text) {
-      throw Unsayable(sequence->original ? "it would need a copy of a sequence" : "it is about the contents of a string");
+      throw Unsayable(sequence->original ? "it would need a copy of a sequence"
+                                         : "it is about the contents of a string");
     }
     const Code index = write(expr->operands[1]);
     const Code size = size_of(sequence);
@@ -192,7 +243,9 @@ private:
       unless(compared(index, Op::less, write(integer(0))));
     }
     unless(compared(index, Op::greater_equal, size));
-    return variable(sequence->column, [&](const std::string& path) { return typed(subscripted(path, index.text), point_.variables[sequence->column]); });
+    return variable(sequence->column, [&](const std::string& path) {
+      return typed(subscripted(path, index.text), point_.variables[sequence->column]);
+    });
   }
 
   static Code literal(const Expr& expr) {
@@ -200,9 +253,15 @@ private:
     if (value <= INT64_MIN || value > UINT64_MAX) {
       throw Unsayable("C has no such constant");
     }
-    const auto bits = static_cast<unsigned>(std::bit_width(static_cast<uint64_t>(value < 0 ? -value : value))) + 1;
+    const auto bits =
+        static_cast<unsigned>(std::bit_width(static_cast<uint64_t>(value < 0 ? -value : value))) +
+        1;
     const std::string text = is_one_of(expr->name, "true false") ? to_string(value) : print(expr);
-    return {text + (bits > 64 ? "ULL" : ""), expr->name == "NULL" ? CType::pointer : bits > 64 ? CType::unsigned_64 : bits > 32 ? CType::signed_64 : CType::plain,
+    return {text + (bits > 64 ? "ULL" : ""),
+            expr->name == "NULL" ? CType::pointer
+            : bits > 64          ? CType::unsigned_64
+            : bits > 32          ? CType::signed_64
+                                 : CType::plain,
             bits, value < 0 ? unary_precedence : atom, true};
   }
 
@@ -216,7 +275,13 @@ private:
     if ((op == Op::divide || op == Op::remainder) && !(b.is_literal && b.text != "0")) {
       unless(negated(b));
     }
-    const unsigned bits = op == Op::multiply ? a.bits + b.bits : std::max(a.bits, b.bits) + (op <= Op::subtract && !(op <= Op::remainder && b.is_literal && b.text != "-1") ? 1 : 0);
+    const unsigned bits =
+        op == Op::multiply
+            ? a.bits + b.bits
+            : std::max(a.bits, b.bits) +
+                  (op <= Op::subtract && !(op <= Op::remainder && b.is_literal && b.text != "-1")
+                       ? 1
+                       : 0);
     const CType type = widen(a, b, bits);
     return joined(a, op, b, type, bits);
   }
@@ -252,17 +317,22 @@ private:
     case Op::finite:
       return write(make(Op::equal, {make(Op::multiply, {operand, real(0)}), real(0)}));
     case Op::power_of_two:
-      return write(make(Op::logical_and, {make(Op::greater, {operand, integer(0)}),
-                                          make(Op::equal, {make(Op::bit_and, {operand, make(Op::subtract, {operand, integer(1)})}), integer(0)})}));
+      return write(make(
+          Op::logical_and,
+          {make(Op::greater, {operand, integer(0)}),
+           make(Op::equal, {make(Op::bit_and, {operand, make(Op::subtract, {operand, integer(1)})}),
+                            integer(0)})}));
     default:
-      throw Unsayable(expr->op == Op::unchanged ? "it is under a negation" : "it is about a whole sequence");
+      throw Unsayable(expr->op == Op::unchanged ? "it is under a negation"
+                                                : "it is about a whole sequence");
     }
   }
 
   Code binary(const Expr& expr) {
     const Op op = expr->op;
     if (op == Op::approx || expects_sequence(*expr, 0)) {
-      throw Unsayable(op == Op::approx ? "C has no approximate equality" : "it is about a whole sequence");
+      throw Unsayable(op == Op::approx ? "C has no approximate equality"
+                                       : "it is about a whole sequence");
     }
     if (op == Op::implies) {
       // The premise's guards come before it, and the claim's after.
@@ -275,9 +345,13 @@ private:
     if (op == Op::min || op == Op::max) {
       return chosen(compared(a, op == Op::min ? Op::less : Op::greater, b), a, b);
     }
-    const bool may_stay_nan = op == Op::equal && b.type == CType::real && expr->operands[1]->original && expr->operands[0]->name == expr->operands[1]->name;
+    const bool may_stay_nan = op == Op::equal && b.type == CType::real &&
+                              expr->operands[1]->original &&
+                              expr->operands[0]->name == expr->operands[1]->name;
     return may_stay_nan ? joined(compared(a, op, b), Op::logical_or, joined(b, Op::not_equal, b))
-           : is_comparison(op) ? compared(a, op, b) : op >= Op::logical_and ? joined(a, op, b) : arithmetic(op, a, b);
+           : is_comparison(op)     ? compared(a, op, b)
+           : op >= Op::logical_and ? joined(a, op, b)
+                                   : arithmetic(op, a, b);
   }
 
   Code write(const Expr& expr) {
@@ -315,15 +389,20 @@ private:
 Expr without_inner_implications(const Expr& expr, bool is_outermost) {
   Node node = *expr;
   for (size_t i = 0; i < node.operands.size(); ++i) {
-    node.operands[i] = without_inner_implications(node.operands[i], is_outermost && node.op == Op::implies && i == 1);
+    node.operands[i] = without_inner_implications(node.operands[i],
+                                                  is_outermost && node.op == Op::implies && i == 1);
   }
-  return node.op == Op::implies && !is_outermost ? make(Op::logical_or, {negation(node.operands[0]), node.operands[1]}) : make(node);
+  return node.op == Op::implies && !is_outermost
+             ? make(Op::logical_or, {negation(node.operands[0]), node.operands[1]})
+             : make(node);
 }
 
 } // namespace
 
-Condition write_condition(const Claim& claim, const FunctionText& function, const std::set<std::string>& non_null, Snapshots& snapshots) {
-  return Writer(*claim.point, function, non_null, snapshots).condition(without_inner_implications(claim.expr, true));
+Condition write_condition(const Claim& claim, const FunctionText& function,
+                          const std::set<std::string>& non_null, Snapshots& snapshots) {
+  return Writer(*claim.point, function, non_null, snapshots)
+      .condition(without_inner_implications(claim.expr, true));
 }
 
 } // namespace tacit

@@ -14,6 +14,7 @@ struct Condition {
 };
 
 /// `non_null` are the pointers that are asserted on entry. Throws Unsayable.
-Condition write_condition(const Claim& claim, const FunctionText& function, const std::set<std::string>& non_null, Snapshots& snapshots);
+Condition write_condition(const Claim& claim, const FunctionText& function,
+                          const std::set<std::string>& non_null, Snapshots& snapshots);
 
 } // namespace tacit

@@ -28,7 +28,8 @@ bool add_asserts(const FunctionText& function, std::span<Claim> claims, Edits& e
 bool add_acsl(const FunctionText& function, std::span<Claim> claims, Edits& edits);
 
 inline bool says_non_null(const Expr& claim) {
-  return claim->op == Op::not_equal && claim->operands[0]->op == Op::variable && claim->operands[1]->name == "NULL";
+  return claim->op == Op::not_equal && claim->operands[0]->op == Op::variable &&
+         claim->operands[1]->name == "NULL";
 }
 
 /// `q` of `*q->slots[]`, and where it is.
@@ -42,7 +43,8 @@ inline std::vector<size_t> pointers_to(const Point& point, size_t column) {
   std::vector<size_t> pointers;
   while (!point.variables[column].parent.empty()) {
     const Variable& variable = point.variables[column];
-    const std::optional<size_t> parent = point.find(variable.parent, variable.original || variable.by_value);
+    const std::optional<size_t> parent =
+        point.find(variable.parent, variable.original || variable.by_value);
     if (!parent || point.variables[*parent].hidden || pointers.size() > point.variables.size()) {
       break; // `this`, or a reference
     }

@@ -16,9 +16,11 @@ constexpr size_t none = std::string::npos;
 size_t closing_parenthesis(std::string_view text, size_t at) {
   for (int depth = 1; at < text.size(); ++at) {
     const std::string_view rest = text.substr(at);
-    const bool is_separator = rest[0] == '\'' && std::isdigit(static_cast<unsigned char>(text[at - 1])) != 0;
+    const bool is_separator =
+        rest[0] == '\'' && std::isdigit(static_cast<unsigned char>(text[at - 1])) != 0;
     if (rest.starts_with("//") || rest.starts_with("/*")) {
-      at = std::min(rest[1] == '/' ? text.find('\n', at) : text.find("*/", at + 2) + 1, text.size());
+      at =
+          std::min(rest[1] == '/' ? text.find('\n', at) : text.find("*/", at + 2) + 1, text.size());
     } else if (rest[0] == '"' || (rest[0] == '\'' && !is_separator)) {
       for (++at; at < text.size() && text[at] != rest[0]; ++at) {
         at += text[at] == '\\' ? 1 : 0;
@@ -43,18 +45,23 @@ void restore_returns(std::string& text) {
 } // namespace
 
 Edits::Edits(std::string text, std::string style)
-    : clean_(std::move(text)), opening_("/* tacit: " + std::move(style) + " */"), line_end_(clean_.find("\r\n") != none ? "\r\n" : "\n") {
+    : clean_(std::move(text)), opening_("/* tacit: " + std::move(style) + " */"),
+      line_end_(clean_.find("\r\n") != none ? "\r\n" : "\n") {
   const bool has_asserts = opening_.find("assert") != none && clean_.find(opening_) != none;
   for (size_t at = clean_.find(opening_); at != none; at = clean_.find(opening_, at)) {
     const size_t end = clean_.find(closing, at);
     if (end == none || clean_.find("/* tacit: ", at + 1) != end) {
-      throw Error("{}: this block of annotations has lost its {}", std::count(clean_.data(), &clean_[at], '\n') + 1, closing);
+      throw Error("{}: this block of annotations has lost its {}",
+                  std::count(clean_.data(), &clean_[at], '\n') + 1, closing);
     }
     // A block owns the line end before it or, at the start of the file, the one after it.
     const size_t before = clean_.rfind(line_end_, at);
     const size_t after = end + closing.size();
     at = before == none ? 0 : before;
-    clean_.erase(at, after - at + (before == none && clean_.substr(after).starts_with(line_end_) ? line_end_.size() : 0));
+    clean_.erase(
+        at,
+        after - at +
+            (before == none && clean_.substr(after).starts_with(line_end_) ? line_end_.size() : 0));
   }
   if (has_asserts) {
     restore_returns(clean_);
@@ -72,7 +79,8 @@ std::string Edits::indent_within(size_t body) const {
   return inner.size() > outer.size() ? inner : outer + "  ";
 }
 
-void Edits::add_block(size_t offset, const std::string& indent, std::vector<AddedLine> lines, bool is_at_line_start) {
+void Edits::add_block(size_t offset, const std::string& indent, std::vector<AddedLine> lines,
+                      bool is_at_line_start) {
   lines.insert(lines.begin(), {opening_});
   lines.push_back({std::string(closing)});
   for (AddedLine& line : lines) {
@@ -87,7 +95,8 @@ void Edits::add_after_brace(size_t offset, std::vector<AddedLine> lines) {
 }
 
 void Edits::add_at_end(size_t body, size_t offset, std::vector<AddedLine> lines) {
-  add_block(clean_.find_last_not_of(blanks, offset - 1) + 1, indent_within(body), std::move(lines), false);
+  add_block(clean_.find_last_not_of(blanks, offset - 1) + 1, indent_within(body), std::move(lines),
+            false);
 }
 
 void Edits::add_above(size_t offset, std::vector<AddedLine> lines) {
@@ -123,7 +132,8 @@ Edits::Result Edits::apply() const {
   Result result{.claims = {{}}};
   const auto add = [&](std::string_view text) {
     result.text += text;
-    result.claims.resize(result.claims.size() + static_cast<size_t>(std::ranges::count(text, '\n')));
+    result.claims.resize(result.claims.size() +
+                         static_cast<size_t>(std::ranges::count(text, '\n')));
   };
   size_t done = 0;
   for (const Edit& edit : sorted) {
@@ -131,7 +141,8 @@ Edits::Result Edits::apply() const {
     for (const AddedLine& line : edit.lines) {
       add(&line == edit.lines.data() ? "" : line_end_);
       add(line.text);
-      result.claims.back().insert(result.claims.back().end(), line.claims.begin(), line.claims.end());
+      result.claims.back().insert(result.claims.back().end(), line.claims.begin(),
+                                  line.claims.end());
     }
     done = edit.offset + edit.removed;
   }

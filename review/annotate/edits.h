@@ -48,7 +48,8 @@ private:
 
   [[nodiscard]] std::string indent_at(size_t offset) const;
   [[nodiscard]] std::string indent_within(size_t body) const;
-  void add_block(size_t offset, const std::string& indent, std::vector<AddedLine> lines, bool is_at_line_start);
+  void add_block(size_t offset, const std::string& indent, std::vector<AddedLine> lines,
+                 bool is_at_line_start);
 
   std::string clean_;
   std::string opening_;

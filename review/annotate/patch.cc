@@ -14,9 +14,11 @@ std::string print_patch(const std::string& path, std::string_view before, std::s
   options.flags = GIT_DIFF_FORCE_TEXT | GIT_DIFF_PATIENCE;
   git_patch* patch = nullptr;
   git_buf buffer{};
-  const bool is_done = started > 0 &&
-                       git_patch_from_buffers(&patch, before.data(), before.size(), path.c_str(), after.data(), after.size(), path.c_str(), &options) == 0 &&
-                       git_patch_to_buf(&buffer, patch) == 0;
+  const bool is_done =
+      started > 0 &&
+      git_patch_from_buffers(&patch, before.data(), before.size(), path.c_str(), after.data(),
+                             after.size(), path.c_str(), &options) == 0 &&
+      git_patch_to_buf(&buffer, patch) == 0;
   const std::unique_ptr<git_patch, void (*)(git_patch*)> owned_patch(patch, git_patch_free);
   const std::unique_ptr<git_buf, void (*)(git_buf*)> owned_buffer(&buffer, git_buf_dispose);
   if (!is_done) {
