@@ -1,6 +1,9 @@
 #include "checker/checker.h"
 
+#include "checker/interfaces.h"
 #include "checker/sample_values.h"
+#include "spec/call_forms.h"
+#include "spec/relations.h"
 #include "spec/evaluator.h"
 #include "spec/printer.h"
 #include "trace/files.h"
@@ -39,6 +42,9 @@ public:
 
   void add(const PointPtr& point, const Block& block) override {
     coverage_.add(*point, block);
+    if (checker_.related_.contains(function_name(point->owner))) {
+      relations_.add(point, block);
+    }
     for (const BoundLine& line : checker_.matcher_.lines_at(point)) {
       const std::vector<Truth> truths = evaluate_condition(line.expr, block);
       const auto [broken, held] = count_truths(truths);
@@ -57,13 +63,17 @@ public:
   }
 
   void finish(const Run& run) override {
-    RunReport result{run};
+    relations_.finish([this](const PointPtr& point, const Block& block) { add(point, block); });
+ RunReport result{run};
     result.run.catalogue = {};
     for (auto& [index, violation] : violations_) {
       // Without every call, it is not known when a type's invariants were due.
       if (run.sampling == 1 || checker_.spec_.invariants[index].place.kind != PointKind::object) {
         result.violations.push_back(std::move(violation));
       }
+    }
+    for (const auto& [index, use] : uses_) {
+      result.tested.insert(result.tested.end(), checker_.lists_tested_ && use.samples > 0 ? 1 : 0, static_cast<uint32_t>(index));
     }
     std::ranges::stable_sort(result.violations, {}, &Violation::order);
     const std::scoped_lock lock(checker_.mutex_);
@@ -82,14 +92,14 @@ public:
 private:
   void note(const BoundLine& line, const Point& point, const Block& block, uint32_t row) {
     const Event& event = block.events[row];
-    const Point& source = block.source != nullptr ? *block.source : point;
+    const Point& source = block.source != nullptr ? *block.source : point.kind == PointKind::order && event.frame != nullptr ? *event.frame->entry : point;
     const auto [entry, is_new] = violations_.try_emplace(line.index);
     Violation& violation = entry->second;
     if (is_new || event.order < violation.order) {
       violation = {.line = line.index,
                    .order = event.order,
                    .count = violation.count,
-                   .place = place_of(source),
+                   .place = place_of(spans_calls(point.kind) ? point : source),
                    .file = source.file.empty() ? "" : display_path(source.file),
                    .source_line = source_line_of(source, event),
                    .call = event.call,
@@ -101,6 +111,7 @@ private:
   Checker& checker_;
   std::mutex mutex_;
   RunCoverage coverage_;
+ Relations relations_{/*with_examples=*/true};
   std::map<size_t, LineUse> uses_;
   std::map<size_t, Violation> violations_;
 };
@@ -109,6 +120,10 @@ Checker::Checker(const Spec& spec, bool strict)
     : spec_(spec), strict_(strict), matcher_(spec), report_{.spec = &spec} {
   for (const Invariant& invariant : spec.invariants) {
     report_.lines.push_back({.is_due = invariant.enforced || strict});
+    if (invariant.place.kind == PointKind::relation) {
+      related_.emplace(function_name(invariant.place.owner));
+      std::ranges::copy(names_in(*invariant.expr), std::inserter(related_, related_.end()));
+    }
   }
 }
 
@@ -121,6 +136,7 @@ Report Checker::report() {
   report_.reached = coverage_.reached();
   report_.strict = strict_;
   report_.stale = matcher_.stale_lines();
+ excuse_changed_interfaces(report_, coverage_);
   return report_;
 }
 

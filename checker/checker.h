@@ -10,7 +10,9 @@ public:
   /// With `strict`, lines that were only observed are enforced too.
   Checker(const Spec& spec, bool strict);
 
-  MakeConsumer consumer();
+  void list_tested_lines() { lists_tested_ = true; }
+
+ MakeConsumer consumer();
   /// Call it after the last run.
   Report report();
   [[nodiscard]] const Matcher& matcher() const { return matcher_; }
@@ -20,7 +22,9 @@ private:
 
   const Spec& spec_;
   bool strict_;
+ bool lists_tested_ = false;
   Matcher matcher_;
+ std::set<std::string, std::less<>> related_; ///< the functions that relations speak of
   std::mutex mutex_;
   Report report_;
   Coverage coverage_;

@@ -2,6 +2,7 @@
 
 #include "spec/evaluator.h"
 #include "spec/printer.h"
+#include "trace/text.h"
 
 #include <algorithm>
 
@@ -24,8 +25,14 @@ void collect_shown(const Expr& expr, const Block& sample, std::vector<Expr>& sho
 } // namespace
 
 NamedValues values_of(const Expr& line, const Point& point, const Block& sample) {
-  std::vector<Expr> shown;
-  collect_shown(line, sample, shown);
+  if (point.kind == PointKind::order) {
+    const std::string before = sample.columns[1].text(0);
+    return {{"call", printable(sample.columns[0].text(0))}, {"before it, latest first", before.empty() ? "nothing" : printable(before)}};
+  }
+  if (point.kind == PointKind::relation) {
+    return {{"calls", sample.columns[1].text(0)}};
+  }
+  std::vector<Expr> shown; collect_shown(line, sample, shown);
   NamedValues values;
   for (const Expr& expr : shown) {
     if (expr->op == Op::variable) {

@@ -9,6 +9,7 @@
 #include "spec/spec_file.h"
 #include "spec/stand_in.h"
 #include "trace/text.h"
+#include "spec/call_forms.h"
 
 #include <set>
 
@@ -65,7 +66,18 @@ std::set<Place> places_named(const Spec& spec, const std::string& name, const Qu
     add_function({PointKind::entry, name});
     places.insert({{PointKind::object, name}, {PointKind::table, name}});
   }
+  if (question.expr->op == Op::calls) {
+    std::set<Place> spanning;
+    for (const Place& place : places) {
+      const Place wanted{kind_for(*question.expr), place.owner, place.file};
+      if (heading_of(wanted) == heading_of(place)) {
+        spanning.insert(wanted);
+      }
+    }
+    return spanning;
+  }
   std::erase_if(places, [&](const Place& place) {
+    if (spans_calls(place.kind)) { return true; }
     return question.kind ? place.kind != question.kind
                          : place.kind == PointKind::entry && speaks_of_the_exit(question.expr);
   });

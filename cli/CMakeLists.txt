@@ -7,8 +7,8 @@ endfunction()
 add_compiler(tacit-cc clang)
 add_compiler(tacit-c++ clang++)
 
-add_executable(tacit annotate.cc check.cc console.cc diff.cc export.cc infer.cc main.cc points.cc progress.cc
-  review.cc run.cc show.cc summarize.cc why.cc)
+add_executable(tacit annotate.cc check.cc console.cc diff.cc explain.cc export.cc infer.cc main.cc points.cc progress.cc
+  review.cc run.cc runs.cc show.cc summarize.cc why.cc)
 target_compile_definitions(tacit PRIVATE TACIT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tacit PRIVATE CLI11::CLI11 tacit_review)
 # Inference makes many small allocations, which takes a fifth longer with the C library's malloc.

@@ -98,6 +98,24 @@ struct ReviewOptions {
 };
 int review_command(const ReviewOptions& options);
 
+struct RunsOptions {
+  std::string spec;
+  Words traces;
+  bool reduce = false;
+  std::string format = "text";
+  size_t top = 10;
+};
+int runs_command(const RunsOptions& options);
+
+struct ExplainOptions {
+  Words passing;
+  Words failing;
+  Words unlabelled;
+  std::string format = "text";
+  size_t top = 10;
+};
+int explain_command(const ExplainOptions& options);
+
 struct AnnotateOptions {
   std::string spec;
   std::string style = "assert";

@@ -149,6 +149,9 @@ int infer_command(const InferOptions& options, const Words& command) {
 
   const std::string text = print_spec(inferred.spec);
   replace_file(options.output, text);
+  if (std::filesystem::is_regular_file(std::filesystem::symlink_status(options.output))) {
+    replace_file(profile_path(options.output), print_profile(inferred.profile), Access::owner);
+  }
   if (options.diff) {
     write_output(print_changes(changes_between(old, parse_spec(text, options.output))));
   }

@@ -1,6 +1,7 @@
 #include "inference/evidence.h"
 
 #include "inference/packed_rows.h"
+#include "spec/relations.h"
 #include "trace/text.h"
 
 #include <algorithm>
@@ -77,11 +78,12 @@ public:
     points.insert(point);
     digest.add(point, block);
     coverage_.add(*point, block);
+ relations_.add(point, block);
   }
 
   void finish(const Run& run) override {
-    std::vector<KeptRows> rows;
-    uint64_t hash = 0;
+    relations_.finish([this](const PointPtr& point, const Block& block) { add(point, block); });
+ std::vector<KeptRows> rows; uint64_t hash = 0;
     for (auto& [identity, entry] : kept_) {
       rows.push_back(entry.first.finish());
       // The identity is not used, because it depends on where the program was built.
@@ -92,8 +94,9 @@ public:
     std::unique_lock lock(evidence_.mutex_);
     ++evidence_.runs_read_;
     evidence_.coverage_.merge(coverage_.finish(run));
-    std::string& name = evidence_.names_.try_emplace(hash, run.name).first->second;
-    name = std::min(name, run.name);
+    const std::string title = !run.test.empty() ? run.test : !run.command.empty() ? join(run.command, " ") : run.name;
+    std::string& name = evidence_.names_.try_emplace(hash, title).first->second;
+    name = std::min(name, title);
     if (run.crashed() || !run.incomplete.empty() || !run.unreturned.empty()) {
       evidence_.unusual_.push_back(run);
     }
@@ -115,6 +118,7 @@ private:
   std::map<uint64_t, std::pair<RowKeeper, std::set<PointPtr>>> kept_;
   RunDigest digest_;
   RunCoverage coverage_;
+ Relations relations_{/*with_examples=*/false};
   std::mutex mutex_;
 };
 

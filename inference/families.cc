@@ -18,6 +18,10 @@ Expr each_or_itself(const Term& term, Op op, bool& ranges) {
 
 Candidates propose(const View& view) {
   Candidates candidates;
+  if (const PointKind kind = view.point().kind; spans_calls(kind)) {
+    (kind == PointKind::order ? propose_call_orders : propose_call_relations)(view, candidates);
+    return candidates;
+  }
   for (const auto family : {propose_values, propose_bounds, propose_moduli, propose_orders,
                             propose_offsets, propose_equations, propose_real_lines,
                             propose_arithmetic, propose_contents, propose_rules}) {

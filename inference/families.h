@@ -28,6 +28,9 @@ void propose_arithmetic(const View& view, Candidates& out);
 void propose_contents(const View& view, Candidates& out);
 void propose_rules(const View& view, Candidates& out);
 
+void propose_call_orders(const View& view, Candidates& out);
+void propose_call_relations(const View& view, Candidates& out);
+
 void conjecture_frames(const Terms& terms, Candidates& out);
 void conjecture_shapes(const Terms& terms, Candidates& out);
 void conjecture_sequence_pairs(const Terms& terms, Candidates& out);

@@ -78,8 +78,7 @@ std::vector<std::vector<PointFindings*>> pruning_jobs(Points& points, int level)
   for (auto& [place, point] : points) {
     if ((!is_in_function(place.kind)      ? 0
          : place.kind == PointKind::entry ? 1
-                                          : 2) != level ||
-        point.findings.empty()) {
+                                          : 2) != level || point.findings.empty() || spans_calls(place.kind)) {
       continue;
     }
     size += point.findings.size();
@@ -109,6 +108,19 @@ size_t remove_all_redundant(Points& points, const InferSettings& settings) {
   return crowded;
 }
 
+/// A function whose result is known exactly has no other relations worth a line.
+void remove_plain_relations(Points& points) {
+  const auto gives_result = [](const Finding& each) {
+    return each.enforced && each.expr->op == Op::equal && std::ranges::any_of(each.expr->operands, [](const Expr& side) { return side->name == "return"; });
+  };
+  for (auto& [place, point] : points) {
+    const auto exit = place.kind == PointKind::relation ? points.find({PointKind::exit, place.owner, place.file}) : points.end();
+    if (exit != points.end() && std::ranges::any_of(exit->second.findings, gives_result)) {
+      point.findings.clear();
+    }
+  }
+}
+
 /// The shortest ending of the place's path that no namesake's path has.
 Place with_short_file(Place place, const std::multimap<std::string, std::string>& files) {
   const auto [first, last] = files.equal_range(place.owner);
@@ -132,7 +144,7 @@ Provenance provenance_from(const Coverage& coverage) {
     provenance.to_test.resize(max_to_test);
     provenance.to_test.push_back(fmt::format("and {} more", count - max_to_test));
   }
-  std::set<std::string> paths;
+  std::set<std::string> paths = coverage.type_files;
   for (const auto& [key, function] : coverage.functions) {
     paths.insert(key.first);
   }
@@ -164,7 +176,8 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings, const Sp
       return !each.enforced && !each.support.is_notable && !settings.all;
     });
   }
-  result.crowded_points = settings.all ? 0 : remove_all_redundant(points, settings);
+  if (!settings.all) { remove_plain_relations(points);
+ result.crowded_points = remove_all_redundant(points, settings); }
   std::multimap<std::string, std::string> files;
   for (const auto& [place, point] : points) {
     files.emplace(place.owner, place.file);
@@ -173,7 +186,8 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings, const Sp
     result.thinned_points += point.reach == Reach::complete ? 0 : 1;
     result.wide_points += point.is_wide ? 1 : 0;
     const Place named = with_short_file(place, files);
-    kept.remove_from(point.findings, named);
+    result.profile.add(named, std::move(point.spreads));
+ kept.remove_from(point.findings, named);
     kept.remove_from(point.others, named);
     std::vector<Finding> lines =
         settings.all ? std::move(point.findings) : fold(std::move(point.findings));

@@ -22,7 +22,8 @@ void RowKeeper::add(const Block& block) {
   } else {
     add_thinned(block, hashes);
   }
-  if (rows_.size() > max_rows_ || bytes_ > max_rows_ * bytes_per_row) {
+  // Samples that span calls have been sieved already.
+ if ((rows_.size() > max_rows_ || bytes_ > max_rows_ * bytes_per_row) && !spans_calls(point_->kind)) {
     start_thinning();
     // Even the witnesses may be many, and sieving them again and again would not help.
     max_rows_ = std::max({max_rows_, 2 * rows_.size(), 2 * bytes_ / bytes_per_row});
@@ -93,7 +94,7 @@ KeptRows RowKeeper::finish() {
 }
 
 void thin(const PointPtr& point, KeptRows& kept) {
-  if (kept.is_thinned || kept.rows.size() <= sample_rows) {
+  if (kept.is_thinned || kept.rows.size() <= sample_rows || spans_calls(point->kind)) {
     return;
   }
   RowKeeper keeper(point, 0);

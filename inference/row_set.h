@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <vector>
+#include <algorithm>
 
 namespace tacit {
 

@@ -193,6 +193,23 @@ std::vector<bool> gaps_in(const Samples& samples) {
   return gaps;
 }
 
+Spreads spreads_of(const Samples& samples) {
+  Spreads spreads;
+  for (const Measure& measure : measures_of(*samples.point)) {
+    const std::vector<double> values = numbers_of(measure.expr, samples.block);
+    std::vector<Extent> runs;
+    for (const Samples::Visit& visit : samples.visits) {
+      Extent extent;
+      std::ranges::for_each(visit.rows, [&](uint32_t row) { extent.add(values[row]); });
+      runs.insert(runs.end(), extent.is_empty() ? 0 : 1, extent);
+    }
+    if (!runs.empty()) {
+      spreads.emplace(measure.name, Spread::of(runs));
+    }
+  }
+  return spreads;
+}
+
 std::vector<std::string> examples_of(const Samples& samples, std::span<const Finding> findings,
                                      Judge& judge) {
   constexpr size_t spread = 6;
@@ -246,7 +263,8 @@ PointFindings search(const Samples& samples, bool with_all) {
       result.others.push_back(std::move(*finding));
     }
   }
-  const std::vector<bool> gaps = gaps_in(samples);
+  result.spreads = spreads_of(samples);
+ const std::vector<bool> gaps = gaps_in(samples);
   for (std::vector<Finding>* list : {&result.findings, &result.others}) {
     for (Finding& finding : *list) {
       for_each_variable(finding.expr, [&](const Node& variable) {

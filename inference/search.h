@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inference/support.h"
+#include "spec/profile.h"
 
 namespace tacit {
 
@@ -29,7 +30,8 @@ struct PointFindings {
   std::map<uint32_t, double> alarms;
   /// For each column, the rows that have a value.
   std::vector<RowSet> presence;
-  /// A few packed rows, with one for each premise if there is room.
+  Spreads spreads;
+ /// A few packed rows, with one for each premise if there is room.
   std::vector<std::string> examples;
   /// Every other candidate that no sample refutes, if those are wanted.
   std::vector<Finding> others;

@@ -81,6 +81,21 @@ void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) 
   }
 }
 
+/// As tacit::Listed entries.
+void list(const Plan& plan, ByteWriter& catalogue) {
+  const auto add = [&](const std::string& file, const std::string& signature, size_t exits) {
+    catalogue.sized(file);
+    catalogue.sized(signature);
+    catalogue.varint(exits);
+  };
+  add(plan.schema.file, plan.schema.signature, plan.schema.sites.size());
+  for (const std::string& file : plan.type_files) {
+    if (file != plan.schema.file) {
+      add(file, "", 0);
+    }
+  }
+}
+
 void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings,
                 Lowering options, ByteWriter& catalogue) {
   std::vector<AllocaInst*> painted = exposed_variables(function);
@@ -98,9 +113,7 @@ void instrument(Function& function, Marked& marked, Planner& planner, const Sett
     if (options.enforced != nullptr) {
       insert_checks(function, marked, plan, settings, *options.enforced, may_throw);
     } else {
-      catalogue.sized(plan.schema.file);
-      catalogue.sized(plan.schema.signature);
-      catalogue.varint(plan.schema.sites.size());
+      list(plan, catalogue);
       insert_probes(function, marked, plan,
                     {settings.max_elements, may_throw, options.optimizes && !has_arrays});
     }

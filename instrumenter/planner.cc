@@ -200,6 +200,7 @@ private:
     }
     const bool is_public = method->getAccess() == AS_public;
     if (!method->getParent()->isLambda()) {
+ plan_.type_files.push_back(file_of(*method->getParent()));
       plan_.schema.objects.push_back({.type = qualified_name(*method->getParent()),
                                       .address = "this",
                                       .origin = Origin::member,
@@ -219,7 +220,8 @@ private:
         record->isLambda() || (with_methods != nullptr && !with_methods->isAggregate())) {
       return;
     }
-    const bool is_reference = declared->isReferenceType();
+    plan_.type_files.push_back(file_of(*record));
+ const bool is_reference = declared->isReferenceType();
     plan_.schema.objects.push_back({.type = qualified_name(*record),
                                     .address = (is_reference ? "&" : "") + value.name,
                                     .prefix = value.name + (is_reference ? "." : "->"),

@@ -1,5 +1,6 @@
 add_library(tacit_review STATIC
-  decisions.cc page.cc plot.cc sample_store.cc server.cc session.cc source_files.cc)
+  decisions.cc page.cc plot.cc sample_store.cc server.cc session.cc source_files.cc
+  runs/explain.cc runs/reduce.cc runs/subsets.cc runs/survey.cc runs/tables.cc)
 target_link_libraries(tacit_review PUBLIC tacit_checker tacit_inference)
 set_source_files_properties(server.cc PROPERTIES COMPILE_OPTIONS -O1)
 

@@ -1,6 +1,7 @@
 #include "review/plot.h"
 
-#include "spec/evaluator.h"
+#include "spec/call_forms.h"
+#include "spec/profile.h"
 #include "spec/printer.h"
 #include "spec/syntax.h"
 
@@ -15,19 +16,6 @@ using Rows = std::vector<uint32_t>;
 
 constexpr size_t max_bins = 32;
 constexpr size_t max_closest = 3;
-
-/// NaN where it is missing. A pointer is 0 or 1.
-std::vector<double> numbers_of(const Expr& term, const Block& block) {
-  const Values values = evaluate(term, block);
-  std::vector<double> numbers(values.size());
-  for (size_t row = 0; row < numbers.size(); ++row) {
-    numbers[row] = values.present[row] == 0      ? NAN
-                   : term->type == Type::real    ? std::bit_cast<double>(values.values[row])
-                   : term->type == Type::address ? static_cast<double>(values.values[row] != 0)
-                                                 : static_cast<double>(values.at(row));
-  }
-  return numbers;
-}
 
 bool is_constant(const Expr& expr) {
   return columns_of(expr).empty();
@@ -172,6 +160,21 @@ json::object drawing_of(const Expr& claim, std::span<const Expr> comparisons,
   return term == nullptr ? json::object() : histogram(term, samples, rows, bounds);
 }
 
+/// A state is the function that was called last.
+json::object diagram(const Expr& line, const Block& block) {
+  std::set<std::pair<std::string, std::string>> steps;
+  for (size_t row = 0; row < block.rows(); ++row) {
+    const std::vector<std::string> before = earlier_calls(block, row);
+    steps.emplace(before.empty() ? "(new)" : before[0], block.columns[0].text(row));
+  }
+  json::array edges;
+  for (const auto& [from, to] : steps) {
+    edges.push_back(json::array{from, to});
+  }
+  const std::vector<std::string> names = names_in(*line);
+  return {{"kind", "diagram"}, {"edges", std::move(edges)}, {"named", json::array(names.begin(), names.end())}};
+}
+
 } // namespace
 
 Plot plot_of(const Expr& line, const Samples& samples, size_t max_points) {
@@ -190,7 +193,7 @@ Plot plot_of(const Expr& line, const Samples& samples, size_t max_points) {
   const bool is_broken = !rows.empty() && truths[rows[0]] == Truth::violated;
   Rows closest = first_distinct(line, samples.block, rows);
   std::erase_if(closest, [&](uint32_t row) { return is_broken && truths[row] != Truth::violated; });
-  json::object drawing = drawing_of(claim, comparisons, samples, rows, max_points);
+  json::object drawing = samples.point->kind == PointKind::order ? diagram(line, samples.block) : drawing_of(claim, comparisons, samples, rows, max_points);
   return {drawing.empty() ? json::value() : std::move(drawing), closest,
           is_broken         ? "broken"
           : margins.empty() ? "examples"

@@ -70,9 +70,12 @@ SampleStore::describe_row(const Samples& samples, const Expr& line, uint32_t row
   const auto visit = std::ranges::find_if(samples.visits, [&](const Samples::Visit& each) {
     return std::ranges::count(each.rows, row) > 0;
   });
-  // Addresses were renumbered, so they only show which pointers are equal.
-  return {print_values(values_of(line, *samples.point, select_rows(samples.block, {&row, 1}))),
-          evidence_.name_of_run(runs_[visit->run].first)};
+  NamedValues values = values_of(line, *samples.point, select_rows(samples.block, {&row, 1}));
+  for (auto& [name, value] : values) {
+    // Addresses were renumbered, so they only show which pointers are equal.
+    value = value.starts_with("0x") ? "address " + value.substr(2) : value;
+  }
+  return {print_values(values), evidence_.name_of_run(runs_[visit->run].first)};
 }
 
 json::object SampleStore::details_of(const Invariant& line, size_t max_points) {
@@ -81,6 +84,10 @@ json::object SampleStore::details_of(const Invariant& line, size_t max_points) {
   if (bound == nullptr) {
     return {{"message", traces_ == nullptr ? "Name the traces to see the values behind this line."
                                            : "The traces have no samples that fit this line."}};
+  }
+  if (line.place.kind == PointKind::relation) {
+    const bool is_broken = count_truths(evaluate_condition(bound, samples->block)).violated > 0;
+    return {{"message", is_broken ? "A run of these traces breaks it; tacit check shows the calls." : "Each run that counts had at least three pairs of calls that tested it."}};
   }
   Plot plot = plot_of(bound, *samples, max_points);
   json::array closest;

@@ -8,6 +8,7 @@
 #include "spec/linear_scan.h"
 #include "spec/sequence_forms.h"
 #include "spec/syntax.h"
+#include "spec/call_forms.h"
 
 #include <boost/multiprecision/cpp_int.hpp>
 
@@ -91,8 +92,15 @@ public:
       return variable(node);
     case Op::at:
       return comparison(Op::equal, variable(*node.operands[1]), constant(*integer(node.integer)));
-    case Op::element:
-      return element(node);
+    case Op::calls: {
+      const std::vector<Truth> all = evaluate_call_form(node, block_);
+      std::vector<uint8_t> present(size_);
+      for (size_t i = 0; i < size_; ++i) {
+        present[i] = all[row_of(i)] != Truth::unknown ? 1 : 0;
+      }
+      return truths(std::move(present), [&](size_t i) { return all[row_of(i)] == Truth::held; });
+    }
+    case Op::element: return element(node);
     case Op::size:
       return size_of(*node.operands[0]);
     case Op::logical_and:

@@ -28,6 +28,7 @@ enum class Op : uint8_t {
   size, sum, min, max, abs, all, sorted, descending, distinct, printable,
   reversed, prefix, subsequence, subset, permutation,
   power_of_two, finite, approx, unchanged, at,
+  calls, ///< see call_forms.h
 };
 // clang-format on
 

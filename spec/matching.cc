@@ -12,7 +12,7 @@ namespace {
 
 /// A heading that was typed by hand may give the name alone.
 bool is_bare_name(const Place& place) {
-  return is_in_function(place.kind) && function_name(place.owner) == place.owner;
+  return heading_of(place).kind == PointKind::entry && function_name(place.owner) == place.owner;
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "spec/parser.h"
 #include "spec/syntax.h"
 #include "trace/text.h"
+#include "spec/call_forms.h"
 
 #include <algorithm>
 #include <cmath>
@@ -129,8 +130,14 @@ std::string print_atom(const Expr& expr, bool as_sequence) {
   case Op::element:
   case Op::slice:
     return print_subscript(expr);
-  case Op::at:
-    return "at(" + print(expr->operands[0], 0) + ")";
+  case Op::calls: {
+    std::vector<std::string> names = names_in(*expr);
+    for (std::string& name : names) {
+      name = is_plain(name) ? name : quote(name);
+    }
+    return fmt::format("{}({})", expr->name, join(names, ", "));
+  }
+  case Op::at: return "at(" + print(expr->operands[0], 0) + ")";
   default:
     return fmt::format("{}({})", entry_for(named_forms, expr->op)->name, print_operands(*expr));
   }

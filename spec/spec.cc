@@ -13,7 +13,7 @@ namespace {
 
 int rank_of(PointKind kind) {
   return kind == PointKind::program  ? 0
-         : kind == PointKind::object ? 1
+         : kind == PointKind::object || kind == PointKind::order ? 1
          : kind == PointKind::table  ? 2
                                      : 3;
 }
@@ -21,7 +21,8 @@ int rank_of(PointKind kind) {
 } // namespace
 
 std::string_view Place::section() const {
-  return is_in_function(kind) ? "function" : name_of(kind);
+  const PointKind heading = heading_of(*this).kind;
+ return heading == PointKind::entry ? "function" : name_of(heading);
 }
 
 std::string Place::point() const {
@@ -40,8 +41,9 @@ std::string Place::describe() const {
   case PointKind::loop:
   case PointKind::mark:
     return fmt::format("at {} in {}", quote(label), name);
-  case PointKind::program:
-    return "in the program's globals";
+  case PointKind::order: return fmt::format("in the order of calls on {}", owner);
+ case PointKind::relation: return fmt::format("between calls of {}", name);
+ case PointKind::program: return "in the program's globals";
   default:
     return fmt::format("in {} {}", section(), owner);
   }
@@ -60,7 +62,8 @@ Place place_of(const Point& point) {
 }
 
 Place heading_of(const Place& place) {
-  return {is_in_function(place.kind) ? PointKind::entry : place.kind, place.owner, place.file};
+  const bool is_of_function = is_in_function(place.kind) || place.kind == PointKind::relation;
+  return {is_of_function ? PointKind::entry : place.kind == PointKind::order ? PointKind::object : place.kind, place.owner, place.file};
 }
 
 bool path_ends_with(std::string_view path, std::string_view ending) {

@@ -38,7 +38,7 @@ bool path_ends_with(std::string_view path, std::string_view ending);
 /// Why inference enforced a line, or did not.
 enum class Grounds : uint8_t {
   supported,
-  thin,       ///< too few runs test it for the budget
+  thin,       ///< the budget does not reach down to lines with its support
   incidental, ///< it looks like the range that the inputs happened to have
   chance,     ///< chance would explain it
 };

@@ -174,7 +174,7 @@ private:
                                       : PointKind::table,
                 rest()};
     } else if (!is_one_of(keyword, "file loop mark unsteady observed accepted rejected requires "
-                                   "ensures throws invariant")) {
+                                   "ensures throws invariant order relation")) {
       fail(fmt::format(
           "unknown word {}; a line begins with function, type, table, program, requires, ensures, "
           "throws, invariant, observed, accepted, rejected, loop, mark, file or unsteady",
@@ -212,7 +212,7 @@ private:
     std::string_view next = word();
     const bool is_observed = mark == "observed" || next == "observed";
     next = mark != "observed" && is_observed ? word() : next;
-    if (!is_one_of(next, "requires ensures throws invariant")) {
+    if (!is_one_of(next, "requires ensures throws invariant order relation")) {
       fail(fmt::format("expected requires, ensures, throws or invariant after '{}'", mark));
     }
     read_within(next, place);
@@ -225,7 +225,7 @@ private:
   }
 
   void read_within(std::string_view keyword, Place& place) {
-    if (is_one_of(keyword, "file loop mark requires ensures throws") &&
+    if (is_one_of(keyword, "file loop mark requires ensures throws relation") &&
         !is_in_function(place.kind)) {
       fail(fmt::format("'{}' belongs under a function; write 'invariant' here", keyword));
     }
@@ -244,7 +244,11 @@ private:
   }
 
   void read_invariant(std::string_view keyword, Place place) {
-    if (keyword != "invariant") {
+    if (keyword == "order" && place.kind != PointKind::object) {
+      fail("'order' belongs under a type");
+    } else if (is_one_of(keyword, "order relation")) {
+      place = {keyword == "order" ? PointKind::order : PointKind::relation, place.owner, place.file};
+    } else if (keyword != "invariant") {
       place.kind = keyword == "requires"  ? PointKind::entry
                    : keyword == "ensures" ? PointKind::exit
                                           : PointKind::thrown;

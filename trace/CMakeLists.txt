@@ -6,7 +6,7 @@ add_library(tacit_schema STATIC compression.cc name_pattern.cc point.cc schema.c
 target_link_libraries(tacit_schema PUBLIC tacit_text Boost::json PRIVATE PkgConfig::zstd)
 
 add_library(tacit_trace STATIC
-  block.cc child.cc collector.cc coverage.cc csv_cells.cc csv_reader.cc daikon_declarations.cc daikon_reader.cc
+  block.cc call_order.cc child.cc collector.cc coverage.cc csv_cells.cc csv_reader.cc daikon_declarations.cc daikon_reader.cc
   daikon_writer.cc decoder.cc event_log.cc folder.cc json_text.cc kernels.cc line_reader.cc parallel.cc raw_rows.cc run.cc sources.cc
   trace_file.cc)
 target_link_libraries(tacit_trace PUBLIC tacit_schema PRIVATE PkgConfig::hwy PkgConfig::zlib TBB::tbb)

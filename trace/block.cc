@@ -17,6 +17,17 @@ void Column::add_row(const Column& from, size_t row) {
   }
 }
 
+void Column::add_text(std::string_view text) {
+  begin_sequence(Presence::present, std::ssize(text));
+  for (const char c : text) {
+    elements.push_back(static_cast<unsigned char>(c));
+  }
+}
+
+std::string Column::text(size_t row) const {
+  return {sequence(row).begin(), sequence(row).end()};
+}
+
 bool Block::is_full() const {
   constexpr size_t rows_between_looks = 16;
   if (rows() % rows_between_looks != 0) {

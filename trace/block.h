@@ -36,6 +36,8 @@ struct Column {
   }
 
   void add_row(const Column& from, size_t row);
+  void add_text(std::string_view text);
+  [[nodiscard]] std::string text(size_t row) const;
 };
 
 inline int64_t real_bits(double value) {

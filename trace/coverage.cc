@@ -24,7 +24,8 @@ void Coverage::merge(const Coverage& more) {
     function.taken.insert(other.taken.begin(), other.taken.end());
     function.exit_texts = std::max(function.exit_texts, other.exit_texts);
   }
-  for (const auto& [name, runs] : more.programs) {
+  type_files.insert(more.type_files.begin(), more.type_files.end());
+ for (const auto& [name, runs] : more.programs) {
     programs[name] += runs;
   }
 }
@@ -87,6 +88,8 @@ void RunCoverage::add(const Point& point, const Block& block) {
 
 Coverage RunCoverage::finish(const Run& run) {
   for (const Listed& listed : run.catalogue) {
+ if (listed.signature.empty()) { coverage_.type_files.insert(listed.file);
+ continue; }
     Coverage::Function& function = coverage_.functions[{listed.file, listed.signature}];
     function.is_listed = true;
     function.exits = std::max(function.exits, listed.exits);

@@ -3,6 +3,7 @@
 #include "trace/decoder.h"
 
 #include "trace/byte_reader.h"
+#include "trace/call_order.h"
 #include "trace/call_tree.h"
 #include "trace/compression.h"
 #include "trace/parallel.h"
@@ -38,6 +39,8 @@ struct Function {
   struct Object {
     uint64_t type;
     std::optional<size_t> address; ///< its column on entry; a returned object has none
+ std::optional<size_t> result; ///< its column on exit, if it is returned
+ ObjectUse use;
   };
   std::vector<PointPtr> points;
   std::vector<std::vector<Field>> fields; ///< of each probe
@@ -57,7 +60,7 @@ Function describe(FunctionSchema schema) {
   }
   for (const ObjectUse& use : objects_of(schema)) {
     function.objects.push_back(
-        {encapsulation_of(schema, use), function.points[0]->find(use.address)});
+        {encapsulation_of(schema, use), function.points[0]->find(use.address), use.origin == Origin::result ? function.points[1]->find(use.address) : std::nullopt, use});
   }
   return function;
 }
@@ -156,7 +159,8 @@ Run read_description(ByteReader& in) {
 struct Samples {
   const Function* function;
   std::vector<RawRows> rows;         ///< for each point
-  const Frame* last_frame = nullptr; ///< most calls come from where the last one did
+  std::vector<CallOrders::Verb> verbs; ///< for each object
+ const Frame* last_frame = nullptr; ///< most calls come from where the last one did
 };
 
 /// How much a thread's stacks hold.
@@ -268,7 +272,8 @@ public:
     run.catalogue = std::move(catalogue_);
     hand_on_all();
     deliver(std::exchange(ready_, {}), consumer_);
-    consumer_.finish(run);
+    orders_.finish(run, consumer_);
+ consumer_.finish(run);
   }
 
 private:
@@ -311,6 +316,7 @@ private:
     Samples*& samples = by_function_[&function];
     if (samples == nullptr) {
       samples = &samples_.emplace_back(Samples{&function});
+ for (const Function::Object& object : function.objects) { samples->verbs.push_back(orders_.verb_for(*function.points[0], object.use)); }
       for (size_t i = 0; i < function.points.size(); ++i) {
         samples->rows.push_back({function.points[i], function.fields[i].size(),
                                  i == 0 ? 0 : function.fields[0].size()});
@@ -339,7 +345,7 @@ private:
                       thread.objects.size()};
     unsigned due = 0;
     for (size_t i = 0; i < function.objects.size(); ++i) {
-      const auto& [type, address] = function.objects[i];
+      const auto& [type, address, result, use] = function.objects[i];
       const Thread::Object object{type, address ? row[*address] : -1};
       due |= !address || !thread.is_in_use(object, below.objects) ? 1U << i : 0U;
       *thread.objects.extend(1) = object;
@@ -351,6 +357,11 @@ private:
                       static_cast<uint16_t>(due)};
     *thread.stack.extend(1) = {&samples, below, event, rows.has_gaps};
     *rows.events.extend(1) = event;
+    for (size_t i = 0; i < function.objects.size(); ++i) {
+      if (const std::optional<size_t>& address = function.objects[i].address; address && (due >> i & 1U) != 0) {
+        orders_.apply(samples.verbs[i], static_cast<uint64_t>(row[*address]), event);
+      }
+    }
     end_row(rows, words, rows.elements.size() - first_element);
   }
 
@@ -380,9 +391,12 @@ private:
     const Event& entry = call->event;
     *rows.events.extend(1) = {thread.order++, entry.call,    entry.frame,
                               thread.number,  entry.objects, static_cast<uint16_t>(site)};
-    if (kind != Record::inner) {
-      thread.pop();
+    for (size_t i = 0; kind == Record::exit && i < samples.verbs.size(); ++i) {
+      if (const std::optional<size_t>& result = samples.function->objects[i].result; result && *result < rows.own) {
+        orders_.returned(samples.verbs[i], static_cast<uint64_t>(rows.words[first_word + *result]), rows.events.back());
+      }
     }
+    if (kind != Record::inner) { thread.pop(); }
     end_row(rows, rows.words.size() - first_word, rows.elements.size() - first_element);
   }
 
@@ -422,6 +436,7 @@ private:
   std::deque<Samples> samples_;
   boost::unordered_flat_map<const Function*, Samples*> by_function_;
   CallTree calls_;
+ CallOrders orders_;
   std::vector<Listed> catalogue_;
   size_t waiting_bytes_ = 0;
   std::vector<RawRows> ready_;

@@ -24,7 +24,7 @@ private:
 } // namespace
 
 void EventLog::add(const PointPtr& point, const Block& block) {
-  if (!is_shared(point->kind)) {
+  if (!is_shared(point->kind) && !spans_calls(point->kind)) {
     blocks_.emplace_back(point, block);
   }
 }

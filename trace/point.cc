@@ -50,7 +50,7 @@ std::optional<size_t> Point::find(std::string_view name, bool original) const {
 
 PointPtr share(Point point) {
   FunctionSchema essence{.signature = point.owner,
-                         .file = is_in_function(point.kind) ? point.file : "",
+                         .file = is_in_function(point.kind) || point.file_local ? point.file : "",
                          .probes = {{point.kind, point.label, 0, point.variables}},
                          .sites = point.sites,
                          .conditions = point.conditions,
@@ -158,9 +158,19 @@ std::vector<PointPtr> make_points(const FunctionSchema& schema) {
   return points;
 }
 
+std::vector<Variable> variables_across_calls(PointKind kind) {
+  const auto text = [](const char* name) {
+    return Variable{.name = name, .kind = Kind::character, .shape = Shape::text, .width = 1, .bits = 8};
+  };
+  if (kind == PointKind::order) {
+    return {text("call"), text("before")};
+  }
+  return {text("relation"), text("failure")};
+}
+
 std::string_view name_of(PointKind kind) {
-  constexpr std::array<std::string_view, 8> names{"entry", "exit", "throw", "loop",
-                                                  "mark",  "type", "table", "program"};
+  constexpr std::array<std::string_view, 10> names{"entry", "exit", "throw", "loop",
+                                                  "mark",  "type", "table", "program", "order", "relation"};
   return names.at(static_cast<size_t>(kind));
 }
 

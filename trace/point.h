@@ -77,6 +77,12 @@ uint64_t encapsulation_of(const FunctionSchema& schema, const ObjectUse& use);
 /// One point for each probe. A later point's own variables come first, then the entry's.
 std::vector<PointPtr> make_points(const FunctionSchema& schema);
 
+/// Two texts. For an order, a function, and those called before it, latest first and each once. For
+/// a relation, its form, and the calls that broke it or nothing.
+std::vector<Variable> variables_across_calls(PointKind kind);
+inline constexpr std::string_view end_of_life = "(end)";
+inline constexpr std::string_view call_separator = ", ";
+
 std::string_view name_of(PointKind kind);
 /// "ns::Ring::put" of "ns::Ring::put(int v) const".
 std::string_view function_name(std::string_view signature);

@@ -70,7 +70,15 @@ inline bool groups_meet(int a, int b) {
   return a == b || a == any_group || b == any_group;
 }
 
-enum class PointKind : uint8_t { entry, exit, thrown, loop, mark, object, table, program };
+enum class PointKind : uint8_t { entry, exit, thrown, loop, mark, object, table, program,
+  order, ///< a call on an object, with the earlier ones
+  relation, ///< a relation between calls of a function, and whether it held
+};
+
+/// Whether its samples are worked out from several calls.
+inline bool spans_calls(PointKind kind) {
+  return kind >= PointKind::order;
+}
 
 inline bool is_in_function(PointKind kind) {
   return kind <= PointKind::mark;

@@ -234,10 +234,10 @@ private:
     }
     for (size_t i = 0; i < causes_.size(); ++i) {
       const Invariant& line = spec_.invariants[i];
-      const bool is_general = line.place.kind == PointKind::program ||
+      const bool is_general = line.place.kind >= PointKind::program ||
                               (line.place.kind == PointKind::object && style_ != "comment");
       if (line.enforced && !causes_[i].empty()) {
-        leave_out(line, line.expr, is_general ? "it belongs to no one function" : causes_[i]);
+        leave_out(line, line.expr, is_general ? "it belongs to no one call" : causes_[i]);
       }
       annotation.said += line.enforced && causes_[i].empty() && style_ == "comment" ? 1 : 0;
     }

@@ -51,7 +51,9 @@ function reasonFor(line) {
     accepted: 'Accepted, so it is always enforced.',
     rejected: 'Rejected, so it is not enforced and will not be inferred again.',
     written: 'Written by hand, so it is enforced.',
-    thin: 'Only observed: too few runs put it to the test for the budget of false alarms.',
+    thin: line.keyword === 'requires' ?
+      'Only observed: it is about inputs, which get the last of the budget for false alarms.' :
+      'Only observed: lines with no more support than this broke too often on held-out runs.',
     incidental: 'Only observed: it looks like the range that the inputs happened to have.',
     chance: 'Only observed: chance would explain it.',
   };

@@ -101,11 +101,50 @@ function scatter({x: xTitle, y: yTitle, relation, points}) {
   ];
 }
 
-/** @param {Histogram | Scatter} plot */
+/**
+ * The states lie on an ellipse, in the order that they can first be reached.
+ * @param {Diagram} plot
+ */
+function diagram({edges, named}) {
+  const states = ['(new)'];
+  for (const state of states) {
+    edges.forEach(([from, to]) => from === state && to !== '(end)' && !states.includes(to) &&
+      states.push(to));
+  }
+  states.push(...new Set(edges.flat().filter((state) => !states.includes(state))));
+  const at = (/** @type {string} */ state) => {
+    const angle = Math.PI * (1 + 2 * states.indexOf(state) / states.length);
+    return [PLOT.width / 2 + 92 * Math.cos(angle), PLOT.height / 2 + 56 * Math.sin(angle), angle];
+  };
+  const head = shape('marker', {id: 'head', viewBox: '0 0 6 6', refX: 12, refY: 3, markerWidth: 6,
+    markerHeight: 6, orient: 'auto'});
+  head.append(shape('path', {d: 'M0 0L6 3L0 6z'}));
+  const arrows = edges.map(([from, to]) => {
+    const [[x1, y1, angle], [x2, y2]] = [at(from), at(to)];
+    const loop = [-0.6, 0.6].map((turn) =>
+      `${x1 - 34 * Math.cos(angle + turn)} ${y1 - 34 * Math.sin(angle + turn)}`).join(' ');
+    const bend = `${(x1 + x2) / 2 + (y2 - y1) / 8} ${(y1 + y2) / 2 - (x2 - x1) / 8}`;
+    return shape('path', {'class': named.includes(from) || named.includes(to) ? 'step near' : 'step',
+      'd': `M${x1} ${y1}${from === to ? `C${loop}` : `Q${bend}`} ${x2} ${y2}`,
+      'marker-end': 'url(#head)'});
+  });
+  return [head, ...arrows, ...states.flatMap((state) => {
+    const [x, y, angle] = at(state);
+    const side = Math.cos(angle);
+    return [shape('circle', {cx: x, cy: y, r: 4}),
+      shape('text', {'x': x + 8 * side, 'y': y + 13 * Math.sin(angle) + 3,
+        'class': named.includes(state) ? 'named' : '',
+        'text-anchor': Math.abs(side) < 0.4 ? 'middle' : side < 0 ? 'end' : 'start'}, state)];
+  })];
+}
+
+/** @param {Histogram | Scatter | Diagram} plot */
 function drawPlot(plot) {
   const svg = shape('svg', {'viewBox': `0 0 ${PLOT.width} ${PLOT.height}`, 'role': 'img',
-    'aria-label': `The values of ${plot.x}`});
-  if (plot.kind === 'histogram') {
+    'aria-label': plot.kind === 'diagram' ? 'The order of calls' : `The values of ${plot.x}`});
+  if (plot.kind === 'diagram') {
+    svg.append(...diagram(plot));
+  } else if (plot.kind === 'histogram') {
     svg.append(...histogram(plot));
   } else if (plot.points.length > 0) {
     svg.append(...scatter(plot));

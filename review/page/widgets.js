@@ -6,7 +6,8 @@
  * @typedef {{kind: 'histogram', x: string, from: number, width: number, whole: boolean,
  *   counts: number[], bounds: [string, number][]}} Histogram
  * @typedef {{kind: 'scatter', x: string, y: string, relation: string, points: number[][]}} Scatter
- * @typedef {{message?: string, plot?: Histogram | Scatter | null, closest?: string[][],
+ * @typedef {{kind: 'diagram', edges: string[][], named: string[]}} Diagram
+ * @typedef {{message?: string, plot?: Histogram | Scatter | Diagram | null, closest?: string[][],
  *   ranking?: 'broken' | 'closest' | 'examples', thinned?: boolean}} Details
  * @typedef {{id: string, keyword: string, point: string, text: string, runs: number,
  *   samples: number, enforced: boolean, status: string, grounds: string, note: string,

@@ -10,7 +10,7 @@ mkdir original && cp ./*.c ./*.h original
 
 tacit annotate "$spec" > asserts.patch 2> notes
 cmp queue.c original/queue.c
-contains notes 'it belongs to no one function'
+contains notes 'it belongs to no one call'
 patch -s -p1 < asserts.patch
 contains queue.c 'assert(q != NULL);'
 exits 0 tacit annotate --write "$spec"

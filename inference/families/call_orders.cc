@@ -1,0 +1,140 @@
+// The order in which functions are applied to one object.
+#include "inference/families.h"
+#include "spec/binder.h"
+#include "spec/call_forms.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+namespace tacit {
+namespace {
+
+using Names = std::set<std::string>;
+constexpr size_t max_rules = 32;
+
+/// What the samples show of the calls before one function's.
+struct Pasts {
+  std::vector<std::vector<std::string>> all;
+  Names sometimes;
+  Names always;
+
+  /// Whether `a` was always called, and later than `b`. With `may_lack`, only where `b` was called.
+  [[nodiscard]] bool has_later(const std::string& a, const std::string& b, bool may_lack) const {
+    return std::ranges::all_of(all, [&](const std::vector<std::string>& past) {
+      const auto at = std::ranges::find(past, b);
+      return std::ranges::find(past, a) < at || (may_lack && at == past.end());
+    });
+  }
+};
+
+class OrderFinder {
+public:
+  OrderFinder(const View& view, Candidates& out) : view_(view), out_(out) {
+    for (const uint32_t row : view.rows) {
+      const std::string call = view.block.columns[0].text(row);
+      Pasts& pasts = call == end_of_life ? end_ : pasts_[call];
+      const std::vector<std::string>& past = pasts.all.emplace_back(earlier_calls(view.block, row));
+      pasts.sometimes.insert(past.begin(), past.end());
+      pasts.always = pasts.all.size() == 1 ? pasts.sometimes : pasts.always;
+      std::erase_if(pasts.always, [&](const std::string& each) { return std::ranges::count(past, each) == 0; });
+      if (past.empty()) {
+        firsts_.insert(call);
+      }
+    }
+  }
+
+  void propose() {
+    if (pasts_.size() < 2) {
+      return;
+    }
+    if (!firsts_.empty() && 2 * firsts_.size() <= pasts_.size()) {
+      add(CallForm::first, {firsts_.begin(), firsts_.end()});
+    }
+    for (const auto& [name, pasts] : pasts_) {
+      if (is_final(name) && end_.sometimes.contains(name)) {
+        add(CallForm::final, {name});
+      }
+    }
+    for_each_pair(&OrderFinder::propose_bracket);
+    for_each_pair(&OrderFinder::propose_precedence);
+  }
+
+private:
+  void for_each_pair(void (OrderFinder::*propose_pair)(const std::string&, const std::string&)) {
+    for (const auto& [a, before_a] : pasts_) {
+      for (const auto& [b, before_b] : pasts_) {
+        (this->*propose_pair)(a, b);
+      }
+    }
+  }
+
+  void add(CallForm form, const std::vector<std::string>& names) {
+    const Point& point = view_.point();
+    Candidate candidate{bind_condition(call_form(form, names), point), Topic::order, 0.7, static_cast<double>(names.size()) * std::log(static_cast<double>(pasts_.size()))};
+    // It is only as sure as its rarest function is common.
+    for (const std::string& name : form == CallForm::followed_by ? std::vector<std::string>() : names) { candidate.landmarks.push_back(make(Op::equal, {variable_at(point, 0), call_form(CallForm::final, {name})->operands[0]}));
+    }
+    
+    out_.insert(out_.end(), ++count_ <= max_rules ? 1 : 0, candidate);
+  }
+
+  [[nodiscard]] bool is_final(const std::string& name) const {
+    return std::ranges::none_of(pasts_, [&](const auto& each) { return each.second.sometimes.contains(name); });
+  }
+
+  [[nodiscard]] bool is_sole_first(const std::string& name) const { return firsts_ == Names{name}; }
+
+  /// `a` and `b` take turns, as lock and unlock do.
+  void propose_bracket(const std::string& a, const std::string& b) {
+    if (a == b || !pasts_[b].has_later(a, b, false) || !pasts_[a].has_later(b, a, true)) {
+      return;
+    }
+    // Steps that each come once are a bracket only from the first to the last.
+    const bool repeats = pasts_[a].sometimes.contains(a);
+    if (!repeats && !(is_sole_first(a) && is_final(b))) {
+      return;
+    }
+    if (end_.sometimes.contains(a) && end_.has_later(b, a, true)) {
+      add(CallForm::followed_by, {a, b});
+    }
+    for (const auto& [name, pasts] : pasts_) {
+      if (repeats && name != a && pasts.has_later(a, b, false)) {
+        add(CallForm::between, {name, a, b});
+        bracketed_.emplace(name, a);
+      } else if (repeats && name != a && name != b && pasts.sometimes.contains(a) && pasts.has_later(b, a, true)) {
+        add(CallForm::outside, {name, a, b});
+      }
+    }
+  }
+
+  void propose_precedence(const std::string& name, const std::string& other) {
+    const Pasts& pasts = pasts_[name];
+    const bool is_indirect = std::ranges::any_of(pasts.always, [&](const std::string& step) { return pasts_[step].always.contains(other); });
+    if (pasts.always.contains(other) && !is_sole_first(other) && !is_indirect && !bracketed_.contains({name, other})) {
+      add(CallForm::only_after, {name, other});
+    }
+    // Of the functions that it never follows, those that it can go straight on to say the most.
+    const bool leads_to_it = std::ranges::any_of(pasts_[other].all, [&](const std::vector<std::string>& past) { return !past.empty() && past[0] == name; });
+    if (leads_to_it && !pasts.sometimes.contains(other) && !is_final(other) && !is_sole_first(name)) {
+      add(CallForm::never_after, {name, other});
+    }
+  }
+
+  const View& view_;
+  Candidates& out_;
+  size_t count_ = 0;
+  std::map<std::string, Pasts> pasts_;
+  Pasts end_;
+  Names firsts_;
+  std::set<std::pair<std::string, std::string>> bracketed_;
+};
+
+} // namespace
+
+void propose_call_orders(const View& view, Candidates& out) {
+  OrderFinder(view, out).propose();
+}
+
+} // namespace tacit

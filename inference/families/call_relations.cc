@@ -1,0 +1,23 @@
+// Relations between calls of one function. spec/relations.cc has already tried them on each run.
+#include "inference/families.h"
+#include "spec/binder.h"
+
+#include <set>
+
+namespace tacit {
+
+void propose_call_relations(const View& view, Candidates& out) {
+  std::set<std::string> held;
+  for (const uint32_t row : view.rows) {
+    if (view.block.columns[1].values[row] == 0) {
+      held.insert(view.block.columns[0].text(row));
+    }
+  }
+  for (const std::string& text : held) {
+    if (const Expr relation = parse_and_bind(text, view.point())) {
+      out.push_back({relation, Topic::order, 1, 1});
+    }
+  }
+}
+
+} // namespace tacit

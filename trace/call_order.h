@@ -1,0 +1,70 @@
+// Follows which functions are applied to each object, and in what order.
+//
+// Every rule about order speaks of one call and of which of two earlier functions came last. So a
+// call becomes a sample only if it shows such a fact for the first time in the run.
+#pragma once
+
+#include "trace/run.h"
+
+#include <deque>
+#include <map>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+namespace tacit {
+
+class CallOrders {
+  struct Type;
+
+public:
+  /// One function, as it applies to one type.
+  struct Verb {
+    Type* type;
+    uint8_t number;
+    bool begins_life = false;
+    bool ends_life = false;
+  };
+  Verb verb_for(const Point& entry, const ObjectUse& use);
+
+  /// `pointer` is as it was recorded, with the number of its allocation.
+  void apply(const Verb& verb, uint64_t pointer, const Event& event);
+  /// The same for a function's result. Only an object that is new in that call counts.
+  void returned(const Verb& verb, uint64_t pointer, const Event& event);
+
+  void finish(const Run& run, RunConsumer& consumer);
+
+private:
+  static constexpr size_t end_number = 63;
+
+  struct Life {
+    std::string history; ///< the functions' numbers, latest first
+    uint64_t pointer = 0;
+    uint64_t first_call = 0;
+    Event last;
+    bool is_repeating = false;
+  };
+  /// What has been seen before calls of one function.
+  struct Facts {
+    std::array<uint64_t, end_number> earlier{}; ///< those that were called before each, or never
+    uint64_t absent = 0;
+    uint64_t previous = 0;
+  };
+  struct Type {
+    PointPtr point;
+    std::vector<std::string> names;
+    std::map<size_t, Facts> facts;
+    Block samples{.columns = std::vector<Column>(2)};
+    bool has_too_many = false;
+    /// By thread and address, because the records of two threads do not come in order of time.
+    boost::unordered_flat_map<uint64_t, Life> lives;
+    std::pair<uint64_t, Life*> latest{};
+  };
+
+  static Life* life_of(Type& type, uint64_t pointer, const Event& event);
+  static void note(Type& type, size_t number, const Life& life, const Event& event);
+  static void advance(const Verb& verb, Life& life, const Event& event);
+
+  std::map<std::string, Type> types_;
+};
+
+} // namespace tacit
