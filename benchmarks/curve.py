@@ -13,8 +13,10 @@ def draw_curves(path: Path, curves: dict[str, list[tuple[float, float]]]) -> Non
     most_caught = 10 * (int(max(y for _, y in points)) // 10 + 1)
 
     def place(x: float, y: float) -> tuple[int, int]:
-        return (round(LEFT + x / most_alarms * (WIDTH - LEFT - RIGHT)),
-                round(HEIGHT - BOTTOM - y / most_caught * (HEIGHT - TOP - BOTTOM)))
+        return (
+            round(LEFT + x / most_alarms * (WIDTH - LEFT - RIGHT)),
+            round(HEIGHT - BOTTOM - y / most_caught * (HEIGHT - TOP - BOTTOM)),
+        )
 
     def label(x: int, y: int, text: str, extra: str = 'text-anchor="middle"') -> str:
         return f'<text x="{x}" y="{y}" {extra}>{escape(text)}</text>'
@@ -29,13 +31,22 @@ def draw_curves(path: Path, curves: dict[str, list[tuple[float, float]]]) -> Non
     for colour, (name, curve) in zip(COLOURS, curves.items()):
         line = [place(*point) for point in curve]
         corners = " ".join(f"{x},{y}" for x, y in line)
-        parts.append(f'<polyline points="{corners}" fill="none" stroke="{colour}" stroke-width="2"/>')
+        parts.append(
+            f'<polyline points="{corners}" fill="none" stroke="{colour}" stroke-width="2"/>'
+        )
         parts += [f'<circle cx="{x}" cy="{y}" r="4" fill="{colour}"/>' for x, y in line]
         parts.append(label(line[-1][0] + 9, line[-1][1] + 4, name, ""))
     parts.append(label((WIDTH - RIGHT + LEFT) // 2, HEIGHT - 8, "correct runs that raise an alarm"))
-    parts.append(label(-HEIGHT // 2 + 16, 16, "faulty versions caught",
-                       'text-anchor="middle" transform="rotate(-90)"'))
+    parts.append(
+        label(
+            -HEIGHT // 2 + 16,
+            16,
+            "faulty versions caught",
+            'text-anchor="middle" transform="rotate(-90)"',
+        )
+    )
     path.write_text(
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" '
         'font-family="sans-serif" font-size="13">\n' + "\n".join(parts) + "\n</svg>\n",
-        encoding="utf-8")
+        encoding="utf-8",
+    )

@@ -5,7 +5,7 @@ import math
 import os
 import subprocess
 from pathlib import Path
-from typing import Any, Sequence
+from typing import Any, Iterable, Sequence
 
 ROOT = Path(__file__).resolve().parent.parent
 BIN = Path(os.environ.get("TACIT_BIN", ROOT / "build" / "bin"))
@@ -18,6 +18,14 @@ def tacit(*arguments: str | Path, statuses: Sequence[int] = (0,)) -> str:
     if done.returncode not in statuses:
         raise RuntimeError(f"tacit {arguments[0]}: {done.stderr.decode(errors='replace')}")
     return done.stdout.decode(errors="replace")
+
+
+def record(folder: Path, command: Sequence[str | Path], seeds: Iterable[int]) -> None:
+    """Replaces the folder's traces by one run for each seed, which is the last argument."""
+    loop = f'for seed in {" ".join(map(str, seeds))}; do timeout 10 "$@" "$seed"; done; true'
+    tacit(
+        "run", "--fresh", "--max-size", "200M", "-o", folder, "--", "sh", "-c", loop, "sh", *command
+    )
 
 
 def show(spec: Path) -> Json:

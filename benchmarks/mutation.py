@@ -9,12 +9,29 @@ from pathlib import Path
 from typing import Iterable
 
 REPLACEMENTS = {
-    "<": ["<=", ">"], "<=": ["<"], ">": [">=", "<"], ">=": [">"], "==": ["!="], "!=": ["=="],
-    "+": ["-"], "-": ["+"], "+=": ["-="], "-=": ["+="], "++": ["--"], "--": ["++"],
-    "&&": ["||"], "||": ["&&"], "<<": [">>"], ">>": ["<<"], "|=": ["&="], "|": ["&"],
+    "<": ["<=", ">"],
+    "<=": ["<"],
+    ">": [">=", "<"],
+    ">=": [">"],
+    "==": ["!="],
+    "!=": ["=="],
+    "+": ["-"],
+    "-": ["+"],
+    "+=": ["-="],
+    "-=": ["+="],
+    "++": ["--"],
+    "--": ["++"],
+    "&&": ["||"],
+    "||": ["&&"],
+    "<<": [">>"],
+    ">>": ["<<"],
+    "|=": ["&="],
+    "|": ["&"],
 }
-TOKEN = re.compile(r"""//.*|/\*.*|"(?:\\.|[^"])*"|'(?:\\.|[^'])*'|[A-Za-z_]\w*|\d[\w.]*"""
-                   r"|->|<<=|>>=|<<|>>|\+\+|--|&&|\|\||[-+<>=!|]=|\S")
+TOKEN = re.compile(
+    r"""//.*|/\*.*|"(?:\\.|[^"])*"|'(?:\\.|[^'])*'|[A-Za-z_]\w*|\d[\w.]*"""
+    r"|->|<<=|>>=|<<|>>|\+\+|--|&&|\|\||[-+<>=!|]=|\S"
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +45,7 @@ class Mutant:
     def apply(self, source: str) -> str:
         lines = source.split("\n")
         old = lines[self.line - 1]
-        lines[self.line - 1] = old[:self.start] + self.text + old[self.end:]
+        lines[self.line - 1] = old[: self.start] + self.text + old[self.end :]
         return "\n".join(lines)
 
 
@@ -36,19 +53,40 @@ def covered_lines(driver: Path, header: Path, seeds: Iterable[int]) -> dict[int,
     """The lines of the header that these inputs execute, each with its function."""
     folder = header.parent
     program = folder / "covered"
-    subprocess.run(["clang-19", "-w", "-fprofile-instr-generate", "-fcoverage-mapping", "-I", folder,
-                    driver, "-o", program], check=True)
+    subprocess.run(
+        [
+            "clang-19",
+            "-w",
+            "-fprofile-instr-generate",
+            "-fcoverage-mapping",
+            "-I",
+            folder,
+            driver,
+            "-o",
+            program,
+        ],
+        check=True,
+    )
     environment = os.environ | {"LLVM_PROFILE_FILE": str(folder / "%m.profraw")}
     for seed in seeds:
         subprocess.run([program, str(seed)], env=environment, capture_output=True, check=True)
     profile = folder / "profile"
-    subprocess.run(["llvm-profdata-19", "merge", *folder.glob("*.profraw"), "-o", profile], check=True)
+    subprocess.run(
+        ["llvm-profdata-19", "merge", *folder.glob("*.profraw"), "-o", profile], check=True
+    )
     report = subprocess.check_output(
-        ["llvm-cov-19", "export", "--format=lcov", f"--instr-profile={profile}", program, header], text=True)
-    starts = {int(line): name.split(":")[-1] for line, name in re.findall(r"^FN:(\d+),(.*)", report, re.M)}
+        ["llvm-cov-19", "export", "--format=lcov", f"--instr-profile={profile}", program, header],
+        text=True,
+    )
+    starts = {
+        int(line): name.split(":")[-1] for line, name in re.findall(r"^FN:(\d+),(.*)", report, re.M)
+    }
     lines = [int(line) for line in re.findall(r"^DA:(\d+),[1-9]", report, re.M)]
-    return {line: starts[max(start for start in starts if start <= line)]
-            for line in lines if line > min(starts)}
+    return {
+        line: starts[max(start for start in starts if start <= line)]
+        for line in lines
+        if line > min(starts)
+    }
 
 
 def draw_mutants(source: str, covered: dict[int, str], seed: int) -> list[Mutant]:

@@ -46,24 +46,32 @@ def tacit_result(program: Path, runs: int, budget: float, spec: Path) -> Result:
     training = sorted((program / "train").iterdir())[:runs]
     spec.unlink(missing_ok=True)
     tacit("infer", declarations, *training, "--false-alarms", str(budget), "-o", spec)
-    result = score({
-        (folder, run["name"]): run["verdict"] != "pass"
-        for folder in ("held", "faulty", "twin")
-        for run in check(spec, declarations, program / folder)
-    })
+    result = score(
+        {
+            (folder, run["name"]): run["verdict"] != "pass"
+            for folder in ("held", "faulty", "twin")
+            for run in check(spec, declarations, program / folder)
+        }
+    )
     result.upper = show(spec)["false_alarms"]["upper"]
     return result
 
 
 def totals(results: list[Result]) -> tuple[int, int, int, int]:
-    return (sum(each.alarms for each in results), sum(each.held for each in results),
-            sum(each.caught for each in results), sum(each.versions for each in results))
+    return (
+        sum(each.alarms for each in results),
+        sum(each.held for each in results),
+        sum(each.caught for each in results),
+        sum(each.versions for each in results),
+    )
 
 
 def cells(results: list[Result]) -> list[str]:
     alarms, held, caught, versions = totals(results)
-    return [f"{alarms} of {held} ({', '.join(str(each.alarms) for each in results)})",
-            f"{caught} of {versions} ({', '.join(str(each.caught) for each in results)})"]
+    return [
+        f"{alarms} of {held} ({', '.join(str(each.alarms) for each in results)})",
+        f"{caught} of {versions} ({', '.join(str(each.caught) for each in results)})",
+    ]
 
 
 def main() -> None:
@@ -81,18 +89,24 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for runs in options.runs:
             for budget in options.budgets:
-                results = [tacit_result(each, runs, budget, Path(folder) / "s") for each in programs]
+                results = [
+                    tacit_result(each, runs, budget, Path(folder) / "s") for each in programs
+                ]
                 upper = max(each.upper for each in results)
                 rows.append([runs, f"{budget:.0%}", f"{upper:.1%}", *cells(results)])
                 alarms, held, caught, _ = totals(results)
                 curves.setdefault(f"{runs} runs", []).append((100 * alarms / held, caught))
-                least_chance = min(least_chance, *(
-                    chance_of_at_least(each.alarms, each.held, each.upper) for each in results))
+                least_chance = min(
+                    least_chance,
+                    *(chance_of_at_least(each.alarms, each.held, each.upper) for each in results),
+                )
     print(f"In brackets: {', '.join(program.name for program in programs)}.\n")
     print_table(["training runs", "budget", "highest stated bound", "false alarms", "caught"], rows)
     settings = len(programs) * len(options.runs) * len(options.budgets)
-    print(f"The rate furthest above its bound has p = {least_chance:.3f}; "
-          f"over {settings} settings, below {0.05 / settings:.4f} would be significant.")
+    print(
+        f"The rate furthest above its bound has p = {least_chance:.3f}; "
+        f"over {settings} settings, below {0.05 / settings:.4f} would be significant."
+    )
     if options.curve:
         alarms, held, caught, _ = totals(daikon)
         draw_curves(options.curve, curves | {"Daikon, 200 runs": [(100 * alarms / held, caught)]})

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 from typing import Iterable, Optional
 
-from harness import BIN, ROOT, chance_of_at_least, check, print_table, show, tacit
+from harness import BIN, ROOT, chance_of_at_least, check, print_table, record, show, tacit
 from mutation import covered_lines, draw_mutants
 
 HEADERS = Path("/usr/include/stb")
@@ -32,21 +32,28 @@ class Library:
 
     def build(self, source: str) -> bool:
         self.header.write_text(source, encoding="latin-1")
-        command: list[str | Path] = [BIN / "tacit-cc", "-w", "-I", self.folder, self.driver, "-o", self.program]
+        command: list[str | Path] = [
+            BIN / "tacit-cc",
+            "-w",
+            "-I",
+            self.folder,
+            self.driver,
+            "-o",
+            self.program,
+        ]
         return subprocess.run(command, capture_output=True, check=False).returncode == 0
 
     def outputs(self) -> Optional[list[bytes]]:
         """Nothing, if some test crashes or hangs."""
         try:
-            return [subprocess.run([self.program, str(seed)], capture_output=True, check=True, timeout=0.5).stdout
-                    for seed in TESTS]
+            return [
+                subprocess.run(
+                    [self.program, str(seed)], capture_output=True, check=True, timeout=0.5
+                ).stdout
+                for seed in TESTS
+            ]
         except subprocess.SubprocessError:
             return None
-
-    def record(self, name: str, seeds: Iterable[int]) -> None:
-        loop = 'for seed in "$@"; do timeout 10 "$0" "$seed"; done; true'
-        tacit("run", "--fresh", "--max-size", "200M", "-o", self.folder / name, "--", "sh", "-c", loop, self.program,
-              *map(str, seeds))
 
     def prepare(self, wanted: int, seed: int) -> None:
         """Records the original, and the first mutants that change an output without crashing."""
@@ -56,13 +63,23 @@ class Library:
         self.build(source)
         expected = self.outputs() or []
         for name, seeds in (("train", TRAINING), ("held", HELD), ("tests", TESTS)):
-            self.record(name, seeds)
+            record(self.folder / name, [self.program], seeds)
         kept: list[dict[str, object]] = []
         for mutant in candidates:
             outputs = self.outputs() if self.build(mutant.apply(source)) else None
             if outputs is not None and outputs != expected:
-                self.record(f"mutant{len(kept)}", TESTS)
-                kept.append({"function": mutant.function, "line": mutant.line, "text": mutant.text})
+                record(self.folder / f"mutant{len(kept)}", [self.program], TESTS)
+                failing = [
+                    seed for seed, own, right in zip(TESTS, outputs, expected) if own != right
+                ]
+                kept.append(
+                    {
+                        "function": mutant.function,
+                        "line": mutant.line,
+                        "text": mutant.text,
+                        "failing": failing,
+                    }
+                )
             if len(kept) == wanted:
                 break
         self.listing.write_text(json.dumps(kept), encoding="utf-8")
@@ -75,7 +92,14 @@ class Library:
         """False alarms, their stated bound, and mutants caught."""
         spec = self.folder / "spec.tacit"
         spec.unlink(missing_ok=True)
-        tacit("infer", *sorted((self.folder / "train").iterdir())[:runs], "--false-alarms", str(budget), "-o", spec)
+        tacit(
+            "infer",
+            *sorted((self.folder / "train").iterdir())[:runs],
+            "--false-alarms",
+            str(budget),
+            "-o",
+            spec,
+        )
 
         def alarmed(traces: Path) -> set[str]:
             return {run["command"][1] for run in check(spec, traces) if run["violations"]}
@@ -106,15 +130,34 @@ def report(libraries: list[Library], settings: list[tuple[int, float]]) -> None:
     least_chance = 1.0
     for runs, budget in settings:
         alarms, uppers, caught = zip(*(library.measure(runs, budget) for library in libraries))
-        least_chance = min(least_chance, *(chance_of_at_least(count, len(HELD), upper) for count, upper in zip(alarms, uppers)))
-        rows.append([runs, f"{budget:.0%}", f"{max(uppers):.1%}", cell(alarms, len(HELD) * len(libraries)), cell(caught, total)])
-    print("In brackets: " + ", ".join(f"{each.name} ({len(each.mutants())} mutants)" for each in libraries) + ".\n")
+        least_chance = min(
+            least_chance,
+            *(chance_of_at_least(count, len(HELD), upper) for count, upper in zip(alarms, uppers)),
+        )
+        rows.append(
+            [
+                runs,
+                f"{budget:.0%}",
+                f"{max(uppers):.1%}",
+                cell(alarms, len(HELD) * len(libraries)),
+                cell(caught, total),
+            ]
+        )
+    print(
+        "In brackets: "
+        + ", ".join(f"{each.name} ({len(each.mutants())} mutants)" for each in libraries)
+        + ".\n"
+    )
     print_table(["training runs", "budget", "highest stated bound", "false alarms", "caught"], rows)
     count = len(settings) * len(libraries)
-    print(f"The rate furthest above its bound has p = {least_chance:.3f}; "
-          f"over {count} settings, below {0.05 / count:.4f} would be significant.")
+    print(
+        f"The rate furthest above its bound has p = {least_chance:.3f}; "
+        f"over {count} settings, below {0.05 / count:.4f} would be significant."
+    )
     differing, named = zip(*(library.compare() for library in libraries))
-    print(f"On the same tests, diff catches {cell(differing, total)}, and names the mutated function first for {cell(named, total)}.")
+    print(
+        f"On the same tests, diff catches {cell(differing, total)}, and names the mutated function first for {cell(named, total)}."
+    )
 
 
 def main() -> None:
@@ -126,11 +169,19 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         work = (options.work or Path(scratch)).resolve()
-        libraries = [Library(driver, work) for driver in sorted((ROOT / "benchmarks" / "libraries").glob("*.c"))]
+        libraries = [
+            Library(driver, work)
+            for driver in sorted((ROOT / "benchmarks" / "libraries").glob("*.c"))
+        ]
         for library in libraries:
             if not library.listing.exists():
                 library.prepare(options.mutants, options.seed)
-        report(libraries, [DEFAULT] if options.quick else [(runs, budget) for runs in TRAINING_RUNS for budget in BUDGETS])
+        report(
+            libraries,
+            [DEFAULT]
+            if options.quick
+            else [(runs, budget) for runs in TRAINING_RUNS for budget in BUDGETS],
+        )
 
 
 if __name__ == "__main__":

@@ -58,24 +58,36 @@ def small_calls() -> Rows:
     cost(TACIT, "run", "-o", "tenth", "--", "./subject", str(CALLS // 10))
     subject = ["./subject", str(CALLS)]
     # Removing the last round's trace is no part of recording, so each round has a folder.
-    plain, record = best(["./plain", str(CALLS)],
-                         ["sh", "-c", 'exec "$0" run -o "$(mktemp -d round.XXXX)" -- "$@"', TACIT, *subject], rounds=3)
+    plain, record = best(
+        ["./plain", str(CALLS)],
+        ["sh", "-c", 'exec "$0" run -o "$(mktemp -d round.XXXX)" -- "$@"', TACIT, *subject],
+        rounds=3,
+    )
     first, *others = Path().glob("round.*")
     first.rename("calls")
     for folder in others:
         shutil.rmtree(folder)
     os.sync()
     infer, check, one_core, scalar, tenth, learn = best(
-        [TACIT, "infer", "calls"], [TACIT, "check", "invariants.tacit", "calls"],
-        [TACIT, "infer", "-j1", "calls"], [TACIT, "infer", "-j1", "--scalar", "calls"],
-        [TACIT, "infer", "tenth", "-o", "tenth.tacit"], [TACIT, "learn", "--", *subject], rounds=3)
+        [TACIT, "infer", "calls"],
+        [TACIT, "check", "invariants.tacit", "calls"],
+        [TACIT, "infer", "-j1", "calls"],
+        [TACIT, "infer", "-j1", "--scalar", "calls"],
+        [TACIT, "infer", "tenth", "-o", "tenth.tacit"],
+        [TACIT, "learn", "--", *subject],
+        rounds=3,
+    )
     longer = cost(TACIT, "learn", "--", "./subject", str(10 * CALLS))
     size = bytes_in("calls") / CALLS
     shutil.rmtree("calls")
 
     def growth(work: str, large: Cost, small: Cost) -> list[str]:
-        return [work, f"a tenth of them, {small.seconds:.2g} s and {small.mebibytes:.0f} MiB",
-                f"{large.seconds / small.seconds:.2g}×, {large.mebibytes:.0f} MiB", "10×, no more memory"]
+        return [
+            work,
+            f"a tenth of them, {small.seconds:.2g} s and {small.mebibytes:.0f} MiB",
+            f"{large.seconds / small.seconds:.2g}×, {large.mebibytes:.0f} MiB",
+            "10×, no more memory",
+        ]
 
     return [
         ratio("Record 20 million calls", "plain -O0", record, plain, "20×"),
@@ -92,11 +104,20 @@ def small_calls() -> Rows:
 def corpus(folder: Path) -> Rows:
     unzip = infer = memory = 0.0
     for train in sorted(folder.glob("*/train")):
-        own, base = best([TACIT, "infer", train.parent / "program.decls", train, "-o", "corpus.tacit"],
-                         ["gzip", "-dc", *sorted(train.iterdir())], rounds=3)
+        own, base = best(
+            [TACIT, "infer", train.parent / "program.decls", train, "-o", "corpus.tacit"],
+            ["gzip", "-dc", *sorted(train.iterdir())],
+            rounds=3,
+        )
         unzip, infer, memory = unzip + base.seconds, infer + own.seconds, max(memory, own.mebibytes)
-    return [["Infer from the four Siemens programs", f"gzip -dc, {unzip:.3g} s",
-             f"{infer / unzip:.3g}×, {memory:.0f} MiB", "3×, 250 MiB"]]
+    return [
+        [
+            "Infer from the four Siemens programs",
+            f"gzip -dc, {unzip:.3g} s",
+            f"{infer / unzip:.3g}×, {memory:.0f} MiB",
+            "3×, 250 MiB",
+        ]
+    ]
 
 
 def trivial_process() -> Rows:
@@ -105,15 +126,31 @@ def trivial_process() -> Rows:
     cost("clang-19", "empty.c", "-o", "plain")
     cost(TACIT_CC, "empty.c", "-o", "subject")
     loop = ["sh", "-c", f'for i in $(seq {count}); do "$0"; done']
-    plain, traced = best([*loop, "./plain"], [TACIT, "run", "--fresh", "-o", "empty", "--", *loop, "./subject"])
+    plain, traced = best(
+        [*loop, "./plain"], [TACIT, "run", "--fresh", "-o", "empty", "--", *loop, "./subject"]
+    )
     more = 1000 * (traced.seconds - plain.seconds) / count
-    return [["A trivial traced process", f"a plain one, {1000 * plain.seconds / count:.2f} ms",
-             f"{more:.2f} ms more, {bytes_in('empty') // count} bytes", "2 ms more"]]
+    return [
+        [
+            "A trivial traced process",
+            f"a plain one, {1000 * plain.seconds / count:.2f} ms",
+            f"{more:.2f} ms more, {bytes_in('empty') // count} bytes",
+            "2 ms more",
+        ]
+    ]
 
 
 def build() -> Rows:
     source = Path("/usr/src/googletest/googletest")
-    flags: Command = ["-O2", "-c", "-I", source, "-I", source / "include", source / "src/gtest-all.cc"]
+    flags: Command = [
+        "-O2",
+        "-c",
+        "-I",
+        source,
+        "-I",
+        source / "include",
+        source / "src/gtest-all.cc",
+    ]
     plain, own = best(["clang++-19", *flags], [BIN / "tacit-c++", *flags], rounds=2)
     return [ratio("Build GoogleTest at -O2", "plain Clang", own, plain, "1.5×")]
 
@@ -127,7 +164,16 @@ def libraries() -> Rows:
         cost("clang-19", *flags, "-o", "plain")
         cost(TACIT_CC, *flags, "-o", "dormant")
         Path("library.tacit").unlink(missing_ok=True)
-        cost(TACIT, "learn", "-o", "library.tacit", "--", "sh", "-c", "for i in $(seq 200); do ./dormant $i 1; done")
+        cost(
+            TACIT,
+            "learn",
+            "-o",
+            "library.tacit",
+            "--",
+            "sh",
+            "-c",
+            "for i in $(seq 200); do ./dormant $i 1; done",
+        )
         flags = [*flags, "--tacit-enforce=library.tacit", "--tacit-on-violation=continue"]
         cost(TACIT_CC, *flags, "-o", "enforcing")
         cost(TACIT_CC, *flags, "--tacit-enforce-sequences=no", "-o", "scalars")
@@ -137,28 +183,45 @@ def libraries() -> Rows:
     def row(work: str, index: int, target: str) -> list[str]:
         ratios = {name: each[index].seconds / each[0].seconds for name, each in costs.items()}
         parts = ", ".join(f"{name} {value:.3g}" for name, value in ratios.items())
-        return [work, "plain -O2", f"{math.prod(ratios.values()) ** (1 / len(ratios)):.3g}× ({parts})", target]
+        return [
+            work,
+            "plain -O2",
+            f"{math.prod(ratios.values()) ** (1 / len(ratios)):.3g}× ({parts})",
+            target,
+        ]
 
-    return [row("Libraries that are not recording", 1, "1.15×"), row("Libraries with a spec compiled in", 2, "2×"),
-            row("The same, without the lines on sequences", 3, "")]
+    return [
+        row("Libraries that are not recording", 1, "1.15×"),
+        row("Libraries with a spec compiled in", 2, "2×"),
+        row("The same, without the lines on sequences", 3, ""),
+    ]
 
 
 def large_programs() -> Rows:
     dice = random.Random(1)
     lines = [",".join(f"v{column}" for column in range(1000))]
-    lines += [",".join(str(dice.randrange(10 + column)) for column in range(1000)) for _ in range(200)]
+    lines += [
+        ",".join(str(dice.randrange(10 + column)) for column in range(1000)) for _ in range(200)
+    ]
     Path("wide.csv").write_text("\n".join(lines), encoding="ascii")
 
     functions = range(5000)
     source = "int rand(void), atoi(const char *); void srand(unsigned);\n"
-    source += "".join(f"int f{i}(int a, int b) {{ return a > b ? a - b : {i}; }}\n" for i in functions)
-    source += "int main(int argc, char **argv) { srand(atoi(argv[1])); for (int i = 0; i < 3; i++) {\n"
+    source += "".join(
+        f"int f{i}(int a, int b) {{ return a > b ? a - b : {i}; }}\n" for i in functions
+    )
+    source += (
+        "int main(int argc, char **argv) { srand(atoi(argv[1])); for (int i = 0; i < 3; i++) {\n"
+    )
     source += "".join(f"f{i}(rand() % 100, rand() % 100);\n" for i in functions) + "} }\n"
     Path("many.c").write_text(source, encoding="ascii")
     cost(TACIT_CC, "many.c", "-o", "many")
     cost(TACIT, "run", "-o", "points", "--", "sh", "-c", "for i in $(seq 20); do ./many $i; done")
     rows = []
-    for work, trace in (("Infer at a point with 1,000 variables, 200 runs", "wide.csv"), ("Infer at 10,000 points, 20 runs", "points")):
+    for work, trace in (
+        ("Infer at a point with 1,000 variables, 200 runs", "wide.csv"),
+        ("Infer at 10,000 points, 20 runs", "points"),
+    ):
         own = cost(TACIT, "infer", trace, "-o", f"{trace}.tacit")
         rows.append([work, "", f"{own.seconds:.1f} s, {own.mebibytes:.0f} MiB", "seconds"])
     return rows
@@ -166,16 +229,23 @@ def large_programs() -> Rows:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, nargs="?", help="the Siemens traces; see docs/oracle.md")
+    parser.add_argument(
+        "corpus", type=Path, nargs="?", help="the Siemens traces; see docs/oracle.md"
+    )
     parser.add_argument("--only", help="the name of one of this file's measurements")
     options = parser.parse_args()
-    parts: dict[str, Callable[[], Rows]] = {each.__name__: each for each in (small_calls, trivial_process, build, libraries, large_programs)}
+    parts: dict[str, Callable[[], Rows]] = {
+        each.__name__: each
+        for each in (small_calls, trivial_process, build, libraries, large_programs)
+    }
     if options.corpus:
         folder = options.corpus.resolve()
         parts["corpus"] = lambda: corpus(folder)
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        rows = [row for name, part in parts.items() if options.only in (None, name) for row in part()]
+        rows = [
+            row for name, part in parts.items() if options.only in (None, name) for row in part()
+        ]
     print_table(["work", "baseline", "measured", "target"], rows)
 
 

@@ -21,16 +21,36 @@ def record(program: Path, folder: Path, seeds: range, scale: int) -> None:
 def measure(source: Path, work: Path) -> tuple[int, list[str], int, list[str]]:
     """The clauses and those missed, then the enforced lines and those that wider inputs break."""
     program, spec = work / "program", work / "spec.tacit"
-    subprocess.run([BIN / "tacit-cc", "-O1", "--tacit-loops", "--tacit-exclude-function=main", source, "-o", program], check=True)
+    subprocess.run(
+        [
+            BIN / "tacit-cc",
+            "-O1",
+            "--tacit-loops",
+            "--tacit-exclude-function=main",
+            source,
+            "-o",
+            program,
+        ],
+        check=True,
+    )
     record(program, work / "train", range(TRAINING_RUNS), 1)
     tacit("infer", work / "train", "-o", spec)
     clauses = re.findall(r"^[/ ]\* (\w+): (.*)$", source.read_text(encoding="utf-8"), re.M)
-    missed = [f"{name}: {clause}" for name, clause in clauses
-              if not re.search(" holds, and ", tacit("why", spec, name, clause, work / "train"))]
+    missed = [
+        f"{name}: {clause}"
+        for name, clause in clauses
+        if not re.search(" holds, and ", tacit("why", spec, name, clause, work / "train"))
+    ]
     enforced = {line["id"]: line for line in show(spec)["invariants"] if line["enforced"]}
     record(program, work / "wider", range(TRAINING_RUNS, TRAINING_RUNS + WIDER_RUNS), WIDER_SCALE)
-    broken = {violation["id"] for run in check(spec, work / "wider") for violation in run["violations"]}
-    texts = [f"{line['function']}, {line['point']}: {line['text']}" for key, line in enforced.items() if key in broken]
+    broken = {
+        violation["id"] for run in check(spec, work / "wider") for violation in run["violations"]
+    }
+    texts = [
+        f"{line['function']}, {line['point']}: {line['text']}"
+        for key, line in enforced.items()
+        if key in broken
+    ]
     return len(clauses), missed, len(enforced), texts
 
 
@@ -46,7 +66,15 @@ def main() -> None:
         totals = [total + count for total, count in zip(totals, counts)]
         notes += [f"missed  {text}" for text in missed] + [f"broken  {text}" for text in broken]
     clauses, found, enforced, survived = totals
-    rows.append(["all", clauses, f"{found} ({found / clauses:.1%})", enforced, f"{survived} ({survived / enforced:.1%})"])
+    rows.append(
+        [
+            "all",
+            clauses,
+            f"{found} ({found / clauses:.1%})",
+            enforced,
+            f"{survived} ({survived / enforced:.1%})",
+        ]
+    )
     print_table(["routine", "clauses", "found", "enforced", "survive"], rows)
     print("\n".join(notes))
 

@@ -3,9 +3,9 @@
 #include "checker/interfaces.h"
 #include "checker/sample_values.h"
 #include "spec/call_forms.h"
-#include "spec/relations.h"
 #include "spec/evaluator.h"
 #include "spec/printer.h"
+#include "spec/relations.h"
 #include "trace/files.h"
 
 #include <fmt/core.h>
@@ -64,7 +64,7 @@ public:
 
   void finish(const Run& run) override {
     relations_.finish([this](const PointPtr& point, const Block& block) { add(point, block); });
- RunReport result{run};
+    RunReport result{run};
     result.run.catalogue = {};
     for (auto& [index, violation] : violations_) {
       // Without every call, it is not known when a type's invariants were due.
@@ -73,7 +73,8 @@ public:
       }
     }
     for (const auto& [index, use] : uses_) {
-      result.tested.insert(result.tested.end(), checker_.lists_tested_ && use.samples > 0 ? 1 : 0, static_cast<uint32_t>(index));
+      result.tested.insert(result.tested.end(), checker_.lists_tested_ && use.samples > 0 ? 1 : 0,
+                           static_cast<uint32_t>(index));
     }
     std::ranges::stable_sort(result.violations, {}, &Violation::order);
     const std::scoped_lock lock(checker_.mutex_);
@@ -92,7 +93,10 @@ public:
 private:
   void note(const BoundLine& line, const Point& point, const Block& block, uint32_t row) {
     const Event& event = block.events[row];
-    const Point& source = block.source != nullptr ? *block.source : point.kind == PointKind::order && event.frame != nullptr ? *event.frame->entry : point;
+    const Point& source = block.source != nullptr ? *block.source
+                          : point.kind == PointKind::order && event.frame != nullptr
+                              ? *event.frame->entry
+                              : point;
     const auto [entry, is_new] = violations_.try_emplace(line.index);
     Violation& violation = entry->second;
     if (is_new || event.order < violation.order) {
@@ -111,7 +115,7 @@ private:
   Checker& checker_;
   std::mutex mutex_;
   RunCoverage coverage_;
- Relations relations_{/*with_examples=*/true};
+  Relations relations_{/*with_examples=*/true};
   std::map<size_t, LineUse> uses_;
   std::map<size_t, Violation> violations_;
 };
@@ -136,7 +140,7 @@ Report Checker::report() {
   report_.reached = coverage_.reached();
   report_.strict = strict_;
   report_.stale = matcher_.stale_lines();
- excuse_changed_interfaces(report_, coverage_);
+  excuse_changed_interfaces(report_, coverage_);
   return report_;
 }
 

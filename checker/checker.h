@@ -12,7 +12,7 @@ public:
 
   void list_tested_lines() { lists_tested_ = true; }
 
- MakeConsumer consumer();
+  MakeConsumer consumer();
   /// Call it after the last run.
   Report report();
   [[nodiscard]] const Matcher& matcher() const { return matcher_; }
@@ -22,9 +22,9 @@ private:
 
   const Spec& spec_;
   bool strict_;
- bool lists_tested_ = false;
+  bool lists_tested_ = false;
   Matcher matcher_;
- std::set<std::string, std::less<>> related_; ///< the functions that relations speak of
+  std::set<std::string, std::less<>> related_; ///< the functions that relations speak of
   std::mutex mutex_;
   Report report_;
   Coverage coverage_;

@@ -8,7 +8,8 @@ namespace {
 using Names = std::set<std::string, std::less<>>;
 
 bool has(const Names& functions, const std::string& type, const std::string& name) {
-  return name == end_of_life || name.find('<') != std::string::npos || functions.contains(name) || functions.contains(type + "::" + name);
+  return name == end_of_life || name.find('<') != std::string::npos || functions.contains(name) ||
+         functions.contains(type + "::" + name);
 }
 
 /// The functions that the program had when the spec was inferred, as far as the spec tells.
@@ -35,7 +36,7 @@ void excuse_changed_interfaces(Report& report, const Coverage& coverage) {
     present.emplace(function_name(key.second));
   }
   const bool are_all_known = coverage.reached().all_functions > 0;
- std::map<size_t, std::string> causes;
+  std::map<size_t, std::string> causes;
   const auto is_excused = [&](const Violation& violation) {
     const Invariant& line = report.spec->invariants[violation.line];
     if (line.place.kind != PointKind::order || line.written || line.expr->op != Op::calls) {

@@ -25,7 +25,7 @@ struct Violation {
 struct RunReport {
   Run run;
   std::vector<Violation> violations; ///< in order of time
- std::vector<uint32_t> tested; ///< the lines that it exercised, if the checker was asked for them
+  std::vector<uint32_t> tested; ///< the lines that it exercised, if the checker was asked for them
 
   /// "pass", "violation" or "crash".
   [[nodiscard]] std::string_view verdict() const {

@@ -135,8 +135,9 @@ std::string print_notes(const Report& report, TextStyle style) {
 
 std::string print_violation(const Report& report, const Violation& violation, TextStyle style) {
   const Invariant& invariant = report.spec->invariants[violation.line];
-  std::string context =
-      violation.place.kind != PointKind::table && violation.call != 0 ? fmt::format("call {}", violation.call) : "";
+  std::string context = violation.place.kind != PointKind::table && violation.call != 0
+                            ? fmt::format("call {}", violation.call)
+                            : "";
   for (size_t i = 0; i < violation.callers.size() && (style.verbose || i < 3); ++i) {
     context += ", from " + printable(violation.callers[i]);
   }

@@ -27,12 +27,14 @@ void collect_shown(const Expr& expr, const Block& sample, std::vector<Expr>& sho
 NamedValues values_of(const Expr& line, const Point& point, const Block& sample) {
   if (point.kind == PointKind::order) {
     const std::string before = sample.columns[1].text(0);
-    return {{"call", printable(sample.columns[0].text(0))}, {"before it, latest first", before.empty() ? "nothing" : printable(before)}};
+    return {{"call", printable(sample.columns[0].text(0))},
+            {"before it, latest first", before.empty() ? "nothing" : printable(before)}};
   }
   if (point.kind == PointKind::relation) {
     return {{"calls", sample.columns[1].text(0)}};
   }
-  std::vector<Expr> shown; collect_shown(line, sample, shown);
+  std::vector<Expr> shown;
+  collect_shown(line, sample, shown);
   NamedValues values;
   for (const Expr& expr : shown) {
     if (expr->op == Op::variable) {

@@ -4,12 +4,12 @@
 #include "checker/claims.h"
 #include "spec/binder.h"
 #include "spec/binomial.h"
+#include "spec/call_forms.h"
 #include "spec/printer.h"
 #include "spec/prover.h"
 #include "spec/spec_file.h"
 #include "spec/stand_in.h"
 #include "trace/text.h"
-#include "spec/call_forms.h"
 
 #include <set>
 
@@ -77,7 +77,9 @@ std::set<Place> places_named(const Spec& spec, const std::string& name, const Qu
     return spanning;
   }
   std::erase_if(places, [&](const Place& place) {
-    if (spans_calls(place.kind)) { return true; }
+    if (spans_calls(place.kind)) {
+      return true;
+    }
     return question.kind ? place.kind != question.kind
                          : place.kind == PointKind::entry && speaks_of_the_exit(question.expr);
   });

@@ -48,9 +48,9 @@ public:
     add_why();
     add_review();
     add_annotate();
- add_runs();
- add_explain();
- add_export();
+    add_runs();
+    add_explain();
+    add_export();
     add_points();
   }
 
@@ -222,7 +222,9 @@ private:
   }
 
   void add_runs() {
-    CLI::App* runs = add("runs", "Rank runs by surprise, and say how much of the learned ranges they cover", [this] { return runs_command(runs_); });
+    CLI::App* runs =
+        add("runs", "Rank runs by surprise, and say how much of the learned ranges they cover",
+            [this] { return runs_command(runs_); });
     runs->add_option("SPEC", runs_.spec)->required();
     runs->add_option("TRACE", runs_.traces, "Files or folders (default: .tacit/traces)");
     runs->add_flag("--reduce", runs_.reduce, "List a small subset that gives the same invariants");
@@ -231,11 +233,19 @@ private:
   }
 
   void add_explain() {
-    CLI::App* explain = add("explain", "Rank the invariants that separate failing runs from passing ones", [this] { return explain_command(explain_); });
-    explain->add_option("--pass", explain_.passing, "The runs that pass")->type_name("TRACE")->required();
-    explain->add_option("--fail", explain_.failing, "The runs that fail")->type_name("TRACE")->required();
-    explain->add_option("--predict", explain_.unlabelled, "Runs to give a probability of failure")->type_name("TRACE");
-    explain->add_option("--top", explain_.top, "How many invariants to print")->capture_default_str();
+    CLI::App* explain =
+        add("explain", "Rank the invariants that separate failing runs from passing ones",
+            [this] { return explain_command(explain_); });
+    explain->add_option("--pass", explain_.passing, "The runs that pass")
+        ->type_name("TRACE")
+        ->required();
+    explain->add_option("--fail", explain_.failing, "The runs that fail")
+        ->type_name("TRACE")
+        ->required();
+    explain->add_option("--predict", explain_.unlabelled, "Runs to give a probability of failure")
+        ->type_name("TRACE");
+    explain->add_option("--top", explain_.top, "How many invariants to print")
+        ->capture_default_str();
     explain->add_option("--format", explain_.format)->check(CLI::IsMember({"text", "json"}));
   }
 
@@ -273,8 +283,8 @@ private:
   ReviewOptions review_;
   AnnotateOptions annotate_;
   RunsOptions runs_;
- ExplainOptions explain_;
- ExportOptions export_;
+  ExplainOptions explain_;
+  ExportOptions export_;
   PointsOptions points_;
 };
 

@@ -17,7 +17,10 @@ int runs_command(const RunsOptions& options) {
     }
     std::string names;
     for (const Run& run : reduction.runs) {
-      names += (run.position.second == 0 && run.name == traces.path(run.position.first).filename() ? traces.path(run.position.first).string() : run.name) + "\n";
+      names += (run.position.second == 0 && run.name == traces.path(run.position.first).filename()
+                    ? traces.path(run.position.first).string()
+                    : run.name) +
+               "\n";
     }
     write_output(options.format == "json" ? print_json(reduction) : names);
     note(print_summary(reduction));
@@ -27,7 +30,8 @@ int runs_command(const RunsOptions& options) {
   if (std::filesystem::exists(profile_path(options.spec))) {
     profile = read_profile(profile_path(options.spec));
   } else {
-    note(fmt::format("note: {} is missing, so the runs are compared with each other", profile_path(options.spec).string()));
+    note(fmt::format("note: {} is missing, so the runs are compared with each other",
+                     profile_path(options.spec).string()));
     profile = profile_of(traces);
   }
   const Survey found = survey(spec, profile, traces);

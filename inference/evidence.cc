@@ -78,12 +78,13 @@ public:
     points.insert(point);
     digest.add(point, block);
     coverage_.add(*point, block);
- relations_.add(point, block);
+    relations_.add(point, block);
   }
 
   void finish(const Run& run) override {
     relations_.finish([this](const PointPtr& point, const Block& block) { add(point, block); });
- std::vector<KeptRows> rows; uint64_t hash = 0;
+    std::vector<KeptRows> rows;
+    uint64_t hash = 0;
     for (auto& [identity, entry] : kept_) {
       rows.push_back(entry.first.finish());
       // The identity is not used, because it depends on where the program was built.
@@ -94,7 +95,9 @@ public:
     std::unique_lock lock(evidence_.mutex_);
     ++evidence_.runs_read_;
     evidence_.coverage_.merge(coverage_.finish(run));
-    const std::string title = !run.test.empty() ? run.test : !run.command.empty() ? join(run.command, " ") : run.name;
+    const std::string title = !run.test.empty()      ? run.test
+                              : !run.command.empty() ? join(run.command, " ")
+                                                     : run.name;
     std::string& name = evidence_.names_.try_emplace(hash, title).first->second;
     name = std::min(name, title);
     if (run.crashed() || !run.incomplete.empty() || !run.unreturned.empty()) {
@@ -118,7 +121,7 @@ private:
   std::map<uint64_t, std::pair<RowKeeper, std::set<PointPtr>>> kept_;
   RunDigest digest_;
   RunCoverage coverage_;
- Relations relations_{/*with_examples=*/false};
+  Relations relations_{/*with_examples=*/false};
   std::mutex mutex_;
 };
 

@@ -78,7 +78,8 @@ std::vector<std::vector<PointFindings*>> pruning_jobs(Points& points, int level)
   for (auto& [place, point] : points) {
     if ((!is_in_function(place.kind)      ? 0
          : place.kind == PointKind::entry ? 1
-                                          : 2) != level || point.findings.empty() || spans_calls(place.kind)) {
+                                          : 2) != level ||
+        point.findings.empty() || spans_calls(place.kind)) {
       continue;
     }
     size += point.findings.size();
@@ -111,10 +112,14 @@ size_t remove_all_redundant(Points& points, const InferSettings& settings) {
 /// A function whose result is known exactly has no other relations worth a line.
 void remove_plain_relations(Points& points) {
   const auto gives_result = [](const Finding& each) {
-    return each.enforced && each.expr->op == Op::equal && std::ranges::any_of(each.expr->operands, [](const Expr& side) { return side->name == "return"; });
+    return each.enforced && each.expr->op == Op::equal &&
+           std::ranges::any_of(each.expr->operands,
+                               [](const Expr& side) { return side->name == "return"; });
   };
   for (auto& [place, point] : points) {
-    const auto exit = place.kind == PointKind::relation ? points.find({PointKind::exit, place.owner, place.file}) : points.end();
+    const auto exit = place.kind == PointKind::relation
+                          ? points.find({PointKind::exit, place.owner, place.file})
+                          : points.end();
     if (exit != points.end() && std::ranges::any_of(exit->second.findings, gives_result)) {
       point.findings.clear();
     }
@@ -176,8 +181,10 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings, const Sp
       return !each.enforced && !each.support.is_notable && !settings.all;
     });
   }
-  if (!settings.all) { remove_plain_relations(points);
- result.crowded_points = remove_all_redundant(points, settings); }
+  if (!settings.all) {
+    remove_plain_relations(points);
+    result.crowded_points = remove_all_redundant(points, settings);
+  }
   std::multimap<std::string, std::string> files;
   for (const auto& [place, point] : points) {
     files.emplace(place.owner, place.file);
@@ -187,7 +194,7 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings, const Sp
     result.wide_points += point.is_wide ? 1 : 0;
     const Place named = with_short_file(place, files);
     result.profile.add(named, std::move(point.spreads));
- kept.remove_from(point.findings, named);
+    kept.remove_from(point.findings, named);
     kept.remove_from(point.others, named);
     std::vector<Finding> lines =
         settings.all ? std::move(point.findings) : fold(std::move(point.findings));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "inference/evidence.h"
+#include "spec/profile.h"
 
 namespace tacit {
 
@@ -13,7 +14,7 @@ struct InferSettings {
 
 struct Inferred {
   Spec spec;
- Profile profile;
+  Profile profile;
   size_t runs_needed = 0; ///< to support the budget, if there were too few
   /// How many points had too many distinct samples for the families that need all of them, too
   /// many variables to combine them all, and too many invariants to keep them all.

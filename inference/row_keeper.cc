@@ -23,7 +23,8 @@ void RowKeeper::add(const Block& block) {
     add_thinned(block, hashes);
   }
   // Samples that span calls have been sieved already.
- if ((rows_.size() > max_rows_ || bytes_ > max_rows_ * bytes_per_row) && !spans_calls(point_->kind)) {
+  if ((rows_.size() > max_rows_ || bytes_ > max_rows_ * bytes_per_row) &&
+      !spans_calls(point_->kind)) {
     start_thinning();
     // Even the witnesses may be many, and sieving them again and again would not help.
     max_rows_ = std::max({max_rows_, 2 * rows_.size(), 2 * bytes_ / bytes_per_row});

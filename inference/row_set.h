@@ -2,9 +2,9 @@
 
 #include "trace/kernels.h"
 
+#include <algorithm>
 #include <bit>
 #include <vector>
-#include <algorithm>
 
 namespace tacit {
 

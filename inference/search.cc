@@ -264,7 +264,7 @@ PointFindings search(const Samples& samples, bool with_all) {
     }
   }
   result.spreads = spreads_of(samples);
- const std::vector<bool> gaps = gaps_in(samples);
+  const std::vector<bool> gaps = gaps_in(samples);
   for (std::vector<Finding>* list : {&result.findings, &result.others}) {
     for (Finding& finding : *list) {
       for_each_variable(finding.expr, [&](const Node& variable) {

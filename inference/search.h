@@ -31,7 +31,7 @@ struct PointFindings {
   /// For each column, the rows that have a value.
   std::vector<RowSet> presence;
   Spreads spreads;
- /// A few packed rows, with one for each premise if there is room.
+  /// A few packed rows, with one for each premise if there is room.
   std::vector<std::string> examples;
   /// Every other candidate that no sample refutes, if those are wanted.
   std::vector<Finding> others;

@@ -141,8 +141,8 @@ private:
       out_.varint(runs);
     }
     out_.varint(coverage.type_files.size());
- std::ranges::for_each(coverage.type_files, [&](const std::string& each) { out_.sized(each); });
- for (const auto& [key, function] : coverage.functions) {
+    std::ranges::for_each(coverage.type_files, [&](const std::string& each) { out_.sized(each); });
+    for (const auto& [key, function] : coverage.functions) {
       out_.sized(key.first);
       out_.sized(key.second);
       for (const uint64_t number : {uint64_t{function.is_listed ? 1U : 0U}, function.exits,
@@ -298,8 +298,11 @@ private:
       const std::string name(in_.sized());
       coverage.programs[name] = in_.varint();
     }
-    for (uint64_t count = in_.varint(); count > 0; --count) { coverage.type_files.emplace(in_.sized()); }
- while (!in_.rest().empty()) { Coverage::Function& function =
+    for (uint64_t count = in_.varint(); count > 0; --count) {
+      coverage.type_files.emplace(in_.sized());
+    }
+    while (!in_.rest().empty()) {
+      Coverage::Function& function =
           coverage.functions[{std::string(in_.sized()), std::string(in_.sized())}];
       function = {in_.varint() != 0, in_.varint(), in_.varint()};
       for (uint64_t site = 0, count = in_.varint(); site < count; ++site) {

@@ -350,8 +350,10 @@ Expr Term::literal(Wide key) const {
 
 Terms terms_of(const PointPtr& point, Reach reach, const Block* rows, bool all) {
   Terms terms{point, reach, all && reach == Reach::complete};
-  if (spans_calls(point->kind)) { return terms; }
- TermFinder(terms, reach == Reach::complete ? rows : nullptr).find();
+  if (spans_calls(point->kind)) {
+    return terms;
+  }
+  TermFinder(terms, reach == Reach::complete ? rows : nullptr).find();
   // The others must be some of those that the Sieve had, so here the rows only take terms away.
   for (size_t column = 0;
        rows != nullptr && reach != Reach::complete && column < point->variables.size(); ++column) {

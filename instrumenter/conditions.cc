@@ -76,7 +76,7 @@ private:
       return translate_name(dyn_cast<VarDecl>(reference->getDecl()), depth);
     }
     if (const auto* member = dyn_cast<MemberExpr>(expression)) {
-      const std::string field = member->getMemberDecl()->getNameAsString();
+      std::string field = member->getMemberDecl()->getNameAsString();
       if (isa<CXXThisExpr>(member->getBase()->IgnoreParenImpCasts())) {
         return field;
       }

@@ -24,9 +24,9 @@ struct ProbePlan {
 
 struct Plan {
   FunctionSchema schema;
-  std::vector<ProbePlan> probes; ///< one for each of the schema's
+  std::vector<ProbePlan> probes;       ///< one for each of the schema's
   std::vector<std::string> type_files; ///< that define the types of its objects
- uint32_t frame_bytes = sizeof(abi::Position);
+  uint32_t frame_bytes = sizeof(abi::Position);
 };
 
 } // namespace tacit

@@ -200,7 +200,7 @@ private:
     }
     const bool is_public = method->getAccess() == AS_public;
     if (!method->getParent()->isLambda()) {
- plan_.type_files.push_back(file_of(*method->getParent()));
+      plan_.type_files.push_back(file_of(*method->getParent()));
       plan_.schema.objects.push_back({.type = qualified_name(*method->getParent()),
                                       .address = "this",
                                       .origin = Origin::member,
@@ -221,7 +221,7 @@ private:
       return;
     }
     plan_.type_files.push_back(file_of(*record));
- const bool is_reference = declared->isReferenceType();
+    const bool is_reference = declared->isReferenceType();
     plan_.schema.objects.push_back({.type = qualified_name(*record),
                                     .address = (is_reference ? "&" : "") + value.name,
                                     .prefix = value.name + (is_reference ? "." : "->"),

@@ -66,7 +66,8 @@ Settings adapt(SourceCommand& command, const fs::path& library) {
            "-D__TACIT__=1",
            "-idirafter",
            library / "include",
-           "-resource-dir=" TACIT_CLANG_RESOURCES};
+           "-resource-dir",
+           TACIT_CLANG_RESOURCES};
   for (const std::string& word : parsed.arguments) {
     // CMake's precompiled header may not be built yet, and hides what it holds as system headers.
     constexpr size_t words_before = 3; // -Xclang -include -Xclang

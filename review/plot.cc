@@ -1,8 +1,8 @@
 #include "review/plot.h"
 
 #include "spec/call_forms.h"
-#include "spec/profile.h"
 #include "spec/printer.h"
+#include "spec/profile.h"
 #include "spec/syntax.h"
 
 #include <algorithm>
@@ -172,7 +172,9 @@ json::object diagram(const Expr& line, const Block& block) {
     edges.push_back(json::array{from, to});
   }
   const std::vector<std::string> names = names_in(*line);
-  return {{"kind", "diagram"}, {"edges", std::move(edges)}, {"named", json::array(names.begin(), names.end())}};
+  return {{"kind", "diagram"},
+          {"edges", std::move(edges)},
+          {"named", json::array(names.begin(), names.end())}};
 }
 
 } // namespace
@@ -193,7 +195,9 @@ Plot plot_of(const Expr& line, const Samples& samples, size_t max_points) {
   const bool is_broken = !rows.empty() && truths[rows[0]] == Truth::violated;
   Rows closest = first_distinct(line, samples.block, rows);
   std::erase_if(closest, [&](uint32_t row) { return is_broken && truths[row] != Truth::violated; });
-  json::object drawing = samples.point->kind == PointKind::order ? diagram(line, samples.block) : drawing_of(claim, comparisons, samples, rows, max_points);
+  json::object drawing = samples.point->kind == PointKind::order
+                             ? diagram(line, samples.block)
+                             : drawing_of(claim, comparisons, samples, rows, max_points);
   return {drawing.empty() ? json::value() : std::move(drawing), closest,
           is_broken         ? "broken"
           : margins.empty() ? "examples"

@@ -87,7 +87,9 @@ json::object SampleStore::details_of(const Invariant& line, size_t max_points) {
   }
   if (line.place.kind == PointKind::relation) {
     const bool is_broken = count_truths(evaluate_condition(bound, samples->block)).violated > 0;
-    return {{"message", is_broken ? "A run of these traces breaks it; tacit check shows the calls." : "Each run that counts had at least three pairs of calls that tested it."}};
+    return {{"message",
+             is_broken ? "A run of these traces breaks it; tacit check shows the calls."
+                       : "Each run that counts had at least three pairs of calls that tested it."}};
   }
   Plot plot = plot_of(bound, *samples, max_points);
   json::array closest;

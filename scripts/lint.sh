@@ -7,7 +7,9 @@ cd "$(dirname "$0")/.."
 scripts/install-deps.sh lint
 git ls-files '*.cc' '*.h' ':!examples' ':!benchmarks/*/*' | xargs clang-format-19 --dry-run --Werror
 git ls-files '*.sh' .ci/run | xargs shellcheck
-flake8 benchmarks
+flake8 benchmarks tests
 mypy --strict benchmarks
+eslint review/page
+tsc --noEmit --allowJs --checkJs --strict --target es2020 --types '' review/page/*.js
 git ls-files '*.cc' | xargs -P "$(nproc)" -n 1 clang-tidy-19 -p build --quiet 2>&1 |
   { grep -v ' warnings generated\.$' || true; }

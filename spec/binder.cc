@@ -1,9 +1,9 @@
 #include "spec/binder.h"
 
+#include "spec/call_forms.h"
 #include "spec/printer.h"
 #include "spec/syntax.h"
 #include "trace/text.h"
-#include "spec/call_forms.h"
 
 #include <algorithm>
 
@@ -95,7 +95,9 @@ private:
   }
 
   [[nodiscard]] Expr bind_call_form(Node node) const {
-    require(point_.kind == kind_for(node), node.offset, fmt::format("{}() belongs on a line that begins with '{}'", node.name, name_of(kind_for(node))));
+    require(point_.kind == kind_for(node), node.offset,
+            fmt::format("{}() belongs on a line that begins with '{}'", node.name,
+                        name_of(kind_for(node))));
     node.operands.resize(names_in(node).size());
     node.operands.insert(node.operands.end(), {variable_at(point_, 0), variable_at(point_, 1)});
     return make(std::move(node));
@@ -193,8 +195,10 @@ private:
       ranges_ = ranges_ || bound->is_sequence;
       return bound;
     }
-    case Op::calls: return bind_call_form(*expr);
- case Op::at: return bind_site(*expr);
+    case Op::calls:
+      return bind_call_form(*expr);
+    case Op::at:
+      return bind_site(*expr);
     case Op::unchanged:
       return bind_unchanged(*expr);
     case Op::all:

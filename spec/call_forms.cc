@@ -14,15 +14,29 @@ struct Spelling {
   size_t names;
 };
 constexpr size_t several = SIZE_MAX;
-constexpr std::array<Spelling, 13> spellings{{{"first", several}, {"final", 1}, {"only_after", 2}, {"never_after", 2}, {"between", 3}, {"outside", 3}, {"followed_by", 2},
-  {"deterministic", 0}, {"increasing", 1}, {"decreasing", 1}, {"symmetric", 2}, {"idempotent", 1}, {"inverse", 1}}};
+constexpr std::array<Spelling, 13> spellings{{{"first", several},
+                                              {"final", 1},
+                                              {"only_after", 2},
+                                              {"never_after", 2},
+                                              {"between", 3},
+                                              {"outside", 3},
+                                              {"followed_by", 2},
+                                              {"deterministic", 0},
+                                              {"increasing", 1},
+                                              {"decreasing", 1},
+                                              {"symmetric", 2},
+                                              {"idempotent", 1},
+                                              {"inverse", 1}}};
 
 Truth truth(bool is_tested, bool holds) {
   return !is_tested ? Truth::unknown : holds ? Truth::held : Truth::violated;
 }
 
-Truth order_truth(CallForm form, const std::vector<std::string>& names, const std::string& call, const std::vector<std::string>& before) {
-  const auto age = [&](size_t name) { return std::ranges::find(before, names[name]) - before.begin(); };
+Truth order_truth(CallForm form, const std::vector<std::string>& names, const std::string& call,
+                  const std::vector<std::string>& before) {
+  const auto age = [&](size_t name) {
+    return std::ranges::find(before, names[name]) - before.begin();
+  };
   const auto was_called = [&](size_t name) { return age(name) < std::ssize(before); };
   switch (form) {
   case CallForm::first:
@@ -35,15 +49,19 @@ Truth order_truth(CallForm form, const std::vector<std::string>& names, const st
     return truth(was_called(1), call != names[0]);
   case CallForm::between:
     return truth(call == names[0], age(1) < age(2));
-  case CallForm::outside: return truth(call == names[0], age(1) >= age(2));
- default: return truth(was_called(0) && (call == names[0] || call == end_of_life), age(1) < age(0));
+  case CallForm::outside:
+    return truth(call == names[0], age(1) >= age(2));
+  default:
+    return truth(was_called(0) && (call == names[0] || call == end_of_life), age(1) < age(0));
   }
 }
 
 } // namespace
 
 Expr call_form(CallForm form, const std::vector<std::string>& names) {
-  Node node{.op = Op::calls, .name = std::string(spellings.at(static_cast<size_t>(form)).name), .integer = static_cast<Wide>(form)};
+  Node node{.op = Op::calls,
+            .name = std::string(spellings.at(static_cast<size_t>(form)).name),
+            .integer = static_cast<Wide>(form)};
   for (const std::string& name : names) {
     Column text;
     text.add_text(name);
@@ -60,12 +78,15 @@ Expr parse_call_form(std::string_view name, std::span<const Expr> arguments, siz
   std::vector<std::string> names;
   for (const Expr& each : arguments) {
     if (each->op != Op::variable && each->op != Op::list) {
-      throw ExprError(offset, fmt::format("{}() takes names; put an unusual one in double quotes", name));
+      throw ExprError(offset,
+                      fmt::format("{}() takes names; put an unusual one in double quotes", name));
     }
-    names.push_back(each->op == Op::variable ? each->name : std::string(each->list.begin(), each->list.end()));
+    names.push_back(each->op == Op::variable ? each->name
+                                             : std::string(each->list.begin(), each->list.end()));
   }
   if (spelling->names == several ? names.empty() : names.size() != spelling->names) {
-    throw ExprError(offset, fmt::format("{}() cannot take {}", name, count_of(names.size(), "argument")));
+    throw ExprError(offset,
+                    fmt::format("{}() cannot take {}", name, count_of(names.size(), "argument")));
   }
   Node node = *call_form(static_cast<CallForm>(spelling - spellings.begin()), names);
   node.offset = offset;
@@ -105,8 +126,9 @@ std::vector<Truth> evaluate_call_form(const Node& node, const Block& block) {
   std::vector<Truth> truths(block.rows());
   for (size_t row = 0; row < truths.size(); ++row) {
     const std::string subject = block.columns[0].text(row);
-    truths[row] = relation.empty() ? order_truth(form_of(node), names, subject, earlier_calls(block, row))
-                                   : truth(subject == relation, block.columns[1].values[row] == 0);
+    truths[row] = relation.empty()
+                      ? order_truth(form_of(node), names, subject, earlier_calls(block, row))
+                      : truth(subject == relation, block.columns[1].values[row] == 0);
   }
   return truths;
 }

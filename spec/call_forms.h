@@ -7,8 +7,19 @@
 namespace tacit {
 
 enum class CallForm : uint8_t {
-  first, final, only_after, never_after, between, outside, followed_by,
-  deterministic, increasing, decreasing, symmetric, idempotent, inverse,
+  first,
+  final,
+  only_after,
+  never_after,
+  between,
+  outside,
+  followed_by,
+  deterministic,
+  increasing,
+  decreasing,
+  symmetric,
+  idempotent,
+  inverse,
 };
 
 /// Nothing, if no form has that name. Throws an ExprError if the arguments do not suit it.

@@ -5,10 +5,10 @@
 // each stands for, and the same code evaluates the inner expression.
 #include "spec/evaluator.h"
 
+#include "spec/call_forms.h"
 #include "spec/linear_scan.h"
 #include "spec/sequence_forms.h"
 #include "spec/syntax.h"
-#include "spec/call_forms.h"
 
 #include <boost/multiprecision/cpp_int.hpp>
 
@@ -100,7 +100,8 @@ public:
       }
       return truths(std::move(present), [&](size_t i) { return all[row_of(i)] == Truth::held; });
     }
-    case Op::element: return element(node);
+    case Op::element:
+      return element(node);
     case Op::size:
       return size_of(*node.operands[0]);
     case Op::logical_and:

@@ -2,9 +2,9 @@
 // so postfix operators extend a name, and only a subscript makes a node of its own.
 #include "spec/parser.h"
 
+#include "spec/call_forms.h"
 #include "spec/syntax.h"
 #include "trace/text.h"
-#include "spec/call_forms.h"
 
 #include <algorithm>
 #include <charconv>
@@ -267,8 +267,10 @@ private:
                    .name = fmt::format("distance({}, {})", operands[0]->name, operands[1]->name),
                    .offset = offset});
     }
-    if (Expr form = parse_call_form(name, operands, offset)) { return form; }
- const auto* form = std::ranges::find(named_forms, name, &NamedForm::name);
+    if (Expr form = parse_call_form(name, operands, offset)) {
+      return form;
+    }
+    const auto* form = std::ranges::find(named_forms, name, &NamedForm::name);
     if (form == named_forms.end() && name != "orig" && name != "distance") {
       throw ExprError(offset, "there is no function " + quote(name, '\''));
     }

@@ -1,9 +1,9 @@
 #include "spec/printer.h"
 
+#include "spec/call_forms.h"
 #include "spec/parser.h"
 #include "spec/syntax.h"
 #include "trace/text.h"
-#include "spec/call_forms.h"
 
 #include <algorithm>
 #include <cmath>
@@ -137,7 +137,8 @@ std::string print_atom(const Expr& expr, bool as_sequence) {
     }
     return fmt::format("{}({})", expr->name, join(names, ", "));
   }
-  case Op::at: return "at(" + print(expr->operands[0], 0) + ")";
+  case Op::at:
+    return "at(" + print(expr->operands[0], 0) + ")";
   default:
     return fmt::format("{}({})", entry_for(named_forms, expr->op)->name, print_operands(*expr));
   }

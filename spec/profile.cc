@@ -51,7 +51,8 @@ std::vector<double> numbers_of(const Expr& term, const Block& block) {
     numbers[row] = values.present[row] == 0      ? NAN
                    : term->type == Type::real    ? std::bit_cast<double>(values.values[row])
                    : term->type == Type::address ? static_cast<double>(values.values[row] != 0)
-                   : values.wide.empty()         ? static_cast<double>(values.values[row]) : static_cast<double>(values.wide[row]);
+                   : values.wide.empty()         ? static_cast<double>(values.values[row])
+                                                 : static_cast<double>(values.wide[row]);
   }
   return numbers;
 }
@@ -63,15 +64,19 @@ std::vector<Measure> measures_of(const Point& point) {
     return variable->is_sequence ? make(Op::size, {variable}) : variable;
   };
   // The fields of types and the globals are measured at the functions that have them.
-  for (size_t column = 0; column < point.variables.size() && !is_shared(point.kind) && !spans_calls(point.kind); ++column) {
+  for (size_t column = 0;
+       column < point.variables.size() && !is_shared(point.kind) && !spans_calls(point.kind);
+       ++column) {
     const Variable& variable = point.variables[column];
-    const bool is_known = variable.original || ((variable.by_value || variable.read_only) && point.kind != PointKind::entry);
+    const bool is_known = variable.original || ((variable.by_value || variable.read_only) &&
+                                                point.kind != PointKind::entry);
     if (variable.hidden || is_known || variable.kind == Kind::opaque || variable.fixed_size >= 0) {
       continue;
     }
     const Expr term = term_at(column);
     measures.push_back({print(term) + (term->type == Type::address ? " != NULL" : ""), term});
-    if (const std::optional<size_t> before = point.find(variable.name, true); before && *before != column && term->type != Type::address) {
+    if (const std::optional<size_t> before = point.find(variable.name, true);
+        before && *before != column && term->type != Type::address) {
       const Expr change = make(Op::subtract, {term, term_at(*before)});
       measures.push_back({print(change), change});
     }
@@ -110,16 +115,23 @@ std::pair<double, double> Spread::surprise_at(const Extent& extent) const {
   std::pair<double, double> oddest{0, extent.least};
   for (const double value : values.empty() ? std::vector<double>() : extent.values) {
     const auto found = values.find(value);
-    oddest = std::max(oddest, {nats(found == values.end() ? 0 : static_cast<double>(found->second)), value});
+    oddest = std::max(
+        oddest, {nats(found == values.end() ? 0 : static_cast<double>(found->second)), value});
   }
   const double step = all / static_cast<double>(least.size());
-  const auto as_low = static_cast<double>(std::ranges::upper_bound(least, extent.least) - least.begin());
-  const auto as_high = static_cast<double>(greatest.end() - std::ranges::lower_bound(greatest, extent.greatest));
+  const auto as_low =
+      static_cast<double>(std::ranges::upper_bound(least, extent.least) - least.begin());
+  const auto as_high =
+      static_cast<double>(greatest.end() - std::ranges::lower_bound(greatest, extent.greatest));
   // Beyond the whole range, how far beyond counts too.
   const double width = greatest.back() - least.front() + 1;
-  const auto beyond = [&](double distance) { return std::min(std::log1p(std::max(distance, 0.0) / width), 3.0); };
-  return std::max({oddest, {nats(as_low * step) + beyond(least.front() - extent.least), extent.least},
-                   {nats(as_high * step) + beyond(extent.greatest - greatest.back()), extent.greatest}});
+  const auto beyond = [&](double distance) {
+    return std::min(std::log1p(std::max(distance, 0.0) / width), 3.0);
+  };
+  return std::max(
+      {oddest,
+       {nats(as_low * step) + beyond(least.front() - extent.least), extent.least},
+       {nats(as_high * step) + beyond(extent.greatest - greatest.back()), extent.greatest}});
 }
 
 void Profile::add(const Place& place, Spreads spreads) {
@@ -130,7 +142,9 @@ void Profile::add(const Place& place, Spreads spreads) {
 
 const std::pair<Place, Spreads>* Profile::find(const Point& point) const {
   for (auto [each, last] = places.equal_range(point.owner); each != last; ++each) {
-    if (const Place& place = each->second.first; place.kind == point.kind && place.label == point.label && path_ends_with(point.file, place.file)) {
+    if (const Place& place = each->second.first; place.kind == point.kind &&
+                                                 place.label == point.label &&
+                                                 path_ends_with(point.file, place.file)) {
       return &each->second;
     }
   }
@@ -174,12 +188,14 @@ Profile read_profile(const std::filesystem::path& path) {
   Profile profile;
   try {
     ByteReader head(file);
-    if (!file.starts_with(magic) || head.bytes(magic.size()).empty() || head.fixed<uint32_t>() != format_version) {
+    if (!file.starts_with(magic) || head.bytes(magic.size()).empty() ||
+        head.fixed<uint32_t>() != format_version) {
       throw Error("this is not a profile of format {}", format_version);
     }
     const std::string bytes = decompress(head.rest(), max_bytes);
     for (ByteReader in(bytes); !in.rest().empty();) {
-      const Place place{std::min(in.fixed<PointKind>(), PointKind::table), std::string(in.sized()), std::string(in.sized()), std::string(in.sized())};
+      const Place place{std::min(in.fixed<PointKind>(), PointKind::table), std::string(in.sized()),
+                        std::string(in.sized()), std::string(in.sized())};
       Spreads spreads;
       for (uint64_t count = in.varint(); count > 0; --count) {
         const std::string name(in.sized());

@@ -157,8 +157,10 @@ private:
       return context_.constant(fmt::format("v{}", node.column).c_str(), sort_of(node.type));
     case Op::position:
       return position_.value_or(context_.int_val(0));
-    case Op::calls: return context_.bool_const(fmt::format("calls{}", node.hash).c_str());
- case Op::at: return scalar(*node.operands[1]) == static_cast<int>(node.integer);
+    case Op::calls:
+      return context_.bool_const(fmt::format("calls{}", node.hash).c_str());
+    case Op::at:
+      return scalar(*node.operands[1]) == static_cast<int>(node.integer);
     case Op::element:
       return at(sequence(*node.operands[0]), note_index(scalar(*node.operands[1])), node.type);
     case Op::size:

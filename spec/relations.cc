@@ -55,14 +55,19 @@ public:
     for (const size_t a : parameters_) {
       find_monotony(a);
       for (const size_t b : parameters_) {
-        if (a < b && point_.variables[a].kind == point_.variables[b].kind && point_.variables[a].shape == point_.variables[b].shape) {
-          match(call_form(CallForm::symmetric, {name_of(a), name_of(b)}), [&](size_t row) { return replaced(replaced(inputs_[row], row, a, b), row, b, a); });
+        if (a < b && point_.variables[a].kind == point_.variables[b].kind &&
+            point_.variables[a].shape == point_.variables[b].shape) {
+          match(call_form(CallForm::symmetric, {name_of(a), name_of(b)}),
+                [&](size_t row) { return replaced(replaced(inputs_[row], row, a, b), row, b, a); });
         }
       }
     }
     for (const size_t output : outputs_) {
-      if (point_.variables[output].kind == point_.variables[*subject_].kind && point_.variables[output].shape == point_.variables[*subject_].shape) {
-        match(call_form(CallForm::idempotent, {name_of(*subject_)}), [&](size_t row) { return replaced(inputs_[row], row, *subject_, output); }, output);
+      if (point_.variables[output].kind == point_.variables[*subject_].kind &&
+          point_.variables[output].shape == point_.variables[*subject_].shape) {
+        match(
+            call_form(CallForm::idempotent, {name_of(*subject_)}),
+            [&](size_t row) { return replaced(inputs_[row], row, *subject_, output); }, output);
         break;
       }
     }
@@ -75,20 +80,25 @@ private:
     for (size_t column = 0; column < point_.variables.size(); ++column) {
       const Variable& variable = point_.variables[column];
       const bool is_input = variable.original || variable.by_value;
-      const bool is_direct = !variable.hidden && variable.kind != Kind::pointer && variable.width != 0 && variable.name.find_first_of(".>") == std::string::npos;
+      const bool is_direct = !variable.hidden && variable.kind != Kind::pointer &&
+                             variable.width != 0 &&
+                             variable.name.find_first_of(".>") == std::string::npos;
       if (is_input && !variable.hidden) {
         input_columns_.push_back(column);
       }
-      if (is_direct && is_input && variable.origin == Origin::parameter && parameters_.size() < max_parameters) {
+      if (is_direct && is_input && variable.origin == Origin::parameter &&
+          parameters_.size() < max_parameters) {
         parameters_.push_back(column);
       } else if (is_direct && variable.origin == Origin::result && outputs_.empty()) {
         outputs_.push_back(column);
-      } else if (is_direct && variable.origin == Origin::parameter && !is_input && variable.is_sequence() && !variable.read_only && !filled) {
+      } else if (is_direct && variable.origin == Origin::parameter && !is_input &&
+                 variable.is_sequence() && !variable.read_only && !filled) {
         filled = column;
       }
     }
     // What a buffer held before it was filled is no input, unless the function works in place.
-    const std::optional<size_t> before = filled ? point_.find(point_.variables[*filled].name, true) : std::nullopt;
+    const std::optional<size_t> before =
+        filled ? point_.find(point_.variables[*filled].name, true) : std::nullopt;
     if (before && !parameters_.empty() && parameters_[0] != *before) {
       std::erase(parameters_, *before);
       std::erase(input_columns_, *before);
@@ -109,7 +119,8 @@ private:
       if (point_.variables[column].kind != Kind::pointer) {
         hash_column(block_.columns[column], hashes);
       } else if (!point_.variables[column].is_sequence()) {
-        std::ranges::transform(block_.columns[column].values, hashes.begin(), [](int64_t address) { return address == 0 ? 0 : 1; });
+        std::ranges::transform(block_.columns[column].values, hashes.begin(),
+                               [](int64_t address) { return address == 0 ? 0 : 1; });
       }
     }
     return hashes;
@@ -119,7 +130,10 @@ private:
   static uint64_t weight_of(size_t column) { return mix_hash(1, column) | 1U; }
 
   void add_to(Hashes& sums, size_t column, uint64_t times) {
-    std::ranges::transform(sums, hashes_of(column), sums.begin(), [factor = times * weight_of(column)](uint64_t sum, uint64_t hash) { return sum + factor * hash; });
+    std::ranges::transform(sums, hashes_of(column), sums.begin(),
+                           [factor = times * weight_of(column)](uint64_t sum, uint64_t hash) {
+                             return sum + factor * hash;
+                           });
   }
 
   uint64_t replaced(uint64_t sum, size_t row, size_t column, size_t by) {
@@ -129,16 +143,21 @@ private:
   [[nodiscard]] std::string text_of(size_t row) const {
     const auto values = [&](const std::vector<size_t>& columns) {
       std::vector<std::string> texts(columns.size());
-      std::ranges::transform(columns, texts.begin(), [&](size_t each) { return print_value(point_.variables[each], block_.columns[each], row); });
+      std::ranges::transform(columns, texts.begin(), [&](size_t each) {
+        return print_value(point_.variables[each], block_.columns[each], row);
+      });
       return join(texts, ", ");
     };
-    return with_examples_ ? fmt::format("{}({}) gave {}", function_name(point_.owner), values(parameters_), values(outputs_)) : "?";
+    return with_examples_ ? fmt::format("{}({}) gave {}", function_name(point_.owner),
+                                        values(parameters_), values(outputs_))
+                          : "?";
   }
 
   void count(Outcome& outcome, size_t a, size_t b, bool holds, bool is_telling) {
     outcome.pairs += holds && is_telling ? 1 : 0;
     if (!holds && outcome.failure.empty()) {
-      outcome.failure = with_examples_ ? text_of(std::min(a, b)) + ", and " + text_of(std::max(a, b)) : "?";
+      outcome.failure =
+          with_examples_ ? text_of(std::min(a, b)) + ", and " + text_of(std::max(a, b)) : "?";
       outcome.event = block_.events[std::max(a, b)];
     }
   }
@@ -151,7 +170,8 @@ private:
     for (size_t row = 0; row < block_.rows() && outcome.failure.empty(); ++row) {
       const uint64_t inputs = wanted(row);
       const auto other = by_inputs_.find(inputs);
-      if (other != by_inputs_.end() && other->second != row && (inputs != inputs_[row] || form->operands.empty())) {
+      if (other != by_inputs_.end() && other->second != row &&
+          (inputs != inputs_[row] || form->operands.empty())) {
         count(outcome, row, other->second, results[row] == results[other->second], varies_);
       }
     }
@@ -161,8 +181,9 @@ private:
     const int64_t bits = block_.columns[column].values[row];
     const Variable& variable = point_.variables[column];
     return block_.columns[column].presence[row] != Presence::present ? NAN
-           : variable.kind == Kind::real ? std::bit_cast<double>(bits)
-           : variable.is_signed ? static_cast<long double>(bits) : static_cast<long double>(static_cast<uint64_t>(bits));
+           : variable.kind == Kind::real                             ? std::bit_cast<double>(bits)
+           : variable.is_signed ? static_cast<long double>(bits)
+                                : static_cast<long double>(static_cast<uint64_t>(bits));
   }
 
   void find_monotony(size_t parameter) {
@@ -170,8 +191,10 @@ private:
     if (!is_number(point_.variables[parameter]) || !is_number(point_.variables[result])) {
       return;
     }
-    Outcome& rising = function_.outcomes[print(call_form(CallForm::increasing, {name_of(parameter)}))];
-    Outcome& falling = function_.outcomes[print(call_form(CallForm::decreasing, {name_of(parameter)}))];
+    Outcome& rising =
+        function_.outcomes[print(call_form(CallForm::increasing, {name_of(parameter)}))];
+    Outcome& falling =
+        function_.outcomes[print(call_form(CallForm::decreasing, {name_of(parameter)}))];
     if (!rising.failure.empty() && !falling.failure.empty()) {
       return;
     }
@@ -186,7 +209,8 @@ private:
     std::ranges::sort(rows);
     for (size_t i = 1; i < rows.size(); ++i) {
       const auto& [rest, value, row] = rows[i];
-      if (const auto& [last_rest, last_value, last] = rows[i - 1]; rest == last_rest && value != last_value) {
+      if (const auto& [last_rest, last_value, last] = rows[i - 1];
+          rest == last_rest && value != last_value) {
         const long double step = number(result, row) - number(result, last);
         count(rising, last, row, !(step < 0), step > 0);
         count(falling, last, row, !(step > 0), step < 0);
@@ -199,8 +223,15 @@ private:
     const Column& input = block_.columns[*subject_];
     for (size_t row = 0; row < block_.rows() && function_.calls.size() < max_calls; ++row) {
       if (input.presence[row] == Presence::present) {
-        const bool is_distinctive = input.starts.empty() ? input.values[row] > small || input.values[row] < -small : input.values[row] >= 3;
-        function_.calls.push_back({hashes_of(*subject_)[row], {hashes_of(outputs_.front())[row], hashes_of(outputs_.back())[row]}, is_distinctive, block_.events[row], text_of(row)});
+        const bool is_distinctive = input.starts.empty()
+                                        ? input.values[row] > small || input.values[row] < -small
+                                        : input.values[row] >= 3;
+        function_.calls.push_back(
+            {hashes_of(*subject_)[row],
+             {hashes_of(outputs_.front())[row], hashes_of(outputs_.back())[row]},
+             is_distinctive,
+             block_.events[row],
+             text_of(row)});
       }
     }
   }
@@ -228,7 +259,8 @@ void Relations::add(const PointPtr& point, const Block& block) {
   Function& function = functions_[point->identity];
   lock.unlock();
   function.point = point;
-  if (const size_t number = function.blocks++; number < first_blocks || number % block_interval == 0) {
+  if (const size_t number = function.blocks++;
+      number < first_blocks || number % block_interval == 0) {
     Pairing(function, block, with_examples_).run();
   }
 }
@@ -244,13 +276,18 @@ void Relations::find_inverses() {
       calls.emplace_back(&function, &call);
     }
   }
-  std::ranges::sort(calls, {}, [](const auto& each) { return std::pair(each.second->event.order, each.second->event.thread); });
+  std::ranges::sort(calls, {}, [](const auto& each) {
+    return std::pair(each.second->event.order, each.second->event.thread);
+  });
   boost::unordered_flat_map<uint64_t, std::vector<Giver>> givers;
   for (const auto& [function, call] : calls) {
     for (const auto& [other, given] : givers[call->input]) {
-      const bool is_next = call->event.thread == given->event.thread && call->event.order == given->event.order + 2;
-      if (other != function && other->point->file == function->point->file && given->input != call->input && (is_next || call->is_distinctive)) {
-        Outcome& outcome = function->outcomes[print(call_form(CallForm::inverse, {std::string(function_name(other->point->owner))}))];
+      const bool is_next =
+          call->event.thread == given->event.thread && call->event.order == given->event.order + 2;
+      if (other != function && other->point->file == function->point->file &&
+          given->input != call->input && (is_next || call->is_distinctive)) {
+        Outcome& outcome = function->outcomes[print(
+            call_form(CallForm::inverse, {std::string(function_name(other->point->owner))}))];
         if (std::ranges::count(call->outputs, given->input) > 0) {
           ++outcome.pairs;
         } else if (outcome.failure.empty()) {
@@ -279,8 +316,13 @@ void Relations::finish(const std::function<void(const PointPtr&, const Block&)>&
       }
     }
     if (const Point& exit = *function.point; block.rows() > 0) {
-      add(share({.kind = PointKind::relation, .owner = exit.owner, .file = exit.file, .file_local = exit.file_local, .line = exit.line,
-                 .variables = variables_across_calls(PointKind::relation)}), block);
+      add(share({.kind = PointKind::relation,
+                 .owner = exit.owner,
+                 .file = exit.file,
+                 .file_local = exit.file_local,
+                 .line = exit.line,
+                 .variables = variables_across_calls(PointKind::relation)}),
+          block);
     }
   }
 }

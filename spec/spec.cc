@@ -12,17 +12,17 @@ namespace tacit {
 namespace {
 
 int rank_of(PointKind kind) {
-  return kind == PointKind::program  ? 0
+  return kind == PointKind::program                              ? 0
          : kind == PointKind::object || kind == PointKind::order ? 1
-         : kind == PointKind::table  ? 2
-                                     : 3;
+         : kind == PointKind::table                              ? 2
+                                                                 : 3;
 }
 
 } // namespace
 
 std::string_view Place::section() const {
   const PointKind heading = heading_of(*this).kind;
- return heading == PointKind::entry ? "function" : name_of(heading);
+  return heading == PointKind::entry ? "function" : name_of(heading);
 }
 
 std::string Place::point() const {
@@ -41,9 +41,12 @@ std::string Place::describe() const {
   case PointKind::loop:
   case PointKind::mark:
     return fmt::format("at {} in {}", quote(label), name);
-  case PointKind::order: return fmt::format("in the order of calls on {}", owner);
- case PointKind::relation: return fmt::format("between calls of {}", name);
- case PointKind::program: return "in the program's globals";
+  case PointKind::order:
+    return fmt::format("in the order of calls on {}", owner);
+  case PointKind::relation:
+    return fmt::format("between calls of {}", name);
+  case PointKind::program:
+    return "in the program's globals";
   default:
     return fmt::format("in {} {}", section(), owner);
   }
@@ -63,7 +66,10 @@ Place place_of(const Point& point) {
 
 Place heading_of(const Place& place) {
   const bool is_of_function = is_in_function(place.kind) || place.kind == PointKind::relation;
-  return {is_of_function ? PointKind::entry : place.kind == PointKind::order ? PointKind::object : place.kind, place.owner, place.file};
+  return {is_of_function                   ? PointKind::entry
+          : place.kind == PointKind::order ? PointKind::object
+                                           : place.kind,
+          place.owner, place.file};
 }
 
 bool path_ends_with(std::string_view path, std::string_view ending) {

@@ -71,8 +71,9 @@ std::string print_spec_as_daikon(const Spec& spec) {
   const Place* previous = nullptr;
   for (const Invariant& invariant : spec.invariants) {
     const Place& place = invariant.place;
- if (spans_calls(place.kind)) { continue; // Daikon has no point for it
- }
+    if (spans_calls(place.kind)) {
+      continue; // Daikon has no point for it
+    }
     if (previous == nullptr || *previous != place) {
       text += std::string(rule_width, '=') + "\n" +
               printable(daikon_point_name(place.kind, place.owner, place.label)) + "\n";

@@ -247,7 +247,8 @@ private:
     if (keyword == "order" && place.kind != PointKind::object) {
       fail("'order' belongs under a type");
     } else if (is_one_of(keyword, "order relation")) {
-      place = {keyword == "order" ? PointKind::order : PointKind::relation, place.owner, place.file};
+      place = {keyword == "order" ? PointKind::order : PointKind::relation, place.owner,
+               place.file};
     } else if (keyword != "invariant") {
       place.kind = keyword == "requires"  ? PointKind::entry
                    : keyword == "ensures" ? PointKind::exit

@@ -84,7 +84,8 @@ std::string_view keyword_of(PointKind kind) {
   return kind == PointKind::entry    ? "requires"
          : kind == PointKind::exit   ? "ensures"
          : kind == PointKind::thrown ? "throws"
-                                     : spans_calls(kind) ? name_of(kind) : "invariant";
+         : spans_calls(kind)         ? name_of(kind)
+                                     : "invariant";
 }
 
 std::string print_line(const Invariant& invariant, bool is_rejected) {

@@ -52,9 +52,12 @@ Point stand_in_point(const Place& place, std::span<const Expr> lines) {
               .label = place.label,
               .file = place.file,
               .file_local = !place.file.empty()};
-  if (spans_calls(place.kind)) { point.variables = variables_across_calls(place.kind);
- return point; }
- std::map<std::string, Variable> variables; for (const Expr& line : lines) {
+  if (spans_calls(place.kind)) {
+    point.variables = variables_across_calls(place.kind);
+    return point;
+  }
+  std::map<std::string, Variable> variables;
+  for (const Expr& line : lines) {
     collect(line, false, false, point, variables);
   }
   const std::vector<std::string> words =

@@ -9,7 +9,8 @@ namespace tacit {
 void RunDigest::Entry::add(const PointPtr& from, const Block& block) {
   point = from;
   samples += block.rows();
-  hashes.resize(block.columns.size()); for (size_t i = 0; i < block.columns.size() && !spans_calls(point->kind); ++i) {
+  hashes.resize(block.columns.size());
+  for (size_t i = 0; i < block.columns.size() && !spans_calls(point->kind); ++i) {
     const Variable& variable = point->variables[i];
     if (variable.kind != Kind::pointer && !variable.hidden && !variable.original) {
       hashes[i] += sum_of_hashes(block.columns[i]);

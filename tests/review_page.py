@@ -15,10 +15,18 @@ from selenium.webdriver.support.wait import WebDriverWait
 def start():
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
-    for flag in ("headless", "disable-gpu", "disable-quic", "no-first-run", "disable-sync",
-                 "disable-background-networking", "disable-component-update",
-                 "disable-dev-shm-usage", "window-size=1440,960",
-                 *(["no-sandbox"] if os.geteuid() == 0 else [])):
+    for flag in (
+        "headless",
+        "disable-gpu",
+        "disable-quic",
+        "no-first-run",
+        "disable-sync",
+        "disable-background-networking",
+        "disable-component-update",
+        "disable-dev-shm-usage",
+        "window-size=1440,960",
+        *(["no-sandbox"] if os.geteuid() == 0 else []),
+    ):
         options.add_argument(f"--{flag}")
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
     return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
@@ -29,13 +37,16 @@ def press(*keys):
 
 
 def text_of(selector):
-    return browser.execute_script("return document.querySelector(arguments[0])?.textContent",
-                                  selector)
+    return browser.execute_script(
+        "return document.querySelector(arguments[0])?.textContent", selector
+    )
 
 
 def expect(selector, text):
-    WebDriverWait(browser, 30, 0.05).until(lambda _: text in (text_of(selector) or "\0"),
-                                           f"{selector} lacks {text}: {text_of(selector)}")
+    WebDriverWait(browser, 30, 0.05).until(
+        lambda _: text in (text_of(selector) or "\0"),
+        f"{selector} lacks {text}: {text_of(selector)}",
+    )
 
 
 def find(words):

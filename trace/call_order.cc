@@ -16,7 +16,9 @@ uint64_t bit(size_t number) {
 CallOrders::Verb CallOrders::verb_for(const Point& entry, const ObjectUse& use) {
   Type& type = types_[use.type];
   if (type.point == nullptr) {
-    type.point = share({.kind = PointKind::order, .owner = use.type, .variables = variables_across_calls(PointKind::order)});
+    type.point = share({.kind = PointKind::order,
+                        .owner = use.type,
+                        .variables = variables_across_calls(PointKind::order)});
   }
   std::string name(function_name(entry.owner));
   name.erase(0, name.starts_with(use.type + "::") ? use.type.size() + 2 : 0);
@@ -29,26 +31,31 @@ CallOrders::Verb CallOrders::verb_for(const Point& entry, const ObjectUse& use) 
     type.names.push_back(name);
   }
   const bool is_member = use.origin == Origin::member;
-  return {&type, static_cast<uint8_t>(number), is_member && use.on_exit && !use.on_entry, is_member && name.starts_with('~')};
+  return {&type, static_cast<uint8_t>(number), is_member && use.on_exit && !use.on_entry,
+          is_member && name.starts_with('~')};
 }
 
 void CallOrders::note(Type& type, size_t number, const Life& life, const Event& event) {
   Facts& facts = type.facts[number];
   uint64_t earlier = UINT64_MAX;
   uint64_t news = 0;
-  const auto learn = [&](uint64_t& known, uint64_t more) { news |= more & ~std::exchange(known, known | more); };
+  const auto learn = [&](uint64_t& known, uint64_t more) {
+    news |= more & ~std::exchange(known, known | more);
+  };
   for (const char each : life.history) {
     earlier &= ~bit(static_cast<size_t>(each));
     learn(facts.earlier[static_cast<size_t>(each)], earlier);
   }
   learn(facts.absent, earlier);
-  learn(facts.previous, bit(life.history.empty() ? end_number : static_cast<size_t>(life.history[0])));
+  learn(facts.previous,
+        bit(life.history.empty() ? end_number : static_cast<size_t>(life.history[0])));
   if (news == 0) {
     return;
   }
   std::string before;
   for (const char each : life.history) {
-    before.append(before.empty() ? "" : call_separator).append(type.names[static_cast<size_t>(each)]);
+    before.append(before.empty() ? "" : call_separator)
+        .append(type.names[static_cast<size_t>(each)]);
   }
   type.samples.columns[0].add_text(number == end_number ? end_of_life : type.names[number]);
   type.samples.columns[1].add_text(before);
@@ -56,7 +63,8 @@ void CallOrders::note(Type& type, size_t number, const Life& life, const Event& 
 }
 
 CallOrders::Life* CallOrders::life_of(Type& type, uint64_t pointer, const Event& event) {
-  const uint64_t key = (pointer & wire::address_mask) | uint64_t{event.thread} << wire::address_bits;
+  const uint64_t key = (pointer & wire::address_mask) | uint64_t{event.thread}
+                                                            << wire::address_bits;
   if ((pointer & wire::address_mask) == 0 || type.has_too_many) {
     return nullptr;
   }
@@ -71,7 +79,7 @@ CallOrders::Life* CallOrders::life_of(Type& type, uint64_t pointer, const Event&
     if (!life.history.empty()) {
       note(type, end_number, life, life.last);
     }
-    life = {.pointer = pointer, .first_call = event.call};
+    life = {.pointer = pointer};
   }
   return &life;
 }
@@ -93,8 +101,10 @@ void CallOrders::advance(const Verb& verb, Life& life, const Event& event) {
   }
 }
 
-void CallOrders::apply(const Verb& verb, uint64_t pointer, const Event& event) {
-  if (Life* life = life_of(*verb.type, pointer, event)) {
+void CallOrders::apply(const Verb& verb, uint64_t pointer, const Event& event,
+                       bool is_within_maker) {
+  if (Life* life = life_of(*verb.type, pointer, event);
+      life != nullptr && !(is_within_maker && life->history.empty())) {
     if (verb.begins_life && !life->history.empty()) {
       note(*verb.type, end_number, *life, life->last);
       life->history.clear();
@@ -104,21 +114,21 @@ void CallOrders::apply(const Verb& verb, uint64_t pointer, const Event& event) {
 }
 
 void CallOrders::returned(const Verb& verb, uint64_t pointer, const Event& event) {
-  if (Life* life = life_of(*verb.type, pointer, event); life != nullptr && life->first_call >= event.call) {
-    // What it did to the object while it made it is no part of the object's use.
-    life->history.clear();
+  if (Life* life = life_of(*verb.type, pointer, event); life != nullptr && life->history.empty()) {
     advance(verb, *life, event);
   }
 }
 
 void CallOrders::finish(const Run& run, RunConsumer& consumer) {
-  const bool ran_to_its_end = run.incomplete.empty() && (run.ending == wire::Ending::exited || run.ending == wire::Ending::returned);
+  const bool ran_to_its_end = run.incomplete.empty() && (run.ending == wire::Ending::exited ||
+                                                         run.ending == wire::Ending::returned);
   for (auto& [name, type] : types_) {
     std::vector<Life*> alive;
     for (auto& [key, life] : type.lives) {
       alive.insert(alive.end(), ran_to_its_end && !life.history.empty() ? 1 : 0, &life);
     }
-    std::ranges::sort(alive, {}, [](const Life* each) { return std::pair(each->last.order, each->history); });
+    std::ranges::sort(alive, {},
+                      [](const Life* each) { return std::pair(each->last.order, each->history); });
     for (Life* life : alive) {
       life->last.order = UINT64_MAX;
       note(type, end_number, *life, life->last);

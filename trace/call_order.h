@@ -27,8 +27,9 @@ public:
   Verb verb_for(const Point& entry, const ObjectUse& use);
 
   /// `pointer` is as it was recorded, with the number of its allocation.
-  void apply(const Verb& verb, uint64_t pointer, const Event& event);
-  /// The same for a function's result. Only an object that is new in that call counts.
+  /// Within a function that returns such an object, calls on a new one are part of its making.
+  void apply(const Verb& verb, uint64_t pointer, const Event& event, bool is_within_maker);
+  /// The same for a function's result. Only an object that is new counts.
   void returned(const Verb& verb, uint64_t pointer, const Event& event);
 
   void finish(const Run& run, RunConsumer& consumer);
@@ -39,7 +40,7 @@ private:
   struct Life {
     std::string history; ///< the functions' numbers, latest first
     uint64_t pointer = 0;
-    uint64_t first_call = 0;
+
     Event last;
     bool is_repeating = false;
   };

@@ -25,7 +25,7 @@ void Coverage::merge(const Coverage& more) {
     function.exit_texts = std::max(function.exit_texts, other.exit_texts);
   }
   type_files.insert(more.type_files.begin(), more.type_files.end());
- for (const auto& [name, runs] : more.programs) {
+  for (const auto& [name, runs] : more.programs) {
     programs[name] += runs;
   }
 }
@@ -88,8 +88,10 @@ void RunCoverage::add(const Point& point, const Block& block) {
 
 Coverage RunCoverage::finish(const Run& run) {
   for (const Listed& listed : run.catalogue) {
- if (listed.signature.empty()) { coverage_.type_files.insert(listed.file);
- continue; }
+    if (listed.signature.empty()) {
+      coverage_.type_files.insert(listed.file);
+      continue;
+    }
     Coverage::Function& function = coverage_.functions[{listed.file, listed.signature}];
     function.is_listed = true;
     function.exits = std::max(function.exits, listed.exits);

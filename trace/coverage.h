@@ -32,7 +32,7 @@ struct Coverage {
   /// By file and signature.
   std::map<std::pair<std::string, std::string>, Function> functions;
   std::set<std::string> type_files;
- /// How many runs each executable made.
+  /// How many runs each executable made.
   std::map<std::string, uint64_t> programs;
 
   void merge(const Coverage& more);

@@ -39,8 +39,8 @@ struct Function {
   struct Object {
     uint64_t type;
     std::optional<size_t> address; ///< its column on entry; a returned object has none
- std::optional<size_t> result; ///< its column on exit, if it is returned
- ObjectUse use;
+    std::optional<size_t> result;  ///< its column on exit, if it is returned
+    ObjectUse use;
   };
   std::vector<PointPtr> points;
   std::vector<std::vector<Field>> fields; ///< of each probe
@@ -60,7 +60,8 @@ Function describe(FunctionSchema schema) {
   }
   for (const ObjectUse& use : objects_of(schema)) {
     function.objects.push_back(
-        {encapsulation_of(schema, use), function.points[0]->find(use.address), use.origin == Origin::result ? function.points[1]->find(use.address) : std::nullopt, use});
+        {encapsulation_of(schema, use), function.points[0]->find(use.address),
+         use.origin == Origin::result ? function.points[1]->find(use.address) : std::nullopt, use});
   }
   return function;
 }
@@ -158,9 +159,9 @@ Run read_description(ByteReader& in) {
 
 struct Samples {
   const Function* function;
-  std::vector<RawRows> rows;         ///< for each point
+  std::vector<RawRows> rows;           ///< for each point
   std::vector<CallOrders::Verb> verbs; ///< for each object
- const Frame* last_frame = nullptr; ///< most calls come from where the last one did
+  const Frame* last_frame = nullptr;   ///< most calls come from where the last one did
 };
 
 /// How much a thread's stacks hold.
@@ -273,7 +274,7 @@ public:
     hand_on_all();
     deliver(std::exchange(ready_, {}), consumer_);
     orders_.finish(run, consumer_);
- consumer_.finish(run);
+    consumer_.finish(run);
   }
 
 private:
@@ -316,7 +317,9 @@ private:
     Samples*& samples = by_function_[&function];
     if (samples == nullptr) {
       samples = &samples_.emplace_back(Samples{&function});
- for (const Function::Object& object : function.objects) { samples->verbs.push_back(orders_.verb_for(*function.points[0], object.use)); }
+      for (const Function::Object& object : function.objects) {
+        samples->verbs.push_back(orders_.verb_for(*function.points[0], object.use));
+      }
       for (size_t i = 0; i < function.points.size(); ++i) {
         samples->rows.push_back({function.points[i], function.fields[i].size(),
                                  i == 0 ? 0 : function.fields[0].size()});
@@ -358,8 +361,10 @@ private:
     *thread.stack.extend(1) = {&samples, below, event, rows.has_gaps};
     *rows.events.extend(1) = event;
     for (size_t i = 0; i < function.objects.size(); ++i) {
-      if (const std::optional<size_t>& address = function.objects[i].address; address && (due >> i & 1U) != 0) {
-        orders_.apply(samples.verbs[i], static_cast<uint64_t>(row[*address]), event);
+      if (const std::optional<size_t>& address = function.objects[i].address;
+          address && (due >> i & 1U) != 0) {
+        orders_.apply(samples.verbs[i], static_cast<uint64_t>(row[*address]), event,
+                      thread.is_in_use({function.objects[i].type, -1}, below.objects));
       }
     }
     end_row(rows, words, rows.elements.size() - first_element);
@@ -392,11 +397,15 @@ private:
     *rows.events.extend(1) = {thread.order++, entry.call,    entry.frame,
                               thread.number,  entry.objects, static_cast<uint16_t>(site)};
     for (size_t i = 0; kind == Record::exit && i < samples.verbs.size(); ++i) {
-      if (const std::optional<size_t>& result = samples.function->objects[i].result; result && *result < rows.own) {
-        orders_.returned(samples.verbs[i], static_cast<uint64_t>(rows.words[first_word + *result]), rows.events.back());
+      if (const std::optional<size_t>& result = samples.function->objects[i].result;
+          result && *result < rows.own) {
+        orders_.returned(samples.verbs[i], static_cast<uint64_t>(rows.words[first_word + *result]),
+                         rows.events.back());
       }
     }
-    if (kind != Record::inner) { thread.pop(); }
+    if (kind != Record::inner) {
+      thread.pop();
+    }
     end_row(rows, rows.words.size() - first_word, rows.elements.size() - first_element);
   }
 
@@ -436,7 +445,7 @@ private:
   std::deque<Samples> samples_;
   boost::unordered_flat_map<const Function*, Samples*> by_function_;
   CallTree calls_;
- CallOrders orders_;
+  CallOrders orders_;
   std::vector<Listed> catalogue_;
   size_t waiting_bytes_ = 0;
   std::vector<RawRows> ready_;

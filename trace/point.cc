@@ -160,7 +160,8 @@ std::vector<PointPtr> make_points(const FunctionSchema& schema) {
 
 std::vector<Variable> variables_across_calls(PointKind kind) {
   const auto text = [](const char* name) {
-    return Variable{.name = name, .kind = Kind::character, .shape = Shape::text, .width = 1, .bits = 8};
+    return Variable{
+        .name = name, .kind = Kind::character, .shape = Shape::text, .width = 1, .bits = 8};
   };
   if (kind == PointKind::order) {
     return {text("call"), text("before")};
@@ -169,8 +170,8 @@ std::vector<Variable> variables_across_calls(PointKind kind) {
 }
 
 std::string_view name_of(PointKind kind) {
-  constexpr std::array<std::string_view, 10> names{"entry", "exit", "throw", "loop",
-                                                  "mark",  "type", "table", "program", "order", "relation"};
+  constexpr std::array<std::string_view, 10> names{
+      "entry", "exit", "throw", "loop", "mark", "type", "table", "program", "order", "relation"};
   return names.at(static_cast<size_t>(kind));
 }
 

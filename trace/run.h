@@ -7,8 +7,8 @@
 
 namespace tacit {
 
-/// A function that was instrumented, whether or not it ran. Without a signature, a file that defines
-/// the type of some such function's object.
+/// A function that was instrumented, whether or not it ran. Without a signature, a file that
+/// defines the type of some such function's object.
 struct Listed {
   std::string file;
   std::string signature;

@@ -176,7 +176,9 @@ bool is_valid(const Point& point) {
             std::ranges::all_of(view.columns,
                                 [&](size_t each) { return each < point.variables.size(); }));
   };
-  return point.kind <= PointKind::relation && (!spans_calls(point.kind) || point.variables == variables_across_calls(point.kind)) && std::ranges::all_of(point.objects, fits) &&
+  return point.kind <= PointKind::relation &&
+         (!spans_calls(point.kind) || point.variables == variables_across_calls(point.kind)) &&
+         std::ranges::all_of(point.objects, fits) &&
          (point.sites.empty() || point.find(site_variable)) &&
          std::ranges::all_of(point.variables, [](const Variable& each) { return is_valid(each); });
 }

@@ -70,8 +70,16 @@ inline bool groups_meet(int a, int b) {
   return a == b || a == any_group || b == any_group;
 }
 
-enum class PointKind : uint8_t { entry, exit, thrown, loop, mark, object, table, program,
-  order, ///< a call on an object, with the earlier ones
+enum class PointKind : uint8_t {
+  entry,
+  exit,
+  thrown,
+  loop,
+  mark,
+  object,
+  table,
+  program,
+  order,    ///< a call on an object, with the earlier ones
   relation, ///< a relation between calls of a function, and whether it held
 };
 

@@ -20,7 +20,7 @@ public:
 
   [[nodiscard]] size_t size() const { return files_.size(); }
   [[nodiscard]] const std::filesystem::path& path(size_t index) const { return files_[index].path; }
- /// Summaries hold no runs to read, so they are set apart, and size() leaves them out.
+  /// Summaries hold no runs to read, so they are set apart, and size() leaves them out.
   [[nodiscard]] const std::vector<std::filesystem::path>& summaries() const { return summaries_; }
 
   void read(size_t index, const MakeConsumer& make_consumer) const;

@@ -38,7 +38,8 @@ public:
       const std::vector<std::string>& past = pasts.all.emplace_back(earlier_calls(view.block, row));
       pasts.sometimes.insert(past.begin(), past.end());
       pasts.always = pasts.all.size() == 1 ? pasts.sometimes : pasts.always;
-      std::erase_if(pasts.always, [&](const std::string& each) { return std::ranges::count(past, each) == 0; });
+      std::erase_if(pasts.always,
+                    [&](const std::string& each) { return std::ranges::count(past, each) == 0; });
       if (past.empty()) {
         firsts_.insert(call);
       }
@@ -72,16 +73,19 @@ private:
 
   void add(CallForm form, const std::vector<std::string>& names) {
     const Point& point = view_.point();
-    Candidate candidate{bind_condition(call_form(form, names), point), Topic::order, 0.7, static_cast<double>(names.size()) * std::log(static_cast<double>(pasts_.size()))};
-    // It is only as sure as its rarest function is common.
-    for (const std::string& name : form == CallForm::followed_by ? std::vector<std::string>() : names) { candidate.landmarks.push_back(make(Op::equal, {variable_at(point, 0), call_form(CallForm::final, {name})->operands[0]}));
+    Candidate candidate{bind_condition(call_form(form, names), point), Topic::order, 0.7,
+                        static_cast<double>(names.size()) *
+                            std::log(static_cast<double>(pasts_.size()))};
+    // That one call never comes after another is only news in lives that had both.
+    if (form == CallForm::never_after) {
+      candidate.landmarks = {bind_condition(call_form(CallForm::final, {names[0]}), point)};
     }
-    
     out_.insert(out_.end(), ++count_ <= max_rules ? 1 : 0, candidate);
   }
 
   [[nodiscard]] bool is_final(const std::string& name) const {
-    return std::ranges::none_of(pasts_, [&](const auto& each) { return each.second.sometimes.contains(name); });
+    return std::ranges::none_of(
+        pasts_, [&](const auto& each) { return each.second.sometimes.contains(name); });
   }
 
   [[nodiscard]] bool is_sole_first(const std::string& name) const { return firsts_ == Names{name}; }
@@ -103,7 +107,8 @@ private:
       if (repeats && name != a && pasts.has_later(a, b, false)) {
         add(CallForm::between, {name, a, b});
         bracketed_.emplace(name, a);
-      } else if (repeats && name != a && name != b && pasts.sometimes.contains(a) && pasts.has_later(b, a, true)) {
+      } else if (repeats && name != a && name != b && pasts.sometimes.contains(a) &&
+                 pasts.has_later(b, a, true)) {
         add(CallForm::outside, {name, a, b});
       }
     }
@@ -111,13 +116,19 @@ private:
 
   void propose_precedence(const std::string& name, const std::string& other) {
     const Pasts& pasts = pasts_[name];
-    const bool is_indirect = std::ranges::any_of(pasts.always, [&](const std::string& step) { return pasts_[step].always.contains(other); });
-    if (pasts.always.contains(other) && !is_sole_first(other) && !is_indirect && !bracketed_.contains({name, other})) {
+    const bool is_indirect = std::ranges::any_of(
+        pasts.always, [&](const std::string& step) { return pasts_[step].always.contains(other); });
+    if (pasts.always.contains(other) && !is_sole_first(other) && !is_indirect &&
+        !bracketed_.contains({name, other})) {
       add(CallForm::only_after, {name, other});
     }
     // Of the functions that it never follows, those that it can go straight on to say the most.
-    const bool leads_to_it = std::ranges::any_of(pasts_[other].all, [&](const std::vector<std::string>& past) { return !past.empty() && past[0] == name; });
-    if (leads_to_it && !pasts.sometimes.contains(other) && !is_final(other) && !is_sole_first(name)) {
+    const bool leads_to_it =
+        std::ranges::any_of(pasts_[other].all, [&](const std::vector<std::string>& past) {
+          return !past.empty() && past[0] == name;
+        });
+    if (leads_to_it && !pasts.sometimes.contains(other) && !is_final(other) &&
+        !is_sole_first(name)) {
       add(CallForm::never_after, {name, other});
     }
   }

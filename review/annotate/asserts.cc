@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 namespace tacit {
 namespace {
 
@@ -55,10 +57,9 @@ public:
 
 private:
   void write_exits(std::vector<AddedLine>& lines, Edits& edits) const {
-    std::vector<size_t> all;
-    for (const AddedLine& each : on_exit_) {
-      all.push_back(each.claims[0]);
-    }
+    std::vector<size_t> all(on_exit_.size());
+    std::ranges::transform(on_exit_, all.begin(),
+                           [](const AddedLine& each) { return each.claims[0]; });
     const bool is_void = function_.result.empty();
     lines.push_back({fmt::format("#undef {}", return_macro)});
     lines.push_back({fmt::format("#define {}(...) do {{ \\", return_macro)});

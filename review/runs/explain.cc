@@ -20,17 +20,22 @@ size_t fold_of_run(size_t index) {
 
 /// The chance that a new passing run breaks it. The budget covers all the enforced lines together.
 double chance_of_breaking(const Invariant& line) {
-  return (line.enforced ? 0.1 : line.grounds == Grounds::thin ? 1 : 2) / static_cast<double>(line.runs + 4);
+  return (line.enforced                   ? 0.1
+          : line.grounds == Grounds::thin ? 1
+                                          : 2) /
+         static_cast<double>(line.runs + 4);
 }
 
 class Classifier {
 public:
   Classifier(const Spec& spec, std::span<const RunReport* const> failing, size_t passing)
-      : spec_(spec), failing_(static_cast<double>(failing.size())), odds_(failing_ / static_cast<double>(passing)) {
+      : spec_(spec), failing_(static_cast<double>(failing.size())),
+        odds_(failing_ / static_cast<double>(passing)) {
     for (const RunReport* run : failing) {
       std::ranges::for_each(run->violations, [&](const Violation& each) { ++breaks_[each.line]; });
     }
-    const auto unexplained = std::ranges::count_if(failing, [&](const RunReport* run) { return run->violations.empty(); });
+    const auto unexplained = std::ranges::count_if(
+        failing, [&](const RunReport* run) { return run->violations.empty(); });
     of_silence_ = (static_cast<double>(unexplained) + 0.5) / (failing_ + 1);
   }
 
@@ -69,11 +74,20 @@ std::vector<Separator> separators_in(const Report& failing) {
     std::set<uint64_t> earlier;
     for (const Violation& violation : run.violations) {
       const Invariant& line = failing.spec->invariants[violation.line];
-      Separator& separator = found.try_emplace(violation.line, Separator{line, violation.place,
-          violation.file.empty() ? "" : fmt::format("{}:{}: ", printable(violation.file), violation.source_line), print_values(violation.values)}).first->second;
+      Separator& separator =
+          found
+              .try_emplace(violation.line,
+                           Separator{line, violation.place,
+                                     violation.file.empty()
+                                         ? ""
+                                         : fmt::format("{}:{}: ", printable(violation.file),
+                                                       violation.source_line),
+                                     print_values(violation.values)})
+              .first->second;
       const auto before = static_cast<double>(earlier.size() - earlier.count(violation.order));
       ++separator.failing;
-      separator.score += -std::log(chance_of_breaking(line)) * (1 + 1 / (1 + before)) / 2 / static_cast<double>(failing.runs.size());
+      separator.score += -std::log(chance_of_breaking(line)) * (1 + 1 / (1 + before)) / 2 /
+                         static_cast<double>(failing.runs.size());
       if (line.enforced) {
         earlier.insert(violation.order);
       }
@@ -93,8 +107,10 @@ Confusion validate(const Sources& passing, const Sources& failing, const Report&
   Confusion confusion;
   for (size_t fold = 0; fold < folds; ++fold) {
     std::set<Position> positions;
-    std::ranges::for_each(outside_fold(all_passing, fold), [&](const RunReport* each) { positions.insert(each->run.position); });
-    const Spec spec = infer_from(passing, [&](Position each) { return positions.contains(each); }, budget);
+    std::ranges::for_each(outside_fold(all_passing, fold),
+                          [&](const RunReport* each) { positions.insert(each->run.position); });
+    const Spec spec =
+        infer_from(passing, [&](Position each) { return positions.contains(each); }, budget);
     const Report good = check_strictly(spec, passing);
     const Report bad = check_strictly(spec, failing);
     const Classifier classifier(spec, outside_fold(bad, fold), positions.size());
@@ -126,7 +142,8 @@ Explanation explain(const Sources& passing, const Sources& failing, const Source
     for (const RunReport& run : check_strictly(spec, *unlabelled).runs) {
       result.predictions.emplace_back(run.run, classifier.probability(run));
     }
-    std::ranges::stable_sort(result.predictions, std::greater(), [](const auto& each) { return each.second; });
+    std::ranges::stable_sort(result.predictions, std::greater(),
+                             [](const auto& each) { return each.second; });
   }
   return result;
 }

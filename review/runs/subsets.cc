@@ -7,7 +7,8 @@ namespace {
 
 class Filter : public RunConsumer {
 public:
-  Filter(std::unique_ptr<RunConsumer> next, const std::function<bool(Position)>& is_wanted) : next_(std::move(next)), is_wanted_(is_wanted) {}
+  Filter(std::unique_ptr<RunConsumer> next, const std::function<bool(Position)>& is_wanted)
+      : next_(std::move(next)), is_wanted_(is_wanted) {}
 
   void add(const PointPtr& point, const Block& block) override { next_->add(point, block); }
   void finish(const Run& run) override {
@@ -23,7 +24,8 @@ private:
 
 } // namespace
 
-Spec infer_from(const Sources& traces, const std::function<bool(Position)>& is_wanted, double false_alarms) {
+Spec infer_from(const Sources& traces, const std::function<bool(Position)>& is_wanted,
+                double false_alarms) {
   Evidence evidence;
   traces.read_all([&] { return std::make_unique<Filter>(evidence.consumer()(), is_wanted); });
   return parse_spec(print_spec(infer(evidence, {false_alarms}).spec), "");
@@ -37,7 +39,7 @@ Profile profile_of(const Sources& traces) {
 
 Report check_strictly(const Spec& spec, const Sources& traces) {
   Checker checker(spec, /*strict=*/true);
- checker.list_tested_lines();
+  checker.list_tested_lines();
   traces.read_all(checker.consumer());
   return checker.report();
 }

@@ -10,7 +10,8 @@ namespace tacit {
 using Position = std::pair<size_t, size_t>;
 
 /// A run that is not wanted is read, and then never finished.
-Spec infer_from(const Sources& traces, const std::function<bool(Position)>& is_wanted, double false_alarms);
+Spec infer_from(const Sources& traces, const std::function<bool(Position)>& is_wanted,
+                double false_alarms);
 
 Profile profile_of(const Sources& traces);
 

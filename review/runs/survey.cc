@@ -37,7 +37,8 @@ struct Gathered {
 
 class ValueReader : public RunConsumer {
 public:
-  ValueReader(const Profile& profile, Gathered& gathered) : profile_(profile), gathered_(gathered) {}
+  ValueReader(const Profile& profile, Gathered& gathered)
+      : profile_(profile), gathered_(gathered) {}
 
   void add(const PointPtr& point, const Block& block) override {
     const Entry* entry = profile_.find(*point);
@@ -45,9 +46,11 @@ public:
     for (const Measure& measure : measures_of(*point)) {
       if (entry == nullptr) {
         unknown_.insert(place_of(*point).describe());
-      } else if (const auto spread = entry->second.find(measure.name); spread != entry->second.end()) {
+      } else if (const auto spread = entry->second.find(measure.name);
+                 spread != entry->second.end()) {
         Extent& extent = extents_[{entry, &*spread}];
-        std::ranges::for_each(numbers_of(measure.expr, block), [&](double value) { extent.add(value); });
+        std::ranges::for_each(numbers_of(measure.expr, block),
+                              [&](double value) { extent.add(value); });
       }
     }
   }
@@ -57,7 +60,8 @@ public:
     constexpr double of_a_new_place = 5;
     Reasons reasons;
     for (const std::string& place : unknown_) {
-      reasons.emplace_back(value_weight * of_a_new_place, "no training run had a sample " + printable(place));
+      reasons.emplace_back(value_weight * of_a_new_place,
+                           "no training run had a sample " + printable(place));
     }
     const std::scoped_lock lock(gathered_.mutex);
     for (const auto& [key, extent] : extents_) {
@@ -66,9 +70,13 @@ public:
       std::ranges::for_each(extent.values, [&](double value) { all.add(value); });
       all.add(extent.least);
       all.add(extent.greatest);
-      if (const auto [nats, value] = spread.surprise_at(extent); !extent.is_empty() && nats >= least_told) {
-        reasons.emplace_back(value_weight * nats, fmt::format("{}: {} is {}, where {} had {} to {}", printable(key.first->first.describe()), name, value,
-                                                              count_of(spread.runs, "training run"), spread.least.front(), spread.greatest.back()));
+      if (const auto [nats, value] = spread.surprise_at(extent);
+          !extent.is_empty() && nats >= least_told) {
+        reasons.emplace_back(value_weight * nats,
+                             fmt::format("{}: {} is {}, where {} had {} to {}",
+                                         printable(key.first->first.describe()), name, value,
+                                         count_of(spread.runs, "training run"),
+                                         spread.least.front(), spread.greatest.back()));
       }
     }
     gathered_.reasons[run.position] = std::move(reasons);
@@ -89,8 +97,11 @@ RankedRun rank(const Spec& spec, const RunReport& report, Reasons values) {
     const Invariant& line = spec.invariants[violation.line];
     const double nats = std::log1p(static_cast<double>(line.written ? spec.runs : line.runs));
     // A bound that inputs happened to have is counted among the values.
-    lines.emplace_back(line.enforced ? enforced_weight * nats : line.grounds == Grounds::thin ? nats : 0,
-                       fmt::format("violated {} ({})", describe_claim(line, violation.place), print_values(violation.values)));
+    lines.emplace_back(line.enforced                   ? enforced_weight * nats
+                       : line.grounds == Grounds::thin ? nats
+                                                       : 0,
+                       fmt::format("violated {} ({})", describe_claim(line, violation.place),
+                                   print_values(violation.values)));
   }
   if (report.run.crashed()) {
     lines.emplace_back(of_a_crash, "crashed of " + signal_name(report.run.code));
@@ -104,13 +115,22 @@ RankedRun rank(const Spec& spec, const RunReport& report, Reasons values) {
   return ranked;
 }
 
-Adequacy adequacy_of(const Place& place, const std::string& name, const Spread& spread, const Extent& seen) {
+Adequacy adequacy_of(const Place& place, const std::string& name, const Spread& spread,
+                     const Extent& seen) {
   Adequacy result{place.describe(), name, spread.least.front(), spread.greatest.back()};
-  const double overlap = std::min(seen.greatest, result.greatest) - std::max(seen.least, result.least);
-  const auto values = std::ranges::count_if(spread.values, [&](const auto& each) { return std::ranges::count(seen.values, each.first) > 0; });
-  result.covered = !spread.values.empty() && seen.values.size() <= Extent::max_values ? static_cast<double>(values) / static_cast<double>(spread.values.size())
-                   : overlap < 0 ? 0 : result.least == result.greatest ? 1 : overlap / (result.greatest - result.least);
-  result.boundaries = std::min((seen.least <= result.least ? 1 : 0) + (seen.greatest >= result.greatest ? 1 : 0), result.all_boundaries());
+  const double overlap =
+      std::min(seen.greatest, result.greatest) - std::max(seen.least, result.least);
+  const auto values = std::ranges::count_if(spread.values, [&](const auto& each) {
+    return std::ranges::count(seen.values, each.first) > 0;
+  });
+  result.covered = !spread.values.empty() && seen.values.size() <= Extent::max_values
+                       ? static_cast<double>(values) / static_cast<double>(spread.values.size())
+                   : overlap < 0                     ? 0
+                   : result.least == result.greatest ? 1
+                                                     : overlap / (result.greatest - result.least);
+  result.boundaries =
+      std::min((seen.least <= result.least ? 1 : 0) + (seen.greatest >= result.greatest ? 1 : 0),
+               result.all_boundaries());
   return result;
 }
 
@@ -119,7 +139,8 @@ Adequacy adequacy_of(const Place& place, const std::string& name, const Spread& 
 Survey survey(const Spec& spec, const Profile& profile, const Sources& traces) {
   Checker checker(spec, /*strict=*/true);
   Gathered gathered;
-  traces.read_all(to_both(checker.consumer(), [&] { return std::make_unique<ValueReader>(profile, gathered); }));
+  traces.read_all(to_both(checker.consumer(),
+                          [&] { return std::make_unique<ValueReader>(profile, gathered); }));
   Survey result;
   for (const RunReport& run : checker.report().runs) {
     result.runs.push_back(rank(spec, run, std::move(gathered.reasons[run.run.position])));

@@ -9,7 +9,7 @@ namespace tacit {
 
 struct RankedRun {
   Run run;
-  double surprise = 0; ///< in nats
+  double surprise = 0;              ///< in nats
   std::vector<std::string> reasons; ///< the weightiest first
 };
 
@@ -25,7 +25,7 @@ struct Adequacy {
 };
 
 struct Survey {
-  std::vector<RankedRun> runs; ///< the most surprising first
+  std::vector<RankedRun> runs;     ///< the most surprising first
   std::vector<Adequacy> variables; ///< the least covered first
 };
 

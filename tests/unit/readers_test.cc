@@ -1,3 +1,4 @@
+#include "inference/summary_file.h"
 #include "tests/unit/tables.h"
 #include "trace/files.h"
 
@@ -103,6 +104,24 @@ TEST(Formats, Spec1) {
   const Spec spec = parse_spec(text, "spec");
   EXPECT_EQ(print_spec(spec), text);
   EXPECT_EQ(std::ranges::count(spec.invariants, true, &Invariant::written), 1);
+  EXPECT_EQ(std::ranges::count(spec.invariants, true, &Invariant::accepted), 2);
+  EXPECT_EQ(spec.rejected.size(), 2U);
+}
+
+TEST(Formats, Summary1) {
+  Evidence evidence;
+  read_summary(TACIT_FORMATS "/version-1.summary", evidence);
+  const Spec spec = infer(evidence, {}).spec;
+  EXPECT_EQ(spec.runs, 12U);
+  EXPECT_EQ(spec.provenance.reached.describe(), "6 of 6 functions, 8 of 8 exits");
+  EXPECT_PRED_FORMAT2(IsSubstring, "q->offered == orig(q->offered) + 1", print_spec(spec));
+}
+
+TEST(Formats, Profile1) {
+  const Profile profile = read_profile(TACIT_FORMATS "/version-1.profile");
+  const auto* entry = profile.find({.owner = "queue_new(int capacity)"});
+  ASSERT_NE(entry, nullptr);
+  EXPECT_EQ(entry->second.at("capacity").runs, 12U);
 }
 
 TEST(Formats, ALaterVersionIsRefused) {

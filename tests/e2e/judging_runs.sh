@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Runs are ranked by surprise and reduced, and labelled runs locate a fault.
+# shellcheck source=../prelude.sh
+source "$(dirname "$0")/../prelude.sh"
+
+cat > fee.c <<'EOF'
+#include <stdlib.h>
+int fee(int amount) { return amount / 10 - (getenv("FAULT") && amount > 900 ? 100 : 0); }
+int total(int amount) { return amount + fee(amount); }
+int main(int argc, char **argv) { total(atoi(argv[1])); }
+EOF
+tacit-cc fee.c -o fee
+record() { seq "${@:2}" | tacit run -o "$1" -- xargs -n1 ./fee; }
+seq 10 7 1000 | awk '{ print $1 + NR % 3 }' | tacit run -o pass -- xargs -n1 ./fee
+exits 0 tacit infer pass
+record new 500 1 505
+record new 90000 90000
+exits 0 tacit runs "$spec" new
+sed -n 2p out | grep -F './fee 90000'
+contains out 'amount is 90000, where 142 training runs had 11 to 998'
+[ "$(tacit runs --format json "$spec" pass | jq '.boundaries == .all_boundaries and .covered > 0.999')" = true ] || fail "training covers itself"
+[ "$(tacit runs --format json "$spec" new | jq '.boundaries < .all_boundaries')" = true ] || fail "six runs do not"
+
+tacit runs --reduce "$spec" pass > subset
+[ "$(wc -l < subset)" -lt 40 ] || fail "$(wc -l < subset) runs"
+xargs tacit infer -o subset.tacit < subset
+exits 0 tacit check --strict subset.tacit pass
+
+FAULT=1 record fail 905 9 990
+FAULT=1 record unknown 400 550 950
+exits 0 tacit explain --pass pass --fail fail --predict unknown
+head -n 1 out | grep -F 'fee.c:2: on exit from fee:'
+contains out 'everything passes'
+tacit explain --format json --pass pass --fail fail --predict unknown > report.json
+jq -e '.classifier.recall == 1 and .runs[0].command[1] == "950" and .runs[0].probability > 0.5 and .runs[1].probability < 0.1' report.json
