@@ -156,7 +156,8 @@ def report(libraries: list[Library], settings: list[tuple[int, float]]) -> None:
     )
     differing, named = zip(*(library.compare() for library in libraries))
     print(
-        f"On the same tests, diff catches {cell(differing, total)}, and names the mutated function first for {cell(named, total)}."
+        f"On the same tests, diff catches {cell(differing, total)}, "
+        f"and names the mutated function first for {cell(named, total)}."
     )
 
 

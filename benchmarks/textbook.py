@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""How much of each textbook routine's contract tacit finds, and how much of what it enforces is true."""
+"""How much of each textbook contract tacit finds, and how much of what it enforces is true."""
 
 import re
 import subprocess

@@ -84,6 +84,9 @@ public:
                                                        changes.empty() ? "" : ": " + changes);
         return detour ? detour_to(*detour, culprit, results.empty() ? changes : results) : found;
       }
+      if (has_unseen_result(*after_[j].point)) {
+        return detour ? detour_to(*detour, culprit, changes) : blame(culprit, action, changes);
+      }
       if (!detour) {
         detour = blame(culprit, action, changes);
         detour->is_result = false;
@@ -103,6 +106,13 @@ private:
     while (!open_.empty() && after_[open_.back().second].event().call >= after_[j].event().call) {
       open_.pop_back();
     }
+  }
+
+  /// Of a function that returns a pointer to what is not recorded, such as a `void *`, the calls
+  /// that it makes are all the evidence there is.
+  static bool has_unseen_result(const Point& exit) {
+    const std::optional<size_t> result = exit.find("return");
+    return result && exit.variables[*result].kind == Kind::pointer && std::ranges::count(exit.variables, Origin::result, &Variable::origin) == 1;
   }
 
   /// Moves on to where the innermost open call ends, if it does in both.

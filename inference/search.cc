@@ -166,11 +166,11 @@ std::optional<Finding> confirm(Judge& judge, const Candidate& candidate) {
                            : std::optional(Finding{candidate.whole(), topic, support});
 }
 
-/// For each column, whether it is ever missing for a reason other than a null pointer on its path.
+/// For each column of a function's, whether it is ever missing for a reason other than a null pointer on its path.
 std::vector<bool> gaps_in(const Samples& samples) {
   const Point& point = *samples.point;
-  std::vector<bool> gaps;
-  for (size_t index = 0; index < point.variables.size(); ++index) {
+  std::vector<bool> gaps(point.variables.size());
+ for (size_t index = 0; index < gaps.size() && is_in_function(point.kind); ++index) {
     std::vector<const Column*> parents;
     for (size_t at = index; parents.size() < point.variables.size();) {
       const std::optional<size_t> parent =
@@ -188,7 +188,7 @@ std::vector<bool> gaps_in(const Samples& samples) {
                   return each->presence[row] == Presence::present && each->values[row] == 0;
                 });
     }
-    gaps.push_back(has_gap);
+    gaps[index] = has_gap;
   }
   return gaps;
 }

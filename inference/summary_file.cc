@@ -11,7 +11,7 @@ namespace tacit {
 namespace {
 
 constexpr uint32_t format_version = 1;
-constexpr int compression_level = 9;
+constexpr int compression_level = 15;
 constexpr size_t max_section_bytes = size_t{512} << 20U;
 
 /// A row must unpack without reading past its end.

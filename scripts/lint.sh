@@ -9,7 +9,8 @@ git ls-files '*.cc' '*.h' ':!examples' ':!benchmarks/*/*' | xargs clang-format-1
 git ls-files '*.sh' .ci/run | xargs shellcheck
 flake8 benchmarks tests
 mypy --strict benchmarks
-eslint review/page
-tsc --noEmit --allowJs --checkJs --strict --target es2020 --types '' review/page/*.js
+export NODE_PATH=/usr/share/nodejs # where Debian keeps them, for a Node.js from elsewhere
+eslint --format unix review/page
+tsc --project review/page
 git ls-files '*.cc' | xargs -P "$(nproc)" -n 1 clang-tidy-19 -p build --quiet 2>&1 |
   { grep -v ' warnings generated\.$' || true; }

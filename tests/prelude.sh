@@ -20,7 +20,7 @@ fail() {
 
 # contains FILE TEXT, lacks FILE TEXT
 contains() { grep -qF -- "$2" "$1" || fail "expected '$2' in: $(cat "$1")"; }
-lacks() { [ -f "$1" ] && ! grep -F -- "$2" "$1" || fail "did not expect '$2' in $1"; }
+lacks() { if [ ! -f "$1" ] || grep -F -- "$2" "$1"; then fail "did not expect '$2' in $1"; fi; }
 
 # exits STATUS CMD...: keeps what it prints in ./out
 exits() {

@@ -1,4 +1,4 @@
-"""Prints a spec of random lines about step() in e2e/enforce_agrees.sh: random_claims.py SEED COUNT"""
+"""Prints random lines about step() in e2e/enforce_agrees.sh: random_claims.py SEED COUNT"""
 
 import random
 import sys
@@ -76,7 +76,8 @@ def claim(depth):
             f"({sequence()}, {sequence()})",
             f"a[] {order} orig(a[])",
             'at("return x")',
-            f"all(a[] {order} {pick([integer(1), 'index', 'orig(a[])', 'b->big[]', 'a[index - 1]'])})",
+            f"all(a[] {order} "
+            f"{pick([integer(1), 'index', 'orig(a[])', 'b->big[]', 'a[index - 1]'])})",
             f"unchanged({pick(['a[]', 'b->ratio', 'b->count, b->unset', 'b->weights[]', 'a[0]'])})",
         ]
     )

@@ -13,5 +13,5 @@ lacks out $'\r'
 
 exits 0 tacit learn --sample 100 -- ./subject 400000
 contains "$spec" 'sampled 100'
-[ "$(samples)" -gt 2500 ] && [ "$(samples)" -lt 3500 ] || fail "$(samples) samples"
+(($(samples) > 2500 && $(samples) < 3500)) || fail "$(samples) samples"
 states update 's->count == orig(s->count) + 1'

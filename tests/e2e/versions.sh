@@ -50,3 +50,14 @@ sed 's/area/surface/g' v1/a.c > v2/a.c
 tacit-cc v2/a.c -o a
 exits 0 tacit check old.tacit -- ./a 5
 contains out "stale in type Box: there is no variable 'area' here"
+
+# Where the result cannot be seen, other calls are a difference. Elsewhere they are only a note.
+for result in 'void *':1 'long ':0; do
+  for size in 8 9; do
+    echo "void grow(int n) {} ${result%:*}make(void) { grow($size); return 0; } int main(void) { make(); }" > make.c
+    tacit-cc make.c -o make
+    tacit run --fresh -o "size$size" -- ./make
+  done
+  exits "${result#*:}" tacit diff size8 size9
+  contains out 'make got the same inputs and called grow with other values'
+done

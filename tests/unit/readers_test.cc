@@ -96,7 +96,7 @@ TEST(Daikon, DamageIsReportedWithItsLine) {
 TEST(Formats, Trace1) {
   const std::string samples = samples_in({TACIT_FORMATS "/version-1.trace"});
   EXPECT_PRED_FORMAT2(IsSubstring, "on entry to queue_new: capacity=15\n", samples);
-  EXPECT_EQ(std::ranges::count(samples, '\n'), 0);
+  EXPECT_EQ(std::ranges::count(samples, '\n'), 517);
 }
 
 TEST(Formats, Spec1) {
