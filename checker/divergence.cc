@@ -112,7 +112,8 @@ private:
   /// that it makes are all the evidence there is.
   static bool has_unseen_result(const Point& exit) {
     const std::optional<size_t> result = exit.find("return");
-    return result && exit.variables[*result].kind == Kind::pointer && std::ranges::count(exit.variables, Origin::result, &Variable::origin) == 1;
+    return result && exit.variables[*result].kind == Kind::pointer &&
+           std::ranges::count(exit.variables, Origin::result, &Variable::origin) == 1;
   }
 
   /// Moves on to where the innermost open call ends, if it does in both.

@@ -166,11 +166,12 @@ std::optional<Finding> confirm(Judge& judge, const Candidate& candidate) {
                            : std::optional(Finding{candidate.whole(), topic, support});
 }
 
-/// For each column of a function's, whether it is ever missing for a reason other than a null pointer on its path.
+/// For each column of a function's, whether it is ever missing for a reason other than a null
+/// pointer on its path.
 std::vector<bool> gaps_in(const Samples& samples) {
   const Point& point = *samples.point;
   std::vector<bool> gaps(point.variables.size());
- for (size_t index = 0; index < gaps.size() && is_in_function(point.kind); ++index) {
+  for (size_t index = 0; index < gaps.size() && is_in_function(point.kind); ++index) {
     std::vector<const Column*> parents;
     for (size_t at = index; parents.size() < point.variables.size();) {
       const std::optional<size_t> parent =

@@ -12,7 +12,8 @@ namespace tacit {
 namespace {
 
 using Names = std::set<std::string>;
-constexpr size_t max_rules = 32;
+constexpr size_t max_rules = 24;
+constexpr size_t max_firsts = 4;
 
 /// What the samples show of the calls before one function's.
 struct Pasts {
@@ -50,7 +51,7 @@ public:
     if (pasts_.size() < 2) {
       return;
     }
-    if (!firsts_.empty() && 2 * firsts_.size() <= pasts_.size()) {
+    if (!firsts_.empty() && firsts_.size() <= std::min(pasts_.size() / 2, max_firsts)) {
       add(CallForm::first, {firsts_.begin(), firsts_.end()});
     }
     for (const auto& [name, pasts] : pasts_) {
@@ -76,6 +77,9 @@ private:
     Candidate candidate{bind_condition(call_form(form, names), point), Topic::order, 0.7,
                         static_cast<double>(names.size()) *
                             std::log(static_cast<double>(pasts_.size()))};
+    for (const Expr& name : form == CallForm::first ? call_form(form, names)->operands : std::vector<Expr>()) {
+      candidate.landmarks.push_back(make(Op::equal, {variable_at(point, 0), name}));
+    }
     // That one call never comes after another is only news in lives that had both.
     if (form == CallForm::never_after) {
       candidate.landmarks = {bind_condition(call_form(CallForm::final, {names[0]}), point)};
@@ -127,8 +131,7 @@ private:
         std::ranges::any_of(pasts_[other].all, [&](const std::vector<std::string>& past) {
           return !past.empty() && past[0] == name;
         });
-    if (leads_to_it && !pasts.sometimes.contains(other) && !is_final(other) &&
-        !is_sole_first(name)) {
+    if (leads_to_it && !pasts.sometimes.contains(other) && !is_final(other) && !firsts_.contains(name)) {
       add(CallForm::never_after, {name, other});
     }
   }
