@@ -49,6 +49,8 @@ double notable_nats_for(const Candidate& candidate, PointKind kind) {
 double worth_of(const Candidate& candidate, const Point& point) {
   constexpr double of_inputs = 0.1;
   constexpr double of_one_field = 0.3;
+  constexpr double of_an_equation = 2;
+  constexpr double of_a_frame = 4;
   if (candidate.is_incidental ||
       (point.kind == PointKind::entry && function_name(point.owner) == "main")) {
     return 0;
@@ -58,6 +60,12 @@ double worth_of(const Candidate& candidate, const Point& point) {
                                candidate.topic != Topic::sequence;
   if (point.kind == PointKind::entry || (point.kind == PointKind::program && is_of_one_value)) {
     return of_inputs;
+  }
+  // What a function always leaves alone, or always computes, follows from its code more than from
+  // its inputs, and seldom breaks after a few runs have kept it.
+  if (candidate.premise == nullptr &&
+      (candidate.topic == Topic::frame || candidate.topic == Topic::equation)) {
+    return candidate.topic == Topic::frame ? of_a_frame : of_an_equation;
   }
   return point.kind == PointKind::object && is_of_one_value ? of_one_field : 1;
 }
