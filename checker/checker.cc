@@ -140,6 +140,7 @@ Report Checker::report() {
   report_.reached = coverage_.reached();
   report_.strict = strict_;
   report_.stale = matcher_.stale_lines();
+  reject_mistyped_functions(report_, coverage_);
   excuse_changed_interfaces(report_, coverage_);
   return report_;
 }

@@ -1,6 +1,8 @@
 #include "checker/interfaces.h"
 
 #include "spec/call_forms.h"
+#include "trace/error.h"
+#include "trace/text.h"
 
 namespace tacit {
 namespace {
@@ -10,6 +12,14 @@ using Names = std::set<std::string, std::less<>>;
 bool has(const Names& functions, const std::string& type, const std::string& name) {
   return name == end_of_life || name.find('<') != std::string::npos || functions.contains(name) ||
          functions.contains(type + "::" + name);
+}
+
+Names functions_in(const Coverage& coverage) {
+  Names names;
+  for (const auto& [key, function] : coverage.functions) {
+    names.emplace(function_name(key.second));
+  }
+  return names;
 }
 
 /// The functions that the program had when the spec was inferred, as far as the spec tells.
@@ -29,12 +39,27 @@ Names functions_in(const Spec& spec) {
 
 } // namespace
 
+void reject_mistyped_functions(const Report& report, const Coverage& coverage) {
+  const Names present = functions_in(coverage);
+  for (const Invariant& line : report.spec->invariants) {
+    const std::string_view name = function_name(line.place.owner);
+    if (line.written && line.place.section() == "function" && !present.contains(name) &&
+        coverage.reached().all_functions > 0) {
+      const auto near = std::ranges::find_if(
+          present, [&](const std::string& each) { return is_near_miss(name, each); });
+      // If the spec speaks of that one too, the two may just belong to different programs.
+      if (near != present.end() &&
+          (line.place.owner == name || !functions_in(*report.spec).contains(*near))) {
+        throw Error("{}:{}: there is no function {}; did you mean {}?", report.spec->path,
+                    line.line, quote(name, '\''), quote(*near, '\''));
+      }
+    }
+  }
+}
+
 void excuse_changed_interfaces(Report& report, const Coverage& coverage) {
   const Names former = functions_in(*report.spec);
-  Names present;
-  for (const auto& [key, function] : coverage.functions) {
-    present.emplace(function_name(key.second));
-  }
+  const Names present = functions_in(coverage);
   const bool are_all_known = coverage.reached().all_functions > 0;
   std::map<size_t, std::string> causes;
   const auto is_excused = [&](const Violation& violation) {

@@ -31,6 +31,10 @@ Question parse_question(std::string_view text) {
                     : word == "ensures" ? PointKind::exit
                                         : PointKind::thrown;
     text.remove_prefix(word.size());
+  } else if (is_one_of(word, "invariant order relation") && text.size() > word.size() + 1 &&
+             std::isalpha(static_cast<unsigned char>(text[word.size() + 1])) != 0 &&
+             !text.substr(word.size()).starts_with(" in ")) {
+    text.remove_prefix(word.size());
   }
   try {
     question.expr = parse_expr(text);

@@ -129,6 +129,10 @@ int annotate_command(const AnnotateOptions& options, const Words& flags);
 Words traces_or_default(const Words& traces);
 /// Runs the command, and says on standard error if nothing, or not everything, was recorded.
 Collected record(const Words& command, const MakeSink& make_sink, uint32_t sampling = 1);
+/// Throws an Error if the path holds something that does not begin as `what` would.
+void require_replaceable(const std::string& path, std::string_view beginning,
+                         std::string_view what);
+
 /// Throws an Error if the text cannot all be written.
 void write_output(std::string_view text);
 void note(const std::string& text);

@@ -28,6 +28,18 @@ Collected record(const Words& command, const MakeSink& make_sink, uint32_t sampl
   return collected;
 }
 
+void require_replaceable(const std::string& path, std::string_view beginning,
+                         std::string_view what) {
+  if (std::error_code ignored; std::filesystem::is_regular_file(path, ignored)) {
+    std::string head(beginning.size(), '\0');
+    head.resize(read_bytes(open_for_reading(path), path, head.data(), head.size()));
+    if (!beginning.starts_with(head)) {
+      throw Error("{}: this is not {}, so it was left as it is; remove it, or name another file",
+                  path, what);
+    }
+  }
+}
+
 void write_output(std::string_view text) {
   write_bytes(Descriptor(dup(STDOUT_FILENO)), "standard output", text);
 }

@@ -23,7 +23,7 @@ int export_command(const ExportOptions& options) {
     replace_file(output, text, Access::owner);
     return 0;
   }
-  prepare_folder(output, false);
+  prepare_folder(output);
   std::atomic<size_t> count = 0;
   sources.read_all(log_runs([&](const Run& run, const EventLog& log) {
     const std::string stem = std::filesystem::path(run.name).stem().filename();

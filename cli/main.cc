@@ -203,7 +203,7 @@ private:
     review->add_option("--edit", review_.edit, "Replace this line, if the traces allow it")
         ->type_name("ID EXPR")
         ->expected(2);
-    review->add_option("--note", review_.note, "A note to go with the decision");
+    review->add_option("--note", review_.note, "A note to add to the line");
   }
 
   void add_annotate() {

@@ -7,6 +7,8 @@
 #include "trace/folder.h"
 #include "trace/text.h"
 
+#include <algorithm>
+
 namespace tacit {
 namespace {
 
@@ -20,12 +22,21 @@ std::unique_ptr<Sources> traces_if_any(const Words& traces) {
 
 /// All are made, or none is.
 void decide_all(const ReviewOptions& options, Spec spec, SampleStore& samples) {
+  const auto note_on = [&](const std::string& id) {
+    const std::string& old = line_with_id(spec, id).note;
+    return !options.note || old.ends_with(*options.note)
+               ? old
+               : old + (old.empty() ? "" : "\n") + *options.note;
+  };
   std::vector<Decision> decisions;
   for (const auto& [action, ids] : {std::pair(Action::accept, &options.accepted),
                                     {Action::reject, &options.rejected},
                                     {Action::reset, &options.reset}}) {
     for (const std::string& id : *ids) {
-      decisions.push_back({action, id, options.note});
+      if (std::ranges::count(decisions, id, &Decision::id) > 0) {
+        throw Error("the id {} is given twice", quote(id, '\''));
+      }
+      decisions.push_back({action, id, note_on(id)});
     }
   }
   if (!options.edit.empty()) {
@@ -34,7 +45,7 @@ void decide_all(const ReviewOptions& options, Spec spec, SampleStore& samples) {
       throw Error("{}: {}", quote(options.edit[1], '\''), trial.message);
     }
     write_output(trial.message + "\n");
-    decisions.push_back({Action::edit, options.edit[0], options.note, trial.expr});
+    decisions.push_back({Action::edit, options.edit[0], note_on(options.edit[0]), trial.expr});
   }
   std::string text;
   for (const Decision& decision : decisions) {
@@ -52,6 +63,7 @@ int review_command(const ReviewOptions& options) {
   const Spec spec = read_spec(options.spec);
   const bool decides = !options.accepted.empty() || !options.rejected.empty() ||
                        !options.reset.empty() || !options.edit.empty();
+  require_replaceable(options.html, "<", "a page");
   if (options.note && !decides) {
     throw Error("--note goes with --accept, --reject, --reset or --edit");
   }

@@ -31,6 +31,7 @@ void gather_evidence(const InferOptions& options, const Words& command, Evidence
 }
 
 int summarize_command(const InferOptions& options, const Words& command) {
+  require_replaceable(options.output, summary_magic, "a summary");
   Evidence evidence(options.all);
   gather_evidence(options, command, evidence);
   const std::string summary = print_summary(evidence);

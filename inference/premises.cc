@@ -160,7 +160,9 @@ std::vector<Premise> premises_from_schema(const Terms& terms) {
   // Of premises that select the same rows the first is used, and a cause says more than its effect.
   for (const std::string& text : point.conditions) {
     if (const Expr condition = parse_and_bind(text, point);
-        condition != nullptr && premises.size() < max_branches) {
+        condition != nullptr && premises.size() < max_branches &&
+        std::ranges::none_of(conjuncts(condition),
+                             [](const Expr& each) { return columns_of(each).empty(); })) {
       premises.push_back({as_comparison(condition, point), Basis::on_input});
       premises.push_back({negation(premises.back().condition), Basis::on_input});
     }

@@ -11,6 +11,7 @@ namespace tacit {
 namespace {
 
 constexpr size_t least_rows = 2;
+constexpr uint64_t least_repeats = 10;
 /// The lowest limits that any family has on the terms that it combines.
 bool exceeds_a_cap(const View& view) {
   constexpr ptrdiff_t in_triples = 14;
@@ -90,7 +91,10 @@ public:
       View part{terms_, samples_.block, whole.rows, premise.kind};
       const RowSet& met = judge_.rows_where(premise.condition);
       std::erase_if(part.rows, [&](uint32_t row) { return !met.contains(row); });
-      if (part.rows.size() >= least_rows && part.rows.size() < whole.rows.size() &&
+      // One row is enough for a case of a small table, such as a switch over an enum, if it recurs.
+      const bool is_a_case = part.rows.size() == 1 && premise.kind == View::Premise::on_input &&
+                             samples_.counts[part.rows[0]] >= least_repeats;
+      if ((part.rows.size() >= least_rows || is_a_case) && part.rows.size() < whole.rows.size() &&
           seen.insert(part.rows).second) {
         summarize(part, values_, &whole);
         add_conditional(part, premise, std::log(static_cast<double>(premises.size())), all);

@@ -140,6 +140,13 @@ FunctionText text_of(const Outline& outline, const FunctionSchema& schema) {
     text.no_text = "a macro or the compiler writes the function";
   }
   text.no_code = isa<CompoundStmt>(body) ? "" : "the function's body is a try block";
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function);
+      constructor != nullptr &&
+      llvm::any_of(constructor->inits(), [&](const CXXCtorInitializer* each) {
+        return each->isWritten() && each->getInit()->HasSideEffects(context);
+      })) {
+    text.no_code = "the constructor's initialisers may change its arguments before its body";
+  }
   text.no_exit_code = function.isMain() ? "main may return without a statement" : "";
   survey(body, text);
   find_returns(outline, context, text);

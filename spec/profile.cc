@@ -135,9 +135,7 @@ std::pair<double, double> Spread::surprise_at(const Extent& extent) const {
 }
 
 void Profile::add(const Place& place, Spreads spreads) {
-  if (!spreads.empty()) {
-    places.emplace(place.owner, std::pair(place, std::move(spreads)));
-  }
+  places.emplace(place.owner, std::pair(place, std::move(spreads)));
 }
 
 const std::pair<Place, Spreads>* Profile::find(const Point& point) const {
@@ -194,8 +192,8 @@ Profile read_profile(const std::filesystem::path& path) {
     }
     const std::string bytes = decompress(head.rest(), max_bytes);
     for (ByteReader in(bytes); !in.rest().empty();) {
-      const Place place{std::min(in.fixed<PointKind>(), PointKind::table), std::string(in.sized()),
-                        std::string(in.sized()), std::string(in.sized())};
+      const Place place{std::min(in.fixed<PointKind>(), PointKind::relation),
+                        std::string(in.sized()), std::string(in.sized()), std::string(in.sized())};
       Spreads spreads;
       for (uint64_t count = in.varint(); count > 0; --count) {
         const std::string name(in.sized());

@@ -80,6 +80,9 @@ public:
       at_ = 0;
       try {
         read_line();
+        if (const size_t comment = line_.find('#', at_); comment != std::string_view::npos) {
+          add_line(place_ ? note_ : spec_.comment, trim(line_.substr(comment + 1)));
+        }
       } catch (const ExprError& error) {
         throw Error("{}:{}:{}: {}", spec_.path, number_, error.offset() + 1, error.what());
       }
@@ -116,6 +119,7 @@ private:
     if (name.empty()) {
       fail("a name is missing");
     }
+    at_ += name.size();
     return std::string(name);
   }
 
@@ -151,9 +155,7 @@ private:
     const std::string_view keyword = word();
     if (keyword.empty() || keyword[0] == '#') {
       // Comments that begin with #: are tacit's own, and are written anew each time.
-      if (!keyword.empty() && !keyword.starts_with("#:")) {
-        add_line(place_ ? note_ : spec_.comment, trim(line_.substr(word_at_ + 1)));
-      }
+      at_ = keyword.starts_with("#:") ? line_.size() : word_at_;
       return;
     }
     if (!has_version_) {
@@ -177,7 +179,8 @@ private:
                                    "ensures throws invariant order relation")) {
       fail(fmt::format(
           "unknown word {}; a line begins with function, type, table, program, requires, ensures, "
-          "throws, invariant, observed, accepted, rejected, loop, mark, file or unsteady",
+          "throws, invariant, order, relation, observed, accepted, rejected, loop, mark, file or "
+          "unsteady",
           quote(keyword.substr(0, 40), '\'')));
     } else if (!place_) {
       fail("this line needs a function, type, table or program line above it");
@@ -270,6 +273,7 @@ private:
     } catch (const ExprError& error) {
       throw ExprError(at_ + error.offset(), error.what());
     }
+    at_ = line_.size();
     spec_.invariants.push_back(std::move(invariant));
   }
 

@@ -84,7 +84,7 @@ private:
 
 } // namespace
 
-void prepare_folder(const fs::path& folder, bool fresh) {
+void prepare_folder(const fs::path& folder) {
   std::error_code error;
   fs::create_directories(folder, error);
   if (error && !fs::is_directory(folder)) {
@@ -93,11 +93,13 @@ void prepare_folder(const fs::path& folder, bool fresh) {
   if (access(folder.c_str(), W_OK | X_OK) != 0) {
     throw Error("{}: cannot write to the folder: {}", folder.string(), system_error());
   }
-  if (fresh) {
-    for (const fs::directory_entry& trace : traces_in(folder)) {
-      if (fs::remove(trace, error); error) {
-        throw Error("{}: cannot remove: {}", trace.path().string(), error.message());
-      }
+}
+
+void remove_traces(const fs::path& folder) {
+  for (const fs::directory_entry& trace : traces_in(folder)) {
+    std::error_code error;
+    if (fs::remove(trace, error); error) {
+      throw Error("{}: cannot remove: {}", trace.path().string(), error.message());
     }
   }
 }

@@ -77,10 +77,12 @@ void propose_between(const View& view, const Series& x, const Series& y, double 
         [&] { return equals(x.expr(), make(Op::abs, {y.expr()})); });
   }
   // A size is no set of flags.
-  const bool may_be_flags = view.terms.all || (x.term->role == Term::Role::plain && y.term->role == Term::Role::plain);
+  const bool may_be_flags =
+      view.terms.all || (x.term->role == Term::Role::plain && y.term->role == Term::Role::plain);
   add([&](Wide a, Wide b) { return may_be_flags && (a & b) == a; },
       [&] { return equals(make(Op::bit_and, {x.expr(), y.expr()}), x.expr()); });
-  if (may_be_flags && &x < &y) { add([](Wide a, Wide b) { return (a & b) == 0; },
+  if (may_be_flags && &x < &y) {
+    add([](Wide a, Wide b) { return (a & b) == 0; },
         [&] { return equals(make(Op::bit_and, {x.expr(), y.expr()}), integer(0)); });
   }
   if (!view.wants(x.is_input) || y.summary.range.least < 0) {

@@ -77,7 +77,8 @@ private:
     Candidate candidate{bind_condition(call_form(form, names), point), Topic::order, 0.7,
                         static_cast<double>(names.size()) *
                             std::log(static_cast<double>(pasts_.size()))};
-    for (const Expr& name : form == CallForm::first ? call_form(form, names)->operands : std::vector<Expr>()) {
+    for (const Expr& name :
+         form == CallForm::first ? call_form(form, names)->operands : std::vector<Expr>()) {
       candidate.landmarks.push_back(make(Op::equal, {variable_at(point, 0), name}));
     }
     // That one call never comes after another is only news in lives that had both.
@@ -131,7 +132,8 @@ private:
         std::ranges::any_of(pasts_[other].all, [&](const std::vector<std::string>& past) {
           return !past.empty() && past[0] == name;
         });
-    if (leads_to_it && !pasts.sometimes.contains(other) && !is_final(other) && !firsts_.contains(name)) {
+    if (leads_to_it && !pasts.sometimes.contains(other) && !is_final(other) &&
+        !firsts_.contains(name)) {
       add(CallForm::never_after, {name, other});
     }
   }

@@ -85,9 +85,12 @@ void propose_line(const Series& x, const Series& y, Candidates& out) {
 void propose_operations(const Series& z, const Series& x, const Series& y, Candidates& out) {
   // Where the three are seldom there together, z may be the same wherever they are.
   std::optional<double> first;
-  const bool is_level = fits(z, {&x, &y}, [&](size_t row) { return *(first = first.value_or(number_at(z, row))); });
-  const auto add = [&](Op op, auto apply) { if (!is_level && fits(z, {&x, &y},
-             [&](size_t row) { return apply(number_at(x, row), number_at(y, row)); })) {
+  const bool is_level =
+      fits(z, {&x, &y}, [&](size_t row) { return *(first = first.value_or(number_at(z, row))); });
+  const auto add = [&](Op op, auto apply) {
+    if (!is_level && fits(z, {&x, &y}, [&](size_t row) {
+          return apply(number_at(x, row), number_at(y, row));
+        })) {
       out.push_back({approx(z, make(op, {x.expr(), y.expr()})),
                      Topic::equation,
                      by_shuffling,

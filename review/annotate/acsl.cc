@@ -40,7 +40,10 @@ private:
       throw Unsayable(variable.shape == Shape::text ? "it is about a string"
                                                     : "it is about a whole sequence");
     }
-    if (text.find("::") != std::string::npos || text.starts_with("distance(") ||
+    const bool has_keyword = std::ranges::any_of(tokens_of(text), [](const std::string& each) {
+      return is_one_of(each, "real integer boolean");
+    });
+    if (has_keyword || text.find("::") != std::string::npos || text.starts_with("distance(") ||
         (variable.origin == Origin::global && function_.later_globals.contains(root))) {
       throw Unsayable(fmt::format("a contract cannot name {}", text));
     }

@@ -188,9 +188,10 @@ private:
     std::vector<std::string> pointers;
     for (const size_t pointer : pointers_to(point_, column)) {
       const Variable& parent = point_.variables[pointer];
+      // A snapshot is taken with NDEBUG too, where nothing has been asserted.
+      pointers.push_back(parent.name);
       if (!non_null_.contains(parent.name) ||
           (point_.kind == PointKind::exit && !parent.original && !parent.by_value)) {
-        pointers.push_back(parent.name);
         unless(negated(scalar(pointer)));
       }
     }

@@ -63,3 +63,12 @@ contains out '4 claims stated and 2 left out'
 exits 0 tacit annotate --write --style comment odd.tacit odd.cc
 clang++-19 -Wcomment -Wsign-compare -Wtrigraphs -Werror -fsanitize=undefined -fno-sanitize-recover=all odd.cc -o odd
 ./odd
+
+cat > moved.cc <<'EOF'
+#include <memory>
+struct Owner { std::unique_ptr<int> p; Owner(std::unique_ptr<int> q) : p(std::move(q)) {} };
+int main() { Owner owner(std::make_unique<int>(1)); }
+EOF
+printf 'tacit 1\nfunction Owner::Owner\n  requires q != NULL\n' > moved.tacit
+exits 0 tacit annotate moved.tacit moved.cc
+contains out "initialisers may change its arguments"

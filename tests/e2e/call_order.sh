@@ -53,3 +53,5 @@ sed -i 's/open_file/create_file/' file.c
 tacit-cc -w file.c -o subject
 exits 0 tacit check "$spec" -- ./subject 200
 contains out 'there is no function open_file now'
+exits 0 tacit runs "$spec"
+lacks out 'no training run'

@@ -58,3 +58,17 @@ exits 0 tacit check --strict "$spec"
 exits 1 tacit diff --format markdown decided.tacit "$spec"
 contains out '```diff'
 contains out '- limit > 0'
+
+# No slip loses what a person wrote or recorded.
+sed -i 's/^function clamp.*/& # on the heading/' "$spec"
+exits 0 tacit review "$spec" --reject "$(id_of 'limit > 0')" --note 'and a second'
+for text in '# on the heading' '# by contract' '# and a second'; do contains "$spec" "$text"; done
+cp "$spec" decided.tacit
+exits 2 tacit summarize -o "$spec"
+exits 2 tacit review "$spec" --html "$spec"
+cmp "$spec" decided.tacit
+exits 2 tacit run --fresh -- ./mistyped
+exits 0 tacit check "$spec"
+printf 'function clapm\n  ensures return < 0\n' >> "$spec"
+exits 2 tacit check "$spec"
+contains out "there is no function 'clapm'; did you mean 'clamp'?"
