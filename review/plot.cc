@@ -32,6 +32,10 @@ Expr as_comparison(const Expr& claim) {
   }
   const Expr& left = test->operands[0];
   const Expr& right = test->operands[1];
+  if (is_constant(left) && !is_constant(right)) { // the lower end of a range
+    const Expr turned = make(mirrored(test->op), {right, left});
+    return as_comparison(claim->op == Op::all ? make(Op::all, {turned}) : turned);
+  }
   if (claim->op != Op::all) {
     return left->is_sequence ? nullptr : claim;
   }

@@ -43,7 +43,7 @@ def text_of(selector):
 
 
 def expect(selector, text):
-    WebDriverWait(browser, 30, 0.05).until(
+    WebDriverWait(browser, 20, 0.05).until(
         lambda _: text in (text_of(selector) or "\0"),
         f"{selector} lacks {text}: {text_of(selector)}",
     )
@@ -53,9 +53,14 @@ def find(words):
     press("/", words, Keys.ENTER)
 
 
+def id_of(claim):
+    lines = Path("invariants.tacit").read_text(errors="replace").splitlines()
+    return next(line for line in lines if f"  {claim} " in line).split("# ")[1].split()[0]
+
+
 def served(url):
     browser.get(url)
-    find("capacity >= count")
+    find(id_of("capacity >= count"))
     expect("#evidence", "Closest to breaking it")
     assert browser.find_elements(By.CSS_SELECTOR, "svg circle")
     press("n", 'A "note" <b>', Keys.ENTER)
@@ -63,14 +68,14 @@ def served(url):
     press("a")
     expect("#progress", "1 of")
 
-    find("queue_put size >= 0")
+    find("queue_put size <= 1500")
     expect("#source .chosen", "bool queue_put(Queue *q, int size)")
-    expect("svg .label", ">= 0")
+    expect("svg", ">= 64<= 1500")
     press("r")
-    expect("#list .rejected", "size >= 0")
+    expect("#list .rejected", "size <= 1500")
 
-    find("Queue count >= 0")
-    press("e", Keys.BACKSPACE * 3, " 3")
+    find(id_of("count >= 0"))
+    press("e", Keys.BACKSPACE * len(">= 0"), " 3")
     expect("form .invalid", "Column")
     press(Keys.BACKSPACE * 2, "> 3")
     expect("form .refuted", "Refuted by count = ")

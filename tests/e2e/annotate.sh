@@ -12,13 +12,13 @@ tacit annotate "$spec" > asserts.patch 2> notes
 cmp queue.c original/queue.c
 contains notes 'it belongs to no one call'
 patch -s -p1 < asserts.patch
-contains queue.c 'assert(q != NULL);'
+contains queue.c 'assert(tacit_result != NULL);'
 exits 0 tacit annotate --write "$spec"
 contains out '0 files changed'
 clang-19 -Wall -Werror -fsanitize=address,undefined -fno-sanitize-recover=all queue.c simulate.c -o asserting
 clang-19 -Wall -Werror -DNDEBUG -c queue.c
 seq 1 60 | xargs -n1 ./asserting > /dev/null
-sed 's/^  q->sent++;/  q->sent += 2;/' queue.c > faulty.c
+sed 's/^  q->count--;/  q->count -= 2;/' queue.c > faulty.c
 clang-19 faulty.c simulate.c -o faulty
 exits 134 ./faulty 1
 contains out queue_get
@@ -32,7 +32,7 @@ for style in acsl comment; do
   exits 0 tacit annotate --style $style "$spec"
   contains out '0 files would change'
 done
-contains queue.c 'ensures q->offered == \old(q->offered) + 1;'
+contains queue.c 'q->offered == \old(q->offered) + 1;'
 contains queue.c '@post `q->offered == orig(q->offered) + 1`'
 contains queue.h '@invariant'
 exits 0 frama-c -machdep gcc_x86_64 queue.c simulate.c
@@ -41,9 +41,10 @@ lacks out annot-error
 # Arithmetic stays exact, strings stay text, and what does not compile is listed.
 cat > odd.cc <<'EOF'
 #include <climits>
+#include <cstring>
 #include <vector>
 class Box { int secret = 1; public: std::vector<int> items{1}; void add(int v) { items.push_back(v); } };
-int next(unsigned u, int s, const char *name, Box *box) { s = 0; return INT_MAX; }
+int next(unsigned u, int s, const char *name, Box *box) { s = strlen(name); return INT_MAX; }
 int main() { Box box; box.add(2); return next(1, -1, "*/", &box) != INT_MAX; }
 EOF
 cat > odd.tacit <<'EOF'

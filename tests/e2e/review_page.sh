@@ -38,7 +38,7 @@ refused "${token[@]}" -H 'Origin: http://example.com' "${reject[@]}"
 cmp "$spec" before.tacit
 
 /usr/bin/python3 "$root/tests/review_page.py" "$url"
-contains "$spec" 'rejected   requires size >= 0'
+contains "$spec" 'rejected   requires 64 <= size && size <= 1500'
 contains "$spec" 'accepted   invariant capacity >= count'
 contains "$spec" '# A "note" <b>'
 contains "$spec" 'accepted   invariant count > -5'
