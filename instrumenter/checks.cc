@@ -51,9 +51,9 @@ public:
                 Enforced& enforced)
       : function_(function), module_(*function.getParent()), plan_(plan), settings_(settings),
         points_(make_points(plan.schema)) {
-    for (uint32_t probe = 0; probe < points_.size(); ++probe) {
+    for (const auto& point : points_) {
       Needs& needs = needs_.emplace_back();
-      for (const DueLine& line : lines_.emplace_back(enforced.lines_at(points_[probe]))) {
+      for (const DueLine& line : lines_.emplace_back(enforced.lines_at(point))) {
         add_needs(line.expr, false, needs);
       }
     }
