@@ -43,8 +43,9 @@ void CallOrders::note(Type& type, size_t number, const Life& life, const Event& 
     news |= more & ~std::exchange(known, known | more);
   };
   for (const char each : life.history) {
-    earlier &= ~bit(static_cast<size_t>(each));
-    learn(facts.earlier[static_cast<size_t>(each)], earlier);
+    const size_t function = static_cast<unsigned char>(each);
+    earlier &= ~bit(function);
+    learn(facts.earlier[function], earlier);
   }
   learn(facts.absent, earlier);
   learn(facts.previous,

@@ -17,8 +17,10 @@ struct Split {
 /// Appends what is between the quotes that open at `at`, and returns where they close.
 size_t take_quoted(std::string_view text, size_t at, std::string& cell) {
   for (++at; at < text.size(); ++at) {
-    if (text[at] == '"' && (++at == text.size() || text[at] != '"')) {
-      return at - 1;
+    if (text.substr(at).starts_with("\"\"")) {
+      ++at;
+    } else if (text[at] == '"') {
+      return at;
     }
     cell += text[at];
   }

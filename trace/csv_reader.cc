@@ -35,6 +35,11 @@ std::optional<std::string> plain_number(std::string cell, char point) {
     cell.replace(0, 3, "-");
   }
   const char grouping = point == '.' ? ',' : '.';
+  for (const std::string_view space : {" ", "\u00a0", "\u202f", "'"}) { // these only ever group
+    for (size_t at = cell.find(space); at != std::string::npos; at = cell.find(space, at + 1)) {
+      cell.replace(at, space.size(), 1, grouping);
+    }
+  }
   const size_t whole_end = std::min(cell.find_first_of(std::string{point, 'e', 'E'}), cell.size());
   const std::vector<std::string_view> groups =
       split(std::string_view(cell).substr(0, whole_end), grouping);

@@ -25,8 +25,11 @@ size_t closing_parenthesis(std::string_view text, size_t at) {
       for (++at; at < text.size() && text[at] != rest[0]; ++at) {
         at += text[at] == '\\' ? 1 : 0;
       }
-    } else if ((depth += rest[0] == '(' ? 1 : rest[0] == ')' ? -1 : 0) == 0) {
-      return at;
+    } else {
+      depth += rest[0] == '(' ? 1 : rest[0] == ')' ? -1 : 0;
+      if (depth == 0) {
+        return at;
+      }
     }
   }
   return none;

@@ -24,6 +24,8 @@ TEST(Csv, AsPeopleSaveItGivesTheCleanResult) {
         "unit price\tn\tnote\n1.5\t1200\ta b\n\n-2.25\tNA\tc",
         "Prices, 2024\n\nunit price,n,note\n1.5,\"1,200\",\"a b\"\n,,\n-2.25,,c\n",
         "Prices;;\nunit price ; n ; note\n1,50;1.200;a b\n-2,25;;c\n",
+        "unit price;n;note\n1,5;1 200;a b\n-2,25;;c\n",
+        "unit price,n,note\n1.5,1\u202f200,a b\n-2.25,,c\n",
         "sep=|\nunit price|n|note|\n1.5|1200|a b|\n-2.25||c|\n",
         "\"unit price\",\"n\",\"note\"\r\"1,5\",1200,a b\r\"-2,25\",,c\r"}) {
     EXPECT_EQ(read("a.csv", saved), clean) << saved;

@@ -78,7 +78,7 @@ void Trace::read(const MakeConsumer& make_consumer) const {
   }
 }
 
-Spec Trace::infer(InferSettings settings) const {
+Spec Trace::infer(const InferSettings& settings) const {
   Evidence evidence;
   read(evidence.consumer());
   return tacit::infer(evidence, settings).spec;

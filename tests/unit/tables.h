@@ -60,7 +60,7 @@ struct Trace {
         size_t count = 150, size_t rows = 1, uint64_t seed = 1);
 
   void read(const MakeConsumer& make_consumer) const;
-  [[nodiscard]] Spec infer(InferSettings settings = {}) const;
+  [[nodiscard]] Spec infer(const InferSettings& settings = {}) const;
   /// The runs that break the spec, after a round trip through its text.
   [[nodiscard]] size_t alarms(const Spec& spec, bool strict) const;
   /// Whether the default spec implies the claim.
