@@ -43,7 +43,7 @@ Calibration choose_enforced(Points& points, size_t runs, double budget) {
   std::vector<double> alarms(runs);
   for (const auto& [place, point] : points) {
     for (const auto& [run, score] : point.alarms) {
-      alarms[run] = std::max(alarms[run], score);
+      alarms[run] = std::max(alarms[run], as_from_all_runs(score, run, runs));
     }
   }
   const Calibration calibration = calibrate(alarms, budget);

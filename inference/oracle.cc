@@ -22,6 +22,13 @@ double threshold_for(std::vector<double> alarms, double budget) {
 
 } // namespace
 
+double as_from_all_runs(double score, size_t run, size_t runs) {
+  const size_t left_out = (runs - fold_of(run) + fold_count - 1) / fold_count;
+  return left_out >= runs || score == 0
+             ? score
+             : score * static_cast<double>(runs) / static_cast<double>(runs - left_out) + 1e-9;
+}
+
 Calibration calibrate(std::span<const double> alarms, double budget) {
   Calibration result{.threshold = threshold_for({alarms.begin(), alarms.end()}, budget)};
   const auto runs = static_cast<double>(alarms.size());

@@ -108,6 +108,17 @@ TEST(Oracle, TakesTheScoreOfTheRightRank) {
   EXPECT_NEAR(upper_bound_on_rate(0, 100), 0.0295, 1e-4);
 }
 
+TEST(Oracle, ALineThatBrokeInAFoldOutweighsItsEqualsFromAllRuns) {
+  // With 20 runs, a line that held in all 18 outside a fold compares with one that held in all 20.
+  std::vector<double> alarms(20);
+  alarms[3] = as_from_all_runs(18, 3, 20);
+  EXPECT_GE(calibrate(alarms, 0.05).threshold, 20);
+  EXPECT_NEAR(alarms[3], 20, 1e-6);
+  EXPECT_NEAR(as_from_all_runs(22, 0, 25), 25, 1e-6);
+  EXPECT_NEAR(as_from_all_runs(23, 7, 25), 25, 1e-6);
+  EXPECT_EQ(as_from_all_runs(0, 3, 20), 0);
+}
+
 TEST(Kernels, AgreeWithPlainLoops) {
   Dice dice(1);
   for (int64_t size = 0; size < 70; ++size) {
