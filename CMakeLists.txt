@@ -1,10 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
 
-# The plugin runs inside Clang 19, so that is the compiler that every user of tacit has.
-if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
-  set(CMAKE_CXX_COMPILER clang++-19)
-endif()
-project(tacit VERSION 0.1.0 LANGUAGES CXX)
+include(cmake/clang.cmake)
+project(tacit VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Learns what always holds in a C or C++ program, and enforces it in tests")
+require_matching_compiler()
 
 option(TACIT_TESTS "Build the tests and the benchmarks" OFF)
 option(TACIT_WERROR "Treat warnings as errors" OFF)
@@ -20,6 +19,8 @@ add_subdirectory(inference)
 add_subdirectory(checker)
 add_subdirectory(review)
 add_subdirectory(cli)
+
+include(cmake/install.cmake)
 
 if(TACIT_TESTS)
   enable_testing()

@@ -7,6 +7,7 @@
 #include "spec/printer.h"
 #include "spec/relations.h"
 #include "trace/files.h"
+#include "trace/text.h"
 
 #include <fmt/core.h>
 
@@ -133,6 +134,19 @@ Checker::Checker(const Spec& spec, bool strict)
 
 MakeConsumer Checker::consumer() {
   return [this] { return std::make_unique<RunChecker>(*this); };
+}
+
+std::string Checker::verdict_on(const Run& run) {
+  const std::scoped_lock lock(mutex_);
+  const auto found =
+      std::find_if(report_.runs.rbegin(), report_.runs.rend(),
+                   [&](const RunReport& each) { return each.run.position == run.position; });
+  if (found == report_.runs.rend() || found->violations.empty()) {
+    return "";
+  }
+  Report alone{.spec = &spec_, .runs = {*found}};
+  excuse_changed_interfaces(alone, coverage_);
+  return std::string(trim(print_violations(alone, alone.runs[0], {})));
 }
 
 Report Checker::report() {

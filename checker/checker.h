@@ -13,6 +13,8 @@ public:
   void list_tested_lines() { lists_tested_ = true; }
 
   MakeConsumer consumer();
+  /// The first violation of a run that is finished, as a report prints it. Empty if there is none.
+  std::string verdict_on(const Run& run);
   /// Call it after the last run.
   Report report();
   [[nodiscard]] const Matcher& matcher() const { return matcher_; }

@@ -40,6 +40,14 @@ Outcome outcome_of(const Report& report, const Collected& collected, PassTerms t
   if (!collected.problem.empty()) {
     return {Outcome::unchecked, "not all that the command did was checked"};
   }
+  const bool is_whole =
+      !terms.lacks_runs && std::ranges::all_of(report.runs, [](const RunReport& each) {
+        return each.run.incomplete.empty();
+      });
+  if (!is_whole && !terms.allow_incomplete) {
+    return {Outcome::unchecked, "what was recorded holds, but the recording is incomplete; record "
+                                "again with 'tacit run --fresh', or pass --allow-incomplete"};
+  }
   if (report.exercised() == 0) {
     return {Outcome::unchecked,
             fmt::format("{}: nothing was checked: {}", report.spec->path,
@@ -60,8 +68,6 @@ Outcome outcome_of(const Report& report, const Collected& collected, PassTerms t
     return {Outcome::held,
             "false alarms would explain that many violations, so they are tolerated"};
   }
-  const bool is_whole = std::ranges::all_of(
-      report.runs, [](const RunReport& each) { return each.run.incomplete.empty(); });
   return {Outcome::held,
           fmt::format("no run crashed or broke {}{}",
                       report.strict ? "a line, enforced or observed" : "an enforced line",

@@ -9,6 +9,8 @@ namespace tacit {
 struct PassTerms {
   bool tolerate_expected = false;
   double min_exercised = 0;
+  bool allow_incomplete = false;
+  bool lacks_runs = false; ///< some recording was not finished
 };
 
 /// `collected` is as it is by default, if no command was run.

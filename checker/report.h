@@ -90,6 +90,8 @@ struct TextStyle {
 std::string print_report(const Report& report, TextStyle style);
 /// "ring.c:14: violated on exit from ring_put: ...", and a line of values.
 std::string print_violation(const Report& report, const Violation& violation, TextStyle style);
+/// The first, or with `verbose` all of them, each with its evidence.
+std::string print_violations(const Report& report, const RunReport& run, TextStyle style);
 std::string print_report_as_json(const Report& report);
 std::string print_report_as_sarif(const Report& report);
 std::string print_report_as_junit(const Report& report);

@@ -17,19 +17,7 @@ std::string painted(std::string_view text, std::string_view code, TextStyle styl
 std::string print_group(const Report& report, const std::vector<const RunReport*>& runs,
                         TextStyle style) {
   const RunReport& first = *runs[0];
-  std::string text;
-  for (size_t i = 0;
-       i < (style.verbose ? first.violations.size() : std::min<size_t>(1, first.violations.size()));
-       ++i) {
-    text += print_violation(report, first.violations[i], style) + "  " +
-            describe_evidence(*report.spec, report.spec->invariants[first.violations[i].line]);
-    if (const size_t more = first.violations.size() - 1; more > 0 && !style.verbose) {
-      text += fmt::format("; {} from this one (--verbose)",
-                          more == 1 ? "1 more violation follows"
-                                    : std::to_string(more) + " more violations follow");
-    }
-    text += "\n";
-  }
+  const std::string text = print_violations(report, first, style);
   const std::string others =
       runs.size() > 1 ? fmt::format(", and in {} like it", count_of(runs.size() - 1, "more run"))
                       : "";
@@ -121,6 +109,9 @@ std::string print_notes(const Report& report, TextStyle style) {
     if (!run.run.incomplete.empty()) {
       incomplete.push_back(fmt::format("note: {} is incomplete: {}", printable(run.run.name),
                                        printable(run.run.incomplete)));
+    } else if (run.run.was_killed()) {
+      incomplete.push_back(fmt::format("note: {} is incomplete: it was killed by {}",
+                                       printable(run.run.name), signal_name(run.run.code)));
     }
   }
   text += print_list(incomplete, "more incomplete run", style);
@@ -148,6 +139,23 @@ std::string print_violation(const Report& report, const Violation& violation, Te
   return fmt::format("{} {} {}\n  {}{}\n", painted(location, "1", style),
                      painted("violated", "1;31", style), describe_claim(invariant, violation.place),
                      print_values(violation.values), context.empty() ? "" : " (" + context + ")");
+}
+
+std::string print_violations(const Report& report, const RunReport& run, TextStyle style) {
+  const size_t shown =
+      style.verbose ? run.violations.size() : std::min<size_t>(1, run.violations.size());
+  std::string text;
+  for (const Violation& violation : std::span(run.violations).first(shown)) {
+    text += print_violation(report, violation, style) + "  " +
+            describe_evidence(*report.spec, report.spec->invariants[violation.line]);
+    if (const size_t more = run.violations.size() - shown; more > 0) {
+      text += fmt::format("; {} from this one (--verbose)",
+                          more == 1 ? "1 more violation follows"
+                                    : std::to_string(more) + " more violations follow");
+    }
+    text += "\n";
+  }
+  return text;
 }
 
 std::string print_report(const Report& report, TextStyle style) {

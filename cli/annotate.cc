@@ -5,6 +5,7 @@ namespace tacit {
 
 // The work is done by a program of its own, because loading Clang would slow every other command.
 int annotate_command(const AnnotateOptions& options, const Words& flags) {
+  find_clang(); // says what to install, which the dynamic loader would not
   Words words{library_folder() / "tacit-annotate", options.spec, options.style,
               options.write ? "write" : "print", options.build};
   words.insert(words.end(), options.files.begin(), options.files.end());

@@ -14,10 +14,11 @@ namespace tacit {
 namespace {
 
 /// A report that a program reads must be alone on standard output.
-Collected record_aside(const Words& command, const MakeSink& make_sink) {
+Collected record_aside(const Words& command, const MakeSink& make_sink,
+                       const CollectOptions& options) {
   const Descriptor output(dup(STDOUT_FILENO));
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  Collected collected = record(command, make_sink);
+  Collected collected = record(command, make_sink, options);
   dup2(output.get(), STDOUT_FILENO);
   return collected;
 }
@@ -31,16 +32,23 @@ int check_command(const CheckOptions& options, const Words& command) {
   const Spec spec = read_spec(options.spec);
   Checker checker(spec, options.strict);
   Collected collected;
+  PassTerms terms{options.tolerate_expected, options.min_exercised, options.allow_incomplete};
   if (command.empty()) {
-    read_with_progress(Sources(traces_or_default(options.traces)), checker.consumer());
+    const Sources sources(traces_or_default(options.traces));
+    terms.lacks_runs = !sources.unfinished().empty();
+    read_with_progress(sources, checker.consumer());
   } else {
-    const MakeSink make_sink = decode_to(checker.consumer());
-    collected =
-        options.format == "text" ? record(command, make_sink) : record_aside(command, make_sink);
+    CollectOptions collecting;
+    // Whether a violation is to be tolerated shows only after the last run.
+    if (!options.tolerate_expected) {
+      collecting.verdict_on = std::bind_front(&Checker::verdict_on, &checker);
+    }
+    collected = (options.format == "text" ? record : record_aside)(
+        command, decode_to(checker.consumer()), collecting);
+    stop_if_interrupted(collected, "the check was not finished");
   }
   Report report = checker.report();
-  report.outcome =
-      outcome_of(report, collected, {options.tolerate_expected, options.min_exercised});
+  report.outcome = outcome_of(report, collected, terms);
   const TextStyle style{options.verbose,
                         isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr};
   write_output(options.format == "json"    ? print_report_as_json(report)

@@ -1,14 +1,13 @@
 // One function for each command. It returns the exit status, or throws an Error for status 2.
 #pragma once
 
-#include "trace/collector.h"
+#include "cli/console.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace tacit {
-
-using Words = std::vector<std::string>;
 
 inline constexpr int status_different = 1;
 inline constexpr int status_error = 2;
@@ -49,6 +48,7 @@ struct CheckOptions {
   bool strict = false;
   bool verbose = false;
   bool tolerate_expected = false;
+  bool allow_incomplete = false;
   double min_exercised = 0;
 };
 int check_command(const CheckOptions& options, const Words& command);
@@ -124,17 +124,5 @@ struct AnnotateOptions {
   Words files;
 };
 int annotate_command(const AnnotateOptions& options, const Words& flags);
-
-/// The default folder, if none is named.
-Words traces_or_default(const Words& traces);
-/// Runs the command, and says on standard error if nothing, or not everything, was recorded.
-Collected record(const Words& command, const MakeSink& make_sink, uint32_t sampling = 1);
-/// Throws an Error if the path holds something that does not begin as `what` would.
-void require_replaceable(const std::string& path, std::string_view beginning,
-                         std::string_view what);
-
-/// Throws an Error if the text cannot all be written.
-void write_output(std::string_view text);
-void note(const std::string& text);
 
 } // namespace tacit

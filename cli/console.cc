@@ -1,4 +1,4 @@
-#include "cli/commands.h"
+#include "cli/console.h"
 #include "cli/installation.h"
 #include "trace/error.h"
 #include "trace/files.h"
@@ -17,15 +17,22 @@ Words traces_or_default(const Words& traces) {
   return traces.empty() ? Words{std::string(default_trace_folder)} : traces;
 }
 
-Collected record(const Words& command, const MakeSink& make_sink, uint32_t sampling) {
+Collected record(const Words& command, const MakeSink& make_sink, const CollectOptions& options) {
   Collected collected =
-      collect(command, library_folder() / "libtacit-runtime.so", make_sink, sampling);
+      collect(command, library_folder() / "libtacit-runtime.so", make_sink, options);
   if (!collected.problem.empty()) {
     note("recording stopped: " + collected.problem);
   } else if (collected.runs == 0) {
     note("nothing was recorded: no code that was built with tacit-cc or tacit-c++ ran");
   }
   return collected;
+}
+
+void stop_if_interrupted(const Collected& collected, const std::string& consequence) {
+  if (collected.interruption != 0 && !collected.status.succeeded()) {
+    note(fmt::format("stopped by {}; {}", signal_name(collected.interruption), consequence));
+    exit_like({.signal = collected.interruption});
+  }
 }
 
 void require_replaceable(const std::string& path, std::string_view beginning,
@@ -45,7 +52,7 @@ void write_output(std::string_view text) {
 }
 
 void note(const std::string& text) {
-  fmt::print(stderr, "tacit: {}\n", text);
+  (void)std::fputs(fmt::format("tacit: {}\n", text).c_str(), stderr);
 }
 
 } // namespace tacit

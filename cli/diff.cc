@@ -2,6 +2,7 @@
 #include "checker/trace_diff.h"
 #include "cli/commands.h"
 #include "spec/spec_file.h"
+#include "trace/error.h"
 
 namespace tacit {
 
@@ -16,7 +17,14 @@ int diff_command(const DiffOptions& options) {
   }
   const Spec spec = options.spec.empty() ? Spec() : read_spec(options.spec);
   const Sources before({options.before});
-  const TraceDiff diff = diff_traces(before, Sources({options.after}), spec.unsteady);
+  const Sources after({options.after});
+  for (const Sources* each : {&before, &after}) {
+    if (!each->unfinished().empty()) {
+      throw Error("{}; record again, or remove that file to compare what there is",
+                  each->unfinished()[0]);
+    }
+  }
+  const TraceDiff diff = diff_traces(before, after, spec.unsteady);
   write_output(options.format == "markdown" ? fenced(diff.text, "text") : diff.text);
   return diff.differs ? status_different : 0;
 }

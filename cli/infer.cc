@@ -3,6 +3,7 @@
 #include "checker/spec_diff.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
+#include "inference/disagreements.h"
 #include "spec/spec_file.h"
 #include "trace/error.h"
 #include "trace/files.h"
@@ -72,6 +73,9 @@ void note_unusual_runs(const std::vector<Run>& runs) {
   };
   report([](const Run& run) { return run.crashed(); },
          "crashed, and what came before was learned from", [](const Run& run) { return run.name; });
+  report([](const Run& run) { return run.was_killed(); },
+         "ended by a signal, and what came before was learned from",
+         [](const Run& run) { return run.name + ": " + signal_name(run.code); });
   report([](const Run& run) { return !run.incomplete.empty(); }, "had not been recorded to the end",
          [](const Run& run) { return run.name + ": " + run.incomplete; });
   report([](const Run& run) { return !run.unreturned.empty(); },
@@ -106,6 +110,21 @@ std::string summary_of(const Inferred& inferred, const Evidence& evidence,
                         100 * options.false_alarms, inferred.runs_needed);
   }
   return text;
+}
+
+void note_disagreements(const Evidence& evidence) {
+  constexpr size_t max_shown = 8;
+  const std::vector<std::string> all = disagreements_in(evidence);
+  if (all.empty()) {
+    return;
+  }
+  std::string text = fmt::format("note: the traces are of builds that disagree on {}; each part "
+                                 "was learned from the runs that have it",
+                                 count_of(all.size(), "function"));
+  for (size_t i = 0; i < std::min(all.size(), max_shown); ++i) {
+    text += "\n  " + printable(all[i]);
+  }
+  note(text + (all.size() > max_shown ? "\n  ..." : ""));
 }
 
 void note_limits(const Inferred& inferred) {
@@ -160,6 +179,7 @@ int infer_command(const InferOptions& options, const Words& command) {
   }
   note_unusual_runs(evidence.unusual_runs());
   note_limits(inferred);
+  note_disagreements(evidence);
   write_output(summary_of(inferred, evidence, options));
   return 0;
 }

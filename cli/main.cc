@@ -1,11 +1,14 @@
 // The command line. CLI11 is slow to compile, so all of its use is in this one file.
 #include "cli/commands.h"
+#include "cli/examples.h"
 #include "trace/error.h"
 #include "trace/kernels.h"
 #include "trace/parallel.h"
 #include "trace/text.h"
 
 #include <CLI/CLI.hpp>
+
+#include <csignal>
 
 namespace tacit {
 namespace {
@@ -23,12 +26,88 @@ CLI::Validator fraction(bool may_be_zero) {
           "FRACTION"};
 }
 
+/// Puts a command's summary, examples and exit statuses into its help.
+void explain(CLI::App& command, const CommandHelp& help) {
+  const std::string usage =
+      help.after_dashes.empty() ? "" : fmt::format("After its options: {}\n\n", help.after_dashes);
+  command.description(help.summary);
+  command.footer(fmt::format("\n{}Examples:\n  {}\n\nExit status: {}", usage,
+                             join(help.examples, "\n  "), help.statuses));
+}
+
+/// CLI11 calls each value TEXT or UINT, which says nothing.
+void name_values(CLI::App& app) {
+  for (CLI::App* command : app.get_subcommands({})) {
+    for (CLI::Option* option : command->get_options()) {
+      const std::string type = option->get_type_name();
+      if (type.starts_with("TEXT") || type.starts_with("UINT") || type.starts_with("FLOAT")) {
+        const bool is_described = option->get_positional() || type.find(':') != std::string::npos;
+        option->type_name(is_described                  ? ""
+                          : type.starts_with("UINT")    ? "N"
+                          : option->check_lname("note") ? "TEXT"
+                                                        : "PATH");
+      }
+    }
+  }
+}
+
+OptionHelp help_of(const CLI::Option& option) {
+  OptionHelp help{.description = option.get_description(),
+                  .is_required = option.get_required(),
+                  .repeats = option.get_items_expected_max() > 2};
+  for (const std::string& name : option.get_snames()) {
+    help.names.push_back("-" + name);
+  }
+  for (const std::string& name : option.get_lnames()) {
+    help.names.push_back("--" + name);
+  }
+  if (option.get_positional()) {
+    help.names = {option.get_name()};
+  }
+  // The type is NAME, :FRACTION or :{a,b}.
+  const std::string type = option.get_items_expected_max() == 0 ? "" : option.get_type_name();
+  help.value = type.substr(type.find(':') + 1);
+  if (help.value.starts_with('{')) {
+    const std::string choices = help.value.substr(1, help.value.size() - 2);
+    std::ranges::for_each(split(choices, ','),
+                          [&](std::string_view each) { help.choices.emplace_back(each); });
+    help.value = "CHOICE";
+  }
+  help.description +=
+      option.get_default_str().empty() ? "" : " (default: " + option.get_default_str() + ")";
+  return help;
+}
+
+Manual manual_of(const CLI::App& app) {
+  std::vector<const CLI::App*> commands =
+      app.get_subcommands([](const CLI::App* each) { return !each->get_group().empty(); });
+  commands.insert(commands.begin(), &app);
+  Manual manual;
+  for (const CLI::App* command : commands) {
+    CommandHelp& help = manual.emplace_back(help_for(command == &app ? "" : command->get_name()));
+    for (const CLI::Option* option : command->get_options()) {
+      help.options.push_back(help_of(*option));
+    }
+  }
+  return manual;
+}
+
+/// Shows a value's choices without the colon that CLI11 puts after the name of its type.
+class HelpFormatter : public CLI::Formatter {
+  std::string make_option_opts(const CLI::Option* option) const override {
+    std::string text = CLI::Formatter::make_option_opts(option);
+    return text.starts_with(" :") ? text.erase(1, 1) : text;
+  }
+};
+
 class CommandLine {
 public:
   /// `command` is what follows `--`.
   explicit CommandLine(Words command) : command_(std::move(command)) {
+    app_.formatter(std::make_shared<HelpFormatter>());
     app_.set_version_flag("--version", "tacit " TACIT_VERSION);
     app_.require_subcommand(0, 1);
+    explain(app_, help_for(""));
     app_.add_option_function<unsigned>("-j,--jobs", limit_threads,
                                        "Use at most N threads (default: one for each core)")
         ->check(CLI::Range(1U, 4096U).description(""))
@@ -36,11 +115,9 @@ public:
     app_.add_flag_callback("--scalar", use_scalar_kernels,
                            "Use no vector instructions, to measure their gain");
     add_run();
-    add_inference("infer", "Infer a spec from traces")
-        ->add_option("TRACE", infer_.traces, "Files or folders (default: .tacit/traces)");
-    add_sampling(
-        add_inference("learn", "Infer a spec from a command as it runs: tacit learn -- CMD..."),
-        infer_.sampling);
+    add_inference("infer")->add_option("TRACE", infer_.traces,
+                                       "Files or folders (default: .tacit/traces)");
+    add_sampling(add_inference("learn"), infer_.sampling);
     add_summarize();
     add_show();
     add_check();
@@ -52,6 +129,8 @@ public:
     add_explain();
     add_export();
     add_points();
+    add_manuals();
+    name_values(app_);
   }
 
   int run(int argc, char** argv) {
@@ -76,15 +155,15 @@ public:
   }
 
 private:
-  CLI::App* add(const std::string& name, const std::string& description,
-                std::function<int()> action) {
+  CLI::App* add(const std::string& name, std::function<int()> action) {
     actions_[name] = std::move(action);
-    return app_.add_subcommand(name, description)->fallthrough();
+    CLI::App* command = app_.add_subcommand(name)->fallthrough();
+    explain(*command, help_for(name));
+    return command;
   }
 
   void add_run() {
-    CLI::App* run = add("run", "Record a command's runs: tacit run -- CMD...",
-                        [this] { return run_command(run_, command_); });
+    CLI::App* run = add("run", [this] { return run_command(run_, command_); });
     run->add_option("-o,--output", run_.folder,
                     "The folder to add traces to (default: .tacit/traces)");
     run->add_flag("--fresh", run_.fresh, "Remove the folder's traces first");
@@ -104,9 +183,7 @@ private:
   }
 
   void add_summarize() {
-    CLI::App* summarize =
-        add("summarize", "Reduce a shard of runs to a file that infer takes in their place",
-            [this] { return summarize_command(infer_, command_); });
+    CLI::App* summarize = add("summarize", [this] { return summarize_command(infer_, command_); });
     summarize->add_option("TRACE", infer_.traces,
                           "Files or folders (default: .tacit/traces), or -- CMD...");
     summarize->add_option("-o,--output", infer_.output, "The summary to write")->required();
@@ -114,8 +191,8 @@ private:
     add_sampling(summarize, infer_.sampling);
   }
 
-  CLI::App* add_inference(const std::string& name, const std::string& description) {
-    CLI::App* infer = add(name, description, [this] { return infer_command(infer_, command_); });
+  CLI::App* add_inference(const std::string& name) {
+    CLI::App* infer = add(name, [this] { return infer_command(infer_, command_); });
     infer
         ->add_option("-o,--output", infer_.output,
                      "The spec to write; lines that were typed into it are kept")
@@ -131,26 +208,27 @@ private:
   }
 
   void add_show() {
-    CLI::App* show = add("show", "Print a spec", [this] { return show_command(show_); });
-    show->add_option("SPEC", show_.spec)->required();
+    CLI::App* show = add("show", [this] { return show_command(show_); });
+    show->add_option("SPEC", show_.spec, "The spec")->required();
     show->add_option("--function", show_.function, "Only functions and types whose names match")
         ->type_name("REGEX");
-    show->add_option("--format", show_.format)->check(CLI::IsMember({"text", "json", "daikon"}));
+    show->add_option("--format", show_.format, "How to print it (default: text)")
+        ->check(CLI::IsMember({"text", "json", "daikon"}));
   }
 
   void add_check() {
-    CLI::App* check =
-        add("check", "Enforce a spec on traces, or on a command: tacit check SPEC -- CMD...",
-            [this] { return check_command(check_, command_); });
-    check->add_option("SPEC", check_.spec)->required();
+    CLI::App* check = add("check", [this] { return check_command(check_, command_); });
+    check->add_option("SPEC", check_.spec, "The spec")->required();
     check->add_option("TRACE", check_.traces, "Files or folders (default: .tacit/traces)");
-    check->add_option("--format", check_.format)
+    check->add_option("--format", check_.format, "How to print it (default: text)")
         ->check(CLI::IsMember({"text", "json", "sarif", "junit"}));
     check->add_flag("--strict", check_.strict,
                     "Also enforce what was only observed: for the same tests on a new version");
     check->add_flag("-v,--verbose", check_.verbose, "Show every violation and note");
     check->add_flag("--tolerate-expected", check_.tolerate_expected,
                     "Fail only on significantly more alarms than the spec expects");
+    check->add_flag("--allow-incomplete", check_.allow_incomplete,
+                    "Pass even if the traces' recording was cut short");
     check
         ->add_option("--min-exercised", check_.min_exercised,
                      "Fail if less of the spec is exercised")
@@ -158,19 +236,18 @@ private:
   }
 
   void add_diff() {
-    CLI::App* diff = add("diff", "Compare two specs, or two folders of traces of the same tests",
-                         [this] { return diff_command(diff_); });
-    diff->add_option("OLD", diff_.before)->required();
-    diff->add_option("NEW", diff_.after)->required();
-    diff->add_option("--format", diff_.format)->check(CLI::IsMember({"text", "markdown"}));
+    CLI::App* diff = add("diff", [this] { return diff_command(diff_); });
+    diff->add_option("OLD", diff_.before, "A spec, or a folder of traces")->required();
+    diff->add_option("NEW", diff_.after, "Another of the same kind")->required();
+    diff->add_option("--format", diff_.format, "How to print it (default: text)")
+        ->check(CLI::IsMember({"text", "markdown"}));
     diff->add_option("--spec", diff_.spec,
                      "Leave out the variables that this spec lists as unsteady");
   }
 
   void add_why() {
-    CLI::App* why = add("why", "Say why an expression is, or is not, an invariant",
-                        [this] { return why_command(why_); });
-    why->add_option("SPEC", why_.spec)->required();
+    CLI::App* why = add("why", [this] { return why_command(why_); });
+    why->add_option("SPEC", why_.spec, "The spec")->required();
     why->add_option("FUNCTION", why_.function, "A function or type, or 'program' or 'table'")
         ->required();
     why->add_option("EXPR", why_.expression, "It may begin with 'requires' or 'ensures'")
@@ -179,9 +256,8 @@ private:
   }
 
   void add_review() {
-    CLI::App* review = add("review", "Review a spec in a browser, or decide on its lines",
-                           [this] { return review_command(review_); });
-    review->add_option("SPEC", review_.spec)->required();
+    CLI::App* review = add("review", [this] { return review_command(review_); });
+    review->add_option("SPEC", review_.spec, "The spec")->required();
     review->add_option("TRACE", review_.traces, "Files or folders (default: .tacit/traces)");
     review->add_option("--html", review_.html, "Write the page to a file, read-only")
         ->type_name("FILE");
@@ -207,12 +283,11 @@ private:
   }
 
   void add_annotate() {
-    CLI::App* annotate = add("annotate", "Write a spec's enforced lines into the source",
-                             [this] { return annotate_command(annotate_, command_); });
-    annotate->add_option("SPEC", annotate_.spec)->required();
+    CLI::App* annotate = add("annotate", [this] { return annotate_command(annotate_, command_); });
+    annotate->add_option("SPEC", annotate_.spec, "The spec")->required();
     annotate->add_option("FILE", annotate_.files,
                          "Source files (default: all), and then -- and compiler flags");
-    annotate->add_option("--style,--format", annotate_.style)
+    annotate->add_option("--style,--format", annotate_.style, "What to write")
         ->check(CLI::IsMember({"assert", "comment", "acsl"}))
         ->capture_default_str();
     annotate->add_flag("--write", annotate_.write,
@@ -222,20 +297,17 @@ private:
   }
 
   void add_runs() {
-    CLI::App* runs =
-        add("runs", "Rank runs by surprise, and say how much of the learned ranges they cover",
-            [this] { return runs_command(runs_); });
-    runs->add_option("SPEC", runs_.spec)->required();
+    CLI::App* runs = add("runs", [this] { return runs_command(runs_); });
+    runs->add_option("SPEC", runs_.spec, "The spec")->required();
     runs->add_option("TRACE", runs_.traces, "Files or folders (default: .tacit/traces)");
     runs->add_flag("--reduce", runs_.reduce, "List a small subset that gives the same invariants");
     runs->add_option("--top", runs_.top, "How many to print")->capture_default_str();
-    runs->add_option("--format", runs_.format)->check(CLI::IsMember({"text", "json"}));
+    runs->add_option("--format", runs_.format, "How to print it (default: text)")
+        ->check(CLI::IsMember({"text", "json"}));
   }
 
   void add_explain() {
-    CLI::App* explain =
-        add("explain", "Rank the invariants that separate failing runs from passing ones",
-            [this] { return explain_command(explain_); });
+    CLI::App* explain = add("explain", [this] { return explain_command(explain_); });
     explain->add_option("--pass", explain_.passing, "The runs that pass")
         ->type_name("TRACE")
         ->required();
@@ -246,14 +318,16 @@ private:
         ->type_name("TRACE");
     explain->add_option("--top", explain_.top, "How many invariants to print")
         ->capture_default_str();
-    explain->add_option("--format", explain_.format)->check(CLI::IsMember({"text", "json"}));
+    explain->add_option("--format", explain_.format, "How to print it (default: text)")
+        ->check(CLI::IsMember({"text", "json"}));
   }
 
   void add_export() {
-    CLI::App* command = add("export", "Write traces in Daikon's format",
-                            [this] { return export_command(export_); });
+    CLI::App* command = add("export", [this] { return export_command(export_); });
     command->add_option("TRACE", export_.traces, "Files or folders (default: .tacit/traces)");
-    command->add_option("--to", export_.format)->check(CLI::IsMember({"dtrace"}))->required();
+    command->add_option("--to", export_.format, "The format")
+        ->check(CLI::IsMember({"dtrace"}))
+        ->required();
     command
         ->add_option("-o,--output", export_.output,
                      "A folder for a file per run, or one .dtrace file for all")
@@ -261,8 +335,7 @@ private:
   }
 
   void add_points() {
-    CLI::App* points =
-        add("points", "List what would be recorded", [this] { return points_command(points_); });
+    CLI::App* points = add("points", [this] { return points_command(points_); });
     points->add_option("FILE", points_.files, "Source files (default: all)");
     points->add_option("-p,--build", points_.build,
                        "compile_commands.json, or its folder (default: . or build)");
@@ -270,8 +343,25 @@ private:
         ->type_name("REGEX");
   }
 
-  CLI::App app_{"Learns what always holds in a C or C++ program, and enforces it on new runs.",
-                "tacit"};
+  void add_manuals() {
+    add("completion",
+        [this] {
+          write_output(print_completion(manual_of(app_), manual_target_));
+          return 0;
+        })
+        ->add_option("SHELL", manual_target_, "The shell")
+        ->check(CLI::IsMember({"bash", "fish", "zsh"}))
+        ->required();
+    // The build runs this, and its empty group hides it.
+    actions_["man-pages"] = [this] {
+      write_man_pages(manual_of(app_), manual_target_);
+      return 0;
+    };
+    app_.add_subcommand("man-pages")->group("")->add_option("FOLDER", manual_target_)->required();
+  }
+
+  CLI::App app_{"", "tacit"};
+  std::string manual_target_;
   std::map<std::string, std::function<int()>> actions_;
   Words command_;
   RunOptions run_;
@@ -292,6 +382,11 @@ private:
 } // namespace tacit
 
 int main(int argc, char** argv) {
+  // A write past a limit on file sizes must fail as an error. Unlike SIG_IGN, no child inherits
+  // this.
+  if (std::signal(SIGXFSZ, [](int /*number*/) {}) == SIG_IGN) {
+    (void)std::signal(SIGXFSZ, SIG_IGN);
+  }
   try {
     char** const end = argv + argc;
     char** const named = std::find_if(argv + 1, end, [](const char* word) {
@@ -303,8 +398,10 @@ int main(int argc, char** argv) {
                               : end;
     return tacit::CommandLine({std::min(dashes + 1, end), end})
         .run(static_cast<int>(dashes - argv), argv);
+  } catch (const std::bad_alloc&) {
+    tacit::note("error: out of memory");
   } catch (const std::exception& error) {
-    fmt::print(stderr, "tacit: error: {}\n", error.what());
-    return tacit::status_error;
+    tacit::note(std::string("error: ") + error.what());
   }
+  return tacit::status_error;
 }

@@ -1,8 +1,10 @@
 #include "cli/progress.h"
 
+#include "cli/console.h"
 #include "trace/text.h"
 
 #include <atomic>
+#include <ranges>
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -66,6 +68,10 @@ void Progress::show(std::string_view activity, size_t done, size_t total) {
 }
 
 void read_with_progress(const Sources& sources, const MakeConsumer& make_consumer) {
+  constexpr size_t max_notes = 3;
+  for (const std::string& message : sources.unfinished() | std::views::take(max_notes)) {
+    note("note: " + message);
+  }
   Progress progress;
   std::atomic<size_t> all_runs = 0;
   std::atomic<size_t> all_samples = 0;

@@ -4,6 +4,8 @@
 #include "review/page.h"
 #include "review/server.h"
 #include "spec/spec_file.h"
+#include "trace/error.h"
+#include "trace/files.h"
 #include "trace/folder.h"
 #include "trace/text.h"
 
@@ -80,7 +82,8 @@ int review_command(const ReviewOptions& options) {
   }
   const std::filesystem::path page_folder = library_folder() / "page";
   if (!options.html.empty()) {
-    replace_file(options.html, print_page(page_folder, session.model(/*is_served=*/false)));
+    replace_file(options.html, print_page(page_folder, session.model(/*is_served=*/false)),
+                 Access::owner);
   } else if (!decides) {
     session.model(/*is_served=*/true); // bad input is reported here, and not in the browser
     serve(session, page_folder, options.port, [&](const std::string& address) {

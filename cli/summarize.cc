@@ -8,6 +8,22 @@
 
 namespace tacit {
 
+namespace {
+
+void learn_from(const Words& command, const MakeConsumer& consumer, const InferOptions& options) {
+  const Collected collected = record(command, decode_to(consumer), {options.sampling});
+  stop_if_interrupted(collected, options.output + " was not written");
+  if (!collected.problem.empty() && std::filesystem::exists(options.output)) {
+    throw Error("{}: it was left as it is, since not all that the command did was recorded",
+                options.output);
+  }
+  if (!collected.status.succeeded()) {
+    note("note: the command failed; what it did was learned from all the same");
+  }
+}
+
+} // namespace
+
 void gather_evidence(const InferOptions& options, const Words& command, Evidence& evidence,
                      const MakeConsumer& also) {
   const MakeConsumer consumer = also ? to_both(evidence.consumer(), also) : evidence.consumer();
@@ -21,8 +37,8 @@ void gather_evidence(const InferOptions& options, const Words& command, Evidence
     read_with_progress(sources, consumer);
   } else if (!options.traces.empty()) {
     throw Error("name traces or a command, not both");
-  } else if (!record(command, decode_to(consumer), options.sampling).status.succeeded()) {
-    note("note: the command failed; what it did was learned from all the same");
+  } else {
+    learn_from(command, consumer, options);
   }
   if (evidence.runs().empty()) {
     throw Error("{}: there are no samples to learn from",

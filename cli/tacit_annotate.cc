@@ -45,7 +45,7 @@ std::vector<SourceCommand> commands_for(const Spec& spec, const std::string& bui
   return commands;
 }
 
-void run(const Words& words) {
+void run(const fs::path& library, const Words& words) {
   const auto dashes = std::ranges::find(words, "--");
   if (dashes - words.begin() < 4 || dashes == words.end()) {
     throw Error("this program is run by 'tacit annotate'");
@@ -53,8 +53,7 @@ void run(const Words& words) {
   const Spec spec = read_spec(words[0]);
   const std::vector<SourceCommand> commands =
       commands_for(spec, words[3], {words.begin() + 4, dashes}, {dashes + 1, words.end()});
-  const Annotation annotation =
-      annotate(spec, words[1], commands, fs::canonical("/proc/self/exe").parent_path());
+  const Annotation annotation = annotate(spec, words[1], commands, library);
   for (const auto& [path, before, after] : annotation.files) {
     if (words[2] == "write") {
       replace_file(path, after);
@@ -77,7 +76,7 @@ void run(const Words& words) {
 
 int main(int argc, char** argv) {
   try {
-    tacit::run({argv + 1, argv + argc});
+    tacit::run(std::filesystem::path(argv[0]).parent_path(), {argv + 1, argv + argc});
     return 0;
   } catch (const std::exception& error) {
     fmt::print(stderr, "tacit: error: {}\n", error.what());

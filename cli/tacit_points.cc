@@ -7,8 +7,7 @@ int main(int argc, char** argv) {
     if (argc < 3) {
       throw tacit::Error("this program is run by 'tacit points'");
     }
-    const std::filesystem::path library =
-        std::filesystem::canonical("/proc/self/exe").parent_path();
+    const std::filesystem::path library = std::filesystem::path(argv[0]).parent_path();
     const tacit::PointList list =
         tacit::list_points(argv[1], {argv + 3, argv + argc}, tacit::NamePattern(argv[2]), library);
     fmt::print("{}", list.text);

@@ -13,8 +13,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # The programs find the plugin, the runtime and the headers at ../lib/tacit from where they are.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(TACIT_LIBRARY_DIR ${PROJECT_BINARY_DIR}/lib/tacit)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/lib DESTINATION .
-        USE_SOURCE_PERMISSIONS)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 find_program(CCACHE ccache)
 if(CCACHE)

@@ -30,6 +30,12 @@ void store(Variant& variant, uint64_t run, KeptRows kept) {
   }
 }
 
+const std::string& path_for(const std::string& file,
+                            const std::map<std::string, std::string>& moved) {
+  const auto found = moved.find(file);
+  return found == moved.end() ? file : found->second;
+}
+
 void thin_every_run(Variant& variant) {
   const std::vector<const std::string*> rows = variant.rows();
   Variant thinned;
@@ -95,12 +101,13 @@ public:
     std::unique_lock lock(evidence_.mutex_);
     ++evidence_.runs_read_;
     evidence_.coverage_.merge(coverage_.finish(run));
+    evidence_.builds_.add(run);
     const std::string title = !run.test.empty()      ? run.test
                               : !run.command.empty() ? join(run.command, " ")
                                                      : run.name;
     std::string& name = evidence_.names_.try_emplace(hash, title).first->second;
     name = std::min(name, title);
-    if (run.crashed() || !run.incomplete.empty() || !run.unreturned.empty()) {
+    if (run.crashed() || run.was_killed() || !run.incomplete.empty() || !run.unreturned.empty()) {
       evidence_.unusual_.push_back(run);
     }
     evidence_.steadiness_.add(run, std::move(digest_));
@@ -148,10 +155,25 @@ void Evidence::add(const std::set<PointPtr>& points, uint64_t run, KeptRows kept
 
 std::map<Place, std::vector<const Variant*>> Evidence::places() const {
   std::map<Place, std::vector<const Variant*>> all;
+  const std::map<std::string, std::string> moved = builds_.moved_files();
   for (const auto& [identity, variant] : variants_) {
-    all[place_of(**variant.points.begin())].push_back(&variant);
+    Place place = place_of(**variant.points.begin());
+    place.file = path_for(place.file, moved);
+    all[place].push_back(&variant);
   }
   return all;
+}
+
+Coverage Evidence::coverage() const {
+  const std::map<std::string, std::string> moved = builds_.moved_files();
+  Coverage combined{.programs = coverage_.programs};
+  for (const auto& [key, function] : coverage_.functions) {
+    combined.merge({.functions = {{{path_for(key.first, moved), key.second}, function}}});
+  }
+  for (const std::string& file : coverage_.type_files) {
+    combined.type_files.insert(path_for(file, moved));
+  }
+  return combined;
 }
 
 std::string Evidence::name_of_run(uint64_t hash) const {

@@ -1,6 +1,7 @@
 // What the training runs showed, point by point. Runs may be added in any order, from any thread.
 #pragma once
 
+#include "inference/builds.h"
 #include "inference/row_keeper.h"
 #include "spec/spec.h"
 #include "spec/steadiness.h"
@@ -49,7 +50,8 @@ public:
   [[nodiscard]] size_t runs_read() const { return runs_read_; }
   /// See wire::Session. The highest of any run.
   [[nodiscard]] uint32_t sampling() const { return sampling_; }
-  [[nodiscard]] const Coverage& coverage() const { return coverage_; }
+  [[nodiscard]] Coverage coverage() const;
+  [[nodiscard]] const Builds& builds() const { return builds_; }
   /// Empty for a run that came from a summary.
   [[nodiscard]] std::string name_of_run(uint64_t hash) const;
   /// Gives the rows that were kept to a consumer, as one run.
@@ -75,6 +77,7 @@ private:
   std::vector<Run> unusual_;
   Steadiness steadiness_;
   Coverage coverage_;
+  Builds builds_;
   std::map<uint64_t, std::string> names_;
 };
 

@@ -22,21 +22,18 @@ Candidates propose(const View& view) {
     (kind == PointKind::order ? propose_call_orders : propose_call_relations)(view, candidates);
     return candidates;
   }
-  for (const auto family : {propose_values, propose_bounds, propose_moduli, propose_orders,
-                            propose_offsets, propose_equations, propose_real_lines,
-                            propose_arithmetic, propose_contents, propose_rules}) {
-    family(view, candidates);
-  }
+#define TACIT_PROPOSES(name) name(view, candidates);
+#define TACIT_CONJECTURES(name)
+#include "inference/families.def"
   return candidates;
 }
 
 Candidates conjecture(const Terms& terms) {
   Candidates candidates;
-  for (const auto family :
-       {conjecture_frames, conjecture_shapes, conjecture_sequence_pairs, conjecture_members}) {
-    if (terms.reach != Reach::mixed) {
-      family(terms, candidates);
-    }
+  if (terms.reach != Reach::mixed) {
+#define TACIT_PROPOSES(name)
+#define TACIT_CONJECTURES(name) name(terms, candidates);
+#include "inference/families.def" // NOLINT(readability-duplicate-include)
   }
   return candidates;
 }

@@ -1,4 +1,4 @@
-// Each family of invariants is one file in families/, and one line in families.cc.
+// Each family of invariants is one file in families/, and one line in families.def.
 //
 // A family only proposes. Every candidate is then evaluated on the rows, so a wrong one costs time
 // and nothing else. Where the rows were thinned, a family must keep to what the Sieve summarises:
@@ -17,24 +17,13 @@ Candidates conjecture(const Terms& terms);
 /// Whether a conjecture is tried under each premise too.
 bool is_worth_a_premise(const Candidate& conjecture);
 
-void propose_values(const View& view, Candidates& out);
-void propose_bounds(const View& view, Candidates& out);
-void propose_moduli(const View& view, Candidates& out);
-void propose_orders(const View& view, Candidates& out);
-void propose_offsets(const View& view, Candidates& out);
-void propose_equations(const View& view, Candidates& out);
-void propose_real_lines(const View& view, Candidates& out);
-void propose_arithmetic(const View& view, Candidates& out);
-void propose_contents(const View& view, Candidates& out);
-void propose_rules(const View& view, Candidates& out);
+#define TACIT_PROPOSES(name) void name(const View& view, Candidates& out);
+#define TACIT_CONJECTURES(name) void name(const Terms& terms, Candidates& out);
+#include "inference/families.def"
 
+// These two have points of their own, whose samples span calls.
 void propose_call_orders(const View& view, Candidates& out);
 void propose_call_relations(const View& view, Candidates& out);
-
-void conjecture_frames(const Terms& terms, Candidates& out);
-void conjecture_shapes(const Terms& terms, Candidates& out);
-void conjecture_sequence_pairs(const Terms& terms, Candidates& out);
-void conjecture_members(const Terms& terms, Candidates& out);
 
 /// `a op b` as a person would put it: `all(a[] > 0)` for `min(a) > 0`, or `unchanged(x)`.
 Expr relation(const Term& a, Op op, const Term& b);

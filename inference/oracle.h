@@ -17,8 +17,8 @@ struct Calibration {
 Calibration calibrate(std::span<const double> alarms, double budget);
 
 /// Scores grow with the number of runs. This raises one from the search without the fold of `run`
-/// to what all the runs would give, so that a line that broke there does not seem weaker than a line
-/// of the spec with the same support in each run.
+/// to what all the runs would give, so that a line that broke there does not seem weaker than a
+/// line of the spec with the same support in each run.
 double as_from_all_runs(double score, size_t run, size_t runs);
 
 } // namespace tacit

@@ -24,8 +24,7 @@ Columns merge_into(Point& point, const Point& variant) {
     if (column) {
       Variable& merged = point.variables[*column];
       // Two files may have different things of one name.
-      const bool is_alike = merged.kind == variable.kind && merged.shape == variable.shape &&
-                            merged.is_signed == variable.is_signed;
+      const bool is_alike = are_alike(merged, variable);
       merged.hidden = merged.hidden || !is_alike;
       merged.bits = std::max(merged.bits, variable.bits);
       merged.fixed_size = merged.fixed_size == variable.fixed_size ? merged.fixed_size : -1;

@@ -12,7 +12,9 @@ namespace {
 
 constexpr uint32_t format_version = 1;
 constexpr int compression_level = 15;
-constexpr size_t max_section_bytes = size_t{512} << 20U;
+/// About what an entry of a list or a map takes, beside its text.
+constexpr size_t entry_bytes = 128;
+constexpr size_t max_point_bytes = 8 * mebibyte;
 
 /// A row must unpack without reading past its end.
 void require_valid(std::string_view row, const Point& point) {
@@ -69,7 +71,7 @@ private:
     out_.varint(evidence_.unusual_.size());
     for (const Run& run : evidence_.unusual_runs()) {
       out_.sized(run.name);
-      out_.varint(run.crashed() ? static_cast<uint64_t>(run.code) : 0);
+      out_.varint(run.crashed() || run.was_killed() ? static_cast<uint64_t>(run.code) : 0);
       out_.sized(run.incomplete);
       out_.sized(run.unreturned);
     }
@@ -203,8 +205,27 @@ private:
     if (hash_text(frame) != checksum) {
       throw Error("the summary is damaged: a section does not match its checksum");
     }
-    section_ = decompress(frame, max_section_bytes);
+    expansion_.read(frame.size());
+    section_ = decompress(frame, expansion_, 2);
     in_ = ByteReader(section_);
+  }
+
+  /// Reads the size of a list.
+  uint64_t list_size(size_t bytes_each = entry_bytes) {
+    const uint64_t count = in_.varint();
+    expansion_.hold(count, bytes_each);
+    return count;
+  }
+
+  PointPtr read_point() {
+    const std::string_view text = in_.sized();
+    if (text.size() > max_point_bytes) {
+      throw Error("the description of a point is longer than tacit's limit of {} bytes",
+                  max_point_bytes);
+    }
+    PointPtr point = decode_point(text);
+    expansion_.hold(point->variables.size() + 1, sizeof(Variable));
+    return point;
   }
 
   template <typename T>
@@ -225,11 +246,11 @@ private:
     const std::scoped_lock lock(evidence_.mutex_);
     evidence_.sampling_ = std::max(evidence_.sampling_, static_cast<uint32_t>(in_.varint()));
     evidence_.runs_read_ += in_.varint();
-    for (uint64_t count = in_.varint(); count > 0; --count) {
+    for (uint64_t count = list_size(); count > 0; --count) {
       const uint64_t hash = runs_.emplace_back(in_.fixed<uint64_t>());
       evidence_.hashes_[hash] += std::max<uint64_t>(in_.varint(), 1);
     }
-    for (uint64_t count = in_.varint(); count > 0; --count) {
+    for (uint64_t count = list_size(2 * sizeof(Run)); count > 0; --count) {
       Run& run = evidence_.unusual_.emplace_back();
       run.name = in_.sized();
       run.code = static_cast<int>(in_.varint());
@@ -243,45 +264,52 @@ private:
   void read_variant() {
     begin_section();
     std::set<PointPtr> points;
-    const uint64_t point_count = in_.varint();
-    const PointPtr point = *points.insert(points_.emplace_back(decode_point(in_.sized()))).first;
+    const uint64_t point_count = list_size();
+    const PointPtr point = *points.insert(points_.emplace_back(read_point())).first;
     for (uint64_t i = 1; i < point_count; ++i) {
-      if ((*points.insert(decode_point(in_.sized())).first)->identity != point->identity) {
+      if ((*points.insert(read_point()).first)->identity != point->identity) {
         throw Error("the descriptions of {} do not agree", point->owner);
       }
     }
     const bool is_crowded = in_.varint() != 0;
     std::vector<std::string_view> rows;
-    for (uint64_t visits = in_.varint(); visits > 0; --visits) {
+    for (uint64_t visits = list_size(); visits > 0; --visits) {
       const uint64_t run = numbered(runs_, in_.varint());
       KeptRows kept{.samples = in_.varint(), .is_thinned = in_.varint() != 0};
-      for (uint64_t count = in_.varint(); count > 0; --count) {
+      size_t copied = 0;
+      for (uint64_t count = list_size(sizeof(Variant::Visit::rows[0])); count > 0; --count) {
         const uint64_t number = in_.varint();
         if (number == 0) {
           require_valid(rows.emplace_back(in_.sized()), *point);
+          // Each of its bytes may become an element, in a few places at once.
+          Expansion(expansion_).hold(rows.back().size(), 4 * sizeof(int64_t));
         }
-        kept.rows.emplace_back(number == 0 ? rows.back() : numbered(rows, number - 1),
-                               std::max<uint64_t>(in_.varint(), 1));
+        const std::string_view row = number == 0 ? rows.back() : numbered(rows, number - 1);
+        const size_t bytes = row.size() + entry_bytes;
+        expansion_.hold(bytes);
+        copied += bytes;
+        kept.rows.emplace_back(row, std::max<uint64_t>(in_.varint(), 1));
       }
       if (kept.rows.empty()) {
         throw Error("a run of {} has no samples", point->owner);
       }
       evidence_.add(points, run, std::move(kept), is_crowded);
+      expansion_.release(copied);
     }
   }
 
   void read_repeats() {
     begin_section();
-    for (uint64_t keys = in_.varint(); keys > 0; --keys) {
+    for (uint64_t keys = list_size(); keys > 0; --keys) {
       const auto key = in_.fixed<uint64_t>();
       Steadiness::Repeats repeats;
-      for (uint64_t count = in_.varint(); count > 0; --count) {
+      for (uint64_t count = list_size(); count > 0; --count) {
         const PointPtr& point = numbered(points_, in_.varint());
         RunDigest::Entry& entry = repeats.first.points[point->identity];
         entry = {.point = point, .hashes = std::vector<uint64_t>(point->variables.size())};
         std::ranges::generate(entry.hashes, [&] { return in_.fixed<uint64_t>(); });
       }
-      for (uint64_t count = in_.varint(); count > 0; --count) {
+      for (uint64_t count = list_size(); count > 0; --count) {
         const PointKind kind = std::min(in_.fixed<PointKind>(), PointKind::program);
         repeats.differing.insert(
             {{kind, std::string(in_.sized()), std::string(in_.sized())}, std::string(in_.sized())});
@@ -294,18 +322,19 @@ private:
   void read_coverage() {
     begin_section();
     Coverage coverage;
-    for (uint64_t count = in_.varint(); count > 0; --count) {
+    for (uint64_t count = list_size(); count > 0; --count) {
       const std::string name(in_.sized());
       coverage.programs[name] = in_.varint();
     }
-    for (uint64_t count = in_.varint(); count > 0; --count) {
+    for (uint64_t count = list_size(); count > 0; --count) {
       coverage.type_files.emplace(in_.sized());
     }
     while (!in_.rest().empty()) {
+      expansion_.hold(sizeof(Coverage::Function) + entry_bytes);
       Coverage::Function& function =
           coverage.functions[{std::string(in_.sized()), std::string(in_.sized())}];
       function = {in_.varint() != 0, in_.varint(), in_.varint()};
-      for (uint64_t site = 0, count = in_.varint(); site < count; ++site) {
+      for (uint64_t site = 0, count = list_size(); site < count; ++site) {
         function.exit_texts.emplace_back(in_.sized());
         if (in_.varint() != 0) {
           function.taken.insert(site);
@@ -319,6 +348,7 @@ private:
   size_t size_;
   size_t offset_ = 0;
   ByteReader file_;
+  Expansion expansion_;
   std::string section_;
   ByteReader in_{""};
   Evidence& evidence_;
@@ -331,7 +361,7 @@ std::string print_summary(const Evidence& evidence) {
 }
 
 void read_summary(const std::filesystem::path& path, Evidence& evidence) {
-  const std::string bytes = read_file(path);
+  const std::string bytes = read_file(path, limits::summary_file);
   SummaryReader reader(bytes, evidence);
   try {
     reader.read();

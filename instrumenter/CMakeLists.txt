@@ -16,7 +16,7 @@ set_target_properties(tacit_plugin PROPERTIES
 
 add_library(tacit_tooling STATIC function_text.cc point_list.cc tooling.cc)
 target_compile_definitions(tacit_tooling PRIVATE
-  TACIT_CLANG="${LLVM_PREFIX}/bin/clang" TACIT_CLANG_RESOURCES="${LLVM_PREFIX}/lib/clang/19")
+  TACIT_CLANG="${LLVM_PREFIX}/bin/clang" TACIT_CLANG_RESOURCES="${LLVM_PREFIX}/lib/clang/${TACIT_CLANG_VERSION}")
 target_link_libraries(tacit_tooling PUBLIC tacit_planner clang_libraries)
 
 # Clang's headers take longer to compile than this code takes to run.

@@ -78,7 +78,9 @@ fs::path classify(const std::vector<std::string>& words, CompilerCommand& comman
   bool stops_early = false;
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
-    if (word == "-include" && i + 1 < words.size() && words[i + 1].ends_with("tacit_gtest.h")) {
+    if (word.starts_with("-include") &&
+        (word == "-include" && i + 1 < words.size() ? words[i + 1] : word)
+            .ends_with("tacit_gtest.h")) {
       command.forces_gtest_header = true;
     }
     if (word.starts_with("-x")) {

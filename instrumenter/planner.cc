@@ -4,6 +4,7 @@
 #include "instrumenter/naming.h"
 #include "instrumenter/paths.h"
 #include "instrumenter/type_layout.h"
+#include "trace/point.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Mangle.h>
@@ -361,9 +362,14 @@ private:
 
   void add_probe(Probe probe, const std::vector<Part>& parts) {
     ProbePlan& planned = plan_.probes.emplace_back();
+    const std::string function(function_name(plan_.schema.signature));
     for (const Part& part : parts) {
       planned.roots.insert(planned.roots.end(), part.roots.begin(), part.roots.end());
       for (const Reading& reading : part.readings) {
+        if (reading.variable && !reading.variable->hidden &&
+            !settings_.selects_variable(reading.variable->name, function)) {
+          continue;
+        }
         planned.steps.push_back(reading.step);
         if (reading.variable) {
           probe.variables.push_back(*reading.variable);

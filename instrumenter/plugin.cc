@@ -7,6 +7,7 @@
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/TargetInfo.h>
+#include <clang/Basic/Version.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/HeaderSearchOptions.h>
@@ -128,6 +129,18 @@ protected:
 private:
   Settings settings_;
 };
+
+/// Another Clang may load the plugin without complaint, and would then crash in it.
+[[gnu::constructor(101)]] void require_matching_clang() {
+  const std::string version = getClangFullVersion();
+  if (version.find("version " CLANG_VERSION_MAJOR_STRING ".") == std::string::npos) {
+    fmt::print(stderr,
+               "tacit: error: tacit needs Clang {0}, and this is {1}; install it with 'apt install "
+               "clang-{0}'\n",
+               CLANG_VERSION_MAJOR, version);
+    std::_Exit(2);
+  }
+}
 
 const FrontendPluginRegistry::Add<Plugin> registration("tacit", "record variables for tacit");
 

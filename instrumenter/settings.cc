@@ -18,14 +18,50 @@ namespace fs = std::filesystem;
 constexpr unsigned deepest = 8;
 constexpr unsigned most_elements = 16384;
 
-constexpr std::array<std::pair<std::string_view, Settings::Patterns Settings::*>, 6> pattern_lists{{
+constexpr std::array<std::pair<std::string_view, Settings::Patterns Settings::*>, 7> pattern_lists{{
     {"include-file", &Settings::include_files},
     {"exclude-file", &Settings::exclude_files},
     {"include-function", &Settings::include_functions},
     {"exclude-function", &Settings::exclude_functions},
+    {"exclude-variable", &Settings::exclude_variables},
     {"system-header", &Settings::system_headers},
     {"loops", &Settings::loops},
 }};
+
+constexpr auto setting_help = std::to_array<SettingHelp>({
+    {"include-file", "GLOB", "Instrument only these files or folders"},
+    {"exclude-file", "GLOB", "Leave out these files or folders"},
+    {"include-function", "GLOB", "Instrument only these functions"},
+    {"exclude-function", "GLOB", "Leave out these functions"},
+    {"exclude-variable", "GLOB",
+     "Never record these variables or fields; 'GLOB in FUNCTION' only there"},
+    {"system-header", "GLOB", "Instrument these system headers all the same"},
+    {"loops", "GLOB", "Record at the loop heads of these functions; with no value, of all"},
+    {"depth", "N", "Follow this many pointers (default: 2)"},
+    {"max-elements", "N", "Record the elements of sequences up to this long (default: 256)"},
+    {"enforce", "SPEC", "Compile this spec's checks in, in place of probes"},
+    {"enforce-sequences", "yes|no", "Whether to compile in the checks on sequences (default: yes)"},
+    {"on-violation", "abort|continue",
+     "What a compiled-in check does when it fails (default: abort)"},
+});
+
+/// Whether the pattern matches some steps of a path: `key` or `user->key`, of `(*db.user->key)[]`.
+bool matches_steps(const std::string& pattern, std::string path) {
+  std::erase_if(path, [](char c) { return c == '*' || c == '(' || c == ')'; });
+  const auto is_in_name = [&](size_t at) {
+    return at < path.size() &&
+           std::string_view("->.[]:, ").find(path[at]) == std::string_view::npos;
+  };
+  for (size_t begin = 0; begin < path.size(); ++begin) {
+    const bool begins_name = is_in_name(begin) && !is_in_name(begin - 1);
+    for (size_t end = begin + 1; begins_name && end <= path.size(); ++end) {
+      if (!is_in_name(end) && matches_name({pattern}, path.substr(begin, end - begin))) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
 
 unsigned parse_count(std::string_view name, std::string_view text, unsigned most) {
   unsigned value = 0;
@@ -79,10 +115,9 @@ void Settings::apply(std::string_view setting) {
   } else if (name == "enforce-sequences") {
     checks_sequences = parse_choice(name, value, "yes", "no");
   } else if (list == pattern_lists.end()) {
-    throw Error("unknown setting {}; the settings are include-file, exclude-file, "
-                "include-function, exclude-function, system-header, loops, depth, max-elements, "
-                "enforce, enforce-sequences and on-violation",
-                quote(name));
+    std::vector<std::string> names(setting_help.size());
+    std::ranges::transform(setting_help, names.begin(), &SettingHelp::name);
+    throw Error("unknown setting {}; the settings are {}", quote(name), join(names, ", "));
   } else if (value.empty()) {
     throw Error("{} takes a pattern, as in {}=PATTERN", name, name);
   } else {
@@ -99,6 +134,20 @@ bool Settings::selects_file(const std::string& path) const {
 bool Settings::selects_function(const std::string& name) const {
   return (include_functions.empty() || matches_name(include_functions, name)) &&
          !matches_name(exclude_functions, name);
+}
+
+bool Settings::selects_variable(const std::string& name, const std::string& function) const {
+  constexpr std::string_view within = " in ";
+  return std::ranges::none_of(exclude_variables, [&](const std::string& pattern) {
+    const size_t at = pattern.find(within);
+    return (at == std::string::npos ||
+            matches_name({std::string(trim(pattern.substr(at + within.size())))}, function)) &&
+           matches_steps(std::string(trim(pattern.substr(0, at))), name);
+  });
+}
+
+std::span<const SettingHelp> all_settings() {
+  return setting_help;
 }
 
 bool matches_path(const Settings::Patterns& patterns, const std::string& path) {
@@ -129,7 +178,7 @@ std::optional<fs::path> find_config(const fs::path& source, const fs::path& dire
 }
 
 std::vector<std::string> read_config(const fs::path& path) {
-  const std::string text = read_text_file(path);
+  const std::string text = read_text_file(path, limits::config_file);
   std::vector<std::string> settings;
   size_t number = 0;
   for (std::string_view line : split(text, '\n')) {

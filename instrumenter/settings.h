@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ struct Settings {
   Patterns exclude_files;
   Patterns include_functions;
   Patterns exclude_functions;
+  Patterns exclude_variables;
   Patterns system_headers;
   Patterns loops;          ///< functions whose loop heads are points
   Patterns system_folders; ///< the compiler's own; not a setting of the user's
@@ -30,7 +32,16 @@ struct Settings {
 
   [[nodiscard]] bool selects_file(const std::string& path) const;
   [[nodiscard]] bool selects_function(const std::string& name) const;
+  /// A variable is left out with all that is reached through it.
+  [[nodiscard]] bool selects_variable(const std::string& name, const std::string& function) const;
 };
+
+struct SettingHelp {
+  std::string_view name;
+  std::string_view value;
+  std::string_view meaning;
+};
+std::span<const SettingHelp> all_settings();
 
 /// A pattern matches a whole path, the end of one, or a folder on it.
 bool matches_path(const Settings::Patterns& patterns, const std::string& path);

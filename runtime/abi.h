@@ -117,7 +117,9 @@ struct Position {
 /// Instrumented code reaches the runtime only through this table. The pointer to it is null unless
 /// the program is recording, which makes that pointer the one flag that a dormant probe tests.
 struct Probes {
-  void (*begin_run)(const char* name); ///< first, where tacit.h expects it
+  // These two come first, where tacit.h expects them.
+  void (*begin_run)(const char* name);
+  const char* (*check_run)();
   // These save the registers that they use, so that a dormant function need not.
   Call (*enter)(const Function*, Number*, const void* frame) TACIT_PROBE;
   void (*probe)(const Function*, Number*, const Position* frame) TACIT_PROBE;

@@ -274,6 +274,7 @@ TACIT_PROBE void detach(const abi::Module* module) {
 
 constexpr abi::Probes probes{
     .begin_run = begin_run,
+    .check_run = check_run,
     .enter = enter,
     .probe = probe,
     .resume = resume,
@@ -295,6 +296,9 @@ const abi::Probes* attach(const abi::Module& module, bool has_checks) {
   if (!watches_memory && (session != nullptr || has_checks) && start_shadow()) {
     watches_memory = true;
     start_tracking_heap();
+  }
+  if (!watches_memory && session != nullptr) {
+    session->lost_processes = 1;
   }
   if (watches_memory) {
     trust_image(module.anchor);

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
+#include <sys/shm.h>
 #include <sys/stat.h>
 
 namespace tacit::runtime {
@@ -110,7 +111,7 @@ void learn_about_process() {
   dl_iterate_phdr(find_build_id, nullptr);
 }
 
-wire::Session* map_session(const char* path) {
+wire::Session* map_file(const char* path) {
   const long file = system_call(SYS_openat, long{AT_FDCWD}, path, long{O_RDWR | O_CLOEXEC});
   if (file < 0) {
     return nullptr;
@@ -119,8 +120,30 @@ wire::Session* map_session(const char* path) {
   wire::Session* mapped = nullptr;
   if (system_call(SYS_fstat, file, &status) == 0 && status.st_size == sizeof(wire::Session)) {
     mapped = map_memory<wire::Session>(sizeof(wire::Session), MAP_SHARED, file);
+    // Under a limit on its address space, the process can still say that it is not recording.
+    if (auto* head =
+            mapped == nullptr ? map_memory<wire::Session>(page_bytes, MAP_SHARED, file) : nullptr) {
+      head->lost_processes = 1;
+    }
   }
   system_call(SYS_close, file);
+  return mapped;
+}
+
+wire::Session* map_segment(const char* digits) {
+  long id = 0;
+  for (; *digits >= '0' && *digits <= '9' && id < INT32_MAX; ++digits) {
+    id = 10 * id + (*digits - '0');
+  }
+  shmid_ds status{};
+  const bool fits = system_call(SYS_shmctl, id, long{IPC_STAT}, &status) == 0 &&
+                    status.shm_segsz == sizeof(wire::Session);
+  const long address = fits ? system_call(SYS_shmat, id, nullptr, 0L) : -1;
+  return address == -1 ? nullptr : at_address<wire::Session>(static_cast<uintptr_t>(address));
+}
+
+wire::Session* map_session(const char* name) {
+  wire::Session* mapped = *name >= '0' && *name <= '9' ? map_segment(name) : map_file(name);
   if (mapped == nullptr || mapped->magic != wire::session_magic) {
     return nullptr;
   }
@@ -167,6 +190,18 @@ void begin_run(const char* name) {
   run_name.assign(name, text_size(name, run_name.bytes.size()));
   root_pid = own_pid();
   current_run = session->last_run.fetch_add(1) + 1;
+}
+
+const char* check_run() {
+  static constinit std::array<char, wire::max_verdict_bytes> verdict{};
+  const RingOwner owner = ring_owner();
+  begin_run(nullptr);
+  RingWriter ring{};
+  const bool is_answered = session != nullptr && session->gives_verdicts != 0 &&
+                           owner.run != owner.image && ring.open(*session, owner) &&
+                           ring.ask(verdict);
+  ring.close();
+  return is_answered && verdict[0] != '\0' ? verdict.data() : nullptr;
 }
 
 uint8_t* describe_run(uint8_t* out) {

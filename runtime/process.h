@@ -16,6 +16,9 @@ extern std::atomic<bool> concurrent;
 RingOwner ring_owner();
 /// Begins a run of that name or, given null, goes back to the process's own run.
 void begin_run(const char* name);
+/// Ends the run. If `tacit check` is watching and the run broke the spec, returns its report, which
+/// is valid until the next call. Otherwise null.
+const char* check_run();
 /// Writes the run's name, command, build and input, as the `begin` record holds them.
 uint8_t* describe_run(uint8_t* out);
 

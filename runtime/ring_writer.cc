@@ -75,6 +75,20 @@ void RingWriter::close() {
   }
 }
 
+bool RingWriter::ask(std::span<char, wire::max_verdict_bytes> verdict) {
+  ring_->state.store(wire::RingState::asking);
+  while (!has_stopped(*session_)) {
+    const uint32_t drained = ring_->drained.load();
+    if (ring_->state.load() == wire::RingState::answered) {
+      copy_bytes(reinterpret_cast<uint8_t*>(verdict.data()), data_, verdict.size() - 1);
+      return true;
+    }
+    ring_doorbell();
+    system_call(SYS_futex, &ring_->drained, long{FUTEX_WAIT}, long{drained}, &patience);
+  }
+  return false;
+}
+
 void RingWriter::ring_doorbell() {
   session_->doorbell.fetch_add(1);
   system_call(SYS_futex, &session_->doorbell, long{FUTEX_WAKE}, 1L);

@@ -19,6 +19,8 @@ public:
   /// Fails if every ring stays taken.
   bool open(wire::Session& session, RingOwner owner);
   void close();
+  /// Waits for tacit's verdict on the owner's run. Fails if recording stops first.
+  bool ask(std::span<char, wire::max_verdict_bytes> verdict);
   [[nodiscard]] bool is_open() const { return ring_ != nullptr; }
   /// Room for one record of any size. Waits while the ring is full, and is null only if recording
   /// has stopped.

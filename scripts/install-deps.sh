@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # Installs the Debian 12 packages that are missing.
-#   install-deps.sh [build] [test] [lint] [benchmark]    (default: build)
+#   install-deps.sh [build] [package] [test] [lint] [benchmark]    (default: build)
 set -euo pipefail
 
 build=(ca-certificates ccache clang-19 cmake g++ libboost-json1.81-dev libboost1.81-dev
   libclang-19-dev libclang-cpp19-dev libcli11-dev libfmt-dev libgit2-dev libhwy-dev libmimalloc-dev
   libtbb-dev libxxhash-dev libz3-dev libzstd-dev llvm-19-dev ninja-build pkgconf zlib1g-dev)
-test=(autoconf automake chromium chromium-driver curl frama-c-base googletest jq libclang-rt-19-dev
-  libgtest-dev libstb-dev libtool lld-19 make meson nlohmann-json3-dev parallel patch python3
-  python3-selenium)
+package=(dpkg-dev file)
+test=("${package[@]}" autoconf automake chromium chromium-driver curl frama-c-base git googletest jq libclang-rt-19-dev
+  libgtest-dev libstb-dev libtool lld-19 make meson nlohmann-json3-dev parallel mandoc patch procps
+  python3 python3-selenium)
 lint=(clang-format-19 clang-tidy-19 eslint flake8 git mypy node-typescript shellcheck)
 benchmark=(googletest libclang-rt-19-dev libstb-dev llvm-19 python3 time)
 
@@ -16,6 +17,7 @@ wanted=()
 for group in "${@:-build}"; do
   case $group in
     build) wanted+=("${build[@]}") ;;
+    package) wanted+=("${package[@]}") ;;
     test) wanted+=("${test[@]}") ;;
     benchmark) wanted+=("${benchmark[@]}") ;;
     lint) wanted+=("${lint[@]}") ;;
@@ -24,9 +26,9 @@ for group in "${@:-build}"; do
 done
 
 missing=()
-for package in "${wanted[@]}"; do
-  status=$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null || true)
-  [ "$status" = installed ] || missing+=("$package")
+for name in "${wanted[@]}"; do
+  status=$(dpkg-query -W -f '${db:Status-Status}' "$name" 2>/dev/null || true)
+  [ "$status" = installed ] || missing+=("$name")
 done
 [ ${#missing[@]} -gt 0 ] || exit 0
 

@@ -14,6 +14,7 @@ namespace tacit {
 namespace {
 
 constexpr int max_nesting = 200;
+constexpr size_t max_path_bytes = 4096;
 
 bool is_digit(char c) {
   return c >= '0' && c <= '9';
@@ -31,6 +32,10 @@ const Node* path_of(const Expr& expr) {
 
 Expr with_path(const Expr& expr, const std::string& name) {
   Node path = *path_of(expr);
+  if (name.size() > max_path_bytes) {
+    throw ExprError(path.offset,
+                    fmt::format("the name is too long: tacit's limit is {} bytes", max_path_bytes));
+  }
   path.name = name;
   if (expr->op == Op::variable) {
     return make(path);
@@ -86,7 +91,8 @@ private:
 
   void go_deeper() {
     if (++depth_ > max_nesting) {
-      fail("the expression is nested too deeply");
+      fail(fmt::format("the expression is nested too deeply: tacit's limit is {} levels",
+                       max_nesting));
     }
   }
 

@@ -15,7 +15,8 @@ namespace {
 constexpr std::string_view magic = "\x89tacit-profile";
 constexpr uint32_t format_version = 1;
 constexpr size_t max_quantiles = 21;
-constexpr size_t max_bytes = size_t{512} << 20U;
+/// The most memory that a byte of the file comes to take.
+constexpr size_t byte_cost = 16;
 
 std::vector<double> quantiles_of(std::vector<double> values) {
   std::ranges::sort(values);
@@ -182,7 +183,7 @@ std::string print_profile(const Profile& profile) {
 }
 
 Profile read_profile(const std::filesystem::path& path) {
-  const std::string file = read_file(path);
+  const std::string file = read_file(path, limits::summary_file);
   Profile profile;
   try {
     ByteReader head(file);
@@ -190,7 +191,9 @@ Profile read_profile(const std::filesystem::path& path) {
         head.fixed<uint32_t>() != format_version) {
       throw Error("this is not a profile of format {}", format_version);
     }
-    const std::string bytes = decompress(head.rest(), max_bytes);
+    Expansion expansion;
+    expansion.read(file.size());
+    const std::string bytes = decompress(head.rest(), expansion, byte_cost);
     for (ByteReader in(bytes); !in.rest().empty();) {
       const Place place{std::min(in.fixed<PointKind>(), PointKind::relation),
                         std::string(in.sized()), std::string(in.sized()), std::string(in.sized())};

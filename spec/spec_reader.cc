@@ -69,22 +69,34 @@ void read_comment(std::string_view comment, Invariant& invariant) {
   }
 }
 
+size_t count_terms(const Expr& expr) {
+  size_t count = 1;
+  for (const Expr& operand : expr->operands) {
+    count += count_terms(operand);
+  }
+  return count;
+}
+
 class SpecReader {
 public:
   explicit SpecReader(const std::string& path) { spec_.path = path; }
 
   Spec read(std::string_view text) {
+    limits::spec_lines.require(static_cast<size_t>(std::ranges::count(text, '\n')), spec_.path);
     for (const std::string_view line : split(text, '\n')) {
       ++number_;
       line_ = line;
       at_ = 0;
       try {
+        limits::spec_line.require(line.size());
         read_line();
         if (const size_t comment = line_.find('#', at_); comment != std::string_view::npos) {
           add_line(place_ ? note_ : spec_.comment, trim(line_.substr(comment + 1)));
         }
       } catch (const ExprError& error) {
         throw Error("{}:{}:{}: {}", spec_.path, number_, error.offset() + 1, error.what());
+      } catch (const Error& error) {
+        throw Error("{}:{}: {}", spec_.path, number_, error.what());
       }
     }
     if (!has_version_) {
@@ -274,6 +286,7 @@ private:
       throw ExprError(at_ + error.offset(), error.what());
     }
     at_ = line_.size();
+    limits::spec_terms.require(terms_ += count_terms(invariant.expr));
     spec_.invariants.push_back(std::move(invariant));
   }
 
@@ -282,6 +295,7 @@ private:
   std::optional<Place> place_;
   std::string note_; ///< for the next invariant
   std::string_view line_;
+  size_t terms_ = 0;
   size_t number_ = 0;
   size_t at_ = 0;
   size_t word_at_ = 0;

@@ -9,6 +9,8 @@ target_link_libraries(unit_tests PRIVATE GTest::gtest_main tacit_checker tacit_c
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
+add_subdirectory(fuzz)
+
 file(GLOB scripts CONFIGURE_DEPENDS e2e/*.sh)
 foreach(script ${scripts})
   get_filename_component(name ${script} NAME_WE)

@@ -29,6 +29,21 @@ exits() {
   [ "$status" = "$wanted" ] || fail "status $status, not $wanted, from ${*:2}: $(cat out)"
 }
 
+# refused TEXT CMD...: it fails with status 2, and says so.
+refused() {
+  exits 2 "${@:2}"
+  contains out "$1"
+}
+
+# await CMD...: waits until it succeeds.
+await() {
+  for _ in $(seq 1200); do
+    "$@" && return
+    sleep 0.05
+  done
+  fail "gave up waiting for: $*"
+}
+
 # learn RUNS CMD...: runs CMD 1, CMD 2, ..., infers a spec, and checks that those runs pass it.
 learn() {
   seq 1 "$1" | tacit run --fresh -- xargs -n1 "${@:2}" > /dev/null

@@ -2,12 +2,14 @@
 
 #include "trace/error.h"
 #include "trace/files.h"
+#include "trace/text.h"
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <thread>
 
 #include <spawn.h>
 #include <sys/resource.h>
@@ -17,18 +19,26 @@
 namespace tacit {
 namespace {
 
-// A write past a file size limit must fail as an error, so SIGXFSZ is caught too.
-constexpr std::array handled_signals{SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGCHLD, SIGXFSZ};
+constexpr std::array handled_signals{SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGCHLD};
+/// How long the processes that an interrupted command leaves get to end by themselves.
+constexpr auto grace = std::chrono::seconds(1);
 
 std::atomic<pid_t> running = 0;
+std::atomic<int> interrupted_by = 0;
+/// A shell waits out its command before it acts on SIGINT, so that has to reach them all.
+std::atomic<bool> must_spread_interrupt = false;
 std::array<struct sigaction, handled_signals.size()> former_actions;
 
 // Catching SIGCHLD is what wakes the collector. The terminal has already sent its signals to the
 // whole process group, so only those from other processes are passed on.
 void pass_on(int number, siginfo_t* info, void* /*context*/) {
   const int saved = errno;
-  if (number != SIGCHLD && number != SIGXFSZ && info->si_code <= 0 && running > 0) {
-    kill(running, number);
+  if (number != SIGCHLD) {
+    interrupted_by = number;
+    if (const pid_t child = running; info->si_code <= 0 && child > 0) {
+      kill(child, number);
+      must_spread_interrupt = number == SIGINT;
+    }
   }
   errno = saved;
 }
@@ -61,9 +71,19 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
   return pointers;
 }
 
+bool has_setting(const std::filesystem::path& process, const std::string& setting) {
+  try {
+    const std::string environment = read_file(process / "environ");
+    return std::ranges::count(split(environment, '\0'), setting) > 0;
+  } catch (const Error&) {
+    return false; // it has gone, or is another user's
+  }
+}
+
 } // namespace
 
-Child::Child(const std::vector<std::string>& command, const std::vector<std::string>& environment) {
+Child::Child(const std::vector<std::string>& command, const std::vector<std::string>& environment)
+    : mark_(environment.at(0)) {
   std::vector<char*> arguments = pointers_to(command);
   std::vector<char*> settings = pointers_to(environment);
   for (char** inherited = environ; *inherited != nullptr; ++inherited) {
@@ -90,10 +110,37 @@ Child::~Child() {
   while (!status_ && waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
   }
   running = 0;
+  const auto deadline = std::chrono::steady_clock::now() + grace;
+  for (int number = SIGTERM;
+       interrupted_by != 0 && signal_descendants(number) && number != SIGKILL;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    number = std::chrono::steady_clock::now() < deadline ? 0 : SIGKILL;
+  }
   restore_signals();
 }
 
+int Child::interruption() {
+  return interrupted_by;
+}
+
+// They are found by their environment, since a daemon has left its parent and its process group.
+bool Child::signal_descendants(int number) const {
+  bool found = false;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry("/proc", error), end; !error && entry != end;
+       entry.increment(error)) {
+    const auto pid = static_cast<pid_t>(std::strtol(entry->path().filename().c_str(), nullptr, 10));
+    if (pid > 0 && pid != pid_ && pid != getpid() && has_setting(entry->path(), mark_)) {
+      found = kill(pid, number) == 0 || found;
+    }
+  }
+  return found;
+}
+
 std::optional<ExitStatus> Child::poll() {
+  if (must_spread_interrupt.exchange(false)) {
+    signal_descendants(SIGINT);
+  }
   int status = 0;
   if (!status_ && waitpid(pid_, &status, WNOHANG) == pid_) {
     running = 0;

@@ -17,10 +17,11 @@ struct ExitStatus {
 };
 
 /// While it exists, signals that ask tacit to stop go to the child instead, so that tacit can
-/// finish the traces once the child has gone.
+/// finish the traces once the child has gone. After such a signal, nothing that it started is left.
 class Child {
 public:
-  /// `environment` holds NAME=VALUE settings, which are added to tacit's own.
+  /// `environment` holds NAME=VALUE settings, which are added to tacit's own. The first is
+  /// unique to this child, and marks the processes that come from it.
   Child(const std::vector<std::string>& command, const std::vector<std::string>& environment);
   ~Child();
   Child(const Child&) = delete;
@@ -29,8 +30,14 @@ public:
   [[nodiscard]] pid_t pid() const { return pid_; }
   /// Does not wait.
   std::optional<ExitStatus> poll();
+  /// The signal that asked tacit to stop, or 0.
+  [[nodiscard]] static int interruption();
 
 private:
+  /// Returns whether there were any, beside the child itself.
+  bool signal_descendants(int number) const;
+
+  std::string mark_;
   pid_t pid_ = 0;
   std::optional<ExitStatus> status_;
 };

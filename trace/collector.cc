@@ -3,16 +3,16 @@
 #include "trace/decoder.h"
 #include "trace/error.h"
 #include "trace/files.h"
+#include "trace/shared_session.h"
 #include "trace/text.h"
 
+#include <algorithm>
 #include <chrono>
 #include <climits>
 #include <csignal>
 #include <map>
 
 #include <linux/futex.h>
-#include <pthread.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -27,52 +27,9 @@ constexpr auto sweep_interval = std::chrono::milliseconds(20);
 /// A forked child may start to record a little after its parent has gone.
 constexpr auto grace = std::chrono::milliseconds(250);
 
-/// Memory with no name, so nothing is left behind if tacit is killed.
-class SharedSession {
-public:
-  SharedSession() : file_(memfd_create("tacit", MFD_CLOEXEC)) {
-    void* memory = MAP_FAILED;
-    if (file_.get() >= 0 && ftruncate(file_.get(), sizeof(wire::Session)) == 0) {
-      memory = mmap(nullptr, sizeof(wire::Session), PROT_READ | PROT_WRITE,
-                    MAP_SHARED | MAP_NORESERVE, file_.get(), 0);
-    }
-    if (memory == MAP_FAILED) {
-      throw Error("cannot create shared memory for recording: {}", system_error());
-    }
-    session_ = static_cast<wire::Session*>(memory);
-    pthread_mutexattr_t attributes;
-    pthread_mutexattr_init(&attributes);
-    pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
-    pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
-    pthread_mutex_init(lock(), &attributes);
-    pthread_mutex_lock(lock());
-    session_->collector_pid = getpid();
-    session_->magic = wire::session_magic;
-  }
-
-  ~SharedSession() {
-    session_->stopped = 1;
-    pthread_mutex_unlock(lock());
-    munmap(session_, sizeof(wire::Session));
-  }
-
-  SharedSession(const SharedSession&) = delete;
-  SharedSession& operator=(const SharedSession&) = delete;
-
-  wire::Session& get() { return *session_; }
-  [[nodiscard]] std::string path() const {
-    return fmt::format("/proc/{}/fd/{}", getpid(), file_.get());
-  }
-
-private:
-  pthread_mutex_t* lock() {
-    static_assert(sizeof(pthread_mutex_t) <= sizeof session_->collector_lock);
-    return reinterpret_cast<pthread_mutex_t*>(session_->collector_lock.data());
-  }
-
-  Descriptor file_;
-  wire::Session* session_ = nullptr;
-};
+void wake_writer(wire::Ring& ring) {
+  syscall(SYS_futex, &ring.drained, FUTEX_WAKE, INT_MAX);
+}
 
 bool is_gone(pid_t pid) {
   return kill(pid, 0) != 0 && errno == ESRCH;
@@ -93,8 +50,8 @@ std::string digest_of(const std::string& path) {
 
 class Collector {
 public:
-  Collector(wire::Session& session, const MakeSink& make_sink)
-      : session_(session), make_sink_(make_sink), sampling_(session.sampling) {}
+  Collector(wire::Session& session, const MakeSink& make_sink, const CollectOptions& options)
+      : session_(session), make_sink_(make_sink), options_(options) {}
 
   Collected run(Child& child) {
     child_ = child.pid();
@@ -102,6 +59,7 @@ public:
     while (!(status_ = child.poll())) {
       const uint32_t doorbell = session_.doorbell.load();
       drain_all();
+      give_verdicts();
       if (Clock::now() >= next_sweep) {
         sweep();
         next_sweep = Clock::now() + sweep_interval;
@@ -114,16 +72,22 @@ public:
       problem_ = fmt::format("{} could not record: at most {} can at once",
                              count_of(lost, "thread"), wire::ring_count);
     }
+    if (session_.lost_processes != 0) {
+      stop("a process could not reserve the address space that recording needs (see ulimit -v)");
+    }
     for (auto& [number, run] : runs_) {
       finish(number, run);
     }
-    return {.status = status_.value_or(ExitStatus{}), .runs = run_count_, .problem = problem_};
+    return {.status = status_.value_or(ExitStatus{}),
+            .interruption = Child::interruption(),
+            .runs = run_count_,
+            .problem = problem_};
   }
 
 private:
   struct OpenRun {
     Run run;
-    std::unique_ptr<RecordSink> sink;
+    std::unique_ptr<RecordSink> sink; ///< null once it is finished
     uint32_t image = 0;
     pid_t root_pid = 0;
     uint32_t threads = 0;
@@ -177,12 +141,14 @@ private:
     ring.tail = head;
     ring.drained.fetch_add(1);
     if (ring.writer_waits.exchange(0) != 0) {
-      syscall(SYS_futex, &ring.drained, FUTEX_WAKE, INT_MAX);
+      wake_writer(ring);
     }
     try {
       if (problem_.empty()) {
         const Stream& stream = streams_.contains(index) ? streams_[index] : begin_stream(index);
-        runs_.at(stream.run).sink->add(stream.thread, records_);
+        if (RecordSink* sink = runs_.at(stream.run).sink.get()) {
+          sink->add(stream.thread, records_);
+        }
       }
     } catch (const Error& error) {
       stop(error.what());
@@ -197,7 +163,7 @@ private:
       run.input = digest_of(run.input);
       run.name = run.test.empty() ? join(run.command, " ") : run.test;
       run.position = {number, 0};
-      run.sampling = sampling_;
+      run.sampling = options_.sampling;
       std::unique_ptr<RecordSink> sink = make_sink_(run);
       runs_[number] = {std::move(run), std::move(sink), ring.image, ring.root_pid};
       ++run_count_;
@@ -224,6 +190,37 @@ private:
   }
 
   bool has_ended(pid_t pid, uint32_t image) { return is_gone(pid) || images_[pid] != image; }
+
+  void give_verdicts() {
+    const size_t used = std::min<size_t>(session_.rings_used, wire::ring_count);
+    for (size_t index = 0; options_.verdict_on && index < used; ++index) {
+      wire::Ring& ring = session_.rings[index];
+      if (ring.state != RingState::asking) {
+        continue;
+      }
+      drain_all();
+      const std::string verdict = verdict_on(ring.run, ring.pid);
+      auto* data = reinterpret_cast<char*>(session_.data[index].data());
+      data[verdict.copy(data, wire::max_verdict_bytes - 1)] = '\0';
+      ring.state = RingState::answered;
+      ring.drained.fetch_add(1);
+      wake_writer(ring);
+    }
+  }
+
+  /// A run is left open while a child that it forked still lives, and is judged with the rest.
+  std::string verdict_on(uint32_t number, pid_t asker) {
+    const auto run = runs_.find(number);
+    const bool goes_on = std::ranges::any_of(streams_, [&](const auto& each) {
+      const Stream& stream = each.second;
+      return stream.run == number && stream.pid != asker && !has_ended(stream.pid, stream.image);
+    });
+    if (run == runs_.end() || goes_on) {
+      return "";
+    }
+    finish(number, run->second);
+    return options_.verdict_on(run->second.run);
+  }
 
   /// Frees the rings of processes that have gone, and finishes the runs that are over.
   void sweep() {
@@ -258,6 +255,10 @@ private:
   }
 
   void finish(uint32_t number, OpenRun& open) {
+    const std::unique_ptr<RecordSink> sink = std::move(open.sink);
+    if (sink == nullptr) {
+      return;
+    }
     Run& run = open.run;
     read_ending(number, run);
     if (status_ && open.root_pid == child_ && open.image == images_[child_] &&
@@ -270,7 +271,7 @@ private:
         run.ending == wire::Ending::signalled && status_ && status_->succeeded();
     run.incomplete = problem_;
     try {
-      open.sink->finish(run);
+      sink->finish(run);
     } catch (const Error& error) {
       stop(error.what());
     }
@@ -278,7 +279,7 @@ private:
 
   wire::Session& session_;
   const MakeSink& make_sink_;
-  uint32_t sampling_;
+  const CollectOptions& options_;
   pid_t child_ = 0;
   uint32_t childs_last_run_ = 0;
   std::optional<ExitStatus> status_;
@@ -293,7 +294,7 @@ private:
 class DecodingSink : public RecordSink {
 public:
   explicit DecodingSink(std::unique_ptr<RunConsumer> consumer)
-      : consumer_(std::move(consumer)), decoder_(*consumer_) {}
+      : consumer_(std::move(consumer)), decoder_(*consumer_, expansion_) {}
 
   void add(uint32_t thread, std::string_view records) override {
     std::optional<Decoder::Records> once({thread, records});
@@ -303,6 +304,7 @@ public:
 
 private:
   std::unique_ptr<RunConsumer> consumer_;
+  Expansion expansion_ = Expansion::unlimited();
   Decoder decoder_;
 };
 
@@ -310,14 +312,15 @@ private:
 
 Collected collect(const std::vector<std::string>& command,
                   const std::filesystem::path& shared_runtime, const MakeSink& make_sink,
-                  uint32_t sampling) {
+                  const CollectOptions& options) {
   std::optional<Child> child; // outlives the session, whose end releases a waiting program
   SharedSession session;
-  session.get().sampling = sampling;
+  session.get().sampling = options.sampling;
+  session.get().gives_verdicts = options.verdict_on ? 1 : 0;
   child.emplace(command,
-                std::vector{fmt::format("{}={}", wire::session_variable, session.path()),
+                std::vector{fmt::format("{}={}", wire::session_variable, session.name()),
                             fmt::format("{}={}", wire::runtime_variable, shared_runtime.string())});
-  return Collector(session.get(), make_sink).run(*child);
+  return Collector(session.get(), make_sink, options).run(*child);
 }
 
 MakeSink decode_to(const MakeConsumer& make_consumer) {

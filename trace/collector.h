@@ -19,15 +19,22 @@ public:
 
 using MakeSink = std::function<std::unique_ptr<RecordSink>(const Run&)>;
 
+struct CollectOptions {
+  uint32_t sampling = 1; ///< see wire::Session
+  /// What to tell a program that asks about a run which was just finished. Empty if it passed.
+  std::function<std::string(const Run&)> verdict_on;
+};
+
 struct Collected {
   ExitStatus status;
+  int interruption = 0; ///< the signal that asked tacit to stop, if one did
   size_t runs = 0;
   std::string problem; ///< why recording stopped or missed something, if it did
 };
 
 Collected collect(const std::vector<std::string>& command,
                   const std::filesystem::path& shared_runtime, const MakeSink& make_sink,
-                  uint32_t sampling);
+                  const CollectOptions& options);
 
 /// Decodes records as they come, and stores nothing.
 MakeSink decode_to(const MakeConsumer& make_consumer);

@@ -25,11 +25,23 @@ std::string decompress(std::string_view frame, size_t max_bytes) {
   static thread_local const std::unique_ptr<ZSTD_DCtx, size_t (*)(ZSTD_DCtx*)> context(
       ZSTD_createDCtx(), ZSTD_freeDCtx);
   const unsigned long long size = ZSTD_getFrameContentSize(frame.data(), frame.size());
+  if (size > max_bytes && size < ZSTD_CONTENTSIZE_ERROR) {
+    throw Error("some data unpacks to {} bytes, and tacit's limit there is {}; it is damaged, or "
+                "is a compression bomb",
+                size, max_bytes);
+  }
   std::string bytes(size <= max_bytes ? size : 0, '\0');
   if (ZSTD_decompressDCtx(context.get(), bytes.data(), bytes.size(), frame.data(), frame.size()) !=
-      size) {
+          bytes.size() ||
+      size != bytes.size()) {
     throw Error("some compressed data is not valid");
   }
+  return bytes;
+}
+
+std::string decompress(std::string_view frame, Expansion& expansion, size_t cost) {
+  std::string bytes = decompress(frame, expansion.room() / cost);
+  expansion.hold(bytes.size(), cost);
   return bytes;
 }
 

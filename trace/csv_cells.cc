@@ -1,6 +1,7 @@
 #include "trace/csv_cells.h"
 
 #include "trace/error.h"
+#include "trace/limits.h"
 #include "trace/text.h"
 
 #include <algorithm>
@@ -87,9 +88,10 @@ size_t usual_width(const std::vector<CsvRow>& rows) {
 /// The first row that names most columns. Rows above it are titles.
 size_t find_header(const std::vector<CsvRow>& rows) {
   constexpr size_t max_titles = 12;
+  const size_t usual = usual_width(rows);
   size_t widest = 0;
   for (size_t i = 0; i < std::min(rows.size(), 2 * max_titles); ++i) {
-    widest = std::max(widest, std::min(filled(rows[i]), usual_width(rows)));
+    widest = std::max(widest, std::min(filled(rows[i]), usual));
   }
   for (size_t i = 0; i < std::min(rows.size(), max_titles); ++i) {
     const bool is_title = widest == 1 && i + 2 < rows.size() &&
@@ -101,6 +103,33 @@ size_t find_header(const std::vector<CsvRow>& rows) {
     }
   }
   return 0;
+}
+
+/// Counts before anything is stored. Short rows count too, since they are filled up.
+void require_within_limits(std::string_view text, char separator, const std::string& path) {
+  size_t line = 1;
+  size_t rows = 1;
+  size_t cells = 1;
+  size_t widest = 1;
+  bool is_quoted = false;
+  bool is_blank = true; // the cell so far, or after a closing quote that may be a doubled one
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"' && (is_quoted || is_blank)) {
+      is_quoted = !is_quoted;
+    } else if (!is_quoted) {
+      is_blank = c == separator || c == '\n' || (is_blank && (c == ' ' || c == '\t'));
+      cells = c == '\n' ? 1 : cells + (c == separator ? 1 : 0);
+      rows += c == '\n' && at > 0 && text[at - 1] != '\n' ? 1 : 0;
+      widest = std::max(widest, cells);
+    }
+    if (widest > limits::variables.most || rows * widest > limits::table_cells.most) {
+      const std::string place = fmt::format("{}:{}", path, line);
+      limits::variables.require(widest, place);
+      limits::table_cells.require(rows * widest, place);
+    }
+    line += c == '\n' ? 1 : 0;
+  }
 }
 
 /// A separator that splits the header and most rows alike. Commas come last: they may be decimal.
@@ -130,6 +159,7 @@ Csv split_csv(std::string_view text, const std::string& path) {
   }
   const bool names_separator = text.starts_with("sep=") && text.size() > 5 && text[5] == '\n';
   Csv csv{.separator = names_separator ? text[4] : choose_separator(text)};
+  require_within_limits(text, csv.separator, path);
   auto [rows, unclosed_quote] = split_rows(text.substr(names_separator ? 5 : 0), csv.separator);
   if (unclosed_quote != 0) {
     throw Error("{}:{}: a quote opens here and is never closed", path, unclosed_quote);

@@ -10,6 +10,8 @@ namespace tacit {
 namespace {
 
 constexpr std::string_view tag_separator = ":::";
+/// How often a name comes to be stored: as written, and in its point, its views and its exits.
+constexpr size_t text_copies = 6;
 
 bool is_comment(std::string_view line) {
   return line.starts_with('#') || line.starts_with("//");
@@ -34,6 +36,14 @@ DaikonVariable named(std::string_view written) {
                                             : Origin::parameter;
   result.variable.by_value = root == name && !is_global && root != "return";
   return result;
+}
+
+DaikonVariable& add_variable(DaikonPoint& point, std::string_view written, LineReader& lines) {
+  if (point.variables.size() == limits::variables.most) {
+    limits::variables.require(point.variables.size() + 1, lines.place());
+  }
+  lines.hold(2 * sizeof(DaikonVariable) + text_copies * written.size());
+  return point.variables.emplace_back(named(written));
 }
 
 void set_representation(Variable& variable, std::string_view type, const LineReader& lines) {
@@ -133,10 +143,11 @@ std::string unescape_name(std::string_view name) {
 
 bool DaikonDeclarations::read(std::string_view line, LineReader& lines) {
   const auto [word, rest] = split_word(trim(line));
-  if (word == "DECLARE") {
-    read_format_1(lines);
-  } else if (word == "ppt") {
-    read_format_2(rest, lines);
+  if (word == "DECLARE" || word == "ppt") {
+    const size_t known = points_.size();
+    const size_t held = lines.held();
+    word == "ppt" ? read_format_2(rest, lines) : read_format_1(lines);
+    lines.release(points_.size() == known ? lines.held() - held : 0);
   } else if (word == "VarComparability" || word == "var-comparability") {
     has_comparability_ =
         (word == "VarComparability" ? trim(lines.next().value_or("")) : rest) != "none";
@@ -152,7 +163,8 @@ bool DaikonDeclarations::read(std::string_view line, LineReader& lines) {
   return true;
 }
 
-DaikonPoint& DaikonDeclarations::declare(std::string_view name) {
+DaikonPoint& DaikonDeclarations::declare(std::string_view name, LineReader& lines) {
+  lines.hold(sizeof(DaikonPoint) + sizeof(Point) + text_copies * name.size());
   const auto [entry, is_new] = points_.try_emplace(unescape_name(name));
   const std::string& key = entry->first;
   const size_t tag = key.find(":::EXIT");
@@ -172,14 +184,15 @@ void DaikonDeclarations::read_format_1(LineReader& lines) {
     }
     return line;
   };
-  DaikonPoint& point = declare(next("the point's name"));
+  DaikonPoint& point = declare(next("the point's name"), lines);
   for (std::string_view name; !(name = trim(lines.next().value_or(""))).empty();) {
-    DaikonVariable& declared = point.variables.emplace_back(named(name));
+    DaikonVariable& declared = add_variable(point, name, lines);
     const std::string type(next("a declared type"));
     const auto [representation, rest] = split_word(next("a representation type"));
     set_representation(declared.variable, representation, lines);
     apply_declared_type(declared.variable, type);
     if (rest.starts_with('=')) {
+      lines.hold(rest.size());
       declared.constant = trim(rest.substr(1));
     }
     if (const std::string_view groups = next("a comparability"); has_comparability_) {
@@ -189,13 +202,14 @@ void DaikonDeclarations::read_format_1(LineReader& lines) {
 }
 
 void DaikonDeclarations::read_format_2(std::string_view name, LineReader& lines) {
-  DaikonPoint& point = declare(name);
+  DaikonPoint& point = declare(name, lines);
   std::vector<std::string> types;
   size_t represented = 0;
   for (std::string_view line; !(line = trim(lines.next().value_or(""))).empty();) {
     const auto [word, rest] = split_word(line);
+    lines.hold(rest.size());
     if (word == "variable") {
-      point.variables.push_back(named(rest));
+      add_variable(point, rest, lines);
       types.emplace_back();
     } else if (!is_comment(word) &&
                !is_one_of(

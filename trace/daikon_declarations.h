@@ -38,7 +38,7 @@ public:
 private:
   void read_format_1(LineReader& lines);
   void read_format_2(std::string_view name, LineReader& lines);
-  DaikonPoint& declare(std::string_view name);
+  DaikonPoint& declare(std::string_view name, LineReader& lines);
   const DaikonPoint* resolve(const std::string& name);
 
   DaikonDeclarations* outer_;

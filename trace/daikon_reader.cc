@@ -58,6 +58,7 @@ struct Value {
   Presence presence = Presence::missing;
   int64_t scalar = 0; ///< or a sequence's size
   std::vector<int64_t> elements;
+  size_t longest = 0; ///< of its texts so far
 
   /// Returns whether the text is valid.
   bool parse(std::string_view written, const Variable& variable) {
@@ -166,6 +167,15 @@ private:
     Block values;
     Event event;
     std::optional<int64_t> object;
+
+    [[nodiscard]] size_t bytes() const {
+      constexpr size_t column_bytes = 2 * sizeof(Column);
+      size_t total = 2 * sizeof(Call) + nonce.size();
+      for (const Column& column : values.columns) {
+        total += column_bytes + column.elements.size() * sizeof(int64_t);
+      }
+      return total;
+    }
   };
 
   Stream& open_stream(std::string_view line) {
@@ -174,6 +184,9 @@ private:
       throw Error("{}: the point {} is not declared; give its .decls file too", lines_.place(),
                   quote(line.substr(0, 80)));
     }
+    lines_.hold(line.size() + declared->point->sites.size() * sizeof(ReturnSite) +
+                declared->point->variables.size() *
+                    (sizeof(Variable) + sizeof(Column) + sizeof(Value)));
     return streams_[std::string(line)] = {
                declared,
                {.columns = std::vector<Column>(declared->point->variables.size())},
@@ -189,12 +202,21 @@ private:
     return trim(*line);
   }
 
+  bool parse(std::string_view text, const DaikonVariable& variable, Value& value) {
+    // A byte may become an element, which is kept here, in the block, and by the consumer.
+    constexpr size_t byte_cost = 4 * sizeof(int64_t);
+    if (text.size() > value.longest) {
+      lines_.hold(text.size() - std::exchange(value.longest, text.size()), byte_cost);
+    }
+    return value.parse(text, variable.variable);
+  }
+
   void read_value(const DaikonVariable& variable, std::string_view name, Value& value) {
     if (name != variable.written && unescape_name(name) != unescape_name(variable.written)) {
       throw Error("{}: expected the variable {}, but found {}", lines_.place(),
                   quote(variable.written), quote(name.substr(0, 80)));
     }
-    if (!value.parse(next_line(variable), variable.variable)) {
+    if (!parse(next_line(variable), variable, value)) {
       throw Error("{}: {} is not a value of the type of {}", lines_.place(),
                   quote(value.text.substr(0, 80)), variable.written);
     }
@@ -217,7 +239,7 @@ private:
       if (!variable.constant) {
         read_value(variable, line ? trim(*line) : next_line(variable), stream.values[i]);
         line = lines_.next();
-      } else if (!stream.values[i].parse(*variable.constant, variable.variable)) {
+      } else if (!parse(*variable.constant, variable, stream.values[i])) {
         throw Error("{}: the declared constant of {} is not of its type", lines_.place(),
                     variable.written);
       }
@@ -254,6 +276,7 @@ private:
         std::any_of(calls_.end() - std::min(std::ssize(calls_), horizon), calls_.end(),
                     [&](const Call& outer) { return outer.object == call.object; });
     call.event.objects = is_nested ? 0 : 1;
+    lines_.hold(call.bytes());
     return calls_.emplace_back(std::move(call)).event;
   }
 
@@ -280,6 +303,7 @@ private:
       return {};
     }
     const Event event = call->event;
+    lines_.release(call->bytes());
     calls_.erase(std::prev(call.base()));
     return event;
   }

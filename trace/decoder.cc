@@ -27,7 +27,7 @@ constexpr unsigned clock_shift = 24;
 constexpr size_t max_waiting_bytes = size_t{32} << 20U;
 constexpr size_t max_batch_bytes = size_t{6} << 20U;
 
-constexpr size_t max_schema_bytes = size_t{16} << 20U;
+constexpr size_t max_schema_bytes = 8 * mebibyte;
 
 struct Field {
   uint16_t slot;
@@ -48,7 +48,27 @@ struct Function {
   std::vector<Object> objects;
 };
 
-Function describe(FunctionSchema schema) {
+/// About what the points of a schema take. Each later probe repeats the entry's variables.
+size_t bytes_of(const FunctionSchema& schema) {
+  size_t bytes = 0;
+  size_t from_entry = 0;
+  for (const Probe& probe : schema.probes) {
+    size_t own = sizeof(Point) + schema.signature.size() + schema.file.size() +
+                 schema.constants.size() * sizeof(int64_t);
+    for (const Variable& variable : probe.variables) {
+      own +=
+          sizeof(Variable) + variable.name.size() + variable.length.size() + variable.parent.size();
+      for (const Enumerator& each : variable.enumerators) {
+        own += sizeof each + each.name.size();
+      }
+    }
+    bytes += own + from_entry;
+    from_entry = probe.kind == PointKind::entry ? own : from_entry;
+  }
+  return bytes;
+}
+
+Function describe(const FunctionSchema& schema) {
   const Slots slots = slots_of(schema);
   Function function{.points = make_points(schema), .slot_count = slots.count};
   for (size_t probe = 0; probe < schema.probes.size(); ++probe) {
@@ -67,7 +87,7 @@ Function describe(FunctionSchema schema) {
 }
 
 // Most runs of a program share their schemas, and parsing one costs more than a short run.
-const Function& function_of(std::string_view text) {
+const Function& function_of(std::string_view text, Expansion& expansion) {
   static std::mutex mutex;
   static std::map<std::string, Function, std::less<>> known;
   std::unique_lock lock(mutex);
@@ -75,7 +95,10 @@ const Function& function_of(std::string_view text) {
     return found->second;
   }
   lock.unlock();
-  Function function = describe(decode_schema(decompress(text, max_schema_bytes)));
+  const std::string json = decompress(text, max_schema_bytes);
+  const FunctionSchema schema = decode_schema(json);
+  expansion.hold(json.size() + bytes_of(schema));
+  Function function = describe(schema);
   lock.lock();
   return known.try_emplace(std::string(text), std::move(function)).first->second;
 }
@@ -197,6 +220,7 @@ struct Thread {
   Buffer<Object> objects; ///< that the calls are working on
   uint64_t calls = 0;
   uint64_t order = 0;
+  size_t most_held = 0; ///< bytes on the stacks
 
   void pop() {
     const Depth& depth = stack.back().below;
@@ -234,7 +258,7 @@ struct Thread {
 
 class Decoder::State {
 public:
-  explicit State(RunConsumer& consumer) : consumer_(consumer) {}
+  State(RunConsumer& consumer, Expansion& expansion) : consumer_(consumer), expansion_(expansion) {}
 
   /// Takes records off the front until a batch is ready.
   void add(uint32_t number, std::string_view& records) {
@@ -302,12 +326,14 @@ private:
       thread.calls = in.varint();
       read_description(in);
     } else if (number == wire::catalogue_number) {
-      const std::string bytes = decompress(in.sized(), max_schema_bytes);
+      const std::string bytes = decompress(in.sized(), expansion_, 2);
       for (ByteReader list(bytes); !list.rest().empty();) {
+        expansion_.hold(2 * sizeof(Listed));
         catalogue_.push_back({std::string(list.sized()), std::string(list.sized()), list.varint()});
       }
     } else {
-      const Function& function = function_of(in.sized());
+      const Function& function = function_of(in.sized(), expansion_);
+      expansion_.hold(2 * sizeof(Thread::Known) + function.slot_count * sizeof(uint64_t));
       thread.functions.push_back(
           {&samples_of(function), std::vector<uint64_t>(function.slot_count)});
     }
@@ -356,6 +382,11 @@ private:
     append(thread.entry_words, row, words);
     append(thread.entry_elements, rows.elements.data() + first_element,
            rows.elements.size() - first_element);
+    if (const size_t held = thread.entry_words.size() * sizeof(int64_t) +
+                            thread.entry_elements.size() + thread.stack.size() * sizeof(Call);
+        held > thread.most_held) {
+      expansion_.hold(held - std::exchange(thread.most_held, held));
+    }
     const Event event{thread.order++, ++thread.calls, samples.last_frame, thread.number,
                       static_cast<uint16_t>(due)};
     *thread.stack.extend(1) = {&samples, below, event, rows.has_gaps};
@@ -441,6 +472,7 @@ private:
   }
 
   RunConsumer& consumer_;
+  Expansion& expansion_;
   std::map<uint32_t, Thread> threads_;
   std::deque<Samples> samples_;
   boost::unordered_flat_map<const Function*, Samples*> by_function_;
@@ -452,7 +484,8 @@ private:
   size_t ready_bytes_ = 0;
 };
 
-Decoder::Decoder(RunConsumer& consumer) : state_(std::make_unique<State>(consumer)) {}
+Decoder::Decoder(RunConsumer& consumer, Expansion& expansion)
+    : state_(std::make_unique<State>(consumer, expansion)) {}
 
 Decoder::~Decoder() = default;
 

@@ -1,13 +1,15 @@
 // Turns the records of one run's threads into blocks of samples.
 #pragma once
 
+#include "trace/limits.h"
 #include "trace/run.h"
 
 namespace tacit {
 
 class Decoder {
 public:
-  explicit Decoder(RunConsumer& consumer);
+  /// `expansion` is charged for what the records make it keep.
+  Decoder(RunConsumer& consumer, Expansion& expansion);
   ~Decoder();
 
   /// Whole records, which follow those last given for that thread.

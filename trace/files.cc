@@ -1,6 +1,7 @@
 #include "trace/files.h"
 
 #include "trace/error.h"
+#include "trace/text.h"
 
 #include <cerrno>
 #include <system_error>
@@ -85,33 +86,41 @@ void write_bytes(const Descriptor& file, const fs::path& path, std::string_view 
   }
 }
 
-std::string read_file(const fs::path& path) {
-  constexpr size_t piece = size_t{1} << 16U;
+std::string read_file(const fs::path& path, const Limit& limit) {
   const Descriptor file = open_for_reading(path);
-  std::string contents;
-  for (size_t count = piece; count == piece;) {
-    const size_t size = contents.size();
-    contents.resize(size + piece);
-    count = read_bytes(file, path, contents.data() + size, piece);
-    contents.resize(size + count);
-  }
-  return contents;
-}
-
-std::string read_text_file(const fs::path& path) {
-  std::string bytes = read_file(path);
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    bytes = to_utf8(path, bytes, "UTF-16");
-  }
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  std::string text;
-  text.reserve(bytes.size());
-  for (size_t i = bytes.starts_with(byte_order_mark) ? byte_order_mark.size() : 0; i < bytes.size();
-       ++i) {
-    if (bytes[i] != '\r' || bytes[i + 1] != '\n') {
-      text += bytes[i] == '\r' ? '\n' : bytes[i];
+  struct stat status{};
+  fstat(file.get(), &status);
+  limit.require(static_cast<size_t>(status.st_size), path.string());
+  // A pipe has no size. Its pieces are joined at the end, since a string that grows needs thrice
+  // its size.
+  constexpr size_t piece_bytes = size_t{1} << 16U;
+  std::vector<std::string> pieces;
+  size_t total = 0;
+  for (size_t wanted = static_cast<size_t>(status.st_size) + 1;; wanted = piece_bytes) {
+    std::string& piece = pieces.emplace_back(wanted, '\0');
+    piece.resize(read_bytes(file, path, piece.data(), wanted));
+    total += piece.size();
+    limit.require(total, path.string());
+    if (piece.size() < wanted) {
+      return pieces.size() == 1 ? std::move(piece) : join(pieces, "");
     }
   }
+}
+
+std::string read_text_file(const fs::path& path, const Limit& limit) {
+  std::string text = read_file(path, limit);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    text = to_utf8(path, text, "UTF-16");
+  }
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  size_t size = 0;
+  for (size_t i = text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0; i < text.size();
+       ++i) {
+    if (text[i] != '\r' || text[i + 1] != '\n') {
+      text[size++] = text[i] == '\r' ? '\n' : text[i];
+    }
+  }
+  text.resize(size);
   return text;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "trace/limits.h"
+
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -28,9 +30,10 @@ size_t read_bytes(const Descriptor& file, const std::filesystem::path& path, cha
                   size_t bytes);
 void write_bytes(const Descriptor& file, const std::filesystem::path& path, std::string_view bytes);
 
-std::string read_file(const std::filesystem::path& path);
+std::string read_file(const std::filesystem::path& path, const Limit& limit = limits::text_file);
 /// As UTF-8 with \n after each line, whichever byte order mark and line ends an editor gave it.
-std::string read_text_file(const std::filesystem::path& path);
+std::string read_text_file(const std::filesystem::path& path,
+                           const Limit& limit = limits::text_file);
 /// Who may read a new file. One that holds a program's data is private to its owner.
 enum class Access : uint8_t { everyone, owner };
 

@@ -2,7 +2,10 @@
 
 #include "trace/error.h"
 #include "trace/files.h"
+#include "trace/text.h"
 #include "trace/trace_file.h"
+
+#include <fstream>
 
 #include <unistd.h>
 
@@ -11,15 +14,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t mebibyte = uint64_t{1} << 20U;
-
 std::vector<fs::directory_entry> traces_in(const fs::path& folder) {
   std::vector<fs::directory_entry> traces;
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
     const fs::path& path = entry.path();
     if ((path.extension() == partial_extension ? path.stem() : path).extension() ==
-        trace_extension) {
+            trace_extension ||
+        path.extension() == unfinished_extension) {
       traces.push_back(entry);
     }
   }
@@ -95,13 +97,36 @@ void prepare_folder(const fs::path& folder) {
   }
 }
 
-void remove_traces(const fs::path& folder) {
-  for (const fs::directory_entry& trace : traces_in(folder)) {
-    std::error_code error;
-    if (fs::remove(trace, error); error) {
+UnfinishedMark::UnfinishedMark(const fs::path& folder) {
+  std::string name = folder / fmt::format("XXXXXX{}", unfinished_extension);
+  if (Descriptor(mkstemps(name.data(), unfinished_extension.size())).get() < 0) {
+    throw Error("{}: cannot write to the folder: {}", folder.string(), system_error());
+  }
+  path_ = name;
+}
+
+void UnfinishedMark::remove_traces() const {
+  for (const fs::directory_entry& trace : traces_in(path_.parent_path())) {
+    if (std::error_code error; trace.path() != path_ && !fs::remove(trace, error) && error) {
       throw Error("{}: cannot remove: {}", trace.path().string(), error.message());
     }
   }
+}
+
+void UnfinishedMark::finish(const std::string& problem) const {
+  if (problem.empty()) {
+    unlink(path_.c_str());
+  } else {
+    std::ofstream(path_) << problem; // on a full disk, the empty file has to do
+  }
+}
+
+std::string describe_unfinished(const fs::path& mark) {
+  std::string cause;
+  std::getline(std::ifstream(mark), cause);
+  return fmt::format("{}: a recording was not finished, so runs may be missing: {}", mark.string(),
+                     cause.empty() ? "tacit was killed, ran out of disk, or is still running"
+                                   : printable(cause));
 }
 
 MakeSink write_to(const fs::path& folder, uint64_t max_bytes) {

@@ -11,6 +11,9 @@ namespace tacit {
 namespace {
 
 constexpr size_t piece_bytes = size_t{1} << 17U;
+/// Even a trace that repeats one sample packs less than 400 to 1. Gzip's best is 1,032 to 1.
+constexpr size_t max_ratio = 600;
+constexpr size_t unjudged_bytes = 32 * mebibyte;
 
 } // namespace
 
@@ -21,7 +24,32 @@ LineReader::LineReader(std::filesystem::path path)
   }
 }
 
+void LineReader::hold(size_t count, size_t bytes_each) {
+  try {
+    expansion_.hold(count, bytes_each);
+  } catch (const Error& error) {
+    throw Error("{}: {}", place(), error.what());
+  }
+}
+
+void LineReader::measure(size_t unpacked_bytes) {
+  unpacked_bytes_ += unpacked_bytes;
+  const z_off_t offset = gzoffset(file_.get()); // a pipe has none
+  const size_t stored =
+      offset < 0 ? unpacked_bytes_ : std::max(stored_bytes_, static_cast<size_t>(offset));
+  expansion_.read(stored - std::exchange(stored_bytes_, stored));
+  if (unpacked_bytes_ > unjudged_bytes && unpacked_bytes_ > max_ratio * stored) {
+    throw Error("{}: the file unpacks to more than tacit's limit of {} times its size, as a "
+                "compression bomb does; if it is a trace, unpack it first",
+                place(), max_ratio);
+  }
+}
+
 bool LineReader::fill() {
+  if (end_ - begin_ > limits::daikon_line.most) {
+    ++number_;
+    limits::daikon_line.require(end_ - begin_, place());
+  }
   std::memmove(buffer_.data(), buffer_.data() + begin_, end_ - begin_);
   end_ -= begin_;
   begin_ = 0;
@@ -36,6 +64,7 @@ bool LineReader::fill() {
                                     : "the gzip file is damaged after this line");
   }
   end_ += static_cast<size_t>(count);
+  measure(static_cast<size_t>(count));
   return count > 0;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "trace/limits.h"
+
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -18,9 +20,14 @@ public:
   std::optional<std::string_view> next();
   /// "file:line", of the line that was read last.
   [[nodiscard]] std::string place() const;
+  /// Notes memory that is kept for what was read, and throws an Error if it is out of proportion.
+  void hold(size_t count, size_t bytes_each = 1);
+  void release(size_t bytes) { expansion_.release(bytes); }
+  [[nodiscard]] size_t held() const { return expansion_.held(); }
 
 private:
   bool fill();
+  void measure(size_t unpacked_bytes);
 
   std::filesystem::path path_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
@@ -28,6 +35,9 @@ private:
   size_t begin_ = 0;
   size_t end_ = 0;
   size_t number_ = 0;
+  size_t stored_bytes_ = 0;
+  size_t unpacked_bytes_ = 0;
+  Expansion expansion_;
 };
 
 } // namespace tacit

@@ -12,6 +12,10 @@ bool Run::crashed() const {
   return ending == wire::Ending::signalled && fault && !command_succeeded;
 }
 
+bool Run::was_killed() const {
+  return ending == wire::Ending::signalled && !crashed() && !command_succeeded;
+}
+
 std::string signal_name(int number) {
   const char* name = sigabbrev_np(number);
   return name == nullptr ? "signal " + std::to_string(number) : std::string("SIG") + name;

@@ -3,6 +3,7 @@
 #include "trace/schema.h"
 
 #include "trace/error.h"
+#include "trace/limits.h"
 #include "trace/point.h"
 
 #include <boost/json.hpp>
@@ -148,6 +149,9 @@ void decode(const json::value& from, T& value) {
     decode(from, point);
     value = share(std::move(point));
   } else if constexpr (List<T>) {
+    if constexpr (std::is_same_v<typename T::value_type, Variable>) {
+      limits::variables.require(from.as_array().size());
+    }
     for (const json::value& element : from.as_array()) {
       decode(element, value.emplace_back());
     }
@@ -190,6 +194,8 @@ T parse(std::string_view text) {
     json::parse_options options;
     options.allow_invalid_utf8 = true;
     decode(json::parse(text, {}, options), value);
+  } catch (const Error&) {
+    throw;
   } catch (const std::exception&) {
     throw Error("a function's description is not valid");
   }

@@ -66,6 +66,11 @@ inline Encoding encoding_of(const Variable& variable) {
                                                              : Encoding::unsigned_integer;
 }
 
+/// Whether the values of one can be taken for values of the other.
+inline bool are_alike(const Variable& a, const Variable& b) {
+  return a.kind == b.kind && a.shape == b.shape && a.is_signed == b.is_signed;
+}
+
 inline bool groups_meet(int a, int b) {
   return a == b || a == any_group || b == any_group;
 }

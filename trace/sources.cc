@@ -4,6 +4,7 @@
 #include "trace/daikon_reader.h"
 #include "trace/error.h"
 #include "trace/files.h"
+#include "trace/folder.h"
 #include "trace/parallel.h"
 #include "trace/text.h"
 #include "trace/trace_file.h"
@@ -38,7 +39,7 @@ Sources::Format Sources::format_of(const fs::path& path) {
   const std::optional<Format> named = format_by_name(path);
   std::string head(trace_magic.size(), '\0');
   head.resize(read_bytes(open_for_reading(path), path, head.data(), head.size()));
-  if (head.empty()) {
+  if (head.empty() && path.extension() != partial_extension) {
     throw Error("{}: byte 0: the file is empty", path.string());
   }
   if (trace_magic.starts_with(head)) {
@@ -66,14 +67,18 @@ void Sources::add_folder(const fs::path& folder) {
        entry.increment(error)) {
     if (format_by_name(entry->path()) && !entry->is_directory()) {
       found.push_back(entry->path());
+    } else if (entry->path().extension() == unfinished_extension) {
+      unfinished_.push_back(describe_unfinished(entry->path()));
     }
   }
   if (error) {
     throw Error("{}: cannot list the folder: {}", folder.string(), error.message());
   }
   if (found.empty()) {
-    throw Error("{}: the folder holds no traces", folder.string());
+    throw Error("{}: the folder holds no traces{}", folder.string(),
+                unfinished_.empty() ? "" : "; " + unfinished_.back());
   }
+  std::ranges::sort(unfinished_);
   std::ranges::sort(found);
   for (const fs::path& path : found) {
     files_.push_back({path, format_of(path)});
@@ -85,6 +90,8 @@ Sources::Sources(const std::vector<std::string>& paths, bool takes_summaries)
   for (const std::string& path : paths) {
     if (std::error_code ignored; fs::is_directory(path, ignored)) {
       add_folder(path);
+    } else if (fs::path(path).extension() == unfinished_extension) {
+      unfinished_.push_back(describe_unfinished(path));
     } else {
       files_.push_back({path, format_of(path)});
     }

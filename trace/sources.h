@@ -22,6 +22,8 @@ public:
   [[nodiscard]] const std::filesystem::path& path(size_t index) const { return files_[index].path; }
   /// Summaries hold no runs to read, so they are set apart, and size() leaves them out.
   [[nodiscard]] const std::vector<std::filesystem::path>& summaries() const { return summaries_; }
+  /// A message for each recording in the folders that was not finished.
+  [[nodiscard]] const std::vector<std::string>& unfinished() const { return unfinished_; }
 
   void read(size_t index, const MakeConsumer& make_consumer) const;
   /// In parallel. If several files are bad, the error is always the first one's.
@@ -40,6 +42,7 @@ private:
 
   std::vector<File> files_;
   std::vector<std::filesystem::path> summaries_;
+  std::vector<std::string> unfinished_;
   std::unique_ptr<class DaikonDeclarations> declarations_;
 };
 

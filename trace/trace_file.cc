@@ -29,17 +29,6 @@ enum ChunkKind : uint8_t {
   plain_records_chunk = 4
 };
 
-struct ChunkHead {
-  uint32_t kind;
-  uint32_t thread;
-  uint32_t stored_bytes;
-  uint32_t checksum; ///< of the stored bytes, and of the fields above
-};
-
-uint32_t checksum_of(const ChunkHead& head, std::string_view stored) {
-  return static_cast<uint32_t>(hash_text(stored, uint64_t{head.kind} << 32U | head.thread));
-}
-
 template <typename T>
 std::string_view bytes_of(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
@@ -94,6 +83,7 @@ public:
 
   [[nodiscard]] size_t chunk_offset() const { return chunk_offset_; }
   [[nodiscard]] size_t offset() const { return offset_; }
+  Expansion& expansion() { return expansion_; }
   [[nodiscard]] bool is_cut_short() const { return is_cut_short_; }
 
   /// Each of these returns false if the file ends first.
@@ -102,7 +92,8 @@ public:
     if (!read(header.data(), header.size())) {
       return false;
     }
-    const auto version = ByteReader(header.substr(trace_magic.size())).fixed<uint32_t>();
+    const auto version =
+        ByteReader(std::string_view(header).substr(trace_magic.size())).fixed<uint32_t>();
     if (version != format_version) {
       throw Error("the trace has format {}, and this tacit reads format {}", version,
                   format_version);
@@ -142,6 +133,7 @@ private:
   bool read(char* to, size_t bytes) {
     const size_t count = read_bytes(file_, path_, to, bytes);
     offset_ += count;
+    expansion_.read(count);
     is_cut_short_ = count < bytes;
     return !is_cut_short_;
   }
@@ -151,6 +143,7 @@ private:
   size_t offset_ = 0;
   size_t chunk_offset_ = 0;
   bool is_cut_short_ = false;
+  Expansion expansion_;
   std::string stored_;
   std::string unpacked_;
 };
@@ -180,6 +173,10 @@ bool read_chunks(ChunkReader& reader, Run& run, Decoder& decoder) {
 }
 
 } // namespace
+
+uint32_t checksum_of(const ChunkHead& head, std::string_view stored) {
+  return static_cast<uint32_t>(hash_text(stored, uint64_t{head.kind} << 32U | head.thread));
+}
 
 TraceWriter::TraceWriter(const fs::path& folder, const Run& run) {
   // Names sort in the order that the runs began.
@@ -232,7 +229,7 @@ void TraceWriter::finish(const Run& run) {
 
 void read_trace_file(const fs::path& path, Run run, RunConsumer& consumer) {
   ChunkReader reader(path);
-  Decoder decoder(consumer);
+  Decoder decoder(consumer, reader.expansion());
   bool complete = false;
   try {
     complete = reader.read_header() && read_chunks(reader, run, decoder);

@@ -12,6 +12,15 @@ inline constexpr std::string_view trace_extension = ".trace";
 /// A trace has this extension too until it is complete.
 inline constexpr std::string_view partial_extension = ".partial";
 
+struct ChunkHead {
+  uint32_t kind;
+  uint32_t thread;
+  uint32_t stored_bytes;
+  uint32_t checksum; ///< of the stored bytes, and of the fields above
+};
+
+uint32_t checksum_of(const ChunkHead& head, std::string_view stored);
+
 /// Creates a file with a name of its own in a folder, and appends to it. Holds no descriptor
 /// between calls, so that thousands of runs can be open.
 class TraceWriter {

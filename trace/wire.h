@@ -10,7 +10,8 @@
 
 namespace tacit::wire {
 
-/// Names the session's shared memory. A program that does not see it records nothing.
+/// Names the session's shared memory, by a path or by a System V id. A program that does not see it
+/// records nothing.
 inline constexpr const char* session_variable = "TACIT_SESSION";
 /// Names the shared runtime, for instrumented code in a program that was linked without one.
 inline constexpr const char* runtime_variable = "TACIT_RUNTIME";
@@ -62,7 +63,15 @@ inline constexpr size_t ending_count = 8192;
 inline constexpr size_t max_catalogues = size_t{1} << 16U;
 inline constexpr size_t cache_line = 64;
 
-enum class RingState : uint8_t { free, claimed, open, closed };
+enum class RingState : uint8_t {
+  free,
+  claimed,
+  open,
+  closed,
+  asking,   ///< it holds no records: its writer waits for the verdict on a run that has ended
+  answered, ///< its data is that verdict, as a C string
+};
+inline constexpr size_t max_verdict_bytes = 4096;
 
 /// One thread writes a ring and tacit reads it. `head` only ever rests between records.
 struct Ring {
@@ -89,6 +98,9 @@ struct Session {
   int32_t collector_pid;
   /// Above 1, a thread records only one in this many calls of a function, after `unsampled_calls`.
   uint32_t sampling;
+  uint32_t gives_verdicts;
+  std::atomic<uint32_t>
+      lost_processes; ///< set by one that has no room for the memory that recording needs
   /// A robust mutex that tacit holds, so the kernel marks its first word when tacit dies.
   alignas(cache_line) std::array<std::atomic<uint32_t>, 16> collector_lock;
   std::atomic<uint32_t> stopped;

@@ -3,6 +3,7 @@
  *   TACIT_RECORD("after partition", lo, hi, hi - lo);   a point, with up to eight expressions
  *   TACIT_IGNORE int hot(int x) { ... }                 leave this function out
  *   tacit_begin_run("case 17"); ... tacit_end_run();    a run of its own, within the process
+ *   const char *report = tacit_check_run();             ends it too; not null if it broke the spec
  *
  * The expressions are evaluated only while recording, so they must have no side effects.
  */
@@ -15,8 +16,12 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
-/* Null unless recording. The first entry of the table begins a run. */
-extern void (*const* __tacit_probes)(const char*) __attribute__((visibility("hidden")));
+struct __tacit_table {
+  void (*begin_run)(const char*);
+  const char* (*check_run)(void);
+};
+/* Null unless recording. */
+extern const struct __tacit_table* __tacit_probes __attribute__((visibility("hidden")));
 #ifdef __cplusplus
 }
 #define TACIT_AUTO_ const auto&
@@ -25,8 +30,9 @@ extern void (*const* __tacit_probes)(const char*) __attribute__((visibility("hid
 #endif
 
 #define TACIT_IGNORE __attribute__((annotate("tacit.ignore")))
-#define tacit_begin_run(name) (__tacit_probes ? __tacit_probes[0](name) : (void)0)
+#define tacit_begin_run(name) (__tacit_probes ? __tacit_probes->begin_run(name) : (void)0)
 #define tacit_end_run() tacit_begin_run(0)
+#define tacit_check_run() (__tacit_probes ? __tacit_probes->check_run() : (const char*)0)
 
 #define TACIT_VALUE_(n, e)                                                                         \
   __attribute__((annotate("tacit.value:" #e), unused)) TACIT_AUTO_ tacit_value_##n = (e);
@@ -57,6 +63,7 @@ extern void (*const* __tacit_probes)(const char*) __attribute__((visibility("hid
 #define TACIT_IGNORE
 #define tacit_begin_run(name) ((void)sizeof(name))
 #define tacit_end_run() ((void)0)
+#define tacit_check_run() ((const char*)0)
 #define TACIT_RECORD(...) ((void)0)
 
 #endif

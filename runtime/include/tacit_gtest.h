@@ -1,6 +1,7 @@
-// Makes each GoogleTest case a run of its own, named after it. Include this in any file of a test
-// program, or compile with `-include tacit_gtest.h`. That flag does nothing in a file that does not
-// include GoogleTest, so it can be given to a whole build. Under other compilers this does nothing.
+// Makes each GoogleTest case a run of its own, named after it, and under `tacit check` fails the
+// case that breaks the spec. Include this in any file of a test program, or compile with `-include
+// tacit_gtest.h`. That flag does nothing in a file that does not include GoogleTest, so it can be
+// given to a whole build. Under other compilers this does nothing.
 #ifndef TACIT_GTEST_H
 #define TACIT_GTEST_H
 
@@ -15,13 +16,21 @@
 
 namespace testing {
 class EmptyTestEventListener;
+class Message;
 class TestInfo;
+class TestPartResult;
 class UnitTest;
+namespace internal {
+class AssertHelper;
+} // namespace internal
 } // namespace testing
 
 namespace tacit {
 
-template <typename Program, typename Listener, typename Test>
+/// GoogleTest's types are parameters, since they may not be defined yet.
+template <typename Program, typename Listener = testing::EmptyTestEventListener,
+          typename Test = testing::TestInfo, typename Failure = testing::internal::AssertHelper,
+          typename Result = testing::TestPartResult, typename Message = testing::Message>
 class RunPerTest : public Listener {
 public:
   /// However many files include this header, the listener is added once.
@@ -36,12 +45,18 @@ public:
     tacit_begin_run(name);
   }
 
-  void OnTestEnd(const Test& /*test*/) override { tacit_end_run(); }
+  /// The last listener hears of the end first, so the result has not been printed yet.
+  void OnTestEnd(const Test& test) override {
+    if (const char* report = tacit_check_run()) {
+      // This is what ADD_FAILURE_AT expands to.
+      Failure(Result::kNonFatalFailure, test.file(), test.line(), report) = Message();
+    }
+  }
 };
 
 template <typename Program, unsigned long = sizeof(Program)>
 static void install_run_per_test(int /*preferred*/) {
-  RunPerTest<Program, testing::EmptyTestEventListener, testing::TestInfo>::install();
+  RunPerTest<Program>::install();
 }
 
 template <typename Program>

@@ -8,10 +8,6 @@ tacit-cc a.c -o a
 tacit run -o good -- ./a
 trace=$(echo good/*.trace)
 
-refused() {
-  exits 2 "${@:2}"
-  contains out "$1"
-}
 refused 'absent.trace: cannot open: No such file' tacit infer absent.trace
 refused '.tacit/traces: there is no such folder' tacit infer
 : > empty.trace

@@ -1,0 +1,36 @@
+# scripts/fuzz.sh builds everything with the sanitizers. An ordinary build has no time for that, so
+# it compiles only the parsers again, and those objects take the place of the libraries' own.
+set(sanitize -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
+add_library(fuzz_harness OBJECT harness.cc)
+target_link_libraries(fuzz_harness PUBLIC tacit_checker tacit_compiler tacit_inference)
+target_compile_definitions(fuzz_harness PUBLIC TACIT_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
+target_link_options(fuzz_harness PUBLIC ${sanitize} -fsanitize=fuzzer)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set(parsers
+    inference/summary_file.cc instrumenter/compiler_command.cc instrumenter/settings.cc
+    spec/parser.cc spec/profile.cc spec/spec_reader.cc trace/csv_cells.cc trace/csv_reader.cc
+    trace/daikon_declarations.cc trace/daikon_reader.cc trace/decoder.cc trace/line_reader.cc
+    trace/raw_rows.cc trace/schema.cc trace/trace_file.cc)
+  list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
+  add_library(fuzz_parsers OBJECT ${parsers})
+  target_link_libraries(fuzz_parsers PRIVATE tacit_trace)
+  target_compile_options(fuzz_parsers PRIVATE -O0 ${sanitize})
+  set_target_properties(fuzz_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(fuzz_harness INTERFACE $<TARGET_OBJECTS:fuzz_parsers>)
+  add_dependencies(fuzz_harness fuzz_parsers)
+endif()
+add_library(fuzz_mutation OBJECT mutation.cc)
+
+add_custom_target(fuzzers)
+foreach(name config csv daikon profile spec summary trace)
+  add_executable(fuzz_${name} fuzz_${name}.cc)
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_harness)
+  set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_dependencies(fuzzers fuzz_${name})
+  add_test(NAME fuzz.${name}
+           COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${CMAKE_CURRENT_BINARY_DIR} ${name}
+                   -seed=1 -runs=2000 -max_total_time=20)
+endforeach()
+foreach(name profile summary trace)
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_mutation)
+endforeach()

@@ -1,0 +1,29 @@
+// The input is read as a tacit.conf, and then as a compiler's response file.
+#include "instrumenter/compiler_command.h"
+#include "instrumenter/settings.h"
+#include "tests/fuzz/harness.h"
+#include "trace/error.h"
+
+using namespace tacit;
+
+void fuzz(std::string_view input) {
+  with_file("tacit.conf", input, [](const std::filesystem::path& path) {
+    Settings settings;
+    for (const std::string& setting : read_config(path)) {
+      settings.apply(setting);
+    }
+    (void)settings.selects_file("/project/src/ring.c");
+    (void)settings.selects_function("net::Ring<int>::put");
+  });
+  // A word of the input could name any file on the machine.
+  if (input.find_first_of("@/") != std::string_view::npos) {
+    return;
+  }
+  with_file("flags", input, [](const std::filesystem::path& path) {
+    try {
+      parse_compiler_command({"@" + path.string()}, path.parent_path() / "absent");
+    } catch (const Error& error) {
+      throw Error("{}: {}", path.string(), error.what()); // it names the flag
+    }
+  });
+}
