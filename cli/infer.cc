@@ -105,9 +105,11 @@ std::string summary_of(const Inferred& inferred, const Evidence& evidence,
   }
   text += describe_false_alarms(spec) + "\n";
   if (inferred.runs_needed > 0) {
-    text += fmt::format("That is too few runs for a budget of {:g}%, which needs about {}. What is "
-                        "best supported is enforced.\n",
-                        100 * options.false_alarms, inferred.runs_needed);
+    text +=
+        fmt::format("That is too few runs for a budget of {:g}%, which needs about {}. {}\n",
+                    100 * options.false_alarms, inferred.runs_needed,
+                    enforced > 0 ? "What is best supported is enforced."
+                                 : "No line is supported well enough yet, so check with --strict.");
   }
   return text;
 }

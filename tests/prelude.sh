@@ -74,6 +74,27 @@ unknown() {
 # id_of TEXT: the id of the spec's first line with that text.
 id_of() { tacit show --format json "$spec" | jq -er --arg text "$1" 'first(.invariants[] | select(.text == $text)).id'; }
 
+# use_installed: installs tacit, moves it to $prefix, and puts that on the PATH instead.
+use_installed() {
+  prefix="$work/moved é"
+  cmake --install "$bin/.." --prefix "$work/first" > /dev/null
+  mv "$work/first" "$prefix"
+  PATH=$prefix/bin:${PATH#*:}
+}
+
+# follow_tutorial PAGE FOLDER: the page's workflow must pass on main, and fail on the branch `change`.
+follow_tutorial() {
+  use_installed
+  export GIT_{AUTHOR,COMMITTER}_NAME=test GIT_{AUTHOR,COMMITTER}_EMAIL=test@example.invalid
+  python3 "$root/tests/run_page.py" "$root/docs/$1"
+  sed -n 's/^ *- run: //p' "$2/.github/workflows/tacit.yml" | grep -v apt-get > steps
+  git clone -q -b main "$2" on-main
+  git clone -q -b change "$2" on-change
+  exits 0 env -C on-main bash -e ../steps
+  if env -C on-change bash -e ../steps > out 2>&1; then fail "the workflow passed: $(cat out)"; fi
+  contains out ': violated on'
+}
+
 # same_as_plain COMPILER ARGS...: the output and the status equal a plain build's, recording or not.
 same_as_plain() {
   local plain=clang-19 expected

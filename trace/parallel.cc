@@ -7,6 +7,7 @@
 #include <atomic>
 #include <mutex>
 #include <optional>
+#include <thread>
 
 namespace tacit {
 
@@ -31,9 +32,22 @@ void parallel_for(size_t count, const std::function<void(size_t)>& work) {
     work(0);
     return;
   }
+#if __has_feature(thread_sanitizer)
+  // TSan cannot see how an uninstrumented oneTBB orders its threads.
+  std::atomic<size_t> next = 0;
+  const auto take_jobs = [&] {
+    for (size_t index = next++; index < count; index = next++) {
+      attempt(index);
+    }
+  };
+  std::thread other(take_jobs);
+  take_jobs();
+  other.join();
+#else
   // A thread that waits here helps only with this loop, and does not begin an outer one's next job.
   tbb::this_task_arena::isolate(
       [&] { tbb::parallel_for(size_t{0}, count, attempt, tbb::simple_partitioner()); });
+#endif
   if (failure) {
     std::rethrow_exception(failure);
   }

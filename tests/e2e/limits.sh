@@ -41,6 +41,6 @@ echo "ensures $(row 100000 a .)" | spec_of > long.tacit
 refused 'long.tacit:3:9: the name is too long' capped tacit show long.tacit
 echo "ensures x in {$(row 1000000 1 ,)}" | spec_of > long.tacit
 refused 'long.tacit:3: there are more than 1,048,576 bytes in a line' capped tacit show long.tacit
-repeat 100 "ensures x in {$(row 100000 1 ,)}" | spec_of > many.tacit
+repeat 200 "ensures x in {$(row 50000 1 ,)}" | spec_of > many.tacit
 refused 'terms in a spec' capped tacit show many.tacit
 [ ! -e "$spec" ]

@@ -20,7 +20,7 @@ for command in $commands; do
   mandoc -T ascii -O width=200 "$share/man/man1/tacit-$command.1" | sed 's/.\x08//g' > page
   sed -n '/^Options:/,/^$/p' help | grep -oE -- '--[a-z-]+' | while read -r flag; do contains page "$flag"; done
   # An example's flags must exist.
-  grep "^  tacit $command" help | sed 's/ -- .*//' | { grep -oE -- ' --?[a-z-]+' || true; } |
+  grep -o "tacit $command .*" help | sed 's/ -- .*//' | { grep -oE -- ' --?[a-z-]+' || true; } |
     while read -r flag; do grep -qE -- "^  (\S+,)?${flag}[ ,]" help || fail "$command has no $flag"; done
 done
 mandoc -T lint -W error "$share"/man/man1/*.1

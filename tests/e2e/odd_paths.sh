@@ -15,7 +15,7 @@ tacit summarize "$name traces" -o "$name.summary"
 tacit infer "$name.summary" -o "$name.tacit"
 contains "$name.tacit" 'function größe(int zähler)'
 exits 0 tacit check "$name.tacit" "$name traces"
-exits 0 tacit why "$name.tacit" größe 'return == zähler + 1' "$name traces"
+exits 0 tacit why "$name.tacit" größe "return == \`zähler\` + 1" "$name traces"
 contains out 'the spec states it'
 tacit review "$name.tacit" "$name traces" --html "$name.html"
 contains "$name.html" 'static int größe'

@@ -5,7 +5,7 @@ add_library(fuzz_harness OBJECT harness.cc)
 target_link_libraries(fuzz_harness PUBLIC tacit_checker tacit_compiler tacit_inference)
 target_compile_definitions(fuzz_harness PUBLIC TACIT_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
 target_link_options(fuzz_harness PUBLIC ${sanitize} -fsanitize=fuzzer)
-if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+if(NOT is_sanitized)
   set(parsers
     inference/summary_file.cc instrumenter/compiler_command.cc instrumenter/settings.cc
     spec/parser.cc spec/profile.cc spec/spec_reader.cc trace/csv_cells.cc trace/csv_reader.cc
@@ -29,7 +29,7 @@ foreach(name config csv daikon profile spec summary trace)
   add_dependencies(fuzzers fuzz_${name})
   add_test(NAME fuzz.${name}
            COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${CMAKE_CURRENT_BINARY_DIR} ${name}
-                   -seed=1 -runs=2000 -max_total_time=20)
+                   -seed=1 -runs=2000 -reload=0)
 endforeach()
 foreach(name profile summary trace)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_mutation)

@@ -114,7 +114,7 @@ TEST(Expression, RefusesWhatHasNoMeaning) {
     EXPECT_NE(error_of([&] { truth_of(text); }), "no error") << text;
   }
   EXPECT_EQ(error_of([] { parse_expr(std::string(100000, '(')); }),
-            "the expression is nested too deeply");
+            "the expression is nested too deeply: tacit's limit is 200 levels");
 }
 
 bool implies(const std::vector<std::string>& premises, std::string_view goal) {
