@@ -114,7 +114,7 @@ uint8_t* put_tick(uint8_t* out) {
   thread.slots_used = 0;
   if (uint8_t* out = thread.ring.open(*session, owner) ? thread.ring.reserve() : nullptr) {
     out = wire::put_varint(put_head(out, Record::begin), local.calls);
-    thread.ring.commit(put_tick(describe_run(out)));
+    thread.ring.commit(put_tick(describe_run(owner, out)));
   }
 }
 

@@ -18,6 +18,12 @@ std::atomic<bool> concurrent = false;
 
 namespace {
 
+uint8_t* put_sized(uint8_t* out, std::span<const uint8_t> bytes) {
+  out = wire::put_varint(out, bytes.size());
+  copy_bytes(out, bytes.data(), bytes.size());
+  return out + bytes.size();
+}
+
 template <size_t Capacity>
 struct Text {
   std::array<uint8_t, Capacity> bytes;
@@ -30,17 +36,20 @@ struct Text {
 
   void set_size(long result) { size = result > 0 ? static_cast<size_t>(result) : 0; }
 
-  uint8_t* write(uint8_t* out) const {
-    out = wire::put_varint(out, size);
-    copy_bytes(out, bytes.data(), size);
-    return out + size;
-  }
+  uint8_t* write(uint8_t* out) const { return put_sized(out, {bytes.data(), size}); }
 };
 
 wire::Session* session = nullptr;
 uint32_t image_run = 0;
-int32_t root_pid = 0;
-Text<512> run_name;
+/// Other threads may be reading one of these when a run begins, so each run takes the next.
+struct Identity {
+  uint32_t run;
+  int32_t root_pid;
+  Text<512> name;
+};
+std::array<Identity, 64> identities;
+std::atomic<size_t> identities_used = 0;
+std::atomic<const Identity*> identity = nullptr;
 Text<16384> command;
 Text<64> build;
 Text<4096> input_path;
@@ -49,9 +58,18 @@ int32_t own_pid() {
   return static_cast<int32_t>(system_call(SYS_getpid));
 }
 
+void switch_to(uint32_t run, int32_t root_pid, const char* name) {
+  Identity& next = identities[identities_used++ % identities.size()];
+  next.run = run;
+  next.root_pid = root_pid;
+  next.name.assign(name, text_size(name, next.name.bytes.size()));
+  identity = &next;
+  current_run = run;
+}
+
 void note_ending(uint32_t run, wire::Ending ending, int code) {
   // A forked child's end is not the run's: its parent may well expect it.
-  if (own_pid() == root_pid) {
+  if (own_pid() == identity.load()->root_pid) {
     session->endings[run % wire::ending_count].store(
         wire::pack_ending(run, ending, static_cast<uint8_t>(code)));
   }
@@ -159,9 +177,8 @@ wire::Session* join_session() {
   if (session == nullptr) {
     return nullptr;
   }
-  root_pid = own_pid();
   image_run = session->last_run.fetch_add(1) + 1;
-  current_run = image_run;
+  switch_to(image_run, own_pid(), "");
   learn_about_process();
   on_exit(note_exit, nullptr);
   pthread_atfork([] { concurrent = true; }, nullptr, nullptr);
@@ -172,7 +189,11 @@ wire::Session* join_session() {
 }
 
 RingOwner ring_owner() {
-  return {.run = current_run, .image = image_run, .root_pid = root_pid};
+  const Identity& now = *identity;
+  return {.run = now.run,
+          .image = image_run,
+          .root_pid = now.root_pid,
+          .name = {now.name.bytes.data(), now.name.size}};
 }
 
 void begin_run(const char* name) {
@@ -183,29 +204,28 @@ void begin_run(const char* name) {
     note_ending(current_run, wire::Ending::returned, 0);
   }
   if (name == nullptr) {
-    run_name.size = 0;
-    current_run = image_run;
-    return;
+    switch_to(image_run, identity.load()->root_pid, "");
+  } else {
+    switch_to(session->last_run.fetch_add(1) + 1, own_pid(), name);
   }
-  run_name.assign(name, text_size(name, run_name.bytes.size()));
-  root_pid = own_pid();
-  current_run = session->last_run.fetch_add(1) + 1;
 }
 
 const char* check_run() {
   static constinit std::array<char, wire::max_verdict_bytes> verdict{};
+  if (session == nullptr) {
+    return nullptr;
+  }
   const RingOwner owner = ring_owner();
   begin_run(nullptr);
   RingWriter ring{};
-  const bool is_answered = session != nullptr && session->gives_verdicts != 0 &&
-                           owner.run != owner.image && ring.open(*session, owner) &&
-                           ring.ask(verdict);
+  const bool is_answered = session->gives_verdicts != 0 && owner.run != owner.image &&
+                           ring.open(*session, owner) && ring.ask(verdict);
   ring.close();
   return is_answered && verdict[0] != '\0' ? verdict.data() : nullptr;
 }
 
-uint8_t* describe_run(uint8_t* out) {
-  return input_path.write(build.write(command.write(run_name.write(out))));
+uint8_t* describe_run(const RingOwner& owner, uint8_t* out) {
+  return input_path.write(build.write(command.write(put_sized(out, owner.name))));
 }
 
 } // namespace tacit::runtime

@@ -20,6 +20,6 @@ void begin_run(const char* name);
 /// is valid until the next call. Otherwise null.
 const char* check_run();
 /// Writes the run's name, command, build and input, as the `begin` record holds them.
-uint8_t* describe_run(uint8_t* out);
+uint8_t* describe_run(const RingOwner& owner, uint8_t* out);
 
 } // namespace tacit::runtime

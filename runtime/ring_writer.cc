@@ -24,7 +24,7 @@ bool has_stopped(wire::Session& session) {
 
 } // namespace
 
-bool RingWriter::claim(RingOwner owner) {
+bool RingWriter::claim(const RingOwner& owner) {
   for (uint32_t index = 0; index < wire::ring_count; ++index) {
     wire::Ring& ring = session_->rings[index];
     auto expected = wire::RingState::free;
@@ -51,7 +51,7 @@ bool RingWriter::claim(RingOwner owner) {
   return false;
 }
 
-bool RingWriter::open(wire::Session& session, RingOwner owner) {
+bool RingWriter::open(wire::Session& session, const RingOwner& owner) {
   session_ = &session;
   // Once a thread has waited in vain, the others do not hold the program up as well.
   const int attempts = session.lost_threads.load() == 0 ? claim_attempts : 1;

@@ -11,13 +11,14 @@ struct RingOwner {
   uint32_t run;
   uint32_t image;
   int32_t root_pid;
+  std::span<const uint8_t> name; ///< of the run
 };
 
 /// All zeros is its initial state, with no ring.
 class RingWriter {
 public:
   /// Fails if every ring stays taken.
-  bool open(wire::Session& session, RingOwner owner);
+  bool open(wire::Session& session, const RingOwner& owner);
   void close();
   /// Waits for tacit's verdict on the owner's run. Fails if recording stops first.
   bool ask(std::span<char, wire::max_verdict_bytes> verdict);
@@ -41,7 +42,7 @@ public:
   }
 
 private:
-  bool claim(RingOwner owner);
+  bool claim(const RingOwner& owner);
   bool wait_for_space();
   void wrap_and_wake(const uint8_t* end);
   void ring_doorbell();

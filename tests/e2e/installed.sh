@@ -8,7 +8,7 @@ if grep -rlF -e "$root/" -e "$(dirname "$bin")" -e "$work" "$prefix"; then fail 
 python3 "$root/tests/run_page.py" "$root/README.md" 'A first example'
 cd queue
 exits 0 tacit annotate queue.tacit queue.c --
-contains out '+  assert('
+contains out '+    assert('
 tacit review queue.tacit --html page.html
 contains page.html 'queue_put'
 ln -s "$prefix/bin/tacit-cc" linked-cc
