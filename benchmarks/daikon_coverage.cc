@@ -85,7 +85,9 @@ public:
     constexpr int rounds = 4;
     for (int round = 0; round < rounds && !known_.contains(goal->hash); ++round) {
       for (const size_t index : about(terms, false)) {
-        chosen.insert(chosen.end(), used.insert(index).second ? 1 : 0, entries_[index].claim);
+        if (used.insert(index).second) {
+          chosen.push_back(entries_[index].claim);
+        }
       }
       if (prover.implies_from_all(chosen, goal)) {
         return true;

@@ -74,8 +74,9 @@ public:
       }
     }
     for (const auto& [index, use] : uses_) {
-      result.tested.insert(result.tested.end(), checker_.lists_tested_ && use.samples > 0 ? 1 : 0,
-                           static_cast<uint32_t>(index));
+      if (checker_.lists_tested_ && use.samples > 0) {
+        result.tested.push_back(static_cast<uint32_t>(index));
+      }
     }
     std::ranges::stable_sort(result.violations, {}, &Violation::order);
     const std::scoped_lock lock(checker_.mutex_);

@@ -67,16 +67,21 @@ Outcome outcome_of(const Report& report, const Collected& collected, PassTerms t
                         count_of(report.due(), "enforced invariant"), 100 * terms.min_exercised)};
   }
   if (!collected.status.succeeded()) {
-    return {Outcome::command_failed, "the invariants held, but the command failed"};
+    return {Outcome::command_failed,
+            "the invariants held, but the command " + collected.status.describe()};
   }
   if (violating > 0) {
     return {Outcome::held,
             "false alarms would explain that many violations, so they are tolerated"};
   }
+  const auto any_run = [&](auto test) {
+    return std::ranges::any_of(report.runs, test, &RunReport::run);
+  };
   return {Outcome::held,
-          fmt::format("no run crashed or broke {}{}",
+          fmt::format("no run {} or broke {}{}",
+                      any_run(&Run::died_as_expected) ? "failed the command" : "crashed",
                       report.strict ? "a line, enforced or observed" : "an enforced line",
-                      is_whole ? "" : ", as far as it was recorded")};
+                      is_whole && !any_run(&Run::was_killed) ? "" : ", as far as it was recorded")};
 }
 
 } // namespace tacit

@@ -122,7 +122,7 @@ std::string print_report_as_sarif(const Report& report) {
           {"ruleId", "crash"},
           {"level", "error"},
           {"message",
-           json::object{{"text", run.run.name + " crashed of " + signal_name(run.run.code)}}},
+           json::object{{"text", run.run.name + " crashed with " + signal_name(run.run.code)}}},
           {"locations", sarif_locations(report.spec->path, 1)}});
     }
   }

@@ -39,7 +39,7 @@ std::string print_report_as_junit(const Report& report) {
     text += fmt::format(R"(  <testcase classname="tacit" name="{}" time="0">)",
                         xml_text(run.run.test.empty() ? run.run.name : run.run.test));
     if (run.run.crashed()) {
-      text += fmt::format(R"(<error type="crash" message="crashed of {}">{}</error>)",
+      text += fmt::format(R"(<error type="crash" message="crashed with {}">{}</error>)",
                           signal_name(run.run.code), xml_text(details));
     } else if (!run.violations.empty()) {
       text += fmt::format(R"(<failure type="violation" message="{}">{}</failure>)",

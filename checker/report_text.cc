@@ -22,7 +22,7 @@ std::string print_group(const Report& report, const std::vector<const RunReport*
       runs.size() > 1 ? fmt::format(", and in {} like it", count_of(runs.size() - 1, "more run"))
                       : "";
   if (first.run.crashed()) {
-    return text + fmt::format("{}: {} of {}{}\n", printable(first.run.name),
+    return text + fmt::format("{}: {} with {}{}\n", printable(first.run.name),
                               painted("crashed", "1;31", style), signal_name(first.run.code),
                               others);
   }
@@ -96,7 +96,9 @@ std::string print_notes(const Report& report, TextStyle style) {
                      print_list(untested, "more untested line", style);
   std::vector<std::string> absent;
   for (const auto& [name, is_reached] : reached) {
-    absent.insert(absent.end(), is_reached ? 0 : 1, name);
+    if (!is_reached) {
+      absent.push_back(name);
+    }
   }
   if (const size_t count = absent.size(); count > 0) {
     absent.resize(style.verbose ? count : std::min(count, max_listed / 2));
@@ -110,11 +112,15 @@ std::string print_notes(const Report& report, TextStyle style) {
       incomplete.push_back(fmt::format("note: {} is incomplete: {}", printable(run.run.name),
                                        printable(run.run.incomplete)));
     } else if (run.run.was_killed()) {
-      incomplete.push_back(fmt::format("note: {} is incomplete: it was killed by {}",
+      incomplete.push_back(fmt::format("note: {} was killed by {}, and was checked up to then",
                                        printable(run.run.name), signal_name(run.run.code)));
+    } else if (run.run.died_as_expected()) {
+      incomplete.push_back(
+          fmt::format("note: {} died of {}; the command succeeded, so that counts as expected",
+                      printable(run.run.name), signal_name(run.run.code)));
     }
   }
-  text += print_list(incomplete, "more incomplete run", style);
+  text += print_list(incomplete, "more such run", style);
   if (report.observed_broken() > 0) {
     text += fmt::format("note: {} that only had been observed broke (--strict)\n",
                         count_of(report.observed_broken(), "invariant"));
@@ -166,10 +172,11 @@ std::string print_report(const Report& report, TextStyle style) {
   text += violating > 0 ? fmt::format(", {} violated the spec", violating) : "";
   text +=
       report.runs_with("crash") > 0 ? fmt::format(", {} crashed", report.runs_with("crash")) : "";
-  text += fmt::format(". {} of {} were exercised.\n", with_commas(report.exercised()),
-                      count_of(report.due(), "enforced invariant"));
+  text +=
+      fmt::format(". {} of {} {} exercised.\n", with_commas(report.exercised()),
+                  count_of(report.due(), "enforced invariant"), report.due() == 1 ? "was" : "were");
   if (const std::optional<FalseAlarms>& rate = report.spec->false_alarms;
-      rate && (violating > 0 || report.runs.size() > 1)) {
+      rate && !report.strict && (violating > 0 || report.runs.size() > 1)) {
     const auto runs = static_cast<double>(report.runs.size());
     text += fmt::format("On new inputs, a correct program would raise about {:.2f} false alarms in "
                         "as many runs (at most {:.2f}).\n",

@@ -12,8 +12,9 @@ namespace {
 /// Of a frame condition, only the values that changed are of interest.
 void collect_shown(const Expr& expr, const Block& sample, std::vector<Expr>& shown) {
   if (expr->op == Op::variable || expr->op == Op::element) {
-    shown.insert(shown.end(), std::ranges::count(shown, expr->hash, &Node::hash) == 0 ? 1 : 0,
-                 expr);
+    if (std::ranges::count(shown, expr->hash, &Node::hash) == 0) {
+      shown.push_back(expr);
+    }
   }
   for (const Expr& operand : expr->op == Op::at ? std::vector<Expr>() : expr->operands) {
     if (expr->op != Op::unchanged || evaluate_condition(operand, sample)[0] == Truth::violated) {

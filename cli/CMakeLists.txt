@@ -1,8 +1,8 @@
 add_library(tacit_installation STATIC installation.cc)
 target_link_libraries(tacit_installation PUBLIC tacit_compiler)
 target_compile_definitions(tacit_installation
-  PUBLIC TACIT_VERSION="${PROJECT_VERSION}"
-  PRIVATE TACIT_CLANG_VERSION="${TACIT_CLANG_VERSION}" TACIT_LLVM_PREFIX="${LLVM_PREFIX}")
+  PUBLIC TACIT_VERSION="${PROJECT_VERSION}" TACIT_CLANG_VERSION="${TACIT_CLANG_VERSION}"
+  PRIVATE TACIT_LLVM_PREFIX="${LLVM_PREFIX}")
 
 function(add_compiler name is_cxx)
   add_executable(${name} tacit_cc.cc)
@@ -16,8 +16,9 @@ add_compiler(tacit-cc 0)
 add_compiler(tacit-c++ 1)
 
 add_executable(tacit
-  annotate.cc check.cc completion.cc console.cc diff.cc examples.cc explain.cc export.cc infer.cc
-  main.cc man_pages.cc points.cc progress.cc review.cc run.cc runs.cc show.cc summarize.cc why.cc)
+  annotate.cc check.cc command_help.cc completion.cc console.cc diff.cc explain.cc export.cc
+  infer.cc inputs.cc main.cc man_pages.cc points.cc progress.cc
+  review.cc run.cc runs.cc show.cc summarize.cc why.cc)
 target_link_libraries(tacit PRIVATE CLI11::CLI11 tacit_installation tacit_review)
 # Inference makes many small allocations, which takes a fifth longer with the C library's malloc.
 # A sanitizer needs to bring its own.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/console.h"
+#include "cli/inputs.h"
 
 #include <optional>
 #include <string>
@@ -31,8 +32,6 @@ struct InferOptions {
 /// These learn from `command` as it runs, if there is one, and from the traces otherwise.
 int infer_command(const InferOptions& options, const Words& command);
 int summarize_command(const InferOptions& options, const Words& command);
-void gather_evidence(const InferOptions& options, const Words& command, class Evidence& evidence,
-                     const MakeConsumer& also = {});
 
 struct ShowOptions {
   std::string spec;

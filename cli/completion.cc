@@ -11,7 +11,9 @@ namespace {
 std::vector<std::string> command_names(const Manual& manual) {
   std::vector<std::string> names;
   for (const CommandHelp& command : manual) {
-    names.insert(names.end(), command.name.empty() ? 0 : 1, command.name);
+    if (!command.name.empty()) {
+      names.push_back(command.name);
+    }
   }
   return names;
 }
@@ -33,7 +35,9 @@ std::string for_bash(const Manual& manual) {
     for (const OptionHelp& option : command.options) {
       for (const std::string& name :
            option.is_positional() ? std::vector<std::string>{command.name} : option.names) {
-        names.insert(names.end(), option.is_positional() ? 0 : 1, name);
+        if (!option.is_positional()) {
+          names.push_back(name);
+        }
         if (!option.choices.empty()) {
           choices += fmt::format("    {}:{}) words='{}' ;;\n", command.name, name,
                                  join(option.choices, " "));
@@ -89,18 +93,18 @@ std::string for_zsh(const Manual& manual) {
   return fmt::format(R"(#compdef tacit
 local -a commands=(
 {})
-local dashes=${{words[(i)--]}}
+local dashes=${{words[(i)--]}} named=${{words[(ib:2:)[a-z]*]}}
 if ((dashes < CURRENT)); then
   shift $dashes words
   ((CURRENT -= dashes))
   _normal
   return
-elif ((CURRENT == 2)); then
+elif ((CURRENT <= named)); then
   _describe command commands
   return
 fi
-shift words
-((CURRENT--))
+shift $((named - 1)) words
+((CURRENT -= named - 1))
 case $words[1] in
 {}esac
 )",
@@ -108,15 +112,17 @@ case $words[1] in
 }
 
 std::string for_fish(const Manual& manual) {
-  std::string text;
+  std::string text = "complete -c tacit -n 'contains -- -- (commandline -opc)' "
+                     "-a '(complete -C (commandline -cp | string replace -r \"^.*? -- \" \"\"))'\n";
   for (const CommandHelp& command : manual) {
     const std::string start =
         command.name.empty()
             ? "complete -c tacit"
             : fmt::format("complete -c tacit -n '__fish_seen_subcommand_from {}'", command.name);
     if (!command.name.empty()) {
-      text += fmt::format("complete -c tacit -f -n __fish_use_subcommand -a {} -d {}\n",
-                          command.name, single_quoted(command.summary));
+      text += fmt::format(
+          "complete -c tacit -f -n 'not __fish_seen_subcommand_from {}' -a {} -d {}\n",
+          join(command_names(manual), " "), command.name, single_quoted(command.summary));
     }
     for (const OptionHelp& option : command.options) {
       std::string words =

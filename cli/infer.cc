@@ -116,6 +116,13 @@ std::string summary_of(const Inferred& inferred, const Evidence& evidence,
 
 void note_disagreements(const Evidence& evidence) {
   constexpr size_t max_shown = 8;
+  if (const auto moved = evidence.builds().moved_files(); !moved.empty()) {
+    note(fmt::format("note: builds of one program have {} in other folders, such as {} for {}; "
+                     "each was taken for one file",
+                     count_of(moved.size(), "source file"),
+                     printable(display_path(moved.begin()->first)),
+                     printable(display_path(moved.begin()->second))));
+  }
   const std::vector<std::string> all = disagreements_in(evidence);
   if (all.empty()) {
     return;
@@ -127,6 +134,18 @@ void note_disagreements(const Evidence& evidence) {
     text += "\n  " + printable(all[i]);
   }
   note(text + (all.size() > max_shown ? "\n  ..." : ""));
+}
+
+/// A suite with a failing test is worth learning from. One that stopped early must not replace a
+/// spec.
+void weigh_failure(const ExitStatus& status, const Evidence& evidence, const Spec& old) {
+  if (old.runs > 0 && (status.signal != 0 || 2 * evidence.runs().size() < old.runs)) {
+    throw Error("{}: it was left as it is, since the command {} after {}; to learn from those, use "
+                "'tacit run' and 'tacit infer'",
+                old.path, status.describe(), count_of(evidence.runs_read(), "run"));
+  }
+  note(fmt::format("note: the command {}; what it did was learned from all the same",
+                   status.describe()));
 }
 
 void note_limits(const Inferred& inferred) {
@@ -159,8 +178,11 @@ int infer_command(const InferOptions& options, const Words& command) {
   Spec kept = old;
   std::erase_if(kept.invariants, [](const Invariant& line) { return !line.is_kept(); });
   Checker checker(kept, /*strict=*/true);
-  gather_evidence(options, command, evidence,
-                  kept.invariants.empty() ? MakeConsumer() : checker.consumer());
+  const ExitStatus status = gather_evidence(
+      options, command, evidence, kept.invariants.empty() ? MakeConsumer() : checker.consumer());
+  if (!status.succeeded()) {
+    weigh_failure(status, evidence, old);
+  }
   Inferred inferred = [&] {
     Progress progress;
     return infer(evidence,
@@ -170,7 +192,9 @@ int infer_command(const InferOptions& options, const Words& command) {
 
   const std::string text = print_spec(inferred.spec);
   replace_file(options.output, text);
-  if (std::filesystem::is_regular_file(std::filesystem::symlink_status(options.output))) {
+  // /dev/stdout may lead to a regular file too.
+  if (std::filesystem::is_regular_file(options.output) && !options.output.starts_with("/dev/std") &&
+      !options.output.starts_with("/dev/fd/")) {
     replace_file(profile_path(options.output), print_profile(inferred.profile), Access::owner);
   }
   if (options.diff) {

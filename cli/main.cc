@@ -1,6 +1,6 @@
 // The command line. CLI11 is slow to compile, so all of its use is in this one file.
+#include "cli/command_help.h"
 #include "cli/commands.h"
-#include "cli/examples.h"
 #include "trace/error.h"
 #include "trace/kernels.h"
 #include "trace/parallel.h"
@@ -18,21 +18,18 @@ CLI::Validator fraction(bool may_be_zero) {
             double value = 0;
             const bool valid = CLI::detail::lexical_cast(text, value) &&
                                (may_be_zero ? value >= 0 : value > 0) && value <= 1;
-            return valid
-                       ? ""
-                       : fmt::format("'{}' is not a fraction {} 0 and at most 1; write 5% as 0.05",
-                                     text, may_be_zero ? "from" : "above");
+            return valid ? ""
+                         : fmt::format("'{}' is not a fraction {} 1; write 5% as 0.05", text,
+                                       may_be_zero ? "from 0 to" : "above 0 and at most");
           },
           "FRACTION"};
 }
 
 /// Puts a command's summary, examples and exit statuses into its help.
 void explain(CLI::App& command, const CommandHelp& help) {
-  const std::string usage =
-      help.after_dashes.empty() ? "" : fmt::format("After its options: {}\n\n", help.after_dashes);
   command.description(help.summary);
-  command.footer(fmt::format("\n{}Examples:\n  {}\n\nExit status: {}", usage,
-                             join(help.examples, "\n  "), help.statuses));
+  command.footer(fmt::format("Examples:\n  {}\n\nExit status: {}\n", join(help.examples, "\n  "),
+                             help.statuses));
 }
 
 /// CLI11 calls each value TEXT or UINT, which says nothing.
@@ -42,10 +39,7 @@ void name_values(CLI::App& app) {
       const std::string type = option->get_type_name();
       if (type.starts_with("TEXT") || type.starts_with("UINT") || type.starts_with("FLOAT")) {
         const bool is_described = option->get_positional() || type.find(':') != std::string::npos;
-        option->type_name(is_described                  ? ""
-                          : type.starts_with("UINT")    ? "N"
-                          : option->check_lname("note") ? "TEXT"
-                                                        : "PATH");
+        option->type_name(is_described ? "" : type.starts_with("UINT") ? "N" : "PATH");
       }
     }
   }
@@ -92,18 +86,26 @@ Manual manual_of(const CLI::App& app) {
   return manual;
 }
 
-/// Shows a value's choices without the colon that CLI11 puts after the name of its type.
+/// Adds what follows `--` to the usage, and leaves out CLI11's marks after the name of a value.
 class HelpFormatter : public CLI::Formatter {
   std::string make_option_opts(const CLI::Option* option) const override {
     std::string text = CLI::Formatter::make_option_opts(option);
-    return text.starts_with(" :") ? text.erase(1, 1) : text;
+    text = text.starts_with(" :") ? " " + text.substr(2) : text;
+    return text.substr(0, text.find(" x 2"));
+  }
+
+  std::string make_usage(const CLI::App* app, std::string name) const override {
+    const std::string rest = app->get_parent() == nullptr || app->get_group().empty()
+                                 ? ""
+                                 : help_for(app->get_name()).after_dashes;
+    return fmt::format("{}{}{}\n", trim(CLI::Formatter::make_usage(app, name)),
+                       rest.empty() ? "" : " ", rest);
   }
 };
 
 class CommandLine {
 public:
-  /// `command` is what follows `--`.
-  explicit CommandLine(Words command) : command_(std::move(command)) {
+  CommandLine() {
     app_.formatter(std::make_shared<HelpFormatter>());
     app_.set_version_flag("--version", "tacit " TACIT_VERSION);
     app_.require_subcommand(0, 1);
@@ -133,25 +135,38 @@ public:
     name_values(app_);
   }
 
-  int run(int argc, char** argv) {
-    if (argc > 1 && argv[1][0] != '-' && !actions_.contains(argv[1])) {
-      throw Error("there is no command '{}'; see 'tacit --help'", argv[1]);
+  int run(Words words) {
+    const auto named = std::ranges::find_if(words, [](const std::string& word) {
+      return std::isalpha(static_cast<unsigned char>(word[0])) != 0;
+    });
+    const std::string name = named == words.end() ? "" : *named;
+    if (named == words.begin() && !name.empty() && !actions_.contains(name)) {
+      throw Error("there is no command '{}'; see 'tacit --help'", name);
     }
+    const std::string after_dashes = help_for(name).after_dashes;
+    const bool runs_a_command = after_dashes.find("CMD") != std::string::npos;
+    const auto dashes = after_dashes.empty() ? words.end() : std::ranges::find(words, "--");
+    const bool has_dashes = dashes != words.end();
+    command_.assign(has_dashes ? dashes + 1 : dashes, words.end());
+    words.erase(dashes, words.end());
     try {
-      app_.parse(argc, argv);
+      app_.parse(Words(words.rbegin(), words.rend()));
     } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? 0 : status_error;
+      if (dynamic_cast<const CLI::ExtrasError*>(&error) == nullptr || has_dashes ||
+          !after_dashes.starts_with("--")) {
+        return app_.exit(error) == 0 ? 0 : status_error;
+      }
     }
     if (app_.get_subcommands().empty()) {
       fmt::print(stderr, "{}", app_.help());
       return status_error;
     }
-    const std::string name = app_.get_subcommands()[0]->get_name();
-    const bool needs_command = name == "run" || name == "learn";
-    if (needs_command && command_.empty()) {
-      throw Error("name a command to record, as in 'tacit {} -- make check'", name);
+    // An empty command must not fall back on old traces: it may be a variable that was not set.
+    if (command_.empty() && runs_a_command && (has_dashes || after_dashes.starts_with("--"))) {
+      throw Error("name a command after '--', as in 'tacit {}{} -- make check'", name,
+                  name == "check" ? " SPEC" : "");
     }
-    return actions_[name]();
+    return actions_[app_.get_subcommands()[0]->get_name()]();
   }
 
 private:
@@ -279,7 +294,7 @@ private:
     review->add_option("--edit", review_.edit, "Replace this line, if the traces allow it")
         ->type_name("ID EXPR")
         ->expected(2);
-    review->add_option("--note", review_.note, "A note to add to the line");
+    review->add_option("--note", review_.note, "A note to add to the line")->type_name("WORDS");
   }
 
   void add_annotate() {
@@ -300,7 +315,8 @@ private:
     CLI::App* runs = add("runs", [this] { return runs_command(runs_); });
     runs->add_option("SPEC", runs_.spec, "The spec")->required();
     runs->add_option("TRACE", runs_.traces, "Files or folders (default: .tacit/traces)");
-    runs->add_flag("--reduce", runs_.reduce, "List a small subset that gives the same invariants");
+    runs->add_flag("--reduce", runs_.reduce,
+                   "List a small subset that gives nearly the same invariants");
     runs->add_option("--top", runs_.top, "How many to print")->capture_default_str();
     runs->add_option("--format", runs_.format, "How to print it (default: text)")
         ->check(CLI::IsMember({"text", "json"}));
@@ -388,16 +404,7 @@ int main(int argc, char** argv) {
     (void)std::signal(SIGXFSZ, SIG_IGN);
   }
   try {
-    char** const end = argv + argc;
-    char** const named = std::find_if(argv + 1, end, [](const char* word) {
-      return std::isalpha(static_cast<unsigned char>(word[0])) != 0;
-    });
-    const std::string_view name = named != end ? *named : "";
-    char** const dashes = tacit::is_one_of(name, "run learn summarize check annotate")
-                              ? std::find(argv, end, std::string_view("--"))
-                              : end;
-    return tacit::CommandLine({std::min(dashes + 1, end), end})
-        .run(static_cast<int>(dashes - argv), argv);
+    return tacit::CommandLine().run({argv + 1, argv + argc});
   } catch (const std::bad_alloc&) {
     tacit::note("error: out of memory");
   } catch (const std::exception& error) {

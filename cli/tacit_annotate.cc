@@ -26,8 +26,9 @@ std::vector<SourceCommand> commands_for(const Spec& spec, const std::string& bui
   for (const fs::path& path :
        files.empty() ? find_by_ending(spec.provenance.sources, std::array{fs::current_path()})
                      : std::vector<fs::path>()) {
-    files.insert(files.end(), is_one_of(path.extension().string(), ".c .cc .cpp .cxx .C") ? 1 : 0,
-                 display_path(path));
+    if (is_one_of(path.extension().string(), ".c .cc .cpp .cxx .C")) {
+      files.push_back(display_path(path));
+    }
   }
   if (files.empty()) {
     throw Error("{}: none of its sources is below this folder; name the files, or "

@@ -46,11 +46,7 @@ Words clang_command() {
 }
 
 int compile(Words arguments) {
-  // As a launcher, it is given the build's own compiler, which it takes the place of.
-  if (const auto flag = std::ranges::find(arguments, "--tacit-instead-of");
-      arguments.end() - flag > 1) {
-    arguments.erase(flag, flag + 2);
-  }
+  arguments = without_other_compiler(arguments);
   if (arguments == Words{"--help"}) {
     print_help();
   }

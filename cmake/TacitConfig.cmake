@@ -18,12 +18,6 @@ if(NOT TARGET Tacit::tacit)
 
   add_library(Tacit::headers INTERFACE IMPORTED GLOBAL)
   target_include_directories(Tacit::headers INTERFACE "${Tacit_PREFIX}/lib/tacit/include")
-
-  # Instrumented code refers to the runtime weakly, which alone would not link it in.
-  add_library(Tacit::runtime STATIC IMPORTED GLOBAL)
-  set_target_properties(Tacit::runtime PROPERTIES
-    IMPORTED_LOCATION "${Tacit_PREFIX}/lib/tacit/libtacit-runtime.a"
-    INTERFACE_LINK_OPTIONS "LINKER:--undefined=__tacit_attach_v1,--export-dynamic-symbol=__tacit_*")
 endif()
 
 # tacit_instrument(TARGET... [GTEST] [SETTINGS NAME=VALUE...])
@@ -33,37 +27,55 @@ function(tacit_instrument)
     message(FATAL_ERROR "tacit_instrument: name a target")
   endif()
   get_property(prefix GLOBAL PROPERTY TACIT_PREFIX)
-  list(TRANSFORM arg_SETTINGS PREPEND --tacit- OUTPUT_VARIABLE flags)
   # The project's flags may be meant for GCC.
-  list(APPEND flags -Wno-unknown-warning-option -Wno-ignored-optimization-argument)
-  string(MD5 digest "${flags}")
+  set(flags -Wno-unknown-warning-option -Wno-ignored-optimization-argument)
+  set(has_checks FALSE)
+  foreach(setting IN LISTS arg_SETTINGS)
+    if(setting MATCHES "^(config|enforce)=(.*)")
+      get_filename_component(file "${CMAKE_MATCH_2}" ABSOLUTE)
+      set(setting "${CMAKE_MATCH_1}=${file}")
+    endif()
+    if(setting MATCHES "^enforce=")
+      set(has_checks TRUE)
+    endif()
+    list(APPEND flags "--tacit-${setting}")
+  endforeach()
+  set(cxx_flags ${flags})
+  if(arg_GTEST)
+    list(APPEND cxx_flags -include tacit_gtest.h)
+  endif()
+  string(MD5 digest "${cxx_flags}")
 
   foreach(target IN LISTS arg_UNPARSED_ARGUMENTS)
     _tacit_resolve(target)
-    get_target_property(type ${target} TYPE)
     set_target_properties(${target} PROPERTIES
       C_COMPILER_LAUNCHER "${prefix}/bin/tacit-cc;${flags};--tacit-instead-of"
-      CXX_COMPILER_LAUNCHER "${prefix}/bin/tacit-c++;${flags};--tacit-instead-of"
-      CXX_SCAN_FOR_MODULES OFF
-      INTERPROCEDURAL_OPTIMIZATION OFF) # the project's linker may not read Clang's bitcode
+      CXX_COMPILER_LAUNCHER "${prefix}/bin/tacit-c++;${cxx_flags};--tacit-instead-of"
+      CXX_SCAN_FOR_MODULES OFF)
     # Make does not rebuild for a new launcher, but does for a new definition.
     target_compile_definitions(${target} PRIVATE TACIT_SETTINGS_${digest})
-    if(arg_GTEST)
-      target_compile_options(${target} PRIVATE
-        "$<$<COMPILE_LANGUAGE:CXX>:-include${prefix}/lib/tacit/include/tacit_gtest.h>")
-    endif()
-
-    # Each program that the code ends up in gets the runtime, unless tacit-cc links it anyway. The
-    # properties are set directly, since a target may not mix the two forms of target_link_libraries.
     if(NOT "${CMAKE_C_COMPILER};${CMAKE_CXX_COMPILER}" MATCHES "tacit-c(c|\\+\\+)(;|$)")
-      if(type STREQUAL "EXECUTABLE")
-        set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES Tacit::runtime)
-      else()
-        set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES
-          "$<BUILD_INTERFACE:$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:Tacit::runtime>>")
-      endif()
+      _tacit_link(${target} "${prefix}/lib/tacit" ${has_checks})
     endif()
   endforeach()
+endfunction()
+
+# Does what tacit-cc would when linking. A library's probes load the runtime when they need it. The
+# properties are set directly, since a target may not mix the two forms of target_link_libraries.
+function(_tacit_link target folder has_checks)
+  get_target_property(type ${target} TYPE)
+  if(type STREQUAL "EXECUTABLE")
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES "${folder}/libtacit-runtime.a")
+    target_link_options(${target} PRIVATE
+      LINKER:--undefined=__tacit_attach_v1 LINKER:--export-dynamic-symbol=__tacit_*)
+  elseif(type MATCHES "SHARED|MODULE")
+    # A library that uses nothing else of libc's must still be initialised after it.
+    target_link_options(${target} PRIVATE LINKER:--push-state,--no-as-needed,-lc,--pop-state)
+  endif()
+  if(has_checks AND NOT type STREQUAL "EXECUTABLE")
+    set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES "${folder}/libtacit-runtime.so")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES "${folder}/libtacit-runtime.so")
+  endif()
 endfunction()
 
 # Follows an alias, and refuses a target that has nothing to compile.

@@ -42,7 +42,9 @@ Calibration calibrate(std::span<const double> alarms, double budget) {
   for (size_t fold = 0; fold < fold_count; ++fold) {
     std::vector<double> others;
     for (size_t run = 0; run < alarms.size(); ++run) {
-      others.insert(others.end(), fold_of(run) == fold ? 0 : 1, alarms[run]);
+      if (fold_of(run) != fold) {
+        others.push_back(alarms[run]);
+      }
     }
     const double threshold = threshold_for(others, budget);
     for (size_t run = fold; run < alarms.size(); run += fold_count) {

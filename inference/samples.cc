@@ -94,7 +94,9 @@ public:
     std::vector<uint32_t> order;
     for (const auto& [hash, visit] : variant.visits) {
       for (const auto& [number, count] : visit.rows) {
-        order.insert(order.end(), is_used[number] ? 0 : 1, number);
+        if (!is_used[number]) {
+          order.push_back(number);
+        }
         is_used[number] = true;
       }
     }

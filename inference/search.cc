@@ -206,7 +206,9 @@ Spreads spreads_of(const Samples& samples) {
     for (const Samples::Visit& visit : samples.visits) {
       Extent extent;
       std::ranges::for_each(visit.rows, [&](uint32_t row) { extent.add(values[row]); });
-      runs.insert(runs.end(), extent.is_empty() ? 0 : 1, extent);
+      if (!extent.is_empty()) {
+        runs.push_back(extent);
+      }
     }
     if (!runs.empty()) {
       spreads.emplace(measure.name, Spread::of(runs));

@@ -41,7 +41,9 @@ struct Sieve::Plan {
         }
       }
       scope.terms.push_back(i);
-      linear.insert(linear.end(), term.is_linear ? 1 : 0, &term);
+      if (term.is_linear) {
+        linear.push_back(&term);
+      }
     }
     for (std::vector<size_t> group : linear_groups(linear)) {
       for (size_t& member : group) {
@@ -147,7 +149,9 @@ private:
         const Truth truth = truths[rows[k]];
         seen_[i] = {before.held || truth == Truth::held,
                     before.telling || telling[rows[k]] == Truth::held, truth == Truth::violated};
-        witnesses.insert(witnesses.end(), seen_[i] == before ? 0 : 1, rows[k]);
+        if (seen_[i] != before) {
+          witnesses.push_back(rows[k]);
+        }
       }
     }
   }
@@ -312,7 +316,9 @@ Witnesses Sieve::add(const Block& block) {
       const uint8_t way = column.presence[row] != Presence::too_long ? 0
                           : column.values[row] == 0                  ? 1
                                                                      : 2;
-      witnesses.insert(witnesses.end(), (way & ~cut_short_[index]) != 0 ? 1 : 0, row);
+      if ((way & ~cut_short_[index]) != 0) {
+        witnesses.push_back(row);
+      }
       cut_short_[index] |= way;
     }
   }

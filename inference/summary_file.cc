@@ -14,7 +14,6 @@ constexpr uint32_t format_version = 1;
 constexpr int compression_level = 15;
 /// About what an entry of a list or a map takes, beside its text.
 constexpr size_t entry_bytes = 128;
-constexpr size_t max_point_bytes = 8 * mebibyte;
 
 /// A row must unpack without reading past its end.
 void require_valid(std::string_view row, const Point& point) {
@@ -48,6 +47,7 @@ public:
     }
     write_repeats();
     write_coverage();
+    write_builds();
     return std::move(file_.bytes);
   }
 
@@ -159,6 +159,21 @@ private:
     end_section();
   }
 
+  void write_builds() {
+    for (const auto& [program, builds] : evidence_.builds_.programs()) {
+      for (const auto& [id, functions] : builds) {
+        out_.sized(program);
+        out_.sized(id);
+        out_.varint(functions.size());
+        for (const auto& [file, signature] : functions) {
+          out_.sized(file);
+          out_.sized(signature);
+        }
+      }
+    }
+    end_section();
+  }
+
   const Evidence& evidence_;
   ByteWriter file_;
   ByteWriter out_;
@@ -185,6 +200,7 @@ public:
     }
     read_repeats();
     read_coverage();
+    read_builds();
     if (!file_.rest().empty()) {
       offset_ = size_ - file_.rest().size();
       throw Error("more follows the end of the summary");
@@ -219,10 +235,7 @@ private:
 
   PointPtr read_point() {
     const std::string_view text = in_.sized();
-    if (text.size() > max_point_bytes) {
-      throw Error("the description of a point is longer than tacit's limit of {} bytes",
-                  max_point_bytes);
-    }
+    limits::description.require(text.size());
     PointPtr point = decode_point(text);
     expansion_.hold(point->variables.size() + 1, sizeof(Variable));
     return point;
@@ -282,7 +295,7 @@ private:
         if (number == 0) {
           require_valid(rows.emplace_back(in_.sized()), *point);
           // Each of its bytes may become an element, in a few places at once.
-          Expansion(expansion_).hold(rows.back().size(), 4 * sizeof(int64_t));
+          expansion_.require_room(rows.back().size(), 4 * sizeof(int64_t));
         }
         const std::string_view row = number == 0 ? rows.back() : numbered(rows, number - 1);
         const size_t bytes = row.size() + entry_bytes;
@@ -343,6 +356,19 @@ private:
     }
     const std::scoped_lock lock(evidence_.mutex_);
     evidence_.coverage_.merge(coverage);
+  }
+
+  void read_builds() {
+    begin_section();
+    while (!in_.rest().empty()) {
+      expansion_.hold(2 * entry_bytes);
+      Run run{.command = {std::string(in_.sized())}, .build = std::string(in_.sized())};
+      for (uint64_t count = list_size(2 * entry_bytes); count > 0; --count) {
+        run.catalogue.push_back({std::string(in_.sized()), std::string(in_.sized())});
+      }
+      const std::scoped_lock lock(evidence_.mutex_);
+      evidence_.builds_.add(run);
+    }
   }
 
   size_t size_;

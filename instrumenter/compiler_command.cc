@@ -78,9 +78,7 @@ fs::path classify(const std::vector<std::string>& words, CompilerCommand& comman
   bool stops_early = false;
   for (size_t i = 0; i < words.size(); ++i) {
     const std::string& word = words[i];
-    if (word.starts_with("-include") &&
-        (word == "-include" && i + 1 < words.size() ? words[i + 1] : word)
-            .ends_with("tacit_gtest.h")) {
+    if (word == "-include" && i + 1 < words.size() && words[i + 1].ends_with("tacit_gtest.h")) {
       command.forces_gtest_header = true;
     }
     if (word.starts_with("-x")) {
@@ -90,6 +88,8 @@ fs::path classify(const std::vector<std::string>& words, CompilerCommand& comman
       stops_early = stops_early || is_one_of(word, links_no_program);
       command.only_preprocesses = command.only_preprocesses || word == "-E";
       command.links_library = command.links_library || is_one_of(word, "-shared --shared");
+      command.links_libc =
+          command.links_libc && !is_one_of(word, "-nostdlib -nodefaultlibs -nolibc -static");
       i += is_one_of(word, takes_value) ? 1 : 0;
       continue;
     }
@@ -158,6 +158,25 @@ std::vector<std::string> compiling_arguments(const CompilerCommand& command,
 
 } // namespace
 
+std::vector<std::string> without_other_compiler(const std::vector<std::string>& arguments) {
+  const auto flag = std::ranges::find(arguments, "--tacit-instead-of");
+  if (arguments.end() - flag < 2) {
+    return arguments;
+  }
+  std::error_code ignored;
+  const std::string compiler = fs::weakly_canonical(flag[1], ignored).filename();
+  const bool is_clang = compiler.starts_with("clang") || compiler.starts_with("tacit-c");
+  std::vector<std::string> words;
+  std::remove_copy_if(
+      flag + 2, arguments.end(), std::back_inserter(words), [&](const std::string& word) {
+        return word.starts_with("-flto") || word.ends_with("fat-lto-objects") ||
+               (!is_clang && (word.starts_with("-fprofile-") ||
+                              is_one_of(word, "--coverage -coverage -ftest-coverage")));
+      });
+  words.insert(std::ranges::find(words, "--"), arguments.begin(), flag);
+  return words;
+}
+
 CompilerCommand parse_compiler_command(const std::vector<std::string>& arguments,
                                        const fs::path& directory) {
   CompilerCommand command;
@@ -212,6 +231,10 @@ std::vector<std::string> instrumenting_arguments(const CompilerCommand& command,
   } else if (command.links_library && !command.spec.empty()) {
     added.insert(added.end(), {"-Xlinker", library / "libtacit-runtime.so", "-Xlinker",
                                "-rpath=" + library.string()});
+  }
+  if (command.links_library && command.links_libc) {
+    // A library that uses nothing else of libc's must still be initialised after it.
+    added.insert(added.end(), {"-Wl,--push-state,--no-as-needed", "-lc", "-Wl,--pop-state"});
   }
   std::vector<std::string> result = command.arguments;
   if (!added.empty()) {

@@ -17,8 +17,14 @@ struct CompilerCommand {
   bool only_preprocesses = false;
   bool links_program = false;
   bool links_library = false;
+  bool links_libc = true;
   bool forces_gtest_header = false; ///< perhaps on a file that has no tests
 };
+
+/// As a launcher, tacit-cc is run as `tacit-cc OURS... --tacit-instead-of COMPILER THEIRS...`. This
+/// gives theirs, less what COMPILER could not link, and then ours. Other arguments stay as they
+/// are.
+std::vector<std::string> without_other_compiler(const std::vector<std::string>& arguments);
 
 /// `directory` is where the compiler runs.
 CompilerCommand parse_compiler_command(const std::vector<std::string>& arguments,

@@ -45,12 +45,19 @@ constexpr auto setting_help = std::to_array<SettingHelp>({
      "What a compiled-in check does when it fails (default: abort)"},
 });
 
-/// Whether the pattern matches some steps of a path: `key` or `user->key`, of `(*db.user->key)[]`.
+/// A field is the same behind a pointer, a reference or neither.
+std::string with_dots(std::string path) {
+  for (size_t at = 0; (at = path.find("->", at)) != std::string::npos;) {
+    path.replace(at, 2, ".");
+  }
+  return path;
+}
+
+/// Whether the pattern matches some steps of a path: `key` or `user.key`, of `(*db.user.key)[]`.
 bool matches_steps(const std::string& pattern, std::string path) {
   std::erase_if(path, [](char c) { return c == '*' || c == '(' || c == ')'; });
   const auto is_in_name = [&](size_t at) {
-    return at < path.size() &&
-           std::string_view("->.[]:, ").find(path[at]) == std::string_view::npos;
+    return at < path.size() && std::string_view(".[]:, ").find(path[at]) == std::string_view::npos;
   };
   for (size_t begin = 0; begin < path.size(); ++begin) {
     const bool begins_name = is_in_name(begin) && !is_in_name(begin - 1);
@@ -97,8 +104,8 @@ std::optional<fs::path> search_upward(fs::path folder) {
 void Settings::apply(std::string_view setting) {
   const size_t equals = setting.find('=');
   const std::string_view name = setting.substr(0, equals);
-  const std::string_view value = setting == "loops"                 ? "*"
-                                 : equals == std::string_view::npos ? ""
+  const std::string_view value = setting == "loops" || setting == "loops=" ? "*"
+                                 : equals == std::string_view::npos        ? ""
                                                                     : setting.substr(equals + 1);
   const auto* list = std::ranges::find(pattern_lists, name, [](auto& each) { return each.first; });
   if (name == "depth") {
@@ -138,11 +145,13 @@ bool Settings::selects_function(const std::string& name) const {
 
 bool Settings::selects_variable(const std::string& name, const std::string& function) const {
   constexpr std::string_view within = " in ";
-  return std::ranges::none_of(exclude_variables, [&](const std::string& pattern) {
+  return std::ranges::none_of(exclude_variables, [&](std::string_view pattern) {
     const size_t at = pattern.find(within);
-    return (at == std::string::npos ||
-            matches_name({std::string(trim(pattern.substr(at + within.size())))}, function)) &&
-           matches_steps(std::string(trim(pattern.substr(0, at))), name);
+    const std::string place(at == std::string::npos ? "*"
+                                                    : trim(pattern.substr(at + within.size())));
+    // Namespaces and a template's arguments may be left out.
+    return matches_name({place, "*::" + place, place + "<*>", "*::" + place + "<*>"}, function) &&
+           matches_steps(with_dots(std::string(trim(pattern.substr(0, at)))), with_dots(name));
   });
 }
 

@@ -42,7 +42,9 @@ std::string decide(Spec& spec, const Decision& decision) {
       remove(spec.invariants, replacement.id());
       line.enforced = line.accepted = false;
       line.note.clear();
-      spec.rejected.insert(spec.rejected.end(), line.written ? 0 : 1, line);
+      if (!line.written) {
+        spec.rejected.push_back(line);
+      }
       line = replacement;
     }
   }

@@ -151,8 +151,9 @@ json::object drawing_of(const Expr& claim, std::span<const Expr> comparisons,
     const double bound = numbers_of(each->operands[1], samples.block)[0];
     if (each->operands[0]->hash == comparisons[0]->operands[0]->hash ||
         each->operands[0]->op == Op::max || each->operands[0]->op == Op::min) {
-      bounds.insert(bounds.end(), std::isfinite(bound) ? 1 : 0,
-                    json::array{entry_for(operators, each->op)->text, bound});
+      if (std::isfinite(bound)) {
+        bounds.push_back(json::array{entry_for(operators, each->op)->text, bound});
+      }
     }
   }
   Expr term = comparisons.empty() ? nullptr : comparisons[0]->operands[0];
@@ -190,7 +191,9 @@ Plot plot_of(const Expr& line, const Samples& samples, size_t max_points) {
   const std::vector<double> margins = margins_of(comparisons, samples.block);
   Rows rows;
   for (uint32_t row = 0; row < truths.size(); ++row) {
-    rows.insert(rows.end(), truths[row] != Truth::unknown ? 1 : 0, row);
+    if (truths[row] != Truth::unknown) {
+      rows.push_back(row);
+    }
   }
   std::ranges::stable_sort(rows, {}, [&](uint32_t row) {
     return std::tuple(truths[row], margins.empty() ? 0 : margins[row],

@@ -94,7 +94,9 @@ SourceFiles::SourceFiles(const Spec& spec, const std::set<std::string>& traced_p
       return !name.empty() && path_ends_with(path, name) && fs::is_regular_file(path, ignored);
     });
     files_.push_back({name, traced != traced_paths.end() ? *traced : ""});
-    missing.insert(missing.end(), files_.back().path.empty() ? 1 : 0, name);
+    if (files_.back().path.empty()) {
+      missing.push_back(name);
+    }
   }
   const std::vector<fs::path> found = find_by_ending(
       missing, std::array{fs::absolute(spec.path).parent_path(), fs::current_path()});

@@ -1,7 +1,7 @@
 # The runtime goes into C programs, so it may not need the C++ library.
 add_library(tacit_runtime_objects OBJECT
-  catalogues.cc checks.cc heap.cc memory.cc probes.cc process.cc ring_writer.cc scalars.cc sequences.cc
-  shadow.cc violation.cc)
+  catalogues.cc checks.cc heap.cc memory.cc probes.cc process.cc redirection.cc ring_writer.cc
+  scalars.cc sequences.cc shadow.cc violation.cc)
 target_compile_options(tacit_runtime_objects PRIVATE
   -O2 -fno-exceptions -fno-rtti -fno-builtin -fno-stack-protector -fno-sanitize=all)
 

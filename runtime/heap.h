@@ -5,5 +5,7 @@ namespace tacit::runtime {
 
 /// Does nothing behind an allocator other than the C library's or a sanitizer's.
 void start_tracking_heap();
+/// Under a plain executable, has all the code that is loaded by now call the runtime's allocator.
+void track_heap_in_new_libraries();
 
 } // namespace tacit::runtime

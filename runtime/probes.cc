@@ -301,6 +301,7 @@ const abi::Probes* attach(const abi::Module& module, bool has_checks) {
     session->lost_processes = 1;
   }
   if (watches_memory) {
+    track_heap_in_new_libraries();
     trust_image(module.anchor);
     add_catalogue(module.catalogue);
     for (const abi::Array& array : std::span(module.arrays, module.array_count)) {

@@ -27,7 +27,9 @@ names=("${@:2}")
 [ $# -gt 1 ] || mapfile -t names < <(basename -s .sh tests/e2e/*.sh)
 status=0
 for name in "${names[@]}"; do
-  if bash "tests/e2e/$name.sh" "$mixed/bin" > "$mixed/$name.txt" 2>&1; then
+  if [ "$1:$name" = thread:disk_trouble ]; then
+    echo "skipped: $name, since TSan cannot start under its limit on file sizes"
+  elif bash "tests/e2e/$name.sh" "$mixed/bin" > "$mixed/$name.txt" 2>&1; then
     echo "passed: $name"
   else
     echo "FAILED: $name (see $mixed/$name.txt)"

@@ -40,8 +40,9 @@ Expr Matcher::bind_line(size_t index, const Expr& expr, const Point& point) {
   for (const Expr& operand : claim->op == Op::unchanged && !spec_.invariants[index].written
                                  ? claim->operands
                                  : std::vector<Expr>()) {
-    rest.insert(rest.end(), try_bind(make(Op::unchanged, {operand}), point) != nullptr ? 1 : 0,
-                operand);
+    if (try_bind(make(Op::unchanged, {operand}), point) != nullptr) {
+      rest.push_back(operand);
+    }
   }
   const Expr frame = make(Op::unchanged, rest);
   return rest.empty()

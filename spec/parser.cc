@@ -4,6 +4,7 @@
 
 #include "spec/call_forms.h"
 #include "spec/syntax.h"
+#include "trace/limits.h"
 #include "trace/text.h"
 
 #include <algorithm>
@@ -12,9 +13,6 @@
 
 namespace tacit {
 namespace {
-
-constexpr int max_nesting = 200;
-constexpr size_t max_path_bytes = 4096;
 
 bool is_digit(char c) {
   return c >= '0' && c <= '9';
@@ -32,9 +30,9 @@ const Node* path_of(const Expr& expr) {
 
 Expr with_path(const Expr& expr, const std::string& name) {
   Node path = *path_of(expr);
-  if (name.size() > max_path_bytes) {
-    throw ExprError(path.offset,
-                    fmt::format("the name is too long: tacit's limit is {} bytes", max_path_bytes));
+  if (name.size() > limits::variable_path.most) {
+    throw ExprError(path.offset, fmt::format("the name is too long: tacit's limit is {} bytes",
+                                             limits::variable_path.most));
   }
   path.name = name;
   if (expr->op == Op::variable) {
@@ -90,14 +88,14 @@ private:
   }
 
   void go_deeper() {
-    if (++depth_ > max_nesting) {
+    if (++depth_ > limits::nesting.most) {
       fail(fmt::format("the expression is nested too deeply: tacit's limit is {} levels",
-                       max_nesting));
+                       limits::nesting.most));
     }
   }
 
   Expr binary(int least_precedence) {
-    const int outer_depth = depth_;
+    const size_t outer_depth = depth_;
     Expr left = unary();
     for (;;) {
       const auto* found =
@@ -324,7 +322,7 @@ private:
 
   std::string_view text_;
   size_t at_ = 0;
-  int depth_ = 0;
+  size_t depth_ = 0;
 };
 
 } // namespace

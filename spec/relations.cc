@@ -103,7 +103,9 @@ private:
       std::erase(parameters_, *before);
       std::erase(input_columns_, *before);
     }
-    outputs_.insert(outputs_.end(), filled ? 1 : 0, filled.value_or(0));
+    if (filled) {
+      outputs_.push_back(filled.value_or(0));
+    }
     subject_ = parameters_.empty() ? std::nullopt : std::optional(parameters_[0]);
   }
 

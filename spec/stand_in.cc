@@ -19,9 +19,9 @@ void collect(const Expr& expr, bool as_sequence, bool is_real, Point& point,
              std::map<std::string, Variable>& variables) {
   if (expr->op == Op::at) {
     const std::string text(expr->operands[0]->list.begin(), expr->operands[0]->list.end());
-    point.sites.insert(point.sites.end(),
-                       std::ranges::count(point.sites, text, &ReturnSite::text) == 0 ? 1 : 0,
-                       {text});
+    if (std::ranges::count(point.sites, text, &ReturnSite::text) == 0) {
+      point.sites.push_back({text});
+    }
     return;
   }
   if (expr->op == Op::variable && expr->name != "index") {

@@ -126,7 +126,9 @@ void CallOrders::finish(const Run& run, RunConsumer& consumer) {
   for (auto& [name, type] : types_) {
     std::vector<Life*> alive;
     for (auto& [key, life] : type.lives) {
-      alive.insert(alive.end(), ran_to_its_end && !life.history.empty() ? 1 : 0, &life);
+      if (ran_to_its_end && !life.history.empty()) {
+        alive.push_back(&life);
+      }
     }
     std::ranges::sort(alive, {},
                       [](const Life* each) { return std::pair(each->last.order, each->history); });

@@ -2,6 +2,7 @@
 
 #include "trace/error.h"
 #include "trace/files.h"
+#include "trace/run.h"
 #include "trace/text.h"
 
 #include <algorithm>
@@ -81,6 +82,10 @@ bool has_setting(const std::filesystem::path& process, const std::string& settin
 }
 
 } // namespace
+
+std::string ExitStatus::describe() const {
+  return signal != 0 ? "was killed by " + signal_name(signal) : fmt::format("exited with {}", code);
+}
 
 Child::Child(const std::vector<std::string>& command, const std::vector<std::string>& environment)
     : mark_(environment.at(0)) {

@@ -14,6 +14,8 @@ struct ExitStatus {
   int signal = 0; ///< 0 unless it was killed
 
   [[nodiscard]] bool succeeded() const { return code == 0 && signal == 0; }
+  /// "exited with 3", or "was killed by SIGTERM".
+  [[nodiscard]] std::string describe() const;
 };
 
 /// While it exists, signals that ask tacit to stop go to the child instead, so that tacit can

@@ -72,11 +72,11 @@ public:
       problem_ = fmt::format("{} could not record: at most {} can at once",
                              count_of(lost, "thread"), wire::ring_count);
     }
-    if (session_.lost_processes != 0) {
-      stop("a process could not reserve the address space that recording needs (see ulimit -v)");
-    }
     for (auto& [number, run] : runs_) {
       finish(number, run);
+    }
+    if (session_.lost_processes != 0) {
+      stop("a process could not reserve the address space that recording needs (see ulimit -v)");
     }
     return {.status = status_.value_or(ExitStatus{}),
             .interruption = Child::interruption(),

@@ -27,8 +27,6 @@ constexpr unsigned clock_shift = 24;
 constexpr size_t max_waiting_bytes = size_t{32} << 20U;
 constexpr size_t max_batch_bytes = size_t{6} << 20U;
 
-constexpr size_t max_schema_bytes = 8 * mebibyte;
-
 struct Field {
   uint16_t slot;
   uint8_t width;
@@ -95,7 +93,7 @@ const Function& function_of(std::string_view text, Expansion& expansion) {
     return found->second;
   }
   lock.unlock();
-  const std::string json = decompress(text, max_schema_bytes);
+  const std::string json = decompress(text, limits::description.most);
   const FunctionSchema schema = decode_schema(json);
   expansion.hold(json.size() + bytes_of(schema));
   Function function = describe(schema);

@@ -142,13 +142,36 @@ void replace_file(const fs::path& path, std::string_view contents, Access access
   }
   try {
     write_bytes(file, path, contents);
-    if ((exists && fchmod(file.get(), old.st_mode) != 0) || fsync(file.get()) != 0 ||
-        rename(temporary.c_str(), target.c_str()) != 0) {
+    if ((exists &&
+         fchmod(file.get(), access == Access::owner ? old.st_mode & S_IRWXU : old.st_mode) != 0) ||
+        fsync(file.get()) != 0 || rename(temporary.c_str(), target.c_str()) != 0) {
       throw Error("{}: cannot write: {}", path.string(), system_error());
     }
   } catch (const Error&) {
     unlink(temporary.c_str());
     throw;
+  }
+}
+
+void require_writable(const fs::path& path) {
+  std::error_code ignored;
+  const bool in_place = fs::exists(path, ignored) && !fs::is_regular_file(path, ignored);
+  const fs::path written =
+      in_place ? path : fs::weakly_canonical(fs::absolute(path), ignored).parent_path();
+  if (access(written.c_str(), W_OK) != 0) {
+    throw Error("{}: cannot write: {}", path.string(), system_error());
+  }
+}
+
+void require_replaceable(const std::string& path, std::string_view beginning,
+                         std::string_view what) {
+  if (std::error_code ignored; fs::is_regular_file(path, ignored)) {
+    std::string head(beginning.size(), '\0');
+    head.resize(read_bytes(open_for_reading(path), path, head.data(), head.size()));
+    if (!beginning.starts_with(head)) {
+      throw Error("{}: this is not {}, so it was left as it is; remove it, or name another file",
+                  path, what);
+    }
   }
 }
 

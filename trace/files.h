@@ -41,6 +41,13 @@ enum class Access : uint8_t { everyone, owner };
 void replace_file(const std::filesystem::path& path, std::string_view contents,
                   Access access = Access::everyone);
 
+/// Throws the Error that replace_file would, if the file's folder cannot be written.
+void require_writable(const std::filesystem::path& path);
+
+/// Throws an Error if the path holds something that does not begin as `what` would.
+void require_replaceable(const std::string& path, std::string_view beginning,
+                         std::string_view what);
+
 /// The path from the working directory, if it lies below that.
 std::string display_path(const std::filesystem::path& path);
 

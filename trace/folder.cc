@@ -55,8 +55,10 @@ public:
       }
     }
     if (used_ >= max_bytes_) {
-      throw Error("the traces in {} reached their limit of {:.4g} MiB (--max-size raises it)",
-                  folder_.string(), static_cast<double>(max_bytes_) / mebibyte);
+      throw Error("the traces in {} reached their limit of {} (--max-size raises it)",
+                  folder_.string(),
+                  max_bytes_ % mebibyte == 0 ? with_commas(max_bytes_ / mebibyte) + " MiB"
+                                             : count_of(max_bytes_, "byte"));
     }
   }
 

@@ -22,12 +22,16 @@ void Expansion::read(size_t stored_bytes) {
   allowed_ += stored_bytes * most_for_each_byte;
 }
 
-void Expansion::hold(size_t count, size_t bytes_each) {
+void Expansion::require_room(size_t count, size_t bytes_each) const {
   if (bytes_each != 0 && count > room() / bytes_each) {
     throw Error("it needs more memory than tacit's limit of {} MiB and {} times its size; it is "
                 "damaged, or is a compression bomb",
                 free_bytes / mebibyte, most_for_each_byte);
   }
+}
+
+void Expansion::hold(size_t count, size_t bytes_each) {
+  require_room(count, bytes_each);
   held_ += count * bytes_each;
 }
 

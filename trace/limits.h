@@ -26,9 +26,14 @@ inline constexpr Limit config_file{mebibyte, "bytes of settings"};
 inline constexpr Limit spec_lines{4'000'000, "lines in a spec"};
 inline constexpr Limit spec_line{mebibyte, "bytes in a line"};
 inline constexpr Limit spec_terms{4'000'000, "terms in a spec"};
+inline constexpr Limit nesting{200, "levels of nesting"};
+inline constexpr Limit variable_path{4096, "bytes in a variable's name"};
 inline constexpr Limit daikon_line{16 * mebibyte, "bytes in a line"};
 inline constexpr Limit variables{20'000, "variables at one point"};
+inline constexpr Limit description{8 * mebibyte, "bytes in the description of a function"};
 inline constexpr Limit table_cells{50'000'000, "cells in a table"};
+/// Even a trace that repeats one sample packs less than 400 to 1. Gzip's best is 1,032 to 1.
+inline constexpr size_t gzip_ratio = 600;
 
 } // namespace limits
 
@@ -41,6 +46,8 @@ public:
 
   void read(size_t stored_bytes);
   /// Throws an Error that says what is wrong, but not where.
+  void require_room(size_t count, size_t bytes_each) const;
+  /// The same, and takes that room.
   void hold(size_t count, size_t bytes_each = 1);
   void release(size_t bytes) { held_ -= bytes; }
   [[nodiscard]] size_t held() const { return held_; }

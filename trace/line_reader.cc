@@ -11,8 +11,6 @@ namespace tacit {
 namespace {
 
 constexpr size_t piece_bytes = size_t{1} << 17U;
-/// Even a trace that repeats one sample packs less than 400 to 1. Gzip's best is 1,032 to 1.
-constexpr size_t max_ratio = 600;
 constexpr size_t unjudged_bytes = 32 * mebibyte;
 
 } // namespace
@@ -38,10 +36,10 @@ void LineReader::measure(size_t unpacked_bytes) {
   const size_t stored =
       offset < 0 ? unpacked_bytes_ : std::max(stored_bytes_, static_cast<size_t>(offset));
   expansion_.read(stored - std::exchange(stored_bytes_, stored));
-  if (unpacked_bytes_ > unjudged_bytes && unpacked_bytes_ > max_ratio * stored) {
+  if (unpacked_bytes_ > unjudged_bytes && unpacked_bytes_ > limits::gzip_ratio * stored) {
     throw Error("{}: the file unpacks to more than tacit's limit of {} times its size, as a "
                 "compression bomb does; if it is a trace, unpack it first",
-                place(), max_ratio);
+                place(), limits::gzip_ratio);
   }
 }
 

@@ -5,11 +5,21 @@
 #include <cstring>
 
 namespace tacit {
+namespace {
+
+bool died_of_a_fault(const Run& run) {
+  constexpr std::array faults{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
+  return run.ending == wire::Ending::signalled && std::ranges::count(faults, run.code) > 0;
+}
+
+} // namespace
 
 bool Run::crashed() const {
-  const bool fault = code == SIGSEGV || code == SIGBUS || code == SIGFPE || code == SIGILL ||
-                     code == SIGABRT || code == SIGTRAP || code == SIGSYS;
-  return ending == wire::Ending::signalled && fault && !command_succeeded;
+  return died_of_a_fault(*this) && !command_succeeded;
+}
+
+bool Run::died_as_expected() const {
+  return died_of_a_fault(*this) && command_succeeded;
 }
 
 bool Run::was_killed() const {

@@ -35,6 +35,8 @@ struct Run {
 
   /// Whether it died of a fault that its parent did not expect.
   [[nodiscard]] bool crashed() const;
+  /// Whether it died of a fault, and its command succeeded all the same.
+  [[nodiscard]] bool died_as_expected() const;
   /// Whether another process, or the kernel, ended it before it was done.
   [[nodiscard]] bool was_killed() const;
 };

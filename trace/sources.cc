@@ -11,6 +11,8 @@
 
 #include <algorithm>
 
+#include <unistd.h>
+
 namespace tacit {
 
 namespace fs = std::filesystem;
@@ -54,8 +56,9 @@ Sources::Format Sources::format_of(const fs::path& path) {
   if (!named || named == Format::native || named == Format::summary) {
     throw Error("{}: byte 0: this is not a trace; tacit reads its own traces, Daikon's .decls and "
                 ".dtrace files, and "
-                ".csv or .tsv tables",
-                path.string());
+                ".csv or .tsv tables{}",
+                path.string(),
+                access(path.c_str(), X_OK) == 0 ? "; to run a program, put '--' before it" : "");
   }
   return *named;
 }

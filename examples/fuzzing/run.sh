@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Learns a spec from the correct queue, compiles it into a faulty one, and lets libFuzzer find the
 # fault, which crashes nothing.
-#   run.sh [BIN]    BIN is the folder of tacit's programs (default: build/bin).
+#   run.sh [BIN]    BIN is the folder of tacit's programs (default: they are on the PATH).
 set -euo pipefail
 examples=$(cd "$(dirname "$0")/.." && pwd)
-PATH=$(cd "${1:-$examples/../build/bin}" && pwd):$PATH
+[ $# -eq 0 ] || PATH=$(cd "$1" && pwd):$PATH
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cp -r "$examples/queue" "$examples/fuzzing" "$work"

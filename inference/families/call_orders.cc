@@ -85,7 +85,9 @@ private:
     if (form == CallForm::never_after) {
       candidate.landmarks = {bind_condition(call_form(CallForm::final, {names[0]}), point)};
     }
-    out_.insert(out_.end(), ++count_ <= max_rules ? 1 : 0, candidate);
+    if (++count_ <= max_rules) {
+      out_.push_back(candidate);
+    }
   }
 
   [[nodiscard]] bool is_final(const std::string& name) const {

@@ -95,9 +95,9 @@ void propose_contents(const View& view, Candidates& out) {
           return each.size() == elements.size() &&
                  (each.data() == elements.data() || std::ranges::equal(each, elements));
         };
-        few.insert(few.end(),
-                   few.size() <= max_contents && std::ranges::none_of(few, is_same) ? 1 : 0,
-                   elements);
+        if (few.size() <= max_contents && std::ranges::none_of(few, is_same)) {
+          few.push_back(elements);
+        }
       }
     }
     if (!few.empty() && few.size() <= max_contents) {

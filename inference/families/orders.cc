@@ -90,7 +90,9 @@ void propose_orders(const View& view, Candidates& out) {
       Candidate weaker = order;
       weaker.claim =
           relation(*a->term, op == Op::less ? Op::less_equal : Op::greater_equal, *b->term);
-      out.insert(out.end(), view.terms.all ? 0 : 1, weaker);
+      if (!view.terms.all) {
+        out.push_back(weaker);
+      }
     }
     // Strictness is only news if the two often come within a step of each other.
     if (is_strict && a->type() == Type::integer) {

@@ -25,8 +25,9 @@ double tolerance_of(const Series& series) {
 
 Expr approx(const Series& y, const Expr& expected) {
   std::vector<Expr> operands{y.expr(), expected};
-  operands.insert(operands.end(), tolerance_of(y) == default_tolerance ? 0 : 1,
-                  real(tolerance_of(y)));
+  if (tolerance_of(y) != default_tolerance) {
+    operands.push_back(real(tolerance_of(y)));
+  }
   return make(Op::approx, operands);
 }
 

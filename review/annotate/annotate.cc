@@ -135,7 +135,9 @@ private:
         for (const BoundLine& line : matcher_.lines_at(point)) {
           causes_[line.index] = point->label.empty() ? obstacle_in(function.text)
                                                      : "it is about a point inside the function";
-          indices.insert(indices.end(), causes_[line.index].empty() ? 1 : 0, line.index);
+          if (causes_[line.index].empty()) {
+            indices.push_back(line.index);
+          }
         }
       }
       add_comment(key.first, function.text.begin, indices);

@@ -62,7 +62,9 @@ private:
 std::vector<const RunReport*> outside_fold(const Report& report, size_t fold) {
   std::vector<const RunReport*> runs;
   for (size_t i = 0; i < report.runs.size(); ++i) {
-    runs.insert(runs.end(), fold_of_run(i) != fold ? 1 : 0, &report.runs[i]);
+    if (fold_of_run(i) != fold) {
+      runs.push_back(&report.runs[i]);
+    }
   }
   return runs;
 }

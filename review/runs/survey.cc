@@ -104,7 +104,7 @@ RankedRun rank(const Spec& spec, const RunReport& report, Reasons values) {
                                    print_values(violation.values)));
   }
   if (report.run.crashed()) {
-    lines.emplace_back(of_a_crash, "crashed of " + signal_name(report.run.code));
+    lines.emplace_back(of_a_crash, "crashed with " + signal_name(report.run.code));
   }
   RankedRun ranked{report.run, total_of(lines) + total_of(values)};
   lines.insert(lines.end(), values.begin(), values.end());

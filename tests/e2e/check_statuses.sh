@@ -20,7 +20,7 @@ exits 1 tacit check "$spec" -- ./a -3
 contains out 'a.c:2: violated on exit from half: 2 * return <= x'
 contains out 'return = -1, x = -3 (call 2, from main at a.c:3)'
 exits 1 tacit check "$spec" -- ./a 13
-contains out 'crashed of SIGABRT'
+contains out 'crashed with SIGABRT'
 exits 1 tacit check "$spec" -- sh -c './a 13; exit 1'
 exits 0 tacit check "$spec" -- sh -c './a 13; exit 0'
 exits 2 tacit check "$spec" -- ./a 0

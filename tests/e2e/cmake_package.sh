@@ -14,11 +14,11 @@ add_library(one STATIC one.c)
 add_library(two SHARED two.c)
 add_library(three OBJECT three.c)
 add_library(kinds::one ALIAS one)
-add_executable(main main.c)
-target_link_libraries(main one two three)
+add_executable(main main.c $<TARGET_OBJECTS:three>)
+target_link_libraries(main one two)
 install(TARGETS one EXPORT kinds)
 install(EXPORT kinds DESTINATION lib)
-tacit_instrument(kinds::one two three SETTINGS ${settings})
+tacit_instrument(kinds::one two three ${more} SETTINGS ${settings})
 enable_testing()
 tacit_add_tests(NAME kinds SPEC "a b.tacit" COMMAND main 4 STRICT LEARN_OPTIONS --all)
 EOF
@@ -39,7 +39,6 @@ for choice in 'gcc:Unix Makefiles' clang-19:Ninja tacit-cc:Ninja; do
   exits 8 ctest --test-dir build
   exits 0 ctest --test-dir build -C Learn
   contains out '0 tests failed out of 2'
-  # The extent of a heap block is known only if the runtime is in the program itself.
   [ "$(grep -c 'requires .*size(a) == 4' "$spec")" = 3 ]
   [ "$choice" = tacit-cc:Ninja ] || lacks "$spec" 'function main'
 
@@ -49,3 +48,20 @@ for choice in 'gcc:Unix Makefiles' clang-19:Ninja tacit-cc:Ninja; do
   exits 0 ctest --test-dir build
   contains out '0 tests failed out of 1'
 done
+
+# Flags that mean something else to GCC, with the executable named or not.
+for more in '' main; do
+  for flags in -fsanitize=address,undefined '-O2 -flto=auto' --coverage; do
+    rm -rf build "$spec"
+    exits 0 env CC=gcc CFLAGS="$flags" cmake -B build -G Ninja -Dmore="$more"
+    exits 0 cmake --build build --target kinds.learn
+    [ "$(grep -c 'requires .*size(a) == 4' "$spec")" = 3 ] || fail "with $flags: $(cat out)"
+  done
+done
+
+printf 'tacit 1\nfunction two\n  requires size(a) == 4\n' > checks.tacit
+rm -rf build
+exits 0 env CC=gcc cmake -B build -G Ninja -Dsettings=enforce=checks.tacit
+exits 0 cmake --build build
+exits 0 build/main 4
+exits 134 build/main 5

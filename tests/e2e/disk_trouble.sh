@@ -42,6 +42,14 @@ exits 2 tacit check "$spec" replaced
 contains out 'runs may be missing: replaced/'
 refused 'a.c/traces: cannot create the folder' tacit run -o a.c/traces -- ./a
 
+refused 'absent/a.tacit: cannot write' tacit learn -o absent/a.tacit -- ./a
+lacks out "$result"
+refused "name a command after '--'" tacit check "$spec" --
+tacit learn -o three.tacit -- sh -c 'for words in a "a b" "a b c"; do ./a : $words; done' > /dev/null
+cp three.tacit three.before
+refused 'it was left as it is, since the command exited with 5' tacit learn -o three.tacit -- ./a
+cmp three.tacit three.before
+
 refused 'could not reserve the address space' tacit check "$spec" -- sh -c './a; ulimit -v 500000; ./a; true'
 [ "$(grep -c "^$result" out)" = 2 ]
 refused 'it was left as it is' tacit learn -- sh -c './a; ulimit -v 500000; ./a; true'

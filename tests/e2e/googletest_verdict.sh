@@ -33,3 +33,19 @@ contains out '[  FAILED  ] Half.Breaks ('
   '["Breaks","BreaksInAThread","BreaksInAChild","BreaksTheOrder"]' ]
 contains results.json 'a.cc:4: violated on exit from half: return <= x'
 exits 0 tacit check "$spec" -- ./a --gtest_filter='-*Breaks*'
+
+cat > CMakeLists.txt <<'EOF'
+cmake_minimum_required(VERSION 3.20)
+project(precompiled CXX)
+find_package(GTest REQUIRED)
+find_package(Tacit REQUIRED)
+add_executable(tests a.cc)
+target_link_libraries(tests GTest::gtest_main)
+target_compile_options(tests PRIVATE -Werror)
+target_precompile_headers(tests PRIVATE <gtest/gtest.h>)
+tacit_instrument(tests GTEST)
+EOF
+exits 0 cmake -B build -G Ninja
+exits 0 cmake --build build
+exits 1 tacit check "$spec" -- build/tests
+contains out ' 4 FAILED TESTS'

@@ -29,7 +29,7 @@ await test -e pid
 kill -KILL "$(cat pid)"
 wait || true
 exits 0 tacit check "$spec"
-contains out 'is incomplete: it was killed by SIGKILL'
+contains out 'was killed by SIGKILL, and was checked up to then'
 exits 0 tacit infer -o learned.tacit
 contains out '1 run ended by a signal'
 

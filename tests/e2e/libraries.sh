@@ -56,6 +56,52 @@ tacit-c++ -shared -Wl,-z,defs two.o -o libtwo.so
 for compiler in tacit-c++ clang++-19; do
   "$compiler" main.cc libone.a ./libtwo.so -o a
   works
+  held one 'size(block) == 3'
   "$compiler" -DOPEN main.cc libone.a -o a
   works
 done
+
+# Under a plain executable too, freed and unset memory is missing, and pointers to free stay equal.
+cat > cell.c <<'EOF'
+#include <stdlib.h>
+struct cell { long value, unset; };
+void (*release)(void *) = free;
+int drop(struct cell *c) { release(c); return release == free; }
+EOF
+cat > plain.c <<'EOF'
+#include <stdlib.h>
+extern void (*release)(void *);
+int drop(long *);
+int main(void) { long *c = malloc(16); c[0] = 7; return !drop(c) || release != free; }
+EOF
+tacit-cc -shared -fPIC cell.c -o libcell.so
+for flags in -Wl,-z,lazy -Wl,-z,now -fno-plt -fsanitize=address; do
+  gcc "$flags" plain.c ./libcell.so -o a
+  learn 2 ./a
+  held drop 'requires c->value == 7'
+  unknown drop 'requires c->unset == 0'
+  unknown drop 'ensures c->value == 7'
+done
+
+# A library that needs nothing of libc's, behind another.
+echo 'int inner(int x) { return x; }' > inner.c
+echo 'int inner(int); int outer(void) { return inner(4); }' > outer.c
+echo 'int outer(void); int main(void) { return outer() - 4; }' > top.c
+tacit-cc -shared -fPIC -Wl,--as-needed inner.c -o libinner.so
+gcc -shared -fPIC outer.c ./libinner.so -o libouter.so
+gcc top.c ./libouter.so -o a
+learn 2 ./a
+held inner 'return == 4'
+
+# The runtime's own use of dlsym neither clears the program's errors nor calls itself.
+cat > errors.c <<'EOF'
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+int main(void) {
+  dlsym(NULL, "absent"), dlsym(NULL, "absent_too");
+  free(aligned_alloc(64, 64));
+  printf("%d\n", dlerror() != NULL);
+}
+EOF
+same_as_plain tacit-cc errors.c

@@ -30,3 +30,14 @@ contains out '5 of 5 functions'
 [ "$(grep -c '^function same' "$spec")" = 1 ]
 grep 'return == x + 1 .* 60 runs' "$spec"
 exits 0 tacit check --strict "$spec"
+tacit summarize -o all.summary
+tacit infer all.summary -o again.tacit
+cmp "$spec" again.tacit
+
+# Another program may have the same name.
+mkdir other
+echo 'static int same(int x) { return -x; } void a(void) {} int main(int n) { same(n); }' > other/a.c
+tacit-cc -w other/a.c -o other/a
+tacit run -- other/a
+exits 0 tacit infer
+grep 'return == x + 1 .* 60 runs' "$spec"

@@ -30,7 +30,21 @@ lacks all.dtrace secret
 contains all.dtrace public-field
 contains all.dtrace public-result
 
+cat > b.cc <<'EOF'
+#include <string>
+struct User { std::string key = "secret-field", name = "public-field"; };
+namespace vault { template <int> std::string fetch() { return "secret-result"; } }
+int login(const User &user) { return vault::fetch<1>() == user.key; }
+int main() { return login({}); }
+EOF
+tacit-c++ b.cc -o b
+tacit run -o more -- ./b
+tacit export --to dtrace more -o more.dtrace
+lacks more.dtrace secret
+contains more.dtrace public-field
+
 umask 0
+touch a.html
 tacit summarize -o a.summary
 tacit infer
 held login 'user->logins == orig(user->logins) + 1'

@@ -1,4 +1,4 @@
-#include "cli/examples.h"
+#include "cli/command_help.h"
 
 #include <algorithm>
 
@@ -72,8 +72,8 @@ CommandHelp help_for(const std::string& name) {
        .summary = "Print a shell's script for completing tacit's commands",
        .examples = {"source <(tacit completion bash)"}},
   };
-  CommandHelp help = commands.at(static_cast<size_t>(
-      std::ranges::find(commands, name, &CommandHelp::name) - commands.begin()));
+  const auto found = std::ranges::find(commands, name, &CommandHelp::name);
+  CommandHelp help = found == commands.end() ? CommandHelp{} : *found;
   help.statuses = help.statuses.empty() ? "0, or 2 on an error." : help.statuses;
   return help;
 }
