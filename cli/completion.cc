@@ -91,7 +91,7 @@ std::string for_zsh(const Manual& manual) {
     cases += fmt::format("  {}) _arguments{} ;;\n", command.name, zsh_arguments(command));
   }
   return fmt::format(R"(#compdef tacit
-local -a commands=(
+local -a names=(
 {})
 local dashes=${{words[(i)--]}} named=${{words[(ib:2:)[a-z]*]}}
 if ((dashes < CURRENT)); then
@@ -100,7 +100,7 @@ if ((dashes < CURRENT)); then
   _normal
   return
 elif ((CURRENT <= named)); then
-  _describe command commands
+  _describe command names
   return
 fi
 shift $((named - 1)) words

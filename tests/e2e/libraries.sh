@@ -77,7 +77,7 @@ EOF
 tacit-cc -shared -fPIC cell.c -o libcell.so
 for flags in -Wl,-z,lazy -Wl,-z,now -fno-plt -fsanitize=address; do
   gcc "$flags" plain.c ./libcell.so -o a
-  learn 2 ./a
+  tacit run --fresh -- ./a
   held drop 'requires c->value == 7'
   unknown drop 'requires c->unset == 0'
   unknown drop 'ensures c->value == 7'
@@ -90,7 +90,7 @@ echo 'int outer(void); int main(void) { return outer() - 4; }' > top.c
 tacit-cc -shared -fPIC -Wl,--as-needed inner.c -o libinner.so
 gcc -shared -fPIC outer.c ./libinner.so -o libouter.so
 gcc top.c ./libouter.so -o a
-learn 2 ./a
+tacit run --fresh -- ./a
 held inner 'return == 4'
 
 # The runtime's own use of dlsym neither clears the program's errors nor calls itself.
