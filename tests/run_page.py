@@ -30,7 +30,8 @@ def main():
         text = text.split(f"## {sys.argv[2]}\n")[1].split("\n## ")[0]
     shell = subprocess.Popen("bash", stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
     commands = 0
-    for language, title, body in re.findall(r"^```(\w*)(?: title=(\S+))?\n(.*?)^```", text, re.M | re.S):
+    blocks = re.findall(r"^```(\w*)(?: title=(\S+))?\n(.*?)^```", text, re.M | re.S)
+    for language, title, body in blocks:
         if title:
             path = pathlib.Path(f"/proc/{shell.pid}/cwd", title)
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -88,7 +88,7 @@ echo 'int inner(int x) { return x; }' > inner.c
 echo 'int inner(int); int outer(void) { return inner(4); }' > outer.c
 echo 'int outer(void); int main(void) { return outer() - 4; }' > top.c
 tacit-cc -shared -fPIC -Wl,--as-needed inner.c -o libinner.so
-gcc -shared -fPIC outer.c ./libinner.so -o libouter.so
+gcc -shared -fPIC outer.c "$PWD/libinner.so" -o libouter.so
 gcc top.c ./libouter.so -o a
 tacit run --fresh -- ./a
 held inner 'return == 4'
