@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <map>
 
 namespace tacit {
@@ -124,9 +126,15 @@ std::string describe_false_alarms(const Spec& spec) {
   if (!spec.false_alarms) {
     return "There is no figure for false alarms.";
   }
-  return fmt::format("Expect a false alarm on {:.1f}% of new runs like these (at most {:.1f}%, "
-                     "with 95% confidence).",
-                     100 * spec.false_alarms->estimate, 100 * spec.false_alarms->upper);
+  const auto percent = [](double rate) {
+    // A rate that is tiny must not read as none.
+    const int digits =
+        rate > 0 ? std::clamp(static_cast<int>(-std::floor(std::log10(100 * rate))), 1, 9) : 1;
+    return fmt::format("{:.{}f}%", 100 * rate, digits);
+  };
+  return fmt::format(
+      "Expect a false alarm on {} of new runs like these (at most {}, with 95% confidence).",
+      percent(spec.false_alarms->estimate), percent(spec.false_alarms->upper));
 }
 
 std::string print_spec(const Spec& spec, bool with_evidence) {

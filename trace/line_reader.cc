@@ -26,7 +26,7 @@ void LineReader::hold(size_t count, size_t bytes_each) {
   try {
     expansion_.hold(count, bytes_each);
   } catch (const Error& error) {
-    throw Error("{}: {}", place(), error.what());
+    throw Error("{}: {}; if it is a trace, unpack it first", place(), error.what());
   }
 }
 

@@ -110,6 +110,11 @@ TEST(Formats, Spec1) {
   EXPECT_EQ(spec.rejected.size(), 2U);
 }
 
+TEST(Spec, ATinyRateOfFalseAlarmsIsNotRoundedToNone) {
+  EXPECT_PRED_FORMAT2(IsSubstring, "on 0.0003% of new runs like these (at most 12.3%,",
+                      describe_false_alarms({.false_alarms = FalseAlarms{0.02, 3.3e-6, 0.123}}));
+}
+
 TEST(Formats, Summary1) {
   Evidence evidence;
   read_summary(TACIT_FORMATS "/version-1.summary", evidence);
