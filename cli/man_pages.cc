@@ -68,8 +68,9 @@ Page page_of(const CommandHelp& command, const Manual& manual) {
             (is_main ? "tacit " : "tacit " + command.name + " ") + synopsis_of(command),
             is_main ? ".SH COMMANDS\n" : "", command.examples};
   for (const CommandHelp& each : manual) {
-    page.body +=
-        is_main && !each.name.empty() ? entry("tacit-" + each.name + "(1)", "", each.summary) : "";
+    if (is_main && !each.name.empty()) {
+      page.body += entry("tacit-" + each.name + "(1)", "", each.summary);
+    }
   }
   page.body += options_of(command) + ".SH EXIT STATUS\n" + roff(command.statuses) + "\n";
   return page;

@@ -120,6 +120,9 @@ void learn_about_process() {
   if (file >= 0) {
     command.set_size(system_call(SYS_read, file, command.bytes.data(), command.bytes.size()));
     system_call(SYS_close, file);
+  } else {
+    command.assign(program_invocation_name,
+                   text_size(program_invocation_name, command.bytes.size()));
   }
   struct stat input{};
   if (system_call(SYS_fstat, 0L, &input) == 0 && S_ISREG(input.st_mode)) {
