@@ -15,7 +15,7 @@ add_library(two SHARED two.c)
 add_library(three OBJECT three.c)
 add_library(kinds::one ALIAS one)
 add_executable(main main.c $<TARGET_OBJECTS:three>)
-target_link_libraries(main one two)
+target_link_libraries(main one two Tacit::headers)
 install(TARGETS one EXPORT kinds)
 install(EXPORT kinds DESTINATION lib)
 tacit_instrument(kinds::one two three ${more} SETTINGS ${settings})
@@ -25,6 +25,7 @@ EOF
 for name in one two three; do echo "int $name(const int *a) { return a[1]; }" > "$name.c"; done
 cat > main.c <<'EOF'
 #include <stdlib.h>
+#include <tacit.h>
 int one(const int *), two(const int *), three(const int *);
 int main(int argc, char **argv) {
   int *a = calloc(atoi(argv[1]), sizeof *a);
