@@ -23,6 +23,15 @@ bool is_expected(const Report& report) {
              significance;
 }
 
+std::string_view why_vacuous(const Report& report) {
+  if (report.due() > 0) {
+    return "no run exercised any line that it enforces";
+  }
+  return report.lines.empty() || report.strict
+             ? "the spec enforces nothing"
+             : "the spec enforces nothing; --strict would enforce what it only observed";
+}
+
 } // namespace
 
 Outcome outcome_of(const Report& report, const Collected& collected, PassTerms terms) {
@@ -49,15 +58,8 @@ Outcome outcome_of(const Report& report, const Collected& collected, PassTerms t
                                 "again with 'tacit run --fresh', or pass --allow-incomplete"};
   }
   if (report.exercised() == 0) {
-    return {
-        Outcome::unchecked,
-        fmt::format(
-            "{}: nothing was checked: {}", report.spec->path,
-            report.due() == 0
-                ? report.lines.empty() || report.strict
-                      ? "the spec enforces nothing"
-                      : "the spec enforces nothing; --strict would enforce what it only observed"
-                : "no run exercised any line that it enforces")};
+    return {Outcome::unchecked,
+            fmt::format("{}: nothing was checked: {}", report.spec->path, why_vacuous(report))};
   }
   if (static_cast<double>(report.exercised()) <
       terms.min_exercised * static_cast<double>(report.due())) {

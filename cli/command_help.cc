@@ -73,9 +73,7 @@ CommandHelp help_for(const std::string& name) {
        .examples = {"source <(tacit completion bash)"}},
   };
   const auto found = std::ranges::find(commands, name, &CommandHelp::name);
-  CommandHelp help = found == commands.end() ? CommandHelp{} : *found;
-  help.statuses = help.statuses.empty() ? "0, or 2 on an error." : help.statuses;
-  return help;
+  return found == commands.end() ? CommandHelp{} : *found;
 }
 
 } // namespace tacit

@@ -40,9 +40,10 @@ fs::path find_program(const std::string& name) {
 /// double the cost of a small compilation.
 bool has_right_version(const fs::path& clang) {
   std::error_code ignored;
-  const fs::path prefix = fs::canonical(clang, ignored).parent_path().parent_path();
-  return fs::is_directory(prefix / "lib/clang" / TACIT_CLANG_VERSION, ignored) &&
-         fs::canonical(clang, ignored).filename().string().starts_with("clang");
+  const fs::path program = fs::canonical(clang, ignored);
+  return program.filename().string().starts_with("clang") &&
+         fs::is_directory(program.parent_path().parent_path() / "lib/clang" / TACIT_CLANG_VERSION,
+                          ignored);
 }
 
 } // namespace

@@ -119,6 +119,11 @@ private:
         ->type_name("N");
   }
 
+  static void add_format(CLI::App* command, std::string& format, const Words& choices) {
+    command->add_option("--format", format, "How to print it (default: text)")
+        ->check(CLI::IsMember(choices));
+  }
+
   void add_summarize() {
     CLI::App* summarize = add("summarize", [this] { return summarize_command(infer_, command_); });
     summarize->add_option("TRACE", infer_.traces,
@@ -149,16 +154,14 @@ private:
     show->add_option("SPEC", show_.spec, "The spec")->required();
     show->add_option("--function", show_.function, "Only functions and types whose names match")
         ->type_name("REGEX");
-    show->add_option("--format", show_.format, "How to print it (default: text)")
-        ->check(CLI::IsMember({"text", "json", "daikon"}));
+    add_format(show, show_.format, {"text", "json", "daikon"});
   }
 
   void add_check() {
     CLI::App* check = add("check", [this] { return check_command(check_, command_); });
     check->add_option("SPEC", check_.spec, "The spec")->required();
     check->add_option("TRACE", check_.traces, "Files or folders (default: .tacit/traces)");
-    check->add_option("--format", check_.format, "How to print it (default: text)")
-        ->check(CLI::IsMember({"text", "json", "sarif", "junit"}));
+    add_format(check, check_.format, {"text", "json", "sarif", "junit"});
     check->add_flag("--strict", check_.strict,
                     "Also enforce what was only observed: for the same tests on a new version");
     check->add_flag("-v,--verbose", check_.verbose, "Show every violation and note");
@@ -176,8 +179,7 @@ private:
     CLI::App* diff = add("diff", [this] { return diff_command(diff_); });
     diff->add_option("OLD", diff_.before, "A spec, or a folder of traces")->required();
     diff->add_option("NEW", diff_.after, "Another of the same kind")->required();
-    diff->add_option("--format", diff_.format, "How to print it (default: text)")
-        ->check(CLI::IsMember({"text", "markdown"}));
+    add_format(diff, diff_.format, {"text", "markdown"});
     diff->add_option("--spec", diff_.spec,
                      "Leave out the variables that this spec lists as unsteady");
   }
@@ -240,8 +242,7 @@ private:
     runs->add_flag("--reduce", runs_.reduce,
                    "List a small subset that gives nearly the same invariants");
     runs->add_option("--top", runs_.top, "How many to print")->capture_default_str();
-    runs->add_option("--format", runs_.format, "How to print it (default: text)")
-        ->check(CLI::IsMember({"text", "json"}));
+    add_format(runs, runs_.format, {"text", "json"});
   }
 
   void add_explain() {
@@ -256,8 +257,7 @@ private:
         ->type_name("TRACE");
     explain->add_option("--top", explain_.top, "How many invariants to print")
         ->capture_default_str();
-    explain->add_option("--format", explain_.format, "How to print it (default: text)")
-        ->check(CLI::IsMember({"text", "json"}));
+    add_format(explain, explain_.format, {"text", "json"});
   }
 
   void add_export() {

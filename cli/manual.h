@@ -22,7 +22,7 @@ struct CommandHelp {
   std::string summary;
   std::vector<OptionHelp> options;
   std::vector<std::string> examples;
-  std::string statuses;
+  std::string statuses = "0, or 2 on an error.";
   std::string after_dashes; ///< what may follow `--`, as a synopsis has it
 };
 

@@ -80,9 +80,7 @@ class HelpFormatter : public CLI::Formatter {
   }
 
   std::string make_usage(const CLI::App* app, std::string name) const override {
-    const std::string rest = app->get_parent() == nullptr || app->get_group().empty()
-                                 ? ""
-                                 : help_for(app->get_name()).after_dashes;
+    const std::string rest = help_for(app->get_name()).after_dashes;
     return fmt::format("{}{}{}\n", trim(CLI::Formatter::make_usage(app, name)),
                        rest.empty() ? "" : " ", rest);
   }

@@ -38,6 +38,9 @@ bool are_of_one_program(const Names& a, const Names& b) {
 template <typename Visit>
 void compare_builds(const Builds::Programs& programs, Namesakes Names::* part, Visit visit) {
   for (const auto& [program, builds] : programs) {
+    if (builds.size() == 1) {
+      continue;
+    }
     std::vector<Names> firsts;
     for (const auto& [id, build] : builds) {
       Names names = names_in(build);

@@ -1,7 +1,5 @@
 #include "runtime/catalogues.h"
 
-#include "runtime/system.h"
-
 #include <algorithm>
 
 namespace tacit::runtime {
@@ -51,9 +49,8 @@ void send_catalogues(wire::Session& session, RingWriter& ring) {
                            : nullptr) {
       out = wire::put_varint(out, wire::catalogue_number << wire::record_bits |
                                       static_cast<uint8_t>(wire::Record::function));
-      out = wire::put_varint(out, catalogue->bytes);
-      copy_bytes(out, reinterpret_cast<const uint8_t*>(catalogue + 1), catalogue->bytes);
-      ring.commit(out + catalogue->bytes);
+      ring.commit(
+          put_sized(out, {reinterpret_cast<const uint8_t*>(catalogue + 1), catalogue->bytes}));
     }
   }
 }

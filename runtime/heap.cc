@@ -208,7 +208,7 @@ void start_tracking_heap() {
   const bool are_ours =
       used_malloc == tacit_malloc && used_realloc == tacit_realloc && used_free == tacit_free;
   redirects_calls = used_malloc == __libc_malloc && used_realloc == __libc_realloc &&
-                    used_free == __libc_free && &dlsym != nullptr && !are_ours;
+                    used_free == __libc_free && &dlsym != nullptr;
   if ((are_ours || redirects_calls) && next().malloc == __libc_malloc) {
     // The heap must never shrink: another thread may free a block while a probe is reading it.
     mallopt(M_MMAP_MAX, 0);

@@ -152,10 +152,8 @@ const abi::Step* steps_of(const abi::Function* function) {
   if (out == nullptr) {
     return false;
   }
-  out = wire::put_varint(put_head(out, Record::function), function->schema_bytes);
-  copy_bytes(out, reinterpret_cast<const uint8_t*>(steps_of(function) + function->step_count),
-             function->schema_bytes);
-  thread.ring.commit(out + function->schema_bytes);
+  const auto* schema = reinterpret_cast<const uint8_t*>(steps_of(function) + function->step_count);
+  thread.ring.commit(put_sized(put_head(out, Record::function), {schema, function->schema_bytes}));
 
   fill_bytes(&thread.slots[thread.slots_used], 0, function->slot_count * sizeof(uint64_t));
   thread.sent[number.load()] = {thread.stream, thread.functions_sent++, thread.slots_used, 0};
@@ -297,9 +295,6 @@ const abi::Probes* attach(const abi::Module& module, bool has_checks) {
     watches_memory = true;
     start_tracking_heap();
   }
-  if (!watches_memory && session != nullptr) {
-    session->lost_processes = 1;
-  }
   if (watches_memory) {
     track_heap_in_new_libraries();
     trust_image(module.anchor);
@@ -310,6 +305,8 @@ const abi::Probes* attach(const abi::Module& module, bool has_checks) {
     if (has_checks) {
       start_checks();
     }
+  } else if (session != nullptr) {
+    session->lost_processes = 1;
   }
   errno = saved;
   return watches_memory ? &probes : nullptr;

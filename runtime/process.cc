@@ -18,12 +18,6 @@ std::atomic<bool> concurrent = false;
 
 namespace {
 
-uint8_t* put_sized(uint8_t* out, std::span<const uint8_t> bytes) {
-  out = wire::put_varint(out, bytes.size());
-  copy_bytes(out, bytes.data(), bytes.size());
-  return out + bytes.size();
-}
-
 template <size_t Capacity>
 struct Text {
   std::array<uint8_t, Capacity> bytes;

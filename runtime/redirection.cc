@@ -117,27 +117,30 @@ private:
   const char* names_ = pointer<char>(DT_STRTAB);
 };
 
-struct Pass {
-  Redirections redirections;
-  unsigned long long loads; ///< how many libraries had been loaded at the last pass
-};
+int count_loads(dl_phdr_info* info, size_t /*size*/, void* loads) {
+  *static_cast<uint64_t*>(loads) = info->dlpi_adds;
+  return 1; // every image gives the same count
+}
+
+int redirect_image(dl_phdr_info* info, size_t /*size*/, void* redirections) {
+  const Image image(*info);
+  const bool is_runtime =
+      image.header_at(reinterpret_cast<uintptr_t>(redirect_image), PT_LOAD) != nullptr;
+  if (!is_runtime) {
+    image.redirect(*static_cast<Redirections*>(redirections));
+  }
+  return 0;
+}
 
 } // namespace
 
 void redirect_calls(Redirections redirections) {
-  static constinit unsigned long long loads = 0;
-  Pass pass{redirections, loads};
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, size_t /*size*/, void* argument) {
-        const Pass& now = *static_cast<Pass*>(argument);
-        loads = info->dlpi_adds;
-        if (const Image image(*info);
-            loads != now.loads && image.header_at(address_of(&loads), PT_LOAD) == nullptr) {
-          image.redirect(now.redirections);
-        }
-        return loads == now.loads ? 1 : 0;
-      },
-      &pass);
+  static constinit uint64_t last_loads = 0;
+  uint64_t loads = 0;
+  dl_iterate_phdr(count_loads, &loads);
+  if (std::exchange(last_loads, loads) != loads) {
+    dl_iterate_phdr(redirect_image, &redirections);
+  }
 }
 
 } // namespace tacit::runtime

@@ -24,6 +24,12 @@ bool has_stopped(wire::Session& session) {
 
 } // namespace
 
+uint8_t* put_sized(uint8_t* out, std::span<const uint8_t> bytes) {
+  out = wire::put_varint(out, bytes.size());
+  copy_bytes(out, bytes.data(), bytes.size());
+  return out + bytes.size();
+}
+
 bool RingWriter::claim(const RingOwner& owner) {
   for (uint32_t index = 0; index < wire::ring_count; ++index) {
     wire::Ring& ring = session_->rings[index];

@@ -14,6 +14,9 @@ struct RingOwner {
   std::span<const uint8_t> name; ///< of the run
 };
 
+/// Writes the size as a varint, and then the bytes. Returns their end.
+uint8_t* put_sized(uint8_t* out, std::span<const uint8_t> bytes);
+
 /// All zeros is its initial state, with no ring.
 class RingWriter {
 public:

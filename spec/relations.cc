@@ -104,7 +104,7 @@ private:
       std::erase(input_columns_, *before);
     }
     if (filled) {
-      outputs_.push_back(filled.value_or(0));
+      outputs_.push_back(*filled);
     }
     subject_ = parameters_.empty() ? std::nullopt : std::optional(parameters_[0]);
   }

@@ -115,11 +115,12 @@ Child::~Child() {
   while (!status_ && waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
   }
   running = 0;
-  const auto deadline = std::chrono::steady_clock::now() + grace;
-  for (int number = SIGTERM;
-       interrupted_by != 0 && signal_descendants(number) && number != SIGKILL;) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    number = std::chrono::steady_clock::now() < deadline ? 0 : SIGKILL;
+  if (interrupted_by != 0 && signal_descendants(SIGTERM)) {
+    const auto deadline = std::chrono::steady_clock::now() + grace;
+    while (signal_descendants(0) && std::chrono::steady_clock::now() < deadline) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    signal_descendants(SIGKILL);
   }
   restore_signals();
 }
