@@ -10,15 +10,11 @@ option(TACIT_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/libraries.cmake)
 
-add_subdirectory(trace)
-add_subdirectory(runtime)
-add_subdirectory(spec)
-add_subdirectory(instrumenter)
-add_subdirectory(inference)
-add_subdirectory(checker)
-add_subdirectory(review)
-add_subdirectory(cli)
+foreach(folder base trace spec analysis runtime instrumenter inference checker review annotate triage cli)
+  add_subdirectory(${folder})
+endforeach()
 
 include(cmake/install.cmake)
 

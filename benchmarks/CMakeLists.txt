@@ -1,3 +1,3 @@
 add_executable(daikon-coverage daikon_coverage.cc daikon_lines.cc)
-target_link_libraries(daikon-coverage PRIVATE tacit_checker tacit_inference)
+target_link_libraries(daikon-coverage PRIVATE checker inference)
 set_target_properties(daikon-coverage PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

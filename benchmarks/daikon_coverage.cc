@@ -1,23 +1,30 @@
 // How many of the lines that Daikon prints for a corpus follow from tacit's --all spec, and how
 // long tacit's default spec is beside them.
 //   daikon-coverage CORPUS [--list]      --list prints each line that is missed
+#include "base/files.h"
+#include "base/parallel.h"
+#include "base/text.h"
 #include "benchmarks/daikon_lines.h"
-#include "checker/claims.h"
+#include "checker/diff/claims.h"
 #include "inference/infer.h"
-#include "spec/binder.h"
-#include "spec/evaluator.h"
-#include "spec/prover.h"
-#include "trace/files.h"
-#include "trace/parallel.h"
+#include "spec/expr/binder.h"
+#include "spec/logic/evaluator.h"
+#include "spec/logic/prover.h"
 #include "trace/sources.h"
-#include "trace/text.h"
 
-#include "inference/samples.h"
+#include "inference/evidence/samples.h"
 
 #include <algorithm>
 #include <unordered_set>
 
 namespace tacit {
+
+using namespace base;
+using namespace checker;
+using namespace inference;
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -223,7 +230,7 @@ void report(const fs::path& corpus, bool lists) {
 int main(int argc, char** argv) {
   try {
     if (argc < 2) {
-      throw tacit::Error("usage: daikon-coverage CORPUS [--list]");
+      throw tacit::base::Error("usage: daikon-coverage CORPUS [--list]");
     }
     tacit::report(argv[1], argc > 2);
     return 0;

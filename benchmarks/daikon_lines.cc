@@ -1,6 +1,6 @@
 #include "benchmarks/daikon_lines.h"
 
-#include "trace/text.h"
+#include "base/text.h"
 
 #include <fmt/core.h>
 
@@ -8,6 +8,9 @@
 #include <vector>
 
 namespace tacit {
+
+using namespace base;
+
 namespace {
 
 using Sides = std::pair<std::string, std::string>;

@@ -1,17 +1,24 @@
 #include "checker/checker.h"
 
+#include "analysis/call_order.h"
+#include "analysis/relations.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "checker/interfaces.h"
-#include "checker/sample_values.h"
-#include "spec/call_forms.h"
-#include "spec/evaluator.h"
-#include "spec/printer.h"
-#include "spec/relations.h"
-#include "trace/files.h"
-#include "trace/text.h"
+#include "checker/report/sample_values.h"
+#include "spec/expr/call_forms.h"
+#include "spec/expr/printer.h"
+#include "spec/logic/evaluator.h"
 
 #include <fmt/core.h>
 
-namespace tacit {
+namespace tacit::checker {
+
+using namespace analysis;
+using namespace base;
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 constexpr size_t max_callers = 8;
@@ -63,8 +70,13 @@ public:
     }
   }
 
+  std::vector<ObjectWatcher*> watchers(const Point& entry, const ObjectUse& use) override {
+    return {&orders_.watcher_for(entry, use)};
+  }
+
   void finish(const Run& run) override {
-    relations_.finish([this](const PointPtr& point, const Block& block) { add(point, block); });
+    orders_.finish(run, *this);
+    relations_.finish(*this);
     RunReport result{run};
     result.run.catalogue = {};
     for (auto& [index, violation] : violations_) {
@@ -117,6 +129,7 @@ private:
   Checker& checker_;
   std::mutex mutex_;
   RunCoverage coverage_;
+  CallOrders orders_;
   Relations relations_{/*with_examples=*/true};
   std::map<size_t, LineUse> uses_;
   std::map<size_t, Violation> violations_;
@@ -160,4 +173,4 @@ Report Checker::report() {
   return report_;
 }
 
-} // namespace tacit
+} // namespace tacit::checker

@@ -1,35 +1,35 @@
 // Enforces a spec on runs as they are read or recorded.
 #pragma once
 
-#include "checker/report.h"
+#include "checker/report/report.h"
 
-namespace tacit {
+namespace tacit::checker {
 
 class Checker {
 public:
   /// With `strict`, lines that were only observed are enforced too.
-  Checker(const Spec& spec, bool strict);
+  Checker(const spec::Spec& spec, bool strict);
 
   void list_tested_lines() { lists_tested_ = true; }
 
-  MakeConsumer consumer();
+  trace::MakeConsumer consumer();
   /// The first violation of a run that is finished, as a report prints it. Empty if there is none.
-  std::string verdict_on(const Run& run);
+  std::string verdict_on(const trace::Run& run);
   /// Call it after the last run.
   Report report();
-  [[nodiscard]] const Matcher& matcher() const { return matcher_; }
+  [[nodiscard]] const spec::Matcher& matcher() const { return matcher_; }
 
 private:
   class RunChecker;
 
-  const Spec& spec_;
+  const spec::Spec& spec_;
   bool strict_;
   bool lists_tested_ = false;
-  Matcher matcher_;
+  spec::Matcher matcher_;
   std::set<std::string, std::less<>> related_; ///< the functions that relations speak of
   std::mutex mutex_;
   Report report_;
-  Coverage coverage_;
+  analysis::Coverage coverage_;
 };
 
-} // namespace tacit
+} // namespace tacit::checker

@@ -1,10 +1,16 @@
 #include "checker/interfaces.h"
 
-#include "spec/call_forms.h"
-#include "trace/error.h"
-#include "trace/text.h"
+#include "base/error.h"
+#include "base/text.h"
+#include "spec/expr/call_forms.h"
 
-namespace tacit {
+namespace tacit::checker {
+
+using namespace analysis;
+using namespace base;
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 using Names = std::set<std::string, std::less<>>;
@@ -88,4 +94,4 @@ void excuse_changed_interfaces(Report& report, const Coverage& coverage) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::checker

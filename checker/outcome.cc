@@ -1,11 +1,16 @@
 #include "checker/outcome.h"
 
-#include "spec/binomial.h"
-#include "trace/text.h"
+#include "base/binomial.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 
-namespace tacit {
+namespace tacit::checker {
+
+using namespace base;
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 /// The figure for false alarms does not cover the lines that people vouch for.
@@ -39,7 +44,7 @@ Outcome outcome_of(const Report& report, const Collected& collected, PassTerms t
   if (report.runs_with("crash") > 0) {
     return {Outcome::violated, count_of(report.runs_with("crash"), "run") + " crashed"};
   }
-  if (const Run whole{.ending = wire::Ending::signalled, .code = collected.status.signal};
+  if (const Run whole{.ending = abi::Ending::signalled, .code = collected.status.signal};
       whole.crashed()) {
     return {Outcome::violated, "the command died of " + signal_name(whole.code)};
   }
@@ -86,4 +91,4 @@ Outcome outcome_of(const Report& report, const Collected& collected, PassTerms t
                       is_whole && !any_run(&Run::was_killed) ? "" : ", as far as it was recorded")};
 }
 
-} // namespace tacit
+} // namespace tacit::checker

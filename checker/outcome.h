@@ -1,10 +1,10 @@
 // Decides whether a check passes.
 #pragma once
 
-#include "checker/report.h"
-#include "trace/collector.h"
+#include "checker/report/report.h"
+#include "trace/record/collector.h"
 
-namespace tacit {
+namespace tacit::checker {
 
 struct PassTerms {
   bool tolerate_expected = false;
@@ -14,6 +14,6 @@ struct PassTerms {
 };
 
 /// `collected` is as it is by default, if no command was run.
-Outcome outcome_of(const Report& report, const Collected& collected, PassTerms terms);
+Outcome outcome_of(const Report& report, const trace::Collected& collected, PassTerms terms);
 
-} // namespace tacit
+} // namespace tacit::checker

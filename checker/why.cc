@@ -1,19 +1,24 @@
 #include "checker/why.h"
 
+#include "base/binomial.h"
+#include "base/text.h"
 #include "checker/checker.h"
-#include "checker/claims.h"
-#include "spec/binder.h"
-#include "spec/binomial.h"
-#include "spec/call_forms.h"
-#include "spec/printer.h"
-#include "spec/prover.h"
-#include "spec/spec_file.h"
-#include "spec/stand_in.h"
-#include "trace/text.h"
+#include "checker/diff/claims.h"
+#include "spec/expr/binder.h"
+#include "spec/expr/call_forms.h"
+#include "spec/expr/printer.h"
+#include "spec/file/spec_file.h"
+#include "spec/logic/prover.h"
+#include "spec/match/stand_in.h"
 
 #include <set>
 
-namespace tacit {
+namespace tacit::checker {
+
+using namespace base;
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 constexpr uint64_t least_runs = 10;
@@ -197,4 +202,4 @@ std::string explain_why(const Spec& spec, const std::string& name, std::string_v
   return text;
 }
 
-} // namespace tacit
+} // namespace tacit::checker

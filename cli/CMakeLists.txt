@@ -1,13 +1,12 @@
-add_library(tacit_installation STATIC installation.cc)
-target_link_libraries(tacit_installation PUBLIC tacit_compiler)
-target_compile_definitions(tacit_installation
+tacit_library(. PUBLIC instrumenter_driver)
+target_compile_definitions(cli
   PUBLIC TACIT_VERSION="${PROJECT_VERSION}" TACIT_CLANG_VERSION="${TACIT_CLANG_VERSION}"
   PRIVATE TACIT_LLVM_PREFIX="${LLVM_PREFIX}")
 
 function(add_compiler name is_cxx)
-  add_executable(${name} tacit_cc.cc)
+  add_executable(${name} programs/tacit_cc.cc)
   target_compile_definitions(${name} PRIVATE TACIT_IS_CXX=${is_cxx})
-  target_link_libraries(${name} PRIVATE tacit_installation)
+  target_link_libraries(${name} PRIVATE cli)
   if(NOT is_sanitized)
     add_dependencies(${name} tacit_plugin tacit_runtime)
   endif()
@@ -15,20 +14,19 @@ endfunction()
 add_compiler(tacit-cc 0)
 add_compiler(tacit-c++ 1)
 
-add_executable(tacit
-  annotate.cc check.cc command_help.cc completion.cc console.cc diff.cc explain.cc export.cc
-  infer.cc inputs.cc main.cc man_pages.cc points.cc progress.cc
-  review.cc run.cc runs.cc show.cc summarize.cc why.cc)
-target_link_libraries(tacit PRIVATE CLI11::CLI11 tacit_installation tacit_review)
+tacit_library(help PUBLIC cli)
+tacit_library(commands PUBLIC cli review triage)
+add_executable(tacit programs/tacit.cc)
+target_link_libraries(tacit PRIVATE CLI11::CLI11 cli_commands cli_help)
 # Inference makes many small allocations, which takes a fifth longer with the C library's malloc.
 # A sanitizer needs to bring its own.
 if(NOT is_sanitized)
   target_link_libraries(tacit PRIVATE mimalloc)
 endif()
-set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(programs/tacit.cc PROPERTIES COMPILE_OPTIONS -O1)
 
-add_executable(tacit-points tacit_points.cc)
-target_link_libraries(tacit-points PRIVATE tacit_tooling)
-add_executable(tacit-annotate tacit_annotate.cc)
-target_link_libraries(tacit-annotate PRIVATE tacit_annotation)
+add_executable(tacit-points programs/tacit_points.cc)
+target_link_libraries(tacit-points PRIVATE instrumenter_tooling)
+add_executable(tacit-annotate programs/tacit_annotate.cc)
+target_link_libraries(tacit-annotate PRIVATE annotate review)
 set_target_properties(tacit-points tacit-annotate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})

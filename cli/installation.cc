@@ -1,15 +1,18 @@
 #include "cli/installation.h"
 
-#include "trace/error.h"
-#include "trace/files.h"
-#include "trace/text.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
 
 #include <algorithm>
 
 #include <sys/auxv.h>
 #include <unistd.h>
 
-namespace tacit {
+namespace tacit::cli {
+
+using namespace base;
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -90,4 +93,4 @@ void become(std::vector<std::string> words) {
   throw Error("cannot run {}: {}", words[0], system_error());
 }
 
-} // namespace tacit
+} // namespace tacit::cli

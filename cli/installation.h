@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <vector>
 
-namespace tacit {
+namespace tacit::cli {
 
 /// The folder of the plugin, the runtime and the headers, found from the running program.
 std::filesystem::path library_folder();
@@ -16,4 +16,4 @@ std::filesystem::path find_clang();
 /// Replaces this process by the program that the first word names.
 [[noreturn]] void become(std::vector<std::string> words);
 
-} // namespace tacit
+} // namespace tacit::cli

@@ -1,7 +1,6 @@
-file(GLOB families CONFIGURE_DEPENDS families/*.cc)
-add_library(tacit_inference STATIC ${families}
-  builds.cc counterexamples.cc disagreements.cc evidence.cc families.cc folding.cc hull.cc infer.cc
-  kept_lines.cc numbers.cc oracle.cc outcomes.cc packed_rows.cc premises.cc redundancy.cc
-  row_keeper.cc samples.cc search.cc sieve.cc summaries.cc summary_file.cc support.cc terms.cc
-  view.cc)
-target_link_libraries(tacit_inference PUBLIC tacit_spec)
+tacit_library(terms PUBLIC spec_logic)
+tacit_library(families PUBLIC inference_terms)
+tacit_library(evidence PUBLIC analysis inference_families trace)
+tacit_library(search PUBLIC inference_evidence)
+tacit_library(select PUBLIC inference_search)
+tacit_library(. PUBLIC inference_select spec_match)

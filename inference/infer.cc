@@ -1,11 +1,11 @@
 #include "inference/infer.h"
 
-#include "inference/folding.h"
-#include "inference/kept_lines.h"
-#include "inference/oracle.h"
-#include "inference/redundancy.h"
-#include "spec/inheritance.h"
-#include "trace/parallel.h"
+#include "base/parallel.h"
+#include "inference/select/folding.h"
+#include "inference/select/kept_lines.h"
+#include "inference/select/oracle.h"
+#include "inference/select/redundancy.h"
+#include "spec/match/inheritance.h"
 
 #include <algorithm>
 #include <atomic>
@@ -13,7 +13,13 @@
 #include <fmt/format.h>
 #include <unordered_set>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace analysis;
+using namespace base;
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 using Points = std::map<Place, PointFindings>;
@@ -214,4 +220,4 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings, const Sp
   return result;
 }
 
-} // namespace tacit
+} // namespace tacit::inference

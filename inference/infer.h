@@ -1,9 +1,9 @@
 #pragma once
 
-#include "inference/evidence.h"
-#include "spec/profile.h"
+#include "analysis/profile.h"
+#include "inference/evidence/evidence.h"
 
-namespace tacit {
+namespace tacit::inference {
 
 struct InferSettings {
   double false_alarms = 0.02;
@@ -13,8 +13,8 @@ struct InferSettings {
 };
 
 struct Inferred {
-  Spec spec;
-  Profile profile;
+  spec::Spec spec;
+  analysis::Profile profile;
   size_t runs_needed = 0; ///< to support the budget, if there were too few
   /// How many points had too many distinct samples for the families that need all of them, too
   /// many variables to combine them all, and too many invariants to keep them all.
@@ -24,6 +24,6 @@ struct Inferred {
 };
 
 /// The result keeps what people wrote and decided in the `old` spec.
-Inferred infer(const Evidence& evidence, const InferSettings& settings, const Spec& old = {});
+Inferred infer(const Evidence& evidence, const InferSettings& settings, const spec::Spec& old = {});
 
-} // namespace tacit
+} // namespace tacit::inference

@@ -1,27 +1,20 @@
-add_library(tacit_compiler STATIC compiler_command.cc settings.cc)
-target_link_libraries(tacit_compiler PUBLIC tacit_text)
-
-add_library(tacit_planner STATIC
-  body_facts.cc comparability.cc conditions.cc lengths.cc library_types.cc naming.cc outline.cc
-  paths.cc planner.cc pointers.cc type_layout.cc)
-target_link_libraries(tacit_planner PUBLIC clang_headers tacit_compiler tacit_schema)
+tacit_library(driver PUBLIC base)
+tacit_library(plan PUBLIC clang_headers instrumenter_driver trace_model)
+tacit_library(lower PUBLIC instrumenter_plan)
+tacit_library(enforce PUBLIC instrumenter_lower spec_logic spec_match)
+tacit_library(tooling PUBLIC clang_libraries instrumenter_plan)
+target_compile_definitions(instrumenter_tooling PRIVATE
+  TACIT_CLANG="${LLVM_PREFIX}/bin/clang" TACIT_CLANG_RESOURCES="${LLVM_PREFIX}/lib/clang/${TACIT_CLANG_VERSION}")
 
 # Clang's own symbols come from the compiler that loads the plugin.
-add_library(tacit_plugin MODULE
-  attachment.cc check_code.cc check_reads.cc checks.cc enforced.cc exits.cc frame.cc guard.cc
-  lowering.cc marks.cc plugin.cc probes.cc stack_paint.cc)
-target_link_libraries(tacit_plugin PRIVATE tacit_planner tacit_spec)
+add_library(tacit_plugin MODULE lowering.cc plugin.cc)
+target_link_libraries(tacit_plugin PRIVATE instrumenter_enforce)
 set_target_properties(tacit_plugin PROPERTIES
   PREFIX "" OUTPUT_NAME tacit-plugin LIBRARY_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
 
-add_library(tacit_tooling STATIC function_text.cc point_list.cc tooling.cc)
-target_compile_definitions(tacit_tooling PRIVATE
-  TACIT_CLANG="${LLVM_PREFIX}/bin/clang" TACIT_CLANG_RESOURCES="${LLVM_PREFIX}/lib/clang/${TACIT_CLANG_VERSION}")
-target_link_libraries(tacit_tooling PUBLIC tacit_planner clang_libraries)
-
 # Clang's headers take longer to compile than this code takes to run.
-target_compile_options(tacit_planner PRIVATE -O1)
-target_compile_options(tacit_plugin PRIVATE -O1)
-target_compile_options(tacit_tooling PRIVATE -O1)
+foreach(target instrumenter_plan instrumenter_lower instrumenter_enforce instrumenter_tooling tacit_plugin)
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+endforeach()
 
-configure_file(cache_stamp.h.in ${TACIT_LIBRARY_DIR}/cache_stamp.h COPYONLY)
+configure_file(driver/cache_stamp.h.in ${TACIT_LIBRARY_DIR}/cache_stamp.h COPYONLY)

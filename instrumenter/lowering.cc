@@ -1,21 +1,25 @@
 // Finds the marks in each function, and has probes or checks put in their place.
 #include "instrumenter/lowering.h"
 
-#include "instrumenter/attachment.h"
-#include "instrumenter/checks.h"
-#include "instrumenter/exits.h"
-#include "instrumenter/guard.h"
-#include "instrumenter/planner.h"
-#include "instrumenter/probes.h"
-#include "instrumenter/stack_paint.h"
-#include "trace/byte_writer.h"
+#include "base/byte_writer.h"
+#include "instrumenter/enforce/checks.h"
+#include "instrumenter/lower/attachment.h"
+#include "instrumenter/lower/exits.h"
+#include "instrumenter/lower/guard.h"
+#include "instrumenter/lower/probes.h"
+#include "instrumenter/lower/stack_paint.h"
+#include "instrumenter/plan/planner.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
-namespace tacit {
+namespace tacit::instrumenter {
+
+using namespace base;
+using namespace spec;
+
 namespace {
 
 using namespace llvm;
@@ -81,7 +85,7 @@ void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) 
   }
 }
 
-/// As tacit::Listed entries.
+/// As trace::Listed entries.
 void list(const Plan& plan, ByteWriter& catalogue) {
   const auto add = [&](const std::string& file, const std::string& signature, size_t exits) {
     catalogue.sized(file);
@@ -153,4 +157,4 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::instrumenter

@@ -1,13 +1,13 @@
 // The IR pass: replaces the marks in a module by probes, before any optimisation.
 #pragma once
 
-#include "instrumenter/marks.h"
+#include "instrumenter/lower/marks.h"
 
 namespace llvm {
 class Module;
 } // namespace llvm
 
-namespace tacit {
+namespace tacit::instrumenter {
 
 class Enforced;
 
@@ -20,4 +20,4 @@ struct Lowering {
 
 void lower_marks(llvm::Module& module, const Marks& marks, Lowering options);
 
-} // namespace tacit
+} // namespace tacit::instrumenter

@@ -1,8 +1,8 @@
 // The Clang plugin. It marks functions just before code is generated for them, and registers the
 // IR pass that turns the marks into probes.
-#include "instrumenter/enforced.h"
+#include "base/error.h"
+#include "instrumenter/enforce/enforced.h"
 #include "instrumenter/lowering.h"
-#include "trace/error.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
@@ -14,7 +14,10 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 
-namespace tacit {
+namespace tacit::instrumenter {
+
+using namespace base;
+
 namespace {
 
 using namespace clang;
@@ -145,4 +148,4 @@ private:
 const FrontendPluginRegistry::Add<Plugin> registration("tacit", "record variables for tacit");
 
 } // namespace
-} // namespace tacit
+} // namespace tacit::instrumenter

@@ -1,11 +1,15 @@
 #include "review/decisions.h"
 
-#include "trace/error.h"
-#include "trace/text.h"
+#include "base/error.h"
+#include "base/text.h"
 
 #include <algorithm>
 
-namespace tacit {
+namespace tacit::review {
+
+using namespace base;
+using namespace spec;
+
 namespace {
 
 using Action = Decision::Action;
@@ -64,4 +68,4 @@ std::string decide(Spec& spec, const Decision& decision) {
   return line.id();
 }
 
-} // namespace tacit
+} // namespace tacit::review

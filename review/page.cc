@@ -1,11 +1,13 @@
 #include "review/page.h"
 
-#include "trace/files.h"
-#include "trace/json_text.h"
+#include "base/files.h"
+#include "base/json_text.h"
 
 #include <fmt/format.h>
 
-namespace tacit {
+namespace tacit::review {
+
+using namespace base;
 
 std::string print_page(const std::filesystem::path& folder, const boost::json::value& model) {
   // With no < in it, nothing that the program said can end the element.
@@ -22,4 +24,4 @@ std::string print_page(const std::filesystem::path& folder, const boost::json::v
                      fmt::arg("script", script));
 }
 
-} // namespace tacit
+} // namespace tacit::review

@@ -5,9 +5,9 @@
 
 #include <boost/json/value.hpp>
 
-namespace tacit {
+namespace tacit::review {
 
 /// `folder` has the files of review/page.
 std::string print_page(const std::filesystem::path& folder, const boost::json::value& model);
 
-} // namespace tacit
+} // namespace tacit::review

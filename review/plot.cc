@@ -1,14 +1,20 @@
 #include "review/plot.h"
 
-#include "spec/call_forms.h"
-#include "spec/printer.h"
-#include "spec/profile.h"
-#include "spec/syntax.h"
+#include "analysis/profile.h"
+#include "spec/expr/call_forms.h"
+#include "spec/expr/printer.h"
+#include "spec/expr/syntax.h"
 
 #include <algorithm>
 #include <cmath>
 
-namespace tacit {
+namespace tacit::review {
+
+using namespace analysis;
+using namespace inference;
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 namespace json = boost::json;
@@ -211,4 +217,4 @@ Plot plot_of(const Expr& line, const Samples& samples, size_t max_points) {
                             : "closest"};
 }
 
-} // namespace tacit
+} // namespace tacit::review

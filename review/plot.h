@@ -1,11 +1,11 @@
 // The values behind one line, as data for the page to draw.
 #pragma once
 
-#include "inference/samples.h"
+#include "inference/evidence/samples.h"
 
 #include <boost/json/value.hpp>
 
-namespace tacit {
+namespace tacit::review {
 
 struct Plot {
   /// A histogram with the line's bounds, a scatter of its two sides, or null.
@@ -16,6 +16,6 @@ struct Plot {
 };
 
 /// `line` is bound to the samples' point.
-Plot plot_of(const Expr& line, const Samples& samples, size_t max_points);
+Plot plot_of(const spec::Expr& line, const inference::Samples& samples, size_t max_points);
 
-} // namespace tacit
+} // namespace tacit::review

@@ -1,14 +1,20 @@
 #include "review/sample_store.h"
 
+#include "base/text.h"
 #include "checker/checker.h"
 #include "review/plot.h"
-#include "spec/binder.h"
-#include "spec/evaluator.h"
-#include "spec/parser.h"
-#include "spec/stand_in.h"
-#include "trace/text.h"
+#include "spec/expr/binder.h"
+#include "spec/expr/parser.h"
+#include "spec/logic/evaluator.h"
+#include "spec/match/stand_in.h"
 
-namespace tacit {
+namespace tacit::review {
+
+using namespace base;
+using namespace checker;
+using namespace inference;
+using namespace spec;
+using namespace trace;
 
 namespace json = boost::json;
 using Verdict = Trial::Verdict;
@@ -149,4 +155,4 @@ Trial SampleStore::try_out(const Place& place, std::string_view text) {
   return weigh(expr, count, static_cast<uint64_t>(runs));
 }
 
-} // namespace tacit
+} // namespace tacit::review

@@ -1,19 +1,19 @@
 // The samples behind a spec, kept in memory so that any line can be looked into at once.
 #pragma once
 
-#include "inference/samples.h"
+#include "inference/evidence/samples.h"
 #include "trace/sources.h"
 
 #include <boost/json/object.hpp>
 
-namespace tacit {
+namespace tacit::review {
 
 /// What the traces say of an expression.
 struct Trial {
   enum class Verdict : uint8_t { held, untested, refuted, invalid };
   Verdict verdict;
   std::string message;
-  Expr expr; ///< unless it is invalid
+  spec::Expr expr; ///< unless it is invalid
 
   [[nodiscard]] bool may_be_saved() const { return verdict <= Verdict::untested; }
 };
@@ -21,39 +21,39 @@ struct Trial {
 class SampleStore {
 public:
   /// `traces` may be null.
-  explicit SampleStore(std::unique_ptr<Sources> traces);
+  explicit SampleStore(std::unique_ptr<trace::Sources> traces);
 
   /// Reading is left to the caller, who may want to show its progress.
-  [[nodiscard]] const Sources* traces() const { return traces_.get(); }
-  MakeConsumer consumer() { return evidence_.consumer(); }
+  [[nodiscard]] const trace::Sources* traces() const { return traces_.get(); }
+  trace::MakeConsumer consumer() { return evidence_.consumer(); }
   void finish_reading();
 
   /// Null if the traces have no samples of that place.
-  [[nodiscard]] PointPtr point_at(const Place& place) const;
+  [[nodiscard]] trace::PointPtr point_at(const spec::Place& place) const;
 
   /// A plot of the line's values and its closest samples, or a message that says why there are
   /// none.
-  boost::json::object details_of(const Invariant& line, size_t max_points);
+  boost::json::object details_of(const spec::Invariant& line, size_t max_points);
 
   /// Tries it on every sample of the traces.
-  Trial try_out(const Place& place, std::string_view text);
+  Trial try_out(const spec::Place& place, std::string_view text);
 
 private:
-  using Variants = std::vector<const Variant*>;
+  using Variants = std::vector<const inference::Variant*>;
 
-  [[nodiscard]] const Variants* variants_at(const Place& place) const;
-  const Samples* samples_at(const Place& place);
+  [[nodiscard]] const Variants* variants_at(const spec::Place& place) const;
+  const inference::Samples* samples_at(const spec::Place& place);
   /// Its values, and the name of a run that has it.
   [[nodiscard]] std::pair<std::string, std::string>
-  describe_row(const Samples& samples, const Expr& line, uint32_t row) const;
-  [[nodiscard]] Trial try_on_traces(const Place& place, const Expr& expr) const;
+  describe_row(const inference::Samples& samples, const spec::Expr& line, uint32_t row) const;
+  [[nodiscard]] Trial try_on_traces(const spec::Place& place, const spec::Expr& expr) const;
 
-  std::unique_ptr<Sources> traces_;
-  Evidence evidence_;
-  Runs runs_;
-  std::multimap<std::string, std::pair<Place, Variants>, std::less<>> by_name_;
+  std::unique_ptr<trace::Sources> traces_;
+  inference::Evidence evidence_;
+  inference::Runs runs_;
+  std::multimap<std::string, std::pair<spec::Place, Variants>, std::less<>> by_name_;
   /// Lines are looked at place by place, so the last place's samples are enough to keep.
-  std::pair<const Variants*, Samples> last_;
+  std::pair<const Variants*, inference::Samples> last_;
 };
 
-} // namespace tacit
+} // namespace tacit::review

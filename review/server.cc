@@ -3,9 +3,9 @@
 // change must also come from this origin. No path is ever taken from a request.
 #include "review/server.h"
 
+#include "base/error.h"
+#include "base/json_text.h"
 #include "review/page.h"
-#include "trace/error.h"
-#include "trace/json_text.h"
 
 #include <random>
 #include <thread>
@@ -15,7 +15,10 @@
 #include <boost/beast/http.hpp>
 #include <boost/json/parse.hpp>
 
-namespace tacit {
+namespace tacit::review {
+
+using namespace base;
+
 namespace {
 
 namespace http = boost::beast::http;
@@ -163,4 +166,4 @@ void serve(Session& session, const std::filesystem::path& page_folder, uint16_t 
   }
 }
 
-} // namespace tacit
+} // namespace tacit::review

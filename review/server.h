@@ -5,11 +5,11 @@
 
 #include <filesystem>
 
-namespace tacit {
+namespace tacit::review {
 
 /// Port 0 is any that is free. `announce` gets the address, with its token. This returns only by
 /// throwing an Error.
 [[noreturn]] void serve(Session& session, const std::filesystem::path& page_folder, uint16_t port,
                         const std::function<void(const std::string&)>& announce);
 
-} // namespace tacit
+} // namespace tacit::review

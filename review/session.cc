@@ -1,15 +1,21 @@
 #include "review/session.h"
 
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "review/source_files.h"
-#include "spec/spec_file.h"
-#include "spec/spec_json.h"
-#include "trace/error.h"
-#include "trace/files.h"
-#include "trace/text.h"
+#include "spec/file/json.h"
+#include "spec/file/spec_file.h"
 
 #include <boost/json/parse.hpp>
 
-namespace tacit {
+namespace tacit::review {
+
+using namespace base;
+using namespace checker;
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 namespace json = boost::json;
@@ -164,7 +170,7 @@ Trial Session::try_out(const std::string& id, std::string_view text) {
 json::object Session::decide(const Decision& decision) {
   Spec changed = spec();
   const Place heading = heading_of(line_with_id(changed, decision.id).place);
-  const std::string id = tacit::decide(changed, decision);
+  const std::string id = review::decide(changed, decision);
   replace_file(inputs_.spec, print_spec(changed));
   json::array lines;
   for (const auto& [line, is_rejected] : all_lines(spec())) {
@@ -175,4 +181,4 @@ json::object Session::decide(const Decision& decision) {
   return {{"id", id}, {"lines", std::move(lines)}};
 }
 
-} // namespace tacit
+} // namespace tacit::review

@@ -1,11 +1,11 @@
 // One review of a spec: what its page shows, and the changes that it makes.
 #pragma once
 
-#include "checker/spec_diff.h"
+#include "checker/diff/spec_diff.h"
 #include "review/decisions.h"
 #include "review/sample_store.h"
 
-namespace tacit {
+namespace tacit::review {
 
 struct ReviewInputs {
   std::string spec;
@@ -28,13 +28,13 @@ public:
   boost::json::object decide(const Decision& decision);
 
 private:
-  const Spec& spec();
+  const spec::Spec& spec();
 
   ReviewInputs inputs_;
   SampleStore& samples_;
   boost::json::array violations_;
   std::string text_;
-  Spec spec_;
+  spec::Spec spec_;
 };
 
-} // namespace tacit
+} // namespace tacit::review

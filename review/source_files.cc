@@ -1,11 +1,15 @@
 #include "review/source_files.h"
 
-#include "trace/files.h"
-#include "trace/text.h"
+#include "base/files.h"
+#include "base/text.h"
 
 #include <algorithm>
 
-namespace tacit {
+namespace tacit::review {
+
+using namespace base;
+using namespace spec;
+using namespace trace;
 
 namespace fs = std::filesystem;
 
@@ -136,4 +140,4 @@ std::optional<SourceFiles::Location> SourceFiles::locate(const Place& place,
   return std::nullopt;
 }
 
-} // namespace tacit
+} // namespace tacit::review

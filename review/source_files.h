@@ -1,11 +1,11 @@
 // Finds the sources that a spec names. No other file is ever shown.
 #pragma once
 
-#include "spec/spec.h"
+#include "spec/file/spec.h"
 
 #include <filesystem>
 
-namespace tacit {
+namespace tacit::review {
 
 /// The files below `folders` that end with these names, in the names' order. An empty path stands
 /// for one that was not found.
@@ -25,12 +25,13 @@ public:
   };
 
   /// It takes the paths that the traces give, and looks for the others near the spec.
-  SourceFiles(const Spec& spec, const std::set<std::string>& traced_paths);
+  SourceFiles(const spec::Spec& spec, const std::set<std::string>& traced_paths);
 
   [[nodiscard]] const std::vector<File>& files() const { return files_; }
 
   /// By what the traces say, if `point` is given, or else by the text.
-  [[nodiscard]] std::optional<Location> locate(const Place& place, const Point* point) const;
+  [[nodiscard]] std::optional<Location> locate(const spec::Place& place,
+                                               const trace::Point* point) const;
 
 private:
   void index_definitions(size_t file);
@@ -39,4 +40,4 @@ private:
   std::multimap<std::string, Location, std::less<>> definitions_; ///< by their last name
 };
 
-} // namespace tacit
+} // namespace tacit::review

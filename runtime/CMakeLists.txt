@@ -1,7 +1,6 @@
 # The runtime goes into C programs, so it may not need the C++ library.
-add_library(tacit_runtime_objects OBJECT
-  catalogues.cc checks.cc heap.cc memory.cc probes.cc process.cc redirection.cc ring_writer.cc
-  scalars.cc sequences.cc shadow.cc violation.cc)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+add_library(tacit_runtime_objects OBJECT ${sources})
 target_compile_options(tacit_runtime_objects PRIVATE
   -O2 -fno-exceptions -fno-rtti -fno-builtin -fno-stack-protector -fno-sanitize=all)
 

@@ -1,17 +1,17 @@
 // The runtime's entry points. Each thread builds its records in a ring of its own,
 // so the hot path takes no lock and allocates nothing. A thread's stream is complete in
 // itself: it carries the schema of each function, sent when the thread first calls it.
-#include "runtime/abi.h"
-#include "runtime/catalogues.h"
-#include "runtime/check_abi.h"
-#include "runtime/checks.h"
-#include "runtime/heap.h"
-#include "runtime/memory.h"
-#include "runtime/process.h"
-#include "runtime/ring_writer.h"
-#include "runtime/sampler.h"
-#include "runtime/shadow.h"
-#include "runtime/system.h"
+#include "abi/probes.h"
+#include "abi/checks.h"
+#include "runtime/enforce/checks.h"
+#include "runtime/memory/heap.h"
+#include "runtime/memory/memory.h"
+#include "runtime/memory/shadow.h"
+#include "runtime/memory/system.h"
+#include "runtime/record/catalogues.h"
+#include "runtime/record/process.h"
+#include "runtime/record/ring_writer.h"
+#include "runtime/record/sampler.h"
 
 #include <utility>
 
@@ -20,13 +20,13 @@
 namespace tacit::runtime {
 namespace {
 
-using wire::Record;
+using abi::Record;
 
 constexpr uint32_t max_functions = 1U << 20U;
 constexpr size_t max_steps = 4096;
 constexpr size_t max_slots = size_t{1} << 21U;
-constexpr size_t max_element_bytes = wire::max_record_bytes - (max_steps + 4) * max_step_bytes;
-constexpr size_t max_schema_bytes = wire::max_record_bytes - 4 * wire::max_varint_bytes;
+constexpr size_t max_element_bytes = abi::max_record_bytes - (max_steps + 4) * max_step_bytes;
+constexpr size_t max_schema_bytes = abi::max_record_bytes - 4 * base::max_varint_bytes;
 
 /// The kernel wipes this in a forked child, which therefore opens a stream of its own.
 struct Thread {
@@ -55,7 +55,7 @@ struct Local {
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local Local local{};
 
-wire::Session* session = nullptr;
+abi::Session* session = nullptr;
 pthread_key_t thread_key;
 std::atomic<uint32_t> functions_seen = 0;
 std::atomic<uint32_t> threads_seen = 0;
@@ -83,12 +83,11 @@ void end_thread(void* /*value*/) {
 }
 
 uint8_t* put_head(uint8_t* out, Record kind, uint32_t function = 0) {
-  return wire::put_varint(out,
-                          uint64_t{function} << wire::record_bits | static_cast<uint8_t>(kind));
+  return base::put_varint(out, uint64_t{function} << abi::record_bits | static_cast<uint8_t>(kind));
 }
 
 uint8_t* put_tick(uint8_t* out) {
-  return wire::put_varint(put_head(out, Record::tick),
+  return base::put_varint(put_head(out, Record::tick),
                           session->clock.fetch_add(1, std::memory_order_relaxed));
 }
 
@@ -113,7 +112,7 @@ uint8_t* put_tick(uint8_t* out) {
   thread.functions_sent = 0;
   thread.slots_used = 0;
   if (uint8_t* out = thread.ring.open(*session, owner) ? thread.ring.reserve() : nullptr) {
-    out = wire::put_varint(put_head(out, Record::begin), local.calls);
+    out = base::put_varint(put_head(out, Record::begin), local.calls);
     thread.ring.commit(put_tick(describe_run(owner, out)));
   }
 }
@@ -137,7 +136,8 @@ const abi::Step* steps_of(const abi::Function* function) {
   return reinterpret_cast<const abi::Step*>(probe_starts(function) + function->probe_count + 1);
 }
 
-[[gnu::cold]] bool send_schema(Thread& thread, const abi::Function* function, abi::Number& number) {
+[[gnu::cold]] bool send_schema(Thread& thread, const abi::Function* function,
+                               abi::FunctionNumber& number) {
   if (function->schema_bytes > max_schema_bytes || function->step_count > max_steps) {
     return false;
   }
@@ -166,15 +166,15 @@ const abi::Step* steps_of(const abi::Function* function) {
 bool is_sampled_out(Thread::Sent& sent) {
   constexpr uint64_t golden = 0x9E37'79B9'7F4A'7C15;
   const uint64_t mixed = ++sent.calls * golden;
-  return sent.calls > wire::unsampled_calls &&
+  return sent.calls > abi::unsampled_calls &&
          ((mixed ^ mixed >> 32U) * golden >> 32U) % session->sampling != 0;
 }
 
 /// Writes one record, whose own fields `put_fields` adds. Returns whether it did.
 template <typename PutFields>
 [[gnu::always_inline]] inline bool record(Record kind, const abi::Function* function,
-                                          abi::Number& number, uint32_t probe, const void* frame,
-                                          PutFields put_fields) {
+                                          abi::FunctionNumber& number, uint32_t probe,
+                                          const void* frame, PutFields put_fields) {
   if (!can_record()) {
     return false;
   }
@@ -206,7 +206,8 @@ template <typename PutFields>
   return true;
 }
 
-TACIT_PROBE abi::Call enter(const abi::Function* function, abi::Number* number, const void* frame) {
+TACIT_PROBE abi::Call enter(const abi::Function* function, abi::FunctionNumber* number,
+                            const void* frame) {
   // The call is counted while the thread is still busy, so that no signal handler comes between.
   abi::Call call = 0;
   record(Record::entry, function, *number, abi::entry_probe, frame, [&](uint8_t* out) {
@@ -216,16 +217,16 @@ TACIT_PROBE abi::Call enter(const abi::Function* function, abi::Number* number, 
   return call;
 }
 
-TACIT_PROBE void probe(const abi::Function* function, abi::Number* number,
+TACIT_PROBE void probe(const abi::Function* function, abi::FunctionNumber* number,
                        const abi::Position* frame) {
   const Record kind = frame->probe == abi::exit_probe     ? Record::exit
                       : frame->probe == abi::thrown_probe ? Record::thrown
                                                           : Record::inner;
   record(kind, function, *number, frame->probe, frame, [&](uint8_t* out) {
-    out = wire::put_varint(out, local.calls - frame->call);
+    out = base::put_varint(out, local.calls - frame->call);
     return kind == Record::thrown
                ? out
-               : wire::put_varint(out, kind == Record::exit ? frame->site : frame->probe);
+               : base::put_varint(out, kind == Record::exit ? frame->site : frame->probe);
   });
 }
 
@@ -242,7 +243,7 @@ TACIT_PROBE void resume(abi::Call call) {
     const uintptr_t frame = address_of(__builtin_frame_address(0));
     thread->memory.begin(frame);
     thread->memory.forget_dead_arrays(frame);
-    thread->ring.commit(wire::put_varint(put_head(out, Record::resume), local.calls - call));
+    thread->ring.commit(base::put_varint(put_head(out, Record::resume), local.calls - call));
   }
 }
 

@@ -31,7 +31,7 @@ int main(void) {
   }
 }
 EOF
-clang++-19 -std=c++20 -O1 -g -fsanitize=thread -fno-exceptions -I "$root" -c "$root"/runtime/*.cc
+clang++-19 -std=c++20 -O1 -g -fsanitize=thread -fno-exceptions -I "$root" -c "$root"/runtime/*.cc "$root"/runtime/*/*.cc
 tacit-cc -O1 -g -fsanitize=thread -c a.c
 clang-19 -fsanitize=thread ./*.o -o a
 printf 'tacit 1\nfunction length\n  ensures return == size(list[->next]) || list == NULL\n' > "$spec"

@@ -1,19 +1,21 @@
 #include "trace/sources.h"
 
-#include "trace/csv_reader.h"
-#include "trace/daikon_reader.h"
-#include "trace/error.h"
-#include "trace/files.h"
-#include "trace/folder.h"
-#include "trace/parallel.h"
-#include "trace/text.h"
-#include "trace/trace_file.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "trace/csv/reader.h"
+#include "trace/daikon/reader.h"
+#include "trace/native/trace_file.h"
+#include "trace/record/folder.h"
 
 #include <algorithm>
 
 #include <unistd.h>
 
-namespace tacit {
+namespace tacit::trace {
+
+using namespace base;
 
 namespace fs = std::filesystem;
 
@@ -135,4 +137,4 @@ void Sources::read_all(const MakeConsumer& make_consumer) const {
   parallel_for(files_.size(), [&](size_t index) { read(index, make_consumer); });
 }
 
-} // namespace tacit
+} // namespace tacit::trace

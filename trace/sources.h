@@ -1,11 +1,11 @@
 // Reads whatever the user names as a trace: a file of any known format, or a folder of them.
 #pragma once
 
-#include "trace/run.h"
+#include "trace/model/run.h"
 
 #include <filesystem>
 
-namespace tacit {
+namespace tacit::trace {
 
 inline constexpr std::string_view summary_magic = "\x89tacit-shard";
 
@@ -46,4 +46,4 @@ private:
   std::unique_ptr<class DaikonDeclarations> declarations_;
 };
 
-} // namespace tacit
+} // namespace tacit::trace

@@ -1,11 +1,14 @@
 // One integer as a function of one or two others, and divisibility and bitwise relations.
-#include "inference/families.h"
+#include "inference/families/families.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+
 namespace {
 
 /// `beyond`, where an operation has no result.
@@ -186,4 +189,4 @@ void propose_arithmetic(const View& view, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

@@ -1,11 +1,15 @@
 // Lower and upper bounds. Beside the tightest, it proposes weaker ones that programs tend to keep:
 // a sign, or a constant that the function compares with. The strongest that is safe gets enforced.
-#include "inference/families.h"
-#include "inference/numbers.h"
+#include "inference/families/families.h"
+#include "inference/terms/numbers.h"
 
 #include <algorithm>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 /// One end of a series' range. `direction` is 1 at the top and -1 at the bottom.
@@ -129,4 +133,4 @@ void propose_bounds(const View& view, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

@@ -1,14 +1,18 @@
 // The order in which functions are applied to one object.
-#include "inference/families.h"
-#include "spec/binder.h"
-#include "spec/call_forms.h"
+#include "inference/families/families.h"
+#include "spec/expr/binder.h"
+#include "spec/expr/call_forms.h"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 using Names = std::set<std::string>;
@@ -155,4 +159,4 @@ void propose_call_orders(const View& view, Candidates& out) {
   OrderFinder(view, out).propose();
 }
 
-} // namespace tacit
+} // namespace tacit::inference

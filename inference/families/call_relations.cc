@@ -1,10 +1,13 @@
-// Relations between calls of one function. spec/relations.cc has already tried them on each run.
-#include "inference/families.h"
-#include "spec/binder.h"
+// Relations between calls of one function. analysis/relations.cc has already tried them on each
+// run.
+#include "inference/families/families.h"
+#include "spec/expr/binder.h"
 
 #include <set>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
 
 void propose_call_relations(const View& view, Candidates& out) {
   std::set<std::string> held;
@@ -20,4 +23,4 @@ void propose_call_relations(const View& view, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

@@ -1,9 +1,13 @@
 // Sequences and strings that take one value or a few, small sets of elements, and common prefixes.
-#include "inference/families.h"
+#include "inference/families/families.h"
 
 #include <algorithm>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 using Contents = std::vector<std::span<const int64_t>>;
@@ -112,4 +116,4 @@ void propose_contents(const View& view, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

@@ -1,14 +1,18 @@
 // Linear equations over any number of terms, and polynomial ones of low degree over a few.
-#include "inference/families.h"
-#include "inference/hull.h"
-#include "inference/numbers.h"
+#include "inference/families/families.h"
+#include "inference/terms/hull.h"
+#include "inference/terms/numbers.h"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 using Axes = std::vector<const Series*>;
@@ -264,4 +268,4 @@ void propose_equations(const View& view, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

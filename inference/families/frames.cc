@@ -1,7 +1,10 @@
 // What a function does to a sequence as a whole: leaves it, permutes it, or changes only its end.
-#include "inference/families.h"
+#include "inference/families/families.h"
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
 
 void conjecture_frames(const Terms& terms, Candidates& out) {
   for (const SequenceTerm& sequence : terms.sequences) {
@@ -29,4 +32,4 @@ void conjecture_frames(const Terms& terms, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

@@ -1,9 +1,12 @@
 // A scalar that is among a sequence's elements, or never is.
-#include "inference/families.h"
+#include "inference/families/families.h"
 
 #include <cmath>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
 
 void conjecture_members(const Terms& terms, Candidates& out) {
   const double search =
@@ -34,4 +37,4 @@ void conjecture_members(const Terms& terms, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

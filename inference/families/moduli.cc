@@ -1,11 +1,15 @@
 // x % m == r, x % m != r, and powers of two.
-#include "inference/families.h"
-#include "inference/numbers.h"
+#include "inference/families/families.h"
+#include "inference/terms/numbers.h"
 
 #include <bit>
 #include <cmath>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 constexpr size_t least_values = 5;
@@ -60,4 +64,4 @@ void propose_moduli(const View& view, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

@@ -1,10 +1,13 @@
 // Bounds on the difference and on the sum of two integers.
-#include "inference/families.h"
-#include "inference/numbers.h"
+#include "inference/families/families.h"
+#include "inference/terms/numbers.h"
 
 #include <cmath>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
 
 void propose_offsets(const View& view, Candidates& out) {
   const double search = std::log(static_cast<double>(1 + 4 * view.pairs.size()));
@@ -52,4 +55,4 @@ void propose_offsets(const View& view, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

@@ -1,9 +1,13 @@
 // Equality and order between two comparable terms.
-#include "inference/families.h"
+#include "inference/families/families.h"
 
 #include <cmath>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 std::optional<Op> order_of(const PairSummary& summary) {
@@ -103,4 +107,4 @@ void propose_orders(const View& view, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

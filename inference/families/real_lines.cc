@@ -1,12 +1,16 @@
 // approx(y, a * x + b) between two numbers, and approx(z, x op y) among three, where some are real.
-#include "inference/families.h"
+#include "inference/families/families.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 constexpr size_t max_axes = 12;
@@ -144,4 +148,4 @@ void propose_real_lines(const View& view, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

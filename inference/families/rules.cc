@@ -3,13 +3,17 @@
 // An outcome is a value of a result, or a change to a variable. For each, a beam search adds tests
 // until no row with another outcome is left. The rows that a rule covers are then set aside, and
 // the search starts again on the rest, as in sequential covering.
-#include "inference/families.h"
-#include "inference/outcomes.h"
+#include "inference/families/families.h"
+#include "inference/terms/outcomes.h"
 
 #include <algorithm>
 #include <cmath>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 constexpr size_t max_tests = 3;
@@ -159,4 +163,4 @@ void propose_rules(const View& view, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

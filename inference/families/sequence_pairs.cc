@@ -1,9 +1,12 @@
 // Relations between two sequences or strings.
-#include "inference/families.h"
+#include "inference/families/families.h"
 
 #include <cmath>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
 
 void conjecture_sequence_pairs(const Terms& terms, Candidates& out) {
   const double search = 2 * std::log(static_cast<double>(terms.sequences.size() + 1)) + 2;
@@ -61,4 +64,4 @@ void conjecture_sequence_pairs(const Terms& terms, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

@@ -1,7 +1,11 @@
 // Properties of one sequence: sorted, distinct, printable, non-null, and elements against indices.
-#include "inference/families.h"
+#include "inference/families/families.h"
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 constexpr int telling_size = 3;
@@ -86,4 +90,4 @@ void conjecture_shapes(const Terms& terms, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

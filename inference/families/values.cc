@@ -1,9 +1,13 @@
 // Constants, small sets, null and non-null, and reals that are never NaN or infinite.
-#include "inference/families.h"
+#include "inference/families/families.h"
 
 #include <cmath>
 
-namespace tacit {
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
+
 namespace {
 
 constexpr size_t max_number_set = 4;
@@ -74,4 +78,4 @@ void propose_values(const View& view, Candidates& out) {
   }
 }
 
-} // namespace tacit
+} // namespace tacit::inference

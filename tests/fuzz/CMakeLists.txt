@@ -2,18 +2,18 @@
 # it compiles only the parsers again, and those objects take the place of the libraries' own.
 set(sanitize -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
 add_library(fuzz_harness OBJECT harness.cc)
-target_link_libraries(fuzz_harness PUBLIC tacit_checker tacit_compiler tacit_inference)
+target_link_libraries(fuzz_harness PUBLIC checker instrumenter_driver inference)
 target_compile_definitions(fuzz_harness PUBLIC TACIT_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
 target_link_options(fuzz_harness PUBLIC ${sanitize} -fsanitize=fuzzer)
 if(NOT is_sanitized)
   set(parsers
-    inference/summary_file.cc instrumenter/compiler_command.cc instrumenter/settings.cc
-    spec/parser.cc spec/profile.cc spec/spec_reader.cc trace/csv_cells.cc trace/csv_reader.cc
-    trace/daikon_declarations.cc trace/daikon_reader.cc trace/decoder.cc trace/line_reader.cc
-    trace/raw_rows.cc trace/schema.cc trace/trace_file.cc)
+    inference/evidence/summary_file.cc instrumenter/driver/compiler_command.cc instrumenter/driver/settings.cc
+    spec/expr/parser.cc analysis/profile.cc spec/file/reader.cc trace/csv/cells.cc trace/csv/reader.cc
+    trace/daikon/declarations.cc trace/daikon/reader.cc trace/native/decoder.cc base/line_reader.cc
+    trace/native/raw_rows.cc trace/model/schema.cc trace/native/trace_file.cc)
   list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
   add_library(fuzz_parsers OBJECT ${parsers})
-  target_link_libraries(fuzz_parsers PRIVATE tacit_trace)
+  target_link_libraries(fuzz_parsers PRIVATE trace)
   target_compile_options(fuzz_parsers PRIVATE -O0 ${sanitize})
   set_target_properties(fuzz_parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   target_link_libraries(fuzz_harness INTERFACE $<TARGET_OBJECTS:fuzz_parsers>)

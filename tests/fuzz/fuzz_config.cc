@@ -1,8 +1,8 @@
 // The input is read as a tacit.conf, and then as a compiler's response file.
-#include "instrumenter/compiler_command.h"
-#include "instrumenter/settings.h"
+#include "base/error.h"
+#include "instrumenter/driver/compiler_command.h"
+#include "instrumenter/driver/settings.h"
 #include "tests/fuzz/harness.h"
-#include "trace/error.h"
 
 using namespace tacit;
 

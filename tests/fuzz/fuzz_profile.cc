@@ -1,7 +1,7 @@
-#include "spec/profile.h"
+#include "analysis/profile.h"
+#include "base/byte_reader.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/mutation.h"
-#include "trace/byte_reader.h"
 
 using namespace tacit;
 

@@ -1,7 +1,7 @@
 // A spec is read, printed in each form, and enforced, which binds and evaluates its expressions.
 #include "checker/checker.h"
-#include "checker/spec_diff.h"
-#include "spec/spec_file.h"
+#include "checker/diff/spec_diff.h"
+#include "spec/file/spec_file.h"
 #include "tests/fuzz/harness.h"
 #include "trace/sources.h"
 

@@ -1,10 +1,10 @@
-#include "inference/summary_file.h"
+#include "base/byte_reader.h"
+#include "base/byte_writer.h"
+#include "base/text.h"
+#include "inference/evidence/summary_file.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/mutation.h"
-#include "trace/byte_reader.h"
-#include "trace/byte_writer.h"
 #include "trace/sources.h"
-#include "trace/text.h"
 
 using namespace tacit;
 

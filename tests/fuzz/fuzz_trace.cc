@@ -1,8 +1,8 @@
+#include "base/byte_reader.h"
+#include "base/byte_writer.h"
 #include "tests/fuzz/harness.h"
 #include "tests/fuzz/mutation.h"
-#include "trace/byte_reader.h"
-#include "trace/byte_writer.h"
-#include "trace/trace_file.h"
+#include "trace/native/trace_file.h"
 
 std::string tacit::mutate_file(const std::string& file, std::minstd_rand& random) {
   ByteReader in(file);

@@ -1,20 +1,22 @@
 #include "tests/fuzz/harness.h"
 
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/text.h"
 #include "checker/checker.h"
+#include "inference/evidence/summary_file.h"
 #include "inference/infer.h"
-#include "inference/summary_file.h"
-#include "spec/spec_file.h"
-#include "trace/daikon_writer.h"
-#include "trace/error.h"
-#include "trace/parallel.h"
+#include "spec/file/spec_file.h"
+#include "trace/daikon/writer.h"
 #include "trace/sources.h"
-#include "trace/text.h"
 
 #include <fstream>
 
 #include <unistd.h>
 
 namespace tacit {
+
+using namespace checker;
 
 void with_file(std::string_view name, std::string_view input,
                const std::function<void(const std::filesystem::path&)>& use) {
@@ -68,7 +70,7 @@ void use_trace(std::string_view name, std::string_view input) {
 
 // NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
-  [[maybe_unused]] static const bool is_serial = (tacit::limit_threads(1), true);
+  [[maybe_unused]] static const bool is_serial = (tacit::base::limit_threads(1), true);
   fuzz({data, size});
   return 0;
 }

@@ -2,7 +2,7 @@
 // Any other exception, a crash, or a broken promise is a finding.
 #pragma once
 
-#include "inference/evidence.h"
+#include "inference/evidence/evidence.h"
 
 #include <filesystem>
 #include <functional>
@@ -12,6 +12,12 @@
 void fuzz(std::string_view input);
 
 namespace tacit {
+
+using namespace analysis;
+using namespace base;
+using namespace inference;
+using namespace spec;
+using namespace trace;
 
 /// Writes the input to a file of that name, and calls `use` with its path.
 void with_file(std::string_view name, std::string_view input,

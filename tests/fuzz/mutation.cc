@@ -1,8 +1,8 @@
 #include "tests/fuzz/mutation.h"
 
-#include "trace/byte_reader.h"
-#include "trace/byte_writer.h"
-#include "trace/compression.h"
+#include "base/byte_reader.h"
+#include "base/byte_writer.h"
+#include "base/compression.h"
 
 #include <algorithm>
 
@@ -10,6 +10,9 @@
 extern "C" size_t LLVMFuzzerMutate(char* data, size_t size, size_t max_size);
 
 namespace tacit {
+
+using namespace base;
+
 namespace {
 
 struct Sized {
@@ -67,7 +70,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(char* data, size_t size, size_t max_si
     if (!file.empty() && file.size() <= max_size) {
       return static_cast<size_t>(std::ranges::copy(file, data).out - data);
     }
-  } catch (const tacit::Error&) { // NOLINT(bugprone-empty-catch): it is too broken to unpack
+  } catch (const tacit::base::Error&) { // NOLINT(bugprone-empty-catch): it is too broken to unpack
   }
   return LLVMFuzzerMutate(data, size, max_size);
 }

@@ -1,11 +1,14 @@
-#include "checker/spec_diff.h"
+#include "checker/diff/spec_diff.h"
 #include "checker/why.h"
-#include "instrumenter/compiler_command.h"
-#include "instrumenter/settings.h"
-#include "spec/renaming.h"
+#include "instrumenter/driver/compiler_command.h"
+#include "instrumenter/driver/settings.h"
+#include "spec/match/renaming.h"
 #include "tests/unit/tables.h"
 
 namespace tacit {
+
+using namespace instrumenter;
+
 namespace {
 
 std::string diff_specs(const Spec& before, const Spec& after) {

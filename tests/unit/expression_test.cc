@@ -1,4 +1,4 @@
-#include "spec/evaluator.h"
+#include "spec/logic/evaluator.h"
 #include "tests/unit/tables.h"
 
 #include <cmath>

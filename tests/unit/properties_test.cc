@@ -1,7 +1,7 @@
-#include "inference/oracle.h"
-#include "spec/binomial.h"
+#include "base/binomial.h"
+#include "base/kernels.h"
+#include "inference/select/oracle.h"
 #include "tests/unit/tables.h"
-#include "trace/kernels.h"
 
 #include <cmath>
 #include <numeric>

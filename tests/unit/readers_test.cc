@@ -1,6 +1,6 @@
-#include "inference/summary_file.h"
+#include "base/files.h"
+#include "inference/evidence/summary_file.h"
 #include "tests/unit/tables.h"
-#include "trace/files.h"
 
 namespace tacit {
 namespace {

@@ -1,7 +1,7 @@
 #include "tests/unit/tables.h"
 
-#include "trace/event_log.h"
-#include "trace/files.h"
+#include "base/files.h"
+#include "trace/model/event_log.h"
 #include "trace/sources.h"
 
 #include <unistd.h>

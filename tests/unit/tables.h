@@ -2,18 +2,25 @@
 #pragma once
 
 #include "checker/checker.h"
-#include "checker/claims.h"
+#include "checker/diff/claims.h"
 #include "inference/infer.h"
-#include "spec/binder.h"
-#include "spec/printer.h"
-#include "spec/prover.h"
-#include "spec/spec_file.h"
+#include "spec/expr/binder.h"
+#include "spec/expr/printer.h"
+#include "spec/file/spec_file.h"
+#include "spec/logic/prover.h"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
 namespace tacit {
+
+using namespace analysis;
+using namespace base;
+using namespace checker;
+using namespace inference;
+using namespace spec;
+using namespace trace;
 
 /// A scalar is a list of one. An empty optional is a missing value.
 using Cell = std::optional<std::vector<int64_t>>;

@@ -1,0 +1,136 @@
+// What instrumented code and the runtime agree on. The instrumenter emits these structures as
+// constants, so a change to any of them needs a new version in `attach_symbol`.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#define TACIT_PROBE __attribute__((preserve_most))
+
+namespace tacit::abi {
+
+inline constexpr const char* attach_symbol = "__tacit_attach_v1";
+inline constexpr const char* enforce_symbol = "__tacit_enforce_v1";
+inline constexpr const char* probes_symbol = "__tacit_probes";
+
+/// Fresh memory is filled with this byte while recording. AddressSanitizer uses the same one.
+inline constexpr uint8_t paint = 0xBE;
+/// Arrays whose extent the runtime is told start on a multiple of this.
+inline constexpr unsigned granule = 16;
+inline constexpr unsigned register_count = 256;
+
+/// A probe's steps walk from its frame to each variable. A register holds an object that is safe
+/// to read, or nothing; register 0 is the frame. Every step from `scalar` on writes one value.
+enum class Op : uint8_t {
+  follow,     ///< target = the `stride` bytes that the pointer addresses
+  engaged,    ///< target = base, if the flag is set
+  scalar,     ///< `width` bytes
+  pointer,    ///< an address, with the number of its allocation
+  bits,       ///< `count` bits, from bit `stride`
+  distance,   ///< (other - pointer) / `stride`
+  array,      ///< `count` elements in place
+  fixed,      ///< `count` elements behind a pointer
+  counted,    ///< a pointer, and its length in other
+  ranged,     ///< a pointer, and its end in other
+  extent,     ///< a pointer, up to the end of its heap block or array
+  linked,     ///< a pointer to nodes of `stride` bytes, each with the next at `other_offset`
+  ring,       ///< as linked, with the next at 0, and the length in other
+  length,     ///< only a size, in other
+  deque_size, ///< only a size, from two deque iterators
+  bit_size,   ///< only a size, from two bit iterators
+};
+
+inline bool reads_sequence(Op op) {
+  return op >= Op::array;
+}
+
+enum Flag : uint8_t {
+  may_be_painted = 1U << 0U,
+  is_boolean = 1U << 1U,
+  is_signed = 1U << 2U,
+  other_is_signed = 1U << 3U,
+  ends_at_nul = 1U << 4U,
+  is_text = 1U << 5U,
+  whole_block = 1U << 6U, ///< an extent counts only from the start of its block or array
+};
+
+struct Step {
+  Op op = Op::scalar;
+  uint8_t flags = 0;
+  uint8_t base = 0;   ///< the register that `offset` is in
+  uint8_t target = 0; ///< the register that is set
+  uint8_t width = 0;  ///< bytes in the value or in each element; 0 records only the size
+  uint8_t other_base = 0;
+  uint8_t other_width = 0;
+  std::array<uint8_t, 3> unused{};
+  uint16_t slot = 0; ///< where the stream keeps a scalar's last value
+  uint32_t offset = 0;
+  uint32_t other_offset = 0;
+  uint32_t stride = 0;
+  uint32_t element_offset = 0;
+  uint32_t count = 0;
+};
+
+/// The head of a function's constant description. After it come `probe_count + 1` step numbers
+/// (where each probe's steps start), the steps, and the compressed schema.
+struct Function {
+  uint32_t probe_count;
+  uint32_t step_count;
+  uint32_t schema_bytes;
+  uint32_t max_elements;
+  uint32_t slot_count;
+};
+enum FixedProbe : uint8_t { entry_probe, exit_probe, thrown_probe, first_inner_probe };
+
+struct Array {
+  const void* begin;
+  uint64_t bytes;
+};
+
+/// The head of the compressed list of an object file's functions.
+struct Catalogue {
+  uint64_t hash;
+  uint64_t bytes;
+};
+
+/// What an object file tells the runtime when it is loaded, and when it is unloaded.
+struct Module {
+  const Array* arrays;
+  uint64_t array_count;
+  const void* anchor; ///< any address in its executable or library
+  const Catalogue* catalogue;
+};
+
+/// A call's number in its thread, or 0 if the call is not recorded.
+using Call = uint64_t;
+/// Where the runtime keeps its number for a function; 0 at first.
+using FunctionNumber = std::atomic<uint32_t>;
+
+/// The start of a frame, which says where a later probe is.
+struct Position {
+  Call call;
+  uint32_t probe;
+  uint32_t site;
+};
+
+/// Instrumented code reaches the runtime only through this table. The pointer to it is null unless
+/// the program is recording, which makes that pointer the one flag that a dormant probe tests.
+struct Probes {
+  // These two come first, where tacit.h expects them.
+  void (*begin_run)(const char* name);
+  const char* (*check_run)();
+  // These save the registers that they use, so that a dormant function need not.
+  Call (*enter)(const Function*, FunctionNumber*, const void* frame) TACIT_PROBE;
+  void (*probe)(const Function*, FunctionNumber*, const Position* frame) TACIT_PROBE;
+  void (*resume)(Call) TACIT_PROBE;
+  void (*array_begins)(void* begin, uint64_t bytes) TACIT_PROBE;
+  void (*array_ends)(void* begin, uint64_t bytes) TACIT_PROBE;
+  void (*detach)(const Module* module) TACIT_PROBE;
+};
+
+} // namespace tacit::abi
+
+/// Called by every instrumented file's constructor. Returns null if the program is not recorded.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const tacit::abi::Probes* __tacit_attach_v1(const tacit::abi::Module* module);

@@ -1,0 +1,121 @@
+// The bytes that a recording thread writes, and the shared memory that it writes them to.
+// Header-only and free of library calls, because the runtime includes it.
+// docs/formats.md describes the same layout in prose.
+#pragma once
+
+#include "base/varint.h"
+
+#include <array>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace tacit::abi {
+
+/// Names the session's shared memory, by a path or by a System V id. A program that does not see it
+/// records nothing.
+inline constexpr const char* session_variable = "TACIT_SESSION";
+/// Names the shared runtime, for instrumented code in a program that was linked without one.
+inline constexpr const char* runtime_variable = "TACIT_RUNTIME";
+
+/// A record opens with a varint: the kind in the low bits, a number for its function above them.
+enum class Record : uint8_t {
+  function, ///< size, compressed schema: defines the stream's next function number
+  entry,    ///< values
+  exit,     ///< call distance, return site, values
+  thrown,   ///< call distance, values
+  inner,    ///< call distance, probe, values: a loop head or a point of the user's
+  resume,   ///< call distance: longjmp came back to that call
+  tick,     ///< the session's clock, which orders the next record among other threads
+  begin,    ///< first call number, then name, command, build and input, each with its size
+};
+inline constexpr unsigned record_bits = 3;
+/// A `function` record with this number holds no schema, but the list of an object file's
+/// functions.
+inline constexpr uint32_t catalogue_number = 1;
+
+/// A scalar is written as its difference from the variable's last value in the stream, with the
+/// sign in the lowest bit. A first byte up to `greatest_small_step` is that whole number. One above
+/// it says how many bytes follow, by how far above it is.
+inline constexpr uint8_t greatest_small_step = 246;
+inline constexpr uint8_t missing_scalar = 255;
+
+/// Also the byte that a sequence begins with.
+enum class Presence : uint8_t {
+  missing,
+  present,
+  unwritten, ///< a sequence of known size, some of whose elements are not initialised or unknown
+  too_long,  ///< a sequence with too many elements to record; its size is 0 if that is unknown too
+};
+
+/// A type's invariants are not due while an outer call is at work on the same object. This many
+/// objects of outer calls are looked at.
+inline constexpr size_t nesting_horizon = 16;
+
+/// A recorded pointer holds the address below this bit, and its allocation's number above.
+inline constexpr unsigned address_bits = 48;
+inline constexpr uint64_t address_mask = (uint64_t{1} << address_bits) - 1;
+
+inline constexpr uint64_t session_magic = 0x0001'7469'6361'7453;
+inline constexpr size_t ring_count = 1024;
+inline constexpr size_t ring_bytes = size_t{1} << 21;
+inline constexpr size_t max_record_bytes = ring_bytes / 8;
+inline constexpr uint32_t unsampled_calls = 1000;
+inline constexpr size_t ending_count = 8192;
+inline constexpr size_t max_catalogues = size_t{1} << 16U;
+inline constexpr size_t cache_line = 64;
+
+enum class RingState : uint8_t {
+  free,
+  claimed,
+  open,
+  closed,
+  asking,   ///< it holds no records: its writer waits for the verdict on a run that has ended
+  answered, ///< its data is that verdict, as a C string
+};
+inline constexpr size_t max_verdict_bytes = 4096;
+
+/// One thread writes a ring and tacit reads it. `head` only ever rests between records.
+struct Ring {
+  alignas(cache_line) std::atomic<uint64_t> head;
+  alignas(cache_line) std::atomic<uint64_t> tail;
+  std::atomic<uint32_t> drained; ///< futex: changes whenever `tail` does
+  std::atomic<uint32_t> writer_waits;
+  alignas(cache_line) std::atomic<RingState> state;
+  uint32_t run;
+  uint32_t image;   ///< the run that the process began with; exec changes it
+  int32_t pid;      ///< the process that writes
+  int32_t root_pid; ///< the process that began the run
+};
+
+/// How a run ended, as far as its own process could tell.
+enum class Ending : uint8_t { unknown, exited, signalled, returned };
+
+constexpr uint64_t pack_ending(uint32_t run, Ending ending, uint8_t code) {
+  return uint64_t{run} << 16U | uint64_t{static_cast<uint8_t>(ending)} << 8U | code;
+}
+
+struct Session {
+  uint64_t magic;
+  int32_t collector_pid;
+  /// Above 1, a thread records only one in this many calls of a function, after `unsampled_calls`.
+  uint32_t sampling;
+  uint32_t gives_verdicts;
+  std::atomic<uint32_t>
+      lost_processes; ///< set by one that has no room for the memory that recording needs
+  /// A robust mutex that tacit holds, so the kernel marks its first word when tacit dies.
+  alignas(cache_line) std::array<std::atomic<uint32_t>, 16> collector_lock;
+  std::atomic<uint32_t> stopped;
+  std::atomic<uint32_t> lost_threads; ///< threads that found no free ring
+  std::atomic<uint32_t> rings_used;
+  std::atomic<uint32_t> last_run;
+  std::atomic<uint32_t> doorbell; ///< futex: a writer wants tacit to drain now
+  alignas(cache_line) std::atomic<uint64_t> clock;
+  std::array<std::atomic<uint64_t>, ending_count> endings;      ///< indexed by run, wrapping
+  std::array<std::atomic<uint64_t>, max_catalogues> catalogues; ///< a set of those that were sent
+  std::array<Ring, ring_count> rings;
+  /// A record is written in one piece, and what runs past `ring_bytes` is then moved to the front.
+  alignas(4096) std::array<std::array<uint8_t, ring_bytes + max_record_bytes>, ring_count> data;
+};
+
+} // namespace tacit::abi

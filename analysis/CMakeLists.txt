@@ -1,0 +1,1 @@
+tacit_library(. PUBLIC spec_file spec_logic)

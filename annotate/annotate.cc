@@ -1,0 +1,288 @@
+// Earlier annotations are taken out in memory, and the source is parsed as if it never had them.
+// Asserts are then compiled, and those that Clang refuses, as for a private field, are given up.
+#include "annotate/annotate.h"
+
+#include "annotate/claim.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "spec/expr/printer.h"
+#include "spec/file/spec_file.h"
+#include "spec/match/matching.h"
+
+#include <algorithm>
+
+namespace tacit::annotate {
+
+using namespace base;
+using namespace instrumenter;
+using namespace spec;
+using namespace trace;
+
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Nothing in it can end the comment or begin another.
+std::string commented(const Expr& expr) {
+  std::string text = print(expr);
+  for (const auto& [from, to] : {std::pair("*/", "*\\057"), {"/*", "\\057*"}, {"??", "?\\?"}}) {
+    for (size_t at = 0; (at = text.find(from, at)) != std::string::npos; ++at) {
+      text.replace(at, 2, to);
+    }
+  }
+  return text;
+}
+
+class Annotator {
+public:
+  Annotator(const Spec& spec, std::string style, std::span<const SourceCommand> commands,
+            const fs::path& library)
+      : spec_(spec), matcher_(spec), style_(std::move(style)), commands_(commands),
+        options_{library},
+        causes_(spec.invariants.size(), "its function or type is not in these sources") {}
+
+  Annotation run() {
+    find_functions();
+    if (!options_.texts.empty()) {
+      find_functions();
+    }
+    if (style_ == "comment") {
+      add_comments();
+    } else {
+      find_claims();
+      add_code();
+      while (style_ == "assert" && give_up_errors()) {
+        add_code();
+      }
+    }
+    return result();
+  }
+
+private:
+  struct Function {
+    FunctionText text;
+    std::vector<Claim> claims;
+  };
+
+  [[nodiscard]] bool may_change(const std::string& path) const {
+    return !fs::path(display_path(path)).is_absolute() ||
+           std::ranges::any_of(commands_, [&](const SourceCommand& each) {
+             std::error_code ignored;
+             return fs::equivalent(fs::path(each.directory) / each.file, path, ignored);
+           });
+  }
+
+  void open(const std::string& path) {
+    if (files_.contains(path) || !may_change(path)) {
+      return;
+    }
+    const std::string text = read_file(path);
+    try {
+      if (const Edits& edits = files_.try_emplace(path, text, style_).first->second;
+          edits.clean() != text) {
+        options_.texts[path] = edits.clean();
+      }
+    } catch (const Error& error) {
+      throw Error("{}:{}", display_path(path), error.what());
+    }
+  }
+
+  void find_functions() {
+    functions_.clear();
+    for (const SourceCommand& command : commands_) {
+      const auto add = [&](const Outline& outline, const FunctionSchema& schema) {
+        functions_.try_emplace({schema.file, schema.signature}, Function{text_of(outline, schema)});
+      };
+      if (!parse_source(command, options_, add)) {
+        throw Error("{}: it does not compile; name compile_commands.json with -p, or give its "
+                    "flags after --",
+                    command.file);
+      }
+    }
+    for (const auto& [key, function] : functions_) {
+      open(key.first);
+      for (const auto& [name, where] : function.text.types) {
+        open(where.first);
+      }
+    }
+  }
+
+  [[nodiscard]] std::string obstacle_in(const FunctionText& function) const {
+    return files_.contains(function.schema.file) ? function.no_text
+                                                 : "its file is outside this folder";
+  }
+
+  void add_comment(const std::string& file, size_t offset, const std::vector<size_t>& indices) {
+    std::vector<AddedLine> lines{{"/**"}};
+    for (const size_t index : indices) {
+      const Invariant& line = spec_.invariants[index];
+      const PointKind kind = line.place.kind;
+      if (line.enforced) {
+        const std::string_view tag = kind == PointKind::entry    ? "@pre"
+                                     : kind == PointKind::exit   ? "@post"
+                                     : kind == PointKind::thrown ? "@note If it throws:"
+                                                                 : "@invariant";
+        lines.push_back({fmt::format(" * {} `{}`", tag, commented(line.expr))});
+        causes_[index].clear();
+      }
+    }
+    if (lines.size() > 1) {
+      lines.push_back({" */"});
+      files_.at(file).add_above(offset, lines);
+    }
+  }
+
+  void add_comments() {
+    std::map<std::string, std::pair<std::string, size_t>> types;
+    for (const auto& [key, function] : functions_) {
+      std::vector<size_t> indices;
+      for (const PointPtr& point : make_points(function.text.schema)) {
+        for (const BoundLine& line : matcher_.lines_at(point)) {
+          causes_[line.index] = point->label.empty() ? obstacle_in(function.text)
+                                                     : "it is about a point inside the function";
+          if (causes_[line.index].empty()) {
+            indices.push_back(line.index);
+          }
+        }
+      }
+      add_comment(key.first, function.text.begin, indices);
+      types.insert(function.text.types.begin(), function.text.types.end());
+    }
+    std::map<std::string, std::vector<size_t>> by_type;
+    for (size_t i = 0; i < spec_.invariants.size(); ++i) {
+      const Place& place = spec_.invariants[i].place;
+      if (place.kind == PointKind::object && types.contains(place.owner) &&
+          files_.contains(types[place.owner].first)) {
+        by_type[place.owner].push_back(i);
+      }
+    }
+    for (const auto& [name, indices] : by_type) {
+      add_comment(types[name].first, types[name].second, indices);
+    }
+  }
+
+  void find_claims() {
+    for (auto& [key, function] : functions_) {
+      for (const PointPtr& point : make_points(function.text.schema)) {
+        for (const BoundLine& bound : matcher_.lines_at(point)) {
+          const Invariant& line = spec_.invariants[bound.index];
+          causes_[bound.index].clear();
+          const std::string refusal =
+              point->kind > PointKind::exit ? "it is not about an entry or a return"
+              : line.has_gaps ? "a value that it names was at times unset, freed or too long"
+                              : obstacle_in(function.text);
+          for (const Expr& claim :
+               line.enforced ? simple_claims(bound.expr) : std::vector<Expr>()) {
+            function.claims.push_back({claim_count_++, &line, point, claim, refusal});
+          }
+        }
+      }
+    }
+  }
+
+  void add_code() {
+    std::set<std::string> changed;
+    for (auto& [path, edits] : files_) {
+      edits.clear();
+    }
+    for (auto& [key, function] : functions_) {
+      if (files_.contains(key.first) && (style_ == "acsl" ? add_acsl : add_asserts)(
+                                            function.text, function.claims, files_.at(key.first))) {
+        changed.insert(key.first);
+      }
+    }
+    for (const std::string& path : style_ == "assert" ? changed : std::set<std::string>()) {
+      files_.at(path).add_include({{"#include <assert.h>"}, {"#include <stddef.h>"}});
+    }
+  }
+
+  /// Returns whether there were any.
+  bool give_up_errors() {
+    std::map<std::string, Edits::Result> results;
+    ParseOptions trial{options_.library};
+    for (const auto& [path, edits] : files_) {
+      trial.texts[path] = (results[path] = edits.apply()).text;
+    }
+    // An error within a macro comes through its definition first, and that names the claim.
+    std::set<size_t> certain;
+    std::set<size_t> suspect;
+    trial.on_error = [&](const std::string& file, int line) {
+      if (const auto found = results.find(file);
+          found != results.end() && line <= std::ssize(found->second.claims)) {
+        const std::vector<size_t>& claims = found->second.claims[static_cast<size_t>(line) - 1];
+        (claims.size() == 1 ? certain : suspect).insert(claims.begin(), claims.end());
+      }
+    };
+    for (SourceCommand command : commands_) {
+      command.words.emplace_back("-UNDEBUG");
+      if (!parse_source(command, trial, {}) && certain.empty() && suspect.empty()) {
+        throw Error("{}: it would not compile with asserts, so nothing was changed", command.file);
+      }
+    }
+    for (auto& [key, function] : functions_) {
+      for (Claim& claim : function.claims) {
+        claim.refusal = (certain.empty() ? suspect : certain).contains(claim.number)
+                            ? "it does not compile there"
+                            : claim.refusal;
+      }
+    }
+    return !certain.empty() || !suspect.empty();
+  }
+
+  Annotation result() {
+    Annotation annotation;
+    std::multimap<size_t, std::string> left_out;
+    const auto leave_out = [&](const Invariant& line, const Expr& expr, const std::string& cause) {
+      left_out.emplace(line.line, fmt::format("{}:{}: note: left out {}: {}", spec_.path, line.line,
+                                              print(expr), cause));
+    };
+    for (const auto& [index, cause] : matcher_.stale_lines()) {
+      causes_[index] = causes_[index].empty() ? "" : printable(cause);
+    }
+    for (size_t i = 0; i < causes_.size(); ++i) {
+      const Invariant& line = spec_.invariants[i];
+      const bool is_general = line.place.kind >= PointKind::program ||
+                              (line.place.kind == PointKind::object && style_ != "comment");
+      if (line.enforced && !causes_[i].empty()) {
+        leave_out(line, line.expr, is_general ? "it belongs to no one call" : causes_[i]);
+      }
+      annotation.said += line.enforced && causes_[i].empty() && style_ == "comment" ? 1 : 0;
+    }
+    for (const auto& [key, function] : functions_) {
+      for (const Claim& claim : function.claims) {
+        claim.refusal.empty() ? void(++annotation.said)
+                              : leave_out(*claim.line, claim.expr, claim.refusal);
+      }
+    }
+    for (const auto& [line, text] : left_out) {
+      annotation.left_out.push_back(text);
+    }
+    for (const auto& [path, edits] : files_) {
+      if (Annotation::File file{display_path(path), read_file(path), edits.apply().text};
+          file.before != file.after) {
+        annotation.files.push_back(std::move(file));
+      }
+    }
+    return annotation;
+  }
+
+  const Spec& spec_;
+  Matcher matcher_;
+  std::string style_;
+  std::span<const SourceCommand> commands_;
+  ParseOptions options_;
+  std::vector<std::string> causes_; ///< why each whole line is left out
+  std::map<std::string, Edits> files_;
+  std::map<std::pair<std::string, std::string>, Function> functions_; ///< by file and signature
+  size_t claim_count_ = 0;
+};
+
+} // namespace
+
+Annotation annotate(const Spec& spec, const std::string& style,
+                    std::span<const SourceCommand> commands, const fs::path& library) {
+  return Annotator(spec, style, commands, library).run();
+}
+
+} // namespace tacit::annotate

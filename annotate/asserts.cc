@@ -1,0 +1,103 @@
+// Preconditions become asserts after the opening brace. Postconditions go into one macro that takes
+// the place of each `return`, so that they are written once.
+#include "annotate/c_expression.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace tacit::annotate {
+
+using namespace instrumenter;
+using namespace trace;
+
+namespace {
+
+class AssertWriter {
+public:
+  explicit AssertWriter(const FunctionText& function) : function_(function) {}
+
+  void add(Claim& claim) {
+    const bool is_entry = claim.point->kind == PointKind::entry;
+    claim.refusal =
+        !function_.no_code.empty() || is_entry ? function_.no_code : function_.no_exit_code;
+    try {
+      if (claim.refusal.empty()) {
+        const Condition condition = write_condition(claim, function_, non_null_, snapshots_);
+        (is_entry ? on_entry_ : on_exit_)
+            .push_back({fmt::format("assert({});", condition.text), {claim.number}});
+        for (const std::string& each : condition.snapshots) {
+          users_[each].push_back(claim.number);
+        }
+        if (is_entry && says_non_null(claim.expr)) {
+          non_null_.insert(claim.expr->operands[0]->name);
+        }
+      }
+    } catch (const Unsayable& cause) {
+      claim.refusal = cause.what();
+    }
+  }
+
+  bool write(Edits& edits) {
+    std::vector<AddedLine> lines = on_entry_;
+    for (const auto& [value, claims] : users_) {
+      const auto& [name, type] = snapshots_[value];
+      // The cast keeps a build with NDEBUG from warning that it is unused.
+      lines.push_back({fmt::format("{0}{1}{2} = {3}; (void){2};", type,
+                                   type.ends_with('*') ? "" : " ", name, value),
+                       claims});
+    }
+    if (!on_exit_.empty()) {
+      write_exits(lines, edits);
+    }
+    if (!lines.empty()) {
+      edits.add_after_brace(function_.body, lines);
+    }
+    if (!on_exit_.empty() && function_.reaches_end) {
+      edits.add_at_end(function_.body, function_.end, {{fmt::format("{}();", return_macro)}});
+    }
+    return !lines.empty();
+  }
+
+private:
+  void write_exits(std::vector<AddedLine>& lines, Edits& edits) const {
+    std::vector<size_t> all(on_exit_.size());
+    std::ranges::transform(on_exit_, all.begin(),
+                           [](const AddedLine& each) { return each.claims[0]; });
+    const bool is_void = function_.result.empty();
+    lines.push_back({fmt::format("#undef {}", return_macro)});
+    lines.push_back({fmt::format("#define {}(...) do {{ \\", return_macro)});
+    lines.push_back(
+        {is_void ? "  __VA_ARGS__; \\" : fmt::format("  {} = (__VA_ARGS__); \\", function_.result),
+         all});
+    for (const AddedLine& each : on_exit_) {
+      lines.push_back({fmt::format("  {} \\", each.text), each.claims});
+    }
+    lines.push_back({is_void ? "  return; \\" : "  return tacit_result; \\", all});
+    lines.push_back({"} while (0)"});
+    for (const auto& [keyword, end] : function_.returns) {
+      edits.replace_return(keyword, end, all);
+    }
+  }
+
+  const FunctionText& function_;
+  std::set<std::string> non_null_;
+  Snapshots snapshots_;
+  std::map<std::string, std::vector<size_t>> users_; ///< of each snapshot
+  std::vector<AddedLine> on_entry_;
+  std::vector<AddedLine> on_exit_;
+};
+
+} // namespace
+
+bool add_asserts(const FunctionText& function, std::span<Claim> claims, Edits& edits) {
+  AssertWriter writer(function);
+  for (Claim& claim : claims) {
+    if (claim.refusal.empty()) {
+      writer.add(claim);
+    }
+  }
+  return writer.write(edits);
+}
+
+} // namespace tacit::annotate

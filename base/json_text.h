@@ -1,0 +1,12 @@
+#pragma once
+
+#include <boost/json/value.hpp>
+
+#include <string>
+
+namespace tacit::base {
+
+/// For scripts and people: one line for each small object, plain decimals, and always valid UTF-8.
+std::string json_text(const boost::json::value& value);
+
+} // namespace tacit::base

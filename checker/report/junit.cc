@@ -1,0 +1,56 @@
+#include "base/text.h"
+#include "checker/report/report.h"
+
+#include <fmt/chrono.h>
+#include <fmt/core.h>
+
+namespace tacit::checker {
+
+using namespace base;
+
+namespace {
+
+std::string xml_text(std::string_view text) {
+  std::vector<std::string> lines;
+  for (const std::string_view line : split(text, '\n')) {
+    std::string& escaped = lines.emplace_back();
+    for (const char c : printable(line)) {
+      escaped += c == '<'   ? "&lt;"
+                 : c == '>' ? "&gt;"
+                 : c == '&' ? "&amp;"
+                 : c == '"' ? "&quot;"
+                            : std::string(1, c);
+    }
+  }
+  return join(lines, "\n");
+}
+
+} // namespace
+
+std::string print_report_as_junit(const Report& report) {
+  std::string text =
+      fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"tacit\" "
+                  "tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"0\" timestamp=\"{:%FT%T}\" "
+                  "hostname=\"localhost\">\n  <properties/>\n",
+                  report.runs.size(), report.runs_with("violation"), report.runs_with("crash"),
+                  fmt::gmtime(std::time(nullptr)));
+  for (const RunReport& run : report.runs) {
+    std::string details;
+    for (const Violation& violation : run.violations) {
+      details += print_violation(report, violation, {});
+    }
+    text += fmt::format(R"(  <testcase classname="tacit" name="{}" time="0">)",
+                        xml_text(run.run.test.empty() ? run.run.name : run.run.test));
+    if (run.run.crashed()) {
+      text += fmt::format(R"(<error type="crash" message="crashed with {}">{}</error>)",
+                          signal_name(run.run.code), xml_text(details));
+    } else if (!run.violations.empty()) {
+      text += fmt::format(R"(<failure type="violation" message="{}">{}</failure>)",
+                          xml_text(split(details, '\n')[0]), xml_text(details));
+    }
+    text += "</testcase>\n";
+  }
+  return text + "  <system-out/>\n  <system-err/>\n</testsuite>\n";
+}
+
+} // namespace tacit::checker

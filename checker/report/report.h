@@ -1,0 +1,100 @@
+// What a check found, and the forms that it is printed in.
+#pragma once
+
+#include "analysis/coverage.h"
+#include "checker/report/sample_values.h"
+#include "spec/match/matching.h"
+#include "trace/model/run.h"
+
+#include <algorithm>
+
+namespace tacit::checker {
+
+/// The first sample of a run that breaks one line.
+struct Violation {
+  size_t line = 0; ///< in the spec's invariants
+  uint64_t order = 0;
+  uint64_t count = 0; ///< of all the run's samples that break it
+  spec::Place place;  ///< where the sample was taken: a function's point, even for a type's line
+  std::string file;
+  int source_line = 0;
+  uint64_t call = 0;
+  NamedValues values;
+  std::vector<std::string> callers; ///< innermost first
+};
+
+struct RunReport {
+  trace::Run run;
+  std::vector<Violation> violations; ///< in order of time
+  std::vector<uint32_t> tested; ///< the lines that it exercised, if the checker was asked for them
+
+  /// "pass", "violation" or "crash".
+  [[nodiscard]] std::string_view verdict() const {
+    return run.crashed() ? "crash" : violations.empty() ? "pass" : "violation";
+  }
+};
+
+struct LineUse {
+  uint64_t runs = 0; ///< that tested it
+  uint64_t samples = 0;
+  bool is_due = false;     ///< enforced, or observed under --strict
+  bool is_skipped = false; ///< under --strict, for naming an unsteady variable
+  bool broke = false;
+};
+
+/// How a check ends, and why.
+struct Outcome {
+  enum Status : uint8_t {
+    held,
+    violated,
+    unchecked,
+    command_failed
+  }; ///< as the exit status has it
+  Status status = held;
+  std::string reason;
+};
+
+struct Report {
+  const spec::Spec* spec = nullptr;
+  std::vector<RunReport> runs;
+  std::vector<LineUse> lines;
+  std::vector<spec::StaleLine> stale;
+  spec::Reached reached;
+  bool strict = false;
+  Outcome outcome; ///< whoever knows the user's terms sets it
+
+  template <typename Test>
+  [[nodiscard]] size_t count_lines(Test test) const {
+    return static_cast<size_t>(std::count_if(lines.begin(), lines.end(), test));
+  }
+  [[nodiscard]] size_t due() const {
+    return count_lines([](const LineUse& use) { return use.is_due; });
+  }
+  [[nodiscard]] size_t exercised() const {
+    return count_lines([](const LineUse& use) { return use.is_due && use.runs > 0; });
+  }
+  [[nodiscard]] size_t observed_broken() const {
+    return count_lines(
+        [](const LineUse& use) { return !use.is_due && !use.is_skipped && use.broke; });
+  }
+  [[nodiscard]] size_t runs_with(std::string_view verdict) const {
+    return static_cast<size_t>(std::count_if(
+        runs.begin(), runs.end(), [&](const RunReport& run) { return run.verdict() == verdict; }));
+  }
+};
+
+struct TextStyle {
+  bool verbose = false;
+  bool colour = false;
+};
+
+std::string print_report(const Report& report, TextStyle style);
+/// "ring.c:14: violated on exit from ring_put: ...", and a line of values.
+std::string print_violation(const Report& report, const Violation& violation, TextStyle style);
+/// The first, or with `verbose` all of them, each with its evidence.
+std::string print_violations(const Report& report, const RunReport& run, TextStyle style);
+std::string print_report_as_json(const Report& report);
+std::string print_report_as_sarif(const Report& report);
+std::string print_report_as_junit(const Report& report);
+
+} // namespace tacit::checker

@@ -1,0 +1,70 @@
+#include "checker/report/sample_values.h"
+
+#include "base/text.h"
+#include "spec/expr/printer.h"
+#include "spec/logic/evaluator.h"
+
+#include <algorithm>
+
+namespace tacit::checker {
+
+using namespace base;
+using namespace spec;
+using namespace trace;
+
+namespace {
+
+/// Of a frame condition, only the values that changed are of interest.
+void collect_shown(const Expr& expr, const Block& sample, std::vector<Expr>& shown) {
+  if (expr->op == Op::variable || expr->op == Op::element) {
+    if (std::ranges::count(shown, expr->hash, &Node::hash) == 0) {
+      shown.push_back(expr);
+    }
+  }
+  for (const Expr& operand : expr->op == Op::at ? std::vector<Expr>() : expr->operands) {
+    if (expr->op != Op::unchanged || evaluate_condition(operand, sample)[0] == Truth::violated) {
+      collect_shown(operand, sample, shown);
+    }
+  }
+}
+
+} // namespace
+
+NamedValues values_of(const Expr& line, const Point& point, const Block& sample) {
+  if (point.kind == PointKind::order) {
+    const std::string before = sample.columns[1].text(0);
+    return {{"call", printable(sample.columns[0].text(0))},
+            {"before it, latest first", before.empty() ? "nothing" : printable(before)}};
+  }
+  if (point.kind == PointKind::relation) {
+    return {{"calls", sample.columns[1].text(0)}};
+  }
+  std::vector<Expr> shown;
+  collect_shown(line, sample, shown);
+  NamedValues values;
+  for (const Expr& expr : shown) {
+    if (expr->op == Op::variable) {
+      values.emplace_back(
+          print(expr), print_value(point.variables[expr->column], sample.columns[expr->column], 0));
+    } else if (expr->operands[0]->op == Op::variable &&
+               print(expr).find("index") == std::string::npos) {
+      Variable element = point.variables[expr->operands[0]->column];
+      element.shape = Shape::scalar;
+      const Values value = evaluate(expr, sample);
+      Column column;
+      column.add_scalar(value.present[0] != 0 ? std::optional(value.values[0]) : std::nullopt);
+      values.emplace_back(print(expr), print_value(element, column, 0));
+    }
+  }
+  return values;
+}
+
+std::string print_values(const NamedValues& values) {
+  std::string text;
+  for (const auto& [name, value] : values) {
+    text.append(text.empty() ? "" : ", ").append(name).append(" = ").append(value);
+  }
+  return text;
+}
+
+} // namespace tacit::checker

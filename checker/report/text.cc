@@ -1,0 +1,197 @@
+#include "base/text.h"
+#include "checker/report/report.h"
+#include "spec/file/spec_file.h"
+
+#include <fmt/core.h>
+
+namespace tacit::checker {
+
+using namespace base;
+using namespace spec;
+using namespace trace;
+
+namespace {
+
+constexpr size_t max_listed = 10;
+
+std::string painted(std::string_view text, std::string_view code, TextStyle style) {
+  return style.colour ? fmt::format("\x1b[{}m{}\x1b[0m", code, text) : std::string(text);
+}
+
+/// Runs that begin to go wrong in the same way are reported together.
+std::string print_group(const Report& report, const std::vector<const RunReport*>& runs,
+                        TextStyle style) {
+  const RunReport& first = *runs[0];
+  const std::string text = print_violations(report, first, style);
+  const std::string others =
+      runs.size() > 1 ? fmt::format(", and in {} like it", count_of(runs.size() - 1, "more run"))
+                      : "";
+  if (first.run.crashed()) {
+    return text + fmt::format("{}: {} with {}{}\n", printable(first.run.name),
+                              painted("crashed", "1;31", style), signal_name(first.run.code),
+                              others);
+  }
+  return text + fmt::format("  in run {}{}\n", printable(first.run.name), others);
+}
+
+std::string print_failures(const Report& report, TextStyle style) {
+  std::vector<std::vector<const RunReport*>> groups;
+  std::map<std::tuple<size_t, Place, bool>, size_t> numbers;
+  for (const RunReport& run : report.runs) {
+    if (run.verdict() == "pass") {
+      continue;
+    }
+    const Violation first =
+        run.violations.empty() ? Violation{.line = SIZE_MAX} : run.violations[0];
+    const size_t number =
+        style.verbose
+            ? groups.size()
+            : numbers.try_emplace({first.line, first.place, run.run.crashed()}, groups.size())
+                  .first->second;
+    groups.resize(std::max(groups.size(), number + 1));
+    groups[number].push_back(&run);
+  }
+  std::ranges::stable_sort(groups, std::greater(), [](const auto& group) { return group.size(); });
+  std::string text;
+  for (size_t i = 0; i < groups.size(); ++i) {
+    if (i == max_listed && !style.verbose) {
+      return text + fmt::format("note: runs went wrong in {} (--verbose)\n",
+                                count_of(groups.size() - i, "more way"));
+    }
+    text += print_group(report, groups[i], style);
+  }
+  return text;
+}
+
+std::string print_list(const std::vector<std::string>& notes, std::string_view noun,
+                       TextStyle style) {
+  const size_t shown = style.verbose ? notes.size() : std::min(notes.size(), max_listed / 2);
+  std::string text;
+  for (size_t i = 0; i < shown; ++i) {
+    text += notes[i] + "\n";
+  }
+  return text + (shown < notes.size() ? fmt::format("note: and {} (--verbose)\n",
+                                                    count_of(notes.size() - shown, noun))
+                                      : "");
+}
+
+std::string print_notes(const Report& report, TextStyle style) {
+  const Spec& spec = *report.spec;
+  std::vector<std::string> stale;
+  std::vector<bool> is_stale(spec.invariants.size());
+  for (const auto& [index, cause] : report.stale) {
+    is_stale[index] = true;
+    stale.push_back(fmt::format("{}:{}: note: stale {}: {}", spec.path, spec.invariants[index].line,
+                                spec.invariants[index].place.describe(), printable(cause)));
+  }
+  std::vector<std::string> untested;
+  std::map<std::string, bool> reached;
+  for (size_t i = 0; i < spec.invariants.size(); ++i) {
+    const Invariant& invariant = spec.invariants[i];
+    if (is_in_function(invariant.place.kind)) {
+      bool& is_reached = reached[printable(function_name(invariant.place.owner))];
+      is_reached = is_reached || report.lines[i].runs > 0 || is_stale[i];
+    }
+    if (invariant.written && report.lines[i].runs == 0 && !is_stale[i]) {
+      untested.push_back(
+          fmt::format("{}:{}: note: no sample tested this line", spec.path, invariant.line));
+    }
+  }
+  std::string text = print_list(stale, "more stale line", style) +
+                     print_list(untested, "more untested line", style);
+  std::vector<std::string> absent;
+  for (const auto& [name, is_reached] : reached) {
+    if (!is_reached) {
+      absent.push_back(name);
+    }
+  }
+  if (const size_t count = absent.size(); count > 0) {
+    absent.resize(style.verbose ? count : std::min(count, max_listed / 2));
+    text += fmt::format("note: {} of the spec did not run, or no longer exist{}: {}{}\n",
+                        count_of(count, "function"), count == 1 ? "s" : "", join(absent, ", "),
+                        absent.size() < count ? ", ..." : "");
+  }
+  std::vector<std::string> incomplete;
+  for (const RunReport& run : report.runs) {
+    if (!run.run.incomplete.empty()) {
+      incomplete.push_back(fmt::format("note: {} is incomplete: {}", printable(run.run.name),
+                                       printable(run.run.incomplete)));
+    } else if (run.run.was_killed()) {
+      incomplete.push_back(fmt::format("note: {} was killed by {}, and was checked up to then",
+                                       printable(run.run.name), signal_name(run.run.code)));
+    } else if (run.run.died_as_expected()) {
+      incomplete.push_back(
+          fmt::format("note: {} died of {}; the command succeeded, so that counts as expected",
+                      printable(run.run.name), signal_name(run.run.code)));
+    }
+  }
+  text += print_list(incomplete, "more such run", style);
+  if (report.observed_broken() > 0) {
+    text += fmt::format("note: {} that only had been observed broke (--strict)\n",
+                        count_of(report.observed_broken(), "invariant"));
+  }
+  return text;
+}
+
+} // namespace
+
+std::string print_violation(const Report& report, const Violation& violation, TextStyle style) {
+  const Invariant& invariant = report.spec->invariants[violation.line];
+  std::string context = violation.place.kind != PointKind::table && violation.call != 0
+                            ? fmt::format("call {}", violation.call)
+                            : "";
+  for (size_t i = 0; i < violation.callers.size() && (style.verbose || i < 3); ++i) {
+    context += ", from " + printable(violation.callers[i]);
+  }
+  const std::string location =
+      violation.file.empty()
+          ? fmt::format("{}:{}:", report.spec->path, invariant.line)
+          : fmt::format("{}:{}:", printable(violation.file), violation.source_line);
+  return fmt::format("{} {} {}\n  {}{}\n", painted(location, "1", style),
+                     painted("violated", "1;31", style), describe_claim(invariant, violation.place),
+                     print_values(violation.values), context.empty() ? "" : " (" + context + ")");
+}
+
+std::string print_violations(const Report& report, const RunReport& run, TextStyle style) {
+  const size_t shown =
+      style.verbose ? run.violations.size() : std::min<size_t>(1, run.violations.size());
+  std::string text;
+  for (const Violation& violation : std::span(run.violations).first(shown)) {
+    text += print_violation(report, violation, style) + "  " +
+            describe_evidence(*report.spec, report.spec->invariants[violation.line]);
+    if (const size_t more = run.violations.size() - shown; more > 0) {
+      text += fmt::format("; {} from this one (--verbose)",
+                          more == 1 ? "1 more violation follows"
+                                    : std::to_string(more) + " more violations follow");
+    }
+    text += "\n";
+  }
+  return text;
+}
+
+std::string print_report(const Report& report, TextStyle style) {
+  std::string text = print_failures(report, style) + print_notes(report, style);
+  const size_t violating = report.runs_with("violation");
+  text +=
+      fmt::format("{}: {} passed", count_of(report.runs.size(), "run"), report.runs_with("pass"));
+  text += violating > 0 ? fmt::format(", {} violated the spec", violating) : "";
+  text +=
+      report.runs_with("crash") > 0 ? fmt::format(", {} crashed", report.runs_with("crash")) : "";
+  text +=
+      fmt::format(". {} of {} {} exercised.\n", with_commas(report.exercised()),
+                  count_of(report.due(), "enforced invariant"), report.due() == 1 ? "was" : "were");
+  if (const std::optional<FalseAlarms>& rate = report.spec->false_alarms;
+      rate && !report.strict && (violating > 0 || report.runs.size() > 1)) {
+    const auto runs = static_cast<double>(report.runs.size());
+    text += fmt::format("On new inputs, a correct program would raise about {:.2f} false alarms in "
+                        "as many runs (at most {:.2f}).\n",
+                        runs * rate->estimate, runs * rate->upper);
+  }
+  text +=
+      report.reached.functions > 0 ? "The runs reached " + report.reached.describe() + ".\n" : "";
+  text +=
+      report.outcome.status == Outcome::held ? "Accepted: " + report.outcome.reason + ".\n" : "";
+  return text;
+}
+
+} // namespace tacit::checker

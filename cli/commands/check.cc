@@ -1,0 +1,73 @@
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "checker/checker.h"
+#include "checker/outcome.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/progress.h"
+#include "spec/file/spec_file.h"
+#include "trace/sources.h"
+
+#include <unistd.h>
+
+namespace tacit::cli {
+
+using namespace base;
+using namespace checker;
+using namespace spec;
+using namespace trace;
+
+namespace {
+
+/// A report that a program reads must be alone on standard output.
+Collected record_aside(const Words& command, const MakeSink& make_sink,
+                       const CollectOptions& options) {
+  const Descriptor output(dup(STDOUT_FILENO));
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  Collected collected = record(command, make_sink, options);
+  dup2(output.get(), STDOUT_FILENO);
+  return collected;
+}
+
+} // namespace
+
+int check_command(const CheckOptions& options, const Words& command) {
+  if (!command.empty() && !options.traces.empty()) {
+    throw Error("check takes traces or a command, not both");
+  }
+  const Spec spec = read_spec(options.spec);
+  Checker checker(spec, options.strict);
+  Collected collected;
+  PassTerms terms{options.tolerate_expected, options.min_exercised, options.allow_incomplete};
+  if (command.empty()) {
+    const Sources sources(traces_or_default(options.traces));
+    terms.lacks_runs = !sources.unfinished().empty();
+    read_with_progress(sources, checker.consumer());
+  } else {
+    CollectOptions collecting;
+    // Whether a violation is to be tolerated shows only after the last run.
+    if (!options.tolerate_expected) {
+      collecting.verdict_on = std::bind_front(&Checker::verdict_on, &checker);
+    }
+    collected = (options.format == "text" ? record : record_aside)(
+        command, decode_to(checker.consumer()), collecting);
+    stop_if_interrupted(collected, "the check was not finished");
+  }
+  Report report = checker.report();
+  report.outcome = outcome_of(report, collected, terms);
+  const TextStyle style{options.verbose,
+                        isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr};
+  write_output(options.format == "json"    ? print_report_as_json(report)
+               : options.format == "sarif" ? print_report_as_sarif(report)
+               : options.format == "junit" ? print_report_as_junit(report)
+                                           : print_report(report, style));
+  if (report.outcome.status == Outcome::unchecked) {
+    throw Error("{}", report.outcome.reason);
+  }
+  if (report.outcome.status != Outcome::held && report.runs_with("pass") == report.runs.size()) {
+    note(report.outcome.reason);
+  }
+  return report.outcome.status;
+}
+
+} // namespace tacit::cli

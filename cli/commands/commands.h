@@ -1,0 +1,127 @@
+// One function for each command. It returns the exit status, or throws an Error for status 2.
+#pragma once
+
+#include "cli/commands/console.h"
+#include "cli/commands/inputs.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tacit::cli {
+
+inline constexpr int status_different = 1;
+inline constexpr int status_error = 2;
+
+struct RunOptions {
+  std::string folder;
+  bool fresh = false;
+  uint64_t max_size = uint64_t{4} << 30U;
+  uint32_t sampling = 1;
+};
+int run_command(const RunOptions& options, const Words& command);
+
+struct InferOptions {
+  Words traces;
+  std::string output = "invariants.tacit";
+  uint32_t sampling = 1;
+  double false_alarms = 0.02;
+  bool all = false;
+  bool diff = false;
+};
+/// These learn from `command` as it runs, if there is one, and from the traces otherwise.
+int infer_command(const InferOptions& options, const Words& command);
+int summarize_command(const InferOptions& options, const Words& command);
+
+struct ShowOptions {
+  std::string spec;
+  std::string function;
+  std::string format = "text";
+};
+int show_command(const ShowOptions& options);
+
+struct CheckOptions {
+  std::string spec;
+  Words traces;
+  std::string format = "text";
+  bool strict = false;
+  bool verbose = false;
+  bool tolerate_expected = false;
+  bool allow_incomplete = false;
+  double min_exercised = 0;
+};
+int check_command(const CheckOptions& options, const Words& command);
+
+struct DiffOptions {
+  std::string before;
+  std::string after;
+  std::string spec;
+  std::string format = "text";
+};
+int diff_command(const DiffOptions& options);
+
+struct WhyOptions {
+  std::string spec;
+  std::string function;
+  std::string expression;
+  Words traces;
+};
+int why_command(const WhyOptions& options);
+
+struct ExportOptions {
+  Words traces;
+  std::string format;
+  std::string output = "dtrace";
+};
+int export_command(const ExportOptions& options);
+
+struct PointsOptions {
+  std::string build = ".";
+  Words files;
+  std::string function;
+};
+int points_command(const PointsOptions& options);
+
+struct ReviewOptions {
+  std::string spec;
+  Words traces;
+  std::string html;
+  std::string violations;
+  std::string old_spec;
+  uint16_t port = 0;
+  Words accepted;
+  Words rejected;
+  Words reset;
+  Words edit; ///< an id and an expression
+  std::optional<std::string> note;
+};
+int review_command(const ReviewOptions& options);
+
+struct RunsOptions {
+  std::string spec;
+  Words traces;
+  bool reduce = false;
+  std::string format = "text";
+  size_t top = 10;
+};
+int runs_command(const RunsOptions& options);
+
+struct ExplainOptions {
+  Words passing;
+  Words failing;
+  Words unlabelled;
+  std::string format = "text";
+  size_t top = 10;
+};
+int explain_command(const ExplainOptions& options);
+
+struct AnnotateOptions {
+  std::string spec;
+  std::string style = "assert";
+  bool write = false;
+  std::string build = ".";
+  Words files;
+};
+int annotate_command(const AnnotateOptions& options, const Words& flags);
+
+} // namespace tacit::cli

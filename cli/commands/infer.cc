@@ -1,0 +1,221 @@
+#include "inference/infer.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "checker/checker.h"
+#include "checker/diff/spec_diff.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/progress.h"
+#include "inference/evidence/disagreements.h"
+#include "spec/file/spec_file.h"
+#include "trace/sources.h"
+
+#include <algorithm>
+
+namespace tacit::cli {
+
+using namespace analysis;
+using namespace base;
+using namespace checker;
+using namespace inference;
+using namespace spec;
+using namespace trace;
+
+namespace {
+
+/// It is read first, so that a file which is not a spec is never replaced.
+Spec existing_spec(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored) ||
+      std::filesystem::is_empty(path, ignored)) {
+    return {};
+  }
+  try {
+    return read_spec(path);
+  } catch (const Error& error) {
+    throw Error("{}; it was left as it is, so mend it or remove it", error.what());
+  }
+}
+
+/// `checker` has tried the `kept` lines on the runs.
+void note_refuted(Checker& checker, Spec& kept, const Spec& now) {
+  std::map<std::string, size_t> numbers;
+  for (const Invariant& line : now.invariants) {
+    numbers[line.id()] = line.line;
+  }
+  for (Invariant& line : kept.invariants) {
+    line.line = numbers[line.id()];
+  }
+  try {
+    const Report report = checker.report();
+    std::set<size_t> noted;
+    for (const RunReport& run : report.runs) {
+      for (const Violation& violation : run.violations) {
+        if (const Invariant& line = kept.invariants[violation.line];
+            noted.insert(violation.line).second) {
+          note(fmt::format("warning: {}:{}: this {} line was kept, but run {} refutes it:\n{}",
+                           now.path, line.line,
+                           line.accepted  ? "accepted"
+                           : line.written ? "hand-written"
+                                          : "annotated",
+                           printable(run.run.name), trim(print_violation(report, violation, {}))));
+        }
+      }
+    }
+    for (const auto& [index, cause] : report.stale) {
+      note(fmt::format("warning: {}:{}: this line was kept, but {}", now.path,
+                       kept.invariants[index].line, printable(cause)));
+    }
+  } catch (const Error& error) {
+    note(fmt::format("warning: {}", error.what()));
+  }
+}
+
+void note_unusual_runs(const std::vector<Run>& runs) {
+  const auto report = [&](auto test, std::string_view what, auto detail) {
+    if (const auto first = std::ranges::find_if(runs, test); first != runs.end()) {
+      note(fmt::format("note: {} {}; the first is {}",
+                       count_of(static_cast<uint64_t>(std::ranges::count_if(runs, test)), "run"),
+                       what, printable(detail(*first))));
+    }
+  };
+  report([](const Run& run) { return run.crashed(); },
+         "crashed, and what came before was learned from", [](const Run& run) { return run.name; });
+  report([](const Run& run) { return run.was_killed(); },
+         "ended by a signal, and what came before was learned from",
+         [](const Run& run) { return run.name + ": " + signal_name(run.code); });
+  report([](const Run& run) { return !run.incomplete.empty(); }, "had not been recorded to the end",
+         [](const Run& run) { return run.name + ": " + run.incomplete; });
+  report([](const Run& run) { return !run.unreturned.empty(); },
+         "left calls that never return, as after exit() or in a truncated file",
+         [](const Run& run) { return run.unreturned; });
+}
+
+std::string summary_of(const Inferred& inferred, const Evidence& evidence,
+                       const InferOptions& options) {
+  const Spec& spec = inferred.spec;
+  const auto enforced =
+      static_cast<uint64_t>(std::ranges::count_if(spec.invariants, &Invariant::enforced));
+  std::string text = fmt::format(
+      "{}: {} ({} enforced, {} only observed) from {}{}.\n", options.output,
+      count_of(spec.invariants.size(), "invariant"), with_commas(enforced),
+      with_commas(spec.invariants.size() - enforced),
+      count_of(spec.runs, spec.runs < evidence.runs_read() ? "distinct run" : "run"),
+      spec.runs < evidence.runs_read() ? fmt::format(" of {}", evidence.runs_read()) : "");
+  if (const Provenance& from = spec.provenance; from.reached.functions > 0) {
+    text += fmt::format("The runs reached {}{}.\n", from.reached.describe(),
+                        from.to_test.empty() ? "" : "; the spec ends with tests to write");
+  }
+  if (spec.runs == 1) {
+    return text + "A single run gives no figure for false alarms. To split it, run each test as a "
+                  "process of its own, include "
+                  "tacit_gtest.h, or call tacit_begin_run() from tacit.h.\n";
+  }
+  text += describe_false_alarms(spec) + "\n";
+  if (inferred.runs_needed > 0) {
+    text +=
+        fmt::format("That is too few runs for a budget of {:g}%, which needs about {}. {}\n",
+                    100 * options.false_alarms, inferred.runs_needed,
+                    enforced > 0 ? "What is best supported is enforced."
+                                 : "No line is supported well enough yet, so check with --strict.");
+  }
+  return text;
+}
+
+void note_disagreements(const Evidence& evidence) {
+  constexpr size_t max_shown = 8;
+  if (const auto moved = evidence.builds().moved_files(); !moved.empty()) {
+    note(fmt::format("note: builds of one program have {} in other folders, such as {} for {}; "
+                     "each was taken for one file",
+                     count_of(moved.size(), "source file"),
+                     printable(display_path(moved.begin()->first)),
+                     printable(display_path(moved.begin()->second))));
+  }
+  const std::vector<std::string> all = disagreements_in(evidence);
+  if (all.empty()) {
+    return;
+  }
+  std::string text = fmt::format("note: the traces are of builds that disagree on {}; each part "
+                                 "was learned from the runs that have it",
+                                 count_of(all.size(), "function"));
+  for (size_t i = 0; i < std::min(all.size(), max_shown); ++i) {
+    text += "\n  " + printable(all[i]);
+  }
+  note(text + (all.size() > max_shown ? "\n  ..." : ""));
+}
+
+/// A suite with a failing test is worth learning from. One that stopped early must not replace a
+/// spec.
+void weigh_failure(const ExitStatus& status, const Evidence& evidence, const Spec& old) {
+  if (old.runs > 0 && (status.signal != 0 || 2 * evidence.runs().size() < old.runs)) {
+    throw Error("{}: it was left as it is, since the command {} after {}; to learn from those, use "
+                "'tacit run' and 'tacit infer'",
+                old.path, status.describe(), count_of(evidence.runs_read(), "run"));
+  }
+  note(fmt::format("note: the command {}; what it did was learned from all the same",
+                   status.describe()));
+}
+
+void note_limits(const Inferred& inferred) {
+  if (inferred.thinned_points > 0) {
+    note(fmt::format("note: {} had too many distinct samples for learned rules and derived values",
+                     count_of(inferred.thinned_points, "point")));
+  }
+  if (inferred.wide_points > 0) {
+    note(fmt::format(
+        "note: {} had too many variables to try every equation, rule and condition among them",
+        count_of(inferred.wide_points, "point")));
+  }
+  if (inferred.crowded_points > 0) {
+    note(fmt::format(
+        "note: {} had so many candidates that only the best supported were kept (--all)",
+        count_of(inferred.crowded_points, "point")));
+  }
+  if (!inferred.spec.unsteady.empty()) {
+    note(fmt::format(
+        "note: {} differed between runs of one command and input; the spec lists each as unsteady",
+        count_of(inferred.spec.unsteady.size(), "variable")));
+  }
+}
+
+} // namespace
+
+int infer_command(const InferOptions& options, const Words& command) {
+  const Spec old = existing_spec(options.output);
+  Evidence evidence(options.all);
+  Spec kept = old;
+  std::erase_if(kept.invariants, [](const Invariant& line) { return !line.is_kept(); });
+  Checker checker(kept, /*strict=*/true);
+  const ExitStatus status = gather_evidence(
+      options, command, evidence, kept.invariants.empty() ? MakeConsumer() : checker.consumer());
+  if (!status.succeeded()) {
+    weigh_failure(status, evidence, old);
+  }
+  Inferred inferred = [&] {
+    Progress progress;
+    return infer(evidence,
+                 {options.false_alarms, options.all, std::bind_front(&Progress::show, &progress)},
+                 old);
+  }();
+
+  const std::string text = print_spec(inferred.spec);
+  replace_file(options.output, text);
+  // /dev/stdout may lead to a regular file too.
+  if (std::filesystem::is_regular_file(options.output) && !options.output.starts_with("/dev/std") &&
+      !options.output.starts_with("/dev/fd/")) {
+    replace_file(profile_path(options.output), print_profile(inferred.profile), Access::owner);
+  }
+  if (options.diff) {
+    write_output(print_changes(changes_between(old, parse_spec(text, options.output))));
+  }
+  if (!kept.invariants.empty()) {
+    note_refuted(checker, kept, parse_spec(text, options.output));
+  }
+  note_unusual_runs(evidence.unusual_runs());
+  note_limits(inferred);
+  note_disagreements(evidence);
+  write_output(summary_of(inferred, evidence, options));
+  return 0;
+}
+
+} // namespace tacit::cli

@@ -1,0 +1,86 @@
+#include "cli/commands/inputs.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/progress.h"
+#include "cli/installation.h"
+#include "inference/evidence/summary_file.h"
+#include "trace/record/folder.h"
+
+namespace tacit::cli {
+
+using namespace base;
+using namespace inference;
+using namespace trace;
+
+namespace {
+
+ExitStatus learn_from(const Words& command, const MakeConsumer& consumer,
+                      const InferOptions& options) {
+  const Collected collected = record(command, decode_to(consumer), {options.sampling});
+  stop_if_interrupted(collected, options.output + " was not written");
+  if (!collected.problem.empty() && std::filesystem::exists(options.output)) {
+    throw Error("{}: it was left as it is, since not all that the command did was recorded",
+                options.output);
+  }
+  return collected.status;
+}
+
+} // namespace
+
+Words traces_or_default(const Words& traces) {
+  if (traces.empty() && !std::filesystem::exists(default_trace_folder)) {
+    throw Error("{}: there is no such folder; record some runs with 'tacit run -- COMMAND', or "
+                "name the traces",
+                default_trace_folder);
+  }
+  return traces.empty() ? Words{std::string(default_trace_folder)} : traces;
+}
+
+Collected record(const Words& command, const MakeSink& make_sink, const CollectOptions& options) {
+  Collected collected =
+      collect(command, library_folder() / "libtacit-runtime.so", make_sink, options);
+  if (!collected.problem.empty()) {
+    note("recording stopped: " + collected.problem);
+  } else if (collected.runs == 0) {
+    note("nothing was recorded: no code that was built with tacit-cc or tacit-c++ ran");
+  }
+  return collected;
+}
+
+void stop_if_interrupted(const Collected& collected, const std::string& consequence) {
+  if (collected.interruption != 0 && !collected.status.succeeded()) {
+    note(fmt::format("stopped by {}; {}", signal_name(collected.interruption), consequence));
+    exit_like({.signal = collected.interruption});
+  }
+}
+
+ExitStatus gather_evidence(const InferOptions& options, const Words& command, Evidence& evidence,
+                           const MakeConsumer& also) {
+  const MakeConsumer consumer = also ? to_both(evidence.consumer(), also) : evidence.consumer();
+  require_writable(options.output);
+  ExitStatus status;
+  if (command.empty()) {
+    const Sources sources(traces_or_default(options.traces), /*takes_summaries=*/true);
+    parallel_for(sources.summaries().size(),
+                 [&](size_t i) { read_summary(sources.summaries()[i], evidence); });
+    if (also && !sources.summaries().empty()) {
+      evidence.replay(*also());
+    }
+    read_with_progress(sources, consumer);
+  } else if (!options.traces.empty()) {
+    throw Error("name traces or a command, not both");
+  } else {
+    status = learn_from(command, consumer, options);
+  }
+  if (evidence.runs().empty()) {
+    throw Error("{}: there are no samples to learn from",
+                join(command.empty() ? traces_or_default(options.traces) : command, " "));
+  }
+  return status;
+}
+
+} // namespace tacit::cli

@@ -1,0 +1,26 @@
+// Where the commands get their runs: from traces, or from a command as it runs.
+#pragma once
+
+#include "inference/evidence/evidence.h"
+#include "trace/record/collector.h"
+
+namespace tacit::cli {
+
+using Words = std::vector<std::string>;
+
+struct InferOptions;
+
+/// The default folder, if none is named.
+Words traces_or_default(const Words& traces);
+/// Runs the command, and says on standard error if nothing, or not everything, was recorded.
+trace::Collected record(const Words& command, const trace::MakeSink& make_sink,
+                        const trace::CollectOptions& options);
+/// If a signal asked tacit to stop and the command did not end well by it, tacit dies of that too.
+void stop_if_interrupted(const trace::Collected& collected, const std::string& consequence);
+
+/// From `command` if there is one, and from the traces otherwise. Returns how the command ended.
+base::ExitStatus gather_evidence(const InferOptions& options, const Words& command,
+                                 inference::Evidence& evidence,
+                                 const trace::MakeConsumer& also = {});
+
+} // namespace tacit::cli

@@ -1,0 +1,104 @@
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/progress.h"
+#include "cli/installation.h"
+#include "review/page.h"
+#include "review/server.h"
+#include "spec/file/spec_file.h"
+#include "trace/record/folder.h"
+
+#include <algorithm>
+
+namespace tacit::cli {
+
+using namespace base;
+using namespace review;
+using namespace spec;
+using namespace trace;
+
+namespace {
+
+using Action = Decision::Action;
+
+std::unique_ptr<Sources> traces_if_any(const Words& traces) {
+  return traces.empty() && !std::filesystem::exists(default_trace_folder)
+             ? nullptr
+             : std::make_unique<Sources>(traces_or_default(traces));
+}
+
+/// All are made, or none is.
+void decide_all(const ReviewOptions& options, Spec spec, SampleStore& samples) {
+  const auto note_on = [&](const std::string& id) {
+    const std::string& old = line_with_id(spec, id).note;
+    return !options.note || old.ends_with(*options.note)
+               ? old
+               : old + (old.empty() ? "" : "\n") + *options.note;
+  };
+  std::vector<Decision> decisions;
+  for (const auto& [action, ids] : {std::pair(Action::accept, &options.accepted),
+                                    {Action::reject, &options.rejected},
+                                    {Action::reset, &options.reset}}) {
+    for (const std::string& id : *ids) {
+      if (std::ranges::count(decisions, id, &Decision::id) > 0) {
+        throw Error("the id {} is given twice", quote(id, '\''));
+      }
+      decisions.push_back({action, id, note_on(id)});
+    }
+  }
+  if (!options.edit.empty()) {
+    const Trial trial = samples.try_out(line_with_id(spec, options.edit[0]).place, options.edit[1]);
+    if (!trial.may_be_saved()) {
+      throw Error("{}: {}", quote(options.edit[1], '\''), trial.message);
+    }
+    write_output(trial.message + "\n");
+    decisions.push_back({Action::edit, options.edit[0], note_on(options.edit[0]), trial.expr});
+  }
+  std::string text;
+  for (const Decision& decision : decisions) {
+    const Invariant& line = line_with_id(spec, decide(spec, decision));
+    text += fmt::format("{}: {}\n", printable(line.place.describe()),
+                        print_line(line, decision.action == Action::reject));
+  }
+  replace_file(options.spec, print_spec(spec));
+  write_output(text);
+}
+
+} // namespace
+
+int review_command(const ReviewOptions& options) {
+  const Spec spec = read_spec(options.spec);
+  const bool decides = !options.accepted.empty() || !options.rejected.empty() ||
+                       !options.reset.empty() || !options.edit.empty();
+  require_replaceable(options.html, "<", "a page");
+  if (options.note && !decides) {
+    throw Error("--note goes with --accept, --reject, --reset or --edit");
+  }
+  SampleStore samples(decides && options.edit.empty() && options.html.empty()
+                          ? nullptr
+                          : traces_if_any(options.traces));
+  Session session({options.spec, options.violations, options.old_spec}, samples);
+  if (samples.traces() != nullptr) {
+    read_with_progress(*samples.traces(), samples.consumer());
+    samples.finish_reading();
+  }
+  if (decides) {
+    decide_all(options, spec, samples);
+  }
+  const std::filesystem::path page_folder = library_folder() / "page";
+  if (!options.html.empty()) {
+    replace_file(options.html, print_page(page_folder, session.model(/*is_served=*/false)),
+                 Access::owner);
+  } else if (!decides) {
+    session.model(/*is_served=*/true); // bad input is reported here, and not in the browser
+    serve(session, page_folder, options.port, [&](const std::string& address) {
+      write_output(
+          fmt::format("Review {} at {}\nEach decision is saved at once. Press Ctrl-C to stop.\n",
+                      options.spec, address));
+    });
+  }
+  return 0;
+}
+
+} // namespace tacit::cli

@@ -1,0 +1,76 @@
+// tacit-cc and tacit-c++: Clang, with the plugin and the runtime added.
+#include "base/error.h"
+#include "cli/help/compiler_help.h"
+#include "cli/installation.h"
+#include "instrumenter/driver/compiler_command.h"
+
+#include <algorithm>
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace tacit::cli {
+
+using namespace instrumenter;
+
+namespace {
+
+using Words = std::vector<std::string>;
+
+void print_help() {
+  fmt::print("{}: {}\n\n{}\n\n", program_invocation_short_name, compiler_summary,
+             compiler_description);
+  for (const auto& [name, value, meaning] : compiler_flags()) {
+    fmt::print("  {:36} {}\n", fmt::format("{}{}={}", flag_prefix, name, value), meaning);
+  }
+  fmt::print("\nExamples:\n");
+  for (const char* example : compiler_examples) {
+    fmt::print("  {}\n", example);
+  }
+  fmt::print("\nClang's own help follows.\n\n");
+  (void)std::fflush(stdout);
+}
+
+/// tacit's line comes last, since build systems tell a compiler by the first.
+int print_version(const Words& words) {
+  const pid_t child = fork();
+  if (child <= 0) {
+    become(words);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  fmt::print("Instrumenter: tacit {}\n", TACIT_VERSION);
+  return status == 0 ? 0 : 2;
+}
+
+Words clang_command() {
+  const std::filesystem::path clang = find_clang();
+  return TACIT_IS_CXX != 0 ? Words{clang, "--driver-mode=g++"} : Words{clang};
+}
+
+int compile(Words arguments) {
+  arguments = without_other_compiler(arguments);
+  if (arguments == Words{"--help"}) {
+    print_help();
+  }
+  Words words = clang_command();
+  const CompilerCommand command =
+      parse_compiler_command(arguments, std::filesystem::current_path());
+  std::ranges::copy(instrumenting_arguments(command, library_folder()), std::back_inserter(words));
+  if (arguments == Words{"--version"}) {
+    return print_version(words);
+  }
+  become(words);
+}
+
+} // namespace
+} // namespace tacit::cli
+
+int main(int argc, char** argv) {
+  try {
+    return tacit::cli::compile({argv + 1, argv + argc});
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "{}: error: {}\n", program_invocation_short_name, error.what());
+    return 2;
+  }
+}

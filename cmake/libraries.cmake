@@ -1,0 +1,11 @@
+# tacit_library(FOLDER [PUBLIC TARGET...] [PRIVATE TARGET...])
+# Makes a library of the sources in one folder, named after its path: trace/csv gives trace_csv.
+function(tacit_library folder)
+  cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+  file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR} ${folder})
+  string(REGEX REPLACE "/$" "" name ${name})
+  string(REPLACE "/" "_" name ${name})
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} ${ARGN})
+endfunction()

@@ -1,0 +1,86 @@
+// What the training runs showed, point by point. Runs may be added in any order, from any thread.
+#pragma once
+
+#include "analysis/coverage.h"
+#include "analysis/steadiness.h"
+#include "inference/evidence/builds.h"
+#include "inference/evidence/row_keeper.h"
+#include "spec/file/spec.h"
+#include "trace/model/run.h"
+
+#include <mutex>
+#include <set>
+
+namespace tacit::inference {
+
+/// The rows of one description of a point. A row that several runs have is stored once.
+struct Variant {
+  struct Visit {
+    std::vector<std::pair<uint32_t, uint64_t>> rows; ///< a row's number, and how often it came
+    uint64_t samples = 0;
+    bool is_thinned = false;
+  };
+
+  std::set<trace::PointPtr> points; ///< all with one identity
+  boost::unordered_flat_map<std::string, uint32_t> numbers;
+  std::map<uint64_t, Visit> visits; ///< by the run's hash
+  size_t bytes = 0;
+  bool is_crowded = false; ///< all the runs together have too many rows, so each is thinned
+  std::mutex mutex;
+
+  [[nodiscard]] std::vector<const std::string*> rows() const;
+  /// `all` is what rows() gives.
+  [[nodiscard]] static KeptRows kept_in(const Visit& visit,
+                                        std::span<const std::string* const> all);
+};
+
+using Runs = std::vector<std::pair<uint64_t, uint64_t>>;
+
+class Evidence {
+public:
+  /// With `keeps_all`, far more distinct samples are kept before any are thinned.
+  explicit Evidence(bool keeps_all = false) : scale_(keeps_all ? 64 : 1) {}
+
+  trace::MakeConsumer consumer();
+
+  /// The variants of each place, with whole paths for files.
+  [[nodiscard]] std::map<spec::Place, std::vector<const Variant*>> places() const;
+  /// The hash of each distinct run, and how often it came. A run's number is its place in this
+  /// order.
+  [[nodiscard]] Runs runs() const { return {hashes_.begin(), hashes_.end()}; }
+  [[nodiscard]] size_t runs_read() const { return runs_read_; }
+  /// See abi::Session. The highest of any run.
+  [[nodiscard]] uint32_t sampling() const { return sampling_; }
+  [[nodiscard]] analysis::Coverage coverage() const;
+  [[nodiscard]] const Builds& builds() const { return builds_; }
+  /// Empty for a run that came from a summary.
+  [[nodiscard]] std::string name_of_run(uint64_t hash) const;
+  /// Gives the rows that were kept to a consumer, as one run.
+  void replay(trace::RunConsumer& consumer) const;
+  /// Runs that crashed or were cut short, in the order that they were given.
+  [[nodiscard]] std::vector<trace::Run> unusual_runs() const;
+  [[nodiscard]] std::vector<spec::Unsteady> unsteady() const { return steadiness_.unsteady(); }
+
+private:
+  class Reader;
+  friend class SummaryWriter;
+  friend class SummaryReader;
+
+  /// `is_crowded` says that the point is known to have too many rows.
+  void add(const std::set<trace::PointPtr>& points, uint64_t run, KeptRows kept,
+           bool is_crowded = false);
+
+  size_t scale_;
+  std::mutex mutex_;
+  std::map<uint64_t, Variant> variants_; ///< by identity
+  std::map<uint64_t, uint64_t> hashes_;
+  size_t runs_read_ = 0;
+  uint32_t sampling_ = 1;
+  std::vector<trace::Run> unusual_;
+  analysis::Steadiness steadiness_;
+  analysis::Coverage coverage_;
+  Builds builds_;
+  std::map<uint64_t, std::string> names_;
+};
+
+} // namespace tacit::inference

@@ -1,0 +1,138 @@
+#include "inference/evidence/packed_rows.h"
+
+#include "base/byte_reader.h"
+#include "base/kernels.h"
+#include "base/text.h"
+
+#include <algorithm>
+
+namespace tacit::inference {
+
+using namespace base;
+using namespace trace;
+
+namespace {
+
+bool is_address(const Variable& variable) {
+  return variable.kind == Kind::pointer || variable.kind == Kind::opaque;
+}
+
+uint8_t* put_signed(uint8_t* out, int64_t value) {
+  return base::put_varint(out,
+                          static_cast<uint64_t>(value) << 1U ^ static_cast<uint64_t>(value >> 63));
+}
+
+int64_t take_signed(ByteReader& in) {
+  const uint64_t bits = in.varint();
+  return static_cast<int64_t>(bits >> 1U ^ -(bits & 1U));
+}
+
+} // namespace
+
+std::string pack_row(const Point& point, const Block& block, size_t row) {
+  static thread_local std::vector<uint8_t> buffer;
+  static thread_local boost::unordered_flat_map<int64_t, int64_t> numbers;
+  numbers.clear();
+  const auto renumbered = [&](int64_t address) {
+    return address == 0 ? 0 : numbers.try_emplace(address, std::ssize(numbers) + 1).first->second;
+  };
+  size_t used = 0;
+  for (size_t i = 0; i < block.columns.size(); ++i) {
+    const Column& column = block.columns[i];
+    const Variable& variable = point.variables[i];
+    const std::span<const int64_t> elements =
+        variable.is_sequence() ? column.sequence(row) : std::span<const int64_t>();
+    buffer.resize(std::max(buffer.size(), used + (elements.size() + 2) * base::max_varint_bytes));
+    uint8_t* out = &buffer[used];
+    *out++ = static_cast<uint8_t>(column.presence[row]);
+    if (column.presence[row] != Presence::missing) {
+      out = put_signed(out, is_address(variable) && !variable.is_sequence()
+                                ? renumbered(column.values[row])
+                                : column.values[row]);
+    }
+    for (const int64_t element : elements) {
+      out = put_signed(out, is_address(variable) ? renumbered(element) : element);
+    }
+    used = static_cast<size_t>(out - buffer.data());
+  }
+  return {reinterpret_cast<const char*>(buffer.data()), used};
+}
+
+std::vector<uint64_t> hash_rows(const Point& point, const Block& block) {
+  std::vector<uint64_t> hashes(block.rows());
+  for (size_t i = 0; i < block.columns.size(); ++i) {
+    const Column& column = block.columns[i];
+    if (!is_address(point.variables[i])) {
+      hash_column(column, hashes);
+      continue;
+    }
+    for (size_t row = 0; row < hashes.size(); ++row) {
+      hashes[row] = 3 * hashes[row] + (column.values[row] == 0 ? 0 : 1);
+    }
+  }
+  // A last round, so that sums of these hashes do not cancel.
+  const std::vector<uint8_t> tags(hashes.size());
+  const std::vector<int64_t> zeros(hashes.size());
+  mix_values(hashes, zeros.data(), tags.data());
+  return hashes;
+}
+
+void add_addresses(const Point& point, const Block& block, std::span<uint64_t> hashes) {
+  for (size_t i = 0; i < block.columns.size(); ++i) {
+    if (is_address(point.variables[i])) {
+      hash_column(block.columns[i], hashes);
+    }
+  }
+}
+
+RowUnpacker::RowUnpacker(const Point& point)
+    : point_(point), block_{.columns = std::vector<Column>(point.variables.size())},
+      starts_(point.variables.size()) {
+  for (size_t i = 0; i < point.variables.size(); ++i) {
+    same_columns_.emplace_back(i);
+  }
+}
+
+void RowUnpacker::add(std::string_view row) {
+  add(row, point_, same_columns_);
+}
+
+void RowUnpacker::add(std::string_view row, const Point& from,
+                      std::span<const std::optional<size_t>> columns) {
+  ByteReader in(row);
+  block_.events.emplace_back();
+  for (size_t i = 0; i < columns.size(); ++i) {
+    const auto presence = in.fixed<Presence>();
+    const int64_t value = presence == Presence::missing ? 0 : take_signed(in);
+    const bool is_sequence = from.variables[i].is_sequence();
+    size_t bytes = 0;
+    for (int64_t left = is_sequence && presence == Presence::present ? value : 0; left > 0;
+         ++bytes) {
+      left -= static_cast<signed char>(in.rest()[bytes]) >= 0 ? 1 : 0;
+    }
+    ByteReader elements(in.bytes(bytes));
+    const std::optional<size_t> index = columns[i];
+    if (!index) {
+      continue;
+    }
+    Column& column = block_.columns[*index];
+    column.presence.push_back(presence);
+    column.values.push_back(value);
+    if (is_sequence) {
+      const auto [known, is_new] =
+          starts_[*index].try_emplace(elements.rest(), column.elements.size());
+      column.starts.push_back(known->second);
+      while (is_new && !elements.rest().empty()) {
+        column.elements.push_back(take_signed(elements));
+      }
+    }
+  }
+  for (size_t i = 0; i < block_.columns.size(); ++i) {
+    Column& column = block_.columns[i];
+    column.presence.resize(block_.rows());
+    column.values.resize(block_.rows());
+    column.starts.resize(point_.variables[i].is_sequence() ? block_.rows() : 0);
+  }
+}
+
+} // namespace tacit::inference

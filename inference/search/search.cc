@@ -1,0 +1,295 @@
+#include "inference/search/search.h"
+
+#include "inference/evidence/packed_rows.h"
+#include "inference/families/families.h"
+#include "inference/terms/premises.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tacit::inference {
+
+using namespace analysis;
+using namespace spec;
+using namespace trace;
+
+namespace {
+
+constexpr size_t least_rows = 2;
+constexpr uint64_t least_repeats = 10;
+/// The lowest limits that any family has on the terms that it combines.
+bool exceeds_a_cap(const View& view) {
+  constexpr ptrdiff_t in_triples = 14;
+  constexpr ptrdiff_t in_equations = 24;
+  const auto with_more_values_than = [&](size_t count) {
+    return std::ranges::count_if(view.series, [&](const Series& each) {
+      return each.term->role <= Term::Role::size && each.summary.set.size() > count;
+    });
+  };
+  return with_more_values_than(3) > in_triples || with_more_values_than(1) > in_equations;
+}
+
+bool is_subscripted_by(const Expr& expr, const Expr& index) {
+  return (expr->op == Op::element && columns_of(expr->operands[1]) == columns_of(index)) ||
+         std::ranges::any_of(expr->operands,
+                             [&](const Expr& each) { return is_subscripted_by(each, index); });
+}
+
+/// A claim about `a[return]` is not evaluated where the result is negative, and should say so.
+void guard_subscripts(const View& view, Candidates& candidates) {
+  for (const Series& result : view.series) {
+    if (view.terms.all || result.expr()->name != "return" || result.summary.range.least >= 0) {
+      continue;
+    }
+    for (Candidate& each : candidates) {
+      if (each.premise == nullptr && is_subscripted_by(each.claim, result.expr())) {
+        each.claim =
+            make(Op::implies, {make(Op::greater_equal, {result.expr(), integer(0)}), each.claim});
+      }
+    }
+  }
+}
+
+class Search {
+public:
+  Search(const Samples& samples, Judge& judge, bool all)
+      : samples_(samples), judge_(judge),
+        terms_(terms_of(samples.point, samples.reach, &samples.block, all)),
+        premises_(premises_from_schema(terms_)) {
+    for (const Term& term : terms_.scalars) {
+      values_.push_back(keys_of(term, samples.block));
+    }
+    // Where the rows were thinned, only the Sieve's own conjectures were tried on all of them.
+    Terms tried = terms_;
+    tried.all = all && samples.reach == Reach::complete;
+    for (const Candidate& candidate : conjecture(tried)) {
+      const std::optional<std::vector<uint32_t>> breakers = judge.breakers(candidate);
+      if (breakers && (all || is_news(candidate))) {
+        conjectures_.push_back(candidate);
+      }
+      if (!all && is_worth_a_premise(candidate) && (!breakers || !breakers->empty())) {
+        refuted_.push_back(candidate);
+      }
+      if (all) {
+        judge.forget();
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_wide() const { return is_wide_; }
+
+  /// What the runs outside the fold suggest.
+  Candidates candidates(size_t fold) {
+    View whole{terms_, samples_.block, samples_.rows_without(fold)};
+    summarize(whole, values_, nullptr);
+    is_wide_ = is_wide_ || exceeds_a_cap(whole);
+    Candidates all = propose(whole);
+    guard_subscripts(whole, all);
+    all.insert(all.end(), conjectures_.begin(), conjectures_.end());
+    if (terms_.all) {
+      return all;
+    }
+    std::vector<Premise> premises = premises_;
+    std::ranges::copy(premises_from_data(whole), std::back_inserter(premises));
+    std::set<std::vector<uint32_t>> seen;
+    for (const Premise& premise : premises) {
+      View part{terms_, samples_.block, whole.rows, premise.kind};
+      const RowSet& met = judge_.rows_where(premise.condition);
+      std::erase_if(part.rows, [&](uint32_t row) { return !met.contains(row); });
+      // One row is enough for a case of a small table, such as a switch over an enum, if it recurs.
+      const bool is_a_case = part.rows.size() == 1 && premise.kind == View::Premise::on_input &&
+                             samples_.counts[part.rows[0]] >= least_repeats;
+      if ((part.rows.size() >= least_rows || is_a_case) && part.rows.size() < whole.rows.size() &&
+          seen.insert(part.rows).second) {
+        summarize(part, values_, &whole);
+        add_conditional(part, premise, std::log(static_cast<double>(premises.size())), all);
+      }
+    }
+    return all;
+  }
+
+private:
+  /// After the entry, a fact about inputs alone has been stated there.
+  [[nodiscard]] bool is_news(const Candidate& candidate) const {
+    if (samples_.point->kind == PointKind::entry || candidate.topic == Topic::frame) {
+      return true;
+    }
+    return std::ranges::any_of(columns_of(candidate.claim), [&](size_t column) {
+      const Variable& variable = samples_.point->variables[column];
+      const auto sequence = std::ranges::find(terms_.sequences, &variable, &SequenceTerm::variable);
+      return sequence != terms_.sequences.end() ? !sequence->is_input
+                                                : !variable.original && !variable.by_value;
+    });
+  }
+
+  void add_conditional(const View& part, const Premise& premise, double search,
+                       Candidates& all) const {
+    Candidates found = propose(part);
+    std::ranges::copy_if(refuted_, std::back_inserter(found),
+                         [&](const Candidate& each) { return part.wants(!is_news(each)); });
+    const std::vector<size_t> tested = columns_of(premise.condition);
+    for (Candidate& candidate : found) {
+      // What a premise says of its own variable, the variable's own invariants say.
+      if (!candidate.is_incidental && !std::ranges::includes(tested, columns_of(candidate.claim))) {
+        candidate.premise = premise.condition;
+        candidate.search = search + std::max(candidate.search,
+                                             std::log(static_cast<double>(part.series.size() + 1)));
+        all.push_back(std::move(candidate));
+      }
+    }
+  }
+
+  const Samples& samples_;
+  Judge& judge_;
+  Terms terms_;
+  std::vector<Values> values_;
+  std::vector<Premise> premises_;
+  bool is_wide_ = false;
+  Candidates conjectures_;
+  Candidates refuted_; ///< conjectures that may yet hold under a premise
+};
+
+void measure(Search& search, Judge& judge, size_t fold, PointFindings& result) {
+  for (const Candidate& candidate : search.candidates(fold)) {
+    const std::optional<std::vector<uint32_t>> breakers = judge.breakers(candidate);
+    if (breakers && !breakers->empty() && fold_of(breakers->front()) == fold) {
+      const double score = judge.support(candidate, fold).score;
+      for (const uint32_t run : *breakers) {
+        result.alarms[run] = std::max(result.alarms[run], score);
+      }
+    }
+  }
+}
+
+std::optional<Finding> confirm(Judge& judge, const Candidate& candidate) {
+  const std::optional<std::vector<uint32_t>> breakers = judge.breakers(candidate);
+  if (!breakers || !breakers->empty()) {
+    return std::nullopt;
+  }
+  const Support support = judge.support(candidate, no_fold);
+  const Topic topic = candidate.premise != nullptr && candidate.topic != Topic::equation &&
+                              candidate.topic != Topic::rule
+                          ? Topic::condition
+                          : candidate.topic;
+  return support.runs == 0 ? std::nullopt
+                           : std::optional(Finding{candidate.whole(), topic, support});
+}
+
+/// For each column of a function's, whether it is ever missing for a reason other than a null
+/// pointer on its path.
+std::vector<bool> gaps_in(const Samples& samples) {
+  const Point& point = *samples.point;
+  std::vector<bool> gaps(point.variables.size());
+  for (size_t index = 0; index < gaps.size() && is_in_function(point.kind); ++index) {
+    std::vector<const Column*> parents;
+    for (size_t at = index; parents.size() < point.variables.size();) {
+      const std::optional<size_t> parent =
+          point.find(point.variables[at].parent, point.variables[at].original);
+      if (!parent) {
+        break;
+      }
+      parents.push_back(&samples.block.columns[at = *parent]);
+    }
+    const Column& column = samples.block.columns[index];
+    bool has_gap = false;
+    for (size_t row = 0; row < column.presence.size() && !has_gap; ++row) {
+      has_gap = column.presence[row] != Presence::present && point.variables[index].width != 0 &&
+                std::ranges::none_of(parents, [&](const Column* each) {
+                  return each->presence[row] == Presence::present && each->values[row] == 0;
+                });
+    }
+    gaps[index] = has_gap;
+  }
+  return gaps;
+}
+
+Spreads spreads_of(const Samples& samples) {
+  Spreads spreads;
+  for (const Measure& measure : measures_of(*samples.point)) {
+    const std::vector<double> values = numbers_of(measure.expr, samples.block);
+    std::vector<Extent> runs;
+    for (const Samples::Visit& visit : samples.visits) {
+      Extent extent;
+      std::ranges::for_each(visit.rows, [&](uint32_t row) { extent.add(values[row]); });
+      if (!extent.is_empty()) {
+        runs.push_back(extent);
+      }
+    }
+    if (!runs.empty()) {
+      spreads.emplace(measure.name, Spread::of(runs));
+    }
+  }
+  return spreads;
+}
+
+std::vector<std::string> examples_of(const Samples& samples, std::span<const Finding> findings,
+                                     Judge& judge) {
+  constexpr size_t spread = 6;
+  constexpr size_t most = 24;
+  std::set<size_t> rows;
+  for (size_t i = 0; i < spread; ++i) {
+    rows.insert((2 * i + 1) * samples.block.rows() / (2 * spread));
+  }
+  for (const Finding& finding : findings) {
+    if (rows.size() < most) {
+      const RowSet& tested = judge.rows_where(finding.expr);
+      bool is_met = std::ranges::any_of(rows, [&](size_t row) { return tested.contains(row); });
+      tested.for_each([&](size_t row) { is_met = is_met || rows.insert(row).second; });
+    }
+  }
+  std::vector<std::string> packed(rows.size());
+  std::ranges::transform(rows, packed.begin(),
+                         [&](size_t row) { return pack_row(*samples.point, samples.block, row); });
+  return packed;
+}
+
+} // namespace
+
+PointFindings search(const Samples& samples, bool with_all) {
+  PointFindings result{samples.point, samples.reach};
+  Judge judge(samples);
+  Search search(samples, judge, false);
+  for (const Candidate& candidate : search.candidates(no_fold)) {
+    if (std::optional<Finding> finding = confirm(judge, candidate);
+        finding && (with_all || !finding->support.is_chance)) {
+      (finding->support.is_chance ? result.others : result.findings).push_back(std::move(*finding));
+    }
+  }
+  result.is_wide = search.is_wide();
+  if (!with_all) {
+    result.examples = examples_of(samples, result.findings, judge);
+  }
+  for (size_t fold = 0; fold < fold_count; ++fold) {
+    // A fold can break nothing unless it has a row of its own.
+    const auto own = static_cast<size_t>(std::ranges::count(samples.only_fold, fold));
+    if (own > 0 && own < samples.block.rows()) {
+      measure(search, judge, fold, result);
+    }
+  }
+  for (Candidate& candidate :
+       with_all ? Search(samples, judge, true).candidates(no_fold) : Candidates()) {
+    judge.forget();
+    // Chance does not matter here, so it is not measured.
+    if (std::optional<Finding> finding = confirm(
+            judge, {candidate.claim, candidate.topic, 0, 0, {}, 0, true, candidate.premise})) {
+      result.others.push_back(std::move(*finding));
+    }
+  }
+  result.spreads = spreads_of(samples);
+  const std::vector<bool> gaps = gaps_in(samples);
+  for (std::vector<Finding>* list : {&result.findings, &result.others}) {
+    for (Finding& finding : *list) {
+      for_each_variable(finding.expr, [&](const Node& variable) {
+        finding.has_gaps = finding.has_gaps || gaps[variable.column];
+      });
+    }
+  }
+  for (const Column& column : samples.block.columns) {
+    result.presence.emplace_back(column.presence.size(), [&](size_t row) {
+      return column.presence[row] != Presence::missing;
+    });
+  }
+  return result;
+}
+
+} // namespace tacit::inference

@@ -1,0 +1,268 @@
+// Evidence is counted in nats: the number of independent chances that a candidate had to fail,
+// times the surprise of passing each, less the logarithm of how many candidates were tried. To be
+// shown, distinct samples may count as chances. To be enforced, only runs do.
+#include "inference/search/support.h"
+
+#include "base/text.h"
+#include "inference/evidence/packed_rows.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace tacit::inference {
+
+using namespace base;
+using namespace spec;
+using namespace trace;
+
+namespace {
+
+constexpr size_t probe_size = 24;
+constexpr size_t shuffled_size = 1024;
+constexpr size_t most_distinct = 1000;
+/// About one in fifty.
+constexpr double least_nats = 4;
+constexpr double least_landmarks = 3;
+/// A rare exception is no less likely for the rule being very surprising.
+constexpr double greatest_surprise = 3;
+
+double surprise_of(double failures) {
+  return std::min(-std::log1p(-failures), greatest_surprise);
+}
+
+/// A function's result does depend on its inputs, so less of the search counts against a claim with
+/// a premise, and none of it against a rule that accounts for much of its outcome.
+double allowance_for(const Candidate& candidate, PointKind kind) {
+  if (candidate.premise == nullptr || kind == PointKind::table) {
+    return 0;
+  }
+  return candidate.search *
+         (candidate.topic == Topic::rule ? std::min(1.0, 0.5 + 2 * candidate.coverage) : 0.5);
+}
+
+/// A conditional line that is not enforced is seldom worth a reader's time.
+double notable_nats_for(const Candidate& candidate, PointKind kind) {
+  constexpr double for_a_premise = 12;
+  constexpr double for_a_rule = 24;
+  return candidate.premise == nullptr                                 ? least_nats
+         : candidate.topic == Topic::rule && kind != PointKind::table ? for_a_rule
+                                                                      : for_a_premise;
+}
+
+/// The budget goes first to what a function does, and last to what it happened to be given.
+double worth_of(const Candidate& candidate, const Point& point) {
+  constexpr double of_inputs = 0.1;
+  constexpr double of_one_field = 0.3;
+  constexpr double of_an_equation = 2;
+  constexpr double of_a_frame = 4;
+  if (candidate.is_incidental ||
+      (point.kind == PointKind::entry && function_name(point.owner) == "main")) {
+    return 0;
+  }
+  const bool is_of_one_value = candidate.premise == nullptr &&
+                               columns_of(candidate.claim).size() == 1 &&
+                               candidate.topic != Topic::sequence;
+  if (point.kind == PointKind::entry || (point.kind == PointKind::program && is_of_one_value)) {
+    return of_inputs;
+  }
+  // What a function always leaves alone, or always computes, follows from its code more than from
+  // its inputs, and seldom breaks after a few runs have kept it.
+  if (candidate.premise == nullptr &&
+      (candidate.topic == Topic::frame || candidate.topic == Topic::equation)) {
+    return candidate.topic == Topic::frame ? of_a_frame : of_an_equation;
+  }
+  return point.kind == PointKind::object && is_of_one_value ? of_one_field : 1;
+}
+
+/// Each column from rows of its own.
+Block shuffle_columns(const Samples& samples) {
+  Block shuffled{.events = std::vector<Event>(shuffled_size)};
+  for (size_t i = 0; i < samples.block.columns.size(); ++i) {
+    const Column& from = samples.block.columns[i];
+
+    Column& to = shuffled.columns.emplace_back();
+    for (uint64_t k = 0; k < shuffled_size; ++k) {
+      to.add_row(from, (mix_hash(mix_hash(1, i), k) >> 16U) % samples.block.rows());
+    }
+  }
+  return shuffled;
+}
+
+} // namespace
+
+Judge::Judge(const Samples& samples) : samples_(samples) {
+  const size_t rows = samples.block.rows();
+  for (size_t fold = 0; fold <= fold_count; ++fold) {
+    training_.emplace_back(
+        rows, [&](size_t row) { return fold == no_fold || samples.only_fold[row] != fold; });
+  }
+  for (size_t i = 0; i < probe_size && rows > 4 * probe_size; ++i) {
+    probe_rows_.push_back(static_cast<uint32_t>((2 * i + 1) * rows / (2 * probe_size)));
+  }
+  probe_ = select_rows(samples.block, probe_rows_);
+}
+
+Judge::Verdicts& Judge::verdicts(const Expr& condition) {
+  const auto [entry, is_new] = verdicts_.try_emplace(condition->hash);
+  Verdicts& found = entry->second;
+  if (is_new) {
+    const std::vector<Truth> truths = evaluate_condition(condition, samples_.block);
+    found.held = {truths.size(), [&](size_t row) { return truths[row] == Truth::held; }};
+    found.violated = {truths.size(), [&](size_t row) { return truths[row] == Truth::violated; }};
+  }
+  return found;
+}
+
+bool Judge::fails_at_once(const Expr& condition) const {
+  const std::vector<Truth> truths = evaluate_condition(condition, probe_);
+  std::optional<size_t> fold;
+  for (size_t i = 0; i < truths.size(); ++i) {
+    const size_t own = samples_.only_fold[probe_rows_[i]];
+    if (truths[i] == Truth::violated &&
+        (own == no_fold || std::exchange(fold, own).value_or(own) != own)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::optional<std::vector<uint32_t>> Judge::breakers(const Candidate& candidate) {
+  if (!verdicts_.contains(candidate.claim->hash) && fails_at_once(candidate.whole())) {
+    return std::nullopt;
+  }
+  RowSet violated = verdicts(candidate.claim).violated;
+  if (candidate.premise != nullptr) {
+    violated = violated & rows_where(candidate.premise);
+  }
+  std::vector<uint32_t> runs;
+  for (const Samples::Visit& visit :
+       violated.count() > 0 ? std::span(samples_.visits) : std::span<const Samples::Visit>()) {
+    if (std::ranges::any_of(visit.rows, [&](uint32_t row) { return violated.contains(row); })) {
+      if (!runs.empty() && fold_of(runs[0]) != fold_of(visit.run)) {
+        return std::nullopt;
+      }
+      runs.push_back(visit.run);
+    }
+  }
+  return runs;
+}
+
+Judge::Count Judge::count(const RowSet& rows, size_t fold) const {
+  // Equal rows of a table are separate draws, and show that a value is common.
+  const bool is_table = samples_.point->kind == PointKind::table;
+  Count result{.rows =
+                   is_table ? samples_in(rows & training_[fold]) : rows.common(training_[fold])};
+  for (const Samples::Visit& visit : samples_.visits) {
+    if (fold_of(visit.run) != fold &&
+        std::ranges::any_of(visit.rows, [&](uint32_t row) { return rows.contains(row); })) {
+      ++result.runs;
+    }
+  }
+  return result;
+}
+
+uint64_t Judge::samples_in(const RowSet& rows) const {
+  uint64_t total = 0;
+  rows.for_each([&](size_t row) { total += samples_.counts[row]; });
+  // Samples that were thinned away count only if every row that stands for them does.
+  for (const Samples::Visit& visit : samples_.visits) {
+    total += visit.unkept > 0 && std::ranges::all_of(
+                                     visit.rows, [&](uint32_t row) { return rows.contains(row); })
+                 ? visit.unkept
+                 : 0;
+  }
+  return total;
+}
+
+size_t Judge::distinct_values(const Expr& claim, const RowSet& rows) {
+  std::vector<const std::vector<uint64_t>*> columns;
+  for (const size_t column : columns_of(claim)) {
+    std::vector<uint64_t>& hashes = column_hashes_[column];
+    if (hashes.empty()) {
+      hashes.resize(samples_.block.rows());
+      hash_column(samples_.block.columns[column], hashes);
+    }
+    columns.push_back(&hashes);
+  }
+  boost::unordered_flat_map<uint64_t, bool> seen;
+  rows.for_each([&](size_t row) {
+    if (seen.size() < most_distinct) {
+      seen[std::accumulate(
+          columns.begin(), columns.end(), uint64_t{0},
+          [&](uint64_t hash, const auto* column) { return 3 * hash + (*column)[row]; })];
+    }
+  });
+  return seen.size();
+}
+
+double Judge::shuffled_surprise(const Expr& claim) {
+  std::optional<double>& failures = verdicts(claim).shuffled_failures;
+  if (!failures) {
+    const std::vector<Truth> truths = evaluate_condition(
+        claim, shuffled_ ? *shuffled_ : shuffled_.emplace(shuffle_columns(samples_)));
+    const auto violated = static_cast<double>(std::ranges::count(truths, Truth::violated));
+    // Less one standard error, so that luck in the shuffle is not taken for evidence.
+    failures = (violated - std::sqrt(violated)) /
+               (violated + static_cast<double>(std::ranges::count(truths, Truth::held)) + 1);
+  }
+  return surprise_of(*failures);
+}
+
+double Judge::surprise(const Candidate& candidate, size_t fold) {
+  const bool is_measured = candidate.surprise == by_shuffling;
+  const double own = is_measured ? shuffled_surprise(candidate.claim) : candidate.surprise;
+  if (candidate.premise == nullptr) {
+    return own;
+  }
+  // A premise is only news as far as the claim fails without it.
+  const Verdicts& claim = verdicts(candidate.claim);
+  const auto failures = static_cast<double>(claim.violated.common(training_[fold]));
+  const double contrast =
+      surprise_of(failures / (failures + static_cast<double>(claim.held.common(training_[fold]))));
+  return is_measured ? std::min(own, contrast) : contrast;
+}
+
+Support Judge::support(const Candidate& candidate, size_t fold) {
+  const bool is_conditional = candidate.premise != nullptr;
+  const RowSet& held = rows_where(candidate.claim);
+  const RowSet tested = is_conditional ? held & rows_where(candidate.premise) : held;
+  const Count all = count(tested, fold);
+  const bool is_measured = candidate.surprise == by_shuffling;
+  const size_t distinct = is_measured || candidate.least_distinct > 0
+                              ? distinct_values(candidate.claim, tested & training_[fold])
+                              : all.rows;
+  Support result{.runs = all.runs, .samples = fold == no_fold ? samples_in(tested) : 0};
+  if (all.runs == 0 || distinct < candidate.least_distinct) {
+    return result;
+  }
+  Count rarest = all;
+  for (const Expr& landmark : candidate.landmarks) {
+    const Count reached = count(tested & rows_where(landmark), fold);
+    rarest = {std::min(rarest.runs, reached.runs), std::min(rarest.rows, reached.rows)};
+  }
+  const auto chances = [](const Count& each, size_t most_rows) {
+    return static_cast<double>(
+        std::max(each.runs, std::min({each.rows, most_rows, most_distinct})));
+  };
+  const double landmarks = chances(rarest, most_distinct);
+  // Landmarks are the evidence for a plain claim, and a further test of the others. Samples that
+  // repeat a few combinations of values are not as many chances to fail.
+  const bool rests_on_landmarks = !candidate.landmarks.empty() && !is_measured && !is_conditional;
+  const double nats = (rests_on_landmarks ? landmarks : chances(all, distinct * distinct)) *
+                          surprise(candidate, fold) -
+                      candidate.search;
+  const PointKind kind = samples_.point->kind;
+  const double credited = nats + allowance_for(candidate, kind);
+  result.is_chance = credited < least_nats || landmarks < least_landmarks;
+  result.is_notable = !result.is_chance && nats >= notable_nats_for(candidate, kind) &&
+                      (!candidate.is_incidental || landmarks >= static_cast<double>(all.runs) / 10);
+  const size_t witnesses =
+      candidate.landmarks.empty() ? all.runs : std::min(all.runs, 2 * rarest.runs);
+  result.score = result.is_chance ? 0
+                                  : worth_of(candidate, *samples_.point) *
+                                        std::min(credited, static_cast<double>(witnesses));
+  return result;
+}
+
+} // namespace tacit::inference

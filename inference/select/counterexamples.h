@@ -1,0 +1,37 @@
+// Shows that a line does not follow from others, far sooner than a prover could: it changes one
+// value in real samples, and looks for a change that breaks that line alone.
+#pragma once
+
+#include "inference/terms/row_set.h"
+#include "spec/expr/expr.h"
+#include "trace/model/block.h"
+
+#include <map>
+
+namespace tacit::inference {
+
+class Counterexamples {
+public:
+  /// The packed rows must outlive it, and break none of the lines.
+  Counterexamples(const trace::Point& point, std::span<const std::string> rows);
+
+  /// False says nothing.
+  bool refute(std::span<const spec::Expr> premises, const spec::Expr& goal);
+
+private:
+  /// Copies of the rows, in which one column is changed, with or without those that equal it.
+  struct Mutants {
+    std::vector<size_t> columns;
+    std::vector<trace::Column> changed;
+    std::map<uint64_t, RowSet> broken; ///< by the line's hash
+  };
+
+  Mutants& mutants_of(size_t column);
+  const RowSet& broken_in(Mutants& mutants, const spec::Expr& line);
+
+  const trace::Point& point_;
+  trace::Block copies_;
+  std::map<size_t, Mutants> mutants_;
+};
+
+} // namespace tacit::inference

@@ -1,0 +1,102 @@
+#include "inference/select/folding.h"
+
+#include "spec/expr/printer.h"
+
+#include <algorithm>
+
+namespace tacit::inference {
+
+using namespace spec;
+
+namespace {
+
+constexpr size_t max_frame_width = 72;
+
+const Expr& claim_of(const Expr& line) {
+  return line->op == Op::implies ? line->operands[1] : line;
+}
+
+uint64_t premise_of(const Expr& line) {
+  return line->op == Op::implies ? line->operands[0]->hash : 0;
+}
+
+Expr join_range(const Expr& lower, const Expr& upper) {
+  if (lower->op == Op::all && upper->op == Op::all) {
+    const Expr inner = join_range(lower->operands[0], upper->operands[0]);
+    return inner == nullptr ? nullptr : make(Op::all, {inner});
+  }
+  const bool is_range = (lower->op == Op::greater || lower->op == Op::greater_equal) &&
+                        (upper->op == Op::less || upper->op == Op::less_equal) &&
+                        lower->operands[0]->hash == upper->operands[0]->hash &&
+                        (columns_of(lower->operands[1]).empty() ||
+                         columns_of(lower->operands[1]) == columns_of(upper->operands[1]));
+  return is_range
+             ? make(Op::logical_and,
+                    {make(mirrored(lower->op), {lower->operands[1], lower->operands[0]}), upper})
+             : nullptr;
+}
+
+bool equates_variables(const Expr& claim) {
+  return claim->op == Op::equal && claim->operands[0]->op == Op::variable &&
+         claim->operands[1]->op == Op::variable;
+}
+
+/// One claim that says what both do, or null.
+Expr join_claims(const Expr& a, const Expr& b) {
+  if (a->op == Op::unchanged && b->op == Op::unchanged) {
+    std::vector<Expr> all = a->operands;
+    all.insert(all.end(), b->operands.begin(), b->operands.end());
+    const Expr joined = make(Op::unchanged, all);
+    return print(joined).size() <= max_frame_width ? joined : nullptr;
+  }
+  if (const Expr first = conjuncts(a)[0]; equates_variables(first) && equates_variables(b) &&
+                                          first->operands[0]->hash == b->operands[0]->hash) {
+    return make(Op::logical_and, {a, b});
+  }
+  const Expr range = join_range(a, b);
+  return range != nullptr ? range : join_range(b, a);
+}
+
+bool absorb(Finding& into, const Finding& other) {
+  if (into.enforced != other.enforced || premise_of(into.expr) != premise_of(other.expr)) {
+    return false;
+  }
+  const Expr joined = join_claims(claim_of(into.expr), claim_of(other.expr));
+  if (joined == nullptr) {
+    return false;
+  }
+  into.expr =
+      into.expr->op == Op::implies ? make(Op::implies, {into.expr->operands[0], joined}) : joined;
+  into.has_gaps = into.has_gaps || other.has_gaps;
+  into.topic = std::min(into.topic, other.topic);
+  into.support.runs = std::min(into.support.runs, other.support.runs);
+  into.support.samples = std::min(into.support.samples, other.support.samples);
+  return true;
+}
+
+} // namespace
+
+std::vector<Finding> fold(std::vector<Finding> findings) {
+  // The order does not depend on the evidence, so more runs do not reshuffle a spec.
+  const auto key = [](const Finding& each) {
+    const bool is_conditional = each.expr->op == Op::implies;
+    return std::tuple(!each.enforced, each.topic == Topic::frame, is_conditional,
+                      is_conditional ? print(each.expr->operands[0]) : "", each.topic,
+                      columns_of(claim_of(each.expr)), print(each.expr));
+  };
+  std::vector<std::pair<decltype(key(findings[0])), Finding>> sorted;
+  sorted.reserve(findings.size());
+  for (Finding& finding : findings) {
+    sorted.emplace_back(key(finding), std::move(finding));
+  }
+  std::ranges::sort(sorted, {}, [](const auto& each) -> const auto& { return each.first; });
+  std::vector<Finding> folded;
+  for (const auto& [order, finding] : sorted) {
+    if (std::ranges::none_of(folded, [&](Finding& each) { return absorb(each, finding); })) {
+      folded.push_back(finding);
+    }
+  }
+  return folded;
+}
+
+} // namespace tacit::inference

@@ -1,0 +1,49 @@
+// A possible invariant, with what it takes to judge whether chance would explain it.
+#pragma once
+
+#include "spec/expr/expr.h"
+
+namespace tacit::inference {
+
+/// In the order that a reader most wants them.
+enum class Topic : uint8_t {
+  equation,
+  null,
+  value,
+  sequence,
+  order,
+  bound,
+  arithmetic,
+  condition,
+  rule,
+  frame
+};
+
+/// Asks for the surprise to be measured, on rows whose columns are shuffled.
+inline constexpr double by_shuffling = -1;
+
+struct Candidate {
+  spec::Expr claim;
+  Topic topic = Topic::value;
+  /// How unlikely one sample was to agree with it by chance, in nats.
+  double surprise = by_shuffling;
+  /// The logarithm of the number of others like it that might have been chosen.
+  double search = 0;
+  /// Samples that test it hardest. It is supported only as often as the rarest of these is seen.
+  std::vector<spec::Expr> landmarks;
+  /// It says nothing unless its variables took this many combinations of values.
+  size_t least_distinct = 0;
+  /// It looks like the range that the inputs happened to have, which is never enforced.
+  bool is_incidental = false;
+  spec::Expr premise;
+  /// Of a learned rule: the share of its outcome that it accounts for.
+  double coverage = 1;
+
+  [[nodiscard]] spec::Expr whole() const {
+    return premise == nullptr ? claim : make(spec::Op::implies, {premise, claim});
+  }
+};
+
+using Candidates = std::vector<Candidate>;
+
+} // namespace tacit::inference

@@ -1,0 +1,173 @@
+#include "inference/terms/view.h"
+
+#include "base/text.h"
+
+#include <algorithm>
+#include <map>
+
+namespace tacit::inference {
+
+using namespace base;
+using namespace spec;
+using namespace trace;
+
+namespace {
+
+using Role = Term::Role;
+
+constexpr size_t max_conditional_series = 64;
+constexpr size_t max_near_series = 96;
+
+uint64_t hash_of(const Values& values) {
+  return hash_text(
+      {reinterpret_cast<const char*>(values.values.data()), values.size() * sizeof(int64_t)});
+}
+
+/// Whether `later` need not be looked at, because `earlier` stands for it.
+bool stands_for(const View& view, const Series& earlier, const Series& later) {
+  if (earlier.values != later.values || earlier.type() != later.type() || later.has_nan()) {
+    return false;
+  }
+  if (view.terms.all) {
+    return later.is_constant() || are_comparable(earlier, later);
+  }
+  // Constants that happen to be equal are each stated by themselves.
+  return are_twins(*earlier.term, *later.term) ||
+         (!later.is_constant() && are_comparable(*earlier.term, *later.term) &&
+          (view.terms.reach == Reach::complete || is_tracked(*earlier.term, *later.term)));
+}
+
+std::vector<std::pair<const Term*, bool>> terms_for(const View& view, const View* whole) {
+  std::vector<std::pair<const Term*, bool>> terms;
+  if (whole == nullptr) {
+    for (const Term& term : view.terms.scalars) {
+      terms.emplace_back(&term, term.is_input);
+    }
+    return terms;
+  }
+  for (const Series& series : whole->series) {
+    if (!series.is_constant() && series.term->is_near && terms.size() < max_conditional_series) {
+      terms.emplace_back(series.term, series.is_input);
+    }
+  }
+  return terms;
+}
+
+void add_pairs(View& view) {
+  for (size_t i = 0; i < view.series.size(); ++i) {
+    for (size_t j = i + 1; j < view.series.size(); ++j) {
+      const Series& a = view.series[i];
+      const Series& b = view.series[j];
+      const bool varies = view.terms.all ? !a.is_constant() || !b.is_constant()
+                                         : !a.is_constant() && !b.is_constant();
+      const bool is_twin = are_twins(*a.term, *b.term);
+      if ((varies || is_twin) && view.wants(a.is_input && b.is_input) && are_comparable(a, b) &&
+          ((view.terms.all && view.terms.reach == Reach::complete) ||
+           is_tracked(*a.term, *b.term))) {
+        Pair pair{&a, &b, {}, j < max_near_series || is_twin || view.terms.all};
+        pair.summary.add({a.values, a.summary.range}, {b.values, b.summary.range}, a.type());
+        if (!pair.summary.difference.is_empty()) {
+          view.pairs.push_back(pair);
+        }
+      }
+    }
+  }
+}
+
+} // namespace
+
+Values select_rows(const Values& from, std::span<const uint32_t> rows) {
+  if (rows.size() == from.size()) {
+    return from;
+  }
+  Values to{std::vector<uint8_t>(rows.size()), std::vector<int64_t>(rows.size())};
+  for (size_t i = 0; i < rows.size(); ++i) {
+    to.present[i] = from.present[rows[i]];
+    to.values[i] = from.values[rows[i]];
+  }
+  for (size_t i = 0; i < rows.size() && !from.wide.empty(); ++i) {
+    to.wide.push_back(from.wide[rows[i]]);
+  }
+  if (std::ranges::equal(to.wide, to.values)) {
+    to.wide.clear();
+  }
+  return to;
+}
+
+bool is_tracked(const Term& a, const Term& b) {
+  // Two derived values are related by all sorts of accidents, unless they are elements that trade
+  // places.
+  const bool are_swapped = a.role == Role::element && b.role == Role::element &&
+                           a.expr->operands[1]->hash != b.expr->operands[1]->hash &&
+                           a.variable->original != b.variable->original &&
+                           a.variable->name == b.variable->name;
+  const bool finds_extreme = a.role == Role::element && a.expr->operands[1]->name == "return" &&
+                             a.column == b.column && b.role != Role::element;
+  if ((a.role == Role::size && b.kind() == Kind::character) ||
+      (b.role == Role::size && a.kind() == Kind::character)) {
+    return false;
+  }
+  return (a.role <= Role::size || b.role <= Role::size || are_swapped || finds_extreme) &&
+         are_comparable(a, b);
+}
+
+bool are_comparable(const Series& a, const Series& b) {
+  return are_comparable(*a.term, *b.term) || ((a.meets_any || b.meets_any) && a.type() == b.type());
+}
+
+void summarize(View& view, std::span<const Values> values, const View* whole) {
+  const std::vector<std::pair<const Term*, bool>> terms = terms_for(view, whole);
+  // Pairs and equalities point into this vector.
+  view.series.reserve(terms.size());
+  std::multimap<uint64_t, Series*> by_hash;
+  const bool relates = view.terms.reach != Reach::mixed || is_shared(view.point().kind);
+  const auto values_of = [&](const Term& term) {
+    return select_rows(values[static_cast<size_t>(&term - view.terms.scalars.data())], view.rows);
+  };
+  for (const auto& [term, is_input] : terms) {
+    Series series{term, values_of(*term), {}, is_input};
+    series.summary.add(series.values, series.type());
+    if (series.summary.range.is_empty()) {
+      continue;
+    }
+    const uint64_t hash = hash_of(series.values);
+    const auto [first, last] = by_hash.equal_range(hash);
+    const auto leader = std::find_if(first, last, [&](const auto& each) {
+      return relates && stands_for(view, *each.second, series);
+    });
+    if (leader == last) {
+      by_hash.emplace(hash, &view.series.emplace_back(std::move(series)));
+      continue;
+    }
+    const Term* first_term = leader->second->term;
+    const auto twin = std::ranges::find_if(view.equals, [&](const auto& each) {
+      return each.first == first_term && are_twins(*each.second, *term);
+    });
+    if (twin != view.equals.end()) {
+      view.equals.emplace_back(twin->second, term);
+    } else if (view.terms.all || is_tracked(*first_term, *term)) {
+      view.equals.emplace_back(first_term, term);
+    }
+    leader->second->is_input = leader->second->is_input || is_input;
+    leader->second->meets_any =
+        leader->second->meets_any || (view.terms.all && view.terms.reach == Reach::complete &&
+                                      leader->second->term->group != term->group);
+  }
+  // An equality between two values that the function leaves alone is one between its inputs.
+  std::erase_if(view.equals, [&](const auto& each) {
+    const auto is_input = [&](const Term* term) {
+      return term->is_input || std::ranges::any_of(terms, [&](const auto& other) {
+               return (other.first == term && other.second) ||
+                      (are_twins(*term, *other.first) &&
+                       values_of(*term) == values_of(*other.first));
+             });
+    };
+    return !are_twins(*each.first, *each.second) &&
+           !view.wants(is_input(each.first) && is_input(each.second));
+  });
+  if (relates) {
+    add_pairs(view);
+  }
+}
+
+} // namespace tacit::inference

@@ -1,0 +1,224 @@
+#include "instrumenter/driver/settings.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/limits.h"
+#include "base/text.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include <fnmatch.h>
+
+namespace tacit::instrumenter {
+
+using namespace base;
+
+namespace {
+
+constexpr Limit config_file_limit{mebibyte, "bytes of settings"};
+
+namespace fs = std::filesystem;
+
+constexpr unsigned deepest = 8;
+constexpr unsigned most_elements = 16384;
+
+constexpr std::array<std::pair<std::string_view, Settings::Patterns Settings::*>, 7> pattern_lists{{
+    {"include-file", &Settings::include_files},
+    {"exclude-file", &Settings::exclude_files},
+    {"include-function", &Settings::include_functions},
+    {"exclude-function", &Settings::exclude_functions},
+    {"exclude-variable", &Settings::exclude_variables},
+    {"system-header", &Settings::system_headers},
+    {"loops", &Settings::loops},
+}};
+
+constexpr auto setting_help = std::to_array<SettingHelp>({
+    {"include-file", "GLOB", "Instrument only these files or folders"},
+    {"exclude-file", "GLOB", "Leave out these files or folders"},
+    {"include-function", "GLOB", "Instrument only these functions"},
+    {"exclude-function", "GLOB", "Leave out these functions"},
+    {"exclude-variable", "GLOB",
+     "Never record these variables or fields; 'GLOB in FUNCTION' only there"},
+    {"system-header", "GLOB", "Instrument these system headers all the same"},
+    {"loops", "GLOB", "Record at the loop heads of these functions; with no value, of all"},
+    {"depth", "N", "Follow this many pointers (default: 2)"},
+    {"max-elements", "N", "Record the elements of sequences up to this long (default: 256)"},
+    {"enforce", "SPEC", "Compile this spec's checks in, in place of probes"},
+    {"enforce-sequences", "yes|no", "Whether to compile in the checks on sequences (default: yes)"},
+    {"on-violation", "abort|continue",
+     "What a compiled-in check does when it fails (default: abort)"},
+});
+
+/// A field is the same behind a pointer, a reference or neither.
+std::string with_dots(std::string path) {
+  for (size_t at = 0; (at = path.find("->", at)) != std::string::npos;) {
+    path.replace(at, 2, ".");
+  }
+  return path;
+}
+
+/// Whether the pattern matches some steps of a path: `key` or `user.key`, of `(*db.user.key)[]`.
+bool matches_steps(const std::string& pattern, std::string path) {
+  std::erase_if(path, [](char c) { return c == '*' || c == '(' || c == ')'; });
+  const auto is_in_name = [&](size_t at) {
+    return at < path.size() && std::string_view(".[]:, ").find(path[at]) == std::string_view::npos;
+  };
+  for (size_t begin = 0; begin < path.size(); ++begin) {
+    const bool begins_name = is_in_name(begin) && !is_in_name(begin - 1);
+    for (size_t end = begin + 1; begins_name && end <= path.size(); ++end) {
+      if (!is_in_name(end) && matches_name({pattern}, path.substr(begin, end - begin))) {
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
+unsigned parse_count(std::string_view name, std::string_view text, unsigned most) {
+  unsigned value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end() || value > most) {
+    throw Error("{} takes a number from 0 to {}, not {}", name, most, quote(text));
+  }
+  return value;
+}
+
+bool parse_choice(std::string_view name, std::string_view text, std::string_view yes,
+                  std::string_view no) {
+  if (text != yes && text != no) {
+    throw Error("{} takes {} or {}, not {}", name, yes, no, quote(text));
+  }
+  return text == yes;
+}
+
+std::optional<fs::path> search_upward(fs::path folder) {
+  std::error_code ignored;
+  for (;; folder = folder.parent_path()) {
+    if (fs::is_regular_file(folder / "tacit.conf", ignored)) {
+      return folder / "tacit.conf";
+    }
+    if (folder == folder.parent_path()) {
+      return std::nullopt;
+    }
+  }
+}
+
+} // namespace
+
+void Settings::apply(std::string_view setting) {
+  const size_t equals = setting.find('=');
+  const std::string_view name = setting.substr(0, equals);
+  const std::string_view value = setting == "loops" || setting == "loops=" ? "*"
+                                 : equals == std::string_view::npos        ? ""
+                                                                    : setting.substr(equals + 1);
+  const auto* list = std::ranges::find(pattern_lists, name, [](auto& each) { return each.first; });
+  if (name == "depth") {
+    depth = parse_count(name, value, deepest);
+  } else if (name == "max-elements") {
+    max_elements = parse_count(name, value, most_elements);
+  } else if (name == "enforce") {
+    if (value.empty()) {
+      throw Error("enforce takes a spec, as in enforce=invariants.tacit");
+    }
+    enforce = value;
+  } else if (name == "on-violation") {
+    goes_on = parse_choice(name, value, "continue", "abort");
+  } else if (name == "enforce-sequences") {
+    checks_sequences = parse_choice(name, value, "yes", "no");
+  } else if (list == pattern_lists.end()) {
+    std::vector<std::string> names(setting_help.size());
+    std::ranges::transform(setting_help, names.begin(), &SettingHelp::name);
+    throw Error("unknown setting {}; the settings are {}", quote(name), join(names, ", "));
+  } else if (value.empty()) {
+    throw Error("{} takes a pattern, as in {}=PATTERN", name, name);
+  } else {
+    (this->*list->second).emplace_back(value);
+  }
+}
+
+bool Settings::selects_file(const std::string& path) const {
+  return (include_files.empty() || matches_path(include_files, path) ||
+          matches_path(system_headers, path)) &&
+         !matches_path(exclude_files, path);
+}
+
+bool Settings::selects_function(const std::string& name) const {
+  return (include_functions.empty() || matches_name(include_functions, name)) &&
+         !matches_name(exclude_functions, name);
+}
+
+bool Settings::selects_variable(const std::string& name, const std::string& function) const {
+  constexpr std::string_view within = " in ";
+  return std::ranges::none_of(exclude_variables, [&](std::string_view pattern) {
+    const size_t at = pattern.find(within);
+    const std::string place(at == std::string::npos ? "*"
+                                                    : trim(pattern.substr(at + within.size())));
+    // Namespaces and a template's arguments may be left out.
+    return matches_name({place, "*::" + place, place + "<*>", "*::" + place + "<*>"}, function) &&
+           matches_steps(with_dots(std::string(trim(pattern.substr(0, at)))), with_dots(name));
+  });
+}
+
+std::span<const SettingHelp> all_settings() {
+  return setting_help;
+}
+
+bool matches_path(const Settings::Patterns& patterns, const std::string& path) {
+  return std::ranges::any_of(patterns, [&](std::string pattern) {
+    if (pattern.starts_with("./")) {
+      pattern.erase(0, 2);
+    }
+    if (pattern.ends_with('/')) {
+      pattern.pop_back();
+    }
+    const std::string whole = pattern.starts_with('/') ? pattern : "*/" + pattern;
+    return fnmatch(whole.c_str(), path.c_str(), FNM_LEADING_DIR) == 0;
+  });
+}
+
+bool matches_name(const Settings::Patterns& patterns, const std::string& name) {
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+  });
+}
+
+std::optional<fs::path> find_config(const fs::path& source, const fs::path& directory) {
+  if (const char* chosen = std::getenv("TACIT_CONFIG")) {
+    return *chosen == '\0' ? std::nullopt : std::optional(directory / chosen);
+  }
+  const auto near_source = search_upward((directory / source).lexically_normal().parent_path());
+  return near_source ? near_source : search_upward(directory);
+}
+
+std::vector<std::string> read_config(const fs::path& path) {
+  const std::string text = read_text_file(path, config_file_limit);
+  std::vector<std::string> settings;
+  size_t number = 0;
+  for (std::string_view line : split(text, '\n')) {
+    ++number;
+    line = trim(line.substr(0, line.find('#')));
+    if (line.empty()) {
+      continue;
+    }
+    const size_t equals = line.find('=');
+    std::string setting(trim(line.substr(0, equals)));
+    if (equals != std::string_view::npos) {
+      std::string_view value = trim(line.substr(equals + 1));
+      if (value.size() >= 2 && (value[0] == '"' || value[0] == '\'') && value.back() == value[0]) {
+        value = value.substr(1, value.size() - 2);
+      }
+      setting.append("=").append(value);
+    }
+    try {
+      Settings().apply(setting);
+    } catch (const Error& error) {
+      throw Error("{}:{}: {}", path.string(), number, error.what());
+    }
+    settings.push_back(std::move(setting));
+  }
+  return settings;
+}
+
+} // namespace tacit::instrumenter

@@ -1,0 +1,56 @@
+// What to instrument, from tacit.conf and from --tacit-NAME=VALUE flags.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace tacit::instrumenter {
+
+inline constexpr std::string_view flag_prefix = "--tacit-";
+
+struct Settings {
+  using Patterns = std::vector<std::string>;
+  Patterns include_files;
+  Patterns exclude_files;
+  Patterns include_functions;
+  Patterns exclude_functions;
+  Patterns exclude_variables;
+  Patterns system_headers;
+  Patterns loops;          ///< functions whose loop heads are points
+  Patterns system_folders; ///< the compiler's own; not a setting of the user's
+  unsigned depth = 2;      ///< pointers followed from a parameter or a global
+  unsigned max_elements = 256;
+  std::string enforce; ///< a spec to compile in, in place of probes
+  bool checks_sequences = true;
+  bool goes_on = false; ///< after such a check fails
+
+  /// `setting` is NAME=VALUE. Throws an Error that says what is wrong, but not where.
+  void apply(std::string_view setting);
+
+  [[nodiscard]] bool selects_file(const std::string& path) const;
+  [[nodiscard]] bool selects_function(const std::string& name) const;
+  /// A variable is left out with all that is reached through it.
+  [[nodiscard]] bool selects_variable(const std::string& name, const std::string& function) const;
+};
+
+struct SettingHelp {
+  std::string_view name;
+  std::string_view value;
+  std::string_view meaning;
+};
+std::span<const SettingHelp> all_settings();
+
+/// A pattern matches a whole path, the end of one, or a folder on it.
+bool matches_path(const Settings::Patterns& patterns, const std::string& path);
+bool matches_name(const Settings::Patterns& patterns, const std::string& name);
+
+/// $TACIT_CONFIG, or the nearest tacit.conf above the source file or else the working directory.
+std::optional<std::filesystem::path> find_config(const std::filesystem::path& source,
+                                                 const std::filesystem::path& directory);
+/// The file's settings as NAME=VALUE, each checked.
+std::vector<std::string> read_config(const std::filesystem::path& path);
+
+} // namespace tacit::instrumenter

@@ -1,0 +1,136 @@
+#include "instrumenter/enforce/check_reads.h"
+
+#include "abi/checks.h"
+#include "instrumenter/lower/guard.h"
+
+#include <llvm/IR/Module.h>
+
+namespace tacit::instrumenter {
+
+using namespace trace;
+
+using llvm::Value;
+
+namespace {
+
+/// What is read in place of memory that cannot be.
+llvm::Constant* zeros(llvm::Module& module) {
+  llvm::IntegerType* type = llvm::Type::getInt64Ty(module.getContext());
+  return module.getOrInsertGlobal("tacit.zeros", type, [&] {
+    llvm::GlobalVariable* global =
+        add_global(module, llvm::ConstantInt::get(type, 0), /*is_constant=*/true);
+    global->setName("tacit.zeros");
+    return global;
+  });
+}
+
+} // namespace
+
+CheckReader::CheckReader(llvm::IRBuilder<>& builder, const ProbeFrame& frame, const Plan& plan,
+                         uint32_t probe, unsigned max_elements)
+    : builder_(builder), frame_(frame), steps_(plan.probes[probe].steps),
+      variables_(plan.schema.probes[probe].variables), max_elements_(max_elements) {
+  for (size_t step = 0; step < steps_.size(); ++step) {
+    if (steps_[step].op >= abi::Op::scalar) {
+      step_of_.push_back(step);
+    }
+  }
+}
+
+Value* CheckReader::address(size_t before, uint8_t base, uint32_t offset) {
+  for (size_t step = before; base != 0 && step-- > 0;) {
+    if (steps_[step].op < abi::Op::scalar && steps_[step].target == base) {
+      Value* held = held_by(step);
+      return builder_.CreateSelect(builder_.CreateIsNull(held), held,
+                                   builder_.CreateConstGEP1_64(builder_.getInt8Ty(), held, offset));
+    }
+  }
+  return frame_.at(builder_, offset);
+}
+
+Value* CheckReader::held_by(size_t step) {
+  Value*& held = followed_[step];
+  if (held != nullptr) {
+    return held;
+  }
+  if (steps_[step].op == abi::Op::engaged) {
+    return held = builder_.CreateSelect(builder_.CreateICmpEQ(load(step, 1), builder_.getInt8(1)),
+                                        address(step, steps_[step].base, 0),
+                                        llvm::ConstantPointerNull::get(builder_.getPtrTy()));
+  }
+  return held = call_checker(builder_, "__tacit_view", builder_.getPtrTy(),
+                             {load(step, sizeof(void*)), builder_.getInt64(steps_[step].stride)});
+}
+
+Value* CheckReader::load(size_t step, unsigned bytes) {
+  Value* at = address(step, steps_[step].base, steps_[step].offset);
+  if (steps_[step].base != 0) {
+    at = builder_.CreateSelect(builder_.CreateIsNull(at),
+                               zeros(*builder_.GetInsertBlock()->getModule()), at);
+  }
+  return builder_.CreateFreeze(
+      unchecked(builder_.CreateAlignedLoad(builder_.getIntNTy(8 * bytes), at, llvm::Align())));
+}
+
+std::array<Value*, 3> CheckReader::arguments_for(size_t step, const abi::Step& description) {
+  const llvm::StringRef bytes(reinterpret_cast<const char*>(&description), sizeof description);
+  return {add_global(
+              *builder_.GetInsertBlock()->getModule(),
+              llvm::ConstantDataArray::getString(builder_.getContext(), bytes, /*AddNull=*/false),
+              /*is_constant=*/true),
+          address(step, description.base, description.offset),
+          description.other_width == 0
+              ? llvm::ConstantPointerNull::get(builder_.getPtrTy())
+              : address(step, description.other_base, description.other_offset)};
+}
+
+Operand CheckReader::read_scalar(size_t index, const Variable& variable) {
+  const abi::Step& step = steps_[index];
+  Value* value = load(index, step.width);
+  Value* present =
+      step.base == 0 ? builder_.getTrue() : builder_.CreateIsNotNull(address(index, step.base, 0));
+  if ((step.flags & abi::may_be_painted) != 0 || step.op == abi::Op::pointer) {
+    present = builder_.CreateAnd(
+        present, builder_.CreateICmpNE(value, builder_.getInt(llvm::APInt::getSplat(
+                                                  8 * step.width, llvm::APInt(8, abi::paint)))));
+  }
+  if ((step.flags & abi::is_boolean) != 0) {
+    present = builder_.CreateAnd(
+        present, builder_.CreateICmpULE(value, llvm::ConstantInt::get(value->getType(), 1)));
+  }
+  if (variable.kind == Kind::real && step.width == sizeof(float)) {
+    value = builder_.CreateBitCast(
+        builder_.CreateFPExt(builder_.CreateBitCast(value, builder_.getFloatTy()),
+                             builder_.getDoubleTy()),
+        builder_.getInt64Ty());
+  } else if (variable.kind == Kind::pointer) {
+    value = builder_.CreateAnd(value, abi::address_mask);
+  }
+  return {builder_.CreateIntCast(value, builder_.getInt64Ty(), variable.is_signed), present};
+}
+
+Operand CheckReader::read(size_t variable, bool with_elements) {
+  const size_t index = step_of_[variable];
+  abi::Step step = steps_[index];
+  if (step.op == abi::Op::scalar || step.op == abi::Op::pointer) {
+    return read_scalar(index, variables_[variable]);
+  }
+  step.width = with_elements || !abi::reads_sequence(step.op) ? step.width : 0;
+  const auto [description, at, other] = arguments_for(index, step);
+  if (!abi::reads_sequence(step.op)) {
+    Value* slot = frame_.add_variable(builder_.getInt64Ty());
+    Value* present = call_checker(builder_, "__tacit_scalar", builder_.getInt8Ty(),
+                                  {description, at, other, slot});
+    return {builder_.CreateLoad(builder_.getInt64Ty(), slot), builder_.CreateIsNotNull(present)};
+  }
+  const auto encoding = static_cast<uint64_t>(encoding_of(variables_[variable]));
+  Value* copy = call_checker(
+      builder_, "__tacit_sequence", builder_.getPtrTy(),
+      {description, at, other, builder_.getInt64(max_elements_), builder_.getInt64(encoding)});
+  Value* has_size =
+      builder_.CreateConstGEP1_64(builder_.getInt8Ty(), copy, offsetof(abi::Sequence, has_size));
+  return {copy,
+          builder_.CreateIsNotNull(unchecked(builder_.CreateLoad(builder_.getInt8Ty(), has_size)))};
+}
+
+} // namespace tacit::instrumenter

@@ -1,0 +1,36 @@
+// Compiles the steps that read some of a probe's variables.
+#pragma once
+
+#include "instrumenter/enforce/check_code.h"
+#include "instrumenter/lower/frame.h"
+
+namespace tacit::instrumenter {
+
+class CheckReader {
+public:
+  /// The probe's roots must be in the frame already. The builder is as `is_violated` takes it.
+  CheckReader(llvm::IRBuilder<>& builder, const ProbeFrame& frame, const Plan& plan, uint32_t probe,
+              unsigned max_elements);
+
+  /// Without `with_elements`, only a sequence's size is read.
+  Operand read(size_t variable, bool with_elements);
+
+private:
+  /// What a register holds before the step of that number, plus an offset. It may be null.
+  llvm::Value* address(size_t before, uint8_t base, uint32_t offset);
+  llvm::Value* held_by(size_t step);
+  /// Gives 0 where the step's base is null.
+  llvm::Value* load(size_t step, unsigned bytes);
+  std::array<llvm::Value*, 3> arguments_for(size_t step, const abi::Step& description);
+  Operand read_scalar(size_t step, const trace::Variable& variable);
+
+  llvm::IRBuilder<>& builder_;
+  const ProbeFrame& frame_;
+  const std::vector<abi::Step>& steps_;
+  const std::vector<trace::Variable>& variables_;
+  unsigned max_elements_;
+  std::vector<size_t> step_of_;             ///< each variable
+  std::map<size_t, llvm::Value*> followed_; ///< by step
+};
+
+} // namespace tacit::instrumenter

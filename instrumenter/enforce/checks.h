@@ -1,0 +1,13 @@
+// Makes a function check the lines of a spec itself.
+#pragma once
+
+#include "instrumenter/driver/settings.h"
+#include "instrumenter/enforce/enforced.h"
+#include "instrumenter/lower/frame.h"
+
+namespace tacit::instrumenter {
+
+void insert_checks(llvm::Function& function, const Marked& marked, const Plan& plan,
+                   const Settings& settings, Enforced& enforced, bool may_throw);
+
+} // namespace tacit::instrumenter

@@ -1,0 +1,39 @@
+// The spec that is compiled into a file, and which of its lines are due at each point.
+#pragma once
+
+#include "spec/match/matching.h"
+
+#include <filesystem>
+#include <set>
+
+namespace tacit::instrumenter {
+
+struct DueLine {
+  spec::Expr expr;              ///< bound to the function's point
+  std::optional<size_t> object; ///< of a type's line: which of the function's objects it is about
+  std::string claim;            ///< "violated on exit from f: ..."
+  std::string evidence;
+};
+
+class Enforced {
+public:
+  /// Without `with_sequences`, only lines that take constant time are due.
+  Enforced(const std::filesystem::path& path, bool with_sequences);
+
+  /// The point's own, and those of its objects' types and of the program.
+  std::vector<DueLine> lines_at(const trace::PointPtr& point);
+
+  [[nodiscard]] bool has_lines_on(const std::string& type) const { return types_.contains(type); }
+
+  /// Notes on the lines that do not fit this file's functions. Throws an Error for one that was
+  /// written by hand.
+  [[nodiscard]] std::string stale_notes() const;
+
+private:
+  bool with_sequences_;
+  spec::Spec spec_;
+  spec::Matcher matcher_;
+  std::set<std::string> types_;
+};
+
+} // namespace tacit::instrumenter

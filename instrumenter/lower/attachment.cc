@@ -1,0 +1,155 @@
+#include "instrumenter/lower/attachment.h"
+
+#include "abi/probes.h"
+#include "abi/wire.h"
+#include "base/byte_writer.h"
+#include "base/compression.h"
+#include "base/text.h"
+#include "instrumenter/lower/guard.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include <dlfcn.h>
+
+namespace tacit::instrumenter {
+
+using namespace base;
+
+namespace {
+
+using namespace llvm;
+
+/// After the sanitizers' constructors, and before any of the program's.
+constexpr int priority = 2;
+
+Constant* describe_functions(Module& module, std::string_view catalogue) {
+  const std::string bytes = compress(catalogue);
+  ByteWriter out;
+  out.fixed(abi::Catalogue{hash_text(bytes) | 1U, bytes.size()});
+  return add_global(
+      module,
+      ConstantDataArray::getString(module.getContext(), out.bytes + bytes, /*AddNull=*/false),
+      /*is_constant=*/true);
+}
+
+/// An abi::Module.
+Value* describe(Module& module, std::string_view catalogue) {
+  IRBuilder<> builder(module.getContext());
+  StructType* entry = StructType::get(builder.getPtrTy(), builder.getInt64Ty());
+  std::vector<Constant*> arrays;
+  for (GlobalVariable& global : module.globals()) {
+    const bool is_own = global.hasExternalLinkage() || global.hasInternalLinkage();
+    if (is_own && global.hasInitializer() && global.getValueType()->isArrayTy() &&
+        !global.isThreadLocal() && !global.hasSection() && !global.getName().starts_with("_ZT") &&
+        global.getAddressSpace() == 0) {
+      global.setAlignment(std::max(global.getAlign().valueOrOne(), Align(abi::granule)));
+      arrays.push_back(ConstantStruct::get(
+          entry, &global,
+          builder.getInt64(module.getDataLayout().getTypeAllocSize(global.getValueType()))));
+    }
+  }
+  Constant* contents = ConstantArray::get(ArrayType::get(entry, arrays.size()), arrays);
+  auto* table = new GlobalVariable(module, contents->getType(), /*isConstant=*/true,
+                                   GlobalValue::PrivateLinkage, contents, "tacit.arrays");
+  return add_global(
+      module,
+      ConstantStruct::getAnon({table, builder.getInt64(arrays.size()), probes_pointer(module),
+                               describe_functions(module, catalogue)}),
+      /*is_constant=*/true);
+}
+
+Constant* weak_function(Module& module, StringRef name, FunctionType* type) {
+  if (GlobalValue* known = module.getNamedValue(name)) {
+    return known;
+  }
+  return Function::Create(type, GlobalValue::ExternalWeakLinkage, name, module);
+}
+
+Function* new_function(Module& module, StringRef name) {
+  FunctionType* type = FunctionType::get(Type::getVoidTy(module.getContext()), /*isVarArg=*/false);
+  Function* function =
+      Function::createWithDefaultAttr(type, GlobalValue::InternalLinkage, 0, name, &module);
+  function->setDoesNotThrow();
+  function->addFnAttr(Attribute::NoInline);
+  function->addFnAttr(Attribute::OptimizeNone);
+  return function;
+}
+
+class ConstructorBuilder {
+public:
+  explicit ConstructorBuilder(Function& function)
+      : module_(*function.getParent()),
+        builder_(BasicBlock::Create(module_.getContext(), "", &function)), end_(new_block()) {
+    IRBuilder<>(end_).CreateRetVoid();
+  }
+
+  void build(ArrayRef<Value*> arguments, bool has_checks) {
+    Type* pointer = builder_.getPtrTy();
+    FunctionType* type = FunctionType::get(pointer, {pointer}, false);
+    const auto attach_with = [&](Value* attach) {
+      builder_.CreateStore(builder_.CreateCall(type, attach, arguments), probes_pointer(module_));
+      builder_.CreateBr(end_);
+    };
+    if (has_checks) {
+      attach_with(module_.getOrInsertFunction(abi::enforce_symbol, type).getCallee());
+      return;
+    }
+    Constant* linked = weak_function(module_, abi::attach_symbol, type);
+    BasicBlock* with_runtime = new_block();
+    BasicBlock* without_runtime = new_block();
+    builder_.CreateCondBr(builder_.CreateIsNotNull(linked), with_runtime, without_runtime);
+    builder_.SetInsertPoint(with_runtime);
+    attach_with(linked);
+    // A plain program has no runtime, so tacit names one that its libraries can load.
+    builder_.SetInsertPoint(without_runtime);
+    Value* path =
+        call_or_give_up("secure_getenv", {builder_.CreateGlobalString(abi::runtime_variable)});
+    Value* library = call_or_give_up("dlopen", {path, builder_.getInt32(RTLD_NOW)});
+    attach_with(
+        call_or_give_up("dlsym", {library, builder_.CreateGlobalString(abi::attach_symbol)}));
+  }
+
+private:
+  BasicBlock* new_block() {
+    return BasicBlock::Create(module_.getContext(), "", builder_.GetInsertBlock()->getParent());
+  }
+
+  Value* require(Value* pointer) {
+    BasicBlock* next = new_block();
+    builder_.CreateCondBr(builder_.CreateIsNotNull(pointer), next, end_);
+    builder_.SetInsertPoint(next);
+    return pointer;
+  }
+
+  Value* call_or_give_up(StringRef name, ArrayRef<Value*> arguments) {
+    SmallVector<Type*> types;
+    for (const Value* argument : arguments) {
+      types.push_back(argument->getType());
+    }
+    FunctionType* type = FunctionType::get(builder_.getPtrTy(), types, /*isVarArg=*/false);
+    Value* callee = require(weak_function(module_, name, type));
+    return require(builder_.CreateCall(type, callee, arguments));
+  }
+
+  Module& module_;
+  IRBuilder<> builder_;
+  BasicBlock* end_;
+};
+
+} // namespace
+
+void add_attachment(Module& module, std::string_view catalogue, bool has_checks) {
+  const std::array arguments{describe(module, catalogue)};
+  Function* constructor = new_function(module, "tacit.attach");
+  ConstructorBuilder(*constructor).build(arguments, has_checks);
+  appendToGlobalCtors(module, constructor, priority);
+
+  Function* destructor = new_function(module, "tacit.detach");
+  IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", destructor));
+  builder.SetInsertPoint(when_recording(builder.CreateRetVoid()));
+  call_runtime(builder, offsetof(abi::Probes, detach), builder.getVoidTy(), arguments);
+  appendToGlobalDtors(module, destructor, priority);
+}
+
+} // namespace tacit::instrumenter

@@ -1,0 +1,58 @@
+// The part of a function's stack that its probes or checks start from: copies of its parameters,
+// globals and result, and the number of the return site that it is leaving by.
+#pragma once
+
+#include "instrumenter/plan/outline.h"
+#include "instrumenter/plan/plan.h"
+
+#include <map>
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace tacit::instrumenter {
+
+/// What the marks in one function say.
+struct Marked {
+  const Outline* outline = nullptr;
+  std::map<const void*, llvm::Value*> addresses;
+  /// Each mark leaves a placeholder behind: the subject, and where it was.
+  std::vector<std::pair<const void*, llvm::Instruction*>> sites;
+  llvm::Instruction* entry = nullptr; ///< after the parameters have their places
+  std::vector<llvm::Instruction*> placeholders;
+};
+
+class ProbeFrame {
+public:
+  ProbeFrame(llvm::Function& function, const Marked& marked, const Plan& plan);
+
+  llvm::Value* at(llvm::IRBuilder<>& builder, size_t offset) const;
+
+  /// A variable on the function's stack.
+  llvm::AllocaInst* add_variable(llvm::Type* type) const;
+
+  /// Makes each return note its number. Returns the loop heads and marks, each with its probe.
+  std::vector<std::pair<uint32_t, llvm::Instruction*>> mark_sites() const;
+  llvm::Value* load_site(llvm::IRBuilder<>& builder) const;
+
+  /// For a probe just before `place`, which gives the result if it is a `ret`.
+  void copy_roots(llvm::IRBuilder<>& builder, uint32_t probe, const llvm::Instruction* place);
+
+  /// Just after each call of setjmp.
+  [[nodiscard]] std::vector<llvm::Instruction*> resumptions() const;
+
+private:
+  [[nodiscard]] uint64_t bytes_in(llvm::Type* type) const;
+  /// Where the root's value is, or null if this file has no such thing.
+  llvm::Value* address_of(llvm::IRBuilder<>& builder, const Root& root);
+  void copy_result(llvm::IRBuilder<>& builder, const Root& root, llvm::Value* result,
+                   llvm::Value* slot);
+
+  llvm::Function& function_;
+  llvm::Module& module_;
+  const Marked& marked_;
+  const Plan& plan_;
+  llvm::AllocaInst* frame_;
+  llvm::AllocaInst* site_;
+};
+
+} // namespace tacit::instrumenter

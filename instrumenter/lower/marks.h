@@ -1,0 +1,43 @@
+// Leaves marks in the AST that Clang turns into `llvm.var.annotation` calls, which tell the IR pass
+// where a function's variables, returns and loop heads are. No source text is changed.
+#pragma once
+
+#include "instrumenter/plan/outline.h"
+
+#include <deque>
+#include <map>
+#include <set>
+
+namespace tacit::instrumenter {
+
+struct Mark {
+  enum class Kind : uint8_t { function, variable, site };
+  Kind kind;
+  /// The Outline of a function, the VarDecl of a variable, or the Stmt of a return or a loop.
+  const void* subject;
+};
+
+class Marks {
+public:
+  explicit Marks(Settings settings) : settings_(std::move(settings)) {}
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  /// Does nothing to a function that has its marks already.
+  void add(clang::FunctionDecl& function);
+  /// The mark that an annotation's text stands for, or null if it is the user's own.
+  [[nodiscard]] const Mark* find(std::string_view annotation) const;
+
+private:
+  void annotate(clang::VarDecl& variable, Mark mark);
+  clang::Stmt* marker(clang::FunctionDecl& function, const clang::Stmt& at, Mark mark);
+  void mark_body(clang::FunctionDecl& function, const Outline& outline);
+  void mark_loop(clang::FunctionDecl& function, clang::Stmt& loop);
+
+  Settings settings_;
+  std::deque<Outline> outlines_;
+  std::map<std::string, Mark, std::less<>> marks_;
+  /// Instantiations of a template may share a statement, which is then marked only once.
+  std::set<const void*> marked_;
+};
+
+} // namespace tacit::instrumenter

@@ -1,0 +1,17 @@
+// Makes a function record its samples.
+#pragma once
+
+#include "instrumenter/lower/frame.h"
+
+namespace tacit::instrumenter {
+
+struct ProbeOptions {
+  unsigned max_elements;
+  bool may_throw;
+  bool keeps_tail_calls;
+};
+
+void insert_probes(llvm::Function& function, const Marked& marked, const Plan& plan,
+                   ProbeOptions options);
+
+} // namespace tacit::instrumenter

@@ -1,0 +1,338 @@
+#include "instrumenter/plan/body_facts.h"
+
+#include "base/text.h"
+#include "instrumenter/plan/outline.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+
+namespace tacit::instrumenter {
+
+using namespace base;
+
+namespace {
+
+using namespace clang;
+
+bool is_pointer(const Expr* expression) {
+  return expression->getType()->isPointerType() || expression->getType()->isArrayType();
+}
+
+const void* variable_of(const Expr* expression) {
+  const auto* reference = dyn_cast<DeclRefExpr>(expression->IgnoreParenCasts());
+  return reference == nullptr ? nullptr : reference->getDecl()->getCanonicalDecl();
+}
+
+/// `visit` walks a statement, and returns the Term of its value.
+class FactFinder {
+public:
+  FactFinder(const FunctionDecl& function, const Settings& settings)
+      : function_(function), settings_(settings) {}
+
+  BodyFacts find() {
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function_)) {
+      for (const CXXCtorInitializer* initializer : constructor->inits()) {
+        meet({initializer->getAnyMember()}, visit(initializer->getInit()));
+      }
+    }
+    visit(function_.getBody());
+    return std::move(facts_);
+  }
+
+private:
+  Term meet(const Term& a, const Term& b) {
+    if (a.decl != nullptr && b.decl != nullptr) {
+      facts_.meetings.emplace_back(a, b);
+    }
+    return a.decl != nullptr ? a : b;
+  }
+
+  Term use(const Term& pointer, Use how) {
+    if (pointer.decl != nullptr) {
+      facts_.uses.emplace_back(pointer, how);
+    }
+    return pointer;
+  }
+
+  /// Casts join pointers of every type, so the type of a struct that is indexed is noted as well.
+  Term index(const Expr* pointer, const Term& term) {
+    const RecordDecl* record =
+        pointer->getType()->getPointeeOrArrayElementType()->getAsRecordDecl();
+    if (record != nullptr) {
+      use({record->getCanonicalDecl()}, indexed);
+    }
+    return use(term, indexed);
+  }
+
+  Term visit(const Stmt* statement) {
+    if (statement == nullptr || isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(statement)) {
+      return {};
+    }
+    if (const auto* expression = dyn_cast<Expr>(statement)) {
+      return visit_expression(*expression);
+    }
+    if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
+      for (const Decl* decl : declarations->decls()) {
+        if (const auto* local = dyn_cast<VarDecl>(decl)) {
+          meet({local->getCanonicalDecl()}, visit(local->getInit()));
+        }
+      }
+      return {};
+    }
+    if (const auto* returned = dyn_cast<ReturnStmt>(statement)) {
+      return meet({function_.getCanonicalDecl()}, visit(returned->getRetValue()));
+    }
+    note_control(*statement);
+    return visit_children(*statement);
+  }
+
+  /// A node that only wraps another has its value.
+  Term visit_children(const Stmt& statement) {
+    Term last;
+    size_t count = 0;
+    for (const Stmt* child : statement.children()) {
+      last = visit(child);
+      ++count;
+    }
+    return count == 1 ? last : Term{};
+  }
+
+  void note_control(const Stmt& statement) {
+    const Expr* loop_test = nullptr;
+    if (const auto* branch = dyn_cast<IfStmt>(&statement);
+        branch != nullptr && !branch->isConsteval()) {
+      facts_.tests.push_back(branch->getCond());
+    } else if (const auto* label = dyn_cast<CaseStmt>(&statement)) {
+      note_constant(*label->getLHS());
+    } else if (const auto* counted = dyn_cast<ForStmt>(&statement)) {
+      loop_test = counted->getCond();
+    } else if (const auto* tested = dyn_cast<WhileStmt>(&statement)) {
+      loop_test = tested->getCond();
+    }
+    const auto* comparison =
+        loop_test == nullptr ? nullptr : dyn_cast<BinaryOperator>(loop_test->IgnoreParenImpCasts());
+    if (comparison != nullptr &&
+        (comparison->getOpcode() == BO_LT || comparison->getOpcode() == BO_NE)) {
+      facts_.loop_limits.insert(variable_of(comparison->getRHS()));
+    }
+  }
+
+  void note_constant(const Expr& expression) {
+    Expr::EvalResult result;
+    if (!expression.isValueDependent() &&
+        expression.EvaluateAsInt(result, function_.getASTContext()) &&
+        result.Val.getInt().isRepresentableByInt64()) {
+      facts_.constants.push_back(result.Val.getInt().getExtValue());
+    }
+  }
+
+  Term visit_expression(const Expr& expression) {
+    if (const auto* reference = dyn_cast<DeclRefExpr>(&expression)) {
+      return visit_name(*reference->getDecl());
+    }
+    if (const auto* member = dyn_cast<MemberExpr>(&expression)) {
+      use(visit(member->getBase()), dereferenced);
+      return visit_name(*member->getMemberDecl());
+    }
+    if (const auto* subscript = dyn_cast<ArraySubscriptExpr>(&expression)) {
+      const Term array = index(subscript->getBase(), visit(subscript->getBase()));
+      meet(array.index(), visit(subscript->getIdx()));
+      facts_.subscripts.insert(variable_of(subscript->getIdx()));
+      facts_.elements.emplace_back(subscript->getBase(), subscript->getIdx());
+      return array.element();
+    }
+    if (const auto* unary = dyn_cast<UnaryOperator>(&expression)) {
+      return visit_unary(*unary);
+    }
+    if (const auto* binary = dyn_cast<BinaryOperator>(&expression)) {
+      return visit_binary(*binary);
+    }
+    if (const auto* choice = dyn_cast<ConditionalOperator>(&expression)) {
+      facts_.tests.push_back(choice->getCond());
+      visit(choice->getCond());
+      const Term first = visit(choice->getTrueExpr());
+      return meet(first, visit(choice->getFalseExpr()));
+    }
+    if (const auto* call = dyn_cast<CallExpr>(&expression)) {
+      return visit_call(*call);
+    }
+    if (const auto* construction = dyn_cast<CXXConstructExpr>(&expression)) {
+      return visit_arguments(construction->getConstructor(),
+                             {construction->getArgs(), construction->getNumArgs()});
+    }
+    if (const auto* list = dyn_cast<InitListExpr>(&expression)) {
+      return visit_list(*list);
+    }
+    return visit_children(expression);
+  }
+
+  Term visit_name(const ValueDecl& decl) {
+    if (const auto* variable = dyn_cast<VarDecl>(&decl)) {
+      if (variable->hasGlobalStorage()) {
+        facts_.globals.push_back(variable->getCanonicalDecl());
+      }
+      return {variable->getCanonicalDecl()};
+    }
+    return {dyn_cast<FieldDecl>(&decl)};
+  }
+
+  Term visit_list(const InitListExpr& list) {
+    const RecordDecl* record = list.getType()->getAsRecordDecl();
+    if (record == nullptr || record->isUnion() ||
+        std::distance(record->field_begin(), record->field_end()) != list.getNumInits()) {
+      return visit_children(list);
+    }
+    for (const FieldDecl* field : record->fields()) {
+      meet({field}, visit(list.getInit(field->getFieldIndex())));
+    }
+    return {};
+  }
+
+  /// Counters that one function steps are related, although they may never meet directly.
+  Term stepped(const Expr* target, const Term& term) {
+    if (is_pointer(target)) {
+      index(target, term);
+    }
+    facts_.counter = meet(facts_.counter, is_pointer(target) ? term.index() : term);
+    return term;
+  }
+
+  Term visit_unary(const UnaryOperator& unary) {
+    const Term operand = visit(unary.getSubExpr());
+    if (unary.isIncrementDecrementOp() || unary.getOpcode() == UO_AddrOf) {
+      facts_.assigned.insert(variable_of(unary.getSubExpr()));
+    }
+    if (unary.getOpcode() == UO_AddrOf) {
+      const Term address{&unary};
+      meet(address.element(), operand);
+      return address;
+    }
+    if (unary.getOpcode() == UO_Deref) {
+      return use(operand, dereferenced).element();
+    }
+    return unary.isIncrementDecrementOp() ? stepped(unary.getSubExpr(), operand)
+           : unary.getOpcode() == UO_LNot ? Term{}
+                                          : operand;
+  }
+
+  Term visit_binary(const BinaryOperator& binary) {
+    const Term left = visit(binary.getLHS());
+    const Term right = visit(binary.getRHS());
+    const BinaryOperatorKind kind = binary.getOpcode();
+    if (binary.isAssignmentOp()) {
+      facts_.assigned.insert(variable_of(binary.getLHS()));
+    }
+    if (binary.isComparisonOp()) {
+      note_constant(*binary.getLHS());
+      note_constant(*binary.getRHS());
+      meet(left, right);
+      return {};
+    }
+    if (binary.isLogicalOp() || binary.isCommaOp()) {
+      return binary.isCommaOp() ? right : Term{};
+    }
+    if (binary.isShiftOp() || binary.isShiftAssignOp()) {
+      return left.decl != nullptr ? left : right;
+    }
+    const bool steps = kind == BO_AddAssign || kind == BO_SubAssign;
+    if (steps && right.decl == nullptr) {
+      return stepped(binary.getLHS(), left);
+    }
+    if ((binary.isAdditiveOp() || steps) && is_pointer(binary.getLHS())) {
+      index(binary.getLHS(), left);
+      meet(is_pointer(binary.getRHS()) ? left : left.index(), right);
+      return is_pointer(binary.getRHS()) ? left.index() : left;
+    }
+    return meet(left, right);
+  }
+
+  [[nodiscard]] const FunctionDecl* users_definition(const FunctionDecl* callee) const {
+    const FunctionDecl* definition = callee == nullptr ? nullptr : callee->getDefinition();
+    return definition != nullptr && definition->getBody() != nullptr &&
+                   is_users(*definition, settings_)
+               ? definition
+               : nullptr;
+  }
+
+  Term visit_call(const CallExpr& call) {
+    const FunctionDecl* callee = call.getDirectCallee();
+    ArrayRef<const Expr*> arguments(call.getArgs(), call.getNumArgs());
+    const Expr* object = nullptr;
+    if (const auto* member = dyn_cast<CXXMemberCallExpr>(&call);
+        member != nullptr && callee != nullptr) {
+      object = member->getImplicitObjectArgument();
+    } else if (isa<CXXOperatorCallExpr>(call) && isa_and_nonnull<CXXMethodDecl>(callee)) {
+      object = arguments.front();
+      arguments = arguments.drop_front();
+    } else {
+      visit(call.getCallee());
+    }
+    const Term owner = visit(object);
+    if (object != nullptr && callee->getOverloadedOperator() == OO_Subscript &&
+        arguments.size() == 1) {
+      facts_.elements.emplace_back(object, arguments[0]);
+    }
+    if (object != nullptr && users_definition(callee) == nullptr) {
+      return visit_container_call(callee->getNameAsString(), owner, arguments);
+    }
+    return visit_arguments(callee, arguments);
+  }
+
+  /// A method whose body is out of sight is taken to do what the standard containers' do.
+  Term visit_container_call(const std::string& name, const Term& owner,
+                            ArrayRef<const Expr*> arguments) {
+    const bool whole = is_one_of(name, "operator= operator+= operator-= swap load store fetch_add "
+                                       "fetch_sub get data c_str begin end cbegin cend append");
+    const bool takes_index = is_one_of(name, "operator[] at resize reserve substr");
+    for (const Expr* argument : arguments) {
+      meet(whole ? owner : takes_index ? owner.index() : owner.element(), visit(argument));
+    }
+    if (is_one_of(name, "size length capacity")) {
+      return owner.index();
+    }
+    return whole || name == "substr" ? owner : name == "empty" ? Term{} : owner.element();
+  }
+
+  Term visit_arguments(const FunctionDecl* callee, ArrayRef<const Expr*> arguments) {
+    if (const FunctionDecl* definition = users_definition(callee);
+        definition != nullptr && !definition->isImplicit()) {
+      facts_.callees.push_back(definition);
+      for (size_t i = 0; i < arguments.size(); ++i) {
+        meet({i < definition->getNumParams() ? definition->getParamDecl(i) : nullptr},
+             visit(arguments[i]));
+      }
+      return {definition->getCanonicalDecl()};
+    }
+    // What an unseen function is given may meet in it: memcpy's pointers, or max's numbers.
+    const bool related = callee != nullptr && !callee->isVariadic();
+    Term pointers;
+    Term values;
+    for (const Expr* argument : arguments) {
+      const Term term = visit(argument);
+      Term& sort = is_pointer(argument) ? pointers : values;
+      sort = related ? meet(sort, term) : Term{};
+      use(term, passed_on);
+    }
+    if (!related) {
+      return {};
+    }
+    if (pointers.decl == nullptr) {
+      return values;
+    }
+    meet(pointers.index(), values);
+    return callee->getReturnType()->isIntegerType() ? pointers.index() : pointers;
+  }
+
+  const FunctionDecl& function_;
+  const Settings& settings_;
+  BodyFacts facts_;
+};
+
+} // namespace
+
+BodyFacts facts_of(const FunctionDecl& function, const Settings& settings) {
+  return FactFinder(function, settings).find();
+}
+
+} // namespace tacit::instrumenter

@@ -1,0 +1,36 @@
+// What one function's body shows: the globals and functions that it uses, which of its values meet,
+// and what it branches on.
+#pragma once
+
+#include "instrumenter/driver/settings.h"
+#include "instrumenter/plan/comparability.h"
+
+#include <set>
+
+namespace clang {
+class Expr;
+class FunctionDecl;
+class VarDecl;
+} // namespace clang
+
+namespace tacit::instrumenter {
+
+struct BodyFacts {
+  std::vector<const clang::VarDecl*> globals;
+  std::vector<const clang::FunctionDecl*> callees; ///< the user's, where defined in this file
+  std::vector<std::pair<Term, Term>> meetings;
+  std::vector<std::pair<Term, Use>> uses;
+  std::set<const void*> assigned;    ///< variables that change after their declaration
+  std::set<const void*> loop_limits; ///< as `n` in `for (...; i < n; ...)`
+  std::set<const void*> subscripts;  ///< as `i` in `a[i]`
+  std::vector<const clang::Expr*> tests;
+  /// Each array that is subscripted, with its subscript.
+  std::vector<std::pair<const clang::Expr*, const clang::Expr*>> elements;
+  Term counter;                   ///< any of the variables that it steps, which all meet
+  std::vector<int64_t> constants; ///< that it compares with
+};
+
+/// A function's result is the Term of its canonical declaration.
+BodyFacts facts_of(const clang::FunctionDecl& function, const Settings& settings);
+
+} // namespace tacit::instrumenter

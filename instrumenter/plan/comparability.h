@@ -1,0 +1,54 @@
+// Which values ever meet in an expression. Values that do are merged into one class, and so are
+// what they point to and what indexes them, as in Steensgaard's points-to analysis.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace tacit::instrumenter {
+
+/// A declaration's value, or something that is reached from it.
+struct Term {
+  const void* decl = nullptr; ///< null for a value that meets nothing, such as a constant
+  std::string path;
+
+  [[nodiscard]] Term element() const { return {decl, path + 'e'}; }
+  /// Its indices and its size.
+  [[nodiscard]] Term index() const { return {decl, path + 'i'}; }
+};
+
+/// What the code does with a pointer.
+enum Use : uint8_t { dereferenced = 1U << 0U, indexed = 1U << 1U, passed_on = 1U << 2U };
+
+class Comparability {
+public:
+  void merge(const Term& a, const Term& b);
+  void add_use(const Term& pointer, Use use);
+
+  [[nodiscard]] bool has_use(const Term& pointer, Use use);
+  [[nodiscard]] bool meet(const Term& a, const Term& b) { return find(a) == find(b); }
+  /// Classes are numbered in the order that they are first asked for.
+  int group(const Term& term);
+
+private:
+  static constexpr size_t none = SIZE_MAX;
+  struct Node {
+    size_t parent;
+    size_t element = none;
+    size_t index = none;
+    uint8_t uses = 0;
+  };
+
+  size_t make_node();
+  size_t root(size_t node);
+  size_t find(const Term& term);
+  void merge(size_t a, size_t b);
+
+  std::vector<Node> nodes_;
+  std::map<const void*, size_t> declared_;
+  std::map<size_t, int> groups_;
+};
+
+} // namespace tacit::instrumenter

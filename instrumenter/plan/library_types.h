@@ -1,0 +1,33 @@
+// The standard library's types as values: where libstdc++ keeps a container's size and elements.
+// The layout comes from the AST, so looking at one runs no code of the program's.
+#pragma once
+
+#include "abi/probes.h"
+
+#include <clang/AST/Type.h>
+
+#include <optional>
+
+namespace tacit::instrumenter {
+
+struct LibraryType {
+  enum class Form : uint8_t {
+    sequence,
+    pointer,  ///< an `element*` at `offset`
+    optional, ///< an element at `offset`, and a flag at `other_offset`
+    wrapper,  ///< an element at `offset`, and nothing else of interest
+  };
+  Form form = Form::sequence;
+  clang::QualType element;
+  abi::Op op = abi::Op::length;
+  uint32_t offset = 0;
+  uint32_t other_offset = 0;
+  uint32_t count = 0;
+  uint32_t node_header = 0; ///< bytes before the element in a list's node
+  bool is_string = false;
+  bool is_view = false; ///< of elements that are not its own
+};
+
+std::optional<LibraryType> library_type(const clang::RecordDecl& record);
+
+} // namespace tacit::instrumenter

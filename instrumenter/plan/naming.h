@@ -1,0 +1,29 @@
+// The names that functions, types and statements have in a spec. None depends on a line number.
+#pragma once
+
+#include <string>
+
+namespace clang {
+class ASTContext;
+class Decl;
+class FunctionDecl;
+class NamedDecl;
+class SourceLocation;
+class Stmt;
+} // namespace clang
+
+namespace tacit::instrumenter {
+
+/// With scopes and template arguments. A lambda is named by its captures: `sort::[&]`.
+std::string qualified_name(const clang::NamedDecl& decl);
+/// `Ring::put(int v) const`.
+std::string signature_of(const clang::FunctionDecl& function);
+
+/// A return statement or a loop's head, on one line and without comments.
+std::string statement_text(const clang::Stmt& statement, const clang::ASTContext& context);
+
+/// The real path of the file that a declaration is written or expanded in.
+std::string file_of(const clang::Decl& decl);
+int line_of(clang::SourceLocation location, const clang::ASTContext& context);
+
+} // namespace tacit::instrumenter

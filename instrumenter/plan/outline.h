@@ -1,0 +1,49 @@
+// Finds the functions to instrument, and the places in each that are points.
+#pragma once
+
+#include "instrumenter/driver/settings.h"
+
+#include <functional>
+
+namespace clang {
+class Decl;
+class FunctionDecl;
+class Stmt;
+class VarDecl;
+} // namespace clang
+
+namespace tacit::instrumenter {
+
+struct Outline {
+  struct Return {
+    const clang::Stmt* statement; ///< null for the closing brace
+    clang::Stmt** place;          ///< where its parent holds it
+    std::string text;
+    int line;
+  };
+  /// A loop's head or a TACIT_RECORD.
+  struct Inner {
+    clang::Stmt* loop;
+    const clang::VarDecl* marker;
+    std::string text;
+    int line;
+    std::vector<std::pair<std::string, clang::VarDecl*>> locals;
+  };
+
+  clang::FunctionDecl* function = nullptr;
+  /// A function that is left out still has its stack painted, for the sake of its callees.
+  bool selected = false;
+  std::vector<Return> returns;
+  std::vector<Inner> inner;
+};
+
+/// Whether it is written outside system headers, or in one that the user chose.
+bool is_users(const clang::Decl& decl, const Settings& settings);
+
+/// Visits the user's function definitions in `decl`, with instantiations and lambdas.
+void for_each_function(clang::Decl& decl, const Settings& settings,
+                       const std::function<void(clang::FunctionDecl&)>& visit);
+
+Outline outline_of(clang::FunctionDecl& function, const Settings& settings);
+
+} // namespace tacit::instrumenter

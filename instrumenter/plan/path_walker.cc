@@ -1,0 +1,414 @@
+#include "instrumenter/plan/path_walker.h"
+
+#include "instrumenter/plan/lengths.h"
+#include "instrumenter/plan/library_types.h"
+#include "instrumenter/plan/type_layout.h"
+
+#include <clang/AST/ASTContext.h>
+
+namespace tacit::instrumenter {
+
+using namespace trace;
+
+namespace {
+
+using namespace clang;
+using abi::Op;
+using abi::Step;
+
+constexpr size_t max_variables = 240;
+constexpr size_t max_near_variables = 64; ///< of one root, up to its first pointer's fields
+constexpr size_t max_far_variables = 40;  ///< of one root, when further pointers are followed
+constexpr size_t max_element_fields = 6;
+
+std::string operand(const std::string& name) {
+  return name.starts_with('*') ? "(" + name + ")" : name;
+}
+
+uint8_t flags_for(const Variable& variable) {
+  return abi::may_be_painted | (variable.kind == Kind::boolean ? abi::is_boolean : 0) |
+         (variable.is_signed ? abi::is_signed : 0);
+}
+
+Reached through(const Reached& pointer) {
+  Reached inner = pointer;
+  inner.parent = pointer.name;
+  inner.by_value = false;
+  inner.read_only = pointer.type->getPointeeType().isConstQualified();
+  return inner;
+}
+
+/// `char tail[1]` at the end of a struct stands for more elements than that, or for none.
+bool is_open_ended(const FieldDecl& field) {
+  const auto* array = dyn_cast_or_null<ConstantArrayType>(field.getType()->getAsArrayTypeUnsafe());
+  return array != nullptr && array->getSize().ule(1) && !field.getParent()->isInStdNamespace() &&
+         std::next(field.getParent()->field_begin(), field.getFieldIndex() + 1) ==
+             field.getParent()->field_end();
+}
+
+} // namespace
+
+void PathWalker::emit(const Reached& value, Variable variable, Step step) {
+  if (variables_ >= limit_) {
+    return;
+  }
+  ++variables_;
+  variable.origin = value.origin;
+  variable.by_value = value.by_value;
+  variable.read_only = value.read_only;
+  variable.parent = value.parent;
+  step.base = value.base;
+  step.offset += value.offset;
+  readings_.push_back({step, std::move(variable)});
+}
+
+std::optional<Reached> PathWalker::follow(const Reached& holder, QualType target) {
+  uint64_t bytes = bytes_of(target, context_);
+  if (const RecordDecl* record = struct_of(target)) {
+    for (const FieldDecl* field : record->fields()) {
+      bytes = is_open_ended(*field) ? context_.getFieldOffset(field) / 8 : bytes;
+    }
+  }
+  if (bytes == 0 || registers_ == abi::register_count) {
+    return std::nullopt;
+  }
+  Reached inner = holder;
+  inner.type = target;
+  inner.base = static_cast<uint8_t>(registers_++);
+  inner.offset = 0;
+  readings_.push_back({{.op = Op::follow,
+                        .base = holder.base,
+                        .target = inner.base,
+                        .offset = holder.offset,
+                        .stride = static_cast<uint32_t>(bytes)},
+                       std::nullopt});
+  return inner;
+}
+
+void PathWalker::add_address(const Reached& holder, const std::string& name) {
+  readings_.push_back({{.op = Op::pointer, .base = holder.base, .offset = holder.offset},
+                       Variable{.name = name,
+                                .kind = Kind::pointer,
+                                .origin = holder.origin,
+                                .by_value = true,
+                                .hidden = true}});
+}
+
+void PathWalker::add_roots(std::span<const Reached> roots) {
+  for (const Reached& root : roots) {
+    const size_t first = variables_;
+    // However many came before it, a root's own value is recorded.
+    limit_ = std::max(first + 1, std::min(first + max_near_variables, max_variables));
+    add(root, roots);
+    for (; !pending_.empty(); pending_.pop_front()) {
+      const Reached& pointer = pending_.front();
+      if (pointer.depth + 1 < settings_.depth) {
+        limit_ = std::min(limit_, first + max_far_variables);
+      }
+      const std::optional<Reached> inner =
+          variables_ < limit_ ? follow(pointer, pointer.type) : std::nullopt;
+      if (inner) {
+        add(*inner, {});
+      }
+    }
+  }
+}
+
+void PathWalker::add(const Reached& value, std::span<const Reached> siblings) {
+  if (value.type.isVolatileQualified() || variables_ >= limit_) {
+    return;
+  }
+  if (value.type->isReferenceType()) {
+    if (value.depth > 0) {
+      Reached inner = through(value);
+      inner.type = value.type.getNonReferenceType();
+      inner.parent = value.parent;
+      inner.depth -= 1;
+      pending_.push_back(inner);
+    }
+  } else if (const std::optional<Variable> scalar = scalar_of(value.type, context_)) {
+    add_scalar(value, *scalar);
+    if (value.type->isPointerType()) {
+      add_distance(value, siblings);
+      add_pointee(value, siblings);
+    }
+  } else if (const ConstantArrayType* array = context_.getAsConstantArrayType(value.type)) {
+    add_array(value, *array);
+  } else if (const RecordDecl* record = struct_of(value.type)) {
+    if (const std::optional<LibraryType> library = library_type(*record)) {
+      add_library_value(value, *library);
+    } else {
+      add_fields(value, *record);
+    }
+  }
+}
+
+void PathWalker::add_scalar(const Reached& value, Variable variable) {
+  variable.name = value.name;
+  variable.group = evidence_.comparability.group(value.term);
+  Step step{.op = variable.kind == Kind::pointer ? Op::pointer : Op::scalar,
+            .flags = flags_for(variable),
+            .width = variable.width};
+  const bool was_passed = value.origin == Origin::parameter || value.origin == Origin::result;
+  if (was_passed && value.base == 0 && !value.is_field && variable.width < sizeof(int)) {
+    step.flags &= static_cast<uint8_t>(~abi::may_be_painted); // more likely a true value
+  }
+  if (value.bit_count != 0 ||
+      (variable.bits < 8 * variable.width && variable.kind != Kind::boolean)) {
+    variable.bits = value.bit_count != 0 ? std::min(value.bit_count, variable.bits) : variable.bits;
+    step.op = Op::bits;
+    step.stride = value.first_bit;
+    step.count = variable.bits;
+  }
+  emit(value, std::move(variable), step);
+}
+
+void PathWalker::add_distance(const Reached& end, std::span<const Reached> siblings) {
+  const QualType target = end.type->getPointeeType();
+  const uint64_t stride = bytes_of(target, context_);
+  if (!names_an_end(end.own_name) || stride == 0 || siblings.empty() || &end == siblings.data() ||
+      struct_of(target) != nullptr) {
+    return;
+  }
+  const Reached& from = *(&end - 1);
+  if (from.type->isPointerType() &&
+      context_.hasSameUnqualifiedType(from.type->getPointeeType(), target)) {
+    emit(from,
+         {.name = "distance(" + from.name + ", " + end.name + ")",
+          .group = evidence_.comparability.group(from.term.index())},
+         {.op = Op::distance,
+          .other_base = end.base,
+          .other_width = sizeof(void*),
+          .other_offset = end.offset,
+          .stride = static_cast<uint32_t>(stride)});
+  }
+}
+
+void PathWalker::add_pointee(const Reached& pointer, std::span<const Reached> siblings) {
+  using Form = Pointee::Form;
+  const QualType target = pointer.type->getPointeeType();
+  const Pointee pointee =
+      bytes_of(target, context_) == 0 ? Pointee{} : pointee_of(pointer, siblings, evidence_);
+  if (pointee.form == Form::unread) {
+    return;
+  }
+  if (pointee.form == Form::single) {
+    add_single(pointer, target);
+    return;
+  }
+  const bool is_char = context_.hasSameUnqualifiedType(target, context_.CharTy);
+  Step step{.op = pointee.form == Form::counted  ? Op::counted
+                  : pointee.form == Form::ranged ? Op::ranged
+                  : pointee.form == Form::fixed  ? Op::fixed
+                                                 : Op::extent,
+            .flags = static_cast<uint8_t>(is_char ? abi::is_text : 0),
+            .count = pointer.declared_size};
+  // The length that comes with a buffer to be filled is its capacity.
+  if (pointee.form == Form::string || (is_char && pointee.form == Form::counted &&
+                                       !target.isConstQualified() && !pointer.is_field)) {
+    step.flags |= abi::ends_at_nul;
+  }
+  // Nothing shows that a field is indexed, and it may point to one member of another object.
+  if (pointee.form == Form::extent && pointer.is_field) {
+    step.flags |= abi::whole_block;
+  }
+  std::string length;
+  if (const Reached* bound = pointee.bound) {
+    step.other_base = bound->base;
+    step.other_offset = bound->offset;
+    step.other_width = static_cast<uint8_t>(std::min<uint64_t>(bytes_of(bound->type, context_), 8));
+    step.flags |= bound->type->isSignedIntegerType() ? abi::other_is_signed : 0;
+    const std::string name = step.op == Op::counted
+                                 ? bound->name
+                                 : "distance(" + pointer.name + ", " + bound->name + ")";
+    length = (step.flags & abi::ends_at_nul) == 0 ? name : "";
+  }
+  add_sequence(through(pointer), operand(pointer.name) + "[]", target, step, length);
+}
+
+void PathWalker::add_single(const Reached& pointer, QualType target) {
+  Reached inner = through(pointer);
+  inner.name = "*" + pointer.name;
+  inner.own_name = "";
+  inner.prefix = operand(pointer.name) + "->";
+  inner.type = target;
+  inner.term = pointer.term.element();
+  inner.depth -= 1;
+  pending_.push_back(inner);
+  if (const RecordDecl* record = struct_of(target);
+      record != nullptr && !names_a_successor(pointer.own_name)) {
+    add_list(pointer, *record);
+  }
+}
+
+void PathWalker::add_list(const Reached& pointer, const RecordDecl& node) {
+  // Of several links, a plain `next` is the main one.
+  std::vector<FieldPlace> fields = fields_of(node, settings_);
+  std::ranges::sort(fields, {}, [](const FieldPlace& each) {
+    return std::pair(each.name.size(), each.bit_offset);
+  });
+  for (const FieldPlace& field : fields) {
+    QualType link = field.decl->getType();
+    const std::optional<LibraryType> smart =
+        struct_of(link) == nullptr ? std::nullopt : library_type(*struct_of(link));
+    const bool is_smart = smart && smart->form == LibraryType::Form::pointer;
+    link = is_smart ? smart->element : link->getPointeeType();
+    if (!link.isNull() && struct_of(link) == &node && names_a_successor(field.name)) {
+      add_sequence(through(pointer), operand(pointer.name) + "[->" + field.name + "]", link,
+                   {.op = Op::linked,
+                    .other_offset = static_cast<uint32_t>(field.bit_offset / 8) +
+                                    (is_smart ? smart->offset : 0)});
+      return;
+    }
+  }
+}
+
+void PathWalker::add_array(const Reached& value, const ConstantArrayType& array) {
+  const QualType element = context_.getBaseElementType(value.type);
+  const bool is_char = context_.hasSameUnqualifiedType(array.getElementType(), context_.CharTy);
+  add_sequence(value, operand(value.name) + "[]", element,
+               {.op = Op::array,
+                .flags = static_cast<uint8_t>(is_char ? abi::is_text | abi::ends_at_nul : 0),
+                .count = static_cast<uint32_t>(context_.getConstantArrayElementCount(&array))});
+}
+
+void PathWalker::add_sequence(const Reached& owner, const std::string& name, QualType element,
+                              Step step, const std::string& length) {
+  const uint64_t bytes = bytes_of(element, context_);
+  if (bytes == 0 || element.isVolatileQualified()) {
+    return;
+  }
+  const bool has_elements =
+      step.op != Op::length && step.op != Op::deque_size && step.op != Op::bit_size;
+  const std::optional<Variable> scalar = has_elements ? scalar_of(element, context_) : std::nullopt;
+  Variable variable = scalar.value_or(Variable{.kind = Kind::opaque, .width = 0});
+  variable.name = name;
+  variable.shape = (step.flags & abi::is_text) != 0 ? Shape::text : Shape::sequence;
+  variable.group = evidence_.comparability.group(owner.term.element());
+  variable.size_group = evidence_.comparability.group(owner.term.index());
+  variable.length = length;
+  if ((step.op == Op::array || step.op == Op::fixed) && (step.flags & abi::ends_at_nul) == 0) {
+    variable.fixed_size = step.count;
+  }
+  step.width = variable.width;
+  step.flags |= flags_for(variable);
+  step.stride = step.element_offset + static_cast<uint32_t>(bytes);
+  emit(owner, variable, step);
+  if (has_elements && !scalar) {
+    add_element_fields(owner, variable, element, step);
+  }
+}
+
+void PathWalker::add_element_fields(const Reached& owner, const Variable& whole, QualType element,
+                                    Step step) {
+  const RecordDecl* record = struct_of(element);
+  if (record == nullptr || library_type(*record)) {
+    return;
+  }
+  size_t count = 0;
+  const uint32_t header = step.element_offset;
+  for (const FieldPlace& field : fields_of(*record, settings_)) {
+    std::optional<Variable> variable = scalar_of(field.decl->getType(), context_);
+    const bool is_link = step.op == Op::linked && field.decl->getType()->isPointerType();
+    if (!variable || is_link || field.decl->isBitField() ||
+        field.decl->getType().isVolatileQualified() || ++count > max_element_fields) {
+      continue;
+    }
+    variable->name = whole.name + "." + field.name;
+    variable->shape = Shape::sequence;
+    variable->group = evidence_.comparability.group({field.decl});
+    variable->size_group = whole.size_group;
+    variable->fixed_size = whole.fixed_size;
+    variable->length = whole.name;
+    step.width = variable->width;
+    step.flags = flags_for(*variable) | (step.flags & abi::other_is_signed);
+    step.element_offset = header + static_cast<uint32_t>(field.bit_offset / 8);
+    emit(owner, *variable, step);
+  }
+}
+
+void PathWalker::add_library_value(const Reached& value, const LibraryType& library) {
+  using Form = LibraryType::Form;
+  Reached inner = value;
+  inner.offset += library.offset;
+  inner.type = library.element;
+  if (library.form == Form::wrapper) {
+    add(inner, {});
+  } else if (library.form == Form::pointer) {
+    const bool is_array = library.element->isArrayType();
+    inner.type = context_.getPointerType(context_.getBaseElementType(library.element));
+    add_scalar(inner, {.kind = Kind::pointer});
+    if (inner.depth > 0 && is_array) {
+      add_sequence(through(inner), operand(inner.name) + "[]", inner.type->getPointeeType(),
+                   {.op = Op::extent});
+    } else if (inner.depth > 0) {
+      add_single(inner, library.element);
+    }
+  } else if (library.form == Form::optional && registers_ < abi::register_count) {
+    const std::string flag = operand(value.name) + ".has_value()";
+    emit(value,
+         {.name = flag,
+          .kind = Kind::boolean,
+          .width = 1,
+          .bits = 1,
+          .is_signed = false,
+          .group = evidence_.comparability.group({})},
+         {.op = Op::scalar, .flags = abi::is_boolean, .width = 1, .offset = library.other_offset});
+    inner.base = static_cast<uint8_t>(registers_++);
+    readings_.push_back({{.op = Op::engaged,
+                          .base = value.base,
+                          .target = inner.base,
+                          .offset = value.offset + library.other_offset},
+                         std::nullopt});
+    inner.name = "*" + value.name;
+    inner.prefix = operand(value.name) + "->";
+    inner.term = value.term.element();
+    inner.parent = flag;
+    add(inner, {});
+  } else if (library.form == Form::sequence && bytes_of(library.element, context_) != 0) {
+    const bool is_text = library.is_string && bytes_of(library.element, context_) == 1;
+    const auto alignment =
+        static_cast<uint64_t>(context_.getTypeAlignInChars(library.element).getQuantity());
+    inner.by_value = value.by_value && !library.is_view;
+    inner.read_only =
+        library.is_view ? library.is_string || library.element.isConstQualified() : value.read_only;
+    add_sequence(
+        inner, operand(value.name) + "[]", library.element,
+        {.op = library.op,
+         .flags = static_cast<uint8_t>(is_text ? abi::is_text : 0),
+         .other_base = value.base,
+         .other_width = sizeof(size_t),
+         .other_offset = library.op == Op::linked ? 0 : value.offset + library.other_offset,
+         .element_offset = static_cast<uint32_t>(llvm::alignTo(library.node_header, alignment)),
+         .count = library.count});
+  }
+}
+
+void PathWalker::add_fields(const Reached& value, const RecordDecl& record) {
+  std::vector<Reached> fields;
+  for (const FieldPlace& place : fields_of(record, settings_)) {
+    if (is_open_ended(*place.decl)) {
+      continue;
+    }
+    Reached& field = fields.emplace_back(value);
+    field.name = value.prefix.value_or(operand(value.name) + ".") + place.name;
+    field.own_name = place.name;
+    field.prefix.reset();
+    field.type = place.decl->getType();
+    field.term = {place.decl};
+    field.offset += static_cast<uint32_t>(place.bit_offset / 8);
+    field.is_field = true;
+    field.declared_size = 0;
+    field.read_only =
+        (value.read_only && !place.decl->isMutable()) || field.type.isConstQualified();
+    if (place.decl->isBitField()) {
+      field.first_bit = static_cast<uint8_t>(place.bit_offset % 8);
+      field.bit_count = static_cast<uint8_t>(std::min(place.decl->getBitWidthValue(context_), 64U));
+    }
+  }
+  for (const Reached& field : fields) {
+    add(field, fields);
+  }
+}
+
+} // namespace tacit::instrumenter

@@ -1,0 +1,421 @@
+#include "instrumenter/plan/planner.h"
+
+#include "instrumenter/plan/conditions.h"
+#include "instrumenter/plan/naming.h"
+#include "instrumenter/plan/path_walker.h"
+#include "instrumenter/plan/type_layout.h"
+#include "trace/model/point.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Mangle.h>
+#include <clang/Basic/SourceManager.h>
+
+namespace tacit::instrumenter {
+
+using namespace trace;
+
+namespace {
+
+using namespace clang;
+using Readings = std::vector<Reading>;
+
+constexpr size_t max_callees = 256;
+constexpr size_t max_globals = 48;
+constexpr size_t max_constants = 24;
+constexpr uint64_t max_copied_bytes = 64;
+
+bool is_in_main_file(const Decl& decl) {
+  const SourceManager& sources = decl.getASTContext().getSourceManager();
+  return sources.isInMainFile(sources.getExpansionLoc(decl.getLocation()));
+}
+
+bool is_recorded_global(const VarDecl& global, const Settings& settings) {
+  const QualType type = global.getMostRecentDecl()->getType();
+  return is_users(global, settings) && !global.isImplicit() && !global.isWeak() &&
+         global.getStorageClass() != SC_Register && !global.isConstexpr() &&
+         !type->isReferenceType() &&
+         !global.getASTContext().getBaseElementType(type).isConstQualified() &&
+         !global.getName().empty() && bytes_of(type, global.getASTContext()) != 0;
+}
+
+std::string symbol_of(const VarDecl& global) {
+  const auto* function = dyn_cast_or_null<FunctionDecl>(global.getParentFunctionOrMethod());
+  if (global.isStaticLocal() && function != nullptr &&
+      !global.getASTContext().getLangOpts().CPlusPlus) {
+    return function->getNameAsString() + "." + global.getNameAsString();
+  }
+  return ASTNameGenerator(global.getASTContext()).getName(&global);
+}
+
+/// Puts a member's name behind `this->` where a parameter or a local has the same one.
+void qualify_members(Readings& readings, const std::set<std::string>& taken) {
+  const auto qualify = [&](std::string& name) {
+    const size_t begin = std::min(name.find_first_not_of("*("), name.size());
+    if (taken.contains(name.substr(begin, name.find_first_of("-.[)", begin) - begin))) {
+      name.insert(begin, "this->");
+    }
+  };
+  for (Reading& reading : readings) {
+    if (reading.variable && reading.variable->origin == Origin::member) {
+      qualify(reading.variable->name);
+      qualify(reading.variable->length);
+      qualify(reading.variable->parent);
+    }
+  }
+}
+
+class FunctionPlanner {
+public:
+  FunctionPlanner(const Outline& outline, const Settings& settings,
+                  std::vector<const BodyFacts*> facts)
+      : outline_(outline), function_(*outline.function), context_(function_.getASTContext()),
+        settings_(settings), facts_(std::move(facts)) {
+    for (const BodyFacts* each : facts_) {
+      for (const auto& [a, b] : each->meetings) {
+        comparability_.merge(a, b);
+      }
+      for (const auto& [pointer, how] : each->uses) {
+        comparability_.add_use(pointer, how);
+      }
+    }
+    // A function may count what its callees do.
+    const std::set<const FunctionDecl*> direct(facts_[0]->callees.begin(),
+                                               facts_[0]->callees.end());
+    for (const BodyFacts* callee : llvm::ArrayRef(facts_).take_front(direct.size() + 1)) {
+      comparability_.merge(facts_[0]->counter, callee->counter);
+    }
+    for (const ParmVarDecl* parameter : function_.parameters()) {
+      taken_.insert(parameter->getNameAsString());
+    }
+    for (const Outline::Inner& inner : outline.inner) {
+      for (const auto& [name, local] : inner.locals) {
+        taken_.insert(name);
+      }
+    }
+  }
+
+  Plan plan() {
+    describe_function();
+    const Part members = plan_members();
+    const Part parameters = plan_parameters();
+    const Part globals = plan_globals();
+    const int line = line_of(function_.getLocation(), context_);
+    const bool is_constructor = isa<CXXConstructorDecl>(function_);
+    const bool is_destructor = isa<CXXDestructorDecl>(function_);
+    add_probe({PointKind::entry, "", line},
+              {is_constructor ? only_hidden(members) : members, parameters, globals});
+    add_probe({PointKind::exit, "", line},
+              {plan_result(), is_destructor ? Part{} : later(members), later(parameters), globals});
+    add_probe(
+        {PointKind::thrown, "", line},
+        {is_constructor || is_destructor ? Part{} : later(members), later(parameters), globals});
+    for (const Outline::Inner& inner : outline_.inner) {
+      if (inner.loop != nullptr) {
+        add_probe({PointKind::loop, inner.text, inner.line},
+                  {plan_locals(inner), later(members), globals});
+      } else {
+        add_probe({PointKind::mark, inner.text, inner.line}, {plan_locals(inner)});
+      }
+    }
+    return std::move(plan_);
+  }
+
+private:
+  struct Part {
+    std::vector<Root> roots;
+    Readings readings;
+  };
+
+  PathWalker walker() { return {context_, settings_, {*facts_[0], comparability_}}; }
+
+  void describe_function() {
+    FunctionSchema& schema = plan_.schema;
+    schema.signature = signature_of(function_);
+    schema.file = file_of(function_);
+    schema.file_local = !function_.isExternallyVisible() || function_.isMain();
+    for (const Outline::Return& each : outline_.returns) {
+      schema.sites.push_back({each.text, each.line});
+    }
+    schema.conditions = conditions_of(function_, *facts_[0]);
+    schema.subscripts = subscripts_of(function_, *facts_[0]);
+    for (const int64_t constant : facts_[0]->constants) {
+      if (schema.constants.size() < max_constants &&
+          !llvm::is_contained(schema.constants, constant)) {
+        schema.constants.push_back(constant);
+      }
+    }
+  }
+
+  /// Gives a root its place in the frame, and returns its value as the walker can reach it.
+  std::optional<Reached> place(Part& part, PathWalker& paths, Root root, Reached value) {
+    const bool is_reference = value.type->isReferenceType();
+    const uint64_t bytes = is_reference ? sizeof(void*) : bytes_of(value.type, context_);
+    if (bytes == 0 || value.type.isVolatileQualified()) {
+      return std::nullopt;
+    }
+    // An array stays where it is, so that pointers into it are seen to point there.
+    root.by_address = !is_reference && (bytes > max_copied_bytes || value.type->isArrayType() ||
+                                        !value.type.isTriviallyCopyableType(context_));
+    root.bytes = static_cast<uint32_t>(bytes);
+    root.offset = value.offset = plan_.frame_bytes;
+    plan_.frame_bytes +=
+        static_cast<uint32_t>(llvm::alignTo(root.by_address ? sizeof(void*) : bytes, 8));
+    part.roots.push_back(root);
+    value.own_name = value.name;
+    value.depth = settings_.depth;
+    if (!is_reference) {
+      return root.by_address ? paths.follow(value, value.type) : value;
+    }
+    const QualType target = value.type.getNonReferenceType();
+    if (value.origin == Origin::parameter && struct_of(target) != nullptr) {
+      paths.add_address(value, "&" + value.name);
+    }
+    value.by_value = false;
+    value.read_only = target.isConstQualified();
+    value.depth -= value.depth > 0 && struct_of(target) != nullptr ? 1 : 0;
+    return paths.follow(value, target);
+  }
+
+  Part plan_members() {
+    const auto* method = dyn_cast<CXXMethodDecl>(&function_);
+    if (method == nullptr || !method->isImplicitObjectMemberFunction()) {
+      return {};
+    }
+    Part part;
+    PathWalker paths = walker();
+    const QualType type = context_.getPointerType(method->getFunctionObjectParameterType());
+    const std::optional<Reached> self =
+        place(part, paths, {Root::Source::self},
+              {.name = "this", .type = type, .origin = Origin::member});
+    std::optional<Reached> object =
+        self ? paths.follow(*self, type->getPointeeType()) : std::nullopt;
+    if (!self || !object) {
+      return {};
+    }
+    paths.add_address(*self, "this");
+    object->prefix = "";
+    object->read_only = method->isConst();
+    object->depth -= object->depth > 0 ? 1 : 0;
+    paths.add_roots({&*object, 1});
+    part.readings = paths.take();
+    qualify_members(part.readings, taken_);
+    for (const FieldPlace& field : fields_of(*method->getParent(), settings_)) {
+      taken_.insert(field.name);
+    }
+    const bool is_public = method->getAccess() == AS_public;
+    if (!method->getParent()->isLambda()) {
+      plan_.type_files.push_back(file_of(*method->getParent()));
+      plan_.schema.objects.push_back({.type = qualified_name(*method->getParent()),
+                                      .address = "this",
+                                      .origin = Origin::member,
+                                      .on_entry = is_public && !isa<CXXConstructorDecl>(method),
+                                      .on_exit = isa<CXXConstructorDecl>(method) ||
+                                                 (is_public && !isa<CXXDestructorDecl>(method))});
+    }
+    return part;
+  }
+
+  /// A plain struct has no methods, so its invariants are due around the functions that take it.
+  void note_object(const Reached& value, QualType declared) {
+    const QualType target = declared->getPointeeType();
+    const RecordDecl* record = target.isNull() ? nullptr : struct_of(target);
+    const auto* with_methods = dyn_cast_or_null<CXXRecordDecl>(record);
+    if (record == nullptr || !is_users(*record, settings_) || qualified_name(*record).empty() ||
+        record->isLambda() || (with_methods != nullptr && !with_methods->isAggregate())) {
+      return;
+    }
+    plan_.type_files.push_back(file_of(*record));
+    const bool is_reference = declared->isReferenceType();
+    plan_.schema.objects.push_back({.type = qualified_name(*record),
+                                    .address = (is_reference ? "&" : "") + value.name,
+                                    .prefix = value.name + (is_reference ? "." : "->"),
+                                    .origin = value.origin,
+                                    .on_entry = value.origin == Origin::parameter,
+                                    .on_exit = true});
+  }
+
+  std::optional<Reached> place_variable(Part& part, PathWalker& paths, const VarDecl& variable,
+                                        const std::string& name, Origin origin) {
+    Reached value{.name = name,
+                  .type = variable.getType(),
+                  .term = {variable.getCanonicalDecl()},
+                  .origin = origin,
+                  .by_value = origin == Origin::parameter};
+    const auto* parameter = dyn_cast<ParmVarDecl>(&variable);
+    if (const auto* array = parameter == nullptr
+                                ? nullptr
+                                : context_.getAsConstantArrayType(parameter->getOriginalType())) {
+      value.declared_size = static_cast<uint32_t>(array->getSize().getLimitedValue(UINT32_MAX));
+    }
+    return place(part, paths, {Root::Source::variable, &variable}, value);
+  }
+
+  Part plan_parameters() {
+    Part part;
+    PathWalker paths = walker();
+    std::vector<Reached> values;
+    for (const ParmVarDecl* parameter : function_.parameters()) {
+      std::string name = parameter->getNameAsString();
+      const auto same_name = [&](const ParmVarDecl* other) {
+        return other->getName() == parameter->getName();
+      };
+      if (llvm::count_if(function_.parameters(), same_name) > 1 && !name.empty()) {
+        name += "_" + std::to_string(parameter->getFunctionScopeIndex()); // one of a pack
+      }
+      if (const std::optional<Reached> value =
+              name.empty() ? std::nullopt
+                           : place_variable(part, paths, *parameter, name, Origin::parameter)) {
+        values.push_back(*value);
+        note_object(*value, parameter->getType());
+      }
+    }
+    paths.add_roots(values);
+    part.readings = paths.take();
+    return part;
+  }
+
+  Part plan_locals(const Outline::Inner& inner) {
+    Part part;
+    PathWalker paths = walker();
+    std::vector<Reached> values;
+    for (const auto& [name, local] : inner.locals) {
+      const bool is_parameter = isa<ParmVarDecl>(local);
+      if (std::optional<Reached> value = place_variable(
+              part, paths, *local, name, is_parameter ? Origin::parameter : Origin::local)) {
+        value->by_value = false;
+        values.push_back(*value);
+      }
+    }
+    paths.add_roots(values);
+    part.readings = paths.take();
+    // A parameter that never changes is known from the entry.
+    std::erase_if(part.readings, [&](const Reading& reading) {
+      return reading.variable &&
+             std::ranges::any_of(function_.parameters(), [&](const ParmVarDecl* parameter) {
+               return inner.loop != nullptr && reading.variable->origin == Origin::parameter &&
+                      parameter->getName() == reading.variable->name &&
+                      parameter->getType()->isScalarType() &&
+                      !facts_[0]->assigned.contains(parameter);
+             });
+    });
+    return part;
+  }
+
+  Part plan_globals() {
+    Part part;
+    PathWalker paths = walker();
+    std::vector<Reached> values;
+    std::set<const VarDecl*> seen;
+    for (const BodyFacts* each : facts_) {
+      for (const VarDecl* global : each->globals) {
+        if (values.size() == max_globals || !seen.insert(global).second ||
+            !is_recorded_global(*global, settings_)) {
+          continue;
+        }
+        const bool is_own =
+            global->isStaticLocal() && global->getParentFunctionOrMethod() == &function_;
+        const std::string name = is_own || global->isLocalExternDecl() ? global->getNameAsString()
+                                                                       : qualified_name(*global);
+        const Reached value{.name = taken_.insert(name).second ? name : "::" + name,
+                            .type = global->getMostRecentDecl()->getType(),
+                            .term = {global},
+                            .origin = Origin::global};
+        if (const std::optional<Reached> placed =
+                place(part, paths, {Root::Source::global, nullptr, symbol_of(*global)}, value)) {
+          values.push_back(*placed);
+        }
+      }
+    }
+    paths.add_roots(values);
+    part.readings = paths.take();
+    return part;
+  }
+
+  Part plan_result() {
+    Part part;
+    PathWalker paths = walker();
+    const QualType type = function_.getReturnType().getUnqualifiedType();
+    if (const std::optional<Reached> value = place(part, paths, {Root::Source::result},
+                                                   {.name = "return",
+                                                    .type = type,
+                                                    .term = {function_.getCanonicalDecl()},
+                                                    .origin = Origin::result})) {
+      paths.add_roots({&*value, 1});
+      if (function_.isExternallyVisible()) {
+        note_object(*value, type);
+      }
+    }
+    part.readings = paths.take();
+    return part;
+  }
+
+  /// What can have changed since the entry. The frame still holds the roots.
+  static Part later(const Part& part) {
+    Part changed{.readings = part.readings};
+    std::erase_if(changed.readings,
+                  [](const Reading& each) { return each.variable && each.variable->by_value; });
+    return changed;
+  }
+
+  static Part only_hidden(Part part) {
+    std::erase_if(part.readings,
+                  [](const Reading& each) { return !each.variable || !each.variable->hidden; });
+    return part;
+  }
+
+  void add_probe(Probe probe, const std::vector<Part>& parts) {
+    ProbePlan& planned = plan_.probes.emplace_back();
+    const std::string function(function_name(plan_.schema.signature));
+    for (const Part& part : parts) {
+      planned.roots.insert(planned.roots.end(), part.roots.begin(), part.roots.end());
+      for (const Reading& reading : part.readings) {
+        if (reading.variable && !reading.variable->hidden &&
+            !settings_.selects_variable(reading.variable->name, function)) {
+          continue;
+        }
+        planned.steps.push_back(reading.step);
+        if (reading.variable) {
+          probe.variables.push_back(*reading.variable);
+        }
+      }
+    }
+    plan_.schema.probes.push_back(std::move(probe));
+  }
+
+  const Outline& outline_;
+  const FunctionDecl& function_;
+  const ASTContext& context_;
+  const Settings& settings_;
+  std::vector<const BodyFacts*> facts_;
+  Comparability comparability_;
+  std::set<std::string> taken_; ///< names that hide members and globals
+  Plan plan_;
+};
+
+} // namespace
+
+std::vector<const BodyFacts*> Planner::facts_with_callees(const FunctionDecl& function) {
+  std::vector<const FunctionDecl*> reached{&function};
+  std::vector<const BodyFacts*> all;
+  for (size_t next = 0; next < reached.size(); ++next) {
+    auto known = facts_.find(reached[next]);
+    if (known == facts_.end()) {
+      known = facts_.emplace(reached[next], facts_of(*reached[next], settings_)).first;
+    }
+    all.push_back(&known->second);
+    for (const FunctionDecl* callee : known->second.callees) {
+      // A function in a header must be planned alike in every file that includes it.
+      if (reached.size() < max_callees && !llvm::is_contained(reached, callee) &&
+          (is_in_main_file(function) || !is_in_main_file(*callee))) {
+        reached.push_back(callee);
+      }
+    }
+  }
+  return all;
+}
+
+Plan Planner::plan(const Outline& outline) {
+  return FunctionPlanner(outline, settings_, facts_with_callees(*outline.function)).plan();
+}
+
+} // namespace tacit::instrumenter

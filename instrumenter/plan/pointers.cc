@@ -1,0 +1,146 @@
+#include "instrumenter/plan/pointers.h"
+
+#include "instrumenter/plan/lengths.h"
+#include "instrumenter/plan/type_layout.h"
+
+#include <clang/AST/ASTContext.h>
+
+namespace tacit::instrumenter {
+
+using namespace trace;
+
+namespace {
+
+using namespace clang;
+using Form = Pointee::Form;
+
+bool can_count(const Reached& value) {
+  return value.type->isIntegerType() && !value.type->isBooleanType() &&
+         !value.type->isEnumeralType() && !value.type.isVolatileQualified() && value.bit_count == 0;
+}
+
+bool is_plain_char(QualType type) {
+  return type->isSpecificBuiltinType(BuiltinType::Char_S) ||
+         type->isSpecificBuiltinType(BuiltinType::Char_U);
+}
+
+bool same_pointee(const Reached& a, const Reached& b) {
+  return b.type->isPointerType() && a.type->getPointeeType()->getCanonicalTypeUnqualified() ==
+                                        b.type->getPointeeType()->getCanonicalTypeUnqualified();
+}
+
+bool is_list_node(QualType type) {
+  const RecordDecl* record = struct_of(type);
+  return record != nullptr && llvm::any_of(record->fields(), [&](const FieldDecl* field) {
+           return field->getType()->isPointerType() &&
+                  struct_of(field->getType()->getPointeeType()) == record &&
+                  names_a_successor(field->getName());
+         });
+}
+
+template <typename Test>
+const Reached* find(std::span<const Reached> siblings, Test test) {
+  const auto found = std::ranges::find_if(siblings, test);
+  return found == siblings.end() ? nullptr : &*found;
+}
+
+/// The next sibling, if that is where the elements end.
+const Reached* end_of(const Reached& pointer, std::span<const Reached> siblings) {
+  const Reached* next = siblings.empty() || &pointer == &siblings.back() ? nullptr : &pointer + 1;
+  return next != nullptr && same_pointee(pointer, *next) && names_an_end(next->own_name) ? next
+                                                                                         : nullptr;
+}
+
+const Reached* length_of_field(const Reached& pointer, std::span<const Reached> fields) {
+  const bool is_data =
+      names_several(pointer.own_name) || pointer.type->getPointeeType()->isCharType();
+  const auto pointers = std::ranges::count_if(fields, [](const Reached& each) {
+    return each.type->isPointerType() && !each.type->isFunctionPointerType();
+  });
+  if (!is_data ||
+      find(fields, [](const Reached& each) { return names_a_start(each.own_name); }) != nullptr) {
+    return nullptr;
+  }
+  return find(fields, [&](const Reached& each) {
+    return can_count(each) && names_only_a_length(each.own_name) &&
+           (pointers == 1 || &each == &pointer + 1);
+  });
+}
+
+const Reached* length_of_parameter(const Reached& pointer, std::span<const Reached> parameters,
+                                   PointerEvidence evidence) {
+  const auto indexes_it = [&](const Reached& each) {
+    return can_count(each) && evidence.comparability.meet(each.term, pointer.term.index()) &&
+           (names_a_length(each.own_name) || (evidence.facts.loop_limits.contains(each.term.decl) &&
+                                              !evidence.facts.subscripts.contains(each.term.decl)));
+  };
+  const auto after = parameters.subspan(static_cast<size_t>(&pointer - parameters.data()) + 1);
+  if (!after.empty() && can_count(after[0]) && names_a_length(after[0].own_name) &&
+      !pointer.type->getPointeeType()->isRecordType()) {
+    return after.data();
+  }
+  if (!after.empty() && indexes_it(after[0])) {
+    return after.data();
+  }
+  // Of several candidates, as a matrix's rows and columns are, none is the length.
+  return std::ranges::count_if(parameters, indexes_it) == 1 &&
+                 !is_plain_char(pointer.type->getPointeeType())
+             ? find(parameters, indexes_it)
+             : nullptr;
+}
+
+} // namespace
+
+Pointee pointee_of(const Reached& pointer, std::span<const Reached> siblings,
+                   PointerEvidence evidence) {
+  const QualType target = pointer.type->getPointeeType();
+  const bool is_struct = target->isRecordType();
+  if (pointer.depth == 0 || target.isVolatileQualified() ||
+      (!is_struct && names_an_end(pointer.own_name))) {
+    return {};
+  }
+  const Reached* named_length = find(siblings, [&](const Reached& each) {
+    return can_count(each) && names_length_of(each.own_name, pointer.own_name);
+  });
+  // The number that goes with a `frame` that has a `next` counts a list.
+  if (named_length != nullptr && (!is_list_node(target) || names_several(pointer.own_name))) {
+    return {Form::counted, named_length};
+  }
+  const Form unbounded = is_plain_char(target) ? Form::string
+                         : is_struct           ? Form::single
+                                               : Form::extent;
+  if (pointer.is_field) {
+    // Two pointers to structs are more often the ends of a list.
+    if (const Reached* end = is_struct ? nullptr : end_of(pointer, siblings)) {
+      return {Form::ranged, end};
+    }
+    const Reached* length = length_of_field(pointer, siblings);
+    return {length != nullptr ? Form::counted : unbounded, length};
+  }
+  if (pointer.origin == Origin::result) {
+    return {unbounded};
+  }
+  const bool is_indexed =
+      evidence.comparability.has_use(pointer.term, indexed) &&
+      (!is_struct ||
+       evidence.comparability.has_use({target->getAsRecordDecl()->getCanonicalDecl()}, indexed));
+  const bool is_passed_on = evidence.comparability.has_use(pointer.term, passed_on);
+  if (!is_indexed && (is_struct || !is_passed_on)) {
+    return {is_struct || evidence.comparability.has_use(pointer.term, dereferenced) ? Form::single
+                                                                                    : Form::unread};
+  }
+  if (pointer.origin == Origin::parameter && !siblings.empty()) {
+    if (const Reached* end = end_of(pointer, siblings)) {
+      return {Form::ranged, end};
+    }
+    if (const Reached* length = length_of_parameter(pointer, siblings, evidence)) {
+      return {Form::counted, length};
+    }
+  }
+  if (unbounded == Form::string) {
+    return {Form::string};
+  }
+  return {pointer.declared_size != 0 ? Form::fixed : is_indexed ? Form::extent : Form::single};
+}
+
+} // namespace tacit::instrumenter

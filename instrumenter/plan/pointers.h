@@ -1,0 +1,49 @@
+// Decides what a pointer points to: nothing worth reading, one object, or a sequence and its bound.
+#pragma once
+
+#include "instrumenter/plan/body_facts.h"
+#include "trace/model/schema.h"
+
+#include <clang/AST/Type.h>
+
+#include <optional>
+#include <span>
+
+namespace tacit::instrumenter {
+
+/// An object that a probe can reach: it lies at `offset` in what register `base` holds.
+struct Reached {
+  std::string name;
+  std::string own_name; ///< the last part of its name
+  clang::QualType type;
+  Term term;
+  trace::Origin origin = trace::Origin::parameter;
+  uint8_t base = 0;
+  uint32_t offset = 0;
+  unsigned depth = 0; ///< how many more pointers may be followed
+  bool by_value = false;
+  bool read_only = false;
+  bool is_field = false;
+  std::string parent;
+  std::optional<std::string> prefix; ///< of its fields' names, if not its name and a dot
+  uint32_t declared_size = 0;        ///< of a parameter that is written as an array
+  uint8_t first_bit = 0;             ///< of a bit-field
+  uint8_t bit_count = 0;
+};
+
+struct Pointee {
+  enum class Form : uint8_t { unread, single, string, extent, fixed, counted, ranged };
+  Form form = Form::unread;
+  const Reached* bound = nullptr; ///< the length or the end
+};
+
+struct PointerEvidence {
+  const BodyFacts& facts;
+  Comparability& comparability;
+};
+
+/// A field is judged by declarations alone, so that a type looks the same in every function.
+Pointee pointee_of(const Reached& pointer, std::span<const Reached> siblings,
+                   PointerEvidence evidence);
+
+} // namespace tacit::instrumenter

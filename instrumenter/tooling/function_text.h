@@ -1,0 +1,38 @@
+// Where a function is in its file, and what it takes to add code to it.
+#pragma once
+
+#include "instrumenter/plan/outline.h"
+#include "trace/model/schema.h"
+
+#include <map>
+#include <set>
+
+namespace tacit::instrumenter {
+
+/// Positions are offsets in the file.
+struct FunctionText {
+  trace::FunctionSchema schema;
+  bool is_cplusplus = false;
+  size_t begin = 0;
+  size_t body = 0; ///< just after its opening brace
+  size_t end = 0;  ///< at its closing brace
+  /// Each `return`, and the end of its value.
+  std::vector<std::pair<size_t, size_t>> returns;
+  bool reaches_end = false;
+  std::string result; ///< a declaration of `tacit_result`; empty for void
+
+  /// Why nothing can be said of it, no code can be added to it, or none at its returns.
+  std::string no_text;
+  std::string no_code;
+  std::string no_exit_code;
+
+  std::set<std::string> changed; ///< parameters that the body may assign
+  std::set<std::string> locals;
+  std::set<std::string> later_globals; ///< that it can only be said to use through its callees
+  /// The file and the offset of the definition of each type that it works on.
+  std::map<std::string, std::pair<std::string, size_t>> types;
+};
+
+FunctionText text_of(const Outline& outline, const trace::FunctionSchema& schema);
+
+} // namespace tacit::instrumenter

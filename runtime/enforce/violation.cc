@@ -1,0 +1,90 @@
+// Reports that a compiled-in check failed, as `tacit check` would.
+#include "abi/checks.h"
+#include "runtime/memory/system.h"
+
+#include <cinttypes>
+#include <cstdio>
+#include <cstdlib>
+
+namespace tacit::runtime {
+namespace {
+
+/// It is written at once, so that the reports of two threads do not mix.
+class Message {
+public:
+  template <typename... Arguments>
+  void add(const char* format, Arguments... arguments) {
+    const int count = std::snprintf(&text_[size_], text_.size() - size_, format, arguments...);
+    size_ = std::min(size_ + static_cast<size_t>(std::max(count, 0)), text_.size() - 1);
+  }
+
+  void add_number(abi::Encoding encoding, int64_t bits) {
+    if (encoding == abi::Encoding::real) {
+      add("%.17g", std::bit_cast<double>(bits));
+    } else if (encoding == abi::Encoding::pointer) {
+      add(bits == 0 ? "NULL" : "%#" PRIx64, bits);
+    } else {
+      add(encoding == abi::Encoding::signed_integer ? "%" PRId64 : "%" PRIu64, bits);
+    }
+  }
+
+  void add_sequence(const abi::Shown& shown, const abi::Sequence& sequence) {
+    const int64_t count = sequence.has_elements == 0
+                              ? 0
+                              : std::min<int64_t>(sequence.size, shown.is_text != 0 ? 60 : 16);
+    add("%s", shown.is_text != 0 ? "\"" : "[");
+    for (int64_t i = 0; i < count; ++i) {
+      const int64_t value = sequence.values[i];
+      if (shown.is_text != 0) {
+        add(value < ' ' || value > '~' || value == '"' || value == '\\' ? "\\%03o" : "%c",
+            static_cast<int>(value));
+      } else {
+        add("%s", i > 0 ? ", " : "");
+        add_number(shown.encoding, value);
+      }
+    }
+    add("%s", shown.is_text != 0 ? "\"" : "]");
+    add(count < sequence.size ? "... (%" PRId64 " elements)" : "", sequence.size);
+  }
+
+  void write() const { system_call(SYS_write, 2L, text_.data(), size_); }
+
+private:
+  std::array<char, 4096> text_{};
+  size_t size_ = 0;
+};
+
+void report(const abi::Check& check, uint64_t line, const abi::ShownValue* values) {
+  Message message;
+  message.add("%s:%" PRIu64 ": %s\n  ", check.file, line, check.claim);
+  for (size_t i = 0; i < check.shown_count; ++i) {
+    const abi::Shown& shown = check.shown[i];
+    message.add("%s%s = ", i > 0 ? ", " : "", shown.name);
+    if (values[i].is_present == 0) {
+      message.add("%s", "(missing)");
+    } else if (shown.is_sequence != 0) {
+      message.add_sequence(shown,
+                           *at_address<abi::Sequence>(static_cast<uintptr_t>(values[i].bits)));
+    } else {
+      message.add_number(shown.encoding, values[i].bits);
+    }
+  }
+  message.add("\n  %s\n", check.evidence);
+  message.write();
+}
+
+} // namespace
+} // namespace tacit::runtime
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+void __tacit_violated(tacit::abi::Check* check, uint64_t line,
+                      const tacit::abi::ShownValue* values) {
+  const int saved = errno;
+  if (check->was_reported.exchange(1) == 0) {
+    tacit::runtime::report(*check, line, values);
+  }
+  if (check->goes_on == 0) {
+    std::abort();
+  }
+  errno = saved;
+}

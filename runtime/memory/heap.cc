@@ -1,0 +1,238 @@
+// The allocation functions here are weak, so those of the program or of a sanitizer replace them.
+// They forward to whichever allocator comes next, and do nothing more unless recording.
+#include "runtime/memory/heap.h"
+
+#include "runtime/memory/memory.h"
+#include "runtime/memory/redirection.h"
+#include "runtime/memory/shadow.h"
+#include "runtime/memory/system.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+
+#include <dlfcn.h>
+#include <malloc.h>
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): other libraries' names
+extern "C" {
+void* __libc_malloc(size_t);
+void* __libc_calloc(size_t, size_t);
+void* __libc_realloc(void*, size_t);
+void* __libc_memalign(size_t, size_t);
+void __libc_free(void*);
+[[gnu::weak]] int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void*, size_t),
+                                                            void (*)(const volatile void*));
+// Weak, so that a static executable links without it.
+[[gnu::weak]] void* dlsym(void*, const char*) noexcept; // NOLINT(readability-redundant-declaration)
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
+
+namespace tacit::runtime {
+namespace {
+
+/// Painting more would commit memory that the program may never touch.
+constexpr size_t max_painted_bytes = size_t{1} << 20U;
+
+std::atomic<bool> tracking = false;
+std::atomic<uint16_t> allocations = 0;
+
+int plain_posix_memalign(void** result, size_t alignment, size_t bytes) {
+  *result = __libc_memalign(alignment, bytes);
+  return *result == nullptr ? ENOMEM : 0;
+}
+
+/// The definitions that the program would have used without this file.
+struct Allocator {
+  void* (*malloc)(size_t) = __libc_malloc;
+  void* (*calloc)(size_t, size_t) = __libc_calloc;
+  void* (*realloc)(void*, size_t) = __libc_realloc;
+  void (*free)(void*) = __libc_free;
+  void* (*memalign)(size_t, size_t) = __libc_memalign;
+  void* (*aligned_alloc)(size_t, size_t) = __libc_memalign;
+  int (*posix_memalign)(void**, size_t, size_t) = plain_posix_memalign;
+  void* (*valloc)(size_t) = [](size_t bytes) { return __libc_memalign(page_bytes, bytes); };
+};
+
+constinit Allocator next_allocator;
+std::atomic<bool> is_looked_up = false;
+
+template <typename Function>
+void look_up(const char* name, Function*& function) {
+  if (void* symbol = &dlsym != nullptr ? dlsym(RTLD_NEXT, name) : nullptr) {
+    function = reinterpret_cast<Function*>(symbol);
+  }
+}
+
+// All are looked up at the first allocation, before there can be a second thread or an error for
+// dlerror() to report. A later dlsym would clear such an error, and call free to do so.
+[[gnu::cold]] void look_up_allocator() {
+  is_looked_up = true;
+  look_up("free", next_allocator.free);
+  look_up("malloc", next_allocator.malloc);
+  look_up("calloc", next_allocator.calloc);
+  look_up("realloc", next_allocator.realloc);
+  look_up("memalign", next_allocator.memalign);
+  look_up("aligned_alloc", next_allocator.aligned_alloc);
+  look_up("posix_memalign", next_allocator.posix_memalign);
+  look_up("valloc", next_allocator.valloc);
+}
+
+const Allocator& next() {
+  if (!is_looked_up.load(std::memory_order_relaxed)) {
+    look_up_allocator();
+  }
+  return next_allocator;
+}
+
+void note_block(const volatile void* block, size_t bytes) {
+  // Threads may lose a count here. The number only tells uses of one address apart.
+  const auto number = static_cast<uint16_t>(allocations.load(std::memory_order_relaxed) + 1);
+  allocations.store(number, std::memory_order_relaxed);
+  mark_block(reinterpret_cast<uintptr_t>(block), bytes, Region::heap, number);
+}
+
+void note_free(const volatile void* pointer) {
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  const Block block = find_block(address);
+  if (block.region == Region::heap && block.remaining >= 0) {
+    mark_block(address, static_cast<size_t>(block.remaining), Region::freed, block.allocation);
+  }
+}
+
+/// The first `written` bytes hold values already.
+void* allocated(void* block, size_t bytes, size_t written = 0) {
+  if (block != nullptr && tracking.load(std::memory_order_relaxed)) {
+    // The slack after the block is painted too, because realloc can make it part of the block.
+    const size_t usable = malloc_usable_size(block);
+    if (written < usable && usable <= max_painted_bytes) {
+      fill_bytes(static_cast<uint8_t*>(block) + written, abi::paint, usable - written);
+    }
+    note_block(block, bytes);
+  }
+  return block;
+}
+
+} // namespace
+} // namespace tacit::runtime
+
+using namespace tacit::runtime; // NOLINT(google-build-using-namespace): for the C functions below
+
+extern "C" {
+
+void* tacit_malloc(size_t bytes) noexcept {
+  return allocated(next().malloc(bytes), bytes);
+}
+
+void tacit_free(void* block) noexcept {
+  if (tracking.load(std::memory_order_relaxed)) {
+    note_free(block);
+  }
+  next().free(block);
+}
+
+void* tacit_realloc(void* old, size_t bytes) noexcept {
+  if (!tracking.load(std::memory_order_relaxed)) {
+    return next().realloc(old, bytes);
+  }
+  const Block before = find_block(address_of(old));
+  // The program may have written all that malloc_usable_size allows, so that is not painted over.
+  const size_t usable = old == nullptr ? 0 : malloc_usable_size(old);
+  note_free(old);
+  void* block = next().realloc(old, bytes);
+  if (block == nullptr && bytes != 0 && before.region == Region::heap) {
+    mark_block(address_of(old), static_cast<size_t>(before.remaining), Region::heap,
+               before.allocation);
+  }
+  return allocated(block, bytes, usable);
+}
+
+void* tacit_calloc(size_t count, size_t bytes) noexcept {
+  return allocated(next().calloc(count, bytes), count * bytes, count * bytes);
+}
+
+void* tacit_memalign(size_t alignment, size_t bytes) noexcept {
+  return allocated(next().memalign(alignment, bytes), bytes);
+}
+
+void* tacit_aligned_alloc(size_t alignment, size_t bytes) noexcept {
+  return allocated(next().aligned_alloc(alignment, bytes), bytes);
+}
+
+void* tacit_valloc(size_t bytes) noexcept {
+  return allocated(next().valloc(bytes), bytes);
+}
+
+int tacit_posix_memalign(void** result, size_t alignment, size_t bytes) noexcept {
+  const int error = next().posix_memalign(result, alignment, bytes);
+  if (error == 0) {
+    allocated(*result, bytes);
+  }
+  return error;
+}
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,readability-named-parameter)
+#pragma GCC visibility push(default)
+[[gnu::weak, gnu::alias("tacit_malloc")]] void* malloc(size_t) noexcept;
+[[gnu::weak, gnu::alias("tacit_free")]] void free(void*) noexcept;
+[[gnu::weak, gnu::alias("tacit_realloc")]] void* realloc(void*, size_t) noexcept;
+[[gnu::weak, gnu::alias("tacit_calloc")]] void* calloc(size_t, size_t) noexcept;
+[[gnu::weak, gnu::alias("tacit_memalign")]] void* memalign(size_t, size_t) noexcept;
+[[gnu::weak, gnu::alias("tacit_aligned_alloc")]] void* aligned_alloc(size_t, size_t) noexcept;
+[[gnu::weak, gnu::alias("tacit_valloc")]] void* valloc(size_t) noexcept;
+[[gnu::weak, gnu::alias("tacit_posix_memalign")]] int posix_memalign(void**, size_t,
+                                                                     size_t) noexcept;
+#pragma GCC visibility pop
+// NOLINTEND(readability-inconsistent-declaration-parameter-name,readability-named-parameter)
+
+} // extern "C"
+
+namespace tacit::runtime {
+namespace {
+
+/// Set where the runtime was loaded too late for its definitions to win.
+bool redirects_calls = false;
+
+template <typename Function>
+Redirection redirection(const char* name, Function* from, std::type_identity_t<Function>* to) {
+  return {name, reinterpret_cast<uintptr_t>(from), reinterpret_cast<uintptr_t>(to)};
+}
+
+} // namespace
+
+void start_tracking_heap() {
+  // Through volatile pointers, so that the compiler does not assume which definitions won.
+  void* (*volatile used_malloc)(size_t) = malloc;
+  void* (*volatile used_realloc)(void*, size_t) = realloc;
+  void (*volatile used_free)(void*) = free;
+  const bool are_ours =
+      used_malloc == tacit_malloc && used_realloc == tacit_realloc && used_free == tacit_free;
+  redirects_calls = used_malloc == __libc_malloc && used_realloc == __libc_realloc &&
+                    used_free == __libc_free && &dlsym != nullptr;
+  if ((are_ours || redirects_calls) && next().malloc == __libc_malloc) {
+    // The heap must never shrink: another thread may free a block while a probe is reading it.
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, -1);
+    mallopt(M_ARENA_MAX, 1);
+    tracking.store(true);
+  } else if (&__sanitizer_install_malloc_and_free_hooks != nullptr) {
+    __sanitizer_install_malloc_and_free_hooks(note_block, note_free);
+  }
+}
+
+void track_heap_in_new_libraries() {
+  if (redirects_calls && tracking) {
+    const Allocator& own = next();
+    redirect_calls(
+        std::array{redirection("free", own.free, tacit_free),
+                   redirection("realloc", own.realloc, tacit_realloc),
+                   redirection("malloc", own.malloc, tacit_malloc),
+                   redirection("calloc", own.calloc, tacit_calloc),
+                   redirection("memalign", own.memalign, tacit_memalign),
+                   redirection("aligned_alloc", own.aligned_alloc, tacit_aligned_alloc),
+                   redirection("posix_memalign", own.posix_memalign, tacit_posix_memalign),
+                   redirection("valloc", own.valloc, tacit_valloc)});
+  }
+}
+
+} // namespace tacit::runtime

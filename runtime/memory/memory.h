@@ -1,0 +1,80 @@
+// Reads that cannot crash the program. Live heap blocks, the thread's own stack and the data of
+// instrumented files are read directly. Any other address is copied by the kernel, which is slow
+// but fails gracefully.
+#pragma once
+
+#include "runtime/memory/shadow.h"
+#include "runtime/memory/system.h"
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+namespace tacit::runtime {
+
+/// Makes the executable or library around `anchor` readable directly, until it is forgotten.
+void trust_image(const void* anchor);
+void forget_image(const void* anchor);
+
+/// Set while no page is known to be a guard and no sanitizer has a say, which is the common case.
+inline constinit std::atomic<bool> memory_is_plain = false;
+
+/// What is known of the memory at an address.
+struct Extent {
+  size_t bytes = 0;    ///< no object there goes on for longer
+  bool exact = false;  ///< the heap block or array ends just there
+  bool direct = false; ///< all of it is safe to read without the kernel
+};
+
+/// One thread's reader. All zeros is its initial state.
+class Memory {
+public:
+  /// Begins a sample. Stack below `frame` is dead, and earlier views are void.
+  void begin(uintptr_t frame) {
+    copied_ = 0;
+    go_on(frame);
+  }
+
+  /// The same, but the latest views stay valid.
+  void go_on(uintptr_t frame) {
+    if (copied_ > copy_capacity / 2) {
+      copied_ = 0;
+    }
+    if (frame - stack_low_ >= stack_top_ - stack_low_) {
+      learn_stack(frame);
+    }
+    frame_ = frame - stack_low_ < stack_top_ - stack_low_ ? frame : 0;
+  }
+  [[nodiscard]] Extent extent(uintptr_t address) const;
+  /// The bytes at `address`, or a copy of them, or null if they are not all there.
+  const uint8_t* view(uintptr_t address, size_t bytes, const Extent& extent);
+  [[gnu::always_inline]] const uint8_t* view(uintptr_t address, size_t bytes) {
+    const Block block = find_block(address);
+    const bool is_on_stack = frame_ != 0 && address >= frame_ && address + bytes <= stack_top_;
+    const bool is_live = block.region == Region::unknown
+                             ? is_on_stack
+                             : block.remaining >= static_cast<int64_t>(bytes) &&
+                                   (block.region == Region::heap || is_on_stack);
+    return is_live && address <= abi::address_mask &&
+                   memory_is_plain.load(std::memory_order_relaxed)
+               ? at_address(address)
+               : view_with_care(address, bytes);
+  }
+  /// Forgets the arrays in frames below `frame`, which longjmp has left.
+  void forget_dead_arrays(uintptr_t frame) const;
+
+private:
+  void learn_stack(uintptr_t frame);
+  const uint8_t* view_with_care(uintptr_t address, size_t bytes);
+
+  static constexpr size_t copy_capacity = size_t{1} << 20U;
+
+  uintptr_t frame_; ///< 0 while running on another stack, such as a fiber's
+  uintptr_t stack_top_;
+  uintptr_t stack_low_;   ///< from here to the top is known to be readable
+  uintptr_t stack_floor_; ///< the stack does not reach down to here
+  size_t copied_;
+  std::array<uint8_t, copy_capacity> copies_;
+};
+
+} // namespace tacit::runtime

@@ -1,0 +1,146 @@
+// Every reference to another library's function is a word that a relocation names. Those words are
+// written again, in tables and in data alike, so that two pointers to one function stay equal.
+#include "runtime/memory/redirection.h"
+
+#include "runtime/memory/system.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <link.h>
+
+namespace tacit::runtime {
+namespace {
+
+using Redirections = std::span<const Redirection>;
+
+class Image {
+public:
+  explicit Image(const dl_phdr_info& info)
+      : base_(info.dlpi_addr), headers_(info.dlpi_phdr, info.dlpi_phnum) {}
+
+  void redirect(Redirections redirections) const {
+    for (const auto& [table, bytes] : {std::pair(DT_RELA, DT_RELASZ), {DT_JMPREL, DT_PLTRELSZ}}) {
+      for (const ElfW(Rela) & each :
+           std::span(pointer<ElfW(Rela)>(table), value(bytes) / sizeof(ElfW(Rela)))) {
+        if (ELF64_R_TYPE(each.r_info) == R_X86_64_COPY) {
+          redirect_copy(each, redirections);
+        } else if (ELF64_R_SYM(each.r_info) != 0 && each.r_addend == 0) {
+          redirect(each, redirections);
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] const ElfW(Phdr) * header_at(uintptr_t address, uint32_t type) const {
+    const auto found = std::ranges::find_if(headers_, [&](const ElfW(Phdr) & each) {
+      return each.p_type == type && address - base_ - each.p_vaddr < each.p_memsz;
+    });
+    return found == headers_.end() ? nullptr : &*found;
+  }
+
+private:
+  static uintptr_t value_in(const ElfW(Dyn) * entry, int tag) {
+    while (entry->d_tag != DT_NULL && entry->d_tag != tag) {
+      ++entry;
+    }
+    return entry->d_tag == tag ? entry->d_un.d_val : 0;
+  }
+
+  [[nodiscard]] uintptr_t value(int tag) const {
+    const auto dynamic = std::ranges::find(headers_, uint32_t{PT_DYNAMIC}, &ElfW(Phdr)::p_type);
+    return dynamic == headers_.end()
+               ? 0
+               : value_in(at_address<ElfW(Dyn)>(base_ + dynamic->p_vaddr), tag);
+  }
+
+  /// The loader has added the base to these, unless the table is read-only.
+  template <typename T>
+  [[nodiscard]] const T* pointer(int tag) const {
+    const uintptr_t address = value(tag);
+    return at_address<T>(address < base_ ? base_ + address : address);
+  }
+
+  void redirect(const ElfW(Rela) & relocation, Redirections redirections) const {
+    const ElfW(Sym)& symbol = symbols_[ELF64_R_SYM(relocation.r_info)];
+    const auto found = std::ranges::find_if(redirections, [&](const Redirection& each) {
+      return are_same(each.name, names_ + symbol.st_name);
+    });
+    const uintptr_t address = base_ + relocation.r_offset;
+    const ElfW(Phdr)* segment = found == redirections.end() ? nullptr : header_at(address, PT_LOAD);
+    if (segment == nullptr || (segment->p_flags & PF_W) == 0) {
+      return;
+    }
+    const auto bound = load<uintptr_t>(at_address(address));
+    const bool is_unbound = ELF64_R_TYPE(relocation.r_info) == R_X86_64_JUMP_SLOT &&
+                            header_at(bound, PT_LOAD) != nullptr && symbol.st_shndx == SHN_UNDEF;
+    if (bound == found->from || is_unbound) {
+      write(address, found->to);
+    }
+  }
+
+  /// An executable has its own copy of each variable of a library's that it names.
+  void redirect_copy(const ElfW(Rela) & relocation, Redirections redirections) const {
+    const uintptr_t begin = base_ + relocation.r_offset;
+    const uintptr_t end = begin + symbols_[ELF64_R_SYM(relocation.r_info)].st_size;
+    for (uintptr_t at = begin; at + sizeof at <= end; at += sizeof at) {
+      const auto found =
+          std::ranges::find(redirections, load<uintptr_t>(at_address(at)), &Redirection::from);
+      if (found != redirections.end()) {
+        write(at, found->to);
+      }
+    }
+  }
+
+  void write(uintptr_t address, uintptr_t word) const {
+    // The loader protects only the whole pages of that segment.
+    const uintptr_t page = address & ~(page_bytes - 1);
+    const bool is_protected = header_at(page + page_bytes - 1, PT_GNU_RELRO) != nullptr;
+    if (!is_protected ||
+        system_call(SYS_mprotect, page, page_bytes, long{PROT_READ | PROT_WRITE}) == 0) {
+      store(at_address(address), word);
+    }
+    if (is_protected) {
+      system_call(SYS_mprotect, page, page_bytes, long{PROT_READ});
+    }
+  }
+
+  static bool are_same(const char* a, const char* b) {
+    for (; *a == *b && *a != '\0'; ++a, ++b) {
+    }
+    return *a == *b;
+  }
+
+  uintptr_t base_;
+  std::span<const ElfW(Phdr)> headers_;
+  const ElfW(Sym) * symbols_ = pointer<ElfW(Sym)>(DT_SYMTAB);
+  const char* names_ = pointer<char>(DT_STRTAB);
+};
+
+int count_loads(dl_phdr_info* info, size_t /*size*/, void* loads) {
+  *static_cast<uint64_t*>(loads) = info->dlpi_adds;
+  return 1; // every image gives the same count
+}
+
+int redirect_image(dl_phdr_info* info, size_t /*size*/, void* redirections) {
+  const Image image(*info);
+  const bool is_runtime =
+      image.header_at(reinterpret_cast<uintptr_t>(redirect_image), PT_LOAD) != nullptr;
+  if (!is_runtime) {
+    image.redirect(*static_cast<Redirections*>(redirections));
+  }
+  return 0;
+}
+
+} // namespace
+
+void redirect_calls(Redirections redirections) {
+  static constinit uint64_t last_loads = 0;
+  uint64_t loads = 0;
+  dl_iterate_phdr(count_loads, &loads);
+  if (std::exchange(last_loads, loads) != loads) {
+    dl_iterate_phdr(redirect_image, &redirections);
+  }
+}
+
+} // namespace tacit::runtime

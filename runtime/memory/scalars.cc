@@ -1,0 +1,50 @@
+#include "runtime/memory/scalars.h"
+
+#include <algorithm>
+
+namespace tacit::runtime {
+namespace {
+
+std::optional<uint64_t> bits(const abi::Step& step, const uint8_t* at) {
+  unsigned __int128 storage = 0;
+  bool painted = true;
+  for (unsigned i = 0; i * 8 < step.stride + step.count; ++i) {
+    storage |= static_cast<unsigned __int128>(at[i]) << (8 * i);
+    painted = painted && at[i] == abi::paint;
+  }
+  if (painted) {
+    return std::nullopt;
+  }
+  const unsigned spare = 64 - step.count;
+  const uint64_t top = static_cast<uint64_t>(storage >> step.stride) << spare;
+  return (step.flags & abi::is_signed) != 0
+             ? static_cast<uint64_t>(static_cast<int64_t>(top) >> spare)
+             : top >> spare;
+}
+
+// Only within one object is a distance the same on every run.
+std::optional<uint64_t> distance(const abi::Step& step, Operands operands, const Memory& memory) {
+  const auto from = load<uint64_t>(operands.at);
+  const std::optional<uint64_t> to = other_value(step, operands.other);
+  if (!to || from == 0 || *to == 0 || from == all_paint) {
+    return std::nullopt;
+  }
+  const Extent extent = memory.extent(std::min(from, *to));
+  const uint64_t gap = std::max(from, *to) - std::min(from, *to);
+  if (gap > (extent.exact ? extent.bytes : std::min(extent.bytes, max_block_bytes / 64))) {
+    return std::nullopt;
+  }
+  return static_cast<uint64_t>(static_cast<int64_t>(*to - from) / step.stride);
+}
+
+} // namespace
+
+std::optional<uint64_t> compute_scalar(const abi::Step& step, Operands operands,
+                                       const Memory& memory) {
+  if (operands.at == nullptr) {
+    return std::nullopt;
+  }
+  return step.op == abi::Op::bits ? bits(step, operands.at) : distance(step, operands, memory);
+}
+
+} // namespace tacit::runtime

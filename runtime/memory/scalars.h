@@ -1,0 +1,55 @@
+// Reads one number or pointer, and tells garbage from a value.
+#pragma once
+
+#include "abi/probes.h"
+#include "runtime/memory/memory.h"
+#include "runtime/memory/system.h"
+
+#include <optional>
+
+namespace tacit::runtime {
+
+inline constexpr uint64_t all_paint = 0x0101'0101'0101'0101 * uint64_t{abi::paint};
+
+/// Where a step's value is, and its length or end. Each is null if it cannot be read.
+struct Operands {
+  const uint8_t* at;
+  const uint8_t* other;
+};
+
+inline uint64_t load_unsigned(const uint8_t* from, unsigned width) {
+  switch (width) {
+  case 1:
+    return *from;
+  case 2:
+    return load<uint16_t>(from);
+  case 4:
+    return load<uint32_t>(from);
+  default:
+    return load<uint64_t>(from);
+  }
+}
+
+inline bool is_paint(uint64_t value, unsigned width) {
+  return value == all_paint >> (64 - 8 * width);
+}
+
+inline bool is_garbage(const abi::Step& step, uint64_t value) {
+  return (is_paint(value, step.width) && (step.flags & abi::may_be_painted) != 0) ||
+         ((step.flags & abi::is_boolean) != 0 && value > 1);
+}
+
+inline std::optional<uint64_t> other_value(const abi::Step& step, const uint8_t* other) {
+  if (other == nullptr) {
+    return std::nullopt;
+  }
+  const uint64_t value = load_unsigned(other, step.other_width);
+  return step.other_width > 1 && is_paint(value, step.other_width) ? std::nullopt
+                                                                   : std::optional(value);
+}
+
+/// A bit-field or a distance, which take more than a load.
+std::optional<uint64_t> compute_scalar(const abi::Step& step, Operands operands,
+                                       const Memory& memory);
+
+} // namespace tacit::runtime

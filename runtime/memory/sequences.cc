@@ -1,0 +1,290 @@
+#include "runtime/memory/sequences.h"
+
+#include "abi/wire.h"
+#include "runtime/memory/scalars.h"
+#include "runtime/memory/shadow.h"
+#include "runtime/memory/system.h"
+
+#include <algorithm>
+#include <optional>
+
+namespace tacit::runtime {
+namespace {
+
+using abi::Op;
+using abi::Presence;
+using abi::Step;
+
+/// One painted byte is often a real value. This many in a row rarely are.
+constexpr size_t painted_run = 4;
+/// A larger size is garbage from an object that is not constructed.
+constexpr uint64_t max_size = uint64_t{1} << 40U;
+constexpr size_t word = sizeof(uint64_t);
+
+bool has_painted_bytes(const uint8_t* bytes, size_t count, bool text) {
+  size_t run = 0;
+  for (size_t i = bytes_before(abi::paint, bytes, count); i < count; ++i) {
+    run = bytes[i] == abi::paint ? run + 1 : 0;
+    // In UTF-8 the paint's byte only ever follows another byte that is not ASCII.
+    if (run == painted_run || (text && run == 1 && (i == 0 || bytes[i - 1] < 0x80))) {
+      return true;
+    }
+  }
+  // A buffer is often one byte longer than what is written to it.
+  return run > (text ? 1 : 0);
+}
+
+class SequenceWriter {
+public:
+  SequenceWriter(const uint8_t* other, Memory& memory, uint8_t* out, SampleLimits limits)
+      : other_(other), memory_(memory), out_(out), limits_(limits) {}
+
+  uint8_t* run(const Step& step, const uint8_t* at) {
+    if (at == nullptr || !write(step, at)) {
+      put(Presence::missing);
+    }
+    return out_;
+  }
+
+private:
+  // Each of the functions that return bool writes the sequence, or nothing if it is missing.
+  bool write(const Step& step, const uint8_t* at) {
+    switch (step.op) {
+    case Op::array:
+      return (step.flags & abi::ends_at_nul) != 0 ? text_in_place(step, at)
+                                                  : elements(step, at, step.count);
+    case Op::fixed:
+      return sequence(step, load<uint64_t>(at), step.count);
+    case Op::counted:
+      return sequence(step, load<uint64_t>(at), other_size(step));
+    case Op::ranged:
+      return sequence(step, load<uint64_t>(at), range_size(step, load<uint64_t>(at)));
+    case Op::extent:
+      return whole_extent(step, at);
+    case Op::linked:
+      return linked(step, load<uint64_t>(at), step.other_offset, std::nullopt);
+    case Op::ring: {
+      const std::optional<uint64_t> size = other_size(step);
+      return size && linked(step, load<uint64_t>(at), 0, size);
+    }
+    case Op::length:
+      return size_only(Presence::unwritten, other_size(step));
+    case Op::deque_size:
+      return size_only(Presence::unwritten, deque_size(step, at));
+    case Op::bit_size:
+      return size_only(Presence::unwritten, bit_size(at));
+    default:
+      return false;
+    }
+  }
+
+  void put(Presence presence) { *out_++ = static_cast<uint8_t>(presence); }
+
+  [[nodiscard]] std::optional<uint64_t> other_size(const Step& step) const {
+    const std::optional<uint64_t> size = other_value(step, other_);
+    const bool negative = size && (step.flags & abi::other_is_signed) != 0 &&
+                          (*size >> (8U * step.other_width - 1)) != 0;
+    return negative ? std::nullopt : size;
+  }
+
+  [[nodiscard]] std::optional<uint64_t> range_size(const Step& step, uint64_t begin) const {
+    const std::optional<uint64_t> end = other_value(step, other_);
+    if (!end || *end < begin || (*end - begin) % step.stride != 0) {
+      return std::nullopt;
+    }
+    return (*end - begin) / step.stride;
+  }
+
+  // A deque holds two iterators, each of four pointers: current, first, last and node.
+  static std::optional<uint64_t> deque_size(const Step& step, const uint8_t* at) {
+    const auto field = [at](size_t index) { return load<uint64_t>(at + index * word); };
+    if (field(0) == all_paint) {
+      return std::nullopt;
+    }
+    const uint64_t nodes = (field(7) - field(3)) / word;
+    return (nodes * (field(2) - field(1)) + (field(4) - field(5)) - (field(0) - field(1))) /
+           step.stride;
+  }
+
+  // A vector<bool> holds two iterators, each a pointer to a word and a bit number.
+  static std::optional<uint64_t> bit_size(const uint8_t* at) {
+    if (load<uint64_t>(at) == all_paint) {
+      return std::nullopt;
+    }
+    return (load<uint64_t>(at + 2 * word) - load<uint64_t>(at)) * 8 + load<uint32_t>(at + 3 * word);
+  }
+
+  bool size_only(Presence why, std::optional<uint64_t> size) {
+    if (!size || *size > max_size) {
+      return false;
+    }
+    put(why);
+    out_ = base::put_varint(out_, *size);
+    return true;
+  }
+
+  [[nodiscard]] bool fits(const Step& step, uint64_t count) const {
+    return count <= limits_.max_elements && out_ + count * step.width <= limits_.end;
+  }
+
+  bool elements(const Step& step, const uint8_t* first, uint64_t count) {
+    if (step.width == 0 || !fits(step, count)) {
+      return size_only(step.width == 0 ? Presence::unwritten : Presence::too_long, count);
+    }
+    uint8_t* const start = out_;
+    size_only(Presence::present, count);
+    uint8_t* const values = out_;
+    if (step.stride == step.width) {
+      copy_bytes(values, first, count * step.width);
+    } else {
+      for (size_t i = 0; i < count; ++i) {
+        store(values + i * step.width,
+              load_unsigned(first + i * step.stride + step.element_offset, step.width));
+      }
+    }
+    return finish_elements(step, start, count);
+  }
+
+  /// Keeps the `count` elements at the output, or only their number if any is not initialised.
+  bool finish_elements(const Step& step, uint8_t* start, uint64_t count) {
+    bool garbage = false;
+    if (step.stride == 1 && (step.flags & abi::is_boolean) == 0) {
+      garbage = has_painted_bytes(out_, count, (step.flags & abi::is_text) != 0);
+    } else {
+      for (size_t i = 0; i < count && !garbage; ++i) {
+        garbage = is_garbage(step, load_unsigned(out_ + i * step.width, step.width));
+      }
+    }
+    if (garbage) {
+      *start = static_cast<uint8_t>(Presence::unwritten);
+    } else {
+      out_ += count * step.width;
+    }
+    return true;
+  }
+
+  bool text(const Step& step, const uint8_t* first, size_t size) {
+    return !has_painted_bytes(first, size, true) && elements(step, first, size);
+  }
+
+  bool text_in_place(const Step& step, const uint8_t* first) {
+    return text(step, first, bytes_before(0, first, step.count));
+  }
+
+  /// A C string, which ends at `limit` if that is given, and is missing if it never ends.
+  bool text_behind(const Step& step, uintptr_t address, std::optional<uint64_t> limit) {
+    const Extent extent = memory_.extent(address);
+    const size_t most = std::min<size_t>(limit.value_or(SIZE_MAX), limits_.max_elements + 1);
+    size_t size = 0;
+    // Page by page, because the string may end just before memory that cannot be read.
+    while (size < most) {
+      const size_t piece =
+          std::min({most - size, extent.bytes - size, page_bytes - (address + size) % page_bytes});
+      Extent rest = extent;
+      rest.bytes -= size;
+      const uint8_t* bytes = memory_.view(address + size, piece, rest);
+      if (bytes == nullptr) {
+        return false;
+      }
+      const size_t found = bytes_before(0, bytes, piece);
+      size += found;
+      if (found < piece) {
+        break;
+      }
+    }
+    const uint8_t* first = memory_.view(address, size, extent);
+    if (first != nullptr && size > limits_.max_elements && !has_painted_bytes(first, size, true)) {
+      return size_only(Presence::too_long, 0); // its end was not looked for
+    }
+    return first != nullptr && text(step, first, size);
+  }
+
+  bool sequence(const Step& step, uintptr_t address, std::optional<uint64_t> count) {
+    if (!count || *count > max_size || address == all_paint) {
+      return false;
+    }
+    if ((step.flags & abi::ends_at_nul) != 0) {
+      return text_behind(step, address, count);
+    }
+    if (*count == 0) {
+      return size_only(step.width == 0 ? Presence::unwritten : Presence::present, 0);
+    }
+    const Extent extent = memory_.extent(address);
+    if (*count > extent.bytes / step.stride) {
+      return false;
+    }
+    const bool wanted = step.width != 0 && fits(step, *count);
+    const uint8_t* first = memory_.view(address, wanted ? *count * step.stride : 1, extent);
+    return first != nullptr && elements(step, first, *count);
+  }
+
+  bool whole_extent(const Step& step, const uint8_t* pointer) {
+    const auto address = load<uint64_t>(pointer);
+    if ((step.flags & abi::ends_at_nul) != 0) {
+      return text_behind(step, address, std::nullopt);
+    }
+    const Extent extent = memory_.extent(address);
+    const auto shares_block = [&](uintptr_t other) {
+      const Extent others = memory_.extent(other);
+      return others.exact && other + others.bytes == address + extent.bytes;
+    };
+    // A pointer into its own block is to a buffer within an object, and other fields follow that.
+    return extent.exact && !shares_block(address_of(pointer)) &&
+           ((step.flags & abi::whole_block) == 0 || !shares_block(address - 1)) &&
+           sequence(step, address, extent.bytes / step.stride);
+  }
+
+  /// Counts nodes up to null, or back to the first. Any other cycle makes the list missing.
+  std::optional<uint64_t> count_nodes(const Step& step, uintptr_t first) {
+    uintptr_t landmark = 0; // Brent's cycle detection
+    uint64_t count = 0;
+    for (uintptr_t node = first; node != 0 && count <= limits_.max_elements; ++count) {
+      if (node == first && count > 0) {
+        break;
+      }
+      const uint8_t* bytes = memory_.view(node, step.stride);
+      if (bytes == nullptr || node == landmark) {
+        return std::nullopt;
+      }
+      landmark = (count & (count - 1)) == 0 ? node : landmark;
+      node = load<uint64_t>(bytes + step.other_offset);
+    }
+    return count;
+  }
+
+  bool linked(const Step& step, uintptr_t node, size_t next, std::optional<uint64_t> known_size) {
+    const std::optional<uint64_t> count = known_size ? known_size : count_nodes(step, node);
+    if (!count || !fits(step, *count)) {
+      return count && size_only(Presence::too_long, known_size.value_or(0));
+    }
+    if (step.width == 0) {
+      return size_only(Presence::unwritten, count);
+    }
+    uint8_t* const start = out_;
+    size_only(Presence::present, count);
+    for (size_t i = 0; i < *count; ++i) {
+      const uint8_t* bytes = memory_.view(node, step.stride);
+      if (bytes == nullptr) {
+        out_ = start;
+        return false;
+      }
+      store(out_ + i * step.width, load_unsigned(bytes + step.element_offset, step.width));
+      node = load<uint64_t>(bytes + next);
+    }
+    return finish_elements(step, start, *count);
+  }
+
+  const uint8_t* other_;
+  Memory& memory_;
+  uint8_t* out_;
+  SampleLimits limits_;
+};
+
+} // namespace
+
+uint8_t* write_sequence(const Step& step, Operands operands, Memory& memory, uint8_t* out,
+                        SampleLimits limits) {
+  return SequenceWriter(operands.other, memory, out, limits).run(step, operands.at);
+}
+
+} // namespace tacit::runtime

@@ -1,0 +1,58 @@
+// A map from any address to the heap block or array that holds it, in constant time.
+// Each 16 bytes of the program's memory have one entry, which says how far the block goes on.
+#pragma once
+
+#include "abi/probes.h"
+#include "abi/wire.h"
+
+#include <cstddef>
+#include <cstdint>
+
+namespace tacit::runtime {
+
+enum class Region : uint8_t { unknown, heap, freed, array };
+
+struct Block {
+  Region region = Region::unknown;
+  uint16_t allocation = 0;
+  /// Bytes from the address that was asked about to the block's end; negative past the end.
+  int64_t remaining = 0;
+};
+
+/// Larger blocks stay unknown: their entries would cost too much time and memory.
+inline constexpr size_t max_block_bytes = size_t{64} << 20U;
+
+bool start_shadow();
+/// `begin` is a multiple of the granule. `Region::unknown` forgets the range.
+void mark_block(uintptr_t begin, size_t bytes, Region region, uint16_t allocation);
+namespace shadow {
+
+using Entry = std::atomic<uint64_t>;
+
+inline constexpr unsigned leaf_bits = 26;
+inline constexpr uintptr_t leaf_span = uintptr_t{1} << leaf_bits;
+inline constexpr unsigned allocation_shift = 32;
+inline constexpr unsigned region_shift = 48;
+
+inline constinit std::atomic<Entry*>* leaves = nullptr;
+
+} // namespace shadow
+
+inline Block find_block(uintptr_t address) {
+  if (address > abi::address_mask) {
+    return {};
+  }
+  const shadow::Entry* leaf =
+      shadow::leaves[address >> shadow::leaf_bits].load(std::memory_order_acquire);
+  if (leaf == nullptr) {
+    return {};
+  }
+  const uint64_t entry =
+      leaf[address % shadow::leaf_span / abi::granule].load(std::memory_order_relaxed);
+  return {.region = static_cast<Region>(entry >> shadow::region_shift),
+          .allocation = static_cast<uint16_t>(entry >> shadow::allocation_shift),
+          .remaining =
+              int64_t{static_cast<uint32_t>(entry)} - static_cast<int64_t>(address % abi::granule)};
+}
+
+} // namespace tacit::runtime

@@ -1,0 +1,228 @@
+#include "runtime/record/process.h"
+
+#include "runtime/memory/system.h"
+
+#include <csignal>
+#include <cstdlib>
+
+#include <fcntl.h>
+#include <link.h>
+#include <pthread.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
+
+namespace tacit::runtime {
+
+std::atomic<uint32_t> current_run = 0;
+std::atomic<bool> concurrent = false;
+
+namespace {
+
+template <size_t Capacity>
+struct Text {
+  std::array<uint8_t, Capacity> bytes;
+  size_t size;
+
+  void assign(const void* from, size_t count) {
+    size = count < Capacity ? count : Capacity;
+    copy_bytes(bytes.data(), static_cast<const uint8_t*>(from), size);
+  }
+
+  void set_size(long result) { size = result > 0 ? static_cast<size_t>(result) : 0; }
+
+  uint8_t* write(uint8_t* out) const { return put_sized(out, {bytes.data(), size}); }
+};
+
+abi::Session* session = nullptr;
+uint32_t image_run = 0;
+/// Other threads may be reading one of these when a run begins, so each run takes the next.
+struct Identity {
+  uint32_t run;
+  int32_t root_pid;
+  Text<512> name;
+};
+std::array<Identity, 64> identities;
+std::atomic<size_t> identities_used = 0;
+std::atomic<const Identity*> identity = nullptr;
+Text<16384> command;
+Text<64> build;
+Text<4096> input_path;
+
+int32_t own_pid() {
+  return static_cast<int32_t>(system_call(SYS_getpid));
+}
+
+void switch_to(uint32_t run, int32_t root_pid, const char* name) {
+  Identity& next = identities[identities_used++ % identities.size()];
+  next.run = run;
+  next.root_pid = root_pid;
+  next.name.assign(name, text_size(name, next.name.bytes.size()));
+  identity = &next;
+  current_run = run;
+}
+
+void note_ending(uint32_t run, abi::Ending ending, int code) {
+  // A forked child's end is not the run's: its parent may well expect it.
+  if (own_pid() == identity.load()->root_pid) {
+    session->endings[run % abi::ending_count].store(
+        abi::pack_ending(run, ending, static_cast<uint8_t>(code)));
+  }
+}
+
+void note_exit(int status, void* /*argument*/) {
+  note_ending(image_run, abi::Ending::exited, status);
+  note_ending(current_run, abi::Ending::exited, status);
+}
+
+void note_fault(int number) {
+  note_ending(current_run, abi::Ending::signalled, number);
+  (void)signal(number, SIG_DFL);
+  (void)raise(number);
+}
+
+// tacit learns how its own child died by waiting for it. Other processes have to tell it.
+void report_faults() {
+  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) {
+    struct sigaction action{};
+    if (sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_DFL) {
+      action.sa_handler = note_fault;
+      action.sa_flags = SA_ONSTACK;
+      sigaction(number, &action, nullptr);
+    }
+  }
+}
+
+int find_build_id(dl_phdr_info* executable, size_t /*size*/, void* /*argument*/) {
+  const auto padded = [](size_t bytes) { return (bytes + 3) & ~size_t{3}; };
+  for (const ElfW(Phdr) & header : std::span(executable->dlpi_phdr, executable->dlpi_phnum)) {
+    uintptr_t at = executable->dlpi_addr + header.p_vaddr;
+    const uintptr_t end = header.p_type == PT_NOTE ? at + header.p_memsz : at;
+    while (at + sizeof(ElfW(Nhdr)) <= end) {
+      const auto* note = at_address<ElfW(Nhdr)>(at);
+      const uintptr_t description = at + sizeof *note + padded(note->n_namesz);
+      if (note->n_type == NT_GNU_BUILD_ID) {
+        build.assign(at_address(description), note->n_descsz);
+      }
+      at = description + padded(note->n_descsz);
+    }
+  }
+  return 1;
+}
+
+void learn_about_process() {
+  const long file = system_call(SYS_openat, long{AT_FDCWD}, "/proc/self/cmdline", long{O_RDONLY});
+  if (file >= 0) {
+    command.set_size(system_call(SYS_read, file, command.bytes.data(), command.bytes.size()));
+    system_call(SYS_close, file);
+  } else {
+    command.assign(program_invocation_name,
+                   text_size(program_invocation_name, command.bytes.size()));
+  }
+  struct stat input{};
+  if (system_call(SYS_fstat, 0L, &input) == 0 && S_ISREG(input.st_mode)) {
+    input_path.set_size(system_call(SYS_readlinkat, long{AT_FDCWD}, "/proc/self/fd/0",
+                                    input_path.bytes.data(), input_path.bytes.size()));
+  }
+  dl_iterate_phdr(find_build_id, nullptr);
+}
+
+abi::Session* map_file(const char* path) {
+  const long file = system_call(SYS_openat, long{AT_FDCWD}, path, long{O_RDWR | O_CLOEXEC});
+  if (file < 0) {
+    return nullptr;
+  }
+  struct stat status{};
+  abi::Session* mapped = nullptr;
+  if (system_call(SYS_fstat, file, &status) == 0 && status.st_size == sizeof(abi::Session)) {
+    mapped = map_memory<abi::Session>(sizeof(abi::Session), MAP_SHARED, file);
+    // Under a limit on its address space, the process can still say that it is not recording.
+    if (auto* head =
+            mapped == nullptr ? map_memory<abi::Session>(page_bytes, MAP_SHARED, file) : nullptr) {
+      head->lost_processes = 1;
+    }
+  }
+  system_call(SYS_close, file);
+  return mapped;
+}
+
+abi::Session* map_segment(const char* digits) {
+  long id = 0;
+  for (; *digits >= '0' && *digits <= '9' && id < INT32_MAX; ++digits) {
+    id = 10 * id + (*digits - '0');
+  }
+  shmid_ds status{};
+  const bool fits = system_call(SYS_shmctl, id, long{IPC_STAT}, &status) == 0 &&
+                    status.shm_segsz == sizeof(abi::Session);
+  const long address = fits ? system_call(SYS_shmat, id, nullptr, 0L) : -1;
+  return address == -1 ? nullptr : at_address<abi::Session>(static_cast<uintptr_t>(address));
+}
+
+abi::Session* map_session(const char* name) {
+  abi::Session* mapped = *name >= '0' && *name <= '9' ? map_segment(name) : map_file(name);
+  if (mapped == nullptr || mapped->magic != abi::session_magic) {
+    return nullptr;
+  }
+  system_call(SYS_madvise, mapped, sizeof(abi::Session), long{MADV_DONTDUMP});
+  return mapped;
+}
+
+} // namespace
+
+abi::Session* join_session() {
+  const char* path = secure_getenv(abi::session_variable);
+  session = path == nullptr ? nullptr : map_session(path);
+  if (session == nullptr) {
+    return nullptr;
+  }
+  image_run = session->last_run.fetch_add(1) + 1;
+  switch_to(image_run, own_pid(), "");
+  learn_about_process();
+  on_exit(note_exit, nullptr);
+  pthread_atfork([] { concurrent = true; }, nullptr, nullptr);
+  if (system_call(SYS_getppid) != session->collector_pid) {
+    report_faults();
+  }
+  return session;
+}
+
+RingOwner ring_owner() {
+  const Identity& now = *identity;
+  return {.run = now.run,
+          .image = image_run,
+          .root_pid = now.root_pid,
+          .name = {now.name.bytes.data(), now.name.size}};
+}
+
+void begin_run(const char* name) {
+  if (session == nullptr) {
+    return;
+  }
+  if (current_run != image_run) {
+    note_ending(current_run, abi::Ending::returned, 0);
+  }
+  if (name == nullptr) {
+    switch_to(image_run, identity.load()->root_pid, "");
+  } else {
+    switch_to(session->last_run.fetch_add(1) + 1, own_pid(), name);
+  }
+}
+
+const char* check_run() {
+  static constinit std::array<char, abi::max_verdict_bytes> verdict{};
+  if (session == nullptr) {
+    return nullptr;
+  }
+  const RingOwner owner = ring_owner();
+  begin_run(nullptr);
+  RingWriter ring{};
+  const bool is_answered = session->gives_verdicts != 0 && owner.run != owner.image &&
+                           ring.open(*session, owner) && ring.ask(verdict);
+  ring.close();
+  return is_answered && verdict[0] != '\0' ? verdict.data() : nullptr;
+}
+
+uint8_t* describe_run(const RingOwner& owner, uint8_t* out) {
+  return input_path.write(build.write(command.write(put_sized(out, owner.name))));
+}
+
+} // namespace tacit::runtime

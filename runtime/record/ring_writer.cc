@@ -1,0 +1,126 @@
+#include "runtime/record/ring_writer.h"
+
+#include "runtime/memory/system.h"
+
+#include <algorithm>
+#include <ctime>
+
+#include <linux/futex.h>
+
+namespace tacit::runtime {
+namespace {
+
+constexpr timespec patience{.tv_sec = 0, .tv_nsec = 20'000'000};
+constexpr int claim_attempts = 100;
+/// tacit is woken each time that this much has been written.
+constexpr size_t wake_bytes = abi::ring_bytes / 4;
+
+bool has_stopped(abi::Session& session) {
+  if ((session.collector_lock[0].load() & FUTEX_OWNER_DIED) != 0) {
+    session.stopped.store(1);
+  }
+  return session.stopped.load() != 0;
+}
+
+} // namespace
+
+uint8_t* put_sized(uint8_t* out, std::span<const uint8_t> bytes) {
+  out = base::put_varint(out, bytes.size());
+  copy_bytes(out, bytes.data(), bytes.size());
+  return out + bytes.size();
+}
+
+bool RingWriter::claim(const RingOwner& owner) {
+  for (uint32_t index = 0; index < abi::ring_count; ++index) {
+    abi::Ring& ring = session_->rings[index];
+    auto expected = abi::RingState::free;
+    if (!ring.state.compare_exchange_strong(expected, abi::RingState::claimed)) {
+      continue;
+    }
+    uint32_t used = session_->rings_used.load();
+    while (used <= index && !session_->rings_used.compare_exchange_weak(used, index + 1)) {
+    }
+    ring.run = owner.run;
+    ring.image = owner.image;
+    ring.root_pid = owner.root_pid;
+    ring.pid = static_cast<int32_t>(system_call(SYS_getpid));
+    ring.head.store(0);
+    ring.tail.store(0);
+    ring.state.store(abi::RingState::open);
+    ring_ = &ring;
+    data_ = session_->data[index].data();
+    head_ = 0;
+    next_wake_ = wake_bytes;
+    space_ends_ = abi::ring_bytes;
+    return true;
+  }
+  return false;
+}
+
+bool RingWriter::open(abi::Session& session, const RingOwner& owner) {
+  session_ = &session;
+  // Once a thread has waited in vain, the others do not hold the program up as well.
+  const int attempts = session.lost_threads.load() == 0 ? claim_attempts : 1;
+  for (int attempt = 0; attempt < attempts && !has_stopped(session); ++attempt) {
+    if (attempt > 0) {
+      ring_doorbell();
+      system_call(SYS_nanosleep, &patience, nullptr);
+    }
+    if (claim(owner)) {
+      return true;
+    }
+  }
+  session.lost_threads.fetch_add(1);
+  return false;
+}
+
+void RingWriter::close() {
+  if (ring_ != nullptr) {
+    ring_->state.store(abi::RingState::closed);
+    ring_ = nullptr;
+  }
+}
+
+bool RingWriter::ask(std::span<char, abi::max_verdict_bytes> verdict) {
+  ring_->state.store(abi::RingState::asking);
+  while (!has_stopped(*session_)) {
+    const uint32_t drained = ring_->drained.load();
+    if (ring_->state.load() == abi::RingState::answered) {
+      copy_bytes(reinterpret_cast<uint8_t*>(verdict.data()), data_, verdict.size() - 1);
+      return true;
+    }
+    ring_doorbell();
+    system_call(SYS_futex, &ring_->drained, long{FUTEX_WAIT}, long{drained}, &patience);
+  }
+  return false;
+}
+
+void RingWriter::ring_doorbell() {
+  session_->doorbell.fetch_add(1);
+  system_call(SYS_futex, &session_->doorbell, long{FUTEX_WAKE}, 1L);
+}
+
+bool RingWriter::wait_for_space() {
+  while (!has_stopped(*session_)) {
+    const uint32_t drained = ring_->drained.load();
+    space_ends_ = ring_->tail.load() + abi::ring_bytes;
+    if (head_ + abi::max_record_bytes <= space_ends_) {
+      return true;
+    }
+    ring_->writer_waits.store(1);
+    ring_doorbell();
+    system_call(SYS_futex, &ring_->drained, long{FUTEX_WAIT}, long{drained}, &patience);
+  }
+  return false;
+}
+
+void RingWriter::wrap_and_wake(const uint8_t* end) {
+  if (const uint8_t* limit = data_ + abi::ring_bytes; end > limit) {
+    copy_bytes(data_, limit, static_cast<size_t>(end - limit));
+  }
+  ring_->head.store(head_, std::memory_order_release);
+  next_wake_ = head_ - head_ % wake_bytes + wake_bytes;
+  ring_doorbell();
+}
+
+} // namespace tacit::runtime

@@ -1,0 +1,61 @@
+// The writing end of one shared-memory ring.
+#pragma once
+
+#include "abi/wire.h"
+
+#include <span>
+
+namespace tacit::runtime {
+
+struct RingOwner {
+  uint32_t run;
+  uint32_t image;
+  int32_t root_pid;
+  std::span<const uint8_t> name; ///< of the run
+};
+
+/// Writes the size as a varint, and then the bytes. Returns their end.
+uint8_t* put_sized(uint8_t* out, std::span<const uint8_t> bytes);
+
+/// All zeros is its initial state, with no ring.
+class RingWriter {
+public:
+  /// Fails if every ring stays taken.
+  bool open(abi::Session& session, const RingOwner& owner);
+  void close();
+  /// Waits for tacit's verdict on the owner's run. Fails if recording stops first.
+  bool ask(std::span<char, abi::max_verdict_bytes> verdict);
+  [[nodiscard]] bool is_open() const { return ring_ != nullptr; }
+  /// Room for one record of any size. Waits while the ring is full, and is null only if recording
+  /// has stopped.
+  uint8_t* reserve() {
+    return head_ + abi::max_record_bytes <= space_ends_ || wait_for_space()
+               ? data_ + head_ % abi::ring_bytes
+               : nullptr;
+  }
+
+  /// Publishes what was written there, up to `end`.
+  void commit(const uint8_t* end) {
+    head_ += static_cast<size_t>(end - data_) - head_ % abi::ring_bytes;
+    if (head_ >= next_wake_) {
+      wrap_and_wake(end);
+    } else {
+      ring_->head.store(head_, std::memory_order_release);
+    }
+  }
+
+private:
+  bool claim(const RingOwner& owner);
+  bool wait_for_space();
+  void wrap_and_wake(const uint8_t* end);
+  void ring_doorbell();
+
+  abi::Session* session_;
+  abi::Ring* ring_;
+  uint8_t* data_;
+  uint64_t head_;
+  uint64_t next_wake_;
+  uint64_t space_ends_; ///< up to here the ring was free when last looked at
+};
+
+} // namespace tacit::runtime

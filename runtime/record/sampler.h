@@ -1,0 +1,114 @@
+// Runs a probe's steps: reads each variable, and writes it in the wire format. This is the inner
+// loop of recording, so it is inline, and only what is rare or long is left to calls.
+#pragma once
+
+#include "abi/wire.h"
+#include "runtime/memory/sequences.h"
+
+#include <bit>
+#include <span>
+
+namespace tacit::runtime {
+
+/// What a stream remembers of one function, and the room that its sequences have.
+struct SampleContext {
+  uint64_t* slots;
+  Memory& memory;
+  SampleLimits limits;
+};
+
+/// Only the low `sizeof(Signed)` bytes of the value count.
+template <typename Signed>
+[[gnu::always_inline]] inline uint8_t* put_scalar(uint8_t* out, uint64_t value, uint64_t& last) {
+  const int64_t step = static_cast<Signed>(value - last); // NOLINT(bugprone-signed-char-misuse)
+  const uint64_t folded = static_cast<uint64_t>(step) << 1U ^ static_cast<uint64_t>(step >> 63);
+  last = value;
+  if (folded <= abi::greatest_small_step) {
+    *out = static_cast<uint8_t>(folded);
+    return out + 1;
+  }
+  const unsigned bytes = (std::bit_width(folded) + 7) / 8;
+  *out = static_cast<uint8_t>(abi::greatest_small_step + bytes);
+  store(out + 1, folded);
+  return out + 1 + bytes;
+}
+
+inline uint8_t* put_missing(uint8_t* out) {
+  *out = abi::missing_scalar;
+  return out + 1;
+}
+
+template <typename Signed>
+[[gnu::always_inline]] inline uint8_t* copy_scalar(uint8_t* out, const abi::Step& step,
+                                                   const uint8_t* at, uint64_t& last) {
+  const uint64_t value = load<std::make_unsigned_t<Signed>>(at);
+  const bool is_unset = is_paint(value, sizeof(Signed)) && (step.flags & abi::may_be_painted) != 0;
+  const bool is_invalid = sizeof(Signed) == 1 && value > 1 && (step.flags & abi::is_boolean) != 0;
+  return is_unset || is_invalid ? put_missing(out) : put_scalar<Signed>(out, value, last);
+}
+
+[[gnu::always_inline]] inline uint8_t* write_scalar(uint8_t* out, const abi::Step& step,
+                                                    const uint8_t* at, uint64_t& last) {
+  if (step.width == sizeof(int32_t)) {
+    return copy_scalar<int32_t>(out, step, at, last);
+  }
+  if (step.width == sizeof(int64_t)) {
+    return copy_scalar<int64_t>(out, step, at, last);
+  }
+  return step.width == 1 ? copy_scalar<int8_t>(out, step, at, last)
+                         : copy_scalar<int16_t>(out, step, at, last);
+}
+
+[[gnu::always_inline]] inline uint8_t* write_pointer(uint8_t* out, uint64_t address,
+                                                     uint64_t& last) {
+  const uint64_t allocation = find_block(address).allocation;
+  return address == all_paint
+             ? put_missing(out)
+             : put_scalar<int64_t>(
+                   out, (address & abi::address_mask) | allocation << abi::address_bits, last);
+}
+
+[[gnu::noinline]] inline uint8_t* write_other(uint8_t* out, const abi::Step& step,
+                                              Operands operands, const SampleContext& context) {
+  if (abi::reads_sequence(step.op)) {
+    return write_sequence(step, operands, context.memory, out, context.limits);
+  }
+  const std::optional<uint64_t> value = compute_scalar(step, operands, context.memory);
+  return value ? put_scalar<int64_t>(out, *value, context.slots[step.slot]) : put_missing(out);
+}
+
+/// Returns the end of what it wrote.
+[[gnu::always_inline]] inline uint8_t* write_sample(std::span<const abi::Step> steps,
+                                                    const void* frame, uint8_t* out,
+                                                    const SampleContext& context) {
+  using abi::Op;
+  // Not initialised: a step only reads registers that earlier steps have set.
+  std::array<const uint8_t*, abi::register_count> registers;
+  registers[0] = static_cast<const uint8_t*>(frame);
+  uint64_t* const slots = context.slots;
+  for (const abi::Step& step : steps) {
+    const uint8_t* base = registers[step.base];
+    if (step.op == Op::scalar && base != nullptr) {
+      out = write_scalar(out, step, base + step.offset, slots[step.slot]);
+    } else if (step.op == Op::follow) {
+      registers[step.target] =
+          base == nullptr ? nullptr
+                          : context.memory.view(load<uint64_t>(base + step.offset), step.stride);
+    } else if (step.op == Op::pointer && base != nullptr) {
+      out = write_pointer(out, load<uint64_t>(base + step.offset), slots[step.slot]);
+    } else if (step.op == Op::engaged) {
+      registers[step.target] = base != nullptr && base[step.offset] == 1 ? base : nullptr;
+    } else if (base == nullptr) {
+      *out++ = abi::reads_sequence(step.op) ? static_cast<uint8_t>(abi::Presence::missing)
+                                            : abi::missing_scalar;
+    } else {
+      const uint8_t* other = registers[step.other_base];
+      out = write_other(
+          out, step, {base + step.offset, other == nullptr ? nullptr : other + step.other_offset},
+          context);
+    }
+  }
+  return out;
+}
+
+} // namespace tacit::runtime

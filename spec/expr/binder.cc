@@ -1,0 +1,253 @@
+#include "spec/expr/binder.h"
+
+#include "base/text.h"
+#include "spec/expr/call_forms.h"
+#include "spec/expr/printer.h"
+#include "spec/expr/syntax.h"
+
+#include <algorithm>
+
+namespace tacit::spec {
+
+using namespace base;
+using namespace trace;
+
+namespace {
+
+bool is_null(const Expr& expr) {
+  return expr->op == Op::integer && expr->integer == 0;
+}
+
+class Binder {
+public:
+  explicit Binder(const Point& point) : point_(point) {}
+
+  Expr condition(const Expr& expr) {
+    Expr bound = bind(expr, false);
+    require_scalar(bound, expr->offset);
+    require(bound->op != Op::set, expr->offset, "a set can only follow 'in'");
+    return bound;
+  }
+
+private:
+  static void require(bool holds, size_t offset, const std::string& cause) {
+    if (!holds) {
+      throw ExprError(offset, cause);
+    }
+  }
+
+  /// Within all(), a sequence's name stands for each element.
+  [[nodiscard]] bool is_whole(const Expr& expr) const {
+    return expr->is_sequence && (!inside_all_ || expr->op == Op::list);
+  }
+
+  void require_scalar(const Expr& expr, size_t offset) const {
+    if (is_whole(expr)) {
+      throw ExprError(offset, print(expr) + " is a sequence; use size(), all() or a subscript");
+    }
+  }
+
+  Expr bind_name(const Node& node, bool as_sequence) {
+    const std::string contents =
+        (node.name.starts_with('*') ? "(" + node.name + ")" : node.name) + "[]";
+    const bool original = node.original && point_.kind != PointKind::entry;
+    for (const std::string& name :
+         {as_sequence ? contents : node.name, as_sequence ? node.name : contents,
+          "this->" + node.name, "::" + node.name}) {
+      if (const std::optional<size_t> column = find(name, original)) {
+        return variable_at(point_, *column);
+      }
+    }
+    if (inside_all_ && node.name == "index") {
+      return make(Op::position, {});
+    }
+    for (const Variable& variable : point_.variables) {
+      const auto found = std::ranges::find(variable.enumerators, node.name, &Enumerator::name);
+      if (found != variable.enumerators.end()) {
+        return integer(found->value, found->name);
+      }
+    }
+    throw UnknownName(node.offset,
+                      fmt::format("there is no variable {} here{}",
+                                  quote(original ? "orig(" + node.name + ")" : node.name, '\''),
+                                  suggestion(node.name)));
+  }
+
+  [[nodiscard]] std::optional<size_t> find(const std::string& name, bool original) const {
+    const std::optional<size_t> column = point_.find(name, original);
+    return column && !point_.variables[*column].hidden ? column : std::nullopt;
+  }
+
+  [[nodiscard]] std::string suggestion(const std::string& name) const {
+    for (const Variable& variable : point_.variables) {
+      if (!variable.hidden && variable.name != name && is_near_miss(name, variable.name)) {
+        return "; did you mean " + quote(variable.name, '\'') + "?";
+      }
+    }
+    return "";
+  }
+
+  [[nodiscard]] Expr bind_site(const Node& node) const {
+    const Expr& text = node.operands[0];
+    require(text->op == Op::list, node.offset, "at() takes a return statement in double quotes");
+    const auto found = std::ranges::find(
+        point_.sites, std::string(text->list.begin(), text->list.end()), &ReturnSite::text);
+    if (found == point_.sites.end()) {
+      throw UnknownName(node.offset, "the function has no " + print(text));
+    }
+    return at_site(point_, static_cast<size_t>(found - point_.sites.begin()));
+  }
+
+  [[nodiscard]] Expr bind_call_form(Node node) const {
+    require(point_.kind == kind_for(node), node.offset,
+            fmt::format("{}() belongs on a line that begins with '{}'", node.name,
+                        name_of(kind_for(node))));
+    node.operands.resize(names_in(node).size());
+    node.operands.insert(node.operands.end(), {variable_at(point_, 0), variable_at(point_, 1)});
+    return make(std::move(node));
+  }
+
+  Expr bind_unchanged(Node node) {
+    require(point_.kind == PointKind::exit || point_.kind == PointKind::thrown ||
+                point_.kind == PointKind::loop,
+            node.offset, "unchanged() needs a point that comes after a function's entry");
+    for (Expr& operand : node.operands) {
+      const Expr now = operand->op == Op::equal ? operand->operands[0] : operand;
+      const Expr before = change_variables(now, [](Node& variable) { variable.original = true; });
+      operand =
+          bind(make({.op = Op::equal, .operands = {now, before}, .offset = node.offset}), false);
+    }
+    return make(std::move(node));
+  }
+
+  Expr bind_all(Node node) {
+    require(!inside_all_, node.offset, "all() cannot be nested");
+    inside_all_ = true;
+    ranges_ = false;
+    node.operands[0] = condition(node.operands[0]);
+    inside_all_ = false;
+    require(ranges_, node.offset, "all() needs a sequence to range over, as in all(a[] > 0)");
+    return make(std::move(node));
+  }
+
+  void check_comparison(const Node& node, const Expr& left, const Expr& right, bool whole_left,
+                        bool whole_right) const {
+    if (whole_left != whole_right) {
+      require_scalar(whole_left ? left : right, node.offset);
+    }
+    if (left->type == Type::address || right->type == Type::address) {
+      require((node.op == Op::equal || node.op == Op::not_equal || node.op == Op::member) &&
+                  (left->type == right->type || is_null(left) || is_null(right)),
+              node.offset,
+              "addresses vary, so a pointer is only equal or not to NULL or a pointer");
+    }
+  }
+
+  void check_operand(const Node& node, size_t index, bool as_sequence) const {
+    const Expr& operand = node.operands[index];
+    require(operand->op != Op::set || (node.op == Op::member && index == 1), node.offset,
+            "a set can only follow 'in'");
+    if (as_sequence) {
+      if (!operand->is_sequence) {
+        throw ExprError(node.offset, print(operand) + " is not a sequence");
+      }
+      return;
+    }
+    if (is_comparison(node.op) || node.op == Op::member || node.op == Op::set) {
+      return;
+    }
+    require_scalar(operand, node.offset);
+    const bool is_logical =
+        node.op == Op::logical_not || (node.op >= Op::logical_and && node.op <= Op::implies);
+    const bool takes_reals = (node.op >= Op::negate && node.op <= Op::subtract &&
+                              node.op != Op::bit_not && node.op != Op::remainder) ||
+                             (node.op >= Op::min && node.op <= Op::abs) || node.op == Op::finite ||
+                             node.op == Op::approx;
+    if (!is_logical && operand->type != Type::integer &&
+        !(takes_reals && operand->type == Type::real)) {
+      throw ExprError(node.offset,
+                      print(operand) + (takes_reals ? " is not a number" : " is not an integer"));
+    }
+  }
+
+  Expr bind_operation(Node node) {
+    const Node written = node;
+    for (size_t i = 0; i < node.operands.size(); ++i) {
+      const bool as_sequence = expects_sequence(written, i);
+      const bool ranges = ranges_;
+      node.operands[i] = bind(node.operands[i], as_sequence);
+      ranges_ = as_sequence ? ranges : ranges_ || node.operands[i]->is_sequence;
+      check_operand(node, i, as_sequence);
+    }
+    if (is_comparison(node.op) || node.op == Op::member) {
+      const Expr& left = node.operands[0];
+      const Expr& right = node.operands[1];
+      const bool whole_left = is_whole(left) || expects_sequence(written, 0);
+      for (const Expr& each : right->op == Op::set ? right->operands : std::vector{right}) {
+        const bool holds_elements = node.op == Op::member && right->op != Op::set;
+        check_comparison(node, left, each, whole_left,
+                         !holds_elements && (is_whole(each) || expects_sequence(written, 1)));
+      }
+    }
+    return make(std::move(node));
+  }
+
+  Expr bind(const Expr& expr, bool as_sequence) {
+    switch (expr->op) {
+    case Op::variable: {
+      Expr bound = bind_name(*expr, as_sequence);
+      ranges_ = ranges_ || bound->is_sequence;
+      return bound;
+    }
+    case Op::calls:
+      return bind_call_form(*expr);
+    case Op::at:
+      return bind_site(*expr);
+    case Op::unchanged:
+      return bind_unchanged(*expr);
+    case Op::all:
+      return bind_all(*expr);
+    default:
+      return expr->operands.empty() ? expr : bind_operation(*expr);
+    }
+  }
+
+  const Point& point_;
+  bool inside_all_ = false;
+  bool ranges_ = false; ///< whether the all() that is being bound has a sequence yet
+};
+
+} // namespace
+
+Expr bind_condition(const Expr& expr, const Point& point) {
+  return Binder(point).condition(expr);
+}
+
+Expr try_bind(const Expr& expr, const Point& point) {
+  try {
+    return bind_condition(expr, point);
+  } catch (const ExprError&) {
+    return nullptr;
+  }
+}
+
+Expr parse_and_bind(std::string_view text, const Point& point) {
+  try {
+    return bind_condition(parse_expr(text), point);
+  } catch (const ExprError&) {
+    return nullptr;
+  }
+}
+
+Expr at_site(const Point& point, size_t site) {
+  std::vector<int64_t> bytes;
+  for (const char c : point.sites[site].text) {
+    bytes.push_back(static_cast<unsigned char>(c));
+  }
+  return make(
+      {.op = Op::at,
+       .operands = {list(bytes, true), variable_at(point, point.find(site_variable).value_or(0))},
+       .integer = static_cast<Wide>(site)});
+}
+
+} // namespace tacit::spec

@@ -1,0 +1,41 @@
+// The named forms that speak of several calls: their order on one object, and relations between
+// calls of a function. Their arguments are names of functions or of parameters.
+#pragma once
+
+#include "spec/logic/evaluator.h"
+
+namespace tacit::spec {
+
+enum class CallForm : uint8_t {
+  first,
+  final,
+  only_after,
+  never_after,
+  between,
+  outside,
+  followed_by,
+  deterministic,
+  increasing,
+  decreasing,
+  symmetric,
+  idempotent,
+  inverse,
+};
+
+/// Nothing, if no form has that name. Throws an ExprError if the arguments do not suit it.
+Expr parse_call_form(std::string_view name, std::span<const Expr> arguments, size_t offset);
+
+Expr call_form(CallForm form, const std::vector<std::string>& names);
+
+/// Of a node whose op is `calls`.
+CallForm form_of(const Node& node);
+std::vector<std::string> names_in(const Node& node);
+trace::PointKind kind_for(const Node& node);
+
+/// Of a bound one.
+std::vector<Truth> evaluate_call_form(const Node& node, const trace::Block& block);
+
+/// A sample's `before`, taken apart.
+std::vector<std::string> earlier_calls(const trace::Block& block, size_t row);
+
+} // namespace tacit::spec

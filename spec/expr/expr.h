@@ -1,0 +1,97 @@
+// An invariant is an expression. This one tree type covers every kind of invariant.
+#pragma once
+
+#include "trace/model/point.h"
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <utility>
+
+namespace tacit::spec {
+
+/// Holds every signed and unsigned 64-bit value, and their sums and differences.
+using Wide = __int128;
+
+std::string to_string(Wide value);
+
+// clang-format off
+enum class Op : uint8_t {
+  integer, real, list, variable,
+  position, ///< `index`, inside all()
+  set,      ///< `{1, 2}`, after `in`
+  element, slice,
+  negate, logical_not, bit_not,
+  multiply, divide, remainder, add, subtract, shift_left, shift_right,
+  less, less_equal, greater, greater_equal, member, equal, not_equal,
+  bit_and, bit_xor, bit_or, logical_and, logical_or, implies,
+  size, sum, min, max, abs, all, sorted, descending, distinct, printable,
+  reversed, prefix, subsequence, subset, permutation,
+  power_of_two, finite, approx, unchanged, at,
+  calls, ///< see call_forms.h
+};
+// clang-format on
+
+/// A truth value is an integer. An address is only ever null, or equal to another.
+enum class Type : uint8_t { integer, real, address };
+
+struct Node;
+using Expr = std::shared_ptr<const Node>;
+
+struct Node {
+  Op op = Op::integer;
+  std::vector<Expr> operands;
+  /// A variable's name, or how a literal is spelled if not as a number: `NULL`, `'a'`, `"text"`.
+  std::string name;
+  bool original = false;
+  Wide integer = 0;
+  double real = 0;
+  std::vector<int64_t> list;
+  size_t offset = 0; ///< in the text that it was parsed from
+
+  // These are known once the expression is bound to a point.
+  Type type = Type::integer; ///< of its value, or of its elements
+  bool is_sequence = false;
+  bool is_text = false;     ///< as in C, it reads as 0 just past its end
+  bool is_unsigned = false; ///< 64 bits, of which the top one is not a sign
+  size_t column = 0;
+
+  uint64_t hash = 0; ///< equal for equal expressions at one point
+};
+
+/// Completes a node: its type and hash follow from its operands.
+Expr make(Node node);
+Expr make(Op op, std::vector<Expr> operands);
+Expr integer(Wide value, std::string spelling = "");
+Expr real(double value);
+Expr list(std::span<const int64_t> elements, bool as_text);
+Expr variable_at(const trace::Point& point, size_t column);
+/// A value as the variable's type spells it: an enumerator, a character, `NULL` or `true`.
+Expr literal(const trace::Variable& like, Wide value);
+
+Expr negation(const Expr& condition);
+/// Of at least one.
+Expr conjunction(std::span<const Expr> conditions);
+/// The opposite of `conjunction`.
+std::vector<Expr> conjuncts(const Expr& condition);
+/// Undoes folding: the conjuncts, each under any premise, and one equality for each unchanged
+/// value.
+std::vector<Expr> simple_claims(const Expr& line);
+
+/// The sequences that all() ranges over, given the condition inside it.
+std::vector<const Node*> ranged_sequences(const Node& condition);
+
+/// What an operand of a bound unchanged() tests. It compares bits, so a NaN that stays is
+/// unchanged.
+Expr comparing_bits(const Expr& pair);
+
+bool is_comparison(Op op);
+/// `a op b` is `b mirrored(op) a`.
+Op mirrored(Op op);
+
+void for_each_variable(const Expr& expr, const std::function<void(const Node&)>& visit);
+/// Sorted, and each once.
+std::vector<size_t> columns_of(const Expr& expr);
+Expr change_variables(const Expr& expr, const std::function<void(Node&)>& change);
+
+} // namespace tacit::spec

@@ -1,0 +1,104 @@
+#include "spec/file/spec.h"
+
+#include "base/text.h"
+#include "spec/expr/printer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace tacit::spec {
+
+using namespace base;
+using namespace trace;
+
+namespace {
+
+int rank_of(PointKind kind) {
+  return kind == PointKind::program                              ? 0
+         : kind == PointKind::object || kind == PointKind::order ? 1
+         : kind == PointKind::table                              ? 2
+                                                                 : 3;
+}
+
+} // namespace
+
+std::string_view Place::section() const {
+  const PointKind heading = heading_of(*this).kind;
+  return heading == PointKind::entry ? "function" : name_of(heading);
+}
+
+std::string Place::point() const {
+  return std::string(name_of(kind)) + (label.empty() ? "" : " " + label);
+}
+
+std::string Place::describe() const {
+  const std::string_view name = function_name(owner);
+  switch (kind) {
+  case PointKind::entry:
+    return fmt::format("on entry to {}", name);
+  case PointKind::exit:
+    return fmt::format("on exit from {}", name);
+  case PointKind::thrown:
+    return fmt::format("when {} throws", name);
+  case PointKind::loop:
+  case PointKind::mark:
+    return fmt::format("at {} in {}", quote(label), name);
+  case PointKind::order:
+    return fmt::format("in the order of calls on {}", owner);
+  case PointKind::relation:
+    return fmt::format("between calls of {}", name);
+  case PointKind::program:
+    return "in the program's globals";
+  default:
+    return fmt::format("in {} {}", section(), owner);
+  }
+}
+
+std::strong_ordering Place::operator<=>(const Place& other) const {
+  if (const auto order = rank_of(kind) <=> rank_of(other.kind); std::is_neq(order)) {
+    return order;
+  }
+  return std::tie(owner, file, kind, label) <=>
+         std::tie(other.owner, other.file, other.kind, other.label);
+}
+
+Place place_of(const Point& point) {
+  return {point.kind, point.owner, point.file_local ? point.file : "", point.label};
+}
+
+Place heading_of(const Place& place) {
+  const bool is_of_function = is_in_function(place.kind) || place.kind == PointKind::relation;
+  return {is_of_function                   ? PointKind::entry
+          : place.kind == PointKind::order ? PointKind::object
+                                           : place.kind,
+          place.owner, place.file};
+}
+
+bool path_ends_with(std::string_view path, std::string_view ending) {
+  return path.ends_with(ending) &&
+         (ending.empty() || path.size() == ending.size() || ending[0] == '/' ||
+          path[path.size() - ending.size() - 1] == '/');
+}
+
+std::string Invariant::id() const {
+  constexpr unsigned unused_bits = 24;
+  return fmt::format("{:010x}",
+                     hash_text(join({place.owner, place.file, place.point(), print(expr)}, "\n")) >>
+                         unused_bits);
+}
+
+std::string Reached::describe() const {
+  return all_functions == 0 ? fmt::format("{} functions, {} exits", functions, exits)
+                            : fmt::format("{} of {} functions, {} of {} exits", functions,
+                                          all_functions, exits, all_exits);
+}
+
+void sort_invariants(Spec& spec) {
+  std::ranges::stable_sort(spec.invariants, {}, &Invariant::place);
+  std::ranges::stable_sort(spec.rejected, {}, &Invariant::place);
+  std::ranges::sort(spec.unsteady);
+}
+
+} // namespace tacit::spec

@@ -1,0 +1,116 @@
+// A spec: the invariants of a program, as they are stored, shown and enforced.
+#pragma once
+
+#include "spec/expr/expr.h"
+
+#include <compare>
+#include <map>
+
+namespace tacit::spec {
+
+/// Names a point in a way that survives edits and moves.
+struct Place {
+  /// "program", "type", "table" or "function".
+  [[nodiscard]] std::string_view section() const;
+  /// "entry", "exit", "loop while (i < n)".
+  [[nodiscard]] std::string point() const;
+  /// "on exit from ring_put", "in type Ring".
+  [[nodiscard]] std::string describe() const;
+
+  trace::PointKind kind = trace::PointKind::entry;
+  std::string owner;
+  std::string file; ///< the end of its path; only where another file could hold a namesake
+  std::string label;
+
+  bool operator==(const Place&) const = default;
+  /// The order of a spec: the program, types, tables, and then functions by name.
+  std::strong_ordering operator<=>(const Place& other) const;
+};
+
+/// With the whole path for its file, if that is needed at all.
+Place place_of(const trace::Point& point);
+/// The section of a spec that it is in: for any point of a function, the entry.
+Place heading_of(const Place& place);
+
+/// Whether `path` ends with the components of `ending`.
+bool path_ends_with(std::string_view path, std::string_view ending);
+
+/// Why inference enforced a line, or did not.
+enum class Grounds : uint8_t {
+  supported,
+  thin,       ///< the budget does not reach down to lines with its support
+  incidental, ///< it looks like the range that the inputs happened to have
+  chance,     ///< chance would explain it
+};
+inline constexpr std::array<std::string_view, 4> grounds_words{"", "thin", "incidental", "chance"};
+
+struct Invariant {
+  Place place;
+  Expr expr; ///< not bound
+  bool enforced = true;
+  bool written = false; ///< by hand, so it has no evidence
+  uint64_t runs = 0;
+  uint64_t samples = 0;
+  Grounds grounds = Grounds::supported;
+  bool has_gaps = false; ///< a value that it names was at times unset or freed
+  bool accepted = false; ///< by a reviewer, so it is enforced whatever its grounds
+  std::string note;      ///< the comment lines above it
+  size_t line = 0;       ///< in the spec's file
+  size_t column = 0;
+
+  /// Depends only on the place and the expression.
+  [[nodiscard]] std::string id() const;
+  /// Whether a person has had a hand in it, so that inferring again keeps it.
+  [[nodiscard]] bool is_kept() const { return written || accepted || !note.empty(); }
+};
+
+/// The chance that a new correct run, drawn like the training runs, breaks an enforced line.
+struct FalseAlarms {
+  double budget = 0;
+  double estimate = 0;
+  double upper = 0; ///< with 95% confidence
+};
+
+/// A variable that differed between runs on one input, such as a clock.
+struct Unsteady {
+  Place place;
+  std::string name;
+  auto operator<=>(const Unsteady&) const = default;
+};
+
+/// A total is 0 where the traces do not say what was instrumented.
+struct Reached {
+  uint64_t functions = 0;
+  uint64_t all_functions = 0;
+  uint64_t exits = 0;
+  uint64_t all_exits = 0;
+
+  /// "5 of 6 functions, 9 of 11 exits".
+  [[nodiscard]] std::string describe() const;
+};
+
+/// What a spec rests on.
+struct Provenance {
+  std::map<std::string, uint64_t> programs; ///< with the number of runs of each
+  Reached reached;
+  std::vector<std::string> sources; ///< each by the shortest ending of its path that is its own
+  std::vector<std::string> to_test;
+};
+
+struct Spec {
+  std::string path;      ///< for messages
+  uint64_t runs = 0;     ///< distinct ones
+  uint32_t sampling = 1; ///< above 1, only one in this many calls of a busy function was seen
+  std::optional<FalseAlarms> false_alarms;
+  std::vector<Invariant> invariants;
+  std::vector<Unsteady> unsteady;
+  /// These are neither enforced nor shown as facts, and inference does not add them again.
+  std::vector<Invariant> rejected;
+  Provenance provenance;
+  std::string comment; ///< a person's, about the whole spec
+};
+
+/// Into the order of their places. Lines of one place keep their order.
+void sort_invariants(Spec& spec);
+
+} // namespace tacit::spec

@@ -1,0 +1,141 @@
+#include "spec/match/matching.h"
+
+#include "base/files.h"
+#include "spec/expr/binder.h"
+#include "spec/match/renaming.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace tacit::spec {
+
+using namespace base;
+using namespace trace;
+
+namespace {
+
+/// A heading that was typed by hand may give the name alone.
+bool is_bare_name(const Place& place) {
+  return heading_of(place).kind == PointKind::entry && function_name(place.owner) == place.owner;
+}
+
+} // namespace
+
+Matcher::Matcher(const Spec& spec) : spec_(spec), fits_(spec.invariants.size()) {
+  for (size_t i = 0; i < spec.invariants.size(); ++i) {
+    lines_[spec.invariants[i].place].push_back(i);
+  }
+  for (const auto& [place, lines] : lines_) {
+    by_name_.emplace(function_name(place.owner), &place);
+  }
+}
+
+Expr Matcher::bind_line(size_t index, const Expr& expr, const Point& point) {
+  try {
+    return bind_condition(expr, point);
+  } catch (const ExprError& error) {
+    fits_[index].cause = error.what();
+    fits_[index].offset = error.offset();
+  }
+  // The other values of a frame condition are still due.
+  const bool is_conditional = expr->op == Op::implies;
+  const Expr& claim = is_conditional ? expr->operands[1] : expr;
+  std::vector<Expr> rest;
+  for (const Expr& operand : claim->op == Op::unchanged && !spec_.invariants[index].written
+                                 ? claim->operands
+                                 : std::vector<Expr>()) {
+    if (try_bind(make(Op::unchanged, {operand}), point) != nullptr) {
+      rest.push_back(operand);
+    }
+  }
+  const Expr frame = make(Op::unchanged, rest);
+  return rest.empty()
+             ? nullptr
+             : try_bind(is_conditional ? make(Op::implies, {expr->operands[0], frame}) : frame,
+                        point);
+}
+
+void Matcher::bind_lines(const Place& place, const PointPtr& point, std::vector<BoundLine>& bound) {
+  seen_.try_emplace(place, point);
+  const Renaming renaming = renaming_between(place.owner, point->owner).value_or(Renaming());
+  for (const size_t index : lines_.at(place)) {
+    const Fit before = fits_[index];
+    fits_[index].cause.clear();
+    const Expr expr = bind_line(
+        index,
+        change_variables(spec_.invariants[index].expr,
+                         [&](Node& variable) { variable.name = renamed(variable.name, renaming); }),
+        *point);
+    fits_[index].is_bound = expr != nullptr;
+    // It is enough for one description of the point to have all that the line names.
+    if (before.is_bound && (before.cause.empty() || expr == nullptr)) {
+      fits_[index] = before;
+    }
+    if (expr == nullptr) {
+      continue;
+    }
+    BoundLine& line = bound.emplace_back(BoundLine{index, expr});
+    for (const Unsteady& unsteady : spec_.unsteady) {
+      if (unsteady.place.owner == place.owner) {
+        for_each_variable(expr, [&](const Node& variable) {
+          line.is_unsteady = line.is_unsteady || variable.name == renamed(unsteady.name, renaming);
+        });
+      }
+    }
+  }
+}
+
+const std::vector<BoundLine>& Matcher::lines_at(const PointPtr& point) {
+  const std::scoped_lock lock(mutex_);
+  const auto [entry, is_new] = known_.try_emplace(point->identity);
+  if (!is_new) {
+    return entry->second;
+  }
+  const auto [first, last] = by_name_.equal_range(function_name(point->owner));
+  const bool has_exact = std::any_of(first, last, [&](const auto& each) {
+    return each.second->owner == point->owner && path_ends_with(point->file, each.second->file);
+  });
+  for (const Place* place : std::ranges::subrange(first, last) | std::views::values) {
+    const bool is_same = place->owner == point->owner || is_bare_name(*place) ||
+                         (!has_exact && renaming_between(place->owner, point->owner));
+    if (place->kind != point->kind || place->label != point->label) {
+      continue;
+    }
+    if (is_same && path_ends_with(point->file, place->file)) {
+      bind_lines(*place, point, entry->second);
+    } else if (!has_exact) {
+      near_misses_[*place] = is_same ? "the function may have moved to " + display_path(point->file)
+                                     : "the function may have become " + point->owner;
+    }
+  }
+  return entry->second;
+}
+
+std::vector<StaleLine> Matcher::stale_lines() const {
+  std::vector<StaleLine> stale;
+  for (size_t i = 0; i < fits_.size(); ++i) {
+    const Invariant& invariant = spec_.invariants[i];
+    const Fit& fit = fits_[i];
+    // A global is only seen when a function that uses it runs.
+    if (invariant.place.kind == PointKind::program &&
+        fit.cause.starts_with("there is no variable")) {
+      continue;
+    }
+    if (invariant.written && !fit.cause.empty()) {
+      throw Error("{}:{}:{}: {}, {}", spec_.path, invariant.line, invariant.column + fit.offset,
+                  invariant.place.describe(), fit.cause);
+    }
+    const auto miss = near_misses_.find(invariant.place);
+    if (!fit.cause.empty() || (!fit.is_bound && miss != near_misses_.end())) {
+      stale.push_back({i, fit.cause.empty() ? miss->second : fit.cause});
+    }
+  }
+  return stale;
+}
+
+PointPtr Matcher::point_at(const Place& place) const {
+  const auto found = seen_.find(place);
+  return found == seen_.end() ? nullptr : found->second;
+}
+
+} // namespace tacit::spec

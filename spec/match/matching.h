@@ -1,0 +1,55 @@
+// Finds the lines of a spec that apply at a point of a program that may have changed since.
+#pragma once
+
+#include "spec/file/spec.h"
+
+#include <map>
+#include <mutex>
+
+namespace tacit::spec {
+
+struct BoundLine {
+  size_t index; ///< in the spec
+  Expr expr;
+  bool is_unsteady = false; ///< it names a variable that differs between runs on one input
+};
+
+struct StaleLine {
+  size_t index;
+  std::string cause;
+};
+
+class Matcher {
+public:
+  explicit Matcher(const Spec& spec);
+
+  /// Several threads may call this at once.
+  const std::vector<BoundLine>& lines_at(const trace::PointPtr& point);
+
+  /// The lines that no longer fit the program, wholly or in part. Throws an Error for one that was
+  /// written by hand, because that is more likely a typing error.
+  [[nodiscard]] std::vector<StaleLine> stale_lines() const;
+  /// Where the place was seen, if it was.
+  [[nodiscard]] trace::PointPtr point_at(const Place& place) const;
+
+private:
+  struct Fit {
+    bool is_bound = false;
+    std::string cause; ///< why all or part of it did not bind
+    size_t offset = 0;
+  };
+
+  void bind_lines(const Place& place, const trace::PointPtr& point, std::vector<BoundLine>& bound);
+  Expr bind_line(size_t index, const Expr& expr, const trace::Point& point);
+
+  const Spec& spec_;
+  std::map<Place, std::vector<size_t>> lines_;
+  std::multimap<std::string, const Place*, std::less<>> by_name_;
+  std::mutex mutex_;
+  std::map<uint64_t, std::vector<BoundLine>> known_; ///< by the point's identity
+  std::map<Place, trace::PointPtr> seen_;
+  std::map<Place, std::string> near_misses_; ///< why a namesake was not taken for the place
+  std::vector<Fit> fits_;
+};
+
+} // namespace tacit::spec

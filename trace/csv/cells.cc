@@ -1,0 +1,208 @@
+#include "trace/csv/cells.h"
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
+#include "trace/model/schema.h"
+
+#include <algorithm>
+#include <map>
+
+namespace tacit::trace {
+
+using namespace base;
+
+namespace {
+
+constexpr Limit table_cells_limit{50'000'000, "cells in a table"};
+
+struct Split {
+  std::vector<CsvRow> rows;
+  size_t unclosed_quote = 0; ///< its line
+};
+
+/// Appends what is between the quotes that open at `at`, and returns where they close.
+size_t take_quoted(std::string_view text, size_t at, std::string& cell) {
+  for (++at; at < text.size(); ++at) {
+    if (text.substr(at).starts_with("\"\"")) {
+      ++at;
+    } else if (text[at] == '"') {
+      return at;
+    }
+    cell += text[at];
+  }
+  return std::string_view::npos;
+}
+
+std::string_view trim_cell(std::string_view cell) {
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  for (cell = trim(cell); cell.starts_with(no_break_space) || cell.ends_with(no_break_space);) {
+    cell = trim(cell.substr(cell.starts_with(no_break_space) ? 2 : 0, cell.size() - 2));
+  }
+  return cell;
+}
+
+Split split_rows(std::string_view text, char separator) {
+  Split result;
+  CsvRow row{.line = 1};
+  std::string cell;
+  size_t line = 1;
+  for (size_t at = 0; at <= text.size(); ++at) {
+    const char c = at < text.size() ? text[at] : '\n';
+    if (c == '"' && trim(cell).empty()) {
+      at = take_quoted(text, at, cell);
+      if (at == std::string_view::npos) {
+        result.unclosed_quote = line;
+        break;
+      }
+      line += static_cast<size_t>(std::ranges::count(cell, '\n'));
+    } else if (c != separator && c != '\n') {
+      cell += c;
+    } else {
+      row.cells.emplace_back(trim_cell(cell));
+      cell.clear();
+    }
+    if (c == '\n') {
+      if (std::ranges::any_of(row.cells, [](const std::string& each) { return !each.empty(); })) {
+        result.rows.push_back(std::move(row));
+      }
+      row = {.line = ++line};
+    }
+  }
+  return result;
+}
+
+size_t filled(const CsvRow& row) {
+  return row.cells.size() - static_cast<size_t>(std::ranges::count(row.cells, ""));
+}
+
+bool looks_like_number(const std::string& cell) {
+  return cell.find_first_of("0123456789") != std::string::npos &&
+         cell.find_first_not_of("0123456789+-.,eE") == std::string::npos;
+}
+
+size_t usual_width(const std::vector<CsvRow>& rows) {
+  std::map<size_t, size_t> counts;
+  for (const CsvRow& row : rows) {
+    ++counts[row.cells.size()];
+  }
+  return std::ranges::max_element(
+             counts, {}, [](const auto& each) { return std::pair(each.second, each.first); })
+      ->first;
+}
+
+/// The first row that names most columns. Rows above it are titles.
+size_t find_header(const std::vector<CsvRow>& rows) {
+  constexpr size_t max_titles = 12;
+  const size_t usual = usual_width(rows);
+  size_t widest = 0;
+  for (size_t i = 0; i < std::min(rows.size(), 2 * max_titles); ++i) {
+    widest = std::max(widest, std::min(filled(rows[i]), usual));
+  }
+  for (size_t i = 0; i < std::min(rows.size(), max_titles); ++i) {
+    const bool is_title = widest == 1 && i + 2 < rows.size() &&
+                          !looks_like_number(rows[i + 1].cells[0]) &&
+                          looks_like_number(rows[i + 2].cells[0]);
+    if (2 * filled(rows[i]) > widest && rows[i].cells.size() >= widest && !is_title &&
+        !rows[i].cells[0].starts_with("# ")) {
+      return i;
+    }
+  }
+  return 0;
+}
+
+/// Counts before anything is stored. Short rows count too, since they are filled up.
+void require_within_limits(std::string_view text, char separator, const std::string& path) {
+  size_t line = 1;
+  size_t rows = 1;
+  size_t cells = 1;
+  size_t widest = 1;
+  bool is_quoted = false;
+  bool is_blank = true; // the cell so far, or after a closing quote that may be a doubled one
+  for (size_t at = 0; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"' && (is_quoted || is_blank)) {
+      is_quoted = !is_quoted;
+    } else if (!is_quoted) {
+      is_blank = c == separator || c == '\n' || (is_blank && (c == ' ' || c == '\t'));
+      cells = c == '\n' ? 1 : cells + (c == separator ? 1 : 0);
+      rows += c == '\n' && at > 0 && text[at - 1] != '\n' ? 1 : 0;
+      widest = std::max(widest, cells);
+    }
+    if (widest > variables_limit.most || rows * widest > table_cells_limit.most) {
+      const std::string place = fmt::format("{}:{}", path, line);
+      variables_limit.require(widest, place);
+      table_cells_limit.require(rows * widest, place);
+    }
+    line += c == '\n' ? 1 : 0;
+  }
+}
+
+/// A separator that splits the header and most rows alike. Commas come last: they may be decimal.
+char choose_separator(std::string_view text) {
+  constexpr size_t sample_bytes = size_t{1} << 16U;
+  char fallback = ';';
+  for (const char separator : {'\t', ';', '|', ','}) {
+    const std::vector<CsvRow> rows = split_rows(text.substr(0, sample_bytes), separator).rows;
+    if (rows.empty()) {
+      continue;
+    }
+    const CsvRow& header = rows[find_header(rows)];
+    const bool has_names = !std::ranges::all_of(header.cells, looks_like_number);
+    if (usual_width(rows) > 1 && header.cells.size() > 1 && (has_names || &header == rows.data())) {
+      return separator;
+    }
+    fallback = rows[0].cells.size() > 1 ? separator : fallback;
+  }
+  return fallback;
+}
+
+} // namespace
+
+Csv split_csv(std::string_view text, const std::string& path) {
+  if (const size_t at = text.find('\0'); at != std::string_view::npos) {
+    throw Error("{}: byte {}: this is not a text file", path, at);
+  }
+  const bool names_separator = text.starts_with("sep=") && text.size() > 5 && text[5] == '\n';
+  Csv csv{.separator = names_separator ? text[4] : choose_separator(text)};
+  require_within_limits(text, csv.separator, path);
+  auto [rows, unclosed_quote] = split_rows(text.substr(names_separator ? 5 : 0), csv.separator);
+  if (unclosed_quote != 0) {
+    throw Error("{}:{}: a quote opens here and is never closed", path, unclosed_quote);
+  }
+  if (rows.empty()) {
+    throw Error("{}:1: the table is empty", path);
+  }
+  const size_t header = find_header(rows);
+  csv.header = rows[header];
+  if (std::ranges::all_of(csv.header.cells, [](const std::string& cell) {
+        return cell.empty() || looks_like_number(cell);
+      })) {
+    throw Error("{}:{}: expected a header that names the columns, but found numbers", path,
+                csv.header.line);
+  }
+  const size_t width = csv.header.cells.size();
+  for (size_t i = header + 1; i < rows.size(); ++i) {
+    std::vector<std::string>& cells = rows[i].cells;
+    while (cells.size() > width && cells.back().empty()) {
+      cells.pop_back();
+    }
+    if (cells.size() > width ||
+        (cells.size() < width && i + 1 == rows.size() && !text.ends_with('\n'))) {
+      throw Error("{}:{}: this row has {}, but the header on line {} has {}; {}", path,
+                  rows[i].line, count_of(cells.size(), "cell"), csv.header.line, width,
+                  cells.size() < width ? "is the file truncated?"
+                                       : "a cell that holds the separator needs quotes");
+    }
+    cells.resize(width);
+    if (cells != csv.header.cells) {
+      csv.rows.push_back(std::move(rows[i]));
+    }
+  }
+  if (csv.rows.empty()) {
+    throw Error("{}:{}: the table has a header and no rows", path, csv.header.line);
+  }
+  return csv;
+}
+
+} // namespace tacit::trace

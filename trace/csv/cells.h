@@ -1,0 +1,23 @@
+// Splits a CSV or TSV file, as a spreadsheet saves it, into a header and rows of cells.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace tacit::trace {
+
+struct CsvRow {
+  size_t line = 0;
+  std::vector<std::string> cells; ///< without quotes or surrounding blanks
+};
+
+struct Csv {
+  char separator = ',';
+  CsvRow header;
+  std::vector<CsvRow> rows; ///< each as wide as the header, and none empty
+};
+
+/// `path` is for messages.
+Csv split_csv(std::string_view text, const std::string& path);
+
+} // namespace tacit::trace

@@ -1,0 +1,221 @@
+#include "trace/csv/reader.h"
+
+#include "base/error.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "trace/csv/cells.h"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+
+namespace tacit::trace {
+
+using namespace base;
+
+namespace {
+
+std::string lower(std::string text) {
+  std::ranges::transform(text, text.begin(), [](unsigned char c) { return std::tolower(c); });
+  return text;
+}
+
+bool is_missing(const std::string& cell) {
+  return cell.empty() || is_one_of(cell, "NA N/A n/a #N/A null NULL None -");
+}
+
+template <typename T>
+std::optional<T> parse(std::string_view text) {
+  T value{};
+  const auto [end, error] =
+      std::from_chars(text.begin() + (text.starts_with('+') ? 1 : 0), text.end(), value);
+  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+}
+
+/// The number in C's notation, if `point` is its decimal mark and the other mark groups thousands.
+std::optional<std::string> plain_number(std::string cell, char point) {
+  if (cell.starts_with("\u2212")) {
+    cell.replace(0, 3, "-");
+  }
+  const char grouping = point == '.' ? ',' : '.';
+  for (const std::string_view space : {" ", "\u00a0", "\u202f", "'"}) { // these only ever group
+    for (size_t at = cell.find(space); at != std::string::npos; at = cell.find(space, at + 1)) {
+      cell.replace(at, space.size(), 1, grouping);
+    }
+  }
+  const size_t whole_end = std::min(cell.find_first_of(std::string{point, 'e', 'E'}), cell.size());
+  const std::vector<std::string_view> groups =
+      split(std::string_view(cell).substr(0, whole_end), grouping);
+  const std::string_view lead = groups[0].substr(groups[0].starts_with('-') ? 1 : 0);
+  const bool grouped_well = !lead.empty() && lead.size() <= 3 && lead[0] != '0' &&
+                            std::all_of(groups.begin() + 1, groups.end(),
+                                        [](std::string_view each) { return each.size() == 3; });
+  if ((groups.size() > 1 && !grouped_well) || cell.find(grouping, whole_end) != std::string::npos) {
+    return std::nullopt;
+  }
+  std::erase(cell, grouping);
+  std::ranges::replace(cell, point, '.');
+  return parse<double>(cell) ? std::optional(cell) : std::nullopt;
+}
+
+/// The table's decimal mark, from the cells that can only be read in one way.
+char decimal_mark(const Csv& csv, const std::string& path) {
+  std::map<char, std::pair<size_t, std::string>> certain;
+  std::optional<std::pair<size_t, std::string>> doubtful;
+  for (const CsvRow& row : csv.rows) {
+    for (const std::string& cell : row.cells) {
+      if (cell.find_first_of(".,") == std::string::npos) {
+        continue;
+      }
+      const bool with_point = plain_number(cell, '.').has_value();
+      if (with_point != plain_number(cell, ',').has_value()) {
+        certain.try_emplace(with_point ? '.' : ',', row.line, cell);
+      } else if (with_point && !doubtful &&
+                 (csv.separator == ';' || cell.find(',') != std::string::npos)) {
+        doubtful = {row.line, cell};
+      }
+    }
+  }
+  if (certain.size() == 2) {
+    throw Error("{}:{}: {} has a decimal comma, but {} on line {} has a decimal point", path,
+                certain[','].first, quote(certain[','].second), quote(certain['.'].second),
+                certain['.'].first);
+  }
+  if (certain.empty() && doubtful) {
+    throw Error("{}:{}: the mark in {} may be decimal or may group thousands; save the table "
+                "without grouping, "
+                "with commas between cells",
+                path, doubtful->first, quote(doubtful->second));
+  }
+  return certain.empty() ? '.' : certain.begin()->first;
+}
+
+class ColumnReader {
+public:
+  ColumnReader(const Csv& csv, size_t index, char point) : csv_(csv), index_(index) {
+    for (const CsvRow& row : csv.rows) {
+      const std::string& cell = row.cells[index];
+      std::optional<std::string> number = is_missing(cell) ? "" : plain_number(cell, point);
+      numbers_.push_back(number.value_or(""));
+      if (!number) {
+        texts_.push_back(&row);
+      }
+    }
+  }
+
+  Column read(Variable& variable, const std::string& path) {
+    const auto count =
+        std::ranges::count_if(numbers_, [](const std::string& each) { return !each.empty(); });
+    if (!texts_.empty() && count > 2 * std::ssize(texts_)) {
+      throw Error("{}:{}: the column {} holds numbers, but this row has {}", path, texts_[0]->line,
+                  quote(variable.name), quote(texts_[0]->cells[index_]));
+    }
+    if (!texts_.empty()) {
+      return read_words(variable, count == 0);
+    }
+    if (std::optional<Column> column = read_numbers<int64_t>()) {
+      return *column;
+    }
+    if (std::optional<Column> column = read_numbers<uint64_t>()) {
+      variable.is_signed = false;
+      return *column;
+    }
+    variable.kind = Kind::real;
+    return read_numbers<double>().value_or(Column());
+  }
+
+private:
+  template <typename T>
+  [[nodiscard]] std::optional<Column> read_numbers() const {
+    Column column;
+    for (std::string_view number : numbers_) {
+      // A spreadsheet may show a whole number as 12.00.
+      if (const size_t point = number.find('.');
+          point != std::string::npos &&
+          number.find_first_not_of('0', point + 1) == std::string::npos) {
+        number = point == 0 ? "0" : number.substr(0, point);
+      }
+      const std::optional<T> value = parse<T>(number);
+      if (!value && !number.empty()) {
+        return std::nullopt;
+      }
+      column.add_scalar(value ? std::optional(std::bit_cast<int64_t>(*value)) : std::nullopt);
+    }
+    return column;
+  }
+
+  Column read_words(Variable& variable, bool may_be_boolean) const {
+    const bool is_boolean = may_be_boolean && std::ranges::all_of(texts_, [&](const CsvRow* row) {
+                              return is_one_of(lower(row->cells[index_]), "true false");
+                            });
+    variable.kind = is_boolean ? Kind::boolean : Kind::character;
+    variable.shape = is_boolean ? Shape::scalar : Shape::text;
+    variable.bits = is_boolean ? 1 : 8;
+    variable.is_signed = false;
+    Column column;
+    for (const CsvRow& row : csv_.rows) {
+      const std::string& cell = row.cells[index_];
+      if (is_boolean) {
+        column.add_scalar(is_missing(cell) ? std::nullopt
+                                           : std::optional<int64_t>(lower(cell) == "true"));
+        continue;
+      }
+      column.begin_sequence(cell.empty() ? Presence::missing : Presence::present, std::ssize(cell));
+      for (const char c : cell) {
+        column.elements.push_back(static_cast<unsigned char>(c));
+      }
+    }
+    return column;
+  }
+
+  const Csv& csv_;
+  size_t index_;
+  std::vector<std::string> numbers_; ///< empty where the cell is not a number
+  std::vector<const CsvRow*> texts_;
+};
+
+} // namespace
+
+void read_csv(const std::filesystem::path& path, const Run& file,
+              const MakeConsumer& make_consumer) {
+  const Csv csv = split_csv(read_text_file(path), path.string());
+  const char mark = decimal_mark(csv, path.string());
+  Point point{.kind = PointKind::table, .owner = "rows", .file = path.string()};
+  Block block;
+  std::optional<size_t> run_column;
+  for (size_t i = 0; i < csv.header.cells.size(); ++i) {
+    const std::string& name = csv.header.cells[i];
+    if (point.find(name)) {
+      throw Error("{}:{}: two columns are called {}", path.string(), csv.header.line, quote(name));
+    }
+    if (lower(name) == "run") {
+      run_column = i;
+    } else if (!name.empty() || std::ranges::any_of(csv.rows, [&](const CsvRow& row) {
+                 return !row.cells[i].empty();
+               })) {
+      Variable& variable = point.variables.emplace_back(Variable{
+          .name = name.empty() ? fmt::format("column {}", i + 1) : name, .origin = Origin::local});
+      block.columns.push_back(ColumnReader(csv, i, mark).read(variable, path.string()));
+    }
+  }
+  std::vector<std::pair<std::string, std::vector<uint32_t>>> runs;
+  std::map<std::string, size_t> numbers;
+  for (uint32_t row = 0; row < csv.rows.size(); ++row) {
+    block.events.push_back({.order = row, .call = csv.rows[row].line});
+    const std::string name =
+        run_column ? csv.rows[row].cells[*run_column] : std::to_string(csv.rows[row].line);
+    const size_t number = numbers.try_emplace(name, runs.size()).first->second;
+    runs.resize(numbers.size());
+    runs[number].first = name;
+    runs[number].second.push_back(row);
+  }
+  const PointPtr shared = share(std::move(point));
+  for (size_t number = 0; number < runs.size(); ++number) {
+    const std::unique_ptr<RunConsumer> consumer = make_consumer();
+    consumer->add(shared, select_rows(block, runs[number].second));
+    consumer->finish(
+        {.name = file.name + ":" + runs[number].first, .position = {file.position.first, number}});
+  }
+}
+
+} // namespace tacit::trace

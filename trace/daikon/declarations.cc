@@ -1,0 +1,302 @@
+#include "trace/daikon/declarations.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace tacit::trace {
+
+using namespace base;
+
+namespace {
+
+constexpr std::string_view tag_separator = ":::";
+/// How often a name comes to be stored: as written, and in its point, its views and its exits.
+constexpr size_t text_copies = 6;
+
+bool is_comment(std::string_view line) {
+  return line.starts_with('#') || line.starts_with("//");
+}
+
+std::pair<std::string_view, std::string_view> split_word(std::string_view line) {
+  const size_t end = std::min(line.find_first_of(" \t"), line.size());
+  return {line.substr(0, end), trim(line.substr(end))};
+}
+
+DaikonVariable named(std::string_view written) {
+  DaikonVariable result{.written = std::string(written)};
+  std::string& name = result.variable.name = unescape_name(written);
+  if (const size_t at = name.find("[..]"); at != std::string::npos) {
+    name.replace(at, 4, "[]");
+  }
+  const std::string_view root = std::string_view(name).substr(0, name.find_first_of(".[-"));
+  const bool is_global = root.find_first_of(":/") != std::string_view::npos || root.empty();
+  result.variable.origin = root == "return" ? Origin::result
+                           : root == "this" ? Origin::member
+                           : is_global      ? Origin::global
+                                            : Origin::parameter;
+  result.variable.by_value = root == name && !is_global && root != "return";
+  return result;
+}
+
+DaikonVariable& add_variable(DaikonPoint& point, std::string_view written, LineReader& lines) {
+  if (point.variables.size() == variables_limit.most) {
+    variables_limit.require(point.variables.size() + 1, lines.place());
+  }
+  lines.hold(2 * sizeof(DaikonVariable) + text_copies * written.size());
+  return point.variables.emplace_back(named(written));
+}
+
+void set_representation(Variable& variable, std::string_view type, const LineReader& lines) {
+  const bool is_array = type.ends_with("[]");
+  const std::string_view base = type.substr(0, type.find('['));
+  variable.shape = is_array ? Shape::sequence : Shape::scalar;
+  if (is_one_of(base, "string java.lang.String String")) {
+    variable.kind = is_array ? Kind::opaque : Kind::character;
+    variable.shape = is_array ? Shape::sequence : Shape::text;
+  } else if (is_one_of(base, "hashcode address pointer")) {
+    variable.kind = Kind::pointer;
+  } else if (is_one_of(base, "double float")) {
+    variable.kind = Kind::real;
+  } else if (base == "boolean") {
+    variable.kind = Kind::boolean;
+    variable.bits = 1;
+    variable.is_signed = false;
+  } else if (!is_one_of(base, "int long short byte char integer")) {
+    throw Error("{}: unknown representation type {}", lines.place(), quote(type));
+  }
+}
+
+void apply_declared_type(Variable& variable, std::string_view type) {
+  const std::string base = unescape_name(trim(type.substr(0, type.find_first_of("[#"))));
+  // A string is passed as a pointer, so the function may change what it holds.
+  variable.by_value = variable.by_value && !variable.is_sequence();
+  if (variable.kind == Kind::integer && base == "char") {
+    variable.kind = Kind::character;
+  } else if (variable.kind == Kind::integer && (base == "boolean" || base == "bool")) {
+    variable.kind = Kind::boolean;
+  } else if (variable.kind == Kind::integer && (base.find("unsigned long") != std::string::npos ||
+                                                is_one_of(base, "size_t uint64_t"))) {
+    variable.is_signed = false;
+  }
+}
+
+/// "3", or "3[4]" with the group of the indices. A negative number is comparable with any.
+void set_groups(Variable& variable, std::string_view text, const LineReader& lines) {
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), variable.group);
+  if (error != std::errc()) {
+    throw Error("{}: the comparability {} is not a number", lines.place(), quote(text));
+  }
+  if (end != text.end()) {
+    std::from_chars(end + 1, text.end(), variable.size_group);
+  }
+  variable.group = std::max(variable.group, any_group);
+  variable.size_group = std::max(variable.size_group, any_group);
+}
+
+/// Kvasir puts two dots before a function that has no class or file.
+std::string owner_of(std::string_view name) {
+  name = name.substr(0, name.find(tag_separator));
+  return unescape_name(name.starts_with("..") ? name.substr(2) : name);
+}
+
+/// The fields of `this` are also a sample of the method's class.
+void add_view_of_this(Point& point) {
+  const std::string_view function = function_name(point.owner);
+  const size_t dot = function.rfind('.');
+  const bool is_cplusplus = std::ranges::any_of(
+      point.variables, [](const Variable& each) { return each.name.starts_with("this->"); });
+  const ObjectUse use{.type = std::string(function.substr(0, dot)),
+                      .address = "this",
+                      .prefix = is_cplusplus ? "this->" : "this.",
+                      .origin = Origin::member};
+  if (std::optional<ObjectView> view =
+          dot == std::string_view::npos ? std::nullopt : view_object(point, use)) {
+    point.objects.push_back(std::move(*view));
+  }
+}
+
+void add_entry(Point& exit, const DaikonPoint& exit_declaration, const Point& entry) {
+  std::vector<Variable> before = entry.variables;
+  // Groups are numbered for each point by itself.
+  for (Variable& variable : before) {
+    const auto same =
+        std::ranges::find(exit_declaration.variables, variable.name,
+                          [](const DaikonVariable& each) { return each.variable.name; });
+    const bool found = same != exit_declaration.variables.end();
+    variable.group = found ? same->variable.group : any_group;
+    variable.size_group = found ? same->variable.size_group : any_group;
+  }
+  add_entry_variables(exit, before);
+}
+
+} // namespace
+
+std::string unescape_name(std::string_view name) {
+  std::string result;
+  for (size_t i = 0; i < name.size(); ++i) {
+    const bool escaped =
+        name[i] == '\\' && i + 1 < name.size() && (name[i + 1] == '_' || name[i + 1] == '\\');
+    result += escaped && name[++i] == '_' ? ' ' : name[i];
+  }
+  return result;
+}
+
+bool DaikonDeclarations::read(std::string_view line, LineReader& lines) {
+  const auto [word, rest] = split_word(trim(line));
+  if (word == "DECLARE" || word == "ppt") {
+    const size_t known = points_.size();
+    const size_t held = lines.held();
+    word == "ppt" ? read_format_2(rest, lines) : read_format_1(lines);
+    lines.release(points_.size() == known ? lines.held() - held : 0);
+  } else if (word == "VarComparability" || word == "var-comparability") {
+    has_comparability_ =
+        (word == "VarComparability" ? trim(lines.next().value_or("")) : rest) != "none";
+  } else if (word == "ListImplementors") {
+    while (!trim(lines.next().value_or("")).empty()) {
+    }
+  } else if (word == "decl-version" && rest != "2.0") {
+    throw Error("{}: the declarations have format {}, and tacit reads 1 and 2.0", lines.place(),
+                quote(rest));
+  } else {
+    return word.empty() || is_comment(word) || word == "decl-version" || word == "input-language";
+  }
+  return true;
+}
+
+DaikonPoint& DaikonDeclarations::declare(std::string_view name, LineReader& lines) {
+  lines.hold(sizeof(DaikonPoint) + sizeof(Point) + text_copies * name.size());
+  const auto [entry, is_new] = points_.try_emplace(unescape_name(name));
+  const std::string& key = entry->first;
+  const size_t tag = key.find(":::EXIT");
+  if (is_new && tag != std::string::npos) {
+    exits_[key.substr(0, tag)].push_back({key.substr(tag + tag_separator.size())});
+  }
+  // Traces that were joined declare their points again.
+  repeated_ = {};
+  return is_new ? entry->second : repeated_;
+}
+
+void DaikonDeclarations::read_format_1(LineReader& lines) {
+  const auto next = [&](std::string_view what) {
+    const std::string_view line = trim(lines.next().value_or(""));
+    if (line.empty()) {
+      throw Error("{}: the declaration ends where {} should be", lines.place(), what);
+    }
+    return line;
+  };
+  DaikonPoint& point = declare(next("the point's name"), lines);
+  for (std::string_view name; !(name = trim(lines.next().value_or(""))).empty();) {
+    DaikonVariable& declared = add_variable(point, name, lines);
+    const std::string type(next("a declared type"));
+    const auto [representation, rest] = split_word(next("a representation type"));
+    set_representation(declared.variable, representation, lines);
+    apply_declared_type(declared.variable, type);
+    if (rest.starts_with('=')) {
+      lines.hold(rest.size());
+      declared.constant = trim(rest.substr(1));
+    }
+    if (const std::string_view groups = next("a comparability"); has_comparability_) {
+      set_groups(declared.variable, groups, lines);
+    }
+  }
+}
+
+void DaikonDeclarations::read_format_2(std::string_view name, LineReader& lines) {
+  DaikonPoint& point = declare(name, lines);
+  std::vector<std::string> types;
+  size_t represented = 0;
+  for (std::string_view line; !(line = trim(lines.next().value_or(""))).empty();) {
+    const auto [word, rest] = split_word(line);
+    lines.hold(rest.size());
+    if (word == "variable") {
+      add_variable(point, rest, lines);
+      types.emplace_back();
+    } else if (!is_comment(word) &&
+               !is_one_of(
+                   word,
+                   "ppt-type parent flags lang-flags var-kind enclosing-var reference-type array "
+                   "function-args dec-type rep-type comparability constant min-value "
+                   "max-value min-length max-length valid-values")) {
+      throw Error("{}: unknown word {} in a declaration", lines.place(), quote(word));
+    } else if (point.variables.empty()) {
+      continue;
+    } else if (word == "rep-type") {
+      set_representation(point.variables.back().variable, rest, lines);
+      ++represented;
+    } else if (word == "dec-type") {
+      types.back() = rest;
+    } else if (word == "comparability" && has_comparability_) {
+      set_groups(point.variables.back().variable, rest, lines);
+    } else if (word == "constant") {
+      point.variables.back().constant = rest;
+    } else if (word == "enclosing-var") {
+      point.variables.back().variable.parent = named(rest).variable.name;
+    }
+  }
+  if (represented != types.size()) {
+    throw Error("{}: a variable of the declaration that ends here has no rep-type", lines.place());
+  }
+  for (size_t i = 0; i < types.size(); ++i) {
+    apply_declared_type(point.variables[i].variable, types[i]);
+  }
+}
+
+const DaikonPoint* DaikonDeclarations::resolve(const std::string& name) {
+  const auto found = points_.find(name);
+  if (found == points_.end() || found->second.point != nullptr) {
+    return found == points_.end() ? nullptr : &found->second;
+  }
+  DaikonPoint& declared = found->second;
+  const size_t separator = name.find(tag_separator);
+  const std::string function = name.substr(0, separator);
+  const std::string tag =
+      separator == std::string::npos ? "" : name.substr(separator + tag_separator.size());
+  Point point{.kind = tag == "ENTER"                                         ? PointKind::entry
+                      : tag.starts_with("EXIT")                              ? PointKind::exit
+                      : tag.starts_with("THROW") || tag.starts_with("EXCEP") ? PointKind::thrown
+                      : tag == "OBJECT" || tag == "CLASS"                    ? PointKind::object
+                                                                             : PointKind::table,
+              .owner = owner_of(name)};
+  point.owner +=
+      point.kind == PointKind::table && !tag.empty() && tag != "POINT" ? ":::" + tag : "";
+  if (point.kind == PointKind::exit || point.kind == PointKind::thrown) {
+    declared.entry = resolve(function + ":::ENTER");
+  }
+  for (const DaikonVariable& each : declared.variables) {
+    const bool is_copy = each.variable.by_value && declared.entry != nullptr &&
+                         declared.entry->point->find(each.variable.name);
+    declared.columns.push_back(is_copy ? std::nullopt : std::optional(point.variables.size()));
+    if (!is_copy) {
+      Variable& variable = point.variables.emplace_back(each.variable);
+      variable.by_value = variable.by_value && point.kind == PointKind::entry;
+      variable.name.erase(
+          0, point.kind == PointKind::object && variable.name.starts_with("this.") ? 5 : 0);
+    }
+  }
+  if (declared.entry != nullptr) {
+    add_entry(point, declared, *declared.entry->point);
+  }
+  if (point.kind == PointKind::exit) {
+    point.sites = exits_[function];
+    declared.site = static_cast<size_t>(std::ranges::find(point.sites, tag, &ReturnSite::text) -
+                                        point.sites.begin());
+    point.variables.push_back({.name = std::string(site_variable), .hidden = true});
+  }
+  if (point.kind <= PointKind::exit) {
+    add_view_of_this(point);
+    add_view_of_globals(point);
+  }
+  declared.point = share(std::move(point));
+  return &declared;
+}
+
+const DaikonPoint* DaikonDeclarations::find(std::string_view name) {
+  const std::scoped_lock lock(mutex_);
+  const DaikonPoint* found = resolve(unescape_name(name));
+  return found != nullptr || outer_ == nullptr ? found : outer_->find(name);
+}
+
+} // namespace tacit::trace

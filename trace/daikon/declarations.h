@@ -1,0 +1,55 @@
+// Daikon's declarations of program points, in its formats 1 and 2.
+#pragma once
+
+#include "base/line_reader.h"
+#include "trace/model/point.h"
+
+#include <map>
+#include <mutex>
+
+namespace tacit::trace {
+
+struct DaikonVariable {
+  std::string written; ///< its name in the file
+  Variable variable;
+  std::optional<std::string> constant; ///< its value, which samples then leave out
+};
+
+/// A declared point, and how its samples fill the columns of one of tacit's.
+struct DaikonPoint {
+  std::vector<DaikonVariable> variables;
+  PointPtr point;
+  /// For each variable. A parameter has none at an exit, where its value on entry stands for it.
+  std::vector<std::optional<size_t>> columns;
+  const DaikonPoint* entry = nullptr; ///< of an exit
+  size_t site = 0;
+};
+
+class DaikonDeclarations {
+public:
+  /// Names that are not declared here are looked up in `outer`.
+  explicit DaikonDeclarations(DaikonDeclarations* outer = nullptr) : outer_(outer) {}
+
+  /// If `line` is blank, a comment, or begins a declaration, takes that and returns true.
+  bool read(std::string_view line, base::LineReader& lines);
+  /// Null if it is not declared. Several threads may call this at once.
+  const DaikonPoint* find(std::string_view name);
+
+private:
+  void read_format_1(base::LineReader& lines);
+  void read_format_2(std::string_view name, base::LineReader& lines);
+  DaikonPoint& declare(std::string_view name, base::LineReader& lines);
+  const DaikonPoint* resolve(const std::string& name);
+
+  DaikonDeclarations* outer_;
+  bool has_comparability_ = true;
+  std::mutex mutex_;
+  std::map<std::string, DaikonPoint, std::less<>> points_;
+  std::map<std::string, std::vector<ReturnSite>, std::less<>> exits_; ///< by function
+  DaikonPoint repeated_;
+};
+
+/// Undoes format 2's escapes for blanks and backslashes.
+std::string unescape_name(std::string_view name);
+
+} // namespace tacit::trace

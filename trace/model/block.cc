@@ -1,0 +1,92 @@
+#include "trace/model/block.h"
+
+#include "base/kernels.h"
+#include "base/text.h"
+
+#include <numeric>
+
+namespace tacit::trace {
+
+using namespace base;
+
+void Column::add_row(const Column& from, size_t row) {
+  presence.push_back(from.presence[row]);
+  values.push_back(from.values[row]);
+  if (!from.starts.empty()) {
+    const std::span<const int64_t> sequence = from.sequence(row);
+    starts.push_back(elements.size());
+    elements.insert(elements.end(), sequence.begin(), sequence.end());
+  }
+}
+
+void Column::add_text(std::string_view text) {
+  begin_sequence(Presence::present, std::ssize(text));
+  for (const char c : text) {
+    elements.push_back(static_cast<unsigned char>(c));
+  }
+}
+
+std::string Column::text(size_t row) const {
+  return {sequence(row).begin(), sequence(row).end()};
+}
+
+bool Block::is_full() const {
+  constexpr size_t rows_between_looks = 16;
+  if (rows() % rows_between_looks != 0) {
+    return false;
+  }
+  size_t cells = 0;
+  for (const Column& column : columns) {
+    cells += column.values.size() + column.elements.size();
+  }
+  return rows() >= max_block_rows || cells >= max_block_cells;
+}
+
+void Block::clear() {
+  events.clear();
+  for (Column& column : columns) {
+    column.presence.clear();
+    column.values.clear();
+    column.starts.clear();
+    column.elements.clear();
+  }
+}
+
+void hash_column(const Column& column, std::span<uint64_t> hashes) {
+  mix_values(hashes, column.values.data(),
+             reinterpret_cast<const uint8_t*>(column.presence.data()));
+  std::span<const int64_t> last;
+  uint64_t hash = 0;
+  for (size_t row = 0; row < column.starts.size(); ++row) {
+    const std::span<const int64_t> elements = column.sequence(row);
+    if (row == 0 || elements.data() != last.data() || elements.size() != last.size()) {
+      hash = hash_text({reinterpret_cast<const char*>(elements.data()), elements.size_bytes()});
+      last = elements;
+    }
+    hashes[row] = hash + 3 * hashes[row];
+  }
+}
+
+uint64_t sum_of_hashes(const Column& column) {
+  std::vector<uint64_t> hashes(column.values.size());
+  hash_column(column, hashes);
+  return std::reduce(hashes.begin(), hashes.end());
+}
+
+Block select_rows(const Block& block, std::span<const uint32_t> rows) {
+  Block result;
+  for (const Column& from : block.columns) {
+    Column& to = result.columns.emplace_back();
+    to.presence.reserve(rows.size());
+    to.values.reserve(rows.size());
+    for (const uint32_t row : rows) {
+      to.add_row(from, row);
+    }
+  }
+  for (const uint32_t row : rows) {
+    result.events.push_back(block.events[row]);
+  }
+  return result;
+}
+
+} // namespace tacit::trace

@@ -1,0 +1,193 @@
+#include "trace/model/point.h"
+
+#include "base/text.h"
+
+#include <algorithm>
+#include <array>
+
+namespace tacit::trace {
+
+using namespace base;
+
+namespace {
+
+std::string strip(const std::string& name, const std::string& prefix) {
+  for (const std::string& start : {prefix, std::string("this->")}) {
+    if (!start.empty() && name.starts_with(start)) {
+      return name.substr(start.size());
+    }
+    if (!start.empty() && name.starts_with("*" + start)) {
+      return "*" + name.substr(start.size() + 1);
+    }
+  }
+  return prefix.empty() ? name : "";
+}
+
+/// A sequence's length meets its indices, even in a function that never compares them.
+void merge_lengths(Point& point) {
+  for (const Variable& sequence : point.variables) {
+    const std::optional<size_t> length = point.find(sequence.length, sequence.original);
+    if (!length || point.variables[*length].is_sequence()) {
+      continue;
+    }
+    const int from = point.variables[*length].group;
+    const int to = sequence.size_group;
+    for (Variable& variable : point.variables) {
+      variable.group = variable.group == from ? to : variable.group;
+      variable.size_group = variable.size_group == from ? to : variable.size_group;
+    }
+  }
+}
+
+} // namespace
+
+std::optional<size_t> Point::find(std::string_view name, bool original) const {
+  for (size_t i = 0; i < variables.size(); ++i) {
+    const Variable& variable = variables[i];
+    if (variable.name == name && (variable.original == original || variable.by_value)) {
+      return i;
+    }
+  }
+  return std::nullopt;
+}
+
+PointPtr share(Point point) {
+  FunctionSchema essence{.signature = point.owner,
+                         .file = is_in_function(point.kind) || point.file_local ? point.file : "",
+                         .probes = {{point.kind, point.label, 0, point.variables}},
+                         .sites = point.sites,
+                         .conditions = point.conditions,
+                         .subscripts = point.subscripts,
+                         .constants = point.constants};
+  for (ReturnSite& site : essence.sites) {
+    site.line = 0;
+  }
+  for (Variable& variable : essence.probes[0].variables) {
+    if (is_shared(point.kind)) {
+      variable.group = variable.size_group = any_group;
+    }
+  }
+  point.identity = hash_text(encode_schema(essence));
+  return std::make_shared<const Point>(std::move(point));
+}
+
+void add_entry_variables(Point& point, const std::vector<Variable>& entry) {
+  for (Variable variable : entry) {
+    // Inside the function a parameter may have changed, and is recorded again under its name.
+    variable.by_value = variable.by_value && !point.find(variable.name);
+    variable.original = !variable.by_value;
+    point.variables.push_back(std::move(variable));
+  }
+}
+
+std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use) {
+  Point type{.kind = PointKind::object, .owner = use.type, .file = point.file};
+  ObjectView view{.prefix = use.prefix};
+  for (size_t i = 0; i < point.variables.size(); ++i) {
+    Variable field = point.variables[i];
+    field.name = strip(field.name, use.prefix);
+    if (field.origin != use.origin || field.original || field.hidden || field.name.empty()) {
+      continue;
+    }
+    field.origin = Origin::member;
+    field.read_only = field.by_value = false;
+    field.length = strip(field.length, use.prefix);
+    field.parent = field.parent == use.address ? "" : strip(field.parent, use.prefix);
+    type.variables.push_back(std::move(field));
+    view.columns.push_back(i);
+  }
+  if (view.columns.empty()) {
+    return std::nullopt;
+  }
+  view.type = share(std::move(type));
+  return view;
+}
+
+void add_view_of_globals(Point& point) {
+  Point program{.kind = PointKind::program};
+  ObjectView view{.always_due = true};
+  for (size_t i = 0; i < point.variables.size(); ++i) {
+    const Variable& variable = point.variables[i];
+    if (variable.origin == Origin::global && !variable.original) {
+      program.variables.push_back(variable);
+      view.columns.push_back(i);
+    }
+  }
+  if (!view.columns.empty() && point.kind <= PointKind::exit) {
+    view.type = share(std::move(program));
+    point.objects.push_back(std::move(view));
+  }
+}
+
+std::span<const ObjectUse> objects_of(const FunctionSchema& schema) {
+  constexpr size_t max_objects = 4;
+  return std::span(schema.objects).first(std::min(schema.objects.size(), max_objects));
+}
+
+uint64_t encapsulation_of(const FunctionSchema& schema, const ObjectUse& use) {
+  return hash_text(use.type, use.origin == Origin::member ? 0 : hash_text(schema.file));
+}
+
+std::vector<PointPtr> make_points(const FunctionSchema& schema) {
+  std::vector<PointPtr> points;
+  for (const Probe& probe : schema.probes) {
+    Point point{.kind = probe.kind,
+                .owner = schema.signature,
+                .label = probe.label,
+                .file = schema.file,
+                .file_local = schema.file_local,
+                .line = probe.line,
+                .variables = probe.variables,
+                .constants = schema.constants};
+    if (probe.kind != PointKind::entry) {
+      add_entry_variables(point, schema.probes[0].variables);
+    }
+    if (probe.kind == PointKind::exit) {
+      point.sites = schema.sites;
+      point.conditions = schema.conditions;
+      point.subscripts = schema.subscripts;
+      point.variables.push_back({.name = std::string(site_variable), .hidden = true});
+    }
+    merge_lengths(point);
+    for (const ObjectUse& use : objects_of(schema)) {
+      const bool due = (probe.kind == PointKind::entry && use.on_entry) ||
+                       (probe.kind == PointKind::exit && use.on_exit);
+      // Views keep the positions of their uses, so that both share one bit mask.
+      point.objects.push_back(due ? view_object(point, use).value_or(ObjectView{}) : ObjectView{});
+    }
+    add_view_of_globals(point);
+    points.push_back(share(std::move(point)));
+  }
+  return points;
+}
+
+std::vector<Variable> variables_across_calls(PointKind kind) {
+  const auto text = [](const char* name) {
+    return Variable{
+        .name = name, .kind = Kind::character, .shape = Shape::text, .width = 1, .bits = 8};
+  };
+  if (kind == PointKind::order) {
+    return {text("call"), text("before")};
+  }
+  return {text("relation"), text("failure")};
+}
+
+std::string_view name_of(PointKind kind) {
+  constexpr std::array<std::string_view, 10> names{
+      "entry", "exit", "throw", "loop", "mark", "type", "table", "program", "order", "relation"};
+  return names.at(static_cast<size_t>(kind));
+}
+
+std::string_view function_name(std::string_view signature) {
+  const size_t close = signature.rfind(')');
+  int depth = 0;
+  for (size_t at = close; at != std::string_view::npos && at > 0; --at) {
+    depth += signature[at] == ')' ? 1 : signature[at] == '(' ? -1 : 0;
+    if (depth == 0) {
+      return signature.substr(0, at);
+    }
+  }
+  return signature;
+}
+
+} // namespace tacit::trace

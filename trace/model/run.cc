@@ -1,0 +1,76 @@
+#include "trace/model/run.h"
+
+#include <algorithm>
+#include <csignal>
+#include <cstring>
+
+namespace tacit::trace {
+namespace {
+
+bool died_of_a_fault(const Run& run) {
+  constexpr std::array faults{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP, SIGSYS};
+  return run.ending == abi::Ending::signalled && std::ranges::count(faults, run.code) > 0;
+}
+
+} // namespace
+
+bool Run::crashed() const {
+  return died_of_a_fault(*this) && !command_succeeded;
+}
+
+bool Run::died_as_expected() const {
+  return died_of_a_fault(*this) && command_succeeded;
+}
+
+bool Run::was_killed() const {
+  return ending == abi::Ending::signalled && !crashed() && !command_succeeded;
+}
+
+MakeConsumer to_both(const MakeConsumer& first, const MakeConsumer& second) {
+  struct Both : RunConsumer {
+    std::array<std::unique_ptr<RunConsumer>, 2> consumers;
+
+    void add(const PointPtr& point, const Block& block) override {
+      std::ranges::for_each(consumers, [&](auto& each) { each->add(point, block); });
+    }
+    void finish(const Run& run) override {
+      std::ranges::for_each(consumers, [&](auto& each) { each->finish(run); });
+    }
+    std::vector<ObjectWatcher*> watchers(const Point& entry, const ObjectUse& use) override {
+      std::vector<ObjectWatcher*> all = consumers[0]->watchers(entry, use);
+      std::ranges::copy(consumers[1]->watchers(entry, use), std::back_inserter(all));
+      return all;
+    }
+  };
+  return [=] {
+    auto both = std::make_unique<Both>();
+    both->consumers = {first(), second()};
+    return both;
+  };
+}
+
+void deliver(const PointPtr& point, Block& block, RunConsumer& consumer) {
+  if (block.rows() == 0) {
+    return;
+  }
+  consumer.add(point, block);
+  for (size_t index = 0; index < point->objects.size(); ++index) {
+    const ObjectView& view = point->objects[index];
+    Block fields{.columns = std::vector<Column>(view.columns.size()), .source = point.get()};
+    for (size_t row = 0; view.type != nullptr && row < block.rows(); ++row) {
+      if (!view.always_due && (block.events[row].objects >> index & 1U) == 0) {
+        continue;
+      }
+      fields.events.push_back(block.events[row]);
+      for (size_t i = 0; i < view.columns.size(); ++i) {
+        fields.columns[i].add_row(block.columns[view.columns[i]], row);
+      }
+    }
+    if (fields.rows() > 0) {
+      consumer.add(view.type, fields);
+    }
+  }
+  block.clear();
+}
+
+} // namespace tacit::trace

@@ -1,0 +1,78 @@
+// A run is the unit of evidence. Whatever reads runs hands each to a consumer of its own.
+#pragma once
+
+#include "base/child.h"
+#include "trace/model/block.h"
+
+#include <functional>
+
+namespace tacit::trace {
+
+/// A function that was instrumented, whether or not it ran. Without a signature, a file that
+/// defines the type of some such function's object.
+struct Listed {
+  std::string file;
+  std::string signature;
+  uint64_t exits = 0;
+};
+
+struct Run {
+  std::string name; ///< the trace file's name where there is one
+  std::string test; ///< what the program called the run, if it did
+  std::vector<std::string> command;
+  std::string build; ///< the executable's build id, in hex
+  std::string input; ///< a digest of standard input, where that was a file
+  abi::Ending ending = abi::Ending::unknown;
+  int code = 0;                   ///< the exit status or the signal
+  bool command_succeeded = false; ///< known only for a run that died of a signal
+  std::string incomplete;         ///< why some samples were not recorded, if so
+  std::string unreturned;         ///< where a Daikon trace ends, if it does so inside a call
+  uint32_t sampling = 1;          ///< see abi::Session
+  /// Orders runs as they were given, and is the same each time that they are read.
+  std::pair<size_t, size_t> position;
+
+  /// Of the runs that one command makes, only the first to load an object file lists its functions.
+  std::vector<Listed> catalogue;
+
+  /// Whether it died of a fault that its parent did not expect.
+  [[nodiscard]] bool crashed() const;
+  /// Whether it died of a fault, and its command succeeded all the same.
+  [[nodiscard]] bool died_as_expected() const;
+  /// Whether another process, or the kernel, ended it before it was done.
+  [[nodiscard]] bool was_killed() const;
+};
+
+/// Is told each time that one function is applied to an object, in its thread's order of time.
+class ObjectWatcher {
+public:
+  virtual ~ObjectWatcher() = default;
+
+  /// `pointer` is as it was recorded, with the number of its allocation. `is_within_maker` says
+  /// that a caller returns such an object.
+  virtual void applied(uint64_t pointer, const Event& event, bool is_within_maker) = 0;
+  /// The object is the function's result.
+  virtual void returned(uint64_t pointer, const Event& event) = 0;
+};
+
+class RunConsumer {
+public:
+  virtual ~RunConsumer() = default;
+  /// Several threads may call this at once, but never for points of one identity.
+  virtual void add(const PointPtr& point, const Block& block) = 0;
+  virtual void finish(const Run& run) = 0;
+  /// Asked once for each object of each function, by readers that know objects apart.
+  virtual std::vector<ObjectWatcher*> watchers(const Point& /*entry*/, const ObjectUse& /*use*/) {
+    return {};
+  }
+};
+
+/// Called once for each run, possibly from several threads at once.
+using MakeConsumer = std::function<std::unique_ptr<RunConsumer>()>;
+
+/// Gives each run to a consumer of each.
+MakeConsumer to_both(const MakeConsumer& first, const MakeConsumer& second);
+
+/// Hands on a block and the samples of types that it holds, and empties it.
+void deliver(const PointPtr& point, Block& block, RunConsumer& consumer);
+
+} // namespace tacit::trace

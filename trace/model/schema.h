@@ -1,0 +1,155 @@
+// What the compiler knows about a function and its variables. It is embedded in the object file
+// and copied into each trace, so a trace describes itself.
+#pragma once
+
+#include "abi/widening.h"
+#include "base/limits.h"
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tacit::trace {
+
+inline constexpr base::Limit variables_limit{20'000, "variables at one point"};
+inline constexpr base::Limit description_limit{8 * base::mebibyte,
+                                               "bytes in the description of a function"};
+
+/// The type of a value, or of a sequence's elements. Opaque values are only equal or not.
+enum class Kind : uint8_t { integer, boolean, character, enumeration, real, pointer, opaque };
+/// Text is a sequence of bytes that reads as a string.
+enum class Shape : uint8_t { scalar, sequence, text };
+/// Where a variable's path starts.
+enum class Origin : uint8_t { parameter, member, global, local, result };
+
+struct Enumerator {
+  std::string name;
+  int64_t value = 0;
+  bool operator==(const Enumerator&) const = default;
+};
+
+/// A variable in this group may be compared with any other.
+inline constexpr int any_group = -1;
+
+struct Variable {
+  /// As C would write it, with `[]` for the contents of a sequence: `r->count`, `items[].key`.
+  std::string name;
+  Kind kind = Kind::integer;
+  Shape shape = Shape::scalar;
+  Origin origin = Origin::parameter;
+  uint8_t width = 8; ///< bytes in a trace; 0 for a sequence of which only the size is recorded
+  uint8_t bits = 64; ///< bits that hold the value
+  bool is_signed = true;
+  bool original = false;      ///< the value that it had on entry, at a later point
+  bool by_value = false;      ///< a copy of an argument, so it always stands for its value on entry
+  bool read_only = false;     ///< `const` forbids this function to change it
+  bool hidden = false;        ///< for tacit's own use
+  int group = any_group;      ///< variables of one group meet in the program's expressions
+  int size_group = any_group; ///< the group of a sequence's size and indices
+  int64_t fixed_size = -1;    ///< a sequence's size, if its type fixes that
+  std::string length;         ///< the variable that a sequence's size was taken from
+  std::string parent;         ///< the pointer that it was reached through
+  std::vector<Enumerator> enumerators;
+
+  [[nodiscard]] bool is_sequence() const { return shape != Shape::scalar; }
+  bool operator==(const Variable&) const = default;
+};
+
+/// The least and greatest value of an integer variable's type.
+inline std::pair<__int128, __int128> range_of(const Variable& variable) {
+  const __int128 count = __int128{1} << variable.bits;
+  const __int128 least = variable.is_signed ? -count / 2 : 0;
+  return {least, least + count - 1};
+}
+
+inline abi::Encoding encoding_of(const Variable& variable) {
+  if (variable.kind == Kind::pointer || variable.kind == Kind::real) {
+    return variable.kind == Kind::pointer ? abi::Encoding::pointer : abi::Encoding::real;
+  }
+  return variable.is_signed && variable.shape != Shape::text ? abi::Encoding::signed_integer
+                                                             : abi::Encoding::unsigned_integer;
+}
+
+/// Whether the values of one can be taken for values of the other.
+inline bool are_alike(const Variable& a, const Variable& b) {
+  return a.kind == b.kind && a.shape == b.shape && a.is_signed == b.is_signed;
+}
+
+inline bool groups_meet(int a, int b) {
+  return a == b || a == any_group || b == any_group;
+}
+
+enum class PointKind : uint8_t {
+  entry,
+  exit,
+  thrown,
+  loop,
+  mark,
+  object,
+  table,
+  program,
+  order,    ///< a call on an object, with the earlier ones
+  relation, ///< a relation between calls of a function, and whether it held
+};
+
+/// Whether its samples are worked out from several calls.
+inline bool spans_calls(PointKind kind) {
+  return kind >= PointKind::order;
+}
+
+inline bool is_in_function(PointKind kind) {
+  return kind <= PointKind::mark;
+}
+
+struct ReturnSite {
+  std::string text;
+  int line = 0;
+  bool operator==(const ReturnSite&) const = default;
+};
+
+struct Probe {
+  PointKind kind = PointKind::entry;
+  std::string label; ///< a loop's normalised text, or the user's name for a mark
+  int line = 0;
+  std::vector<Variable> variables;
+  bool operator==(const Probe&) const = default;
+};
+
+/// An object that a function works on, whose fields also count as samples of its type.
+struct ObjectUse {
+  std::string type;
+  std::string address; ///< the variable that identifies the object
+  std::string prefix;  ///< of its fields' names
+  Origin origin = Origin::parameter;
+  bool on_entry = false; ///< whether the type's invariants are due then
+  bool on_exit = false;
+  bool operator==(const ObjectUse&) const = default;
+};
+
+struct FunctionSchema {
+  std::string signature; ///< the qualified name and the parameters
+  std::string file;
+  bool file_local = false; ///< another file may have a function with the same signature
+  /// Entry, exit and exit by exception, and then loops and marks.
+  std::vector<Probe> probes;
+  std::vector<ReturnSite> sites;
+  std::vector<std::string> conditions; ///< what the code branches on, in a spec's syntax
+  std::vector<std::string> subscripts; ///< the elements that it names, in the same syntax
+  std::vector<int64_t> constants;
+  std::vector<ObjectUse> objects;
+  bool operator==(const FunctionSchema&) const = default;
+};
+
+/// A stream remembers each scalar's last value in a slot, which a function's probes share.
+struct Slots {
+  std::vector<std::vector<uint16_t>> of_variables; ///< for each probe
+  size_t count = 0;
+};
+Slots slots_of(const FunctionSchema& schema);
+
+std::string encode_schema(const FunctionSchema& schema);
+/// Throws an Error that says what is wrong, but not where.
+FunctionSchema decode_schema(std::string_view text);
+
+} // namespace tacit::trace

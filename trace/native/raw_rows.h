@@ -1,0 +1,74 @@
+// Samples of one point as the decoder leaves them: row by row, with values still in their wire
+// form. Decoding must go record by record, so it does as little as it can, and the rows are turned
+// into columns later and in parallel.
+#pragma once
+
+#include "trace/model/run.h"
+
+#include <memory>
+
+namespace tacit::trace {
+
+/// A buffer of plain values that grows without writing to its new part.
+template <typename T>
+class Buffer {
+public:
+  [[nodiscard]] size_t size() const { return size_; }
+  [[nodiscard]] T* data() const { return items_.get(); }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  T& operator[](size_t index) const { return data()[index]; }
+  [[nodiscard]] T& back() const { return data()[size_ - 1]; }
+  void truncate(size_t size) { size_ = size; }
+
+  /// Returns the first of `count` more items.
+  T* extend(size_t count) {
+    if (size_ + count > capacity_) {
+      reserve(2 * (size_ + count));
+    }
+    size_ += count;
+    return data() + size_ - count;
+  }
+
+  [[gnu::noinline]] void reserve(size_t capacity) {
+    Items larger(static_cast<T*>(::operator new(capacity * sizeof(T))));
+    std::uninitialized_copy_n(data(), size_, larger.get());
+    items_ = std::move(larger);
+    capacity_ = capacity;
+  }
+
+private:
+  struct Free {
+    void operator()(T* items) const { ::operator delete(items); }
+  };
+  using Items = std::unique_ptr<T, Free>;
+
+  Items items_;
+  size_t size_ = 0;
+  size_t capacity_ = 0;
+};
+
+/// A part of a row is a word for each of its variables, and then a Presence for each.
+inline size_t words_for(size_t variables) {
+  return variables + (variables + sizeof(int64_t) - 1) / sizeof(int64_t);
+}
+
+struct RawRows {
+  PointPtr point;
+  /// A row has a part for this many variables, and then one for this many values on entry.
+  size_t own = 0;
+  size_t from_entry = 0;
+  /// A sequence's word is its size. A present one's elements follow the earlier ones' in
+  /// `elements`.
+  Buffer<int64_t> words;
+  Buffer<char> elements;
+  Buffer<Event> events;
+  bool has_gaps = false; ///< whether anything may be other than present
+
+  [[nodiscard]] size_t stride() const { return words_for(own) + words_for(from_entry); }
+};
+
+/// Hands on the rows as blocks, and the samples of types that they hold. Each point's blocks go in
+/// order, and different points go in parallel.
+void deliver(std::span<const RawRows> batch, RunConsumer& consumer);
+
+} // namespace tacit::trace
