@@ -16,6 +16,13 @@ struct Listed {
   uint64_t exits = 0;
 };
 
+/// Calls that a run made and that were not recorded, or only in part.
+struct Loss {
+  std::string signature; ///< of their function; empty where that is not known
+  std::string cause;     ///< as a report words it: "it ran in a signal handler during a probe"
+  uint64_t calls = 0;    ///< 0 where they were not counted
+};
+
 struct Run {
   std::string name; ///< the trace file's name where there is one
   std::string test; ///< what the program called the run, if it did
@@ -33,6 +40,7 @@ struct Run {
 
   /// Of the runs that one command makes, only the first to load an object file lists its functions.
   std::vector<Listed> catalogue;
+  std::vector<Loss> losses;
 
   /// Whether it died of a fault that its parent did not expect.
   [[nodiscard]] bool crashed() const;
