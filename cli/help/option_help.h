@@ -13,8 +13,8 @@ namespace tacit::cli {
 /// Puts a command's summary, examples and exit statuses into its help.
 inline void explain(CLI::App& command, const CommandHelp& help) {
   command.description(help.summary);
-  command.footer(fmt::format("Examples:\n  {}\n\nExit status: {}\n", join(help.examples, "\n  "),
-                             help.statuses));
+  command.footer(fmt::format("Examples:\n  {}\n\nExit status: {}\n",
+                             base::join(help.examples, "\n  "), help.statuses));
 }
 
 /// CLI11 calls each value TEXT or UINT, which says nothing.
@@ -48,7 +48,7 @@ inline OptionHelp help_of(const CLI::Option& option) {
   help.value = type.substr(type.find(':') + 1);
   if (help.value.starts_with('{')) {
     const std::string choices = help.value.substr(1, help.value.size() - 2);
-    std::ranges::for_each(split(choices, ','),
+    std::ranges::for_each(base::split(choices, ','),
                           [&](std::string_view each) { help.choices.emplace_back(each); });
     help.value = "CHOICE";
   }
@@ -81,7 +81,7 @@ class HelpFormatter : public CLI::Formatter {
 
   std::string make_usage(const CLI::App* app, std::string name) const override {
     const std::string rest = help_for(app->get_name()).after_dashes;
-    return fmt::format("{}{}{}\n", trim(CLI::Formatter::make_usage(app, name)),
+    return fmt::format("{}{}{}\n", base::trim(CLI::Formatter::make_usage(app, name)),
                        rest.empty() ? "" : " ", rest);
   }
 };

@@ -5,6 +5,7 @@
 #include "tests/fuzz/harness.h"
 
 using namespace tacit;
+using namespace tacit::instrumenter;
 
 void fuzz(std::string_view input) {
   with_file("tacit.conf", input, [](const std::filesystem::path& path) {

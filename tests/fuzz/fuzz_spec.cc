@@ -6,6 +6,7 @@
 #include "trace/sources.h"
 
 using namespace tacit;
+using namespace tacit::checker;
 
 void fuzz(std::string_view input) {
   with_file("a.tacit", input, [&](const std::filesystem::path& path) {
