@@ -1,6 +1,7 @@
 // ACSL's integers are exact, as a spec's are. What a spec leaves unevaluated becomes a hypothesis.
 #include "annotate/claim.h"
 #include "base/text.h"
+#include "base/tokens.h"
 #include "spec/expr/printer.h"
 #include "spec/expr/syntax.h"
 

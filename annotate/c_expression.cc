@@ -3,6 +3,7 @@
 #include "annotate/c_expression.h"
 
 #include "base/text.h"
+#include "base/tokens.h"
 #include "spec/expr/printer.h"
 #include "spec/expr/syntax.h"
 #include "spec/logic/evaluator.h"

@@ -2,8 +2,12 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/tokens.h"
 
 #include <algorithm>
+#include <map>
+#include <optional>
+#include <span>
 
 namespace tacit::annotate {
 
@@ -11,66 +15,127 @@ using namespace base;
 
 namespace {
 
+constexpr std::string_view marker = "/* tacit: ";
 constexpr std::string_view closing = "/* tacit: end */";
 constexpr std::string_view blanks = " \t\r\n";
 constexpr size_t none = std::string::npos;
 
-/// The parenthesis that closes the one before `at`.
-size_t closing_parenthesis(std::string_view text, size_t at) {
-  for (int depth = 1; at < text.size(); ++at) {
-    const std::string_view rest = text.substr(at);
-    const bool is_separator =
-        rest[0] == '\'' && std::isdigit(static_cast<unsigned char>(text[at - 1])) != 0;
-    if (rest.starts_with("//") || rest.starts_with("/*")) {
-      at =
-          std::min(rest[1] == '/' ? text.find('\n', at) : text.find("*/", at + 2) + 1, text.size());
-    } else if (rest[0] == '"' || (rest[0] == '\'' && !is_separator)) {
-      for (++at; at < text.size() && text[at] != rest[0]; ++at) {
-        at += text[at] == '\\' ? 1 : 0;
-      }
-    } else {
-      depth += rest[0] == '(' ? 1 : rest[0] == ')' ? -1 : 0;
-      if (depth == 0) {
-        return at;
-      }
-    }
-  }
-  return none;
+using Tokens = std::span<const Token>;
+
+size_t offset_of(const Token& token, std::string_view text) {
+  return static_cast<size_t>(token.text.data() - text.data());
 }
 
-void restore_returns(std::string& text) {
-  const std::string call = std::string(return_macro) + "(";
-  for (size_t at = text.find(call); at != none; at = text.find(call, at + 1)) {
-    if (const size_t close = closing_parenthesis(text, at + call.size()); close != none) {
-      text.erase(close, 1);
-      text.replace(at, call.size(), close == at + call.size() ? "return" : "return ");
+size_t end_of(const Token& token, std::string_view text) {
+  return offset_of(token, text) + token.text.size();
+}
+
+/// The parenthesis that closes the one that `tokens` begins with, or null.
+const Token* closing_parenthesis(Tokens tokens) {
+  int depth = 0;
+  for (const Token& token : tokens) {
+    depth += token.text == "(" ? 1 : 0;
+    depth -= token.text == ")" ? 1 : 0;
+    if (depth == 0) {
+      return token.text == ")" ? &token : nullptr;
     }
   }
+  return nullptr;
+}
+
+std::string with_plain_returns(std::string_view text) {
+  struct Change {
+    size_t end;
+    std::string_view replacement;
+  };
+  std::map<size_t, Change> changes; // a lambda's returns may lie within another's value
+  const std::vector<Token> tokens = lex(text);
+  for (size_t i = 0; i + 1 < tokens.size(); ++i) {
+    const Token* close = tokens[i].text == return_macro
+                             ? closing_parenthesis(Tokens(tokens).subspan(i + 1))
+                             : nullptr;
+    if (close != nullptr) {
+      const size_t value = end_of(tokens[i + 1], text);
+      const bool has_value = value != offset_of(*close, text);
+      changes[offset_of(tokens[i], text)] = {value, has_value ? "return " : "return"};
+      changes[offset_of(*close, text)] = {end_of(*close, text), ""};
+    }
+  }
+  std::string result;
+  size_t done = 0;
+  for (const auto& [begin, change] : changes) {
+    result.append(text.substr(done, begin - done)).append(change.replacement);
+    done = change.end;
+  }
+  return result.append(text.substr(done));
+}
+
+/// The blocks that `opening` marks, each with both of its markers.
+std::vector<Tokens> blocks_in(Tokens tokens, std::string_view opening, std::string_view text) {
+  const auto is_marker = [](const Token& each) { return each.text.starts_with(marker); };
+  std::vector<Tokens> blocks;
+  for (auto first = tokens.begin(); first != tokens.end(); ++first) {
+    if (first->text != opening) {
+      continue;
+    }
+    const auto last = std::find_if(first + 1, tokens.end(), is_marker);
+    if (last == tokens.end() || last->text != closing) {
+      throw Error("{}: this block of annotations has lost its {}",
+                  std::count(text.data(), first->text.data(), '\n') + 1, closing);
+    }
+    blocks.emplace_back(first, last + 1);
+  }
+  return blocks;
+}
+
+bool defines_return_macro(Tokens block) {
+  return std::ranges::any_of(
+      block, [](const Token& each) { return each.is_in_directive && each.text == return_macro; });
+}
+
+/// A block owns the line end before it or, at the start of the file, the one after it.
+std::string without_blocks(std::string_view text, std::span<const Tokens> blocks,
+                           std::string_view line_end) {
+  std::string result;
+  size_t done = 0;
+  for (const Tokens block : blocks) {
+    result += text.substr(done, offset_of(block.front(), text) - done);
+    done = end_of(block.back(), text);
+    const size_t before = result.rfind(line_end);
+    result.resize(before == none ? 0 : before);
+    done += before == none && text.substr(done).starts_with(line_end) ? line_end.size() : 0;
+  }
+  return result.append(text.substr(done));
+}
+
+/// The end of the first #include that is under no condition.
+std::optional<size_t> after_first_include(std::string_view text) {
+  const std::vector<Token> tokens = lex(text);
+  int depth = 0;
+  for (auto hash = tokens.begin(); tokens.end() - hash > 1; ++hash) {
+    const std::string_view name = hash->begins_directive ? hash[1].text : "";
+    depth += is_one_of(name, "if ifdef ifndef") ? 1 : 0;
+    depth -= name == "endif" ? 1 : 0;
+    if (name == "include" && depth == 0) {
+      const auto end = std::find_if(hash + 1, tokens.end(), [](const Token& each) {
+        return each.begins_directive || !each.is_in_directive;
+      });
+      return end_of(end[-1], text);
+    }
+  }
+  return std::nullopt;
 }
 
 } // namespace
 
-Edits::Edits(std::string text, std::string style)
-    : clean_(std::move(text)), opening_("/* tacit: " + std::move(style) + " */"),
-      line_end_(clean_.find("\r\n") != none ? "\r\n" : "\n") {
-  const bool has_asserts = opening_.find("assert") != none && clean_.find(opening_) != none;
-  for (size_t at = clean_.find(opening_); at != none; at = clean_.find(opening_, at)) {
-    const size_t end = clean_.find(closing, at);
-    if (end == none || clean_.find("/* tacit: ", at + 1) != end) {
-      throw Error("{}: this block of annotations has lost its {}",
-                  std::count(clean_.data(), &clean_[at], '\n') + 1, closing);
-    }
-    // A block owns the line end before it or, at the start of the file, the one after it.
-    const size_t before = clean_.rfind(line_end_, at);
-    const size_t after = end + closing.size();
-    at = before == none ? 0 : before;
-    clean_.erase(
-        at,
-        after - at +
-            (before == none && clean_.substr(after).starts_with(line_end_) ? line_end_.size() : 0));
-  }
-  if (has_asserts) {
-    restore_returns(clean_);
+Edits::Edits(std::string_view text, std::string_view style)
+    : opening_(fmt::format("{}{} */", marker, style)),
+      line_end_(text.find("\r\n") != none ? "\r\n" : "\n") {
+  const std::vector<Token> tokens = lex(text);
+  const std::vector<Tokens> blocks = blocks_in(tokens, opening_, text);
+  clean_ = without_blocks(text, blocks, line_end_);
+  if (std::ranges::any_of(blocks, defines_return_macro)) {
+    clean_ = with_plain_returns(clean_);
   }
 }
 
@@ -112,17 +177,8 @@ void Edits::add_above(size_t offset, std::vector<AddedLine> lines) {
 
 // Not at the very top, where macros may choose the C library's features, and not under a condition.
 void Edits::add_include(std::vector<AddedLine> lines) {
-  int depth = 0;
-  for (const std::string_view line : split(clean_, '\n')) {
-    const std::vector<std::string> tokens = tokens_of(line);
-    const std::string directive = tokens.size() > 1 && tokens[0] == "#" ? tokens[1] : "";
-    depth += directive.starts_with("if") ? 1 : directive == "endif" ? -1 : 0;
-    if (directive == "include" && depth == 0 && line.find("/*") == none) {
-      add_block(static_cast<size_t>(trim(line).end() - clean_.data()), "", std::move(lines), false);
-      return;
-    }
-  }
-  add_block(0, "", std::move(lines), true);
+  const std::optional<size_t> offset = after_first_include(clean_);
+  add_block(offset.value_or(0), "", std::move(lines), /*is_at_line_start=*/!offset);
 }
 
 void Edits::replace_return(size_t keyword, size_t end, const std::vector<size_t>& claims) {

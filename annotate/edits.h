@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace tacit::annotate {
@@ -18,7 +19,7 @@ struct AddedLine {
 class Edits {
 public:
   /// `style` marks the blocks. Those that `text` has in that style are removed first.
-  Edits(std::string text, std::string style);
+  Edits(std::string_view text, std::string_view style);
 
   /// Offsets are in this text.
   [[nodiscard]] const std::string& clean() const { return clean_; }

@@ -78,21 +78,6 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
   return result;
 }
 
-std::vector<std::string> tokens_of(std::string_view text) {
-  std::vector<std::string> tokens;
-  bool in_word = false;
-  for (const char c : text) {
-    const bool is_letter = std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
-    if (is_letter && in_word) {
-      tokens.back() += c;
-    } else if (c != ' ') {
-      tokens.emplace_back(1, c);
-    }
-    in_word = is_letter;
-  }
-  return tokens;
-}
-
 bool is_one_of(std::string_view word, std::string_view words) {
   for (size_t at = words.find(word); !word.empty() && at != std::string_view::npos;
        at = words.find(word, at + 1)) {

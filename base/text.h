@@ -11,8 +11,6 @@ namespace tacit::base {
 std::string_view trim(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
-/// Identifiers, and each other character that is not a blank.
-std::vector<std::string> tokens_of(std::string_view text);
 /// Whether it is one of the blank-separated `words`.
 bool is_one_of(std::string_view word, std::string_view words);
 /// Whether one slip in typing could turn one into the other.

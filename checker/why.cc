@@ -2,6 +2,7 @@
 
 #include "base/binomial.h"
 #include "base/text.h"
+#include "base/tokens.h"
 #include "checker/checker.h"
 #include "checker/diff/claims.h"
 #include "spec/expr/binder.h"

@@ -29,4 +29,5 @@ add_executable(tacit-points programs/tacit_points.cc)
 target_link_libraries(tacit-points PRIVATE instrumenter_tooling)
 add_executable(tacit-annotate programs/tacit_annotate.cc)
 target_link_libraries(tacit-annotate PRIVATE annotate review)
-set_target_properties(tacit-points tacit-annotate PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
+set_target_properties(tacit-points tacit-annotate PROPERTIES
+  LOADS_CLANG ON RUNTIME_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})

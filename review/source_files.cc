@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "review/definitions.h"
 
 #include <algorithm>
 
@@ -16,41 +17,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr uintmax_t max_source_bytes = uintmax_t{16} << 20U;
-
-/// `put` of `ns::Ring<int>::put(int v)`.
-std::string last_name(std::string_view owner) {
-  std::string name;
-  int depth = 0;
-  for (const std::string& token : tokens_of(function_name(owner))) {
-    depth += token == "<" ? 1 : token == ">" ? -1 : 0;
-    name =
-        depth == 0 && (std::isalpha(static_cast<unsigned char>(token[0])) != 0 || token[0] == '_')
-            ? token
-            : name;
-  }
-  return name;
-}
-
-/// What a line of C or C++ seems to begin or end the definition of.
-std::string defined_on(std::string_view line) {
-  const std::vector<std::string> tokens = tokens_of(line.substr(0, line.find("//")));
-  if (tokens.size() == 3 && tokens[0] == "}" && tokens[2] == ";") {
-    return tokens[1];
-  }
-  if (tokens.size() < 2 || tokens.back() == ";" ||
-      is_one_of(tokens[0], "if else for while switch return case # * /")) {
-    return "";
-  }
-  const auto open = std::ranges::find(tokens, "(");
-  if (open != tokens.end()) {
-    const bool is_call = std::find(tokens.begin(), open, "=") != open ||
-                         (open == tokens.begin() + 1 && line[0] == ' ');
-    return open == tokens.begin() || is_call ? "" : *(open - 1);
-  }
-  const auto keyword = std::ranges::find_if(
-      tokens, [](const std::string& each) { return is_one_of(each, "struct class"); });
-  return tokens.end() - keyword > 1 ? *(keyword + 1) : "";
-}
 
 } // namespace
 
@@ -116,12 +82,8 @@ SourceFiles::SourceFiles(const Spec& spec, const std::set<std::string>& traced_p
 }
 
 void SourceFiles::index_definitions(size_t file) {
-  int number = 0;
-  for (const std::string_view line : split(*files_[file].text, '\n')) {
-    ++number;
-    if (std::string name = defined_on(line); !name.empty()) {
-      definitions_.emplace(std::move(name), Location{file, number});
-    }
+  for (Definition& each : definitions_in(*files_[file].text)) {
+    definitions_.emplace(std::move(each.name), Location{file, each.line});
   }
 }
 
@@ -132,7 +94,8 @@ std::optional<SourceFiles::Location> SourceFiles::locate(const Place& place,
       return Location{i, point->line};
     }
   }
-  for (auto [each, last] = definitions_.equal_range(last_name(place.owner)); each != last; ++each) {
+  const std::string name = last_name(function_name(place.owner));
+  for (auto [each, last] = definitions_.equal_range(name); each != last; ++each) {
     if (path_ends_with(files_[each->second.file].path.native(), place.file)) {
       return each->second;
     }

@@ -1,6 +1,7 @@
 #include "checker/diff/claims.h"
 
 #include "base/text.h"
+#include "base/tokens.h"
 #include "spec/expr/binder.h"
 #include "spec/match/inheritance.h"
 

@@ -54,7 +54,7 @@ std::string for_bash(const Manual& manual) {
   COMPREPLY=()
   for ((i = 1; i < COMP_CWORD; i++)); do
     if [[ ${{COMP_WORDS[i]}} == -- ]]; then
-      ((i + 1 < COMP_CWORD)) || mapfile -t COMPREPLY < <(compgen -c -- "$word")
+      ((i + 1 < COMP_CWORD)) || mapfile -t COMPREPLY < <(compgen -c -- "$word" | sort -u)
       return
     fi
     [[ -n $command || ${{COMP_WORDS[i]}} != [a-z]* ]] || command=${{COMP_WORDS[i]}}

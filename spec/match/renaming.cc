@@ -1,6 +1,7 @@
 #include "spec/match/renaming.h"
 
 #include "base/text.h"
+#include "base/tokens.h"
 
 namespace tacit::spec {
 
@@ -31,7 +32,7 @@ std::optional<Renaming> renaming_between(std::string_view old_signature,
     }
     // A parameter's name follows a type and ends the parameter.
     const bool is_parameter = i > 0 && i + 1 < before.size() &&
-                              !is_one_of(before[i - 1], "( , :") &&
+                              !is_one_of(before[i - 1], "( , ::") &&
                               is_one_of(before[i + 1], ") , [");
     if (!is_parameter || !is_name(before[i]) || !is_name(after[i])) {
       return std::nullopt;

@@ -1,6 +1,6 @@
 #include "spec/match/stand_in.h"
 
-#include "base/text.h"
+#include "base/tokens.h"
 #include "spec/expr/syntax.h"
 
 #include <algorithm>

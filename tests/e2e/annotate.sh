@@ -73,3 +73,23 @@ EOF
 printf 'tacit 1\nfunction Owner::Owner\n  requires q != NULL\n' > moved.tacit
 exits 0 tacit annotate moved.tacit moved.cc
 contains out "initialisers may change its arguments"
+
+# Markers, parentheses and directives count only where the compiler sees them.
+cat > tricky.cc <<'EOF'
+/*
+#include "absent.h"
+*/
+#include <cstring> /* strlen,
+                      and no more */
+const char *marker = "/* tacit: assert */ TACIT_RETURN(1)";
+int size(int x) { return x + strlen(R"(")") + 0xA'A /* ) */; }
+int main() { return size(1) != 172; }
+EOF
+cp tricky.cc original
+printf 'tacit 1\nfunction size\n  ensures return > x\n' > tricky.tacit
+exits 0 tacit annotate --write tricky.tacit tricky.cc
+contains out '1 claim stated'
+clang++-19 tricky.cc -o tricky
+./tricky
+exits 0 tacit annotate --write empty.tacit tricky.cc
+cmp tricky.cc original/tricky.cc

@@ -37,7 +37,8 @@ completes --strict -j 2 check a.tacit --st
 completes 'json junit' check --format j
 completes '' check a.t
 completes '' run -- make --fr
-completes tacit-cc run -- tacit-cc
+mkdir second && ln -s "$bin/tacit-cc" second
+PATH=$PATH:$work/second completes tacit-cc run -- tacit-cc
 
 mkdir -p other/bin other/lib/clang/14
 printf '#!/bin/sh\n' > other/bin/clang && chmod +x other/bin/clang
