@@ -7,6 +7,8 @@ function(add_compiler name is_cxx)
   add_executable(${name} programs/tacit_cc.cc)
   target_compile_definitions(${name} PRIVATE TACIT_IS_CXX=${is_cxx})
   target_link_libraries(${name} PRIVATE cli)
+  # Relocating Clang's option table would take longer than all else that the program does.
+  target_link_options(${name} PRIVATE -no-pie)
   if(NOT is_sanitized)
     add_dependencies(${name} tacit_plugin tacit_runtime)
   endif()

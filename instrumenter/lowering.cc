@@ -1,4 +1,13 @@
-// Finds the marks in each function, and has probes or checks put in their place.
+// The IR side of the plugin. Each function goes through these passes:
+//
+//   1. Take its marks out, which leaves the addresses of its variables and the places of its
+//   points.
+//   2. Plan from the AST what is read at each point, and by which steps.
+//   3. Insert probes that hand those steps to the runtime or, with a spec, checks that follow them.
+//   4. Paint its fresh locals, so that an unset value is not taken for a real one, and tell the
+//      runtime the extent of its arrays.
+//
+// Then the module gets a constructor that attaches it to the runtime, and lists its functions.
 #include "instrumenter/lowering.h"
 
 #include "base/byte_writer.h"
@@ -8,11 +17,9 @@
 #include "instrumenter/lower/guard.h"
 #include "instrumenter/lower/probes.h"
 #include "instrumenter/lower/stack_paint.h"
+#include "instrumenter/lower/take_marks.h"
 #include "instrumenter/plan/planner.h"
 
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 namespace tacit::instrumenter {
@@ -24,52 +31,7 @@ namespace {
 
 using namespace llvm;
 
-Instruction* placeholder(Instruction* before, Marked& marked) {
-  IRBuilder<> builder(before);
-  return marked.placeholders.emplace_back(builder.Insert(new FreezeInst(builder.getFalse())));
-}
-
-void erase_variable(Value* address) {
-  auto* variable = dyn_cast<AllocaInst>(address);
-  if (variable != nullptr && all_of(variable->users(), [](const User* user) {
-        return isa<StoreInst>(user) || cast<Instruction>(user)->isLifetimeStartOrEnd();
-      })) {
-    while (!variable->use_empty()) {
-      cast<Instruction>(variable->user_back())->eraseFromParent();
-    }
-    variable->eraseFromParent();
-  }
-}
-
-Marked take_marks(Function& function, const Marks& marks) {
-  std::vector<std::pair<IntrinsicInst*, const Mark*>> found;
-  for (Instruction& instruction : instructions(function)) {
-    auto* call = dyn_cast<IntrinsicInst>(&instruction);
-    StringRef text;
-    if (call != nullptr && call->getIntrinsicID() == Intrinsic::var_annotation &&
-        getConstantStringInfo(call->getArgOperand(1), text) && marks.find(text) != nullptr) {
-      found.emplace_back(call, marks.find(text));
-    }
-  }
-  Marked marked;
-  for (const auto& [call, mark] : found) {
-    Value* address = call->getArgOperand(0);
-    if (mark->kind == Mark::Kind::function) {
-      marked.outline = static_cast<const Outline*>(mark->subject);
-    } else if (mark->kind == Mark::Kind::site) {
-      marked.sites.emplace_back(mark->subject, placeholder(call, marked));
-    } else {
-      marked.addresses[mark->subject] = address;
-      // Parameters are marked before the function's own mark, and locals after it.
-      marked.entry = marked.outline == nullptr ? placeholder(call, marked) : marked.entry;
-    }
-    call->eraseFromParent();
-    if (mark->kind != Mark::Kind::variable) {
-      erase_variable(address);
-    }
-  }
-  return marked;
-}
+constexpr StringRef personality_symbol = "__gxx_personality_v0";
 
 /// The locals that probes look at, which may not have been written yet.
 void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) {
@@ -81,21 +43,6 @@ void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) 
       if (variable != nullptr && !is_contained(painted, variable)) {
         painted.push_back(variable);
       }
-    }
-  }
-}
-
-/// As trace::Listed entries.
-void list(const Plan& plan, ByteWriter& catalogue) {
-  const auto add = [&](const std::string& file, const std::string& signature, size_t exits) {
-    catalogue.sized(file);
-    catalogue.sized(signature);
-    catalogue.varint(exits);
-  };
-  add(plan.schema.file, plan.schema.signature, plan.schema.sites.size());
-  for (const std::string& file : plan.type_files) {
-    if (file != plan.schema.file) {
-      add(file, "", 0);
     }
   }
 }
@@ -117,7 +64,7 @@ void instrument(Function& function, Marked& marked, Planner& planner, const Sett
     if (options.enforced != nullptr) {
       insert_checks(function, marked, plan, settings, *options.enforced, may_throw);
     } else {
-      list(plan, catalogue);
+      add_to_catalogue(plan, catalogue);
       insert_probes(function, marked, plan,
                     {settings.max_elements, may_throw, options.optimizes && !has_arrays});
     }
@@ -128,12 +75,11 @@ void instrument(Function& function, Marked& marked, Planner& planner, const Sett
   paint(painted, start, exits_of(function));
 }
 
-void erase_unused_annotation_text(Module& module) {
-  for (GlobalVariable& global : make_early_inc_range(module.globals())) {
-    if (global.getSection() == "llvm.metadata" && global.hasPrivateLinkage() &&
-        global.use_empty()) {
-      global.eraseFromParent();
-    }
+/// Probes see exceptions through the C++ library's personality routine. Code that did not use that
+/// before must still link without the library, and then nothing can throw.
+void weaken_personality(Module& module) {
+  if (Function* personality = module.getFunction(personality_symbol)) {
+    personality->setLinkage(GlobalValue::ExternalWeakLinkage);
   }
 }
 
@@ -142,16 +88,18 @@ void erase_unused_annotation_text(Module& module) {
 void lower_marks(Module& module, const Marks& marks, Lowering options) {
   Planner planner(marks.settings());
   ByteWriter catalogue;
+  const bool had_personality = module.getFunction(personality_symbol) != nullptr;
   for (Function& function : module) {
     Marked marked = take_marks(function, marks);
     if (marked.outline != nullptr) {
       instrument(function, marked, planner, marks.settings(), options, catalogue);
     }
-    for (Instruction* each : marked.placeholders) {
-      each->eraseFromParent();
-    }
+    erase_placeholders(marked);
   }
   erase_unused_annotation_text(module);
+  if (!had_personality) {
+    weaken_personality(module);
+  }
   if (module.getNamedGlobal(abi::probes_symbol) != nullptr) {
     add_attachment(module, catalogue.bytes, options.enforced != nullptr);
   }

@@ -1,8 +1,16 @@
-// The Clang plugin. It marks functions just before code is generated for them, and registers the
-// IR pass that turns the marks into probes.
+// The Clang plugin. Only the AST knows names and types, and only the IR knows every way out of a
+// function, so instrumenting takes two passes, with Clang's code generation between them:
+//
+//   1. Mark: annotate each function, and its variables, returns and loop heads, in the AST.
+//      Clang turns those marks into calls that say where each ended up. See lower/marks.h.
+//   2. Lower: before any optimisation, put probes or checks where the marks are. See lowering.cc.
+//
+// A file that cannot be instrumented is compiled as it is, with a warning.
 #include "base/error.h"
+#include "instrumenter/driver/target.h"
 #include "instrumenter/enforce/enforced.h"
 #include "instrumenter/lowering.h"
+#include "instrumenter/pipeline.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
@@ -12,7 +20,9 @@
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Passes/PassBuilder.h>
+
+#include <memory>
+#include <optional>
 
 namespace tacit::instrumenter {
 
@@ -22,32 +32,13 @@ namespace {
 
 using namespace clang;
 
-class ProbePass : public llvm::PassInfoMixin<ProbePass> {
-public:
-  ProbePass(std::shared_ptr<const Marks> marks, Lowering options)
-      : marks_(std::move(marks)), options_(options) {}
+/// -Werror does not make such a warning an error, and -w does not hide it.
+void report(DiagnosticsEngine& diagnostics, DiagnosticsEngine::Level level, StringRef text,
+            SourceLocation location = {}) {
+  diagnostics.Report(location, diagnostics.getCustomDiagID(level, "tacit: %0")) << text;
+}
 
-  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) {
-    try {
-      std::optional<Enforced> enforced;
-      if (const std::string& spec = marks_->settings().enforce; !spec.empty()) {
-        options_.enforced = &enforced.emplace(spec, marks_->settings().checks_sequences);
-      }
-      lower_marks(module, *marks_, options_);
-      llvm::errs() << (enforced ? enforced->stale_notes() : "");
-    } catch (const Error& error) {
-      module.getContext().emitError(llvm::Twine("tacit: ") + error.what());
-    }
-    return llvm::PreservedAnalyses::none();
-  }
-
-  static bool isRequired() { return true; } // NOLINT(readability-identifier-naming): LLVM's name
-
-private:
-  std::shared_ptr<const Marks> marks_;
-  Lowering options_;
-};
-
+/// The first pass.
 class Marker : public ASTConsumer {
 public:
   explicit Marker(std::shared_ptr<Marks> marks) : marks_(std::move(marks)) {}
@@ -70,6 +61,24 @@ public:
                       [this](FunctionDecl& function) { mark(function); });
   }
 
+  // `Type::name` matches a static member. Only here does it show that it was meant for a field.
+  void HandleTagDeclDefinition(TagDecl* type) override {
+    const auto* record = dyn_cast<RecordDecl>(type);
+    if (record == nullptr || marks_->settings().exclude_variables.empty()) {
+      return;
+    }
+    for (const FieldDecl* field : record->fields()) {
+      const std::string name =
+          fmt::format("{}::{}", record->getName().str(), field->getName().str());
+      if (marks_->settings().excludes_by_scope(name)) {
+        report(type->getASTContext().getDiagnostics(), DiagnosticsEngine::Error,
+               fmt::format("exclude-variable cannot name a field as {}; write {}", name,
+                           field->getName().str()),
+               field->getLocation());
+      }
+    }
+  }
+
 private:
   void mark(FunctionDecl& function) {
     if (!function.getASTContext().getDiagnostics().hasErrorOccurred()) {
@@ -80,11 +89,55 @@ private:
   std::shared_ptr<Marks> marks_;
 };
 
+/// The second pass.
+void lower(llvm::Module& module, const Marks& marks, Lowering options) {
+  try {
+    std::optional<Enforced> enforced;
+    if (const std::string& spec = marks.settings().enforce; !spec.empty()) {
+      options.enforced = &enforced.emplace(spec, marks.settings().checks_sequences);
+    }
+    lower_marks(module, marks, options);
+    llvm::errs() << (enforced ? enforced->stale_notes() : "");
+  } catch (const Error& error) {
+    module.getContext().emitError(llvm::Twine("tacit: ") + error.what());
+  }
+}
+
+Settings settings_of(const CompilerInstance& compiler, const std::vector<std::string>& arguments) {
+  Settings settings;
+  for (const std::string& argument : arguments) {
+    settings.apply(argument);
+  }
+  for (const HeaderSearchOptions::Entry& entry : compiler.getHeaderSearchOpts().UserEntries) {
+    const bool is_users = llvm::is_contained(
+        {frontend::Quoted, frontend::Angled, frontend::IndexHeaderMap}, entry.Group);
+    if (std::error_code ignored; !is_users) {
+      settings.system_folders.push_back(std::filesystem::weakly_canonical(entry.Path, ignored));
+    }
+  }
+  return settings;
+}
+
 bool generates_code(const CompilerInstance& compiler) {
-  const frontend::ActionKind action = compiler.getFrontendOpts().ProgramAction;
-  return !compiler.getCodeGenOpts().DisableLLVMPasses &&
-         (action == frontend::EmitObj || action == frontend::EmitAssembly ||
-          action == frontend::EmitBC || action == frontend::EmitLLVM);
+  return llvm::is_contained(
+      {frontend::EmitObj, frontend::EmitAssembly, frontend::EmitBC, frontend::EmitLLVM},
+      compiler.getFrontendOpts().ProgramAction);
+}
+
+/// Warns of what will be left as it is. Returns whether the rest can be instrumented.
+bool can_instrument(const CompilerInstance& compiler) {
+  const auto warn = [&](const std::string& text) {
+    report(compiler.getDiagnostics(), DiagnosticsEngine::Warning,
+           compiler.getCodeGenOpts().MainFileName + ": " + text);
+  };
+  if (const llvm::Triple& target = compiler.getTarget().getTriple(); !is_supported(target)) {
+    warn("not instrumented: the target is " + target.str() + ", and tacit needs x86-64 Linux");
+    return false;
+  }
+  if (compiler.getLangOpts().ObjC) {
+    warn("Objective-C methods are not instrumented");
+  }
+  return true;
 }
 
 class Plugin : public PluginASTAction {
@@ -93,24 +146,13 @@ protected:
 
   bool ParseArgs(const CompilerInstance& compiler,
                  const std::vector<std::string>& arguments) override {
-    DiagnosticsEngine& diagnostics = compiler.getDiagnostics();
     try {
-      for (const std::string& argument : arguments) {
-        settings_.apply(argument);
-      }
+      settings_ = settings_of(compiler, arguments);
     } catch (const Error& error) {
-      diagnostics.Report(diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "tacit: %0"))
-          << error.what();
+      report(compiler.getDiagnostics(), DiagnosticsEngine::Error, error.what());
       return false;
     }
-    for (const HeaderSearchOptions::Entry& entry : compiler.getHeaderSearchOpts().UserEntries) {
-      if (std::error_code ignored; entry.Group > frontend::IndexHeaderMap) {
-        settings_.system_folders.push_back(std::filesystem::weakly_canonical(entry.Path, ignored));
-      }
-    }
-    const llvm::Triple& target = compiler.getTarget().getTriple();
-    return generates_code(compiler) && target.isOSLinux() && target.isArch64Bit() &&
-           !target.isX32();
+    return generates_code(compiler) && can_instrument(compiler);
   }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler,
@@ -120,12 +162,8 @@ protected:
     const Lowering options{.optimizes = generation.OptimizationLevel > 0,
                            .has_exceptions = compiler.getLangOpts().CXXExceptions != 0};
     generation.ClearASTBeforeBackend = 0; // only functions that reach the IR are planned
-    generation.PassBuilderCallbacks.emplace_back([marks, options](llvm::PassBuilder& passes) {
-      passes.registerPipelineStartEPCallback(
-          [marks, options](llvm::ModulePassManager& pipeline, llvm::OptimizationLevel /*level*/) {
-            pipeline.addPass(ProbePass(marks, options));
-          });
-    });
+    run_first([marks, options](llvm::Module& module) { lower(module, *marks, options); },
+              generation);
     return std::make_unique<Marker>(marks);
   }
 

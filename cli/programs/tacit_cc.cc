@@ -3,6 +3,7 @@
 #include "cli/help/compiler_help.h"
 #include "cli/installation.h"
 #include "instrumenter/driver/compiler_command.h"
+#include "instrumenter/driver/launcher.h"
 
 #include <algorithm>
 
@@ -56,6 +57,12 @@ int compile(Words arguments) {
   Words words = clang_command();
   const CompilerCommand command =
       parse_compiler_command(arguments, std::filesystem::current_path());
+  if (links_without_runtime(command.request)) {
+    fmt::print(stderr,
+               "{}: warning: this program cannot be recorded: without the default libraries, "
+               "tacit's runtime needs a dynamic link with -lc\n",
+               program_invocation_short_name);
+  }
   std::ranges::copy(instrumenting_arguments(command, library_folder()), std::back_inserter(words));
   if (arguments == Words{"--version"}) {
     return print_version(words);

@@ -6,6 +6,7 @@
 #include "instrumenter/driver/settings.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace tacit::instrumenter {
 
@@ -15,106 +16,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view takes_value =
-    "-o -x -I -D -U -L -l -F -B -T -u -e -z -MF -MT -MQ -MJ -include -include-pch -imacros "
-    "-isystem "
-    "-iquote -idirafter -isysroot -iprefix -iwithprefix -iwithprefixbefore -ivfsoverlay -target "
-    "-arch -mllvm -Xclang -Xlinker -Xassembler -Xpreprocessor -Xanalyzer --param --sysroot "
-    "--config "
-    "--serialize-diagnostics -resource-dir -rpath -working-directory";
-constexpr std::string_view links_no_program =
-    "-c -S -E -M -MM -fsyntax-only --precompile --analyze -emit-ast -shared --shared -r -nostdlib "
-    "-nodefaultlibs -nolibc -m32 -m16 -mx32";
-constexpr std::string_view source_extensions =
-    ".c .i .cc .cp .cpp .cxx .c++ .C .CPP .ii .cppm .ixx";
-constexpr std::string_view header_extensions = ".h .hh .hpp .hxx .h++ .H";
-
-std::vector<std::string> split_response_file(std::string_view text) {
-  std::vector<std::string> words;
-  bool in_word = false;
-  char open_quote = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (open_quote == 0 && std::isspace(static_cast<unsigned char>(c)) != 0) {
-      in_word = false;
-      continue;
-    }
-    if (!in_word) {
-      words.emplace_back();
-      in_word = true;
-    }
-    if (c == '\\' && i + 1 < text.size()) {
-      words.back() += text[++i];
-    } else if (open_quote == 0 ? c == '"' || c == '\'' : c == open_quote) {
-      open_quote = open_quote == 0 ? c : '\0';
-    } else {
-      words.back() += c;
-    }
-  }
-  return words;
-}
-
-/// Appends the words that an argument stands for. Clang reports the files that cannot be read.
-void expand(const std::string& argument, const fs::path& directory, int depth,
-            std::vector<std::string>& words) {
-  constexpr int max_depth = 16;
-  std::error_code ignored;
-  if (!argument.starts_with('@') || depth > max_depth ||
-      !fs::is_regular_file(directory / argument.substr(1), ignored)) {
-    words.push_back(argument);
-    return;
-  }
-  for (const std::string& word : split_response_file(read_file(directory / argument.substr(1)))) {
-    expand(word, directory, depth + 1, words);
-  }
-}
+using Words = std::vector<std::string>;
 
 bool is_own_flag(const std::string& word) {
   return word.starts_with(flag_prefix);
 }
 
-/// Returns the first source file.
-fs::path classify(const std::vector<std::string>& words, CompilerCommand& command) {
-  fs::path first_source;
-  std::string language = "none";
-  bool has_linker_input = false;
-  bool stops_early = false;
-  for (size_t i = 0; i < words.size(); ++i) {
-    const std::string& word = words[i];
-    if (word == "-include" && i + 1 < words.size() && words[i + 1].ends_with("tacit_gtest.h")) {
-      command.forces_gtest_header = true;
-    }
-    if (word.starts_with("-x")) {
-      language = word == "-x" && i + 1 < words.size() ? words[i + 1] : word.substr(2);
-    }
-    if (word.starts_with('-') && word != "-") {
-      stops_early = stops_early || is_one_of(word, links_no_program);
-      command.only_preprocesses = command.only_preprocesses || word == "-E";
-      command.links_library = command.links_library || is_one_of(word, "-shared --shared");
-      command.links_libc =
-          command.links_libc && !is_one_of(word, "-nostdlib -nodefaultlibs -nolibc -static");
-      i += is_one_of(word, takes_value) ? 1 : 0;
-      continue;
-    }
-    const std::string extension = fs::path(word).extension();
-    const bool named = language != "none";
-    const bool header =
-        named ? language.ends_with("header") : is_one_of(extension, header_extensions);
-    has_linker_input = has_linker_input || !header;
-    if (!command.compiles &&
-        (header || word == "-" ||
-         (named ? language.starts_with('c') : is_one_of(extension, source_extensions)))) {
-      command.compiles = true;
-      first_source = word;
-    }
-  }
-  command.links_program = has_linker_input && !stops_early;
-  return first_source;
+/// A response file may be too long for a command line, so Clang gets it whole unless it holds
+/// tacit's flags, ends the options, or is a pipe that has now been read.
+bool can_pass_whole(const std::string& argument, const Words& words, const fs::path& directory) {
+  std::error_code ignored;
+  return argument.starts_with('@') &&
+         fs::is_regular_file(directory / argument.substr(1), ignored) &&
+         std::ranges::none_of(words, is_own_flag) && std::ranges::count(words, "--") == 0;
 }
 
 /// A spec's path is relative to `folder`.
-void add_settings(const std::vector<std::string>& settings, const fs::path& folder,
-                  CompilerCommand& command) {
+void add_settings(const Words& settings, const fs::path& folder, CompilerCommand& command) {
   constexpr std::string_view enforce = "enforce=";
   for (const std::string& setting : settings) {
     if (setting.starts_with(enforce)) {
@@ -125,29 +43,55 @@ void add_settings(const std::vector<std::string>& settings, const fs::path& fold
   }
 }
 
+void read_settings(const Words& own_flags, const fs::path& directory, CompilerCommand& command) {
+  constexpr std::string_view config_flag = "--tacit-config=";
+  const ClangRequest& request = command.request;
+  command.config = find_config(request.source.value_or(""), directory).value_or("");
+  Words settings;
+  for (const std::string& flag : own_flags) {
+    if (flag.starts_with(config_flag)) {
+      command.config = directory / flag.substr(config_flag.size());
+      continue;
+    }
+    try {
+      check_setting(settings.emplace_back(flag.substr(flag_prefix.size())), directory);
+    } catch (const Error& error) {
+      throw Error("{}: {}", flag, error.what());
+    }
+  }
+  if ((request.source || request.link == Link::library) && !command.config.empty()) {
+    add_settings(read_config(command.config), command.config.parent_path(), command);
+  }
+  add_settings(settings, directory, command);
+}
+
 /// Changes whenever the plugin, the settings or the spec do.
 uint64_t digest_of(const CompilerCommand& command, const fs::path& plugin) {
   constexpr uint64_t largest_line_number = 0x7FFF'FF00;
-  return 1 + hash_text(join(command.settings, "\n") +
-                           (command.spec.empty() ? "" : read_file(command.spec)),
-                       hash_text(read_file(plugin))) %
-                 largest_line_number;
+  const std::string spec = command.spec.empty() ? "" : read_file(command.spec);
+  const uint64_t hash =
+      hash_text(join(command.settings, "\n") + spec, hash_text(read_file(plugin)));
+  return 1 + hash % largest_line_number;
 }
 
-std::vector<std::string> compiling_arguments(const CompilerCommand& command,
-                                             const fs::path& library) {
+Words compiling_arguments(const CompilerCommand& command, const fs::path& library) {
+  const ClangRequest& request = command.request;
   const fs::path plugin = library / "tacit-plugin.so";
-  std::vector<std::string> added{"-D__TACIT__=1", "-idirafter", library / "include", "-Xclang",
-                                 "-fdepfile-entry=" + plugin.string()};
-  if (command.forces_gtest_header) {
-    added.emplace_back("-D__TACIT_GTEST_FORCED__=1");
+  Words added{"-idirafter", library / "include"};
+  if (request.has_supported_target) {
+    added.emplace_back("-D__TACIT__=1"); // tacit.h then refers to what the plugin defines
   }
-  for (const fs::path& input : {command.config, command.spec}) {
+  if (std::ranges::any_of(request.forced_includes, [](const std::string& header) {
+        return header.ends_with("tacit_gtest.h");
+      })) {
+    added.emplace_back("-D__TACIT_GTEST_FORCED__=1"); // perhaps on a file that has no tests
+  }
+  for (const fs::path& input : {plugin, command.config, command.spec}) {
     if (!input.empty()) {
       added.insert(added.end(), {"-Xclang", "-fdepfile-entry=" + input.string()});
     }
   }
-  if (command.only_preprocesses) {
+  if (request.only_preprocesses) {
     added.insert(added.end(), {fmt::format("-D__TACIT_DIGEST__={}", digest_of(command, plugin)),
                                "-include", library / "cache_stamp.h"});
     return added;
@@ -159,93 +103,64 @@ std::vector<std::string> compiling_arguments(const CompilerCommand& command,
   return added;
 }
 
-} // namespace
-
-std::vector<std::string> without_other_compiler(const std::vector<std::string>& arguments) {
-  const auto flag = std::ranges::find(arguments, "--tacit-instead-of");
-  if (arguments.end() - flag < 2) {
-    return arguments;
+Words linker_arguments(const CompilerCommand& command, const fs::path& library) {
+  const ClangRequest& request = command.request;
+  if (request.link == Link::program && request.has_default_libc) {
+    // Last, so that an allocator in one of the program's own archives is still linked in.
+    return {"--whole-archive", library / "libtacit-runtime.a", "--no-whole-archive",
+            "--export-dynamic-symbol=__tacit_*"};
   }
-  std::error_code ignored;
-  const std::string compiler = fs::weakly_canonical(flag[1], ignored).filename();
-  const bool is_clang = compiler.starts_with("clang") || compiler.starts_with("tacit-c");
-  std::vector<std::string> words;
-  std::remove_copy_if(
-      flag + 2, arguments.end(), std::back_inserter(words), [&](const std::string& word) {
-        return word.starts_with("-flto") || word.ends_with("fat-lto-objects") ||
-               (!is_clang && (word.starts_with("-fprofile-") ||
-                              is_one_of(word, "--coverage -coverage -ftest-coverage")));
-      });
-  words.insert(std::ranges::find(words, "--"), arguments.begin(), flag);
+  Words words;
+  if (request.link == Link::library && !command.spec.empty()) {
+    words = {library / "libtacit-runtime.so", "-rpath=" + library.string()};
+  }
+  if (request.link == Link::library && request.has_default_libc && !request.is_static) {
+    // A library that uses nothing else of libc's must still be initialised after it.
+    words.insert(words.end(), {"--push-state", "--no-as-needed", "-lc", "--pop-state"});
+  }
   return words;
 }
 
-CompilerCommand parse_compiler_command(const std::vector<std::string>& arguments,
-                                       const fs::path& directory) {
+} // namespace
+
+CompilerCommand parse_compiler_command(const Words& arguments, const fs::path& directory) {
   CompilerCommand command;
-  std::vector<std::string> words;
+  Words own_flags;
+  Words clang_words;
   for (const std::string& argument : arguments) {
-    const auto before = static_cast<ptrdiff_t>(words.size());
-    expand(argument, directory, 0, words);
-    // A response file stays one unless it has flags that Clang must not see.
-    if (std::none_of(words.begin() + before, words.end(), is_own_flag)) {
+    const Words words = expand_argument(argument, arguments, directory);
+    std::ranges::partition_copy(words, std::back_inserter(own_flags),
+                                std::back_inserter(clang_words), is_own_flag);
+    if (can_pass_whole(argument, words, directory)) {
       command.arguments.push_back(argument);
     } else {
-      std::remove_copy_if(words.begin() + before, words.end(),
-                          std::back_inserter(command.arguments), is_own_flag);
+      std::ranges::remove_copy_if(words, std::back_inserter(command.arguments), is_own_flag);
     }
   }
-  const fs::path source = classify(words, command);
-  command.config = find_config(source, directory).value_or("");
-  constexpr std::string_view config_flag = "--tacit-config=";
-  std::vector<std::string> flags;
-  for (const std::string& word : words) {
-    if (word.starts_with(config_flag)) {
-      command.config = directory / word.substr(config_flag.size());
-    } else if (is_own_flag(word)) {
-      flags.push_back(word.substr(flag_prefix.size()));
-      try {
-        Settings().apply(flags.back());
-      } catch (const Error& error) {
-        throw Error("{}: {}", word, error.what());
-      }
-    }
-  }
-  if ((command.compiles || command.links_library) && !command.config.empty()) {
-    add_settings(read_config(command.config), command.config.parent_path(), command);
-  }
-  add_settings(flags, directory, command);
+  command.request = parse_request(clang_words);
+  read_settings(own_flags, directory, command);
   return command;
 }
 
-std::vector<std::string> instrumenting_arguments(const CompilerCommand& command,
-                                                 const fs::path& library) {
-  std::vector<std::string> added;
-  if (command.compiles) {
-    added = compiling_arguments(command, library);
-  }
-  if (command.links_program) {
-    // Last, so that an allocator in one of the program's own archives is still linked in.
-    for (const std::string& word :
-         std::vector<std::string>{"--whole-archive", library / "libtacit-runtime.a",
-                                  "--no-whole-archive", "--export-dynamic-symbol=__tacit_*"}) {
+Words instrumenting_arguments(const CompilerCommand& command, const fs::path& library) {
+  Words added = command.request.source ? compiling_arguments(command, library) : Words();
+  if (command.request.has_supported_target) {
+    for (const std::string& word : linker_arguments(command, library)) {
       added.insert(added.end(), {"-Xlinker", word});
     }
-  } else if (command.links_library && !command.spec.empty()) {
-    added.insert(added.end(), {"-Xlinker", library / "libtacit-runtime.so", "-Xlinker",
-                               "-rpath=" + library.string()});
   }
-  if (command.links_library && command.links_libc) {
-    // A library that uses nothing else of libc's must still be initialised after it.
-    added.insert(added.end(), {"-Wl,--push-state,--no-as-needed", "-lc", "-Wl,--pop-state"});
-  }
-  std::vector<std::string> result = command.arguments;
+  Words result = command.arguments;
   if (!added.empty()) {
     added.insert(added.begin(), "--start-no-unused-arguments");
     added.emplace_back("--end-no-unused-arguments");
     result.insert(std::ranges::find(result, "--"), added.begin(), added.end());
   }
   return result;
+}
+
+bool links_without_runtime(const ClangRequest& request) {
+  return request.link == Link::program && !request.has_default_libc &&
+         (request.is_static || !request.names_libc);
 }
 
 } // namespace tacit::instrumenter

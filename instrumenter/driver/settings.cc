@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "instrumenter/driver/pattern_forms.h"
 
 #include <algorithm>
 #include <array>
@@ -150,15 +151,34 @@ bool Settings::selects_function(const std::string& name) const {
 }
 
 bool Settings::selects_variable(const std::string& name, const std::string& function) const {
-  constexpr std::string_view within = " in ";
   return std::ranges::none_of(exclude_variables, [&](std::string_view pattern) {
-    const size_t at = pattern.find(within);
-    const std::string place(at == std::string::npos ? "*"
-                                                    : trim(pattern.substr(at + within.size())));
+    const VariablePattern parts = split_variable_pattern(pattern);
+    const std::string place(parts.function);
     // Namespaces and a template's arguments may be left out.
     return matches_name({place, "*::" + place, place + "<*>", "*::" + place + "<*>"}, function) &&
-           matches_steps(with_dots(std::string(trim(pattern.substr(0, at)))), with_dots(name));
+           matches_steps(with_dots(std::string(parts.path)), with_dots(name));
   });
+}
+
+bool Settings::excludes_by_scope(const std::string& member) const {
+  return std::ranges::any_of(exclude_variables, [&](std::string_view pattern) {
+    const std::string_view path = split_variable_pattern(pattern).path;
+    return path == member || path.ends_with("::" + member);
+  });
+}
+
+void check_setting(std::string_view setting, const fs::path& folder) {
+  Settings alone;
+  alone.apply(setting);
+  std::ranges::for_each(alone.exclude_variables, check_variable_pattern);
+  for (const auto& patterns : {alone.include_functions, alone.exclude_functions, alone.loops}) {
+    std::ranges::for_each(patterns, check_function_pattern);
+  }
+  for (const auto& patterns : {alone.include_files, alone.exclude_files, alone.system_headers}) {
+    for (const std::string& pattern : patterns) {
+      check_file_pattern(pattern, folder);
+    }
+  }
 }
 
 std::span<const SettingHelp> all_settings() {
@@ -212,7 +232,7 @@ std::vector<std::string> read_config(const fs::path& path) {
       setting.append("=").append(value);
     }
     try {
-      Settings().apply(setting);
+      check_setting(setting, path.parent_path());
     } catch (const Error& error) {
       throw Error("{}:{}: {}", path.string(), number, error.what());
     }

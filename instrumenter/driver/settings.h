@@ -34,7 +34,13 @@ struct Settings {
   [[nodiscard]] bool selects_function(const std::string& name) const;
   /// A variable is left out with all that is reached through it.
   [[nodiscard]] bool selects_variable(const std::string& name, const std::string& function) const;
+  /// Whether a pattern spells out this `Type::member`.
+  [[nodiscard]] bool excludes_by_scope(const std::string& member) const;
 };
+
+/// Throws what `apply` would, and also for a pattern that could never match. `folder` is where the
+/// setting was written.
+void check_setting(std::string_view setting, const std::filesystem::path& folder);
 
 struct SettingHelp {
   std::string_view name;

@@ -139,6 +139,20 @@ private:
 
 } // namespace
 
+void add_to_catalogue(const Plan& plan, ByteWriter& catalogue) {
+  const auto add = [&](const std::string& file, const std::string& signature, size_t exits) {
+    catalogue.sized(file);
+    catalogue.sized(signature);
+    catalogue.varint(exits);
+  };
+  add(plan.schema.file, plan.schema.signature, plan.schema.sites.size());
+  for (const std::string& file : plan.type_files) {
+    if (file != plan.schema.file) {
+      add(file, "", 0);
+    }
+  }
+}
+
 void add_attachment(Module& module, std::string_view catalogue, bool has_checks) {
   const std::array arguments{describe(module, catalogue)};
   Function* constructor = new_function(module, "tacit.attach");

@@ -1,5 +1,8 @@
 #pragma once
 
+#include "base/byte_writer.h"
+#include "instrumenter/plan/plan.h"
+
 #include <string_view>
 
 namespace llvm {
@@ -7,6 +10,9 @@ class Module;
 } // namespace llvm
 
 namespace tacit::instrumenter {
+
+/// Lists a function, and the files of its types, as trace::Listed entries.
+void add_to_catalogue(const Plan& plan, base::ByteWriter& catalogue);
 
 /// Adds the constructor that connects a file's probes to the runtime, and its destructor.
 /// Unless it has checks, every reference is weak, so the file links with or without the runtime.

@@ -110,6 +110,16 @@ std::string own_name(const NamedDecl& decl) {
   return is_lambda ? "" : name;
 }
 
+/// Where the preprocessor's output says that a place came from. A `#line` in a source does not
+/// count.
+std::optional<PresumedLoc> origin_of(SourceLocation location, const SourceManager& sources) {
+  const FileID id = sources.getFileID(sources.getExpansionLoc(location));
+  const bool is_preprocessed = id.isValid() &&
+                               sources.getSLocEntry(id).getFile().hasLineDirectives() &&
+                               sources.getBufferDataOrNone(id).value_or("").starts_with("# ");
+  return is_preprocessed ? std::optional(sources.getPresumedLoc(location)) : std::nullopt;
+}
+
 } // namespace
 
 std::string qualified_name(const NamedDecl& decl) {
@@ -171,16 +181,24 @@ std::string file_of(const Decl& decl) {
   const SourceManager& sources = decl.getASTContext().getSourceManager();
   const FileID id = sources.getFileID(sources.getExpansionLoc(decl.getLocation()));
   const OptionalFileEntryRef file = sources.getFileEntryRefForID(id);
-  if (!file) {
+  SmallString<256> path;
+  if (const std::optional<PresumedLoc> origin = origin_of(decl.getLocation(), sources)) {
+    FileManager& files = sources.getFileManager();
+    const OptionalFileEntryRef original = files.getOptionalFileRef(origin->getFilename());
+    path = original ? files.getCanonicalName(*original) : origin->getFilename();
+  } else if (file) {
+    path = sources.getFileManager().getCanonicalName(*file);
+  } else {
     return "<input>";
   }
-  SmallString<256> path = sources.getFileManager().getCanonicalName(*file);
   decl.getASTContext().getLangOpts().remapPathPrefix(path);
   return path.str().str();
 }
 
 int line_of(SourceLocation location, const ASTContext& context) {
-  return static_cast<int>(context.getSourceManager().getExpansionLineNumber(location));
+  const SourceManager& sources = context.getSourceManager();
+  const std::optional<PresumedLoc> origin = origin_of(location, sources);
+  return static_cast<int>(origin ? origin->getLine() : sources.getExpansionLineNumber(location));
 }
 
 } // namespace tacit::instrumenter

@@ -7,7 +7,8 @@ target_compile_definitions(fuzz_harness PUBLIC TACIT_SEEDS="${CMAKE_CURRENT_SOUR
 target_link_options(fuzz_harness PUBLIC ${sanitize} -fsanitize=fuzzer)
 if(NOT is_sanitized)
   set(parsers
-    inference/evidence/summary_file.cc instrumenter/driver/compiler_command.cc instrumenter/driver/settings.cc
+    inference/evidence/summary_file.cc instrumenter/driver/compiler_command.cc instrumenter/driver/pattern_forms.cc
+    instrumenter/driver/settings.cc
     spec/expr/parser.cc analysis/profile.cc spec/file/reader.cc trace/csv/cells.cc trace/csv/reader.cc
     trace/daikon/declarations.cc trace/daikon/reader.cc trace/native/decoder.cc base/line_reader.cc
     trace/native/raw_rows.cc trace/model/schema.cc trace/native/trace_file.cc)

@@ -68,7 +68,7 @@ TEST(SpecFile, AnIdDependsOnlyOnThePointAndTheExpression) {
 
 TEST(CompilerCommand, LinksTheRuntimeOnlyIntoPrograms) {
   const auto links = [](const std::vector<std::string>& arguments) {
-    return parse_compiler_command(arguments, "/").links_program;
+    return parse_compiler_command(arguments, "/").request.link == Link::program;
   };
   EXPECT_TRUE(links({"a.c", "-o", "a"}));
   EXPECT_TRUE(links({"-x", "c", "-"}));
