@@ -4,6 +4,7 @@
 #include "abi/probes.h"
 #include "abi/checks.h"
 #include "runtime/enforce/checks.h"
+#include "runtime/linking.h"
 #include "runtime/memory/heap.h"
 #include "runtime/memory/memory.h"
 #include "runtime/memory/shadow.h"
@@ -284,6 +285,9 @@ constexpr abi::Probes probes{
 
 // The dynamic loader runs constructors one at a time, so this needs no lock.
 const abi::Probes* attach(const abi::Module& module, bool has_checks) {
+  if (const Attach other = has_checks ? nullptr : attach_of_executable()) {
+    return other(&module);
+  }
   static constinit bool tried = false;
   static constinit bool watches_memory = false;
   const int saved = errno;

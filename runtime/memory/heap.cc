@@ -2,16 +2,14 @@
 // They forward to whichever allocator comes next, and do nothing more unless recording.
 #include "runtime/memory/heap.h"
 
-#include "runtime/memory/memory.h"
+#include "runtime/memory/large_blocks.h"
 #include "runtime/memory/redirection.h"
 #include "runtime/memory/shadow.h"
 #include "runtime/memory/system.h"
 
-#include <algorithm>
 #include <array>
 #include <atomic>
 
-#include <dlfcn.h>
 #include <malloc.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): other libraries' names
@@ -23,16 +21,11 @@ void* __libc_memalign(size_t, size_t);
 void __libc_free(void*);
 [[gnu::weak]] int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void*, size_t),
                                                             void (*)(const volatile void*));
-// Weak, so that a static executable links without it.
-[[gnu::weak]] void* dlsym(void*, const char*) noexcept; // NOLINT(readability-redundant-declaration)
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 namespace tacit::runtime {
 namespace {
-
-/// Painting more would commit memory that the program may never touch.
-constexpr size_t max_painted_bytes = size_t{1} << 20U;
 
 std::atomic<bool> tracking = false;
 std::atomic<uint16_t> allocations = 0;
@@ -57,25 +50,18 @@ struct Allocator {
 constinit Allocator next_allocator;
 std::atomic<bool> is_looked_up = false;
 
-template <typename Function>
-void look_up(const char* name, Function*& function) {
-  if (void* symbol = &dlsym != nullptr ? dlsym(RTLD_NEXT, name) : nullptr) {
-    function = reinterpret_cast<Function*>(symbol);
-  }
-}
-
 // All are looked up at the first allocation, before there can be a second thread or an error for
 // dlerror() to report. A later dlsym would clear such an error, and call free to do so.
 [[gnu::cold]] void look_up_allocator() {
   is_looked_up = true;
-  look_up("free", next_allocator.free);
-  look_up("malloc", next_allocator.malloc);
-  look_up("calloc", next_allocator.calloc);
-  look_up("realloc", next_allocator.realloc);
-  look_up("memalign", next_allocator.memalign);
-  look_up("aligned_alloc", next_allocator.aligned_alloc);
-  look_up("posix_memalign", next_allocator.posix_memalign);
-  look_up("valloc", next_allocator.valloc);
+  look_up_next("free", next_allocator.free);
+  look_up_next("malloc", next_allocator.malloc);
+  look_up_next("calloc", next_allocator.calloc);
+  look_up_next("realloc", next_allocator.realloc);
+  look_up_next("memalign", next_allocator.memalign);
+  look_up_next("aligned_alloc", next_allocator.aligned_alloc);
+  look_up_next("posix_memalign", next_allocator.posix_memalign);
+  look_up_next("valloc", next_allocator.valloc);
 }
 
 const Allocator& next() {
@@ -90,6 +76,7 @@ void note_block(const volatile void* block, size_t bytes) {
   const auto number = static_cast<uint16_t>(allocations.load(std::memory_order_relaxed) + 1);
   allocations.store(number, std::memory_order_relaxed);
   mark_block(reinterpret_cast<uintptr_t>(block), bytes, Region::heap, number);
+  count_allocated(bytes);
 }
 
 void note_free(const volatile void* pointer) {
@@ -97,6 +84,7 @@ void note_free(const volatile void* pointer) {
   const Block block = find_block(address);
   if (block.region == Region::heap && block.remaining >= 0) {
     mark_block(address, static_cast<size_t>(block.remaining), Region::freed, block.allocation);
+    count_freed(static_cast<size_t>(block.remaining));
   }
 }
 
@@ -104,10 +92,7 @@ void note_free(const volatile void* pointer) {
 void* allocated(void* block, size_t bytes, size_t written = 0) {
   if (block != nullptr && tracking.load(std::memory_order_relaxed)) {
     // The slack after the block is painted too, because realloc can make it part of the block.
-    const size_t usable = malloc_usable_size(block);
-    if (written < usable && usable <= max_painted_bytes) {
-      fill_bytes(static_cast<uint8_t*>(block) + written, abi::paint, usable - written);
-    }
+    paint_block(block, written, malloc_usable_size(block));
     note_block(block, bytes);
   }
   return block;
@@ -127,6 +112,7 @@ void* tacit_malloc(size_t bytes) noexcept {
 void tacit_free(void* block) noexcept {
   if (tracking.load(std::memory_order_relaxed)) {
     note_free(block);
+    release_pages(block);
   }
   next().free(block);
 }
@@ -143,12 +129,23 @@ void* tacit_realloc(void* old, size_t bytes) noexcept {
   if (block == nullptr && bytes != 0 && before.region == Region::heap) {
     mark_block(address_of(old), static_cast<size_t>(before.remaining), Region::heap,
                before.allocation);
+    count_allocated(static_cast<size_t>(before.remaining));
   }
   return allocated(block, bytes, usable);
 }
 
 void* tacit_calloc(size_t count, size_t bytes) noexcept {
-  return allocated(next().calloc(count, bytes), count * bytes, count * bytes);
+  size_t total = 0;
+  const bool is_large =
+      !__builtin_mul_overflow(count, bytes, &total) && total >= always_mapped_bytes;
+  if (!is_large || !tracking.load(std::memory_order_relaxed)) {
+    return allocated(next().calloc(count, bytes), total, total);
+  }
+  void* block = next().malloc(total);
+  if (block != nullptr) {
+    zero_block(block, total);
+  }
+  return allocated(block, total, total);
 }
 
 void* tacit_memalign(size_t alignment, size_t bytes) noexcept {
@@ -190,13 +187,9 @@ int tacit_posix_memalign(void** result, size_t alignment, size_t bytes) noexcept
 namespace tacit::runtime {
 namespace {
 
-/// Set where the runtime was loaded too late for its definitions to win.
+/// Set where libraries do not call the definitions above.
 bool redirects_calls = false;
-
-template <typename Function>
-Redirection redirection(const char* name, Function* from, std::type_identity_t<Function>* to) {
-  return {name, reinterpret_cast<uintptr_t>(from), reinterpret_cast<uintptr_t>(to)};
-}
+constinit Redirector redirector;
 
 } // namespace
 
@@ -207,8 +200,9 @@ void start_tracking_heap() {
   void (*volatile used_free)(void*) = free;
   const bool are_ours =
       used_malloc == tacit_malloc && used_realloc == tacit_realloc && used_free == tacit_free;
-  redirects_calls = used_malloc == __libc_malloc && used_realloc == __libc_realloc &&
-                    used_free == __libc_free && &dlsym != nullptr;
+  const bool are_plain =
+      used_malloc == __libc_malloc && used_realloc == __libc_realloc && used_free == __libc_free;
+  redirects_calls = (are_ours || are_plain) && libraries_use("malloc", __libc_malloc);
   if ((are_ours || redirects_calls) && next().malloc == __libc_malloc) {
     // The heap must never shrink: another thread may free a block while a probe is reading it.
     mallopt(M_MMAP_MAX, 0);
@@ -223,7 +217,7 @@ void start_tracking_heap() {
 void track_heap_in_new_libraries() {
   if (redirects_calls && tracking) {
     const Allocator& own = next();
-    redirect_calls(
+    redirector.redirect_calls(
         std::array{redirection("free", own.free, tacit_free),
                    redirection("realloc", own.realloc, tacit_realloc),
                    redirection("malloc", own.malloc, tacit_malloc),

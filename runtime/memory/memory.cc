@@ -1,6 +1,8 @@
 #include "runtime/memory/memory.h"
 
 #include "abi/wire.h"
+#include "runtime/memory/guards.h"
+#include "runtime/memory/ranges.h"
 #include "runtime/memory/shadow.h"
 #include "runtime/memory/system.h"
 
@@ -23,47 +25,10 @@ constexpr size_t unbounded = SIZE_MAX / 2;
 /// Frames that have returned may have reached this far below the deepest one that was probed.
 constexpr size_t dead_stack_margin = 16 * page_bytes;
 
-struct Range {
-  std::atomic<uintptr_t> begin;
-  std::atomic<uintptr_t> end;
-  std::atomic<uintptr_t> owner;
-};
-
-/// A short list that is only appended to, so readers need no lock.
-class Ranges {
-public:
-  bool add(uintptr_t begin, uintptr_t end, uintptr_t owner) {
-    const size_t index = used_.fetch_add(1);
-    if (index >= ranges_.size()) {
-      return false;
-    }
-    ranges_[index].owner = owner;
-    ranges_[index].begin = begin;
-    ranges_[index].end = end;
-    return true;
-  }
-
-  std::span<Range> all() {
-    return {ranges_.data(), std::min(used_.load(std::memory_order_relaxed), ranges_.size())};
-  }
-
-  Range* find(uintptr_t address) {
-    for (Range& range : all()) {
-      if (address < range.end && address >= range.begin) {
-        return &range;
-      }
-    }
-    return nullptr;
-  }
-
-private:
-  std::array<Range, 128> ranges_;
-  std::atomic<size_t> used_;
-};
+/// On a fiber's stack, the thread's own may be far above, with any mappings between.
+constexpr size_t near_stack_bytes = size_t{8} << 20U;
 
 constinit Ranges segments{};
-constinit Ranges guards{}; ///< pages that the program has made unreadable at some time
-std::atomic<bool> too_many_guards = false;
 std::atomic<bool> sees_guards = false;
 
 bool copy_by_kernel(uint8_t* to, uintptr_t from, size_t bytes) {
@@ -73,11 +38,12 @@ bool copy_by_kernel(uint8_t* to, uintptr_t from, size_t bytes) {
          static_cast<long>(bytes);
 }
 
-bool may_be_guarded(uintptr_t begin, size_t bytes) {
-  return too_many_guards.load(std::memory_order_relaxed) ||
-         std::ranges::any_of(guards.all(), [&](const Range& guard) {
-           return begin < guard.end && guard.begin < begin + bytes;
-         });
+/// `frame` is on that stack.
+uintptr_t top_of_own_stack(uintptr_t frame) {
+  const bool main_thread = system_call(SYS_gettid) == system_call(SYS_getpid);
+  // Each lies at the top of its stack. A forked thread looks like a main one, but is not.
+  const auto control_block = static_cast<uintptr_t>(pthread_self());
+  return main_thread && control_block < frame ? getauxval(AT_EXECFN) : control_block;
 }
 
 int trust_if_anchored(dl_phdr_info* image, size_t /*size*/, void* anchor) {
@@ -99,31 +65,10 @@ int trust_if_anchored(dl_phdr_info* image, size_t /*size*/, void* anchor) {
 }
 
 } // namespace
-} // namespace tacit::runtime
-
-extern "C" int tacit_mprotect(void* begin, size_t bytes, int protection) noexcept {
-  namespace runtime = tacit::runtime;
-  const uintptr_t address = runtime::address_of(begin);
-  const uintptr_t end = (address + bytes + runtime::page_bytes - 1) & ~(runtime::page_bytes - 1);
-  if ((protection & PROT_READ) == 0) {
-    runtime::memory_is_plain = false;
-    if (!runtime::guards.add(address, end, 0)) {
-      runtime::too_many_guards = true;
-    }
-  }
-  return static_cast<int>(syscall(SYS_mprotect, begin, bytes, long{protection}));
-}
-
-// NOLINTNEXTLINE(readability-redundant-declaration,readability-named-parameter)
-extern "C" [[gnu::weak, gnu::alias("tacit_mprotect"), gnu::visibility("default")]] int
-mprotect(void*, size_t, int) noexcept;
-
-namespace tacit::runtime {
 
 void trust_image(const void* anchor) {
-  int (*volatile used_mprotect)(void*, size_t, int) = mprotect;
-  sees_guards = used_mprotect == tacit_mprotect;
-  memory_is_plain = sees_guards && guards.all().empty() && &__asan_region_is_poisoned == nullptr;
+  sees_guards = watch_guards();
+  memory_is_plain = sees_guards && !has_guards() && &__asan_region_is_poisoned == nullptr;
   if (segments.find(address_of(anchor)) == nullptr) {
     dl_iterate_phdr(trust_if_anchored, const_cast<void*>(anchor));
   }
@@ -139,14 +84,22 @@ void forget_image(const void* anchor) {
   }
 }
 
+bool may_be_read_directly(uintptr_t begin, size_t bytes) {
+  const auto is_in_block = [](uintptr_t address) {
+    const Region region = find_block(address).region;
+    return region == Region::heap || region == Region::array;
+  };
+  const uintptr_t frame = address_of(__builtin_frame_address(0));
+  const bool is_on_stack = begin - frame < near_stack_bytes && begin < top_of_own_stack(frame);
+  return is_on_stack || is_in_block(begin) || is_in_block(begin + bytes - 1) ||
+         segments.find(begin, bytes) != nullptr;
+}
+
 // Asking the C library for a stack's bounds would call the program's malloc. Instead the stack is
 // found page by page, down from its top: a guard page or a gap shows where it ends.
 void Memory::learn_stack(uintptr_t frame) {
   if (stack_top_ == 0) {
-    const bool main_thread = system_call(SYS_gettid) == system_call(SYS_getpid);
-    // Each lies at the top of its stack. A forked thread looks like a main one, but is not.
-    const auto control_block = static_cast<uintptr_t>(pthread_self());
-    stack_top_ = main_thread && control_block < frame ? getauxval(AT_EXECFN) : control_block;
+    stack_top_ = top_of_own_stack(frame);
     stack_low_ = stack_top_ & ~(page_bytes - 1);
   }
   uint8_t byte = 0;
@@ -213,6 +166,13 @@ const uint8_t* Memory::view(uintptr_t address, size_t bytes, const Extent& exten
   }
   copied_ += bytes;
   return copy;
+}
+
+const uint8_t* Memory::peek(uintptr_t address, size_t bytes, const Extent& extent) {
+  const size_t copied = copied_;
+  const uint8_t* result = view(address, bytes, extent);
+  copied_ = copied;
+  return result;
 }
 
 void Memory::forget_dead_arrays(uintptr_t frame) const {

@@ -7,6 +7,7 @@
 #include "runtime/memory/system.h"
 
 #include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -15,6 +16,8 @@ namespace tacit::runtime {
 /// Makes the executable or library around `anchor` readable directly, until it is forgotten.
 void trust_image(const void* anchor);
 void forget_image(const void* anchor);
+/// Whether a probe may read some of those bytes without the kernel.
+bool may_be_read_directly(uintptr_t begin, size_t bytes);
 
 /// Set while no page is known to be a guard and no sanitizer has a say, which is the common case.
 inline constinit std::atomic<bool> memory_is_plain = false;
@@ -60,6 +63,13 @@ public:
                ? at_address(address)
                : view_with_care(address, bytes);
   }
+  /// A view that lasts only until the next one, and takes up no room.
+  const uint8_t* peek(uintptr_t address, size_t bytes, const Extent& extent);
+  /// What the step's variable owes for long walks; see long_sizes.h. Steps share these by where
+  /// they lie in their page, which is the same on every run.
+  uint32_t& debt_of(const abi::Step& step) {
+    return debts_[address_of(&step) % page_bytes / sizeof step];
+  }
   /// Forgets the arrays in frames below `frame`, which longjmp has left.
   void forget_dead_arrays(uintptr_t frame) const;
 
@@ -74,6 +84,7 @@ private:
   uintptr_t stack_low_;   ///< from here to the top is known to be readable
   uintptr_t stack_floor_; ///< the stack does not reach down to here
   size_t copied_;
+  std::array<uint32_t, page_bytes / sizeof(abi::Step) + 1> debts_;
   std::array<uint8_t, copy_capacity> copies_;
 };
 

@@ -7,7 +7,12 @@
 #include <algorithm>
 #include <utility>
 
+#include <dlfcn.h>
 #include <link.h>
+
+// Weak, so that a static executable links without them.
+#pragma weak dlerror
+#pragma weak dlsym
 
 namespace tacit::runtime {
 namespace {
@@ -134,11 +139,21 @@ int redirect_image(dl_phdr_info* info, size_t /*size*/, void* redirections) {
 
 } // namespace
 
-void redirect_calls(Redirections redirections) {
-  static constinit uint64_t last_loads = 0;
+void* find_symbol(const char* name, Search search) {
+  if (&dlsym == nullptr) {
+    return nullptr;
+  }
+  void* symbol = dlsym(search == Search::everywhere ? RTLD_DEFAULT : RTLD_NEXT, name);
+  if (symbol == nullptr && &dlerror != nullptr) {
+    dlerror(); // the program must not find this error
+  }
+  return symbol;
+}
+
+void Redirector::redirect_calls(Redirections redirections) {
   uint64_t loads = 0;
   dl_iterate_phdr(count_loads, &loads);
-  if (std::exchange(last_loads, loads) != loads) {
+  if (std::exchange(loads_, loads) != loads) {
     dl_iterate_phdr(redirect_image, &redirections);
   }
 }

@@ -1,10 +1,32 @@
-// Makes code that is already loaded call other functions than the dynamic linker chose for it.
+// Finds the definitions that the runtime's own replace, and makes code that is already loaded call
+// other functions than the dynamic linker chose for it.
 #pragma once
 
 #include <cstdint>
 #include <span>
+#include <type_traits>
 
 namespace tacit::runtime {
+
+enum class Search : uint8_t { everywhere, after_runtime };
+/// Null if there is none, as in a static executable.
+void* find_symbol(const char* name, Search search);
+
+/// Leaves `function` as it is if no later library defines that name.
+template <typename Function>
+void look_up_next(const char* name, Function*& function) {
+  if (void* symbol = find_symbol(name, Search::after_runtime)) {
+    function = reinterpret_cast<Function*>(symbol);
+  }
+}
+
+/// Whether the dynamic linker binds that name to `function`. It passes over the runtime's
+/// definition if that was loaded late, or if a version script hides it.
+template <typename Function>
+bool libraries_use(const char* name, Function* function) {
+  return function != nullptr &&
+         find_symbol(name, Search::everywhere) == reinterpret_cast<void*>(function);
+}
 
 struct Redirection {
   const char* name;
@@ -12,7 +34,18 @@ struct Redirection {
   uintptr_t to;
 };
 
-/// Does nothing if no library was loaded since the last call.
-void redirect_calls(std::span<const Redirection> redirections);
+template <typename Function>
+Redirection redirection(const char* name, Function* from, std::type_identity_t<Function>* to) {
+  return {name, reinterpret_cast<uintptr_t>(from), reinterpret_cast<uintptr_t>(to)};
+}
+
+class Redirector {
+public:
+  /// Does nothing if no library was loaded since the last call.
+  void redirect_calls(std::span<const Redirection> redirections);
+
+private:
+  uint64_t loads_ = 0;
+};
 
 } // namespace tacit::runtime

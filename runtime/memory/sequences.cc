@@ -1,6 +1,7 @@
 #include "runtime/memory/sequences.h"
 
 #include "abi/wire.h"
+#include "runtime/memory/long_sizes.h"
 #include "runtime/memory/scalars.h"
 #include "runtime/memory/shadow.h"
 #include "runtime/memory/system.h"
@@ -62,10 +63,10 @@ private:
     case Op::extent:
       return whole_extent(step, at);
     case Op::linked:
-      return linked(step, load<uint64_t>(at), step.other_offset, std::nullopt);
+      return list(step, load<uint64_t>(at));
     case Op::ring: {
       const std::optional<uint64_t> size = other_size(step);
-      return size && linked(step, load<uint64_t>(at), 0, size);
+      return size && linked(step, load<uint64_t>(at), 0, *size);
     }
     case Op::length:
       return size_only(Presence::unwritten, other_size(step));
@@ -121,6 +122,11 @@ private:
     put(why);
     out_ = base::put_varint(out_, *size);
     return true;
+  }
+
+  /// A size of 0 says that it is unknown.
+  bool too_long(uint64_t counted, std::optional<uint64_t> rest) {
+    return size_only(Presence::too_long, rest ? counted + *rest : 0);
   }
 
   [[nodiscard]] bool fits(const Step& step, uint64_t count) const {
@@ -194,7 +200,10 @@ private:
     }
     const uint8_t* first = memory_.view(address, size, extent);
     if (first != nullptr && size > limits_.max_elements && !has_painted_bytes(first, size, true)) {
-      return size_only(Presence::too_long, 0); // its end was not looked for
+      Extent beyond = extent;
+      beyond.bytes -= size;
+      return too_long(size, rest_of_text(step, address + size, limit.value_or(max_size) - size,
+                                         beyond, memory_));
     }
     return first != nullptr && text(step, first, size);
   }
@@ -234,35 +243,34 @@ private:
            sequence(step, address, extent.bytes / step.stride);
   }
 
-  /// Counts nodes up to null, or back to the first. Any other cycle makes the list missing.
-  std::optional<uint64_t> count_nodes(const Step& step, uintptr_t first) {
+  /// Nodes up to null, or back to the first. Any other cycle makes the list missing.
+  bool list(const Step& step, uintptr_t first) {
     uintptr_t landmark = 0; // Brent's cycle detection
     uint64_t count = 0;
-    for (uintptr_t node = first; node != 0 && count <= limits_.max_elements; ++count) {
-      if (node == first && count > 0) {
-        break;
+    for (uintptr_t node = first; node != 0 && (node != first || count == 0); ++count) {
+      if (count > limits_.max_elements) {
+        return too_long(count, rest_of_list(step, node, first, memory_));
       }
       const uint8_t* bytes = memory_.view(node, step.stride);
       if (bytes == nullptr || node == landmark) {
-        return std::nullopt;
+        return false;
       }
       landmark = (count & (count - 1)) == 0 ? node : landmark;
       node = load<uint64_t>(bytes + step.other_offset);
     }
-    return count;
+    return linked(step, first, step.other_offset, count);
   }
 
-  bool linked(const Step& step, uintptr_t node, size_t next, std::optional<uint64_t> known_size) {
-    const std::optional<uint64_t> count = known_size ? known_size : count_nodes(step, node);
-    if (!count || !fits(step, *count)) {
-      return count && size_only(Presence::too_long, known_size.value_or(0));
+  bool linked(const Step& step, uintptr_t node, size_t next, uint64_t count) {
+    if (!fits(step, count)) {
+      return size_only(Presence::too_long, count);
     }
     if (step.width == 0) {
       return size_only(Presence::unwritten, count);
     }
     uint8_t* const start = out_;
     size_only(Presence::present, count);
-    for (size_t i = 0; i < *count; ++i) {
+    for (size_t i = 0; i < count; ++i) {
       const uint8_t* bytes = memory_.view(node, step.stride);
       if (bytes == nullptr) {
         out_ = start;
@@ -271,7 +279,7 @@ private:
       store(out_ + i * step.width, load_unsigned(bytes + step.element_offset, step.width));
       node = load<uint64_t>(bytes + next);
     }
-    return finish_elements(step, start, *count);
+    return finish_elements(step, start, count);
   }
 
   const uint8_t* other_;

@@ -11,23 +11,53 @@ namespace {
 
 using namespace shadow;
 
-constexpr size_t leaf_bytes = leaf_span / abi::granule * sizeof(Entry);
 constexpr size_t leaf_count = size_t{1} << (abi::address_bits - leaf_bits);
 
-Entry* make_leaf(size_t index) {
-  auto* fresh = map_memory<Entry>(leaf_bytes);
-  Entry* existing = nullptr;
+Leaf* make_leaf(size_t index) {
+  auto* fresh = map_memory<Leaf>(sizeof(Leaf));
+  Leaf* existing = nullptr;
   if (fresh == nullptr || leaves[index].compare_exchange_strong(existing, fresh)) {
     return fresh;
   }
-  system_call(SYS_munmap, fresh, leaf_bytes);
+  system_call(SYS_munmap, fresh, sizeof(Leaf));
   return existing;
+}
+
+// These take offsets within one page of the leaf. An entry's size falls as its address rises.
+
+void mark_granules(Leaf& leaf, uintptr_t begin, uintptr_t end, uint64_t first_entry) {
+  if (std::atomic<bool>& flag = leaf.has_granules[begin / page_bytes];
+      !flag.load(std::memory_order_relaxed)) {
+    flag.store(true, std::memory_order_relaxed);
+  }
+  for (uintptr_t at = begin; at < end; at += abi::granule) {
+    leaf.granules[at / abi::granule].store(first_entry - (at - begin), std::memory_order_relaxed);
+  }
+}
+
+/// Testing first keeps untouched pages of the map from being allocated.
+void replace(Entry& entry, uint64_t value) {
+  if (entry.load(std::memory_order_relaxed) != value) {
+    entry.store(value, std::memory_order_relaxed);
+  }
+}
+
+/// Sets the page's entry, and clears those that would hide it from `begin` to `end`.
+void mark_page(Leaf& leaf, uintptr_t begin, uintptr_t end, uint64_t entry) {
+  replace(leaf.pages[begin / page_bytes], entry);
+  std::atomic<bool>& flag = leaf.has_granules[begin / page_bytes];
+  if (flag.load(std::memory_order_relaxed)) {
+    for (uintptr_t at = begin; at < end; at += abi::granule) {
+      replace(leaf.granules[at / abi::granule], 0);
+    }
+    flag.store(end - begin < page_bytes, std::memory_order_relaxed);
+  }
 }
 
 } // namespace
 
 bool start_shadow() {
-  leaves = map_memory<std::atomic<Entry*>>(leaf_count * sizeof(Entry*));
+  leaves = map_memory<std::atomic<Leaf*>>(leaf_count * sizeof(Leaf*));
   return leaves != nullptr;
 }
 
@@ -39,19 +69,19 @@ void mark_block(uintptr_t begin, size_t bytes, Region region, uint16_t allocatio
   const uint64_t tag = uint64_t{static_cast<uint8_t>(region)} << region_shift |
                        uint64_t{allocation} << allocation_shift;
   for (uintptr_t at = begin; at < last && at <= abi::address_mask;) {
-    const uintptr_t stop = std::min(last, (at | (leaf_span - 1)) + 1);
-    Entry* leaf = leaves[at >> leaf_bits].load(std::memory_order_acquire);
+    Leaf* leaf = leaves[at >> leaf_bits].load(std::memory_order_acquire);
     if (leaf == nullptr && !forget) {
       leaf = make_leaf(at >> leaf_bits);
     }
-    for (; leaf != nullptr && at < stop; at += abi::granule) {
-      Entry& entry = leaf[at % leaf_span / abi::granule];
-      // Testing first keeps untouched pages of the map from being allocated.
-      if (!forget || entry.load(std::memory_order_relaxed) != 0) {
-        entry.store(forget ? 0 : tag | (end - at), std::memory_order_relaxed);
-      }
+    const uintptr_t span = leaf == nullptr ? leaf_span : page_bytes;
+    const uintptr_t piece = std::min(last, (at | (span - 1)) + 1) - at;
+    const uintptr_t offset = at % leaf_span;
+    if (leaf != nullptr && (forget || piece == page_bytes)) {
+      mark_page(*leaf, offset, offset + piece, forget ? 0 : tag | (end - at));
+    } else if (leaf != nullptr) {
+      mark_granules(*leaf, offset, offset + piece, tag | (end - at));
     }
-    at = std::max(at, stop);
+    at += piece;
   }
 }
 

@@ -1,10 +1,15 @@
 // A map from any address to the heap block or array that holds it, in constant time.
 // Each 16 bytes of the program's memory have one entry, which says how far the block goes on.
+// A page that lies wholly within one block has a single entry instead, so that a large block costs
+// little memory. The entry for 16 bytes counts if it is set, and otherwise that for their page.
 #pragma once
 
 #include "abi/probes.h"
 #include "abi/wire.h"
+#include "runtime/memory/system.h"
 
+#include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 
@@ -34,7 +39,13 @@ inline constexpr uintptr_t leaf_span = uintptr_t{1} << leaf_bits;
 inline constexpr unsigned allocation_shift = 32;
 inline constexpr unsigned region_shift = 48;
 
-inline constinit std::atomic<Entry*>* leaves = nullptr;
+struct Leaf {
+  std::array<Entry, leaf_span / abi::granule> granules;
+  std::array<Entry, leaf_span / page_bytes> pages;
+  std::array<std::atomic<bool>, leaf_span / page_bytes> has_granules; ///< any of the page's is set
+};
+
+inline constinit std::atomic<Leaf*>* leaves = nullptr;
 
 } // namespace shadow
 
@@ -42,17 +53,21 @@ inline Block find_block(uintptr_t address) {
   if (address > abi::address_mask) {
     return {};
   }
-  const shadow::Entry* leaf =
+  const shadow::Leaf* leaf =
       shadow::leaves[address >> shadow::leaf_bits].load(std::memory_order_acquire);
   if (leaf == nullptr) {
     return {};
   }
-  const uint64_t entry =
-      leaf[address % shadow::leaf_span / abi::granule].load(std::memory_order_relaxed);
+  const uintptr_t offset = address % shadow::leaf_span;
+  uint64_t entry = leaf->granules[offset / abi::granule].load(std::memory_order_relaxed);
+  uintptr_t past_entry = offset % abi::granule;
+  if (entry == 0) {
+    entry = leaf->pages[offset / page_bytes].load(std::memory_order_relaxed);
+    past_entry = offset % page_bytes;
+  }
   return {.region = static_cast<Region>(entry >> shadow::region_shift),
           .allocation = static_cast<uint16_t>(entry >> shadow::allocation_shift),
-          .remaining =
-              int64_t{static_cast<uint32_t>(entry)} - static_cast<int64_t>(address % abi::granule)};
+          .remaining = int64_t{static_cast<uint32_t>(entry)} - static_cast<int64_t>(past_entry)};
 }
 
 } // namespace tacit::runtime

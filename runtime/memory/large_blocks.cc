@@ -1,0 +1,80 @@
+#include "runtime/memory/large_blocks.h"
+
+#include "abi/probes.h"
+#include "runtime/memory/guards.h"
+#include "runtime/memory/system.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include <malloc.h>
+
+namespace tacit::runtime {
+namespace {
+
+constexpr size_t max_painted_bytes = size_t{1} << 20U;
+/// Blocks of more than this are painted in full only while they add up to `max_live_bytes`.
+constexpr size_t always_painted_bytes = 4 * page_bytes;
+constexpr size_t max_live_bytes = size_t{32} << 20U;
+/// The C library may give a block of this size a mapping of its own.
+constexpr size_t sometimes_mapped_bytes = size_t{128} << 10U;
+
+std::atomic<size_t> live_bytes = 0;
+
+bool is_counted(size_t bytes) {
+  return bytes > always_painted_bytes && bytes <= max_painted_bytes;
+}
+
+struct Pages {
+  uintptr_t begin;
+  uintptr_t end;
+};
+
+Pages whole_pages_of(const void* block, size_t bytes) {
+  return {.begin = (address_of(block) + page_bytes - 1) & ~(page_bytes - 1),
+          .end = (address_of(block) + bytes) & ~(page_bytes - 1)};
+}
+
+} // namespace
+
+void count_allocated(size_t bytes) {
+  if (is_counted(bytes)) {
+    live_bytes.fetch_add(bytes, std::memory_order_relaxed);
+  }
+}
+
+void count_freed(size_t bytes) {
+  if (is_counted(bytes)) {
+    live_bytes.fetch_sub(bytes, std::memory_order_relaxed);
+  }
+}
+
+void paint_block(void* block, size_t written, size_t usable) {
+  const bool is_affordable = live_bytes.load(std::memory_order_relaxed) <= max_live_bytes;
+  const size_t end = is_affordable ? usable : std::min(usable, always_painted_bytes);
+  if (written < end && usable <= max_painted_bytes) {
+    fill_bytes(static_cast<uint8_t*>(block) + written, abi::paint, end - written);
+  }
+}
+
+void zero_block(void* block, size_t bytes) {
+  const auto [begin, end] = whole_pages_of(block, bytes);
+  if (system_call(SYS_madvise, begin, end - begin, long{MADV_DONTNEED}) != 0) {
+    fill_bytes(at_address(begin), 0, end - begin); // they are locked
+  }
+  fill_bytes(block, 0, begin - address_of(block));
+  fill_bytes(at_address(end), 0, address_of(block) + bytes - end);
+}
+
+// Fresh pages take their place, so a probe that is still reading there is safe. That also ends any
+// protection, which a program need not undo in a block that would have been unmapped.
+void release_pages(void* block) {
+  const size_t usable = malloc_usable_size(block);
+  if (usable >= (heap_was_remapped() ? sometimes_mapped_bytes : always_mapped_bytes)) {
+    const auto [begin, end] = whole_pages_of(block, usable);
+    system_call(SYS_mmap, begin, end - begin, long{PROT_READ | PROT_WRITE},
+                long{MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS}, -1L, 0L);
+  }
+}
+
+} // namespace tacit::runtime

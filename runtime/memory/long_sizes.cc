@@ -1,0 +1,111 @@
+#include "runtime/memory/long_sizes.h"
+
+#include "runtime/memory/scalars.h"
+#include "runtime/memory/system.h"
+
+#include <algorithm>
+
+#include <emmintrin.h>
+
+namespace tacit::runtime {
+namespace {
+
+// Costs are in bytes of text that could be scanned in the same time.
+constexpr uint32_t node_cost = 128;
+constexpr uint32_t system_call_cost = 4 * page_bytes;
+constexpr uint32_t repayment = 1024;
+constexpr uint32_t max_debt = 16U << 20U;
+constexpr uint32_t max_walk_cost = 64U << 20U;
+
+/// One walk's charges.
+class Walk {
+public:
+  Walk(const abi::Step& step, Memory& memory) : memory_(memory), debt_(memory.debt_of(step)) {
+    debt_ -= std::min(debt_, repayment);
+    limit_ = debt_ > max_debt ? 0 : debt_ + max_walk_cost;
+  }
+
+  [[nodiscard]] bool can_go_on() const { return debt_ < limit_; }
+
+  const uint8_t* read(uintptr_t address, size_t bytes, const Extent& extent) {
+    const uint8_t* read = memory_.peek(address, bytes, extent);
+    charge(read == at_address(address) ? 0 : system_call_cost);
+    return read;
+  }
+
+  void charge(size_t cost) { debt_ += static_cast<uint32_t>(cost); }
+
+private:
+  Memory& memory_;
+  uint32_t& debt_;
+  uint32_t limit_;
+};
+
+/// Where the text ends or is not written: at a NUL, or at a word of paint.
+size_t bytes_before_end(const uint8_t* bytes, size_t count) {
+  constexpr size_t chunk = 4 * sizeof(__m128i);
+  const __m128i paint = _mm_set1_epi8(static_cast<char>(abi::paint));
+  size_t at = 0;
+  for (; at + chunk <= count; at += chunk) {
+    const auto part = [&](size_t index) {
+      return load<__m128i>(bytes + at + index * sizeof paint);
+    };
+    const __m128i least =
+        _mm_min_epu8(_mm_min_epu8(part(0), part(1)), _mm_min_epu8(part(2), part(3)));
+    // Paint goes on to the end of its object, so it is enough to look for it now and then.
+    const __m128i ends =
+        _mm_or_si128(_mm_cmpeq_epi8(least, _mm_setzero_si128()), _mm_cmpeq_epi32(part(3), paint));
+    if (_mm_movemask_epi8(ends) != 0) {
+      break;
+    }
+  }
+  const size_t nul = at + bytes_before(0, bytes + at, std::min(count - at, chunk));
+  for (; at + sizeof(uint32_t) <= nul; ++at) {
+    if (is_paint(load<uint32_t>(bytes + at), sizeof(uint32_t))) {
+      return at;
+    }
+  }
+  return nul;
+}
+
+} // namespace
+
+std::optional<uint64_t> rest_of_text(const abi::Step& step, uintptr_t address, uint64_t limit,
+                                     Extent extent, Memory& memory) {
+  uint64_t size = 0;
+  for (Walk walk(step, memory); size < limit;) {
+    // Page by page, because the text may end just before memory that cannot be read.
+    const size_t piece =
+        std::min({limit - size, extent.bytes, page_bytes - (address + size) % page_bytes});
+    const uint8_t* bytes = walk.can_go_on() ? walk.read(address + size, piece, extent) : nullptr;
+    if (bytes == nullptr) {
+      return std::nullopt;
+    }
+    const size_t found = bytes_before_end(bytes, piece);
+    walk.charge(found);
+    size += found;
+    extent.bytes -= found;
+    if (found < piece) {
+      return bytes[found] == 0 ? std::optional(size) : std::nullopt;
+    }
+  }
+  return size;
+}
+
+// A cycle that does not come back to the first node is ended by its cost.
+std::optional<uint64_t> rest_of_list(const abi::Step& step, uintptr_t node, uintptr_t first,
+                                     Memory& memory) {
+  uint64_t count = 0;
+  for (Walk walk(step, memory); node != 0 && node != first; ++count) {
+    const uint8_t* bytes =
+        walk.can_go_on() ? walk.read(node, step.stride, memory.extent(node)) : nullptr;
+    if (bytes == nullptr) {
+      return std::nullopt;
+    }
+    walk.charge(node_cost);
+    node = load<uint64_t>(bytes + step.other_offset);
+  }
+  return count;
+}
+
+} // namespace tacit::runtime
