@@ -2,6 +2,8 @@
 // constants, so a change to any of them needs a new version in `attach_symbol`.
 #pragma once
 
+#include "base/among.h"
+
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -21,7 +23,7 @@ inline constexpr unsigned granule = 16;
 inline constexpr unsigned register_count = 256;
 
 /// A probe's steps walk from its frame to each variable. A register holds an object that is safe
-/// to read, or nothing; register 0 is the frame. Every step from `scalar` on writes one value.
+/// to read, or nothing; register 0 is the frame. A step sets a register or gives a value.
 enum class Op : uint8_t {
   follow,     ///< target = the `stride` bytes that the pointer addresses
   engaged,    ///< target = base, if the flag is set
@@ -41,8 +43,12 @@ enum class Op : uint8_t {
   bit_size,   ///< only a size, from two bit iterators
 };
 
+inline bool gives_value(Op op) {
+  return !base::is_among(op, {Op::follow, Op::engaged});
+}
+
 inline bool reads_sequence(Op op) {
-  return op >= Op::array;
+  return gives_value(op) && !base::is_among(op, {Op::scalar, Op::pointer, Op::bits, Op::distance});
 }
 
 enum Flag : uint8_t {

@@ -66,7 +66,7 @@ std::vector<std::string> Coverage::gaps() const {
 }
 
 void RunCoverage::add(const Point& point, const Block& block) {
-  if (point.kind > PointKind::exit) {
+  if (!is_entry_or_exit(point.kind)) {
     return;
   }
   const std::scoped_lock lock(mutex_);

@@ -81,7 +81,7 @@ std::vector<Measure> measures_of(const Point& point) {
     }
     const Expr term = term_at(column);
     measures.push_back({print(term) + (term->type == Type::address ? " != NULL" : ""), term});
-    if (const std::optional<size_t> before = point.find(variable.name, true);
+    if (const std::optional<size_t> before = point.find(variable.path, true);
         before && *before != column && term->type != Type::address) {
       const Expr change = make(Op::subtract, {term, term_at(*before)});
       measures.push_back({print(change), change});
@@ -200,8 +200,11 @@ Profile read_profile(const std::filesystem::path& path) {
     expansion.read(file.size());
     const std::string bytes = decompress(head.rest(), expansion, byte_cost);
     for (ByteReader in(bytes); !in.rest().empty();) {
-      const Place place{std::min(in.fixed<PointKind>(), PointKind::relation),
-                        std::string(in.sized()), std::string(in.sized()), std::string(in.sized())};
+      const Place place{in.fixed<PointKind>(), std::string(in.sized()), std::string(in.sized()),
+                        std::string(in.sized())};
+      if (!is_known(place.kind)) {
+        throw Error("a place is not valid");
+      }
       Spreads spreads;
       for (uint64_t count = in.varint(); count > 0; --count) {
         const std::string name(in.sized());

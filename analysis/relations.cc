@@ -86,8 +86,7 @@ private:
       const Variable& variable = point_.variables[column];
       const bool is_input = variable.original || variable.by_value;
       const bool is_direct = !variable.hidden && variable.kind != Kind::pointer &&
-                             variable.width != 0 &&
-                             variable.name.find_first_of(".>") == std::string::npos;
+                             variable.width != 0 && !variable.path.has_fields();
       if (is_input && !variable.hidden) {
         input_columns_.push_back(column);
       }
@@ -103,7 +102,7 @@ private:
     }
     // What a buffer held before it was filled is no input, unless the function works in place.
     const std::optional<size_t> before =
-        filled ? point_.find(point_.variables[*filled].name, true) : std::nullopt;
+        filled ? point_.find(point_.variables[*filled].path, true) : std::nullopt;
     if (before && !parameters_.empty() && parameters_[0] != *before) {
       std::erase(parameters_, *before);
       std::erase(input_columns_, *before);
@@ -115,8 +114,7 @@ private:
   }
 
   [[nodiscard]] std::string name_of(size_t column) const {
-    const std::string& name = point_.variables[column].name;
-    return name.ends_with("[]") ? name.substr(0, name.size() - 2) : name;
+    return point_.variables[column].path.container().text();
   }
 
   const Hashes& hashes_of(size_t column) {
@@ -160,8 +158,8 @@ private:
                           : "?";
   }
 
-  void count(Outcome& outcome, size_t a, size_t b, bool holds, bool is_telling) {
-    outcome.pairs += holds && is_telling ? 1 : 0;
+  void count(Outcome& outcome, size_t a, size_t b, bool holds, bool is_evidence) {
+    outcome.pairs += holds && is_evidence ? 1 : 0;
     if (!holds && outcome.failure.empty()) {
       outcome.failure =
           with_examples_ ? text_of(std::min(a, b)) + ", and " + text_of(std::max(a, b)) : "?";

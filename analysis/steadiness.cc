@@ -46,7 +46,7 @@ void Steadiness::add(uint64_t key, Repeats more) {
     const Place place = heading_of(place_of(*entry.point));
     for (size_t i = 0; i < std::min(entry.hashes.size(), known.size()); ++i) {
       if (entry.hashes[i] != known[i]) {
-        repeats.differing.insert({place, entry.point->variables[i].name});
+        repeats.differing.insert({place, entry.point->variables[i].path});
       }
     }
   }

@@ -1,4 +1,5 @@
-// ACSL's integers are exact, as a spec's are. What a spec leaves unevaluated becomes a hypothesis.
+// Translates the core of spec/core/ to ACSL, whose integers are exact too. A claim's guards and
+// premises become hypotheses.
 #include "annotate/claim.h"
 #include "base/text.h"
 #include "base/tokens.h"
@@ -19,230 +20,279 @@ using namespace trace;
 
 namespace {
 
+using core::Code;
+using core::Sort;
+using Texts = std::vector<std::string>;
+
+constexpr std::string_view always = "\\true";
+
 class AcslWriter {
 public:
-  AcslWriter(const Point& point, const FunctionText& function,
-             const std::set<std::string>& non_null)
+  AcslWriter(const Point& point, const FunctionText& function, const std::set<Path>& non_null)
       : point_(point), function_(function), non_null_(non_null) {}
 
-  std::string clause(const Expr& claim) {
-    std::string text = predicate(claim, /*is_outermost=*/true);
-    guards_.push_back(std::move(text));
-    return join(guards_, " ==> ");
+  /// That the term is false, after some hypotheses.
+  std::string denial(const core::Term& failure, Texts hypotheses = {}) {
+    const core::Term* rest = &failure;
+    for (; rest->code == Code::both; rest = rest->operands[1]) {
+      add_conjuncts((*rest)[0], true, hypotheses);
+    }
+    hypotheses.push_back(predicate(*rest, false));
+    return join(hypotheses, " ==> ");
   }
 
 private:
-  void given(const std::string& guard) {
-    if (std::ranges::count(guards_, guard) == 0) {
-      guards_.push_back(guard);
+  static void add_once(Texts& texts, const std::string& text) {
+    if (text != always && std::ranges::count(texts, text) == 0) {
+      texts.push_back(text);
     }
   }
 
   /// Of a variable, or of one of its elements.
-  std::string path(size_t column, const std::string& index = "") {
+  [[nodiscard]] std::string path(size_t column, const std::string& index = "") const {
     const Variable& variable = point_.variables[column];
-    std::string text = variable.name;
-    const auto [root, at] = root_of(text);
-    if (variable.is_sequence() == index.empty() || variable.shape == Shape::text) {
-      throw Unsayable(variable.shape == Shape::text ? "it is about a string"
-                                                    : "it is about a whole sequence");
+    if (variable.shape == Shape::text) {
+      throw Unsayable("it is about a string");
     }
-    const bool has_keyword = std::ranges::any_of(tokens_of(text), [](const std::string& each) {
-      return is_one_of(each, "real integer boolean");
-    });
-    if (has_keyword || text.find("::") != std::string::npos || text.starts_with("distance(") ||
+    const auto is_unsayable = [](std::string_view name) {
+      return is_one_of(name, "real integer boolean") || name.find("::") != std::string::npos;
+    };
+    const std::string& root = variable.path.root();
+    if (is_unsayable(root) ||
+        std::ranges::any_of(variable.path.steps(), is_unsayable, &Path::Step::name) ||
+        !variable.path.ends().empty() ||
         (variable.origin == Origin::global && function_.later_globals.contains(root))) {
-      throw Unsayable(fmt::format("a contract cannot name {}", text));
+      throw Unsayable(fmt::format("a contract cannot name {}", variable.path.text()));
     }
-    for (const size_t pointer : pointers_to(point_, column)) {
-      const Variable& parent = point_.variables[pointer];
-      if (!non_null_.contains(parent.name) ||
-          (point_.kind == PointKind::exit && !parent.original && !parent.by_value)) {
-        given(path(pointer) + " != \\null");
-      }
+    const Path spelled = with_result(variable.path, "\\result");
+    const std::string text = index.empty() ? spelled.text() : subscripted(spelled, index);
+    if (variable.original) {
+      return "\\old(" + text + ")";
     }
-    text = variable.origin == Origin::result ? text.replace(at, root.size(), "\\result") : text;
-    if (!index.empty() && variable.original && index.find_first_of("\\>.[*") != std::string::npos) {
-      throw Unsayable("its subscript is of another moment than its array");
-    }
-    text = index.empty() ? text : subscripted(text, index);
-    return variable.original       ? "\\old(" + text + ")"
-           : text.starts_with('*') ? "(" + text + ")"
-                                   : text;
+    return spelled.ends_with(Path::Move::target) ? "(" + text + ")" : text;
   }
 
-  std::string size_of(const Expr& sequence) {
-    const Variable& whole = point_.variables[sequence->column];
+  /// The scalar that holds a sequence's size.
+  [[nodiscard]] std::optional<size_t> length_of(size_t column) const {
+    const Variable& whole = point_.variables[column];
     const std::optional<size_t> length = point_.find(whole.length, whole.original);
-    if (sequence->op != Op::variable || sequence->is_text || (whole.fixed_size < 0 && !length)) {
+    return length && point_.variables[*length].is_sequence() ? length_of(*length) : length;
+  }
+
+  [[nodiscard]] std::string size_of(size_t column) const {
+    const Variable& whole = point_.variables[column];
+    if (whole.shape == Shape::text || (whole.fixed_size < 0 && !length_of(column))) {
       throw Unsayable("the code has no expression for that size");
     }
-    return whole.fixed_size >= 0 ? std::to_string(whole.fixed_size) : path(*length);
+    return whole.fixed_size >= 0 ? std::to_string(whole.fixed_size) : path(*length_of(column));
   }
 
-  std::string for_all(const Node& first, const std::string& range,
-                      const std::function<std::string()>& claim) {
-    const std::string size = size_of(make(first));
-    const auto outer = static_cast<ptrdiff_t>(guards_.size());
-    guards_.push_back(fmt::format("{} < {}", range, size));
-    std::string text = claim();
-    guards_.push_back(std::move(text));
-    text = join({guards_.begin() + outer, guards_.end()}, " ==> ");
-    guards_.erase(guards_.begin() + outer, guards_.end());
-    return fmt::format("(\\forall integer {}; {})",
-                       range.find("k_") != std::string::npos ? "i_, k_" : "i_", text);
-  }
-
-  std::string over_sequences(const Expr& expr) {
-    const Expr& a = expr->operands[0];
-    if (expr->op == Op::all || is_comparison(expr->op)) {
-      const Expr& test = expr->op == Op::all ? a : expr;
-      const std::vector<const Node*> ranged = ranged_sequences(*test);
-      if ((expr->op != Op::all && (expr->op != Op::equal || ranged.size() != 2)) || is_inside_) {
-        throw Unsayable("ACSL has no such comparison of sequences");
-      }
-      is_inside_ = true;
-      std::string text = for_all(*ranged[0], "0 <= i_", [&] { return predicate(test, true); });
-      is_inside_ = false;
-      for (const Node* other : std::span(ranged).subspan(1)) {
-        const std::string size = size_of(make(*other));
-        text = size == size_of(make(*ranged[0]))
-                   ? text
-                   : fmt::format("({} == {} && {})", size_of(make(*ranged[0])), size, text);
-      }
-      return text;
+  static size_t column_of(const core::Term& sequence) {
+    if (sequence.code != Code::value) {
+      throw Unsayable("ACSL has no such sequence");
     }
-    if (expr->op < Op::sorted || expr->op > Op::distinct) {
+    return sequence.source->column;
+  }
+
+  void add_presence(size_t column, Texts& conjuncts) const {
+    for (const size_t pointer : doubtful_pointers(point_, column, non_null_)) {
+      add_once(conjuncts, path(pointer) + " != \\null");
+    }
+    if (const std::optional<size_t> length = length_of(column)) {
+      add_presence(*length, conjuncts);
+    }
+  }
+
+  /// Of the statement that the term is as `wanted`.
+  void add_conjuncts(const core::Term& term, bool wanted, Texts& conjuncts) {
+    if (term.code == Code::negation) {
+      add_conjuncts(term[0], !wanted, conjuncts);
+    } else if (term.code == (wanted ? Code::both : Code::either)) {
+      add_conjuncts(term[0], wanted, conjuncts);
+      add_conjuncts(term[1], wanted, conjuncts);
+    } else if (wanted && is_among(term.code, {Code::has_value, Code::has_size})) {
+      add_presence(term.source->column, conjuncts);
+    } else {
+      add_once(conjuncts, predicate(term, wanted));
+    }
+  }
+
+  std::string conjunction(const core::Term& term, bool wanted) {
+    Texts conjuncts;
+    add_conjuncts(term, wanted, conjuncts);
+    if (conjuncts.size() <= 1) {
+      return conjuncts.empty() ? std::string(always) : conjuncts[0];
+    }
+    return "(" + join(conjuncts, " && ") + ")";
+  }
+
+  std::string connective(const core::Term& term, bool wanted) {
+    if ((term.code == Code::both) == wanted) {
+      return conjunction(term, wanted);
+    }
+    if (term.code == Code::both) {
+      return "(" + denial(term) + ")";
+    }
+    const std::string first = predicate(term[0], true);
+    return "(" + first + " || " + predicate(term[1], true) + ")";
+  }
+
+  static bool is_pointer(const core::Term& term) {
+    const core::Term& named = term.code == Code::element ? term[0] : term;
+    return named.code == Code::value && named.source->type == Type::address;
+  }
+
+  std::string comparison(const core::Term& term, bool wanted) {
+    const bool is_real = term[0].sort == Sort::real;
+    const bool has_pointer = is_pointer(term[0]) || is_pointer(term[1]);
+    const auto side = [&](const core::Term& each) -> std::string {
+      if (has_pointer && each.code == Code::constant) {
+        return "\\null";
+      }
+      return (is_pointer(term[0]) && is_pointer(term[1]) ? "(char *)" : "") +
+             number(each, /*is_bare=*/true);
+    };
+    const std::string text = fmt::format(
+        "{} {} {}", side(term[0]),
+        entry_for(operators, wanted || is_real ? term.op : opposite(term.op))->text, side(term[1]));
+    return wanted || !is_real ? text : "!(" + text + ")";
+  }
+
+  [[nodiscard]] std::string equal_elements(size_t a, size_t b) const {
+    const std::string elements = fmt::format("(\\forall integer j_; 0 <= j_ < {} ==> {} == {})",
+                                             size_of(a), path(a, "j_"), path(b, "j_"));
+    return size_of(a) == size_of(b)
+               ? elements
+               : fmt::format("({} == {} && {})", size_of(a), size_of(b), elements);
+  }
+
+  [[nodiscard]] std::string form(const core::Term& term) const {
+    const size_t a = column_of(term[0]);
+    if (term.op == Op::equal) {
+      return equal_elements(a, column_of(term[1]));
+    }
+    if (!is_among(term.op, {Op::sorted, Op::descending, Op::distinct})) {
       throw Unsayable("ACSL has no such form");
     }
-    return for_all(*a, "0 <= i_ < k_", [&] {
-      const std::string first = path(a->column, "i_");
-      return fmt::format("{} {} {}", first,
-                         expr->op == Op::sorted     ? "<="
-                         : expr->op == Op::distinct ? "!="
-                                                    : ">=",
-                         path(a->column, "k_"));
+    const std::string_view order = term.op == Op::sorted ? "<=" : ">=";
+    return fmt::format("(\\forall integer j_, k_; 0 <= j_ < k_ < {} ==> {} {} {})", size_of(a),
+                       path(a, "j_"), term.op == Op::distinct ? "!=" : order, path(a, "k_"));
+  }
+
+  /// Of a truth that has no opposite of its own.
+  std::string atom(const core::Term& term) {
+    switch (term.code) {
+    case Code::is_finite:
+      return "\\is_finite(" + number(term[0]) + ")";
+    case Code::identical:
+      return term[0].sort == Sort::sequence ? equal_elements(column_of(term[0]), column_of(term[1]))
+                                            : number(term[0]) + " == " + number(term[1]);
+    case Code::contains:
+      return fmt::format("(\\exists integer j_; 0 <= j_ < {} && {} == {})",
+                         size_of(column_of(term[0])), path(column_of(term[0]), "j_"),
+                         number(term[1]));
+    case Code::form:
+      return form(term);
+    case Code::constant:
+      return term.is_truth(true) ? std::string(always) : "\\false";
+    default: // whether a variable is there
+      return conjunction(term, true);
+    }
+  }
+
+  std::string predicate(const core::Term& term, bool wanted) {
+    switch (term.code) {
+    case Code::negation:
+      return predicate(term[0], !wanted);
+    case Code::both:
+    case Code::either:
+      return connective(term, wanted);
+    case Code::comparison:
+      return comparison(term, wanted);
+    case Code::exists:
+      return fmt::format("{}(\\forall integer i_; {})", wanted ? "!" : "",
+                         denial(term[1], {"0 <= i_ < " + size_of(column_of(term[0]))}));
+    default:
+      return wanted ? atom(term) : "!(" + atom(term) + ")";
+    }
+  }
+
+  static bool reads_memory(const core::Term& term) {
+    if (term.code == Code::value || term.code == Code::size) {
+      return term.source->original || !term.source->path.steps().empty() || is_result(term.source);
+    }
+    return std::ranges::any_of(term.operands, [](const core::Term* each) {
+      return each != nullptr && reads_memory(*each);
     });
   }
 
-  std::string membership(const Expr& expr) {
-    const Expr& within = expr->operands[1];
-    if (within->op != Op::set) {
-      const std::string size = size_of(within);
-      const std::string value = term(expr->operands[0]);
-      return fmt::format("(\\exists integer j_; 0 <= j_ < {} && {} == {})", size,
-                         path(within->column, "j_"), value);
+  std::string element(const core::Term& term) {
+    const size_t column = column_of(term[0]);
+    if (point_.variables[column].original && reads_memory(term[1])) {
+      throw Unsayable("its subscript is of another moment than its array");
     }
-    std::vector<std::string> cases;
-    for (const Expr& each : within->operands) {
-      cases.push_back(predicate(make(Op::equal, {expr->operands[0], each}), true));
-    }
-    return "(" + join(cases, " || ") + ")";
+    return path(column, number(term[1], /*is_bare=*/true));
   }
 
-  std::string predicate(const Expr& expr, bool is_outermost = false) {
-    const Op op = expr->op;
-    const bool is_logical = op >= Op::logical_and && op <= Op::implies;
-    if (op == Op::at) {
-      throw Unsayable("it is about one return statement");
+  std::string arithmetic(const core::Term& term, bool is_bare) {
+    if (term.sort == Sort::real) {
+      throw Unsayable("ACSL's arithmetic is on reals, and does not round as the program did");
     }
-    if (op == Op::all || (op >= Op::sorted && op <= Op::permutation) ||
-        (is_comparison(op) && expr->operands[0]->is_sequence && !is_inside_)) {
-      return over_sequences(expr);
-    }
-    if (op == Op::member) {
-      return membership(expr);
-    }
-    if (op == Op::logical_not) {
-      return "!" + predicate(expr->operands[0]);
-    }
-    if (op == Op::finite) {
-      return "\\is_finite(" + term(expr->operands[0]) + ")";
-    }
-    if (op == Op::implies && is_outermost) {
-      given(predicate(expr->operands[0], expr->operands[0]->op != Op::implies));
-      return predicate(expr->operands[1], true);
-    }
-    if (!is_logical && !is_comparison(op)) {
-      return "(" + term(expr) + (expr->type == Type::address ? " != \\null)" : " != 0)");
-    }
-    const std::string a = is_logical ? predicate(expr->operands[0]) : term(expr->operands[0], true);
-    const std::string b = is_logical ? predicate(expr->operands[1]) : term(expr->operands[1], true);
-    const bool are_pointers =
-        expr->operands[0]->type == Type::address && !is_logical && b != "\\null";
-    return fmt::format(fmt::runtime(is_outermost ? "{3}{0} {1} {3}{2}" : "({3}{0} {1} {3}{2})"), a,
-                       entry_for(operators, op)->text, b, are_pointers ? "(char *)" : "");
-  }
-
-  std::string element(const Expr& expr) {
-    const std::string index = term(expr->operands[1], true);
-    given(fmt::format("0 <= {} < {}", term(expr->operands[1]), size_of(expr->operands[0])));
-    return path(expr->operands[0]->column, index);
+    const std::string text =
+        fmt::format("{} {} {}", number(term[0], is_among(term.op, {Op::add, Op::subtract})),
+                    entry_for(operators, term.op)->text, number(term[1]));
+    return is_bare && !is_bitwise(term.op) && !is_shift(term.op) ? text : "(" + text + ")";
   }
 
   /// `is_bare` allows a sum or a product without parentheses.
-  std::string term(const Expr& expr, bool is_bare = false) {
-    const Op op = expr->op;
-    const Operator* entry = entry_for(operators, op);
-    if (op == Op::integer || (op == Op::real && std::isfinite(expr->real))) {
-      return expr->name == "NULL" ? "\\null"
-             : op == Op::real     ? fmt::format("{:a}", expr->real)
-                                  : to_string(expr->integer);
-    }
-    if (op == Op::variable || op == Op::position) {
-      return op == Op::position ? "i_"
-                                : path(expr->column, expr->is_sequence && is_inside_ ? "i_" : "");
-    }
-    if (op == Op::size || op == Op::element) {
-      return op == Op::size ? size_of(expr->operands[0]) : element(expr);
-    }
-    if (expr->type == Type::real) {
-      throw Unsayable("ACSL's arithmetic is on reals, and does not round as the program did");
-    }
-    if (op == Op::negate || op == Op::bit_not || op == Op::abs) {
-      return fmt::format("{}({})", op == Op::abs ? "\\abs" : entry->text,
-                         term(expr->operands[0], true));
-    }
-    const bool is_extreme = (op == Op::min || op == Op::max) && expr->operands.size() == 2;
-    if (!is_extreme && !(op >= Op::multiply && op <= Op::shift_right) &&
-        !(op >= Op::bit_and && op <= Op::bit_or)) {
+  std::string number(const core::Term& term, bool is_bare = false) {
+    switch (term.code) {
+    case Code::constant:
+      if (!std::isfinite(term.real)) {
+        throw Unsayable("ACSL has no such constant");
+      }
+      return term.sort == Sort::real ? fmt::format("{:a}", term.real) : to_string(term.integer);
+    case Code::value:
+      return path(term.source->column);
+    case Code::size:
+      return size_of(term.source->column);
+    case Code::position:
+      return "i_";
+    case Code::element:
+      return element(term);
+    case Code::to_real:
+      return number(term[0], is_bare);
+    case Code::choice:
+      return fmt::format("({} ? {} : {})", predicate(term[0], true), number(term[1], true),
+                         number(term[2], true));
+    case Code::arithmetic:
+      return arithmetic(term, is_bare);
+    default:
       throw Unsayable("ACSL has no such form");
     }
-    const std::string a =
-        term(expr->operands[0], is_extreme || ((op == Op::add || op == Op::subtract) &&
-                                               expr->operands[0]->op <= Op::subtract));
-    const std::string b = term(expr->operands[1], is_extreme);
-    if ((op == Op::divide || op == Op::remainder) && expr->operands[1]->op != Op::integer) {
-      given(b + " != 0");
-    }
-    return is_extreme ? fmt::format("\\{}({}, {})", op == Op::min ? "min" : "max", a, b)
-                      : fmt::format(
-                            fmt::runtime(is_bare && op <= Op::subtract ? "{} {} {}" : "({} {} {})"),
-                            a, entry->text, b);
   }
 
   const Point& point_;
   const FunctionText& function_;
-  const std::set<std::string>& non_null_;
-  std::vector<std::string> guards_;
-  bool is_inside_ = false; ///< a quantifier over elements
+  const std::set<Path>& non_null_;
 };
 
 } // namespace
 
 bool add_acsl(const FunctionText& function, std::span<Claim> claims, Edits& edits) {
   std::vector<AddedLine> lines;
-  std::set<std::string> non_null;
+  std::set<Path> non_null;
   for (Claim& claim : claims) {
     const bool is_entry = claim.point->kind == PointKind::entry;
     try {
       claim.refusal = function.is_cplusplus ? "ACSL is for C" : claim.refusal;
       if (claim.refusal.empty()) {
+        core::Terms terms;
         lines.push_back({fmt::format(
             "{} {} {};", lines.empty() ? "/*@" : "  @", is_entry ? "requires" : "ensures",
-            AcslWriter(*claim.point, function, non_null).clause(claim.expr))});
+            AcslWriter(*claim.point, function, non_null).denial(failure_of(claim, terms)))});
         if (is_entry && says_non_null(claim.expr)) {
-          non_null.insert(claim.expr->operands[0]->name);
+          non_null.insert(claim.expr->operands[0]->path);
         }
       }
     } catch (const Unsayable& cause) {

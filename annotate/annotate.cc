@@ -169,11 +169,11 @@ private:
           const Invariant& line = spec_.invariants[bound.index];
           causes_[bound.index].clear();
           const std::string refusal =
-              point->kind > PointKind::exit ? "it is not about an entry or a return"
+              !is_entry_or_exit(point->kind) ? "it is not about an entry or a return"
               : line.has_gaps ? "a value that it names was at times unset, freed or too long"
                               : obstacle_in(function.text);
           for (const Expr& claim :
-               line.enforced ? simple_claims(bound.expr) : std::vector<Expr>()) {
+               line.enforced ? separate_claims(bound.expr) : std::vector<Expr>()) {
             function.claims.push_back({claim_count_++, &line, point, claim, refusal});
           }
         }
@@ -242,7 +242,8 @@ private:
     }
     for (size_t i = 0; i < causes_.size(); ++i) {
       const Invariant& line = spec_.invariants[i];
-      const bool is_general = line.place.kind >= PointKind::program ||
+      const bool is_general = line.place.kind == PointKind::program ||
+                              spans_calls(line.place.kind) ||
                               (line.place.kind == PointKind::object && style_ != "comment");
       if (line.enforced && !causes_[i].empty()) {
         leave_out(line, line.expr, is_general ? "it belongs to no one call" : causes_[i]);

@@ -30,7 +30,7 @@ public:
           users_[each].push_back(claim.number);
         }
         if (is_entry && says_non_null(claim.expr)) {
-          non_null_.insert(claim.expr->operands[0]->name);
+          non_null_.insert(claim.expr->operands[0]->path);
         }
       }
     } catch (const Unsayable& cause) {
@@ -81,7 +81,7 @@ private:
   }
 
   const FunctionText& function_;
-  std::set<std::string> non_null_;
+  std::set<Path> non_null_;
   Snapshots snapshots_;
   std::map<std::string, std::vector<size_t>> users_; ///< of each snapshot
   std::vector<AddedLine> on_entry_;

@@ -1,12 +1,12 @@
-// A spec's arithmetic is exact and C's is not, so each operation is done in a type that holds its
-// result. A pointer that may be null, an index and a divisor each add a guard.
+// Translates the core of spec/core/ to C. The core's arithmetic is exact and C's is not, so each
+// operation is done in a type that holds its result. The core puts each guard before what it
+// guards, so `&&` and `||` keep a null pointer, a bad index or a divisor of 0 from being used.
 #include "annotate/c_expression.h"
 
 #include "base/text.h"
 #include "base/tokens.h"
 #include "spec/expr/printer.h"
 #include "spec/expr/syntax.h"
-#include "spec/logic/evaluator.h"
 
 #include <algorithm>
 
@@ -21,6 +21,7 @@ using namespace trace;
 
 namespace {
 
+/// In the order of C's usual conversions, as far as they go.
 enum class CType : uint8_t {
   plain,
   unsigned_32,
@@ -37,9 +38,12 @@ constexpr std::array<std::string_view, 7> type_names{"int",
                                                      "__int128",
                                                      "double",
                                                      "const volatile void *"};
+using core::Code;
+using core::Sort;
+
 constexpr int atom = unary_precedence + 1;
 
-struct Code {
+struct Text {
   std::string text;
   CType type = CType::plain;
   unsigned bits = 2; ///< that its values need, with a sign
@@ -54,7 +58,7 @@ struct Code {
   }
 };
 
-Code typed(std::string text, const Variable& variable) {
+Text typed(std::string text, const Variable& variable) {
   const CType wide = variable.is_signed ? CType::signed_64 : CType::unsigned_64;
   const CType type = variable.kind == Kind::real                  ? CType::real
                      : variable.kind == Kind::pointer             ? CType::pointer
@@ -65,19 +69,18 @@ Code typed(std::string text, const Variable& variable) {
   return {std::move(text), type, variable.bits + (variable.is_signed ? 0U : 1U), precedence};
 }
 
-Code cast(const Code& code, CType type) {
+Text cast(const Text& code, CType type) {
   return {
       fmt::format("({}){}", type_names.at(static_cast<size_t>(type)), code.at(unary_precedence)),
       type, code.bits, unary_precedence};
 }
 
-Code joined(const Code& a, Op op, const Code& b, CType type = CType::plain, unsigned bits = 2) {
+Text joined(const Text& a, Op op, const Text& b, CType type = CType::plain, unsigned bits = 2) {
   const Operator& entry = *entry_for(operators, op);
   // Compilers warn of mixed operators whose order surprises.
-  const auto operand = [&](const Code& each, int least) {
+  const auto operand = [&](const Text& each, int least) {
     const bool surprises =
-        (op >= Op::bit_and && op <= Op::bit_or) || op == Op::shift_left || op == Op::shift_right ||
-        (op == Op::logical_or && each.precedence == entry.precedence + 1) ||
+        is_bitwise(op) || (op == Op::logical_or && each.precedence == entry.precedence + 1) ||
         (is_comparison(op) && (each.precedence <= entry_for(operators, Op::less)->precedence ||
                                each.text.starts_with('!')));
     return each.at(surprises ? atom : least);
@@ -88,64 +91,146 @@ Code joined(const Code& a, Op op, const Code& b, CType type = CType::plain, unsi
 }
 
 /// Makes C's usual conversions give a signed type that holds so many bits.
-CType widen(Code& a, Code& b, unsigned bits) {
+CType widen(Text& a, Text& b, unsigned bits) {
   if (bits > 128) {
     throw Unsayable("its arithmetic needs more than 128 bits");
   }
   const CType widest = std::max(a.type, b.type);
-  const CType type = bits > 64 || widest >= CType::unsigned_64 ? CType::signed_128
-                     : bits > 32 || widest != CType::plain     ? CType::signed_64
-                                                               : CType::plain;
+  const CType type = bits > 64 || is_among(widest, {CType::unsigned_64, CType::signed_128})
+                         ? CType::signed_128
+                     : bits > 32 || widest != CType::plain ? CType::signed_64
+                                                           : CType::plain;
   if (a.type != type && b.type != type) {
     (a.is_literal ? b : a) = cast(a.is_literal ? b : a, type);
   }
   return type;
 }
 
-Code compared(Code a, Op op, Code b) {
-  if (std::max(a.type, b.type) == CType::real && op == Op::not_equal) {
-    return joined(joined(a, Op::less, b), Op::logical_or, joined(a, Op::greater, b));
-  }
-  const Code& other = a.is_unsigned() ? b : a;
-  if (a.is_unsigned() != b.is_unsigned() && other.type < CType::signed_128 &&
+Text compared(Text a, Op op, Text b) {
+
+  const Text& other = a.is_unsigned() ? b : a;
+  if (a.is_unsigned() != b.is_unsigned() &&
+      is_among(other.type, {CType::plain, CType::signed_64}) &&
       !(other.is_literal && !other.text.starts_with('-'))) {
     widen(a, b, std::max(a.bits, b.bits));
   }
   return joined(a, op, b);
 }
 
-Code negated(const Code& code) {
+Text negated(const Text& code) {
   return {"!" + code.at(atom), CType::plain, 2, unary_precedence};
 }
 
 class Writer {
 public:
-  Writer(const Point& point, const FunctionText& function, const std::set<std::string>& non_null,
+  Writer(const Point& point, const FunctionText& function, const std::set<Path>& non_null,
          Snapshots& snapshots)
       : point_(point), function_(function), non_null_(non_null), snapshots_(snapshots) {}
 
-  Condition condition(const Expr& expr) {
-    Code code = write(expr);
-    for (auto guard = guards_.rbegin(); guard != guards_.rend(); ++guard) {
-      const auto operand = [](const Code& each) {
-        return each.precedence == or_precedence() ? each.text : each.at(or_precedence() + 2);
-      };
-      code = {operand(*guard) + " || " + operand(code), CType::plain, 2, or_precedence()};
-    }
-    return {code.text, used_};
+  Condition condition(const core::Term& failure) {
+    const std::string text = truth(failure, false).text;
+    return {text, used_};
   }
 
 private:
-  static int or_precedence() { return entry_for(operators, Op::logical_or)->precedence; }
+  using Texts = std::vector<Text>;
 
-  /// The claim says nothing where this is true.
-  void unless(const Code& guard) {
-    if (std::ranges::count(guards_, guard.text, &Code::text) == 0) {
-      guards_.push_back(guard);
+  /// Adds the tests that, joined by `connective`, say whether the term is as `wanted`.
+  void add_tests(const core::Term& term, bool wanted, Op connective, Texts& tests) {
+    if (term.code == Code::negation) {
+      add_tests(term[0], !wanted, connective, tests);
+    } else if (connective_of(term, wanted) != connective) {
+      tests.push_back(truth(term, wanted));
+    } else if (is_among(term.code, {Code::both, Code::either})) {
+      add_tests(term[0], wanted, connective, tests);
+      add_tests(term[1], wanted, connective, tests);
+    } else {
+      add_presence(term.source->column, wanted, tests);
     }
   }
 
-  Code snapshot(Code value, const std::string& name, const std::vector<std::string>& pointers) {
+  static std::optional<Op> connective_of(const core::Term& term, bool wanted) {
+    if (!is_among(term.code, {Code::both, Code::either, Code::has_value, Code::has_size})) {
+      return std::nullopt;
+    }
+    return (term.code == Code::either) == wanted ? Op::logical_or : Op::logical_and;
+  }
+
+  void add_presence(size_t column, bool wanted, Texts& tests) {
+    for (const size_t pointer : doubtful_pointers(point_, column, non_null_)) {
+      tests.push_back(wanted ? scalar(pointer) : negated(scalar(pointer)));
+    }
+    if (const std::optional<size_t> length = length_of(column)) {
+      add_presence(*length, wanted, tests);
+      tests.push_back(
+          ordered(scalar(*length), wanted ? Op::greater_equal : Op::less, literal(0, nullptr)));
+    }
+  }
+
+  Text chain(const core::Term& term, bool wanted, Op connective) {
+    Texts tests;
+    add_tests(term, wanted, connective, tests);
+    const Text neutral = literal(connective == Op::logical_and ? 1 : 0, nullptr);
+    std::set<std::string> seen{neutral.text};
+    std::optional<Text> whole;
+    for (const Text& test : tests) {
+      if (seen.insert(test.text).second) {
+        whole = whole ? joined(*whole, connective, test) : test;
+      }
+    }
+    return whole.value_or(neutral);
+  }
+
+  /// Compilers warn of a test that an unsigned value is not negative.
+  static Text ordered(const Text& a, Op op, const Text& b) {
+    const bool is_settled = a.is_unsigned() && b.is_literal && b.text == "0" &&
+                            is_among(op, {Op::less, Op::greater_equal});
+    return is_settled ? literal(op == Op::less ? 0 : 1, nullptr) : compared(a, op, b);
+  }
+
+  Text comparison(const core::Term& term, bool wanted) {
+    const Text a = number(term[0]);
+    if (term[0].sort == Sort::real) {
+      const Text test = joined(a, term.op, number(term[1]));
+      return wanted ? test : negated(test);
+    }
+    const Op op = wanted ? term.op : opposite(term.op);
+    const bool is_plain_test = term[0].code == Code::value && term[1].code == Code::constant &&
+                               term[1].source == nullptr && term.op == Op::not_equal;
+    if (is_plain_test) {
+      return wanted ? a : negated(a);
+    }
+    return ordered(a, op, number(term[1]));
+  }
+
+  Text truth(const core::Term& term, bool wanted) {
+    if (const std::optional<Op> connective = connective_of(term, wanted)) {
+      return chain(term, wanted, *connective);
+    }
+    switch (term.code) {
+    case Code::constant:
+      return literal(term.is_truth(wanted) ? 1 : 0, nullptr);
+    case Code::negation:
+      return truth(term[0], !wanted);
+    case Code::comparison:
+      return comparison(term, wanted);
+    case Code::is_finite:
+      return joined(joined(number(term[0]), Op::multiply, real_literal(0)),
+                    wanted ? Op::equal : Op::not_equal, real_literal(0));
+    case Code::identical: {
+      const Text before = number(term[1]);
+      if (!wanted) {
+        throw Unsayable("C cannot tell whether a real has kept its bits");
+      }
+      return joined(joined(number(term[0]), Op::equal, before), Op::logical_or,
+                    joined(before, Op::not_equal, before));
+    }
+    default:
+      throw Unsayable("it is about a whole sequence");
+    }
+  }
+
+  Text snapshot(Text value, const std::string& name, const std::vector<std::string>& pointers) {
     std::string identifier = "tacit_old";
     for (const std::string& token : tokens_of(name)) {
       identifier += std::isalnum(static_cast<unsigned char>(token[0])) != 0 || token[0] == '_'
@@ -169,248 +254,180 @@ private:
     return {identifier, value.type, value.bits};
   }
 
-  /// The variable's name as the code at this point must spell it.
-  std::string path_of(const Variable& variable) {
-    std::string path = variable.name;
-    const auto [root, at] = root_of(path);
+  /// The variable's path as the code at this point must spell it.
+  [[nodiscard]] Path path_of(const Variable& variable) const {
+    const std::string& root = variable.path.root();
     const bool is_at_exit =
         point_.kind == PointKind::exit && !variable.original && !variable.by_value;
-    if (variable.origin == Origin::result) {
-      return path.replace(at, root.size(), "tacit_result");
-    }
     if (is_at_exit && (function_.locals.contains(root) || (variable.origin == Origin::parameter &&
                                                            function_.changed.contains(root)))) {
       throw Unsayable(fmt::format("the function changes or hides {}", root));
     }
-    return path;
+    return with_result(variable.path, "tacit_result");
   }
 
-  Code variable(size_t column, const std::function<Code(const std::string&)>& read) {
+  Text variable(size_t column, const std::function<Text(const Path&)>& read) {
     const Variable& named = point_.variables[column];
-    const std::string root = root_of(named.name).first;
+    const std::string& root = named.path.root();
     const bool is_old =
         point_.kind == PointKind::exit &&
         (named.original ||
          (named.by_value && (function_.changed.contains(root) || function_.locals.contains(root))));
+    // A snapshot is taken with NDEBUG too, where nothing has been asserted.
     std::vector<std::string> pointers;
     for (const size_t pointer : pointers_to(point_, column)) {
-      const Variable& parent = point_.variables[pointer];
-      // A snapshot is taken with NDEBUG too, where nothing has been asserted.
-      pointers.push_back(parent.name);
-      if (!non_null_.contains(parent.name) ||
-          (point_.kind == PointKind::exit && !parent.original && !parent.by_value)) {
-        unless(negated(scalar(pointer)));
-      }
+      pointers.push_back(point_.variables[pointer].path.text());
     }
-    const Code value = read(path_of(named));
+    const Text value = read(path_of(named));
     return is_old ? snapshot(value, value.text, pointers) : value;
   }
 
-  Code scalar(size_t column) {
-    if (point_.variables[column].is_sequence()) {
-      throw Unsayable("it is about a whole sequence");
-    }
+  Text scalar(size_t column) {
     return variable(column,
-                    [&](const std::string& path) { return typed(path, point_.variables[column]); });
+                    [&](const Path& path) { return typed(path.text(), point_.variables[column]); });
   }
 
-  Code size_of(const Expr& sequence) {
-    const Variable& whole = point_.variables[sequence->column];
-    if (sequence->op == Op::variable && whole.fixed_size >= 0) {
-      return write(integer(whole.fixed_size));
+  /// The scalar that holds a sequence's size.
+  [[nodiscard]] std::optional<size_t> length_of(size_t column) const {
+    const Variable& whole = point_.variables[column];
+    const bool has_one =
+        whole.shape == Shape::sequence && whole.fixed_size < 0 && !whole.length.has_elements();
+    return has_one ? point_.find(whole.length, whole.original) : std::nullopt;
+  }
+
+  Text size_of(size_t column) {
+    const Variable& whole = point_.variables[column];
+    if (whole.fixed_size >= 0) {
+      return literal(whole.fixed_size, nullptr);
     }
-    if (const std::optional<size_t> length = point_.find(whole.length, whole.original);
-        sequence->op == Op::variable && length && !whole.length.ends_with(']') &&
-        !sequence->is_text) {
-      const Code size = scalar(*length);
-      if (!size.is_unsigned()) {
-        unless(compared(size, Op::less, write(integer(0))));
-      }
-      return size;
+    if (const std::optional<size_t> length = length_of(column)) {
+      return scalar(*length);
     }
-    if (sequence->op != Op::variable || !function_.is_cplusplus ||
-        whole.name.find("[->") != std::string::npos) {
+    if (!function_.is_cplusplus || !whole.path.has(Path::Move::elements)) {
       throw Unsayable("the code has no expression for that size");
     }
-    return variable(sequence->column, [](const std::string& path) {
-      const std::string owner = path.substr(0, path.find("[]"));
-      return Code{(owner.starts_with('*') ? "(" + owner + ")" : owner) + ".size()",
-                  CType::unsigned_64, abi::address_bits};
+    return variable(column, [](const Path& path) {
+      const auto steps = path.steps();
+      const Path owner = path.first_steps(static_cast<size_t>(
+          std::ranges::find(steps, Path::Move::elements, &Path::Step::move) - steps.begin()));
+      return Text{owner.then(Path::Move::field, "size()").text(), CType::unsigned_64,
+                  abi::address_bits};
     });
   }
 
-  Code element(const Expr& expr) {
-    const Expr& sequence = expr->operands[0];
-    if (sequence->original || sequence->is_text) {
-      throw Unsayable(sequence->original ? "it would need a copy of a sequence"
-                                         : "it is about the contents of a string");
+  Text element(const core::Term& term) {
+    if (term[0].code != Code::value) {
+      throw Unsayable("it is about a whole sequence");
     }
-    const Code index = write(expr->operands[1]);
-    const Code size = size_of(sequence);
-    if (!index.is_unsigned() && !index.is_literal) {
-      unless(compared(index, Op::less, write(integer(0))));
+    const Node& sequence = *term[0].source;
+    if (sequence.original || sequence.is_text) {
+      throw Unsayable(sequence.original ? "it would need a copy of a sequence"
+                                        : "it is about the contents of a string");
     }
-    unless(compared(index, Op::greater_equal, size));
-    return variable(sequence->column, [&](const std::string& path) {
-      return typed(subscripted(path, index.text), point_.variables[sequence->column]);
+    const Text index = number(term[1]);
+    return variable(sequence.column, [&](const Path& path) {
+      return typed(subscripted(path, index.text), point_.variables[sequence.column]);
     });
   }
 
-  static Code literal(const Expr& expr) {
-    const Wide value = expr->integer;
+  /// `source` may be null.
+  static Text literal(Wide value, const Expr& source) {
     if (value <= INT64_MIN || value > UINT64_MAX) {
       throw Unsayable("C has no such constant");
     }
     const auto bits =
         static_cast<unsigned>(std::bit_width(static_cast<uint64_t>(value < 0 ? -value : value))) +
         1;
-    const std::string text = is_one_of(expr->name, "true false") ? to_string(value) : print(expr);
-    return {text + (bits > 64 ? "ULL" : ""),
-            expr->name == "NULL" ? CType::pointer
-            : bits > 64          ? CType::unsigned_64
-            : bits > 32          ? CType::signed_64
-                                 : CType::plain,
-            bits, value < 0 ? unary_precedence : atom, true};
+    const bool is_spelled = source != nullptr && !is_one_of(source->spelling, "true false");
+    Text text{is_spelled ? print(source) : to_string(value),
+              bits > 32 ? CType::signed_64 : CType::plain, bits,
+              value < 0 ? unary_precedence : atom, true};
+    if (bits > 64) {
+      text.text += "ULL";
+      text.type = CType::unsigned_64;
+    } else if (is_spelled && source->spelling == "NULL") {
+      text.type = CType::pointer;
+    }
+    return text;
   }
 
-  Code arithmetic(Op op, Code a, Code b) {
-    if (std::max(a.type, b.type) == CType::real) {
-      return joined(cast(a, CType::real), op, b, CType::real);
+  static Text real_literal(double value) {
+    return {print(real(value)), CType::real, 0, unary_precedence, true};
+  }
+
+  Text arithmetic(const core::Term& term) {
+    Text a = number(term[0]);
+    Text b = number(term[1]);
+    if (term.sort == Sort::real) { // a float is made a double
+      return joined(
+          term[0].code == Code::value || term[0].code == Code::element ? cast(a, CType::real) : a,
+          term.op, b, CType::real);
     }
-    if (op == Op::shift_left || op == Op::shift_right) {
+    if (is_shift(term.op)) {
       throw Unsayable("a shift in C is not exact");
     }
-    if ((op == Op::divide || op == Op::remainder) && !(b.is_literal && b.text != "0")) {
-      unless(negated(b));
+    const bool divides = is_among(term.op, {Op::divide, Op::remainder});
+    if (divides && term[1].code == Code::constant && term[1].integer == 0) {
+      throw Unsayable("it divides by 0");
     }
+    const bool may_grow = !is_bitwise(term.op) &&
+                          !(divides && term[1].code == Code::constant && term[1].integer != -1);
     const unsigned bits =
-        op == Op::multiply
-            ? a.bits + b.bits
-            : std::max(a.bits, b.bits) +
-                  (op <= Op::subtract && !(op <= Op::remainder && b.is_literal && b.text != "-1")
-                       ? 1
-                       : 0);
+        term.op == Op::multiply ? a.bits + b.bits : std::max(a.bits, b.bits) + (may_grow ? 1 : 0);
     const CType type = widen(a, b, bits);
-    return joined(a, op, b, type, bits);
+    return joined(a, term.op, b, type, bits);
   }
 
-  static Code chosen(const Code& test, Code a, Code b) {
+  Text choice(const core::Term& term) {
+    const Text test = truth(term[0], true);
+    Text a = number(term[1]);
+    Text b = number(term[2]);
     const unsigned bits = std::max(a.bits, b.bits);
-    const CType type = std::max(a.type, b.type) == CType::real ? CType::real : widen(a, b, bits);
+    if (term.sort == Sort::real) {
+      return {fmt::format("({} ? {} : {})", test.text, cast(a, CType::real).text, b.text),
+              CType::real};
+    }
+    const CType type = widen(a, b, bits);
     return {fmt::format("({} ? {} : {})", test.text, a.text, b.text), type, bits};
   }
 
-  Code membership(const Expr& expr) {
-    if (expr->operands[1]->op != Op::set) {
+  Text number(const core::Term& term) {
+    if (term.sort == Sort::sequence) {
       throw Unsayable("it is about a whole sequence");
     }
-    std::optional<Code> any;
-    for (const Expr& each : expr->operands[1]->operands) {
-      const Code test = write(make(Op::equal, {expr->operands[0], each}));
-      any = any ? joined(*any, Op::logical_or, test) : test;
-    }
-    return *any;
-  }
-
-  Code unary(const Expr& expr) {
-    const Expr& operand = expr->operands[0];
-    switch (expr->op) {
-    case Op::logical_not:
-      return negated(write(operand));
-    case Op::negate:
-    case Op::bit_not:
-      return write(make(Op::subtract, {integer(expr->op == Op::negate ? 0 : -1), operand}));
-    case Op::abs:
-      return write(make(Op::max, {operand, make(Op::negate, {operand})}));
-    case Op::finite:
-      return write(make(Op::equal, {make(Op::multiply, {operand, real(0)}), real(0)}));
-    case Op::power_of_two:
-      return write(make(
-          Op::logical_and,
-          {make(Op::greater, {operand, integer(0)}),
-           make(Op::equal, {make(Op::bit_and, {operand, make(Op::subtract, {operand, integer(1)})}),
-                            integer(0)})}));
+    switch (term.code) {
+    case Code::constant:
+      return term.sort == Sort::real ? real_literal(term.real) : literal(term.integer, term.source);
+    case Code::value:
+      return scalar(term.source->column);
+    case Code::size:
+      return size_of(term.source->column);
+    case Code::element:
+      return element(term);
+    case Code::choice:
+      return choice(term);
+    case Code::to_real:
+      return cast(number(term[0]), CType::real);
+    case Code::arithmetic:
+      return arithmetic(term);
     default:
-      throw Unsayable(expr->op == Op::unchanged ? "it is under a negation"
-                                                : "it is about a whole sequence");
-    }
-  }
-
-  Code binary(const Expr& expr) {
-    const Op op = expr->op;
-    if (op == Op::approx || expects_sequence(*expr, 0)) {
-      throw Unsayable(op == Op::approx ? "C has no approximate equality"
-                                       : "it is about a whole sequence");
-    }
-    if (op == Op::implies) {
-      // The premise's guards come before it, and the claim's after.
-      const Code premise = write(negation(expr->operands[0]));
-      unless(premise);
-      return write(expr->operands[1]);
-    }
-    const Code a = write(expr->operands[0]);
-    const Code b = write(expr->operands[1]);
-    if (op == Op::min || op == Op::max) {
-      return chosen(compared(a, op == Op::min ? Op::less : Op::greater, b), a, b);
-    }
-    const bool may_stay_nan = op == Op::equal && b.type == CType::real &&
-                              expr->operands[1]->original &&
-                              expr->operands[0]->name == expr->operands[1]->name;
-    return may_stay_nan ? joined(compared(a, op, b), Op::logical_or, joined(b, Op::not_equal, b))
-           : is_comparison(op)     ? compared(a, op, b)
-           : op >= Op::logical_and ? joined(a, op, b)
-                                   : arithmetic(op, a, b);
-  }
-
-  Code write(const Expr& expr) {
-    switch (expr->op) {
-    case Op::integer:
-      return literal(expr);
-    case Op::real:
-      return {print(expr), CType::real, 0, unary_precedence, true};
-    case Op::list:
       throw Unsayable("it is about a whole sequence");
-    case Op::at:
-      throw Unsayable("it is about one return statement");
-    case Op::variable:
-      return scalar(expr->column);
-    case Op::size:
-      return size_of(expr->operands[0]);
-    case Op::element:
-      return element(expr);
-    case Op::member:
-      return membership(expr);
-    default:
-      return expr->operands.size() == 1 ? unary(expr) : binary(expr);
     }
   }
 
   const Point& point_;
   const FunctionText& function_;
-  const std::set<std::string>& non_null_;
+  const std::set<Path>& non_null_;
   Snapshots& snapshots_;
-  std::vector<Code> guards_;
   std::set<std::string> used_;
 };
-
-/// An implication within another operation, as `!a || b`.
-Expr without_inner_implications(const Expr& expr, bool is_outermost) {
-  Node node = *expr;
-  for (size_t i = 0; i < node.operands.size(); ++i) {
-    node.operands[i] = without_inner_implications(node.operands[i],
-                                                  is_outermost && node.op == Op::implies && i == 1);
-  }
-  return node.op == Op::implies && !is_outermost
-             ? make(Op::logical_or, {negation(node.operands[0]), node.operands[1]})
-             : make(node);
-}
 
 } // namespace
 
 Condition write_condition(const Claim& claim, const FunctionText& function,
-                          const std::set<std::string>& non_null, Snapshots& snapshots) {
-  return Writer(*claim.point, function, non_null, snapshots)
-      .condition(without_inner_implications(claim.expr, true));
+                          const std::set<Path>& non_null, Snapshots& snapshots) {
+  core::Terms terms;
+  return Writer(*claim.point, function, non_null, snapshots).condition(failure_of(claim, terms));
 }
 
 } // namespace tacit::annotate

@@ -15,6 +15,6 @@ struct Condition {
 
 /// `non_null` are the pointers that are asserted on entry. Throws Unsayable.
 Condition write_condition(const Claim& claim, const instrumenter::FunctionText& function,
-                          const std::set<std::string>& non_null, Snapshots& snapshots);
+                          const std::set<trace::Path>& non_null, Snapshots& snapshots);
 
 } // namespace tacit::annotate

@@ -3,8 +3,10 @@
 
 #include "annotate/edits.h"
 #include "instrumenter/tooling/function_text.h"
+#include "spec/core/meaning.h"
 #include "spec/file/spec.h"
 
+#include <set>
 #include <stdexcept>
 
 namespace tacit::annotate {
@@ -29,13 +31,7 @@ bool add_acsl(const instrumenter::FunctionText& function, std::span<Claim> claim
 
 inline bool says_non_null(const spec::Expr& claim) {
   return claim->op == spec::Op::not_equal && claim->operands[0]->op == spec::Op::variable &&
-         claim->operands[1]->name == "NULL";
-}
-
-/// `q` of `*q->slots[]`, and where it is.
-inline std::pair<std::string, size_t> root_of(const std::string& path) {
-  const size_t begin = std::min(path.find_first_not_of("*(&:"), path.size());
-  return {path.substr(begin, path.find_first_of("-.[)", begin) - begin), begin};
+         claim->operands[1]->spelling == "NULL";
 }
 
 /// The pointers on the way to a variable, outermost first.
@@ -53,13 +49,42 @@ inline std::vector<size_t> pointers_to(const trace::Point& point, size_t column)
   return pointers;
 }
 
-/// `a[3].x` of `a[].x`.
-inline std::string subscripted(std::string contents, const std::string& index) {
-  const size_t brackets = contents.find("[]");
-  if (brackets == std::string::npos) {
+inline std::string subscripted(const trace::Path& contents, const std::string& index) {
+  if (!contents.has(trace::Path::Move::elements)) {
     throw Unsayable("it is about a linked list");
   }
-  return contents.insert(brackets + 1, index);
+  return contents.text_at(index);
+}
+
+/// The path with another name for the function's result.
+inline trace::Path with_result(const trace::Path& path, const std::string& name) {
+  return path.rerooted([&](const std::string& root) {
+    return trace::Path::named(root == trace::result_root ? name : root);
+  });
+}
+
+/// The pointers on the way to a variable that must be tested before it is read. Those in `non_null`
+/// are known on entry.
+inline std::vector<size_t> doubtful_pointers(const trace::Point& point, size_t column,
+                                             const std::set<trace::Path>& non_null) {
+  std::vector<size_t> pointers = pointers_to(point, column);
+  std::erase_if(pointers, [&](size_t each) {
+    const trace::Variable& pointer = point.variables[each];
+    return non_null.contains(pointer.path) &&
+           (point.kind == trace::PointKind::entry || pointer.original || pointer.by_value);
+  });
+  return pointers;
+}
+
+/// Where the claim is broken. Throws Unsayable for a form that neither language has.
+inline const spec::core::Term& failure_of(const Claim& claim, spec::core::Terms& terms) {
+  if (has_op(claim.expr, spec::Op::at)) {
+    throw Unsayable("it is about one return statement");
+  }
+  if (has_op(claim.expr, spec::Op::approx)) {
+    throw Unsayable("the code has no approximate equality");
+  }
+  return spec::core::verdict_of(claim.expr, terms).fails;
 }
 
 } // namespace tacit::annotate

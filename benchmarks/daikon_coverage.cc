@@ -13,6 +13,7 @@
 #include "trace/sources.h"
 
 #include "inference/evidence/samples.h"
+#include "spec/expr/printer.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -52,10 +53,10 @@ std::vector<Section> read_sections(const fs::path& path) {
   return sections;
 }
 
-/// Hashes of the variables and derived values that an expression speaks of.
-void collect_terms(const Expr& expr, std::set<uint64_t>& terms) {
+/// The variables and derived values that an expression speaks of.
+void collect_terms(const Expr& expr, std::set<std::string>& terms) {
   if (expr->op == Op::variable || expr->op == Op::element) {
-    terms.insert(expr->hash);
+    terms.insert(print(expr));
   }
   for (const Expr& operand : expr->operands) {
     collect_terms(operand, terms);
@@ -68,10 +69,10 @@ class Premises {
 public:
   explicit Premises(const Claims& claims) {
     for (const Expr& claim : claims.exprs) {
-      if (claim->op != Op::implies && known_.insert(claim->hash).second) {
+      if (claim->op != Op::implies && known_.insert(claim).second) {
         Entry& entry = entries_.emplace_back(Entry{claim});
         collect_terms(claim, entry.terms);
-        for (const uint64_t term : entry.terms) {
+        for (const std::string& term : entry.terms) {
           by_term_[term].push_back(entries_.size() - 1);
         }
       }
@@ -79,18 +80,18 @@ public:
   }
 
   bool imply(const Expr& goal, const Point& point, Prover& prover) {
-    std::set<uint64_t> terms;
+    std::set<std::string> terms;
     collect_terms(goal, terms);
     // What is said of a first element may be all there is to say of a sequence.
     for (const size_t column : columns_of(goal)) {
       if (const Expr whole = variable_at(point, column); whole->is_sequence) {
-        terms.insert(make(Op::element, {whole, integer(0)})->hash);
+        terms.insert(print(make(Op::element, {whole, integer(0)})));
       }
     }
     std::vector<Expr> chosen = type_facts(point, goal);
     std::set<size_t> used;
     constexpr int rounds = 4;
-    for (int round = 0; round < rounds && !known_.contains(goal->hash); ++round) {
+    for (int round = 0; round < rounds && !known_.contains(goal); ++round) {
       for (const size_t index : about(terms, false)) {
         if (used.insert(index).second) {
           chosen.push_back(entries_[index].claim);
@@ -103,28 +104,28 @@ public:
         terms.insert(entries_[index].terms.begin(), entries_[index].terms.end());
         for (const Expr& side : entries_[index].claim->operands) {
           if (side->is_sequence) {
-            terms.insert(make(Op::element, {side, integer(0)})->hash);
+            terms.insert(print(make(Op::element, {side, integer(0)})));
           }
         }
       }
     }
-    return known_.contains(goal->hash);
+    return known_.contains(goal);
   }
 
 private:
   struct Entry {
     Expr claim;
-    std::set<uint64_t> terms;
+    std::set<std::string> terms;
   };
 
   /// The claims about these terms alone, or the equalities that give one of them another name.
-  std::set<size_t> about(const std::set<uint64_t>& terms, bool equalities) {
+  std::set<size_t> about(const std::set<std::string>& terms, bool equalities) {
     std::set<size_t> found;
-    for (const uint64_t term : terms) {
+    for (const std::string& term : terms) {
       for (const size_t index : by_term_[term]) {
         const Entry& entry = entries_[index];
         const auto is_known = [&](const Expr& side) {
-          std::set<uint64_t> own;
+          std::set<std::string> own;
           collect_terms(side, own);
           return !own.empty() && side->op != Op::remainder && std::ranges::includes(terms, own);
         };
@@ -140,8 +141,8 @@ private:
   }
 
   std::vector<Entry> entries_;
-  std::unordered_set<uint64_t> known_;
-  std::map<uint64_t, std::vector<size_t>> by_term_;
+  ExprSet known_;
+  std::map<std::string, std::vector<size_t>> by_term_;
 };
 
 void prove_section(Section& section, const Spec& spec, const Samples& samples) {

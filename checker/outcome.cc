@@ -24,7 +24,7 @@ bool is_expected(const Report& report) {
     });
   });
   return rate && !breaks_a_promise &&
-         chance_of_at_least(report.runs_with("violation"), report.runs.size(), rate->upper) >
+         chance_of_at_least(report.runs_with(Verdict::violation), report.runs.size(), rate->upper) >
              significance;
 }
 
@@ -40,9 +40,9 @@ std::string_view why_vacuous(const Report& report) {
 } // namespace
 
 Outcome outcome_of(const Report& report, const Collected& collected, PassTerms terms) {
-  const size_t violating = report.runs_with("violation");
-  if (report.runs_with("crash") > 0) {
-    return {Outcome::violated, count_of(report.runs_with("crash"), "run") + " crashed"};
+  const size_t violating = report.runs_with(Verdict::violation);
+  if (report.runs_with(Verdict::crash) > 0) {
+    return {Outcome::violated, count_of(report.runs_with(Verdict::crash), "run") + " crashed"};
   }
   if (const Run whole{.ending = abi::Ending::signalled, .code = collected.status.signal};
       whole.crashed()) {

@@ -52,7 +52,8 @@ Question parse_question(std::string_view text) {
 
 bool speaks_of_the_exit(const Expr& expr) {
   return expr->original || expr->op == Op::unchanged || expr->op == Op::at ||
-         (expr->op == Op::variable && std::ranges::count(tokens_of(expr->name), "return") > 0) ||
+         expr->path.root() == result_root ||
+         std::ranges::count(expr->path.ends(), result_root, &Path::root) > 0 ||
          std::ranges::any_of(expr->operands, speaks_of_the_exit);
 }
 
@@ -107,7 +108,7 @@ std::string cite(const Spec& spec, const Invariant& line) {
 std::string proof_of(const Spec& spec, const Place& place, const Point& point, const Expr& goal) {
   Claims claims = claims_at(spec, place, point);
   for (size_t i = 0; i < claims.own; ++i) {
-    if (claims.exprs[i]->hash == goal->hash || print(claims.lines[i]->expr) == print(goal)) {
+    if (are_same(claims.exprs[i], goal) || print(claims.lines[i]->expr) == print(goal)) {
       return "holds, and the spec states it\n" + cite(spec, *claims.lines[i]);
     }
   }
@@ -154,9 +155,9 @@ std::string refutation(const Report& report, size_t line) {
   for (const RunReport& run : report.runs) {
     if (const auto found = std::ranges::find(run.violations, line, &Violation::line);
         found != run.violations.end()) {
-      const std::string text = print_violation(report, *found, {});
-      return fmt::format("was refuted by this sample\n{}  in run {}\n",
-                         text.substr(text.find('\n') + 1), printable(run.run.name));
+
+      return fmt::format("was refuted by this sample\n{}  in run {}\n", print_sample(*found, {}),
+                         printable(run.run.name));
     }
   }
   return "";

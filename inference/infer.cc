@@ -1,3 +1,7 @@
+// Inference is the passes at the end of this file. The search finds and scores what holds at each
+// point. The oracle sets one threshold on those scores for the whole program. What is neither
+// enforced nor notable goes, and so does what follows from the rest. What is left is folded into
+// lines, and joined with what people wrote and decided.
 #include "inference/infer.h"
 
 #include "base/parallel.h"
@@ -11,7 +15,6 @@
 #include <atomic>
 
 #include <fmt/format.h>
-#include <unordered_set>
 
 namespace tacit::inference {
 
@@ -23,6 +26,8 @@ using namespace trace;
 namespace {
 
 using Points = std::map<Place, PointFindings>;
+/// The paths of the files that have something of each name.
+using Files = std::multimap<std::string, std::string>;
 
 Points search_everywhere(const Evidence& evidence, const InferSettings& settings) {
   const std::map<Place, std::vector<const Variant*>> places = evidence.places();
@@ -45,7 +50,8 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
   return points;
 }
 
-Calibration choose_enforced(Points& points, size_t runs, double budget) {
+void choose_enforced(Points& points, double budget, Inferred& result) {
+  const size_t runs = result.spec.runs;
   std::vector<double> alarms(runs);
   for (const auto& [place, point] : points) {
     for (const auto& [run, score] : point.alarms) {
@@ -58,7 +64,15 @@ Calibration choose_enforced(Points& points, size_t runs, double budget) {
       finding.enforced = finding.support.score > calibration.threshold;
     }
   }
-  return calibration;
+  result.spec.false_alarms = calibration.false_alarms;
+  result.runs_needed = calibration.runs_needed;
+}
+
+void remove_unremarkable(Points& points) {
+  for (auto& [place, point] : points) {
+    std::erase_if(point.findings,
+                  [](const Finding& each) { return !each.enforced && !each.support.is_notable; });
+  }
 }
 
 std::vector<Finding> inherited_by(const Point& point, const Points& points) {
@@ -75,6 +89,14 @@ std::vector<Finding> inherited_by(const Point& point, const Points& points) {
   return inherited;
 }
 
+/// A point inherits from those of lower levels.
+int level_of(PointKind kind) {
+  if (!is_in_function(kind)) {
+    return 0;
+  }
+  return kind == PointKind::entry ? 1 : 2;
+}
+
 /// Each job gets a prover. What Z3 has seen may sway where it gives up, so the jobs must not depend
 /// on the threads. Starting Z3 takes longer than a small point does, so those share.
 std::vector<std::vector<PointFindings*>> pruning_jobs(Points& points, int level) {
@@ -82,10 +104,7 @@ std::vector<std::vector<PointFindings*>> pruning_jobs(Points& points, int level)
   std::vector<std::vector<PointFindings*>> jobs;
   size_t size = findings_in_job;
   for (auto& [place, point] : points) {
-    if ((!is_in_function(place.kind)      ? 0
-         : place.kind == PointKind::entry ? 1
-                                          : 2) != level ||
-        point.findings.empty() || spans_calls(place.kind)) {
+    if (level_of(place.kind) != level || point.findings.empty() || spans_calls(place.kind)) {
       continue;
     }
     size += point.findings.size();
@@ -119,8 +138,7 @@ size_t remove_all_redundant(Points& points, const InferSettings& settings) {
 void remove_plain_relations(Points& points) {
   const auto gives_result = [](const Finding& each) {
     return each.enforced && each.expr->op == Op::equal &&
-           std::ranges::any_of(each.expr->operands,
-                               [](const Expr& side) { return side->name == "return"; });
+           std::ranges::any_of(each.expr->operands, is_result);
   };
   for (auto& [place, point] : points) {
     const auto exit = place.kind == PointKind::relation
@@ -133,7 +151,7 @@ void remove_plain_relations(Points& points) {
 }
 
 /// The shortest ending of the place's path that no namesake's path has.
-Place with_short_file(Place place, const std::multimap<std::string, std::string>& files) {
+Place with_short_file(Place place, const Files& files) {
   const auto [first, last] = files.equal_range(place.owner);
   for (size_t slash = place.file.rfind('/'); slash != std::string::npos && slash > 0;
        slash = place.file.rfind('/', slash - 1)) {
@@ -160,7 +178,7 @@ Provenance provenance_from(const Coverage& coverage) {
     paths.insert(key.first);
   }
   paths.erase("");
-  std::multimap<std::string, std::string> by_name;
+  Files by_name;
   for (const std::string& path : paths) {
     by_name.emplace(path.substr(path.rfind('/') + 1), path);
   }
@@ -170,52 +188,84 @@ Provenance provenance_from(const Coverage& coverage) {
   return provenance;
 }
 
-} // namespace
-
-Inferred infer(const Evidence& evidence, const InferSettings& settings, const Spec& old) {
-  Inferred result;
-  KeptLines kept(old);
-  result.spec.provenance = provenance_from(evidence.coverage());
-  result.spec.runs = evidence.runs().size();
-  result.spec.sampling = evidence.sampling();
-  Points points = search_everywhere(evidence, settings);
-  const Calibration calibration = choose_enforced(points, result.spec.runs, settings.false_alarms);
-  result.spec.false_alarms = calibration.false_alarms;
-  result.runs_needed = calibration.runs_needed;
-  for (auto& [place, point] : points) {
-    std::erase_if(point.findings, [&](const Finding& each) {
-      return !each.enforced && !each.support.is_notable && !settings.all;
-    });
-  }
-  if (!settings.all) {
-    remove_plain_relations(points);
-    result.crowded_points = remove_all_redundant(points, settings);
-  }
-  std::multimap<std::string, std::string> files;
+Files files_of(const Points& points) {
+  Files files;
   for (const auto& [place, point] : points) {
     files.emplace(place.owner, place.file);
   }
+  return files;
+}
+
+void note_spreads_and_limits(Points& points, const Files& files, Inferred& result) {
   for (auto& [place, point] : points) {
     result.thinned_points += point.reach == Reach::complete ? 0 : 1;
     result.wide_points += point.is_wide ? 1 : 0;
+    result.profile.add(with_short_file(place, files), std::move(point.spreads));
+  }
+}
+
+void remove_kept(Points& points, const Files& files, KeptLines& kept) {
+  for (auto& [place, point] : points) {
+    kept.remove_from(point.findings, with_short_file(place, files));
+    kept.remove_from(point.others, with_short_file(place, files));
+  }
+}
+
+void fold_findings(Points& points) {
+  for (auto& [place, point] : points) {
+    point.findings = fold(std::move(point.findings));
+  }
+}
+
+void add_lines(const Points& points, const Files& files, Spec& spec) {
+  for (const auto& [place, point] : points) {
     const Place named = with_short_file(place, files);
-    result.profile.add(named, std::move(point.spreads));
-    kept.remove_from(point.findings, named);
-    kept.remove_from(point.others, named);
-    std::vector<Finding> lines =
-        settings.all ? std::move(point.findings) : fold(std::move(point.findings));
-    std::ranges::move(point.others, std::back_inserter(lines));
-    std::unordered_set<uint64_t> seen;
-    for (const Finding& line : lines) {
-      if (seen.insert(line.expr->hash).second) {
-        result.spec.invariants.push_back({named, line.expr, line.enforced, false, line.support.runs,
-                                          line.support.samples, line.grounds(), line.has_gaps});
+    ExprSet seen;
+    for (const std::vector<Finding>* findings : {&point.findings, &point.others}) {
+      for (const Finding& each : *findings) {
+        if (seen.insert(each.expr).second) {
+          spec.invariants.push_back({.place = named,
+                                     .expr = each.expr,
+                                     .enforced = each.enforced,
+                                     .runs = each.support.runs,
+                                     .samples = each.support.samples,
+                                     .grounds = each.grounds(),
+                                     .has_gaps = each.has_gaps});
+        }
       }
     }
   }
+}
+
+void add_unsteady(const Evidence& evidence, const Files& files, Spec& spec) {
   for (const Unsteady& variable : evidence.unsteady()) {
-    result.spec.unsteady.push_back({with_short_file(variable.place, files), variable.name});
+    spec.unsteady.push_back({with_short_file(variable.place, files), variable.path});
   }
+}
+
+} // namespace
+
+Inferred infer(const Evidence& evidence, const InferSettings& settings, const Spec& old) {
+  Inferred result{.spec = {.runs = evidence.runs().size(),
+                           .sampling = evidence.sampling(),
+                           .provenance = provenance_from(evidence.coverage())}};
+  KeptLines kept(old);
+
+  Points points = search_everywhere(evidence, settings);
+  const Files files = files_of(points);
+  note_spreads_and_limits(points, files, result);
+  choose_enforced(points, settings.false_alarms, result);
+  if (!settings.all) {
+    remove_unremarkable(points);
+    remove_plain_relations(points);
+    result.crowded_points = remove_all_redundant(points, settings);
+  }
+  remove_kept(points, files, kept);
+  if (!settings.all) {
+    fold_findings(points);
+  }
+  add_lines(points, files, result.spec);
+  add_unsteady(evidence, files, result.spec);
   kept.add_to(result.spec);
   return result;
 }

@@ -4,12 +4,14 @@
 #include "spec/expr/call_forms.h"
 #include "spec/expr/printer.h"
 #include "spec/expr/syntax.h"
+#include "spec/logic/call_truths.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace tacit::review {
 
+using namespace base;
 using namespace analysis;
 using namespace inference;
 using namespace spec;
@@ -45,11 +47,12 @@ Expr as_comparison(const Expr& claim) {
   if (claim->op != Op::all) {
     return left->is_sequence ? nullptr : claim;
   }
-  const bool has_index = print(right).find("index") != std::string::npos;
-  if (!left->is_sequence || has_index || !ranged_sequences(*right).empty()) {
+  if (!left->is_sequence || varies_by_element(right)) {
     return nullptr;
   }
-  return make(test->op, {make(test->op <= Op::less_equal ? Op::max : Op::min, {left}), right});
+  return make(
+      test->op,
+      {make(is_among(test->op, {Op::less, Op::less_equal}) ? Op::max : Op::min, {left}), right});
 }
 
 std::vector<Expr> comparisons_in(const Expr& claim) {
@@ -155,7 +158,7 @@ json::object drawing_of(const Expr& claim, std::span<const Expr> comparisons,
       return scatter(each, samples.block, rows, max_points);
     }
     const double bound = numbers_of(each->operands[1], samples.block)[0];
-    if (each->operands[0]->hash == comparisons[0]->operands[0]->hash ||
+    if (are_same(each->operands[0], comparisons[0]->operands[0]) ||
         each->operands[0]->op == Op::max || each->operands[0]->op == Op::min) {
       if (std::isfinite(bound)) {
         bounds.push_back(json::array{entry_for(operators, each->op)->text, bound});

@@ -15,7 +15,9 @@ struct Trial {
   std::string message;
   spec::Expr expr; ///< unless it is invalid
 
-  [[nodiscard]] bool may_be_saved() const { return verdict <= Verdict::untested; }
+  [[nodiscard]] bool may_be_saved() const {
+    return base::is_among(verdict, {Verdict::held, Verdict::untested});
+  }
 };
 
 class SampleStore {

@@ -9,6 +9,10 @@ target_link_libraries(unit_tests PRIVATE GTest::gtest_main checker instrumenter_
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
+add_executable(prover-agrees prover_agrees.cc)
+target_link_libraries(prover-agrees PRIVATE spec_file spec_logic trace)
+set_target_properties(prover-agrees PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 add_subdirectory(fuzz)
 
 file(GLOB scripts CONFIGURE_DEPENDS e2e/*.sh)

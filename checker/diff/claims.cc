@@ -16,15 +16,15 @@ using namespace trace;
 namespace {
 
 /// How a function names the fields of the objects of a type that it takes, by its signature.
-std::vector<std::string> prefixes_for(const std::string& type, const std::string& signature) {
+std::vector<Path> prefixes_for(const std::string& type, const std::string& signature) {
   const std::string_view name = function_name(signature);
-  std::vector<std::string> prefixes(name.starts_with(type + "::") ? 1 : 0);
+  std::vector<Path> prefixes(name.starts_with(type + "::") ? 1 : 0);
   const std::vector<std::string> tokens =
       tokens_of(std::string_view(signature).substr(name.size()));
   for (size_t i = 0; i + 3 < tokens.size(); ++i) {
     if (tokens[i] == type.substr(type.rfind(':') + 1) && is_one_of(tokens[i + 1], "* &")) {
-      prefixes.push_back(tokens[i + (tokens[i + 2] == "const" ? 3 : 2)] +
-                         (tokens[i + 1] == "*" ? "->" : "."));
+      prefixes.push_back(Path::named(tokens[i + (tokens[i + 2] == "const" ? 3 : 2)])
+                             .then(tokens[i + 1] == "*" ? Path::Move::arrow : Path::Move::field));
     }
   }
   return prefixes;
@@ -69,20 +69,15 @@ Claims claims_at(const Spec& spec, const Place& place, const Point& point) {
         add(fact, invariant);
       }
     } else if (from.kind == PointKind::object && point.objects.empty() &&
-               point.kind <= PointKind::exit) {
-      for (const std::string& prefix : prefixes_for(from.owner, place.owner)) {
+               is_entry_or_exit(point.kind)) {
+      for (const Path& prefix : prefixes_for(from.owner, place.owner)) {
         add(try_bind(change_variables(invariant.expr,
-                                      [&](Node& field) {
-                                        field.name.insert(
-                                            std::min(field.name.find_first_not_of("*("),
-                                                     field.name.size()),
-                                            prefix);
-                                      }),
+                                      [&](Node& field) { field.path = field.path.within(prefix); }),
                      point),
             invariant);
       }
     } else if (from.kind == PointKind::program && point.objects.empty() &&
-               point.kind <= PointKind::exit) {
+               is_entry_or_exit(point.kind)) {
       add(try_bind(invariant.expr, point), invariant); // a stand-in point has no views
     }
   }

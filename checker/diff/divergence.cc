@@ -116,7 +116,7 @@ private:
   /// Of a function that returns a pointer to what is not recorded, such as a `void *`, the calls
   /// that it makes are all the evidence there is.
   static bool has_unseen_result(const Point& exit) {
-    const std::optional<size_t> result = exit.find("return");
+    const std::optional<size_t> result = exit.find(Path::named(std::string(result_root)));
     return result && exit.variables[*result].kind == Kind::pointer &&
            std::ranges::count(exit.variables, Origin::result, &Variable::origin) == 1;
   }
@@ -148,10 +148,10 @@ private:
         is_new ? renaming_between(old.owner, now.owner).value_or(Renaming()) : Renaming();
     for (size_t i = 0; is_new && i < old.variables.size(); ++i) {
       const Variable& variable = old.variables[i];
-      const std::optional<size_t> column = now.find(renamed(variable.name, renaming));
+      const std::optional<size_t> column = now.find(renamed(variable.path, renaming));
       // A program's own path and arguments say how it was started, not what it did.
       if (column && !variable.hidden && !variable.original &&
-          !common_.unsteady.contains({old.owner, variable.name}) &&
+          !common_.unsteady.contains({old.owner, variable.path}) &&
           !(function_name(old.owner) == "main" && variable.origin == Origin::parameter) &&
           now.variables[*column].kind == variable.kind &&
           now.variables[*column].shape == variable.shape) {
@@ -176,13 +176,14 @@ private:
   static std::string describe_change(const Sample& old, size_t a, const Sample& now, size_t b) {
     const Variable& variable = now.point->variables[b];
     if (value_of(old, a) != value_of(now, b)) {
-      return fmt::format("{} = {}, was {}", printable(variable.name), value_of(now, b),
+      return fmt::format("{} = {}, was {}", printable(variable.path.text()), value_of(now, b),
                          value_of(old, a));
     }
     // They differ further on than is shown.
     const std::span<const int64_t> elements = now.block->columns[b].sequence(now.row);
     const auto [was, is] = std::ranges::mismatch(old.block->columns[a].sequence(old.row), elements);
-    return fmt::format("element {} of {} differs", is - elements.begin(), printable(variable.name));
+    return fmt::format("element {} of {} differs", is - elements.begin(),
+                       printable(variable.path.text()));
   }
 
   static Divergence blame(const Sample& sample, const std::string& what,
@@ -194,7 +195,7 @@ private:
       if ((point.kind == PointKind::entry || variable.original || variable.by_value) &&
           !variable.hidden && variable.kind != Kind::pointer &&
           sample.block->columns[i].presence[sample.row] != Presence::missing) {
-        inputs.push_back(printable(variable.name) + " = " + value_of(sample, i));
+        inputs.push_back(printable(variable.path.text()) + " = " + value_of(sample, i));
       }
     }
     const auto site = point.kind == PointKind::exit
@@ -221,7 +222,7 @@ template <typename Test>
 std::map<uint32_t, Events> by_thread(const EventLog& log, Test is_common) {
   std::map<uint32_t, Events> threads;
   for (const Sample& sample : log.in_order()) {
-    if (sample.point->kind <= PointKind::thrown && is_common(sample.point->owner)) {
+    if (bounds_a_call(sample.point->kind) && is_common(sample.point->owner)) {
       threads[sample.event().thread].push_back(sample);
     }
   }

@@ -13,7 +13,7 @@ namespace tacit::checker {
 struct CommonGround {
   std::map<std::string, std::string> old_signatures; ///< of each function in both, by its new one
   std::set<std::string> known;                       ///< those old signatures
-  std::set<std::pair<std::string, std::string>> unsteady; ///< signature and variable
+  std::set<std::pair<std::string, trace::Path>> unsteady; ///< signature and variable
 };
 
 struct Divergence {

@@ -42,7 +42,7 @@ Spec aligned(Spec before, const Spec& after) {
         invariant.place.owner = owner;
         invariant.place.file = file;
         invariant.expr = change_variables(invariant.expr, [&](Node& variable) {
-          variable.name = renamed(variable.name, *renaming);
+          variable.path = renamed(variable.path, *renaming);
         });
         break;
       }
@@ -89,7 +89,7 @@ public:
 
 private:
   static bool has(const Claims& claims, const Expr& wanted) {
-    return std::ranges::count(claims.exprs, wanted->hash, &Node::hash) > 0;
+    return std::ranges::any_of(claims.exprs, std::bind_front(are_same, wanted));
   }
 
   std::vector<Expr> not_implied(const Claims& claims, const Claims& by) {

@@ -105,7 +105,7 @@ CommonGround common_ground(const Survey& before, const Survey& after,
   for (const std::vector<Unsteady>& list :
        {before.steadiness.unsteady(), std::vector(given.begin(), given.end())}) {
     for (const Unsteady& variable : list) {
-      common.unsteady.emplace(variable.place.owner, variable.name);
+      common.unsteady.emplace(variable.place.owner, variable.path);
     }
   }
   return common;

@@ -44,6 +44,18 @@ json::object describe(const Report& report, const Violation& violation) {
   return result;
 }
 
+std::string_view name_of(Verdict verdict) {
+  switch (verdict) {
+  case Verdict::pass:
+    return "pass";
+  case Verdict::violation:
+    return "violation";
+  case Verdict::crash:
+    return "crash";
+  }
+  return "";
+}
+
 std::string uri_of(const std::string& path) {
   std::string uri = path.starts_with('/') ? "file://" : "";
   for (const char c : path) {
@@ -63,11 +75,10 @@ json::array sarif_locations(const std::string& path, size_t line) {
 json::object sarif_result(const Report& report, const RunReport& run, const Violation& violation) {
   const Invariant& invariant = report.spec->invariants[violation.line];
   const bool has_source = !violation.file.empty() && violation.source_line > 0;
-  const std::string text = print_violation(report, violation, {});
+  const std::string text = print_claim(report, violation, {}) + "\n" + print_sample(violation, {});
   return {{"ruleId", "violation"},
           {"level", "error"},
-          {"message", json::object{{"text", text.substr(text.find(": violated") + 2) + "  in run " +
-                                                run.run.name}}},
+          {"message", json::object{{"text", text + "  in run " + run.run.name}}},
           {"partialFingerprints", json::object{{"invariant/v1", invariant.id()}}},
           {"locations", has_source ? sarif_locations(violation.file, violation.source_line)
                                    : sarif_locations(report.spec->path, invariant.line)}};
@@ -84,7 +95,7 @@ std::string print_report_as_json(const Report& report) {
     }
     runs.push_back(json::object{
         {"name", run.run.name},
-        {"verdict", run.verdict()},
+        {"verdict", name_of(run.verdict())},
         {"test", run.run.test},
         {"command", json::array(run.run.command.begin(), run.run.command.end())},
         {"signal", run.run.crashed() ? json::value(signal_name(run.run.code)) : nullptr},

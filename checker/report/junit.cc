@@ -32,8 +32,8 @@ std::string print_report_as_junit(const Report& report) {
       fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"tacit\" "
                   "tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"0\" timestamp=\"{:%FT%T}\" "
                   "hostname=\"localhost\">\n  <properties/>\n",
-                  report.runs.size(), report.runs_with("violation"), report.runs_with("crash"),
-                  fmt::gmtime(std::time(nullptr)));
+                  report.runs.size(), report.runs_with(Verdict::violation),
+                  report.runs_with(Verdict::crash), fmt::gmtime(std::time(nullptr)));
   for (const RunReport& run : report.runs) {
     std::string details;
     for (const Violation& violation : run.violations) {
@@ -45,8 +45,9 @@ std::string print_report_as_junit(const Report& report) {
       text += fmt::format(R"(<error type="crash" message="crashed with {}">{}</error>)",
                           signal_name(run.run.code), xml_text(details));
     } else if (!run.violations.empty()) {
-      text += fmt::format(R"(<failure type="violation" message="{}">{}</failure>)",
-                          xml_text(split(details, '\n')[0]), xml_text(details));
+      text +=
+          fmt::format(R"(<failure type="violation" message="{}">{}</failure>)",
+                      xml_text(print_headline(report, run.violations[0], {})), xml_text(details));
     }
     text += "</testcase>\n";
   }

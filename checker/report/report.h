@@ -23,14 +23,18 @@ struct Violation {
   std::vector<std::string> callers; ///< innermost first
 };
 
+enum class Verdict : uint8_t { pass, violation, crash };
+
 struct RunReport {
   trace::Run run;
   std::vector<Violation> violations; ///< in order of time
   std::vector<uint32_t> tested; ///< the lines that it exercised, if the checker was asked for them
 
-  /// "pass", "violation" or "crash".
-  [[nodiscard]] std::string_view verdict() const {
-    return run.crashed() ? "crash" : violations.empty() ? "pass" : "violation";
+  [[nodiscard]] Verdict verdict() const {
+    if (run.crashed()) {
+      return Verdict::crash;
+    }
+    return violations.empty() ? Verdict::pass : Verdict::violation;
   }
 };
 
@@ -77,7 +81,7 @@ struct Report {
     return count_lines(
         [](const LineUse& use) { return !use.is_due && !use.is_skipped && use.broke; });
   }
-  [[nodiscard]] size_t runs_with(std::string_view verdict) const {
+  [[nodiscard]] size_t runs_with(Verdict verdict) const {
     return static_cast<size_t>(std::count_if(
         runs.begin(), runs.end(), [&](const RunReport& run) { return run.verdict() == verdict; }));
   }
@@ -89,7 +93,13 @@ struct TextStyle {
 };
 
 std::string print_report(const Report& report, TextStyle style);
-/// "ring.c:14: violated on exit from ring_put: ...", and a line of values.
+/// "violated on exit from ring_put: count <= capacity".
+std::string print_claim(const Report& report, const Violation& violation, TextStyle style);
+/// The same, after "ring.c:14: ".
+std::string print_headline(const Report& report, const Violation& violation, TextStyle style);
+/// A line with its values and its callers.
+std::string print_sample(const Violation& violation, TextStyle style);
+/// Its headline and its sample.
 std::string print_violation(const Report& report, const Violation& violation, TextStyle style);
 /// The first, or with `verbose` all of them, each with its evidence.
 std::string print_violations(const Report& report, const RunReport& run, TextStyle style);

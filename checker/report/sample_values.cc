@@ -17,12 +17,13 @@ namespace {
 /// Of a frame condition, only the values that changed are of interest.
 void collect_shown(const Expr& expr, const Block& sample, std::vector<Expr>& shown) {
   if (expr->op == Op::variable || expr->op == Op::element) {
-    if (std::ranges::count(shown, expr->hash, &Node::hash) == 0) {
+    if (std::ranges::none_of(shown, std::bind_front(are_same, expr))) {
       shown.push_back(expr);
     }
   }
   for (const Expr& operand : expr->op == Op::at ? std::vector<Expr>() : expr->operands) {
-    if (expr->op != Op::unchanged || evaluate_condition(operand, sample)[0] == Truth::violated) {
+    if (expr->op != Op::unchanged || has_op(operand, Op::position) ||
+        evaluate_condition(make(Op::unchanged, {operand}), sample)[0] == Truth::violated) {
       collect_shown(operand, sample, shown);
     }
   }
@@ -46,8 +47,7 @@ NamedValues values_of(const Expr& line, const Point& point, const Block& sample)
     if (expr->op == Op::variable) {
       values.emplace_back(
           print(expr), print_value(point.variables[expr->column], sample.columns[expr->column], 0));
-    } else if (expr->operands[0]->op == Op::variable &&
-               print(expr).find("index") == std::string::npos) {
+    } else if (expr->operands[0]->op == Op::variable && !varies_by_element(expr)) {
       Variable element = point.variables[expr->operands[0]->column];
       element.shape = Shape::scalar;
       const Values value = evaluate(expr, sample);

@@ -38,7 +38,7 @@ std::string print_failures(const Report& report, TextStyle style) {
   std::vector<std::vector<const RunReport*>> groups;
   std::map<std::tuple<size_t, Place, bool>, size_t> numbers;
   for (const RunReport& run : report.runs) {
-    if (run.verdict() == "pass") {
+    if (run.verdict() == Verdict::pass) {
       continue;
     }
     const Violation first =
@@ -135,21 +135,32 @@ std::string print_notes(const Report& report, TextStyle style) {
 
 } // namespace
 
-std::string print_violation(const Report& report, const Violation& violation, TextStyle style) {
-  const Invariant& invariant = report.spec->invariants[violation.line];
+std::string print_claim(const Report& report, const Violation& violation, TextStyle style) {
+  return painted("violated", "1;31", style) + " " +
+         describe_claim(report.spec->invariants[violation.line], violation.place);
+}
+
+std::string print_headline(const Report& report, const Violation& violation, TextStyle style) {
+  const std::string location =
+      violation.file.empty()
+          ? fmt::format("{}:{}:", report.spec->path, report.spec->invariants[violation.line].line)
+          : fmt::format("{}:{}:", printable(violation.file), violation.source_line);
+  return painted(location, "1", style) + " " + print_claim(report, violation, style);
+}
+
+std::string print_sample(const Violation& violation, TextStyle style) {
   std::string context = violation.place.kind != PointKind::table && violation.call != 0
                             ? fmt::format("call {}", violation.call)
                             : "";
   for (size_t i = 0; i < violation.callers.size() && (style.verbose || i < 3); ++i) {
     context += ", from " + printable(violation.callers[i]);
   }
-  const std::string location =
-      violation.file.empty()
-          ? fmt::format("{}:{}:", report.spec->path, invariant.line)
-          : fmt::format("{}:{}:", printable(violation.file), violation.source_line);
-  return fmt::format("{} {} {}\n  {}{}\n", painted(location, "1", style),
-                     painted("violated", "1;31", style), describe_claim(invariant, violation.place),
-                     print_values(violation.values), context.empty() ? "" : " (" + context + ")");
+  return fmt::format("  {}{}\n", print_values(violation.values),
+                     context.empty() ? "" : " (" + context + ")");
+}
+
+std::string print_violation(const Report& report, const Violation& violation, TextStyle style) {
+  return print_headline(report, violation, style) + "\n" + print_sample(violation, style);
 }
 
 std::string print_violations(const Report& report, const RunReport& run, TextStyle style) {
@@ -171,12 +182,13 @@ std::string print_violations(const Report& report, const RunReport& run, TextSty
 
 std::string print_report(const Report& report, TextStyle style) {
   std::string text = print_failures(report, style) + print_notes(report, style);
-  const size_t violating = report.runs_with("violation");
-  text +=
-      fmt::format("{}: {} passed", count_of(report.runs.size(), "run"), report.runs_with("pass"));
+  const size_t violating = report.runs_with(Verdict::violation);
+  text += fmt::format("{}: {} passed", count_of(report.runs.size(), "run"),
+                      report.runs_with(Verdict::pass));
   text += violating > 0 ? fmt::format(", {} violated the spec", violating) : "";
-  text +=
-      report.runs_with("crash") > 0 ? fmt::format(", {} crashed", report.runs_with("crash")) : "";
+  text += report.runs_with(Verdict::crash) > 0
+              ? fmt::format(", {} crashed", report.runs_with(Verdict::crash))
+              : "";
   text +=
       fmt::format(". {} of {} {} exercised.\n", with_commas(report.exercised()),
                   count_of(report.due(), "enforced invariant"), report.due() == 1 ? "was" : "were");

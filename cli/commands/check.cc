@@ -64,7 +64,8 @@ int check_command(const CheckOptions& options, const Words& command) {
   if (report.outcome.status == Outcome::unchecked) {
     throw Error("{}", report.outcome.reason);
   }
-  if (report.outcome.status != Outcome::held && report.runs_with("pass") == report.runs.size()) {
+  if (report.outcome.status != Outcome::held &&
+      report.runs_with(Verdict::pass) == report.runs.size()) {
     note(report.outcome.reason);
   }
   return report.outcome.status;

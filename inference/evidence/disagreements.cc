@@ -21,11 +21,11 @@ void compare(std::span<const Variant* const> variants, Differences& differences)
     for (const Variant* other : variants) {
       const Point& point = **other->points.begin();
       for (const Variable& variable : (*variant->points.begin())->variables) {
-        const std::optional<size_t> column = point.find(variable.name, variable.original);
+        const std::optional<size_t> column = point.find(variable.path, variable.original);
         if (!column && !variable.hidden) {
-          differences.partial.insert(variable.name);
+          differences.partial.insert(variable.path.text());
         } else if (column && !are_alike(variable, point.variables[*column])) {
-          differences.retyped.insert(variable.name);
+          differences.retyped.insert(variable.path.text());
         }
       }
     }

@@ -19,7 +19,7 @@ using Columns = std::vector<std::optional<size_t>>;
 Columns merge_into(Point& point, const Point& variant) {
   Columns columns;
   for (const Variable& variable : variant.variables) {
-    std::optional<size_t> column = point.find(variable.name, variable.original);
+    std::optional<size_t> column = point.find(variable.path, variable.original);
     if (!column && point.variables.size() < max_variables) {
       column = point.variables.size();
       point.variables.push_back(variable);
@@ -31,7 +31,7 @@ Columns merge_into(Point& point, const Point& variant) {
       merged.hidden = merged.hidden || !is_alike;
       merged.bits = std::max(merged.bits, variable.bits);
       merged.fixed_size = merged.fixed_size == variable.fixed_size ? merged.fixed_size : -1;
-      merged.length = merged.length == variable.length ? merged.length : "";
+      merged.length = merged.length == variable.length ? merged.length : Path();
       column = is_alike ? column : std::nullopt;
     }
     columns.push_back(column);
@@ -79,7 +79,7 @@ void merge_groups(Point& point, std::span<const Variant* const> variants,
 std::string names_of(const Variant* variant) {
   std::string names;
   for (const Variable& variable : (*variant->points.begin())->variables) {
-    names += variable.name + "\n";
+    names += variable.path.text() + "\n";
   }
   return names;
 }
@@ -136,7 +136,7 @@ public:
       samples_.visits.push_back(std::move(visit));
     }
     const Point& point = *samples_.point;
-    if (const std::optional<size_t> column = point.find(site_variable)) {
+    if (const std::optional<size_t> column = point.site_column()) {
       std::vector<int64_t>& sites = samples_.block.columns[*column].values;
       for (size_t row = 0; row < sites.size(); ++row) {
         if (const auto site = static_cast<size_t>(sites[row]); site < origins_[row]->sites.size()) {

@@ -1,3 +1,10 @@
+// A run may have millions of rows at a point, and the families read only summaries of them: ranges,
+// sets, strides, differences, hulls, and whether a conjecture held. Each summary changes only a few
+// times, so the sieve keeps them all up to date, and lets a row through when it changes one.
+//
+// Lines with a premise need the summaries of the rows that meet it. Rows are grouped into classes
+// by the premises that they meet, and each class is a Part with its own summaries. The witnesses of
+// classes also serve for any union of them, so a row is summarised once, not once for each premise.
 #include "inference/evidence/sieve.h"
 
 #include "inference/families/families.h"
@@ -35,7 +42,7 @@ struct Sieve::Plan {
     std::vector<const Term*> linear;
     for (size_t i = 0; i < terms.scalars.size(); ++i) {
       const Term& term = terms.scalars[i];
-      if (is_conditional && !term.is_near) {
+      if (is_conditional && !term.is_combined) {
         continue;
       }
       for (const size_t j : scope.terms) {
@@ -111,7 +118,7 @@ private:
 
   struct Seen {
     bool held = false;
-    bool telling = false;
+    bool met_hard_case = false;
     bool violated = false;
     bool operator==(const Seen&) const = default;
   };
@@ -140,18 +147,19 @@ private:
         continue;
       }
       const std::vector<Truth>& truths = block.truths(candidate.claim);
-      const bool is_known = seen_[i].held && (seen_[i].telling || candidate.landmarks.empty());
+      const bool is_known =
+          seen_[i].held && (seen_[i].met_hard_case || candidate.hard_cases.empty());
       if (is_known && count_truths(truths).violated == 0) {
         continue;
       }
-      const std::vector<Truth>& telling = candidate.landmarks.empty() || seen_[i].telling
-                                              ? truths
-                                              : block.truths(candidate.landmarks[0]);
+      const std::vector<Truth>& hard = candidate.hard_cases.empty() || seen_[i].met_hard_case
+                                           ? truths
+                                           : block.truths(candidate.hard_cases[0]);
       for (size_t k = 0; k < rows.size() && !seen_[i].violated; ++k) {
         const Seen before = seen_[i];
         const Truth truth = truths[rows[k]];
         seen_[i] = {before.held || truth == Truth::held,
-                    before.telling || telling[rows[k]] == Truth::held, truth == Truth::violated};
+                    before.met_hard_case || hard[rows[k]] == Truth::held, truth == Truth::violated};
         if (seen_[i] != before) {
           witnesses.push_back(rows[k]);
         }

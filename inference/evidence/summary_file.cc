@@ -21,14 +21,18 @@ constexpr int compression_level = 15;
 /// About what an entry of a list or a map takes, beside its text.
 constexpr size_t entry_bytes = 128;
 
+bool is_valid(Presence presence, const Variable& variable) {
+  return is_among(presence, {Presence::missing, Presence::present}) ||
+         (variable.is_sequence() && is_among(presence, {Presence::unwritten, Presence::too_long}));
+}
+
 /// A row must unpack without reading past its end.
 void require_valid(std::string_view row, const Point& point) {
   ByteReader in(row);
   for (const Variable& variable : point.variables) {
     const auto presence = in.fixed<Presence>();
     const uint64_t folded = presence == Presence::missing ? 0 : in.varint();
-    if (presence > (variable.is_sequence() ? Presence::too_long : Presence::present) ||
-        (variable.is_sequence() && folded % 2 != 0)) {
+    if (!is_valid(presence, variable) || (variable.is_sequence() && folded % 2 != 0)) {
       throw Error("a sample of {} is not valid", point.owner);
     }
     for (uint64_t i = 0; variable.is_sequence() && presence == Presence::present && i < folded / 2;
@@ -135,7 +139,7 @@ private:
         out_.fixed(place.kind);
         out_.sized(place.owner);
         out_.sized(place.file);
-        out_.sized(name);
+        out_.sized(name.text());
       }
     }
     end_section();
@@ -329,9 +333,12 @@ private:
         std::ranges::generate(entry.hashes, [&] { return in_.fixed<uint64_t>(); });
       }
       for (uint64_t count = list_size(); count > 0; --count) {
-        const PointKind kind = std::min(in_.fixed<PointKind>(), PointKind::program);
+        const auto kind = in_.fixed<PointKind>();
+        if (!is_known(kind)) {
+          throw Error("an unsteady variable's place is not valid");
+        }
         repeats.differing.insert(
-            {{kind, std::string(in_.sized()), std::string(in_.sized())}, std::string(in_.sized())});
+            {{kind, std::string(in_.sized()), std::string(in_.sized())}, Path::parse(in_.sized())});
       }
       const std::scoped_lock lock(evidence_.mutex_);
       evidence_.steadiness_.add(key, std::move(repeats));

@@ -63,14 +63,17 @@ void propose_between(const View& view, const Series& x, const Series& y, double 
                      Candidates& out) {
   const auto add = [&](auto test, auto claim) {
     if (holds(x, y, y, [&](Wide a, Wide b, Wide /*same*/) { return test(a, b); })) {
-      out.push_back({claim(), Topic::arithmetic, by_shuffling, search, {}, least_points});
+      out.push_back({.claim = claim(),
+                     .topic = Topic::arithmetic,
+                     .surprise = by_shuffling,
+                     .search = search,
+                     .least_distinct = least_points});
     }
   };
   const auto equals = [](const Expr& a, const Expr& b) { return make(Op::equal, {a, b}); };
   add([](Wide a, Wide b) { return b == 0 ? a == 0 : a % b == 0; },
       [&] { return equals(make(Op::remainder, {x.expr(), y.expr()}), integer(0)); });
-  if (x.is_constant() || y.is_constant() || x.term->role > Term::Role::size ||
-      y.term->role > Term::Role::size) {
+  if (x.is_constant() || y.is_constant() || !x.term->is_basic() || !y.term->is_basic()) {
     return;
   }
   add([](Wide a, Wide b) { return product(b, b) == a; },
@@ -97,14 +100,16 @@ void propose_between(const View& view, const Series& x, const Series& y, double 
   if (holds(x, y, y, [](Wide a, Wide b, Wide /*same*/) {
         return a >= 0 && product(a, a) <= b && product(a + 1, a + 1) > b;
       })) {
-    out.push_back(
-        {make(Op::less_equal, {square, y.expr()}), Topic::arithmetic, 1, search, {}, least_points});
-    out.push_back({make(Op::greater, {make(Op::multiply, {next, next}), y.expr()}),
-                   Topic::arithmetic,
-                   1,
-                   search,
-                   {},
-                   least_points});
+    out.push_back({.claim = make(Op::less_equal, {square, y.expr()}),
+                   .topic = Topic::arithmetic,
+                   .surprise = 1,
+                   .search = search,
+                   .least_distinct = least_points});
+    out.push_back({.claim = make(Op::greater, {make(Op::multiply, {next, next}), y.expr()}),
+                   .topic = Topic::arithmetic,
+                   .surprise = 1,
+                   .search = search,
+                   .least_distinct = least_points});
   }
 }
 
@@ -128,17 +133,20 @@ void propose_among(const Series& z, const Series& x, const Series& y, double sea
       return holds(x, y, result, [&](Wide a, Wide b, Wide c) { return each.apply(a, b) == c; });
     };
     if ((!each.commutes || &x < &y) && gives(z) && !gives(x) && !gives(y) && !is_linear(z, x, y)) {
-      out.push_back({make(Op::equal, {z.expr(), make(each.op, {x.expr(), y.expr()})}),
-                     Topic::equation,
-                     by_shuffling,
-                     search,
-                     {},
-                     least_points});
+      out.push_back({.claim = make(Op::equal, {z.expr(), make(each.op, {x.expr(), y.expr()})}),
+                     .topic = Topic::equation,
+                     .surprise = by_shuffling,
+                     .search = search,
+                     .least_distinct = least_points});
     }
   }
   const auto add = [&](auto test, const Expr& claim) {
     if (holds(x, y, z, test)) {
-      out.push_back({claim, Topic::equation, by_shuffling, search, {}, least_points});
+      out.push_back({.claim = claim,
+                     .topic = Topic::equation,
+                     .surprise = by_shuffling,
+                     .search = search,
+                     .least_distinct = least_points});
     }
   };
   // An index that wraps.
@@ -156,10 +164,9 @@ void propose_arithmetic(const View& view, Candidates& out) {
     return;
   }
   const double search = std::log(static_cast<double>(4 * view.pairs.size() + 1));
-  for (const auto& [a, b, summary, is_near] : view.pairs) {
-    const bool is_plain = is_near && a->term->role <= Term::Role::size &&
-                          b->term->role <= Term::Role::size && has_many_values(*a) &&
-                          has_many_values(*b);
+  for (const auto& [a, b, summary, is_combined] : view.pairs) {
+    const bool is_plain = is_combined && a->term->is_basic() && b->term->is_basic() &&
+                          has_many_values(*a) && has_many_values(*b);
     if (a->type() == Type::integer &&
         (view.terms.all || (is_plain && view.premise == View::Premise::none))) {
       propose_between(view, *a, *b, search, out);

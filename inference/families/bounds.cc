@@ -26,12 +26,18 @@ public:
       return;
     }
     if (extreme_ == 0 && direction_ < 0 && !series_.is_constant()) {
-      out.push_back({claim(0), Topic::bound, 0.4});
+      out.push_back({.claim = claim(0), .topic = Topic::bound, .surprise = 0.4});
     } else if (!series_.is_constant()) {
-      out.push_back(
-          {claim(extreme_), Topic::bound, 1, 0, {reached(extreme_)}, 0, !is_natural(extreme_)});
-    } else if (term_.role == Term::Role::least || term_.role == Term::Role::greatest) {
-      out.push_back({claim(extreme_), Topic::bound, 0.7, 0, {}, 0, !is_natural(extreme_)});
+      out.push_back({.claim = claim(extreme_),
+                     .topic = Topic::bound,
+                     .surprise = 1,
+                     .hard_cases = {reached(extreme_)},
+                     .is_incidental = !is_natural(extreme_)});
+    } else if (term_.is_extreme()) {
+      out.push_back({.claim = claim(extreme_),
+                     .topic = Topic::bound,
+                     .surprise = 0.7,
+                     .is_incidental = !is_natural(extreme_)});
     }
     if (term_.kind() == Kind::enumeration ||
         (term_.kind() == Kind::character && !series_.is_constant())) {
@@ -40,7 +46,8 @@ public:
     propose_signs(out);
     if (view_.premise == View::Premise::on_outcome && !series_.summary.has_set()) {
       if (const std::optional<Wide> limit = nearby_limit()) {
-        out.push_back({claim(*limit), Topic::bound, 0.5, 2});
+        out.push_back(
+            {.claim = claim(*limit), .topic = Topic::bound, .surprise = 0.5, .search = 2});
       }
     }
   }
@@ -84,15 +91,15 @@ private:
   void propose_signs(Candidates& out) const {
     const Wide distance = -direction_ * extreme_;
     if (distance > 0 && !is_given(0)) {
-      out.push_back({claim(0), Topic::bound, 0.4});
+      out.push_back({.claim = claim(0), .topic = Topic::bound, .surprise = 0.4});
     }
     // A bound is as safe as it is common to come as near the extreme as the extreme is to it.
     if (distance > 1 && term_.type() == Type::integer) {
-      out.push_back({claim(-direction_),
-                     Topic::bound,
-                     0.4,
-                     0,
-                     {make(reached(0)->op, {term_.expr, integer(2 * extreme_ + direction_)})}});
+      out.push_back(
+          {.claim = claim(-direction_),
+           .topic = Topic::bound,
+           .surprise = 0.4,
+           .hard_cases = {make(reached(0)->op, {term_.expr, integer(2 * extreme_ + direction_)})}});
     }
   }
 
@@ -124,7 +131,7 @@ private:
 
 void propose_bounds(const View& view, Candidates& out) {
   for (const Series& series : view.series) {
-    const bool is_stated = series.term->role <= Term::Role::greatest || view.terms.all;
+    const bool is_stated = series.term->is_basic() || series.term->is_extreme() || view.terms.all;
     if (is_stated && view.wants(series.is_input) && series.type() != Type::address &&
         !series.has_nan() && series.term->kind() != Kind::boolean) {
       End(view, series, -1).propose(out);

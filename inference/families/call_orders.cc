@@ -2,6 +2,7 @@
 #include "inference/families/families.h"
 #include "spec/expr/binder.h"
 #include "spec/expr/call_forms.h"
+#include "spec/logic/call_truths.h"
 
 #include <algorithm>
 #include <cmath>
@@ -78,16 +79,18 @@ private:
 
   void add(CallForm form, const std::vector<std::string>& names) {
     const Point& point = view_.point();
-    Candidate candidate{bind_condition(call_form(form, names), point), Topic::order, 0.7,
-                        static_cast<double>(names.size()) *
-                            std::log(static_cast<double>(pasts_.size()))};
+    Candidate candidate{.claim = bind_condition(call_form(form, names), point),
+                        .topic = Topic::order,
+                        .surprise = 0.7,
+                        .search = static_cast<double>(names.size()) *
+                                  std::log(static_cast<double>(pasts_.size()))};
     for (const Expr& name :
          form == CallForm::first ? call_form(form, names)->operands : std::vector<Expr>()) {
-      candidate.landmarks.push_back(make(Op::equal, {variable_at(point, 0), name}));
+      candidate.hard_cases.push_back(make(Op::equal, {variable_at(point, 0), name}));
     }
     // That one call never comes after another is only news in lives that had both.
     if (form == CallForm::never_after) {
-      candidate.landmarks = {bind_condition(call_form(CallForm::final, {names[0]}), point)};
+      candidate.hard_cases = {bind_condition(call_form(CallForm::final, {names[0]}), point)};
     }
     if (++count_ <= max_rules) {
       out_.push_back(candidate);

@@ -28,9 +28,9 @@ void propose_whole(const View& view, const SequenceTerm& sequence, Contents few,
       return;
     }
     members.push_back(list(each, is_text));
-    candidate.landmarks.push_back(make(Op::equal, {sequence.expr, members.back()}));
+    candidate.hard_cases.push_back(make(Op::equal, {sequence.expr, members.back()}));
   }
-  candidate.claim = few.size() == 1 ? candidate.landmarks[0]
+  candidate.claim = few.size() == 1 ? candidate.hard_cases[0]
                                     : make(Op::member, {sequence.expr, make(Op::set, members)});
   // A string that never varied is more often a path or a name than a fact about the code.
   candidate.is_incidental = is_text && sequence.is_input && view.point().kind != PointKind::table;
@@ -54,7 +54,7 @@ void propose_elements(const SequenceTerm& sequence, const Contents& all, Candida
   std::vector<Expr> members;
   for (const Wide value : summary.set) {
     members.push_back(literal(*sequence.variable, value));
-    set.landmarks.push_back(make(Op::member, {members.back(), sequence.expr}));
+    set.hard_cases.push_back(make(Op::member, {members.back(), sequence.expr}));
   }
   set.claim = make(Op::all, {members.size() == 1
                                  ? make(Op::equal, {sequence.expr, members[0]})
@@ -69,13 +69,11 @@ void propose_prefix(const SequenceTerm& sequence, const Contents& all, Candidate
     common = {common.begin(), std::ranges::mismatch(common, each).in1};
   }
   if (common.size() >= least_prefix && common.size() <= max_shown_characters) {
-    out.push_back({make(Op::prefix, {list(common, true), sequence.expr}),
-                   Topic::sequence,
-                   0.7,
-                   0,
-                   {},
-                   2 * max_contents,
-                   sequence.is_input});
+    out.push_back({.claim = make(Op::prefix, {list(common, true), sequence.expr}),
+                   .topic = Topic::sequence,
+                   .surprise = 0.7,
+                   .least_distinct = 2 * max_contents,
+                   .is_incidental = sequence.is_input});
   }
 }
 
@@ -83,10 +81,10 @@ void propose_prefix(const SequenceTerm& sequence, const Contents& all, Candidate
 
 void propose_contents(const View& view, Candidates& out) {
   for (const SequenceTerm& sequence : view.terms.sequences) {
-    const bool is_dull =
+    const bool says_nothing =
         sequence.is_single || (view.premise != View::Premise::none && sequence.is_constant);
     if (view.terms.reach != Reach::complete || sequence.expr->type != Type::integer ||
-        (is_dull && !view.terms.all) || !view.wants(sequence.is_input)) {
+        (says_nothing && !view.terms.all) || !view.wants(sequence.is_input)) {
       continue;
     }
     const Column& column = view.block.columns[sequence.expr->column];

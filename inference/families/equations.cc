@@ -154,12 +154,11 @@ Axes propose_from_hull(const View& view, const Axes& axes, size_t degree, Candid
       const bool is_step =
           equation.size() == 2 && degree == 1 &&
           are_twins(*axes[equation[1].monomial[0]]->term, *axes[equation[0].monomial[0]]->term);
-      out.push_back({write(equation, *constant, axes),
-                     Topic::equation,
-                     by_shuffling,
-                     is_step ? 0 : digits,
-                     {},
-                     is_step ? 2 : equation.size() + spare_points});
+      out.push_back({.claim = write(equation, *constant, axes),
+                     .topic = Topic::equation,
+                     .surprise = by_shuffling,
+                     .search = is_step ? 0 : digits,
+                     .least_distinct = is_step ? 2 : equation.size() + spare_points});
     }
     std::erase(free,
                equation.back().monomial.size() == 1 ? axes[equation.back().monomial[0]] : nullptr);
@@ -218,9 +217,9 @@ size_t degree_for(const Terms& terms, size_t count) {
   constexpr size_t most_for_cubes = 4;
   constexpr size_t most_for_squares = 9;
   const PointKind kind = terms.point->kind;
-  const bool is_inner = kind == PointKind::loop || kind == PointKind::mark;
+
   if (kind == PointKind::entry || kind == PointKind::program ||
-      (terms.reach != Reach::complete && !is_inner)) {
+      (terms.reach != Reach::complete && !is_inner(kind))) {
     return 1;
   }
   return count <= most_for_cubes && terms.reach == Reach::complete ? 3

@@ -13,7 +13,9 @@ void conjecture_frames(const Terms& terms, Candidates& out) {
     if (before == nullptr || (sequence.variable->read_only && !terms.all)) {
       continue;
     }
-    out.push_back({make(Op::unchanged, {make(Op::equal, {now, before})}), Topic::frame, 1});
+    out.push_back({.claim = make(Op::unchanged, {make(Op::equal, {now, before})}),
+                   .topic = Topic::frame,
+                   .surprise = 1});
     if (sequence.is_unchanged || (sequence.is_single && !terms.all)) {
       continue;
     }
@@ -25,8 +27,11 @@ void conjecture_frames(const Terms& terms, Candidates& out) {
                                    {Op::subset, before, now},
                                    {Op::subset, now, before}}) {
       if (op != Op::subset || sequence.variable->shape != Shape::text) {
-        out.push_back(
-            {make(op, {a, b}), Topic::sequence, 1, op == Op::subset ? 3.0 : 1.0, {changed}});
+        out.push_back({.claim = make(op, {a, b}),
+                       .topic = Topic::sequence,
+                       .surprise = 1,
+                       .search = op == Op::subset ? 3.0 : 1.0,
+                       .hard_cases = {changed}});
       }
     }
   }

@@ -12,12 +12,12 @@ void conjecture_members(const Terms& terms, Candidates& out) {
   const double search =
       std::log(static_cast<double>(terms.sequences.size() * terms.scalars.size() + 1));
   for (const SequenceTerm& sequence : terms.sequences) {
-    const bool is_dull = sequence.is_single || sequence.variable->kind == Kind::boolean ||
-                         sequence.variable->shape == Shape::text;
+    const bool has_few_values = sequence.is_single || sequence.variable->kind == Kind::boolean ||
+                                sequence.variable->shape == Shape::text;
     for (const Term& term : terms.scalars) {
-      const bool is_plain =
-          term.role == Term::Role::plain && term.is_near && term.column != sequence.expr->column;
-      if (!sequence.is_near || is_dull ||
+      const bool is_plain = term.role == Term::Role::plain && term.is_combined &&
+                            term.column != sequence.expr->column;
+      if (!sequence.is_combined || has_few_values ||
           !(are_comparable(sequence, term) ||
             (terms.all && sequence.variable->size_group == any_group &&
              sequence.expr->type == term.type())) ||
@@ -26,13 +26,16 @@ void conjecture_members(const Terms& terms, Candidates& out) {
       }
       const Expr member = make(Op::member, {term.expr, sequence.expr});
       const double surprise = term.type() == Type::address ? 0.5 : by_shuffling;
-      out.push_back({member, Topic::sequence, surprise, search, {}, 3});
-      out.push_back({negation(member),
-                     Topic::sequence,
-                     term.type() == Type::address ? 0 : by_shuffling,
-                     search,
-                     {},
-                     3});
+      out.push_back({.claim = member,
+                     .topic = Topic::sequence,
+                     .surprise = surprise,
+                     .search = search,
+                     .least_distinct = 3});
+      out.push_back({.claim = negation(member),
+                     .topic = Topic::sequence,
+                     .surprise = term.type() == Type::address ? 0 : by_shuffling,
+                     .search = search,
+                     .least_distinct = 3});
     }
   }
 }

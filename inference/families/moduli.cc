@@ -27,8 +27,11 @@ void propose_stride(const Series& series, Candidates& out) {
       least >= 0 || rest == 0
           ? make(Op::equal, {modulo(series.expr(), stride), integer(rest)})
           : make(Op::equal, {modulo(plus(series.expr(), -rest), stride), integer(0)});
-  out.push_back(
-      {claim, Topic::arithmetic, std::log(static_cast<double>(stride)), 2, {}, least_values});
+  out.push_back({.claim = claim,
+                 .topic = Topic::arithmetic,
+                 .surprise = std::log(static_cast<double>(stride)),
+                 .search = 2,
+                 .least_distinct = least_values});
 }
 
 } // namespace
@@ -37,14 +40,17 @@ void propose_moduli(const View& view, Candidates& out) {
   for (const Series& series : view.series) {
     const ValueSummary& summary = series.summary;
     if (!view.wants(series.is_input) || series.term->kind() != Kind::integer ||
-        series.is_constant() || (series.term->role > Term::Role::size && !view.terms.all)) {
+        series.is_constant() || (!series.term->is_basic() && !view.terms.all)) {
       continue;
     }
     if (summary.stride > 1) {
       propose_stride(series, out);
     }
     if (summary.only_powers_of_two) {
-      out.push_back({make(Op::power_of_two, {series.expr()}), Topic::arithmetic, 1, 0, {}, 3});
+      out.push_back({.claim = make(Op::power_of_two, {series.expr()}),
+                     .topic = Topic::arithmetic,
+                     .surprise = 1,
+                     .least_distinct = 3});
     }
     for (size_t i = 0; i < summary.residues.size() && !summary.has_set() && summary.stride == 1 &&
                        summary.range.least >= 0;
@@ -52,13 +58,13 @@ void propose_moduli(const View& view, Candidates& out) {
       const int modulus = ValueSummary::small_moduli[i];
       if (std::popcount(summary.residues[i]) == modulus - 1) {
         constexpr size_t values_per_residue = 10;
-        out.push_back({make(Op::not_equal, {modulo(series.expr(), modulus),
-                                            integer(std::countr_one(summary.residues[i]))}),
-                       Topic::arithmetic,
-                       1.0 / modulus,
-                       6,
-                       {},
-                       values_per_residue * static_cast<size_t>(modulus)});
+        out.push_back(
+            {.claim = make(Op::not_equal, {modulo(series.expr(), modulus),
+                                           integer(std::countr_one(summary.residues[i]))}),
+             .topic = Topic::arithmetic,
+             .surprise = 1.0 / modulus,
+             .search = 6,
+             .least_distinct = values_per_residue * static_cast<size_t>(modulus)});
       }
     }
   }

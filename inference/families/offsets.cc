@@ -11,10 +11,10 @@ using namespace trace;
 
 void propose_offsets(const View& view, Candidates& out) {
   const double search = std::log(static_cast<double>(1 + 4 * view.pairs.size()));
-  for (const auto& [a, b, summary, is_near] : view.pairs) {
-    if (!is_near || a->term->kind() != Kind::integer || b->term->kind() != Kind::integer ||
-        a->term->role > Term::Role::size || b->term->role > Term::Role::size || a->is_constant() ||
-        b->is_constant() || summary.difference.is_single()) {
+  for (const auto& [a, b, summary, is_combined] : view.pairs) {
+    if (!is_combined || a->term->kind() != Kind::integer || b->term->kind() != Kind::integer ||
+        !a->term->is_basic() || !b->term->is_basic() || a->is_constant() || b->is_constant() ||
+        summary.difference.is_single()) {
       continue;
     }
     const Range& x = a->summary.range;
@@ -23,13 +23,12 @@ void propose_offsets(const View& view, Candidates& out) {
     const bool is_table = view.point().kind == PointKind::table;
     const auto add = [&](const Expr& left, Op op, const Expr& right, bool is_natural) {
       if (is_natural || is_table || view.terms.all || (a->term->group != any_group && !is_twin)) {
-        out.push_back({make(op, {left, right}),
-                       Topic::bound,
-                       by_shuffling,
-                       is_twin ? 0 : search,
-                       {make(Op::equal, {left, right})},
-                       0,
-                       !is_natural && !is_table});
+        out.push_back({.claim = make(op, {left, right}),
+                       .topic = Topic::bound,
+                       .surprise = by_shuffling,
+                       .search = is_twin ? 0 : search,
+                       .hard_cases = {make(Op::equal, {left, right})},
+                       .is_incidental = !is_natural && !is_table});
       }
     };
     // An order says it where the bound is 0 or the step beyond, and the ranges where it is theirs.

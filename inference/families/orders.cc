@@ -22,14 +22,14 @@ std::optional<Op> order_of(const PairSummary& summary) {
 }
 
 /// A derived value is worth ordering only as a bound on all elements, or as one against a key.
-bool is_telling(const View& view, const Term& a, Op op, const Term& b) {
+bool is_worth_ordering(const View& view, const Term& a, Op op, const Term& b) {
   using Role = Term::Role;
-  if (a.role <= Role::size && b.role <= Role::size) {
+  if (a.is_basic() && b.is_basic()) {
     return true;
   }
-  const Term& plain = a.role <= Role::size ? a : b;
-  const Term& derived = a.role <= Role::size ? b : a;
-  if (plain.role > Role::size) {
+  const Term& plain = a.is_basic() ? a : b;
+  const Term& derived = a.is_basic() ? b : a;
+  if (!plain.is_basic()) {
     return false;
   }
   if (derived.role == Role::element) {
@@ -43,7 +43,7 @@ void propose_equality(const View& view, const Term& a, const Term& b, double sea
                       Candidates& out) {
   if (are_twins(a, b)) {
     if (view.terms.all || !a.variable->read_only) {
-      out.push_back({relation(a, Op::equal, b), Topic::frame, 1});
+      out.push_back({.claim = relation(a, Op::equal, b), .topic = Topic::frame, .surprise = 1});
     }
     return;
   }
@@ -52,12 +52,11 @@ void propose_equality(const View& view, const Term& a, const Term& b, double sea
     return;
   }
   const bool is_address = a.type() == Type::address;
-  out.push_back({relation(a, Op::equal, b),
-                 Topic::equation,
-                 is_address ? 0.7 : by_shuffling,
-                 is_address ? 0 : search,
-                 {},
-                 is_address ? 0U : 2U});
+  out.push_back({.claim = relation(a, Op::equal, b),
+                 .topic = Topic::equation,
+                 .surprise = is_address ? 0.7 : by_shuffling,
+                 .search = is_address ? 0 : search,
+                 .least_distinct = is_address ? 0U : 2U});
 }
 
 } // namespace
@@ -67,7 +66,7 @@ void propose_orders(const View& view, Candidates& out) {
   for (const auto& [leader, term] : view.equals) {
     propose_equality(view, *leader, *term, search, out);
   }
-  for (const auto& [a, b, summary, is_near] : view.pairs) {
+  for (const auto& [a, b, summary, is_combined] : view.pairs) {
     const std::optional<Op> op = order_of(summary);
     if (op == Op::equal) {
       propose_equality(view, *a->term, *b->term, search, out);
@@ -75,7 +74,9 @@ void propose_orders(const View& view, Candidates& out) {
     }
     if (a->type() == Type::address) {
       if (!summary.any_equal && view.terms.all) {
-        out.push_back({relation(*a->term, Op::not_equal, *b->term), Topic::order, 0});
+        out.push_back({.claim = relation(*a->term, Op::not_equal, *b->term),
+                       .topic = Topic::order,
+                       .surprise = 0});
       }
       continue;
     }
@@ -83,12 +84,14 @@ void propose_orders(const View& view, Candidates& out) {
     const bool is_twin = are_twins(*a->term, *b->term);
     const bool are_apart = a->summary.range.greatest < b->summary.range.least ||
                            b->summary.range.greatest < a->summary.range.least;
-    if (!op || (op == Op::not_equal && !is_near) || (are_apart && !is_twin) ||
-        (!view.terms.all && !is_telling(view, *a->term, *op, *b->term))) {
+    if (!op || (op == Op::not_equal && !is_combined) || (are_apart && !is_twin) ||
+        (!view.terms.all && !is_worth_ordering(view, *a->term, *op, *b->term))) {
       continue;
     }
-    Candidate order{relation(*a->term, *op, *b->term), Topic::order, by_shuffling,
-                    is_twin ? 0 : search};
+    Candidate order{.claim = relation(*a->term, *op, *b->term),
+                    .topic = Topic::order,
+                    .surprise = by_shuffling,
+                    .search = is_twin ? 0 : search};
     const bool is_strict = op == Op::less || op == Op::greater;
     if (is_strict) {
       Candidate weaker = order;
@@ -100,8 +103,8 @@ void propose_orders(const View& view, Candidates& out) {
     }
     // Strictness is only news if the two often come within a step of each other.
     if (is_strict && a->type() == Type::integer) {
-      order.landmarks = {make(Op::equal, {make(Op::subtract, {a->expr(), b->expr()}),
-                                          integer(op == Op::less ? -1 : 1)})};
+      order.hard_cases = {make(Op::equal, {make(Op::subtract, {a->expr(), b->expr()}),
+                                           integer(op == Op::less ? -1 : 1)})};
     }
     out.push_back(order);
   }

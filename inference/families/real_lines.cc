@@ -1,6 +1,8 @@
 // approx(y, a * x + b) between two numbers, and approx(z, x op y) among three, where some are real.
 #include "inference/families/families.h"
 
+#include "spec/core/meaning.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -81,7 +83,11 @@ void propose_line(const Series& x, const Series& y, Candidates& out) {
       const Expr line = offset == 0 ? product
                                     : make(offset > 0 ? Op::add : Op::subtract,
                                            {product, real(std::abs(offset))});
-      out.push_back({approx(y, line), Topic::equation, by_shuffling, 2, {}, least_points});
+      out.push_back({.claim = approx(y, line),
+                     .topic = Topic::equation,
+                     .surprise = by_shuffling,
+                     .search = 2,
+                     .least_distinct = least_points});
       return;
     }
   }
@@ -96,12 +102,11 @@ void propose_operations(const Series& z, const Series& x, const Series& y, Candi
     if (!is_level && fits(z, {&x, &y}, [&](size_t row) {
           return apply(number_at(x, row), number_at(y, row));
         })) {
-      out.push_back({approx(z, make(op, {x.expr(), y.expr()})),
-                     Topic::equation,
-                     by_shuffling,
-                     4,
-                     {},
-                     least_points});
+      out.push_back({.claim = approx(z, make(op, {x.expr(), y.expr()})),
+                     .topic = Topic::equation,
+                     .surprise = by_shuffling,
+                     .search = 4,
+                     .least_distinct = least_points});
     }
   };
   if (&x <= &y) {
@@ -123,8 +128,8 @@ void propose_operations(const Series& z, const Series& x, const Series& y, Candi
 void propose_real_lines(const View& view, Candidates& out) {
   std::vector<const Series*> axes;
   for (const Series& series : view.series) {
-    if (view.terms.reach == Reach::complete && series.term->role <= Term::Role::size &&
-        !series.is_constant() && !series.has_nan() &&
+    if (view.terms.reach == Reach::complete && series.term->is_basic() && !series.is_constant() &&
+        !series.has_nan() &&
         (series.type() == Type::real || series.term->kind() == Kind::integer) &&
         axes.size() < max_axes) {
       axes.push_back(&series);

@@ -49,7 +49,7 @@ public:
         const bool is_echo =
             test.op == Op::equal && test.b == nullptr &&
             are_twins(*outcome.series->term, *test.a->term) && outcome.claim->op == Op::equal &&
-            outcome.claim->operands[1]->hash == test.a->term->literal(test.constant)->hash;
+            are_same(outcome.claim->operands[1], test.a->term->literal(test.constant));
         if (test.a != outcome.series && test.b != outcome.series && !is_echo) {
           tests_.push_back(&test);
         }

@@ -12,14 +12,20 @@ void conjecture_sequence_pairs(const Terms& terms, Candidates& out) {
   const double search = 2 * std::log(static_cast<double>(terms.sequences.size() + 1)) + 2;
   for (const SequenceTerm& a : terms.sequences) {
     for (const SequenceTerm& b : terms.sequences) {
-      const bool is_news = !a.is_input || !b.is_input || terms.point->kind == PointKind::entry;
-      const bool is_dull = a.is_constant || b.is_constant || a.is_single || b.is_single || !is_news;
-      if (&a >= &b || !a.is_near || !b.is_near || !are_comparable(a, b) ||
-          (is_dull && !terms.all) || (a.is_single && b.is_single)) {
+      const bool is_stated_here =
+          !a.is_input || !b.is_input || terms.point->kind == PointKind::entry;
+      const bool says_nothing =
+          a.is_constant || b.is_constant || a.is_single || b.is_single || !is_stated_here;
+      if (&a >= &b || !a.is_combined || !b.is_combined || !are_comparable(a, b) ||
+          (says_nothing && !terms.all) || (a.is_single && b.is_single)) {
         continue;
       }
       const auto add = [&](const Expr& claim) {
-        out.push_back({claim, Topic::sequence, by_shuffling, search, {}, 4});
+        out.push_back({.claim = claim,
+                       .topic = Topic::sequence,
+                       .surprise = by_shuffling,
+                       .search = search,
+                       .least_distinct = 4});
       };
       const auto add_pairwise = [&](Op op) {
         const Expr each = make(Op::all, {make(op, {a.expr, b.expr})});
@@ -27,16 +33,21 @@ void conjecture_sequence_pairs(const Terms& terms, Candidates& out) {
         const bool rises = op == Op::less || op == Op::less_equal;
         const Expr overlap = make(Op::greater, {make(Op::max, {rises ? a.expr : b.expr}),
                                                 make(Op::min, {rises ? b.expr : a.expr})});
-        out.push_back({each, Topic::sequence, 0.3, search, {overlap}, 4});
+        out.push_back({.claim = each,
+                       .topic = Topic::sequence,
+                       .surprise = 0.3,
+                       .search = search,
+                       .hard_cases = {overlap},
+                       .least_distinct = 4});
       };
-      const bool are_twins = a.variable->name == b.variable->name;
+      const bool are_twins = a.variable->path == b.variable->path;
       if (!are_twins) {
         add(make(Op::equal, {a.expr, b.expr}));
         for (const Op op :
              {Op::reversed, Op::permutation, Op::prefix, Op::subsequence, Op::subset}) {
           // Cursors into one text are parts of each other, which says little.
-          const bool are_fields = a.variable->name.find_first_of(".>") != std::string::npos ||
-                                  !is_in_function(terms.point->kind);
+          const bool are_fields =
+              a.variable->path.has_fields() || !is_in_function(terms.point->kind);
           if (!terms.all && a.variable->shape == Shape::text &&
               (op == Op::subset ||
                (op == Op::subsequence && are_fields && terms.point->kind != PointKind::table))) {

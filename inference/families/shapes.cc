@@ -8,15 +8,25 @@ using namespace trace;
 
 namespace {
 
-constexpr int telling_size = 3;
+constexpr int least_size_for_a_shape = 3;
 
 void conjecture_about_numbers(const Terms& terms, const SequenceTerm& sequence, const Expr& is_long,
                               Candidates& out) {
   const Expr& whole = sequence.expr;
   const Expr varies = make(
       Op::logical_and, {is_long, make(Op::less, {make(Op::min, {whole}), make(Op::max, {whole})})});
-  out.push_back({make(Op::sorted, {whole}), Topic::sequence, 1, 1, {varies}, 3});
-  out.push_back({make(Op::descending, {whole}), Topic::sequence, 1, 1, {varies}, 3});
+  out.push_back({.claim = make(Op::sorted, {whole}),
+                 .topic = Topic::sequence,
+                 .surprise = 1,
+                 .search = 1,
+                 .hard_cases = {varies},
+                 .least_distinct = 3});
+  out.push_back({.claim = make(Op::descending, {whole}),
+                 .topic = Topic::sequence,
+                 .surprise = 1,
+                 .search = 1,
+                 .hard_cases = {varies},
+                 .least_distinct = 3});
   if (whole->type != Type::integer || sequence.variable->kind != Kind::integer) {
     return;
   }
@@ -28,12 +38,12 @@ void conjecture_about_numbers(const Terms& terms, const SequenceTerm& sequence, 
       const Expr near = negation(make(
           Op::all,
           {make(Op::greater, {make(Op::abs, {make(Op::subtract, {whole, index})}), integer(1)})}));
-      out.push_back({make(Op::all, {make(op, {whole, index})}),
-                     Topic::sequence,
-                     op == Op::not_equal ? 0.05 : 0.4,
-                     2,
-                     {make(Op::logical_and, {varies, near})},
-                     3});
+      out.push_back({.claim = make(Op::all, {make(op, {whole, index})}),
+                     .topic = Topic::sequence,
+                     .surprise = op == Op::not_equal ? 0.05 : 0.4,
+                     .search = 2,
+                     .hard_cases = {make(Op::logical_and, {varies, near})},
+                     .least_distinct = 3});
     }
   }
   // A binary heap.
@@ -43,8 +53,12 @@ void conjecture_about_numbers(const Terms& terms, const SequenceTerm& sequence, 
   for (const Op op : {Op::less_equal, Op::greater_equal}) {
     const Expr unsorted =
         negation(make(op == Op::less_equal ? Op::sorted : Op::descending, {whole}));
-    out.push_back(
-        {make(Op::all, {make(op, {parent, whole})}), Topic::sequence, 1, 2, {unsorted}, 3});
+    out.push_back({.claim = make(Op::all, {make(op, {parent, whole})}),
+                   .topic = Topic::sequence,
+                   .surprise = 1,
+                   .search = 2,
+                   .hard_cases = {unsorted},
+                   .least_distinct = 3});
   }
 }
 
@@ -53,26 +67,36 @@ void conjecture_about_numbers(const Terms& terms, const SequenceTerm& sequence, 
 void conjecture_shapes(const Terms& terms, Candidates& out) {
   for (const SequenceTerm& sequence : terms.sequences) {
     const Expr& whole = sequence.expr;
-    const bool is_news = !sequence.is_input || terms.point->kind == PointKind::entry;
+    const bool is_stated_here = !sequence.is_input || terms.point->kind == PointKind::entry;
     if (!terms.all &&
-        (!is_news || sequence.is_single || sequence.is_constant || !sequence.is_near)) {
+        (!is_stated_here || sequence.is_single || sequence.is_constant || !sequence.is_combined)) {
       continue;
     }
     if (sequence.variable->shape == Shape::text) {
-      out.push_back(
-          {make(Op::printable, {whole}), Topic::sequence, 0.1, 0, {}, 8, sequence.is_input});
+      out.push_back({.claim = make(Op::printable, {whole}),
+                     .topic = Topic::sequence,
+                     .surprise = 0.1,
+                     .least_distinct = 8,
+                     .is_incidental = sequence.is_input});
       continue;
     }
-    const Expr is_long = make(Op::greater_equal, {make(Op::size, {whole}), integer(telling_size)});
-    out.push_back(
-        {make(Op::distinct, {whole}), Topic::sequence, 0.1, 1, {is_long}, 3, sequence.is_input});
+    const Expr is_long =
+        make(Op::greater_equal, {make(Op::size, {whole}), integer(least_size_for_a_shape)});
+    out.push_back({.claim = make(Op::distinct, {whole}),
+                   .topic = Topic::sequence,
+                   .surprise = 0.1,
+                   .search = 1,
+                   .hard_cases = {is_long},
+                   .least_distinct = 3,
+                   .is_incidental = sequence.is_input});
     if (whole->type != Type::address) {
       conjecture_about_numbers(terms, sequence, is_long, out);
     }
     if (sequence.variable->kind == Kind::pointer || terms.all) {
       for (const Op op : {Op::not_equal, Op::equal}) {
-        out.push_back({make(Op::all, {make(op, {whole, literal(*sequence.variable, 0)})}),
-                       Topic::null, whole->type == Type::address ? 0.7 : 0});
+        out.push_back({.claim = make(Op::all, {make(op, {whole, literal(*sequence.variable, 0)})}),
+                       .topic = Topic::null,
+                       .surprise = whole->type == Type::address ? 0.7 : 0});
       }
     }
   }
@@ -80,12 +104,13 @@ void conjecture_shapes(const Terms& terms, Candidates& out) {
   for (const Term& term : terms.scalars) {
     if (term.expr->op == Op::sum && term.expr->operands[0]->op == Op::slice) {
       const Expr& front = term.expr->operands[0];
-      out.push_back({make(Op::sorted, {front}),
-                     Topic::sequence,
-                     1,
-                     2,
-                     {make(Op::greater_equal, {make(Op::size, {front}), integer(telling_size)})},
-                     3});
+      out.push_back({.claim = make(Op::sorted, {front}),
+                     .topic = Topic::sequence,
+                     .surprise = 1,
+                     .search = 2,
+                     .hard_cases = {make(Op::greater_equal, {make(Op::size, {front}),
+                                                             integer(least_size_for_a_shape)})},
+                     .least_distinct = 3});
     }
   }
 }

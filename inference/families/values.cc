@@ -28,7 +28,7 @@ void propose_set(const View& view, const Series& series, Candidates& out) {
   std::vector<Expr> members;
   for (const Wide value : values) {
     members.push_back(term.literal(value));
-    set.landmarks.push_back(make(Op::equal, {term.expr, members.back()}));
+    set.hard_cases.push_back(make(Op::equal, {term.expr, members.back()}));
   }
   set.claim = make(Op::member, {term.expr, make(Op::set, members)});
   set.is_incidental = term.role != Term::Role::plain;
@@ -41,9 +41,9 @@ void propose_values(const View& view, Candidates& out) {
   for (const Series& series : view.series) {
     const Term& term = *series.term;
     const ValueSummary& summary = series.summary;
-    const bool is_extreme = term.role == Term::Role::least || term.role == Term::Role::greatest;
+
     if (!view.wants(series.is_input) || term.is_lookup || term.kind() == Kind::opaque ||
-        series.has_nan() || (is_extreme && !view.terms.all)) {
+        series.has_nan() || (term.is_extreme() && !view.terms.all)) {
       continue;
     }
     const bool is_pointer = series.type() == Type::address;
@@ -52,8 +52,9 @@ void propose_values(const View& view, Candidates& out) {
       continue;
     }
     if (series.is_constant()) {
-      out.push_back({relation(term, Op::equal, term.literal(summary.range.least)),
-                     is_pointer ? Topic::null : Topic::value, 0.7});
+      out.push_back({.claim = relation(term, Op::equal, term.literal(summary.range.least)),
+                     .topic = is_pointer ? Topic::null : Topic::value,
+                     .surprise = 0.7});
       continue;
     }
     if (term.role == Term::Role::derived && !view.terms.all) {
@@ -64,8 +65,9 @@ void propose_values(const View& view, Candidates& out) {
       const double width = series.type() == Type::real
                                ? HUGE_VAL
                                : static_cast<double>(summary.range.greatest - summary.range.least);
-      out.push_back({relation(term, Op::not_equal, term.literal(0)),
-                     is_pointer ? Topic::null : Topic::bound, is_pointer ? 0.7 : 1 / width});
+      out.push_back({.claim = relation(term, Op::not_equal, term.literal(0)),
+                     .topic = is_pointer ? Topic::null : Topic::bound,
+                     .surprise = is_pointer ? 0.7 : 1 / width});
     }
     if (!is_pointer && summary.has_set() && (term.kind() != Kind::boolean || view.terms.all)) {
       propose_set(view, series, out);
@@ -73,7 +75,8 @@ void propose_values(const View& view, Candidates& out) {
     if (series.type() == Type::real && term.role == Term::Role::plain && !series.is_input &&
         view.point().kind != PointKind::table && std::isfinite(real_of_key(summary.range.least)) &&
         std::isfinite(real_of_key(summary.range.greatest))) {
-      out.push_back({make(Op::finite, {term.expr}), Topic::bound, 0.5});
+      out.push_back(
+          {.claim = make(Op::finite, {term.expr}), .topic = Topic::bound, .surprise = 0.5});
     }
   }
 }

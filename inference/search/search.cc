@@ -1,3 +1,9 @@
+// The families propose candidates from summaries of all the rows, and again from the rows that meet
+// each premise. The Judge then evaluates each on every row, and scores those that no row breaks.
+//
+// The same search is repeated without each fold of the runs. A candidate that it proposes and that
+// the fold breaks is a false alarm that could have happened. Its score is noted for that run, and
+// the oracle sets the threshold for enforcing from those scores.
 #include "inference/search/search.h"
 
 #include "inference/evidence/packed_rows.h"
@@ -23,7 +29,7 @@ bool exceeds_a_cap(const View& view) {
   constexpr ptrdiff_t in_equations = 24;
   const auto with_more_values_than = [&](size_t count) {
     return std::ranges::count_if(view.series, [&](const Series& each) {
-      return each.term->role <= Term::Role::size && each.summary.set.size() > count;
+      return each.term->is_basic() && each.summary.set.size() > count;
     });
   };
   return with_more_values_than(3) > in_triples || with_more_values_than(1) > in_equations;
@@ -38,7 +44,7 @@ bool is_subscripted_by(const Expr& expr, const Expr& index) {
 /// A claim about `a[return]` is not evaluated where the result is negative, and should say so.
 void guard_subscripts(const View& view, Candidates& candidates) {
   for (const Series& result : view.series) {
-    if (view.terms.all || result.expr()->name != "return" || result.summary.range.least >= 0) {
+    if (view.terms.all || !is_result(result.expr()) || result.summary.range.least >= 0) {
       continue;
     }
     for (Candidate& each : candidates) {
@@ -64,7 +70,7 @@ public:
     tried.all = all && samples.reach == Reach::complete;
     for (const Candidate& candidate : conjecture(tried)) {
       const std::optional<std::vector<uint32_t>> breakers = judge.breakers(candidate);
-      if (breakers && (all || is_news(candidate))) {
+      if (breakers && (all || is_stated_here(candidate))) {
         conjectures_.push_back(candidate);
       }
       if (!all && is_worth_a_premise(candidate) && (!breakers || !breakers->empty())) {
@@ -110,7 +116,7 @@ public:
 
 private:
   /// After the entry, a fact about inputs alone has been stated there.
-  [[nodiscard]] bool is_news(const Candidate& candidate) const {
+  [[nodiscard]] bool is_stated_here(const Candidate& candidate) const {
     if (samples_.point->kind == PointKind::entry || candidate.topic == Topic::frame) {
       return true;
     }
@@ -126,7 +132,7 @@ private:
                        Candidates& all) const {
     Candidates found = propose(part);
     std::ranges::copy_if(refuted_, std::back_inserter(found),
-                         [&](const Candidate& each) { return part.wants(!is_news(each)); });
+                         [&](const Candidate& each) { return part.wants(!is_stated_here(each)); });
     const std::vector<size_t> tested = columns_of(premise.condition);
     for (Candidate& candidate : found) {
       // What a premise says of its own variable, the variable's own invariants say.
@@ -270,8 +276,11 @@ PointFindings search(const Samples& samples, bool with_all) {
        with_all ? Search(samples, judge, true).candidates(no_fold) : Candidates()) {
     judge.forget();
     // Chance does not matter here, so it is not measured.
-    if (std::optional<Finding> finding = confirm(
-            judge, {candidate.claim, candidate.topic, 0, 0, {}, 0, true, candidate.premise})) {
+    if (std::optional<Finding> finding = confirm(judge, {.claim = candidate.claim,
+                                                         .topic = candidate.topic,
+                                                         .surprise = 0,
+                                                         .is_incidental = true,
+                                                         .premise = candidate.premise})) {
       result.others.push_back(std::move(*finding));
     }
   }

@@ -23,7 +23,7 @@ constexpr size_t shuffled_size = 1024;
 constexpr size_t most_distinct = 1000;
 /// About one in fifty.
 constexpr double least_nats = 4;
-constexpr double least_landmarks = 3;
+constexpr double least_hard_cases = 3;
 /// A rare exception is no less likely for the rule being very surprising.
 constexpr double greatest_surprise = 3;
 
@@ -104,7 +104,7 @@ Judge::Judge(const Samples& samples) : samples_(samples) {
 }
 
 Judge::Verdicts& Judge::verdicts(const Expr& condition) {
-  const auto [entry, is_new] = verdicts_.try_emplace(condition->hash);
+  const auto [entry, is_new] = verdicts_.try_emplace(condition);
   Verdicts& found = entry->second;
   if (is_new) {
     const std::vector<Truth> truths = evaluate_condition(condition, samples_.block);
@@ -128,7 +128,7 @@ bool Judge::fails_at_once(const Expr& condition) const {
 }
 
 std::optional<std::vector<uint32_t>> Judge::breakers(const Candidate& candidate) {
-  if (!verdicts_.contains(candidate.claim->hash) && fails_at_once(candidate.whole())) {
+  if (!verdicts_.contains(candidate.claim) && fails_at_once(candidate.whole())) {
     return std::nullopt;
   }
   RowSet violated = verdicts(candidate.claim).violated;
@@ -237,28 +237,29 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
     return result;
   }
   Count rarest = all;
-  for (const Expr& landmark : candidate.landmarks) {
-    const Count reached = count(tested & rows_where(landmark), fold);
+  for (const Expr& hard_case : candidate.hard_cases) {
+    const Count reached = count(tested & rows_where(hard_case), fold);
     rarest = {std::min(rarest.runs, reached.runs), std::min(rarest.rows, reached.rows)};
   }
   const auto chances = [](const Count& each, size_t most_rows) {
     return static_cast<double>(
         std::max(each.runs, std::min({each.rows, most_rows, most_distinct})));
   };
-  const double landmarks = chances(rarest, most_distinct);
-  // Landmarks are the evidence for a plain claim, and a further test of the others. Samples that
+  const double hard_cases = chances(rarest, most_distinct);
+  // Hard cases are the evidence for a plain claim, and a further test of the others. Samples that
   // repeat a few combinations of values are not as many chances to fail.
-  const bool rests_on_landmarks = !candidate.landmarks.empty() && !is_measured && !is_conditional;
-  const double nats = (rests_on_landmarks ? landmarks : chances(all, distinct * distinct)) *
+  const bool rests_on_hard_cases = !candidate.hard_cases.empty() && !is_measured && !is_conditional;
+  const double nats = (rests_on_hard_cases ? hard_cases : chances(all, distinct * distinct)) *
                           surprise(candidate, fold) -
                       candidate.search;
   const PointKind kind = samples_.point->kind;
   const double credited = nats + allowance_for(candidate, kind);
-  result.is_chance = credited < least_nats || landmarks < least_landmarks;
-  result.is_notable = !result.is_chance && nats >= notable_nats_for(candidate, kind) &&
-                      (!candidate.is_incidental || landmarks >= static_cast<double>(all.runs) / 10);
+  result.is_chance = credited < least_nats || hard_cases < least_hard_cases;
+  result.is_notable =
+      !result.is_chance && nats >= notable_nats_for(candidate, kind) &&
+      (!candidate.is_incidental || hard_cases >= static_cast<double>(all.runs) / 10);
   const size_t witnesses =
-      candidate.landmarks.empty() ? all.runs : std::min(all.runs, 2 * rarest.runs);
+      candidate.hard_cases.empty() ? all.runs : std::min(all.runs, 2 * rarest.runs);
   result.score = result.is_chance ? 0
                                   : worth_of(candidate, *samples_.point) *
                                         std::min(credited, static_cast<double>(witnesses));

@@ -58,7 +58,7 @@ private:
   std::vector<uint32_t> probe_rows_;
   trace::Block probe_; ///< a few rows, which refute most conjectures
   std::optional<trace::Block> shuffled_;
-  std::unordered_map<uint64_t, Verdicts> verdicts_;
+  spec::ExprMap<Verdicts> verdicts_;
   std::unordered_map<size_t, std::vector<uint64_t>> column_hashes_;
 };
 

@@ -4,6 +4,7 @@
 #include "spec/logic/evaluator.h"
 
 #include <algorithm>
+#include <array>
 
 namespace tacit::inference {
 
@@ -57,13 +58,14 @@ bool are_alike(const Column& a, const Column& b) {
 } // namespace
 
 // Each row comes once for each change and each choice of what else changes with the column.
-enum Company : uint8_t { alone, with_twin, with_equals, companies };
+enum class Changed : uint8_t { alone, with_twin, with_equals };
+constexpr std::array choices{Changed::alone, Changed::with_twin, Changed::with_equals};
 
 Counterexamples::Counterexamples(const Point& point, std::span<const std::string> rows)
     : point_(point) {
   RowUnpacker unpacker(point);
   for (const std::string& row : rows) {
-    for (size_t copy = 0; copy < changes * companies; ++copy) {
+    for (size_t copy = 0; copy < changes * choices.size(); ++copy) {
       unpacker.add(row);
     }
   }
@@ -79,13 +81,13 @@ Counterexamples::Mutants& Counterexamples::mutants_of(size_t column) {
         !are_alike(copies_.columns[other], copies_.columns[column])) {
       continue;
     }
-    const Company least = other == column                                 ? alone
-                          : point_.variables[other].name == variable.name ? with_twin
-                                                                          : with_equals;
+    const bool is_twin = point_.variables[other].path == variable.path;
     mutants.columns.push_back(other);
     Column& copy = mutants.changed.emplace_back(copies_.columns[other]);
     for (size_t row = 0; row < copies_.rows(); ++row) {
-      if (row / changes % companies >= least) {
+      const Changed choice = choices.at(row / changes % choices.size());
+      if (other == column || choice == Changed::with_equals ||
+          (is_twin && choice == Changed::with_twin)) {
         change_row(copy, row, row % changes, variable);
       }
     }
@@ -94,7 +96,7 @@ Counterexamples::Mutants& Counterexamples::mutants_of(size_t column) {
 }
 
 const RowSet& Counterexamples::broken_in(Mutants& mutants, const Expr& line) {
-  const auto [entry, is_new] = mutants.broken.try_emplace(line->hash);
+  const auto [entry, is_new] = mutants.broken.try_emplace(line);
   if (is_new) {
     const auto exchange = [&] {
       for (size_t i = 0; i < mutants.columns.size(); ++i) {

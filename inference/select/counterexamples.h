@@ -23,7 +23,7 @@ private:
   struct Mutants {
     std::vector<size_t> columns;
     std::vector<trace::Column> changed;
-    std::map<uint64_t, RowSet> broken; ///< by the line's hash
+    spec::ExprMap<RowSet> broken;
   };
 
   Mutants& mutants_of(size_t column);

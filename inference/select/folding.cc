@@ -16,8 +16,8 @@ const Expr& claim_of(const Expr& line) {
   return line->op == Op::implies ? line->operands[1] : line;
 }
 
-uint64_t premise_of(const Expr& line) {
-  return line->op == Op::implies ? line->operands[0]->hash : 0;
+Expr premise_of(const Expr& line) {
+  return line->op == Op::implies ? line->operands[0] : nullptr;
 }
 
 Expr join_range(const Expr& lower, const Expr& upper) {
@@ -27,7 +27,7 @@ Expr join_range(const Expr& lower, const Expr& upper) {
   }
   const bool is_range = (lower->op == Op::greater || lower->op == Op::greater_equal) &&
                         (upper->op == Op::less || upper->op == Op::less_equal) &&
-                        lower->operands[0]->hash == upper->operands[0]->hash &&
+                        are_same(lower->operands[0], upper->operands[0]) &&
                         (columns_of(lower->operands[1]).empty() ||
                          columns_of(lower->operands[1]) == columns_of(upper->operands[1]));
   return is_range
@@ -50,7 +50,7 @@ Expr join_claims(const Expr& a, const Expr& b) {
     return print(joined).size() <= max_frame_width ? joined : nullptr;
   }
   if (const Expr first = conjuncts(a)[0]; equates_variables(first) && equates_variables(b) &&
-                                          first->operands[0]->hash == b->operands[0]->hash) {
+                                          are_same(first->operands[0], b->operands[0])) {
     return make(Op::logical_and, {a, b});
   }
   const Expr range = join_range(a, b);
@@ -58,7 +58,7 @@ Expr join_claims(const Expr& a, const Expr& b) {
 }
 
 bool absorb(Finding& into, const Finding& other) {
-  if (into.enforced != other.enforced || premise_of(into.expr) != premise_of(other.expr)) {
+  if (into.enforced != other.enforced || !are_same(premise_of(into.expr), premise_of(other.expr))) {
     return false;
   }
   const Expr joined = join_claims(claim_of(into.expr), claim_of(other.expr));

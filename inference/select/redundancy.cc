@@ -53,7 +53,7 @@ public:
           line.present.common(goal.present) != rows) {
         continue;
       }
-      if (line.finding.expr->hash == goal.finding.expr->hash) {
+      if (are_same(line.finding.expr, goal.finding.expr)) {
         return true;
       }
       // A conditional line seldom helps to prove one that has no premise, and makes it slow.

@@ -30,7 +30,7 @@ struct Candidate {
   /// The logarithm of the number of others like it that might have been chosen.
   double search = 0;
   /// Samples that test it hardest. It is supported only as often as the rarest of these is seen.
-  std::vector<spec::Expr> landmarks;
+  std::vector<spec::Expr> hard_cases;
   /// It says nothing unless its variables took this many combinations of values.
   size_t least_distinct = 0;
   /// It looks like the range that the inputs happened to have, which is never enforced.

@@ -2,7 +2,7 @@
 
 #include "inference/families/families.h"
 #include "inference/terms/numbers.h"
-#include "spec/logic/sequence_forms.h"
+#include "spec/core/sequence_forms.h"
 
 #include <algorithm>
 #include <map>
@@ -60,7 +60,7 @@ std::vector<const Series*> causes_in(const View& view) {
     const Role role = series.term->role;
     if ((series.is_input || view.point().kind == PointKind::table) && !series.is_constant() &&
         !series.has_nan() &&
-        (role <= Role::size || role == Role::element ||
+        (series.term->is_basic() || role == Role::element ||
          series.term->variable->shape == Shape::text) &&
         series.term->kind() != Kind::opaque && causes.size() < max_causes) {
       causes.push_back(&series);
@@ -101,7 +101,7 @@ public:
       const bool is_twin = are_twins(*effect.term, *cause->term);
       has_twin = has_twin || is_twin;
       if (!is_twin && (!are_comparable(effect, *cause) || effect.summary.has_set() ||
-                       cause->term->role > Role::size)) {
+                       !cause->term->is_basic())) {
         continue;
       }
       const RowSet present = presence_of(effect) & presence_of(*cause);
@@ -214,8 +214,8 @@ Expr RowTest::expr() const {
 std::vector<Outcome> outcomes_of(const View& view) {
   OutcomeFinder finder(view);
   for (const Series& effect : view.series) {
-    if (!effect.is_input && !effect.is_constant() && !effect.has_nan() &&
-        effect.term->role <= Role::size && effect.term->kind() != Kind::opaque) {
+    if (!effect.is_input && !effect.is_constant() && !effect.has_nan() && effect.term->is_basic() &&
+        effect.term->kind() != Kind::opaque) {
       // Of a counter, the steps matter and the values do not.
       if (!finder.add_copies(effect) || effect.summary.has_set() ||
           effect.type() == Type::address) {

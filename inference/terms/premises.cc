@@ -157,7 +157,7 @@ std::vector<Premise> premises_from_schema(const Terms& terms) {
   }
   std::vector<Premise> results;
   for (const Term& term : terms.scalars) {
-    if (term.expr->op == Op::variable && term.variable->name == "return") {
+    if (term.expr->op == Op::variable && term.variable->path.is(result_root)) {
       add_results(term, results);
     }
   }
@@ -175,7 +175,7 @@ std::vector<Premise> premises_from_schema(const Terms& terms) {
 
   for (const Term& term : terms.scalars) {
     const bool is_cause = is_in_function(point.kind) ? term.is_input : true;
-    if (term.expr->op == Op::variable && is_cause && term.is_near) {
+    if (term.expr->op == Op::variable && is_cause && term.is_combined) {
       add_cases(term, is_in_function(point.kind) ? Basis::on_input : Basis::on_outcome, premises);
     }
   }
@@ -200,7 +200,7 @@ std::vector<Premise> premises_from_data(const View& view) {
   const Basis on_causes = is_table ? Basis::on_outcome : Basis::on_input;
   size_t axes = 0;
   for (const Series& x : view.series) {
-    const bool is_result = x.term->variable->name == "return";
+    const bool is_result = x.term->variable->path.is(result_root);
     const bool is_cause = is_table || x.is_input;
     const size_t values = x.summary.set.size();
     if (x.term->role == Term::Role::plain && x.type() == Type::integer && values > 1 &&

@@ -15,8 +15,8 @@ namespace {
 
 using Role = Term::Role;
 
-constexpr size_t max_near_terms = 48;
-constexpr size_t max_near_sequences = 24;
+constexpr size_t max_combined_terms = 48;
+constexpr size_t max_combined_sequences = 24;
 constexpr size_t max_linear_terms = 24;
 constexpr size_t max_thinned_subscripts = 12;
 constexpr size_t max_subscripts = 64;
@@ -29,7 +29,7 @@ bool is_input(const Point& point, const Variable& variable) {
 
 /// No expression of the program has a linked list's size in it, so that may meet any integer.
 bool is_list(const Variable& variable) {
-  return variable.name.find("[->") != std::string::npos;
+  return variable.path.has(Path::Move::chain);
 }
 
 bool have_same_elements(const Column& a, size_t a_row, const Column& b, size_t b_row) {
@@ -107,9 +107,9 @@ public:
     std::map<int, size_t> linear;
     for (size_t i = 0; i < terms_.scalars.size(); ++i) {
       Term& term = terms_.scalars[i];
-      term.is_near = terms_.reach == Reach::complete || i < max_near_terms ||
-                     (term.role == Role::size && i < 2 * max_near_terms) ||
-                     (i >= plain && i < plain + subscripts);
+      term.is_combined = terms_.reach == Reach::complete || i < max_combined_terms ||
+                         (term.role == Role::size && i < 2 * max_combined_terms) ||
+                         (i >= plain && i < plain + subscripts);
       term.is_linear = i < plain && term.type() == Type::integer && term.kind() != Kind::boolean &&
                        term.kind() != Kind::enumeration &&
                        (terms_.reach == Reach::complete ||
@@ -120,7 +120,7 @@ public:
 private:
   [[nodiscard]] std::optional<size_t> twin_of(size_t column) const {
     const Variable& variable = point_.variables[column];
-    const std::optional<size_t> twin = point_.find(variable.name, !variable.original);
+    const std::optional<size_t> twin = point_.find(variable.path, !variable.original);
     return twin && *twin != column && point_.variables[*twin].shape == variable.shape &&
                    point_.variables[*twin].kind == variable.kind
                ? twin
@@ -185,10 +185,10 @@ private:
     const bool is_single = profile.longest <= 1 && variable.shape != Shape::text;
 
     // The size of a pointer's one object, or one that repeats a length, says nothing.
-    const bool is_dull = variable.fixed_size >= 0 ||
-                         point_.find(variable.length, variable.original) ||
-                         (is_single && profile.has_elements && profile.shortest == 1);
-    if (profile.has_size && (terms_.all || !is_dull)) {
+    const bool is_size_given = variable.fixed_size >= 0 ||
+                               point_.find(variable.length, variable.original) ||
+                               (is_single && profile.has_elements && profile.shortest == 1);
+    if (profile.has_size && (terms_.all || !is_size_given)) {
       add(make(Op::size, {whole}), Role::size, column);
     }
     // A list's only node is recorded through its pointer too.
@@ -207,7 +207,7 @@ private:
          .is_single = is_single,
          .before = twin ? variable_at(point_, *twin) : nullptr,
          .is_unchanged = unchanged,
-         .is_near = terms_.all || terms_.sequences.size() < max_near_sequences});
+         .is_combined = terms_.all || terms_.sequences.size() < max_combined_sequences});
   }
 
   void add_reductions(const SequenceTerm& sequence) {
@@ -275,7 +275,7 @@ private:
         continue;
       }
       for (const SequenceTerm& sequence : terms_.sequences) {
-        if (sequence.expr->name == now->operands[0]->name && !sequence.is_single) {
+        if (sequence.expr->path == now->operands[0]->path && !sequence.is_single) {
           add(make(Op::element, {sequence.expr, now->operands[1]}), Role::element,
               sequence.expr->column);
         }
@@ -390,8 +390,8 @@ Values keys_of(const Term& term, const Block& block) {
 
 bool are_twins(const Term& now, const Term& before) {
   return before.variable->original && !now.variable->original && now.role == before.role &&
-         now.role <= Role::size && now.expr->op == before.expr->op &&
-         now.variable->name == before.variable->name;
+         now.is_basic() && now.expr->op == before.expr->op &&
+         now.variable->path == before.variable->path;
 }
 
 bool are_comparable(const Term& a, const Term& b) {
@@ -406,7 +406,7 @@ bool are_comparable(const Term& a, const Term& b) {
 bool are_comparable(const SequenceTerm& a, const SequenceTerm& b) {
   return kinds_meet(a.variable->kind, b.variable->kind) && a.variable->shape == b.variable->shape &&
          (groups_meet(a.variable->group, b.variable->group) ||
-          a.variable->name == b.variable->name);
+          a.variable->path == b.variable->path);
 }
 
 bool are_comparable(const SequenceTerm& a, const Term& b) {

@@ -20,14 +20,19 @@ struct Term {
   const trace::Variable* variable = nullptr; ///< that it is, or is taken from
   size_t column = 0;
   int group = trace::any_group;
-  bool is_input = false;  ///< known on entry to the function
-  bool is_lookup = false; ///< an element of a table that never changes
-  bool is_linear = false; ///< whether a Sieve keeps the hull of its group with it
-  bool is_near = false;   ///< among the first, which premises and sequences are tried with
+  bool is_input = false;    ///< known on entry to the function
+  bool is_lookup = false;   ///< an element of a table that never changes
+  bool is_linear = false;   ///< whether a Sieve keeps the hull of its group with it
+  bool is_combined = false; ///< among the first few, which are tried with premises and sequences
 
   [[nodiscard]] spec::Type type() const { return expr->type; }
   [[nodiscard]] trace::Kind kind() const {
     return role == Role::size ? trace::Kind::integer : variable->kind;
+  }
+  /// Whether it is a variable or a size, and not computed from elements.
+  [[nodiscard]] bool is_basic() const { return base::is_among(role, {Role::plain, Role::size}); }
+  [[nodiscard]] bool is_extreme() const {
+    return base::is_among(role, {Role::least, Role::greatest});
   }
   /// The value with this key in a summary, as the term's type spells it.
   [[nodiscard]] spec::Expr literal(spec::Wide key) const;
@@ -41,18 +46,19 @@ struct SequenceTerm {
   bool is_single = false; ///< it never has more than one element
   spec::Expr before;      ///< its value on entry, if that is recorded
   bool is_unchanged = false;
-  bool is_near = false;
+  bool is_combined = false;
 };
 
 struct Terms {
   trace::PointPtr point;
   Reach reach = Reach::complete;
-  bool all = false; ///< whether every candidate is wanted, however dull
+  bool all = false; ///< whether every candidate is wanted, however little it says
   std::vector<Term> scalars;
   std::vector<SequenceTerm> sequences;
 };
 
-/// With complete `rows`, terms that they show to be dull are left out, and more kinds are derived.
+/// With complete `rows`, terms that they show to say nothing are left out, and more kinds are
+/// derived.
 Terms terms_of(const trace::PointPtr& point, Reach reach, const trace::Block* rows, bool all);
 
 /// The term's values as summaries take them.

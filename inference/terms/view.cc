@@ -16,7 +16,7 @@ namespace {
 using Role = Term::Role;
 
 constexpr size_t max_conditional_series = 64;
-constexpr size_t max_near_series = 96;
+constexpr size_t max_combined_series = 96;
 
 uint64_t hash_of(const Values& values) {
   return hash_text(
@@ -46,7 +46,8 @@ std::vector<std::pair<const Term*, bool>> terms_for(const View& view, const View
     return terms;
   }
   for (const Series& series : whole->series) {
-    if (!series.is_constant() && series.term->is_near && terms.size() < max_conditional_series) {
+    if (!series.is_constant() && series.term->is_combined &&
+        terms.size() < max_conditional_series) {
       terms.emplace_back(series.term, series.is_input);
     }
   }
@@ -64,7 +65,7 @@ void add_pairs(View& view) {
       if ((varies || is_twin) && view.wants(a.is_input && b.is_input) && are_comparable(a, b) &&
           ((view.terms.all && view.terms.reach == Reach::complete) ||
            is_tracked(*a.term, *b.term))) {
-        Pair pair{&a, &b, {}, j < max_near_series || is_twin || view.terms.all};
+        Pair pair{&a, &b, {}, j < max_combined_series || is_twin || view.terms.all};
         pair.summary.add({a.values, a.summary.range}, {b.values, b.summary.range}, a.type());
         if (!pair.summary.difference.is_empty()) {
           view.pairs.push_back(pair);
@@ -98,17 +99,16 @@ bool is_tracked(const Term& a, const Term& b) {
   // Two derived values are related by all sorts of accidents, unless they are elements that trade
   // places.
   const bool are_swapped = a.role == Role::element && b.role == Role::element &&
-                           a.expr->operands[1]->hash != b.expr->operands[1]->hash &&
+                           !are_same(a.expr->operands[1], b.expr->operands[1]) &&
                            a.variable->original != b.variable->original &&
-                           a.variable->name == b.variable->name;
-  const bool finds_extreme = a.role == Role::element && a.expr->operands[1]->name == "return" &&
+                           a.variable->path == b.variable->path;
+  const bool finds_extreme = a.role == Role::element && is_result(a.expr->operands[1]) &&
                              a.column == b.column && b.role != Role::element;
   if ((a.role == Role::size && b.kind() == Kind::character) ||
       (b.role == Role::size && a.kind() == Kind::character)) {
     return false;
   }
-  return (a.role <= Role::size || b.role <= Role::size || are_swapped || finds_extreme) &&
-         are_comparable(a, b);
+  return (a.is_basic() || b.is_basic() || are_swapped || finds_extreme) && are_comparable(a, b);
 }
 
 bool are_comparable(const Series& a, const Series& b) {

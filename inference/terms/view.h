@@ -30,7 +30,7 @@ struct Pair {
   const Series* b;
   PairSummary summary;
   /// Among the first series. Relations that are seldom news are only tried between those.
-  bool is_near = true;
+  bool is_combined = true;
 };
 
 struct View {

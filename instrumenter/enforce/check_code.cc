@@ -1,12 +1,11 @@
-// This follows spec/logic/evaluator.cc case by case. Only the forms over a whole sequence are left
-// to the runtime.
+// Translates the core of spec/core/ to IR. Only the forms over a whole sequence are left to the
+// runtime.
 #include "instrumenter/enforce/check_code.h"
 
 #include "abi/checks.h"
 #include "instrumenter/enforce/check_numbers.h"
-#include "spec/expr/syntax.h"
-#include "spec/logic/evaluator.h"
-#include "spec/logic/sequence_forms.h"
+#include "spec/core/meaning.h"
+#include "spec/core/sequence_forms.h"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
@@ -20,34 +19,30 @@ namespace {
 /// No sequence that is copied has more elements than fit these bits.
 constexpr unsigned count_bits = 16;
 
+using core::Code;
+using core::Sort;
+
 struct Sequence {
-  Value* values;
-  Value* size; ///< 0 where it is not present
-  Value* present;
-  const Node* node;
+  Value* values; ///< one can always be read
+  Value* size;   ///< 0 where its elements are missing
+  abi::Number number;
 };
 
-class Compiler : Numbers {
+class Compiler {
 public:
   Compiler(llvm::IRBuilder<>& builder, const Operands& operands)
-      : Numbers(builder), operands_(operands) {}
+      : b_(builder), numbers_(builder), operands_(operands) {}
 
-  /// Whether it is known to be `wanted`. A claim is only evaluated under its premise.
-  Value* is_known(const Node& condition, bool wanted) {
-    if (condition.op != Op::implies) {
-      const Scalar result = scalar(condition);
-      return both(result.present, wanted ? is_true(result) : b_.CreateNot(is_true(result)));
-    }
-    return when(is_known(*condition.operands[0], true),
-                [&] { return is_known(*condition.operands[1], wanted); });
-  }
+  Value* truth(const core::Term& term) { return number(term).value; }
 
 private:
   /// False unless the condition holds.
   Value* when(Value* condition, llvm::function_ref<Value*()> flag) {
     llvm::BasicBlock* before = b_.GetInsertBlock();
     std::pair<Value*, llvm::BasicBlock*> inside;
+    const auto known_before = known_;
     emit_if(b_, condition, /*is_rare=*/false, [&] { inside = {flag(), b_.GetInsertBlock()}; });
+    known_ = known_before;
     llvm::PHINode* result = b_.CreatePHI(b_.getInt1Ty(), 2);
     result->addIncoming(b_.getFalse(), before);
     result->addIncoming(inside.first, inside.second);
@@ -72,7 +67,9 @@ private:
     so_far->addIncoming(start, before);
     b_.CreateCondBr(b_.CreateICmpSLT(index, end), body, after);
     b_.SetInsertPoint(body);
+    const auto known_before = known_;
     Value* next = step(index, so_far);
+    known_ = known_before;
     so_far->addIncoming(next, b_.GetInsertBlock());
     index->addIncoming(b_.CreateAdd(index, b_.getInt64(1)), b_.GetInsertBlock());
     b_.CreateBr(head);
@@ -87,221 +84,223 @@ private:
     return loaded;
   }
 
-  Scalar size_of(const Node& node) {
-    if (node.op != Op::variable) {
-      const Sequence whole = sequence(node);
-      return {whole.size, whole.present, count_bits};
+  const Operand& operand_of(const core::Term& term) { return operands_.at(term.source->column); }
+
+  Value* has_value(const core::Term& term) {
+    const Operand& operand = operand_of(term);
+    return term.source->is_sequence
+               ? b_.CreateIsNotNull(
+                     load(b_.getInt8Ty(), operand.value, offsetof(abi::Sequence, has_elements)))
+               : operand.present;
+  }
+
+  Value* size_of(const core::Term& term) {
+    return load(b_.getInt64Ty(), operand_of(term).value, offsetof(abi::Sequence, size));
+  }
+
+  Value* is_ordered(std::initializer_list<Number> numbers, Op last) {
+    Value* all = b_.getTrue();
+    for (const Number* each = numbers.begin() + 1; each != numbers.end(); ++each) {
+      all = b_.CreateAnd(
+          all,
+          numbers_.compared(each[-1], each + 1 == numbers.end() ? last : Op::less_equal, *each));
     }
-    const Operand& copy = operands_.at(node.column);
-    return {load(b_.getInt64Ty(), copy.value, offsetof(abi::Sequence, size)), copy.present,
-            abi::address_bits};
+    return all;
   }
 
-  Sequence sequence(const Node& node) {
-    if (node.op == Op::list) {
-      std::vector<uint64_t> padded(node.list.begin(), node.list.end());
-      padded.push_back(0);
-      llvm::Constant* contents = llvm::ConstantDataArray::get(b_.getContext(), padded);
-      auto* values =
-          new llvm::GlobalVariable(*b_.GetInsertBlock()->getModule(), contents->getType(), true,
-                                   llvm::GlobalValue::PrivateLinkage, contents);
-      return {values, b_.getInt64(node.list.size()), b_.getTrue(), &node};
+  Value* index_or_zero(Value* is_valid, const Number& index) {
+    return b_.CreateSelect(is_valid, numbers_.widened(index, 64), b_.getInt64(0));
+  }
+
+  Sequence list(const std::vector<int64_t>& elements) {
+    std::vector<uint64_t> padded(elements.begin(), elements.end());
+    padded.push_back(0);
+    llvm::Constant* contents = llvm::ConstantDataArray::get(b_.getContext(), padded);
+    auto* values = new llvm::GlobalVariable(*b_.GetInsertBlock()->getModule(), contents->getType(),
+                                            true, llvm::GlobalValue::PrivateLinkage, contents);
+    return {values, b_.getInt64(elements.size()), abi::Number::plain};
+  }
+
+  Sequence sequence(const core::Term& term) {
+    if (term.code == Code::constant) {
+      return list(term.source->list);
     }
-    if (node.op == Op::slice) {
-      const Sequence whole = sequence(*node.operands[0]);
-      const Scalar from = scalar(*node.operands[1]);
-      const Scalar to = scalar(*node.operands[2]);
-      Value* valid = both(both(whole.present, both(from.present, to.present)),
-                          both(compared(Op::greater_equal, from, constant(0)),
-                               both(compared(Op::less_equal, from, to),
-                                    compared(Op::less_equal, to, count(whole.size)))));
-      const auto or_zero = [&](const Scalar& each) {
-        return b_.CreateSelect(valid, widened(each, 64), b_.getInt64(0));
-      };
-      return {b_.CreateGEP(b_.getInt64Ty(), whole.values, or_zero(from)),
-              b_.CreateSub(or_zero(to), or_zero(from)), valid, whole.node};
+    if (term.code == Code::value) {
+      return {load(b_.getPtrTy(), operand_of(term).value, offsetof(abi::Sequence, values)),
+              b_.CreateSelect(has_value(term), size_of(term), b_.getInt64(0)), term.number};
     }
-    Value* copy = operands_.at(node.column).value;
-    Value* present =
-        b_.CreateIsNotNull(load(b_.getInt8Ty(), copy, offsetof(abi::Sequence, has_elements)));
-    return {load(b_.getPtrTy(), copy, offsetof(abi::Sequence, values)),
-            b_.CreateSelect(present, size_of(node).value, b_.getInt64(0)), present, &node};
+    const Sequence whole = sequence(term[0]);
+    const Number from = number(term[1]);
+    const Number to = number(term[2]);
+    Value* is_valid =
+        is_ordered({numbers_.constant(0), from, to, {whole.size, count_bits}}, Op::less_equal);
+    Value* size = b_.CreateSub(index_or_zero(is_valid, to), index_or_zero(is_valid, from));
+    return {
+        b_.CreateGEP(b_.getInt64Ty(), whole.values, index_or_zero(b_.CreateIsNotNull(size), from)),
+        size, whole.number};
   }
 
-  Scalar element(const Sequence& from, Value* index) {
-    return from_bits(
-        {load(b_.getInt64Ty(), b_.CreateGEP(b_.getInt64Ty(), from.values, index), 0), from.present},
-        *from.node);
+  Number element_at(const Sequence& from, Value* index) {
+    return numbers_.from_bits(
+        load(b_.getInt64Ty(), b_.CreateGEP(b_.getInt64Ty(), from.values, index), 0), from.number);
   }
 
-  Scalar pick(const Sequence& from, const Scalar& index) {
-    Value* inside = both(compared(Op::greater_equal, index, constant(0)),
-                         compared(Op::less, index, count(from.size)));
-    Scalar result = element(from, b_.CreateSelect(inside, widened(index, 64), b_.getInt64(0)));
-    result.value = b_.CreateSelect(inside, result.value,
-                                   llvm::Constant::getNullValue(result.value->getType()));
-    // As in C, a string reads as 0 just past its end.
-    inside = from.node->is_text ? b_.CreateOr(inside, compared(Op::equal, index, count(from.size)))
-                                : inside;
-    result.present = both(both(from.present, index.present), inside);
-    return result;
+  Number element(const Sequence& from, const Number& index) {
+    Value* is_inside = is_ordered({numbers_.constant(0), index, {from.size, count_bits}}, Op::less);
+    const Number found = element_at(from, index_or_zero(is_inside, index));
+    return numbers_.chosen(is_inside, found,
+                           {llvm::Constant::getNullValue(found.value->getType()), found.bits});
   }
 
-  Scalar form(Op op, const Sequence& a, const Sequence& b) {
+  Value* form(Op op, const Sequence& a, const Sequence& b) {
     const uint64_t kinds = static_cast<uint64_t>(form_of(op)) |
-                           static_cast<uint64_t>(number_of(*a.node)) << 8U |
-                           static_cast<uint64_t>(number_of(*b.node)) << 16U;
-    Value* present = both(a.present, b.present);
-    return truth(when(present,
-                      [&] {
-                        return b_.CreateIsNotNull(
-                            call_checker(b_, "__tacit_form", b_.getInt8Ty(),
-                                         {b_.getInt64(kinds), a.values, a.size, b.values, b.size}));
-                      }),
-                 present);
+                           static_cast<uint64_t>(a.number) << 8U |
+                           static_cast<uint64_t>(b.number) << 16U;
+    return b_.CreateIsNotNull(
+        call_checker(b_, "__tacit_form", b_.getInt8Ty(),
+                     {b_.getInt64(kinds), a.values, a.size, b.values, b.size}));
   }
 
-  Scalar relation(Op op, const Node& left, const Node& right) {
-    const bool is_whole =
-        left.is_sequence && right.is_sequence &&
-        (position_ == nullptr || !is_comparison(op) || left.op == Op::list || right.op == Op::list);
-    if (is_whole) {
-      const Sequence a = sequence(left);
-      return form(op, a, sequence(right));
-    }
-    const Scalar a = scalar(left);
-    return comparison(op, a, scalar(right));
+  Value* form(const core::Term& term) {
+    const Sequence a = sequence(term[0]);
+    return form(term.op, a,
+                term.operands[1] != nullptr ? sequence(term[1])
+                                            : Sequence{a.values, b_.getInt64(0), a.number});
   }
 
-  Scalar reduction(const Node& node) {
-    const Sequence from = sequence(*node.operands[0]);
-    if (node.op != Op::sum && node.op != Op::min && node.op != Op::max) {
-      return form(node.op, from, {from.values, b_.getInt64(0), from.present, from.node});
+  Value* identical(const core::Term& term) {
+    if (term[0].sort == Sort::real) {
+      Value* a = b_.CreateBitCast(number(term[0]).value, b_.getInt64Ty());
+      return b_.CreateICmpEQ(a, b_.CreateBitCast(number(term[1]).value, b_.getInt64Ty()));
     }
-    Scalar total = pick(from, constant(0));
-    if (node.op == Op::sum && !total.is_real()) {
-      total = {widened(total, total.bits + count_bits), total.present, total.bits + count_bits};
+    Sequence a = sequence(term[0]);
+    Sequence b = sequence(term[1]);
+    a.number = b.number = abi::Number::plain;
+    return form(Op::equal, a, b);
+  }
+
+  Number reduced(Op op, const Number& so_far, const Number& next) {
+    if (op == Op::sum) {
+      return numbers_.arithmetic(so_far, Op::add, next);
     }
-    total.value = fold(b_.getInt64(1), from.size, total.value, [&](Value* index, Value* so_far) {
-      const Scalar next = arithmetic(node.op == Op::sum ? Op::add : node.op,
-                                     {so_far, total.present, total.bits}, element(from, index));
-      return next.is_real() ? next.value : widened(next, total.bits);
+    Value* is_beyond = numbers_.compared(next, op == Op::min ? Op::less : Op::greater, so_far);
+    return numbers_.chosen(
+        b_.CreateOr(is_beyond, b_.CreateNot(numbers_.compared(next, Op::equal, next))), next,
+        so_far);
+  }
+
+  Number reduction(const core::Term& term) {
+    const Sequence from = sequence(term[0]);
+    const Number first = element(from, numbers_.constant(0));
+    const unsigned bits = first.bits + (term.op == Op::sum && !first.is_real() ? count_bits : 0);
+    const auto step = [&](Value* index, Value* so_far) {
+      return numbers_.widened(reduced(term.op, {so_far, bits}, element_at(from, index)), bits);
+    };
+    return {fold(b_.getInt64(1), from.size, numbers_.widened(first, bits), step), bits};
+  }
+
+  Value* at_some_index(const Sequence& within, llvm::function_ref<Value*(Value* index)> test) {
+    return fold(b_.getInt64(0), within.size, b_.getFalse(),
+                [&](Value* index, Value* found) { return b_.CreateOr(found, test(index)); });
+  }
+
+  Value* contains(const core::Term& term) {
+    const Sequence within = sequence(term[0]);
+    const Number wanted = number(term[1]);
+    return at_some_index(within, [&](Value* index) {
+      const Number each = element_at(within, index);
+      return numbers_.compared(wanted.is_real() ? numbers_.to_real(each) : each, Op::equal, wanted);
     });
-    total.present = node.op == Op::sum ? from.present : b_.CreateIsNotNull(from.size);
-    return total;
   }
 
-  Scalar membership(const Node& node) {
-    const Node& wanted = *node.operands[0];
-    if (node.operands[1]->op == Op::set) {
-      Scalar any = truth(b_.getFalse(), b_.getTrue());
-      for (const Expr& each : node.operands[1]->operands) {
-        any = arithmetic(Op::bit_or, any, relation(Op::equal, wanted, *each));
-      }
-      return any;
-    }
-    const Scalar value = scalar(wanted);
-    const Sequence within = sequence(*node.operands[1]);
-    return truth(fold(b_.getInt64(0), within.size, b_.getFalse(),
-                      [&](Value* index, Value* found) {
-                        return b_.CreateOr(found,
-                                           compared(Op::equal, element(within, index), value));
-                      }),
-                 both(value.present, within.present));
+  Value* both(const core::Term& term) {
+    Value* first = truth(term[0]);
+    return term[1].walks ? when(first, [&] { return truth(term[1]); })
+                         : b_.CreateAnd(first, truth(term[1]));
   }
 
-  /// False if the sequences differ in size. Otherwise unknown unless some element is tested.
-  Scalar for_all(const Node& condition) {
-    Value* size = nullptr;
-    Value* present = b_.getTrue();
-    Value* alike = b_.getTrue();
-    for (const Node* each : ranged_sequences(condition)) {
-      const Sequence ranged = sequence(*each);
-      size = size != nullptr ? size : ranged.size;
-      present = both(present, ranged.present);
-      alike = both(alike, b_.CreateICmpEQ(size, ranged.size));
+  Value* compute_truth(const core::Term& term) {
+    switch (term.code) {
+    case Code::has_value:
+      return has_value(term);
+    case Code::has_size:
+      return operand_of(term).present;
+    case Code::negation:
+      return b_.CreateNot(truth(term[0]));
+    case Code::both:
+      return both(term);
+    case Code::either: {
+      Value* first = truth(term[0]);
+      return b_.CreateOr(first, truth(term[1]));
     }
-    // Bit 0 says that an element was tested, and bit 1 that one failed.
-    Value* seen = fold(
-        b_.getInt64(0), b_.CreateSelect(both(present, alike), size, b_.getInt64(0)), b_.getInt8(0),
-        [&](Value* index, Value* so_far) {
-          position_ = index;
-          const Scalar each = scalar(condition);
-          position_ = nullptr;
-          return b_.CreateOr(
-              so_far, b_.CreateSelect(each.present,
-                                      b_.CreateSelect(is_true(each), b_.getInt8(1), b_.getInt8(3)),
-                                      b_.getInt8(0)));
-        });
-    Value* is_tested =
-        b_.CreateOr({b_.CreateNot(alike), b_.CreateIsNull(size), b_.CreateIsNotNull(seen)});
-    return truth(both(alike, b_.CreateICmpULT(seen, b_.getInt8(2))), both(present, is_tested));
+    case Code::comparison: {
+      const Number a = number(term[0]);
+      return numbers_.compared(a, term.op, number(term[1]));
+    }
+    case Code::identical:
+      return identical(term);
+    case Code::is_finite:
+      return b_.CreateFCmpOLT(b_.CreateUnaryIntrinsic(llvm::Intrinsic::fabs, number(term[0]).value),
+                              llvm::ConstantFP::getInfinity(b_.getDoubleTy()));
+    case Code::contains:
+      return contains(term);
+    case Code::form:
+      return form(term);
+    case Code::exists:
+      return at_some_index(sequence(term[0]), [&](Value* index) {
+        position_ = index;
+        return truth(term[1]);
+      });
+    default: // no function's point has a call form
+      return b_.getInt1(term.is_truth(true));
+    }
   }
 
-  Scalar unchanged(const Node& node) {
-    Value* present = b_.getFalse();
-    Value* changed = b_.getFalse();
-    for (const Expr& pair : node.operands) {
-      const Scalar same = scalar(*comparing_bits(pair));
-      present = b_.CreateOr(present, same.present);
-      changed = b_.CreateOr(changed, both(same.present, b_.CreateNot(is_true(same))));
+  Number compute_number(const core::Term& term) {
+    switch (term.code) {
+    case Code::constant:
+      return term.sort == Sort::real ? Number{llvm::ConstantFP::get(b_.getDoubleTy(), term.real)}
+                                     : numbers_.constant(term.integer);
+    case Code::value:
+      return numbers_.from_bits(operand_of(term).value, term.number, operand_of(term).bits);
+    case Code::size:
+      return {size_of(term), abi::address_bits + 1};
+    case Code::position:
+      return {position_, count_bits};
+    case Code::choice: {
+      Value* test = truth(term[0]);
+      const Number a = number(term[1]);
+      return numbers_.chosen(test, a, number(term[2]));
     }
-    return truth(b_.CreateNot(changed), present);
-  }
-
-  Scalar operation(const Node& node) {
-    if (node.operands.size() == 1) {
-      return expects_sequence(node, 0) ? reduction(node)
-                                       : unary(node.op, scalar(*node.operands[0]));
+    case Code::to_real:
+      return numbers_.to_real(number(term[0]));
+    case Code::element: {
+      const Sequence from = sequence(term[0]);
+      return element(from, number(term[1]));
     }
-    if (is_comparison(node.op) || expects_sequence(node, 0)) {
-      return relation(node.op, *node.operands[0], *node.operands[1]);
-    }
-    const Scalar a = scalar(*node.operands[0]);
-    const Scalar b = scalar(*node.operands[1]);
-    if (node.op == Op::approx) {
-      return approx(a, b,
-                    node.operands.size() > 2 ? scalar(*node.operands[2])
-                                             : real_constant(default_tolerance));
-    }
-    return node.op >= Op::logical_and && node.op <= Op::implies ? logic(node.op, a, b)
-                                                                : arithmetic(node.op, a, b);
-  }
-
-  Scalar scalar(const Node& node) {
-    if (node.is_sequence) {
-      return pick(sequence(node), count(position_));
-    }
-    switch (node.op) {
-    case Op::integer:
-      return constant(node.integer);
-    case Op::real:
-      return real_constant(node.real);
-    case Op::position:
-      return {position_, b_.getTrue(), count_bits};
-    case Op::variable:
-      return from_bits(operands_.at(node.column), node);
-    case Op::at:
-      return comparison(Op::equal, scalar(*node.operands[1]), constant(node.integer));
-    case Op::element: {
-      const Sequence from = sequence(*node.operands[0]);
-      return pick(from, scalar(*node.operands[1]));
-    }
-    case Op::size:
-      return size_of(*node.operands[0]);
-    case Op::member:
-      return membership(node);
-    case Op::all:
-      return for_all(*node.operands[0]);
-    case Op::unchanged:
-      return unchanged(node);
+    case Code::reduction:
+      return reduction(term);
     default:
-      return operation(node);
+      const Number a = number(term[0]);
+      return numbers_.arithmetic(a, term.op, number(term[1]));
     }
   }
 
+  /// Also of a truth, which has one bit.
+  Number number(const core::Term& term) {
+    if (const auto found = known_.find(&term); found != known_.end()) {
+      return found->second;
+    }
+    const Number result =
+        term.sort == Sort::truth ? Number{compute_truth(term), 1} : compute_number(term);
+    return known_[&term] = result;
+  }
+
+  llvm::IRBuilder<>& b_;
+  Numbers numbers_;
   const Operands& operands_;
-  Value* position_ = nullptr; ///< while inside all()
+  std::map<const core::Term*, Number> known_; ///< what has been computed on every way to here
+  Value* position_ = nullptr;                 ///< while inside `exists`
 };
 
 } // namespace
@@ -336,7 +335,8 @@ void emit_if(llvm::IRBuilder<>& builder, llvm::Value* condition, bool is_rare,
 
 llvm::Value* is_violated(llvm::IRBuilder<>& builder, const Expr& condition,
                          const Operands& operands) {
-  return Compiler(builder, operands).is_known(*condition, false);
+  core::Terms terms;
+  return Compiler(builder, operands).truth(core::verdict_of(condition, terms, max_shift).fails);
 }
 
 } // namespace tacit::instrumenter

@@ -31,7 +31,7 @@ CheckReader::CheckReader(llvm::IRBuilder<>& builder, const ProbeFrame& frame, co
     : builder_(builder), frame_(frame), steps_(plan.probes[probe].steps),
       variables_(plan.schema.probes[probe].variables), max_elements_(max_elements) {
   for (size_t step = 0; step < steps_.size(); ++step) {
-    if (steps_[step].op >= abi::Op::scalar) {
+    if (abi::gives_value(steps_[step].op)) {
       step_of_.push_back(step);
     }
   }
@@ -39,7 +39,7 @@ CheckReader::CheckReader(llvm::IRBuilder<>& builder, const ProbeFrame& frame, co
 
 Value* CheckReader::address(size_t before, uint8_t base, uint32_t offset) {
   for (size_t step = before; base != 0 && step-- > 0;) {
-    if (steps_[step].op < abi::Op::scalar && steps_[step].target == base) {
+    if (!abi::gives_value(steps_[step].op) && steps_[step].target == base) {
       Value* held = held_by(step);
       return builder_.CreateSelect(builder_.CreateIsNull(held), held,
                                    builder_.CreateConstGEP1_64(builder_.getInt8Ty(), held, offset));

@@ -156,7 +156,7 @@ private:
     for (const auto& [column, with_elements] : needs_[probe]) {
       const Variable& variable = points_[probe]->variables[column];
       Operand& operand = operands[column];
-      if (variable.name == site_variable) {
+      if (column == points_[probe]->site_column()) {
         operand = {builder.CreateZExt(frame_->load_site(builder), builder.getInt64Ty()),
                    builder.getTrue()};
       } else if (const std::optional<size_t> on_entry = entry_column(probe, column)) {

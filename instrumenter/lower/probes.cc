@@ -32,7 +32,7 @@ std::string describe(const Plan& plan, unsigned max_elements) {
     append_bytes(starts, step_count());
     auto slot = slots.of_variables[probe].begin();
     for (abi::Step step : plan.probes[probe].steps) {
-      step.slot = step.op >= abi::Op::scalar ? *slot++ : 0;
+      step.slot = abi::gives_value(step.op) ? *slot++ : 0;
       append_bytes(steps, step);
     }
   }

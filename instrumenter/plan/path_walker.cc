@@ -15,15 +15,12 @@ namespace {
 using namespace clang;
 using abi::Op;
 using abi::Step;
+using Move = Path::Move;
 
 constexpr size_t max_variables = 240;
 constexpr size_t max_near_variables = 64; ///< of one root, up to its first pointer's fields
 constexpr size_t max_far_variables = 40;  ///< of one root, when further pointers are followed
 constexpr size_t max_element_fields = 6;
-
-std::string operand(const std::string& name) {
-  return name.starts_with('*') ? "(" + name + ")" : name;
-}
 
 uint8_t flags_for(const Variable& variable) {
   return abi::may_be_painted | (variable.kind == Kind::boolean ? abi::is_boolean : 0) |
@@ -32,7 +29,7 @@ uint8_t flags_for(const Variable& variable) {
 
 Reached through(const Reached& pointer) {
   Reached inner = pointer;
-  inner.parent = pointer.name;
+  inner.parent = pointer.path;
   inner.by_value = false;
   inner.read_only = pointer.type->getPointeeType().isConstQualified();
   return inner;
@@ -85,9 +82,9 @@ std::optional<Reached> PathWalker::follow(const Reached& holder, QualType target
   return inner;
 }
 
-void PathWalker::add_address(const Reached& holder, const std::string& name) {
+void PathWalker::add_address(const Reached& holder, const Path& path) {
   readings_.push_back({{.op = Op::pointer, .base = holder.base, .offset = holder.offset},
-                       Variable{.name = name,
+                       Variable{.path = path,
                                 .kind = Kind::pointer,
                                 .origin = holder.origin,
                                 .by_value = true,
@@ -144,7 +141,7 @@ void PathWalker::add(const Reached& value, std::span<const Reached> siblings) {
 }
 
 void PathWalker::add_scalar(const Reached& value, Variable variable) {
-  variable.name = value.name;
+  variable.path = value.path;
   variable.group = evidence_.comparability.group(value.term);
   Step step{.op = variable.kind == Kind::pointer ? Op::pointer : Op::scalar,
             .flags = flags_for(variable),
@@ -174,7 +171,7 @@ void PathWalker::add_distance(const Reached& end, std::span<const Reached> sibli
   if (from.type->isPointerType() &&
       context_.hasSameUnqualifiedType(from.type->getPointeeType(), target)) {
     emit(from,
-         {.name = "distance(" + from.name + ", " + end.name + ")",
+         {.path = Path::distance(from.path, end.path),
           .group = evidence_.comparability.group(from.term.index())},
          {.op = Op::distance,
           .other_base = end.base,
@@ -212,25 +209,24 @@ void PathWalker::add_pointee(const Reached& pointer, std::span<const Reached> si
   if (pointee.form == Form::extent && pointer.is_field) {
     step.flags |= abi::whole_block;
   }
-  std::string length;
+  Path length;
   if (const Reached* bound = pointee.bound) {
     step.other_base = bound->base;
     step.other_offset = bound->offset;
     step.other_width = static_cast<uint8_t>(std::min<uint64_t>(bytes_of(bound->type, context_), 8));
     step.flags |= bound->type->isSignedIntegerType() ? abi::other_is_signed : 0;
-    const std::string name = step.op == Op::counted
-                                 ? bound->name
-                                 : "distance(" + pointer.name + ", " + bound->name + ")";
-    length = (step.flags & abi::ends_at_nul) == 0 ? name : "";
+    if ((step.flags & abi::ends_at_nul) == 0) {
+      length = step.op == Op::counted ? bound->path : Path::distance(pointer.path, bound->path);
+    }
   }
-  add_sequence(through(pointer), operand(pointer.name) + "[]", target, step, length);
+  add_sequence(through(pointer), pointer.path.then(Move::elements), target, step, length);
 }
 
 void PathWalker::add_single(const Reached& pointer, QualType target) {
   Reached inner = through(pointer);
-  inner.name = "*" + pointer.name;
+  inner.path = pointer.path.then(Move::target);
   inner.own_name = "";
-  inner.prefix = operand(pointer.name) + "->";
+  inner.prefix = pointer.path.then(Move::arrow);
   inner.type = target;
   inner.term = pointer.term.element();
   inner.depth -= 1;
@@ -254,7 +250,7 @@ void PathWalker::add_list(const Reached& pointer, const RecordDecl& node) {
     const bool is_smart = smart && smart->form == LibraryType::Form::pointer;
     link = is_smart ? smart->element : link->getPointeeType();
     if (!link.isNull() && struct_of(link) == &node && names_a_successor(field.name)) {
-      add_sequence(through(pointer), operand(pointer.name) + "[->" + field.name + "]", link,
+      add_sequence(through(pointer), pointer.path.then(Move::chain, field.name), link,
                    {.op = Op::linked,
                     .other_offset = static_cast<uint32_t>(field.bit_offset / 8) +
                                     (is_smart ? smart->offset : 0)});
@@ -266,14 +262,14 @@ void PathWalker::add_list(const Reached& pointer, const RecordDecl& node) {
 void PathWalker::add_array(const Reached& value, const ConstantArrayType& array) {
   const QualType element = context_.getBaseElementType(value.type);
   const bool is_char = context_.hasSameUnqualifiedType(array.getElementType(), context_.CharTy);
-  add_sequence(value, operand(value.name) + "[]", element,
+  add_sequence(value, value.path.then(Move::elements), element,
                {.op = Op::array,
                 .flags = static_cast<uint8_t>(is_char ? abi::is_text | abi::ends_at_nul : 0),
                 .count = static_cast<uint32_t>(context_.getConstantArrayElementCount(&array))});
 }
 
-void PathWalker::add_sequence(const Reached& owner, const std::string& name, QualType element,
-                              Step step, const std::string& length) {
+void PathWalker::add_sequence(const Reached& owner, const Path& path, QualType element, Step step,
+                              const Path& length) {
   const uint64_t bytes = bytes_of(element, context_);
   if (bytes == 0 || element.isVolatileQualified()) {
     return;
@@ -282,7 +278,7 @@ void PathWalker::add_sequence(const Reached& owner, const std::string& name, Qua
       step.op != Op::length && step.op != Op::deque_size && step.op != Op::bit_size;
   const std::optional<Variable> scalar = has_elements ? scalar_of(element, context_) : std::nullopt;
   Variable variable = scalar.value_or(Variable{.kind = Kind::opaque, .width = 0});
-  variable.name = name;
+  variable.path = path;
   variable.shape = (step.flags & abi::is_text) != 0 ? Shape::text : Shape::sequence;
   variable.group = evidence_.comparability.group(owner.term.element());
   variable.size_group = evidence_.comparability.group(owner.term.index());
@@ -314,12 +310,12 @@ void PathWalker::add_element_fields(const Reached& owner, const Variable& whole,
         field.decl->getType().isVolatileQualified() || ++count > max_element_fields) {
       continue;
     }
-    variable->name = whole.name + "." + field.name;
+    variable->path = whole.path.then(Move::field, field.name);
     variable->shape = Shape::sequence;
     variable->group = evidence_.comparability.group({field.decl});
     variable->size_group = whole.size_group;
     variable->fixed_size = whole.fixed_size;
-    variable->length = whole.name;
+    variable->length = whole.path;
     step.width = variable->width;
     step.flags = flags_for(*variable) | (step.flags & abi::other_is_signed);
     step.element_offset = header + static_cast<uint32_t>(field.bit_offset / 8);
@@ -339,15 +335,15 @@ void PathWalker::add_library_value(const Reached& value, const LibraryType& libr
     inner.type = context_.getPointerType(context_.getBaseElementType(library.element));
     add_scalar(inner, {.kind = Kind::pointer});
     if (inner.depth > 0 && is_array) {
-      add_sequence(through(inner), operand(inner.name) + "[]", inner.type->getPointeeType(),
+      add_sequence(through(inner), inner.path.then(Move::elements), inner.type->getPointeeType(),
                    {.op = Op::extent});
     } else if (inner.depth > 0) {
       add_single(inner, library.element);
     }
   } else if (library.form == Form::optional && registers_ < abi::register_count) {
-    const std::string flag = operand(value.name) + ".has_value()";
+    const Path flag = value.path.then(Move::field, "has_value()");
     emit(value,
-         {.name = flag,
+         {.path = flag,
           .kind = Kind::boolean,
           .width = 1,
           .bits = 1,
@@ -360,8 +356,8 @@ void PathWalker::add_library_value(const Reached& value, const LibraryType& libr
                           .target = inner.base,
                           .offset = value.offset + library.other_offset},
                          std::nullopt});
-    inner.name = "*" + value.name;
-    inner.prefix = operand(value.name) + "->";
+    inner.path = value.path.then(Move::target);
+    inner.prefix = value.path.then(Move::arrow);
     inner.term = value.term.element();
     inner.parent = flag;
     add(inner, {});
@@ -373,7 +369,7 @@ void PathWalker::add_library_value(const Reached& value, const LibraryType& libr
     inner.read_only =
         library.is_view ? library.is_string || library.element.isConstQualified() : value.read_only;
     add_sequence(
-        inner, operand(value.name) + "[]", library.element,
+        inner, value.path.then(Move::elements), library.element,
         {.op = library.op,
          .flags = static_cast<uint8_t>(is_text ? abi::is_text : 0),
          .other_base = value.base,
@@ -391,7 +387,8 @@ void PathWalker::add_fields(const Reached& value, const RecordDecl& record) {
       continue;
     }
     Reached& field = fields.emplace_back(value);
-    field.name = value.prefix.value_or(operand(value.name) + ".") + place.name;
+    field.path =
+        Path::named(place.name).within(value.prefix.value_or(value.path.then(Move::field)));
     field.own_name = place.name;
     field.prefix.reset();
     field.type = place.decl->getType();

@@ -24,7 +24,7 @@ public:
   /// The object that the pointer or reference in `holder` addresses.
   std::optional<Reached> follow(const Reached& holder, clang::QualType target);
   /// Adds the value of a pointer that only serves to identify an object.
-  void add_address(const Reached& holder, const std::string& name);
+  void add_address(const Reached& holder, const trace::Path& path);
   /// One may bound another, as `n` does `a`.
   void add_roots(std::span<const Reached> roots);
 
@@ -40,9 +40,9 @@ private:
   void add_array(const Reached& value, const clang::ConstantArrayType& array);
   void add_library_value(const Reached& value, const LibraryType& library);
   void add_fields(const Reached& value, const clang::RecordDecl& record);
-  /// `step` says where the elements are. `name` is the contents' name, such as `a[]`.
-  void add_sequence(const Reached& owner, const std::string& name, clang::QualType element,
-                    abi::Step step, const std::string& length = "");
+  /// `step` says where the elements are. `path` is that of the contents, such as `a[]`.
+  void add_sequence(const Reached& owner, const trace::Path& path, clang::QualType element,
+                    abi::Step step, const trace::Path& length = {});
   void add_element_fields(const Reached& owner, const trace::Variable& whole,
                           clang::QualType element, abi::Step step);
   void emit(const Reached& value, trace::Variable variable, abi::Step step);

@@ -1,3 +1,9 @@
+// Plans one function's probes, from its types and from what its body and its callees' bodies do.
+//
+// A probe's variables come from four kinds of root: the object of a method, the parameters, the
+// globals that the function or a callee uses, and the result or the locals. Each root gets a place
+// in the probe's frame, and a PathWalker gives the steps from there to each value. The roots of one
+// kind are a Part. Each probe is a list of parts, less the values that cannot have changed.
 #include "instrumenter/plan/planner.h"
 
 #include "instrumenter/plan/conditions.h"
@@ -49,15 +55,14 @@ std::string symbol_of(const VarDecl& global) {
 
 /// Puts a member's name behind `this->` where a parameter or a local has the same one.
 void qualify_members(Readings& readings, const std::set<std::string>& taken) {
-  const auto qualify = [&](std::string& name) {
-    const size_t begin = std::min(name.find_first_not_of("*("), name.size());
-    if (taken.contains(name.substr(begin, name.find_first_of("-.[)", begin) - begin))) {
-      name.insert(begin, "this->");
-    }
+  const auto qualify = [&](Path& path) {
+    path = path.rerooted([&](const std::string& root) {
+      return Path::named(root).within(taken.contains(root) ? self_prefix() : Path());
+    });
   };
   for (Reading& reading : readings) {
     if (reading.variable && reading.variable->origin == Origin::member) {
-      qualify(reading.variable->name);
+      qualify(reading.variable->path);
       qualify(reading.variable->length);
       qualify(reading.variable->parent);
     }
@@ -161,14 +166,14 @@ private:
     plan_.frame_bytes +=
         static_cast<uint32_t>(llvm::alignTo(root.by_address ? sizeof(void*) : bytes, 8));
     part.roots.push_back(root);
-    value.own_name = value.name;
+    value.own_name = value.path.root();
     value.depth = settings_.depth;
     if (!is_reference) {
       return root.by_address ? paths.follow(value, value.type) : value;
     }
     const QualType target = value.type.getNonReferenceType();
     if (value.origin == Origin::parameter && struct_of(target) != nullptr) {
-      paths.add_address(value, "&" + value.name);
+      paths.add_address(value, value.path.then(Path::Move::address));
     }
     value.by_value = false;
     value.read_only = target.isConstQualified();
@@ -184,16 +189,16 @@ private:
     Part part;
     PathWalker paths = walker();
     const QualType type = context_.getPointerType(method->getFunctionObjectParameterType());
-    const std::optional<Reached> self =
-        place(part, paths, {Root::Source::self},
-              {.name = "this", .type = type, .origin = Origin::member});
+    const std::optional<Reached> self = place(
+        part, paths, {Root::Source::self},
+        {.path = Path::named(std::string(self_root)), .type = type, .origin = Origin::member});
     std::optional<Reached> object =
         self ? paths.follow(*self, type->getPointeeType()) : std::nullopt;
     if (!self || !object) {
       return {};
     }
-    paths.add_address(*self, "this");
-    object->prefix = "";
+    paths.add_address(*self, self->path);
+    object->prefix = Path();
     object->read_only = method->isConst();
     object->depth -= object->depth > 0 ? 1 : 0;
     paths.add_roots({&*object, 1});
@@ -206,7 +211,7 @@ private:
     if (!method->getParent()->isLambda()) {
       plan_.type_files.push_back(file_of(*method->getParent()));
       plan_.schema.objects.push_back({.type = qualified_name(*method->getParent()),
-                                      .address = "this",
+                                      .address = self->path,
                                       .origin = Origin::member,
                                       .on_entry = is_public && !isa<CXXConstructorDecl>(method),
                                       .on_exit = isa<CXXConstructorDecl>(method) ||
@@ -226,17 +231,18 @@ private:
     }
     plan_.type_files.push_back(file_of(*record));
     const bool is_reference = declared->isReferenceType();
-    plan_.schema.objects.push_back({.type = qualified_name(*record),
-                                    .address = (is_reference ? "&" : "") + value.name,
-                                    .prefix = value.name + (is_reference ? "." : "->"),
-                                    .origin = value.origin,
-                                    .on_entry = value.origin == Origin::parameter,
-                                    .on_exit = true});
+    plan_.schema.objects.push_back(
+        {.type = qualified_name(*record),
+         .address = is_reference ? value.path.then(Path::Move::address) : value.path,
+         .prefix = value.path.then(is_reference ? Path::Move::field : Path::Move::arrow),
+         .origin = value.origin,
+         .on_entry = value.origin == Origin::parameter,
+         .on_exit = true});
   }
 
   std::optional<Reached> place_variable(Part& part, PathWalker& paths, const VarDecl& variable,
                                         const std::string& name, Origin origin) {
-    Reached value{.name = name,
+    Reached value{.path = Path::named(name),
                   .type = variable.getType(),
                   .term = {variable.getCanonicalDecl()},
                   .origin = origin,
@@ -293,7 +299,7 @@ private:
       return reading.variable &&
              std::ranges::any_of(function_.parameters(), [&](const ParmVarDecl* parameter) {
                return inner.loop != nullptr && reading.variable->origin == Origin::parameter &&
-                      parameter->getName() == reading.variable->name &&
+                      reading.variable->path.is(parameter->getName()) &&
                       parameter->getType()->isScalarType() &&
                       !facts_[0]->assigned.contains(parameter);
              });
@@ -316,7 +322,7 @@ private:
             global->isStaticLocal() && global->getParentFunctionOrMethod() == &function_;
         const std::string name = is_own || global->isLocalExternDecl() ? global->getNameAsString()
                                                                        : qualified_name(*global);
-        const Reached value{.name = taken_.insert(name).second ? name : "::" + name,
+        const Reached value{.path = Path::named(taken_.insert(name).second ? name : "::" + name),
                             .type = global->getMostRecentDecl()->getType(),
                             .term = {global},
                             .origin = Origin::global};
@@ -336,7 +342,7 @@ private:
     PathWalker paths = walker();
     const QualType type = function_.getReturnType().getUnqualifiedType();
     if (const std::optional<Reached> value = place(part, paths, {Root::Source::result},
-                                                   {.name = "return",
+                                                   {.path = Path::named(std::string(result_root)),
                                                     .type = type,
                                                     .term = {function_.getCanonicalDecl()},
                                                     .origin = Origin::result})) {
@@ -370,7 +376,7 @@ private:
       planned.roots.insert(planned.roots.end(), part.roots.begin(), part.roots.end());
       for (const Reading& reading : part.readings) {
         if (reading.variable && !reading.variable->hidden &&
-            !settings_.selects_variable(reading.variable->name, function)) {
+            !settings_.selects_variable(reading.variable->path.text(), function)) {
           continue;
         }
         planned.steps.push_back(reading.step);

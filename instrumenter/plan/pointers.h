@@ -13,8 +13,8 @@ namespace tacit::instrumenter {
 
 /// An object that a probe can reach: it lies at `offset` in what register `base` holds.
 struct Reached {
-  std::string name;
-  std::string own_name; ///< the last part of its name
+  trace::Path path;
+  std::string own_name; ///< the last name in its path
   clang::QualType type;
   Term term;
   trace::Origin origin = trace::Origin::parameter;
@@ -24,8 +24,8 @@ struct Reached {
   bool by_value = false;
   bool read_only = false;
   bool is_field = false;
-  std::string parent;
-  std::optional<std::string> prefix; ///< of its fields' names, if not its name and a dot
+  trace::Path parent;
+  std::optional<trace::Path> prefix; ///< of its fields' paths, if not its path and a dot
   uint32_t declared_size = 0;        ///< of a parameter that is written as an array
   uint8_t first_bit = 0;             ///< of a bit-field
   uint8_t bit_count = 0;

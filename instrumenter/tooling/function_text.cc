@@ -106,10 +106,9 @@ void find_surroundings(const FunctionDecl& function, FunctionText& text) {
   }
   for (const Variable& variable : text.schema.probes[0].variables) {
     if (variable.origin == Origin::global) {
-      const size_t begin = std::min(variable.name.find_first_not_of("*(:"), variable.name.size());
-      const std::string name =
-          variable.name.substr(begin, variable.name.find_first_of("-.[):", begin) - begin);
-      const auto found = context.getTranslationUnitDecl()->lookup(&context.Idents.get(name));
+      const std::string& name = variable.path.root();
+      const auto found =
+          context.getTranslationUnitDecl()->lookup(&context.Idents.get(StringRef(name).ltrim(':')));
       if (llvm::none_of(found, [&](const NamedDecl* each) {
             return isa<VarDecl>(each) &&
                    context.getSourceManager().isBeforeInTranslationUnit(

@@ -20,9 +20,9 @@ std::string describe(const Probe& probe) {
   std::vector<std::string> names;
   for (const Variable& variable : probe.variables) {
     if (!variable.hidden) {
-      const bool has_length = !variable.length.empty() && !variable.length.ends_with(']');
-      names.push_back(printable(variable.name) +
-                      (has_length ? " (size " + variable.length + ")" : ""));
+      const bool has_length = !variable.length.empty() && !variable.length.has_elements();
+      names.push_back(printable(variable.path.text()) +
+                      (has_length ? " (size " + variable.length.text() + ")" : ""));
     }
   }
   return fmt::format("  {}{}: {}\n", name_of(probe.kind),

@@ -48,40 +48,41 @@ private:
   }
 
   Expr bind_name(const Node& node, bool as_sequence) {
-    const std::string contents =
-        (node.name.starts_with('*') ? "(" + node.name + ")" : node.name) + "[]";
+    const Path contents = node.path.then(Path::Move::elements);
     const bool original = node.original && point_.kind != PointKind::entry;
-    for (const std::string& name :
-         {as_sequence ? contents : node.name, as_sequence ? node.name : contents,
-          "this->" + node.name, "::" + node.name}) {
-      if (const std::optional<size_t> column = find(name, original)) {
+    const Path global =
+        node.path.rerooted([](const std::string& root) { return Path::named("::" + root); });
+    for (const Path& path : {as_sequence ? contents : node.path, as_sequence ? node.path : contents,
+                             node.path.within(self_prefix()), global}) {
+      if (const std::optional<size_t> column = find(path, original)) {
         return variable_at(point_, *column);
       }
     }
-    if (inside_all_ && node.name == "index") {
+    const std::string& name = node.path.text();
+    if (inside_all_ && name == "index") {
       return make(Op::position, {});
     }
     for (const Variable& variable : point_.variables) {
-      const auto found = std::ranges::find(variable.enumerators, node.name, &Enumerator::name);
+      const auto found = std::ranges::find(variable.enumerators, name, &Enumerator::name);
       if (found != variable.enumerators.end()) {
         return integer(found->value, found->name);
       }
     }
-    throw UnknownName(node.offset,
-                      fmt::format("there is no variable {} here{}",
-                                  quote(original ? "orig(" + node.name + ")" : node.name, '\''),
-                                  suggestion(node.name)));
+    throw UnknownName(node.offset, fmt::format("there is no variable {} here{}",
+                                               quote(original ? "orig(" + name + ")" : name, '\''),
+                                               suggestion(name)));
   }
 
-  [[nodiscard]] std::optional<size_t> find(const std::string& name, bool original) const {
-    const std::optional<size_t> column = point_.find(name, original);
+  [[nodiscard]] std::optional<size_t> find(const Path& path, bool original) const {
+    const std::optional<size_t> column = point_.find(path, original);
     return column && !point_.variables[*column].hidden ? column : std::nullopt;
   }
 
   [[nodiscard]] std::string suggestion(const std::string& name) const {
     for (const Variable& variable : point_.variables) {
-      if (!variable.hidden && variable.name != name && is_near_miss(name, variable.name)) {
-        return "; did you mean " + quote(variable.name, '\'') + "?";
+      if (!variable.hidden && variable.path.text() != name &&
+          is_near_miss(name, variable.path.text())) {
+        return "; did you mean " + quote(variable.path.text(), '\'') + "?";
       }
     }
     return "";
@@ -100,7 +101,7 @@ private:
 
   [[nodiscard]] Expr bind_call_form(Node node) const {
     require(point_.kind == kind_for(node), node.offset,
-            fmt::format("{}() belongs on a line that begins with '{}'", node.name,
+            fmt::format("{}() belongs on a line that begins with '{}'", node.spelling,
                         name_of(kind_for(node))));
     node.operands.resize(names_in(node).size());
     node.operands.insert(node.operands.end(), {variable_at(point_, 0), variable_at(point_, 1)});
@@ -157,12 +158,10 @@ private:
       return;
     }
     require_scalar(operand, node.offset);
-    const bool is_logical =
-        node.op == Op::logical_not || (node.op >= Op::logical_and && node.op <= Op::implies);
-    const bool takes_reals = (node.op >= Op::negate && node.op <= Op::subtract &&
-                              node.op != Op::bit_not && node.op != Op::remainder) ||
-                             (node.op >= Op::min && node.op <= Op::abs) || node.op == Op::finite ||
-                             node.op == Op::approx;
+    const bool is_logical = node.op == Op::logical_not || is_connective(node.op);
+    const bool takes_reals =
+        is_among(node.op, {Op::negate, Op::multiply, Op::divide, Op::add, Op::subtract, Op::min,
+                           Op::max, Op::abs, Op::finite, Op::approx});
     if (!is_logical && operand->type != Type::integer &&
         !(takes_reals && operand->type == Type::real)) {
       throw ExprError(node.offset,
@@ -244,10 +243,9 @@ Expr at_site(const Point& point, size_t site) {
   for (const char c : point.sites[site].text) {
     bytes.push_back(static_cast<unsigned char>(c));
   }
-  return make(
-      {.op = Op::at,
-       .operands = {list(bytes, true), variable_at(point, point.find(site_variable).value_or(0))},
-       .integer = static_cast<Wide>(site)});
+  return make({.op = Op::at,
+               .operands = {list(bytes, true), variable_at(point, point.site_column().value_or(0))},
+               .integer = static_cast<Wide>(site)});
 }
 
 } // namespace tacit::spec

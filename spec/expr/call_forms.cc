@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "spec/expr/parser.h"
-#include "spec/expr/printer.h"
+#include "trace/model/block.h"
 
 #include <algorithm>
 
@@ -14,57 +14,37 @@ using namespace trace;
 namespace {
 
 struct Spelling {
+  CallForm form;
+  PointKind kind;
   std::string_view name;
   size_t names;
 };
 constexpr size_t several = SIZE_MAX;
-constexpr std::array<Spelling, 13> spellings{{{"first", several},
-                                              {"final", 1},
-                                              {"only_after", 2},
-                                              {"never_after", 2},
-                                              {"between", 3},
-                                              {"outside", 3},
-                                              {"followed_by", 2},
-                                              {"deterministic", 0},
-                                              {"increasing", 1},
-                                              {"decreasing", 1},
-                                              {"symmetric", 2},
-                                              {"idempotent", 1},
-                                              {"inverse", 1}}};
+constexpr auto spellings = std::to_array<Spelling>({
+    {CallForm::first, PointKind::order, "first", several},
+    {CallForm::final, PointKind::order, "final", 1},
+    {CallForm::only_after, PointKind::order, "only_after", 2},
+    {CallForm::never_after, PointKind::order, "never_after", 2},
+    {CallForm::between, PointKind::order, "between", 3},
+    {CallForm::outside, PointKind::order, "outside", 3},
+    {CallForm::followed_by, PointKind::order, "followed_by", 2},
+    {CallForm::deterministic, PointKind::relation, "deterministic", 0},
+    {CallForm::increasing, PointKind::relation, "increasing", 1},
+    {CallForm::decreasing, PointKind::relation, "decreasing", 1},
+    {CallForm::symmetric, PointKind::relation, "symmetric", 2},
+    {CallForm::idempotent, PointKind::relation, "idempotent", 1},
+    {CallForm::inverse, PointKind::relation, "inverse", 1},
+});
 
-Truth truth(bool is_tested, bool holds) {
-  return !is_tested ? Truth::unknown : holds ? Truth::held : Truth::violated;
-}
-
-Truth order_truth(CallForm form, const std::vector<std::string>& names, const std::string& call,
-                  const std::vector<std::string>& before) {
-  const auto age = [&](size_t name) {
-    return std::ranges::find(before, names[name]) - before.begin();
-  };
-  const auto was_called = [&](size_t name) { return age(name) < std::ssize(before); };
-  switch (form) {
-  case CallForm::first:
-    return truth(before.empty(), std::ranges::count(names, call) > 0);
-  case CallForm::final:
-    return truth(was_called(0), call == end_of_life);
-  case CallForm::only_after:
-    return truth(call == names[0], was_called(1));
-  case CallForm::never_after:
-    return truth(was_called(1), call != names[0]);
-  case CallForm::between:
-    return truth(call == names[0], age(1) < age(2));
-  case CallForm::outside:
-    return truth(call == names[0], age(1) >= age(2));
-  default:
-    return truth(was_called(0) && (call == names[0] || call == end_of_life), age(1) < age(0));
-  }
+const Spelling& spelling_of(CallForm form) {
+  return *std::ranges::find(spellings, form, &Spelling::form);
 }
 
 } // namespace
 
 Expr call_form(CallForm form, const std::vector<std::string>& names) {
   Node node{.op = Op::calls,
-            .name = std::string(spellings.at(static_cast<size_t>(form)).name),
+            .spelling = std::string(spelling_of(form).name),
             .integer = static_cast<Wide>(form)};
   for (const std::string& name : names) {
     Column text;
@@ -85,14 +65,14 @@ Expr parse_call_form(std::string_view name, std::span<const Expr> arguments, siz
       throw ExprError(offset,
                       fmt::format("{}() takes names; put an unusual one in double quotes", name));
     }
-    names.push_back(each->op == Op::variable ? each->name
+    names.push_back(each->op == Op::variable ? each->path.text()
                                              : std::string(each->list.begin(), each->list.end()));
   }
   if (spelling->names == several ? names.empty() : names.size() != spelling->names) {
     throw ExprError(offset,
                     fmt::format("{}() cannot take {}", name, count_of(names.size(), "argument")));
   }
-  Node node = *call_form(static_cast<CallForm>(spelling - spellings.begin()), names);
+  Node node = *call_form(spelling->form, names);
   node.offset = offset;
   return make(std::move(node));
 }
@@ -102,7 +82,7 @@ CallForm form_of(const Node& node) {
 }
 
 PointKind kind_for(const Node& node) {
-  return form_of(node) < CallForm::deterministic ? PointKind::order : PointKind::relation;
+  return spelling_of(form_of(node)).kind;
 }
 
 std::vector<std::string> names_in(const Node& node) {
@@ -113,28 +93,6 @@ std::vector<std::string> names_in(const Node& node) {
     }
   }
   return names;
-}
-
-std::vector<std::string> earlier_calls(const Block& block, size_t row) {
-  const std::string text = block.columns[1].text(row);
-  std::vector<std::string> names;
-  for (size_t at = 0; at < text.size(); at += names.back().size() + call_separator.size()) {
-    names.push_back(text.substr(at, text.find(call_separator, at) - at));
-  }
-  return names;
-}
-
-std::vector<Truth> evaluate_call_form(const Node& node, const Block& block) {
-  const std::vector<std::string> names = names_in(node);
-  const std::string relation = kind_for(node) == PointKind::relation ? print(make(node)) : "";
-  std::vector<Truth> truths(block.rows());
-  for (size_t row = 0; row < truths.size(); ++row) {
-    const std::string subject = block.columns[0].text(row);
-    truths[row] = relation.empty()
-                      ? order_truth(form_of(node), names, subject, earlier_calls(block, row))
-                      : truth(subject == relation, block.columns[1].values[row] == 0);
-  }
-  return truths;
 }
 
 } // namespace tacit::spec

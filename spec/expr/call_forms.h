@@ -2,7 +2,7 @@
 // calls of a function. Their arguments are names of functions or of parameters.
 #pragma once
 
-#include "spec/logic/evaluator.h"
+#include "spec/expr/expr.h"
 
 namespace tacit::spec {
 
@@ -31,11 +31,5 @@ Expr call_form(CallForm form, const std::vector<std::string>& names);
 CallForm form_of(const Node& node);
 std::vector<std::string> names_in(const Node& node);
 trace::PointKind kind_for(const Node& node);
-
-/// Of a bound one.
-std::vector<Truth> evaluate_call_form(const Node& node, const trace::Block& block);
-
-/// A sample's `before`, taken apart.
-std::vector<std::string> earlier_calls(const trace::Block& block, size_t row);
 
 } // namespace tacit::spec

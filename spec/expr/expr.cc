@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "spec/expr/syntax.h"
+#include "trace/model/block.h"
 
 #include <algorithm>
 #include <bit>
@@ -14,11 +15,12 @@ using namespace trace;
 namespace {
 
 uint64_t hash_of(const Node& node) {
-  uint64_t hash = mix_hash(static_cast<uint64_t>(node.op), static_cast<uint64_t>(node.integer));
+  uint64_t hash =
+      mix_hash(mix_hash(1, static_cast<uint64_t>(node.op)), static_cast<uint64_t>(node.integer));
   hash = mix_hash(hash,
                   static_cast<uint64_t>(node.integer >> 64) ^ std::bit_cast<uint64_t>(node.real));
   if (node.op == Op::variable) {
-    hash = mix_hash(hash_text(node.name, node.column), node.original ? 1 : 0);
+    hash = mix_hash(hash_text(node.path.text(), node.column), node.original ? 1 : 0);
   }
   for (const int64_t element : node.list) {
     hash = mix_hash(hash, static_cast<uint64_t>(element));
@@ -55,6 +57,22 @@ void derive_type(Node& node) {
   }
 }
 
+/// `x == orig(x)` for `unchanged(x)`, under any premises.
+Expr with_equality(const Expr& claim) {
+  if (claim->op == Op::implies) {
+    return make(Op::implies, {claim->operands[0], with_equality(claim->operands[1])});
+  }
+  if (claim->op != Op::unchanged) {
+    return claim;
+  }
+  const Expr& value = claim->operands[0];
+  if (value->op == Op::equal) { // as it is once it is bound
+    return value;
+  }
+  return make(Op::equal,
+              {value, change_variables(value, [](Node& variable) { variable.original = true; })});
+}
+
 } // namespace
 
 std::string to_string(Wide value) {
@@ -64,6 +82,15 @@ std::string to_string(Wide value) {
   }
   digits += value < 0 ? "-" : "";
   return {digits.rbegin(), digits.rend()};
+}
+
+bool are_same(const Expr& a, const Expr& b) {
+  if (a == b || a == nullptr || b == nullptr || a->hash != b->hash) {
+    return a == b;
+  }
+  return a->op == b->op && a->integer == b->integer && real_bits(a->real) == real_bits(b->real) &&
+         a->list == b->list && a->path == b->path && a->column == b->column &&
+         a->original == b->original && std::ranges::equal(a->operands, b->operands, are_same);
 }
 
 Expr make(Node node) {
@@ -77,7 +104,7 @@ Expr make(Op op, std::vector<Expr> operands) {
 }
 
 Expr integer(Wide value, std::string spelling) {
-  return make({.op = Op::integer, .name = std::move(spelling), .integer = value});
+  return make({.op = Op::integer, .spelling = std::move(spelling), .integer = value});
 }
 
 Expr real(double value) {
@@ -86,7 +113,7 @@ Expr real(double value) {
 
 Expr list(std::span<const int64_t> elements, bool as_text) {
   return make({.op = Op::list,
-               .name = as_text ? quote(std::string(elements.begin(), elements.end())) : "",
+               .spelling = as_text ? quote(std::string(elements.begin(), elements.end())) : "",
                .list = {elements.begin(), elements.end()},
                .is_sequence = true});
 }
@@ -98,7 +125,7 @@ Expr variable_at(const Point& point, size_t column) {
                     : variable.kind == Kind::real ? Type::real
                                                   : Type::integer;
   return make({.op = Op::variable,
-               .name = variable.name,
+               .path = variable.path,
                .original = variable.original,
                .type = type,
                .is_sequence = variable.is_sequence(),
@@ -133,14 +160,9 @@ Expr negation(const Expr& condition) {
   // With a NaN, neither x < y nor x >= y holds.
   const bool may_be_nan = std::ranges::any_of(
       condition->operands, [](const Expr& operand) { return operand->type == Type::real; });
-  constexpr std::array<std::pair<Op, Op>, 3> opposites{
-      {{Op::equal, Op::not_equal}, {Op::less, Op::greater_equal}, {Op::greater, Op::less_equal}}};
-  for (const auto& [one, other] : opposites) {
-    if (!may_be_nan && (condition->op == one || condition->op == other)) {
-      return make(condition->op == one ? other : one, condition->operands);
-    }
-  }
-  return make(Op::logical_not, {condition});
+  return is_comparison(condition->op) && !may_be_nan
+             ? make(opposite(condition->op), condition->operands)
+             : make(Op::logical_not, {condition});
 }
 
 Expr conjunction(std::span<const Expr> conditions) {
@@ -160,51 +182,93 @@ std::vector<Expr> conjuncts(const Expr& condition) {
   return parts;
 }
 
-std::vector<Expr> simple_claims(const Expr& line) {
+std::vector<Expr> separate_claims(const Expr& line) {
   std::vector<Expr> claims;
   if (line->op == Op::implies) {
-    for (const Expr& claim : simple_claims(line->operands[1])) {
+    for (const Expr& claim : separate_claims(line->operands[1])) {
       claims.push_back(make(Op::implies, {line->operands[0], claim}));
     }
   } else if (line->op == Op::unchanged) {
     for (const Expr& each : line->operands) {
-      const Expr before = change_variables(each, [](Node& variable) { variable.original = true; });
-      claims.push_back(each->op == Op::equal ? each : make(Op::equal, {each, before}));
+      claims.push_back(make(Op::unchanged, {each}));
     }
   } else if (line->op == Op::logical_and) {
     for (const Expr& side : line->operands) {
-      std::ranges::copy(simple_claims(side), std::back_inserter(claims));
+      std::ranges::copy(separate_claims(side), std::back_inserter(claims));
     }
   } else {
-    const bool is_backward = is_comparison(line->op) && line->operands[0]->op <= Op::real;
+    const bool is_backward =
+        is_comparison(line->op) && is_among(line->operands[0]->op, {Op::integer, Op::real});
     claims.push_back(is_backward ? make(mirrored(line->op), {line->operands[1], line->operands[0]})
                                  : line);
   }
   return claims;
 }
 
-std::vector<const Node*> ranged_sequences(const Node& condition) {
-  if (condition.is_sequence) {
-    return {&condition};
+std::vector<Expr> simple_claims(const Expr& line) {
+  std::vector<Expr> claims = separate_claims(line);
+  std::ranges::transform(claims, claims.begin(), with_equality);
+  return claims;
+}
+
+std::vector<Expr> ranged_sequences(const Expr& condition) {
+  if (condition->is_sequence) {
+    return {condition};
   }
-  std::vector<const Node*> ranged;
-  for (size_t i = 0; i < condition.operands.size(); ++i) {
-    if (!expects_sequence(condition, i) && condition.operands[i]->op != Op::list) {
-      std::ranges::copy(ranged_sequences(*condition.operands[i]), std::back_inserter(ranged));
+  std::vector<Expr> ranged;
+  for (size_t i = 0; i < condition->operands.size(); ++i) {
+    if (!expects_sequence(*condition, i) && condition->operands[i]->op != Op::list) {
+      std::ranges::copy(ranged_sequences(condition->operands[i]), std::back_inserter(ranged));
     }
   }
   return ranged;
 }
 
-Expr comparing_bits(const Expr& pair) {
-  return pair->operands[0]->op != Op::variable ? pair : change_variables(pair, [](Node& variable) {
-    variable.type = Type::integer;
-    variable.is_unsigned = false;
-  });
+bool varies_by_element(const Expr& scalar) {
+  return has_op(scalar, Op::position) || !ranged_sequences(scalar).empty();
+}
+
+bool has_op(const Expr& expr, Op op) {
+  return expr->op == op ||
+         std::ranges::any_of(expr->operands, [op](const Expr& each) { return has_op(each, op); });
+}
+
+bool is_result(const Expr& expr) {
+  return expr->op == Op::variable && expr->path.is(result_root);
 }
 
 bool is_comparison(Op op) {
-  return op >= Op::less && op <= Op::not_equal && op != Op::member;
+  return is_among(
+      op, {Op::less, Op::less_equal, Op::greater, Op::greater_equal, Op::equal, Op::not_equal});
+}
+
+bool is_connective(Op op) {
+  return is_among(op, {Op::logical_and, Op::logical_or, Op::implies});
+}
+
+bool is_bitwise(Op op) {
+  return is_among(op, {Op::bit_and, Op::bit_xor, Op::bit_or});
+}
+
+bool is_shift(Op op) {
+  return is_among(op, {Op::shift_left, Op::shift_right});
+}
+
+Op opposite(Op op) {
+  switch (op) {
+  case Op::less:
+    return Op::greater_equal;
+  case Op::less_equal:
+    return Op::greater;
+  case Op::greater:
+    return Op::less_equal;
+  case Op::greater_equal:
+    return Op::less;
+  case Op::equal:
+    return Op::not_equal;
+  default:
+    return Op::equal;
+  }
 }
 
 Op mirrored(Op op) {

@@ -6,6 +6,8 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 namespace tacit::spec {
@@ -41,8 +43,9 @@ using Expr = std::shared_ptr<const Node>;
 struct Node {
   Op op = Op::integer;
   std::vector<Expr> operands;
-  /// A variable's name, or how a literal is spelled if not as a number: `NULL`, `'a'`, `"text"`.
-  std::string name;
+  trace::Path path; ///< of a variable
+  /// How it is written, where that is a choice: `NULL`, `'a'`, `"text"`, or a call form's name.
+  std::string spelling;
   bool original = false;
   Wide integer = 0;
   double real = 0;
@@ -56,8 +59,19 @@ struct Node {
   bool is_unsigned = false; ///< 64 bits, of which the top one is not a sign
   size_t column = 0;
 
-  uint64_t hash = 0; ///< equal for equal expressions at one point
+  uint64_t hash = 0; ///< for tables; unequal expressions may share it
 };
+
+/// Whether they have one structure, however their constants are spelled.
+bool are_same(const Expr& a, const Expr& b);
+
+struct ByStructure {
+  size_t operator()(const Expr& expr) const { return expr->hash; }
+  bool operator()(const Expr& a, const Expr& b) const { return are_same(a, b); }
+};
+using ExprSet = std::unordered_set<Expr, ByStructure, ByStructure>;
+template <typename T>
+using ExprMap = std::unordered_map<Expr, T, ByStructure, ByStructure>;
 
 /// Completes a node: its type and hash follow from its operands.
 Expr make(Node node);
@@ -74,18 +88,30 @@ Expr negation(const Expr& condition);
 Expr conjunction(std::span<const Expr> conditions);
 /// The opposite of `conjunction`.
 std::vector<Expr> conjuncts(const Expr& condition);
-/// Undoes folding: the conjuncts, each under any premise, and one equality for each unchanged
-/// value.
+/// Undoes folding: the conjuncts, each under any premise, and each unchanged value by itself. A
+/// comparison has its constant on the right.
+std::vector<Expr> separate_claims(const Expr& line);
+/// The same, with an equality for each unchanged value.
 std::vector<Expr> simple_claims(const Expr& line);
 
 /// The sequences that all() ranges over, given the condition inside it.
-std::vector<const Node*> ranged_sequences(const Node& condition);
+std::vector<Expr> ranged_sequences(const Expr& condition);
 
-/// What an operand of a bound unchanged() tests. It compares bits, so a NaN that stays is
-/// unchanged.
-Expr comparing_bits(const Expr& pair);
+/// Whether a scalar inside all() has another value for each element.
+bool varies_by_element(const Expr& scalar);
+/// Whether the expression or any part of it has that operator.
+bool has_op(const Expr& expr, Op op);
+/// Whether it is the function's result itself.
+bool is_result(const Expr& expr);
 
 bool is_comparison(Op op);
+/// `&&`, `||` or `==>`.
+bool is_connective(Op op);
+/// `&`, `^` or `|`.
+bool is_bitwise(Op op);
+bool is_shift(Op op);
+/// Of integers, `!(a op b)` is `a opposite(op) b`.
+Op opposite(Op op);
 /// `a op b` is `b mirrored(op) a`.
 Op mirrored(Op op);
 

@@ -13,12 +13,15 @@
 
 namespace tacit::spec {
 
+using namespace trace;
 using namespace base;
 
 namespace {
 
 constexpr Limit nesting_limit{200, "levels of nesting"};
 constexpr Limit variable_path_limit{4096, "bytes in a variable's name"};
+
+using Move = Path::Move;
 
 bool is_digit(char c) {
   return c >= '0' && c <= '9';
@@ -34,13 +37,13 @@ const Node* path_of(const Expr& expr) {
   return inner->op == Op::variable ? inner.get() : nullptr;
 }
 
-Expr with_path(const Expr& expr, const std::string& name) {
+Expr with_path(const Expr& expr, const Path& longer) {
   Node path = *path_of(expr);
-  if (name.size() > variable_path_limit.most) {
+  if (longer.text().size() > variable_path_limit.most) {
     throw ExprError(path.offset, fmt::format("the name is too long: tacit's limit is {} bytes",
                                              variable_path_limit.most));
   }
-  path.name = name;
+  path.path = longer;
   if (expr->op == Op::variable) {
     return make(path);
   }
@@ -127,12 +130,12 @@ private:
       if (pointer->op != Op::variable) {
         throw ExprError(offset, "'*' takes a variable");
       }
-      return with_path(pointer, "*" + pointer->name);
+      return with_path(pointer, pointer->path.then(Move::target));
     }
     for (const Operator& each : operators) {
       if (each.precedence == unary_precedence && accept(each.text)) {
         const Expr operand = unary();
-        if (each.op == Op::negate && operand->name.empty() &&
+        if (each.op == Op::negate && operand->spelling.empty() &&
             (operand->op == Op::integer || operand->op == Op::real)) {
           return operand->op == Op::real ? real(-operand->real) : integer(-operand->integer);
         }
@@ -155,35 +158,33 @@ private:
     return std::string(text_.substr(begin, at_ - begin));
   }
 
-  /// What the next postfix operator adds to a name, if it is of that kind.
-  std::string path_suffix(const Node& path) {
+  /// The next postfix operator, if it is one that extends a path.
+  std::optional<Path::Step> next_step(const Path& path) {
     if (accept("[]")) {
-      return "[]";
+      return {{Move::elements}};
     }
     if (accept("[->")) {
       const std::string link = word();
       expect("]");
-      return "[->" + link + "]";
+      return {{Move::chain, link}};
     }
-    // Kvasir names what a sequence's pointers point to in this way.
-    if (path.name.find("[]") != std::string::npos && !path.name.ends_with("[]") && accept("[0]")) {
-      return "[0]";
+    if (path.has(Move::elements) && !path.ends_with(Move::elements) && accept("[0]")) {
+      return {{Move::first}};
     }
-    const std::string separator = accept("->") ? "->" : accept(".") ? "." : "";
-    if (separator.empty()) {
-      return "";
+    const bool is_arrow = accept("->");
+    if (!is_arrow && !accept(".")) {
+      return std::nullopt;
     }
     const std::string field = word();
-    return separator + field + (accept("()") ? "()" : "");
+    return {{is_arrow ? Move::arrow : Move::field, field + (accept("()") ? "()" : "")}};
   }
 
   Expr postfix(Expr expr) {
     for (;;) {
-      const Node* path = path_of(expr);
-      if (const std::string suffix = path == nullptr ? "" : path_suffix(*path); !suffix.empty()) {
-        std::string name = path->name.starts_with('*') ? "(" + path->name + ")" : path->name;
-        name += expr->op == Op::element && name.find('[') == std::string::npos ? "[]" : "";
-        expr = with_path(expr, name + suffix);
+      const Node* named = path_of(expr);
+      if (const auto step = named == nullptr ? std::nullopt : next_step(named->path)) {
+        const Path owner = expr->op == Op::element ? named->path.contents() : named->path;
+        expr = with_path(expr, owner.then(step->move, step->name));
       } else if (accept("[")) {
         go_deeper();
         Node node{.op = Op::element, .operands = {expr, binary(0)}, .offset = expr->offset};
@@ -243,7 +244,7 @@ private:
     const char mark = text_[at_];
     const std::string text = parse_quoted(text_, at_);
     if (mark == '`') {
-      return make({.op = Op::variable, .name = text, .offset = offset});
+      return make({.op = Op::variable, .path = Path::parse(text), .offset = offset});
     }
     std::vector<int64_t> bytes;
     for (const char c : text) {
@@ -274,7 +275,7 @@ private:
     }
     if (name == "distance" && operands.size() == 2) {
       return make({.op = Op::variable,
-                   .name = fmt::format("distance({}, {})", operands[0]->name, operands[1]->name),
+                   .path = Path::distance(operands[0]->path, operands[1]->path),
                    .offset = offset});
     }
     if (Expr form = parse_call_form(name, operands, offset)) {
@@ -322,8 +323,9 @@ private:
     if (is_one_of(name, "NULL nullptr false true")) {
       return integer(name == "true" ? 1 : 0, name);
     }
-    return name == "INFINITY" ? real(HUGE_VAL)
-                              : make({.op = Op::variable, .name = name, .offset = offset});
+    return name == "INFINITY"
+               ? real(HUGE_VAL)
+               : make({.op = Op::variable, .path = Path::named(name), .offset = offset});
   }
 
   std::string_view text_;

@@ -25,8 +25,8 @@ bool is_plain(const std::string& name) {
   if (is_new) {
     try {
       const Expr parsed = parse_expr(name);
-      entry->second =
-          parsed->op == Op::variable && parsed->name == name && !parsed->original && name != "in";
+      entry->second = parsed->op == Op::variable && parsed->path.text() == name &&
+                      !parsed->original && name != "in";
     } catch (const ExprError&) {
       entry->second = false;
     }
@@ -51,12 +51,9 @@ bool is_wholly_original(const Expr& expr) {
 std::string print(const Expr& expr, int least_precedence, bool as_sequence = false);
 
 std::string print_variable(const Node& variable, bool as_sequence) {
-  std::string name = variable.name;
-  if (as_sequence && name.ends_with("[]") && name.find('[') == name.size() - 2) {
-    name.resize(name.size() - 2);
-    name = name.starts_with("(*") && name.ends_with(')') ? name.substr(1, name.size() - 2) : name;
-  }
-  name = is_plain(name) ? name : quote(name, '`');
+  const Path container = as_sequence ? variable.path.container() : variable.path;
+  const std::string& text = (container.has_elements() ? variable.path : container).text();
+  const std::string name = is_plain(text) ? text : quote(text, '`');
   return variable.original ? "orig(" + name + ")" : name;
 }
 
@@ -67,17 +64,16 @@ std::string print_subscript(const Expr& expr) {
            print(change_variables(expr, [](Node& variable) { variable.original = false; }), 0) +
            ")";
   }
-  std::string subscript = "[" + print(expr->operands[1], 0);
-  subscript += expr->op == Op::slice ? " : " + print(expr->operands[2], 0) + "]" : "]";
-  const size_t brackets = sequence->name.find("[]");
-  const bool is_field = sequence->op == Op::variable && brackets != std::string::npos &&
-                        !sequence->name.ends_with("[]");
-  if (is_field && expr->op == Op::element && !sequence->original && is_plain(sequence->name)) {
-    return std::string(sequence->name).replace(brackets, 2, subscript);
+  std::string index = print(expr->operands[1], 0);
+  index += expr->op == Op::slice ? " : " + print(expr->operands[2], 0) : "";
+  const Path& path = sequence->path;
+  const bool is_field = path.has(Path::Move::elements) && !path.ends_with(Path::Move::elements);
+  if (is_field && expr->op == Op::element && !sequence->original && is_plain(path.text())) {
+    return path.text_at(index);
   }
   // After a field of elements, `[0]` would read as more of the name.
-  return print(sequence, atom_precedence, true) +
-         (is_field && subscript == "[0]" ? "[(0)]" : subscript);
+  return print(sequence, atom_precedence, true) + "[" + (is_field && index == "0" ? "(0)" : index) +
+         "]";
 }
 
 std::string print_operands(const Node& node) {
@@ -93,8 +89,8 @@ std::string print_operands(const Node& node) {
 
 /// C's precedence of these surprises readers, so their operands get parentheses anyway.
 int operand_precedence(const Operator& outer, const Expr& operand, int least) {
-  const bool is_bitwise = outer.op >= Op::bit_and && outer.op <= Op::bit_or;
-  const bool surprises = (is_bitwise && operand->op != outer.op) ||
+
+  const bool surprises = (is_bitwise(outer.op) && operand->op != outer.op) ||
                          (is_comparison(outer.op) && is_comparison(operand->op)) ||
                          (outer.op == Op::logical_or && operand->op == Op::logical_and);
   return surprises ? unary_precedence : least;
@@ -116,14 +112,14 @@ std::string print_operation(const Node& node, const Operator& entry) {
 std::string print_atom(const Expr& expr, bool as_sequence) {
   switch (expr->op) {
   case Op::integer:
-    return expr->name.empty() ? to_string(expr->integer) : expr->name;
+    return expr->spelling.empty() ? to_string(expr->integer) : expr->spelling;
   case Op::real:
     return print_real(expr->real);
   case Op::list: {
     std::vector<std::string> elements(expr->list.size());
     std::ranges::transform(expr->list, elements.begin(),
                            [](int64_t each) { return std::to_string(each); });
-    return expr->name.empty() ? "[" + join(elements, ", ") + "]" : expr->name;
+    return expr->spelling.empty() ? "[" + join(elements, ", ") + "]" : expr->spelling;
   }
   case Op::variable:
     return print_variable(*expr, as_sequence);
@@ -139,7 +135,7 @@ std::string print_atom(const Expr& expr, bool as_sequence) {
     for (std::string& name : names) {
       name = is_plain(name) ? name : quote(name);
     }
-    return fmt::format("{}({})", expr->name, join(names, ", "));
+    return fmt::format("{}({})", expr->spelling, join(names, ", "));
   }
   case Op::at:
     return "at(" + print(expr->operands[0], 0) + ")";

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "spec/expr/printer.h"
+#include "spec/expr/syntax.h"
 #include "spec/file/spec_file.h"
 #include "trace/daikon/writer.h"
 
@@ -15,15 +16,14 @@ using namespace trace;
 namespace {
 
 std::string contents(const Expr& sequence) {
-  return print(change_variables(sequence, [](Node& variable) {
-    variable.name += variable.name.find('[') == std::string::npos ? "[]" : "";
-  }));
+  return print(
+      change_variables(sequence, [](Node& variable) { variable.path = variable.path.contents(); }));
 }
 
 std::string operand(const Expr& expr) {
-  return expr->name == "NULL"   ? "null"
-         : expr->op == Op::size ? "size(" + contents(expr->operands[0]) + ")"
-                                : print(expr);
+  return expr->spelling == "NULL" ? "null"
+         : expr->op == Op::size   ? "size(" + contents(expr->operands[0]) + ")"
+                                  : print(expr);
 }
 
 std::string one_of(const Expr& set) {
@@ -33,11 +33,11 @@ std::string one_of(const Expr& set) {
 }
 
 std::string sign_of(Op op) {
-  return std::string(trim(print(make(op, {integer(0), integer(0)})).substr(1, 3)));
+  return std::string(entry_for(operators, op)->text);
 }
 
 bool names_elements(const Expr& expr) {
-  return expr->op == Op::variable && expr->name.find('[') != std::string::npos;
+  return expr->op == Op::variable && expr->path.has_elements();
 }
 
 /// Whatever Daikon has no notation for stays as the spec writes it.
@@ -60,8 +60,10 @@ std::string print_claim(const Expr& claim) {
   if (inner->op == Op::member) {
     return left + (sides[1]->op == Op::set ? one_of(sides[1]) : "in " + contents(sides[1]));
   }
-  const bool is_simple = std::ranges::none_of(
-      sides, [](const Expr& side) { return side->op >= Op::less && side->op <= Op::implies; });
+  const bool is_simple = std::ranges::none_of(sides, [](const Expr& side) {
+    return is_comparison(side->op) || side->op == Op::member || is_bitwise(side->op) ||
+           is_connective(side->op);
+  });
   return is_simple ? left + sign_of(inner->op) + " " + operand(sides[1]) +
                          (is_pairwise ? " (elementwise)" : "")
                    : print(claim);

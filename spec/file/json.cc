@@ -65,8 +65,8 @@ std::string print_spec_as_json(const Spec& spec) {
   }
   json::array unsteady;
   for (const Unsteady& each : spec.unsteady) {
-    unsteady.push_back(
-        json::object{{"function", function_name(each.place.owner)}, {"variable", each.name}});
+    unsteady.push_back(json::object{{"function", function_name(each.place.owner)},
+                                    {"variable", each.path.text()}});
   }
   json::object false_alarms{{"budget", nullptr}, {"estimate", nullptr}, {"upper", nullptr}};
   if (spec.false_alarms) {

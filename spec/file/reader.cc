@@ -259,7 +259,7 @@ private:
       place.kind = keyword == "loop" ? PointKind::loop : PointKind::mark;
       place.label = rest();
     } else if (keyword == "unsteady") {
-      spec_.unsteady.push_back({heading_of(place), rest()});
+      spec_.unsteady.push_back({heading_of(place), Path::parse(rest())});
     } else if (is_one_of(keyword, "observed accepted rejected")) {
       read_marked(keyword, place);
     } else {

@@ -74,7 +74,7 @@ struct FalseAlarms {
 /// A variable that differed between runs on one input, such as a clock.
 struct Unsteady {
   Place place;
-  std::string name;
+  trace::Path path;
   auto operator<=>(const Unsteady&) const = default;
 };
 

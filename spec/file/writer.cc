@@ -154,12 +154,14 @@ std::string print_spec(const Spec& spec, bool with_evidence) {
   std::map<Place, std::string> sections;
   for (const Unsteady& variable : spec.unsteady) {
     sections[heading_of(variable.place)] +=
-        fmt::format("  {:<10} {}\n", "unsteady", print_name(variable.name));
+        fmt::format("  {:<10} {}\n", "unsteady", print_name(variable.path.text()));
   }
   for (const auto& [place, text] : lines) {
-    const bool is_inner = place.kind == PointKind::loop || place.kind == PointKind::mark;
+
     sections[heading_of(place)] +=
-        (is_inner ? fmt::format("  {} {}\n", name_of(place.kind), print_name(place.label)) : "") +
+        (is_inner(place.kind)
+             ? fmt::format("  {} {}\n", name_of(place.kind), print_name(place.label))
+             : "") +
         text;
   }
   std::string text = print_header(spec, with_evidence);

@@ -1,20 +1,22 @@
-// Each node is evaluated for all rows before its parent is. The first attempt is in int64_t; if
-// anything overflows, the same code runs again in 128 bits, and then on integers of unbounded size.
+// Each term of the core is evaluated for all rows before its parent is. The first attempt is in
+// int64_t; if anything overflows, the same code runs again in 128 bits, and then on integers of
+// unbounded size.
 //
-// Within all(), the rows are the sequences' elements: `Domain` says which sample and which position
-// each stands for, and the same code evaluates the inner expression.
+// Within `exists`, the rows are a sequence's elements. An inner evaluator knows which sample and
+// which position each stands for, and takes what does not vary by element from the outer one.
 #include "spec/logic/evaluator.h"
 
-#include "spec/expr/call_forms.h"
-#include "spec/expr/syntax.h"
+#include "spec/core/meaning.h"
+#include "spec/core/sequence_forms.h"
+#include "spec/logic/call_truths.h"
+#include "spec/logic/exact_numbers.h"
 #include "spec/logic/linear_scan.h"
-#include "spec/logic/sequence_forms.h"
-
-#include <boost/multiprecision/cpp_int.hpp>
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
+#include <tuple>
 
 namespace tacit::spec {
 
@@ -22,567 +24,353 @@ using namespace trace;
 
 namespace {
 
-using Big = boost::multiprecision::number<boost::multiprecision::cpp_int_backend<>,
-                                          boost::multiprecision::et_off>;
+using core::Code;
+using core::Sort;
+using core::Term;
+using Flag = uint8_t;
+using Span = std::span<const int64_t>;
 
-constexpr int max_shift = 4096;
+/// The elements of so many rows at a time fit a core's cache.
+constexpr size_t elements_at_once = 4096;
 
-/// Sets `overflow`, or leaves it as it is.
-template <typename T>
-  requires std::is_same_v<T, int64_t> || std::is_same_v<T, Wide>
-T arithmetic(Op op, const T& a, const T& b, bool& overflow) {
-  T result = 0;
-  if (op == Op::add) {
-    overflow |= __builtin_add_overflow(a, b, &result);
-  } else if (op == Op::subtract) {
-    overflow |= __builtin_sub_overflow(a, b, &result);
-  } else {
-    overflow |= __builtin_mul_overflow(a, b, &result);
-  }
-  return result;
+bool has(const std::vector<Flag>& flags, Flag wanted) {
+  return !flags.empty() && std::memchr(flags.data(), wanted, flags.size()) != nullptr;
 }
 
-template <typename T>
-T arithmetic(Op op, const T& a, const T& b, bool& /*overflow*/) {
-  return op == Op::add ? a + b : op == Op::subtract ? a - b : a * b;
+bool is_same(Span a, Span b) {
+  return a.data() == b.data() && a.size() == b.size();
 }
-
-struct Domain {
-  std::vector<uint32_t> rows;
-  std::vector<uint32_t> positions;
-};
-
-struct Sequences {
-  std::vector<uint8_t> present;
-  std::vector<std::span<const int64_t>> values;
-  const Node* node;
-
-  abi::Elements operator[](size_t row) const { return {values[row], number_of(*node)}; }
-};
 
 template <typename Integer>
 class Evaluator {
 public:
-  /// Only one of `integers` and `reals` is filled.
-  struct Scalars {
-    std::vector<uint8_t> present;
-    std::vector<Integer> integers;
-    std::vector<double> reals;
-    bool is_real = false;
+  Evaluator(const Block& block, size_t terms, bool& overflow)
+      : block_(block), size_(block.rows()), results_(terms), overflow_(overflow) {}
 
-    [[nodiscard]] double real(size_t i) const {
-      return is_real ? reals[i] : static_cast<double>(integers[i]);
+  /// `T` is Flag, Integer, double or Span, as the term's sort has it.
+  template <typename T>
+  std::vector<T>& of(const Term& term) {
+    auto& known = std::get<std::vector<T>>(results_[term.id]);
+    if (known.empty()) {
+      known =
+          outer_ != nullptr && !term.ranges ? gathered(outer_->of<T>(term)) : compute(term, T());
     }
-    [[nodiscard]] bool is_true(size_t i) const {
-      return is_real ? reals[i] != 0 : integers[i] != 0;
-    }
-  };
-
-  Evaluator(const Block& block, const Domain* domain, bool& overflow)
-      : block_(block), domain_(domain),
-        size_(domain != nullptr ? domain->rows.size() : block.rows()), overflow_(overflow) {}
-
-  Scalars scalars(const Node& node) {
-    if (node.is_sequence) {
-      return current_elements(node);
-    }
-    switch (node.op) {
-    case Op::integer:
-    case Op::real:
-    case Op::position:
-      return constant(node);
-    case Op::variable:
-      return variable(node);
-    case Op::at:
-      return comparison(Op::equal, variable(*node.operands[1]), constant(*integer(node.integer)));
-    case Op::calls: {
-      const std::vector<Truth> all = evaluate_call_form(node, block_);
-      std::vector<uint8_t> present(size_);
-      for (size_t i = 0; i < size_; ++i) {
-        present[i] = all[row_of(i)] != Truth::unknown ? 1 : 0;
-      }
-      return truths(std::move(present), [&](size_t i) { return all[row_of(i)] == Truth::held; });
-    }
-    case Op::element:
-      return element(node);
-    case Op::size:
-      return size_of(*node.operands[0]);
-    case Op::logical_and:
-    case Op::logical_or:
-    case Op::implies:
-      return logic(node);
-    case Op::member:
-      return membership(node);
-    case Op::all:
-      return for_all(*node.operands[0]);
-    case Op::unchanged:
-      return unchanged(node);
-    case Op::approx:
-      return approx(node);
-    default:
-      return operation(node);
-    }
+    return known;
   }
 
 private:
-  static constexpr bool is_exact = std::is_same_v<Integer, Big>;
-  static constexpr bool is_narrow = std::is_same_v<Integer, int64_t>;
+  using Result =
+      std::tuple<std::vector<Flag>, std::vector<Integer>, std::vector<double>, std::vector<Span>>;
 
-  [[nodiscard]] size_t row_of(size_t i) const { return domain_ != nullptr ? domain_->rows[i] : i; }
+  /// The sequences of a term. Within `exists`, they are not copied for each element.
+  struct Sequences {
+    const Span* spans;
+    const uint32_t* rows;
 
-  [[nodiscard]] Scalars blank(bool is_real, std::vector<uint8_t> present) const {
-    return {std::move(present), std::vector<Integer>(is_real ? 0 : size_),
-            std::vector<double>(is_real ? size_ : 0), is_real};
+    Span operator[](size_t i) const { return spans[rows == nullptr ? i : rows[i]]; }
+  };
+
+  Sequences sequences(const Term& term) {
+    if (outer_ != nullptr && !term.ranges) {
+      return {outer_->of<Span>(term).data(), rows_.data()};
+    }
+    return {of<Span>(term).data(), nullptr};
   }
 
-  [[nodiscard]] std::vector<uint8_t> everywhere() const { return std::vector<uint8_t>(size_, 1); }
-
-  static std::vector<uint8_t> both(std::vector<uint8_t> a, const std::vector<uint8_t>& b) {
-    std::ranges::transform(a, b, a.begin(), std::bit_and());
-    return a;
-  }
-
-  /// `test` is only asked about the rows that are present.
-  template <typename Test>
-  Scalars truths(std::vector<uint8_t> present, Test test) const {
-    Scalars result = blank(false, std::move(present));
-    for (size_t i = 0; i < size_; ++i) {
-      result.integers[i] = result.present[i] != 0 && test(i) ? 1 : 0;
+  template <typename T, typename Make>
+  [[nodiscard]] std::vector<T> for_rows(Make make) const {
+    std::vector<T> result(size_);
+    // Through local variables, which a store of a byte cannot change.
+    T* to = result.data();
+    for (size_t i = 0, count = size_; i < count; ++i) {
+      to[i] = make(i);
     }
     return result;
   }
 
-  Integer from_bits(int64_t bits, const Node& source) {
-    if (source.is_unsigned && bits < 0) {
-      overflow_ |= is_narrow;
+  template <typename T>
+  [[nodiscard]] std::vector<T> gathered(const std::vector<T>& from) const {
+    return for_rows<T>([all = from.data(), rows = rows_.data()](size_t i) { return all[rows[i]]; });
+  }
+
+  /// Applies `combine` to a term's two operands, row by row.
+  template <typename To, typename From, typename Combine>
+  std::vector<To> pairwise(const Term& term, Combine combine) {
+    const From* a = of<From>(term[0]).data();
+    const From* b = of<From>(term[1]).data();
+    return for_rows<To>([=](size_t i) { return combine(a[i], b[i]); });
+  }
+
+  [[nodiscard]] const Column& column_of(const Term& term) const {
+    return block_.columns[term.source->column];
+  }
+
+  template <typename T>
+  T from_bits(int64_t bits, abi::Number number) {
+    if constexpr (std::is_same_v<T, double>) {
+      return std::bit_cast<double>(bits);
+    } else if (number == abi::Number::unsigned_64 && bits < 0) {
+      overflow_ |= std::is_same_v<Integer, int64_t>;
       return static_cast<Integer>(static_cast<uint64_t>(bits));
-    }
-    return bits;
-  }
-
-  void load(Scalars& into, size_t i, int64_t bits, const Node& source) {
-    if (into.is_real) {
-      into.reals[i] = std::bit_cast<double>(bits);
     } else {
-      into.integers[i] = from_bits(bits, source);
+      return bits;
     }
   }
 
-  Scalars constant(const Node& node) {
-    Scalars result = blank(node.op == Op::real, everywhere());
-    overflow_ |= is_narrow && node.integer != static_cast<int64_t>(node.integer);
-    std::ranges::fill(result.reals, node.real);
-    std::ranges::fill(result.integers, static_cast<Integer>(node.integer));
-    if (node.op == Op::position) {
-      std::copy(domain_->positions.begin(), domain_->positions.end(), result.integers.begin());
-    }
-    return result;
-  }
-
-  Scalars variable(const Node& node) {
-    const Column& column = block_.columns[node.column];
-    Scalars result = blank(node.type == Type::real, everywhere());
-    if (domain_ == nullptr && !result.is_real && !node.is_unsigned) {
-      std::ranges::transform(column.presence, result.present.begin(),
-                             [](Presence each) { return each == Presence::present; });
-      std::copy(column.values.begin(), column.values.end(), result.integers.begin());
-      return result;
-    }
-    for (size_t i = 0; i < size_; ++i) {
-      result.present[i] = column.presence[row_of(i)] == Presence::present ? 1 : 0;
-      load(result, i, column.values[row_of(i)], node);
-    }
-    return result;
-  }
-
-  Sequences sequences(const Node& node) {
-    if (node.op == Op::slice) {
-      return slice(node);
-    }
-    Sequences result{everywhere(), std::vector<std::span<const int64_t>>(size_, node.list), &node};
-    if (node.op == Op::variable) {
-      // Through local pointers, which a store of a byte cannot change.
-      const Column& column = block_.columns[node.column];
-      const auto [presence, sizes, starts, elements] =
-          std::tuple(column.presence.data(), column.values.data(), column.starts.data(),
-                     column.elements.data());
-      const auto [present, values, count] =
-          std::tuple(result.present.data(), result.values.data(), size_);
-      const uint32_t* rows = domain_ != nullptr ? domain_->rows.data() : nullptr;
-      for (size_t i = 0; i < count; ++i) {
-        const size_t row = rows != nullptr ? rows[i] : i;
-        present[i] = presence[row] == Presence::present ? 1 : 0;
-        values[i] = {elements + starts[row], static_cast<size_t>(present[i] * sizes[row])};
-      }
-    }
-    return result;
-  }
-
-  Sequences slice(const Node& node) {
-    Sequences result = sequences(*node.operands[0]);
-    const Scalars from = scalars(*node.operands[1]);
-    const Scalars to = scalars(*node.operands[2]);
-    for (size_t i = 0; i < size_; ++i) {
-      const bool valid = (result.present[i] & from.present[i] & to.present[i]) != 0 &&
-                         from.integers[i] >= 0 && from.integers[i] <= to.integers[i] &&
-                         to.integers[i] <= std::ssize(result.values[i]);
-      result.present[i] = valid ? 1 : 0;
-      result.values[i] = result.values[i]
-                             .first(valid ? static_cast<size_t>(to.integers[i]) : 0)
-                             .subspan(valid ? static_cast<size_t>(from.integers[i]) : 0);
-    }
-    return result;
-  }
-
-  Scalars pick(const Sequences& from, const Scalars& index) {
-    Scalars result = blank(from.node->type == Type::real, both(from.present, index.present));
-    for (size_t i = 0; i < size_; ++i) {
-      if (index.integers[i] < 0 || index.integers[i] >= std::ssize(from.values[i])) {
-        result.present[i] &=
-            from.node->is_text && index.integers[i] == std::ssize(from.values[i]) ? 1 : 0;
-      } else if (result.present[i] != 0) {
-        load(result, i, from.values[i][static_cast<size_t>(index.integers[i])], *from.node);
-      }
-    }
-    return result;
-  }
-
-  Scalars element(const Node& node) {
-    return pick(sequences(*node.operands[0]), scalars(*node.operands[1]));
-  }
-  Scalars current_elements(const Node& node) {
-    return pick(sequences(node), constant({.op = Op::position}));
-  }
-
-  /// A size may be known where the elements are not.
-  Scalars size_of(const Node& node) {
-    if (node.op != Op::variable) {
-      const Sequences all = sequences(node);
-      Scalars result = blank(false, all.present);
-      std::ranges::transform(all.values, result.integers.begin(),
-                             [](const auto& each) { return std::ssize(each); });
-      return result;
-    }
-    const Column& column = block_.columns[node.column];
-    Scalars result = blank(false, everywhere());
-    for (size_t i = 0; i < size_; ++i) {
-      const Presence presence = column.presence[row_of(i)];
-      result.integers[i] = column.values[row_of(i)];
-      result.present[i] = presence != Presence::missing &&
-                          (presence != Presence::too_long || result.integers[i] != 0);
-    }
-    return result;
-  }
-
-  template <Op Which>
-  Scalars comparison(const Scalars& a, const Scalars& b) const {
-    Scalars result = blank(false, both(a.present, b.present));
-    if (a.is_real || b.is_real) {
-      for (size_t i = 0; i < size_; ++i) {
-        result.integers[i] = compare(Which, a.real(i), b.real(i)) ? 1 : 0;
-      }
-    } else {
-      std::ranges::transform(
-          a.integers, b.integers, result.integers.begin(),
-          [](const Integer& x, const Integer& y) { return compare(Which, x, y) ? 1 : 0; });
-    }
-    return result;
-  }
-
-  Scalars comparison(Op op, const Scalars& a, const Scalars& b) const {
-    switch (op) {
-    case Op::equal:
-      return comparison<Op::equal>(a, b);
-    case Op::not_equal:
-      return comparison<Op::not_equal>(a, b);
+  template <typename T>
+  std::vector<Flag> comparison(const Term& term) {
+    switch (term.op) {
     case Op::less:
+      return pairwise<Flag, T>(term, std::less());
+    case Op::less_equal:
+      return pairwise<Flag, T>(term, std::less_equal());
     case Op::greater:
-      return op == Op::less ? comparison<Op::less>(a, b) : comparison<Op::less>(b, a);
+      return pairwise<Flag, T>(term, std::greater());
+    case Op::greater_equal:
+      return pairwise<Flag, T>(term, std::greater_equal());
+    case Op::equal:
+      return pairwise<Flag, T>(term, std::equal_to());
     default:
-      return op == Op::less_equal ? comparison<Op::less_equal>(a, b)
-                                  : comparison<Op::less_equal>(b, a);
+      return pairwise<Flag, T>(term, std::not_equal_to());
     }
+  }
+
+  std::vector<Flag> comparison(const Term& term) {
+    if (std::optional<std::vector<Flag>> scanned =
+            outer_ == nullptr ? scan_linear(term, block_) : std::nullopt) {
+      return std::move(*scanned);
+    }
+    return term[0].sort == Sort::real ? comparison<double>(term) : comparison<Integer>(term);
+  }
+
+  /// The second operand is left alone where the first settles every row.
+  std::vector<Flag> connective(const Term& term) {
+    const bool is_both = term.code == Code::both;
+    if (const std::vector<Flag>& first = of<Flag>(term[0]); !has(first, is_both ? 1 : 0)) {
+      return first;
+    }
+    return is_both ? pairwise<Flag, Flag>(term, std::bit_and<Flag>())
+                   : pairwise<Flag, Flag>(term, std::bit_or<Flag>());
   }
 
   /// Rows that have the same elements often share them, and then share the answer.
-  [[nodiscard]] Scalars forms(Op op, const Sequences& a, const Sequences& b) const {
-    const auto is_same = [](const Sequences& each, size_t i, size_t j) {
-      return each.values[i].data() == each.values[j].data() &&
-             each.values[i].size() == each.values[j].size();
-    };
-    std::optional<size_t> last;
-    bool holds = false;
-    return truths(both(a.present, b.present), [&](size_t i) {
-      holds =
-          last && is_same(a, i, *last) && is_same(b, i, *last) ? holds : has_form(op, a[i], b[i]);
-      last = i;
-      return holds;
+  template <typename T, typename Answer>
+  std::vector<T> by_elements(const Term& left, const Term& right, Answer answer) {
+    const Sequences a = sequences(left);
+    const Sequences b = sequences(right);
+    T last{};
+    return for_rows<T>([&](size_t i) {
+      if (i == 0 || !is_same(a[i], a[i - 1]) || !is_same(b[i], b[i - 1])) {
+        last = answer(a[i], b[i]);
+      }
+      return last;
     });
   }
 
-  Scalars relation(Op op, const Node& left, const Node& right) {
-    const bool whole =
-        left.is_sequence && right.is_sequence &&
-        (domain_ == nullptr || !is_comparison(op) || left.op == Op::list || right.op == Op::list);
-    if (!whole) {
-      return comparison(op, scalars(left), scalars(right));
+  std::vector<Flag> form(const Term& term) {
+    if (term.operands[1] == nullptr) {
+      return by_elements<Flag>(term[0], term[0], [&](Span a, Span /*same*/) {
+        return has_form(term.op, {a, term[0].number}, {{}, term[0].number});
+      });
     }
-    const Sequences a = sequences(left);
-    const Sequences b = sequences(right);
-    return forms(op, a, b);
+    return by_elements<Flag>(term[0], term[1], [&](Span a, Span b) {
+      return has_form(term.op, {a, term[0].number}, {b, term[1].number});
+    });
   }
 
-  // Kleene's logic: one known operand may settle the result.
-  Scalars logic(const Node& node) {
-    const Scalars a = scalars(*node.operands[0]);
-    const Scalars b = scalars(*node.operands[1]);
-    Scalars result = blank(false, everywhere());
-    const bool settling = node.op != Op::logical_and;
-    for (size_t i = 0; i < size_; ++i) {
-      const bool settled = (a.present[i] != 0 && a.is_true(i) == (node.op == Op::logical_or)) ||
-                           (b.present[i] != 0 && b.is_true(i) == settling);
-      result.present[i] = settled || (a.present[i] & b.present[i]) != 0;
-      result.integers[i] = settled == settling ? 1 : 0;
+  std::vector<Flag> identical(const Term& term) {
+    if (term[0].sort == Sort::sequence) {
+      return by_elements<Flag>(term[0], term[1], abi::forms::are_equal<int64_t>);
     }
-    return result;
+    return pairwise<Flag, double>(term,
+                                  [](double a, double b) { return real_bits(a) == real_bits(b); });
   }
 
-  Scalars membership(const Node& node) {
-    const Node& wanted = *node.operands[0];
-    if (node.operands[1]->op == Op::set) {
-      Scalars result = blank(false, everywhere());
-      for (const Expr& each : node.operands[1]->operands) {
-        const Scalars same = relation(Op::equal, wanted, *each);
-        result.present = both(std::move(result.present), same.present);
-        std::ranges::transform(result.integers, same.integers, result.integers.begin(),
-                               std::bit_or());
-      }
-      return result;
-    }
-    const Scalars value = scalars(wanted);
-    const Sequences within = sequences(*node.operands[1]);
-    return truths(both(value.present, within.present), [&](size_t i) {
-      return std::ranges::any_of(within.values[i], [&](int64_t each) {
-        if (within.node->type == Type::real) {
-          return std::bit_cast<double>(each) == value.real(i);
-        }
-        const Integer exact = from_bits(each, *within.node);
-        return value.is_real ? static_cast<double>(exact) == value.reals[i]
-                             : exact == value.integers[i];
+  template <typename Element, typename Needle>
+  std::vector<Flag> contains(const Term& term) {
+    const Sequences within = sequences(term[0]);
+    const std::vector<Needle>& needles = of<Needle>(term[1]);
+    return for_rows<Flag>([&](size_t i) {
+      return std::ranges::any_of(within[i], [&](int64_t bits) {
+        return static_cast<Needle>(from_bits<Element>(bits, term[0].number)) == needles[i];
       });
     });
   }
 
-  /// False if the sequences differ in size. Otherwise unknown unless some element is tested.
-  Scalars for_all(const Node& condition) {
-    std::vector<Sequences> ranged;
-    for (const Node* each : ranged_sequences(condition)) {
-      ranged.push_back(sequences(*each));
+  std::vector<Flag> contains(const Term& term) {
+    if (element_sort(term[0]) == Sort::real) {
+      return contains<double, double>(term);
     }
-    Scalars result = blank(false, std::vector<uint8_t>(size_));
-    Domain elements;
-    for (uint32_t row = 0; row < size_; ++row) {
-      if (std::ranges::all_of(ranged,
-                              [&](const Sequences& each) { return each.present[row] != 0; })) {
-        const size_t count = ranged[0].values[row].size();
-        const bool alike = std::ranges::all_of(
-            ranged, [&](const Sequences& each) { return each.values[row].size() == count; });
-        result.present[row] = !alike || count == 0;
-        result.integers[row] = alike ? 1 : 0;
-        elements.rows.insert(elements.rows.end(), alike ? count : 0, row);
-        elements.positions.resize(elements.rows.size());
-        std::iota(elements.positions.end() - static_cast<ptrdiff_t>(alike ? count : 0),
-                  elements.positions.end(), 0);
-      }
-    }
-    const Scalars each = Evaluator(block_, &elements, overflow_).scalars(condition);
-    for (size_t i = 0; i < elements.rows.size(); ++i) {
-      result.present[elements.rows[i]] |= each.present[i];
-      if (each.present[i] != 0 && !each.is_true(i)) {
-        result.integers[elements.rows[i]] = 0;
-      }
-    }
-    return result;
+    return term[1].sort == Sort::real ? contains<Integer, double>(term)
+                                      : contains<Integer, Integer>(term);
   }
 
-  /// Each variable counts wherever it is present.
-  Scalars unchanged(const Node& node) {
-    Scalars result = blank(false, std::vector<uint8_t>(size_));
-    std::ranges::fill(result.integers, 1);
-    for (const Expr& pair : node.operands) {
-      const Scalars same = scalars(*comparing_bits(pair));
-      for (size_t i = 0; i < size_; ++i) {
-        result.present[i] |= same.present[i];
-        result.integers[i] =
-            same.present[i] != 0 && !same.is_true(i) ? Integer(0) : result.integers[i];
+  std::vector<Flag> exists(const Term& term) {
+    const std::vector<Span>& ranged = of<Span>(term[0]);
+    std::vector<Flag> found(size_);
+    for (uint32_t row = 0; row < size_;) {
+      Evaluator inner(block_, results_.size(), overflow_);
+      for (; row < size_ && inner.rows_.size() < elements_at_once; ++row) {
+        inner.rows_.insert(inner.rows_.end(), ranged[row].size(), row);
+      }
+      inner.outer_ = this;
+      inner.size_ = inner.rows_.size();
+      if (const std::vector<Flag>& truths = inner.of<Flag>(term[1]); has(truths, 1)) {
+        for (size_t i = 0; i < truths.size(); ++i) {
+          found[inner.rows_[i]] |= truths[i];
+        }
       }
     }
-    return result;
+    return found;
   }
 
-  Scalars approx(const Node& node) {
-    const Scalars a = scalars(*node.operands[0]);
-    const Scalars b = scalars(*node.operands[1]);
-    const Scalars tolerance =
-        scalars(node.operands.size() > 2 ? *node.operands[2] : *real(default_tolerance));
-    return truths(both(both(a.present, b.present), tolerance.present), [&](size_t i) {
-      const double scale = std::max({1.0, std::abs(a.real(i)), std::abs(b.real(i))});
-      return a.real(i) == b.real(i) ||
-             (std::isfinite(scale) && std::abs(a.real(i) - b.real(i)) <= tolerance.real(i) * scale);
+  std::vector<Flag> compute(const Term& term, Flag /*sort*/) {
+    switch (term.code) {
+    case Code::has_value:
+      return for_rows<Flag>([presence = column_of(term).presence.data()](size_t i) {
+        return presence[i] == Presence::present;
+      });
+    case Code::has_size:
+      return for_rows<Flag>([&column = column_of(term)](size_t i) { return column.has_size(i); });
+    case Code::negation:
+      return for_rows<Flag>([a = of<Flag>(term[0]).data()](size_t i) { return a[i] ^ 1U; });
+    case Code::both:
+    case Code::either:
+      return connective(term);
+    case Code::comparison:
+      return comparison(term);
+    case Code::identical:
+      return identical(term);
+    case Code::is_finite:
+      return for_rows<Flag>(
+          [a = of<double>(term[0]).data()](size_t i) { return std::isfinite(a[i]); });
+    case Code::contains:
+      return contains(term);
+    case Code::form:
+      return form(term);
+    case Code::exists:
+      return exists(term);
+    case Code::calls:
+      return for_rows<Flag>([truths = evaluate_call_form(*term.source, block_),
+                             wanted = term.integer != 0 ? Truth::held : Truth::violated](size_t i) {
+        return truths[i] == wanted;
+      });
+    default:
+      return std::vector<Flag>(size_, term.is_truth(true) ? 1 : 0);
+    }
+  }
+
+  template <typename T>
+  std::vector<T> elements(const Term& term) {
+    const Sequences from = sequences(term[0]);
+    const Integer* index = of<Integer>(term[1]).data();
+    return for_rows<T>([&, number = term[0].number](size_t i) {
+      const Span all = from[i];
+      return index[i] >= 0 && index[i] < std::ssize(all)
+                 ? from_bits<T>(all[static_cast<size_t>(index[i])], number)
+                 : T(0);
     });
   }
 
   template <typename T>
-  T fold(Op op, const T& a, const T& b) {
-    if (op == Op::sum) {
-      return arithmetic(Op::add, a, b, overflow_);
+  T reduce(Op op, Span all, abi::Number number) {
+    T total = all.empty() ? T(0) : from_bits<T>(all[0], number);
+    for (size_t i = 1; i < all.size(); ++i) {
+      const T next = from_bits<T>(all[i], number);
+      if (op == Op::sum) {
+        total = exact::ring_operation(Op::add, total, next, overflow_);
+      } else if (!compare(Op::equal, next, next) || (op == Op::min ? next < total : next > total)) {
+        total = next;
+      }
     }
-    // A NaN wins, from either side.
-    return !compare(Op::equal, b, b) || compare(op == Op::min ? Op::less : Op::greater, b, a) ? b
-                                                                                              : a;
+    return total;
   }
 
-  Scalars reduction(const Node& node) {
-    const Sequences from = sequences(*node.operands[0]);
-    if (node.op != Op::sum && node.op != Op::min && node.op != Op::max) {
-      return forms(node.op, from,
-                   {from.present, std::vector<std::span<const int64_t>>(size_), from.node});
+  /// What integers and reals have in common.
+  template <typename T>
+  std::vector<T> numbers(const Term& term) {
+    switch (term.code) {
+    case Code::choice: {
+      const Flag* test = of<Flag>(term[0]).data();
+      const T* a = of<T>(term[1]).data();
+      const T* b = of<T>(term[2]).data();
+      return for_rows<T>([=](size_t i) { return test[i] != 0 ? a[i] : b[i]; });
     }
-    Scalars result = blank(node.type == Type::real, from.present);
-    for (size_t i = 0; i < size_; ++i) {
-      if (from.values[i].empty()) {
-        result.present[i] &= node.op == Op::sum ? 1 : 0;
-        continue;
-      }
-      // Rows that have the same elements often share them.
-      if (i > 0 && !result.is_real && from.values[i].data() == from.values[i - 1].data() &&
-          from.values[i].size() == from.values[i - 1].size()) {
-        result.integers[i] = result.integers[i - 1];
-        continue;
-      }
-      load(result, i, from.values[i][0], *from.node);
-      for (const int64_t bits : from.values[i].subspan(1)) {
-        if (result.is_real) {
-          result.reals[i] = fold(node.op, result.reals[i], std::bit_cast<double>(bits));
-        } else {
-          result.integers[i] = fold(node.op, result.integers[i], from_bits(bits, *from.node));
-        }
-      }
+    case Code::arithmetic:
+      return pairwise<T, T>(term, [this, op = term.op](const T& a, const T& b) {
+        return exact::arithmetic(op, a, b, overflow_);
+      });
+    case Code::element:
+      return elements<T>(term);
+    case Code::reduction:
+      return by_elements<T>(term[0], term[0], [&](Span all, Span /*same*/) {
+        return reduce<T>(term.op, all, term[0].number);
+      });
+    default: // a variable or a size
+      return for_rows<T>([this, bits = column_of(term).values.data(), number = term.number](
+                             size_t i) { return from_bits<T>(bits[i], number); });
     }
-    return result;
   }
 
-  Scalars unary(const Node& node) {
-    Scalars a = scalars(*node.operands[0]);
-    if (node.op == Op::logical_not) {
-      return truths(a.present, [&](size_t i) { return !a.is_true(i); });
+  std::vector<Integer> compute(const Term& term, const Integer& /*sort*/) {
+    if (term.code == Code::constant) {
+      overflow_ |=
+          std::is_same_v<Integer, int64_t> && term.integer != static_cast<int64_t>(term.integer);
+      return std::vector<Integer>(size_, static_cast<Integer>(term.integer));
     }
-    if (node.op == Op::finite) {
-      return truths(a.present, [&](size_t i) { return std::isfinite(a.real(i)); });
-    }
-    if (node.op == Op::power_of_two) {
-      return truths(a.present, [&](size_t i) {
-        return a.integers[i] > 0 && (a.integers[i] & (a.integers[i] - 1)) == 0;
+    if (term.code == Code::position) {
+      int64_t position = 0;
+      return for_rows<Integer>([&](size_t i) {
+        return position = i > 0 && rows_[i] == rows_[i - 1] ? position + 1 : 0;
       });
     }
-    for (double& value : a.reals) {
-      value = node.op == Op::abs ? std::abs(value) : -value;
-    }
-    for (Integer& value : a.integers) {
-      if (node.op != Op::abs || value < 0) {
-        value =
-            arithmetic(Op::subtract, Integer(node.op == Op::bit_not ? -1 : 0), value, overflow_);
-      }
-    }
-    return a;
+    return numbers<Integer>(term);
   }
 
-  Integer shifted(Op op, const Integer& a, unsigned count) {
-    if (!is_exact && count >= 8 * sizeof(Integer) - 1) {
-      overflow_ = true;
-      return 0;
+  std::vector<double> compute(const Term& term, double /*sort*/) {
+    if (term.code == Code::to_real) {
+      return for_rows<double>(
+          [a = of<Integer>(term[0]).data()](size_t i) { return static_cast<double>(a[i]); });
     }
-    if (op == Op::shift_left) {
-      return arithmetic(Op::multiply, a, Integer(Integer(1) << count), overflow_);
-    }
-    return a >= 0 ? a >> count : -1 - ((-1 - a) >> count);
+    return term.code == Code::constant ? std::vector<double>(size_, term.real)
+                                       : numbers<double>(term);
   }
 
-  std::optional<Integer> integer_operation(Op op, const Integer& a, const Integer& b) {
-    switch (op) {
-    case Op::divide:
-    case Op::remainder:
-      if (b == -1) {
-        return op == Op::divide ? arithmetic(Op::multiply, a, b, overflow_) : Integer(0);
-      }
-      return b == 0 ? std::nullopt : std::optional<Integer>(op == Op::divide ? a / b : a % b);
-    case Op::shift_left:
-    case Op::shift_right:
-      return b < 0 || b > max_shift ? std::nullopt
-                                    : std::optional(shifted(op, a, static_cast<unsigned>(b)));
-    case Op::bit_and:
-      return a & b;
-    case Op::bit_or:
-      return a | b;
-    case Op::bit_xor:
-      return a ^ b;
-    case Op::min:
-    case Op::max:
-      return fold(op, a, b);
-    default:
-      return arithmetic(op, a, b, overflow_);
+  std::vector<Span> compute(const Term& term, Span /*sort*/) {
+    if (term.code == Code::constant) {
+      return std::vector<Span>(size_, term.source->list);
     }
-  }
-
-  Scalars binary(const Node& node) {
-    const Scalars a = scalars(*node.operands[0]);
-    const Scalars b = scalars(*node.operands[1]);
-    Scalars result = blank(node.type == Type::real, both(a.present, b.present));
-    for (size_t i = 0; i < size_; ++i) {
-      if (result.is_real) {
-        result.reals[i] = node.op == Op::divide ? a.real(i) / b.real(i)
-                          : node.op == Op::min || node.op == Op::max
-                              ? fold(node.op, a.real(i), b.real(i))
-                              : arithmetic(node.op, a.real(i), b.real(i), overflow_);
-      } else if (std::optional<Integer> value =
-                     integer_operation(node.op, a.integers[i], b.integers[i])) {
-        result.integers[i] = std::move(*value);
-      } else {
-        result.present[i] = 0;
-      }
+    if (term.code == Code::value) {
+      return for_rows<Span>([&column = column_of(term)](size_t i) { return column.sequence(i); });
     }
-    return result;
-  }
-
-  Scalars operation(const Node& node) {
-    if (node.operands.size() == 1) {
-      return expects_sequence(node, 0) ? reduction(node) : unary(node);
-    }
-    return is_comparison(node.op) || expects_sequence(node, 0)
-               ? relation(node.op, *node.operands[0], *node.operands[1])
-               : binary(node);
+    const Sequences whole = sequences(term[0]);
+    const std::vector<Integer>& from = of<Integer>(term[1]);
+    const std::vector<Integer>& to = of<Integer>(term[2]);
+    return for_rows<Span>([&](size_t i) {
+      const bool is_valid = from[i] >= 0 && from[i] <= to[i] && to[i] <= std::ssize(whole[i]);
+      return is_valid
+                 ? whole[i].first(static_cast<size_t>(to[i])).subspan(static_cast<size_t>(from[i]))
+                 : Span();
+    });
   }
 
   const Block& block_;
-  const Domain* domain_;
   size_t size_;
+  std::vector<Result> results_; ///< by the term's id
   bool& overflow_;
+  Evaluator* outer_ = nullptr;
+  std::vector<uint32_t> rows_; ///< of the outer one's, for each of this one's
 };
 
-template <typename Convert>
-auto evaluate_exactly(const Node& node, const Block& block, Convert convert) {
+/// Calls `use` with ever wider evaluators, until nothing overflows.
+template <typename Use>
+auto evaluate_exactly(const core::Terms& terms, const Block& block, Use use) {
   bool overflow = false;
-  auto narrow = Evaluator<int64_t>(block, nullptr, overflow).scalars(node);
-  if (!overflow) {
-    return convert(narrow);
+  auto result = use(Evaluator<int64_t>(block, terms.size(), overflow));
+  if (std::exchange(overflow, false)) {
+    result = use(Evaluator<Wide>(block, terms.size(), overflow));
   }
-  overflow = false;
-  auto wide = Evaluator<Wide>(block, nullptr, overflow).scalars(node);
-  if (!overflow) {
-    return convert(wide);
-  }
-  auto exact = Evaluator<Big>(block, nullptr, overflow).scalars(node);
-  return convert(exact);
+  return overflow ? use(Evaluator<exact::Big>(block, terms.size(), overflow)) : std::move(result);
 }
 
 Values values_of(const Node& variable, const Column& column) {
@@ -617,24 +405,16 @@ void store_integers(std::vector<Integer>& from, Values& to) {
 } // namespace
 
 std::vector<Truth> evaluate_condition(const Expr& condition, const Block& block) {
-  if (condition->op == Op::implies) {
-    std::vector<Truth> truths = evaluate_condition(condition->operands[0], block);
-    if (std::ranges::find(truths, Truth::held) == truths.end()) {
-      return std::vector<Truth>(truths.size());
-    }
-    std::ranges::transform(
-        truths, evaluate_condition(condition->operands[1], block), truths.begin(),
-        [](Truth premise, Truth claim) { return premise == Truth::held ? claim : Truth::unknown; });
-    return truths;
-  }
-  if (std::optional<std::vector<Truth>> truths = scan_linear(*condition, block)) {
-    return std::move(*truths);
-  }
-  return evaluate_exactly(*condition, block, [](const auto& result) {
-    std::vector<Truth> truths(result.present.size());
-    for (size_t i = 0; i < truths.size(); ++i) {
-      truths[i] = static_cast<Truth>(result.present[i] * (result.is_true(i) ? 2 : 1));
-    }
+  core::Terms terms;
+  const core::Verdict verdict = core::verdict_of(condition, terms);
+  return evaluate_exactly(terms, block, [&](auto evaluator) {
+    const std::vector<Flag>& fails = evaluator.template of<Flag>(verdict.fails);
+    std::vector<Truth> truths(fails.size());
+    std::ranges::transform(fails, evaluator.template of<Flag>(verdict.holds), truths.begin(),
+                           [](Flag failed, Flag held) {
+                             const Truth otherwise = held != 0 ? Truth::held : Truth::unknown;
+                             return failed != 0 ? Truth::violated : otherwise;
+                           });
     return truths;
   });
 }
@@ -659,10 +439,16 @@ Values evaluate(const Expr& scalar, const Block& block) {
   if (scalar->op == Op::variable) {
     return values_of(*scalar, block.columns[scalar->column]);
   }
-  return evaluate_exactly(*scalar, block, [](auto& result) {
-    Values values{.present = std::move(result.present)};
-    store_integers(result.integers, values);
-    std::ranges::transform(result.reals, std::back_inserter(values.values), real_bits);
+  core::Terms terms;
+  const core::Partial partial = core::value_of(scalar, terms);
+  return evaluate_exactly(terms, block, [&]<typename Integer>(Evaluator<Integer> evaluator) {
+    Values values{.present = evaluator.template of<Flag>(partial.defined)};
+    if (partial.value.sort == Sort::real) {
+      std::ranges::transform(evaluator.template of<double>(partial.value),
+                             std::back_inserter(values.values), real_bits);
+    } else {
+      store_integers(evaluator.template of<Integer>(partial.value), values);
+    }
     for (size_t i = 0; i < values.size(); ++i) {
       values.values[i] = values.present[i] != 0 ? values.values[i] : 0;
     }

@@ -6,9 +6,6 @@
 
 namespace tacit::spec {
 
-/// approx(a, b) allows this much relative error.
-inline constexpr double default_tolerance = 1e-9;
-
 enum class Truth : uint8_t {
   unknown, ///< an operand is missing, a subscript is out of range, or a divisor is 0
   violated,

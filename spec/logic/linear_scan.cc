@@ -1,7 +1,7 @@
 #include "spec/logic/linear_scan.h"
 
 #include "base/kernels.h"
-#include "spec/logic/sequence_forms.h"
+#include "spec/core/sequence_forms.h"
 
 #include <algorithm>
 
@@ -14,111 +14,75 @@ using namespace trace;
 
 namespace {
 
-using Truths = std::vector<Truth>;
+using core::Code;
+using core::Term;
 
 constexpr Wide max_factor = Wide{1} << 32U;
 
+bool is_small(const Term& term) {
+  return term.code == Code::constant && term.integer == static_cast<int64_t>(term.integer);
+}
+
 struct Sum {
-  boost::container::small_vector<std::pair<const Node*, int64_t>, 4> terms;
+  boost::container::small_vector<std::pair<const Term*, int64_t>, 4> terms;
   Wide constant = 0;
 
-  /// Returns whether the node is a sum of integer variables.
-  bool add(const Node& node, Wide factor) {
-    if (node.is_sequence || node.type == Type::real || factor > max_factor ||
-        factor < -max_factor) {
+  /// Returns whether the integer is a sum of variables and sizes.
+  bool add(const Term& term, Wide factor) {
+    if (factor > max_factor || factor < -max_factor) {
       return false;
     }
-    const auto is_small = [](const Node& each) {
-      return each.op == Op::integer && each.integer == static_cast<int64_t>(each.integer);
-    };
-    switch (node.op) {
-    case Op::integer:
-      constant += is_small(node) ? factor * node.integer : 0;
-      return is_small(node);
-    case Op::variable:
-      terms.emplace_back(&node, factor);
+    if (is_small(term)) {
+      constant += factor * term.integer;
       return true;
-    case Op::add:
-    case Op::subtract:
-      return add(*node.operands[0], factor) &&
-             add(*node.operands[1], node.op == Op::add ? factor : -factor);
-    case Op::multiply:
-      return is_small(*node.operands[0]) &&
-             add(*node.operands[1], factor * node.operands[0]->integer);
-    default:
+    }
+    if (is_among(term.code, {Code::value, Code::size})) {
+      terms.emplace_back(&term, factor);
+      return true;
+    }
+    if (term.code != Code::arithmetic) {
       return false;
     }
+    if (term.op == Op::multiply) {
+      return is_small(term[0]) && add(term[1], factor * term[0].integer);
+    }
+    return is_among(term.op, {Op::add, Op::subtract}) && add(term[0], factor) &&
+           add(term[1], term.op == Op::add ? factor : -factor);
   }
 
   /// Two values of one type are equal just when their difference wraps to 0.
   [[nodiscard]] bool is_difference() const {
     return terms.size() == 2 && constant == 0 && terms[0].second == 1 && terms[1].second == -1 &&
-           terms[0].first->is_unsigned == terms[1].first->is_unsigned;
+           terms[0].first->number == terms[1].first->number;
   }
 };
 
-/// Of `sum op 0`.
-std::optional<Truths> compare_with_zero(const Sum& sum, Op op, const Block& block) {
+} // namespace
+
+std::optional<std::vector<uint8_t>> scan_linear(const Term& comparison, const Block& block) {
+  Sum sum;
+  if (comparison[0].sort != core::Sort::integer || !sum.add(comparison[0], 1) ||
+      !sum.add(comparison[1], -1)) {
+    return std::nullopt;
+  }
   std::vector<int64_t> totals(block.rows(), static_cast<int64_t>(sum.constant));
   Wide bound = std::max(sum.constant, -sum.constant);
   for (const auto& [variable, factor] : sum.terms) {
     const Magnitude size =
-        add_scaled(totals, block.columns[variable->column].values.data(), factor);
-    bound += Wide{std::abs(factor)}
-             << (variable->is_unsigned && size.any_negative ? 64 : size.bits);
+        add_scaled(totals, block.columns[variable->source->column].values.data(), factor);
+    const bool is_huge = variable->number == abi::Number::unsigned_64 && size.any_negative;
+    bound += Wide{std::abs(factor)} << (is_huge ? 64 : size.bits);
   }
-  if (bound > INT64_MAX && !(sum.is_difference() && (op == Op::equal || op == Op::not_equal))) {
+  if (bound > INT64_MAX &&
+      !(sum.is_difference() && is_among(comparison.op, {Op::equal, Op::not_equal}))) {
     return std::nullopt;
   }
-  const auto answer = [op](int sign) {
-    return static_cast<uint8_t>(compare(op, sign, 0) ? Truth::held : Truth::violated);
+  const auto answer = [&](int sign) {
+    return static_cast<uint8_t>(compare(comparison.op, sign, 0));
   };
-  Truths truths(totals.size());
-  choose_by_sign(totals, {answer(-1), answer(0), answer(1)},
-                 reinterpret_cast<uint8_t*>(truths.data()));
-  for (const auto& [variable, factor] : sum.terms) {
-    std::ranges::transform(truths, block.columns[variable->column].presence, truths.begin(),
-                           [](Truth truth, Presence presence) {
-                             return presence == Presence::present ? truth : Truth::unknown;
-                           });
-  }
+  std::vector<uint8_t> truths(totals.size());
+  choose_by_sign(totals, {answer(-1), answer(0), answer(1)}, truths.data());
   return truths;
-}
-
-/// A violation decides. Otherwise `&&` needs every operand, and unchanged() needs any one.
-std::optional<Truths> join(const Node& node, const Block& block) {
-  std::optional<Truths> all = scan_linear(*node.operands[0], block);
-  for (size_t i = 1; all && i < node.operands.size(); ++i) {
-    const std::optional<Truths> next = scan_linear(*node.operands[i], block);
-    if (!next) {
-      return std::nullopt;
-    }
-    std::ranges::transform(*all, *next, all->begin(),
-                           [needs_all = node.op == Op::logical_and](Truth a, Truth b) {
-                             return a == Truth::violated || b == Truth::violated ? Truth::violated
-                                    : needs_all                                  ? std::min(a, b)
-                                                                                 : std::max(a, b);
-                           });
-  }
-  return all;
-}
-
-} // namespace
-
-std::optional<Truths> scan_linear(const Node& condition, const Block& block) {
-  if (condition.op == Op::logical_and || condition.op == Op::unchanged) {
-    return join(condition, block);
-  }
-  Sum sum;
-  if (condition.op == Op::at) {
-    sum.constant = -condition.integer;
-    sum.add(*condition.operands[1], 1);
-    return compare_with_zero(sum, Op::equal, block);
-  }
-  return is_comparison(condition.op) && sum.add(*condition.operands[0], 1) &&
-                 sum.add(*condition.operands[1], -1)
-             ? compare_with_zero(sum, condition.op, block)
-             : std::nullopt;
 }
 
 } // namespace tacit::spec

@@ -1,13 +1,15 @@
 // Most invariants compare sums of variables. This evaluates those in a few vector scans.
 #pragma once
 
-#include "spec/logic/evaluator.h"
+#include "spec/core/terms.h"
+#include "trace/model/block.h"
 
 #include <optional>
 
 namespace tacit::spec {
 
-/// What evaluate_condition gives, or nothing if the condition has another form or might overflow.
-std::optional<std::vector<Truth>> scan_linear(const Node& condition, const trace::Block& block);
+/// A comparison's truth in each row, as 0 or 1. Nothing if it has another form or might overflow.
+std::optional<std::vector<uint8_t>> scan_linear(const core::Term& comparison,
+                                                const trace::Block& block);
 
 } // namespace tacit::spec

@@ -5,7 +5,9 @@
 
 namespace tacit::spec {
 
-/// Expressions must be bound to one point. Use one prover in each thread.
+/// Premises imply a goal if no sample breaks the goal without breaking one of them, provided that
+/// it has every variable that they name. Expressions must be bound to one point. Use one prover in
+/// each thread.
 class Prover {
 public:
   Prover();

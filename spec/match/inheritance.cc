@@ -26,9 +26,9 @@ std::vector<Expr> inherit(const Expr& line, const Place& from, const Point& poin
       continue;
     }
     const Expr renamed = change_variables(line, [&](Node& variable) {
-      for (const std::string& name : {variable.name, variable.name + "[]"}) {
-        if (const std::optional<size_t> field = view.type->find(name)) {
-          variable.name = point.variables[view.columns[*field]].name;
+      for (const Path& path : {variable.path, variable.path.contents()}) {
+        if (const std::optional<size_t> field = view.type->find(path)) {
+          variable.path = point.variables[view.columns[*field]].path;
           return;
         }
       }

@@ -36,6 +36,7 @@ Expr Matcher::bind_line(size_t index, const Expr& expr, const Point& point) {
   } catch (const ExprError& error) {
     fits_[index].cause = error.what();
     fits_[index].offset = error.offset();
+    fits_[index].lacks_name = dynamic_cast<const UnknownName*>(&error) != nullptr;
   }
   // The other values of a frame condition are still due.
   const bool is_conditional = expr->op == Op::implies;
@@ -64,7 +65,7 @@ void Matcher::bind_lines(const Place& place, const PointPtr& point, std::vector<
     const Expr expr = bind_line(
         index,
         change_variables(spec_.invariants[index].expr,
-                         [&](Node& variable) { variable.name = renamed(variable.name, renaming); }),
+                         [&](Node& variable) { variable.path = renamed(variable.path, renaming); }),
         *point);
     fits_[index].is_bound = expr != nullptr;
     // It is enough for one description of the point to have all that the line names.
@@ -78,7 +79,7 @@ void Matcher::bind_lines(const Place& place, const PointPtr& point, std::vector<
     for (const Unsteady& unsteady : spec_.unsteady) {
       if (unsteady.place.owner == place.owner) {
         for_each_variable(expr, [&](const Node& variable) {
-          line.is_unsteady = line.is_unsteady || variable.name == renamed(unsteady.name, renaming);
+          line.is_unsteady = line.is_unsteady || variable.path == renamed(unsteady.path, renaming);
         });
       }
     }
@@ -117,8 +118,7 @@ std::vector<StaleLine> Matcher::stale_lines() const {
     const Invariant& invariant = spec_.invariants[i];
     const Fit& fit = fits_[i];
     // A global is only seen when a function that uses it runs.
-    if (invariant.place.kind == PointKind::program &&
-        fit.cause.starts_with("there is no variable")) {
+    if (invariant.place.kind == PointKind::program && !fit.cause.empty() && fit.lacks_name) {
       continue;
     }
     if (invariant.written && !fit.cause.empty()) {

@@ -37,6 +37,7 @@ private:
     bool is_bound = false;
     std::string cause; ///< why all or part of it did not bind
     size_t offset = 0;
+    bool lacks_name = false;
   };
 
   void bind_lines(const Place& place, const trace::PointPtr& point, std::vector<BoundLine>& bound);

@@ -42,18 +42,14 @@ std::optional<Renaming> renaming_between(std::string_view old_signature,
   return renaming;
 }
 
-std::string renamed(const std::string& path, const Renaming& renaming) {
-  constexpr std::string_view distance = "distance(";
-  if (const size_t comma = path.find(", ");
-      path.starts_with(distance) && comma != std::string::npos) {
-    return std::string(distance) +
-           renamed(path.substr(distance.size(), comma - distance.size()), renaming) + ", " +
-           renamed(path.substr(comma + 2), renaming);
+Path renamed(const Path& path, const Renaming& renaming) {
+  if (renaming.empty()) {
+    return path;
   }
-  const size_t begin = std::min(path.find_first_not_of("*("), path.size());
-  const size_t end = std::min(path.find_first_of("-.[)", begin), path.size());
-  const auto found = renaming.find(path.substr(begin, end - begin));
-  return found == renaming.end() ? path : path.substr(0, begin) + found->second + path.substr(end);
+  return path.rerooted([&](const std::string& root) {
+    const auto found = renaming.find(root);
+    return Path::named(found == renaming.end() ? root : found->second);
+  });
 }
 
 } // namespace tacit::spec

@@ -1,6 +1,7 @@
 // Recognises a function whose parameters were renamed.
 #pragma once
 
+#include "trace/model/path.h"
 #include "trace/model/point.h"
 
 #include <map>
@@ -15,6 +16,6 @@ std::optional<Renaming> renaming_between(std::string_view old_signature,
                                          std::string_view new_signature);
 
 /// A variable's path, with the name that it starts from replaced.
-std::string renamed(const std::string& path, const Renaming& renaming);
+trace::Path renamed(const trace::Path& path, const Renaming& renaming);
 
 } // namespace tacit::spec

@@ -20,7 +20,7 @@ bool has_reals(const Expr& expr) {
 }
 
 void collect(const Expr& expr, bool as_sequence, bool is_real, Point& point,
-             std::map<std::string, Variable>& variables) {
+             std::map<Path, Variable>& variables) {
   if (expr->op == Op::at) {
     const std::string text(expr->operands[0]->list.begin(), expr->operands[0]->list.end());
     if (std::ranges::count(point.sites, text, &ReturnSite::text) == 0) {
@@ -28,11 +28,10 @@ void collect(const Expr& expr, bool as_sequence, bool is_real, Point& point,
     }
     return;
   }
-  if (expr->op == Op::variable && expr->name != "index") {
-    const bool has_brackets = expr->name.find('[') != std::string::npos;
-    const std::string plain = expr->name.starts_with('*') ? "(" + expr->name + ")" : expr->name;
-    Variable& variable = variables[as_sequence && !has_brackets ? plain + "[]" : expr->name];
-    variable.shape = as_sequence || has_brackets ? Shape::sequence : Shape::scalar;
+  if (expr->op == Op::variable && !expr->path.is("index")) {
+    const Path path = as_sequence ? expr->path.contents() : expr->path;
+    Variable& variable = variables[path];
+    variable.shape = path.has_elements() ? Shape::sequence : Shape::scalar;
     variable.kind = is_real ? Kind::real : variable.kind;
     variable.original = variable.original || expr->original;
   }
@@ -60,23 +59,23 @@ Point stand_in_point(const Place& place, std::span<const Expr> lines) {
     point.variables = variables_across_calls(place.kind);
     return point;
   }
-  std::map<std::string, Variable> variables;
+  std::map<Path, Variable> variables;
   for (const Expr& line : lines) {
     collect(line, false, false, point, variables);
   }
   const std::vector<std::string> words =
       tokens_of(std::string_view(place.owner).substr(function_name(place.owner).size()));
-  for (auto& [name, variable] : variables) {
-    variable.name = name;
+  for (auto& [path, variable] : variables) {
+    variable.path = path;
     variable.by_value =
-        !std::exchange(variable.original, false) && std::ranges::count(words, name) > 0;
+        !std::exchange(variable.original, false) && std::ranges::count(words, path.text()) > 0;
     point.variables.push_back(variable);
     if (!variable.by_value && place.kind != PointKind::entry) {
       point.variables.push_back(variable);
       point.variables.back().original = true;
     }
   }
-  point.variables.push_back({.name = std::string(site_variable), .hidden = true});
+  point.variables.push_back(site_variable());
   return point;
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Compiled-in checks break just the lines that tacit check does, on random lines and inputs.
+# On random lines and inputs, compiled-in checks and asserts break just the lines that tacit check
+# does, and the prover proves nothing that a sample breaks.
 # shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
@@ -11,6 +12,9 @@ cat > subject.c <<'EOF'
 #include <string.h>
 struct box { long count; int bits : 5; bool flag; int unset; float ratio; char name[8];
              uint64_t big[3]; double weights[2]; struct box *next; };
+#ifndef TIDY
+#define TIDY 0
+#endif
 int calls;
 static long any(void) {
   static const long edges[] = {INT64_MIN, INT64_MAX, -1, INT32_MAX, 1L << 40};
@@ -33,12 +37,12 @@ int main(int argc, char **argv) {
   struct box *b = malloc(sizeof *b), *gone = malloc(sizeof *b);
   free(gone);
   b->count = any(), b->bits = any(), b->flag = rand() % 2, b->ratio = real();
-  if (rand() % 2) b->unset = any();
+  if (TIDY || rand() % 2) b->unset = any();
   strcpy(b->name, (const char *[]){"", "ab", "\1b", "abba"}[rand() % 4]);
   for (int i = 0; i < 3; i++) b->big[i] = any(), b->weights[i % 2] = real();
-  b->next = (struct box *[]){NULL, b, gone, (void *)64}[rand() % 4];
+  b->next = (struct box *[]){NULL, b, gone, (void *)64}[rand() % (TIDY ? 2 : 4)];
   int a[4], n = rand() % 5;
-  for (int i = rand() % 8 == 0; i < 4; i++) a[i] = any();
+  for (int i = !TIDY && rand() % 8 == 0; i < 4; i++) a[i] = any();
   calls = rand() % 4;
   step(rand() % 9 ? b : NULL, a, n, any(), any(), real());
 }
@@ -57,3 +61,31 @@ for level in -O0 -O2; do
   done | sort -u > found
   diff expected found || fail "at $level, these seeds and lines differ"
 done
+
+proved=$("$bin/../tests/prover-agrees" "$spec" .tacit/traces)
+[ "$proved" -gt 300 ] || fail "only $proved proofs to compare"
+
+# An assert cannot tell an unset value or a freed block, so this subject has none. A premise that is
+# always true puts each line's number into its asserts.
+python3 "$root/tests/random_claims.py" "${SEED:-1}" 600 |
+  awk '/^  ensures/ { $1 = "  ensures calls != " 1000 + NR " ==>" } { print }' > "$spec"
+tacit-cc -w -DTIDY subject.c -o recorded
+seq 1 60 | tacit run --fresh -- xargs -n1 ./recorded
+exits 1 tacit check --format json "$spec"
+jq -r '.runs[] | .command[1] as $seed | .violations[] | "\($seed) \(.spec_line)"' out > expected
+exits 0 tacit annotate --write "$spec" subject.c -- -DTIDY
+sed -n 's/^[^:]*:\([0-9]*\): note: left out .*/\1/p' out > left-out
+mkdir include
+cat > include/assert.h <<'END'
+#include <stdio.h>
+#define assert(test) ((test) || puts(#test))
+END
+clang-19 -w -DTIDY -Iinclude -fsanitize=undefined -fno-sanitize-recover=all subject.c -o asserting
+for seed in $(seq 1 60); do
+  ./asserting "$seed" | sed -n "s/^calls == 1\\([0-9]*\\).*/$seed \\1/p"
+done > found
+for file in expected found; do
+  awk 'NR == FNR { skip[$1]; next } !(($2 + 0) in skip) { print $1, $2 + 0 }' left-out $file | sort -u > $file.said
+done
+[ "$(wc -l < expected.said)" -gt 1000 ] || fail "too few violations of asserts to compare"
+diff expected.said found.said || fail "with asserts, these seeds and lines differ"

@@ -61,7 +61,7 @@ void use_trace(std::string_view name, std::string_view input) {
     sources.read_all(to_both(checker.consumer(),
                              log_runs([](const Run&, const EventLog& log) { write_dtrace(log); })));
     const Report report = checker.report();
-    expect(report.runs_with("violation") == 0,
+    expect(report.runs_with(checker::Verdict::violation) == 0,
            "training runs pass their spec: " + print_report(report, {}));
   });
 }

@@ -32,6 +32,24 @@ TEST(SpecDiff, ComparesMeaningNotSpelling) {
             "on exit from f:\n  lost          g == orig(g)\n  gained        return < x\n");
 }
 
+TEST(SpecDiff, TellsAnIndexFromAConstant) {
+  EXPECT_NE(diff_specs(spec_of("requires all(a[] <= index)"), spec_of("requires all(a[] <= 4)")),
+            "");
+}
+
+TEST(Why, DoesNotTakeOneConstantForAnother) {
+  EXPECT_PRED_FORMAT2(IsSubstring, "does not follow",
+                      explain_why(spec_of("requires x >= 0.0"), "f", "requires x >= 1", nullptr));
+}
+
+TEST(Report, ShowsAnElementWhateverItsIndexIsCalled) {
+  const PointPtr point = point_of({"a[]", "index_of"});
+  const Expr line = bind_condition(parse_expr("a[index_of] < 0"), *point);
+  EXPECT_PRED_FORMAT2(
+      IsSubstring, "a[index_of] = 8",
+      print_values(values_of(line, *point, block_of(*point, {{Cell({7, 8}), cell(1)}}))));
+}
+
 TEST(Why, CitesTheLinesThatProveIt) {
   const Spec spec = spec_of("requires x > 0\nrequires y != 7\nensures return >= x");
   EXPECT_EQ(explain_why(spec, "f", "return > 0", nullptr),
@@ -57,7 +75,7 @@ TEST(Renaming, TellsParametersFromTypes) {
             Renaming({{"r", "ring"}}));
   EXPECT_EQ(renaming_between("f(Ring *r)", "f(Queue *r)"), std::nullopt);
   EXPECT_EQ(renaming_between("f(unsigned int)", "f(unsigned long)"), std::nullopt);
-  EXPECT_EQ(renamed("(*r)->r", {{"r", "q"}}), "(*q)->r");
+  EXPECT_EQ(renamed(Path::parse("(*r)->r"), {{"r", "q"}}).text(), "(*q)->r");
 }
 
 TEST(SpecFile, AnIdDependsOnlyOnThePointAndTheExpression) {

@@ -1,3 +1,4 @@
+#include "spec/expr/syntax.h"
 #include "spec/logic/evaluator.h"
 #include "tests/unit/tables.h"
 
@@ -51,9 +52,9 @@ Expr random_expr(Dice& dice, int depth) {
     return dice(0, 1) == 0 ? integer(dice(-9, 9))
                            : variable_at(*point, static_cast<size_t>(dice(0, 2)));
   }
-  const auto op =
-      static_cast<Op>(dice(static_cast<int>(Op::negate), static_cast<int>(Op::implies)));
-  if (op <= Op::bit_not || op == Op::member) {
+  const auto& [op, text, precedence] =
+      operators.at(static_cast<size_t>(dice(0, std::ssize(operators) - 1)));
+  if (precedence == unary_precedence || op == Op::member) {
     return make(op == Op::member ? Op::abs : op, {random_expr(dice, depth - 1)});
   }
   return make(op, {random_expr(dice, depth - 1), random_expr(dice, depth - 1)});
@@ -117,6 +118,38 @@ TEST(Expression, RefusesWhatHasNoMeaning) {
             "the expression is nested too deeply: tacit's limit is 200 levels");
 }
 
+TEST(Expression, IsComparedByStructure) {
+  const auto bound = [](std::string_view text) { return bind_condition(parse_expr(text), *point); };
+  EXPECT_TRUE(are_same(bound("s[0] == 'a'"), bound("(s[0]) == 97")));
+  for (int n = 0; n < 64; ++n) {
+    EXPECT_FALSE(are_same(bound("all(a[] <= index)"), bound(fmt::format("all(a[] <= {})", n))));
+    EXPECT_FALSE(are_same(bound(fmt::format("x >= {}", n)), bound("x >= 0.0")));
+  }
+  Node twin = *bound("x > 1");
+  twin.hash = bound("x > 2")->hash;
+  EXPECT_FALSE(are_same(std::make_shared<const Node>(twin), bound("x > 2")));
+}
+
+TEST(Path, ReadsBackAsItWasBuilt) {
+  using Move = Path::Move;
+  constexpr std::array roots{"p", "::g", "ns::Box<int *, a.b>::count", "return"};
+  constexpr std::array moves{Move::field, Move::arrow, Move::target, Move::elements, Move::chain};
+  Dice dice(1);
+  for (int i = 0; i < 500; ++i) {
+    Path path = Path::named(roots.at(static_cast<size_t>(dice(0, 3))));
+    for (int64_t left = dice(0, 5); left > 0; --left) {
+      const Move move = moves.at(static_cast<size_t>(dice(0, 4)));
+      path = path.then(move, is_among(move, {Move::target, Move::elements}) ? "" : "Base::f");
+    }
+    const Path read = Path::parse(path.text());
+    ASSERT_EQ(read.root(), path.root()) << path.text();
+    ASSERT_TRUE(std::ranges::equal(read.steps(), path.steps())) << path.text();
+    ASSERT_EQ(Path::parse(Path::distance(path, read).text()).ends().size(), 2U) << path.text();
+    ASSERT_EQ(path.within(self_prefix()).below(self_prefix()), path);
+  }
+  EXPECT_TRUE(Path::parse("weight (kg)").is("weight (kg)"));
+}
+
 bool implies(const std::vector<std::string>& premises, std::string_view goal) {
   std::vector<Expr> bound(premises.size());
   std::ranges::transform(premises, bound.begin(), [](const std::string& each) {
@@ -129,6 +162,9 @@ TEST(Prover, ProvesWhatFollowsAndNothingElse) {
   EXPECT_TRUE(implies({"x < y", "y <= m"}, "x + 1 <= m"));
   EXPECT_TRUE(implies({"all(a[] > x)", "x >= 0", "a[] == b[]"}, "all(b[] != 0)"));
   EXPECT_TRUE(implies({"a == [1, 2]"}, "sorted(a) && 2 in a && max(a) == 2"));
+  EXPECT_FALSE(implies({"a[m] > x", "a[m] < y"}, "x < y")); // the index may be out of range
+  EXPECT_FALSE(implies({"!(r < 1.0)"}, "r >= 1.0"));
+  EXPECT_FALSE(implies({"r > 0.0"}, "r + 1.0 > r"));
   EXPECT_FALSE(implies({"x <= y"}, "x < y"));
   EXPECT_FALSE(implies({"r < 1.0"}, "r <= 0.0"));
   EXPECT_FALSE(implies({"x % 2 != 0"}, "x % 2 == 1"));

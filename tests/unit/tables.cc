@@ -16,7 +16,7 @@ PointPtr point_of(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     const std::string marks = name.substr(0, name.find_first_not_of("$~&+@"));
     const auto has = [&](char mark) { return marks.find(mark) != std::string::npos; };
-    Variable variable{.name = name.substr(marks.size()),
+    Variable variable{.path = Path::parse(name.substr(marks.size())),
                       .kind = has('$')   ? Kind::character
                               : has('~') ? Kind::real
                               : has('&') ? Kind::pointer
@@ -32,7 +32,7 @@ PointPtr point_of(const std::vector<std::string>& names) {
     point.variables.push_back(variable);
   }
   if (is_exit) {
-    point.variables.push_back({.name = std::string(site_variable), .hidden = true});
+    point.variables.push_back(site_variable());
   }
   return share(point);
 }
@@ -90,7 +90,7 @@ size_t Trace::alarms(const Spec& spec, bool strict) const {
   read(checker.consumer());
   const Report report = checker.report();
   EXPECT_TRUE(report.stale.empty()) << report.stale[0].cause;
-  return report.runs_with("violation");
+  return report.runs_with(Verdict::violation);
 }
 
 testing::AssertionResult Trace::gives(std::string_view claim) const {
@@ -123,7 +123,7 @@ std::string samples_in(const std::vector<std::string>& paths) {
       for (size_t i = 0; i < sample.point->variables.size(); ++i) {
         const Variable& variable = sample.point->variables[i];
         if (!variable.hidden) {
-          text += fmt::format(" {}{}={}", variable.original ? "@" : "", variable.name,
+          text += fmt::format(" {}{}={}", variable.original ? "@" : "", variable.path.text(),
                               print_value(variable, sample.block->columns[i], sample.row));
         }
       }

@@ -108,7 +108,7 @@ public:
         std::ranges::count_if(numbers_, [](const std::string& each) { return !each.empty(); });
     if (!texts_.empty() && count > 2 * std::ssize(texts_)) {
       throw Error("{}:{}: the column {} holds numbers, but this row has {}", path, texts_[0]->line,
-                  quote(variable.name), quote(texts_[0]->cells[index_]));
+                  quote(variable.path.text()), quote(texts_[0]->cells[index_]));
     }
     if (!texts_.empty()) {
       return read_words(variable, count == 0);
@@ -185,7 +185,7 @@ void read_csv(const std::filesystem::path& path, const Run& file,
   std::optional<size_t> run_column;
   for (size_t i = 0; i < csv.header.cells.size(); ++i) {
     const std::string& name = csv.header.cells[i];
-    if (point.find(name)) {
+    if (point.find(Path::parse(name))) {
       throw Error("{}:{}: two columns are called {}", path.string(), csv.header.line, quote(name));
     }
     if (lower(name) == "run") {
@@ -193,8 +193,9 @@ void read_csv(const std::filesystem::path& path, const Run& file,
     } else if (!name.empty() || std::ranges::any_of(csv.rows, [&](const CsvRow& row) {
                  return !row.cells[i].empty();
                })) {
-      Variable& variable = point.variables.emplace_back(Variable{
-          .name = name.empty() ? fmt::format("column {}", i + 1) : name, .origin = Origin::local});
+      Variable& variable = point.variables.emplace_back(
+          Variable{.path = Path::parse(name.empty() ? fmt::format("column {}", i + 1) : name),
+                   .origin = Origin::local});
       block.columns.push_back(ColumnReader(csv, i, mark).read(variable, path.string()));
     }
   }

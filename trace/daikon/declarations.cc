@@ -16,6 +16,10 @@ constexpr std::string_view tag_separator = ":::";
 /// How often a name comes to be stored: as written, and in its point, its views and its exits.
 constexpr size_t text_copies = 6;
 
+Path java_self_prefix() {
+  return Path::named(std::string(self_root)).then(Path::Move::field);
+}
+
 bool is_comment(std::string_view line) {
   return line.starts_with('#') || line.starts_with("//");
 }
@@ -27,17 +31,22 @@ std::pair<std::string_view, std::string_view> split_word(std::string_view line) 
 
 DaikonVariable named(std::string_view written) {
   DaikonVariable result{.written = std::string(written)};
-  std::string& name = result.variable.name = unescape_name(written);
+  std::string name = unescape_name(written);
   if (const size_t at = name.find("[..]"); at != std::string::npos) {
     name.replace(at, 4, "[]");
   }
-  const std::string_view root = std::string_view(name).substr(0, name.find_first_of(".[-"));
-  const bool is_global = root.find_first_of(":/") != std::string_view::npos || root.empty();
-  result.variable.origin = root == "return" ? Origin::result
-                           : root == "this" ? Origin::member
-                           : is_global      ? Origin::global
-                                            : Origin::parameter;
-  result.variable.by_value = root == name && !is_global && root != "return";
+  const Path& path = result.variable.path = Path::parse(name);
+  // Daikon names a global with its file or its class.
+  const bool is_global =
+      path.root().find_first_of(":/") != std::string::npos || path.root().empty();
+  if (path.root() == result_root) {
+    result.variable.origin = Origin::result;
+  } else if (is_global && path.ends().empty()) {
+    result.variable.origin = Origin::global;
+  } else {
+    result.variable.origin = path.root() == self_root ? Origin::member : Origin::parameter;
+    result.variable.by_value = path.steps().empty();
+  }
   return result;
 }
 
@@ -46,7 +55,9 @@ DaikonVariable& add_variable(DaikonPoint& point, std::string_view written, LineR
     variables_limit.require(point.variables.size() + 1, lines.place());
   }
   lines.hold(2 * sizeof(DaikonVariable) + text_copies * written.size());
-  return point.variables.emplace_back(named(written));
+  DaikonVariable& added = point.variables.emplace_back(named(written));
+  lines.hold(added.variable.path.bytes());
+  return added;
 }
 
 void set_representation(Variable& variable, std::string_view type, const LineReader& lines) {
@@ -106,11 +117,12 @@ std::string owner_of(std::string_view name) {
 void add_view_of_this(Point& point) {
   const std::string_view function = function_name(point.owner);
   const size_t dot = function.rfind('.');
-  const bool is_cplusplus = std::ranges::any_of(
-      point.variables, [](const Variable& each) { return each.name.starts_with("this->"); });
+  const bool is_cplusplus = std::ranges::any_of(point.variables, [](const Variable& each) {
+    return each.path.below(self_prefix()).has_value();
+  });
   const ObjectUse use{.type = std::string(function.substr(0, dot)),
-                      .address = "this",
-                      .prefix = is_cplusplus ? "this->" : "this.",
+                      .address = Path::named(std::string(self_root)),
+                      .prefix = is_cplusplus ? self_prefix() : java_self_prefix(),
                       .origin = Origin::member};
   if (std::optional<ObjectView> view =
           dot == std::string_view::npos ? std::nullopt : view_object(point, use)) {
@@ -123,8 +135,8 @@ void add_entry(Point& exit, const DaikonPoint& exit_declaration, const Point& en
   // Groups are numbered for each point by itself.
   for (Variable& variable : before) {
     const auto same =
-        std::ranges::find(exit_declaration.variables, variable.name,
-                          [](const DaikonVariable& each) { return each.variable.name; });
+        std::ranges::find(exit_declaration.variables, variable.path,
+                          [](const DaikonVariable& each) { return each.variable.path; });
     const bool found = same != exit_declaration.variables.end();
     variable.group = found ? same->variable.group : any_group;
     variable.size_group = found ? same->variable.size_group : any_group;
@@ -233,7 +245,7 @@ void DaikonDeclarations::read_format_2(std::string_view name, LineReader& lines)
     } else if (word == "constant") {
       point.variables.back().constant = rest;
     } else if (word == "enclosing-var") {
-      point.variables.back().variable.parent = named(rest).variable.name;
+      point.variables.back().variable.parent = named(rest).variable.path;
     }
   }
   if (represented != types.size()) {
@@ -267,13 +279,14 @@ const DaikonPoint* DaikonDeclarations::resolve(const std::string& name) {
   }
   for (const DaikonVariable& each : declared.variables) {
     const bool is_copy = each.variable.by_value && declared.entry != nullptr &&
-                         declared.entry->point->find(each.variable.name);
+                         declared.entry->point->find(each.variable.path);
     declared.columns.push_back(is_copy ? std::nullopt : std::optional(point.variables.size()));
     if (!is_copy) {
       Variable& variable = point.variables.emplace_back(each.variable);
       variable.by_value = variable.by_value && point.kind == PointKind::entry;
-      variable.name.erase(
-          0, point.kind == PointKind::object && variable.name.starts_with("this.") ? 5 : 0);
+      if (point.kind == PointKind::object) {
+        variable.path = variable.path.below(java_self_prefix()).value_or(variable.path);
+      }
     }
   }
   if (declared.entry != nullptr) {
@@ -283,9 +296,9 @@ const DaikonPoint* DaikonDeclarations::resolve(const std::string& name) {
     point.sites = exits_[function];
     declared.site = static_cast<size_t>(std::ranges::find(point.sites, tag, &ReturnSite::text) -
                                         point.sites.begin());
-    point.variables.push_back({.name = std::string(site_variable), .hidden = true});
+    point.variables.push_back(site_variable());
   }
-  if (point.kind <= PointKind::exit) {
+  if (is_entry_or_exit(point.kind)) {
     add_view_of_this(point);
     add_view_of_globals(point);
   }

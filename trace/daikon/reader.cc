@@ -270,7 +270,7 @@ private:
               {.call = ++call_count_,
                .frame = tree_.enter(&point, calls_.empty() ? nullptr : calls_.back().event.frame)}};
     add_values(stream, call.values);
-    if (const std::optional<size_t> self = point.find("this")) {
+    if (const std::optional<size_t> self = point.find(Path::named(std::string(self_root)))) {
       call.object = call.values.columns[*self].values[0];
     }
     constexpr ptrdiff_t horizon = 16;

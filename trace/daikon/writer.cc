@@ -27,19 +27,18 @@ bool is_written(const Variable& variable) {
 }
 
 std::string name_of(const Variable& variable, const Point& point) {
-  std::string name = variable.name;
-  const size_t brackets = name.find("[]");
-  if (brackets != std::string::npos && variable.shape == Shape::sequence) {
-    name.replace(brackets, 2, "[..]");
-  } else if (variable.shape == Shape::sequence) {
-    name += "[..]";
-  } else if (variable.shape == Shape::text && name.ends_with("[]")) {
+  Path path = variable.path;
+  if (variable.shape == Shape::text && path.ends_with(Path::Move::elements)) {
     // To Daikon a string is not an array.
-    name.resize(name.size() - 2);
-    name += point.find(name) ? ".text" : "";
+    path = path.container();
+    path = point.find(path) ? path.then(Path::Move::field, "text") : path;
   }
-  const bool is_global = variable.origin == Origin::global && !name.starts_with("::");
-  const bool is_member = variable.origin == Origin::member && !name.starts_with("this");
+  std::string name = path.text();
+  if (variable.shape == Shape::sequence) {
+    name = path.has(Path::Move::elements) ? path.text_at("..") : name + "[..]";
+  }
+  const bool is_global = variable.origin == Origin::global && !path.root().starts_with("::");
+  const bool is_member = variable.origin == Origin::member && path.root() != self_root;
   return escape_name((is_global ? "::" : is_member ? "this->" : "") + name);
 }
 
@@ -58,7 +57,7 @@ std::string declare(const Variable& variable, const Point& point) {
                                                                              : representation;
   const std::string_view suffix = is_array ? "[]" : "";
   std::string text = fmt::format("  variable {}\n    var-kind {}\n", name_of(variable, point),
-                                 variable.name == "return" ? "return" : "variable");
+                                 variable.path.is(result_root) ? "return" : "variable");
   text += is_array ? "    array 1\n" : "";
   text +=
       fmt::format("    dec-type {}{}\n    rep-type {}{}\n", type, suffix, representation, suffix);
@@ -174,7 +173,7 @@ std::string write_dtrace(const EventLog& log) {
     for (size_t i = 0; i < entry->second->variables.size(); ++i) {
       const Variable& variable = entry->second->variables[i];
       const std::optional<size_t> column =
-          entry->second->identity == point.identity ? i : point.find(variable.name);
+          entry->second->identity == point.identity ? i : point.find(variable.path);
       if (is_written(variable)) {
         samples += name_of(variable, *entry->second) + "\n";
         samples += column ? write_value(point.variables[*column], sample.block->columns[*column],

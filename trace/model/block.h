@@ -35,6 +35,11 @@ struct Column {
     return {elements.data() + starts[row], present ? static_cast<size_t>(values[row]) : 0};
   }
 
+  /// A sequence that is too long may be of a size that is not known.
+  [[nodiscard]] bool has_size(size_t row) const {
+    return presence[row] != Presence::missing &&
+           (presence[row] != Presence::too_long || values[row] != 0);
+  }
   void add_row(const Column& from, size_t row);
   void add_text(std::string_view text);
   [[nodiscard]] std::string text(size_t row) const;

@@ -11,16 +11,10 @@ using namespace base;
 
 namespace {
 
-std::string strip(const std::string& name, const std::string& prefix) {
-  for (const std::string& start : {prefix, std::string("this->")}) {
-    if (!start.empty() && name.starts_with(start)) {
-      return name.substr(start.size());
-    }
-    if (!start.empty() && name.starts_with("*" + start)) {
-      return "*" + name.substr(start.size() + 1);
-    }
-  }
-  return prefix.empty() ? name : "";
+/// A field's path in its type, or the empty one. A member is behind `this` only where it is hidden.
+Path strip(const Path& path, const Path& prefix) {
+  return prefix.empty() ? path.below(self_prefix()).value_or(path)
+                        : path.below(prefix).value_or(Path());
 }
 
 /// A sequence's length meets its indices, even in a function that never compares them.
@@ -41,10 +35,19 @@ void merge_lengths(Point& point) {
 
 } // namespace
 
-std::optional<size_t> Point::find(std::string_view name, bool original) const {
+Variable site_variable() {
+  static const Path path = Path::named("$site");
+  return {.path = path, .hidden = true};
+}
+
+std::optional<size_t> Point::site_column() const {
+  return find(site_variable().path);
+}
+
+std::optional<size_t> Point::find(const Path& path, bool original) const {
   for (size_t i = 0; i < variables.size(); ++i) {
     const Variable& variable = variables[i];
-    if (variable.name == name && (variable.original == original || variable.by_value)) {
+    if (variable.path == path && (variable.original == original || variable.by_value)) {
       return i;
     }
   }
@@ -74,7 +77,7 @@ PointPtr share(Point point) {
 void add_entry_variables(Point& point, const std::vector<Variable>& entry) {
   for (Variable variable : entry) {
     // Inside the function a parameter may have changed, and is recorded again under its name.
-    variable.by_value = variable.by_value && !point.find(variable.name);
+    variable.by_value = variable.by_value && !point.find(variable.path);
     variable.original = !variable.by_value;
     point.variables.push_back(std::move(variable));
   }
@@ -85,14 +88,14 @@ std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use) 
   ObjectView view{.prefix = use.prefix};
   for (size_t i = 0; i < point.variables.size(); ++i) {
     Variable field = point.variables[i];
-    field.name = strip(field.name, use.prefix);
-    if (field.origin != use.origin || field.original || field.hidden || field.name.empty()) {
+    field.path = strip(field.path, use.prefix);
+    if (field.origin != use.origin || field.original || field.hidden || field.path.empty()) {
       continue;
     }
     field.origin = Origin::member;
     field.read_only = field.by_value = false;
     field.length = strip(field.length, use.prefix);
-    field.parent = field.parent == use.address ? "" : strip(field.parent, use.prefix);
+    field.parent = field.parent == use.address ? Path() : strip(field.parent, use.prefix);
     type.variables.push_back(std::move(field));
     view.columns.push_back(i);
   }
@@ -113,7 +116,7 @@ void add_view_of_globals(Point& point) {
       view.columns.push_back(i);
     }
   }
-  if (!view.columns.empty() && point.kind <= PointKind::exit) {
+  if (!view.columns.empty() && is_entry_or_exit(point.kind)) {
     view.type = share(std::move(program));
     point.objects.push_back(std::move(view));
   }
@@ -146,7 +149,7 @@ std::vector<PointPtr> make_points(const FunctionSchema& schema) {
       point.sites = schema.sites;
       point.conditions = schema.conditions;
       point.subscripts = schema.subscripts;
-      point.variables.push_back({.name = std::string(site_variable), .hidden = true});
+      point.variables.push_back(site_variable());
     }
     merge_lengths(point);
     for (const ObjectUse& use : objects_of(schema)) {
@@ -163,8 +166,11 @@ std::vector<PointPtr> make_points(const FunctionSchema& schema) {
 
 std::vector<Variable> variables_across_calls(PointKind kind) {
   const auto text = [](const char* name) {
-    return Variable{
-        .name = name, .kind = Kind::character, .shape = Shape::text, .width = 1, .bits = 8};
+    return Variable{.path = Path::named(name),
+                    .kind = Kind::character,
+                    .shape = Shape::text,
+                    .width = 1,
+                    .bits = 8};
   };
   if (kind == PointKind::order) {
     return {text("call"), text("before")};

@@ -16,7 +16,7 @@ using PointPtr = std::shared_ptr<const Point>;
 struct ObjectView {
   PointPtr type;
   std::vector<size_t> columns;
-  std::string prefix; ///< turns a field's name in the type into its name at the point
+  Path prefix; ///< of the fields' paths at the point
   bool always_due = false;
   bool operator==(const ObjectView&) const = default;
 };
@@ -27,7 +27,7 @@ inline bool is_shared(PointKind kind) {
 }
 
 /// The hidden variable that numbers an exit's return site.
-inline constexpr std::string_view site_variable = "$site";
+Variable site_variable();
 
 struct Point {
   PointKind kind = PointKind::entry;
@@ -46,7 +46,9 @@ struct Point {
   /// Points with one identity differ at most in their lines and, for types, in comparability.
   uint64_t identity = 0;
 
-  [[nodiscard]] std::optional<size_t> find(std::string_view name, bool original = false) const;
+  [[nodiscard]] std::optional<size_t> find(const Path& path, bool original = false) const;
+  /// Of `site_variable`.
+  [[nodiscard]] std::optional<size_t> site_column() const;
 };
 
 /// Whether a compiler described it, so that its constants are all that the code compares with.
@@ -63,7 +65,7 @@ PointPtr decode_point(std::string_view text);
 
 /// Appends the variables of an entry, as a later point of the same call sees them.
 void add_entry_variables(Point& point, const std::vector<Variable>& entry);
-/// The view of the variables from `origin` whose names start with `prefix`, if there are any.
+/// The view of the variables from `origin` whose paths start with `prefix`, if there are any.
 std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use);
 /// An entry's or an exit's globals are also a sample of the whole program.
 void add_view_of_globals(Point& point);

@@ -9,6 +9,7 @@
 #include <boost/json.hpp>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <type_traits>
 
@@ -28,7 +29,7 @@ void describe(const Enumerator* /*tag*/, Visit visit) {
 
 template <typename Visit>
 void describe(const Variable* /*tag*/, Visit visit) {
-  visit("name", &Variable::name);
+  visit("name", &Variable::path);
   visit("kind", &Variable::kind);
   visit("shape", &Variable::shape);
   visit("origin", &Variable::origin);
@@ -117,6 +118,8 @@ json::value encode(const T& value) {
     return static_cast<int>(value);
   } else if constexpr (std::is_arithmetic_v<T> || std::is_same_v<T, std::string>) {
     return json::value(value);
+  } else if constexpr (std::is_same_v<T, Path>) {
+    return encode(value.text());
   } else if constexpr (std::is_same_v<T, PointPtr>) {
     return encode(*value);
   } else if constexpr (List<T>) {
@@ -147,6 +150,8 @@ void decode(const json::value& from, T& value) {
     value = from.to_number<T>();
   } else if constexpr (std::is_same_v<T, std::string>) {
     value = std::string_view(from.as_string());
+  } else if constexpr (std::is_same_v<T, Path>) {
+    value = Path::parse(from.as_string());
   } else if constexpr (std::is_same_v<T, PointPtr>) {
     Point point;
     decode(from, point);
@@ -171,9 +176,8 @@ bool is_valid(const Variable& variable) {
   const unsigned width = variable.width;
   const bool known_width = width == 1 || width == 2 || width == 4 || width == 8 ||
                            (width == 0 && variable.is_sequence());
-  return known_width && !variable.name.empty() && variable.bits >= 1 && variable.bits <= 64 &&
-         variable.kind <= Kind::opaque && variable.shape <= Shape::text &&
-         variable.origin <= Origin::result;
+  return known_width && !variable.path.empty() && variable.bits >= 1 && variable.bits <= 64 &&
+         is_known(variable.kind) && is_known(variable.shape) && is_known(variable.origin);
 }
 
 bool is_valid(const Point& point) {
@@ -183,10 +187,9 @@ bool is_valid(const Point& point) {
             std::ranges::all_of(view.columns,
                                 [&](size_t each) { return each < point.variables.size(); }));
   };
-  return point.kind <= PointKind::relation &&
+  return is_known(point.kind) &&
          (!spans_calls(point.kind) || point.variables == variables_across_calls(point.kind)) &&
-         std::ranges::all_of(point.objects, fits) &&
-         (point.sites.empty() || point.find(site_variable)) &&
+         std::ranges::all_of(point.objects, fits) && (point.sites.empty() || point.site_column()) &&
          std::ranges::all_of(point.variables, [](const Variable& each) { return is_valid(each); });
 }
 
@@ -205,10 +208,11 @@ T parse(std::string_view text) {
   return value;
 }
 
+constexpr std::array first_probes{PointKind::entry, PointKind::exit, PointKind::thrown};
+
 bool is_valid(const Probe& probe, size_t index) {
-  const bool in_place = index <= static_cast<size_t>(PointKind::thrown)
-                            ? probe.kind == static_cast<PointKind>(index)
-                            : probe.kind == PointKind::loop || probe.kind == PointKind::mark;
+  const bool in_place =
+      index < first_probes.size() ? probe.kind == first_probes[index] : is_inner(probe.kind);
   return in_place &&
          std::ranges::all_of(probe.variables, [](const Variable& each) { return is_valid(each); });
 }
@@ -222,7 +226,7 @@ Slots slots_of(const FunctionSchema& schema) {
     std::vector<uint16_t>& numbers = slots.of_variables.emplace_back();
     for (const Variable& variable : probe.variables) {
       numbers.push_back(
-          known.try_emplace({variable.name, variable.width}, known.size()).first->second);
+          known.try_emplace({variable.path.text(), variable.width}, known.size()).first->second);
     }
   }
   slots.count = known.size();
@@ -247,7 +251,7 @@ PointPtr decode_point(std::string_view text) {
 
 FunctionSchema decode_schema(std::string_view text) {
   auto schema = parse<FunctionSchema>(text);
-  bool valid = schema.probes.size() > static_cast<size_t>(PointKind::thrown);
+  bool valid = schema.probes.size() >= first_probes.size();
   for (size_t i = 0; i < schema.probes.size(); ++i) {
     valid = valid && is_valid(schema.probes[i], i);
   }

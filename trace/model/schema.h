@@ -3,7 +3,9 @@
 #pragma once
 
 #include "abi/widening.h"
+#include "base/among.h"
 #include "base/limits.h"
+#include "trace/model/path.h"
 
 #include <cstdint>
 #include <string>
@@ -16,12 +18,23 @@ inline constexpr base::Limit variables_limit{20'000, "variables at one point"};
 inline constexpr base::Limit description_limit{8 * base::mebibyte,
                                                "bytes in the description of a function"};
 
+// Traces and summaries store the enumerators of this file by number, so new ones go at the end.
+
 /// The type of a value, or of a sequence's elements. Opaque values are only equal or not.
-enum class Kind : uint8_t { integer, boolean, character, enumeration, real, pointer, opaque };
+enum class Kind : uint8_t {
+  integer,
+  boolean,
+  character,
+  enumeration,
+  real,
+  pointer,
+  opaque,
+  count
+};
 /// Text is a sequence of bytes that reads as a string.
-enum class Shape : uint8_t { scalar, sequence, text };
+enum class Shape : uint8_t { scalar, sequence, text, count };
 /// Where a variable's path starts.
-enum class Origin : uint8_t { parameter, member, global, local, result };
+enum class Origin : uint8_t { parameter, member, global, local, result, count };
 
 struct Enumerator {
   std::string name;
@@ -29,12 +42,17 @@ struct Enumerator {
   bool operator==(const Enumerator&) const = default;
 };
 
+/// Whether a number that was read from a file is one of these enumerators.
+template <typename Enum>
+bool is_known(Enum value) {
+  return static_cast<size_t>(value) < static_cast<size_t>(Enum::count);
+}
+
 /// A variable in this group may be compared with any other.
 inline constexpr int any_group = -1;
 
 struct Variable {
-  /// As C would write it, with `[]` for the contents of a sequence: `r->count`, `items[].key`.
-  std::string name;
+  Path path;
   Kind kind = Kind::integer;
   Shape shape = Shape::scalar;
   Origin origin = Origin::parameter;
@@ -48,8 +66,8 @@ struct Variable {
   int group = any_group;      ///< variables of one group meet in the program's expressions
   int size_group = any_group; ///< the group of a sequence's size and indices
   int64_t fixed_size = -1;    ///< a sequence's size, if its type fixes that
-  std::string length;         ///< the variable that a sequence's size was taken from
-  std::string parent;         ///< the pointer that it was reached through
+  Path length;                ///< the variable that a sequence's size was taken from
+  Path parent;                ///< the pointer that it was reached through
   std::vector<Enumerator> enumerators;
 
   [[nodiscard]] bool is_sequence() const { return shape != Shape::scalar; }
@@ -91,15 +109,29 @@ enum class PointKind : uint8_t {
   program,
   order,    ///< a call on an object, with the earlier ones
   relation, ///< a relation between calls of a function, and whether it held
+  count,
 };
 
 /// Whether its samples are worked out from several calls.
 inline bool spans_calls(PointKind kind) {
-  return kind >= PointKind::order;
+  return base::is_among(kind, {PointKind::order, PointKind::relation});
+}
+
+inline bool is_entry_or_exit(PointKind kind) {
+  return base::is_among(kind, {PointKind::entry, PointKind::exit});
+}
+
+/// Whether a call begins or ends there, in any way.
+inline bool bounds_a_call(PointKind kind) {
+  return is_entry_or_exit(kind) || kind == PointKind::thrown;
+}
+
+inline bool is_inner(PointKind kind) {
+  return base::is_among(kind, {PointKind::loop, PointKind::mark});
 }
 
 inline bool is_in_function(PointKind kind) {
-  return kind <= PointKind::mark;
+  return bounds_a_call(kind) || is_inner(kind);
 }
 
 struct ReturnSite {
@@ -119,8 +151,8 @@ struct Probe {
 /// An object that a function works on, whose fields also count as samples of its type.
 struct ObjectUse {
   std::string type;
-  std::string address; ///< the variable that identifies the object
-  std::string prefix;  ///< of its fields' names
+  Path address; ///< the variable that identifies the object
+  Path prefix;  ///< of its fields' paths
   Origin origin = Origin::parameter;
   bool on_entry = false; ///< whether the type's invariants are due then
   bool on_exit = false;

@@ -56,8 +56,8 @@ size_t bytes_of(const FunctionSchema& schema) {
     size_t own = sizeof(Point) + schema.signature.size() + schema.file.size() +
                  schema.constants.size() * sizeof(int64_t);
     for (const Variable& variable : probe.variables) {
-      own +=
-          sizeof(Variable) + variable.name.size() + variable.length.size() + variable.parent.size();
+      own += sizeof(Variable) + variable.path.bytes() + variable.length.bytes() +
+             variable.parent.bytes();
       for (const Enumerator& each : variable.enumerators) {
         own += sizeof each + each.name.size();
       }
