@@ -9,6 +9,7 @@
 
 #include <array>
 #include <atomic>
+#include <optional>
 
 #include <malloc.h>
 
@@ -71,28 +72,45 @@ const Allocator& next() {
   return next_allocator;
 }
 
+void mark_live(uintptr_t address, size_t bytes, uint16_t number) {
+  mark_block(address, bytes, Region::heap, number);
+  if (bytes > small_block_bytes) {
+    count_allocated(bytes);
+  }
+}
+
 void note_block(const volatile void* block, size_t bytes) {
   // Threads may lose a count here. The number only tells uses of one address apart.
   const auto number = static_cast<uint16_t>(allocations.load(std::memory_order_relaxed) + 1);
   allocations.store(number, std::memory_order_relaxed);
-  mark_block(reinterpret_cast<uintptr_t>(block), bytes, Region::heap, number);
-  count_allocated(bytes);
+  mark_live(reinterpret_cast<uintptr_t>(block), bytes, number);
 }
 
-void note_free(const volatile void* pointer) {
+/// Returns the block's size, if that is known.
+std::optional<size_t> note_free(const volatile void* pointer) {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   const Block block = find_block(address);
-  if (block.region == Region::heap && block.remaining >= 0) {
-    mark_block(address, static_cast<size_t>(block.remaining), Region::freed, block.allocation);
-    count_freed(static_cast<size_t>(block.remaining));
+  if (block.region != Region::heap || block.remaining < 0) {
+    return std::nullopt;
   }
+  const auto bytes = static_cast<size_t>(block.remaining);
+  mark_block(address, bytes, Region::freed, block.allocation);
+  if (bytes > small_block_bytes) {
+    count_freed(bytes);
+  }
+  return bytes;
 }
 
 /// The first `written` bytes hold values already.
 void* allocated(void* block, size_t bytes, size_t written = 0) {
   if (block != nullptr && tracking.load(std::memory_order_relaxed)) {
     // The slack after the block is painted too, because realloc can make it part of the block.
-    paint_block(block, written, malloc_usable_size(block));
+    const size_t usable = malloc_usable_size(block);
+    if (usable > small_block_bytes) {
+      paint_block(block, written, usable);
+    } else if (written < usable) {
+      fill_bytes(static_cast<uint8_t*>(block) + written, abi::paint, usable - written);
+    }
     note_block(block, bytes);
   }
   return block;
@@ -110,8 +128,8 @@ void* tacit_malloc(size_t bytes) noexcept {
 }
 
 void tacit_free(void* block) noexcept {
-  if (tracking.load(std::memory_order_relaxed)) {
-    note_free(block);
+  if (tracking.load(std::memory_order_relaxed) &&
+      note_free(block).value_or(SIZE_MAX) > small_block_bytes) {
     release_pages(block);
   }
   next().free(block);
@@ -127,9 +145,7 @@ void* tacit_realloc(void* old, size_t bytes) noexcept {
   note_free(old);
   void* block = next().realloc(old, bytes);
   if (block == nullptr && bytes != 0 && before.region == Region::heap) {
-    mark_block(address_of(old), static_cast<size_t>(before.remaining), Region::heap,
-               before.allocation);
-    count_allocated(static_cast<size_t>(before.remaining));
+    mark_live(address_of(old), static_cast<size_t>(before.remaining), before.allocation);
   }
   return allocated(block, bytes, usable);
 }
@@ -210,7 +226,8 @@ void start_tracking_heap() {
     mallopt(M_ARENA_MAX, 1);
     tracking.store(true);
   } else if (&__sanitizer_install_malloc_and_free_hooks != nullptr) {
-    __sanitizer_install_malloc_and_free_hooks(note_block, note_free);
+    __sanitizer_install_malloc_and_free_hooks(note_block,
+                                              [](const volatile void* block) { note_free(block); });
   }
 }
 

@@ -13,17 +13,12 @@ namespace tacit::runtime {
 namespace {
 
 constexpr size_t max_painted_bytes = size_t{1} << 20U;
-/// Blocks of more than this are painted in full only while they add up to `max_live_bytes`.
-constexpr size_t always_painted_bytes = 4 * page_bytes;
+/// While the blocks that could be painted add up to more than this, only their starts are.
 constexpr size_t max_live_bytes = size_t{32} << 20U;
 /// The C library may give a block of this size a mapping of its own.
 constexpr size_t sometimes_mapped_bytes = size_t{128} << 10U;
 
 std::atomic<size_t> live_bytes = 0;
-
-bool is_counted(size_t bytes) {
-  return bytes > always_painted_bytes && bytes <= max_painted_bytes;
-}
 
 struct Pages {
   uintptr_t begin;
@@ -38,20 +33,20 @@ Pages whole_pages_of(const void* block, size_t bytes) {
 } // namespace
 
 void count_allocated(size_t bytes) {
-  if (is_counted(bytes)) {
+  if (bytes <= max_painted_bytes) {
     live_bytes.fetch_add(bytes, std::memory_order_relaxed);
   }
 }
 
 void count_freed(size_t bytes) {
-  if (is_counted(bytes)) {
+  if (bytes <= max_painted_bytes) {
     live_bytes.fetch_sub(bytes, std::memory_order_relaxed);
   }
 }
 
 void paint_block(void* block, size_t written, size_t usable) {
   const bool is_affordable = live_bytes.load(std::memory_order_relaxed) <= max_live_bytes;
-  const size_t end = is_affordable ? usable : std::min(usable, always_painted_bytes);
+  const size_t end = is_affordable ? usable : std::min(usable, small_block_bytes);
   if (written < end && usable <= max_painted_bytes) {
     fill_bytes(static_cast<uint8_t*>(block) + written, abi::paint, end - written);
   }

@@ -10,7 +10,10 @@ namespace tacit::runtime {
 /// The C library gives every block of this size a mapping of its own, unless it is told not to.
 inline constexpr size_t always_mapped_bytes = size_t{32} << 20U;
 
-/// Every block is counted in and out, by the size that was asked for.
+/// Only larger blocks need any of this.
+inline constexpr size_t small_block_bytes = size_t{16} << 10U;
+
+/// Each block is counted in and out, by the size that was asked for.
 void count_allocated(size_t bytes);
 void count_freed(size_t bytes);
 

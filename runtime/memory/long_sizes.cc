@@ -27,8 +27,9 @@ public:
 
   [[nodiscard]] bool can_go_on() const { return debt_ < limit_; }
 
-  const uint8_t* read(uintptr_t address, size_t bytes, const Extent& extent) {
-    const uint8_t* read = memory_.peek(address, bytes, extent);
+  template <typename... Arguments>
+  const uint8_t* read(uintptr_t address, const Arguments&... arguments) {
+    const uint8_t* read = memory_.peek(address, arguments...);
     charge(read == at_address(address) ? 0 : system_call_cost);
     return read;
   }
@@ -97,8 +98,7 @@ std::optional<uint64_t> rest_of_list(const abi::Step& step, uintptr_t node, uint
                                      Memory& memory) {
   uint64_t count = 0;
   for (Walk walk(step, memory); node != 0 && node != first; ++count) {
-    const uint8_t* bytes =
-        walk.can_go_on() ? walk.read(node, step.stride, memory.extent(node)) : nullptr;
+    const uint8_t* bytes = walk.can_go_on() ? walk.read(node, step.stride) : nullptr;
     if (bytes == nullptr) {
       return std::nullopt;
     }

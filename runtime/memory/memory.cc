@@ -168,13 +168,6 @@ const uint8_t* Memory::view(uintptr_t address, size_t bytes, const Extent& exten
   return copy;
 }
 
-const uint8_t* Memory::peek(uintptr_t address, size_t bytes, const Extent& extent) {
-  const size_t copied = copied_;
-  const uint8_t* result = view(address, bytes, extent);
-  copied_ = copied;
-  return result;
-}
-
 void Memory::forget_dead_arrays(uintptr_t frame) const {
   if (frame_ != 0) {
     const uintptr_t low = std::max(stack_low_ - dead_stack_margin, stack_floor_);

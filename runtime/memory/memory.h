@@ -64,7 +64,13 @@ public:
                : view_with_care(address, bytes);
   }
   /// A view that lasts only until the next one, and takes up no room.
-  const uint8_t* peek(uintptr_t address, size_t bytes, const Extent& extent);
+  template <typename... Arguments>
+  const uint8_t* peek(const Arguments&... arguments) {
+    const size_t copied = copied_;
+    const uint8_t* result = view(arguments...);
+    copied_ = copied;
+    return result;
+  }
   /// What the step's variable owes for long walks; see long_sizes.h. Steps share these by where
   /// they lie in their page, which is the same on every run.
   uint32_t& debt_of(const abi::Step& step) {

@@ -54,6 +54,27 @@ void mark_page(Leaf& leaf, uintptr_t begin, uintptr_t end, uint64_t entry) {
   }
 }
 
+/// Marks from `begin` up to `last`, page by page. An entry of 0 forgets them.
+[[gnu::noinline]] void mark_range(uintptr_t begin, uintptr_t last, uint64_t first_entry) {
+  const bool forgets = first_entry == 0;
+  for (uintptr_t at = begin; at < last && at <= abi::address_mask;) {
+    Leaf* leaf = leaves[at >> leaf_bits].load(std::memory_order_acquire);
+    if (leaf == nullptr && !forgets) {
+      leaf = make_leaf(at >> leaf_bits);
+    }
+    const uintptr_t span = leaf == nullptr ? leaf_span : page_bytes;
+    const uintptr_t piece = std::min(last, (at | (span - 1)) + 1) - at;
+    const uintptr_t offset = at % leaf_span;
+    const uint64_t entry = forgets ? 0 : first_entry - (at - begin);
+    if (leaf != nullptr && (forgets || piece == page_bytes)) {
+      mark_page(*leaf, offset, offset + piece, entry);
+    } else if (leaf != nullptr) {
+      mark_granules(*leaf, offset, offset + piece, entry);
+    }
+    at += piece;
+  }
+}
+
 } // namespace
 
 bool start_shadow() {
@@ -62,26 +83,19 @@ bool start_shadow() {
 }
 
 void mark_block(uintptr_t begin, size_t bytes, Region region, uint16_t allocation) {
-  const uintptr_t end = begin + bytes;
-  const bool forget = region == Region::unknown || bytes > max_block_bytes;
   // A heap block also owns the address one past its end, which no other block can start at.
-  const uintptr_t last = region == Region::heap || region == Region::freed ? end + 1 : end;
-  const uint64_t tag = uint64_t{static_cast<uint8_t>(region)} << region_shift |
-                       uint64_t{allocation} << allocation_shift;
-  for (uintptr_t at = begin; at < last && at <= abi::address_mask;) {
-    Leaf* leaf = leaves[at >> leaf_bits].load(std::memory_order_acquire);
-    if (leaf == nullptr && !forget) {
-      leaf = make_leaf(at >> leaf_bits);
-    }
-    const uintptr_t span = leaf == nullptr ? leaf_span : page_bytes;
-    const uintptr_t piece = std::min(last, (at | (span - 1)) + 1) - at;
-    const uintptr_t offset = at % leaf_span;
-    if (leaf != nullptr && (forget || piece == page_bytes)) {
-      mark_page(*leaf, offset, offset + piece, forget ? 0 : tag | (end - at));
-    } else if (leaf != nullptr) {
-      mark_granules(*leaf, offset, offset + piece, tag | (end - at));
-    }
-    at += piece;
+  const size_t owned = region == Region::heap || region == Region::freed ? bytes + 1 : bytes;
+  const bool forgets = region == Region::unknown || bytes > max_block_bytes;
+  const uint64_t entry = uint64_t{static_cast<uint8_t>(region)} << region_shift |
+                         uint64_t{allocation} << allocation_shift | bytes;
+  // Most blocks are within one page.
+  Leaf* leaf = !forgets && begin <= abi::address_mask && begin % page_bytes + owned < page_bytes
+                   ? leaves[begin >> leaf_bits].load(std::memory_order_acquire)
+                   : nullptr;
+  if (leaf != nullptr) {
+    mark_granules(*leaf, begin % leaf_span, begin % leaf_span + owned, entry);
+  } else {
+    mark_range(begin, begin + owned, forgets ? 0 : entry);
   }
 }
 

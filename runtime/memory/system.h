@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <emmintrin.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -74,12 +75,12 @@ inline void fill_bytes(void* begin, uint8_t value, size_t bytes) {
 
 /// Where `wanted` first is, or `count`. All `count` bytes must be readable.
 inline size_t bytes_before(uint8_t wanted, const uint8_t* bytes, size_t count) {
-  constexpr uint64_t ones = 0x0101'0101'0101'0101;
   size_t at = 0;
-  for (; at + sizeof ones <= count; at += sizeof ones) {
-    const uint64_t differences = load<uint64_t>(bytes + at) ^ (ones * wanted);
-    if (((differences - ones) & ~differences & (ones << 7U)) != 0) {
-      break;
+  for (; at + sizeof(__m128i) <= count; at += sizeof(__m128i)) {
+    const int found = _mm_movemask_epi8(
+        _mm_cmpeq_epi8(load<__m128i>(bytes + at), _mm_set1_epi8(static_cast<char>(wanted))));
+    if (found != 0) {
+      return at + __builtin_ctz(found);
     }
   }
   while (at < count && bytes[at] != wanted) {
