@@ -13,6 +13,21 @@ using namespace base;
 using namespace spec;
 using namespace trace;
 
+namespace {
+
+std::set<std::string>& names_for(Listing listing, Coverage& coverage) {
+  switch (listing) {
+  case Listing::type:
+    return coverage.types;
+  case Listing::global:
+    return coverage.globals;
+  default:
+    return coverage.type_files;
+  }
+}
+
+} // namespace
+
 void Coverage::merge(const Coverage& more) {
   for (const auto& [key, other] : more.functions) {
     Function& function = functions[key];
@@ -23,6 +38,8 @@ void Coverage::merge(const Coverage& more) {
     function.exit_texts = std::max(function.exit_texts, other.exit_texts);
   }
   type_files.insert(more.type_files.begin(), more.type_files.end());
+  types.insert(more.types.begin(), more.types.end());
+  globals.insert(more.globals.begin(), more.globals.end());
   for (const auto& [name, runs] : more.programs) {
     programs[name] += runs;
   }
@@ -87,7 +104,7 @@ void RunCoverage::add(const Point& point, const Block& block) {
 Coverage RunCoverage::finish(const Run& run) {
   for (const Listed& listed : run.catalogue) {
     if (listed.signature.empty()) {
-      coverage_.type_files.insert(listed.file);
+      names_for(static_cast<Listing>(listed.exits), coverage_).insert(listed.file);
       continue;
     }
     Coverage::Function& function = coverage_.functions[{listed.file, listed.signature}];

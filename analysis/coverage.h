@@ -22,6 +22,9 @@ struct Coverage {
   /// By file and signature.
   std::map<std::pair<std::string, std::string>, Function> functions;
   std::set<std::string> type_files;
+  /// These two are empty unless a catalogue lists them. Summaries do not keep them.
+  std::set<std::string> types;
+  std::set<std::string> globals;
   /// How many runs each executable made.
   std::map<std::string, uint64_t> programs;
 

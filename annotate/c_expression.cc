@@ -21,7 +21,6 @@ using namespace trace;
 
 namespace {
 
-/// In the order of C's usual conversions, as far as they go.
 enum class CType : uint8_t {
   plain,
   unsigned_32,
@@ -95,11 +94,13 @@ CType widen(Text& a, Text& b, unsigned bits) {
   if (bits > 128) {
     throw Unsayable("its arithmetic needs more than 128 bits");
   }
-  const CType widest = std::max(a.type, b.type);
-  const CType type = bits > 64 || is_among(widest, {CType::unsigned_64, CType::signed_128})
-                         ? CType::signed_128
-                     : bits > 32 || widest != CType::plain ? CType::signed_64
-                                                           : CType::plain;
+  const auto has = [&](CType type) { return a.type == type || b.type == type; };
+  CType type = CType::plain;
+  if (bits > 64 || has(CType::unsigned_64) || has(CType::signed_128)) {
+    type = CType::signed_128;
+  } else if (bits > 32 || a.type != CType::plain || b.type != CType::plain) {
+    type = CType::signed_64;
+  }
   if (a.type != type && b.type != type) {
     (a.is_literal ? b : a) = cast(a.is_literal ? b : a, type);
   }
@@ -222,8 +223,10 @@ private:
       if (!wanted) {
         throw Unsayable("C cannot tell whether a real has kept its bits");
       }
-      return joined(joined(number(term[0]), Op::equal, before), Op::logical_or,
-                    joined(before, Op::not_equal, before));
+      const Text now = number(term[0]);
+      const Text are_nan = joined(joined(before, Op::not_equal, before), Op::logical_and,
+                                  joined(now, Op::not_equal, now));
+      return joined(joined(now, Op::equal, before), Op::logical_or, are_nan);
     }
     default:
       throw Unsayable("it is about a whole sequence");
@@ -330,6 +333,12 @@ private:
     });
   }
 
+  /// In the code, the scope would decide which enum's it is.
+  [[nodiscard]] bool is_ambiguous(const Expr& constant) const {
+    return constant != nullptr &&
+           enumerator_values(point_.variables, constant->spelling).size() > 1;
+  }
+
   /// `source` may be null.
   static Text literal(Wide value, const Expr& source) {
     if (value <= INT64_MIN || value > UINT64_MAX) {
@@ -397,7 +406,9 @@ private:
     }
     switch (term.code) {
     case Code::constant:
-      return term.sort == Sort::real ? real_literal(term.real) : literal(term.integer, term.source);
+      return term.sort == Sort::real
+                 ? real_literal(term.real)
+                 : literal(term.integer, is_ambiguous(term.source) ? nullptr : term.source);
     case Code::value:
       return scalar(term.source->column);
     case Code::size:

@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <iconv.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -151,6 +152,17 @@ void replace_file(const fs::path& path, std::string_view contents, Access access
     unlink(temporary.c_str());
     throw;
   }
+}
+
+// The folder is locked, because the file is replaced and may not be there yet. Where locks do not
+// work, as on some network mounts, the change is made without one.
+Descriptor lock_for_change(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path folder = fs::weakly_canonical(fs::absolute(path), ignored).parent_path();
+  Descriptor lock(open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  while (flock(lock.get(), LOCK_EX) != 0 && errno == EINTR) {
+  }
+  return lock;
 }
 
 void require_writable(const fs::path& path) {

@@ -40,6 +40,9 @@ enum class Access : uint8_t { everyone, owner };
 void replace_file(const std::filesystem::path& path, std::string_view contents,
                   Access access = Access::everyone);
 
+/// Waits until no other tacit is changing the file, and keeps them out while the result lives.
+[[nodiscard]] Descriptor lock_for_change(const std::filesystem::path& path);
+
 /// Throws the Error that replace_file would, if the file's folder cannot be written.
 void require_writable(const std::filesystem::path& path);
 

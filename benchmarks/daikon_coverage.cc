@@ -147,7 +147,7 @@ private:
 
 void prove_section(Section& section, const Spec& spec, const Samples& samples) {
   const Point& point = *samples.point;
-  Premises premises(claims_at(spec, section.place, point));
+  Premises premises(claims_at(Lines(spec), section.place, point));
   Prover prover;
   for (const std::string& line : section.lines) {
     const Expr goal = parse_and_bind(translate_daikon_line(line), point);

@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "checker/interfaces.h"
 #include "checker/report/sample_values.h"
+#include "checker/typing_errors.h"
+#include "checker/untested.h"
 #include "spec/expr/call_forms.h"
 #include "spec/expr/printer.h"
 #include "spec/logic/evaluator.h"
@@ -35,6 +37,35 @@ std::vector<std::string> callers_of(const Event& event) {
   return callers;
 }
 
+/// The rows that a line could not be tested on, because a sequence in it was too long.
+uint64_t count_too_long(const Expr& line, const Block& block, std::span<const Truth> truths) {
+  std::vector<const Column*> cut;
+  for_each_variable(line, [&](const Node& variable) {
+    const Column& column = block.columns[variable.column];
+    if (variable.is_sequence &&
+        std::ranges::find(column.presence, Presence::too_long) != column.presence.end()) {
+      cut.push_back(&column);
+    }
+  });
+  if (cut.empty()) {
+    return 0;
+  }
+  const std::vector<Truth> premise = line->op == Op::implies
+                                         ? evaluate_condition(line->operands[0], block)
+                                         : std::vector<Truth>(truths.size(), Truth::held);
+  uint64_t count = 0;
+  for (size_t row = 0; row < truths.size(); ++row) {
+    const auto is_cut = [&](const Column* column) {
+      return column->presence[row] == Presence::too_long;
+    };
+    count += truths[row] == Truth::unknown && premise[row] != Truth::violated &&
+                     std::ranges::any_of(cut, is_cut)
+                 ? 1
+                 : 0;
+  }
+  return count;
+}
+
 int source_line_of(const Point& source, const Event& event) {
   if (source.kind == PointKind::table) {
     return source.file.empty() ? 0 : static_cast<int>(event.call);
@@ -56,10 +87,13 @@ public:
     for (const BoundLine& line : checker_.matcher_.lines_at(point)) {
       const std::vector<Truth> truths = evaluate_condition(line.expr, block);
       const auto [broken, held] = count_truths(truths);
+      const uint64_t too_long =
+          broken + held < truths.size() ? count_too_long(line.expr, block, truths) : 0;
       const bool is_enforced = checker_.spec_.invariants[line.index].enforced;
       const std::scoped_lock lock(mutex_);
       LineUse& use = uses_[line.index];
       use.samples += broken + held;
+      use.too_long += too_long;
       use.is_skipped = !is_enforced && line.is_unsteady;
       use.broke = use.broke || broken > 0;
       if (broken > 0 && (is_enforced || (checker_.strict_ && !use.is_skipped))) {
@@ -98,6 +132,8 @@ public:
       LineUse& total = checker_.report_.lines[index];
       total.runs += use.samples > 0 ? 1 : 0;
       total.samples += use.samples;
+      total.too_long += use.too_long;
+      total.is_reached = true;
       total.broke = total.broke || use.broke;
       total.is_skipped = total.is_skipped || use.is_skipped;
       total.is_due = total.is_due && !use.is_skipped;
@@ -168,8 +204,9 @@ Report Checker::report() {
   report_.reached = coverage_.reached();
   report_.strict = strict_;
   report_.stale = matcher_.stale_lines();
-  reject_mistyped_functions(report_, coverage_);
+  refuse_unknown_names(spec_, matcher_, coverage_);
   excuse_changed_interfaces(report_, coverage_);
+  list_untested(report_, matcher_, coverage_);
   return report_;
 }
 

@@ -88,7 +88,10 @@ Outcome outcome_of(const Report& report, const Collected& collected, PassTerms t
           fmt::format("no run {} or broke {}{}",
                       any_run(&Run::died_as_expected) ? "failed the command" : "crashed",
                       report.strict ? "a line, enforced or observed" : "an enforced line",
-                      is_whole && !any_run(&Run::was_killed) ? "" : ", as far as it was recorded")};
+                      is_whole && !any_run(&Run::was_killed) && report.losses.empty() &&
+                              std::ranges::none_of(report.untested, &Untested::is_loss)
+                          ? ""
+                          : ", as far as it was recorded")};
 }
 
 } // namespace tacit::checker

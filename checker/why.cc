@@ -10,7 +10,6 @@
 #include "spec/expr/printer.h"
 #include "spec/file/spec_file.h"
 #include "spec/logic/prover.h"
-#include "spec/match/stand_in.h"
 
 #include <set>
 
@@ -106,7 +105,7 @@ std::string cite(const Spec& spec, const Invariant& line) {
 
 /// Empty if the spec does not say so.
 std::string proof_of(const Spec& spec, const Place& place, const Point& point, const Expr& goal) {
-  Claims claims = claims_at(spec, place, point);
+  Claims claims = claims_at(Lines(spec), place, point);
   for (size_t i = 0; i < claims.own; ++i) {
     if (are_same(claims.exprs[i], goal) || print(claims.lines[i]->expr) == print(goal)) {
       return "holds, and the spec states it\n" + cite(spec, *claims.lines[i]);
@@ -142,9 +141,10 @@ std::string weigh(const LineUse& use) {
 }
 
 std::string answer_from_spec(const Spec& spec, const Place& place, const Expr& question) {
-  std::vector<Expr> lines = lines_around(spec, place);
-  lines.push_back(question);
-  const Point point = stand_in_point(place, lines);
+  const Lines lines(spec);
+  std::vector<Expr> own = lines_around(lines, place);
+  own.push_back(question);
+  const Point point = stand_in_with(std::array{&lines}, place, own);
   const Expr goal = try_bind(question, point);
   const std::string proof = goal == nullptr ? "" : proof_of(spec, place, point, goal);
   return proof.empty() ? "does not follow from the spec; name the traces to test it on them\n"
@@ -188,7 +188,7 @@ std::string explain_why(const Spec& spec, const std::string& name, std::string_v
     }
     if (answer.empty() && (goal != nullptr || report.lines[i].runs > 0)) {
       answer = weigh(report.lines[i]);
-    } else if (answer.empty() && point == nullptr && !lines_around(spec, place).empty()) {
+    } else if (answer.empty() && point == nullptr && !lines_around(Lines(spec), place).empty()) {
       answer = answer_from_spec(spec, place, question.expr);
     }
     text += answer.empty() ? ""

@@ -7,8 +7,10 @@
 #include "base/parallel.h"
 #include "inference/select/folding.h"
 #include "inference/select/kept_lines.h"
+#include "inference/select/known_names.h"
 #include "inference/select/oracle.h"
 #include "inference/select/redundancy.h"
+#include "spec/expr/spelling.h"
 #include "spec/match/inheritance.h"
 
 #include <algorithm>
@@ -204,6 +206,16 @@ void note_spreads_and_limits(Points& points, const Files& files, Inferred& resul
   }
 }
 
+void spell_unambiguously(Points& points) {
+  for (auto& [place, point] : points) {
+    for (std::vector<Finding>* findings : {&point.findings, &point.others}) {
+      for (Finding& finding : *findings) {
+        finding.expr = unambiguous(finding.expr, *point.point);
+      }
+    }
+  }
+}
+
 void remove_kept(Points& points, const Files& files, KeptLines& kept) {
   for (auto& [place, point] : points) {
     kept.remove_from(point.findings, with_short_file(place, files));
@@ -245,11 +257,11 @@ void add_unsteady(const Evidence& evidence, const Files& files, Spec& spec) {
 
 } // namespace
 
-Inferred infer(const Evidence& evidence, const InferSettings& settings, const Spec& old) {
+Inferred infer(const Evidence& evidence, const InferSettings& settings,
+               const std::function<Spec()>& read_old) {
   Inferred result{.spec = {.runs = evidence.runs().size(),
                            .sampling = evidence.sampling(),
                            .provenance = provenance_from(evidence.coverage())}};
-  KeptLines kept(old);
 
   Points points = search_everywhere(evidence, settings);
   const Files files = files_of(points);
@@ -260,6 +272,9 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings, const Sp
     remove_plain_relations(points);
     result.crowded_points = remove_all_redundant(points, settings);
   }
+  spell_unambiguously(points);
+  const Spec old = read_old();
+  KeptLines kept(old);
   remove_kept(points, files, kept);
   if (!settings.all) {
     fold_findings(points);
@@ -267,6 +282,7 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings, const Sp
   add_lines(points, files, result.spec);
   add_unsteady(evidence, files, result.spec);
   kept.add_to(result.spec);
+  result.spec.provenance.known = known_names(evidence, result.spec);
   return result;
 }
 

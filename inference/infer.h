@@ -23,7 +23,10 @@ struct Inferred {
   size_t crowded_points = 0;
 };
 
-/// The result keeps what people wrote and decided in the `old` spec.
-Inferred infer(const Evidence& evidence, const InferSettings& settings, const spec::Spec& old = {});
+/// The result keeps what people wrote and decided in the old spec. That is asked for only when the
+/// long work is done, so that it has the edits that were made meanwhile.
+Inferred infer(
+    const Evidence& evidence, const InferSettings& settings,
+    const std::function<spec::Spec()>& read_old = [] { return spec::Spec(); });
 
 } // namespace tacit::inference

@@ -1,4 +1,4 @@
-tacit_library(driver PUBLIC base PRIVATE clang_parts)
+tacit_library(driver PUBLIC trace_model PRIVATE clang_parts)
 tacit_library(plan PUBLIC clang_headers instrumenter_driver trace_model)
 tacit_library(lower PUBLIC instrumenter_plan)
 tacit_library(enforce PUBLIC instrumenter_lower spec_logic spec_match)

@@ -42,6 +42,13 @@ std::string decide(Spec& spec, const Decision& decision) {
     const Invariant replacement{
         .place = line.place, .expr = decision.replacement, .written = true, .note = line.note};
     if (replacement.id() != decision.id) {
+      Invariant merged = replacement;
+      for (const std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
+        const auto same = std::ranges::find(*list, replacement.id(), &Invariant::id);
+        if (same != list->end() && !same->note.empty() && same->note != merged.note) {
+          merged.note = same->note + (merged.note.empty() ? "" : "\n") + merged.note;
+        }
+      }
       remove(spec.rejected, replacement.id());
       remove(spec.invariants, replacement.id());
       line.enforced = line.accepted = false;
@@ -49,7 +56,7 @@ std::string decide(Spec& spec, const Decision& decision) {
       if (!line.written) {
         spec.rejected.push_back(line);
       }
-      line = replacement;
+      line = merged;
     }
   }
   const bool is_rejected =

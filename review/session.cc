@@ -168,6 +168,7 @@ Trial Session::try_out(const std::string& id, std::string_view text) {
 }
 
 json::object Session::decide(const Decision& decision) {
+  const Descriptor lock = lock_for_change(inputs_.spec);
   Spec changed = spec();
   const Place heading = heading_of(line_with_id(changed, decision.id).place);
   const std::string id = review::decide(changed, decision);

@@ -6,7 +6,6 @@
 #include "spec/expr/printer.h"
 #include "spec/logic/prover.h"
 #include "spec/match/renaming.h"
-#include "spec/match/stand_in.h"
 
 #include <fmt/core.h>
 
@@ -35,9 +34,13 @@ Spec aligned(Spec before, const Spec& after) {
   std::erase_if(removed, [&](const auto& each) { return added.contains(each); });
   std::erase_if(added, [&](const auto& each) { return old_functions.contains(each); });
   for (Invariant& invariant : before.invariants) {
-    for (const auto& [owner, file] : removed.contains({invariant.place.owner, invariant.place.file})
-                                         ? added
-                                         : decltype(added)()) {
+    if (!removed.contains({invariant.place.owner, invariant.place.file})) {
+      continue;
+    }
+    const std::string name = std::string(function_name(invariant.place.owner));
+    for (auto each = added.lower_bound({name, ""});
+         each != added.end() && each->first.starts_with(name); ++each) {
+      const auto& [owner, file] = *each;
       if (const std::optional<Renaming> renaming = renaming_between(invariant.place.owner, owner)) {
         invariant.place.owner = owner;
         invariant.place.file = file;
@@ -51,38 +54,62 @@ Spec aligned(Spec before, const Spec& after) {
   return before;
 }
 
-std::vector<std::string> texts_at(const Spec& spec, const Place& place) {
-  std::vector<std::string> texts;
-  for (const Invariant& invariant : spec.invariants) {
-    if (invariant.place == place) {
-      texts.push_back(print(invariant.expr));
+struct Side {
+  explicit Side(const Spec& spec)
+      : stated(spec), enforced(spec, Lines::Which::enforced),
+        with_rejected(spec, Lines::Which::with_rejected) {}
+
+  [[nodiscard]] std::vector<std::pair<std::string, bool>> texts_at(const Place& place) const {
+    std::vector<std::pair<std::string, bool>> texts;
+    for (const Invariant* line : stated.at(place)) {
+      texts.emplace_back(print(line->expr), line->enforced);
     }
+    return texts;
   }
-  return texts;
-}
+
+  Lines stated;
+  Lines enforced;
+  Lines with_rejected;
+};
 
 class PlaceDiff {
 public:
-  PlaceDiff(const Spec& before, const Spec& after, const Place& place) {
-    std::vector<Expr> lines = lines_around(before, place);
-    std::ranges::copy(lines_around(after, place), std::back_inserter(lines));
-    const Point point = stand_in_point(place, lines);
-    old_ = claims_at(before, place, point);
-    new_ = claims_at(after, place, point);
+  PlaceDiff(const Side& before, const Side& after, const Place& place) : place_(place) {
+    std::vector<Expr> own = lines_around(before.stated, place);
+    std::ranges::copy(lines_around(after.with_rejected, place), std::back_inserter(own));
+    const Point point = stand_in_with(std::array{&before.stated, &after.with_rejected}, place, own);
+    old_ = claims_at(before.stated, place, point);
+    new_ = claims_at(after.stated, place, point);
+    old_enforced_ = claims_at(before.enforced, place, point);
+    new_enforced_ = claims_at(after.enforced, place, point);
+    with_rejected_ = claims_at(after.with_rejected, place, point);
   }
 
-  std::vector<Change> changes(const Place& place) {
+  std::vector<Change> changes() {
     std::vector<Change> all;
-    const std::vector<Expr> gained = not_implied(new_, old_);
     for (const Expr& lost : not_implied(old_, new_)) {
-      const Expr weaker = consequence(lost, new_, old_);
-      all.push_back({place, weaker == nullptr ? "lost" : "weakened", print(lost),
-                     weaker == nullptr ? "" : print(weaker)});
+      if (with_rejected_.exprs.size() > new_.exprs.size() && implies(with_rejected_, lost)) {
+        all.push_back({place_, "rejected", print(lost), ""});
+      } else if (const Expr weaker = consequence(lost, new_, old_)) {
+        all.push_back({place_, "weakened", print(lost), print(weaker)});
+      } else {
+        all.push_back({place_, "lost", print(lost), ""});
+      }
     }
-    for (const Expr& each : gained) {
+    for (const Expr& each : not_implied(old_enforced_, new_enforced_)) {
+      if (implies(new_, each)) {
+        all.push_back({place_, "only observed", print(each), ""});
+      }
+    }
+    for (const Expr& each : not_implied(new_, old_)) {
       const Expr weaker = consequence(each, old_, new_);
-      all.push_back({place, weaker == nullptr ? "gained" : "strengthened",
+      all.push_back({place_, weaker == nullptr ? "gained" : "strengthened",
                      weaker == nullptr ? "" : print(weaker), print(each)});
+    }
+    for (const Expr& each : not_implied(new_enforced_, old_enforced_)) {
+      if (implies(old_, each)) {
+        all.push_back({place_, "enforced", "", print(each)});
+      }
     }
     return all;
   }
@@ -92,10 +119,14 @@ private:
     return std::ranges::any_of(claims.exprs, std::bind_front(are_same, wanted));
   }
 
+  bool implies(const Claims& claims, const Expr& goal) {
+    return has(claims, goal) || prover_.implies(claims.exprs, goal);
+  }
+
   std::vector<Expr> not_implied(const Claims& claims, const Claims& by) {
     std::vector<Expr> rest;
     for (const Expr& claim : std::span(claims.exprs).first(claims.own)) {
-      if (!has(by, claim) && !prover_.implies(by.exprs, claim)) {
+      if (!implies(by, claim)) {
         rest.push_back(claim);
       }
     }
@@ -113,8 +144,12 @@ private:
     return nullptr;
   }
 
+  Place place_;
   Claims old_;
   Claims new_;
+  Claims old_enforced_;
+  Claims new_enforced_;
+  Claims with_rejected_; ///< the new ones, as they would be if none had been rejected
   Prover prover_;
 };
 
@@ -130,9 +165,11 @@ std::vector<Change> changes_between(const Spec& before, const Spec& after) {
   }
   const std::vector<Place> places(all.begin(), all.end());
   std::vector<std::vector<Change>> found(places.size());
+  const Side old_side(old);
+  const Side new_side(after);
   parallel_for(places.size(), [&](size_t i) {
-    if (texts_at(old, places[i]) != texts_at(after, places[i])) {
-      found[i] = PlaceDiff(old, after, places[i]).changes(places[i]);
+    if (old_side.texts_at(places[i]) != new_side.texts_at(places[i])) {
+      found[i] = PlaceDiff(old_side, new_side, places[i]).changes();
     }
   });
   std::vector<Change> changes;
@@ -167,16 +204,20 @@ std::string print_changes_as_markdown(std::span<const Change> changes) {
   for (const std::string_view kind : {"lost", "weakened", "gained", "strengthened"}) {
     counts.push_back(fmt::format("{} {}", std::ranges::count(changes, kind, &Change::kind), kind));
   }
+  for (const std::string_view kind : {"rejected", "only observed", "enforced"}) {
+    if (const auto count = std::ranges::count(changes, kind, &Change::kind); count > 0) {
+      counts.push_back(fmt::format("{} {}", count, kind));
+    }
+  }
   std::string lines;
   const Place* last = nullptr;
   for (const auto& [place, kind, before, after] : changes) {
     lines += last != nullptr && *last == place
                  ? ""
                  : fmt::format("@@ {} @@\n", printable(place.describe()));
-    lines += before.empty() ? "" : fmt::format("- {}\n", before);
-    lines += after.empty() ? ""
-                           : fmt::format("+ {}{}\n", after,
-                                         before.empty() ? "" : fmt::format("    ({})", kind));
+    const std::string remark = is_one_of(kind, "lost gained") ? "" : fmt::format("    ({})", kind);
+    lines += before.empty() ? "" : fmt::format("- {}{}\n", before, after.empty() ? remark : "");
+    lines += after.empty() ? "" : fmt::format("+ {}{}\n", after, remark);
     last = &place;
   }
   return fmt::format("**Invariants:** {}.\n\n{}", join(counts, ", "), fenced(lines, "diff"));

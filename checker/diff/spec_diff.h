@@ -7,7 +7,8 @@ namespace tacit::checker {
 /// A line that was lost has no `after`, and one that was gained no `before`.
 struct Change {
   spec::Place place;
-  std::string_view kind; ///< "lost", "gained", "weakened" or "strengthened"
+  /// "lost", "gained", "weakened", "strengthened", "rejected", "only observed" or "enforced".
+  std::string_view kind;
   std::string before;
   std::string after;
 };

@@ -72,6 +72,32 @@ json::array sarif_locations(const std::string& path, size_t line) {
   return json::array(1, json::object{{"physicalLocation", location}});
 }
 
+/// What went unchecked is said of the run of the tool, so that it raises no alerts.
+json::object sarif_invocation(const Report& report) {
+  json::array notifications;
+  const auto notify = [&](const std::string& text, bool is_loss, size_t line) {
+    notifications.push_back(json::object{{"level", is_loss ? "warning" : "note"},
+                                         {"message", json::object{{"text", text}}},
+                                         {"locations", sarif_locations(report.spec->path, line)}});
+  };
+  for (const auto& [index, cause] : report.stale) {
+    notify("stale: " + cause, false, report.spec->invariants[index].line);
+  }
+  for (const Untested& each : report.untested) {
+    notify(checker::describe(each), each.is_loss, report.spec->invariants[each.line].line);
+  }
+  for (const Loss& loss : report.losses) {
+    notify(checker::describe(loss), true, 1);
+  }
+  for (const RunReport& run : report.runs) {
+    if (!run.run.incomplete.empty()) {
+      notify(run.run.name + " is incomplete: " + run.run.incomplete, true, 1);
+    }
+  }
+  return {{"executionSuccessful", report.outcome.status != Outcome::unchecked},
+          {"toolExecutionNotifications", std::move(notifications)}};
+}
+
 json::object sarif_result(const Report& report, const RunReport& run, const Violation& violation) {
   const Invariant& invariant = report.spec->invariants[violation.line];
   const bool has_source = !violation.file.empty() && violation.source_line > 0;
@@ -109,6 +135,20 @@ std::string print_report_as_json(const Report& report) {
     line["cause"] = cause;
     stale.push_back(std::move(line));
   }
+  json::array untested;
+  for (const Untested& each : report.untested) {
+    const Invariant& invariant = report.spec->invariants[each.line];
+    json::object line = describe(invariant, invariant.place);
+    line.insert({{"cause", each.cause},
+                 {"samples", each.samples},
+                 {"exercised", report.lines[each.line].runs > 0}});
+    untested.push_back(std::move(line));
+  }
+  json::array losses;
+  for (const Loss& loss : report.losses) {
+    losses.push_back(
+        json::object{{"function", loss.signature}, {"cause", loss.cause}, {"calls", loss.calls}});
+  }
   const std::optional<FalseAlarms>& rate = report.spec->false_alarms;
   return json_text(json::object{
       {"version", 1},
@@ -123,6 +163,8 @@ std::string print_report_as_json(const Report& report) {
       {"expected_false_alarms",
        rate ? json::value(rate->estimate * static_cast<double>(report.runs.size())) : nullptr},
       {"stale", std::move(stale)},
+      {"untested", std::move(untested)},
+      {"losses", std::move(losses)},
       {"runs", std::move(runs)}});
 }
 
@@ -155,7 +197,10 @@ std::string print_report_as_sarif(const Report& report) {
                                       json::object{{"text", "A run died of a fault."}}}}}}}}};
   return json_text(json::object{
       {"version", "2.1.0"},
-      {"runs", json::array(1, json::object{{"tool", tool}, {"results", std::move(results)}})}});
+      {"runs",
+       json::array(1, json::object{{"tool", tool},
+                                   {"invocations", json::array(1, sarif_invocation(report))},
+                                   {"results", std::move(results)}})}});
 }
 
 } // namespace tacit::checker

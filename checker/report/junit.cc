@@ -51,7 +51,14 @@ std::string print_report_as_junit(const Report& report) {
     }
     text += "</testcase>\n";
   }
-  return text + "  <system-out/>\n  <system-err/>\n</testsuite>\n";
+  std::string gaps = print_gaps(report, {.verbose = true});
+  for (const RunReport& run : report.runs) {
+    if (!run.run.incomplete.empty()) {
+      gaps += fmt::format("note: {} is incomplete: {}\n", run.run.name, run.run.incomplete);
+    }
+  }
+  return text + "  <system-out>" + xml_text(gaps) +
+         "</system-out>\n  <system-err/>\n</testsuite>\n";
 }
 
 } // namespace tacit::checker

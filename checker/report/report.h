@@ -42,8 +42,18 @@ struct LineUse {
   uint64_t runs = 0; ///< that tested it
   uint64_t samples = 0;
   bool is_due = false;     ///< enforced, or observed under --strict
+  bool is_reached = false; ///< its point had a sample, whether or not that tested it
   bool is_skipped = false; ///< under --strict, for naming an unsteady variable
   bool broke = false;
+  uint64_t too_long = 0; ///< samples that it was not tested on, for a sequence's length
+};
+
+/// A due line that some or all of the calls did not test.
+struct Untested {
+  size_t line = 0;
+  std::string cause;
+  uint64_t samples = 0; ///< that escaped it; 0 where they were not counted
+  bool is_loss = false; ///< tacit could not look, as opposed to the runs not going there
 };
 
 /// How a check ends, and why.
@@ -63,6 +73,9 @@ struct Report {
   std::vector<RunReport> runs;
   std::vector<LineUse> lines;
   std::vector<spec::StaleLine> stale;
+  std::vector<Untested> untested;
+  std::vector<trace::Loss>
+      losses; ///< of all the runs, each with a function's name for its signature
   spec::Reached reached;
   bool strict = false;
   Outcome outcome; ///< whoever knows the user's terms sets it
@@ -103,6 +116,13 @@ std::string print_sample(const Violation& violation, TextStyle style);
 std::string print_violation(const Report& report, const Violation& violation, TextStyle style);
 /// The first, or with `verbose` all of them, each with its evidence.
 std::string print_violations(const Report& report, const RunReport& run, TextStyle style);
+/// "not tested on 3 samples: a sequence was too long to record".
+std::string describe(const Untested& line);
+/// "3 calls of put were not checked: it ran in a signal handler".
+std::string describe(const trace::Loss& loss);
+/// A line for each stale or untested line of the spec, and for the calls that were lost.
+std::string print_gaps(const Report& report, TextStyle style);
+
 std::string print_report_as_json(const Report& report);
 std::string print_report_as_sarif(const Report& report);
 std::string print_report_as_junit(const Report& report);

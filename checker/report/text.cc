@@ -3,6 +3,7 @@
 #include "spec/file/spec_file.h"
 
 #include <fmt/core.h>
+#include <set>
 
 namespace tacit::checker {
 
@@ -77,28 +78,23 @@ std::string print_list(const std::vector<std::string>& notes, std::string_view n
 
 std::string print_notes(const Report& report, TextStyle style) {
   const Spec& spec = *report.spec;
-  std::vector<std::string> stale;
-  std::vector<bool> is_stale(spec.invariants.size());
-  for (const auto& [index, cause] : report.stale) {
-    is_stale[index] = true;
-    stale.push_back(fmt::format("{}:{}: note: stale {}: {}", spec.path, spec.invariants[index].line,
-                                spec.invariants[index].place.describe(), printable(cause)));
+  std::set<size_t> excused;
+  for (const StaleLine& line : report.stale) {
+    excused.insert(line.index);
   }
-  std::vector<std::string> untested;
+  for (const Untested& line : report.untested) {
+    if (line.is_loss) {
+      excused.insert(line.line);
+    }
+  }
   std::map<std::string, bool> reached;
   for (size_t i = 0; i < spec.invariants.size(); ++i) {
-    const Invariant& invariant = spec.invariants[i];
-    if (is_in_function(invariant.place.kind)) {
-      bool& is_reached = reached[printable(function_name(invariant.place.owner))];
-      is_reached = is_reached || report.lines[i].runs > 0 || is_stale[i];
-    }
-    if (invariant.written && report.lines[i].runs == 0 && !is_stale[i]) {
-      untested.push_back(
-          fmt::format("{}:{}: note: no sample tested this line", spec.path, invariant.line));
+    if (const Place& place = spec.invariants[i].place; is_in_function(place.kind)) {
+      reached[printable(function_name(place.owner))] |=
+          report.lines[i].is_reached || excused.contains(i);
     }
   }
-  std::string text = print_list(stale, "more stale line", style) +
-                     print_list(untested, "more untested line", style);
+  std::string text = print_gaps(report, style);
   std::vector<std::string> absent;
   for (const auto& [name, is_reached] : reached) {
     if (!is_reached) {
@@ -134,6 +130,49 @@ std::string print_notes(const Report& report, TextStyle style) {
 }
 
 } // namespace
+
+std::string describe(const Untested& line) {
+  if (!line.is_loss) {
+    return "no sample tested this line: " + line.cause;
+  }
+  return fmt::format("not tested on {}: {}",
+                     line.samples == 0 ? "some calls" : count_of(line.samples, "call"), line.cause);
+}
+
+std::string describe(const Loss& loss) {
+  return fmt::format("{}{} went unchecked: {}",
+                     loss.calls == 0 ? "some calls" : count_of(loss.calls, "call"),
+                     loss.signature.empty() ? "" : " of " + loss.signature, loss.cause);
+}
+
+std::string print_gaps(const Report& report, TextStyle style) {
+  const Spec& spec = *report.spec;
+  const auto note_on = [&](size_t index, const std::string& text) {
+    return fmt::format("{}:{}: note: {}", spec.path, spec.invariants[index].line, printable(text));
+  };
+  std::vector<std::string> stale;
+  stale.reserve(report.stale.size());
+  for (const auto& [index, cause] : report.stale) {
+    stale.push_back(
+        note_on(index, "stale " + spec.invariants[index].place.describe() + ": " + cause));
+  }
+  // That an inferred line was not reached is no news, and the summary counts those.
+  std::vector<std::string> untested;
+  for (const Untested& line : report.untested) {
+    if (line.is_loss || style.verbose || spec.invariants[line.line].written ||
+        spec.invariants[line.line].accepted) {
+      untested.push_back(note_on(line.line, describe(line)));
+    }
+  }
+  std::vector<std::string> losses;
+  losses.reserve(report.losses.size());
+  for (const Loss& loss : report.losses) {
+    losses.push_back("note: " + printable(describe(loss)));
+  }
+  return print_list(stale, "more stale line", style) +
+         print_list(untested, "more untested line", style) +
+         print_list(losses, "more such note", style);
+}
 
 std::string print_claim(const Report& report, const Violation& violation, TextStyle style) {
   return painted("violated", "1;31", style) + " " +
@@ -192,6 +231,9 @@ std::string print_report(const Report& report, TextStyle style) {
   text +=
       fmt::format(". {} of {} {} exercised.\n", with_commas(report.exercised()),
                   count_of(report.due(), "enforced invariant"), report.due() == 1 ? "was" : "were");
+  if (report.exercised() < report.due() && !style.verbose) {
+    text.insert(text.size() - 1, " --verbose names the others.");
+  }
   if (const std::optional<FalseAlarms>& rate = report.spec->false_alarms;
       rate && !report.strict && (violating > 0 || report.runs.size() > 1)) {
     const auto runs = static_cast<double>(report.runs.size());

@@ -52,7 +52,7 @@ void note_refuted(Checker& checker, Spec& kept, const Spec& now) {
     for (const RunReport& run : report.runs) {
       for (const Violation& violation : run.violations) {
         if (const Invariant& line = kept.invariants[violation.line];
-            noted.insert(violation.line).second) {
+            line.line != 0 && noted.insert(violation.line).second) {
           note(fmt::format("warning: {}:{}: this {} line was kept, but run {} refutes it:\n{}",
                            now.path, line.line,
                            line.accepted  ? "accepted"
@@ -181,7 +181,7 @@ void note_limits(const Inferred& inferred) {
 } // namespace
 
 int infer_command(const InferOptions& options, const Words& command) {
-  const Spec old = existing_spec(options.output);
+  Spec old = existing_spec(options.output);
   Evidence evidence(options.all);
   Spec kept = old;
   std::erase_if(kept.invariants, [](const Invariant& line) { return !line.is_kept(); });
@@ -191,11 +191,16 @@ int infer_command(const InferOptions& options, const Words& command) {
   if (!status.succeeded()) {
     weigh_failure(status, evidence, old);
   }
+  Descriptor lock;
+  const auto read_again = [&] {
+    lock = lock_for_change(options.output);
+    return old = existing_spec(options.output);
+  };
   Inferred inferred = [&] {
     Progress progress;
     return infer(evidence,
                  {options.false_alarms, options.all, std::bind_front(&Progress::show, &progress)},
-                 old);
+                 read_again);
   }();
 
   const std::string text = print_spec(inferred.spec);
@@ -205,6 +210,7 @@ int infer_command(const InferOptions& options, const Words& command) {
       !options.output.starts_with("/dev/fd/")) {
     replace_file(profile_path(options.output), print_profile(inferred.profile), Access::owner);
   }
+  lock = Descriptor();
   if (options.diff) {
     write_output(print_changes(changes_between(old, parse_spec(text, options.output))));
   }

@@ -29,7 +29,9 @@ std::unique_ptr<Sources> traces_if_any(const Words& traces) {
 }
 
 /// All are made, or none is.
-void decide_all(const ReviewOptions& options, Spec spec, SampleStore& samples) {
+void decide_all(const ReviewOptions& options, SampleStore& samples) {
+  const Descriptor lock = lock_for_change(options.spec);
+  Spec spec = read_spec(options.spec);
   const auto note_on = [&](const std::string& id) {
     const std::string& old = line_with_id(spec, id).note;
     return !options.note || old.ends_with(*options.note)
@@ -68,7 +70,7 @@ void decide_all(const ReviewOptions& options, Spec spec, SampleStore& samples) {
 } // namespace
 
 int review_command(const ReviewOptions& options) {
-  const Spec spec = read_spec(options.spec);
+  read_spec(options.spec); // a fault in it is reported before the traces are read
   const bool decides = !options.accepted.empty() || !options.rejected.empty() ||
                        !options.reset.empty() || !options.edit.empty();
   require_replaceable(options.html, "<", "a page");
@@ -84,7 +86,7 @@ int review_command(const ReviewOptions& options) {
     samples.finish_reading();
   }
   if (decides) {
-    decide_all(options, spec, samples);
+    decide_all(options, samples);
   }
   const std::filesystem::path page_folder = library_folder() / "page";
   if (!options.html.empty()) {

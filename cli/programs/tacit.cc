@@ -5,10 +5,12 @@
 #include "base/text.h"
 #include "cli/commands/commands.h"
 #include "cli/help/option_help.h"
+#include "spec/file/spec.h"
 
 #include <CLI/CLI.hpp>
 
 #include <csignal>
+#include <filesystem>
 
 namespace tacit::cli {
 
@@ -26,6 +28,26 @@ CLI::Validator fraction(bool may_be_zero) {
                                        may_be_zero ? "from 0 to" : "above 0 and at most");
           },
           "FRACTION"};
+}
+
+/// Turns `--accept A B` into `--accept A,B`. A word that is no id stays a spec or a trace.
+void join_ids(Words& words) {
+  const auto is_id = [](const std::string& word) {
+    return word.size() == spec::id_digits &&
+           word.find_first_not_of("0123456789abcdef") == std::string::npos &&
+           !std::filesystem::exists(word);
+  };
+  for (size_t i = 0; i < words.size(); ++i) {
+    const size_t equals = words[i].find('=');
+    if (!is_one_of(words[i].substr(0, equals), "--accept --reject --reset")) {
+      continue;
+    }
+    i += equals == std::string::npos ? 1 : 0;
+    while (i + 1 < words.size() && is_id(words[i + 1])) {
+      words[i] += "," + words[i + 1];
+      words.erase(words.begin() + static_cast<ptrdiff_t>(i + 1));
+    }
+  }
 }
 
 class CommandLine {
@@ -74,6 +96,7 @@ public:
     const bool has_dashes = dashes != words.end();
     command_.assign(has_dashes ? dashes + 1 : dashes, words.end());
     words.erase(dashes, words.end());
+    join_ids(words);
     try {
       app_.parse(Words(words.rbegin(), words.rend()));
     } catch (const CLI::ParseError& error) {
@@ -210,11 +233,11 @@ private:
         ->type_name("OLD");
     review->add_option("--port", review_.port, "The port on 127.0.0.1 (default: any that is free)");
     for (const auto& [flag, ids, help] :
-         {std::tuple("--accept", &review_.accepted, "Always enforce this line"),
-          {"--reject", &review_.rejected, "Never enforce or infer this line"},
-          {"--reset", &review_.reset, "Take back the decision on this line"}}) {
+         {std::tuple("--accept", &review_.accepted, "Always enforce these lines"),
+          {"--reject", &review_.rejected, "Never enforce or infer these lines"},
+          {"--reset", &review_.reset, "Take back the decisions on these lines"}}) {
       review->add_option(flag, *ids, help)
-          ->type_name("ID")
+          ->type_name("ID...")
           ->allow_extra_args(false)
           ->delimiter(',');
     }

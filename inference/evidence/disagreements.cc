@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace tacit::inference {
@@ -16,9 +17,28 @@ struct Differences {
   std::set<std::string> retyped;
 };
 
+/// Files of one build may each describe a function of a header in their own way.
+bool share_a_run(const Variant& a, const Variant& b) {
+  return std::ranges::any_of(a.visits,
+                             [&](const auto& visit) { return b.visits.contains(visit.first); });
+}
+
+bool are_of_one_build(const Builds::Programs& programs) {
+  std::set<std::string> ids;
+  for (const auto& [program, builds] : programs) {
+    for (const auto& [id, build] : builds) {
+      ids.insert(id);
+    }
+  }
+  return ids.size() == 1 && !ids.begin()->empty();
+}
+
 void compare(std::span<const Variant* const> variants, Differences& differences) {
   for (const Variant* variant : variants) {
     for (const Variant* other : variants) {
+      if (share_a_run(*variant, *other)) {
+        continue;
+      }
       const Point& point = **other->points.begin();
       for (const Variable& variable : (*variant->points.begin())->variables) {
         const std::optional<size_t> column = point.find(variable.path, variable.original);
@@ -41,6 +61,9 @@ std::string list_some(const std::set<std::string>& names) {
 } // namespace
 
 std::vector<std::string> disagreements_in(const Evidence& evidence) {
+  if (are_of_one_build(evidence.builds().programs())) {
+    return {};
+  }
   std::map<std::string, Differences> variables;
   for (const auto& [place, variants] : evidence.places()) {
     if (variants.size() > 1 && (is_in_function(place.kind) || place.kind == PointKind::table)) {

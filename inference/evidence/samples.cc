@@ -32,6 +32,9 @@ Columns merge_into(Point& point, const Point& variant) {
       merged.bits = std::max(merged.bits, variable.bits);
       merged.fixed_size = merged.fixed_size == variable.fixed_size ? merged.fixed_size : -1;
       merged.length = merged.length == variable.length ? merged.length : Path();
+      std::erase_if(merged.enumerators, [&](const Enumerator& each) {
+        return std::ranges::count(variable.enumerators, each) == 0;
+      });
       column = is_alike ? column : std::nullopt;
     }
     columns.push_back(column);

@@ -33,6 +33,9 @@ void KeptLines::remove_from(std::vector<Finding>& findings, const Place& place) 
 }
 
 Invariant KeptLines::refreshed(Invariant line) const {
+  if (line.is_demoted()) {
+    return line;
+  }
   std::vector<const Finding*> findings;
   for (const Expr& claim : simple_claims(line.expr)) {
     const std::optional<Finding>& finding = claims_.at({line.place, print(claim)});
@@ -45,6 +48,7 @@ Invariant KeptLines::refreshed(Invariant line) const {
     }
     findings.push_back(&*finding);
   }
+
   const Finding& weakest = *std::ranges::min(findings, {}, [](const Finding* each) {
     return std::pair(each->enforced, each->support.runs);
   });
@@ -94,6 +98,17 @@ void KeptLines::add_to(Spec& spec) const {
   spec.invariants.clear();
   for (auto& [position, line] : ordered) {
     spec.invariants.push_back(std::move(line));
+  }
+  // Only a test that is recorded twice shows it again, and a person may have typed it.
+  std::set<Place> sections;
+  for (const Invariant& line : spec.invariants) {
+    sections.insert(heading_of(line.place));
+  }
+  for (const Unsteady& variable : old_.unsteady) {
+    if (sections.contains(heading_of(variable.place)) &&
+        std::ranges::count(spec.unsteady, variable) == 0) {
+      spec.unsteady.push_back(variable);
+    }
   }
   spec.comment = old_.comment;
   sort_invariants(spec);

@@ -1,5 +1,6 @@
 #include "instrumenter/driver/settings.h"
 
+#include "base/among.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/limits.h"
@@ -11,6 +12,7 @@
 #include <charconv>
 
 #include <fnmatch.h>
+#include <functional>
 
 namespace tacit::instrumenter {
 
@@ -61,15 +63,35 @@ std::string with_dots(std::string path) {
 }
 
 /// Whether the pattern matches some steps of a path: `key` or `user.key`, of `(*db.user.key)[]`.
-bool matches_steps(const std::string& pattern, std::string path) {
-  std::erase_if(path, [](char c) { return c == '*' || c == '(' || c == ')'; });
-  const auto is_in_name = [&](size_t at) {
-    return at < path.size() && std::string_view(".[]:, ").find(path[at]) == std::string_view::npos;
+bool matches_steps(const std::string& pattern, const trace::Path& path) {
+  using Move = trace::Path::Move;
+  if (!path.ends().empty()) {
+    return std::ranges::any_of(path.ends(), std::bind_front(matches_steps, pattern));
+  }
+  // Each name, with the sign that leads to it.
+  std::vector<std::pair<std::string, std::string>> parts;
+  const auto add_name = [&](std::string sign, std::string_view name) {
+    for (const std::string_view scope : split(name, ':')) {
+      if (!scope.empty()) {
+        parts.emplace_back(std::exchange(sign, "::"), scope.substr(0, scope.find("()")));
+      }
+    }
   };
-  for (size_t begin = 0; begin < path.size(); ++begin) {
-    const bool begins_name = is_in_name(begin) && !is_in_name(begin - 1);
-    for (size_t end = begin + 1; begins_name && end <= path.size(); ++end) {
-      if (!is_in_name(end) && matches_name({pattern}, path.substr(begin, end - begin))) {
+  add_name("", path.root());
+  for (const auto& [move, name] : path.steps()) {
+    if (is_among(move, {Move::field, Move::arrow})) {
+      add_name(".", name);
+    } else if (move == Move::chain) {
+      parts.emplace_back("", "[." + name + "]");
+    } else if (move == Move::elements) {
+      parts.emplace_back("", "[]");
+    }
+  }
+  for (size_t begin = 0; begin < parts.size(); ++begin) {
+    std::string text;
+    for (size_t end = begin; end < parts.size(); ++end) {
+      text += (end == begin ? "" : parts[end].first) + parts[end].second;
+      if (matches_name({pattern}, text) || (text == "[." + pattern + "]")) {
         return true;
       }
     }
@@ -150,13 +172,13 @@ bool Settings::selects_function(const std::string& name) const {
          !matches_name(exclude_functions, name);
 }
 
-bool Settings::selects_variable(const std::string& name, const std::string& function) const {
+bool Settings::selects_variable(const trace::Path& path, const std::string& function) const {
   return std::ranges::none_of(exclude_variables, [&](std::string_view pattern) {
     const VariablePattern parts = split_variable_pattern(pattern);
     const std::string place(parts.function);
     // Namespaces and a template's arguments may be left out.
     return matches_name({place, "*::" + place, place + "<*>", "*::" + place + "<*>"}, function) &&
-           matches_steps(with_dots(std::string(parts.path)), with_dots(name));
+           matches_steps(with_dots(std::string(parts.path)), path);
   });
 }
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "trace/model/path.h"
+
 namespace tacit::instrumenter {
 
 inline constexpr std::string_view flag_prefix = "--tacit-";
@@ -33,7 +35,7 @@ struct Settings {
   [[nodiscard]] bool selects_file(const std::string& path) const;
   [[nodiscard]] bool selects_function(const std::string& name) const;
   /// A variable is left out with all that is reached through it.
-  [[nodiscard]] bool selects_variable(const std::string& name, const std::string& function) const;
+  [[nodiscard]] bool selects_variable(const trace::Path& path, const std::string& function) const;
   /// Whether a pattern spells out this `Type::member`.
   [[nodiscard]] bool excludes_by_scope(const std::string& member) const;
 };

@@ -6,15 +6,18 @@
 #include "base/compression.h"
 #include "base/text.h"
 #include "instrumenter/lower/guard.h"
+#include "trace/model/run.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <dlfcn.h>
+#include <set>
 
 namespace tacit::instrumenter {
 
 using namespace base;
+using namespace trace;
 
 namespace {
 
@@ -145,10 +148,25 @@ void add_to_catalogue(const Plan& plan, ByteWriter& catalogue) {
     catalogue.sized(signature);
     catalogue.varint(exits);
   };
+  if (catalogue.bytes.empty()) {
+    add("", "", static_cast<size_t>(Listing::global));
+  }
   add(plan.schema.file, plan.schema.signature, plan.schema.sites.size());
+  const auto add_name = [&](const std::string& name, Listing listing) {
+    add(name, "", static_cast<size_t>(listing));
+  };
   for (const std::string& file : plan.type_files) {
     if (file != plan.schema.file) {
-      add(file, "", 0);
+      add_name(file, Listing::type_file);
+    }
+  }
+  for (const ObjectUse& use : plan.schema.objects) {
+    add_name(use.type, Listing::type);
+  }
+  std::set<std::string> globals;
+  for (const Variable& variable : plan.schema.probes[0].variables) {
+    if (variable.origin == Origin::global && globals.insert(global_of(variable.path)).second) {
+      add_name(global_of(variable.path), Listing::global);
     }
   }
 }

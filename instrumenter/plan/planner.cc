@@ -376,7 +376,7 @@ private:
       planned.roots.insert(planned.roots.end(), part.roots.begin(), part.roots.end());
       for (const Reading& reading : part.readings) {
         if (reading.variable && !reading.variable->hidden &&
-            !settings_.selects_variable(reading.variable->path.text(), function)) {
+            !settings_.selects_variable(reading.variable->path, function)) {
           continue;
         }
         planned.steps.push_back(reading.step);

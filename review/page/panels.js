@@ -119,7 +119,7 @@ function violationsView(violations, open) {
 function changesView(changes) {
   const rows = changes.flatMap(({place, kind, before, after}, i) => [
     ...i > 0 && changes[i - 1].place === place ? [] : [element('h2', place)],
-    element('p.change', element(`span.${kind}`, kind),
+    element('p.change', element(`span.${kind.replace(' ', '-')}`, kind),
         element('code', [before, after].filter(Boolean).join('  →  '))),
   ]);
   return rows.length > 0 ? rows : [element('p', 'The specs mean the same.')];

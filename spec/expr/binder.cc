@@ -1,11 +1,14 @@
 #include "spec/expr/binder.h"
 
+#include "base/nearest.h"
 #include "base/text.h"
 #include "spec/expr/call_forms.h"
 #include "spec/expr/printer.h"
 #include "spec/expr/syntax.h"
 
 #include <algorithm>
+#include <fmt/ranges.h>
+#include <set>
 
 namespace tacit::spec {
 
@@ -47,30 +50,62 @@ private:
     }
   }
 
-  Expr bind_name(const Node& node, bool as_sequence) {
+  [[nodiscard]] std::optional<size_t> column_for(const Node& node, bool as_sequence) const {
     const Path contents = node.path.then(Path::Move::elements);
-    const bool original = node.original && point_.kind != PointKind::entry;
-    const Path global =
-        node.path.rerooted([](const std::string& root) { return Path::named("::" + root); });
-    for (const Path& path : {as_sequence ? contents : node.path, as_sequence ? node.path : contents,
-                             node.path.within(self_prefix()), global}) {
-      if (const std::optional<size_t> column = find(path, original)) {
-        return variable_at(point_, *column);
+    std::vector<Path> paths{as_sequence ? contents : node.path, as_sequence ? node.path : contents};
+    if (node.spelling != exact_name) {
+      const Path member = node.path.within(self_prefix());
+      paths.insert(paths.end(), {member, as_global(node.path)});
+    }
+    for (const Path& path : paths) {
+      if (const std::optional<size_t> column = find(path, is_original(node))) {
+        return column;
       }
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] bool is_original(const Node& node) const {
+    return node.original && point_.kind != PointKind::entry;
+  }
+
+  /// Of several enumerators with one name, it is that of a variable which it is compared with.
+  [[nodiscard]] std::optional<int64_t> enumerator_for(const Node& node) const {
+    std::set<int64_t> values = enumerator_values(point_.variables, node.path.text());
+    if (values.size() > 1 && comparison_ != nullptr) {
+      std::vector<Variable> compared;
+      for_each_variable(comparison_, [&](const Node& each) {
+        if (const std::optional<size_t> column = column_for(each, false)) {
+          compared.push_back(point_.variables[*column]);
+        }
+      });
+      if (std::set<int64_t> fewer = enumerator_values(compared, node.path.text()); !fewer.empty()) {
+        values = std::move(fewer);
+      }
+    }
+    require(values.size() <= 1, node.offset,
+            fmt::format("{} is {} here; write the number", node.path.text(),
+                        fmt::join(values, " or ")));
+    return values.empty() ? std::nullopt : std::optional(*values.begin());
+  }
+
+  [[nodiscard]] Expr bind_name(const Node& node, bool as_sequence) const {
+    if (const std::optional<size_t> column = column_for(node, as_sequence)) {
+      return variable_at(point_, *column);
     }
     const std::string& name = node.path.text();
-    if (inside_all_ && name == "index") {
-      return make(Op::position, {});
-    }
-    for (const Variable& variable : point_.variables) {
-      const auto found = std::ranges::find(variable.enumerators, name, &Enumerator::name);
-      if (found != variable.enumerators.end()) {
-        return integer(found->value, found->name);
+    if (node.spelling != exact_name) {
+      if (inside_all_ && name == "index") {
+        return make(Op::position, {});
+      }
+      if (const std::optional<int64_t> value = enumerator_for(node)) {
+        return integer(*value, name);
       }
     }
-    throw UnknownName(node.offset, fmt::format("there is no variable {} here{}",
-                                               quote(original ? "orig(" + name + ")" : name, '\''),
-                                               suggestion(name)));
+    throw UnknownName(node.offset,
+                      fmt::format("there is no variable {} here{}",
+                                  quote(is_original(node) ? "orig(" + name + ")" : name, '\''),
+                                  suggestion(name)));
   }
 
   [[nodiscard]] std::optional<size_t> find(const Path& path, bool original) const {
@@ -79,13 +114,18 @@ private:
   }
 
   [[nodiscard]] std::string suggestion(const std::string& name) const {
+    std::set<std::string> names;
     for (const Variable& variable : point_.variables) {
-      if (!variable.hidden && variable.path.text() != name &&
-          is_near_miss(name, variable.path.text())) {
-        return "; did you mean " + quote(variable.path.text(), '\'') + "?";
+      if (!variable.hidden) {
+        names.insert(variable.path.text());
+      }
+      for (const Enumerator& enumerator : variable.enumerators) {
+        names.insert(enumerator.name);
       }
     }
-    return "";
+    const std::string near = nearest(name, names);
+    return near != name && is_near_miss(name, near) ? "; did you mean " + quote(near, '\'') + "?"
+                                                    : "";
   }
 
   [[nodiscard]] Expr bind_site(const Node& node) const {
@@ -169,8 +209,31 @@ private:
     }
   }
 
+  /// Two slips that C reads without complaint, as a claim that says nothing.
+  static void check_for_slips(const Node& node) {
+    const auto is_number = [](const Expr& expr) {
+      return expr->op == Op::integer && !is_one_of(expr->spelling, "true false");
+    };
+    for (const Expr& operand : node.operands) {
+      if (node.op == Op::logical_or && is_number(operand) && operand->integer != 0) {
+        throw ExprError(
+            node.offset,
+            fmt::format("'|| {0}' is always true; write 'x in {{..., {0}}}'", print(operand)));
+      }
+      if (is_bitwise(node.op) && is_comparison(operand->op) &&
+          std::ranges::all_of(operand->operands, is_number)) {
+        throw ExprError(operand->offset,
+                        "this compares two constants; put the bitwise operation in parentheses");
+      }
+    }
+  }
+
   Expr bind_operation(Node node) {
     const Node written = node;
+    const Expr outer = comparison_;
+    if (is_comparison(node.op) || node.op == Op::member) {
+      comparison_ = make(written);
+    }
     for (size_t i = 0; i < node.operands.size(); ++i) {
       const bool as_sequence = expects_sequence(written, i);
       const bool ranges = ranges_;
@@ -178,6 +241,8 @@ private:
       ranges_ = as_sequence ? ranges : ranges_ || node.operands[i]->is_sequence;
       check_operand(node, i, as_sequence);
     }
+    comparison_ = outer;
+    check_for_slips(node);
     if (is_comparison(node.op) || node.op == Op::member) {
       const Expr& left = node.operands[0];
       const Expr& right = node.operands[1];
@@ -198,6 +263,9 @@ private:
       ranges_ = ranges_ || bound->is_sequence;
       return bound;
     }
+    case Op::position:
+      require(inside_all_, expr->offset, "index() belongs inside all()");
+      return expr;
     case Op::calls:
       return bind_call_form(*expr);
     case Op::at:
@@ -212,6 +280,7 @@ private:
   }
 
   const Point& point_;
+  Expr comparison_; ///< the innermost that is being bound
   bool inside_all_ = false;
   bool ranges_ = false; ///< whether the all() that is being bound has a sequence yet
 };

@@ -40,6 +40,9 @@ enum class Type : uint8_t { integer, real, address };
 struct Node;
 using Expr = std::shared_ptr<const Node>;
 
+/// The spelling of a variable in backquotes, which is never taken for anything else of that name.
+inline constexpr std::string_view exact_name = "`";
+
 struct Node {
   Op op = Op::integer;
   std::vector<Expr> operands;

@@ -106,6 +106,9 @@ private:
   Expr binary(int least_precedence) {
     const size_t outer_depth = depth_;
     Expr left = unary();
+    // `0 <= n <= cap` is read as people mean it, and not as C would.
+    Expr middle;
+    int chain_precedence = 0;
     for (;;) {
       const auto* found =
           std::ranges::find_if(operators, [this](const Operator& each) { return sees(each.text); });
@@ -117,7 +120,23 @@ private:
       const size_t offset = std::exchange(at_, at_ + found->text.size());
       go_deeper();
       Expr right = binary(found->precedence + (found->op == Op::implies ? 0 : 1));
-      left = make({.op = found->op, .operands = {left, right}, .offset = offset});
+      const bool compares = is_comparison(found->op) || found->op == Op::member;
+      if (compares && found->precedence == chain_precedence) {
+        const Expr link = make({.op = found->op, .operands = {middle, right}, .offset = offset});
+        left = make({.op = Op::logical_and, .operands = {left, link}, .offset = offset});
+        require_flat(middle, offset);
+      } else {
+        left = make({.op = found->op, .operands = {left, right}, .offset = offset});
+      }
+      middle = right;
+      chain_precedence = is_comparison(found->op) ? found->precedence : 0;
+    }
+  }
+
+  /// A chain holds its middle twice, so chains within chains would double at each level.
+  static void require_flat(const Expr& middle, size_t offset) {
+    if (has_op(middle, Op::logical_and)) {
+      throw ExprError(offset, "this chain of comparisons needs parentheses, or '&&'");
     }
   }
 
@@ -244,7 +263,10 @@ private:
     const char mark = text_[at_];
     const std::string text = parse_quoted(text_, at_);
     if (mark == '`') {
-      return make({.op = Op::variable, .path = Path::parse(text), .offset = offset});
+      return make({.op = Op::variable,
+                   .path = Path::parse(text),
+                   .spelling = std::string(exact_name),
+                   .offset = offset});
     }
     std::vector<int64_t> bytes;
     for (const char c : text) {
@@ -272,6 +294,9 @@ private:
     std::vector<Expr> operands = operands_until(")");
     if (name == "orig" && operands.size() == 1) {
       return change_variables(operands[0], [](Node& variable) { variable.original = true; });
+    }
+    if (name == "index" && operands.empty()) {
+      return make({.op = Op::position, .spelling = "index()", .offset = offset});
     }
     if (name == "distance" && operands.size() == 2) {
       return make({.op = Op::variable,

@@ -53,7 +53,8 @@ std::string print(const Expr& expr, int least_precedence, bool as_sequence = fal
 std::string print_variable(const Node& variable, bool as_sequence) {
   const Path container = as_sequence ? variable.path.container() : variable.path;
   const std::string& text = (container.has_elements() ? variable.path : container).text();
-  const std::string name = is_plain(text) ? text : quote(text, '`');
+  const std::string name =
+      is_plain(text) && variable.spelling != exact_name ? text : quote(text, '`');
   return variable.original ? "orig(" + name + ")" : name;
 }
 
@@ -68,7 +69,8 @@ std::string print_subscript(const Expr& expr) {
   index += expr->op == Op::slice ? " : " + print(expr->operands[2], 0) : "";
   const Path& path = sequence->path;
   const bool is_field = path.has(Path::Move::elements) && !path.ends_with(Path::Move::elements);
-  if (is_field && expr->op == Op::element && !sequence->original && is_plain(path.text())) {
+  if (is_field && expr->op == Op::element && !sequence->original &&
+      sequence->spelling != exact_name && is_plain(path.text())) {
     return path.text_at(index);
   }
   // After a field of elements, `[0]` would read as more of the name.
@@ -124,7 +126,7 @@ std::string print_atom(const Expr& expr, bool as_sequence) {
   case Op::variable:
     return print_variable(*expr, as_sequence);
   case Op::position:
-    return "index";
+    return expr->spelling.empty() ? "index" : expr->spelling;
   case Op::set:
     return "{" + print_operands(*expr) + "}";
   case Op::element:

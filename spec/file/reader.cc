@@ -18,8 +18,6 @@ constexpr Limit spec_lines_limit{4'000'000, "lines in a spec"};
 constexpr Limit spec_line_limit{mebibyte, "bytes in a line"};
 constexpr Limit spec_terms_limit{4'000'000, "terms in a spec"};
 
-constexpr std::string_view format_version = "1";
-
 /// Where the comment begins, or the line's size.
 size_t comment_start(std::string_view line) {
   for (size_t at = 0; at < line.size();) {
@@ -110,7 +108,7 @@ public:
     }
     if (!has_version_) {
       throw Error("{}:1: the file is empty; a spec begins with 'tacit {}'", spec_.path,
-                  format_version);
+                  spec_version);
     }
     add_line(spec_.comment, note_);
     return std::move(spec_);
@@ -163,11 +161,13 @@ private:
 
   void read_version(std::string_view keyword) {
     if (keyword != "tacit") {
-      fail(fmt::format("this is not a spec, which begins with 'tacit {}'", format_version));
+      fail(fmt::format("this is not a spec, which begins with 'tacit {}'", spec_version));
     }
-    if (const std::string_view version = word(); version != format_version) {
-      fail(fmt::format("the spec has format {}, and this tacit reads format {}",
-                       quote(version, '\''), format_version));
+    const std::string_view version = word();
+    spec_.version = number_in<unsigned>(version).value_or(0);
+    if (spec_.version < 1 || spec_.version > spec_version) {
+      fail(fmt::format("the spec has format {}, and this tacit reads formats 1 to {}",
+                       quote(version, '\''), spec_version));
     }
     has_version_ = true;
   }
@@ -187,7 +187,7 @@ private:
       spec_.sampling = number<uint32_t>("calls");
     } else if (keyword == "false-alarms") {
       spec_.false_alarms = {fraction("budget"), fraction("estimate"), fraction("upper")};
-    } else if (is_one_of(keyword, "from reached source to-test")) {
+    } else if (is_one_of(keyword, "from reached source to-test known")) {
       read_provenance(keyword, spec_.provenance);
     } else if (keyword == "program") {
       place_ = {.kind = PointKind::program};
@@ -226,6 +226,8 @@ private:
           word();
         }
       }
+    } else if (keyword == "known") {
+      provenance.known.push_back(rest());
     } else {
       (keyword == "source" ? provenance.sources : provenance.to_test).push_back(rest());
     }
@@ -296,6 +298,8 @@ private:
     }
     at_ = line_.size();
     spec_terms_limit.require(terms_ += count_terms(invariant.expr));
+    // Someone has taken `observed` away. If it is there, or another mark is, that decides.
+    invariant.accepted = invariant.grounds != Grounds::supported;
     spec_.invariants.push_back(std::move(invariant));
   }
 

@@ -83,10 +83,11 @@ bool path_ends_with(std::string_view path, std::string_view ending) {
 }
 
 std::string Invariant::id() const {
-  constexpr unsigned unused_bits = 24;
-  return fmt::format("{:010x}",
+  constexpr size_t unused_bits = 64 - 4 * id_digits;
+  return fmt::format("{:0{}x}",
                      hash_text(join({place.owner, place.file, place.point(), print(expr)}, "\n")) >>
-                         unused_bits);
+                         unused_bits,
+                     id_digits);
 }
 
 std::string Reached::describe() const {

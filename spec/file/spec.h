@@ -44,6 +44,8 @@ enum class Grounds : uint8_t {
 };
 inline constexpr std::array<std::string_view, 4> grounds_words{"", "thin", "incidental", "chance"};
 
+inline constexpr size_t id_digits = 10;
+
 struct Invariant {
   Place place;
   Expr expr; ///< not bound
@@ -60,8 +62,12 @@ struct Invariant {
 
   /// Depends only on the place and the expression.
   [[nodiscard]] std::string id() const;
+  /// Whether a person put `observed` before a line that inference enforced.
+  [[nodiscard]] bool is_demoted() const { return !enforced && grounds == Grounds::supported; }
   /// Whether a person has had a hand in it, so that inferring again keeps it.
-  [[nodiscard]] bool is_kept() const { return written || accepted || !note.empty(); }
+  [[nodiscard]] bool is_kept() const {
+    return written || accepted || !note.empty() || is_demoted();
+  }
 };
 
 /// The chance that a new correct run, drawn like the training runs, breaks an enforced line.
@@ -95,10 +101,15 @@ struct Provenance {
   Reached reached;
   std::vector<std::string> sources; ///< each by the shortest ending of its path that is its own
   std::vector<std::string> to_test;
+  /// Names that training knew, which rules depend on and no inferred line has.
+  std::vector<std::string> known;
 };
 
+inline constexpr unsigned spec_version = 2;
+
 struct Spec {
-  std::string path;      ///< for messages
+  std::string path; ///< for messages
+  unsigned version = spec_version;
   uint64_t runs = 0;     ///< distinct ones
   uint32_t sampling = 1; ///< above 1, only one in this many calls of a busy function was seen
   std::optional<FalseAlarms> false_alarms;

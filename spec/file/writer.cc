@@ -45,7 +45,7 @@ std::string print_entry(const Invariant& invariant, bool is_rejected, std::strin
 }
 
 std::string print_header(const Spec& spec, bool with_evidence) {
-  std::string text = "tacit 1\n" + print_comment(spec.comment, "");
+  std::string text = fmt::format("tacit {}\n{}", spec.version, print_comment(spec.comment, ""));
   if (spec.runs != 0) {
     text += fmt::format("#: {}. {}\n", count_of(spec.runs, "run"), describe_false_alarms(spec));
   }
@@ -172,6 +172,7 @@ std::string print_spec(const Spec& spec, bool with_evidence) {
   }
   return !with_evidence ? text
                         : text + print_list("source", spec.provenance.sources) +
+                              print_list("known", spec.provenance.known) +
                               print_list("to-test", spec.provenance.to_test);
 }
 

@@ -92,6 +92,15 @@ const std::vector<BoundLine>& Matcher::lines_at(const PointPtr& point) {
   if (!is_new) {
     return entry->second;
   }
+  if (is_among(point->kind, {PointKind::object, PointKind::order, PointKind::table})) {
+    owners_.insert(point->owner);
+  }
+  for (const Variable& global :
+       point->kind == PointKind::program ? point->variables : std::span<const Variable>()) {
+    if (!globals_.find(global.path)) {
+      globals_.variables.push_back(global);
+    }
+  }
   const auto [first, last] = by_name_.equal_range(function_name(point->owner));
   const bool has_exact = std::any_of(first, last, [&](const auto& each) {
     return each.second->owner == point->owner && path_ends_with(point->file, each.second->file);

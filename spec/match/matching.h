@@ -5,6 +5,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 
 namespace tacit::spec {
 
@@ -32,6 +33,10 @@ public:
   /// Where the place was seen, if it was.
   [[nodiscard]] trace::PointPtr point_at(const Place& place) const;
 
+  /// The names of the types and tables that were seen, and the globals.
+  [[nodiscard]] const std::set<std::string>& owners_seen() const { return owners_; }
+  [[nodiscard]] const trace::Point& globals_seen() const { return globals_; }
+
 private:
   struct Fit {
     bool is_bound = false;
@@ -51,6 +56,8 @@ private:
   std::map<Place, trace::PointPtr> seen_;
   std::map<Place, std::string> near_misses_; ///< why a namesake was not taken for the place
   std::vector<Fit> fits_;
+  std::set<std::string> owners_;
+  trace::Point globals_{.kind = trace::PointKind::program};
 };
 
 } // namespace tacit::spec

@@ -32,6 +32,29 @@ TEST(SpecDiff, ComparesMeaningNotSpelling) {
             "on exit from f:\n  lost          g == orig(g)\n  gained        return < x\n");
 }
 
+TEST(SpecDiff, WhatATypeSaysIsNotLost) {
+  const std::string type = "type box\ninvariant 0 <= low && low <= mid\ninvariant mid <= high";
+  for (const auto& [signature, line] :
+       {std::pair("f(const box *const b)", "requires b->low <= b->high"),
+        {"f(Handle b)", "ensures orig(b->high) >= 0"},
+        {"f(int n)", "ensures return->high >= 0"},
+        {"box::f(box &other)", "requires high + other.high >= 0"}}) {
+    EXPECT_EQ(diff_specs(spec_of(line + ("\n" + type), signature), spec_of(type, signature)), "")
+        << line;
+  }
+  EXPECT_NE(diff_specs(spec_of("requires b->high >= 0\n" + type, "f(struct bag *b)"),
+                       spec_of(type, "f(struct bag *b)")),
+            "");
+}
+
+TEST(SpecDiff, TellsDecisionsFromLosses) {
+  EXPECT_EQ(
+      diff_specs(spec_of("requires x > 0\nrequires y > 0\nobserved ensures return > 0"),
+                 spec_of("rejected requires x > 1\nobserved requires y > 0\nensures return > 0")),
+      "on entry to f:\n  rejected      x > 0\n  only observed y > 0\n"
+      "on exit from f:\n  enforced      return > 0\n");
+}
+
 TEST(SpecDiff, TellsAnIndexFromAConstant) {
   EXPECT_NE(diff_specs(spec_of("requires all(a[] <= index)"), spec_of("requires all(a[] <= 4)")),
             "");

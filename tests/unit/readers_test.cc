@@ -110,6 +110,13 @@ TEST(Formats, Spec1) {
   EXPECT_EQ(spec.rejected.size(), 2U);
 }
 
+TEST(Formats, Spec2) {
+  const std::string text = read_file(TACIT_FORMATS "/version-2.tacit");
+  const Spec spec = parse_spec(text, "spec");
+  EXPECT_EQ(print_spec(spec), text);
+  EXPECT_EQ(spec.provenance.known, std::vector<std::string>{"queue_peek"});
+}
+
 TEST(Spec, ATinyRateOfFalseAlarmsIsNotRoundedToNone) {
   EXPECT_PRED_FORMAT2(IsSubstring, "on 0.0003% of new runs like these (at most 12.3%,",
                       describe_false_alarms({.false_alarms = FalseAlarms{0.02, 3.3e-6, 0.123}}));
@@ -132,8 +139,8 @@ TEST(Formats, Profile1) {
 }
 
 TEST(Formats, ALaterVersionIsRefused) {
-  EXPECT_PRED_FORMAT2(IsSubstring, "spec:1:7: the spec has format '2'",
-                      error_of([] { parse_spec("tacit 2\n", "spec"); }));
+  EXPECT_PRED_FORMAT2(IsSubstring, "spec:1:7: the spec has format '9'",
+                      error_of([] { parse_spec("tacit 9\n", "spec"); }));
   EXPECT_PRED_FORMAT2(
       IsSubstring, "the trace has format 2",
       error_reading("a.trace", read_file(TACIT_FORMATS "/version-1.trace").replace(12, 1, "\2")));

@@ -95,7 +95,7 @@ size_t Trace::alarms(const Spec& spec, bool strict) const {
 
 testing::AssertionResult Trace::gives(std::string_view claim) const {
   const Spec spec = infer();
-  if (Prover().implies(claims_at(spec, place_of(*point), *point).exprs,
+  if (Prover().implies(claims_at(Lines(spec), place_of(*point), *point).exprs,
                        bind_condition(parse_expr(claim), *point))) {
     return testing::AssertionSuccess();
   }

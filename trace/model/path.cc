@@ -266,4 +266,13 @@ Path self_prefix() {
   return Path::named(std::string(self_root)).then(Move::arrow);
 }
 
+Path as_global(const Path& path) {
+  return path.rerooted([](const std::string& root) { return Path::named("::" + root); });
+}
+
+std::string global_of(const Path& path) {
+  const std::string& root = path.ends().empty() ? path.root() : path.ends()[0].root();
+  return root.starts_with("::") ? root.substr(2) : root;
+}
+
 } // namespace tacit::trace

@@ -100,4 +100,9 @@ inline constexpr std::string_view self_root = "this";
 /// `this->`.
 Path self_prefix();
 
+/// `::g->x` for `g->x`: how a global is written where something else has its name.
+Path as_global(const Path& path);
+/// `g`, for `::g->x` and for `g->x`.
+std::string global_of(const Path& path);
+
 } // namespace tacit::trace

@@ -54,6 +54,18 @@ std::optional<size_t> Point::find(const Path& path, bool original) const {
   return std::nullopt;
 }
 
+std::set<int64_t> enumerator_values(std::span<const Variable> variables, std::string_view name) {
+  std::set<int64_t> values;
+  for (const Variable& variable : variables) {
+    for (const Enumerator& enumerator : variable.enumerators) {
+      if (enumerator.name == name) {
+        values.insert(enumerator.value);
+      }
+    }
+  }
+  return values;
+}
+
 PointPtr share(Point point) {
   FunctionSchema essence{.signature = point.owner,
                          .file = is_in_function(point.kind) || point.file_local ? point.file : "",

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 
 namespace tacit::trace {
@@ -55,6 +56,9 @@ struct Point {
 inline bool knows_constants(const Point& point) {
   return is_in_function(point.kind) && !point.file.empty();
 }
+
+/// The values that enumerators of that name have in the types of these variables.
+std::set<int64_t> enumerator_values(std::span<const Variable> variables, std::string_view name);
 
 /// Gives a complete point its identity.
 PointPtr share(Point point);

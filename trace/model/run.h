@@ -8,12 +8,19 @@
 
 namespace tacit::trace {
 
-/// A function that was instrumented, whether or not it ran. Without a signature, a file that
-/// defines the type of some such function's object.
+/// A function that was instrumented, whether or not it ran. Without a signature, a name of another
+/// kind, and then `exits` is a Listing.
 struct Listed {
   std::string file;
   std::string signature;
   uint64_t exits = 0;
+};
+
+/// What a Listed without a signature has in place of a file. Traces store these by number.
+enum class Listing : uint8_t {
+  type_file, ///< a file that defines the type of some function's object
+  type,      ///< such a type
+  global,    ///< a global that some function records; each object file also lists an empty name
 };
 
 /// Calls that a run made and that were not recorded, or only in part.

@@ -1,0 +1,81 @@
+#include "inference/select/known_names.h"
+
+#include "base/tokens.h"
+#include "inference/evidence/samples.h"
+#include "spec/match/names.h"
+
+#include <algorithm>
+
+namespace tacit::inference {
+
+using namespace base;
+using namespace spec;
+using namespace trace;
+
+namespace {
+
+Names names_seen(const Evidence& evidence) {
+  Names names;
+  for (const auto& [key, function] : evidence.coverage().functions) {
+    names.emplace(function_name(key.second));
+  }
+  for (const auto& [place, variants] : evidence.places()) {
+    if (heading_of(place).kind == PointKind::object) {
+      names.insert(place.owner);
+    }
+    for (const Variant* variant : variants) {
+      for (const Variable& variable : (*variant->points.begin())->variables) {
+        if (variable.origin == Origin::global) {
+          names.insert(global_of(variable.path));
+        }
+      }
+    }
+  }
+  return names;
+}
+
+/// Those that were applied to such an object, and those that never ran but could be.
+void add_functions_of(const std::string& type, const Evidence& evidence,
+                      std::span<const Variant* const> orders, Names& names) {
+  const Block calls = gather(orders, evidence.runs()).block;
+  for (size_t row = 0; row < calls.rows(); ++row) {
+    names.insert(calls.columns[0].text(row));
+  }
+  names.erase(std::string(end_of_life));
+  const std::string last = type.substr(type.rfind(':') + 1);
+  for (const auto& [key, function] : evidence.coverage().functions) {
+    if (function.runs == 0 && key.second.find(last) != std::string::npos &&
+        (key.second.starts_with(type + "::") ||
+         std::ranges::count(tokens_of(key.second), last) > 0)) {
+      names.emplace(function_name(key.second));
+    }
+  }
+}
+
+} // namespace
+
+std::vector<std::string> known_names(const Evidence& evidence, const Spec& spec) {
+  const Names learned = learned_names(spec);
+  const Names seen = names_seen(evidence);
+  const auto places = evidence.places();
+  Names known;
+  std::set<Place> ruled;
+  for (const Invariant& line : spec.invariants) {
+    for (const std::string& name : line.written ? names_in(line) : Names()) {
+      if (has_function(seen, line.place.owner, name) && !learned.contains(name)) {
+        known.insert(name);
+      }
+    }
+    if (line.place.kind == PointKind::order && places.contains(line.place) &&
+        ruled.insert(line.place).second) {
+      Names functions;
+      add_functions_of(line.place.owner, evidence, places.at(line.place), functions);
+      std::ranges::copy_if(
+          functions, std::inserter(known, known.end()),
+          [&](const std::string& name) { return !has_function(learned, line.place.owner, name); });
+    }
+  }
+  return {known.begin(), known.end()};
+}
+
+} // namespace tacit::inference

@@ -1,0 +1,68 @@
+#include "spec/expr/spelling.h"
+
+#include "spec/expr/binder.h"
+#include "spec/expr/printer.h"
+
+#include <algorithm>
+
+namespace tacit::spec {
+
+using namespace trace;
+
+namespace {
+
+Expr change_nodes(const Expr& expr, const std::function<void(Node&)>& change) {
+  Node node = *expr;
+  change(node);
+  for (Expr& operand : node.operands) {
+    operand = change_nodes(operand, change);
+  }
+  return make(std::move(node));
+}
+
+/// Each function sees only some of the variables of a type or of the program. Where it lacks this
+/// one, its name would be taken for something else.
+bool has_a_namesake(const Path& path, const Point& point) {
+  return is_shared(point.kind) &&
+         (point.find(as_global(path)) ||
+          !enumerator_values(point.variables, path.container().text()).empty());
+}
+
+Expr with_exact_variables(const Expr& line, const Point& point) {
+  const Path index = Path::named("index");
+  const bool hides_index = std::ranges::any_of(point.variables, [&](const Variable& each) {
+    const Path name = each.path.container();
+    return name == index || name == index.within(self_prefix()) || name == as_global(index);
+  });
+  const bool ranges = has_op(line, Op::all);
+  return change_nodes(line, [&](Node& node) {
+    if (node.op == Op::position && hides_index) {
+      node.spelling = "index()";
+    } else if (node.op == Op::variable &&
+               (has_a_namesake(node.path, point) ||
+                (ranges && is_shared(point.kind) && node.path == index))) {
+      node.spelling = exact_name;
+    }
+  });
+}
+
+} // namespace
+
+Expr unambiguous(const Expr& line, const Point& point) {
+  Expr named = with_exact_variables(line, point);
+  bool has_names = false;
+  const Expr numbered = change_nodes(named, [&](Node& node) {
+    if (node.op == Op::integer && !node.spelling.empty()) {
+      has_names = true;
+      node.spelling.clear();
+    }
+  });
+  if (!has_names) {
+    return named;
+  }
+  return are_same(parse_and_bind(print(named), point), parse_and_bind(print(numbered), point))
+             ? named
+             : numbered;
+}
+
+} // namespace tacit::spec

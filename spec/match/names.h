@@ -1,0 +1,22 @@
+// The names that a spec relies on, and those that it shows the training runs to have had.
+#pragma once
+
+#include "spec/file/spec.h"
+
+#include <set>
+
+namespace tacit::spec {
+
+using Names = std::set<std::string>;
+
+/// Of functions, types and globals: those that inference gave the spec, and not a person.
+Names learned_names(const Spec& spec);
+
+/// The line's function or type, the functions that its rule names, and for the program, its
+/// globals.
+Names names_in(const Invariant& line);
+
+/// Whether `functions` has the one that a rule about `type` calls `name`.
+bool has_function(const Names& functions, const std::string& type, const std::string& name);
+
+} // namespace tacit::spec
