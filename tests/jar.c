@@ -11,7 +11,7 @@ int main(int argc, char **argv) {
   Jar jar;
   jar_open(&jar, 2 + atoi(argv[1]));
   for (int i = 0; i < 70; i++) jar_fill(&jar, 1);
-  if (argc == 2) jar_poke(&jar);
+  jar_poke(&jar);
   jar_close(&jar);
   if (argc > 2) jar_poke(&jar);
 }

@@ -156,7 +156,7 @@ void weigh_failure(const ExitStatus& status, const Evidence& evidence, const Spe
                    status.describe()));
 }
 
-void note_limits(const Inferred& inferred) {
+void note_limits(const Inferred& inferred, const Evidence& evidence) {
   if (inferred.thinned_points > 0) {
     note(fmt::format("note: {} had too many distinct samples for learned rules and derived values",
                      count_of(inferred.thinned_points, "point")));
@@ -171,10 +171,10 @@ void note_limits(const Inferred& inferred) {
         "note: {} had so many candidates that only the best supported were kept (--all)",
         count_of(inferred.crowded_points, "point")));
   }
-  if (!inferred.spec.unsteady.empty()) {
+  if (!evidence.unsteady().empty()) {
     note(fmt::format(
         "note: {} differed between runs of one command and input; the spec lists each as unsteady",
-        count_of(inferred.spec.unsteady.size(), "variable")));
+        count_of(evidence.unsteady().size(), "variable")));
   }
 }
 
@@ -218,7 +218,7 @@ int infer_command(const InferOptions& options, const Words& command) {
     note_refuted(checker, kept, parse_spec(text, options.output));
   }
   note_unusual_runs(evidence.unusual_runs());
-  note_limits(inferred);
+  note_limits(inferred, evidence);
   note_disagreements(evidence);
   write_output(summary_of(inferred, evidence, options));
   return 0;

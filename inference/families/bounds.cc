@@ -2,6 +2,7 @@
 // a sign, or a constant that the function compares with. The strongest that is safe gets enforced.
 #include "inference/families/families.h"
 #include "inference/terms/numbers.h"
+#include "inference/terms/relations.h"
 
 #include <algorithm>
 

@@ -25,10 +25,6 @@ bool is_worth_a_premise(const Candidate& conjecture);
 void propose_call_orders(const View& view, Candidates& out);
 void propose_call_relations(const View& view, Candidates& out);
 
-/// `a op b` as a person would put it: `all(a[] > 0)` for `min(a) > 0`, or `unchanged(x)`.
-spec::Expr relation(const Term& a, spec::Op op, const Term& b);
-spec::Expr relation(const Term& a, spec::Op op, const spec::Expr& constant);
-
 /// The groups of terms whose hull is looked at. Terms that meet any group are in each.
 std::vector<std::vector<size_t>> linear_groups(std::span<const Term* const> terms);
 /// The highest degree of equation that is looked for among this many terms.

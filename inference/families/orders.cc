@@ -1,5 +1,6 @@
 // Equality and order between two comparable terms.
 #include "inference/families/families.h"
+#include "inference/terms/relations.h"
 
 #include <cmath>
 

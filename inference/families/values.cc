@@ -1,5 +1,6 @@
 // Constants, small sets, null and non-null, and reals that are never NaN or infinite.
 #include "inference/families/families.h"
+#include "inference/terms/relations.h"
 
 #include <cmath>
 

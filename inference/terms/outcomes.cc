@@ -1,7 +1,7 @@
 #include "inference/terms/outcomes.h"
 
-#include "inference/families/families.h"
 #include "inference/terms/numbers.h"
+#include "inference/terms/relations.h"
 #include "spec/core/sequence_forms.h"
 
 #include <algorithm>

@@ -220,8 +220,8 @@ private:
             node.offset,
             fmt::format("'|| {0}' is always true; write 'x in {{..., {0}}}'", print(operand)));
       }
-      if (is_bitwise(node.op) && is_comparison(operand->op) &&
-          std::ranges::all_of(operand->operands, is_number)) {
+      if (is_bitwise(node.op) && node.operands[0]->op != Op::integer &&
+          is_comparison(operand->op) && std::ranges::all_of(operand->operands, is_number)) {
         throw ExprError(operand->offset,
                         "this compares two constants; put the bitwise operation in parentheses");
       }

@@ -60,9 +60,13 @@ Expr unambiguous(const Expr& line, const Point& point) {
   if (!has_names) {
     return named;
   }
-  return are_same(parse_and_bind(print(named), point), parse_and_bind(print(numbered), point))
-             ? named
-             : numbered;
+  const std::string text = print(named);
+  const Expr read = parse_and_bind(text, point);
+  // A line's id is that of its text as it is printed again, which would differ for a name like
+  // `in`.
+  const bool reads_back = read != nullptr && print(parse_expr(text)) == text &&
+                          are_same(read, parse_and_bind(print(numbered), point));
+  return reads_back ? named : numbered;
 }
 
 } // namespace tacit::spec

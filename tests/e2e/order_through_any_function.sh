@@ -6,7 +6,7 @@ source "$(dirname "$0")/../prelude.sh"
 cp "$root/tests/jar.c" .
 tacit-cc jar.c -o jar
 learn 60 ./jar
-exits 1 tacit check "$spec" -- ./jar 1 late
+exits 1 tacit check -v "$spec" -- ./jar 1 late
 contains out 'final(jar_close)'
 
 awk '/^[a-z]/ { skip = /jar_poke/ } !skip && !/jar_poke/' "$spec" | sed '1s/2/1/' > first-format.tacit
