@@ -206,11 +206,15 @@ void note_spreads_and_limits(Points& points, const Files& files, Inferred& resul
   }
 }
 
-void spell_unambiguously(Points& points) {
-  for (auto& [place, point] : points) {
+void spell_unambiguously(Points& points, const Evidence& evidence) {
+  for (const auto& [place, variants] : evidence.places()) {
+    PointFindings& point = points.at(place);
+    std::vector<PointPtr> descriptions(variants.size());
+    std::ranges::transform(variants, descriptions.begin(),
+                           [](const Variant* each) { return *each->points.begin(); });
     for (std::vector<Finding>* findings : {&point.findings, &point.others}) {
       for (Finding& finding : *findings) {
-        finding.expr = unambiguous(finding.expr, *point.point);
+        finding.expr = unambiguous(finding.expr, *point.point, descriptions);
       }
     }
   }
@@ -272,7 +276,7 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
     remove_plain_relations(points);
     result.crowded_points = remove_all_redundant(points, settings);
   }
-  spell_unambiguously(points);
+  spell_unambiguously(points, evidence);
   const Spec old = read_old();
   KeptLines kept(old);
   remove_kept(points, files, kept);

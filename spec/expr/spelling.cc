@@ -22,13 +22,16 @@ Expr change_nodes(const Expr& expr, const std::function<void(Node&)>& change) {
 
 /// Each function sees only some of the variables of a type or of the program. Where it lacks this
 /// one, its name would be taken for something else.
-bool has_a_namesake(const Path& path, const Point& point) {
-  return is_shared(point.kind) &&
-         (point.find(as_global(path)) ||
-          !enumerator_values(point.variables, path.container().text()).empty());
+bool has_a_namesake(const Path& path, std::span<const PointPtr> variants) {
+  return std::ranges::any_of(variants, [&](const PointPtr& each) {
+    return is_shared(each->kind) &&
+           (each->find(as_global(path)) ||
+            !enumerator_values(each->variables, path.container().text()).empty());
+  });
 }
 
-Expr with_exact_variables(const Expr& line, const Point& point) {
+Expr with_exact_variables(const Expr& line, const Point& point,
+                          std::span<const PointPtr> variants) {
   const Path index = Path::named("index");
   const bool hides_index = std::ranges::any_of(point.variables, [&](const Variable& each) {
     const Path name = each.path.container();
@@ -39,7 +42,7 @@ Expr with_exact_variables(const Expr& line, const Point& point) {
     if (node.op == Op::position && hides_index) {
       node.spelling = "index()";
     } else if (node.op == Op::variable &&
-               (has_a_namesake(node.path, point) ||
+               (has_a_namesake(node.path, variants) ||
                 (ranges && is_shared(point.kind) && node.path == index))) {
       node.spelling = exact_name;
     }
@@ -48,8 +51,8 @@ Expr with_exact_variables(const Expr& line, const Point& point) {
 
 } // namespace
 
-Expr unambiguous(const Expr& line, const Point& point) {
-  Expr named = with_exact_variables(line, point);
+Expr unambiguous(const Expr& line, const Point& point, std::span<const PointPtr> variants) {
+  Expr named = with_exact_variables(line, point, variants);
   bool has_names = false;
   const Expr numbered = change_nodes(named, [&](Node& node) {
     if (node.op == Op::integer && !node.spelling.empty()) {

@@ -6,7 +6,9 @@
 
 namespace tacit::spec {
 
-/// The same bound line, spelled so that its text means just that at the point.
-Expr unambiguous(const Expr& line, const trace::Point& point);
+/// The same bound line, spelled so that its text means just that at the point. `variants` are the
+/// descriptions that the point was merged from, at each of which the text will be read.
+Expr unambiguous(const Expr& line, const trace::Point& point,
+                 std::span<const trace::PointPtr> variants);
 
 } // namespace tacit::spec
