@@ -50,7 +50,7 @@ struct Check {
 #pragma GCC visibility push(default)
 extern "C" {
 
-/// As __tacit_attach_v1, for a file with checks.
+/// As __tacit_attach_v2, for a file with checks.
 const tacit::abi::Probes* __tacit_enforce_v1(const tacit::abi::Module* module);
 
 /// The bytes at `address`, or a copy of them, or null.

@@ -1,5 +1,6 @@
 // What instrumented code and the runtime agree on. The instrumenter emits these structures as
-// constants, so a change to any of them needs a new version in `attach_symbol`.
+// constants, so a change to any of them needs a new version in `attach_symbol`. Version 2 only adds
+// to the end of `Probes`, so the runtime still serves object files of version 1.
 #pragma once
 
 #include "base/among.h"
@@ -12,7 +13,7 @@
 
 namespace tacit::abi {
 
-inline constexpr const char* attach_symbol = "__tacit_attach_v1";
+inline constexpr const char* attach_symbol = "__tacit_attach_v2";
 inline constexpr const char* enforce_symbol = "__tacit_enforce_v1";
 inline constexpr const char* probes_symbol = "__tacit_probes";
 
@@ -108,16 +109,29 @@ struct Module {
   const Catalogue* catalogue;
 };
 
-/// A call's number in its thread, or 0 if the call is not recorded.
+/// Names a recorded call in the whole session, and is positive as a signed number. A call that is
+/// not recorded gets 0, or a negative number if the runtime must still hear of its end.
 using Call = uint64_t;
+/// The types of the objects that a function works on, each hashed to one bit below the sign.
+using Types = uint64_t;
+inline constexpr unsigned type_bits = 63;
 /// Where the runtime keeps its number for a function; 0 at first.
 using FunctionNumber = std::atomic<uint32_t>;
+
+/// Stands for a probe before a musttail call, after which no exit can be recorded.
+inline constexpr uint32_t tail_call_probe = UINT32_MAX;
 
 /// The start of a frame, which says where a later probe is.
 struct Position {
   Call call;
   uint32_t probe;
   uint32_t site;
+};
+
+/// A recorded call fills in its thread's before each call that it makes.
+struct CallSite {
+  Call caller;
+  uint32_t line; ///< 1 for that of the caller's entry, 2 for the next; 0 once an entry has taken it
 };
 
 /// Instrumented code reaches the runtime only through this table. The pointer to it is null unless
@@ -127,16 +141,18 @@ struct Probes {
   void (*begin_run)(const char* name);
   const char* (*check_run)();
   // These save the registers that they use, so that a dormant function need not.
-  Call (*enter)(const Function*, FunctionNumber*, const void* frame) TACIT_PROBE;
+  Call (*enter_v1)(const Function*, FunctionNumber*, const void* frame) TACIT_PROBE;
   void (*probe)(const Function*, FunctionNumber*, const Position* frame) TACIT_PROBE;
   void (*resume)(Call) TACIT_PROBE;
   void (*array_begins)(void* begin, uint64_t bytes) TACIT_PROBE;
   void (*array_ends)(void* begin, uint64_t bytes) TACIT_PROBE;
   void (*detach)(const Module* module) TACIT_PROBE;
+  Call (*enter)(const Function*, FunctionNumber*, const void* frame, Types) TACIT_PROBE;
+  int64_t call_site_offset; ///< from the thread pointer to its CallSite
 };
 
 } // namespace tacit::abi
 
 /// Called by every instrumented file's constructor. Returns null if the program is not recorded.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
-extern "C" const tacit::abi::Probes* __tacit_attach_v1(const tacit::abi::Module* module);
+extern "C" const tacit::abi::Probes* __tacit_attach_v2(const tacit::abi::Module* module);

@@ -1,6 +1,7 @@
 // The bytes that a recording thread writes, and the shared memory that it writes them to.
 // Header-only and free of library calls, because the runtime includes it.
-// docs/formats.md describes the same layout in prose.
+// docs/formats.md describes the same layout in prose. Programs carry their runtime with them, so a
+// field of the shared memory never moves, and a new one takes padding that older runtimes leave 0.
 #pragma once
 
 #include "base/varint.h"
@@ -21,15 +22,54 @@ inline constexpr const char* runtime_variable = "TACIT_RUNTIME";
 /// A record opens with a varint: the kind in the low bits, a number for its function above them.
 enum class Record : uint8_t {
   function, ///< size, compressed schema: defines the stream's next function number
-  entry,    ///< values
+  entry,    ///< line of the call, values
   exit,     ///< call distance, return site, values
   thrown,   ///< call distance, values
   inner,    ///< call distance, probe, values: a loop head or a point of the user's
-  resume,   ///< call distance: longjmp came back to that call
+  notice,   ///< its number is a Notice
   tick,     ///< the session's clock, which orders the next record among other threads
-  begin,    ///< first call number, then name, command, build and input, each with its size
+  begin,    ///< latest call, then name, command, build and input, each with its size
 };
 inline constexpr unsigned record_bits = 3;
+
+/// The number in a `begin` record. Streams of the first version have no line in an entry, no notice
+/// but `resume`, and no stream's number in their calls.
+enum class StreamVersion : uint8_t { first = 0, second = 1 };
+
+enum class Notice : uint8_t {
+  resume,  ///< call distance: control is in that call again, by longjmp or on a fiber
+  fork,    ///< the open calls may end in a child too
+  restart, ///< latest call: the functions are numbered anew, and their slots are 0
+  piece,   ///< size, bytes: a leading part of the next `function` record's bytes
+  doubt,   ///< Doubt: a call that this stream lacks may be at work on the next entry's objects
+  lost,    ///< Lost, and the function's number plus one, or 0
+  carried, ///< call, due objects, sized schema, values: an entry that another run holds
+};
+
+enum class Doubt : uint8_t { sampled_out, interrupted };
+enum class Lost : uint8_t { tail_call, too_large, too_many_functions };
+
+inline Record kind_of(uint64_t head) {
+  return static_cast<Record>(head & ((1U << record_bits) - 1));
+}
+
+inline uint8_t* put_head(uint8_t* out, Record kind, uint32_t number = 0) {
+  return base::put_varint(out, uint64_t{number} << record_bits | static_cast<uint8_t>(kind));
+}
+
+inline uint8_t* put_notice(uint8_t* out, Notice notice) {
+  return put_head(out, Record::notice, static_cast<uint32_t>(notice));
+}
+
+/// A call has its stream's number above this bit, and its thread's count of calls below.
+inline constexpr unsigned call_bits = 40;
+inline constexpr uint64_t call_mask = (uint64_t{1} << call_bits) - 1;
+inline constexpr uint32_t max_streams = (1U << 23U) - 1;
+
+constexpr uint32_t stream_of(uint64_t call) {
+  return static_cast<uint32_t>(call >> call_bits);
+}
+
 /// A `function` record with this number holds no schema, but the list of an object file's
 /// functions.
 inline constexpr uint32_t catalogue_number = 1;
@@ -83,10 +123,16 @@ struct Ring {
   std::atomic<uint32_t> writer_waits;
   alignas(cache_line) std::atomic<RingState> state;
   uint32_t run;
-  uint32_t image;   ///< the run that the process began with; exec changes it
-  int32_t pid;      ///< the process that writes
-  int32_t root_pid; ///< the process that began the run
+  uint32_t image;     ///< the run that the process began with; exec changes it
+  int32_t pid;        ///< the process that writes
+  int32_t root_pid;   ///< the process that began the run
+  int32_t parent_pid; ///< the one that started that
+  /// Probes that interrupted so many others that they found no stream.
+  std::atomic<uint32_t> dropped;
+  /// Calls whose entries may be in another run, for tacit to carry over. It then clears them.
+  std::array<std::atomic<uint64_t>, 4> wanted;
 };
+static_assert(sizeof(Ring) == 3 * cache_line);
 
 /// How a run ended, as far as its own process could tell.
 enum class Ending : uint8_t { unknown, exited, signalled, returned };
@@ -94,6 +140,12 @@ enum class Ending : uint8_t { unknown, exited, signalled, returned };
 constexpr uint64_t pack_ending(uint32_t run, Ending ending, uint8_t code) {
   return uint64_t{run} << 16U | uint64_t{static_cast<uint8_t>(ending)} << 8U | code;
 }
+
+/// Each is set by a process that meets a limit which recording counts against.
+struct LimitsMet {
+  std::atomic<uint32_t> memory; ///< malloc failed
+  std::atomic<uint32_t> stack;  ///< it is nearly full
+};
 
 struct Session {
   uint64_t magic;
@@ -103,6 +155,8 @@ struct Session {
   uint32_t gives_verdicts;
   std::atomic<uint32_t>
       lost_processes; ///< set by one that has no room for the memory that recording needs
+  /// The latest that tacit reads. A runtime does not record for one that would misread it.
+  StreamVersion stream_version;
   /// A robust mutex that tacit holds, so the kernel marks its first word when tacit dies.
   alignas(cache_line) std::array<std::atomic<uint32_t>, 16> collector_lock;
   std::atomic<uint32_t> stopped;
@@ -110,6 +164,8 @@ struct Session {
   std::atomic<uint32_t> rings_used;
   std::atomic<uint32_t> last_run;
   std::atomic<uint32_t> doorbell; ///< futex: a writer wants tacit to drain now
+  std::atomic<uint32_t> last_stream;
+  LimitsMet limits_met;
   alignas(cache_line) std::atomic<uint64_t> clock;
   std::array<std::atomic<uint64_t>, ending_count> endings;      ///< indexed by run, wrapping
   std::array<std::atomic<uint64_t>, max_catalogues> catalogues; ///< a set of those that were sent

@@ -12,8 +12,10 @@
 #include <cstring>
 #include <thread>
 
-#include <spawn.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -72,6 +74,46 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
   return pointers;
 }
 
+/// In the forked child. Tells `report` why, if the command cannot be run.
+[[noreturn]] void become(char** arguments, char** settings, bool diverts_output, int report,
+                         const sigset_t& mask) {
+  restore_signals();
+  sigprocmask(SIG_SETMASK, &mask, nullptr);
+  if (diverts_output) {
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+  }
+  execvpe(arguments[0], arguments, settings);
+  const int cause = errno;
+  _exit(write(report, &cause, sizeof cause) < 0 ? 1 : 0);
+}
+
+/// Returns -1 and sets errno if it fails. posix_spawn could not hand on an ignored SIGCHLD.
+pid_t start(char** arguments, char** settings, bool diverts_output) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+    return -1;
+  }
+  sigset_t all;
+  sigset_t mask;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &mask);
+  const pid_t pid = fork();
+  if (pid == 0) {
+    become(arguments, settings, diverts_output, ends[1], mask);
+  }
+  int cause = errno;
+  close(ends[1]);
+  const bool has_failed = pid < 0 || read(ends[0], &cause, sizeof cause) > 0;
+  close(ends[0]);
+  if (has_failed && pid > 0) {
+    waitpid(pid, nullptr, 0);
+  }
+  running = has_failed ? 0 : pid;
+  pthread_sigmask(SIG_SETMASK, &mask, nullptr);
+  errno = cause;
+  return has_failed ? -1 : pid;
+}
+
 bool has_setting(const std::filesystem::path& process, const std::string& setting) {
   try {
     const std::string environment = read_file(process / "environ");
@@ -87,7 +129,8 @@ std::string ExitStatus::describe() const {
   return signal != 0 ? "was killed by " + signal_name(signal) : fmt::format("exited with {}", code);
 }
 
-Child::Child(const std::vector<std::string>& command, const std::vector<std::string>& environment)
+Child::Child(const std::vector<std::string>& command, const std::vector<std::string>& environment,
+             bool diverts_output)
     : mark_(environment.at(0)) {
   std::vector<char*> arguments = pointers_to(command);
   std::vector<char*> settings = pointers_to(environment);
@@ -102,13 +145,12 @@ Child::Child(const std::vector<std::string>& command, const std::vector<std::str
   arguments.push_back(nullptr);
   settings.push_back(nullptr);
   catch_signals();
-  errno = posix_spawnp(&pid_, arguments[0], nullptr, nullptr, arguments.data(), settings.data());
-  if (errno != 0) {
+  pid_ = start(arguments.data(), settings.data(), diverts_output);
+  if (pid_ < 0) {
     const std::string cause = system_error();
     restore_signals();
     throw Error("{}: cannot run: {}", command[0], cause);
   }
-  running = pid_;
 }
 
 Child::~Child() {
@@ -154,6 +196,24 @@ std::optional<ExitStatus> Child::poll() {
                                   : ExitStatus{.code = WEXITSTATUS(status)};
   }
   return status_;
+}
+
+bool has_exited(pid_t pid) {
+  const Descriptor process(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
+  if (process.get() < 0) {
+    return kill(pid, 0) != 0 && errno == ESRCH;
+  }
+  pollfd state{.fd = process.get(), .events = POLLIN};
+  return poll(&state, 1, 0) > 0;
+}
+
+void hold_closed_streams() {
+  // Each gets the lowest number that is free. A report that cannot be written must still fail.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) {
+      open("/dev/null", (stream == STDERR_FILENO ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
+    }
+  }
 }
 
 void exit_like(const ExitStatus& status) {

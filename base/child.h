@@ -27,7 +27,9 @@ class Child {
 public:
   /// `environment` holds NAME=VALUE settings, which are added to tacit's own. The first is
   /// unique to this child, and marks the processes that come from it.
-  Child(const std::vector<std::string>& command, const std::vector<std::string>& environment);
+  /// With `diverts_output`, its standard output is tacit's standard error.
+  Child(const std::vector<std::string>& command, const std::vector<std::string>& environment,
+        bool diverts_output);
   ~Child();
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
@@ -46,6 +48,13 @@ private:
   pid_t pid_ = 0;
   std::optional<ExitStatus> status_;
 };
+
+/// Whether the process has exited, whether or not its parent has waited for it.
+bool has_exited(pid_t pid);
+
+/// Gives /dev/null to each standard stream that is closed, so that no file of tacit's takes its
+/// number. A child still finds it closed.
+void hold_closed_streams();
 
 /// Ends this process as the child ended.
 [[noreturn]] void exit_like(const ExitStatus& status);

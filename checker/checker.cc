@@ -23,16 +23,15 @@ using namespace trace;
 
 namespace {
 
-constexpr size_t max_callers = 8;
-
 std::vector<std::string> callers_of(const Event& event) {
   std::vector<std::string> callers;
-  for (const Frame* frame = event.frame == nullptr ? nullptr : event.frame->caller;
-       frame != nullptr && callers.size() < max_callers; frame = frame->caller) {
-    const Point& entry = *frame->entry;
+  for (const Frame* frame = event.frame; frame != nullptr && frame->caller != nullptr;
+       frame = frame->caller) {
+    const Point& entry = *frame->caller->entry;
+    const int line = frame->call_line != 0 ? static_cast<int>(frame->call_line) : entry.line;
     callers.push_back(
         std::string(function_name(entry.owner)) +
-        (entry.file.empty() ? "" : fmt::format(" at {}:{}", display_path(entry.file), entry.line)));
+        (entry.file.empty() ? "" : fmt::format(" at {}:{}", display_path(entry.file), line)));
   }
   return callers;
 }
@@ -114,10 +113,7 @@ public:
     RunReport result{run};
     result.run.catalogue = {};
     for (auto& [index, violation] : violations_) {
-      // Without every call, it is not known when a type's invariants were due.
-      if (run.sampling == 1 || checker_.spec_.invariants[index].place.kind != PointKind::object) {
-        result.violations.push_back(std::move(violation));
-      }
+      result.violations.push_back(std::move(violation));
     }
     for (const auto& [index, use] : uses_) {
       if (checker_.lists_tested_ && use.samples > 0) {

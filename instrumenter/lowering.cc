@@ -7,7 +7,8 @@
 //   4. Paint its fresh locals, so that an unset value is not taken for a real one, and tell the
 //      runtime the extent of its arrays.
 //
-// Then the module gets a constructor that attaches it to the runtime, and lists its functions.
+// A function that may recur keeps a plain copy, which runs when the program is dormant. Then the
+// module gets a constructor that attaches it to the runtime, and lists its functions.
 #include "instrumenter/lowering.h"
 
 #include "base/byte_writer.h"
@@ -15,6 +16,7 @@
 #include "instrumenter/lower/attachment.h"
 #include "instrumenter/lower/exits.h"
 #include "instrumenter/lower/guard.h"
+#include "instrumenter/lower/plain_copies.h"
 #include "instrumenter/lower/probes.h"
 #include "instrumenter/lower/stack_paint.h"
 #include "instrumenter/lower/take_marks.h"
@@ -48,7 +50,7 @@ void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) 
 }
 
 void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings,
-                Lowering options, ByteWriter& catalogue) {
+                const CallGraph& graph, Lowering options, ByteWriter& catalogue) {
   std::vector<AllocaInst*> painted = exposed_variables(function);
   add_probed_locals(marked, painted);
   Instruction* start =
@@ -65,7 +67,7 @@ void instrument(Function& function, Marked& marked, Planner& planner, const Sett
       insert_checks(function, marked, plan, settings, *options.enforced, may_throw);
     } else {
       add_to_catalogue(plan, catalogue);
-      insert_probes(function, marked, plan,
+      insert_probes(function, marked, plan, graph,
                     {settings.max_elements, may_throw, options.optimizes && !has_arrays});
     }
   }
@@ -88,14 +90,20 @@ void weaken_personality(Module& module) {
 void lower_marks(Module& module, const Marks& marks, Lowering options) {
   Planner planner(marks.settings());
   ByteWriter catalogue;
+  const CallGraph graph(module);
+  PlainCopies copies;
   const bool had_personality = module.getFunction(personality_symbol) != nullptr;
   for (Function& function : module) {
     Marked marked = take_marks(function, marks);
     if (marked.outline != nullptr) {
-      instrument(function, marked, planner, marks.settings(), options, catalogue);
+      if (marked.outline->selected && options.enforced == nullptr && graph.may_recur(function)) {
+        copies.add(function);
+      }
+      instrument(function, marked, planner, marks.settings(), graph, options, catalogue);
     }
     erase_placeholders(marked);
   }
+  copies.install();
   erase_unused_annotation_text(module);
   if (!had_personality) {
     weaken_personality(module);

@@ -20,7 +20,7 @@ __dso_handle: .quad 0
 // An ELF note leads to the entry point. Unlike a symbol, it cannot be hidden or stripped.
 extern "C" [[gnu::used]] const tacit::abi::Probes*
 tacit_attach_here(const tacit::abi::Module* module) {
-  return __tacit_attach_v1(module);
+  return __tacit_attach_v2(module);
 }
 asm(R"(
   .pushsection .note.tacit, "a", @note

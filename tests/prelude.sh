@@ -71,6 +71,18 @@ unknown() {
   contains out 'no sample tests it'
 }
 
+# broken TEXT COUNT CMD...: CMD breaks the line that many times, live and in its stored traces.
+broken() {
+  local count report
+  tacit run --fresh -- "${@:3}" > /dev/null
+  tacit check --format json "$spec" > stored.json || true
+  tacit check --format json "$spec" -- "${@:3}" > live.json 2> /dev/null || true
+  for report in stored.json live.json; do
+    count=$(jq --arg text "$1" '[.runs[].violations[] | select(.text == $text).count] | add // 0' "$report")
+    [ "$count" = "$2" ] || fail "$report: '$1' was broken $count times, not $2"
+  done
+}
+
 # id_of TEXT: the id of the spec's first line with that text.
 id_of() { tacit show --format json "$spec" | jq -er --arg text "$1" 'first(.invariants[] | select(.text == $text)).id'; }
 

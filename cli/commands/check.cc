@@ -17,20 +17,6 @@ using namespace checker;
 using namespace spec;
 using namespace trace;
 
-namespace {
-
-/// A report that a program reads must be alone on standard output.
-Collected record_aside(const Words& command, const MakeSink& make_sink,
-                       const CollectOptions& options) {
-  const Descriptor output(dup(STDOUT_FILENO));
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-  Collected collected = record(command, make_sink, options);
-  dup2(output.get(), STDOUT_FILENO);
-  return collected;
-}
-
-} // namespace
-
 int check_command(const CheckOptions& options, const Words& command) {
   if (!command.empty() && !options.traces.empty()) {
     throw Error("check takes traces or a command, not both");
@@ -44,13 +30,12 @@ int check_command(const CheckOptions& options, const Words& command) {
     terms.lacks_runs = !sources.unfinished().empty();
     read_with_progress(sources, checker.consumer());
   } else {
-    CollectOptions collecting;
+    CollectOptions collecting{.diverts_output = options.format != "text"};
     // Whether a violation is to be tolerated shows only after the last run.
     if (!options.tolerate_expected) {
       collecting.verdict_on = std::bind_front(&Checker::verdict_on, &checker);
     }
-    collected = (options.format == "text" ? record : record_aside)(
-        command, decode_to(checker.consumer()), collecting);
+    collected = record(command, decode_to(checker.consumer()), collecting);
     stop_if_interrupted(collected, "the check was not finished");
   }
   Report report = checker.report();

@@ -48,6 +48,12 @@ Collected record(const Words& command, const MakeSink& make_sink, const CollectO
   } else if (collected.runs == 0) {
     note("nothing was recorded: no code that was built with tacit-cc or tacit-c++ ran");
   }
+  if (collected.met_memory_limit) {
+    note("malloc failed in a process whose memory is limited, and recording takes some of that");
+  }
+  if (collected.met_stack_limit) {
+    note("a stack was full or nearly so, and recording makes frames larger; raise 'ulimit -s'");
+  }
   return collected;
 }
 

@@ -1,4 +1,5 @@
 // The command line. CLI11 is slow to compile, so it is used in no other source file.
+#include "base/child.h"
 #include "base/error.h"
 #include "base/kernels.h"
 #include "base/parallel.h"
@@ -346,6 +347,7 @@ private:
 } // namespace tacit::cli
 
 int main(int argc, char** argv) {
+  tacit::base::hold_closed_streams();
   // A write past a limit on file sizes must fail as an error. Unlike SIG_IGN, no child inherits
   // this.
   if (std::signal(SIGXFSZ, [](int /*number*/) {}) == SIG_IGN) {

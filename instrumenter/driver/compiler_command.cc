@@ -97,6 +97,12 @@ Words compiling_arguments(const CompilerCommand& command, const fs::path& librar
     return added;
   }
   added.push_back("-fplugin=" + plugin.string());
+  // This filter lets every remark through, and makes Clang track the lines of calls without -g.
+  if (std::ranges::none_of(command.arguments, [](const std::string& word) {
+        return word.starts_with("-foptimization-record-passes=");
+      })) {
+    added.insert(added.end(), {"-Xclang", "-opt-record-passes", "-Xclang", ".*"});
+  }
   for (const std::string& setting : command.settings) {
     added.push_back("-fplugin-arg-tacit-" + setting);
   }

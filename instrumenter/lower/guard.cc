@@ -55,6 +55,12 @@ Instruction* when_recording(Instruction* place) {
   return when_set(load_probes(builder), place);
 }
 
+Instruction* when_recorded(AllocaInst* token, Instruction* place) {
+  IRBuilder<> builder(place);
+  Value* call = builder.CreateLoad(builder.getInt64Ty(), token);
+  return when_set(builder.CreateICmpSGT(call, builder.getInt64(0)), place);
+}
+
 CallInst* call_runtime(IRBuilder<>& builder, size_t entry, Type* result,
                        ArrayRef<Value*> arguments) {
   SmallVector<Type*> types;

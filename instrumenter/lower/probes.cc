@@ -1,11 +1,13 @@
 // A probe copies its roots into a frame and calls the runtime with the function's description, all
 // in a cold branch. The program's variables are only loaded, so they can still live in registers.
-// The entry probe's result, the token, is 0 unless the call is recorded, and guards later probes.
+// The entry probe's result, the token, is an abi::Call, and guards the later probes.
 #include "instrumenter/lower/probes.h"
 
 #include "base/compression.h"
+#include "instrumenter/lower/call_sites.h"
 #include "instrumenter/lower/exits.h"
 #include "instrumenter/lower/guard.h"
+#include "trace/model/point.h"
 
 #include <llvm/IR/Module.h>
 
@@ -45,6 +47,14 @@ std::string describe(const Plan& plan, unsigned max_elements) {
   return head + starts + steps + schema;
 }
 
+abi::Types types_of(const FunctionSchema& schema) {
+  abi::Types types = 0;
+  for (const ObjectUse& use : objects_of(schema)) {
+    types |= abi::Types{1} << encapsulation_of(schema, use) % abi::type_bits;
+  }
+  return types;
+}
+
 class ProbeInserter {
 public:
   ProbeInserter(Function& function, const Marked& marked, const Plan& plan, unsigned max_elements)
@@ -57,51 +67,59 @@ public:
                                 /*is_constant=*/true)),
         number_(add_global(*function.getParent(),
                            ConstantInt::get(Type::getInt32Ty(function.getContext()), 0),
-                           /*is_constant=*/false)) {}
+                           /*is_constant=*/false)),
+        types_(types_of(plan.schema)) {}
 
   [[nodiscard]] AllocaInst* token() const { return token_; }
 
   void insert(Instruction* entry, ArrayRef<Instruction*> exits) {
     // After setjmp, the runtime is told that the calls above this one are over.
     for (Instruction* place : frame_.resumptions()) {
-      IRBuilder<> builder(place);
+      IRBuilder<> builder(when_recorded(token_, place));
       call_runtime(builder, offsetof(abi::Probes, resume), builder.getVoidTy(),
-                   {when_recorded(builder, place)});
+                   {load_token(builder)});
     }
     for (const auto& [probe, place] : frame_.mark_sites()) {
-      insert_later(probe, place);
+      IRBuilder<> builder(when_recorded(token_, place));
+      frame_.copy_roots(builder, probe, place);
+      call_probe(builder, probe);
     }
     insert_entry(entry);
     for (Instruction* exit : exits) {
-      if (!isa<CallInst>(exit)) {
-        insert_later(isa<ReturnInst>(exit) ? abi::exit_probe : abi::thrown_probe, exit);
-      }
+      insert_exit(exit);
     }
   }
 
 private:
+  Value* load_token(IRBuilder<>& builder) const {
+    return builder.CreateLoad(builder.getInt64Ty(), token_);
+  }
+
   void insert_entry(Instruction* place) {
-    IRBuilder<> builder(place);
+    IRBuilder<> builder(&*token_->getParent()->getFirstNonPHIOrDbgOrAlloca());
     builder.CreateStore(builder.getInt64(0), token_);
     builder.SetInsertPoint(when_recording(place));
     frame_.copy_roots(builder, abi::entry_probe, place);
-    builder.CreateStore(call_runtime(builder, offsetof(abi::Probes, enter), builder.getInt64Ty(),
-                                     {description_, number_, frame_.at(builder, 0)}),
-                        token_);
+    builder.CreateStore(
+        call_runtime(builder, offsetof(abi::Probes, enter), builder.getInt64Ty(),
+                     {description_, number_, frame_.at(builder, 0), builder.getInt64(types_)}),
+        token_);
   }
 
-  /// Moves the builder into a branch that runs if this call is recorded, and returns the token.
-  Value* when_recorded(IRBuilder<>& builder, Instruction* place) {
-    Value* token = builder.CreateLoad(builder.getInt64Ty(), token_);
-    builder.SetInsertPoint(when_set(token, place));
-    return token;
-  }
-
-  void insert_later(uint32_t probe, Instruction* place) {
+  void insert_exit(Instruction* place) {
     IRBuilder<> builder(place);
-    Value* token = when_recorded(builder, place);
+    builder.SetInsertPoint(when_set(load_token(builder), place));
+    if (isa<CallInst>(place)) {
+      call_probe(builder, abi::tail_call_probe);
+      return;
+    }
+    const uint32_t probe = isa<ReturnInst>(place) ? abi::exit_probe : abi::thrown_probe;
     frame_.copy_roots(builder, probe, place);
-    builder.CreateStore(token, frame_.at(builder, offsetof(abi::Position, call)));
+    call_probe(builder, probe);
+  }
+
+  void call_probe(IRBuilder<>& builder, uint32_t probe) {
+    builder.CreateStore(load_token(builder), frame_.at(builder, offsetof(abi::Position, call)));
     builder.CreateStore(builder.getInt32(probe),
                         frame_.at(builder, offsetof(abi::Position, probe)));
     builder.CreateStore(frame_.load_site(builder),
@@ -114,18 +132,20 @@ private:
   AllocaInst* token_;
   GlobalVariable* description_;
   GlobalVariable* number_;
+  abi::Types types_;
 };
 
 } // namespace
 
 void insert_probes(Function& function, const Marked& marked, const Plan& plan,
-                   ProbeOptions options) {
+                   const CallGraph& graph, ProbeOptions options) {
   // A function that is said to be pure would lose its probes.
   function.removeFnAttr(Attribute::Memory);
   ProbeInserter probes(function, marked, plan, options.max_elements);
   const std::vector<CallInst*> dormant = options.keeps_tail_calls
                                              ? keep_tail_calls(function, probes.token())
                                              : std::vector<CallInst*>();
+  note_call_sites(function, probes.token(), graph, dormant);
   if (options.may_throw) {
     route_exceptions(function, dormant);
   }

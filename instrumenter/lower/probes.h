@@ -1,6 +1,7 @@
 // Makes a function record its samples.
 #pragma once
 
+#include "instrumenter/lower/call_graph.h"
 #include "instrumenter/lower/frame.h"
 
 namespace tacit::instrumenter {
@@ -12,6 +13,6 @@ struct ProbeOptions {
 };
 
 void insert_probes(llvm::Function& function, const Marked& marked, const Plan& plan,
-                   ProbeOptions options);
+                   const CallGraph& graph, ProbeOptions options);
 
 } // namespace tacit::instrumenter

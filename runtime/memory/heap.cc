@@ -3,6 +3,7 @@
 #include "runtime/memory/heap.h"
 
 #include "runtime/memory/large_blocks.h"
+#include "runtime/memory/limits.h"
 #include "runtime/memory/redirection.h"
 #include "runtime/memory/shadow.h"
 #include "runtime/memory/system.h"
@@ -112,6 +113,8 @@ void* allocated(void* block, size_t bytes, size_t written = 0) {
       fill_bytes(static_cast<uint8_t*>(block) + written, abi::paint, usable - written);
     }
     note_block(block, bytes);
+  } else if (block == nullptr && bytes != 0) {
+    note_failed_allocation();
   }
   return block;
 }

@@ -2,6 +2,7 @@
 
 #include "abi/wire.h"
 #include "runtime/memory/guards.h"
+#include "runtime/memory/limits.h"
 #include "runtime/memory/ranges.h"
 #include "runtime/memory/shadow.h"
 #include "runtime/memory/system.h"
@@ -109,6 +110,9 @@ void Memory::learn_stack(uintptr_t frame) {
     } else {
       stack_floor_ = stack_low_;
     }
+  }
+  if (is_on_own_stack(frame)) {
+    note_stack_depth(stack_top_ - frame);
   }
 }
 

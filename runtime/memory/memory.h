@@ -48,11 +48,17 @@ public:
     }
     frame_ = frame - stack_low_ < stack_top_ - stack_low_ ? frame : 0;
   }
+  /// As far down as samples have shown the thread's stack to go.
+  [[nodiscard]] bool is_on_own_stack(uintptr_t address) const {
+    return address - stack_low_ < stack_top_ - stack_low_;
+  }
   [[nodiscard]] Extent extent(uintptr_t address) const;
   /// The bytes at `address`, or a copy of them, or null if they are not all there.
   const uint8_t* view(uintptr_t address, size_t bytes, const Extent& extent);
   [[gnu::always_inline]] const uint8_t* view(uintptr_t address, size_t bytes) {
-    const Block block = find_block(address);
+    return view(address, bytes, find_block(address));
+  }
+  [[gnu::always_inline]] const uint8_t* view(uintptr_t address, size_t bytes, Block block) {
     const bool is_on_stack = frame_ != 0 && address >= frame_ && address + bytes <= stack_top_;
     const bool is_live = block.region == Region::unknown
                              ? is_on_stack

@@ -25,8 +25,7 @@ bool is_first_to_send(abi::Session& session, uint64_t hash) {
 
 // The dynamic loader runs constructors and destructors one at a time.
 void add_catalogue(const abi::Catalogue* catalogue) {
-  if (added < waiting.size() &&
-      catalogue->bytes < abi::max_record_bytes - 2 * base::max_varint_bytes) {
+  if (added < waiting.size()) {
     waiting[added] = catalogue;
     ++added;
   }
@@ -43,13 +42,9 @@ void send_catalogues(abi::Session& session, RingWriter& ring) {
   const size_t end = added;
   for (size_t i = sent.exchange(end); i < end; ++i) {
     const abi::Catalogue* catalogue = waiting[i].exchange(nullptr);
-    if (uint8_t* out = catalogue != nullptr && is_first_to_send(session, catalogue->hash)
-                           ? ring.reserve()
-                           : nullptr) {
-      out = base::put_varint(out, abi::catalogue_number << abi::record_bits |
-                                      static_cast<uint8_t>(abi::Record::function));
-      ring.commit(
-          put_sized(out, {reinterpret_cast<const uint8_t*>(catalogue + 1), catalogue->bytes}));
+    if (catalogue != nullptr && is_first_to_send(session, catalogue->hash)) {
+      ring.send_description(abi::catalogue_number,
+                            {reinterpret_cast<const uint8_t*>(catalogue + 1), catalogue->bytes});
     }
   }
 }

@@ -1,20 +1,18 @@
 #include "runtime/record/process.h"
 
+#include "runtime/memory/limits.h"
 #include "runtime/memory/system.h"
+#include "runtime/record/faults.h"
+#include "runtime/record/session_map.h"
 
-#include <csignal>
 #include <cstdlib>
 
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
-#include <sys/shm.h>
 #include <sys/stat.h>
 
 namespace tacit::runtime {
-
-std::atomic<uint32_t> current_run = 0;
-std::atomic<bool> concurrent = false;
 
 namespace {
 
@@ -33,12 +31,12 @@ struct Text {
   uint8_t* write(uint8_t* out) const { return put_sized(out, {bytes.data(), size}); }
 };
 
-abi::Session* session = nullptr;
 uint32_t image_run = 0;
 /// Other threads may be reading one of these when a run begins, so each run takes the next.
 struct Identity {
   uint32_t run;
   int32_t root_pid;
+  int32_t parent_pid;
   Text<512> name;
 };
 std::array<Identity, 64> identities;
@@ -56,7 +54,9 @@ void switch_to(uint32_t run, int32_t root_pid, const char* name) {
   Identity& next = identities[identities_used++ % identities.size()];
   next.run = run;
   next.root_pid = root_pid;
+  next.parent_pid = static_cast<int32_t>(system_call(SYS_getppid));
   next.name.assign(name, text_size(name, next.name.bytes.size()));
+  last_stream_before_run = session->last_stream % abi::max_streams;
   identity = &next;
   current_run = run;
 }
@@ -76,20 +76,6 @@ void note_exit(int status, void* /*argument*/) {
 
 void note_fault(int number) {
   note_ending(current_run, abi::Ending::signalled, number);
-  (void)signal(number, SIG_DFL);
-  (void)raise(number);
-}
-
-// tacit learns how its own child died by waiting for it. Other processes have to tell it.
-void report_faults() {
-  for (const int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) {
-    struct sigaction action{};
-    if (sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_DFL) {
-      action.sa_handler = note_fault;
-      action.sa_flags = SA_ONSTACK;
-      sigaction(number, &action, nullptr);
-    }
-  }
 }
 
 int find_build_id(dl_phdr_info* executable, size_t /*size*/, void* /*argument*/) {
@@ -126,63 +112,26 @@ void learn_about_process() {
   dl_iterate_phdr(find_build_id, nullptr);
 }
 
-abi::Session* map_file(const char* path) {
-  const long file = system_call(SYS_openat, long{AT_FDCWD}, path, long{O_RDWR | O_CLOEXEC});
-  if (file < 0) {
-    return nullptr;
-  }
-  struct stat status{};
-  abi::Session* mapped = nullptr;
-  if (system_call(SYS_fstat, file, &status) == 0 && status.st_size == sizeof(abi::Session)) {
-    mapped = map_memory<abi::Session>(sizeof(abi::Session), MAP_SHARED, file);
-    // Under a limit on its address space, the process can still say that it is not recording.
-    if (auto* head =
-            mapped == nullptr ? map_memory<abi::Session>(page_bytes, MAP_SHARED, file) : nullptr) {
-      head->lost_processes = 1;
-    }
-  }
-  system_call(SYS_close, file);
-  return mapped;
-}
-
-abi::Session* map_segment(const char* digits) {
-  long id = 0;
-  for (; *digits >= '0' && *digits <= '9' && id < INT32_MAX; ++digits) {
-    id = 10 * id + (*digits - '0');
-  }
-  shmid_ds status{};
-  const bool fits = system_call(SYS_shmctl, id, long{IPC_STAT}, &status) == 0 &&
-                    status.shm_segsz == sizeof(abi::Session);
-  const long address = fits ? system_call(SYS_shmat, id, nullptr, 0L) : -1;
-  return address == -1 ? nullptr : at_address<abi::Session>(static_cast<uintptr_t>(address));
-}
-
-abi::Session* map_session(const char* name) {
-  abi::Session* mapped = *name >= '0' && *name <= '9' ? map_segment(name) : map_file(name);
-  if (mapped == nullptr || mapped->magic != abi::session_magic) {
-    return nullptr;
-  }
-  system_call(SYS_madvise, mapped, sizeof(abi::Session), long{MADV_DONTDUMP});
-  return mapped;
-}
-
 } // namespace
 
-abi::Session* join_session() {
-  const char* path = secure_getenv(abi::session_variable);
-  session = path == nullptr ? nullptr : map_session(path);
-  if (session == nullptr) {
-    return nullptr;
+bool join_session() {
+  const char* name = secure_getenv(abi::session_variable);
+  const Membership joined = name == nullptr ? Membership{} : map_session(name);
+  if (joined.session == nullptr) {
+    return false;
   }
-  image_run = session->last_run.fetch_add(1) + 1;
+  session = joined.session;
+  limits_met = &session->limits_met;
+  image_run = joined.image;
   switch_to(image_run, own_pid(), "");
   learn_about_process();
   on_exit(note_exit, nullptr);
-  pthread_atfork([] { concurrent = true; }, nullptr, nullptr);
-  if (system_call(SYS_getppid) != session->collector_pid) {
-    report_faults();
+  pthread_atfork([] { concurrent = true; }, nullptr, [] { has_other_runs = true; });
+  // tacit learns how its own child died by waiting for it. Other processes have to tell it.
+  if (identity.load()->parent_pid != session->collector_pid) {
+    watch_faults(note_fault);
   }
-  return session;
+  return true;
 }
 
 RingOwner ring_owner() {
@@ -190,6 +139,7 @@ RingOwner ring_owner() {
   return {.run = now.run,
           .image = image_run,
           .root_pid = now.root_pid,
+          .parent_pid = now.parent_pid,
           .name = {now.name.bytes.data(), now.name.size}};
 }
 
@@ -197,6 +147,7 @@ void begin_run(const char* name) {
   if (session == nullptr) {
     return;
   }
+  has_other_runs = true;
   if (current_run != image_run) {
     note_ending(current_run, abi::Ending::returned, 0);
   }

@@ -5,13 +5,19 @@
 
 namespace tacit::runtime {
 
-/// Maps the session that the environment names. Null if there is none.
-abi::Session* join_session();
+/// Maps the session that the environment names. Returns whether there is one.
+bool join_session();
 
+/// Null unless it has been joined.
+inline constinit abi::Session* session = nullptr;
 /// The run that samples go to now.
-extern std::atomic<uint32_t> current_run;
+inline constinit std::atomic<uint32_t> current_run = 0;
+/// Streams with later numbers were opened since that run began.
+inline constinit std::atomic<uint32_t> last_stream_before_run = 0;
 /// Whether the run may have several threads or processes, whose records then need a clock.
-extern std::atomic<bool> concurrent;
+inline constinit std::atomic<bool> concurrent = false;
+/// Whether an open call may have begun in another run, or in one that tacit has put away.
+inline constinit std::atomic<bool> has_other_runs = false;
 
 RingOwner ring_owner();
 /// Begins a run of that name or, given null, goes back to the process's own run.

@@ -1,6 +1,7 @@
 #include "runtime/record/ring_writer.h"
 
 #include "runtime/memory/system.h"
+#include "runtime/record/session_map.h"
 
 #include <algorithm>
 #include <ctime>
@@ -37,21 +38,25 @@ bool RingWriter::claim(const RingOwner& owner) {
     if (!ring.state.compare_exchange_strong(expected, abi::RingState::claimed)) {
       continue;
     }
+    data_ = ring_data(*session_, index);
+    if (data_ == nullptr) {
+      ring.state.store(abi::RingState::free);
+      session_->lost_processes = 1;
+      return false;
+    }
     uint32_t used = session_->rings_used.load();
     while (used <= index && !session_->rings_used.compare_exchange_weak(used, index + 1)) {
     }
     ring.run = owner.run;
     ring.image = owner.image;
     ring.root_pid = owner.root_pid;
+    ring.parent_pid = owner.parent_pid;
     ring.pid = static_cast<int32_t>(system_call(SYS_getpid));
     ring.head.store(0);
     ring.tail.store(0);
     ring.state.store(abi::RingState::open);
     ring_ = &ring;
-    data_ = session_->data[index].data();
-    head_ = 0;
-    next_wake_ = wake_bytes;
-    space_ends_ = abi::ring_bytes;
+    rewind();
     return true;
   }
   return false;
@@ -69,8 +74,13 @@ bool RingWriter::open(abi::Session& session, const RingOwner& owner) {
     if (claim(owner)) {
       return true;
     }
+    if (session.lost_processes != 0) {
+      return false;
+    }
   }
-  session.lost_threads.fetch_add(1);
+  if (!has_stopped(session)) {
+    session.lost_threads.fetch_add(1);
+  }
   return false;
 }
 
@@ -81,18 +91,10 @@ void RingWriter::close() {
   }
 }
 
-bool RingWriter::ask(std::span<char, abi::max_verdict_bytes> verdict) {
-  ring_->state.store(abi::RingState::asking);
-  while (!has_stopped(*session_)) {
-    const uint32_t drained = ring_->drained.load();
-    if (ring_->state.load() == abi::RingState::answered) {
-      copy_bytes(reinterpret_cast<uint8_t*>(verdict.data()), data_, verdict.size() - 1);
-      return true;
-    }
-    ring_doorbell();
-    system_call(SYS_futex, &ring_->drained, long{FUTEX_WAIT}, long{drained}, &patience);
-  }
-  return false;
+void RingWriter::rewind() {
+  head_ = ring_->head.load();
+  next_wake_ = head_ - head_ % wake_bytes + wake_bytes;
+  space_ends_ = ring_->tail.load() + abi::ring_bytes;
 }
 
 void RingWriter::ring_doorbell() {
@@ -100,11 +102,11 @@ void RingWriter::ring_doorbell() {
   system_call(SYS_futex, &session_->doorbell, long{FUTEX_WAKE}, 1L);
 }
 
-bool RingWriter::wait_for_space() {
+template <typename Test>
+bool RingWriter::await(Test is_done) {
   while (!has_stopped(*session_)) {
     const uint32_t drained = ring_->drained.load();
-    space_ends_ = ring_->tail.load() + abi::ring_bytes;
-    if (head_ + abi::max_record_bytes <= space_ends_) {
+    if (is_done()) {
       return true;
     }
     ring_->writer_waits.store(1);
@@ -112,6 +114,50 @@ bool RingWriter::wait_for_space() {
     system_call(SYS_futex, &ring_->drained, long{FUTEX_WAIT}, long{drained}, &patience);
   }
   return false;
+}
+
+bool RingWriter::ask(std::span<char, abi::max_verdict_bytes> verdict) {
+  ring_->state.store(abi::RingState::asking);
+  if (!await([&] { return ring_->state.load() == abi::RingState::answered; })) {
+    return false;
+  }
+  copy_bytes(reinterpret_cast<uint8_t*>(verdict.data()), data_, verdict.size() - 1);
+  return true;
+}
+
+void RingWriter::want(uint64_t call) {
+  await([&] {
+    return std::ranges::any_of(ring_->wanted, [&](std::atomic<uint64_t>& place) {
+      uint64_t empty = 0;
+      return place.compare_exchange_strong(empty, call);
+    });
+  });
+}
+
+void RingWriter::count_dropped() {
+  if (abi::Ring* ring = ring_) {
+    ring->dropped.fetch_add(1);
+  }
+}
+
+bool RingWriter::send_description(uint32_t number, std::span<const uint8_t> bytes) {
+  constexpr size_t piece_bytes = abi::max_record_bytes - 2 * base::max_varint_bytes;
+  while (uint8_t* out = reserve()) {
+    if (bytes.size() <= piece_bytes) {
+      commit(put_sized(abi::put_head(out, abi::Record::function, number), bytes));
+      return true;
+    }
+    commit(put_sized(abi::put_notice(out, abi::Notice::piece), bytes.first(piece_bytes)));
+    bytes = bytes.subspan(piece_bytes);
+  }
+  return false;
+}
+
+bool RingWriter::wait_for_space() {
+  return await([&] {
+    space_ends_ = ring_->tail.load() + abi::ring_bytes;
+    return head_ + abi::max_record_bytes <= space_ends_;
+  });
 }
 
 void RingWriter::wrap_and_wake(const uint8_t* end) {

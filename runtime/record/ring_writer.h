@@ -11,6 +11,7 @@ struct RingOwner {
   uint32_t run;
   uint32_t image;
   int32_t root_pid;
+  int32_t parent_pid;
   std::span<const uint8_t> name; ///< of the run
 };
 
@@ -26,6 +27,15 @@ public:
   /// Waits for tacit's verdict on the owner's run. Fails if recording stops first.
   bool ask(std::span<char, abi::max_verdict_bytes> verdict);
   [[nodiscard]] bool is_open() const { return ring_ != nullptr; }
+  /// Goes back to the last record that was published, from wherever a writer was cut short.
+  void rewind();
+  /// Asks tacit for the entry of a call that may have begun in another run.
+  void want(uint64_t call);
+  /// Counts a probe that could not be recorded. Safe while a record is being written.
+  void count_dropped();
+  /// Writes a `function` record, in as many pieces as it takes. Fails if recording has stopped.
+  bool send_description(uint32_t number, std::span<const uint8_t> bytes);
+
   /// Room for one record of any size. Waits while the ring is full, and is null only if recording
   /// has stopped.
   uint8_t* reserve() {
@@ -49,6 +59,9 @@ private:
   bool wait_for_space();
   void wrap_and_wake(const uint8_t* end);
   void ring_doorbell();
+  /// Waits until tacit has made `is_done` true. Fails if recording stops first.
+  template <typename Test>
+  bool await(Test is_done);
 
   abi::Session* session_;
   abi::Ring* ring_;

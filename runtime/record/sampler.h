@@ -60,8 +60,7 @@ template <typename Signed>
 }
 
 [[gnu::always_inline]] inline uint8_t* write_pointer(uint8_t* out, uint64_t address,
-                                                     uint64_t& last) {
-  const uint64_t allocation = find_block(address).allocation;
+                                                     uint64_t allocation, uint64_t& last) {
   return address == all_paint
              ? put_missing(out)
              : put_scalar<int64_t>(
@@ -77,6 +76,10 @@ template <typename Signed>
   return value ? put_scalar<int64_t>(out, *value, context.slots[step.slot]) : put_missing(out);
 }
 
+inline bool follows(const abi::Step& step, const abi::Step& pointer) {
+  return step.op == abi::Op::follow && step.base == pointer.base && step.offset == pointer.offset;
+}
+
 /// Returns the end of what it wrote.
 [[gnu::always_inline]] inline uint8_t* write_sample(std::span<const abi::Step> steps,
                                                     const void* frame, uint8_t* out,
@@ -86,7 +89,9 @@ template <typename Signed>
   std::array<const uint8_t*, abi::register_count> registers;
   registers[0] = static_cast<const uint8_t*>(frame);
   uint64_t* const slots = context.slots;
-  for (const abi::Step& step : steps) {
+  const abi::Step* const end = steps.data() + steps.size();
+  for (const abi::Step* next = steps.data(); next != end;) {
+    const abi::Step& step = *next++;
     const uint8_t* base = registers[step.base];
     if (step.op == Op::scalar && base != nullptr) {
       out = write_scalar(out, step, base + step.offset, slots[step.slot]);
@@ -95,7 +100,14 @@ template <typename Signed>
           base == nullptr ? nullptr
                           : context.memory.view(load<uint64_t>(base + step.offset), step.stride);
     } else if (step.op == Op::pointer && base != nullptr) {
-      out = write_pointer(out, load<uint64_t>(base + step.offset), slots[step.slot]);
+      const auto address = load<uint64_t>(base + step.offset);
+      const Block block = find_block(address);
+      out = write_pointer(out, address, block.allocation, slots[step.slot]);
+      // Most pointers are followed at once, and need not be looked up again.
+      if (next != end && follows(*next, step)) {
+        registers[next->target] = context.memory.view(address, next->stride, block);
+        ++next;
+      }
     } else if (step.op == Op::engaged) {
       registers[step.target] = base != nullptr && base[step.offset] == 1 ? base : nullptr;
     } else if (base == nullptr) {

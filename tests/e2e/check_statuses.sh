@@ -18,7 +18,7 @@ printf 'tacit 1\nfunction half\n  ensures 2 * return <= x  # rounds down\n' > "$
 exits 0 tacit check "$spec" -- ./a 4
 exits 1 tacit check "$spec" -- ./a -3
 contains out 'a.c:2: violated on exit from half: 2 * return <= x'
-contains out 'return = -1, x = -3 (call 2, from main at a.c:3)'
+contains out 'return = -1, x = -3 (call 2, from main at a.c:5)'
 exits 1 tacit check "$spec" -- ./a 13
 contains out 'crashed with SIGABRT'
 exits 1 tacit check "$spec" -- sh -c './a 13; exit 1'

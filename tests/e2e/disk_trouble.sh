@@ -50,7 +50,7 @@ cp three.tacit three.before
 refused 'it was left as it is, since the command exited with 5' tacit learn -o three.tacit -- ./a
 cmp three.tacit three.before
 
-refused 'could not reserve the address space' tacit check "$spec" -- sh -c './a; ulimit -v 500000; ./a; true'
+refused 'could not reserve the address space' tacit check "$spec" -- sh -c './a; ulimit -v 30000; ./a; true'
 [ "$(grep -c "^$result" out)" = 2 ]
-refused 'it was left as it is' tacit learn -- sh -c './a; ulimit -v 500000; ./a; true'
+refused 'it was left as it is' tacit learn -- sh -c './a; ulimit -v 30000; ./a; true'
 cmp before "$spec"

@@ -1,6 +1,8 @@
 #include "base/files.h"
 #include "inference/evidence/summary_file.h"
 #include "tests/unit/tables.h"
+#include "trace/model/event_log.h"
+#include "trace/sources.h"
 
 namespace tacit {
 namespace {
@@ -101,6 +103,28 @@ TEST(Formats, Trace1) {
   EXPECT_EQ(std::ranges::count(samples, '\n'), 517);
 }
 
+// Its calls end in a later run, on a fiber, and in both processes of a fork.
+TEST(Formats, Trace2) {
+  const std::string samples = samples_in({TACIT_FORMATS "/version-2.trace"});
+  for (const char* sample :
+       {"from begin: return=11 ticket=10\n", "from yield: return=40 ticket=20\n",
+        "from split: return=-30 ticket=30\n", "from split: return=30 ticket=30\n"}) {
+    EXPECT_PRED_FORMAT2(IsSubstring, sample, samples);
+  }
+  EXPECT_EQ(std::ranges::count(samples, '\n'), 20);
+}
+
+TEST(Formats, Trace2ListsItsLosses) {
+  std::vector<Loss> losses;
+  Sources({TACIT_FORMATS "/version-2.trace"})
+      .read(0,
+            log_runs([&](const trace::Run& run, const EventLog& /*log*/) { losses = run.losses; }));
+  ASSERT_EQ(losses.size(), 1U);
+  EXPECT_EQ(losses[0].signature, "forward(int x)");
+  EXPECT_EQ(losses[0].cause, "it left by a musttail call");
+  EXPECT_EQ(losses[0].calls, 1U);
+}
+
 TEST(Formats, Spec1) {
   const std::string text = read_file(TACIT_FORMATS "/version-1.tacit");
   const Spec spec = parse_spec(text, "spec");
@@ -142,8 +166,8 @@ TEST(Formats, ALaterVersionIsRefused) {
   EXPECT_PRED_FORMAT2(IsSubstring, "spec:1:7: the spec has format '9'",
                       error_of([] { parse_spec("tacit 9\n", "spec"); }));
   EXPECT_PRED_FORMAT2(
-      IsSubstring, "the trace has format 2",
-      error_reading("a.trace", read_file(TACIT_FORMATS "/version-1.trace").replace(12, 1, "\2")));
+      IsSubstring, "the trace has format 3",
+      error_reading("a.trace", read_file(TACIT_FORMATS "/version-2.trace").replace(12, 1, "\3")));
 }
 
 } // namespace

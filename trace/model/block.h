@@ -49,10 +49,15 @@ inline int64_t real_bits(double value) {
   return std::bit_cast<int64_t>(value);
 }
 
+/// A report shows no more, so a frame need not know more.
+inline constexpr uint32_t max_callers = 8;
+
 /// A function on the call stack. Frames live as long as the run is being read.
 struct Frame {
   const Point* entry = nullptr;
   const Frame* caller = nullptr;
+  uint32_t call_line = 0; ///< where the caller called it, or 0 if the trace does not say
+  uint32_t callers = 0;   ///< how many are known
 };
 
 /// When and where a sample was taken.

@@ -5,28 +5,27 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <deque>
+#include <tuple>
 
 namespace tacit::trace {
 
 /// The call stacks of a run, each stored once.
 class CallTree {
 public:
-  const Frame* enter(const Point* entry, const Frame* caller) {
-    // Past the limit, new stacks lose their callers, so that memory stays bounded.
-    constexpr size_t max_frames = size_t{1} << 18U;
-    const auto found = index_.find({entry, caller});
-    if (found != index_.end()) {
-      return found->second;
-    }
-    if (frames_.size() >= max_frames && caller != nullptr) {
-      return enter(entry, nullptr);
-    }
-    return index_[{entry, caller}] = &frames_.emplace_back(Frame{entry, caller});
+  const Frame* enter(const Point* entry, const Frame* caller, uint32_t call_line = 0) {
+    const auto found = index_.find({entry, caller, call_line});
+    return found != index_.end() ? found->second : add(entry, caller, call_line);
   }
 
 private:
+  using Key = std::tuple<const Point*, const Frame*, uint32_t>;
+
+  const Frame* add(const Point* entry, const Frame* caller, uint32_t call_line);
+  /// The frame with no more than that many callers.
+  const Frame* shortened(const Frame* frame, uint32_t callers);
+
   std::deque<Frame> frames_;
-  boost::unordered_flat_map<std::pair<const Point*, const Frame*>, const Frame*> index_;
+  boost::unordered_flat_map<Key, const Frame*> index_;
 };
 
 } // namespace tacit::trace

@@ -12,18 +12,29 @@ bool died_of_a_fault(const Run& run) {
   return run.ending == abi::Ending::signalled && std::ranges::count(faults, run.code) > 0;
 }
 
+/// GoogleTest judges the death of such a process itself, and fails the case if it is wrong.
+bool is_death_test(const Run& run) {
+  return std::ranges::any_of(run.command, [](const std::string& word) {
+    return word.starts_with("--gtest_internal_run_death_test=");
+  });
+}
+
+bool was_expected_to_die(const Run& run) {
+  return run.starter_succeeded || is_death_test(run);
+}
+
 } // namespace
 
 bool Run::crashed() const {
-  return died_of_a_fault(*this) && !command_succeeded;
+  return died_of_a_fault(*this) && !was_expected_to_die(*this);
 }
 
 bool Run::died_as_expected() const {
-  return died_of_a_fault(*this) && command_succeeded;
+  return died_of_a_fault(*this) && was_expected_to_die(*this);
 }
 
 bool Run::was_killed() const {
-  return ending == abi::Ending::signalled && !crashed() && !command_succeeded;
+  return ending == abi::Ending::signalled && !crashed() && !was_expected_to_die(*this);
 }
 
 MakeConsumer to_both(const MakeConsumer& first, const MakeConsumer& second) {

@@ -37,11 +37,13 @@ struct Run {
   std::string build; ///< the executable's build id, in hex
   std::string input; ///< a digest of standard input, where that was a file
   abi::Ending ending = abi::Ending::unknown;
-  int code = 0;                   ///< the exit status or the signal
-  bool command_succeeded = false; ///< known only for a run that died of a signal
-  std::string incomplete;         ///< why some samples were not recorded, if so
-  std::string unreturned;         ///< where a Daikon trace ends, if it does so inside a call
-  uint32_t sampling = 1;          ///< see abi::Session
+  int code = 0; ///< the exit status or the signal
+  /// Whether the command, or the process that started this one, went on to exit with 0. Known only
+  /// for a run that died of a signal.
+  bool starter_succeeded = false;
+  std::string incomplete; ///< why some samples were not recorded, if so
+  std::string unreturned; ///< where a Daikon trace ends, if it does so inside a call
+  uint32_t sampling = 1;  ///< see abi::Session
   /// Orders runs as they were given, and is the same each time that they are read.
   std::pair<size_t, size_t> position;
 
@@ -51,7 +53,7 @@ struct Run {
 
   /// Whether it died of a fault that its parent did not expect.
   [[nodiscard]] bool crashed() const;
-  /// Whether it died of a fault, and its command succeeded all the same.
+  /// Whether it died of a fault, and whatever started it expected that.
   [[nodiscard]] bool died_as_expected() const;
   /// Whether another process, or the kernel, ended it before it was done.
   [[nodiscard]] bool was_killed() const;

@@ -1,17 +1,26 @@
-// Each thread has a stack of the calls that have not returned, with their values on entry, which an
-// exit copies into its own sample.
+// An exit's sample also holds its call's values on entry, so each later record names its call, by a
+// number that is unique in the session. Nearly always that call is on top of the stream's stack.
+// But calls need not nest: a fiber is suspended, and goes on in any thread; a call returns in both
+// processes of a fork, or in a later run. So:
+//
+//   - Calls above the one that is named are set aside, not dropped, and revived if they go on.
+//   - A call of another stream is copied from that stream's stack.
+//   - Streams are read in no common order, so a sample waits if its entry has not been read yet.
+//     So does a whole stream that goes on within such a call, whose objects it must know.
+//   - A sample whose entry never comes has those values missing, and counts as a loss.
 #include "trace/native/decoder.h"
 
 #include "base/byte_reader.h"
 #include "base/compression.h"
 #include "base/parallel.h"
-#include "base/text.h"
 #include "trace/model/call_tree.h"
-#include "trace/native/raw_rows.h"
+#include "trace/native/call_stack.h"
+#include "trace/native/opening.h"
+#include "trace/native/row_batches.h"
 
-#include <algorithm>
 #include <map>
-#include <mutex>
+#include <set>
+#include <utility>
 
 namespace tacit::trace {
 
@@ -19,238 +28,74 @@ using namespace base;
 
 namespace {
 
+using abi::Notice;
 using abi::Record;
 
 /// Deeper calls are more likely to have been left by a longjmp that was not seen.
 constexpr size_t max_depth = size_t{1} << 20U;
+/// A kept call that lies deeper on the stack than this is quicker to revive than to look for.
+constexpr size_t kept_reach = 256;
 /// The clock orders threads; the bits below it order one thread's records.
 constexpr unsigned clock_shift = 24;
-/// When all points together hold this much, even rows that do not fill a block are handed on.
-constexpr size_t max_waiting_bytes = size_t{32} << 20U;
-constexpr size_t max_batch_bytes = size_t{6} << 20U;
+constexpr size_t max_early_bytes = 64 * mebibyte;
+constexpr size_t max_held_bytes = 64 * mebibyte;
 
-struct Field {
-  uint16_t slot;
-  uint8_t width;
-  bool is_sequence;
-};
+constexpr std::string_view lacks_entry = "its entry was not recorded with its exit";
+constexpr std::string_view in_handler =
+    "a signal handler called it during a probe, when its objects may have been in use";
 
-struct Function {
-  struct Object {
-    uint64_t type;
-    std::optional<size_t> address; ///< its column on entry; a returned object has none
-    std::optional<size_t> result;  ///< its column on exit, if it is returned
-    ObjectUse use;
-  };
-  std::vector<PointPtr> points;
-  std::vector<std::vector<Field>> fields; ///< of each probe
-  size_t slot_count = 0;
-  std::vector<Object> objects;
-};
-
-/// About what the points of a schema take. Each later probe repeats the entry's variables.
-size_t bytes_of(const FunctionSchema& schema) {
-  size_t bytes = 0;
-  size_t from_entry = 0;
-  for (const Probe& probe : schema.probes) {
-    size_t own = sizeof(Point) + schema.signature.size() + schema.file.size() +
-                 schema.constants.size() * sizeof(int64_t);
-    for (const Variable& variable : probe.variables) {
-      own += sizeof(Variable) + variable.path.bytes() + variable.length.bytes() +
-             variable.parent.bytes();
-      for (const Enumerator& each : variable.enumerators) {
-        own += sizeof each + each.name.size();
-      }
-    }
-    bytes += own + from_entry;
-    from_entry = probe.kind == PointKind::entry ? own : from_entry;
+std::string_view cause_of(uint64_t lost) {
+  switch (static_cast<abi::Lost>(lost)) {
+  case abi::Lost::tail_call:
+    return "it left by a musttail call";
+  case abi::Lost::too_large:
+    return "one of its points has too many variables";
+  case abi::Lost::too_many_functions:
+    return "the process ran too many functions";
   }
-  return bytes;
+  throw Error("a record gives cause {}, which is not known", lost);
 }
 
-Function describe(const FunctionSchema& schema) {
-  const Slots slots = slots_of(schema);
-  Function function{.points = make_points(schema), .slot_count = slots.count};
-  for (size_t probe = 0; probe < schema.probes.size(); ++probe) {
-    std::vector<Field>& fields = function.fields.emplace_back();
-    for (const Variable& variable : schema.probes[probe].variables) {
-      fields.push_back(
-          {slots.of_variables[probe][fields.size()], variable.width, variable.is_sequence()});
-    }
-  }
-  for (const ObjectUse& use : objects_of(schema)) {
-    function.objects.push_back(
-        {encapsulation_of(schema, use), function.points[0]->find(use.address),
-         use.origin == Origin::result ? function.points[1]->find(use.address) : std::nullopt, use});
-  }
-  return function;
-}
-
-// Most runs of a program share their schemas, and parsing one costs more than a short run.
-const Function& function_of(std::string_view text, Expansion& expansion) {
-  static std::mutex mutex;
-  static std::map<std::string, Function, std::less<>> known;
-  std::unique_lock lock(mutex);
-  if (const auto found = known.find(text); found != known.end()) {
-    return found->second;
-  }
-  lock.unlock();
-  const std::string json = decompress(text, description_limit.most);
-  const FunctionSchema schema = decode_schema(json);
-  expansion.hold(json.size() + bytes_of(schema));
-  Function function = describe(schema);
-  lock.lock();
-  return known.try_emplace(std::string(text), std::move(function)).first->second;
-}
-
-[[gnu::noinline]] Presence read_sequence(ByteReader& in, Field field, int64_t& size,
-                                         Buffer<char>& elements) {
-  const auto presence = in.fixed<Presence>();
-  const uint64_t count = presence == Presence::missing ? 0 : in.varint();
-  if (presence > Presence::too_long || count > abi::address_mask ||
-      (presence == Presence::present && field.width == 0)) {
-    throw Error("a sequence is not valid");
-  }
-  if (presence == Presence::present) {
-    const std::string_view bytes = in.bytes(count * field.width);
-    std::ranges::copy(bytes, elements.extend(bytes.size()));
-  }
-  size = static_cast<int64_t>(count);
-  return presence;
-}
-
-/// Fills one part of a row.
-[[gnu::always_inline]] inline void read_values(ByteReader& source, std::span<const Field> fields,
-                                               uint64_t* slots, int64_t* part, RawRows& rows) {
-  ByteReader in = source; // a copy, which can stay in registers
-  auto* presence = reinterpret_cast<Presence*>(part + fields.size());
-  for (const Field field : fields) {
-    if (field.is_sequence) {
-      source = in;
-      *presence++ = read_sequence(source, field, *part++, rows.elements);
-      rows.has_gaps = true;
-      in = source;
-      continue;
-    }
-    uint64_t folded = in.fixed<uint8_t>();
-    if (folded == abi::missing_scalar) {
-      *part++ = 0;
-      *presence++ = Presence::missing;
-      rows.has_gaps = true;
-      continue;
-    }
-    if (folded > abi::greatest_small_step) {
-      folded = in.little_endian(folded - abi::greatest_small_step);
-    }
-    *part++ = static_cast<int64_t>(slots[field.slot] += folded >> 1U ^ -(folded & 1U));
-    *presence++ = Presence::present;
-  }
-  source = in;
-}
-
-template <typename T>
-void append(Buffer<T>& to, const T* from, size_t count) {
-  if (count > 0) {
-    std::copy_n(from, count, to.extend(count));
-  }
-}
-
-/// A few words are copied sooner than memmove is called, and they have only just been stored.
-[[clang::no_builtin("memcpy", "memmove")]] void append(Buffer<int64_t>& to, const int64_t* from,
-                                                       size_t count) {
-  int64_t* words = to.extend(count);
-#pragma clang loop vectorize(disable) unroll(disable)
-  for (size_t i = 0; i < count; ++i) {
-    words[i] = from[i];
-  }
-}
-
-Run read_description(ByteReader& in) {
-  Run run;
-  run.test = in.sized();
-  const std::string_view command = in.sized();
-  for (const std::string_view word :
-       split(command.ends_with('\0') ? command.substr(0, command.size() - 1) : command, '\0')) {
-    run.command.emplace_back(word);
-  }
-  for (const char byte : in.sized()) {
-    run.build += fmt::format("{:02x}", static_cast<uint8_t>(byte));
-  }
-  run.input = in.sized();
-  return run;
-}
-
-struct Samples {
-  const Function* function;
-  std::vector<RawRows> rows;                         ///< for each point
-  std::vector<std::vector<ObjectWatcher*>> watchers; ///< for each object
-  const Frame* last_frame = nullptr; ///< most calls come from where the last one did
-};
-
-/// How much a thread's stacks hold.
-struct Depth {
-  size_t words = 0;
-  size_t elements = 0;
-  size_t objects = 0;
-};
-
-struct Call {
-  const Samples* samples;
-  Depth below;
-  Event event;
-  bool has_gaps;
-};
-
-struct Thread {
+struct Stream {
   struct Known {
     Samples* samples;
     std::vector<uint64_t> slots;
-  };
-  struct Object {
-    uint64_t type;
-    int64_t address;
-    bool operator==(const Object&) const = default;
+    uint32_t calls = 0; ///< only counted when sampling
   };
 
-  uint32_t number = 0;
+  uint32_t thread = 0;
+  abi::StreamVersion version = abi::StreamVersion::first;
   std::vector<Known> functions;
-  Buffer<Call> stack;
-  Buffer<int64_t> entry_words;
-  Buffer<char> entry_elements;
-  Buffer<Object> objects; ///< that the calls are working on
-  uint64_t calls = 0;
+  std::string pieces;
+  CallStack stack;
+  abi::Call latest_call = 0;
   uint64_t order = 0;
-  size_t most_held = 0; ///< bytes on the stacks
+  size_t most_held = 0;            ///< bytes on the stack
+  std::optional<abi::Doubt> doubt; ///< about the next entry
+  bool may_lack_calls = false;     ///< that work on objects, because of sampling
 
-  void pop() {
-    const Depth& depth = stack.back().below;
-    entry_words.truncate(depth.words);
-    entry_elements.truncate(depth.elements);
-    objects.truncate(depth.objects);
-    stack.truncate(stack.size() - 1);
-  }
+  abi::Call awaited = 0; ///< it goes on within this call, whose entry has not been read
+  std::string held;      ///< the records that came meanwhile
+  size_t held_read = 0;
+};
 
-  /// Drops the calls above the one that is meant, which longjmp or an exception has left.
-  /// Null for a call that began before this stream did.
-  const Call* return_to(uint64_t distance) {
-    const uint64_t call = calls - distance;
-    size_t depth = stack.size();
-    while (depth > 0 && stack[depth - 1].event.call > call) {
-      --depth;
-    }
-    if (depth == 0 || stack[depth - 1].event.call != call) {
-      return nullptr;
-    }
-    while (stack.size() > depth) {
-      pop();
-    }
-    return &stack.back();
-  }
+/// A sample after a call's entry. Its own part is the last thing in its point's rows.
+struct Later {
+  Samples* samples;
+  size_t probe;
+  size_t first_word;
+  size_t first_element;
+  Event event; ///< without what it takes from the entry
+};
 
-  /// An object's invariants may be broken while another call, below `depth`, is at work on it.
-  [[nodiscard]] bool is_in_use(Object object, size_t depth) const {
-    const Object* end = objects.data() + depth;
-    return std::find(end - std::min(depth, abi::nesting_horizon), end, object) != end;
+/// One that was read before its entry.
+struct Early {
+  Later later;
+  std::vector<int64_t> words;
+  std::string elements;
+
+  [[nodiscard]] size_t bytes() const {
+    return sizeof *this + words.size() * sizeof(int64_t) + elements.size();
   }
 };
 
@@ -258,32 +103,25 @@ struct Thread {
 
 class Decoder::State {
 public:
-  State(RunConsumer& consumer, Expansion& expansion) : consumer_(consumer), expansion_(expansion) {}
+  State(RunConsumer& consumer, Expansion& expansion) : batches_(consumer), expansion_(expansion) {}
 
-  /// Takes records off the front until a batch is ready.
-  void add(uint32_t number, std::string_view& records) {
-    Thread& thread = threads_[number];
-    thread.number = number;
-    ByteReader in(records);
-    while (!in.rest().empty() && ready_bytes_ < max_batch_bytes) {
-      read_record(thread, in);
-    }
-    records = in.rest();
-  }
+  void set_sampling(uint32_t sampling) { is_sampled_ = sampling > 1; }
+  void continue_with(RunConsumer& consumer) { batches_.change_consumer(consumer); }
 
   void decode(const NextRecords& next) {
     std::optional<Records> records = Records{};
     while (records) {
-      const std::vector<RawRows> batch = std::exchange(ready_, {});
-      ready_bytes_ = 0;
+      const std::vector<RawRows> batch = batches_.take();
       // The consumer works on one batch while the next is decoded.
       parallel_for(batch.empty() ? 1 : 2, [&](size_t job) {
         if (job == 1) {
-          deliver(batch, consumer_);
+          deliver(batch, batches_.consumer());
           return;
         }
-        while (records && ready_bytes_ < max_batch_bytes) {
-          if (records->bytes.empty()) {
+        while (records && !batches_.has_batch()) {
+          if (Stream* stream = ready_stream()) {
+            read_held(*stream);
+          } else if (records->bytes.empty()) {
             records = next();
           } else {
             add(records->thread, records->bytes);
@@ -293,199 +131,464 @@ public:
     }
   }
 
-  void finish(Run run) {
-    run.catalogue = std::move(catalogue_);
-    hand_on_all();
-    deliver(std::exchange(ready_, {}), consumer_);
+  void flush() {
+    is_flushing_ = true;
+    decode([] { return std::nullopt; });
+    is_flushing_ = false;
+  }
 
-    consumer_.finish(run);
+  void finish(Run run) {
+    flush();
+    settle(0, UINT64_MAX);
+    run.catalogue = std::exchange(catalogue_, {});
+    for (const auto& [key, calls] : std::exchange(losses_, {})) {
+      run.losses.push_back({std::string(key.first), std::string(key.second), calls});
+    }
+    batches_.hand_on_all();
+    deliver(batches_.take(), batches_.consumer());
+    batches_.consumer().finish(run);
+  }
+
+  /// A copy of the call, from whichever stream has it.
+  KeptCall* find_kept(abi::Call id) {
+    if (KeptCall* kept = kept_.find(id)) {
+      return kept;
+    }
+    if (Stream* origin = origin_of(id)) {
+      origin->stack.keep_all(kept_);
+    }
+    return kept_.find(id);
+  }
+
+  KeptCalls take_open_calls() {
+    for (const auto& [number, stream] : origins_) {
+      stream->stack.keep_all(kept_);
+    }
+    return std::move(kept_);
   }
 
 private:
-  void read_record(Thread& thread, ByteReader& in) {
-    const uint64_t head = in.varint();
-    const auto kind = static_cast<Record>(head & ((1U << abi::record_bits) - 1));
-    const uint64_t number = head >> abi::record_bits;
-    if (kind == Record::function || kind > Record::inner) {
-      read_other(thread, kind, number, in);
-    } else if (number >= thread.functions.size()) {
-      throw Error("a record names function {}, which is not described", number);
-    } else if (kind == Record::entry) {
-      read_entry(thread, thread.functions[number], in);
-    } else {
-      read_later(thread, thread.functions[number], kind, in);
+  /// Takes records off the front until a batch is ready.
+  void add(uint32_t thread, std::string_view& records) {
+    const auto [entry, is_new] = streams_.try_emplace(thread);
+    Stream& stream = entry->second;
+    if (is_new) {
+      stream.thread = thread;
+      stream.latest_call = first_call_without_number(thread);
+    }
+    read_records(stream, records);
+    if (stream.awaited != 0) {
+      stream.held.erase(0, std::exchange(stream.held_read, 0));
+      held_bytes_ += records.size();
+      stream.held += std::exchange(records, {});
+      holding_.insert(thread);
     }
   }
 
-  [[gnu::noinline]] void read_other(Thread& thread, Record kind, uint64_t number, ByteReader& in) {
-    if (kind == Record::tick) {
-      thread.order = in.varint() << clock_shift;
-    } else if (kind == Record::resume) {
-      thread.return_to(in.varint());
+  /// One whose held records can be read now.
+  Stream* ready_stream() {
+    for (const uint32_t thread : holding_) {
+      Stream& stream = streams_.at(thread);
+      if (stream.awaited == 0 || !must_wait_for(stream.awaited)) {
+        return &stream;
+      }
+    }
+    return nullptr;
+  }
+
+  bool must_wait_for(abi::Call id) {
+    const Stream* origin = origin_of(id);
+    return (origin == nullptr || origin->latest_call < id) && kept_.find(id) == nullptr &&
+           !is_flushing_ && held_bytes_ <= max_held_bytes;
+  }
+
+  void read_held(Stream& stream) {
+    if (stream.awaited != 0) {
+      bring_to_top(stream, std::exchange(stream.awaited, 0));
+    }
+    std::string_view records = std::string_view(stream.held).substr(stream.held_read);
+    const size_t before = records.size();
+    read_records(stream, records);
+    stream.held_read += before - records.size();
+    held_bytes_ -= before - records.size();
+    if (records.empty() && stream.awaited == 0) {
+      std::string().swap(stream.held);
+      stream.held_read = 0;
+      holding_.erase(stream.thread);
+    }
+  }
+
+  void read_records(Stream& stream, std::string_view& records) {
+    ByteReader in(records);
+    while (!in.rest().empty() && !batches_.has_batch() && stream.awaited == 0) {
+      read_record(stream, in);
+    }
+    records = in.rest();
+    settle(stream.latest_call & ~abi::call_mask, stream.latest_call);
+  }
+
+  /// Streams of the first version have no numbers, so they get some that the runtime never gives.
+  static abi::Call first_call_without_number(uint32_t thread) {
+    return (uint64_t{abi::max_streams} + 1 + thread) << abi::call_bits;
+  }
+
+  void read_record(Stream& stream, ByteReader& in) {
+    const uint64_t head = in.varint();
+    const Record kind = abi::kind_of(head);
+    const uint64_t number = head >> abi::record_bits;
+    if (kind == Record::entry) {
+      read_entry(stream, function_of(stream, number), in);
+    } else if (kind == Record::exit || kind == Record::thrown || kind == Record::inner) {
+      read_later(stream, function_of(stream, number), kind, in);
+    } else if (kind == Record::tick) {
+      stream.order = in.varint() << clock_shift;
+    } else if (kind == Record::notice) {
+      read_notice(stream, number, in);
     } else if (kind == Record::begin) {
-      thread.calls = in.varint();
-      read_description(in);
-    } else if (number == abi::catalogue_number) {
-      const std::string bytes = decompress(in.sized(), expansion_, 2);
+      begin(stream, read_opening(number, in));
+    } else {
+      read_description(stream, number, in);
+    }
+  }
+
+  static Stream::Known& function_of(Stream& stream, uint64_t number) {
+    if (number >= stream.functions.size()) {
+      throw Error("a record names function {}, which is not described", number);
+    }
+    return stream.functions[number];
+  }
+
+  [[gnu::noinline]] void begin(Stream& stream, const Opening& opening) {
+    stream.version = opening.version;
+    stream.latest_call = opening.latest_call;
+    if (opening.version == abi::StreamVersion::first) {
+      stream.latest_call += first_call_without_number(stream.thread);
+    } else {
+      origins_[abi::stream_of(opening.latest_call)] = &stream;
+    }
+  }
+
+  [[gnu::noinline]] void read_description(Stream& stream, uint64_t number, ByteReader& in) {
+    const std::string text = std::exchange(stream.pieces, {}).append(in.sized());
+    if (number == abi::catalogue_number) {
+      const std::string bytes = decompress(text, expansion_, 2);
       for (ByteReader list(bytes); !list.rest().empty();) {
         expansion_.hold(2 * sizeof(Listed));
         catalogue_.push_back({std::string(list.sized()), std::string(list.sized()), list.varint()});
       }
-    } else {
-      const Function& function = function_of(in.sized(), expansion_);
-      expansion_.hold(2 * sizeof(Thread::Known) + function.slot_count * sizeof(uint64_t));
-      thread.functions.push_back(
-          {&samples_of(function), std::vector<uint64_t>(function.slot_count)});
-    }
-  }
-
-  Samples& samples_of(const Function& function) {
-    Samples*& samples = by_function_[&function];
-    if (samples == nullptr) {
-      samples = &samples_.emplace_back(Samples{&function});
-      for (const Function::Object& object : function.objects) {
-        samples->watchers.push_back(consumer_.watchers(*function.points[0], object.use));
-      }
-      for (size_t i = 0; i < function.points.size(); ++i) {
-        samples->rows.push_back({function.points[i], function.fields[i].size(),
-                                 i == 0 ? 0 : function.fields[0].size()});
-      }
-    }
-    return *samples;
-  }
-
-  void read_entry(Thread& thread, Thread::Known& known, ByteReader& in) {
-    Samples& samples = *known.samples;
-    const Function& function = *samples.function;
-    RawRows& rows = samples.rows[0];
-    const size_t words = words_for(rows.own);
-    const size_t first_element = rows.elements.size();
-    int64_t* row = rows.words.extend(words);
-    read_values(in, function.fields[0], known.slots.data(), row, rows);
-
-    if (thread.stack.size() == max_depth) {
-      thread.return_to(thread.calls - thread.stack[0].event.call);
-    }
-    const Frame* caller = thread.stack.empty() ? nullptr : thread.stack.back().event.frame;
-    if (samples.last_frame == nullptr || samples.last_frame->caller != caller) {
-      samples.last_frame = calls_.enter(rows.point.get(), caller);
-    }
-    const Depth below{thread.entry_words.size(), thread.entry_elements.size(),
-                      thread.objects.size()};
-    unsigned due = 0;
-    for (size_t i = 0; i < function.objects.size(); ++i) {
-      const auto& [type, address, result, use] = function.objects[i];
-      const Thread::Object object{type, address ? row[*address] : -1};
-      due |= !address || !thread.is_in_use(object, below.objects) ? 1U << i : 0U;
-      *thread.objects.extend(1) = object;
-    }
-    append(thread.entry_words, row, words);
-    append(thread.entry_elements, rows.elements.data() + first_element,
-           rows.elements.size() - first_element);
-    if (const size_t held = thread.entry_words.size() * sizeof(int64_t) +
-                            thread.entry_elements.size() + thread.stack.size() * sizeof(Call);
-        held > thread.most_held) {
-      expansion_.hold(held - std::exchange(thread.most_held, held));
-    }
-    const Event event{thread.order++, ++thread.calls, samples.last_frame, thread.number,
-                      static_cast<uint16_t>(due)};
-    *thread.stack.extend(1) = {&samples, below, event, rows.has_gaps};
-    *rows.events.extend(1) = event;
-    for (size_t i = 0; i < function.objects.size(); ++i) {
-      if (const std::optional<size_t>& address = function.objects[i].address;
-          address && (due >> i & 1U) != 0) {
-        for (ObjectWatcher* watcher : samples.watchers[i]) {
-          watcher->applied(static_cast<uint64_t>(row[*address]), event,
-                           thread.is_in_use({function.objects[i].type, -1}, below.objects));
-        }
-      }
-    }
-    end_row(rows, words, rows.elements.size() - first_element);
-  }
-
-  void read_later(Thread& thread, Thread::Known& known, Record kind, ByteReader& in) {
-    Samples& samples = *known.samples;
-    const Call* call = thread.return_to(in.varint());
-    const uint64_t site = kind == Record::exit ? in.varint() : 0;
-    const uint64_t index = kind == Record::inner ? in.varint() : kind == Record::exit ? 1 : 2;
-    if (index >= samples.rows.size() || (kind == Record::inner && index <= 2)) {
-      throw Error("a record names probe {}, which is not described", index);
-    }
-    RawRows& rows = samples.rows[index];
-    const size_t first_word = rows.words.size();
-    const size_t first_element = rows.elements.size();
-    read_values(in, samples.function->fields[index], known.slots.data(),
-                rows.words.extend(words_for(rows.own)), rows);
-    if (call == nullptr || call->samples != &samples) {
-      rows.words.truncate(first_word);
-      rows.elements.truncate(first_element);
       return;
     }
-    append(rows.words, thread.entry_words.data() + call->below.words,
-           thread.entry_words.size() - call->below.words);
-    append(rows.elements, thread.entry_elements.data() + call->below.elements,
-           thread.entry_elements.size() - call->below.elements);
-    rows.has_gaps |= call->has_gaps;
-    const Event& entry = call->event;
-    *rows.events.extend(1) = {thread.order++, entry.call,    entry.frame,
-                              thread.number,  entry.objects, static_cast<uint16_t>(site)};
-    for (size_t i = 0; kind == Record::exit && i < samples.watchers.size(); ++i) {
-      if (const std::optional<size_t>& result = samples.function->objects[i].result;
-          result && *result < rows.own) {
+    const Layout& layout = layout_of(text, expansion_);
+    expansion_.hold(2 * sizeof(Stream::Known) + layout.slot_count * sizeof(uint64_t));
+    stream.functions.push_back(
+        {&batches_.samples_of(layout), std::vector<uint64_t>(layout.slot_count)});
+  }
+
+  [[gnu::noinline]] void read_notice(Stream& stream, uint64_t number, ByteReader& in) {
+    switch (static_cast<Notice>(number)) {
+    case Notice::resume:
+      return resume(stream, stream.latest_call - in.varint());
+    case Notice::fork:
+      return stream.stack.share_all(kept_);
+    case Notice::restart:
+      return restart(stream, in.varint());
+    case Notice::piece:
+      return add_piece(stream, in.sized());
+    case Notice::doubt:
+      stream.doubt = static_cast<abi::Doubt>(in.varint());
+      return;
+    case Notice::lost:
+      return read_loss(stream, in);
+    case Notice::carried:
+      return add_carried(read_carried(in, expansion_));
+    }
+    throw Error("a record gives notice {}, which is not known", number);
+  }
+
+  void resume(Stream& stream, abi::Call id) {
+    if (stream.version != abi::StreamVersion::first && must_wait_for(id)) {
+      stream.awaited = id;
+    } else {
+      bring_to_top(stream, id);
+    }
+  }
+
+  void restart(Stream& stream, abi::Call latest_call) {
+    for (const Stream::Known& known : std::exchange(stream.functions, {})) {
+      expansion_.release(2 * sizeof known + known.slots.size() * sizeof(uint64_t));
+    }
+    stream.pieces.clear();
+    stream.doubt.reset();
+    stream.latest_call = latest_call;
+  }
+
+  void add_piece(Stream& stream, std::string_view piece) {
+    expansion_.hold(2, piece.size());
+    stream.pieces += piece;
+  }
+
+  void read_loss(Stream& stream, ByteReader& in) {
+    const std::string_view cause = cause_of(in.varint());
+    const uint64_t function = in.varint();
+    count_loss(function == 0 ? nullptr : function_of(stream, function - 1).samples->layout, cause);
+  }
+
+  void count_loss(const Layout* layout, std::string_view cause) {
+    ++losses_[{layout == nullptr ? "" : std::string_view(layout->points[0]->owner), cause}];
+  }
+
+  void add_carried(KeptCall kept) {
+    const abi::Call id = kept.call.id;
+    kept.call.event.frame = frames_.enter(kept.call.layout->points[0].get(), nullptr);
+    kept_.add(std::move(kept));
+    settle(id, id);
+  }
+
+  void read_entry(Stream& stream, Stream::Known& known, ByteReader& in) {
+    Samples& samples = *known.samples;
+    const Layout& layout = *samples.layout;
+    if (stream.stack.depth() >= max_depth) {
+      stream.stack.set_aside(1, kept_);
+    }
+    const Frame* frame =
+        frame_of(stream, samples, stream.version == abi::StreamVersion::first ? 0 : in.varint());
+    RawRows& rows = samples.rows[0];
+    const size_t first_element = rows.elements.size();
+    const std::span row(rows.words.extend(words_for(rows.own)), words_for(rows.own));
+    read_values(in, layout.fields[0], known.slots.data(), row.data(), rows);
+    const std::span<const char> elements = rows.elements.from(first_element);
+
+    Event event{stream.order++, ++stream.latest_call & abi::call_mask, frame, stream.thread};
+    if (!layout.objects.empty()) {
+      event.objects = due_objects(stream, known, row);
+      tell_watchers_of_entry(stream, samples, row, event);
+    }
+    stream.doubt.reset();
+    stream.stack.push({&layout, stream.latest_call, event, 0, rows.has_gaps, false}, row, elements);
+    if (const size_t held = stream.stack.bytes(); held > stream.most_held) {
+      expansion_.hold(held - std::exchange(stream.most_held, held));
+    }
+    *rows.events.extend(1) = event;
+    batches_.end_row(rows, row.size(), elements.size());
+  }
+
+  /// With no line, the caller is still in the same call, as when qsort calls back once more.
+  const Frame* frame_of(const Stream& stream, Samples& samples, uint64_t relative_line) {
+    OpenCall* caller = stream.stack.top();
+    if (caller != nullptr && relative_line != 0) {
+      caller->line = static_cast<uint32_t>(caller->layout->points[0]->line + relative_line - 1);
+    }
+    const Frame* outer = caller == nullptr ? nullptr : caller->event.frame;
+    const uint32_t line = caller == nullptr ? 0 : caller->line;
+    if (samples.last.frame == nullptr || samples.last.caller != outer ||
+        samples.last.line != line) {
+      samples.last = {outer, line, frames_.enter(samples.rows[0].point.get(), outer, line)};
+    }
+    return samples.last.frame;
+  }
+
+  /// Whether the stack has every outer call that works on an object. Under sampling the runtime
+  /// says when it has not, except in the first version, and it cannot tell fibers apart.
+  bool knows_outer_calls(Stream& stream, Stream::Known& known) {
+    if (stream.doubt == abi::Doubt::interrupted) {
+      count_loss(known.samples->layout, in_handler);
+    }
+    if (!is_sampled_) {
+      return !stream.doubt;
+    }
+    const bool is_unsure = stream.version == abi::StreamVersion::first
+                               ? stream.may_lack_calls
+                               : has_fibers_ && may_lack_calls_;
+    if (++known.calls == abi::unsampled_calls) {
+      stream.may_lack_calls = may_lack_calls_ = true;
+    }
+    return !stream.doubt && !is_unsure;
+  }
+
+  /// See Event::objects.
+  uint16_t due_objects(Stream& stream, Stream::Known& known, std::span<const int64_t> row) {
+    const std::vector<Layout::Object>& objects = known.samples->layout->objects;
+    const bool is_sure = knows_outer_calls(stream, known);
+    unsigned due = 0;
+    for (size_t i = 0; i < objects.size(); ++i) {
+      const std::optional<size_t>& address = objects[i].address;
+      if (!address || (is_sure && !stream.stack.is_in_use({objects[i].type, row[*address]}))) {
+        due |= 1U << i;
+      }
+    }
+    return static_cast<uint16_t>(due);
+  }
+
+  static void tell_watchers_of_entry(const Stream& stream, const Samples& samples,
+                                     std::span<const int64_t> row, const Event& event) {
+    for (size_t i = 0; i < samples.watchers.size(); ++i) {
+      const Layout::Object& object = samples.layout->objects[i];
+      if (object.address && (event.objects >> i & 1U) != 0) {
         for (ObjectWatcher* watcher : samples.watchers[i]) {
-          watcher->returned(static_cast<uint64_t>(rows.words[first_word + *result]),
-                            rows.events.back());
+          watcher->applied(static_cast<uint64_t>(row[*object.address]), event,
+                           stream.stack.is_in_use({object.type, CallStack::unborn}));
         }
       }
     }
+  }
+
+  void read_later(Stream& stream, Stream::Known& known, Record kind, ByteReader& in) {
+    Samples& samples = *known.samples;
+    const abi::Call id = stream.latest_call - in.varint();
+    const uint64_t site = kind == Record::exit ? in.varint() : 0;
+    uint64_t probe = kind == Record::exit ? abi::exit_probe : abi::thrown_probe;
+    if (kind == Record::inner) {
+      probe = in.varint();
+      if (probe < abi::first_inner_probe || probe >= samples.rows.size()) {
+        throw Error("a record names probe {}, which is not described", probe);
+      }
+    }
+    RawRows& rows = samples.rows[probe];
+    const Later later{
+        &samples,
+        probe,
+        rows.words.size(),
+        rows.elements.size(),
+        {.order = stream.order++, .thread = stream.thread, .site = static_cast<uint16_t>(site)}};
+    read_values(in, samples.layout->fields[probe], known.slots.data(),
+                rows.words.extend(words_for(rows.own)), rows);
+
+    const OpenCall* call = stream.stack.top();
+    if (call == nullptr || call->id != id) {
+      call = bring_to_top(stream, id);
+    }
+    if (call == nullptr || call->layout != samples.layout) {
+      return wait_for_entry(stream, id, later);
+    }
+    complete(later, *call, stream.stack.top_words(), stream.stack.top_elements());
     if (kind != Record::inner) {
-      thread.pop();
-    }
-    end_row(rows, rows.words.size() - first_word, rows.elements.size() - first_element);
-  }
-
-  [[gnu::always_inline]] void end_row(RawRows& rows, size_t words, size_t element_bytes) {
-    waiting_bytes_ += sizeof(Event) + words * sizeof(int64_t) + element_bytes;
-    if (rows.events.size() == max_block_rows ||
-        rows.words.size() + rows.elements.size() / 2 >= max_block_cells) {
-      hand_on(rows);
-      // A point that has filled one block will fill the next.
-      rows.words.reserve(ready_.back().words.size());
-      rows.events.reserve(ready_.back().events.size());
-    } else if (waiting_bytes_ > max_waiting_bytes) {
-      hand_on_all();
+      if (call->is_kept) {
+        kept_.end(id);
+      }
+      stream.stack.pop();
     }
   }
 
-  [[gnu::noinline]] void hand_on(RawRows& rows) {
-    const size_t bytes = rows.events.size() * sizeof(Event) + rows.words.size() * sizeof(int64_t) +
-                         rows.elements.size();
-    waiting_bytes_ -= bytes;
-    ready_bytes_ += bytes;
-    ready_.push_back(std::exchange(rows, {rows.point, rows.own, rows.from_entry}));
+  /// Null if the call is nowhere to be found.
+  [[gnu::noinline]] const OpenCall* bring_to_top(Stream& stream, abi::Call id) {
+    const bool is_own = abi::stream_of(id) == abi::stream_of(stream.latest_call);
+    if (stream.stack.return_to(id, is_own && kept_.find(id) == nullptr ? max_depth : kept_reach,
+                               kept_)) {
+      return stream.stack.top();
+    }
+    const KeptCall* kept = find_kept(id);
+    if (kept == nullptr) {
+      return nullptr;
+    }
+    has_fibers_ = has_fibers_ || !kept->is_shared;
+    stream.stack.revive(id, kept_);
+    return stream.stack.top();
   }
 
-  [[gnu::noinline]] void hand_on_all() {
-    for (Samples& samples : samples_) {
-      for (RawRows& rows : samples.rows) {
-        if (!rows.events.empty()) {
-          hand_on(rows);
+  /// Adds the entry's part to the row.
+  [[gnu::always_inline]] void complete(const Later& later, const OpenCall& call,
+                                       std::span<const int64_t> words,
+                                       std::span<const char> elements) {
+    RawRows& rows = later.samples->rows[later.probe];
+    append(rows.words, words);
+    append(rows.elements, elements);
+    rows.has_gaps |= call.has_gaps;
+    *rows.events.extend(1) = {later.event.order,  call.event.call,    call.event.frame,
+                              later.event.thread, call.event.objects, later.event.site};
+    if (later.probe == abi::exit_probe) {
+      tell_watchers_of_exit(*later.samples, rows.words.from(later.first_word), rows.events.back());
+    }
+    batches_.end_row(rows, rows.words.size() - later.first_word,
+                     rows.elements.size() - later.first_element);
+  }
+
+  static void tell_watchers_of_exit(const Samples& samples, std::span<const int64_t> row,
+                                    const Event& event) {
+    for (size_t i = 0; i < samples.watchers.size(); ++i) {
+      if (const std::optional<size_t>& result = samples.layout->objects[i].result;
+          result && *result < samples.rows[abi::exit_probe].own) {
+        for (ObjectWatcher* watcher : samples.watchers[i]) {
+          watcher->returned(static_cast<uint64_t>(row[*result]), event);
         }
       }
     }
   }
 
-  RunConsumer& consumer_;
+  Stream* origin_of(abi::Call id) const {
+    const auto found = origins_.find(abi::stream_of(id));
+    return found == origins_.end() ? nullptr : found->second;
+  }
+
+  [[gnu::noinline]] void wait_for_entry(const Stream& stream, abi::Call id, const Later& later) {
+    RawRows& rows = later.samples->rows[later.probe];
+    const std::span<const int64_t> words = rows.words.from(later.first_word);
+    const std::span<const char> elements = rows.elements.from(later.first_element);
+    Early early{later, {words.begin(), words.end()}, {elements.begin(), elements.end()}};
+    rows.words.truncate(later.first_word);
+    rows.elements.truncate(later.first_element);
+    const Stream* origin = origin_of(id);
+    if (stream.version == abi::StreamVersion::first) {
+      // Such a trace gives the samples that it always gave.
+      count_loss(later.samples->layout, lacks_entry);
+    } else if ((origin != nullptr && origin->latest_call >= id) || early_bytes_ > max_early_bytes) {
+      complete_early(id, std::move(early));
+    } else {
+      early_bytes_ += early.bytes();
+      early_.emplace(id, std::move(early));
+    }
+  }
+
+  /// Completes the early samples of the calls from `first` to `last`, whose entries will not come
+  /// later than this.
+  void settle(abi::Call first, abi::Call last) {
+    for (auto each = early_.lower_bound(first); each != early_.end() && each->first <= last;
+         each = early_.erase(each)) {
+      early_bytes_ -= each->second.bytes();
+      complete_early(each->first, std::move(each->second));
+    }
+  }
+
+  void complete_early(abi::Call id, Early early) {
+    Later& later = early.later;
+    const Layout& layout = *later.samples->layout;
+    RawRows& rows = later.samples->rows[later.probe];
+    later.first_word = rows.words.size();
+    later.first_element = rows.elements.size();
+    append(rows.words, early.words);
+    append(rows.elements, early.elements);
+    rows.has_gaps = true;
+    if (const KeptCall* kept = find_kept(id); kept != nullptr && kept->call.layout == &layout) {
+      complete(later, kept->call, kept->words, kept->elements);
+      if (later.probe < abi::first_inner_probe) {
+        kept_.end(id);
+      }
+      return;
+    }
+    count_loss(&layout, lacks_entry);
+    static_assert(Presence{} == Presence::missing);
+    const Event entry{.call = id & abi::call_mask,
+                      .frame = frames_.enter(layout.points[0].get(), nullptr)};
+    complete(later, {.event = entry}, std::vector<int64_t>(words_for(rows.from_entry)), {});
+  }
+
+  RowBatches batches_;
   Expansion& expansion_;
-  std::map<uint32_t, Thread> threads_;
-  std::deque<Samples> samples_;
-  boost::unordered_flat_map<const Function*, Samples*> by_function_;
-  CallTree calls_;
+  std::map<uint32_t, Stream> streams_;  ///< by thread
+  std::map<uint32_t, Stream*> origins_; ///< by the number that their calls carry
+  KeptCalls kept_;
+  std::multimap<abi::Call, Early> early_;
+  size_t early_bytes_ = 0;
+  std::set<uint32_t> holding_; ///< the threads that wait, or have held records
+  size_t held_bytes_ = 0;
+  bool is_flushing_ = false;
+  CallTree frames_;
+
+  bool is_sampled_ = false;
+  bool may_lack_calls_ = false; ///< in any stream
+  bool has_fibers_ = false;
 
   std::vector<Listed> catalogue_;
-  size_t waiting_bytes_ = 0;
-  std::vector<RawRows> ready_;
-  size_t ready_bytes_ = 0;
+  std::map<std::pair<std::string_view, std::string_view>, uint64_t> losses_; ///< signature, cause
 };
 
 Decoder::Decoder(RunConsumer& consumer, Expansion& expansion)
@@ -493,21 +596,38 @@ Decoder::Decoder(RunConsumer& consumer, Expansion& expansion)
 
 Decoder::~Decoder() = default;
 
+void Decoder::set_sampling(uint32_t sampling) {
+  state_->set_sampling(sampling);
+}
+
 void Decoder::decode(const NextRecords& next) {
   state_->decode(next);
+}
+
+void Decoder::decode(Records records) {
+  std::optional once(records);
+  decode([&] { return std::exchange(once, std::nullopt); });
+}
+
+void Decoder::flush() {
+  state_->flush();
 }
 
 void Decoder::finish(const Run& run) {
   state_->finish(run);
 }
 
-Run describe_stream(std::string_view records) {
-  ByteReader in(records);
-  if (in.varint() != static_cast<uint64_t>(Record::begin)) {
-    throw Error("a thread's records do not begin as they should");
-  }
-  in.varint();
-  return read_description(in);
+void Decoder::continue_with(RunConsumer& consumer) {
+  state_->continue_with(consumer);
+}
+
+std::string Decoder::entry_of(abi::Call call) {
+  const KeptCall* kept = state_->find_kept(call);
+  return kept == nullptr ? "" : carry(*kept);
+}
+
+KeptCalls Decoder::take_open_calls() {
+  return state_->take_open_calls();
 }
 
 } // namespace tacit::trace

@@ -5,7 +5,9 @@
 
 #include "trace/model/run.h"
 
+#include <algorithm>
 #include <memory>
+#include <span>
 
 namespace tacit::trace {
 
@@ -18,6 +20,9 @@ public:
   [[nodiscard]] bool empty() const { return size_ == 0; }
   T& operator[](size_t index) const { return data()[index]; }
   [[nodiscard]] T& back() const { return data()[size_ - 1]; }
+  [[nodiscard]] std::span<const T> from(size_t first) const {
+    return {data() + first, size_ - first};
+  }
   void truncate(size_t size) { size_ = size; }
 
   /// Returns the first of `count` more items.
@@ -46,6 +51,22 @@ private:
   size_t size_ = 0;
   size_t capacity_ = 0;
 };
+
+inline void append(Buffer<char>& to, std::span<const char> bytes) {
+  if (!bytes.empty()) {
+    std::ranges::copy(bytes, to.extend(bytes.size()));
+  }
+}
+
+/// A few words are copied sooner than memmove is called, and they have only just been stored.
+[[clang::no_builtin("memcpy", "memmove")]] inline void append(Buffer<int64_t>& to,
+                                                              std::span<const int64_t> from) {
+  int64_t* words = to.extend(from.size());
+#pragma clang loop vectorize(disable) unroll(disable)
+  for (size_t i = 0; i < from.size(); ++i) {
+    words[i] = from[i];
+  }
+}
 
 /// A part of a row is a word for each of its variables, and then a Presence for each.
 inline size_t words_for(size_t variables) {

@@ -22,7 +22,8 @@ namespace {
 namespace fs = std::filesystem;
 namespace json = boost::json;
 
-constexpr uint32_t format_version = 1;
+/// Each stream says which version its own records have, so the reader need not ask the file.
+constexpr uint32_t format_version = 2;
 constexpr size_t max_chunk_bytes = 2 * abi::ring_bytes;
 
 enum ChunkKind : uint8_t {
@@ -38,15 +39,31 @@ std::string_view bytes_of(const T& value) {
 }
 
 std::string encode_run(const Run& run) {
+  json::array losses;
+  for (const Loss& loss : run.losses) {
+    losses.push_back(
+        json::object{{"function", loss.signature}, {"cause", loss.cause}, {"calls", loss.calls}});
+  }
   return json::serialize(json::object{{"test", run.test},
                                       {"command", json::value_from(run.command)},
                                       {"build", run.build},
                                       {"input", run.input},
                                       {"ending", static_cast<int>(run.ending)},
                                       {"code", run.code},
-                                      {"command_succeeded", run.command_succeeded},
+                                      {"command_succeeded", run.starter_succeeded},
                                       {"sampling", run.sampling},
-                                      {"incomplete", run.incomplete}});
+                                      {"incomplete", run.incomplete},
+                                      {"losses", std::move(losses)}});
+}
+
+std::vector<Loss> decode_losses(const json::array& list) {
+  std::vector<Loss> losses;
+  for (const json::value& each : list) {
+    losses.push_back({json::value_to<std::string>(each.at("function")),
+                      json::value_to<std::string>(each.at("cause")),
+                      each.at("calls").to_number<uint64_t>()});
+  }
+  return losses;
 }
 
 void decode_run(std::string_view text, Run& run) {
@@ -60,9 +77,11 @@ void decode_run(std::string_view text, Run& run) {
     run.input = json::value_to<std::string>(value.at("input"));
     run.ending = static_cast<abi::Ending>(value.at("ending").to_number<uint8_t>());
     run.code = value.at("code").to_number<int>();
-    run.command_succeeded = value.at("command_succeeded").as_bool();
+    run.starter_succeeded = value.at("command_succeeded").as_bool();
     run.sampling = value.at("sampling").to_number<uint32_t>();
     run.incomplete = json::value_to<std::string>(value.at("incomplete"));
+    const json::value* losses = value.as_object().if_contains("losses");
+    run.losses = losses == nullptr ? std::vector<Loss>() : decode_losses(losses->as_array());
   } catch (const std::exception&) {
     throw Error("the description of the run is not valid");
   }
@@ -97,8 +116,8 @@ public:
     }
     const auto version =
         ByteReader(std::string_view(header).substr(trace_magic.size())).fixed<uint32_t>();
-    if (version != format_version) {
-      throw Error("the trace has format {}, and this tacit reads format {}", version,
+    if (version == 0 || version > format_version) {
+      throw Error("the trace has format {}, and this tacit reads formats 1 to {}", version,
                   format_version);
     }
     return true;
@@ -162,6 +181,7 @@ bool read_chunks(ChunkReader& reader, Run& run, Decoder& decoder) {
       }
       if (head.kind == run_chunk || head.kind == end_chunk) {
         decode_run(bytes, run);
+        decoder.set_sampling(run.sampling);
       }
     }
     return std::nullopt;
@@ -225,8 +245,17 @@ size_t TraceWriter::add(uint32_t thread, std::string_view records) {
 
 void TraceWriter::finish(const Run& run) {
   append(end_chunk, 0, compress(encode_run(run)));
-  if (rename(path_.c_str(), fs::path(path_).replace_extension().c_str()) != 0) {
+  const fs::path complete = fs::path(path_).replace_extension();
+  if (rename(path_.c_str(), complete.c_str()) != 0) {
     throw Error("{}: cannot rename: {}", path_.string(), system_error());
+  }
+  path_ = complete;
+}
+
+void TraceWriter::read_back(Decoder& decoder) const {
+  ChunkReader reader(path_);
+  if (Run run; reader.read_header()) {
+    read_chunks(reader, run, decoder);
   }
 }
 
@@ -236,6 +265,7 @@ void read_trace_file(const fs::path& path, Run run, RunConsumer& consumer) {
   bool complete = false;
   try {
     complete = reader.read_header() && read_chunks(reader, run, decoder);
+    decoder.flush();
   } catch (const Error& error) {
     throw Error("{}: byte {}: {}", path.string(), reader.chunk_offset(), error.what());
   }

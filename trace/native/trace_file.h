@@ -7,6 +7,8 @@
 
 namespace tacit::trace {
 
+class Decoder;
+
 inline constexpr std::string_view trace_magic = "\x89tacit-trace";
 inline constexpr std::string_view trace_extension = ".trace";
 /// A trace has this extension too until it is complete.
@@ -29,6 +31,8 @@ public:
   /// Returns the bytes that it wrote.
   size_t add(uint32_t thread, std::string_view records);
   void finish(const Run& run);
+  /// Decodes all that has been written so far.
+  void read_back(Decoder& decoder) const;
 
 private:
   size_t append(uint8_t kind, uint32_t thread, std::string_view stored);

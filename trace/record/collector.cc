@@ -3,14 +3,17 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "trace/native/decoder.h"
+#include "trace/native/opening.h"
+#include "trace/record/origins.h"
 #include "trace/record/shared_session.h"
 
 #include <algorithm>
 #include <chrono>
 #include <climits>
-#include <csignal>
+#include <functional>
 #include <map>
+#include <set>
+#include <utility>
 
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -29,13 +32,14 @@ constexpr timespec idle_wait{.tv_sec = 0, .tv_nsec = 10'000'000};
 constexpr auto sweep_interval = std::chrono::milliseconds(20);
 /// A forked child may start to record a little after its parent has gone.
 constexpr auto grace = std::chrono::milliseconds(250);
+/// For the processes that outlive the command. One that never ends must not hold tacit up.
+constexpr auto straggler_wait = std::chrono::seconds(1);
 
-void wake_writer(abi::Ring& ring) {
-  syscall(SYS_futex, &ring.drained, FUTEX_WAKE, INT_MAX);
-}
-
-bool is_gone(pid_t pid) {
-  return kill(pid, 0) != 0 && errno == ESRCH;
+void tell_writer(abi::Ring& ring) {
+  ring.drained.fetch_add(1);
+  if (ring.writer_waits.exchange(0) != 0) {
+    syscall(SYS_futex, &ring.drained, FUTEX_WAKE, INT_MAX);
+  }
 }
 
 std::string digest_of(const std::string& path) {
@@ -53,27 +57,20 @@ std::string digest_of(const std::string& path) {
 
 class Collector {
 public:
-  Collector(abi::Session& session, const MakeSink& make_sink, const CollectOptions& options)
-      : session_(session), make_sink_(make_sink), options_(options) {}
+  Collector(SharedSession& shared, const MakeSink& make_sink, const CollectOptions& options)
+      : shared_(shared), session_(shared.get()), make_sink_(make_sink), options_(options) {}
 
   Collected run(Child& child) {
     child_ = child.pid();
-    auto next_sweep = Clock::now() + sweep_interval;
     while (!(status_ = child.poll())) {
-      const uint32_t doorbell = session_.doorbell.load();
-      drain_all();
-      give_verdicts();
-      if (Clock::now() >= next_sweep) {
-        sweep();
-        next_sweep = Clock::now() + sweep_interval;
-      }
-      syscall(SYS_futex, &session_.doorbell, FUTEX_WAIT, doorbell, &idle_wait);
+      serve();
     }
+    wait_for_stragglers();
     session_.stopped = 1;
     drain_all();
-    if (const uint32_t lost = session_.lost_threads; lost != 0 && problem_.empty()) {
-      problem_ = fmt::format("{} could not record: at most {} can at once",
-                             count_of(lost, "thread"), abi::ring_count);
+    if (const uint32_t lost = session_.lost_threads; lost != 0) {
+      stop(fmt::format("{} could not record: at most {} can at once", count_of(lost, "thread"),
+                       abi::ring_count));
     }
     for (auto& [number, run] : runs_) {
       finish(number, run);
@@ -84,18 +81,38 @@ public:
     return {.status = status_.value_or(ExitStatus{}),
             .interruption = Child::interruption(),
             .runs = run_count_,
-            .problem = problem_};
+            .problem = problem_,
+            .met_memory_limit = session_.limits_met.memory != 0,
+            .met_stack_limit = session_.limits_met.stack != 0};
   }
 
 private:
   struct OpenRun {
     Run run;
-    std::unique_ptr<RecordSink> sink; ///< null once it is finished
+    std::unique_ptr<RecordSink> sink;
     uint32_t image = 0;
     pid_t root_pid = 0;
+    pid_t parent_pid = 0;
     uint32_t threads = 0;
     size_t open_rings = 0;
     Clock::time_point last_heard;
+    bool is_finished = false;
+
+    /// What comes after the verdict is a second run of the same name.
+    void go_on() { run.position.second += std::exchange(is_finished, false) ? 1 : 0; }
+
+    void add(uint32_t thread, std::string_view records) {
+      go_on();
+      sink->add(thread, records);
+    }
+
+    void lose(std::string_view cause, uint64_t calls) {
+      go_on();
+      if (run.losses.empty() || run.losses.back().cause != cause) {
+        run.losses.push_back({.cause = std::string(cause)});
+      }
+      run.losses.back().calls += calls;
+    }
   };
 
   /// What was read from a ring's header when it was first seen. The program can overwrite that.
@@ -106,6 +123,13 @@ private:
     pid_t pid;
   };
 
+  /// A stream's need for the entry of a call that began in another.
+  struct Want {
+    abi::Call call;
+    uint32_t run;
+    uint32_t thread;
+  };
+
   void stop(const std::string& problem) {
     session_.stopped = 1;
     if (problem_.empty()) {
@@ -113,16 +137,97 @@ private:
     }
   }
 
+  void serve() {
+    const uint32_t doorbell = session_.doorbell.load();
+    drain_all();
+    give_verdicts();
+    if (Clock::now() >= next_sweep_) {
+      sweep();
+      next_sweep_ = Clock::now() + sweep_interval;
+    }
+    syscall(SYS_futex, &session_.doorbell, FUTEX_WAIT, doorbell, &idle_wait);
+  }
+
+  /// One run for each image of which a process is still alive.
+  std::vector<OpenRun*> stragglers() {
+    std::vector<OpenRun*> runs;
+    std::set<uint32_t> images;
+    for (auto& [number, run] : runs_) {
+      if (images.insert(run.image).second && shared_.is_in_use_by(run.image)) {
+        runs.push_back(&run);
+      }
+    }
+    return runs;
+  }
+
+  void wait_for_stragglers() {
+    const auto deadline = Clock::now() + straggler_wait;
+    while (problem_.empty() && Child::interruption() == 0 && Clock::now() < deadline &&
+           shared_.is_in_use()) {
+      serve();
+    }
+    drain_all();
+    for (OpenRun* run : stragglers()) {
+      run->lose("a process was still running when the command had ended", 0);
+    }
+  }
+
   void drain_all() {
+    drain_rings();
+    while (!wants_.empty()) {
+      const std::vector<Want> wants = std::exchange(wants_, {});
+      // An entry is written before it is wanted, but its ring may have been passed by then.
+      drain_rings();
+      std::ranges::for_each(wants, std::bind_front(&Collector::carry_entry, this));
+    }
+  }
+
+  void drain_rings() {
     const size_t used = std::min<size_t>(session_.rings_used, abi::ring_count);
     for (size_t index = 0; index < used; ++index) {
       const RingState state = session_.rings[index].state;
       if (state == RingState::open || state == RingState::closed) {
         drain(index);
+        take_requests(index);
       }
       if (state == RingState::closed) {
         release(index);
       }
+    }
+  }
+
+  void take_requests(size_t index) {
+    const auto found = streams_.find(index);
+    if (found == streams_.end()) {
+      return;
+    }
+    const Stream& stream = found->second;
+    abi::Ring& ring = session_.rings[index];
+    for (std::atomic<uint64_t>& wanted : ring.wanted) {
+      if (wanted.load() != 0) {
+        wants_.push_back({wanted.exchange(0), stream.run, stream.thread});
+        tell_writer(ring);
+      }
+    }
+    if (ring.dropped.load() != 0) {
+      runs_.at(stream.run)
+          .lose("too many probes were interrupted at once", ring.dropped.exchange(0));
+    }
+  }
+
+  void carry_entry(const Want& want) {
+    RecordSink* origin = origins_.of(want.call);
+    const auto run = runs_.find(want.run);
+    if (!problem_.empty() || origin == nullptr || run == runs_.end() ||
+        origin == run->second.sink.get()) {
+      return;
+    }
+    try {
+      if (const std::string entry = origin->entry_of(want.call); !entry.empty()) {
+        run->second.add(want.thread, entry);
+      }
+    } catch (const Error& error) {
+      stop(error.what());
     }
   }
 
@@ -142,16 +247,11 @@ private:
     records_.assign(data + at, std::min<size_t>(size, abi::ring_bytes - at));
     records_.append(data, size - records_.size());
     ring.tail = head;
-    ring.drained.fetch_add(1);
-    if (ring.writer_waits.exchange(0) != 0) {
-      wake_writer(ring);
-    }
+    tell_writer(ring);
     try {
       if (problem_.empty()) {
         const Stream& stream = streams_.contains(index) ? streams_[index] : begin_stream(index);
-        if (RecordSink* sink = runs_.at(stream.run).sink.get()) {
-          sink->add(stream.thread, records_);
-        }
+        runs_.at(stream.run).add(stream.thread, records_);
       }
     } catch (const Error& error) {
       stop(error.what());
@@ -161,18 +261,21 @@ private:
   const Stream& begin_stream(size_t index) {
     const abi::Ring& ring = session_.rings[index];
     const uint32_t number = ring.run;
+    Opening opening = opening_of(records_);
     if (!runs_.contains(number)) {
-      Run run = describe_stream(records_);
+      Run& run = opening.run;
       run.input = digest_of(run.input);
       run.name = run.test.empty() ? join(run.command, " ") : run.test;
       run.position = {number, 0};
       run.sampling = options_.sampling;
       std::unique_ptr<RecordSink> sink = make_sink_(run);
-      runs_[number] = {std::move(run), std::move(sink), ring.image, ring.root_pid};
+      runs_[number] = {std::move(run), std::move(sink), ring.image, ring.root_pid, ring.parent_pid};
+      ++open_runs_[ring.image];
       ++run_count_;
     }
     OpenRun& run = runs_[number];
     ++run.open_rings;
+    origins_.add(abi::stream_of(opening.latest_call), *run.sink);
     // After exec, a process has a later image, and the rings of its earlier ones are dead.
     uint32_t& image = images_[ring.pid];
     image = std::max(image, ring.image);
@@ -189,10 +292,13 @@ private:
       run.last_heard = Clock::now();
       streams_.erase(stream);
     }
+    session_.rings[index].parent_pid = 0; // an older runtime would not set it
     session_.rings[index].state = RingState::free;
   }
 
-  bool has_ended(pid_t pid, uint32_t image) { return is_gone(pid) || images_[pid] != image; }
+  bool has_ended(pid_t pid, uint32_t image) {
+    return (pid == child_ ? status_.has_value() : has_exited(pid)) || images_[pid] != image;
+  }
 
   void give_verdicts() {
     const size_t used = std::min<size_t>(session_.rings_used, abi::ring_count);
@@ -206,8 +312,7 @@ private:
       auto* data = reinterpret_cast<char*>(session_.data[index].data());
       data[verdict.copy(data, abi::max_verdict_bytes - 1)] = '\0';
       ring.state = RingState::answered;
-      ring.drained.fetch_add(1);
-      wake_writer(ring);
+      tell_writer(ring);
     }
   }
 
@@ -235,50 +340,69 @@ private:
     drain_all();
     for (auto entry = runs_.begin(); entry != runs_.end();) {
       auto& [number, run] = *entry;
-      read_ending(number, run.run);
-      const bool over =
-          run.run.ending == abi::Ending::returned || has_ended(run.root_pid, run.image);
-      // Whether a death was expected shows only in how the whole command ends.
-      if (!over || run.open_rings > 0 || Clock::now() < run.last_heard + grace ||
-          run.run.ending == abi::Ending::signalled) {
+      read_ending(number, run);
+      if (!is_over(number, run)) {
         ++entry;
-      } else {
-        finish(number, run);
-        entry = runs_.erase(entry);
+        continue;
       }
+      finish(number, run);
+      if (--open_runs_[run.image] == 0) {
+        open_runs_.erase(run.image);
+      }
+      origins_.retire(std::move(run.sink));
+      entry = runs_.erase(entry);
     }
   }
 
-  void read_ending(uint32_t number, Run& run) const {
-    const uint64_t word = session_.endings[number % abi::ending_count];
-    if (word >> 16U == number) {
+  bool is_over(uint32_t number, const OpenRun& run) {
+    // Whether a death was expected may show only in how the whole command ends.
+    if (run.open_rings > 0 || Clock::now() < run.last_heard + grace ||
+        run.run.ending == abi::Ending::signalled ||
+        (run.run.ending != abi::Ending::returned && !has_ended(run.root_pid, run.image))) {
+      return false;
+    }
+    // A fork that has recorded nothing yet needs a run to go on in, or to be missed from.
+    const bool is_last = number == run.image || open_runs_[run.image] == 1;
+    return !is_last || !shared_.is_in_use_by(run.image);
+  }
+
+  void read_ending(uint32_t number, OpenRun& open) const {
+    Run& run = open.run;
+    if (const uint64_t word = session_.endings[number % abi::ending_count]; word >> 16U == number) {
       run.ending = static_cast<abi::Ending>(word >> 8U & 0xFFU);
       run.code = static_cast<int>(word & 0xFFU);
+    }
+    if (const auto parent = images_.find(open.parent_pid);
+        run.ending == abi::Ending::signalled && parent != images_.end()) {
+      run.starter_succeeded |= session_.endings[parent->second % abi::ending_count] ==
+                               abi::pack_ending(parent->second, abi::Ending::exited, 0);
     }
   }
 
   void finish(uint32_t number, OpenRun& open) {
-    const std::unique_ptr<RecordSink> sink = std::move(open.sink);
-    if (sink == nullptr) {
+    if (std::exchange(open.is_finished, true)) {
       return;
     }
     Run& run = open.run;
-    read_ending(number, run);
+    read_ending(number, open);
     if (status_ && open.root_pid == child_ && open.image == images_[child_] &&
         (number == childs_last_run_ || number == open.image) &&
         run.ending != abi::Ending::returned) {
       run.ending = status_->signal != 0 ? abi::Ending::signalled : abi::Ending::exited;
       run.code = status_->signal != 0 ? status_->signal : status_->code;
     }
-    run.command_succeeded = run.ending == abi::Ending::signalled && status_ && status_->succeeded();
+    run.starter_succeeded |=
+        run.ending == abi::Ending::signalled && status_ && status_->succeeded();
     run.incomplete = problem_;
     try {
-      sink->finish(run);
+      open.sink->finish(run);
     } catch (const Error& error) {
       stop(error.what());
     }
+    run.losses.clear();
   }
 
+  SharedSession& shared_;
   abi::Session& session_;
   const MakeSink& make_sink_;
   const CollectOptions& options_;
@@ -288,26 +412,13 @@ private:
   std::map<size_t, Stream> streams_;
   std::map<uint32_t, OpenRun> runs_;
   std::map<pid_t, uint32_t> images_;
+  std::map<uint32_t, size_t> open_runs_; ///< of each image
+  Origins origins_;
+  std::vector<Want> wants_;
+  Clock::time_point next_sweep_ = Clock::now() + sweep_interval;
   size_t run_count_ = 0;
   std::string records_;
   std::string problem_;
-};
-
-class DecodingSink : public RecordSink {
-public:
-  explicit DecodingSink(std::unique_ptr<RunConsumer> consumer)
-      : consumer_(std::move(consumer)), decoder_(*consumer_, expansion_) {}
-
-  void add(uint32_t thread, std::string_view records) override {
-    std::optional<Decoder::Records> once({thread, records});
-    decoder_.decode([&] { return std::exchange(once, std::nullopt); });
-  }
-  void finish(const Run& run) override { decoder_.finish(run); }
-
-private:
-  std::unique_ptr<RunConsumer> consumer_;
-  Expansion expansion_ = Expansion::unlimited();
-  Decoder decoder_;
 };
 
 } // namespace
@@ -321,12 +432,9 @@ Collected collect(const std::vector<std::string>& command,
   session.get().gives_verdicts = options.verdict_on ? 1 : 0;
   child.emplace(command,
                 std::vector{fmt::format("{}={}", abi::session_variable, session.name()),
-                            fmt::format("{}={}", abi::runtime_variable, shared_runtime.string())});
-  return Collector(session.get(), make_sink, options).run(*child);
-}
-
-MakeSink decode_to(const MakeConsumer& make_consumer) {
-  return [make_consumer](const Run&) { return std::make_unique<DecodingSink>(make_consumer()); };
+                            fmt::format("{}={}", abi::runtime_variable, shared_runtime.string())},
+                options.diverts_output);
+  return Collector(session, make_sink, options).run(*child);
 }
 
 } // namespace tacit::trace

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "trace/native/decoder.h"
 #include "trace/native/trace_file.h"
 
 #include <fstream>
@@ -72,6 +73,15 @@ private:
   uint64_t next_measurement_ = 0;
 };
 
+/// Decodes a run only to know which of its calls are open.
+struct Follower : RunConsumer {
+  void add(const PointPtr& /*point*/, const Block& /*block*/) override {}
+  void finish(const Run& /*run*/) override {}
+
+  Expansion expansion = Expansion::unlimited();
+  Decoder decoder{*this, expansion};
+};
+
 class FileSink : public RecordSink {
 public:
   FileSink(std::shared_ptr<Allowance> allowance, const Run& run)
@@ -80,13 +90,36 @@ public:
   void add(uint32_t thread, std::string_view records) override {
     allowance_->require_room();
     allowance_->spend(writer_.add(thread, records));
+    if (follower_ != nullptr) {
+      follower_->decoder.decode({thread, records});
+    }
   }
 
   void finish(const Run& run) override { writer_.finish(run); }
 
+  // Few runs are ever asked, so a run is decoded only from the first time that it is.
+  std::string entry_of(abi::Call call) override {
+    if (follower_ == nullptr) {
+      follower_ = std::make_unique<Follower>();
+      writer_.read_back(follower_->decoder);
+    }
+    std::string entry = follower_->decoder.entry_of(call);
+    if (is_closed_) {
+      follower_.reset();
+    }
+    return entry;
+  }
+
+  void close() override {
+    is_closed_ = true;
+    follower_.reset();
+  }
+
 private:
   std::shared_ptr<Allowance> allowance_;
   TraceWriter writer_;
+  std::unique_ptr<Follower> follower_;
+  bool is_closed_ = false;
 };
 
 } // namespace

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -17,6 +18,12 @@ namespace {
 pthread_mutex_t* lock_of(abi::Session& session) {
   static_assert(sizeof(pthread_mutex_t) <= sizeof session.collector_lock);
   return reinterpret_cast<pthread_mutex_t*>(session.collector_lock.data());
+}
+
+/// The runtime locks the byte at its image's number, and its mapping keeps the lock.
+bool is_locked(const Descriptor& file, off_t start, off_t bytes) {
+  flock lock{.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = start, .l_len = bytes};
+  return fcntl(file.get(), F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 } // namespace
@@ -62,7 +69,16 @@ SharedSession::SharedSession() {
   pthread_mutex_init(lock_of(*session_), &attributes);
   pthread_mutex_lock(lock_of(*session_));
   session_->collector_pid = getpid();
+  session_->stream_version = abi::StreamVersion::second;
   session_->magic = abi::session_magic;
+}
+
+bool SharedSession::is_in_use() const {
+  return is_locked(file_, 0, sizeof(abi::Session));
+}
+
+bool SharedSession::is_in_use_by(uint32_t image) const {
+  return is_locked(file_, image, 1);
 }
 
 SharedSession::~SharedSession() {

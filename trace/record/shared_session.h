@@ -18,6 +18,10 @@ public:
   abi::Session& get() { return *session_; }
   /// The value of abi::session_variable.
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// Whether a recorded process still has the memory mapped. False where that cannot be known.
+  [[nodiscard]] bool is_in_use() const;
+  /// The same for the processes of one image, and their forks.
+  [[nodiscard]] bool is_in_use_by(uint32_t image) const;
 
 private:
   void* map_file();

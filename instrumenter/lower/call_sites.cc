@@ -1,0 +1,60 @@
+#include "instrumenter/lower/call_sites.h"
+
+#include "abi/probes.h"
+#include "instrumenter/lower/guard.h"
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+
+#include <vector>
+
+namespace tacit::instrumenter {
+
+using namespace llvm;
+
+namespace {
+
+/// Addresses from %fs. A thread pointer in a register could be kept across a switch of fibers, and
+/// then be another thread's.
+constexpr unsigned thread_address_space = 257;
+
+/// See abi::CallSite. A call that comes from another file counts as on the function's own line.
+uint32_t relative_line(const CallBase& call, const DISubprogram* function) {
+  const DILocation* place = call.getDebugLoc();
+  const bool is_within = place != nullptr && function != nullptr &&
+                         place->getFilename() == function->getFilename() &&
+                         place->getLine() >= function->getLine();
+  return 1 + (is_within ? place->getLine() - function->getLine() : 0);
+}
+
+void note_site(CallBase& call, AllocaInst* token, uint32_t line) {
+  IRBuilder<> builder(when_recorded(token, &call));
+  Value* field = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), load_probes(builder),
+                                                    offsetof(abi::Probes, call_site_offset));
+  Value* offset = unchecked(builder.CreateLoad(builder.getInt64Ty(), field));
+  Value* site = builder.CreateIntToPtr(offset, builder.getPtrTy(thread_address_space));
+  const auto store = [&](Value* value, size_t place) {
+    unchecked(
+        builder.CreateStore(value, builder.CreateConstGEP1_64(builder.getInt8Ty(), site, place)));
+  };
+  store(builder.CreateLoad(builder.getInt64Ty(), token), offsetof(abi::CallSite, caller));
+  store(builder.getInt32(line), offsetof(abi::CallSite, line));
+}
+
+} // namespace
+
+void note_call_sites(Function& function, AllocaInst* token, const CallGraph& graph,
+                     ArrayRef<CallInst*> dormant) {
+  std::vector<CallBase*> calls;
+  for (Instruction& instruction : instructions(function)) {
+    if (auto* call = dyn_cast<CallBase>(&instruction);
+        call != nullptr && graph.may_reach_probe(*call) && !is_contained(dormant, call)) {
+      calls.push_back(call);
+    }
+  }
+  for (CallBase* call : calls) {
+    note_site(*call, token, relative_line(*call, function.getSubprogram()));
+  }
+}
+
+} // namespace tacit::instrumenter

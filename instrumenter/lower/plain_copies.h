@@ -1,0 +1,32 @@
+// Probes make a frame larger even when dormant, and keep a recursion from becoming a loop, so a
+// deep recursion could overflow the stack where a plain build does not. Such a function is
+// therefore compiled twice. The copy without probes takes its name, and begins by handing the call
+// to the other if the program is recording.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include <vector>
+
+namespace tacit::instrumenter {
+
+class PlainCopies {
+public:
+  /// Call before the function gets its probes. Does nothing if it cannot be compiled twice.
+  void add(llvm::Function& function);
+  /// Puts each copy in the place of its function.
+  void install();
+
+private:
+  struct Pair {
+    llvm::Function* probed;
+    llvm::Function* plain;
+  };
+
+  /// The calls between probed functions that need not go through the plain ones.
+  [[nodiscard]] std::vector<std::pair<llvm::CallBase*, llvm::Function*>> direct_calls() const;
+
+  std::vector<Pair> pairs_;
+};
+
+} // namespace tacit::instrumenter

@@ -1,0 +1,20 @@
+// The probes that record a call: its entry, its later points, and longjmp's return to it.
+#pragma once
+
+#include "abi/probes.h"
+
+namespace tacit::runtime {
+
+TACIT_PROBE abi::Call enter(const abi::Function* function, abi::FunctionNumber* number,
+                            const void* frame, abi::Types types);
+/// Such a file does not say which types its functions work on.
+TACIT_PROBE abi::Call enter_v1(const abi::Function* function, abi::FunctionNumber* number,
+                               const void* frame);
+TACIT_PROBE void probe(const abi::Function* function, abi::FunctionNumber* number,
+                       const abi::Position* frame);
+TACIT_PROBE void resume(abi::Call call);
+
+/// See abi::Probes.
+int64_t call_site_offset();
+
+} // namespace tacit::runtime

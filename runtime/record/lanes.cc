@@ -1,0 +1,131 @@
+// A handler may jump out of the probe that it interrupted, and code that is not instrumented does
+// not say so. That lane would stay held for ever. It is taken back only when the stack proves that
+// its probe cannot go on, since a handler may also switch to another fiber and return much later.
+#include "runtime/record/lanes.h"
+
+#include "runtime/record/blocked_signals.h"
+
+#include <csignal>
+#include <utility>
+
+#include <pthread.h>
+#include <sys/uio.h>
+
+namespace tacit::runtime {
+namespace {
+
+constexpr size_t max_lanes = 64;
+/// The kernel puts more than this between an interrupted frame and its handler's.
+constexpr uintptr_t signal_frame_bytes = 512;
+
+pthread_key_t thread_key;
+bool has_key = false;
+std::atomic<uint32_t> threads_seen = 0;
+
+void end_thread(void* /*value*/) {
+  for (Lane* lane = std::exchange(first_lane, nullptr); lane != nullptr;) {
+    lane->stream.close();
+    system_call(SYS_munmap, std::exchange(lane, lane->next), sizeof(Lane));
+  }
+}
+
+// The stream of an earlier run gets no more exits, so it keeps its calls without being told.
+void note_fork() {
+  if (first_lane != nullptr) {
+    Mark mark;
+    if (const Lease lease(mark);
+        lease.lane() != nullptr && lease.lane()->stream.is_in_current_run()) {
+      lease.lane()->stream.send_notice(abi::Notice::fork);
+    }
+  }
+}
+
+bool is_on_signal_stack() {
+  stack_t stack{};
+  return system_call(SYS_sigaltstack, nullptr, &stack) == 0 && (stack.ss_flags & SS_ONSTACK) != 0;
+}
+
+/// Whether a probe at `mark` is where the holder's frame was, or above it on the same stack.
+bool has_unwound(Lane& lane, const Mark* mark) {
+  const uintptr_t held = address_of(const_cast<const uint64_t*>(lane.holder));
+  const uintptr_t here = address_of(const_cast<const uint64_t*>(mark));
+  if (here + signal_frame_bytes <= held) {
+    return false;
+  }
+  const Memory& memory = lane.stream.memory();
+  return here < held + signal_frame_bytes ||
+         (memory.is_on_own_stack(held) && memory.is_on_own_stack(here) && !is_on_signal_stack());
+}
+
+/// The holder's stack may have been freed, so the kernel reads it.
+bool was_overwritten(const Mark* holder) {
+  uint64_t value = intact_mark;
+  const iovec to{&value, sizeof value};
+  const iovec from{const_cast<uint64_t*>(holder), sizeof value};
+  system_call(SYS_process_vm_readv, system_call(SYS_getpid), &to, 1L, &from, 1L, 0L);
+  return value != intact_mark;
+}
+
+template <typename Test>
+Lane* take_back(const Mark* mark, Test is_abandoned) {
+  for (Lane* lane = first_lane; lane != nullptr; lane = lane->next) {
+    if (lane->take(mark)) {
+      return lane;
+    }
+    if (is_abandoned(*lane)) {
+      lane->holder = mark;
+      lane->stream.restart();
+      return lane;
+    }
+  }
+  return nullptr;
+}
+
+Lane* add_lane(const Mark* mark) {
+  Lane** end = &first_lane;
+  size_t count = 0;
+  for (; *end != nullptr; end = &(*end)->next) {
+    ++count;
+  }
+  if (count == max_lanes) {
+    first_lane->stream.ring().count_dropped();
+    return nullptr;
+  }
+  auto* lane = map_memory<Lane>(sizeof(Lane));
+  if (lane == nullptr) {
+    session->lost_processes = 1;
+    return nullptr;
+  }
+  system_call(SYS_madvise, lane, sizeof(Lane), long{MADV_WIPEONFORK});
+  lane->holder = mark;
+  *end = lane;
+  if (count == 0 && has_key) {
+    pthread_setspecific(thread_key, lane);
+  }
+  if (count == 0 && threads_seen.fetch_add(1) > 0) {
+    concurrent = true;
+  }
+  return lane;
+}
+
+} // namespace
+
+void start_lanes() {
+  pthread_atfork(note_fork, nullptr, nullptr);
+  // Without a key, a thread's lanes last until the process ends.
+  has_key = pthread_key_create(&thread_key, end_thread) == 0;
+}
+
+Lane* take_other_lane(const Mark* mark) {
+  if (session == nullptr || session->stopped != 0) {
+    return nullptr;
+  }
+  const BlockedSignals blocked;
+  Lane* lane = take_back(mark, [&](Lane& each) { return has_unwound(each, mark); });
+  if (lane == nullptr) {
+    lane = take_back(mark, [](Lane& each) { return was_overwritten(each.holder); });
+  }
+  return lane != nullptr ? lane : add_lane(mark);
+}
+
+} // namespace tacit::runtime

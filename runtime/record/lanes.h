@@ -1,0 +1,70 @@
+// A probe holds one of its thread's lanes while it writes to that lane's stream. Nearly always that
+// is the first. A signal handler that interrupts a probe finds it held, and takes the next.
+#pragma once
+
+#include "runtime/record/stream.h"
+
+namespace tacit::runtime {
+
+/// A word on the stack of a probe that is under way.
+using Mark = volatile uint64_t;
+inline constexpr uint64_t intact_mark = 0x6B72'616D'7469'6361;
+
+/// The kernel wipes this in a forked child, which therefore opens a stream of its own.
+struct Lane {
+  const Mark* holder;
+  Lane* next;
+  abi::Types types; ///< of all the functions that were entered in it
+  Stream stream;
+
+  /// One instruction, since a handler may switch to another fiber between any two. It needs no lock
+  /// prefix, because no other thread takes the lane.
+  bool take(const Mark* mark) {
+    const Mark* former = nullptr;
+#ifdef __x86_64__
+    asm volatile("cmpxchg %2, %1" : "+a"(former), "+m"(holder) : "r"(mark) : "memory", "cc");
+#else
+    __atomic_compare_exchange_n(&holder, &former, mark, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE);
+#endif
+    return former == nullptr;
+  }
+};
+
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local Lane* first_lane = nullptr;
+
+/// Call once, after joining the session.
+void start_lanes();
+
+/// For when the thread has no first lane yet, or that is held. Null if none can be had.
+[[gnu::cold]] Lane* take_other_lane(const Mark* mark);
+
+/// Holds a lane for as long as it lives.
+class Lease {
+public:
+  /// The mark is the caller's, so that the lease can stay in a register.
+  [[gnu::always_inline]] explicit Lease(Mark& mark) : lane_(first_lane) {
+    mark = intact_mark;
+    if (lane_ == nullptr || !lane_->take(&mark)) [[unlikely]] {
+      lane_ = take_other_lane(&mark);
+    }
+  }
+  [[gnu::always_inline]] ~Lease() {
+    if (lane_ != nullptr) {
+      __atomic_store_n(&lane_->holder, nullptr, __ATOMIC_RELEASE);
+    }
+  }
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+
+  /// Null if nothing can be recorded.
+  [[nodiscard]] Lane* lane() const { return lane_; }
+  /// The lane's stream for the current run, or null.
+  [[nodiscard, gnu::always_inline]] Stream* stream() const {
+    return lane_ != nullptr && lane_->stream.follow_run() ? &lane_->stream : nullptr;
+  }
+
+private:
+  Lane* lane_;
+};
+
+} // namespace tacit::runtime

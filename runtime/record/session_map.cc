@@ -1,0 +1,129 @@
+// No descriptor stays open, and the program may lose the right to open one. So a ring is mapped by
+// asking mremap for a second view of what is mapped already: a view may be longer than its origin,
+// and its front can then be dropped.
+#include "runtime/record/session_map.h"
+
+#include "runtime/memory/system.h"
+
+#include <fcntl.h>
+#include <sys/shm.h>
+#include <sys/stat.h>
+
+namespace tacit::runtime {
+namespace {
+
+constexpr size_t data_bytes = sizeof(abi::Session::data) / abi::ring_count;
+/// With the first page of the rings' data, from which the others are reached.
+constexpr size_t head_bytes = offsetof(abi::Session, data) + page_bytes;
+constexpr uint32_t rings_in_a_hop = 4;
+
+constinit std::array<std::atomic<uint8_t*>, abi::ring_count> views{};
+/// Stands in for the views where mremap gives none, as under an emulator.
+abi::Session* whole = nullptr;
+
+/// A new view of the data that lies `rings` further on than `from`.
+uint8_t* view_after(uint8_t* from, uint32_t rings) {
+  const size_t skipped = rings * data_bytes;
+  const long view = system_call(SYS_mremap, from, 0L, skipped + data_bytes, long{MREMAP_MAYMOVE});
+  if (view == -1) {
+    return nullptr;
+  }
+  if (skipped > 0) {
+    system_call(SYS_munmap, view, skipped);
+  }
+  return at_address(static_cast<uintptr_t>(view) + skipped);
+}
+
+uint8_t* map_ring(abi::Session& session, uint32_t index) {
+  uint32_t at = index % rings_in_a_hop;
+  uint8_t* view = view_after(session.data[0].data(), at);
+  for (; view != nullptr && at < index; at += rings_in_a_hop) {
+    uint8_t* next = view_after(view, rings_in_a_hop);
+    system_call(SYS_munmap, view, data_bytes);
+    view = next;
+  }
+  return view;
+}
+
+Membership join(abi::Session* session, size_t bytes) {
+  if (session == nullptr || session->magic != abi::session_magic ||
+      session->stream_version == abi::StreamVersion::first) {
+    return {};
+  }
+  system_call(SYS_madvise, session, bytes, long{MADV_DONTDUMP});
+  return {session, session->last_run.fetch_add(1) + 1};
+}
+
+/// The lock lasts while this process or a fork of it has the mapping, which tells tacit so.
+void hold_lock(long file, uint32_t image) {
+  const flock lock{.l_type = F_RDLCK, .l_whence = SEEK_SET, .l_start = image, .l_len = 1};
+  system_call(SYS_fcntl, file, long{F_OFD_SETLK}, &lock);
+}
+
+Membership map_open_file(long file) {
+  const Membership joined =
+      join(map_memory<abi::Session>(head_bytes, MAP_SHARED, file), head_bytes);
+  if (joined.session == nullptr) {
+    return {};
+  }
+  if (ring_data(*joined.session, 0) == nullptr) {
+    whole = map_memory<abi::Session>(sizeof(abi::Session), MAP_SHARED, file);
+    system_call(SYS_madvise, whole, whole == nullptr ? 0 : sizeof *whole, long{MADV_DONTDUMP});
+  }
+  hold_lock(file, joined.image);
+  return joined;
+}
+
+Membership map_file(const char* path) {
+  const long file = system_call(SYS_openat, long{AT_FDCWD}, path, long{O_RDWR | O_CLOEXEC});
+  if (file < 0) {
+    return {};
+  }
+  struct stat status{};
+  const bool fits =
+      system_call(SYS_fstat, file, &status) == 0 && status.st_size == sizeof(abi::Session);
+  const Membership joined = fits ? map_open_file(file) : Membership{};
+  system_call(SYS_close, file);
+  return joined;
+}
+
+Membership map_segment(const char* digits) {
+  long id = 0;
+  for (; *digits >= '0' && *digits <= '9' && id < INT32_MAX; ++digits) {
+    id = 10 * id + (*digits - '0');
+  }
+  shmid_ds status{};
+  const bool fits = system_call(SYS_shmctl, id, long{IPC_STAT}, &status) == 0 &&
+                    status.shm_segsz == sizeof(abi::Session);
+  const long address = fits ? system_call(SYS_shmat, id, nullptr, 0L) : -1;
+  if (address == -1) {
+    return {};
+  }
+  auto* session = at_address<abi::Session>(static_cast<uintptr_t>(address));
+  const Membership joined = join(session, sizeof(abi::Session));
+  if (joined.session != nullptr && ring_data(*session, 0) != nullptr) {
+    system_call(SYS_munmap, address + head_bytes, sizeof(abi::Session) - head_bytes);
+  } else {
+    whole = joined.session;
+  }
+  return joined;
+}
+
+} // namespace
+
+Membership map_session(const char* name) {
+  return *name >= '0' && *name <= '9' ? map_segment(name) : map_file(name);
+}
+
+// Only the thread that has claimed the ring gets here.
+uint8_t* ring_data(abi::Session& session, uint32_t index) {
+  if (whole != nullptr) {
+    return whole->data[index].data();
+  }
+  if (views[index] == nullptr) {
+    views[index] = map_ring(session, index);
+  }
+  return views[index];
+}
+
+} // namespace tacit::runtime

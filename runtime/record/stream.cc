@@ -1,0 +1,91 @@
+#include "runtime/record/stream.h"
+
+#include "runtime/record/blocked_signals.h"
+#include "runtime/record/catalogues.h"
+
+#include <utility>
+
+namespace tacit::runtime {
+namespace {
+
+std::atomic<uint32_t> functions_seen = 0;
+
+std::span<const uint8_t> schema_of(const abi::Function* function) {
+  const std::span<const abi::Step> last = steps_of(function, function->probe_count - 1);
+  return {reinterpret_cast<const uint8_t*>(last.data() + last.size()), function->schema_bytes};
+}
+
+} // namespace
+
+void Stream::forget_functions() {
+  generation_ += 1;
+  functions_sent_ = 0;
+  slots_used_ = 0;
+}
+
+void Stream::open() {
+  const BlockedSignals blocked;
+  const RingOwner owner = ring_owner();
+  ring_.close();
+  run_ = owner.run;
+  forget_functions();
+  nesting_.forget();
+  fill_bytes(wanted_.data(), 0, sizeof wanted_);
+  reciprocal_ = session->sampling > 1 ? UINT64_MAX / session->sampling + 1 : 0;
+  const uint64_t number = session->last_stream.fetch_add(1) % abi::max_streams + 1;
+  latest_call_ = number << abi::call_bits | (latest_call_ & abi::call_mask);
+  if (uint8_t* out = ring_.open(*session, owner) ? ring_.reserve() : nullptr) {
+    out = abi::put_head(out, abi::Record::begin, static_cast<uint32_t>(abi::StreamVersion::second));
+    ring_.commit(put_tick(describe_run(owner, base::put_varint(out, latest_call_))));
+  }
+}
+
+void Stream::restart() {
+  if (ring_.is_open()) {
+    ring_.rewind();
+    forget_functions();
+    nesting_.forget();
+    send_notice(abi::Notice::restart, latest_call_);
+  }
+}
+
+Stream::Sent* Stream::send_schema(const abi::Function* function, abi::FunctionNumber& number) {
+  if (number.load() == 0 && functions_seen.load() < max_functions) {
+    const uint32_t fresh = functions_seen.fetch_add(1) + 1;
+    uint32_t unset = 0;
+    number.compare_exchange_strong(unset, fresh < max_functions ? fresh : 0);
+  }
+  if (number.load() == 0) {
+    send_notice(abi::Notice::lost, abi::Lost::too_many_functions, 0);
+    return nullptr;
+  }
+  if (slots_used_ + function->slot_count > max_slots) {
+    restart();
+  }
+  if (!ring_.send_description(0, schema_of(function))) {
+    return nullptr;
+  }
+  fill_bytes(&slots_[slots_used_], 0, function->slot_count * sizeof(uint64_t));
+  Sent& sent = sent_[number.load()];
+  sent = {.generation = generation_, .number = functions_sent_++, .first_slot = slots_used_};
+  slots_used_ += function->slot_count;
+  send_catalogues(*session, ring_);
+  return &sent;
+}
+
+void Stream::send_resume(abi::Call call) {
+  nesting_.return_to(call);
+  // The reader would wait in vain for a call of another run.
+  if (abi::stream_of(call) > last_stream_before_run.load(std::memory_order_relaxed)) {
+    send_notice(abi::Notice::resume, latest_call_ - call);
+  }
+}
+
+void Stream::want_entry(abi::Call call) {
+  if (has_other_runs.load(std::memory_order_relaxed) &&
+      std::exchange(wanted_[call % wanted_.size()], call) != call) {
+    ring_.want(call);
+  }
+}
+
+} // namespace tacit::runtime

@@ -1,0 +1,119 @@
+#include "trace/native/layout.h"
+
+#include "base/among.h"
+#include "base/compression.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <utility>
+
+namespace tacit::trace {
+
+using namespace base;
+
+namespace {
+
+/// About what the points of a schema take. Each later probe repeats the entry's variables.
+size_t bytes_of(const FunctionSchema& schema) {
+  size_t bytes = 0;
+  size_t from_entry = 0;
+  for (const Probe& probe : schema.probes) {
+    size_t own = sizeof(Point) + schema.signature.size() + schema.file.size() +
+                 schema.constants.size() * sizeof(int64_t);
+    for (const Variable& variable : probe.variables) {
+      own += sizeof(Variable) + variable.path.bytes() + variable.length.bytes() +
+             variable.parent.bytes();
+      for (const Enumerator& each : variable.enumerators) {
+        own += sizeof each + each.name.size();
+      }
+    }
+    bytes += own + from_entry;
+    from_entry = probe.kind == PointKind::entry ? own : from_entry;
+  }
+  return bytes;
+}
+
+Layout describe(const FunctionSchema& schema) {
+  const Slots slots = slots_of(schema);
+  Layout layout{.points = make_points(schema), .slot_count = slots.count};
+  for (size_t probe = 0; probe < schema.probes.size(); ++probe) {
+    std::vector<Field>& fields = layout.fields.emplace_back();
+    for (const Variable& variable : schema.probes[probe].variables) {
+      fields.push_back(
+          {slots.of_variables[probe][fields.size()], variable.width, variable.is_sequence()});
+    }
+  }
+  for (const ObjectUse& use : objects_of(schema)) {
+    layout.objects.push_back(
+        {encapsulation_of(schema, use), layout.points[0]->find(use.address),
+         use.origin == Origin::result ? layout.points[1]->find(use.address) : std::nullopt, use});
+  }
+  return layout;
+}
+
+} // namespace
+
+// Most runs of a program share their schemas, and parsing one costs more than a short run.
+const Layout& layout_of(std::string_view schema, Expansion& expansion) {
+  static std::mutex mutex;
+  static std::map<std::string, Layout, std::less<>> known;
+  std::unique_lock lock(mutex);
+  if (const auto found = known.find(schema); found != known.end()) {
+    return found->second;
+  }
+  lock.unlock();
+  const std::string json = decompress(schema, description_limit.most);
+  const FunctionSchema decoded = decode_schema(json);
+  expansion.hold(json.size() + bytes_of(decoded));
+  Layout layout = describe(decoded);
+  lock.lock();
+  const auto [entry, is_new] = known.try_emplace(std::string(schema), std::move(layout));
+  if (is_new) {
+    entry->second.schema = entry->first;
+  }
+  return entry->second;
+}
+
+Presence read_sequence(ByteReader& in, Field field, int64_t& size, Buffer<char>& elements) {
+  const auto presence = in.fixed<Presence>();
+  const uint64_t count = presence == Presence::missing ? 0 : in.varint();
+  const bool is_valid =
+      is_among(presence, {Presence::missing, Presence::unwritten, Presence::too_long}) ||
+      (presence == Presence::present && field.width != 0);
+  if (!is_valid || count > abi::address_mask) {
+    throw Error("a sequence is not valid");
+  }
+  if (presence == Presence::present) {
+    const std::string_view bytes = in.bytes(count * field.width);
+    std::ranges::copy(bytes, elements.extend(bytes.size()));
+  }
+  size = static_cast<int64_t>(count);
+  return presence;
+}
+
+void write_values(ByteWriter& out, const Layout& layout, std::span<const int64_t> part,
+                  std::string_view elements) {
+  const std::vector<Field>& fields = layout.fields[0];
+  const auto* presence = reinterpret_cast<const Presence*>(part.data() + fields.size());
+  std::vector<uint64_t> slots(layout.slot_count);
+  ByteReader rest(elements);
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const auto value = static_cast<uint64_t>(part[i]);
+    if (fields[i].is_sequence) {
+      out.fixed(presence[i]);
+      if (presence[i] != Presence::missing) {
+        out.varint(value);
+      }
+      out.bytes += rest.bytes(presence[i] == Presence::present ? value * fields[i].width : 0);
+    } else if (presence[i] == Presence::missing) {
+      out.fixed(abi::missing_scalar);
+    } else {
+      const uint64_t step = value - std::exchange(slots[fields[i].slot], value);
+      out.fixed<uint8_t>(abi::greatest_small_step + sizeof step);
+      out.fixed(step << 1U ^ -(step >> 63U));
+    }
+  }
+}
+
+} // namespace tacit::trace
