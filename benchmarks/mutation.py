@@ -1,4 +1,4 @@
-"""Draws mutants of a C header, by seed and without tacit."""
+"""Draws mutants of a C file, by seed and without tacit."""
 
 import os
 import random
@@ -28,6 +28,7 @@ REPLACEMENTS = {
     "|=": ["&="],
     "|": ["&"],
 }
+COVERAGE_FLAGS = ("-fprofile-instr-generate", "-fcoverage-mapping")
 TOKEN = re.compile(
     r"""//.*|/\*.*|"(?:\\.|[^"])*"|'(?:\\.|[^'])*'|[A-Za-z_]\w*|\d[\w.]*"""
     r"|->|<<=|>>=|<<|>>|\+\+|--|&&|\|\||[-+<>=!|]=|\S"
@@ -57,8 +58,7 @@ def covered_lines(driver: Path, header: Path, seeds: Iterable[int]) -> dict[int,
         [
             "clang-19",
             "-w",
-            "-fprofile-instr-generate",
-            "-fcoverage-mapping",
+            *COVERAGE_FLAGS,
             "-I",
             folder,
             driver,
@@ -70,12 +70,17 @@ def covered_lines(driver: Path, header: Path, seeds: Iterable[int]) -> dict[int,
     environment = os.environ | {"LLVM_PROFILE_FILE": str(folder / "%m.profraw")}
     for seed in seeds:
         subprocess.run([program, str(seed)], env=environment, capture_output=True, check=True)
+    return lines_in_profiles(folder, program, header)
+
+
+def lines_in_profiles(folder: Path, program: Path, source: Path) -> dict[int, str]:
+    """The same, from the raw profiles that the program has left in a folder."""
     profile = folder / "profile"
     subprocess.run(
         ["llvm-profdata-19", "merge", *folder.glob("*.profraw"), "-o", profile], check=True
     )
     report = subprocess.check_output(
-        ["llvm-cov-19", "export", "--format=lcov", f"--instr-profile={profile}", program, header],
+        ["llvm-cov-19", "export", "--format=lcov", f"--instr-profile={profile}", program, source],
         text=True,
     )
     starts = {

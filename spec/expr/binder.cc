@@ -209,24 +209,7 @@ private:
     }
   }
 
-  /// Two slips that C reads without complaint, as a claim that says nothing.
-  static void check_for_slips(const Node& node) {
-    const auto is_number = [](const Expr& expr) {
-      return expr->op == Op::integer && !is_one_of(expr->spelling, "true false");
-    };
-    for (const Expr& operand : node.operands) {
-      if (node.op == Op::logical_or && is_number(operand) && operand->integer != 0) {
-        throw ExprError(
-            node.offset,
-            fmt::format("'|| {0}' is always true; write 'x in {{..., {0}}}'", print(operand)));
-      }
-      if (is_bitwise(node.op) && node.operands[0]->op != Op::integer &&
-          is_comparison(operand->op) && std::ranges::all_of(operand->operands, is_number)) {
-        throw ExprError(operand->offset,
-                        "this compares two constants; put the bitwise operation in parentheses");
-      }
-    }
-  }
+  
 
   Expr bind_operation(Node node) {
     const Node written = node;
@@ -242,7 +225,7 @@ private:
       check_operand(node, i, as_sequence);
     }
     comparison_ = outer;
-    check_for_slips(node);
+    
     if (is_comparison(node.op) || node.op == Op::member) {
       const Expr& left = node.operands[0];
       const Expr& right = node.operands[1];
@@ -315,6 +298,21 @@ Expr at_site(const Point& point, size_t site) {
   return make({.op = Op::at,
                .operands = {list(bytes, true), variable_at(point, point.site_column().value_or(0))},
                .integer = static_cast<Wide>(site)});
+}
+
+void refuse_slips(const Expr& bound) {
+  const auto is_number = [](const Expr& expr) {
+    return expr->op == Op::integer && !is_one_of(expr->spelling, "true false");
+  };
+  for (const Expr& operand : bound->operands) {
+    if (bound->op == Op::logical_or && is_number(operand) && operand->integer != 0) {
+      throw ExprError(bound->offset, fmt::format("'|| {0}' is always true; write 'x in {{..., {0}}}'", print(operand)));
+    }
+    if (is_bitwise(bound->op) && is_comparison(operand->op) && std::ranges::all_of(operand->operands, is_number)) {
+      throw ExprError(operand->offset, "this compares two constants; put the bitwise operation in parentheses");
+    }
+    refuse_slips(operand);
+  }
 }
 
 } // namespace tacit::spec

@@ -18,6 +18,9 @@ Expr try_bind(const Expr& expr, const trace::Point& point);
 /// The same, for a text that the instrumenter wrote, which may name what is not recorded.
 Expr parse_and_bind(std::string_view text, const trace::Point& point);
 
+/// Throws an ExprError for `x == 1 || 2` and `x & 4 == 4`, which C reads as nobody means them.
+void refuse_slips(const Expr& bound);
+
 /// `at("return -1")`, bound.
 Expr at_site(const trace::Point& point, size_t site);
 

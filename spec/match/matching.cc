@@ -32,7 +32,11 @@ Matcher::Matcher(const Spec& spec) : spec_(spec), fits_(spec.invariants.size()) 
 
 Expr Matcher::bind_line(size_t index, const Expr& expr, const Point& point) {
   try {
-    return bind_condition(expr, point);
+    Expr bound = bind_condition(expr, point);
+    if (spec_.invariants[index].written) {
+      refuse_slips(bound);
+    }
+    return bound;
   } catch (const ExprError& error) {
     fits_[index].cause = error.what();
     fits_[index].offset = error.offset();
