@@ -43,10 +43,11 @@ public:
     if (copied_ > copy_capacity / 2) {
       copied_ = 0;
     }
-    if (frame - stack_low_ >= stack_top_ - stack_low_) {
+    frame_ = frame;
+    if (!is_on_own_stack(frame)) [[unlikely]] {
       learn_stack(frame);
+      frame_ = is_on_own_stack(frame) ? frame : 0;
     }
-    frame_ = frame - stack_low_ < stack_top_ - stack_low_ ? frame : 0;
   }
   /// As far down as samples have shown the thread's stack to go.
   [[nodiscard]] bool is_on_own_stack(uintptr_t address) const {
@@ -59,15 +60,16 @@ public:
     return view(address, bytes, find_block(address));
   }
   [[gnu::always_inline]] const uint8_t* view(uintptr_t address, size_t bytes, Block block) {
-    const bool is_on_stack = frame_ != 0 && address >= frame_ && address + bytes <= stack_top_;
+    const bool is_on_stack =
+        frame_ != 0 && address >= frame_ && address <= stack_top_ && bytes <= stack_top_ - address;
     const bool is_live = block.region == Region::unknown
                              ? is_on_stack
                              : block.remaining >= static_cast<int64_t>(bytes) &&
                                    (block.region == Region::heap || is_on_stack);
-    return is_live && address <= abi::address_mask &&
-                   memory_is_plain.load(std::memory_order_relaxed)
-               ? at_address(address)
-               : view_with_care(address, bytes);
+    if (is_live && memory_is_plain.load(std::memory_order_relaxed)) [[likely]] {
+      return at_address(address);
+    }
+    return view_with_care(address, bytes);
   }
   /// A view that lasts only until the next one, and takes up no room.
   template <typename... Arguments>

@@ -50,7 +50,7 @@ inline constinit std::atomic<Leaf*>* leaves = nullptr;
 } // namespace shadow
 
 inline Block find_block(uintptr_t address) {
-  if (address > abi::address_mask) {
+  if (address > abi::address_mask) [[unlikely]] {
     return {};
   }
   const shadow::Leaf* leaf =

@@ -63,7 +63,7 @@ void come_back_to(abi::Call call) {
     return;
   }
   for (const Lane* other = first_lane; other != nullptr; other = other->next) {
-    if (other != &lane && other->holder != nullptr && (other->types & types) != 0) {
+    if (other != &lane && other->holder != 0 && (other->types & types) != 0) {
       lane.stream.send_notice(abi::Notice::doubt, abi::Doubt::interrupted);
       return;
     }
@@ -87,12 +87,53 @@ template <typename PutFields>
   const size_t element_bytes = (max_steps - std::max(steps.size(), usual_steps)) * max_step_bytes;
   const SampleContext context{
       stream.slots_of(sent), stream.memory(), {function->max_elements, out + element_bytes}};
-  if (concurrent.load(std::memory_order_relaxed)) {
+  if (concurrent.load(std::memory_order_relaxed)) [[unlikely]] {
     out = put_tick(out);
   }
   out = put_fields(abi::put_head(out, kind, sent.number));
   stream.memory().begin(address_of(__builtin_frame_address(0)));
   stream.ring().commit(write_sample(steps, frame, out, context));
+}
+
+[[gnu::always_inline]] inline void record_later(Record kind, const abi::Function* function,
+                                                abi::FunctionNumber* number,
+                                                const abi::Position* frame) {
+  if (is_left_out(frame->call)) {
+    local.hidden = kind == Record::inner ? local.hidden : frame->call & all_types;
+    return;
+  }
+  come_back_to(frame->call);
+  Mark mark;
+  const Lease lease(mark);
+  Stream* stream = lease.stream();
+  const Stream::Sent* sent = stream == nullptr ? nullptr : stream->introduce(function, *number);
+  if (sent == nullptr) {
+    return;
+  }
+  if (kind == Record::inner && frame->probe == abi::tail_call_probe) {
+    stream->send_notice(abi::Notice::lost, abi::Lost::tail_call, sent->number + 1);
+    return;
+  }
+  const uint64_t distance = stream->distance_to(frame->call);
+  if (kind == Record::inner) {
+    stream->nesting().return_to(frame->call);
+  } else {
+    stream->nesting().leave(frame->call);
+  }
+  const uint32_t probe = kind == Record::exit ? abi::exit_probe : frame->probe;
+  record(*stream, *sent, kind, function, probe, frame, [&](uint8_t* out) {
+    out = base::put_varint(out, distance);
+    return kind == Record::thrown
+               ? out
+               : base::put_varint(out, kind == Record::exit ? frame->site : frame->probe);
+  });
+}
+
+/// Out of line, so that the code for exits need not ask what kind of record it writes.
+[[gnu::noinline]] void record_other(const abi::Function* function, abi::FunctionNumber* number,
+                                    const abi::Position* frame) {
+  record_later(frame->probe == abi::thrown_probe ? Record::thrown : Record::inner, function, number,
+               frame);
 }
 
 } // namespace
@@ -134,37 +175,11 @@ TACIT_PROBE abi::Call enter_v1(const abi::Function* function, abi::FunctionNumbe
 
 TACIT_PROBE void probe(const abi::Function* function, abi::FunctionNumber* number,
                        const abi::Position* frame) {
-  const Record kind = frame->probe == abi::exit_probe     ? Record::exit
-                      : frame->probe == abi::thrown_probe ? Record::thrown
-                                                          : Record::inner;
-  if (is_left_out(frame->call)) {
-    local.hidden = kind == Record::inner ? local.hidden : frame->call & all_types;
-    return;
-  }
-  come_back_to(frame->call);
-  Mark mark;
-  const Lease lease(mark);
-  Stream* stream = lease.stream();
-  const Stream::Sent* sent = stream == nullptr ? nullptr : stream->introduce(function, *number);
-  if (sent == nullptr) {
-    return;
-  }
-  if (frame->probe == abi::tail_call_probe) {
-    stream->send_notice(abi::Notice::lost, abi::Lost::tail_call, sent->number + 1);
-    return;
-  }
-  const uint64_t distance = stream->distance_to(frame->call);
-  if (kind == Record::inner) {
-    stream->nesting().return_to(frame->call);
+  if (frame->probe == abi::exit_probe) [[likely]] {
+    record_later(Record::exit, function, number, frame);
   } else {
-    stream->nesting().leave(frame->call);
+    record_other(function, number, frame);
   }
-  record(*stream, *sent, kind, function, frame->probe, frame, [&](uint8_t* out) {
-    out = base::put_varint(out, distance);
-    return kind == Record::thrown
-               ? out
-               : base::put_varint(out, kind == Record::exit ? frame->site : frame->probe);
-  });
 }
 
 TACIT_PROBE void resume(abi::Call call) {

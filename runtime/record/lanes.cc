@@ -47,8 +47,8 @@ bool is_on_signal_stack() {
 
 /// Whether a probe at `mark` is where the holder's frame was, or above it on the same stack.
 bool has_unwound(Lane& lane, const Mark* mark) {
-  const uintptr_t held = address_of(const_cast<const uint64_t*>(lane.holder));
-  const uintptr_t here = address_of(const_cast<const uint64_t*>(mark));
+  const uintptr_t held = lane.holder;
+  const uintptr_t here = place_of(mark);
   if (here + signal_frame_bytes <= held) {
     return false;
   }
@@ -58,10 +58,10 @@ bool has_unwound(Lane& lane, const Mark* mark) {
 }
 
 /// The holder's stack may have been freed, so the kernel reads it.
-bool was_overwritten(const Mark* holder) {
+bool was_overwritten(uintptr_t holder) {
   uint64_t value = intact_mark;
   const iovec to{&value, sizeof value};
-  const iovec from{const_cast<uint64_t*>(holder), sizeof value};
+  const iovec from{at_address(holder), sizeof value};
   system_call(SYS_process_vm_readv, system_call(SYS_getpid), &to, 1L, &from, 1L, 0L);
   return value != intact_mark;
 }
@@ -73,7 +73,7 @@ Lane* take_back(const Mark* mark, Test is_abandoned) {
       return lane;
     }
     if (is_abandoned(*lane)) {
-      lane->holder = mark;
+      lane->holder = place_of(mark);
       lane->stream.restart();
       return lane;
     }
@@ -97,7 +97,7 @@ Lane* add_lane(const Mark* mark) {
     return nullptr;
   }
   system_call(SYS_madvise, lane, sizeof(Lane), long{MADV_WIPEONFORK});
-  lane->holder = mark;
+  lane->holder = place_of(mark);
   *end = lane;
   if (count == 0 && has_key) {
     pthread_setspecific(thread_key, lane);

@@ -10,23 +10,33 @@ namespace tacit::runtime {
 using Mark = volatile uint64_t;
 inline constexpr uint64_t intact_mark = 0x6B72'616D'7469'6361;
 
+inline uintptr_t place_of(const Mark* mark) {
+  return reinterpret_cast<uintptr_t>(mark);
+}
+
 /// The kernel wipes this in a forked child, which therefore opens a stream of its own.
 struct Lane {
-  const Mark* holder;
+  uintptr_t holder; ///< the address of its mark, or 0
   Lane* next;
   abi::Types types; ///< of all the functions that were entered in it
   Stream stream;
 
-  /// One instruction, since a handler may switch to another fiber between any two. It needs no lock
-  /// prefix, because no other thread takes the lane.
+  /// A handler may switch to another fiber between any two instructions, so both may find the lane
+  /// free. The second then sees the sum of their marks. This is quicker than cmpxchg.
   bool take(const Mark* mark) {
-    const Mark* former = nullptr;
-#ifdef __x86_64__
-    asm volatile("cmpxchg %2, %1" : "+a"(former), "+m"(holder) : "r"(mark) : "memory", "cc");
-#else
-    __atomic_compare_exchange_n(&holder, &former, mark, false, __ATOMIC_ACQUIRE, __ATOMIC_ACQUIRE);
-#endif
-    return former == nullptr;
+    if (holder != 0) [[unlikely]] {
+      return false;
+    }
+    asm volatile("add %1, %0" : "+m"(holder) : "r"(mark) : "memory", "cc");
+    if (holder != place_of(mark)) [[unlikely]] {
+      release(mark);
+      return false;
+    }
+    return true;
+  }
+
+  void release(const Mark* mark) {
+    asm volatile("sub %1, %0" : "+m"(holder) : "r"(mark) : "memory", "cc");
   }
 };
 
@@ -42,7 +52,7 @@ void start_lanes();
 class Lease {
 public:
   /// The mark is the caller's, so that the lease can stay in a register.
-  [[gnu::always_inline]] explicit Lease(Mark& mark) : lane_(first_lane) {
+  [[gnu::always_inline]] explicit Lease(Mark& mark) : mark_(&mark), lane_(first_lane) {
     mark = intact_mark;
     if (lane_ == nullptr || !lane_->take(&mark)) [[unlikely]] {
       lane_ = take_other_lane(&mark);
@@ -50,7 +60,7 @@ public:
   }
   [[gnu::always_inline]] ~Lease() {
     if (lane_ != nullptr) {
-      __atomic_store_n(&lane_->holder, nullptr, __ATOMIC_RELEASE);
+      lane_->release(mark_);
     }
   }
   Lease(const Lease&) = delete;
@@ -64,6 +74,7 @@ public:
   }
 
 private:
+  const Mark* mark_;
   Lane* lane_;
 };
 

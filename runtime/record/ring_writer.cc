@@ -93,6 +93,7 @@ void RingWriter::close() {
 
 void RingWriter::rewind() {
   head_ = ring_->head.load();
+  next_ = data_ + head_ % abi::ring_bytes;
   next_wake_ = head_ - head_ % wake_bytes + wake_bytes;
   space_ends_ = ring_->tail.load() + abi::ring_bytes;
 }
@@ -165,6 +166,7 @@ void RingWriter::wrap_and_wake(const uint8_t* end) {
     copy_bytes(data_, limit, static_cast<size_t>(end - limit));
   }
   ring_->head.store(head_, std::memory_order_release);
+  next_ = data_ + head_ % abi::ring_bytes;
   next_wake_ = head_ - head_ % wake_bytes + wake_bytes;
   ring_doorbell();
 }

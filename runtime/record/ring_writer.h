@@ -39,14 +39,13 @@ public:
   /// Room for one record of any size. Waits while the ring is full, and is null only if recording
   /// has stopped.
   uint8_t* reserve() {
-    return head_ + abi::max_record_bytes <= space_ends_ || wait_for_space()
-               ? data_ + head_ % abi::ring_bytes
-               : nullptr;
+    return head_ + abi::max_record_bytes <= space_ends_ || wait_for_space() ? next_ : nullptr;
   }
 
   /// Publishes what was written there, up to `end`.
-  void commit(const uint8_t* end) {
-    head_ += static_cast<size_t>(end - data_) - head_ % abi::ring_bytes;
+  void commit(uint8_t* end) {
+    head_ += static_cast<size_t>(end - next_);
+    next_ = end;
     if (head_ >= next_wake_) {
       wrap_and_wake(end);
     } else {
@@ -56,8 +55,8 @@ public:
 
 private:
   bool claim(const RingOwner& owner);
-  bool wait_for_space();
-  void wrap_and_wake(const uint8_t* end);
+  [[gnu::cold]] bool wait_for_space();
+  [[gnu::cold]] void wrap_and_wake(const uint8_t* end);
   void ring_doorbell();
   /// Waits until tacit has made `is_done` true. Fails if recording stops first.
   template <typename Test>
@@ -66,6 +65,7 @@ private:
   abi::Session* session_;
   abi::Ring* ring_;
   uint8_t* data_;
+  uint8_t* next_; ///< where `head_` is in the data
   uint64_t head_;
   uint64_t next_wake_;
   uint64_t space_ends_; ///< up to here the ring was free when last looked at

@@ -20,8 +20,10 @@ struct SampleContext {
 /// Only the low `sizeof(Signed)` bytes of the value count.
 template <typename Signed>
 [[gnu::always_inline]] inline uint8_t* put_scalar(uint8_t* out, uint64_t value, uint64_t& last) {
-  const int64_t step = static_cast<Signed>(value - last); // NOLINT(bugprone-signed-char-misuse)
-  const uint64_t folded = static_cast<uint64_t>(step) << 1U ^ static_cast<uint64_t>(step >> 63);
+  using Unsigned = std::make_unsigned_t<Signed>;
+  const auto step = static_cast<Signed>(value - last);
+  const uint64_t folded =
+      static_cast<Unsigned>(static_cast<Unsigned>(step) << 1U ^ (step < 0 ? ~Unsigned{0} : 0));
   last = value;
   if (folded <= abi::greatest_small_step) {
     *out = static_cast<uint8_t>(folded);
@@ -42,17 +44,21 @@ template <typename Signed>
 [[gnu::always_inline]] inline uint8_t* copy_scalar(uint8_t* out, const abi::Step& step,
                                                    const uint8_t* at, uint64_t& last) {
   const uint64_t value = load<std::make_unsigned_t<Signed>>(at);
-  const bool is_unset = is_paint(value, sizeof(Signed)) && (step.flags & abi::may_be_painted) != 0;
+  if (is_paint(value, sizeof(Signed))) [[unlikely]] {
+    if ((step.flags & abi::may_be_painted) != 0) {
+      return put_missing(out);
+    }
+  }
   const bool is_invalid = sizeof(Signed) == 1 && value > 1 && (step.flags & abi::is_boolean) != 0;
-  return is_unset || is_invalid ? put_missing(out) : put_scalar<Signed>(out, value, last);
+  return is_invalid ? put_missing(out) : put_scalar<Signed>(out, value, last);
 }
 
 [[gnu::always_inline]] inline uint8_t* write_scalar(uint8_t* out, const abi::Step& step,
                                                     const uint8_t* at, uint64_t& last) {
-  if (step.width == sizeof(int32_t)) {
+  if (step.width == sizeof(int32_t)) [[likely]] {
     return copy_scalar<int32_t>(out, step, at, last);
   }
-  if (step.width == sizeof(int64_t)) {
+  if (step.width == sizeof(int64_t)) [[likely]] {
     return copy_scalar<int64_t>(out, step, at, last);
   }
   return step.width == 1 ? copy_scalar<int8_t>(out, step, at, last)
@@ -93,7 +99,7 @@ inline bool follows(const abi::Step& step, const abi::Step& pointer) {
   for (const abi::Step* next = steps.data(); next != end;) {
     const abi::Step& step = *next++;
     const uint8_t* base = registers[step.base];
-    if (step.op == Op::scalar && base != nullptr) {
+    if (step.op == Op::scalar && base != nullptr) [[likely]] {
       out = write_scalar(out, step, base + step.offset, slots[step.slot]);
     } else if (step.op == Op::follow) {
       registers[step.target] =
