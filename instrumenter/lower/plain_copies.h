@@ -5,7 +5,9 @@
 #pragma once
 
 #include <llvm/IR/Function.h>
+#include <llvm/IR/InstrTypes.h>
 
+#include <utility>
 #include <vector>
 
 namespace tacit::instrumenter {
