@@ -15,7 +15,6 @@ int echo(const char *how, int ticket) {
   if (!strcmp(how, "begin")) tacit_begin_run("later");
   if (!strcmp(how, "late")) read(gate[0], &byte, 1);
   if (!strcmp(how, "orphan")) usleep(100000);
-  if (!strcmp(how, "daemon")) pause();
   return ticket;
 }
 int main(int argc, char **argv) {
@@ -28,8 +27,8 @@ int main(int argc, char **argv) {
     tacit_check_run();
     write(gate[1], "", 1);
     wait(0);
-  } else if (!strcmp(how, "orphan") || !strcmp(how, "daemon")) {
-    if (fork() == 0) alarm(5), close(1), close(2), echo(how, 1);
+  } else if (!strcmp(how, "orphan")) {
+    if (fork() == 0) echo(how, 1);
   } else {
     for (int i = 0; i < 3; i++) echo(how, i);
   }

@@ -56,3 +56,42 @@ printf 'tacit 1\nfunction peek\n  ensures return < 40\n' > "$spec"
 broken 'return < 40' 5 ./a on-threads
 jq -e '.runs[0].violations[0].callers[:2] == ["advance at a.c:12", "life at a.c:16"]' live.json
 exits 0 tacit infer -o learned.tacit
+
+# A timer may switch fibers in the middle of a probe.
+cat > timer.c <<'EOF'
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/time.h>
+#include <tacit.h>
+#include <ucontext.h>
+enum { count = 3 };
+static ucontext_t fibers[count];
+static volatile int running, finished;
+__attribute__((noinline)) int echo(int ticket) { return ticket; }
+TACIT_IGNORE static void preempt(int number) {
+  const int former = running;
+  running = (former + 1) % count;
+  swapcontext(&fibers[former], &fibers[running]);
+}
+TACIT_IGNORE static void life(void) {
+  sigprocmask(SIG_SETMASK, &(sigset_t){0}, 0);
+  for (volatile int i = 0; i < 100000; i++) echo(i);
+  __sync_fetch_and_add(&finished, 1);
+  while (finished < count) {}
+  _Exit(0);
+}
+TACIT_IGNORE int main(void) {
+  for (int id = 1; id < count; id++) {
+    getcontext(&fibers[id]);
+    sigfillset(&fibers[id].uc_sigmask);
+    fibers[id].uc_stack = (stack_t){.ss_sp = malloc(1 << 18), .ss_size = 1 << 18};
+    makecontext(&fibers[id], life, 0);
+  }
+  signal(SIGALRM, preempt);
+  setitimer(ITIMER_REAL, &(struct itimerval){{0, 200}, {0, 200}}, 0);
+  life();
+}
+EOF
+tacit-cc -O2 timer.c -o timer
+printf 'tacit 1\nfunction echo\n  ensures return != ticket\n' > "$spec"
+broken 'return != ticket' 300000 ./timer
