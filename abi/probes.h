@@ -26,8 +26,9 @@ inline constexpr unsigned register_count = 256;
 /// A probe's steps walk from its frame to each variable. A register holds an object that is safe
 /// to read, or nothing; register 0 is the frame. A step sets a register or gives a value.
 enum class Op : uint8_t {
-  follow,     ///< target = the `stride` bytes that the pointer addresses
-  engaged,    ///< target = base, if the flag is set
+  follow,  ///< target = the `stride` bytes that the pointer addresses
+  engaged, ///< target = base, if the flag is set
+
   scalar,     ///< `width` bytes
   pointer,    ///< an address, with the number of its allocation
   bits,       ///< `count` bits, from bit `stride`
@@ -42,10 +43,12 @@ enum class Op : uint8_t {
   length,     ///< only a size, in other
   deque_size, ///< only a size, from two deque iterators
   bit_size,   ///< only a size, from two bit iterators
+  element, ///< target = one element of `stride` bytes, at the index in other plus `element_offset`.
+           ///< They are behind a pointer or, if there is a `count` of them, in place.
 };
 
 inline bool gives_value(Op op) {
-  return !base::is_among(op, {Op::follow, Op::engaged});
+  return !base::is_among(op, {Op::follow, Op::engaged, Op::element});
 }
 
 inline bool reads_sequence(Op op) {
@@ -60,6 +63,7 @@ enum Flag : uint8_t {
   ends_at_nul = 1U << 4U,
   is_text = 1U << 5U,
   whole_block = 1U << 6U, ///< an extent counts only from the start of its block or array
+  is_trailing = 1U << 7U, ///< the elements begin `count` bytes past where the pointer points
 };
 
 struct Step {
@@ -70,14 +74,22 @@ struct Step {
   uint8_t width = 0;  ///< bytes in the value or in each element; 0 records only the size
   uint8_t other_base = 0;
   uint8_t other_width = 0;
-  std::array<uint8_t, 3> unused{};
-  uint16_t slot = 0; ///< where the stream keeps a scalar's last value
+  bool is_spare = false; ///< outside the function's footprint, so it is read only on request
+  uint16_t name = 0;     ///< of a spare value: its bit in a Request
+  uint16_t slot = 0;     ///< where the stream keeps a scalar's last value
   uint32_t offset = 0;
   uint32_t other_offset = 0;
   uint32_t stride = 0;
   uint32_t element_offset = 0;
   uint32_t count = 0;
 };
+
+/// The spare values that a run records: a bit for each hash of a name.
+using Request = std::array<uint8_t, (UINT16_MAX + 1) / 8>;
+
+inline bool is_requested(const Request& request, uint16_t name) {
+  return (request[name / 8] >> (name % 8U) & 1U) != 0;
+}
 
 /// The head of a function's constant description. After it come `probe_count + 1` step numbers
 /// (where each probe's steps start), the steps, and the compressed schema.

@@ -4,6 +4,7 @@
 // field of the shared memory never moves, and a new one takes padding that older runtimes leave 0.
 #pragma once
 
+#include "abi/probes.h"
 #include "base/varint.h"
 
 #include <array>
@@ -172,6 +173,7 @@ struct Session {
   std::array<Ring, ring_count> rings;
   /// A record is written in one piece, and what runs past `ring_bytes` is then moved to the front.
   alignas(4096) std::array<std::array<uint8_t, ring_bytes + max_record_bytes>, ring_count> data;
+  Request request;
 };
 
 } // namespace tacit::abi

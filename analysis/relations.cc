@@ -36,10 +36,8 @@ bool is_number(const Variable& variable) {
 /// The calls in one block.
 class Relations::Pairing {
 public:
-  Pairing(Function& function, const Block& block, bool with_examples)
-      : function_(function), point_(*function.point), block_(block), with_examples_(with_examples) {
-    find_roles();
-  }
+  Pairing(Function& function, const Block& block, bool with_examples, bool with_spares)
+      : function_(function), point_(*function.point), block_(block), with_examples_(with_examples) { find_roles(with_spares); }
 
   void run() {
     if (!subject_ || outputs_.empty() || block_.rows() == 0) {
@@ -80,13 +78,16 @@ public:
   }
 
 private:
-  void find_roles() {
+  void find_roles(bool with_spares) {
     std::optional<size_t> filled;
     for (size_t column = 0; column < point_.variables.size(); ++column) {
       const Variable& variable = point_.variables[column];
+      if (variable.is_spare && !with_spares) {
+        continue;
+      }
       const bool is_input = variable.original || variable.by_value;
       const bool is_direct = !variable.hidden && variable.kind != Kind::pointer &&
-                             variable.width != 0 && !variable.path.has_fields();
+                             variable.width != 0 && !variable.path.has_fields() && !is_one_element(variable, point_);
       if (is_input && !variable.hidden) {
         input_columns_.push_back(column);
       }
@@ -266,7 +267,7 @@ void Relations::add(const PointPtr& point, const Block& block) {
   function.point = point;
   if (const size_t number = function.blocks++;
       number < first_blocks || number % block_interval == 0) {
-    Pairing(function, block, with_examples_).run();
+    Pairing(function, block, with_examples_, with_spares_).run();
   }
 }
 
@@ -326,7 +327,7 @@ void Relations::finish(RunConsumer& consumer) {
                           .file = exit.file,
                           .file_local = exit.file_local,
                           .line = exit.line,
-                          .variables = variables_across_calls(PointKind::relation)}),
+                          .variables = variables_across_calls(PointKind::relation), .footprint = {exit.footprint.is_known}}),
                    block);
     }
   }

@@ -14,8 +14,9 @@ namespace tacit::analysis {
 
 class Relations {
 public:
-  /// Without `with_examples`, a sample says only that the relation failed.
-  explicit Relations(bool with_examples) : with_examples_(with_examples) {}
+  /// Without `with_examples`, a sample says only that the relation failed. With `with_spares`, what
+  /// is outside a footprint is an input too.
+  explicit Relations(bool with_examples, bool with_spares = false) : with_examples_(with_examples), with_spares_(with_spares) {}
 
   /// As RunConsumer::add.
   void add(const trace::PointPtr& point, const trace::Block& block);
@@ -48,6 +49,7 @@ private:
   void find_inverses();
 
   bool with_examples_;
+  bool with_spares_;
   std::mutex mutex_;
   std::map<uint64_t, Function> functions_;
 };

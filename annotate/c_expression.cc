@@ -272,7 +272,10 @@ private:
   Text variable(size_t column, const std::function<Text(const Path&)>& read) {
     const Variable& named = point_.variables[column];
     const std::string& root = named.path.root();
-    const bool is_old =
+    if (is_one_element(named, point_)) {
+      throw Unsayable("the code has no bound for that subscript");
+    }
+const bool is_old =
         point_.kind == PointKind::exit &&
         (named.original ||
          (named.by_value && (function_.changed.contains(root) || function_.locals.contains(root))));

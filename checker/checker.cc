@@ -162,7 +162,7 @@ private:
   std::mutex mutex_;
   RunCoverage coverage_;
   CallOrders orders_;
-  Relations relations_{/*with_examples=*/true};
+  Relations relations_{/*with_examples=*/true, /*with_spares=*/checker_.spec_.version == 1};
   std::map<size_t, LineUse> uses_;
   std::map<size_t, Violation> violations_;
 };

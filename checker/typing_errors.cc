@@ -7,6 +7,7 @@
 #include "spec/expr/call_forms.h"
 #include "spec/match/names.h"
 #include "spec/match/renaming.h"
+#include "spec/match/templates.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -30,6 +31,10 @@ public:
     for (const auto& [key, function] : coverage.functions) {
       functions_.emplace(function_name(key.second));
       definitions_.emplace(function_name(key.second), key);
+      if (const std::string general = template_of(key.second); !general.empty()) {
+        functions_.emplace(function_name(general));
+        definitions_.emplace(function_name(general), std::pair(key.first, general));
+      }
     }
     for (const Invariant& line : spec.invariants) {
       if (!line.written) {

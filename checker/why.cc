@@ -50,7 +50,7 @@ Question parse_question(std::string_view text) {
 }
 
 bool speaks_of_the_exit(const Expr& expr) {
-  return expr->original || expr->op == Op::unchanged || expr->op == Op::at ||
+  return expr->original || expr->op == Op::unchanged || expr->op == Op::modifies || expr->op == Op::at ||
          expr->path.root() == result_root ||
          std::ranges::count(expr->path.ends(), result_root, &Path::root) > 0 ||
          std::ranges::any_of(expr->operands, speaks_of_the_exit);

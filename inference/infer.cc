@@ -1,7 +1,8 @@
-// Inference is the passes at the end of this file. The search finds and scores what holds at each
-// point. The oracle sets one threshold on those scores for the whole program. What is neither
-// enforced nor notable goes, and so does what follows from the rest. What is left is folded into
-// lines, and joined with what people wrote and decided.
+// Inference is the passes at the end of this file. The search finds what holds at each point, with
+// its support and its worth. The oracle weighs each kind's risk, and sets one threshold on worth for
+// risk for the whole program. What is neither enforced nor notable goes, and so does what follows
+// from the rest. What is left is folded into lines, cut to a length that people read, and joined
+// with the old spec.
 #include "inference/infer.h"
 
 #include "base/parallel.h"
@@ -12,6 +13,13 @@
 #include "inference/select/redundancy.h"
 #include "spec/expr/spelling.h"
 #include "spec/match/inheritance.h"
+#include "inference/select/instances.h"
+#include "inference/select/length.h"
+#include "inference/select/risk.h"
+#include "inference/select/staying.h"
+#include "spec/match/matching.h"
+#include "spec/match/templates.h"
+#include "spec/expr/binder.h"
 
 #include <algorithm>
 #include <atomic>
@@ -27,11 +35,39 @@ using namespace trace;
 
 namespace {
 
-using Points = std::map<Place, PointFindings>;
+
 /// The paths of the files that have something of each name.
 using Files = std::multimap<std::string, std::string>;
 
-Points search_everywhere(const Evidence& evidence, const InferSettings& settings) {
+/// How many functions give samples of each type.
+std::map<std::string, size_t> users_of_types(const std::map<Place, std::vector<const Variant*>>& places) {
+  std::set<std::pair<std::string, std::string>> uses;
+  for (const auto& [place, variants] : places) {
+    for (const ObjectView& view : (*variants[0]->points.begin())->objects) {
+      if (view.type != nullptr) {
+        uses.emplace(view.type->owner, place.owner);
+      }
+    }
+  }
+  std::map<std::string, size_t> users;
+  for (const auto& [type, function] : uses) {
+    ++users[type];
+  }
+  return users;
+}
+
+std::vector<OldLine> old_lines_at(const PointPtr& point, const Spec& old, Matcher& matcher) {
+  std::vector<OldLine> lines;
+  for (const BoundLine& line : matcher.lines_at(point)) {
+    const std::string& owner = old.invariants[line.index].place.owner;
+    if (owner == point->owner || owner == template_of(point->owner)) {
+      lines.push_back({line.index, line.expr});
+    }
+  }
+  return lines;
+}
+
+Points search_everywhere(const Evidence& evidence, const InferSettings& settings, const Spec& old) {
   const std::map<Place, std::vector<const Variant*>> places = evidence.places();
   const Runs runs = evidence.runs();
   Points points;
@@ -43,27 +79,42 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
   // With the largest first, the threads finish at about the same time.
   std::ranges::stable_sort(jobs, std::greater(),
                            [](const auto& job) { return job.first->front()->bytes; });
-  std::atomic<size_t> next = 0;
+  const std::map<std::string, size_t> users = users_of_types(places);
+  Matcher matcher(old);
+std::atomic<size_t> next = 0;
   parallel_for(jobs.size(), [&](size_t /*any*/) {
     const size_t i = next++;
     settings.progress("searching", i, jobs.size());
-    *jobs[i].second = search(gather(*jobs[i].first, runs), settings.all);
+    const Samples samples = gather(*jobs[i].first, runs);
+    const auto type = users.find(samples.point->owner);
+    *jobs[i].second = search(samples, {settings.all, type == users.end() ? 0 : type->second, old_lines_at(samples.point, old, matcher)});
+    for (const Variant* variant : *jobs[i].first) {
+      jobs[i].second->descriptions.push_back(*variant->points.begin());
+    }
   });
   return points;
 }
 
 void choose_enforced(Points& points, double budget, Inferred& result) {
   const size_t runs = result.spec.runs;
+  Risks risks;
+  for (const auto& [place, point] : points) {
+    risks.add(point);
+  }
   std::vector<double> alarms(runs);
   for (const auto& [place, point] : points) {
-    for (const auto& [run, score] : point.alarms) {
-      alarms[run] = std::max(alarms[run], as_from_all_runs(score, run, runs));
+    for (const auto& [run, kind, merit] : point.alarms) {
+      alarms[run] = std::max(alarms[run], as_from_all_runs(merit / risks.of(kind, fold_of(run)), run, runs));
     }
   }
   const Calibration calibration = calibrate(alarms, budget);
   for (auto& [place, point] : points) {
     for (Finding& finding : point.findings) {
-      finding.enforced = finding.support.score > calibration.threshold;
+      constexpr double clear_margin = 3;
+      constexpr double clear_worth = 0.75;
+      finding.score = finding.worth * finding.support.strength / risks.of(finding.kind, no_fold);
+      finding.enforced = finding.score > calibration.threshold;
+      finding.is_clear_cut = finding.score > clear_margin * calibration.threshold && finding.worth > clear_worth;
     }
   }
   result.spec.false_alarms = calibration.false_alarms;
@@ -206,15 +257,22 @@ void note_spreads_and_limits(Points& points, const Files& files, Inferred& resul
   }
 }
 
-void spell_unambiguously(Points& points, const Evidence& evidence) {
-  for (const auto& [place, variants] : evidence.places()) {
-    PointFindings& point = points.at(place);
-    std::vector<PointPtr> descriptions(variants.size());
-    std::ranges::transform(variants, descriptions.begin(),
-                           [](const Variant* each) { return *each->points.begin(); });
+/// A bound `modifies` lists all that stays, which is not how the spec says it.
+void write_modifies(Points& points) {
+  for (auto& [place, point] : points) {
     for (std::vector<Finding>* findings : {&point.findings, &point.others}) {
       for (Finding& finding : *findings) {
-        finding.expr = unambiguous(finding.expr, *point.point, descriptions);
+        finding.expr = finding.topic == Topic::modifies ? modifies_of(*point.point) : finding.expr;
+      }
+    }
+  }
+}
+
+void spell_unambiguously(Points& points) {
+  for (auto& [place, point] : points) {
+    for (std::vector<Finding>* findings : {&point.findings, &point.others}) {
+      for (Finding& finding : *findings) {
+        finding.expr = unambiguous(finding.expr, *point.point, point.descriptions);
       }
     }
   }
@@ -229,11 +287,13 @@ void remove_kept(Points& points, const Files& files, KeptLines& kept) {
 
 void fold_findings(Points& points) {
   for (auto& [place, point] : points) {
-    point.findings = fold(std::move(point.findings));
+    point.findings = fold(std::move(point.findings), point.point->footprint.is_known);
   }
 }
 
-void add_lines(const Points& points, const Files& files, Spec& spec) {
+/// Returns the ids of the lines that are clear-cut.
+std::set<std::string> add_lines(const Points& points, const Files& files, Spec& spec) {
+  std::set<std::string> clear_cut;
   for (const auto& [place, point] : points) {
     const Place named = with_short_file(place, files);
     ExprSet seen;
@@ -247,10 +307,14 @@ void add_lines(const Points& points, const Files& files, Spec& spec) {
                                      .samples = each.support.samples,
                                      .grounds = each.grounds(),
                                      .has_gaps = each.has_gaps});
+          if (each.is_clear_cut) {
+            clear_cut.insert(spec.invariants.back().id());
+          }
         }
       }
     }
   }
+  return clear_cut;
 }
 
 void add_unsteady(const Evidence& evidence, const Files& files, Spec& spec) {
@@ -267,23 +331,28 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
                            .sampling = evidence.sampling(),
                            .provenance = provenance_from(evidence.coverage())}};
 
-  Points points = search_everywhere(evidence, settings);
-  const Files files = files_of(points);
-  note_spreads_and_limits(points, files, result);
+  const Spec staying = settings.previous == nullptr || settings.all ? Spec() : lines_that_may_stay(*settings.previous, result.spec, settings.false_alarms);
+  Points points = search_everywhere(evidence, settings, staying);
+  note_spreads_and_limits(points, files_of(points), result);
   choose_enforced(points, settings.false_alarms, result);
+  write_modifies(points);
   if (!settings.all) {
     remove_unremarkable(points);
     remove_plain_relations(points);
     result.crowded_points = remove_all_redundant(points, settings);
+    join_instances(points, evidence);
   }
-  spell_unambiguously(points, evidence);
+  spell_unambiguously(points);
+  const Files files = files_of(points);
   const Spec old = read_old();
   KeptLines kept(old);
   remove_kept(points, files, kept);
   if (!settings.all) {
     fold_findings(points);
+    limit_length(points);
   }
-  add_lines(points, files, result.spec);
+  const std::set<std::string> clear_cut = add_lines(points, files, result.spec);
+  keep_what_stays(staying, points, clear_cut, result.spec);
   add_unsteady(evidence, files, result.spec);
   kept.add_to(result.spec);
   result.spec.provenance.known = known_names(evidence, result.spec);

@@ -10,6 +10,8 @@ struct InferSettings {
   bool all = false; ///< keep every candidate that no sample refutes
   /// Told what is being done, and how many points of how many are done. Called from any thread.
   std::function<void(std::string_view, size_t, size_t)> progress = [](auto...) {};
+  /// The spec that is being replaced, whose lines stay as they are where they can.
+  const spec::Spec* previous = nullptr;
 };
 
 struct Inferred {

@@ -7,6 +7,7 @@
 #include "spec/expr/binder.h"
 #include "spec/match/inheritance.h"
 #include "spec/match/stand_in.h"
+#include "spec/match/templates.h"
 
 #include <algorithm>
 
@@ -177,10 +178,20 @@ Claims claims_at(const Lines& lines, const Place& place, const Point& point) {
       claims.lines.push_back(line);
     }
   };
+  // What `modifies` comes to depends on the point, so it is only ever a premise.
+  std::vector<const Invariant*> premises;
   for (const Invariant* line : lines.at(place)) {
-    add(try_bind(line->expr, point), line);
+    if (line->expr->op == Op::modifies) {
+      premises.push_back(line);
+    } else {
+      add(try_bind(line->expr, point), line);
+    }
   }
   claims.own = claims.exprs.size();
+  std::ranges::copy(lines.at({place.kind, template_of(place.owner), place.file, place.label}), std::back_inserter(premises));
+  for (const Invariant* line : place.owner.empty() ? std::vector<const Invariant*>() : premises) {
+    add(try_bind(line->expr, point), line);
+  }
   for (const Place& above : places_above(point)) {
     for (const Invariant* line : lines.matching(above)) {
       for (const Expr& fact : inherit(line->expr, line->place, point)) {

@@ -9,6 +9,7 @@
 #include "inference/evidence/disagreements.h"
 #include "spec/file/spec_file.h"
 #include "trace/sources.h"
+#include "spec/match/names.h"
 
 #include <algorithm>
 
@@ -186,11 +187,13 @@ int infer_command(const InferOptions& options, const Words& command) {
   Spec kept = old;
   std::erase_if(kept.invariants, [](const Invariant& line) { return !line.is_kept(); });
   Checker checker(kept, /*strict=*/true);
-  const ExitStatus status = gather_evidence(
-      options, command, evidence, kept.invariants.empty() ? MakeConsumer() : checker.consumer());
+  InferOptions recording = options;
+  recording.wanted = kept.invariants.empty() ? options.wanted : variables_in(kept);
+  const ExitStatus status = gather_evidence(recording, command, evidence, kept.invariants.empty() ? MakeConsumer() : checker.consumer());
   if (!status.succeeded()) {
     weigh_failure(status, evidence, old);
   }
+  const Spec previous = old;
   Descriptor lock;
   const auto read_again = [&] {
     lock = lock_for_change(options.output);
@@ -199,7 +202,7 @@ int infer_command(const InferOptions& options, const Words& command) {
   Inferred inferred = [&] {
     Progress progress;
     return infer(evidence,
-                 {options.false_alarms, options.all, std::bind_front(&Progress::show, &progress)},
+                 {options.false_alarms, options.all, std::bind_front(&Progress::show, &progress), &previous},
                  read_again);
   }();
 

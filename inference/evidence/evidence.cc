@@ -79,6 +79,18 @@ public:
   explicit Reader(Evidence& evidence) : evidence_(evidence) {}
 
   void add(const PointPtr& point, const Block& block) override {
+    const bool is_whole = evidence_.keeps_all_ || std::ranges::none_of(point->variables, &Variable::is_spare);
+    const Projection* part = is_whole ? nullptr : &evidence_.projection_of(point);
+    // Points that differ only in their spares become one, and may come from two threads at once.
+    const std::scoped_lock lock(point_mutexes_[(is_whole ? point : part->point)->identity % point_mutexes_.size()]);
+    if (is_whole) {
+      keep(point, block);
+    } else if (!part->columns.empty() || !is_shared(point->kind)) {
+      keep(part->point, part->of(block));
+    }
+  }
+
+  void keep(const PointPtr& point, const Block& block) {
     std::unique_lock lock(mutex_);
     auto& [keeper, points] =
         kept_
@@ -143,7 +155,13 @@ private:
   CallOrders orders_;
   Relations relations_{/*with_examples=*/false};
   std::mutex mutex_;
+  std::array<std::mutex, 64> point_mutexes_;
 };
+
+const Projection& Evidence::projection_of(const PointPtr& point) {
+  const std::scoped_lock lock(projections_mutex_);
+  return projections_.try_emplace(point, point).first->second;
+}
 
 MakeConsumer Evidence::consumer() {
   return [this] { return std::make_unique<Reader>(*this); };

@@ -7,6 +7,7 @@
 #include "inference/evidence/row_keeper.h"
 #include "spec/file/spec.h"
 #include "trace/model/run.h"
+#include "trace/model/projection.h"
 
 #include <mutex>
 #include <set>
@@ -38,8 +39,9 @@ using Runs = std::vector<std::pair<uint64_t, uint64_t>>;
 
 class Evidence {
 public:
-  /// With `keeps_all`, far more distinct samples are kept before any are thinned.
-  explicit Evidence(bool keeps_all = false) : scale_(keeps_all ? 64 : 1) {}
+  /// With `keeps_all`, far more distinct samples are kept before any are thinned, and so are the
+  /// variables outside the footprints.
+  explicit Evidence(bool keeps_all = false) : keeps_all_(keeps_all), scale_(keeps_all ? 64 : 1) {}
 
   trace::MakeConsumer consumer();
 
@@ -70,7 +72,12 @@ private:
   void add(const std::set<trace::PointPtr>& points, uint64_t run, KeptRows kept,
            bool is_crowded = false);
 
+  const trace::Projection& projection_of(const trace::PointPtr& point);
+
+  bool keeps_all_;
   size_t scale_;
+  std::mutex projections_mutex_;
+  std::map<trace::PointPtr, trace::Projection> projections_;
   std::mutex mutex_;
   std::map<uint64_t, Variant> variants_; ///< by identity
   std::map<uint64_t, uint64_t> hashes_;

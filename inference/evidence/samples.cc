@@ -30,6 +30,8 @@ Columns merge_into(Point& point, const Point& variant) {
       const bool is_alike = are_alike(merged, variable);
       merged.hidden = merged.hidden || !is_alike;
       merged.bits = std::max(merged.bits, variable.bits);
+      merged.touches |= variable.touches;
+      merged.is_spare = merged.is_spare && variable.is_spare;
       merged.fixed_size = merged.fixed_size == variable.fixed_size ? merged.fixed_size : -1;
       merged.length = merged.length == variable.length ? merged.length : Path();
       std::erase_if(merged.enumerators, [&](const Enumerator& each) {

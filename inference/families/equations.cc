@@ -84,7 +84,7 @@ std::optional<Wide> value_of(const Equation& equation, std::span<const Wide> poi
 bool is_forced(const Equation& equation, const Axes& axes) {
   return std::ranges::any_of(equation, [&](const Hull::Summand& each) {
     return each.monomial.size() > 1 && std::ranges::any_of(each.monomial, [&](size_t axis) {
-             return axes[axis]->summary.set.size() <= 4;
+             return axes[axis]->summary.set.size() <= std::max<size_t>(4, each.monomial.size());
            });
   });
 }
@@ -191,6 +191,25 @@ std::vector<Axes> by_presence(const Axes& axes) {
   return subsets;
 }
 
+/// The code need not relate two values, if one follows the other far too exactly for chance.
+void propose_coincidences(const View& view, Candidates& out) {
+  Axes axes;
+  for (const Series& series : view.series) {
+    if ((series.term->is_linear || series.expr()->op == Op::sum) && series.type() == Type::integer &&
+        !series.summary.has_set() && axes.size() < max_axes) {
+      axes.push_back(&series);
+    }
+  }
+  std::ranges::stable_sort(axes, {}, lateness);
+  for (size_t j = 0; j < axes.size(); ++j) {
+    for (size_t i = 0; i < j; ++i) {
+      if (!are_comparable(*axes[i], *axes[j]) || axes[i]->term->is_linear != axes[j]->term->is_linear) {
+        propose_from_hull(view, {axes[i], axes[j]}, 1, out);
+      }
+    }
+  }
+}
+
 } // namespace
 
 std::vector<std::vector<size_t>> linear_groups(std::span<const Term* const> terms) {
@@ -214,17 +233,18 @@ std::vector<std::vector<size_t>> linear_groups(std::span<const Term* const> term
 }
 
 size_t degree_for(const Terms& terms, size_t count) {
-  constexpr size_t most_for_cubes = 4;
-  constexpr size_t most_for_squares = 9;
+  // By the number of terms, so that there are at most about 60 monomials.
+  constexpr std::array<size_t, 10> degrees{1, 1, 6, 4, 3, 2, 2, 2, 2, 2};
+  constexpr size_t most_on_entry = 4;
   const PointKind kind = terms.point->kind;
-
-  if (kind == PointKind::entry || kind == PointKind::program ||
-      (terms.reach != Reach::complete && !is_inner(kind))) {
+  const bool is_complete = terms.reach == Reach::complete;
+  if (count >= degrees.size() || kind == PointKind::program || (!is_complete && !is_inner(kind))) {
     return 1;
   }
-  return count <= most_for_cubes && terms.reach == Reach::complete ? 3
-         : count <= most_for_squares                               ? 2
-                                                                   : 1;
+  if (kind == PointKind::entry) {
+    return count <= most_on_entry && terms.point->footprint.is_known ? 2 : 1;
+  }
+  return is_complete ? degrees[count] : 2;
 }
 
 void propose_equations(const View& view, Candidates& out) {
@@ -252,11 +272,18 @@ void propose_equations(const View& view, Candidates& out) {
                                                        ? free.size()
                                                        : static_cast<size_t>(tracked));
       if (degree > 1 && free.size() > 1 && view.premise == View::Premise::none) {
-        propose_from_hull(view, free, degree, out);
+        // Few rows fit many equations of a high degree, which would hide one of a lower.
+        propose_from_hull(view, free, std::min<size_t>(degree, 3), out);
+        if (degree > 3) {
+          propose_from_hull(view, free, degree, out);
+        }
       }
     }
   }
-  // A product joins values of different kinds, as a quotient and a divisor are.
+  if (view.terms.reach == Reach::complete && view.premise == View::Premise::none && view.point().footprint.is_known) {
+    propose_coincidences(view, out);
+  }
+// A product joins values of different kinds, as a quotient and a divisor are.
   const bool has_groups = std::ranges::any_of(
       terms, [&](const Term* term) { return !groups_meet(term->group, terms[0]->group); });
   if (has_groups && view.terms.reach == Reach::complete && view.premise == View::Premise::none &&

@@ -1,5 +1,6 @@
 // What a function does to a sequence as a whole: leaves it, permutes it, or changes only its end.
 #include "inference/families/families.h"
+#include "spec/expr/binder.h"
 
 namespace tacit::inference {
 
@@ -7,6 +8,12 @@ using namespace spec;
 using namespace trace;
 
 void conjecture_frames(const Terms& terms, Candidates& out) {
+  const Point& point = *terms.point;
+  if (point.kind == PointKind::exit && point.footprint.has_all_writes) {
+    if (const Expr frame = try_bind(modifies_of(point), point)) {
+      out.push_back({.claim = frame, .topic = Topic::modifies, .surprise = 4});
+    }
+  }
   for (const SequenceTerm& sequence : terms.sequences) {
     const Expr& now = sequence.expr;
     const Expr& before = sequence.before;

@@ -79,7 +79,7 @@ public:
                      .topic = Topic::rule,
                      .surprise = 1,
                      .search = cost,
-                     .premise = conjunction(conditions),
+                     .premise = conjunction(conditions), .source = Source::data,
                      .coverage = static_cast<double>(covered.count()) /
                                  static_cast<double>(outcome_.hits.count())});
       uncovered = uncovered.without(rule->hits);

@@ -2,8 +2,8 @@
 // each premise. The Judge then evaluates each on every row, and scores those that no row breaks.
 //
 // The same search is repeated without each fold of the runs. A candidate that it proposes and that
-// the fold breaks is a false alarm that could have happened. Its score is noted for that run, and
-// the oracle sets the threshold for enforcing from those scores.
+// the fold breaks is a false alarm that could have happened. It is noted for that run, and
+// from those the oracle learns each kind's risk, and sets the threshold for enforcing.
 #include "inference/search/search.h"
 
 #include "inference/evidence/packed_rows.h"
@@ -58,10 +58,13 @@ void guard_subscripts(const View& view, Candidates& candidates) {
 
 class Search {
 public:
-  Search(const Samples& samples, Judge& judge, bool all)
-      : samples_(samples), judge_(judge),
-        terms_(terms_of(samples.point, samples.reach, &samples.block, all)),
-        premises_(premises_from_schema(terms_)) {
+  /// All that it chooses, down to the terms, it chooses from the runs outside the fold.
+  Search(const Samples& samples, Judge& judge, size_t fold, const SearchSettings& settings, bool all)
+      : samples_(samples), judge_(judge), rows_(samples.rows_without(fold)),
+        training_(fold == no_fold ? Block() : select_rows(samples.block, rows_)),
+        terms_(terms_of(samples.point, samples.reach, fold == no_fold ? &samples.block : &training_, all)),
+        premises_(premises_from_schema(terms_)),
+        appraiser_(*samples.point, fold == no_fold ? samples.block : training_, settings.users) {
     for (const Term& term : terms_.scalars) {
       values_.push_back(keys_of(term, samples.block));
     }
@@ -84,9 +87,10 @@ public:
 
   [[nodiscard]] bool is_wide() const { return is_wide_; }
 
-  /// What the runs outside the fold suggest.
-  Candidates candidates(size_t fold) {
-    View whole{terms_, samples_.block, samples_.rows_without(fold)};
+  [[nodiscard]] const Appraiser& appraiser() const { return appraiser_; }
+
+  Candidates candidates() {
+    View whole{terms_, samples_.block, rows_};
     summarize(whole, values_, nullptr);
     is_wide_ = is_wide_ || exceeds_a_cap(whole);
     Candidates all = propose(whole);
@@ -117,7 +121,7 @@ public:
 private:
   /// After the entry, a fact about inputs alone has been stated there.
   [[nodiscard]] bool is_stated_here(const Candidate& candidate) const {
-    if (samples_.point->kind == PointKind::entry || candidate.topic == Topic::frame) {
+    if (samples_.point->kind == PointKind::entry || is_among(candidate.topic, {Topic::frame, Topic::modifies})) {
       return true;
     }
     return std::ranges::any_of(columns_of(candidate.claim), [&](size_t column) {
@@ -138,6 +142,7 @@ private:
       // What a premise says of its own variable, the variable's own invariants say.
       if (!candidate.is_incidental && !std::ranges::includes(tested, columns_of(candidate.claim))) {
         candidate.premise = premise.condition;
+        candidate.source = premise.source;
         candidate.search = search + std::max(candidate.search,
                                              std::log(static_cast<double>(part.series.size() + 1)));
         all.push_back(std::move(candidate));
@@ -147,23 +152,32 @@ private:
 
   const Samples& samples_;
   Judge& judge_;
+  std::vector<uint32_t> rows_;
+  Block training_;
   Terms terms_;
   std::vector<Values> values_;
   std::vector<Premise> premises_;
+  Appraiser appraiser_;
   bool is_wide_ = false;
   Candidates conjectures_;
   Candidates refuted_; ///< conjectures that may yet hold under a premise
 };
 
-void measure(Search& search, Judge& judge, size_t fold, PointFindings& result) {
-  for (const Candidate& candidate : search.candidates(fold)) {
-    const std::optional<std::vector<uint32_t>> breakers = judge.breakers(candidate);
+void measure(Search search, Judge& judge, size_t fold, PointFindings& result) {
+  std::map<std::pair<uint32_t, LineKind>, double> merits;
+  for (const Candidate& candidate : search.candidates()) {
+    const double worth = search.appraiser().worth_of(candidate);
+    const std::optional<std::vector<uint32_t>> breakers = worth > 0 ? judge.breakers(candidate) : std::nullopt;
     if (breakers && !breakers->empty() && fold_of(breakers->front()) == fold) {
-      const double score = judge.support(candidate, fold).score;
-      for (const uint32_t run : *breakers) {
-        result.alarms[run] = std::max(result.alarms[run], score);
+      const double merit = worth * judge.support(candidate, fold).strength;
+      for (const uint32_t run : merit > 0 ? *breakers : std::vector<uint32_t>()) {
+        double& highest = merits[{run, search.appraiser().kind_of(candidate)}];
+        highest = std::max(highest, merit);
       }
     }
+  }
+  for (const auto& [key, merit] : merits) {
+    result.alarms.push_back({key.first, key.second, merit});
   }
 }
 
@@ -173,12 +187,35 @@ std::optional<Finding> confirm(Judge& judge, const Candidate& candidate) {
     return std::nullopt;
   }
   const Support support = judge.support(candidate, no_fold);
-  const Topic topic = candidate.premise != nullptr && candidate.topic != Topic::equation &&
-                              candidate.topic != Topic::rule
-                          ? Topic::condition
-                          : candidate.topic;
-  return support.runs == 0 ? std::nullopt
-                           : std::optional(Finding{candidate.whole(), topic, support});
+  const Topic topic = candidate.premise != nullptr && !is_among(candidate.topic, {Topic::equation, Topic::rule}) ? Topic::condition : candidate.topic;
+  return support.runs == 0 ? std::nullopt : std::optional(Finding{candidate.whole(), topic, support});
+}
+
+void add_findings(Search& search, Judge& judge, bool with_all, PointFindings& result) {
+  // Without the code, even a range of inputs is worth a reader's look.
+  const bool needs_worth = !with_all && result.point->footprint.is_known;
+  for (const Candidate& candidate : search.candidates()) {
+    const double worth = search.appraiser().worth_of(candidate);
+    std::optional<Finding> finding = worth == 0 && needs_worth ? std::nullopt : confirm(judge, candidate);
+    if (finding && (with_all || !finding->support.is_chance)) {
+      finding->expr = search.appraiser().simplified(finding->expr);
+      finding->worth = worth;
+      finding->kind = search.appraiser().kind_of(candidate);
+      (finding->support.is_chance ? result.others : result.findings).push_back(std::move(*finding));
+    }
+  }
+}
+
+/// Rows that were thinned stand for the others only in what the families look for.
+void try_old_line(OldLine& line, Judge& judge, const PointFindings& result) {
+  const std::optional<Finding> finding = confirm(judge, {.claim = line.expr, .surprise = 0});
+  const auto is_found = [&](const Expr& claim) {
+    return std::ranges::any_of(result.findings, [&](const Finding& each) {
+      return std::ranges::any_of(simple_claims(each.expr), std::bind_front(are_same, claim));
+    });
+  };
+  line.holds = finding && (result.reach == Reach::complete || std::ranges::all_of(simple_claims(line.expr), is_found));
+  line.support = finding ? finding->support : Support();
 }
 
 /// For each column of a function's, whether it is ever missing for a reason other than a null
@@ -251,16 +288,16 @@ std::vector<std::string> examples_of(const Samples& samples, std::span<const Fin
 
 } // namespace
 
-PointFindings search(const Samples& samples, bool with_all) {
+PointFindings search(const Samples& samples, SearchSettings settings) {
+  const bool with_all = settings.with_all;
   PointFindings result{samples.point, samples.reach};
   Judge judge(samples);
-  Search search(samples, judge, false);
-  for (const Candidate& candidate : search.candidates(no_fold)) {
-    if (std::optional<Finding> finding = confirm(judge, candidate);
-        finding && (with_all || !finding->support.is_chance)) {
-      (finding->support.is_chance ? result.others : result.findings).push_back(std::move(*finding));
-    }
+  Search search(samples, judge, no_fold, settings, /*all=*/false);
+  add_findings(search, judge, with_all, result);
+  for (OldLine& line : settings.old_lines) {
+    try_old_line(line, judge, result);
   }
+  result.old_lines = std::move(settings.old_lines);
   result.is_wide = search.is_wide();
   if (!with_all) {
     result.examples = examples_of(samples, result.findings, judge);
@@ -269,12 +306,15 @@ PointFindings search(const Samples& samples, bool with_all) {
     // A fold can break nothing unless it has a row of its own.
     const auto own = static_cast<size_t>(std::ranges::count(samples.only_fold, fold));
     if (own > 0 && own < samples.block.rows()) {
-      measure(search, judge, fold, result);
+      measure(Search(samples, judge, fold, settings, /*all=*/false), judge, fold, result);
     }
   }
   for (Candidate& candidate :
-       with_all ? Search(samples, judge, true).candidates(no_fold) : Candidates()) {
+       with_all ? Search(samples, judge, no_fold, settings, /*all=*/true).candidates() : Candidates()) {
     judge.forget();
+    if (candidate.topic == Topic::modifies) {
+      continue;
+    }
     // Chance does not matter here, so it is not measured.
     if (std::optional<Finding> finding = confirm(judge, {.claim = candidate.claim,
                                                          .topic = candidate.topic,

@@ -3,6 +3,7 @@
 
 #include "analysis/profile.h"
 #include "inference/search/support.h"
+#include "inference/search/worth.h"
 
 namespace tacit::inference {
 
@@ -12,13 +13,32 @@ struct Finding {
   Support support;
   bool enforced = false;
   bool has_gaps = false; ///< see Invariant
+  double worth = 0;
+  LineKind kind;
+  double score = 0;          ///< its worth for its risk, once the oracle has weighed that
+  bool is_clear_cut = false; ///< far above the threshold, so that a few runs more or less do not matter
 
   [[nodiscard]] spec::Grounds grounds() const {
     return enforced             ? spec::Grounds::supported
            : support.is_chance  ? spec::Grounds::chance
-           : support.score == 0 ? spec::Grounds::incidental
+           : worth == 0 ? spec::Grounds::incidental
                                 : spec::Grounds::thin;
   }
+};
+
+/// A line that was learned without a run's fold, and that the run broke.
+struct Alarm {
+  uint32_t run;
+  LineKind kind;
+  double merit; ///< the highest worth times strength among such lines of that kind
+};
+
+/// A line of the spec that is being replaced.
+struct OldLine {
+  size_t index; ///< in that spec
+  spec::Expr expr;
+  bool holds = false;
+  Support support;
 };
 
 struct PointFindings {
@@ -26,8 +46,9 @@ struct PointFindings {
   Reach reach = Reach::complete;
   bool is_wide = false; ///< some family had to leave out combinations of its variables
   std::vector<Finding> findings;
-  /// For a run that breaks what is learned without its fold, the highest score that it breaks.
-  std::map<uint32_t, double> alarms;
+  std::vector<Alarm> alarms;
+  std::vector<OldLine> old_lines;
+  std::vector<trace::PointPtr> descriptions; ///< that `point` was merged from
   /// For each column, the rows that have a value.
   std::vector<RowSet> presence;
   analysis::Spreads spreads;
@@ -37,6 +58,14 @@ struct PointFindings {
   std::vector<Finding> others;
 };
 
-PointFindings search(const Samples& samples, bool with_all);
+struct SearchSettings {
+  bool with_all = false;
+  size_t users = 0; ///< see Appraiser
+  std::vector<OldLine> old_lines;
+};
+
+PointFindings search(const Samples& samples, SearchSettings settings);
+
+using Points = std::map<spec::Place, PointFindings>;
 
 } // namespace tacit::inference

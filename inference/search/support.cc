@@ -50,30 +50,7 @@ double notable_nats_for(const Candidate& candidate, PointKind kind) {
                                                                       : for_a_premise;
 }
 
-/// The budget goes first to what a function does, and last to what it happened to be given.
-double worth_of(const Candidate& candidate, const Point& point) {
-  constexpr double of_inputs = 0.1;
-  constexpr double of_one_field = 0.3;
-  constexpr double of_an_equation = 2;
-  constexpr double of_a_frame = 4;
-  if (candidate.is_incidental ||
-      (point.kind == PointKind::entry && function_name(point.owner) == "main")) {
-    return 0;
-  }
-  const bool is_of_one_value = candidate.premise == nullptr &&
-                               columns_of(candidate.claim).size() == 1 &&
-                               candidate.topic != Topic::sequence;
-  if (point.kind == PointKind::entry || (point.kind == PointKind::program && is_of_one_value)) {
-    return of_inputs;
-  }
-  // What a function always leaves alone, or always computes, follows from its code more than from
-  // its inputs, and seldom breaks after a few runs have kept it.
-  if (candidate.premise == nullptr &&
-      (candidate.topic == Topic::frame || candidate.topic == Topic::equation)) {
-    return candidate.topic == Topic::frame ? of_a_frame : of_an_equation;
-  }
-  return point.kind == PointKind::object && is_of_one_value ? of_one_field : 1;
-}
+
 
 /// Each column from rows of its own.
 Block shuffle_columns(const Samples& samples) {
@@ -260,9 +237,7 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
       (!candidate.is_incidental || hard_cases >= static_cast<double>(all.runs) / 10);
   const size_t witnesses =
       candidate.hard_cases.empty() ? all.runs : std::min(all.runs, 2 * rarest.runs);
-  result.score = result.is_chance ? 0
-                                  : worth_of(candidate, *samples_.point) *
-                                        std::min(credited, static_cast<double>(witnesses));
+  result.strength = result.is_chance ? 0 : std::min(credited, static_cast<double>(witnesses));
   return result;
 }
 

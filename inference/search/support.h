@@ -16,8 +16,8 @@ struct Support {
   bool is_chance = true;
   /// Whether it is worth showing even if it is not enforced.
   bool is_notable = false;
-  /// Higher is safer to enforce and more useful. Only its order matters. 0 is never enforced.
-  double score = 0;
+  /// How many chances it had to fail, in effect. Its risk falls as this grows. 0 if it is chance.
+  double strength = 0;
 };
 
 class Judge {

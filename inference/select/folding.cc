@@ -7,10 +7,12 @@
 namespace tacit::inference {
 
 using namespace spec;
+using namespace base;
 
 namespace {
 
 constexpr size_t max_frame_width = 72;
+constexpr size_t max_joined_width = 96;
 
 const Expr& claim_of(const Expr& line) {
   return line->op == Op::implies ? line->operands[1] : line;
@@ -57,17 +59,28 @@ Expr join_claims(const Expr& a, const Expr& b) {
   return range != nullptr ? range : join_range(b, a);
 }
 
-bool absorb(Finding& into, const Finding& other) {
+bool absorb(Finding& into, const Finding& other, bool joins_any) {
   if (into.enforced != other.enforced || !are_same(premise_of(into.expr), premise_of(other.expr))) {
     return false;
   }
-  const Expr joined = join_claims(claim_of(into.expr), claim_of(other.expr));
+  Expr joined = join_claims(claim_of(into.expr), claim_of(other.expr));
+  if (joined == nullptr && joins_any) {
+    std::vector<Expr> parts = conjuncts(claim_of(into.expr));
+    std::ranges::copy(conjuncts(claim_of(other.expr)), std::back_inserter(parts));
+    joined = conjunction(parts);
+    const bool belong_together = premise_of(into.expr) != nullptr || (into.topic == Topic::null && other.topic == Topic::null);
+    if (!belong_together || print(into.expr).size() + print(claim_of(other.expr)).size() > max_joined_width) {
+      return false;
+    }
+  }
   if (joined == nullptr) {
     return false;
   }
   into.expr =
       into.expr->op == Op::implies ? make(Op::implies, {into.expr->operands[0], joined}) : joined;
   into.has_gaps = into.has_gaps || other.has_gaps;
+  into.worth = std::max(into.worth, other.worth);
+  into.is_clear_cut = into.is_clear_cut && other.is_clear_cut;
   into.topic = std::min(into.topic, other.topic);
   into.support.runs = std::min(into.support.runs, other.support.runs);
   into.support.samples = std::min(into.support.samples, other.support.samples);
@@ -76,11 +89,11 @@ bool absorb(Finding& into, const Finding& other) {
 
 } // namespace
 
-std::vector<Finding> fold(std::vector<Finding> findings) {
+std::vector<Finding> fold(std::vector<Finding> findings, bool joins_any) {
   // The order does not depend on the evidence, so more runs do not reshuffle a spec.
   const auto key = [](const Finding& each) {
     const bool is_conditional = each.expr->op == Op::implies;
-    return std::tuple(!each.enforced, each.topic == Topic::frame, is_conditional,
+    return std::tuple(!each.enforced, is_among(each.topic, {Topic::frame, Topic::modifies}), is_conditional,
                       is_conditional ? print(each.expr->operands[0]) : "", each.topic,
                       columns_of(claim_of(each.expr)), print(each.expr));
   };
@@ -90,11 +103,17 @@ std::vector<Finding> fold(std::vector<Finding> findings) {
     sorted.emplace_back(key(finding), std::move(finding));
   }
   std::ranges::sort(sorted, {}, [](const auto& each) -> const auto& { return each.first; });
-  std::vector<Finding> folded;
-  for (const auto& [order, finding] : sorted) {
-    if (std::ranges::none_of(folded, [&](Finding& each) { return absorb(each, finding); })) {
-      folded.push_back(finding);
+  std::vector<Finding> folded(sorted.size());
+  std::ranges::transform(sorted, folded.begin(), [](auto& each) { return std::move(each.second); });
+  // The ends of a range find each other before anything else joins them.
+  for (const bool is_loose : {false, joins_any}) {
+    std::vector<Finding> fewer;
+    for (const Finding& finding : folded) {
+      if (std::ranges::none_of(fewer, [&](Finding& each) { return absorb(each, finding, is_loose); })) {
+        fewer.push_back(finding);
+      }
     }
+    folded = std::move(fewer);
   }
   return folded;
 }

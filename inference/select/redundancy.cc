@@ -89,11 +89,14 @@ private:
 
 bool remove_redundant(PointFindings& point, std::span<const Finding> inherited, Prover& prover) {
   std::vector<Finding>& findings = point.findings;
-  const auto others = std::ranges::stable_partition(
-      findings, [](const Finding& each) { return each.topic == Topic::frame; });
+  const auto is_modifies = [](const Finding& each) { return each.topic == Topic::modifies; };
+  std::vector<Finding> modifies;
+  std::ranges::copy_if(findings, std::back_inserter(modifies), is_modifies);
+  std::erase_if(findings, is_modifies);
+  const auto others = std::ranges::stable_partition(findings, [](const Finding& each) { return each.topic == Topic::frame; });
   const bool has_too_many = others.size() > max_findings;
   std::ranges::stable_sort(others, std::greater(),
-                           [](const Finding& each) { return each.support.score; });
+                           [](const Finding& each) { return each.score; });
   findings.resize(findings.size() - (has_too_many ? others.size() - max_findings : 0));
   // What is kept first makes later lines redundant, so plain and strong lines go first.
   std::ranges::stable_sort(findings, {}, [](const Finding& each) {
@@ -116,7 +119,7 @@ bool remove_redundant(PointFindings& point, std::span<const Finding> inherited, 
       lines.erase(lines.begin() + static_cast<ptrdiff_t>(i));
     }
   }
-  findings.clear();
+  findings = std::move(modifies);
   std::ranges::transform(std::span(lines).subspan(inherited.size()), std::back_inserter(findings),
                          &Line::finding);
   return has_too_many;

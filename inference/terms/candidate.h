@@ -15,8 +15,16 @@ enum class Topic : uint8_t {
   bound,
   arithmetic,
   condition,
-  rule,
-  frame
+  rule, frame, modifies };
+
+/// Where a premise was taken from.
+enum class Source : uint8_t {
+  none,
+  branch,   ///< a condition in the code
+  result,   ///< the result's sign, nullness or value
+  site,     ///< a return statement
+  category, ///< a bool or an enum
+  data,     ///< a value or a threshold that the samples suggest
 };
 
 /// Asks for the surprise to be measured, on rows whose columns are shuffled.
@@ -36,6 +44,7 @@ struct Candidate {
   /// It looks like the range that the inputs happened to have, which is never enforced.
   bool is_incidental = false;
   spec::Expr premise;
+  Source source = Source::none;
   /// Of a learned rule: the share of its outcome that it accounts for.
   double coverage = 1;
 

@@ -15,6 +15,7 @@ namespace {
 
 constexpr size_t max_cases = 6;
 constexpr size_t max_branches = 12;
+constexpr size_t max_known_branches = 20; ///< where a footprint keeps the terms few
 constexpr size_t max_sites = 64;
 constexpr size_t max_thinned_premises = 14;
 constexpr size_t max_premises = 32;
@@ -24,11 +25,11 @@ using Basis = View::Premise;
 
 void add_cases(const Term& term, Basis kind, std::vector<Premise>& premises) {
   if (term.kind() == Kind::boolean) {
-    premises.push_back({term.expr, kind});
-    premises.push_back({negation(term.expr), kind});
+    premises.push_back({term.expr, kind, Source::category});
+ premises.push_back({negation(term.expr), kind, Source::category});
   } else if (term.kind() == Kind::enumeration && term.variable->enumerators.size() <= max_cases) {
     for (const Enumerator& each : term.variable->enumerators) {
-      premises.push_back({make(Op::equal, {term.expr, term.literal(each.value)}), kind});
+      premises.push_back({make(Op::equal, {term.expr, term.literal(each.value)}), kind, Source::category});
     }
   }
 }
@@ -164,14 +165,16 @@ std::vector<Premise> premises_from_schema(const Terms& terms) {
   // Of premises that select the same rows the first is used, and a cause says more than its effect.
   for (const std::string& text : point.conditions) {
     if (const Expr condition = parse_and_bind(text, point);
-        condition != nullptr && premises.size() < max_branches &&
+        condition != nullptr && premises.size() < (point.footprint.is_known && terms.reach == Reach::complete ? max_known_branches : max_branches) &&
         std::ranges::none_of(conjuncts(condition),
                              [](const Expr& each) { return columns_of(each).empty(); })) {
-      premises.push_back({as_comparison(condition, point), Basis::on_input});
-      premises.push_back({negation(premises.back().condition), Basis::on_input});
+      premises.push_back({as_comparison(condition, point), Basis::on_input, Source::branch});
+      premises.push_back({negation(premises.back().condition), Basis::on_input, Source::branch});
     }
   }
-  premises.insert(premises.end(), results.begin(), results.end());
+  for (const Premise& each : results) {
+    premises.push_back({each.condition, each.kind, Source::result});
+  }
 
   for (const Term& term : terms.scalars) {
     const bool is_cause = is_in_function(point.kind) ? term.is_input : true;
@@ -184,7 +187,7 @@ std::vector<Premise> premises_from_schema(const Terms& terms) {
   // Each row has one site, so that all of them cost no more than one other premise.
   for (size_t site = 0; point.sites.size() > 1 && site < std::min(point.sites.size(), max_sites);
        ++site) {
-    premises.push_back({at_site(point, site), Basis::on_outcome});
+    premises.push_back({at_site(point, site), Basis::on_outcome, Source::site});
   }
   return premises;
 }
@@ -207,7 +210,7 @@ std::vector<Premise> premises_from_data(const View& view) {
         values <= (is_result || is_table ? max_cases : max_values) && (is_result || is_cause)) {
       for (const Wide value : x.summary.set) {
         premises.push_back({make(Op::equal, {x.expr(), x.term->literal(value)}),
-                            is_result ? Basis::on_outcome : on_causes});
+                            is_result ? Basis::on_outcome : on_causes, is_result ? Source::result : Source::data});
       }
     } else if (is_cause && is_continuous(x) && ++axes <= max_axes) {
       std::vector<uint32_t> rows;

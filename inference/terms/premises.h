@@ -2,12 +2,14 @@
 #pragma once
 
 #include "inference/terms/view.h"
+#include "inference/terms/candidate.h"
 
 namespace tacit::inference {
 
 struct Premise {
   spec::Expr condition;
   View::Premise kind;
+  Source source = Source::data;
 };
 
 /// Return sites, the result's sign or nullness, enums and bools, and the function's own branches.

@@ -2,6 +2,7 @@
 
 #include "inference/terms/summaries.h"
 #include "spec/expr/binder.h"
+#include "spec/expr/printer.h"
 
 #include <algorithm>
 #include <map>
@@ -70,13 +71,7 @@ Profile profile_of(const Column& column) {
   return profile;
 }
 
-bool is_never_changed(const Column& now, const Column& before) {
-  bool same = now.presence == before.presence && now.values == before.values;
-  for (size_t row = 0; same && !now.starts.empty() && row < now.presence.size(); ++row) {
-    same = have_same_elements(now, row, before, row);
-  }
-  return same;
-}
+
 
 class TermFinder {
 public:
@@ -131,7 +126,8 @@ private:
     std::vector<size_t> columns;
     for (size_t column = 0; column < point_.variables.size(); ++column) {
       const Variable& variable = point_.variables[column];
-      if (!variable.hidden && !(variable.original && twin_of(column))) {
+      const bool is_untouched = point_.footprint.is_known && is_in_function(point_.kind) && (variable.touches & (read | written)) == 0;
+      if (!variable.hidden && !(variable.original && twin_of(column)) && (terms_.all || !is_untouched)) {
         columns.push_back(column);
         if (const std::optional<size_t> twin = twin_of(column)) {
           columns.push_back(*twin);
@@ -154,7 +150,11 @@ private:
 
   void add(Expr expr, Role role, size_t column, bool has_input_index = true) {
     const Variable& variable = point_.variables[column];
-    const bool unchanged =
+    // Its text would read back as the element that was recorded by itself.
+    if (expr->op == Op::element && point_.footprint.is_known && !are_same(parse_and_bind(print(expr), point_), expr)) {
+      return;
+    }
+const bool unchanged =
         variable.is_sequence() && std::ranges::find(unchanged_, column) != unchanged_.end();
     // Daikon relates anything to the elements of an array whose indices have no comparability.
     const bool is_open =
@@ -255,7 +255,7 @@ private:
     for (Term term : terms_.scalars) {
       const bool is_integer = term.kind() == Kind::integer || term.kind() == Kind::enumeration ||
                               (terms_.all && term.kind() == Kind::character);
-      if (term.role != Role::plain || !is_integer ||
+      if (term.role != Role::plain || !is_integer || is_one_element(*term.variable, point_) ||
           (term.variable->original && is_unchanged(term.column))) {
         continue;
       }
@@ -288,8 +288,11 @@ private:
       const Expr element = make(Op::element, {sequence.expr, position});
       if ((position == index.expr || terms_.all || is_known) &&
           is_worth_adding(element, sequence, index)) {
+        const size_t count = terms_.scalars.size();
         add(element, Role::element, sequence.expr->column, index.is_input);
-        terms_.scalars.back().is_lookup = sequence.is_constant && !terms_.all;
+        if (terms_.scalars.size() > count) {
+          terms_.scalars.back().is_lookup = sequence.is_constant && !terms_.all;
+        }
       }
     }
     if (is_known && rows_ != nullptr && point_.kind != PointKind::exit &&
@@ -411,6 +414,14 @@ bool are_comparable(const SequenceTerm& a, const SequenceTerm& b) {
 
 bool are_comparable(const SequenceTerm& a, const Term& b) {
   return kinds_meet(a.variable->kind, b.kind()) && groups_meet(a.variable->group, b.group);
+}
+
+bool is_never_changed(const Column& now, const Column& before) {
+  bool same = now.presence == before.presence && now.values == before.values;
+  for (size_t row = 0; same && !now.starts.empty() && row < now.presence.size(); ++row) {
+    same = have_same_elements(now, row, before, row);
+  }
+  return same;
 }
 
 } // namespace tacit::inference

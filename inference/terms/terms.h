@@ -64,6 +64,8 @@ Terms terms_of(const trace::PointPtr& point, Reach reach, const trace::Block* ro
 /// The term's values as summaries take them.
 spec::Values keys_of(const Term& term, const trace::Block& block);
 
+bool is_never_changed(const trace::Column& now, const trace::Column& before);
+
 /// Whether `now` is `before` at a later point.
 bool are_twins(const Term& now, const Term& before);
 /// Whether the program ever relates the two.

@@ -83,8 +83,15 @@ bool matches_steps(const std::string& pattern, const trace::Path& path) {
       add_name(".", name);
     } else if (move == Move::chain) {
       parts.emplace_back("", "[." + name + "]");
-    } else if (move == Move::elements) {
+    } else if (is_among(move, {Move::elements, Move::subscript})) {
       parts.emplace_back("", "[]");
+    }
+  }
+  // An element tells of its index, too.
+  for (const auto& [move, name] : path.steps()) {
+    if (move == Move::subscript &&
+        matches_steps(pattern, trace::Path::parse(name.substr(0, name.find(' '))))) {
+      return true;
     }
   }
   for (size_t begin = 0; begin < parts.size(); ++begin) {

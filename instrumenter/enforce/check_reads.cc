@@ -53,6 +53,11 @@ Value* CheckReader::held_by(size_t step) {
   if (held != nullptr) {
     return held;
   }
+  if (steps_[step].op == abi::Op::element) {
+    Value* element = call_checker(builder_, "__tacit_element", builder_.getPtrTy(),
+                                  arguments_for(step, steps_[step]));
+    return followed_[step] = element;
+  }
   if (steps_[step].op == abi::Op::engaged) {
     return held = builder_.CreateSelect(builder_.CreateICmpEQ(load(step, 1), builder_.getInt8(1)),
                                         address(step, steps_[step].base, 0),

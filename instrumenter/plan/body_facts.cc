@@ -4,6 +4,7 @@
 #include "instrumenter/plan/outline.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 
@@ -75,13 +76,21 @@ private:
     if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
       for (const Decl* decl : declarations->decls()) {
         if (const auto* local = dyn_cast<VarDecl>(decl)) {
+          note_result(local->getInit());
           meet({local->getCanonicalDecl()}, visit(local->getInit()));
+          if (const auto* cleanup = local->getAttr<CleanupAttr>()) {
+            visit_arguments(cleanup->getFunctionDecl(), {});
+          }
         }
       }
       return {};
     }
     if (const auto* returned = dyn_cast<ReturnStmt>(statement)) {
+      note_result(returned->getRetValue());
       return meet({function_.getCanonicalDecl()}, visit(returned->getRetValue()));
+    }
+    if (const auto* region = dyn_cast<CapturedStmt>(statement)) {
+      return visit(region->getCapturedStmt());
     }
     note_control(*statement);
     return visit_children(*statement);
@@ -103,8 +112,17 @@ private:
     if (const auto* branch = dyn_cast<IfStmt>(&statement);
         branch != nullptr && !branch->isConsteval()) {
       facts_.tests.push_back(branch->getCond());
+    } else if (const auto* choice = dyn_cast<SwitchStmt>(&statement)) {
+      const size_t first = facts_.cases.size();
+      for (const SwitchCase* each = choice->getSwitchCaseList(); each != nullptr;
+           each = each->getNextSwitchCase()) {
+        if (const auto* label = dyn_cast<CaseStmt>(each)) {
+          facts_.cases.emplace(facts_.cases.begin() + static_cast<ptrdiff_t>(first),
+                               choice->getCond(), label->getLHS());
+        }
+      }
     } else if (const auto* label = dyn_cast<CaseStmt>(&statement)) {
-      note_constant(*label->getLHS());
+      note_constant(*label->getLHS(), facts_.constants);
     } else if (const auto* counted = dyn_cast<ForStmt>(&statement)) {
       loop_test = counted->getCond();
     } else if (const auto* tested = dyn_cast<WhileStmt>(&statement)) {
@@ -118,17 +136,32 @@ private:
     }
   }
 
-  void note_constant(const Expr& expression) {
+  void note_result(const Expr* expression) {
+    const auto* choice = expression == nullptr
+                             ? nullptr
+                             : dyn_cast<ConditionalOperator>(expression->IgnoreParenImpCasts());
+    if (choice != nullptr) {
+      note_result(choice->getTrueExpr());
+      note_result(choice->getFalseExpr());
+    } else if (expression != nullptr) {
+      note_constant(*expression, facts_.results);
+    }
+  }
+
+  void note_constant(const Expr& expression, std::vector<int64_t>& constants) const {
     Expr::EvalResult result;
     if (!expression.isValueDependent() &&
         expression.EvaluateAsInt(result, function_.getASTContext()) &&
         result.Val.getInt().isRepresentableByInt64()) {
-      facts_.constants.push_back(result.Val.getInt().getExtValue());
+      constants.push_back(result.Val.getInt().getExtValue());
     }
   }
 
   Term visit_expression(const Expr& expression) {
     if (const auto* reference = dyn_cast<DeclRefExpr>(&expression)) {
+      if (!facts_.assigned.contains(variable_of(reference))) {
+        facts_.early_uses.insert(reference);
+      }
       return visit_name(*reference->getDecl());
     }
     if (const auto* member = dyn_cast<MemberExpr>(&expression)) {
@@ -216,16 +249,51 @@ private:
                                           : operand;
   }
 
+  /// `a = a + 1`.
+  [[nodiscard]] bool is_a_step(const BinaryOperator& binary) const {
+    const auto* sum = dyn_cast<BinaryOperator>(binary.getRHS()->IgnoreParenCasts());
+    if (binary.getOpcode() != BO_Assign || sum == nullptr || !sum->isAdditiveOp()) {
+      return false;
+    }
+    const auto is_step = [&](const Expr* same, const Expr* constant) {
+      return Expr::isSameComparisonOperand(binary.getLHS(), same->IgnoreParenCasts()) &&
+             !constant->isValueDependent() &&
+             constant->isIntegerConstantExpr(function_.getASTContext());
+    };
+    return is_step(sum->getLHS(), sum->getRHS()) ||
+           (sum->getOpcode() == BO_Add && is_step(sum->getRHS(), sum->getLHS()));
+  }
+
+  void note_habits(const BinaryOperator& binary, const Term& left, const Term& right) {
+    const BinaryOperatorKind kind =
+        binary.isCompoundAssignmentOp()
+            ? BinaryOperator::getOpForCompoundAssignment(binary.getOpcode())
+            : binary.getOpcode();
+    std::vector<int64_t> step;
+    if (BinaryOperator::isAdditiveOp(kind)) {
+      note_constant(*binary.getRHS(), step);
+    }
+    for (const Term& operand : {left, right}) {
+      if (BinaryOperator::isBitwiseOp(kind) || BinaryOperator::isShiftOp(kind)) {
+        use(operand, masked);
+      } else if (BinaryOperator::isMultiplicativeOp(kind) || (!step.empty() && step[0] > 1)) {
+        use(operand, scaled);
+      }
+    }
+  }
+
   Term visit_binary(const BinaryOperator& binary) {
     const Term left = visit(binary.getLHS());
     const Term right = visit(binary.getRHS());
     const BinaryOperatorKind kind = binary.getOpcode();
     if (binary.isAssignmentOp()) {
       facts_.assigned.insert(variable_of(binary.getLHS()));
+      note_result(kind == BO_Assign ? binary.getRHS() : nullptr);
     }
+    note_habits(binary, left, right);
     if (binary.isComparisonOp()) {
-      note_constant(*binary.getLHS());
-      note_constant(*binary.getRHS());
+      note_constant(*binary.getLHS(), facts_.constants);
+      note_constant(*binary.getRHS(), facts_.constants);
       meet(left, right);
       return {};
     }
@@ -236,7 +304,7 @@ private:
       return left.decl != nullptr ? left : right;
     }
     const bool steps = kind == BO_AddAssign || kind == BO_SubAssign;
-    if (steps && right.decl == nullptr) {
+    if ((steps && right.decl == nullptr) || is_a_step(binary)) {
       return stepped(binary.getLHS(), left);
     }
     if ((binary.isAdditiveOp() || steps) && is_pointer(binary.getLHS())) {
@@ -287,6 +355,9 @@ private:
     const bool takes_index = is_one_of(name, "operator[] at resize reserve substr");
     for (const Expr* argument : arguments) {
       meet(whole ? owner : takes_index ? owner.index() : owner.element(), visit(argument));
+    }
+    if (is_one_of(name, "push_back emplace_back push_front push emplace pop_back pop_front pop")) {
+      facts_.counter = meet(facts_.counter, owner.index());
     }
     if (is_one_of(name, "size length capacity")) {
       return owner.index();

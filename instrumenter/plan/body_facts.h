@@ -28,6 +28,11 @@ struct BodyFacts {
   std::vector<std::pair<const clang::Expr*, const clang::Expr*>> elements;
   Term counter;                   ///< any of the variables that it steps, which all meet
   std::vector<int64_t> constants; ///< that it compares with
+  std::vector<int64_t> results;   ///< the constants that it returns or stores
+  /// The uses of variables that come before any change to them.
+  std::set<const clang::Expr*> early_uses;
+  /// What each `switch` tests, with the value of one of its cases.
+  std::vector<std::pair<const clang::Expr*, const clang::Expr*>> cases;
 };
 
 /// A function's result is the Term of its canonical declaration.

@@ -19,8 +19,14 @@ struct Term {
   [[nodiscard]] Term index() const { return {decl, path + 'i'}; }
 };
 
-/// What the code does with a pointer.
-enum Use : uint8_t { dereferenced = 1U << 0U, indexed = 1U << 1U, passed_on = 1U << 2U };
+/// What the code does with a pointer, or with a number.
+enum Use : uint8_t {
+  dereferenced = 1U << 0U,
+  indexed = 1U << 1U,
+  passed_on = 1U << 2U,
+  masked = 1U << 3U,
+  scaled = 1U << 4U
+};
 
 class Comparability {
 public:

@@ -46,6 +46,14 @@ public:
     }
   }
 
+  void add_case(const Expr* tested, const Expr* value, std::vector<std::string>& conditions) {
+    const Text number = constant(*value);
+    const Text text = number ? combine("orig(", tested, " == " + *number + ")", 0) : number;
+    if (text && conditions.size() < max_conditions && !llvm::is_contained(conditions, *text)) {
+      conditions.push_back(*text);
+    }
+  }
+
   Text element(const Expr* array, const Expr* index) {
     const Text position = translate(index, 0);
     return position ? combine("", array, "[orig(" + *position + ")]", 0) : position;
@@ -73,7 +81,7 @@ private:
       return value;
     }
     if (const auto* reference = dyn_cast<DeclRefExpr>(expression)) {
-      return translate_name(dyn_cast<VarDecl>(reference->getDecl()), depth);
+      return translate_name(*reference, depth);
     }
     if (const auto* member = dyn_cast<MemberExpr>(expression)) {
       std::string field = member->getMemberDecl()->getNameAsString();
@@ -116,8 +124,9 @@ private:
     return text ? Text(before + *text + after) : text;
   }
 
-  /// A local that keeps its first value stands for that value.
-  Text translate_name(const VarDecl* variable, int depth) {
+  /// A local stands for its first value, until the code changes it.
+  Text translate_name(const DeclRefExpr& reference, int depth) {
+    const auto* variable = dyn_cast<VarDecl>(reference.getDecl());
     if (variable == nullptr) {
       return std::nullopt;
     }
@@ -127,7 +136,7 @@ private:
     if (variable->hasGlobalStorage()) {
       return qualified_name(*variable);
     }
-    return variable->hasInit() && !facts_.assigned.contains(variable->getCanonicalDecl())
+    return variable->hasInit() && facts_.early_uses.contains(&reference)
                ? translate(variable->getInit(), depth + 1)
                : std::nullopt;
   }
@@ -158,6 +167,9 @@ std::vector<std::string> conditions_of(const FunctionDecl& function, const BodyF
   Translator translator(function, facts);
   for (const Expr* test : facts.tests) {
     translator.add_test(test, conditions);
+  }
+  for (const auto& [tested, value] : facts.cases) {
+    translator.add_case(tested, value, conditions);
   }
   return conditions;
 }

@@ -35,15 +35,31 @@ Reached through(const Reached& pointer) {
   return inner;
 }
 
-/// `char tail[1]` at the end of a struct stands for more elements than that, or for none.
+} // namespace
+
 bool is_open_ended(const FieldDecl& field) {
   const auto* array = dyn_cast_or_null<ConstantArrayType>(field.getType()->getAsArrayTypeUnsafe());
-  return array != nullptr && array->getSize().ule(1) && !field.getParent()->isInStdNamespace() &&
-         std::next(field.getParent()->field_begin(), field.getFieldIndex() + 1) ==
-             field.getParent()->field_end();
+  return field.getType()->isIncompleteArrayType() ||
+         (array != nullptr && array->getSize().ule(1) && !field.getParent()->isInStdNamespace() &&
+          std::next(field.getParent()->field_begin(), field.getFieldIndex() + 1) ==
+              field.getParent()->field_end());
 }
 
-} // namespace
+void enter_field(Reached& object, const FieldDecl& field, uint64_t bit_offset) {
+  object.own_name = field.getName();
+  object.prefix.reset();
+  object.type = field.getType();
+  object.term = {&field};
+  object.offset += static_cast<uint32_t>(bit_offset / 8);
+  object.is_field = true;
+  object.declared_size = 0;
+  object.read_only = (object.read_only && !field.isMutable()) || object.type.isConstQualified();
+  if (field.isBitField()) {
+    object.first_bit = static_cast<uint8_t>(bit_offset % 8);
+    object.bit_count =
+        static_cast<uint8_t>(std::min(field.getBitWidthValue(field.getASTContext()), 64U));
+  }
+}
 
 void PathWalker::emit(const Reached& value, Variable variable, Step step) {
   if (variables_ >= limit_) {
@@ -80,6 +96,63 @@ std::optional<Reached> PathWalker::follow(const Reached& holder, QualType target
                         .stride = static_cast<uint32_t>(bytes)},
                        std::nullopt});
   return inner;
+}
+
+void PathWalker::bound_by(const Reached& bound, Step& step) const {
+  step.other_base = bound.base;
+  step.other_offset = bound.offset;
+  step.other_width = static_cast<uint8_t>(std::min<uint64_t>(bytes_of(bound.type, context_), 8));
+  step.flags |= bound.type->isSignedIntegerType() ? abi::other_is_signed : 0;
+}
+
+std::optional<Reached> PathWalker::follow_element(const Reached& holder, QualType target,
+                                                  const Reached* index, int64_t offset,
+                                                  uint32_t count) {
+  std::optional<Reached> inner = follow(holder, target);
+  if (inner) {
+    Step& step = readings_.back().step;
+    step.op = Op::element;
+    step.stride = static_cast<uint32_t>(bytes_of(target, context_));
+    step.element_offset = static_cast<uint32_t>(offset);
+    step.count = count;
+    if (index != nullptr) {
+      bound_by(*index, step);
+    }
+  }
+  return inner;
+}
+
+void PathWalker::go_back(size_t mark) {
+  registers_ -= static_cast<unsigned>(readings_.size() - mark);
+  readings_.resize(mark);
+}
+
+void PathWalker::add_touched(const Reached& value) {
+  limit_ = variables_ + 2;
+  add(value, {});
+  // A text's elements are bytes, so one of them is too.
+  if (Reading& last = readings_.back(); last.variable && last.variable->kind == Kind::character &&
+                                        last.variable->path.ends_with(Move::subscript)) {
+    last.variable->is_signed = false;
+    last.step.flags &= static_cast<uint8_t>(~abi::is_signed);
+  }
+}
+
+void PathWalker::add_trailing(const Reached& pointer, const FieldDecl& array, const Path& path,
+                              const Reached* length) {
+  const QualType element = context_.getBaseElementType(array.getType());
+  const bool is_char = context_.hasSameUnqualifiedType(element, context_.CharTy);
+  Step step{.op = length != nullptr ? Op::counted : Op::extent,
+            .flags = static_cast<uint8_t>(abi::is_trailing | (is_char ? abi::is_text : 0) |
+                                          (is_char && length == nullptr ? abi::ends_at_nul : 0)),
+            .count = static_cast<uint32_t>(context_.getFieldOffset(&array) / 8)};
+  if (length != nullptr) {
+    bound_by(*length, step);
+  }
+  Reached owner = through(pointer);
+  owner.term = {&array};
+  limit_ = variables_ + 1 + max_element_fields;
+  add_sequence(owner, path, element, step, length != nullptr ? length->path : Path());
 }
 
 void PathWalker::add_address(const Reached& holder, const Path& path) {
@@ -140,9 +213,15 @@ void PathWalker::add(const Reached& value, std::span<const Reached> siblings) {
   }
 }
 
+uint8_t PathWalker::habits_of(const Term& term) {
+  return (groups_.has_use(term, masked) ? as_bits : 0) |
+         (groups_.has_use(term, scaled) ? in_steps : 0);
+}
+
 void PathWalker::add_scalar(const Reached& value, Variable variable) {
   variable.path = value.path;
-  variable.group = evidence_.comparability.group(value.term);
+  variable.group = groups_.group(value.term);
+  variable.touches = habits_of(value.term);
   Step step{.op = variable.kind == Kind::pointer ? Op::pointer : Op::scalar,
             .flags = flags_for(variable),
             .width = variable.width};
@@ -171,8 +250,7 @@ void PathWalker::add_distance(const Reached& end, std::span<const Reached> sibli
   if (from.type->isPointerType() &&
       context_.hasSameUnqualifiedType(from.type->getPointeeType(), target)) {
     emit(from,
-         {.path = Path::distance(from.path, end.path),
-          .group = evidence_.comparability.group(from.term.index())},
+         {.path = Path::distance(from.path, end.path), .group = groups_.group(from.term.index())},
          {.op = Op::distance,
           .other_base = end.base,
           .other_width = sizeof(void*),
@@ -211,10 +289,7 @@ void PathWalker::add_pointee(const Reached& pointer, std::span<const Reached> si
   }
   Path length;
   if (const Reached* bound = pointee.bound) {
-    step.other_base = bound->base;
-    step.other_offset = bound->offset;
-    step.other_width = static_cast<uint8_t>(std::min<uint64_t>(bytes_of(bound->type, context_), 8));
-    step.flags |= bound->type->isSignedIntegerType() ? abi::other_is_signed : 0;
+    bound_by(*bound, step);
     if ((step.flags & abi::ends_at_nul) == 0) {
       length = step.op == Op::counted ? bound->path : Path::distance(pointer.path, bound->path);
     }
@@ -280,8 +355,8 @@ void PathWalker::add_sequence(const Reached& owner, const Path& path, QualType e
   Variable variable = scalar.value_or(Variable{.kind = Kind::opaque, .width = 0});
   variable.path = path;
   variable.shape = (step.flags & abi::is_text) != 0 ? Shape::text : Shape::sequence;
-  variable.group = evidence_.comparability.group(owner.term.element());
-  variable.size_group = evidence_.comparability.group(owner.term.index());
+  variable.group = groups_.group(owner.term.element());
+  variable.size_group = groups_.group(owner.term.index());
   variable.length = length;
   if ((step.op == Op::array || step.op == Op::fixed) && (step.flags & abi::ends_at_nul) == 0) {
     variable.fixed_size = step.count;
@@ -312,12 +387,12 @@ void PathWalker::add_element_fields(const Reached& owner, const Variable& whole,
     }
     variable->path = whole.path.then(Move::field, field.name);
     variable->shape = Shape::sequence;
-    variable->group = evidence_.comparability.group({field.decl});
+    variable->group = groups_.group({field.decl});
     variable->size_group = whole.size_group;
     variable->fixed_size = whole.fixed_size;
     variable->length = whole.path;
     step.width = variable->width;
-    step.flags = flags_for(*variable) | (step.flags & abi::other_is_signed);
+    step.flags = flags_for(*variable) | (step.flags & (abi::other_is_signed | abi::is_trailing));
     step.element_offset = header + static_cast<uint32_t>(field.bit_offset / 8);
     emit(owner, *variable, step);
   }
@@ -348,7 +423,7 @@ void PathWalker::add_library_value(const Reached& value, const LibraryType& libr
           .width = 1,
           .bits = 1,
           .is_signed = false,
-          .group = evidence_.comparability.group({})},
+          .group = groups_.group({})},
          {.op = Op::scalar, .flags = abi::is_boolean, .width = 1, .offset = library.other_offset});
     inner.base = static_cast<uint8_t>(registers_++);
     readings_.push_back({{.op = Op::engaged,
@@ -389,19 +464,8 @@ void PathWalker::add_fields(const Reached& value, const RecordDecl& record) {
     Reached& field = fields.emplace_back(value);
     field.path =
         Path::named(place.name).within(value.prefix.value_or(value.path.then(Move::field)));
+    enter_field(field, *place.decl, place.bit_offset);
     field.own_name = place.name;
-    field.prefix.reset();
-    field.type = place.decl->getType();
-    field.term = {place.decl};
-    field.offset += static_cast<uint32_t>(place.bit_offset / 8);
-    field.is_field = true;
-    field.declared_size = 0;
-    field.read_only =
-        (value.read_only && !place.decl->isMutable()) || field.type.isConstQualified();
-    if (place.decl->isBitField()) {
-      field.first_bit = static_cast<uint8_t>(place.bit_offset % 8);
-      field.bit_count = static_cast<uint8_t>(std::min(place.decl->getBitWidthValue(context_), 64U));
-    }
   }
   for (const Reached& field : fields) {
     add(field, fields);

@@ -16,10 +16,17 @@ struct Reading {
   std::optional<trace::Variable> variable; ///< none for a step that only sets a register
 };
 
+/// `char tail[]`, or `char tail[1]` at the end of a struct, stands for more elements than that.
+bool is_open_ended(const clang::FieldDecl& field);
+
+/// Makes an object into one of its fields, which begins at that bit. Its path is left as it is.
+void enter_field(Reached& object, const clang::FieldDecl& field, uint64_t bit_offset);
+
 class PathWalker {
 public:
-  PathWalker(const clang::ASTContext& context, const Settings& settings, PointerEvidence evidence)
-      : context_(context), settings_(settings), evidence_(evidence) {}
+  PathWalker(const clang::ASTContext& context, const Settings& settings, PointerEvidence evidence,
+             Comparability& groups)
+      : context_(context), settings_(settings), evidence_(evidence), groups_(groups) {}
 
   /// The object that the pointer or reference in `holder` addresses.
   std::optional<Reached> follow(const Reached& holder, clang::QualType target);
@@ -28,6 +35,22 @@ public:
   /// One may bound another, as `n` does `a`.
   void add_roots(std::span<const Reached> roots);
 
+  /// As `follow`, to the element at `index` plus `offset`. `count` is the size of an array that is
+  /// in place, and 0 behind a pointer.
+  std::optional<Reached> follow_element(const Reached& holder, clang::QualType target,
+                                        const Reached* index, int64_t offset, uint32_t count);
+  /// Adds a value that the code touches, whatever the limits on a walk by type.
+  void add_touched(const Reached& value);
+  /// The same for the array at the end of the struct that `pointer` points to.
+  void add_trailing(const Reached& pointer, const clang::FieldDecl& array, const trace::Path& path,
+                    const Reached* length);
+
+  /// To take back the steps that only followed pointers since.
+  [[nodiscard]] size_t mark() const { return readings_.size(); }
+  void go_back(size_t mark);
+
+  [[nodiscard]] const clang::ASTContext& context() const { return context_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
   std::vector<Reading> take() { return std::move(readings_); }
 
 private:
@@ -45,11 +68,14 @@ private:
                     abi::Step step, const trace::Path& length = {});
   void add_element_fields(const Reached& owner, const trace::Variable& whole,
                           clang::QualType element, abi::Step step);
+  uint8_t habits_of(const Term& term);
+  void bound_by(const Reached& bound, abi::Step& step) const;
   void emit(const Reached& value, trace::Variable variable, abi::Step step);
 
   const clang::ASTContext& context_;
   const Settings& settings_;
   PointerEvidence evidence_;
+  Comparability& groups_;
   std::vector<Reading> readings_;
   /// Objects behind pointers wait here, so that nearer fields come first under the limits.
   std::deque<Reached> pending_;

@@ -4,8 +4,12 @@
 // globals that the function or a callee uses, and the result or the locals. Each root gets a place
 // in the probe's frame, and a PathWalker gives the steps from there to each value. The roots of one
 // kind are a Part. Each probe is a list of parts, less the values that cannot have changed.
+//
+// That walk goes by type. The function's effects add what only its code can lead to, and say which
+// variables are its footprint. The others stay in the plan as spares, for specs that name them.
 #include "instrumenter/plan/planner.h"
 
+#include "instrumenter/plan/access_walker.h"
 #include "instrumenter/plan/conditions.h"
 #include "instrumenter/plan/naming.h"
 #include "instrumenter/plan/path_walker.h"
@@ -29,11 +33,6 @@ constexpr size_t max_callees = 256;
 constexpr size_t max_globals = 48;
 constexpr size_t max_constants = 24;
 constexpr uint64_t max_copied_bytes = 64;
-
-bool is_in_main_file(const Decl& decl) {
-  const SourceManager& sources = decl.getASTContext().getSourceManager();
-  return sources.isInMainFile(sources.getExpansionLoc(decl.getLocation()));
-}
 
 bool is_recorded_global(const VarDecl& global, const Settings& settings) {
   const QualType type = global.getMostRecentDecl()->getType();
@@ -69,26 +68,42 @@ void qualify_members(Readings& readings, const std::set<std::string>& taken) {
   }
 }
 
+/// `facts` are a function's, then those of its `direct` callees, and then those of any others.
+void relate(llvm::ArrayRef<const BodyFacts*> facts, size_t direct, Comparability& comparability) {
+  for (const BodyFacts* each : facts) {
+    for (const auto& [a, b] : each->meetings) {
+      comparability.merge(a, b);
+    }
+    for (const auto& [pointer, how] : each->uses) {
+      comparability.add_use(pointer, how);
+    }
+  }
+  // A function may count what its callees do.
+  for (const BodyFacts* callee : facts.take_front(direct + 1)) {
+    comparability.merge(facts[0]->counter, callee->counter);
+  }
+}
+
+std::vector<int64_t> first_distinct(const std::vector<int64_t>& constants) {
+  std::vector<int64_t> few;
+  for (const int64_t constant : constants) {
+    if (few.size() < max_constants && !llvm::is_contained(few, constant)) {
+      few.push_back(constant);
+    }
+  }
+  return few;
+}
+
 class FunctionPlanner {
 public:
   FunctionPlanner(const Outline& outline, const Settings& settings,
-                  std::vector<const BodyFacts*> facts)
+                  std::vector<const BodyFacts*> facts, const Effects& effects)
       : outline_(outline), function_(*outline.function), context_(function_.getASTContext()),
-        settings_(settings), facts_(std::move(facts)) {
-    for (const BodyFacts* each : facts_) {
-      for (const auto& [a, b] : each->meetings) {
-        comparability_.merge(a, b);
-      }
-      for (const auto& [pointer, how] : each->uses) {
-        comparability_.add_use(pointer, how);
-      }
-    }
-    // A function may count what its callees do.
+        settings_(settings), facts_(std::move(facts)), effects_(effects) {
     const std::set<const FunctionDecl*> direct(facts_[0]->callees.begin(),
                                                facts_[0]->callees.end());
-    for (const BodyFacts* callee : llvm::ArrayRef(facts_).take_front(direct.size() + 1)) {
-      comparability_.merge(facts_[0]->counter, callee->counter);
-    }
+    relate(facts_, direct.size(), comparability_);
+    relate(llvm::ArrayRef(facts_).take_front(direct.size() + 1), direct.size(), groups_);
     for (const ParmVarDecl* parameter : function_.parameters()) {
       taken_.insert(parameter->getNameAsString());
     }
@@ -101,19 +116,30 @@ public:
 
   Plan plan() {
     describe_function();
-    const Part members = plan_members();
-    const Part parameters = plan_parameters();
-    const Part globals = plan_globals();
+    roots_.hide(taken_);
+    Part members = plan_members();
+    Part parameters = plan_parameters();
+    Part globals = plan_globals();
+    Part of_members = plan_accesses(Origin::member, members);
+    Part of_parameters = plan_accesses(Origin::parameter, parameters);
+    Part of_globals = plan_accesses(Origin::global, globals);
+    mark_footprint(std::array{&members.readings, &parameters.readings, &globals.readings,
+                              &of_members.readings, &of_parameters.readings, &of_globals.readings},
+                   effects_, roots_, plan_.schema.objects);
+    list_writes(effects_, roots_, plan_.schema.footprint);
     const int line = line_of(function_.getLocation(), context_);
     const bool is_constructor = isa<CXXConstructorDecl>(function_);
     const bool is_destructor = isa<CXXDestructorDecl>(function_);
+    const auto add_later = [&](PointKind kind, const Part& result, bool has_object) {
+      add_probe({kind, "", line},
+                {result, has_object ? later(members) : Part{}, later(parameters), globals,
+                 has_object ? later(of_members) : Part{}, later(of_parameters), of_globals});
+    };
     add_probe({PointKind::entry, "", line},
-              {is_constructor ? only_hidden(members) : members, parameters, globals});
-    add_probe({PointKind::exit, "", line},
-              {plan_result(), is_destructor ? Part{} : later(members), later(parameters), globals});
-    add_probe(
-        {PointKind::thrown, "", line},
-        {is_constructor || is_destructor ? Part{} : later(members), later(parameters), globals});
+              {is_constructor ? only_hidden(members) : members, parameters, globals,
+               is_constructor ? Part{} : of_members, of_parameters, of_globals});
+    add_later(PointKind::exit, plan_result(), !is_destructor);
+    add_later(PointKind::thrown, {}, !is_constructor && !is_destructor);
     for (const Outline::Inner& inner : outline_.inner) {
       if (inner.loop != nullptr) {
         add_probe({PointKind::loop, inner.text, inner.line},
@@ -131,7 +157,18 @@ private:
     Readings readings;
   };
 
-  PathWalker walker() { return {context_, settings_, {*facts_[0], comparability_}}; }
+  PathWalker walker() { return {context_, settings_, {*facts_[0], comparability_}, groups_}; }
+
+  /// What the code leads to from the roots of a part, and the walk by type did not.
+  Part plan_accesses(Origin origin, const Part& by_type) {
+    std::set<Path> known;
+    for (const Reading& reading : by_type.readings) {
+      known.insert(reading.variable ? reading.variable->path : Path());
+    }
+    PathWalker paths = walker();
+    walk_accesses(effects_, roots_, origin, known, paths);
+    return {.readings = paths.take()};
+  }
 
   void describe_function() {
     FunctionSchema& schema = plan_.schema;
@@ -143,12 +180,8 @@ private:
     }
     schema.conditions = conditions_of(function_, *facts_[0]);
     schema.subscripts = subscripts_of(function_, *facts_[0]);
-    for (const int64_t constant : facts_[0]->constants) {
-      if (schema.constants.size() < max_constants &&
-          !llvm::is_contained(schema.constants, constant)) {
-        schema.constants.push_back(constant);
-      }
-    }
+    schema.constants = first_distinct(facts_[0]->constants);
+    schema.footprint = {.is_known = true, .results = first_distinct(facts_[0]->results)};
   }
 
   /// Gives a root its place in the frame, and returns its value as the walker can reach it.
@@ -168,6 +201,11 @@ private:
     part.roots.push_back(root);
     value.own_name = value.path.root();
     value.depth = settings_.depth;
+    if (root.source != Root::Source::result && plan_.probes.empty()) {
+      const bool is_self = root.source == Root::Source::self;
+      roots_.add({is_self ? nullptr : static_cast<const VarDecl*>(value.term.decl), value,
+                  is_self || is_reference || root.by_address});
+    }
     if (!is_reference) {
       return root.by_address ? paths.follow(value, value.type) : value;
     }
@@ -294,6 +332,12 @@ private:
     }
     paths.add_roots(values);
     part.readings = paths.take();
+    // Someone asked for this point, so all that is in scope there counts.
+    for (Reading& reading : part.readings) {
+      if (reading.variable) {
+        reading.variable->touches |= read | read_here | written | written_here;
+      }
+    }
     // A parameter that never changes is known from the entry.
     std::erase_if(part.readings, [&](const Reading& reading) {
       return reading.variable &&
@@ -352,6 +396,7 @@ private:
       }
     }
     part.readings = paths.take();
+    mark_result(part.readings, effects_);
     return part;
   }
 
@@ -381,6 +426,8 @@ private:
         }
         planned.steps.push_back(reading.step);
         if (reading.variable) {
+          planned.steps.back().is_spare = reading.variable->is_spare;
+          planned.steps.back().name = short_name_of(reading.variable->path);
           probe.variables.push_back(*reading.variable);
         }
       }
@@ -393,7 +440,10 @@ private:
   const ASTContext& context_;
   const Settings& settings_;
   std::vector<const BodyFacts*> facts_;
-  Comparability comparability_;
+  const Effects& effects_;
+  Comparability comparability_; ///< with all the callees, for what pointers point to
+  Comparability groups_;        ///< with the direct ones, for what is worth relating
+  Roots roots_;
   std::set<std::string> taken_; ///< names that hide members and globals
   Plan plan_;
 };
@@ -410,9 +460,8 @@ std::vector<const BodyFacts*> Planner::facts_with_callees(const FunctionDecl& fu
     }
     all.push_back(&known->second);
     for (const FunctionDecl* callee : known->second.callees) {
-      // A function in a header must be planned alike in every file that includes it.
       if (reached.size() < max_callees && !llvm::is_contained(reached, callee) &&
-          (is_in_main_file(function) || !is_in_main_file(*callee))) {
+          effects_.visible(callee, function) != nullptr) {
         reached.push_back(callee);
       }
     }
@@ -421,7 +470,9 @@ std::vector<const BodyFacts*> Planner::facts_with_callees(const FunctionDecl& fu
 }
 
 Plan Planner::plan(const Outline& outline) {
-  return FunctionPlanner(outline, settings_, facts_with_callees(*outline.function)).plan();
+  return FunctionPlanner(outline, settings_, facts_with_callees(*outline.function),
+                         effects_.of(*outline.function))
+      .plan();
 }
 
 } // namespace tacit::instrumenter

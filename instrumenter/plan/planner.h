@@ -2,6 +2,7 @@
 #pragma once
 
 #include "instrumenter/plan/body_facts.h"
+#include "instrumenter/plan/effects.h"
 #include "instrumenter/plan/outline.h"
 #include "instrumenter/plan/plan.h"
 
@@ -9,7 +10,7 @@ namespace tacit::instrumenter {
 
 class Planner {
 public:
-  explicit Planner(const Settings& settings) : settings_(settings) {}
+  explicit Planner(const Settings& settings) : settings_(settings), effects_(settings) {}
 
   /// Call it only once the whole file is parsed, because it looks into callees.
   Plan plan(const Outline& outline);
@@ -20,6 +21,7 @@ private:
 
   const Settings& settings_;
   std::map<const clang::FunctionDecl*, BodyFacts> facts_;
+  EffectFinder effects_;
 };
 
 } // namespace tacit::instrumenter

@@ -57,6 +57,13 @@ const Reached* length_of_field(const Reached& pointer, std::span<const Reached> 
   const auto pointers = std::ranges::count_if(fields, [](const Reached& each) {
     return each.type->isPointerType() && !each.type->isFunctionPointerType();
   });
+  // Nothing moves the start of a text that is only read.
+  if (const Reached* next = &pointer + 1; pointer.type->getPointeeType()->isCharType() &&
+                                          pointer.type->getPointeeType().isConstQualified() &&
+                                          !fields.empty() && &pointer != &fields.back() &&
+                                          can_count(*next) && names_only_a_length(next->own_name)) {
+    return next;
+  }
   if (!is_data ||
       find(fields, [](const Reached& each) { return names_a_start(each.own_name); }) != nullptr) {
     return nullptr;

@@ -19,7 +19,7 @@ using Listing = std::map<std::tuple<std::string, int, std::string>, FunctionSche
 std::string describe(const Probe& probe) {
   std::vector<std::string> names;
   for (const Variable& variable : probe.variables) {
-    if (!variable.hidden) {
+    if (!variable.hidden && !variable.is_spare) {
       const bool has_length = !variable.length.empty() && !variable.length.has_elements();
       names.push_back(printable(variable.path.text()) +
                       (has_length ? " (size " + variable.length.text() + ")" : ""));
@@ -40,6 +40,13 @@ std::string describe(const FunctionSchema& schema) {
        schema.sites.size() > 1 ? schema.sites : std::vector<ReturnSite>()) {
     text += fmt::format("  site: {} (line {})\n", site.text, site.line);
   }
+  std::vector<std::string> spares;
+  for (const Variable& variable : schema.probes[0].variables) {
+    if (variable.is_spare) {
+      spares.push_back(printable(variable.path.text()));
+    }
+  }
+  text += spares.empty() ? "" : "  on request: " + join(spares, ", ") + "\n";
   for (const std::string& condition : schema.conditions) {
     text += fmt::format("  branch: {}\n", printable(condition));
   }

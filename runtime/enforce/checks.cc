@@ -99,6 +99,11 @@ const uint8_t* __tacit_view(uint64_t address, uint64_t bytes) {
   return thread == nullptr ? nullptr : memory_of(*thread).view(address, bytes);
 }
 
+const uint8_t* __tacit_element(const abi::Step* step, const uint8_t* at, const uint8_t* other) {
+  Thread* thread = this_thread();
+  return thread == nullptr ? nullptr : find_element(*step, {at, other}, memory_of(*thread));
+}
+
 uint8_t __tacit_scalar(const abi::Step* step, const uint8_t* at, const uint8_t* other,
                        int64_t* value) {
   Thread* thread = this_thread();

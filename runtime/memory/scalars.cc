@@ -47,4 +47,26 @@ std::optional<uint64_t> compute_scalar(const abi::Step& step, Operands operands,
   return step.op == abi::Op::bits ? bits(step, operands.at) : distance(step, operands, memory);
 }
 
+const uint8_t* find_element(const abi::Step& step, Operands operands, Memory& memory) {
+  const std::optional<uint64_t> given =
+      step.other_width == 0 ? 0 : other_value(step, operands.other);
+  const bool is_negative = given && step.other_width != 0 &&
+                           (step.flags & abi::other_is_signed) != 0 &&
+                           *given >> (8U * step.other_width - 1) != 0;
+  if (operands.at == nullptr || !given || is_negative || *given > UINT32_MAX) {
+    return nullptr;
+  }
+  const int64_t index = static_cast<int64_t>(*given) + static_cast<int32_t>(step.element_offset);
+  if (step.count != 0) {
+    return index >= 0 && index < step.count ? operands.at + index * step.stride : nullptr;
+  }
+  const auto first = load<uint64_t>(operands.at);
+  // Only a constant may lead backwards, as it does to a header before the elements.
+  if (first == 0 || first == all_paint || (index < 0 && step.other_width != 0) ||
+      (index >= 0 && static_cast<uint64_t>(index) >= memory.extent(first).bytes / step.stride)) {
+    return nullptr;
+  }
+  return memory.view(first + static_cast<uint64_t>(index * step.stride), step.stride);
+}
+
 } // namespace tacit::runtime

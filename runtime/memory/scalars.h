@@ -52,4 +52,7 @@ inline std::optional<uint64_t> other_value(const abi::Step& step, const uint8_t*
 std::optional<uint64_t> compute_scalar(const abi::Step& step, Operands operands,
                                        const Memory& memory);
 
+/// For Op::element. Null if the index is unset, or leads out of the array or its block.
+const uint8_t* find_element(const abi::Step& step, Operands operands, Memory& memory);
+
 } // namespace tacit::runtime

@@ -57,7 +57,7 @@ private:
     case Op::fixed:
       return sequence(step, load<uint64_t>(at), step.count);
     case Op::counted:
-      return sequence(step, load<uint64_t>(at), other_size(step));
+      return sequence(step, first_of(step, at), other_size(step));
     case Op::ranged:
       return sequence(step, load<uint64_t>(at), range_size(step, load<uint64_t>(at)));
     case Op::extent:
@@ -77,6 +77,13 @@ private:
     default:
       return false;
     }
+  }
+
+  static uint64_t first_of(const Step& step, const uint8_t* pointer) {
+    const auto address = load<uint64_t>(pointer);
+    const bool is_past =
+        (step.flags & abi::is_trailing) != 0 && address != 0 && address != all_paint;
+    return address + (is_past ? step.count : 0);
   }
 
   void put(Presence presence) { *out_++ = static_cast<uint8_t>(presence); }
@@ -228,7 +235,7 @@ private:
   }
 
   bool whole_extent(const Step& step, const uint8_t* pointer) {
-    const auto address = load<uint64_t>(pointer);
+    const uint64_t address = first_of(step, pointer);
     if ((step.flags & abi::ends_at_nul) != 0) {
       return text_behind(step, address, std::nullopt);
     }

@@ -85,8 +85,10 @@ template <typename PutFields>
     return;
   }
   const size_t element_bytes = (max_steps - std::max(steps.size(), usual_steps)) * max_step_bytes;
-  const SampleContext context{
-      stream.slots_of(sent), stream.memory(), {function->max_elements, out + element_bytes}};
+  const SampleContext context{stream.slots_of(sent),
+                              stream.memory(),
+                              {function->max_elements, out + element_bytes},
+                              session->request};
   if (concurrent.load(std::memory_order_relaxed)) [[unlikely]] {
     out = put_tick(out);
   }

@@ -15,6 +15,7 @@ struct SampleContext {
   uint64_t* slots;
   Memory& memory;
   SampleLimits limits;
+  const abi::Request& request;
 };
 
 /// Only the low `sizeof(Signed)` bytes of the value count.
@@ -99,6 +100,9 @@ inline bool follows(const abi::Step& step, const abi::Step& pointer) {
   for (const abi::Step* next = steps.data(); next != end;) {
     const abi::Step& step = *next++;
     const uint8_t* base = registers[step.base];
+    if (step.is_spare && !abi::is_requested(context.request, step.name)) {
+      base = nullptr;
+    }
     if (step.op == Op::scalar && base != nullptr) [[likely]] {
       out = write_scalar(out, step, base + step.offset, slots[step.slot]);
     } else if (step.op == Op::follow) {
@@ -116,6 +120,13 @@ inline bool follows(const abi::Step& step, const abi::Step& pointer) {
       }
     } else if (step.op == Op::engaged) {
       registers[step.target] = base != nullptr && base[step.offset] == 1 ? base : nullptr;
+    } else if (step.op == Op::element) {
+      const uint8_t* other = registers[step.other_base];
+      registers[step.target] =
+          find_element(step,
+                       {base == nullptr ? nullptr : base + step.offset,
+                        other == nullptr ? nullptr : other + step.other_offset},
+                       context.memory);
     } else if (base == nullptr) {
       *out++ = abi::reads_sequence(step.op) ? static_cast<uint8_t>(abi::Presence::missing)
                                             : abi::missing_scalar;

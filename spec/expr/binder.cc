@@ -161,7 +161,50 @@ private:
     return make(std::move(node));
   }
 
-  Expr bind_all(Node node) {
+  /// A learned list has the names that the code had then, so one that is gone makes it stale.
+  [[nodiscard]] Expr bind_modifies(const Node& node) const {
+    require(point_.kind == PointKind::exit || point_.kind == PointKind::thrown, node.offset,
+            "modifies needs a point that comes after a function's entry");
+    for (const Expr& each : node.operands) {
+      require(each->op == Op::variable, each->offset, "modifies takes variables, such as q->count or a[]");
+      const auto is_related = [&](const Path& path) { return covers(each->path, path) || covers(path, each->path); };
+      if (std::ranges::none_of(point_.footprint.writes, is_related) && std::ranges::none_of(point_.variables, is_related, &Variable::path)) {
+        throw UnknownName(each->offset, fmt::format("there is no variable {} here{}", quote(each->path.text(), '\''), suggestion(each->path.text())));
+      }
+    }
+    const auto may_change = [&](const Path& path) {
+      return !path.empty() && std::ranges::any_of(node.operands, [&](const Expr& each) { return covers(each->path, path); });
+    };
+    std::vector<Expr> others;
+    for (size_t column = 0; column < point_.variables.size(); ++column) {
+      const Variable& variable = point_.variables[column];
+      const std::optional<size_t> before = find(variable.path, /*original=*/true);
+      // A list changes with any of its nodes, which have other names too.
+      const bool is_excused = variable.is_spare || is_one_element(variable, point_) || may_change(variable.path) ||
+                              may_change(variable.length) || (variable.path.has(Path::Move::chain) && !node.operands.empty());
+      if (!variable.original && !variable.hidden && before && *before != column && !is_excused) {
+        others.push_back(make(Op::equal, {variable_at(point_, column), variable_at(point_, *before)}));
+      }
+    }
+    return others.empty() ? integer(1, "true") : make(Op::unchanged, others);
+  }
+
+  /// `text[beg]`, where that was recorded by itself. Its index must be of the same time.
+  [[nodiscard]] std::optional<size_t> column_of_element(const Expr& element) const {
+    const Expr& whole = element->operands[0];
+    if (!point_.footprint.is_known || whole->op != Op::variable) {
+      return std::nullopt;
+    }
+    bool is_of_one_time = true;
+    const Expr plain = change_variables(element, [&](Node& variable) {
+      const std::optional<size_t> column = point_.find(variable.path);
+      is_of_one_time = is_of_one_time && (is_original(variable) == is_original(*whole) || (column && point_.variables[*column].by_value));
+      variable.original = false;
+    });
+    return is_of_one_time ? find(Path::parse(print(plain)), is_original(*whole)) : std::nullopt;
+  }
+
+Expr bind_all(Node node) {
     require(!inside_all_, node.offset, "all() cannot be nested");
     inside_all_ = true;
     ranges_ = false;
@@ -255,7 +298,13 @@ private:
       return bind_site(*expr);
     case Op::unchanged:
       return bind_unchanged(*expr);
-    case Op::all:
+    case Op::modifies:
+      return bind_modifies(*expr);
+    case Op::element: {
+      const std::optional<size_t> column = column_of_element(expr);
+      return column ? variable_at(point_, *column) : bind_operation(*expr);
+    }
+case Op::all:
       return bind_all(*expr);
     default:
       return expr->operands.empty() ? expr : bind_operation(*expr);
@@ -288,6 +337,15 @@ Expr parse_and_bind(std::string_view text, const Point& point) {
   } catch (const ExprError&) {
     return nullptr;
   }
+}
+
+Expr modifies_of(const Point& point) {
+  std::vector<Expr> writes;
+  writes.reserve(point.footprint.writes.size());
+  for (const Path& path : point.footprint.writes) {
+    writes.push_back(make({.op = Op::variable, .path = path}));
+  }
+  return make(Op::modifies, writes);
 }
 
 Expr at_site(const Point& point, size_t site) {

@@ -21,6 +21,9 @@ Expr parse_and_bind(std::string_view text, const trace::Point& point);
 /// Throws an ExprError for `x == 1 || 2` and `x & 4 == 4`, which C reads as nobody means them.
 void refuse_slips(const Expr& bound);
 
+/// `modifies(...)` with the point's writes, which is not bound.
+Expr modifies_of(const trace::Point& point);
+
 /// `at("return -1")`, bound.
 Expr at_site(const trace::Point& point, size_t site);
 

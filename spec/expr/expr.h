@@ -29,7 +29,9 @@ enum class Op : uint8_t {
   bit_and, bit_xor, bit_or, logical_and, logical_or, implies,
   size, sum, min, max, abs, all, sorted, descending, distinct, printable,
   reversed, prefix, subsequence, subset, permutation,
-  power_of_two, finite, approx, unchanged, at,
+  power_of_two, finite, approx, unchanged,
+  modifies, ///< binding turns it into `unchanged`, of all else
+  at,
   calls, ///< see call_forms.h
 };
 // clang-format on

@@ -64,6 +64,17 @@ public:
     return expr;
   }
 
+Expr modified() {
+    std::vector<Expr> variables;
+    for (bool more = trim(text_) != "nothing"; more; more = accept(",")) {
+      variables.push_back(unary());
+    }
+    if (!variables.empty() && peek() != '\0') {
+      fail("expected ',', but found " + next_text());
+    }
+    return make(Op::modifies, variables);
+  }
+
 private:
   [[noreturn]] void fail(const std::string& cause) const { throw ExprError(at_, cause); }
 
@@ -390,6 +401,10 @@ std::string parse_quoted(std::string_view text, size_t& offset) {
 
 Expr parse_expr(std::string_view text) {
   return Parser(text).whole();
+}
+
+Expr parse_modifies(std::string_view text) {
+  return Parser(text).modified();
 }
 
 } // namespace tacit::spec

@@ -18,6 +18,9 @@ private:
 /// The result is not bound to a point yet.
 Expr parse_expr(std::string_view text);
 
+/// What follows the word `modifies` in a spec: a list of variables, or `nothing`.
+Expr parse_modifies(std::string_view text);
+
 /// Reads the quoted text that starts at `offset`, and moves `offset` past it.
 std::string parse_quoted(std::string_view text, size_t& offset);
 

@@ -49,7 +49,7 @@ struct NamedForm {
   bool takes_sequences; ///< min and max do if they have one operand
 };
 
-inline constexpr std::array<NamedForm, 20> named_forms{{
+inline constexpr std::array<NamedForm, 21> named_forms{{
     {Op::size, "size", 1, 1, true},
     {Op::sum, "sum", 1, 1, true},
     {Op::min, "min", 1, 2, true},
@@ -69,6 +69,7 @@ inline constexpr std::array<NamedForm, 20> named_forms{{
     {Op::finite, "finite", 1, 1, false},
     {Op::approx, "approx", 2, 3, false},
     {Op::unchanged, "unchanged", 1, SIZE_MAX, false},
+    {Op::modifies, "modifies", 0, SIZE_MAX, false},
     {Op::at, "at", 1, 1, false},
 }};
 

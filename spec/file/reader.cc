@@ -197,10 +197,10 @@ private:
                                       : PointKind::table,
                 rest()};
     } else if (!is_one_of(keyword, "file loop mark unsteady observed accepted rejected requires "
-                                   "ensures throws invariant order relation")) {
+                                   "ensures modifies throws invariant order relation")) {
       fail(fmt::format(
           "unknown word {}; a line begins with function, type, table, program, requires, ensures, "
-          "throws, invariant, order, relation, observed, accepted, rejected, loop, mark, file or "
+          "modifies, throws, invariant, order, relation, observed, accepted, rejected, loop, mark, file or "
           "unsteady",
           quote(keyword.substr(0, 40), '\'')));
     } else if (!place_) {
@@ -238,7 +238,7 @@ private:
     std::string_view next = word();
     const bool is_observed = mark == "observed" || next == "observed";
     next = mark != "observed" && is_observed ? word() : next;
-    if (!is_one_of(next, "requires ensures throws invariant order relation")) {
+    if (!is_one_of(next, "requires ensures modifies throws invariant order relation")) {
       fail(fmt::format("expected requires, ensures, throws or invariant after '{}'", mark));
     }
     read_within(next, place);
@@ -251,7 +251,7 @@ private:
   }
 
   void read_within(std::string_view keyword, Place& place) {
-    if (is_one_of(keyword, "file loop mark requires ensures throws relation") &&
+    if (is_one_of(keyword, "file loop mark requires ensures modifies throws relation") &&
         !is_in_function(place.kind)) {
       fail(fmt::format("'{}' belongs under a function; write 'invariant' here", keyword));
     }
@@ -277,8 +277,7 @@ private:
                place.file};
     } else if (keyword != "invariant") {
       place.kind = keyword == "requires"  ? PointKind::entry
-                   : keyword == "ensures" ? PointKind::exit
-                                          : PointKind::thrown;
+                   : keyword == "throws" ? PointKind::thrown : PointKind::exit;
       place.label.clear();
     } else if (place.kind == PointKind::entry) {
       fail("under a function, write requires or ensures, or put a loop or mark line first");
@@ -291,7 +290,7 @@ private:
     const std::string_view text = line_.substr(at_);
     try {
       const size_t comment = comment_start(text);
-      invariant.expr = parse_expr(text.substr(0, comment));
+      invariant.expr = (keyword == "modifies" ? parse_modifies : parse_expr)(text.substr(0, comment));
       read_comment(text.substr(comment), invariant);
     } catch (const ExprError& error) {
       throw ExprError(at_ + error.offset(), error.what());

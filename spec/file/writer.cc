@@ -96,13 +96,21 @@ std::string_view keyword_of(PointKind kind) {
 }
 
 std::string print_line(const Invariant& invariant, bool is_rejected) {
-  const std::string_view keyword = keyword_of(invariant.place.kind);
+  std::string_view keyword = keyword_of(invariant.place.kind);
+  std::string text = print(invariant.expr);
+  if (invariant.expr->op == Op::modifies && invariant.place.kind == PointKind::exit) {
+    keyword = "modifies";
+    std::vector<std::string> names(invariant.expr->operands.size());
+    std::ranges::transform(invariant.expr->operands, names.begin(), [](const Expr& each) {
+      return each->path.is("nothing") ? "`nothing`" : print(each);
+    });
+    text = names.empty() ? "nothing" : join(names, ", ");
+  }
   const std::string_view mark = is_rejected          ? "rejected"
                                 : invariant.accepted ? "accepted"
                                 : invariant.enforced ? ""
                                                      : "observed";
-  return mark.empty() ? fmt::format("{:<10} {}", keyword, print(invariant.expr))
-                      : fmt::format("{:<10} {} {}", mark, keyword, print(invariant.expr));
+  return mark.empty() ? fmt::format("{:<10} {}", keyword, text) : fmt::format("{:<10} {} {}", mark, keyword, text);
 }
 
 std::string describe_criterion(const Spec& spec) {

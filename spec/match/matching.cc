@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "spec/expr/binder.h"
 #include "spec/match/renaming.h"
+#include "spec/match/templates.h"
 
 #include <algorithm>
 #include <ranges>
@@ -19,9 +20,23 @@ bool is_bare_name(const Place& place) {
   return heading_of(place).kind == PointKind::entry && function_name(place.owner) == place.owner;
 }
 
+Point without_elements(Point point) {
+  for (Variable& variable : point.variables) {
+    variable.hidden = variable.hidden || is_one_element(variable, point);
+  }
+  return point;
+}
+
+/// A line of a type or of the program was learned in the functions that touch all its variables.
+bool is_beyond_its_evidence(const Expr& line, const Point& point) {
+  bool names_a_spare = false;
+  for_each_variable(line, [&](const Node& variable) { names_a_spare = names_a_spare || point.variables[variable.column].is_spare; });
+  return names_a_spare && is_shared(point.kind);
+}
+
 } // namespace
 
-Matcher::Matcher(const Spec& spec) : spec_(spec), fits_(spec.invariants.size()) {
+Matcher::Matcher(const Spec& spec, Elements elements) : spec_(spec), elements_(spec.version == 1 ? Elements::of_sequences : elements), fits_(spec.invariants.size()) {
   for (size_t i = 0; i < spec.invariants.size(); ++i) {
     lines_[spec.invariants[i].place].push_back(i);
   }
@@ -32,7 +47,8 @@ Matcher::Matcher(const Spec& spec) : spec_(spec), fits_(spec.invariants.size()) 
 
 Expr Matcher::bind_line(size_t index, const Expr& expr, const Point& point) {
   try {
-    Expr bound = bind_condition(expr, point);
+    Expr bound = elements_ == Elements::of_sequences && has_op(expr, Op::element) ? try_bind(expr, without_elements(point)) : nullptr;
+    bound = bound != nullptr ? bound : bind_condition(expr, point);
     if (spec_.invariants[index].written) {
       refuse_slips(bound);
     }
@@ -76,7 +92,7 @@ void Matcher::bind_lines(const Place& place, const PointPtr& point, std::vector<
     if (before.is_bound && (before.cause.empty() || expr == nullptr)) {
       fits_[index] = before;
     }
-    if (expr == nullptr) {
+    if (expr == nullptr || (spec_.version > 1 && !spec_.invariants[index].written && is_beyond_its_evidence(expr, *point))) {
       continue;
     }
     BoundLine& line = bound.emplace_back(BoundLine{index, expr});
@@ -97,7 +113,8 @@ const std::vector<BoundLine>& Matcher::lines_at(const PointPtr& point) {
     return entry->second;
   }
   if (is_among(point->kind, {PointKind::object, PointKind::order, PointKind::table})) {
-    owners_.insert(point->owner);
+    owners_.insert({point->owner, template_of(point->owner)});
+ owners_.erase("");
   }
   for (const Variable& global :
        point->kind == PointKind::program ? point->variables : std::span<const Variable>()) {
@@ -105,7 +122,15 @@ const std::vector<BoundLine>& Matcher::lines_at(const PointPtr& point) {
       globals_.variables.push_back(global);
     }
   }
-  const auto [first, last] = by_name_.equal_range(function_name(point->owner));
+  if (const std::string general = template_of(point->owner); !general.empty()) {
+    const auto [first, last] = by_name_.equal_range(function_name(general));
+    for (const Place* place : std::ranges::subrange(first, last) | std::views::values) {
+      if ((place->owner == general || is_bare_name(*place)) && place->kind == point->kind && place->label == point->label && path_ends_with(point->file, place->file)) {
+        bind_lines(*place, point, entry->second);
+      }
+    }
+  }
+const auto [first, last] = by_name_.equal_range(function_name(point->owner));
   const bool has_exact = std::any_of(first, last, [&](const auto& each) {
     return each.second->owner == point->owner && path_ends_with(point->file, each.second->file);
   });

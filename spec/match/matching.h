@@ -22,7 +22,10 @@ struct StaleLine {
 
 class Matcher {
 public:
-  explicit Matcher(const Spec& spec);
+  /// What `a[i]` is where both the sequence and that element by itself were recorded. A spec of
+  /// format 1 knows only the former.
+  enum class Elements : uint8_t { by_themselves, of_sequences };
+  explicit Matcher(const Spec& spec, Elements elements = Elements::by_themselves);
 
   /// Several threads may call this at once.
   const std::vector<BoundLine>& lines_at(const trace::PointPtr& point);
@@ -49,6 +52,7 @@ private:
   Expr bind_line(size_t index, const Expr& expr, const trace::Point& point);
 
   const Spec& spec_;
+  Elements elements_;
   std::map<Place, std::vector<size_t>> lines_;
   std::multimap<std::string, const Place*, std::less<>> by_name_;
   std::mutex mutex_;

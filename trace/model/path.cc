@@ -1,6 +1,7 @@
 #include "trace/model/path.h"
 
 #include "base/among.h"
+#include "base/text.h"
 
 #include <algorithm>
 #include <utility>
@@ -54,6 +55,9 @@ std::string print(std::string text, std::span<const Path::Step> steps, std::stri
       break;
     case Move::chain:
       text += "[->" + name + "]";
+      break;
+    case Move::subscript:
+      text += "[" + name + "]";
       break;
     case Move::first:
       text += "[0]";
@@ -112,13 +116,25 @@ private:
     return std::string(std::exchange(rest_, rest_.substr(size)).substr(0, size));
   }
 
+  /// Up to the bracket that closes one which was just read.
+  std::string index() {
+    size_t size = 0;
+    for (int depth = 0; size < rest_.size() && (depth > 0 || rest_[size] != ']'); ++size) {
+      depth += (rest_[size] == '[' ? 1 : 0) - (rest_[size] == ']' ? 1 : 0);
+    }
+    return std::string(std::exchange(rest_, rest_.substr(size)).substr(0, size));
+  }
+
   bool read_step(Steps& steps) {
     if (accept("[]")) {
       steps.push_back({Move::elements});
-    } else if (accept("[0]")) {
+    } else if (std::ranges::count(steps, Move::elements, &Path::Step::move) > 0 && accept("[0]")) {
       steps.push_back({Move::first});
     } else if (accept("[->")) {
       steps.push_back({Move::chain, name()});
+      accept("]");
+    } else if (accept("[")) {
+      steps.push_back({Move::subscript, index()});
       accept("]");
     } else if (accept("->")) {
       steps.push_back({Move::arrow, name()});
@@ -273,6 +289,38 @@ Path as_global(const Path& path) {
 std::string global_of(const Path& path) {
   const std::string& root = path.ends().empty() ? path.root() : path.ends()[0].root();
   return root.starts_with("::") ? root.substr(2) : root;
+}
+
+bool covers(const Path& outer, const Path& inner) {
+  if (!inner.ends().empty()) {
+    return covers(outer, inner.ends()[0]) || covers(outer, inner.ends()[1]);
+  }
+  const auto names_in = [](const Path& path) {
+    std::vector<std::string_view> names{path.root()};
+    for (const auto& [move, name] : path.steps()) {
+      if (move != Move::field) {
+        names.emplace_back("*");
+      }
+      if (is_among(move, {Move::field, Move::arrow})) {
+        names.emplace_back(name);
+      }
+    }
+    return names;
+  };
+  const std::vector<std::string_view> start = names_in(outer);
+  const std::vector<std::string_view> whole = names_in(inner);
+  return std::ranges::mismatch(start, whole).in1 == start.end();
+}
+
+uint16_t short_name_of(const Path& path) {
+  if (!path.ends().empty()) {
+    return short_name_of(path.ends()[1]);
+  }
+  std::string name = global_of(path);
+  for (const Path::Step& step : path.steps()) {
+    name = is_among(step.move, {Move::field, Move::arrow}) ? step.name : name;
+  }
+  return static_cast<uint16_t>(hash_text(name));
 }
 
 } // namespace tacit::trace

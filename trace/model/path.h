@@ -16,13 +16,14 @@ namespace tacit::trace {
 class Path {
 public:
   enum class Move : uint8_t {
-    field,    ///< `s.name`
-    arrow,    ///< `p->name`
-    target,   ///< `*p`
-    address,  ///< `&r`
-    elements, ///< `a[]`
-    chain,    ///< `head[->name]`: the nodes of a linked list
-    first,    ///< `a[].p[0]`, which is how Kvasir names what a sequence's pointers point to
+    field,     ///< `s.name`
+    arrow,     ///< `p->name`
+    target,    ///< `*p`
+    address,   ///< `&r`
+    elements,  ///< `a[]`
+    chain,     ///< `head[->name]`: the nodes of a linked list
+    first,     ///< `a[].p[0]`, which is how Kvasir names what a sequence's pointers point to
+    subscript, ///< `a[name]`: one element, which is recorded by itself
   };
   struct Step {
     Move move;
@@ -104,5 +105,10 @@ Path self_prefix();
 Path as_global(const Path& path);
 /// `g`, for `::g->x` and for `g->x`.
 std::string global_of(const Path& path);
+/// Whether `inner` is `outer` or is reached through it. All ways to an element or a target are
+/// alike.
+bool covers(const Path& outer, const Path& inner);
+/// A hash of the path's last name, which is the same in a type's line and in its functions'.
+uint16_t short_name_of(const Path& path);
 
 } // namespace tacit::trace

@@ -73,7 +73,8 @@ PointPtr share(Point point) {
                          .sites = point.sites,
                          .conditions = point.conditions,
                          .subscripts = point.subscripts,
-                         .constants = point.constants};
+                         .constants = point.constants,
+                         .footprint = point.footprint};
   for (ReturnSite& site : essence.sites) {
     site.line = 0;
   }
@@ -96,16 +97,21 @@ void add_entry_variables(Point& point, const std::vector<Variable>& entry) {
 }
 
 std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use) {
-  Point type{.kind = PointKind::object, .owner = use.type, .file = point.file};
+  Point type{.kind = PointKind::object,
+             .owner = use.type,
+             .file = point.file,
+             .footprint = {point.footprint.is_known}};
   ObjectView view{.prefix = use.prefix};
   for (size_t i = 0; i < point.variables.size(); ++i) {
     Variable field = point.variables[i];
     field.path = strip(field.path, use.prefix);
-    if (field.origin != use.origin || field.original || field.hidden || field.path.empty()) {
+    if (field.origin != use.origin || field.original || field.hidden || field.path.empty() ||
+        is_one_element(field, point)) {
       continue;
     }
     field.origin = Origin::member;
     field.read_only = field.by_value = false;
+    field.touches = 0;
     field.length = strip(field.length, use.prefix);
     field.parent = field.parent == use.address ? Path() : strip(field.parent, use.prefix);
     type.variables.push_back(std::move(field));
@@ -119,12 +125,14 @@ std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use) 
 }
 
 void add_view_of_globals(Point& point) {
-  Point program{.kind = PointKind::program};
+  Point program{.kind = PointKind::program, .footprint = {point.footprint.is_known}};
   ObjectView view{.always_due = true};
   for (size_t i = 0; i < point.variables.size(); ++i) {
     const Variable& variable = point.variables[i];
-    if (variable.origin == Origin::global && !variable.original) {
+    if (variable.origin == Origin::global && !variable.original &&
+        !is_one_element(variable, point)) {
       program.variables.push_back(variable);
+      program.variables.back().touches = 0;
       view.columns.push_back(i);
     }
   }
@@ -153,9 +161,13 @@ std::vector<PointPtr> make_points(const FunctionSchema& schema) {
                 .file_local = schema.file_local,
                 .line = probe.line,
                 .variables = probe.variables,
-                .constants = schema.constants};
+                .constants = schema.constants,
+                .footprint = schema.footprint};
     if (probe.kind != PointKind::entry) {
       add_entry_variables(point, schema.probes[0].variables);
+    }
+    if (probe.kind == PointKind::entry && schema.footprint.is_known) {
+      point.conditions = schema.conditions;
     }
     if (probe.kind == PointKind::exit) {
       point.sites = schema.sites;

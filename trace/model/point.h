@@ -44,6 +44,7 @@ struct Point {
   std::vector<int64_t> constants;
   /// Bit i of `Event::objects` says whether view i counts in a sample.
   std::vector<ObjectView> objects;
+  Footprint footprint; ///< of its function; a shared point has only `is_known`
   /// Points with one identity differ at most in their lines and, for types, in comparability.
   uint64_t identity = 0;
 
@@ -59,6 +60,11 @@ inline bool knows_constants(const Point& point) {
 
 /// The values that enumerators of that name have in the types of these variables.
 std::set<int64_t> enumerator_values(std::span<const Variable> variables, std::string_view name);
+
+/// Whether the instrumenter recorded it by its subscript, as `text[beg]`.
+inline bool is_one_element(const Variable& variable, const Point& point) {
+  return point.footprint.is_known && variable.path.has(Path::Move::subscript);
+}
 
 /// Gives a complete point its identity.
 PointPtr share(Point point);

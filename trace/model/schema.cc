@@ -40,6 +40,8 @@ void describe(const Variable* /*tag*/, Visit visit) {
   visit("by_value", &Variable::by_value);
   visit("const", &Variable::read_only);
   visit("hidden", &Variable::hidden);
+  visit("spare", &Variable::is_spare);
+  visit("touches", &Variable::touches);
   visit("group", &Variable::group);
   visit("size_group", &Variable::size_group);
   visit("size", &Variable::fixed_size);
@@ -73,6 +75,14 @@ void describe(const ObjectUse* /*tag*/, Visit visit) {
 }
 
 template <typename Visit>
+void describe(const Footprint* /*tag*/, Visit visit) {
+  visit("known", &Footprint::is_known);
+  visit("all_writes", &Footprint::has_all_writes);
+  visit("writes", &Footprint::writes);
+  visit("results", &Footprint::results);
+}
+
+template <typename Visit>
 void describe(const FunctionSchema* /*tag*/, Visit visit) {
   visit("signature", &FunctionSchema::signature);
   visit("file", &FunctionSchema::file);
@@ -83,6 +93,7 @@ void describe(const FunctionSchema* /*tag*/, Visit visit) {
   visit("subscripts", &FunctionSchema::subscripts);
   visit("constants", &FunctionSchema::constants);
   visit("objects", &FunctionSchema::objects);
+  visit("footprint", &FunctionSchema::footprint);
 }
 
 template <typename Visit>
@@ -107,6 +118,7 @@ void describe(const Point* /*tag*/, Visit visit) {
   visit("subscripts", &Point::subscripts);
   visit("constants", &Point::constants);
   visit("objects", &Point::objects);
+  visit("footprint", &Point::footprint);
 }
 
 template <typename T>

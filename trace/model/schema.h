@@ -51,6 +51,16 @@ bool is_known(Enum value) {
 /// A variable in this group may be compared with any other.
 inline constexpr int any_group = -1;
 
+/// What a function does with a variable, as bits.
+enum Touch : uint8_t {
+  read = 1U << 0U,    ///< by the function or a callee
+  written = 1U << 1U, ///< likewise, or it may be
+  read_here = 1U << 2U,
+  written_here = 1U << 3U,
+  as_bits = 1U << 4U,  ///< the code masks or shifts it
+  in_steps = 1U << 5U, ///< the code multiplies or divides it, or steps it by more than 1
+};
+
 struct Variable {
   Path path;
   Kind kind = Kind::integer;
@@ -59,10 +69,13 @@ struct Variable {
   uint8_t width = 8; ///< bytes in a trace; 0 for a sequence of which only the size is recorded
   uint8_t bits = 64; ///< bits that hold the value
   bool is_signed = true;
-  bool original = false;      ///< the value that it had on entry, at a later point
-  bool by_value = false;      ///< a copy of an argument, so it always stands for its value on entry
-  bool read_only = false;     ///< `const` forbids this function to change it
-  bool hidden = false;        ///< for tacit's own use
+  bool original = false;  ///< the value that it had on entry, at a later point
+  bool by_value = false;  ///< a copy of an argument, so it always stands for its value on entry
+  bool read_only = false; ///< `const` forbids this function to change it
+  bool hidden = false;    ///< for tacit's own use
+  /// Outside the footprint. It is recorded for specs that name it, and nothing is learned of it.
+  bool is_spare = false;
+  uint8_t touches = 0;        ///< 0 for a field that is only there for the sake of its type
   int group = any_group;      ///< variables of one group meet in the program's expressions
   int size_group = any_group; ///< the group of a sequence's size and indices
   int64_t fixed_size = -1;    ///< a sequence's size, if its type fixes that
@@ -159,6 +172,17 @@ struct ObjectUse {
   bool operator==(const ObjectUse&) const = default;
 };
 
+/// What a function's body shows, beyond what its variables say.
+struct Footprint {
+  bool is_known = false; ///< the instrumenter of trace format 1 did not work it out
+  bool has_all_writes =
+      false;                ///< they are few, and none is left to a function that is out of sight
+  std::vector<Path> writes; ///< whether or not they are recorded
+  std::vector<int64_t> results; ///< the constants that it returns or stores
+
+  bool operator==(const Footprint&) const = default;
+};
+
 struct FunctionSchema {
   std::string signature; ///< the qualified name and the parameters
   std::string file;
@@ -170,6 +194,7 @@ struct FunctionSchema {
   std::vector<std::string> subscripts; ///< the elements that it names, in the same syntax
   std::vector<int64_t> constants;
   std::vector<ObjectUse> objects;
+  Footprint footprint;
   bool operator==(const FunctionSchema&) const = default;
 };
 

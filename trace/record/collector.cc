@@ -429,6 +429,12 @@ Collected collect(const std::vector<std::string>& command,
   std::optional<Child> child; // outlives the session, whose end releases a waiting program
   SharedSession session;
   session.get().sampling = options.sampling;
+  abi::Request& request = session.get().request;
+  request.fill(options.wanted ? 0 : UINT8_MAX);
+  for (const Path& path : options.wanted.value_or(std::vector<Path>())) {
+    const uint16_t name = short_name_of(path);
+    request[name / 8] |= static_cast<uint8_t>(1U << (name % 8U));
+  }
   session.get().gives_verdicts = options.verdict_on ? 1 : 0;
   child.emplace(command,
                 std::vector{fmt::format("{}={}", abi::session_variable, session.name()),

@@ -1,0 +1,54 @@
+// How much a line would tell a reader, and how likely a fault is to break it. This is apart from
+// whether it is true, and comes from the code: what the function touches, tests and stores.
+#pragma once
+
+#include "inference/terms/candidate.h"
+#include "trace/model/block.h"
+#include "trace/model/point.h"
+
+#include <set>
+
+namespace tacit::inference {
+
+/// Lines of one kind are taken to share a risk, which the held-out folds measure.
+struct LineKind {
+  trace::PointKind point = trace::PointKind::entry;
+  Topic topic = Topic::value;
+  Source source = Source::none;
+  bool is_about_inputs = false;
+
+  auto operator<=>(const LineKind&) const = default;
+};
+
+/// A line with less is neither printed nor enforced.
+inline constexpr double least_worth = 0.2;
+
+class Appraiser {
+public:
+  /// `users` counts the functions that give samples of a type.
+  Appraiser(const trace::Point& point, const trace::Block& rows, size_t users);
+
+  /// About 1 for an equation that gives a result. 0 for a line that says nothing of the code.
+  [[nodiscard]] double worth_of(const Candidate& candidate) const;
+  [[nodiscard]] LineKind kind_of(const Candidate& candidate) const;
+  /// Without `orig` around what the function never changes.
+  [[nodiscard]] spec::Expr simplified(const spec::Expr& line) const;
+
+private:
+  struct Claim;
+  [[nodiscard]] Claim claim_in(const Candidate& candidate) const;
+  [[nodiscard]] bool is_natural(const spec::Expr& expr) const;
+  [[nodiscard]] double of_inputs(const Claim& claim) const;
+  [[nodiscard]] double of_outputs(const Claim& claim) const;
+  [[nodiscard]] double of_shared_state(const Claim& claim) const;
+  [[nodiscard]] double of_premise(const Candidate& candidate) const;
+
+  const trace::Point& point_;
+  size_t users_;
+  std::vector<bool> is_output_;
+  std::vector<std::optional<size_t>> later_; ///< for a value on entry that never changes: its twin
+  std::set<std::vector<size_t>> one_sided_;  ///< the variables of each branch that only went one way
+  bool has_untaken_exit_ = false;
+};
+
+} // namespace tacit::inference

@@ -1,0 +1,61 @@
+// A line that has had n chances to fail is broken at a rate of about c / n, where c depends on how
+// often lines of its kind are false. So a kind's alarms in the held-out folds are compared with those
+// that its lines would have had at the rate of all kinds. A kind with few of either stays near what
+// is expected of it beforehand.
+#include "inference/select/risk.h"
+
+#include <numeric>
+
+namespace tacit::inference {
+
+using namespace trace;
+
+namespace {
+
+/// As many alarms as this outweigh what is expected beforehand.
+constexpr double weight_of_prior = 3;
+
+/// What the code decides is safer than what its callers do, and than what the data suggested.
+double prior_for(const LineKind& kind) {
+  constexpr double of_modifies = 0.1;
+  constexpr double of_inputs = 3;
+  constexpr double of_data = 2;
+  if (kind.topic == Topic::modifies) {
+    return of_modifies;
+  }
+  return (kind.is_about_inputs ? of_inputs : 1) * (kind.source == Source::data ? of_data : 1);
+}
+
+} // namespace
+
+double Risks::Record::alarms_without(size_t fold) const {
+  return std::accumulate(alarms.begin(), alarms.end(), 0.0) - (fold == no_fold ? 0 : alarms.at(fold));
+}
+
+void Risks::add(const PointFindings& point) {
+  // Without the code, the worths already allow for the risks.
+  if (!point.point->footprint.is_known) {
+    return;
+  }
+  for (const Finding& finding : point.findings) {
+    if (finding.worth > 0) {
+      kinds_[finding.kind].exposure += 1 / finding.support.strength;
+      all_.exposure += 1 / finding.support.strength;
+    }
+  }
+  for (const Alarm& alarm : point.alarms) {
+    ++kinds_[alarm.kind].alarms.at(fold_of(alarm.run));
+    ++all_.alarms.at(fold_of(alarm.run));
+  }
+}
+
+double Risks::of(const LineKind& kind, size_t fold) const {
+  const auto found = kinds_.find(kind);
+  if (found == kinds_.end()) {
+    return 1;
+  }
+  const double usual = all_.exposure == 0 ? 0 : found->second.exposure * all_.alarms_without(fold) / all_.exposure;
+  return (found->second.alarms_without(fold) + weight_of_prior * prior_for(kind)) / (usual + weight_of_prior);
+}
+
+} // namespace tacit::inference

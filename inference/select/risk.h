@@ -1,0 +1,28 @@
+// How often each kind of line is broken by a correct run, in this program.
+#pragma once
+
+#include "inference/search/search.h"
+
+namespace tacit::inference {
+
+class Risks {
+public:
+  void add(const PointFindings& point);
+
+  /// Of a kind, as a multiple of the usual risk of a line as well supported. The runs of the fold
+  /// are left out, so that they can be judged by it.
+  [[nodiscard]] double of(const LineKind& kind, size_t fold) const;
+
+private:
+  struct Record {
+    double exposure = 0; ///< the sum of its lines' inverse strengths
+    std::array<double, fold_count> alarms{};
+
+    [[nodiscard]] double alarms_without(size_t fold) const;
+  };
+
+  std::map<LineKind, Record> kinds_;
+  Record all_;
+};
+
+} // namespace tacit::inference

@@ -1,0 +1,284 @@
+#include "instrumenter/plan/access_walker.h"
+
+#include "instrumenter/plan/lengths.h"
+#include "instrumenter/plan/library_types.h"
+#include "instrumenter/plan/outline.h"
+#include "instrumenter/plan/type_layout.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/RecordLayout.h>
+
+namespace tacit::instrumenter {
+
+using namespace clang;
+using namespace trace;
+
+namespace {
+
+constexpr size_t max_own_elements = 10;
+constexpr size_t max_with_callees = 4;
+constexpr size_t max_others = 24;
+
+/// In bits, if the record or one of its plain bases has the field.
+std::optional<uint64_t> offset_in(const RecordDecl* record, const FieldDecl& field) {
+  record = record == nullptr ? nullptr : record->getDefinition();
+  if (record == nullptr || record->isInvalidDecl()) {
+    return std::nullopt;
+  }
+  if (record == field.getParent()) {
+    return record->getASTContext().getFieldOffset(&field);
+  }
+  const auto* derived = dyn_cast<CXXRecordDecl>(record);
+  for (const CXXBaseSpecifier& specifier :
+       derived == nullptr ? ArrayRef<CXXBaseSpecifier>()
+                          : ArrayRef(derived->bases_begin(), derived->bases_end())) {
+    const CXXRecordDecl* base =
+        specifier.isVirtual() ? nullptr : specifier.getType()->getAsCXXRecordDecl();
+    if (const std::optional<uint64_t> offset = offset_in(base, field)) {
+      const ASTRecordLayout& layout = record->getASTContext().getASTRecordLayout(record);
+      return *offset + 8 * static_cast<uint64_t>(layout.getBaseClassOffset(base).getQuantity());
+    }
+  }
+  return std::nullopt;
+}
+
+class AccessWalker {
+public:
+  AccessWalker(const Roots& roots, PathWalker& paths)
+      : roots_(roots), paths_(paths), context_(paths.context()) {}
+
+  /// Returns whether the access leads to something that can be recorded.
+  bool add(const Access& access, const Path& path) {
+    if (ends_in_flexible_array(access)) {
+      return add_flexible_array(access, path);
+    }
+    const size_t mark = paths_.mark();
+    const std::map<std::string, Reached> before = located_;
+    std::optional<Reached> value = locate(access);
+    if (!value || !scalar_of(value->type, context_)) {
+      paths_.go_back(mark);
+      located_ = before;
+      return false;
+    }
+    value->path = path;
+    value->depth = value->type->isPointerType() && value->type->getPointeeType()->isCharType() &&
+                           !access.has(Hop::Kind::element)
+                       ? 1
+                       : 0;
+    paths_.add_touched(*value);
+    return true;
+  }
+
+  static bool ends_in_flexible_array(const Access& access) {
+    const size_t count = access.hops.size();
+    return count >= 3 && access.hops[count - 1].kind != Hop::Kind::field &&
+           access.hops[count - 2].field != nullptr &&
+           is_open_ended(*access.hops[count - 2].field) &&
+           access.hops[count - 3].kind == Hop::Kind::target;
+  }
+
+private:
+  bool add_flexible_array(const Access& access, const Path& path) {
+    const FieldDecl& array = *access.hops[access.hops.size() - 2].field;
+    const Access object{access.root, {access.hops.begin(), access.hops.end() - 2}};
+    const std::optional<Reached> pointer =
+        locate({access.root, {access.hops.begin(), access.hops.end() - 3}});
+    if (!pointer || !pointer->type->isPointerType()) {
+      return false;
+    }
+    std::optional<Reached> length;
+    for (const FieldDecl* field : array.getParent()->fields()) {
+      if (!length && field->getType()->isIntegerType() && !field->isBitField() &&
+          (names_only_a_length(field->getName()) ||
+           names_length_of(field->getName(), array.getName()))) {
+        length = locate(object.then({Hop::Kind::field, field}));
+      }
+    }
+    paths_.add_trailing(*pointer, array, path, length ? &*length : nullptr);
+    return true;
+  }
+
+  std::optional<Reached> locate(const Access& access, const FieldDecl* next = nullptr) {
+    // One pointer may be cast to several types.
+    const std::string key =
+        access.key() + (next == nullptr ? "" : ":" + next->getParent()->getNameAsString());
+    if (const auto known = located_.find(key); known != located_.end()) {
+      return known->second;
+    }
+    std::optional<Reached> found =
+        access.hops.empty() ? locate_root(access.root) : locate_last(access, next);
+    if (!found || found->type.isVolatileQualified()) {
+      return std::nullopt;
+    }
+    found->path = roots_.path_of(access, true);
+    return located_.emplace(key, *found).first->second;
+  }
+
+  std::optional<Reached> locate_root(const VarDecl* decl) {
+    const NamedRoot* root = roots_.find(decl);
+    if (root == nullptr || !root->is_behind) {
+      return root == nullptr ? std::nullopt : std::optional(root->slot);
+    }
+    const QualType declared = root->slot.type;
+    const QualType type =
+        decl == nullptr ? declared->getPointeeType() : declared.getNonReferenceType();
+    std::optional<Reached> object = paths_.follow(root->slot, type);
+    if (object) {
+      object->by_value = object->by_value && !declared->isReferenceType();
+      object->read_only = type.isConstQualified();
+    }
+    return object;
+  }
+
+  std::optional<Reached> locate_last(const Access& access, const FieldDecl* next) {
+    const Hop& hop = access.hops.back();
+    const std::optional<Reached> outer =
+        locate({access.root, {access.hops.begin(), access.hops.end() - 1}}, hop.field);
+    if (!outer || hop.kind == Hop::Kind::any) {
+      return std::nullopt;
+    }
+    return hop.kind == Hop::Kind::field ? field_of(*outer, *hop.field)
+                                        : element_of(*outer, hop, next);
+  }
+
+  [[nodiscard]] std::optional<Reached> field_of(Reached object, const FieldDecl& field) const {
+    const std::optional<uint64_t> bits = offset_in(object.type->getAsRecordDecl(), field);
+    if (!bits || is_open_ended(field) || !is_users(*field.getParent(), paths_.settings())) {
+      return std::nullopt;
+    }
+    enter_field(object, field, *bits);
+    return object;
+  }
+
+  /// What the code takes the target for counts where the declaration does not say.
+  [[nodiscard]] QualType type_behind(QualType declared, const Hop& hop,
+                                     const FieldDecl* next) const {
+    if (next != nullptr && !offset_in(declared->getAsRecordDecl(), *next)) {
+      const bool may_be_cast = declared->isVoidType() ||
+                               (!context_.getLangOpts().CPlusPlus && hop.kind == Hop::Kind::target);
+      return may_be_cast ? context_.getRecordType(next->getParent()) : QualType();
+    }
+    if (declared->isVoidType() || next != nullptr || hop.type.isNull()) {
+      return declared->isVoidType() ? hop.type : declared;
+    }
+    return bytes_of(declared, context_) == bytes_of(hop.type, context_) ? declared : QualType();
+  }
+
+  std::optional<Reached> element_of(Reached holder, const Hop& hop, const FieldDecl* next) {
+    const ConstantArrayType* array = context_.getAsConstantArrayType(holder.type);
+    QualType declared = array != nullptr ? array->getElementType() : holder.type->getPointeeType();
+    const std::optional<LibraryType> library =
+        struct_of(holder.type) == nullptr ? std::nullopt : library_type(*struct_of(holder.type));
+    if (library && (library->form == LibraryType::Form::pointer ||
+                    base::is_among(library->op, {abi::Op::counted, abi::Op::ranged}))) {
+      holder.offset += library->offset;
+      declared = context_.getBaseElementType(library->element);
+    }
+    const QualType type = declared.isNull() ? declared : type_behind(declared, hop, next);
+    if (type.isNull() || (array == nullptr && holder.depth == 0 && hop.kind == Hop::Kind::target)) {
+      return std::nullopt;
+    }
+    std::optional<Reached> index;
+    if (hop.index.source != nullptr) {
+      index = locate(*hop.index.source);
+      if (!index || !index->type->isIntegerType() || index->bit_count != 0 ||
+          bytes_of(index->type, context_) > sizeof(uint64_t)) {
+        return std::nullopt;
+      }
+    }
+    std::optional<Reached> inner =
+        array == nullptr && hop.kind == Hop::Kind::target
+            ? paths_.follow(holder, type)
+            : paths_.follow_element(holder, type, index ? &*index : nullptr, hop.index.offset,
+                                    array == nullptr ? 0
+                                                     : static_cast<uint32_t>(array->getZExtSize()));
+    if (inner) {
+      inner->term = holder.term.element();
+      inner->by_value = false;
+      if (array == nullptr) {
+        inner->parent = holder.path;
+        inner->read_only = declared.isConstQualified();
+        inner->depth -= inner->depth > 0 ? 1 : 0;
+      }
+    }
+    return inner;
+  }
+
+  const Roots& roots_;
+  PathWalker& paths_;
+  const ASTContext& context_;
+  std::map<std::string, Reached> located_;
+};
+
+/// A spec can write only one subscript in a path, though that may have one of its own.
+bool can_be_written(const Access& access) {
+  return llvm::count_if(access.hops,
+                        [](const Hop& hop) { return hop.kind == Hop::Kind::element; }) <= 1 &&
+         llvm::all_of(access.hops, [](const Hop& hop) {
+           return hop.kind != Hop::Kind::any &&
+                  (hop.index.source == nullptr || can_be_written(*hop.index.source));
+         });
+}
+
+/// Whether a walk by type has recorded that value, under whatever name.
+bool is_known(const Access& access, const Roots& roots, const std::set<Path>& known) {
+  Access plain = access;
+  for (Hop& hop : plain.hops) {
+    const bool is_first =
+        hop.kind == Hop::Kind::element && hop.index.source == nullptr && hop.index.offset == 0;
+    hop.kind = is_first ? Hop::Kind::target : hop.kind;
+  }
+  if (known.contains(roots.path_of(plain, true))) {
+    return true;
+  }
+  const auto last =
+      std::ranges::find(plain.hops.rbegin(), plain.hops.rend(), Hop::Kind::target, &Hop::kind);
+  if (last == plain.hops.rend() || access.has(Hop::Kind::element)) {
+    return false;
+  }
+  last->kind = Hop::Kind::any;
+  return known.contains(roots.path_of(plain, true));
+}
+
+} // namespace
+
+void walk_accesses(const Effects& effects, const Roots& roots, Origin origin,
+                   const std::set<Path>& known, PathWalker& paths) {
+  std::vector<const Effect*> touched;
+  for (const auto& [key, effect] : effects.by_key) {
+    const NamedRoot* root = roots.find(effect.access.root);
+    if (root != nullptr && root->slot.origin == origin && !effect.access.hops.empty() &&
+        std::min(effect.read, effect.written) <= 1) {
+      touched.push_back(&effect);
+    }
+  }
+  // Under the limits, what is near and plain comes first.
+  llvm::stable_sort(touched, [](const Effect* a, const Effect* b) {
+    const auto rank = [](const Effect* each) {
+      return std::pair(std::min(each->read, each->written), each->access.key().size());
+    };
+    return rank(a) < rank(b);
+  });
+  AccessWalker walker(roots, paths);
+  std::set<Path> added;
+  size_t elements = 0;
+  for (const Effect* effect : touched) {
+    const Access& access = effect->access;
+    const bool is_flexible = AccessWalker::ends_in_flexible_array(access);
+    const Path path = roots.path_of(is_flexible ? access.shifted(nullptr) : access, true);
+    const bool is_element = path.has(Path::Move::subscript);
+    const bool has_room =
+        is_element ? elements < (std::min(effect->read, effect->written) == 0 ? max_own_elements
+                                                                              : max_with_callees)
+                   : added.size() - elements < max_others;
+    if (has_room && !path.empty() && !added.contains(path) &&
+        (is_flexible || can_be_written(access)) && !is_known(access, roots, known) &&
+        walker.add(access, path)) {
+      added.insert(path);
+      elements += is_element ? 1 : 0;
+    }
+  }
+}
+
+} // namespace tacit::instrumenter

@@ -1,0 +1,45 @@
+// Applies a function's effects to its plan: which variables are in its footprint, and how each is
+// touched.
+#pragma once
+
+#include "instrumenter/plan/effects.h"
+#include "instrumenter/plan/path_walker.h"
+
+namespace tacit::instrumenter {
+
+/// A parameter, a global or `*this`, as the plan has it.
+struct NamedRoot {
+  const clang::VarDecl* decl = nullptr;
+  Reached slot;           ///< its value, in the probe's frame
+  bool is_behind = false; ///< the frame holds its address
+};
+
+class Roots {
+public:
+  void add(NamedRoot root) { roots_.push_back(std::move(root)); }
+  /// A member of that name is written `this->name`.
+  void hide(std::set<std::string> names) { hidden_ = std::move(names); }
+
+  [[nodiscard]] const NamedRoot* find(const clang::VarDecl* decl) const;
+  /// As a spec writes it, with `[]` for each element unless `with_indices`. Empty if it has no
+  /// name.
+  [[nodiscard]] trace::Path path_of(const Access& access, bool with_indices) const;
+  /// The shape that an access to this variable has.
+  [[nodiscard]] std::string shape_of(const trace::Path& path, trace::Origin origin) const;
+
+private:
+  std::vector<NamedRoot> roots_;
+  std::set<std::string> hidden_;
+};
+
+/// Sets `touches` and `is_spare` in each variable of the lists. `objects` are the function's.
+void mark_footprint(std::span<std::vector<Reading>* const> lists, const Effects& effects,
+                    const Roots& roots, std::span<const trace::ObjectUse> objects);
+
+/// The same for its result, whose fields count if the code names them in any object.
+void mark_result(std::vector<Reading>& readings, const Effects& effects);
+
+/// Sets `writes` and `has_all_writes`.
+void list_writes(const Effects& effects, const Roots& roots, trace::Footprint& footprint);
+
+} // namespace tacit::instrumenter

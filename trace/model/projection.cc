@@ -1,0 +1,43 @@
+#include "trace/model/projection.h"
+
+#include <algorithm>
+
+namespace tacit::trace {
+
+Projection::Projection(const PointPtr& whole) : point(whole) {
+  Point part = *whole;
+  part.variables.clear();
+  for (size_t column = 0; column < whole->variables.size(); ++column) {
+    if (!whole->variables[column].is_spare) {
+      columns.push_back(column);
+      part.variables.push_back(whole->variables[column]);
+    }
+  }
+  if (columns.size() == whole->variables.size()) {
+    return;
+  }
+  for (ObjectView& view : part.objects) {
+    if (view.type != nullptr) {
+      const Projection type(view.type);
+      std::vector<size_t> fields(type.columns.size());
+      std::ranges::transform(type.columns, fields.begin(), [&](size_t field) {
+        return static_cast<size_t>(std::ranges::lower_bound(columns, view.columns[field]) -
+                                   columns.begin());
+      });
+      view.type = fields.empty() ? nullptr : type.point;
+      view.columns = std::move(fields);
+    }
+  }
+  point = share(std::move(part));
+}
+
+Block Projection::of(const Block& block) const {
+  Block part{.events = block.events, .source = block.source};
+  part.columns.reserve(columns.size());
+  for (const size_t column : columns) {
+    part.columns.push_back(block.columns[column]);
+  }
+  return part;
+}
+
+} // namespace tacit::trace
