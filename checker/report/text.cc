@@ -116,9 +116,8 @@ std::string print_notes(const Report& report, TextStyle style) {
       incomplete.push_back(fmt::format("note: {} was killed by {}, and was checked up to then",
                                        printable(run.run.name), signal_name(run.run.code)));
     } else if (run.run.died_as_expected()) {
-      incomplete.push_back(
-          fmt::format("note: {} died of {}; the command succeeded, so that counts as expected",
-                      printable(run.run.name), signal_name(run.run.code)));
+      incomplete.push_back(fmt::format("note: {} died of {}; whatever started it expected that",
+                                       printable(run.run.name), signal_name(run.run.code)));
     }
   }
   text += print_list(incomplete, "more such run", style);

@@ -16,6 +16,7 @@
 namespace tacit::inference {
 
 using namespace analysis;
+using namespace base;
 using namespace spec;
 using namespace trace;
 
@@ -59,10 +60,12 @@ void guard_subscripts(const View& view, Candidates& candidates) {
 class Search {
 public:
   /// All that it chooses, down to the terms, it chooses from the runs outside the fold.
-  Search(const Samples& samples, Judge& judge, size_t fold, const SearchSettings& settings, bool all)
+  Search(const Samples& samples, Judge& judge, size_t fold, const SearchSettings& settings,
+         bool all)
       : samples_(samples), judge_(judge), rows_(samples.rows_without(fold)),
         training_(fold == no_fold ? Block() : select_rows(samples.block, rows_)),
-        terms_(terms_of(samples.point, samples.reach, fold == no_fold ? &samples.block : &training_, all)),
+        terms_(terms_of(samples.point, samples.reach, fold == no_fold ? &samples.block : &training_,
+                        all)),
         premises_(premises_from_schema(terms_)),
         appraiser_(*samples.point, fold == no_fold ? samples.block : training_, settings.users) {
     for (const Term& term : terms_.scalars) {
@@ -121,7 +124,8 @@ public:
 private:
   /// After the entry, a fact about inputs alone has been stated there.
   [[nodiscard]] bool is_stated_here(const Candidate& candidate) const {
-    if (samples_.point->kind == PointKind::entry || is_among(candidate.topic, {Topic::frame, Topic::modifies})) {
+    if (samples_.point->kind == PointKind::entry ||
+        is_among(candidate.topic, {Topic::frame, Topic::modifies})) {
       return true;
     }
     return std::ranges::any_of(columns_of(candidate.claim), [&](size_t column) {
@@ -167,7 +171,8 @@ void measure(Search search, Judge& judge, size_t fold, PointFindings& result) {
   std::map<std::pair<uint32_t, LineKind>, double> merits;
   for (const Candidate& candidate : search.candidates()) {
     const double worth = search.appraiser().worth_of(candidate);
-    const std::optional<std::vector<uint32_t>> breakers = worth > 0 ? judge.breakers(candidate) : std::nullopt;
+    const std::optional<std::vector<uint32_t>> breakers =
+        worth > 0 ? judge.breakers(candidate) : std::nullopt;
     if (breakers && !breakers->empty() && fold_of(breakers->front()) == fold) {
       const double merit = worth * judge.support(candidate, fold).strength;
       for (const uint32_t run : merit > 0 ? *breakers : std::vector<uint32_t>()) {
@@ -187,8 +192,12 @@ std::optional<Finding> confirm(Judge& judge, const Candidate& candidate) {
     return std::nullopt;
   }
   const Support support = judge.support(candidate, no_fold);
-  const Topic topic = candidate.premise != nullptr && !is_among(candidate.topic, {Topic::equation, Topic::rule}) ? Topic::condition : candidate.topic;
-  return support.runs == 0 ? std::nullopt : std::optional(Finding{candidate.whole(), topic, support});
+  const Topic topic =
+      candidate.premise != nullptr && !is_among(candidate.topic, {Topic::equation, Topic::rule})
+          ? Topic::condition
+          : candidate.topic;
+  return support.runs == 0 ? std::nullopt
+                           : std::optional(Finding{candidate.whole(), topic, support});
 }
 
 void add_findings(Search& search, Judge& judge, bool with_all, PointFindings& result) {
@@ -196,7 +205,8 @@ void add_findings(Search& search, Judge& judge, bool with_all, PointFindings& re
   const bool needs_worth = !with_all && result.point->footprint.is_known;
   for (const Candidate& candidate : search.candidates()) {
     const double worth = search.appraiser().worth_of(candidate);
-    std::optional<Finding> finding = worth == 0 && needs_worth ? std::nullopt : confirm(judge, candidate);
+    std::optional<Finding> finding =
+        worth == 0 && needs_worth ? std::nullopt : confirm(judge, candidate);
     if (finding && (with_all || !finding->support.is_chance)) {
       finding->expr = search.appraiser().simplified(finding->expr);
       finding->worth = worth;
@@ -214,7 +224,8 @@ void try_old_line(OldLine& line, Judge& judge, const PointFindings& result) {
       return std::ranges::any_of(simple_claims(each.expr), std::bind_front(are_same, claim));
     });
   };
-  line.holds = finding && (result.reach == Reach::complete || std::ranges::all_of(simple_claims(line.expr), is_found));
+  line.holds = finding && (result.reach == Reach::complete ||
+                           std::ranges::all_of(simple_claims(line.expr), is_found));
   line.support = finding ? finding->support : Support();
 }
 
@@ -310,7 +321,8 @@ PointFindings search(const Samples& samples, SearchSettings settings) {
     }
   }
   for (Candidate& candidate :
-       with_all ? Search(samples, judge, no_fold, settings, /*all=*/true).candidates() : Candidates()) {
+       with_all ? Search(samples, judge, no_fold, settings, /*all=*/true).candidates()
+                : Candidates()) {
     judge.forget();
     if (candidate.topic == Topic::modifies) {
       continue;
