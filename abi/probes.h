@@ -85,10 +85,14 @@ struct Step {
 };
 
 /// The spare values that a run records: a bit for each hash of a name.
-using Request = std::array<uint8_t, (UINT16_MAX + 1) / 8>;
+using Request = std::array<uint8_t, 2048>;
 
 inline bool is_requested(const Request& request, uint16_t name) {
-  return (request[name / 8] >> (name % 8U) & 1U) != 0;
+  return (request[name / 8U % request.size()] >> (name % 8U) & 1U) != 0;
+}
+
+inline void add_to(Request& request, uint16_t name) {
+  request[name / 8U % request.size()] |= static_cast<uint8_t>(1U << (name % 8U));
 }
 
 /// The head of a function's constant description. After it come `probe_count + 1` step numbers

@@ -171,9 +171,9 @@ struct Session {
   std::array<std::atomic<uint64_t>, ending_count> endings;      ///< indexed by run, wrapping
   std::array<std::atomic<uint64_t>, max_catalogues> catalogues; ///< a set of those that were sent
   std::array<Ring, ring_count> rings;
+  Request request; ///< it fits in what was padding, since an earlier runtime insists on the size
   /// A record is written in one piece, and what runs past `ring_bytes` is then moved to the front.
   alignas(4096) std::array<std::array<uint8_t, ring_bytes + max_record_bytes>, ring_count> data;
-  Request request;
 };
 
 } // namespace tacit::abi

@@ -432,8 +432,7 @@ Collected collect(const std::vector<std::string>& command,
   abi::Request& request = session.get().request;
   request.fill(options.wanted ? 0 : UINT8_MAX);
   for (const Path& path : options.wanted.value_or(std::vector<Path>())) {
-    const uint16_t name = short_name_of(path);
-    request[name / 8] |= static_cast<uint8_t>(1U << (name % 8U));
+    abi::add_to(request, short_name_of(path));
   }
   session.get().gives_verdicts = options.verdict_on ? 1 : 0;
   child.emplace(command,
