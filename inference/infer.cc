@@ -1,25 +1,25 @@
 // Inference is the passes at the end of this file. The search finds what holds at each point, with
-// its support and its worth. The oracle weighs each kind's risk, and sets one threshold on worth for
-// risk for the whole program. What is neither enforced nor notable goes, and so does what follows
-// from the rest. What is left is folded into lines, cut to a length that people read, and joined
-// with the old spec.
+// its support and its worth. The oracle weighs each kind's risk, and sets one threshold on worth
+// for risk for the whole program. What is neither enforced nor notable goes, and so does what
+// follows from the rest. What is left is folded into lines, cut to a length that people read, and
+// joined with the old spec.
 #include "inference/infer.h"
 
 #include "base/parallel.h"
 #include "inference/select/folding.h"
+#include "inference/select/instances.h"
 #include "inference/select/kept_lines.h"
 #include "inference/select/known_names.h"
+#include "inference/select/length.h"
 #include "inference/select/oracle.h"
 #include "inference/select/redundancy.h"
-#include "spec/expr/spelling.h"
-#include "spec/match/inheritance.h"
-#include "inference/select/instances.h"
-#include "inference/select/length.h"
 #include "inference/select/risk.h"
 #include "inference/select/staying.h"
+#include "spec/expr/binder.h"
+#include "spec/expr/spelling.h"
+#include "spec/match/inheritance.h"
 #include "spec/match/matching.h"
 #include "spec/match/templates.h"
-#include "spec/expr/binder.h"
 
 #include <algorithm>
 #include <atomic>
@@ -35,12 +35,12 @@ using namespace trace;
 
 namespace {
 
-
 /// The paths of the files that have something of each name.
 using Files = std::multimap<std::string, std::string>;
 
 /// How many functions give samples of each type.
-std::map<std::string, size_t> users_of_types(const std::map<Place, std::vector<const Variant*>>& places) {
+std::map<std::string, size_t>
+users_of_types(const std::map<Place, std::vector<const Variant*>>& places) {
   std::set<std::pair<std::string, std::string>> uses;
   for (const auto& [place, variants] : places) {
     for (const ObjectView& view : (*variants[0]->points.begin())->objects) {
@@ -54,6 +54,24 @@ std::map<std::string, size_t> users_of_types(const std::map<Place, std::vector<c
     ++users[type];
   }
   return users;
+}
+
+std::set<std::string> tested_pointers(const std::map<Place, std::vector<const Variant*>>& places) {
+  std::set<std::string> names;
+  for (const auto& [place, variants] : places) {
+    const Point& point = **variants[0]->points.begin();
+    for (const std::string& text :
+         place.kind == PointKind::entry ? point.conditions : std::vector<std::string>()) {
+      if (const Expr condition = parse_and_bind(text, point)) {
+        for_each_variable(condition, [&](const Node& variable) {
+          if (variable.type == Type::address && !point.variables[variable.column].by_value) {
+            names.insert(field_of(variable.path));
+          }
+        });
+      }
+    }
+  }
+  return names;
 }
 
 std::vector<OldLine> old_lines_at(const PointPtr& point, const Spec& old, Matcher& matcher) {
@@ -81,13 +99,16 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
                            [](const auto& job) { return job.first->front()->bytes; });
   const std::map<std::string, size_t> users = users_of_types(places);
   Matcher matcher(old);
-std::atomic<size_t> next = 0;
+  const std::set<std::string> tested = tested_pointers(places);
+  std::atomic<size_t> next = 0;
   parallel_for(jobs.size(), [&](size_t /*any*/) {
     const size_t i = next++;
     settings.progress("searching", i, jobs.size());
     const Samples samples = gather(*jobs[i].first, runs);
     const auto type = users.find(samples.point->owner);
-    *jobs[i].second = search(samples, {settings.all, type == users.end() ? 0 : type->second, old_lines_at(samples.point, old, matcher)});
+    *jobs[i].second = search(samples, {settings.all,
+                                       {type == users.end() ? 0 : type->second, &tested},
+                                       old_lines_at(samples.point, old, matcher)});
     for (const Variant* variant : *jobs[i].first) {
       jobs[i].second->descriptions.push_back(*variant->points.begin());
     }
@@ -104,7 +125,8 @@ void choose_enforced(Points& points, double budget, Inferred& result) {
   std::vector<double> alarms(runs);
   for (const auto& [place, point] : points) {
     for (const auto& [run, kind, merit] : point.alarms) {
-      alarms[run] = std::max(alarms[run], as_from_all_runs(merit / risks.of(kind, fold_of(run)), run, runs));
+      alarms[run] =
+          std::max(alarms[run], as_from_all_runs(merit / risks.of(kind, fold_of(run)), run, runs));
     }
   }
   const Calibration calibration = calibrate(alarms, budget);
@@ -114,17 +136,27 @@ void choose_enforced(Points& points, double budget, Inferred& result) {
       constexpr double clear_worth = 0.75;
       finding.score = finding.worth * finding.support.strength / risks.of(finding.kind, no_fold);
       finding.enforced = finding.score > calibration.threshold;
-      finding.is_clear_cut = finding.score > clear_margin * calibration.threshold && finding.worth > clear_worth;
+      finding.is_clear_cut =
+          finding.score > clear_margin * calibration.threshold && finding.worth > clear_worth;
     }
   }
   result.spec.false_alarms = calibration.false_alarms;
   result.runs_needed = calibration.runs_needed;
 }
 
-void remove_unremarkable(Points& points) {
+/// The less a line is worth, the more runs must have kept it.
+void remove_unremarkable(Points& points, uint64_t runs) {
+  constexpr uint64_t enough_runs = 8;
+  const auto wanted = static_cast<double>(std::min(runs, enough_runs));
   for (auto& [place, point] : points) {
-    std::erase_if(point.findings,
-                  [](const Finding& each) { return !each.enforced && !each.support.is_notable; });
+    std::erase_if(point.findings, [&, is_known =
+                                          point.point->footprint.is_known](const Finding& each) {
+      const bool has_a_reason = !is_known || each.kind.is_in_code || each.topic == Topic::modifies;
+      const double confidence =
+          has_a_reason ? 1 : std::min(1.0, static_cast<double>(each.support.runs) / wanted);
+      return !each.enforced && (!each.support.is_notable ||
+                                (is_known && each.worth * confidence * confidence < least_worth));
+    });
   }
 }
 
@@ -331,13 +363,16 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
                            .sampling = evidence.sampling(),
                            .provenance = provenance_from(evidence.coverage())}};
 
-  const Spec staying = settings.previous == nullptr || settings.all ? Spec() : lines_that_may_stay(*settings.previous, result.spec, settings.false_alarms);
+  const Spec staying =
+      settings.previous == nullptr || settings.all
+          ? Spec()
+          : lines_that_may_stay(*settings.previous, result.spec, settings.false_alarms);
   Points points = search_everywhere(evidence, settings, staying);
   note_spreads_and_limits(points, files_of(points), result);
   choose_enforced(points, settings.false_alarms, result);
   write_modifies(points);
   if (!settings.all) {
-    remove_unremarkable(points);
+    remove_unremarkable(points, result.spec.runs);
     remove_plain_relations(points);
     result.crowded_points = remove_all_redundant(points, settings);
     join_instances(points, evidence);

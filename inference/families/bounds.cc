@@ -40,6 +40,10 @@ public:
                      .surprise = 0.7,
                      .is_incidental = !is_natural(extreme_)});
     }
+    // The code's own limit needs no sample to have come near it.
+    if (const std::optional<Wide> limit = limit_in_code()) {
+      out.push_back({.claim = claim(*limit), .topic = Topic::bound, .surprise = 0.7});
+    }
     if (term_.kind() == Kind::enumeration ||
         (term_.kind() == Kind::character && !series_.is_constant())) {
       return;
@@ -72,7 +76,8 @@ private:
     });
     const bool is_mask = direction_ > 0 && bound >= 255 && (bound & (bound + 1)) == 0;
     const bool is_state = !series_.is_input || view_.premise != View::Premise::none;
-    return (bound >= -1 && bound <= 1) || view_.point().kind == PointKind::table ||
+    const bool is_a_pair = bound == 2 && direction_ < 0 && view_.point().footprint.is_known;
+    return (bound >= -1 && bound <= 1) || is_a_pair || view_.point().kind == PointKind::table ||
            (is_state && (is_compared || is_mask));
   }
 
@@ -102,6 +107,16 @@ private:
            .surprise = 0.4,
            .hard_cases = {make(reached(0)->op, {term_.expr, integer(2 * extreme_ + direction_)})}});
     }
+  }
+
+  /// For an output, a constant that the function compares with and that the extreme just reaches.
+  [[nodiscard]] std::optional<Wide> limit_in_code() const {
+    const Point& point = view_.point();
+    const bool applies = point.footprint.is_known && !series_.is_input && !series_.is_constant() &&
+                         term_.role == Term::Role::plain && term_.kind() == Kind::integer &&
+                         (extreme_ > 1 || extreme_ < -1);
+    return applies && std::ranges::count(point.constants, extreme_) > 0 ? std::optional(extreme_)
+                                                                        : std::nullopt;
   }
 
   /// A constant of the function's a little beyond the extreme. Where the constants are not known, a

@@ -29,7 +29,11 @@ Candidates conjecture(const Terms& terms) {
 
 bool is_worth_a_premise(const Candidate& conjecture) {
   const Op op = conjecture.claim->op;
-  return (op == Op::unchanged && conjecture.topic != Topic::modifies) || op == Op::member || op == Op::logical_not || op == Op::equal ||
+  if (conjecture.is_in_code) {
+    return false;
+  }
+  return (op == Op::unchanged && conjecture.topic != Topic::modifies) || op == Op::member ||
+         op == Op::logical_not || op == Op::equal ||
          (op == Op::prefix && !conjecture.hard_cases.empty());
 }
 

@@ -67,7 +67,8 @@ public:
         terms_(terms_of(samples.point, samples.reach, fold == no_fold ? &samples.block : &training_,
                         all)),
         premises_(premises_from_schema(terms_)),
-        appraiser_(*samples.point, fold == no_fold ? samples.block : training_, settings.users) {
+        appraiser_(*samples.point, fold == no_fold ? samples.block : training_,
+                   settings.surroundings) {
     for (const Term& term : terms_.scalars) {
       values_.push_back(keys_of(term, samples.block));
     }

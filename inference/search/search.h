@@ -15,14 +15,15 @@ struct Finding {
   bool has_gaps = false; ///< see Invariant
   double worth = 0;
   LineKind kind;
-  double score = 0;          ///< its worth for its risk, once the oracle has weighed that
-  bool is_clear_cut = false; ///< far above the threshold, so that a few runs more or less do not matter
+  double score = 0; ///< its worth for its risk, once the oracle has weighed that
+  bool is_clear_cut =
+      false; ///< far above the threshold, so that a few runs more or less do not matter
 
   [[nodiscard]] spec::Grounds grounds() const {
-    return enforced             ? spec::Grounds::supported
-           : support.is_chance  ? spec::Grounds::chance
-           : worth == 0 ? spec::Grounds::incidental
-                                : spec::Grounds::thin;
+    return enforced            ? spec::Grounds::supported
+           : support.is_chance ? spec::Grounds::chance
+           : worth == 0        ? spec::Grounds::incidental
+                               : spec::Grounds::thin;
   }
 };
 
@@ -60,7 +61,7 @@ struct PointFindings {
 
 struct SearchSettings {
   bool with_all = false;
-  size_t users = 0; ///< see Appraiser
+  Surroundings surroundings;
   std::vector<OldLine> old_lines;
 };
 

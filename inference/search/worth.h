@@ -16,6 +16,8 @@ struct LineKind {
   Topic topic = Topic::value;
   Source source = Source::none;
   bool is_about_inputs = false;
+  bool is_about_a_character = false;
+  bool is_in_code = false;
 
   auto operator<=>(const LineKind&) const = default;
 };
@@ -23,10 +25,19 @@ struct LineKind {
 /// A line with less is neither printed nor enforced.
 inline constexpr double least_worth = 0.2;
 
+/// The path without the parameter that it starts from, whose name differs between functions.
+std::string field_of(const trace::Path& path);
+
+/// What other points show, as far as it bears on the worth of this one's lines.
+struct Surroundings {
+  size_t users = 0; ///< the functions that give samples of a type
+  /// By `field_of`: the pointers that some function tests, which therefore can be null.
+  const std::set<std::string>* tested_pointers = nullptr;
+};
+
 class Appraiser {
 public:
-  /// `users` counts the functions that give samples of a type.
-  Appraiser(const trace::Point& point, const trace::Block& rows, size_t users);
+  Appraiser(const trace::Point& point, const trace::Block& rows, Surroundings surroundings);
 
   /// About 1 for an equation that gives a result. 0 for a line that says nothing of the code.
   [[nodiscard]] double worth_of(const Candidate& candidate) const;
@@ -38,16 +49,26 @@ private:
   struct Claim;
   [[nodiscard]] Claim claim_in(const Candidate& candidate) const;
   [[nodiscard]] bool is_natural(const spec::Expr& expr) const;
+  [[nodiscard]] bool is_empty(const Claim& claim) const;
+  [[nodiscard]] bool is_relied_on(const Claim& claim) const;
+  [[nodiscard]] double of_a_frame(const Candidate& candidate) const;
+  [[nodiscard]] double of_characters(const Claim& claim) const;
+  [[nodiscard]] double of_an_order(const Claim& claim) const;
+  [[nodiscard]] double of_a_value(const Claim& claim) const;
+  void find_roles(const trace::Block& rows);
   [[nodiscard]] double of_inputs(const Claim& claim) const;
   [[nodiscard]] double of_outputs(const Claim& claim) const;
   [[nodiscard]] double of_shared_state(const Claim& claim) const;
   [[nodiscard]] double of_premise(const Candidate& candidate) const;
 
   const trace::Point& point_;
-  size_t users_;
+  Surroundings surroundings_;
+  std::vector<size_t> variety_; ///< how many values it took, up to a few
+  std::vector<bool>
+      is_stale_; ///< a value on entry that is not looked at, or another name for a value
   std::vector<bool> is_output_;
   std::vector<std::optional<size_t>> later_; ///< for a value on entry that never changes: its twin
-  std::set<std::vector<size_t>> one_sided_;  ///< the variables of each branch that only went one way
+  std::set<std::vector<size_t>> one_sided_; ///< the variables of each branch that only went one way
   bool has_untaken_exit_ = false;
 };
 

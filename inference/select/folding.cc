@@ -68,8 +68,11 @@ bool absorb(Finding& into, const Finding& other, bool joins_any) {
     std::vector<Expr> parts = conjuncts(claim_of(into.expr));
     std::ranges::copy(conjuncts(claim_of(other.expr)), std::back_inserter(parts));
     joined = conjunction(parts);
-    const bool belong_together = premise_of(into.expr) != nullptr || (into.topic == Topic::null && other.topic == Topic::null);
-    if (!belong_together || print(into.expr).size() + print(claim_of(other.expr)).size() > max_joined_width) {
+    const bool belong_together = premise_of(into.expr) != nullptr ||
+                                 (into.topic == Topic::null && other.topic == Topic::null) ||
+                                 (into.kind.is_in_code && other.kind.is_in_code);
+    if (!belong_together ||
+        print(into.expr).size() + print(claim_of(other.expr)).size() > max_joined_width) {
       return false;
     }
   }
@@ -93,9 +96,9 @@ std::vector<Finding> fold(std::vector<Finding> findings, bool joins_any) {
   // The order does not depend on the evidence, so more runs do not reshuffle a spec.
   const auto key = [](const Finding& each) {
     const bool is_conditional = each.expr->op == Op::implies;
-    return std::tuple(!each.enforced, is_among(each.topic, {Topic::frame, Topic::modifies}), is_conditional,
-                      is_conditional ? print(each.expr->operands[0]) : "", each.topic,
-                      columns_of(claim_of(each.expr)), print(each.expr));
+    return std::tuple(!each.enforced, is_among(each.topic, {Topic::frame, Topic::modifies}),
+                      is_conditional, is_conditional ? print(each.expr->operands[0]) : "",
+                      each.topic, columns_of(claim_of(each.expr)), print(each.expr));
   };
   std::vector<std::pair<decltype(key(findings[0])), Finding>> sorted;
   sorted.reserve(findings.size());
@@ -109,7 +112,8 @@ std::vector<Finding> fold(std::vector<Finding> findings, bool joins_any) {
   for (const bool is_loose : {false, joins_any}) {
     std::vector<Finding> fewer;
     for (const Finding& finding : folded) {
-      if (std::ranges::none_of(fewer, [&](Finding& each) { return absorb(each, finding, is_loose); })) {
+      if (std::ranges::none_of(fewer,
+                               [&](Finding& each) { return absorb(each, finding, is_loose); })) {
         fewer.push_back(finding);
       }
     }

@@ -93,15 +93,15 @@ bool remove_redundant(PointFindings& point, std::span<const Finding> inherited, 
   std::vector<Finding> modifies;
   std::ranges::copy_if(findings, std::back_inserter(modifies), is_modifies);
   std::erase_if(findings, is_modifies);
-  const auto others = std::ranges::stable_partition(findings, [](const Finding& each) { return each.topic == Topic::frame; });
+  const auto others = std::ranges::stable_partition(
+      findings, [](const Finding& each) { return each.topic == Topic::frame; });
   const bool has_too_many = others.size() > max_findings;
-  std::ranges::stable_sort(others, std::greater(),
-                           [](const Finding& each) { return each.score; });
+  std::ranges::stable_sort(others, std::greater(), [](const Finding& each) { return each.score; });
   findings.resize(findings.size() - (has_too_many ? others.size() - max_findings : 0));
   // What is kept first makes later lines redundant, so plain and strong lines go first.
   std::ranges::stable_sort(findings, {}, [](const Finding& each) {
-    return std::tuple(!each.enforced, each.expr->op == Op::implies, each.topic != Topic::frame,
-                      each.topic, size_of(each.expr));
+    return std::tuple(!each.enforced, !each.kind.is_in_code, each.expr->op == Op::implies,
+                      each.topic != Topic::frame, each.topic, size_of(each.expr));
   });
   Pruner pruner(point, prover);
   std::vector<Line> lines;
@@ -115,7 +115,8 @@ bool remove_redundant(PointFindings& point, std::span<const Finding> inherited, 
     }
   }
   for (size_t i = lines.size(); i-- > inherited.size();) {
-    if (lines[i].finding.topic != Topic::frame && pruner.follows(lines[i], lines)) {
+    if (lines[i].finding.topic != Topic::frame && !lines[i].finding.kind.is_in_code &&
+        pruner.follows(lines[i], lines)) {
       lines.erase(lines.begin() + static_cast<ptrdiff_t>(i));
     }
   }

@@ -1,7 +1,7 @@
 // A line that has had n chances to fail is broken at a rate of about c / n, where c depends on how
-// often lines of its kind are false. So a kind's alarms in the held-out folds are compared with those
-// that its lines would have had at the rate of all kinds. A kind with few of either stays near what
-// is expected of it beforehand.
+// often lines of its kind are false. So a kind's alarms in the held-out folds are compared with
+// those that its lines would have had at the rate of all kinds. A kind with few of either stays
+// near what is expected of it beforehand.
 #include "inference/select/risk.h"
 
 #include <numeric>
@@ -17,11 +17,11 @@ constexpr double weight_of_prior = 3;
 
 /// What the code decides is safer than what its callers do, and than what the data suggested.
 double prior_for(const LineKind& kind) {
-  constexpr double of_modifies = 0.1;
+  constexpr double of_code = 0.05;
   constexpr double of_inputs = 3;
   constexpr double of_data = 2;
-  if (kind.topic == Topic::modifies) {
-    return of_modifies;
+  if (kind.topic == Topic::modifies || kind.is_in_code) {
+    return of_code;
   }
   return (kind.is_about_inputs ? of_inputs : 1) * (kind.source == Source::data ? of_data : 1);
 }
@@ -29,7 +29,8 @@ double prior_for(const LineKind& kind) {
 } // namespace
 
 double Risks::Record::alarms_without(size_t fold) const {
-  return std::accumulate(alarms.begin(), alarms.end(), 0.0) - (fold == no_fold ? 0 : alarms.at(fold));
+  return std::accumulate(alarms.begin(), alarms.end(), 0.0) -
+         (fold == no_fold ? 0 : alarms.at(fold));
 }
 
 void Risks::add(const PointFindings& point) {
@@ -54,8 +55,10 @@ double Risks::of(const LineKind& kind, size_t fold) const {
   if (found == kinds_.end()) {
     return 1;
   }
-  const double usual = all_.exposure == 0 ? 0 : found->second.exposure * all_.alarms_without(fold) / all_.exposure;
-  return (found->second.alarms_without(fold) + weight_of_prior * prior_for(kind)) / (usual + weight_of_prior);
+  const double usual =
+      all_.exposure == 0 ? 0 : found->second.exposure * all_.alarms_without(fold) / all_.exposure;
+  return (found->second.alarms_without(fold) + weight_of_prior * prior_for(kind)) /
+         (usual + weight_of_prior);
 }
 
 } // namespace tacit::inference

@@ -15,7 +15,10 @@ enum class Topic : uint8_t {
   bound,
   arithmetic,
   condition,
-  rule, frame, modifies };
+  rule,
+  frame,
+  modifies
+};
 
 /// Where a premise was taken from.
 enum class Source : uint8_t {
@@ -45,6 +48,8 @@ struct Candidate {
   bool is_incidental = false;
   spec::Expr premise;
   Source source = Source::none;
+  /// The code says as much, so it needs little evidence. `claim` has any premise in it.
+  bool is_in_code = false;
   /// Of a learned rule: the share of its outcome that it accounts for.
   double coverage = 1;
 

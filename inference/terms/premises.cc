@@ -26,10 +26,11 @@ using Basis = View::Premise;
 void add_cases(const Term& term, Basis kind, std::vector<Premise>& premises) {
   if (term.kind() == Kind::boolean) {
     premises.push_back({term.expr, kind, Source::category});
- premises.push_back({negation(term.expr), kind, Source::category});
+    premises.push_back({negation(term.expr), kind, Source::category});
   } else if (term.kind() == Kind::enumeration && term.variable->enumerators.size() <= max_cases) {
     for (const Enumerator& each : term.variable->enumerators) {
-      premises.push_back({make(Op::equal, {term.expr, term.literal(each.value)}), kind, Source::category});
+      premises.push_back(
+          {make(Op::equal, {term.expr, term.literal(each.value)}), kind, Source::category});
     }
   }
 }
@@ -50,32 +51,6 @@ void add_results(const Term& result, std::vector<Premise>& premises) {
     add(Op::equal);
     add(Op::not_equal);
   }
-}
-
-/// `p != NULL` for `p`, and `c == 'x'` for `c == 120`.
-Expr as_comparison(const Expr& test, const Point& point) {
-  const auto variable_of = [&](const Expr& expr) -> const Variable* {
-    const Expr& named = expr->op == Op::element ? expr->operands[0] : expr;
-    return named->op == Op::variable ? &point.variables[named->column] : nullptr;
-  };
-  if (const Variable* variable = variable_of(test)) {
-    return variable->kind == Kind::boolean ? test
-                                           : make(Op::not_equal, {test, literal(*variable, 0)});
-  }
-  if (test->op == Op::logical_not) {
-    return negation(as_comparison(test->operands[0], point));
-  }
-  if (test->op == Op::logical_and || test->op == Op::logical_or) {
-    return make(test->op,
-                {as_comparison(test->operands[0], point), as_comparison(test->operands[1], point)});
-  }
-  if (!is_comparison(test->op)) {
-    return make(Op::not_equal, {test, integer(0)});
-  }
-  const Variable* left = variable_of(test->operands[0]);
-  return left != nullptr && test->operands[1]->op == Op::integer
-             ? make(test->op, {test->operands[0], literal(*left, test->operands[1]->integer)})
-             : test;
 }
 
 long double number_at(const Series& series, size_t row) {
@@ -149,6 +124,39 @@ void add_labels(const View& view, std::vector<Premise>& premises) {
 
 } // namespace
 
+Expr as_comparison(const Expr& test, const Point& point) {
+  const auto variable_of = [&](const Expr& expr) -> const Variable* {
+    const Expr& named = expr->op == Op::element ? expr->operands[0] : expr;
+    return named->op == Op::variable ? &point.variables[named->column] : nullptr;
+  };
+  if (const Variable* variable = variable_of(test)) {
+    return variable->kind == Kind::boolean ? test
+                                           : make(Op::not_equal, {test, literal(*variable, 0)});
+  }
+  if (test->op == Op::logical_not) {
+    return negation(as_comparison(test->operands[0], point));
+  }
+  if (test->op == Op::logical_and || test->op == Op::logical_or) {
+    return make(test->op,
+                {as_comparison(test->operands[0], point), as_comparison(test->operands[1], point)});
+  }
+  if (test->op == Op::member && test->operands[1]->op == Op::set &&
+      variable_of(test->operands[0]) != nullptr) {
+    std::vector<Expr> members = test->operands[1]->operands;
+    for (Expr& member : members) {
+      member = literal(*variable_of(test->operands[0]), member->integer);
+    }
+    return make(Op::member, {test->operands[0], make(Op::set, members)});
+  }
+  if (!is_comparison(test->op)) {
+    return make(Op::not_equal, {test, integer(0)});
+  }
+  const Variable* left = variable_of(test->operands[0]);
+  return left != nullptr && test->operands[1]->op == Op::integer
+             ? make(test->op, {test->operands[0], literal(*left, test->operands[1]->integer)})
+             : test;
+}
+
 std::vector<Premise> premises_from_schema(const Terms& terms) {
   const Point& point = *terms.point;
   std::vector<Premise> premises;
@@ -165,7 +173,10 @@ std::vector<Premise> premises_from_schema(const Terms& terms) {
   // Of premises that select the same rows the first is used, and a cause says more than its effect.
   for (const std::string& text : point.conditions) {
     if (const Expr condition = parse_and_bind(text, point);
-        condition != nullptr && premises.size() < (point.footprint.is_known && terms.reach == Reach::complete ? max_known_branches : max_branches) &&
+        condition != nullptr &&
+        premises.size() < (point.footprint.is_known && terms.reach == Reach::complete
+                               ? max_known_branches
+                               : max_branches) &&
         std::ranges::none_of(conjuncts(condition),
                              [](const Expr& each) { return columns_of(each).empty(); })) {
       premises.push_back({as_comparison(condition, point), Basis::on_input, Source::branch});
@@ -210,7 +221,8 @@ std::vector<Premise> premises_from_data(const View& view) {
         values <= (is_result || is_table ? max_cases : max_values) && (is_result || is_cause)) {
       for (const Wide value : x.summary.set) {
         premises.push_back({make(Op::equal, {x.expr(), x.term->literal(value)}),
-                            is_result ? Basis::on_outcome : on_causes, is_result ? Source::result : Source::data});
+                            is_result ? Basis::on_outcome : on_causes,
+                            is_result ? Source::result : Source::data});
       }
     } else if (is_cause && is_continuous(x) && ++axes <= max_axes) {
       std::vector<uint32_t> rows;

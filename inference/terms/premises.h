@@ -1,8 +1,8 @@
 // The conditions under which a point's samples are looked at apart.
 #pragma once
 
-#include "inference/terms/view.h"
 #include "inference/terms/candidate.h"
+#include "inference/terms/view.h"
 
 namespace tacit::inference {
 
@@ -11,6 +11,10 @@ struct Premise {
   View::Premise kind;
   Source source = Source::data;
 };
+
+/// A test of the program's as a spec would put it: `p != NULL` for `p`, and `c == 'x'` for `c ==
+/// 120`.
+spec::Expr as_comparison(const spec::Expr& test, const trace::Point& point);
 
 /// Return sites, the result's sign or nullness, enums and bools, and the function's own branches.
 std::vector<Premise> premises_from_schema(const Terms& terms);

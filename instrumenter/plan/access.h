@@ -20,6 +20,7 @@ struct Access;
 struct Index {
   std::shared_ptr<const Access> source;
   int64_t offset = 0;
+  bool is_only_a_start = false; ///< of a counter, which goes on from there
 
   [[nodiscard]] std::string key() const;
 };

@@ -56,7 +56,10 @@ public:
     const size_t mark = paths_.mark();
     const std::map<std::string, Reached> before = located_;
     std::optional<Reached> value = locate(access);
-    if (!value || !scalar_of(value->type, context_)) {
+    // The first character of a text is recorded with the others.
+    const bool is_in_a_text =
+        value && value->type->isCharType() && path.ends_with(Path::Move::target);
+    if (!value || !scalar_of(value->type, context_) || is_in_a_text) {
       paths_.go_back(mark);
       located_ = before;
       return false;
@@ -241,6 +244,29 @@ bool is_known(const Access& access, const Roots& roots, const std::set<Path>& kn
   return known.contains(roots.path_of(plain, true));
 }
 
+/// The keys of the targets that the code takes for several structs. Which it is would depend on
+/// something else, and the fields of the others would be garbage.
+std::set<std::string> pointers_with_many_types(const Effects& effects) {
+  std::map<std::string, const RecordDecl*> types;
+  std::set<std::string> keys;
+  for (const auto& [key, effect] : effects.by_key) {
+    const std::vector<Hop>& hops = effect.access.hops;
+    if (hops.size() >= 2 && hops[hops.size() - 2].kind == Hop::Kind::target &&
+        hops.back().field != nullptr) {
+      const RecordDecl* type = hops.back().field->getParent();
+      const std::string target =
+          Access{effect.access.root, {hops.begin(), hops.end() - 1}}.key() + "/";
+      const RecordDecl* first = types.try_emplace(target, type).first->second;
+
+      if (first != type && !offset_in(first, *hops.back().field) &&
+          (first->field_empty() || !offset_in(type, **first->field_begin()))) {
+        keys.insert(target);
+      }
+    }
+  }
+  return keys;
+}
+
 } // namespace
 
 void walk_accesses(const Effects& effects, const Roots& roots, Origin origin,
@@ -261,6 +287,7 @@ void walk_accesses(const Effects& effects, const Roots& roots, Origin origin,
     return rank(a) < rank(b);
   });
   AccessWalker walker(roots, paths);
+  const std::set<std::string> overlaid = pointers_with_many_types(effects);
   std::set<Path> added;
   size_t elements = 0;
   for (const Effect* effect : touched) {
@@ -272,7 +299,9 @@ void walk_accesses(const Effects& effects, const Roots& roots, Origin origin,
         is_element ? elements < (std::min(effect->read, effect->written) == 0 ? max_own_elements
                                                                               : max_with_callees)
                    : added.size() - elements < max_others;
-    if (has_room && !path.empty() && !added.contains(path) &&
+    const bool is_overlaid = llvm::any_of(
+        overlaid, [key = access.key()](const std::string& each) { return key.starts_with(each); });
+    if (has_room && !is_overlaid && !path.empty() && !added.contains(path) &&
         (is_flexible || can_be_written(access)) && !is_known(access, roots, known) &&
         walker.add(access, path)) {
       added.insert(path);

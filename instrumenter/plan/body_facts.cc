@@ -222,12 +222,16 @@ private:
     return {};
   }
 
-  /// Counters that one function steps are related, although they may never meet directly.
+  void note_counter(const Term& term) {
+    if (term.decl != nullptr) {
+      facts_.counters.push_back(term);
+    }
+  }
   Term stepped(const Expr* target, const Term& term) {
     if (is_pointer(target)) {
       index(target, term);
     }
-    facts_.counter = meet(facts_.counter, is_pointer(target) ? term.index() : term);
+    note_counter(is_pointer(target) ? term.index() : term);
     return term;
   }
 
@@ -357,7 +361,7 @@ private:
       meet(whole ? owner : takes_index ? owner.index() : owner.element(), visit(argument));
     }
     if (is_one_of(name, "push_back emplace_back push_front push emplace pop_back pop_front pop")) {
-      facts_.counter = meet(facts_.counter, owner.index());
+      note_counter(owner.index());
     }
     if (is_one_of(name, "size length capacity")) {
       return owner.index();

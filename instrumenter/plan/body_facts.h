@@ -26,7 +26,7 @@ struct BodyFacts {
   std::vector<const clang::Expr*> tests;
   /// Each array that is subscripted, with its subscript.
   std::vector<std::pair<const clang::Expr*, const clang::Expr*>> elements;
-  Term counter;                   ///< any of the variables that it steps, which all meet
+  std::vector<Term> counters;     ///< the variables that it steps
   std::vector<int64_t> constants; ///< that it compares with
   std::vector<int64_t> results;   ///< the constants that it returns or stores
   /// The uses of variables that come before any change to them.

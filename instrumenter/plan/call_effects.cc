@@ -77,7 +77,10 @@ private:
         result.indices.push_back({std::make_shared<const Access>(place)});
       }
     }
-    llvm::for_each(result.indices, [&](Index& each) { each.offset += index.offset; });
+    for (Index& each : result.indices) {
+      each.offset += index.offset;
+      each.is_only_a_start = each.is_only_a_start || index.is_only_a_start;
+    }
     return result;
   }
 
@@ -173,8 +176,9 @@ Value add_unseen_call(const Call& call, const Settings& settings, Effects& effec
                !is_forwarded,
            distance, effects);
     if (type->isPointerType()) {
-      const bool is_only_read =
-          type->getPointeeType().isConstQualified() || (call.callee != nullptr && !is_declared);
+      const bool is_only_read = type->getPointeeType().isConstQualified() ||
+                                (call.callee != nullptr && !is_declared) ||
+                                (is_library && name == "free");
       assume(argument.value.targets, !is_only_read, distance, effects);
     }
   }

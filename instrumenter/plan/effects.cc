@@ -15,6 +15,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
+#include <span>
 
 namespace tacit::instrumenter {
 
@@ -61,6 +62,8 @@ public:
 
   Effects walk() {
     for (int pass = 0; pass < 2; ++pass) {
+      effects_ = {};
+      assigned_.clear();
       if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function_)) {
         for (const CXXCtorInitializer* initializer : constructor->inits()) {
           initialize(*initializer);
@@ -78,6 +81,20 @@ private:
                     .read = writes ? never : Distance{0},
                     .written = writes ? Distance{0} : never,
                     .is_whole = type->isRecordType()});
+    }
+  }
+
+  /// A member of a union means something only under its tag, whether or not this code tests that.
+  void read_tags(const Places& objects, const RecordDecl& record) {
+    for (const FieldDecl* field : record.fields()) {
+      const QualType type = field->getType();
+      const bool is_tag =
+          type->isEnumeralType() ||
+          type.getCanonicalType().getUnqualifiedType() == function_.getASTContext().CharTy ||
+          (type->isIntegerType() && llvm::is_contained({"tag", "type", "kind"}, field->getName()));
+      for (const Access& object : is_tag ? objects : Places()) {
+        effects_.add({.access = object.then({Hop::Kind::field, field}), .read = 0});
+      }
     }
   }
 
@@ -127,7 +144,9 @@ private:
   }
 
   void declare(const VarDecl& local) {
-    assign_local(local, bound_to(local.getType(), local.getInit()));
+    if (local.hasInit()) {
+      assign_local(local, bound_to(local.getType(), local.getInit()));
+    }
     if (const auto* cleanup = local.getAttr<CleanupAttr>()) {
       add_cleanup(cleanup->getFunctionDecl(), locals_[&local], function_, finder_, effects_);
     }
@@ -135,6 +154,10 @@ private:
 
   void assign_local(const VarDecl& local, Value given) {
     Value& known = locals_[&local];
+    const bool is_first = !is_own_parameter(local) && assigned_.insert(&local).second;
+    if (!is_first) {
+      changing_.insert(&local);
+    }
     // `node = node->next` walks a list.
     std::erase_if(given.targets, [&](const Access& target) {
       const Access link{target.root,
@@ -148,12 +171,8 @@ private:
       }
       return walks;
     });
-    // A counter's first value says nothing of which elements matter.
-    std::erase_if(given.indices, [&](const Index& index) {
-      return index.source == nullptr || llvm::any_of(known.indices, [&](const Index& each) {
-               return each.source->key() == index.source->key();
-             });
-    });
+    std::erase_if(given.indices,
+                  [&](const Index& index) { return index.source == nullptr || !is_first; });
     merge(known, given);
   }
 
@@ -162,6 +181,17 @@ private:
     Value result =
         is_own_parameter(variable) ? stored_at({Access{&variable}}, variable.getType()) : Value{};
     merge(result, locals_[&variable]);
+    if (changing_.contains(&variable)) {
+      llvm::for_each(result.indices, [](Index& each) { each.is_only_a_start = true; });
+      for (Access& target : variable.getType()->isPointerType() &&
+                                    !variable.getType()->getPointeeType()->isCharType()
+                                ? result.targets
+                                : std::span<Access>()) {
+        target = !target.hops.empty() && target.hops.back().kind == Hop::Kind::element
+                     ? target.shifted(nullptr)
+                     : target;
+      }
+    }
     return result;
   }
 
@@ -195,9 +225,11 @@ private:
     return places;
   }
 
-  /// Where the code stores a counter, the elements around that one are what it has found.
-  Value index_in(const Expr* expression) {
+  /// A scan of a text is known by the characters where it begins, and where the code stores that it
+  /// ended.
+  Value index_in_text(const Expr* expression) {
     Value index = value(expression);
+    llvm::for_each(index.indices, [](Index& each) { each.is_only_a_start = false; });
     for (const Index& each : std::vector(index.indices)) {
       if (each.source != nullptr && each.offset > 0) {
         merge(index, {.indices = {{each.source, 0}}});
@@ -224,12 +256,17 @@ private:
       }
       effects_.fields.insert(field);
       std::erase_if(places, [](const Access& each) { return each.hops.size() >= max_hops; });
+      if (field->getType()->isUnionType()) {
+        read_tags(places, *field->getParent());
+      }
       llvm::for_each(places, [&](Access& each) { each.hops.push_back({Hop::Kind::field, field}); });
       return places;
     }
     if (const auto* subscript = dyn_cast<ArraySubscriptExpr>(expression)) {
       const Places first = targets(subscript->getBase());
-      return shifted(first, index_in(subscript->getIdx()));
+      const bool is_text = subscript->getType()->isCharType();
+      return shifted(first,
+                     is_text ? index_in_text(subscript->getIdx()) : value(subscript->getIdx()));
     }
     if (const auto* unary = dyn_cast<UnaryOperator>(expression);
         unary != nullptr && unary->getOpcode() == UO_Deref) {
@@ -348,6 +385,7 @@ private:
   Value step(const Expr* operand) {
     Value before = value(operand);
     if (const VarDecl* local = local_in(operand); local != nullptr && !captures_.contains(local)) {
+      changing_.insert(local);
       merge(locals_[local], {.targets = shifted(before.targets, {})});
     } else {
       touch(place(operand), /*writes=*/true, operand->getType());
@@ -379,7 +417,8 @@ private:
         if ((a.source == nullptr || b.source == nullptr) &&
             std::abs(a.offset + b.offset) <= max_offset) {
           merge(result,
-                {.indices = {{a.source != nullptr ? a.source : b.source, a.offset + b.offset}}});
+                {.indices = {{a.source != nullptr ? a.source : b.source, a.offset + b.offset,
+                              a.is_only_a_start || b.is_only_a_start}}});
         }
       }
     }
@@ -412,7 +451,10 @@ private:
     touch(places, /*writes=*/true, assignment.getType());
     escape(given);
     if (const VarDecl* counter = counter_in(assignment.getRHS());
-        counter != nullptr && assignment.getType()->isIntegerType()) {
+        counter != nullptr && assignment.getType()->isIntegerType() &&
+        llvm::none_of(places, [](const Access& each) {
+          return each.has(Hop::Kind::element) || each.has(Hop::Kind::any);
+        })) {
       merge(outlets_[counter], {.targets = places});
     }
     return given;
@@ -469,6 +511,8 @@ private:
   llvm::DenseMap<const ValueDecl*, FieldDecl*> captures_;
   FieldDecl* captured_this_ = nullptr;
   std::map<const VarDecl*, Value> locals_;
+  std::set<const VarDecl*> assigned_;       ///< so far in this pass
+  std::set<const VarDecl*> changing_;       ///< after they were first given a value
   std::map<const VarDecl*, Value> outlets_; ///< where each local's value is stored
   Effects effects_;
 };

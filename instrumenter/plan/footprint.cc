@@ -31,9 +31,18 @@ struct Reach {
   [[nodiscard]] Distance nearest() const { return std::min(read, written); }
 };
 
+std::set<std::string> names_of_fields(const Effects& effects) {
+  std::set<std::string> names;
+  for (const FieldDecl* field : effects.fields) {
+    names.insert(field->getNameAsString());
+  }
+  return names;
+}
+
 class Shapes {
 public:
-  Shapes(const Effects& effects, const Roots& roots) : roots_(roots) {
+  Shapes(const Effects& effects, const Roots& roots)
+      : roots_(roots), fields_(names_of_fields(effects)) {
     for (const auto& [key, effect] : effects.by_key) {
       const std::string shape = effect.access.shape();
       exact_[shape].add(effect);
@@ -112,16 +121,17 @@ private:
                           .then(Move::arrow, chain->name);
     const std::string shape = roots_.shape_of(link, variable.origin);
     // To put a node in or take one out, the code need not walk the list.
-    const Distance relinked = std::min(at(exact_, shape).written,
-                                       at(exact_, shape.substr(0, shape.rfind("/*/"))).written);
+    const Distance relinked = at(exact_, shape.substr(0, shape.rfind("/*/"))).written;
     const Distance used = std::min(at(walks_, shape).read, relinked);
-    if (variable.path.ends_with(Move::chain) || relinked != never) {
+    if (variable.path.ends_with(Move::chain) ||
+        (relinked != never && fields_.contains(steps.back().name))) {
       return {used, std::min(relinked, first.written)};
     }
     return {std::max(used, first.read), std::max(used, first.written)};
   }
 
   const Roots& roots_;
+  std::set<std::string> fields_;
   Table exact_;
   Table wholes_;
   Table walks_;
@@ -141,9 +151,13 @@ bool is_background(const Variable& variable, const Reach& reach,
     return false;
   }
   const bool is_field_of_elements = !variable.path.ends_with(Move::elements);
-  return (is_field_of_elements && reach.nearest() > 0) ||
-         (variable.read_only && variable.shape == Shape::text &&
-          subscripted.contains(roots.shape_of(variable.path, variable.origin)));
+  const std::string shape = roots.shape_of(variable.path, variable.origin);
+  if (!is_field_of_elements) {
+    return variable.read_only && variable.shape == Shape::text && subscripted.contains(shape);
+  }
+  const std::string element = shape.substr(0, shape.rfind('/') + 1);
+  const auto next = subscripted.lower_bound(element);
+  return reach.nearest() > 0 || (next != subscripted.end() && next->starts_with(element));
 }
 
 bool is_field_of(const Variable& variable, const ObjectUse& object) {
@@ -196,7 +210,7 @@ Path Roots::path_of(const Access& access, bool with_indices) const {
     }
     path = std::exchange(is_behind, hop.kind == Hop::Kind::target) ? path.then(Move::target) : path;
     if (hop.kind == Hop::Kind::element && with_indices) {
-      const auto& [source, offset] = hop.index;
+      const auto& [source, offset, is_only_a_start] = hop.index;
       const Path index =
           source == nullptr ? Path::named(std::to_string(offset)) : path_of(*source, true);
       if (index.empty()) {
@@ -272,10 +286,7 @@ void mark_footprint(std::span<std::vector<Reading>* const> lists, const Effects&
 }
 
 void mark_result(std::vector<Reading>& readings, const Effects& effects) {
-  std::set<std::string> names;
-  for (const FieldDecl* field : effects.fields) {
-    names.insert(field->getNameAsString());
-  }
+  const std::set<std::string> names = names_of_fields(effects);
   for (Reading& reading : readings) {
     if (!reading.variable) {
       continue;
@@ -303,13 +314,8 @@ void list_writes(const Effects& effects, const Roots& roots, Footprint& footprin
       continue;
     }
     const Path path = roots.path_of(access, false);
-    // What is behind a `void *` is not the program's to describe.
-    const bool is_opaque = !access.hops.empty() && !access.hops.back().type.isNull() &&
-                           access.hops.back().type->isVoidType();
-    if (!effect.is_assumed || !is_opaque) {
-      footprint.has_all_writes = footprint.has_all_writes && !effect.is_assumed && !path.empty();
-      writes.insert(path);
-    }
+    footprint.has_all_writes = footprint.has_all_writes && !effect.is_assumed && !path.empty();
+    writes.insert(path);
   }
   for (const Path& path : writes) {
     if (llvm::none_of(writes, [&](const Path& other) {

@@ -214,14 +214,15 @@ void PathWalker::add(const Reached& value, std::span<const Reached> siblings) {
 }
 
 uint8_t PathWalker::habits_of(const Term& term) {
-  return (groups_.has_use(term, masked) ? as_bits : 0) |
-         (groups_.has_use(term, scaled) ? in_steps : 0);
+  return (groups_.near.has_use(term, masked) ? as_bits : 0) |
+         (groups_.near.has_use(term, scaled) ? in_steps : 0);
 }
 
 void PathWalker::add_scalar(const Reached& value, Variable variable) {
   variable.path = value.path;
-  variable.group = groups_.group(value.term);
+  variable.group = groups_.near.group(value.term);
   variable.touches = habits_of(value.term);
+  variable.own_group = groups_.own.group(value.term);
   Step step{.op = variable.kind == Kind::pointer ? Op::pointer : Op::scalar,
             .flags = flags_for(variable),
             .width = variable.width};
@@ -250,7 +251,8 @@ void PathWalker::add_distance(const Reached& end, std::span<const Reached> sibli
   if (from.type->isPointerType() &&
       context_.hasSameUnqualifiedType(from.type->getPointeeType(), target)) {
     emit(from,
-         {.path = Path::distance(from.path, end.path), .group = groups_.group(from.term.index())},
+         {.path = Path::distance(from.path, end.path),
+          .group = groups_.near.group(from.term.index())},
          {.op = Op::distance,
           .other_base = end.base,
           .other_width = sizeof(void*),
@@ -355,8 +357,8 @@ void PathWalker::add_sequence(const Reached& owner, const Path& path, QualType e
   Variable variable = scalar.value_or(Variable{.kind = Kind::opaque, .width = 0});
   variable.path = path;
   variable.shape = (step.flags & abi::is_text) != 0 ? Shape::text : Shape::sequence;
-  variable.group = groups_.group(owner.term.element());
-  variable.size_group = groups_.group(owner.term.index());
+  variable.group = groups_.near.group(owner.term.element());
+  variable.size_group = groups_.near.group(owner.term.index());
   variable.length = length;
   if ((step.op == Op::array || step.op == Op::fixed) && (step.flags & abi::ends_at_nul) == 0) {
     variable.fixed_size = step.count;
@@ -387,7 +389,7 @@ void PathWalker::add_element_fields(const Reached& owner, const Variable& whole,
     }
     variable->path = whole.path.then(Move::field, field.name);
     variable->shape = Shape::sequence;
-    variable->group = groups_.group({field.decl});
+    variable->group = groups_.near.group({field.decl});
     variable->size_group = whole.size_group;
     variable->fixed_size = whole.fixed_size;
     variable->length = whole.path;
@@ -423,7 +425,7 @@ void PathWalker::add_library_value(const Reached& value, const LibraryType& libr
           .width = 1,
           .bits = 1,
           .is_signed = false,
-          .group = groups_.group({})},
+          .group = groups_.near.group({})},
          {.op = Op::scalar, .flags = abi::is_boolean, .width = 1, .offset = library.other_offset});
     inner.base = static_cast<uint8_t>(registers_++);
     readings_.push_back({{.op = Op::engaged,

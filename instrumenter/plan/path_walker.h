@@ -22,10 +22,16 @@ bool is_open_ended(const clang::FieldDecl& field);
 /// Makes an object into one of its fields, which begins at that bit. Its path is left as it is.
 void enter_field(Reached& object, const clang::FieldDecl& field, uint64_t bit_offset);
 
+/// Which values meet: in the function and its direct callees, and in its own body alone.
+struct Groups {
+  Comparability near;
+  Comparability own;
+};
+
 class PathWalker {
 public:
   PathWalker(const clang::ASTContext& context, const Settings& settings, PointerEvidence evidence,
-             Comparability& groups)
+             Groups& groups)
       : context_(context), settings_(settings), evidence_(evidence), groups_(groups) {}
 
   /// The object that the pointer or reference in `holder` addresses.
@@ -75,7 +81,7 @@ private:
   const clang::ASTContext& context_;
   const Settings& settings_;
   PointerEvidence evidence_;
-  Comparability& groups_;
+  Groups& groups_;
   std::vector<Reading> readings_;
   /// Objects behind pointers wait here, so that nearer fields come first under the limits.
   std::deque<Reached> pending_;

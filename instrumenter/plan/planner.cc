@@ -13,6 +13,7 @@
 #include "instrumenter/plan/conditions.h"
 #include "instrumenter/plan/naming.h"
 #include "instrumenter/plan/path_walker.h"
+#include "instrumenter/plan/statements.h"
 #include "instrumenter/plan/type_layout.h"
 #include "trace/model/point.h"
 
@@ -78,9 +79,18 @@ void relate(llvm::ArrayRef<const BodyFacts*> facts, size_t direct, Comparability
       comparability.add_use(pointer, how);
     }
   }
-  // A function may count what its callees do.
-  for (const BodyFacts* callee : facts.take_front(direct + 1)) {
-    comparability.merge(facts[0]->counter, callee->counter);
+  // Counters that one function steps are related, although they may never meet. A function may also
+  // count what its callees do.
+  const auto first_in = [](const BodyFacts* each) {
+    return each->counters.empty() ? Term() : each->counters[0];
+  };
+  for (size_t i = 0; i < facts.size(); ++i) {
+    for (const Term& counter : facts[i]->counters) {
+      comparability.merge(first_in(facts[i]), counter);
+    }
+    if (i <= direct) {
+      comparability.merge(first_in(facts[0]), first_in(facts[i]));
+    }
   }
 }
 
@@ -103,7 +113,10 @@ public:
     const std::set<const FunctionDecl*> direct(facts_[0]->callees.begin(),
                                                facts_[0]->callees.end());
     relate(facts_, direct.size(), comparability_);
-    relate(llvm::ArrayRef(facts_).take_front(direct.size() + 1), direct.size(), groups_);
+    relate(llvm::ArrayRef(facts_).take_front(direct.size() + 1), direct.size(), groups_.near);
+    for (const auto& [a, b] : facts_[0]->meetings) {
+      groups_.own.merge(a, b);
+    }
     for (const ParmVarDecl* parameter : function_.parameters()) {
       taken_.insert(parameter->getNameAsString());
     }
@@ -182,6 +195,7 @@ private:
     schema.subscripts = subscripts_of(function_, *facts_[0]);
     schema.constants = first_distinct(facts_[0]->constants);
     schema.footprint = {.is_known = true, .results = first_distinct(facts_[0]->results)};
+    list_statements(function_, *facts_[0], schema.footprint);
   }
 
   /// Gives a root its place in the frame, and returns its value as the walker can reach it.
@@ -442,7 +456,7 @@ private:
   std::vector<const BodyFacts*> facts_;
   const Effects& effects_;
   Comparability comparability_; ///< with all the callees, for what pointers point to
-  Comparability groups_;        ///< with the direct ones, for what is worth relating
+  Groups groups_;
   Roots roots_;
   std::set<std::string> taken_; ///< names that hide members and globals
   Plan plan_;

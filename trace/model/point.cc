@@ -112,6 +112,7 @@ std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use) 
     field.origin = Origin::member;
     field.read_only = field.by_value = false;
     field.touches = 0;
+    field.own_group = any_group;
     field.length = strip(field.length, use.prefix);
     field.parent = field.parent == use.address ? Path() : strip(field.parent, use.prefix);
     type.variables.push_back(std::move(field));
@@ -133,6 +134,7 @@ void add_view_of_globals(Point& point) {
         !is_one_element(variable, point)) {
       program.variables.push_back(variable);
       program.variables.back().touches = 0;
+      program.variables.back().own_group = any_group;
       view.columns.push_back(i);
     }
   }

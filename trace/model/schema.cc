@@ -44,6 +44,7 @@ void describe(const Variable* /*tag*/, Visit visit) {
   visit("touches", &Variable::touches);
   visit("group", &Variable::group);
   visit("size_group", &Variable::size_group);
+  visit("own_group", &Variable::own_group);
   visit("size", &Variable::fixed_size);
   visit("length", &Variable::length);
   visit("parent", &Variable::parent);
@@ -80,6 +81,8 @@ void describe(const Footprint* /*tag*/, Visit visit) {
   visit("all_writes", &Footprint::has_all_writes);
   visit("writes", &Footprint::writes);
   visit("results", &Footprint::results);
+  visit("statements", &Footprint::statements);
+  visit("guesses", &Footprint::guesses);
 }
 
 template <typename Visit>

@@ -78,6 +78,7 @@ struct Variable {
   uint8_t touches = 0;        ///< 0 for a field that is only there for the sake of its type
   int group = any_group;      ///< variables of one group meet in the program's expressions
   int size_group = any_group; ///< the group of a sequence's size and indices
+  int own_group = any_group;  ///< the same, by the function's own body and without its counters
   int64_t fixed_size = -1;    ///< a sequence's size, if its type fixes that
   Path length;                ///< the variable that a sequence's size was taken from
   Path parent;                ///< the pointer that it was reached through
@@ -179,6 +180,10 @@ struct Footprint {
       false;                ///< they are few, and none is left to a function that is out of sight
   std::vector<Path> writes; ///< whether or not they are recorded
   std::vector<int64_t> results; ///< the constants that it returns or stores
+  /// What its assignments and returns suggest, in a spec's syntax: with the premise that the code
+  /// gives, and without one where that cannot be written.
+  std::vector<std::string> statements;
+  std::vector<std::string> guesses;
 
   bool operator==(const Footprint&) const = default;
 };

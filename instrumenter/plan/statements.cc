@@ -1,0 +1,313 @@
+// Each assignment outside a loop suggests a postcondition: `n += k` under `if (on)` suggests
+// `orig(on) ==> n == orig(n) + orig(k)`. It may be false, as when a later statement or a callee
+// changes `n` again, so it is tested on the samples like any other candidate. But where it holds, a
+// few runs are enough, because the code gives a reason for it.
+//
+// That reason is whole only if the premise is: the tests on the way to the statement, or else the
+// result that the way leads on to. Any other is only a guess.
+#include "instrumenter/plan/statements.h"
+
+#include "base/among.h"
+#include "base/text.h"
+#include "instrumenter/plan/translator.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtCXX.h>
+
+namespace tacit::instrumenter {
+
+using namespace base;
+using namespace clang;
+
+namespace {
+
+constexpr size_t max_statements = 24;
+constexpr size_t max_size = 150;
+constexpr size_t max_tests = 3;
+
+void collect_returns(const Stmt* statement, std::vector<const ReturnStmt*>& returns) {
+  if (statement == nullptr || isa<LambdaExpr>(statement)) {
+    return;
+  }
+  if (const auto* returned = dyn_cast<ReturnStmt>(statement)) {
+    returns.push_back(returned);
+  }
+  for (const Stmt* child : statement->children()) {
+    collect_returns(child, returns);
+  }
+}
+
+/// Whether control may leave the statement for anywhere but the next one, exceptions aside.
+bool may_leave(const Stmt* statement, bool is_within_loop = false) {
+  if (statement == nullptr || isa<LambdaExpr>(statement)) {
+    return false;
+  }
+  const bool catches_breaks =
+      is_within_loop || isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt, SwitchStmt>(statement);
+  return isa<ReturnStmt, GotoStmt>(statement) || (isa<BreakStmt>(statement) && !is_within_loop) ||
+         llvm::any_of(statement->children(),
+                      [&](const Stmt* child) { return may_leave(child, catches_breaks); });
+}
+
+bool always_leaves(const Stmt* statement) {
+  const auto* block = dyn_cast_or_null<CompoundStmt>(statement);
+  return block != nullptr ? !block->body_empty() && always_leaves(block->body_back())
+                          : isa_and_nonnull<ReturnStmt, GotoStmt, BreakStmt>(statement);
+}
+
+/// The local that the function returns, wherever it does not return a constant.
+const VarDecl* returned_local(const std::vector<const ReturnStmt*>& returns) {
+  std::set<const VarDecl*> locals;
+  for (const ReturnStmt* each : returns) {
+    const Expr* value =
+        each->getRetValue() == nullptr
+            ? nullptr
+            : each->getRetValue()->IgnoreUnlessSpelledInSource()->IgnoreParenCasts();
+    const auto* reference = dyn_cast_or_null<DeclRefExpr>(value);
+    const auto* local = reference == nullptr ? nullptr : dyn_cast<VarDecl>(reference->getDecl());
+    if (local != nullptr && local->isLocalVarDecl() && local->hasLocalStorage() &&
+        !local->getType()->isArithmeticType()) {
+      locals.insert(local);
+    }
+  }
+  return locals.size() == 1 ? *locals.begin() : nullptr;
+}
+
+class StatementFinder {
+public:
+  StatementFinder(const FunctionDecl& function, const BodyFacts& facts,
+                  const std::vector<const ReturnStmt*>& returns, trace::Footprint& footprint)
+      : returns_(returns), result_(returned_local(returns)), before_(function, facts),
+        after_(function, facts, result_), footprint_(footprint) {}
+
+  /// How control came to a statement.
+  struct Way {
+    std::vector<std::string> tests;
+    bool is_whole = true;
+    Text outcome; ///< what the result is on this way, and on no other
+  };
+
+  void add(const Text& target, const Text& value, const Way& way) {
+    if (!target || !value) {
+      return;
+    }
+    const std::string claim = *target + " == " + *value;
+    const std::string tested =
+        way.tests.empty() ? claim : join(way.tests, " && ") + " ==> " + claim;
+    if (way.is_whole && way.tests.size() <= max_tests && tested.size() <= max_size) {
+      add_to(footprint_.statements, tested);
+    } else if (way.outcome && *target != "return") {
+      add_to(footprint_.statements, *way.outcome + " ==> " + claim);
+    } else {
+      add_to(footprint_.guesses, claim);
+    }
+  }
+
+  [[nodiscard]] Text on_entry(const Expr* expression) const {
+    return before_.combine("orig(", expression, ")");
+  }
+
+  void visit(const Stmt* statement, const Way& way) {
+    if (const auto* block = dyn_cast_or_null<CompoundStmt>(statement)) {
+      visit_block({block->body_begin(), block->body_end()}, way);
+    } else if (const auto* branch = dyn_cast_or_null<IfStmt>(statement);
+               branch != nullptr && !branch->isConsteval()) {
+      visit(branch->getThen(), beyond(way, on_entry(branch->getCond()), branch->getCond()));
+      visit(branch->getElse(),
+            beyond(way, before_.combine("!orig(", branch->getCond(), ")"), branch->getCond()));
+    } else if (const auto* choice = dyn_cast_or_null<SwitchStmt>(statement)) {
+      visit_switch(*choice, way);
+    } else if (const auto* once = dyn_cast_or_null<DoStmt>(statement);
+               once != nullptr && before_.constant(*once->getCond()) == "0") {
+      visit(once->getBody(), way);
+    } else if (const auto* returned = dyn_cast_or_null<ReturnStmt>(statement);
+               returned != nullptr && returned->getRetValue() != nullptr) {
+      assign("return", returned->getRetValue(), way);
+    } else if (const auto* expression = dyn_cast_or_null<Expr>(statement)) {
+      visit_expression(expression->IgnoreImplicit()->IgnoreParens(), way);
+    }
+  }
+
+  void assign(const Text& target, const Expr* value, const Way& way) {
+    if (const auto* choice = dyn_cast<ConditionalOperator>(value->IgnoreParenImpCasts())) {
+      assign(target, choice->getTrueExpr(),
+             beyond(way, on_entry(choice->getCond()), choice->getCond()));
+      assign(target, choice->getFalseExpr(),
+             beyond(way, before_.combine("!orig(", choice->getCond(), ")"), choice->getCond()));
+    } else {
+      add(target, on_entry(value), way);
+    }
+  }
+
+private:
+  static void add_to(std::vector<std::string>& list, const std::string& text) {
+    if (list.size() < max_statements && text.size() <= max_size &&
+        !llvm::is_contained(list, text)) {
+      list.push_back(text);
+    }
+  }
+
+  [[nodiscard]] Way beyond(Way way, const Text& test, const Expr* condition) const {
+    // Where the result is null, nothing is claimed of its fields anyway.
+    const Text of_result = result_ == nullptr ? std::nullopt : after_.translate(condition);
+    if (of_result &&
+        is_among<std::string_view>(
+            *of_result, {"return", "(!return)", "(return == NULL)", "(return != NULL)"})) {
+      return way;
+    }
+    way.is_whole = way.is_whole && test;
+    way.tests.push_back(test.value_or(""));
+    way.outcome.reset();
+    return way;
+  }
+
+  /// What tells this return statement from all the others.
+  [[nodiscard]] Text outcome_of(const Stmt* statement) const {
+    const auto* returned = dyn_cast<ReturnStmt>(statement);
+    if (returned == nullptr || returned->getRetValue() == nullptr) {
+      return std::nullopt;
+    }
+    const Text own = before_.constant(*returned->getRetValue());
+    for (const ReturnStmt* other : returns_) {
+      const Text text =
+          other->getRetValue() == nullptr ? std::nullopt : before_.constant(*other->getRetValue());
+      if (other != returned && (!text || text == own || (!own && text != "NULL"))) {
+        return std::nullopt;
+      }
+    }
+    return own ? "return == " + *own : "return != NULL";
+  }
+
+  void visit_block(ArrayRef<const Stmt*> statements, Way way) {
+    for (size_t i = 0; i < statements.size(); ++i) {
+      // To return from this block's end, control must have passed each statement before it.
+      if (const Text outcome = returns_.size() > 1 ? outcome_of(statements.back()) : std::nullopt;
+          outcome && llvm::none_of(statements.drop_front(i),
+                                   [](const Stmt* each) { return isa<LabelStmt>(each); })) {
+        way.outcome = outcome;
+      }
+      visit(statements[i], way);
+      const auto* guard = dyn_cast<IfStmt>(statements[i]);
+
+      if (guard != nullptr && !guard->isConsteval() && always_leaves(guard->getThen()) &&
+          !may_leave(guard->getElse())) {
+        way = beyond(way, before_.combine("!orig(", guard->getCond(), ")"), guard->getCond());
+      } else if (may_leave(statements[i]) || isa<LabelStmt>(statements[i])) {
+        way.is_whole = false;
+      }
+      way.outcome.reset();
+    }
+  }
+
+  void visit_switch(const SwitchStmt& choice, const Way& way) {
+    const auto* body = dyn_cast<CompoundStmt>(choice.getBody());
+    if (body == nullptr) {
+      return;
+    }
+    const ArrayRef<const Stmt*> all(body->body_begin(), body->body_end());
+    for (size_t i = 0; i < all.size(); ++i) {
+      std::vector<std::string> values;
+      const Stmt* first = all[i];
+      for (; isa<CaseStmt>(first); first = cast<CaseStmt>(first)->getSubStmt()) {
+        values.push_back(before_.constant(*cast<CaseStmt>(first)->getLHS()).value_or(""));
+      }
+      std::vector<const Stmt*> statements{first};
+      llvm::append_range(statements, all.drop_front(i + 1).take_until(
+                                         [](const Stmt* each) { return isa<SwitchCase>(each); }));
+      if (!values.empty()) {
+        const std::string test =
+            values.size() == 1 ? " == " + values[0] : " in {" + join(values, ", ") + "}";
+        visit_block(statements, beyond(way, before_.combine("orig(", choice.getCond(), ")" + test),
+                                       choice.getCond()));
+      }
+    }
+  }
+
+  /// A parameter or a local is not there to see at the exit.
+  [[nodiscard]] Text target_of(const Expr* expression) const {
+    const auto* reference = dyn_cast<DeclRefExpr>(expression->IgnoreParenImpCasts());
+    const auto* variable = reference == nullptr ? nullptr : dyn_cast<VarDecl>(reference->getDecl());
+    const bool is_gone = variable != nullptr && variable->hasLocalStorage() &&
+                         !variable->getType()->isReferenceType();
+    return is_gone ? std::nullopt : after_.translate(expression);
+  }
+
+  void visit_expression(const Expr* expression, const Way& way) {
+    if (const auto* unary = dyn_cast<UnaryOperator>(expression);
+        unary != nullptr && unary->isIncrementDecrementOp()) {
+      add(target_of(unary->getSubExpr()),
+          before_.combine("orig(", unary->getSubExpr(), unary->isIncrementOp() ? ") + 1" : ") - 1"),
+          way);
+    } else if (const auto* compound = dyn_cast<CompoundAssignOperator>(expression)) {
+      const Text right = on_entry(compound->getRHS());
+      const std::string sign =
+          BinaryOperator::getOpcodeStr(
+              BinaryOperator::getOpForCompoundAssignment(compound->getOpcode()))
+              .str();
+      add(target_of(compound->getLHS()),
+          right ? before_.combine("(orig(", compound->getLHS(), ") " + sign + " " + *right + ")")
+                : right,
+          way);
+    } else if (const auto* binary = dyn_cast<BinaryOperator>(expression);
+               binary != nullptr && binary->getOpcode() == BO_Assign) {
+      assign(target_of(binary->getLHS()), binary->getRHS(), way);
+    } else if (binary != nullptr && binary->isCommaOp()) {
+      visit(binary->getLHS(), way);
+      visit(binary->getRHS(), way);
+    } else if (const auto* call = dyn_cast<CXXOperatorCallExpr>(expression);
+               call != nullptr && call->getOperator() == OO_Equal) {
+      assign(target_of(call->getArg(0)), call->getArg(1), way);
+    } else if (const auto* method = dyn_cast<CXXMemberCallExpr>(expression);
+               method != nullptr && method->getMethodDecl() != nullptr) {
+      visit_container_call(*method, way);
+    }
+  }
+
+  void visit_container_call(const CXXMemberCallExpr& call, const Way& way) {
+    const Text container = call.getRecordDecl()->isInStdNamespace()
+                               ? target_of(call.getImplicitObjectArgument())
+                               : std::nullopt;
+    if (!container) {
+      return;
+    }
+    const std::string name = call.getMethodDecl()->getNameAsString();
+    const std::string size = "size(" + *container + ")";
+    if (is_one_of(name, "push push_back push_front emplace_back emplace_front")) {
+      add(size, "orig(" + size + ") + 1", way);
+    } else if (is_one_of(name, "pop pop_back pop_front")) {
+      add(size, "orig(" + size + ") - 1", way);
+    } else if (name == "clear") {
+      add(size, "0", way);
+    }
+  }
+
+  const std::vector<const ReturnStmt*>& returns_;
+  const VarDecl* result_;
+  Translator before_;
+  Translator after_;
+  trace::Footprint& footprint_;
+};
+
+} // namespace
+
+void list_statements(const FunctionDecl& function, const BodyFacts& facts,
+                     trace::Footprint& footprint) {
+  std::vector<const ReturnStmt*> returns;
+  collect_returns(function.getBody(), returns);
+  StatementFinder finder(function, facts, returns, footprint);
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
+    for (const CXXCtorInitializer* initializer : constructor->inits()) {
+      if (const FieldDecl* field = initializer->getMember()) {
+        const bool is_hidden = llvm::any_of(function.parameters(), [&](const ParmVarDecl* each) {
+          return each->getName() == field->getName();
+        });
+        finder.assign((is_hidden ? "this->" : "") + field->getNameAsString(),
+                      initializer->getInit(), {});
+      }
+    }
+  }
+  finder.visit(function.getBody(), {});
+}
+
+} // namespace tacit::instrumenter

@@ -1,0 +1,41 @@
+// Writes an expression of the program in a spec's syntax, as far as it has one.
+#pragma once
+
+#include "instrumenter/plan/body_facts.h"
+
+#include <optional>
+
+namespace clang {
+class CXXMemberCallExpr;
+class DeclRefExpr;
+} // namespace clang
+
+namespace tacit::instrumenter {
+
+/// Nothing where the expression has no translation. A text may name what is not recorded, and
+/// inference then drops it.
+using Text = std::optional<std::string>;
+
+class Translator {
+public:
+  /// `result` is a local that stands for the function's result.
+  Translator(const clang::FunctionDecl& function, const BodyFacts& facts,
+             const clang::VarDecl* result = nullptr)
+      : function_(function), facts_(facts), result_(result) {}
+
+  [[nodiscard]] Text constant(const clang::Expr& expression) const;
+  [[nodiscard]] Text translate(const clang::Expr* expression, int depth = 0) const;
+  [[nodiscard]] Text combine(const std::string& before, const clang::Expr* inner,
+                             const std::string& after, int depth = 0) const;
+
+private:
+  [[nodiscard]] Text translate_name(const clang::DeclRefExpr& reference, int depth) const;
+  [[nodiscard]] Text translate_method(const clang::CXXMemberCallExpr& call, int depth) const;
+  [[nodiscard]] Text translate_operator(const clang::Expr& expression, int depth) const;
+
+  const clang::FunctionDecl& function_;
+  const BodyFacts& facts_;
+  const clang::VarDecl* result_;
+};
+
+} // namespace tacit::instrumenter
