@@ -56,8 +56,8 @@ users_of_types(const std::map<Place, std::vector<const Variant*>>& places) {
   return users;
 }
 
-std::set<std::string> tested_pointers(const std::map<Place, std::vector<const Variant*>>& places) {
-  std::set<std::string> names;
+std::set<Path> tested_pointers(const std::map<Place, std::vector<const Variant*>>& places) {
+  std::set<Path> names;
   for (const auto& [place, variants] : places) {
     const Point& point = **variants[0]->points.begin();
     for (const std::string& text :
@@ -65,7 +65,7 @@ std::set<std::string> tested_pointers(const std::map<Place, std::vector<const Va
       if (const Expr condition = parse_and_bind(text, point)) {
         for_each_variable(condition, [&](const Node& variable) {
           if (variable.type == Type::address && !point.variables[variable.column].by_value) {
-            names.insert(field_of(variable.path));
+            names.insert(variable.path);
           }
         });
       }
@@ -99,7 +99,7 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
                            [](const auto& job) { return job.first->front()->bytes; });
   const std::map<std::string, size_t> users = users_of_types(places);
   Matcher matcher(old);
-  const std::set<std::string> tested = tested_pointers(places);
+  const std::set<Path> tested = tested_pointers(places);
   std::atomic<size_t> next = 0;
   parallel_for(jobs.size(), [&](size_t /*any*/) {
     const size_t i = next++;
@@ -130,6 +130,9 @@ void choose_enforced(Points& points, double budget, Inferred& result) {
     }
   }
   const Calibration calibration = calibrate(alarms, budget);
+  if (getenv("DBG")) {
+    fmt::print(stderr, "THRESHOLD {}\n", calibration.threshold); // DBG
+  }
   for (auto& [place, point] : points) {
     for (Finding& finding : point.findings) {
       constexpr double clear_margin = 3;

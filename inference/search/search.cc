@@ -9,6 +9,7 @@
 #include "inference/evidence/packed_rows.h"
 #include "inference/families/families.h"
 #include "inference/terms/premises.h"
+#include "spec/expr/printer.h"
 
 #include <algorithm>
 #include <cmath>
@@ -176,6 +177,11 @@ void measure(Search search, Judge& judge, size_t fold, PointFindings& result) {
         worth > 0 ? judge.breakers(candidate) : std::nullopt;
     if (breakers && !breakers->empty() && fold_of(breakers->front()) == fold) {
       const double merit = worth * judge.support(candidate, fold).strength;
+      if (merit > 0 && getenv("DBG")) {
+        fmt::print(stderr, "ALARM {:.1f} {} code{} {} {}: {}\n", merit, breakers->front(),
+                   candidate.is_in_code, function_name(result.point->owner),
+                   name_of(result.point->kind), print(candidate.whole())); // DBG
+      }
       for (const uint32_t run : merit > 0 ? *breakers : std::vector<uint32_t>()) {
         double& highest = merits[{run, search.appraiser().kind_of(candidate)}];
         highest = std::max(highest, merit);

@@ -91,10 +91,6 @@ double worth_across_calls(const Node& rule) {
 
 } // namespace
 
-std::string field_of(const Path& path) {
-  return path.has_fields() ? path.text().substr(path.root().size()) : path.text();
-}
-
 struct Appraiser::Claim {
   Expr expr;
   Topic topic;
@@ -144,8 +140,8 @@ struct Appraiser::Claim {
     return (has_bits && !all_are(as_bits)) ||
            (divides && topic == Topic::arithmetic &&
             (!all_are(as_bits | in_steps) || expr->op == Op::not_equal)) ||
-           ((divides || multiplies) && has_fields && !any_is(in_steps | as_bits) &&
-            !is_inner(point)) ||
+           ((divides || multiplies) && has_fields &&
+            (!any_is(in_steps | as_bits) || (multiplies && !is_natural)) && !is_inner(point)) ||
            (is_numeric && has_kind(Kind::enumeration));
   }
 };
@@ -310,8 +306,9 @@ double Appraiser::of_an_order(const Claim& claim) const {
   const bool is_a_step = claim.subject().path == claim.variables.back()->path;
   const bool is_loose = claim.topic == Topic::bound && !is_a_step;
   if (claim.expr->op == Op::not_equal || has_flags || !claim.is_natural || is_loose ||
-      claim.has_kind(Kind::real) || std::ranges::any_of(claim.variables, [](const Variable* each) {
-        return each->path.has(Path::Move::chain) && !each->path.ends_with(Path::Move::chain);
+      claim.has_kind(Kind::real) || std::ranges::any_of(claim.variables, [&](const Variable* each) {
+        return each->path.has(Path::Move::chain) &&
+               (!is_a_step || !each->path.ends_with(Path::Move::chain));
       })) {
     return 0;
   }
@@ -333,7 +330,11 @@ bool Appraiser::is_relied_on(const Claim& claim) const {
     const auto is_its_index = [&](const Path::Step& step) {
       return step.move == Path::Move::subscript && split(step.name, ' ')[0] == subject.path.text();
     };
-    return std::ranges::any_of(each.path.steps(), is_its_index) || each.length == subject.path;
+    const auto is_its_first = [&](const Variable& element) {
+      return element.path.text() == each.path.text_at("0");
+    };
+    return std::ranges::any_of(each.path.steps(), is_its_index) ||
+           (each.length == subject.path && std::ranges::any_of(point_.variables, is_its_first));
   });
 }
 
@@ -367,8 +368,7 @@ double Appraiser::of_inputs(const Claim& claim) const {
                  : 0;
     }
     return surroundings_.tested_pointers != nullptr &&
-                   surroundings_.tested_pointers->contains(field_of(subject.path)) &&
-                   claim.all_are(read_here)
+                   surroundings_.tested_pointers->contains(subject.path) && claim.all_are(read_here)
                ? low
                : 0;
   case Topic::bound:
@@ -378,7 +378,8 @@ double Appraiser::of_inputs(const Claim& claim) const {
     }
     return is_relied_on(claim) ? low
            : claim.all_are(read_here) && subject.by_value &&
-                   variety_[claim.columns[0]] > few_values && !claim.all_are(as_bits)
+                   variety_[claim.columns[0]] > few_values &&
+                   (subject.is_signed || claim.any_is(in_steps))
                ? slight
                : 0;
   case Topic::arithmetic:
@@ -473,7 +474,12 @@ double Appraiser::of_shared_state(const Claim& claim) const {
   case Topic::equation:
     return full;
   case Topic::order:
-    return claim.expr->op == Op::not_equal ? 0 : high;
+    return claim.expr->op == Op::not_equal ||
+                   std::ranges::any_of(
+                       claim.variables,
+                       [](const Variable* each) { return each->path.has(Path::Move::chain); })
+               ? 0
+               : high;
   case Topic::sequence:
     return has_op(claim.expr, Op::list) ? 0 : fair;
   case Topic::bound:

@@ -25,14 +25,11 @@ struct LineKind {
 /// A line with less is neither printed nor enforced.
 inline constexpr double least_worth = 0.2;
 
-/// The path without the parameter that it starts from, whose name differs between functions.
-std::string field_of(const trace::Path& path);
-
 /// What other points show, as far as it bears on the worth of this one's lines.
 struct Surroundings {
   size_t users = 0; ///< the functions that give samples of a type
-  /// By `field_of`: the pointers that some function tests, which therefore can be null.
-  const std::set<std::string>* tested_pointers = nullptr;
+  /// The pointers that some function tests, which therefore can be null.
+  const std::set<trace::Path>* tested_pointers = nullptr;
 };
 
 class Appraiser {

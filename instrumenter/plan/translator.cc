@@ -19,6 +19,20 @@ bool is_through_a_pointer(const MemberExpr& member) {
                               is_through_a_pointer(*outer));
 }
 
+/// Whether a cast around it drops a fraction or high bits. A spec's arithmetic is exact.
+bool may_lose_value(const Expr& expression, const ASTContext& context) {
+  const auto* cast = dyn_cast<CastExpr>(expression.IgnoreParens());
+  if (cast == nullptr) {
+    return false;
+  }
+  const bool narrows =
+      cast->getCastKind() == CK_IntegralCast && !cast->getType()->isCharType() &&
+      context.getIntWidth(cast->getType()) < context.getIntWidth(cast->getSubExpr()->getType()) &&
+      context.getIntWidth(cast->getType()) < context.getIntWidth(context.IntTy);
+  return cast->getCastKind() == CK_FloatingToIntegral || narrows ||
+         may_lose_value(*cast->getSubExpr(), context);
+}
+
 } // namespace
 
 Text Translator::constant(const Expr& expression) const {
@@ -37,8 +51,9 @@ Text Translator::constant(const Expr& expression) const {
 
 Text Translator::translate(const Expr* expression, int depth) const {
   constexpr int max_depth = 8;
+  const bool is_cut = may_lose_value(*expression, function_.getASTContext());
   expression = expression->IgnoreParenCasts()->IgnoreUnlessSpelledInSource()->IgnoreParenCasts();
-  if (Text value = constant(*expression); value || depth > max_depth) {
+  if (Text value = constant(*expression); value || is_cut || depth > max_depth) {
     return value;
   }
   if (const auto* reference = dyn_cast<DeclRefExpr>(expression)) {

@@ -40,6 +40,9 @@ std::string describe(const FunctionSchema& schema) {
        schema.sites.size() > 1 ? schema.sites : std::vector<ReturnSite>()) {
     text += fmt::format("  site: {} (line {})\n", site.text, site.line);
   }
+  for (const std::string& statement : schema.footprint.statements) {
+    text += fmt::format("  statement: {}\n", printable(statement));
+  }
   std::vector<std::string> spares;
   for (const Variable& variable : schema.probes[0].variables) {
     if (variable.is_spare) {
