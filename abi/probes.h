@@ -45,6 +45,9 @@ enum class Op : uint8_t {
   bit_size,   ///< only a size, from two bit iterators
   element, ///< target = one element of `stride` bytes, at the index in other plus `element_offset`.
            ///< They are behind a pointer or, if there is a `count` of them, in place.
+  long_real,    ///< a long double, as a double
+  long_integer, ///< a 128-bit integer, if 64 bits hold it
+  variadic,     ///< the `count` words before the place, of which other says how many are arguments
 };
 
 inline bool gives_value(Op op) {
@@ -52,7 +55,8 @@ inline bool gives_value(Op op) {
 }
 
 inline bool reads_sequence(Op op) {
-  return gives_value(op) && !base::is_among(op, {Op::scalar, Op::pointer, Op::bits, Op::distance});
+  return gives_value(op) && !base::is_among(op, {Op::scalar, Op::pointer, Op::bits, Op::distance,
+                                                 Op::long_real, Op::long_integer});
 }
 
 enum Flag : uint8_t {

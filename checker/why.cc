@@ -5,6 +5,7 @@
 #include "base/tokens.h"
 #include "checker/checker.h"
 #include "checker/diff/claims.h"
+#include "inference/omission.h"
 #include "spec/expr/binder.h"
 #include "spec/expr/call_forms.h"
 #include "spec/expr/printer.h"
@@ -50,8 +51,8 @@ Question parse_question(std::string_view text) {
 }
 
 bool speaks_of_the_exit(const Expr& expr) {
-  return expr->original || expr->op == Op::unchanged || expr->op == Op::modifies || expr->op == Op::at ||
-         expr->path.root() == result_root ||
+  return expr->original || expr->op == Op::unchanged || expr->op == Op::modifies ||
+         expr->op == Op::at || expr->path.root() == result_root ||
          std::ranges::count(expr->path.ends(), result_root, &Path::root) > 0 ||
          std::ranges::any_of(expr->operands, speaks_of_the_exit);
 }
@@ -128,16 +129,50 @@ std::string proof_of(const Spec& spec, const Place& place, const Point& point, c
   return text;
 }
 
-std::string weigh(const LineUse& use) {
+std::string weigh(const LineUse& use, const std::function<std::string()>& reason) {
   const std::string evidence = count_of(use.samples, "sample") + " of " + count_of(use.runs, "run");
   if (use.runs < least_runs) {
     return use.runs == 0 ? "has too little evidence: no sample tests it\n"
                          : "has too little evidence: it held, but only in " + evidence + "\n";
   }
   return fmt::format("holds in all {}, so a new run breaks it with a chance of at most {:.1f}%\n"
-                     "  The spec leaves it out: chance would explain it, or it is not of a form "
-                     "that is looked for.\n",
-                     evidence, 100 * upper_bound_on_rate(0, use.runs));
+                     "  The spec leaves it out: {}.\n",
+                     evidence, 100 * upper_bound_on_rate(0, use.runs), reason());
+}
+
+/// Passes on the samples of one function or type.
+class OwnerFilter : public RunConsumer {
+public:
+  OwnerFilter(std::unique_ptr<RunConsumer> next, const std::string& owner)
+      : next_(std::move(next)), owner_(owner) {}
+
+  void add(const PointPtr& point, const Block& block) override {
+    if (point->owner == owner_) {
+      next_->add(point, block);
+    }
+  }
+  std::vector<ObjectWatcher*> watchers(const Point& entry, const ObjectUse& use) override {
+    return next_->watchers(entry, use);
+  }
+  void finish(const Run& run) override { next_->finish(run); }
+
+private:
+  std::unique_ptr<RunConsumer> next_;
+  const std::string& owner_;
+};
+
+std::string reason_for_omission(const Spec& spec, const Invariant& line, const Point& point,
+                                const Sources& traces) {
+  const auto is_it = [&](const Invariant& each) {
+    return each.place == line.place && print(each.expr) == print(line.expr);
+  };
+  if (std::ranges::any_of(spec.rejected, is_it)) {
+    return "a reviewer rejected it";
+  }
+  inference::Evidence evidence;
+  traces.read_all(
+      [&] { return std::make_unique<OwnerFilter>(evidence.consumer()(), point.owner); });
+  return inference::why_left_out(evidence, point, line.expr);
 }
 
 std::string answer_from_spec(const Spec& spec, const Place& place, const Expr& question) {
@@ -187,7 +222,10 @@ std::string explain_why(const Spec& spec, const std::string& name, std::string_v
       answer = proof_of(spec, place, *point, goal);
     }
     if (answer.empty() && (goal != nullptr || report.lines[i].runs > 0)) {
-      answer = weigh(report.lines[i]);
+      answer = weigh(report.lines[i], [&] {
+        return goal == nullptr ? "only some of the functions have its variables"
+                               : reason_for_omission(spec, trial.invariants[i], *point, *traces);
+      });
     } else if (answer.empty() && point == nullptr && !lines_around(Lines(spec), place).empty()) {
       answer = answer_from_spec(spec, place, question.expr);
     }

@@ -42,16 +42,21 @@ using Files = std::multimap<std::string, std::string>;
 std::map<std::string, size_t>
 users_of_types(const std::map<Place, std::vector<const Variant*>>& places) {
   std::set<std::pair<std::string, std::string>> uses;
+  std::set<std::string> classes;
   for (const auto& [place, variants] : places) {
     for (const ObjectView& view : (*variants[0]->points.begin())->objects) {
       if (view.type != nullptr) {
         uses.emplace(view.type->owner, place.owner);
       }
+      // Only a class's own methods reach its fields, however few they are.
+      if (view.type != nullptr && view.prefix.empty()) {
+        classes.insert(view.type->owner);
+      }
     }
   }
   std::map<std::string, size_t> users;
   for (const auto& [type, function] : uses) {
-    ++users[type];
+    users[type] += classes.contains(type) ? enough_users : 1;
   }
   return users;
 }

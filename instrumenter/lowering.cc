@@ -51,11 +51,14 @@ void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) 
 
 void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings,
                 const CallGraph& graph, Lowering options, ByteWriter& catalogue) {
-  std::vector<AllocaInst*> painted = exposed_variables(function);
+  // A coroutine's locals outlive the call.
+  std::vector<AllocaInst*> painted =
+      function.isPresplitCoroutine() ? std::vector<AllocaInst*>() : exposed_variables(function);
   add_probed_locals(marked, painted);
   Instruction* start =
       placeholder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), marked);
-  const bool may_throw = options.has_exceptions && !function.doesNotThrow();
+  const bool may_throw =
+      options.has_exceptions && !function.doesNotThrow() && !function.isPresplitCoroutine();
   const bool has_arrays =
       any_of(painted, [](const AllocaInst* each) { return is_announced_array(*each); });
 

@@ -26,7 +26,7 @@ constexpr double high = 0.8;
 constexpr double fair = 0.55;
 constexpr double low = 0.35;
 constexpr double slight = 0.22;
-constexpr size_t least_users_of_a_type = 3;
+
 constexpr size_t few_values = 3;
 
 bool has_node(const Expr& expr, const std::function<bool(const Node&)>& test) {
@@ -464,8 +464,8 @@ double Appraiser::of_outputs(const Claim& claim) const {
 }
 
 double Appraiser::of_shared_state(const Claim& claim) const {
-  // What holds in a function or two describes their arguments, and is said there.
-  const size_t least_users = claim.relates() ? 2 : least_users_of_a_type;
+
+  const size_t least_users = claim.relates() ? 2 : enough_users;
   if ((point_.kind == PointKind::object && surroundings_.users < least_users) ||
       claim.has_characters()) {
     return 0;

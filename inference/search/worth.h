@@ -25,6 +25,9 @@ struct LineKind {
 /// A line with less is neither printed nor enforced.
 inline constexpr double least_worth = 0.2;
 
+/// What holds in fewer functions describes their arguments, and not their type.
+inline constexpr size_t enough_users = 3;
+
 /// What other points show, as far as it bears on the worth of this one's lines.
 struct Surroundings {
   size_t users = 0; ///< the functions that give samples of a type

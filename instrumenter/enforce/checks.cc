@@ -94,7 +94,8 @@ public:
     if (may_throw && (needs_mark_ || !lines_[abi::thrown_probe].empty())) {
       route_exceptions(function_, {});
     }
-    const std::vector<Instruction*> exits = exits_of(function_);
+    const std::vector<Instruction*> exits =
+        marked.outline->is_coroutine ? std::vector{marked.entry} : exits_of(function_);
     const auto inner = frame_->mark_sites();
     emit_before(marked.entry, [&](IRBuilder<>& builder) { check_entry(builder, marked.entry); });
     for (Instruction* place : resumptions) {

@@ -104,12 +104,27 @@ void ProbeFrame::copy_roots(IRBuilder<>& builder, uint32_t probe, const Instruct
     Value* slot = at(builder, root.offset);
     if (root.source == Root::Source::self) {
       builder.CreateStore(function_.getArg(function_.hasStructRetAttr() ? 1 : 0), slot);
+    } else if (base::is_among(root.source,
+                              {Root::Source::variadic, Root::Source::variadic_reals})) {
+      copy_variadic(builder, root);
     } else if (root.source == Root::Source::result && result != nullptr) {
       copy_result(builder, root, result, slot);
     } else {
       copy_from(builder, root, address_of(builder, root), slot);
     }
   }
+}
+
+// Past the last argument this reads saved registers and the caller's stack, which does no harm.
+void ProbeFrame::copy_variadic(IRBuilder<>& builder, const Root& root) const {
+  constexpr unsigned words_in_a_va_list = 3;
+  Value* list = add_variable(ArrayType::get(builder.getInt64Ty(), words_in_a_va_list));
+  Type* type = root.source == Root::Source::variadic ? builder.getInt64Ty() : builder.getDoubleTy();
+  builder.CreateIntrinsic(Intrinsic::vastart, {builder.getPtrTy()}, {list});
+  for (uint32_t offset = 0; offset < root.bytes; offset += sizeof(uint64_t)) {
+    builder.CreateStore(builder.CreateVAArg(list, type), at(builder, root.offset + offset));
+  }
+  builder.CreateIntrinsic(Intrinsic::vaend, {builder.getPtrTy()}, {list});
 }
 
 // A result in registers has the layout that it has in memory, unless it begins with padding.

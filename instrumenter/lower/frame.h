@@ -44,6 +44,7 @@ private:
   [[nodiscard]] uint64_t bytes_in(llvm::Type* type) const;
   /// Where the root's value is, or null if this file has no such thing.
   llvm::Value* address_of(llvm::IRBuilder<>& builder, const Root& root);
+  void copy_variadic(llvm::IRBuilder<>& builder, const Root& root) const;
   void copy_result(llvm::IRBuilder<>& builder, const Root& root, llvm::Value* result,
                    llvm::Value* slot);
 

@@ -41,9 +41,10 @@ Stmt* Marks::marker(FunctionDecl& function, const Stmt& at, Mark mark) {
 }
 
 void Marks::mark_body(FunctionDecl& function, const Outline& outline) {
-  auto* guarded = dyn_cast<CXXTryStmt>(function.getBody());
-  const CompoundStmt* body =
-      guarded != nullptr ? guarded->getTryBlock() : cast<CompoundStmt>(function.getBody());
+  // A function's `try`, and a coroutine, have the block as their first child.
+  Stmt* guarded = isa<CompoundStmt>(function.getBody()) ? nullptr : function.getBody();
+  const auto* body =
+      cast<CompoundStmt>(guarded != nullptr ? *guarded->child_begin() : function.getBody());
   SmallVector<Stmt*> statements{marker(function, *body, {Mark::Kind::function, &outline})};
   statements.append(body->body_begin(), body->body_end());
   Stmt* marked = CompoundStmt::Create(function.getASTContext(), statements,

@@ -72,6 +72,13 @@ public:
 
   [[nodiscard]] AllocaInst* token() const { return token_; }
 
+  void insert_entry_alone(Instruction* entry) {
+    frame_.mark_sites();
+    insert_entry(entry);
+    IRBuilder<> builder(when_recorded(token_, entry));
+    call_probe(builder, abi::exit_probe);
+  }
+
   void insert(Instruction* entry, ArrayRef<Instruction*> exits) {
     // After setjmp, the runtime is told that the calls above this one are over.
     for (Instruction* place : frame_.resumptions()) {
@@ -142,6 +149,10 @@ void insert_probes(Function& function, const Marked& marked, const Plan& plan,
   // A function that is said to be pure would lose its probes.
   function.removeFnAttr(Attribute::Memory);
   ProbeInserter probes(function, marked, plan, options.max_elements);
+  if (marked.outline->is_coroutine) {
+    probes.insert_entry_alone(marked.entry);
+    return;
+  }
   const std::vector<CallInst*> dormant = options.keeps_tail_calls
                                              ? keep_tail_calls(function, probes.token())
                                              : std::vector<CallInst*>();

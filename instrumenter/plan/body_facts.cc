@@ -194,6 +194,10 @@ private:
       return visit_arguments(construction->getConstructor(),
                              {construction->getArgs(), construction->getNumArgs()});
     }
+    if (isa<VAArgExpr>(expression)) {
+      facts_.variadic_uses.push_back(&expression);
+      return Term{function_.getBody()}.element();
+    }
     if (const auto* list = dyn_cast<InitListExpr>(&expression)) {
       return visit_list(*list);
     }
@@ -362,6 +366,9 @@ private:
     }
     if (is_one_of(name, "push_back emplace_back push_front push emplace pop_back pop_front pop")) {
       note_counter(owner.index());
+    }
+    if (is_one_of(name, "operator++ operator+ operator[]")) {
+      use(owner, indexed);
     }
     if (is_one_of(name, "size length capacity")) {
       return owner.index();

@@ -24,6 +24,7 @@ struct BodyFacts {
   std::set<const void*> loop_limits; ///< as `n` in `for (...; i < n; ...)`
   std::set<const void*> subscripts;  ///< as `i` in `a[i]`
   std::vector<const clang::Expr*> tests;
+  std::vector<const clang::Expr*> variadic_uses; ///< each `va_arg`; their Term is that of the body
   /// Each array that is subscripted, with its subscript.
   std::vector<std::pair<const clang::Expr*, const clang::Expr*>> elements;
   std::vector<Term> counters;     ///< the variables that it steps

@@ -1,6 +1,7 @@
 #include "instrumenter/plan/call_effects.h"
 
 #include "base/text.h"
+#include "instrumenter/plan/library_types.h"
 #include "instrumenter/plan/outline.h"
 
 #include <clang/AST/DeclCXX.h>
@@ -133,13 +134,15 @@ Value add_library_method(const CXXMethodDecl& method, const Call& call, const Ar
   const bool is_subscript = is_one_of(name, "operator[] at") && call.arguments.size() == 1;
   const bool gives_first = is_one_of(name, "operator* operator-> get data c_str front value");
   const bool gives_any = is_one_of(name, "back top begin end cbegin cend rbegin rend find");
+  const bool is_an_iterator =
+      pointer_in_iterator(method.getFunctionObjectParameterType()).has_value();
   const bool changes = !method.isConst() && !is_subscript && !gives_first && !gives_any;
   for (const Access& place : object.places) {
     effects.add({.access = place, .read = 0, .written = changes ? Distance{0} : never});
     if (!is_one_of(name, "operator* operator-> get") && !isa<CXXConversionDecl>(method)) {
       effects.add({.access = place.then({Hop::Kind::any}),
                    .read = 0,
-                   .written = changes ? Distance{0} : never});
+                   .written = changes && !is_an_iterator ? Distance{0} : never});
     }
   }
   Value contents;
@@ -180,6 +183,10 @@ Value add_unseen_call(const Call& call, const Settings& settings, Effects& effec
                                 (call.callee != nullptr && !is_declared) ||
                                 (is_library && name == "free");
       assume(argument.value.targets, !is_only_read, distance, effects);
+    } else if (const std::optional<QualType> pointer = pointer_in_iterator(type);
+               pointer && !isa_and_nonnull<CXXConstructorDecl>(call.callee)) {
+      assume(argument.value.targets, !(*pointer)->getPointeeType().isConstQualified(), distance,
+             effects);
     }
   }
   const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee);

@@ -261,7 +261,7 @@ void mark_footprint(std::span<std::vector<Reading>* const> lists, const Effects&
   for (Variable* variable : variables) {
     Reach reach = shapes.reach_of(*variable);
     // The caller chose what to pass, whether or not it is used.
-    reach.read = variable->by_value && variable->path.steps().empty()
+    reach.read = variable->by_value && variable->path.container().steps().empty()
                      ? std::min<Distance>(reach.read, 1)
                      : reach.read;
     variable->is_spare = true;

@@ -135,4 +135,12 @@ std::optional<LibraryType> library_type(const RecordDecl& record) {
   return std::nullopt;
 }
 
+std::optional<QualType> pointer_in_iterator(QualType type) {
+  const CXXRecordDecl* record = type->getAsCXXRecordDecl();
+  const std::optional<Field> field = record != nullptr && record->getName() == "__normal_iterator"
+                                         ? find_field(record, "_M_current")
+                                         : std::nullopt;
+  return field && field->type->isPointerType() ? std::optional(field->type) : std::nullopt;
+}
+
 } // namespace tacit::instrumenter

@@ -30,4 +30,7 @@ struct LibraryType {
 
 std::optional<LibraryType> library_type(const clang::RecordDecl& record);
 
+/// The pointer that an iterator of a vector or a string consists of.
+std::optional<clang::QualType> pointer_in_iterator(clang::QualType type);
+
 } // namespace tacit::instrumenter

@@ -31,7 +31,7 @@ bool can_be_instrumented(const FunctionDecl& function) {
   return function.doesThisDeclarationHaveABody() && !function.isDependentContext() &&
          !function.isInvalidDecl() && !function.isDefaulted() && !function.isConsteval() &&
          !function.hasAttr<NakedAttr>() && !function.isImplicit() &&
-         isa_and_nonnull<CompoundStmt, CXXTryStmt>(function.getBody());
+         isa_and_nonnull<CompoundStmt, CXXTryStmt, CoroutineBodyStmt>(function.getBody());
 }
 
 void collect_references(const Stmt* statement, std::map<const Decl*, SourceLocation>& last_use) {
@@ -217,6 +217,12 @@ Outline outline_of(FunctionDecl& function, const Settings& settings) {
     return outline;
   }
   Stmt* body = function.getBody();
+  if (isa<CoroutineBodyStmt>(body)) {
+    outline.is_coroutine = true;
+    outline.returns.push_back(
+        {nullptr, nullptr, "start", line_of(body->getBeginLoc(), function.getASTContext())});
+    return outline;
+  }
   Outliner(outline, matches_name(settings.loops, name)).visit(body);
   if (can_fall_off_the_end(function)) {
     outline.returns.push_back(

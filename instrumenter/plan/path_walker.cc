@@ -155,6 +155,29 @@ void PathWalker::add_trailing(const Reached& pointer, const FieldDecl& array, co
   add_sequence(owner, path, element, step, length != nullptr ? length->path : Path());
 }
 
+void PathWalker::add_variadic(const Reached& end, const Reached& count, uint32_t most) {
+  Step step{.op = Op::variadic, .count = most};
+  bound_by(count, step);
+  limit_ = variables_ + 1;
+  add_sequence(end, end.path.then(Move::elements), end.type, step, count.path);
+  readings_.back().step.stride = sizeof(uint64_t);
+}
+
+/// A `long double` is rounded to a double. A 128-bit integer is missing unless 64 bits hold it.
+void PathWalker::add_wide_scalar(const Reached& value) {
+  const bool is_real = value.type->isRealFloatingType();
+  emit(value,
+       {.path = value.path,
+        .kind = is_real ? Kind::real : Kind::integer,
+        .is_signed = !value.type->isUnsignedIntegerType(),
+        .touches = habits_of(value.term),
+        .group = groups_.near.group(value.term),
+        .own_group = groups_.own.group(value.term)},
+       {.op = is_real ? Op::long_real : Op::long_integer,
+        .flags = static_cast<uint8_t>(value.type->isUnsignedIntegerType() ? 0 : abi::is_signed),
+        .width = sizeof(uint64_t)});
+}
+
 void PathWalker::add_address(const Reached& holder, const Path& path) {
   readings_.push_back({{.op = Op::pointer, .base = holder.base, .offset = holder.offset},
                        Variable{.path = path,
@@ -202,6 +225,10 @@ void PathWalker::add(const Reached& value, std::span<const Reached> siblings) {
       add_distance(value, siblings);
       add_pointee(value, siblings);
     }
+  } else if (value.bit_count == 0 && (value.type->isSpecificBuiltinType(BuiltinType::LongDouble) ||
+                                      value.type->isSpecificBuiltinType(BuiltinType::Int128) ||
+                                      value.type->isSpecificBuiltinType(BuiltinType::UInt128))) {
+    add_wide_scalar(value);
   } else if (const ConstantArrayType* array = context_.getAsConstantArrayType(value.type)) {
     add_array(value, *array);
   } else if (const RecordDecl* record = struct_of(value.type)) {

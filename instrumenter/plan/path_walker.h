@@ -51,6 +51,9 @@ public:
   void add_trailing(const Reached& pointer, const clang::FieldDecl& array, const trace::Path& path,
                     const Reached* length);
 
+  /// `end` is just past `most` words, of which `count` are arguments of its type.
+  void add_variadic(const Reached& end, const Reached& count, uint32_t most);
+
   /// To take back the steps that only followed pointers since.
   [[nodiscard]] size_t mark() const { return readings_.size(); }
   void go_back(size_t mark);
@@ -62,6 +65,7 @@ public:
 private:
   void add(const Reached& value, std::span<const Reached> siblings);
   void add_scalar(const Reached& value, trace::Variable variable);
+  void add_wide_scalar(const Reached& value);
   void add_pointee(const Reached& pointer, std::span<const Reached> siblings);
   void add_single(const Reached& pointer, clang::QualType target);
   void add_list(const Reached& pointer, const clang::RecordDecl& node);

@@ -8,7 +8,8 @@ namespace tacit::instrumenter {
 
 /// A probe copies its roots into a frame on the stack. All else is reached from there.
 struct Root {
-  enum class Source : uint8_t { variable, self, global, result };
+  /// For variadic arguments, the frame has a word for each of the first few.
+  enum class Source : uint8_t { variable, self, global, result, variadic, variadic_reals };
   Source source = Source::variable;
   const void* variable = nullptr; ///< the subject of its Mark
   std::string symbol;             ///< of a global

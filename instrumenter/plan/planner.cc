@@ -11,6 +11,8 @@
 
 #include "instrumenter/plan/access_walker.h"
 #include "instrumenter/plan/conditions.h"
+#include "instrumenter/plan/lengths.h"
+#include "instrumenter/plan/library_types.h"
 #include "instrumenter/plan/naming.h"
 #include "instrumenter/plan/path_walker.h"
 #include "instrumenter/plan/statements.h"
@@ -33,6 +35,7 @@ using Readings = std::vector<Reading>;
 constexpr size_t max_callees = 256;
 constexpr size_t max_globals = 48;
 constexpr size_t max_constants = 24;
+constexpr uint32_t max_variadic = 16;
 constexpr uint64_t max_copied_bytes = 64;
 
 bool is_recorded_global(const VarDecl& global, const Settings& settings) {
@@ -151,6 +154,12 @@ public:
     add_probe({PointKind::entry, "", line},
               {is_constructor ? only_hidden(members) : members, parameters, globals,
                is_constructor ? Part{} : of_members, of_parameters, of_globals});
+    if (outline_.is_coroutine) {
+      plan_.schema.footprint = {.is_known = true};
+      add_probe({PointKind::exit, "", line}, {});
+      add_probe({PointKind::thrown, "", line}, {});
+      return std::move(plan_);
+    }
     add_later(PointKind::exit, plan_result(), !is_destructor);
     add_later(PointKind::thrown, {}, !is_constructor && !is_destructor);
     for (const Outline::Inner& inner : outline_.inner) {
@@ -299,6 +308,7 @@ private:
                   .term = {variable.getCanonicalDecl()},
                   .origin = origin,
                   .by_value = origin == Origin::parameter};
+    value.type = pointer_in_iterator(value.type).value_or(value.type);
     const auto* parameter = dyn_cast<ParmVarDecl>(&variable);
     if (const auto* array = parameter == nullptr
                                 ? nullptr
@@ -328,8 +338,39 @@ private:
       }
     }
     paths.add_roots(values);
+    plan_variadic(part, paths, values);
     part.readings = paths.take();
     return part;
+  }
+
+  /// Arguments that `va_arg` takes, if all have one type and a parameter counts them.
+  void plan_variadic(Part& part, PathWalker& paths, std::span<const Reached> parameters) {
+    const std::vector<const Expr*>& uses = facts_[0]->variadic_uses;
+    const auto counts = [&](const Reached& each) {
+      return each.type->isIntegerType() &&
+             (names_a_length(each.own_name) || facts_[0]->loop_limits.contains(each.term.decl));
+    };
+    const auto count = std::ranges::find_if(parameters, counts);
+    const auto is_alike = [&](const Expr* each) {
+      return context_.hasSameType(each->getType(), uses[0]->getType());
+    };
+    if (!function_.isVariadic() || uses.empty() || count == parameters.end() ||
+        !llvm::all_of(uses, is_alike) || !scalar_of(uses[0]->getType(), context_)) {
+      return;
+    }
+    const Root root{.source = uses[0]->getType()->isRealFloatingType()
+                                  ? Root::Source::variadic_reals
+                                  : Root::Source::variadic,
+                    .offset = plan_.frame_bytes,
+                    .bytes = max_variadic * sizeof(uint64_t)};
+    plan_.frame_bytes += root.bytes;
+    part.roots.push_back(root);
+    paths.add_variadic({.path = Path::named("va_args"),
+                        .type = uses[0]->getType(),
+                        .term = {function_.getBody()},
+                        .offset = root.offset + root.bytes,
+                        .by_value = true},
+                       *count, max_variadic);
   }
 
   Part plan_locals(const Outline::Inner& inner) {

@@ -1,6 +1,7 @@
 #include "runtime/memory/scalars.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace tacit::runtime {
 namespace {
@@ -37,6 +38,18 @@ std::optional<uint64_t> distance(const abi::Step& step, Operands operands, const
   return static_cast<uint64_t>(static_cast<int64_t>(*to - from) / step.stride);
 }
 
+std::optional<uint64_t> narrowed(const abi::Step& step, const uint8_t* at) {
+  const auto low = load<uint64_t>(at);
+  if (step.op == abi::Op::long_real) {
+    return low == all_paint
+               ? std::nullopt
+               : std::optional(std::bit_cast<uint64_t>(static_cast<double>(load<long double>(at))));
+  }
+  const bool is_negative = (step.flags & abi::is_signed) != 0 && static_cast<int64_t>(low) < 0;
+  return load<uint64_t>(at + sizeof low) == (is_negative ? UINT64_MAX : 0) ? std::optional(low)
+                                                                           : std::nullopt;
+}
+
 } // namespace
 
 std::optional<uint64_t> compute_scalar(const abi::Step& step, Operands operands,
@@ -44,7 +57,14 @@ std::optional<uint64_t> compute_scalar(const abi::Step& step, Operands operands,
   if (operands.at == nullptr) {
     return std::nullopt;
   }
-  return step.op == abi::Op::bits ? bits(step, operands.at) : distance(step, operands, memory);
+  switch (step.op) {
+  case abi::Op::bits:
+    return bits(step, operands.at);
+  case abi::Op::distance:
+    return distance(step, operands, memory);
+  default:
+    return narrowed(step, operands.at);
+  }
 }
 
 const uint8_t* find_element(const abi::Step& step, Operands operands, Memory& memory) {

@@ -54,6 +54,11 @@ private:
     case Op::array:
       return (step.flags & abi::ends_at_nul) != 0 ? text_in_place(step, at)
                                                   : elements(step, at, step.count);
+    case Op::variadic: {
+      const std::optional<uint64_t> size = other_size(step);
+      return size && (*size > step.count ? size_only(Presence::too_long, size)
+                                         : elements(step, at - step.count * word, *size));
+    }
     case Op::fixed:
       return sequence(step, load<uint64_t>(at), step.count);
     case Op::counted:
