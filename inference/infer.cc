@@ -134,6 +134,16 @@ void choose_enforced(Points& points, double budget, Inferred& result) {
           std::max(alarms[run], as_from_all_runs(merit / risks.of(kind, fold_of(run)), run, runs));
     }
   }
+  if (getenv("DBG")) {
+    for (const auto& [place, point] : points) {
+      for (const auto& [run, kind, merit] : point.alarms) {
+        fmt::print(stderr, "SCORE {:.1f} {} merit {:.1f} risk {:.2f} {} {} t{} s{} i{}\n",
+                   merit / risks.of(kind, fold_of(run)), run, merit, risks.of(kind, fold_of(run)),
+                   function_name(place.owner), name_of(kind.point), (int)kind.topic,
+                   (int)kind.source, kind.is_about_inputs);
+      }
+    }
+  } // DBG
   const Calibration calibration = calibrate(alarms, budget);
   if (getenv("DBG")) {
     fmt::print(stderr, "THRESHOLD {}\n", calibration.threshold); // DBG

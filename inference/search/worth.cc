@@ -89,6 +89,35 @@ double worth_across_calls(const Node& rule) {
   }
 }
 
+size_t variety_of(const Column& column) {
+  std::set<int64_t> values;
+  for (size_t row = 0; row < column.values.size() && values.size() <= few_values; ++row) {
+    if (column.presence[row] != Presence::missing) {
+      values.insert(column.values[row]);
+    }
+  }
+  return values.size();
+}
+
+/// Whether most of a text's values look like the names of files.
+bool holds_paths(const Column& column) {
+  size_t paths = 0;
+  size_t texts = 0;
+  for (size_t row = 0; row < column.presence.size(); ++row) {
+    if (const std::string text = column.presence[row] == Presence::present ? column.text(row) : "";
+        !text.empty()) {
+      ++texts;
+      paths +=
+          text.find_first_of("/.") != std::string::npos &&
+                  text.find_first_of(" \n\"{<") == std::string::npos &&
+                  std::ranges::any_of(text, [](unsigned char c) { return std::isalpha(c) != 0; })
+              ? 1
+              : 0;
+    }
+  }
+  return 2 * paths > texts;
+}
+
 } // namespace
 
 struct Appraiser::Claim {
@@ -149,13 +178,7 @@ struct Appraiser::Claim {
 void Appraiser::find_roles(const Block& rows) {
   for (size_t column = 0; column < point_.variables.size(); ++column) {
     const Variable& variable = point_.variables[column];
-    std::set<int64_t> values;
-    for (size_t row = 0; row < rows.rows() && values.size() <= few_values; ++row) {
-      if (rows.columns[column].presence[row] != Presence::missing) {
-        values.insert(rows.columns[column].values[row]);
-      }
-    }
-    variety_[column] = values.size();
+
     if (variable.original || variable.by_value || point_.kind == PointKind::entry) {
       is_stale_[column] = (variable.touches & read) == 0;
       for (const Path::Step& step : variable.path.steps()) {
@@ -173,6 +196,15 @@ void Appraiser::find_roles(const Block& rows) {
     if (!is_output_[column] && (variable.touches & written) == 0 &&
         point_.kind == PointKind::exit) {
       later_[before.value_or(column)] = column;
+    }
+  }
+  // Where the files are is no fact about the code.
+  for (size_t column = 0; column < point_.variables.size(); ++column) {
+    if (const Variable& text = point_.variables[column];
+        text.shape == Shape::text && holds_paths(rows.columns[column])) {
+      for (size_t other = 0; other < point_.variables.size(); ++other) {
+        is_stale_[other] = is_stale_[other] || covers(text.path, point_.variables[other].path);
+      }
     }
   }
   // A function that hands an argument back has the same fields under two names.
@@ -195,7 +227,11 @@ Appraiser::Appraiser(const Point& point, const Block& rows, Surroundings surroun
     : point_(point), surroundings_(surroundings), variety_(point.variables.size()),
       is_stale_(point.variables.size()), is_output_(point.variables.size()),
       later_(point.variables.size()) {
-  if (!point.footprint.is_known || !is_in_function(point.kind)) {
+  if (!point.footprint.is_known || spans_calls(point.kind)) {
+    return;
+  }
+  std::ranges::transform(rows.columns, variety_.begin(), variety_of);
+  if (!is_in_function(point.kind)) {
     return;
   }
   find_roles(rows);

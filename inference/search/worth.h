@@ -65,7 +65,7 @@ private:
   Surroundings surroundings_;
   std::vector<size_t> variety_; ///< how many values it took, up to a few
   std::vector<bool>
-      is_stale_; ///< a value on entry that is not looked at, or another name for a value
+      is_stale_; ///< a value that is not looked at, is of the environment, or has another name
   std::vector<bool> is_output_;
   std::vector<std::optional<size_t>> later_; ///< for a value on entry that never changes: its twin
   std::set<std::vector<size_t>> one_sided_; ///< the variables of each branch that only went one way

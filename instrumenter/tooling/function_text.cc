@@ -134,6 +134,8 @@ FunctionText text_of(const Outline& outline, const FunctionSchema& schema) {
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
   if (function.isTemplateInstantiation()) {
     text.no_text = "it holds of one instantiation of a template";
+  } else if (outline.is_coroutine) {
+    text.no_text = "the function is a coroutine";
   } else if (function.getParentFunctionOrMethod() != nullptr ||
              (method != nullptr && method->getParent()->isLambda())) {
     text.no_text = "the function is a lambda or is local";
