@@ -59,7 +59,8 @@ const uint8_t* __tacit_view(uint64_t address, uint64_t bytes);
 uint8_t __tacit_scalar(const tacit::abi::Step* step, const uint8_t* at, const uint8_t* other,
                        int64_t* value);
 /// The element that an Op::element step leads to, or null.
-const uint8_t* __tacit_element(const tacit::abi::Step* step, const uint8_t* at, const uint8_t* other);
+const uint8_t* __tacit_element(const tacit::abi::Step* step, const uint8_t* at,
+                               const uint8_t* other);
 const tacit::abi::Sequence* __tacit_sequence(const tacit::abi::Step* step, const uint8_t* at,
                                              const uint8_t* other, uint64_t max_elements,
                                              uint64_t encoding);

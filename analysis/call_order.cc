@@ -21,7 +21,8 @@ ObjectWatcher& CallOrders::watcher_for(const Point& entry, const ObjectUse& use)
   if (type.point == nullptr) {
     type.point = share({.kind = PointKind::order,
                         .owner = use.type,
-                        .variables = variables_across_calls(PointKind::order), .footprint = {entry.footprint.is_known}});
+                        .variables = variables_across_calls(PointKind::order),
+                        .footprint = {entry.footprint.is_known}});
   }
   std::string name(function_name(entry.owner));
   name.erase(0, name.starts_with(use.type + "::") ? use.type.size() + 2 : 0);

@@ -37,7 +37,9 @@ bool is_number(const Variable& variable) {
 class Relations::Pairing {
 public:
   Pairing(Function& function, const Block& block, bool with_examples, bool with_spares)
-      : function_(function), point_(*function.point), block_(block), with_examples_(with_examples) { find_roles(with_spares); }
+      : function_(function), point_(*function.point), block_(block), with_examples_(with_examples) {
+    find_roles(with_spares);
+  }
 
   void run() {
     if (!subject_ || outputs_.empty() || block_.rows() == 0) {
@@ -87,7 +89,8 @@ private:
       }
       const bool is_input = variable.original || variable.by_value;
       const bool is_direct = !variable.hidden && variable.kind != Kind::pointer &&
-                             variable.width != 0 && !variable.path.has_fields() && !is_one_element(variable, point_);
+                             variable.width != 0 && !variable.path.has_fields() &&
+                             !is_one_element(variable, point_);
       if (is_input && !variable.hidden) {
         input_columns_.push_back(column);
       }
@@ -327,7 +330,8 @@ void Relations::finish(RunConsumer& consumer) {
                           .file = exit.file,
                           .file_local = exit.file_local,
                           .line = exit.line,
-                          .variables = variables_across_calls(PointKind::relation), .footprint = {exit.footprint.is_known}}),
+                          .variables = variables_across_calls(PointKind::relation),
+                          .footprint = {exit.footprint.is_known}}),
                    block);
     }
   }

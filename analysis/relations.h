@@ -16,7 +16,8 @@ class Relations {
 public:
   /// Without `with_examples`, a sample says only that the relation failed. With `with_spares`, what
   /// is outside a footprint is an input too.
-  explicit Relations(bool with_examples, bool with_spares = false) : with_examples_(with_examples), with_spares_(with_spares) {}
+  explicit Relations(bool with_examples, bool with_spares = false)
+      : with_examples_(with_examples), with_spares_(with_spares) {}
 
   /// As RunConsumer::add.
   void add(const trace::PointPtr& point, const trace::Block& block);

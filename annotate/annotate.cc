@@ -38,8 +38,8 @@ class Annotator {
 public:
   Annotator(const Spec& spec, std::string style, std::span<const SourceCommand> commands,
             const fs::path& library)
-      : spec_(spec), matcher_(spec, Matcher::Elements::of_sequences), style_(std::move(style)), commands_(commands),
-        options_{library},
+      : spec_(spec), matcher_(spec, Matcher::Elements::of_sequences), style_(std::move(style)),
+        commands_(commands), options_{library},
         causes_(spec.invariants.size(), "its function or type is not in these sources") {}
 
   Annotation run() {

@@ -275,7 +275,7 @@ private:
     if (is_one_element(named, point_)) {
       throw Unsayable("the code has no bound for that subscript");
     }
-const bool is_old =
+    const bool is_old =
         point_.kind == PointKind::exit &&
         (named.original ||
          (named.by_value && (function_.changed.contains(root) || function_.locals.contains(root))));

@@ -188,7 +188,8 @@ Claims claims_at(const Lines& lines, const Place& place, const Point& point) {
     }
   }
   claims.own = claims.exprs.size();
-  std::ranges::copy(lines.at({place.kind, template_of(place.owner), place.file, place.label}), std::back_inserter(premises));
+  std::ranges::copy(lines.at({place.kind, template_of(place.owner), place.file, place.label}),
+                    std::back_inserter(premises));
   for (const Invariant* line : place.owner.empty() ? std::vector<const Invariant*>() : premises) {
     add(try_bind(line->expr, point), line);
   }

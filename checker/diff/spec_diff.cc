@@ -73,27 +73,33 @@ struct Side {
 };
 
 /// A longer list is a weaker claim.
-void compare_modifies(const Side& before, const Side& after, const Place& place, std::vector<Change>& changes) {
+void compare_modifies(const Side& before, const Side& after, const Place& place,
+                      std::vector<Change>& changes) {
   const auto line_in = [&](const Lines& lines) -> const Invariant* {
     const auto all = lines.at(place);
-    const auto found = std::ranges::find(all, Op::modifies, [](const Invariant* line) { return line->expr->op; });
+    const auto found =
+        std::ranges::find(all, Op::modifies, [](const Invariant* line) { return line->expr->op; });
     return found == all.end() ? nullptr : *found;
   };
   const auto allows = [](const Invariant* wide, const Invariant* narrow) {
     return std::ranges::all_of(narrow->expr->operands, [&](const Expr& each) {
-      return std::ranges::any_of(wide->expr->operands, [&](const Expr& outer) { return covers(outer->path, each->path); });
+      return std::ranges::any_of(
+          wide->expr->operands, [&](const Expr& outer) { return covers(outer->path, each->path); });
     });
   };
   const Invariant* old = line_in(before.stated);
   const Invariant* now = line_in(after.stated);
   if (old != nullptr && now == nullptr) {
-    changes.push_back({place, line_in(after.with_rejected) == nullptr ? "lost" : "rejected", print(old->expr), ""});
+    changes.push_back({place, line_in(after.with_rejected) == nullptr ? "lost" : "rejected",
+                       print(old->expr), ""});
   } else if (old == nullptr && now != nullptr) {
     changes.push_back({place, "gained", "", print(now->expr)});
   } else if (old != nullptr && (!allows(old, now) || !allows(now, old))) {
-    changes.push_back({place, allows(old, now) ? "strengthened" : "weakened", print(old->expr), print(now->expr)});
+    changes.push_back({place, allows(old, now) ? "strengthened" : "weakened", print(old->expr),
+                       print(now->expr)});
   } else if (old != nullptr && old->enforced != now->enforced) {
-    changes.push_back(old->enforced ? Change{place, "only observed", print(old->expr), ""} : Change{place, "enforced", "", print(now->expr)});
+    changes.push_back(old->enforced ? Change{place, "only observed", print(old->expr), ""}
+                                    : Change{place, "enforced", "", print(now->expr)});
   }
 }
 

@@ -6,8 +6,8 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/progress.h"
 #include "spec/file/spec_file.h"
-#include "trace/sources.h"
 #include "spec/match/names.h"
+#include "trace/sources.h"
 
 #include <unistd.h>
 
@@ -31,7 +31,8 @@ int check_command(const CheckOptions& options, const Words& command) {
     terms.lacks_runs = !sources.unfinished().empty();
     read_with_progress(sources, checker.consumer());
   } else {
-    CollectOptions collecting{.wanted = variables_in(spec), .diverts_output = options.format != "text"};
+    CollectOptions collecting{.wanted = variables_in(spec),
+                              .diverts_output = options.format != "text"};
     // Whether a violation is to be tolerated shows only after the last run.
     if (!options.tolerate_expected) {
       collecting.verdict_on = std::bind_front(&Checker::verdict_on, &checker);

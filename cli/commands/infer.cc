@@ -8,8 +8,8 @@
 #include "cli/commands/progress.h"
 #include "inference/evidence/disagreements.h"
 #include "spec/file/spec_file.h"
-#include "trace/sources.h"
 #include "spec/match/names.h"
+#include "trace/sources.h"
 
 #include <algorithm>
 
@@ -189,7 +189,8 @@ int infer_command(const InferOptions& options, const Words& command) {
   Checker checker(kept, /*strict=*/true);
   InferOptions recording = options;
   recording.wanted = kept.invariants.empty() ? options.wanted : variables_in(kept);
-  const ExitStatus status = gather_evidence(recording, command, evidence, kept.invariants.empty() ? MakeConsumer() : checker.consumer());
+  const ExitStatus status = gather_evidence(
+      recording, command, evidence, kept.invariants.empty() ? MakeConsumer() : checker.consumer());
   if (!status.succeeded()) {
     weigh_failure(status, evidence, old);
   }
@@ -201,9 +202,10 @@ int infer_command(const InferOptions& options, const Words& command) {
   };
   Inferred inferred = [&] {
     Progress progress;
-    return infer(evidence,
-                 {options.false_alarms, options.all, std::bind_front(&Progress::show, &progress), &previous},
-                 read_again);
+    return infer(
+        evidence,
+        {options.false_alarms, options.all, std::bind_front(&Progress::show, &progress), &previous},
+        read_again);
   }();
 
   const std::string text = print_spec(inferred.spec);

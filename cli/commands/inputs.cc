@@ -20,7 +20,9 @@ namespace {
 
 ExitStatus learn_from(const Words& command, const MakeConsumer& consumer,
                       const InferOptions& options) {
-  const Collected collected = record(command, decode_to(consumer), {.sampling = options.sampling, .wanted = options.all ? std::nullopt : options.wanted});
+  const Collected collected =
+      record(command, decode_to(consumer),
+             {.sampling = options.sampling, .wanted = options.all ? std::nullopt : options.wanted});
   stop_if_interrupted(collected, options.output + " was not written");
   if (!collected.problem.empty() && std::filesystem::exists(options.output)) {
     throw Error("{}: it was left as it is, since not all that the command did was recorded",

@@ -79,10 +79,12 @@ public:
   explicit Reader(Evidence& evidence) : evidence_(evidence) {}
 
   void add(const PointPtr& point, const Block& block) override {
-    const bool is_whole = evidence_.keeps_all_ || std::ranges::none_of(point->variables, &Variable::is_spare);
+    const bool is_whole =
+        evidence_.keeps_all_ || std::ranges::none_of(point->variables, &Variable::is_spare);
     const Projection* part = is_whole ? nullptr : &evidence_.projection_of(point);
     // Points that differ only in their spares become one, and may come from two threads at once.
-    const std::scoped_lock lock(point_mutexes_[(is_whole ? point : part->point)->identity % point_mutexes_.size()]);
+    const std::scoped_lock lock(
+        point_mutexes_[(is_whole ? point : part->point)->identity % point_mutexes_.size()]);
     if (is_whole) {
       keep(point, block);
     } else if (!part->columns.empty() || !is_shared(point->kind)) {

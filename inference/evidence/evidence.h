@@ -6,8 +6,8 @@
 #include "inference/evidence/builds.h"
 #include "inference/evidence/row_keeper.h"
 #include "spec/file/spec.h"
-#include "trace/model/run.h"
 #include "trace/model/projection.h"
+#include "trace/model/run.h"
 
 #include <mutex>
 #include <set>

@@ -66,27 +66,37 @@ void propose_divisions(const Series& x, const Series& y, double search, Candidat
     return;
   }
   const Wide ratio = y.summary.range.greatest / top;
-  for (const auto& [op, divisor] : {std::pair(Op::divide, ratio), {Op::divide, ratio - 1}, {Op::remainder, top + 1}}) {
-    const auto fits = [is_quotient = op == Op::divide, c = divisor](Wide a, Wide b, Wide /*same*/) { return a == (is_quotient ? b / c : b % c); };
+  for (const auto& [op, divisor] :
+       {std::pair(Op::divide, ratio), {Op::divide, ratio - 1}, {Op::remainder, top + 1}}) {
+    const auto fits = [is_quotient = op == Op::divide, c = divisor](Wide a, Wide b, Wide /*same*/) {
+      return a == (is_quotient ? b / c : b % c);
+    };
     if (divisor > 1 && holds(x, y, y, fits)) {
-      out.push_back({.claim = make(Op::equal, {x.expr(), make(op, {y.expr(), integer(divisor)})}), .topic = Topic::equation,
-                     .search = search + 2, .least_distinct = least_points});
+      out.push_back({.claim = make(Op::equal, {x.expr(), make(op, {y.expr(), integer(divisor)})}),
+                     .topic = Topic::equation,
+                     .search = search + 2,
+                     .least_distinct = least_points});
     }
   }
 }
 
 /// A sum, a difference or a product that is exact but for what does not fit the type.
-void propose_wrapping(const Series& z, const Series& x, const Series& y, double search, Candidates& out) {
+void propose_wrapping(const Series& z, const Series& x, const Series& y, double search,
+                      Candidates& out) {
   const Wide modulus = Wide{1} << z.term->variable->bits;
   for (const Operation& each : {Operation{Op::add, true, [](Wide a, Wide b) { return a + b; }},
                                 {Op::subtract, false, [](Wide a, Wide b) { return a - b; }},
                                 {Op::multiply, true, product}}) {
     if (!z.is_input && (!each.commutes || &x < &y) &&
-        holds(x, y, z, [&](Wide a, Wide b, Wide c) { return (c - each.apply(a, b)) % modulus == 0; }) &&
+        holds(x, y, z,
+              [&](Wide a, Wide b, Wide c) { return (c - each.apply(a, b)) % modulus == 0; }) &&
         !holds(x, y, z, [&](Wide a, Wide b, Wide c) { return c == each.apply(a, b); })) {
       const Expr excess = make(Op::subtract, {z.expr(), make(each.op, {x.expr(), y.expr()})});
-      out.push_back({.claim = make(Op::equal, {make(Op::remainder, {excess, integer(modulus)}), integer(0)}),
-                     .topic = Topic::equation, .search = search, .least_distinct = least_points});
+      out.push_back(
+          {.claim = make(Op::equal, {make(Op::remainder, {excess, integer(modulus)}), integer(0)}),
+           .topic = Topic::equation,
+           .search = search,
+           .least_distinct = least_points});
     }
   }
 }
@@ -109,7 +119,7 @@ void propose_between(const View& view, const Series& x, const Series& y, double 
     return;
   }
   propose_divisions(x, y, search, out);
-add([](Wide a, Wide b) { return product(b, b) == a; },
+  add([](Wide a, Wide b) { return product(b, b) == a; },
       [&] { return equals(x.expr(), make(Op::multiply, {y.expr(), y.expr()})); });
   if (y.summary.range.least < 0) {
     add([](Wide a, Wide b) { return a == (b < 0 ? -b : b); },

@@ -195,15 +195,16 @@ std::vector<Axes> by_presence(const Axes& axes) {
 void propose_coincidences(const View& view, Candidates& out) {
   Axes axes;
   for (const Series& series : view.series) {
-    if ((series.term->is_linear || series.expr()->op == Op::sum) && series.type() == Type::integer &&
-        !series.summary.has_set() && axes.size() < max_axes) {
+    if ((series.term->is_linear || series.expr()->op == Op::sum) &&
+        series.type() == Type::integer && !series.summary.has_set() && axes.size() < max_axes) {
       axes.push_back(&series);
     }
   }
   std::ranges::stable_sort(axes, {}, lateness);
   for (size_t j = 0; j < axes.size(); ++j) {
     for (size_t i = 0; i < j; ++i) {
-      if (!are_comparable(*axes[i], *axes[j]) || axes[i]->term->is_linear != axes[j]->term->is_linear) {
+      if (!are_comparable(*axes[i], *axes[j]) ||
+          axes[i]->term->is_linear != axes[j]->term->is_linear) {
         propose_from_hull(view, {axes[i], axes[j]}, 1, out);
       }
     }
@@ -280,10 +281,11 @@ void propose_equations(const View& view, Candidates& out) {
       }
     }
   }
-  if (view.terms.reach == Reach::complete && view.premise == View::Premise::none && view.point().footprint.is_known) {
+  if (view.terms.reach == Reach::complete && view.premise == View::Premise::none &&
+      view.point().footprint.is_known) {
     propose_coincidences(view, out);
   }
-// A product joins values of different kinds, as a quotient and a divisor are.
+  // A product joins values of different kinds, as a quotient and a divisor are.
   const bool has_groups = std::ranges::any_of(
       terms, [&](const Term* term) { return !groups_meet(term->group, terms[0]->group); });
   if (has_groups && view.terms.reach == Reach::complete && view.premise == View::Premise::none &&

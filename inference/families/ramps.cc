@@ -19,7 +19,8 @@ Expr polynomial_through(std::span<const int64_t> elements) {
   const Wide bend = Wide{elements[2]} - 2 * Wide{elements[1]} + constant;
   const Wide square = bend / 2;
   const Wide slope = elements[1] - constant - square;
-  if (bend % 2 != 0 || (square == 0 && slope == 0) || elements[3] != 9 * square + 3 * slope + constant) {
+  if (bend % 2 != 0 || (square == 0 && slope == 0) ||
+      elements[3] != 9 * square + 3 * slope + constant) {
     return nullptr;
   }
   const Expr index = make(Op::position, {});
@@ -27,7 +28,8 @@ Expr polynomial_through(std::span<const int64_t> elements) {
   if (sum == nullptr) {
     sum = scaled(slope, index);
   } else if (slope != 0) {
-    sum = make(slope > 0 ? Op::add : Op::subtract, {sum, scaled(slope > 0 ? slope : -slope, index)});
+    sum =
+        make(slope > 0 ? Op::add : Op::subtract, {sum, scaled(slope > 0 ? slope : -slope, index)});
   }
   return plus(sum, constant);
 }
@@ -36,15 +38,21 @@ Expr polynomial_through(std::span<const int64_t> elements) {
 
 void propose_ramps(const View& view, Candidates& out) {
   for (const SequenceTerm& sequence : view.terms.sequences) {
-    if (view.terms.reach != Reach::complete || view.premise != View::Premise::none || sequence.variable->kind != Kind::integer ||
-        sequence.is_constant || !view.wants(sequence.is_input)) {
+    if (view.terms.reach != Reach::complete || view.premise != View::Premise::none ||
+        sequence.variable->kind != Kind::integer || sequence.is_constant ||
+        !view.wants(sequence.is_input)) {
       continue;
     }
     const Column& column = view.block.columns[sequence.expr->column];
-    const auto row = std::ranges::find_if(view.rows, [&](uint32_t each) { return column.sequence(each).size() >= least_elements; });
-    if (const Expr polynomial = row == view.rows.end() ? nullptr : polynomial_through(column.sequence(*row))) {
-      out.push_back({.claim = make(Op::all, {make(Op::equal, {sequence.expr, polynomial})}), .topic = Topic::equation,
-                     .surprise = 2, .search = 3, .least_distinct = 3});
+    const auto row = std::ranges::find_if(
+        view.rows, [&](uint32_t each) { return column.sequence(each).size() >= least_elements; });
+    if (const Expr polynomial =
+            row == view.rows.end() ? nullptr : polynomial_through(column.sequence(*row))) {
+      out.push_back({.claim = make(Op::all, {make(Op::equal, {sequence.expr, polynomial})}),
+                     .topic = Topic::equation,
+                     .surprise = 2,
+                     .search = 3,
+                     .least_distinct = 3});
     }
   }
 }

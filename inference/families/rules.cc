@@ -79,7 +79,8 @@ public:
                      .topic = Topic::rule,
                      .surprise = 1,
                      .search = cost,
-                     .premise = conjunction(conditions), .source = Source::data,
+                     .premise = conjunction(conditions),
+                     .source = Source::data,
                      .coverage = static_cast<double>(covered.count()) /
                                  static_cast<double>(outcome_.hits.count())});
       uncovered = uncovered.without(rule->hits);

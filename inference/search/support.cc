@@ -50,8 +50,6 @@ double notable_nats_for(const Candidate& candidate, PointKind kind) {
                                                                       : for_a_premise;
 }
 
-
-
 /// Each column from rows of its own.
 Block shuffle_columns(const Samples& samples) {
   Block shuffled{.events = std::vector<Event>(shuffled_size)};

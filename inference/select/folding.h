@@ -5,7 +5,8 @@
 namespace tacit::inference {
 
 /// Joins the two ends of a range, variables that are equal, and values that are unchanged, and
-/// puts the most useful lines first. With `joins_any`, claims that share a premise share a line too.
+/// puts the most useful lines first. With `joins_any`, claims that share a premise share a line
+/// too.
 std::vector<Finding> fold(std::vector<Finding> findings, bool joins_any);
 
 } // namespace tacit::inference

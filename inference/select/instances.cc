@@ -19,11 +19,13 @@ struct Instance {
   Samples samples;
 
   [[nodiscard]] bool agrees_with(const std::string& line) const {
-    if (std::ranges::any_of(point->findings, [&](const Finding& each) { return print(each.expr) == line; })) {
+    if (std::ranges::any_of(point->findings,
+                            [&](const Finding& each) { return print(each.expr) == line; })) {
       return true;
     }
     const Expr bound = parse_and_bind(line, *samples.point);
-    return bound != nullptr && samples.reach == Reach::complete && count_truths(evaluate_condition(bound, samples.block)).violated == 0;
+    return bound != nullptr && samples.reach == Reach::complete &&
+           count_truths(evaluate_condition(bound, samples.block)).violated == 0;
   }
 };
 
@@ -34,17 +36,21 @@ PointFindings take_common_lines(std::span<const Instance> instances) {
     std::ranges::copy(instance.point->descriptions, std::back_inserter(common.descriptions));
     for (const Finding& finding : instance.point->findings) {
       const auto [entry, is_new] = lines.try_emplace(print(finding.expr), finding);
-      const uint64_t samples = finding.support.samples + (is_new ? 0 : entry->second.support.samples);
+      const uint64_t samples =
+          finding.support.samples + (is_new ? 0 : entry->second.support.samples);
       entry->second = finding.score > entry->second.score ? finding : entry->second;
       entry->second.support.samples = samples;
     }
   }
   for (auto& [text, finding] : lines) {
-    if (std::ranges::all_of(instances, [&line = text](const Instance& each) { return each.agrees_with(line); })) {
-      finding.expr = finding.topic == Topic::modifies ? finding.expr : parse_and_bind(text, *common.point);
+    if (std::ranges::all_of(
+            instances, [&line = text](const Instance& each) { return each.agrees_with(line); })) {
+      finding.expr =
+          finding.topic == Topic::modifies ? finding.expr : parse_and_bind(text, *common.point);
       common.findings.push_back(finding);
       for (const Instance& instance : instances) {
-        std::erase_if(instance.point->findings, [&line = text](const Finding& each) { return print(each.expr) == line; });
+        std::erase_if(instance.point->findings,
+                      [&line = text](const Finding& each) { return print(each.expr) == line; });
       }
     }
   }
@@ -59,7 +65,8 @@ void join_instances(Points& points, const Evidence& evidence) {
   const Runs runs = evidence.runs();
   std::map<Place, std::vector<Place>> templates;
   for (const auto& [place, point] : points) {
-    if (const std::string general = template_of(place.owner); !general.empty() && point.point->footprint.is_known) {
+    if (const std::string general = template_of(place.owner);
+        !general.empty() && point.point->footprint.is_known) {
       templates[{place.kind, general, place.file, place.label}].push_back(place);
     }
   }

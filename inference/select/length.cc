@@ -19,7 +19,10 @@ constexpr double fading = 0.88;
 double value_of(const Finding& finding) {
   constexpr double if_observed = 0.5;
   constexpr double ample_strength = 20;
-  return finding.worth * (finding.enforced ? 1 : if_observed * std::min(1.0, std::sqrt(finding.support.strength / ample_strength)));
+  return finding.worth *
+         (finding.enforced
+              ? 1
+              : if_observed * std::min(1.0, std::sqrt(finding.support.strength / ample_strength)));
 }
 
 } // namespace
@@ -29,13 +32,15 @@ void limit_length(Points& points) {
   size_t functions = 0;
   for (const auto& [place, point] : points) {
     functions += place.kind == PointKind::entry ? 1 : 0;
-    for (const Finding& finding : point.point->footprint.is_known ? point.findings : std::span<const Finding>()) {
+    for (const Finding& finding :
+         point.point->footprint.is_known ? point.findings : std::span<const Finding>()) {
       sections[is_inner(place.kind) ? place : heading_of(place)].push_back(&finding);
     }
   }
   std::vector<std::pair<double, const Finding*>> ranked;
   for (auto& [place, findings] : sections) {
-    std::ranges::stable_sort(findings, std::greater(), [](const Finding* each) { return value_of(*each); });
+    std::ranges::stable_sort(findings, std::greater(),
+                             [](const Finding* each) { return value_of(*each); });
     for (size_t rank = 0; rank < findings.size(); ++rank) {
       ranked.emplace_back(value_of(*findings[rank]) * std::pow(fading, rank), findings[rank]);
     }
@@ -47,7 +52,8 @@ void limit_length(Points& points) {
   }
   for (auto& [place, point] : points) {
     std::vector<Finding> rest;
-    std::ranges::copy_if(point.findings, std::back_inserter(rest), [&](const Finding& each) { return !dropped.contains(&each); });
+    std::ranges::copy_if(point.findings, std::back_inserter(rest),
+                         [&](const Finding& each) { return !dropped.contains(&each); });
     point.findings = std::move(rest);
   }
 }

@@ -52,7 +52,8 @@ std::map<Place, Before> sort_out(const Spec& old, const Points& points) {
     const bool is_joined = separate_claims(line.expr).size() > 1;
     const uint64_t runs = outcome->second.support.runs;
     before.has_other_evidence = before.has_other_evidence ||
-                                (differ_by(great_change, line.runs + few_runs, runs + few_runs) && (!is_joined || runs < line.runs));
+                                (differ_by(great_change, line.runs + few_runs, runs + few_runs) &&
+                                 (!is_joined || runs < line.runs));
   }
   return places;
 }
@@ -60,14 +61,16 @@ std::map<Place, Before> sort_out(const Spec& old, const Points& points) {
 Lines merged(const Before& before, const Lines& now, const std::set<std::string>& clear_cut) {
   std::set<std::string> claims;
   for (const Invariant& line : before.holding) {
-    std::ranges::transform(simple_claims(line.expr), std::inserter(claims, claims.end()), [](const Expr& each) { return print(each); });
+    std::ranges::transform(simple_claims(line.expr), std::inserter(claims, claims.end()),
+                           [](const Expr& each) { return print(each); });
   }
   Lines lines = before.holding;
   size_t room = before.broken;
   for (const Invariant& line : now) {
     const bool is_clear_cut = clear_cut.contains(line.id());
     const auto same = std::ranges::find(lines, line.id(), &Invariant::id);
-    const bool is_said = std::ranges::all_of(simple_claims(line.expr), [&](const Expr& each) { return claims.contains(print(each)); });
+    const bool is_said = std::ranges::all_of(
+        simple_claims(line.expr), [&](const Expr& each) { return claims.contains(print(each)); });
     if (same != lines.end() && !same->enforced && is_clear_cut) {
       *same = line;
     } else if (!is_said && (is_clear_cut || room > 0)) {
@@ -83,16 +86,20 @@ Lines merged(const Before& before, const Lines& now, const std::set<std::string>
 Spec lines_that_may_stay(const Spec& previous, const Spec& now, double budget) {
   constexpr double small_change = 1.25;
   constexpr double printed_precision = 1e-3;
-  const bool is_alike = previous.version == now.version && previous.sampling == now.sampling && previous.false_alarms &&
-                        std::abs(previous.false_alarms->budget - budget) < printed_precision * budget &&
-                        !differ_by(small_change, previous.runs, now.runs) &&
-                        std::ranges::count(previous.invariants, Grounds::chance, &Invariant::grounds) == 0;
+  const bool is_alike =
+      previous.version == now.version && previous.sampling == now.sampling &&
+      previous.false_alarms &&
+      std::abs(previous.false_alarms->budget - budget) < printed_precision * budget &&
+      !differ_by(small_change, previous.runs, now.runs) &&
+      std::ranges::count(previous.invariants, Grounds::chance, &Invariant::grounds) == 0;
   Spec old{.version = previous.version};
-  std::ranges::copy_if(previous.invariants, std::back_inserter(old.invariants), [&](const Invariant& line) { return is_alike && !line.is_kept(); });
+  std::ranges::copy_if(previous.invariants, std::back_inserter(old.invariants),
+                       [&](const Invariant& line) { return is_alike && !line.is_kept(); });
   return old;
 }
 
-void keep_what_stays(const Spec& old, const Points& points, const std::set<std::string>& clear_cut, Spec& spec) {
+void keep_what_stays(const Spec& old, const Points& points, const std::set<std::string>& clear_cut,
+                     Spec& spec) {
   std::map<Place, Before> before = sort_out(old, points);
   std::set<Place> known_sections;
   std::map<Place, Lines> now;
@@ -106,10 +113,12 @@ void keep_what_stays(const Spec& old, const Points& points, const std::set<std::
     now[line.place].push_back(line);
   }
   for (const auto& [place, lines] : now) {
-    const bool is_new = !known_sections.contains(heading_of(place)) || (is_inner(place.kind) && !before.contains(place));
+    const bool is_new = !known_sections.contains(heading_of(place)) ||
+                        (is_inner(place.kind) && !before.contains(place));
     const Before& was = before[place];
     const bool is_afresh = is_new || was.has_other_evidence || was.broken > was.holding.size();
-    std::ranges::copy(is_afresh ? lines : merged(was, lines, clear_cut), std::back_inserter(spec.invariants));
+    std::ranges::copy(is_afresh ? lines : merged(was, lines, clear_cut),
+                      std::back_inserter(spec.invariants));
   }
 }
 

@@ -71,8 +71,6 @@ Profile profile_of(const Column& column) {
   return profile;
 }
 
-
-
 class TermFinder {
 public:
   TermFinder(Terms& terms, const Block* rows) : terms_(terms), point_(*terms.point), rows_(rows) {}
@@ -126,8 +124,10 @@ private:
     std::vector<size_t> columns;
     for (size_t column = 0; column < point_.variables.size(); ++column) {
       const Variable& variable = point_.variables[column];
-      const bool is_untouched = point_.footprint.is_known && is_in_function(point_.kind) && (variable.touches & (read | written)) == 0;
-      if (!variable.hidden && !(variable.original && twin_of(column)) && (terms_.all || !is_untouched)) {
+      const bool is_untouched = point_.footprint.is_known && is_in_function(point_.kind) &&
+                                (variable.touches & (read | written)) == 0;
+      if (!variable.hidden && !(variable.original && twin_of(column)) &&
+          (terms_.all || !is_untouched)) {
         columns.push_back(column);
         if (const std::optional<size_t> twin = twin_of(column)) {
           columns.push_back(*twin);
@@ -151,10 +151,11 @@ private:
   void add(Expr expr, Role role, size_t column, bool has_input_index = true) {
     const Variable& variable = point_.variables[column];
     // Its text would read back as the element that was recorded by itself.
-    if (expr->op == Op::element && point_.footprint.is_known && !are_same(parse_and_bind(print(expr), point_), expr)) {
+    if (expr->op == Op::element && point_.footprint.is_known &&
+        !are_same(parse_and_bind(print(expr), point_), expr)) {
       return;
     }
-const bool unchanged =
+    const bool unchanged =
         variable.is_sequence() && std::ranges::find(unchanged_, column) != unchanged_.end();
     // Daikon relates anything to the elements of an array whose indices have no comparability.
     const bool is_open =

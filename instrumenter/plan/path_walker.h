@@ -7,6 +7,10 @@
 
 #include <deque>
 
+namespace clang {
+class FieldDecl;
+} // namespace clang
+
 namespace tacit::instrumenter {
 
 struct LibraryType;

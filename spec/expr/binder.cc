@@ -166,24 +166,34 @@ private:
     require(point_.kind == PointKind::exit || point_.kind == PointKind::thrown, node.offset,
             "modifies needs a point that comes after a function's entry");
     for (const Expr& each : node.operands) {
-      require(each->op == Op::variable, each->offset, "modifies takes variables, such as q->count or a[]");
-      const auto is_related = [&](const Path& path) { return covers(each->path, path) || covers(path, each->path); };
-      if (std::ranges::none_of(point_.footprint.writes, is_related) && std::ranges::none_of(point_.variables, is_related, &Variable::path)) {
-        throw UnknownName(each->offset, fmt::format("there is no variable {} here{}", quote(each->path.text(), '\''), suggestion(each->path.text())));
+      require(each->op == Op::variable, each->offset,
+              "modifies takes variables, such as q->count or a[]");
+      const auto is_related = [&](const Path& path) {
+        return covers(each->path, path) || covers(path, each->path);
+      };
+      if (std::ranges::none_of(point_.footprint.writes, is_related) &&
+          std::ranges::none_of(point_.variables, is_related, &Variable::path)) {
+        throw UnknownName(each->offset, fmt::format("there is no variable {} here{}",
+                                                    quote(each->path.text(), '\''),
+                                                    suggestion(each->path.text())));
       }
     }
     const auto may_change = [&](const Path& path) {
-      return !path.empty() && std::ranges::any_of(node.operands, [&](const Expr& each) { return covers(each->path, path); });
+      return !path.empty() && std::ranges::any_of(node.operands, [&](const Expr& each) {
+        return covers(each->path, path);
+      });
     };
     std::vector<Expr> others;
     for (size_t column = 0; column < point_.variables.size(); ++column) {
       const Variable& variable = point_.variables[column];
       const std::optional<size_t> before = find(variable.path, /*original=*/true);
       // A list changes with any of its nodes, which have other names too.
-      const bool is_excused = variable.is_spare || is_one_element(variable, point_) || may_change(variable.path) ||
-                              may_change(variable.length) || (variable.path.has(Path::Move::chain) && !node.operands.empty());
+      const bool is_excused = variable.is_spare || is_one_element(variable, point_) ||
+                              may_change(variable.path) || may_change(variable.length) ||
+                              (variable.path.has(Path::Move::chain) && !node.operands.empty());
       if (!variable.original && !variable.hidden && before && *before != column && !is_excused) {
-        others.push_back(make(Op::equal, {variable_at(point_, column), variable_at(point_, *before)}));
+        others.push_back(
+            make(Op::equal, {variable_at(point_, column), variable_at(point_, *before)}));
       }
     }
     return others.empty() ? integer(1, "true") : make(Op::unchanged, others);
@@ -198,13 +208,14 @@ private:
     bool is_of_one_time = true;
     const Expr plain = change_variables(element, [&](Node& variable) {
       const std::optional<size_t> column = point_.find(variable.path);
-      is_of_one_time = is_of_one_time && (is_original(variable) == is_original(*whole) || (column && point_.variables[*column].by_value));
+      is_of_one_time = is_of_one_time && (is_original(variable) == is_original(*whole) ||
+                                          (column && point_.variables[*column].by_value));
       variable.original = false;
     });
     return is_of_one_time ? find(Path::parse(print(plain)), is_original(*whole)) : std::nullopt;
   }
 
-Expr bind_all(Node node) {
+  Expr bind_all(Node node) {
     require(!inside_all_, node.offset, "all() cannot be nested");
     inside_all_ = true;
     ranges_ = false;
@@ -252,8 +263,6 @@ Expr bind_all(Node node) {
     }
   }
 
-  
-
   Expr bind_operation(Node node) {
     const Node written = node;
     const Expr outer = comparison_;
@@ -268,7 +277,7 @@ Expr bind_all(Node node) {
       check_operand(node, i, as_sequence);
     }
     comparison_ = outer;
-    
+
     if (is_comparison(node.op) || node.op == Op::member) {
       const Expr& left = node.operands[0];
       const Expr& right = node.operands[1];
@@ -304,7 +313,7 @@ Expr bind_all(Node node) {
       const std::optional<size_t> column = column_of_element(expr);
       return column ? variable_at(point_, *column) : bind_operation(*expr);
     }
-case Op::all:
+    case Op::all:
       return bind_all(*expr);
     default:
       return expr->operands.empty() ? expr : bind_operation(*expr);
@@ -364,10 +373,14 @@ void refuse_slips(const Expr& bound) {
   };
   for (const Expr& operand : bound->operands) {
     if (bound->op == Op::logical_or && is_number(operand) && operand->integer != 0) {
-      throw ExprError(bound->offset, fmt::format("'|| {0}' is always true; write 'x in {{..., {0}}}'", print(operand)));
+      throw ExprError(
+          bound->offset,
+          fmt::format("'|| {0}' is always true; write 'x in {{..., {0}}}'", print(operand)));
     }
-    if (is_bitwise(bound->op) && is_comparison(operand->op) && std::ranges::all_of(operand->operands, is_number)) {
-      throw ExprError(operand->offset, "this compares two constants; put the bitwise operation in parentheses");
+    if (is_bitwise(bound->op) && is_comparison(operand->op) &&
+        std::ranges::all_of(operand->operands, is_number)) {
+      throw ExprError(operand->offset,
+                      "this compares two constants; put the bitwise operation in parentheses");
     }
     refuse_slips(operand);
   }

@@ -64,7 +64,7 @@ public:
     return expr;
   }
 
-Expr modified() {
+  Expr modified() {
     std::vector<Expr> variables;
     for (bool more = trim(text_) != "nothing"; more; more = accept(",")) {
       variables.push_back(unary());

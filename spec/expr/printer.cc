@@ -25,8 +25,10 @@ bool is_plain(const std::string& name) {
   if (is_new) {
     try {
       const Expr parsed = parse_expr(name);
-      entry->second = parsed->op == Op::element ? print(parsed) == name
-                                                : parsed->op == Op::variable && parsed->path.text() == name && !parsed->original && name != "in";
+      entry->second = parsed->op == Op::element
+                          ? print(parsed) == name
+                          : parsed->op == Op::variable && parsed->path.text() == name &&
+                                !parsed->original && name != "in";
     } catch (const ExprError&) {
       entry->second = false;
     }

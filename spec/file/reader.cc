@@ -200,7 +200,8 @@ private:
                                    "ensures modifies throws invariant order relation")) {
       fail(fmt::format(
           "unknown word {}; a line begins with function, type, table, program, requires, ensures, "
-          "modifies, throws, invariant, order, relation, observed, accepted, rejected, loop, mark, file or "
+          "modifies, throws, invariant, order, relation, observed, accepted, rejected, loop, mark, "
+          "file or "
           "unsteady",
           quote(keyword.substr(0, 40), '\'')));
     } else if (!place_) {
@@ -276,8 +277,9 @@ private:
       place = {keyword == "order" ? PointKind::order : PointKind::relation, place.owner,
                place.file};
     } else if (keyword != "invariant") {
-      place.kind = keyword == "requires"  ? PointKind::entry
-                   : keyword == "throws" ? PointKind::thrown : PointKind::exit;
+      place.kind = keyword == "requires" ? PointKind::entry
+                   : keyword == "throws" ? PointKind::thrown
+                                         : PointKind::exit;
       place.label.clear();
     } else if (place.kind == PointKind::entry) {
       fail("under a function, write requires or ensures, or put a loop or mark line first");
@@ -290,7 +292,8 @@ private:
     const std::string_view text = line_.substr(at_);
     try {
       const size_t comment = comment_start(text);
-      invariant.expr = (keyword == "modifies" ? parse_modifies : parse_expr)(text.substr(0, comment));
+      invariant.expr =
+          (keyword == "modifies" ? parse_modifies : parse_expr)(text.substr(0, comment));
       read_comment(text.substr(comment), invariant);
     } catch (const ExprError& error) {
       throw ExprError(at_ + error.offset(), error.what());

@@ -110,7 +110,8 @@ std::string print_line(const Invariant& invariant, bool is_rejected) {
                                 : invariant.accepted ? "accepted"
                                 : invariant.enforced ? ""
                                                      : "observed";
-  return mark.empty() ? fmt::format("{:<10} {}", keyword, text) : fmt::format("{:<10} {} {}", mark, keyword, text);
+  return mark.empty() ? fmt::format("{:<10} {}", keyword, text)
+                      : fmt::format("{:<10} {} {}", mark, keyword, text);
 }
 
 std::string describe_criterion(const Spec& spec) {

@@ -30,13 +30,17 @@ Point without_elements(Point point) {
 /// A line of a type or of the program was learned in the functions that touch all its variables.
 bool is_beyond_its_evidence(const Expr& line, const Point& point) {
   bool names_a_spare = false;
-  for_each_variable(line, [&](const Node& variable) { names_a_spare = names_a_spare || point.variables[variable.column].is_spare; });
+  for_each_variable(line, [&](const Node& variable) {
+    names_a_spare = names_a_spare || point.variables[variable.column].is_spare;
+  });
   return names_a_spare && is_shared(point.kind);
 }
 
 } // namespace
 
-Matcher::Matcher(const Spec& spec, Elements elements) : spec_(spec), elements_(spec.version == 1 ? Elements::of_sequences : elements), fits_(spec.invariants.size()) {
+Matcher::Matcher(const Spec& spec, Elements elements)
+    : spec_(spec), elements_(spec.version == 1 ? Elements::of_sequences : elements),
+      fits_(spec.invariants.size()) {
   for (size_t i = 0; i < spec.invariants.size(); ++i) {
     lines_[spec.invariants[i].place].push_back(i);
   }
@@ -47,7 +51,9 @@ Matcher::Matcher(const Spec& spec, Elements elements) : spec_(spec), elements_(s
 
 Expr Matcher::bind_line(size_t index, const Expr& expr, const Point& point) {
   try {
-    Expr bound = elements_ == Elements::of_sequences && has_op(expr, Op::element) ? try_bind(expr, without_elements(point)) : nullptr;
+    Expr bound = elements_ == Elements::of_sequences && has_op(expr, Op::element)
+                     ? try_bind(expr, without_elements(point))
+                     : nullptr;
     bound = bound != nullptr ? bound : bind_condition(expr, point);
     if (spec_.invariants[index].written) {
       refuse_slips(bound);
@@ -92,7 +98,8 @@ void Matcher::bind_lines(const Place& place, const PointPtr& point, std::vector<
     if (before.is_bound && (before.cause.empty() || expr == nullptr)) {
       fits_[index] = before;
     }
-    if (expr == nullptr || (spec_.version > 1 && !spec_.invariants[index].written && is_beyond_its_evidence(expr, *point))) {
+    if (expr == nullptr || (spec_.version > 1 && !spec_.invariants[index].written &&
+                            is_beyond_its_evidence(expr, *point))) {
       continue;
     }
     BoundLine& line = bound.emplace_back(BoundLine{index, expr});
@@ -114,7 +121,7 @@ const std::vector<BoundLine>& Matcher::lines_at(const PointPtr& point) {
   }
   if (is_among(point->kind, {PointKind::object, PointKind::order, PointKind::table})) {
     owners_.insert({point->owner, template_of(point->owner)});
- owners_.erase("");
+    owners_.erase("");
   }
   for (const Variable& global :
        point->kind == PointKind::program ? point->variables : std::span<const Variable>()) {
@@ -125,12 +132,13 @@ const std::vector<BoundLine>& Matcher::lines_at(const PointPtr& point) {
   if (const std::string general = template_of(point->owner); !general.empty()) {
     const auto [first, last] = by_name_.equal_range(function_name(general));
     for (const Place* place : std::ranges::subrange(first, last) | std::views::values) {
-      if ((place->owner == general || is_bare_name(*place)) && place->kind == point->kind && place->label == point->label && path_ends_with(point->file, place->file)) {
+      if ((place->owner == general || is_bare_name(*place)) && place->kind == point->kind &&
+          place->label == point->label && path_ends_with(point->file, place->file)) {
         bind_lines(*place, point, entry->second);
       }
     }
   }
-const auto [first, last] = by_name_.equal_range(function_name(point->owner));
+  const auto [first, last] = by_name_.equal_range(function_name(point->owner));
   const bool has_exact = std::any_of(first, last, [&](const auto& each) {
     return each.second->owner == point->owner && path_ends_with(point->file, each.second->file);
   });

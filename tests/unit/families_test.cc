@@ -231,6 +231,36 @@ TEST(Rules, AThresholdIsLearned) {
   EXPECT_PRED_FORMAT2(IsSubstring, " x > 40 ==> y == 0\n", trace.spec_text());
 }
 
+TEST(Rules, AThresholdIsLearnedWhereverItLies) {
+  Dice choose(7);
+  for (uint64_t seed = 1; seed <= 8; ++seed) {
+    const int64_t range = choose(100, 400);
+    const int64_t threshold = choose(range / 8, range - range / 8);
+    const int64_t others = choose(20, 90);
+    const auto make_row = [&](Dice& dice) {
+      const int64_t x = dice(0, range);
+      return Row{cell(x), cell(x > threshold ? 0 : dice(1, others))};
+    };
+    EXPECT_TRUE(Trace({"x", "y"}, make_row, 3000, 1, seed)
+                    .gives("x > " + std::to_string(threshold) + " ==> y == 0"));
+  }
+}
+
+TEST(Rules, ExactOnesOnSmallClustersAreEnforced) {
+  for (const int64_t gap : {60, 100, 700}) {
+    Trace trace({"x", "y"}, [](Dice&) { return Row(); }, 0);
+    for (int64_t x = 0; x < 40; ++x) {
+      trace.runs.push_back({{cell(x), cell(2 * x + gap)}});
+      trace.runs.push_back({{cell(x + gap), cell(9 - 3 * (x + gap))}});
+    }
+    const Spec spec = trace.infer();
+    for (const int64_t x : {int64_t{20}, gap + 20}) {
+      trace.runs = {{{cell(x), cell(x < gap ? 2 * x + gap + 1 : 10 - 3 * x)}}};
+      EXPECT_EQ(trace.alarms(spec, /*strict=*/false), 1) << print_spec(spec, false);
+    }
+  }
+}
+
 TEST(Rules, TwoClustersGiveTwoLines) {
   const Trace trace({"x", "y"}, [](Dice& dice) {
     const int64_t x = dice(0, 1) == 0 ? dice(0, 40) : dice(70, 120);
