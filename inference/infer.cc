@@ -151,7 +151,7 @@ void choose_enforced(Points& points, double budget, Inferred& result) {
   for (auto& [place, point] : points) {
     for (Finding& finding : point.findings) {
       constexpr double clear_margin = 3;
-      constexpr double clear_worth = 0.75;
+      constexpr double clear_worth = 0.5;
       finding.score = finding.worth * finding.support.strength / risks.of(finding.kind, no_fold);
       finding.enforced = finding.score > calibration.threshold;
       finding.is_clear_cut =

@@ -66,7 +66,7 @@ def served(url):
     press("n", 'A "note" <b>', Keys.ENTER)
     expect("#evidence .note", 'A "note" <b>')
     press("a")
-    expect("#progress", "1 of")
+    expect("#progress", "3 of")
 
     find("queue_put size <= 1500")
     expect("#source .chosen", "bool queue_put(Queue *q, int size)")

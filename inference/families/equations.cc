@@ -193,10 +193,12 @@ std::vector<Axes> by_presence(const Axes& axes) {
 
 /// The code need not relate two values, if one follows the other far too exactly for chance.
 void propose_coincidences(const View& view, Candidates& out) {
+  constexpr size_t few_values = 3;
   Axes axes;
   for (const Series& series : view.series) {
     if ((series.term->is_linear || series.expr()->op == Op::sum) &&
-        series.type() == Type::integer && !series.summary.has_set() && axes.size() < max_axes) {
+        series.type() == Type::integer && series.summary.set.size() > few_values &&
+        axes.size() < max_axes) {
       axes.push_back(&series);
     }
   }
@@ -206,6 +208,12 @@ void propose_coincidences(const View& view, Candidates& out) {
       if (!are_comparable(*axes[i], *axes[j]) ||
           axes[i]->term->is_linear != axes[j]->term->is_linear) {
         propose_from_hull(view, {axes[i], axes[j]}, 1, out);
+      }
+      // So may the step that a counter takes.
+      for (const Series* step : are_twins(*axes[j]->term, *axes[i]->term) ? axes : Axes()) {
+        if (step->term->variable->by_value && !are_comparable(*step, *axes[j])) {
+          propose_from_hull(view, {step, axes[i], axes[j]}, 1, out);
+        }
       }
     }
   }

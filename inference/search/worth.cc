@@ -46,8 +46,11 @@ double worth_without_code(const Candidate& candidate, const Point& point) {
   if (point.kind == PointKind::entry || (point.kind == PointKind::program && is_of_one_value)) {
     return of_inputs;
   }
-  if (candidate.premise == nullptr && is_among(candidate.topic, {Topic::frame, Topic::equation})) {
-    return candidate.topic == Topic::frame ? of_a_frame : of_an_equation;
+  if (candidate.topic == Topic::equation) {
+    return of_an_equation;
+  }
+  if (candidate.topic == Topic::frame && candidate.premise == nullptr) {
+    return of_a_frame;
   }
   return point.kind == PointKind::object && is_of_one_value ? of_one_field : 1;
 }

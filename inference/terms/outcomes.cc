@@ -85,10 +85,12 @@ public:
           [&](size_t row) { return values.at(row) != 0; });
       return;
     }
-    for (const Wide value :
-         effect.summary.has_set()
-             ? effect.summary.set
-             : cases(common_values(present, share, [&](size_t row) { return values.at(row); }))) {
+    std::vector<Wide> chosen = effect.summary.set;
+    if (!effect.summary.has_set()) {
+      chosen = cases(common_values(present, share, [&](size_t row) { return values.at(row); }));
+      add_plateaus(effect, chosen);
+    }
+    for (const Wide value : chosen) {
       add(effect, relation(*effect.term, Op::equal, effect.term->literal(value)), present,
           [&](size_t row) { return values.at(row) == value; });
     }
@@ -123,6 +125,35 @@ public:
   std::vector<Outcome> take() { return std::move(outcomes_); }
 
 private:
+  /// However rare a value is, it is a case if the effect has it all along one end of a cause's
+  /// range.
+  void add_plateaus(const Series& effect, std::vector<Wide>& values) const {
+    constexpr size_t max_axes = 6;
+    constexpr size_t least_length = 8;
+    for (const Series* cause : std::span(causes_).first(std::min(causes_.size(), max_axes))) {
+      if (cause == &effect || cause->summary.has_set() || cause->type() == Type::address) {
+        continue;
+      }
+      std::vector<size_t> rows;
+      (presence_of(effect) & presence_of(*cause)).for_each([&](size_t row) {
+        rows.push_back(row);
+      });
+      for (const int direction : {1, -1}) {
+        std::array<size_t, least_length> end{};
+        std::ranges::partial_sort_copy(rows, end, [&](size_t a, size_t b) {
+          return direction * cause->values.at(a) < direction * cause->values.at(b);
+        });
+        const auto is_level = [&](size_t row) {
+          return effect.values.at(row) == effect.values.at(end[0]);
+        };
+        if (rows.size() > least_length && std::ranges::all_of(end, is_level) &&
+            std::ranges::count(values, effect.values.at(end[0])) == 0) {
+          values.push_back(effect.values.at(end[0]));
+        }
+      }
+    }
+  }
+
   template <typename Test>
   void add(const Series& effect, const Expr& claim, const RowSet& present, Test test) {
     const RowSet hits = present & RowSet(effect.values.size(), test);

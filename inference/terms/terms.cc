@@ -230,8 +230,12 @@ private:
       if (!is_list(*sequence.variable)) {
         add(make(Op::element, {whole, integer(0)}), Role::derived, column);
       }
-      add(make(Op::element, {whole, make(Op::subtract, {make(Op::size, {whole}), integer(1)})}),
-          Role::derived, column);
+      const Variable& all = *sequence.variable;
+      if (all.length.empty() ||
+          !point_.find(Path::parse(all.path.text_at(all.length.text() + " - 1")), all.original)) {
+        add(make(Op::element, {whole, make(Op::subtract, {make(Op::size, {whole}), integer(1)})}),
+            Role::derived, column);
+      }
       if (sequence.variable->kind == Kind::integer && !is_text) {
         add(make(Op::sum, {whole}), Role::derived, column);
       }

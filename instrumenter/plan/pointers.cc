@@ -82,16 +82,17 @@ const Reached* length_of_parameter(const Reached& pointer, std::span<const Reach
                                               !evidence.facts.subscripts.contains(each.term.decl)));
   };
   const auto after = parameters.subspan(static_cast<size_t>(&pointer - parameters.data()) + 1);
+  // The number after a buffer for text is its capacity.
+  const QualType target = pointer.type->getPointeeType();
   if (!after.empty() && can_count(after[0]) && names_a_length(after[0].own_name) &&
-      !pointer.type->getPointeeType()->isRecordType()) {
+      !target->isRecordType() && (!is_plain_char(target) || target.isConstQualified())) {
     return after.data();
   }
   if (!after.empty() && indexes_it(after[0])) {
     return after.data();
   }
   // Of several candidates, as a matrix's rows and columns are, none is the length.
-  return std::ranges::count_if(parameters, indexes_it) == 1 &&
-                 !is_plain_char(pointer.type->getPointeeType())
+  return std::ranges::count_if(parameters, indexes_it) == 1 && !is_plain_char(target)
              ? find(parameters, indexes_it)
              : nullptr;
 }

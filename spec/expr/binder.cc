@@ -171,8 +171,13 @@ private:
       const auto is_related = [&](const Path& path) {
         return covers(each->path, path) || covers(path, each->path);
       };
+      // That its object is there does not show that a field is.
+      const auto shows_it = [&](const Variable& variable) {
+        return covers(each->path, variable.path) ||
+               (variable.is_sequence() && is_related(variable.path));
+      };
       if (std::ranges::none_of(point_.footprint.writes, is_related) &&
-          std::ranges::none_of(point_.variables, is_related, &Variable::path)) {
+          std::ranges::none_of(point_.variables, shows_it)) {
         throw UnknownName(each->offset, fmt::format("there is no variable {} here{}",
                                                     quote(each->path.text(), '\''),
                                                     suggestion(each->path.text())));

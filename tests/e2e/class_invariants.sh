@@ -51,6 +51,6 @@ states Tree 'count_ == size(keys_)'
 states Tree 'sorted(keys_)'
 states Tree 'count_ <= limit_'
 held Tree 'size(root_->children) == count_ - 1'
-states take 'return == 3'
+held take 'return == 3'
 lacks "$spec" _M_
 [ "$(grep -c 'sorted(keys_)' "$spec")" -le 4 ]

@@ -9,7 +9,7 @@ learn 15 ./simulate
 exits 0 tacit show --format daikon --function queue_put "$spec"
 contains out '..queue_put(Queue *q, int size):::ENTER'
 contains out 'q != null'
-contains out 'q->capacity == orig(q->capacity)'
+contains out 'q->offered == orig(q->offered) + 1'
 cp "$spec" native.tacit
 tacit learn -o live.tacit -- sh -c 'seq 1 15 | xargs -n1 ./simulate > /dev/null'
 cmp native.tacit live.tacit

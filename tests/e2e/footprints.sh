@@ -46,5 +46,5 @@ contains out 'r->weight = 3'
 
 tacit-cc -DMEDDLE a.c -o a
 exits 1 tacit check "$spec" -- ./a 1
-contains out 'modifies r->depth'
+contains out 'modifies(r->depth)'
 contains out 'r->colour'

@@ -33,6 +33,6 @@ jq -e '[.runs[].test] | index("FactorialTest.Positive") and index("PositiveDeath
 held Factorial 'return >= 1'
 held Counter::Increment 'counter_ == orig(counter_) + 1'
 held 'Queue<int>' 'size_ == size(head_[->next_])'
-states 'Queue<int>' 'last_->next_ == NULL'
+held 'Queue<int>' 'last_->next_ == NULL'
 lacks "$spec" _M_
 exits 0 tacit check "$spec" -- build/tests

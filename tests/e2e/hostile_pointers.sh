@@ -60,7 +60,8 @@ for level in -O0 -O2; do
   unknown fresh 'ensures s->b == 0'
   held fresh 'ensures s->a == 1'
   unknown unterminated 'requires size(s) > 0'
-  unknown too_many 'requires a[0] == 0'
+  unknown too_many 'requires all(a[] == 0)'
+  held too_many 'requires a[0] == 0'
   unknown fill 'requires size(buffer) < 99'
   held fill 'ensures buffer == "filled"'
   tacit run -o again --fresh -- ./subject || true

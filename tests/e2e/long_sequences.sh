@@ -15,12 +15,12 @@ int main(int argc, char **argv) {
 }
 EOF
 tacit-cc -O2 a.c -o a
-learn 12 ./a
+learn 60 ./a
 lacks "$spec" 'sorted(a)'
 lacks "$spec" 'all(a[]'
 sed -i 's/last(a, 5000);//' a.c
 tacit-cc -O2 a.c -o a
-learn 12 ./a
+learn 60 ./a
 states last 'requires sorted(a)'
 
 # Its size is known all the same, to `check` and to compiled-in checks.

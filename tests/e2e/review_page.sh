@@ -10,6 +10,9 @@ EOF
 sed -i 's/  queue_free(q);/  const char *queue_label(void); queue_label();\n&/' simulate.c
 tacit-cc queue.c simulate.c -o simulate
 learn 60 ./simulate
+exits 0 tacit infer --all -o all.tacit
+printf 'function queue_label\n  ensures %s\n' "$(grep -o 'return == ".*"' all.tacit)" >> "$spec"
+sed -i '/^function queue_put/a\  requires 64 <= size && size <= 1500' "$spec"
 printf 'tacit 1\nfunction queue_new(int capacity)\n  requires capacity > 7\n' > old.tacit
 sed -i 's/q->count >= q->capacity/q->count > q->capacity/' queue.c
 tacit-cc queue.c simulate.c -o faulty

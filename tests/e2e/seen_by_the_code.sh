@@ -43,7 +43,7 @@ int main(int argc, char **argv) {
     total(1 + rand() % 8, rand() % 99, rand() % 99, rand() % 99, rand() % 99, rand() % 99, rand() % 99, rand() % 99, rand() % 99);
     next(rand());
     twice(rand() / 8.0L);
-    scoped(n);
+    scoped(rand() % 999);
   }
 }
 EOF

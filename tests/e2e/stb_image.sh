@@ -31,4 +31,4 @@ echo 'system-header = stb_image.h' > tacit.conf
 same_as_plain tacit-cc -O2 a.c -lm
 learn 12 ./subject
 states stbi__get16be 'ensures return >= 0'
-states stbi_load_from_memory '*comp == 3'
+held stbi_load_from_memory '*comp == 3'

@@ -49,7 +49,7 @@ exits 0 tacit diff "$spec" "$spec"
 sed 's/area/surface/g' v1/a.c > v2/a.c
 tacit-cc v2/a.c -o a
 exits 0 tacit check old.tacit -- ./a 5
-contains out "stale in type Box: there is no variable 'area' here"
+contains out "stale on exit from grow: there is no variable 'box->area' here"
 
 # Where the result cannot be seen, other calls are a difference. Elsewhere they are only a note.
 for result in 'void *':1 'long ':0; do
