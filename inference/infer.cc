@@ -24,6 +24,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include <cmath>
 #include <fmt/format.h>
 
 namespace tacit::inference {
@@ -152,7 +153,9 @@ void choose_enforced(Points& points, double budget, Inferred& result) {
     for (Finding& finding : point.findings) {
       constexpr double clear_margin = 3;
       constexpr double clear_worth = 0.5;
-      finding.score = finding.worth * finding.support.strength / risks.of(finding.kind, no_fold);
+      finding.score = finding.worth *
+                      std::pow(finding.support.strength, atof(getenv("AL") ?: "1")) /
+                      risks.of(finding.kind, no_fold);
       finding.enforced = finding.score > calibration.threshold;
       finding.is_clear_cut =
           finding.score > clear_margin * calibration.threshold && finding.worth > clear_worth;

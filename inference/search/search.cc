@@ -177,7 +177,8 @@ void measure(Search search, Judge& judge, size_t fold, PointFindings& result) {
     const std::optional<std::vector<uint32_t>> breakers =
         worth > 0 ? judge.breakers(candidate) : std::nullopt;
     if (breakers && !breakers->empty() && fold_of(breakers->front()) == fold) {
-      const double merit = worth * judge.support(candidate, fold).strength;
+      const double merit =
+          worth * std::pow(judge.support(candidate, fold).strength, atof(getenv("AL") ?: "1"));
       if (merit > 0 && getenv("DBG")) {
         fmt::print(stderr, "ALARM {:.1f} {} code{} {} {}: {}\n", merit, breakers->front(),
                    candidate.is_in_code, function_name(result.point->owner),
@@ -216,7 +217,7 @@ void add_findings(Search& search, Judge& judge, bool with_all, PointFindings& re
     std::optional<Finding> finding =
         worth == 0 && needs_worth ? std::nullopt : confirm(judge, candidate);
     if (finding && (with_all || !finding->support.is_chance)) {
-      finding->expr = search.appraiser().simplified(finding->expr);
+      finding->expr = search.appraiser().roles().simplified(finding->expr);
       finding->worth = worth;
       finding->kind = search.appraiser().kind_of(candidate);
       (finding->support.is_chance ? result.others : result.findings).push_back(std::move(*finding));

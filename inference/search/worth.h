@@ -2,9 +2,7 @@
 // whether it is true, and comes from the code: what the function touches, tests and stores.
 #pragma once
 
-#include "inference/terms/candidate.h"
-#include "trace/model/block.h"
-#include "trace/model/point.h"
+#include "inference/search/claim.h"
 
 #include <set>
 
@@ -37,25 +35,19 @@ struct Surroundings {
 
 class Appraiser {
 public:
-  Appraiser(const trace::Point& point, const trace::Block& rows, Surroundings surroundings);
+  Appraiser(const trace::Point& point, const trace::Block& rows, Surroundings surroundings)
+      : point_(point), surroundings_(surroundings), roles_(point, rows) {}
 
   /// About 1 for an equation that gives a result. 0 for a line that says nothing of the code.
   [[nodiscard]] double worth_of(const Candidate& candidate) const;
   [[nodiscard]] LineKind kind_of(const Candidate& candidate) const;
-  /// Without `orig` around what the function never changes.
-  [[nodiscard]] spec::Expr simplified(const spec::Expr& line) const;
+  [[nodiscard]] const Roles& roles() const { return roles_; }
 
 private:
-  struct Claim;
-  [[nodiscard]] Claim claim_in(const Candidate& candidate) const;
-  [[nodiscard]] bool is_natural(const spec::Expr& expr) const;
-  [[nodiscard]] bool is_empty(const Claim& claim) const;
-  [[nodiscard]] bool is_relied_on(const Claim& claim) const;
   [[nodiscard]] double of_a_frame(const Candidate& candidate) const;
-  [[nodiscard]] double of_characters(const Claim& claim) const;
-  [[nodiscard]] double of_an_order(const Claim& claim) const;
+
   [[nodiscard]] double of_a_value(const Claim& claim) const;
-  void find_roles(const trace::Block& rows);
+
   [[nodiscard]] double of_inputs(const Claim& claim) const;
   [[nodiscard]] double of_outputs(const Claim& claim) const;
   [[nodiscard]] double of_shared_state(const Claim& claim) const;
@@ -63,13 +55,7 @@ private:
 
   const trace::Point& point_;
   Surroundings surroundings_;
-  std::vector<size_t> variety_; ///< how many values it took, up to a few
-  std::vector<bool>
-      is_stale_; ///< a value that is not looked at, is of the environment, or has another name
-  std::vector<bool> is_output_;
-  std::vector<std::optional<size_t>> later_; ///< for a value on entry that never changes: its twin
-  std::set<std::vector<size_t>> one_sided_; ///< the variables of each branch that only went one way
-  bool has_untaken_exit_ = false;
+  Roles roles_;
 };
 
 } // namespace tacit::inference

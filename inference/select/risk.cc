@@ -4,6 +4,7 @@
 // near what is expected of it beforehand.
 #include "inference/select/risk.h"
 
+#include <cmath>
 #include <numeric>
 
 namespace tacit::inference {
@@ -40,8 +41,9 @@ void Risks::add(const PointFindings& point) {
   }
   for (const Finding& finding : point.findings) {
     if (finding.worth > 0) {
-      kinds_[finding.kind].exposure += 1 / finding.support.strength;
-      all_.exposure += 1 / finding.support.strength;
+      kinds_[finding.kind].exposure +=
+          1 / std::pow(finding.support.strength, atof(getenv("EX") ?: "1"));
+      all_.exposure += 1 / std::pow(finding.support.strength, atof(getenv("EX") ?: "1"));
     }
   }
   for (const Alarm& alarm : point.alarms) {

@@ -122,7 +122,7 @@ private:
         }
       }
     } else if (const auto* label = dyn_cast<CaseStmt>(&statement)) {
-      note_constant(*label->getLHS(), facts_.constants);
+      note_compared(*label->getLHS());
     } else if (const auto* counted = dyn_cast<ForStmt>(&statement)) {
       loop_test = counted->getCond();
     } else if (const auto* tested = dyn_cast<WhileStmt>(&statement)) {
@@ -146,6 +146,13 @@ private:
     } else if (expression != nullptr) {
       note_constant(*expression, facts_.results);
     }
+  }
+
+  /// A character is a value to meet, and no limit of any number.
+  void note_compared(const Expr& expression) {
+    note_constant(expression, isa<CharacterLiteral>(expression.IgnoreParenImpCasts())
+                                  ? facts_.results
+                                  : facts_.constants);
   }
 
   void note_constant(const Expr& expression, std::vector<int64_t>& constants) const {
@@ -300,8 +307,8 @@ private:
     }
     note_habits(binary, left, right);
     if (binary.isComparisonOp()) {
-      note_constant(*binary.getLHS(), facts_.constants);
-      note_constant(*binary.getRHS(), facts_.constants);
+      note_compared(*binary.getLHS());
+      note_compared(*binary.getRHS());
       meet(left, right);
       return {};
     }

@@ -285,7 +285,7 @@ void mark_footprint(std::span<std::vector<Reading>* const> lists, const Effects&
   keep_small_objects(variables, objects);
 }
 
-void mark_result(std::vector<Reading>& readings, const Effects& effects) {
+void mark_result(std::vector<Reading>& readings, const Effects& effects, bool is_a_reference) {
   const std::set<std::string> names = names_of_fields(effects);
   for (Reading& reading : readings) {
     if (!reading.variable) {
@@ -297,8 +297,9 @@ void mark_result(std::vector<Reading>& readings, const Effects& effects) {
     const bool is_named = std::ranges::all_of(steps, [&](const Path::Step& step) {
       return step.name.empty() || names.contains(step.name);
     });
+    // An object that is handed on by reference is not the function's work.
     const bool is_near =
-        !variable.path.has(Move::chain) &&
+        !variable.path.has(Move::chain) && !(is_a_reference && variable.path.has_fields()) &&
         (pointers == 0 || (pointers == 1 && steps[0].move == Move::arrow && is_named));
     variable.is_spare = !is_near;
     variable.touches |= is_near ? written | written_here : 0;

@@ -37,7 +37,7 @@ void mark_footprint(std::span<std::vector<Reading>* const> lists, const Effects&
                     const Roots& roots, std::span<const trace::ObjectUse> objects);
 
 /// The same for its result, whose fields count if the code names them in any object.
-void mark_result(std::vector<Reading>& readings, const Effects& effects);
+void mark_result(std::vector<Reading>& readings, const Effects& effects, bool is_a_reference);
 
 /// Sets `writes` and `has_all_writes`.
 void list_writes(const Effects& effects, const Roots& roots, trace::Footprint& footprint);

@@ -451,7 +451,7 @@ private:
       }
     }
     part.readings = paths.take();
-    mark_result(part.readings, effects_);
+    mark_result(part.readings, effects_, type->isReferenceType());
     return part;
   }
 

@@ -179,7 +179,7 @@ struct Footprint {
   bool has_all_writes =
       false;                ///< they are few, and none is left to a function that is out of sight
   std::vector<Path> writes; ///< whether or not they are recorded
-  std::vector<int64_t> results; ///< the constants that it returns or stores
+  std::vector<int64_t> results; ///< the constants that it returns or stores, and its characters
   /// What its assignments and returns suggest, in a spec's syntax: with the premise that the code
   /// gives, and without one where that cannot be written.
   std::vector<std::string> statements;

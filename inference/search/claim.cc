@@ -1,0 +1,137 @@
+#include "inference/search/claim.h"
+
+#include "base/text.h"
+#include "inference/terms/terms.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace tacit::inference {
+
+using namespace base;
+using namespace spec;
+using namespace trace;
+
+bool has_node(const Expr& expr, const std::function<bool(const Node&)>& test) {
+  return test(*expr) || std::ranges::any_of(expr->operands,
+                                            [&](const Expr& each) { return has_node(each, test); });
+}
+
+bool has_natural_constants(const Expr& expr, const Point& point) {
+  const bool has_an_order = has_node(expr, [](const Node& node) {
+    return is_comparison(node.op) && !is_among(node.op, {Op::equal, Op::not_equal});
+  });
+  const auto is_in_code = [&](Wide value) {
+    const auto is_near = [&](int64_t constant) {
+      return value >= Wide{constant} - 1 && value <= Wide{constant} + 1;
+    };
+    return (value >= -1 && value <= 2) || std::ranges::any_of(point.constants, is_near) ||
+           (!has_an_order && std::ranges::count(point.footprint.results, value) > 0);
+  };
+  return !has_node(expr, [&](const Node& node) {
+    return node.op == Op::list || (node.op == Op::integer && !is_in_code(node.integer)) ||
+           (node.op == Op::real && node.real != 0 && std::abs(node.real) != 1);
+  });
+}
+
+Claim::Claim(const Candidate& candidate, const Point& point, const Roles& roles)
+    : expr(candidate.claim), topic(candidate.topic), is_conditional(candidate.premise != nullptr),
+      columns(columns_of(expr)), is_natural(has_natural_constants(expr, point)) {
+  // A rule's topic says how it was found, and not what it claims.
+  if (topic == Topic::rule) {
+    const bool is_null = expr->operands.size() == 2 && expr->operands[1]->spelling == "NULL";
+    topic = columns.size() > 1 ? Topic::equation : is_null ? Topic::null : Topic::value;
+    topic = expr->op == Op::unchanged ? Topic::frame : topic;
+  }
+  for (const size_t column : columns) {
+    variables.push_back(&point.variables[column]);
+    has_output = has_output || roles.is_output(column);
+  }
+}
+
+bool Claim::all_are(uint8_t touches) const {
+  return std::ranges::all_of(variables,
+                             [&](const Variable* each) { return (each->touches & touches) != 0; });
+}
+
+bool Claim::any_is(uint8_t touches) const {
+  return std::ranges::any_of(variables,
+                             [&](const Variable* each) { return (each->touches & touches) != 0; });
+}
+
+bool Claim::has_characters() const {
+  return std::ranges::any_of(variables,
+                             [](const Variable* each) {
+                               return each->kind == Kind::character ||
+                                      (each->kind == Kind::integer && each->bits == 8 &&
+                                       each->path.ends_with(Path::Move::subscript));
+                             }) &&
+         !has_op(expr, Op::size);
+}
+
+bool Claim::has_kind(Kind kind) const {
+  return std::ranges::any_of(variables, [&](const Variable* each) { return each->kind == kind; });
+}
+
+bool Claim::is_numerology(PointKind point) const {
+  const bool has_bits =
+      has_node(expr, [](const Node& node) { return is_bitwise(node.op) || is_shift(node.op); });
+  const bool divides =
+      has_op(expr, Op::remainder) || has_op(expr, Op::divide) || has_op(expr, Op::power_of_two);
+  const bool multiplies = has_node(expr, [](const Node& node) {
+    return node.op == Op::multiply && !columns_of(node.operands[0]).empty() &&
+           !columns_of(node.operands[1]).empty();
+  });
+  const bool has_fields = std::ranges::any_of(variables, [](const Variable* each) {
+    return each->path.has_fields() || each->origin == Origin::member;
+  });
+  const bool is_numeric =
+      !is_among(topic, {Topic::value, Topic::frame}) &&
+      (expr->op != Op::equal || has_op(expr, Op::add) || has_op(expr, Op::subtract));
+  return (has_bits && !all_are(as_bits)) ||
+         (divides && topic == Topic::arithmetic &&
+          (!all_are(has_op(expr, Op::remainder) && !relates() ? in_steps : as_bits | in_steps) ||
+           expr->op == Op::not_equal)) ||
+         ((divides || multiplies) && has_fields &&
+          (!any_is(in_steps | as_bits) || (multiplies && !is_natural)) && !is_inner(point)) ||
+         (is_numeric && has_kind(Kind::enumeration));
+}
+
+bool Claim::is_empty(const Point& point, const Roles& roles) const {
+  for (const Variable* element : variables) {
+    for (const Variable* other :
+         is_one_element(*element, point) ? variables : std::vector<const Variable*>()) {
+      if (other != element && covers(other->path, element->path) &&
+          (other->original == element->original || other->is_sequence())) {
+        return true;
+      }
+    }
+  }
+  // Enough coefficients fit any few values.
+  const bool is_fitted =
+      topic == Topic::equation && (columns.size() > 2 || !is_natural || has_op(expr, Op::size)) &&
+      std::ranges::any_of(columns, [&](size_t column) { return roles.variety(column) <= 2; }) &&
+      std::ranges::any_of(variables,
+                          [&](const Variable* each) { return each->path != subject().path; });
+  return is_fitted;
+}
+
+bool Claim::is_relied_on(const Point& point) const {
+  const Variable& subject = this->subject();
+  if (subject.is_sequence()) {
+    return has_op(expr, Op::size) && subject.parent.empty() && subject.shape != Shape::text &&
+           !subject.path.has(Path::Move::chain);
+  }
+  return std::ranges::any_of(point.variables, [&](const Variable& each) {
+    const auto is_its_index = [&](const Path::Step& step) {
+      return step.move == Path::Move::subscript && split(step.name, ' ')[0] == subject.path.text();
+    };
+    const auto is_its_first = [&](const Variable& element) {
+      return element.path.text() == each.path.text_at("0");
+    };
+    return std::ranges::any_of(each.path.steps(), is_its_index) ||
+           (each.length == subject.path && std::ranges::any_of(point.variables, is_its_first));
+  });
+}
+
+} // namespace tacit::inference

@@ -1,0 +1,46 @@
+// What the rows show of a point's variables and branches, as far as it bears on a line's worth.
+#pragma once
+
+#include "spec/expr/expr.h"
+#include "trace/model/block.h"
+#include "trace/model/point.h"
+
+#include <set>
+
+namespace tacit::inference {
+
+class Roles {
+public:
+  static constexpr size_t few_values = 3;
+
+  Roles(const trace::Point& point, const trace::Block& rows);
+
+  /// How many values it took, counted to just over a few.
+  [[nodiscard]] size_t variety(size_t column) const { return variety_[column]; }
+  /// Whether it is a value that is not looked at, is of the environment, or has another name.
+  [[nodiscard]] bool is_stale(size_t column) const { return is_stale_[column]; }
+  [[nodiscard]] bool is_output(size_t column) const { return is_output_[column]; }
+  /// Whether the code branches on just these, and every run went the same way.
+  [[nodiscard]] bool went_one_way(const std::vector<size_t>& columns) const {
+    return one_sided_.contains(columns);
+  }
+  [[nodiscard]] bool has_untaken_exit() const { return has_untaken_exit_; }
+  /// Without `orig` around what the function never changes.
+  [[nodiscard]] spec::Expr simplified(const spec::Expr& line) const;
+
+private:
+  void find_outputs(const trace::Block& rows);
+  void find_paths(const trace::Block& rows);
+  void find_returned_argument(const trace::Block& rows);
+  void find_untaken_ways(const trace::Block& rows);
+
+  const trace::Point& point_;
+  std::vector<size_t> variety_;
+  std::vector<bool> is_stale_;
+  std::vector<bool> is_output_;
+  std::vector<std::optional<size_t>> later_; ///< for a value on entry that never changes: its twin
+  std::set<std::vector<size_t>> one_sided_;
+  bool has_untaken_exit_ = false;
+};
+
+} // namespace tacit::inference
