@@ -72,7 +72,8 @@ class Project:
         """The held-out runs that break the spec, and how many runs there are."""
         _, report = self.run(self.under("check --format json", self.options.held_out))
         runs = json.loads(report)["runs"]
-        return {run["test"] or " ".join(run["command"]) for run in runs if run["violations"]}, len(runs)
+        broken = [run for run in runs if run["violations"]]
+        return {run["test"] or " ".join(run["command"]) for run in broken}, len(runs)
 
     def with_mutant(self, mutant: Mutant, compilers: dict[str, str]) -> bool:
         source = (self.options.checkout / self.options.mutate).read_text(encoding="latin-1")
@@ -92,7 +93,8 @@ class Project:
         self.build_afresh(PLAIN)
         expected = self.run(self.options.held_out)
         chosen: list[Mutant] = []
-        for mutant in draw_mutants(source.read_text(encoding="latin-1"), covered, self.options.seed):
+        text = source.read_text(encoding="latin-1")
+        for mutant in draw_mutants(text, covered, self.options.seed):
             if len(chosen) < self.options.mutants and self.with_mutant(mutant, PLAIN):
                 status, output = self.run(LIMITED + self.options.held_out)
                 chosen += [mutant] if status == expected[0] and output != expected[1] else []
@@ -109,6 +111,7 @@ def describe(spec: Json) -> list[tuple[str, object]]:
         for line in enforced
         if line["point"] == "exit" and not FRAME_OR_NULLNESS.search(line["text"])
     }
+    stated = "{estimate:.1%}, at most {upper:.1%}".format(**spec["false_alarms"])
     return [
         ("runs", spec["runs"]),
         ("functions reached", reached),
@@ -116,7 +119,7 @@ def describe(spec: Json) -> list[tuple[str, object]]:
         ("lines for each function", f"{len(lines) / reached:.1f}"),
         ("enforced", len(enforced)),
         ("functions with an enforced postcondition, frames and nullness aside", len(described)),
-        ("stated false alarms", "{estimate:.1%}, at most {upper:.1%}".format(**spec["false_alarms"])),
+        ("stated false alarms", stated),
     ]
 
 
@@ -167,7 +170,8 @@ def measure(project: Project) -> None:
     if options.change:
         project.build_afresh(INSTRUMENTING, options.change)
         edits = difflib.SequenceMatcher(None, text.split("\n"), project.learn().split("\n"), False)
-        changed = sum(max(b - a, d - c) for tag, a, b, c, d in edits.get_opcodes() if tag != "equal")
+        spans = [spans for tag, *spans in edits.get_opcodes() if tag != "equal"]
+        changed = sum(max(b - a, d - c) for a, b, c, d in spans)
         rows.append(("lines that learning again changes", changed))
     print_table(["figure", "value"], rows)
     if options.sample:

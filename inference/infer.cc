@@ -24,7 +24,6 @@
 #include <algorithm>
 #include <atomic>
 
-#include <cmath>
 #include <fmt/format.h>
 
 namespace tacit::inference {
@@ -135,27 +134,14 @@ void choose_enforced(Points& points, double budget, Inferred& result) {
           std::max(alarms[run], as_from_all_runs(merit / risks.of(kind, fold_of(run)), run, runs));
     }
   }
-  if (getenv("DBG")) {
-    for (const auto& [place, point] : points) {
-      for (const auto& [run, kind, merit] : point.alarms) {
-        fmt::print(stderr, "SCORE {:.1f} {} merit {:.1f} risk {:.2f} {} {} t{} s{} i{}\n",
-                   merit / risks.of(kind, fold_of(run)), run, merit, risks.of(kind, fold_of(run)),
-                   function_name(place.owner), name_of(kind.point), (int)kind.topic,
-                   (int)kind.source, kind.is_about_inputs);
-      }
-    }
-  } // DBG
   const Calibration calibration = calibrate(alarms, budget);
-  if (getenv("DBG")) {
-    fmt::print(stderr, "THRESHOLD {}\n", calibration.threshold); // DBG
-  }
+
   for (auto& [place, point] : points) {
     for (Finding& finding : point.findings) {
       constexpr double clear_margin = 3;
       constexpr double clear_worth = 0.5;
-      finding.score = finding.worth *
-                      std::pow(finding.support.strength, atof(getenv("AL") ?: "1")) /
-                      risks.of(finding.kind, no_fold);
+      finding.score =
+          merit_of(finding.worth, finding.support, *point.point) / risks.of(finding.kind, no_fold);
       finding.enforced = finding.score > calibration.threshold;
       finding.is_clear_cut =
           finding.score > clear_margin * calibration.threshold && finding.worth > clear_worth;

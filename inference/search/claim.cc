@@ -113,7 +113,8 @@ bool Claim::is_empty(const Point& point, const Roles& roles) const {
       std::ranges::any_of(columns, [&](size_t column) { return roles.variety(column) <= 2; }) &&
       std::ranges::any_of(variables,
                           [&](const Variable* each) { return each->path != subject().path; });
-  return is_fitted;
+  return is_fitted ||
+         (topic == Topic::equation && is_conditional && columns.size() > 2 && !is_natural);
 }
 
 bool Claim::is_relied_on(const Point& point) const {

@@ -9,11 +9,9 @@
 #include "inference/evidence/packed_rows.h"
 #include "inference/families/families.h"
 #include "inference/terms/premises.h"
-#include "spec/expr/printer.h"
 
 #include <algorithm>
 #include <cmath>
-#include <fmt/format.h>
 
 namespace tacit::inference {
 
@@ -177,13 +175,8 @@ void measure(Search search, Judge& judge, size_t fold, PointFindings& result) {
     const std::optional<std::vector<uint32_t>> breakers =
         worth > 0 ? judge.breakers(candidate) : std::nullopt;
     if (breakers && !breakers->empty() && fold_of(breakers->front()) == fold) {
-      const double merit =
-          worth * std::pow(judge.support(candidate, fold).strength, atof(getenv("AL") ?: "1"));
-      if (merit > 0 && getenv("DBG")) {
-        fmt::print(stderr, "ALARM {:.1f} {} code{} {} {}: {}\n", merit, breakers->front(),
-                   candidate.is_in_code, function_name(result.point->owner),
-                   name_of(result.point->kind), print(candidate.whole())); // DBG
-      }
+      const double merit = merit_of(worth, judge.support(candidate, fold), *result.point);
+
       for (const uint32_t run : merit > 0 ? *breakers : std::vector<uint32_t>()) {
         double& highest = merits[{run, search.appraiser().kind_of(candidate)}];
         highest = std::max(highest, merit);
@@ -307,6 +300,12 @@ std::vector<std::string> examples_of(const Samples& samples, std::span<const Fin
 }
 
 } // namespace
+
+// A line that few runs reach is more often false, but a new run seldom reaches it either. Where the
+// code has ruled out most accidents, the two nearly cancel.
+double merit_of(double worth, const Support& support, const Point& point) {
+  return worth * (point.footprint.is_known ? std::sqrt(support.strength) : support.strength);
+}
 
 PointFindings search(const Samples& samples, SearchSettings settings) {
   const bool with_all = settings.with_all;

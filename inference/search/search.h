@@ -31,7 +31,7 @@ struct Finding {
 struct Alarm {
   uint32_t run;
   LineKind kind;
-  double merit; ///< the highest worth times strength among such lines of that kind
+  double merit; ///< the highest among such lines of that kind
 };
 
 /// A line of the spec that is being replaced.
@@ -68,5 +68,8 @@ struct SearchSettings {
 PointFindings search(const Samples& samples, SearchSettings settings);
 
 using Points = std::map<spec::Place, PointFindings>;
+
+/// What enforcing a line gains, before its kind's risk is allowed for.
+double merit_of(double worth, const Support& support, const trace::Point& point);
 
 } // namespace tacit::inference

@@ -83,7 +83,7 @@ double worth_across_calls(const Node& rule) {
 
 /// A parser's contract names the character that it begins or ends at. Blanks and line ends vary
 /// more than tests show.
-double of_characters(const Claim& claim) {
+double of_characters(const Claim& claim, const Point& point) {
   constexpr size_t most_choices = 3;
   const Expr& expr = claim.expr;
   const bool has_a_text = std::ranges::any_of(claim.variables, &Variable::is_sequence);
@@ -91,7 +91,21 @@ double of_characters(const Claim& claim) {
     const bool is_exact =
         (expr->op == Op::equal && (claim.is_natural || claim.columns.size() == 2)) ||
         (has_a_text && is_among(expr->op, {Op::prefix, Op::reversed, Op::permutation}));
-    return claim.has_output && is_exact ? high : 0;
+    return claim.has_output && is_exact && claim.topic != Topic::arithmetic ? high : 0;
+  }
+  if (has_a_text && expr->op == Op::prefix) {
+    const bool is_spelled_out = std::ranges::all_of(expr->operands[0]->list, [&](int64_t letter) {
+      return std::ranges::count(point.footprint.results, letter) > 0;
+    });
+    return claim.has_output && claim.is_conditional && is_spelled_out ? high : 0;
+  }
+  // Where a stored pointer is in a text, its prefix tells.
+  if (has_a_text && claim.is_conditional && claim.subject().path.has_fields()) {
+    return 0;
+  }
+  if (!claim.has_output && claim.subject().origin == Origin::global &&
+      !claim.subject().path.has(Path::Move::subscript)) {
+    return 0;
   }
   const bool is_one_of_few =
       expr->op == Op::equal ||
@@ -106,8 +120,11 @@ double of_characters(const Claim& claim) {
   }
   const Path& path = claim.subject().path;
   const bool is_chosen =
-      !has_a_text && !path.text().ends_with("[0]") && !path.ends_with(Path::Move::target);
-  return is_chosen || claim.is_natural ? (claim.has_output ? full : high) : 0;
+      !has_a_text && !path.ends_with(Path::Move::target) &&
+      (!path.ends_with(Path::Move::subscript) || std::isdigit(path.steps().back().name[0]) == 0);
+  return is_chosen || (claim.is_natural && (claim.has_output || claim.has_kind(Kind::character)))
+             ? (claim.has_output ? full : high)
+             : 0;
 }
 
 double of_an_order(const Claim& claim) {
@@ -117,7 +134,10 @@ double of_an_order(const Claim& claim) {
   const bool has_flags =
       claim.all_are(as_bits) && claim.subject().path.text().find("flag") != std::string::npos;
   const bool is_a_step = claim.subject().path == claim.variables.back()->path;
-  const bool is_loose = claim.topic == Topic::bound && !is_a_step;
+  const bool has_only_texts = std::ranges::all_of(
+      claim.variables, [](const Variable* each) { return each->shape == Shape::text; });
+  const bool is_loose =
+      (claim.topic == Topic::bound || (has_only_texts && claim.is_conditional)) && !is_a_step;
   if (claim.expr->op == Op::not_equal || has_flags || !claim.is_natural || is_loose ||
       claim.has_kind(Kind::real) || claim.has_kind(Kind::boolean) ||
       std::ranges::any_of(claim.variables, [&](const Variable* each) {
@@ -141,7 +161,7 @@ double Appraiser::of_inputs(const Claim& claim) const {
     return 0;
   }
   if (claim.has_characters()) {
-    return of_characters(claim);
+    return of_characters(claim, point_);
   }
   if (claim.relates() && is_among(claim.topic, {Topic::order, Topic::bound})) {
     return of_an_order(claim);
@@ -225,7 +245,7 @@ double Appraiser::of_a_value(const Claim& claim) const {
 double Appraiser::of_outputs(const Claim& claim) const {
   const Op op = claim.expr->op;
   if (claim.has_characters()) {
-    return of_characters(claim);
+    return of_characters(claim, point_);
   }
   if (claim.relates() && is_among(claim.topic, {Topic::order, Topic::bound})) {
     return of_an_order(claim);
@@ -234,8 +254,12 @@ double Appraiser::of_outputs(const Claim& claim) const {
   case Topic::equation:
     return full;
   case Topic::sequence: {
+    const auto has_few_values = [&](size_t column) {
+      return !point_.variables[column].is_sequence() && roles_.variety(column) <= Roles::few_values;
+    };
     const bool is_weak =
         is_among(op, {Op::printable, Op::logical_not, Op::subset, Op::subsequence}) ||
+        (op == Op::member && std::ranges::any_of(claim.columns, has_few_values)) ||
         has_op(claim.expr, Op::list);
     const bool is_of_a_field = std::ranges::any_of(claim.variables, [](const Variable* each) {
       return each->path.has_elements() && !each->path.ends_with(Path::Move::elements) &&
@@ -250,6 +274,7 @@ double Appraiser::of_outputs(const Claim& claim) const {
         claim.expr, [](const Node& node) { return node.op == Op::integer && node.integer > 1; });
     const bool is_dull = roles_.variety(claim.columns[0]) <= 2 || !claim.all_are(written_here) ||
                          claim.subject().kind == Kind::real ||
+                         (claim.all_are(as_bits) && !claim.subject().is_signed && !is_a_limit) ||
                          (claim.subject().is_sequence() && !claim.is_relied_on(point_) &&
                           claim.subject().path.has_fields());
     // Tests seldom reach the least that a value can be.

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t lines_for_a_function = 5;
 /// A small program's spec is read whole anyway.
-constexpr size_t least_lines = 60;
+constexpr size_t least_lines = 200;
 /// Each further line of a section tells less that is new.
 constexpr double fading = 0.88;
 

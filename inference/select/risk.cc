@@ -1,10 +1,9 @@
-// A line that has had n chances to fail is broken at a rate of about c / n, where c depends on how
-// often lines of its kind are false. So a kind's alarms in the held-out folds are compared with
-// those that its lines would have had at the rate of all kinds. A kind with few of either stays
-// near what is expected of it beforehand.
+// A line that n of N runs reach is broken by about c / n of the new runs that reach it, and so by
+// c / N of all, where c depends on how often lines of its kind are false. So a kind's alarms in the
+// held-out folds are compared with those that as many lines of all kinds had. A kind with few of
+// either stays near what is expected of it beforehand.
 #include "inference/select/risk.h"
 
-#include <cmath>
 #include <numeric>
 
 namespace tacit::inference {
@@ -41,9 +40,8 @@ void Risks::add(const PointFindings& point) {
   }
   for (const Finding& finding : point.findings) {
     if (finding.worth > 0) {
-      kinds_[finding.kind].exposure +=
-          1 / std::pow(finding.support.strength, atof(getenv("EX") ?: "1"));
-      all_.exposure += 1 / std::pow(finding.support.strength, atof(getenv("EX") ?: "1"));
+      ++kinds_[finding.kind].lines;
+      ++all_.lines;
     }
   }
   for (const Alarm& alarm : point.alarms) {
@@ -58,7 +56,7 @@ double Risks::of(const LineKind& kind, size_t fold) const {
     return 1;
   }
   const double usual =
-      all_.exposure == 0 ? 0 : found->second.exposure * all_.alarms_without(fold) / all_.exposure;
+      all_.lines == 0 ? 0 : found->second.lines * all_.alarms_without(fold) / all_.lines;
   return (found->second.alarms_without(fold) + weight_of_prior * prior_for(kind)) /
          (usual + weight_of_prior);
 }

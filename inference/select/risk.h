@@ -9,13 +9,13 @@ class Risks {
 public:
   void add(const PointFindings& point);
 
-  /// Of a kind, as a multiple of the usual risk of a line as well supported. The runs of the fold
+  /// Of a kind, as a multiple of the usual risk of a line. The runs of the fold
   /// are left out, so that they can be judged by it.
   [[nodiscard]] double of(const LineKind& kind, size_t fold) const;
 
 private:
   struct Record {
-    double exposure = 0; ///< the sum of its lines' inverse strengths
+    double lines = 0;
     std::array<double, fold_count> alarms{};
 
     [[nodiscard]] double alarms_without(size_t fold) const;

@@ -183,13 +183,14 @@ private:
     merge(result, locals_[&variable]);
     if (changing_.contains(&variable)) {
       llvm::for_each(result.indices, [](Index& each) { each.is_only_a_start = true; });
-      for (Access& target : variable.getType()->isPointerType() &&
-                                    !variable.getType()->getPointeeType()->isCharType()
-                                ? result.targets
-                                : std::span<Access>()) {
-        target = !target.hops.empty() && target.hops.back().kind == Hop::Kind::element
-                     ? target.shifted(nullptr)
-                     : target;
+      const QualType pointee = variable.getType()->getPointeeType();
+      for (Access& target :
+           !pointee.isNull() && !pointee->isCharType() ? result.targets : std::span<Access>()) {
+        // A `void *` that is assigned to may point to another type from then on.
+        const bool has_moved =
+            !target.hops.empty() && (target.hops.back().kind == Hop::Kind::element ||
+                                     (pointee->isVoidType() && is_own_parameter(variable)));
+        target = has_moved ? target.shifted(nullptr) : target;
       }
     }
     return result;

@@ -16,6 +16,8 @@ namespace {
 using Move = Path::Move;
 
 constexpr size_t max_with_callees = 16;
+/// A function often leaves it to a helper to store what it found.
+constexpr size_t max_with_outputs = 24;
 /// An object with no more fields than this is recorded whole, so that its type can relate them.
 constexpr size_t max_fields_of_a_small_type = 12;
 constexpr size_t max_writes = 6;
@@ -81,6 +83,11 @@ public:
       if (outer.ends_with('*')) {
         break;
       }
+    }
+    // To store a pointer into a text is to say where in it something is.
+    if (variable.shape == Shape::text && !variable.parent.empty()) {
+      reach.written = std::min(
+          reach.written, at(exact_, roots_.shape_of(variable.parent, variable.origin)).written);
     }
     // A sequence of structs stands for its size, which matters wherever an element does.
     if (variable.is_sequence() && variable.width == 0) {
@@ -257,7 +264,8 @@ void mark_footprint(std::span<std::vector<Reading>* const> lists, const Effects&
     }
   }
   const Shapes shapes(effects, roots);
-  std::map<Distance, std::vector<std::pair<Variable*, Reach>>> by_distance;
+  // At each distance, what is written comes before what is only read.
+  std::map<std::pair<Distance, bool>, std::vector<std::pair<Variable*, Reach>>> by_distance;
   for (Variable* variable : variables) {
     Reach reach = shapes.reach_of(*variable);
     // The caller chose what to pass, whether or not it is used.
@@ -269,12 +277,15 @@ void mark_footprint(std::span<std::vector<Reading>* const> lists, const Effects&
       const bool is_an_argument = variable->origin == Origin::parameter &&
                                   !variable->path.has_fields() &&
                                   !variable->path.has(Move::subscript);
-      by_distance[is_an_argument ? 0 : reach.nearest()].emplace_back(variable, reach);
+      by_distance[{is_an_argument ? 0 : reach.nearest(), reach.written > reach.nearest()}]
+          .emplace_back(variable, reach);
     }
   }
   size_t count = 0;
-  for (const auto& [distance, some] : by_distance) {
-    if (count += some.size(); distance > 0 && count > max_with_callees) {
+  for (const auto& [rank, some] : by_distance) {
+    const auto [distance, is_only_read] = rank;
+    const size_t limit = distance == 1 && !is_only_read ? max_with_outputs : max_with_callees;
+    if (count += some.size(); distance > 0 && count > limit) {
       break;
     }
     for (const auto& [variable, reach] : some) {

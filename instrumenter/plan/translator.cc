@@ -68,7 +68,7 @@ Text Translator::translate(const Expr* expression, int depth) const {
       return (is_hidden ? "this->" : "") + field;
     }
     // `mark->ch`, where `mark` is `&marks[i]`.
-    const Text base = translate(member->getBase(), depth + 1);
+    Text base = translate(member->getBase(), depth + 1);
     const bool is_an_address = base && base->starts_with("(&");
     if (!base || field.empty()) { // an anonymous struct or union adds nothing to the name
       return base;

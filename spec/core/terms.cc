@@ -65,6 +65,7 @@ const Term& Terms::negation(const Term& a) {
   return a.code == Code::negation ? a[0] : add({.code = Code::negation, .operands = {&a}});
 }
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): every term lives in this table
 const Term& Terms::connect(Code code, const Term& a, const Term& b) {
   const bool settling = code == Code::either;
   if (a.is_truth(settling) || b.is_truth(!settling) || &a == &b) {
@@ -102,6 +103,7 @@ const Term& Terms::to_real(const Term& a) {
              ? real(static_cast<double>(a.integer))
              : add({.code = Code::to_real, .sort = Sort::real, .operands = {&a}});
 }
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 const Term& Terms::comparison(const Term& a, Op op, const Term& b) {
   if (a.sort != b.sort) {

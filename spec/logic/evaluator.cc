@@ -78,7 +78,7 @@ private:
   }
 
   template <typename T, typename Make>
-  [[nodiscard]] std::vector<T> for_rows(Make make) const {
+  [[nodiscard]] std::vector<T> for_rows(const Make& make) const {
     std::vector<T> result(size_);
     // Through local variables, which a store of a byte cannot change.
     T* to = result.data();
