@@ -61,8 +61,9 @@ Expr tidy(const Expr& statement, const Point& point) {
   }
   Expr claim = tidy_claim(statement->operands[1], point);
   std::vector<Expr> tests = tests_in(as_comparison(statement->operands[0], point));
+  ExprSet seen;
   std::erase_if(tests, [&](const Expr& test) {
-    return claim == nullptr || goes_without_saying(test, claim);
+    return claim == nullptr || goes_without_saying(test, claim) || !seen.insert(test).second;
   });
   const auto is_spare = [&](size_t column) { return point.variables[column].is_spare; };
   if (std::ranges::any_of(columns_of(statement), is_spare)) {

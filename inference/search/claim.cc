@@ -73,6 +73,19 @@ bool Claim::has_kind(Kind kind) const {
   return std::ranges::any_of(variables, [&](const Variable* each) { return each->kind == kind; });
 }
 
+bool Claim::is_of_arguments_and_result() const {
+  return std::ranges::all_of(variables, [](const Variable* each) {
+    return each->path.steps().empty() && (each->by_value || each->origin == Origin::result);
+  });
+}
+
+bool Claim::is_a_search() const {
+  return is_conditional && topic == Topic::sequence && has_op(expr, Op::member) &&
+         std::ranges::any_of(variables, [](const Variable* each) {
+           return each->by_value && !each->is_sequence();
+         });
+}
+
 bool Claim::is_numerology(PointKind point) const {
   const bool has_bits =
       has_node(expr, [](const Node& node) { return is_bitwise(node.op) || is_shift(node.op); });
@@ -93,7 +106,9 @@ bool Claim::is_numerology(PointKind point) const {
           (!all_are(has_op(expr, Op::remainder) && !relates() ? in_steps : as_bits | in_steps) ||
            expr->op == Op::not_equal)) ||
          ((divides || multiplies) && has_fields &&
-          (!any_is(in_steps | as_bits) || (multiplies && !is_natural)) && !is_inner(point)) ||
+          (!any_is(in_steps | as_bits) || (multiplies && !is_natural) ||
+           (divides && has_op(expr, Op::size) && columns.size() > 2)) &&
+          !is_inner(point)) ||
          (is_numeric && has_kind(Kind::enumeration));
 }
 
@@ -102,7 +117,8 @@ bool Claim::is_empty(const Point& point, const Roles& roles) const {
     for (const Variable* other :
          is_one_element(*element, point) ? variables : std::vector<const Variable*>()) {
       if (other != element && covers(other->path, element->path) &&
-          (other->original == element->original || other->is_sequence())) {
+          (other->original == element->original ||
+           (other->is_sequence() && !(element->original && has_output)))) {
         return true;
       }
     }

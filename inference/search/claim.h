@@ -23,6 +23,9 @@ struct Claim {
   [[nodiscard]] bool any_is(uint8_t touches) const;
   [[nodiscard]] bool has_characters() const;
   [[nodiscard]] bool has_kind(trace::Kind kind) const;
+  [[nodiscard]] bool is_of_arguments_and_result() const;
+  /// Whether it says that an argument is among some elements, or is not, under a premise.
+  [[nodiscard]] bool is_a_search() const;
   /// Whether it is arithmetic of a kind that the code does not do with these values.
   [[nodiscard]] bool is_numerology(trace::PointKind point) const;
   /// True of any data: an element is in its array, and equal subscripts give equal elements.

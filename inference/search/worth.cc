@@ -146,10 +146,19 @@ double of_an_order(const Claim& claim) {
       })) {
     return 0;
   }
-  return (do_meet                                          ? fair
-          : claim.has_output && claim.any_is(written_here) ? slight
-                                                           : 0) *
+  return (do_meet                                   ? fair
+          : is_a_step && claim.any_is(written_here) ? slight
+                                                    : 0) *
          (claim.topic == Topic::bound ? high : 1) * (claim.has_output ? 1.2 : 1);
+}
+
+/// `c == 34 ==> n == c - 34` only says that `n` is 0.
+bool uses_what_its_premise_fixes(const Candidate& candidate) {
+  const Expr& premise = candidate.premise;
+  return premise != nullptr && premise->op == Op::equal &&
+         premise->operands[1]->op == Op::integer && premise->operands[0]->op == Op::variable &&
+         std::ranges::count(columns_of(candidate.claim), premise->operands[0]->column) > 0 &&
+         (has_op(candidate.claim, Op::add) || has_op(candidate.claim, Op::subtract));
 }
 
 } // namespace
@@ -172,7 +181,7 @@ double Appraiser::of_inputs(const Claim& claim) const {
                ? 0
                : fair;
   case Topic::sequence:
-    return op == Op::sorted ||
+    return op == Op::sorted || claim.is_a_search() ||
                    (op == Op::all && has_op(claim.expr, Op::position) && !subject.path.has_fields())
                ? fair
                : 0;
@@ -191,6 +200,12 @@ double Appraiser::of_inputs(const Claim& claim) const {
     if (!claim.is_natural || subject.kind == Kind::real ||
         (subject.is_sequence() && !claim.is_relied_on(point_))) {
       return 0;
+    }
+    // What is counted down must not be used up.
+    if (claim.all_are(written_here) && op == Op::greater &&
+        claim.expr->operands[1]->op == Op::integer && claim.expr->operands[1]->integer == 0 &&
+        !claim.is_conditional) {
+      return slight;
     }
     return claim.is_relied_on(point_) ? low
            : claim.all_are(read_here) && subject.by_value &&
@@ -257,18 +272,26 @@ double Appraiser::of_outputs(const Claim& claim) const {
     const auto has_few_values = [&](size_t column) {
       return !point_.variables[column].is_sequence() && roles_.variety(column) <= Roles::few_values;
     };
-    const bool is_weak =
-        is_among(op, {Op::printable, Op::logical_not, Op::subset, Op::subsequence}) ||
-        (op == Op::member && std::ranges::any_of(claim.columns, has_few_values)) ||
-        has_op(claim.expr, Op::list);
+    const bool is_a_change =
+        claim.relates() && claim.subject().path == claim.variables.back()->path;
+    const bool is_weak = is_among(op, {Op::printable, Op::subsequence}) ||
+                         (op == Op::subset && !is_a_change) ||
+                         (op == Op::logical_not && !claim.is_a_search()) ||
+                         (op == Op::member && std::ranges::any_of(claim.columns, has_few_values)) ||
+                         has_op(claim.expr, Op::list);
     const bool is_of_a_field = std::ranges::any_of(claim.variables, [](const Variable* each) {
       return each->path.has_elements() && !each->path.ends_with(Path::Move::elements) &&
              !each->path.ends_with(Path::Move::chain);
     });
-    return is_weak || (is_of_a_field && op == Op::prefix) ? 0 : is_of_a_field ? low : high;
+    return is_weak || (is_of_a_field && is_among(op, {Op::prefix, Op::subset})) ? 0
+           : is_of_a_field                                                      ? low
+                                                                                : high;
   }
   case Topic::arithmetic:
-    return claim.relates() && !has_op(claim.expr, Op::multiply) ? 0 : low;
+    return !claim.relates() || has_op(claim.expr, Op::multiply) ||
+                   claim.is_of_arguments_and_result()
+               ? low
+               : 0;
   case Topic::bound: {
     const bool is_a_limit = has_node(
         claim.expr, [](const Node& node) { return node.op == Op::integer && node.integer > 1; });
@@ -291,7 +314,9 @@ double Appraiser::of_outputs(const Claim& claim) const {
 
 double Appraiser::of_shared_state(const Claim& claim) const {
 
-  const size_t least_users = claim.relates() ? 2 : enough_users;
+  // Which values a field takes is up to the callers. A shape or a bound takes keeping.
+  const size_t least_users =
+      claim.relates() || is_among(claim.topic, {Topic::sequence, Topic::bound}) ? 2 : enough_users;
   if ((point_.kind == PointKind::object && surroundings_.users < least_users) ||
       claim.has_characters()) {
     return 0;
@@ -379,7 +404,8 @@ double Appraiser::worth_of(const Candidate& candidate) const {
   const bool restates_the_exit =
       candidate.source == Source::site && !claim.variables.empty() &&
       (!claim.has_output || (!claim.relates() && claim.subject().path.is(result_root)));
-  if (claim.variables.empty() || restates_the_exit || claim.is_empty(point_, roles_) ||
+  if (claim.variables.empty() || restates_the_exit || uses_what_its_premise_fixes(candidate) ||
+      claim.is_empty(point_, roles_) ||
       (is_in_function(point_.kind) && claim.is_numerology(point_.kind)) ||
       (claim.topic != Topic::frame &&
        std::ranges::any_of(columns_of(candidate.whole()), is_stale))) {

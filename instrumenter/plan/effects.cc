@@ -113,6 +113,14 @@ private:
     }
   }
 
+  /// What is done through a field of a local object is not followed, and may be a write.
+  void lose_sight_of(const Value& stored, QualType type) {
+    if (!type.isNull() && type->isPointerType() && !type->getPointeeType().isConstQualified() &&
+        !stored.targets.empty()) {
+      effects_.is_cut_short = true;
+    }
+  }
+
   void visit(const Stmt* statement) {
     if (statement == nullptr) {
       return;
@@ -357,8 +365,11 @@ private:
         visit(child);
       }
     }
-    if (isa<InitListExpr>(expression)) {
-      llvm::for_each(values, [&](const Value& each) { escape(each); });
+    if (const auto* list = dyn_cast<InitListExpr>(&expression)) {
+      for (const auto& [each, operand] : llvm::zip(values, list->inits())) {
+        escape(each);
+        lose_sight_of(each, operand == nullptr ? QualType() : operand->getType());
+      }
     }
     return values.size() == 1 ? values[0] : Value{};
   }
@@ -451,6 +462,9 @@ private:
     const Places places = place(assignment.getLHS());
     touch(places, /*writes=*/true, assignment.getType());
     escape(given);
+    if (places.empty()) {
+      lose_sight_of(given, assignment.getRHS()->getType());
+    }
     if (const VarDecl* counter = counter_in(assignment.getRHS());
         counter != nullptr && assignment.getType()->isIntegerType() &&
         llvm::none_of(places, [](const Access& each) {

@@ -36,7 +36,7 @@ struct Effects {
   std::map<std::string, Effect> by_key;
   Value result;
   std::set<const clang::FieldDecl*> fields; ///< that it or a direct callee names, in any object
-  bool is_cut_short = false;                ///< there were too many effects to keep
+  bool is_cut_short = false; ///< some were too many to keep, or could not be followed
 
   void add(const Effect& effect);
 };

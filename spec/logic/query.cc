@@ -386,7 +386,8 @@ z3::expr Query::form(const Term& term) {
   }
   z3::expr holds = named(term.op, {a, b}) || a == b;
   if (term.op == Op::subset) {
-    return holds;
+    return holds || named(Op::permutation, {a, b}) || named(Op::permutation, {b, a}) ||
+           named(Op::prefix, {a, b}) || named(Op::subsequence, {a, b});
   }
   return holds && (term.op == Op::permutation ? size(a) == size(b) : size(a) <= size(b));
 }
