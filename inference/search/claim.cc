@@ -36,6 +36,7 @@ bool has_natural_constants(const Expr& expr, const Point& point) {
 
 Claim::Claim(const Candidate& candidate, const Point& point, const Roles& roles)
     : expr(candidate.claim), topic(candidate.topic), is_conditional(candidate.premise != nullptr),
+      is_under_an_outcome(is_among(candidate.source, {Source::result, Source::site})),
       columns(columns_of(expr)), is_natural(has_natural_constants(expr, point)) {
   // A rule's topic says how it was found, and not what it claims.
   if (topic == Topic::rule) {
@@ -80,7 +81,7 @@ bool Claim::is_of_arguments_and_result() const {
 }
 
 bool Claim::is_a_search() const {
-  return is_conditional && topic == Topic::sequence && has_op(expr, Op::member) &&
+  return is_under_an_outcome && topic == Topic::sequence && has_op(expr, Op::member) &&
          std::ranges::any_of(variables, [](const Variable* each) {
            return each->by_value && !each->is_sequence();
          });

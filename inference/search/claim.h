@@ -24,7 +24,7 @@ struct Claim {
   [[nodiscard]] bool has_characters() const;
   [[nodiscard]] bool has_kind(trace::Kind kind) const;
   [[nodiscard]] bool is_of_arguments_and_result() const;
-  /// Whether it says that an argument is among some elements, or is not, under a premise.
+  /// Whether it says that an argument is among some elements, or is not, given an outcome.
   [[nodiscard]] bool is_a_search() const;
   /// Whether it is arithmetic of a kind that the code does not do with these values.
   [[nodiscard]] bool is_numerology(trace::PointKind point) const;
@@ -37,6 +37,7 @@ struct Claim {
   spec::Expr expr;
   Topic topic;
   bool is_conditional;
+  bool is_under_an_outcome; ///< its premise is a result or an exit
   std::vector<size_t> columns;
   std::vector<const trace::Variable*> variables;
   bool has_output = false;

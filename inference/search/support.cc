@@ -50,6 +50,22 @@ double notable_nats_for(const Candidate& candidate, PointKind kind) {
                                                                       : for_a_premise;
 }
 
+/// Where a premise leaves two variables constant, any equation that fits the constants holds.
+size_t least_distinct_for(const Candidate& candidate, const Point& point) {
+  constexpr size_t to_show_a_relation = 3;
+  if (!point.footprint.is_known || candidate.premise == nullptr ||
+      candidate.claim->op != Op::equal) {
+    return 0;
+  }
+  const std::vector<size_t> columns = columns_of(candidate.claim);
+  const auto is_another_number = [&](size_t column) {
+    const Variable& variable = point.variables[column];
+    return variable.path != point.variables[columns[0]].path &&
+           !is_among(variable.kind, {Kind::pointer, Kind::boolean, Kind::enumeration});
+  };
+  return std::ranges::any_of(columns, is_another_number) ? to_show_a_relation : 0;
+}
+
 /// Each column from rows of its own.
 Block shuffle_columns(const Samples& samples) {
   Block shuffled{.events = std::vector<Event>(shuffled_size)};
@@ -204,11 +220,13 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
   const RowSet tested = is_conditional ? held & rows_where(candidate.premise) : held;
   const Count all = count(tested, fold);
   const bool is_measured = candidate.surprise == by_shuffling;
-  const size_t distinct = is_measured || candidate.least_distinct > 0
+  const size_t least_distinct =
+      std::max<size_t>(candidate.least_distinct, least_distinct_for(candidate, *samples_.point));
+  const size_t distinct = is_measured || least_distinct > 0
                               ? distinct_values(candidate.claim, tested & training_[fold])
                               : all.rows;
   Support result{.runs = all.runs, .samples = fold == no_fold ? samples_in(tested) : 0};
-  if (all.runs == 0 || distinct < candidate.least_distinct) {
+  if (all.runs == 0 || distinct < least_distinct) {
     return result;
   }
   Count rarest = all;

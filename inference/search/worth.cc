@@ -152,15 +152,6 @@ double of_an_order(const Claim& claim) {
          (claim.topic == Topic::bound ? high : 1) * (claim.has_output ? 1.2 : 1);
 }
 
-/// `c == 34 ==> n == c - 34` only says that `n` is 0.
-bool uses_what_its_premise_fixes(const Candidate& candidate) {
-  const Expr& premise = candidate.premise;
-  return premise != nullptr && premise->op == Op::equal &&
-         premise->operands[1]->op == Op::integer && premise->operands[0]->op == Op::variable &&
-         std::ranges::count(columns_of(candidate.claim), premise->operands[0]->column) > 0 &&
-         (has_op(candidate.claim, Op::add) || has_op(candidate.claim, Op::subtract));
-}
-
 } // namespace
 
 double Appraiser::of_inputs(const Claim& claim) const {
@@ -404,8 +395,7 @@ double Appraiser::worth_of(const Candidate& candidate) const {
   const bool restates_the_exit =
       candidate.source == Source::site && !claim.variables.empty() &&
       (!claim.has_output || (!claim.relates() && claim.subject().path.is(result_root)));
-  if (claim.variables.empty() || restates_the_exit || uses_what_its_premise_fixes(candidate) ||
-      claim.is_empty(point_, roles_) ||
+  if (claim.variables.empty() || restates_the_exit || claim.is_empty(point_, roles_) ||
       (is_in_function(point_.kind) && claim.is_numerology(point_.kind)) ||
       (claim.topic != Topic::frame &&
        std::ranges::any_of(columns_of(candidate.whole()), is_stale))) {
