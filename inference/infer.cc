@@ -6,12 +6,12 @@
 #include "inference/infer.h"
 
 #include "base/parallel.h"
+#include "inference/select/calibration.h"
 #include "inference/select/folding.h"
 #include "inference/select/instances.h"
 #include "inference/select/kept_lines.h"
 #include "inference/select/known_names.h"
 #include "inference/select/length.h"
-#include "inference/select/oracle.h"
 #include "inference/select/redundancy.h"
 #include "inference/select/risk.h"
 #include "inference/select/staying.h"

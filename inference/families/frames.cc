@@ -34,11 +34,15 @@ void conjecture_frames(const Terms& terms, Candidates& out) {
                                    {Op::subset, before, now},
                                    {Op::subset, now, before}}) {
       if (op != Op::subset || sequence.variable->shape != Shape::text) {
-        out.push_back({.claim = make(op, {a, b}),
-                       .topic = Topic::sequence,
-                       .surprise = 1,
-                       .search = op == Op::subset ? 3.0 : 1.0,
-                       .hard_cases = {changed}});
+        out.push_back(
+            {.claim = make(op, {a, b}),
+             .topic = Topic::sequence,
+             .surprise = 1,
+             .search = op == Op::subset ? 3.0 : 1.0,
+             .hard_cases =
+                 op == Op::prefix && point.footprint.is_known
+                     ? std::vector{changed, make(Op::greater, {make(Op::size, {a}), integer(0)})}
+                     : std::vector{changed}});
       }
     }
   }

@@ -96,6 +96,9 @@ bool Claim::is_numerology(PointKind point) const {
     return node.op == Op::multiply && !columns_of(node.operands[0]).empty() &&
            !columns_of(node.operands[1]).empty();
   });
+  if (!is_in_function(point)) {
+    return multiplies && !is_natural;
+  }
   const bool has_fields = std::ranges::any_of(variables, [](const Variable* each) {
     return each->path.has_fields() || each->origin == Origin::member;
   });

@@ -71,11 +71,12 @@ void Roles::find_outputs(const Block& rows) {
   }
 }
 
-/// Where the files are is no fact about the code.
+/// Where the files are is no fact about the code, and nor is the command line.
 void Roles::find_paths(const Block& rows) {
   for (size_t column = 0; column < point_.variables.size(); ++column) {
     if (const Variable& text = point_.variables[column];
-        text.shape == Shape::text && holds_paths(rows.columns[column])) {
+        text.path.is("argc") || text.path.is("argv") ||
+        (text.shape == Shape::text && holds_paths(rows.columns[column]))) {
       for (size_t other = 0; other < point_.variables.size(); ++other) {
         is_stale_[other] = is_stale_[other] || covers(text.path, point_.variables[other].path);
       }

@@ -138,7 +138,11 @@ double of_an_order(const Claim& claim) {
       claim.variables, [](const Variable* each) { return each->shape == Shape::text; });
   const bool is_loose =
       (claim.topic == Topic::bound || (has_only_texts && claim.is_conditional)) && !is_a_step;
-  if (claim.expr->op == Op::not_equal || has_flags || !claim.is_natural || is_loose ||
+  // That a callee only ever moves a value one way is said at the callee.
+  const bool is_a_drift = is_a_step && !claim.any_is(written_here) &&
+                          !is_among(claim.expr->op, {Op::less, Op::greater}) &&
+                          claim.subject().path.has_fields();
+  if (claim.expr->op == Op::not_equal || has_flags || is_a_drift || !claim.is_natural || is_loose ||
       claim.has_kind(Kind::real) || claim.has_kind(Kind::boolean) ||
       std::ranges::any_of(claim.variables, [&](const Variable* each) {
         return each->path.has(Path::Move::chain) &&
@@ -222,9 +226,12 @@ double Appraiser::of_a_value(const Claim& claim) const {
   };
   if (subject.path.is(result_root) && !claim.is_conditional && !is_set) {
     // The code has another way out, or hands on an error, which no run came to.
+    const auto is_handed_on = [](const ReturnSite& site) {
+      return site.text.find_first_of("(?") != std::string::npos;
+    };
     const bool is_certain =
         claim.topic == Topic::null
-            ? !roles_.has_untaken_exit()
+            ? !roles_.has_untaken_exit() && std::ranges::none_of(point_.sites, is_handed_on)
             : std::ranges::all_of(point_.sites, is_constant) && !roles_.has_untaken_exit();
     return is_certain ? low : 0;
   }
@@ -234,7 +241,11 @@ double Appraiser::of_a_value(const Claim& claim) const {
   // Of a result's fields, the code may have set only some.
   const double certainty = subject.origin == Origin::result && subject.path.has_fields() ? low : 1;
   if (claim.topic == Topic::null) {
-    return (claim.is_conditional ? high : fair) * certainty;
+    // A cursor that is only moved on is null if it was.
+    const bool is_moved = claim.all_are(read) && !claim.is_conditional &&
+                          claim.expr->op == Op::not_equal && !subject.path.has_fields() &&
+                          subject.origin == Origin::parameter;
+    return is_moved ? 0 : (claim.is_conditional ? high : fair) * certainty;
   }
   // What the code adds to or doubles has a constant value only while the tests are small.
   const bool is_cleared = claim.expr->operands.size() == 2 &&
@@ -257,8 +268,18 @@ double Appraiser::of_outputs(const Claim& claim) const {
     return of_an_order(claim);
   }
   switch (claim.topic) {
-  case Topic::equation:
-    return full;
+  case Topic::equation: {
+    // Where a block begins, the first of its elements is too.
+    const bool is_first_of_a_block =
+        claim.is_conditional && claim.has_kind(Kind::pointer) &&
+        claim.subject().path.is(result_root) != claim.variables.back()->path.is(result_root) &&
+        !claim.is_of_arguments_and_result() && !claim.is_under_an_outcome;
+    // A step that callees take is constant only as far as the runs went one way.
+    const bool is_a_guessed_step = !claim.is_conditional && !claim.any_is(written_here) &&
+                                   roles_.has_untaken_exit() &&
+                                   claim.subject().path == claim.variables.back()->path;
+    return is_first_of_a_block ? 0 : is_a_guessed_step ? low : full;
+  }
   case Topic::sequence: {
     const auto has_few_values = [&](size_t column) {
       return !point_.variables[column].is_sequence() && roles_.variety(column) <= Roles::few_values;
@@ -266,6 +287,7 @@ double Appraiser::of_outputs(const Claim& claim) const {
     const bool is_a_change =
         claim.relates() && claim.subject().path == claim.variables.back()->path;
     const bool is_weak = is_among(op, {Op::printable, Op::subsequence}) ||
+                         (op == Op::descending && claim.subject().path.has_fields()) ||
                          (op == Op::subset && !is_a_change) ||
                          (op == Op::logical_not && !claim.is_a_search()) ||
                          (op == Op::member && std::ranges::any_of(claim.columns, has_few_values)) ||
@@ -288,7 +310,8 @@ double Appraiser::of_outputs(const Claim& claim) const {
         claim.expr, [](const Node& node) { return node.op == Op::integer && node.integer > 1; });
     const bool is_dull = roles_.variety(claim.columns[0]) <= 2 || !claim.all_are(written_here) ||
                          claim.subject().kind == Kind::real ||
-                         (claim.all_are(as_bits) && !claim.subject().is_signed && !is_a_limit) ||
+                         (!claim.subject().is_signed && !claim.subject().is_sequence() &&
+                          !is_a_limit && op == Op::greater) ||
                          (claim.subject().is_sequence() && !claim.is_relied_on(point_) &&
                           claim.subject().path.has_fields());
     // Tests seldom reach the least that a value can be.
@@ -335,7 +358,7 @@ double Appraiser::of_shared_state(const Claim& claim) const {
   case Topic::arithmetic:
     return claim.expr->op == Op::power_of_two ? fair : 0;
   default:
-    return claim.is_conditional && claim.is_natural ? low : 0;
+    return claim.is_conditional && claim.is_natural && !claim.subject().path.has_fields() ? low : 0;
   }
 }
 
@@ -362,12 +385,16 @@ double Appraiser::of_premise(const Candidate& candidate) const {
   return is_tested ? fair * std::min(1.0, 2 * share) : 0;
 }
 
-/// That a function modifies nothing is news only if it could.
+/// That a function leaves things alone is news only if it could change them.
 double Appraiser::of_a_frame(const Candidate& candidate) const {
   const bool could = std::ranges::any_of(columns_of(candidate.claim), [&](size_t column) {
     return !point_.variables[column].read_only && point_.variables[column].origin != Origin::global;
   });
-  return !point_.footprint.writes.empty() ? fair : could ? low : 0;
+  const std::vector<Path>& writes = point_.footprint.writes;
+  if (writes.empty()) {
+    return could && !point_.owner.ends_with("const") ? low : 0;
+  }
+  return could || std::ranges::any_of(writes, &Path::has_fields) ? fair : 0;
 }
 
 double Appraiser::worth_of(const Candidate& candidate) const {
@@ -396,7 +423,7 @@ double Appraiser::worth_of(const Candidate& candidate) const {
       candidate.source == Source::site && !claim.variables.empty() &&
       (!claim.has_output || (!claim.relates() && claim.subject().path.is(result_root)));
   if (claim.variables.empty() || restates_the_exit || claim.is_empty(point_, roles_) ||
-      (is_in_function(point_.kind) && claim.is_numerology(point_.kind)) ||
+      claim.is_numerology(point_.kind) ||
       (claim.topic != Topic::frame &&
        std::ranges::any_of(columns_of(candidate.whole()), is_stale))) {
     return 0;

@@ -1,6 +1,6 @@
 #include "base/binomial.h"
 #include "base/kernels.h"
-#include "inference/select/oracle.h"
+#include "inference/select/calibration.h"
 #include "tests/unit/tables.h"
 
 #include <cmath>

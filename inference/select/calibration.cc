@@ -3,7 +3,7 @@
 // raises an alarm with an expected probability of k / (n + 1).
 //
 // To measure the whole procedure, each fold is then judged by a threshold from the other folds.
-#include "inference/select/oracle.h"
+#include "inference/select/calibration.h"
 
 #include "base/binomial.h"
 #include "inference/evidence/samples.h"
