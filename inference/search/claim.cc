@@ -87,6 +87,14 @@ bool Claim::is_a_search() const {
          });
 }
 
+bool Claim::is_a_callees_affair() const {
+  return relates() && !any_is(read_here | written_here) &&
+         std::ranges::all_of(variables, [&](const Variable* each) {
+           return each->path.has_fields() && each->path.root() == subject().path.root() &&
+                  each->original == subject().original;
+         });
+}
+
 bool Claim::is_numerology(PointKind point) const {
   const bool has_bits =
       has_node(expr, [](const Node& node) { return is_bitwise(node.op) || is_shift(node.op); });

@@ -26,6 +26,8 @@ struct Claim {
   [[nodiscard]] bool is_of_arguments_and_result() const;
   /// Whether it says that an argument is among some elements, or is not, given an outcome.
   [[nodiscard]] bool is_a_search() const;
+  /// Whether it relates fields of one object, at one time, that only callees touch.
+  [[nodiscard]] bool is_a_callees_affair() const;
   /// Whether it is arithmetic of a kind that the code does not do with these values.
   [[nodiscard]] bool is_numerology(trace::PointKind point) const;
   /// True of any data: an element is in its array, and equal subscripts give equal elements.

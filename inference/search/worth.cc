@@ -103,7 +103,7 @@ double of_characters(const Claim& claim, const Point& point) {
   if (has_a_text && claim.is_conditional && claim.subject().path.has_fields()) {
     return 0;
   }
-  if (!claim.has_output && claim.subject().origin == Origin::global &&
+  if (!claim.has_output && is_among(claim.subject().origin, {Origin::global, Origin::member}) &&
       !claim.subject().path.has(Path::Move::subscript)) {
     return 0;
   }
@@ -139,9 +139,10 @@ double of_an_order(const Claim& claim) {
   const bool is_loose =
       (claim.topic == Topic::bound || (has_only_texts && claim.is_conditional)) && !is_a_step;
   // That a callee only ever moves a value one way is said at the callee.
-  const bool is_a_drift = is_a_step && !claim.any_is(written_here) &&
-                          !is_among(claim.expr->op, {Op::less, Op::greater}) &&
-                          claim.subject().path.has_fields();
+  const bool is_a_drift =
+      is_a_step && !claim.any_is(written_here) &&
+      !is_among(claim.expr->op, {Op::less, Op::greater}) &&
+      (claim.subject().path.has_fields() || claim.subject().origin == Origin::member);
   if (claim.expr->op == Op::not_equal || has_flags || is_a_drift || !claim.is_natural || is_loose ||
       claim.has_kind(Kind::real) || claim.has_kind(Kind::boolean) ||
       std::ranges::any_of(claim.variables, [&](const Variable* each) {
@@ -424,6 +425,7 @@ double Appraiser::worth_of(const Candidate& candidate) const {
       (!claim.has_output || (!claim.relates() && claim.subject().path.is(result_root)));
   if (claim.variables.empty() || restates_the_exit || claim.is_empty(point_, roles_) ||
       claim.is_numerology(point_.kind) ||
+      (is_in_function(point_.kind) && claim.is_a_callees_affair()) ||
       (claim.topic != Topic::frame &&
        std::ranges::any_of(columns_of(candidate.whole()), is_stale))) {
     return 0;
