@@ -48,8 +48,8 @@ def bytes_in(folder: str) -> int:
     return sum(path.stat().st_size for path in Path(folder).iterdir())
 
 
-def ratio(work: str, baseline: str, own: Cost, base: Cost, target: str) -> list[str]:
-    return [work, f"{baseline}, {base.seconds:.3g} s", f"{own.seconds / base.seconds:.3g}×", target]
+def ratio(work: str, baseline: str, own: Cost, base: Cost) -> list[str]:
+    return [work, f"{baseline}, {base.seconds:.3g} s", f"{own.seconds / base.seconds:.3g}×"]
 
 
 def small_calls() -> Rows:
@@ -86,16 +86,15 @@ def small_calls() -> Rows:
             work,
             f"a tenth of them, {small.seconds:.2g} s and {small.mebibytes:.0f} MiB",
             f"{large.seconds / small.seconds:.2g}×, {large.mebibytes:.0f} MiB",
-            "10×, no more memory",
         ]
 
     return [
-        ratio("Record 20 million calls", "plain -O0", record, plain, "20×"),
-        ["Size of that trace", "", f"{size:.1f} bytes a call", "27 bytes"],
-        ratio("Infer from it", "plain -O0", infer, plain, "40×"),
-        ratio("Check it", "inference", check, infer, "0.5×"),
-        ratio("Infer from it on two cores", "one core", infer, one_core, ""),
-        ratio("Infer from it on one core with Highway", "--scalar", one_core, scalar, ""),
+        ratio("Record 20 million calls", "plain -O0", record, plain),
+        ["Size of that trace", "", f"{size:.1f} bytes a call"],
+        ratio("Infer from it", "plain -O0", infer, plain),
+        ratio("Check it", "inference", check, infer),
+        ratio("Infer from it on two cores", "one core", infer, one_core),
+        ratio("Infer from it on one core with Highway", "--scalar", one_core, scalar),
         growth("Infer from 20 million calls", infer, tenth),
         growth("Learn from 200 million calls, with no trace", longer, learn),
     ]
@@ -115,7 +114,6 @@ def corpus(folder: Path) -> Rows:
             "Infer from the four Siemens programs",
             f"gzip -dc, {unzip:.3g} s",
             f"{infer / unzip:.3g}×, {memory:.0f} MiB",
-            "3×, 250 MiB",
         ]
     ]
 
@@ -135,7 +133,6 @@ def trivial_process() -> Rows:
             "A trivial traced process",
             f"a plain one, {1000 * plain.seconds / count:.2f} ms",
             f"{more:.2f} ms more, {bytes_in('empty') // count} bytes",
-            "2 ms more",
         ]
     ]
 
@@ -152,7 +149,7 @@ def build() -> Rows:
         source / "src/gtest-all.cc",
     ]
     plain, own = best(["clang++-19", *flags], [BIN / "tacit-c++", *flags], rounds=2)
-    return [ratio("Build GoogleTest at -O2", "plain Clang", own, plain, "1.5×")]
+    return [ratio("Build GoogleTest at -O2", "plain Clang", own, plain)]
 
 
 def libraries() -> Rows:
@@ -180,20 +177,19 @@ def libraries() -> Rows:
         programs = ("./plain", "./dormant", "./enforcing", "./scalars")
         costs[driver.stem] = best(*([name, "1", "50000"] for name in programs), rounds=3)
 
-    def row(work: str, index: int, target: str) -> list[str]:
+    def row(work: str, index: int) -> list[str]:
         ratios = {name: each[index].seconds / each[0].seconds for name, each in costs.items()}
         parts = ", ".join(f"{name} {value:.3g}" for name, value in ratios.items())
         return [
             work,
             "plain -O2",
             f"{math.prod(ratios.values()) ** (1 / len(ratios)):.3g}× ({parts})",
-            target,
         ]
 
     return [
-        row("Libraries that are not recording", 1, "1.15×"),
-        row("Libraries with a spec compiled in", 2, "2×"),
-        row("The same, without the lines on sequences", 3, ""),
+        row("Libraries that are not recording", 1),
+        row("Libraries with a spec compiled in", 2),
+        row("The same, without the lines on sequences", 3),
     ]
 
 
@@ -223,7 +219,7 @@ def large_programs() -> Rows:
         ("Infer at 10,000 points, 20 runs", "points"),
     ):
         own = cost(TACIT, "infer", trace, "-o", f"{trace}.tacit")
-        rows.append([work, "", f"{own.seconds:.1f} s, {own.mebibytes:.0f} MiB", "seconds"])
+        rows.append([work, "", f"{own.seconds:.1f} s, {own.mebibytes:.0f} MiB"])
     return rows
 
 
@@ -246,7 +242,7 @@ def main() -> None:
         rows = [
             row for name, part in parts.items() if options.only in (None, name) for row in part()
         ]
-    print_table(["work", "baseline", "measured", "target"], rows)
+    print_table(["work", "baseline", "measured"], rows)
 
 
 if __name__ == "__main__":

@@ -38,47 +38,6 @@ namespace {
 /// The paths of the files that have something of each name.
 using Files = std::multimap<std::string, std::string>;
 
-/// How many functions give samples of each type.
-std::map<std::string, size_t>
-users_of_types(const std::map<Place, std::vector<const Variant*>>& places) {
-  std::set<std::pair<std::string, std::string>> uses;
-  std::set<std::string> classes;
-  for (const auto& [place, variants] : places) {
-    for (const ObjectView& view : (*variants[0]->points.begin())->objects) {
-      if (view.type != nullptr) {
-        uses.emplace(view.type->owner, place.owner);
-      }
-      // Only a class's own methods reach its fields, however few they are.
-      if (view.type != nullptr && view.prefix.empty()) {
-        classes.insert(view.type->owner);
-      }
-    }
-  }
-  std::map<std::string, size_t> users;
-  for (const auto& [type, function] : uses) {
-    users[type] += classes.contains(type) ? enough_users : 1;
-  }
-  return users;
-}
-
-std::set<Path> tested_pointers(const std::map<Place, std::vector<const Variant*>>& places) {
-  std::set<Path> names;
-  for (const auto& [place, variants] : places) {
-    const Point& point = **variants[0]->points.begin();
-    for (const std::string& text :
-         place.kind == PointKind::entry ? point.conditions : std::vector<std::string>()) {
-      if (const Expr condition = parse_and_bind(text, point)) {
-        for_each_variable(condition, [&](const Node& variable) {
-          if (variable.type == Type::address && !point.variables[variable.column].by_value) {
-            names.insert(variable.path);
-          }
-        });
-      }
-    }
-  }
-  return names;
-}
-
 std::vector<OldLine> old_lines_at(const PointPtr& point, const Spec& old, Matcher& matcher) {
   std::vector<OldLine> lines;
   for (const BoundLine& line : matcher.lines_at(point)) {
@@ -102,18 +61,17 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
   // With the largest first, the threads finish at about the same time.
   std::ranges::stable_sort(jobs, std::greater(),
                            [](const auto& job) { return job.first->front()->bytes; });
-  const std::map<std::string, size_t> users = users_of_types(places);
+  const Surroundings surroundings = surroundings_of(places);
   Matcher matcher(old);
-  const std::set<Path> tested = tested_pointers(places);
+
   std::atomic<size_t> next = 0;
   parallel_for(jobs.size(), [&](size_t /*any*/) {
     const size_t i = next++;
     settings.progress("searching", i, jobs.size());
     const Samples samples = gather(*jobs[i].first, runs);
-    const auto type = users.find(samples.point->owner);
-    *jobs[i].second = search(samples, {settings.all,
-                                       {type == users.end() ? 0 : type->second, &tested},
-                                       old_lines_at(samples.point, old, matcher)});
+
+    *jobs[i].second =
+        search(samples, {settings.all, &surroundings, old_lines_at(samples.point, old, matcher)});
     for (const Variant* variant : *jobs[i].first) {
       jobs[i].second->descriptions.push_back(*variant->points.begin());
     }

@@ -50,7 +50,8 @@ std::string why_left_out(const Evidence& evidence, const Point& whole, const Exp
     return "no sample of it was kept";
   }
   const Samples samples = gather(variants->second, evidence.runs());
-  const PointFindings found = search(samples, {.with_all = true, .surroundings = {enough_users}});
+  const Surroundings surroundings = surroundings_of(places);
+  const PointFindings found = search(samples, {.with_all = true, .surroundings = &surroundings});
   const Expr bound = try_bind(line, *samples.point);
   for (const Expr& claim : bound == nullptr ? std::vector<Expr>() : simple_claims(bound)) {
     const std::optional<Finding> finding = finding_for(claim, found);

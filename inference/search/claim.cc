@@ -34,6 +34,35 @@ bool has_natural_constants(const Expr& expr, const Point& point) {
   });
 }
 
+Expr up_to_the_end(const Expr& line, const Point& point) {
+  if (!point.footprint.is_known || !is_in_function(point.kind)) {
+    return line;
+  }
+  if (is_among(line->op, {Op::implies, Op::all})) {
+    Node node = *line;
+    node.operands.back() = up_to_the_end(node.operands.back(), point);
+    return make(std::move(node));
+  }
+  if (!is_among(line->op, {Op::less, Op::greater})) {
+    return line;
+  }
+  const Expr& position = line->operands[line->op == Op::less ? 0 : 1];
+  const Expr& limit = line->operands[line->op == Op::less ? 1 : 0];
+  if (position->op != Op::variable || columns_of(limit).size() != 1) {
+    return line;
+  }
+  const Variable& whole = point.variables[columns_of(limit)[0]];
+  const bool is_a_size = limit->op == Op::size
+                             ? whole.shape == Shape::text
+                             : limit->op == Op::variable && whole.path.has_fields() &&
+                                   is_one_of(whole.path.steps().back().name, "size len length");
+  const bool is_an_end = position->path.ends_with(Path::Move::target) ||
+                         position->path.has(Path::Move::subscript) || position->path.has_elements();
+  return is_a_size && is_an_end
+             ? make(line->op == Op::less ? Op::less_equal : Op::greater_equal, line->operands)
+             : line;
+}
+
 Claim::Claim(const Candidate& candidate, const Point& point, const Roles& roles)
     : expr(candidate.claim), topic(candidate.topic), is_conditional(candidate.premise != nullptr),
       is_under_an_outcome(is_among(candidate.source, {Source::result, Source::site})),
@@ -88,11 +117,20 @@ bool Claim::is_a_search() const {
 }
 
 bool Claim::is_a_callees_affair() const {
-  return relates() && !any_is(read_here | written_here) &&
-         std::ranges::all_of(variables, [&](const Variable* each) {
-           return each->path.has_fields() && each->path.root() == subject().path.root() &&
-                  each->original == subject().original;
-         });
+  const auto all_fields = [&](const auto& test) {
+    return relates() && std::ranges::all_of(variables, [&](const Variable* each) {
+             return each->path.has_fields() && each->path.root() == subject().path.root() &&
+                    test(*each);
+           });
+  };
+  const auto is_inner = [](const Variable& each) {
+    return each.origin != Origin::result && each.path.container().ends_with(Path::Move::field) &&
+           !each.path.has(Path::Move::subscript) && !each.path.container().has_elements();
+  };
+  return (!any_is(read_here | written_here) &&
+          all_fields([&](const Variable& each) { return each.original == subject().original; })) ||
+         (topic == Topic::equation && has_op(expr, Op::size) &&
+          subject().path != variables.back()->path && all_fields(is_inner));
 }
 
 bool Claim::is_numerology(PointKind point) const {
@@ -130,7 +168,7 @@ bool Claim::is_empty(const Point& point, const Roles& roles) const {
          is_one_element(*element, point) ? variables : std::vector<const Variable*>()) {
       if (other != element && covers(other->path, element->path) &&
           (other->original == element->original ||
-           (other->is_sequence() && !(element->original && has_output)))) {
+           (other->is_sequence() && !(element->original && has_output && expr->op == Op::equal)))) {
         return true;
       }
     }

@@ -13,6 +13,10 @@ bool has_node(const spec::Expr& expr, const std::function<bool(const spec::Node&
 /// Whether each constant is a small one, or one that the code has.
 bool has_natural_constants(const spec::Expr& expr, const trace::Point& point);
 
+/// With `<=` for `<` between a size and a position that is not read at. Texts in tests tend to end
+/// alike, as in a newline, so that no position ever comes to the end.
+spec::Expr up_to_the_end(const spec::Expr& line, const trace::Point& point);
+
 struct Claim {
   Claim(const Candidate& candidate, const trace::Point& point, const Roles& roles);
 
@@ -26,7 +30,8 @@ struct Claim {
   [[nodiscard]] bool is_of_arguments_and_result() const;
   /// Whether it says that an argument is among some elements, or is not, given an outcome.
   [[nodiscard]] bool is_a_search() const;
-  /// Whether it relates fields of one object, at one time, that only callees touch.
+  /// Whether it relates fields of one object that only callees touch, or equates those of an inner
+  /// object. If that were more than the way that the tests use it, its type would say so.
   [[nodiscard]] bool is_a_callees_affair() const;
   /// Whether it is arithmetic of a kind that the code does not do with these values.
   [[nodiscard]] bool is_numerology(trace::PointKind point) const;

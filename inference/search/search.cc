@@ -68,7 +68,7 @@ public:
                         all)),
         premises_(premises_from_schema(terms_)),
         appraiser_(*samples.point, fold == no_fold ? samples.block : training_,
-                   settings.surroundings) {
+                   *settings.surroundings) {
     for (const Term& term : terms_.scalars) {
       values_.push_back(keys_of(term, samples.block));
     }
@@ -210,7 +210,8 @@ void add_findings(Search& search, Judge& judge, bool with_all, PointFindings& re
     std::optional<Finding> finding =
         worth == 0 && needs_worth ? std::nullopt : confirm(judge, candidate);
     if (finding && (with_all || !finding->support.is_chance)) {
-      finding->expr = search.appraiser().roles().simplified(finding->expr);
+      finding->expr =
+          search.appraiser().roles().simplified(up_to_the_end(finding->expr, *result.point));
       finding->worth = worth;
       finding->kind = search.appraiser().kind_of(candidate);
       (finding->support.is_chance ? result.others : result.findings).push_back(std::move(*finding));

@@ -61,7 +61,7 @@ struct PointFindings {
 
 struct SearchSettings {
   bool with_all = false;
-  Surroundings surroundings;
+  const Surroundings* surroundings = nullptr;
   std::vector<OldLine> old_lines;
 };
 

@@ -188,10 +188,8 @@ double Appraiser::of_inputs(const Claim& claim) const {
                  ? slight
                  : 0;
     }
-    return surroundings_.tested_pointers != nullptr &&
-                   surroundings_.tested_pointers->contains(subject.path) && claim.all_are(read_here)
-               ? low
-               : 0;
+    return surroundings_.tested_pointers.contains(subject.path) && claim.all_are(read_here) ? low
+                                                                                            : 0;
   case Topic::bound:
     if (!claim.is_natural || subject.kind == Kind::real ||
         (subject.is_sequence() && !claim.is_relied_on(point_))) {
@@ -327,12 +325,21 @@ double Appraiser::of_outputs(const Claim& claim) const {
   }
 }
 
-double Appraiser::of_shared_state(const Claim& claim) const {
-
-  // Which values a field takes is up to the callers. A shape or a bound takes keeping.
+/// Which values a field takes, in few functions, is up to their callers. A relation, a shape or a
+/// bound takes keeping.
+bool Appraiser::is_kept_by_its_users(const Claim& claim) const {
+  if (!surroundings_.types.contains(point_.owner)) {
+    return false;
+  }
+  const TypeUse& use = surroundings_.types.at(point_.owner);
   const size_t least_users =
-      claim.relates() || is_among(claim.topic, {Topic::sequence, Topic::bound}) ? 2 : enough_users;
-  if ((point_.kind == PointKind::object && surroundings_.users < least_users) ||
+      claim.relates() || is_among(claim.topic, {Topic::sequence, Topic::bound}) ? 2 : 3;
+  return (use.is_a_class || use.functions.size() >= least_users) &&
+         (claim.relates() || use.touched.contains(claim.subject().path));
+}
+
+double Appraiser::of_shared_state(const Claim& claim) const {
+  if ((point_.kind == PointKind::object && !is_kept_by_its_users(claim)) ||
       claim.has_characters()) {
     return 0;
   }

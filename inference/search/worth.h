@@ -3,8 +3,7 @@
 #pragma once
 
 #include "inference/search/claim.h"
-
-#include <set>
+#include "inference/search/surroundings.h"
 
 namespace tacit::inference {
 
@@ -23,19 +22,9 @@ struct LineKind {
 /// A line with less is neither printed nor enforced.
 inline constexpr double least_worth = 0.2;
 
-/// What holds in fewer functions describes their arguments, and not their type.
-inline constexpr size_t enough_users = 3;
-
-/// What other points show, as far as it bears on the worth of this one's lines.
-struct Surroundings {
-  size_t users = 0; ///< the functions that give samples of a type
-  /// The pointers that some function tests, which therefore can be null.
-  const std::set<trace::Path>* tested_pointers = nullptr;
-};
-
 class Appraiser {
 public:
-  Appraiser(const trace::Point& point, const trace::Block& rows, Surroundings surroundings)
+  Appraiser(const trace::Point& point, const trace::Block& rows, const Surroundings& surroundings)
       : point_(point), surroundings_(surroundings), roles_(point, rows) {}
 
   /// About 1 for an equation that gives a result. 0 for a line that says nothing of the code.
@@ -50,11 +39,12 @@ private:
 
   [[nodiscard]] double of_inputs(const Claim& claim) const;
   [[nodiscard]] double of_outputs(const Claim& claim) const;
+  [[nodiscard]] bool is_kept_by_its_users(const Claim& claim) const;
   [[nodiscard]] double of_shared_state(const Claim& claim) const;
   [[nodiscard]] double of_premise(const Candidate& candidate) const;
 
   const trace::Point& point_;
-  Surroundings surroundings_;
+  const Surroundings& surroundings_;
   Roles roles_;
 };
 

@@ -1,0 +1,82 @@
+#!/usr/bin/env bash
+# What a helper stores is learned. What only seems to hold, or is read as the wrong type, is not.
+# shellcheck source=../prelude.sh
+source "$(dirname "$0")/../prelude.sh"
+
+cat > a.c <<'EOF'
+#include <stdlib.h>
+#include <string.h>
+struct scanner { const char *at, *word; int kind; };
+static int found(struct scanner *s, int kind, int length) {
+  s->kind = kind, s->word = s->at, s->at += length;
+  return 1;
+}
+int scan(struct scanner *s) {
+  if (s->at[0] == '<' && s->at[1] == '=') return found(s, 300, 2);
+  if (s->at[0] == '-' && s->at[1] == '>') return found(s, 301, 2);
+  return s->at[0] != 0 && found(s, s->at[0], 1);
+}
+
+struct header { long count; void *owner; };
+long count_of(void *items, size_t skipped) {
+  items = (char *)items - skipped;
+  return ((struct header *)items - 1)->count;
+}
+
+struct sink { char *bytes; };
+static void put(struct sink *sink) { sink->bytes[0] = 'x'; }
+void fill(char *bytes, int *calls) { struct sink sink; sink.bytes = bytes; put(&sink); ++*calls; }
+
+void swap_ends(int *a, int n) { int t = a[0]; a[0] = a[n - 1]; a[n - 1] = t; }
+int settled(int mode, int x) { return mode == 7 ? 0 : x + rand() % 50; }
+int options(int argc, char **argv) { return atoi(argv[argc - 1]); }
+
+int main(int argc, char **argv) {
+  srand(options(argc, argv));
+  char text[99] = "";
+  for (int i = 0; i < 20; i++) strcat(text, (const char *[]){"<=", "->", "a", "b", "c", " "}[rand() % 6]);
+  for (struct scanner s = {text}; scan(&s);) {}
+  for (int i = 0; i < 10; i++) {
+    struct { struct header header; void *items[4]; } block = {{rand() % 9}, {text, text, text}};
+    count_of(&block.items[2], 2 * sizeof(void *));
+    int calls = i, a[] = {rand(), rand(), rand(), rand()};
+    fill(text, &calls);
+    swap_ends(a, 4);
+    settled(rand() % 2 ? 7 : rand() % 99, rand() % 99);
+  }
+}
+EOF
+tacit-cc a.c -o a
+learn 60 ./a
+states scan "orig(s->at[0]) == '<' && orig(s->at[1]) == '=' ==> prefix(\"<=\", s->word)"
+contains "$spec" 'permutation(a, orig(a))'
+lacks "$spec" 'subset(a'
+lacks "$spec" ') in a'
+lacks "$spec" 'modifies   *calls'
+lacks "$spec" 'return == mode - 7'
+if grep -E '^ .*arg[cv]' "$spec"; then fail 'a line is about the command line'; fi
+
+# The parameter does not point to a header until it has been moved.
+jq -n '[{directory: env.PWD, file: "a.c", command: "cc a.c"}]' > compile_commands.json
+tacit points > points
+contains points skipped
+lacks points 'items[-1]'
+
+cat > b.cc <<'EOF'
+#include <cstdlib>
+struct Tally {
+  int sum = 0, count = 0;
+  Tally &add(int n) { sum += n; ++count; return *this; }
+  int mean() const { return sum / count; }
+};
+int main(int, char **argv) {
+  srand(atoi(argv[1]));
+  Tally tally;
+  for (int i = 0; i < 10; i++) tally.add(rand() % 99).mean();
+}
+EOF
+tacit-c++ b.cc -o b
+learn 60 ./b
+states Tally::add 'sum == orig(sum) + n'
+lacks "$spec" 'return.'
+lacks "$spec" 'modifies   nothing'
