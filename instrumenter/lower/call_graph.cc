@@ -77,6 +77,17 @@ void add_function(const Function& function, const TargetLibraryInfoImpl& library
   }
 }
 
+/// Larger components come of calls through pointers, and of reporting errors. They can hold most of
+/// a file, and to copy that would double the time of its compilation.
+constexpr size_t max_tangle = 64;
+
+bool is_in_a_short_cycle(const Node& node) {
+  return any_of(node.callees, [&](const Node* callee) {
+    return callee->function != nullptr && node.function != nullptr &&
+           is_contained(callee->callees, &node);
+  });
+}
+
 bool is_likely_inlined(const Function& function) {
   constexpr unsigned max_instructions = 400; // before any optimisation
   return !function.hasFnAttribute(Attribute::NoInline) &&
@@ -123,7 +134,9 @@ CallGraph::CallGraph(const Module& module) {
         quiet_.insert(node->function);
       }
     } else if (component.hasCycle()) {
-      append_range(in_cycles, *component);
+      copy_if(*component, std::back_inserter(in_cycles), [&](const Node* node) {
+        return members.size() <= max_tangle || is_in_a_short_cycle(*node);
+      });
     }
   }
   recurring_ = with_inlined_callees(std::move(in_cycles));

@@ -3,6 +3,7 @@
 #include "base/kernels.h"
 #include "base/text.h"
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <numeric>
 
 namespace tacit::trace {
@@ -79,8 +80,19 @@ Block select_rows(const Block& block, std::span<const uint32_t> rows) {
     Column& to = result.columns.emplace_back();
     to.presence.reserve(rows.size());
     to.values.reserve(rows.size());
+    // Rows that share their elements go on doing so.
+    boost::unordered_flat_map<std::pair<size_t, size_t>, size_t> moved;
     for (const uint32_t row : rows) {
-      to.add_row(from, row);
+      const size_t size = from.starts.empty() ? 0 : from.sequence(row).size();
+      const size_t start =
+          size == 0 ? to.elements.size()
+                    : moved.try_emplace({from.starts[row], size}, to.elements.size()).first->second;
+      if (start == to.elements.size()) {
+        to.add_row(from, row);
+      } else {
+        to.begin_sequence(Presence::present, from.values[row]);
+        to.starts.back() = start;
+      }
     }
   }
   for (const uint32_t row : rows) {
