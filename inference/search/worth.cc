@@ -76,6 +76,8 @@ double worth_across_calls(const Node& rule) {
     return says(names[0], endings) ? fair : 0;
   case CallForm::followed_by:
     return says(names[0], beginnings) && says(names[1], endings) ? fair : 0;
+  case CallForm::never_after:
+    return says(names[0], beginnings) || says(names[1], beginnings) ? low : 0;
   default:
     return says(names[1], beginnings) ? low : 0;
   }
