@@ -251,14 +251,15 @@ std::set<std::string> pointers_with_many_types(const Effects& effects) {
   std::set<std::string> keys;
   for (const auto& [key, effect] : effects.by_key) {
     const std::vector<Hop>& hops = effect.access.hops;
-    if (hops.size() >= 2 && hops[hops.size() - 2].kind == Hop::Kind::target &&
-        hops.back().field != nullptr) {
-      const RecordDecl* type = hops.back().field->getParent();
-      const std::string target =
-          Access{effect.access.root, {hops.begin(), hops.end() - 1}}.key() + "/";
+    for (auto hop = hops.begin(); hop != hops.end(); ++hop) {
+      if (hop == hops.begin() || std::prev(hop)->kind != Hop::Kind::target ||
+          hop->field == nullptr) {
+        continue;
+      }
+      const RecordDecl* type = hop->field->getParent();
+      const std::string target = Access{effect.access.root, {hops.begin(), hop}}.key() + "/";
       const RecordDecl* first = types.try_emplace(target, type).first->second;
-
-      if (first != type && !offset_in(first, *hops.back().field) &&
+      if (first != type && !offset_in(first, *hop->field) &&
           (first->field_empty() || !offset_in(type, **first->field_begin()))) {
         keys.insert(target);
       }

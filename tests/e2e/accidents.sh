@@ -23,6 +23,12 @@ long count_of(void *items, size_t skipped) {
   return ((struct header *)items - 1)->count;
 }
 
+struct link { struct { const char *text; } target; };
+struct note { unsigned number; };
+static int first_of(struct link *link) { return link->target.text[0]; }
+static int number_of(struct note *note) { return note->number; }
+int either(int is_note, void *detail) { return is_note ? number_of(detail) : first_of(detail); }
+
 struct sink { char *bytes; };
 static void put(struct sink *sink) { sink->bytes[0] = 'x'; }
 void fill(char *bytes, int *calls) { struct sink sink; sink.bytes = bytes; put(&sink); ++*calls; }
@@ -56,11 +62,13 @@ lacks "$spec" 'modifies   *calls'
 lacks "$spec" 'return == mode - 7'
 if grep -E '^ .*arg[cv]' "$spec"; then fail 'a line is about the command line'; fi
 
-# The parameter does not point to a header until it has been moved.
+# One parameter points to a header only once it has been moved, and another to either of two types.
 jq -n '[{directory: env.PWD, file: "a.c", command: "cc a.c"}]' > compile_commands.json
 tacit points > points
 contains points skipped
 lacks points 'items[-1]'
+contains points is_note
+lacks points 'detail->number'
 
 cat > b.cc <<'EOF'
 #include <cstdlib>
