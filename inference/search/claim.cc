@@ -54,7 +54,9 @@ Expr up_to_the_end(const Expr& line, const Point& point) {
   const Variable& whole = point.variables[columns_of(limit)[0]];
   const bool is_a_size = limit->op == Op::size
                              ? whole.shape == Shape::text
-                             : limit->op == Op::variable && !whole.path.steps().empty() &&
+                             : limit->op == Op::variable &&
+                                   (whole.path.ends_with(Path::Move::field) ||
+                                    whole.path.ends_with(Path::Move::arrow)) &&
                                    is_one_of(whole.path.steps().back().name, "size len length");
   const bool is_an_end = position->path.ends_with(Path::Move::target) ||
                          position->path.has(Path::Move::subscript) || position->path.has_elements();
