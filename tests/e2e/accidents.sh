@@ -64,11 +64,11 @@ if grep -E '^ .*arg[cv]' "$spec"; then fail 'a line is about the command line'; 
 
 # One parameter points to a header only once it has been moved, and another to either of two types.
 jq -n '[{directory: env.PWD, file: "a.c", command: "cc a.c"}]' > compile_commands.json
-tacit points > points
-contains points skipped
-lacks points 'items[-1]'
-contains points is_note
-lacks points 'detail->number'
+exits 0 tacit points
+contains out skipped
+lacks out 'items[-1]'
+contains out is_note
+lacks out 'detail->number'
 
 cat > b.cc <<'EOF'
 #include <cstdlib>
