@@ -71,7 +71,7 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
     const Samples samples = gather(*jobs[i].first, runs);
 
     *jobs[i].second =
-        search(samples, {settings.all, &surroundings, old_lines_at(samples.point, old, matcher)});
+        search(samples, {settings.all, surroundings, old_lines_at(samples.point, old, matcher)});
     for (const Variant* variant : *jobs[i].first) {
       jobs[i].second->descriptions.push_back(*variant->points.begin());
     }

@@ -51,7 +51,7 @@ std::string why_left_out(const Evidence& evidence, const Point& whole, const Exp
   }
   const Samples samples = gather(variants->second, evidence.runs());
   const Surroundings surroundings = surroundings_of(places);
-  const PointFindings found = search(samples, {.with_all = true, .surroundings = &surroundings});
+  const PointFindings found = search(samples, {.with_all = true, .surroundings = surroundings});
   const Expr bound = try_bind(line, *samples.point);
   for (const Expr& claim : bound == nullptr ? std::vector<Expr>() : simple_claims(bound)) {
     const std::optional<Finding> finding = finding_for(claim, found);

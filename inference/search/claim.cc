@@ -12,11 +12,6 @@ using namespace base;
 using namespace spec;
 using namespace trace;
 
-bool has_node(const Expr& expr, const std::function<bool(const Node&)>& test) {
-  return test(*expr) || std::ranges::any_of(expr->operands,
-                                            [&](const Expr& each) { return has_node(each, test); });
-}
-
 bool has_natural_constants(const Expr& expr, const Point& point) {
   const bool has_an_order = has_node(expr, [](const Node& node) {
     return is_comparison(node.op) && !is_among(node.op, {Op::equal, Op::not_equal});
@@ -48,10 +43,11 @@ Expr up_to_the_end(const Expr& line, const Point& point) {
   }
   const Expr& position = line->operands[line->op == Op::less ? 0 : 1];
   const Expr& limit = line->operands[line->op == Op::less ? 1 : 0];
-  if (position->op != Op::variable || columns_of(limit).size() != 1) {
+  const std::vector<size_t> columns = columns_of(limit);
+  if (position->op != Op::variable || columns.size() != 1) {
     return line;
   }
-  const Variable& whole = point.variables[columns_of(limit)[0]];
+  const Variable& whole = point.variables[columns[0]];
   const bool is_a_size = limit->op == Op::size
                              ? whole.shape == Shape::text
                              : limit->op == Op::variable &&
@@ -131,8 +127,8 @@ bool Claim::is_a_callees_affair() const {
   };
   return (!any_is(read_here | written_here) &&
           all_fields([&](const Variable& each) { return each.original == subject().original; })) ||
-         (topic == Topic::equation && has_op(expr, Op::size) &&
-          subject().path != variables.back()->path && all_fields(is_inner));
+         (topic == Topic::equation && has_op(expr, Op::size) && !is_of_one_path() &&
+          all_fields(is_inner));
 }
 
 bool Claim::is_numerology(PointKind point) const {

@@ -4,11 +4,7 @@
 #include "inference/search/roles.h"
 #include "inference/terms/candidate.h"
 
-#include <functional>
-
 namespace tacit::inference {
-
-bool has_node(const spec::Expr& expr, const std::function<bool(const spec::Node&)>& test);
 
 /// Whether each constant is a small one, or one that the code has.
 bool has_natural_constants(const spec::Expr& expr, const trace::Point& point);
@@ -22,6 +18,8 @@ struct Claim {
 
   [[nodiscard]] const trace::Variable& subject() const { return *variables[0]; }
   [[nodiscard]] bool relates() const { return variables.size() > 1; }
+  /// Whether its variables are one path, perhaps on entry and now.
+  [[nodiscard]] bool is_of_one_path() const { return subject().path == variables.back()->path; }
   /// Whether each variable, or some, has one of these bits of `Touch`.
   [[nodiscard]] bool all_are(uint8_t touches) const;
   [[nodiscard]] bool any_is(uint8_t touches) const;

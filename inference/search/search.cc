@@ -37,9 +37,9 @@ bool exceeds_a_cap(const View& view) {
 }
 
 bool is_subscripted_by(const Expr& expr, const Expr& index) {
-  return (expr->op == Op::element && columns_of(expr->operands[1]) == columns_of(index)) ||
-         std::ranges::any_of(expr->operands,
-                             [&](const Expr& each) { return is_subscripted_by(each, index); });
+  return has_node(expr, [&](const Node& node) {
+    return node.op == Op::element && columns_of(node.operands[1]) == columns_of(index);
+  });
 }
 
 /// A claim about `a[return]` is not evaluated where the result is negative, and should say so.
@@ -68,7 +68,7 @@ public:
                         all)),
         premises_(premises_from_schema(terms_)),
         appraiser_(*samples.point, fold == no_fold ? samples.block : training_,
-                   *settings.surroundings) {
+                   settings.surroundings) {
     for (const Term& term : terms_.scalars) {
       values_.push_back(keys_of(term, samples.block));
     }

@@ -61,7 +61,7 @@ struct PointFindings {
 
 struct SearchSettings {
   bool with_all = false;
-  const Surroundings* surroundings = nullptr;
+  const Surroundings& surroundings;
   std::vector<OldLine> old_lines;
 };
 

@@ -66,15 +66,6 @@ size_t least_distinct_for(const Candidate& candidate, const Point& point) {
   return std::ranges::any_of(columns, is_another_number) ? to_show_a_relation : 0;
 }
 
-/// Whether it takes the least, the greatest or the sum of such a sequence. Of a single element
-/// those say nothing.
-bool reduces(const Expr& claim, const std::function<bool(const Expr&)>& test) {
-  return (is_among(claim->op, {Op::min, Op::max, Op::sum}) && claim->operands.size() == 1 &&
-          test(claim->operands[0])) ||
-         std::ranges::any_of(claim->operands,
-                             [&](const Expr& each) { return reduces(each, test); });
-}
-
 /// Each column from rows of its own.
 Block shuffle_columns(const Samples& samples) {
   Block shuffled{.events = std::vector<Event>(shuffled_size)};
@@ -235,13 +226,16 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
                               ? distinct_values(candidate.claim, tested & training_[fold])
                               : all.rows;
   Support result{.runs = all.runs, .samples = fold == no_fold ? samples_in(tested) : 0};
-  const auto is_untried = [&](const Expr& sequence) {
-    return count(tested & rows_where(make(Op::greater, {make(Op::size, {sequence}), integer(1)})),
-                 fold)
-               .rows < 2;
+  // The least, the greatest or the sum of a single element says nothing.
+  const auto reduces_one_element = [&](const Node& node) {
+    if (!is_among(node.op, {Op::min, Op::max, Op::sum}) || node.operands.size() != 1) {
+      return false;
+    }
+    const Expr is_longer = make(Op::greater, {make(Op::size, {node.operands[0]}), integer(1)});
+    return count(tested & rows_where(is_longer), fold).rows < 2;
   };
   if (all.runs == 0 || distinct < least_distinct ||
-      (samples_.point->footprint.is_known && reduces(candidate.claim, is_untried))) {
+      (samples_.point->footprint.is_known && has_node(candidate.claim, reduces_one_element))) {
     return result;
   }
   Count rarest = all;

@@ -135,7 +135,7 @@ double of_an_order(const Claim& claim) {
   });
   const bool has_flags =
       claim.all_are(as_bits) && claim.subject().path.text().find("flag") != std::string::npos;
-  const bool is_a_step = claim.subject().path == claim.variables.back()->path;
+  const bool is_a_step = claim.is_of_one_path();
   const bool has_only_texts = std::ranges::all_of(
       claim.variables, [](const Variable* each) { return each->shape == Shape::text; });
   const bool is_loose =
@@ -231,9 +231,9 @@ double Appraiser::of_a_value(const Claim& claim) const {
       return site.text.find_first_of("(?") != std::string::npos;
     };
     const bool is_certain =
-        claim.topic == Topic::null
-            ? !roles_.has_untaken_exit() && std::ranges::none_of(point_.sites, is_handed_on)
-            : std::ranges::all_of(point_.sites, is_constant) && !roles_.has_untaken_exit();
+        !roles_.has_untaken_exit() &&
+        (claim.topic == Topic::null ? std::ranges::none_of(point_.sites, is_handed_on)
+                                    : std::ranges::all_of(point_.sites, is_constant));
     return is_certain ? low : 0;
   }
   if (!claim.all_are(written_here) || subject.is_sequence()) {
@@ -277,16 +277,14 @@ double Appraiser::of_outputs(const Claim& claim) const {
         !claim.is_of_arguments_and_result() && !claim.is_under_an_outcome;
     // A step that callees take is constant only as far as the runs went one way.
     const bool is_a_guessed_step = !claim.is_conditional && !claim.any_is(written_here) &&
-                                   roles_.has_untaken_exit() &&
-                                   claim.subject().path == claim.variables.back()->path;
+                                   roles_.has_untaken_exit() && claim.is_of_one_path();
     return is_first_of_a_block ? 0 : is_a_guessed_step ? low : full;
   }
   case Topic::sequence: {
     const auto has_few_values = [&](size_t column) {
       return !point_.variables[column].is_sequence() && roles_.variety(column) <= Roles::few_values;
     };
-    const bool is_a_change =
-        claim.relates() && claim.subject().path == claim.variables.back()->path;
+    const bool is_a_change = claim.relates() && claim.is_of_one_path();
     const bool is_weak = is_among(op, {Op::printable, Op::subsequence}) ||
                          (op == Op::descending && claim.subject().path.has_fields()) ||
                          (op == Op::subset && !is_a_change) ||

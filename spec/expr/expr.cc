@@ -229,8 +229,7 @@ bool varies_by_element(const Expr& scalar) {
 }
 
 bool has_op(const Expr& expr, Op op) {
-  return expr->op == op ||
-         std::ranges::any_of(expr->operands, [op](const Expr& each) { return has_op(each, op); });
+  return has_node(expr, [op](const Node& node) { return node.op == op; });
 }
 
 bool is_result(const Expr& expr) {

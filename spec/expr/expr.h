@@ -3,6 +3,7 @@
 
 #include "trace/model/point.h"
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <span>
@@ -104,6 +105,12 @@ std::vector<Expr> ranged_sequences(const Expr& condition);
 
 /// Whether a scalar inside all() has another value for each element.
 bool varies_by_element(const Expr& scalar);
+/// Whether the expression or any part of it passes the test.
+template <typename Test>
+bool has_node(const Expr& expr, const Test& test) {
+  return test(*expr) || std::ranges::any_of(expr->operands,
+                                            [&](const Expr& each) { return has_node(each, test); });
+}
 /// Whether the expression or any part of it has that operator.
 bool has_op(const Expr& expr, Op op);
 /// Whether it is the function's result itself.
