@@ -8,6 +8,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <span>
 
 #define TACIT_PROBE __attribute__((preserve_most))
 
@@ -78,9 +79,9 @@ struct Step {
   uint8_t width = 0;  ///< bytes in the value or in each element; 0 records only the size
   uint8_t other_base = 0;
   uint8_t other_width = 0;
-  bool is_spare = false; ///< outside the function's footprint, so it is read only on request
-  uint16_t name = 0;     ///< of a spare value: its bit in a Request
-  uint16_t slot = 0;     ///< where the stream keeps a scalar's last value
+  uint8_t unused = 0;
+  uint16_t account = 0; ///< which of a thread's debts its long walks are charged to
+  uint16_t slot = 0;    ///< where the stream keeps a scalar's last value
   uint32_t offset = 0;
   uint32_t other_offset = 0;
   uint32_t stride = 0;
@@ -88,27 +89,28 @@ struct Step {
   uint32_t count = 0;
 };
 
-/// The spare values that a run records: a bit for each hash of a name.
-using Request = std::array<uint8_t, 2048>;
-
-inline bool is_requested(const Request& request, uint16_t name) {
-  return (request[name / 8U % request.size()] >> (name % 8U) & 1U) != 0;
-}
-
-inline void add_to(Request& request, uint16_t name) {
-  request[name / 8U % request.size()] |= static_cast<uint8_t>(1U << (name % 8U));
-}
-
 /// The head of a function's constant description. After it come `probe_count + 1` step numbers
-/// (where each probe's steps start), the steps, and the compressed schema.
+/// (where each probe's steps start), the steps, the compressed schema, and a hash of all that.
 struct Function {
   uint32_t probe_count;
   uint32_t step_count;
   uint32_t schema_bytes;
   uint32_t max_elements;
-  uint32_t slot_count;
+  uint32_t slot_count : 31;
+  uint32_t has_hash : 1; ///< a description of version 1 ends with its schema
 };
 enum FixedProbe : uint8_t { entry_probe, exit_probe, thrown_probe, first_inner_probe };
+
+inline std::span<const Step> steps_of(const Function* function, uint32_t probe) {
+  const auto* starts = reinterpret_cast<const uint32_t*>(function + 1);
+  const auto* steps = reinterpret_cast<const Step*>(starts + function->probe_count + 1);
+  return {steps + starts[probe], steps + starts[probe + 1]};
+}
+
+inline std::span<const uint8_t> schema_of(const Function* function) {
+  const std::span<const Step> last = steps_of(function, function->probe_count - 1);
+  return {reinterpret_cast<const uint8_t*>(last.data() + last.size()), function->schema_bytes};
+}
 
 struct Array {
   const void* begin;

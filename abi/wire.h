@@ -122,6 +122,8 @@ struct Ring {
   alignas(cache_line) std::atomic<uint64_t> tail;
   std::atomic<uint32_t> drained; ///< futex: changes whenever `tail` does
   std::atomic<uint32_t> writer_waits;
+  /// The size of a description at `head`, which waits for its place in Choices. tacit clears it.
+  std::atomic<uint32_t> offered;
   alignas(cache_line) std::atomic<RingState> state;
   uint32_t run;
   uint32_t image;     ///< the run that the process began with; exec changes it
@@ -158,6 +160,7 @@ struct Session {
       lost_processes; ///< set by one that has no room for the memory that recording needs
   /// The latest that tacit reads. A runtime does not record for one that would misread it.
   StreamVersion stream_version;
+  bool has_choices; ///< whether the first rings hold Choices
   /// A robust mutex that tacit holds, so the kernel marks its first word when tacit dies.
   alignas(cache_line) std::array<std::atomic<uint32_t>, 16> collector_lock;
   std::atomic<uint32_t> stopped;
@@ -171,9 +174,36 @@ struct Session {
   std::array<std::atomic<uint64_t>, ending_count> endings;      ///< indexed by run, wrapping
   std::array<std::atomic<uint64_t>, max_catalogues> catalogues; ///< a set of those that were sent
   std::array<Ring, ring_count> rings;
-  Request request; ///< it fits in what was padding, since an earlier runtime insists on the size
+
   /// A record is written in one piece, and what runs past `ring_bytes` is then moved to the front.
   alignas(4096) std::array<std::array<uint8_t, ring_bytes + max_record_bytes>, ring_count> data;
 };
+
+/// For each function that a program has offered, the description that is recorded by instead: one
+/// with only the steps that tacit needs. It lies in the data of rings that no thread can claim.
+struct Choices {
+  static constexpr uint32_t rings = 15;
+  static constexpr uint32_t max_entries = 1U << 15U;
+
+  struct Entry {
+    std::atomic<uint64_t> hash; ///< of the whole description; set last
+    uint32_t offset;            ///< in `descriptions`; 0 stands for the whole one
+  };
+
+  /// Where the hash is, or would go. Null only if a program has overwritten the table.
+  Entry* find(uint64_t hash) {
+    for (size_t i = 0; i < entries.size(); ++i) {
+      Entry& entry = entries[(hash + i) % entries.size()];
+      if (const uint64_t found = entry.hash.load(); found == hash || found == 0) {
+        return &entry;
+      }
+    }
+    return nullptr;
+  }
+
+  std::array<Entry, size_t{2} * max_entries> entries;
+  std::array<uint8_t, rings * ring_bytes> descriptions;
+};
+static_assert(sizeof(Choices) <= Choices::rings * (ring_bytes + max_record_bytes));
 
 } // namespace tacit::abi

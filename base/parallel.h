@@ -9,7 +9,7 @@ namespace tacit::base {
 /// on.
 void parallel_for(size_t count, const std::function<void(size_t)>& work);
 
-/// Uses at most this many threads from now on.
+/// Shares each loop among at most this many threads from now on.
 void limit_threads(size_t count);
 
 } // namespace tacit::base

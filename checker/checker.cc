@@ -84,7 +84,7 @@ public:
       relations_.add(point, block);
     }
     for (const BoundLine& line : checker_.matcher_.lines_at(point)) {
-      const std::vector<Truth> truths = evaluate_condition(line.expr, block);
+      const std::vector<Truth> truths = line.condition->truths(block);
       const auto [broken, held] = count_truths(truths);
       const uint64_t too_long =
           broken + held < truths.size() ? count_too_long(line.expr, block, truths) : 0;
@@ -168,12 +168,45 @@ private:
 };
 
 Checker::Checker(const Spec& spec, bool strict)
-    : spec_(spec), strict_(strict), matcher_(spec), report_{.spec = &spec} {
+    : spec_(spec), strict_(strict), matcher_(spec), scout_(spec), report_{.spec = &spec} {
   for (const Invariant& invariant : spec.invariants) {
     report_.lines.push_back({.is_due = invariant.enforced || strict});
     if (invariant.place.kind == PointKind::relation) {
       related_.emplace(function_name(invariant.place.owner));
       std::ranges::copy(names_in(*invariant.expr), std::inserter(related_, related_.end()));
+    }
+  }
+}
+
+void Checker::choose(FunctionSchema& schema) {
+  const std::vector<PointPtr> points = make_points(schema);
+  const bool is_related = related_.contains(function_name(schema.signature));
+  for (Probe& probe : schema.probes) {
+    for (Variable& variable : probe.variables) {
+      const bool is_address =
+          std::ranges::count(schema.objects, variable.path, &ObjectUse::address) > 0;
+      variable.is_omitted = !is_address && !(is_related && is_entry_or_exit(probe.kind) &&
+                                             (!variable.is_spare || spec_.version == 1));
+    }
+  }
+  for (size_t probe = 0; probe < points.size(); ++probe) {
+    std::vector<Variable>& own = schema.probes[probe].variables;
+    std::vector<Variable>& entry = schema.probes[0].variables;
+    const auto keep = [&](size_t column) {
+      if (column < own.size() + entry.size()) {
+        (column < own.size() ? own[column] : entry[column - own.size()]).is_omitted = false;
+      }
+    };
+    for (const BoundLine& line : scout_.lines_at(points[probe])) {
+      std::ranges::for_each(columns_of(line.expr), keep);
+    }
+    for (const ObjectView& view : points[probe]->objects) {
+      for (const BoundLine& line :
+           view.type == nullptr ? std::span<const BoundLine>() : scout_.lines_at(view.type)) {
+        for (const size_t column : columns_of(line.expr)) {
+          keep(view.columns[column]);
+        }
+      }
     }
   }
 }

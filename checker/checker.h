@@ -12,6 +12,8 @@ public:
 
   void list_tested_lines() { lists_tested_ = true; }
 
+  /// Omits the variables that no line needs: see trace::Choose.
+  void choose(trace::FunctionSchema& schema);
   trace::MakeConsumer consumer();
   /// The first violation of a run that is finished, as a report prints it. Empty if there is none.
   std::string verdict_on(const trace::Run& run);
@@ -26,6 +28,7 @@ private:
   bool strict_;
   bool lists_tested_ = false;
   spec::Matcher matcher_;
+  spec::Matcher scout_; ///< for `choose`, so that the other sees only the points that are reached
   std::set<std::string, std::less<>> related_; ///< the functions that relations speak of
   std::mutex mutex_;
   Report report_;

@@ -10,7 +10,7 @@ find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS json)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(mimalloc REQUIRED)
-find_package(TBB REQUIRED)
+find_package(Threads REQUIRED)
 
 find_program(LLVM_CONFIG llvm-config-${TACIT_CLANG_VERSION})
 if(LLVM_CONFIG)

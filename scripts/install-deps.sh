@@ -5,7 +5,7 @@ set -euo pipefail
 
 build=(ca-certificates ccache clang-19 cmake g++ libboost-json1.81-dev libboost1.81-dev
   libclang-19-dev libclang-cpp19-dev libcli11-dev libfmt-dev libgit2-dev libhwy-dev libmimalloc-dev
-  libtbb-dev libxxhash-dev libz3-dev libzstd-dev llvm-19-dev ninja-build pkgconf zlib1g-dev)
+  libxxhash-dev libz3-dev libzstd-dev llvm-19-dev ninja-build pkgconf zlib1g-dev)
 package=(dpkg-dev file)
 test=("${package[@]}" autoconf automake chromium chromium-driver curl frama-c-base git googletest jq libclang-rt-19-dev
   libgtest-dev libstb-dev libtool lld-19 make meson nlohmann-json3-dev parallel mandoc patch procps

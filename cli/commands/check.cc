@@ -6,7 +6,6 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/progress.h"
 #include "spec/file/spec_file.h"
-#include "spec/match/names.h"
 #include "trace/sources.h"
 
 #include <unistd.h>
@@ -31,7 +30,7 @@ int check_command(const CheckOptions& options, const Words& command) {
     terms.lacks_runs = !sources.unfinished().empty();
     read_with_progress(sources, checker.consumer());
   } else {
-    CollectOptions collecting{.wanted = variables_in(spec),
+    CollectOptions collecting{.choose = std::bind_front(&Checker::choose, &checker),
                               .diverts_output = options.format != "text"};
     // Whether a violation is to be tolerated shows only after the last run.
     if (!options.tolerate_expected) {

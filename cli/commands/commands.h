@@ -28,8 +28,6 @@ struct InferOptions {
   double false_alarms = 0.02;
   bool all = false;
   bool diff = false;
-  /// What is recorded beside the footprints, as in CollectOptions.
-  std::optional<std::vector<trace::Path>> wanted = std::vector<trace::Path>();
 };
 /// These learn from `command` as it runs, if there is one, and from the traces otherwise.
 int infer_command(const InferOptions& options, const Words& command);

@@ -8,7 +8,6 @@
 #include "cli/commands/progress.h"
 #include "inference/evidence/disagreements.h"
 #include "spec/file/spec_file.h"
-#include "spec/match/names.h"
 #include "trace/sources.h"
 
 #include <algorithm>
@@ -187,10 +186,8 @@ int infer_command(const InferOptions& options, const Words& command) {
   Spec kept = old;
   std::erase_if(kept.invariants, [](const Invariant& line) { return !line.is_kept(); });
   Checker checker(kept, /*strict=*/true);
-  InferOptions recording = options;
-  recording.wanted = kept.invariants.empty() ? options.wanted : variables_in(kept);
-  const ExitStatus status = gather_evidence(
-      recording, command, evidence, kept.invariants.empty() ? MakeConsumer() : checker.consumer());
+  const ExitStatus status =
+      gather_evidence(options, command, evidence, kept.invariants.empty() ? nullptr : &checker);
   if (!status.succeeded()) {
     weigh_failure(status, evidence, old);
   }

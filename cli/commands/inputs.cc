@@ -19,10 +19,19 @@ using namespace trace;
 namespace {
 
 ExitStatus learn_from(const Words& command, const MakeConsumer& consumer,
-                      const InferOptions& options) {
+                      const InferOptions& options, checker::Checker* checker) {
+  const Choose for_both = [&](FunctionSchema& schema) {
+    checker->choose(schema);
+    for (Probe& probe : schema.probes) {
+      for (Variable& variable : probe.variables) {
+        variable.is_omitted = variable.is_omitted && variable.is_spare;
+      }
+    }
+  };
+  const Choose choose = checker != nullptr ? for_both : drop_spares;
   const Collected collected =
       record(command, decode_to(consumer),
-             {.sampling = options.sampling, .wanted = options.all ? std::nullopt : options.wanted});
+             {.sampling = options.sampling, .choose = options.all ? Choose() : choose});
   stop_if_interrupted(collected, options.output + " was not written");
   if (!collected.problem.empty() && std::filesystem::exists(options.output)) {
     throw Error("{}: it was left as it is, since not all that the command did was recorded",
@@ -67,22 +76,23 @@ void stop_if_interrupted(const Collected& collected, const std::string& conseque
 }
 
 ExitStatus gather_evidence(const InferOptions& options, const Words& command, Evidence& evidence,
-                           const MakeConsumer& also) {
-  const MakeConsumer consumer = also ? to_both(evidence.consumer(), also) : evidence.consumer();
+                           checker::Checker* checker) {
+  const MakeConsumer consumer =
+      checker != nullptr ? to_both(evidence.consumer(), checker->consumer()) : evidence.consumer();
   require_writable(options.output);
   ExitStatus status;
   if (command.empty()) {
     const Sources sources(traces_or_default(options.traces), /*takes_summaries=*/true);
     parallel_for(sources.summaries().size(),
                  [&](size_t i) { read_summary(sources.summaries()[i], evidence); });
-    if (also && !sources.summaries().empty()) {
-      evidence.replay(*also());
+    if (checker != nullptr && !sources.summaries().empty()) {
+      evidence.replay(*checker->consumer()());
     }
     read_with_progress(sources, consumer);
   } else if (!options.traces.empty()) {
     throw Error("name traces or a command, not both");
   } else {
-    status = learn_from(command, consumer, options);
+    status = learn_from(command, consumer, options, checker);
   }
   if (evidence.runs().empty()) {
     throw Error("{}: there are no samples to learn from",

@@ -1,6 +1,7 @@
 // Where the commands get their runs: from traces, or from a command as it runs.
 #pragma once
 
+#include "checker/checker.h"
 #include "inference/evidence/evidence.h"
 #include "trace/record/collector.h"
 
@@ -18,9 +19,10 @@ trace::Collected record(const Words& command, const trace::MakeSink& make_sink,
 /// If a signal asked tacit to stop and the command did not end well by it, tacit dies of that too.
 void stop_if_interrupted(const trace::Collected& collected, const std::string& consequence);
 
-/// From `command` if there is one, and from the traces otherwise. Returns how the command ended.
+/// From `command` if there is one, and from the traces otherwise. `checker` is given the
+/// runs too. Returns how the command ended.
 base::ExitStatus gather_evidence(const InferOptions& options, const Words& command,
                                  inference::Evidence& evidence,
-                                 const trace::MakeConsumer& also = {});
+                                 checker::Checker* checker = nullptr);
 
 } // namespace tacit::cli

@@ -3,10 +3,10 @@
 // The entry probe's result, the token, is an abi::Call, and guards the later probes.
 #include "instrumenter/lower/probes.h"
 
-#include "base/compression.h"
 #include "instrumenter/lower/call_sites.h"
 #include "instrumenter/lower/exits.h"
 #include "instrumenter/lower/guard.h"
+#include "trace/model/description.h"
 #include "trace/model/point.h"
 
 #include <llvm/IR/Module.h>
@@ -20,31 +20,12 @@ namespace {
 
 using namespace llvm;
 
-template <typename T>
-void append_bytes(std::string& bytes, const T& value) {
-  bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
-}
-
 std::string describe(const Plan& plan, unsigned max_elements) {
-  std::string starts;
-  std::string steps;
-  const auto step_count = [&] { return static_cast<uint32_t>(steps.size() / sizeof(abi::Step)); };
-  const Slots slots = slots_of(plan.schema);
-  for (size_t probe = 0; probe < plan.probes.size(); ++probe) {
-    append_bytes(starts, step_count());
-    auto slot = slots.of_variables[probe].begin();
-    for (abi::Step step : plan.probes[probe].steps) {
-      step.slot = abi::gives_value(step.op) ? *slot++ : 0;
-      append_bytes(steps, step);
-    }
+  Description description{plan.schema, {}, max_elements};
+  for (const ProbePlan& probe : plan.probes) {
+    description.steps.push_back(probe.steps);
   }
-  append_bytes(starts, step_count());
-  const std::string schema = compress(encode_schema(plan.schema));
-  std::string head;
-  append_bytes(head, abi::Function{static_cast<uint32_t>(plan.probes.size()), step_count(),
-                                   static_cast<uint32_t>(schema.size()), max_elements,
-                                   static_cast<uint32_t>(slots.count)});
-  return head + starts + steps + schema;
+  return encode_description(description);
 }
 
 abi::Types types_of(const FunctionSchema& schema) {

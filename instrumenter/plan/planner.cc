@@ -9,6 +9,7 @@
 // variables are its footprint. The others stay in the plan as spares, for specs that name them.
 #include "instrumenter/plan/planner.h"
 
+#include "base/text.h"
 #include "instrumenter/plan/access_walker.h"
 #include "instrumenter/plan/conditions.h"
 #include "instrumenter/plan/lengths.h"
@@ -481,8 +482,8 @@ private:
         }
         planned.steps.push_back(reading.step);
         if (reading.variable) {
-          planned.steps.back().is_spare = reading.variable->is_spare;
-          planned.steps.back().name = short_name_of(reading.variable->path);
+          planned.steps.back().account =
+              static_cast<uint16_t>(base::hash_text(function + reading.variable->path.text()));
           probe.variables.push_back(*reading.variable);
         }
       }

@@ -24,8 +24,13 @@ namespace {
 constexpr int madv_guard_install = 102;
 constexpr long max_errno = 4095;
 
-constinit Ranges guards{};
-std::atomic<bool> too_many_guards = false;
+/// A bit for each page, which it shares with those that lie a multiple of 32 GiB away.
+constinit std::array<std::atomic<uint64_t>, size_t{1} << 17U> guarded_pages{};
+constexpr size_t word_bits = 64;
+/// These would set too many bits.
+constinit Ranges large_guards{};
+constexpr size_t large_guard_bytes = size_t{16} << 20U;
+std::atomic<bool> has_any_guard = false;
 std::atomic<bool> is_watching = false;
 std::atomic<bool> is_heap_remapped = false;
 
@@ -72,13 +77,35 @@ constinit Next next{};
   look_up_next("syscall", next.syscall);
 }
 
+/// Calls `visit` with each word that has bits for those bytes, and their mask, until it is true.
+template <typename Visit>
+bool any_word(uintptr_t begin, size_t bytes, Visit visit) {
+  const uintptr_t first = begin / page_bytes;
+  const uintptr_t last =
+      std::min((begin + bytes - 1) / page_bytes, first + guarded_pages.size() * word_bits);
+  for (uintptr_t page = first; bytes != 0 && page <= last; page = (page | (word_bits - 1)) + 1) {
+    const uintptr_t upto = std::min(last, page | (word_bits - 1));
+    if (visit(guarded_pages[page / word_bits % guarded_pages.size()],
+              UINT64_MAX >> (word_bits - 1 - (upto - page)) << page % word_bits)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 void add_guard(uintptr_t begin, size_t bytes) {
   const uintptr_t end = (begin + bytes + page_bytes - 1) & ~(page_bytes - 1);
+  has_any_guard = true;
   memory_is_plain = false;
-  const bool is_known = std::ranges::any_of(
-      guards.all(), [&](const Range& guard) { return guard.begin <= begin && end <= guard.end; });
-  if (!is_known && !guards.add(begin, end, 0)) {
-    too_many_guards = true;
+  const auto holds_it = [&](const Range& guard) {
+    return guard.begin <= begin && end <= guard.end;
+  };
+  if (bytes < large_guard_bytes ||
+      (std::ranges::none_of(large_guards.all(), holds_it) && !large_guards.add(begin, end, 0))) {
+    any_word(begin, bytes, [](std::atomic<uint64_t>& word, uint64_t mask) {
+      word |= mask;
+      return false;
+    });
   }
 }
 
@@ -224,11 +251,15 @@ bool watch_guards() {
 }
 
 bool has_guards() {
-  return !guards.all().empty();
+  return has_any_guard;
 }
 
 bool may_be_guarded(uintptr_t begin, size_t bytes) {
-  return too_many_guards.load(std::memory_order_relaxed) || guards.find(begin, bytes) != nullptr;
+  return has_any_guard.load(std::memory_order_relaxed) &&
+         (large_guards.find(begin, bytes) != nullptr ||
+          any_word(begin, bytes, [](const std::atomic<uint64_t>& word, uint64_t mask) {
+            return (word.load(std::memory_order_relaxed) & mask) != 0;
+          }));
 }
 
 bool heap_was_remapped() {

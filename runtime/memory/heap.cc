@@ -13,6 +13,7 @@
 #include <optional>
 
 #include <malloc.h>
+#include <utility>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): other libraries' names
 extern "C" {
@@ -80,11 +81,15 @@ void mark_live(uintptr_t address, size_t bytes, uint16_t number) {
   }
 }
 
-void note_block(const volatile void* block, size_t bytes) {
+uint16_t next_number() {
   // Threads may lose a count here. The number only tells uses of one address apart.
   const auto number = static_cast<uint16_t>(allocations.load(std::memory_order_relaxed) + 1);
   allocations.store(number, std::memory_order_relaxed);
-  mark_live(reinterpret_cast<uintptr_t>(block), bytes, number);
+  return number;
+}
+
+void note_block(const volatile void* block, size_t bytes) {
+  mark_live(reinterpret_cast<uintptr_t>(block), bytes, next_number());
 }
 
 /// Returns the block's size, if that is known.
@@ -119,6 +124,25 @@ void* allocated(void* block, size_t bytes, size_t written = 0) {
   return block;
 }
 
+/// As realloc, in time for what is added, unless the block moves. `old` is large, and known.
+void* grow(void* old, Block before, size_t usable, size_t bytes) {
+  const uintptr_t address = address_of(old);
+  const auto size = static_cast<size_t>(before.remaining);
+  mark_growing_block(address, is_growing_block(address) ? size : 0, size, Region::freed, 0);
+  void* block = next().realloc(old, bytes);
+  if (block == nullptr) {
+    mark_growing_block(address, size, size, Region::heap, before.allocation);
+    note_failed_allocation();
+    return nullptr;
+  }
+  count_freed(size);
+  paint_block(block, usable, malloc_usable_size(block));
+  count_allocated(bytes);
+  mark_growing_block(address_of(block), block == old ? size : 0, bytes, Region::heap,
+                     next_number());
+  return block;
+}
+
 } // namespace
 } // namespace tacit::runtime
 
@@ -145,8 +169,18 @@ void* tacit_realloc(void* old, size_t bytes) noexcept {
   const Block before = find_block(address_of(old));
   // The program may have written all that malloc_usable_size allows, so that is not painted over.
   const size_t usable = old == nullptr ? 0 : malloc_usable_size(old);
-  note_free(old);
+  if (before.region == Region::heap && std::cmp_greater(before.remaining, small_block_bytes) &&
+      std::cmp_greater_equal(bytes, before.remaining) && bytes <= max_block_bytes) {
+    return grow(old, before, usable, bytes);
+  }
+  const bool was_known = note_free(old).has_value();
   void* block = next().realloc(old, bytes);
+  if (block == old && !was_known && usable > max_block_bytes && bytes > max_block_bytes) {
+    // The start of so large a block was forgotten when it was allocated.
+    const size_t forgotten = std::min(usable, bytes) / page_bytes * page_bytes - page_bytes;
+    mark_block(address_of(old) + forgotten, bytes + 1 - forgotten, Region::unknown, 0);
+    return block;
+  }
   if (block == nullptr && bytes != 0 && before.region == Region::heap) {
     mark_live(address_of(old), static_cast<size_t>(before.remaining), before.allocation);
   }

@@ -31,6 +31,7 @@ constexpr size_t near_stack_bytes = size_t{8} << 20U;
 
 constinit Ranges segments{};
 std::atomic<bool> sees_guards = false;
+std::atomic<uintptr_t> main_control_block = 0;
 
 bool copy_by_kernel(uint8_t* to, uintptr_t from, size_t bytes) {
   const iovec local{to, bytes};
@@ -41,10 +42,14 @@ bool copy_by_kernel(uint8_t* to, uintptr_t from, size_t bytes) {
 
 /// `frame` is on that stack.
 uintptr_t top_of_own_stack(uintptr_t frame) {
-  const bool main_thread = system_call(SYS_gettid) == system_call(SYS_getpid);
-  // Each lies at the top of its stack. A forked thread looks like a main one, but is not.
+  // Each lies at the top of its stack. A forked thread looks like a main one, but is not. A child
+  // of clone() has the main one's control block, and its stack may be anywhere.
   const auto control_block = static_cast<uintptr_t>(pthread_self());
-  return main_thread && control_block < frame ? getauxval(AT_EXECFN) : control_block;
+  if (main_control_block == 0 && control_block < frame &&
+      system_call(SYS_gettid) == system_call(SYS_getpid)) {
+    main_control_block = control_block;
+  }
+  return control_block == main_control_block ? getauxval(AT_EXECFN) : control_block;
 }
 
 int trust_if_anchored(dl_phdr_info* image, size_t /*size*/, void* anchor) {
@@ -68,6 +73,7 @@ int trust_if_anchored(dl_phdr_info* image, size_t /*size*/, void* anchor) {
 } // namespace
 
 void trust_image(const void* anchor) {
+  top_of_own_stack(address_of(__builtin_frame_address(0))); // notes which thread is the main one
   sees_guards = watch_guards();
   memory_is_plain = sees_guards && !has_guards() && &__asan_region_is_poisoned == nullptr;
   if (segments.find(address_of(anchor)) == nullptr) {

@@ -12,6 +12,13 @@ namespace {
 using namespace shadow;
 
 constexpr size_t leaf_count = size_t{1} << (abi::address_bits - leaf_bits);
+/// Entries of Region::grown count down from this at the block's start.
+constexpr size_t grown_bytes = INT32_MAX;
+
+uint64_t entry_for(Region region, uint16_t allocation, size_t bytes) {
+  return uint64_t{static_cast<uint8_t>(region)} << region_shift |
+         uint64_t{allocation} << allocation_shift | bytes;
+}
 
 Leaf* make_leaf(size_t index) {
   auto* fresh = map_memory<Leaf>(sizeof(Leaf));
@@ -86,8 +93,7 @@ void mark_block(uintptr_t begin, size_t bytes, Region region, uint16_t allocatio
   // A heap block also owns the address one past its end, which no other block can start at.
   const size_t owned = region == Region::heap || region == Region::freed ? bytes + 1 : bytes;
   const bool forgets = region == Region::unknown || bytes > max_block_bytes;
-  const uint64_t entry = uint64_t{static_cast<uint8_t>(region)} << region_shift |
-                         uint64_t{allocation} << allocation_shift | bytes;
+  const uint64_t entry = entry_for(region, allocation, bytes);
   // Most blocks are within one page.
   Leaf* leaf = !forgets && begin <= abi::address_mask && begin % page_bytes + owned < page_bytes
                    ? leaves[begin >> leaf_bits].load(std::memory_order_acquire)
@@ -97,6 +103,27 @@ void mark_block(uintptr_t begin, size_t bytes, Region region, uint16_t allocatio
   } else {
     mark_range(begin, begin + owned, forgets ? 0 : entry);
   }
+}
+
+void mark_growing_block(uintptr_t begin, size_t marked, size_t bytes, Region region,
+                        uint16_t allocation) {
+  const size_t from = std::max<size_t>(marked - marked % abi::granule, abi::granule);
+  mark_range(begin + from, begin + bytes + 1, entry_for(Region::grown, 0, grown_bytes - from));
+  mark_range(begin, begin + 1, entry_for(region, allocation, bytes));
+}
+
+bool is_growing_block(uintptr_t begin) {
+  const Block second = entry_at(begin + abi::granule);
+  return second.region == Region::grown && second.remaining == grown_bytes - abi::granule;
+}
+
+// Once the block has moved, another may start there. That one does not reach as far as the address,
+// or it would have replaced the address's entry.
+Block shadow::find_in_grown(uintptr_t address, Block entry) {
+  const int64_t distance = static_cast<int64_t>(grown_bytes) - entry.remaining;
+  Block first = entry_at(address - static_cast<uintptr_t>(distance));
+  first.remaining -= distance;
+  return first.region == Region::heap && first.remaining >= 0 ? first : Block{Region::freed};
 }
 
 } // namespace tacit::runtime

@@ -15,7 +15,13 @@
 
 namespace tacit::runtime {
 
-enum class Region : uint8_t { unknown, heap, freed, array };
+enum class Region : uint8_t {
+  unknown,
+  heap,
+  freed,
+  array,
+  grown, ///< only in entries, which then say how far back their block starts
+};
 
 struct Block {
   Region region = Region::unknown;
@@ -30,6 +36,12 @@ inline constexpr size_t max_block_bytes = size_t{64} << 20U;
 bool start_shadow();
 /// `begin` is a multiple of the granule. `Region::unknown` forgets the range.
 void mark_block(uintptr_t begin, size_t bytes, Region region, uint16_t allocation);
+
+/// For a heap block that is likely to grow again. Only its first entry has its size and region, so
+/// the entries of the first `marked` bytes, which this made, stay as they are.
+void mark_growing_block(uintptr_t begin, size_t marked, size_t bytes, Region region,
+                        uint16_t allocation);
+bool is_growing_block(uintptr_t begin);
 namespace shadow {
 
 using Entry = std::atomic<uint64_t>;
@@ -47,9 +59,7 @@ struct Leaf {
 
 inline constinit std::atomic<Leaf*>* leaves = nullptr;
 
-} // namespace shadow
-
-inline Block find_block(uintptr_t address) {
+inline Block entry_at(uintptr_t address) {
   if (address > abi::address_mask) [[unlikely]] {
     return {};
   }
@@ -68,6 +78,15 @@ inline Block find_block(uintptr_t address) {
   return {.region = static_cast<Region>(entry >> shadow::region_shift),
           .allocation = static_cast<uint16_t>(entry >> shadow::allocation_shift),
           .remaining = int64_t{static_cast<uint32_t>(entry)} - static_cast<int64_t>(past_entry)};
+}
+
+[[gnu::cold]] Block find_in_grown(uintptr_t address, Block entry);
+
+} // namespace shadow
+
+inline Block find_block(uintptr_t address) {
+  const Block entry = shadow::entry_at(address);
+  return entry.region == Region::grown ? shadow::find_in_grown(address, entry) : entry;
 }
 
 } // namespace tacit::runtime

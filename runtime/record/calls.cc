@@ -73,9 +73,9 @@ void come_back_to(abi::Call call) {
 /// Writes one record, whose own fields `put_fields` adds.
 template <typename PutFields>
 [[gnu::always_inline]] inline void record(Stream& stream, const Stream::Sent& sent, Record kind,
-                                          const abi::Function* function, uint32_t probe,
-                                          const void* frame, PutFields put_fields) {
-  const std::span<const abi::Step> steps = steps_of(function, probe);
+                                          uint32_t probe, const void* frame, PutFields put_fields) {
+  const abi::Function* function = sent.function;
+  const std::span<const abi::Step> steps = abi::steps_of(function, probe);
   if (steps.size() > max_steps) {
     stream.send_notice(abi::Notice::lost, abi::Lost::too_large, sent.number + 1);
     return;
@@ -85,10 +85,8 @@ template <typename PutFields>
     return;
   }
   const size_t element_bytes = (max_steps - std::max(steps.size(), usual_steps)) * max_step_bytes;
-  const SampleContext context{stream.slots_of(sent),
-                              stream.memory(),
-                              {function->max_elements, out + element_bytes},
-                              session->request};
+  const SampleContext context{
+      stream.slots_of(sent), stream.memory(), {function->max_elements, out + element_bytes}};
   if (concurrent.load(std::memory_order_relaxed)) [[unlikely]] {
     out = put_tick(out);
   }
@@ -123,7 +121,7 @@ template <typename PutFields>
     stream->nesting().leave(frame->call);
   }
   const uint32_t probe = kind == Record::exit ? abi::exit_probe : frame->probe;
-  record(*stream, *sent, kind, function, probe, frame, [&](uint8_t* out) {
+  record(*stream, *sent, kind, probe, frame, [&](uint8_t* out) {
     out = base::put_varint(out, distance);
     return kind == Record::thrown
                ? out
@@ -163,7 +161,7 @@ TACIT_PROBE abi::Call enter(const abi::Function* function, abi::FunctionNumber* 
     stream->return_to(local.site.caller);
   }
   abi::Call call = 0;
-  record(*stream, *sent, Record::entry, function, abi::entry_probe, frame, [&](uint8_t* out) {
+  record(*stream, *sent, Record::entry, abi::entry_probe, frame, [&](uint8_t* out) {
     call = stream->count_call();
     return base::put_varint(out, line);
   });

@@ -135,6 +135,14 @@ void RingWriter::want(uint64_t call) {
   });
 }
 
+void RingWriter::offer(std::span<const uint8_t> description) {
+  if (uint8_t* out = description.size() <= abi::max_record_bytes ? reserve() : nullptr) {
+    copy_bytes(out, description.data(), description.size());
+    ring_->offered.store(static_cast<uint32_t>(description.size()));
+    await([&] { return ring_->offered.load() == 0; });
+  }
+}
+
 void RingWriter::count_dropped() {
   if (abi::Ring* ring = ring_) {
     ring->dropped.fetch_add(1);

@@ -31,6 +31,8 @@ public:
   void rewind();
   /// Asks tacit for the entry of a call that may have begun in another run.
   void want(uint64_t call);
+  /// Shows tacit a function's description, if it fits a record, and waits until that has chosen.
+  void offer(std::span<const uint8_t> description);
   /// Counts a probe that could not be recorded. Safe while a record is being written.
   void count_dropped();
   /// Writes a `function` record, in as many pieces as it takes. Fails if recording has stopped.

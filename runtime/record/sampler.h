@@ -15,7 +15,6 @@ struct SampleContext {
   uint64_t* slots;
   Memory& memory;
   SampleLimits limits;
-  const abi::Request& request;
 };
 
 /// Only the low `sizeof(Signed)` bytes of the value count.
@@ -100,9 +99,7 @@ inline bool follows(const abi::Step& step, const abi::Step& pointer) {
   for (const abi::Step* next = steps.data(); next != end;) {
     const abi::Step& step = *next++;
     const uint8_t* base = registers[step.base];
-    if (step.is_spare && !abi::is_requested(context.request, step.name)) {
-      base = nullptr;
-    }
+
     if (step.op == Op::scalar && base != nullptr) [[likely]] {
       out = write_scalar(out, step, base + step.offset, slots[step.slot]);
     } else if (step.op == Op::follow) {

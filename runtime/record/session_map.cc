@@ -15,11 +15,12 @@ namespace {
 constexpr size_t data_bytes = sizeof(abi::Session::data) / abi::ring_count;
 /// With the first page of the rings' data, from which the others are reached.
 constexpr size_t head_bytes = offsetof(abi::Session, data) + page_bytes;
-constexpr uint32_t rings_in_a_hop = 4;
+constexpr uint32_t rings_in_a_hop = abi::Choices::rings + 1;
 
 constinit std::array<std::atomic<uint8_t*>, abi::ring_count> views{};
 /// Stands in for the views where mremap gives none, as under an emulator.
 abi::Session* whole = nullptr;
+constinit std::atomic<abi::Choices*> choices = nullptr;
 
 /// A new view of the data that lies `rings` further on than `from`.
 uint8_t* view_after(uint8_t* from, uint32_t rings) {
@@ -45,6 +46,10 @@ uint8_t* map_ring(abi::Session& session, uint32_t index) {
   return view;
 }
 
+uint32_t first_ring_of(const abi::Session& session) {
+  return session.has_choices ? abi::Choices::rings : 0;
+}
+
 Membership join(abi::Session* session, size_t bytes) {
   if (session == nullptr || session->magic != abi::session_magic ||
       session->stream_version == abi::StreamVersion::first) {
@@ -66,7 +71,7 @@ Membership map_open_file(long file) {
   if (joined.session == nullptr) {
     return {};
   }
-  if (ring_data(*joined.session, 0) == nullptr) {
+  if (ring_data(*joined.session, first_ring_of(*joined.session)) == nullptr) {
     whole = map_memory<abi::Session>(sizeof(abi::Session), MAP_SHARED, file);
     system_call(SYS_madvise, whole, whole == nullptr ? 0 : sizeof *whole, long{MADV_DONTDUMP});
   }
@@ -101,7 +106,7 @@ Membership map_segment(const char* digits) {
   }
   auto* session = at_address<abi::Session>(static_cast<uintptr_t>(address));
   const Membership joined = join(session, sizeof(abi::Session));
-  if (joined.session != nullptr && ring_data(*session, 0) != nullptr) {
+  if (joined.session != nullptr && ring_data(*session, first_ring_of(*session)) != nullptr) {
     system_call(SYS_munmap, address + head_bytes, sizeof(abi::Session) - head_bytes);
   } else {
     whole = joined.session;
@@ -124,6 +129,19 @@ uint8_t* ring_data(abi::Session& session, uint32_t index) {
     views[index] = map_ring(session, index);
   }
   return views[index];
+}
+
+// Threads that come at once may each map them, which does no harm.
+abi::Choices* choices_of(abi::Session& session) {
+  if (whole != nullptr) {
+    return reinterpret_cast<abi::Choices*>(whole->data.data());
+  }
+  if (choices == nullptr) {
+    const long view = system_call(SYS_mremap, session.data.data(), 0L, sizeof(abi::Choices),
+                                  long{MREMAP_MAYMOVE});
+    choices = view == -1 ? nullptr : at_address<abi::Choices>(static_cast<uintptr_t>(view));
+  }
+  return choices;
 }
 
 } // namespace tacit::runtime

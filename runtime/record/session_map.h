@@ -17,4 +17,7 @@ Membership map_session(const char* name);
 /// Null if there is no room for it.
 uint8_t* ring_data(abi::Session& session, uint32_t index);
 
+/// Null if there is no room to map them.
+abi::Choices* choices_of(abi::Session& session);
+
 } // namespace tacit::runtime

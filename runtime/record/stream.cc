@@ -2,6 +2,7 @@
 
 #include "runtime/record/blocked_signals.h"
 #include "runtime/record/catalogues.h"
+#include "runtime/record/choices.h"
 
 #include <utility>
 
@@ -9,11 +10,6 @@ namespace tacit::runtime {
 namespace {
 
 std::atomic<uint32_t> functions_seen = 0;
-
-std::span<const uint8_t> schema_of(const abi::Function* function) {
-  const std::span<const abi::Step> last = steps_of(function, function->probe_count - 1);
-  return {reinterpret_cast<const uint8_t*>(last.data() + last.size()), function->schema_bytes};
-}
 
 } // namespace
 
@@ -59,15 +55,19 @@ Stream::Sent* Stream::send_schema(const abi::Function* function, abi::FunctionNu
     send_notice(abi::Notice::lost, abi::Lost::too_many_functions, 0);
     return nullptr;
   }
+  function = chosen_for(function, *session, ring_);
   if (slots_used_ + function->slot_count > max_slots) {
     restart();
   }
-  if (!ring_.send_description(0, schema_of(function))) {
+  if (!ring_.send_description(0, abi::schema_of(function))) {
     return nullptr;
   }
   fill_bytes(&slots_[slots_used_], 0, function->slot_count * sizeof(uint64_t));
   Sent& sent = sent_[number.load()];
-  sent = {.generation = generation_, .number = functions_sent_++, .first_slot = slots_used_};
+  sent = {.function = function,
+          .generation = generation_,
+          .number = functions_sent_++,
+          .first_slot = slots_used_};
   slots_used_ += function->slot_count;
   send_catalogues(*session, ring_);
   return &sent;

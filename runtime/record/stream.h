@@ -8,15 +8,7 @@
 #include "runtime/record/process.h"
 #include "runtime/record/ring_writer.h"
 
-#include <span>
-
 namespace tacit::runtime {
-
-inline std::span<const abi::Step> steps_of(const abi::Function* function, uint32_t probe) {
-  const auto* starts = reinterpret_cast<const uint32_t*>(function + 1);
-  const auto* steps = reinterpret_cast<const abi::Step*>(starts + function->probe_count + 1);
-  return {steps + starts[probe], steps + starts[probe + 1]};
-}
 
 inline uint8_t* put_tick(uint8_t* out) {
   return base::put_varint(abi::put_head(out, abi::Record::tick),
@@ -28,6 +20,7 @@ class Stream {
 public:
   /// What the stream knows of a function.
   struct Sent {
+    const abi::Function* function; ///< the description that it is recorded by
     uint32_t generation;
     uint32_t number;
     uint32_t first_slot;

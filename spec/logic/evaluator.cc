@@ -6,7 +6,6 @@
 // which position each stands for, and takes what does not vary by element from the outer one.
 #include "spec/logic/evaluator.h"
 
-#include "spec/core/meaning.h"
 #include "spec/core/sequence_forms.h"
 #include "spec/logic/call_truths.h"
 #include "spec/logic/exact_numbers.h"
@@ -404,13 +403,11 @@ void store_integers(std::vector<Integer>& from, Values& to) {
 
 } // namespace
 
-std::vector<Truth> evaluate_condition(const Expr& condition, const Block& block) {
-  core::Terms terms;
-  const core::Verdict verdict = core::verdict_of(condition, terms);
-  return evaluate_exactly(terms, block, [&](auto evaluator) {
-    const std::vector<Flag>& fails = evaluator.template of<Flag>(verdict.fails);
+std::vector<Truth> Condition::truths(const Block& block) const {
+  return evaluate_exactly(terms_, block, [&](auto evaluator) {
+    const std::vector<Flag>& fails = evaluator.template of<Flag>(verdict_.fails);
     std::vector<Truth> truths(fails.size());
-    std::ranges::transform(fails, evaluator.template of<Flag>(verdict.holds), truths.begin(),
+    std::ranges::transform(fails, evaluator.template of<Flag>(verdict_.holds), truths.begin(),
                            [](Flag failed, Flag held) {
                              const Truth otherwise = held != 0 ? Truth::held : Truth::unknown;
                              return failed != 0 ? Truth::violated : otherwise;

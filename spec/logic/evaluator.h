@@ -1,7 +1,7 @@
 // Evaluates a bound expression on every row of a block at once. Integer arithmetic is exact.
 #pragma once
 
-#include "spec/expr/expr.h"
+#include "spec/core/meaning.h"
 #include "trace/model/block.h"
 
 namespace tacit::spec {
@@ -12,8 +12,24 @@ enum class Truth : uint8_t {
   held,
 };
 
-/// An implication whose premise is false is unknown too: that row does not test it.
-std::vector<Truth> evaluate_condition(const Expr& condition, const trace::Block& block);
+/// One that is to be evaluated on many blocks.
+class Condition {
+public:
+  explicit Condition(const Expr& expr) : verdict_(core::verdict_of(expr, terms_)) {}
+  Condition(const Condition&) = delete;
+  Condition& operator=(const Condition&) = delete;
+
+  /// An implication whose premise is false is unknown too: that row does not test it.
+  [[nodiscard]] std::vector<Truth> truths(const trace::Block& block) const;
+
+private:
+  core::Terms terms_;
+  core::Verdict verdict_;
+};
+
+inline std::vector<Truth> evaluate_condition(const Expr& condition, const trace::Block& block) {
+  return Condition(condition).truths(block);
+}
 
 struct TruthCounts {
   uint64_t violated = 0;

@@ -102,7 +102,7 @@ void Matcher::bind_lines(const Place& place, const PointPtr& point, std::vector<
                             is_beyond_its_evidence(expr, *point))) {
       continue;
     }
-    BoundLine& line = bound.emplace_back(BoundLine{index, expr});
+    BoundLine& line = bound.emplace_back(BoundLine{index, expr, std::make_shared<Condition>(expr)});
     for (const Unsteady& unsteady : spec_.unsteady) {
       if (unsteady.place.owner == place.owner) {
         for_each_variable(expr, [&](const Node& variable) {

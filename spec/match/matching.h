@@ -2,6 +2,7 @@
 #pragma once
 
 #include "spec/file/spec.h"
+#include "spec/logic/evaluator.h"
 
 #include <map>
 #include <mutex>
@@ -12,6 +13,7 @@ namespace tacit::spec {
 struct BoundLine {
   size_t index; ///< in the spec
   Expr expr;
+  std::shared_ptr<const Condition> condition;
   bool is_unsteady = false; ///< it names a variable that differs between runs on one input
 };
 

@@ -39,14 +39,6 @@ Names learned_names(const Spec& spec) {
   return names;
 }
 
-std::optional<std::vector<Path>> variables_in(const Spec& spec) {
-  std::vector<Path> paths;
-  for (const Invariant& line : spec.invariants) {
-    for_each_variable(line.expr, [&](const Node& variable) { paths.push_back(variable.path); });
-  }
-  return spec.version == 1 ? std::nullopt : std::optional(paths);
-}
-
 bool has_function(const Names& functions, const std::string& type, const std::string& name) {
   // A rule has no blank after the commas of a template's arguments, so those are not compared.
   const size_t arguments = name.find('<', 1);

@@ -16,11 +16,6 @@ Names learned_names(const Spec& spec);
 /// globals.
 Names names_in(const Invariant& line);
 
-/// What a run must record beside the footprints, to test these lines. Nothing stands for
-/// everything, which a spec of format 1 needs: its relations take all that can be recorded for
-/// inputs.
-std::optional<std::vector<trace::Path>> variables_in(const Spec& spec);
-
 /// Whether `functions` has the one that a rule about `type` calls `name`.
 bool has_function(const Names& functions, const std::string& type, const std::string& name);
 

@@ -20,7 +20,7 @@ refused 'lib/tacit: there is no such folder' ./copied-cc -c queue.c
 
 exits 0 cpack --config "$bin/../CPackConfig.cmake" -B package
 dpkg-deb --field package/tacit_*.deb Depends > depends
-for name in clang-19 libclang-cpp19 libz3 libzstd libtbb; do contains depends "$name"; done
+for name in clang-19 libclang-cpp19 libz3 libzstd; do contains depends "$name"; done
 lacks depends -dev
 dpkg-deb --extract package/tacit_*.deb unpacked
 diff <(cd "$prefix" && find . | sort) <(cd unpacked/usr && find . | sort)

@@ -78,6 +78,9 @@ Block select_rows(const Block& block, std::span<const uint32_t> rows) {
   Block result;
   for (const Column& from : block.columns) {
     Column& to = result.columns.emplace_back();
+    if (from.presence.empty()) {
+      continue;
+    }
     to.presence.reserve(rows.size());
     to.values.reserve(rows.size());
     // Rows that share their elements go on doing so.

@@ -312,15 +312,4 @@ bool covers(const Path& outer, const Path& inner) {
   return std::ranges::mismatch(start, whole).in1 == start.end();
 }
 
-uint16_t short_name_of(const Path& path) {
-  if (!path.ends().empty()) {
-    return short_name_of(path.ends()[1]);
-  }
-  std::string name = global_of(path);
-  for (const Path::Step& step : path.steps()) {
-    name = is_among(step.move, {Move::field, Move::arrow}) ? step.name : name;
-  }
-  return static_cast<uint16_t>(hash_text(name));
-}
-
 } // namespace tacit::trace

@@ -108,7 +108,5 @@ std::string global_of(const Path& path);
 /// Whether `inner` is `outer` or is reached through it. All ways to an element or a target are
 /// alike.
 bool covers(const Path& outer, const Path& inner);
-/// A hash of the path's last name, which is the same in a type's line and in its functions'.
-uint16_t short_name_of(const Path& path);
 
 } // namespace tacit::trace

@@ -21,7 +21,9 @@ Path strip(const Path& path, const Path& prefix) {
 void merge_lengths(Point& point) {
   for (const Variable& sequence : point.variables) {
     const std::optional<size_t> length = point.find(sequence.length, sequence.original);
-    if (!length || point.variables[*length].is_sequence()) {
+    // What is learned of the footprint is the same whether or not the rest was recorded.
+    if (!length || point.variables[*length].is_sequence() || sequence.is_spare ||
+        point.variables[*length].is_spare) {
       continue;
     }
     const int from = point.variables[*length].group;

@@ -41,6 +41,7 @@ void describe(const Variable* /*tag*/, Visit visit) {
   visit("const", &Variable::read_only);
   visit("hidden", &Variable::hidden);
   visit("spare", &Variable::is_spare);
+  visit("omitted", &Variable::is_omitted);
   visit("touches", &Variable::touches);
   visit("group", &Variable::group);
   visit("size_group", &Variable::size_group);
@@ -240,8 +241,10 @@ Slots slots_of(const FunctionSchema& schema) {
   for (const Probe& probe : schema.probes) {
     std::vector<uint16_t>& numbers = slots.of_variables.emplace_back();
     for (const Variable& variable : probe.variables) {
-      numbers.push_back(
-          known.try_emplace({variable.path.text(), variable.width}, known.size()).first->second);
+      if (!variable.is_omitted) {
+        numbers.push_back(
+            known.try_emplace({variable.path.text(), variable.width}, known.size()).first->second);
+      }
     }
   }
   slots.count = known.size();

@@ -75,6 +75,7 @@ struct Variable {
   bool hidden = false;    ///< for tacit's own use
   /// Outside the footprint. It is recorded for specs that name it, and nothing is learned of it.
   bool is_spare = false;
+  bool is_omitted = false;    ///< this run does not record it, and its column is empty
   uint8_t touches = 0;        ///< 0 for a field that is only there for the sake of its type
   int group = any_group;      ///< variables of one group meet in the program's expressions
   int size_group = any_group; ///< the group of a sequence's size and indices
@@ -205,7 +206,7 @@ struct FunctionSchema {
 
 /// A stream remembers each scalar's last value in a slot, which a function's probes share.
 struct Slots {
-  std::vector<std::vector<uint16_t>> of_variables; ///< for each probe
+  std::vector<std::vector<uint16_t>> of_variables; ///< for each probe, of those not omitted
   size_t count = 0;
 };
 Slots slots_of(const FunctionSchema& schema);

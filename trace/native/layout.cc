@@ -34,20 +34,33 @@ size_t bytes_of(const FunctionSchema& schema) {
   return bytes;
 }
 
+/// Its place among the variables that are recorded.
+std::optional<size_t> cell_of(const Point& point, const Path& path) {
+  const std::optional<size_t> column = point.find(path);
+  if (!column || point.variables[*column].is_omitted) {
+    return std::nullopt;
+  }
+  return std::ranges::count(std::span(point.variables).first(*column), false,
+                            &Variable::is_omitted);
+}
+
 Layout describe(const FunctionSchema& schema) {
   const Slots slots = slots_of(schema);
   Layout layout{.points = make_points(schema), .slot_count = slots.count};
   for (size_t probe = 0; probe < schema.probes.size(); ++probe) {
     std::vector<Field>& fields = layout.fields.emplace_back();
     for (const Variable& variable : schema.probes[probe].variables) {
-      fields.push_back(
-          {slots.of_variables[probe][fields.size()], variable.width, variable.is_sequence()});
+      if (!variable.is_omitted) {
+        fields.push_back(
+            {slots.of_variables[probe][fields.size()], variable.width, variable.is_sequence()});
+      }
     }
   }
   for (const ObjectUse& use : objects_of(schema)) {
     layout.objects.push_back(
-        {encapsulation_of(schema, use), layout.points[0]->find(use.address),
-         use.origin == Origin::result ? layout.points[1]->find(use.address) : std::nullopt, use});
+        {encapsulation_of(schema, use), cell_of(*layout.points[0], use.address),
+         use.origin == Origin::result ? cell_of(*layout.points[1], use.address) : std::nullopt,
+         use});
   }
   return layout;
 }

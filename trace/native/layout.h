@@ -22,8 +22,8 @@ struct Field {
 struct Layout {
   struct Object {
     uint64_t type;
-    std::optional<size_t> address; ///< its column on entry; a returned object has none
-    std::optional<size_t> result;  ///< its column on exit, if it is returned
+    std::optional<size_t> address; ///< its cell on entry; a returned object has none
+    std::optional<size_t> result;  ///< its cell on exit, if it is returned
     ObjectUse use;
   };
   std::string_view schema; ///< as the records hold it

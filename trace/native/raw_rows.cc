@@ -36,6 +36,10 @@ public:
         }
       }
     }
+    for (size_t cell = 0; const Variable& variable : point_.variables) {
+      cells_.push_back(cell);
+      cell += variable.is_omitted ? 0 : 1;
+    }
     columns_.resize(view == nullptr ? point_.variables.size() : 0);
     std::iota(columns_.begin(), columns_.end(), 0);
     if (view != nullptr) {
@@ -47,7 +51,9 @@ public:
   Block take() {
     block_.columns.resize(columns_.size());
     for (size_t i = 0; i < columns_.size(); ++i) {
-      fill(columns_[i], block_.columns[i]);
+      if (!point_.variables[columns_[i]].is_omitted) {
+        fill(columns_[i], block_.columns[i]);
+      }
     }
     if (std::ranges::any_of(columns_,
                             [&](size_t each) { return point_.variables[each].is_sequence(); })) {
@@ -64,9 +70,10 @@ private:
   };
 
   [[nodiscard]] Cell cell_of(size_t variable) const {
-    const bool is_own = variable < raw_.own;
+    const size_t cell = cells_[variable];
+    const bool is_own = cell < raw_.own;
     const int64_t* part = raw_.words.data() + (is_own ? 0 : words_for(raw_.own));
-    const size_t index = is_own ? variable : variable - raw_.own;
+    const size_t index = is_own ? cell : cell - raw_.own;
     return {part + index,
             reinterpret_cast<const Presence*>(part + (is_own ? raw_.own : raw_.from_entry)) +
                 index};
@@ -75,7 +82,7 @@ private:
   void fill(size_t variable, Column& column) const {
     column.presence.resize(rows_.size(), Presence::present);
     column.values.resize(rows_.size());
-    if (variable >= raw_.own + raw_.from_entry) {
+    if (cells_[variable] >= raw_.own + raw_.from_entry) {
       std::ranges::transform(block_.events, column.values.begin(), &Event::site);
       return;
     }
@@ -102,8 +109,8 @@ private:
       std::string_view last;
     };
     std::vector<Sequence> sequences;
-    for (size_t i = 0; i < raw_.own + raw_.from_entry; ++i) {
-      if (point_.variables[i].is_sequence()) {
+    for (size_t i = 0; i < point_.variables.size(); ++i) {
+      if (point_.variables[i].is_sequence() && !point_.variables[i].is_omitted) {
         const auto column = static_cast<size_t>(std::ranges::find(columns_, i) - columns_.begin());
         sequences.push_back({cell_of(i), &point_.variables[i],
                              column < columns_.size() ? &block_.columns[column] : nullptr});
@@ -137,6 +144,7 @@ private:
   size_t stride_;
   std::vector<uint32_t> rows_;
   std::vector<size_t> columns_;
+  std::vector<size_t> cells_; ///< of each variable
   Block block_;
 };
 
@@ -152,7 +160,7 @@ void deliver(std::span<const RawRows> batch, RunConsumer& consumer) {
   const auto add = [&](const Point& point, const RawRows& raw, std::optional<size_t> view) {
     Strand& strand = by_identity[point.identity];
     strand.blocks.emplace_back(&raw, view);
-    strand.cells += raw.events.size() * point.variables.size();
+    strand.cells += raw.events.size() * raw.stride();
   };
   for (const RawRows& raw : batch) {
     add(*raw.point, raw, std::nullopt);

@@ -75,7 +75,8 @@ inline size_t words_for(size_t variables) {
 
 struct RawRows {
   PointPtr point;
-  /// A row has a part for this many variables, and then one for this many values on entry.
+  /// A row has a part for this many variables, and then one for this many values on entry. Those
+  /// that are omitted have no cell.
   size_t own = 0;
   size_t from_entry = 0;
   /// A sequence's word is its size. A present one's elements follow the earlier ones' in

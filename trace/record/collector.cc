@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "trace/native/opening.h"
+#include "trace/record/chooser.h"
 #include "trace/record/origins.h"
 #include "trace/record/shared_session.h"
 
@@ -58,7 +59,11 @@ std::string digest_of(const std::string& path) {
 class Collector {
 public:
   Collector(SharedSession& shared, const MakeSink& make_sink, const CollectOptions& options)
-      : shared_(shared), session_(shared.get()), make_sink_(make_sink), options_(options) {}
+      : shared_(shared), session_(shared.get()), make_sink_(make_sink), options_(options) {
+    if (options.choose) {
+      chooser_.emplace(session_, options.choose);
+    }
+  }
 
   Collected run(Child& child) {
     child_ = child.pid();
@@ -70,7 +75,7 @@ public:
     drain_all();
     if (const uint32_t lost = session_.lost_threads; lost != 0) {
       stop(fmt::format("{} could not record: at most {} can at once", count_of(lost, "thread"),
-                       abi::ring_count));
+                       abi::ring_count - (chooser_ ? abi::Choices::rings : 0)));
     }
     for (auto& [number, run] : runs_) {
       finish(number, run);
@@ -187,6 +192,7 @@ private:
     for (size_t index = 0; index < used; ++index) {
       const RingState state = session_.rings[index].state;
       if (state == RingState::open || state == RingState::closed) {
+        answer_offer(index);
         drain(index);
         take_requests(index);
       }
@@ -194,6 +200,22 @@ private:
         release(index);
       }
     }
+  }
+
+  void answer_offer(size_t index) {
+    abi::Ring& ring = session_.rings[index];
+    const size_t size = std::min<size_t>(ring.offered, abi::max_record_bytes);
+    if (size == 0 || !chooser_) {
+      return;
+    }
+    const auto* data = reinterpret_cast<const char*>(session_.data[index].data());
+    try {
+      chooser_->answer(std::string(data + ring.head % abi::ring_bytes, size));
+    } catch (const Error& error) {
+      stop(error.what());
+    }
+    ring.offered = 0;
+    tell_writer(ring);
   }
 
   void take_requests(size_t index) {
@@ -406,6 +428,7 @@ private:
   abi::Session& session_;
   const MakeSink& make_sink_;
   const CollectOptions& options_;
+  std::optional<Chooser> chooser_;
   pid_t child_ = 0;
   uint32_t childs_last_run_ = 0;
   std::optional<ExitStatus> status_;
@@ -429,17 +452,13 @@ Collected collect(const std::vector<std::string>& command,
   std::optional<Child> child; // outlives the session, whose end releases a waiting program
   SharedSession session;
   session.get().sampling = options.sampling;
-  abi::Request& request = session.get().request;
-  request.fill(options.wanted ? 0 : UINT8_MAX);
-  for (const Path& path : options.wanted.value_or(std::vector<Path>())) {
-    abi::add_to(request, short_name_of(path));
-  }
+  Collector collector(session, make_sink, options);
   session.get().gives_verdicts = options.verdict_on ? 1 : 0;
   child.emplace(command,
                 std::vector{fmt::format("{}={}", abi::session_variable, session.name()),
                             fmt::format("{}={}", abi::runtime_variable, shared_runtime.string())},
                 options.diverts_output);
-  return Collector(session, make_sink, options).run(*child);
+  return collector.run(*child);
 }
 
 } // namespace tacit::trace

@@ -3,11 +3,11 @@
 #pragma once
 
 #include "base/child.h"
+#include "trace/model/description.h"
 #include "trace/model/run.h"
 #include "trace/record/sink.h"
 
 #include <filesystem>
-#include <optional>
 
 namespace tacit::trace {
 
@@ -15,9 +15,7 @@ struct CollectOptions {
   uint32_t sampling = 1; ///< see abi::Session
   /// What to tell a program that asks about a run which was just finished. Empty if it passed.
   std::function<std::string(const Run&)> verdict_on;
-  /// Of the variables outside the footprints, only those with these names are recorded. All are if
-  /// there is no list.
-  std::optional<std::vector<Path>> wanted;
+  Choose choose; ///< without it, all that the build can record is recorded
   /// The command's standard output goes to standard error, so that a report is alone on the former.
   bool diverts_output = false;
 };
