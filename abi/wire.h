@@ -45,6 +45,8 @@ enum class Notice : uint8_t {
   doubt,   ///< Doubt: a call that this stream lacks may be at work on the next entry's objects
   lost,    ///< Lost, and the function's number plus one, or 0
   carried, ///< call, due objects, sized schema, values: an entry that another run holds
+  input,   ///< descriptor, size, bytes: what the program read
+  output,  ///< the same for what it wrote
 };
 
 enum class Doubt : uint8_t { sampled_out, interrupted };
@@ -160,7 +162,8 @@ struct Session {
       lost_processes; ///< set by one that has no room for the memory that recording needs
   /// The latest that tacit reads. A runtime does not record for one that would misread it.
   StreamVersion stream_version;
-  bool has_choices; ///< whether the first rings hold Choices
+  bool has_choices;     ///< whether the first rings hold Choices
+  bool wants_transfers; ///< whether to record input and output
   /// A robust mutex that tacit holds, so the kernel marks its first word when tacit dies.
   alignas(cache_line) std::array<std::atomic<uint32_t>, 16> collector_lock;
   std::atomic<uint32_t> stopped;

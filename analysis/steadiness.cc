@@ -12,12 +12,12 @@ using namespace trace;
 
 void RunDigest::Entry::add(const PointPtr& from, const Block& block) {
   point = from;
-  samples += block.rows();
+  samples += block.samples();
   hashes.resize(block.columns.size());
   for (size_t i = 0; i < block.columns.size() && !spans_calls(point->kind); ++i) {
     const Variable& variable = point->variables[i];
     if (variable.kind != Kind::pointer && !variable.hidden && !variable.original) {
-      hashes[i] += sum_of_hashes(block.columns[i]);
+      hashes[i] += sum_of_hashes(block, i);
     }
   }
 }

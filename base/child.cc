@@ -75,20 +75,22 @@ std::vector<char*> pointers_to(const std::vector<std::string>& words) {
 }
 
 /// In the forked child. Tells `report` why, if the command cannot be run.
-[[noreturn]] void become(char** arguments, char** settings, bool diverts_output, int report,
+[[noreturn]] void become(char** arguments, char** settings, const Placement& placement, int report,
                          const sigset_t& mask) {
   restore_signals();
   sigprocmask(SIG_SETMASK, &mask, nullptr);
-  if (diverts_output) {
-    dup2(STDERR_FILENO, STDOUT_FILENO);
+  dup2(placement.input, STDIN_FILENO);
+  dup2(placement.output, STDOUT_FILENO);
+  dup2(placement.errors, STDERR_FILENO);
+  if (placement.folder == "." || chdir(placement.folder.c_str()) == 0) {
+    execvpe(arguments[0], arguments, settings);
   }
-  execvpe(arguments[0], arguments, settings);
   const int cause = errno;
   _exit(write(report, &cause, sizeof cause) < 0 ? 1 : 0);
 }
 
 /// Returns -1 and sets errno if it fails. posix_spawn could not hand on an ignored SIGCHLD.
-pid_t start(char** arguments, char** settings, bool diverts_output) {
+pid_t start(char** arguments, char** settings, const Placement& placement) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) {
     return -1;
@@ -99,7 +101,7 @@ pid_t start(char** arguments, char** settings, bool diverts_output) {
   pthread_sigmask(SIG_SETMASK, &all, &mask);
   const pid_t pid = fork();
   if (pid == 0) {
-    become(arguments, settings, diverts_output, ends[1], mask);
+    become(arguments, settings, placement, ends[1], mask);
   }
   int cause = errno;
   close(ends[1]);
@@ -130,7 +132,7 @@ std::string ExitStatus::describe() const {
 }
 
 Child::Child(const std::vector<std::string>& command, const std::vector<std::string>& environment,
-             bool diverts_output)
+             const Placement& placement)
     : mark_(environment.at(0)) {
   std::vector<char*> arguments = pointers_to(command);
   std::vector<char*> settings = pointers_to(environment);
@@ -145,7 +147,7 @@ Child::Child(const std::vector<std::string>& command, const std::vector<std::str
   arguments.push_back(nullptr);
   settings.push_back(nullptr);
   catch_signals();
-  pid_ = start(arguments.data(), settings.data(), diverts_output);
+  pid_ = start(arguments.data(), settings.data(), placement);
   if (pid_ < 0) {
     const std::string cause = system_error();
     restore_signals();
@@ -196,6 +198,16 @@ std::optional<ExitStatus> Child::poll() {
                                   : ExitStatus{.code = WEXITSTATUS(status)};
   }
   return status_;
+}
+
+ExitStatus Child::wait() {
+  while (true) {
+    siginfo_t info{};
+    waitid(P_PID, static_cast<id_t>(pid_), &info, WEXITED | WNOWAIT);
+    if (const std::optional<ExitStatus> status = poll()) {
+      return *status;
+    }
+  }
 }
 
 bool has_exited(pid_t pid) {

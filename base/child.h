@@ -21,15 +21,22 @@ struct ExitStatus {
   [[nodiscard]] std::string describe() const;
 };
 
+/// Where a child runs, and the descriptors that it gets as its standard streams.
+struct Placement {
+  std::string folder = ".";
+  int input = 0;
+  int output = 1;
+  int errors = 2;
+};
+
 /// While it exists, signals that ask tacit to stop go to the child instead, so that tacit can
 /// finish the traces once the child has gone. After such a signal, nothing that it started is left.
 class Child {
 public:
   /// `environment` holds NAME=VALUE settings, which are added to tacit's own. The first is
   /// unique to this child, and marks the processes that come from it.
-  /// With `diverts_output`, its standard output is tacit's standard error.
   Child(const std::vector<std::string>& command, const std::vector<std::string>& environment,
-        bool diverts_output);
+        const Placement& placement);
   ~Child();
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
@@ -37,6 +44,7 @@ public:
   [[nodiscard]] pid_t pid() const { return pid_; }
   /// Does not wait.
   std::optional<ExitStatus> poll();
+  ExitStatus wait();
   /// The signal that asked tacit to stop, or 0.
   [[nodiscard]] static int interruption();
 

@@ -126,6 +126,11 @@ std::string read_text_file(const fs::path& path, const Limit& limit) {
 }
 
 void replace_file(const fs::path& path, std::string_view contents, Access access) {
+  replace_file(path, [&](const Write& write) { write(contents); }, access);
+}
+
+void replace_file(const fs::path& path, const std::function<void(const Write&)>& fill,
+                  Access access) {
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
   const bool in_place = exists && !S_ISREG(old.st_mode); // such as /dev/stdout
@@ -137,18 +142,19 @@ void replace_file(const fs::path& path, std::string_view contents, Access access
   if (file.get() < 0) {
     throw Error("{}: cannot write: {}", path.string(), system_error());
   }
+  const Write write = [&](std::string_view bytes) { write_bytes(file, path, bytes); };
   if (in_place) {
-    write_bytes(file, path, contents);
+    fill(write);
     return;
   }
   try {
-    write_bytes(file, path, contents);
+    fill(write);
     if ((exists &&
          fchmod(file.get(), access == Access::owner ? old.st_mode & S_IRWXU : old.st_mode) != 0) ||
         fsync(file.get()) != 0 || rename(temporary.c_str(), target.c_str()) != 0) {
       throw Error("{}: cannot write: {}", path.string(), system_error());
     }
-  } catch (const Error&) {
+  } catch (...) {
     unlink(temporary.c_str());
     throw;
   }

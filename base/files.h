@@ -3,6 +3,7 @@
 #include "base/limits.h"
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -39,6 +40,11 @@ enum class Access : uint8_t { everyone, owner };
 /// Readers see the old file or the new one, never a part.
 void replace_file(const std::filesystem::path& path, std::string_view contents,
                   Access access = Access::everyone);
+
+using Write = std::function<void(std::string_view)>;
+/// The same for contents that `fill` writes piece by piece.
+void replace_file(const std::filesystem::path& path, const std::function<void(const Write&)>& fill,
+                  Access access);
 
 /// Waits until no other tacit is changing the file, and keeps them out while the result lives.
 [[nodiscard]] Descriptor lock_for_change(const std::filesystem::path& path);

@@ -59,10 +59,19 @@ uint64_t count_too_long(const Expr& line, const Block& block, std::span<const Tr
     };
     count += truths[row] == Truth::unknown && premise[row] != Truth::violated &&
                      std::ranges::any_of(cut, is_cut)
-                 ? 1
+                 ? block.weight(row)
                  : 0;
   }
   return count;
+}
+
+TruthCounts count_samples(std::span<const Truth> truths, const Block& block) {
+  TruthCounts counts = block.weights.empty() ? count_truths(truths) : TruthCounts();
+  for (size_t row = 0; row < block.weights.size(); ++row) {
+    counts.violated += truths[row] == Truth::violated ? block.weights[row] : 0;
+    counts.held += truths[row] == Truth::held ? block.weights[row] : 0;
+  }
+  return counts;
 }
 
 int source_line_of(const Point& source, const Event& event) {
@@ -78,6 +87,11 @@ class Checker::RunChecker : public RunConsumer {
 public:
   explicit RunChecker(Checker& checker) : checker_(checker) {}
 
+  [[nodiscard]] Delivery delivery() const override { return Delivery::weighted; }
+  bool wants(const PointPtr& shared) override {
+    return !checker_.matcher_.lines_at(shared).empty();
+  }
+
   void add(const PointPtr& point, const Block& block) override {
     coverage_.add(*point, block);
     if (checker_.related_.contains(function_name(point->owner))) {
@@ -85,9 +99,9 @@ public:
     }
     for (const BoundLine& line : checker_.matcher_.lines_at(point)) {
       const std::vector<Truth> truths = line.condition->truths(block);
-      const auto [broken, held] = count_truths(truths);
+      const auto [broken, held] = count_samples(truths, block);
       const uint64_t too_long =
-          broken + held < truths.size() ? count_too_long(line.expr, block, truths) : 0;
+          broken + held < block.samples() ? count_too_long(line.expr, block, truths) : 0;
       const bool is_enforced = checker_.spec_.invariants[line.index].enforced;
       const std::scoped_lock lock(mutex_);
       LineUse& use = uses_[line.index];

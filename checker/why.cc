@@ -11,6 +11,7 @@
 #include "spec/expr/printer.h"
 #include "spec/file/spec_file.h"
 #include "spec/logic/prover.h"
+#include "trace/model/title.h"
 
 #include <set>
 
@@ -192,7 +193,7 @@ std::string refutation(const Report& report, size_t line) {
         found != run.violations.end()) {
 
       return fmt::format("was refuted by this sample\n{}  in run {}\n", print_sample(*found, {}),
-                         printable(run.run.name));
+                         printable(title_of(run.run)));
     }
   }
   return "";

@@ -39,5 +39,6 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "A Clang plugin records a program as its tests run. tacit infers invariants\nfrom that, and checks new runs and new versions against them.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-${TACIT_CLANG_VERSION})
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, libclang-rt-${TACIT_CLANG_VERSION}-dev, make")
 include(CPack)

@@ -18,6 +18,7 @@
 #include "instrumenter/lower/guard.h"
 #include "instrumenter/lower/plain_copies.h"
 #include "instrumenter/lower/probes.h"
+#include "instrumenter/lower/runs.h"
 #include "instrumenter/lower/stack_paint.h"
 #include "instrumenter/lower/take_marks.h"
 #include "instrumenter/plan/planner.h"
@@ -69,13 +70,16 @@ void instrument(Function& function, Marked& marked, Planner& planner, const Sett
     if (options.enforced != nullptr) {
       insert_checks(function, marked, plan, settings, *options.enforced, may_throw);
     } else {
-      add_to_catalogue(plan, catalogue);
+      add_to_catalogue(plan, marked.outline->code, catalogue);
       insert_probes(function, marked, plan, graph,
                     {settings.max_elements, may_throw, options.optimizes && !has_arrays});
     }
   }
   if (may_throw && has_arrays) {
     route_exceptions(function, {});
+  }
+  if (marked.outline->run && options.enforced == nullptr) {
+    make_calls_runs(function, *marked.outline->run, start, may_throw);
   }
   paint(painted, start, exits_of(function));
 }

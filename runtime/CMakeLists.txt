@@ -12,6 +12,6 @@ set_target_properties(tacit_runtime tacit_runtime_shared PROPERTIES
   ARCHIVE_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR}
   LIBRARY_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
 
-foreach(header tacit.h tacit_gtest.h)
+foreach(header tacit.h tacit_catch2.h tacit_doctest.h tacit_gtest.h)
   configure_file(include/${header} ${TACIT_LIBRARY_DIR}/include/${header} COPYONLY)
 endforeach()

@@ -11,6 +11,7 @@
 #include "runtime/record/catalogues.h"
 #include "runtime/record/lanes.h"
 #include "runtime/record/process.h"
+#include "runtime/record/transfers.h"
 
 #include <span>
 #include <utility>
@@ -74,6 +75,9 @@ const abi::Probes* attach(const abi::Module& module, bool has_checks) {
   }
   if (watches_memory) {
     track_heap_in_new_libraries();
+    if (session != nullptr && session->wants_transfers) {
+      watch_transfers();
+    }
     trust_image(module.anchor);
     add_catalogue(module.catalogue);
     for (const abi::Array& array : std::span(module.arrays, module.array_count)) {

@@ -3,11 +3,12 @@
 #   install-deps.sh [build] [package] [test] [lint] [benchmark]    (default: build)
 set -euo pipefail
 
-build=(ca-certificates ccache clang-19 cmake g++ libboost-json1.81-dev libboost1.81-dev
+build=(ca-certificates ccache clang-19 cmake g++ git libboost-json1.81-dev libboost1.81-dev
   libclang-19-dev libclang-cpp19-dev libcli11-dev libfmt-dev libgit2-dev libhwy-dev libmimalloc-dev
   libxxhash-dev libz3-dev libzstd-dev llvm-19-dev ninja-build pkgconf zlib1g-dev)
 package=(dpkg-dev file)
-test=("${package[@]}" autoconf automake chromium chromium-driver curl frama-c-base git googletest jq libclang-rt-19-dev
+test=("${package[@]}" autoconf automake catch2 chromium chromium-driver curl doctest-dev frama-c-base
+  googletest jq libclang-rt-19-dev
   libgtest-dev libstb-dev libtool lld-19 make meson nlohmann-json3-dev parallel mandoc patch procps
   python3 python3-selenium)
 lint=(clang-format-19 clang-tidy-19 eslint flake8 git mypy node-typescript shellcheck)

@@ -94,17 +94,26 @@ use_installed() {
   PATH=$prefix/bin:${PATH#*:}
 }
 
+# use_git: commits need no settings of the user's, and `tacit compare` keeps its files in $work.
+use_git() {
+  export GIT_{AUTHOR,COMMITTER}_NAME=test GIT_{AUTHOR,COMMITTER}_EMAIL=test@example.invalid
+  export GIT_CONFIG_GLOBAL=$work/gitconfig XDG_CACHE_HOME=$work/cache
+  git config --global protocol.file.allow always
+}
+
 # follow_tutorial PAGE FOLDER: the page's workflow must pass on main, and fail on the branch `change`.
 follow_tutorial() {
   use_installed
-  export GIT_{AUTHOR,COMMITTER}_NAME=test GIT_{AUTHOR,COMMITTER}_EMAIL=test@example.invalid
+  use_git
+  export GITHUB_STEP_SUMMARY=$work/summary
   python3 "$root/tests/run_page.py" "$root/docs/$1"
+  lacks "$2/.github/workflows/tacit.yml" '${{' # a fork gets no variables and no secrets
   sed -n 's/^ *- run: //p' "$2/.github/workflows/tacit.yml" | grep -v apt-get > steps
   git clone -q -b main "$2" on-main
   git clone -q -b change "$2" on-change
   exits 0 env -C on-main bash -e ../steps
   if env -C on-change bash -e ../steps > out 2>&1; then fail "the workflow passed: $(cat out)"; fi
-  contains out ': violated on'
+  contains summary 'got the same inputs'
 }
 
 # same_as_plain COMPILER ARGS...: the output and the status equal a plain build's, recording or not.

@@ -5,7 +5,7 @@
 #include "spec/file/spec_file.h"
 #include "spec/logic/evaluator.h"
 #include "spec/logic/prover.h"
-#include "trace/model/event_log.h"
+#include "trace/model/in_order.h"
 #include "trace/sources.h"
 
 #include <algorithm>
@@ -96,17 +96,15 @@ int main(int argc, char** argv) {
   const Sources sources({argv[2]});
   Prover prover;
   Tally tally;
+  const auto visit = [&](const Sample& sample) {
+    const auto row = static_cast<uint32_t>(sample.row);
+    if (sample.point->kind == PointKind::exit &&
+        function_name(sample.point->owner) == spec.invariants.back().place.owner) {
+      try_sample(spec, *sample.point, select_rows(sample.block, {&row, 1}), prover, tally);
+    }
+  };
   for (size_t i = 0; i < sources.size(); ++i) {
-    sources.read(i, log_runs([&](const Run& /*run*/, const EventLog& log) {
-                   for (const Sample& sample : log.in_order()) {
-                     const auto row = static_cast<uint32_t>(sample.row);
-                     if (sample.point->kind == PointKind::exit &&
-                         function_name(sample.point->owner) == spec.invariants.back().place.owner) {
-                       try_sample(spec, *sample.point, select_rows(*sample.block, {&row, 1}),
-                                  prover, tally);
-                     }
-                   }
-                 }));
+    sources.read(i, [&] { return in_order(visit); });
   }
   fmt::print("{}\n", tally.proved);
   return tally.wrong == 0 ? 0 : 1;

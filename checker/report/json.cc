@@ -3,9 +3,9 @@
 #include "base/json_text.h"
 #include "base/text.h"
 #include "checker/report/report.h"
+#include "checker/report/sarif.h"
 #include "spec/expr/printer.h"
-
-#include <fmt/core.h>
+#include "trace/model/title.h"
 
 #include <set>
 
@@ -56,29 +56,12 @@ std::string_view name_of(Verdict verdict) {
   return "";
 }
 
-std::string uri_of(const std::string& path) {
-  std::string uri = path.starts_with('/') ? "file://" : "";
-  for (const char c : path) {
-    const bool is_safe = std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-                         std::string_view("/._-~").find(c) != std::string_view::npos;
-    uri += is_safe ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return uri;
-}
-
-json::array sarif_locations(const std::string& path, size_t line) {
-  const json::object location{{"artifactLocation", json::object{{"uri", uri_of(path)}}},
-                              {"region", json::object{{"startLine", line}}}};
-  return json::array(1, json::object{{"physicalLocation", location}});
-}
-
 /// What went unchecked is said of the run of the tool, so that it raises no alerts.
-json::object sarif_invocation(const Report& report) {
-  json::array notifications;
+std::vector<Sarif::Entry> list_gaps(const Report& report) {
+  std::vector<Sarif::Entry> gaps;
   const auto notify = [&](const std::string& text, bool is_loss, size_t line) {
-    notifications.push_back(json::object{{"level", is_loss ? "warning" : "note"},
-                                         {"message", json::object{{"text", text}}},
-                                         {"locations", sarif_locations(report.spec->path, line)}});
+    gaps.push_back(
+        {"", is_loss ? "warning" : "note", text, report.spec->path, static_cast<int>(line)});
   };
   for (const auto& [index, cause] : report.stale) {
     notify("stale: " + cause, false, report.spec->invariants[index].line);
@@ -91,23 +74,22 @@ json::object sarif_invocation(const Report& report) {
   }
   for (const RunReport& run : report.runs) {
     if (!run.run.incomplete.empty()) {
-      notify(run.run.name + " is incomplete: " + run.run.incomplete, true, 1);
+      notify(title_of(run.run) + " is incomplete: " + run.run.incomplete, true, 1);
     }
   }
-  return {{"executionSuccessful", report.outcome.status != Outcome::unchecked},
-          {"toolExecutionNotifications", std::move(notifications)}};
+  return gaps;
 }
 
-json::object sarif_result(const Report& report, const RunReport& run, const Violation& violation) {
+Sarif::Entry sarif_result(const Report& report, const RunReport& run, const Violation& violation) {
   const Invariant& invariant = report.spec->invariants[violation.line];
   const bool has_source = !violation.file.empty() && violation.source_line > 0;
-  const std::string text = print_claim(report, violation, {}) + "\n" + print_sample(violation, {});
-  return {{"ruleId", "violation"},
-          {"level", "error"},
-          {"message", json::object{{"text", text + "  in run " + run.run.name}}},
-          {"partialFingerprints", json::object{{"invariant/v1", invariant.id()}}},
-          {"locations", has_source ? sarif_locations(violation.file, violation.source_line)
-                                   : sarif_locations(report.spec->path, invariant.line)}};
+  return {"violation",
+          "error",
+          print_claim(report, violation, {}) + "\n" + print_sample(violation, {}) + "  in run " +
+              title_of(run.run),
+          has_source ? violation.file : report.spec->path,
+          has_source ? violation.source_line : static_cast<int>(invariant.line),
+          invariant.id()};
 }
 
 } // namespace
@@ -169,38 +151,28 @@ std::string print_report_as_json(const Report& report) {
 }
 
 std::string print_report_as_sarif(const Report& report) {
-  json::array results;
-  std::set<size_t> reported;
-  for (const RunReport& run : report.runs) {
-    if (!run.violations.empty() && reported.insert(run.violations[0].line).second) {
-      results.push_back(sarif_result(report, run, run.violations[0]));
+  Sarif log{
+      .rules = {{"violation", "A run broke an invariant.",
+                 "Mend the code, or learn the spec again if the change is intended."},
+                {"crash", "A run died of a fault.", "Run it under a debugger or a sanitizer."}},
+      .notifications = list_gaps(report),
+      .failure = report.outcome.status == Outcome::unchecked ? report.outcome.reason : ""};
+  if (report.outcome.status == Outcome::command_failed) {
+    log.notifications.push_back({.level = "error", .text = report.outcome.reason});
+  }
+  for (std::set<size_t> reported; const RunReport& run : report.runs) {
+    for (const Violation& violation : run.violations) {
+      if (reported.insert(violation.line).second) {
+        log.results.push_back(sarif_result(report, run, violation));
+      }
     }
     if (run.run.crashed()) {
-      results.push_back(json::object{
-          {"ruleId", "crash"},
-          {"level", "error"},
-          {"message",
-           json::object{{"text", run.run.name + " crashed with " + signal_name(run.run.code)}}},
-          {"locations", sarif_locations(report.spec->path, 1)}});
+      log.results.push_back({"crash", "error",
+                             title_of(run.run) + " crashed with " + signal_name(run.run.code),
+                             report.spec->path, 1, title_of(run.run)});
     }
   }
-  const json::object tool{
-      {"driver",
-       json::object{
-           {"name", "tacit"},
-           {"rules",
-            json::array{json::object{{"id", "violation"},
-                                     {"shortDescription",
-                                      json::object{{"text", "A run broke an invariant."}}}},
-                        json::object{{"id", "crash"},
-                                     {"shortDescription",
-                                      json::object{{"text", "A run died of a fault."}}}}}}}}};
-  return json_text(json::object{
-      {"version", "2.1.0"},
-      {"runs",
-       json::array(1, json::object{{"tool", tool},
-                                   {"invocations", json::array(1, sarif_invocation(report))},
-                                   {"results", std::move(results)}})}});
+  return print_sarif(log);
 }
 
 } // namespace tacit::checker

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "checker/report/report.h"
+#include "trace/model/title.h"
 
 #include <fmt/chrono.h>
 #include <fmt/core.h>
@@ -28,19 +29,22 @@ std::string xml_text(std::string_view text) {
 } // namespace
 
 std::string print_report_as_junit(const Report& report) {
-  std::string text =
-      fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"tacit\" "
-                  "tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"0\" timestamp=\"{:%FT%T}\" "
-                  "hostname=\"localhost\">\n  <properties/>\n",
-                  report.runs.size(), report.runs_with(Verdict::violation),
-                  report.runs_with(Verdict::crash), fmt::gmtime(std::time(nullptr)));
+  // A check that could not run, or whose command failed, must not look like an empty success.
+  const bool is_in_error =
+      is_among(report.outcome.status, {Outcome::unchecked, Outcome::command_failed});
+  std::string text = fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"tacit\" "
+      "tests=\"{}\" failures=\"{}\" errors=\"{}\" time=\"0\" timestamp=\"{:%FT%T}\" "
+      "hostname=\"localhost\">\n  <properties/>\n",
+      report.runs.size() + (is_in_error ? 1 : 0), report.runs_with(Verdict::violation),
+      report.runs_with(Verdict::crash) + (is_in_error ? 1 : 0), fmt::gmtime(std::time(nullptr)));
   for (const RunReport& run : report.runs) {
     std::string details;
     for (const Violation& violation : run.violations) {
       details += print_violation(report, violation, {});
     }
     text += fmt::format(R"(  <testcase classname="tacit" name="{}" time="0">)",
-                        xml_text(run.run.test.empty() ? run.run.name : run.run.test));
+                        xml_text(title_of(run.run)));
     if (run.run.crashed()) {
       text += fmt::format(R"(<error type="crash" message="crashed with {}">{}</error>)",
                           signal_name(run.run.code), xml_text(details));
@@ -51,10 +55,17 @@ std::string print_report_as_junit(const Report& report) {
     }
     text += "</testcase>\n";
   }
+  if (is_in_error) {
+    text += fmt::format(
+        R"(  <testcase classname="tacit" name="tacit check" time="0"><error type="{}" message="{}"/></testcase>)"
+        "\n",
+        report.outcome.status == Outcome::unchecked ? "unchecked" : "command",
+        xml_text(report.outcome.reason));
+  }
   std::string gaps = print_gaps(report, {.verbose = true});
   for (const RunReport& run : report.runs) {
     if (!run.run.incomplete.empty()) {
-      gaps += fmt::format("note: {} is incomplete: {}\n", run.run.name, run.run.incomplete);
+      gaps += fmt::format("note: {} is incomplete: {}\n", title_of(run.run), run.run.incomplete);
     }
   }
   return text + "  <system-out>" + xml_text(gaps) +

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "checker/report/report.h"
 #include "spec/file/spec_file.h"
+#include "trace/model/title.h"
 
 #include <fmt/core.h>
 #include <set>
@@ -28,11 +29,11 @@ std::string print_group(const Report& report, const std::vector<const RunReport*
       runs.size() > 1 ? fmt::format(", and in {} like it", count_of(runs.size() - 1, "more run"))
                       : "";
   if (first.run.crashed()) {
-    return text + fmt::format("{}: {} with {}{}\n", printable(first.run.name),
+    return text + fmt::format("{}: {} with {}{}\n", printable(title_of(first.run)),
                               painted("crashed", "1;31", style), signal_name(first.run.code),
                               others);
   }
-  return text + fmt::format("  in run {}{}\n", printable(first.run.name), others);
+  return text + fmt::format("  in run {}{}\n", printable(title_of(first.run)), others);
 }
 
 std::string print_failures(const Report& report, TextStyle style) {
@@ -110,14 +111,14 @@ std::string print_notes(const Report& report, TextStyle style) {
   std::vector<std::string> incomplete;
   for (const RunReport& run : report.runs) {
     if (!run.run.incomplete.empty()) {
-      incomplete.push_back(fmt::format("note: {} is incomplete: {}", printable(run.run.name),
+      incomplete.push_back(fmt::format("note: {} is incomplete: {}", printable(title_of(run.run)),
                                        printable(run.run.incomplete)));
     } else if (run.run.was_killed()) {
       incomplete.push_back(fmt::format("note: {} was killed by {}, and was checked up to then",
-                                       printable(run.run.name), signal_name(run.run.code)));
+                                       printable(title_of(run.run)), signal_name(run.run.code)));
     } else if (run.run.died_as_expected()) {
       incomplete.push_back(fmt::format("note: {} died of {}; whatever started it expected that",
-                                       printable(run.run.name), signal_name(run.run.code)));
+                                       printable(title_of(run.run)), signal_name(run.run.code)));
     }
   }
   text += print_list(incomplete, "more such run", style);

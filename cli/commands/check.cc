@@ -4,7 +4,7 @@
 #include "checker/checker.h"
 #include "checker/outcome.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/progress.h"
+#include "cli/commands/workload.h"
 #include "spec/file/spec_file.h"
 #include "trace/sources.h"
 
@@ -30,13 +30,16 @@ int check_command(const CheckOptions& options, const Words& command) {
     terms.lacks_runs = !sources.unfinished().empty();
     read_with_progress(sources, checker.consumer());
   } else {
-    CollectOptions collecting{.choose = std::bind_front(&Checker::choose, &checker),
-                              .diverts_output = options.format != "text"};
+    CollectOptions collecting{.choose = std::bind_front(&Checker::choose, &checker)};
+    // A report for a program to read is alone on standard output.
+    collecting.placement.output = options.format == "text" ? STDOUT_FILENO : STDERR_FILENO;
     // Whether a violation is to be tolerated shows only after the last run.
     if (!options.tolerate_expected) {
       collecting.verdict_on = std::bind_front(&Checker::verdict_on, &checker);
     }
-    collected = record(command, decode_to(checker.consumer()), collecting);
+    Workload workload;
+    collected = record(command, decode_to(workload.counting(checker.consumer())), collecting);
+    workload.finish();
     stop_if_interrupted(collected, "the check was not finished");
   }
   Report report = checker.report();

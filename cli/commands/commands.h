@@ -60,6 +60,17 @@ struct DiffOptions {
 };
 int diff_command(const DiffOptions& options);
 
+struct CompareOptions {
+  std::string revision;
+  std::string format = "text";
+  Words accepted;
+  std::string cache;
+  bool inner = false;
+  bool fresh = false;
+  bool verbose = false;
+};
+int compare_command(const CompareOptions& options, const Words& command);
+
 struct WhyOptions {
   std::string spec;
   std::string function;

@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "checker/diff/spec_diff.h"
-#include "checker/diff/trace_diff.h"
 #include "cli/commands/commands.h"
+#include "compare/report/report.h"
 #include "spec/file/spec_file.h"
 
 namespace tacit::cli {
@@ -29,9 +29,17 @@ int diff_command(const DiffOptions& options) {
                   each->unfinished()[0]);
     }
   }
-  const TraceDiff diff = diff_traces(before, after, spec.unsteady);
-  write_output(options.format == "markdown" ? fenced(diff.text, "text") : diff.text);
-  return diff.differs ? status_different : 0;
+  const compare::Comparison found =
+      compare::compare_traces(before, after, {.unsteady = spec.unsteady, .ignores_programs = true});
+  if (found.common_functions == 0) {
+    throw Error("the two sets of traces have no function in common");
+  }
+  const std::string text = compare::print_trace_diff(found);
+  write_output(options.format == "markdown" ? fenced(text, "text") : text);
+  return found.runs_reaching(compare::Reach::outward) + found.runs_reaching(compare::Reach::inner) >
+                 0
+             ? status_different
+             : 0;
 }
 
 } // namespace tacit::cli

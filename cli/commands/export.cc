@@ -17,22 +17,22 @@ int export_command(const ExportOptions& options) {
   const Sources sources(traces_or_default(options.traces));
   const std::filesystem::path output = options.output;
   if (output.extension() == ".dtrace") {
-    std::string text;
-    for (size_t index = 0; index < sources.size(); ++index) {
-      sources.read(index, log_runs([&](const Run& /*run*/, const EventLog& log) {
-                     text += write_dtrace(log);
-                   }));
-    }
-    replace_file(output, text, Access::owner);
+    const auto fill = [&](const Write& write) {
+      for (size_t index = 0; index < sources.size(); ++index) {
+        sources.read(index,
+                     to_dtrace([&](const Run& /*run*/, const Dtrace& dtrace) { dtrace(write); }));
+      }
+    };
+    replace_file(output, fill, Access::owner);
     return 0;
   }
   prepare_folder(output);
   std::atomic<size_t> count = 0;
-  sources.read_all(log_runs([&](const Run& run, const EventLog& log) {
+  sources.read_all(to_dtrace([&](const Run& run, const Dtrace& dtrace) {
     const std::string stem = std::filesystem::path(run.name).stem().filename();
     replace_file(output / fmt::format("{:05}-{}-{}.dtrace", run.position.first + 1,
                                       run.position.second + 1, stem),
-                 write_dtrace(log), Access::owner);
+                 dtrace, Access::owner);
     ++count;
   }));
   write_output(fmt::format("{}: {}, one for each run.\n", options.output, count_of(count, "file")));

@@ -8,6 +8,7 @@
 #include "cli/commands/progress.h"
 #include "inference/evidence/disagreements.h"
 #include "spec/file/spec_file.h"
+#include "trace/model/title.h"
 #include "trace/sources.h"
 
 #include <algorithm>
@@ -58,7 +59,8 @@ void note_refuted(Checker& checker, Spec& kept, const Spec& now) {
                            line.accepted  ? "accepted"
                            : line.written ? "hand-written"
                                           : "annotated",
-                           printable(run.run.name), trim(print_violation(report, violation, {}))));
+                           printable(title_of(run.run)),
+                           trim(print_violation(report, violation, {}))));
         }
       }
     }
@@ -80,12 +82,13 @@ void note_unusual_runs(const std::vector<Run>& runs) {
     }
   };
   report([](const Run& run) { return run.crashed(); },
-         "crashed, and what came before was learned from", [](const Run& run) { return run.name; });
+         "crashed, and what came before was learned from",
+         [](const Run& run) { return title_of(run); });
   report([](const Run& run) { return run.was_killed(); },
          "ended by a signal, and what came before was learned from",
-         [](const Run& run) { return run.name + ": " + signal_name(run.code); });
+         [](const Run& run) { return title_of(run) + ": " + signal_name(run.code); });
   report([](const Run& run) { return !run.incomplete.empty(); }, "had not been recorded to the end",
-         [](const Run& run) { return run.name + ": " + run.incomplete; });
+         [](const Run& run) { return title_of(run) + ": " + run.incomplete; });
   report([](const Run& run) { return !run.unreturned.empty(); },
          "left calls that never return, as after exit() or in a truncated file",
          [](const Run& run) { return run.unreturned; });

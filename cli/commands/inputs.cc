@@ -5,7 +5,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/progress.h"
+#include "cli/commands/workload.h"
 #include "cli/installation.h"
 #include "inference/evidence/summary_file.h"
 #include "trace/record/folder.h"
@@ -29,9 +29,11 @@ ExitStatus learn_from(const Words& command, const MakeConsumer& consumer,
     }
   };
   const Choose choose = checker != nullptr ? for_both : drop_spares;
+  Workload workload;
   const Collected collected =
-      record(command, decode_to(consumer),
+      record(command, decode_to(workload.counting(consumer)),
              {.sampling = options.sampling, .choose = options.all ? Choose() : choose});
+  workload.finish();
   stop_if_interrupted(collected, options.output + " was not written");
   if (!collected.problem.empty() && std::filesystem::exists(options.output)) {
     throw Error("{}: it was left as it is, since not all that the command did was recorded",

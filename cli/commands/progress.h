@@ -1,10 +1,10 @@
 // One line on a terminal that says how far long work has come. Nothing is printed in a pipe.
 #pragma once
 
-#include "trace/sources.h"
-
 #include <chrono>
+#include <functional>
 #include <mutex>
+#include <string>
 
 namespace tacit::cli {
 
@@ -19,17 +19,15 @@ public:
   /// Several threads may call this at once.
   void show(std::string_view activity, size_t done, size_t total);
 
-private:
-  friend void read_with_progress(const trace::Sources& sources,
-                                 const trace::MakeConsumer& make_consumer);
+  /// The text is asked for only now and then. An empty one prints nothing.
   void print(const std::function<std::string()>& text);
+  [[nodiscard]] bool is_shown() const { return is_terminal_; }
 
+private:
   bool is_terminal_;
   bool has_printed_ = false;
   std::mutex mutex_;
   std::chrono::steady_clock::time_point next_;
 };
-
-void read_with_progress(const trace::Sources& sources, const trace::MakeConsumer& make_consumer);
 
 } // namespace tacit::cli

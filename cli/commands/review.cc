@@ -2,7 +2,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/progress.h"
+#include "cli/commands/workload.h"
 #include "cli/installation.h"
 #include "review/page.h"
 #include "review/server.h"

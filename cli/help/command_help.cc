@@ -6,10 +6,19 @@ namespace tacit::cli {
 
 CommandHelp help_for(const std::string& name) {
   static const Manual commands{
-      {.summary = "Learn what always holds in a C or C++ program, and enforce it on new runs",
-       .examples = {"make CC=tacit-cc", "tacit run -- make check", "tacit infer -o queue.tacit",
+      {.summary = "Find what a change does to a C or C++ program, and learn and enforce what "
+                  "always holds in it",
+       .examples = {"tacit compare main -- make check", "make CC=tacit-cc",
+                    "tacit learn -o queue.tacit -- make check",
                     "tacit check queue.tacit -- make check"},
-       .statuses = "0, or 2 on an error. run, check and diff have more."},
+       .statuses = "0, or 2 on an error. compare, run, check and diff have more."},
+      {.name = "compare",
+       .summary =
+           "Build and test a git revision and the working tree, and say what behaves differently",
+       .examples = {"tacit compare main -- make check",
+                    "tacit compare origin/main --format markdown --accept queue_put -- make check"},
+       .statuses = "0 if they behave the same, 1 if they differ, 2 if they could not be compared.",
+       .after_dashes = "-- CMD..."},
       {.name = "run",
        .summary = "Record a command's runs",
        .examples = {"tacit run -- make check", "tacit run --fresh -o traces -- ./simulate 17"},

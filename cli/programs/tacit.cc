@@ -64,6 +64,7 @@ public:
         ->type_name("N");
     app_.add_flag_callback("--scalar", use_scalar_kernels,
                            "Use no vector instructions, to measure their gain");
+    add_compare();
     add_run();
     add_inference("infer")->add_option("TRACE", infer_.traces,
                                        "Files or folders (default: .tacit/traces)");
@@ -97,7 +98,9 @@ public:
     const bool has_dashes = dashes != words.end();
     command_.assign(has_dashes ? dashes + 1 : dashes, words.end());
     words.erase(dashes, words.end());
-    join_ids(words);
+    if (name == "review") {
+      join_ids(words);
+    }
     try {
       app_.parse(Words(words.rbegin(), words.rend()));
     } catch (const CLI::ParseError& error) {
@@ -113,7 +116,9 @@ public:
     // An empty command must not fall back on old traces: it may be a variable that was not set.
     if (command_.empty() && runs_a_command && (has_dashes || after_dashes.starts_with("--"))) {
       throw Error("name a command after '--', as in 'tacit {}{} -- make check'", name,
-                  name == "check" ? " SPEC" : "");
+                  name == "check"     ? " SPEC"
+                  : name == "compare" ? " REV"
+                                      : "");
     }
     return actions_[app_.get_subcommands()[0]->get_name()]();
   }
@@ -124,6 +129,27 @@ private:
     CLI::App* command = app_.add_subcommand(name)->fallthrough();
     explain(*command, help_for(name));
     return command;
+  }
+
+  void add_compare() {
+    CLI::App* compare = add("compare", [this] { return compare_command(compare_, command_); });
+    compare
+        ->add_option("REV", compare_.revision, "The git revision to compare the working tree with")
+        ->required();
+    add_format(compare, compare_.format, {"text", "json", "markdown", "sarif"});
+    compare->add_flag("--inner", compare_.inner, "Also fail on changes that stay inside");
+    compare
+        ->add_option("--accept", compare_.accepted,
+                     "Pass the changes that begin in these functions")
+        ->type_name("GLOB")
+        ->allow_extra_args(false);
+    compare
+        ->add_option("--cache", compare_.cache,
+                     "Where to build, and to keep recordings (default: ~/.cache/tacit)")
+        ->type_name("FOLDER");
+    compare->add_flag("--fresh", compare_.fresh, "Record the base again");
+    compare->add_flag("-v,--verbose", compare_.verbose,
+                      "Show the command's output, and every finding in full");
   }
 
   void add_run() {
@@ -334,6 +360,7 @@ private:
   ShowOptions show_;
   CheckOptions check_;
   DiffOptions diff_;
+  CompareOptions compare_;
   WhyOptions why_;
   ReviewOptions review_;
   AnnotateOptions annotate_;

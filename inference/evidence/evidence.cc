@@ -4,6 +4,7 @@
 #include "analysis/relations.h"
 #include "base/text.h"
 #include "inference/evidence/packed_rows.h"
+#include "trace/model/title.h"
 
 #include <algorithm>
 
@@ -78,6 +79,8 @@ class Evidence::Reader : public RunConsumer {
 public:
   explicit Reader(Evidence& evidence) : evidence_(evidence) {}
 
+  [[nodiscard]] Delivery delivery() const override { return Delivery::weighted; }
+
   void add(const PointPtr& point, const Block& block) override {
     const bool is_whole =
         evidence_.keeps_all_ || std::ranges::none_of(point->variables, &Variable::is_spare);
@@ -128,9 +131,7 @@ public:
     ++evidence_.runs_read_;
     evidence_.coverage_.merge(coverage_.finish(run));
     evidence_.builds_.add(run);
-    const std::string title = !run.test.empty()      ? run.test
-                              : !run.command.empty() ? join(run.command, " ")
-                                                     : run.name;
+    const std::string title = title_of(run);
     std::string& name = evidence_.names_.try_emplace(hash, title).first->second;
     name = std::min(name, title);
     if (run.crashed() || run.was_killed() || !run.incomplete.empty() || !run.unreturned.empty()) {

@@ -1,7 +1,5 @@
 #include "inference/evidence/row_keeper.h"
 
-#include <numeric>
-
 #include "base/text.h"
 #include "inference/evidence/packed_rows.h"
 
@@ -18,9 +16,9 @@ constexpr size_t bytes_per_row = 4096;
 } // namespace
 
 void RowKeeper::add(const Block& block) {
-  samples_ += block.rows();
+  samples_ += block.samples();
   const std::vector<uint64_t> hashes = hash_rows(*point_, block);
-  hash_ = std::reduce(hashes.begin(), hashes.end(), hash_);
+  hash_ += block.sum(hashes);
   if (sieve_ == nullptr) {
     add_distinct(block, hashes);
   } else {
@@ -47,7 +45,7 @@ void RowKeeper::add_distinct(const Block& block, std::vector<uint64_t> hashes) {
       bytes_ += is_new ? entry->first.size() : 0;
       count = &entry->second;
     }
-    ++*count;
+    *count += block.weight(row);
   }
 }
 

@@ -34,6 +34,7 @@ struct Sieve::Plan {
   Candidates conjectures;
   Scope whole;
   Scope conditional;
+  std::map<const Node*, Condition> lowered;
 
   /// Whether a premise is tried with every term, so that the classes of rows cover the whole too.
   [[nodiscard]] bool is_narrow() const { return whole.terms.size() == conditional.terms.size(); }
@@ -67,7 +68,7 @@ struct Sieve::Plan {
 /// A block, with each term and condition evaluated once.
 class Sieve::Evaluated {
 public:
-  Evaluated(const Plan& plan, const Block& block) : block_(block) {
+  Evaluated(const Plan& plan, const Block& block) : plan_(plan), block_(block) {
     for (const Term& term : plan.terms.scalars) {
       values.push_back(keys_of(term, block));
     }
@@ -77,12 +78,13 @@ public:
 
   const std::vector<Truth>& truths(const Expr& condition) {
     std::vector<Truth>& known = truths_[condition.get()];
-    return known.empty() ? known = evaluate_condition(condition, block_) : known;
+    return known.empty() ? known = plan_.lowered.at(condition.get()).truths(block_) : known;
   }
 
   std::vector<Values> values;
 
 private:
+  const Plan& plan_;
   const Block& block_;
   std::map<const Node*, std::vector<Truth>> truths_;
 };
@@ -238,6 +240,14 @@ std::shared_ptr<const Sieve::Plan> Sieve::plan_for(const PointPtr& point) {
         Plan{terms_of(share(std::move(open)), Reach::thinned, nullptr, false)});
     plan->premises = premises_from_schema(plan->terms);
     plan->conjectures = conjecture(plan->terms);
+    const auto lower = [&](const Expr& each) { plan->lowered.try_emplace(each.get(), each); };
+    for (const Premise& premise : plan->premises) {
+      lower(premise.condition);
+    }
+    for (const Candidate& candidate : plan->conjectures) {
+      lower(candidate.claim);
+      std::ranges::for_each(candidate.hard_cases, lower);
+    }
     plan->fill(plan->whole, false);
     plan->fill(plan->conditional, true);
     known = plan;

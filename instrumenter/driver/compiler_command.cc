@@ -1,5 +1,6 @@
 #include "instrumenter/driver/compiler_command.h"
 
+#include "abi/checkout.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -31,15 +32,43 @@ bool can_pass_whole(const std::string& argument, const Words& words, const fs::p
          std::ranges::none_of(words, is_own_flag) && std::ranges::count(words, "--") == 0;
 }
 
-/// A spec's path is relative to `folder`.
+/// Paths are relative to `folder`.
 void add_settings(const Words& settings, const fs::path& folder, CompilerCommand& command) {
   constexpr std::string_view enforce = "enforce=";
+  constexpr std::string_view tests_in = "tests-in=";
   for (const std::string& setting : settings) {
-    if (setting.starts_with(enforce)) {
+    if (setting.starts_with(tests_in)) {
+      command.project =
+          (fs::weakly_canonical(folder / setting.substr(tests_in.size())) / "").parent_path();
+    } else if (setting.starts_with(enforce)) {
       command.spec = (folder / setting.substr(enforce.size())).lexically_normal();
+      command.settings.push_back(std::string(enforce) + command.spec.string());
+    } else {
+      command.settings.push_back(setting);
     }
-    command.settings.push_back(
-        setting.starts_with(enforce) ? std::string(enforce) + command.spec.string() : setting);
+  }
+}
+
+void add_settings_for_tests(CompilerCommand& command) {
+  for (const char* name : {"UnityDefaultTestRun", "LLVMFuzzerTestOneInput"}) {
+    command.settings.push_back(fmt::format("run-function={}", name));
+  }
+  if (std::ranges::any_of(command.settings, [](const std::string& each) {
+        return each.starts_with("include-file=");
+      })) {
+    return;
+  }
+  std::string root;
+  for (const char c : command.project.string()) {
+    root += std::string_view("*?[\\").find(c) == std::string_view::npos ? std::string{c}
+                                                                        : std::string{'\\', c};
+  }
+  for (const char* name :
+       {"[Tt]est", "[Tt]ests", "[Tt]esting", "testsuite", "unittest*", "test[-_.]*", "tests[-_.]*",
+        "*[-_.]test.*", "*[-_.]tests.*", "*[-_]unittest.*", "*Test.*", "*Tests.*", "conftest.*",
+        "CMakeFiles", "meson-private"}) {
+    command.settings.push_back(fmt::format("exclude-file={}/{}", root, name));
+    command.settings.push_back(fmt::format("exclude-file={}/*/{}", root, name));
   }
 }
 
@@ -63,6 +92,13 @@ void read_settings(const Words& own_flags, const fs::path& directory, CompilerCo
     add_settings(read_config(command.config), command.config.parent_path(), command);
   }
   add_settings(settings, directory, command);
+  if (const char* checkout = std::getenv(abi::checkout_variable);
+      checkout != nullptr && command.project.empty()) {
+    command.project = checkout;
+  }
+  if (!command.project.empty()) {
+    add_settings_for_tests(command);
+  }
 }
 
 /// Changes whenever the plugin, the settings or the spec do.
@@ -81,10 +117,18 @@ Words compiling_arguments(const CompilerCommand& command, const fs::path& librar
   if (request.has_supported_target) {
     added.emplace_back("-D__TACIT__=1"); // tacit.h then refers to what the plugin defines
   }
-  if (std::ranges::any_of(request.forced_includes, [](const std::string& header) {
+  const bool is_forced =
+      std::ranges::any_of(request.forced_includes, [](const std::string& header) {
         return header.ends_with("tacit_gtest.h");
-      })) {
+      });
+  const bool is_implied =
+      !is_forced && !command.project.empty() &&
+      is_one_of(request.source.value_or("").extension().string(), ".cc .cpp .cxx .c++ .C");
+  if (is_forced || is_implied) {
     added.emplace_back("-D__TACIT_GTEST_FORCED__=1"); // perhaps on a file that has no tests
+  }
+  if (is_implied) {
+    added.insert(added.end(), {"-include", "tacit_gtest.h"});
   }
   for (const fs::path& input : {plugin, command.config, command.spec}) {
     if (!input.empty()) {

@@ -15,6 +15,7 @@ struct CompilerCommand {
   std::vector<std::string> settings;  ///< NAME=VALUE: the configuration file's, then the flags'
   std::filesystem::path config;       ///< empty if there is none
   std::filesystem::path spec;         ///< to enforce, if any
+  std::filesystem::path project;      ///< see the setting tests-in
   ClangRequest request;
 };
 

@@ -27,7 +27,7 @@ namespace fs = std::filesystem;
 constexpr unsigned deepest = 8;
 constexpr unsigned most_elements = 16384;
 
-constexpr std::array<std::pair<std::string_view, Settings::Patterns Settings::*>, 7> pattern_lists{{
+constexpr std::array<std::pair<std::string_view, Settings::Patterns Settings::*>, 8> pattern_lists{{
     {"include-file", &Settings::include_files},
     {"exclude-file", &Settings::exclude_files},
     {"include-function", &Settings::include_functions},
@@ -35,6 +35,7 @@ constexpr std::array<std::pair<std::string_view, Settings::Patterns Settings::*>
     {"exclude-variable", &Settings::exclude_variables},
     {"system-header", &Settings::system_headers},
     {"loops", &Settings::loops},
+    {"run-function", &Settings::run_functions},
 }};
 
 constexpr auto setting_help = std::to_array<SettingHelp>({
@@ -46,6 +47,8 @@ constexpr auto setting_help = std::to_array<SettingHelp>({
      "Never record these variables or fields; 'GLOB in FUNCTION' only there"},
     {"system-header", "GLOB", "Instrument these system headers all the same"},
     {"loops", "GLOB", "Record at the loop heads of these functions; with no value, of all"},
+    {"run-function", "GLOB", "Make each call of these functions a run of its own"},
+    {"tests-in", "FOLDER", "Leave out what is named as a test in there, and make each test a run"},
     {"depth", "N", "Follow this many pointers (default: 2)"},
     {"max-elements", "N", "Record the elements of sequences up to this long (default: 256)"},
     {"enforce", "SPEC", "Compile this spec's checks in, in place of probes"},
@@ -135,6 +138,35 @@ std::optional<fs::path> search_upward(fs::path folder) {
   }
 }
 
+/// Of a well-known test framework, by the names that its own distribution gives its files.
+bool is_part_of_framework(const std::string& path) {
+  static const Settings::Patterns patterns{"unity/src/unity*",
+                                           "unity/unity*.[ch]",
+                                           "test*/unity*.[ch]",
+                                           "unity_internals.h",
+                                           "unity_fixture.[ch]",
+                                           "cmocka.[ch]",
+                                           "gtest/gtest*.h",
+                                           "gtest/internal",
+                                           "gmock/gmock*.h",
+                                           "gmock/internal",
+                                           "googletest/src/gtest*",
+                                           "googlemock/src/gmock*",
+                                           "gtest-all.cc",
+                                           "gmock-gtest-all.cc",
+                                           "catch.hpp",
+                                           "catch_amalgamated.?pp",
+                                           "catch2/catch_*",
+                                           "catch2/*/catch_*",
+                                           "doctest.h",
+                                           "greatest.h",
+                                           "munit.[ch]",
+                                           "acutest.h",
+                                           "utest.h",
+                                           "tacit/include/tacit_*.h"};
+  return matches_path(patterns, path);
+}
+
 } // namespace
 
 void Settings::apply(std::string_view setting) {
@@ -153,6 +185,10 @@ void Settings::apply(std::string_view setting) {
       throw Error("enforce takes a spec, as in enforce=invariants.tacit");
     }
     enforce = value;
+  } else if (name == "tests-in") {
+    if (value.empty()) { // the driver turns it into other settings
+      throw Error("tests-in takes the project's folder, as in tests-in=.");
+    }
   } else if (name == "on-violation") {
     goes_on = parse_choice(name, value, "continue", "abort");
   } else if (name == "enforce-sequences") {
@@ -169,9 +205,9 @@ void Settings::apply(std::string_view setting) {
 }
 
 bool Settings::selects_file(const std::string& path) const {
-  return (include_files.empty() || matches_path(include_files, path) ||
-          matches_path(system_headers, path)) &&
-         !matches_path(exclude_files, path);
+  const bool is_asked_for = matches_path(include_files, path) || matches_path(system_headers, path);
+  return (is_asked_for || include_files.empty()) && !matches_path(exclude_files, path) &&
+         (is_asked_for || !is_part_of_framework(path));
 }
 
 bool Settings::selects_function(const std::string& name) const {
@@ -200,7 +236,8 @@ void check_setting(std::string_view setting, const fs::path& folder) {
   Settings alone;
   alone.apply(setting);
   std::ranges::for_each(alone.exclude_variables, check_variable_pattern);
-  for (const auto& patterns : {alone.include_functions, alone.exclude_functions, alone.loops}) {
+  for (const auto& patterns :
+       {alone.include_functions, alone.exclude_functions, alone.loops, alone.run_functions}) {
     std::ranges::for_each(patterns, check_function_pattern);
   }
   for (const auto& patterns : {alone.include_files, alone.exclude_files, alone.system_headers}) {

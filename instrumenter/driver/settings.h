@@ -22,6 +22,7 @@ struct Settings {
   Patterns exclude_variables;
   Patterns system_headers;
   Patterns loops;          ///< functions whose loop heads are points
+  Patterns run_functions;  ///< each of whose calls is a run
   Patterns system_folders; ///< the compiler's own; not a setting of the user's
   unsigned depth = 2;      ///< pointers followed from a parameter or a global
   unsigned max_elements = 256;

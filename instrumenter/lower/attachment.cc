@@ -142,7 +142,7 @@ private:
 
 } // namespace
 
-void add_to_catalogue(const Plan& plan, ByteWriter& catalogue) {
+void add_to_catalogue(const Plan& plan, uint64_t code, ByteWriter& catalogue) {
   const auto add = [&](const std::string& file, const std::string& signature, size_t exits) {
     catalogue.sized(file);
     catalogue.sized(signature);
@@ -155,6 +155,10 @@ void add_to_catalogue(const Plan& plan, ByteWriter& catalogue) {
   const auto add_name = [&](const std::string& name, Listing listing) {
     add(name, "", static_cast<size_t>(listing));
   };
+  ByteWriter definition;
+  definition.varint(static_cast<uint64_t>(plan.schema.probes[0].line));
+  definition.varint(code);
+  add_name(definition.bytes, Listing::definition);
   for (const std::string& file : plan.type_files) {
     if (file != plan.schema.file) {
       add_name(file, Listing::type_file);

@@ -12,7 +12,7 @@ class Module;
 namespace tacit::instrumenter {
 
 /// Lists a function, and the files of its types, as trace::Listed entries.
-void add_to_catalogue(const Plan& plan, base::ByteWriter& catalogue);
+void add_to_catalogue(const Plan& plan, uint64_t code, base::ByteWriter& catalogue);
 
 /// Adds the constructor that connects a file's probes to the runtime, and its destructor.
 /// Unless it has checks, every reference is weak, so the file links with or without the runtime.

@@ -3,7 +3,10 @@
 #include "base/text.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclCXX.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/AST/Expr.h>
+#include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
@@ -199,6 +202,31 @@ int line_of(SourceLocation location, const ASTContext& context) {
   const SourceManager& sources = context.getSourceManager();
   const std::optional<PresumedLoc> origin = origin_of(location, sources);
   return static_cast<int>(origin ? origin->getLine() : sources.getExpansionLineNumber(location));
+}
+
+uint64_t code_of(const FunctionDecl& function) {
+  // Such a literal is __LINE__, __FILE__, or the text of an assertion.
+  struct WithoutPlaces : PrinterHelper {
+    const SourceManager* sources = nullptr;
+    bool handledStmt(Stmt* statement, raw_ostream& /*out*/) override {
+      return isa<IntegerLiteral, StringLiteral>(statement) &&
+             sources->isWrittenInScratchSpace(sources->getSpellingLoc(statement->getBeginLoc()));
+    }
+  } helper;
+  helper.sources = &function.getASTContext().getSourceManager();
+  PrintingPolicy policy = function.getASTContext().getPrintingPolicy();
+  policy.AnonymousTagLocations = 0;
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
+    for (const CXXCtorInitializer* each : constructor->inits()) {
+      const auto* in_class = dyn_cast<CXXDefaultInitExpr>(each->getInit());
+      (in_class != nullptr ? in_class->getExpr() : each->getInit())
+          ->printPretty(out, &helper, policy);
+    }
+  }
+  function.getBody()->printPretty(out, &helper, policy);
+  return base::hash_text(text) | 1U;
 }
 
 } // namespace tacit::instrumenter

@@ -1,6 +1,7 @@
 // The names that functions, types and statements have in a spec. None depends on a line number.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 namespace clang {
@@ -21,6 +22,9 @@ std::string signature_of(const clang::FunctionDecl& function);
 
 /// A return statement or a loop's head, on one line and without comments.
 std::string statement_text(const clang::Stmt& statement, const clang::ASTContext& context);
+
+/// A hash of its body once macros are expanded, whatever its layout and its place. Never 0.
+uint64_t code_of(const clang::FunctionDecl& function);
 
 /// The real path of the file that a declaration is written or expanded in.
 std::string file_of(const clang::Decl& decl);

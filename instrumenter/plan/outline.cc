@@ -155,6 +155,23 @@ bool can_fall_off_the_end(const FunctionDecl& function) {
          (body == nullptr || !isa_and_nonnull<ReturnStmt>(body->body_back()));
 }
 
+std::optional<Outline::Run> run_of(const FunctionDecl& function, const std::string& name,
+                                   const Settings& settings) {
+  if (!matches_name(settings.run_functions, name) || isa<CoroutineBodyStmt>(function.getBody())) {
+    return std::nullopt;
+  }
+  const ASTContext& context = function.getASTContext();
+  for (const ParmVarDecl* parameter : function.parameters()) {
+    // A fuzz target's data is no string, and its length follows it.
+    if (context.hasSameUnqualifiedType(parameter->getType(),
+                                       context.getPointerType(context.CharTy.withConst())) &&
+        name != "LLVMFuzzerTestOneInput") {
+      return Outline::Run{name, function.param_size(), parameter->getFunctionScopeIndex()};
+    }
+  }
+  return Outline::Run{name};
+}
+
 } // namespace
 
 bool is_users(const Decl& decl, const Settings& settings) {
@@ -212,10 +229,12 @@ Outline outline_of(FunctionDecl& function, const Settings& settings) {
                   .selected = !annotation(function, "tacit.ignore") &&
                               !function.hasAttr<NoInstrumentFunctionAttr>() &&
                               settings.selects_file(file_of(function)) &&
-                              settings.selects_function(name)};
+                              settings.selects_function(name),
+                  .run = run_of(function, name, settings)};
   if (!outline.selected) {
     return outline;
   }
+  outline.code = code_of(function);
   Stmt* body = function.getBody();
   if (isa<CoroutineBodyStmt>(body)) {
     outline.is_coroutine = true;

@@ -3,7 +3,9 @@
 
 #include "instrumenter/driver/settings.h"
 
+#include <cstdint>
 #include <functional>
+#include <optional>
 
 namespace clang {
 class Decl;
@@ -30,12 +32,20 @@ struct Outline {
     std::vector<std::pair<std::string, clang::VarDecl*>> locals;
   };
 
+  struct Run {
+    std::string name;
+    size_t parameters = 0;
+    std::optional<size_t> naming_parameter;
+  };
+
   clang::FunctionDecl* function = nullptr;
   /// A function that is left out still has its stack painted, for the sake of its callees.
   bool selected = false;
   /// Its body runs later and in pieces, so only its entry is a point. An empty exit follows at
   /// once.
   bool is_coroutine = false;
+  std::optional<Run> run; ///< if each call is a run of its own
+  uint64_t code = 0;      ///< see trace::Listed
   std::vector<Return> returns;
   std::vector<Inner> inner;
 };

@@ -5,6 +5,7 @@
 #include "instrumenter/plan/type_layout.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/Basic/SourceManager.h>
 
 namespace tacit::instrumenter {
 
@@ -52,6 +53,10 @@ void enter_field(Reached& object, const FieldDecl& field, uint64_t bit_offset) {
   object.term = {&field};
   object.offset += static_cast<uint32_t>(bit_offset / 8);
   object.is_field = true;
+  const SourceManager& sources = field.getASTContext().getSourceManager();
+  object.is_private = object.is_private || field.getAccess() == AS_private ||
+                      field.getAccess() == AS_protected ||
+                      sources.isInMainFile(sources.getExpansionLoc(field.getLocation()));
   object.declared_size = 0;
   object.read_only = (object.read_only && !field.isMutable()) || object.type.isConstQualified();
   if (field.isBitField()) {
@@ -69,6 +74,7 @@ void PathWalker::emit(const Reached& value, Variable variable, Step step) {
   variable.origin = value.origin;
   variable.by_value = value.by_value;
   variable.read_only = value.read_only;
+  variable.is_private = value.is_private;
   variable.parent = value.parent;
   step.base = value.base;
   step.offset += value.offset;

@@ -425,7 +425,8 @@ private:
         const Reached value{.path = Path::named(taken_.insert(name).second ? name : "::" + name),
                             .type = global->getMostRecentDecl()->getType(),
                             .term = {global},
-                            .origin = Origin::global};
+                            .origin = Origin::global,
+                            .is_private = !global->isExternallyVisible()};
         if (const std::optional<Reached> placed =
                 place(part, paths, {Root::Source::global, nullptr, symbol_of(*global)}, value)) {
           values.push_back(*placed);

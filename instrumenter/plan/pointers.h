@@ -24,6 +24,7 @@ struct Reached {
   bool by_value = false;
   bool read_only = false;
   bool is_field = false;
+  bool is_private = false; ///< see trace::Variable
   trace::Path parent;
   std::optional<trace::Path> prefix; ///< of its fields' paths, if not its path and a dot
   uint32_t declared_size = 0;        ///< of a parameter that is written as an array

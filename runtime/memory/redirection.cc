@@ -127,12 +127,17 @@ int count_loads(dl_phdr_info* info, size_t /*size*/, void* loads) {
   return 1; // every image gives the same count
 }
 
-int redirect_image(dl_phdr_info* info, size_t /*size*/, void* redirections) {
+struct Job {
+  Redirections redirections;
+  bool includes_runtime;
+};
+
+int redirect_image(dl_phdr_info* info, size_t /*size*/, void* data) {
+  const Job& job = *static_cast<Job*>(data);
   const Image image(*info);
-  const bool is_runtime =
-      image.header_at(reinterpret_cast<uintptr_t>(redirect_image), PT_LOAD) != nullptr;
-  if (!is_runtime) {
-    image.redirect(*static_cast<Redirections*>(redirections));
+  if (job.includes_runtime ||
+      image.header_at(reinterpret_cast<uintptr_t>(redirect_image), PT_LOAD) == nullptr) {
+    image.redirect(job.redirections);
   }
   return 0;
 }
@@ -150,11 +155,17 @@ void* find_symbol(const char* name, Search search) {
   return symbol;
 }
 
-void Redirector::redirect_calls(Redirections redirections) {
+bool Redirector::has_new_libraries() const {
   uint64_t loads = 0;
   dl_iterate_phdr(count_loads, &loads);
-  if (std::exchange(loads_, loads) != loads) {
-    dl_iterate_phdr(redirect_image, &redirections);
+  return loads != loads_;
+}
+
+void Redirector::redirect_calls(Redirections redirections) {
+  if (has_new_libraries()) {
+    dl_iterate_phdr(count_loads, &loads_);
+    Job job{redirections, includes_runtime_};
+    dl_iterate_phdr(redirect_image, &job);
   }
 }
 

@@ -41,10 +41,16 @@ Redirection redirection(const char* name, Function* from, std::type_identity_t<F
 
 class Redirector {
 public:
+  /// With `includes_runtime`, the calls of the file that holds the runtime are redirected too.
+  constexpr explicit Redirector(bool includes_runtime = false)
+      : includes_runtime_(includes_runtime) {}
+
+  [[nodiscard]] bool has_new_libraries() const;
   /// Does nothing if no library was loaded since the last call.
   void redirect_calls(std::span<const Redirection> redirections);
 
 private:
+  bool includes_runtime_;
   uint64_t loads_ = 0;
 };
 

@@ -88,7 +88,7 @@ template <typename PutFields>
   const SampleContext context{
       stream.slots_of(sent), stream.memory(), {function->max_elements, out + element_bytes}};
   if (concurrent.load(std::memory_order_relaxed)) [[unlikely]] {
-    out = put_tick(out);
+    out = stream.keep_time(out);
   }
   out = put_fields(abi::put_head(out, kind, sent.number));
   stream.memory().begin(address_of(__builtin_frame_address(0)));

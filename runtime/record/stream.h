@@ -10,11 +10,6 @@
 
 namespace tacit::runtime {
 
-inline uint8_t* put_tick(uint8_t* out) {
-  return base::put_varint(abi::put_head(out, abi::Record::tick),
-                          session->clock.fetch_add(1, std::memory_order_relaxed));
-}
-
 /// All zeros is its initial state, in which it is open for no run.
 class Stream {
 public:
@@ -87,6 +82,17 @@ public:
     }
   }
 
+  /// Threads that all count every record on one clock hold each other up. So a busy stream only
+  /// reads it, and ticks now and then, or when it has fallen behind.
+  uint8_t* keep_time(uint8_t* out) {
+    constexpr uint64_t exact_records = 1U << 14U;
+    constexpr uint64_t interval = 256;
+    constexpr uint64_t most_behind = 64;
+    const bool is_due = ++timed_records_ < exact_records || timed_records_ % interval == 0 ||
+                        session->clock.load(std::memory_order_relaxed) > last_tick_ + most_behind;
+    return is_due ? put_tick(out) : out;
+  }
+
   RingWriter& ring() { return ring_; }
   Nesting& nesting() { return nesting_; }
   Memory& memory() { return memory_; }
@@ -95,6 +101,11 @@ public:
 private:
   static constexpr uint32_t max_functions = 1U << 19U;
   static constexpr size_t max_slots = size_t{1} << 20U;
+
+  uint8_t* put_tick(uint8_t* out) {
+    last_tick_ = session->clock.fetch_add(1, std::memory_order_relaxed);
+    return base::put_varint(abi::put_head(out, abi::Record::tick), last_tick_);
+  }
 
   [[gnu::cold]] void open();
   [[gnu::cold]] Sent* send_schema(const abi::Function* function, abi::FunctionNumber& number);
@@ -108,6 +119,8 @@ private:
   uint32_t functions_sent_;
   uint32_t slots_used_;
   abi::Call latest_call_;
+  uint64_t timed_records_;
+  uint64_t last_tick_;
   uint64_t reciprocal_; ///< 2^64 over the sampling rate, rounded up; 0 if every call is recorded
   std::array<abi::Call, 16> wanted_; ///< lately, so that a loop's probes ask only once
   Nesting nesting_;

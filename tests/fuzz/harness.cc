@@ -58,8 +58,9 @@ void use_trace(std::string_view name, std::string_view input) {
     }
     const Spec spec = infer_and_reread(evidence);
     Checker checker(spec, /*strict=*/true);
-    sources.read_all(to_both(checker.consumer(),
-                             log_runs([](const Run&, const EventLog& log) { write_dtrace(log); })));
+    sources.read_all(to_both(checker.consumer(), to_dtrace([](const Run&, const Dtrace& dtrace) {
+                               dtrace([](std::string_view) {});
+                             })));
     const Report report = checker.report();
     expect(report.runs_with(checker::Verdict::violation) == 0,
            "training runs pass their spec: " + print_report(report, {}));

@@ -1,7 +1,7 @@
 #include "base/files.h"
 #include "inference/evidence/summary_file.h"
 #include "tests/unit/tables.h"
-#include "trace/model/event_log.h"
+#include "trace/model/in_order.h"
 #include "trace/sources.h"
 
 namespace tacit {
@@ -116,9 +116,10 @@ TEST(Formats, Trace2) {
 
 TEST(Formats, Trace2ListsItsLosses) {
   std::vector<Loss> losses;
-  Sources({TACIT_FORMATS "/version-2.trace"})
-      .read(0,
-            log_runs([&](const trace::Run& run, const EventLog& /*log*/) { losses = run.losses; }));
+  Sources({TACIT_FORMATS "/version-2.trace"}).read(0, [&] {
+    return in_order([](const Sample& /*sample*/) {},
+                    [&](const trace::Run& run) { losses = run.losses; });
+  });
   ASSERT_EQ(losses.size(), 1U);
   EXPECT_EQ(losses[0].signature, "forward(int x)");
   EXPECT_EQ(losses[0].cause, "it left by a musttail call");

@@ -1,7 +1,7 @@
 #include "tests/unit/tables.h"
 
 #include "base/files.h"
-#include "trace/model/event_log.h"
+#include "trace/model/in_order.h"
 #include "trace/sources.h"
 
 #include <unistd.h>
@@ -117,22 +117,20 @@ ScratchFile::~ScratchFile() {
 std::string samples_in(const std::vector<std::string>& paths) {
   std::string text;
   const Sources sources(paths);
-  const auto describe = [&](const Run& /*run*/, const EventLog& log) {
-    for (const Sample& sample : log.in_order()) {
-      text += place_of(*sample.point).describe() + ":";
-      for (size_t i = 0; i < sample.point->variables.size(); ++i) {
-        const Variable& variable = sample.point->variables[i];
-        if (!variable.hidden) {
-          text += fmt::format(" {}{}={}", variable.original ? "@" : "", variable.path.text(),
-                              print_value(variable, sample.block->columns[i], sample.row));
-        }
+  const auto describe = [&](const Sample& sample) {
+    text += place_of(*sample.point).describe() + ":";
+    for (size_t i = 0; i < sample.point->variables.size(); ++i) {
+      const Variable& variable = sample.point->variables[i];
+      if (!variable.hidden) {
+        text += fmt::format(" {}{}={}", variable.original ? "@" : "", variable.path.text(),
+                            print_value(variable, sample.block.columns[i], sample.row));
       }
-      text += "\n";
     }
-    text += "--\n";
+    text += "\n";
   };
   for (size_t i = 0; i < sources.size(); ++i) {
-    sources.read(i, log_runs(describe));
+    sources.read(i,
+                 [&] { return in_order(describe, [&](const Run& /*run*/) { text += "--\n"; }); });
   }
   return text;
 }

@@ -148,9 +148,7 @@ public:
         read_sample(open_stream(*line));
       }
     }
-    for (auto& [name, stream] : streams_) {
-      deliver(stream.declared->point, stream.block, consumer_);
-    }
+    deliver_all();
     if (!calls_.empty()) {
       run.unreturned = fmt::format("{}: the trace ends inside {}", lines_.place(),
                                    calls_.back().declared->point->owner);
@@ -321,9 +319,18 @@ private:
     event.order = order_++;
     event.site = static_cast<uint16_t>(stream.declared->site);
     stream.block.events.push_back(event);
-    if (stream.block.is_full()) {
+    if (stream.block.is_full() && consumer_.delivery() == Delivery::in_order) {
+      deliver_all();
+    } else if (stream.block.is_full()) {
       deliver(stream.declared->point, stream.block, consumer_);
     }
+  }
+
+  void deliver_all() {
+    for (auto& [name, stream] : streams_) {
+      deliver(stream.declared->point, stream.block, consumer_);
+    }
+    consumer_.caught_up({});
   }
 
   LineReader lines_;

@@ -1,6 +1,7 @@
 #include "trace/daikon/writer.h"
 
 #include "base/text.h"
+#include "trace/model/in_order.h"
 
 #include <fmt/core.h>
 
@@ -133,6 +134,50 @@ std::string declare(const Point& point, const std::string& name) {
   return text + "\n";
 }
 
+class Writer {
+public:
+  void add(const Sample& sample) {
+    const Point& point = *sample.point;
+    const size_t site = point.kind == PointKind::exit
+                            ? static_cast<size_t>(sample.block.columns.back().values[sample.row])
+                            : 0;
+    const std::string name = point_name(point, site);
+    const auto [entry, is_new] = declared_.emplace(name, sample.point);
+    const Point& declared = *entry->second;
+    declarations_ += is_new ? declare(point, name) : "";
+    std::string text = name + "\n";
+    if (is_in_function(point.kind)) {
+      constexpr unsigned thread_shift = 24;
+      text += fmt::format("this_invocation_nonce\n{}\n",
+                          (uint64_t{sample.event().thread} << thread_shift) + sample.event().call);
+    }
+    // Two files may each have described an inline function in their own way.
+    for (size_t i = 0; i < declared.variables.size(); ++i) {
+      const Variable& variable = declared.variables[i];
+      const std::optional<size_t> column =
+          declared.identity == point.identity ? i : point.find(variable.path);
+      if (is_written(variable)) {
+        text += name_of(variable, declared) + "\n";
+        text += column ? write_value(point.variables[*column], sample.block.columns[*column],
+                                     sample.row)
+                       : "nonsensical\n2\n";
+      }
+    }
+    samples_.append(text + "\n");
+  }
+
+  void copy_to(const Write& write) const {
+    write(declarations_);
+    samples_.copy_to(write);
+  }
+
+private:
+  std::string declarations_ =
+      "input-language C/C++\ndecl-version 2.0\nvar-comparability implicit\n\n";
+  std::map<std::string, PointPtr> declared_;
+  Spool samples_;
+};
+
 } // namespace
 
 std::string daikon_point_name(PointKind kind, const std::string& owner, const std::string& label) {
@@ -149,41 +194,13 @@ std::string daikon_point_name(PointKind kind, const std::string& owner, const st
                                                  : ":::POINT " + label);
 }
 
-std::string write_dtrace(const EventLog& log) {
-  std::string declarations =
-      "input-language C/C++\ndecl-version 2.0\nvar-comparability implicit\n\n";
-  std::string samples;
-  std::map<std::string, const Point*> declared;
-  for (const Sample& sample : log.in_order()) {
-    const Point& point = *sample.point;
-    const size_t site = point.kind == PointKind::exit
-                            ? static_cast<size_t>(sample.block->columns.back().values[sample.row])
-                            : 0;
-    const std::string name = point_name(point, site);
-    const auto [entry, is_new] = declared.emplace(name, &point);
-    declarations += is_new ? declare(point, name) : "";
-    samples += name + "\n";
-    if (is_in_function(point.kind)) {
-      constexpr unsigned thread_shift = 24;
-      samples +=
-          fmt::format("this_invocation_nonce\n{}\n",
-                      (uint64_t{sample.event().thread} << thread_shift) + sample.event().call);
-    }
-    // Two files may each have described an inline function in their own way.
-    for (size_t i = 0; i < entry->second->variables.size(); ++i) {
-      const Variable& variable = entry->second->variables[i];
-      const std::optional<size_t> column =
-          entry->second->identity == point.identity ? i : point.find(variable.path);
-      if (is_written(variable)) {
-        samples += name_of(variable, *entry->second) + "\n";
-        samples += column ? write_value(point.variables[*column], sample.block->columns[*column],
-                                        sample.row)
-                          : "nonsensical\n2\n";
-      }
-    }
-    samples += "\n";
-  }
-  return declarations + samples;
+MakeConsumer to_dtrace(const std::function<void(const Run&, const Dtrace&)>& finish) {
+  return [finish] {
+    const auto writer = std::make_shared<Writer>();
+    return in_order(std::bind_front(&Writer::add, writer), [=](const Run& run) {
+      finish(run, std::bind_front(&Writer::copy_to, writer));
+    });
+  };
 }
 
 } // namespace tacit::trace

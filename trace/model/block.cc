@@ -43,6 +43,16 @@ bool Block::is_full() const {
   return rows() >= max_block_rows || cells >= max_block_cells;
 }
 
+uint64_t Block::samples() const {
+  return weights.empty() ? rows() : std::reduce(weights.begin(), weights.end());
+}
+
+uint64_t Block::sum(std::span<const uint64_t> numbers) const {
+  return weights.empty()
+             ? std::reduce(numbers.begin(), numbers.end())
+             : std::transform_reduce(numbers.begin(), numbers.end(), weights.begin(), uint64_t{0});
+}
+
 void Block::clear() {
   events.clear();
   for (Column& column : columns) {
@@ -68,10 +78,10 @@ void hash_column(const Column& column, std::span<uint64_t> hashes) {
   }
 }
 
-uint64_t sum_of_hashes(const Column& column) {
-  std::vector<uint64_t> hashes(column.values.size());
-  hash_column(column, hashes);
-  return std::reduce(hashes.begin(), hashes.end());
+uint64_t sum_of_hashes(const Block& block, size_t column) {
+  std::vector<uint64_t> hashes(block.rows());
+  hash_column(block.columns[column], hashes);
+  return block.sum(hashes);
 }
 
 Block select_rows(const Block& block, std::span<const uint32_t> rows) {

@@ -77,10 +77,16 @@ inline constexpr size_t max_block_cells = size_t{1} << 16U;
 struct Block {
   std::vector<Column> columns;
   std::vector<Event> events;
+  /// How many equal samples each row stands for, with the event of the first. Empty if each is one.
+  std::vector<uint64_t> weights;
   /// For samples of a type or of the program: the function's point that they were taken at.
   const Point* source = nullptr;
 
   [[nodiscard]] size_t rows() const { return events.size(); }
+  [[nodiscard]] uint64_t weight(size_t row) const { return weights.empty() ? 1 : weights[row]; }
+  [[nodiscard]] uint64_t samples() const;
+  /// Of a number for each row, counted by its weight.
+  [[nodiscard]] uint64_t sum(std::span<const uint64_t> numbers) const;
   /// Whether it is time to hand the block on.
   [[nodiscard]] bool is_full() const;
   void clear();
@@ -90,7 +96,7 @@ struct Block {
 void hash_column(const Column& column, std::span<uint64_t> hashes);
 
 /// The same in whatever order the rows are.
-uint64_t sum_of_hashes(const Column& column);
+uint64_t sum_of_hashes(const Block& block, size_t column);
 
 Block select_rows(const Block& block, std::span<const uint32_t> rows);
 

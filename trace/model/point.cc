@@ -83,6 +83,7 @@ PointPtr share(Point point) {
   for (Variable& variable : essence.probes[0].variables) {
     if (is_shared(point.kind)) {
       variable.group = variable.size_group = any_group;
+      variable.is_private = false;
     }
   }
   point.identity = hash_text(encode_schema(essence));

@@ -32,7 +32,7 @@ Projection::Projection(const PointPtr& whole) : point(whole) {
 }
 
 Block Projection::of(const Block& block) const {
-  Block part{.events = block.events, .source = block.source};
+  Block part{.events = block.events, .weights = block.weights, .source = block.source};
   part.columns.reserve(columns.size());
   for (const size_t column : columns) {
     part.columns.push_back(block.columns[column]);

@@ -47,6 +47,13 @@ MakeConsumer to_both(const MakeConsumer& first, const MakeConsumer& second) {
     void finish(const Run& run) override {
       std::ranges::for_each(consumers, [&](auto& each) { each->finish(run); });
     }
+    [[nodiscard]] Delivery delivery() const override {
+      const auto [low, high] = std::minmax({consumers[0]->delivery(), consumers[1]->delivery()});
+      return high == Delivery::in_order ? high : low;
+    }
+    void caught_up(std::span<const Transfer> transfers) override {
+      std::ranges::for_each(consumers, [&](auto& each) { each->caught_up(transfers); });
+    }
     std::vector<ObjectWatcher*> watchers(const Point& entry, const ObjectUse& use) override {
       std::vector<ObjectWatcher*> all = consumers[0]->watchers(entry, use);
       std::ranges::copy(consumers[1]->watchers(entry, use), std::back_inserter(all));

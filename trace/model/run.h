@@ -14,13 +14,16 @@ struct Listed {
   std::string file;
   std::string signature;
   uint64_t exits = 0;
+  int line = 0;
+  uint64_t code = 0; ///< a hash of its body once macros are expanded; 0 if that is not known
 };
 
 /// What a Listed without a signature has in place of a file. Traces store these by number.
 enum class Listing : uint8_t {
-  type_file, ///< a file that defines the type of some function's object
-  type,      ///< such a type
-  global,    ///< a global that some function records; each object file also lists an empty name
+  type_file,  ///< a file that defines the type of some function's object
+  type,       ///< such a type
+  global,     ///< a global that some function records; each object file also lists an empty name
+  definition, ///< the line and the code of the function before it, as varints
 };
 
 /// Calls that a run made and that were not recorded, or only in part.
@@ -71,12 +74,32 @@ public:
   virtual void returned(uint64_t pointer, const Event& event) = 0;
 };
 
+/// Bytes that the program read or wrote through the C library.
+struct Transfer {
+  uint64_t order = 0; ///< as for an Event
+  uint32_t thread = 0;
+  bool is_input = false;
+  uint64_t descriptor = 0;
+  std::string bytes;
+};
+
+enum class Delivery : uint8_t {
+  plain,
+  weighted, ///< equal samples may come as one row: see Block::weights
+  in_order, ///< `caught_up` is called often
+};
+
 class RunConsumer {
 public:
   virtual ~RunConsumer() = default;
   /// Several threads may call this at once, but never for points of one identity.
   virtual void add(const PointPtr& point, const Block& block) = 0;
   virtual void finish(const Run& run) = 0;
+  [[nodiscard]] virtual Delivery delivery() const { return Delivery::plain; }
+  /// Readers may skip the samples of a type, or of the program, that are not wanted.
+  virtual bool wants(const PointPtr& /*shared*/) { return true; }
+  /// No thread has an earlier sample than those still to come. With the transfers since last time.
+  virtual void caught_up(std::span<const Transfer> /*transfers*/) {}
   /// Asked once for each object of each function, by readers that know objects apart.
   virtual std::vector<ObjectWatcher*> watchers(const Point& /*entry*/, const ObjectUse& /*use*/) {
     return {};

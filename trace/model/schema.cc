@@ -42,6 +42,7 @@ void describe(const Variable* /*tag*/, Visit visit) {
   visit("hidden", &Variable::hidden);
   visit("spare", &Variable::is_spare);
   visit("omitted", &Variable::is_omitted);
+  visit("private", &Variable::is_private);
   visit("touches", &Variable::touches);
   visit("group", &Variable::group);
   visit("size_group", &Variable::size_group);

@@ -75,7 +75,9 @@ struct Variable {
   bool hidden = false;    ///< for tacit's own use
   /// Outside the footprint. It is recorded for specs that name it, and nothing is learned of it.
   bool is_spare = false;
-  bool is_omitted = false;    ///< this run does not record it, and its column is empty
+  bool is_omitted = false; ///< this run does not record it, and its column is empty
+  /// A private or protected member, or what only one source file can name, lies on its path.
+  bool is_private = false;
   uint8_t touches = 0;        ///< 0 for a field that is only there for the sake of its type
   int group = any_group;      ///< variables of one group meet in the program's expressions
   int size_group = any_group; ///< the group of a sequence's size and indices

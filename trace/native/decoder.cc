@@ -111,7 +111,7 @@ public:
   void decode(const NextRecords& next) {
     std::optional<Records> records = Records{};
     while (records) {
-      const std::vector<RawRows> batch = batches_.take();
+      const Batch batch = batches_.take();
       // The consumer works on one batch while the next is decoded.
       parallel_for(batch.empty() ? 1 : 2, [&](size_t job) {
         if (job == 1) {
@@ -274,7 +274,7 @@ private:
       const std::string bytes = decompress(text, expansion_, 2);
       for (ByteReader list(bytes); !list.rest().empty();) {
         expansion_.hold(2 * sizeof(Listed));
-        catalogue_.push_back({std::string(list.sized()), std::string(list.sized()), list.varint()});
+        add_listed({std::string(list.sized()), std::string(list.sized()), list.varint()});
       }
       return;
     }
@@ -282,6 +282,15 @@ private:
     expansion_.hold(2 * sizeof(Stream::Known) + layout.slot_count * sizeof(uint64_t));
     stream.functions.push_back(
         {&batches_.samples_of(layout), std::vector<uint64_t>(layout.slot_count)});
+  }
+
+  void add_listed(Listed listed) {
+    if (!listed.signature.empty() || listed.exits != static_cast<uint64_t>(Listing::definition)) {
+      catalogue_.push_back(std::move(listed));
+    } else if (ByteReader in(listed.file); !catalogue_.empty()) {
+      catalogue_.back().line = static_cast<int>(in.varint());
+      catalogue_.back().code = in.varint();
+    }
   }
 
   [[gnu::noinline]] void read_notice(Stream& stream, uint64_t number, ByteReader& in) {
@@ -301,8 +310,20 @@ private:
       return read_loss(stream, in);
     case Notice::carried:
       return add_carried(read_carried(in, expansion_));
+    case Notice::input:
+    case Notice::output:
+      return read_transfer(stream, static_cast<Notice>(number) == Notice::input, in);
     }
     throw Error("a record gives notice {}, which is not known", number);
+  }
+
+  /// What a test or its framework prints is none of the instrumented code's doing.
+  void read_transfer(Stream& stream, bool is_input, ByteReader& in) {
+    Transfer transfer{stream.order++, stream.thread, is_input, in.varint(),
+                      std::string(in.sized())};
+    if (is_input || stream.stack.depth() > 0) {
+      batches_.add(std::move(transfer));
+    }
   }
 
   void resume(Stream& stream, abi::Call id) {
@@ -352,7 +373,7 @@ private:
     }
     const Frame* frame =
         frame_of(stream, samples, stream.version == abi::StreamVersion::first ? 0 : in.varint());
-    RawRows& rows = samples.rows[0];
+    PointRows& rows = samples.rows[0];
     const size_t first_element = rows.elements.size();
     const std::span row(rows.words.extend(words_for(rows.own)), words_for(rows.own));
     read_values(in, layout.fields[0], known.slots.data(), row.data(), rows);
@@ -443,7 +464,7 @@ private:
         throw Error("a record names probe {}, which is not described", probe);
       }
     }
-    RawRows& rows = samples.rows[probe];
+    PointRows& rows = samples.rows[probe];
     const Later later{
         &samples,
         probe,
@@ -489,7 +510,7 @@ private:
   [[gnu::always_inline]] void complete(const Later& later, const OpenCall& call,
                                        std::span<const int64_t> words,
                                        std::span<const char> elements) {
-    RawRows& rows = later.samples->rows[later.probe];
+    PointRows& rows = later.samples->rows[later.probe];
     append(rows.words, words);
     append(rows.elements, elements);
     rows.has_gaps |= call.has_gaps;
@@ -520,7 +541,7 @@ private:
   }
 
   [[gnu::noinline]] void wait_for_entry(const Stream& stream, abi::Call id, const Later& later) {
-    RawRows& rows = later.samples->rows[later.probe];
+    PointRows& rows = later.samples->rows[later.probe];
     const std::span<const int64_t> words = rows.words.from(later.first_word);
     const std::span<const char> elements = rows.elements.from(later.first_element);
     Early early{later, {words.begin(), words.end()}, {elements.begin(), elements.end()}};
@@ -551,7 +572,7 @@ private:
   void complete_early(abi::Call id, Early early) {
     Later& later = early.later;
     const Layout& layout = *later.samples->layout;
-    RawRows& rows = later.samples->rows[later.probe];
+    PointRows& rows = later.samples->rows[later.probe];
     later.first_word = rows.words.size();
     later.first_element = rows.elements.size();
     append(rows.words, early.words);

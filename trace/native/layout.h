@@ -44,6 +44,9 @@ Presence read_sequence(base::ByteReader& in, Field field, int64_t& size, Buffer<
                                                int64_t* part, RawRows& rows) {
   base::ByteReader in = source; // a copy, which can stay in registers
   auto* presence = reinterpret_cast<Presence*>(part + fields.size());
+  if (!fields.empty()) {
+    part[words_for(fields.size()) - 1] = 0; // so that equal rows have equal bytes
+  }
   for (const Field field : fields) {
     if (field.is_sequence) {
       source = in;

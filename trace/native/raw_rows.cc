@@ -49,6 +49,10 @@ public:
   }
 
   Block take() {
+    if (!raw_.weights.empty()) {
+      std::ranges::transform(rows_, std::back_inserter(block_.weights),
+                             [&](uint32_t row) { return raw_.weights[row]; });
+    }
     block_.columns.resize(columns_.size());
     for (size_t i = 0; i < columns_.size(); ++i) {
       if (!point_.variables[columns_[i]].is_omitted) {
@@ -155,17 +159,18 @@ struct Strand {
 
 } // namespace
 
-void deliver(std::span<const RawRows> batch, RunConsumer& consumer) {
+void deliver(const Batch& batch, RunConsumer& consumer) {
   std::map<uint64_t, Strand> by_identity;
   const auto add = [&](const Point& point, const RawRows& raw, std::optional<size_t> view) {
     Strand& strand = by_identity[point.identity];
     strand.blocks.emplace_back(&raw, view);
     strand.cells += raw.events.size() * raw.stride();
   };
-  for (const RawRows& raw : batch) {
+  for (const RawRows& raw : batch.rows) {
     add(*raw.point, raw, std::nullopt);
     for (size_t view = 0; view < raw.point->objects.size(); ++view) {
-      if (const PointPtr& type = raw.point->objects[view].type) {
+      if (const PointPtr& type = raw.point->objects[view].type;
+          type != nullptr && consumer.wants(type)) {
         add(*type, raw, view);
       }
     }
@@ -184,6 +189,7 @@ void deliver(std::span<const RawRows> batch, RunConsumer& consumer) {
       }
     }
   });
+  consumer.caught_up(batch.transfers);
 }
 
 } // namespace tacit::trace

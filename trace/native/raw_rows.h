@@ -84,13 +84,21 @@ struct RawRows {
   Buffer<int64_t> words;
   Buffer<char> elements;
   Buffer<Event> events;
-  bool has_gaps = false; ///< whether anything may be other than present
+  Buffer<uint64_t> weights; ///< see Block
+  bool has_gaps = false;    ///< whether anything may be other than present
 
   [[nodiscard]] size_t stride() const { return words_for(own) + words_for(from_entry); }
 };
 
+struct Batch {
+  std::vector<RawRows> rows;
+  std::vector<Transfer> transfers;
+
+  [[nodiscard]] bool empty() const { return rows.empty() && transfers.empty(); }
+};
+
 /// Hands on the rows as blocks, and the samples of types that they hold. Each point's blocks go in
 /// order, and different points go in parallel.
-void deliver(std::span<const RawRows> batch, RunConsumer& consumer);
+void deliver(const Batch& batch, RunConsumer& consumer);
 
 } // namespace tacit::trace

@@ -1,4 +1,8 @@
 // The rows that have been decoded for each point, until there are enough to hand on.
+//
+// A hot function is mostly called with the same values again and again. Where the consumer allows
+// it, such a point's rows are held back for longer, and a repeat only adds to the first one's
+// weight.
 #pragma once
 
 #include "trace/native/layout.h"
@@ -6,14 +10,22 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include <deque>
-#include <vector>
 
 namespace tacit::trace {
+
+struct PointRows : RawRows {
+  static constexpr size_t first_blocks = 4; ///< relations between calls are sought in these
+
+  size_t blocks_before_merging = first_blocks;
+  std::vector<RawRows> held;                              ///< full blocks, while rows are merged
+  boost::unordered_flat_map<uint64_t, uint64_t*> by_hash; ///< the weights of those and of its own
+  uint64_t repeats = 0;
+};
 
 /// Of one function in one run.
 struct Samples {
   const Layout* layout;
-  std::vector<RawRows> rows;                         ///< for each point
+  std::vector<PointRows> rows;                       ///< for each point
   std::vector<std::vector<ObjectWatcher*>> watchers; ///< for each object
   /// Most calls come from where the last one did.
   struct {
@@ -25,43 +37,50 @@ struct Samples {
 
 class RowBatches {
 public:
-  explicit RowBatches(RunConsumer& consumer) : consumer_(&consumer) {}
+  explicit RowBatches(RunConsumer& consumer) { change_consumer(consumer); }
 
   [[nodiscard]] RunConsumer& consumer() const { return *consumer_; }
   void change_consumer(RunConsumer& consumer);
 
   Samples& samples_of(const Layout& layout);
-
   /// Counts the row that was just added, of that many words and bytes of elements.
-  [[gnu::always_inline]] void end_row(RawRows& rows, size_t words, size_t element_bytes) {
+  [[gnu::always_inline]] void end_row(PointRows& rows, size_t words, size_t element_bytes) {
+    if (rows.blocks_before_merging == 0 && merge(rows, words, element_bytes)) {
+      return;
+    }
     waiting_bytes_ += sizeof(Event) + words * sizeof(int64_t) + element_bytes;
     if (rows.events.size() == max_block_rows ||
         rows.words.size() + rows.elements.size() / 2 >= max_block_cells) {
-      hand_on_full(rows);
-    } else if (waiting_bytes_ > max_waiting_bytes) {
+      end_block(rows);
+    }
+    if (waiting_bytes_ > max_waiting_bytes_) {
       hand_on_all();
     }
   }
+  void add(Transfer transfer);
   /// Even the rows that do not fill a block.
   void hand_on_all();
 
   [[nodiscard]] bool has_batch() const { return ready_bytes_ >= batch_bytes; }
   /// What has been handed on.
-  std::vector<RawRows> take();
+  Batch take();
 
 private:
-  static constexpr size_t max_waiting_bytes = 32 * base::mebibyte;
-  static constexpr size_t batch_bytes = 6 * base::mebibyte;
+  static constexpr size_t batch_bytes = 4 * base::mebibyte;
 
-  void hand_on(RawRows& rows);
-  void hand_on_full(RawRows& rows);
+  /// Takes the last row back if it is a repeat.
+  static bool merge(PointRows& rows, size_t words, size_t element_bytes);
+  void end_block(PointRows& rows);
+  void hand_on(PointRows& rows);
   void find_watchers(Samples& samples) const;
 
-  RunConsumer* consumer_;
+  RunConsumer* consumer_ = nullptr;
+  Delivery delivery_ = Delivery::plain;
+  size_t max_waiting_bytes_ = 0;
   std::deque<Samples> samples_;
   boost::unordered_flat_map<const Layout*, Samples*> by_layout_;
   size_t waiting_bytes_ = 0;
-  std::vector<RawRows> ready_;
+  Batch ready_;
   size_t ready_bytes_ = 0;
 };
 

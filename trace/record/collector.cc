@@ -454,10 +454,11 @@ Collected collect(const std::vector<std::string>& command,
   session.get().sampling = options.sampling;
   Collector collector(session, make_sink, options);
   session.get().gives_verdicts = options.verdict_on ? 1 : 0;
-  child.emplace(command,
-                std::vector{fmt::format("{}={}", abi::session_variable, session.name()),
-                            fmt::format("{}={}", abi::runtime_variable, shared_runtime.string())},
-                options.diverts_output);
+  session.get().wants_transfers = options.wants_transfers;
+  std::vector environment{fmt::format("{}={}", abi::session_variable, session.name()),
+                          fmt::format("{}={}", abi::runtime_variable, shared_runtime.string())};
+  environment.insert(environment.end(), options.environment.begin(), options.environment.end());
+  child.emplace(command, environment, options.placement);
   return collector.run(*child);
 }
 

@@ -16,8 +16,9 @@ struct CollectOptions {
   /// What to tell a program that asks about a run which was just finished. Empty if it passed.
   std::function<std::string(const Run&)> verdict_on;
   Choose choose; ///< without it, all that the build can record is recorded
-  /// The command's standard output goes to standard error, so that a report is alone on the former.
-  bool diverts_output = false;
+  base::Placement placement;
+  std::vector<std::string> environment; ///< NAME=VALUE, beside tacit's own
+  bool wants_transfers = false;
 };
 
 struct Collected {

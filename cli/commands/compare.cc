@@ -1,0 +1,157 @@
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/console.h"
+#include "cli/installation.h"
+#include "compare/broken_lines.h"
+#include "compare/workshop.h"
+
+#include <fnmatch.h>
+
+namespace tacit::cli {
+
+using namespace base;
+using namespace compare;
+using namespace trace;
+
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path cache_folder(const CompareOptions& options) {
+  if (!options.cache.empty()) {
+    return options.cache;
+  }
+  for (const auto& [name, folder] :
+       {std::pair("XDG_CACHE_HOME", "tacit"), {"HOME", ".cache/tacit"}}) {
+    if (const char* value = std::getenv(name); value != nullptr && *value != '\0') {
+      return fs::path(value) / folder;
+    }
+  }
+  throw Error("there is no $HOME to keep recordings in; name a folder with --cache");
+}
+
+std::string identity_of_compiler() {
+  const fs::path clang = fs::canonical(find_clang());
+  std::string identity =
+      fmt::format("{} {} {}", TACIT_VERSION, clang.string(), fs::file_size(clang));
+  for (const char* part : {"tacit-plugin.so", "libtacit-runtime.a"}) {
+    identity += std::to_string(hash_text(read_file(library_folder() / part)));
+  }
+  return identity;
+}
+
+void use_paths_from_root(Report& report, const Workshop& workshop) {
+  const auto shorten = [&](std::string& file) {
+    file = file.empty() ? "" : workshop.relative(fs::absolute(file));
+  };
+  const auto shorten_titles = [&](Words& titles) {
+    for (std::string& title : titles) {
+      title = workshop.relative(title);
+    }
+  };
+  for (Finding& finding : report.comparison.findings) {
+    shorten(finding.cause.file);
+    shorten_titles(finding.runs);
+    if (finding.effect) {
+      shorten(finding.effect->file);
+    }
+  }
+  std::ranges::for_each(report.comparison.untested, shorten, &compare::Untested::file);
+  std::ranges::for_each(report.broken_lines, shorten, &BrokenLine::file);
+  shorten_titles(report.comparison.new_runs);
+  shorten_titles(report.comparison.removed_runs);
+}
+
+void note_gaps(Report& report) {
+  const Comparison& found = report.comparison;
+  if (found.unsteady_variables > 0) {
+    report.notes.push_back(fmt::format("left out {} that varied between two runs of the base",
+                                       count_of(found.unsteady_variables, "variable")));
+  }
+  if (found.unsteady_outputs > 0) {
+    report.notes.push_back(
+        fmt::format("left out the output of {}, which varied between two runs of the base",
+                    count_of(found.unsteady_outputs, "test")));
+  }
+  if (!found.losses.empty()) {
+    report.notes.push_back("some calls were not compared: " + found.losses[0].cause);
+  }
+}
+
+void run_comparison(const CompareOptions& options, const Words& command, Report& report) {
+  const Repository repository(fs::current_path());
+  report.commit = repository.resolve(options.revision);
+  Words accepted = repository.trailers_since(report.commit, accept_trailer);
+  accepted.insert(accepted.end(), options.accepted.begin(), options.accepted.end());
+  const auto accepts = [&](std::string_view function) {
+    return std::ranges::any_of(
+        accepted, [name = std::string(function)](const std::string& pattern) {
+          return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+        });
+  };
+
+  Workshop workshop(repository,
+                    {command, cache_folder(options), fs::canonical("/proc/self/exe").parent_path(),
+                     library_folder() / "libtacit-runtime.so", identity_of_compiler(),
+                     options.verbose, !options.fresh, note});
+  const auto [base, again] = workshop.record_base(options.revision, report.commit);
+  const Recording changed = workshop.record_working_tree();
+  const Sources before({base.traces});
+  const Sources repeated({again.traces});
+  const Sources after({changed.traces});
+  report.comparison = compare_traces(before, after, {.again = &repeated, .accepts = accepts});
+  const bool has_begun_to_fail = base.status.succeeded() && !changed.status.succeeded();
+  if (report.comparison.common_functions == 0 ||
+      (report.comparison.pairs == 0 && !has_begun_to_fail)) {
+    throw Error("the two versions ran no instrumented code in a test that both have. The command "
+                "must build with $CC and $CXX, and files that are "
+                "named as tests are not instrumented. Its output is in {}",
+                changed.log.string());
+  }
+  report.broken_lines = find_broken_lines(before, after, report.comparison);
+  use_paths_from_root(report, workshop);
+
+  if (has_begun_to_fail && !accepts(exit_status_name)) {
+    report.command_failure =
+        fmt::format("The command {}, and succeeded in the base. Its output is in {}",
+                    changed.status.describe(), changed.log.string());
+  } else if (!base.status.succeeded()) {
+    report.notes.push_back(
+        fmt::format("the command {} in the base, so some tests may not have run; see {}",
+                    base.status.describe(), base.log.string()));
+  }
+  if (!repository.leads_to_head(report.commit)) {
+    report.notes.push_back(fmt::format("{0} has commits that HEAD lacks; to leave those out, "
+                                       "compare with $(git merge-base {0} HEAD)",
+                                       printable(options.revision)));
+  }
+  for (const std::string& path : workshop.empty_submodules()) {
+    report.notes.push_back(
+        fmt::format("the submodule {} is empty; 'git submodule update --init --recursive' fills it",
+                    printable(path)));
+  }
+  note_gaps(report);
+}
+
+} // namespace
+
+int compare_command(const CompareOptions& options, const Words& command) {
+  Report report{.base = options.revision, .fails_on_inner = options.inner};
+  try {
+    run_comparison(options, command, report);
+  } catch (const Interrupted& interrupted) {
+    note(fmt::format("stopped by {}; nothing was compared", signal_name(interrupted.signal)));
+    exit_like({.signal = interrupted.signal});
+  } catch (const std::runtime_error& error) {
+    report.error = error.what();
+    note("error: " + report.error);
+  }
+  write_output(options.format == "json"       ? print_report_as_json(report)
+               : options.format == "sarif"    ? print_report_as_sarif(report)
+               : options.format == "markdown" ? print_report_as_markdown(report, options.verbose)
+                                              : print_report(report, options.verbose));
+  return report.status();
+}
+
+} // namespace tacit::cli

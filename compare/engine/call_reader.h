@@ -1,0 +1,19 @@
+// Turns the calls of a run into facts.
+#pragma once
+
+#include "compare/engine/facts.h"
+#include "compare/engine/noise.h"
+
+namespace tacit::compare {
+
+/// How one pair of runs is compared.
+struct Terms {
+  const Ground& ground;
+  Noise noise;
+  /// By the function's number. The others' samples are known to be the same in both runs.
+  std::vector<bool> may_differ;
+};
+
+std::unique_ptr<trace::RunConsumer> read_calls(const Terms& terms, Side side, FactTable& facts);
+
+} // namespace tacit::compare

@@ -1,0 +1,138 @@
+// The recorded inputs of a call are not all that it depends on, so one key may have several values
+// even within a run. A function differs only if, for one key, the new run has lost a value and
+// gained another. A test that merely gains or loses calls does neither.
+//
+// Even that can come from what was not recorded: other data in a test that was edited, another
+// interleaving of threads, another random number. So a run's differences count only if the test had
+// done just the same up to the first of them, or if an edited function is among them.
+#include "compare/engine/differences.h"
+
+#include "base/text.h"
+#include "compare/engine/call_reader.h"
+
+#include <algorithm>
+
+namespace tacit::compare {
+
+using namespace base;
+using namespace trace;
+
+namespace {
+
+/// A hash of each function's samples, in order.
+std::vector<uint64_t> digests_of(const Version& version, Side side, const Ground& ground,
+                                 const Noise& noise) {
+  std::vector<uint64_t> digests(ground.functions().size());
+  for (const auto& [point, samples, sums] : version.survey.sums_of(version.run)) {
+    if (const Reading* reading = ground.reading_of(*point, side)) {
+      const auto kind = static_cast<uint64_t>(point->kind);
+      digests[reading->function] += samples * mix_hash(1, kind);
+      for (const Reading::Column& column : reading->columns) {
+        digests[reading->function] +=
+            noise.variables.contains(column.key)
+                ? 0
+                : sums[column.index].ordered * (mix_hash(column.key, kind) | 1U);
+      }
+    }
+  }
+  return digests;
+}
+
+/// Takes facts in the table's order.
+class Balance {
+public:
+  void add(const Fact& fact) {
+    if (fact.key != key_) {
+      end_key();
+    } else if (fact.value != value_) {
+      end_value();
+    }
+    key_ = fact.key;
+    value_ = fact.value;
+    (fact.side == Side::before ? before_ : after_) = fact;
+  }
+
+  void end_key() {
+    end_value();
+    if (gained_ && gained_->aspect == Aspect::step && !is_known_) {
+      departure = std::min(departure, gained_->begun);
+    }
+    if (gained_ && lost_ && gained_->function < UINT32_MAX) {
+      const Difference found{
+          gained_->function, gained_->aspect, gained_->last, {lost_->begun, gained_->begun}};
+      Difference& known = earliest.try_emplace({found.function, found.aspect}, found).first->second;
+      known = found.when < known.when ? found : known;
+    }
+    gained_ = lost_ = std::nullopt;
+    is_known_ = false;
+  }
+
+  std::map<std::pair<uint32_t, Aspect>, Difference> earliest;
+  uint64_t departure = UINT64_MAX; ///< when the test first did what it had not done before
+
+private:
+  /// Of a value that both runs have, it is not known which call was the odd one, so the last
+  /// counts.
+  static void keep_earlier(std::optional<Fact>& kept, Fact fact, bool is_alone) {
+    fact.last = is_alone ? fact.first : fact.last;
+    kept = kept && kept->last <= fact.last ? kept : fact;
+  }
+
+  void end_value() {
+    is_known_ = is_known_ || before_.count > 0;
+    if (after_.count > before_.count) {
+      keep_earlier(gained_, after_, before_.count == 0);
+    } else if (after_.count < before_.count) {
+      keep_earlier(lost_, before_, after_.count == 0);
+    }
+    before_ = after_ = {};
+  }
+
+  uint64_t key_ = 0;
+  uint64_t value_ = 0;
+  Fact before_;
+  Fact after_;
+  std::optional<Fact> gained_;
+  std::optional<Fact> lost_;
+  bool is_known_ = false; ///< whether the old run has the key
+};
+
+} // namespace
+
+std::vector<Difference> differences_between(const Version& before, const Version& after,
+                                            const Ground& ground, const Noise& noise) {
+  Terms terms{ground, noise};
+  const bool wrote_otherwise = !noise.in_output && before.run.output.hash != after.run.output.hash;
+  std::ranges::transform(digests_of(before, Side::before, ground, noise),
+                         digests_of(after, Side::after, ground, noise),
+                         std::back_inserter(terms.may_differ),
+                         [&](uint64_t a, uint64_t b) { return a != b || wrote_otherwise; });
+  if (std::ranges::count(terms.may_differ, true) == 0) {
+    return {};
+  }
+  FactTable facts;
+  before.survey.sources().read(before.run.source,
+                               [&] { return read_calls(terms, Side::before, facts); });
+  after.survey.sources().read(after.run.source,
+                              [&] { return read_calls(terms, Side::after, facts); });
+  Balance balance;
+  facts.visit([&](const Fact& fact) { balance.add(fact); });
+  balance.end_key();
+
+  const bool is_repeatable = noise.is_silent() && !before.run.has_threads && !after.run.has_threads;
+  const bool is_one_build =
+      !before.run.run.build.empty() && before.run.run.build == after.run.run.build;
+  std::vector<Difference> all;
+  bool is_credible = false;
+  for (const auto& [key, each] : balance.earliest) {
+    if (each.aspect != Aspect::way || (!noise.in_calls && !after.run.has_threads)) {
+      all.push_back(each);
+      is_credible = is_credible || (is_repeatable && each.when < balance.departure) ||
+                    ground.functions()[each.function].is_edited.value_or(!is_one_build);
+    }
+  }
+  std::ranges::stable_sort(all, {}, &Difference::when);
+  return is_credible ? all : std::vector<Difference>();
+}
+
+} // namespace tacit::compare

@@ -1,0 +1,237 @@
+#include "compare/engine/examples.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "spec/expr/printer.h"
+#include "trace/model/in_order.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tacit::compare {
+
+using namespace base;
+using namespace spec;
+using namespace trace;
+
+namespace {
+
+constexpr size_t max_shown = 4;
+constexpr size_t max_callees = 4000;
+
+struct Row {
+  PointPtr point;
+  Block block;
+  const Reading* reading = nullptr;
+
+  [[nodiscard]] std::string value(size_t column) const {
+    return print_value(point->variables[column], block.columns[column], 0);
+  }
+  [[nodiscard]] std::string name() const { return printable(function_name(point->owner)); }
+};
+
+struct Call {
+  Row entry;
+  Row exit; ///< without a point if the call never ended
+  std::vector<Row> callees;
+  std::string output;
+
+  [[nodiscard]] bool is_open_in(uint32_t thread) const {
+    return entry.point != nullptr && exit.point == nullptr &&
+           entry.block.events[0].thread == thread;
+  }
+};
+
+/// Ends the reading of a run.
+struct HasAll {};
+
+std::vector<Call> calls_of(std::span<const Difference> differences, const Version& version,
+                           Side side, const Ground& ground) {
+  std::vector<Call> calls(differences.size());
+  size_t ended = 0;
+  const auto visit = [&](const Sample& sample) {
+    const Event& event = sample.event();
+    const auto row = [&] {
+      const auto index = static_cast<uint32_t>(sample.row);
+      return Row{sample.point, select_rows(sample.block, {&index, 1}),
+                 ground.reading_of(*sample.point, side)};
+    };
+    for (size_t i = 0; i < calls.size() && bounds_a_call(sample.point->kind); ++i) {
+      Call& call = calls[i];
+      if (sample.point->kind != PointKind::entry) {
+        if (call.is_open_in(event.thread) && call.entry.block.events[0].call == event.call) {
+          call.exit = row();
+          ++ended;
+        }
+      } else if (event.order == differences[i].begun[static_cast<size_t>(side)]) {
+        call.entry = row();
+      } else if (differences[i].aspect == Aspect::way && call.is_open_in(event.thread) &&
+                 call.callees.size() < max_callees &&
+                 ground.reading_of(*sample.point, side) != nullptr) {
+        call.callees.push_back(row());
+      }
+    }
+    if (ended == calls.size()) {
+      throw HasAll();
+    }
+  };
+  const auto note = [&](const Transfer& transfer) {
+    for (Call& call : calls) {
+      if (!transfer.is_input && call.is_open_in(transfer.thread) && call.output.size() < mebibyte) {
+        call.output += transfer.bytes;
+      }
+    }
+  };
+  try {
+    version.survey.sources().read(version.run.source, [&] { return in_order(visit, {}, note); });
+  } catch (const HasAll&) {
+    return calls;
+  }
+  return calls;
+}
+
+/// Both texts, around the place where they first differ.
+Change change_of_text(const std::string& name, std::string_view was, std::string_view now) {
+  constexpr size_t lead = 12;
+  constexpr size_t shown = 44;
+  const auto same = static_cast<size_t>(std::ranges::mismatch(was, now).in1 - was.begin());
+  const size_t begin = std::max(was.size(), now.size()) <= shown ? 0 : same - std::min(same, lead);
+  const auto cut = [&](std::string_view text) {
+    return (begin > 0 ? "..." : "") + quote(text.substr(begin, shown)) +
+           (text.size() > begin + shown ? "..." : "");
+  };
+  return {name, cut(now), cut(was)};
+}
+
+Change change_of(const Row& old, size_t a, const Row& now, size_t b) {
+  const Variable& variable = now.point->variables[b];
+  const Column& from = old.block.columns[a];
+  const Column& to = now.block.columns[b];
+  const std::string name = printable(variable.path.text());
+  if (variable.shape == Shape::text && from.presence[0] == Presence::present &&
+      to.presence[0] == Presence::present) {
+    return change_of_text(name, from.text(0), to.text(0));
+  }
+  if (old.value(a) != now.value(b) || !variable.is_sequence()) {
+    return {name, now.value(b), old.value(a)};
+  }
+  // They differ further on than is shown.
+  const auto [was, is] = std::ranges::mismatch(from.sequence(0), to.sequence(0));
+  if (was == from.sequence(0).end() || is == to.sequence(0).end()) {
+    return {"the size of " + name, std::to_string(to.values[0]), std::to_string(from.values[0])};
+  }
+  Variable element = variable;
+  element.shape = Shape::scalar;
+  const Column pair{{Presence::present, Presence::present}, {*is, *was}};
+  return {fmt::format("element {} of {}", is - to.sequence(0).begin(), name),
+          print_value(element, pair, 0), print_value(element, pair, 1)};
+}
+
+std::vector<Change> changes_between(const Row& old, const Row& now, const Noise& noise,
+                                    bool only_visible) {
+  std::vector<Reading::Column> columns = now.reading->columns;
+  std::ranges::stable_partition(columns, [&](const Reading::Column& each) {
+    return now.point->variables[each.index].origin == Origin::result;
+  });
+  std::vector<Change> changes;
+  for (const auto& [b, key, is_visible] : columns) {
+    const auto found = std::ranges::find(old.reading->columns, key, &Reading::Column::key);
+    if (found != old.reading->columns.end() && changes.size() < max_shown &&
+        !noise.variables.contains(key) && (is_visible || !only_visible) &&
+        hash_values(old.point->variables[found->index], old.block.columns[found->index]) !=
+            hash_values(now.point->variables[b], now.block.columns[b])) {
+      changes.push_back(change_of(old, found->index, now, b));
+    }
+  }
+  return changes;
+}
+
+std::string ending_of(const Call& call) {
+  return call.exit.point == nullptr                 ? "never returned"
+         : call.exit.point->kind == PointKind::exit ? "returned"
+                                                    : "threw";
+}
+
+void describe_way(const Call& old, const Call& now, const Noise& noise, Example& example) {
+  const auto action = [](const Call& call, size_t i) {
+    return i < call.callees.size() ? "called " + call.callees[i].name() : ending_of(call);
+  };
+  example.what = "made other calls";
+  for (size_t i = 0; i < std::min(max_callees, std::max(old.callees.size(), now.callees.size()));
+       ++i) {
+    if (action(old, i) != action(now, i)) {
+      example.what = fmt::format("{}, where it used to have {}", action(now, i), action(old, i));
+      return;
+    }
+    example.changes = changes_between(old.callees[i], now.callees[i], noise, false);
+    if (!example.changes.empty()) {
+      example.what = action(now, i) + " with other values";
+      return;
+    }
+  }
+}
+
+void describe_result(const Call& old, const Call& now, const Noise& noise, bool only_visible,
+                     Example& example) {
+  example.what = "gave another result";
+  if (ending_of(old) != ending_of(now)) {
+    example.what = fmt::format("{}, where it used to have {}", ending_of(now), ending_of(old));
+  } else if (now.exit.point != nullptr) {
+    example.changes = changes_between(old.exit, now.exit, noise, only_visible);
+  }
+  if (!noise.in_output && old.output != now.output) {
+    example.changes.push_back(change_of_text("output", old.output, now.output));
+  }
+}
+
+/// Parameters come first, and then what the function itself reads.
+std::vector<std::pair<std::string, std::string>> inputs_of(const Row& entry) {
+  std::vector<Reading::Column> columns = entry.reading->columns;
+  std::ranges::stable_sort(columns, std::greater(), [&](const Reading::Column& each) {
+    const Variable& variable = entry.point->variables[each.index];
+    return std::pair(variable.origin == Origin::parameter && !variable.path.has_fields(),
+                     (variable.touches & read_here) != 0);
+  });
+  std::vector<std::pair<std::string, std::string>> inputs;
+  for (const Reading::Column& column : columns) {
+    const Variable& variable = entry.point->variables[column.index];
+    if (inputs.size() < max_shown && !is_among(variable.kind, {Kind::pointer, Kind::opaque}) &&
+        entry.block.columns[column.index].presence[0] == Presence::present) {
+      inputs.emplace_back(printable(variable.path.text()), entry.value(column.index));
+    }
+  }
+  return inputs;
+}
+
+} // namespace
+
+std::vector<Example> examples_of(std::span<const Difference> differences, const Version& before,
+                                 const Version& after, const Ground& ground, const Noise& noise) {
+  const std::vector<Call> old_calls = calls_of(differences, before, Side::before, ground);
+  const std::vector<Call> new_calls = calls_of(differences, after, Side::after, ground);
+  std::vector<Example> examples;
+  for (size_t i = 0; i < differences.size(); ++i) {
+    const Call& now = new_calls[i];
+    if (now.entry.point == nullptr || old_calls[i].entry.point == nullptr) {
+      throw Error("{}: it changed while it was being read",
+                  after.survey.sources().path(after.run.source).string());
+    }
+    Example& example = examples.emplace_back(Example{.function = now.entry.name(),
+                                                     .file = now.entry.point->file,
+                                                     .line = now.entry.point->line,
+                                                     .inputs = inputs_of(now.entry),
+                                                     .call = now.entry.block.events[0].call});
+    if (differences[i].aspect == Aspect::way) {
+      describe_way(old_calls[i], now, noise, example);
+      continue;
+    }
+    describe_result(old_calls[i], now, noise, differences[i].is_outward(), example);
+    if (now.exit.point != nullptr && now.exit.block.events[0].site < now.exit.point->sites.size()) {
+      example.line = now.exit.point->sites[now.exit.block.events[0].site].line;
+    }
+  }
+  return examples;
+}
+
+} // namespace tacit::compare

@@ -1,0 +1,28 @@
+// Reads two runs once more, for the values behind a difference.
+#pragma once
+
+#include "compare/engine/differences.h"
+
+namespace tacit::compare {
+
+struct Change {
+  std::string name;
+  std::string now;
+  std::string was;
+};
+
+struct Example {
+  std::string function;
+  std::string file;
+  int line = 0;
+  std::string what; ///< "gave another result"
+  std::vector<Change> changes;
+  std::vector<std::pair<std::string, std::string>> inputs;
+  uint64_t call = 0;
+};
+
+/// One for each difference.
+std::vector<Example> examples_of(std::span<const Difference> differences, const Version& before,
+                                 const Version& after, const Ground& ground, const Noise& noise);
+
+} // namespace tacit::compare

@@ -1,0 +1,47 @@
+// What `tacit compare` found, and the forms that it and a diff of traces are printed in.
+#pragma once
+
+#include "compare/engine/comparison.h"
+
+namespace tacit::compare {
+
+inline constexpr std::string_view accept_trailer = "Tacit-Accept";
+
+/// A line that the base's runs support, and that the new code breaks.
+struct BrokenLine {
+  std::string file;
+  int line = 0;
+  std::string text;
+};
+
+struct Report {
+  std::string base; ///< as the user named it
+  std::string commit;
+  bool fails_on_inner = false;
+  std::string error; ///< why nothing could be compared, if so
+  Comparison comparison;
+  std::string command_failure; ///< if the command has begun to fail
+  std::vector<BrokenLine> broken_lines;
+  std::vector<std::string> notes;
+
+  [[nodiscard]] bool fails_on(const Finding& finding) const {
+    return !finding.is_accepted && (fails_on_inner || finding.reach == Reach::outward);
+  }
+  [[nodiscard]] int status() const;
+};
+
+/// "queue_put got the same inputs and gave another result".
+std::string print_claim(const Finding& finding);
+/// Its values, its runs and its spread, as indented lines.
+std::string print_details(const Finding& finding);
+std::string describe(const Untested& function);
+
+/// It fits a screen, unless it is `verbose`.
+std::string print_report(const Report& report, bool verbose);
+std::string print_report_as_markdown(const Report& report, bool verbose);
+std::string print_report_as_json(const Report& report);
+std::string print_report_as_sarif(const Report& report);
+
+std::string print_trace_diff(const Comparison& comparison);
+
+} // namespace tacit::compare

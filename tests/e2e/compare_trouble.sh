@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# `tacit compare` says what to do when it cannot compare, and leaves no checkout behind.
+# shellcheck source=../prelude.sh
+source "$(dirname "$0")/../prelude.sh"
+
+use_git
+build=(sh -c '$CC -Ilib a.c -o a && ./a')
+refused 'compare needs a git working tree' tacit compare main -- true
+
+git init -q -b main lib && echo 'static int f(int x) { return x + 1; }' > lib/f.h
+git -C lib add . && git -C lib commit -qm one
+git init -q -b main project && cd project
+echo out > .gitignore
+echo 'not C' > a.c && git add . && git commit -qm broken
+printf '#include "f.h"\nint main(void) { return f(1) != 2; }\n' > a.c
+git submodule -q add ../lib && git commit -qam works
+
+refused "there is no revision \"mian\"" tacit compare mian -- true
+refused 'ran no instrumented code' tacit compare main -- true
+refused 'does not build' tacit compare main~ -- "${build[@]}"
+contains out 'a.c:1:1: error'
+tacit compare main~ --format sarif -- "${build[@]}" > ../sarif 2> /dev/null || true
+jq -e '.runs[0].invocations[0].executionSuccessful == false' ../sarif
+
+# The base has the submodule as it was then.
+sed -i 's/x + 1/x + 2/' lib/f.h
+exits 1 tacit compare main -- "${build[@]}"
+contains out 'lib/f.h:1: f got the same inputs'
+
+git clone -q --depth 1 "file://$PWD" ../shallow && cd ../shallow
+refused 'git fetch --unshallow' tacit compare main~ -- "${build[@]}"
+refused 'git submodule update --init' tacit compare main -- "${build[@]}"
+
+tacit compare main -- sh -c 'touch "$0"; exec sleep 60' "$work/started" 2> out &
+await test -e "$work/started"
+find "$XDG_CACHE_HOME" -name a.c | grep -q .
+kill -TERM $!
+exits 143 wait $!
+[ -z "$(find "$XDG_CACHE_HOME" -name a.c)" ]

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# Each test is a run in any framework, and the framework's own code is left out.
+# shellcheck source=../prelude.sh
+source "$(dirname "$0")/../prelude.sh"
+
+printf 'tacit 1\nfunction half\n  requires x != 3\n' > "$spec"
+echo 'int half(int x) { return x / 2; }' > half.c
+# fails_only TEST PROGRAM
+fails_only() {
+  tacit check --format json "$spec" -- "$2" > report 2> /dev/null || true
+  [ "$(jq -c '[.runs[] | select(.verdict != "pass").test]' report)" = "[\"$1\"]" ] || fail "$(cat report)"
+  jq -e '[.runs[] | select(.test != "")] | length == 2' report
+}
+
+mkdir -p unity/src
+cat > unity/src/unity.c <<'END'
+#include <setjmp.h>
+jmp_buf abort_frame;
+void UnityDefaultTestRun(void (*test)(void), const char *name, int line) { if (!setjmp(abort_frame)) test(); }
+END
+cat > cases.c <<'END'
+#include <setjmp.h>
+extern jmp_buf abort_frame;
+int half(int);
+void UnityDefaultTestRun(void (*)(void), const char *, int);
+void test_odd(void) { half(3); }
+void test_even(void) { half(4); longjmp(abort_frame, 1); }
+int main(void) {
+  UnityDefaultTestRun(test_even, "even numbers", 1);
+  UnityDefaultTestRun(test_odd, "odd numbers", 2);
+}
+END
+tacit-cc half.c cases.c unity/src/unity.c --tacit-run-function=UnityDefaultTestRun -o by_argument
+fails_only 'odd numbers' ./by_argument
+exits 0 tacit learn --all -o all.tacit -- ./by_argument
+contains all.tacit 'function half'
+lacks all.tacit 'function Unity'
+tacit-cc -O2 half.c cases.c unity/src/unity.c --tacit-run-function='test_*' -o by_name
+fails_only test_odd ./by_name
+
+tacit-cc -c half.c
+for framework in doctest/doctest.h:tacit_doctest.h catch2/catch.hpp:tacit_catch2.h; do
+  cat > cases.cc <<END
+#define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
+#define CATCH_CONFIG_MAIN
+#include <${framework%:*}>
+#include <${framework#*:}>
+extern "C" int half(int);
+TEST_CASE("even numbers") { CHECK(half(4) == 2); }
+TEST_CASE("odd numbers") { CHECK(half(3) == 1); }
+END
+  tacit-c++ cases.cc half.o -o cases
+  fails_only 'odd numbers' ./cases
+done
