@@ -94,7 +94,7 @@ public:
 
   void add(const PointPtr& point, const Block& block) override {
     coverage_.add(*point, block);
-    if (checker_.related_.contains(function_name(point->owner))) {
+    if (point->kind == PointKind::exit && checker_.related_.contains(function_name(point->owner))) {
       relations_.add(point, block);
     }
     for (const BoundLine& line : checker_.matcher_.lines_at(point)) {
@@ -118,7 +118,8 @@ public:
   }
 
   std::vector<ObjectWatcher*> watchers(const Point& entry, const ObjectUse& use) override {
-    return {&orders_.watcher_for(entry, use)};
+    return checker_.has_orders_ ? std::vector{&orders_.watcher_for(entry, use)}
+                                : std::vector<ObjectWatcher*>();
   }
 
   void finish(const Run& run) override {
@@ -185,6 +186,7 @@ Checker::Checker(const Spec& spec, bool strict)
     : spec_(spec), strict_(strict), matcher_(spec), scout_(spec), report_{.spec = &spec} {
   for (const Invariant& invariant : spec.invariants) {
     report_.lines.push_back({.is_due = invariant.enforced || strict});
+    has_orders_ = has_orders_ || invariant.place.kind == PointKind::order;
     if (invariant.place.kind == PointKind::relation) {
       related_.emplace(function_name(invariant.place.owner));
       std::ranges::copy(names_in(*invariant.expr), std::inserter(related_, related_.end()));

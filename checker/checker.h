@@ -26,6 +26,7 @@ private:
 
   const spec::Spec& spec_;
   bool strict_;
+  bool has_orders_ = false;
   bool lists_tested_ = false;
   spec::Matcher matcher_;
   spec::Matcher scout_; ///< for `choose`, so that the other sees only the points that are reached

@@ -23,6 +23,14 @@ constexpr uint64_t cost_of_sequence = 8;
 constexpr uint64_t long_work = 200'000'000;
 constexpr uint64_t very_long_work = 20 * long_work;
 
+uint64_t cost_of(const Point& point) {
+  uint64_t cost = cost_of_sample;
+  for (const Variable& variable : point.variables) {
+    cost += variable.is_omitted ? 0 : variable.is_sequence() ? cost_of_sequence : 1;
+  }
+  return cost;
+}
+
 } // namespace
 
 class Workload::Counter : public RunConsumer {
@@ -58,16 +66,16 @@ MakeConsumer Workload::counting(const MakeConsumer& make_consumer) {
 }
 
 void Workload::count(const PointPtr& point, const Block& block) {
-  uint64_t each = cost_of_sample;
-  for (const Column& column : block.columns) {
-    each += column.values.empty() ? 0 : column.starts.empty() ? 1 : cost_of_sequence;
-  }
   const uint64_t samples = block.samples();
   const std::scoped_lock lock(mutex_);
   calls_ += is_among(point->kind, {PointKind::entry, PointKind::table}) ? samples : 0;
   if (is_in_function(point->kind)) {
-    shares_.try_emplace(point.get(), Share{point}).first->second.cost += samples * each;
-    cost_ += samples * each;
+    Share& share = shares_[point.get()];
+    if (share.point == nullptr) {
+      share = {point, 0, cost_of(*point)};
+    }
+    share.cost += samples * share.each;
+    cost_ += samples * share.each;
   }
   progress_->print([&] {
     const std::vector<Share> shares = dominant();

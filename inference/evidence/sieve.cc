@@ -203,7 +203,7 @@ private:
   }
 
   /// Whether the other rows go to the first one's hull, and have nothing to add to it.
-  static bool is_settled(const Hull& hull, const std::vector<size_t>& axes,
+  static bool is_settled(Hull& hull, const std::vector<size_t>& axes,
                          std::span<const Values> values) {
     std::vector<const Values*> columns;
     for (const size_t axis : axes) {

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <utility>
 
 namespace tacit::inference {
 
@@ -129,9 +130,12 @@ Axes propose_from_hull(const View& view, const Axes& axes, size_t degree, Candid
   for (size_t row = 0; row < view.rows.size() && hull.has_equations(); ++row) {
     if (std::ranges::all_of(axes,
                             [&](const Series* axis) { return axis->values.present[row] != 0; })) {
-      std::ranges::transform(axes, point.begin(),
-                             [&](const Series* axis) { return axis->values.at(row); });
-      rank += hull.add(point) ? 1 : 0;
+      bool is_new = rank == 0;
+      for (size_t i = 0; i < axes.size(); ++i) {
+        const Wide value = axes[i]->values.at(row);
+        is_new |= std::exchange(point[i], value) != value;
+      }
+      rank += is_new && hull.add(point) ? 1 : 0;
     }
   }
   Axes free = axes;

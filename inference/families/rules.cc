@@ -101,6 +101,16 @@ private:
     return rule;
   }
 
+  /// The steps are sorted, and of those with one gain only the first is kept.
+  static void keep_if_among_best(const Step& step, std::vector<Step>& steps) {
+    const auto place = std::ranges::lower_bound(steps, step.gain, std::greater(), &Step::gain);
+    if (place - steps.begin() < ptrdiff_t{beam_width} &&
+        (place == steps.end() || place->gain != step.gain)) {
+      steps.insert(place, step);
+      steps.resize(std::min(steps.size(), beam_width));
+    }
+  }
+
   /// Of two rules that cover about as much, the shorter is more likely to be true.
   static double worth(size_t hits, size_t tests) {
     static_assert(max_tests == 3);
@@ -127,17 +137,14 @@ private:
           if (misses == 0) {
             best = extended({0, &rule, test});
             best_worth = worth(hits, length);
-          } else if (misses < misses_before) {
-            steps.push_back(
-                {static_cast<double>(hits) * (share(hits, misses) - base), &rule, test});
+          } else if (misses < misses_before && length < max_tests) {
+            keep_if_among_best(
+                {static_cast<double>(hits) * (share(hits, misses) - base), &rule, test}, steps);
           }
         }
       }
-      std::ranges::stable_sort(steps, std::greater(), &Step::gain);
-      const auto [first, last] = std::ranges::unique(steps, {}, &Step::gain);
-      steps.erase(first, last);
-      std::vector<Rule> next(std::min(steps.size(), beam_width));
-      std::ranges::transform(std::span(steps).first(next.size()), next.begin(), extended);
+      std::vector<Rule> next(steps.size());
+      std::ranges::transform(steps, next.begin(), extended);
       beam = std::move(next);
     }
     return best;

@@ -30,6 +30,12 @@ uint64_t times(uint64_t a, uint64_t b) {
   return reduced(static_cast<uint64_t>(product & prime) + static_cast<uint64_t>(product >> 61U));
 }
 
+uint64_t folded(unsigned __int128 value) {
+  return reduced(static_cast<uint64_t>(value & prime) +
+                 static_cast<uint64_t>(value >> 61U & prime) +
+                 static_cast<uint64_t>(value >> 122U));
+}
+
 uint64_t residue(Wide value) {
   const Wide size = value < 0 ? -value : value;
   const uint64_t rest =
@@ -85,18 +91,25 @@ Hull::Hull(std::vector<Monomial> monomials)
 }
 
 bool Hull::add(std::span<const Wide> point) {
+  residues_.resize(point.size());
+  std::ranges::transform(point, residues_.begin(), residue);
   for (size_t i = 0; i < monomials_.size(); ++i) {
     const Monomial& factors = monomials_[i];
-    values_[i] = factors.empty() ? 1 : residue(point[factors[0]]);
+    uint64_t value = factors.empty() ? 1 : residues_[factors[0]];
     for (size_t k = 1; k < factors.size(); ++k) {
-      values_[i] = times(values_[i], residue(point[factors[k]]));
+      value = times(value, residues_[factors[k]]);
     }
+    values_[i] = value;
   }
-  residuals_.assign(basis_.size(), 0);
+  residuals_.resize(basis_.size());
   for (size_t i = 0; i < basis_.size(); ++i) {
+    // A product has 122 bits, so the sum is only folded when it is about to overflow.
+    unsigned __int128 sum = 0;
     for (const auto& [monomial, coefficient] : basis_[i]) {
-      residuals_[i] = reduced(residuals_[i] + times(coefficient, values_[monomial]));
+      sum = (sum >> 127U == 0 ? sum : folded(sum)) +
+            static_cast<unsigned __int128>(coefficient) * values_[monomial];
     }
+    residuals_[i] = folded(sum);
   }
   const auto broken = static_cast<size_t>(
       std::ranges::find_if(residuals_, [](uint64_t each) { return each != 0; }) -
@@ -125,14 +138,16 @@ bool Hull::add(std::span<const Wide> point) {
     }
   }
   basis_.erase(basis_.begin() + static_cast<ptrdiff_t>(broken));
+  known_equations_.clear();
   return true;
 }
 
-bool Hull::is_level_on(std::span<const Values* const> axes) const {
+bool Hull::is_level_on(std::span<const Values* const> axes) {
   if (basis_.empty() || monomials_.back().size() > 1) {
     return basis_.empty();
   }
-  const std::vector<std::vector<Summand>> all = equations();
+  const std::vector<std::vector<Summand>>& all =
+      known_equations_.empty() ? known_equations_ = equations() : known_equations_;
   std::vector<int64_t> totals;
   return all.size() == basis_.size() &&
          std::ranges::all_of(all, [&](const std::vector<Summand>& equation) {

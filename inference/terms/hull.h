@@ -22,7 +22,7 @@ public:
 
   /// Whether each equation is surely as true of all these points as of the first. `axes` has a
   /// column for each coordinate. This is far quicker than adding the points.
-  [[nodiscard]] bool is_level_on(std::span<const spec::Values* const> axes) const;
+  [[nodiscard]] bool is_level_on(std::span<const spec::Values* const> axes);
 
   struct Summand {
     int64_t coefficient;
@@ -39,6 +39,8 @@ private:
   std::vector<Equation> basis_;
   std::vector<uint64_t> values_;
   std::vector<uint64_t> residuals_;
+  std::vector<uint64_t> residues_;                    ///< of the point's coordinates
+  std::vector<std::vector<Summand>> known_equations_; ///< empty once a point has broken one
 };
 
 } // namespace tacit::inference

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <map>
 #include <numeric>
 
@@ -14,17 +15,63 @@ using namespace base;
 
 namespace {
 
-/// Makes one block: of the point itself, or of a view of it.
+/// What a block of one point, or of one view of it, is made of. Short runs give many small blocks,
+/// so this is worked out once, and their memory is used again.
+struct Mould {
+  struct Part {
+    const Variable* variable;
+    size_t cell;
+    Column* column; ///< null for a sequence that is only stepped over
+  };
+
+  Mould(const Point& point, std::optional<size_t> view) {
+    const std::vector<size_t>* chosen = view ? &point.objects[*view].columns : nullptr;
+    block.columns.resize(view ? chosen->size() : point.variables.size());
+    block.source = view ? &point : nullptr;
+    for (size_t index = 0, cell = 0; index < point.variables.size(); ++index) {
+      const Variable& variable = point.variables[index];
+      if (variable.is_omitted) {
+        continue;
+      }
+      const size_t place =
+          view ? static_cast<size_t>(std::ranges::find(*chosen, index) - chosen->begin()) : index;
+      const Part part{&variable, cell++,
+                      place < block.columns.size() ? &block.columns[place] : nullptr};
+      if (part.column != nullptr) {
+        parts.push_back(part);
+      }
+      if (variable.is_sequence()) {
+        sequences.push_back(part);
+      }
+    }
+    if (std::ranges::none_of(sequences, &Part::column)) {
+      sequences.clear();
+    }
+  }
+
+  /// After a large block.
+  void free_memory() {
+    block.events = std::vector<Event>();
+    block.weights = std::vector<uint64_t>();
+    for (const Part& part : parts) {
+      *part.column = Column();
+    }
+  }
+
+  Block block;
+  std::vector<Part> parts;
+  std::vector<Part> sequences;
+};
+
+/// Fills one block.
 class Transposer {
 public:
-  Transposer(const RawRows& raw, std::optional<size_t> view_index)
-      : raw_(raw), point_(*raw.point), stride_(raw.stride()) {
-    const ObjectView* view = view_index ? &point_.objects[*view_index] : nullptr;
+  Transposer(const RawRows& raw, std::optional<size_t> view, Mould& mould)
+      : raw_(raw), stride_(raw.stride()), mould_(mould), block_(mould.block) {
     const std::span events(raw.events.data(), raw.events.size());
-    const auto is_due = [&](const Event& event) {
-      return (event.objects >> *view_index & 1U) != 0;
-    };
-    if (view == nullptr || view->always_due || std::ranges::all_of(events, is_due)) {
+    const auto is_due = [&](const Event& event) { return (event.objects >> *view & 1U) != 0; };
+    block_.events.clear();
+    if (!view || raw.point->objects[*view].always_due || std::ranges::all_of(events, is_due)) {
       rows_.resize(events.size());
       std::iota(rows_.begin(), rows_.end(), 0);
       block_.events.assign(events.begin(), events.end());
@@ -36,34 +83,21 @@ public:
         }
       }
     }
-    for (size_t cell = 0; const Variable& variable : point_.variables) {
-      cells_.push_back(cell);
-      cell += variable.is_omitted ? 0 : 1;
-    }
-    columns_.resize(view == nullptr ? point_.variables.size() : 0);
-    std::iota(columns_.begin(), columns_.end(), 0);
-    if (view != nullptr) {
-      columns_ = view->columns;
-      block_.source = &point_;
-    }
   }
 
-  Block take() {
+  const Block& fill_all() {
+    block_.weights.clear();
     if (!raw_.weights.empty()) {
       std::ranges::transform(rows_, std::back_inserter(block_.weights),
                              [&](uint32_t row) { return raw_.weights[row]; });
     }
-    block_.columns.resize(columns_.size());
-    for (size_t i = 0; i < columns_.size(); ++i) {
-      if (!point_.variables[columns_[i]].is_omitted) {
-        fill(columns_[i], block_.columns[i]);
-      }
+    for (const Mould::Part& part : mould_.parts) {
+      fill(*part.variable, part.cell, *part.column);
     }
-    if (std::ranges::any_of(columns_,
-                            [&](size_t each) { return point_.variables[each].is_sequence(); })) {
+    if (!mould_.sequences.empty()) {
       fill_elements();
     }
-    return std::move(block_);
+    return block_;
   }
 
 private:
@@ -73,8 +107,7 @@ private:
     const Presence* presence;
   };
 
-  [[nodiscard]] Cell cell_of(size_t variable) const {
-    const size_t cell = cells_[variable];
+  [[nodiscard]] Cell cell_of(size_t cell) const {
     const bool is_own = cell < raw_.own;
     const int64_t* part = raw_.words.data() + (is_own ? 0 : words_for(raw_.own));
     const size_t index = is_own ? cell : cell - raw_.own;
@@ -83,19 +116,21 @@ private:
                 index};
   }
 
-  void fill(size_t variable, Column& column) const {
-    column.presence.resize(rows_.size(), Presence::present);
+  void fill(const Variable& variable, size_t index, Column& column) const {
+    column.starts.clear();
+    column.elements.clear();
+    column.presence.assign(rows_.size(), Presence::present);
     column.values.resize(rows_.size());
-    if (cells_[variable] >= raw_.own + raw_.from_entry) {
+    if (index >= raw_.own + raw_.from_entry) {
       std::ranges::transform(block_.events, column.values.begin(), &Event::site);
       return;
     }
-    const Cell cell = cell_of(variable);
+    const Cell cell = cell_of(index);
     gather_rows(cell.value, stride_, rows_, column.values.data());
-    if (!point_.variables[variable].is_sequence()) {
-      abi::with_widening(
-          encoding_of(point_.variables[variable]), point_.variables[variable].width,
-          [&](auto widen) { std::ranges::transform(column.values, column.values.begin(), widen); });
+    if (!variable.is_sequence()) {
+      abi::with_widening(encoding_of(variable), variable.width, [&](auto widen) {
+        std::ranges::transform(column.values, column.values.begin(), widen);
+      });
     }
     if (raw_.has_gaps) {
       std::ranges::transform(rows_, column.presence.begin(),
@@ -113,12 +148,9 @@ private:
       std::string_view last;
     };
     std::vector<Sequence> sequences;
-    for (size_t i = 0; i < point_.variables.size(); ++i) {
-      if (point_.variables[i].is_sequence() && !point_.variables[i].is_omitted) {
-        const auto column = static_cast<size_t>(std::ranges::find(columns_, i) - columns_.begin());
-        sequences.push_back({cell_of(i), &point_.variables[i],
-                             column < columns_.size() ? &block_.columns[column] : nullptr});
-      }
+    sequences.reserve(mould_.sequences.size());
+    for (const auto& [variable, cell, column] : mould_.sequences) {
+      sequences.push_back({cell_of(cell), variable, column});
     }
     const char* next = raw_.elements.data();
     auto wanted = rows_.begin();
@@ -144,13 +176,27 @@ private:
   }
 
   const RawRows& raw_;
-  const Point& point_;
   size_t stride_;
+  Mould& mould_;
+  Block& block_;
   std::vector<uint32_t> rows_;
-  std::vector<size_t> columns_;
-  std::vector<size_t> cells_; ///< of each variable
-  Block block_;
 };
+
+void deliver(const RawRows& raw, std::optional<size_t> view, RunConsumer& consumer) {
+  constexpr size_t most_kept_cells = 512;
+  // The points of a layout last as long as the process.
+  static thread_local boost::unordered_flat_map<std::pair<const Point*, size_t>,
+                                                std::unique_ptr<Mould>>
+      moulds;
+  std::unique_ptr<Mould>& known = moulds[{raw.point.get(), view.value_or(SIZE_MAX)}];
+  Mould& mould = known != nullptr ? *known : *(known = std::make_unique<Mould>(*raw.point, view));
+  if (const Block& block = Transposer(raw, view, mould).fill_all(); block.rows() > 0) {
+    consumer.add(view ? raw.point->objects[*view].type : raw.point, block);
+  }
+  if (raw.words.size() + raw.events.size() + raw.elements.size() > most_kept_cells) {
+    mould.free_memory();
+  }
+}
 
 struct Strand {
   std::vector<std::pair<const RawRows*, std::optional<size_t>>> blocks; ///< each with its view
@@ -184,9 +230,7 @@ void deliver(const Batch& batch, RunConsumer& consumer) {
   std::ranges::stable_sort(strands, std::greater(), &Strand::cells);
   parallel_for(strands.size(), [&](size_t index) {
     for (const auto& [raw, view] : strands[index]->blocks) {
-      if (const Block block = Transposer(*raw, view).take(); block.rows() > 0) {
-        consumer.add(view ? raw->point->objects[*view].type : raw->point, block);
-      }
+      deliver(*raw, view, consumer);
     }
   });
   consumer.caught_up(batch.transfers);

@@ -38,9 +38,13 @@ bool RowBatches::merge(PointRows& rows, size_t words, size_t element_bytes) {
   const size_t first_word = rows.words.size() - words;
   const size_t first_element = rows.elements.size() - element_bytes;
   const Event& event = rows.events.back();
-  uint64_t hash = base::hash_text({reinterpret_cast<const char*>(rows.words.data() + first_word),
-                                   words * sizeof(int64_t)}) +
-                  (uint64_t{event.objects} << 16U | event.site);
+  uint64_t hash = uint64_t{event.objects} << 16U | event.site;
+  for (const int64_t word : rows.words.from(first_word)) {
+    constexpr uint64_t odd = 0x9E37'79B9'7F4A'7C15;
+    const auto product =
+        static_cast<unsigned __int128>((hash + odd) ^ static_cast<uint64_t>(word)) * odd;
+    hash = static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64U);
+  }
   if (element_bytes > 0) {
     hash = base::mix_hash(hash, base::hash_text({&rows.elements[first_element], element_bytes}));
   }
