@@ -9,6 +9,8 @@ from typing import Any, Iterable, Sequence
 
 ROOT = Path(__file__).resolve().parent.parent
 BIN = Path(os.environ.get("TACIT_BIN", ROOT / "build" / "bin"))
+INSTRUMENTING = {"CC": str(BIN / "tacit-cc"), "CXX": str(BIN / "tacit-c++")}
+PLAIN = {"CC": "clang-19", "CXX": "clang++-19"}
 Json = dict[str, Any]
 
 

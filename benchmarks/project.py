@@ -19,12 +19,10 @@ import tempfile
 from pathlib import Path
 from typing import Optional
 
-from harness import BIN, Json, print_table, show
+from harness import BIN, INSTRUMENTING, PLAIN, Json, print_table, show
 from mutation import COVERAGE_FLAGS, Mutant, draw_mutants, lines_in_profiles
 
 TACIT = shlex.quote(str(BIN / "tacit"))
-INSTRUMENTING = {"CC": str(BIN / "tacit-cc"), "CXX": str(BIN / "tacit-c++")}
-PLAIN = {"CC": "clang-19", "CXX": "clang++-19"}
 # A mutant may loop, or write without end.
 LIMITED = "ulimit -c 0 -t 2 -f 20000; "
 FRAME_OR_NULLNESS = re.compile(r"^(.* ==> )?(unchanged\(.*\)|\S+ [!=]= NULL)$|^modifies")

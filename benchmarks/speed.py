@@ -2,111 +2,107 @@
 """The time and memory of recording, inference and enforcement, each beside its baseline."""
 
 import argparse
+import functools
 import math
 import os
 import random
 import shutil
-import subprocess
 import tempfile
-import time
 from pathlib import Path
-from typing import Callable, NamedTuple, Sequence
+from typing import Callable
 
-from harness import BIN, ROOT, print_table
+from costs import TACIT, TACIT_CC, TACIT_CXX, Command, Cost, Rows, best, cost, cpu_ratio, wall_ratio
+from harness import INSTRUMENTING, PLAIN, ROOT, print_table
 
 SUBJECTS = ROOT / "benchmarks" / "subjects"
 CALLS = 20_000_000
-TACIT, TACIT_CC = BIN / "tacit", BIN / "tacit-cc"
-Command = Sequence[str | Path]
-Rows = list[list[str]]
-
-
-class Cost(NamedTuple):
-    seconds: float
-    mebibytes: float
-
-
-def cost(*command: str | Path) -> Cost:
-    """Of one run, which must succeed. GNU time reports the memory, because a child of this
-    process would be charged with the size of this process."""
-    start = time.perf_counter()
-    timed: Command = ["/usr/bin/time", "-f", "%M", "-o", "memory", *command]
-    done = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
-    seconds = time.perf_counter() - start
-    if done.returncode != 0:
-        raise RuntimeError(f"{command}: {done.stderr.decode(errors='replace')}")
-    return Cost(seconds, int(Path("memory").read_text(encoding="ascii")) / 1024)
-
-
-def best(*commands: Command, rounds: int = 5) -> list[Cost]:
-    """The commands take turns, so that a busy spell of the machine falls on all alike."""
-    turns = [[cost(*command) for command in commands] for _ in range(rounds)]
-    return [min(each) for each in zip(*turns)]
 
 
 def bytes_in(folder: str) -> int:
     return sum(path.stat().st_size for path in Path(folder).iterdir())
 
 
-def ratio(work: str, baseline: str, own: Cost, base: Cost) -> list[str]:
-    return [work, f"{baseline}, {base.seconds:.3g} s", f"{own.seconds / base.seconds:.3g}×"]
-
-
-def small_calls() -> Rows:
+def small_calls(rounds: int) -> Rows:
     cost("clang-19", SUBJECTS / "small_calls.c", "-o", "plain")
     cost(TACIT_CC, SUBJECTS / "small_calls.c", "-o", "subject")
-    cost(TACIT, "run", "-o", "tenth", "--", "./subject", str(CALLS // 10))
     subject = ["./subject", str(CALLS)]
     # Removing the last round's trace is no part of recording, so each round has a folder.
     plain, record = best(
         ["./plain", str(CALLS)],
         ["sh", "-c", 'exec "$0" run -o "$(mktemp -d round.XXXX)" -- "$@"', TACIT, *subject],
-        rounds=3,
+        rounds=rounds,
     )
     first, *others = Path().glob("round.*")
     first.rename("calls")
     for folder in others:
         shutil.rmtree(folder)
     os.sync()
-    infer, check, one_core, scalar, tenth, learn = best(
+    infer, check, one_core, scalar = best(
         [TACIT, "infer", "calls"],
         [TACIT, "check", "invariants.tacit", "calls"],
         [TACIT, "infer", "-j1", "calls"],
         [TACIT, "infer", "-j1", "--scalar", "calls"],
-        [TACIT, "infer", "tenth", "-o", "tenth.tacit"],
-        [TACIT, "learn", "--", *subject],
-        rounds=3,
+        rounds=rounds,
     )
-    longer = cost(TACIT, "learn", "--", "./subject", str(10 * CALLS))
     size = bytes_in("calls") / CALLS
     shutil.rmtree("calls")
-
-    def growth(work: str, large: Cost, small: Cost) -> list[str]:
-        return [
-            work,
-            f"a tenth of them, {small.seconds:.2g} s and {small.mebibytes:.0f} MiB",
-            f"{large.seconds / small.seconds:.2g}×, {large.mebibytes:.0f} MiB",
-        ]
-
     return [
-        ratio("Record 20 million calls", "plain -O0", record, plain),
+        wall_ratio("Record 20 million calls", "plain -O0", record, plain),
         ["Size of that trace", "", f"{size:.1f} bytes a call"],
-        ratio("Infer from it", "plain -O0", infer, plain),
-        ratio("Check it", "inference", check, infer),
-        ratio("Infer from it on two cores", "one core", infer, one_core),
-        ratio("Infer from it on one core with Highway", "--scalar", one_core, scalar),
-        growth("Infer from 20 million calls", infer, tenth),
-        growth("Learn from 200 million calls, with no trace", longer, learn),
+        wall_ratio("Infer from it", "plain -O0", infer, plain),
+        wall_ratio("Check it", "inference", check, infer),
+        wall_ratio("Infer from it on two cores", "one core", infer, one_core),
+        wall_ratio("Infer from it on one core with Highway", "--scalar", one_core, scalar),
     ]
 
 
-def corpus(folder: Path) -> Rows:
+def threads(rounds: int) -> Rows:
+    cost(TACIT_CC, SUBJECTS / "threads.c", "-pthread", "-o", "subject")
+    record: Command = [TACIT, "run", "--fresh", "-o", "threads", "--", "./subject"]
+    one, *more = best(*([*record, count, str(CALLS)] for count in ("1", "2", "16")), rounds=rounds)
+    return [
+        cpu_ratio(f"Record 20 million calls in {count} threads", "in one", each, one)
+        for count, each in zip((2, 16), more)
+    ]
+
+
+def learn_and_check(name: str, plain: Command, traced: Command, rounds: int) -> Rows:
+    afresh: Command = ["sh", "-c", 'rm -f own.tacit && exec "$@"', "sh"]
+    base, learn, check = best(
+        plain,
+        [*afresh, TACIT, "learn", "-o", "own.tacit", "--", *traced],
+        [TACIT, "check", "own.tacit", "--", *traced],
+        rounds=rounds,
+    )
+    return [
+        cpu_ratio(f"Learn from {name}", "plain", learn, base),
+        cpu_ratio(f"Check {name}", "plain", check, base),
+    ]
+
+
+def linked_tree(rounds: int) -> Rows:
+    cost("clang++-19", SUBJECTS / "linked_tree.cc", "-o", "plain")
+    cost(TACIT_CXX, SUBJECTS / "linked_tree.cc", "-o", "subject")
+    return learn_and_check("a linked tree", ["./plain", "200"], ["./subject", "200"], rounds)
+
+
+def project(checkout: Path, building: str, testing: str, rounds: int) -> Rows:
+    tests: list[Command] = []
+    for folder, compilers in (("plain-tree", PLAIN), ("traced-tree", INSTRUMENTING)):
+        shutil.copytree(checkout, folder, symlinks=True)
+        settings = [f"{name}={path}" for name, path in compilers.items()]
+        cost("env", "-C", folder, *settings, "bash", "-c", building)
+        tests.append(["env", "-C", folder, "bash", "-c", testing])
+    return learn_and_check(checkout.name, tests[0], tests[1], rounds)
+
+
+def corpus(folder: Path, rounds: int) -> Rows:
     unzip = infer = memory = 0.0
     for train in sorted(folder.glob("*/train")):
         own, base = best(
             [TACIT, "infer", train.parent / "program.decls", train, "-o", "corpus.tacit"],
             ["gzip", "-dc", *sorted(train.iterdir())],
-            rounds=3,
+            rounds=rounds,
         )
         unzip, infer, memory = unzip + base.seconds, infer + own.seconds, max(memory, own.mebibytes)
     return [
@@ -118,14 +114,16 @@ def corpus(folder: Path) -> Rows:
     ]
 
 
-def trivial_process() -> Rows:
+def trivial_process(rounds: int) -> Rows:
     count = 500
     Path("empty.c").write_text("int main(int argc, char **argv) { return 0; }", encoding="ascii")
     cost("clang-19", "empty.c", "-o", "plain")
     cost(TACIT_CC, "empty.c", "-o", "subject")
     loop = ["sh", "-c", f'for i in $(seq {count}); do "$0"; done']
     plain, traced = best(
-        [*loop, "./plain"], [TACIT, "run", "--fresh", "-o", "empty", "--", *loop, "./subject"]
+        [*loop, "./plain"],
+        [TACIT, "run", "--fresh", "-o", "empty", "--", *loop, "./subject"],
+        rounds=rounds,
     )
     more = 1000 * (traced.seconds - plain.seconds) / count
     return [
@@ -137,7 +135,7 @@ def trivial_process() -> Rows:
     ]
 
 
-def build() -> Rows:
+def build(rounds: int) -> Rows:
     source = Path("/usr/src/googletest/googletest")
     flags: Command = [
         "-O2",
@@ -148,11 +146,11 @@ def build() -> Rows:
         source / "include",
         source / "src/gtest-all.cc",
     ]
-    plain, own = best(["clang++-19", *flags], [BIN / "tacit-c++", *flags], rounds=2)
-    return [ratio("Build GoogleTest at -O2", "plain Clang", own, plain)]
+    plain, own = best(["clang++-19", *flags], [TACIT_CXX, *flags], rounds=rounds)
+    return [wall_ratio("Build GoogleTest at -O2", "plain Clang", own, plain)]
 
 
-def libraries() -> Rows:
+def libraries(rounds: int) -> Rows:
     cost("clang-19", "-w", "-O2", "-fno-builtin", "-c", SUBJECTS / "repeat.c")
     costs: dict[str, list[Cost]] = {}
     for driver in sorted((ROOT / "benchmarks" / "libraries").glob("*.c")):
@@ -175,7 +173,7 @@ def libraries() -> Rows:
         cost(TACIT_CC, *flags, "-o", "enforcing")
         cost(TACIT_CC, *flags, "--tacit-enforce-sequences=no", "-o", "scalars")
         programs = ("./plain", "./dormant", "./enforcing", "./scalars")
-        costs[driver.stem] = best(*([name, "1", "50000"] for name in programs), rounds=3)
+        costs[driver.stem] = best(*([name, "1", "50000"] for name in programs), rounds=rounds)
 
     def row(work: str, index: int) -> list[str]:
         ratios = {name: each[index].seconds / each[0].seconds for name, each in costs.items()}
@@ -193,34 +191,16 @@ def libraries() -> Rows:
     ]
 
 
-def large_programs() -> Rows:
+def table(rounds: int) -> Rows:
     dice = random.Random(1)
     lines = [",".join(f"v{column}" for column in range(1000))]
     lines += [
         ",".join(str(dice.randrange(10 + column)) for column in range(1000)) for _ in range(200)
     ]
     Path("wide.csv").write_text("\n".join(lines), encoding="ascii")
-
-    functions = range(5000)
-    source = "int rand(void), atoi(const char *); void srand(unsigned);\n"
-    source += "".join(
-        f"int f{i}(int a, int b) {{ return a > b ? a - b : {i}; }}\n" for i in functions
-    )
-    source += (
-        "int main(int argc, char **argv) { srand(atoi(argv[1])); for (int i = 0; i < 3; i++) {\n"
-    )
-    source += "".join(f"f{i}(rand() % 100, rand() % 100);\n" for i in functions) + "} }\n"
-    Path("many.c").write_text(source, encoding="ascii")
-    cost(TACIT_CC, "many.c", "-o", "many")
-    cost(TACIT, "run", "-o", "points", "--", "sh", "-c", "for i in $(seq 20); do ./many $i; done")
-    rows = []
-    for work, trace in (
-        ("Infer at a point with 1,000 variables, 200 runs", "wide.csv"),
-        ("Infer at 10,000 points, 20 runs", "points"),
-    ):
-        own = cost(TACIT, "infer", trace, "-o", f"{trace}.tacit")
-        rows.append([work, "", f"{own.seconds:.1f} s, {own.mebibytes:.0f} MiB"])
-    return rows
+    (own,) = best([TACIT, "infer", "wide.csv", "-o", "/dev/null"], rounds=rounds)
+    measured = f"{own.seconds:.1f} s, {own.mebibytes:.0f} MiB"
+    return [["Infer at a point with 1,000 variables, 200 runs", "", measured]]
 
 
 def main() -> None:
@@ -228,20 +208,28 @@ def main() -> None:
     parser.add_argument(
         "corpus", type=Path, nargs="?", help="the Siemens traces; see docs/oracle.md"
     )
+    parser.add_argument(
+        "--project",
+        nargs=3,
+        metavar=("CHECKOUT", "BUILD", "TEST"),
+        help="a real project, and its commands; BUILD must use $CC and $CXX",
+    )
     parser.add_argument("--only", help="the name of one of this file's measurements")
+    parser.add_argument("--rounds", type=int, default=3, help="take the best of this many")
     options = parser.parse_args()
-    parts: dict[str, Callable[[], Rows]] = {
+    parts: dict[str, Callable[[int], Rows]] = {
         each.__name__: each
-        for each in (small_calls, trivial_process, build, libraries, large_programs)
+        for each in (small_calls, threads, linked_tree, trivial_process, build, libraries, table)
     }
     if options.corpus:
-        folder = options.corpus.resolve()
-        parts["corpus"] = lambda: corpus(folder)
+        parts["corpus"] = functools.partial(corpus, options.corpus.resolve())
+    if options.project:
+        checkout, *commands = options.project
+        parts["project"] = functools.partial(project, Path(checkout).resolve(), *commands)
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        rows = [
-            row for name, part in parts.items() if options.only in (None, name) for row in part()
-        ]
+        chosen = [part for name, part in parts.items() if options.only in (None, name)]
+        rows = [row for part in chosen for row in part(options.rounds)]
     print_table(["work", "baseline", "measured"], rows)
 
 

@@ -1,0 +1,143 @@
+#!/usr/bin/env python3
+"""How `tacit compare` judges a project's real commits, and mutants that its tests miss.
+
+The command runs in a shell, in a clone of the checkout. It must build with $CC and $CXX, run the
+tests, and fail if one of them does.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Iterator
+
+from harness import BIN, PLAIN, Json, print_table
+from mutation import COVERAGE_FLAGS, Mutant, draw_mutants, lines_in_profiles
+
+Rows = list[tuple[str, object]]
+# A mutant may loop, or write without end.
+LIMITED = "ulimit -c 0 -t 20 -f 200000; "
+
+
+class Clone:
+    def __init__(self, options: argparse.Namespace, work: Path) -> None:
+        self.options = options
+        self.work = work
+        self.tree = work / "clone"
+        subprocess.run(["git", "clone", "-q", options.checkout, self.tree], check=True)
+
+    def git(self, *words: str) -> str:
+        return subprocess.check_output(["git", *words], cwd=self.tree, text=True, errors="replace")
+
+    def switch(self, commit: str) -> None:
+        self.git("checkout", "-qf", commit)
+        self.git("clean", "-qdfx")
+
+    def passes(self, environment: dict[str, str]) -> bool:
+        done = subprocess.run(
+            ["bash", "-c", LIMITED + self.options.command],
+            cwd=self.tree,
+            env=os.environ | environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=False,
+        )
+        return done.returncode == 0
+
+    def compare(self, base: str) -> Json:
+        self.git("clean", "-qdfx")
+        command = ["compare", base, "--format", "json", "--cache", str(self.work / "cache"), "--"]
+        done = subprocess.run(
+            [BIN / "tacit", *command, "bash", "-c", self.options.command],
+            cwd=self.tree,
+            capture_output=True,
+            check=False,
+        )
+        report: Json = json.loads(done.stdout)
+        return report
+
+    def breaks_old_tests(self, commit: str) -> bool:
+        """Only a commit that edits or deletes lines of the tests can, if its own tests pass."""
+        tests, parent = self.options.tests, commit + "~"
+        changes = self.git("diff", "--numstat", parent, commit, "--", *tests).splitlines()
+        if all(line.split()[1] == "0" for line in changes):
+            return False
+        self.switch(commit)
+        self.git("checkout", "-q", parent, "--", *tests)
+        if self.passes(PLAIN):
+            return False
+        self.switch(parent)
+        return self.passes(PLAIN)
+
+    def replay(self) -> Rows:
+        paths = self.options.code + self.options.tests
+        log = ["log", "--first-parent", "--reverse", f"-{self.options.commits}", "--format=%h %s"]
+        verdicts = []
+        for line in self.git(*log, "--", *paths).splitlines():
+            commit = line.split()[0]
+            is_shown = self.breaks_old_tests(commit)
+            self.switch(commit)
+            report = self.compare("HEAD~")
+            status = report["outcome"]["status"]
+            verdicts.append((is_shown, status))
+            causes = [each["function"] for each in report["findings"] if each["fails"]]
+            print(status, "shown" if is_shown else "", line[:80], *causes[:3], flush=True)
+        shown = [status for is_shown, status in verdicts if is_shown]
+        others = [status for is_shown, status in verdicts if not is_shown]
+        return [
+            ("commits", len(verdicts)),
+            ("failed, of those that break their old tests", f"{shown.count(1)} of {len(shown)}"),
+            ("failed, of the others", f"{others.count(1)} of {len(others)}"),
+            ("could not be compared", (shown + others).count(2)),
+        ]
+
+    def survivors(self) -> Iterator[Mutant]:
+        """Each is in the tree while it is looked at."""
+        source = self.tree / self.options.mutate
+        text = source.read_text(encoding="latin-1")
+        flags = " ".join(COVERAGE_FLAGS)
+        measuring = {name: f"{path} {flags}" for name, path in PLAIN.items()}
+        if not self.passes(measuring | {"LLVM_PROFILE_FILE": str(self.work / "%m.profraw")}):
+            raise RuntimeError("the command fails without any mutant")
+        covered = lines_in_profiles(self.work, self.tree / self.options.program, source)
+        for mutant in draw_mutants(text, covered, self.options.seed):
+            source.write_text(mutant.apply(text), encoding="latin-1")
+            if self.passes(PLAIN):
+                yield mutant
+
+    def mutate(self) -> Rows:
+        firsts = []
+        for _, mutant in zip(range(self.options.mutants), self.survivors()):
+            findings = self.compare("HEAD")["findings"]
+            firsts.append((mutant.function, findings[0]["function"] if findings else None))
+            print(mutant, firsts[-1][1], flush=True)
+        return [
+            ("mutants that the tests miss", len(firsts)),
+            ("reported", sum(first is not None for _, first in firsts)),
+            ("with the mutated function first", sum(own == first for own, first in firsts)),
+        ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkout", type=Path)
+    parser.add_argument("--command", required=True, help="builds it and runs its tests")
+    parser.add_argument("--code", nargs="+", default=["."], help="the paths of its code")
+    parser.add_argument("--tests", nargs="+", default=["tests"], help="the paths of its tests")
+    parser.add_argument("--commits", type=int, default=30)
+    parser.add_argument("--mutate", type=Path, help="try mutants of this file, in place of commits")
+    parser.add_argument("--program", type=Path, help="the executable that has that file's code")
+    parser.add_argument("--mutants", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    if options.mutate and not options.program:
+        parser.error("--mutate needs --program")
+    with tempfile.TemporaryDirectory() as scratch:
+        clone = Clone(options, Path(scratch))
+        print_table(["figure", "value"], clone.mutate() if options.mutate else clone.replay())
+
+
+if __name__ == "__main__":
+    main()

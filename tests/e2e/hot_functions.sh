@@ -1,0 +1,35 @@
+#!/usr/bin/env bash
+# Repeated samples are all counted, the functions that dominate are named, and lack of memory is an error.
+# shellcheck source=../prelude.sh
+source "$(dirname "$0")/../prelude.sh"
+
+cat > hot.c <<'END'
+#include <stdlib.h>
+struct Cell { int a, b, spare; };
+int hot(const struct Cell *cell, int x) { return cell->a + cell->b + x; }
+int cold(int x) { return x; }
+int main(int argc, char **argv) {
+  const struct Cell cell = {1, 2, 3};
+  for (long i = cold(atol(argv[1])); i > 0; i--) hot(&cell, i == 5 ? 99 : i % 7);
+}
+END
+tacit-cc -O1 hot.c -o hot
+printf 'tacit 1\nfunction hot\n  requires x != 3\n  ensures return < 100\n' > "$spec"
+broken 'x != 3' 10000 ./hot 70000
+broken 'return < 100' 1 ./hot 70000
+
+exits 0 tacit infer -o stored.tacit
+exits 0 tacit learn -o live.tacit -- ./hot 70000
+cmp stored.tacit live.tacit
+lacks out exclude-function
+
+exits 0 tacit learn -o live.tacit -- ./hot 10000000
+contains out '--sample 100'
+contains out 'exclude-function = hot'
+lacks out cold
+
+# Whatever runs out first, it is no abort.
+python3 -c 'print("\n".join(",".join(f"v{c}" if r == 0 else str(r * c % 1009) for c in range(600)) for r in range(2000)))' > wide.csv
+if ! nm "$bin/tacit" | grep '__[at]san_init' > /dev/null; then
+  refused 'out of memory' bash -c 'ulimit -d 40000 && exec tacit infer wide.csv -o wide.tacit'
+fi
