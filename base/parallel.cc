@@ -99,4 +99,8 @@ void limit_threads(size_t count) {
   thread_limit() = count;
 }
 
+size_t thread_count() {
+  return thread_limit();
+}
+
 } // namespace tacit::base

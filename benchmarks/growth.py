@@ -61,7 +61,7 @@ def lines(count: int) -> dict[str, Cost]:
     for name, limit in (("old", 100), ("new", 101)):
         text = "tacit 1\n"
         for i in range(count // 2):
-            text += f"function f{i}(int a, int b)\n  requires a >= 0\n"
+            text += f"function {'f' if i < 10 else 'absent'}{i}(int a, int b)\n  requires a >= 0\n"
             text += f"  requires b < {limit if i == 0 else 100}\n"
         Path(f"{name}.tacit").write_text(text, encoding="ascii")
     return {

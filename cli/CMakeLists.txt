@@ -17,7 +17,7 @@ add_compiler(tacit-cc 0)
 add_compiler(tacit-c++ 1)
 
 tacit_library(help PUBLIC cli)
-tacit_library(commands PUBLIC cli compare review triage)
+tacit_library(commands PUBLIC cli fuzz mutate review triage)
 add_executable(tacit programs/tacit.cc)
 target_link_libraries(tacit PRIVATE CLI11::CLI11 cli_commands cli_help)
 # Inference makes many small allocations, which takes a fifth longer with the C library's malloc.
@@ -33,3 +33,7 @@ add_executable(tacit-annotate programs/tacit_annotate.cc)
 target_link_libraries(tacit-annotate PRIVATE annotate review)
 set_target_properties(tacit-points tacit-annotate PROPERTIES
   LOADS_CLANG ON RUNTIME_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
+
+add_executable(tacit-fuzzer programs/tacit_fuzzer.cc)
+target_link_libraries(tacit-fuzzer PRIVATE fuzz_engine ${libfuzzer})
+set_target_properties(tacit-fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})

@@ -114,6 +114,28 @@ Words Repository::trailers_since(const std::string& commit, std::string_view key
   return values;
 }
 
+std::map<std::string, std::set<size_t>> Repository::lines_since(const std::string& commit) const {
+  std::map<std::string, std::set<size_t>> lines;
+  const std::string paths =
+      git(root_, {"diff-index", "-z", "--name-only", "--diff-filter=d", commit, "--"});
+  for (const std::string_view path : split(paths, '\0')) {
+    const std::string patch = path.empty() ? ""
+                                           : git(root_, {"--literal-pathspecs", "diff-index", "-U0",
+                                                         commit, "--", std::string(path)});
+    for (const std::string_view line : split(patch, '\n')) {
+      if (line.starts_with("@@ ")) { // @@ -12,2 +14,3 @@
+        char* end = nullptr;
+        const size_t first = std::strtoul(&line[line.find('+') + 1], &end, 10);
+        const size_t count = *end == ',' ? std::strtoul(end + 1, nullptr, 10) : 1;
+        for (size_t i = 0; i < count; ++i) {
+          lines[root_ / path].insert(first + i);
+        }
+      }
+    }
+  }
+  return lines;
+}
+
 Words Repository::copy_commit(const std::string& commit, const fs::path& to) const {
   fs::create_directories(to);
   const fs::path index = to / ".tacit-index";

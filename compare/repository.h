@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,6 +22,9 @@ public:
   /// The values of that key in the messages of the commits since.
   [[nodiscard]] std::vector<std::string> trailers_since(const std::string& commit,
                                                         std::string_view key) const;
+  /// Of each file that differs from the commit, by its whole path: the lines that are new.
+  [[nodiscard]] std::map<std::string, std::set<size_t>>
+  lines_since(const std::string& commit) const;
 
   /// Each returns the submodules that it had to leave empty. `to` is absolute.
   std::vector<std::string> copy_commit(const std::string& commit,

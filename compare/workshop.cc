@@ -1,8 +1,10 @@
 #include "compare/workshop.h"
 
 #include "abi/checkout.h"
+#include "abi/fuzzing.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "compare/engine/comparison.h"
 #include "trace/record/folder.h"
 
 #include <algorithm>
@@ -70,16 +72,6 @@ void with_scratch(std::initializer_list<fs::path> folders, const std::function<v
   }
 }
 
-/// The other version may write a variable that this one does not touch, unless that is constant.
-/// Lists cost too much to walk for that.
-void drop_unlikely_spares(FunctionSchema& schema) {
-  for (Probe& probe : schema.probes) {
-    std::erase_if(probe.variables, [](const Variable& each) {
-      return each.is_spare && (each.read_only || each.path.has(Path::Move::chain));
-    });
-  }
-}
-
 std::string end_of(const fs::path& log) {
   constexpr size_t shown = 8;
   const std::string text = read_file(log);
@@ -114,11 +106,16 @@ Workshop::Workshop(const Repository& repository, Job job)
 
 Workshop::~Workshop() {
   remove_tree(home_ / "new");
+  remove_tree(home_ / "binaries");
 }
 
 std::string Workshop::key_of(const std::string& commit) const {
   const fs::path settings = repository_.root() / settings_file;
-  std::vector parts{commit, job_.compiler, tree_.string(), fs::current_path().string(),
+  std::vector parts{commit,
+                    job_.compiler,
+                    tree_.string(),
+                    fs::current_path().string(),
+                    job_.fuzzed.string(),
                     fs::exists(settings) ? read_file(settings) : ""};
   for (const char* name : {"CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "TACIT_CONFIG"}) {
     parts.emplace_back(std::getenv(name) == nullptr ? "" : std::getenv(name));
@@ -146,29 +143,58 @@ void Workshop::check_out(const std::string& commit) {
   }
 }
 
+fs::path Workshop::working_folder() const {
+  return (tree_ / fs::relative(fs::current_path(), repository_.root()) / "")
+      .lexically_normal()
+      .parent_path();
+}
+
+void Workshop::keep_binaries(const fs::path& to) const {
+  if (job_.fuzzed.empty()) {
+    return;
+  }
+  if (!fs::is_regular_file(working_folder() / job_.fuzzed)) {
+    throw Error("{}: the command did not build this program, which is to be fuzzed",
+                job_.fuzzed.string());
+  }
+  remove_tree(to);
+  fs::create_directories(to);
+  fs::copy_file(working_folder() / job_.fuzzed, to / job_.fuzzed.filename());
+  for (const fs::directory_entry& each : fs::recursive_directory_iterator(tree_)) {
+    if (const std::string name = each.path().filename();
+        each.is_regular_file() &&
+        (name.ends_with(".so") || name.find(".so.") != std::string::npos)) {
+      fs::copy_file(each, to / name, fs::copy_options::skip_existing);
+    }
+  }
+}
+
 Collected Workshop::run(const fs::path& traces, const fs::path& log) const {
   stop_if_asked();
   remove_tree(traces);
   prepare_folder(traces);
-  const fs::path folder = (tree_ / fs::relative(fs::current_path(), repository_.root()) / "")
-                              .lexically_normal()
-                              .parent_path();
+  const fs::path folder = working_folder();
   fs::create_directories(folder);
   const Descriptor nothing = open_for_reading("/dev/null");
   replace_file(log, "", Access::owner);
   const Descriptor log_file(open(log.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC));
   const int output = job_.shows_output ? STDERR_FILENO : log_file.get();
   const char* path = std::getenv("PATH");
-  Collected collected =
-      collect(job_.command, job_.shared_runtime, write_to(traces, UINT64_MAX),
-              {.choose = drop_unlikely_spares,
-               .placement = {folder, nothing.get(), output, output},
-               .environment = {"CC=tacit-cc", "CXX=tacit-c++", "PWD=" + folder.string(),
-                               "GIT_CEILING_DIRECTORIES=" + home_.string(),
-                               fmt::format("PATH={}:{}", job_.programs.string(),
-                                           path == nullptr ? "/usr/bin:/bin" : path),
-                               fmt::format("{}={}", abi::checkout_variable, tree_.string())},
-               .wants_transfers = true});
+  std::vector<std::string> environment{
+      "CC=tacit-cc",
+      "CXX=tacit-c++",
+      "PWD=" + folder.string(),
+      "GIT_CEILING_DIRECTORIES=" + home_.string(),
+      fmt::format("PATH={}:{}", job_.programs.string(), path == nullptr ? "/usr/bin:/bin" : path),
+      fmt::format("{}={}", abi::checkout_variable, tree_.string())};
+  if (!job_.fuzzed.empty()) {
+    environment.push_back(fmt::format("{}=1", abi::fuzz_variable));
+  }
+  Collected collected = collect(job_.command, job_.shared_runtime, write_to(traces, UINT64_MAX),
+                                {.choose = drop_unlikely_spares,
+                                 .placement = {folder, nothing.get(), output, output},
+                                 .environment = environment,
+                                 .wants_transfers = true});
   stop_if_asked();
   if (!collected.problem.empty()) {
     throw Error("recording stopped: {}; leave out the hottest functions in tacit.conf if the "
@@ -207,7 +233,7 @@ std::array<Recording, 2> Workshop::record_base(const std::string& name, const st
   if (job_.reuses_base && fs::exists(kept / "succeeded")) {
     job_.tell(fmt::format("{} has been recorded before", version));
     fs::last_write_time(kept, fs::file_time_type::clock::now());
-    return {{{kept / "1", log}, {kept / "2", log}}};
+    return {{{kept / "1", log, {}, kept / "binaries"}, {kept / "2", log}}};
   }
   ExitStatus status;
   const fs::path fresh = home_ / "unfinished";
@@ -219,6 +245,7 @@ std::array<Recording, 2> Workshop::record_base(const std::string& name, const st
         first, log, version.substr(0, version.size() - 1),
         "Name a revision that does, or a command that builds both versions from a clean checkout.");
     status = first.status;
+    keep_binaries(fresh / "binaries");
     // A clock that counts seconds must show another time.
     std::this_thread::sleep_until(
         std::chrono::ceil<std::chrono::seconds>(std::chrono::system_clock::now()) +
@@ -237,11 +264,11 @@ std::array<Recording, 2> Workshop::record_base(const std::string& name, const st
     fs::rename(fresh, kept);
   });
   forget_old_bases();
-  return {{{kept / "1", log, status}, {kept / "2", log, status}}};
+  return {{{kept / "1", log, status, kept / "binaries"}, {kept / "2", log, status}}};
 }
 
 Recording Workshop::record_working_tree() {
-  Recording recording{home_ / "new", home_ / "new.log"};
+  Recording recording{home_ / "new", home_ / "new.log", {}, home_ / "binaries"};
   with_scratch({tree_}, [&] {
     job_.tell("building and testing a copy of the working tree");
     check_out("");
@@ -249,6 +276,7 @@ Recording Workshop::record_working_tree() {
     require_runs(collected, recording.log, "the working tree",
                  "It ran in a copy that lacks the files that git ignores.");
     recording.status = collected.status;
+    keep_binaries(recording.binaries);
   });
   return recording;
 }

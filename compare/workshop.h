@@ -22,6 +22,8 @@ struct Job {
   std::string compiler; ///< changes whenever Clang or tacit does
   bool shows_output = false;
   bool reuses_base = true;
+  /// If not empty, both are built for fuzzing, and this program is kept, with all shared libraries.
+  std::filesystem::path fuzzed;
   std::function<void(const std::string&)> tell;
 };
 
@@ -29,6 +31,7 @@ struct Recording {
   std::filesystem::path traces;
   std::filesystem::path log;
   base::ExitStatus status;
+  std::filesystem::path binaries; ///< see Job::fuzzed
 };
 
 class Workshop {
@@ -54,6 +57,8 @@ private:
   [[nodiscard]] std::string key_of(const std::string& commit) const;
   void forget_old_bases() const;
   void check_out(const std::string& commit);
+  void keep_binaries(const std::filesystem::path& to) const;
+  [[nodiscard]] std::filesystem::path working_folder() const;
   trace::Collected run(const std::filesystem::path& traces, const std::filesystem::path& log) const;
   void require_runs(const trace::Collected& collected, const std::filesystem::path& log,
                     const std::string& version, std::string_view advice) const;

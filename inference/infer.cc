@@ -17,6 +17,7 @@
 #include "inference/select/staying.h"
 #include "spec/expr/binder.h"
 #include "spec/expr/spelling.h"
+#include "spec/file/ranking.h"
 #include "spec/match/inheritance.h"
 #include "spec/match/matching.h"
 #include "spec/match/templates.h"
@@ -24,6 +25,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include <cmath>
 #include <fmt/format.h>
 
 namespace tacit::inference {
@@ -79,27 +81,65 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
   return points;
 }
 
-void choose_enforced(Points& points, double budget, Inferred& result) {
+/// How much more or less than their estimates the lines of each place have proved to be worth. An
+/// alarm at a place is weighed as its lines are, so the budget still holds.
+class MeasuredWorth {
+public:
+  explicit MeasuredWorth(const Spec* previous) {
+    if (previous == nullptr || previous->faults.empty()) {
+      return;
+    }
+    for (const RankedLine& each : rank_lines(*previous)) {
+      const Place& place = previous->invariants[each.line].place;
+      caught_[{place.kind, place.owner}] += static_cast<double>(each.caught + each.missed);
+    }
+  }
+
+  [[nodiscard]] double factor_at(const Place& place) const {
+    constexpr double of_no_catch = 0.2;
+    const auto found = caught_.find({place.kind, place.owner});
+    return caught_.empty() ? 1
+                           : of_no_catch + (found == caught_.end() ? 0 : std::sqrt(found->second));
+  }
+
+private:
+  std::map<std::pair<PointKind, std::string>, double> caught_;
+};
+
+void choose_enforced(Points& points, const Runs& all, const InferSettings& settings,
+                     Inferred& result) {
   const size_t runs = result.spec.runs;
+  const MeasuredWorth measured(settings.previous);
+  const auto was_drawn = [&](size_t run) {
+    return settings.drawn.empty() ||
+           std::ranges::binary_search(settings.drawn, all[run].first, {}, &Runs::value_type::first);
+  };
   Risks risks;
-  for (const auto& [place, point] : points) {
+  for (auto& [place, point] : points) {
+    std::erase_if(point.alarms, [&](const Alarm& each) { return !was_drawn(each.run); });
     risks.add(point);
   }
   std::vector<double> alarms(runs);
   for (const auto& [place, point] : points) {
     for (const auto& [run, kind, merit] : point.alarms) {
-      alarms[run] =
-          std::max(alarms[run], as_from_all_runs(merit / risks.of(kind, fold_of(run)), run, runs));
+      const double score = merit * measured.factor_at(place) / risks.of(kind, fold_of(run));
+      alarms[run] = std::max(alarms[run], as_from_all_runs(score, run, runs));
     }
   }
-  const Calibration calibration = calibrate(alarms, budget);
+  std::vector<double> of_drawn;
+  for (size_t run = 0; run < runs; ++run) {
+    if (was_drawn(run)) {
+      of_drawn.push_back(alarms[run]);
+    }
+  }
+  const Calibration calibration = calibrate(of_drawn, settings.false_alarms);
 
   for (auto& [place, point] : points) {
     for (Finding& finding : point.findings) {
       constexpr double clear_margin = 3;
       constexpr double clear_worth = 0.5;
-      finding.score =
-          merit_of(finding.worth, finding.support, *point.point) / risks.of(finding.kind, no_fold);
+      finding.score = merit_of(finding.worth, finding.support, *point.point) *
+                      measured.factor_at(place) / risks.of(finding.kind, no_fold);
       finding.enforced = finding.score > calibration.threshold;
       finding.is_clear_cut =
           finding.score > clear_margin * calibration.threshold && finding.worth > clear_worth;
@@ -329,12 +369,13 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
                            .provenance = provenance_from(evidence.coverage())}};
 
   const Spec staying =
-      settings.previous == nullptr || settings.all
+      settings.previous == nullptr || settings.all ||
+              (!settings.previous->faults.empty() && !settings.previous->is_weighed)
           ? Spec()
           : lines_that_may_stay(*settings.previous, result.spec, settings.false_alarms);
   Points points = search_everywhere(evidence, settings, staying);
   note_spreads_and_limits(points, files_of(points), result);
-  choose_enforced(points, settings.false_alarms, result);
+  choose_enforced(points, evidence.runs(), settings, result);
   write_modifies(points);
   if (!settings.all) {
     remove_unremarkable(points, result.spec.runs);
@@ -355,6 +396,9 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
   keep_what_stays(staying, points, clear_cut, result.spec);
   add_unsteady(evidence, files, result.spec);
   kept.add_to(result.spec);
+  result.spec.faults = old.faults;
+  drop_stale_faults(result.spec);
+  result.spec.is_weighed = !result.spec.faults.empty();
   result.spec.provenance.known = known_names(evidence, result.spec);
   return result;
 }

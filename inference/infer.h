@@ -12,6 +12,8 @@ struct InferSettings {
   std::function<void(std::string_view, size_t, size_t)> progress = [](auto...) {};
   /// The spec that is being replaced, whose lines stay as they are where they can.
   const spec::Spec* previous = nullptr;
+  /// If some runs were chosen for breaking lines, the others: only they show how new runs fare.
+  Runs drawn;
 };
 
 struct Inferred {

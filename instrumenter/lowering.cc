@@ -14,15 +14,20 @@
 #include "base/byte_writer.h"
 #include "instrumenter/enforce/checks.h"
 #include "instrumenter/lower/attachment.h"
+#include "instrumenter/lower/counters.h"
 #include "instrumenter/lower/exits.h"
 #include "instrumenter/lower/guard.h"
+#include "instrumenter/lower/mutants.h"
 #include "instrumenter/lower/plain_copies.h"
 #include "instrumenter/lower/probes.h"
 #include "instrumenter/lower/runs.h"
 #include "instrumenter/lower/stack_paint.h"
 #include "instrumenter/lower/take_marks.h"
+#include "instrumenter/plan/naming.h"
 #include "instrumenter/plan/planner.h"
+#include "trace/model/point.h"
 
+#include <clang/AST/Decl.h>
 #include <llvm/IR/Module.h>
 
 namespace tacit::instrumenter {
@@ -99,10 +104,22 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
   ByteWriter catalogue;
   const CallGraph graph(module);
   PlainCopies copies;
+  BlockCounters counters;
+  Mutator mutator;
   const bool had_personality = module.getFunction(personality_symbol) != nullptr;
   for (Function& function : module) {
     Marked marked = take_marks(function, marks);
     if (marked.outline != nullptr) {
+      if (const Outline& outline = *marked.outline; outline.selected && !outline.is_coroutine) {
+        if (marks.settings().has_mutants) {
+          mutator.add_to(function,
+                         {std::string(trace::function_name(signature_of(*outline.function))),
+                          file_of(*outline.function), outline.code});
+        }
+        if (marks.settings().counts_blocks) {
+          counters.add_to(function);
+        }
+      }
       if (marked.outline->selected && options.enforced == nullptr && graph.may_recur(function)) {
         copies.add(function);
       }
@@ -111,6 +128,8 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
     erase_placeholders(marked);
   }
   copies.install();
+  counters.finish();
+  mutator.finish();
   erase_unused_annotation_text(module);
   if (!had_personality) {
     weaken_personality(module);

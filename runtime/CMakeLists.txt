@@ -1,8 +1,14 @@
 # The runtime goes into C programs, so it may not need the C++ library.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
+list(FILTER sources EXCLUDE REGEX /fuzz/server.cc$)
 add_library(tacit_runtime_objects OBJECT ${sources})
-target_compile_options(tacit_runtime_objects PRIVATE
-  -O2 -fno-exceptions -fno-rtti -fno-builtin -fno-stack-protector -fno-sanitize=all)
+add_library(tacit_fuzz_server STATIC fuzz/server.cc)
+foreach(target tacit_runtime_objects tacit_fuzz_server)
+  target_compile_options(${target} PRIVATE
+    -O2 -fno-exceptions -fno-rtti -fno-builtin -fno-stack-protector -fno-sanitize=all)
+endforeach()
+set_target_properties(tacit_fuzz_server PROPERTIES
+  OUTPUT_NAME tacit-fuzz ARCHIVE_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
 
 add_library(tacit_runtime STATIC $<TARGET_OBJECTS:tacit_runtime_objects>)
 add_library(tacit_runtime_shared SHARED $<TARGET_OBJECTS:tacit_runtime_objects>)

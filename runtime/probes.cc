@@ -7,6 +7,7 @@
 #include "runtime/memory/memory.h"
 #include "runtime/memory/shadow.h"
 #include "runtime/memory/system.h"
+#include "runtime/mutants.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/catalogues.h"
 #include "runtime/record/lanes.h"
@@ -109,5 +110,12 @@ __tacit_attach_v1(const tacit::abi::Module* module) {
 
 const tacit::abi::Probes* __tacit_enforce_v1(const tacit::abi::Module* module) {
   return tacit::runtime::attach(*module, true);
+}
+extern "C" [[gnu::visibility("default")]] void __tacit_mutants_begin(tacit::abi::Mutants* mutants) {
+  tacit::runtime::begin_mutants(*mutants);
+}
+
+extern "C" [[gnu::visibility("default")]] void __tacit_mutants_end(tacit::abi::Mutants* mutants) {
+  tacit::runtime::end_mutants(*mutants);
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -6,8 +6,12 @@ namespace tacit::cli {
 // The work is done by a program of its own, because loading Clang would slow every other command.
 int annotate_command(const AnnotateOptions& options, const Words& flags) {
   find_clang(); // says what to install, which the dynamic loader would not
-  Words words{library_folder() / "tacit-annotate", options.spec, options.style,
-              options.write ? "write" : "print", options.build};
+  Words words{library_folder() / "tacit-annotate",
+              options.spec,
+              options.style,
+              options.write ? "write" : "print",
+              options.build,
+              options.accepted ? "accepted" : "enforced"};
   words.insert(words.end(), options.files.begin(), options.files.end());
   words.emplace_back("--");
   words.insert(words.end(), flags.begin(), flags.end());

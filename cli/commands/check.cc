@@ -21,7 +21,13 @@ int check_command(const CheckOptions& options, const Words& command) {
   if (!command.empty() && !options.traces.empty()) {
     throw Error("check takes traces or a command, not both");
   }
-  const Spec spec = read_spec(options.spec);
+  Spec spec = read_spec(options.spec);
+  if (options.accepted) {
+    std::erase_if(spec.invariants, [](const Invariant& line) {
+      return !line.enforced || (!line.accepted && !line.written);
+    });
+    spec.false_alarms.reset();
+  }
   Checker checker(spec, options.strict);
   Collected collected;
   PassTerms terms{options.tolerate_expected, options.min_exercised, options.allow_incomplete};

@@ -37,6 +37,10 @@ struct ShowOptions {
   std::string spec;
   std::string function;
   std::string format = "text";
+  size_t top = 0;
+  bool shows_ids = false;
+  Words statuses;
+  Words kinds;
 };
 int show_command(const ShowOptions& options);
 
@@ -45,6 +49,7 @@ struct CheckOptions {
   Words traces;
   std::string format = "text";
   bool strict = false;
+  bool accepted = false;
   bool verbose = false;
   bool tolerate_expected = false;
   bool allow_incomplete = false;
@@ -60,6 +65,35 @@ struct DiffOptions {
 };
 int diff_command(const DiffOptions& options);
 
+struct FuzzOptions {
+  Words inputs;
+  double seconds = 60;
+  std::string keep;
+  std::string output;
+  std::string against;
+  std::string format = "text";
+  double false_alarms = 0.02;
+  uint32_t seed = 1;
+  double timeout = 1;
+  uint64_t memory = uint64_t{2} << 30U;
+  bool stops_at_first = false;
+  bool is_blind = false;
+};
+int fuzz_command(const FuzzOptions& options, const Words& command);
+
+struct MutateOptions {
+  std::string spec;
+  double seconds = 300;
+  std::string since;
+  std::string shard;
+  Words merged;
+  std::string format = "text";
+  size_t most = SIZE_MAX;
+  bool fresh = false;
+  bool verbose = false;
+};
+int mutate_command(const MutateOptions& options, const Words& command);
+
 struct CompareOptions {
   std::string revision;
   std::string format = "text";
@@ -68,6 +102,8 @@ struct CompareOptions {
   bool inner = false;
   bool fresh = false;
   bool verbose = false;
+  std::string fuzzed; ///< a program that the command builds, and its arguments
+  FuzzOptions fuzzing;
 };
 int compare_command(const CompareOptions& options, const Words& command);
 
@@ -103,6 +139,9 @@ struct ReviewOptions {
   Words accepted;
   Words rejected;
   Words reset;
+  std::string function; ///< with `search`, what `all` stands for among the ids
+  std::string search;
+  Words reports;
   Words edit; ///< an id and an expression
   std::optional<std::string> note;
 };
@@ -129,6 +168,7 @@ int explain_command(const ExplainOptions& options);
 struct AnnotateOptions {
   std::string spec;
   std::string style = "assert";
+  bool accepted = false;
   bool write = false;
   std::string build = ".";
   Words files;

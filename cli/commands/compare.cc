@@ -2,9 +2,11 @@
 #include "base/text.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/console.h"
+#include "cli/commands/fuzzing.h"
 #include "cli/installation.h"
 #include "compare/broken_lines.h"
 #include "compare/workshop.h"
+#include "fuzz/against.h"
 
 #include <fnmatch.h>
 
@@ -79,6 +81,38 @@ void note_gaps(Report& report) {
   }
 }
 
+void seek_new_inputs(const CompareOptions& options, Words command,
+                     const std::array<fs::path, 2>& binaries, Report& report) {
+  const fs::path name = fs::path(command[0]).filename();
+  command[0] = binaries[1] / name;
+  note(fmt::format("seeking new inputs for {:g} s", options.fuzzing.seconds));
+  Progress progress;
+  fuzz::Settings settings = fuzz_settings(options.fuzzing, command, binaries[0] / name, progress);
+  for (const auto& [program, folder] :
+       {std::pair(&settings.old, binaries[0]), {&settings.program, binaries[1]}}) {
+    const char* more = std::getenv("LD_LIBRARY_PATH");
+    program->environment.push_back(fmt::format("LD_LIBRARY_PATH={}{}{}", folder.string(),
+                                               more == nullptr ? "" : ":",
+                                               more == nullptr ? "" : more));
+  }
+  if (options.fuzzing.keep.empty()) { // the working tree is only read
+    settings.keep = [](const std::string& /*name*/, std::string_view /*input*/) { return ""; };
+  }
+  const fuzz::Differences found = seek_differences(settings, Deadline(options.fuzzing.seconds), {});
+  std::vector<Finding>& findings = report.comparison.findings;
+  for (const fuzz::Witness& witness : found.witnesses) {
+    const std::string& function = witness.finding.cause.function;
+    if (std::ranges::none_of(findings, [&](const Finding& each) {
+          return each.cause.function == function && each.reach == Reach::outward;
+        })) {
+      findings.push_back(witness.finding);
+      std::erase_if(report.comparison.untested,
+                    [&](const compare::Untested& each) { return each.function == function; });
+    }
+  }
+  report.notes.push_back(fmt::format("{} tried", count_of(found.tried, "new input")));
+}
+
 void run_comparison(const CompareOptions& options, const Words& command, Report& report) {
   const Repository repository(fs::current_path());
   report.commit = repository.resolve(options.revision);
@@ -91,10 +125,13 @@ void run_comparison(const CompareOptions& options, const Words& command, Report&
         });
   };
 
+  const std::vector<std::string_view> words = split(trim(options.fuzzed), ' ');
+  Words fuzzed(words.begin(), words.end());
+  std::erase(fuzzed, "");
   Workshop workshop(repository,
                     {command, cache_folder(options), fs::canonical("/proc/self/exe").parent_path(),
                      library_folder() / "libtacit-runtime.so", identity_of_compiler(),
-                     options.verbose, !options.fresh, note});
+                     options.verbose, !options.fresh, fuzzed.empty() ? "" : fuzzed[0], note});
   const auto [base, again] = workshop.record_base(options.revision, report.commit);
   const Recording changed = workshop.record_working_tree();
   const Sources before({base.traces});
@@ -110,6 +147,14 @@ void run_comparison(const CompareOptions& options, const Words& command, Report&
                 changed.log.string());
   }
   report.broken_lines = find_broken_lines(before, after, report.comparison);
+  if (!fuzzed.empty()) {
+    const size_t known = report.comparison.findings.size();
+    seek_new_inputs(options, fuzzed, {base.binaries, changed.binaries}, report);
+    for (Finding& each : std::span(report.comparison.findings).subspan(known)) {
+      each.is_accepted =
+          accepts(each.cause.function.empty() ? exit_status_name : each.cause.function);
+    }
+  }
   use_paths_from_root(report, workshop);
 
   if (has_begun_to_fail && !accepts(exit_status_name)) {

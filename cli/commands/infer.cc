@@ -6,6 +6,7 @@
 #include "checker/diff/spec_diff.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/progress.h"
+#include "cli/commands/spec_output.h"
 #include "inference/evidence/disagreements.h"
 #include "spec/file/spec_file.h"
 #include "trace/model/title.h"
@@ -23,20 +24,6 @@ using namespace spec;
 using namespace trace;
 
 namespace {
-
-/// It is read first, so that a file which is not a spec is never replaced.
-Spec existing_spec(const std::string& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored) ||
-      std::filesystem::is_empty(path, ignored)) {
-    return {};
-  }
-  try {
-    return read_spec(path);
-  } catch (const Error& error) {
-    throw Error("{}; it was left as it is, so mend it or remove it", error.what());
-  }
-}
 
 /// `checker` has tried the `kept` lines on the runs.
 void note_refuted(Checker& checker, Spec& kept, const Spec& now) {
@@ -184,7 +171,8 @@ void note_limits(const Inferred& inferred, const Evidence& evidence) {
 } // namespace
 
 int infer_command(const InferOptions& options, const Words& command) {
-  Spec old = existing_spec(options.output);
+  SpecOutput output(options.output);
+  Spec old = output.read();
   Evidence evidence(options.all);
   Spec kept = old;
   std::erase_if(kept.invariants, [](const Invariant& line) { return !line.is_kept(); });
@@ -195,11 +183,7 @@ int infer_command(const InferOptions& options, const Words& command) {
     weigh_failure(status, evidence, old);
   }
   const Spec previous = old;
-  Descriptor lock;
-  const auto read_again = [&] {
-    lock = lock_for_change(options.output);
-    return old = existing_spec(options.output);
-  };
+  const auto read_again = [&] { return old = output.lock_and_read(); };
   Inferred inferred = [&] {
     Progress progress;
     return infer(
@@ -208,15 +192,8 @@ int infer_command(const InferOptions& options, const Words& command) {
         read_again);
   }();
 
-  const std::string text = print_spec(inferred.spec);
-  replace_file(options.output, text);
-  // /dev/stdout may lead to a regular file too.
-  if (std::filesystem::is_regular_file(options.output) && !options.output.starts_with("/dev/std") &&
-      !options.output.starts_with("/dev/fd/")) {
-    replace_file(profile_path(options.output), print_profile(inferred.profile), Access::owner);
-  }
-  lock = Descriptor();
-  if (options.diff) {
+  const std::string text = output.write(inferred);
+  if (options.diff && !old.path.empty()) {
     write_output(print_changes(changes_between(old, parse_spec(text, options.output))));
   }
   if (!kept.invariants.empty()) {

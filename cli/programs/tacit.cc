@@ -69,6 +69,8 @@ public:
     add_inference("infer")->add_option("TRACE", infer_.traces,
                                        "Files or folders (default: .tacit/traces)");
     add_sampling(add_inference("learn"), infer_.sampling);
+    add_fuzz();
+    add_mutate();
     add_summarize();
     add_show();
     add_check();
@@ -116,9 +118,9 @@ public:
     // An empty command must not fall back on old traces: it may be a variable that was not set.
     if (command_.empty() && runs_a_command && (has_dashes || after_dashes.starts_with("--"))) {
       throw Error("name a command after '--', as in 'tacit {}{} -- make check'", name,
-                  name == "check"     ? " SPEC"
-                  : name == "compare" ? " REV"
-                                      : "");
+                  name == "check" || name == "mutate" ? " SPEC"
+                  : name == "compare"                 ? " REV"
+                                                      : "");
     }
     return actions_[app_.get_subcommands()[0]->get_name()]();
   }
@@ -150,6 +152,96 @@ private:
     compare->add_flag("--fresh", compare_.fresh, "Record the base again");
     compare->add_flag("-v,--verbose", compare_.verbose,
                       "Show the command's output, and every finding in full");
+    CLI::Option* fuzz =
+        compare
+            ->add_option(
+                "--fuzz", compare_.fuzzed,
+                "Then seek a new input on which this program differs, as in 'build/parse @@'")
+            ->type_name("PROGRAM");
+    CLI::Option* inputs = add_search(compare, compare_.fuzzing);
+    fuzz->needs(inputs);
+    inputs->needs(fuzz);
+  }
+
+  static void add_time(CLI::App* command, double& seconds) {
+    command->add_option("--time", seconds, "How long to go on")
+        ->check(CLI::Range(0.0, 1e9).description(""))
+        ->type_name("SECONDS")
+        ->capture_default_str();
+  }
+
+  /// Returns the option for the inputs.
+  static CLI::Option* add_search(CLI::App* command, FuzzOptions& options) {
+    CLI::Option* inputs =
+        command->add_option("--inputs", options.inputs, "Examples to start from; may be repeated")
+            ->type_name("FOLDER")
+            ->allow_extra_args(false);
+    add_time(command, options.seconds);
+    command->add_option("--keep", options.keep, "Write the inputs that matter to this folder")
+        ->type_name("FOLDER");
+    command->add_option("--seed", options.seed, "Of the random choices")
+        ->check(CLI::Range(1U, 1U << 24U).description(""))
+        ->capture_default_str();
+    command->add_option("--timeout", options.timeout, "An input that takes longer hangs")
+        ->check(CLI::Range(0.001, 1e5).description(""))
+        ->type_name("SECONDS")
+        ->capture_default_str();
+    command
+        ->add_option(
+            "--memory", options.memory,
+            "What a run may allocate; 0 for any amount, which a sanitizer needs (default: 2G)")
+        ->transform(CLI::AsSizeValue(false).description(""))
+        ->type_name("SIZE");
+    return inputs;
+  }
+
+  void add_fuzz() {
+    CLI::App* fuzz = add("fuzz", [this] { return fuzz_command(fuzz_, command_); });
+    add_search(fuzz, fuzz_)->required();
+    CLI::Option* output =
+        fuzz->add_option("-o,--output", fuzz_.output, "Learn this spec; decisions in it are kept")
+            ->type_name("SPEC");
+    add_budget(fuzz, fuzz_.false_alarms)->needs(output);
+    CLI::Option* against = fuzz->add_option("--against", fuzz_.against,
+                                            "Seek an input on which this program and CMD's differ")
+                               ->type_name("OLD")
+                               ->excludes(output);
+    fuzz->add_flag("--first", fuzz_.stops_at_first, "Stop at the first difference")->needs(against);
+    fuzz->add_flag("--unguided", fuzz_.is_blind,
+                   "Steer by coverage alone, to measure the gain of the rest")
+        ->needs(against);
+    add_format(fuzz, fuzz_.format, {"text", "json"})->needs(against);
+  }
+
+  void add_mutate() {
+    CLI::App* mutate = add("mutate", [this] { return mutate_command(mutate_, command_); });
+    mutate->add_option("SPEC", mutate_.spec, "The spec")->required();
+    add_time(mutate, mutate_.seconds);
+    mutate->add_option("--mutants", mutate_.most, "Stop when this many have been run")
+        ->type_name("N");
+    mutate
+        ->add_option("--since", mutate_.since,
+                     "Only mutate the lines that changed since this git revision")
+        ->type_name("REV");
+    CLI::Option* shard =
+        mutate
+            ->add_option("--shard", mutate_.shard,
+                         "Run the Kth of N parts, and leave its results beside the spec")
+            ->type_name("K/N");
+    mutate
+        ->add_option("--merge", mutate_.merged,
+                     "Take the results of shards, in place of running a command")
+        ->type_name("FILE")
+        ->excludes(shard);
+    mutate->add_flag("--fresh", mutate_.fresh, "Forget the results of earlier times");
+    add_format(mutate, mutate_.format, {"text", "json"});
+    mutate->add_flag("-v,--verbose", mutate_.verbose, "List every mutant that nothing catches");
+  }
+
+  static CLI::Option* add_budget(CLI::App* command, double& budget) {
+    return command->add_option("--false-alarms", budget, "The chance of a false alarm on a new run")
+        ->check(fraction(false))
+        ->capture_default_str();
   }
 
   void add_run() {
@@ -172,8 +264,8 @@ private:
         ->type_name("N");
   }
 
-  static void add_format(CLI::App* command, std::string& format, const Words& choices) {
-    command->add_option("--format", format, "How to print it (default: text)")
+  static CLI::Option* add_format(CLI::App* command, std::string& format, const Words& choices) {
+    return command->add_option("--format", format, "How to print it (default: text)")
         ->check(CLI::IsMember(choices));
   }
 
@@ -192,11 +284,7 @@ private:
         ->add_option("-o,--output", infer_.output,
                      "The spec to write; lines that were typed into it are kept")
         ->capture_default_str();
-    infer
-        ->add_option("--false-alarms", infer_.false_alarms,
-                     "The chance of a false alarm on a new run")
-        ->check(fraction(false))
-        ->capture_default_str();
+    add_budget(infer, infer_.false_alarms);
     infer->add_flag("--all", infer_.all, "Keep every candidate that no sample refutes");
     infer->add_flag("--diff", infer_.diff, "Show how the spec changed");
     return infer;
@@ -207,6 +295,20 @@ private:
     show->add_option("SPEC", show_.spec, "The spec")->required();
     show->add_option("--function", show_.function, "Only functions and types whose names match")
         ->type_name("REGEX");
+    show->add_option("--top", show_.top, "Only the N lines that matter most, the best first")
+        ->check(CLI::Range(1U, UINT32_MAX).description(""))
+        ->type_name("N");
+    show->add_flag("--ids", show_.shows_ids, "With each line's id and evidence");
+    show->add_option("--status", show_.statuses, "Only such lines; may be repeated")
+        ->check(
+            CLI::IsMember({"enforced", "observed", "accepted", "rejected", "written", "undecided"}))
+        ->allow_extra_args(false)
+        ->delimiter(',');
+    show->add_option("--kind", show_.kinds, "Only such lines; may be repeated")
+        ->check(CLI::IsMember(
+            {"requires", "ensures", "modifies", "throws", "invariant", "order", "relation"}))
+        ->allow_extra_args(false)
+        ->delimiter(',');
     add_format(show, show_.format, {"text", "json", "daikon"});
   }
 
@@ -217,6 +319,10 @@ private:
     add_format(check, check_.format, {"text", "json", "sarif", "junit"});
     check->add_flag("--strict", check_.strict,
                     "Also enforce what was only observed: for the same tests on a new version");
+    check
+        ->add_flag("--accepted", check_.accepted,
+                   "Enforce only the lines that were accepted or written by hand")
+        ->excludes("--strict");
     check->add_flag("-v,--verbose", check_.verbose, "Show every violation and note");
     check->add_flag("--tolerate-expected", check_.tolerate_expected,
                     "Fail only on significantly more alarms than the spec expects");
@@ -256,6 +362,19 @@ private:
     review
         ->add_option("--violations", review_.violations, "Show this report of check --format json")
         ->type_name("FILE");
+    review
+        ->add_option("--report", review_.reports,
+                     "Show this JSON report of compare, fuzz or mutate; may be repeated")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+    review
+        ->add_option("--function", review_.function,
+                     "Let the id 'all' stand for the lines of the functions and types that match")
+        ->type_name("REGEX");
+    review
+        ->add_option("--search", review_.search,
+                     "Let it stand for the lines that hold this text, whatever its spacing")
+        ->type_name("TEXT");
     review->add_option("--diff", review_.old_spec, "Show what changed since this spec")
         ->type_name("OLD");
     review->add_option("--port", review_.port, "The port on 127.0.0.1 (default: any that is free)");
@@ -282,6 +401,8 @@ private:
     annotate->add_option("--style,--format", annotate_.style, "What to write")
         ->check(CLI::IsMember({"assert", "comment", "acsl"}))
         ->capture_default_str();
+    annotate->add_flag("--accepted", annotate_.accepted,
+                       "Only the lines that were accepted or written by hand");
     annotate->add_flag("--write", annotate_.write,
                        "Change the files, in place of printing a patch");
     annotate->add_option("-p,--build", annotate_.build,
@@ -361,6 +482,8 @@ private:
   CheckOptions check_;
   DiffOptions diff_;
   CompareOptions compare_;
+  FuzzOptions fuzz_;
+  MutateOptions mutate_;
   WhyOptions why_;
   ReviewOptions review_;
   AnnotateOptions annotate_;
@@ -375,6 +498,8 @@ private:
 
 int main(int argc, char** argv) {
   tacit::base::hold_closed_streams();
+  // Without a handler, mimalloc's operator new aborts.
+  std::set_new_handler([] { throw std::bad_alloc(); });
   // A write past a limit on file sizes must fail as an error. Unlike SIG_IGN, no child inherits
   // this.
   if (std::signal(SIGXFSZ, [](int /*number*/) {}) == SIG_IGN) {

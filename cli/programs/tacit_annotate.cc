@@ -55,12 +55,15 @@ std::vector<SourceCommand> commands_for(const Spec& spec, const std::string& bui
 
 void run(const fs::path& library, const Words& words) {
   const auto dashes = std::ranges::find(words, "--");
-  if (dashes - words.begin() < 4 || dashes == words.end()) {
+  if (dashes - words.begin() < 5 || dashes == words.end()) {
     throw Error("this program is run by 'tacit annotate'");
   }
-  const Spec spec = read_spec(words[0]);
+  Spec spec = read_spec(words[0]);
+  std::erase_if(spec.invariants, [&](const Invariant& line) {
+    return words[4] == "accepted" && !line.accepted && !line.written;
+  });
   const std::vector<SourceCommand> commands =
-      commands_for(spec, words[3], {words.begin() + 4, dashes}, {dashes + 1, words.end()});
+      commands_for(spec, words[3], {words.begin() + 5, dashes}, {dashes + 1, words.end()});
   const Annotation annotation = annotate::annotate(spec, words[1], commands, library);
   for (const auto& [path, before, after] : annotation.files) {
     if (words[2] == "write") {

@@ -254,4 +254,14 @@ Comparison compare_traces(const Sources& before, const Sources& after,
   return Comparer(before, after, settings).run();
 }
 
+// The other version may write a variable that this one does not touch, unless that is constant.
+// Lists cost too much to walk for that.
+void drop_unlikely_spares(FunctionSchema& schema) {
+  for (Probe& probe : schema.probes) {
+    std::erase_if(probe.variables, [](const Variable& each) {
+      return each.is_spare && (each.read_only || each.path.has(Path::Move::chain));
+    });
+  }
+}
+
 } // namespace tacit::compare

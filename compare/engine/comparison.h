@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compare/engine/examples.h"
+#include "trace/model/schema.h"
 
 namespace tacit::compare {
 
@@ -62,5 +63,8 @@ struct CompareSettings {
 
 Comparison compare_traces(const trace::Sources& before, const trace::Sources& after,
                           const CompareSettings& settings);
+
+/// What to record for a comparison: see trace::Choose.
+void drop_unlikely_spares(trace::FunctionSchema& schema);
 
 } // namespace tacit::compare

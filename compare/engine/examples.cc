@@ -91,19 +91,6 @@ std::vector<Call> calls_of(std::span<const Difference> differences, const Versio
   return calls;
 }
 
-/// Both texts, around the place where they first differ.
-Change change_of_text(const std::string& name, std::string_view was, std::string_view now) {
-  constexpr size_t lead = 12;
-  constexpr size_t shown = 44;
-  const auto same = static_cast<size_t>(std::ranges::mismatch(was, now).in1 - was.begin());
-  const size_t begin = std::max(was.size(), now.size()) <= shown ? 0 : same - std::min(same, lead);
-  const auto cut = [&](std::string_view text) {
-    return (begin > 0 ? "..." : "") + quote(text.substr(begin, shown)) +
-           (text.size() > begin + shown ? "..." : "");
-  };
-  return {name, cut(now), cut(was)};
-}
-
 Change change_of(const Row& old, size_t a, const Row& now, size_t b) {
   const Variable& variable = now.point->variables[b];
   const Column& from = old.block.columns[a];
@@ -232,6 +219,18 @@ std::vector<Example> examples_of(std::span<const Difference> differences, const 
     }
   }
   return examples;
+}
+
+Change change_of_text(const std::string& name, std::string_view was, std::string_view now) {
+  constexpr size_t lead = 12;
+  constexpr size_t shown = 44;
+  const auto same = static_cast<size_t>(std::ranges::mismatch(was, now).in1 - was.begin());
+  const size_t begin = std::max(was.size(), now.size()) <= shown ? 0 : same - std::min(same, lead);
+  const auto cut = [&](std::string_view text) {
+    return (begin > 0 ? "..." : "") + quote(text.substr(begin, shown)) +
+           (text.size() > begin + shown ? "..." : "");
+  };
+  return {name, cut(now), cut(was)};
 }
 
 } // namespace tacit::compare

@@ -34,6 +34,8 @@ json::object json_of(const Example& example) {
           {"changes", std::move(changes)}, {"inputs", std::move(inputs)}};
 }
 
+} // namespace
+
 json::object json_of(const Finding& finding, const Report& report) {
   json::object result = json_of(finding.cause);
   result.insert({{"outward", finding.reach == Reach::outward},
@@ -47,8 +49,6 @@ json::object json_of(const Finding& finding, const Report& report) {
                  {"ending", finding.ending}});
   return result;
 }
-
-} // namespace
 
 std::string print_report_as_json(const Report& report) {
   json::array findings;

@@ -3,6 +3,8 @@
 
 #include "compare/engine/comparison.h"
 
+#include <boost/json/fwd.hpp>
+
 namespace tacit::compare {
 
 inline constexpr std::string_view accept_trailer = "Tacit-Accept";
@@ -34,6 +36,9 @@ struct Report {
 std::string print_claim(const Finding& finding);
 /// Its values, its runs and its spread, as indented lines.
 std::string print_details(const Finding& finding);
+/// Its place, its claim after the label, and its details.
+std::string print_in_full(const Finding& finding, std::string_view label = "");
+boost::json::object json_of(const Finding& finding, const Report& report);
 std::string describe(const Untested& function);
 
 /// It fits a screen, unless it is `verbose`.

@@ -49,11 +49,6 @@ std::string print_runs(const Finding& finding) {
                                   : "");
 }
 
-std::string print_in_full(const Finding& finding, std::string_view label = "") {
-  return fmt::format("{}{}{}\n{}", location_of(finding.cause.file, finding.cause.line), label,
-                     print_claim(finding), print_details(finding));
-}
-
 std::string print_in_brief(const Finding& finding) {
   const Example& cause = finding.cause;
   if (cause.function.empty()) {
@@ -270,6 +265,11 @@ std::string print_trace_diff(const Comparison& comparison) {
   return text + fmt::format("{} of runs compared: {} differ.\n", count_of(comparison.pairs, "pair"),
                             comparison.runs_reaching(Reach::outward) +
                                 comparison.runs_reaching(Reach::inner));
+}
+
+std::string print_in_full(const Finding& finding, std::string_view label) {
+  return fmt::format("{}{}{}\n{}", location_of(finding.cause.file, finding.cause.line), label,
+                     print_claim(finding), print_details(finding));
 }
 
 } // namespace tacit::compare

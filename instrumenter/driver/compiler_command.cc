@@ -1,12 +1,14 @@
 #include "instrumenter/driver/compiler_command.h"
 
 #include "abi/checkout.h"
+#include "abi/fuzzing.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "instrumenter/driver/settings.h"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 
 namespace tacit::instrumenter {
@@ -88,7 +90,7 @@ void read_settings(const Words& own_flags, const fs::path& directory, CompilerCo
       throw Error("{}: {}", flag, error.what());
     }
   }
-  if ((request.source || request.link == Link::library) && !command.config.empty()) {
+  if ((request.source || request.link != Link::nothing) && !command.config.empty()) {
     add_settings(read_config(command.config), command.config.parent_path(), command);
   }
   add_settings(settings, directory, command);
@@ -99,6 +101,12 @@ void read_settings(const Words& own_flags, const fs::path& directory, CompilerCo
   if (!command.project.empty()) {
     add_settings_for_tests(command);
   }
+  if (std::getenv(abi::fuzz_variable) != nullptr) {
+    command.settings.emplace_back("fuzz");
+  }
+  Settings all;
+  std::ranges::for_each(command.settings, std::bind_front(&Settings::apply, &all));
+  command.is_for_fuzzing = all.counts_blocks;
 }
 
 /// Changes whenever the plugin, the settings or the spec do.
@@ -157,8 +165,12 @@ Words linker_arguments(const CompilerCommand& command, const fs::path& library) 
   const ClangRequest& request = command.request;
   if (request.link == Link::program && request.has_default_libc) {
     // Last, so that an allocator in one of the program's own archives is still linked in.
-    return {"--whole-archive", library / "libtacit-runtime.a", "--no-whole-archive",
-            "--export-dynamic-symbol=__tacit_*"};
+    Words words{"--whole-archive", library / "libtacit-runtime.a", "--no-whole-archive",
+                "--export-dynamic-symbol=__tacit_*"};
+    if (command.is_for_fuzzing) {
+      words.insert(words.begin() + 1, {"--wrap=main", library / "libtacit-fuzz.a"});
+    }
+    return words;
   }
   Words words;
   if (request.link == Link::library && !command.spec.empty()) {
@@ -198,6 +210,9 @@ Words instrumenting_arguments(const CompilerCommand& command, const fs::path& li
     for (const std::string& word : linker_arguments(command, library)) {
       added.insert(added.end(), {"-Xlinker", word});
     }
+  }
+  if (command.is_for_fuzzing) {
+    added.emplace_back("-fno-sanitize=fuzzer,fuzzer-no-link"); // tacit brings the engine and a main
   }
   Words result = command.arguments;
   if (!added.empty()) {

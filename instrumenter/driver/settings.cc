@@ -51,6 +51,8 @@ constexpr auto setting_help = std::to_array<SettingHelp>({
     {"tests-in", "FOLDER", "Leave out what is named as a test in there, and make each test a run"},
     {"depth", "N", "Follow this many pointers (default: 2)"},
     {"max-elements", "N", "Record the elements of sequences up to this long (default: 256)"},
+    {"fuzz", "yes|no", "Build for tacit fuzz; with no value, yes"},
+    {"mutants", "yes|no", "Build for tacit mutate; with no value, yes"},
     {"enforce", "SPEC", "Compile this spec's checks in, in place of probes"},
     {"enforce-sequences", "yes|no", "Whether to compile in the checks on sequences (default: yes)"},
     {"on-violation", "abort|continue",
@@ -189,6 +191,9 @@ void Settings::apply(std::string_view setting) {
     if (value.empty()) { // the driver turns it into other settings
       throw Error("tests-in takes the project's folder, as in tests-in=.");
     }
+  } else if (name == "fuzz" || name == "mutants") {
+    (name == "fuzz" ? counts_blocks : has_mutants) =
+        value.empty() || parse_choice(name, value, "yes", "no");
   } else if (name == "on-violation") {
     goes_on = parse_choice(name, value, "continue", "abort");
   } else if (name == "enforce-sequences") {

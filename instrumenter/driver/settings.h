@@ -28,7 +28,9 @@ struct Settings {
   unsigned max_elements = 256;
   std::string enforce; ///< a spec to compile in, in place of probes
   bool checks_sequences = true;
-  bool goes_on = false; ///< after such a check fails
+  bool goes_on = false;       ///< after such a check fails
+  bool counts_blocks = false; ///< for `tacit fuzz`
+  bool has_mutants = false;
 
   /// `setting` is NAME=VALUE. Throws an Error that says what is wrong, but not where.
   void apply(std::string_view setting);

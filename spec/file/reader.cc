@@ -185,6 +185,12 @@ private:
       spec_.runs = number<uint64_t>("runs");
     } else if (keyword == "sampled") {
       spec_.sampling = number<uint32_t>("calls");
+    } else if (keyword == "edits") {
+      spec_.edits = number<uint64_t>("edits");
+    } else if (keyword == "weighed") {
+      spec_.is_weighed = true;
+    } else if (keyword == "fault") {
+      read_fault();
     } else if (keyword == "false-alarms") {
       spec_.false_alarms = {fraction("budget"), fraction("estimate"), fraction("upper")};
     } else if (is_one_of(keyword, "from reached source to-test known")) {
@@ -209,6 +215,21 @@ private:
     } else {
       read_within(keyword, *place_);
     }
+  }
+
+  /// `fault ID missed LINE,LINE queue_put: >= became >`.
+  void read_fault() {
+    Fault fault{std::string(word())};
+    const std::string_view verdict = word();
+    if (!is_one_of(verdict, "missed tested")) {
+      fail("expected 'missed' or 'tested' after the id of a fault");
+    }
+    fault.is_missed = verdict == "missed";
+    for (const std::string_view id : split(word(), ',')) {
+      fault.lines.emplace_back(id);
+    }
+    fault.change = rest();
+    spec_.faults.push_back(std::move(fault));
   }
 
   void read_provenance(std::string_view keyword, Provenance& provenance) {

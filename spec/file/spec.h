@@ -105,6 +105,14 @@ struct Provenance {
   std::vector<std::string> known;
 };
 
+/// A mutant that some lines caught.
+struct Fault {
+  std::string id;
+  bool is_missed = false;         ///< by the tests' own assertions
+  std::vector<std::string> lines; ///< by id
+  std::string change;             ///< "queue_put: >= became >"
+};
+
 inline constexpr unsigned spec_version = 2;
 
 struct Spec {
@@ -113,6 +121,10 @@ struct Spec {
   uint64_t runs = 0;     ///< distinct ones
   uint32_t sampling = 1; ///< above 1, only one in this many calls of a busy function was seen
   std::optional<FalseAlarms> false_alarms;
+  /// Above 0, that figure is from this many random edits of the training inputs.
+  uint64_t edits = 0;
+  std::vector<Fault> faults;
+  bool is_weighed = false; ///< whether those have guided what is enforced
   std::vector<Invariant> invariants;
   std::vector<Unsteady> unsteady;
   /// These are neither enforced nor shown as facts, and inference does not add them again.

@@ -63,6 +63,8 @@ std::string print_header(const Spec& spec, bool with_evidence) {
     text += fmt::format("false-alarms budget {:.4g} estimate {:.4g} upper {:.4g}\n", rate->budget,
                         rate->estimate, rate->upper);
   }
+  text += spec.edits > 0 ? fmt::format("edits {}\n", spec.edits) : "";
+  text += spec.is_weighed ? "weighed\n" : "";
   for (const auto& [name, runs] : spec.provenance.programs) {
     text += fmt::format("from {} runs of {}\n", runs, print_name(name));
   }
@@ -75,6 +77,16 @@ std::string print_list(std::string_view keyword, const std::vector<std::string>&
   std::string text = names.empty() ? "" : "\n";
   for (const std::string& name : names) {
     text += fmt::format("{} {}\n", keyword, print_name(name));
+  }
+  return text;
+}
+
+std::string print_faults(const Spec& spec) {
+  std::string text =
+      spec.faults.empty() ? "" : "\n#: Mutants that lines caught, and whether the tests did.\n";
+  for (const Fault& fault : spec.faults) {
+    text += fmt::format("fault {} {} {} {}\n", fault.id, fault.is_missed ? "missed" : "tested",
+                        join(fault.lines, ","), print_name(fault.change));
   }
   return text;
 }
@@ -146,9 +158,13 @@ std::string describe_false_alarms(const Spec& spec) {
         rate > 0 ? std::clamp(static_cast<int>(-std::floor(std::log10(100 * rate))), 1, 9) : 1;
     return fmt::format("{:.{}f}%", 100 * rate, digits);
   };
-  return fmt::format(
-      "Expect a false alarm on {} of new runs like these (at most {}, with 95% confidence).",
-      percent(spec.false_alarms->estimate), percent(spec.false_alarms->upper));
+  return fmt::format("Expect a false alarm on {} of {} (at most {}, with 95% confidence).",
+                     percent(spec.false_alarms->estimate),
+                     spec.edits == 0
+                         ? "new runs like these"
+                         : fmt::format("lightly edited inputs, going by {} that guided nothing",
+                                       with_commas(spec.edits)),
+                     percent(spec.false_alarms->upper));
 }
 
 std::string print_spec(const Spec& spec, bool with_evidence) {
@@ -182,7 +198,7 @@ std::string print_spec(const Spec& spec, bool with_evidence) {
   return !with_evidence ? text
                         : text + print_list("source", spec.provenance.sources) +
                               print_list("known", spec.provenance.known) +
-                              print_list("to-test", spec.provenance.to_test);
+                              print_list("to-test", spec.provenance.to_test) + print_faults(spec);
 }
 
 } // namespace tacit::spec

@@ -16,6 +16,7 @@
 #include <set>
 #include <utility>
 
+#include <future>
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -65,9 +66,10 @@ public:
     }
   }
 
-  Collected run(Child& child) {
-    child_ = child.pid();
-    while (!(status_ = child.poll())) {
+  /// Until `poll` says how the child ended.
+  Collected run(pid_t child, const std::function<std::optional<ExitStatus>()>& poll) {
+    child_ = child;
+    while (!(status_ = poll())) {
       serve();
     }
     wait_for_stragglers();
@@ -444,6 +446,19 @@ private:
   std::string problem_;
 };
 
+/// Sets the session up, and returns the environment of a process that is to join it.
+std::vector<std::string> open_to_processes(SharedSession& session,
+                                           const std::filesystem::path& shared_runtime,
+                                           const CollectOptions& options) {
+  session.get().sampling = options.sampling;
+  session.get().gives_verdicts = options.verdict_on ? 1 : 0;
+  session.get().wants_transfers = options.wants_transfers;
+  std::vector environment{fmt::format("{}={}", abi::session_variable, session.name()),
+                          fmt::format("{}={}", abi::runtime_variable, shared_runtime.string())};
+  environment.insert(environment.end(), options.environment.begin(), options.environment.end());
+  return environment;
+}
+
 } // namespace
 
 Collected collect(const std::vector<std::string>& command,
@@ -451,15 +466,26 @@ Collected collect(const std::vector<std::string>& command,
                   const CollectOptions& options) {
   std::optional<Child> child; // outlives the session, whose end releases a waiting program
   SharedSession session;
-  session.get().sampling = options.sampling;
   Collector collector(session, make_sink, options);
-  session.get().gives_verdicts = options.verdict_on ? 1 : 0;
-  session.get().wants_transfers = options.wants_transfers;
-  std::vector environment{fmt::format("{}={}", abi::session_variable, session.name()),
-                          fmt::format("{}={}", abi::runtime_variable, shared_runtime.string())};
-  environment.insert(environment.end(), options.environment.begin(), options.environment.end());
-  child.emplace(command, environment, options.placement);
-  return collector.run(*child);
+  child.emplace(command, open_to_processes(session, shared_runtime, options), options.placement);
+  return collector.run(child->pid(), [&] { return child->poll(); });
+}
+
+Collected collect(const std::function<void(const Invitation&)>& work,
+                  const std::filesystem::path& shared_runtime, const MakeSink& make_sink,
+                  const CollectOptions& options) {
+  SharedSession session;
+  Collector collector(session, make_sink, options);
+  const Invitation invitation{open_to_processes(session, shared_runtime, options),
+                              [&] { return session.get().last_run.load(); }};
+  std::future<void> done = std::async(std::launch::async, work, std::cref(invitation));
+  Collected collected = collector.run(0, [&] {
+    return done.wait_for(Clock::duration(0)) == std::future_status::ready
+               ? std::optional(ExitStatus())
+               : std::nullopt;
+  });
+  done.get();
+  return collected;
 }
 
 } // namespace tacit::trace

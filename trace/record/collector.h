@@ -34,4 +34,15 @@ Collected collect(const std::vector<std::string>& command,
                   const std::filesystem::path& shared_runtime, const MakeSink& make_sink,
                   const CollectOptions& options);
 
+/// What a process needs in its environment to be recorded, and the number of the latest run so far.
+struct Invitation {
+  std::vector<std::string> environment;
+  std::function<uint32_t()> latest_run;
+};
+
+/// The same for the processes that `work` starts, in a thread of its own. Several can run at once.
+Collected collect(const std::function<void(const Invitation&)>& work,
+                  const std::filesystem::path& shared_runtime, const MakeSink& make_sink,
+                  const CollectOptions& options);
+
 } // namespace tacit::trace

@@ -1,0 +1,115 @@
+#include "base/error.h"
+#include "base/text.h"
+#include "cli/commands/fuzzing.h"
+#include "cli/commands/spec_output.h"
+#include "cli/installation.h"
+#include "fuzz/against.h"
+#include "fuzz/refutation.h"
+#include "spec/file/spec_file.h"
+
+#include <fmt/core.h>
+
+namespace tacit::cli {
+
+using namespace base;
+using namespace fuzz;
+
+namespace {
+
+namespace fs = std::filesystem;
+
+/// It runs in another folder, so the files that it names need their whole paths.
+Program program_of(Words command, const FuzzOptions& options) {
+  for (std::string& word : command) {
+    const bool is_on_path = &word == command.data() && word.find('/') == std::string::npos &&
+                            !fs::is_regular_file(word);
+    if (std::error_code ignored; !is_on_path && fs::exists(word, ignored)) {
+      word = fs::absolute(word).lexically_normal();
+    }
+  }
+  return {.program = command[0],
+          .command = command,
+          .environment = own_environment(),
+          .time = std::chrono::ceil<std::chrono::milliseconds>(
+              std::chrono::duration<double>(options.timeout)),
+          .memory = options.memory};
+}
+
+std::string keep(const fs::path& folder, const std::string& name, std::string_view input) {
+  fs::create_directories(folder);
+  replace_file(folder / name, input);
+  return folder / name;
+}
+
+std::string print_refutation(const Refutation& found, const spec::Spec& spec,
+                             const std::string& path) {
+  std::string text;
+  for (const Refuted& each : found.refuted) {
+    text += fmt::format("{}  on the input {}, which is in {}\n  this line was kept: either it or "
+                        "the program is wrong\n\n",
+                        each.violation, print_input(each.input), printable(each.file));
+  }
+  return text + print_failures(found.failures) +
+         fmt::format(
+             "{}: {} ({} enforced) from {}, {} and {}.\n{} tried and {} checked, which refuted "
+             "{}.\n{}\n",
+             path, count_of(spec.invariants.size(), "invariant"),
+             with_commas(std::ranges::count_if(spec.invariants, &spec::Invariant::enforced)),
+             count_of(found.examples, "example"),
+             count_of(found.training.size() - found.examples - found.refuters, "random edit"),
+             count_of(found.refuters, "chosen input"), count_of(found.tried, "input"),
+             with_commas(found.checked), count_of(found.lines_refuted, "line"),
+             describe_false_alarms(spec));
+}
+
+} // namespace
+
+fuzz::Settings fuzz_settings(const FuzzOptions& options, const Words& command,
+                             const std::string& old, Progress& progress) {
+  fuzz::Settings settings{
+      .program = program_of(command, options),
+      .inputs = options.inputs,
+      .seed = options.seed,
+      .library = library_folder(),
+      .progress = [&progress](const std::string& text) { progress.print([&] { return text; }); },
+      .keep = std::bind_front(keep, options.keep.empty() ? ".tacit/found" : options.keep)};
+  if (!old.empty()) {
+    // Both get one name, since a program may print its own.
+    settings.old = settings.program;
+    settings.old.program = program_of({old}, options).program;
+  }
+  return settings;
+}
+
+int fuzz_command(const FuzzOptions& options, const Words& command) {
+  if (options.output.empty() == options.against.empty()) {
+    throw Error("name a spec to learn with -o, or an old program to compare with --against");
+  }
+  const Deadline deadline(options.seconds);
+  std::optional<Progress> progress(std::in_place);
+  const fuzz::Settings settings = fuzz_settings(options, command, options.against, *progress);
+  if (!options.against.empty()) {
+    const Differences found =
+        seek_differences(settings, deadline, {options.stops_at_first, !options.is_blind});
+    progress.reset();
+    write_output(options.format == "json" ? print_differences_as_json(found)
+                                          : print_differences(found));
+    return found.witnesses.empty() ? 0 : status_different;
+  }
+  require_writable(options.output);
+  SpecOutput output(options.output);
+  spec::Spec old = output.read();
+  old.path = options.output;
+  Search search(settings, deadline);
+  const Refutation found =
+      refute(search, options.false_alarms, old, [&] { return output.lock_and_read(); });
+  progress.reset();
+  output.write(found.inferred);
+  for (const std::string& input : options.keep.empty() ? Words() : found.training) {
+    keep(fs::path(options.keep) / "training", search.name_for("input", input), input);
+  }
+  write_output(print_refutation(found, found.inferred.spec, options.output));
+  return 0;
+}
+
+} // namespace tacit::cli

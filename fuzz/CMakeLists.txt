@@ -1,0 +1,2 @@
+tacit_library(engine PUBLIC base)
+tacit_library(. PUBLIC compare fuzz_engine inference)

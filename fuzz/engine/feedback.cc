@@ -1,0 +1,70 @@
+#include "fuzz/engine/feedback.h"
+
+#include "base/text.h"
+
+#include <unordered_map>
+#include <utility>
+
+namespace tacit::fuzz {
+
+using namespace base;
+
+Feedback::Feedback(std::span<const uint64_t> blocks, std::span<const uint64_t> old) {
+  std::unordered_map<uint64_t, uint32_t> numbers;
+  std::vector<unsigned> versions;
+  for (size_t version = 0; version < numbers_.size(); ++version) {
+    for (const uint64_t hash : version == 0 ? blocks : old) {
+      const uint32_t number = numbers.try_emplace(hash, numbers.size()).first->second;
+      numbers_[version].push_back(number);
+      versions.resize(numbers.size());
+      versions[number] |= 1U << version;
+    }
+  }
+  for (const unsigned both : versions) {
+    is_changed_.push_back(!old.empty() && both != 3 ? 1 : 0);
+  }
+  inputs_.resize(numbers.size());
+  old_counts_.resize(numbers.size());
+  counters_.resize(old.empty() ? numbers.size() : 2 * numbers.size() + target_counters);
+}
+
+Feedback::Signs Feedback::add(Hits hits, Hits old_hits) {
+  Signs signs;
+  const size_t blocks = is_changed_.size();
+  std::optional<uint32_t> rarest;
+  const auto visit = [&](auto each) {
+    for (size_t version = 0; version < numbers_.size(); ++version) {
+      for (const abi::Exchange::Hit hit : version == 0 ? hits : old_hits) {
+        if (hit.block < numbers_[version].size()) {
+          each(numbers_[version][hit.block], version, static_cast<uint8_t>(hit.count));
+        }
+      }
+    }
+  };
+  visit([&](uint32_t block, size_t version, uint8_t count) {
+    (version == 0 ? counters_ : old_counts_)[block] += count;
+    if (is_changed_[block] != 0) {
+      signs.changes += mix_hash(1, block);
+      rarest = ++inputs_[block] < (rarest ? inputs_[*rarest] : UINT32_MAX) ? block : rarest;
+    }
+  });
+  if (numbers_[1].empty()) {
+    return signs;
+  }
+  signs.is_on_target = rarest.has_value();
+  visit([&](uint32_t block, size_t /*version*/, uint8_t /*count*/) {
+    if (is_changed_[block] == 0 && counters_[block] != old_counts_[block]) {
+      counters_[blocks + block] = counters_[block] > old_counts_[block] ? 1 : 2;
+      signs.is_on_target = true;
+    }
+    if (rarest) {
+      counters_[2 * blocks + (mix_hash(0, *rarest) / 2 + block) % target_counters] = 1;
+    }
+  });
+  visit([&](uint32_t block, size_t /*version*/, uint8_t /*count*/) {
+    counters_[block] = std::max(counters_[block], std::exchange(old_counts_[block], 0));
+  });
+  return signs;
+}
+
+} // namespace tacit::fuzz

@@ -1,0 +1,40 @@
+// Turns the blocks that an input ran into the counters that libFuzzer steers by.
+//
+// libFuzzer spends its time on the inputs that have rare features. So whatever an input covers
+// while it also runs a changed block is a feature once more, and so is each block that two versions
+// run a different number of times: a change that has not got out yet.
+#pragma once
+
+#include "fuzz/engine/executor.h"
+
+#include <array>
+
+namespace tacit::fuzz {
+
+class Feedback {
+public:
+  using Hits = std::span<const abi::Exchange::Hit>;
+
+  /// `old` is empty if there is nothing to steer toward.
+  Feedback(std::span<const uint64_t> blocks, std::span<const uint64_t> old);
+
+  /// They start at 0 for each input.
+  [[nodiscard]] std::span<uint8_t> counters() { return counters_; }
+
+  struct Signs {
+    bool is_on_target = false; ///< it ran a changed block, or the versions went different ways
+    uint64_t changes = 0;      ///< a hash of which changed blocks it ran
+  };
+  Signs add(Hits hits, Hits old_hits);
+
+private:
+  static constexpr size_t target_counters = size_t{1} << 15U;
+
+  std::array<std::vector<uint32_t>, 2> numbers_; ///< of each version's blocks, among all
+  std::vector<uint8_t> is_changed_;
+  std::vector<uint32_t> inputs_; ///< that have run each changed block
+  std::vector<uint8_t> old_counts_;
+  std::vector<uint8_t> counters_; ///< for each block twice, and then those for the targets
+};
+
+} // namespace tacit::fuzz

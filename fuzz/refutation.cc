@@ -1,0 +1,293 @@
+// The engine runs at full speed, and records nothing. Only the inputs that cover something new, and
+// random edits, are checked against the spec. One that breaks a line is learned from and handed
+// back to the engine to build on. One that only meets the premise of a thinly supported line has
+// come close, and is treated alike. After the last inference, whatever more edits break is dropped,
+// and the rate of false alarms is measured on yet others.
+#include "fuzz/refutation.h"
+
+#include "base/binomial.h"
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "checker/checker.h"
+#include "spec/file/ranking.h"
+#include "spec/file/spec_file.h"
+#include "trace/record/trials.h"
+
+#include <fmt/core.h>
+
+namespace tacit::fuzz {
+
+using namespace base;
+using namespace spec;
+using namespace trace;
+
+namespace {
+
+using Inputs = std::vector<std::string>;
+
+/// Enough for a bound near the usual budget.
+constexpr size_t most_edits = 400;
+constexpr size_t fewest_edits = 60;
+
+class Refuter {
+public:
+  Refuter(Search& search, double budget, const Spec& old)
+      : search_(search), deadline_(search.deadline()), budget_(budget), old_(old) {}
+
+  Refutation run(const std::function<Spec()>& read_old) {
+    for (size_t worker = 0; worker < std::max<size_t>(thread_count() / 2, 1); ++worker) {
+      search_.start_worker(Job::Steering::coverage);
+    }
+    learn_from_examples();
+    Spec spec = infer([&] { return old_; });
+    while (deadline_.left() > reserve()) {
+      // Rounds are as short as the time for inference allows.
+      const double rest = deadline_.left() - reserve();
+      const double round = std::max(2 * inferring_, rest / 4);
+      const bool is_last = rest < round + 2 * inferring_ + 1;
+      challenge(spec, deadline_.left() - (is_last ? rest : round));
+      if (is_last) {
+        break;
+      }
+      spec = infer([&] { return old_; });
+    }
+    search_.stop_workers();
+    spec = infer(read_old);
+    settle(spec);
+    result_.tried = search_.count_tried();
+    result_.failures = search_.failures();
+    return std::move(result_);
+  }
+
+private:
+  /// The seconds that the last inference and the checks after it will take.
+  [[nodiscard]] double reserve() const {
+    return inferring_ + 2 * static_cast<double>(edits_) * recording_;
+  }
+
+  void show(std::string_view activity) const {
+    search_.settings().progress(fmt::format("{}: {} tried, {} refuted, {:.0f} s left", activity,
+                                            count_of(search_.count_tried(), "input"),
+                                            count_of(refuted_.size(), "line"), deadline_.left()));
+  }
+
+  /// Returns how each input that was run has ended. The runs of those that failed are left out.
+  std::vector<Behaviour> record(const Inputs& inputs, const Choose& choose,
+                                const MakeConsumer& consumer,
+                                const std::function<bool()>& is_over) {
+    std::vector<Behaviour> endings(inputs.size());
+    const auto run = [&](size_t trial, size_t worker, const Inputs& settings) {
+      endings[trial].status =
+          search_.run(search_.settings().program, inputs[trial], worker, settings).status;
+      return endings[trial].ended_well();
+    };
+    endings.resize(record_trials(
+        {inputs.size(), run, is_over, choose, search_.settings().library / "libtacit-runtime.so"},
+        consumer));
+    for (size_t i = 0; i < endings.size(); ++i) {
+      if (!endings[i].ended_well() && endings[i].status) {
+        search_.note_failure(inputs[i], search_.run(search_.settings().program, inputs[i]));
+      }
+    }
+    return endings;
+  }
+
+  size_t learn(Inputs inputs, bool is_needed = false) {
+    show("learning");
+    std::erase_if(
+        inputs, [&](const std::string& each) { return !learned_.insert(hash_text(each)).second; });
+    const std::vector<Behaviour> endings = record(inputs, drop_spares, evidence_.consumer(), [=] {
+      return !is_needed && Deadline::was_interrupted();
+    });
+    const size_t before = result_.training.size();
+    for (size_t i = 0; i < endings.size(); ++i) {
+      if (endings[i].ended_well()) {
+        result_.training.push_back(inputs[i]);
+      }
+    }
+    return result_.training.size() - before;
+  }
+
+  void learn_from_examples() {
+    constexpr double share_of_time = 0.06;
+    const double start = deadline_.elapsed();
+    result_.examples = learn(search_.seeds(), /*is_needed=*/true);
+    if (evidence_.runs().empty()) {
+      throw Error("{}: no example gave samples and ended well; build it with tacit-cc "
+                  "--tacit-fuzz, and see --timeout and --memory",
+                  search_.settings().program.program);
+    }
+    const Inputs first = search_.draw_edits(fewest_edits);
+    learn(first);
+    recording_ =
+        (deadline_.elapsed() - start) / static_cast<double>(search_.seeds().size() + first.size());
+    edits_ = static_cast<size_t>(std::clamp<double>(share_of_time * deadline_.left() / recording_,
+                                                    fewest_edits, most_edits));
+    learn(edits_ > fewest_edits ? search_.draw_edits(edits_ - fewest_edits) : Inputs());
+    drawn_ = evidence_.runs();
+  }
+
+  /// As it will be read from its file.
+  Spec infer(const std::function<Spec()>& read_old) {
+    show("inferring");
+    const double start = deadline_.elapsed();
+    result_.inferred = inference::infer(
+        evidence_, {.false_alarms = budget_, .previous = &old_, .drawn = drawn_}, read_old);
+    inferring_ = deadline_.elapsed() - start;
+    return parse_spec(print_spec(result_.inferred.spec), old_.path);
+  }
+
+  checker::Report check(const Spec& spec, const Inputs& inputs,
+                        const std::function<bool()>& is_over) {
+    checker::Checker checker(spec, /*strict=*/true);
+    checker.list_tested_lines();
+    result_.checked += record(inputs, std::bind_front(&checker::Checker::choose, &checker),
+                              checker.consumer(), is_over)
+                           .size();
+    return checker.report();
+  }
+
+  /// Until only that many seconds are left.
+  void challenge(const Spec& spec, double until) {
+    constexpr size_t most_for_a_line = 2;
+    constexpr uint64_t thin_support = 10;
+    std::vector<size_t> refuters(spec.invariants.size());
+    std::vector<size_t> close_calls(spec.invariants.size());
+    const auto is_over = [&] { return deadline_.left() <= std::max(until, 0.0); };
+    while (!is_over()) {
+      show("checking");
+      for (const std::string& suspect : search_.take_new(search_.folders().suspects())) {
+        if (!is_over()) {
+          search_.note_failure(suspect, search_.run(search_.settings().program, suspect));
+        }
+      }
+      std::ranges::copy(search_.take_new(search_.folders().corpus()), std::back_inserter(waiting_));
+      Inputs inputs = search_.draw_edits(edits_);
+      for (size_t i = 0; i < 2 * edits_ && !waiting_.empty(); ++i, waiting_.pop_back()) {
+        inputs.insert(inputs.begin() + static_cast<ptrdiff_t>(std::min(i + i / 2, inputs.size())),
+                      std::move(waiting_.back()));
+      }
+      const checker::Report report = check(spec, inputs, is_over);
+      Inputs chosen;
+      for (const checker::RunReport& run : report.runs) {
+        const std::string& input = inputs[run.run.position.first];
+        bool refutes = false;
+        for (const checker::Violation& violation : run.violations) {
+          refutes = ++refuters[violation.line] <= most_for_a_line || refutes;
+          note_violation(report, violation, input);
+        }
+        const auto comes_close = [&](uint32_t line) {
+          const Invariant& tested = spec.invariants[line];
+          return !tested.written && tested.runs < thin_support &&
+                 ++close_calls[line] <= most_for_a_line;
+        };
+        if (std::ranges::count_if(run.tested, comes_close) > 0 || refutes) {
+          chosen.push_back(input);
+          save_input(search_.folders().corpus(), input);
+        }
+      }
+      result_.refuters += learn(std::move(chosen));
+    }
+  }
+
+  void note_violation(const checker::Report& report, const checker::Violation& violation,
+                      const std::string& input) {
+    const Invariant& line = report.spec->invariants[violation.line];
+    if (!refuted_.insert(line.id()).second || (!line.accepted && !line.written)) {
+      return;
+    }
+    const Spec alone{.path = report.spec->path, .invariants = {line}};
+    std::string text = checker::print_violation(report, violation, {});
+    const auto first_to_break = [&](const Inputs& inputs) -> std::optional<size_t> {
+      const checker::Report found = check(alone, inputs, Deadline::was_interrupted);
+      const auto run =
+          std::ranges::find(found.runs, checker::Verdict::violation, &checker::RunReport::verdict);
+      if (run == found.runs.end()) {
+        return std::nullopt;
+      }
+      text = checker::print_violation(found, run->violations[0], {});
+      return run->run.position.first;
+    };
+    const std::string smallest = shrink(input, first_to_break, 3);
+    result_.refuted.push_back(
+        {line.id(), text, smallest,
+         search_.settings().keep(search_.name_for("refutes", smallest), smallest)});
+  }
+
+  void settle(const Spec& spec) {
+    Spec& last = result_.inferred.spec;
+    last.false_alarms.reset();
+    if (!Deadline::was_interrupted()) {
+      show("checking");
+      const Inputs inputs = search_.draw_edits(edits_);
+      const checker::Report report = check(spec, inputs, Deadline::was_interrupted);
+      std::set<std::string> broken;
+      for (const checker::RunReport& run : report.runs) {
+        bool is_new = false;
+        for (const checker::Violation& violation : run.violations) {
+          is_new = broken.insert(spec.invariants[violation.line].id()).second || is_new;
+          note_violation(report, violation, inputs[run.run.position.first]);
+        }
+        if (is_new) {
+          result_.training.push_back(inputs[run.run.position.first]);
+          ++result_.refuters;
+        }
+      }
+      std::erase_if(last.invariants, [&](const Invariant& line) {
+        return !line.is_kept() && broken.contains(line.id());
+      });
+      drop_stale_faults(last);
+      measure(last);
+    }
+    result_.lines_refuted = refuted_.size();
+  }
+
+  void measure(Spec& last) {
+    show("measuring");
+    const Spec spec = parse_spec(print_spec(last), old_.path);
+    Inputs inputs = search_.draw_edits(edits_);
+    std::erase_if(inputs,
+                  [&](const std::string& each) { return learned_.contains(hash_text(each)); });
+    std::set<size_t> runs;
+    std::set<size_t> alarms;
+    for (const checker::RunReport& run : check(spec, inputs, Deadline::was_interrupted).runs) {
+      runs.insert(run.run.position.first);
+      for (const checker::Violation& violation : run.violations) {
+        if (const Invariant& line = spec.invariants[violation.line];
+            line.enforced && !line.accepted && !line.written) {
+          alarms.insert(run.run.position.first);
+        }
+      }
+    }
+    if (last.edits = runs.size(); last.edits > 0) {
+      const auto count = static_cast<double>(runs.size());
+      last.false_alarms = {budget_,
+                           std::max(static_cast<double>(alarms.size()) / count, 1 / (count + 1)),
+                           upper_bound_on_rate(alarms.size(), runs.size())};
+    }
+  }
+
+  Search& search_;
+  const Deadline& deadline_;
+  double budget_;
+  const Spec& old_;
+  inference::Evidence evidence_;
+  inference::Runs drawn_;
+  std::set<uint64_t> learned_;
+  std::set<std::string> refuted_;
+  Inputs waiting_;
+  size_t edits_ = fewest_edits; ///< in one batch
+  double recording_ = 0;        ///< seconds for one input
+  double inferring_ = 0;
+  Refutation result_;
+};
+
+} // namespace
+
+Refutation refute(Search& search, double budget, const Spec& old,
+                  const std::function<Spec()>& read_old) {
+  return Refuter(search, budget, old).run(read_old);
+}
+
+} // namespace tacit::fuzz

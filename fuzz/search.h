@@ -1,0 +1,89 @@
+// The engine's processes, the scratch folder that they work in, and what they have found so far.
+#pragma once
+
+#include "base/deadline.h"
+#include "fuzz/engine/job.h"
+
+#include <deque>
+#include <functional>
+#include <set>
+
+namespace tacit::fuzz {
+
+struct Settings {
+  Program program;
+  Program old;
+  std::vector<std::string> inputs; ///< files or folders
+  uint32_t seed = 1;
+  std::filesystem::path library; ///< tacit's own files
+  std::function<void(const std::string&)> progress;
+  /// Is given each input that matters as soon as it is known, and returns where it was put.
+  std::function<std::string(const std::string& name, std::string_view input)> keep;
+};
+
+/// An input on which the program crashes or hangs.
+struct Failure {
+  std::string ending;
+  std::string input;
+  std::string file;
+};
+
+class Search {
+public:
+  Search(const Settings& settings, const base::Deadline& deadline);
+
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const base::Deadline& deadline() const { return deadline_; }
+  [[nodiscard]] const Folders& folders() const { return folders_; }
+  [[nodiscard]] const std::vector<std::string>& seeds() const { return seeds_; }
+  /// "input.md", if the seeds end so.
+  [[nodiscard]] const std::string& input_name() const { return input_name_; }
+  /// A name for an input that is kept.
+  [[nodiscard]] std::string name_for(std::string_view kind, std::string_view input) const;
+
+  void start_worker(Job::Steering steering);
+  void stop_workers() { workers_.clear(); }
+  [[nodiscard]] uint64_t count_tried() const;
+  /// What has come into that folder since the last call, the smallest first. Throws a worker's
+  /// error.
+  std::vector<std::string> take_new(const std::filesystem::path& folder);
+  std::vector<std::string> draw_edits(size_t count);
+
+  /// In a new process. No two runs at once may have the same `worker`.
+  [[nodiscard]] base::Behaviour run(Program program, std::string_view input, size_t worker = 0,
+                                    const std::vector<std::string>& more_environment = {}) const;
+
+  /// Keeps the smallest input for each way of failing.
+  void note_failure(const std::string& input, const base::Behaviour& behaviour);
+  [[nodiscard]] const std::vector<Failure>& failures() const { return failures_; }
+
+private:
+  struct Worker {
+    Worker(const Search& search, Job job);
+    void throw_if_failed() const;
+
+    base::Descriptor input = base::make_buffer();
+    base::Descriptor output = base::make_buffer();
+    std::optional<base::Confined> process;
+  };
+
+  const Settings& settings_;
+  const base::Deadline& deadline_;
+  base::ScratchFolder scratch_;
+  Folders folders_{scratch_.path()};
+  std::string input_name_;
+  std::vector<std::string> seeds_;
+  uint32_t jobs_ = 0;
+  std::set<std::filesystem::path> taken_;
+  std::vector<Failure> failures_;
+  std::deque<Worker> workers_;
+};
+
+/// Takes pieces out for as long as what is left is still wanted. `first_wanted` picks one of some
+/// inputs, if it can.
+using FirstWanted = std::function<std::optional<size_t>(const std::vector<std::string>&)>;
+std::string shrink(std::string input, const FirstWanted& first_wanted, double seconds);
+/// For a test of one input at a time.
+FirstWanted one_by_one(std::function<bool(const std::string&)> is_wanted, double seconds);
+
+} // namespace tacit::fuzz

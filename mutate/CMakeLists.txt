@@ -1,0 +1,1 @@
+tacit_library(. PUBLIC checker)

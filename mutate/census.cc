@@ -1,0 +1,86 @@
+#include "mutate/census.h"
+
+#include "abi/mutants.h"
+#include "base/byte_reader.h"
+#include "base/text.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+#include <map>
+
+namespace tacit::mutate {
+
+using namespace base;
+
+namespace {
+
+namespace fs = std::filesystem;
+
+void read_object(const fs::path& path, std::map<uint64_t, Mutant>& mutants) {
+  const std::string bytes = read_file(path);
+  ByteReader in(bytes);
+  for (ByteReader ids(in.bytes(in.fixed<uint64_t>() * sizeof(uint64_t))); !ids.rest().empty();) {
+    Mutant mutant{ids.fixed<uint64_t>(),
+                  std::string(in.sized()),
+                  std::string(in.sized()),
+                  std::string(in.sized()),
+                  std::string(in.sized()),
+                  in.varint(),
+                  in.varint()};
+    mutants.emplace(mutant.id, std::move(mutant));
+  }
+}
+
+std::vector<std::string> words_in(const fs::path& path) {
+  const std::string bytes = read_file(path);
+  const std::vector<std::string_view> words = split(bytes, '\0');
+  return {words.begin(), words.end() - 1};
+}
+
+Test read_test(const fs::path& folder) {
+  Test test{{fs::read_symlink(folder / "exe"), words_in(folder / "cmdline"),
+             words_in(folder / "environ"), fs::read_symlink(folder / "cwd")},
+            fs::exists(folder / "input") ? read_file(folder / "input") : ""};
+  std::erase_if(test.launch.environment,
+                [](const std::string& each) { return each.starts_with(abi::mutant_log_variable); });
+  return test;
+}
+
+} // namespace
+
+Census read_census(const fs::path& log) {
+  Census census;
+  std::map<uint64_t, Mutant> mutants;
+  // In an order that does not depend on chance, and each test once.
+  std::map<std::string, std::pair<Test, fs::path>> tests;
+  for (const fs::directory_entry& each : fs::directory_iterator(log)) {
+    if (each.path().extension() == ".mutants") {
+      read_object(each, mutants);
+      census.code += hash_text(each.path().filename().string());
+    } else if (fs::exists(each.path() / "infected")) {
+      Test test = read_test(each);
+      const std::string key = fmt::format("{}\n{}\n{}", join(test.launch.command, "\n"),
+                                          hash_text(test.input), test.launch.folder);
+      tests.try_emplace(key, std::move(test), each.path() / "infected");
+    }
+  }
+  for (auto& [key, found] : tests) {
+    const auto number = static_cast<uint32_t>(census.tests.size());
+    Test& test = census.tests.emplace_back(std::move(found.first));
+    const std::string bytes = read_file(found.second);
+    for (ByteReader ids(bytes); !ids.rest().empty();) {
+      const auto mutant = mutants.find(ids.fixed<uint64_t>());
+      if (mutant != mutants.end() &&
+          (mutant->second.tests.empty() || mutant->second.tests.back() != number)) {
+        mutant->second.tests.push_back(number);
+        ++test.infected;
+      }
+    }
+  }
+  for (auto& [id, mutant] : mutants) {
+    census.mutants.push_back(std::move(mutant));
+  }
+  return census;
+}
+
+} // namespace tacit::mutate

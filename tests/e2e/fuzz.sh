@@ -1,0 +1,73 @@
+#!/usr/bin/env bash
+# `tacit fuzz` takes any kind of program, tells noise and crashes from differences, and keeps decisions.
+# shellcheck source=../prelude.sh
+source "$(dirname "$0")/../prelude.sh"
+
+mkdir inputs && echo abc > inputs/a.txt && echo 'hello there' > inputs/b.txt
+cat > p.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+static int seen;
+int weight(const char *text) { return strstr(text, "magic") ? WEIGHT : 1; }
+int first(const char *text) { return (unsigned char)text[0]; }
+void work(const char *text) {
+  if (first(text) == '!') abort();
+  if (text[0] == '?') printf("%d\n", getpid());
+  printf("%d %d\n", ++seen, weight(text));
+}
+#ifdef TARGET
+int LLVMFuzzerTestOneInput(const char *data, size_t size) { char *text = strndup(data, size); seen = 0; work(text); free(text); return 0; }
+#else
+int main(int argc, char **argv) {
+  char text[64] = "";
+  FILE *file = fopen(argv[1], "r");
+  fread(text, 1, 63, file);
+  fclose(file);
+  work(text);
+  exit(0);
+}
+#endif
+END
+tacit-cc --tacit-fuzz -O1 -DWEIGHT=2 p.c -o old
+tacit-cc --tacit-fuzz -O1 -DWEIGHT=3 p.c -o new
+tacit-cc --tacit-fuzz -DTARGET -fsanitize=fuzzer -DWEIGHT=3 p.c -o target
+clang-19 -DWEIGHT=2 p.c -o plain
+[ "$(./new inputs/a.txt)" = '1 1' ] && [ "$(./target < inputs/a.txt)" = '1 1' ]
+
+for program in new target; do
+  exits 1 tacit fuzz --inputs inputs --first --keep "by-$program" --against ./old -- "./$program" @@
+  contains out 'weight got the same inputs and gave another result'
+  [ "$(cat "by-$program"/differs-*.txt)" = magic ]
+done
+exits 1 tacit fuzz --inputs inputs --first --against ./plain -- ./new @@
+contains out 'the program wrote "1 3\n", where the old one wrote "1 2\n"'
+
+echo '?' > inputs/noise.txt && echo '!crash' > inputs/crash.txt
+exits 0 tacit fuzz --inputs inputs --time 2 --against ./old -- ./old @@
+contains out 'one version varies from run to run'
+contains out 'the program was killed by SIGABRT on "!"'
+refused 'built with --tacit-fuzz' tacit fuzz --inputs inputs --against ./old -- ./plain @@
+mkdir none && refused 'none: there are no inputs' tacit fuzz --inputs none -o x.tacit -- ./old @@
+
+printf 'tacit 2\nfunction first\n  # mine\n  ensures return < 128\n  ensures return != 33\n' > "$spec"
+exits 0 tacit fuzz --inputs inputs --time 3 --keep kept -o "$spec" -- ./old @@
+contains out 'violated on exit from first: return < 128'
+lacks out 'return != 33' # only a crash breaks it
+contains "$spec" '# mine'
+[ "$(wc -c < kept/refutes-*)" = 1 ]
+[ "$(cat kept/crash-*)" = '!' ]
+
+tacit fuzz --inputs inputs --time 600 -o stopped.tacit -- ./old @@ > out &
+await pgrep -f "$work/old"
+kill -TERM $! && wait $!
+contains stopped.tacit 'There is no figure for false alarms'
+exits 1 pgrep -f "$work/old"
+
+use_git
+git init -q -b main project && cd project && rm ../inputs/{noise,crash}.txt
+sed s/WEIGHT/2/ ../p.c > p.c && git add . && git commit -qm base && sed s/WEIGHT/3/ ../p.c > p.c
+exits 1 tacit compare main --fuzz './p @@' --inputs ../inputs --time 4 -- sh -c '$CC p.c -o p && ./p /dev/null'
+contains out 'p.c:6: weight got the same inputs'
+contains out 'in the new input "magic"'
