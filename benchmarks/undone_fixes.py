@@ -20,21 +20,28 @@ class Trial:
         self.options = options
         self.tree = work / "clone"
         self.inputs = work / "inputs"
-        self.shell(f"git clone -q '{options.checkout.resolve()}' '{self.tree}'", work)
+        is_new = not work.exists()
+        if is_new:
+            work.mkdir(parents=True)
+            self.build(commit)
+        self.arguments = self.shell(f"printf '%s\\n' {options.arguments}").split()
+        for path in self.inputs.iterdir() if is_new else ():
+            if self.behaviour("fixed", path) != self.behaviour("faulty", path):
+                path.unlink()
+
+    def build(self, commit: str) -> None:
+        options = self.options
+        subprocess.run(["git", "clone", "-q", options.checkout, self.tree], check=True)
         for revision, name in ((commit, "fixed"), (commit + "~", "faulty")):
             self.shell(f"git checkout -qf {revision} && {options.build} && mv program ../{name}")
         self.inputs.mkdir()
         self.shell(options.inputs)
-        self.arguments = self.shell(f"printf '%s\\n' {options.arguments}").split()
-        for path in self.inputs.iterdir():
-            if self.behaviour("fixed", path) != self.behaviour("faulty", path):
-                path.unlink()
 
-    def shell(self, command: str, folder: Path | None = None) -> str:
+    def shell(self, command: str) -> str:
         settings = {name: f"{path} --tacit-fuzz" for name, path in INSTRUMENTING.items()}
         environment = os.environ | settings | {"INPUTS": str(self.inputs)}
         return subprocess.check_output(
-            ["bash", "-c", command], cwd=folder or self.tree, env=environment, errors="replace"
+            ["bash", "-c", command], cwd=self.tree, env=environment, errors="replace"
         )
 
     def behaviour(self, name: str, path: Path) -> tuple[int, bytes]:
@@ -75,11 +82,12 @@ def main() -> None:
     parser.add_argument("--arguments", default="", help="the program's; @@ is the input's file")
     parser.add_argument("--time", type=float, default=60)
     parser.add_argument("--unguided", action="store_true", help="also try with coverage alone")
+    parser.add_argument("--work", type=Path, help="keep the builds here, and use them again")
     options = parser.parse_args()
     rows = []
     for commit in options.commits:
         with tempfile.TemporaryDirectory() as scratch:
-            trial = Trial(options, Path(scratch), commit)
+            trial = Trial(options, (options.work or Path(scratch)).resolve() / commit, commit)
             rows.append([commit, describe(trial.search())])
             rows[-1] += [describe(trial.search("--unguided")) if options.unguided else ""]
             print(*rows[-1], flush=True)

@@ -50,6 +50,17 @@ using Clock = std::chrono::steady_clock;
   std::_Exit(0);
 }
 
+/// Short inputs are quick, so a few long examples must not set the length.
+uintmax_t longest_input_for(const fs::path& seeds) {
+  constexpr uintmax_t least = 96;
+  std::vector<uintmax_t> sizes;
+  for (const fs::directory_entry& each : fs::directory_iterator(seeds)) {
+    sizes.push_back(each.file_size());
+  }
+  std::ranges::sort(sizes);
+  return std::max(least, sizes[sizes.size() * 3 / 4] * 3 / 2);
+}
+
 class Worker {
 public:
   explicit Worker(Job job)
@@ -82,6 +93,7 @@ public:
       dictionary += "\"\n";
     }
     replace_file(home_ / "words", dictionary + "\"\\x0a\"\n");
+    // With so many features, the entropic schedule would take half of the time.
     return {"tacit-fuzzer",
             fmt::format("-seed={}", job_.seed),
             "-dict=" + (home_ / "words").string(),
@@ -89,8 +101,19 @@ public:
             "-rss_limit_mb=0",
             "-timeout=0",
             "-print_funcs=0",
+            fmt::format("-max_len={}", longest_),
+            "-entropic=0",
             job_.folders.corpus(),
             job_.folders.seeds()};
+  }
+
+  /// The engine sees only their beginnings.
+  void try_long_seeds() {
+    for (const fs::directory_entry& each : fs::directory_iterator(job_.folders.seeds())) {
+      if (job_.edits == 0 && each.file_size() > longest_) {
+        try_input(read_file(each));
+      }
+    }
   }
 
   /// Returns -1 for an input that is not to be built on.
@@ -103,9 +126,12 @@ public:
       std::_Exit(0);
     }
     const Behaviour now = program_.run(input);
-    const Behaviour was = old_ != nullptr ? old_->run(input) : now;
+    const bool runs_old =
+        old_ != nullptr && (tried_ % 16 == 0 || tried_ < seeds_ || !now.ended_well() ||
+                            !feedback_.avoids_changes(program_.hits()));
+    const Behaviour was = runs_old ? old_->run(input) : now;
     const Feedback::Signs signs =
-        feedback_.add(program_.hits(), old_ != nullptr ? old_->hits() : Feedback::Hits());
+        feedback_.add(program_.hits(), runs_old ? old_->hits() : Feedback::Hits());
     if (now != was || !now.ended_well()) {
       suspect(input,
               mix_hash(signs.changes, hash_text(now.describe_ending() + was.describe_ending())),
@@ -160,7 +186,10 @@ private:
   std::unique_ptr<Executor> old_;
   Feedback feedback_;
   Descriptor count_file_;
+  uintmax_t longest_ = longest_input_for(job_.folders.seeds());
   pid_t parent_ = getppid();
+  uint64_t seeds_ =
+      static_cast<uint64_t>(std::ranges::distance(fs::directory_iterator(job_.folders.seeds())));
   uint64_t tried_ = 0;
   uint64_t on_target_ = 0;
   struct Tally {
@@ -199,6 +228,7 @@ int main() {
   try {
     Worker own(Job::decode(tacit::base::read_file("/dev/stdin")));
     worker = &own;
+    own.try_long_seeds();
     std::vector<std::string> flags = own.flags();
     std::vector<char*> words(flags.size() + 1);
     std::ranges::transform(flags, words.begin(), [](std::string& flag) { return flag.data(); });

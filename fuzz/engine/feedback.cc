@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <algorithm>
 #include <unordered_map>
 #include <utility>
 
@@ -23,6 +24,7 @@ Feedback::Feedback(std::span<const uint64_t> blocks, std::span<const uint64_t> o
   for (const unsigned both : versions) {
     is_changed_.push_back(!old.empty() && both != 3 ? 1 : 0);
   }
+  has_changes_ = std::ranges::count(is_changed_, 1) > 0;
   inputs_.resize(numbers.size());
   old_counts_.resize(numbers.size());
   counters_.resize(old.empty() ? numbers.size() : 2 * numbers.size() + target_counters);
@@ -48,7 +50,7 @@ Feedback::Signs Feedback::add(Hits hits, Hits old_hits) {
       rarest = ++inputs_[block] < (rarest ? inputs_[*rarest] : UINT32_MAX) ? block : rarest;
     }
   });
-  if (numbers_[1].empty()) {
+  if (numbers_[1].empty() || old_hits.empty()) {
     return signs;
   }
   signs.is_on_target = rarest.has_value();
@@ -65,6 +67,12 @@ Feedback::Signs Feedback::add(Hits hits, Hits old_hits) {
     counters_[block] = std::max(counters_[block], std::exchange(old_counts_[block], 0));
   });
   return signs;
+}
+
+bool Feedback::avoids_changes(Hits hits) const {
+  return has_changes_ && !hits.empty() && std::ranges::none_of(hits, [&](abi::Exchange::Hit hit) {
+           return hit.block >= numbers_[0].size() || is_changed_[numbers_[0][hit.block]] != 0;
+         });
 }
 
 } // namespace tacit::fuzz

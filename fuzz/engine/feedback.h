@@ -1,6 +1,6 @@
 // Turns the blocks that an input ran into the counters that libFuzzer steers by.
 //
-// libFuzzer spends its time on the inputs that have rare features. So whatever an input covers
+// libFuzzer builds on the inputs that have a new feature. So whatever an input covers
 // while it also runs a changed block is a feature once more, and so is each block that two versions
 // run a different number of times: a change that has not got out yet.
 #pragma once
@@ -26,12 +26,16 @@ public:
     uint64_t changes = 0;      ///< a hash of which changed blocks it ran
   };
   Signs add(Hits hits, Hits old_hits);
+  /// Whether some code has changed, and these hits of the new version avoid it. The old one then
+  /// goes the same way, unless its data differ.
+  [[nodiscard]] bool avoids_changes(Hits hits) const;
 
 private:
   static constexpr size_t target_counters = size_t{1} << 15U;
 
   std::array<std::vector<uint32_t>, 2> numbers_; ///< of each version's blocks, among all
   std::vector<uint8_t> is_changed_;
+  bool has_changes_ = false;
   std::vector<uint32_t> inputs_; ///< that have run each changed block
   std::vector<uint8_t> old_counts_;
   std::vector<uint8_t> counters_; ///< for each block twice, and then those for the targets

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <span>
 
+#include <algorithm>
 #include <link.h>
 #include <stdio_ext.h>
 #include <sys/mman.h>
@@ -62,6 +63,43 @@ int run_program(int argc, char** argv, char** environment) {
   return is_target() ? feed_target(argc, argv) : __real_main(argc, argv, environment);
 }
 
+/// A copy of the variables of an executable or a library. Most of those that start as zeros are
+/// never touched, and the kernel knows which.
+class Snapshot {
+public:
+  Snapshot() = default;
+  Snapshot(uintptr_t begin, uintptr_t zeros, uintptr_t end)
+      : begin_(begin), zeros_(std::min((zeros + page_ - 1) / page_ * page_, end)), end_(end),
+        copy_(static_cast<char*>(std::calloc(end - begin, 1))),
+        residence_(static_cast<uint8_t*>(std::malloc((end - begin) / page_ + 1))) {
+    for_each_piece([](char* place, char* copy, size_t bytes) { std::memcpy(copy, place, bytes); });
+  }
+
+  void restore() const {
+    for_each_piece([](char* place, char* copy, size_t bytes) { std::memcpy(place, copy, bytes); });
+  }
+
+private:
+  template <typename Visit>
+  void for_each_piece(Visit visit) const {
+    char* const first = reinterpret_cast<char*>(begin_); // NOLINT(performance-no-int-to-ptr)
+    visit(first, copy_, zeros_ - begin_);
+    mincore(first + (zeros_ - begin_), end_ - zeros_, residence_);
+    for (uintptr_t at = zeros_; at < end_; at += page_) {
+      if ((residence_[(at - zeros_) / page_] & 1U) != 0) {
+        visit(first + (at - begin_), copy_ + (at - begin_), std::min(page_, end_ - at));
+      }
+    }
+  }
+
+  uintptr_t page_ = static_cast<uintptr_t>(getpagesize());
+  uintptr_t begin_ = 0;
+  uintptr_t zeros_ = 0;
+  uintptr_t end_ = 0;
+  char* copy_ = nullptr;
+  uint8_t* residence_ = nullptr;
+};
+
 /// It lives on the stack, which is not put back.
 class Server {
 public:
@@ -94,12 +132,6 @@ public:
   }
 
 private:
-  struct Saved {
-    void* place;
-    void* copy;
-    size_t bytes;
-  };
-
   void describe_program() {
     exchange_->blocks = exchange_->word_bytes = 0;
     for (const abi::Counters* each = all_counters; each != nullptr; each = each->next) {
@@ -126,7 +158,7 @@ private:
     }
     for (const ElfW(Phdr) & header : headers) {
       const uintptr_t start = image->dlpi_addr + header.p_vaddr;
-      const uintptr_t begin = start > read_only_end ? start : read_only_end;
+      const uintptr_t begin = std::max(start, read_only_end);
       const uintptr_t end = start + header.p_memsz;
       bool is_wanted = *image->dlpi_name == '\0'; // the executable
       for (const abi::Counters* each = all_counters; each != nullptr; each = each->next) {
@@ -134,9 +166,8 @@ private:
       }
       if (header.p_type == PT_LOAD && (header.p_flags & PF_W) != 0 && is_wanted && begin < end &&
           server.saved_count_ < server.saved_.size()) {
-        void* place = reinterpret_cast<void*>(begin); // NOLINT(performance-no-int-to-ptr)
-        server.saved_[server.saved_count_++] = {
-            place, std::memcpy(std::malloc(end - begin), place, end - begin), end - begin};
+        server.saved_[server.saved_count_++] =
+            Snapshot(begin, std::max(begin, start + header.p_filesz), end);
       }
     }
     return 0;
@@ -189,8 +220,8 @@ private:
   }
 
   void reset() const {
-    for (const Saved& each : std::span(saved_.data(), saved_count_)) {
-      std::memcpy(each.place, each.copy, each.bytes);
+    for (const Snapshot& each : std::span(saved_.data(), saved_count_)) {
+      each.restore();
     }
     optind = optind == 1 ? 1 : 0;
     __fpurge(stdin);
@@ -202,7 +233,7 @@ private:
   char** environment_;
   pid_t process_ = getpid();
   const abi::Counters* counted_ = nullptr; ///< libraries that are loaded later do not count
-  std::array<Saved, 64> saved_{};
+  std::array<Snapshot, 64> saved_{};
   size_t saved_count_ = 0;
   std::jmp_buf ended_{};
 };
