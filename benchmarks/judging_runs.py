@@ -83,7 +83,7 @@ def judge_mutant(library: Path, number: int, mutant: Json) -> tuple[Optional[flo
         *passing[good:],
         *failing[bad:],
     )
-    functions = list(dict.fromkeys(each["function"] for each in result["invariants"]))
+    functions = [each["function"] for each in result["functions"]]
     flagged = {run["name"] for run in result["runs"] if run["probability"] >= 0.5}
     shares = [
         sum(path.name in flagged for path in paths) / len(paths)

@@ -23,6 +23,7 @@ target_link_libraries(tacit PRIVATE CLI11::CLI11 cli_commands cli_help)
 # Inference makes many small allocations, which takes a fifth longer with the C library's malloc.
 # A sanitizer needs to bring its own.
 if(NOT is_sanitized)
+  target_sources(tacit PRIVATE programs/allocation.cc)
   target_link_libraries(tacit PRIVATE mimalloc)
 endif()
 set_source_files_properties(programs/tacit.cc PROPERTIES COMPILE_OPTIONS -O1)

@@ -11,6 +11,7 @@ find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(mimalloc REQUIRED)
 find_package(Threads REQUIRED)
+find_library(LIBLINEAR linear REQUIRED)
 
 find_program(LLVM_CONFIG llvm-config-${TACIT_CLANG_VERSION})
 if(LLVM_CONFIG)

@@ -4,12 +4,13 @@
 set -euo pipefail
 
 build=(ca-certificates ccache clang-19 cmake g++ git libboost-json1.81-dev libboost1.81-dev
-  libclang-19-dev libclang-cpp19-dev libclang-rt-19-dev libcli11-dev libfmt-dev libgit2-dev libhwy-dev
-  libmimalloc-dev libxxhash-dev libz3-dev libzstd-dev llvm-19-dev ninja-build pkgconf zlib1g-dev)
+  libclang-19-dev libclang-cpp19-dev libclang-rt-19-dev libcli11-dev libfmt-dev libgit2-dev
+  libhwy-dev liblinear-dev libmimalloc-dev libxxhash-dev libz3-dev libzstd-dev llvm-19-dev
+  ninja-build pkgconf zlib1g-dev)
 package=(dpkg-dev file)
-test=("${package[@]}" autoconf automake catch2 chromium chromium-driver curl doctest-dev frama-c-base
-  googletest jq libgtest-dev libstb-dev libtool lld-19 make meson nlohmann-json3-dev parallel mandoc patch procps
-  python3 python3-selenium)
+test=("${package[@]}" autoconf automake catch2 chromium chromium-driver curl doctest-dev firefox-esr
+  frama-c-base googletest jq libgtest-dev libstb-dev libtool lld-19 make meson nlohmann-json3-dev
+  parallel mandoc patch procps python3 python3-selenium)
 lint=(clang-format-19 clang-tidy-19 eslint flake8 git mypy node-typescript shellcheck)
 benchmark=(googletest libstb-dev llvm-19 python3 time)
 

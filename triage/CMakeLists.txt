@@ -1,1 +1,1 @@
-tacit_library(. PUBLIC checker inference)
+tacit_library(. PUBLIC checker inference PRIVATE ${LIBLINEAR})

@@ -1,10 +1,11 @@
-// Invariants are inferred from the passing runs, and each is a feature: whether a run breaks it.
-// The classifier is Bayes's rule on the one broken line that speaks most for failure, because lines
-// that break together are far from independent.
+// Invariants are inferred from the passing runs. Each run is then described by its traits: the
+// lines that it breaks, and where else it is unlike any passing run. A passing run is judged by a
+// spec and by norms that it had no part in, as the others are.
 #include "triage/explain.h"
 
 #include "base/error.h"
 #include "base/text.h"
+#include "triage/classifier.h"
 #include "triage/subsets.h"
 
 namespace tacit::triage {
@@ -22,57 +23,6 @@ constexpr double budget = 0.1;
 
 size_t fold_of_run(size_t index) {
   return index % folds;
-}
-
-/// The chance that a new passing run breaks it. The budget covers all the enforced lines together.
-double chance_of_breaking(const Invariant& line) {
-  return (line.enforced                   ? 0.1
-          : line.grounds == Grounds::thin ? 1
-                                          : 2) /
-         static_cast<double>(line.runs + 4);
-}
-
-class Classifier {
-public:
-  Classifier(const Spec& spec, std::span<const RunReport* const> failing, size_t passing)
-      : spec_(spec), failing_(static_cast<double>(failing.size())),
-        odds_(failing_ / static_cast<double>(passing)) {
-    for (const RunReport* run : failing) {
-      std::ranges::for_each(run->violations, [&](const Violation& each) { ++breaks_[each.line]; });
-    }
-    const auto unexplained = std::ranges::count_if(
-        failing, [&](const RunReport* run) { return run->violations.empty(); });
-    of_silence_ = (static_cast<double>(unexplained) + 0.5) / (failing_ + 1);
-  }
-
-  [[nodiscard]] double probability(const RunReport& run) const {
-    // A line that no labelled failure broke is one of many that the next might.
-    const double unseen = 1 / static_cast<double>(spec_.invariants.size() + 10);
-    double ratio = of_silence_;
-    for (const Violation& violation : run.violations) {
-      const auto known = breaks_.find(violation.line);
-      const double if_failing = known == breaks_.end() ? unseen : (known->second - 0.5) / failing_;
-      ratio = std::max(ratio, if_failing / chance_of_breaking(spec_.invariants[violation.line]));
-    }
-    return run.run.crashed() ? 1 : odds_ * ratio / (1 + odds_ * ratio);
-  }
-
-private:
-  const Spec& spec_;
-  double failing_;
-  double odds_;
-  double of_silence_;
-  std::map<size_t, double> breaks_;
-};
-
-std::vector<const RunReport*> outside_fold(const Report& report, size_t fold) {
-  std::vector<const RunReport*> runs;
-  for (size_t i = 0; i < report.runs.size(); ++i) {
-    if (fold_of_run(i) != fold) {
-      runs.push_back(&report.runs[i]);
-    }
-  }
-  return runs;
 }
 
 /// A line that breaks early in a run is nearer to the fault than those that follow from it.
@@ -110,23 +60,91 @@ std::vector<Separator> separators_in(const Report& failing) {
   return ranked;
 }
 
-/// The whole procedure, inference too, is repeated without each fold.
-Confusion validate(const Sources& passing, const Sources& failing, const Report& all_passing) {
+std::vector<Traits> traits_of(const Report& report, const Sources& traces, const Norms& norms) {
+  const std::vector<Figures> figures = figures_of(traces);
+  std::vector<Traits> all(figures.size());
+  for (size_t i = 0; i < all.size(); ++i) {
+    all[i] = norms.oddities_of(figures[i], /*is_passing=*/false);
+    add_lines(*report.spec, report.runs[i], all[i]);
+  }
+  return all;
+}
+
+std::vector<Traits> traits_of_passing(const Report& report, const Sources& traces,
+                                      std::span<const Figures> figures, const Norms& norms) {
+  std::vector<Traits> all(figures.size());
+  for (size_t fold = 0; fold < folds && all.size() > 1; ++fold) {
+    std::set<Position> positions;
+    for (size_t i = 0; i < all.size(); ++i) {
+      if (fold_of_run(i) != fold) {
+        positions.insert(report.runs[i].run.position);
+      }
+    }
+    const Spec spec =
+        infer_from(traces, [&](Position each) { return positions.contains(each); }, budget);
+    const Report own = check_strictly(spec, traces);
+    for (size_t i = fold; i < all.size(); i += folds) {
+      all[i] = norms.oddities_of(figures[i], /*is_passing=*/true);
+      add_lines(spec, own.runs[i], all[i]);
+    }
+  }
+  return all;
+}
+
+/// Each trait is weighed by Ochiai's measure of how well it goes with failure.
+std::vector<Suspect> suspects_by(std::span<const Traits> passing, std::span<const Traits> failing,
+                                 std::span<const Separator> separators) {
+  std::map<Trait, std::array<double, 2>> sums;
+  for (const bool fails : {false, true}) {
+    for (const Traits& run : fails ? failing : passing) {
+      std::ranges::for_each(
+          run, [&](const auto& each) { sums[each.first][fails ? 1 : 0] += each.second; });
+    }
+  }
+  std::map<std::string, Suspect> by_name;
+  for (const auto& [trait, sum] : sums) {
+    const double score =
+        sum[1] / std::sqrt(static_cast<double>(failing.size()) * (sum[0] + sum[1]));
+    if (Suspect& suspect = by_name[trait.function]; score > suspect.score) {
+      suspect = {trait.function, trait.text, score};
+    }
+  }
+  // The lines also tell what went wrong first.
+  for (std::set<std::string> seen; const Separator& each : separators) {
+    if (const std::string name(function_name(each.place.owner)); seen.insert(name).second) {
+      by_name[name].score += each.score / separators[0].score;
+    }
+  }
+  std::vector<Suspect> ranked;
+  for (const auto& [name, suspect] : by_name) {
+    if (!suspect.function.empty()) {
+      ranked.push_back(suspect);
+    }
+  }
+  std::ranges::stable_sort(ranked, std::greater(), &Suspect::score);
+  return ranked;
+}
+
+Confusion validate(std::span<const Traits> passing, std::span<const Traits> failing) {
   Confusion confusion;
   for (size_t fold = 0; fold < folds; ++fold) {
-    std::set<Position> positions;
-    std::ranges::for_each(outside_fold(all_passing, fold),
-                          [&](const RunReport* each) { positions.insert(each->run.position); });
-    const Spec spec =
-        infer_from(passing, [&](Position each) { return positions.contains(each); }, budget);
-    const Report good = check_strictly(spec, passing);
-    const Report bad = check_strictly(spec, failing);
-    const Classifier classifier(spec, outside_fold(bad, fold), positions.size());
-    for (size_t i = fold; i < good.runs.size(); i += folds) {
-      ++(classifier.probability(good.runs[i]) >= 0.5 ? confusion.false_alarms : confusion.passed);
+    const auto outside = [&](std::span<const Traits> runs) {
+      std::vector<Traits> rest;
+      for (size_t i = 0; i < runs.size(); ++i) {
+        if (fold_of_run(i) != fold) {
+          rest.push_back(runs[i]);
+        }
+      }
+      return rest;
+    };
+    const Classifier classifier(outside(passing), outside(failing));
+    for (size_t i = fold; i < passing.size(); i += folds) {
+      ++(classifier.probability_of_failure(passing[i]) >= 0.5 ? confusion.false_alarms
+                                                              : confusion.passed);
     }
-    for (size_t i = fold; i < bad.runs.size(); i += folds) {
-      ++(classifier.probability(bad.runs[i]) >= 0.5 ? confusion.caught : confusion.missed);
+    for (size_t i = fold; i < failing.size(); i += folds) {
+      ++(classifier.probability_of_failure(failing[i]) >= 0.5 ? confusion.caught
+                                                              : confusion.missed);
     }
   }
   return confusion;
@@ -142,13 +160,21 @@ Explanation explain(const Sources& passing, const Sources& failing, const Source
   const Report good = check_strictly(spec, passing);
   const Report bad = check_strictly(spec, failing);
   Explanation result{good.runs.size(), bad.runs.size(), separators_in(bad)};
+  const std::vector<Figures> figures = figures_of(passing);
+  const Norms norms(figures);
+  const std::vector<Traits> of_passing = traits_of_passing(good, passing, figures, norms);
+  const std::vector<Traits> of_failing = traits_of(bad, failing, norms);
+  result.suspects = suspects_by(of_passing, of_failing, result.separators);
   if (unlabelled != nullptr) {
     if (result.passing >= 2 && result.failing >= 2) {
-      result.validation = validate(passing, failing, good);
+      result.validation = validate(of_passing, of_failing);
     }
-    const Classifier classifier(spec, outside_fold(bad, folds), result.passing);
-    for (const RunReport& run : check_strictly(spec, *unlabelled).runs) {
-      result.predictions.emplace_back(run.run, classifier.probability(run));
+    const Classifier classifier(of_passing, of_failing);
+    const Report others = check_strictly(spec, *unlabelled);
+    for (size_t i = 0; const Traits& traits : traits_of(others, *unlabelled, norms)) {
+      const Run& run = others.runs[i++].run;
+      result.predictions.emplace_back(
+          run, run.crashed() ? 1 : classifier.probability_of_failure(traits));
     }
     std::ranges::stable_sort(result.predictions, std::greater(),
                              [](const auto& each) { return each.second; });

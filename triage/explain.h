@@ -16,6 +16,13 @@ struct Separator {
   double score = 0;
 };
 
+/// A function, with what speaks most against it.
+struct Suspect {
+  std::string function;
+  std::string reason;
+  double score = 0;
+};
+
 struct Confusion {
   size_t caught = 0;
   size_t missed = 0;
@@ -27,6 +34,7 @@ struct Explanation {
   size_t passing = 0;
   size_t failing = 0;
   std::vector<Separator> separators; ///< the best first
+  std::vector<Suspect> suspects;     ///< likewise
   /// Of the classifier, on labelled runs that it had not seen. It needs two runs of each kind.
   std::optional<Confusion> validation;
   std::vector<std::pair<trace::Run, double>> predictions; ///< each with its probability of failure

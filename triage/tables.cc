@@ -167,6 +167,10 @@ std::string print_text(const Explanation& explanation, size_t most) {
                         explanation.passing, each.values);
   }
   text += and_more(explanation.separators.size(), most, "more invariant");
+  text += explanation.suspects.empty() ? "" : "\nFunctions, the most suspect first:\n";
+  for (const Suspect& each : first(explanation.suspects, std::min<size_t>(most, 5))) {
+    text += fmt::format("  {}: {}\n", printable(each.function), printable(each.reason));
+  }
   if (explanation.predictions.empty()) {
     return text;
   }
@@ -195,6 +199,11 @@ std::string print_json(const Explanation& explanation) {
                                       {"passing", each.line.runs},
                                       {"values", each.values}});
   }
+  json::array functions;
+  for (const Suspect& each : explanation.suspects) {
+    functions.push_back(
+        json::object{{"function", each.function}, {"reason", each.reason}, {"score", each.score}});
+  }
   json::array runs;
   for (const auto& [run, probability] : explanation.predictions) {
     runs.emplace_back(json_of(run)).as_object()["probability"] = probability;
@@ -207,6 +216,7 @@ std::string print_json(const Explanation& explanation) {
        explanation.validation ? json::value(Scores(*explanation.validation).object()) : nullptr},
       {"everything_passes", if_everything_passes(explanation).object()},
       {"invariants", std::move(invariants)},
+      {"functions", std::move(functions)},
       {"runs", std::move(runs)}});
 }
 
