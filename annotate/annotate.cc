@@ -3,11 +3,13 @@
 #include "annotate/annotate.h"
 
 #include "annotate/claim.h"
+#include "base/among.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "spec/expr/printer.h"
 #include "spec/file/spec_file.h"
+#include "spec/match/inheritance.h"
 #include "spec/match/matching.h"
 
 #include <algorithm>
@@ -34,13 +36,26 @@ std::string commented(const Expr& expr) {
   return text;
 }
 
+/// That is no news to whoever named the files, so it gets no note.
+constexpr std::string_view elsewhere = "its function or type is not in these sources";
+
+/// The compiler has already seen to that.
+bool is_said_by_const(const Expr& claim, const Point& point) {
+  const std::vector<size_t> columns = columns_of(claim);
+  return is_among(claim->op, {Op::unchanged, Op::modifies}) &&
+         std::ranges::all_of(columns, [&](size_t each) {
+           return point.variables[each].read_only || point.variables[each].original ||
+                  point.variables[each].by_value;
+         });
+}
+
 class Annotator {
 public:
   Annotator(const Spec& spec, std::string style, std::span<const SourceCommand> commands,
             const fs::path& library)
       : spec_(spec), matcher_(spec, Matcher::Elements::of_sequences), style_(std::move(style)),
         commands_(commands), options_{library},
-        causes_(spec.invariants.size(), "its function or type is not in these sources") {}
+        causes_(spec.invariants.size(), std::string(elsewhere)) {}
 
   Annotation run() {
     find_functions();
@@ -51,6 +66,9 @@ public:
       add_comments();
     } else {
       find_claims();
+      if (style_ == "assert") {
+        find_type_claims();
+      }
       add_code();
       while (style_ == "assert" && give_up_errors()) {
         add_code();
@@ -63,6 +81,7 @@ private:
   struct Function {
     FunctionText text;
     std::vector<Claim> claims;
+    std::vector<Claim> type_claims; ///< of its first object, for a function that checks those
   };
 
   [[nodiscard]] bool may_change(const std::string& path) const {
@@ -174,9 +193,46 @@ private:
                               : obstacle_in(function.text);
           for (const Expr& claim :
                line.enforced ? separate_claims(bound.expr) : std::vector<Expr>()) {
-            function.claims.push_back({claim_count_++, &line, point, claim, refusal});
+            if (style_ != "assert" || !is_said_by_const(claim, *point)) {
+              function.claims.push_back({claim_count_++, &line, point, claim, refusal});
+            }
           }
         }
+      }
+    }
+  }
+
+  /// Each type's go above the function that can say most of them, in that one's words.
+  void find_type_claims() {
+    std::map<std::string, std::pair<Function*, std::vector<Claim>>> best;
+    for (auto& [key, function] : functions_) {
+      const std::vector<ObjectUse>& objects = function.text.schema.objects;
+      if (objects.empty() || objects[0].origin != Origin::parameter ||
+          std::ranges::count(objects, objects[0].type, &ObjectUse::type) > 1 ||
+          !obstacle_in(function.text).empty()) {
+        continue;
+      }
+      const PointPtr entry = make_points(function.text.schema)[0];
+      std::vector<Claim> claims;
+      for (const Invariant& line : spec_.invariants) {
+        if (line.enforced && line.place.kind == PointKind::object &&
+            line.place.owner == objects[0].type) {
+          for (const Expr& claim : inherit(line.expr, line.place, *entry)) {
+            claims.push_back({claim_count_++, &line, entry, claim,
+                              line.has_gaps
+                                  ? "a value that it names was at times unset, freed or too long"
+                                  : ""});
+          }
+        }
+      }
+      if (claims.size() > best[objects[0].type].second.size()) {
+        best[objects[0].type] = {&function, std::move(claims)};
+      }
+    }
+    for (auto& [type, found] : best) {
+      for (Claim& claim : found.second) {
+        causes_[static_cast<size_t>(claim.line - spec_.invariants.data())].clear();
+        found.first->type_claims.push_back(std::move(claim));
       }
     }
   }
@@ -191,10 +247,25 @@ private:
                                             function.text, function.claims, files_.at(key.first))) {
         changed.insert(key.first);
       }
+      if (!function.type_claims.empty() &&
+          add_type_check(function.text, function.text.schema.objects[0], function.type_claims,
+                         files_.at(key.first))) {
+        changed.insert(key.first);
+      }
     }
     for (const std::string& path : style_ == "assert" ? changed : std::set<std::string>()) {
       files_.at(path).add_include({{"#include <assert.h>"}, {"#include <stddef.h>"}});
     }
+  }
+
+  std::vector<Claim*> all_claims() {
+    std::vector<Claim*> all;
+    for (auto& [key, function] : functions_) {
+      for (std::vector<Claim>* claims : {&function.claims, &function.type_claims}) {
+        std::ranges::transform(*claims, std::back_inserter(all), [](Claim& each) { return &each; });
+      }
+    }
+    return all;
   }
 
   /// Returns whether there were any.
@@ -220,12 +291,10 @@ private:
         throw Error("{}: it would not compile with asserts, so nothing was changed", command.file);
       }
     }
-    for (auto& [key, function] : functions_) {
-      for (Claim& claim : function.claims) {
-        claim.refusal = (certain.empty() ? suspect : certain).contains(claim.number)
-                            ? "it does not compile there"
-                            : claim.refusal;
-      }
+    for (Claim* claim : all_claims()) {
+      claim->refusal = (certain.empty() ? suspect : certain).contains(claim->number)
+                           ? "it does not compile there"
+                           : claim->refusal;
     }
     return !certain.empty() || !suspect.empty();
   }
@@ -245,16 +314,21 @@ private:
       const bool is_general = line.place.kind == PointKind::program ||
                               spans_calls(line.place.kind) ||
                               (line.place.kind == PointKind::object && style_ != "comment");
-      if (line.enforced && !causes_[i].empty()) {
+      const bool is_here = line.place.kind == PointKind::program ||
+                           std::ranges::any_of(functions_, [&](const auto& each) {
+                             return is_general
+                                        ? each.first.second == line.place.owner ||
+                                              each.second.text.types.contains(line.place.owner)
+                                        : causes_[i] != elsewhere;
+                           });
+      if (line.enforced && !causes_[i].empty() && is_here) {
         leave_out(line, line.expr, is_general ? "it belongs to no one call" : causes_[i]);
       }
       annotation.said += line.enforced && causes_[i].empty() && style_ == "comment" ? 1 : 0;
     }
-    for (const auto& [key, function] : functions_) {
-      for (const Claim& claim : function.claims) {
-        claim.refusal.empty() ? void(++annotation.said)
-                              : leave_out(*claim.line, claim.expr, claim.refusal);
-      }
+    for (const Claim* claim : all_claims()) {
+      claim->refusal.empty() ? void(++annotation.said)
+                             : leave_out(*claim->line, claim->expr, claim->refusal);
     }
     for (const auto& [line, text] : left_out) {
       annotation.left_out.push_back(text);

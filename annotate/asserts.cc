@@ -1,6 +1,7 @@
 // Preconditions become asserts after the opening brace. Postconditions go into one macro that takes
 // the place of each `return`, so that they are written once.
 #include "annotate/c_expression.h"
+#include "base/text.h"
 
 #include <fmt/format.h>
 
@@ -98,6 +99,46 @@ bool add_asserts(const FunctionText& function, std::span<Claim> claims, Edits& e
     }
   }
   return writer.write(edits);
+}
+
+bool add_type_check(const FunctionText& function, const ObjectUse& object, std::span<Claim> claims,
+                    Edits& edits) {
+  std::string name = object.type;
+  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
+  const std::string& signature = function.schema.signature;
+  const std::string_view parameters =
+      std::string_view(signature).substr(function_name(signature).size() + 1);
+  std::vector<AddedLine> lines;
+  for (const std::string_view parameter :
+       base::split(parameters.substr(0, parameters.rfind(')')), ',')) {
+    if (parameter.ends_with("*" + object.address.text())) {
+      lines.push_back(
+          {fmt::format("__attribute__((unused)) static inline void tacit_check_{}({}) {{", name,
+                       base::trim(parameter))});
+      lines.push_back({fmt::format("  (void){};", object.address.text())});
+    }
+  }
+  const size_t opening = lines.size();
+  for (Claim& claim : claims) {
+    try {
+      claim.refusal =
+          opening == 0 ? "no function takes a plain pointer to its type" : claim.refusal;
+      if (Snapshots none; claim.refusal.empty()) {
+        lines.push_back({fmt::format("  assert({});",
+                                     write_condition(claim, function, {object.address}, none).text),
+                         {claim.number}});
+        lines[0].claims.push_back(claim.number);
+      }
+    } catch (const Unsayable& cause) {
+      claim.refusal = cause.what();
+    }
+  }
+  if (lines.size() == opening) {
+    return false;
+  }
+  lines.push_back({"}"});
+  edits.add_above(function.begin, lines);
+  return true;
 }
 
 } // namespace tacit::annotate

@@ -28,6 +28,9 @@ struct Unsayable : std::runtime_error {
 /// whether it added any.
 bool add_asserts(const instrumenter::FunctionText& function, std::span<Claim> claims, Edits& edits);
 bool add_acsl(const instrumenter::FunctionText& function, std::span<Claim> claims, Edits& edits);
+/// A function that asserts the claims, which are about that object of the given one, above it.
+bool add_type_check(const instrumenter::FunctionText& function, const trace::ObjectUse& object,
+                    std::span<Claim> claims, Edits& edits);
 
 inline bool says_non_null(const spec::Expr& claim) {
   return claim->op == spec::Op::not_equal && claim->operands[0]->op == spec::Op::variable &&

@@ -1,6 +1,7 @@
 tacit_library(. PUBLIC checker inference)
 set_source_files_properties(server.cc PROPERTIES COMPILE_OPTIONS -O1)
 
-foreach(file app.js page.css page.html panels.js plots.js widgets.js)
+file(GLOB page RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/page CONFIGURE_DEPENDS page/*.js page/page.*)
+foreach(file ${page})
   configure_file(page/${file} ${TACIT_LIBRARY_DIR}/page/${file} COPYONLY)
 endforeach()

@@ -2,8 +2,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "spec/file/spec_file.h"
 
 #include <algorithm>
+#include <set>
 
 namespace tacit::review {
 
@@ -73,6 +75,60 @@ std::string decide(Spec& spec, const Decision& decision) {
   }
   sort_invariants(spec);
   return line.id();
+}
+
+Undo::Undo(const Spec& spec, std::vector<std::string> ids)
+    : ids_(std::move(ids)), before_(lines_in(spec)) {}
+
+std::vector<Undo::Former> Undo::lines_in(const Spec& spec) const {
+  const std::set<std::string> wanted(ids_.begin(), ids_.end());
+  std::vector<Former> lines;
+  for (const std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
+    for (size_t i = 0; i < list->size(); ++i) {
+      if (wanted.contains((*list)[i].id())) {
+        lines.push_back({(*list)[i], list == &spec.rejected, i});
+      }
+    }
+  }
+  return lines;
+}
+
+std::string Undo::state_in(const Spec& spec) const {
+  std::set<std::string> texts;
+  for (const Former& each : lines_in(spec)) {
+    texts.insert(each.line.id() + print_line(each.line, each.is_rejected) + each.line.note);
+  }
+  return join({texts.begin(), texts.end()}, "\n");
+}
+
+void Undo::finish(const Spec& spec) {
+  after_ = state_in(spec);
+}
+
+void Undo::apply(Spec& spec) const {
+  if (state_in(spec) != after_) {
+    throw Error("That was not taken back: its lines have been changed elsewhere since.");
+  }
+  const std::set<std::string> wanted(ids_.begin(), ids_.end());
+  for (std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
+    std::erase_if(*list, [&](const Invariant& line) { return wanted.contains(line.id()); });
+  }
+  for (const auto& [line, is_rejected, position] : before_) {
+    std::vector<Invariant>& list = is_rejected ? spec.rejected : spec.invariants;
+    list.insert(list.begin() + static_cast<ptrdiff_t>(std::min(position, list.size())), line);
+  }
+  sort_invariants(spec);
+}
+
+bool holds_text(const Invariant& line, std::string_view text) {
+  const auto squeezed = [](std::string_view whole) {
+    std::string rest;
+    for (const unsigned char c : whole) {
+      rest.append(std::isspace(c) != 0 ? 0 : 1, static_cast<char>(std::tolower(c)));
+    }
+    return rest;
+  };
+  return squeezed(print_line(line)).find(squeezed(text)) != std::string::npos;
 }
 
 } // namespace tacit::review

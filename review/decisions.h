@@ -20,4 +20,32 @@ const spec::Invariant& line_with_id(const spec::Spec& spec, const std::string& i
 /// was decided on, or of its replacement.
 std::string decide(spec::Spec& spec, const Decision& decision);
 
+/// What some lines were before a change, and after it.
+class Undo {
+public:
+  /// Call it before the change, and `finish` after it.
+  Undo(const spec::Spec& spec, std::vector<std::string> ids);
+  void finish(const spec::Spec& spec);
+  /// Throws an Error if those lines have been changed again since.
+  void apply(spec::Spec& spec) const;
+
+  [[nodiscard]] const std::vector<std::string>& ids() const { return ids_; }
+
+private:
+  struct Former {
+    spec::Invariant line;
+    bool is_rejected;
+    size_t position;
+  };
+  [[nodiscard]] std::vector<Former> lines_in(const spec::Spec& spec) const;
+  [[nodiscard]] std::string state_in(const spec::Spec& spec) const;
+
+  std::vector<std::string> ids_;
+  std::vector<Former> before_;
+  std::string after_;
+};
+
+/// Whether the line holds that text, whatever its spacing and its case.
+bool holds_text(const spec::Invariant& line, std::string_view text);
+
 } // namespace tacit::review

@@ -16,7 +16,8 @@ std::string print_page(const std::filesystem::path& folder, const boost::json::v
     data += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
   }
   std::string script;
-  for (const char* name : {"widgets.js", "plots.js", "panels.js", "app.js"}) {
+  for (const char* name : {"widgets.js", "plots.js", "panels.js", "reports.js", "source.js",
+                           "search.js", "saving.js", "writing.js", "app.js", "keys.js"}) {
     script += read_file(folder / name);
   }
   return fmt::format(fmt::runtime(read_file(folder / "page.html")),

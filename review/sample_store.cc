@@ -1,12 +1,16 @@
 #include "review/sample_store.h"
 
 #include "base/text.h"
+#include "base/tokens.h"
 #include "checker/checker.h"
 #include "review/plot.h"
 #include "spec/expr/binder.h"
 #include "spec/expr/parser.h"
+#include "spec/file/spec_file.h"
 #include "spec/logic/evaluator.h"
 #include "spec/match/stand_in.h"
+
+#include <set>
 
 namespace tacit::review {
 
@@ -32,6 +36,26 @@ Trial weigh(const Expr& expr, uint64_t samples, uint64_t runs) {
 Trial refutation(const Expr& expr, const std::pair<std::string, std::string>& sample) {
   return {Verdict::refuted, fmt::format("Refuted by {}, in run {}.", sample.first, sample.second),
           expr};
+}
+
+/// One that no heading or line of the spec has, or else nothing.
+std::string unknown_name(const Spec& spec, const Expr& expr) {
+  std::string all = "return this " + join(spec.provenance.known, " ");
+  for (const std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
+    for (const Invariant& line : *list) {
+      all += fmt::format("\n{} {}", line.place.owner, print_line(line));
+    }
+  }
+  std::set<std::string_view> known;
+  std::ranges::transform(lex(all), std::inserter(known, known.end()), &Token::text);
+  std::string unknown;
+  for_each_variable(expr, [&](const Node& variable) {
+    for (const Token& token : lex(variable.path.text())) {
+      unknown =
+          token.kind == Token::Kind::word && !known.contains(token.text) ? token.text : unknown;
+    }
+  });
+  return unknown;
 }
 
 } // namespace
@@ -122,7 +146,7 @@ Trial SampleStore::try_on_traces(const Place& place, const Expr& expr) const {
   return weigh(expr, report.lines[0].samples, report.lines[0].runs);
 }
 
-Trial SampleStore::try_out(const Place& place, std::string_view text) {
+Trial SampleStore::try_out(const Spec& spec, const Place& place, std::string_view text) {
   const Samples* samples = samples_at(place);
   Expr expr;
   Expr bound;
@@ -132,6 +156,12 @@ Trial SampleStore::try_out(const Place& place, std::string_view text) {
                                                     : stand_in_point(place, {&expr, 1}));
   } catch (const ExprError& error) {
     return {Verdict::invalid, fmt::format("Column {}: {}", error.offset() + 1, error.what())};
+  }
+  if (const std::string name = samples == nullptr ? unknown_name(spec, expr) : ""; !name.empty()) {
+    return {Verdict::invalid,
+            fmt::format(
+                "The spec does not know '{}', and there are no traces of this place that could.",
+                name)};
   }
   if (samples == nullptr) {
     return {Verdict::untested, "There are no traces of this place to test it on.", expr};

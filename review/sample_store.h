@@ -37,8 +37,8 @@ public:
   /// none.
   boost::json::object details_of(const spec::Invariant& line, size_t max_points);
 
-  /// Tries it on every sample of the traces.
-  Trial try_out(const spec::Place& place, std::string_view text);
+  /// Tries it on every sample of the traces. Without any, it may only use names that the spec has.
+  Trial try_out(const spec::Spec& spec, const spec::Place& place, std::string_view text);
 
 private:
   using Variants = std::vector<const inference::Variant*>;

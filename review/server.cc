@@ -104,33 +104,20 @@ private:
   }
 
   json::object act(std::string_view target, const json::object& body) {
+    if (target == "/save") {
+      return session_.save(body.at("steps").as_array());
+    }
     const std::string id(body.at("id").as_string());
     if (target == "/details") {
       return session_.details(id);
     }
-    std::optional<Trial> trial;
-    if (target == "/try" || target == "/edit") {
-      trial = session_.try_out(id, body.at("text").as_string());
-    }
-    if (target == "/try") {
-      constexpr std::array verdicts{"held", "untested", "refuted", "invalid"};
-      return {{"verdict", verdicts.at(static_cast<size_t>(trial->verdict))},
-              {"message", trial->message}};
-    }
-    if (trial && !trial->may_be_saved()) {
-      throw Error("{}", trial->message);
-    }
-    constexpr std::array<std::string_view, 5> actions{"/accept", "/reject", "/reset", "/note",
-                                                      "/edit"};
-    const auto* action = std::ranges::find(actions, target);
-    if (action == actions.end()) {
+    if (target != "/try") {
       throw std::invalid_argument("no such action");
     }
-    const json::value* note = body.if_contains("note");
-    return session_.decide(
-        {static_cast<Decision::Action>(action - actions.begin()), id,
-         note != nullptr ? std::optional<std::string>(note->as_string()) : std::nullopt,
-         trial ? trial->expr : nullptr});
+    constexpr std::array verdicts{"held", "untested", "refuted", "invalid"};
+    const Trial trial = session_.try_out(id, body.at("text").as_string());
+    return {{"verdict", verdicts.at(static_cast<size_t>(trial.verdict))},
+            {"message", trial.message}};
   }
 
   Session& session_;

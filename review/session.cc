@@ -3,11 +3,17 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "checker/diff/spec_diff.h"
+#include "review/doubts.h"
+#include "review/reports.h"
 #include "review/source_files.h"
+#include "spec/expr/printer.h"
 #include "spec/file/json.h"
+#include "spec/file/ranking.h"
 #include "spec/file/spec_file.h"
 
 #include <boost/json/parse.hpp>
+#include <boost/json/value_from.hpp>
 
 namespace tacit::review {
 
@@ -19,36 +25,6 @@ using namespace trace;
 namespace {
 
 namespace json = boost::json;
-
-/// The first run that breaks each line, and how many do.
-json::array read_violations(const std::string& path) {
-  json::array all;
-  std::map<std::string, size_t> numbers;
-  const std::string text = read_text_file(path);
-  try {
-    const json::value report = json::parse(text);
-    for (const json::value& run : report.at("runs").as_array()) {
-      for (const json::value& violation : run.at("violations").as_array()) {
-        const auto [number, is_new] =
-            numbers.try_emplace(std::string(violation.at("id").as_string()), all.size());
-        if (is_new) {
-          json::object& first =
-              all.emplace_back(json::object{{"run", run.at("name").as_string()}, {"runs", 0}})
-                  .as_object();
-          for (const char* key : {"id", "function", "point", "text", "file", "line"}) {
-            first[key] = violation.at(key);
-          }
-          first["values"] = violation.at("values").as_object();
-          first["callers"] = violation.at("callers").as_array();
-        }
-        all[number->second].at("runs").as_int64() += 1;
-      }
-    }
-  } catch (const std::exception&) {
-    throw Error("{}: this is not a report of 'tacit check --format json'", path);
-  }
-  return all;
-}
 
 /// A few bytes in another encoding must not turn the line ends into escapes too.
 std::string with_valid_lines(std::string_view text) {
@@ -72,13 +48,61 @@ std::vector<std::pair<const Invariant*, bool>> all_lines(const Spec& spec) {
   return lines;
 }
 
-json::object describe(const Invariant& line, bool is_rejected) {
+json::object describe(const Invariant& line, bool is_rejected, const Spec& spec) {
   json::object object = json_of(line, is_rejected);
   for (const char* key : {"function", "signature", "file", "line"}) {
     object.erase(key);
   }
   object["keyword"] = keyword_of(line.place.kind);
+  object["doubt"] = doubt_about(line, spec);
   return object;
+}
+
+std::string key_of(const Place& heading) {
+  return print_heading(heading) + " " + heading.file;
+}
+
+/// The lines that are worth a look first. A rejected line keeps its place, so that a reload does
+/// not bring new ones in.
+json::array queue_of(Spec spec) {
+  constexpr size_t fewest = 20;
+  constexpr size_t most = 50;
+  constexpr double enough = 0.8;
+  std::ranges::copy(std::exchange(spec.rejected, {}), std::back_inserter(spec.invariants));
+  std::erase_if(spec.invariants, [](const Invariant& line) { return line.written; });
+  for (Invariant& line : spec.invariants) {
+    line.enforced = line.grounds == Grounds::supported;
+  }
+  std::ranges::sort(spec.invariants, {}, &Invariant::id);
+  drop_stale_faults(spec);
+  json::array queue;
+  std::set<const Fault*> caught;
+  for (const RankedLine& each : rank_lines(spec)) {
+    const bool catches_enough =
+        static_cast<double>(caught.size()) >= enough * static_cast<double>(spec.faults.size());
+    if (queue.size() >= (catches_enough ? fewest : most)) {
+      break;
+    }
+    const std::string id = spec.invariants[each.line].id();
+    queue.emplace_back(id);
+    for (const Fault& fault : spec.faults) {
+      if (std::ranges::count(fault.lines, id) > 0) {
+        caught.insert(&fault);
+      }
+    }
+  }
+  return queue;
+}
+
+json::object catches_of(const Spec& spec) {
+  json::object catches;
+  for (const RankedLine& each :
+       spec.faults.empty() ? std::vector<RankedLine>() : rank_lines(spec)) {
+    if (each.caught > 0) {
+      catches[spec.invariants[each.line].id()] = each.describe();
+    }
+  }
+  return catches;
 }
 
 json::object describe(const Place& place, const Point* point, const SourceFiles& sources) {
@@ -86,6 +110,7 @@ json::object describe(const Place& place, const Point* point, const SourceFiles&
   return {{"kind", place.section()},
           {"name", place.kind == PointKind::program ? "globals" : function_name(place.owner)},
           {"signature", place.owner},
+          {"key", key_of(place)},
           {"file", location ? static_cast<int64_t>(location->file) : -1},
           {"line", location ? location->line : 0},
           {"lines", json::array()}};
@@ -95,7 +120,10 @@ json::object describe(const Place& place, const Point* point, const SourceFiles&
 
 Session::Session(ReviewInputs inputs, SampleStore& samples)
     : inputs_(std::move(inputs)), samples_(samples) {
-  violations_ = inputs_.violations.empty() ? json::array() : read_violations(inputs_.violations);
+  check_ = inputs_.violations.empty() ? json::value() : read_check(inputs_.violations);
+  for (const std::string& path : inputs_.reports) {
+    reports_.push_back(read_report(path));
+  }
 }
 
 const Spec& Session::spec() {
@@ -131,7 +159,7 @@ json::object Session::model(bool is_served) {
     if (const Place place = heading_of(line->place); std::exchange(last, place) != place) {
       sections.push_back(describe(place, points[place].get(), sources));
     }
-    json::object object = describe(*line, is_rejected);
+    json::object object = describe(*line, is_rejected, now);
     if (!is_served && samples_.traces() != nullptr) {
       object["details"] = samples_.details_of(*line, points_in_a_file);
     }
@@ -142,6 +170,7 @@ json::object Session::model(bool is_served) {
                                   ? std::vector<Change>()
                                   : changes_between(read_spec(inputs_.old_spec), now)) {
     changes.push_back(json::object{{"place", change.place.describe()},
+                                   {"section", key_of(heading_of(change.place))},
                                    {"kind", change.kind},
                                    {"before", change.before},
                                    {"after", change.after}});
@@ -154,7 +183,11 @@ json::object Session::model(bool is_served) {
           {"provenance", provenance_of(now)},
           {"files", std::move(files)},
           {"sections", std::move(sections)},
-          {"violations", inputs_.violations.empty() ? json::value() : violations_},
+          {"queue", queue_of(now)},
+          {"catches", catches_of(now)},
+          {"check", check_},
+          {"reports", reports_},
+          {"old_spec", inputs_.old_spec},
           {"changes", inputs_.old_spec.empty() ? json::value() : std::move(changes)}};
 }
 
@@ -164,22 +197,97 @@ json::object Session::details(const std::string& id) {
 }
 
 Trial Session::try_out(const std::string& id, std::string_view text) {
-  return samples_.try_out(line_with_id(spec(), id).place, text);
+  return samples_.try_out(spec(), line_with_id(spec(), id).place, text);
 }
 
-json::object Session::decide(const Decision& decision) {
-  const Descriptor lock = lock_for_change(inputs_.spec);
-  Spec changed = spec();
-  const Place heading = heading_of(line_with_id(changed, decision.id).place);
-  const std::string id = review::decide(changed, decision);
-  replace_file(inputs_.spec, print_spec(changed));
-  json::array lines;
-  for (const auto& [line, is_rejected] : all_lines(spec())) {
-    if (heading_of(line->place) == heading) {
-      lines.push_back(describe(*line, is_rejected));
+std::vector<std::string> Session::decide(Spec& spec, const json::object& step) {
+  constexpr std::array<std::string_view, 5> actions{"accept", "reject", "reset", "note", "edit"};
+  const auto* action = std::ranges::find(actions, std::string_view(step.at("action").as_string()));
+  if (action == actions.end()) {
+    throw std::invalid_argument("no such action");
+  }
+  std::vector<Decision> decisions;
+  std::vector<std::string> ids;
+  for (const json::value& seen : step.at("lines").as_array()) {
+    Decision& decision =
+        decisions.emplace_back(Decision{static_cast<Decision::Action>(action - actions.begin()),
+                                        std::string(seen.at("id").as_string())});
+    const Invariant& line = line_with_id(spec, ids.emplace_back(decision.id));
+    const bool is_rejected =
+        std::ranges::any_of(spec.rejected, [&](const Invariant& each) { return &each == &line; });
+    // Only what the step would replace must be as the page saw it.
+    if (const char* key = decision.action == Decision::Action::note ? "note" : "status";
+        json_of(line, is_rejected).at(key) != seen.at(key)) {
+      throw Error("`{}` has been changed elsewhere, and was left as it is there.",
+                  print(line.expr));
+    }
+    if (decision.action == Decision::Action::note) {
+      decision.note = step.at("text").as_string();
+    } else if (decision.action == Decision::Action::edit) {
+      const Trial trial = samples_.try_out(spec, line.place, step.at("text").as_string());
+      if (!trial.may_be_saved()) {
+        throw Error("{}", trial.message);
+      }
+      decision.replacement = trial.expr;
+      ids.push_back(Invariant{line.place, trial.expr}.id());
     }
   }
-  return {{"id", id}, {"lines", std::move(lines)}};
+  Undo undo(spec, ids);
+  for (const Decision& decision : decisions) {
+    review::decide(spec, decision);
+  }
+  undo.finish(spec);
+  history_.push_back(std::move(undo));
+  // The page goes to the first: after an edit the new line, and after its undoing the old.
+  return {ids.rbegin(), ids.rend()};
+}
+
+std::vector<std::string> Session::undo(Spec& spec) {
+  if (history_.empty()) {
+    throw Error("There is nothing to take back.");
+  }
+  const Undo last = std::move(history_.back());
+  history_.pop_back();
+  last.apply(spec);
+  return last.ids();
+}
+
+json::object Session::save(const json::array& steps) {
+  const Descriptor lock = lock_for_change(inputs_.spec);
+  Spec changed = spec();
+  const std::vector<Undo> history = history_;
+  std::set<std::string> taken;
+  json::array outcomes;
+  try {
+    for (const json::value& step : steps) {
+      const std::string key(step.at("key").as_string());
+      json::object& outcome =
+          outcomes.emplace_back(json::object{{"ids", json::array()}, {"error", ""}}).as_object();
+      try {
+        if (!taken_.contains(key) && taken.insert(key).second) {
+          outcome["ids"] = json::value_from(
+              step.at("action") == "undo" ? undo(changed) : decide(changed, step.as_object()));
+        }
+      } catch (const Error& error) {
+        outcome["error"] = error.what();
+      }
+    }
+    if (const std::string text = print_spec(changed); text != print_spec(spec_)) {
+      replace_file(inputs_.spec, text);
+    }
+  } catch (...) {
+    history_ = history;
+    throw;
+  }
+  taken_.merge(taken);
+  // Whatever has changed elsewhere is shown too.
+  json::object sections;
+  for (const auto& [line, is_rejected] : all_lines(spec())) {
+    json::value& lines = sections[key_of(heading_of(line->place))];
+    (lines.is_null() ? lines.emplace_array() : lines.as_array())
+        .push_back(describe(*line, is_rejected, spec_));
+  }
+  return {{"outcomes", std::move(outcomes)}, {"sections", std::move(sections)}};
 }
 
 } // namespace tacit::review

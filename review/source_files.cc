@@ -89,12 +89,21 @@ void SourceFiles::index_definitions(size_t file) {
 
 std::optional<SourceFiles::Location> SourceFiles::locate(const Place& place,
                                                          const Point* point) const {
-  for (size_t i = 0; point != nullptr && is_in_function(place.kind) && i < files_.size(); ++i) {
-    if (path_ends_with(point->file, files_[i].name)) {
-      return Location{i, point->line};
-    }
-  }
   const std::string name = last_name(function_name(place.owner));
+  for (size_t i = 0; point != nullptr && is_in_function(place.kind) && i < files_.size(); ++i) {
+    if (!path_ends_with(point->file, files_[i].name)) {
+      continue;
+    }
+    // The source may have been edited since.
+    std::optional<Location> nearest;
+    for (auto [each, last] = definitions_.equal_range(name); each != last; ++each) {
+      const auto distance = [&](const Location& to) { return std::abs(to.line - point->line); };
+      nearest = each->second.file == i && (!nearest || distance(each->second) < distance(*nearest))
+                    ? each->second
+                    : nearest;
+    }
+    return nearest.value_or(Location{i, point->line});
+  }
   for (auto [each, last] = definitions_.equal_range(name); each != last; ++each) {
     if (path_ends_with(files_[each->second.file].path.native(), place.file)) {
       return each->second;

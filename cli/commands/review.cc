@@ -7,6 +7,7 @@
 #include "review/page.h"
 #include "review/server.h"
 #include "spec/file/spec_file.h"
+#include "trace/model/name_pattern.h"
 #include "trace/record/folder.h"
 
 #include <algorithm>
@@ -28,6 +29,28 @@ std::unique_ptr<Sources> traces_if_any(const Words& traces) {
              : std::make_unique<Sources>(traces_or_default(traces));
 }
 
+/// `all` stands for the lines that --function and --search choose.
+Words expand(const Words& ids, const ReviewOptions& options, const Spec& spec) {
+  if (std::ranges::count(ids, "all") == 0) {
+    return ids;
+  }
+  const NamePattern pattern(options.function);
+  Words chosen = ids;
+  std::erase(chosen, "all");
+  for (const std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
+    for (const Invariant& line : *list) {
+      if (pattern.matches(line.place.owner) && holds_text(line, options.search) &&
+          std::ranges::count(chosen, line.id()) == 0) {
+        chosen.push_back(line.id());
+      }
+    }
+  }
+  if (chosen.empty()) {
+    throw Error("{}: no line matches", spec.path);
+  }
+  return chosen;
+}
+
 /// All are made, or none is.
 void decide_all(const ReviewOptions& options, SampleStore& samples) {
   const Descriptor lock = lock_for_change(options.spec);
@@ -42,7 +65,7 @@ void decide_all(const ReviewOptions& options, SampleStore& samples) {
   for (const auto& [action, ids] : {std::pair(Action::accept, &options.accepted),
                                     {Action::reject, &options.rejected},
                                     {Action::reset, &options.reset}}) {
-    for (const std::string& id : *ids) {
+    for (const std::string& id : expand(*ids, options, spec)) {
       if (std::ranges::count(decisions, id, &Decision::id) > 0) {
         throw Error("the id {} is given twice", quote(id, '\''));
       }
@@ -50,7 +73,8 @@ void decide_all(const ReviewOptions& options, SampleStore& samples) {
     }
   }
   if (!options.edit.empty()) {
-    const Trial trial = samples.try_out(line_with_id(spec, options.edit[0]).place, options.edit[1]);
+    const Trial trial =
+        samples.try_out(spec, line_with_id(spec, options.edit[0]).place, options.edit[1]);
     if (!trial.may_be_saved()) {
       throw Error("{}: {}", quote(options.edit[1], '\''), trial.message);
     }
@@ -74,13 +98,18 @@ int review_command(const ReviewOptions& options) {
   const bool decides = !options.accepted.empty() || !options.rejected.empty() ||
                        !options.reset.empty() || !options.edit.empty();
   require_replaceable(options.html, "<", "a page");
+  if ((!options.function.empty() || !options.search.empty()) &&
+      std::ranges::none_of(std::array{&options.accepted, &options.rejected, &options.reset},
+                           [](const Words* ids) { return std::ranges::count(*ids, "all") > 0; })) {
+    throw Error("--function and --search go with --accept all, --reject all or --reset all");
+  }
   if (options.note && !decides) {
     throw Error("--note goes with --accept, --reject, --reset or --edit");
   }
   SampleStore samples(decides && options.edit.empty() && options.html.empty()
                           ? nullptr
                           : traces_if_any(options.traces));
-  Session session({options.spec, options.violations, options.old_spec}, samples);
+  Session session({options.spec, options.violations, options.old_spec, options.reports}, samples);
   if (samples.traces() != nullptr) {
     read_with_progress(*samples.traces(), samples.consumer());
     samples.finish_reading();

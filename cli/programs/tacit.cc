@@ -374,7 +374,7 @@ private:
     review
         ->add_option("--search", review_.search,
                      "Let it stand for the lines that hold this text, whatever its spacing")
-        ->type_name("TEXT");
+        ->type_name("WORDS");
     review->add_option("--diff", review_.old_spec, "Show what changed since this spec")
         ->type_name("OLD");
     review->add_option("--port", review_.port, "The port on 127.0.0.1 (default: any that is free)");
@@ -498,8 +498,6 @@ private:
 
 int main(int argc, char** argv) {
   tacit::base::hold_closed_streams();
-  // Without a handler, mimalloc's operator new aborts.
-  std::set_new_handler([] { throw std::bad_alloc(); });
   // A write past a limit on file sizes must fail as an error. Unlike SIG_IGN, no child inherits
   // this.
   if (std::signal(SIGXFSZ, [](int /*number*/) {}) == SIG_IGN) {

@@ -1,77 +1,38 @@
-// The state of the page, and what keys and clicks do to it.
-/* global element, byId, count, Rows, sourceLine, endOfBlock, isDoubtful, describeLine,
-   describeDetails, describeViolation, violationsView, changesView, provenanceView */
-
-/** @type {Model} */
-const model = JSON.parse(byId('model').textContent || '');
-const violated = new Map((model.violations || []).map((each) => [each.id, each]));
-const searchBox = /** @type {HTMLInputElement} */ (byId('search'));
-
-/** @type {Record<string, (line: Line) => boolean>} */
-const FILTERS = {
-  All: () => true,
-  Undecided: (line) => line.status === 'inferred',
-  Doubtful: isDoubtful,
-  Enforced: (line) => line.enforced,
-  Observed: (line) => !line.enforced && line.status !== 'rejected',
-  Accepted: (line) => line.status === 'accepted',
-  Rejected: (line) => line.status === 'rejected',
-  ...violated.size > 0 ? {Violated: (line) => violated.has(line.id)} : {},
-};
+// The list of lines: what it shows, what is chosen in it, and the decisions on that.
+/* global model, element, button, byId, count, Rows, showProblem, isDoubtful, describeLine,
+   describeDetails, describeViolation, showSourceOf, violated, FILTERS, findLines, ask, takeStep,
+   finishWriting, resumeWriting, keepRefusedText, showView, showActions */
+/* exported openLine, openSection, step, extend, selectWhere, decide, undo, showSaved, nextFilter,
+   restorePlace */
 
 /** @typedef {{section: Section, line?: Line}} Entry a line, or a heading if it has none */
 
+const searchBox = /** @type {HTMLInputElement} */ (byId('search'));
 const state = {
-  filter: 'All',
+  filter: Object.keys(FILTERS)[0],
   chosen: -1,
-  /** @type {Section | undefined} */
-  section: undefined,
-  firstLine: -1,
-  lastLine: -1,
-  /** Decisions wait for each other, so that quick keys act in order. */
-  saving: Promise.resolve(),
+  /** @type {Set<string>} ids, where more than the chosen line is selected */
+  selection: new Set(),
+  /** @type {Set<string>} ids that stay in the list although they no longer pass its filter */
+  staying: new Set(),
+  /** What the evidence is of, so that it is not built again under the reviewer's hands. */
+  shown: '',
 };
 
 // The list follows the source: what belongs to no file, then file by file.
 model.sections.sort((a, b) => a.file - b.file || a.line - b.line);
 
-/**
- * @param {string} action
- * @param {Record<string, string>} body
- */
-async function ask(action, body) {
-  const token = new URLSearchParams(location.search).get('token') || '';
-  const response = await fetch(action,
-      {method: 'POST', headers: {'X-Tacit-Token': token}, body: JSON.stringify(body)})
-      .catch(() => Promise.reject(new Error('tacit review is no longer running.')));
-  if (!response.ok) {
-    throw new Error(await response.text());
-  }
-  return response.json();
-}
-
-/** @param {Error} [error] */
-function showProblem(error) {
-  byId('problem').hidden = !error;
-  byId('problem').textContent = error ? error.message : '';
-}
-
-/** @type {Rows<string>} */
-const source = new Rows(byId('source'), (text, index) => {
-  const row = sourceLine(text, index);
-  row.classList.toggle('chosen', index === state.firstLine);
-  row.classList.toggle('outside', index < state.firstLine || index > state.lastLine);
-  return row;
-});
-
-/** @type {Rows<{title: string, index: number, section?: Section, lines?: number}>} */
-const tree = new Rows(byId('tree'), ({title, index, section, lines}) => {
+/** @type {Rows<{title: string, section?: Section, lines?: number}>} */
+const tree = new Rows(byId('tree'), ({title, section, lines}) => {
   const row = !section ? element('div.file', element('span.grow', title)) :
     element('div.section', element('span.kind', section.kind[0]), element('span.grow', title),
         element('span.faint', String(lines)));
-  row.classList.toggle('chosen', !!section && section === state.section);
+  row.classList.toggle('chosen', !!section && section === chosen().section);
   row.title = section ? `${section.kind} ${section.signature}` : title;
-  row.onmousedown = () => choose(index, true);
+  row.onmousedown = (event) => {
+    event.preventDefault();
+    section && openSection(section.key);
+  };
   return row;
 });
 
@@ -79,18 +40,30 @@ const tree = new Rows(byId('tree'), ({title, index, section, lines}) => {
 const list = new Rows(byId('list'), ({section, line}, index) => {
   const row = line ? lineRow(line) : element('div.heading',
       element('span.word', section.kind), element('span.grow', section.signature));
+  const isSelected = !!line && state.selection.has(line.id);
+  row.id = `row-${index}`;
   row.classList.toggle('chosen', index === state.chosen);
+  row.classList.toggle('selected', isSelected);
   row.setAttribute('role', line ? 'option' : 'presentation');
-  row.setAttribute('aria-selected', String(index === state.chosen));
-  row.onmousedown = () => choose(line ? index : index + 1);
+  row.setAttribute('aria-selected', String(isSelected || index === state.chosen));
+  row.onmousedown = (event) => {
+    event.preventDefault();
+    byId('list').focus();
+    if (line && event.shiftKey) {
+      extend(index);
+      return;
+    }
+    choose(line ? index : index + 1);
+    !line && selectWhere(true);
+  };
   return row;
 });
 
 /** @param {Line} line */
 function lineRow(line) {
   const [style, mark] = line.status === 'rejected' ? ['faint', '✕'] :
-    violated.has(line.id) ? ['violated', '!'] :
     line.status === 'accepted' ? ['accepted', '✓'] :
+    violated.has(line.id) ? ['violated', '!'] :
     isDoubtful(line) ? ['doubtful', '?'] : ['faint', ''];
   const kind = line.status === 'rejected' ? '.rejected' : line.enforced ? '' : '.observed';
   return element(`div${kind}`, element(`span.mark.${style}`, mark),
@@ -98,215 +71,76 @@ function lineRow(line) {
       element('span.tally', line.runs > 0 ? count(line.runs, 'run') : 'by hand'));
 }
 
-function chosenLine() {
-  return (list.items[state.chosen] || {}).line;
+/** @return {Partial<Entry>} */
+function chosen() {
+  return list.items[state.chosen] || {};
 }
 
-function showCounts() {
-  const lines = model.sections.flatMap((section) => section.lines);
-  byId('filters').replaceChildren(...Object.entries(FILTERS).map(([name, test]) => {
-    const button = element('button', `${name} `,
-        element('span.faint', lines.filter(test).length.toLocaleString('en')));
-    button.setAttribute('aria-pressed', String(name === state.filter));
-    button.onclick = () => setFilter(name);
-    return button;
-  }));
+function allLines() {
+  return model.sections.flatMap((section) => section.lines);
+}
+
+const filterButtons = Object.keys(FILTERS).map((name) =>
+  button('button', () => setFilter(name), `${name} `, element('span.faint')));
+byId('filters').append(...filterButtons);
+
+/** @param {Line[]} found by the search */
+function showCounts(found) {
+  Object.entries(FILTERS).forEach(([name, test], i) => {
+    filterButtons[i].setAttribute('aria-pressed', String(name === state.filter));
+    filterButtons[i].children[0].textContent = found.filter(test).length.toLocaleString('en');
+  });
+  const lines = allLines();
   const decided = lines.length - lines.filter(FILTERS.Undecided).length;
   byId('progress').textContent = `${count(model.runs, 'run')} · ` + (model.served ?
     `${decided.toLocaleString('en')} of ${count(lines.length, 'line')} decided` : 'read-only');
+  const best = lines.filter(FILTERS.Best);
+  const left = best.filter(FILTERS.Undecided).length;
+  Object.assign(byId('advice'), {hidden: state.filter !== 'Best' || !model.served,
+    className: left === 0 ? 'good' : '', textContent: left === 0 ?
+      'That is enough: you have decided on the lines that matter most.' :
+      `These matter most, the best first. ${left} of ${best.length} are left to decide on.`});
 }
 
-/**
- * Builds the list and the tree anew. The line with that id is chosen, or else the first.
- * @param {string} [id]
- * @param {Set<string>} [staying] ids to show even though they no longer pass the filter
- */
-function refresh(id, staying = new Set()) {
-  const words = searchBox.value.toLowerCase().split(' ').filter(Boolean);
+/** @param {{section: Section}[]} found */
+function showTree(found) {
+  /** @type {Map<Section, number>} */
+  const counts = new Map();
+  found.forEach(({section}) => counts.set(section, (counts.get(section) || 0) + 1));
+  const sections = model.sections.filter((section) => counts.has(section));
+  tree.set(sections.flatMap((section, i) => [
+    ...i > 0 && sections[i - 1].file === section.file ? [] :
+      [{title: section.file < 0 ? 'Shared' : model.files[section.file].name}],
+    {title: section.name, section, lines: counts.get(section)},
+  ]));
+}
+
+/** Builds the list anew. The line with that id is chosen, or else the first. */
+function refresh(id = (chosen().line || {id: ''}).id) {
+  const found = findLines(searchBox.value, state.filter);
   /** @type {Entry[]} */
   const entries = [];
-  /** @type {typeof tree.items} */
-  const branches = [];
-  let file = NaN;
-  for (const section of model.sections) {
-    const lines = section.lines.filter((line) => {
-      const text = words.length > 0 ?
-        `${section.signature} ${line.text} ${line.note} ${line.id}`.toLowerCase() : '';
-      return staying.has(line.id) ||
-        (FILTERS[state.filter](line) && words.every((word) => text.includes(word)));
-    });
-    if (lines.length > 0) {
-      const index = entries.push({section});
-      lines.forEach((line) => entries.push({section, line}));
-      if (file !== section.file) {
-        file = section.file;
-        branches.push({title: file < 0 ? 'Shared' : model.files[file].name, index});
-      }
-      branches.push({title: section.name, index, section, lines: lines.length});
+  for (const {section, line} of found) {
+    if (state.staying.has(line.id) || FILTERS[state.filter](line)) {
+      const isNew = entries.length === 0 || entries[entries.length - 1].section !== section;
+      entries.push(...isNew ? [{section}] : [], {section, line});
     }
   }
   list.set(entries);
-  tree.set(branches);
-  showCounts();
-  choose(Math.max(1, entries.findIndex(({line}) => line && line.id === id)));
-}
-
-/** @param {string} name */
-function setFilter(name) {
-  state.filter = name;
-  refresh((chosenLine() || {}).id);
-}
-
-/** @param {Section | undefined} section */
-function showSource(section) {
-  const file = section && model.files[section.file];
-  const lines = file && file.text ? file.text.split('\n') : [];
-  state.section = section;
-  state.firstLine = section ? section.line - 1 : -1;
-  state.lastLine = lines.length > 0 ? endOfBlock(lines, Math.max(0, state.firstLine)) : -1;
-  byId('file').textContent = !file ? 'No source for this part of the spec' :
-    file.text === null ? `${file.name} was not found` : `${file.name}:${state.firstLine + 1}`;
-  source.set(lines);
-  source.reveal(state.firstLine, true);
-  tree.reveal(tree.items.findIndex((branch) => branch.section === section));
-}
-
-/** @param {number} index */
-function choose(index, atTop = false) {
-  state.chosen = index;
-  const {section, line} = list.items[index] || {};
-  list.reveal(index, atTop);
-  if (section !== state.section) {
-    showSource(section);
-  }
-  showEvidence(line);
-}
-
-/** @param {Line | undefined} line */
-function showEvidence(line) {
-  if (!line) {
-    byId('evidence').replaceChildren(element('p.faint', 'No line matches.'));
-    return;
-  }
-  const buttons = COMMANDS.filter(({button}) => button && model.served).map(({keys, button, run}) =>
-    Object.assign(element('button', `${button} `, element('kbd', keys[0])), {onclick: run}));
-  const details = element('div.details');
-  const violation = violated.get(line.id);
-  byId('evidence').replaceChildren(...describeLine(line),
-      ...violation ? describeViolation(violation) : [], element('div.actions', ...buttons), details);
-  if (!model.served) {
-    details.append(...describeDetails(line.details || {message: 'This page has no samples.'}));
-    return;
-  }
-  // A line that the keys only pass over is not asked for.
-  setTimeout(() => details.isConnected && ask('details', {id: line.id})
-      .then((found) => details.append(...describeDetails(found)), showProblem), 40);
-}
-
-/** @param {number} direction */
-function step(direction, bySection = false) {
-  const {items} = list;
-  for (let index = state.chosen + direction; items[index]; index += direction) {
-    if (items[index].line && !(bySection && items[index - 1].line)) {
-      choose(index, bySection);
-      return;
-    }
-  }
+  showTree(found);
+  showCounts(found.map(({line}) => line));
+  choose(Math.max(1, entries.findIndex(({line}) => line && line.id === id)), false, true);
 }
 
 /**
- * @param {string} action
- * @param {Record<string, string>} [fields]
+ * @param {string} name
+ * @param {string} [id]
  */
-function decide(action, fields = {}) {
-  const {section, line} = list.items[state.chosen] || {};
-  if (!line || !model.served) {
-    return;
-  }
-  if (action === 'accept' || action === 'reject') {
-    step(1);
-  }
-  state.saving = state.saving.then(async () => {
-    /** @type {{id: string, lines: Line[]}} */
-    const saved = await ask(action, {id: line.id, ...fields});
-    // Lines keep their places, so that nothing moves under the reviewer's eyes.
-    const order = section.lines.map((each) => each.id);
-    const rank = (/** @type {Line} */ {id}) =>
-      order.includes(id) ? order.indexOf(id) : order.indexOf(line.id) + 0.5;
-    section.lines = saved.lines.sort((a, b) => rank(a) - rank(b));
-    const shown = new Set([saved.id, ...list.items.map((each) => (each.line || line).id)]);
-    const form = byId('evidence').querySelector('form');
-    const isTyping = form && form.contains(document.activeElement) && !form.dataset.sent;
-    showProblem();
-    refresh(action === 'edit' ? saved.id : (chosenLine() || line).id, shown);
-    if (isTyping) {
-      showForm(form);
-    }
-  }).catch(showProblem);
-}
-
-/** @param {HTMLElement} form */
-function showForm(form) {
-  byId('evidence').querySelectorAll('form').forEach((other) => other.remove());
-  byId('evidence').querySelectorAll('.actions').forEach((actions) => actions.before(form));
-  form.querySelectorAll('input').forEach((input) => input.focus());
-}
-
-/** @param {'edit' | 'note'} action */
-function write(action) {
-  const line = chosenLine();
-  if (!line || !model.served) {
-    return;
-  }
-  const input = document.createElement('input');
-  input.className = action === 'edit' ? 'code' : '';
-  input.value = action === 'edit' ? line.text : line.note.replace(/\n/g, ' ');
-  input.spellcheck = action === 'note';
-  input.setAttribute('aria-label', action === 'edit' ? 'Invariant' : 'Note');
-  const verdict = element('p.faint', 'Enter saves, and Escape cancels.');
-  const form = element('form', input, verdict);
-  input.oninput = () => {
-    const text = input.value;
-    const isCurrent = () => action === 'edit' && text === input.value;
-    setTimeout(() => isCurrent() && ask('try', {id: line.id, text}).then((trial) => isCurrent() &&
-      Object.assign(verdict, {className: trial.verdict, textContent: trial.message}), showProblem),
-    120);
-  };
-  form.onsubmit = (event) => {
-    event.preventDefault();
-    form.dataset.sent = 'yes';
-    decide(action, {[action === 'edit' ? 'text' : 'note']: input.value});
-  };
-  showForm(form);
-}
-
-/** @type {[string, (() => HTMLElement[]) | null][]} */
-const views = [['Invariants', null]];
-if (model.violations) {
-  views.push([`Violations (${violated.size})`, () => violationsView([...violated.values()], (id) => {
-    showView(0);
-    state.filter = 'All';
-    searchBox.value = '';
-    refresh(id);
-  })]);
-}
-if (model.changes) {
-  views.push([`Changes (${model.changes.length})`, () => changesView(model.changes || [])]);
-}
-views.push(['Provenance', () => provenanceView(model)]);
-
-/** @param {number} index */
-function showView(index) {
-  const build = views[index][1];
-  byId('review').hidden = !!build;
-  byId('other').hidden = !build;
-  byId('other').replaceChildren();
-  (build ? build() : []).forEach((part) => byId('other').append(part));
-  byId('tabs').replaceChildren(...views.map(([title], i) => {
-    const button = Object.assign(element('button', title), {onclick: () => showView(i)});
-    button.setAttribute('aria-current', String(i === index));
-    return button;
-  }));
+function setFilter(name, id) {
+  state.filter = name;
+  state.staying.clear();
+  state.selection.clear();
+  refresh(id);
 }
 
 function nextFilter() {
@@ -314,57 +148,177 @@ function nextFilter() {
   setFilter(names[(names.indexOf(state.filter) + 1) % names.length]);
 }
 
-/** @type {{keys: string[], help: string, button?: string, run: () => void}[]} */
-const COMMANDS = [
-  {keys: ['j', 'ArrowDown'], help: 'Next line', run: () => step(1)},
-  {keys: ['k', 'ArrowUp'], help: 'Previous line', run: () => step(-1)},
-  {keys: ['J', 'PageDown'], help: 'Next function or type', run: () => step(1, true)},
-  {keys: ['K', 'PageUp'], help: 'Previous function or type', run: () => step(-1, true)},
-  {keys: ['a'], help: 'Accept: always enforce it', button: 'Accept', run: () => decide('accept')},
-  {keys: ['r'], help: 'Reject: never enforce it', button: 'Reject', run: () => decide('reject')},
-  {keys: ['e'], help: 'Edit, and test on the traces', button: 'Edit', run: () => write('edit')},
-  {keys: ['n'], help: 'Write a note', button: 'Note', run: () => write('note')},
-  {keys: ['u'], help: 'Take back the decision', button: 'Undo', run: () => decide('reset')},
-  {keys: ['/'], help: 'Search', run: () => searchBox.select()},
-  {keys: ['f'], help: 'Next filter', run: nextFilter},
-  {keys: ['?'], help: 'Show these keys', run: showKeys},
-];
-
-function showKeys() {
-  const dialog = /** @type {HTMLDialogElement} */ (byId('keys'));
-  const keys = [...COMMANDS, {keys: [`1–${views.length}`], help: 'Switch the view'}];
-  dialog.replaceChildren(...keys.map((each) =>
-    element('p', element('span', element('kbd', each.keys[0])), each.help)));
-  dialog.onclick = () => dialog.close();
-  dialog.showModal();
+/** @param {string} id */
+function openLine(id) {
+  showView(0);
+  state.shown = '';
+  if (!list.items.some(({line}) => line && line.id === id)) {
+    searchBox.value = '';
+    setFilter('All', id);
+  }
+  choose(list.items.findIndex(({line}) => line && line.id === id));
 }
 
-document.addEventListener('keydown', (event) => {
-  const {key, target} = event;
-  if (target instanceof HTMLInputElement) {
-    if (key === 'Escape' || (target === searchBox && (key === 'Enter' || key === 'ArrowDown'))) {
-      event.preventDefault();
-      byId('list').focus();
-      showProblem();
-      showEvidence(chosenLine());
-    }
-    return;
+/** @param {string} key */
+function openSection(key) {
+  showView(0);
+  const isShown = () => list.items.findIndex(({section, line}) => line && section.key === key);
+  if (isShown() < 0 || state.filter === 'Best') {
+    setFilter('All');
   }
-  if (event.ctrlKey || event.metaKey || event.altKey || byId('keys').hasAttribute('open')) {
-    return;
+  if (isShown() < 0) {
+    searchBox.value = '';
+    refresh();
   }
-  const command = COMMANDS.find(({keys}) => keys.includes(key));
-  if (views[Number(key) - 1]) {
-    showView(Number(key) - 1);
-  } else if (command && (!byId('review').hidden || key === '?')) {
-    event.preventDefault();
-    command.run();
-  }
-});
+  choose(isShown(), true);
+}
 
-searchBox.oninput = () => refresh();
-byId('show-keys').onclick = showKeys;
-byId('name').textContent = model.name;
-document.title = `${model.name} · tacit`;
-showView(0);
-refresh();
+let placeTimer = 0;
+
+/** @param {number} index */
+function choose(index, atTop = false, keepsSelection = false) {
+  state.chosen = index;
+  !keepsSelection && state.selection.clear();
+  const {section, line} = chosen();
+  list.reveal(index, atTop);
+  byId('list').setAttribute('aria-activedescendant', `row-${index}`);
+  tree.reveal(tree.items.findIndex((branch) => branch.section === section));
+  resumeWriting(line);
+  showActions(state.selection.size);
+  if (state.shown !== JSON.stringify(line)) {
+    state.shown = JSON.stringify(line);
+    showSourceOf(section, line, line && violated.get(line.id));
+    showEvidence(line);
+  }
+  // Browsers limit how often the address may change.
+  clearTimeout(placeTimer);
+  placeTimer = setTimeout(() => history.replaceState(null, '', '#' + new URLSearchParams(
+      {filter: state.filter, search: searchBox.value, line: line ? line.id : ''})), 100);
+}
+
+function restorePlace() {
+  const place = new URLSearchParams(location.hash.slice(1));
+  const filter = place.get('filter') || '';
+  searchBox.value = place.get('search') || '';
+  state.staying.add(place.get('line') || '');
+  state.filter = Object.keys(FILTERS).includes(filter) ? filter : state.filter;
+  refresh(place.get('line') || '');
+}
+
+/** @param {Line | undefined} line */
+function showEvidence(line) {
+  const box = byId('evidence');
+  box.contains(document.activeElement) && box.focus();
+  if (!line) {
+    box.replaceChildren(element('p.faint', 'No line matches.'));
+    return;
+  }
+  const details = element('div.details');
+  const violation = violated.get(line.id);
+  const [claim, ...rest] = describeLine(line);
+  box.replaceChildren(claim, ...violation ? describeViolation(violation) : [], ...rest, details);
+  const show = (/** @type {Details} */ found) =>
+    details.append(...describeDetails(found, violation ? violation.values : {}));
+  if (!model.served) {
+    show(line.details || {message: 'This page has no samples.'});
+    return;
+  }
+  // A line that the keys only pass over is not asked for.
+  setTimeout(() => details.isConnected &&
+    ask('details', {id: line.id}).then(show, ({message}) => show({message})), 40);
+}
+
+/**
+ * The next line in that direction that passes the test, or else the chosen one.
+ * @param {number} direction
+ * @param {(line: Line, index: number) => boolean} test
+ */
+function step(direction, test = () => true) {
+  for (let index = state.chosen + direction; list.items[index]; index += direction) {
+    const {line} = list.items[index];
+    if (line && test(line, index)) {
+      return index;
+    }
+  }
+  return state.chosen;
+}
+
+/** @param {number} index */
+function extend(index) {
+  list.items.slice(Math.min(index, state.chosen), Math.max(index, state.chosen) + 1)
+      .forEach(({line}) => line && state.selection.add(line.id));
+  choose(index, false, true);
+}
+
+/** @param {boolean} isOneSection all of it, whatever is shown; or else all that is shown */
+function selectWhere(isOneSection) {
+  const {section} = chosen();
+  const lines = isOneSection && section ? section.lines : list.items.map(({line}) => line);
+  state.selection = new Set(lines.flatMap((line) => line ? [line.id] : []));
+  state.selection.forEach((id) => state.staying.add(id));
+  refresh();
+}
+
+/** @param {'accept' | 'reject' | 'reset'} action */
+function decide(action) {
+  const {line} = chosen();
+  // To accept a line that is being edited is to accept the edit.
+  if (!line || !model.served || finishWriting(action === 'accept')) {
+    return;
+  }
+  const statusOf = (/** @type {Line} */ {grounds}) => action !== 'reset' ? `${action}ed` :
+    grounds === 'written' ? 'written' : 'inferred';
+  const lines = allLines().filter((each) => each.status !== statusOf(each) &&
+    (state.selection.size > 0 ? state.selection.has(each.id) : each === line));
+  if (lines.length > 0) {
+    takeStep(action, lines);
+  }
+  for (const each of lines) {
+    each.status = statusOf(each);
+    each.enforced = action === 'accept' ||
+      (action === 'reset' && ['supported', 'written'].includes(each.grounds));
+    state.staying.add(each.id);
+  }
+  refresh();
+}
+
+function undo() {
+  if (model.served) {
+    finishWriting(false);
+    takeStep('undo', []);
+  }
+}
+
+/**
+ * @param {Step[]} steps
+ * @param {Saved} saved
+ * @param {boolean} isLatest whether the page has no later steps, which that would not show
+ */
+function showSaved(steps, {outcomes, sections}, isLatest) {
+  /** @type {string[]} */
+  let wanted = [];
+  outcomes.forEach(({ids, error}, i) => {
+    error && showProblem(error);
+    error && keepRefusedText(steps[i]);
+    const {action, lines} = steps[i];
+    const isInView = action === 'edit' && lines[0].id === (chosen().line || {id: ''}).id;
+    wanted = action === 'undo' || isInView ? ids : [];
+    ids.forEach((id) => state.staying.add(id));
+  });
+  if (!isLatest) {
+    return;
+  }
+  for (const section of model.sections) {
+    // Lines keep their places, so that nothing moves under the reviewer's eyes.
+    const order = new Map(section.lines.map(({id}, index) => [id, index]));
+    const rank = (/** @type {Line} */ {id}) => order.has(id) ? order.get(id) || 0 : order.size;
+    section.lines = (sections[section.key] || []).sort((a, b) => rank(a) - rank(b));
+  }
+  const ids = new Set(allLines().map(({id}) => id));
+  const id = wanted.find((each) => ids.has(each));
+  refresh(id);
+  id && (chosen().line || {id: ''}).id !== id && openLine(id);
+}
+
+searchBox.oninput = () =>
+  setFilter(['Best', 'Violated'].includes(state.filter) ? 'All' : state.filter, '');

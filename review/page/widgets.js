@@ -1,6 +1,6 @@
 // The data that the page gets, and the parts that it is built from. Text from the program only ever
 // becomes text nodes.
-/* exported element, byId, count, Rows */
+/* exported model, element, button, byId, count, Rows, showProblem */
 
 /**
  * @typedef {{kind: 'histogram', x: string, from: number, width: number, whole: boolean,
@@ -11,18 +11,27 @@
  *   ranking?: 'broken' | 'closest' | 'examples', thinned?: boolean}} Details
  * @typedef {{id: string, keyword: string, point: string, text: string, runs: number,
  *   samples: number, enforced: boolean, status: string, grounds: string, note: string,
- *   details?: Details}} Line
- * @typedef {{kind: string, name: string, signature: string, file: number, line: number,
- *   lines: Line[]}} Section
+ *   doubt: string, details?: Details}} Line
+ * @typedef {{kind: string, name: string, signature: string, key: string, file: number,
+ *   line: number, lines: Line[]}} Section
  * @typedef {{id: string, function: string, point: string, text: string, file: string, line: number,
  *   run: string, runs: number, values: Record<string, string>, callers: string[]}} Violation
- * @typedef {{place: string, kind: string, before: string, after: string}} Change
+ * @typedef {{place: string, section: string, kind: string, before: string, after: string}} Change
+ * @typedef {{function: string, file: string, line: number, what: string, outward: boolean,
+ *   accepted: boolean, edited: boolean, ending: string, runs: string[], spread: string[],
+ *   changes: Record<'name' | 'now' | 'was', string>[], inputs: Record<string, string>}} Finding
+ * @typedef {{title: string, findings: Finding[], heading: string,
+ *   places: {file: string, line: number, text: string}[]}} OtherReport
  * @typedef {{programs: {name: string, runs: number}[], criterion: string, to_test: string[],
  *   reached: Record<'functions' | 'all_functions' | 'exits' | 'all_exits', number>}} Provenance
  * @typedef {{name: string, served: boolean, runs: number, promise: string, comment: string,
  *   provenance: Provenance, files: {name: string, text: string | null}[], sections: Section[],
- *   violations: Violation[] | null, changes: Change[] | null}} Model
+ *   queue: string[], catches: Record<string, string>, reports: OtherReport[], old_spec: string,
+ *   check: {violations: Violation[], crashes: string[]} | null, changes: Change[] | null}} Model
  */
+
+/** @type {Model} */
+const model = JSON.parse(byId('model').textContent || '');
 
 /**
  * @param {string} name a tag, with a dot before each class
@@ -34,6 +43,29 @@ function element(name, ...children) {
   node.className = classes.join(' ');
   children.forEach((child) => child && node.append(child));
   return node;
+}
+
+/**
+ * @param {string} name as for `element`
+ * @param {() => void} action
+ * @param {(Node | string | false)[]} children
+ */
+function button(name, action, ...children) {
+  return Object.assign(element(name, ...children), {onclick: action});
+}
+
+/**
+ * It stays until it is dismissed.
+ * @param {string} message
+ */
+function showProblem(message) {
+  if (![...byId('problems').querySelectorAll('span')].some((each) => each.textContent === message)) {
+    const problem = element('p', element('span', message), button('button', () => {
+      problem.remove();
+      byId('list').focus();
+    }, 'Dismiss'));
+    byId('problems').append(problem);
+  }
 }
 
 /** @param {string} id */

@@ -13,6 +13,7 @@ cmp queue.c original/queue.c
 contains notes 'it belongs to no one call'
 patch -s -p1 < asserts.patch
 contains queue.c 'assert(tacit_result != NULL);'
+contains queue.c 'static inline void tacit_check_Queue('
 exits 0 tacit annotate --write "$spec"
 contains out '0 files changed'
 clang-19 -Wall -Werror -fsanitize=address,undefined -fno-sanitize-recover=all queue.c simulate.c -o asserting

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The review page works in Chromium, and its server takes changes only from that page.
+# The review page works in Chromium and Firefox, and its server takes changes only from that page.
 # shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
@@ -13,23 +13,70 @@ learn 60 ./simulate
 exits 0 tacit infer --all -o all.tacit
 printf 'function queue_label\n  ensures %s\n' "$(grep -o 'return == ".*"' all.tacit)" >> "$spec"
 sed -i '/^function queue_put/a\  requires 64 <= size && size <= 1500' "$spec"
+# Saving lays the typed lines out.
+exits 0 tacit review "$spec" --reset "$(id_of 'q != NULL')"
 printf 'tacit 1\nfunction queue_new(int capacity)\n  requires capacity > 7\n' > old.tacit
 sed -i 's/q->count >= q->capacity/q->count > q->capacity/' queue.c
+sed -i 's/^int main.*{$/& if (argv[1][0] == 99) abort();/' simulate.c
 tacit-cc queue.c simulate.c -o faulty
-tacit check --format json "$spec" -- ./faulty 101 > report.json 2> /dev/null || true
-exits 0 tacit review "$spec" --html page.html --violations report.json --diff old.tacit
+tacit check --format json "$spec" -- sh -c './faulty 101 && ./faulty crash' > report.json 2> /dev/null || true
+cat > compared.json <<'EOF'
+{"base": {}, "findings": [{"function": "queue_put", "file": "queue.c", "line": 25, "what": "gave another result",
+  "outward": true, "accepted": false, "edited": true, "ending": "", "inputs": {}, "runs": ["a"], "spread": [],
+  "changes": [{"name": "return", "now": "true", "was": "false"}]}]}
+EOF
+cat > mutants.json <<'EOF'
+{"schemaVersion": "2", "files": {"queue.c": {"mutants": [
+  {"status": "Survived", "description": "queue_get: a fault", "location": {"start": {"line": 30}}}]}}}
+EOF
+exits 0 tacit review "$spec" --html page.html --violations report.json --diff old.tacit --report compared.json --report mutants.json
+exits 2 tacit review "$spec" --html page.html --report old.tacit
+contains out 'old.tacit: this is not a JSON report'
+cat > forms.cc <<'EOF'
+int total;
+typedef struct {
+  int low, high;
+} Range;
+template <class T = int>
+T larger(T a, T b) { return a; }
+void count(int n) {
+  int i = 0;
+  while (i < n) i++;
+}
+EOF
+cat > forms.tacit <<'EOF'
+tacit 2
+program
+  invariant total >= 0
+type Range
+  invariant low <= high
+function larger<int>(int a, int b)
+  requires a >= b
+function count(int n)
+  loop while (i < n)
+    invariant i <= n
+source forms.cc
+EOF
+exits 0 tacit review forms.tacit --html forms.html
 { echo 'tacit 1' && seq 20000 | sed 's/\(.*\)\(.\)$/function f\1(int x)\n  requires x != \1\2/'; } > large.tacit
 exits 0 tacit review large.tacit --html large.html
 
-tacit review "$spec" > address &
-trap 'kill $!; rm -rf "$work"' EXIT
-until grep -q http address; do kill -0 $! && sleep 0.05; done
-url=$(grep -o 'http://[^ ]*' address)
+head -n 401 large.tacit | tee many.tacit > fox.tacit
+# The traces are older than this edit, which moves every function down.
+sed -i '1i // 1\n// 2\n// 3\n// 4\n// 5\n// 6' queue.c
+trap 'jobs -p | xargs kill; rm -rf "$work"' EXIT
+for name in invariants many fox; do
+  tacit review "$name.tacit" > "$name.address" &
+  await grep -qs http "$name.address"
+done
+address_of() { grep -o 'http://[^ ]*' "$1.address"; }
+url=$(address_of invariants)
 origin=${url%/*}
 cp "$spec" before.tacit
 status() { curl -s --noproxy '*' -o body -w '%{http_code}' "$@"; }
 refused() { [ "$(status "$@")" = 403 ] || fail "not refused: $*"; }
-reject=(-d "{\"id\": \"$(id_of 'q != NULL')\"}" "$origin/reject")
+steps=$(jq -n --arg id "$(id_of 'q != NULL')" '{steps: [{key: "1", action: "reject", lines: [{$id, status: "inferred"}]}]}')
+reject=(-d "$steps" "$origin/save")
 token=(-H "X-Tacit-Token: ${url#*=}")
 [ "$(status "$url")" = 200 ] || fail "$(cat body)"
 refused "$origin/"
@@ -40,8 +87,17 @@ refused "${token[@]}" "${reject[@]}"
 refused "${token[@]}" -H 'Origin: http://example.com' "${reject[@]}"
 cmp "$spec" before.tacit
 
-/usr/bin/python3 "$root/tests/review_page.py" "$url"
+/usr/bin/python3 "$root/tests/review_page.py" "$url" "$(address_of many)"
 contains "$spec" 'rejected   requires 64 <= size && size <= 1500'
 contains "$spec" 'accepted   invariant capacity >= count'
 contains "$spec" '# A "note" <b>'
 contains "$spec" 'accepted   invariant count > -5'
+
+HOME=$work python3 "$root/tests/review_firefox.py" "$(address_of fox)"
+contains fox.tacit '# from Firefox'
+contains fox.tacit 'accepted   requires x != 7'
+
+exits 0 tacit review fox.tacit --reject all --function '^f1$' --search 'x!=1'
+[ "$(tacit show fox.tacit --status rejected --kind requires | grep -c 'x != ')" = 10 ]
+tacit show "$spec" --ids --status accepted > shown
+contains shown "# $(id_of 'capacity >= count')"
