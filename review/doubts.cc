@@ -27,6 +27,13 @@ bool is_usual_demand(const Expr& comparison) {
   return comparison->op != Op::equal && is_one_of(limit, "NULL 0 1 -1");
 }
 
+bool has_many_terms(const Expr& claim) {
+  constexpr size_t most = 6;
+  size_t variables = 0;
+  for_each_variable(claim, [&](const Node& /*variable*/) { ++variables; });
+  return is_comparison(claim->op) && variables > most;
+}
+
 bool compares_with_constant(const Expr& claim) {
   return is_comparison(claim->op) && !std::ranges::all_of(claim->operands, has_variable);
 }
@@ -39,6 +46,9 @@ std::string doubt_about(const Invariant& line, const Spec& spec) {
     return "";
   }
   const std::vector<Expr> claims = simple_claims(line.expr);
+  if (std::ranges::any_of(claims, has_many_terms)) {
+    return "So many terms can fit the samples by chance.";
+  }
   const auto odd = std::ranges::find_if(claims, [](const Expr& each) {
     return compares_with_constant(each) && !is_usual_demand(each);
   });

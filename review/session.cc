@@ -83,6 +83,9 @@ json::array queue_of(Spec spec) {
     if (queue.size() >= (catches_enough ? fewest : most)) {
       break;
     }
+    if (!doubt_about(spec.invariants[each.line], spec).empty()) {
+      continue;
+    }
     const std::string id = spec.invariants[each.line].id();
     queue.emplace_back(id);
     for (const Fault& fault : spec.faults) {

@@ -176,6 +176,10 @@ def search_and_select():
     expect("#evidence .claim", "size <= 1500")
 
     find("queue_get")
+    press("a", "s", "r")
+    assert saved().split("function queue_get")[1].split("\n\n")[0].count("accepted ") == 1
+    press("u", "u")
+    expect("#saving", "Taken back")
     press("s", "r")
     section = saved().split("function queue_get")[1].split("\n\n")[0].splitlines()[1:]
     assert len(section) > 2 and all(line.startswith("  rejected") for line in section)

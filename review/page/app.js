@@ -68,6 +68,7 @@ function lineRow(line) {
   const kind = line.status === 'rejected' ? '.rejected' : line.enforced ? '' : '.observed';
   return element(`div${kind}`, element(`span.mark.${style}`, mark),
       element('span.keyword', line.keyword), element('span.grow.code', line.text),
+      !!line.note && element('span.faint', '✎'),
       element('span.tally', line.runs > 0 ? count(line.runs, 'run') : 'by hand'));
 }
 
@@ -81,7 +82,7 @@ function allLines() {
 }
 
 const filterButtons = Object.keys(FILTERS).map((name) =>
-  button('button', () => setFilter(name), `${name} `, element('span.faint')));
+  button('button', () => setFilter(name, name === 'Best' ? '' : undefined), `${name} `, element('span.faint')));
 byId('filters').append(...filterButtons);
 
 /** @param {Line[]} found by the search */
@@ -253,6 +254,10 @@ function extend(index) {
 /** @param {boolean} isOneSection all of it, whatever is shown; or else all that is shown */
 function selectWhere(isOneSection) {
   const {section} = chosen();
+  // The queue scatters a function's lines, and what is selected must be seen.
+  if (isOneSection && state.filter === 'Best') {
+    setFilter('All');
+  }
   const lines = isOneSection && section ? section.lines : list.items.map(({line}) => line);
   state.selection = new Set(lines.flatMap((line) => line ? [line.id] : []));
   state.selection.forEach((id) => state.staying.add(id));
@@ -268,8 +273,13 @@ function decide(action) {
   }
   const statusOf = (/** @type {Line} */ {grounds}) => action !== 'reset' ? `${action}ed` :
     grounds === 'written' ? 'written' : 'inferred';
-  const lines = allLines().filter((each) => each.status !== statusOf(each) &&
-    (state.selection.size > 0 ? state.selection.has(each.id) : each === line));
+  const selected = allLines().filter((each) =>
+    state.selection.size > 0 ? state.selection.has(each.id) : each === line);
+  // Deciding on many lines fills in around the decisions that were made one by one.
+  const decided = selected.filter(({status}) => ['accepted', 'rejected'].includes(status));
+  const isMixed = action !== 'reset' && selected.some(({status}) => status !== selected[0].status);
+  const lines = selected.filter((each) =>
+    each.status !== statusOf(each) && !(isMixed && decided.includes(each)));
   if (lines.length > 0) {
     takeStep(action, lines);
   }

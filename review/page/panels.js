@@ -20,7 +20,8 @@ function reasonFor(line) {
     incidental: 'Only observed: it looks like the range that the inputs happened to have.',
     chance: 'Only observed: chance would explain it.',
   };
-  return reasons[line.status] || reasons[line.grounds] || 'Enforced: it fits the budget.';
+  return reasons[line.status] || reasons[line.grounds] ||
+    'Enforced: it is unlikely to raise a false alarm.';
 }
 
 /** @param {Line} line */
@@ -29,15 +30,15 @@ function worthOf({id, text, keyword}) {
     return `It ${model.catches[id]}.`;
   }
   if (text.startsWith('modifies')) {
-    return 'It fails a version that writes to anything else.';
+    return 'It catches a write to anything else.';
   }
   /** @type {Record<string, string>} */
   const worths = {
-    requires: 'It fails a caller that passes something new.',
-    ensures: text.includes('==') ? 'It fails a version that gives another result.' :
-      'It fails a version whose result is out of these bounds.',
+    requires: 'It catches a caller that passes what none did before.',
+    ensures: text.includes('==') ? 'It catches a change to this result.' :
+      'It catches a result that leaves these bounds.',
     invariant: 'It is checked wherever this state is used, so a fault shows soon after its cause.',
-    order: 'It fails a caller that uses the object in another order.',
+    order: 'It catches a caller that uses the object in another order.',
   };
   return worths[keyword] || '';
 }
@@ -60,7 +61,7 @@ function describeLine(line) {
     element('code.claim', line.text),
     element('p.worth', worthOf(line)),
     ...isDoubtful(line) ? [element('p.doubtful', `It may be an accident. ${line.doubt}`)] : [],
-    element('p.faint', line.runs > 0 && held, reasonFor(line), ` ${line.point} · ${line.id}`),
+    element('p.faint', line.runs > 0 && held, reasonFor(line), ` Its id is ${line.id}.`),
     ...line.note ? [element('p.note', line.note)] : [],
   ];
 }

@@ -49,15 +49,18 @@ async function sendSteps() {
   isSending = true;
   Object.assign(byId('saving'), {className: '', textContent: 'Saving…'});
   try {
+    let undone = 0;
     while (unsaved.length > 0) {
       const steps = [...unsaved];
       /** @type {Saved} */
       const saved = await ask('save', {steps});
       unsaved.splice(0, steps.length);
       store('steps', unsaved);
+      const last = steps.length - 1;
+      undone = steps[last].action === 'undo' ? saved.outcomes[last].ids.length : 0;
       showSaved(steps, saved, unsaved.length === 0);
     }
-    byId('saving').textContent = 'Saved';
+    byId('saving').textContent = undone > 0 ? 'Taken back. Saved' : 'Saved';
   } catch (error) {
     Object.assign(byId('saving'), {className: 'bad', textContent: 'Not saved yet'});
     showProblem(/** @type {Error} */ (error).message);

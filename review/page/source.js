@@ -174,5 +174,5 @@ function linkTo(path, line) {
   return fileNumber(path) < 0 ? `${path}:${line}` : button('button.link', () => {
     showView(0);
     showPlace(path, line);
-  }, `${path}:${line}`);
+  }, `${path.split('/').pop()}:${line}`);
 }

@@ -54,7 +54,8 @@ function openForm(line, {action, text}) {
   Object.assign(textBox, {value: text, className: action === 'edit' ? 'code' : ''});
   textBox.spellcheck = action === 'note';
   textBox.setAttribute('aria-label', action === 'edit' ? 'Invariant' : 'Note');
-  Object.assign(byId('verdict'), {className: 'faint', textContent: 'Enter saves; Escape cancels.'});
+  Object.assign(byId('verdict'), {className: 'faint',
+    textContent: `${action === 'edit' ? 'Edit of' : 'Note on'} the chosen line. Enter saves; Escape cancels.`});
   byId('form').hidden = false;
 }
 
