@@ -19,6 +19,17 @@ using namespace base;
 
 namespace fs = std::filesystem;
 
+namespace {
+
+constexpr std::string_view standard_input = "/dev/stdin";
+
+bool is_stream(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_fifo(path, ignored);
+}
+
+} // namespace
+
 std::optional<Sources::Format> Sources::format_by_name(const fs::path& path) {
   const bool is_wrapped = path.extension() == ".gz" || path.extension() == partial_extension;
   const std::string extension = (is_wrapped ? path.stem() : path).extension();
@@ -40,7 +51,20 @@ bool Sources::names_traces(const fs::path& path) {
 }
 
 Sources::Format Sources::format_of(const fs::path& path) {
-  const std::optional<Format> named = format_by_name(path);
+  std::optional<Format> named = format_by_name(path);
+  // As for Daikon, anything may follow these in a name.
+  const std::string name = path.filename();
+  if (!named && name.find(".decls") != std::string::npos) {
+    named = Format::declarations;
+  } else if (!named && (name.find(".dtrace") != std::string::npos || path == standard_input)) {
+    named = Format::daikon;
+  }
+  if (is_stream(path)) {
+    if (named == Format::native || named == Format::summary) {
+      throw Error("{}: only Daikon's traces and tables can be read from a pipe", path.string());
+    }
+    return named.value_or(Format::daikon);
+  }
   std::string head(trace_magic.size(), '\0');
   head.resize(read_bytes(open_for_reading(path), path, head.data(), head.size()));
   if (head.empty() && path.extension() != partial_extension) {
@@ -65,6 +89,13 @@ Sources::Format Sources::format_of(const fs::path& path) {
   return *named;
 }
 
+void Sources::add_file(const fs::path& path) {
+  const File& file = files_.emplace_back(File{path, format_of(path), is_stream(path)});
+  if (file.format == Format::daikon && !file.is_stream) {
+    declarations_->add_trace(path);
+  }
+}
+
 void Sources::add_folder(const fs::path& folder) {
   std::vector<fs::path> found;
   std::error_code error;
@@ -86,24 +117,24 @@ void Sources::add_folder(const fs::path& folder) {
   std::ranges::sort(unfinished_);
   std::ranges::sort(found);
   for (const fs::path& path : found) {
-    files_.push_back({path, format_of(path)});
+    add_file(path);
   }
 }
 
 Sources::Sources(const std::vector<std::string>& paths, bool takes_summaries)
-    : declarations_(std::make_unique<DaikonDeclarations>()) {
+    : declarations_(std::make_unique<SharedDeclarations>()) {
   for (const std::string& path : paths) {
     if (std::error_code ignored; fs::is_directory(path, ignored)) {
       add_folder(path);
     } else if (fs::path(path).extension() == unfinished_extension) {
       unfinished_.push_back(describe_unfinished(path));
     } else {
-      files_.push_back({path, format_of(path)});
+      add_file(path == "-" ? standard_input : path);
     }
   }
   for (const File& file : files_) {
     if (file.format == Format::declarations) {
-      read_daikon_declarations(file.path, *declarations_);
+      declarations_->read(file.path);
     } else if (file.format == Format::summary && takes_summaries) {
       summaries_.push_back(file.path);
     } else if (file.format == Format::summary) {
@@ -121,15 +152,29 @@ Sources::Sources(const std::vector<std::string>& paths, bool takes_summaries)
 
 Sources::~Sources() = default;
 
+std::vector<std::string> Sources::remarks() const {
+  std::vector<std::string> all;
+  for (const File& file : files_) {
+    if (!file.remark.empty()) {
+      all.push_back(file.remark);
+    }
+  }
+  return all;
+}
+
 void Sources::read(size_t index, const MakeConsumer& make_consumer) const {
   const File& file = files_[index];
   const Run run{.name = file.path.filename(), .position = {index, 0}};
+  if (file.is_stream && std::exchange(file.was_read, true)) {
+    throw Error("{}: this command reads its traces twice, so save the pipe's to a file first",
+                file.path.string());
+  }
   if (file.format == Format::table) {
-    read_csv(file.path, run, make_consumer);
+    file.remark = read_csv(file.path, run, make_consumer);
   } else if (file.format == Format::native) {
     read_trace_file(file.path, run, *make_consumer());
   } else {
-    read_daikon_trace(file.path, *declarations_, run, *make_consumer());
+    read_daikon_trace(file.path, *declarations_, run, make_consumer);
   }
 }
 

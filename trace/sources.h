@@ -25,6 +25,9 @@ public:
   /// A message for each recording in the folders that was not finished.
   [[nodiscard]] const std::vector<std::string>& unfinished() const { return unfinished_; }
 
+  /// What reading the files has shown that their user should know.
+  [[nodiscard]] std::vector<std::string> remarks() const;
+
   void read(size_t index, const MakeConsumer& make_consumer) const;
   /// In parallel. If several files are bad, the error is always the first one's.
   void read_all(const MakeConsumer& make_consumer) const;
@@ -34,16 +37,20 @@ private:
   struct File {
     std::filesystem::path path;
     Format format;
+    bool is_stream = false;
+    mutable bool was_read = false;
+    mutable std::string remark;
   };
 
   static std::optional<Format> format_by_name(const std::filesystem::path& path);
   static Format format_of(const std::filesystem::path& path);
+  void add_file(const std::filesystem::path& path);
   void add_folder(const std::filesystem::path& folder);
 
   std::vector<File> files_;
   std::vector<std::filesystem::path> summaries_;
   std::vector<std::string> unfinished_;
-  std::unique_ptr<class DaikonDeclarations> declarations_;
+  std::unique_ptr<class SharedDeclarations> declarations_;
 };
 
 } // namespace tacit::trace

@@ -150,6 +150,9 @@ void read_with_progress(const Sources& sources, const MakeConsumer& make_consume
   Workload workload("reading " + count_of(sources.size(), "file"));
   sources.read_all(workload.counting(make_consumer));
   workload.finish();
+  for (const std::string& remark : sources.remarks()) {
+    note("note: " + remark);
+  }
 }
 
 } // namespace tacit::cli

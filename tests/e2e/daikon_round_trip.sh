@@ -23,3 +23,43 @@ tacit infer
 states queue_put 'q->offered == orig(q->offered) + 1'
 states queue_get 'q->count <= orig(q->count)'
 held queue_get 'q->offered == q->sent + q->dropped + q->count'
+python3 "$root/tests/dtrace_rules.py" .tacit/traces/*.dtrace
+
+# Executions in one file are runs, and a pipe will do.
+zcat -f .tacit/traces/* > joined.dtrace
+exits 0 tacit infer - -o piped.tacit < <(cat joined.dtrace)
+contains out 'from 15 runs'
+mkfifo pipe.dtrace
+gzip -c joined.dtrace > pipe.dtrace &
+exits 0 tacit check "$spec" pipe.dtrace
+
+cat > forms.cc <<'EOF'
+#include <thread>
+struct Box {
+  int cap = 8, n = 0;
+  void put() { n = (n + 1) % cap; }
+};
+int halve(int n) {
+  if (n % 2 != 0) throw n;
+  return n / 2;
+}
+void bump(int &x) { x += 3; }
+int main() {
+  Box box;
+  for (int i = 0; i < 140; i++) {
+    int x = i * 7 % 31;
+    std::thread(bump, std::ref(x)).join();
+    box.put();
+    try { halve(i); } catch (int) {}
+  }
+}
+EOF
+tacit-c++ forms.cc -o forms
+tacit run -o forms.d -- ./forms
+tacit export --to dtrace forms.d -o forms.dtrace
+python3 "$root/tests/dtrace_rules.py" forms.dtrace
+contains forms.dtrace 'ppt Box:::OBJECT'
+exits 0 tacit infer --all forms.dtrace -o forms.tacit
+contains forms.tacit 'x == orig(x) + 3'
+contains forms.tacit 'type Box'
+contains forms.tacit 'n % 2 == 1'

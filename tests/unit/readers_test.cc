@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "base/text.h"
 #include "inference/evidence/summary_file.h"
 #include "tests/unit/tables.h"
 #include "trace/model/in_order.h"
@@ -32,6 +33,51 @@ TEST(Csv, AsPeopleSaveItGivesTheCleanResult) {
         "\"unit price\",\"n\",\"note\"\r\"1,5\",1200,a b\r\"-2,25\",,c\r"}) {
     EXPECT_EQ(read("a.csv", saved), clean) << saved;
   }
+}
+
+std::string row(const std::string& values) {
+  return "in table rows: " + values + "\n--\n";
+}
+
+TEST(Csv, AStandardFileIsNotGuessedAt) {
+  for (const std::string text : {"a;b", "a|b", "a\tb", "a;b;c|d", " a ", "# a"}) {
+    for (const std::string mark : {"", "\""}) {
+      std::string table = "# of items,tags,y\n";
+      std::string expected;
+      for (int i = 0; i < 5; ++i) {
+        table += fmt::format("{0},{1}{2}{1},7\n", i, mark, text);
+        expected += row(fmt::format("# of items={} tags={} y=7", i, base::quote(text)));
+      }
+      EXPECT_EQ(read("a.csv", table), expected) << table;
+    }
+  }
+  EXPECT_EQ(read("a.csv", "v,list\n0.5,\"1,2\"\n"), row("v=0.5 list=\"1,2\""));
+  EXPECT_EQ(read("a.csv", "zip,n\n\"007\",07\n\"7\",1\n"),
+            row("zip=\"007\" n=7") + row("zip=\"7\" n=1"));
+  EXPECT_EQ(read("a.csv", "n, s\n1, a\n# the end\n"), row("n=1 s=\"a\""));
+}
+
+TEST(Csv, ARowOfTotalsIsLeftOutWithARemark) {
+  const std::string table = "who,n,price\na,1,2.5\nb,2,3\nc,4,1\n";
+  for (const char* last : {"Total,7,\n", ",7,6.5\n"}) {
+    const ScratchFile file("a.csv", table + last);
+    const Sources sources({file.path()});
+    sources.read_all([] { return in_order([](const Sample& /*sample*/) {}); });
+    ASSERT_EQ(sources.remarks().size(), 1U);
+    EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:5: this row holds the totals", sources.remarks()[0]);
+    EXPECT_EQ(samples_in({file.path()}), read("b.csv", table));
+  }
+  EXPECT_NE(read("a.csv", table + "d,7,2\n"), read("a.csv", table));
+}
+
+TEST(Dig, EachLocationIsATable) {
+  const std::string trace = "vtrace1; I x; I y\nvtrace2; D z\nvtrace1; 1; -2\nvtrace2; 1.125\n";
+  EXPECT_EQ(read("a.csv", trace),
+            "in table vtrace1: x=1 y=-2\n--\nin table vtrace2: z=1.125\n--\n");
+  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:5: this row does not fit the 2 variables",
+                      error_reading("a.csv", trace + "vtrace1; 1\n"));
+  EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:5: the location \"v\" has no header",
+                      error_reading("a.csv", trace + "v; 1\n"));
 }
 
 TEST(Csv, ARunColumnGroupsRows) {
@@ -83,6 +129,45 @@ TEST(Daikon, Format2) {
                  " variable ::p[..].v\n  rep-type double[]\n  comparability 3\n\n"
                  "..f(int\\_x):::ENTER\n::p\n0x10\n1\n::p[..].v\n[ 1.5 NaN -Infinity ]\n1\n"),
             "on entry to f: ::p=0x10 ::p[].v=[1.5, NaN, -INFINITY]\n--\n");
+}
+
+constexpr std::string_view format_2 =
+    "decl-version 2.0\n\nppt f:::ENTER\nvariable total\nrep-type int\nvariable n\nrep-type "
+    "int\nflags is_param\n\n"
+    "ppt f:::EXIT1\nvariable total\nrep-type int\nvariable n\nrep-type int\nflags is_param\n\n";
+
+std::string call(int nonce) {
+  return fmt::format("f:::ENTER\nthis_invocation_nonce\n{0}\ntotal\n1\n1\nn\n2\n1\n\n"
+                     "f:::EXIT1\nthis_invocation_nonce\n{0}\ntotal\n3\n1\nn\n0\n1\n\n",
+                     nonce);
+}
+
+TEST(Daikon, OnlyAParameterStandsForItsValueOnEntry) {
+  EXPECT_EQ(read("a.dtrace", std::string(format_2) + call(0)),
+            "on entry to f: total=1 n=2\non exit from f: total=3 @total=1 n=2\n--\n");
+}
+
+TEST(Daikon, EachAppendedExecutionIsARun) {
+  const std::string run = std::string(format_2) + call(0) + call(1);
+  const std::string one = read("a.dtrace", run);
+  EXPECT_EQ(read("a.dtrace", run + call(0) + call(1)), one + one);
+  EXPECT_EQ(read("a.dtrace", run + std::string(format_2) + call(2) + call(3)), one + one);
+  EXPECT_EQ(read("a.dtrace", std::string(format_2) + call(0) + call(0)), one);
+}
+
+TEST(Daikon, DeclarationsMayBeInAnotherTrace) {
+  const ScratchFile first("a.dtrace-1", std::string(format_2) + call(0));
+  const std::string one = samples_in({first.path()});
+  EXPECT_EQ(samples_in({first.path(), ScratchFile("b.dtrace", call(0)).path()}), one + one);
+}
+
+TEST(Daikon, Escapes) {
+  EXPECT_EQ(read("a.dtrace", "ppt p:::POINT\nvariable s\nrep-type string\n\np:::POINT\ns\n"
+                             R"("a\001b\u00e9\ud83d\ude00\0\611\\n\b\ud800\"")"
+                             "\n1\n"),
+            "in table p: s=" +
+                base::quote(std::string("a\001b\u00e9\U0001f600") + '\0' + "11\\n\b\\ud800\"") +
+                "\n--\n");
 }
 
 TEST(Daikon, DamageIsReportedWithItsLine) {

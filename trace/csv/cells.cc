@@ -6,7 +6,7 @@
 #include "trace/model/schema.h"
 
 #include <algorithm>
-#include <map>
+#include <optional>
 
 namespace tacit::trace {
 
@@ -42,15 +42,18 @@ std::string_view trim_cell(std::string_view cell) {
   return cell;
 }
 
-Split split_rows(std::string_view text, char separator) {
+Split split_rows(std::string_view text, char separator, bool keeps_blanks = false) {
   Split result;
   CsvRow row{.line = 1};
   std::string cell;
   size_t line = 1;
+  std::optional<size_t> quoted_size;
   for (size_t at = 0; at <= text.size(); ++at) {
     const char c = at < text.size() ? text[at] : '\n';
     if (c == '"' && trim(cell).empty()) {
+      cell.clear();
       at = take_quoted(text, at, cell);
+      quoted_size = cell.size();
       if (at == std::string_view::npos) {
         result.unclosed_quote = line;
         break;
@@ -59,7 +62,13 @@ Split split_rows(std::string_view text, char separator) {
     } else if (c != separator && c != '\n') {
       cell += c;
     } else {
+      if (quoted_size && trim(cell.substr(*quoted_size)).empty()) {
+        row.verbatim[row.cells.size()] = cell.substr(0, *quoted_size);
+      } else if (keeps_blanks && trim_cell(cell) != cell) {
+        row.verbatim[row.cells.size()] = cell;
+      }
       row.cells.emplace_back(trim_cell(cell));
+      quoted_size.reset();
       cell.clear();
     }
     if (c == '\n') {
@@ -103,8 +112,12 @@ size_t find_header(const std::vector<CsvRow>& rows) {
     const bool is_title = widest == 1 && i + 2 < rows.size() &&
                           !looks_like_number(rows[i + 1].cells[0]) &&
                           looks_like_number(rows[i + 2].cells[0]);
+    // "# of items" may name a column, but not if other names follow.
+    const bool is_comment = rows[i].cells[0].starts_with("# ") && i + 1 < rows.size() &&
+                            (rows[i].cells.size() != usual ||
+                             std::ranges::none_of(rows[i + 1].cells, looks_like_number));
     if (2 * filled(rows[i]) > widest && rows[i].cells.size() >= widest && !is_title &&
-        !rows[i].cells[0].starts_with("# ")) {
+        !is_comment) {
       return i;
     }
   }
@@ -138,9 +151,24 @@ void require_within_limits(std::string_view text, char separator, const std::str
   }
 }
 
+constexpr size_t sample_bytes = size_t{1} << 16U;
+
+/// Whether it begins as RFC 4180 has it, with several cells in each row, and always as many.
+bool is_standard(std::string_view text) {
+  std::vector<CsvRow> rows = split_rows(text.substr(0, sample_bytes), ',').rows;
+  if (text.size() > sample_bytes && rows.size() > 1) {
+    rows.pop_back();
+  }
+  return !rows.empty() && std::ranges::all_of(rows, [&](const CsvRow& row) {
+    return row.cells.size() > 1 && row.cells.size() == rows[0].cells.size();
+  });
+}
+
 /// A separator that splits the header and most rows alike. Commas come last: they may be decimal.
 char choose_separator(std::string_view text) {
-  constexpr size_t sample_bytes = size_t{1} << 16U;
+  const auto has_comma = [](const std::string& cell) {
+    return cell.find(',') != std::string::npos;
+  };
   char fallback = ';';
   for (const char separator : {'\t', ';', '|', ','}) {
     const std::vector<CsvRow> rows = split_rows(text.substr(0, sample_bytes), separator).rows;
@@ -149,7 +177,9 @@ char choose_separator(std::string_view text) {
     }
     const CsvRow& header = rows[find_header(rows)];
     const bool has_names = !std::ranges::all_of(header.cells, looks_like_number);
-    if (usual_width(rows) > 1 && header.cells.size() > 1 && (has_names || &header == rows.data())) {
+    if (usual_width(rows) > 1 && header.cells.size() > 1 && (has_names || &header == rows.data()) &&
+        (separator == ',' || &header == rows.data() ||
+         std::ranges::none_of(header.cells, has_comma))) {
       return separator;
     }
     fallback = rows[0].cells.size() > 1 ? separator : fallback;
@@ -164,9 +194,16 @@ Csv split_csv(std::string_view text, const std::string& path) {
     throw Error("{}: byte {}: this is not a text file", path, at);
   }
   const bool names_separator = text.starts_with("sep=") && text.size() > 5 && text[5] == '\n';
-  Csv csv{.separator = names_separator ? text[4] : choose_separator(text)};
+  const bool is_rfc = !names_separator && !path.ends_with(".tsv") && is_standard(text);
+  Csv csv{.separator = names_separator ? text[4] : is_rfc ? ',' : choose_separator(text)};
+  // Blanks belong to a cell, unless the header shows that they only line the columns up.
+  const std::string_view top = text.substr(0, text.find('\n'));
+  const bool keeps_blanks = is_rfc && top == trim(top) &&
+                            top.find(", ") == std::string_view::npos &&
+                            top.find(" ,") == std::string_view::npos;
   require_within_limits(text, csv.separator, path);
-  auto [rows, unclosed_quote] = split_rows(text.substr(names_separator ? 5 : 0), csv.separator);
+  auto [rows, unclosed_quote] =
+      split_rows(text.substr(names_separator ? 5 : 0), csv.separator, keeps_blanks);
   if (unclosed_quote != 0) {
     throw Error("{}:{}: a quote opens here and is never closed", path, unclosed_quote);
   }
@@ -184,6 +221,9 @@ Csv split_csv(std::string_view text, const std::string& path) {
   const size_t width = csv.header.cells.size();
   for (size_t i = header + 1; i < rows.size(); ++i) {
     std::vector<std::string>& cells = rows[i].cells;
+    if (width > 1 && cells.size() == 1 && cells[0].starts_with("# ")) {
+      continue;
+    }
     while (cells.size() > width && cells.back().empty()) {
       cells.pop_back();
     }

@@ -1,6 +1,7 @@
 // Splits a CSV or TSV file, as a spreadsheet saves it, into a header and rows of cells.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,8 @@ namespace tacit::trace {
 struct CsvRow {
   size_t line = 0;
   std::vector<std::string> cells; ///< without quotes or surrounding blanks
+  /// The cells that quotes or blanks mark as text, as they were written, by their column.
+  std::map<size_t, std::string> verbatim;
 };
 
 struct Csv {

@@ -4,9 +4,11 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "trace/csv/cells.h"
+#include "trace/csv/dig.h"
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <map>
 
 namespace tacit::trace {
@@ -76,6 +78,10 @@ char decimal_mark(const Csv& csv, const std::string& path) {
       }
     }
   }
+  // Between commas, a cell such as "1,2" is a list if others have a decimal point.
+  if (csv.separator == ',' && certain.contains('.')) {
+    return '.';
+  }
   if (certain.size() == 2) {
     throw Error("{}:{}: {} has a decimal comma, but {} on line {} has a decimal point", path,
                 certain[','].first, quote(certain[','].second), quote(certain['.'].second),
@@ -100,10 +106,16 @@ public:
       if (!number) {
         texts_.push_back(&row);
       }
+      is_code_ = is_code_ || (row.verbatim.contains(index) && row.verbatim.at(index) == cell &&
+                              cell.size() > 1 && cell[0] == '0' &&
+                              cell.find_first_not_of("0123456789") == std::string::npos);
     }
   }
 
   Column read(Variable& variable, const std::string& path) {
+    if (is_code_) {
+      return read_words(variable, /*may_be_boolean=*/false);
+    }
     const auto count =
         std::ranges::count_if(numbers_, [](const std::string& each) { return !each.empty(); });
     if (!texts_.empty() && count > 2 * std::ssize(texts_)) {
@@ -160,8 +172,9 @@ private:
                                            : std::optional<int64_t>(lower(cell) == "true"));
         continue;
       }
-      column.begin_sequence(cell.empty() ? Presence::missing : Presence::present, std::ssize(cell));
-      for (const char c : cell) {
+      const std::string& text = row.verbatim.contains(index_) ? row.verbatim.at(index_) : cell;
+      column.begin_sequence(text.empty() ? Presence::missing : Presence::present, std::ssize(text));
+      for (const char c : text) {
         column.elements.push_back(static_cast<unsigned char>(c));
       }
     }
@@ -172,15 +185,42 @@ private:
   size_t index_;
   std::vector<std::string> numbers_; ///< empty where the cell is not a number
   std::vector<const CsvRow*> texts_;
+  bool is_code_ = false; ///< a cell is like "007", in quotes
 };
 
-} // namespace
+/// Whether the last row holds the sums of the others, and lacks or labels what is no sum.
+bool ends_in_totals(const Csv& csv, char mark) {
+  constexpr size_t fewest_rows = 4;
+  const auto number_in = [&](const std::string& cell) {
+    return parse<double>(plain_number(cell, mark).value_or(""));
+  };
+  size_t sums = 0;
+  size_t others = 0;
+  for (size_t i = 0; i < csv.header.cells.size() && csv.rows.size() >= fewest_rows; ++i) {
+    const std::optional<double> last = number_in(csv.rows.back().cells[i]);
+    double sum = 0;
+    size_t terms = 0;
+    for (size_t row = 0; last && row + 1 < csv.rows.size(); ++row) {
+      const double term = number_in(csv.rows[row].cells[i]).value_or(0);
+      sum += term;
+      terms += term != 0 ? 1 : 0;
+    }
+    const bool is_sum =
+        last && terms > 2 && sum != 0 && std::abs(sum - *last) <= 1e-4 * std::abs(sum);
+    sums += is_sum ? 1 : 0;
+    others += last && !is_sum ? 1 : 0;
+  }
+  const bool is_labelled = std::ranges::any_of(csv.rows.back().cells, [](const std::string& cell) {
+    return lower(cell).find("total") != std::string::npos || is_one_of(lower(cell), "sum sum:");
+  });
+  return sums > 0 && (is_labelled || (sums > 1 && others == 0));
+}
 
-void read_csv(const std::filesystem::path& path, const Run& file,
-              const MakeConsumer& make_consumer) {
-  const Csv csv = split_csv(read_text_file(path), path.string());
-  const char mark = decimal_mark(csv, path.string());
-  Point point{.kind = PointKind::table, .owner = "rows", .file = path.string()};
+/// `run_count` is of the file's runs so far.
+void deliver_table(const Csv& csv, char mark, const std::string& owner,
+                   const std::filesystem::path& path, const Run& file, size_t& run_count,
+                   const MakeConsumer& make_consumer) {
+  Point point{.kind = PointKind::table, .owner = owner, .file = path.string()};
   Block block;
   std::optional<size_t> run_column;
   for (size_t i = 0; i < csv.header.cells.size(); ++i) {
@@ -211,12 +251,36 @@ void read_csv(const std::filesystem::path& path, const Run& file,
     runs[number].second.push_back(row);
   }
   const PointPtr shared = share(std::move(point));
-  for (size_t number = 0; number < runs.size(); ++number) {
+  for (const auto& [name, rows] : runs) {
     const std::unique_ptr<RunConsumer> consumer = make_consumer();
-    consumer->add(shared, select_rows(block, runs[number].second));
+    consumer->add(shared, select_rows(block, rows));
     consumer->finish(
-        {.name = file.name + ":" + runs[number].first, .position = {file.position.first, number}});
+        {.name = file.name + ":" + name, .position = {file.position.first, run_count++}});
   }
+}
+
+} // namespace
+
+std::string read_csv(const std::filesystem::path& path, const Run& file,
+                     const MakeConsumer& make_consumer) {
+  const std::string text = read_text_file(path);
+  size_t run_count = 0;
+  if (is_dig_trace(text)) {
+    for (const auto& [location, table] : split_dig_trace(text, path.string())) {
+      deliver_table(table, '.', location, path, file, run_count, make_consumer);
+    }
+    return "";
+  }
+  Csv csv = split_csv(text, path.string());
+  const char mark = decimal_mark(csv, path.string());
+  std::string remark;
+  if (ends_in_totals(csv, mark)) {
+    remark = fmt::format("{}:{}: this row holds the totals of the others, and was left out",
+                         path.string(), csv.rows.back().line);
+    csv.rows.pop_back();
+  }
+  deliver_table(csv, mark, "rows", path, file, run_count, make_consumer);
+  return remark;
 }
 
 } // namespace tacit::trace

@@ -114,18 +114,19 @@ std::string owner_of(std::string_view name) {
 }
 
 /// The fields of `this` are also a sample of the method's class.
-void add_view_of_this(Point& point) {
+void add_view_of_this(Point& point, const std::string& parent) {
   const std::string_view function = function_name(point.owner);
   const size_t dot = function.rfind('.');
   const bool is_cplusplus = std::ranges::any_of(point.variables, [](const Variable& each) {
     return each.path.below(self_prefix()).has_value();
   });
-  const ObjectUse use{.type = std::string(function.substr(0, dot)),
+  const ObjectUse use{.type = parent.empty() ? std::string(function.substr(0, dot)) : parent,
                       .address = Path::named(std::string(self_root)),
                       .prefix = is_cplusplus ? self_prefix() : java_self_prefix(),
                       .origin = Origin::member};
-  if (std::optional<ObjectView> view =
-          dot == std::string_view::npos ? std::nullopt : view_object(point, use)) {
+  if (std::optional<ObjectView> view = dot == std::string_view::npos && parent.empty()
+                                           ? std::nullopt
+                                           : view_object(point, use)) {
     point.objects.push_back(std::move(*view));
   }
 }
@@ -206,6 +207,9 @@ void DaikonDeclarations::read_format_1(LineReader& lines) {
     const auto [representation, rest] = split_word(next("a representation type"));
     set_representation(declared.variable, representation, lines);
     apply_declared_type(declared.variable, type);
+    // Most front ends of this format do not say which variables are parameters.
+    declared.variable.by_value =
+        declared.variable.by_value && type.find("isParam=false") == std::string::npos;
     if (rest.starts_with('=')) {
       lines.hold(rest.size());
       declared.constant = trim(rest.substr(1));
@@ -219,6 +223,7 @@ void DaikonDeclarations::read_format_1(LineReader& lines) {
 void DaikonDeclarations::read_format_2(std::string_view name, LineReader& lines) {
   DaikonPoint& point = declare(name, lines);
   std::vector<std::string> types;
+  std::vector<bool> are_parameters;
   size_t represented = 0;
   for (std::string_view line; !(line = trim(lines.next().value_or(""))).empty();) {
     const auto [word, rest] = split_word(line);
@@ -226,6 +231,7 @@ void DaikonDeclarations::read_format_2(std::string_view name, LineReader& lines)
     if (word == "variable") {
       add_variable(point, rest, lines);
       types.emplace_back();
+      are_parameters.push_back(false);
     } else if (!is_comment(word) &&
                !is_one_of(
                    word,
@@ -234,7 +240,12 @@ void DaikonDeclarations::read_format_2(std::string_view name, LineReader& lines)
                    "max-value min-length max-length valid-values")) {
       throw Error("{}: unknown word {} in a declaration", lines.place(), quote(word));
     } else if (point.variables.empty()) {
-      continue;
+      const std::string_view parent = split_word(split_word(rest).second).first;
+      if (word == "parent" && rest.starts_with("parent") && parent.ends_with(":::OBJECT")) {
+        point.type = owner_of(parent);
+      }
+    } else if (word == "flags") {
+      are_parameters.back() = is_one_of("is_param", rest);
     } else if (word == "rep-type") {
       set_representation(point.variables.back().variable, rest, lines);
       ++represented;
@@ -252,7 +263,9 @@ void DaikonDeclarations::read_format_2(std::string_view name, LineReader& lines)
     throw Error("{}: a variable of the declaration that ends here has no rep-type", lines.place());
   }
   for (size_t i = 0; i < types.size(); ++i) {
-    apply_declared_type(point.variables[i].variable, types[i]);
+    Variable& variable = point.variables[i].variable;
+    apply_declared_type(variable, types[i]);
+    variable.by_value = variable.by_value && are_parameters[i];
   }
 }
 
@@ -299,7 +312,7 @@ const DaikonPoint* DaikonDeclarations::resolve(const std::string& name) {
     point.variables.push_back(site_variable());
   }
   if (is_entry_or_exit(point.kind)) {
-    add_view_of_this(point);
+    add_view_of_this(point, declared.type);
     add_view_of_globals(point);
   }
   declared.point = share(std::move(point));
@@ -308,8 +321,7 @@ const DaikonPoint* DaikonDeclarations::resolve(const std::string& name) {
 
 const DaikonPoint* DaikonDeclarations::find(std::string_view name) {
   const std::scoped_lock lock(mutex_);
-  const DaikonPoint* found = resolve(unescape_name(name));
-  return found != nullptr || outer_ == nullptr ? found : outer_->find(name);
+  return resolve(unescape_name(name));
 }
 
 } // namespace tacit::trace

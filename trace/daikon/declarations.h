@@ -18,6 +18,7 @@ struct DaikonVariable {
 /// A declared point, and how its samples fill the columns of one of tacit's.
 struct DaikonPoint {
   std::vector<DaikonVariable> variables;
+  std::string type; ///< the class that a `parent` record names
   PointPtr point;
   /// For each variable. A parameter has none at an exit, where its value on entry stands for it.
   std::vector<std::optional<size_t>> columns;
@@ -27,9 +28,6 @@ struct DaikonPoint {
 
 class DaikonDeclarations {
 public:
-  /// Names that are not declared here are looked up in `outer`.
-  explicit DaikonDeclarations(DaikonDeclarations* outer = nullptr) : outer_(outer) {}
-
   /// If `line` is blank, a comment, or begins a declaration, takes that and returns true.
   bool read(std::string_view line, base::LineReader& lines);
   /// Null if it is not declared. Several threads may call this at once.
@@ -41,7 +39,6 @@ private:
   DaikonPoint& declare(std::string_view name, base::LineReader& lines);
   const DaikonPoint* resolve(const std::string& name);
 
-  DaikonDeclarations* outer_;
   bool has_comparability_ = true;
   std::mutex mutex_;
   std::map<std::string, DaikonPoint, std::less<>> points_;

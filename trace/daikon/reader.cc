@@ -2,10 +2,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "trace/daikon/value.h"
 #include "trace/model/call_tree.h"
 
 #include <algorithm>
-#include <charconv>
 
 namespace tacit::trace {
 
@@ -13,153 +13,33 @@ using namespace base;
 
 namespace {
 
-bool is_missing(std::string_view text) {
-  return text == "nonsensical" || text == "uninit" || text == "missing";
-}
-
-/// Takes a string in double quotes off the front of `text`.
-std::optional<std::string> take_string(std::string_view& text) {
-  std::string value;
-  for (size_t i = 1; i < text.size(); ++i) {
-    if (text[i] == '"' && (i + 1 == text.size() || text[i + 1] == ' ' || text[i + 1] == ']')) {
-      text.remove_prefix(i + 1);
-      return value;
-    }
-    const bool escaped = text[i] == '\\' && i + 1 < text.size();
-    const char c = escaped ? text[++i] : text[i];
-    value += !escaped ? c : c == 'n' ? '\n' : c == 'r' ? '\r' : c == 't' ? '\t' : c;
-  }
-  return std::nullopt;
-}
-
-std::optional<int64_t> parse_scalar(std::string_view text, Kind kind) {
-  if (kind == Kind::real) {
-    double value = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    return error == std::errc() && end == text.end() ? std::optional(real_bits(value))
-                                                     : std::nullopt;
-  }
-  if (text == "null" || text == "false" || text == "true") {
-    return text == "true" ? 1 : 0;
-  }
-  const bool negative = text.starts_with('-');
-  const bool is_hex = text.starts_with("0x");
-  uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.begin() + (negative ? 1
-                                                            : is_hex ? 2
-                                                                     : 0),
-                                            text.end(), value, is_hex ? 16 : 10);
-  if (error != std::errc() || end != text.end()) {
-    return std::nullopt;
-  }
-  return static_cast<int64_t>(negative ? -value : value);
-}
-
-/// A variable's latest value. Most values repeat from sample to sample, and are parsed only once.
-struct Value {
-  std::string text;
-  Presence presence = Presence::missing;
-  int64_t scalar = 0; ///< or a sequence's size
-  std::vector<int64_t> elements;
-  size_t longest = 0; ///< of its texts so far
-
-  /// Returns whether the text is valid.
-  bool parse(std::string_view written, const Variable& variable) {
-    if (written == text) {
-      return !text.empty();
-    }
-    text = written;
-    elements.clear();
-    scalar = 0;
-    presence = is_missing(written) || (written == "null" && variable.is_sequence())
-                   ? Presence::missing
-                   : Presence::present;
-    if (presence == Presence::missing) {
-      return true;
-    }
-    if (variable.is_sequence()) {
-      const bool valid = variable.shape == Shape::text ? parse_text(written)
-                                                       : parse_elements(written, variable.kind);
-      scalar = std::ssize(elements);
-      return valid;
-    }
-    const std::optional<int64_t> value = parse_scalar(written, variable.kind);
-    scalar = value.value_or(0);
-    return value.has_value();
-  }
-
-  bool parse_text(std::string_view written) {
-    // Old front ends leave the quotes out.
-    const std::optional<std::string> value =
-        written.starts_with('"') ? take_string(written) : std::string(written);
-    for (const char c : value.value_or("")) {
-      elements.push_back(static_cast<unsigned char>(c));
-    }
-    return value.has_value();
-  }
-
-  bool parse_elements(std::string_view written, Kind kind) {
-    if (!written.starts_with('[') || !written.ends_with(']')) {
-      return false;
-    }
-    written = written.substr(1, written.size() - 2);
-    while (!(written = trim(written)).empty()) {
-      std::optional<int64_t> element = 0;
-      if (kind == Kind::opaque && written[0] == '"') {
-        const std::optional<std::string> value = take_string(written);
-        element =
-            value ? std::optional(static_cast<int64_t>(hash_text(*value) | 1U)) : std::nullopt;
-      } else {
-        const std::string_view word = written.substr(0, written.find(' '));
-        written.remove_prefix(word.size());
-        presence = is_missing(word) ? Presence::unwritten : presence;
-        element = is_missing(word) ? 0 : parse_scalar(word, kind);
-      }
-      if (!element) {
-        return false;
-      }
-      elements.push_back(*element);
-    }
-    return true;
-  }
-
-  void add_to(Column& column, const Variable& variable) const {
-    if (!variable.is_sequence()) {
-      column.add_scalar(presence == Presence::present ? std::optional(scalar) : std::nullopt);
-      return;
-    }
-    column.begin_sequence(presence, scalar);
-    if (presence == Presence::present) {
-      column.elements.insert(column.elements.end(), elements.begin(), elements.end());
-    }
-  }
-};
-
 class TraceReader {
 public:
-  TraceReader(const std::filesystem::path& path, DaikonDeclarations& outer, RunConsumer& consumer)
-      : lines_(path), declarations_(&outer), consumer_(consumer) {}
+  TraceReader(const std::filesystem::path& path, SharedDeclarations& shared, Run file,
+              MakeConsumer make_consumer)
+      : lines_(path), shared_(shared), file_(std::move(file)),
+        make_consumer_(std::move(make_consumer)) {}
 
-  void read(Run& run) {
+  void read() {
     while (const std::optional<std::string_view> line = lines_.next()) {
       if (const auto known = streams_.find(*line); known != streams_.end()) {
         read_sample(known->second);
-      } else if (!declarations_.read(*line, lines_)) {
+        continue;
+      }
+      has_new_header_ = has_new_header_ || line->starts_with("decl-version") ||
+                        line->starts_with("VarComparability");
+      if (!declarations_.read(*line, lines_)) {
         read_sample(open_stream(*line));
       }
     }
-    deliver_all();
-    if (!calls_.empty()) {
-      run.unreturned = fmt::format("{}: the trace ends inside {}", lines_.place(),
-                                   calls_.back().declared->point->owner);
-    }
+    finish_run(runs_ > 0);
   }
 
 private:
   struct Stream {
     const DaikonPoint* declared;
     Block block;
-    std::vector<Value> values;
+    std::vector<DaikonValue> values;
   };
 
   struct Call {
@@ -181,17 +61,18 @@ private:
 
   Stream& open_stream(std::string_view line) {
     const DaikonPoint* declared = declarations_.find(trim(line));
+    declared = declared != nullptr ? declared : shared_.find(trim(line));
     if (declared == nullptr) {
       throw Error("{}: the point {} is not declared; give its .decls file too", lines_.place(),
                   quote(line.substr(0, 80)));
     }
     lines_.hold(line.size() + declared->point->sites.size() * sizeof(ReturnSite) +
                 declared->point->variables.size() *
-                    (sizeof(Variable) + sizeof(Column) + sizeof(Value)));
+                    (sizeof(Variable) + sizeof(Column) + sizeof(DaikonValue)));
     return streams_[std::string(line)] = {
                declared,
                {.columns = std::vector<Column>(declared->point->variables.size())},
-               std::vector<Value>(declared->variables.size())};
+               std::vector<DaikonValue>(declared->variables.size())};
   }
 
   std::string_view next_line(const DaikonVariable& variable) {
@@ -203,7 +84,7 @@ private:
     return trim(*line);
   }
 
-  bool parse(std::string_view text, const DaikonVariable& variable, Value& value) {
+  bool parse(std::string_view text, const DaikonVariable& variable, DaikonValue& value) {
     // A byte may become an element, which is kept here, in the block, and by the consumer.
     constexpr size_t byte_cost = 4 * sizeof(int64_t);
     if (text.size() > value.longest) {
@@ -212,7 +93,7 @@ private:
     return value.parse(text, variable.variable);
   }
 
-  void read_value(const DaikonVariable& variable, std::string_view name, Value& value) {
+  void read_value(const DaikonVariable& variable, std::string_view name, DaikonValue& value) {
     if (name != variable.written && unescape_name(name) != unescape_name(variable.written)) {
       throw Error("{}: expected the variable {}, but found {}", lines_.place(),
                   quote(variable.written), quote(name.substr(0, 80)));
@@ -294,7 +175,7 @@ private:
       if (call != calls_.rend()) {
         stream.block.columns[first + i].add_row(call->values.columns[i], 0);
       } else {
-        Value().add_to(stream.block.columns[first + i], declared.point->variables[first + i]);
+        DaikonValue().add_to(stream.block.columns[first + i], declared.point->variables[first + i]);
       }
     }
     if (declared.point->kind == PointKind::exit) {
@@ -309,33 +190,83 @@ private:
     return event;
   }
 
+  void finish_run(bool is_one_of_several) {
+    deliver_all();
+    Run run = file_;
+    run.position.second = runs_++;
+    run.name += is_one_of_several ? fmt::format(":{}", runs_) : "";
+    if (!calls_.empty()) {
+      run.unreturned = fmt::format("{}: the trace ends inside {}", lines_.place(),
+                                   calls_.back().declared->point->owner);
+    }
+    consumer_->finish(run);
+    for (; !calls_.empty(); calls_.pop_back()) {
+      lines_.release(calls_.back().bytes());
+    }
+    order_ = call_count_ = 0;
+  }
+
+  /// An execution that was appended begins with a header, or counts its calls from the start again.
+  void note_execution(const Stream& stream, const std::string& nonce) {
+    const bool is_as_first = &stream == first_ && nonce == first_nonce_;
+    if (order_ > 0 && (has_new_header_ || (is_as_first && has_other_nonce_ &&
+                                           stream.declared->point->kind == PointKind::entry))) {
+      finish_run(/*is_one_of_several=*/true);
+      consumer_ = make_consumer_();
+    }
+    if (order_ == 0) {
+      first_ = &stream;
+      first_nonce_ = nonce;
+    }
+    has_other_nonce_ =
+        order_ > 0 && (has_other_nonce_ || (!nonce.empty() && nonce != first_nonce_));
+    has_new_header_ = false;
+  }
+
   void read_sample(Stream& stream) {
     std::string nonce = read_values(stream);
-    add_values(stream, stream.block);
     const PointKind kind = stream.declared->point->kind;
+    // This is how an export closes a call that threw.
+    if (kind == PointKind::exit && !stream.values.empty() &&
+        std::ranges::all_of(
+            stream.values,
+            [](const DaikonValue& each) { return each.presence == Presence::missing; }) &&
+        std::ranges::count(calls_, nonce, &Call::nonce) == 0) {
+      return;
+    }
+    note_execution(stream, nonce);
+    add_values(stream, stream.block);
     Event event = kind == PointKind::entry ? enter(stream, std::move(nonce))
                   : is_in_function(kind)   ? leave(stream, nonce)
                                            : Event{};
     event.order = order_++;
     event.site = static_cast<uint16_t>(stream.declared->site);
     stream.block.events.push_back(event);
-    if (stream.block.is_full() && consumer_.delivery() == Delivery::in_order) {
+    if (stream.block.is_full() && consumer_->delivery() == Delivery::in_order) {
       deliver_all();
     } else if (stream.block.is_full()) {
-      deliver(stream.declared->point, stream.block, consumer_);
+      deliver(stream.declared->point, stream.block, *consumer_);
     }
   }
 
   void deliver_all() {
     for (auto& [name, stream] : streams_) {
-      deliver(stream.declared->point, stream.block, consumer_);
+      deliver(stream.declared->point, stream.block, *consumer_);
     }
-    consumer_.caught_up({});
+    consumer_->caught_up({});
   }
 
   LineReader lines_;
   DaikonDeclarations declarations_;
-  RunConsumer& consumer_;
+  SharedDeclarations& shared_;
+  Run file_;
+  MakeConsumer make_consumer_;
+  std::unique_ptr<RunConsumer> consumer_ = make_consumer_();
+  size_t runs_ = 0;
+  const Stream* first_ = nullptr; ///< of this run's first sample
+  std::string first_nonce_;
+  bool has_other_nonce_ = false;
+  bool has_new_header_ = false;
   std::map<std::string, Stream, std::less<>> streams_;
   std::vector<Call> calls_;
   CallTree tree_;
@@ -345,21 +276,35 @@ private:
 
 } // namespace
 
-void read_daikon_declarations(const std::filesystem::path& path, DaikonDeclarations& declarations) {
+void SharedDeclarations::read(const std::filesystem::path& path) {
   LineReader lines(path);
   while (const std::optional<std::string_view> line = lines.next()) {
-    if (!declarations.read(*line, lines)) {
+    if (!given_.read(*line, lines)) {
       throw Error("{}: expected a declaration, but found {}", lines.place(),
                   quote(line->substr(0, 80)));
     }
   }
 }
 
-void read_daikon_trace(const std::filesystem::path& path, DaikonDeclarations& declarations, Run run,
-                       RunConsumer& consumer) {
-  TraceReader reader(path, declarations, consumer);
-  reader.read(run);
-  consumer.finish(run);
+const DaikonPoint* SharedDeclarations::find(std::string_view name) {
+  if (const DaikonPoint* given = given_.find(name)) {
+    return given;
+  }
+  const std::scoped_lock lock(mutex_);
+  for (; searched_ < traces_.size() && in_traces_.find(name) == nullptr; ++searched_) {
+    LineReader lines(traces_[searched_]);
+    while (const std::optional<std::string_view> line = lines.next()) {
+      for (bool is_sample = !in_traces_.read(*line, lines); is_sample;) {
+        is_sample = !trim(lines.next().value_or("")).empty();
+      }
+    }
+  }
+  return in_traces_.find(name);
+}
+
+void read_daikon_trace(const std::filesystem::path& path, SharedDeclarations& declarations,
+                       const Run& file, const MakeConsumer& make_consumer) {
+  TraceReader(path, declarations, file, make_consumer).read();
 }
 
 } // namespace tacit::trace

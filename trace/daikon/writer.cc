@@ -1,6 +1,7 @@
 #include "trace/daikon/writer.h"
 
 #include "base/text.h"
+#include "trace/daikon/layout.h"
 #include "trace/model/in_order.h"
 
 #include <fmt/core.h>
@@ -15,57 +16,7 @@ using namespace base;
 
 namespace {
 
-std::string escape_name(std::string_view name) {
-  std::string result;
-  for (const char c : printable(name)) {
-    result += c == ' ' ? "\\_" : c == '\\' ? "\\\\" : std::string(1, c);
-  }
-  return result;
-}
-
-bool is_written(const Variable& variable) {
-  return !variable.original && !variable.hidden;
-}
-
-std::string name_of(const Variable& variable, const Point& point) {
-  Path path = variable.path;
-  if (variable.shape == Shape::text && path.ends_with(Path::Move::elements)) {
-    // To Daikon a string is not an array.
-    path = path.container();
-    path = point.find(path) ? path.then(Path::Move::field, "text") : path;
-  }
-  std::string name = path.text();
-  if (variable.shape == Shape::sequence) {
-    name = path.has(Path::Move::elements) ? path.text_at("..") : name + "[..]";
-  }
-  const bool is_global = variable.origin == Origin::global && !path.root().starts_with("::");
-  const bool is_member = variable.origin == Origin::member && path.root() != self_root;
-  return escape_name((is_global ? "::" : is_member ? "this->" : "") + name);
-}
-
-std::string declare(const Variable& variable, const Point& point) {
-  const bool is_array = variable.shape == Shape::sequence;
-  const std::string_view representation =
-      variable.shape == Shape::text                                     ? "string"
-      : variable.kind == Kind::real                                     ? "double"
-      : variable.kind == Kind::boolean                                  ? "boolean"
-      : variable.kind == Kind::pointer || variable.kind == Kind::opaque ? "hashcode"
-                                                                        : "int";
-  const std::string_view type = variable.shape == Shape::text                ? "char*"
-                                : representation == "hashcode"               ? "void*"
-                                : variable.kind == Kind::character           ? "char"
-                                : !variable.is_signed && variable.bits == 64 ? "unsigned\\_long"
-                                                                             : representation;
-  const std::string_view suffix = is_array ? "[]" : "";
-  std::string text = fmt::format("  variable {}\n    var-kind {}\n", name_of(variable, point),
-                                 variable.path.is(result_root) ? "return" : "variable");
-  text += is_array ? "    array 1\n" : "";
-  text +=
-      fmt::format("    dec-type {}{}\n    rep-type {}{}\n", type, suffix, representation, suffix);
-  text += variable.by_value ? "    flags is_param\n" : "";
-  return text + fmt::format("    comparability {}{}\n", variable.group,
-                            is_array ? fmt::format("[{}]", variable.size_group) : "");
-}
+constexpr std::string_view no_value = "nonsensical\n2\n";
 
 std::string write_scalar(const Variable& variable, int64_t value) {
   if (variable.kind == Kind::real) {
@@ -83,11 +34,12 @@ std::string write_scalar(const Variable& variable, int64_t value) {
 std::string write_text(std::span<const int64_t> bytes) {
   std::string text = "\"";
   for (const int64_t byte : bytes) {
-    text += byte == '\n'   ? "\\n"
-            : byte == '\r' ? "\\r"
-            : byte == '"'  ? "\\\""
-            : byte == '\\' ? "\\\\"
-                           : std::string(1, static_cast<char>(byte));
+    text += byte == '\n'              ? "\\n"
+            : byte == '\r'            ? "\\r"
+            : byte == '"'             ? "\\\""
+            : byte == '\\'            ? "\\\\"
+            : byte >= 0 && byte < ' ' ? fmt::format("\\{:03o}", byte)
+                                      : std::string(1, static_cast<char>(byte));
   }
   return text + '"';
 }
@@ -98,7 +50,7 @@ std::string write_value(const Variable& variable, const Column& column, size_t r
                              variable.shape == Shape::sequence &&
                              column.values[row] <= max_placeholders;
   if (column.presence[row] != Presence::present && !has_only_size) {
-    return "nonsensical\n2\n";
+    return std::string(no_value);
   }
   if (variable.shape != Shape::sequence) {
     return (variable.is_sequence() ? write_text(column.sequence(row))
@@ -123,17 +75,6 @@ std::string point_name(const Point& point, size_t site) {
          (point.kind == PointKind::exit ? std::to_string(site) : "");
 }
 
-std::string declare(const Point& point, const std::string& name) {
-  std::string text = fmt::format("ppt {}\n  ppt-type {}\n", name,
-                                 point.kind == PointKind::entry  ? "enter"
-                                 : point.kind == PointKind::exit ? "subexit"
-                                                                 : "point");
-  for (const Variable& variable : point.variables) {
-    text += is_written(variable) ? declare(variable, point) : "";
-  }
-  return text + "\n";
-}
-
 class Writer {
 public:
   void add(const Sample& sample) {
@@ -142,28 +83,51 @@ public:
                             ? static_cast<size_t>(sample.block.columns.back().values[sample.row])
                             : 0;
     const std::string name = point_name(point, site);
-    const auto [entry, is_new] = declared_.emplace(name, sample.point);
-    const Point& declared = *entry->second;
-    declarations_ += is_new ? declare(point, name) : "";
     std::string text = name + "\n";
     if (is_in_function(point.kind)) {
-      constexpr unsigned thread_shift = 24;
-      text += fmt::format("this_invocation_nonce\n{}\n",
-                          (uint64_t{sample.event().thread} << thread_shift) + sample.event().call);
-    }
-    // Two files may each have described an inline function in their own way.
-    for (size_t i = 0; i < declared.variables.size(); ++i) {
-      const Variable& variable = declared.variables[i];
-      const std::optional<size_t> column =
-          declared.identity == point.identity ? i : point.find(variable.path);
-      if (is_written(variable)) {
-        text += name_of(variable, declared) + "\n";
-        text += column ? write_value(point.variables[*column], sample.block.columns[*column],
-                                     sample.row)
-                       : "nonsensical\n2\n";
+      // Daikon reads a nonce as a 32-bit number, and refuses an exit that has no entry.
+      const std::pair key(sample.event().thread, sample.event().call);
+      const auto call = point.kind == PointKind::entry
+                            ? nonces_.insert_or_assign(key, calls_++ & INT32_MAX).first
+                            : nonces_.find(key);
+      if (call == nonces_.end()) {
+        return;
+      }
+      text += fmt::format("this_invocation_nonce\n{}\n", call->second);
+      if (point.kind == PointKind::thrown) {
+        thrown_[point_name({PointKind::exit, point.owner, "", point.file, point.file_local}, 0)]
+            .push_back(call->second);
+      }
+      if (point.kind == PointKind::exit || point.kind == PointKind::thrown) {
+        nonces_.erase(call);
       }
     }
+    // Two files may each have described an inline function in their own way.
+    const Layout& layout = layout_of(point, name);
+    for (const Slot& slot : layout.slots) {
+      const std::optional<size_t> column =
+          layout.identity == point.identity ? slot.column : point.find(slot.variable.path);
+      text += slot.name + "\n";
+      text += column
+                  ? write_value(point.variables[*column], sample.block.columns[*column], sample.row)
+                  : no_value;
+    }
     samples_.append(text + "\n");
+  }
+
+  /// Daikon knows of no exceptions, and drops an entry that has no exit. One with no values does
+  /// no harm.
+  void close_thrown_calls() {
+    for (const auto& [function, nonces] : thrown_) {
+      const auto exit = exits_.find(function);
+      for (size_t i = 0; exit != exits_.end() && i < nonces.size(); ++i) {
+        std::string text = fmt::format("{}\nthis_invocation_nonce\n{}\n", exit->second, nonces[i]);
+        for (const Slot& slot : layouts_.at(exit->second).slots) {
+          text += fmt::format("{}\n{}", slot.name, no_value);
+        }
+        samples_.append(text + "\n");
+      }
+    }
   }
 
   void copy_to(const Write& write) const {
@@ -172,9 +136,31 @@ public:
   }
 
 private:
+  const Layout& layout_of(const Point& point, const std::string& name) {
+    const auto [entry, is_new] = layouts_.try_emplace(name, point);
+    Layout& layout = entry->second;
+    if (is_new && !layout.type.empty()) {
+      const std::string own = layout.declaration_of_type();
+      const auto [type, is_first] = types_.try_emplace(layout.type, own);
+      declarations_ += is_first ? own : "";
+      layout.type = type->second == own ? layout.type : "";
+    }
+    if (is_new && point.kind == PointKind::exit) {
+      exits_.try_emplace(point_name(point, 0), name);
+    }
+    declarations_ += is_new ? layout.declaration(name, point.kind) : "";
+    return layout;
+  }
+
   std::string declarations_ =
       "input-language C/C++\ndecl-version 2.0\nvar-comparability implicit\n\n";
-  std::map<std::string, PointPtr> declared_;
+  std::map<std::string, Layout> layouts_;
+  std::map<std::string, std::string> types_;
+  std::map<std::pair<uint32_t, uint64_t>, uint64_t> nonces_; ///< of the open calls
+  uint64_t calls_ = 0;
+  // These two go by the name of a function's exit with the number 0.
+  std::map<std::string, std::string> exits_; ///< one that is declared
+  std::map<std::string, std::vector<uint64_t>> thrown_;
   Spool samples_;
 };
 
@@ -198,6 +184,7 @@ MakeConsumer to_dtrace(const std::function<void(const Run&, const Dtrace&)>& fin
   return [finish] {
     const auto writer = std::make_shared<Writer>();
     return in_order(std::bind_front(&Writer::add, writer), [=](const Run& run) {
+      writer->close_thrown_calls();
       finish(run, std::bind_front(&Writer::copy_to, writer));
     });
   };
