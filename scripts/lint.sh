@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the formatter and the linters. It needs the build folder that scripts/test.sh makes.
-# The C programs under examples/ and benchmarks/ are subjects to instrument, and are left alone.
+# The programs under examples/ and benchmarks/ are subjects to instrument, and are left alone.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -12,5 +12,5 @@ mypy --strict benchmarks
 export NODE_PATH=/usr/share/nodejs # where Debian keeps them, for a Node.js from elsewhere
 eslint --format unix review/page
 tsc --project review/page
-git ls-files '*.cc' | xargs -P "$(nproc)" -n 1 clang-tidy-19 -p build --quiet 2>&1 |
+git ls-files '*.cc' ':!benchmarks/*/*' | xargs -P "$(nproc)" -n 1 clang-tidy-19 -p build --quiet 2>&1 |
   { grep -v ' warnings generated\.$' || true; }

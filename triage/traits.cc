@@ -82,6 +82,7 @@ std::vector<Figures> figures_of(const Sources& traces) {
   Gathered gathered;
   traces.read_all([&] { return std::make_unique<FigureReader>(gathered); });
   std::vector<Figures> all;
+  all.reserve(gathered.runs.size());
   for (auto& [position, figures] : gathered.runs) {
     all.push_back(std::move(figures));
   }

@@ -103,6 +103,7 @@ std::vector<Workload::Share> Workload::dominant() const {
         share.cost;
   }
   std::vector<Share> shares;
+  shares.reserve(by_name.size());
   for (const auto& [name, share] : by_name) {
     shares.push_back(share);
   }

@@ -121,7 +121,8 @@ public:
     if (job_.edits > 0) {
       write_edits(job_);
     }
-    if (++tried_ % 64 == 0 &&
+    ++tried_;
+    if (tried_ % 64 == 0 &&
         (pwrite(count_file_.get(), &tried_, sizeof tried_, 0) < 0 || getppid() != parent_)) {
       std::_Exit(0);
     }

@@ -72,8 +72,9 @@ void FactTable::add(const Fact& fact) {
 void FactTable::spill() {
   std::ranges::sort(unsorted_, {}, rank_of);
   for (size_t i = 0; i < unsorted_.size();) {
-    Fact fact = unsorted_[i];
-    while (++i < unsorted_.size() && absorb(fact, unsorted_[i])) {
+    Fact fact = unsorted_[i++];
+    while (i < unsorted_.size() && absorb(fact, unsorted_[i])) {
+      ++i;
     }
     spool_.append({reinterpret_cast<const char*>(&fact), sizeof fact});
   }

@@ -82,7 +82,8 @@ function allLines() {
 }
 
 const filterButtons = Object.keys(FILTERS).map((name) =>
-  button('button', () => setFilter(name, name === 'Best' ? '' : undefined), `${name} `, element('span.faint')));
+  button('button', () => setFilter(name, name === 'Best' ? '' : undefined),
+      `${name} `, element('span.faint')));
 byId('filters').append(...filterButtons);
 
 /** @param {Line[]} found by the search */

@@ -55,7 +55,7 @@ function openForm(line, {action, text}) {
   textBox.spellcheck = action === 'note';
   textBox.setAttribute('aria-label', action === 'edit' ? 'Invariant' : 'Note');
   Object.assign(byId('verdict'), {className: 'faint',
-    textContent: `${action === 'edit' ? 'Edit of' : 'Note on'} the chosen line. Enter saves; Escape cancels.`});
+    textContent: `Enter saves the ${action} of the chosen line; Escape cancels.`});
   byId('form').hidden = false;
 }
 

@@ -88,7 +88,8 @@ public:
     constexpr uint64_t exact_records = 1U << 14U;
     constexpr uint64_t interval = 256;
     constexpr uint64_t most_behind = 64;
-    const bool is_due = ++timed_records_ < exact_records || timed_records_ % interval == 0 ||
+    ++timed_records_;
+    const bool is_due = timed_records_ < exact_records || timed_records_ % interval == 0 ||
                         session->clock.load(std::memory_order_relaxed) > last_tick_ + most_behind;
     return is_due ? put_tick(out) : out;
   }

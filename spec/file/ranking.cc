@@ -74,6 +74,7 @@ std::vector<RankedLine> rank_lines(const Spec& spec) {
   std::vector<double> worths(spec.invariants.size());
   std::ranges::transform(spec.invariants, worths.begin(), likely_worth);
   std::vector<RankedLine> ranked;
+  ranked.reserve(catches.size());
   for (size_t i = 0; i < catches.size(); ++i) {
     ranked.push_back({i, catches[i].size(),
                       static_cast<size_t>(std::ranges::count_if(catches[i], &Fault::is_missed)),

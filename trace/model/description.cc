@@ -5,10 +5,10 @@
 #include "base/compression.h"
 #include "base/text.h"
 
+#include <algorithm>
 #include <bitset>
 #include <ranges>
 #include <utility>
-#include <algorithm>
 
 namespace tacit::trace {
 
