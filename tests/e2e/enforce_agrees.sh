@@ -75,6 +75,8 @@ exits 1 tacit check --format json "$spec"
 jq -r '.runs[] | .command[1] as $seed | .violations[] | "\($seed) \(.spec_line)"' out > expected
 exits 0 tacit annotate --write "$spec" subject.c -- -DTIDY
 sed -n 's/^[^:]*:\([0-9]*\): note: left out .*/\1/p' out > left-out
+# A type's lines are in a function that only the user calls.
+awk '$1 == "invariant" { print NR }' "$spec" >> left-out
 mkdir include
 cat > include/assert.h <<'END'
 #include <stdio.h>
