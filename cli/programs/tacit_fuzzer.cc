@@ -23,9 +23,10 @@ void __sanitizer_cov_8bit_counters_init(uint8_t* begin, uint8_t* end);
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
-namespace tacit::fuzz {
+namespace tacit::cli {
 
 using namespace base;
+using namespace fuzz;
 
 namespace {
 
@@ -222,10 +223,10 @@ int test_one_input(const uint8_t* data, size_t size) {
 
 } // namespace
 
-} // namespace tacit::fuzz
+} // namespace tacit::cli
 
 int main() {
-  using namespace tacit::fuzz;
+  using namespace tacit::cli;
   try {
     Worker own(Job::decode(tacit::base::read_file("/dev/stdin")));
     worker = &own;
