@@ -68,6 +68,8 @@ exits 1 pgrep -f "$work/old"
 use_git
 git init -q -b main project && cd project && rm ../inputs/{noise,crash}.txt
 sed s/WEIGHT/2/ ../p.c > p.c && git add . && git commit -qm base && sed s/WEIGHT/3/ ../p.c > p.c
+# No test reads this example, and finding it does not depend on the machine's speed.
+echo 'a magic word' > ../inputs/c.txt
 exits 1 tacit compare main --fuzz './p @@' --inputs ../inputs --time 4 -- sh -c '$CC p.c -o p && ./p /dev/null'
 contains out 'p.c:6: weight got the same inputs'
 contains out 'in the new input "magic"'
