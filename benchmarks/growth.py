@@ -59,7 +59,7 @@ def lines(count: int) -> dict[str, Cost]:
     """Nearly all are of functions that the program lacks."""
     program(10)
     for name, limit in (("old", 100), ("new", 101)):
-        text = "tacit 1\n"
+        text = "tacit 2\n" + "".join(f"known absent{i}\n" for i in range(10, count // 2))
         for i in range(count // 2):
             text += f"function {'f' if i < 10 else 'absent'}{i}(int a, int b)\n  requires a >= 0\n"
             text += f"  requires b < {limit if i == 0 else 100}\n"
