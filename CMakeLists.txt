@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.25)
 include(cmake/clang.cmake)
 project(tacit VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Learns what always holds in a C or C++ program, and enforces it in tests")
-require_matching_compiler()
+find_clangs()
 
 option(TACIT_TESTS "Build the tests and the benchmarks" OFF)
 option(TACIT_WERROR "Treat warnings as errors" OFF)

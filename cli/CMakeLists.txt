@@ -1,7 +1,7 @@
 tacit_library(. PUBLIC instrumenter_driver)
 target_compile_definitions(cli
-  PUBLIC TACIT_VERSION="${PROJECT_VERSION}" TACIT_CLANG_VERSION="${TACIT_CLANG_VERSION}"
-  PRIVATE TACIT_LLVM_PREFIX="${LLVM_PREFIX}")
+  PUBLIC TACIT_VERSION="${PROJECT_VERSION}"
+  PRIVATE TACIT_CLANG_VERSION=${TACIT_CLANG_VERSION} TACIT_LLVM_PREFIX="${LLVM_PREFIX}")
 
 function(add_compiler name is_cxx)
   add_executable(${name} programs/tacit_cc.cc)
@@ -10,7 +10,7 @@ function(add_compiler name is_cxx)
   # Relocating Clang's option table would take longer than all else that the program does.
   target_link_options(${name} PRIVATE -no-pie)
   if(NOT is_sanitized)
-    add_dependencies(${name} tacit_plugin tacit_runtime)
+    add_dependencies(${name} tacit_plugins tacit_runtime)
   endif()
 endfunction()
 add_compiler(tacit-cc 0)

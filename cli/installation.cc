@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include <optional>
 #include <sys/auxv.h>
 #include <unistd.h>
 
@@ -17,8 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view how_to_install =
-    "install it with 'apt install clang-" TACIT_CLANG_VERSION "', or set TACIT_CLANG to its path";
+constexpr int oldest_clang = 18;
+constexpr int newest_clang = 22;
+constexpr const char* own_clang = TACIT_LLVM_PREFIX "/bin/clang";
 
 bool is_program(const fs::path& path) {
   std::error_code ignored;
@@ -41,12 +43,43 @@ fs::path find_program(const std::string& name) {
 
 /// A Clang keeps its headers in a folder that is named for its version. Running it to ask would
 /// double the cost of a small compilation.
-bool has_right_version(const fs::path& clang) {
+std::optional<int> version_of(const fs::path& clang) {
   std::error_code ignored;
   const fs::path program = fs::canonical(clang, ignored);
-  return program.filename().string().starts_with("clang") &&
-         fs::is_directory(program.parent_path().parent_path() / "lib/clang" / TACIT_CLANG_VERSION,
-                          ignored);
+  const std::string name = program.filename();
+  for (int version = newest_clang; version >= oldest_clang; --version) {
+    const std::string number = std::to_string(version);
+    if ((name == "clang" || name == "clang-" + number) &&
+        fs::is_directory(program.parent_path().parent_path() / "lib/clang" / number, ignored)) {
+      return version;
+    }
+  }
+  return std::nullopt;
+}
+
+fs::path plugin_for(int version) {
+  return library_folder() / fmt::format("tacit-plugin-{}.so", version);
+}
+
+std::optional<Toolchain> toolchain_of(const fs::path& clang) {
+  const std::optional<int> version = version_of(clang);
+  return version && fs::exists(plugin_for(*version))
+             ? std::optional(Toolchain{clang, plugin_for(*version)})
+             : std::nullopt;
+}
+
+[[noreturn]] void refuse_clang(const std::string& name) {
+  const fs::path clang = find_program(name);
+  if (const std::optional<int> version = version_of(clang)) {
+    throw Error("{0} is Clang {1}, for which this tacit has no plugin; install llvm-{1}-dev and "
+                "libclang-{1}-dev, and build tacit again",
+                clang.string(), *version);
+  }
+  throw Error("tacit needs Clang {} to {}, and {}; install it with 'apt install clang-{}', or set "
+              "TACIT_CLANG to its path",
+              oldest_clang, newest_clang,
+              clang.empty() ? name + " was not found" : clang.string() + " is not that",
+              TACIT_CLANG_VERSION);
 }
 
 } // namespace
@@ -66,24 +99,30 @@ fs::path library_folder() {
   return folder;
 }
 
-fs::path find_clang() {
+Toolchain find_toolchain() {
   const char* chosen = std::getenv("TACIT_CLANG");
-  const std::vector<std::string> names =
-      chosen != nullptr && *chosen != '\0'
-          ? std::vector<std::string>{chosen}
-          : std::vector<std::string>{TACIT_LLVM_PREFIX "/bin/clang", "clang-" TACIT_CLANG_VERSION,
-                                     "clang"};
-  fs::path other;
-  for (const std::string& name : names) {
-    const fs::path clang = find_program(name);
-    if (!clang.empty() && has_right_version(clang)) {
-      return clang;
+  const bool is_chosen = chosen != nullptr && *chosen != '\0';
+  std::vector<std::string> names{is_chosen ? chosen : "clang"};
+  if (!is_chosen) {
+    names.emplace_back(own_clang);
+    for (int version = newest_clang; version >= oldest_clang; --version) {
+      names.push_back(fmt::format("clang-{}", version));
     }
-    other = other.empty() ? clang : other;
   }
-  throw Error("tacit needs Clang {}, and {}; {}", TACIT_CLANG_VERSION,
-              other.empty() ? names[0] + " was not found" : other.string() + " is not that",
-              how_to_install);
+  for (const std::string& name : names) {
+    if (const std::optional<Toolchain> found = toolchain_of(find_program(name))) {
+      return *found;
+    }
+  }
+  refuse_clang(is_chosen ? chosen : own_clang);
+}
+
+void require_own_clang() {
+  if (!is_program(own_clang)) {
+    throw Error("this command needs Clang {0}, and {1} was not found; install it with 'apt install "
+                "clang-{0}'",
+                TACIT_CLANG_VERSION, own_clang);
+  }
 }
 
 void become(std::vector<std::string> words) {

@@ -9,9 +9,19 @@ namespace tacit::cli {
 /// The folder of the plugin, the runtime and the headers, found from the running program.
 std::filesystem::path library_folder();
 
-/// The Clang that the plugin fits: $TACIT_CLANG, or the one that tacit was built with, or one on
-/// the PATH. Throws an Error that says what to install.
-std::filesystem::path find_clang();
+/// A compiler, and the plugin that fits it.
+struct Toolchain {
+  std::filesystem::path clang;
+  std::filesystem::path plugin;
+};
+
+/// $TACIT_CLANG; or else the first that has a plugin of `clang` on the PATH, the Clang that built
+/// tacit, and each clang-N on the PATH. Throws an Error that says what to install.
+Toolchain find_toolchain();
+
+/// Throws an Error unless the Clang that built tacit is installed. The helpers that parse source
+/// load its library, and the dynamic loader would not say what to install.
+void require_own_clang();
 
 /// Replaces this process by the program that the first word names.
 [[noreturn]] void become(std::vector<std::string> words);

@@ -9,6 +9,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+# Most of a file's compile time goes to the libraries' headers, so a folder is compiled as one.
+option(CMAKE_UNITY_BUILD "Compile each folder as one file" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 string(REGEX MATCH -fsanitize is_sanitized "${CMAKE_CXX_FLAGS}")
 
 # The programs find the plugin, the runtime and the headers at ../lib/tacit from where they are.

@@ -1,20 +1,32 @@
-tacit_library(driver PUBLIC trace_model PRIVATE clang_parts)
-tacit_library(plan PUBLIC clang_headers instrumenter_driver trace_model)
-tacit_library(lower PUBLIC instrumenter_plan)
-tacit_library(enforce PUBLIC instrumenter_lower spec_logic spec_match)
-tacit_library(tooling PUBLIC clang_libraries instrumenter_plan)
-target_compile_definitions(instrumenter_tooling PRIVATE
-  TACIT_CLANG="${LLVM_PREFIX}/bin/clang" TACIT_CLANG_RESOURCES="${LLVM_PREFIX}/lib/clang/${TACIT_CLANG_VERSION}")
-
-# Clang's own symbols come from the compiler that loads the plugin.
-add_library(tacit_plugin MODULE lowering.cc pipeline.cc plugin.cc)
-target_link_libraries(tacit_plugin PRIVATE instrumenter_enforce)
-set_target_properties(tacit_plugin PROPERTIES
-  PREFIX "" OUTPUT_NAME tacit-plugin LIBRARY_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
+tacit_library(driver SEPARATE PUBLIC trace_model PRIVATE clang_parts)
 
 # Clang's headers take longer to compile than this code takes to run.
-foreach(target instrumenter_plan instrumenter_lower instrumenter_enforce instrumenter_tooling tacit_plugin)
-  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
+set_source_files_properties(lower/marks.cc plugin.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_custom_target(tacit_plugins)
+foreach(version ${plugin_versions})
+  set(plugin tacit-plugin-${version})
+  tacit_library(plan SUFFIX _${version} PUBLIC clang_headers_${version} instrumenter_driver trace_model)
+  tacit_library(lower SUFFIX _${version} PUBLIC instrumenter_plan_${version})
+  tacit_library(enforce SUFFIX _${version} PUBLIC instrumenter_lower_${version} spec_logic spec_match)
+  # Clang's own symbols come from the compiler that loads the plugin, so the parts of base that use
+  # them are compiled again for it.
+  add_library(${plugin} MODULE lowering.cc pipeline.cc plugin.cc ../base/nearest.cc ../base/tokens.cc)
+  target_link_libraries(${plugin} PRIVATE instrumenter_enforce_${version})
+  set_target_properties(${plugin} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
+  add_dependencies(tacit_plugins ${plugin})
+  install(TARGETS ${plugin} DESTINATION lib/tacit)
+  if(NOT version EQUAL TACIT_CLANG_VERSION)
+    set_target_properties(${plugin} instrumenter_plan_${version} instrumenter_lower_${version}
+                          instrumenter_enforce_${version} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
 endforeach()
+set_source_files_properties(../base/nearest.cc ../base/tokens.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 configure_file(driver/cache_stamp.h.in ${TACIT_LIBRARY_DIR}/cache_stamp.h COPYONLY)
+file(CREATE_LINK tacit-plugin-${TACIT_CLANG_VERSION}.so ${TACIT_LIBRARY_DIR}/tacit-plugin.so SYMBOLIC)
+
+tacit_library(tooling PUBLIC clang_libraries instrumenter_plan_${TACIT_CLANG_VERSION})
+target_compile_definitions(instrumenter_tooling PRIVATE
+  TACIT_CLANG="${LLVM_PREFIX}/bin/clang" TACIT_CLANG_RESOURCES="${CLANG_RESOURCES}")

@@ -1,4 +1,5 @@
 # The runtime goes into C programs, so it may not need the C++ library.
+set(CMAKE_UNITY_BUILD OFF) # a static link takes from the archive only what the program lacks
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX /fuzz/server.cc$)
 add_library(tacit_runtime_objects OBJECT ${sources})

@@ -1,5 +1,5 @@
 tacit_library(expr PUBLIC trace_model)
 tacit_library(core PUBLIC spec_expr)
-tacit_library(logic PUBLIC spec_core PRIVATE PkgConfig::z3)
+tacit_library(logic SEPARATE PUBLIC spec_core PRIVATE PkgConfig::z3)
 tacit_library(file PUBLIC spec_expr trace_daikon)
 tacit_library(match PUBLIC spec_file)

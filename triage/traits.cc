@@ -17,7 +17,7 @@ using namespace trace;
 
 namespace {
 
-struct Gathered {
+struct FiguresOfRuns {
   std::mutex mutex;
   std::map<uint64_t, std::vector<Measure>> measures; ///< by the point's identity
   std::map<std::pair<size_t, size_t>, Figures> runs;
@@ -25,7 +25,7 @@ struct Gathered {
 
 class FigureReader : public RunConsumer {
 public:
-  explicit FigureReader(Gathered& gathered) : gathered_(gathered) {}
+  explicit FigureReader(FiguresOfRuns& gathered) : gathered_(gathered) {}
 
   bool wants(const PointPtr& /*shared*/) override { return false; }
 
@@ -71,7 +71,7 @@ public:
   }
 
 private:
-  Gathered& gathered_;
+  FiguresOfRuns& gathered_;
   std::mutex mutex_;
   Figures figures_;
 };
@@ -79,7 +79,7 @@ private:
 } // namespace
 
 std::vector<Figures> figures_of(const Sources& traces) {
-  Gathered gathered;
+  FiguresOfRuns gathered;
   traces.read_all([&] { return std::make_unique<FigureReader>(gathered); });
   std::vector<Figures> all;
   all.reserve(gathered.runs.size());

@@ -5,7 +5,7 @@ namespace tacit::cli {
 
 // The work is done by a program of its own, because loading Clang would slow every other command.
 int annotate_command(const AnnotateOptions& options, const Words& flags) {
-  find_clang(); // says what to install, which the dynamic loader would not
+  require_own_clang();
   Words words{library_folder() / "tacit-annotate",
               options.spec,
               options.style,

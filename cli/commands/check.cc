@@ -48,7 +48,7 @@ int check_command(const CheckOptions& options, const Words& command) {
     workload.finish();
     stop_if_interrupted(collected, "the check was not finished");
   }
-  Report report = checker.report();
+  checker::Report report = checker.report();
   report.outcome = outcome_of(report, collected, terms);
   const TextStyle style{options.verbose,
                         isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr};

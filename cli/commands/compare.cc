@@ -34,16 +34,17 @@ fs::path cache_folder(const CompareOptions& options) {
 }
 
 std::string identity_of_compiler() {
-  const fs::path clang = fs::canonical(find_clang());
+  const Toolchain toolchain = find_toolchain();
+  const fs::path clang = fs::canonical(toolchain.clang);
   std::string identity =
       fmt::format("{} {} {}", TACIT_VERSION, clang.string(), fs::file_size(clang));
-  for (const char* part : {"tacit-plugin.so", "libtacit-runtime.a"}) {
-    identity += std::to_string(hash_text(read_file(library_folder() / part)));
+  for (const fs::path& part : {toolchain.plugin, library_folder() / "libtacit-runtime.a"}) {
+    identity += std::to_string(hash_text(read_file(part)));
   }
   return identity;
 }
 
-void use_paths_from_root(Report& report, const Workshop& workshop) {
+void use_paths_from_root(compare::Report& report, const Workshop& workshop) {
   const auto shorten = [&](std::string& file) {
     file = file.empty() ? "" : workshop.relative(fs::absolute(file));
   };
@@ -65,7 +66,7 @@ void use_paths_from_root(Report& report, const Workshop& workshop) {
   shorten_titles(report.comparison.removed_runs);
 }
 
-void note_gaps(Report& report) {
+void note_gaps(compare::Report& report) {
   const Comparison& found = report.comparison;
   if (found.unsteady_variables > 0) {
     report.notes.push_back(fmt::format("left out {} that varied between two runs of the base",
@@ -82,7 +83,7 @@ void note_gaps(Report& report) {
 }
 
 void seek_new_inputs(const CompareOptions& options, Words command,
-                     const std::array<fs::path, 2>& binaries, Report& report) {
+                     const std::array<fs::path, 2>& binaries, compare::Report& report) {
   const fs::path name = fs::path(command[0]).filename();
   command[0] = binaries[1] / name;
   note(fmt::format("seeking new inputs for {:g} s", options.fuzzing.seconds));
@@ -113,7 +114,7 @@ void seek_new_inputs(const CompareOptions& options, Words command,
   report.notes.push_back(fmt::format("{} tried", count_of(found.tried, "new input")));
 }
 
-void run_comparison(const CompareOptions& options, const Words& command, Report& report) {
+void run_comparison(const CompareOptions& options, const Words& command, compare::Report& report) {
   const Repository repository(fs::current_path());
   report.commit = repository.resolve(options.revision);
   Words accepted = repository.trailers_since(report.commit, accept_trailer);
@@ -182,7 +183,7 @@ void run_comparison(const CompareOptions& options, const Words& command, Report&
 } // namespace
 
 int compare_command(const CompareOptions& options, const Words& command) {
-  Report report{.base = options.revision, .fails_on_inner = options.inner};
+  compare::Report report{.base = options.revision, .fails_on_inner = options.inner};
   try {
     run_comparison(options, command, report);
   } catch (const Interrupted& interrupted) {

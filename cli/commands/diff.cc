@@ -14,7 +14,7 @@ using namespace trace;
 int diff_command(const DiffOptions& options) {
   if (!Sources::names_traces(options.before) && !Sources::names_traces(options.after)) {
     const Spec before = read_spec(options.before);
-    const std::vector<Change> changes = changes_between(before, read_spec(options.after));
+    const std::vector<checker::Change> changes = changes_between(before, read_spec(options.after));
     write_output(changes.empty()                ? "The specs mean the same.\n"
                  : options.format == "markdown" ? print_changes_as_markdown(changes)
                                                 : print_changes(changes));

@@ -35,7 +35,7 @@ void note_refuted(Checker& checker, Spec& kept, const Spec& now) {
     line.line = numbers[line.id()];
   }
   try {
-    const Report report = checker.report();
+    const checker::Report report = checker.report();
     std::set<size_t> noted;
     for (const RunReport& run : report.runs) {
       for (const Violation& violation : run.violations) {

@@ -5,7 +5,7 @@
 namespace tacit::cli {
 
 int points_command(const PointsOptions& options) {
-  find_clang(); // says what to install, which the dynamic loader would not
+  require_own_clang();
   Words words{library_folder() / "tacit-points", options.build, options.function};
   words.insert(words.end(), options.files.begin(), options.files.end());
   become(words);

@@ -40,7 +40,7 @@ int runs_command(const RunsOptions& options) {
                      profile_path(options.spec).string()));
     profile = profile_of(traces);
   }
-  const Survey found = survey(spec, profile, traces);
+  const triage::Survey found = survey(spec, profile, traces);
   write_output(options.format == "json" ? print_json(found) : print_text(found, options.top));
   return 0;
 }

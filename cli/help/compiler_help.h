@@ -9,10 +9,9 @@ namespace tacit::cli {
 
 inline constexpr std::string_view compiler_summary = "Compile C or C++ so that tacit can record it";
 inline constexpr std::string_view compiler_description =
-    "This is Clang " TACIT_CLANG_VERSION
-    " with tacit's plugin and runtime added. Every Clang flag passes through.\n"
+    "This is Clang with tacit's plugin and runtime added. Every Clang flag passes through.\n"
     "Each --tacit-NAME=VALUE below, except config, can also be NAME = VALUE in tacit.conf.\n"
-    "Set TACIT_CLANG to the path of another Clang of that version to use it.";
+    "Set TACIT_CLANG to the path of a Clang, of version 18 to 22, to use that one.";
 inline constexpr std::array compiler_examples{
     "make CC=tacit-cc CXX=tacit-c++", "tacit-cc -O2 --tacit-exclude-file=vendor -c queue.c"};
 

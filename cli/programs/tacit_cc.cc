@@ -44,8 +44,7 @@ int print_version(const Words& words) {
   return status == 0 ? 0 : 2;
 }
 
-Words clang_command() {
-  const std::filesystem::path clang = find_clang();
+Words clang_command(const std::filesystem::path& clang) {
   return TACIT_IS_CXX != 0 ? Words{clang, "--driver-mode=g++"} : Words{clang};
 }
 
@@ -54,7 +53,8 @@ int compile(Words arguments) {
   if (arguments == Words{"--help"}) {
     print_help();
   }
-  Words words = clang_command();
+  const Toolchain toolchain = find_toolchain();
+  Words words = clang_command(toolchain.clang);
   const CompilerCommand command =
       parse_compiler_command(arguments, std::filesystem::current_path());
   if (links_without_runtime(command.request)) {
@@ -63,7 +63,7 @@ int compile(Words arguments) {
                "tacit's runtime needs a dynamic link with -lc\n",
                program_invocation_short_name);
   }
-  std::ranges::copy(instrumenting_arguments(command, library_folder()), std::back_inserter(words));
+  std::ranges::copy(instrumenting_arguments(command, toolchain.plugin), std::back_inserter(words));
   if (arguments == Words{"--version"}) {
     return print_version(words);
   }

@@ -17,7 +17,7 @@ using namespace trace;
 namespace {
 
 using Names = std::set<std::string>;
-constexpr size_t max_rules = 24;
+constexpr size_t max_order_rules = 24;
 constexpr size_t max_firsts = 4;
 
 /// What the samples show of the calls before one function's.
@@ -92,7 +92,7 @@ private:
     if (form == CallForm::never_after) {
       candidate.hard_cases = {bind_condition(call_form(CallForm::final, {names[0]}), point)};
     }
-    if (++count_ <= max_rules) {
+    if (++count_ <= max_order_rules) {
       out_.push_back(candidate);
     }
   }

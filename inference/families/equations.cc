@@ -19,7 +19,7 @@ namespace {
 using Axes = std::vector<const Series*>;
 using Equation = std::vector<Hull::Summand>;
 
-constexpr size_t max_axes = 24;
+constexpr size_t max_equation_axes = 24;
 constexpr size_t max_summands = 7;
 constexpr size_t max_patterns = 3;
 constexpr size_t spare_points = 3;
@@ -202,7 +202,7 @@ void propose_coincidences(const View& view, Candidates& out) {
   for (const Series& series : view.series) {
     if ((series.term->is_linear || series.expr()->op == Op::sum) &&
         series.type() == Type::integer && series.summary.set.size() > few_values &&
-        axes.size() < max_axes) {
+        axes.size() < max_equation_axes) {
       axes.push_back(&series);
     }
   }
@@ -270,7 +270,7 @@ void propose_equations(const View& view, Candidates& out) {
   std::vector<const Term*> terms(linear.size());
   std::ranges::transform(linear, terms.begin(), &Series::term);
   for (std::vector<size_t> group : linear_groups(terms)) {
-    group.resize(std::min(group.size(), max_axes));
+    group.resize(std::min(group.size(), max_equation_axes));
     Axes axes(group.size());
     std::ranges::transform(group, axes.begin(), [&](size_t index) { return linear[index]; });
     // An equation gives a later axis in terms of earlier ones.

@@ -15,8 +15,8 @@ using namespace trace;
 
 namespace {
 
-constexpr size_t max_axes = 12;
-constexpr size_t least_points = 5;
+constexpr size_t max_real_axes = 12;
+constexpr size_t least_real_points = 5;
 constexpr double single_precision_tolerance = 1e-5;
 
 double number_at(const Series& series, size_t row) {
@@ -87,7 +87,7 @@ void propose_line(const Series& x, const Series& y, Candidates& out) {
                      .topic = Topic::equation,
                      .surprise = by_shuffling,
                      .search = 2,
-                     .least_distinct = least_points});
+                     .least_distinct = least_real_points});
       return;
     }
   }
@@ -106,7 +106,7 @@ void propose_operations(const Series& z, const Series& x, const Series& y, Candi
                      .topic = Topic::equation,
                      .surprise = by_shuffling,
                      .search = 4,
-                     .least_distinct = least_points});
+                     .least_distinct = least_real_points});
     }
   };
   if (&x <= &y) {
@@ -131,7 +131,7 @@ void propose_real_lines(const View& view, Candidates& out) {
     if (view.terms.reach == Reach::complete && series.term->is_basic() && !series.is_constant() &&
         !series.has_nan() &&
         (series.type() == Type::real || series.term->kind() == Kind::integer) &&
-        axes.size() < max_axes) {
+        axes.size() < max_real_axes) {
       axes.push_back(&series);
     }
   }

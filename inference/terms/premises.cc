@@ -80,15 +80,16 @@ size_t rows_in_line(const Series& x, const Series& y, std::span<const uint32_t> 
 /// Where `y` leaves a line as `x` grows, or joins one.
 void add_bends(const Series& x, const Series& y, Basis kind, std::vector<uint32_t> rows,
                std::vector<Premise>& premises) {
-  constexpr size_t least_rows = 6;
+  constexpr size_t least_on_a_side = 6;
   std::erase_if(rows, [&](uint32_t row) { return y.values.present[row] == 0; });
-  for (int end = 0; end < 2 && rows.size() >= 2 * least_rows; ++end, std::ranges::reverse(rows)) {
+  for (int end = 0; end < 2 && rows.size() >= 2 * least_on_a_side;
+       ++end, std::ranges::reverse(rows)) {
     size_t count = rows_in_line(x, y, rows);
     while (count > 0 && count < rows.size() &&
            x.values.at(rows[count]) == x.values.at(rows[count - 1])) {
       --count;
     }
-    if (count >= std::max(least_rows, rows.size() / 10) && count < rows.size()) {
+    if (count >= std::max(least_on_a_side, rows.size() / 10) && count < rows.size()) {
       const auto [low, high] =
           std::minmax({x.values.at(rows[count - 1]), x.values.at(rows[count])});
       const Expr limit = x.term->literal(roundest_key(low, high - 1, x.type()));

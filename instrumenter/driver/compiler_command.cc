@@ -118,9 +118,9 @@ uint64_t digest_of(const CompilerCommand& command, const fs::path& plugin) {
   return 1 + hash % largest_line_number;
 }
 
-Words compiling_arguments(const CompilerCommand& command, const fs::path& library) {
+Words compiling_arguments(const CompilerCommand& command, const fs::path& plugin) {
   const ClangRequest& request = command.request;
-  const fs::path plugin = library / "tacit-plugin.so";
+  const fs::path library = plugin.parent_path();
   Words added{"-idirafter", library / "include"};
   if (request.has_supported_target) {
     added.emplace_back("-D__TACIT__=1"); // tacit.h then refers to what the plugin defines
@@ -204,10 +204,10 @@ CompilerCommand parse_compiler_command(const Words& arguments, const fs::path& d
   return command;
 }
 
-Words instrumenting_arguments(const CompilerCommand& command, const fs::path& library) {
-  Words added = command.request.source ? compiling_arguments(command, library) : Words();
+Words instrumenting_arguments(const CompilerCommand& command, const fs::path& plugin) {
+  Words added = command.request.source ? compiling_arguments(command, plugin) : Words();
   if (command.request.has_supported_target) {
-    for (const std::string& word : linker_arguments(command, library)) {
+    for (const std::string& word : linker_arguments(command, plugin.parent_path())) {
       added.insert(added.end(), {"-Xlinker", word});
     }
   }

@@ -24,9 +24,9 @@ struct CompilerCommand {
 CompilerCommand parse_compiler_command(const std::vector<std::string>& arguments,
                                        const std::filesystem::path& directory);
 
-/// With the plugin and the runtime from `library` added.
+/// With `plugin` added, and the runtime and the headers that lie beside it.
 std::vector<std::string> instrumenting_arguments(const CompilerCommand& command,
-                                                 const std::filesystem::path& library);
+                                                 const std::filesystem::path& plugin);
 
 /// Whether it links a program that can neither hold the runtime nor load it.
 bool links_without_runtime(const ClangRequest& request);

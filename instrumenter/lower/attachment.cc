@@ -24,7 +24,7 @@ namespace {
 using namespace llvm;
 
 /// After the sanitizers' constructors, and before any of the program's.
-constexpr int priority = 2;
+constexpr int attach_priority = 2;
 
 Constant* describe_functions(Module& module, std::string_view catalogue) {
   const std::string bytes = compress(catalogue);
@@ -179,13 +179,13 @@ void add_attachment(Module& module, std::string_view catalogue, bool has_checks)
   const std::array arguments{describe(module, catalogue)};
   Function* constructor = new_function(module, "tacit.attach");
   ConstructorBuilder(*constructor).build(arguments, has_checks);
-  appendToGlobalCtors(module, constructor, priority);
+  appendToGlobalCtors(module, constructor, attach_priority);
 
   Function* destructor = new_function(module, "tacit.detach");
   IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", destructor));
   builder.SetInsertPoint(when_recording(builder.CreateRetVoid()));
   call_runtime(builder, offsetof(abi::Probes, detach), builder.getVoidTy(), arguments);
-  appendToGlobalDtors(module, destructor, priority);
+  appendToGlobalDtors(module, destructor, attach_priority);
 }
 
 } // namespace tacit::instrumenter

@@ -12,7 +12,7 @@ using namespace clang;
 
 constexpr size_t max_conditions = 12;
 constexpr size_t max_subscripts = 6;
-constexpr size_t max_size = 160;
+constexpr size_t max_condition_size = 160;
 
 class ConditionFinder {
 public:
@@ -32,7 +32,7 @@ public:
     } else if (call != nullptr && call->getBuiltinCallee() == Builtin::BI__builtin_expect) {
       add_test(call->getArg(0), conditions);
     } else if (const Text text = translator_.translate(test);
-               text && !translator_.constant(*test) && text->size() <= max_size) {
+               text && !translator_.constant(*test) && text->size() <= max_condition_size) {
       const std::string condition = "orig(" + *text + ")";
       if (conditions.size() < max_conditions && !llvm::is_contained(conditions, condition)) {
         conditions.push_back(condition);
@@ -81,7 +81,7 @@ std::vector<std::string> subscripts_of(const FunctionDecl& function, const BodyF
   ConditionFinder finder(function, facts);
   for (const auto& [array, index] : facts.elements) {
     const Text text = finder.element(array, index);
-    if (text && text->size() <= max_size && subscripts.size() < max_subscripts &&
+    if (text && text->size() <= max_condition_size && subscripts.size() < max_subscripts &&
         !llvm::is_contained(subscripts, *text)) {
       subscripts.push_back(*text);
     }

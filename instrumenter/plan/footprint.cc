@@ -15,7 +15,7 @@ namespace {
 
 using Move = Path::Move;
 
-constexpr size_t max_with_callees = 16;
+constexpr size_t max_with_distant = 16;
 /// A function often leaves it to a helper to store what it found.
 constexpr size_t max_with_outputs = 24;
 /// An object with no more fields than this is recorded whole, so that its type can relate them.
@@ -284,7 +284,7 @@ void mark_footprint(std::span<std::vector<Reading>* const> lists, const Effects&
   size_t count = 0;
   for (const auto& [rank, some] : by_distance) {
     const auto [distance, is_only_read] = rank;
-    const size_t limit = distance == 1 && !is_only_read ? max_with_outputs : max_with_callees;
+    const size_t limit = distance == 1 && !is_only_read ? max_with_outputs : max_with_distant;
     if (count += some.size(); distance > 0 && count > limit) {
       break;
     }

@@ -31,14 +31,15 @@ PrintingPolicy policy_for(const ASTContext& context) {
 }
 
 std::string one_line(StringRef text) {
-  constexpr size_t max_size = 72;
+  constexpr size_t max_excerpt_size = 72;
   SmallVector<StringRef> words;
   llvm::SplitString(text, words);
   std::string line = llvm::join(words, " ");
   if (line.ends_with(';')) {
     line.pop_back();
   }
-  return printable(line.size() > max_size ? line.substr(0, max_size) + "..." : line);
+  return printable(line.size() > max_excerpt_size ? line.substr(0, max_excerpt_size) + "..."
+                                                  : line);
 }
 
 /// The tokens from `begin` up to `end`, with a blank wherever the source has a gap.
@@ -60,7 +61,7 @@ std::string source_text(SourceLocation begin, SourceLocation end, const ASTConte
   return one_line(result);
 }
 
-std::string captures_of(const CXXRecordDecl& lambda) {
+std::string capture_list(const CXXRecordDecl& lambda) {
   std::vector<std::string> captures;
   if (lambda.getLambdaCaptureDefault() != LCD_None) {
     captures.emplace_back(lambda.getLambdaCaptureDefault() == LCD_ByRef ? "&" : "=");
@@ -77,14 +78,14 @@ std::string captures_of(const CXXRecordDecl& lambda) {
 }
 
 std::string lambda_name(const CXXRecordDecl& lambda) {
-  const std::string captures = captures_of(lambda);
+  const std::string captures = capture_list(lambda);
   int ordinal = 1;
   for (const Decl* sibling : lambda.getDeclContext()->decls()) {
     const auto* other = dyn_cast<CXXRecordDecl>(sibling);
     if (other == &lambda) {
       break;
     }
-    if (other != nullptr && other->isLambda() && captures_of(*other) == captures &&
+    if (other != nullptr && other->isLambda() && capture_list(*other) == captures &&
         file_of(*other) == file_of(lambda)) {
       ++ordinal;
     }

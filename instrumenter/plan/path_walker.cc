@@ -295,31 +295,30 @@ void PathWalker::add_distance(const Reached& end, std::span<const Reached> sibli
 }
 
 void PathWalker::add_pointee(const Reached& pointer, std::span<const Reached> siblings) {
-  using Form = Pointee::Form;
   const QualType target = pointer.type->getPointeeType();
   const Pointee pointee =
       bytes_of(target, context_) == 0 ? Pointee{} : pointee_of(pointer, siblings, evidence_);
-  if (pointee.form == Form::unread) {
+  if (pointee.form == Pointee::Form::unread) {
     return;
   }
-  if (pointee.form == Form::single) {
+  if (pointee.form == Pointee::Form::single) {
     add_single(pointer, target);
     return;
   }
   const bool is_char = context_.hasSameUnqualifiedType(target, context_.CharTy);
-  Step step{.op = pointee.form == Form::counted  ? Op::counted
-                  : pointee.form == Form::ranged ? Op::ranged
-                  : pointee.form == Form::fixed  ? Op::fixed
-                                                 : Op::extent,
+  Step step{.op = pointee.form == Pointee::Form::counted  ? Op::counted
+                  : pointee.form == Pointee::Form::ranged ? Op::ranged
+                  : pointee.form == Pointee::Form::fixed  ? Op::fixed
+                                                          : Op::extent,
             .flags = static_cast<uint8_t>(is_char ? abi::is_text : 0),
             .count = pointer.declared_size};
   // The length that comes with a buffer to be filled is its capacity.
-  if (pointee.form == Form::string || (is_char && pointee.form == Form::counted &&
-                                       !target.isConstQualified() && !pointer.is_field)) {
+  if (pointee.form == Pointee::Form::string || (is_char && pointee.form == Pointee::Form::counted &&
+                                                !target.isConstQualified() && !pointer.is_field)) {
     step.flags |= abi::ends_at_nul;
   }
   // Nothing shows that a field is indexed, and it may point to one member of another object.
-  if (pointee.form == Form::extent && pointer.is_field) {
+  if (pointee.form == Pointee::Form::extent && pointer.is_field) {
     step.flags |= abi::whole_block;
   }
   Path length;
@@ -434,13 +433,12 @@ void PathWalker::add_element_fields(const Reached& owner, const Variable& whole,
 }
 
 void PathWalker::add_library_value(const Reached& value, const LibraryType& library) {
-  using Form = LibraryType::Form;
   Reached inner = value;
   inner.offset += library.offset;
   inner.type = library.element;
-  if (library.form == Form::wrapper) {
+  if (library.form == LibraryType::Form::wrapper) {
     add(inner, {});
-  } else if (library.form == Form::pointer) {
+  } else if (library.form == LibraryType::Form::pointer) {
     const bool is_array = library.element->isArrayType();
     inner.type = context_.getPointerType(context_.getBaseElementType(library.element));
     add_scalar(inner, {.kind = Kind::pointer});
@@ -450,7 +448,7 @@ void PathWalker::add_library_value(const Reached& value, const LibraryType& libr
     } else if (inner.depth > 0) {
       add_single(inner, library.element);
     }
-  } else if (library.form == Form::optional && registers_ < abi::register_count) {
+  } else if (library.form == LibraryType::Form::optional && registers_ < abi::register_count) {
     const Path flag = value.path.then(Move::field, "has_value()");
     emit(value,
          {.path = flag,
@@ -471,7 +469,8 @@ void PathWalker::add_library_value(const Reached& value, const LibraryType& libr
     inner.term = value.term.element();
     inner.parent = flag;
     add(inner, {});
-  } else if (library.form == Form::sequence && bytes_of(library.element, context_) != 0) {
+  } else if (library.form == LibraryType::Form::sequence &&
+             bytes_of(library.element, context_) != 0) {
     const bool is_text = library.is_string && bytes_of(library.element, context_) == 1;
     const auto alignment =
         static_cast<uint64_t>(context_.getTypeAlignInChars(library.element).getQuantity());

@@ -12,8 +12,6 @@ using namespace trace;
 namespace {
 
 using namespace clang;
-using Form = Pointee::Form;
-
 bool can_count(const Reached& value) {
   return value.type->isIntegerType() && !value.type->isBooleanType() &&
          !value.type->isEnumeralType() && !value.type.isVolatileQualified() && value.bit_count == 0;
@@ -112,18 +110,18 @@ Pointee pointee_of(const Reached& pointer, std::span<const Reached> siblings,
   });
   // The number that goes with a `frame` that has a `next` counts a list.
   if (named_length != nullptr && (!is_list_node(target) || names_several(pointer.own_name))) {
-    return {Form::counted, named_length};
+    return {Pointee::Form::counted, named_length};
   }
-  const Form unbounded = is_plain_char(target) ? Form::string
-                         : is_struct           ? Form::single
-                                               : Form::extent;
+  const Pointee::Form unbounded = is_plain_char(target) ? Pointee::Form::string
+                                  : is_struct           ? Pointee::Form::single
+                                                        : Pointee::Form::extent;
   if (pointer.is_field) {
     // Two pointers to structs are more often the ends of a list.
     if (const Reached* end = is_struct ? nullptr : end_of(pointer, siblings)) {
-      return {Form::ranged, end};
+      return {Pointee::Form::ranged, end};
     }
     const Reached* length = length_of_field(pointer, siblings);
-    return {length != nullptr ? Form::counted : unbounded, length};
+    return {length != nullptr ? Pointee::Form::counted : unbounded, length};
   }
   if (pointer.origin == Origin::result) {
     return {unbounded};
@@ -134,21 +132,24 @@ Pointee pointee_of(const Reached& pointer, std::span<const Reached> siblings,
        evidence.comparability.has_use({target->getAsRecordDecl()->getCanonicalDecl()}, indexed));
   const bool is_passed_on = evidence.comparability.has_use(pointer.term, passed_on);
   if (!is_indexed && (is_struct || !is_passed_on)) {
-    return {is_struct || evidence.comparability.has_use(pointer.term, dereferenced) ? Form::single
-                                                                                    : Form::unread};
+    return {is_struct || evidence.comparability.has_use(pointer.term, dereferenced)
+                ? Pointee::Form::single
+                : Pointee::Form::unread};
   }
   if (pointer.origin == Origin::parameter && !siblings.empty()) {
     if (const Reached* end = end_of(pointer, siblings)) {
-      return {Form::ranged, end};
+      return {Pointee::Form::ranged, end};
     }
     if (const Reached* length = length_of_parameter(pointer, siblings, evidence)) {
-      return {Form::counted, length};
+      return {Pointee::Form::counted, length};
     }
   }
-  if (unbounded == Form::string) {
-    return {Form::string};
+  if (unbounded == Pointee::Form::string) {
+    return {Pointee::Form::string};
   }
-  return {pointer.declared_size != 0 ? Form::fixed : is_indexed ? Form::extent : Form::single};
+  return {pointer.declared_size != 0 ? Pointee::Form::fixed
+          : is_indexed               ? Pointee::Form::extent
+                                     : Pointee::Form::single};
 }
 
 } // namespace tacit::instrumenter

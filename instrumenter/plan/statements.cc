@@ -23,7 +23,7 @@ using namespace clang;
 namespace {
 
 constexpr size_t max_statements = 24;
-constexpr size_t max_size = 150;
+constexpr size_t max_statement_size = 150;
 constexpr size_t max_tests = 3;
 
 void collect_returns(const Stmt* statement, std::vector<const ReturnStmt*>& returns) {
@@ -95,7 +95,7 @@ public:
     const std::string claim = *target + " == " + *value;
     const std::string tested =
         way.tests.empty() ? claim : join(way.tests, " && ") + " ==> " + claim;
-    if (way.is_whole && way.tests.size() <= max_tests && tested.size() <= max_size) {
+    if (way.is_whole && way.tests.size() <= max_tests && tested.size() <= max_statement_size) {
       add_to(footprint_.statements, tested);
     } else if (way.outcome && *target != "return") {
       add_to(footprint_.statements, *way.outcome + " ==> " + claim);
@@ -142,7 +142,7 @@ public:
 
 private:
   static void add_to(std::vector<std::string>& list, const std::string& text) {
-    if (list.size() < max_statements && text.size() <= max_size &&
+    if (list.size() < max_statements && text.size() <= max_statement_size &&
         !llvm::is_contained(list, text)) {
       list.push_back(text);
     }

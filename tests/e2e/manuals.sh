@@ -44,7 +44,7 @@ mkdir -p other/bin other/lib/clang/14
 printf '#!/bin/sh\n' > other/bin/clang && chmod +x other/bin/clang
 touch a.c
 TACIT_CLANG=other/bin/clang refused "other/bin/clang is not that; install it with 'apt install clang-19'" tacit-cc -c a.c
-TACIT_CLANG=/absent/clang refused 'tacit needs Clang 19, and /absent/clang was not found' tacit-c++ -c a.c
+TACIT_CLANG=/absent/clang refused 'tacit needs Clang 18 to 22, and /absent/clang was not found' tacit-c++ -c a.c
 TACIT_CLANG=clang-19 tacit-cc -c a.c
 CXX=g++ exits 1 cmake -S "$root" -B build
-contains out 'tacit needs Clang 19'
+contains out 'tacit needs Clang 18 to 22'

@@ -7,13 +7,14 @@
 namespace tacit {
 namespace {
 
-const PointPtr point = point_of({"x", "y", "+u", "~r", "a[]", "b[]", "$s", "&p", "m"});
+const PointPtr subject = point_of({"x", "y", "+u", "~r", "a[]", "b[]", "$s", "&p", "m"});
 
 Truth truth_of(std::string_view text, double real = 0.5) {
   const Row row{cell(INT64_MAX),       cell(-7),        cell(-1),
                 cell(real_bits(real)), Cell({1, 2, 3}), Cell({3, 2, 1}),
                 text_cell("abc"),      cell(64),        Cell()};
-  return evaluate_condition(bind_condition(parse_expr(text), *point), block_of(*point, {row}))[0];
+  return evaluate_condition(bind_condition(parse_expr(text), *subject),
+                            block_of(*subject, {row}))[0];
 }
 
 TEST(Expression, PrintsAsItWasWritten) {
@@ -50,7 +51,7 @@ TEST(Expression, PrintsAsItWasWritten) {
 Expr random_expr(Dice& dice, int depth) {
   if (depth == 0 || dice(0, 5) == 0) {
     return dice(0, 1) == 0 ? integer(dice(-9, 9))
-                           : variable_at(*point, static_cast<size_t>(dice(0, 2)));
+                           : variable_at(*subject, static_cast<size_t>(dice(0, 2)));
   }
   const auto& [op, text, precedence] =
       operators.at(static_cast<size_t>(dice(0, std::ssize(operators) - 1)));
@@ -63,11 +64,11 @@ Expr random_expr(Dice& dice, int depth) {
 TEST(Expression, KeepsItsMeaningThroughText) {
   Dice dice(1);
   const Block block =
-      block_of(*point, {{cell(5), cell(-3), cell(2)}, {cell(INT64_MIN), cell(0), cell(-1)}});
+      block_of(*subject, {{cell(5), cell(-3), cell(2)}, {cell(INT64_MIN), cell(0), cell(-1)}});
   for (int i = 0; i < 2000; ++i) {
     const Expr expr = random_expr(dice, 4);
     ASSERT_EQ(evaluate(expr, block),
-              evaluate(bind_condition(parse_expr(print(expr)), *point), block))
+              evaluate(bind_condition(parse_expr(print(expr)), *subject), block))
         << print(expr);
   }
 }
@@ -119,7 +120,9 @@ TEST(Expression, RefusesWhatHasNoMeaning) {
 }
 
 TEST(Expression, IsComparedByStructure) {
-  const auto bound = [](std::string_view text) { return bind_condition(parse_expr(text), *point); };
+  const auto bound = [](std::string_view text) {
+    return bind_condition(parse_expr(text), *subject);
+  };
   EXPECT_TRUE(are_same(bound("s[0] == 'a'"), bound("(s[0]) == 97")));
   for (int n = 0; n < 64; ++n) {
     EXPECT_FALSE(are_same(bound("all(a[] <= index)"), bound(fmt::format("all(a[] <= {})", n))));
@@ -153,9 +156,9 @@ TEST(Path, ReadsBackAsItWasBuilt) {
 bool implies(const std::vector<std::string>& premises, std::string_view goal) {
   std::vector<Expr> bound(premises.size());
   std::ranges::transform(premises, bound.begin(), [](const std::string& each) {
-    return bind_condition(parse_expr(each), *point);
+    return bind_condition(parse_expr(each), *subject);
   });
-  return Prover().implies(bound, bind_condition(parse_expr(goal), *point));
+  return Prover().implies(bound, bind_condition(parse_expr(goal), *subject));
 }
 
 TEST(Prover, ProvesWhatFollowsAndNothingElse) {
