@@ -49,6 +49,23 @@ enum class Op : uint8_t {
   long_real,    ///< a long double, as a double
   long_integer, ///< a 128-bit integer, if 64 bits hold it
   variadic,     ///< the `count` words before the place, of which other says how many are arguments
+  tree,         ///< a pointer to the root of a search tree, with the number of its nodes in other
+  hashed,       ///< as ring, in the order of the nodes' keys; `count` is a Key
+  deque,        ///< a deque's blocks
+};
+
+/// Whose container a step reads, where the standard libraries differ.
+enum class Layout : uint8_t {
+  usual,   ///< libstdc++'s, or the program's own
+  old_abi, ///< libstdc++'s with _GLIBCXX_USE_CXX11_ABI=0, whose strings and lists hold no size
+  libcxx,
+};
+
+/// Where a hash table's node has its integer key.
+struct Key {
+  uint16_t offset;
+  uint8_t width;
+  bool is_signed;
 };
 
 inline bool gives_value(Op op) {
@@ -79,7 +96,7 @@ struct Step {
   uint8_t width = 0;  ///< bytes in the value or in each element; 0 records only the size
   uint8_t other_base = 0;
   uint8_t other_width = 0;
-  uint8_t unused = 0;
+  Layout layout = Layout::usual;
   uint16_t account = 0; ///< which of a thread's debts its long walks are charged to
   uint16_t slot = 0;    ///< where the stream keeps a scalar's last value
   uint32_t offset = 0;

@@ -1,4 +1,5 @@
 #include "base/tokens.h"
+#include "base/clang_versions.h"
 
 #include <clang/Basic/LangOptions.h>
 #include <clang/Lex/Lexer.h>
@@ -14,7 +15,7 @@ clang::LangOptions language() {
   options.CPlusPlus14 = 1;
   options.CPlusPlus17 = 1;
   options.LineComment = 1;
-  options.RawStringLiterals = 1;
+  allow_raw_strings(options);
   return options;
 }
 

@@ -21,7 +21,7 @@ endforeach()
 add_custom_target(manuals ALL DEPENDS ${share}/man/man1/tacit.1)
 
 install(TARGETS tacit tacit-cc tacit-c++ DESTINATION bin)
-install(TARGETS tacit-annotate tacit-fuzzer tacit-points tacit_fuzz_server tacit_runtime tacit_runtime_shared DESTINATION lib/tacit)
+install(TARGETS tacit-annotate tacit-fuzzer tacit-points tacit_runtime_shared DESTINATION lib/tacit)
 install(DIRECTORY ${TACIT_LIBRARY_DIR}/include ${TACIT_LIBRARY_DIR}/page DESTINATION lib/tacit)
 install(FILES ${TACIT_LIBRARY_DIR}/cache_stamp.h ${TACIT_LIBRARY_DIR}/tacit-plugin.so DESTINATION lib/tacit)
 install(DIRECTORY ${package_folder} DESTINATION lib/cmake)

@@ -109,8 +109,7 @@ Settings settings_of(const CompilerInstance& compiler, const std::vector<std::st
     settings.apply(argument);
   }
   for (const HeaderSearchOptions::Entry& entry : compiler.getHeaderSearchOpts().UserEntries) {
-    const bool is_users = llvm::is_contained(
-        {frontend::Quoted, frontend::Angled, frontend::IndexHeaderMap}, entry.Group);
+    const bool is_users = entry.Group == frontend::Quoted || entry.Group == frontend::Angled;
     if (std::error_code ignored; !is_users) {
       settings.system_folders.push_back(std::filesystem::weakly_canonical(entry.Path, ignored));
     }
@@ -131,7 +130,8 @@ bool can_instrument(const CompilerInstance& compiler) {
            compiler.getCodeGenOpts().MainFileName + ": " + text);
   };
   if (const llvm::Triple& target = compiler.getTarget().getTriple(); !is_supported(target)) {
-    warn("not instrumented: the target is " + target.str() + ", and tacit needs x86-64 Linux");
+    warn("not instrumented: the target is " + target.str() +
+         ", and tacit needs Linux on x86-64 or AArch64");
     return false;
   }
   if (compiler.getLangOpts().ObjC) {

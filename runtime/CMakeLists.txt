@@ -1,23 +1,37 @@
 # The runtime goes into C programs, so it may not need the C++ library.
-set(CMAKE_UNITY_BUILD OFF) # a static link takes from the archive only what the program lacks
+set(CMAKE_UNITY_BUILD OFF)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
 list(FILTER sources EXCLUDE REGEX /fuzz/server.cc$)
-add_library(tacit_runtime_objects OBJECT ${sources})
-add_library(tacit_fuzz_server STATIC fuzz/server.cc)
-foreach(target tacit_runtime_objects tacit_fuzz_server)
-  target_compile_options(${target} PRIVATE
-    -O2 -fno-exceptions -fno-rtti -fno-builtin -fno-stack-protector -fno-sanitize=all)
-endforeach()
-set_target_properties(tacit_fuzz_server PROPERTIES
-  OUTPUT_NAME tacit-fuzz ARCHIVE_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
+add_compile_options(-O2 -fno-exceptions -fno-rtti -fno-builtin -fno-stack-protector -fno-sanitize=all)
 
-add_library(tacit_runtime STATIC $<TARGET_OBJECTS:tacit_runtime_objects>)
+# The archives for one machine, in a folder of lib/tacit.
+function(add_runtime suffix folder)
+  add_library(tacit_runtime_objects${suffix} OBJECT ${sources})
+  add_library(tacit_runtime${suffix} STATIC $<TARGET_OBJECTS:tacit_runtime_objects${suffix}>)
+  add_library(tacit_fuzz_server${suffix} STATIC fuzz/server.cc)
+  target_compile_options(tacit_runtime_objects${suffix} PRIVATE ${ARGN})
+  target_compile_options(tacit_fuzz_server${suffix} PRIVATE ${ARGN})
+  set_target_properties(tacit_runtime${suffix} PROPERTIES OUTPUT_NAME tacit-runtime)
+  set_target_properties(tacit_fuzz_server${suffix} PROPERTIES OUTPUT_NAME tacit-fuzz)
+  set_target_properties(tacit_runtime${suffix} tacit_fuzz_server${suffix} PROPERTIES
+    ARCHIVE_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR}/${folder})
+  install(TARGETS tacit_runtime${suffix} tacit_fuzz_server${suffix} DESTINATION lib/tacit/${folder})
+endfunction()
+
+add_runtime("" "")
 add_library(tacit_runtime_shared SHARED $<TARGET_OBJECTS:tacit_runtime_objects>)
 target_link_options(tacit_runtime_shared PRIVATE -nostdlib++ LINKER:-z,defs LINKER:-z,nodelete)
-set_target_properties(tacit_runtime tacit_runtime_shared PROPERTIES
-  OUTPUT_NAME tacit-runtime
-  ARCHIVE_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR}
-  LIBRARY_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
+set_target_properties(tacit_runtime_shared PROPERTIES
+  OUTPUT_NAME tacit-runtime LIBRARY_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
+
+set(for_aarch64 --target=aarch64-linux-gnu -mno-outline-atomics)
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${for_aarch64} -include atomic -fsyntax-only -x c++ /dev/null
+                RESULT_VARIABLE lacks_headers ERROR_QUIET)
+if(NOT lacks_headers AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_runtime(_aarch64 aarch64 ${for_aarch64})
+  set_target_properties(tacit_runtime_objects_aarch64 tacit_fuzz_server_aarch64 PROPERTIES
+    EXPORT_COMPILE_COMMANDS OFF)
+endif()
 
 foreach(header tacit.h tacit_catch2.h tacit_doctest.h tacit_gtest.h)
   configure_file(include/${header} ${TACIT_LIBRARY_DIR}/include/${header} COPYONLY)

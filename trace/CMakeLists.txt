@@ -1,4 +1,4 @@
-tacit_library(model PUBLIC base)
+tacit_library(model SEPARATE PUBLIC base)
 tacit_library(csv PUBLIC trace_model)
 tacit_library(daikon PUBLIC trace_model)
 tacit_library(native PUBLIC trace_model)

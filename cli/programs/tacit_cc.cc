@@ -57,11 +57,9 @@ int compile(Words arguments) {
   Words words = clang_command(toolchain.clang);
   const CompilerCommand command =
       parse_compiler_command(arguments, std::filesystem::current_path());
-  if (links_without_runtime(command.request)) {
-    fmt::print(stderr,
-               "{}: warning: this program cannot be recorded: without the default libraries, "
-               "tacit's runtime needs a dynamic link with -lc\n",
-               program_invocation_short_name);
+  if (const std::string why = why_unrecordable(command.request, library_folder()); !why.empty()) {
+    fmt::print(stderr, "{}: warning: this program cannot be recorded: {}\n",
+               program_invocation_short_name, why);
   }
   std::ranges::copy(instrumenting_arguments(command, toolchain.plugin), std::back_inserter(words));
   if (arguments == Words{"--version"}) {

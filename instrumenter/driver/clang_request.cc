@@ -1,8 +1,9 @@
 #include "instrumenter/driver/clang_request.h"
 
+#include "base/clang_versions.h"
 #include "instrumenter/driver/target.h"
 
-#include <clang/Driver/Options.h>
+#include TACIT_CLANG_OPTIONS_HEADER
 #include <clang/Driver/Types.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Option/ArgList.h>
@@ -18,7 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 namespace types = clang::driver::types;
-using namespace clang::driver::options;
+using namespace TACIT_CLANG_OPTIONS_NAMESPACE::options;
 using llvm::opt::Arg;
 using llvm::opt::InputArgList;
 
@@ -33,8 +34,8 @@ InputArgList parse_options(std::span<const std::string> words) {
   std::ranges::transform(words, pointers.begin(), &std::string::c_str);
   unsigned missing_index = 0;
   unsigned missing_count = 0;
-  return clang::driver::getDriverOptTable().ParseArgs(pointers, missing_index, missing_count,
-                                                      llvm::opt::Visibility(ClangOption));
+  return TACIT_CLANG_OPTIONS_NAMESPACE::getDriverOptTable().ParseArgs(
+      pointers, missing_index, missing_count, llvm::opt::Visibility(ClangOption));
 }
 
 types::ID type_by_name(llvm::StringRef path) {
@@ -71,7 +72,7 @@ bool is_source(const Input& input) {
 
 Link link_of(const InputArgList& options, std::span<const Input> inputs) {
   const bool stops_early =
-      options.hasArg(OPT_Action_Group, OPT_M, OPT_MM, OPT_emit_ast, OPT__analyze, OPT__migrate,
+      options.hasArg(OPT_Action_Group, OPT_M, OPT_MM, OPT_emit_ast, OPT__analyze,
                      OPT_fmodule_header, OPT_fmodule_header_EQ, OPT_r, OPT_emit_static_lib);
   if (stops_early || std::ranges::all_of(inputs, is_header)) {
     return Link::nothing;
@@ -79,13 +80,14 @@ Link link_of(const InputArgList& options, std::span<const Input> inputs) {
   return options.hasArg(OPT_shared) ? Link::library : Link::program;
 }
 
-bool has_supported_target(const InputArgList& options) {
+llvm::Triple target_of(const InputArgList& options) {
   llvm::Triple target(
       llvm::Triple::normalize(options.getLastArgValue(OPT_target, LLVM_DEFAULT_TARGET_TRIPLE)));
   if (const Arg* width = options.getLastArg(OPT_m16, OPT_m32, OPT_mx32, OPT_m64)) {
-    return width->getOption().matches(OPT_m64) && is_supported(target.get64BitArchVariant());
+    return width->getOption().matches(OPT_m64) ? target.get64BitArchVariant()
+                                               : target.get32BitArchVariant();
   }
-  return is_supported(target);
+  return target;
 }
 
 bool is_input_file(const char* word) {
@@ -100,12 +102,15 @@ ClangRequest parse_request(std::span<const std::string> words) {
   const InputArgList options = parse_options(words);
   const std::vector<Input> inputs = inputs_of(options);
   const auto source = std::ranges::find_if(inputs, is_source);
+  const llvm::Triple target = target_of(options);
+  const bool is_native = target.getArch() == llvm::Triple(LLVM_HOST_TRIPLE).getArch();
   return {
       .source = source == inputs.end() ? std::nullopt : std::optional<fs::path>(source->path),
       .forced_includes = options.getAllArgValues(OPT_include),
       .link = link_of(options, inputs),
       .only_preprocesses = options.hasArg(OPT_E),
-      .has_supported_target = has_supported_target(options),
+      .has_supported_target = is_supported(target),
+      .other_machine = is_native ? "" : llvm::Triple::getArchTypeName(target.getArch()).str(),
       .is_static = options.hasArg(OPT_static, OPT_static_pie),
       .has_default_libc = !options.hasArg(OPT_nostdlib, OPT_nodefaultlibs, OPT_nolibc),
       .names_libc = llvm::is_contained(options.getAllArgValues(OPT_l), "c"),

@@ -19,6 +19,7 @@ struct ClangRequest {
   Link link = Link::nothing;
   bool only_preprocesses = false;
   bool has_supported_target = true;
+  std::string other_machine; ///< such as aarch64, if the target is not of this one's kind
   bool is_static = false;
   bool has_default_libc = true;
   bool names_libc = false; ///< with -lc

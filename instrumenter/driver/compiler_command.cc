@@ -173,8 +173,8 @@ Words linker_arguments(const CompilerCommand& command, const fs::path& library) 
     return words;
   }
   Words words;
-  if (request.link == Link::library && !command.spec.empty()) {
-    words = {library / "libtacit-runtime.so", "-rpath=" + library.string()};
+  if (request.link == Link::library && !command.spec.empty() && request.other_machine.empty()) {
+    words = {library / "libtacit-runtime.so", "-rpath=" + (library / "").parent_path().string()};
   }
   if (request.link == Link::library && request.has_default_libc && !request.is_static) {
     // A library that uses nothing else of libc's must still be initialised after it.
@@ -206,8 +206,9 @@ CompilerCommand parse_compiler_command(const Words& arguments, const fs::path& d
 
 Words instrumenting_arguments(const CompilerCommand& command, const fs::path& plugin) {
   Words added = command.request.source ? compiling_arguments(command, plugin) : Words();
-  if (command.request.has_supported_target) {
-    for (const std::string& word : linker_arguments(command, plugin.parent_path())) {
+  if (const fs::path runtime = plugin.parent_path() / command.request.other_machine;
+      command.request.has_supported_target && fs::is_directory(runtime)) {
+    for (const std::string& word : linker_arguments(command, runtime)) {
       added.insert(added.end(), {"-Xlinker", word});
     }
   }
@@ -223,9 +224,18 @@ Words instrumenting_arguments(const CompilerCommand& command, const fs::path& pl
   return result;
 }
 
-bool links_without_runtime(const ClangRequest& request) {
-  return request.link == Link::program && !request.has_default_libc &&
-         (request.is_static || !request.names_libc);
+std::string why_unrecordable(const ClangRequest& request, const fs::path& library) {
+  if (request.link != Link::program || !request.has_supported_target) {
+    return "";
+  }
+  if (!fs::is_directory(library / request.other_machine)) {
+    return fmt::format("this tacit has no runtime for {}; run 'scripts/install-deps.sh cross', and "
+                       "build tacit again",
+                       request.other_machine);
+  }
+  return !request.has_default_libc && (request.is_static || !request.names_libc)
+             ? "without the default libraries, tacit's runtime needs a dynamic link with -lc"
+             : "";
 }
 
 } // namespace tacit::instrumenter

@@ -28,7 +28,7 @@ CompilerCommand parse_compiler_command(const std::vector<std::string>& arguments
 std::vector<std::string> instrumenting_arguments(const CompilerCommand& command,
                                                  const std::filesystem::path& plugin);
 
-/// Whether it links a program that can neither hold the runtime nor load it.
-bool links_without_runtime(const ClangRequest& request);
+/// Empty unless it links a program that can neither hold the runtime nor load it.
+std::string why_unrecordable(const ClangRequest& request, const std::filesystem::path& library);
 
 } // namespace tacit::instrumenter

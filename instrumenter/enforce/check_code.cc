@@ -3,6 +3,7 @@
 #include "instrumenter/enforce/check_code.h"
 
 #include "abi/checks.h"
+#include "base/clang_versions.h"
 #include "instrumenter/enforce/check_numbers.h"
 #include "spec/core/meaning.h"
 #include "spec/core/sequence_forms.h"
@@ -325,7 +326,7 @@ void emit_if(llvm::IRBuilder<>& builder, llvm::Value* condition, bool is_rare,
   auto* inside = llvm::BasicBlock::Create(builder.getContext(), "", function);
   auto* after = llvm::BasicBlock::Create(builder.getContext(), "", function);
   builder.CreateCondBr(condition, inside, after,
-                       is_rare ? llvm::MDBuilder(builder.getContext()).createUnlikelyBranchWeights()
+                       is_rare ? base::unlikely_weights(llvm::MDBuilder(builder.getContext()))
                                : nullptr);
   builder.SetInsertPoint(inside);
   body();

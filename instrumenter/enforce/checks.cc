@@ -3,6 +3,7 @@
 #include "instrumenter/enforce/checks.h"
 
 #include "abi/checks.h"
+#include "base/clang_versions.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "instrumenter/enforce/check_reads.h"
@@ -264,7 +265,7 @@ private:
                                         {add_global(module_, check, /*is_constant=*/false),
                                          source_line(builder, point), shown_values_});
     call->addFnAttr(llvm::Attribute::Cold);
-    call->addParamAttr(2, llvm::Attribute::NoCapture);
+    base::mark_not_captured(*call, 2);
     if (!settings_.goes_on) {
       call->setDoesNotReturn();
     }

@@ -6,6 +6,9 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Triple.h>
 #include <vector>
 
 namespace tacit::instrumenter {
@@ -14,9 +17,19 @@ using namespace llvm;
 
 namespace {
 
-/// Addresses from %fs. A thread pointer in a register could be kept across a switch of fibers, and
-/// then be another thread's.
-constexpr unsigned thread_address_space = 257;
+/// A thread pointer that the optimiser knows of could be kept across a switch of fibers, and then
+/// be another thread's.
+Value* thread_address(IRBuilder<>& builder, Value* offset) {
+  constexpr unsigned from_fs = 257;
+  if (!Triple(builder.GetInsertBlock()->getModule()->getTargetTriple()).isAArch64()) {
+    return builder.CreateIntToPtr(offset, builder.getPtrTy(from_fs));
+  }
+  CallInst* thread =
+      builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getPtrTy(), /*isVarArg=*/false),
+                                        "mrs $0, tpidr_el0", "=r", /*hasSideEffects=*/true));
+  thread->setDoesNotThrow();
+  return builder.CreateGEP(builder.getInt8Ty(), thread, offset);
+}
 
 /// See abi::CallSite. A call that comes from another file counts as on the function's own line.
 uint32_t relative_line(const CallBase& call, const DISubprogram* function) {
@@ -32,7 +45,7 @@ void note_site(CallBase& call, AllocaInst* token, uint32_t line) {
   Value* field = builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), load_probes(builder),
                                                     offsetof(abi::Probes, call_site_offset));
   Value* offset = unchecked(builder.CreateLoad(builder.getInt64Ty(), field));
-  Value* site = builder.CreateIntToPtr(offset, builder.getPtrTy(thread_address_space));
+  Value* site = thread_address(builder, offset);
   const auto store = [&](Value* value, size_t place) {
     unchecked(
         builder.CreateStore(value, builder.CreateConstGEP1_64(builder.getInt8Ty(), site, place)));

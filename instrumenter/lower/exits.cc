@@ -1,4 +1,5 @@
 #include "instrumenter/lower/exits.h"
+#include "base/clang_versions.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -74,7 +75,7 @@ std::vector<CallInst*> keep_tail_calls(Function& function, AllocaInst* token) {
     Instruction* if_dormant = nullptr;
     SplitBlockAndInsertIfThenElse(
         builder.CreateIsNotNull(builder.CreateLoad(builder.getInt64Ty(), token)), dormant,
-        &if_recording, &if_dormant, MDBuilder(function.getContext()).createUnlikelyBranchWeights());
+        &if_recording, &if_dormant, base::unlikely_weights(MDBuilder(function.getContext())));
     auto* recording = cast<CallInst>(dormant->clone());
     recording->insertBefore(if_recording);
     recording->addFnAttr(Attribute::NoMerge);

@@ -4,6 +4,7 @@
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Triple.h>
 
 namespace tacit::instrumenter {
 
@@ -20,6 +21,24 @@ void copy_from(IRBuilder<>& builder, const Root& root, Value* address, Value* sl
   } else {
     builder.CreateMemSet(slot, builder.getInt8(abi::paint), root.bytes, Align());
   }
+}
+
+/// LLVM's va_arg does not serve AArch64. Its list has the arguments on the stack, the tops of the
+/// saved integer and vector registers, and the negative offset from each top.
+Value* aarch64_argument(IRBuilder<>& builder, Value* list, Type* type, uint32_t index) {
+  const bool is_real = type->isDoubleTy();
+  const auto field = [&](Type* field_type, unsigned offset) {
+    return builder.CreateLoad(field_type,
+                              builder.CreateConstGEP1_32(builder.getInt8Ty(), list, offset));
+  };
+  Value* offset = builder.CreateAdd(field(builder.getInt32Ty(), is_real ? 28 : 24),
+                                    builder.getInt32(index * (is_real ? 16 : 8)));
+  Value* saved =
+      builder.CreateGEP(builder.getInt8Ty(), field(builder.getPtrTy(), is_real ? 16 : 8), offset);
+  Value* passed = builder.CreateGEP(builder.getInt8Ty(), field(builder.getPtrTy(), 0),
+                                    builder.CreateAShr(offset, is_real ? 1 : 0));
+  return unchecked(
+      builder.CreateLoad(type, builder.CreateSelect(builder.CreateIsNeg(offset), saved, passed)));
 }
 
 } // namespace
@@ -117,14 +136,17 @@ void ProbeFrame::copy_roots(IRBuilder<>& builder, uint32_t probe, const Instruct
 
 // Past the last argument this reads saved registers and the caller's stack, which does no harm.
 void ProbeFrame::copy_variadic(IRBuilder<>& builder, const Root& root) const {
-  constexpr unsigned words_in_a_va_list = 3;
+  constexpr unsigned words_in_a_va_list = 4;
   Value* list = add_variable(ArrayType::get(builder.getInt64Ty(), words_in_a_va_list));
   Type* type = root.source == Root::Source::variadic ? builder.getInt64Ty() : builder.getDoubleTy();
-  builder.CreateIntrinsic(Intrinsic::vastart, {builder.getPtrTy()}, {list});
+  const bool is_aarch64 = Triple(module_.getTargetTriple()).isAArch64();
+  builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::vastart, {list});
   for (uint32_t offset = 0; offset < root.bytes; offset += sizeof(uint64_t)) {
-    builder.CreateStore(builder.CreateVAArg(list, type), at(builder, root.offset + offset));
+    Value* argument = is_aarch64 ? aarch64_argument(builder, list, type, offset / sizeof(uint64_t))
+                                 : builder.CreateVAArg(list, type);
+    builder.CreateStore(argument, at(builder, root.offset + offset));
   }
-  builder.CreateIntrinsic(Intrinsic::vaend, {builder.getPtrTy()}, {list});
+  builder.CreateIntrinsic(builder.getVoidTy(), Intrinsic::vaend, {list});
 }
 
 // A result in registers has the layout that it has in memory, unless it begins with padding.

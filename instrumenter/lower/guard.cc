@@ -1,6 +1,7 @@
 #include "instrumenter/lower/guard.h"
 
 #include "abi/probes.h"
+#include "base/clang_versions.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/MDBuilder.h>
@@ -42,7 +43,7 @@ Instruction* when_set(Value* value, Instruction* place) {
   IRBuilder<> builder(place);
   Instruction* end =
       SplitBlockAndInsertIfThen(builder.CreateIsNotNull(value), place, /*Unreachable=*/false,
-                                MDBuilder(place->getContext()).createUnlikelyBranchWeights());
+                                base::unlikely_weights(MDBuilder(place->getContext())));
   if (DISubprogram* scope = place->getFunction()->getSubprogram();
       scope != nullptr && !end->getDebugLoc()) {
     end->setDebugLoc(DILocation::get(place->getContext(), 0, 0, scope));
@@ -77,7 +78,7 @@ CallInst* call_runtime(IRBuilder<>& builder, size_t entry, Type* result,
   call->addFnAttr(Attribute::Cold);
   for (unsigned i = 0; i < types.size(); ++i) {
     if (types[i]->isPointerTy()) {
-      call->addParamAttr(i, Attribute::NoCapture);
+      base::mark_not_captured(*call, i);
     }
   }
   return call;

@@ -47,9 +47,10 @@ void Marks::mark_body(FunctionDecl& function, const Outline& outline) {
       cast<CompoundStmt>(guarded != nullptr ? *guarded->child_begin() : function.getBody());
   SmallVector<Stmt*> statements{marker(function, *body, {Mark::Kind::function, &outline})};
   statements.append(body->body_begin(), body->body_end());
-  Stmt* marked = CompoundStmt::Create(function.getASTContext(), statements,
-                                      body->getStoredFPFeaturesOrDefault(), body->getLBracLoc(),
-                                      body->getRBracLoc());
+  const FPOptionsOverride reals =
+      body->hasStoredFPFeatures() ? body->getStoredFPFeatures() : FPOptionsOverride();
+  Stmt* marked = CompoundStmt::Create(function.getASTContext(), statements, reals,
+                                      body->getLBracLoc(), body->getRBracLoc());
   if (guarded != nullptr) {
     *guarded->child_begin() = marked;
   } else {

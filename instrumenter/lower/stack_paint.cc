@@ -1,6 +1,7 @@
 #include "instrumenter/lower/stack_paint.h"
 
 #include "abi/probes.h"
+#include "base/clang_versions.h"
 #include "instrumenter/lower/guard.h"
 
 #include <llvm/Analysis/CaptureTracking.h>
@@ -27,8 +28,7 @@ uint64_t element_bytes(const AllocaInst& variable) {
 /// them would add much to the time of a build.
 bool initialises_itself(const AllocaInst& variable) {
   const auto* record = dyn_cast<StructType>(variable.getAllocatedType());
-  return record != nullptr && record->hasName() &&
-         !record->getName().starts_with("class.std::optional") &&
+  return record != nullptr && record->hasName() && !record->getName().contains("::optional") &&
          (record->getName().starts_with("class.std::") ||
           record->getName().starts_with("class.__gnu_cxx::"));
 }
@@ -78,8 +78,7 @@ std::vector<AllocaInst*> exposed_variables(Function& function) {
     auto* variable = dyn_cast<AllocaInst>(&instruction);
     // A struct that is only copied may still reach a probe, as an argument or a result.
     if (variable != nullptr && element_bytes(*variable) != 0 && !initialises_itself(*variable) &&
-        (variable->getAllocatedType()->isStructTy() ||
-         PointerMayBeCaptured(variable, /*ReturnCaptures=*/true, /*StoreCaptures=*/true))) {
+        (variable->getAllocatedType()->isStructTy() || base::may_be_captured(variable))) {
       exposed.push_back(variable);
     }
   }

@@ -160,7 +160,7 @@ private:
     if (next != nullptr && !offset_in(declared->getAsRecordDecl(), *next)) {
       const bool may_be_cast = declared->isVoidType() ||
                                (!context_.getLangOpts().CPlusPlus && hop.kind == Hop::Kind::target);
-      return may_be_cast ? context_.getRecordType(next->getParent()) : QualType();
+      return may_be_cast ? context_.getTypeDeclType(cast<TypeDecl>(next->getParent())) : QualType();
     }
     if (declared->isVoidType() || next != nullptr || hop.type.isNull()) {
       return declared->isVoidType() ? hop.type : declared;
@@ -190,12 +190,14 @@ private:
         return std::nullopt;
       }
     }
+    const abi::Layout layout = library ? library->layout : abi::Layout::usual;
     std::optional<Reached> inner =
-        array == nullptr && hop.kind == Hop::Kind::target
+        array == nullptr && hop.kind == Hop::Kind::target && layout != abi::Layout::libcxx
             ? paths_.follow(holder, type)
-            : paths_.follow_element(holder, type, index ? &*index : nullptr, hop.index.offset,
-                                    array == nullptr ? 0
-                                                     : static_cast<uint32_t>(array->getZExtSize()));
+            : paths_.follow_element(
+                  holder, type, index ? &*index : nullptr, hop.index.offset,
+                  array == nullptr ? 0 : static_cast<uint32_t>(array->getSize().getZExtValue()),
+                  layout);
     if (inner) {
       inner->term = holder.term.element();
       inner->by_value = false;

@@ -1,5 +1,5 @@
-// The standard library's types as values: where libstdc++ keeps a container's size and elements.
-// The layout comes from the AST, so looking at one runs no code of the program's.
+// The standard library's types as values: where libstdc++ and libc++ keep a container's size and
+// elements. The layout comes from the AST, so looking at one runs no code of the program's.
 #pragma once
 
 #include "abi/probes.h"
@@ -15,15 +15,17 @@ struct LibraryType {
     sequence,
     pointer,  ///< an `element*` at `offset`
     optional, ///< an element at `offset`, and a flag at `other_offset`
+    variant,  ///< the number of its alternative at `offset`
     wrapper,  ///< an element at `offset`, and nothing else of interest
   };
   Form form = Form::sequence;
   clang::QualType element;
   abi::Op op = abi::Op::length;
+  abi::Layout layout = abi::Layout::usual;
   uint32_t offset = 0;
   uint32_t other_offset = 0;
   uint32_t count = 0;
-  uint32_t node_header = 0; ///< bytes before the element in a list's node
+  uint32_t node_header = 0; ///< bytes before the element in a node
   bool is_string = false;
   bool is_view = false; ///< of elements that are not its own
 };

@@ -26,7 +26,7 @@ PrintingPolicy policy_for(const ASTContext& context) {
   policy.SuppressUnwrittenScope = true;
   policy.SuppressInlineNamespace = true;
   policy.SplitTemplateClosers = false;
-  policy.UsePreferredNames = true;
+  policy.UsePreferredNames = false; // only libc++ has them
   return policy;
 }
 

@@ -1,5 +1,6 @@
 #include "instrumenter/plan/path_walker.h"
 
+#include "base/clang_versions.h"
 #include "instrumenter/plan/lengths.h"
 #include "instrumenter/plan/library_types.h"
 #include "instrumenter/plan/type_layout.h"
@@ -61,8 +62,7 @@ void enter_field(Reached& object, const FieldDecl& field, uint64_t bit_offset) {
   object.read_only = (object.read_only && !field.isMutable()) || object.type.isConstQualified();
   if (field.isBitField()) {
     object.first_bit = static_cast<uint8_t>(bit_offset % 8);
-    object.bit_count =
-        static_cast<uint8_t>(std::min(field.getBitWidthValue(field.getASTContext()), 64U));
+    object.bit_count = static_cast<uint8_t>(std::min(base::bit_width_of(field), 64U));
   }
 }
 
@@ -113,7 +113,7 @@ void PathWalker::bound_by(const Reached& bound, Step& step) const {
 
 std::optional<Reached> PathWalker::follow_element(const Reached& holder, QualType target,
                                                   const Reached* index, int64_t offset,
-                                                  uint32_t count) {
+                                                  uint32_t count, abi::Layout layout) {
   std::optional<Reached> inner = follow(holder, target);
   if (inner) {
     Step& step = readings_.back().step;
@@ -121,6 +121,7 @@ std::optional<Reached> PathWalker::follow_element(const Reached& holder, QualTyp
     step.stride = static_cast<uint32_t>(bytes_of(target, context_));
     step.element_offset = static_cast<uint32_t>(offset);
     step.count = count;
+    step.layout = layout;
     if (index != nullptr) {
       bound_by(*index, step);
     }
@@ -383,8 +384,7 @@ void PathWalker::add_sequence(const Reached& owner, const Path& path, QualType e
   if (bytes == 0 || element.isVolatileQualified()) {
     return;
   }
-  const bool has_elements =
-      step.op != Op::length && step.op != Op::deque_size && step.op != Op::bit_size;
+  const bool has_elements = step.op != Op::length && step.op != Op::bit_size;
   const std::optional<Variable> scalar = has_elements ? scalar_of(element, context_) : std::nullopt;
   Variable variable = scalar.value_or(Variable{.kind = Kind::opaque, .width = 0});
   variable.path = path;
@@ -448,6 +448,14 @@ void PathWalker::add_library_value(const Reached& value, const LibraryType& libr
     } else if (inner.depth > 0) {
       add_single(inner, library.element);
     }
+  } else if (library.form == LibraryType::Form::variant) {
+    emit(inner,
+         {.path = value.path.then(Move::field, "index()"),
+          .width = 1,
+          .bits = 8,
+          .is_signed = false,
+          .group = groups_.near.group({})},
+         {.op = Op::scalar, .flags = abi::may_be_painted, .width = 1});
   } else if (library.form == LibraryType::Form::optional && registers_ < abi::register_count) {
     const Path flag = value.path.then(Move::field, "has_value()");
     emit(value,
@@ -483,6 +491,7 @@ void PathWalker::add_library_value(const Reached& value, const LibraryType& libr
          .flags = static_cast<uint8_t>(is_text ? abi::is_text : 0),
          .other_base = value.base,
          .other_width = sizeof(size_t),
+         .layout = library.layout,
          .other_offset = library.op == Op::linked ? 0 : value.offset + library.other_offset,
          .element_offset = static_cast<uint32_t>(llvm::alignTo(library.node_header, alignment)),
          .count = library.count});

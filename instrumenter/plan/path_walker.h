@@ -48,7 +48,8 @@ public:
   /// As `follow`, to the element at `index` plus `offset`. `count` is the size of an array that is
   /// in place, and 0 behind a pointer.
   std::optional<Reached> follow_element(const Reached& holder, clang::QualType target,
-                                        const Reached* index, int64_t offset, uint32_t count);
+                                        const Reached* index, int64_t offset, uint32_t count,
+                                        abi::Layout layout);
   /// Adds a value that the code touches, whatever the limits on a walk by type.
   void add_touched(const Reached& value);
   /// The same for the array at the end of the struct that `pointer` points to.

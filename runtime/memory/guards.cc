@@ -35,18 +35,11 @@ std::atomic<bool> is_watching = false;
 std::atomic<bool> is_heap_remapped = false;
 
 /// A system call's arguments. Those that matter here all begin with an address and a size.
-using Arguments = std::array<long, 6>;
+using Arguments = SystemArguments;
 
 /// In a static executable there is no other `syscall` to forward to.
-long enter_kernel(long number, long a, long b, long c, long d, long e, long f) {
-  register long fourth asm("r10") = d;
-  register long fifth asm("r8") = e;
-  register long sixth asm("r9") = f;
-  long result = number;
-  asm volatile("syscall"
-               : "+a"(result)
-               : "D"(a), "S"(b), "d"(c), "r"(fourth), "r"(fifth), "r"(sixth)
-               : "rcx", "r11", "memory");
+long own_syscall(long number, long a, long b, long c, long d, long e, long f) {
+  const long result = enter_kernel(number, {a, b, c, d, e, f});
   if (result < 0 && result >= -max_errno) {
     errno = static_cast<int>(-result);
     return -1;
@@ -62,7 +55,7 @@ struct Next {
   int (*madvise)(void*, size_t, int);
   int (*mprotect)(void*, size_t, int);
   int (*pkey_mprotect)(void*, size_t, int, int);
-  long (*syscall)(long, long, long, long, long, long, long) = enter_kernel;
+  long (*syscall)(long, long, long, long, long, long, long) = own_syscall;
 };
 constinit Next next{};
 
@@ -94,7 +87,7 @@ bool any_word(uintptr_t begin, size_t bytes, Visit visit) {
 }
 
 void add_guard(uintptr_t begin, size_t bytes) {
-  const uintptr_t end = (begin + bytes + page_bytes - 1) & ~(page_bytes - 1);
+  const uintptr_t end = __builtin_align_up(begin + bytes, system_page_bytes());
   has_any_guard = true;
   memory_is_plain = false;
   const auto holds_it = [&](const Range& guard) {
@@ -102,7 +95,7 @@ void add_guard(uintptr_t begin, size_t bytes) {
   };
   if (bytes < large_guard_bytes ||
       (std::ranges::none_of(large_guards.all(), holds_it) && !large_guards.add(begin, end, 0))) {
-    any_word(begin, bytes, [](std::atomic<uint64_t>& word, uint64_t mask) {
+    any_word(begin, end - begin, [](std::atomic<uint64_t>& word, uint64_t mask) {
       word |= mask;
       return false;
     });
@@ -161,8 +154,8 @@ auto forward(long number, Function* function, Values... values) {
   note_call(number, words);
   return function != nullptr
              ? function(values...)
-             : (decltype(function(values...)))enter_kernel(number, words[0], words[1], words[2],
-                                                           words[3], words[4], words[5]);
+             : (decltype(function(values...)))own_syscall(number, words[0], words[1], words[2],
+                                                          words[3], words[4], words[5]);
   // NOLINTEND(google-readability-casting,performance-no-int-to-ptr)
 }
 

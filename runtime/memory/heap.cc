@@ -47,7 +47,9 @@ struct Allocator {
   void* (*memalign)(size_t, size_t) = __libc_memalign;
   void* (*aligned_alloc)(size_t, size_t) = __libc_memalign;
   int (*posix_memalign)(void**, size_t, size_t) = plain_posix_memalign;
-  void* (*valloc)(size_t) = [](size_t bytes) { return __libc_memalign(page_bytes, bytes); };
+  void* (*valloc)(size_t) = [](size_t bytes) {
+    return __libc_memalign(system_page_bytes(), bytes);
+  };
 };
 
 constinit Allocator next_allocator;

@@ -26,8 +26,10 @@ struct Pages {
 };
 
 Pages whole_pages_of(const void* block, size_t bytes) {
-  return {.begin = (address_of(block) + page_bytes - 1) & ~(page_bytes - 1),
-          .end = (address_of(block) + bytes) & ~(page_bytes - 1)};
+  const size_t page = system_page_bytes();
+  const uintptr_t end = address_of(block) + bytes;
+  const uintptr_t first = std::min(__builtin_align_up(address_of(block), page), end);
+  return {.begin = first, .end = std::max(__builtin_align_down(end, page), first)};
 }
 
 } // namespace
@@ -54,8 +56,13 @@ void paint_block(void* block, size_t written, size_t usable) {
 
 void zero_block(void* block, size_t bytes) {
   const auto [begin, end] = whole_pages_of(block, bytes);
-  if (system_call(SYS_madvise, begin, end - begin, long{MADV_DONTNEED}) != 0) {
-    fill_bytes(at_address(begin), 0, end - begin); // they are locked
+  if (begin != end) {
+    // Locked pages are refused, and an emulator may ignore the advice.
+    *at_address<volatile uint8_t>(begin) = 1;
+    if (system_call(SYS_madvise, begin, end - begin, long{MADV_DONTNEED}) != 0 ||
+        *at_address<volatile uint8_t>(begin) != 0) {
+      fill_bytes(at_address(begin), 0, end - begin);
+    }
   }
   fill_bytes(block, 0, begin - address_of(block));
   fill_bytes(at_address(end), 0, address_of(block) + bytes - end);

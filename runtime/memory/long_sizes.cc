@@ -4,8 +4,7 @@
 #include "runtime/memory/system.h"
 
 #include <algorithm>
-
-#include <emmintrin.h>
+#include <bit>
 
 namespace tacit::runtime {
 namespace {
@@ -44,19 +43,17 @@ private:
 
 /// Where the text ends or is not written: at a NUL, or at a word of paint.
 size_t bytes_before_end(const uint8_t* bytes, size_t count) {
-  constexpr size_t chunk = 4 * sizeof(__m128i);
-  const __m128i paint = _mm_set1_epi8(static_cast<char>(abi::paint));
+  using Words [[gnu::vector_size(sizeof(Bytes))]] = uint32_t;
+  constexpr size_t chunk = 4 * sizeof(Bytes);
   size_t at = 0;
   for (; at + chunk <= count; at += chunk) {
-    const auto part = [&](size_t index) {
-      return load<__m128i>(bytes + at + index * sizeof paint);
-    };
-    const __m128i least =
-        _mm_min_epu8(_mm_min_epu8(part(0), part(1)), _mm_min_epu8(part(2), part(3)));
+    const auto part = [&](size_t index) { return load<Bytes>(bytes + at + index * sizeof(Bytes)); };
+    const Bytes least = __builtin_elementwise_min(__builtin_elementwise_min(part(0), part(1)),
+                                                  __builtin_elementwise_min(part(2), part(3)));
     // Paint goes on to the end of its object, so it is enough to look for it now and then.
-    const __m128i ends =
-        _mm_or_si128(_mm_cmpeq_epi8(least, _mm_setzero_si128()), _mm_cmpeq_epi32(part(3), paint));
-    if (_mm_movemask_epi8(ends) != 0) {
+    const auto is_painted = std::bit_cast<Words>(part(3)) == static_cast<uint32_t>(all_paint);
+    if (first_true(std::bit_cast<Bytes>(least == 0) | std::bit_cast<Bytes>(is_painted)) <
+        sizeof(Bytes)) {
       break;
     }
   }

@@ -33,11 +33,11 @@ constinit Ranges segments{};
 std::atomic<bool> sees_guards = false;
 std::atomic<uintptr_t> main_control_block = 0;
 
-bool copy_by_kernel(uint8_t* to, uintptr_t from, size_t bytes) {
-  const iovec local{to, bytes};
-  const iovec remote{at_address(from), bytes};
-  return system_call(SYS_process_vm_readv, system_call(SYS_getpid), &local, 1L, &remote, 1L, 0L) ==
-         static_cast<long>(bytes);
+/// The call reads its argument before it refuses the request.
+bool is_readable(uintptr_t page) {
+  constexpr long no_request = -1;
+  return enter_kernel(SYS_rt_sigprocmask,
+                      {no_request, static_cast<long>(page), 0, sizeof(uint64_t)}) == -EINVAL;
 }
 
 /// `frame` is on that stack.
@@ -45,7 +45,9 @@ uintptr_t top_of_own_stack(uintptr_t frame) {
   // Each lies at the top of its stack. A forked thread looks like a main one, but is not. A child
   // of clone() has the main one's control block, and its stack may be anywhere.
   const auto control_block = static_cast<uintptr_t>(pthread_self());
-  if (main_control_block == 0 && control_block < frame &&
+  const bool is_on_first_stack =
+      control_block < frame || getauxval(AT_EXECFN) - frame < near_stack_bytes;
+  if (main_control_block == 0 && is_on_first_stack &&
       system_call(SYS_gettid) == system_call(SYS_getpid)) {
     main_control_block = control_block;
   }
@@ -71,6 +73,25 @@ int trust_if_anchored(dl_phdr_info* image, size_t /*size*/, void* anchor) {
 }
 
 } // namespace
+
+bool copy_by_kernel(uint8_t* to, uintptr_t from, size_t bytes) {
+  const iovec local{to, bytes};
+  const iovec remote{at_address(from), bytes};
+  const long copied = enter_kernel(
+      SYS_process_vm_readv, {enter_kernel(SYS_getpid, {}), static_cast<long>(address_of(&local)), 1,
+                             static_cast<long>(address_of(&remote)), 1, 0});
+  if (copied != -ENOSYS) {
+    return copied == static_cast<long>(bytes);
+  }
+  // An emulator lacks that call.
+  for (uintptr_t page = from & ~(page_bytes - 1); page < from + bytes; page += page_bytes) {
+    if (page == 0 || !is_readable(page)) {
+      return false;
+    }
+  }
+  copy_bytes(to, at_address(from), bytes);
+  return true;
+}
 
 void trust_image(const void* anchor) {
   top_of_own_stack(address_of(__builtin_frame_address(0))); // notes which thread is the main one

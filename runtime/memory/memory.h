@@ -19,6 +19,9 @@ void forget_image(const void* anchor);
 /// Whether a probe may read some of those bytes without the kernel.
 bool may_be_read_directly(uintptr_t begin, size_t bytes);
 
+/// Returns false if those bytes cannot be read.
+bool copy_by_kernel(uint8_t* to, uintptr_t from, size_t bytes);
+
 /// Set while no page is known to be a guard and no sanitizer has a say, which is the common case.
 inline constinit std::atomic<bool> memory_is_plain = false;
 

@@ -28,7 +28,7 @@ public:
     for (const auto& [table, bytes] : {std::pair(DT_RELA, DT_RELASZ), {DT_JMPREL, DT_PLTRELSZ}}) {
       for (const ElfW(Rela) & each :
            std::span(pointer<ElfW(Rela)>(table), value(bytes) / sizeof(ElfW(Rela)))) {
-        if (ELF64_R_TYPE(each.r_info) == R_X86_64_COPY) {
+        if (ELF64_R_TYPE(each.r_info) == copy_relocation) {
           redirect_copy(each, redirections);
         } else if (ELF64_R_SYM(each.r_info) != 0 && each.r_addend == 0) {
           redirect(each, redirections);
@@ -77,7 +77,7 @@ private:
       return;
     }
     const auto bound = load<uintptr_t>(at_address(address));
-    const bool is_unbound = ELF64_R_TYPE(relocation.r_info) == R_X86_64_JUMP_SLOT &&
+    const bool is_unbound = ELF64_R_TYPE(relocation.r_info) == call_relocation &&
                             header_at(bound, PT_LOAD) != nullptr && symbol.st_shndx == SHN_UNDEF;
     if (bound == found->from || is_unbound) {
       write(address, found->to);
@@ -99,14 +99,15 @@ private:
 
   void write(uintptr_t address, uintptr_t word) const {
     // The loader protects only the whole pages of that segment.
-    const uintptr_t page = address & ~(page_bytes - 1);
-    const bool is_protected = header_at(page + page_bytes - 1, PT_GNU_RELRO) != nullptr;
+    const size_t bytes = system_page_bytes();
+    const uintptr_t page = __builtin_align_down(address, bytes);
+    const bool is_protected = header_at(page + bytes - 1, PT_GNU_RELRO) != nullptr;
     if (!is_protected ||
-        system_call(SYS_mprotect, page, page_bytes, long{PROT_READ | PROT_WRITE}) == 0) {
+        system_call(SYS_mprotect, page, bytes, long{PROT_READ | PROT_WRITE}) == 0) {
       store(at_address(address), word);
     }
     if (is_protected) {
-      system_call(SYS_mprotect, page, page_bytes, long{PROT_READ});
+      system_call(SYS_mprotect, page, bytes, long{PROT_READ});
     }
   }
 

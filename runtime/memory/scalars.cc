@@ -1,4 +1,5 @@
 #include "runtime/memory/scalars.h"
+#include "runtime/memory/containers.h"
 
 #include <algorithm>
 #include <bit>
@@ -80,7 +81,17 @@ const uint8_t* find_element(const abi::Step& step, Operands operands, Memory& me
   if (step.count != 0) {
     return index >= 0 && index < step.count ? operands.at + index * step.stride : nullptr;
   }
-  const auto first = load<uint64_t>(operands.at);
+  auto first = load<uint64_t>(operands.at);
+  if (step.layout == abi::Layout::libcxx) {
+    const std::optional<Characters> text = characters_of(step, operands.at, memory);
+    if (!text || index < 0 || static_cast<uint64_t>(index) > text->count) {
+      return nullptr;
+    }
+    if (text->in_place != nullptr) {
+      return text->in_place + index * step.stride;
+    }
+    first = text->address;
+  }
   // Only a constant may lead backwards, as it does to a header before the elements.
   if (first == 0 || first == all_paint || (index < 0 && step.other_width != 0) ||
       (index >= 0 && static_cast<uint64_t>(index) >= memory.extent(first).bytes / step.stride)) {

@@ -1,6 +1,7 @@
 #include "runtime/memory/sequences.h"
 
 #include "abi/wire.h"
+#include "runtime/memory/containers.h"
 #include "runtime/memory/long_sizes.h"
 #include "runtime/memory/scalars.h"
 #include "runtime/memory/shadow.h"
@@ -62,21 +63,25 @@ private:
     case Op::fixed:
       return sequence(step, load<uint64_t>(at), step.count);
     case Op::counted:
-      return sequence(step, first_of(step, at), other_size(step));
+      return step.layout == abi::Layout::usual
+                 ? sequence(step, first_of(step, at), other_size(step))
+                 : string(step, at);
     case Op::ranged:
       return sequence(step, load<uint64_t>(at), range_size(step, load<uint64_t>(at)));
     case Op::extent:
       return whole_extent(step, at);
     case Op::linked:
-      return list(step, load<uint64_t>(at));
-    case Op::ring: {
-      const std::optional<uint64_t> size = other_size(step);
-      return size && linked(step, load<uint64_t>(at), 0, *size);
-    }
+      return list(step, at);
+    case Op::ring:
+    case Op::tree:
+    case Op::hashed:
+      return scattered(step, at, other_size(step));
+    case Op::deque:
+      return scattered(step, at, size_of_deque(step, {at, other_}));
     case Op::length:
       return size_only(Presence::unwritten, other_size(step));
     case Op::deque_size:
-      return size_only(Presence::unwritten, deque_size(step, at));
+      return size_only(Presence::unwritten, size_of_deque(step, {at, other_}));
     case Op::bit_size:
       return size_only(Presence::unwritten, bit_size(at));
     default:
@@ -106,17 +111,6 @@ private:
       return std::nullopt;
     }
     return (*end - begin) / step.stride;
-  }
-
-  // A deque holds two iterators, each of four pointers: current, first, last and node.
-  static std::optional<uint64_t> deque_size(const Step& step, const uint8_t* at) {
-    const auto field = [at](size_t index) { return load<uint64_t>(at + index * word); };
-    if (field(0) == all_paint) {
-      return std::nullopt;
-    }
-    const uint64_t nodes = (field(7) - field(3)) / word;
-    return (nodes * (field(2) - field(1)) + (field(4) - field(5)) - (field(0) - field(1))) /
-           step.stride;
   }
 
   // A vector<bool> holds two iterators, each a pointer to a word and a bit number.
@@ -239,6 +233,12 @@ private:
     return first != nullptr && elements(step, first, *count);
   }
 
+  bool string(const Step& step, const uint8_t* at) {
+    const std::optional<Characters> found = characters_of(step, at, memory_);
+    return found && (found->in_place != nullptr ? elements(step, found->in_place, found->count)
+                                                : sequence(step, found->address, found->count));
+  }
+
   bool whole_extent(const Step& step, const uint8_t* pointer) {
     const uint64_t address = first_of(step, pointer);
     if ((step.flags & abi::ends_at_nul) != 0) {
@@ -256,25 +256,30 @@ private:
   }
 
   /// Nodes up to null, or back to the first. Any other cycle makes the list missing.
-  bool list(const Step& step, uintptr_t first) {
+  bool list(const Step& step, const uint8_t* at) {
+    const auto first = load<uint64_t>(at);
+    // The old ABI's list is itself a node of its ring, which has no element.
+    const uint64_t heads = step.layout == abi::Layout::old_abi ? 1 : 0;
+    Step link = step;
+    link.stride = heads == 0 ? step.stride : word;
     uintptr_t landmark = 0; // Brent's cycle detection
     uint64_t count = 0;
     for (uintptr_t node = first; node != 0 && (node != first || count == 0); ++count) {
       if (count > limits_.max_elements) {
-        return too_long(count, rest_of_list(step, node, first, memory_));
+        return too_long(count - heads, rest_of_list(link, node, first, memory_));
       }
-      const uint8_t* bytes = memory_.view(node, step.stride);
+      const uint8_t* bytes = memory_.peek(node, link.stride);
       if (bytes == nullptr || node == landmark) {
         return false;
       }
       landmark = (count & (count - 1)) == 0 ? node : landmark;
       node = load<uint64_t>(bytes + step.other_offset);
     }
-    return linked(step, first, step.other_offset, count);
+    return scattered(step, at, count - heads);
   }
 
-  bool linked(const Step& step, uintptr_t node, size_t next, uint64_t count) {
-    if (!fits(step, count)) {
+  bool scattered(const Step& step, const uint8_t* at, std::optional<uint64_t> count) {
+    if (!count || !fits(step, *count) || (step.op == Op::hashed && *count > max_hashed_elements)) {
       return size_only(Presence::too_long, count);
     }
     if (step.width == 0) {
@@ -282,16 +287,11 @@ private:
     }
     uint8_t* const start = out_;
     size_only(Presence::present, count);
-    for (size_t i = 0; i < count; ++i) {
-      const uint8_t* bytes = memory_.view(node, step.stride);
-      if (bytes == nullptr) {
-        out_ = start;
-        return false;
-      }
-      store(out_ + i * step.width, load_unsigned(bytes + step.element_offset, step.width));
-      node = load<uint64_t>(bytes + next);
+    if (!copy_elements(step, {at, other_}, *count, memory_, out_)) {
+      out_ = start;
+      return false;
     }
-    return finish_elements(step, start, count);
+    return finish_elements(step, start, *count);
   }
 
   const uint8_t* other_;

@@ -2,18 +2,17 @@
 // which a program may replace and a sanitizer intercepts, and it leaves errno as it was.
 #pragma once
 
+#include "runtime/memory/machine.h"
+
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
 
-#include <emmintrin.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 namespace tacit::runtime {
-
-inline constexpr size_t page_bytes = 4096;
 
 /// Returns the call's result, or -1.
 template <typename... Arguments>
@@ -76,11 +75,9 @@ inline void fill_bytes(void* begin, uint8_t value, size_t bytes) {
 /// Where `wanted` first is, or `count`. All `count` bytes must be readable.
 inline size_t bytes_before(uint8_t wanted, const uint8_t* bytes, size_t count) {
   size_t at = 0;
-  for (; at + sizeof(__m128i) <= count; at += sizeof(__m128i)) {
-    const int found = _mm_movemask_epi8(
-        _mm_cmpeq_epi8(load<__m128i>(bytes + at), _mm_set1_epi8(static_cast<char>(wanted))));
-    if (found != 0) {
-      return at + __builtin_ctz(found);
+  for (; at + sizeof(Bytes) <= count; at += sizeof(Bytes)) {
+    if (const size_t found = first_true(load<Bytes>(bytes + at) == wanted); found < sizeof(Bytes)) {
+      return at + found;
     }
   }
   while (at < count && bytes[at] != wanted) {

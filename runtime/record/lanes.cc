@@ -9,7 +9,6 @@
 #include <utility>
 
 #include <pthread.h>
-#include <sys/uio.h>
 
 namespace tacit::runtime {
 namespace {
@@ -40,6 +39,15 @@ void note_fork() {
   }
 }
 
+// An emulator may accept the advice to wipe a lane, and ignore it.
+void wipe_after_fork() {
+  if (first_lane != nullptr && first_lane->is_unwiped) {
+    system_call(SYS_mmap, first_lane, sizeof(Lane), long{PROT_READ | PROT_WRITE},
+                long{MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE}, -1L, 0L);
+    first_lane->is_unwiped = true;
+  }
+}
+
 bool is_on_signal_stack() {
   stack_t stack{};
   return system_call(SYS_sigaltstack, nullptr, &stack) == 0 && (stack.ss_flags & SS_ONSTACK) != 0;
@@ -59,11 +67,9 @@ bool has_unwound(Lane& lane, const Mark* mark) {
 
 /// The holder's stack may have been freed, so the kernel reads it.
 bool was_overwritten(uintptr_t holder) {
-  uint64_t value = intact_mark;
-  const iovec to{&value, sizeof value};
-  const iovec from{at_address(holder), sizeof value};
-  system_call(SYS_process_vm_readv, system_call(SYS_getpid), &to, 1L, &from, 1L, 0L);
-  return value != intact_mark;
+  std::array<uint8_t, sizeof(Mark)> value{};
+  return copy_by_kernel(value.data(), holder, value.size()) &&
+         load<uint64_t>(value.data()) != intact_mark;
 }
 
 template <typename Test>
@@ -99,6 +105,7 @@ Lane* add_lane(const Mark* mark) {
   system_call(SYS_madvise, lane, sizeof(Lane), long{MADV_WIPEONFORK});
   lane->holder = place_of(mark);
   *end = lane;
+  lane->is_unwiped = true;
   if (count == 0 && has_key) {
     pthread_setspecific(thread_key, lane);
   }
@@ -111,7 +118,7 @@ Lane* add_lane(const Mark* mark) {
 } // namespace
 
 void start_lanes() {
-  pthread_atfork(note_fork, nullptr, nullptr);
+  pthread_atfork(note_fork, nullptr, wipe_after_fork);
   // Without a key, a thread's lanes last until the process ends.
   has_key = pthread_key_create(&thread_key, end_thread) == 0;
 }

@@ -18,6 +18,7 @@ inline uintptr_t place_of(const Mark* mark) {
 struct Lane {
   uintptr_t holder; ///< the address of its mark, or 0
   Lane* next;
+  bool is_unwiped;
   abi::Types types; ///< of all the functions that were entered in it
   Stream stream;
 
@@ -27,7 +28,7 @@ struct Lane {
     if (holder != 0) [[unlikely]] {
       return false;
     }
-    asm volatile("add %1, %0" : "+m"(holder) : "r"(mark) : "memory", "cc");
+    add_at_once(holder, place_of(mark));
     if (holder != place_of(mark)) [[unlikely]] {
       release(mark);
       return false;
@@ -35,9 +36,7 @@ struct Lane {
     return true;
   }
 
-  void release(const Mark* mark) {
-    asm volatile("sub %1, %0" : "+m"(holder) : "r"(mark) : "memory", "cc");
-  }
+  void release(const Mark* mark) { add_at_once(holder, -place_of(mark)); }
 };
 
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local Lane* first_lane = nullptr;

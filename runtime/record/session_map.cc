@@ -18,14 +18,17 @@ constexpr size_t head_bytes = offsetof(abi::Session, data) + page_bytes;
 constexpr uint32_t rings_in_a_hop = abi::Choices::rings + 1;
 
 constinit std::array<std::atomic<uint8_t*>, abi::ring_count> views{};
-/// Stands in for the views where mremap gives none, as under an emulator.
+/// Stands in for the views where pages are too large for them, or an emulator gives none.
 abi::Session* whole = nullptr;
 constinit std::atomic<abi::Choices*> choices = nullptr;
 
 /// A new view of the data that lies `rings` further on than `from`.
 uint8_t* view_after(uint8_t* from, uint32_t rings) {
   const size_t skipped = rings * data_bytes;
-  const long view = system_call(SYS_mremap, from, 0L, skipped + data_bytes, long{MREMAP_MAYMOVE});
+  const long view =
+      system_page_bytes() != page_bytes
+          ? -1
+          : system_call(SYS_mremap, from, 0L, skipped + data_bytes, long{MREMAP_MAYMOVE});
   if (view == -1) {
     return nullptr;
   }

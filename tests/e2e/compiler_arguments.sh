@@ -76,7 +76,7 @@ tacit-cc half.ast main.o
 records half
 
 printf '#include <tacit.h>\nvoid f(void) { tacit_begin_run("x"); }' > hints.c
-for flag in -m32 -mx32 --target=aarch64-linux-gnu --target=x86_64-windows-gnu; do
+for flag in -m32 -mx32 --target=riscv64-linux-gnu --target=x86_64-windows-gnu; do
   exits 0 tacit-cc $flag -Werror -S hints.c
   contains out 'warning: tacit: hints.c: not instrumented'
   lacks hints.s __tacit
