@@ -28,6 +28,11 @@ struct InferOptions {
   double false_alarms = 0.02;
   bool all = false;
   bool diff = false;
+  Words selected_points;
+  Words omitted_points;
+  Words selected_variables;
+  Words omitted_variables;
+  Words premises;
 };
 /// These learn from `command` as it runs, if there is one, and from the traces otherwise.
 int infer_command(const InferOptions& options, const Words& command);

@@ -173,7 +173,7 @@ void note_limits(const Inferred& inferred, const Evidence& evidence) {
 int infer_command(const InferOptions& options, const Words& command) {
   SpecOutput output(options.output);
   Spec old = output.read();
-  Evidence evidence(options.all);
+  Evidence evidence(options.all, focus_of(options));
   Spec kept = old;
   std::erase_if(kept.invariants, [](const Invariant& line) { return !line.is_kept(); });
   Checker checker(kept, /*strict=*/true);

@@ -42,6 +42,10 @@ ExitStatus learn_from(const Words& command, const MakeConsumer& consumer,
   return collected.status;
 }
 
+bool names_premises(const std::string& path) {
+  return path.ends_with(".spinfo");
+}
+
 } // namespace
 
 Words traces_or_default(const Words& traces) {
@@ -77,28 +81,52 @@ void stop_if_interrupted(const Collected& collected, const std::string& conseque
   }
 }
 
+Focus focus_of(const InferOptions& options) {
+  Focus focus({options.selected_points, options.omitted_points},
+              {options.selected_variables, options.omitted_variables});
+  for (const std::string& text : options.premises) {
+    focus.add_premise(text, "", "--premise");
+  }
+  for (const std::string& path : options.traces) {
+    if (names_premises(path)) {
+      focus.read_premises(path);
+    }
+  }
+  return focus;
+}
+
 ExitStatus gather_evidence(const InferOptions& options, const Words& command, Evidence& evidence,
                            checker::Checker* checker) {
   const MakeConsumer consumer =
       checker != nullptr ? to_both(evidence.consumer(), checker->consumer()) : evidence.consumer();
   require_writable(options.output);
+  Words traces = options.traces;
+  std::erase_if(traces, names_premises);
   ExitStatus status;
   if (command.empty()) {
-    const Sources sources(traces_or_default(options.traces), /*takes_summaries=*/true);
+    const Sources sources(traces_or_default(traces), /*takes_summaries=*/true);
+    if (!sources.summaries().empty() && !evidence.focus().is_empty()) {
+      throw Error("{}: a summary's points, variables and premises are fixed; give these options to "
+                  "'tacit summarize'",
+                  sources.summaries()[0].string());
+    }
     parallel_for(sources.summaries().size(),
                  [&](size_t i) { read_summary(sources.summaries()[i], evidence); });
     if (checker != nullptr && !sources.summaries().empty()) {
       evidence.replay(*checker->consumer()());
     }
     read_with_progress(sources, consumer);
-  } else if (!options.traces.empty()) {
+  } else if (!traces.empty()) {
     throw Error("name traces or a command, not both");
   } else {
     status = learn_from(command, consumer, options, checker);
   }
+  for (const std::string& message : evidence.focus().unused()) {
+    note("warning: " + message);
+  }
   if (evidence.runs().empty()) {
     throw Error("{}: there are no samples to learn from",
-                join(command.empty() ? traces_or_default(options.traces) : command, " "));
+                join(command.empty() ? traces_or_default(traces) : command, " "));
   }
   return status;
 }

@@ -3,6 +3,7 @@
 
 #include "checker/checker.h"
 #include "inference/evidence/evidence.h"
+#include "inference/evidence/focus.h"
 #include "trace/record/collector.h"
 
 namespace tacit::cli {
@@ -24,5 +25,8 @@ void stop_if_interrupted(const trace::Collected& collected, const std::string& c
 base::ExitStatus gather_evidence(const InferOptions& options, const Words& command,
                                  inference::Evidence& evidence,
                                  checker::Checker* checker = nullptr);
+
+/// What the options say to look at, with the premises of the `.spinfo` files among the traces.
+inference::Focus focus_of(const InferOptions& options);
 
 } // namespace tacit::cli

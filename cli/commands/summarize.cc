@@ -13,7 +13,7 @@ using namespace trace;
 
 int summarize_command(const InferOptions& options, const Words& command) {
   require_replaceable(options.output, summary_magic, "a summary");
-  Evidence evidence(options.all);
+  Evidence evidence(options.all, focus_of(options));
   if (!gather_evidence(options, command, evidence).succeeded()) {
     note("note: the command failed; what it did was summarised all the same");
   }

@@ -269,6 +269,20 @@ private:
         ->check(CLI::IsMember(choices));
   }
 
+  void add_focus(CLI::App* command) {
+    const auto add_list = [&](const char* name, Words& list, const char* type, const char* help) {
+      command->add_option(name, list, help)->type_name(type)->allow_extra_args(false);
+    };
+    add_list("--select-point", infer_.selected_points, "REGEX",
+             "Only the functions, types and tables that match");
+    add_list("--omit-point", infer_.omitted_points, "REGEX", "Leave out those that match");
+    add_list("--select-variable", infer_.selected_variables, "REGEX",
+             "Only the variables that match");
+    add_list("--omit-variable", infer_.omitted_variables, "REGEX", "Leave out those that match");
+    add_list("--premise", infer_.premises, "EXPR",
+             "Also look for what holds where this does; a TRACE may be a .spinfo file of them");
+  }
+
   void add_summarize() {
     CLI::App* summarize = add("summarize", [this] { return summarize_command(infer_, command_); });
     summarize->add_option("TRACE", infer_.traces,
@@ -276,6 +290,7 @@ private:
     summarize->add_option("-o,--output", infer_.output, "The summary to write")->required();
     summarize->add_flag("--all", infer_.all, "Keep what infer --all needs");
     add_sampling(summarize, infer_.sampling);
+    add_focus(summarize);
   }
 
   CLI::App* add_inference(const std::string& name) {
@@ -287,6 +302,7 @@ private:
     add_budget(infer, infer_.false_alarms);
     infer->add_flag("--all", infer_.all, "Keep every candidate that no sample refutes");
     infer->add_flag("--diff", infer_.diff, "Show how the spec changed");
+    add_focus(infer);
     return infer;
   }
 

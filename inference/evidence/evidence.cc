@@ -82,14 +82,14 @@ public:
   [[nodiscard]] Delivery delivery() const override { return Delivery::weighted; }
 
   void add(const PointPtr& point, const Block& block) override {
-    const bool is_whole =
-        evidence_.keeps_all_ || std::ranges::none_of(point->variables, &Variable::is_spare);
-    const Projection* part = is_whole ? nullptr : &evidence_.projection_of(point);
+    const std::optional<Projection>& part = evidence_.projection_of(point);
     // Points that differ only in their spares become one, and may come from two threads at once.
     const std::scoped_lock lock(
-        point_mutexes_[(is_whole ? point : part->point)->identity % point_mutexes_.size()]);
-    if (is_whole) {
-      keep(point, block);
+        point_mutexes_[(part ? part->point : point)->identity % point_mutexes_.size()]);
+    if (!part) {
+      coverage_.add(*point, block);
+    } else if (part->columns.size() == point->variables.size()) {
+      keep(part->point, block);
     } else if (!part->columns.empty() || !is_shared(point->kind)) {
       keep(part->point, part->of(block));
     }
@@ -161,9 +161,13 @@ private:
   std::array<std::mutex, 64> point_mutexes_;
 };
 
-const Projection& Evidence::projection_of(const PointPtr& point) {
+const std::optional<Projection>& Evidence::projection_of(const PointPtr& point) {
   const std::scoped_lock lock(projections_mutex_);
-  return projections_.try_emplace(point, point).first->second;
+  const auto [entry, is_new] = projections_.try_emplace(point);
+  if (is_new && focus_.has(*point)) {
+    entry->second = focus_.narrow(point, keeps_all_);
+  }
+  return entry->second;
 }
 
 MakeConsumer Evidence::consumer() {

@@ -4,9 +4,9 @@
 #include "analysis/coverage.h"
 #include "analysis/steadiness.h"
 #include "inference/evidence/builds.h"
+#include "inference/evidence/focus.h"
 #include "inference/evidence/row_keeper.h"
 #include "spec/file/spec.h"
-#include "trace/model/projection.h"
 #include "trace/model/run.h"
 
 #include <mutex>
@@ -41,7 +41,8 @@ class Evidence {
 public:
   /// With `keeps_all`, far more distinct samples are kept before any are thinned, and so are the
   /// variables outside the footprints.
-  explicit Evidence(bool keeps_all = false) : keeps_all_(keeps_all), scale_(keeps_all ? 64 : 1) {}
+  explicit Evidence(bool keeps_all = false, Focus focus = {})
+      : keeps_all_(keeps_all), scale_(keeps_all ? 64 : 1), focus_(std::move(focus)) {}
 
   trace::MakeConsumer consumer();
 
@@ -55,6 +56,7 @@ public:
   [[nodiscard]] uint32_t sampling() const { return sampling_; }
   [[nodiscard]] analysis::Coverage coverage() const;
   [[nodiscard]] const Builds& builds() const { return builds_; }
+  [[nodiscard]] const Focus& focus() const { return focus_; }
   /// Empty for a run that came from a summary.
   [[nodiscard]] std::string name_of_run(uint64_t hash) const;
   /// Gives the rows that were kept to a consumer, as one run.
@@ -72,12 +74,14 @@ private:
   void add(const std::set<trace::PointPtr>& points, uint64_t run, KeptRows kept,
            bool is_crowded = false);
 
-  const trace::Projection& projection_of(const trace::PointPtr& point);
+  /// Nothing for a point that is omitted.
+  const std::optional<trace::Projection>& projection_of(const trace::PointPtr& point);
 
   bool keeps_all_;
   size_t scale_;
+  Focus focus_;
   std::mutex projections_mutex_;
-  std::map<trace::PointPtr, trace::Projection> projections_;
+  std::map<trace::PointPtr, std::optional<trace::Projection>> projections_;
   std::mutex mutex_;
   std::map<uint64_t, Variant> variants_; ///< by identity
   std::map<uint64_t, uint64_t> hashes_;

@@ -113,21 +113,42 @@ std::string owner_of(std::string_view name) {
   return unescape_name(name.starts_with("..") ? name.substr(2) : name);
 }
 
-/// The fields of `this` are also a sample of the method's class.
-void add_view_of_this(Point& point, const std::string& parent) {
+/// The fields of `this`, or of what stands for it, are also a sample of the method's class.
+void add_view_of_this(Point& point, const DaikonPoint& declared) {
   const std::string_view function = function_name(point.owner);
   const size_t dot = function.rfind('.');
+  if (dot == std::string_view::npos && declared.type.empty()) {
+    return;
+  }
   const bool is_cplusplus = std::ranges::any_of(point.variables, [](const Variable& each) {
     return each.path.below(self_prefix()).has_value();
   });
-  const ObjectUse use{.type = parent.empty() ? std::string(function.substr(0, dot)) : parent,
-                      .address = Path::named(std::string(self_root)),
-                      .prefix = is_cplusplus ? self_prefix() : java_self_prefix(),
-                      .origin = Origin::member};
-  if (std::optional<ObjectView> view = dot == std::string_view::npos && parent.empty()
-                                           ? std::nullopt
-                                           : view_object(point, use)) {
+  const std::string_view holder = !declared.holder.empty() ? std::string_view(declared.holder)
+                                  : is_cplusplus           ? "this->"
+                                                           : "this.";
+  const bool is_pointer = holder.ends_with("->");
+  const Variable object = named(holder.substr(0, holder.size() - (is_pointer ? 2 : 1))).variable;
+  const ObjectUse use{
+      .type = declared.type.empty() ? std::string(function.substr(0, dot)) : declared.type,
+      .address = object.path,
+      .prefix = object.path.then(is_pointer ? Path::Move::arrow : Path::Move::field),
+      .origin = object.origin};
+  if (std::optional<ObjectView> view = view_object(point, use)) {
     point.objects.push_back(std::move(*view));
+  }
+}
+
+/// For a variable's record `parent POINT RELATION NAME`, where `q->size` has the name `this->size`.
+void note_parent(std::string_view record, DaikonPoint& point) {
+  const auto [parent, rest] = split_word(record);
+  const std::string_view name = split_word(rest).second;
+  const std::string& own = point.variables.back().written;
+  for (const std::string_view self : {"this->", "this."}) {
+    if (owner_of(parent) == point.type && point.holder.empty() && name.starts_with(self) &&
+        own.size() > name.size() - self_root.size() &&
+        own.ends_with(name.substr(self_root.size()))) {
+      point.holder = own.substr(0, own.size() - (name.size() - self.size()));
+    }
   }
 }
 
@@ -244,6 +265,8 @@ void DaikonDeclarations::read_format_2(std::string_view name, LineReader& lines)
       if (word == "parent" && rest.starts_with("parent") && parent.ends_with(":::OBJECT")) {
         point.type = owner_of(parent);
       }
+    } else if (word == "parent") {
+      note_parent(rest, point);
     } else if (word == "flags") {
       are_parameters.back() = is_one_of("is_param", rest);
     } else if (word == "rep-type") {
@@ -312,7 +335,7 @@ const DaikonPoint* DaikonDeclarations::resolve(const std::string& name) {
     point.variables.push_back(site_variable());
   }
   if (is_entry_or_exit(point.kind)) {
-    add_view_of_this(point, declared.type);
+    add_view_of_this(point, declared);
     add_view_of_globals(point);
   }
   declared.point = share(std::move(point));

@@ -19,6 +19,8 @@ struct DaikonVariable {
 struct DaikonPoint {
   std::vector<DaikonVariable> variables;
   std::string type; ///< the class that a `parent` record names
+  /// The variable that those records take for its `this`, with the sign that leads to a field.
+  std::string holder;
   PointPtr point;
   /// For each variable. A parameter has none at an exit, where its value on entry stands for it.
   std::vector<std::optional<size_t>> columns;

@@ -19,7 +19,11 @@ NamePattern::NamePattern(const std::string& pattern) {
 }
 
 bool NamePattern::matches(std::string_view signature) const {
-  return regexec(&compiled_, std::string(function_name(signature)).c_str(), 0, nullptr, 0) == 0;
+  return is_found_in(std::string(function_name(signature)));
+}
+
+bool NamePattern::is_found_in(const std::string& text) const {
+  return regexec(&compiled_, text.c_str(), 0, nullptr, 0) == 0;
 }
 
 } // namespace tacit::trace

@@ -16,6 +16,7 @@ public:
 
   /// Whether it is found in the function's name.
   [[nodiscard]] bool matches(std::string_view signature) const;
+  [[nodiscard]] bool is_found_in(const std::string& text) const;
 
 private:
   regex_t compiled_{};

@@ -4,11 +4,12 @@
 
 namespace tacit::trace {
 
-Projection::Projection(const PointPtr& whole) : point(whole) {
+Projection::Projection(const PointPtr& whole, const std::function<bool(const Variable&)>& keeps)
+    : point(whole) {
   Point part = *whole;
   part.variables.clear();
   for (size_t column = 0; column < whole->variables.size(); ++column) {
-    if (!whole->variables[column].is_spare) {
+    if (keeps(whole->variables[column])) {
       columns.push_back(column);
       part.variables.push_back(whole->variables[column]);
     }
@@ -18,7 +19,11 @@ Projection::Projection(const PointPtr& whole) : point(whole) {
   }
   for (ObjectView& view : part.objects) {
     if (view.type != nullptr) {
-      const Projection type(view.type);
+      // A field stays in the view if it stays at this point.
+      const Projection type(view.type, [&](const Variable& field) {
+        return std::ranges::binary_search(columns,
+                                          view.columns[&field - view.type->variables.data()]);
+      });
       std::vector<size_t> fields(type.columns.size());
       std::ranges::transform(type.columns, fields.begin(), [&](size_t field) {
         return static_cast<size_t>(std::ranges::lower_bound(columns, view.columns[field]) -

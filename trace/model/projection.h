@@ -1,13 +1,15 @@
-// A point without the variables that are outside its function's footprint.
+// A point with only some of its variables.
 #pragma once
 
 #include "trace/model/block.h"
 #include "trace/model/point.h"
 
+#include <functional>
+
 namespace tacit::trace {
 
 struct Projection {
-  explicit Projection(const PointPtr& whole);
+  Projection(const PointPtr& whole, const std::function<bool(const Variable&)>& keeps);
 
   /// Of a block of the whole point.
   [[nodiscard]] Block of(const Block& block) const;
