@@ -24,7 +24,7 @@ def tacit(*arguments: str | Path, statuses: Sequence[int] = (0,)) -> str:
 
 def record(folder: Path, command: Sequence[str | Path], seeds: Iterable[int]) -> None:
     """Replaces the folder's traces by one run for each seed, which is the last argument."""
-    loop = f'for seed in {" ".join(map(str, seeds))}; do timeout 10 "$@" "$seed"; done; true'
+    loop = f'for seed in {" ".join(map(str, seeds))}; do timeout 3 "$@" "$seed"; done; true'
     tacit(
         "run", "--fresh", "--max-size", "200M", "-o", folder, "--", "sh", "-c", loop, "sh", *command
     )

@@ -47,7 +47,7 @@ class Trial:
     def behaviour(self, name: str, path: Path) -> tuple[int, bytes]:
         words = [word.replace("@@", str(path)) for word in self.arguments]
         done = subprocess.run(
-            [self.tree.parent / name, *words],
+            ["timeout", "2", self.tree.parent / name, *words],
             input=path.read_bytes(),
             capture_output=True,
             check=False,

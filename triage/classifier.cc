@@ -32,13 +32,19 @@ Traits fit(const std::vector<const Traits*>& passing, std::span<const Traits> fa
   runs.insert(runs.end(), passing.begin(), passing.end());
   int count = 0;
   std::ranges::for_each(numbers, [&](auto& each) { each.second = ++count; });
+  // A trait of the fault's is one that the failing runs share.
+  const auto scale_of = [&](const Trait& trait) {
+    const auto sharing =
+        std::ranges::count_if(failing, [&](const Traits& run) { return run.contains(trait); });
+    return std::pow(static_cast<double>(sharing) / static_cast<double>(failing.size()), 2);
+  };
   std::vector<std::vector<feature_node>> rows(runs.size());
   std::vector<feature_node*> starts;
   std::vector<double> labels;
   for (size_t i = 0; i < runs.size(); ++i) {
     for (const auto& [trait, value] : *runs[i]) {
       if (const auto number = numbers.find(trait); number != numbers.end()) {
-        rows[i].push_back({number->second, value});
+        rows[i].push_back({number->second, value * scale_of(trait)});
       }
     }
     rows[i].insert(rows[i].end(), {{count + 1, 1}, {-1, 0}});
@@ -53,15 +59,25 @@ Traits fit(const std::vector<const Traits*>& passing, std::span<const Traits> fa
   model* fitted = train(&data, &settings);
   Traits weights;
   for (const auto& [trait, number] : numbers) {
-    weights[trait] = std::max(0.0, get_decfun_coef(fitted, number, fitted->label[0] == 1 ? 0 : 1));
+    weights[trait] = scale_of(trait) *
+                     std::max(0.0, get_decfun_coef(fitted, number, fitted->label[0] == 1 ? 0 : 1));
   }
   free_and_destroy_model(&fitted);
   return weights;
 }
 
+std::vector<double> sorted_scores(std::span<const Traits> runs, const Traits& weights) {
+  std::vector<double> scores(runs.size());
+  std::ranges::transform(runs, scores.begin(),
+                         [&](const Traits& run) { return score_of(run, weights); });
+  std::ranges::sort(scores);
+  return scores;
+}
+
 } // namespace
 
-Classifier::Classifier(std::span<const Traits> passing, std::span<const Traits> failing) {
+Classifier::Classifier(std::span<const Traits> passing, std::span<const Traits> failing,
+                       std::span<const Traits> unlabelled) {
   constexpr size_t folds = 10;
   constexpr double margin = 0.02;
   constexpr double usual = 0.95;
@@ -86,6 +102,18 @@ Classifier::Classifier(std::span<const Traits> passing, std::span<const Traits> 
   const double high = scores[static_cast<size_t>(usual * static_cast<double>(scores.size() - 1))];
   spread_ = std::max(margin / 4, (high - scores[scores.size() / 2]) / 2);
   threshold_ = high + margin;
+  // A few passing runs place it roughly. If the labelled runs are a fair sample, about as large a
+  // share of the others fails. Where they are not, a run that is much like a failing one still
+  // counts.
+  if (!unlabelled.empty()) {
+    constexpr double much_like = 0.25;
+    const size_t expected =
+        (unlabelled.size() * failing.size()) / (passing.size() + failing.size());
+    const double of_the_rest =
+        sorted_scores(unlabelled, weights_)[unlabelled.size() - 1 - expected];
+    threshold_ = std::max(threshold_, std::min(of_the_rest + margin,
+                                               much_like * sorted_scores(failing, weights_)[0]));
+  }
 }
 
 double Classifier::probability_of_failure(const Traits& run) const {

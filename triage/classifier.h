@@ -7,8 +7,9 @@ namespace tacit::triage {
 
 class Classifier {
 public:
-  /// It needs a run of each kind.
-  Classifier(std::span<const Traits> passing, std::span<const Traits> failing);
+  /// It needs a run of each kind. The unlabelled ones help to place the threshold.
+  Classifier(std::span<const Traits> passing, std::span<const Traits> failing,
+             std::span<const Traits> unlabelled = {});
 
   [[nodiscard]] double probability_of_failure(const Traits& run) const;
 

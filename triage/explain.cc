@@ -6,7 +6,10 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "triage/classifier.h"
+#include "triage/novelties.h"
 #include "triage/subsets.h"
+
+#include <cmath>
 
 namespace tacit::triage {
 
@@ -91,9 +94,16 @@ std::vector<Traits> traits_of_passing(const Report& report, const Sources& trace
   return all;
 }
 
+void add_traits(std::span<const Traits> more, std::span<Traits> runs) {
+  for (size_t i = 0; i < std::min(runs.size(), more.size()); ++i) {
+    runs[i].insert(more[i].begin(), more[i].end());
+  }
+}
+
 /// Each trait is weighed by Ochiai's measure of how well it goes with failure.
 std::vector<Suspect> suspects_by(std::span<const Traits> passing, std::span<const Traits> failing,
-                                 std::span<const Separator> separators) {
+                                 std::span<const Separator> separators,
+                                 const std::map<std::string, int>& lengths) {
   std::map<Trait, std::array<double, 2>> sums;
   for (const bool fails : {false, true}) {
     for (const Traits& run : fails ? failing : passing) {
@@ -109,16 +119,20 @@ std::vector<Suspect> suspects_by(std::span<const Traits> passing, std::span<cons
       suspect = {trait.function, trait.text, score};
     }
   }
+
   // The lines also tell what went wrong first.
   for (std::set<std::string> seen; const Separator& each : separators) {
     if (const std::string name(function_name(each.place.owner)); seen.insert(name).second) {
       by_name[name].score += each.score / separators[0].score;
     }
   }
+
+  // A longer function has more room for a fault.
   std::vector<Suspect> ranked;
   for (const auto& [name, suspect] : by_name) {
     if (!suspect.function.empty()) {
       ranked.push_back(suspect);
+      ranked.back().score *= lengths.contains(name) ? std::sqrt(std::sqrt(lengths.at(name))) : 1;
     }
   }
   std::ranges::stable_sort(ranked, std::greater(), &Suspect::score);
@@ -162,16 +176,22 @@ Explanation explain(const Sources& passing, const Sources& failing, const Source
   Explanation result{good.runs.size(), bad.runs.size(), separators_in(bad)};
   const std::vector<Figures> figures = figures_of(passing);
   const Norms norms(figures);
-  const std::vector<Traits> of_passing = traits_of_passing(good, passing, figures, norms);
-  const std::vector<Traits> of_failing = traits_of(bad, failing, norms);
-  result.suspects = suspects_by(of_passing, of_failing, result.separators);
+  std::vector<Traits> passed = traits_of_passing(good, passing, figures, norms);
+  std::vector<Traits> failed = traits_of(bad, failing, norms);
+  const Novelties novelties = find_novelties(passing, failing, unlabelled);
+  add_traits(novelties.passing, passed);
+  add_traits(novelties.failing, failed);
+  result.suspects = suspects_by(passed, failed, result.separators, novelties.lengths);
   if (unlabelled != nullptr) {
     if (result.passing >= 2 && result.failing >= 2) {
-      result.validation = validate(of_passing, of_failing);
+      result.validation = validate(passed, failed);
     }
-    const Classifier classifier(of_passing, of_failing);
+
     const Report others = check_strictly(spec, *unlabelled);
-    for (size_t i = 0; const Traits& traits : traits_of(others, *unlabelled, norms)) {
+    std::vector<Traits> unknown = traits_of(others, *unlabelled, norms);
+    add_traits(novelties.unlabelled, unknown);
+    const Classifier classifier(passed, failed, unknown);
+    for (size_t i = 0; const Traits& traits : unknown) {
       const Run& run = others.runs[i++].run;
       result.predictions.emplace_back(
           run, run.crashed() ? 1 : classifier.probability_of_failure(traits));
