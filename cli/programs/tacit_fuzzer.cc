@@ -127,11 +127,15 @@ public:
         (pwrite(count_file_.get(), &tried_, sizeof tried_, 0) < 0 || getppid() != parent_)) {
       std::_Exit(0);
     }
-    const Behaviour now = program_.run(input);
+    const bool in_haste = tried_ > seeds_;
+    Behaviour now = program_.run(input, in_haste);
     const bool runs_old =
         old_ != nullptr && (tried_ % 16 == 0 || tried_ < seeds_ || !now.ended_well() ||
                             !feedback_.avoids_changes(program_.hits()));
-    const Behaviour was = runs_old ? old_->run(input) : now;
+    Behaviour was = runs_old ? old_->run(input, in_haste) : now;
+    if (in_haste && (!now.status || !was.status) && !wait_longer(input, now, was)) {
+      return -1;
+    }
     const Feedback::Signs signs =
         feedback_.add(program_.hits(), runs_old ? old_->hits() : Feedback::Hits());
     if (now != was || !now.ended_well()) {
@@ -153,6 +157,25 @@ private:
                         std::inserter(all, all.end()));
     }
     return all;
+  }
+
+  /// A program that often hangs would use up the time. So of the inputs that were cut short, ever
+  /// fewer get all of theirs; and for a share of the time, those on which one version did end.
+  bool wait_longer(std::string_view input, Behaviour& now, Behaviour& was) {
+    constexpr int one_in = 8;
+    constexpr unsigned every_third_doubling = 3;
+    const Clock::time_point start = Clock::now();
+    const bool one_ended = now.status || was.status;
+    const uint64_t count = ++cut_short_[one_ended ? 1 : 0];
+    const bool is_due =
+        std::has_single_bit(count) && std::countr_zero(count) % every_third_doubling == 0;
+    if (!is_due && ((old_ != nullptr && !one_ended) || one_in * waiting_ > start - begun_)) {
+      return false;
+    }
+    now = now.status ? now : program_.run(input);
+    was = was.status ? was : old_ != nullptr ? old_->run(input) : now;
+    waiting_ += Clock::now() - start;
+    return true;
   }
 
   /// One cause may show in most inputs, and so may noise. So inputs are run again only for a share
@@ -202,6 +225,8 @@ private:
   std::set<uint64_t> ways_;
   Clock::time_point begun_ = Clock::now();
   Clock::duration confirming_{};
+  Clock::duration waiting_{};
+  std::array<uint64_t, 2> cut_short_{};
 };
 
 Worker* worker = nullptr;

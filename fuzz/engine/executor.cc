@@ -77,8 +77,9 @@ bool Executor::start() {
   return serves;
 }
 
-std::optional<abi::Served> Executor::await_answer(Behaviour& behaviour) const {
-  behaviour.status = process_->wait(launch_.time, socket_.get());
+std::optional<abi::Served> Executor::await_answer(Behaviour& behaviour,
+                                                  std::chrono::milliseconds limit) const {
+  behaviour.status = process_->wait(limit, socket_.get());
   abi::Served state{};
   const ssize_t received = recv(socket_.get(), &state, 1, MSG_DONTWAIT);
   if (received == 1) {
@@ -92,21 +93,35 @@ std::optional<abi::Served> Executor::await_answer(Behaviour& behaviour) const {
   return std::nullopt;
 }
 
-Behaviour Executor::run(std::string_view input) {
+std::chrono::milliseconds Executor::hasty_limit() const {
+  constexpr int times_the_usual = 40;
+  constexpr std::chrono::milliseconds least(10);
+  const auto limit = std::chrono::ceil<std::chrono::milliseconds>(times_the_usual * spent_ /
+                                                                  std::max<int64_t>(ended_, 1));
+  return ended_ == 0 ? launch_.time : std::min(std::max(limit, least), launch_.time);
+}
+
+Behaviour Executor::run(std::string_view input, bool in_haste) {
+  const std::chrono::milliseconds limit = in_haste ? hasty_limit() : launch_.time;
   Behaviour behaviour;
   if (serves_ && inputs_left_ == 0 && !start()) {
     throw Error("{}: it no longer starts", launch_.program);
   }
   exchange_->hit_count = 0;
   fill_buffer(input_, input);
+  const auto begun = std::chrono::steady_clock::now();
   if (serves_) {
     send(socket_.get(), "", 1, MSG_NOSIGNAL);
-    inputs_left_ = await_answer(behaviour) == abi::Served::ready ? inputs_left_ - 1 : 0;
+    inputs_left_ = await_answer(behaviour, limit) == abi::Served::ready ? inputs_left_ - 1 : 0;
   } else {
     behaviour.status = Confined(launch_, {{input_.get(), STDIN_FILENO},
                                           {output_.get(), STDOUT_FILENO},
                                           {input_.get(), abi::input_descriptor}})
-                           .wait(launch_.time);
+                           .wait(limit);
+  }
+  if (behaviour.status) {
+    spent_ += std::chrono::steady_clock::now() - begun;
+    ++ended_;
   }
   behaviour.output = empty_buffer(output_);
   return behaviour;

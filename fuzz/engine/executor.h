@@ -20,7 +20,8 @@ public:
   [[nodiscard]] std::span<const uint64_t> block_hashes() const;
   [[nodiscard]] std::vector<std::string> words() const;
 
-  base::Behaviour run(std::string_view input);
+  /// In haste, an input counts as a hang once it has taken far longer than the usual one.
+  base::Behaviour run(std::string_view input, bool in_haste = false);
   /// Of the last input. None if it did not end well.
   [[nodiscard]] std::span<const abi::Exchange::Hit> hits() const;
 
@@ -32,7 +33,9 @@ private:
   /// Returns whether it serves.
   bool start();
   /// Nothing if the process has ended or hangs.
-  std::optional<abi::Served> await_answer(base::Behaviour& behaviour) const;
+  std::optional<abi::Served> await_answer(base::Behaviour& behaviour,
+                                          std::chrono::milliseconds limit) const;
+  [[nodiscard]] std::chrono::milliseconds hasty_limit() const;
 
   base::Launch launch_;
   base::Descriptor input_ = base::make_buffer();
@@ -44,6 +47,8 @@ private:
   bool serves_ = false;
   size_t inputs_left_ = 0; ///< for this process
   size_t inputs_in_process_ = 4096;
+  std::chrono::steady_clock::duration spent_{}; ///< on the inputs that ended
+  int64_t ended_ = 0;
 };
 
 } // namespace tacit::fuzz
