@@ -12,5 +12,6 @@ mypy --strict benchmarks
 export NODE_PATH=/usr/share/nodejs # where Debian keeps them, for a Node.js from elsewhere
 eslint --format unix review/page
 tsc --project review/page
-git ls-files '*.cc' ':!benchmarks/*/*' | xargs -P "$(nproc)" -n 1 clang-tidy-19 -p build --quiet 2>&1 |
+jq -r '.[].file' build/compile_commands.json | sort -u |
+  xargs -d '\n' -P "$(nproc)" -n 1 clang-tidy-22 -p build --config-file .clang-tidy --quiet 2>&1 |
   { grep -v ' warnings generated\.$' || true; }

@@ -118,9 +118,9 @@ follow_tutorial() {
 
 # same_as_plain COMPILER ARGS...: the output and the status equal a plain build's, recording or not.
 same_as_plain() {
-  local plain=clang-19 expected
-  [ "$1" = tacit-cc ] || plain=clang++-19
-  "$plain" "${@:2}" -o plain
+  local plain=("${TACIT_CLANG:-clang-19}") expected
+  [ "$1" = tacit-cc ] || plain+=(--driver-mode=g++)
+  "${plain[@]}" "${@:2}" -o plain
   "$@" -o subject
   expected=$(./plain 2>&1; echo "status $?")
   [ "$(./subject 2>&1; echo "status $?")" = "$expected" ] || fail "dormant, it differs from: $expected"
