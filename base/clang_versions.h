@@ -4,6 +4,7 @@
 
 #include <llvm/Config/llvm-config.h>
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #if LLVM_VERSION_MAJOR >= 22
 #define TACIT_CLANG_OPTIONS_HEADER <clang/Options/Options.h>
 #define TACIT_CLANG_OPTIONS_NAMESPACE clang
@@ -11,6 +12,7 @@
 #define TACIT_CLANG_OPTIONS_HEADER <clang/Driver/Options.h>
 #define TACIT_CLANG_OPTIONS_NAMESPACE clang::driver
 #endif
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace tacit::base {
 

@@ -77,6 +77,12 @@ json::array queue_of(Spec spec) {
   drop_stale_faults(spec);
   json::array queue;
   std::set<const Fault*> caught;
+  std::multimap<std::string_view, const Fault*> faults_by_line;
+  for (const Fault& fault : spec.faults) {
+    for (const std::string& id : fault.lines) {
+      faults_by_line.emplace(id, &fault);
+    }
+  }
   for (const RankedLine& each : rank_lines(spec)) {
     const bool catches_enough =
         static_cast<double>(caught.size()) >= enough * static_cast<double>(spec.faults.size());
@@ -88,10 +94,8 @@ json::array queue_of(Spec spec) {
     }
     const std::string id = spec.invariants[each.line].id();
     queue.emplace_back(id);
-    for (const Fault& fault : spec.faults) {
-      if (std::ranges::count(fault.lines, id) > 0) {
-        caught.insert(&fault);
-      }
+    for (auto [entry, end] = faults_by_line.equal_range(id); entry != end; ++entry) {
+      caught.insert(entry->second);
     }
   }
   return queue;

@@ -10,7 +10,7 @@ build=(ca-certificates ccache clang-19 'cmake (>= 3.25)' 'g++ (>= 4:12)' git
   'libxxhash-dev (>= 0.8)' 'libz3-dev (>= 4.8.12)' 'libzstd-dev (>= 1.5)' llvm-19-dev ninja-build
   pkgconf zlib1g-dev)
 cross=(g++-aarch64-linux-gnu qemu-user)
-clang_22=(clang-22 libclang-22-dev libclang-rt-22-dev llvm-22-dev)
+clang_22=(clang-22 libclang-22-dev libclang-rt-22-dev lld-22 llvm-22-dev)
 package=(dpkg-dev file)
 test=("${cross[@]}" "${package[@]}" autoconf automake catch2 chromium chromium-driver curl
   doctest-dev firefox-esr frama-c-base googletest jq libc++-19-dev libc++abi-19-dev libgtest-dev

@@ -8,15 +8,22 @@ using namespace trace;
 
 namespace {
 
+struct VariableSum {
+  std::string_view function;
+  Sum sum;
+};
+
 /// What a run has at each of its functions' variables.
-std::map<VariableKey, uint64_t> sums_by_variable(const Survey& survey, const SurveyedRun& run) {
-  std::map<VariableKey, uint64_t> sums;
+std::map<VariableKey, VariableSum> sums_by_variable(const Survey& survey, const SurveyedRun& run) {
+  std::map<VariableKey, VariableSum> sums;
   for (const auto& [point, samples, columns] : survey.sums_of(run)) {
     for (size_t i = 0; i < columns.size(); ++i) {
       // Those of main say which run it is, and are never compared.
       if (columns[i].unordered != 0 && (point->variables[i].origin != Origin::parameter ||
                                         function_name(point->owner) != "main")) {
-        sums[key_of(point->owner, point->variables[i].path)] += columns[i].unordered;
+        VariableSum& each = sums[key_of(point->owner, point->variables[i].path)];
+        each = {point->owner,
+                {each.sum.unordered + columns[i].unordered, each.sum.ordered + columns[i].ordered}};
       }
     }
   }
@@ -65,11 +72,23 @@ void NoiseFinder::add(const SurveyedRun& run, const Survey& other, const Surveye
   noise.in_output |= run.output.hash != repeat.output.hash;
   noise.in_ending |= run.run.ending != repeat.run.ending || run.run.code != repeat.run.code;
   noise.in_calls |= run.outline != repeat.outline;
-  std::map<VariableKey, uint64_t> repeated = sums_by_variable(other, repeat);
-  for (const auto& [key, sum] : sums_by_variable(before_, run)) {
+  const std::map<VariableKey, VariableSum> own = sums_by_variable(before_, run);
+  std::map<VariableKey, VariableSum> repeated = sums_by_variable(other, repeat);
+  // A flag that follows from random inputs is often true as many times, but seldom in the same
+  // calls.
+  std::set<std::string_view> noisy_functions;
+  for (const auto& [key, each] : own) {
+    if (repeated[key].sum.unordered != each.sum.unordered) {
+      noisy_functions.insert(each.function);
+    }
+  }
+  for (const auto& [key, each] : own) {
     Votes& votes = votes_[key];
     ++votes.seen;
-    if (repeated[key] != sum) {
+    if (const Sum again = repeated[key].sum;
+        again.unordered != each.sum.unordered ||
+        (!run.has_threads && again.ordered != each.sum.ordered &&
+         noisy_functions.contains(each.function))) {
       ++votes.varied;
       noise.variables.insert(key);
     }

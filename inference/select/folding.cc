@@ -14,7 +14,7 @@ namespace {
 constexpr size_t max_frame_width = 72;
 constexpr size_t max_joined_width = 96;
 
-const Expr& claim_of(const Expr& line) {
+Expr claim_of(const Expr& line) {
   return line->op == Op::implies ? line->operands[1] : line;
 }
 

@@ -18,7 +18,7 @@ int main(void) {
 }
 EOF
 printf 'tacit 1\nfunction leaf\n  requires x > 0\n' > "$spec"
-for flags in -O0 -O2 '-O2 -g' '-O2 -g -flto -fuse-ld=lld-19'; do
+for flags in -O0 -O2 '-O2 -g' '-O2 -g -flto -fuse-ld=lld'; do
   read -ra words <<< "$flags"
   tacit-cc "${words[@]}" a.c -o a
   broken 'x > 0' 1 ./a

@@ -6,7 +6,7 @@ source "$(dirname "$0")/../prelude.sh"
 share=$bin/../share
 tacit --version | grep -Ex 'tacit [0-9]+\.[0-9]+\.[0-9]+'
 tacit-cc --version > version
-head -1 version | grep 'clang version 19'
+head -1 version | grep -F "$("${TACIT_CLANG:-clang-19}" --version | head -1)"
 contains version "$(tacit --version)"
 tacit-c++ --help > help
 contains help '--tacit-exclude-variable=GLOB'

@@ -20,3 +20,15 @@ exits 1 tacit diff a c
 contains out 'ones got the same inputs and gave another result'
 contains out 'return = 0, was 1'
 contains out '20 pairs of runs compared: 5 differ.'
+
+# A flag that follows from noisy input is noise, even if two runs have it set equally often.
+cat > flag.c <<'END'
+#include <stdlib.h>
+int is_due(int day, int drawn) { return day == drawn; }
+int main(void) { for (int day = 0; day < 9; day++) is_due(day, atoi(getenv("DRAWN"))); }
+END
+tacit-cc flag.c -o flag
+tacit run -o before -- sh -c 'DRAWN=2 ./flag; DRAWN=5 ./flag'
+sed -i 's/day == drawn/drawn == day/' flag.c && tacit-cc flag.c -o flag
+DRAWN=7 tacit run -o after -- ./flag
+exits 0 tacit diff before after
