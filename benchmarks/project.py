@@ -19,12 +19,13 @@ import tempfile
 from pathlib import Path
 from typing import Optional
 
-from harness import BIN, INSTRUMENTING, PLAIN, Json, print_table, show
+from harness import BIN, INSTRUMENTING, PLAIN, Json, print_table, show, tacit
 from mutation import COVERAGE_FLAGS, Mutant, draw_mutants, lines_in_profiles
 
 TACIT = shlex.quote(str(BIN / "tacit"))
 # A mutant may loop, or write without end.
 LIMITED = "ulimit -c 0 -t 2 -f 20000; "
+TOP = 50
 FRAME_OR_NULLNESS = re.compile(r"^(.* ==> )?(unchanged\(.*\)|\S+ [!=]= NULL)$|^modifies")
 
 
@@ -56,8 +57,8 @@ class Project:
         if status != 0:
             raise RuntimeError(f"the build failed: {output.decode(errors='replace')[-2000:]}")
 
-    def under(self, verb: str, command: str) -> str:
-        spec = shlex.quote(str(self.spec))
+    def under(self, verb: str, command: str, path: Optional[Path] = None) -> str:
+        spec = shlex.quote(str(path or self.spec))
         return f"{TACIT} {verb} {spec} -- bash -c {shlex.quote(f'({command}) > /dev/null')}"
 
     def learn(self) -> str:
@@ -66,12 +67,26 @@ class Project:
             raise RuntimeError(f"learning failed: {output.decode(errors='replace')[-2000:]}")
         return self.spec.read_text(encoding="utf-8")
 
-    def alarms(self) -> tuple[set[str], int]:
-        """The held-out runs that break the spec, and how many runs there are."""
-        _, report = self.run(self.under("check --format json", self.options.held_out))
+    def alarms(self, spec: Path) -> tuple[dict[str, set[str]], int]:
+        """The ids of the lines that each held-out run breaks, and how many runs there are."""
+        _, report = self.run(self.under("check --format json", self.options.held_out, spec))
         runs = json.loads(report)["runs"]
-        broken = [run for run in runs if run["violations"]]
-        return {run["test"] or " ".join(run["command"]) for run in broken}, len(runs)
+        return {
+            run["test"] or " ".join(run["command"]): {each["id"] for each in run["violations"]}
+            for run in runs
+            if run["violations"]
+        }, len(runs)
+
+    def weigh(self) -> tuple[Path, set[str]]:
+        """The spec as it is learned again after tacit mutate, and the ids of its old top lines."""
+        weighed = Path(shutil.copy(self.spec, self.work / "weighed.tacit"))
+        self.build_afresh({name: f"{cc} --tacit-mutants" for name, cc in INSTRUMENTING.items()})
+        verb = f"mutate --fresh --time {self.options.weigh}"
+        print(self.run(self.under(verb, self.options.test, weighed))[1].decode()[:600], flush=True)
+        top = json.loads(tacit("show", "--top", str(TOP), "--format", "json", weighed))
+        self.build_afresh(INSTRUMENTING)
+        self.run(self.under("learn -o", self.options.test, weighed))
+        return weighed, {line["id"] for line in top["invariants"]}
 
     def with_mutant(self, mutant: Mutant, compilers: dict[str, str]) -> bool:
         source = (self.options.checkout / self.options.mutate).read_text(encoding="latin-1")
@@ -139,6 +154,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--program", type=Path, help="the executable that has that file's code")
     parser.add_argument("--mutants", type=int, default=200)
     parser.add_argument("--listing", type=Path, help="keep the choice of mutants in this file")
+    parser.add_argument("--weigh", type=int, help="also rank the lines, in so many seconds")
     parser.add_argument("--change", help="a command that edits the tree, to learn again after")
     parser.add_argument("--sample", type=int, default=0, help="print this many lines to review")
     parser.add_argument("--seed", type=int, default=1)
@@ -147,6 +163,28 @@ def parse_options() -> argparse.Namespace:
     if options.mutate and not (options.held_out and options.program):
         parser.error("--mutate needs --held-out and --program")
     return options
+
+
+def try_held_out(project: Project, mutants: list[Mutant]) -> list[tuple[str, object]]:
+    specs = {"": project.spec}
+    top: set[str] = set()
+    if project.options.weigh:
+        specs[", by measured worth"], top = project.weigh()
+    noise = {name: project.alarms(spec) for name, spec in specs.items()}
+    caught = dict.fromkeys([*specs, *([f", by the top {TOP} lines"] if top else [])], 0)
+    for mutant in mutants:
+        for name, spec in specs.items() if project.with_mutant(mutant, INSTRUMENTING) else ():
+            broken = project.alarms(spec)[0]
+            ids = {each for run in broken.keys() - noise[name][0].keys() for each in broken[run]}
+            caught[name] += bool(ids)
+            if name == "" and ids & top:
+                caught[f", by the top {TOP} lines"] += 1
+    rows: list[tuple[str, object]] = []
+    for name, (noisy, runs) in noise.items():
+        rows.append((f"false alarms on held-out runs{name}", f"{len(noisy)} of {runs}"))
+    for name, count in caught.items() if mutants else ():
+        rows.append((f"mutants caught{name}", f"{count} of {len(mutants)}"))
+    return rows
 
 
 def measure(project: Project) -> None:
@@ -158,13 +196,7 @@ def measure(project: Project) -> None:
     spec = show(project.spec)
     rows = describe(spec)
     if options.held_out:
-        noisy, runs = project.alarms()
-        rows.append(("false alarms on held-out runs", f"{len(noisy)} of {runs}"))
-        caught = sum(
-            project.with_mutant(mutant, INSTRUMENTING) and bool(project.alarms()[0] - noisy)
-            for mutant in mutants
-        )
-        rows += [("mutants caught", f"{caught} of {len(mutants)}")] if mutants else []
+        rows += try_held_out(project, mutants)
     if options.change:
         project.build_afresh(INSTRUMENTING, options.change)
         edits = difflib.SequenceMatcher(None, text.split("\n"), project.learn().split("\n"), False)

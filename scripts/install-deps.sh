@@ -12,8 +12,9 @@ build=(ca-certificates ccache clang-19 'cmake (>= 3.25)' 'g++ (>= 4:12)' git
 cross=(g++-aarch64-linux-gnu qemu-user)
 clang_22=(clang-22 libclang-22-dev libclang-rt-22-dev lld-22 llvm-22-dev)
 package=(dpkg-dev file)
+# Debian 13 has no Frama-C.
 test=("${cross[@]}" "${package[@]}" autoconf automake catch2 chromium chromium-driver curl
-  doctest-dev firefox-esr frama-c-base googletest jq libc++-19-dev libc++abi-19-dev libgtest-dev
+  doctest-dev firefox-esr 'frama-c-base | base-files (>= 13)' googletest jq libc++-19-dev libc++abi-19-dev libgtest-dev
   libstb-dev libtool lld-19 make meson nlohmann-json3-dev parallel mandoc patch procps python3
   python3-selenium)
 lint=(clang-format-19 clang-tidy-22 eslint flake8 git jq mypy node-typescript shellcheck)

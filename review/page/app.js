@@ -9,7 +9,7 @@
 
 const searchBox = /** @type {HTMLInputElement} */ (byId('search'));
 const state = {
-  filter: Object.keys(FILTERS)[0],
+  filter: violated.size > 0 || model.queue.length > 0 ? Object.keys(FILTERS)[0] : 'All',
   chosen: -1,
   /** @type {Set<string>} ids, where more than the chosen line is selected */
   selection: new Set(),

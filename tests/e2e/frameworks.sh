@@ -39,7 +39,11 @@ tacit-cc -O2 half.c cases.c unity/src/unity.c --tacit-run-function='test_*' -o b
 fails_only test_odd ./by_name
 
 tacit-cc -c half.c
-for framework in doctest/doctest.h:tacit_doctest.h catch2/catch.hpp:tacit_catch2.h; do
+catch=catch2/catch.hpp catch_libraries=()
+if pkg-config --atleast-version 3 catch2; then
+  catch=catch2/catch_test_macros.hpp catch_libraries=(-lCatch2Main -lCatch2)
+fi
+for framework in doctest/doctest.h:tacit_doctest.h $catch:tacit_catch2.h; do
   cat > cases.cc <<END
 #define DOCTEST_CONFIG_IMPLEMENT_WITH_MAIN
 #define CATCH_CONFIG_MAIN
@@ -49,6 +53,6 @@ extern "C" int half(int);
 TEST_CASE("even numbers") { CHECK(half(4) == 2); }
 TEST_CASE("odd numbers") { CHECK(half(3) == 1); }
 END
-  tacit-c++ cases.cc half.o -o cases
+  tacit-c++ cases.cc half.o "${catch_libraries[@]}" -o cases
   fails_only 'odd numbers' ./cases
 done
