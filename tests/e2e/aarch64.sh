@@ -71,7 +71,7 @@ EOF
 tacit-c++ $target -O1 a.cc -o a
 for page in 4096 16384 65536; do
   exits 0 tacit run --fresh -- qemu-aarch64 -p $page ./a
-  contains out $page
+  grep -q 'cannot change host page size' out || contains out $page # as QEMU 9 and later say
   rm "$spec"
   exits 0 tacit infer --all
   held last 'return == va_args[8] && va_args[0] == 1 && va_args[7] == 8'

@@ -51,6 +51,8 @@ contains "$spec" "$line"
 refused "give these options to 'tacit summarize'" tacit infer a.summary --omit-point bill
 printf 'PPT_NAME bill\nunits >\n' > bad.spinfo
 refused "bad.spinfo:2: 'units >'" tacit infer bad.spinfo
+echo '# nothing' > bad.spinfo
+refused 'bad.spinfo: it has no condition' tacit infer bad.spinfo
 echo 'units > 1' > bad.spinfo
 refused "bad.spinfo:1: a line 'PPT_NAME NAME' must come" tacit infer bad.spinfo
 
