@@ -15,9 +15,7 @@ function(add_runtime suffix folder)
   set_target_properties(tacit_fuzz_server${suffix} PROPERTIES OUTPUT_NAME tacit-fuzz)
   set_target_properties(tacit_runtime${suffix} tacit_fuzz_server${suffix} PROPERTIES
     ARCHIVE_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR}/${folder})
-  # As files, since this machine's strip cannot read another's archives.
-  install(FILES $<TARGET_FILE:tacit_runtime${suffix}> $<TARGET_FILE:tacit_fuzz_server${suffix}>
-          DESTINATION lib/tacit/${folder})
+  install(TARGETS tacit_runtime${suffix} tacit_fuzz_server${suffix} DESTINATION lib/tacit/${folder})
 endfunction()
 
 add_runtime("" "")

@@ -6,7 +6,7 @@ source "$(dirname "$0")/../prelude.sh"
 use_installed
 use_git
 # A Debug build's debugging information does name the source.
-find "$prefix"/{bin,lib} -type f \( -executable -o -name '*.a' -o -name '*.so' \) -exec strip --strip-debug {} +
+find "$prefix"/{bin,lib} -type f ! -path '*aarch64*' \( -executable -o -name '*.a' -o -name '*.so' \) -exec strip --strip-debug {} +
 if grep -rlF -e "$root/" -e "$(dirname "$bin")" -e "$work" "$prefix"; then fail "they name a path"; fi
 python3 "$root/tests/run_page.py" "$root/README.md" 'A first example'
 cd queue
