@@ -11,11 +11,15 @@ namespace tacit::abi {
 
 enum class Encoding : uint8_t { signed_integer, unsigned_integer, real, pointer };
 
+/// The bits of a recorded word that belong to the value.
+constexpr uint64_t mask_of(Encoding encoding, unsigned width) {
+  return encoding == Encoding::pointer ? address_mask : UINT64_MAX >> (64 - 8 * width);
+}
+
 /// Calls `use` with the function that does it. That looks only at the low `width` bytes.
 template <typename Use>
 void with_widening(Encoding encoding, unsigned width, Use use) {
-  const uint64_t mask =
-      encoding == Encoding::pointer ? abi::address_mask : UINT64_MAX >> (64 - 8 * width);
+  const uint64_t mask = mask_of(encoding, width);
   const uint64_t sign = encoding == Encoding::signed_integer ? mask / 2 + 1 : 0;
   if (encoding == Encoding::real && width == sizeof(float)) {
     use([](int64_t bits) {

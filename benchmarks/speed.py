@@ -46,6 +46,13 @@ def small_calls(rounds: int) -> Rows:
     )
     size = bytes_in("calls") / CALLS
     shutil.rmtree("calls")
+    cost(TACIT, "run", "-o", "old", "--", *subject)
+    cost(TACIT_CC, SUBJECTS / "small_calls.c", "-DSTEP=2", "-o", "subject")
+    cost(TACIT, "run", "-o", "new", "--", *subject)
+    differing = cost(TACIT, "diff", "old", "new", statuses=(1,))
+    shutil.rmtree("old")
+    shutil.rmtree("new")
+    both = record._replace(cpu=2 * record.cpu)
     return [
         wall_ratio("Record 20 million calls", "plain -O0", record, plain),
         ["Size of that trace", "", f"{size:.1f} bytes a call"],
@@ -53,6 +60,8 @@ def small_calls(rounds: int) -> Rows:
         wall_ratio("Check it", "inference", check, infer),
         wall_ratio("Infer from it on two cores", "one core", infer, one_core),
         wall_ratio("Infer from it on one core with Highway", "--scalar", one_core, scalar),
+        *compare("20 million calls", subject, rounds),
+        cpu_ratio("The same, where half of the calls differ", "making both", differing, both),
     ]
 
 
@@ -80,10 +89,21 @@ def learn_and_check(name: str, plain: Command, traced: Command, rounds: int) -> 
     ]
 
 
+def compare(name: str, traced: Command, rounds: int) -> Rows:
+    record: list[Command] = [[TACIT, "run", "--fresh", "-o", side, "--", *traced] for side in "ab"]
+    old, new, own = best(*record, [TACIT, "diff", "a", "b"], rounds=rounds)
+    shutil.rmtree("a")
+    shutil.rmtree("b")
+    both = old._replace(cpu=old.cpu + new.cpu)
+    return [cpu_ratio(f"Compare two recordings of {name}", "making both", own, both)]
+
+
 def linked_tree(rounds: int) -> Rows:
     cost("clang++-19", SUBJECTS / "linked_tree.cc", "-o", "plain")
     cost(TACIT_CXX, SUBJECTS / "linked_tree.cc", "-o", "subject")
-    return learn_and_check("a linked tree", ["./plain", "200"], ["./subject", "200"], rounds)
+    traced: Command = ["./subject", "200"]
+    rows = learn_and_check("a linked tree", ["./plain", "200"], traced, rounds)
+    return rows + compare("a linked tree", traced, rounds)
 
 
 def project(checkout: Path, building: str, testing: str, rounds: int) -> Rows:
@@ -93,7 +113,8 @@ def project(checkout: Path, building: str, testing: str, rounds: int) -> Rows:
         settings = [f"{name}={path}" for name, path in compilers.items()]
         cost("env", "-C", folder, *settings, "bash", "-c", building)
         tests.append(["env", "-C", folder, "bash", "-c", testing])
-    return learn_and_check(checkout.name, tests[0], tests[1], rounds)
+    rows = learn_and_check(checkout.name, tests[0], tests[1], rounds)
+    return rows + compare(checkout.name, tests[1], rounds)
 
 
 def corpus(folder: Path, rounds: int) -> Rows:

@@ -35,7 +35,7 @@ private:
 
 std::vector<BrokenLine> find_broken_lines(const Sources& before, const Sources& after,
                                           const Comparison& comparison) {
-  if (comparison.signatures.empty()) {
+  if (comparison.teaching.empty()) {
     return {};
   }
   const auto read = [&](const Sources& sources, size_t index, const MakeConsumer& make_consumer) {
@@ -43,7 +43,8 @@ std::vector<BrokenLine> find_broken_lines(const Sources& before, const Sources& 
                  [&] { return std::make_unique<Filter>(comparison.signatures, make_consumer()); });
   };
   inference::Evidence evidence;
-  for_each_run(before.size(), [&](size_t index) { read(before, index, evidence.consumer()); });
+  for_each_run(comparison.teaching.size(),
+               [&](size_t i) { read(before, comparison.teaching[i], evidence.consumer()); });
   if (evidence.runs().empty()) {
     return {};
   }

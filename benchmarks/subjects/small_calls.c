@@ -3,6 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifndef STEP
+#define STEP 1
+#endif
+
 struct statistics {
   int64_t count;
   int64_t sum;
@@ -16,7 +20,7 @@ static uint32_t next_random(uint64_t *state) {
 }
 
 static void update(struct statistics *s, int32_t value) {
-  s->count += 1;
+  s->count += STEP;
   s->sum += value;
   if (value < s->least) s->least = value;
   if (value > s->greatest) s->greatest = value;

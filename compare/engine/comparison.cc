@@ -101,6 +101,7 @@ public:
                         -std::ssize(each.runs));
     });
     result.untested = list_untested(told_apart);
+    result.teaching = list_teaching(outcomes, result.signatures);
     return result;
   }
 
@@ -195,6 +196,23 @@ private:
     finding.effect = outcome.effect ? std::optional(examples[1]) : std::nullopt;
     finding.is_edited = function.is_edited;
     finding.is_accepted = is_accepted(function);
+  }
+
+  /// A long run that did not change would cost more to learn from than all the rest.
+  [[nodiscard]] std::vector<size_t> list_teaching(std::span<const Outcome> outcomes,
+                                                  const std::set<std::string>& signatures) const {
+    constexpr uint64_t most_samples = 1'000'000;
+    std::vector<size_t> sources;
+    for (const Outcome& outcome : outcomes) {
+      const SurveyedRun& run = *outcome.pair.first;
+      if ((outcome.cause || run.samples <= most_samples) &&
+          std::ranges::any_of(before_.sums_of(run), [&](const PointSums& sums) {
+            return signatures.contains(sums.point->owner);
+          })) {
+        sources.push_back(run.source);
+      }
+    }
+    return sources;
   }
 
   [[nodiscard]] std::vector<Untested> list_untested(const std::set<std::string>& told_apart) const {

@@ -48,6 +48,7 @@ struct Comparison {
   std::vector<trace::Loss> losses;
   std::set<std::string> signatures; ///< of the causes and of the edited functions
   std::vector<size_t> differing;    ///< the new runs that differ, by their place among the sources
+  std::vector<size_t> teaching;     ///< likewise, the old runs to learn about those functions from
 
   [[nodiscard]] size_t runs_reaching(Reach reach) const;
 };

@@ -66,6 +66,7 @@ public:
   Reader(Survey& survey, size_t source, std::mutex& survey_mutex)
       : survey_(survey), survey_mutex_(survey_mutex), result_{.source = source} {}
 
+  [[nodiscard]] Delivery delivery() const override { return Delivery::summed; }
   bool wants(const PointPtr& /*shared*/) override { return false; }
 
   void add(const PointPtr& point, const Block& block) override {
@@ -85,15 +86,29 @@ public:
     sums.columns.resize(point->variables.size());
     for (size_t i = 0; i < sums.columns.size(); ++i) {
       if (const Variable& variable = point->variables[i]; is_own(variable, *point)) {
-        Sum sum = sums.columns[i];
-        uint64_t place = 2 * sums.samples + 1;
         for (const uint64_t hash : hash_values(variable, block.columns[i])) {
-          sum = {sum.unordered + hash, sum.ordered + hash * (place += 2)};
+          sums.columns[i].add(hash);
         }
-        sums.columns[i] = sum;
       }
     }
     sums.samples += block.rows();
+  }
+
+  void add_sums(const PointPtr& point, PointSums more, bool has_threads) override {
+    if (!bounds_a_call(point->kind)) {
+      return;
+    }
+    result_.has_threads = result_.has_threads || has_threads;
+    auto& [owner, sums] = points_[point->identity];
+    owner = point;
+    sums.samples += more.samples;
+    sums.columns.resize(point->variables.size());
+    for (size_t i = 0; i < sums.columns.size(); ++i) {
+      if (is_own(point->variables[i], *point)) {
+        sums.columns[i].unordered += more.columns[i].unordered;
+        sums.columns[i].ordered += more.columns[i].ordered;
+      }
+    }
   }
 
   void caught_up(std::span<const Transfer> transfers) override {

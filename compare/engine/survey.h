@@ -23,18 +23,6 @@ struct Flow {
 /// For each row. Of an address, only whether it is null counts.
 std::vector<uint64_t> hash_values(const trace::Variable& variable, const trace::Column& column);
 
-/// Of one column of one point in one run.
-struct Sum {
-  uint64_t unordered = 0;
-  uint64_t ordered = 0;
-};
-
-struct PointSums {
-  const trace::Point* point;
-  uint64_t samples = 0;
-  std::vector<Sum> columns;
-};
-
 struct SurveyedRun {
   trace::Run run;
   size_t source = 0;
@@ -69,7 +57,7 @@ public:
   [[nodiscard]] const std::map<std::string, SurveyedFunction>& functions() const {
     return functions_;
   }
-  [[nodiscard]] std::vector<PointSums> sums_of(const SurveyedRun& run) const;
+  [[nodiscard]] std::vector<trace::PointSums> sums_of(const SurveyedRun& run) const;
 
 private:
   class Reader;

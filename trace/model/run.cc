@@ -48,8 +48,10 @@ MakeConsumer to_both(const MakeConsumer& first, const MakeConsumer& second) {
       std::ranges::for_each(consumers, [&](auto& each) { each->finish(run); });
     }
     [[nodiscard]] Delivery delivery() const override {
-      const auto [low, high] = std::minmax({consumers[0]->delivery(), consumers[1]->delivery()});
-      return high == Delivery::in_order ? high : low;
+      const std::array both{consumers[0]->delivery(), consumers[1]->delivery()};
+      return std::ranges::count(both, Delivery::in_order) > 0    ? Delivery::in_order
+             : std::ranges::count(both, Delivery::weighted) == 2 ? Delivery::weighted
+                                                                 : Delivery::plain;
     }
     void caught_up(std::span<const Transfer> transfers) override {
       std::ranges::for_each(consumers, [&](auto& each) { each->caught_up(transfers); });

@@ -87,6 +87,22 @@ enum class Delivery : uint8_t {
   plain,
   weighted, ///< equal samples may come as one row: see Block::weights
   in_order, ///< `caught_up` is called often
+  summed,   ///< a reader that can may call `add_sums` in place of `add`
+};
+
+/// Of the hashes of one variable's values. Of an address, only whether it is null counts.
+struct Sum {
+  uint64_t unordered = 0;
+  uint64_t ordered = 0;
+
+  void add(uint64_t hash) { ordered += unordered += hash; }
+};
+
+/// Of one point in one run. The sums of equal values are equal only if the readers are the same.
+struct PointSums {
+  const Point* point = nullptr;
+  uint64_t samples = 0;
+  std::vector<Sum> columns;
 };
 
 class RunConsumer {
@@ -95,6 +111,8 @@ public:
   /// Several threads may call this at once, but never for points of one identity.
   virtual void add(const PointPtr& point, const Block& block) = 0;
   virtual void finish(const Run& run) = 0;
+  /// Once for each point that has samples. The sums of its values on entry are 0.
+  virtual void add_sums(const PointPtr& /*point*/, PointSums /*sums*/, bool /*has_threads*/) {}
   [[nodiscard]] virtual Delivery delivery() const { return Delivery::plain; }
   /// Readers may skip the samples of a type, or of the program, that are not wanted.
   virtual bool wants(const PointPtr& /*shared*/) { return true; }

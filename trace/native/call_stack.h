@@ -42,7 +42,8 @@ public:
     append(words_, words);
     append(elements_, elements);
     for (const Layout::Object& object : call.layout->objects) {
-      *objects_.extend(1) = {object.type, object.address ? words[*object.address] : unborn};
+      *objects_.extend(1) = {object.type,
+                             object.address && !words.empty() ? words[*object.address] : unborn};
     }
   }
 

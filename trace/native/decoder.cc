@@ -145,6 +145,7 @@ public:
       run.losses.push_back({std::string(key.first), std::string(key.second), calls});
     }
     batches_.hand_on_all();
+    batches_.hand_on_sums();
     deliver(batches_.take(), batches_.consumer());
     batches_.consumer().finish(run);
   }
@@ -371,8 +372,11 @@ private:
     if (stream.stack.depth() >= max_depth) {
       stream.stack.set_aside(1, kept_);
     }
-    const Frame* frame =
-        frame_of(stream, samples, stream.version == abi::StreamVersion::first ? 0 : in.varint());
+    const uint64_t line = stream.version == abi::StreamVersion::first ? 0 : in.varint();
+    if (!samples.tallies.empty()) {
+      return tally_entry(stream, known, in);
+    }
+    const Frame* frame = frame_of(stream, samples, line);
     PointRows& rows = samples.rows[0];
     const size_t first_element = rows.elements.size();
     const std::span row(rows.words.extend(words_for(rows.own)), words_for(rows.own));
@@ -384,13 +388,28 @@ private:
       event.objects = due_objects(stream, known, row);
       tell_watchers_of_entry(stream, samples, row, event);
     }
+    open(stream, {&layout, stream.latest_call, event, 0, rows.has_gaps, false}, row, elements);
+    *rows.events.extend(1) = event;
+    batches_.end_row(rows, row.size(), elements.size());
+  }
+
+  /// The call is still followed, without its values, to know what was lost and who wrote output.
+  void tally_entry(Stream& stream, Stream::Known& known, ByteReader& in) {
+    const Layout* layout = known.samples->layout;
+    known.samples->tallies[0].read(in, known.slots.data(), stream.thread);
+    if (stream.doubt == abi::Doubt::interrupted && !layout->objects.empty()) {
+      count_loss(layout, in_handler);
+    }
+    open(stream, {layout, ++stream.latest_call}, {}, {});
+  }
+
+  [[gnu::always_inline]] void open(Stream& stream, const OpenCall& call,
+                                   std::span<const int64_t> row, std::span<const char> elements) {
     stream.doubt.reset();
-    stream.stack.push({&layout, stream.latest_call, event, 0, rows.has_gaps, false}, row, elements);
+    stream.stack.push(call, row, elements);
     if (const size_t held = stream.stack.bytes(); held > stream.most_held) {
       expansion_.hold(held - std::exchange(stream.most_held, held));
     }
-    *rows.events.extend(1) = event;
-    batches_.end_row(rows, row.size(), elements.size());
   }
 
   /// With no line, the caller is still in the same call, as when qsort calls back once more.
@@ -471,8 +490,12 @@ private:
         rows.words.size(),
         rows.elements.size(),
         {.order = stream.order++, .thread = stream.thread, .site = static_cast<uint16_t>(site)}};
-    read_values(in, samples.layout->fields[probe], known.slots.data(),
-                rows.words.extend(words_for(rows.own)), rows);
+    if (samples.tallies.empty()) {
+      read_values(in, samples.layout->fields[probe], known.slots.data(),
+                  rows.words.extend(words_for(rows.own)), rows);
+    } else {
+      samples.tallies[probe].read(in, known.slots.data(), stream.thread);
+    }
 
     const OpenCall* call = stream.stack.top();
     if (call == nullptr || call->id != id) {
@@ -510,6 +533,9 @@ private:
   [[gnu::always_inline]] void complete(const Later& later, const OpenCall& call,
                                        std::span<const int64_t> words,
                                        std::span<const char> elements) {
+    if (!later.samples->tallies.empty()) {
+      return;
+    }
     PointRows& rows = later.samples->rows[later.probe];
     append(rows.words, words);
     append(rows.elements, elements);

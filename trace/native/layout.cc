@@ -1,6 +1,5 @@
 #include "trace/native/layout.h"
 
-#include "base/among.h"
 #include "base/compression.h"
 
 #include <algorithm>
@@ -86,23 +85,6 @@ const Layout& layout_of(std::string_view schema, Expansion& expansion) {
     entry->second.schema = entry->first;
   }
   return entry->second;
-}
-
-Presence read_sequence(ByteReader& in, Field field, int64_t& size, Buffer<char>& elements) {
-  const auto presence = in.fixed<Presence>();
-  const uint64_t count = presence == Presence::missing ? 0 : in.varint();
-  const bool is_valid =
-      is_among(presence, {Presence::missing, Presence::unwritten, Presence::too_long}) ||
-      (presence == Presence::present && field.width != 0);
-  if (!is_valid || count > abi::address_mask) {
-    throw Error("a sequence is not valid");
-  }
-  if (presence == Presence::present) {
-    const std::string_view bytes = in.bytes(count * field.width);
-    std::ranges::copy(bytes, elements.extend(bytes.size()));
-  }
-  size = static_cast<int64_t>(count);
-  return presence;
 }
 
 void write_values(ByteWriter& out, const Layout& layout, std::span<const int64_t> part,

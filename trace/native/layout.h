@@ -36,7 +36,35 @@ struct Layout {
 /// The result lasts as long as the process. Throws an Error if the schema is not valid.
 const Layout& layout_of(std::string_view schema, base::Expansion& expansion);
 
-Presence read_sequence(base::ByteReader& in, Field field, int64_t& size, Buffer<char>& elements);
+struct RawSequence {
+  Presence presence;
+  uint64_t size;
+  std::string_view elements;
+};
+
+[[gnu::always_inline]] inline RawSequence read_sequence(base::ByteReader& in, Field field) {
+  const auto presence = in.fixed<Presence>();
+  const uint64_t size = presence == Presence::missing ? 0 : in.varint();
+  const bool is_present = presence == Presence::present;
+  if (presence > Presence::too_long || (is_present && field.width == 0) ||
+      size > abi::address_mask) {
+    throw base::Error("a sequence is not valid");
+  }
+  return {presence, size, in.bytes(is_present ? size * field.width : 0)};
+}
+
+/// Brings the slot up to date. Returns false if the value is missing.
+[[gnu::always_inline]] inline bool read_scalar(base::ByteReader& in, uint64_t& slot) {
+  uint64_t folded = in.fixed<uint8_t>();
+  if (folded == abi::missing_scalar) {
+    return false;
+  }
+  if (folded > abi::greatest_small_step) {
+    folded = in.little_endian(folded - abi::greatest_small_step);
+  }
+  slot += folded >> 1U ^ -(folded & 1U);
+  return true;
+}
 
 /// Fills one part of a row.
 [[gnu::always_inline]] inline void read_values(base::ByteReader& source,
@@ -49,24 +77,19 @@ Presence read_sequence(base::ByteReader& in, Field field, int64_t& size, Buffer<
   }
   for (const Field field : fields) {
     if (field.is_sequence) {
-      source = in;
-      *presence++ = read_sequence(source, field, *part++, rows.elements);
+      const RawSequence sequence = read_sequence(in, field);
+      *part++ = static_cast<int64_t>(sequence.size);
+      *presence++ = sequence.presence;
+      append(rows.elements, sequence.elements);
       rows.has_gaps = true;
-      in = source;
-      continue;
-    }
-    uint64_t folded = in.fixed<uint8_t>();
-    if (folded == abi::missing_scalar) {
+    } else if (uint64_t& slot = slots[field.slot]; read_scalar(in, slot)) {
+      *part++ = static_cast<int64_t>(slot);
+      *presence++ = Presence::present;
+    } else {
       *part++ = 0;
       *presence++ = Presence::missing;
       rows.has_gaps = true;
-      continue;
     }
-    if (folded > abi::greatest_small_step) {
-      folded = in.little_endian(folded - abi::greatest_small_step);
-    }
-    *part++ = static_cast<int64_t>(slots[field.slot] += folded >> 1U ^ -(folded & 1U));
-    *presence++ = Presence::present;
   }
   source = in;
 }

@@ -29,6 +29,9 @@ Samples& RowBatches::samples_of(const Layout& layout) {
     for (size_t i = 0; i < layout.points.size(); ++i) {
       samples->rows.push_back(
           {{layout.points[i], layout.fields[i].size(), i == 0 ? 0 : layout.fields[0].size()}});
+      if (delivery_ == Delivery::summed) {
+        samples->tallies.emplace_back(layout, i);
+      }
     }
   }
   return *samples;
@@ -107,6 +110,14 @@ void RowBatches::add(Transfer transfer) {
 void RowBatches::hand_on_all() {
   for (Samples& samples : samples_) {
     std::ranges::for_each(samples.rows, std::bind_front(&RowBatches::hand_on, this));
+  }
+}
+
+void RowBatches::hand_on_sums() {
+  for (Samples& samples : samples_) {
+    for (Tally& tally : samples.tallies) {
+      tally.hand_on(*consumer_);
+    }
   }
 }
 

@@ -5,7 +5,7 @@
 // weight.
 #pragma once
 
-#include "trace/native/layout.h"
+#include "trace/native/tally.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
@@ -27,6 +27,7 @@ struct Samples {
   const Layout* layout;
   std::vector<PointRows> rows;                       ///< for each point
   std::vector<std::vector<ObjectWatcher*>> watchers; ///< for each object
+  std::vector<Tally> tallies; ///< in place of rows, if the consumer takes sums
   /// Most calls come from where the last one did.
   struct {
     const Frame* caller = nullptr;
@@ -60,6 +61,8 @@ public:
   void add(Transfer transfer);
   /// Even the rows that do not fill a block.
   void hand_on_all();
+  /// At the end of a run.
+  void hand_on_sums();
 
   [[nodiscard]] bool has_batch() const { return ready_bytes_ >= batch_bytes; }
   /// What has been handed on.
