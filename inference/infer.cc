@@ -12,6 +12,7 @@
 #include "inference/select/kept_lines.h"
 #include "inference/select/known_names.h"
 #include "inference/select/length.h"
+#include "inference/select/measured_worth.h"
 #include "inference/select/redundancy.h"
 #include "inference/select/risk.h"
 #include "inference/select/staying.h"
@@ -81,35 +82,10 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
   return points;
 }
 
-/// How much more or less than their estimates the lines of each place have proved to be worth. An
-/// alarm at a place is weighed as its lines are, so the budget still holds.
-class MeasuredWorth {
-public:
-  explicit MeasuredWorth(const Spec* previous) {
-    if (previous == nullptr || previous->faults.empty()) {
-      return;
-    }
-    for (const RankedLine& each : rank_lines(*previous)) {
-      const Place& place = previous->invariants[each.line].place;
-      caught_[{place.kind, place.owner}] += static_cast<double>(each.caught + each.missed);
-    }
-  }
-
-  [[nodiscard]] double factor_at(const Place& place) const {
-    constexpr double of_no_catch = 0.2;
-    const auto found = caught_.find({place.kind, place.owner});
-    return caught_.empty() ? 1
-                           : of_no_catch + (found == caught_.end() ? 0 : std::sqrt(found->second));
-  }
-
-private:
-  std::map<std::pair<PointKind, std::string>, double> caught_;
-};
-
 void choose_enforced(Points& points, const Runs& all, const InferSettings& settings,
                      Inferred& result) {
   const size_t runs = result.spec.runs;
-  const MeasuredWorth measured(settings.previous);
+
   const auto was_drawn = [&](size_t run) {
     return settings.drawn.empty() ||
            std::ranges::binary_search(settings.drawn, all[run].first, {}, &Runs::value_type::first);
@@ -122,7 +98,7 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
   std::vector<double> alarms(runs);
   for (const auto& [place, point] : points) {
     for (const auto& [run, kind, merit] : point.alarms) {
-      const double score = merit * measured.factor_at(place) / risks.of(kind, fold_of(run));
+      const double score = merit / risks.of(kind, fold_of(run));
       alarms[run] = std::max(alarms[run], as_from_all_runs(score, run, runs));
     }
   }
@@ -132,21 +108,29 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
       of_drawn.push_back(alarms[run]);
     }
   }
-  const Calibration calibration = calibrate(of_drawn, settings.false_alarms);
+  const bool is_measured = settings.previous != nullptr && !settings.previous->faults.empty();
+  const double budget = settings.false_alarms;
+  const double kept_back = is_measured ? measured_share * budget : 0;
+  const Calibration calibration = calibrate(of_drawn, budget - kept_back);
 
   for (auto& [place, point] : points) {
     for (Finding& finding : point.findings) {
       constexpr double clear_margin = 3;
       constexpr double clear_worth = 0.5;
-      finding.score = merit_of(finding.worth, finding.support, *point.point) *
-                      measured.factor_at(place) / risks.of(finding.kind, no_fold);
+      finding.score =
+          merit_of(finding.worth, finding.support, *point.point) / risks.of(finding.kind, no_fold);
       finding.enforced = finding.score > calibration.threshold;
       finding.is_clear_cut =
           finding.score > clear_margin * calibration.threshold && finding.worth > clear_worth;
     }
   }
   result.spec.false_alarms = calibration.false_alarms;
-  result.runs_needed = calibration.runs_needed;
+  result.runs_needed = calibrate(of_drawn, budget).runs_needed;
+  if (std::optional<FalseAlarms>& rate = result.spec.false_alarms; rate && is_measured) {
+    const double spent = enforce_what_caught(points, *settings.previous, risks, of_drawn.size(),
+                                             std::clamp(budget - rate->estimate, 0.0, kept_back));
+    rate = {budget, rate->estimate + spent, std::min(1.0, rate->upper + spent)};
+  }
 }
 
 /// The less a line is worth, the more runs must have kept it.

@@ -38,8 +38,9 @@ void Risks::add(const PointFindings& point) {
   if (!point.point->footprint.is_known) {
     return;
   }
-  for (const Finding& finding : point.findings) {
+  for (std::set<LineKind> seen; const Finding& finding : point.findings) {
     if (finding.worth > 0) {
+      groups_ += seen.insert(finding.kind).second ? 1 : 0;
       ++kinds_[finding.kind].lines;
       ++all_.lines;
     }
@@ -59,6 +60,11 @@ double Risks::of(const LineKind& kind, size_t fold) const {
       all_.lines == 0 ? 0 : found->second.lines * all_.alarms_without(fold) / all_.lines;
   return (found->second.alarms_without(fold) + weight_of_prior * prior_for(kind)) /
          (usual + weight_of_prior);
+}
+
+double Risks::alarms_of_line(const LineKind& kind) const {
+  return std::min(1.0, of(kind, no_fold) * (all_.alarms_without(no_fold) + 1) /
+                           static_cast<double>(groups_ + 1));
 }
 
 } // namespace tacit::inference

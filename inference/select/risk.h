@@ -12,6 +12,9 @@ public:
   /// Of a kind, as a multiple of the usual risk of a line. The runs of the fold
   /// are left out, so that they can be judged by it.
   [[nodiscard]] double of(const LineKind& kind, size_t fold) const;
+  /// How many of as many new runs a line of the kind may be expected to fail. A line that catches
+  /// mutants is false more often than its like, so this counts all of its like at a point as one.
+  [[nodiscard]] double alarms_of_line(const LineKind& kind) const;
 
 private:
   struct Record {
@@ -23,6 +26,7 @@ private:
 
   std::map<LineKind, Record> kinds_;
   Record all_;
+  size_t groups_ = 0; ///< of the lines of one kind at one point
 };
 
 } // namespace tacit::inference
