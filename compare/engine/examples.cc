@@ -20,13 +20,22 @@ namespace {
 constexpr size_t max_shown = 4;
 constexpr size_t max_callees = 4000;
 
+/// A buffer of characters is read best as a string.
+Variable as_shown(Variable variable) {
+  if (variable.shape == Shape::sequence && variable.kind == Kind::character &&
+      variable.width == 1) {
+    variable.shape = Shape::text;
+  }
+  return variable;
+}
+
 struct Row {
   PointPtr point;
   Block block;
   const Reading* reading = nullptr;
 
   [[nodiscard]] std::string value(size_t column) const {
-    return print_value(point->variables[column], block.columns[column], 0);
+    return print_value(as_shown(point->variables[column]), block.columns[column], 0);
   }
   [[nodiscard]] std::string name() const { return printable(function_name(point->owner)); }
 };
@@ -92,7 +101,7 @@ std::vector<Call> calls_of(std::span<const Difference> differences, const Versio
 }
 
 Change change_of(const Row& old, size_t a, const Row& now, size_t b) {
-  const Variable& variable = now.point->variables[b];
+  const Variable variable = as_shown(now.point->variables[b]);
   const Column& from = old.block.columns[a];
   const Column& to = now.block.columns[b];
   const std::string name = printable(variable.path.text());

@@ -38,3 +38,16 @@ tacit-cc -DRESULT=unsigned kinds.c -o kinds
 ODD=none tacit run --fresh -o odd -- ./kinds
 exits 1 tacit diff usual odd
 contains out 'return = 4294967295, was -1'
+
+# A buffer of characters is shown as text.
+cat > buffer.cc <<'END'
+#include <vector>
+void greet(std::vector<char>& out) { out.assign({'h', VOWEL}); }
+int main() { std::vector<char> out; greet(out); }
+END
+for vowel in a o; do
+  tacit-c++ -DVOWEL="'$vowel'" buffer.cc -o buffer
+  tacit run -o "$vowel" -- ./buffer
+done
+exits 1 tacit diff a o
+contains out 'out[] = "ho", was "ha"'
