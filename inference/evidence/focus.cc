@@ -50,7 +50,7 @@ void Focus::read_premises(const std::filesystem::path& path) {
   constexpr std::string_view heading = "PPT_NAME";
   LineReader lines(path);
   std::optional<std::string> owner;
-const size_t known = premises_.size();
+  const size_t known = premises_.size();
   while (const std::optional<std::string_view> next = lines.next()) {
     const std::string_view line = trim(*next);
     const std::string_view word = line.substr(0, line.find_first_of(" \t"));

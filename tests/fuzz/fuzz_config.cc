@@ -1,9 +1,9 @@
 // The input is read as a tacit.conf, as a file of premises, and then as a compiler's response file.
 #include "base/error.h"
+#include "inference/evidence/focus.h"
 #include "instrumenter/driver/compiler_command.h"
 #include "instrumenter/driver/settings.h"
 #include "tests/fuzz/harness.h"
-#include "inference/evidence/focus.h"
 
 using namespace tacit;
 using namespace tacit::instrumenter;
@@ -17,8 +17,9 @@ void fuzz(std::string_view input) {
     (void)settings.selects_file("/project/src/ring.c");
     (void)settings.selects_function("net::Ring<int>::put");
   });
-  with_file("a.spinfo", input, [](const std::filesystem::path& path) { inference::Focus().read_premises(path); });
-// A word of the input could name any file on the machine.
+  with_file("a.spinfo", input,
+            [](const std::filesystem::path& path) { inference::Focus().read_premises(path); });
+  // A word of the input could name any file on the machine.
   if (input.find_first_of("@/") != std::string_view::npos) {
     return;
   }
