@@ -1,2 +1,2 @@
 tacit_library(engine PUBLIC base)
-tacit_library(. PUBLIC compare fuzz_engine inference)
+tacit_library(. PUBLIC compare fuzz_engine triage)

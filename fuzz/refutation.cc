@@ -9,10 +9,8 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "checker/checker.h"
 #include "spec/file/ranking.h"
 #include "spec/file/spec_file.h"
-#include "trace/record/trials.h"
 
 #include <fmt/core.h>
 
@@ -23,8 +21,6 @@ using namespace spec;
 using namespace trace;
 
 namespace {
-
-using Inputs = std::vector<std::string>;
 
 /// Enough for a bound near the usual budget.
 constexpr size_t most_edits = 400;
@@ -72,41 +68,14 @@ private:
                                             count_of(refuted_.size(), "line"), deadline_.left()));
   }
 
-  /// Returns how each input that was run has ended. The runs of those that failed are left out.
-  std::vector<Behaviour> record(const Inputs& inputs, const Choose& choose,
-                                const MakeConsumer& consumer,
-                                const std::function<bool()>& is_over) {
-    std::vector<Behaviour> endings(inputs.size());
-    const auto run = [&](size_t trial, size_t worker, const Inputs& settings) {
-      endings[trial].status =
-          search_.run(search_.settings().program, inputs[trial], worker, settings).status;
-      return endings[trial].ended_well();
-    };
-    endings.resize(record_trials(
-        {inputs.size(), run, is_over, choose, search_.settings().library / "libtacit-runtime.so"},
-        consumer));
-    for (size_t i = 0; i < endings.size(); ++i) {
-      if (!endings[i].ended_well() && endings[i].status) {
-        search_.note_failure(inputs[i], search_.run(search_.settings().program, inputs[i]));
-      }
-    }
-    return endings;
-  }
-
   size_t learn(Inputs inputs, bool is_needed = false) {
     show("learning");
     std::erase_if(
         inputs, [&](const std::string& each) { return !learned_.insert(hash_text(each)).second; });
-    const std::vector<Behaviour> endings = record(inputs, drop_spares, evidence_.consumer(), [=] {
-      return !is_needed && Deadline::was_interrupted();
-    });
-    const size_t before = result_.training.size();
-    for (size_t i = 0; i < endings.size(); ++i) {
-      if (endings[i].ended_well()) {
-        result_.training.push_back(inputs[i]);
-      }
-    }
-    return result_.training.size() - before;
+    const Inputs good = record_inputs(search_, inputs, drop_spares, evidence_.consumer(),
+                                      [=] { return !is_needed && Deadline::was_interrupted(); });
+    std::ranges::copy(good, std::back_inserter(result_.training));
+    return good.size();
   }
 
   void learn_from_examples() {
@@ -126,6 +95,7 @@ private:
                                                     fewest_edits, most_edits));
     learn(edits_ > fewest_edits ? search_.draw_edits(edits_ - fewest_edits) : Inputs());
     drawn_ = evidence_.runs();
+    result_.refuters += learn({""}); // the engine tries it, but never keeps it
   }
 
   /// As it will be read from its file.
@@ -138,14 +108,10 @@ private:
     return parse_spec(print_spec(result_.inferred.spec), old_.path);
   }
 
-  checker::Report check(const Spec& spec, const Inputs& inputs,
-                        const std::function<bool()>& is_over) {
-    checker::Checker checker(spec, /*strict=*/true);
-    checker.list_tested_lines();
-    result_.checked += record(inputs, std::bind_front(&checker::Checker::choose, &checker),
-                              checker.consumer(), is_over)
-                           .size();
-    return checker.report();
+  checker::Report check(const Spec& spec, const Inputs& inputs, const IsOver& is_over) {
+    checker::Report report = check_inputs(search_, spec, inputs, is_over);
+    result_.checked += report.runs.size();
+    return report;
   }
 
   /// Until only that many seconds are left.

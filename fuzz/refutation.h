@@ -1,7 +1,7 @@
 // Learns a spec from examples, and from new inputs that were made to refute it.
 #pragma once
 
-#include "fuzz/search.h"
+#include "fuzz/recording.h"
 #include "inference/infer.h"
 
 namespace tacit::fuzz {
@@ -16,7 +16,7 @@ struct Refuted {
 
 struct Refutation {
   inference::Inferred inferred;
-  std::vector<std::string> training; ///< all the inputs that it was learned from
+  Inputs training; ///< all the inputs that it was learned from
   size_t examples = 0;
   size_t refuters = 0;
   size_t lines_refuted = 0;

@@ -1,11 +1,11 @@
 // First, runs are chosen until each line of the spec is tested by several, so that chance does not
 // explain it. Then the subset's spec is checked on all the runs, and runs are added that refute
-// its lines, until there are none.
+// its lines, until there are none. Lines that it still lacks get more runs, for as long as that
+// helps.
 #include "triage/reduce.h"
 
 #include "checker/diff/spec_diff.h"
 #include "spec/expr/printer.h"
-#include "triage/subsets.h"
 
 namespace tacit::triage {
 
@@ -19,77 +19,129 @@ namespace {
 constexpr size_t tests_of_a_line = 10;
 constexpr int max_rounds = 8;
 
-/// Greedily, until each line is in `times` of the chosen runs' lists, or in all that have it.
-void cover(const std::vector<std::vector<size_t>>& lists, size_t times, std::set<size_t>& chosen) {
-  std::map<size_t, size_t> counts;
+using LinesOfRuns = std::map<Position, std::vector<size_t>>;
+
+/// Greedily, until each line is in `times` more of the chosen runs, or in all that have it.
+void cover(const LinesOfRuns& lists, size_t times, std::set<Position>& chosen) {
+  std::vector<size_t> counts;
+  for (const auto& [run, lines] : lists) {
+    counts.resize(std::max(counts.size(), lines.empty() ? 0 : std::ranges::max(lines) + 1));
+  }
   while (true) {
-    std::pair<size_t, size_t> best{};
-    for (size_t run = 0; run < lists.size(); ++run) {
-      const auto gain = static_cast<size_t>(
-          std::ranges::count_if(lists[run], [&](size_t line) { return counts[line] < times; }));
+    std::pair<ptrdiff_t, Position> best{};
+    for (const auto& [run, lines] : lists) {
+      const auto gain =
+          std::ranges::count_if(lines, [&](size_t line) { return counts[line] < times; });
       best = gain > best.first && !chosen.contains(run) ? std::pair(gain, run) : best;
     }
     if (best.first == 0) {
       return;
     }
     chosen.insert(best.second);
-    std::ranges::for_each(lists[best.second], [&](size_t line) { ++counts[line]; });
+    std::ranges::for_each(lists.at(best.second), [&](size_t line) { ++counts[line]; });
   }
 }
 
-size_t count_recovered(Spec spec, const Spec& again) {
-  std::erase_if(spec.invariants, [](const Invariant& line) { return !line.enforced; });
-  std::set<std::pair<Place, std::string>> missing;
-  for (const Change& change : changes_between(spec, again)) {
+/// Of the enforced lines, those that do not follow from the other spec.
+std::set<size_t> lines_missing(const Spec& spec, const Spec& again) {
+  Spec enforced = spec;
+  std::erase_if(enforced.invariants, [](const Invariant& line) { return !line.enforced; });
+  std::set<std::pair<Place, std::string>> claims;
+  for (const Change& change : changes_between(enforced, again)) {
     if (change.kind == "lost" || change.kind == "weakened") {
-      missing.emplace(change.place, change.before);
+      claims.emplace(change.place, change.before);
     }
   }
-  return static_cast<size_t>(std::ranges::count_if(spec.invariants, [&](const Invariant& line) {
-    return std::ranges::none_of(simple_claims(line.expr), [&](const Expr& claim) {
-      return missing.contains({line.place, print(claim)});
-    });
-  }));
+  std::set<size_t> missing;
+  for (size_t i = 0; i < spec.invariants.size(); ++i) {
+    if (const Invariant& line = spec.invariants[i];
+        line.enforced && std::ranges::any_of(simple_claims(line.expr), [&](const Expr& claim) {
+          return claims.contains({line.place, print(claim)});
+        })) {
+      missing.insert(i);
+    }
+  }
+  return missing;
+}
+
+LinesOfRuns tests_of(const Report& report, const std::set<size_t>& lines) {
+  LinesOfRuns tested;
+  for (const RunReport& run : report.runs) {
+    std::ranges::copy_if(run.tested, std::back_inserter(tested[run.run.position]),
+                         [&](size_t line) { return lines.contains(line); });
+  }
+  return tested;
+}
+
+LinesOfRuns violations_in(const Report& report) {
+  LinesOfRuns broken;
+  for (const RunReport& run : report.runs) {
+    for (const Violation& violation : run.violations) {
+      broken[run.run.position].push_back(violation.line);
+    }
+  }
+  return broken;
+}
+
+std::vector<Run> runs_among(const Report& report, const std::set<Position>& positions) {
+  std::vector<Run> runs;
+  for (const RunReport& run : report.runs) {
+    if (positions.contains(run.run.position)) {
+      runs.push_back(run.run);
+    }
+  }
+  return runs;
 }
 
 } // namespace
 
-Reduction reduce(const Spec& spec, const Sources& traces) {
-  const Report whole = check_strictly(spec, traces);
-  std::vector<std::vector<size_t>> lists;
-  for (const RunReport& run : whole.runs) {
-    std::ranges::copy_if(run.tested, std::back_inserter(lists.emplace_back()),
-                         [&](size_t line) { return spec.invariants[line].enforced; });
+Reduction reduce(const Spec& spec, const Suite& suite) {
+  const Report whole = suite.check(spec);
+  std::set<size_t> enforced;
+  for (size_t i = 0; i < spec.invariants.size(); ++i) {
+    if (spec.invariants[i].enforced) {
+      enforced.insert(i);
+    }
   }
-  std::set<size_t> chosen;
-  cover(lists, tests_of_a_line, chosen);
+  std::set<Position> chosen;
+  cover(tests_of(whole, enforced), tests_of_a_line, chosen);
+  for (size_t i = 0;
+       i < suite.fewest_runs && !whole.runs.empty() && chosen.size() < suite.fewest_runs; ++i) {
+    chosen.insert(whole.runs[i * whole.runs.size() / suite.fewest_runs].run.position);
+  }
 
-  Reduction result{.all_runs = whole.runs.size(),
-                   .enforced = static_cast<size_t>(
-                       std::ranges::count_if(spec.invariants, &Invariant::enforced))};
+  Reduction best{.all_runs = whole.runs.size(), .enforced = enforced.size(), .refuted = SIZE_MAX};
   for (int round = 1; !chosen.empty(); ++round) {
-    std::set<Position> positions;
-    std::ranges::for_each(chosen,
-                          [&](size_t run) { positions.insert(whole.runs[run].run.position); });
-    const Spec again = infer_from(
-        traces, [&](Position each) { return positions.contains(each); },
-        InferSettings().false_alarms);
-    const Report report = check_strictly(again, traces);
-    result.refuted =
+    const Spec again = suite.infer(chosen);
+    const Report report = suite.check(again);
+    const std::set<size_t> missing = lines_missing(spec, again);
+    const size_t refuted =
         report.count_lines([](const LineUse& use) { return use.broke && !use.is_skipped; });
-    if (result.refuted == 0 || round == max_rounds) {
-      result.recovered = count_recovered(spec, again);
+    const bool is_better = std::pair(refuted, missing.size()) <
+                           std::pair(best.refuted, best.enforced - best.recovered);
+    if (is_better) {
+      best = {runs_among(whole, chosen), best.all_runs, best.enforced,
+              best.enforced - missing.size(), refuted};
+    }
+    if ((refuted == 0 && (missing.empty() || !is_better)) || round == max_rounds ||
+        suite.is_late()) {
       break;
     }
-    for (size_t run = 0; run < lists.size(); ++run) {
-      lists[run].clear();
-      std::ranges::transform(report.runs[run].violations, std::back_inserter(lists[run]),
-                             &Violation::line);
+    if (refuted > 0) {
+      cover(violations_in(report), 1, chosen);
+    } else {
+      cover(tests_of(whole, missing), 2 * tests_of_a_line, chosen);
     }
-    cover(lists, 1, chosen);
   }
-  std::ranges::for_each(chosen, [&](size_t run) { result.runs.push_back(whole.runs[run].run); });
-  return result;
+  return best;
+}
+
+Reduction reduce(const Spec& spec, const Sources& traces) {
+  const auto infer = [&](const std::set<Position>& chosen) {
+    return infer_from(
+        traces, [&](Position each) { return chosen.contains(each); }, InferSettings().false_alarms);
+  };
+  return reduce(spec, Suite{infer, [&](const Spec& each) { return check_strictly(each, traces); }});
 }
 
 } // namespace tacit::triage

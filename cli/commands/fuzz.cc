@@ -4,7 +4,7 @@
 #include "cli/commands/spec_output.h"
 #include "cli/installation.h"
 #include "fuzz/against.h"
-#include "fuzz/refutation.h"
+#include "fuzz/small_set.h"
 #include "spec/file/spec_file.h"
 
 #include <fmt/core.h>
@@ -62,6 +62,26 @@ std::string print_refutation(const Refutation& found, const spec::Spec& spec,
              describe_false_alarms(spec));
 }
 
+std::string print_small_set(const SmallSet& kept, const std::string& folder) {
+  const std::string start =
+      fmt::format("{} has {}", printable(folder), count_of(kept.inputs.size(), "input"));
+  return !kept.reduction
+             ? start + ", which are all that it was learned from.\n"
+             : fmt::format("{}. Their spec implies {} of the {}, and the other inputs refute {} of "
+                           "its lines.\n",
+                           start, kept.reduction->recovered,
+                           count_of(kept.reduction->enforced, "enforced invariant"),
+                           kept.reduction->refuted);
+}
+
+/// Inputs that crash the program must not lie among those that are kept to learn from.
+fs::path folder_of_findings(const FuzzOptions& options) {
+  if (options.keep.empty()) {
+    return ".tacit/found";
+  }
+  return options.output.empty() ? fs::path(options.keep) : fs::path(options.keep) / "found";
+}
+
 } // namespace
 
 fuzz::Settings fuzz_settings(const FuzzOptions& options, const Words& command,
@@ -72,7 +92,7 @@ fuzz::Settings fuzz_settings(const FuzzOptions& options, const Words& command,
       .seed = options.seed,
       .library = library_folder(),
       .progress = [&progress](const std::string& text) { progress.print([&] { return text; }); },
-      .keep = std::bind_front(keep, options.keep.empty() ? ".tacit/found" : options.keep)};
+      .keep = std::bind_front(keep, folder_of_findings(options))};
   if (!old.empty()) {
     // Both get one name, since a program may print its own.
     settings.old = settings.program;
@@ -105,10 +125,16 @@ int fuzz_command(const FuzzOptions& options, const Words& command) {
       refute(search, options.false_alarms, old, [&] { return output.lock_and_read(); });
   progress.reset();
   output.write(found.inferred);
-  for (const std::string& input : options.keep.empty() ? Words() : found.training) {
-    keep(fs::path(options.keep) / "training", search.name_for("input", input), input);
-  }
   write_output(print_refutation(found, found.inferred.spec, options.output));
+  if (!options.keep.empty()) {
+    progress.emplace();
+    const SmallSet kept = choose_small_set(search, found, std::max(options.seconds / 4, 5.0));
+    progress.reset();
+    for (const std::string& input : kept.inputs) {
+      keep(options.keep, search.name_for("input", input), input);
+    }
+    write_output(print_small_set(kept, options.keep));
+  }
   return 0;
 }
 

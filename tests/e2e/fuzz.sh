@@ -56,8 +56,33 @@ exits 0 tacit fuzz --inputs inputs --time 3 --keep kept -o "$spec" -- ./old @@
 contains out 'violated on exit from first: return < 128'
 lacks out 'return != 33' # only a crash breaks it
 contains "$spec" '# mine'
-[ "$(wc -c < kept/refutes-*)" = 1 ]
-[ "$(cat kept/crash-*)" = '!' ]
+[ "$(wc -c < kept/found/refutes-*)" = 1 ]
+[ "$(cat kept/found/crash-*)" = '!' ]
+lacks "$spec" unsteady
+
+# A few of the inputs give the same lines, and none of the examples' accidents.
+mkdir digits && for i in $(seq 40); do echo "$((i * 37))" > "digits/$i"; done
+cat > count.c <<'END'
+#include <stdio.h>
+int is_digit(int c) { return c >= '0' && c <= '9'; }
+int count(const char *text, int size) {
+  int digits = 0;
+  for (int i = 0; i < size; i++) digits += is_digit(text[i]);
+  return digits;
+}
+int main(void) { char text[64]; printf("%d\n", count(text, fread(text, 1, 64, stdin))); }
+END
+tacit-cc --tacit-fuzz count.c -o count
+exits 0 tacit fuzz --inputs digits --time 3 --keep few -o count.tacit -- ./count
+lacks count.tacit unsteady
+[ "$(find few -type f | wc -l)" -lt "$(sed -n 's/^runs //p' count.tacit)" ]
+exits 0 tacit learn -o few.tacit -- sh -c 'for f in few/*; do ./count < "$f"; done'
+for each in count.tacit few.tacit; do
+  contains "$each" 'return == (c >= 48 && c <= 57)'
+  for input in 1 12x abc; do
+    printf %s "$input" | exits 0 tacit check "$each" -- ./count
+  done
+done
 
 tacit fuzz --inputs inputs --time 600 -o stopped.tacit -- ./old @@ > out &
 await pgrep -f "$work/old"

@@ -27,8 +27,8 @@ struct Ledger {
 
 class TrialConsumer : public RunConsumer {
 public:
-  TrialConsumer(std::unique_ptr<RunConsumer> next, Ledger& ledger)
-      : next_(std::move(next)), ledger_(ledger) {}
+  TrialConsumer(std::unique_ptr<RunConsumer> next, const Trials& trials, Ledger& ledger)
+      : next_(std::move(next)), trials_(trials), ledger_(ledger) {}
 
   void add(const PointPtr& point, const Block& block) override { next_->add(point, block); }
   [[nodiscard]] Delivery delivery() const override { return next_->delivery(); }
@@ -44,6 +44,7 @@ public:
     lock.unlock();
     Run placed = run;
     placed.position = {trial, run.position.first};
+    placed.input = trials_.digest_of_input ? trials_.digest_of_input(trial) : run.input;
     if (counts) {
       next_->finish(placed);
     }
@@ -51,6 +52,7 @@ public:
 
 private:
   std::unique_ptr<RunConsumer> next_;
+  const Trials& trials_;
   Ledger& ledger_;
 };
 
@@ -71,7 +73,7 @@ size_t record_trials(const Trials& trials, const MakeConsumer& make_consumer) {
       }
     };
     const MakeSink sink =
-        decode_to([&] { return std::make_unique<TrialConsumer>(make_consumer(), ledger); });
+        decode_to([&] { return std::make_unique<TrialConsumer>(make_consumer(), trials, ledger); });
     if (const Collected collected =
             collect(work, trials.shared_runtime, sink, {.choose = trials.choose});
         !collected.problem.empty()) {

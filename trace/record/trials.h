@@ -13,6 +13,8 @@ struct Trials {
   std::function<bool()> is_over;
   Choose choose;
   std::filesystem::path shared_runtime;
+  /// See Run::input. Without it, trials of one command would count as repeats.
+  std::function<std::string(size_t trial)> digest_of_input;
 };
 
 /// The first part of a run's position is its trial. Returns how many trials were run: the first

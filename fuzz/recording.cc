@@ -1,0 +1,43 @@
+#include "fuzz/recording.h"
+
+#include "base/text.h"
+#include "trace/record/trials.h"
+
+namespace tacit::fuzz {
+
+using namespace base;
+using namespace trace;
+
+Inputs record_inputs(Search& search, const Inputs& inputs, const Choose& choose,
+                     const MakeConsumer& consumer, const IsOver& is_over) {
+  const Settings& settings = search.settings();
+  std::vector<Behaviour> endings(inputs.size());
+  const auto run = [&](size_t trial, size_t worker, const std::vector<std::string>& environment) {
+    endings[trial].status = search.run(settings.program, inputs[trial], worker, environment).status;
+    return endings[trial].ended_well();
+  };
+  const auto digest = [&](size_t trial) { return std::to_string(hash_text(inputs[trial])); };
+  endings.resize(record_trials(
+      {inputs.size(), run, is_over, choose, settings.library / "libtacit-runtime.so", digest},
+      consumer));
+  Inputs good;
+  for (size_t i = 0; i < endings.size(); ++i) {
+    if (endings[i].ended_well()) {
+      good.push_back(inputs[i]);
+    } else if (endings[i].status) {
+      search.note_failure(inputs[i], search.run(settings.program, inputs[i]));
+    }
+  }
+  return good;
+}
+
+checker::Report check_inputs(Search& search, const spec::Spec& spec, const Inputs& inputs,
+                             const IsOver& is_over) {
+  checker::Checker checker(spec, /*strict=*/true);
+  checker.list_tested_lines();
+  record_inputs(search, inputs, std::bind_front(&checker::Checker::choose, &checker),
+                checker.consumer(), is_over);
+  return checker.report();
+}
+
+} // namespace tacit::fuzz
