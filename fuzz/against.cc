@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include <thread>
+#include <utility>
 
 namespace tacit::fuzz {
 
@@ -142,7 +143,11 @@ Differences seek_differences(const Settings& settings, const Deadline& deadline,
   std::deque<std::string> waiting;
   double judging = 0;
   const auto is_done = [&] { return tactics.stops_at_first && !found.witnesses.empty(); };
-  while (deadline.left() > 0 && !is_done()) {
+  for (bool has_turned = false; deadline.left() > 0 && !is_done();) {
+    if (deadline.elapsed() > 2 * deadline.left() && !std::exchange(has_turned, true)) {
+      search.turn_to_long_inputs(tactics.is_guided ? Job::Steering::changes
+                                                   : Job::Steering::coverage);
+    }
     std::ranges::copy(search.take_new(search.folders().suspects()), std::back_inserter(waiting));
     if (const double start = deadline.elapsed();
         !waiting.empty() && (found.witnesses.empty() || judging < most_judging * start)) {

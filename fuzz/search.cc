@@ -95,6 +95,13 @@ void Search::start_worker(Job::Steering steering) {
   workers_.emplace_back(*this, Job{.old = settings_.old, .steering = steering});
 }
 
+void Search::turn_to_long_inputs(Job::Steering steering) {
+  workers_.pop_front();
+  ++jobs_;
+  workers_.emplace_back(*this,
+                        Job{.old = settings_.old, .steering = steering, .makes_long_inputs = true});
+}
+
 uint64_t Search::count_tried() const {
   uint64_t total = 0;
   for (const fs::directory_entry& each : fs::directory_iterator(folders_.counts())) {

@@ -42,6 +42,8 @@ public:
   [[nodiscard]] std::string name_for(std::string_view kind, std::string_view input) const;
 
   void start_worker(Job::Steering steering);
+  /// The oldest worker gives way to one that makes longer inputs, and edits all of each example.
+  void turn_to_long_inputs(Job::Steering steering);
   void stop_workers() { workers_.clear(); }
   [[nodiscard]] uint64_t count_tried() const;
   /// What has come into that folder since the last call, the smallest first. Throws a worker's

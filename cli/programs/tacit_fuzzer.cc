@@ -52,14 +52,18 @@ using Clock = std::chrono::steady_clock;
 }
 
 /// Short inputs are quick, so a few long examples must not set the length.
-uintmax_t longest_input_for(const fs::path& seeds) {
+uintmax_t longest_input_for(const Job& job) {
   constexpr uintmax_t least = 96;
+  constexpr uintmax_t least_if_long = 4096;
   std::vector<uintmax_t> sizes;
-  for (const fs::directory_entry& each : fs::directory_iterator(seeds)) {
+  for (const fs::directory_entry& each : fs::directory_iterator(job.folders.seeds())) {
     sizes.push_back(each.file_size());
   }
   std::ranges::sort(sizes);
-  return std::max(least, sizes[sizes.size() * 3 / 4] * 3 / 2);
+  const uintmax_t usual = std::max(least, sizes[sizes.size() * 3 / 4] * 3 / 2);
+  return job.makes_long_inputs
+             ? std::max(usual, std::clamp<uintmax_t>(sizes.back(), least_if_long, mebibyte))
+             : usual;
 }
 
 class Worker {
@@ -103,6 +107,7 @@ public:
             "-timeout=0",
             "-print_funcs=0",
             fmt::format("-max_len={}", longest_),
+            fmt::format("-len_control={}", job_.makes_long_inputs ? 0 : 100),
             "-entropic=0",
             job_.folders.corpus(),
             job_.folders.seeds()};
@@ -211,7 +216,7 @@ private:
   std::unique_ptr<Executor> old_;
   Feedback feedback_;
   Descriptor count_file_;
-  uintmax_t longest_ = longest_input_for(job_.folders.seeds());
+  uintmax_t longest_ = longest_input_for(job_);
   pid_t parent_ = getppid();
   uint64_t seeds_ =
       static_cast<uint64_t>(std::ranges::distance(fs::directory_iterator(job_.folders.seeds())));

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <mutex>
 
 namespace tacit::compare {
@@ -49,6 +50,11 @@ public:
 
   [[nodiscard]] Delivery delivery() const override { return Delivery::in_order; }
   bool wants(const PointPtr& /*shared*/) override { return false; }
+  [[nodiscard]] bool wants_call(const Frame& frame) const override {
+    const Reading* reading = terms_.ground.reading_of(*frame.entry, side_);
+    return frame.caller == nullptr || is_followed(frame) || is_followed(*frame.caller) ||
+           terms_.may_differ[reading->function];
+  }
 
   void add(const PointPtr& point, const Block& block) override {
     if (!bounds_a_call(point->kind)) {
@@ -83,7 +89,12 @@ public:
   }
 
   void caught_up(std::span<const Transfer> transfers) override {
-    std::ranges::stable_sort(moments_, {}, &Moment::order);
+    boost::sort::spreadsort::integer_sort(
+        moments_.begin(), moments_.end(),
+        [](const Moment& each, unsigned shift) { return each.order >> shift; },
+        [](const Moment& a, const Moment& b) {
+          return a.order != b.order ? a.order < b.order : a.thread < b.thread;
+        });
     std::vector<const Transfer*> waiting;
     std::ranges::transform(transfers, std::back_inserter(waiting),
                            [](const Transfer& each) { return &each; });
@@ -112,6 +123,13 @@ public:
   }
 
 private:
+  /// Whether it matters which calls it makes.
+  [[nodiscard]] bool is_followed(const Frame& frame) const {
+    const Reading* reading = terms_.ground.reading_of(*frame.entry, side_);
+    return reading == nullptr ||
+           terms_.ground.functions()[reading->function].is_edited.value_or(true);
+  }
+
   void note(const Transfer& transfer) {
     Thread& thread = threads_[transfer.thread];
     if (!transfer.is_input && !terms_.noise.in_output) {

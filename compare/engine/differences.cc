@@ -7,6 +7,7 @@
 // done just the same up to the first of them, or if an edited function is among them.
 #include "compare/engine/differences.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 #include "compare/engine/call_reader.h"
 
@@ -19,14 +20,15 @@ using namespace trace;
 
 namespace {
 
-/// A hash of each function's samples, in order.
+/// A hash of each function's samples, in order, and of the run's output if it had a part in that.
 std::vector<uint64_t> digests_of(const Version& version, Side side, const Ground& ground,
                                  const Noise& noise) {
   std::vector<uint64_t> digests(ground.functions().size());
-  for (const auto& [point, samples, sums] : version.survey.sums_of(version.run)) {
+  for (const auto& [point, samples, sums, has_written] : version.survey.sums_of(version.run)) {
     if (const Reading* reading = ground.reading_of(*point, side)) {
       const auto kind = static_cast<uint64_t>(point->kind);
       digests[reading->function] += samples * mix_hash(1, kind);
+      digests[reading->function] += has_written && !noise.in_output ? version.run.output.hash : 0;
       for (const Reading::Column& column : reading->columns) {
         digests[reading->function] +=
             noise.variables.contains(column.key)
@@ -102,19 +104,20 @@ private:
 std::vector<Difference> differences_between(const Version& before, const Version& after,
                                             const Ground& ground, const Noise& noise) {
   Terms terms{ground, noise};
-  const bool wrote_otherwise = !noise.in_output && before.run.output.hash != after.run.output.hash;
+
   std::ranges::transform(digests_of(before, Side::before, ground, noise),
                          digests_of(after, Side::after, ground, noise),
-                         std::back_inserter(terms.may_differ),
-                         [&](uint64_t a, uint64_t b) { return a != b || wrote_otherwise; });
+                         std::back_inserter(terms.may_differ), std::not_equal_to());
   if (std::ranges::count(terms.may_differ, true) == 0) {
     return {};
   }
   FactTable facts;
-  before.survey.sources().read(before.run.source,
-                               [&] { return read_calls(terms, Side::before, facts); });
-  after.survey.sources().read(after.run.source,
-                              [&] { return read_calls(terms, Side::after, facts); });
+  parallel_for(2, [&](size_t index) {
+    const auto side = static_cast<Side>(index);
+    const Version& version = side == Side::before ? before : after;
+    version.survey.sources().read(version.run.source,
+                                  [&] { return read_calls(terms, side, facts); });
+  });
   Balance balance;
   facts.visit([&](const Fact& fact) { balance.add(fact); });
   balance.end_key();

@@ -1,6 +1,7 @@
 #include "compare/engine/examples.h"
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "spec/expr/printer.h"
 #include "trace/model/in_order.h"
@@ -92,8 +93,20 @@ std::vector<Call> calls_of(std::span<const Difference> differences, const Versio
       }
     }
   };
+  const auto wants_call = [&](const Frame& frame) {
+    const auto is_of = [&](const Frame* call, uint32_t function, bool if_unshared) {
+      const Reading* reading = ground.reading_of(*call->entry, side);
+      return reading == nullptr ? if_unshared : reading->function == function;
+    };
+    return std::ranges::any_of(differences, [&](const Difference& each) {
+      return is_of(&frame, each.function, false) ||
+             (each.aspect == Aspect::way && frame.caller != nullptr &&
+              is_of(frame.caller, each.function, true));
+    });
+  };
   try {
-    version.survey.sources().read(version.run.source, [&] { return in_order(visit, {}, note); });
+    version.survey.sources().read(version.run.source,
+                                  [&] { return in_order(visit, {}, note, wants_call); });
   } catch (const HasAll&) {
     return calls;
   }
@@ -204,8 +217,15 @@ std::vector<std::pair<std::string, std::string>> inputs_of(const Row& entry) {
 
 std::vector<Example> examples_of(std::span<const Difference> differences, const Version& before,
                                  const Version& after, const Ground& ground, const Noise& noise) {
-  const std::vector<Call> old_calls = calls_of(differences, before, Side::before, ground);
-  const std::vector<Call> new_calls = calls_of(differences, after, Side::after, ground);
+  std::vector<Call> old_calls;
+  std::vector<Call> new_calls;
+  parallel_for(2, [&](size_t index) {
+    if (index == 0) {
+      old_calls = calls_of(differences, before, Side::before, ground);
+    } else {
+      new_calls = calls_of(differences, after, Side::after, ground);
+    }
+  });
   std::vector<Example> examples;
   for (size_t i = 0; i < differences.size(); ++i) {
     const Call& now = new_calls[i];

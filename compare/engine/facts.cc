@@ -1,22 +1,25 @@
 #include "compare/engine/facts.h"
 
 #include <algorithm>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 #include <cstring>
+#include <deque>
 #include <queue>
 
 namespace tacit::compare {
 namespace {
 
-constexpr size_t most_in_memory = size_t{1} << 18U;
-constexpr size_t bytes_read_at_once = 256 * sizeof(Fact);
+constexpr size_t most_in_memory = size_t{1} << 17U;
+constexpr size_t bytes_read_at_once = 128 * sizeof(Fact);
 
-auto rank_of(const Fact& fact) {
-  return std::tie(fact.key, fact.value, fact.side);
+bool precedes(const Fact& a, const Fact& b) {
+  return a.key != b.key ? a.key < b.key : a.value != b.value ? a.value < b.value : a.side < b.side;
 }
 
 /// Returns false if they are not the same fact.
 bool absorb(Fact& into, const Fact& more) {
-  if (into.count == 0 || rank_of(into) != rank_of(more)) {
+  if (into.count == 0 || into.key != more.key || into.value != more.value ||
+      into.side != more.side) {
     return false;
   }
   into.count += more.count;
@@ -56,45 +59,49 @@ private:
 } // namespace
 
 void FactTable::add(const Fact& fact) {
-  Fact& recent = recent_[(fact.key ^ fact.value) % recent_.size()];
+  Pile& pile = piles_[static_cast<size_t>(fact.side)];
+  Fact& recent = pile.recent[(fact.key ^ fact.value) % pile.recent.size()];
   if (absorb(recent, fact)) {
     return;
   }
   if (recent.count > 0) {
-    unsorted_.push_back(recent);
+    pile.unsorted.push_back(recent);
   }
   recent = fact;
-  if (unsorted_.size() == most_in_memory) {
-    spill();
+  if (pile.unsorted.size() == most_in_memory) {
+    pile.spill();
   }
 }
 
-void FactTable::spill() {
-  std::ranges::sort(unsorted_, {}, rank_of);
-  for (size_t i = 0; i < unsorted_.size();) {
-    Fact fact = unsorted_[i++];
-    while (i < unsorted_.size() && absorb(fact, unsorted_[i])) {
+void FactTable::Pile::spill() {
+  boost::sort::spreadsort::integer_sort(
+      unsorted.begin(), unsorted.end(),
+      [](const Fact& each, unsigned shift) { return each.key >> shift; },
+      [](const Fact& a, const Fact& b) { return precedes(a, b); });
+  for (size_t i = 0; i < unsorted.size();) {
+    Fact fact = unsorted[i++];
+    while (i < unsorted.size() && absorb(fact, unsorted[i])) {
       ++i;
     }
-    spool_.append({reinterpret_cast<const char*>(&fact), sizeof fact});
+    spool.append({reinterpret_cast<const char*>(&fact), sizeof fact});
   }
-  ends_.push_back(spool_.size());
-  unsorted_.clear();
+  ends.push_back(spool.size());
+  unsorted.clear();
 }
 
 void FactTable::visit(const std::function<void(const Fact&)>& each) {
-  std::ranges::copy_if(std::exchange(recent_, {}), std::back_inserter(unsorted_), &Fact::count);
-  spill();
-  std::vector<Cursor> cursors;
-  cursors.reserve(ends_.size());
-  const auto is_later = [](const Cursor* a, const Cursor* b) {
-    return rank_of(a->fact) > rank_of(b->fact);
-  };
+  const auto is_later = [](const Cursor* a, const Cursor* b) { return precedes(b->fact, a->fact); };
   std::priority_queue<Cursor*, std::vector<Cursor*>, decltype(is_later)> next;
-  for (size_t begin = 0; const size_t end : ends_) {
-    if (Cursor& cursor = cursors.emplace_back(spool_, std::exchange(begin, end), end);
-        cursor.advance()) {
-      next.push(&cursor);
+  std::deque<Cursor> cursors;
+  for (Pile& pile : piles_) {
+    std::ranges::copy_if(std::exchange(pile.recent, {}), std::back_inserter(pile.unsorted),
+                         &Fact::count);
+    pile.spill();
+    for (size_t begin = 0; const size_t end : pile.ends) {
+      if (Cursor& cursor = cursors.emplace_back(pile.spool, std::exchange(begin, end), end);
+          cursor.advance()) {
+        next.push(&cursor);
+      }
     }
   }
   Fact fact;

@@ -28,17 +28,22 @@ struct Fact {
 
 class FactTable {
 public:
+  /// The two sides may be added at once.
   void add(const Fact& fact);
   /// In order of key, value and side, and each of those once.
   void visit(const std::function<void(const Fact&)>& each);
 
 private:
-  void spill();
+  struct alignas(64) Pile { // so that the two share no cache line
+    void spill();
 
-  std::vector<Fact> recent_ = std::vector<Fact>(size_t{1} << 12U); ///< by hash, to absorb repeats
-  std::vector<Fact> unsorted_;
-  base::Spool spool_;
-  std::vector<size_t> ends_; ///< of the sorted parts of the spool
+    std::vector<Fact> recent = std::vector<Fact>(size_t{1} << 12U); ///< by hash, to absorb repeats
+    std::vector<Fact> unsorted;
+    base::Spool spool;
+    std::vector<size_t> ends; ///< of the sorted parts of the spool
+  };
+
+  std::array<Pile, 2> piles_; ///< by Side
 };
 
 } // namespace tacit::compare

@@ -16,7 +16,7 @@ struct VariableSum {
 /// What a run has at each of its functions' variables.
 std::map<VariableKey, VariableSum> sums_by_variable(const Survey& survey, const SurveyedRun& run) {
   std::map<VariableKey, VariableSum> sums;
-  for (const auto& [point, samples, columns] : survey.sums_of(run)) {
+  for (const auto& [point, samples, columns, has_written] : survey.sums_of(run)) {
     for (size_t i = 0; i < columns.size(); ++i) {
       // Those of main say which run it is, and are never compared.
       if (columns[i].unordered != 0 && (point->variables[i].origin != Origin::parameter ||

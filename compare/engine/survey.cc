@@ -94,7 +94,7 @@ public:
     sums.samples += block.rows();
   }
 
-  void add_sums(const PointPtr& point, PointSums more, bool has_threads) override {
+  void add_sums(const PointPtr& point, const PointSums& more, bool has_threads) override {
     if (!bounds_a_call(point->kind)) {
       return;
     }
@@ -102,6 +102,7 @@ public:
     auto& [owner, sums] = points_[point->identity];
     owner = point;
     sums.samples += more.samples;
+    sums.has_written = sums.has_written || more.has_written;
     sums.columns.resize(point->variables.size());
     for (size_t i = 0; i < sums.columns.size(); ++i) {
       if (is_own(point->variables[i], *point)) {
@@ -132,6 +133,7 @@ public:
       const auto& [point, sums] = entry;
       out.varint(number_of(point));
       out.varint(sums.samples);
+      out.varint(sums.has_written ? 1 : 0);
       std::ranges::for_each(sums.columns, [&](Sum sum) { out.fixed(sum); });
       result_.samples += sums.samples;
       result_.outline += hash_text(point->owner) * sums.samples;
@@ -199,7 +201,8 @@ std::vector<PointSums> Survey::sums_of(const SurveyedRun& run) const {
   std::vector<PointSums> all;
   const std::string bytes = sums_.read(run.sums.first, run.sums.second);
   for (ByteReader in(bytes); !in.rest().empty();) {
-    PointSums& sums = all.emplace_back(PointSums{points_[in.varint()], in.varint()});
+    PointSums& sums =
+        all.emplace_back(PointSums{points_[in.varint()], in.varint(), {}, in.varint() != 0});
     sums.columns.resize(sums.point->variables.size());
     std::ranges::generate(sums.columns, [&] { return in.fixed<Sum>(); });
   }

@@ -70,13 +70,14 @@ std::string Job::encode() const {
   out.fixed(seed);
   out.fixed(steering);
   out.fixed(edits);
+  out.fixed(makes_long_inputs);
   return out.bytes;
 }
 
 Job Job::decode(std::string_view bytes) {
   ByteReader in(bytes);
-  return {{in.sized()},         std::string(in.sized()), take_program(in),    take_program(in),
-          in.fixed<uint32_t>(), in.fixed<Steering>(),    in.fixed<uint64_t>()};
+  return {{in.sized()},         std::string(in.sized()), take_program(in),     take_program(in),
+          in.fixed<uint32_t>(), in.fixed<Steering>(),    in.fixed<uint64_t>(), in.fixed<bool>()};
 }
 
 } // namespace tacit::fuzz

@@ -42,6 +42,7 @@ struct Job {
   uint32_t seed = 1;
   Steering steering = Steering::coverage;
   uint64_t edits = 0; ///< above 0, it only writes so many random edits of the seeds
+  bool makes_long_inputs = false;
 
   [[nodiscard]] std::string encode() const;
   static Job decode(std::string_view bytes);

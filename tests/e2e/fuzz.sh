@@ -51,6 +51,20 @@ contains out 'the program was killed by SIGABRT on "!"'
 refused 'built with --tacit-fuzz' tacit fuzz --inputs inputs --against ./old -- ./plain @@
 mkdir none && refused 'none: there are no inputs' tacit fuzz --inputs none -o x.tacit -- ./old @@
 
+# Short examples set the length of inputs only at first.
+mkdir short && for i in 1 2 3 4 5; do seq "$i" > "short/$i"; done
+cat > room.c <<'END'
+#include <stdio.h>
+int kept(int size) { return size < ROOM ? size : ROOM; }
+int main(void) { int size = 0; while (getchar() != EOF) size++; printf("%d\n", kept(size)); }
+END
+tacit-cc --tacit-fuzz -O1 -DROOM=100000 room.c -o roomy
+for room in 110 150; do
+  tacit-cc --tacit-fuzz -O1 -DROOM=$room room.c -o tight
+  exits 1 tacit fuzz --inputs short --first --time 6 --keep "room-$room" --against ./roomy -- ./tight
+  contains out 'kept got the same inputs'
+done
+
 printf 'tacit 2\nfunction first\n  # mine\n  ensures return < 128\n  ensures return != 33\n' > "$spec"
 exits 0 tacit fuzz --inputs inputs --time 3 --keep kept -o "$spec" -- ./old @@
 contains out 'violated on exit from first: return < 128'

@@ -2,8 +2,12 @@
 #include "base/text.h"
 #include "inference/evidence/summary_file.h"
 #include "tests/unit/tables.h"
+#include "trace/model/call_tree.h"
 #include "trace/model/in_order.h"
 #include "trace/sources.h"
+
+#include <set>
+#include <sstream>
 
 namespace tacit {
 namespace {
@@ -197,6 +201,52 @@ TEST(Formats, Trace2) {
     EXPECT_PRED_FORMAT2(IsSubstring, sample, samples);
   }
   EXPECT_EQ(std::ranges::count(samples, '\n'), 20);
+}
+
+TEST(Trace, SkippingCallsLeavesTheOthersAsTheyAre) {
+  for (const char* path : {TACIT_FORMATS "/version-1.trace", TACIT_FORMATS "/version-2.trace"}) {
+    const std::string all = samples_in({path});
+    size_t shortest = all.size();
+    for (uint64_t seed = 0; seed < 20; ++seed) {
+      const auto is_wanted = [&](const Frame& frame) {
+        return mix_hash(seed, hash_text(frame.entry->owner)) >> 63U == 0;
+      };
+      std::set<std::string> unwanted;
+      const std::string some = samples_in({path}, [&](const Frame& frame) {
+        if (!is_wanted(frame)) {
+          unwanted.insert(fmt::format(" {}:", function_name(frame.entry->owner)));
+        }
+        return is_wanted(frame);
+      });
+      const auto wanted_in = [&](const std::string& text) {
+        std::vector<std::string> lines;
+        std::istringstream in(text);
+        for (std::string line; std::getline(in, line);) {
+          if (std::ranges::none_of(unwanted, [&](const std::string& name) {
+                return line.find(name) != std::string::npos;
+              })) {
+            lines.push_back(line);
+          }
+        }
+        return lines;
+      };
+      EXPECT_EQ(wanted_in(some), wanted_in(all));
+      shortest = std::min(shortest, some.size());
+    }
+    EXPECT_LT(shortest, all.size());
+  }
+}
+
+TEST(Trace, AFullCallTreeStillKnowsEachCaller) {
+  const Point outer;
+  const Point inner;
+  CallTree tree;
+  const Frame* root = tree.enter(&outer, nullptr);
+  for (uint32_t line = 1; line < 600'000; ++line) {
+    const Frame* frame = tree.enter(&inner, root, line);
+    ASSERT_EQ(frame->caller, root);
+    ASSERT_EQ(tree.enter(&outer, frame, line)->caller->entry, &inner);
+  }
 }
 
 TEST(Formats, Trace2ListsItsLosses) {

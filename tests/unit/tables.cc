@@ -114,7 +114,8 @@ ScratchFile::~ScratchFile() {
   std::filesystem::remove(path_, ignored);
 }
 
-std::string samples_in(const std::vector<std::string>& paths) {
+std::string samples_in(const std::vector<std::string>& paths,
+                       const std::function<bool(const Frame&)>& wants_call) {
   std::string text;
   const Sources sources(paths);
   const auto describe = [&](const Sample& sample) {
@@ -129,8 +130,9 @@ std::string samples_in(const std::vector<std::string>& paths) {
     text += "\n";
   };
   for (size_t i = 0; i < sources.size(); ++i) {
-    sources.read(i,
-                 [&] { return in_order(describe, [&](const Run& /*run*/) { text += "--\n"; }); });
+    sources.read(i, [&] {
+      return in_order(describe, [&](const Run& /*run*/) { text += "--\n"; }, {}, wants_call);
+    });
   }
   return text;
 }

@@ -90,7 +90,8 @@ private:
 };
 
 /// Each sample of each run, as text.
-std::string samples_in(const std::vector<std::string>& paths);
+std::string samples_in(const std::vector<std::string>& paths,
+                       const std::function<bool(const Frame&)>& wants_call = {});
 /// The message of the Error that `action` throws.
 std::string error_of(const std::function<void()>& action);
 

@@ -1,5 +1,6 @@
 // A recursion that calls itself from two lines has exponentially many stacks. So only a stack's
 // innermost frames are kept, and fewer of those as the tree fills, which bounds its memory.
+// One caller is always kept, since that tells an inner call from an outermost one.
 #include "trace/model/call_tree.h"
 
 namespace tacit::trace {
@@ -13,7 +14,7 @@ uint32_t callers_kept(size_t size) {
   if (size < roomy_size) {
     return max_callers;
   }
-  return size < max_size ? callers_when_crowded : 0;
+  return size < max_size ? callers_when_crowded : 1;
 }
 
 } // namespace
@@ -30,6 +31,9 @@ const Frame* CallTree::shortened(const Frame* frame, uint32_t callers) {
 const Frame* CallTree::add(const Point* entry, const Frame* caller, uint32_t call_line) {
   const Frame whole{entry, caller, call_line, caller == nullptr ? 0 : caller->callers + 1};
   const uint32_t kept = callers_kept(index_.size());
+  if (index_.size() >= max_size && call_line != 0) {
+    return enter(entry, caller);
+  }
   const bool fits = whole.callers <= kept;
   const Frame* frame = fits ? &frames_.emplace_back(whole) : shortened(&whole, kept);
   if (fits || index_.size() < max_size) {

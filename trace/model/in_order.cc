@@ -10,12 +10,16 @@ namespace {
 class Sorter : public RunConsumer {
 public:
   Sorter(std::function<void(const Sample&)> visit, std::function<void(const Run&)> finish,
-         std::function<void(const Transfer&)> visit_transfer)
+         std::function<void(const Transfer&)> visit_transfer,
+         std::function<bool(const Frame&)> wants_call)
       : visit_(std::move(visit)), finish_(std::move(finish)),
-        visit_transfer_(std::move(visit_transfer)) {}
+        visit_transfer_(std::move(visit_transfer)), wants_call_(std::move(wants_call)) {}
 
   [[nodiscard]] Delivery delivery() const override { return Delivery::in_order; }
   bool wants(const PointPtr& /*shared*/) override { return false; }
+  [[nodiscard]] bool wants_call(const Frame& frame) const override {
+    return !wants_call_ || wants_call_(frame);
+  }
 
   void add(const PointPtr& point, const Block& block) override {
     if (!is_shared(point->kind) && !spans_calls(point->kind)) {
@@ -56,6 +60,7 @@ private:
   std::function<void(const Sample&)> visit_;
   std::function<void(const Run&)> finish_;
   std::function<void(const Transfer&)> visit_transfer_;
+  std::function<bool(const Frame&)> wants_call_;
   std::mutex mutex_;
   std::deque<std::pair<PointPtr, Block>> blocks_;
 };
@@ -64,8 +69,10 @@ private:
 
 std::unique_ptr<RunConsumer> in_order(std::function<void(const Sample&)> visit,
                                       std::function<void(const Run&)> finish,
-                                      std::function<void(const Transfer&)> visit_transfer) {
-  return std::make_unique<Sorter>(std::move(visit), std::move(finish), std::move(visit_transfer));
+                                      std::function<void(const Transfer&)> visit_transfer,
+                                      std::function<bool(const Frame&)> wants_call) {
+  return std::make_unique<Sorter>(std::move(visit), std::move(finish), std::move(visit_transfer),
+                                  std::move(wants_call));
 }
 
 } // namespace tacit::trace

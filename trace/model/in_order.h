@@ -17,6 +17,7 @@ struct Sample {
 /// that were recorded far apart may come one after the other.
 std::unique_ptr<RunConsumer> in_order(std::function<void(const Sample&)> visit,
                                       std::function<void(const Run&)> finish = {},
-                                      std::function<void(const Transfer&)> visit_transfer = {});
+                                      std::function<void(const Transfer&)> visit_transfer = {},
+                                      std::function<bool(const Frame&)> wants_call = {});
 
 } // namespace tacit::trace

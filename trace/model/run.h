@@ -103,6 +103,7 @@ struct PointSums {
   const Point* point = nullptr;
   uint64_t samples = 0;
   std::vector<Sum> columns;
+  bool has_written = false; ///< of an entry: whether output was written within any such call
 };
 
 class RunConsumer {
@@ -112,10 +113,14 @@ public:
   virtual void add(const PointPtr& point, const Block& block) = 0;
   virtual void finish(const Run& run) = 0;
   /// Once for each point that has samples. The sums of its values on entry are 0.
-  virtual void add_sums(const PointPtr& /*point*/, PointSums /*sums*/, bool /*has_threads*/) {}
+  virtual void add_sums(const PointPtr& /*point*/, const PointSums& /*sums*/,
+                        bool /*has_threads*/) {}
   [[nodiscard]] virtual Delivery delivery() const { return Delivery::plain; }
   /// Readers may skip the samples of a type, or of the program, that are not wanted.
   virtual bool wants(const PointPtr& /*shared*/) { return true; }
+  /// They may skip both ends of a call too, and then no longer know which objects are in use. This
+  /// is asked while other threads call `add`.
+  [[nodiscard]] virtual bool wants_call(const Frame& /*frame*/) const { return true; }
   /// No thread has an earlier sample than those still to come. With the transfers since last time.
   virtual void caught_up(std::span<const Transfer> /*transfers*/) {}
   /// Asked once for each object of each function, by readers that know objects apart.

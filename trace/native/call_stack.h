@@ -4,7 +4,9 @@
 #include "trace/native/kept_calls.h"
 
 #include <algorithm>
+#include <concepts>
 #include <span>
+#include <utility>
 
 namespace tacit::trace {
 
@@ -28,6 +30,13 @@ public:
   }
   [[nodiscard]] std::span<const char> top_elements() const {
     return {elements_.data() + levels_.back().first_element, elements_.data() + elements_.size()};
+  }
+
+  /// Visits the calls that have not written before.
+  void note_output(const std::invocable<const Layout&> auto& visit) {
+    for (size_t i = depth(); i-- > 0 && !std::exchange(levels_[i].call.has_written, true);) {
+      visit(*levels_[i].call.layout);
+    }
   }
 
   /// An object's invariants may be broken while a call is at work on it.

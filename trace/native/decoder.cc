@@ -325,6 +325,13 @@ private:
     if (is_input || stream.stack.depth() > 0) {
       batches_.add(std::move(transfer));
     }
+    if (!is_input) {
+      stream.stack.note_output([&](const Layout& layout) {
+        if (std::vector<Tally>& tallies = batches_.samples_of(layout).tallies; !tallies.empty()) {
+          tallies[0].note_output();
+        }
+      });
+    }
   }
 
   void resume(Stream& stream, abi::Call id) {
@@ -377,6 +384,14 @@ private:
       return tally_entry(stream, known, in);
     }
     const Frame* frame = frame_of(stream, samples, line);
+    if (!samples.last.is_wanted) {
+      skip_values(in, layout.fields[0], known.slots.data());
+      const Event event{.order = stream.order++, .frame = frame};
+      return open(
+          stream,
+          {.layout = &layout, .id = ++stream.latest_call, .event = event, .is_skipped = true}, {},
+          {});
+    }
     PointRows& rows = samples.rows[0];
     const size_t first_element = rows.elements.size();
     const std::span row(rows.words.extend(words_for(rows.own)), words_for(rows.own));
@@ -422,7 +437,8 @@ private:
     const uint32_t line = caller == nullptr ? 0 : caller->line;
     if (samples.last.frame == nullptr || samples.last.caller != outer ||
         samples.last.line != line) {
-      samples.last = {outer, line, frames_.enter(samples.rows[0].point.get(), outer, line)};
+      const Frame* frame = frames_.enter(samples.rows[0].point.get(), outer, line);
+      samples.last = {outer, line, frame, batches_.consumer().wants_call(*frame)};
     }
     return samples.last.frame;
   }
@@ -490,14 +506,16 @@ private:
         rows.words.size(),
         rows.elements.size(),
         {.order = stream.order++, .thread = stream.thread, .site = static_cast<uint16_t>(site)}};
-    if (samples.tallies.empty()) {
+    const OpenCall* call = stream.stack.top();
+    if (!samples.tallies.empty()) {
+      samples.tallies[probe].read(in, known.slots.data(), stream.thread);
+    } else if (call != nullptr && call->is_skipped && call->id == id &&
+               call->layout == samples.layout) {
+      skip_values(in, samples.layout->fields[probe], known.slots.data());
+    } else {
       read_values(in, samples.layout->fields[probe], known.slots.data(),
                   rows.words.extend(words_for(rows.own)), rows);
-    } else {
-      samples.tallies[probe].read(in, known.slots.data(), stream.thread);
     }
-
-    const OpenCall* call = stream.stack.top();
     if (call == nullptr || call->id != id) {
       call = bring_to_top(stream, id);
     }
@@ -537,6 +555,11 @@ private:
       return;
     }
     PointRows& rows = later.samples->rows[later.probe];
+    if (call.is_skipped) {
+      rows.words.truncate(later.first_word);
+      rows.elements.truncate(later.first_element);
+      return;
+    }
     append(rows.words, words);
     append(rows.elements, elements);
     rows.has_gaps |= call.has_gaps;

@@ -19,6 +19,8 @@ struct OpenCall {
   uint32_t line; ///< that it last called from, or 0
   bool has_gaps; ///< whether any value on entry may be other than present
   bool is_kept;
+  bool is_skipped;  ///< see RunConsumer::wants_call; it then has no values
+  bool has_written; ///< only known while summing
 };
 
 struct KeptCall {

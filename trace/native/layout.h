@@ -94,6 +94,20 @@ struct RawSequence {
   source = in;
 }
 
+/// Only brings the slots up to date.
+[[gnu::always_inline]] inline void skip_values(base::ByteReader& source,
+                                               std::span<const Field> fields, uint64_t* slots) {
+  base::ByteReader in = source;
+  for (const Field field : fields) {
+    if (field.is_sequence) {
+      read_sequence(in, field);
+    } else {
+      read_scalar(in, slots[field.slot]);
+    }
+  }
+  source = in;
+}
+
 /// Writes the values of an entry so that `read_values` gives it back, starting from slots that are
 /// all 0.
 void write_values(base::ByteWriter& out, const Layout& layout, std::span<const int64_t> part,

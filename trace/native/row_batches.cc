@@ -17,6 +17,7 @@ void RowBatches::change_consumer(RunConsumer& consumer) {
   delivery_ = consumer.delivery();
   max_waiting_bytes_ = delivery_ == Delivery::in_order ? batch_bytes : 48 * base::mebibyte;
   for (Samples& samples : samples_) {
+    samples.last = {};
     find_watchers(samples);
   }
 }

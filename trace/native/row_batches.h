@@ -33,6 +33,7 @@ struct Samples {
     const Frame* caller = nullptr;
     uint32_t line = 0;
     const Frame* frame = nullptr;
+    bool is_wanted = true;
   } last;
 };
 

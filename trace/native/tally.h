@@ -30,6 +30,8 @@ public:
     threads_ |= thread;
   }
 
+  void note_output() { has_written_ = true; }
+
   /// Gives the consumer the sums, if there are samples, and begins anew.
   void hand_on(RunConsumer& consumer);
 
@@ -53,6 +55,7 @@ private:
   std::vector<Cell> cells_;
   uint64_t samples_ = 0;
   uint32_t threads_ = 0;
+  bool has_written_ = false;
 };
 
 } // namespace tacit::trace
