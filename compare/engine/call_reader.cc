@@ -126,8 +126,10 @@ private:
   /// Whether it matters which calls it makes.
   [[nodiscard]] bool is_followed(const Frame& frame) const {
     const Reading* reading = terms_.ground.reading_of(*frame.entry, side_);
-    return reading == nullptr ||
-           terms_.ground.functions()[reading->function].is_edited.value_or(true);
+    return reading == nullptr || is_followed(reading->function);
+  }
+  [[nodiscard]] bool is_followed(uint32_t function) const {
+    return terms_.follows_all || terms_.ground.functions()[function].is_edited.value_or(true);
   }
 
   void note(const Transfer& transfer) {
@@ -207,7 +209,7 @@ private:
         state(Aspect::handed, entry.all, visible + written);
       }
     }
-    if (terms_.ground.functions()[entry.function].is_edited.value_or(true)) {
+    if (is_followed(entry.function)) {
       state(Aspect::way, entry.all, call.way);
     }
   }

@@ -12,6 +12,7 @@ struct Terms {
   Noise noise;
   /// By the function's number. The others' samples are known to be the same in both runs.
   std::vector<bool> may_differ;
+  bool follows_all = false; ///< the calls that every function makes, and not only an edited one
 };
 
 std::unique_ptr<trace::RunConsumer> read_calls(const Terms& terms, Side side, FactTable& facts);

@@ -130,8 +130,9 @@ private:
         noise.in_ending ? "" : change_of_ending(pair.first->run, pair.second->run)};
     for (const Difference& each : outcome.differences) {
       outcome.effect = !outcome.effect && each.is_outward() ? each : outcome.effect;
-      if (each.aspect != Aspect::way ||
-          has_unseen_result(*ground_.functions()[each.function].now)) {
+      if (const CommonFunction& function = ground_.functions()[each.function];
+          each.aspect != Aspect::way || function.is_edited == false ||
+          has_unseen_result(*function.now)) {
         outcome.reach = Reach::inner;
       }
     }

@@ -5,6 +5,9 @@
 // Even that can come from what was not recorded: other data in a test that was edited, another
 // interleaving of threads, another random number. So a run's differences count only if the test had
 // done just the same up to the first of them, or if an edited function is among them.
+//
+// An edited function may also leave its change where nothing is recorded. That shows only later,
+// when some function that was not edited makes other calls.
 #include "compare/engine/differences.h"
 
 #include "base/parallel.h"
@@ -99,18 +102,12 @@ private:
   bool is_known_ = false; ///< whether the old run has the key
 };
 
-} // namespace
+bool is_repeatable(const Version& before, const Version& after, const Noise& noise) {
+  return noise.is_silent() && !before.run.has_threads && !after.run.has_threads;
+}
 
-std::vector<Difference> differences_between(const Version& before, const Version& after,
-                                            const Ground& ground, const Noise& noise) {
-  Terms terms{ground, noise};
-
-  std::ranges::transform(digests_of(before, Side::before, ground, noise),
-                         digests_of(after, Side::after, ground, noise),
-                         std::back_inserter(terms.may_differ), std::not_equal_to());
-  if (std::ranges::count(terms.may_differ, true) == 0) {
-    return {};
-  }
+std::vector<Difference> read_differences(const Version& before, const Version& after,
+                                         const Terms& terms) {
   FactTable facts;
   parallel_for(2, [&](size_t index) {
     const auto side = static_cast<Side>(index);
@@ -122,20 +119,41 @@ std::vector<Difference> differences_between(const Version& before, const Version
   facts.visit([&](const Fact& fact) { balance.add(fact); });
   balance.end_key();
 
-  const bool is_repeatable = noise.is_silent() && !before.run.has_threads && !after.run.has_threads;
   const bool is_one_build =
       !before.run.run.build.empty() && before.run.run.build == after.run.run.build;
   std::vector<Difference> all;
   bool is_credible = false;
   for (const auto& [key, each] : balance.earliest) {
-    if (each.aspect != Aspect::way || (!noise.in_calls && !after.run.has_threads)) {
+    if (each.aspect != Aspect::way || (!terms.noise.in_calls && !after.run.has_threads)) {
       all.push_back(each);
-      is_credible = is_credible || (is_repeatable && each.when < balance.departure) ||
-                    ground.functions()[each.function].is_edited.value_or(!is_one_build);
+      is_credible = is_credible ||
+                    (is_repeatable(before, after, terms.noise) && each.when < balance.departure) ||
+                    terms.ground.functions()[each.function].is_edited.value_or(!is_one_build);
     }
   }
   std::ranges::stable_sort(all, {}, &Difference::when);
   return is_credible ? all : std::vector<Difference>();
+}
+
+} // namespace
+
+std::vector<Difference> differences_between(const Version& before, const Version& after,
+                                            const Ground& ground, const Noise& noise) {
+  Terms terms{ground, noise};
+  const std::vector<uint64_t> digests = digests_of(after, Side::after, ground, noise);
+  bool ran_edited_code = false;
+  for (size_t i = 0; const uint64_t old : digests_of(before, Side::before, ground, noise)) {
+    terms.may_differ.push_back(old != digests[i]);
+    ran_edited_code =
+        ran_edited_code || (digests[i] != 0 && ground.functions()[i].is_edited == true);
+    ++i;
+  }
+  if (std::ranges::count(terms.may_differ, true) == 0) {
+    return {};
+  }
+  std::vector<Difference> found = read_differences(before, after, terms);
+  terms.follows_all = found.empty() && ran_edited_code && is_repeatable(before, after, noise);
+  return terms.follows_all ? read_differences(before, after, terms) : found;
 }
 
 } // namespace tacit::compare

@@ -51,3 +51,23 @@ for vowel in a o; do
 done
 exits 1 tacit diff a o
 contains out 'out[] = "ho", was "ha"'
+
+# A change that is left where nothing is recorded shows in the calls that another function makes.
+cat > hidden.c <<'END'
+#include <unistd.h>
+static int ends[2];
+void put(void) { char byte = BYTE; write(ends[1], &byte, 1); }
+int twice(int n) { return 2 * n; }
+void take(void) { char byte; read(ends[0], &byte, 1); twice(byte); }
+int main(void) { pipe(ends), put(), take(); }
+END
+for byte in 1 2 90; do
+  tacit-cc -DBYTE=$byte hidden.c -o hidden
+  tacit run -o "byte-$byte" -- ./hidden
+done
+for byte in 2 90; do
+  exits 1 tacit diff byte-1 "byte-$byte"
+  contains out 'take got the same inputs and called twice with other values'
+  contains out "n = $byte, was 1"
+  contains out 'edited code that ran there: put'
+done
