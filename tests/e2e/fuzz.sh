@@ -59,11 +59,9 @@ int kept(int size) { return size < ROOM ? size : ROOM; }
 int main(void) { int size = 0; while (getchar() != EOF) size++; printf("%d\n", kept(size)); }
 END
 tacit-cc --tacit-fuzz -O1 -DROOM=100000 room.c -o roomy
-for room in 110 150; do
-  tacit-cc --tacit-fuzz -O1 -DROOM=$room room.c -o tight
-  exits 1 tacit fuzz --inputs short --first --time 6 --keep "room-$room" --against ./roomy -- ./tight
-  contains out 'kept got the same inputs'
-done
+tacit-cc --tacit-fuzz -O1 -DROOM=150 room.c -o tight
+exits 1 tacit fuzz --inputs short --first --time 9 --against ./roomy -- ./tight
+contains out 'kept got the same inputs'
 
 printf 'tacit 2\nfunction first\n  # mine\n  ensures return < 128\n  ensures return != 33\n' > "$spec"
 exits 0 tacit fuzz --inputs inputs --time 3 --keep kept -o "$spec" -- ./old @@

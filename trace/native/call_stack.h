@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <concepts>
 #include <span>
-#include <utility>
 
 namespace tacit::trace {
 
@@ -34,8 +33,9 @@ public:
 
   /// Visits the calls that have not written before.
   void note_output(const std::invocable<const Layout&> auto& visit) {
-    for (size_t i = depth(); i-- > 0 && !std::exchange(levels_[i].call.has_written, true);) {
-      visit(*levels_[i].call.layout);
+    for (size_t i = depth(); i > 0 && !levels_[i - 1].call.has_written; --i) {
+      levels_[i - 1].call.has_written = true;
+      visit(*levels_[i - 1].call.layout);
     }
   }
 
