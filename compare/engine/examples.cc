@@ -36,7 +36,13 @@ struct Row {
   const Reading* reading = nullptr;
 
   [[nodiscard]] std::string value(size_t column) const {
-    return print_value(as_shown(point->variables[column]), block.columns[column], 0);
+    const Variable& variable = point->variables[column];
+    const Column& cell = block.columns[column];
+    // An address is an accident of the run.
+    return variable.kind == Kind::pointer && !variable.is_sequence() &&
+                   cell.presence[0] == Presence::present && cell.values[0] != 0
+               ? "not NULL"
+               : print_value(as_shown(variable), cell, 0);
   }
   [[nodiscard]] std::string name() const { return printable(function_name(point->owner)); }
 };

@@ -31,6 +31,7 @@ for kind in narrow wide real flag address cell text; do
   ODD=$kind tacit run --fresh -o odd -- ./kinds
   exits 1 tacit diff usual odd
   head -n 1 out | grep "$kind got the same inputs and gave another result"
+  [ "$kind" != address ] || contains out 'return = NULL, was not NULL'
 done
 
 # The bits are the same, and the value is not.
