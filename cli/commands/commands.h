@@ -72,6 +72,7 @@ int diff_command(const DiffOptions& options);
 
 struct FuzzOptions {
   Words inputs;
+  Words dictionaries;
   double seconds = 60;
   std::string keep;
   std::string output;
@@ -83,6 +84,7 @@ struct FuzzOptions {
   uint64_t memory = uint64_t{2} << 30U;
   bool stops_at_first = false;
   bool is_blind = false;
+  bool is_unconfined = false;
 };
 int fuzz_command(const FuzzOptions& options, const Words& command);
 
@@ -94,6 +96,8 @@ struct MutateOptions {
   Words merged;
   std::string format = "text";
   size_t most = SIZE_MAX;
+  double min_caught = 0;
+  bool is_unconfined = false;
   bool fresh = false;
   bool verbose = false;
 };
@@ -104,6 +108,7 @@ struct CompareOptions {
   std::string format = "text";
   Words accepted;
   std::string cache;
+  bool exact = false;
   bool inner = false;
   bool fresh = false;
   bool verbose = false;

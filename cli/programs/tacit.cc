@@ -139,6 +139,8 @@ private:
         ->add_option("REV", compare_.revision, "The git revision to compare the working tree with")
         ->required();
     add_format(compare, compare_.format, {"text", "json", "markdown", "sarif"});
+    compare->add_flag("--exact", compare_.exact,
+                      "Compare with REV itself, and not with its merge base with HEAD");
     compare->add_flag("--inner", compare_.inner, "Also fail on changes that stay inside");
     compare
         ->add_option("--accept", compare_.accepted,
@@ -170,6 +172,11 @@ private:
         ->capture_default_str();
   }
 
+  static void add_no_sandbox(CLI::App* command, bool& is_unconfined) {
+    command->add_flag("--no-sandbox", is_unconfined,
+                      "Run made-up inputs or faulty code with all your rights");
+  }
+
   /// Returns the option for the inputs.
   static CLI::Option* add_search(CLI::App* command, FuzzOptions& options) {
     CLI::Option* inputs =
@@ -177,6 +184,12 @@ private:
             ->type_name("FOLDER")
             ->allow_extra_args(false);
     add_time(command, options.seconds);
+    add_no_sandbox(command, options.is_unconfined);
+    command
+        ->add_option("--dict", options.dictionaries,
+                     "Words for new inputs, in libFuzzer's format; may be repeated")
+        ->type_name("FILE")
+        ->allow_extra_args(false);
     command->add_option("--keep", options.keep, "Write the inputs that matter to this folder")
         ->type_name("FOLDER");
     command->add_option("--seed", options.seed, "Of the random choices")
@@ -233,6 +246,11 @@ private:
                      "Take the results of shards, in place of running a command")
         ->type_name("FILE")
         ->excludes(shard);
+    mutate
+        ->add_option("--min-caught", mutate_.min_caught,
+                     "Fail if the tests and the spec together catch a smaller share")
+        ->check(fraction(true));
+    add_no_sandbox(mutate, mutate_.is_unconfined);
     mutate->add_flag("--fresh", mutate_.fresh, "Forget the results of earlier times");
     add_format(mutate, mutate_.format, {"text", "json"});
     mutate->add_flag("-v,--verbose", mutate_.verbose, "List every mutant that nothing catches");
