@@ -1,13 +1,13 @@
-// It runs git itself, since only that knows partial clones, filters and every newer format.
+// Finds the repository, and reads its history. repository_copy.cc makes the copies.
 #include "compare/repository.h"
 
-#include "base/child.h"
+#include "base/confined.h"
 #include "base/error.h"
-#include "base/files.h"
 #include "base/text.h"
+#include "compare/trailers.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include <algorithm>
+#include <cstdlib>
 
 namespace tacit::compare {
 
@@ -18,172 +18,225 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-struct Answer {
-  bool succeeded;
-  std::string output;
-  std::string errors;
-};
+constexpr std::string_view how_to_deepen =
+    "run 'git fetch --unshallow', or give actions/checkout 'fetch-depth: 0'";
 
-Answer ask_git(const fs::path& folder, Words words, Words environment = {}) {
-  words.insert(words.begin(),
-               {"git", "-c", "core.splitIndex=false", "-c", "core.hooksPath=/dev/null"});
-  environment.insert(environment.begin(),
-                     {fmt::format("TACIT_GIT={}", getpid()), "GIT_OPTIONAL_LOCKS=0"});
-  const Descriptor output(memfd_create("output", MFD_CLOEXEC));
-  const Descriptor errors(memfd_create("errors", MFD_CLOEXEC));
-  const ExitStatus status =
-      Child(words, environment, {.folder = folder, .output = output.get(), .errors = errors.get()})
-          .wait();
-  const auto text_of = [](const Descriptor& file) {
-    std::string text(static_cast<size_t>(lseek(file.get(), 0, SEEK_END)), '\0');
-    lseek(file.get(), 0, SEEK_SET);
-    read_bytes(file, "git", text.data(), text.size());
-    return text;
-  };
-  return {status.succeeded(), text_of(output), printable(trim(text_of(errors)))};
-}
-
-std::string git(const fs::path& folder, const Words& words, const Words& environment = {}) {
-  Answer answer = ask_git(folder, words, environment);
-  if (!answer.succeeded) {
-    throw Error("{}: git {} failed: {}", folder.string(), words[0], answer.errors);
-  }
-  return std::move(answer.output);
-}
-
-void add_within(const fs::path& folder, const Words& paths, Words& all) {
-  for (const std::string& path : paths) {
-    all.push_back(folder / path);
-  }
-}
-
-} // namespace
-
-Repository::Repository(const fs::path& folder) {
-  const Answer answer = ask_git(folder, {"rev-parse", "--show-toplevel"});
-  if (!answer.succeeded) {
-    throw Error("{}: compare needs a git working tree, and git says: {}; without one, use 'tacit "
-                "run' and 'tacit diff'",
-                folder.string(), answer.errors);
-  }
-  root_ = answer.output.substr(0, answer.output.size() - 1);
-}
-
-std::string Repository::resolve(const std::string& revision) const {
-  const auto find = [&](const std::string& name) {
-    const Answer found = ask_git(
-        root_, {"rev-parse", "--verify", "--quiet", "--end-of-options", name + "^{commit}"});
-    return found.succeeded ? std::string(trim(found.output)) : "";
-  };
-  if (std::string commit = find(revision); !commit.empty()) {
-    return commit;
-  }
-  if (!find("origin/" + revision).empty()) {
-    throw Error("there is no revision {}; did you mean {}?", quote(revision),
-                quote("origin/" + revision));
-  }
-  if (trim(git(root_, {"rev-parse", "--is-shallow-repository"})) == "true") {
-    throw Error("there is no revision {} in this shallow clone; run 'git fetch --unshallow', or "
-                "give actions/checkout 'fetch-depth: 0'",
-                quote(revision));
-  }
-  throw Error(
-      "there is no revision {}; name a branch, a tag or a commit, and fetch it first if need be",
-      quote(revision));
-}
-
-bool Repository::leads_to_head(const std::string& commit) const {
-  return ask_git(root_, {"merge-base", "--is-ancestor", commit, "HEAD"}).succeeded;
-}
-
-bool Repository::ignores(const fs::path& path) const {
-  return *path.begin() == ".git" ||
-         ask_git(root_, {"check-ignore", "--quiet", "--", path}).succeeded;
-}
-
-Words Repository::trailers_since(const std::string& commit, std::string_view key) const {
-  Words values;
-  const std::string messages =
-      ask_git(root_, {"log", "--format=%B", commit + "..HEAD", "--"}).output;
-  for (const std::string_view line : split(messages, '\n')) {
-    if (line.size() > key.size() && line[key.size()] == ':' &&
-        strncasecmp(line.data(), key.data(), key.size()) == 0) {
-      values.emplace_back(trim(line.substr(key.size() + 1)));
+/// Returns them as NAME=VALUE. Settings made with `git -c` stay, as they do for a submodule.
+Words take_repository_variables(const Git& git) {
+  Words taken;
+  for (const std::string& name : git.list({"rev-parse", "--local-env-vars"}, '\n')) {
+    const char* value = std::getenv(name.c_str());
+    if (value != nullptr && !name.starts_with("GIT_CONFIG_")) {
+      taken.push_back(name + "=" + value);
+      unsetenv(name.c_str());
     }
   }
-  return values;
+  return taken;
 }
 
-std::map<std::string, std::set<size_t>> Repository::lines_since(const std::string& commit) const {
-  std::map<std::string, std::set<size_t>> lines;
-  const std::string paths =
-      git(root_, {"diff-index", "-z", "--name-only", "--diff-filter=d", commit, "--"});
-  for (const std::string_view path : split(paths, '\0')) {
-    const std::string patch = path.empty() ? ""
-                                           : git(root_, {"--literal-pathspecs", "diff-index", "-U0",
-                                                         commit, "--", std::string(path)});
-    for (const std::string_view line : split(patch, '\n')) {
-      if (line.starts_with("@@ ")) { // @@ -12,2 +14,3 @@
-        char* end = nullptr;
-        const size_t first = std::strtoul(&line[line.find('+') + 1], &end, 10);
-        const size_t count = *end == ',' ? std::strtoul(end + 1, nullptr, 10) : 1;
-        for (size_t i = 0; i < count; ++i) {
-          lines[root_ / path].insert(first + i);
-        }
+Git open_repository(const fs::path& folder) {
+  const Words ask_for_root{"rev-parse", "--show-toplevel"};
+  const Words ask_for_git_folder{"rev-parse", "--absolute-git-dir"};
+  const Git plain(folder);
+  const Git told(folder, take_repository_variables(plain));
+  std::optional<std::string> root = told.line(ask_for_root);
+  const std::optional<std::string> git_folder = told.line(ask_for_git_folder);
+  if (!root || !git_folder) {
+    throw Error("{}: compare needs a git working tree, and git says: {}; without one, use 'tacit "
+                "run' and 'tacit diff'",
+                folder.string(), told.ask(ask_for_root).errors);
+  }
+  // Under $GIT_DIR, git takes whichever folder a hook has changed to for the root.
+  if (plain.line(ask_for_git_folder) == git_folder) {
+    root = plain.line(ask_for_root).value_or(*root);
+  }
+  return told.with("GIT_DIR", *git_folder)
+      .with("GIT_INDEX_FILE", told.path_of("index"))
+      .working_in(*root);
+}
+
+/// The same working tree, with an index in `scratch` that also lists those untracked files.
+Git intending_to_add(const Git& git, const Words& paths, const fs::path& scratch) {
+  const fs::path index = scratch / "index";
+  if (const fs::path original = git.path_of("index"); fs::exists(original)) {
+    fs::copy_file(original, index);
+    // git tells by the index's time which files may have changed as it was written.
+    fs::last_write_time(index, fs::last_write_time(original));
+  }
+  fs::create_directories(scratch / "objects/info");
+  replace_file(scratch / "objects/info/alternates", git.path_of("objects").string() + "\n");
+  replace_file(scratch / "paths", join(paths, std::string(1, '\0')));
+  Git own = git.with("GIT_INDEX_FILE", index).with("GIT_LITERAL_PATHSPECS", "1");
+  if (!paths.empty()) {
+    own.with("GIT_OBJECT_DIRECTORY", scratch / "objects")
+        .run({"add", "--intent-to-add", "--sparse", "--pathspec-file-nul",
+              "--pathspec-from-file=" + (scratch / "paths").string()});
+  }
+  return own;
+}
+
+std::set<size_t> added_lines(std::string_view patch) {
+  std::set<size_t> lines;
+  for (const std::string_view line : split(patch, '\n')) {
+    if (line.starts_with("@@ ")) { // @@ -12,2 +14,3 @@
+      char* end = nullptr;
+      const size_t first = std::strtoul(&line[line.find('+') + 1], &end, 10);
+      const size_t count = *end == ',' ? std::strtoul(end + 1, nullptr, 10) : 1;
+      for (size_t i = 0; i < count; ++i) {
+        lines.insert(first + i);
       }
     }
   }
   return lines;
 }
 
-Words Repository::copy_commit(const std::string& commit, const fs::path& to) const {
-  fs::create_directories(to);
-  const fs::path index = to / ".tacit-index";
-  const Words own_index{"GIT_INDEX_FILE=" + index.string()};
-  git(root_, {"read-tree", commit}, own_index);
-  git(root_, {"checkout-index", "--all", "--prefix=" + to.string() + "/"}, own_index);
-  fs::remove(index);
-  Words empty;
-  constexpr std::string_view link = "160000 commit ";
-  const std::string entries = git(root_, {"ls-tree", "-r", "-z", commit});
-  for (const std::string_view entry : split(entries, '\0')) {
-    if (!entry.starts_with(link)) {
-      continue;
-    }
-    const std::string path(entry.substr(entry.find('\t') + 1));
-    const std::string id(entry.substr(link.size(), entry.find('\t') - link.size()));
-    if (!fs::exists(root_ / path / ".git")) {
-      empty.push_back(path);
-    } else if (ask_git(root_ / path, {"cat-file", "-e", id}).succeeded) {
-      add_within(path, Repository(root_ / path).copy_commit(id, to / path), empty);
-    } else {
-      throw Error("{}: the base needs commit {} of this submodule; run 'git fetch origin {}' in it",
-                  printable(path), id.substr(0, 10), id);
-    }
-  }
-  return empty;
+} // namespace
+
+Repository::Repository(const fs::path& folder) : git_(open_repository(folder)) {}
+
+bool Repository::is_shallow() const {
+  return git_.line({"rev-parse", "--is-shallow-repository"}) == "true";
 }
 
-Words Repository::copy_working_tree(const fs::path& to) const {
-  Words empty;
-  fs::create_directories(to);
-  const std::string paths =
-      git(root_, {"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate"});
-  for (const std::string_view path : split(paths, '\0')) {
-    const fs::file_status status = fs::symlink_status(root_ / path);
-    if (path.empty() || !fs::exists(status)) {
-      continue;
-    }
-    fs::create_directories((to / path).parent_path());
-    if (!fs::is_directory(status)) {
-      fs::copy(root_ / path, to / path, fs::copy_options::copy_symlinks);
-    } else if (fs::exists(root_ / path / ".git")) {
-      add_within(path, Repository(root_ / path).copy_working_tree(to / path), empty);
-    } else if (fs::is_empty(root_ / path)) {
-      empty.emplace_back(path);
+bool Repository::is_sparse() const {
+  return git_.line({"config", "--type=bool", "core.sparseCheckout"}) == "true";
+}
+
+Words Repository::heads() const {
+  Words heads;
+  for (const char* name : {"HEAD", "MERGE_HEAD"}) {
+    if (const std::optional<std::string> commit = git_.find_commit(name)) {
+      heads.push_back(*commit);
     }
   }
-  return empty;
+  return heads;
+}
+
+Words Repository::log_since(const std::string& commit, const std::string& format) const {
+  Words words = heads();
+  words.insert(words.begin(), {"rev-list", "--no-commit-header", "--encoding=UTF-8",
+                               "--format=" + format + "%x00", "^" + commit});
+  words.emplace_back("--");
+  return git_.list(words);
+}
+
+bool Repository::lacks_commits_since(const std::string& commit) const {
+  if (!is_shallow()) {
+    return false;
+  }
+  const std::string ends = read_file(git_.path_of("shallow"));
+  return std::ranges::any_of(log_since(commit, "%H"), [&](const std::string& each) {
+    const std::string id(trim(each));
+    if (id.empty() || ends.find(id) == std::string::npos) {
+      return false;
+    }
+    return recorded_parents(id) != Words{commit};
+  });
+}
+
+Words Repository::recorded_parents(const std::string& commit) const {
+  constexpr std::string_view field = "parent ";
+  const std::string object = git_.run({"cat-file", "commit", commit});
+  Words parents;
+  for (const std::string_view line :
+       split(std::string_view(object).substr(0, object.find("\n\n")), '\n')) {
+    if (line.starts_with(field)) {
+      parents.emplace_back(line.substr(field.size()));
+    }
+  }
+  return parents;
+}
+
+std::string Repository::resolve(const std::string& revision) const {
+  if (const std::optional<std::string> commit = git_.find_commit(revision)) {
+    return *commit;
+  }
+  if (git_.find_commit("origin/" + revision)) {
+    throw Error("there is no revision {}; did you mean {}?", quote(revision),
+                quote("origin/" + revision));
+  }
+  if (is_shallow()) {
+    throw Error("there is no revision {} in this shallow clone; {}", quote(revision),
+                how_to_deepen);
+  }
+  throw Error(
+      "there is no revision {}; name a branch, a tag or a commit, and fetch it first if need be",
+      quote(revision));
+}
+
+std::optional<std::string> Repository::merge_base(const std::string& commit) const {
+  Words words = heads();
+  // This needs no history, so it serves for the one merge commit that CI checks out.
+  if (!words.empty() && std::ranges::count(recorded_parents(words[0]), commit) > 0) {
+    return commit;
+  }
+  words.insert(words.begin(), {"merge-base", commit});
+  return git_.line(words);
+}
+
+BaseCommit Repository::find_base(const std::string& revision, bool exact) const {
+  const std::string named = resolve(revision);
+  const std::optional<std::string> common = merge_base(named);
+  if (!exact && !common) {
+    throw Error("{} and HEAD have no commit in common{}; --exact compares with {} itself",
+                quote(revision),
+                is_shallow() ? fmt::format(" in this shallow clone; {}", how_to_deepen) : "",
+                quote(revision));
+  }
+  BaseCommit base{exact ? named : common.value_or(named)};
+  if (common && *common != named) {
+    base.notes.push_back(fmt::format(
+        "{} has commits that HEAD lacks, {}", printable(revision),
+        exact ? "which count as changes; without --exact, they are left out"
+              : "so the base is their merge base; --exact compares with the revision itself"));
+  }
+  if (lacks_commits_since(base.id)) {
+    base.notes.push_back(
+        fmt::format("this shallow clone may lack commits since the base, and their trailers; {}",
+                    how_to_deepen));
+  }
+  if (is_sparse()) {
+    base.notes.emplace_back("this checkout is sparse, so both versions lack what it leaves out");
+  }
+  return base;
+}
+
+bool Repository::leads_to_head(const std::string& commit) const {
+  return merge_base(commit) == commit;
+}
+
+bool Repository::ignores(const fs::path& path) const {
+  return *path.begin() == ".git" || git_.ask({"check-ignore", "--quiet", "--", path}).succeeded;
+}
+
+Words Repository::trailers_since(const std::string& commit, std::string_view key) const {
+  return find_trailers(join(log_since(commit, "%B"), "\n\n"), key,
+                       ":" + git_.line({"config", "trailer.separators"}).value_or(""));
+}
+
+std::map<std::string, std::set<size_t>>
+Repository::lines_since(const std::string& commit,
+                        const std::function<bool(const std::string&)>& is_wanted) const {
+  const auto is_left_out = [&](const std::string& path) {
+    return path.ends_with('/') || (is_wanted && !is_wanted(root() / path));
+  };
+  Words untracked = git_.list({"ls-files", "-z", "--others", "--exclude-standard"});
+  std::erase_if(untracked, is_left_out);
+  const ScratchFolder scratch;
+  const Git git = intending_to_add(git_, untracked, scratch.path());
+  const Words fields = git.list(
+      {"diff-index", "-z", "--name-status", "--find-renames", "--diff-filter=d", commit, "--"});
+  std::map<std::string, std::set<size_t>> lines;
+  // A status, and a path. That of a rename is followed by the old path and the new.
+  for (size_t at = 0; at < fields.size();) {
+    const std::string& old_path = fields.at(at + 1);
+    at += fields[at].starts_with('R') ? 3 : 2;
+    if (const std::string& path = fields.at(at - 1); !is_left_out(path)) {
+      lines[root() / path] = added_lines(
+          git.run({"diff-index", "-U0", "--text", "--find-renames", commit, "--", old_path, path}));
+    }
+  }
+  return lines;
 }
 
 } // namespace tacit::compare

@@ -1,7 +1,10 @@
 // The user's git repository, which is only ever read.
 #pragma once
 
+#include "compare/git_command.h"
+
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -9,31 +12,59 @@
 
 namespace tacit::compare {
 
+/// The commit to compare with, and what the user should know about the choice.
+struct BaseCommit {
+  std::string id;
+  std::vector<std::string> notes;
+};
+
 class Repository {
 public:
-  /// The one that holds that folder.
+  /// The one that holds that folder. The variables by which git tells a hook where its repository
+  /// is are taken out of this process's environment, so that no build is led there.
   explicit Repository(const std::filesystem::path& folder);
 
-  [[nodiscard]] const std::filesystem::path& root() const { return root_; }
+  [[nodiscard]] const std::filesystem::path& root() const { return git_.folder(); }
   /// The commit's id. Throws an Error that says how to fetch it.
   [[nodiscard]] std::string resolve(const std::string& revision) const;
+  /// Where the working tree's history left that commit's, if this clone shows it.
+  [[nodiscard]] std::optional<std::string> merge_base(const std::string& commit) const;
+  /// The merge base, or the revision itself if `exact`. Throws an Error if there is none.
+  [[nodiscard]] BaseCommit find_base(const std::string& revision, bool exact) const;
   [[nodiscard]] bool leads_to_head(const std::string& commit) const;
   [[nodiscard]] bool ignores(const std::filesystem::path& path) const;
   /// The values of that key in the messages of the commits since.
   [[nodiscard]] std::vector<std::string> trailers_since(const std::string& commit,
                                                         std::string_view key) const;
-  /// Of each file that differs from the commit, by its whole path: the lines that are new.
+  /// Of each file that differs from the commit, by its whole path: the lines that are new. It
+  /// follows a file that has moved, and sees those that git has not been told of.
   [[nodiscard]] std::map<std::string, std::set<size_t>>
-  lines_since(const std::string& commit) const;
+  lines_since(const std::string& commit,
+              const std::function<bool(const std::string& path)>& is_wanted = {}) const;
 
+  /// A copy is a repository of its own, for builds that call git.
   /// Each returns the submodules that it had to leave empty. `to` is absolute.
   std::vector<std::string> copy_commit(const std::string& commit,
                                        const std::filesystem::path& to) const;
   /// As `git add -A` would see it: with new files, and without those that are ignored.
-  std::vector<std::string> copy_working_tree(const std::filesystem::path& to) const;
+  /// To git, it is a clean checkout of `base`, so a version that a build derives is the base's.
+  std::vector<std::string> copy_working_tree(const std::filesystem::path& to,
+                                             const std::string& base = "HEAD") const;
+  /// Changes whenever a copy of that commit would: with the tags, or what is checked out.
+  [[nodiscard]] std::string fingerprint_of_copy(const std::string& commit) const;
 
 private:
-  std::filesystem::path root_;
+  /// HEAD, and what is being merged into it.
+  [[nodiscard]] std::vector<std::string> heads() const;
+  [[nodiscard]] std::vector<std::string> log_since(const std::string& commit,
+                                                   const std::string& format) const;
+  /// Even where a shallow clone lacks them.
+  [[nodiscard]] std::vector<std::string> recorded_parents(const std::string& commit) const;
+  [[nodiscard]] bool is_shallow() const;
+  [[nodiscard]] bool is_sparse() const;
+  [[nodiscard]] bool lacks_commits_since(const std::string& commit) const;
+
+  Git git_;
 };
 
 } // namespace tacit::compare

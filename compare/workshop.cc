@@ -112,6 +112,7 @@ Workshop::~Workshop() {
 std::string Workshop::key_of(const std::string& commit) const {
   const fs::path settings = repository_.root() / settings_file;
   std::vector parts{commit,
+                    repository_.fingerprint_of_copy(commit),
                     job_.compiler,
                     tree_.string(),
                     fs::current_path().string(),
@@ -134,7 +135,7 @@ void Workshop::forget_old_bases() const {
 
 void Workshop::check_out(const std::string& commit) {
   remove_tree(tree_);
-  empty_submodules_ = commit.empty() ? repository_.copy_working_tree(tree_)
+  empty_submodules_ = commit.empty() ? repository_.copy_working_tree(tree_, base_)
                                      : repository_.copy_commit(commit, tree_);
   // Both versions must be instrumented alike.
   fs::remove(tree_ / settings_file);
@@ -226,6 +227,7 @@ void Workshop::require_runs(const Collected& collected, const fs::path& log,
 }
 
 std::array<Recording, 2> Workshop::record_base(const std::string& name, const std::string& commit) {
+  base_ = commit;
   const fs::path kept = home_ / "bases" / key_of(commit);
   const fs::path log = home_ / "base.log";
   const std::string version =

@@ -67,6 +67,7 @@ private:
   Job job_;
   std::filesystem::path home_;
   std::filesystem::path tree_;
+  std::string base_;
   base::Descriptor lock_;
   std::vector<std::string> empty_submodules_;
 };

@@ -5,7 +5,7 @@ file(GLOB units CONFIGURE_DEPENDS unit/*.cc)
 add_executable(unit_tests ${units})
 target_compile_options(unit_tests PRIVATE -O0)
 target_compile_definitions(unit_tests PRIVATE TACIT_FORMATS="${CMAKE_CURRENT_SOURCE_DIR}/formats")
-target_link_libraries(unit_tests PRIVATE GTest::gtest_main checker instrumenter_driver inference review)
+target_link_libraries(unit_tests PRIVATE GTest::gtest_main checker compare instrumenter_driver inference review)
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 

@@ -116,7 +116,9 @@ void seek_new_inputs(const CompareOptions& options, Words command,
 
 void run_comparison(const CompareOptions& options, const Words& command, compare::Report& report) {
   const Repository repository(fs::current_path());
-  report.commit = repository.resolve(options.revision);
+  const BaseCommit base_commit = repository.find_base(options.revision, options.exact);
+  report.commit = base_commit.id;
+  report.notes = base_commit.notes;
   Words accepted = repository.trailers_since(report.commit, accept_trailer);
   accepted.insert(accepted.end(), options.accepted.begin(), options.accepted.end());
   const auto accepts = [&](std::string_view function) {
@@ -166,11 +168,6 @@ void run_comparison(const CompareOptions& options, const Words& command, compare
     report.notes.push_back(
         fmt::format("the command {} in the base, so some tests may not have run; see {}",
                     base.status.describe(), base.log.string()));
-  }
-  if (!repository.leads_to_head(report.commit)) {
-    report.notes.push_back(fmt::format("{0} has commits that HEAD lacks; to leave those out, "
-                                       "compare with $(git merge-base {0} HEAD)",
-                                       printable(options.revision)));
   }
   for (const std::string& path : workshop.empty_submodules()) {
     report.notes.push_back(
