@@ -22,9 +22,9 @@ struct Counters {
   uint64_t word_bytes;
 };
 
-/// Holds the search's process id. A child of that process runs an input for each byte that comes on
-/// the socket, and answers with a Served.
-inline constexpr const char* server_variable = "TACIT_FUZZ_SERVER";
+/// If it is set, the leader of the process group runs an input for each byte that comes on the
+/// socket, and answers with a Served.
+inline constexpr const char* server_variable = "TACIT_FUZZ_SERVE";
 inline constexpr int input_descriptor = 197;
 inline constexpr int socket_descriptor = 198;
 inline constexpr int exchange_descriptor = 199;

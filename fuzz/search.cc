@@ -76,7 +76,11 @@ Search::Worker::Worker(const Search& search, Job job) {
   job.seed = search.settings_.seed * most_jobs + search.jobs_;
   fill_buffer(input, job.encode());
   const fs::path engine = search.settings_.library / "tacit-fuzzer";
-  process.emplace(Launch{engine, {engine}, own_environment(), search.folders_.root},
+  process.emplace(Launch{.program = engine,
+                         .command = {engine},
+                         .environment = own_environment(),
+                         .folder = search.folders_.root,
+                         .is_unconfined = true}, // it confines the programs itself
                   std::initializer_list<std::pair<int, int>>{{input.get(), STDIN_FILENO},
                                                              {output.get(), STDOUT_FILENO}});
 }

@@ -57,6 +57,11 @@ Behaviour Laboratory::run_test(size_t test, Words settings, std::chrono::millise
   launch.environment.insert(launch.environment.begin(), settings.begin(), settings.end());
   launch.time = time;
   launch.memory = memory_limit;
+  for (const std::string& setting : settings) {
+    if (setting.starts_with(abi::mutant_log_variable)) {
+      launch.shared_folders.push_back(setting.substr(setting.find('=') + 1));
+    }
+  }
   return run_confined(launch, census_.tests[test].input);
 }
 

@@ -3,7 +3,7 @@
 #   install-deps.sh [build] [cross] [clang-22] [package] [test] [lint] [benchmark]    (default: build)
 set -euo pipefail
 
-build=(ca-certificates ccache clang-19 'cmake (>= 3.25)' 'g++ (>= 4:12)' git
+build=('bubblewrap (>= 0.11)' ca-certificates ccache clang-19 'cmake (>= 3.25)' 'g++ (>= 4:12)' git
   'libboost-json-dev (>= 1.81) | libboost-json1.81-dev' 'libboost-dev (>= 1.81) | libboost1.81-dev'
   libclang-19-dev libclang-cpp19-dev libclang-rt-19-dev 'libcli11-dev (>= 2.1)' 'libfmt-dev (>= 9)'
   'libgit2-dev (>= 1.5)' 'libhwy-dev (>= 1.0)' liblinear-dev 'libmimalloc-dev (>= 2.0)'

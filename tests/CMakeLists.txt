@@ -6,6 +6,7 @@ add_executable(unit_tests ${units})
 target_compile_options(unit_tests PRIVATE -O0)
 target_compile_definitions(unit_tests PRIVATE TACIT_FORMATS="${CMAKE_CURRENT_SOURCE_DIR}/formats")
 target_link_libraries(unit_tests PRIVATE GTest::gtest_main checker compare instrumenter_driver inference review)
+add_dependencies(unit_tests tacit-supervisor)
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 

@@ -32,7 +32,8 @@ Program program_of(Words command, const FuzzOptions& options) {
           .environment = own_environment(),
           .time = std::chrono::ceil<std::chrono::milliseconds>(
               std::chrono::duration<double>(options.timeout)),
-          .memory = options.memory};
+          .memory = options.memory,
+          .is_unconfined = options.is_unconfined};
 }
 
 std::string keep(const fs::path& folder, const std::string& name, std::string_view input) {

@@ -19,7 +19,7 @@ Executor::Executor(Program program, const std::filesystem::path& folder,
   std::filesystem::create_symlink(fmt::format("/dev/fd/{}", abi::input_descriptor),
                                   folder / input_name);
   launch_.folder = folder;
-  launch_.environment.push_back(fmt::format("{}={}", abi::server_variable, getpid()));
+  launch_.environment.push_back(fmt::format("{}=1", abi::server_variable));
   launch_.environment.emplace_back(
       "LD_BIND_NOW=1"); // or putting variables back would undo the binding
   void* memory =

@@ -25,6 +25,7 @@ void put(ByteWriter& out, const Program& program) {
   }
   out.fixed(program.time);
   out.fixed(program.memory);
+  out.fixed(program.is_unconfined);
 }
 
 Program take_program(ByteReader& in) {
@@ -35,6 +36,7 @@ Program take_program(ByteReader& in) {
   }
   program.time = in.fixed<std::chrono::milliseconds>();
   program.memory = in.fixed<uint64_t>();
+  program.is_unconfined = in.fixed<bool>();
   return program;
 }
 

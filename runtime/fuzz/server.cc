@@ -254,8 +254,7 @@ extern "C" int __wrap_main(int argc, char** argv, char** environment) {
   if (is_target() && &LLVMFuzzerInitialize != nullptr) {
     LLVMFuzzerInitialize(&argc, &argv);
   }
-  if (const char* search = secure_getenv(tacit::abi::server_variable);
-      search != nullptr && std::strtol(search, nullptr, 10) == getppid()) {
+  if (secure_getenv(tacit::abi::server_variable) != nullptr && getpgrp() == getpid()) {
     Server(argc, argv, environment).serve();
   }
   return run_program(argc, argv, environment);

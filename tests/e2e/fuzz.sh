@@ -8,13 +8,13 @@ cat > p.c <<'END'
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
+#include <time.h>
 static int seen;
 int weight(const char *text) { return strstr(text, "magic") ? WEIGHT : 1; }
 int first(const char *text) { return (unsigned char)text[0]; }
 void work(const char *text) {
   if (first(text) == '!') abort();
-  if (text[0] == '?') printf("%d\n", getpid());
+  if (text[0] == '?') { struct timespec now; timespec_get(&now, TIME_UTC); printf("%ld\n", now.tv_nsec); }
   printf("%d %d\n", ++seen, weight(text));
 }
 #ifdef TARGET

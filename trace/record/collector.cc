@@ -321,6 +321,10 @@ private:
   }
 
   bool has_ended(pid_t pid, uint32_t image) {
+    // Without a child, processes are started in sandboxes, whose process ids mean nothing here.
+    if (child_ == 0 && shared_.knows_its_users()) {
+      return !shared_.is_in_use_by(image);
+    }
     return (pid == child_ ? status_.has_value() : has_exited(pid)) || images_[pid] != image;
   }
 

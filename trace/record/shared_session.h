@@ -18,6 +18,7 @@ public:
   abi::Session& get() { return *session_; }
   /// The value of abi::session_variable.
   [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] bool knows_its_users() const { return name_.starts_with('/'); }
   /// Whether a recorded process still has the memory mapped. False where that cannot be known.
   [[nodiscard]] bool is_in_use() const;
   /// The same for the processes of one image, and their forks.
