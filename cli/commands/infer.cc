@@ -8,6 +8,7 @@
 #include "cli/commands/progress.h"
 #include "cli/commands/spec_output.h"
 #include "inference/evidence/disagreements.h"
+#include "review/kept_samples.h"
 #include "spec/file/spec_file.h"
 #include "trace/model/title.h"
 #include "trace/sources.h"
@@ -168,6 +169,15 @@ void note_limits(const Inferred& inferred, const Evidence& evidence) {
   }
 }
 
+/// `learn` leaves no traces for `review` to take its evidence from.
+void keep_for_review(const InferOptions& options, const Evidence& evidence) {
+  try {
+    review::keep_samples(options.output, evidence, options.all);
+  } catch (const Error& error) {
+    note(fmt::format("note: no samples were kept for 'tacit review': {}", error.what()));
+  }
+}
+
 } // namespace
 
 int infer_command(const InferOptions& options, const Words& command) {
@@ -193,6 +203,9 @@ int infer_command(const InferOptions& options, const Words& command) {
   }();
 
   const std::string text = output.write(inferred);
+  if (!command.empty() && output.is_stored()) {
+    keep_for_review(options, evidence);
+  }
   if (options.diff && !old.path.empty()) {
     write_output(print_changes(changes_between(old, parse_spec(text, options.output))));
   }

@@ -26,12 +26,16 @@ Spec SpecOutput::lock_and_read() {
   return read();
 }
 
+bool SpecOutput::is_stored() const {
+  // /dev/stdout may lead to a regular file too.
+  return std::filesystem::is_regular_file(path_) && !path_.starts_with("/dev/std") &&
+         !path_.starts_with("/dev/fd/");
+}
+
 std::string SpecOutput::write(const inference::Inferred& inferred) {
   std::string text = print_spec(inferred.spec);
   replace_file(path_, text);
-  // /dev/stdout may lead to a regular file too.
-  if (std::filesystem::is_regular_file(path_) && !path_.starts_with("/dev/std") &&
-      !path_.starts_with("/dev/fd/")) {
+  if (is_stored()) {
     replace_file(analysis::profile_path(path_), print_profile(inferred.profile), Access::owner);
   }
   lock_ = Descriptor();

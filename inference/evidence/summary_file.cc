@@ -17,7 +17,6 @@ using namespace trace;
 namespace {
 
 constexpr uint32_t format_version = 1;
-constexpr int compression_level = 15;
 /// About what an entry of a list or a map takes, beside its text.
 constexpr size_t entry_bytes = 128;
 
@@ -46,7 +45,7 @@ void require_valid(std::string_view row, const Point& point) {
 
 class SummaryWriter {
 public:
-  explicit SummaryWriter(const Evidence& evidence) : evidence_(evidence) {}
+  SummaryWriter(const Evidence& evidence, int level) : evidence_(evidence), level_(level) {}
 
   std::string print() {
     file_.bytes = summary_magic;
@@ -63,7 +62,7 @@ public:
 
 private:
   void end_section() {
-    const std::string frame = compress(std::exchange(out_.bytes, {}), compression_level);
+    const std::string frame = compress(std::exchange(out_.bytes, {}), level_);
     file_.fixed(hash_text(frame));
     file_.sized(frame);
   }
@@ -185,6 +184,7 @@ private:
   }
 
   const Evidence& evidence_;
+  int level_;
   ByteWriter file_;
   ByteWriter out_;
   std::map<uint64_t, size_t> run_numbers_;
@@ -395,12 +395,15 @@ private:
   std::vector<PointPtr> points_; ///< one of each variant
 };
 
-std::string print_summary(const Evidence& evidence) {
-  return SummaryWriter(evidence).print();
+std::string print_summary(const Evidence& evidence, int compression_level) {
+  return SummaryWriter(evidence, compression_level).print();
 }
 
 void read_summary(const std::filesystem::path& path, Evidence& evidence) {
-  const std::string bytes = read_file(path, summary_file_limit);
+  parse_summary(read_file(path, summary_file_limit), path, evidence);
+}
+
+void parse_summary(std::string_view bytes, const std::filesystem::path& path, Evidence& evidence) {
   SummaryReader reader(bytes, evidence);
   try {
     reader.read();
