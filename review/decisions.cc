@@ -5,7 +5,6 @@
 #include "spec/file/spec_file.h"
 
 #include <algorithm>
-#include <set>
 
 namespace tacit::review {
 
@@ -18,6 +17,11 @@ using Action = Decision::Action;
 
 void remove(std::vector<Invariant>& lines, const std::string& id) {
   std::erase_if(lines, [&](const Invariant& each) { return each.id() == id; });
+}
+
+void mark(Invariant& line, Action action) {
+  line.accepted = action == Action::accept || action == Action::edit;
+  line.enforced = line.accepted || (action == Action::reset && line.grounds == Grounds::supported);
 }
 
 } // namespace
@@ -64,8 +68,7 @@ std::string decide(Spec& spec, const Decision& decision) {
   const bool is_rejected =
       decision.action == Action::reject || (decision.action == Action::note && was_rejected);
   if (decision.action != Action::note) {
-    line.accepted = decision.action == Action::accept || decision.action == Action::edit;
-    line.enforced = line.accepted || (!is_rejected && line.grounds == Grounds::supported);
+    mark(line, decision.action);
   }
   if (is_rejected) {
     spec.rejected.push_back(line);
@@ -77,15 +80,29 @@ std::string decide(Spec& spec, const Decision& decision) {
   return line.id();
 }
 
-Undo::Undo(const Spec& spec, std::vector<std::string> ids)
+void decide_on_many(Spec& spec, Action action, const std::set<std::string>& ids) {
+  std::vector<Invariant>& to = action == Action::reject ? spec.rejected : spec.invariants;
+  std::vector<Invariant>& from = action == Action::reject ? spec.invariants : spec.rejected;
+  const auto is_left = [&](const Invariant& line) { return !ids.contains(line.id()); };
+  const auto moving = std::ranges::stable_partition(from, is_left);
+  std::ranges::move(moving, std::back_inserter(to));
+  from.erase(moving.begin(), moving.end());
+  for (Invariant& line : to) {
+    if (!is_left(line)) {
+      mark(line, action);
+    }
+  }
+  sort_invariants(spec);
+}
+
+Undo::Undo(const Spec& spec, std::set<std::string> ids)
     : ids_(std::move(ids)), before_(lines_in(spec)) {}
 
 std::vector<Undo::Former> Undo::lines_in(const Spec& spec) const {
-  const std::set<std::string> wanted(ids_.begin(), ids_.end());
   std::vector<Former> lines;
   for (const std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
     for (size_t i = 0; i < list->size(); ++i) {
-      if (wanted.contains((*list)[i].id())) {
+      if (ids_.contains((*list)[i].id())) {
         lines.push_back({(*list)[i], list == &spec.rejected, i});
       }
     }
@@ -107,11 +124,10 @@ void Undo::finish(const Spec& spec) {
 
 void Undo::apply(Spec& spec) const {
   if (state_in(spec) != after_) {
-    throw Error("That was not taken back: its lines have been changed elsewhere since.");
+    throw Error("Its lines have been changed elsewhere since.");
   }
-  const std::set<std::string> wanted(ids_.begin(), ids_.end());
   for (std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
-    std::erase_if(*list, [&](const Invariant& line) { return wanted.contains(line.id()); });
+    std::erase_if(*list, [&](const Invariant& line) { return ids_.contains(line.id()); });
   }
   for (const auto& [line, is_rejected, position] : before_) {
     std::vector<Invariant>& list = is_rejected ? spec.rejected : spec.invariants;

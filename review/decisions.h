@@ -3,6 +3,8 @@
 
 #include "spec/file/spec.h"
 
+#include <set>
+
 namespace tacit::review {
 
 struct Decision {
@@ -20,16 +22,17 @@ const spec::Invariant& line_with_id(const spec::Spec& spec, const std::string& i
 /// was decided on, or of its replacement.
 std::string decide(spec::Spec& spec, const Decision& decision);
 
+/// Accepts, rejects or resets all those lines, in one pass over the spec.
+void decide_on_many(spec::Spec& spec, Decision::Action action, const std::set<std::string>& ids);
+
 /// What some lines were before a change, and after it.
 class Undo {
 public:
   /// Call it before the change, and `finish` after it.
-  Undo(const spec::Spec& spec, std::vector<std::string> ids);
+  Undo(const spec::Spec& spec, std::set<std::string> ids);
   void finish(const spec::Spec& spec);
   /// Throws an Error if those lines have been changed again since.
   void apply(spec::Spec& spec) const;
-
-  [[nodiscard]] const std::vector<std::string>& ids() const { return ids_; }
 
 private:
   struct Former {
@@ -40,7 +43,7 @@ private:
   [[nodiscard]] std::vector<Former> lines_in(const spec::Spec& spec) const;
   [[nodiscard]] std::string state_in(const spec::Spec& spec) const;
 
-  std::vector<std::string> ids_;
+  std::set<std::string> ids_;
   std::vector<Former> before_;
   std::string after_;
 };

@@ -16,8 +16,10 @@ std::string print_page(const std::filesystem::path& folder, const boost::json::v
     data += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
   }
   std::string script;
-  for (const char* name : {"widgets.js", "plots.js", "panels.js", "reports.js", "source.js",
-                           "search.js", "saving.js", "writing.js", "app.js", "keys.js"}) {
+  for (const char* name :
+       {"widgets.js", "plots.js", "panels.js", "lines.js", "search.js", "choice.js", "source.js",
+        "reports.js", "changes.js", "list.js", "saving.js", "deciding.js", "writing.js", "views.js",
+        "keys.js", "app.js"}) {
     script += read_file(folder / name);
   }
   return fmt::format(fmt::runtime(read_file(folder / "page.html")),

@@ -45,9 +45,29 @@ json::array survivors_in(const json::object& files) {
   return survivors;
 }
 
+std::map<std::string, spec::Place> places_by_id(const spec::Spec& spec) {
+  std::map<std::string, spec::Place> places;
+  for (const std::vector<spec::Invariant>* list : {&spec.invariants, &spec.rejected}) {
+    for (const spec::Invariant& line : *list) {
+      places.emplace(line.id(), line.place);
+    }
+  }
+  return places;
+}
+
+checker::NamedValues values_in(const json::value& violation) {
+  checker::NamedValues values;
+  for (const auto& [name, value] : violation.at("values").as_object()) {
+    values.emplace_back(name, value.as_string());
+  }
+  return values;
+}
+
 } // namespace
 
-json::object read_check(const std::string& path) {
+CheckReport read_check(const std::string& path, const spec::Spec& spec) {
+  const std::map<std::string, spec::Place> places = places_by_id(spec);
+  std::vector<ReportedSample> samples;
   json::array violations;
   json::array crashes;
   std::map<std::string, size_t> numbers;
@@ -59,8 +79,11 @@ json::object read_check(const std::string& path) {
         crashes.emplace_back(title_of(run));
       }
       for (const json::value& violation : run.at("violations").as_array()) {
-        const auto [number, is_new] =
-            numbers.try_emplace(std::string(violation.at("id").as_string()), violations.size());
+        const std::string id(violation.at("id").as_string());
+        if (const auto place = places.find(id); place != places.end()) {
+          samples.push_back({id, place->second, title_of(run), values_in(violation)});
+        }
+        const auto [number, is_new] = numbers.try_emplace(id, violations.size());
         if (is_new) {
           json::object first =
               copy_of(violation, {"id", "function", "point", "text", "file", "line"});
@@ -76,7 +99,8 @@ json::object read_check(const std::string& path) {
   } catch (const std::exception&) {
     throw Error("{}: this is not a report of 'tacit check --format json'", path);
   }
-  return {{"violations", std::move(violations)}, {"crashes", std::move(crashes)}};
+  return {json::object{{"violations", std::move(violations)}, {"crashes", std::move(crashes)}},
+          std::move(samples)};
 }
 
 json::object read_report(const std::string& path) {

@@ -1,16 +1,14 @@
 #include "review/sample_store.h"
 
 #include "base/text.h"
-#include "base/tokens.h"
 #include "checker/checker.h"
 #include "review/plot.h"
+#include "review/unknown_names.h"
 #include "spec/expr/binder.h"
 #include "spec/expr/parser.h"
 #include "spec/file/spec_file.h"
 #include "spec/logic/evaluator.h"
 #include "spec/match/stand_in.h"
-
-#include <set>
 
 namespace tacit::review {
 
@@ -38,33 +36,20 @@ Trial refutation(const Expr& expr, const std::pair<std::string, std::string>& sa
           expr};
 }
 
-/// One that no heading or line of the spec has, or else nothing.
-std::string unknown_name(const Spec& spec, const Expr& expr) {
-  std::string all = "return this " + join(spec.provenance.known, " ");
-  for (const std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
-    for (const Invariant& line : *list) {
-      all += fmt::format("\n{} {}", line.place.owner, print_line(line));
-    }
-  }
-  std::set<std::string_view> known;
-  std::ranges::transform(lex(all), std::inserter(known, known.end()), &Token::text);
-  std::string unknown;
-  for_each_variable(expr, [&](const Node& variable) {
-    for (const Token& token : lex(variable.path.text())) {
-      unknown =
-          token.kind == Token::Kind::word && !known.contains(token.text) ? token.text : unknown;
-    }
-  });
-  return unknown;
-}
-
 } // namespace
 
 SampleStore::SampleStore(std::unique_ptr<Sources> traces) : traces_(std::move(traces)) {}
 
 void SampleStore::finish_reading() {
-  runs_ = evidence_.runs();
-  for (const auto& [place, variants] : evidence_.places()) {
+  std::vector<std::string> names = names_of_runs(*evidence_);
+  use({std::move(evidence_), std::move(names)});
+}
+
+void SampleStore::use(KeptSamples kept) {
+  evidence_ = std::move(kept.evidence);
+  run_names_ = std::move(kept.run_names);
+  runs_ = evidence_->runs();
+  for (const auto& [place, variants] : evidence_->places()) {
     by_name_.emplace(function_name(place.owner), std::pair(place, variants));
   }
 }
@@ -105,20 +90,19 @@ SampleStore::describe_row(const Samples& samples, const Expr& line, uint32_t row
     // Addresses were renumbered, so they only show which pointers are equal.
     value = value.starts_with("0x") ? "address " + value.substr(2) : value;
   }
-  return {print_values(values), evidence_.name_of_run(runs_[visit->run].first)};
+  return {print_values(values), run_names_[visit->run]};
 }
 
 json::object SampleStore::details_of(const Invariant& line, size_t max_points) {
   const Samples* samples = samples_at(line.place);
   const Expr bound = samples == nullptr ? nullptr : try_bind(line.expr, *samples->point);
   if (bound == nullptr) {
-    return {{"message", traces_ == nullptr ? "Name the traces to see the values behind this line."
-                                           : "The traces have no samples that fit this line."}};
+    return {{"message", "No sample fits this line."}};
   }
   if (line.place.kind == PointKind::relation) {
     const bool is_broken = count_truths(evaluate_condition(bound, samples->block)).violated > 0;
     return {{"message",
-             is_broken ? "A run of these traces breaks it; tacit check shows the calls."
+             is_broken ? "One of these runs breaks it; tacit check shows the calls."
                        : "Each run that counts had at least three pairs of calls that tested it."}};
   }
   Plot plot = plot_of(bound, *samples, max_points);
@@ -146,43 +130,59 @@ Trial SampleStore::try_on_traces(const Place& place, const Expr& expr) const {
   return weigh(expr, report.lines[0].samples, report.lines[0].runs);
 }
 
-Trial SampleStore::try_out(const Spec& spec, const Place& place, std::string_view text) {
-  const Samples* samples = samples_at(place);
-  Expr expr;
-  Expr bound;
-  try {
-    expr = parse_expr(text);
-    bound = bind_condition(expr, samples != nullptr ? *samples->point
-                                                    : stand_in_point(place, {&expr, 1}));
-  } catch (const ExprError& error) {
-    return {Verdict::invalid, fmt::format("Column {}: {}", error.offset() + 1, error.what())};
-  }
-  if (const std::string name = samples == nullptr ? unknown_name(spec, expr) : ""; !name.empty()) {
-    return {Verdict::invalid,
-            fmt::format(
-                "The spec does not know '{}', and there are no traces of this place that could.",
-                name)};
-  }
-  if (samples == nullptr) {
-    return {Verdict::untested, "There are no traces of this place to test it on.", expr};
-  }
-  const std::vector<Truth> truths = evaluate_condition(bound, samples->block);
+Trial SampleStore::try_on_samples(const Place& place, const Samples& samples,
+                                  const Expr& expr) const {
+  const Expr bound = bind_condition(expr, *samples.point);
+  const std::vector<Truth> truths = evaluate_condition(bound, samples.block);
   if (const auto broken = std::ranges::find(truths, Truth::violated); broken != truths.end()) {
-    return refutation(
-        expr, describe_row(*samples, bound, static_cast<uint32_t>(broken - truths.begin())));
+    return refutation(expr,
+                      describe_row(samples, bound, static_cast<uint32_t>(broken - truths.begin())));
   }
-  if (samples->reach != Reach::complete) {
+  const bool is_thinned = samples.reach != Reach::complete;
+  if (is_thinned && traces_ != nullptr) {
     return try_on_traces(place, expr);
   }
   uint64_t count = 0;
   for (size_t row = 0; row < truths.size(); ++row) {
-    count += truths[row] == Truth::held ? samples->counts[row] : 0;
+    count += truths[row] == Truth::held ? samples.counts[row] : 0;
   }
-  const auto runs = std::ranges::count_if(samples->visits, [&](const Samples::Visit& visit) {
+  const auto runs = std::ranges::count_if(samples.visits, [&](const Samples::Visit& visit) {
     return std::ranges::any_of(visit.rows,
                                [&](uint32_t row) { return truths[row] == Truth::held; });
   });
-  return weigh(expr, count, static_cast<uint64_t>(runs));
+  Trial trial = weigh(expr, count, static_cast<uint64_t>(runs));
+  if (is_thinned) {
+    trial.verdict = Verdict::untested;
+    trial.message += " Only some samples were kept here; 'tacit run' records them all.";
+  }
+  return trial;
+}
+
+PointPtr SampleStore::point_for(const Place& place, const Expr& expr) {
+  const Samples* samples = samples_at(place);
+  return samples != nullptr ? samples->point
+                            : std::make_shared<Point>(stand_in_point(place, {&expr, 1}));
+}
+
+Trial SampleStore::try_out(const Spec& spec, const Place& place, std::string_view text) {
+  const Samples* samples = samples_at(place);
+  Expr expr;
+  try {
+    expr = parse_expr(text);
+    refuse_slips(bind_condition(expr, *point_for(place, expr)));
+  } catch (const ExprError& error) {
+    return {Verdict::invalid, fmt::format("Column {}: {}", error.offset() + 1, error.what())};
+  }
+  const Invariant line{.place = place, .expr = expr, .written = true};
+  std::string complaint = samples == nullptr      ? name_unknown_to_spec(spec, line)
+                          : expr->op == Op::calls ? name_unknown_to_runs(spec, line, *evidence_)
+                                                  : "";
+  if (!complaint.empty()) {
+    return {Verdict::invalid, std::move(complaint)};
+  }
+  return samples == nullptr
+             ? Trial{Verdict::untested, "There are no samples of this place to test it on.", expr}
+             : try_on_samples(place, *samples, expr);
 }
 
 } // namespace tacit::review

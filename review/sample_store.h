@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inference/evidence/samples.h"
+#include "review/kept_samples.h"
 #include "trace/sources.h"
 
 #include <boost/json/object.hpp>
@@ -10,7 +11,8 @@ namespace tacit::review {
 
 /// What the traces say of an expression.
 struct Trial {
-  enum class Verdict : uint8_t { held, untested, refuted, invalid };
+  /// `violated` is refuted only by a run that `check` reported, which may have been at fault.
+  enum class Verdict : uint8_t { held, untested, violated, refuted, invalid };
   Verdict verdict;
   std::string message;
   spec::Expr expr; ///< unless it is invalid
@@ -27,8 +29,11 @@ public:
 
   /// Reading is left to the caller, who may want to show its progress.
   [[nodiscard]] const trace::Sources* traces() const { return traces_.get(); }
-  trace::MakeConsumer consumer() { return evidence_.consumer(); }
+  trace::MakeConsumer consumer() { return evidence_->consumer(); }
   void finish_reading();
+  /// In place of traces.
+  void use(KeptSamples kept);
+  [[nodiscard]] bool has_samples() const { return !runs_.empty(); }
 
   /// Null if the traces have no samples of that place.
   [[nodiscard]] trace::PointPtr point_at(const spec::Place& place) const;
@@ -37,8 +42,10 @@ public:
   /// none.
   boost::json::object details_of(const spec::Invariant& line, size_t max_points);
 
-  /// Tries it on every sample of the traces. Without any, it may only use names that the spec has.
+  /// Tries it on every sample. Without any, it may only use names that the spec has.
   Trial try_out(const spec::Spec& spec, const spec::Place& place, std::string_view text);
+  /// What to bind the expression to: the samples' point, or one that stands in for it.
+  trace::PointPtr point_for(const spec::Place& place, const spec::Expr& expr);
 
 private:
   using Variants = std::vector<const inference::Variant*>;
@@ -48,10 +55,13 @@ private:
   /// Its values, and the name of a run that has it.
   [[nodiscard]] std::pair<std::string, std::string>
   describe_row(const inference::Samples& samples, const spec::Expr& line, uint32_t row) const;
+  [[nodiscard]] Trial try_on_samples(const spec::Place& place, const inference::Samples& samples,
+                                     const spec::Expr& expr) const;
   [[nodiscard]] Trial try_on_traces(const spec::Place& place, const spec::Expr& expr) const;
 
   std::unique_ptr<trace::Sources> traces_;
-  inference::Evidence evidence_;
+  std::unique_ptr<inference::Evidence> evidence_ = std::make_unique<inference::Evidence>();
+  std::vector<std::string> run_names_;
   inference::Runs runs_;
   std::multimap<std::string, std::pair<spec::Place, Variants>, std::less<>> by_name_;
   /// Lines are looked at place by place, so the last place's samples are enough to keep.

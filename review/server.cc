@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/json_text.h"
+#include "base/limits.h"
 #include "review/page.h"
 
 #include <random>
@@ -26,6 +27,9 @@ namespace json = boost::json;
 using Tcp = boost::asio::ip::tcp;
 using Request = http::request<http::string_body>;
 using Response = http::response<http::string_body>;
+
+/// Enough for one decision on a hundred thousand lines.
+constexpr size_t max_request_bytes = 16 * mebibyte;
 
 std::string new_token() {
   std::random_device source;
@@ -67,10 +71,11 @@ public:
   void talk(Tcp::socket socket) {
     boost::beast::flat_buffer buffer;
     boost::system::error_code error;
-    Request request;
-    http::read(socket, buffer, request, error);
+    http::request_parser<http::string_body> parser;
+    parser.body_limit(max_request_bytes);
+    http::read(socket, buffer, parser, error);
     if (!error) {
-      http::write(socket, answer(request), error);
+      http::write(socket, answer(parser.get()), error);
     }
   }
 
@@ -114,10 +119,7 @@ private:
     if (target != "/try") {
       throw std::invalid_argument("no such action");
     }
-    constexpr std::array verdicts{"held", "untested", "refuted", "invalid"};
-    const Trial trial = session_.try_out(id, body.at("text").as_string());
-    return {{"verdict", verdicts.at(static_cast<size_t>(trial.verdict))},
-            {"message", trial.message}};
+    return session_.try_out(id, body.at("text").as_string());
   }
 
   Session& session_;

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "checker/diff/spec_diff.h"
 #include "review/doubts.h"
-#include "review/reports.h"
 #include "review/source_files.h"
 #include "spec/expr/printer.h"
 #include "spec/file/json.h"
@@ -54,6 +53,7 @@ json::object describe(const Invariant& line, bool is_rejected, const Spec& spec)
     object.erase(key);
   }
   object["keyword"] = keyword_of(line.place.kind);
+  object["in_spec"] = print_line({line.place, line.expr});
   object["doubt"] = doubt_about(line, spec);
   return object;
 }
@@ -123,11 +123,55 @@ json::object describe(const Place& place, const Point* point, const SourceFiles&
           {"lines", json::array()}};
 }
 
+/// The lines of each section, by its key.
+json::object lines_by_section(const Spec& spec) {
+  json::object sections;
+  for (const auto& [line, is_rejected] : all_lines(spec)) {
+    json::value& lines = sections[key_of(heading_of(line->place))];
+    (lines.is_null() ? lines.emplace_array() : lines.as_array())
+        .push_back(describe(*line, is_rejected, spec));
+  }
+  return sections;
+}
+
+/// The ids of a step's lines. Throws an Error unless each still has the `field` that the page saw.
+std::set<std::string> ids_as_seen(const Spec& spec, const json::object& step, const char* field) {
+  std::map<std::string, json::value> unmet;
+  std::set<std::string> ids;
+  for (const json::value& seen : step.at("lines").as_array()) {
+    unmet[*ids.emplace(seen.at("id").as_string()).first] = seen.at(field);
+  }
+  for (const auto& [line, is_rejected] : all_lines(spec)) {
+    if (const auto seen = unmet.find(line->id()); seen != unmet.end()) {
+      if (json_of(*line, is_rejected).at(field) != seen->second) {
+        throw Error("`{}` has been changed elsewhere, and was left as it is there.",
+                    print(line->expr));
+      }
+      unmet.erase(seen);
+    }
+  }
+  if (!unmet.empty()) {
+    throw Error("The spec no longer has the line with the id {}.", unmet.begin()->first);
+  }
+  return ids;
+}
+
+Decision::Action action_of(const json::object& step) {
+  constexpr std::array<std::string_view, 5> names{"accept", "reject", "reset", "note", "edit"};
+  const auto* name = std::ranges::find(names, std::string_view(step.at("action").as_string()));
+  if (name == names.end()) {
+    throw std::invalid_argument("no such action");
+  }
+  return static_cast<Decision::Action>(name - names.begin());
+}
+
 } // namespace
 
 Session::Session(ReviewInputs inputs, SampleStore& samples)
     : inputs_(std::move(inputs)), samples_(samples) {
-  check_ = inputs_.violations.empty() ? json::value() : read_check(inputs_.violations);
+  if (!inputs_.violations.empty()) {
+    check_ = read_check(inputs_.violations, spec());
+  }
   for (const std::string& path : inputs_.reports) {
     reports_.push_back(read_report(path));
   }
@@ -167,7 +211,7 @@ json::object Session::model(bool is_served) {
       sections.push_back(describe(place, points[place].get(), sources));
     }
     json::object object = describe(*line, is_rejected, now);
-    if (!is_served && samples_.traces() != nullptr) {
+    if (!is_served && samples_.has_samples()) {
       object["details"] = samples_.details_of(*line, points_in_a_file);
     }
     sections.back().at("lines").as_array().push_back(std::move(object));
@@ -192,7 +236,8 @@ json::object Session::model(bool is_served) {
           {"sections", std::move(sections)},
           {"queue", queue_of(now)},
           {"catches", catches_of(now)},
-          {"check", check_},
+          {"has_samples", samples_.has_samples()},
+          {"check", check_.shown},
           {"reports", reports_},
           {"old_spec", inputs_.old_spec},
           {"changes", inputs_.old_spec.empty() ? json::value() : std::move(changes)}};
@@ -203,98 +248,117 @@ json::object Session::details(const std::string& id) {
   return samples_.details_of(line_with_id(spec(), id), max_points);
 }
 
-Trial Session::try_out(const std::string& id, std::string_view text) {
-  return samples_.try_out(spec(), line_with_id(spec(), id).place, text);
+Trial Session::try_out(const Spec& spec, const Invariant& line, std::string_view text) {
+  Trial trial = samples_.try_out(spec, line.place, text);
+  if (!trial.may_be_saved()) {
+    return trial;
+  }
+  const PointPtr point = samples_.point_for(line.place, trial.expr);
+  const std::string id = line.id();
+  bool lacks_values = false;
+  for (const ReportedSample& sample : check_.samples) {
+    if (sample.place != line.place) {
+      continue;
+    }
+    const Answer answer = try_on(sample, trial.expr, *point);
+    if (answer == Answer::breaks_it) {
+      return {Trial::Verdict::violated,
+              fmt::format("Refuted by the violation {}, in run {}.", print_values(sample.values),
+                          sample.run),
+              trial.expr};
+    }
+    lacks_values = lacks_values || (answer == Answer::lacks_values && sample.id == id);
+  }
+  if (lacks_values) {
+    trial.verdict = Trial::Verdict::untested;
+    trial.message += " The report has too few values to test it on the violation.";
+  }
+  return trial;
 }
 
-std::vector<std::string> Session::decide(Spec& spec, const json::object& step) {
-  constexpr std::array<std::string_view, 5> actions{"accept", "reject", "reset", "note", "edit"};
-  const auto* action = std::ranges::find(actions, std::string_view(step.at("action").as_string()));
-  if (action == actions.end()) {
-    throw std::invalid_argument("no such action");
+json::object Session::try_out(const std::string& id, std::string_view text) {
+  constexpr std::array verdicts{"held", "untested", "violated", "refuted", "invalid"};
+  const Invariant& line = line_with_id(spec(), id);
+  const Trial trial = try_out(spec_, line, text);
+  json::object answer{{"verdict", verdicts.at(static_cast<size_t>(trial.verdict))},
+                      {"message", trial.message}};
+  if (trial.expr != nullptr) {
+    answer["line"] = describe({.place = line.place, .expr = trial.expr, .written = true},
+                              /*is_rejected=*/false, spec_);
   }
-  std::vector<Decision> decisions;
-  std::vector<std::string> ids;
-  for (const json::value& seen : step.at("lines").as_array()) {
-    Decision& decision =
-        decisions.emplace_back(Decision{static_cast<Decision::Action>(action - actions.begin()),
-                                        std::string(seen.at("id").as_string())});
-    const Invariant& line = line_with_id(spec, ids.emplace_back(decision.id));
-    const bool is_rejected =
-        std::ranges::any_of(spec.rejected, [&](const Invariant& each) { return &each == &line; });
-    // Only what the step would replace must be as the page saw it.
-    if (const char* key = decision.action == Decision::Action::note ? "note" : "status";
-        json_of(line, is_rejected).at(key) != seen.at(key)) {
-      throw Error("`{}` has been changed elsewhere, and was left as it is there.",
-                  print(line.expr));
-    }
-    if (decision.action == Decision::Action::note) {
-      decision.note = step.at("text").as_string();
-    } else if (decision.action == Decision::Action::edit) {
-      const Trial trial = samples_.try_out(spec, line.place, step.at("text").as_string());
-      if (!trial.may_be_saved()) {
-        throw Error("{}", trial.message);
-      }
-      decision.replacement = trial.expr;
-      ids.push_back(Invariant{line.place, trial.expr}.id());
-    }
+  return answer;
+}
+
+Undo Session::edit(Spec& spec, const std::string& id, const json::object& step) {
+  const Place place = line_with_id(spec, id).place;
+  // The page has put the reported violations to the reviewer, who may overrule them.
+  const Trial trial = samples_.try_out(spec, place, step.at("text").as_string());
+  if (!trial.may_be_saved()) {
+    throw Error("{}", trial.message);
+  }
+  Undo undo(spec, {id, Invariant{place, trial.expr}.id()});
+  review::decide(spec, {.action = Decision::Action::edit, .id = id, .replacement = trial.expr});
+  undo.finish(spec);
+  return undo;
+}
+
+Undo Session::decide(Spec& spec, const json::object& step) {
+  const Decision::Action action = action_of(step);
+  const bool is_note = action == Decision::Action::note;
+  const std::set<std::string> ids = ids_as_seen(spec, step, is_note ? "note" : "status");
+  if ((is_note || action == Decision::Action::edit) && ids.size() != 1) {
+    throw std::invalid_argument("text is for one line");
+  }
+  if (action == Decision::Action::edit) {
+    return edit(spec, *ids.begin(), step);
   }
   Undo undo(spec, ids);
-  for (const Decision& decision : decisions) {
-    review::decide(spec, decision);
+  if (is_note) {
+    review::decide(spec, {action, *ids.begin(), std::string(step.at("text").as_string())});
+  } else {
+    decide_on_many(spec, action, ids);
   }
   undo.finish(spec);
-  history_.push_back(std::move(undo));
-  // The page goes to the first: after an edit the new line, and after its undoing the old.
-  return {ids.rbegin(), ids.rend()};
+  return undo;
 }
 
-std::vector<std::string> Session::undo(Spec& spec) {
-  if (history_.empty()) {
-    throw Error("There is nothing to take back.");
+Session::Outcome Session::take(Spec& spec, const json::object& step, const Outcomes& unsaved) {
+  try {
+    if (step.at("action") != "undo") {
+      return {.undo = decide(spec, step)};
+    }
+    const std::string key(step.at("of").as_string());
+    const Outcomes& outcomes = unsaved.contains(key) ? unsaved : outcomes_;
+    // A step that was refused, or never came, has nothing to take back.
+    if (const auto earlier = outcomes.find(key); earlier != outcomes.end()) {
+      if (const std::optional<Undo>& undo = earlier->second.undo) {
+        undo->apply(spec);
+      }
+    }
+    return {};
+  } catch (const Error& error) {
+    return {.error = error.what()};
   }
-  const Undo last = std::move(history_.back());
-  history_.pop_back();
-  last.apply(spec);
-  return last.ids();
 }
 
 json::object Session::save(const json::array& steps) {
   const Descriptor lock = lock_for_change(inputs_.spec);
   Spec changed = spec();
-  const std::vector<Undo> history = history_;
-  std::set<std::string> taken;
-  json::array outcomes;
-  try {
-    for (const json::value& step : steps) {
-      const std::string key(step.at("key").as_string());
-      json::object& outcome =
-          outcomes.emplace_back(json::object{{"ids", json::array()}, {"error", ""}}).as_object();
-      try {
-        if (!taken_.contains(key) && taken.insert(key).second) {
-          outcome["ids"] = json::value_from(
-              step.at("action") == "undo" ? undo(changed) : decide(changed, step.as_object()));
-        }
-      } catch (const Error& error) {
-        outcome["error"] = error.what();
-      }
+  Outcomes unsaved;
+  json::array errors;
+  for (const json::value& step : steps) {
+    const std::string key(step.at("key").as_string());
+    if (!outcomes_.contains(key) && !unsaved.contains(key)) {
+      unsaved.emplace(key, take(changed, step.as_object(), unsaved));
     }
-    if (const std::string text = print_spec(changed); text != print_spec(spec_)) {
-      replace_file(inputs_.spec, text);
-    }
-  } catch (...) {
-    history_ = history;
-    throw;
+    errors.emplace_back((unsaved.contains(key) ? unsaved : outcomes_).at(key).error);
   }
-  taken_.merge(taken);
+  if (const std::string text = print_spec(changed); text != print_spec(spec_)) {
+    replace_file(inputs_.spec, text);
+  }
+  outcomes_.merge(unsaved);
   // Whatever has changed elsewhere is shown too.
-  json::object sections;
-  for (const auto& [line, is_rejected] : all_lines(spec())) {
-    json::value& lines = sections[key_of(heading_of(line->place))];
-    (lines.is_null() ? lines.emplace_array() : lines.as_array())
-        .push_back(describe(*line, is_rejected, spec_));
-  }
-  return {{"outcomes", std::move(outcomes)}, {"sections", std::move(sections)}};
+  return {{"errors", std::move(errors)}, {"sections", lines_by_section(spec())}};
 }
 
 } // namespace tacit::review

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "review/decisions.h"
+#include "review/reports.h"
 #include "review/sample_store.h"
 
-#include <set>
+#include <map>
 
 namespace tacit::review {
 
@@ -23,25 +24,36 @@ public:
   /// Without a server, the details of every line are in it.
   boost::json::object model(bool is_served);
   boost::json::object details(const std::string& id);
-  Trial try_out(const std::string& id, std::string_view text);
+  /// Tries the text in place of the line: on the samples, and then on the reported violations.
+  Trial try_out(const spec::Spec& spec, const spec::Invariant& line, std::string_view text);
+  /// The same for the page, with the line that an edit would make.
+  boost::json::object try_out(const std::string& id, std::string_view text);
   /// Takes the page's steps, each at most once, and saves the spec. A step is some decisions, or
-  /// takes back the last. Returns the lines that they were about, and why any was refused.
+  /// takes back the step that it names. Returns why any was refused, and the lines as they are now.
   boost::json::object save(const boost::json::array& steps);
 
 private:
   const spec::Spec& spec();
-  /// These return the ids of the lines that the step is about, the one to look at first.
-  std::vector<std::string> decide(spec::Spec& spec, const boost::json::object& step);
-  std::vector<std::string> undo(spec::Spec& spec);
+
+  /// What became of a step: it was refused, or it was taken and may have changed lines.
+  struct Outcome {
+    std::string error;
+    std::optional<Undo> undo;
+  };
+  /// By the key that its page gave the step.
+  using Outcomes = std::map<std::string, Outcome>;
+
+  Outcome take(spec::Spec& spec, const boost::json::object& step, const Outcomes& unsaved);
+  Undo decide(spec::Spec& spec, const boost::json::object& step);
+  Undo edit(spec::Spec& spec, const std::string& id, const boost::json::object& step);
 
   ReviewInputs inputs_;
   SampleStore& samples_;
-  boost::json::value check_;
+  CheckReport check_;
   boost::json::array reports_;
   std::string text_;
   spec::Spec spec_;
-  std::set<std::string> taken_; ///< steps
-  std::vector<Undo> history_;
+  Outcomes outcomes_;
 };
 
 } // namespace tacit::review

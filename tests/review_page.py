@@ -1,264 +1,272 @@
-"""Uses the pages that e2e/review_page.sh has made, as a reviewer would: review_page.py URL"""
+"""Uses what e2e/review_page.sh has made, as a reviewer would: review_page.py [SEED...]
 
-import os
-import shutil
+Each seed adds a long random session in each browser.
+"""
+
 import subprocess
 import sys
 from pathlib import Path
 
-from selenium import webdriver
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
-from selenium.webdriver.common.keys import Keys
-from selenium.webdriver.support.wait import WebDriverWait
+import review_intent
+from review_browser import BACKSPACE, ENTER, ESCAPE, SELECT_ALL, SHIFT_DOWN
+from review_browser import Chromium, Firefox, Review, until
+from review_random import random_session
+
+REPORTS = ("--violations", "report.json", "--report", "mutants.json")
 
 
-def start():
-    options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
-    for flag in (
-        "headless",
-        "disable-gpu",
-        "disable-quic",
-        "no-first-run",
-        "disable-sync",
-        "disable-background-networking",
-        "disable-component-update",
-        "disable-dev-shm-usage",
-        "window-size=1440,960",
-        *(["no-sandbox"] if os.geteuid() == 0 else []),
-    ):
-        options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-    return webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=options)
+def the_best_lines_are_enough(page, review):
+    before = review.saved()
+    page.click("#filters button", "Best")
+    page.expect("#advice", "20 of 20 are left")
+    first = page.chosen()
+    page.press("a", "n", "mine", ENTER)
+    page.expect("#evidence .note", "mine")
+    page.press(ENTER)
+    page.click("#actions button", "Reject", times=2)
+    assert len(review.having("rejected")) == 1
+    page.press("j", "uuu")
+    assert review.saved() == before and page.chosen() == first
+
+    # Enter comes round to the lines that were passed over.
+    page.press("jjj", *["a", ENTER] * 20)
+    page.expect("#advice", "That is enough")
+    assert len(review.having("accepted")) == 20
+    page.reload()
+    page.press("u" * 20)
+    assert review.saved() == before
 
 
-def press(*keys):
-    webdriver.ActionChains(browser).send_keys(*keys).perform()
+def typed_text_is_kept(page, review):
+    page.find(review.id_of("count >= 0"))
+    page.expect("#evidence", "Closest to breaking it")
+    page.expect("#source .chosen", "struct")
+    page.expect("#source mark", "count")
+    assert page.texts("svg rect")
+    page.press("n", 'A "note" <b>')
+    page.click("#actions button", "Accept")
+    assert '# A "note" <b>\n  accepted   invariant count >= 0' in review.saved()
+
+    page.find("queue_put")
+    page.press("e", " && 1")
+    page.click("#list .row .code", index=3)
+    page.expect("#saving", "1 draft not saved")
+    page.press("kkk")
+    assert page.text("#text").endswith(" && 1") and page.focus() == "list"
+    page.press("e", ESCAPE)
+    assert "draft" not in page.text("#saving")
 
 
-def text_of(selector):
-    return browser.execute_script(
-        "return document.querySelector(arguments[0])?.textContent", selector
+def edits_are_tested_and_undone(page, review):
+    page.find(review.id_of("dropped >= 0"))
+    page.press("n", "one note", ENTER)
+    page.find(review.id_of("count >= 0"))
+    page.press("n", "another", ENTER)
+    before = review.saved()
+    page.press("e", SELECT_ALL, "dropped>=0", ENTER)
+    page.expect("#evidence .claim", "dropped >= 0")
+    assert "# one note\n  # another\n  accepted   invariant dropped >= 0" in review.saved()
+    page.press("u")
+    assert review.saved() == before and page.chosen() == "count >= 0"
+    page.press("e", BACKSPACE * len(">= 0"), " 3")
+    page.expect("form .invalid", "Column")
+    page.press(BACKSPACE * 2, "> -5")
+    page.expect("form .held", "of 60 runs")
+    page.press(ENTER, "n", "at once", ENTER)
+    assert "at once\n  accepted   invariant count > -5" in review.saved()
+
+
+def a_violation_refutes_an_edit_unless_overruled(page, review):
+    page.find(review.id_of("capacity >= count"))
+    page.press("e", SELECT_ALL, "capacity + 1 > count", ENTER)
+    page.expect("form .refuted", "Refuted by the violation capacity = 28, count = 29")
+    assert review.having("accepted") == []
+    page.click("#overrule")
+    assert review.having("accepted") == ["capacity + 1 > count"]
+
+
+def errors_go_with_their_causes(page, review):
+    line = review.id_of("q != NULL")
+    page.find(line)
+    subprocess.run(["tacit", "review", review.path, "--accept", line], check=True)
+    page.press("r")
+    page.expect("#problems", "has been changed elsewhere")
+    page.press("u")
+    page.expect("#saving", "Nothing was taken back")
+    assert review.having("accepted") == ["q != NULL"]
+
+    good = review.path.read_bytes()
+    review.path.write_bytes(good + b"<<<<<<< HEAD\n")
+    page.press("c")
+    page.expect("#problems", "reviewed.tacit:")
+    review.path.write_bytes(good)
+    page.press("c")
+    assert review.having("accepted") == [] and page.text("#problems") == ""
+
+
+def a_mixed_selection_says_what_it_decides(page, review):
+    page.click("#filters button", "Best")
+    lines = page.listed()
+    page.press("a", SHIFT_DOWN, SHIFT_DOWN)
+    page.expect("#actions", "Reject 2")
+    page.click("#actions button", "Reject", times=2)
+    assert review.having("rejected") == sorted(lines[1:3])
+    page.expect("#saving", "but not the 1")
+    page.expect("#actions", "Reject 1")
+    page.press("r")
+    assert review.having("rejected") == sorted(lines[:3])
+
+
+def searches_find_their_lines(page, review):
+    page.find("64<=size&&size<=1500")
+    page.expect("#filters", "All 1Undecided 0")
+    page.expect("#source .chosen", "bool queue_put(Queue *q, int size)")
+    page.expect("svg", ">= 64<= 1500")
+    page.press("r")
+    until(lambda: "1500" in page.script("return location.hash"))
+    page.reload()
+    page.expect("#list .rejected", "size <= 1500")
+
+    page.click("#filters button", "Accepted")
+    page.expect("#advice", "1 matching line outside Accepted")
+    page.click("#advice .link")
+    page.find("queue.c requires")
+    assert set(page.texts("#list .keyword")) == {"requires"}
+
+    # Each line of the file, as it is pasted, and without its comment.
+    rows = review.saved().splitlines()
+    paste = """const box = document.getElementById('search');
+               return arguments[0].map((text) => {
+                 box.value = text;
+                 box.dispatchEvent(new Event('input'));
+                 return document.querySelector('#evidence .claim')?.textContent;
+               });"""
+    lines = review.lines()
+    pasted = [rows[line["line"] - 1] for line in lines]
+    for texts in (pasted, ["+" + row.split("  # ")[0] for row in pasted]):
+        assert page.script(paste, texts) == [line["text"] for line in lines]
+
+
+def a_reload_loses_nothing(page):
+    with Review(page, "many.tacit") as review:
+        page.find("x")
+        page.press("rj" * 60)
+        page.reload()
+        page.expect("#filters", "Rejected 60")
+        assert len(review.having("rejected")) == 60
+        page.press("e", SELECT_ALL, "retrun > 5", ENTER)
+        page.expect("form .invalid", "did you mean 'return'?")
+        page.reload()
+        page.press("*", "a")
+        assert len(review.having("accepted")) == 340 and "retrun" not in review.saved()
+
+
+def changes_open_with_the_losses(page):
+    page.open(Path("changes.html").resolve().as_uri())
+    page.expect("#other .filters", "All 500Lost 36Gained 464")
+    assert page.texts(".change > :first-child") == ["lost"] * 36 + ["gained"] * 464
+    page.press("f")
+    assert len(page.texts(".change")) == 36
+    page.find("x!=39")
+    page.expect("#other", "matching changes of other kinds")
+    page.click("#other .filters button", "Gained")
+    page.click("#other .link", "f39")
+    assert page.chosen() == "x != 390"
+    page.expect("#evidence", "tacit learn -o many.tacit -- COMMAND")
+
+
+def everything_leads_to_its_source(page):
+    page.open(Path("page.html").resolve().as_uri())
+    page.find("capacity >= count")
+    page.expect("#evidence", "Violated in 1 run at queue.c:25")
+    page.expect("#source .broken", "25")
+    assert page.texts("svg .sample-mark")
+    page.click("#evidence .link", "simulate.c")
+    page.expect("#source .caller", "queue_put(")
+    page.find("queue_label script")
+    page.expect("#evidence .claim", "</script><img src=x")
+    page.expect("#source", "</script><img src=x")
+    assert not page.texts("img, .actions button, svg")
+    page.press("?")
+    assert not {"a", "r", "c", "e", "n", "u", "s"} & set(page.texts("dialog kbd"))
+    page.expect("dialog", "Next line")
+    page.press(ESCAPE, "2")
+    page.expect("#other", "Crashed: ./faulty")
+    page.press("3")
+    page.expect("#other", "From old.tacit")
+    page.expect("#other", "capacity > 7")
+    page.click("#other .link", "queue_new")
+    page.expect("#source .chosen", "queue_new")
+    page.press("4")
+    page.expect("#other", "Outward: queue_put got the same inputs")
+    page.click("#other .link")
+    page.expect("#file", "queue.c:25")
+    page.press("5")
+    page.expect("#other", "queue_get: a fault")
+    page.press("6")
+    page.expect("#other", "60 runs of simulate")
+
+    page.resize(900, 700)
+    assert page.script(
+        """return [...document.querySelectorAll('header button')].every((tab) => {
+             const {left, right, top} = tab.getBoundingClientRect();
+             return [left + 4, right - 4].every((x) =>
+               tab === document.elementFromPoint(x, top + 9));
+           });"""
     )
+    page.press("1", "i")
+    assert page.focus() == "evidence"
 
-
-def expect(selector, text):
-    WebDriverWait(browser, 20, 0.05).until(
-        lambda _: text in (text_of(selector) or "\0"),
-        f"{selector} lacks {text}: {text_of(selector)}",
-    )
-
-
-def click(selector, text="", twice=False):
-    # Rows are built anew when they are drawn, so this goes by where the element is.
-    x, y = browser.execute_script(
-        """const node = [...document.querySelectorAll(arguments[0])]
-             .find((each) => each.textContent.includes(arguments[1]));
-           node.closest('#other') && node.scrollIntoView({block: 'center'});
-           const box = node.getBoundingClientRect();
-           return [box.left + box.width / 2, box.top + box.height / 2];""",
-        selector,
-        text,
-    )
-    actions = webdriver.ActionChains(browser, duration=0)
-    actions.w3c_actions.pointer_action.move_to_location(int(x), int(y))
-    (actions.double_click() if twice else actions.click()).perform()
-
-
-def find(words):
-    press("/", words, Keys.ENTER)
-
-
-def spec():
-    return Path("invariants.tacit").read_text(errors="replace")
-
-
-def saved():
-    expect("#saving", "Saved")
-    return spec()
-
-
-def id_of(claim):
-    return next(line for line in spec().splitlines() if f"  {claim} " in line).split("# ")[1][:10]
-
-
-def has_focus():
-    return browser.execute_script("return document.activeElement !== document.body")
-
-
-def decisions_stay_with_their_line():
-    before = spec()
-    expect("#advice", "20 of 20 are left")
-    first = text_of("#evidence .claim")
-    press("a", "n", "mine", Keys.ENTER)
-    expect("#evidence .note", "mine")
-    assert text_of("#evidence .claim") == first
-    press(Keys.ENTER)
-    click("#actions button", "Reject", twice=True)
-    assert saved().count("rejected ") == 1 and has_focus()
-    press("j", "u")
-    assert "rejected " not in saved() and "accepted " in spec()
-    press("u", "u")
-    assert saved() == before and text_of("#evidence .claim") == first
-
-    press(*["a", Keys.ENTER] * 20)
-    expect("#advice", "That is enough")
-    assert saved().count("accepted ") == 20
-    press(*"u" * 20)
-    assert saved() == before
-
-
-def typed_text_is_kept():
-    find(id_of("capacity >= count"))
-    expect("#evidence", "Closest to breaking it")
-    assert browser.find_elements(By.CSS_SELECTOR, "svg circle")
-    expect("#source .chosen", "struct")
-    expect("#source mark", "c")
-    press("n", 'A "note" <b>')
-    click("#actions button", "Accept")
-    assert '# A "note" <b>\n  accepted   invariant capacity >= count' in saved()
-
-    find("queue_put")
-    press("n", "left behind")
-    click("#list .row:nth-child(5)")
-    assert "# left behind" in saved()
-    press("e", " && 1")
-    click("#list .row:nth-child(2)")
-    click("#list .row:nth-child(5)")
-    assert browser.find_element(By.ID, "text").get_property("value").endswith(" && 1")
-    press("e", Keys.ESCAPE)
-
-
-def edits_are_tested_and_undone():
-    find(id_of("count >= 0"))
-    press("n", "first note", Keys.ENTER)
-    before = saved()
-    press("e", Keys.BACKSPACE * len("count >= 0"), "capacity >= count", Keys.ENTER)
-    assert 'A "note" <b>' in saved() and "first note" in spec()
-    press("u")
-    assert saved() == before
-    expect("#evidence .claim", "count >= 0")
-    press("e", Keys.BACKSPACE * len(">= 0"), " 3")
-    expect("form .invalid", "Column")
-    press(Keys.BACKSPACE * 2, "> 3")
-    expect("form .refuted", "Refuted by count = ")
-    press(Keys.BACKSPACE, "-5")
-    expect("form .held", "of 60 runs")
-    press(Keys.ENTER)
-    expect("#evidence .claim", "count > -5")
-
-
-def changes_elsewhere_are_not_overwritten():
-    line = id_of("q != NULL")
-    find(line)
-    subprocess.run(["tacit", "review", "invariants.tacit", "--accept", line], check=True)
-    press("r")
-    expect("#problems", "has been changed elsewhere")
-    assert "accepted   requires q != NULL" in saved()
-    press("c")
-    assert "accepted   requires q != NULL" not in saved()
-    expect("#problems", "has been changed elsewhere")
-    click("#problems button")
-    assert text_of("#problems") == "" and has_focus()
-
-
-def search_and_select():
-    find("64<=size&&size<=1500")
-    expect("#filters", "All 1Undecided 0")
-    expect("#source .chosen", "bool queue_put(Queue *q, int size)")
-    expect("svg", ">= 64<= 1500")
-    press("r")
-    expect("#list .rejected", "size <= 1500")
-    before = saved()
-    WebDriverWait(browser, 5).until(lambda _: "1500" in browser.current_url)
-    browser.refresh()
-    expect("#evidence .claim", "size <= 1500")
-
-    find("queue_get")
-    press("a", "s", "r")
-    assert saved().split("function queue_get")[1].split("\n\n")[0].count("accepted ") == 1
-    press("u", "u")
-    expect("#saving", "Taken back")
-    press("s", "r")
-    section = saved().split("function queue_get")[1].split("\n\n")[0].splitlines()[1:]
-    assert len(section) > 2 and all(line.startswith("  rejected") for line in section)
-    press("u")
-    assert saved() == before
-    find("queue.c requires")
-    assert {each.text for each in browser.find_elements(By.CLASS_NAME, "keyword")} == {"requires"}
-
-    browser.set_window_size(900, 700)
-    press("i")
-    assert browser.switch_to.active_element.get_attribute("id") == "evidence"
-    browser.set_window_size(1440, 960)
-
-
-def a_reload_loses_nothing(url):
-    browser.get(url)
-    find("x")
-    press(*"rj" * 127)
-    browser.refresh()
-    expect("#filters", "Rejected 127")
-    assert Path("many.tacit").read_text().count("rejected ") == 127
-    press("e", Keys.HOME, "retrun >= 5000 || ", Keys.ENTER)
-    expect("#problems", "does not know 'retrun'")
-    assert "retrun" in browser.find_element(By.ID, "text").get_property("value")
-    assert "retrun" not in Path("many.tacit").read_text()
-
-
-def everything_leads_to_its_source():
-    browser.get(Path("page.html").resolve().as_uri())
-    expect("#evidence", "Violated in 1 run at queue.c:25")
-    expect("#source .broken", "25")
-    assert browser.find_elements(By.CSS_SELECTOR, "svg .sample-mark")
-    click("#evidence .link", "simulate.c")
-    expect("#source .caller", "queue_put(")
-    find("queue_label script")
-    expect("#evidence .claim", "</script><img src=x")
-    expect("#source", "</script><img src=x")
-    assert not browser.find_elements(By.CSS_SELECTOR, "img, .actions button, svg")
-    press("2")
-    expect("#other", "Crashed: ./faulty")
-    press("3")
-    expect("#other", "From old.tacit")
-    expect("#other", "capacity > 7")
-    click("#other .link", "queue_new")
-    expect("#source .chosen", "queue_new")
-    press("4")
-    expect("#other", "Outward: queue_put got the same inputs")
-    click("#other .link")
-    expect("#file", "queue.c:25")
-    press("5")
-    expect("#other", "queue_get: a fault")
-    press("6")
-    expect("#other", "60 runs of simulate")
-
-    browser.get(Path("forms.html").resolve().as_uri())
+    page.open(Path("forms.html").resolve().as_uri())
     for words, code in (
         ("total >= 0", "int total;"),
         ("a >= b", "T larger(T a, T b)"),
         ("i <= n", "while (i < n)"),
         ("low <= high", "typedef struct {"),
     ):
-        find(words)
-        expect("#source .chosen", code)
+        page.find(words)
+        page.expect("#source .chosen", code)
 
-    browser.get(Path("large.html").resolve().as_uri())
-    expect("#filters", "All 20,000")
-    assert len(browser.find_elements(By.CSS_SELECTOR, ".row")) < 300
-    find("x!=1999")
-    assert text_of("#evidence .claim") == "x != 1999"
+    page.open(Path("large.html").resolve().as_uri())
+    page.expect("#filters", "All 20,000")
+    assert len(page.texts(".row")) < 300
+    page.find("x!=1999")
+    assert page.chosen() == "x != 1999"
+
+
+SERVED = [
+    the_best_lines_are_enough,
+    typed_text_is_kept,
+    edits_are_tested_and_undone,
+    a_violation_refutes_an_edit_unless_overruled,
+    errors_go_with_their_causes,
+    a_mixed_selection_says_what_it_decides,
+    searches_find_their_lines,
+]
+
+
+def run_served(page, tests):
+    page.resize(1440, 1100)
+    for test in tests:
+        print(type(page).__name__, test.__name__, flush=True)
+        with Review(page, "invariants.tacit", *REPORTS) as review:
+            test(page, review)
+
+
+def main():
+    seeds = [int(word) for word in sys.argv[1:]]
+    with Chromium() as page:
+        run_served(page, review_intent.TESTS + SERVED)
+        a_reload_loses_nothing(page)
+        changes_open_with_the_losses(page)
+        everything_leads_to_its_source(page)
+        for seed in seeds or [1]:
+            random_session(page, seed, 400 if seeds else 120)
+    with Firefox() as page:
+        run_served(page, review_intent.TESTS)
+        for seed in seeds or [2]:
+            random_session(page, seed, 400 if seeds else 40)
 
 
 if __name__ == "__main__":
-    with start() as browser:
-        browser.get(sys.argv[1])
-        decisions_stay_with_their_line()
-        typed_text_is_kept()
-        edits_are_tested_and_undone()
-        changes_elsewhere_are_not_overwritten()
-        search_and_select()
-        a_reload_loses_nothing(sys.argv[2])
-        everything_leads_to_its_source()
-        assert browser.get_log("browser") == []
+    main()

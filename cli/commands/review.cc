@@ -23,10 +23,27 @@ namespace {
 
 using Action = Decision::Action;
 
+/// Unless traces are named, the evidence is the later of what `learn` kept and what `run` recorded.
+bool uses_kept_samples(const ReviewOptions& options) {
+  std::error_code absent; // the time of a missing file is the earliest
+  return options.traces.empty() &&
+         std::filesystem::last_write_time(kept_samples_path(options.spec), absent) >
+             std::filesystem::last_write_time(default_trace_folder, absent);
+}
+
 std::unique_ptr<Sources> traces_if_any(const Words& traces) {
   return traces.empty() && !std::filesystem::exists(default_trace_folder)
              ? nullptr
              : std::make_unique<Sources>(traces_or_default(traces));
+}
+
+/// Nobody asked for these, so a review goes on without them.
+void use_kept_samples(const std::string& spec, SampleStore& samples) {
+  try {
+    samples.use(read_kept_samples(kept_samples_path(spec)));
+  } catch (const Error& error) {
+    note(fmt::format("warning: {}; 'tacit learn' writes it anew", error.what()));
+  }
 }
 
 /// `all` stands for the lines that --function and --search choose.
@@ -52,7 +69,7 @@ Words expand(const Words& ids, const ReviewOptions& options, const Spec& spec) {
 }
 
 /// All are made, or none is.
-void decide_all(const ReviewOptions& options, SampleStore& samples) {
+void decide_all(const ReviewOptions& options, Session& session) {
   const Descriptor lock = lock_for_change(options.spec);
   Spec spec = read_spec(options.spec);
   const auto note_on = [&](const std::string& id) {
@@ -73,8 +90,7 @@ void decide_all(const ReviewOptions& options, SampleStore& samples) {
     }
   }
   if (!options.edit.empty()) {
-    const Trial trial =
-        samples.try_out(spec, line_with_id(spec, options.edit[0]).place, options.edit[1]);
+    const Trial trial = session.try_out(spec, line_with_id(spec, options.edit[0]), options.edit[1]);
     if (!trial.may_be_saved()) {
       throw Error("{}: {}", quote(options.edit[1], '\''), trial.message);
     }
@@ -106,16 +122,18 @@ int review_command(const ReviewOptions& options) {
   if (options.note && !decides) {
     throw Error("--note goes with --accept, --reject, --reset or --edit");
   }
-  SampleStore samples(decides && options.edit.empty() && options.html.empty()
-                          ? nullptr
-                          : traces_if_any(options.traces));
+  const bool needs_samples = !decides || !options.edit.empty() || !options.html.empty();
+  const bool are_kept = needs_samples && uses_kept_samples(options);
+  SampleStore samples(needs_samples && !are_kept ? traces_if_any(options.traces) : nullptr);
   Session session({options.spec, options.violations, options.old_spec, options.reports}, samples);
   if (samples.traces() != nullptr) {
     read_with_progress(*samples.traces(), samples.consumer());
     samples.finish_reading();
+  } else if (are_kept) {
+    use_kept_samples(options.spec, samples);
   }
   if (decides) {
-    decide_all(options, samples);
+    decide_all(options, session);
   }
   const std::filesystem::path page_folder = library_folder() / "page";
   if (!options.html.empty()) {

@@ -1,94 +1,100 @@
-// The views, the buttons and the keys; and the start of the page.
-/* global model, element, button, byId, violationsView, changesView, reportView, provenanceView,
-   list, searchBox, chosen, choose, step, extend, selectWhere, decide, undo, nextFilter,
-   restorePlace, startWriting, sendSteps */
-/* exported showActions */
+// The commands, their buttons, and the one place that says whether a key is a command:
+//
+// - While a note or an edit is being typed, none is, wherever the focus has gone.
+// - A search box keeps its keys, and a button that was reached with Tab keeps Enter and the letters.
+//   A click never leaves the focus on a button, so no later key can press it again.
+// - A command about lines works only in the view that shows them.
+/* global model, element, button, byId, views, currentView, showView, choice, chosenLine, choose,
+   extend, selectWhere, neighbour, nextUndecided, nextSection, linesToDecide, decide, undo, isTyping,
+   startTyping, stopTyping, cancelTyping */
+/* exported restoreFocus, leaveSearchOn, showActions */
 
-/** @typedef {[string, (() => HTMLElement[]) | null]} View */
+/**
+ * @typedef {object} Command
+ * @property {string[]} keys
+ * @property {string} help
+ * @property {() => void} run
+ * @property {string} [label] of its button
+ * @property {Decision} [decision] which its button counts the lines of
+ */
 
-/** @type {View[]} */
-const views = [['Invariants', null]];
-if (model.check) {
-  const {check} = model;
-  views.push([`Violations (${check.violations.length + check.crashes.length})`,
-    () => violationsView(check)]);
-}
-if (model.changes) {
-  views.push([`Changes (${model.changes.length})`, () => changesView(model.changes || [])]);
-}
-for (const report of model.reports) {
-  views.push([`${report.title} (${report.findings.length || report.places.length})`,
-    () => reportView(report)]);
-}
-views.push(['Provenance', provenanceView]);
-
-const tabs = views.map(([title], index) => button('button', () => showView(index), title));
-
-/** @param {number} index */
-function showView(index) {
-  const build = views[index][1];
-  byId('review').hidden = !!build;
-  byId('other').hidden = !build;
-  byId('other').replaceChildren();
-  (build ? build() : []).forEach((part) => byId('other').append(part));
-  tabs.forEach((tab, i) => tab.setAttribute('aria-current', String(i === index)));
-  byId(build ? 'other' : 'list').focus();
-}
-
-/** @param {string} action */
-function write(action) {
-  const {line} = chosen();
-  line && model.served && startWriting(line, action);
-}
-
-/** @param {number} direction */
-function stepBySection(direction) {
-  choose(step(direction, (_, index) => !list.items[index - 1].line), true);
-}
-
-/** @type {{keys: string[], help: string, label?: string, run: () => void}[]} */
-const COMMANDS = [
-  {keys: ['j', 'ArrowDown'], help: 'Next line', run: () => choose(step(1))},
-  {keys: ['k', 'ArrowUp'], help: 'Previous line', run: () => choose(step(-1))},
-  {keys: ['J', 'PageDown'], help: 'Next function or type', run: () => stepBySection(1)},
-  {keys: ['K', 'PageUp'], help: 'Previous function or type', run: () => stepBySection(-1)},
-  {keys: ['a'], help: 'Accept: always enforce it', label: 'Accept', run: () => decide('accept')},
-  {keys: ['r'], help: 'Reject: never enforce it', label: 'Reject', run: () => decide('reject')},
+/** @type {Command[]} */
+const MOVES = [
+  {keys: ['j', 'ArrowDown'], help: 'Next line', run: () => choose(neighbour(1))},
+  {keys: ['k', 'ArrowUp'], help: 'Previous line', run: () => choose(neighbour(-1))},
+  {keys: ['J', 'PageDown'], help: 'Next function or type', run: () => choose(nextSection(1), 'top')},
+  {keys: ['K', 'PageUp'], help: 'Previous function or type',
+    run: () => choose(nextSection(-1), 'top')},
   {keys: ['Enter'], help: 'Next line that is undecided', label: 'Next',
-    run: () => choose(step(1, ({status}) => status === 'inferred'))},
-  {keys: ['e'], help: 'Edit, and test on the traces', label: 'Edit', run: () => write('edit')},
-  {keys: ['n'], help: 'Write a note', label: 'Note', run: () => write('note')},
-  {keys: ['u'], help: 'Take back the last action', label: 'Undo', run: undo},
-  {keys: ['c'], help: 'Clear the decision', run: () => decide('reset')},
-  {keys: ['s'], help: 'Select the whole function or type', label: 'Select function',
-    run: () => selectWhere(true)},
-  {keys: ['*'], help: 'Select all that is shown', run: () => selectWhere(false)},
-  {keys: ['Shift+ArrowDown'], help: 'Select the next line too', run: () => extend(step(1))},
-  {keys: ['Shift+ArrowUp'], help: 'Select the previous line too', run: () => extend(step(-1))},
+    run: () => choose(nextUndecided())},
   {keys: ['i'], help: 'Go to the evidence', run: () => byId('evidence').focus()},
-  {keys: ['Escape'], help: 'Back to the list, and select nothing', run: () => choose(step(0))},
-  {keys: ['/'], help: 'Search', run: () => searchBox.select()},
-  {keys: ['f'], help: 'Next filter', run: nextFilter},
+  {keys: ['Escape'], help: 'Back to the list and the chosen line', run: () => choose(chosenLine())},
+];
+
+/** @type {Command[]} A key that is held down does not repeat these. */
+const CHANGES = !model.served ? [] : [
+  {keys: ['a'], help: 'Accept: always enforce it', label: 'Accept', decision: 'accept',
+    run: () => decide('accept')},
+  {keys: ['r'], help: 'Reject: never enforce it', label: 'Reject', decision: 'reject',
+    run: () => decide('reject')},
+  {keys: ['c'], help: 'Clear the decision', run: () => decide('reset')},
+  {keys: ['e'], help: 'Edit, and test the new text', label: 'Edit', run: () => startTyping('edit')},
+  {keys: ['n'], help: 'Write a note', label: 'Note', run: () => startTyping('note')},
+  {keys: ['u'], help: 'Take back this tab’s last action', label: 'Undo', run: undo},
+];
+
+/** @type {Command[]} */
+const SELECTIONS = !model.served ? [] : [
+  {keys: ['s'], help: 'Select the listed lines of this function or type', label: 'Select function',
+    run: () => selectWhere((line, chosen) => line.section === chosen.section)},
+  {keys: ['*'], help: 'Select all that is listed', run: () => selectWhere(() => true)},
+  {keys: ['Shift+ArrowDown'], help: 'Select a range downwards', run: () => extend(neighbour(1))},
+  {keys: ['Shift+ArrowUp'], help: 'Select a range upwards', run: () => extend(neighbour(-1))},
+];
+
+const ON_LINES = [...CHANGES, ...MOVES, ...SELECTIONS];
+
+/** @type {Command[]} */
+const IN_ANY_VIEW = [
+  {keys: ['/'], help: 'Search', run: () => (views[currentView].search || (() => {}))()},
+  {keys: ['f'], help: 'Next filter', run: () => (views[currentView].nextFilter || (() => {}))()},
   {keys: ['?'], help: 'Show these keys', run: showKeys},
 ];
 
-const actions = COMMANDS.filter(({label}) => label && model.served).map(({keys, label = '', run}) =>
-  ({label, node: button('button', () => {
-    byId('list').focus();
-    run();
-  }, element('span'), ' ', element('kbd', keys[0].replace('Enter', '↵')))}));
+/** Puts it where the next key is meant to go. */
+function restoreFocus() {
+  byId(isTyping() ? 'text' : currentView === 0 ? 'list' : 'other').focus({preventScroll: true});
+}
 
-/** @param {number} selected */
-function showActions(selected) {
-  for (const {label, node} of actions) {
-    const isCounted = selected > 1 && ['Accept', 'Reject'].includes(label);
-    node.children[0].textContent = isCounted ? `${label} ${selected}` : label;
+/** @param {KeyboardEvent} event in a search box */
+function leaveSearchOn(event) {
+  if (['Escape', 'Enter', 'ArrowDown'].includes(event.key) && !event.isComposing) {
+    event.preventDefault();
+    restoreFocus();
+  }
+}
+
+const actions = ON_LINES.filter(({label}) => label && model.served).map((command) => ({
+  command,
+  node: button('button', ({detail: clicks}) => {
+    // On a selection, the second half of a double click would overturn what the first spared.
+    if (clicks < 2 || !command.decision) {
+      stopTyping();
+      command.run();
+    }
+  }, element('span'), ' ', element('kbd', command.keys[0].replace('Enter', '↵'))),
+}));
+
+function showActions() {
+  for (const {command: {label = '', decision}, node} of actions) {
+    node.children[0].textContent =
+      decision && choice.selection.size > 1 ? `${label} ${linesToDecide(decision).length}` : label;
   }
 }
 
 function showKeys() {
   const dialog = /** @type {HTMLDialogElement} */ (byId('keys'));
-  const keys = [...COMMANDS, {keys: [`1–${views.length}`], help: 'Switch the view'}];
+  const keys = [...ON_LINES, ...IN_ANY_VIEW, {keys: [`1–${views.length}`], help: 'Switch the view'}];
   dialog.replaceChildren(...keys.map((each) =>
     element('p', element('span', element('kbd', each.keys[0].replace('Arrow', ''))), each.help)));
   dialog.onclick = () => dialog.close();
@@ -96,49 +102,67 @@ function showKeys() {
 }
 
 /**
- * Whether the element that has the focus needs that key itself.
+ * A click on the source or the evidence takes the focus from the box, and the next letter brings it
+ * back.
  * @param {KeyboardEvent} event
  */
-function isOwnKey({key, target}) {
-  const scrolls = target instanceof Node &&
-    (byId('evidence').contains(target) || byId('source').contains(target));
-  return (scrolls && /^(Arrow|Page)/.test(key)) ||
-    (target instanceof HTMLButtonElement && key === 'Enter');
+function keyWhileTyping({key, target}) {
+  const pressesButton = target instanceof HTMLButtonElement && ['Enter', ' '].includes(key);
+  const isForBox = key.length === 1 || ['Backspace', 'Delete', 'Enter'].includes(key);
+  if (key === 'Escape') {
+    cancelTyping();
+  } else if (isForBox && !pressesButton) {
+    restoreFocus();
+  }
+}
+
+/** @param {KeyboardEvent} event */
+function commandFor({key, shiftKey, target}) {
+  const name = shiftKey && key.startsWith('Arrow') ? `Shift+${key}` : key;
+  const scrolls = /^(Arrow|Page)/.test(key) &&
+    ['evidence', 'source'].some((id) => byId(id) === target);
+  const isOnLines = currentView === 0 && !scrolls &&
+    (!(target instanceof HTMLButtonElement) || key === 'Escape');
+  return [...isOnLines ? ON_LINES : [], ...IN_ANY_VIEW].find(({keys}) => keys.includes(name));
 }
 
 document.addEventListener('keydown', (event) => {
   const {key, target} = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing ||
+      byId('keys').hasAttribute('open')) {
+    return;
+  }
+  if (isTyping()) {
+    keyWhileTyping(event);
+    return;
+  }
   if (target instanceof HTMLInputElement) {
-    if (target === searchBox && ['Escape', 'Enter', 'ArrowDown'].includes(key)) {
-      event.preventDefault();
-      byId('list').focus();
-    }
     return;
   }
-  if (event.ctrlKey || event.metaKey || event.altKey || byId('keys').hasAttribute('open') ||
-      isOwnKey(event)) {
-    return;
-  }
-  const name = event.shiftKey && key.startsWith('Arrow') ? `Shift+${key}` : key;
-  const command = COMMANDS.find(({keys}) => keys.includes(name));
-  if (views[Number(key) - 1]) {
-    showView(Number(key) - 1);
-  } else if (command && (!byId('review').hidden || key === '?')) {
+  const command = commandFor(event);
+  if (command) {
     event.preventDefault();
-    key === 'Escape' && byId('list').focus();
-    command.run();
+    key === 'Escape' && restoreFocus();
+    if (!event.repeat || !CHANGES.includes(command)) {
+      command.run();
+    }
+  } else if (views[Number(key) - 1]) {
+    showView(Number(key) - 1);
   }
 });
 
-byId('tabs').append(...tabs);
+document.addEventListener('mousedown', (event) => {
+  if (event.target instanceof Element && event.target.closest('button')) {
+    event.preventDefault();
+  }
+});
+// This comes before the button's own action, which may send the focus on.
+document.addEventListener('click', ({target}) => {
+  if (target instanceof Element && target.closest('button')) {
+    restoreFocus();
+  }
+}, {capture: true});
+
+byId('search').addEventListener('focus', stopTyping);
 byId('actions').append(...actions.map(({node}) => node));
-byId('actions').hidden = !model.served;
 byId('show-keys').onclick = showKeys;
-byId('name').textContent = model.name;
-document.title = `${model.name} · tacit`;
-showView(0);
-restorePlace();
-if (model.check && model.check.violations.length === 0 && model.check.crashes.length > 0) {
-  showView(1);
-}
-sendSteps();

@@ -1,5 +1,5 @@
 // The evidence for one line.
-/* global model, element, count, drawPlot, linkTo, callerOf */
+/* global model, element, count, drawPlot, linkTo, callerOf, openPlace */
 /* exported isDoubtful, describeLine, describeDetails, describeViolation */
 
 /** @param {Line} line */
@@ -7,8 +7,11 @@ function isDoubtful(line) {
   return line.status === 'inferred' && line.doubt !== '';
 }
 
-/** @param {Line} line */
-function reasonFor(line) {
+/**
+ * @param {Line} line
+ * @param {boolean} isViolated
+ */
+function reasonFor(line, isViolated) {
   /** @type {Record<string, string>} */
   const reasons = {
     accepted: 'Accepted, so it is always enforced.',
@@ -20,8 +23,9 @@ function reasonFor(line) {
     incidental: 'Only observed: it looks like the range that the inputs happened to have.',
     chance: 'Only observed: chance would explain it.',
   };
-  return reasons[line.status] || reasons[line.grounds] ||
-    'Enforced: it is unlikely to raise a false alarm.';
+  return reasons[line.status] || reasons[line.grounds] || (isViolated ?
+    'Enforced. If the run that broke it was correct, edit or reject it.' :
+    'Enforced: it is unlikely to raise a false alarm.');
 }
 
 /** @param {Line} line */
@@ -43,25 +47,31 @@ function worthOf({id, text, keyword}) {
   return worths[keyword] || '';
 }
 
-/** @param {Violation} violation */
-function describeViolation({file, line, values, run, runs, callers}) {
+/**
+ * @param {Violation} violation
+ * @param {(place: SourcePlace) => void} open what its links do
+ */
+function describeViolation({file, line, values, run, runs, callers}, open = openPlace) {
   const shown = Object.entries(values).map(([name, value]) => `${name} = ${value}`).join(', ');
   return [
     element('p.bad', `Violated in ${count(runs, 'run')}`, !!file && ' at ',
-        !!file && linkTo(file, line), ': ', element('code', shown)),
+        !!file && linkTo({file, line}, open), ': ', element('code', shown)),
     element('p.faint', `In run ${run}`, ...callers.map(callerOf).flatMap(({name, file, line}) =>
-      [`, from ${name}`, !!file && ' at ', !!file && linkTo(file, line)])),
+      [`, from ${name}`, !!file && ' at ', !!file && linkTo({file, line}, open)])),
   ];
 }
 
-/** @param {Line} line */
-function describeLine(line) {
+/**
+ * @param {Line} line
+ * @param {boolean} isViolated
+ */
+function describeLine(line, isViolated) {
   const held = `Held in ${count(line.runs, 'run')}, ${count(line.samples, 'sample')}. `;
   return [
     element('code.claim', line.text),
     element('p.worth', worthOf(line)),
     ...isDoubtful(line) ? [element('p.doubtful', `It may be an accident. ${line.doubt}`)] : [],
-    element('p.faint', line.runs > 0 && held, reasonFor(line), ` Its id is ${line.id}.`),
+    element('p.faint', line.runs > 0 && held, reasonFor(line, isViolated), ` Its id is ${line.id}.`),
     ...line.note ? [element('p.note', line.note)] : [],
   ];
 }
@@ -72,7 +82,7 @@ function describeLine(line) {
  */
 function describeDetails({message, plot, closest = [], ranking = 'examples', thinned}, values) {
   if (message || closest.length === 0) {
-    return [element('p.faint', message || 'No sample of the traces tests this line.')];
+    return [element('p.faint', message || 'No sample tests this line.')];
   }
   const titles = {broken: 'Samples that break it', closest: 'Closest to breaking it',
     examples: 'Most common samples'};

@@ -1,6 +1,14 @@
-// The views beside that of the lines: the reports of other commands, changes and provenance.
-/* global model, element, button, count, linkTo, describeViolation, openLine, openSection */
-/* exported violationsView, changesView, reportView, provenanceView */
+// The views of the reports of other commands, and of provenance.
+/* global model, element, button, count, linkTo, describeViolation, withChangeMarked, openLine */
+/* exported violationsView, reportView, provenanceView */
+
+/**
+ * These places are not of any line, so none stays chosen beside their source.
+ * @param {SourcePlace} place
+ */
+function linkToSource({file, line}) {
+  return linkTo({file, line}, (place) => openLine('', place));
+}
 
 /** @param {NonNullable<Model['check']>} check */
 function violationsView({violations, crashes}) {
@@ -8,43 +16,10 @@ function violationsView({violations, crashes}) {
     ...crashes.map((run) => element('div.card', element('p.bad', `Crashed: ${run}`))),
     ...violations.map((each) => element('div.card',
         element('p', element('b', `${each.function}, ${each.point}: `), element('code', each.text)),
-        ...describeViolation(each), button('button', () => openLine(each.id), 'Show the line'))),
+        ...describeViolation(each, (place) => openLine(each.id, place)),
+        button('button', () => openLine(each.id), 'Show the line'))),
   ];
   return cards.length > 0 ? cards : [element('p', 'No run of the check crashed or broke a line.')];
-}
-
-/**
- * With a mark on the words in which it differs from the other text.
- * @param {string} text
- * @param {string} other
- */
-function withChangeMarked(text, other) {
-  const [own, others] = [text, other].map((each) => each.split(/(\s+)/));
-  let [start, end] = [0, 0];
-  while (start < own.length && own[start] === others[start]) {
-    start++;
-  }
-  while (start + end < Math.min(own.length, others.length) &&
-      own[own.length - end - 1] === others[others.length - end - 1]) {
-    end++;
-  }
-  const changed = own.slice(start, own.length - end).join('');
-  return !other ? [text] : [own.slice(0, start).join(''), !!changed && element('mark', changed),
-    own.slice(own.length - end).join('')];
-}
-
-/** @param {Change[]} changes */
-function changesView(changes) {
-  const rows = changes.flatMap(({place, section, kind, before, after}, i) => [
-    ...i > 0 && changes[i - 1].place === place ? [] : [element('h2',
-        model.sections.some(({key}) => key === section) ?
-          button('button.link', () => openSection(section), place) : place)],
-    element('p.change', element(`span.${kind.replace(' ', '-')}`, kind),
-        element('code', ...withChangeMarked(before, after), !!before && !!after && '  →  ',
-            ...withChangeMarked(after, before))),
-  ]);
-  return [element('p.faint', `From ${model.old_spec} to ${model.name}`),
-    ...rows.length > 0 ? rows : [element('p', 'The specs mean the same.')]];
 }
 
 /** @param {Finding} finding */
@@ -56,7 +31,7 @@ function findingCard(finding) {
   return element('div.card',
       element('p', element(`b.${style}`, `${reach}: `), !!finding.function &&
         `${finding.function} got the same inputs and ${finding.what} `,
-      !!file && linkTo(file, line)),
+      !!file && linkToSource({file, line})),
       ...changes.map(({name, now, was}) => element('p.code', `${name} = `,
           ...withChangeMarked(now, was), `, was ${was}`)),
       !!given && element('p.faint', 'Given ', element('code', given)),
@@ -69,7 +44,7 @@ function findingCard(finding) {
 /** @param {OtherReport} report */
 function reportView({findings, heading, places}) {
   const parts = [...findings.map(findingCard), ...places.length > 0 ? [element('h2', heading)] : [],
-    ...places.map(({file, line, text}) => element('p', linkTo(file, line), ` ${text}`))];
+    ...places.map(({file, line, text}) => element('p', linkToSource({file, line}), ` ${text}`))];
   return parts.length > 0 ? parts : [element('p', 'It found nothing.')];
 }
 

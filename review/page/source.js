@@ -1,6 +1,6 @@
 // The pane of source: finds what a line of the spec is about, and lights it.
-/* global model, element, button, byId, Rows, showView, squeezed */
-/* exported showSourceOf, linkTo, callerOf */
+/* global model, element, button, byId, Rows, sectionOf, squeezed */
+/* exported showSourceOf, sectionAround, linkTo, callerOf */
 
 const KEYWORDS = 'auto bool break case char class const continue default do double else enum ' +
   'float for goto if int long return short sizeof static struct switch throw typedef unsigned ' +
@@ -124,20 +124,17 @@ function marksFor(violation, file) {
     marks.set(violation.line - 1, ['broken', '← violated here']);
 }
 
-/** @type {Violation | undefined} */
-let shownViolation;
-
 /**
- * @param {Section} [section]
- * @param {Line} [line]
- * @param {Violation} [violation]
+ * @param {Line | undefined} line
+ * @param {Violation | undefined} violation
+ * @param {SourcePlace | undefined} place to show, if not that of the violation or the line
  */
-function showSourceOf(section, line, violation) {
+function showSourceOf(line, violation, place = violation) {
+  const section = line && sectionOf(line);
   const text = line ? line.text.replace(/\b(orig|size|unchanged|modifies|sum|min|max)\(/g, '') : '';
   pane.names = (text.match(/[A-Za-z_]\w*/g) || []).filter((name) => name !== 'NULL');
-  shownViolation = violation;
-  if (violation && fileNumber(violation.file) >= 0) {
-    showPlace(violation.file, violation.line);
+  if (place && fileNumber(place.file) >= 0) {
+    showPlace(place, violation);
     return;
   }
   const [file, at] = !section ? [-1, -1] :
@@ -153,26 +150,34 @@ function showSourceOf(section, line, violation) {
 }
 
 /**
- * @param {string} path
- * @param {number} line
+ * The last that begins at or before that place.
+ * @param {SourcePlace} place
  */
-function showPlace(path, line) {
-  const file = fileNumber(path);
-  const around = model.sections.filter((each) => each.file === file && each.line <= line).pop();
+function sectionAround({file, line}) {
+  const number = fileNumber(file);
+  return model.sections.filter((each) => each.file === number && each.line <= line).pop();
+}
+
+/**
+ * @param {SourcePlace} place
+ * @param {Violation | undefined} violation
+ */
+function showPlace(place, violation) {
+  const file = fileNumber(place.file);
+  const around = sectionAround(place);
   const [first, last] = around ? blockAround(linesOf(file), around.line - 1) : [-1, -1];
-  [pane.first, pane.last] = last >= line - 1 ? [first, last] : [-1, -1];
-  pane.marks = shownViolation ? marksFor(shownViolation, file) : new Map();
-  showFile(file, line - 1);
+  [pane.first, pane.last] = last >= place.line - 1 ? [first, last] : [-1, -1];
+  pane.marks = violation ? marksFor(violation, file) : new Map();
+  showFile(file, place.line - 1);
 }
 
 /**
  * Plain text if the spec does not name that file.
- * @param {string} path
- * @param {number} line
+ * @param {SourcePlace} place
+ * @param {(place: SourcePlace) => void} open
  */
-function linkTo(path, line) {
-  return fileNumber(path) < 0 ? `${path}:${line}` : button('button.link', () => {
-    showView(0);
-    showPlace(path, line);
-  }, `${path.split('/').pop()}:${line}`);
+function linkTo(place, open) {
+  const {file, line} = place;
+  return fileNumber(file) < 0 ? `${file}:${line}` :
+    button('button.link', () => open(place), `${file.split('/').pop()}:${line}`);
 }

@@ -1,6 +1,6 @@
 // The data that the page gets, and the parts that it is built from. Text from the program only ever
 // becomes text nodes.
-/* exported model, element, button, byId, count, Rows, showProblem */
+/* exported model, element, button, byId, count, Rows, showProblem, clearProblem */
 
 /**
  * @typedef {{kind: 'histogram', x: string, from: number, width: number, whole: boolean,
@@ -11,7 +11,8 @@
  *   ranking?: 'broken' | 'closest' | 'examples', thinned?: boolean}} Details
  * @typedef {{id: string, keyword: string, point: string, text: string, runs: number,
  *   samples: number, enforced: boolean, status: string, grounds: string, note: string,
- *   doubt: string, details?: Details}} Line
+ *   doubt: string, in_spec: string, section: string, details?: Details}} Line
+ *   `in_spec` is how the file has it, and the page adds the key of its `section`
  * @typedef {{kind: string, name: string, signature: string, key: string, file: number,
  *   line: number, lines: Line[]}} Section
  * @typedef {{id: string, function: string, point: string, text: string, file: string, line: number,
@@ -24,7 +25,8 @@
  *   places: {file: string, line: number, text: string}[]}} OtherReport
  * @typedef {{programs: {name: string, runs: number}[], criterion: string, to_test: string[],
  *   reached: Record<'functions' | 'all_functions' | 'exits' | 'all_exits', number>}} Provenance
- * @typedef {{name: string, served: boolean, runs: number, promise: string, comment: string,
+ * @typedef {{name: string, served: boolean, has_samples: boolean, runs: number, promise: string,
+ *   comment: string,
  *   provenance: Provenance, files: {name: string, text: string | null}[], sections: Section[],
  *   queue: string[], catches: Record<string, string>, reports: OtherReport[], old_spec: string,
  *   check: {violations: Violation[], crashes: string[]} | null, changes: Change[] | null}} Model
@@ -47,25 +49,34 @@ function element(name, ...children) {
 
 /**
  * @param {string} name as for `element`
- * @param {() => void} action
+ * @param {(event: MouseEvent) => void} action
  * @param {(Node | string | false)[]} children
  */
 function button(name, action, ...children) {
   return Object.assign(element(name, ...children), {onclick: action});
 }
 
+/** @type {Map<string, HTMLElement>} */
+const problems = new Map();
+
 /**
- * It stays until it is dismissed.
+ * It stays until its cause has gone, or it is dismissed.
+ * @param {string} key what it is about
  * @param {string} message
  */
-function showProblem(message) {
-  if (![...byId('problems').querySelectorAll('span')].some((each) => each.textContent === message)) {
-    const problem = element('p', element('span', message), button('button', () => {
-      problem.remove();
-      byId('list').focus();
-    }, 'Dismiss'));
-    byId('problems').append(problem);
-  }
+function showProblem(key, message) {
+  const problem = element('p', element('span', message),
+      button('button', () => clearProblem(key), 'Dismiss'));
+  clearProblem(key);
+  problems.set(key, problem);
+  byId('problems').append(problem);
+}
+
+/** @param {string} key */
+function clearProblem(key) {
+  const problem = problems.get(key);
+  problem && problem.remove();
+  problems.delete(key);
 }
 
 /** @param {string} id */

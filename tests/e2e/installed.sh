@@ -14,6 +14,7 @@ exits 0 tacit annotate queue.tacit queue.c --
 contains out '+    assert('
 tacit review queue.tacit --html page.html
 contains page.html 'queue_put'
+contains page.html '"kind": "histogram"' # the README's `learn` left it some evidence
 ln -s "$prefix/bin/tacit-cc" linked-cc
 ./linked-cc -c queue.c
 cp "$prefix/bin/tacit-cc" copied-cc

@@ -16,7 +16,7 @@ sed -i '/^function queue_put/a\  requires 64 <= size && size <= 1500' "$spec"
 # Saving lays the typed lines out.
 exits 0 tacit review "$spec" --reset "$(id_of 'q != NULL')"
 printf 'tacit 1\nfunction queue_new(int capacity)\n  requires capacity > 7\n' > old.tacit
-sed -i 's/q->count >= q->capacity/q->count > q->capacity/' queue.c
+sed -i 's/q->count >= q->capacity/q->count > q->capacity/; s/q->sent++/q->sent += 2/' queue.c
 sed -i 's/^int main.*{$/& if (argv[1][0] == 99) abort();/' simulate.c
 tacit-cc queue.c simulate.c -o faulty
 tacit check --format json "$spec" -- sh -c './faulty 101 && ./faulty crash' > report.json 2> /dev/null || true
@@ -61,16 +61,17 @@ exits 0 tacit review forms.tacit --html forms.html
 { echo 'tacit 1' && seq 20000 | sed 's/\(.*\)\(.\)$/function f\1(int x)\n  requires x != \1\2/'; } > large.tacit
 exits 0 tacit review large.tacit --html large.html
 
-head -n 401 large.tacit | tee many.tacit > fox.tacit
+mkdir changed
+head -n 801 large.tacit > many.tacit
+head -n 929 large.tacit > changed/many.tacit
+{ echo 'tacit 1' && tail -n 72 large.tacit; } > changed/old.tacit
+exits 0 env -C changed tacit review many.tacit --diff old.tacit --html ../changes.html
 # The traces are older than this edit, which moves every function down.
 sed -i '1i // 1\n// 2\n// 3\n// 4\n// 5\n// 6' queue.c
 trap 'jobs -p | xargs kill; rm -rf "$work"' EXIT
-for name in invariants many fox; do
-  tacit review "$name.tacit" > "$name.address" &
-  await grep -qs http "$name.address"
-done
-address_of() { grep -o 'http://[^ ]*' "$1.address"; }
-url=$(address_of invariants)
+tacit review "$spec" > address &
+await grep -qs http address
+url=$(grep -o 'http://[^ ]*' address)
 origin=${url%/*}
 cp "$spec" before.tacit
 status() { curl -s --noproxy '*' -o body -w '%{http_code}' "$@"; }
@@ -87,17 +88,11 @@ refused "${token[@]}" "${reject[@]}"
 refused "${token[@]}" -H 'Origin: http://example.com' "${reject[@]}"
 cmp "$spec" before.tacit
 
-/usr/bin/python3 "$root/tests/review_page.py" "$url" "$(address_of many)"
-contains "$spec" 'rejected   requires 64 <= size && size <= 1500'
-contains "$spec" 'accepted   invariant capacity >= count'
-contains "$spec" '# A "note" <b>'
-contains "$spec" 'accepted   invariant count > -5'
+# shellcheck disable=SC2086 # it is a list
+/usr/bin/python3 -B "$root/tests/review_page.py" ${TACIT_REVIEW_SEEDS:-}
 
-HOME=$work python3 "$root/tests/review_firefox.py" "$(address_of fox)"
-contains fox.tacit '# from Firefox'
-contains fox.tacit 'accepted   requires x != 7'
-
-exits 0 tacit review fox.tacit --reject all --function '^f1$' --search 'x!=1'
-[ "$(tacit show fox.tacit --status rejected --kind requires | grep -c 'x != ')" = 10 ]
+exits 0 tacit review many.tacit --reject all --function '^f1$' --search 'x!=1'
+[ "$(tacit show many.tacit --status rejected --kind requires | grep -c 'x != ')" = 10 ]
+exits 0 tacit review "$spec" --accept "$(id_of 'capacity >= count')"
 tacit show "$spec" --ids --status accepted > shown
 contains shown "# $(id_of 'capacity >= count')"
