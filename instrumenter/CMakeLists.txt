@@ -2,7 +2,8 @@ tacit_library(driver SEPARATE PUBLIC trace_model PRIVATE clang_parts)
 
 # Clang's headers take longer to compile than this code takes to run.
 add_compile_options($<$<NOT:$<CONFIG:Debug>>:-O1>)
-set_source_files_properties(lower/marks.cc plugin.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(lower/marks.cc lower/mutant_marks.cc plugin.cc
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 add_custom_target(tacit_plugins)
 foreach(version ${plugin_versions})

@@ -23,9 +23,7 @@
 #include "instrumenter/lower/runs.h"
 #include "instrumenter/lower/stack_paint.h"
 #include "instrumenter/lower/take_marks.h"
-#include "instrumenter/plan/naming.h"
 #include "instrumenter/plan/planner.h"
-#include "trace/model/point.h"
 
 #include <clang/AST/Decl.h>
 #include <llvm/IR/Module.h>
@@ -100,25 +98,19 @@ void weaken_personality(Module& module) {
 } // namespace
 
 void lower_marks(Module& module, const Marks& marks, Lowering options) {
+  lower_mutants(module, marks.mutants());
   Planner planner(marks.settings());
   ByteWriter catalogue;
   const CallGraph graph(module);
   PlainCopies copies;
   BlockCounters counters;
-  Mutator mutator;
   const bool had_personality = module.getFunction(personality_symbol) != nullptr;
   for (Function& function : module) {
     Marked marked = take_marks(function, marks);
     if (marked.outline != nullptr) {
-      if (const Outline& outline = *marked.outline; outline.selected && !outline.is_coroutine) {
-        if (marks.settings().has_mutants) {
-          mutator.add_to(function,
-                         {std::string(trace::function_name(signature_of(*outline.function))),
-                          file_of(*outline.function), outline.code});
-        }
-        if (marks.settings().counts_blocks) {
-          counters.add_to(function);
-        }
+      if (marks.settings().counts_blocks && marked.outline->selected &&
+          !marked.outline->is_coroutine) {
+        counters.add_to(function);
       }
       if (marked.outline->selected && options.enforced == nullptr && graph.may_recur(function)) {
         copies.add(function);
@@ -129,7 +121,6 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
   }
   copies.install();
   counters.finish();
-  mutator.finish();
   erase_unused_annotation_text(module);
   if (!had_personality) {
     weaken_personality(module);

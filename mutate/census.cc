@@ -19,15 +19,34 @@ namespace fs = std::filesystem;
 void read_object(const fs::path& path, std::map<uint64_t, Mutant>& mutants) {
   const std::string bytes = read_file(path);
   ByteReader in(bytes);
-  for (ByteReader ids(in.bytes(in.fixed<uint64_t>() * sizeof(uint64_t))); !ids.rest().empty();) {
-    Mutant mutant{ids.fixed<uint64_t>(),
-                  std::string(in.sized()),
-                  std::string(in.sized()),
-                  std::string(in.sized()),
-                  std::string(in.sized()),
-                  in.varint(),
-                  in.varint()};
-    mutants.emplace(mutant.id, std::move(mutant));
+  ByteReader ids(in.bytes(in.fixed<uint64_t>() * sizeof(uint64_t)));
+  const std::string_view signature = abi::mutants_signature;
+  if (!in.rest().starts_with(signature)) {
+    throw Error("the command ran code that another version of tacit-cc built; rebuild it");
+  }
+  in.bytes(signature.size());
+  // See abi::Mutants for the length. The rest makes the choice the same every time.
+  const auto rank = [](const Mutant& each) {
+    return std::tuple(each.replacement.size(), each.function, each.file, each.change);
+  };
+  const auto text = [&] { return std::string(in.sized()); };
+  while (!ids.rest().empty()) {
+    Mutant mutant{ids.fixed<uint64_t>(),     text(), text(), text(), text(), text(), text(),
+                  {in.varint(), in.varint()}};
+    if (Mutant& known = mutants[mutant.id]; rank(known) < rank(mutant)) {
+      known = std::move(mutant);
+    }
+  }
+}
+
+/// The files that a process had mapped as code.
+void read_programs(const fs::path& maps, std::set<std::string>& programs) {
+  const std::string text = fs::exists(maps) ? read_file(maps) : "";
+  for (const std::string_view line : split(text, '\n')) {
+    const size_t path = line.find('/');
+    if (path != std::string_view::npos && line.find(" r-x") < path) {
+      programs.emplace(line.substr(path));
+    }
   }
 }
 
@@ -43,10 +62,24 @@ Test read_test(const fs::path& folder) {
             fs::exists(folder / "input") ? read_file(folder / "input") : ""};
   std::erase_if(test.launch.environment,
                 [](const std::string& each) { return each.starts_with(abi::mutant_log_variable); });
+  for (const std::string& setting : test.launch.environment) {
+    if (setting.starts_with("PWD=")) {
+      test.shells_folder = setting.substr(setting.find('=') + 1);
+    }
+  }
   return test;
 }
 
 } // namespace
+
+Position Mutant::end() const {
+  const size_t last_break = original.rfind('\n');
+  if (last_break == std::string::npos) {
+    return {start.line, start.column + std::max<size_t>(original.size(), 1)};
+  }
+  return {start.line + static_cast<uint64_t>(std::ranges::count(original, '\n')),
+          original.size() - last_break};
+}
 
 Census read_census(const fs::path& log) {
   Census census;
@@ -58,6 +91,7 @@ Census read_census(const fs::path& log) {
       read_object(each, mutants);
       census.code += hash_text(each.path().filename().string());
     } else if (fs::exists(each.path() / "infected")) {
+      read_programs(each.path() / "maps", census.programs);
       Test test = read_test(each);
       const std::string key = fmt::format("{}\n{}\n{}", join(test.launch.command, "\n"),
                                           hash_text(test.input), test.launch.folder);

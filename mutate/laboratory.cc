@@ -20,6 +20,7 @@ namespace {
 using Words = std::vector<std::string>;
 using Clock = std::chrono::steady_clock;
 
+constexpr std::chrono::hours baseline_patience(1);
 constexpr uint64_t memory_limit = uint64_t{4} << 30U;
 
 /// What a mutant may take, for a test that took that long.
@@ -29,10 +30,34 @@ std::chrono::milliseconds allowance_since(Clock::time_point start) {
 
 } // namespace
 
+Launch Confinement::apply_to(Launch launch) const {
+  launch.private_folders.push_back(project);
+  launch.is_unconfined = is_off;
+  return launch;
+}
+
+/// Runs the tests of one mutant. They share a sandbox until one of them changes a file.
+class Laboratory::Runner {
+public:
+  Behaviour run(const Launch& launch, std::string_view input) {
+    if (!sandbox_ || folder_ != launch.folder || !sandbox_->is_unchanged()) {
+      sandbox_.emplace(launch);
+      folder_ = launch.folder;
+    }
+    return run_confined(*sandbox_, launch, input);
+  }
+  void start_afresh() { sandbox_.reset(); }
+
+private:
+  std::optional<Sandbox> sandbox_;
+  std::string folder_;
+};
+
 Laboratory::Laboratory(const Census& census, const spec::Spec& spec,
-                       std::filesystem::path shared_runtime)
+                       std::filesystem::path shared_runtime, Confinement confinement)
     : census_(census), spec_(spec), shared_runtime_(std::move(shared_runtime)),
-      baselines_(census.tests.size()), broken_(census.tests.size()) {
+      confinement_(std::move(confinement)), baselines_(census.tests.size()),
+      broken_(census.tests.size()) {
   Checker checker(spec, /*strict=*/true);
   trace::record_trials({census.tests.size(),
                         [&](size_t test, size_t /*worker*/, const Words& recording) {
@@ -52,46 +77,99 @@ size_t Laboratory::count_unusable() const {
   return static_cast<size_t>(std::ranges::count(baselines_, false, &Baseline::is_usable));
 }
 
-Behaviour Laboratory::run_test(size_t test, Words settings, std::chrono::milliseconds time) const {
-  Launch launch = census_.tests[test].launch;
+Launch Laboratory::launch_of(size_t test, const Words& settings,
+                             std::chrono::milliseconds time) const {
+  Launch launch = confinement_.apply_to(census_.tests[test].launch);
   launch.environment.insert(launch.environment.begin(), settings.begin(), settings.end());
+  launch.folder = baselines_[test].folder;
   launch.time = time;
   launch.memory = memory_limit;
-  for (const std::string& setting : settings) {
-    if (setting.starts_with(abi::mutant_log_variable)) {
-      launch.shared_folders.push_back(setting.substr(setting.find('=') + 1));
-    }
-  }
-  return run_confined(launch, census_.tests[test].input);
+  return launch;
 }
 
-bool Laboratory::establish(size_t test, const Words& recording) {
-  constexpr std::chrono::hours patience(1);
+bool Laboratory::repeat_in(const std::string& folder, size_t test) {
   const Test& original = census_.tests[test];
-  if (!std::filesystem::exists(original.launch.program) ||
-      !std::filesystem::exists(original.launch.folder)) {
+  if (!std::filesystem::exists(original.launch.program) || !std::filesystem::exists(folder)) {
     return false;
   }
-  // A test whose input has been deleted reaches far less than it did.
-  const ScratchFolder log;
   Baseline& baseline = baselines_[test];
-  Clock::time_point start = Clock::now();
-  baseline.behaviour = run_test(
-      test, {fmt::format("{}={}", abi::mutant_log_variable, log.path().string())}, patience);
+  baseline.folder = folder;
+  const ScratchFolder log;
+  Launch launch =
+      launch_of(test, {fmt::format("{}={}", abi::mutant_log_variable, log.path().string())},
+                baseline_patience);
+  launch.shared_folders.push_back(log.path());
+  const Sandbox sandbox(launch);
+  const Clock::time_point start = Clock::now();
+  baseline.behaviour = run_confined(sandbox, launch, original.input);
   baseline.time = allowance_since(start);
+  // A test whose input has been deleted reaches far less than it did.
   uintmax_t bytes = 0;
   for (const std::filesystem::directory_entry& each :
        std::filesystem::recursive_directory_iterator(log.path())) {
     bytes += each.path().filename() == "infected" ? each.file_size() : 0;
   }
-  start = Clock::now();
-  const Behaviour again = run_test(test, recording, patience);
+  return 2 * bytes / sizeof(uint64_t) >= original.infected;
+}
+
+bool Laboratory::establish(size_t test, const Words& recording) {
+  const Test& original = census_.tests[test];
+  // A host may have changed its folder before it loaded the library.
+  if (!repeat_in(original.launch.folder, test) &&
+      (original.shells_folder == original.launch.folder ||
+       !repeat_in(original.shells_folder, test))) {
+    return false;
+  }
+  Baseline& baseline = baselines_[test];
+  const Launch launch = launch_of(test, recording, baseline_patience);
+  const Sandbox sandbox(launch);
+  const Clock::time_point start = Clock::now();
+  const Behaviour again = run_confined(sandbox, launch, original.input);
   baseline.recorded_time = allowance_since(start);
   baseline.has_steady_output = again == baseline.behaviour;
-  baseline.is_usable = again.ended_well() &&
-                       again.describe_ending() == baseline.behaviour.describe_ending() &&
-                       2 * bytes / sizeof(uint64_t) >= original.infected;
+  baseline.is_usable =
+      again.ended_well() && again.describe_ending() == baseline.behaviour.describe_ending();
   return baseline.is_usable;
+}
+
+std::chrono::milliseconds Laboratory::run_unmutated(size_t test, Runner& runner) const {
+  constexpr int tries = 3; // so that one flake does not end the work
+  constexpr int slowest = 20;
+  const Baseline& baseline = baselines_[test];
+  Behaviour behaviour;
+  for (int i = 0; i < tries; ++i) {
+    runner.start_afresh();
+    const Clock::time_point start = Clock::now();
+    behaviour = runner.run(launch_of(test, {}, slowest * baseline.time), census_.tests[test].input);
+    if (behaviour.describe_ending() == baseline.behaviour.describe_ending()) {
+      return allowance_since(start);
+    }
+  }
+  throw Error("{}: this test {} without any mutant, and {} before{}",
+              printable(join(census_.tests[test].launch.command, " ")), behaviour.describe_ending(),
+              baseline.behaviour.describe_ending(),
+              confinement_.is_off ? "; with --no-sandbox, a mutant may have changed its files"
+                                  : "");
+}
+
+Effect Laboratory::effect_on(size_t test, const Words& settings, Runner& runner) const {
+  const Baseline& baseline = baselines_[test];
+  const std::string& input = census_.tests[test].input;
+  Behaviour behaviour = runner.run(launch_of(test, settings, baseline.time), input);
+  const auto ends_otherwise = [&] {
+    return behaviour.describe_ending() != baseline.behaviour.describe_ending();
+  };
+  // The machine may have become busy, or another mutant may have left a file behind.
+  if (!behaviour.status || (confinement_.is_off && ends_otherwise())) {
+    const std::chrono::milliseconds time = run_unmutated(test, runner);
+    if (!behaviour.status && time > 2 * baseline.time) {
+      behaviour = runner.run(launch_of(test, settings, time), input);
+    }
+  }
+  return !behaviour.status                                               ? Effect::hang
+         : ends_otherwise()                                              ? Effect::status
+         : baseline.has_steady_output && behaviour != baseline.behaviour ? Effect::output
+                                                                         : Effect::none;
 }
 
 Effect Laboratory::try_mutant(const Mutant& mutant, const Words& recording) const {
@@ -104,16 +182,11 @@ Effect Laboratory::try_mutant(const Mutant& mutant, const Words& recording) cons
   tests.resize(std::min(tests.size(), most_run));
   Words settings{fmt::format("{}={:x}", abi::mutant_variable, mutant.id)};
   Effect effect = tests.empty() ? Effect::unreached : Effect::none;
+  Runner runner;
   // The tests on which it shows are moved to the front.
   size_t shown = 0;
   for (size_t i = 0; i < tests.size() && shown < most_checked && effect <= Effect::output; ++i) {
-    const Baseline& baseline = baselines_[tests[i]];
-    const Behaviour behaviour = run_test(tests[i], settings, baseline.time);
-    const Effect own =
-        !behaviour.status                                                     ? Effect::hang
-        : behaviour.describe_ending() != baseline.behaviour.describe_ending() ? Effect::status
-        : baseline.has_steady_output && behaviour != baseline.behaviour       ? Effect::output
-                                                                              : Effect::none;
+    const Effect own = effect_on(tests[i], settings, runner);
     effect = std::max(effect, own);
     if (own != Effect::none) {
       std::swap(tests[shown++], tests[i]);
@@ -125,7 +198,8 @@ Effect Laboratory::try_mutant(const Mutant& mutant, const Words& recording) cons
   });
   settings.insert(settings.end(), recording.begin(), recording.end());
   for (size_t i = 0; i < std::min(tests.size(), most_checked) && effect != Effect::hang; ++i) {
-    if (!run_test(tests[i], settings, baselines_[tests[i]].recorded_time).status) {
+    const Launch launch = launch_of(tests[i], settings, baselines_[tests[i]].recorded_time);
+    if (!runner.run(launch, census_.tests[tests[i]].input).status) {
       break;
     }
   }

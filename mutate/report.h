@@ -5,6 +5,9 @@
 
 namespace tacit::mutate {
 
+/// Of all that were tried, by the tests or by an enforced line.
+size_t count_caught(const Results& results, const spec::Spec& spec);
+
 std::string print_report(const Results& results, const spec::Spec& spec, bool verbose);
 /// In the schema of mutation-testing-elements.
 std::string print_report_as_json(const Results& results, const spec::Spec& spec);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mutate/census.h"
+#include "mutate/test_inputs.h"
 #include "spec/file/spec.h"
 
 #include <map>
@@ -28,6 +29,8 @@ struct Result {
 struct Results {
   std::string key; ///< of the code, the command and the spec's lines
   uint64_t all_mutants = 0;
+  uint64_t exempt_mutants = 0; ///< which are not among all_mutants
+  TestInputs inputs;
   /// Whether the command fails when only a test's output changes. Unknown until one has.
   std::optional<bool> output_counts;
   std::map<uint64_t, Result> by_id;

@@ -1,6 +1,6 @@
 // The log has a file HASH.mutants for each object file. Each process has a folder there, with its
-// cmdline, environ, cwd and exe as /proc has them, its standard input, and the ids of the mutants
-// that it infected.
+// cmdline, environ, cwd and exe as /proc has them, its standard input, its maps as it ends, and
+// the ids of the mutants that it infected.
 #include "runtime/mutants.h"
 
 #include <array>
@@ -8,6 +8,7 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include <fcntl.h>
 #include <poll.h>
@@ -112,6 +113,9 @@ void begin_mutants(abi::Mutants& mutants) {
 void end_mutants(const abi::Mutants& mutants) {
   if (own_folder[0] == '\0') {
     return;
+  }
+  if (static constinit bool has_maps = false; !std::exchange(has_maps, true)) {
+    copy_and_close(open_in("/proc/self", "maps", O_RDONLY), "maps");
   }
   const int file = open_in(own_folder.data(), "infected", O_WRONLY | O_CREAT | O_APPEND);
   std::array<uint64_t, 512> ids{};

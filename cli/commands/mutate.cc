@@ -1,4 +1,5 @@
 #include "abi/mutants.h"
+#include "abi/wire.h"
 #include "base/deadline.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -8,6 +9,7 @@
 #include "compare/repository.h"
 #include "mutate/laboratory.h"
 #include "mutate/report.h"
+#include "mutate/source_files.h"
 #include "spec/file/spec_file.h"
 
 #include <fmt/core.h>
@@ -42,12 +44,29 @@ Shard parse_shard(const std::string& text) {
   return shard;
 }
 
+fs::path shared_runtime_path() {
+  return library_folder() / "libtacit-runtime.so";
+}
+
+/// The checkout that holds the working folder, or else that folder.
+fs::path find_project() {
+  for (fs::path folder = fs::current_path(); folder.has_relative_path();
+       folder = folder.parent_path()) {
+    if (fs::exists(folder / ".git")) {
+      return folder;
+    }
+  }
+  return fs::current_path();
+}
+
 Census take_census(const Words& command) {
   const ScratchFolder log;
   const Descriptor nothing = open_for_reading("/dev/null");
   const Descriptor output = make_buffer();
   const ExitStatus status =
-      Child(command, {fmt::format("{}={}", abi::mutant_log_variable, log.path().string())},
+      Child(command,
+            {fmt::format("{}={}", abi::mutant_log_variable, log.path().string()),
+             fmt::format("{}={}", abi::runtime_variable, shared_runtime_path().string())},
             {".", nothing.get(), output.get(), STDERR_FILENO})
           .wait();
   if (!status.succeeded()) {
@@ -60,18 +79,41 @@ Census take_census(const Words& command) {
   return census;
 }
 
-std::vector<const Mutant*> choose_mutants(const Census& census, const MutateOptions& options) {
-  std::map<std::string, std::set<size_t>> changed;
-  if (!options.since.empty()) {
-    const compare::Repository repository(fs::current_path());
-    changed = repository.lines_since(repository.resolve(options.since));
+void keep_changed(std::vector<const Mutant*>& mutants, const std::string& revision) {
+  std::set<std::string> files;
+  for (const Mutant* each : mutants) {
+    files.insert(each->file);
   }
+  const compare::Repository repository(fs::current_path());
+  const std::string commit = repository.resolve(revision);
+  std::map<std::string, std::set<size_t>> changed =
+      repository.lines_since(repository.merge_base(commit).value_or(commit),
+                             [&](const std::string& path) { return files.contains(path); });
+  std::erase_if(mutants, [&](const Mutant* each) {
+    const std::set<size_t>& lines = changed[each->file];
+    return lines.lower_bound(each->start.line) == lines.upper_bound(each->end().line);
+  });
+}
+
+/// Counts them in `results`.
+std::vector<const Mutant*> choose_mutants(const Census& census, const std::string& since,
+                                          Results& results) {
+  SourceFiles sources;
+  std::set<std::string> outdated;
   std::vector<const Mutant*> chosen;
   for (const Mutant& mutant : census.mutants) {
-    if (options.since.empty() || changed[mutant.file].contains(mutant.line)) {
-      chosen.push_back(&mutant);
+    chosen.push_back(&mutant);
+    if (!sources.has_original(mutant) && outdated.insert(mutant.file).second) {
+      note(fmt::format("note: {} is not as it was built, so its mutants' lines may be wrong",
+                       printable(display_path(mutant.file))));
     }
   }
+  if (!since.empty()) {
+    keep_changed(chosen, since);
+  }
+  results.exempt_mutants =
+      std::erase_if(chosen, [&](const Mutant* each) { return sources.is_exempt(*each); });
+  results.all_mutants = chosen.size();
   return chosen;
 }
 
@@ -84,76 +126,139 @@ std::string key_of(const Census& census, const Words& command, const Spec& spec,
   return fmt::format("{:016x}", hash);
 }
 
+/// Takes over what is known of those mutants, if nothing that it depends on has changed.
+void resume(Results& results, const std::string& path, const Census& census,
+            const std::vector<const Mutant*>& mutants) {
+  Results earlier = parse_results(read_text_file(path), path);
+  if (earlier.key != results.key) {
+    return;
+  }
+  if (!are_unchanged(earlier.inputs, results.inputs, census)) {
+    note(results.inputs.digest.empty()
+             ? "starting anew, since inotify could not show all the files that the tests read"
+             : "starting anew, since the tests have changed");
+    return;
+  }
+  results.inputs = std::move(earlier.inputs);
+  results.output_counts = earlier.output_counts;
+  for (const Mutant* each : mutants) {
+    results.by_id.insert(earlier.by_id.extract(each->id));
+  }
+}
+
+/// The user's whole command, as it is run with a mutant.
+Launch launch_of_suite(const Words& command, double seconds, const Confinement& confinement) {
+  Launch launch{
+      command[0], command, own_environment(), ".",
+      std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(1 + 3 * seconds))};
+  launch.environment.push_back(
+      fmt::format("{}={}", abi::runtime_variable, shared_runtime_path().string()));
+  return confinement.apply_to(launch);
+}
+
 /// Only the command knows whether it compares what its tests print. So it gets a few mutants that
 /// change nothing else.
-void ask_whether_output_counts(Results& results, const Words& command, double seconds) {
+void ask_whether_output_counts(Results& results, const Launch& suite) {
+  const auto run = [](const Launch& launch) { return Confined(launch, {}).wait(launch.time); };
   size_t tries = 3;
   for (const auto& [id, result] : results.by_id) {
     if (result.effect != Effect::output || Deadline::was_interrupted()) {
       continue;
     }
-    Launch launch{command[0], command, own_environment(), ".",
-                  std::chrono::ceil<std::chrono::milliseconds>(
-                      std::chrono::duration<double>(1 + 3 * seconds))};
-    launch.environment.push_back(fmt::format("{}={:x}", abi::mutant_variable, id));
-    const std::optional<ExitStatus> status = Confined(launch, {}).wait(launch.time);
+    Launch mutated = suite;
+    mutated.environment.push_back(fmt::format("{}={:x}", abi::mutant_variable, id));
+    const std::optional<ExitStatus> status = run(mutated);
     // It may fail because some other test crashes, but it cannot pass by chance.
     results.output_counts = status ? !status->succeeded() : results.output_counts;
     if (results.output_counts == false || --tries == 0) {
-      return;
+      break;
     }
+  }
+  if (results.output_counts != true) {
+    return;
+  }
+  if (const std::optional<ExitStatus> status = run(suite); status && !status->succeeded()) {
+    results.output_counts = false;
+    note(fmt::format("note: the command {} when it is run again without any mutant{}, so a "
+                     "change of output does not count as caught",
+                     status->describe(), suite.is_unconfined ? "" : " in the sandbox"));
+  }
+}
+
+void note_unusable(size_t unusable, size_t tests, const Confinement& confinement) {
+  const std::string text = fmt::format(
+      "{} of {} could not be repeated without the command{}", with_commas(unusable),
+      count_of(tests, "test"), confinement.is_off ? "" : ", or in the sandbox (see --no-sandbox)");
+  if (unusable > 0 && unusable == tests) {
+    throw Error("{}", text);
+  }
+  if (unusable > 0) {
+    note("note: " + text);
+  }
+}
+
+/// Calls `after_batch` whenever there are new results to keep.
+void try_mutants(std::span<const Mutant* const> waiting, const Census& census, const Spec& spec,
+                 const Confinement& confinement, const Deadline& deadline, Results& results,
+                 const std::function<void()>& after_batch) {
+  constexpr size_t batch = 400;
+  Progress progress;
+  progress.print([] { return "running each test unmutated"; });
+  const Laboratory laboratory(census, spec, shared_runtime_path(), confinement);
+  if (!Deadline::was_interrupted()) {
+    note_unusable(laboratory.count_unusable(), census.tests.size(), confinement);
+  }
+  // However short the time, there are some results.
+  const double end = deadline.elapsed() + std::max(deadline.left(), 1.0);
+  const auto is_over = [&] {
+    progress.print([&] {
+      return fmt::format("{} tried, {:.0f} s left", count_of(results.by_id.size(), "mutant"),
+                         deadline.left());
+    });
+    return Deadline::was_interrupted() || deadline.elapsed() >= end;
+  };
+  for (size_t at = 0; at < waiting.size() && !is_over(); at += batch) {
+    for (Result& result :
+         laboratory.run(waiting.subspan(at, std::min(batch, waiting.size() - at)), is_over)) {
+      results.by_id[result.mutant.id] = std::move(result);
+    }
+    after_batch();
   }
 }
 
 Results run_mutants(const MutateOptions& options, const Words& command, const Spec& spec) {
-  constexpr size_t batch = 400;
   const Shard shard = parse_shard(options.shard);
   const std::string path =
       options.spec +
       (options.shard.empty() ? "" : fmt::format(".{}-of-{}", shard.number, shard.count)) +
       ".mutants";
   require_writable(path);
+  const Confinement confinement{find_project(), options.is_unconfined};
+  if (!confinement.is_off) {
+    require_sandbox();
+  }
+  FileWatch watch(confinement.project);
   const Deadline deadline(options.seconds);
   const Census census = take_census(command);
-  const double suite = deadline.elapsed();
-  std::vector<const Mutant*> waiting = choose_mutants(census, options);
-  Results results{key_of(census, command, spec, options.since), waiting.size()};
+  const Launch suite = launch_of_suite(command, deadline.elapsed(), confinement);
+  Results results{.key = key_of(census, command, spec, options.since),
+                  .inputs =
+                      find_test_inputs(census, command, watch.stop(), fs::canonical(options.spec))};
+  std::vector<const Mutant*> waiting = choose_mutants(census, options.since, results);
   if (!options.fresh && fs::exists(path)) {
-    Results earlier = parse_results(read_text_file(path), path);
-    results = earlier.key == results.key ? std::move(earlier) : results;
+    resume(results, path, census, waiting);
   }
   std::erase_if(waiting,
                 [&](const Mutant* each) { return each->id / 5 % shard.count != shard.number - 1; });
   waiting.resize(std::min(waiting.size(), options.most));
   std::erase_if(waiting, [&](const Mutant* each) { return results.by_id.contains(each->id); });
   if (!waiting.empty()) {
-    Progress progress;
-    progress.print([] { return "running each test unmutated"; });
-    const Laboratory laboratory(census, spec, library_folder() / "libtacit-runtime.so");
-    if (const size_t unusable = laboratory.count_unusable();
-        unusable > 0 && !Deadline::was_interrupted()) {
-      note(fmt::format("note: {} of {} could not be repeated without the command",
-                       with_commas(unusable), count_of(census.tests.size(), "test")));
-    }
-    // However short the time, there are some results.
-    const double end = std::max(options.seconds, deadline.elapsed() + 1);
-    const auto is_over = [&] {
-      progress.print([&] {
-        return fmt::format("{} tried, {:.0f} s left", count_of(results.by_id.size(), "mutant"),
-                           deadline.left());
-      });
-      return Deadline::was_interrupted() || deadline.elapsed() >= end;
-    };
-    for (size_t at = 0; at < waiting.size() && !is_over(); at += batch) {
-      for (Result& result : laboratory.run(
-               std::span(waiting).subspan(at, std::min(batch, waiting.size() - at)), is_over)) {
-        results.by_id[result.mutant.id] = std::move(result);
-      }
+    try_mutants(waiting, census, spec, confinement, deadline, results, [&] {
       if (!results.output_counts) {
-        ask_whether_output_counts(results, command, suite);
+        ask_whether_output_counts(results, suite);
       }
       replace_file(path, print_results(results));
-    }
+    });
   }
   replace_file(path, print_results(results));
   return results;
@@ -172,6 +277,27 @@ Results merge(const Words& paths) {
         all.output_counts == false || !part.output_counts ? all.output_counts : part.output_counts;
   }
   return all;
+}
+
+/// Returns the exit status. A mutant that affects no test counts as missed, or removing a test
+/// could raise the share.
+int apply_least_share(const MutateOptions& options, const Results& results, const Spec& spec) {
+  const size_t tried = results.by_id.size();
+  const bool had_work = results.all_mutants > 0 && options.shard.empty();
+  if (Deadline::was_interrupted() || (tried == 0 && had_work)) {
+    throw Error("--min-caught cannot be judged, since {}",
+                Deadline::was_interrupted() ? "the work was stopped" : "no mutant was tried");
+  }
+  if (tried == 0) {
+    return 0;
+  }
+  const size_t caught = count_caught(results, spec);
+  const double share = static_cast<double>(caught) / static_cast<double>(tried);
+  const bool is_enough = share >= options.min_caught;
+  note(fmt::format("{} of all {} tried are caught, or {:.1f}%, which {} --min-caught {:g}",
+                   with_commas(caught), count_of(tried, "mutant"), 100 * share,
+                   is_enough ? "meets" : "is less than", options.min_caught));
+  return is_enough ? 0 : 1;
 }
 
 } // namespace
@@ -193,7 +319,7 @@ int mutate_command(const MutateOptions& options, const Words& command) {
   }
   write_output(options.format == "json" ? print_report_as_json(results, spec)
                                         : print_report(results, spec, options.verbose));
-  return 0;
+  return options.min_caught > 0 ? apply_least_share(options, results, spec) : 0;
 }
 
 } // namespace tacit::cli

@@ -248,7 +248,7 @@ private:
         ->excludes(shard);
     mutate
         ->add_option("--min-caught", mutate_.min_caught,
-                     "Fail if the tests and the spec together catch a smaller share")
+                     "Fail if the tests and the spec catch less of all the mutants tried")
         ->check(fraction(true));
     add_no_sandbox(mutate, mutate_.is_unconfined);
     mutate->add_flag("--fresh", mutate_.fresh, "Forget the results of earlier times");

@@ -114,6 +114,9 @@ void Marks::add(FunctionDecl& function) {
     }
   }
   mark_body(function, outline);
+  if (settings_.has_mutants && outline.selected && !outline.is_coroutine) {
+    mutants_.add(function, outline.code);
+  }
 }
 
 const Mark* Marks::find(std::string_view annotation) const {

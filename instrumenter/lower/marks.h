@@ -2,6 +2,7 @@
 // where a function's variables, returns and loop heads are. No source text is changed.
 #pragma once
 
+#include "instrumenter/lower/mutant_marks.h"
 #include "instrumenter/plan/outline.h"
 
 #include <deque>
@@ -22,6 +23,7 @@ public:
   explicit Marks(Settings settings) : settings_(std::move(settings)) {}
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
+  [[nodiscard]] const MutantMarks& mutants() const { return mutants_; }
   /// Does nothing to a function that has its marks already.
   void add(clang::FunctionDecl& function);
   /// The mark that an annotation's text stands for, or null if it is the user's own.
@@ -34,6 +36,7 @@ private:
   void mark_loop(clang::FunctionDecl& function, clang::Stmt& loop);
 
   Settings settings_;
+  MutantMarks mutants_{settings_};
   std::deque<Outline> outlines_;
   std::map<std::string, Mark, std::less<>> marks_;
   /// Instantiations of a template may share a statement, which is then marked only once.

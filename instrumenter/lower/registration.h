@@ -1,9 +1,15 @@
-// Hands the runtime a description of a module, where the program has a function for that.
+// Hands the runtime a description of a module, where the runtime has a function for that.
 #pragma once
 
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
 namespace tacit::instrumenter {
+
+/// Emits the search for a function of the runtime, which goes to `otherwise` if there is none. A
+/// plain program has no runtime, so tacit names one that its libraries can load.
+llvm::Value* find_in_runtime(llvm::IRBuilder<>& builder, llvm::StringRef symbol,
+                             llvm::FunctionType* type, llvm::BasicBlock* otherwise);
 
 enum class Moment : uint8_t { load, unload };
 

@@ -182,11 +182,15 @@ std::string statement_text(const Stmt& statement, const ASTContext& context) {
 }
 
 std::string file_of(const Decl& decl) {
-  const SourceManager& sources = decl.getASTContext().getSourceManager();
-  const FileID id = sources.getFileID(sources.getExpansionLoc(decl.getLocation()));
+  return file_of(decl.getLocation(), decl.getASTContext());
+}
+
+std::string file_of(SourceLocation location, const ASTContext& context) {
+  const SourceManager& sources = context.getSourceManager();
+  const FileID id = sources.getFileID(sources.getExpansionLoc(location));
   const OptionalFileEntryRef file = sources.getFileEntryRefForID(id);
   SmallString<256> path;
-  if (const std::optional<PresumedLoc> origin = origin_of(decl.getLocation(), sources)) {
+  if (const std::optional<PresumedLoc> origin = origin_of(location, sources)) {
     FileManager& files = sources.getFileManager();
     const OptionalFileEntryRef original = files.getOptionalFileRef(origin->getFilename());
     path = original ? files.getCanonicalName(*original) : origin->getFilename();
@@ -195,7 +199,7 @@ std::string file_of(const Decl& decl) {
   } else {
     return "<input>";
   }
-  decl.getASTContext().getLangOpts().remapPathPrefix(path);
+  context.getLangOpts().remapPathPrefix(path);
   return path.str().str();
 }
 

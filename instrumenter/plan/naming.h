@@ -28,6 +28,7 @@ uint64_t code_of(const clang::FunctionDecl& function);
 
 /// The real path of the file that a declaration is written or expanded in.
 std::string file_of(const clang::Decl& decl);
+std::string file_of(clang::SourceLocation location, const clang::ASTContext& context);
 int line_of(clang::SourceLocation location, const clang::ASTContext& context);
 
 } // namespace tacit::instrumenter

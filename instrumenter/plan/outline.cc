@@ -175,17 +175,23 @@ std::optional<Outline::Run> run_of(const FunctionDecl& function, const std::stri
 } // namespace
 
 bool is_users(const Decl& decl, const Settings& settings) {
-  const SourceManager& sources = decl.getASTContext().getSourceManager();
-  const SourceLocation location = sources.getExpansionLoc(decl.getLocation());
+  return is_users(decl.getLocation(), decl.isFromASTFile(), decl.getASTContext(), settings);
+}
+
+bool is_users(SourceLocation place, bool is_precompiled, const ASTContext& context,
+              const Settings& settings) {
+  const SourceManager& sources = context.getSourceManager();
+  const SourceLocation location = sources.getExpansionLoc(place);
   if (location.isInvalid() || !sources.isInSystemHeader(location)) {
     return location.isValid();
   }
   // CMake declares all that it precompiles to be a system header, so there the path decides.
-  if (decl.isFromASTFile() && !settings.system_folders.empty() &&
-      !matches_path(settings.system_folders, file_of(decl))) {
+  if (is_precompiled && !settings.system_folders.empty() &&
+      !matches_path(settings.system_folders, file_of(place, context))) {
     return true;
   }
-  return !settings.system_headers.empty() && matches_path(settings.system_headers, file_of(decl));
+  return !settings.system_headers.empty() &&
+         matches_path(settings.system_headers, file_of(place, context));
 }
 
 void for_each_function(Decl& decl, const Settings& settings,

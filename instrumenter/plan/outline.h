@@ -8,8 +8,10 @@
 #include <optional>
 
 namespace clang {
+class ASTContext;
 class Decl;
 class FunctionDecl;
+class SourceLocation;
 class Stmt;
 class VarDecl;
 } // namespace clang
@@ -52,6 +54,8 @@ struct Outline {
 
 /// Whether it is written outside system headers, or in one that the user chose.
 bool is_users(const clang::Decl& decl, const Settings& settings);
+bool is_users(clang::SourceLocation place, bool is_precompiled, const clang::ASTContext& context,
+              const Settings& settings);
 
 /// Visits the user's function definitions in `decl`, with instantiations and lambdas.
 void for_each_function(clang::Decl& decl, const Settings& settings,

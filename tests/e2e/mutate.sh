@@ -33,8 +33,10 @@ refused 'without any mutant' tacit mutate "$spec" -- sh -c 'echo 1 | ./t; false'
 # statuses FUNCTION: of its mutants
 statuses() { jq -r --arg name "$1:" '[.files[].mutants[] | select(.description | startswith($name)) | .status] | unique | join(" ")' report; }
 tacit mutate "$spec" --format json -- sh -c "$tests" > report
-[ "$(statuses twice)" = Killed ] && [ "$(statuses shown)" = Killed ]
-[ "$(statuses ignored)" = Survived ] && [ "$(statuses unused)" = NoCoverage ]
+[ "$(statuses twice)" = Killed ]
+[ "$(statuses shown)" = Killed ]
+[ "$(statuses ignored)" = Survived ]
+[ "$(statuses unused)" = NoCoverage ]
 statuses countdown | grep -q Timeout
 cp "$spec" first.tacit
 exits 0 tacit mutate "$spec" --time 0 -- sh -c "$tests"
@@ -55,6 +57,8 @@ tacit mutate "$spec" --since main --format json -- sh -c "$tests" > report
 
 exits 0 tacit mutate "$spec" --merge "$root/tests/formats/version-1.mutants"
 contains out 'in ignored'
+exits 0 tacit mutate "$spec" --merge "$root/tests/formats/version-2.mutants"
+contains out '  + w + h'
 echo '{"version": 9}' > later.mutants
 refused 'later.mutants: these are not results of tacit mutate: it has format 9' tacit mutate "$spec" --merge later.mutants
 
