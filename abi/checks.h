@@ -50,8 +50,8 @@ struct Check {
 #pragma GCC visibility push(default)
 extern "C" {
 
-/// As __tacit_attach_v2, for a file with checks.
-const tacit::abi::Probes* __tacit_enforce_v1(const tacit::abi::Module* module);
+/// As __tacit_attach, for a file with checks.
+const tacit::abi::Probes* __tacit_enforce(const tacit::abi::Module* module);
 
 /// The bytes at `address`, or a copy of them, or null.
 const uint8_t* __tacit_view(uint64_t address, uint64_t bytes);

@@ -1,6 +1,5 @@
 // What instrumented code and the runtime agree on. The instrumenter emits these structures as
-// constants, so a change to any of them needs a new version in `attach_symbol`. Version 2 only adds
-// to the end of `Probes`, so the runtime still serves object files of version 1.
+// constants.
 #pragma once
 
 #include "base/among.h"
@@ -14,8 +13,13 @@
 
 namespace tacit::abi {
 
-inline constexpr const char* attach_symbol = "__tacit_attach_v2";
-inline constexpr const char* enforce_symbol = "__tacit_enforce_v1";
+/// Raise this after a change to any structure in abi/. Object files, the runtime and tacit must all
+/// have one version, and the user is asked to rebuild what has another. Stored files have their
+/// own.
+inline constexpr uint64_t version = 3;
+
+inline constexpr const char* attach_symbol = "__tacit_attach";
+inline constexpr const char* enforce_symbol = "__tacit_enforce";
 inline constexpr const char* probes_symbol = "__tacit_probes";
 
 /// Fresh memory is filled with this byte while recording. AddressSanitizer uses the same one.
@@ -113,8 +117,7 @@ struct Function {
   uint32_t step_count;
   uint32_t schema_bytes;
   uint32_t max_elements;
-  uint32_t slot_count : 31;
-  uint32_t has_hash : 1; ///< a description of version 1 ends with its schema
+  uint32_t slot_count;
 };
 enum FixedProbe : uint8_t { entry_probe, exit_probe, thrown_probe, first_inner_probe };
 
@@ -142,6 +145,7 @@ struct Catalogue {
 
 /// What an object file tells the runtime when it is loaded, and when it is unloaded.
 struct Module {
+  uint64_t version; ///< comes first in every version
   const Array* arrays;
   uint64_t array_count;
   const void* anchor; ///< any address in its executable or library
@@ -180,13 +184,12 @@ struct Probes {
   void (*begin_run)(const char* name);
   const char* (*check_run)();
   // These save the registers that they use, so that a dormant function need not.
-  Call (*enter_v1)(const Function*, FunctionNumber*, const void* frame) TACIT_PROBE;
+  Call (*enter)(const Function*, FunctionNumber*, const void* frame, Types) TACIT_PROBE;
   void (*probe)(const Function*, FunctionNumber*, const Position* frame) TACIT_PROBE;
   void (*resume)(Call) TACIT_PROBE;
   void (*array_begins)(void* begin, uint64_t bytes) TACIT_PROBE;
   void (*array_ends)(void* begin, uint64_t bytes) TACIT_PROBE;
   void (*detach)(const Module* module) TACIT_PROBE;
-  Call (*enter)(const Function*, FunctionNumber*, const void* frame, Types) TACIT_PROBE;
   int64_t call_site_offset; ///< from the thread pointer to its CallSite
 };
 
@@ -194,4 +197,4 @@ struct Probes {
 
 /// Called by every instrumented file's constructor. Returns null if the program is not recorded.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
-extern "C" const tacit::abi::Probes* __tacit_attach_v2(const tacit::abi::Module* module);
+extern "C" const tacit::abi::Probes* __tacit_attach(const tacit::abi::Module* module);

@@ -1,7 +1,6 @@
 // The bytes that a recording thread writes, and the shared memory that it writes them to.
 // Header-only and free of library calls, because the runtime includes it.
-// docs/formats.md describes the same layout in prose. Programs carry their runtime with them, so a
-// field of the shared memory never moves, and a new one takes padding that older runtimes leave 0.
+// docs/formats.md describes the records in prose.
 #pragma once
 
 #include "abi/probes.h"
@@ -36,6 +35,15 @@ inline constexpr unsigned record_bits = 3;
 /// The number in a `begin` record. Streams of the first version have no line in an entry, no notice
 /// but `resume`, and no stream's number in their calls.
 enum class StreamVersion : uint8_t { first = 0, second = 1 };
+
+/// What a process finds as its standard input. In a `begin` record, the path of a file follows it.
+struct StandardInput {
+  uint64_t device;
+  uint64_t inode;
+  uint64_t modified; ///< in nanoseconds
+  uint64_t size;     ///< of a file, or of what waits in a pipe
+  int64_t offset;    ///< -1 in a pipe
+};
 
 enum class Notice : uint8_t {
   resume,  ///< call distance: control is in that call again, by longjmp or on a fiber
@@ -99,7 +107,7 @@ inline constexpr size_t nesting_horizon = 16;
 inline constexpr unsigned address_bits = 48;
 inline constexpr uint64_t address_mask = (uint64_t{1} << address_bits) - 1;
 
-inline constexpr uint64_t session_magic = 0x0001'7469'6361'7453;
+inline constexpr uint64_t session_magic = version << 48U | 0x7469'6361'7453;
 inline constexpr size_t ring_count = 1024;
 inline constexpr size_t ring_bytes = size_t{1} << 21;
 inline constexpr size_t max_record_bytes = ring_bytes / 8;
@@ -137,7 +145,6 @@ struct Ring {
   /// Calls whose entries may be in another run, for tacit to carry over. It then clears them.
   std::array<std::atomic<uint64_t>, 4> wanted;
 };
-static_assert(sizeof(Ring) == 3 * cache_line);
 
 /// How a run ended, as far as its own process could tell.
 enum class Ending : uint8_t { unknown, exited, signalled, returned };
@@ -159,9 +166,7 @@ struct Session {
   uint32_t sampling;
   uint32_t gives_verdicts;
   std::atomic<uint32_t>
-      lost_processes; ///< set by one that has no room for the memory that recording needs
-  /// The latest that tacit reads. A runtime does not record for one that would misread it.
-  StreamVersion stream_version;
+      lost_processes;   ///< set by one that has no room for the memory that recording needs
   bool has_choices;     ///< whether the first rings hold Choices
   bool wants_transfers; ///< whether to record input and output
   /// A robust mutex that tacit holds, so the kernel marks its first word when tacit dies.
@@ -169,6 +174,7 @@ struct Session {
   std::atomic<uint32_t> stopped;
   std::atomic<uint32_t> lost_threads; ///< threads that found no free ring
   std::atomic<uint32_t> rings_used;
+  std::atomic<uint32_t> members; ///< how many programs have joined
   std::atomic<uint32_t> last_run;
   std::atomic<uint32_t> doorbell; ///< futex: a writer wants tacit to drain now
   std::atomic<uint32_t> last_stream;

@@ -72,7 +72,7 @@ function(_tacit_link target folder has_checks)
   if(type STREQUAL "EXECUTABLE")
     set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES "${folder}/libtacit-runtime.a")
     target_link_options(${target} PRIVATE
-      LINKER:--undefined=__tacit_attach_v2 LINKER:--export-dynamic-symbol=__tacit_*)
+      LINKER:--undefined=__tacit_attach LINKER:--export-dynamic-symbol=__tacit_*)
   elseif(type MATCHES "SHARED|MODULE")
     # A library that uses nothing else of libc's must still be initialised after it.
     target_link_options(${target} PRIVATE LINKER:--push-state,--no-as-needed,-lc,--pop-state)

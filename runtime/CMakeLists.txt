@@ -1,7 +1,7 @@
 # The runtime goes into C programs, so it may not need the C++ library.
 set(CMAKE_UNITY_BUILD OFF)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX /fuzz/server.cc$)
+list(FILTER sources EXCLUDE REGEX "/(fuzz/server|shared_only).cc$")
 add_compile_options(-O2 -fno-exceptions -fno-rtti -fno-builtin -fno-stack-protector -fno-sanitize=all)
 
 # The archives for one machine, in a folder of lib/tacit.
@@ -19,7 +19,7 @@ function(add_runtime suffix folder)
 endfunction()
 
 add_runtime("" "")
-add_library(tacit_runtime_shared SHARED $<TARGET_OBJECTS:tacit_runtime_objects>)
+add_library(tacit_runtime_shared SHARED shared_only.cc $<TARGET_OBJECTS:tacit_runtime_objects>)
 target_link_options(tacit_runtime_shared PRIVATE -nostdlib++ LINKER:-z,defs LINKER:-z,nodelete)
 set_target_properties(tacit_runtime_shared PROPERTIES
   OUTPUT_NAME tacit-runtime LIBRARY_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})

@@ -20,12 +20,12 @@ __dso_handle: .quad 0
 // An ELF note leads to the entry point. Unlike a symbol, it cannot be hidden or stripped.
 extern "C" [[gnu::used]] const tacit::abi::Probes*
 tacit_attach_here(const tacit::abi::Module* module) {
-  return __tacit_attach_v2(module);
+  return __tacit_attach(module);
 }
 asm(R"(
   .pushsection .note.tacit, "a", @note
   .balign 4
-  .long 6, 4, 1
+  .long 6, 4, 2
   .asciz "tacit"
   .balign 4
   .long tacit_attach_here - .
@@ -42,14 +42,14 @@ struct Note {
   int32_t distance; ///< from here to the entry point
 } __attribute__((packed));
 
-constexpr uint32_t note_version = 1;
+constexpr uint32_t note_type = 2;
 constexpr std::array<uint8_t, sizeof(Note::name)> note_name{"tacit"};
 
 Attach attach_in_notes(uintptr_t at, size_t bytes) {
   const auto padded = [](size_t size) { return (size + 3) & ~size_t{3}; };
   for (const uintptr_t end = at + bytes; at + sizeof(Note) <= end;) {
     const auto note = load<Note>(at_address(at));
-    if (note.head.n_type == note_version && note.name == load<uint64_t>(note_name.data())) {
+    if (note.head.n_type == note_type && note.name == load<uint64_t>(note_name.data())) {
       // NOLINTNEXTLINE(performance-no-int-to-ptr)
       return reinterpret_cast<Attach>(at + offsetof(Note, distance) + note.distance);
     }

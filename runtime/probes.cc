@@ -13,6 +13,7 @@
 #include "runtime/record/lanes.h"
 #include "runtime/record/process.h"
 #include "runtime/record/transfers.h"
+#include "runtime/versions.h"
 
 #include <span>
 #include <utility>
@@ -47,17 +48,20 @@ TACIT_PROBE void detach(const abi::Module* module) {
 constinit abi::Probes probes{
     .begin_run = begin_run,
     .check_run = check_run,
-    .enter_v1 = enter_v1,
+    .enter = enter,
     .probe = probe,
     .resume = resume,
     .array_begins = array_begins,
     .array_ends = array_ends,
     .detach = detach,
-    .enter = enter,
 };
 
 // The dynamic loader runs constructors one at a time, so this needs no lock.
 const abi::Probes* attach(const abi::Module& module, bool has_checks) {
+  if (module.version != abi::version) {
+    has_checks ? refuse_checks() : report_other_version();
+    return nullptr;
+  }
   if (const Attach other = has_checks ? nullptr : attach_of_executable()) {
     return other(&module);
   }
@@ -99,18 +103,14 @@ const abi::Probes* attach(const abi::Module& module, bool has_checks) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" [[gnu::visibility("default")]] const tacit::abi::Probes*
-__tacit_attach_v2(const tacit::abi::Module* module) {
+__tacit_attach(const tacit::abi::Module* module) {
   return tacit::runtime::attach(*module, false);
 }
 
-extern "C" [[gnu::visibility("default")]] const tacit::abi::Probes*
-__tacit_attach_v1(const tacit::abi::Module* module) {
-  return __tacit_attach_v2(module);
-}
-
-const tacit::abi::Probes* __tacit_enforce_v1(const tacit::abi::Module* module) {
+const tacit::abi::Probes* __tacit_enforce(const tacit::abi::Module* module) {
   return tacit::runtime::attach(*module, true);
 }
+
 extern "C" [[gnu::visibility("default")]] void __tacit_mutants_begin(tacit::abi::Mutants* mutants) {
   tacit::runtime::begin_mutants(*mutants);
 }

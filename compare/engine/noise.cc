@@ -45,10 +45,11 @@ NoiseFinder::NoiseFinder(const Survey& before, const Survey* again,
       add(*run, *again, *repeat);
     }
   }
-  // With no record of their input, runs of one command are repeats only if they call alike.
+  // They may have read other files, so runs of one command are repeats only if they call alike.
   std::map<std::pair<std::string, uint64_t>, const SurveyedRun*> first;
   for (const SurveyedRun& run : again == nullptr ? before.runs() : std::span<const SurveyedRun>()) {
-    if (const auto [entry, is_new] = first.try_emplace({test_key(run), run.outline}, &run);
+    if (const auto [entry, is_new] =
+            first.try_emplace({test_key(run) + run.run.input, run.outline}, &run);
         !is_new) {
       add(*entry->second, before, run);
     }

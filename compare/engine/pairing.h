@@ -26,6 +26,8 @@ private:
   using Key = std::function<std::string(const SurveyedRun&)>;
   using Fits = std::function<bool(const SurveyedRun&, const SurveyedRun&)>;
   void pair_by(const Key& key, const Fits& fits = {});
+  /// Pairs runs whose input was not seen, by the arguments that only those two gave to a function.
+  void pair_by_values(const Survey& first, const Survey& second);
 };
 
 /// Equal for the runs of one test.

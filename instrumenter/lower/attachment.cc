@@ -55,11 +55,11 @@ Value* describe(Module& module, std::string_view catalogue) {
   Constant* contents = ConstantArray::get(ArrayType::get(entry, arrays.size()), arrays);
   auto* table = new GlobalVariable(module, contents->getType(), /*isConstant=*/true,
                                    GlobalValue::PrivateLinkage, contents, "tacit.arrays");
-  return add_global(
-      module,
-      ConstantStruct::getAnon({table, builder.getInt64(arrays.size()), probes_pointer(module),
-                               describe_functions(module, catalogue)}),
-      /*is_constant=*/true);
+  return add_global(module,
+                    ConstantStruct::getAnon(
+                        {builder.getInt64(abi::version), table, builder.getInt64(arrays.size()),
+                         probes_pointer(module), describe_functions(module, catalogue)}),
+                    /*is_constant=*/true);
 }
 
 Constant* weak_function(Module& module, StringRef name, FunctionType* type) {

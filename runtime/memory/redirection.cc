@@ -37,6 +37,13 @@ public:
     }
   }
 
+  [[nodiscard]] bool refers_to(const char* prefix) const {
+    const std::span all(pointer<ElfW(Rela)>(DT_RELA), value(DT_RELASZ) / sizeof(ElfW(Rela)));
+    return std::ranges::any_of(all, [&](const ElfW(Rela) & each) {
+      return begins_with(names_ + symbols_[ELF64_R_SYM(each.r_info)].st_name, prefix);
+    });
+  }
+
   [[nodiscard]] const ElfW(Phdr) * header_at(uintptr_t address, uint32_t type) const {
     const auto found = std::ranges::find_if(headers_, [&](const ElfW(Phdr) & each) {
       return each.p_type == type && address - base_ - each.p_vaddr < each.p_memsz;
@@ -117,6 +124,12 @@ private:
     return *a == *b;
   }
 
+  static bool begins_with(const char* text, const char* prefix) {
+    for (; *text == *prefix && *prefix != '\0'; ++text, ++prefix) {
+    }
+    return *prefix == '\0';
+  }
+
   uintptr_t base_;
   std::span<const ElfW(Phdr)> headers_;
   const ElfW(Sym) * symbols_ = pointer<ElfW(Sym)>(DT_SYMTAB);
@@ -154,6 +167,13 @@ void* find_symbol(const char* name, Search search) {
     dlerror(); // the program must not find this error
   }
   return symbol;
+}
+
+bool is_referred_to(const char* prefix) {
+  const auto search = [](dl_phdr_info* info, size_t /*size*/, void* wanted) {
+    return Image(*info).refers_to(*static_cast<const char**>(wanted)) ? 1 : 0;
+  };
+  return dl_iterate_phdr(search, static_cast<void*>(&prefix)) != 0;
 }
 
 bool Redirector::has_new_libraries() const {

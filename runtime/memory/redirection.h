@@ -28,6 +28,9 @@ bool libraries_use(const char* name, Function* function) {
          find_symbol(name, Search::everywhere) == reinterpret_cast<void*>(function);
 }
 
+/// Whether any loaded file takes the address of a symbol whose name begins so.
+bool is_referred_to(const char* prefix);
+
 struct Redirection {
   const char* name;
   uintptr_t from; ///< a reference that was bound to anything else is left alone

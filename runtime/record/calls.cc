@@ -168,11 +168,6 @@ TACIT_PROBE abi::Call enter(const abi::Function* function, abi::FunctionNumber* 
   return call;
 }
 
-TACIT_PROBE abi::Call enter_v1(const abi::Function* function, abi::FunctionNumber* number,
-                               const void* frame) {
-  return enter(function, number, frame, all_types);
-}
-
 TACIT_PROBE void probe(const abi::Function* function, abi::FunctionNumber* number,
                        const abi::Position* frame) {
   if (frame->probe == abi::exit_probe) [[likely]] {

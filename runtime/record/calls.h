@@ -7,9 +7,6 @@ namespace tacit::runtime {
 
 TACIT_PROBE abi::Call enter(const abi::Function* function, abi::FunctionNumber* number,
                             const void* frame, abi::Types types);
-/// Such a file does not say which types its functions work on.
-TACIT_PROBE abi::Call enter_v1(const abi::Function* function, abi::FunctionNumber* number,
-                               const void* frame);
 TACIT_PROBE void probe(const abi::Function* function, abi::FunctionNumber* number,
                        const abi::Position* frame);
 TACIT_PROBE void resume(abi::Call call);

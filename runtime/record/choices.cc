@@ -8,7 +8,7 @@ namespace tacit::runtime {
 
 const abi::Function* chosen_for(const abi::Function* whole, abi::Session& session,
                                 RingWriter& ring) {
-  abi::Choices* choices = session.has_choices && whole->has_hash ? choices_of(session) : nullptr;
+  abi::Choices* choices = session.has_choices ? choices_of(session) : nullptr;
   if (choices == nullptr) {
     return whole;
   }

@@ -5,11 +5,13 @@
 #include "runtime/record/faults.h"
 #include "runtime/record/session_map.h"
 
+#include <climits>
 #include <cstdlib>
 
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 
 namespace tacit::runtime {
@@ -44,7 +46,7 @@ std::atomic<size_t> identities_used = 0;
 std::atomic<const Identity*> identity = nullptr;
 Text<16384> command;
 Text<64> build;
-Text<4096> input_path;
+Text<sizeof(abi::StandardInput) + PATH_MAX> standard_input;
 
 int32_t own_pid() {
   return static_cast<int32_t>(system_call(SYS_getpid));
@@ -95,6 +97,31 @@ int find_build_id(dl_phdr_info* executable, size_t /*size*/, void* /*argument*/)
   return 1;
 }
 
+/// A terminal or /dev/null counts as no input.
+void learn_about_input() {
+  constexpr uint64_t second = 1'000'000'000;
+  struct stat status{};
+  if (system_call(SYS_fstat, 0L, &status) != 0 || S_ISCHR(status.st_mode)) {
+    return;
+  }
+  const bool is_file = S_ISREG(status.st_mode);
+  int waiting = 0;
+  system_call(SYS_ioctl, 0L, long{FIONREAD}, &waiting);
+  const abi::StandardInput input{.device = status.st_dev,
+                                 .inode = status.st_ino,
+                                 .modified = static_cast<uint64_t>(status.st_mtim.tv_sec) * second +
+                                             static_cast<uint64_t>(status.st_mtim.tv_nsec),
+                                 .size = static_cast<uint64_t>(is_file ? status.st_size : waiting),
+                                 .offset =
+                                     is_file ? system_call(SYS_lseek, 0L, 0L, long{SEEK_CUR}) : -1};
+  standard_input.assign(&input, sizeof input);
+  if (is_file) {
+    standard_input.set_size(system_call(SYS_readlinkat, long{AT_FDCWD}, "/proc/self/fd/0",
+                                        &standard_input.bytes[sizeof input], long{PATH_MAX}));
+    standard_input.size += sizeof input;
+  }
+}
+
 void learn_about_process() {
   const long file = system_call(SYS_openat, long{AT_FDCWD}, "/proc/self/cmdline", long{O_RDONLY});
   if (file >= 0) {
@@ -104,11 +131,7 @@ void learn_about_process() {
     command.assign(program_invocation_name,
                    text_size(program_invocation_name, command.bytes.size()));
   }
-  struct stat input{};
-  if (system_call(SYS_fstat, 0L, &input) == 0 && S_ISREG(input.st_mode)) {
-    input_path.set_size(system_call(SYS_readlinkat, long{AT_FDCWD}, "/proc/self/fd/0",
-                                    input_path.bytes.data(), input_path.bytes.size()));
-  }
+  learn_about_input();
   dl_iterate_phdr(find_build_id, nullptr);
 }
 
@@ -173,7 +196,7 @@ const char* check_run() {
 }
 
 uint8_t* describe_run(const RingOwner& owner, uint8_t* out) {
-  return input_path.write(build.write(command.write(put_sized(out, owner.name))));
+  return standard_input.write(build.write(command.write(put_sized(out, owner.name))));
 }
 
 } // namespace tacit::runtime

@@ -54,10 +54,10 @@ uint32_t first_ring_of(const abi::Session& session) {
 }
 
 Membership join(abi::Session* session, size_t bytes) {
-  if (session == nullptr || session->magic != abi::session_magic ||
-      session->stream_version == abi::StreamVersion::first) {
+  if (session == nullptr || session->magic != abi::session_magic) {
     return {};
   }
+  ++session->members;
   system_call(SYS_madvise, session, bytes, long{MADV_DONTDUMP});
   return {session, session->last_run.fetch_add(1) + 1};
 }
@@ -69,8 +69,12 @@ void hold_lock(long file, uint32_t image) {
 }
 
 Membership map_open_file(long file) {
-  const Membership joined =
-      join(map_memory<abi::Session>(head_bytes, MAP_SHARED, file), head_bytes);
+  auto* head = map_memory<abi::Session>(head_bytes, MAP_SHARED, file);
+  if (head == nullptr) {
+    constexpr uint32_t lost = 1;
+    system_call(SYS_pwrite64, file, &lost, sizeof lost, offsetof(abi::Session, lost_processes));
+  }
+  const Membership joined = join(head, head_bytes);
   if (joined.session == nullptr) {
     return {};
   }
@@ -88,8 +92,10 @@ Membership map_file(const char* path) {
     return {};
   }
   struct stat status{};
-  const bool fits =
-      system_call(SYS_fstat, file, &status) == 0 && status.st_size == sizeof(abi::Session);
+  uint64_t magic = 0;
+  const bool fits = system_call(SYS_pread64, file, &magic, sizeof magic, 0L) > 0 &&
+                    magic == abi::session_magic && system_call(SYS_fstat, file, &status) == 0 &&
+                    status.st_size == sizeof(abi::Session);
   const Membership joined = fits ? map_open_file(file) : Membership{};
   system_call(SYS_close, file);
   return joined;

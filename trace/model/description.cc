@@ -65,7 +65,7 @@ std::string encode_description(const Description& description) {
   ByteWriter out;
   out.fixed(abi::Function{static_cast<uint32_t>(description.steps.size()), count,
                           static_cast<uint32_t>(schema.size()), description.max_elements,
-                          static_cast<uint32_t>(slots.count), 1});
+                          static_cast<uint32_t>(slots.count)});
   out.bytes += starts.bytes + steps.bytes + schema;
   out.fixed(hash_of(out.bytes));
   return std::move(out.bytes);

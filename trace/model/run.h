@@ -33,12 +33,16 @@ struct Loss {
   uint64_t calls = 0;    ///< 0 where they were not counted
 };
 
+/// Begins a Run::input that only names a pipe, or a file that tacit could not read in time.
+inline constexpr std::string_view unseen_input = "unseen:";
+
 struct Run {
   std::string name; ///< the trace file's name where there is one
   std::string test; ///< what the program called the run, if it did
   std::vector<std::string> command;
   std::string build; ///< the executable's build id, in hex
-  std::string input; ///< a digest of standard input, where that was a file
+  /// A digest of standard input, or empty if there was none. Runs are repeats only if it is equal.
+  std::string input;
   abi::Ending ending = abi::Ending::unknown;
   int code = 0; ///< the exit status or the signal
   /// Whether the command, or the process that started this one, went on to exit with 0. Known only
@@ -54,6 +58,8 @@ struct Run {
   std::vector<Listed> catalogue;
   std::vector<Loss> losses;
 
+  /// Whether a run with another `input` may have read the same bytes all the same.
+  [[nodiscard]] bool has_unseen_input() const { return input.starts_with(unseen_input); }
   /// Whether it died of a fault that its parent did not expect.
   [[nodiscard]] bool crashed() const;
   /// Whether it died of a fault, and whatever started it expected that.

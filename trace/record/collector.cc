@@ -1,12 +1,12 @@
 #include "trace/record/collector.h"
 
 #include "base/error.h"
-#include "base/files.h"
 #include "base/text.h"
 #include "trace/native/opening.h"
 #include "trace/record/chooser.h"
 #include "trace/record/origins.h"
 #include "trace/record/shared_session.h"
+#include "trace/record/standard_input.h"
 
 #include <algorithm>
 #include <chrono>
@@ -14,6 +14,7 @@
 #include <functional>
 #include <map>
 #include <set>
+#include <thread>
 #include <utility>
 
 #include <future>
@@ -44,19 +45,6 @@ void tell_writer(abi::Ring& ring) {
   }
 }
 
-std::string digest_of(const std::string& path) {
-  constexpr uintmax_t max_bytes = uintmax_t{64} << 20U;
-  std::error_code error;
-  if (path.empty() || std::filesystem::file_size(path, error) > max_bytes || error) {
-    return "";
-  }
-  try {
-    return fmt::format("{:016x}", hash_text(read_file(path)));
-  } catch (const Error&) {
-    return "";
-  }
-}
-
 class Collector {
 public:
   Collector(SharedSession& shared, const MakeSink& make_sink, const CollectOptions& options)
@@ -84,6 +72,9 @@ public:
     }
     if (session_.lost_processes != 0) {
       stop("a process could not reserve the address space that recording needs (see ulimit -v)");
+    }
+    if (child != 0 && has_outsiders()) {
+      stop("the command ran code that another version of tacit-cc compiled; rebuild it all");
     }
     return {.status = status_.value_or(ExitStatus{}),
             .interruption = Child::interruption(),
@@ -148,11 +139,20 @@ private:
     const uint32_t doorbell = session_.doorbell.load();
     drain_all();
     give_verdicts();
+    shared_.count_outsiders();
     if (Clock::now() >= next_sweep_) {
       sweep();
       next_sweep_ = Clock::now() + sweep_interval;
     }
     syscall(SYS_futex, &session_.doorbell, FUTEX_WAIT, doorbell, &idle_wait);
+  }
+
+  /// A program that is just starting gets the time to join.
+  bool has_outsiders() {
+    if (shared_.count_outsiders() > 0) {
+      std::this_thread::sleep_for(grace);
+    }
+    return shared_.count_outsiders() > 0;
   }
 
   /// One run for each image of which a process is still alive.
@@ -288,7 +288,7 @@ private:
     Opening opening = opening_of(records_);
     if (!runs_.contains(number)) {
       Run& run = opening.run;
-      run.input = digest_of(run.input);
+      run.input = identify_input(run.input, ring.root_pid);
       run.name = run.test.empty() ? join(run.command, " ") : run.test;
       run.position = {number, 0};
       run.sampling = options_.sampling;
@@ -316,7 +316,6 @@ private:
       run.last_heard = Clock::now();
       streams_.erase(stream);
     }
-    session_.rings[index].parent_pid = 0; // an older runtime would not set it
     session_.rings[index].state = RingState::free;
   }
 

@@ -2,8 +2,12 @@
 
 #include "base/error.h"
 
+#include <algorithm>
+#include <utility>
+
 #include <fcntl.h>
 #include <pthread.h>
+#include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/shm.h>
@@ -37,6 +41,9 @@ void* SharedSession::map_file() {
       ftruncate(file_.get(), sizeof(abi::Session)) != 0) {
     return MAP_FAILED;
   }
+  // A member reads after it opens, and an outsider closes. That keeps their opens apart.
+  watch_ = Descriptor(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
+  inotify_add_watch(watch_.get(), name_.c_str(), IN_OPEN | IN_ACCESS | IN_CLOSE);
   return mmap(nullptr, sizeof(abi::Session), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE,
               file_.get(), 0);
 }
@@ -69,7 +76,6 @@ SharedSession::SharedSession() {
   pthread_mutex_init(lock_of(*session_), &attributes);
   pthread_mutex_lock(lock_of(*session_));
   session_->collector_pid = getpid();
-  session_->stream_version = abi::StreamVersion::second;
   session_->magic = abi::session_magic;
 }
 
@@ -79,6 +85,16 @@ bool SharedSession::is_in_use() const {
 
 bool SharedSession::is_in_use_by(uint32_t image) const {
   return is_locked(file_, image, 1);
+}
+
+uint32_t SharedSession::count_outsiders() {
+  // A member opens the memory first, so the opens of all of these are read below.
+  const uint32_t members = session_->members;
+  for (inotify_event event{}; ::read(watch_.get(), &event, sizeof event) > 0;) {
+    outsiders_ += (event.mask & IN_OPEN) != 0 ? 1 : 0;
+  }
+  outsiders_ -= std::min(outsiders_, members - std::exchange(members_, members));
+  return outsiders_;
 }
 
 SharedSession::~SharedSession() {

@@ -23,12 +23,18 @@ public:
   [[nodiscard]] bool is_in_use() const;
   /// The same for the processes of one image, and their forks.
   [[nodiscard]] bool is_in_use_by(uint32_t image) const;
+  /// How many programs have opened the memory and not joined, as those of another abi::version do.
+  /// Call it often: the kernel merges unread events, so opens at the very same moment count as one.
+  uint32_t count_outsiders();
 
 private:
   void* map_file();
   void* map_segment();
 
   base::Descriptor file_;
+  base::Descriptor watch_; ///< inotify, on `file_`
+  uint32_t members_ = 0;
+  uint32_t outsiders_ = 0;
   std::string name_;
   abi::Session* session_ = nullptr;
 };
