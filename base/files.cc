@@ -193,6 +193,17 @@ void require_replaceable(const std::string& path, std::string_view beginning,
   }
 }
 
+fs::path checkout_root() {
+  std::error_code ignored;
+  const fs::path here = fs::current_path(ignored);
+  for (fs::path folder = here; folder.has_relative_path(); folder = folder.parent_path()) {
+    if (fs::exists(folder / ".git", ignored)) {
+      return folder;
+    }
+  }
+  return here;
+}
+
 std::string display_path(const fs::path& path) {
   std::error_code ignored;
   const fs::path relative = path.lexically_relative(fs::current_path(ignored));

@@ -56,6 +56,9 @@ void require_writable(const std::filesystem::path& path);
 void require_replaceable(const std::string& path, std::string_view beginning,
                          std::string_view what);
 
+/// The top of the git checkout that holds the working directory, or else that directory.
+std::filesystem::path checkout_root();
+
 /// The path from the working directory, if it lies below that.
 std::string display_path(const std::filesystem::path& path);
 

@@ -11,6 +11,7 @@
 #include "spec/expr/printer.h"
 #include "spec/file/spec_file.h"
 #include "spec/logic/prover.h"
+#include "spec/match/names.h"
 #include "trace/model/title.h"
 
 #include <set>
@@ -176,6 +177,12 @@ std::string reason_for_omission(const Spec& spec, const Invariant& line, const P
   return inference::why_left_out(evidence, point, line.expr);
 }
 
+bool has_section(const Spec& spec, const Place& place) {
+  return std::ranges::any_of(spec.invariants, [&](const Invariant& line) {
+    return heading_of(line.place) == heading_of(place);
+  });
+}
+
 std::string answer_from_spec(const Spec& spec, const Place& place, const Expr& question) {
   const Lines lines(spec);
   std::vector<Expr> own = lines_around(lines, place);
@@ -227,12 +234,16 @@ std::string explain_why(const Spec& spec, const std::string& name, std::string_v
         return goal == nullptr ? "only some of the functions have its variables"
                                : reason_for_omission(spec, trial.invariants[i], *point, *traces);
       });
-    } else if (answer.empty() && point == nullptr && !lines_around(Lines(spec), place).empty()) {
+    } else if (answer.empty() && point == nullptr && has_section(spec, place)) {
       answer = answer_from_spec(spec, place, question.expr);
     }
     text += answer.empty() ? ""
                            : fmt::format("{}: {} {}", printable(place.describe()),
                                          print(question.expr), answer);
+  }
+  if (text.empty() && report.stale.empty() && learned_names(spec).contains(name)) {
+    return fmt::format("{}: {} does not follow from the spec, which has no such line on it\n",
+                       printable(name), print(question.expr));
   }
   if (text.empty()) {
     throw report.stale.empty()

@@ -1,5 +1,6 @@
 #include "checker/report/sarif.h"
 
+#include "base/files.h"
 #include "base/json_text.h"
 
 #include <fmt/core.h>
@@ -9,7 +10,11 @@ namespace {
 
 namespace json = boost::json;
 
-std::string uri_of(const std::string& path) {
+/// Code scanning takes a relative one from the top of the repository.
+std::string uri_of(const std::string& file) {
+  const std::filesystem::path whole = std::filesystem::absolute(file).lexically_normal();
+  const std::filesystem::path below = whole.lexically_relative(base::checkout_root());
+  const std::string path = below.empty() || *below.begin() == ".." ? whole : below;
   std::string uri = path.starts_with('/') ? "file://" : "";
   for (const char c : path) {
     const bool is_safe = std::isalnum(static_cast<unsigned char>(c)) != 0 ||
@@ -19,8 +24,13 @@ std::string uri_of(const std::string& path) {
   return uri;
 }
 
+/// A single brace would begin or end a placeholder (section 3.11.5).
 json::object message(const std::string& text) {
-  return {{"text", text}};
+  std::string escaped;
+  for (const char c : text) {
+    escaped.append(c == '{' || c == '}' ? 2 : 1, c);
+  }
+  return {{"text", escaped}};
 }
 
 json::object json_of(const Sarif::Entry& entry) {

@@ -1,6 +1,6 @@
 // Makes each Catch2 test case a run of its own, named after it. Include this in one file of a test
 // program; with Catch2 2, in the one that defines CATCH_CONFIG_MAIN, after Catch2's header.
-// Under other compilers this does nothing.
+// It comes after catch_amalgamated.hpp too. Under other compilers this does nothing.
 #ifndef TACIT_CATCH2_H
 #define TACIT_CATCH2_H
 
@@ -8,7 +8,8 @@
 
 #include "tacit.h"
 
-#ifndef TWOBLUECUBES_SINGLE_INCLUDE_CATCH_HPP_INCLUDED
+#if !defined(TWOBLUECUBES_SINGLE_INCLUDE_CATCH_HPP_INCLUDED) &&                                    \
+    !defined(CATCH_AMALGAMATED_HPP_INCLUDED)
 #include <catch2/catch_test_case_info.hpp>
 #include <catch2/reporters/catch_reporter_event_listener.hpp>
 #include <catch2/reporters/catch_reporter_registrars.hpp>

@@ -38,6 +38,12 @@ lacks all.tacit 'function Unity'
 tacit-cc -O2 half.c cases.c unity/src/unity.c --tacit-run-function='test_*' -o by_name
 fails_only test_odd ./by_name
 
+# Catch2's single header has no catch2/ folder beside it.
+printf '#define CATCH_AMALGAMATED_HPP_INCLUDED\n#include <tacit_catch2.h>\n' > single.cc
+tacit-c++ -M single.cc > includes
+contains includes tacit_catch2.h
+lacks includes /catch2/
+
 tacit-cc -c half.c
 catch=catch2/catch.hpp catch_libraries=()
 if pkg-config --atleast-version 3 catch2; then
