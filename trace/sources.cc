@@ -155,9 +155,7 @@ Sources::~Sources() = default;
 std::vector<std::string> Sources::remarks() const {
   std::vector<std::string> all;
   for (const File& file : files_) {
-    if (!file.remark.empty()) {
-      all.push_back(file.remark);
-    }
+    all.insert(all.end(), file.remarks.begin(), file.remarks.end());
   }
   return all;
 }
@@ -170,7 +168,7 @@ void Sources::read(size_t index, const MakeConsumer& make_consumer) const {
                 file.path.string());
   }
   if (file.format == Format::table) {
-    file.remark = read_csv(file.path, run, make_consumer);
+    file.remarks = read_csv(file.path, run, make_consumer);
   } else if (file.format == Format::native) {
     read_trace_file(file.path, run, *make_consumer());
   } else {

@@ -39,7 +39,7 @@ private:
     Format format;
     bool is_stream = false;
     mutable bool was_read = false;
-    mutable std::string remark;
+    mutable std::vector<std::string> remarks;
   };
 
   static std::optional<Format> format_by_name(const std::filesystem::path& path);

@@ -77,8 +77,10 @@ size_t rows_in_line(const Series& x, const Series& y, std::span<const uint32_t> 
   return static_cast<size_t>(off - rows.begin());
 }
 
-/// Where `y` leaves a line as `x` grows, or joins one.
-void add_bends(const Series& x, const Series& y, Basis kind, std::vector<uint32_t> rows,
+/// Where `y` leaves a line as `x` grows, or joins one. Code tends to bend at a round number. A
+/// table gives no such hint, so each side ends at its last row: a guess beyond it would often be
+/// broken by a row that was held out, and the budget would then rule out both lines.
+void add_bends(const Series& x, const Series& y, bool is_table, std::vector<uint32_t> rows,
                std::vector<Premise>& premises) {
   constexpr size_t least_on_a_side = 6;
   std::erase_if(rows, [&](uint32_t row) { return y.values.present[row] == 0; });
@@ -92,9 +94,13 @@ void add_bends(const Series& x, const Series& y, Basis kind, std::vector<uint32_
     if (count >= std::max(least_on_a_side, rows.size() / 10) && count < rows.size()) {
       const auto [low, high] =
           std::minmax({x.values.at(rows[count - 1]), x.values.at(rows[count])});
-      const Expr limit = x.term->literal(roundest_key(low, high - 1, x.type()));
-      premises.push_back({make(Op::less_equal, {x.expr(), limit}), kind});
-      premises.push_back({make(Op::greater, {x.expr(), limit}), kind});
+      const auto add = [&](Op op, Wide limit) {
+        premises.push_back({make(op, {x.expr(), x.term->literal(limit)}),
+                            is_table ? Basis::on_outcome : Basis::on_input});
+      };
+      const Wide round = roundest_key(low, high - 1, x.type());
+      add(Op::less_equal, is_table ? low : round);
+      is_table&& high - 1 > low ? add(Op::greater_equal, high) : add(Op::greater, round);
     }
   }
 }
@@ -234,7 +240,7 @@ std::vector<Premise> premises_from_data(const View& view) {
       for (const Series& y : view.series) {
         if (&y != &x && is_continuous(y) && (is_table ? &y > &x : !y.is_input) &&
             are_comparable(x, y)) {
-          add_bends(x, y, on_causes, rows, premises);
+          add_bends(x, y, is_table, rows, premises);
         }
       }
     }

@@ -246,6 +246,31 @@ TEST(Rules, AThresholdIsLearnedWhereverItLies) {
   }
 }
 
+TEST(Rules, TwoLinesAreEnforcedHoweverOftenTheirRowsRecur) {
+  constexpr int64_t distinct = 80;
+  for (uint64_t seed = 1; seed <= 12; ++seed) {
+    Dice choose(seed);
+    const int64_t first = choose(-50, 50);
+    const int64_t step = choose(1, 3);
+    const int64_t bend = choose(distinct / 5, distinct - distinct / 5);
+    const std::array slopes{choose(1, 9), choose(10, 15) * (seed % 2 == 0 ? 1 : -1)};
+    const std::array offsets{choose(-90, 90), choose(-90, 90)};
+    const auto row_at = [&](int64_t index, int64_t error) {
+      const int64_t x = first + step * index;
+      const size_t side = index < bend ? 0 : 1;
+      return Row{cell(x), cell(slopes.at(side) * x + offsets.at(side) + error)};
+    };
+    Trace trace(
+        {"x", "y"}, [&](Dice& dice) { return row_at(dice(0, distinct - 1), 0); }, 3000, 1, seed);
+    const Spec spec = trace.infer();
+    trace.runs.clear();
+    for (int64_t index = 0; index < distinct; ++index) {
+      trace.runs.push_back({row_at(index, 1)});
+    }
+    EXPECT_EQ(trace.alarms(spec, /*strict=*/false), distinct) << seed << print_spec(spec);
+  }
+}
+
 TEST(Rules, ExactOnesOnSmallClustersAreEnforced) {
   for (const int64_t gap : {60, 100, 700}) {
     Trace trace({"x", "y"}, [](Dice&) { return Row(); }, 0);

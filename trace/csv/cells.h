@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,7 @@ struct Csv {
   char separator = ',';
   CsvRow header;
   std::vector<CsvRow> rows; ///< each as wide as the header, and none empty
+  std::set<size_t> arrays;  ///< the columns whose cells are declared to be like `[1, 2]`
 };
 
 /// `path` is for messages.

@@ -23,9 +23,17 @@ std::vector<std::string_view> cells_of(std::string_view line) {
   return cells;
 }
 
+constexpr std::string_view array_type = "array";
+
+/// `I` of `I x`.
+std::string_view type_of(std::string_view declaration) {
+  return declaration.substr(0, declaration.find(' '));
+}
+
 bool is_header(const std::vector<std::string_view>& cells) {
   return cells.size() > 1 && std::all_of(cells.begin() + 1, cells.end(), [](std::string_view each) {
-           return is_one_of(each.substr(0, 1), "I D F") && each.size() > 2 && each[1] == ' ';
+           return (is_one_of(type_of(each), "I D F") || type_of(each) == array_type) &&
+                  each != type_of(each);
          });
 }
 
@@ -62,7 +70,10 @@ std::map<std::string, Csv> split_dig_trace(std::string_view text, const std::str
     const bool declares = is_header(cells);
     CsvRow row{.line = line};
     for (size_t i = 1; i < cells.size(); ++i) {
-      row.cells.emplace_back(trim(cells[i].substr(declares ? 2 : 0)));
+      row.cells.emplace_back(trim(cells[i].substr(declares ? type_of(cells[i]).size() : 0)));
+      if (declares && type_of(cells[i]) == array_type) {
+        table.arrays.insert(i - 1);
+      }
     }
     if (declares && (table.header.cells.empty() || table.header.cells == row.cells)) {
       table.header = std::move(row);

@@ -188,6 +188,82 @@ private:
   bool is_code_ = false; ///< a cell is like "007", in quotes
 };
 
+/// Its elements are integers, unless any needs to be a real.
+Column read_arrays(const Csv& csv, size_t index, Variable& variable, const std::string& path) {
+  Column column;
+  std::vector<int64_t> reals;
+  for (const CsvRow& row : csv.rows) {
+    const std::string_view cell = row.cells[index];
+    const auto refusal = [&] {
+      return Error("{}:{}: the array {} must be a flat list of numbers, such as [1, 2], and is {}",
+                   path, row.line, quote(variable.path.text()), quote(cell));
+    };
+    if (!cell.starts_with('[') || !cell.ends_with(']')) {
+      throw refusal();
+    }
+    const std::string_view list = trim(cell.substr(1, cell.size() - 2));
+    const auto items = list.empty() ? std::vector<std::string_view>() : split(list, ',');
+    column.begin_sequence(Presence::present, std::ssize(items));
+    for (const std::string_view item : items) {
+      const std::optional<int64_t> whole = parse<int64_t>(trim(item));
+      const std::optional<double> real = parse<double>(trim(item));
+      if (!real) {
+        throw refusal();
+      }
+      variable.kind = whole ? variable.kind : Kind::real;
+      column.elements.push_back(whole.value_or(0));
+      reals.push_back(real_bits(*real));
+    }
+  }
+  if (variable.kind == Kind::real) {
+    column.elements = std::move(reals);
+  }
+  variable.shape = Shape::sequence;
+  variable.path = variable.path.contents();
+  return column;
+}
+
+/// As in `12 ms`, `$5`, `EUR 7` or `3.5 m2`. A letter just before it makes a name, as in `R2`.
+bool is_quantity(std::string_view cell, char mark) {
+  constexpr std::string_view digits = "0123456789";
+  constexpr size_t max_before = 4;
+  constexpr size_t max_after = 12;
+  const size_t begin = cell.find_first_of(digits);
+  if (begin > max_before ||
+      (begin > 0 && std::isalpha(static_cast<unsigned char>(cell[begin - 1])) != 0)) {
+    return false;
+  }
+  const size_t end = cell.find_last_of(digits, cell.find_first_not_of("0123456789.,' ", begin)) + 1;
+  const std::string_view unit = cell.substr(end);
+  return unit.size() <= max_after && unit.find_first_of(digits) >= unit.size() - 1 &&
+         plain_number(std::string(cell.substr(begin, end - begin)), mark);
+}
+
+/// One for each column that is read as text only because its numbers have units.
+std::vector<std::string> remarks_on_units(const Csv& csv, char mark, const std::string& path) {
+  std::vector<std::string> remarks;
+  for (size_t i = 0; i < csv.header.cells.size(); ++i) {
+    const CsvRow* example = nullptr;
+    size_t quantities = 0;
+    size_t others = 0;
+    for (const CsvRow& row : csv.rows) {
+      const std::string& cell = row.cells[i];
+      if (!is_missing(cell) && !plain_number(cell, mark)) {
+        const bool has_unit = is_quantity(cell, mark);
+        ++(has_unit ? quantities : others);
+        example = example == nullptr && has_unit ? &row : example;
+      }
+    }
+    if (quantities > 2 * others && lower(csv.header.cells[i]) != "run") {
+      remarks.push_back(fmt::format("{}:{}: the column {} was read as text, since cells such as {} "
+                                    "have a unit; put the unit in the header to have numbers",
+                                    path, example->line, quote(csv.header.cells[i]),
+                                    quote(example->cells[i])));
+    }
+  }
+  return remarks;
+}
+
 /// Whether the last row holds the sums of the others, and lacks or labels what is no sum.
 bool ends_in_totals(const Csv& csv, char mark) {
   constexpr size_t fewest_rows = 4;
@@ -236,7 +312,9 @@ void deliver_table(const Csv& csv, char mark, const std::string& owner,
       Variable& variable = point.variables.emplace_back(
           Variable{.path = Path::parse(name.empty() ? fmt::format("column {}", i + 1) : name),
                    .origin = Origin::local});
-      block.columns.push_back(ColumnReader(csv, i, mark).read(variable, path.string()));
+      block.columns.push_back(csv.arrays.contains(i)
+                                  ? read_arrays(csv, i, variable, path.string())
+                                  : ColumnReader(csv, i, mark).read(variable, path.string()));
     }
   }
   std::vector<std::pair<std::string, std::vector<uint32_t>>> runs;
@@ -261,26 +339,27 @@ void deliver_table(const Csv& csv, char mark, const std::string& owner,
 
 } // namespace
 
-std::string read_csv(const std::filesystem::path& path, const Run& file,
-                     const MakeConsumer& make_consumer) {
+std::vector<std::string> read_csv(const std::filesystem::path& path, const Run& file,
+                                  const MakeConsumer& make_consumer) {
   const std::string text = read_text_file(path);
   size_t run_count = 0;
   if (is_dig_trace(text)) {
     for (const auto& [location, table] : split_dig_trace(text, path.string())) {
       deliver_table(table, '.', location, path, file, run_count, make_consumer);
     }
-    return "";
+    return {};
   }
   Csv csv = split_csv(text, path.string());
   const char mark = decimal_mark(csv, path.string());
-  std::string remark;
+  std::vector<std::string> remarks = remarks_on_units(csv, mark, path.string());
   if (ends_in_totals(csv, mark)) {
-    remark = fmt::format("{}:{}: this row holds the totals of the others, and was left out",
-                         path.string(), csv.rows.back().line);
+    remarks.push_back(
+        fmt::format("{}:{}: this row holds the totals of the others, and was left out",
+                    path.string(), csv.rows.back().line));
     csv.rows.pop_back();
   }
   deliver_table(csv, mark, "rows", path, file, run_count, make_consumer);
-  return remark;
+  return remarks;
 }
 
 } // namespace tacit::trace
