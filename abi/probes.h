@@ -190,6 +190,9 @@ struct Probes {
   void (*array_begins)(void* begin, uint64_t bytes) TACIT_PROBE;
   void (*array_ends)(void* begin, uint64_t bytes) TACIT_PROBE;
   void (*detach)(const Module* module) TACIT_PROBE;
+  /// Around a call of a run-function, with the place of its return address.
+  void (*enter_test)(const char* name, const void* const* return_address);
+  void (*leave_test)(const void* const* return_address);
   int64_t call_site_offset; ///< from the thread pointer to its CallSite
 };
 

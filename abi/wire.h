@@ -123,8 +123,18 @@ enum class RingState : uint8_t {
   closed,
   asking,   ///< it holds no records: its writer waits for the verdict on a run that has ended
   answered, ///< its data is that verdict, as a C string
+  telling,  ///< it holds no records, but an OutsideHead, which its writer waits for tacit to take
 };
 inline constexpr size_t max_verdict_bytes = 4096;
+inline constexpr size_t max_path_bytes = 4096;
+inline constexpr size_t max_outside_bytes = size_t{1} << 18U;
+
+/// Text that a program got from its environment, or from a file outside the checkout. It never goes
+/// into a record: tacit only notes which parts of it the records hold anyway.
+struct OutsideHead {
+  std::array<char, max_path_bytes> source; ///< `$NAME` or a path, as a C string
+  uint64_t size;                           ///< of the text, which follows
+};
 
 /// One thread writes a ring and tacit reads it. `head` only ever rests between records.
 struct Ring {
@@ -169,6 +179,8 @@ struct Session {
       lost_processes;   ///< set by one that has no room for the memory that recording needs
   bool has_choices;     ///< whether the first rings hold Choices
   bool wants_transfers; ///< whether to record input and output
+  /// With a slash at its end. If it is empty, tacit wants no OutsideHead.
+  std::array<char, max_path_bytes> checkout;
   /// A robust mutex that tacit holds, so the kernel marks its first word when tacit dies.
   alignas(cache_line) std::array<std::atomic<uint32_t>, 16> collector_lock;
   std::atomic<uint32_t> stopped;

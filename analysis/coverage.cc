@@ -103,6 +103,9 @@ void RunCoverage::add(const Point& point, const Block& block) {
 
 Coverage RunCoverage::finish(const Run& run) {
   for (const Listed& listed : run.catalogue) {
+    if (listed.is(Listing::literals)) {
+      continue;
+    }
     if (listed.signature.empty()) {
       names_for(static_cast<Listing>(listed.exits), coverage_).insert(listed.file);
       continue;

@@ -11,6 +11,7 @@
 #include "spec/expr/call_forms.h"
 #include "spec/expr/printer.h"
 #include "spec/logic/evaluator.h"
+#include "trace/model/redaction.h"
 
 #include <fmt/core.h>
 
@@ -125,9 +126,15 @@ public:
   void finish(const Run& run) override {
     orders_.finish(run, *this);
     relations_.finish(*this);
-    RunReport result{run};
+    Redactor redactor;
+    redactor.add(run);
+    RunReport result{redactor.redact(run)};
     result.run.catalogue = {};
     for (auto& [index, violation] : violations_) {
+      for (size_t i = 0; i < violation.values.size(); ++i) {
+        std::string& shown = violation.values[i].second;
+        shown = redactor.redact(shown, bytes_[index][i]);
+      }
       result.violations.push_back(std::move(violation));
     }
     for (const auto& [index, use] : uses_) {
@@ -161,6 +168,8 @@ private:
     const auto [entry, is_new] = violations_.try_emplace(line.index);
     Violation& violation = entry->second;
     if (is_new || event.order < violation.order) {
+      const Block sample = select_rows(block, {&row, 1});
+      bytes_[line.index] = bytes_behind(line.expr, point, sample);
       violation = {.line = line.index,
                    .order = event.order,
                    .count = violation.count,
@@ -168,7 +177,7 @@ private:
                    .file = source.file.empty() ? "" : display_path(source.file),
                    .source_line = source_line_of(source, event),
                    .call = event.call,
-                   .values = values_of(line.expr, point, select_rows(block, {&row, 1})),
+                   .values = values_of(line.expr, point, sample),
                    .callers = callers_of(event)};
     }
   }
@@ -180,6 +189,7 @@ private:
   Relations relations_{/*with_examples=*/true, /*with_spares=*/checker_.spec_.version == 1};
   std::map<size_t, LineUse> uses_;
   std::map<size_t, Violation> violations_;
+  std::map<size_t, std::vector<std::string>> bytes_; ///< behind the values of each of those
 };
 
 Checker::Checker(const Spec& spec, bool strict)
@@ -248,6 +258,9 @@ Report Checker::report() {
   std::ranges::sort(report_.runs, {}, [](const RunReport& each) { return each.run.position; });
   report_.reached = coverage_.reached();
   report_.strict = strict_;
+  for (const auto& [key, function] : coverage_.functions) {
+    matcher_.note_function(key.first, key.second);
+  }
   report_.stale = matcher_.stale_lines();
   refuse_unknown_names(spec_, matcher_, coverage_);
   excuse_changed_interfaces(report_, coverage_);

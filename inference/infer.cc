@@ -2,7 +2,7 @@
 // its support and its worth. The oracle weighs each kind's risk, and sets one threshold on worth
 // for risk for the whole program. What is neither enforced nor notable goes, and so does what
 // follows from the rest. What is left is folded into lines, cut to a length that people read, and
-// joined with the old spec.
+// joined with the old spec. Last, the lines are checked on the training runs, as they will be read.
 #include "inference/infer.h"
 
 #include "base/parallel.h"
@@ -13,6 +13,7 @@
 #include "inference/select/known_names.h"
 #include "inference/select/length.h"
 #include "inference/select/measured_worth.h"
+#include "inference/select/own_runs.h"
 #include "inference/select/redundancy.h"
 #include "inference/select/risk.h"
 #include "inference/select/staying.h"
@@ -64,7 +65,7 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
   // With the largest first, the threads finish at about the same time.
   std::ranges::stable_sort(jobs, std::greater(),
                            [](const auto& job) { return job.first->front()->bytes; });
-  const Surroundings surroundings = surroundings_of(places);
+  const Surroundings surroundings = surroundings_of(evidence);
   Matcher matcher(old);
 
   std::atomic<size_t> next = 0;
@@ -378,6 +379,7 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
   }
   const std::set<std::string> clear_cut = add_lines(points, files, result.spec);
   keep_what_stays(staying, points, clear_cut, result.spec);
+  drop_refuted_lines(evidence, result.spec);
   add_unsteady(evidence, files, result.spec);
   kept.add_to(result.spec);
   result.spec.faults = old.faults;

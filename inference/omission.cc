@@ -1,5 +1,6 @@
 #include "inference/omission.h"
 
+#include "inference/search/quoting.h"
 #include "inference/search/search.h"
 #include "spec/expr/binder.h"
 #include "spec/logic/prover.h"
@@ -44,13 +45,16 @@ std::string why_left_out(const Evidence& evidence, const Point& whole, const Exp
       return fmt::format("{} is outside the footprint", variable.path.text());
     }
   }
+  if (quotes_data(line, whole, evidence.literals())) {
+    return "it quotes a value that the source does not hold";
+  }
   const auto places = evidence.places();
   const auto variants = places.find(place_of(whole));
   if (variants == places.end()) {
     return "no sample of it was kept";
   }
   const Samples samples = gather(variants->second, evidence.runs());
-  const Surroundings surroundings = surroundings_of(places);
+  const Surroundings surroundings = surroundings_of(evidence);
   const PointFindings found = search(samples, {.with_all = true, .surroundings = surroundings});
   const Expr bound = try_bind(line, *samples.point);
   for (const Expr& claim : bound == nullptr ? std::vector<Expr>() : simple_claims(bound)) {

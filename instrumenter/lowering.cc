@@ -101,6 +101,7 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
   lower_mutants(module, marks.mutants());
   Planner planner(marks.settings());
   ByteWriter catalogue;
+  const std::string literals = options.enforced == nullptr ? list_literals(module) : "";
   const CallGraph graph(module);
   PlainCopies copies;
   BlockCounters counters;
@@ -126,7 +127,7 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
     weaken_personality(module);
   }
   if (module.getNamedGlobal(abi::probes_symbol) != nullptr) {
-    add_attachment(module, catalogue.bytes, options.enforced != nullptr);
+    add_attachment(module, catalogue.bytes + literals, options.enforced != nullptr);
   }
 }
 

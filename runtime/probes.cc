@@ -11,7 +11,9 @@
 #include "runtime/record/calls.h"
 #include "runtime/record/catalogues.h"
 #include "runtime/record/lanes.h"
+#include "runtime/record/outside.h"
 #include "runtime/record/process.h"
+#include "runtime/record/tests.h"
 #include "runtime/record/transfers.h"
 #include "runtime/versions.h"
 
@@ -54,6 +56,8 @@ constinit abi::Probes probes{
     .array_begins = array_begins,
     .array_ends = array_ends,
     .detach = detach,
+    .enter_test = enter_test,
+    .leave_test = leave_test,
 };
 
 // The dynamic loader runs constructors one at a time, so this needs no lock.
@@ -82,6 +86,9 @@ const abi::Probes* attach(const abi::Module& module, bool has_checks) {
     track_heap_in_new_libraries();
     if (session != nullptr && session->wants_transfers) {
       watch_transfers();
+    }
+    if (session != nullptr && session->checkout[0] != '\0') {
+      watch_outside_text();
     }
     trust_image(module.anchor);
     add_catalogue(module.catalogue);

@@ -29,6 +29,17 @@ void collect_shown(const Expr& expr, const Block& sample, std::vector<Expr>& sho
   }
 }
 
+/// Variables, and single elements of them.
+std::vector<Expr> shown_parts(const Expr& line, const Block& sample) {
+  std::vector<Expr> shown;
+  collect_shown(line, sample, shown);
+  std::erase_if(shown, [](const Expr& each) {
+    return each->op != Op::variable &&
+           (each->operands[0]->op != Op::variable || varies_by_element(each));
+  });
+  return shown;
+}
+
 } // namespace
 
 NamedValues values_of(const Expr& line, const Point& point, const Block& sample) {
@@ -40,14 +51,12 @@ NamedValues values_of(const Expr& line, const Point& point, const Block& sample)
   if (point.kind == PointKind::relation) {
     return {{"calls", sample.columns[1].text(0)}};
   }
-  std::vector<Expr> shown;
-  collect_shown(line, sample, shown);
   NamedValues values;
-  for (const Expr& expr : shown) {
+  for (const Expr& expr : shown_parts(line, sample)) {
     if (expr->op == Op::variable) {
       values.emplace_back(
           print(expr), print_value(point.variables[expr->column], sample.columns[expr->column], 0));
-    } else if (expr->operands[0]->op == Op::variable && !varies_by_element(expr)) {
+    } else {
       Variable element = point.variables[expr->operands[0]->column];
       element.shape = Shape::scalar;
       const Values value = evaluate(expr, sample);
@@ -57,6 +66,21 @@ NamedValues values_of(const Expr& line, const Point& point, const Block& sample)
     }
   }
   return values;
+}
+
+std::vector<std::string> bytes_behind(const Expr& line, const Point& point, const Block& sample) {
+  if (spans_calls(point.kind)) {
+    return point.kind == PointKind::order ? std::vector<std::string>(2)
+                                          : std::vector{sample.columns[1].text(0)};
+  }
+  std::vector<std::string> bytes;
+  for (const Expr& expr : shown_parts(line, sample)) {
+    const size_t index = (expr->op == Op::variable ? expr : expr->operands[0])->column;
+    const Variable& variable = point.variables[index];
+    const Column& column = sample.columns[index];
+    bytes.push_back(variable.is_sequence() ? column.text(0) : print_value(variable, column, 0));
+  }
+  return bytes;
 }
 
 std::string print_values(const NamedValues& values) {

@@ -36,7 +36,8 @@ int check_command(const CheckOptions& options, const Words& command) {
     terms.lacks_runs = !sources.unfinished().empty();
     read_with_progress(sources, checker.consumer());
   } else {
-    CollectOptions collecting{.choose = std::bind_front(&Checker::choose, &checker)};
+    CollectOptions collecting{.choose = std::bind_front(&Checker::choose, &checker),
+                              .checkout = checkout_root()};
     // A report for a program to read is alone on standard output.
     collecting.placement.output = options.format == "text" ? STDOUT_FILENO : STDERR_FILENO;
     // Whether a violation is to be tolerated shows only after the last run.
@@ -49,6 +50,9 @@ int check_command(const CheckOptions& options, const Words& command) {
     stop_if_interrupted(collected, "the check was not finished");
   }
   checker::Report report = checker.report();
+  for (RunReport& each : report.runs) {
+    each.run.starter_succeeded |= options.allow_crashes && collected.status.succeeded();
+  }
   report.outcome = outcome_of(report, collected, terms);
   const TextStyle style{options.verbose,
                         isatty(STDOUT_FILENO) != 0 && std::getenv("NO_COLOR") == nullptr};

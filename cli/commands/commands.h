@@ -28,6 +28,7 @@ struct InferOptions {
   double false_alarms = 0.02;
   bool all = false;
   bool diff = false;
+  bool allow_crashes = false;
   Words selected_points;
   Words omitted_points;
   Words selected_variables;
@@ -58,6 +59,7 @@ struct CheckOptions {
   bool verbose = false;
   bool tolerate_expected = false;
   bool allow_incomplete = false;
+  bool allow_crashes = false;
   double min_exercised = 0;
 };
 int check_command(const CheckOptions& options, const Words& command);

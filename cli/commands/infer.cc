@@ -135,16 +135,26 @@ void note_disagreements(const Evidence& evidence) {
   note(text + (all.size() > max_shown ? "\n  ..." : ""));
 }
 
-/// A suite with a failing test is worth learning from. One that stopped early must not replace a
-/// spec.
-void weigh_failure(const ExitStatus& status, const Evidence& evidence, const Spec& old) {
-  if (old.runs > 0 && (status.signal != 0 || 2 * evidence.runs().size() < old.runs)) {
+/// Failing tests may show faulty code, whose behaviour must not replace a spec. Where there is none
+/// yet, nothing can be lost.
+void weigh_failure(const ExitStatus& status, const Evidence& evidence, const Spec& old,
+                   bool may_crash) {
+  if (old.runs > 0 && !status.succeeded()) {
     throw Error("{}: it was left as it is, since the command {} after {}; to learn from those, use "
                 "'tacit run' and 'tacit infer'",
                 old.path, status.describe(), count_of(evidence.runs_read(), "run"));
   }
-  note(fmt::format("note: the command {}; what it did was learned from all the same",
-                   status.describe()));
+  const std::vector<Run> unusual = evidence.unusual_runs();
+  if (const auto crash = std::ranges::find_if(unusual, &Run::crashed);
+      old.runs > 0 && !may_crash && crash != unusual.end()) {
+    throw Error("{}: it was left as it is, since {} crashed with {}; if the tests expect that, "
+                "pass --allow-crashes",
+                old.path, printable(title_of(*crash)), signal_name(crash->code));
+  }
+  if (!status.succeeded()) {
+    note(fmt::format("note: the command {}; what it did was learned from all the same",
+                     status.describe()));
+  }
 }
 
 void note_limits(const Inferred& inferred, const Evidence& evidence) {
@@ -189,8 +199,8 @@ int infer_command(const InferOptions& options, const Words& command) {
   Checker checker(kept, /*strict=*/true);
   const ExitStatus status =
       gather_evidence(options, command, evidence, kept.invariants.empty() ? nullptr : &checker);
-  if (!status.succeeded()) {
-    weigh_failure(status, evidence, old);
+  if (!command.empty()) {
+    weigh_failure(status, evidence, old, options.allow_crashes);
   }
   const Spec previous = old;
   const auto read_again = [&] { return old = output.lock_and_read(); };

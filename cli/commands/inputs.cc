@@ -30,9 +30,10 @@ ExitStatus learn_from(const Words& command, const MakeConsumer& consumer,
   };
   const Choose choose = checker != nullptr ? for_both : drop_spares;
   Workload workload;
-  const Collected collected =
-      record(command, decode_to(workload.counting(consumer)),
-             {.sampling = options.sampling, .choose = options.all ? Choose() : choose});
+  const Collected collected = record(command, decode_to(workload.counting(consumer)),
+                                     {.sampling = options.sampling,
+                                      .choose = options.all ? Choose() : choose,
+                                      .checkout = checker != nullptr ? checkout_root() : ""});
   workload.finish();
   stop_if_interrupted(collected, options.output + " was not written");
   if (!collected.problem.empty() && std::filesystem::exists(options.output)) {

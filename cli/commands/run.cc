@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "base/files.h"
 #include "cli/commands/commands.h"
 #include "trace/record/folder.h"
 
@@ -28,7 +29,8 @@ int run_command(const RunOptions& options, const Words& command) {
   };
   Collected collected;
   try {
-    collected = record(command, freshen_and_write, {options.sampling});
+    collected = record(command, freshen_and_write,
+                       {.sampling = options.sampling, .checkout = checkout_root()});
   } catch (const Error&) {
     mark.finish(""); // the command did not start
     throw;

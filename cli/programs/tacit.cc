@@ -68,7 +68,7 @@ public:
     add_run();
     add_inference("infer")->add_option("TRACE", infer_.traces,
                                        "Files or folders (default: .tacit/traces)");
-    add_sampling(add_inference("learn"), infer_.sampling);
+    add_learn();
     add_fuzz();
     add_mutate();
     add_summarize();
@@ -324,6 +324,13 @@ private:
     return infer;
   }
 
+  void add_learn() {
+    CLI::App* learn = add_inference("learn");
+    add_sampling(learn, infer_.sampling);
+    learn->add_flag("--allow-crashes", infer_.allow_crashes,
+                    "Replace a spec even if a run crashed, as long as CMD succeeds");
+  }
+
   void add_show() {
     CLI::App* show = add("show", [this] { return show_command(show_); });
     show->add_option("SPEC", show_.spec, "The spec")->required();
@@ -360,6 +367,8 @@ private:
     check->add_flag("-v,--verbose", check_.verbose, "Show every violation and note");
     check->add_flag("--tolerate-expected", check_.tolerate_expected,
                     "Fail only on significantly more alarms than the spec expects");
+    check->add_flag("--allow-crashes", check_.allow_crashes,
+                    "Pass runs that crash, as long as CMD succeeds: for tests that expect it");
     check->add_flag("--allow-incomplete", check_.allow_incomplete,
                     "Pass even if the traces' recording was cut short");
     check

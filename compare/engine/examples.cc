@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "spec/expr/printer.h"
 #include "trace/model/in_order.h"
+#include "trace/model/redaction.h"
 
 #include <fmt/core.h>
 
@@ -34,7 +35,13 @@ struct Row {
   PointPtr point;
   Block block;
   const Reading* reading = nullptr;
+  const Redactor* redactor = nullptr;
 
+  /// `shown` is all or part of the value in that column.
+  [[nodiscard]] std::string redact(const std::string& shown, size_t column) const {
+    return redactor->redact(
+        shown, point->variables[column].is_sequence() ? block.columns[column].text(0) : shown);
+  }
   [[nodiscard]] std::string value(size_t column) const {
     const Variable& variable = point->variables[column];
     const Column& cell = block.columns[column];
@@ -63,7 +70,7 @@ struct Call {
 struct HasAll {};
 
 std::vector<Call> calls_of(std::span<const Difference> differences, const Version& version,
-                           Side side, const Ground& ground) {
+                           Side side, const Ground& ground, const Redactor& redactor) {
   std::vector<Call> calls(differences.size());
   size_t ended = 0;
   const auto visit = [&](const Sample& sample) {
@@ -71,7 +78,7 @@ std::vector<Call> calls_of(std::span<const Difference> differences, const Versio
     const auto row = [&] {
       const auto index = static_cast<uint32_t>(sample.row);
       return Row{sample.point, select_rows(sample.block, {&index, 1}),
-                 ground.reading_of(*sample.point, side)};
+                 ground.reading_of(*sample.point, side), &redactor};
     };
     for (size_t i = 0; i < calls.size() && bounds_a_call(sample.point->kind); ++i) {
       Call& call = calls[i];
@@ -156,7 +163,9 @@ std::vector<Change> changes_between(const Row& old, const Row& now, const Noise&
         !noise.variables.contains(key) && (is_visible || !only_visible) &&
         hash_values(old.point->variables[found->index], old.block.columns[found->index]) !=
             hash_values(now.point->variables[b], now.block.columns[b])) {
-      changes.push_back(change_of(old, found->index, now, b));
+      Change& change = changes.emplace_back(change_of(old, found->index, now, b));
+      change.now = now.redact(change.now, b);
+      change.was = old.redact(change.was, found->index);
     }
   }
   return changes;
@@ -196,7 +205,9 @@ void describe_result(const Call& old, const Call& now, const Noise& noise, bool 
     example.changes = changes_between(old.exit, now.exit, noise, only_visible);
   }
   if (!noise.in_output && old.output != now.output) {
-    example.changes.push_back(change_of_text("output", old.output, now.output));
+    Change& change = example.changes.emplace_back(change_of_text("output", old.output, now.output));
+    change.now = now.entry.redactor->redact(change.now, now.output);
+    change.was = old.entry.redactor->redact(change.was, old.output);
   }
 }
 
@@ -213,7 +224,8 @@ std::vector<std::pair<std::string, std::string>> inputs_of(const Row& entry) {
     const Variable& variable = entry.point->variables[column.index];
     if (inputs.size() < max_shown && !is_among(variable.kind, {Kind::pointer, Kind::opaque}) &&
         entry.block.columns[column.index].presence[0] == Presence::present) {
-      inputs.emplace_back(printable(variable.path.text()), entry.value(column.index));
+      inputs.emplace_back(printable(variable.path.text()),
+                          entry.redact(entry.value(column.index), column.index));
     }
   }
   return inputs;
@@ -223,13 +235,16 @@ std::vector<std::pair<std::string, std::string>> inputs_of(const Row& entry) {
 
 std::vector<Example> examples_of(std::span<const Difference> differences, const Version& before,
                                  const Version& after, const Ground& ground, const Noise& noise) {
+  Redactor redactor;
+  redactor.add(before.run.run);
+  redactor.add(after.run.run);
   std::vector<Call> old_calls;
   std::vector<Call> new_calls;
   parallel_for(2, [&](size_t index) {
     if (index == 0) {
-      old_calls = calls_of(differences, before, Side::before, ground);
+      old_calls = calls_of(differences, before, Side::before, ground, redactor);
     } else {
-      new_calls = calls_of(differences, after, Side::after, ground);
+      new_calls = calls_of(differences, after, Side::after, ground, redactor);
     }
   });
   std::vector<Example> examples;

@@ -4,6 +4,7 @@
 #include "base/byte_writer.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "trace/model/redaction.h"
 #include "trace/model/title.h"
 
 #include <algorithm>
@@ -55,10 +56,13 @@ std::vector<uint64_t> hash_values(const Variable& variable, const Column& column
 
 std::string SurveyedRun::title() const {
   constexpr size_t shown = 40;
-  return title_of(run) +
-         (first_input.empty() || !run.test.empty()
-              ? ""
-              : " < " + quote(first_input.substr(0, shown)) + (input.size > shown ? "..." : ""));
+  Redactor redactor;
+  redactor.add(run);
+  const std::string beginning =
+      quote(first_input.substr(0, shown)) + (input.size > shown ? "..." : "");
+  return title_of(redactor.redact(run)) + (first_input.empty() || !run.test.empty()
+                                               ? ""
+                                               : " < " + redactor.redact(beginning, first_input));
 }
 
 class Survey::Reader : public RunConsumer {

@@ -68,7 +68,7 @@ void Builds::add(const Run& run) {
   }
   Build& build = programs_[fs::path(run.command[0]).filename()][run.build];
   for (const Listed& listed : run.catalogue) {
-    if (!listed.signature.empty() || static_cast<Listing>(listed.exits) == Listing::type_file) {
+    if (!listed.signature.empty() || listed.is(Listing::type_file)) {
       build.emplace(listed.file, listed.signature);
     }
   }

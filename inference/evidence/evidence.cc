@@ -131,6 +131,11 @@ public:
     ++evidence_.runs_read_;
     evidence_.coverage_.merge(coverage_.finish(run));
     evidence_.builds_.add(run);
+    for (const Listed& listed : run.catalogue) {
+      if (listed.is(Listing::literals)) {
+        evidence_.literals_.add_encoded(listed.file);
+      }
+    }
     const std::string title = title_of(run);
     std::string& name = evidence_.names_.try_emplace(hash, title).first->second;
     name = std::min(name, title);

@@ -7,6 +7,7 @@
 #include "inference/evidence/focus.h"
 #include "inference/evidence/row_keeper.h"
 #include "spec/file/spec.h"
+#include "trace/model/literals.h"
 #include "trace/model/run.h"
 
 #include <mutex>
@@ -56,6 +57,7 @@ public:
   [[nodiscard]] uint32_t sampling() const { return sampling_; }
   [[nodiscard]] analysis::Coverage coverage() const;
   [[nodiscard]] const Builds& builds() const { return builds_; }
+  [[nodiscard]] const trace::Literals& literals() const { return literals_; }
   [[nodiscard]] const Focus& focus() const { return focus_; }
   /// Empty for a run that came from a summary.
   [[nodiscard]] std::string name_of_run(uint64_t hash) const;
@@ -91,6 +93,7 @@ private:
   analysis::Steadiness steadiness_;
   analysis::Coverage coverage_;
   Builds builds_;
+  trace::Literals literals_;
   std::map<uint64_t, std::string> names_;
 };
 

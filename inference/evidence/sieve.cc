@@ -35,6 +35,7 @@ struct Sieve::Plan {
   Scope whole;
   Scope conditional;
   std::map<const Node*, Condition> lowered;
+  std::vector<std::pair<size_t, size_t>> twins;
 
   /// Whether a premise is tried with every term, so that the classes of rows cover the whole too.
   [[nodiscard]] bool is_narrow() const { return whole.terms.size() == conditional.terms.size(); }
@@ -248,6 +249,12 @@ std::shared_ptr<const Sieve::Plan> Sieve::plan_for(const PointPtr& point) {
       lower(candidate.claim);
       std::ranges::for_each(candidate.hard_cases, lower);
     }
+    for (size_t column = 0; column < point->variables.size(); ++column) {
+      const std::optional<size_t> before = point->find(point->variables[column].path, true);
+      if (before && *before != column) {
+        plan->twins.emplace_back(column, *before);
+      }
+    }
     plan->fill(plan->whole, false);
     plan->fill(plan->conditional, true);
     known = plan;
@@ -255,7 +262,8 @@ std::shared_ptr<const Sieve::Plan> Sieve::plan_for(const PointPtr& point) {
   return known;
 }
 
-Sieve::Sieve(const PointPtr& point) : plan_(plan_for(point)), cut_short_(point->variables.size()) {}
+Sieve::Sieve(const PointPtr& point)
+    : plan_(plan_for(point)), unchanged_(plan_->twins), cut_short_(point->variables.size()) {}
 
 Sieve::~Sieve() = default;
 
@@ -308,6 +316,17 @@ std::vector<uint32_t> Sieve::add_by_class(Evaluated& block, Witnesses& witnesses
   return rest;
 }
 
+void Sieve::add_first_changes(const Block& block, Witnesses& witnesses) {
+  std::erase_if(unchanged_, [&](const std::pair<size_t, size_t>& twins) {
+    const std::optional<size_t> row =
+        first_change(block.columns[twins.first], block.columns[twins.second]);
+    if (row) {
+      witnesses.push_back(static_cast<uint32_t>(*row));
+    }
+    return row.has_value();
+  });
+}
+
 Witnesses Sieve::add(const Block& block) {
   Evaluated evaluated(*plan_, block);
   Witnesses witnesses;
@@ -343,6 +362,7 @@ Witnesses Sieve::add(const Block& block) {
       cut_short_[index] |= way;
     }
   }
+  add_first_changes(block, witnesses);
   std::ranges::sort(witnesses);
   witnesses.erase(std::unique(witnesses.begin(), witnesses.end()), witnesses.end());
   return witnesses;

@@ -27,7 +27,12 @@ private:
   /// Returns the rows that it left, whose classes are too rare or too many.
   std::vector<uint32_t> add_by_class(Evaluated& block, Witnesses& witnesses);
 
+  /// Lines say `x` for `orig(x)` if the two never differ, not even in whether they are there.
+  void add_first_changes(const trace::Block& block, Witnesses& witnesses);
+
   std::shared_ptr<const Plan> plan_;
+  std::vector<std::pair<size_t, size_t>>
+      unchanged_; ///< columns, with those of their values on entry
   std::map<Premises, std::unique_ptr<Part>> classes_; ///< for the rows that meet just these
   std::map<Premises, std::unique_ptr<Part>> parts_; ///< for the other rows, by one premise or none
   std::vector<uint8_t> cut_short_; ///< for each column, the ways that it was seen to be too long

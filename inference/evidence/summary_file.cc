@@ -16,7 +16,7 @@ using namespace trace;
 
 namespace {
 
-constexpr uint32_t format_version = 1;
+constexpr uint32_t format_version = 2;
 /// About what an entry of a list or a map takes, beside its text.
 constexpr size_t entry_bytes = 128;
 
@@ -57,6 +57,8 @@ public:
     write_repeats();
     write_coverage();
     write_builds();
+    out_.bytes = evidence_.literals_.encode();
+    end_section();
     return std::move(file_.bytes);
   }
 
@@ -201,8 +203,9 @@ public:
 
   void read() {
     file_.bytes(summary_magic.size());
-    if (const auto version = file_.fixed<uint32_t>(); version != format_version) {
-      throw Error("the summary has format {}, and this tacit reads format {}", version,
+    const auto version = file_.fixed<uint32_t>();
+    if (version == 0 || version > format_version) {
+      throw Error("the summary has format {}, and this tacit reads formats 1 to {}", version,
                   format_version);
     }
     for (uint64_t count = read_runs(); count > 0; --count) {
@@ -211,6 +214,9 @@ public:
     read_repeats();
     read_coverage();
     read_builds();
+    if (version > 1) {
+      read_literals();
+    }
     if (!file_.rest().empty()) {
       offset_ = size_ - file_.rest().size();
       throw Error("more follows the end of the summary");
@@ -382,6 +388,13 @@ private:
       const std::scoped_lock lock(evidence_.mutex_);
       evidence_.builds_.add(run);
     }
+  }
+
+  void read_literals() {
+    begin_section();
+    expansion_.hold(section_.size() / sizeof(uint64_t), entry_bytes / 2);
+    const std::scoped_lock lock(evidence_.mutex_);
+    evidence_.literals_.add_encoded(section_);
   }
 
   size_t size_;

@@ -8,7 +8,9 @@
 
 #include "inference/evidence/packed_rows.h"
 #include "inference/families/families.h"
+#include "inference/search/quoting.h"
 #include "inference/terms/premises.h"
+#include "spec/expr/binder.h"
 
 #include <algorithm>
 #include <cmath>
@@ -68,7 +70,8 @@ public:
                         all)),
         premises_(premises_from_schema(terms_)),
         appraiser_(*samples.point, fold == no_fold ? samples.block : training_,
-                   settings.surroundings) {
+                   settings.surroundings),
+        settings_(settings) {
     for (const Term& term : terms_.scalars) {
       values_.push_back(keys_of(term, samples.block));
     }
@@ -94,6 +97,17 @@ public:
   [[nodiscard]] const Appraiser& appraiser() const { return appraiser_; }
 
   Candidates candidates() {
+    Candidates all = proposals();
+    std::erase_if(all, [&](const Candidate& each) {
+      const Expr chosen = each.source == Source::branch ? each.claim : each.whole();
+      return !settings_.with_all && !each.is_in_code &&
+             quotes_data(chosen, *samples_.point, settings_.surroundings.literals);
+    });
+    return all;
+  }
+
+private:
+  Candidates proposals() {
     View whole{terms_, samples_.block, rows_};
     summarize(whole, values_, nullptr);
     is_wide_ = is_wide_ || exceeds_a_cap(whole);
@@ -122,7 +136,6 @@ public:
     return all;
   }
 
-private:
   /// After the entry, a fact about inputs alone has been stated there.
   [[nodiscard]] bool is_stated_here(const Candidate& candidate) const {
     if (samples_.point->kind == PointKind::entry ||
@@ -163,6 +176,7 @@ private:
   std::vector<Values> values_;
   std::vector<Premise> premises_;
   Appraiser appraiser_;
+  const SearchSettings& settings_;
   bool is_wide_ = false;
   Candidates conjectures_;
   Candidates refuted_; ///< conjectures that may yet hold under a premise
@@ -202,6 +216,19 @@ std::optional<Finding> confirm(Judge& judge, const Candidate& candidate) {
                            : std::optional(Finding{candidate.whole(), topic, support});
 }
 
+/// The binder alone says what a line means. It may take `a[i]` for an element that was recorded by
+/// itself, which is there in samples where the subscript is out of the sequence's range.
+bool reads_back(const Expr& line, const Point& point) {
+  return !has_op(line, Op::element) || are_same(try_bind(line, point), line);
+}
+
+/// The simplest wording that means what was tested, or null.
+Expr wording_of(const Expr& tested, const Roles& roles, const Point& point) {
+  const Expr line = up_to_the_end(tested, point);
+  const Expr simple = roles.simplified(line);
+  return reads_back(simple, point) ? simple : reads_back(line, point) ? line : nullptr;
+}
+
 void add_findings(Search& search, Judge& judge, bool with_all, PointFindings& result) {
   // Without the code, even a range of inputs is worth a reader's look.
   const bool needs_worth = !with_all && result.point->footprint.is_known;
@@ -209,9 +236,11 @@ void add_findings(Search& search, Judge& judge, bool with_all, PointFindings& re
     const double worth = search.appraiser().worth_of(candidate);
     std::optional<Finding> finding =
         worth == 0 && needs_worth ? std::nullopt : confirm(judge, candidate);
-    if (finding && (with_all || !finding->support.is_chance)) {
-      finding->expr =
-          search.appraiser().roles().simplified(up_to_the_end(finding->expr, *result.point));
+    if (!finding || (!with_all && finding->support.is_chance)) {
+      continue;
+    }
+    finding->expr = wording_of(finding->expr, search.appraiser().roles(), *result.point);
+    if (finding->expr != nullptr) {
       finding->worth = worth;
       finding->kind = search.appraiser().kind_of(candidate);
       (finding->support.is_chance ? result.others : result.findings).push_back(std::move(*finding));
@@ -220,15 +249,18 @@ void add_findings(Search& search, Judge& judge, bool with_all, PointFindings& re
 }
 
 /// Rows that were thinned stand for the others only in what the families look for.
-void try_old_line(OldLine& line, Judge& judge, const PointFindings& result) {
+void try_old_line(OldLine& line, Judge& judge, const Literals& literals,
+                  const PointFindings& result) {
   const std::optional<Finding> finding = confirm(judge, {.claim = line.expr, .surprise = 0});
   const auto is_found = [&](const Expr& claim) {
     return std::ranges::any_of(result.findings, [&](const Finding& each) {
       return std::ranges::any_of(simple_claims(each.expr), std::bind_front(are_same, claim));
     });
   };
-  line.holds = finding && (result.reach == Reach::complete ||
-                           std::ranges::all_of(simple_claims(line.expr), is_found));
+  const bool needs_no_finding =
+      result.reach == Reach::complete && !quotes_data(line.expr, *result.point, literals);
+  line.holds =
+      finding && (needs_no_finding || std::ranges::all_of(simple_claims(line.expr), is_found));
   line.support = finding ? finding->support : Support();
 }
 
@@ -315,7 +347,7 @@ PointFindings search(const Samples& samples, SearchSettings settings) {
   Search search(samples, judge, no_fold, settings, /*all=*/false);
   add_findings(search, judge, with_all, result);
   for (OldLine& line : settings.old_lines) {
-    try_old_line(line, judge, result);
+    try_old_line(line, judge, settings.surroundings.literals, result);
   }
   result.old_lines = std::move(settings.old_lines);
   result.is_wide = search.is_wide();

@@ -33,9 +33,9 @@ void add_tested_pointers(const Point& entry, std::set<Path>& paths) {
 
 } // namespace
 
-Surroundings surroundings_of(const std::map<Place, std::vector<const Variant*>>& places) {
-  Surroundings all;
-  for (const auto& [place, variants] : places) {
+Surroundings surroundings_of(const Evidence& evidence) {
+  Surroundings all{.literals = evidence.literals()};
+  for (const auto& [place, variants] : evidence.places()) {
     const Point& point = **variants[0]->points.begin();
     for (const ObjectView& view : point.objects) {
       if (view.type != nullptr) {

@@ -18,8 +18,9 @@ struct Surroundings {
   std::map<std::string, TypeUse> types;
   /// The pointers that some function tests, which therefore can be null.
   std::set<trace::Path> tested_pointers;
+  trace::Literals literals;
 };
 
-Surroundings surroundings_of(const std::map<spec::Place, std::vector<const Variant*>>& places);
+Surroundings surroundings_of(const Evidence& evidence);
 
 } // namespace tacit::inference

@@ -421,12 +421,18 @@ bool are_comparable(const SequenceTerm& a, const Term& b) {
   return kinds_meet(a.variable->kind, b.kind()) && groups_meet(a.variable->group, b.group);
 }
 
-bool is_never_changed(const Column& now, const Column& before) {
-  bool same = now.presence == before.presence && now.values == before.values;
-  for (size_t row = 0; same && !now.starts.empty() && row < now.presence.size(); ++row) {
-    same = have_same_elements(now, row, before, row);
+std::optional<size_t> first_change(const Column& now, const Column& before) {
+  const bool are_sequences = !now.starts.empty() && !before.starts.empty();
+  if (!are_sequences && now.presence == before.presence && now.values == before.values) {
+    return std::nullopt;
   }
-  return same;
+  for (size_t row = 0; row < std::min(now.presence.size(), before.presence.size()); ++row) {
+    if (now.presence[row] != before.presence[row] || now.values[row] != before.values[row] ||
+        (are_sequences && !have_same_elements(now, row, before, row))) {
+      return row;
+    }
+  }
+  return std::nullopt;
 }
 
 } // namespace tacit::inference

@@ -64,7 +64,11 @@ Terms terms_of(const trace::PointPtr& point, Reach reach, const trace::Block* ro
 /// The term's values as summaries take them.
 spec::Values keys_of(const Term& term, const trace::Block& block);
 
-bool is_never_changed(const trace::Column& now, const trace::Column& before);
+/// The first row in which they differ, if only in whether a value is there.
+std::optional<size_t> first_change(const trace::Column& now, const trace::Column& before);
+inline bool is_never_changed(const trace::Column& now, const trace::Column& before) {
+  return !first_change(now, before);
+}
 
 /// Whether `now` is `before` at a later point.
 bool are_twins(const Term& now, const Term& before);

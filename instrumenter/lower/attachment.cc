@@ -6,8 +6,10 @@
 #include "base/compression.h"
 #include "base/text.h"
 #include "instrumenter/lower/guard.h"
+#include "trace/model/literals.h"
 #include "trace/model/run.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -140,7 +142,84 @@ private:
   BasicBlock* end_;
 };
 
+class LiteralFinder {
+public:
+  Literals found;
+
+  void add(const Value* value) {
+    const auto* constant = dyn_cast<Constant>(value);
+    if (constant == nullptr || isa<GlobalValue>(constant) || !seen_.insert(constant).second) {
+      return;
+    }
+    if (const auto* integer = dyn_cast<ConstantInt>(constant)) {
+      add_integer(integer->getValue());
+    } else if (const auto* real = dyn_cast<ConstantFP>(constant)) {
+      add_real(real->getValueAPF());
+    } else if (const auto* array = dyn_cast<ConstantDataSequential>(constant)) {
+      add_array(*array);
+    }
+    for (const Value* operand : constant->operand_values()) {
+      add(operand);
+    }
+  }
+
+private:
+  /// The IR does not say whether it has a sign.
+  void add_integer(const APInt& value) {
+    found.add_integer(value.sextOrTrunc(64).getSExtValue());
+    found.add_integer(value.zextOrTrunc(64).getSExtValue());
+  }
+
+  void add_real(APFloat value) {
+    bool is_rounded = false;
+    value.convert(APFloat::IEEEdouble(), APFloat::rmNearestTiesToEven, &is_rounded);
+    found.add_real(value.convertToDouble());
+  }
+
+  void add_array(const ConstantDataSequential& array) {
+    constexpr uint64_t max_elements = 4096; // the rest of a large table is seldom in a spec
+    std::string bytes;
+    for (unsigned i = 0; i < std::min<uint64_t>(array.getNumElements(), max_elements); ++i) {
+      add(array.getElementAsConstant(i));
+      bytes += array.getElementType()->isIntegerTy()
+                   ? static_cast<char>(array.getElementAsInteger(i))
+                   : '\0';
+    }
+    found.add_bytes(bytes);
+    found.add_bytes(std::string_view(bytes).substr(0, bytes.find('\0')));
+  }
+
+  SmallPtrSet<const Constant*, 32> seen_;
+};
+
 } // namespace
+
+std::string list_literals(const Module& module) {
+  LiteralFinder finder;
+  for (const GlobalVariable& global : module.globals()) {
+    if (global.hasInitializer() && global.getSection() != "llvm.metadata") {
+      finder.add(global.getInitializer());
+    }
+  }
+  for (const Function& function : module) {
+    for (const Instruction& instruction : instructions(function)) {
+      for (const Value* operand : instruction.operand_values()) {
+        finder.add(operand);
+      }
+      // Not every LLVM counts these among the operands.
+      if (const auto* choice = dyn_cast<SwitchInst>(&instruction)) {
+        for (const auto& each : choice->cases()) {
+          finder.add(each.getCaseValue());
+        }
+      }
+    }
+  }
+  ByteWriter entry;
+  entry.sized(finder.found.encode());
+  entry.sized("");
+  entry.varint(static_cast<uint64_t>(Listing::literals));
+  return std::move(entry.bytes);
+}
 
 void add_to_catalogue(const Plan& plan, uint64_t code, ByteWriter& catalogue) {
   const auto add = [&](const std::string& file, const std::string& signature, size_t exits) {

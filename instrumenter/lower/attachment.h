@@ -14,6 +14,10 @@ namespace tacit::instrumenter {
 /// Lists a function, and the files of its types, as trace::Listed entries.
 void add_to_catalogue(const Plan& plan, uint64_t code, base::ByteWriter& catalogue);
 
+/// The catalogue's entry for the constants of the source, so before any probe is added. The IR has
+/// them as the program uses them: with macros expanded, and sizes and enumerators worked out.
+std::string list_literals(const llvm::Module& module);
+
 /// Adds the constructor that connects a file's probes to the runtime, and its destructor.
 /// Unless it has checks, every reference is weak, so the file links with or without the runtime.
 void add_attachment(llvm::Module& module, std::string_view catalogue, bool has_checks);

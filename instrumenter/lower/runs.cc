@@ -10,10 +10,15 @@ using namespace llvm;
 
 void make_calls_runs(Function& function, const Outline::Run& run, Instruction* start,
                      bool may_throw) {
-  const auto begin_run = [](IRBuilder<>& builder, Value* name) {
-    call_runtime(builder, offsetof(abi::Probes, begin_run), builder.getVoidTy(), {name})
-        ->setCallingConv(CallingConv::C);
+  const auto call = [](IRBuilder<>& builder, size_t entry, SmallVector<Value*> arguments) {
+    const std::array<Type*, 1> pointer{builder.getPtrTy()};
+    arguments.push_back(
+        builder.CreateIntrinsic(Intrinsic::addressofreturnaddress, pointer, ArrayRef<Value*>()));
+    call_runtime(builder, entry, builder.getVoidTy(), arguments)->setCallingConv(CallingConv::C);
   };
+  // The runtime tells the calls apart by their frames.
+  function.removeFnAttr(Attribute::AlwaysInline);
+  function.addFnAttr(Attribute::NoInline);
   function.removeFnAttr(Attribute::Memory);
   IRBuilder<> builder(when_recording(start));
   Value* name = builder.CreateGlobalString(run.name);
@@ -23,13 +28,13 @@ void make_calls_runs(Function& function, const Outline::Run& run, Instruction* s
     Value* given = function.getArg(*index);
     name = builder.CreateSelect(builder.CreateIsNull(given), name, given);
   }
-  begin_run(builder, name);
+  call(builder, offsetof(abi::Probes, enter_test), {name});
   if (may_throw) {
     route_exceptions(function, {});
   }
   for (Instruction* exit : exits_of(function)) {
     builder.SetInsertPoint(when_recording(exit));
-    begin_run(builder, ConstantPointerNull::get(builder.getPtrTy()));
+    call(builder, offsetof(abi::Probes, leave_test), {});
   }
 }
 

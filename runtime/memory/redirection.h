@@ -42,6 +42,21 @@ Redirection redirection(const char* name, Function* from, std::type_identity_t<F
   return {name, reinterpret_cast<uintptr_t>(from), reinterpret_cast<uintptr_t>(to)};
 }
 
+/// Of a function of the C library's to `own`, which can reach it through `original`.
+template <typename Function>
+Redirection hook(const char* name, Function* own,
+                 std::type_identity_t<Function>** original = nullptr) {
+  auto* next = reinterpret_cast<Function*>(find_symbol(name, Search::everywhere));
+  // An executable that is not position-independent may answer with a stub that leads back here.
+  auto* library = next;
+  look_up_next(name, library);
+  if (original != nullptr) {
+    *original = library;
+  }
+  // A program that has its own function of that name keeps it.
+  return redirection(next == library ? name : "", library, own);
+}
+
 class Redirector {
 public:
   /// With `includes_runtime`, the calls of the file that holds the runtime are redirected too.

@@ -4,6 +4,8 @@
 // wrappers are weak, like the allocation functions, and only forward unless faults are watched.
 #include "runtime/record/faults.h"
 
+#include "runtime/memory/system.h"
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -67,10 +69,21 @@ sighandler_t after_change(int number, sighandler_t former) {
   return former == stand_in ? SIG_DFL : former;
 }
 
+/// No handler can run on a stack that has overflowed.
+void provide_signal_stack() {
+  constexpr size_t bytes = size_t{1} << 18U;
+  stack_t stack{};
+  if (system_call(SYS_sigaltstack, nullptr, &stack) == 0 && stack.ss_flags == SS_DISABLE) {
+    stack = {.ss_sp = map_memory<void>(bytes), .ss_flags = 0, .ss_size = bytes};
+    system_call(SYS_sigaltstack, stack.ss_sp == nullptr ? nullptr : &stack, nullptr);
+  }
+}
+
 } // namespace
 
 void watch_faults(void (*note)(int number)) {
   note_fault = note;
+  provide_signal_stack();
   std::ranges::for_each(faults, stand_in_for_default);
 }
 

@@ -126,6 +126,11 @@ bool RingWriter::ask(std::span<char, abi::max_verdict_bytes> verdict) {
   return true;
 }
 
+void RingWriter::tell() {
+  ring_->state.store(abi::RingState::telling);
+  await([&] { return ring_->state.load() == abi::RingState::answered; });
+}
+
 void RingWriter::want(uint64_t call) {
   await([&] {
     return std::ranges::any_of(ring_->wanted, [&](std::atomic<uint64_t>& place) {

@@ -26,6 +26,8 @@ public:
   void close();
   /// Waits for tacit's verdict on the owner's run. Fails if recording stops first.
   bool ask(std::span<char, abi::max_verdict_bytes> verdict);
+  /// Waits until tacit has taken the abi::OutsideHead that was written at `reserve()`.
+  void tell();
   [[nodiscard]] bool is_open() const { return ring_ != nullptr; }
   /// Goes back to the last record that was published, from wherever a writer was cut short.
   void rewind();

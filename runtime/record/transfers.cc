@@ -200,20 +200,6 @@ ssize_t on_getline(char** line, size_t* size, FILE* file) {
   return on_getdelim(line, size, '\n', file);
 }
 
-template <typename Function>
-Redirection hook(const char* name, Function* own,
-                 std::type_identity_t<Function>** original = nullptr) {
-  auto* next = reinterpret_cast<Function*>(find_symbol(name, Search::everywhere));
-  // An executable that is not position-independent may answer with a stub that leads back here.
-  auto* library = next;
-  look_up_next(name, library);
-  if (original != nullptr) {
-    *original = library;
-  }
-  // A program that has its own function of that name keeps it.
-  return redirection(next == library ? name : "", library, own);
-}
-
 } // namespace
 
 void watch_transfers() {

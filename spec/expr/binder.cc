@@ -217,7 +217,14 @@ private:
                                           (column && point_.variables[*column].by_value));
       variable.original = false;
     });
-    return is_of_one_time ? find(Path::parse(print(plain)), is_original(*whole)) : std::nullopt;
+    const std::optional<size_t> column =
+        is_of_one_time ? find(Path::parse(print(plain)), is_original(*whole)) : std::nullopt;
+    // Inference does not see spares, so one must not change what a learned line means.
+    const std::optional<size_t> sequence = column_for(*whole, /*as_sequence=*/true);
+    const bool gives_way = column && point_.variables[*column].is_spare && sequence &&
+                           point_.variables[*sequence].is_sequence() &&
+                           !point_.variables[*sequence].is_spare;
+    return gives_way ? std::nullopt : column;
   }
 
   Expr bind_all(Node node) {

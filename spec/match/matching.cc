@@ -158,6 +158,16 @@ const std::vector<BoundLine>& Matcher::lines_at(const PointPtr& point) {
   return entry->second;
 }
 
+void Matcher::note_function(const std::string& file, const std::string& signature) {
+  const auto [first, last] = by_name_.equal_range(function_name(signature));
+  for (const Place* place : std::ranges::subrange(first, last) | std::views::values) {
+    if (path_ends_with(file, place->file) && (place->owner == signature || is_bare_name(*place) ||
+                                              renaming_between(place->owner, signature))) {
+      near_misses_.erase(*place);
+    }
+  }
+}
+
 std::vector<StaleLine> Matcher::stale_lines() const {
   std::vector<StaleLine> stale;
   for (size_t i = 0; i < fits_.size(); ++i) {

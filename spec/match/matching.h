@@ -32,6 +32,9 @@ public:
   /// Several threads may call this at once.
   const std::vector<BoundLine>& lines_at(const trace::PointPtr& point);
 
+  /// The program has that function, so no overload or namesake is what it has become.
+  void note_function(const std::string& file, const std::string& signature);
+
   /// The lines that no longer fit the program, wholly or in part. Throws an Error for one that was
   /// written by hand, because that is more likely a typing error.
   [[nodiscard]] std::vector<StaleLine> stale_lines() const;

@@ -22,7 +22,7 @@ contains out 'return = -1, x = -3 (call 2, from main at a.c:5)'
 exits 1 tacit check "$spec" -- ./a 13
 contains out 'crashed with SIGABRT'
 exits 1 tacit check "$spec" -- sh -c './a 13; exit 1'
-exits 0 tacit check "$spec" -- sh -c './a 13; exit 0'
+exits 0 tacit check --allow-crashes "$spec" -- sh -c './a 13; exit 0'
 exits 2 tacit check "$spec" -- ./a 0
 contains out 'nothing was checked'
 exits 3 tacit check "$spec" -- ./a 7

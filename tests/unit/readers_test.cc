@@ -84,6 +84,47 @@ TEST(Dig, EachLocationIsATable) {
                       error_reading("a.csv", trace + "v; 1\n"));
 }
 
+TEST(Dig, AnArrayIsASequence) {
+  const std::string header = "v; array A; I n; array B\n";
+  EXPECT_EQ(
+      read("a.csv", header + "v; [3, -1]; 2; [0.5,2]\nv; []; 0; [1]\n"),
+      "in table v: A[]=[3, -1] n=2 B[]=[0.5, 2.0]\n--\nin table v: A[]=[] n=0 B[]=[1.0]\n--\n");
+  for (const std::string cell : {"[[1], [2]]", "[1,]", "7", "[1", "[", "[a]"}) {
+    EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:2: the array \"A\" must be a flat list",
+                        error_reading("a.csv", header + "v; " + cell + "; 1; []\n"));
+  }
+}
+
+std::vector<std::string> remarks_on(const std::string& before, const std::string& after) {
+  std::string table = "n,amount\n0,\n";
+  for (const std::string number : {"12", "7.5", "300"}) {
+    table += fmt::format("1,{}{}{}\n", before, number, after);
+  }
+  const ScratchFile file("a.csv", table);
+  const Sources sources({file.path()});
+  sources.read_all([] { return in_order([](const Sample& /*sample*/) {}); });
+  return sources.remarks();
+}
+
+TEST(Csv, NumbersWithUnitsAreTextWithARemark) {
+  for (const auto& [before, after] : {std::pair("", " ms"),
+                                      {"", "kg"},
+                                      {"$", ""},
+                                      {"-\u20ac", ""},
+                                      {"", "%"},
+                                      {"EUR ", ""},
+                                      {"", " m2"},
+                                      {"-", "\u00a0\u00b0C"}}) {
+    const std::vector<std::string> remarks = remarks_on(before, after);
+    ASSERT_EQ(remarks.size(), 1U) << before << after;
+    EXPECT_PRED_FORMAT2(IsSubstring, "a.csv:3: the column \"amount\" was read as text", remarks[0]);
+  }
+  for (const auto& [before, after] :
+       {std::pair("", ""), {"R", ""}, {"2024-01-", ""}, {"number ", ""}}) {
+    EXPECT_EQ(remarks_on(before, after).size(), 0U) << before << after;
+  }
+}
+
 TEST(Csv, ARunColumnGroupsRows) {
   EXPECT_EQ(read("a.csv", "Run,x\na,1\nb,2\na,3\n"),
             "in table rows: x=1\nin table rows: x=3\n--\nin table rows: x=2\n--\n");
@@ -289,6 +330,13 @@ TEST(Formats, Summary1) {
   EXPECT_EQ(spec.runs, 12U);
   EXPECT_EQ(spec.provenance.reached.describe(), "6 of 6 functions, 8 of 8 exits");
   EXPECT_PRED_FORMAT2(IsSubstring, "q->offered == orig(q->offered) + 1", print_spec(spec));
+}
+
+TEST(Formats, Summary2) {
+  Evidence evidence;
+  read_summary(TACIT_FORMATS "/version-2.summary", evidence);
+  EXPECT_PRED_FORMAT2(IsSubstring, "return == x + 40961", print_spec(infer(evidence, {}).spec));
+  EXPECT_TRUE(evidence.literals().has_integer(40961));
 }
 
 TEST(Formats, Profile1) {

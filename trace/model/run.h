@@ -8,6 +8,15 @@
 
 namespace tacit::trace {
 
+/// What a Listed without a signature has in place of a file. Traces store these by number.
+enum class Listing : uint8_t {
+  type_file,  ///< a file that defines the type of some function's object
+  type,       ///< such a type
+  global,     ///< a global that some function records; each object file also lists an empty name
+  definition, ///< the line and the code of the function before it, as varints
+  literals,   ///< the constants of an object file, as Literals::encode gives them
+};
+
 /// A function that was instrumented, whether or not it ran. Without a signature, a name of another
 /// kind, and then `exits` is a Listing.
 struct Listed {
@@ -16,14 +25,10 @@ struct Listed {
   uint64_t exits = 0;
   int line = 0;
   uint64_t code = 0; ///< a hash of its body once macros are expanded; 0 if that is not known
-};
 
-/// What a Listed without a signature has in place of a file. Traces store these by number.
-enum class Listing : uint8_t {
-  type_file,  ///< a file that defines the type of some function's object
-  type,       ///< such a type
-  global,     ///< a global that some function records; each object file also lists an empty name
-  definition, ///< the line and the code of the function before it, as varints
+  [[nodiscard]] bool is(Listing listing) const {
+    return signature.empty() && exits == static_cast<uint64_t>(listing);
+  }
 };
 
 /// Calls that a run made and that were not recorded, or only in part.
@@ -31,6 +36,12 @@ struct Loss {
   std::string signature; ///< of their function; empty where that is not known
   std::string cause;     ///< as a report words it: "it ran in a signal handler during a probe"
   uint64_t calls = 0;    ///< 0 where they were not counted
+};
+
+/// Text from the environment, or from a file outside the checkout, which no report may quote.
+struct Excerpt {
+  std::string source; ///< `$NAME`, or a path
+  std::string text;
 };
 
 /// Begins a Run::input that only names a pipe, or a file that tacit could not read in time.
@@ -45,8 +56,8 @@ struct Run {
   std::string input;
   abi::Ending ending = abi::Ending::unknown;
   int code = 0; ///< the exit status or the signal
-  /// Whether the command, or the process that started this one, went on to exit with 0. Known only
-  /// for a run that died of a signal.
+  /// Whether an instrumented process started this one, and went on to exit with 0. Known only for a
+  /// run that died of a signal. A shell's success says nothing: it may never have looked.
   bool starter_succeeded = false;
   std::string incomplete; ///< why some samples were not recorded, if so
   std::string unreturned; ///< where a Daikon trace ends, if it does so inside a call
@@ -57,6 +68,7 @@ struct Run {
   /// Of the runs that one command makes, only the first to load an object file lists its functions.
   std::vector<Listed> catalogue;
   std::vector<Loss> losses;
+  std::vector<Excerpt> outside; ///< only what its records hold
 
   /// Whether a run with another `input` may have read the same bytes all the same.
   [[nodiscard]] bool has_unseen_input() const { return input.starts_with(unseen_input); }

@@ -286,7 +286,7 @@ private:
   }
 
   void add_listed(Listed listed) {
-    if (!listed.signature.empty() || listed.exits != static_cast<uint64_t>(Listing::definition)) {
+    if (!listed.is(Listing::definition)) {
       catalogue_.push_back(std::move(listed));
     } else if (ByteReader in(listed.file); !catalogue_.empty()) {
       catalogue_.back().line = static_cast<int>(in.varint());

@@ -44,6 +44,10 @@ std::string encode_run(const Run& run) {
     losses.push_back(
         json::object{{"function", loss.signature}, {"cause", loss.cause}, {"calls", loss.calls}});
   }
+  json::array outside;
+  for (const Excerpt& excerpt : run.outside) {
+    outside.push_back(json::object{{"source", excerpt.source}, {"text", excerpt.text}});
+  }
   return json::serialize(json::object{{"test", run.test},
                                       {"command", json::value_from(run.command)},
                                       {"build", run.build},
@@ -53,7 +57,8 @@ std::string encode_run(const Run& run) {
                                       {"command_succeeded", run.starter_succeeded},
                                       {"sampling", run.sampling},
                                       {"incomplete", run.incomplete},
-                                      {"losses", std::move(losses)}});
+                                      {"losses", std::move(losses)},
+                                      {"outside", std::move(outside)}});
 }
 
 std::vector<Loss> decode_losses(const json::array& list) {
@@ -64,6 +69,15 @@ std::vector<Loss> decode_losses(const json::array& list) {
                       each.at("calls").to_number<uint64_t>()});
   }
   return losses;
+}
+
+std::vector<Excerpt> decode_excerpts(const json::array& list) {
+  std::vector<Excerpt> excerpts;
+  for (const json::value& each : list) {
+    excerpts.push_back({json::value_to<std::string>(each.at("source")),
+                        json::value_to<std::string>(each.at("text"))});
+  }
+  return excerpts;
 }
 
 void decode_run(std::string_view text, Run& run) {
@@ -82,6 +96,9 @@ void decode_run(std::string_view text, Run& run) {
     run.incomplete = json::value_to<std::string>(value.at("incomplete"));
     const json::value* losses = value.as_object().if_contains("losses");
     run.losses = losses == nullptr ? std::vector<Loss>() : decode_losses(losses->as_array());
+    const json::value* outside = value.as_object().if_contains("outside");
+    run.outside =
+        outside == nullptr ? std::vector<Excerpt>() : decode_excerpts(outside->as_array());
   } catch (const std::exception&) {
     throw Error("the description of the run is not valid");
   }

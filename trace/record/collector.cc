@@ -6,11 +6,13 @@
 #include "trace/record/chooser.h"
 #include "trace/record/origins.h"
 #include "trace/record/shared_session.h"
+#include "trace/record/sightings.h"
 #include "trace/record/standard_input.h"
 
 #include <algorithm>
 #include <chrono>
 #include <climits>
+#include <cstring>
 #include <functional>
 #include <map>
 #include <set>
@@ -95,6 +97,7 @@ private:
     size_t open_rings = 0;
     Clock::time_point last_heard;
     bool is_finished = false;
+    Sightings sightings;
 
     /// What comes after the verdict is a second run of the same name.
     void go_on() { run.position.second += std::exchange(is_finished, false) ? 1 : 0; }
@@ -126,6 +129,12 @@ private:
     abi::Call call;
     uint32_t run;
     uint32_t thread;
+  };
+
+  /// What an image and its forks have told.
+  struct Outside {
+    pid_t pid = 0;
+    std::shared_ptr<ExcerptIndex> index = std::make_shared<ExcerptIndex>();
   };
 
   void stop(const std::string& problem) {
@@ -200,8 +209,23 @@ private:
       }
       if (state == RingState::closed) {
         release(index);
+      } else if (state == RingState::telling) {
+        take_outside_text(index);
       }
     }
+  }
+
+  void take_outside_text(size_t index) {
+    abi::Ring& ring = session_.rings[index];
+    const auto* data = reinterpret_cast<const char*>(session_.data[index].data());
+    const auto& head = *reinterpret_cast<const abi::OutsideHead*>(data);
+    const std::string source(head.source.data(), strnlen(head.source.data(), head.source.size()));
+    outside_.try_emplace(ring.image, Outside{ring.pid})
+        .first->second.index->add(
+            {source.empty() ? "a file" : source,
+             {data + sizeof head, std::min(head.size, abi::max_outside_bytes)}});
+    ring.state = RingState::answered;
+    tell_writer(ring);
   }
 
   void answer_offer(size_t index) {
@@ -275,7 +299,11 @@ private:
     try {
       if (problem_.empty()) {
         const Stream& stream = streams_.contains(index) ? streams_[index] : begin_stream(index);
-        runs_.at(stream.run).add(stream.thread, records_);
+        OpenRun& run = runs_.at(stream.run);
+        if (const auto told = outside_.find(stream.image); told != outside_.end()) {
+          run.sightings.search(told->second.index, records_);
+        }
+        run.add(stream.thread, records_);
       }
     } catch (const Error& error) {
       stop(error.what());
@@ -364,7 +392,14 @@ private:
         session_.rings[index].state = RingState::closed;
       }
     }
+    std::vector<uint32_t> gone;
+    for (const auto& [image, told] : outside_) {
+      if (has_exited(told.pid) && !shared_.is_in_use_by(image)) {
+        gone.push_back(image);
+      }
+    }
     drain_all();
+    std::ranges::for_each(gone, [&](uint32_t image) { outside_.erase(image); });
     for (auto entry = runs_.begin(); entry != runs_.end();) {
       auto& [number, run] = *entry;
       read_ending(number, run);
@@ -382,7 +417,7 @@ private:
   }
 
   bool is_over(uint32_t number, const OpenRun& run) {
-    // Whether a death was expected may show only in how the whole command ends.
+    // Whether a death was expected may show only in how its parent ends.
     if (run.open_rings > 0 || Clock::now() < run.last_heard + grace ||
         run.run.ending == abi::Ending::signalled ||
         (run.run.ending != abi::Ending::returned && !has_ended(run.root_pid, run.image))) {
@@ -418,9 +453,14 @@ private:
       run.ending = status_->signal != 0 ? abi::Ending::signalled : abi::Ending::exited;
       run.code = status_->signal != 0 ? status_->signal : status_->code;
     }
-    run.starter_succeeded |=
-        run.ending == abi::Ending::signalled && status_ && status_->succeeded();
     run.incomplete = problem_;
+    run.outside = open.sightings.excerpts();
+    // Whoever reads the trace may have another environment.
+    for (const std::string& word : run.command) {
+      if (std::string source = inherited_source_of(word); !source.empty()) {
+        run.outside.push_back({std::move(source), word});
+      }
+    }
     try {
       open.sink->finish(run);
     } catch (const Error& error) {
@@ -441,6 +481,7 @@ private:
   std::map<uint32_t, OpenRun> runs_;
   std::map<pid_t, uint32_t> images_;
   std::map<uint32_t, size_t> open_runs_; ///< of each image
+  std::map<uint32_t, Outside> outside_;  ///< by image
   Origins origins_;
   std::vector<Want> wants_;
   Clock::time_point next_sweep_ = Clock::now() + sweep_interval;
@@ -456,6 +497,7 @@ std::vector<std::string> open_to_processes(SharedSession& session,
   session.get().sampling = options.sampling;
   session.get().gives_verdicts = options.verdict_on ? 1 : 0;
   session.get().wants_transfers = options.wants_transfers;
+  (options.checkout / "").string().copy(session.get().checkout.data(), abi::max_path_bytes - 1);
   std::vector environment{fmt::format("{}={}", abi::session_variable, session.name()),
                           fmt::format("{}={}", abi::runtime_variable, shared_runtime.string())};
   environment.insert(environment.end(), options.environment.begin(), options.environment.end());

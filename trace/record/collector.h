@@ -19,6 +19,8 @@ struct CollectOptions {
   base::Placement placement;
   std::vector<std::string> environment; ///< NAME=VALUE, beside tacit's own
   bool wants_transfers = false;
+  /// With it, each run lists what it holds of the environment and of files elsewhere.
+  std::filesystem::path checkout;
 };
 
 struct Collected {

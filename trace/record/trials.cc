@@ -8,6 +8,7 @@
 #include <future>
 #include <map>
 #include <mutex>
+#include <utility>
 
 namespace tacit::trace {
 
@@ -23,6 +24,8 @@ struct Ledger {
   };
   std::mutex mutex;
   std::map<size_t, Entry> by_first_run;
+  /// Only the first run lists the program's functions and constants, and it may not count.
+  std::vector<Listed> unclaimed;
 };
 
 class TrialConsumer : public RunConsumer {
@@ -41,8 +44,10 @@ public:
     std::unique_lock lock(ledger_.mutex);
     const auto [trial, counts] =
         std::prev(ledger_.by_first_run.upper_bound(run.position.first))->second;
-    lock.unlock();
+    std::ranges::copy(run.catalogue, std::back_inserter(ledger_.unclaimed));
     Run placed = run;
+    placed.catalogue = counts ? std::exchange(ledger_.unclaimed, {}) : std::vector<Listed>();
+    lock.unlock();
     placed.position = {trial, run.position.first};
     placed.input = trials_.digest_of_input ? trials_.digest_of_input(trial) : run.input;
     if (counts) {

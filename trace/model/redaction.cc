@@ -1,0 +1,135 @@
+#include "trace/model/redaction.h"
+
+#include "base/text.h"
+
+#include <algorithm>
+#include <cstring>
+#include <filesystem>
+
+#include <unistd.h>
+
+namespace tacit::trace {
+
+using namespace base;
+
+namespace {
+
+constexpr size_t shortest_secret = 4;
+constexpr unsigned filter_bits = 20;
+/// An environment holds many common words, and most of it is never read.
+constexpr size_t inherited_window = 8;
+
+size_t filter_slot(uint64_t key) {
+  return (key * 0x9E37'79B9'7F4A'7C15) >> (64 - filter_bits);
+}
+
+/// As PATH and HOME do. Reports are full of paths that begin like those.
+bool names_a_file(std::string_view value) {
+  std::error_code ignored;
+  return std::ranges::any_of(split(value, ':'), [&](std::string_view part) {
+    return part.starts_with('/') && std::filesystem::exists(part, ignored);
+  });
+}
+
+ExcerptIndex index_environment() {
+  ExcerptIndex index(inherited_window);
+  for (char** each = environ; *each != nullptr; ++each) {
+    const std::string_view entry = *each;
+    const std::string_view name = entry.substr(0, entry.find('='));
+    const std::string_view value = entry.substr(std::min(entry.size(), name.size() + 1));
+    if (value.size() >= ExcerptIndex::usual_window && !names_a_file(value)) {
+      index.add({"$" + std::string(name), std::string(value)});
+    }
+  }
+  return index;
+}
+
+} // namespace
+
+uint64_t ExcerptIndex::key_at(std::string_view bytes, size_t at) const {
+  uint64_t key = 0;
+  if (at + sizeof key > bytes.size()) {
+    std::memcpy(&key, &bytes[at], window_);
+    return key;
+  }
+  std::memcpy(&key, &bytes[at], sizeof key);
+  return key & (UINT64_MAX >> (8 * (sizeof key - window_)));
+}
+
+void ExcerptIndex::add(Excerpt excerpt) {
+  if (excerpt.text.size() < shortest_secret) {
+    return;
+  }
+  const auto number = static_cast<uint32_t>(excerpts_.size());
+  const std::string_view text = excerpts_.emplace_back(std::move(excerpt)).text;
+  if (text.size() <= window_) {
+    short_ones_.push_back(number);
+    return;
+  }
+  filter_.resize(size_t{1} << filter_bits);
+  for (uint32_t at = 0; at + window_ <= text.size(); ++at) {
+    // A row of blanks or of zeros could be from anywhere.
+    if (text.substr(at, window_).find_first_not_of(text[at]) != std::string_view::npos) {
+      places_.try_emplace(key_at(text, at), Place{number, at});
+      filter_[filter_slot(key_at(text, at))] = true;
+    }
+  }
+}
+
+std::vector<ExcerptIndex::Match> ExcerptIndex::matches_in(std::string_view bytes) const {
+  std::vector<Match> matches;
+  for (size_t at = 0; !places_.empty() && at + window_ <= bytes.size(); ++at) {
+    const uint64_t key = key_at(bytes, at);
+    const auto found = filter_[filter_slot(key)] ? places_.find(key) : places_.end();
+    if (found != places_.end()) {
+      const auto [excerpt, offset] = found->second;
+      const std::string_view rest = std::string_view(excerpts_[excerpt].text).substr(offset);
+      const auto size =
+          static_cast<size_t>(std::ranges::mismatch(rest, bytes.substr(at)).in1 - rest.begin());
+      matches.push_back({excerpt, offset, size});
+      at += size - window_;
+    }
+  }
+  for (const size_t excerpt : short_ones_) {
+    if (const std::string& text = excerpts_[excerpt].text;
+        memmem(bytes.data(), bytes.size(), text.data(), text.size()) != nullptr) {
+      matches.push_back({excerpt, 0, text.size()});
+    }
+  }
+  return matches;
+}
+
+std::string inherited_source_of(std::string_view bytes) {
+  static const ExcerptIndex environment = index_environment();
+  for (const ExcerptIndex::Match& match : environment.matches_in(bytes)) {
+    if (match.size >= inherited_window || match.size == bytes.size()) {
+      return environment.excerpts()[match.excerpt].source;
+    }
+  }
+  return "";
+}
+
+void Redactor::add(const Run& run) {
+  for (const Excerpt& excerpt : run.outside) {
+    index_.add(excerpt);
+  }
+}
+
+std::string Redactor::redact(std::string shown, std::string_view bytes) const {
+  const std::vector<ExcerptIndex::Match> matches = index_.matches_in(bytes);
+  const std::string source =
+      matches.empty() ? inherited_source_of(bytes) : index_.excerpts()[matches[0].excerpt].source;
+  return source.empty() ? std::move(shown) : "<text from " + printable(source) + ">";
+}
+
+Run Redactor::redact(Run run) const {
+  const bool is_named_by_command = run.name == join(run.command, " ");
+  for (size_t i = 1; i < run.command.size(); ++i) {
+    run.command[i] = redact(run.command[i], run.command[i]);
+  }
+  run.name = is_named_by_command ? join(run.command, " ") : run.name;
+  run.outside = {};
+  return run;
+}
+
+} // namespace tacit::trace

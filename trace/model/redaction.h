@@ -1,0 +1,60 @@
+// Finds text that came from outside the project, so that a report can name its source in its place.
+// Such text is known by its bytes, whatever variable holds it and however it got there.
+#pragma once
+
+#include "trace/model/run.h"
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+namespace tacit::trace {
+
+class ExcerptIndex {
+public:
+  static constexpr size_t usual_window = 6;
+
+  struct Match {
+    size_t excerpt;
+    size_t offset; ///< in its text
+    size_t size;
+  };
+
+  /// A match has at least `window` bytes, of at most 8, or is the whole of a shorter excerpt.
+  explicit ExcerptIndex(size_t window = usual_window) : window_(window) {}
+
+  void add(Excerpt excerpt);
+  [[nodiscard]] const std::vector<Excerpt>& excerpts() const { return excerpts_; }
+  [[nodiscard]] std::vector<Match> matches_in(std::string_view bytes) const;
+
+private:
+  struct Place {
+    uint32_t excerpt;
+    uint32_t offset;
+  };
+
+  [[nodiscard]] uint64_t key_at(std::string_view bytes, size_t at) const;
+
+  size_t window_;
+  std::vector<Excerpt> excerpts_;
+  std::vector<size_t> short_ones_;
+  boost::unordered_flat_map<uint64_t, Place> places_; ///< the first of each window
+  std::vector<bool> filter_;                          ///< rules out most other windows quickly
+};
+
+/// The variable of tacit's own environment that shares text with `bytes`, as `$NAME`, or nothing.
+/// A script may have passed it on, so it counts whether or not the program asked for it.
+std::string inherited_source_of(std::string_view bytes);
+
+class Redactor {
+public:
+  void add(const Run& run);
+
+  /// `shown`, unless the `bytes` that it stands for came from outside: "<text from $TOKEN>".
+  [[nodiscard]] std::string redact(std::string shown, std::string_view bytes) const;
+  /// With its arguments redacted, and without its excerpts.
+  [[nodiscard]] Run redact(Run run) const;
+
+private:
+  ExcerptIndex index_;
+};
+
+} // namespace tacit::trace
