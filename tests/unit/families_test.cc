@@ -291,8 +291,8 @@ TEST(Rules, TwoClustersGiveTwoLines) {
     const int64_t x = dice(0, 1) == 0 ? dice(0, 40) : dice(70, 120);
     return Row{cell(x), cell(x < 50 ? 2 * x + 1 : 500 - 3 * x)};
   });
-  EXPECT_PRED_FORMAT2(IsSubstring, " x <= 50 ==> y == 2 * x + 1\n", trace.spec_text());
-  EXPECT_PRED_FORMAT2(IsSubstring, " x > 50 ==> y == 500 - 3 * x\n", trace.spec_text());
+  EXPECT_PRED_FORMAT2(IsSubstring, " x <= 40 ==> y == 2 * x + 1\n", trace.spec_text());
+  EXPECT_PRED_FORMAT2(IsSubstring, " x >= 70 ==> y == 500 - 3 * x\n", trace.spec_text());
 }
 
 TEST(Rules, PredictAResultFromSeveralInputs) {
