@@ -42,8 +42,8 @@ Git open_repository(const fs::path& folder) {
   std::optional<std::string> root = told.line(ask_for_root);
   const std::optional<std::string> git_folder = told.line(ask_for_git_folder);
   if (!root || !git_folder) {
-    throw Error("{}: compare needs a git working tree, and git says: {}; without one, use 'tacit "
-                "run' and 'tacit diff'",
+    throw Error("{}: compare needs a git working tree, as does --since, and git says: {}; without "
+                "one, use 'tacit run' and 'tacit diff'",
                 folder.string(), told.ask(ask_for_root).errors);
   }
   // Under $GIT_DIR, git takes whichever folder a hook has changed to for the root.

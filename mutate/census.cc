@@ -33,6 +33,7 @@ void read_object(const fs::path& path, std::map<uint64_t, Mutant>& mutants) {
   while (!ids.rest().empty()) {
     Mutant mutant{ids.fixed<uint64_t>(),     text(), text(), text(), text(), text(), text(),
                   {in.varint(), in.varint()}};
+    mutant.file = fs::absolute(mutant.file).lexically_normal(); // as after -ffile-prefix-map
     if (Mutant& known = mutants[mutant.id]; rank(known) < rank(mutant)) {
       known = std::move(mutant);
     }

@@ -39,8 +39,9 @@ struct Test {
 struct Census {
   std::vector<Mutant> mutants; ///< by id, which is a random order
   std::vector<Test> tests;
-  std::set<std::string> programs; ///< the executables and libraries of the tests
-  uint64_t code = 0;              ///< changes with the code
+  std::set<std::string> programs;   ///< the executables and libraries of the tests
+  uint64_t code = 0;                ///< changes with the code
+  std::chrono::milliseconds time{}; ///< that the command took
 };
 
 /// Of the log that the runtime has written: see abi/mutants.h.

@@ -20,7 +20,6 @@ namespace {
 using Words = std::vector<std::string>;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::hours baseline_patience(1);
 constexpr uint64_t memory_limit = uint64_t{4} << 30U;
 
 /// What a mutant may take, for a test that took that long.
@@ -95,9 +94,10 @@ bool Laboratory::repeat_in(const std::string& folder, size_t test) {
   Baseline& baseline = baselines_[test];
   baseline.folder = folder;
   const ScratchFolder log;
-  Launch launch =
-      launch_of(test, {fmt::format("{}={}", abi::mutant_log_variable, log.path().string())},
-                baseline_patience);
+  // It may wait for a server that only the command starts.
+  const std::chrono::milliseconds patience = 5s + 10 * census_.time;
+  Launch launch = launch_of(
+      test, {fmt::format("{}={}", abi::mutant_log_variable, log.path().string())}, patience);
   launch.shared_folders.push_back(log.path());
   const Sandbox sandbox(launch);
   const Clock::time_point start = Clock::now();
@@ -109,7 +109,7 @@ bool Laboratory::repeat_in(const std::string& folder, size_t test) {
        std::filesystem::recursive_directory_iterator(log.path())) {
     bytes += each.path().filename() == "infected" ? each.file_size() : 0;
   }
-  return 2 * bytes / sizeof(uint64_t) >= original.infected;
+  return baseline.behaviour.ended_well() && 2 * bytes / sizeof(uint64_t) >= original.infected;
 }
 
 bool Laboratory::establish(size_t test, const Words& recording) {
@@ -121,7 +121,7 @@ bool Laboratory::establish(size_t test, const Words& recording) {
     return false;
   }
   Baseline& baseline = baselines_[test];
-  const Launch launch = launch_of(test, recording, baseline_patience);
+  const Launch launch = launch_of(test, recording, 1h);
   const Sandbox sandbox(launch);
   const Clock::time_point start = Clock::now();
   const Behaviour again = run_confined(sandbox, launch, original.input);

@@ -15,6 +15,7 @@ BOTH = r"""
 #define s_MAX(a, b) ((a) > (b) ? (a) : (b))
 #define s_LIMIT 3 | 4
 #define s_ID(x) x
+#define s_SHOW(x) s_say(x)
 #define s_NOTE(x) do { if (x) s_say(7); } while (0)
 enum s_Color { s_RED, s_GREEN = 5, s_BLUE };
 struct s_Box { int n; unsigned char small; unsigned bits : 3; double weight; };
@@ -28,6 +29,7 @@ static void s_fill(struct s_Box *box, int x) {
   box->weight *= x - 0.5;
   s_total += s_MAX(x + 1, limit) << 2;
   s_NOTE(x >= 2 && s_ID(x != 4)); /* é */ s_say(s_MAX(x, 1) / 2);
+  s_SHOW(6), s_SHOW(x);
   if (s_say(x) || x == -3)
     s_say(x *
           3);

@@ -14,6 +14,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include <unistd.h>
 
 namespace tacit::cli {
@@ -63,6 +65,7 @@ Census take_census(const Words& command) {
   const ScratchFolder log;
   const Descriptor nothing = open_for_reading("/dev/null");
   const Descriptor output = make_buffer();
+  const auto start = std::chrono::steady_clock::now();
   const ExitStatus status =
       Child(command,
             {fmt::format("{}={}", abi::mutant_log_variable, log.path().string()),
@@ -73,22 +76,60 @@ Census take_census(const Words& command) {
     throw Error("the command {} without any mutant; mend its tests first", status.describe());
   }
   Census census = read_census(log.path());
+  census.time =
+      std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
   if (census.mutants.empty()) {
     throw Error("the command ran no code with mutants; build it with tacit-cc --tacit-mutants");
   }
   return census;
 }
 
-void keep_changed(std::vector<const Mutant*>& mutants, const std::string& revision) {
-  std::set<std::string> files;
-  for (const Mutant* each : mutants) {
-    files.insert(each->file);
+/// Names the first few.
+void note_files(const std::set<std::string>& paths, std::string_view what) {
+  constexpr size_t most_named = 5;
+  Words names;
+  for (const std::string& path : paths | std::views::take(most_named)) {
+    names.push_back(printable(display_path(path)));
   }
-  const compare::Repository repository(fs::current_path());
+  if (!names.empty()) {
+    note(fmt::format(
+        "note: {}: {}{}", what, join(names, ", "),
+        paths.size() > most_named ? fmt::format(" and {} more", paths.size() - most_named) : ""));
+  }
+}
+
+/// What --since names.
+struct ChangeSince {
+  compare::Repository repository;
+  std::string base;
+};
+
+std::optional<ChangeSince> find_change(const std::string& revision) {
+  if (revision.empty()) {
+    return std::nullopt;
+  }
+  compare::Repository repository(fs::current_path());
   const std::string commit = repository.resolve(revision);
-  std::map<std::string, std::set<size_t>> changed =
-      repository.lines_since(repository.merge_base(commit).value_or(commit),
-                             [&](const std::string& path) { return files.contains(path); });
+  std::string base = repository.merge_base(commit).value_or(commit);
+  return ChangeSince{std::move(repository), std::move(base)};
+}
+
+void keep_changed(std::vector<const Mutant*>& mutants, const ChangeSince& change) {
+  std::set<std::string> mutated;
+  for (const Mutant* each : mutants) {
+    mutated.insert(each->file);
+  }
+  auto changed = change.repository.lines_since(change.base, [&](const std::string& path) {
+    return mutated.contains(path) ||
+           is_one_of(fs::path(path).extension().string(), ".c .cc .cpp .cxx .c++ .C");
+  });
+  std::set<std::string> unseen;
+  for (const auto& [path, lines] : changed) {
+    if (!lines.empty() && !mutated.contains(path)) {
+      unseen.insert(path);
+    }
+  }
+  note_files(unseen, "changed, but without mutants in any test program");
   std::erase_if(mutants, [&](const Mutant* each) {
     const std::set<size_t>& lines = changed[each->file];
     return lines.lower_bound(each->start.line) == lines.upper_bound(each->end().line);
@@ -96,20 +137,20 @@ void keep_changed(std::vector<const Mutant*>& mutants, const std::string& revisi
 }
 
 /// Counts them in `results`.
-std::vector<const Mutant*> choose_mutants(const Census& census, const std::string& since,
-                                          Results& results) {
+std::vector<const Mutant*>
+choose_mutants(const Census& census, const std::optional<ChangeSince>& change, Results& results) {
   SourceFiles sources;
   std::set<std::string> outdated;
   std::vector<const Mutant*> chosen;
   for (const Mutant& mutant : census.mutants) {
     chosen.push_back(&mutant);
-    if (!sources.has_original(mutant) && outdated.insert(mutant.file).second) {
-      note(fmt::format("note: {} is not as it was built, so its mutants' lines may be wrong",
-                       printable(display_path(mutant.file))));
+    if (!sources.has_original(mutant)) {
+      outdated.insert(mutant.file);
     }
   }
-  if (!since.empty()) {
-    keep_changed(chosen, since);
+  note_files(outdated, "edited since the build, so the mutants' lines may be wrong");
+  if (change) {
+    keep_changed(chosen, *change);
   }
   results.exempt_mutants =
       std::erase_if(chosen, [&](const Mutant* each) { return sources.is_exempt(*each); });
@@ -147,10 +188,9 @@ void resume(Results& results, const std::string& path, const Census& census,
 }
 
 /// The user's whole command, as it is run with a mutant.
-Launch launch_of_suite(const Words& command, double seconds, const Confinement& confinement) {
-  Launch launch{
-      command[0], command, own_environment(), ".",
-      std::chrono::ceil<std::chrono::milliseconds>(std::chrono::duration<double>(1 + 3 * seconds))};
+Launch launch_of_suite(const Words& command, const Census& census, const Confinement& confinement) {
+  Launch launch{command[0], command, own_environment(), ".",
+                std::chrono::seconds(1) + 3 * census.time};
   launch.environment.push_back(
       fmt::format("{}={}", abi::runtime_variable, shared_runtime_path().string()));
   return confinement.apply_to(launch);
@@ -233,6 +273,7 @@ Results run_mutants(const MutateOptions& options, const Words& command, const Sp
       (options.shard.empty() ? "" : fmt::format(".{}-of-{}", shard.number, shard.count)) +
       ".mutants";
   require_writable(path);
+  const std::optional<ChangeSince> change = find_change(options.since);
   const Confinement confinement{find_project(), options.is_unconfined};
   if (!confinement.is_off) {
     require_sandbox();
@@ -240,11 +281,11 @@ Results run_mutants(const MutateOptions& options, const Words& command, const Sp
   FileWatch watch(confinement.project);
   const Deadline deadline(options.seconds);
   const Census census = take_census(command);
-  const Launch suite = launch_of_suite(command, deadline.elapsed(), confinement);
+  const Launch suite = launch_of_suite(command, census, confinement);
   Results results{.key = key_of(census, command, spec, options.since),
                   .inputs =
                       find_test_inputs(census, command, watch.stop(), fs::canonical(options.spec))};
-  std::vector<const Mutant*> waiting = choose_mutants(census, options.since, results);
+  std::vector<const Mutant*> waiting = choose_mutants(census, change, results);
   if (!options.fresh && fs::exists(path)) {
     resume(results, path, census, waiting);
   }

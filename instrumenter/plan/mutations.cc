@@ -8,6 +8,7 @@
 #include <clang/AST/StmtCXX.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/Builtins.h>
+#include <clang/Lex/Lexer.h>
 #include <fmt/core.h>
 
 namespace tacit::instrumenter {
@@ -134,6 +135,19 @@ bool is_local_variable(const Expr& target) {
   const auto* variable = name == nullptr ? nullptr : dyn_cast<VarDecl>(name->getDecl());
   return variable != nullptr && variable->hasLocalStorage() &&
          !variable->getType()->isReferenceType() && !name->refersToEnclosingVariableOrCapture();
+}
+
+std::string describe_value_change(const Mutation& mutation) {
+  constexpr size_t longest_quoted = 40;
+  const std::string& text = mutation.original.text;
+  const bool is_result = mutation.kind == "result";
+  if (!is_result && text.size() <= longest_quoted && text.find('\n') == std::string::npos) {
+    return fmt::format("{} became {}", text, mutation.replacement);
+  }
+  return fmt::format("{} {}", is_result ? "the result" : "a constant",
+                     mutation.action == Action::add_one  ? "became 1 more"
+                     : mutation.action == Action::invert ? "was negated"
+                                                         : "became " + mutation.replacement);
 }
 
 class MutationFinder {
@@ -313,7 +327,7 @@ private:
       return;
     }
     const std::optional<Excerpt> text = source_.find(value.getSourceRange(), anchor);
-    if (!text) {
+    if (!text || (kind == "constant" && text->is_in_macro && !is_one_token(value, *text))) {
       return;
     }
     Mutation mutation{&place, Action::set, 0, kind, "", *text};
@@ -321,12 +335,16 @@ private:
         !choose_next_number(value, is_operand, mutation)) {
       return;
     }
-    mutation.change =
-        kind != "result" ? fmt::format("{} became {}", text->text, mutation.replacement)
-        : mutation.action == Action::add_one ? "the result became 1 more"
-        : mutation.action == Action::invert  ? "the result was negated"
-                                             : "the result became " + mutation.replacement;
+    mutation.change = describe_value_change(mutation);
     found.push_back(std::move(mutation));
+  }
+
+  /// More than that may hold a parameter of the macro, which is a constant in only some uses.
+  [[nodiscard]] bool is_one_token(const Expr& value, const Excerpt& excerpt) const {
+    const SourceManager& sources = context_.getSourceManager();
+    const SourceLocation token = sources.getSpellingLoc(value.getBeginLoc());
+    return Lexer::getSourceText(CharSourceRange::getTokenRange(token), sources,
+                                context_.getLangOpts()) == excerpt.text;
   }
 
   static bool choose_other_truth(const Expr& value, Mutation& mutation) {

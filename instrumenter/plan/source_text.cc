@@ -159,7 +159,8 @@ std::optional<Excerpt> SourceText::find(SourceRange tokens, SourceLocation ancho
                  all.slice(offset, end).str(),
                  offset > 0 ? all[offset - 1] : ' ',
                  end < all.size() ? all[end] : ' ',
-                 mix_hash(mix_hash(owner.identity, offset - owner.begin), end - offset)};
+                 mix_hash(mix_hash(owner.identity, offset - owner.begin), end - offset),
+                 anchor.isMacroID()};
 }
 
 } // namespace tacit::instrumenter

@@ -27,6 +27,7 @@ struct Excerpt {
   char after = ' ';
   /// The same in every file that includes it, and for as long as its owner is not edited.
   uint64_t identity = 0;
+  bool is_in_macro = false;
 };
 
 class SourceText {

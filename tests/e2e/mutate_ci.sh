@@ -36,6 +36,7 @@ python=$(python3 -c 'import sys; print(sys.executable)')
 gate() { tacit mutate "$spec" --min-caught 0.9 "$@" -- "$python" -S check.py; }
 exits 1 gate
 contains out 'Tried 2 of 2 mutants'
+lacks out 'note:'
 contains out 'Comments exempt 4 more'
 contains out '  - int area(int w, int h) { return w * h; }'
 contains out '  + int area(int w, int h) { return w + h; }'
@@ -65,7 +66,9 @@ cp .git/index ../index
 report --since main -- "$python" -S check.py
 same "$(edits)" 'new é.c:1 1 NoCoverage,shape.c:9 << NoCoverage'
 cmp .git/index ../index
+echo 'int forgotten(void) { return 0; }' > unbuilt.c
 exits 1 gate --since main # code that no test reaches does not pass
+contains out 'changed, but without mutants in any test program: unbuilt.c'
 
 # Two programs have instances of one template, and only one of them looks at its result.
 echo 'template <class T> void bump(T &x) { ++x; }' > bump.h
