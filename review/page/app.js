@@ -31,7 +31,7 @@ function showStatus() {
   const state = isTyping() && hasDraft(choice.id) ? 'What you are typing is not saved yet' :
     isSaving() ? 'Saving…' :
     drafts > 0 ? `${count(drafts, 'draft')} not saved` :
-    text && !isBad && !byId('problems').hasChildNodes() ? 'Saved' : '';
+    text && !isBad ? 'Saved' : '';
   byId('saving').replaceChildren(element(isBad ? 'span.grow.bad' : 'span.grow', text && `${text}. `),
       element(drafts > 0 ? 'span.doubtful' : 'span', state));
 }
@@ -49,8 +49,12 @@ function detailsOf(line) {
   } else if (!model.served) {
     show(line.details || {});
   } else {
-    setTimeout(() => box.isConnected &&
-      ask('details', {id: line.id}).then(show, ({message}) => show({message})), DETAILS_DELAY_MS);
+    const fail = (/** @type {Error} */ {message}) => {
+      drawn.detailsOf = ''; // so that they are asked for again
+      show({message});
+    };
+    setTimeout(() => box.isConnected && ask('details', {id: line.id}).then(show, fail),
+        DETAILS_DELAY_MS);
   }
   return box;
 }
@@ -59,14 +63,15 @@ function detailsOf(line) {
 function showEvidence(line) {
   const box = byId('evidence');
   box.contains(document.activeElement) && box.focus();
-  if (drawn.detailsOf !== choice.id) {
-    Object.assign(drawn, {detailsOf: choice.id, details: line ? detailsOf(line) : element('div')});
-    box.scrollTop = 0;
-  }
   if (!line) {
+    drawn.detailsOf = '';
     box.replaceChildren(
         element('p.faint', listing.ids.length > 0 ? 'No line is chosen.' : 'No line matches.'));
     return;
+  }
+  if (drawn.detailsOf !== line.id) {
+    Object.assign(drawn, {detailsOf: line.id, details: detailsOf(line)});
+    box.scrollTop = 0;
   }
   const violation = violated.get(line.id);
   const [claim, ...rest] = describeLine(line, !!violation);

@@ -134,7 +134,7 @@ function changesOfEdit(line, tried) {
  * @param {Line} tried
  */
 function replaceLine(line, tried) {
-  const wasChosen = choice.id === line.id;
+  const wasChosen = choice.id === line.id && choice.selection.size === 1;
   act({action: 'edit', text: tried.text}, [line], `changed ${nameOf([line])} to \`${tried.text}\``,
       changesOfEdit(line, tried));
   listAfter(tried.id, line.id);

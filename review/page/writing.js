@@ -214,7 +214,8 @@ async function saveEdit(id, overrules = false) {
   const tried = tryEdit(id, text);
   const {verdict, message, line: replacement} = tried.trial || await tried.answer;
   const line = lineWithId(id);
-  if (draftOf(id, 'edit') !== text) {
+  const isOnItsNote = !!typing && typing.line.id === id && typing.action === 'note';
+  if (draftOf(id, 'edit') !== text || isOnItsNote) {
     return; // the reviewer has typed on, or cancelled
   }
   const isGood = ['held', 'untested'].includes(verdict) || (verdict === 'violated' && overrules);
