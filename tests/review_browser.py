@@ -94,12 +94,15 @@ class Browser:
         if shift:
             self.act("key", [{"type": "keyUp", "value": Keys.SHIFT}])
 
-    def texts(self, selector):
+    def texts_of_each(self, *selectors):
         return self.script(
-            """return [...document.querySelectorAll(arguments[0])]
-                 .map((node) => node.matches('input') ? node.value : node.textContent)""",
-            selector,
+            """return [...arguments].map((selector) => [...document.querySelectorAll(selector)]
+                 .map((node) => node.matches('input') ? node.value : node.textContent))""",
+            *selectors,
         )
+
+    def texts(self, selector):
+        return self.texts_of_each(selector)[0]
 
     def text(self, selector):
         return "".join(self.texts(selector)[:1])

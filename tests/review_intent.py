@@ -20,7 +20,7 @@ def a_link_chooses_its_violation(page, review):
     values = ", ".join(f"{name} = {value}" for name, value in other["values"].items())
     assert page.text("#evidence .bad code") == values
     assert page.text("#source .broken .number") == str(other["line"])
-    assert "unlikely to raise a false alarm" not in page.text("#evidence")
+    page.expect("#evidence", "If the run that broke it was correct")
     page.press("r")
     assert review.having("rejected") == [other["text"]]
 

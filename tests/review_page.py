@@ -150,15 +150,15 @@ def searches_find_their_lines(page, review):
 def a_reload_loses_nothing(page):
     with Review(page, "many.tacit") as review:
         page.find("x")
-        page.press("rj" * 60)
+        page.press("rj" * 30)
         page.reload()
-        page.expect("#filters", "Rejected 60")
-        assert len(review.having("rejected")) == 60
+        page.expect("#filters", "Rejected 30")
+        assert len(review.having("rejected")) == 30
         page.press("e", SELECT_ALL, "retrun > 5", ENTER)
         page.expect("form .invalid", "did you mean 'return'?")
         page.reload()
         page.press("*", "a")
-        assert len(review.having("accepted")) == 340 and "retrun" not in review.saved()
+        assert len(review.having("accepted")) == 370 and "retrun" not in review.saved()
 
 
 def changes_open_with_the_losses(page):
@@ -246,7 +246,7 @@ SERVED = [
 
 
 def run_served(page, tests):
-    page.resize(1440, 1100)
+    page.resize(1000, 900)
     for test in tests:
         print(type(page).__name__, test.__name__, flush=True)
         with Review(page, "invariants.tacit", *REPORTS) as review:
@@ -261,11 +261,11 @@ def main():
         changes_open_with_the_losses(page)
         everything_leads_to_its_source(page)
         for seed in seeds or [1]:
-            random_session(page, seed, 400 if seeds else 120)
+            random_session(page, seed, 20 if seeds else 4)
     with Firefox() as page:
         run_served(page, review_intent.TESTS)
         for seed in seeds or [2]:
-            random_session(page, seed, 400 if seeds else 40)
+            random_session(page, seed, 20 if seeds else 2)
 
 
 if __name__ == "__main__":

@@ -124,7 +124,8 @@ class Reviewer:
         return self.random.choice(choices)
 
     def letters(self):
-        return "".join(self.random.choices(COMMAND_LETTERS, k=3))
+        """Taken for a command, the first would decide on a line."""
+        return self.pick("a", "r") + "".join(self.random.choices(COMMAND_LETTERS, k=2))
 
     def step(self):
         key, direction = self.pick(("j", 1), ("j", 1), ("k", -1), (ESCAPE, 0))
@@ -138,12 +139,17 @@ class Reviewer:
         undecided = (line for line in after + lines if self.spec[line][0] == "inferred")
         self.choose(next(undecided, self.chosen))
 
-    def select(self):
-        key = self.pick(SHIFT_DOWN, SHIFT_DOWN, SHIFT_UP, "s", "*")
+    def select_range(self):
+        for _ in range(self.random.randint(1, 5)):
+            key, direction = self.pick((SHIFT_DOWN, 1), (SHIFT_UP, -1))
+            self.press(key)
+            self.extend(self.neighbour(direction))
+        self.decide()
+
+    def select_many(self):
+        key = self.pick("s", "*")
         self.press(key)
-        if key in (SHIFT_DOWN, SHIFT_UP):
-            self.extend(self.neighbour(1 if key == SHIFT_DOWN else -1))
-        elif self.chosen:
+        if self.chosen:
             section = self.sections[self.chosen]
             self.choose(self.chosen)
             self.selected = [
@@ -200,7 +206,7 @@ class Reviewer:
         if not (line := self.chosen):
             return
         self.press("e", SELECT_ALL, f"{VARIABLES[self.sections[line]]}<-9", ENTER)
-        if self.pick(False, True):
+        if self.pick(False, True, True):
             self.click_elsewhere()
         self.press(self.letters())
         if self.pick(False, True):
@@ -223,8 +229,8 @@ class Reviewer:
         self.listed.insert(self.listed.index(line) + 1, new)
         self.choose(new)
 
-    def click_filter(self):
-        self.filter = self.pick("All", "All", "Violated", *STATUS_OF_FILTER)
+    def click_filter(self, name=None):
+        self.filter = name or self.pick("All", "Violated", *STATUS_OF_FILTER)
         self.click("#filters button", text=self.filter)
         self.look_at_list()
 
@@ -242,48 +248,51 @@ class Reviewer:
         self.press("2", self.letters())
         self.click("#other .card .bad .link", index=index)
         self.go_to(self.violations[index])
+        if not self.chosen:  # the spec no longer has that line, so there is nothing to decide on
+            self.press("r", ESCAPE)
 
     def compare(self):
         self.look().settle()
         assert self.read_spec() == self.spec, set(self.read_spec().items()) ^ set(self.spec.items())
-        assert self.page.listed() == self.shown()
-        assert self.page.chosen() == (self.chosen or "")
-        assert self.page.texts("#list .selected .code") == self.selected
-        assert self.page.text("#problems") == ""
-
-    def work(self, moves):
-        weights = {
-            self.step: 5,
-            self.step_to_undecided: 2,
-            self.select: 4,
-            self.click_line: 2,
-            self.click_elsewhere: 1,
-            self.decide: 8,
-            self.undo: 3,
-            self.write_note: 2,
-            self.edit_wrongly: 1,
-            self.edit: 1,
-            self.click_filter: 1,
-            self.search_function: 1,
-            self.follow_violation: 1,
+        chosen = [self.chosen] if self.chosen else []
+        expected = {
+            "#list .row .code": self.shown(),
+            "#list .chosen .code": chosen,
+            "#evidence .claim": chosen,
+            "#list .selected .code": self.selected,
+            "#problems p": [],
         }
-        for move in self.random.choices(list(weights), list(weights.values()), k=moves):
-            move()
-            if self.random.random() < 0.15:
-                self.compare()
+        seen = dict(zip(expected, self.page.texts_of_each(*expected)))
+        assert seen == expected, (seen, expected)
+
+    def work(self, rounds):
+        """Each round has every kind of move, in a new order."""
+        moves = [self.step, self.decide] * 3 + [self.select_range, self.undo, self.click_line] * 2
+        moves += [self.step_to_undecided, self.select_many, self.click_elsewhere, self.write_note]
+        moves += [self.edit_wrongly, self.edit, self.follow_violation]
+        moves += [self.click_filter, self.search_function]
+        for _ in range(rounds):
+            for move in self.random.sample(moves, len(moves)):
+                was_idle = not self.chosen
+                move()
+                # A look waits for the server, so none interrupts a run of plain keys.
+                if move not in (self.step, self.decide, self.undo, self.select_many):
+                    self.compare()
+                if was_idle and not self.chosen:
+                    self.click_filter("All")
         self.compare()
 
 
-def random_session(page, seed, moves):
+def random_session(page, seed, rounds):
     report = json.loads(Path("report.json").read_text())
     violations = [each["id"] for run in report["runs"] for each in run["violations"]]
     violations = list(dict.fromkeys(violations))
     write_small_spec(Review(page, "invariants.tacit").lines(), violations, "small.tacit")
-    page.resize(1440, 1900)
+    page.resize(1000, 1500)
     with Review(page, "small.tacit", "--violations", "report.json") as review:
         reviewer = Reviewer(page, review, violations, seed)
         try:
-            reviewer.work(moves)
+            reviewer.work(rounds)
         except AssertionError:
             print(f"Seed {seed} ended with:", *reviewer.log[-12:], sep="\n  ")
             raise

@@ -119,7 +119,7 @@ function keyWhileTyping({key, target}) {
 /** @param {KeyboardEvent} event */
 function commandFor({key, shiftKey, target}) {
   const name = shiftKey && key.startsWith('Arrow') ? `Shift+${key}` : key;
-  const scrolls = /^(Arrow|Page)/.test(key) &&
+  const scrolls = /^(Arrow|Page)/.test(name) &&
     ['evidence', 'source'].some((id) => byId(id) === target);
   const isOnLines = currentView === 0 && !scrolls &&
     (!(target instanceof HTMLButtonElement) || key === 'Escape');

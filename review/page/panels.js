@@ -25,7 +25,7 @@ function reasonFor(line, isViolated) {
   };
   return reasons[line.status] || reasons[line.grounds] || (isViolated ?
     'Enforced. If the run that broke it was correct, edit or reject it.' :
-    'Enforced: it is unlikely to raise a false alarm.');
+    'Enforced: it is among the best supported.');
 }
 
 /** @param {Line} line */

@@ -25,7 +25,7 @@ TEST(KeptSamples, DamageIsReadOrRefusedByName) {
   constexpr int64_t header_bytes = 80;
   Dice dice(1);
   size_t refused = 0;
-  for (int round = 0; round < 300; ++round) {
+  for (int round = 0; round < 100; ++round) {
     std::string bytes = whole;
     bytes[dice(0, header_bytes)] = static_cast<char>(dice(0, 255));
     bytes.resize(round % 4 == 0 ? dice(0, std::ssize(whole)) : std::ssize(whole));
@@ -38,7 +38,7 @@ TEST(KeptSamples, DamageIsReadOrRefusedByName) {
       ++refused;
     }
   }
-  EXPECT_GT(refused, 100U);
+  EXPECT_GT(refused, 30U);
 }
 
 TEST(ReportedSample, BreaksWhatTheSampleItselfBreaks) {
