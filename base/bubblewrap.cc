@@ -54,12 +54,16 @@ void add(BubblewrapPlan& plan, std::initializer_list<std::string> options) {
 /// entries, and the files that lie directly in it are read-only.
 void make_private(BubblewrapPlan& plan, const fs::path& folder,
                   const std::vector<fs::path>& mount_points) {
-  plan.layers.push_back(folder);
   if (std::ranges::none_of(mount_points,
                            [&](const fs::path& point) { return lies_below(point, folder); })) {
     add(plan, {"--overlay-src", folder, "--tmp-overlay", folder});
+    if (plan.overlays.empty()) {
+      plan.layers.push_back(folder);
+    }
+    plan.overlays.push_back(folder);
     return;
   }
+  plan.layers.push_back(folder);
   add(plan, {"--tmpfs", folder});
   std::error_code ignored;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
@@ -81,6 +85,7 @@ void hide_sockets(BubblewrapPlan& plan) {
     const fs::path socket = fs::canonical(name, error);
     const auto holds_it = [&](const fs::path& folder) { return lies_below(socket, folder); };
     if (fs::is_socket(socket, error) && !holds_it("/run") && !holds_it("/dev") &&
+        std::ranges::none_of(plan.overlays, holds_it) &&
         std::ranges::none_of(plan.layers, holds_it)) {
       add(plan, {"--ro-bind", "/dev/null", socket});
     }

@@ -9,7 +9,8 @@ namespace tacit::base {
 /// The options for bwrap that make the sandbox which base/confined.h describes.
 struct BubblewrapPlan {
   std::vector<std::string> options;
-  /// The folders at which a file system was mounted to take the program's writes.
+  std::vector<std::filesystem::path> overlays;
+  /// A folder on each file system that takes the program's writes. All overlays share one.
   std::vector<std::filesystem::path> layers;
 };
 

@@ -1,180 +1,279 @@
+// The examples come first, each in new processes. They show what there is to compare. Then the
+// engine's workers make inputs, and pass on those that seem to differ for the judge to confirm.
 #include "fuzz/against.h"
 
+#include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "compare/engine/examples.h"
-#include "trace/record/collector.h"
-#include "trace/record/folder.h"
+#include "fuzz/calls.h"
 
 #include <fmt/core.h>
 
+#include <atomic>
 #include <thread>
 #include <utility>
 
 namespace tacit::fuzz {
 
 using namespace base;
-using namespace trace;
 
 namespace {
 
-namespace fs = std::filesystem;
+/// Those that were not run before a signal came are missing.
+std::vector<Observation> observe_all(Search& search, const Inputs& inputs) {
+  std::vector<Observation> seen(inputs.size());
+  std::atomic<size_t> next = 0;
+  parallel_for(thread_count(), [&](size_t worker) {
+    for (size_t i = 0; !Deadline::was_interrupted() && (i = next++) < inputs.size();) {
+      seen[i] = observe(search, inputs[i], {}, 1, worker);
+    }
+  });
+  seen.resize(std::min(next.load(), inputs.size()));
+  return seen;
+}
 
-class Judge {
+/// A channel that varies on most examples would make a suspect of every input.
+Channels steady_channels(const std::vector<Observation>& examples) {
+  const auto is_mostly = [&](bool Channels::* channel) {
+    return 2 * std::ranges::count_if(
+                   examples, [&](const Observation& each) { return each.steady.*channel; }) >=
+           std::ssize(examples);
+  };
+  return {.output = is_mostly(&Channels::output), .files = is_mostly(&Channels::files)};
+}
+
+/// The outcomes of those that ended well, each once if they are all alike.
+std::vector<Outcome> good_outcomes(const std::vector<Observation>& seen, Channels channels) {
+  std::vector<Outcome> outcomes;
+  for (const Observation& each : seen) {
+    if (each.now.ended_well()) {
+      outcomes.push_back(each.now);
+      outcomes.back().keep_only(channels);
+    }
+  }
+  outcomes.erase(std::unique(outcomes.begin(), outcomes.end()), outcomes.end());
+  return outcomes;
+}
+
+/// Whether a program tells nothing of what it has made of its input.
+bool is_silent(Search& search, std::vector<Observation> seen, Channels channels) {
+  constexpr size_t edits = 20;
+  const std::vector<Outcome> outcomes = good_outcomes(seen, channels);
+  if (outcomes.size() != 1 || !outcomes[0].output.empty() || !outcomes[0].files.empty()) {
+    return false;
+  }
+  // It may speak by its exit status, and have only valid examples.
+  std::ranges::move(observe_all(search, search.draw_edits(edits)), std::back_inserter(seen));
+  return good_outcomes(seen, channels).size() == 1;
+}
+
+class DifferenceSearch {
 public:
-  Judge(Search& search, Differences& found)
-      : search_(search), settings_(search.settings()), found_(found) {}
+  DifferenceSearch(const Settings& settings, const Deadline& deadline, Tactics tactics)
+      : search_(settings, deadline), deadline_(deadline), tactics_(tactics) {}
 
-  void examine(const std::string& input) {
-    std::optional<Witness> witness = confirm(input);
-    if (!witness || is_known(*witness)) {
-      return;
+  Differences run() {
+    Inputs examples = search_.seeds();
+    examples.emplace_back(); // the engine starts with the empty input too
+    search_.settings().progress("running the examples");
+    const std::vector<Observation> seen = observe_all(search_, examples);
+    channels_ = steady_channels(seen);
+    // A target's output is seldom its result, and may be no more than its driver's progress.
+    compares_calls_ = search_.is_target() || is_silent(search_, seen, channels_);
+    needs_calls_ = compares_calls_ && good_outcomes(seen, channels_).size() <= 1;
+    Judge judge(search_, channels_, compares_calls_);
+    sort_examples(examples, seen);
+    if (!good_outcomes(seen, channels_).empty()) {
+      make_inputs(judge);
+    } else {
+      incomplete_ = "the program crashes or hangs on every example; see --timeout and --memory";
     }
-    const double seconds = Deadline::was_interrupted() ? 0 : 3;
-    const auto differs_alike = [&](const std::string& each) {
-      const Behaviour now = search_.run(settings_.program, each);
-      return now.describe_ending() == witness->now.describe_ending() &&
-             now != search_.run(settings_.old, each);
-    };
-    // A smaller input may differ for another cause, and then there are two.
-    std::optional<Witness> smaller =
-        confirm(shrink(input, one_by_one(differs_alike, seconds), seconds));
-    for (std::optional<Witness>* each : {&smaller, &witness}) {
-      if (*each && !is_known(**each)) {
-        add(std::move(**each));
-      }
-    }
+    finish(judge);
+    return result(judge);
   }
 
 private:
-  [[nodiscard]] bool is_known(const Witness& witness) const {
-    return std::ranges::any_of(found_.witnesses, [&](const Witness& each) {
-      return each.finding.cause.function == witness.finding.cause.function;
-    });
-  }
-
-  void add(Witness witness) {
-    witness.file = settings_.keep(search_.name_for("differs", witness.input), witness.input);
-    found_.witnesses.push_back(std::move(witness));
-  }
-
-  std::optional<Witness> confirm(const std::string& input) {
-    Witness witness{.input = input,
-                    .was = search_.run(settings_.old, input),
-                    .now = search_.run(settings_.program, input),
-                    .seconds = search_.deadline().elapsed()};
-    if (witness.now == witness.was) {
-      search_.note_failure(input, witness.now);
-      return std::nullopt;
-    }
-    // In turns, so that a clock which ticks meanwhile shows too.
-    for (int round = witness.now.status && witness.was.status ? 3 : 1; round > 0; --round) {
-      if (search_.run(settings_.old, input) != witness.was ||
-          search_.run(settings_.program, input) != witness.now) {
-        ++found_.unsteady;
-        return std::nullopt;
+  void sort_examples(const Inputs& examples, const std::vector<Observation>& seen) {
+    for (size_t i = 0; i < seen.size(); ++i) {
+      const Observation& each = seen[i];
+      const bool is_oddly_unsteady = (channels_.output && !each.steady.output) ||
+                                     (channels_.files && !each.steady.files) ||
+                                     !each.has_steady_ending;
+      if (each.differs() || is_oddly_unsteady) {
+        suspects_.push_back(examples[i]);
+      } else if (!each.now.ended_well()) {
+        search_.note_failure(examples[i], each.now);
+      } else if (compares_calls_) {
+        leads_.push_back(examples[i]);
       }
     }
-    witness.finding = blame(witness);
-    return witness;
-  }
-
-  /// Null if nothing was recorded.
-  [[nodiscard]] std::unique_ptr<Sources> record(Program program, const Behaviour& expected,
-                                                const std::string& input,
-                                                const std::string& name) const {
-    constexpr uint64_t most_bytes = 256 * mebibyte;
-    const fs::path folder = search_.folders().root / name;
-    fs::remove_all(folder);
-    prepare_folder(folder);
-    program.time /= expected.status ? 1 : 50; // its beginning is enough
-    const auto run = [&](const Invitation& invitation) {
-      (void)search_.run(program, input, 0, invitation.environment);
-    };
-    const Collected collected =
-        collect(run, settings_.library / "libtacit-runtime.so", write_to(folder, most_bytes),
-                {.choose = compare::drop_unlikely_spares, .wants_transfers = true});
-    return collected.runs == 0 ? nullptr
-                               : std::make_unique<Sources>(std::vector<std::string>{folder});
-  }
-
-  [[nodiscard]] compare::Finding blame(const Witness& witness) const {
-    compare::Finding finding;
-    if (const auto before = record(settings_.old, witness.was, witness.input, "old")) {
-      const auto again = record(settings_.old, witness.was, witness.input, "again");
-      const auto after = record(settings_.program, witness.now, witness.input, "new");
-      if (after != nullptr) {
-        const compare::Comparison found = compare::compare_traces(
-            *before, *after,
-            {.again = witness.was.status ? again.get() : nullptr, .ignores_programs = true});
-        finding = found.findings.empty() ? finding : found.findings[0];
-      }
+    while (!leads_.empty() && !Deadline::was_interrupted()) {
+      screen_calls();
     }
-    finding.reach = compare::Reach::outward;
-    finding.runs = {"the new input " + print_input(witness.input)};
-    const compare::Change output =
-        compare::change_of_text("output", witness.was.output, witness.now.output);
-    finding.ending = witness.now.describe_ending() != witness.was.describe_ending()
-                         ? fmt::format("the program {}, where the old one {}",
-                                       witness.now.describe_ending(), witness.was.describe_ending())
-                         : fmt::format("the program wrote {}, where the old one wrote {}",
-                                       output.now, output.was);
-    finding.effect.reset();
-    return finding;
+    std::ranges::stable_sort(suspects_, {}, &std::string::size);
   }
 
-  Search& search_;
-  const Settings& settings_;
-  Differences& found_;
+  void start_worker(Job::Steering steering, bool makes_long_inputs) {
+    search_.start_worker({.steering = tactics_.is_guided ? steering : Job::Steering::coverage,
+                          .makes_long_inputs = makes_long_inputs,
+                          .channels = channels_,
+                          .gives_leads = compares_calls_});
+  }
+
+  void make_inputs(Judge& judge) {
+    constexpr double most_judging = 0.25;  // of the time, once a cause is known
+    constexpr double most_screening = 0.5; // of the time
+    for (size_t worker = 0; worker < thread_count(); ++worker) {
+      start_worker(worker % 2 == 0 ? Job::Steering::changes : Job::Steering::only_changes, false);
+    }
+    const double begun = deadline_.elapsed();
+    double judging = 0;
+    double screening = 0;
+    for (bool has_turned = false; !is_done(judge);) {
+      const double start = deadline_.elapsed();
+      if (deadline_.left() > 0 && start - begun > 2 * deadline_.left() &&
+          !std::exchange(has_turned, true)) {
+        search_.stop_oldest_worker();
+        start_worker(Job::Steering::changes, true);
+      }
+      collect_inputs();
+      const bool has_time = judging < most_judging * start;
+      if (!suspects_.empty() && (judge.witnesses().empty() || has_time)) {
+        judge.examine(take_first(suspects_));
+        judging += deadline_.elapsed() - start;
+      } else if (!failures_.empty() && has_time) {
+        judge.examine(take_first(failures_));
+        judging += deadline_.elapsed() - start;
+      } else if (!leads_.empty() && screening < most_screening * (start - begun)) {
+        screen_calls();
+        screening += deadline_.elapsed() - start;
+      } else {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      }
+      search_.settings().progress(
+          fmt::format("{} tried, {}, {:.0f} s left", count_of(search_.count_tried(), "input"),
+                      count_of(judge.witnesses().size(), "difference"), deadline_.left()));
+    }
+    collect_inputs();
+    search_.stop_workers();
+  }
+
+  /// Some new inputs are tried even if the examples have used up the time.
+  [[nodiscard]] bool is_done(const Judge& judge) const {
+    constexpr uint64_t fewest_inputs = 16;
+    const bool has_found = !judge.witnesses().empty();
+    return Deadline::was_interrupted() || (tactics_.stops_at_first && has_found) ||
+           (deadline_.left() == 0 && (has_found || search_.tally().tried >= fewest_inputs));
+  }
+
+  static std::string take_first(std::deque<std::string>& inputs) {
+    std::string first = std::move(inputs.front());
+    inputs.pop_front();
+    return first;
+  }
+
+  void collect_inputs() {
+    const Folders& folders = search_.folders();
+    std::ranges::move(search_.take_new(folders.suspects()), std::back_inserter(suspects_));
+    std::ranges::move(search_.take_new(folders.failures()), std::back_inserter(failures_));
+    if (!compares_calls_) {
+      return;
+    }
+    std::ranges::move(search_.take_new(folders.leads()), std::back_inserter(leads_));
+    // Inputs that show nothing odd inside are compared while there is nothing better to do.
+    Inputs others = search_.take_new(folders.edits());
+    if (leads_.empty()) {
+      std::ranges::move(search_.take_new(folders.corpus()), std::back_inserter(others));
+      std::ranges::move(others, std::back_inserter(leads_));
+    }
+  }
+
+  /// Compares the calls of some of the leads.
+  void screen_calls() {
+    constexpr size_t most_at_once = 32;
+    Inputs batch;
+    while (!leads_.empty() && batch.size() < most_at_once) {
+      batch.push_back(take_first(leads_));
+    }
+    for (size_t i = 0; const CallComparison& each : compare_calls(search_, batch, 1)) {
+      calls_compared_ += each.has_values ? 1 : 0;
+      if (each.difference) {
+        suspects_.push_back(batch[i]);
+      }
+      ++i;
+    }
+  }
+
+  /// No input that seemed to differ is passed over for lack of time, unless another is confirmed.
+  void finish(Judge& judge) {
+    constexpr double seconds_for_the_rest = 2;
+    const double end = deadline_.elapsed() + seconds_for_the_rest;
+    const auto goes_on = [&] { return judge.witnesses().empty() && !Deadline::was_interrupted(); };
+    while (!leads_.empty() && suspects_.empty() && goes_on() && deadline_.elapsed() < end) {
+      screen_calls();
+    }
+    while (!suspects_.empty() && goes_on()) {
+      judge.examine(take_first(suspects_));
+    }
+    while (!failures_.empty() && goes_on() && deadline_.elapsed() < end) {
+      judge.examine(take_first(failures_));
+    }
+  }
+
+  [[nodiscard]] std::string why_incomplete() const {
+    if (Deadline::was_interrupted()) {
+      return "the search was stopped before its time was up";
+    }
+    if (!incomplete_.empty()) {
+      return incomplete_;
+    }
+    if (!channels_.output) {
+      return "the program's output varies from run to run on most examples, so it was not compared";
+    }
+    if (needs_calls_ && calls_compared_ == 0) {
+      return "the program prints no result, and no result of its calls could be compared; build "
+             "both versions with tacit-cc --tacit-fuzz, or print the result";
+    }
+    return search_.tally().has_seen_variety
+               ? ""
+               : "the program did the same with every input, so it may not read them; it gets them "
+                 "on standard input, and in the file that @@ stands for";
+  }
+
+  [[nodiscard]] Differences result(const Judge& judge) const {
+    Differences found{.witnesses = judge.witnesses(),
+                      .failures = search_.failures(),
+                      .tried = search_.count_tried(),
+                      .unsteady = judge.count_unsteady(),
+                      .seconds = deadline_.elapsed(),
+                      .calls_compared =
+                          compares_calls_ ? std::optional(calls_compared_) : std::nullopt,
+                      .compares_files = channels_.files};
+    std::ranges::stable_partition(
+        found.witnesses, [](const Witness& each) { return each.finding.is_edited == true; });
+    if (found.witnesses.empty() || Deadline::was_interrupted()) {
+      found.incomplete = why_incomplete();
+    }
+    return found;
+  }
+
+  Search search_;
+  const Deadline& deadline_;
+  Tactics tactics_;
+  Channels channels_;
+  bool compares_calls_ = false;
+  bool needs_calls_ = false; ///< all examples gave the same output
+  uint64_t calls_compared_ = 0;
+  std::string incomplete_;
+  std::deque<std::string> suspects_;
+  std::deque<std::string> failures_;
+  std::deque<std::string> leads_; ///< inputs whose calls are yet to be compared
 };
 
 } // namespace
 
 Differences seek_differences(const Settings& settings, const Deadline& deadline, Tactics tactics) {
-  constexpr double most_judging = 0.25; // of the time, once a cause is known
-  Search search(settings, deadline);
-  for (size_t worker = 0; worker < thread_count(); ++worker) {
-    search.start_worker(!tactics.is_guided ? Job::Steering::coverage
-                        : worker % 2 == 0  ? Job::Steering::changes
-                                           : Job::Steering::only_changes);
-  }
-  Differences found;
-  Judge judge(search, found);
-  std::deque<std::string> waiting;
-  double judging = 0;
-  const auto is_done = [&] { return tactics.stops_at_first && !found.witnesses.empty(); };
-  for (bool has_turned = false; deadline.left() > 0 && !is_done();) {
-    if (deadline.elapsed() > 2 * deadline.left() && !std::exchange(has_turned, true)) {
-      search.turn_to_long_inputs(tactics.is_guided ? Job::Steering::changes
-                                                   : Job::Steering::coverage);
-    }
-    std::ranges::copy(search.take_new(search.folders().suspects()), std::back_inserter(waiting));
-    if (const double start = deadline.elapsed();
-        !waiting.empty() && (found.witnesses.empty() || judging < most_judging * start)) {
-      judge.examine(waiting.front());
-      waiting.pop_front();
-      judging += deadline.elapsed() - start;
-    } else {
-      std::this_thread::sleep_for(std::chrono::milliseconds(50));
-    }
-    settings.progress(fmt::format("{} tried, {}, {:.0f} s left",
-                                  count_of(search.count_tried(), "input"),
-                                  count_of(found.witnesses.size(), "difference"), deadline.left()));
-  }
-  std::ranges::copy(search.take_new(search.folders().suspects()), std::back_inserter(waiting));
-  search.stop_workers();
-  // A few moments more are better than to pass over the only difference.
-  for (const double end = deadline.elapsed() + 2;
-       !waiting.empty() && found.witnesses.empty() && deadline.elapsed() < end;
-       waiting.pop_front()) {
-    judge.examine(waiting.front());
-  }
-  std::ranges::stable_partition(found.witnesses,
-                                [](const Witness& each) { return each.finding.is_edited == true; });
-  found.failures = search.failures();
-  found.tried = search.count_tried();
-  found.seconds = deadline.elapsed();
-  return found;
+  return DifferenceSearch(settings, deadline, tactics).run();
 }
 
 } // namespace tacit::fuzz

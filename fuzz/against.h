@@ -1,19 +1,9 @@
 // Seeks inputs on which two versions of a program differ, and one for each cause.
 #pragma once
 
-#include "compare/engine/comparison.h"
-#include "fuzz/search.h"
+#include "fuzz/judge.h"
 
 namespace tacit::fuzz {
-
-struct Witness {
-  std::string input;
-  std::string file; ///< where it was kept, if it was
-  base::Behaviour was;
-  base::Behaviour now;
-  compare::Finding finding; ///< of no function if the old program is not instrumented
-  double seconds = 0;       ///< until that cause was first found
-};
 
 struct Differences {
   std::vector<Witness> witnesses;
@@ -21,6 +11,12 @@ struct Differences {
   uint64_t tried = 0;
   size_t unsteady = 0; ///< inputs on which a version differs from itself
   double seconds = 0;
+  /// The inputs on which the results of calls were compared: see fuzz/calls.h.
+  std::optional<uint64_t> calls_compared;
+  bool compares_files = true; ///< not if they vary from run to run
+  /// Why the search does not speak for the versions being the same, if it does not. Without a
+  /// witness, that is an error.
+  std::string incomplete;
 };
 
 struct Tactics {

@@ -8,18 +8,25 @@ namespace tacit::fuzz {
 using namespace base;
 using namespace trace;
 
-Inputs record_inputs(Search& search, const Inputs& inputs, const Choose& choose,
-                     const MakeConsumer& consumer, const IsOver& is_over) {
-  const Settings& settings = search.settings();
+std::vector<Behaviour> record_version(Search& search, const Program& program, const Inputs& inputs,
+                                      const Choose& choose, const MakeConsumer& consumer,
+                                      const IsOver& is_over) {
   std::vector<Behaviour> endings(inputs.size());
   const auto run = [&](size_t trial, size_t worker, const std::vector<std::string>& environment) {
-    endings[trial].status = search.run(settings.program, inputs[trial], worker, environment).status;
+    endings[trial].status = search.run(program, inputs[trial], worker, environment).status;
     return endings[trial].ended_well();
   };
   const auto digest = [&](size_t trial) { return std::to_string(hash_text(inputs[trial])); };
-  endings.resize(record_trials(
-      {inputs.size(), run, is_over, choose, settings.library / "libtacit-runtime.so", digest},
-      consumer));
+  const std::filesystem::path runtime = search.settings().library / "libtacit-runtime.so";
+  endings.resize(record_trials({inputs.size(), run, is_over, choose, runtime, digest}, consumer));
+  return endings;
+}
+
+Inputs record_inputs(Search& search, const Inputs& inputs, const Choose& choose,
+                     const MakeConsumer& consumer, const IsOver& is_over) {
+  const Settings& settings = search.settings();
+  const std::vector<Behaviour> endings =
+      record_version(search, settings.program, inputs, choose, consumer, is_over);
   Inputs good;
   for (size_t i = 0; i < endings.size(); ++i) {
     if (endings[i].ended_well()) {

@@ -10,8 +10,14 @@ namespace tacit::fuzz {
 using Inputs = std::vector<std::string>;
 using IsOver = std::function<bool()>;
 
-/// Returns the inputs on which it ended well. Only their runs reach the consumer, with the input's
-/// index as the first part of their position. The others are noted as failures.
+/// Returns how each input that was run has ended. Only the runs of those that ended well reach the
+/// consumer, with the input's index as the first part of their position.
+std::vector<base::Behaviour> record_version(Search& search, const Program& program,
+                                            const Inputs& inputs, const trace::Choose& choose,
+                                            const trace::MakeConsumer& consumer,
+                                            const IsOver& is_over);
+
+/// Of the new version. Returns the inputs on which it ended well, and notes the others as failures.
 Inputs record_inputs(Search& search, const Inputs& inputs, const trace::Choose& choose,
                      const trace::MakeConsumer& consumer, const IsOver& is_over);
 

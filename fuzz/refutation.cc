@@ -33,7 +33,7 @@ public:
 
   Refutation run(const std::function<Spec()>& read_old) {
     for (size_t worker = 0; worker < std::max<size_t>(thread_count() / 2, 1); ++worker) {
-      search_.start_worker(Job::Steering::coverage);
+      search_.start_worker({.channels = {.files = false}});
     }
     learn_from_examples();
     Spec spec = infer([&] { return old_; });
@@ -123,7 +123,7 @@ private:
     const auto is_over = [&] { return deadline_.left() <= std::max(until, 0.0); };
     while (!is_over()) {
       show("checking");
-      for (const std::string& suspect : search_.take_new(search_.folders().suspects())) {
+      for (const std::string& suspect : search_.take_new(search_.folders().failures())) {
         if (!is_over()) {
           search_.note_failure(suspect, search_.run(search_.settings().program, suspect));
         }

@@ -38,10 +38,19 @@ std::string print_differences(const Differences& found) {
     text += fmt::format("note: left out {} on which one version varies from run to run\n",
                         count_of(found.unsteady, "input"));
   }
-  return text +
-         fmt::format("{} tried in {:.0f} s: {}.\n", count_of(found.tried, "input"), found.seconds,
-                     found.witnesses.empty() ? "no difference"
-                                             : count_of(found.witnesses.size(), "difference"));
+  if (!found.compares_files) {
+    text += "note: the files that the program writes vary from run to run, and were not compared\n";
+  }
+  if (found.calls_compared) {
+    text += fmt::format("note: what its calls return was compared on {}\n",
+                        count_of(*found.calls_compared, "input"));
+  }
+  const std::string verdict = !found.witnesses.empty()
+                                  ? count_of(found.witnesses.size(), "difference")
+                              : found.incomplete.empty() ? "no difference"
+                                                         : "no verdict";
+  return text + fmt::format("{} tried in {:.0f} s: {}.\n", count_of(found.tried, "input"),
+                            found.seconds, verdict);
 }
 
 std::string print_differences_as_json(const Differences& found) {
@@ -65,6 +74,8 @@ std::string print_differences_as_json(const Differences& found) {
   return json_text(json::object{{"version", 1},
                                 {"tried", found.tried},
                                 {"unsteady", found.unsteady},
+                                {"calls_compared", found.calls_compared.value_or(0)},
+                                {"incomplete", found.incomplete},
                                 {"findings", std::move(findings)},
                                 {"failures", std::move(failures)}});
 }

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "fuzz/dictionary.h"
+#include "fuzz/engine/executor.h"
 
 #include <fmt/core.h>
 
@@ -46,14 +48,41 @@ std::vector<fs::path> files_in(const std::vector<std::string>& paths) {
 
 Search::Search(const Settings& settings, const Deadline& deadline)
     : settings_(settings), deadline_(deadline) {
-  for (const fs::path& folder : {folders_.seeds(), folders_.corpus(), folders_.suspects(),
-                                 folders_.edits(), folders_.counts()}) {
+  for (const fs::path& folder :
+       {folders_.seeds(), folders_.corpus(), folders_.failures(), folders_.suspects(),
+        folders_.leads(), folders_.edits(), folders_.tallies()}) {
     fs::create_directory(folder);
   }
-  for (size_t worker = 0; worker < thread_count(); ++worker) {
-    fs::create_directory(folders_.root / fmt::format("run-{}", worker));
+  read_examples();
+  for (const std::string& path : settings.dictionaries) {
+    std::ranges::copy(read_dictionary(path), std::back_inserter(words_));
   }
-  const std::vector<fs::path> files = files_in(settings.inputs);
+  for (size_t worker = 0; worker < thread_count(); ++worker) {
+    places_.emplace_back(folders_.root / fmt::format("run-{}", worker), input_name_,
+                         settings.program);
+  }
+  const Executor trial(settings.program, places_[0].folder, {});
+  trial.require_counters();
+  is_target_ = trial.is_target();
+  if (is_target_) {
+    read_target_flags();
+  }
+}
+
+/// Those of libFuzzer's flags that say what the target's inputs are like.
+void Search::read_target_flags() {
+  for (const std::string& word : settings_.program.command) {
+    const std::string value = word.substr(word.find('=') + 1);
+    if (word.starts_with("-dict=")) {
+      std::ranges::copy(read_dictionary(value), std::back_inserter(words_));
+    } else if (word.starts_with("-max_len=")) {
+      max_length_ = std::min<uint64_t>(std::strtoull(value.c_str(), nullptr, 10), input_limit.most);
+    }
+  }
+}
+
+void Search::read_examples() {
+  const std::vector<fs::path> files = files_in(settings_.inputs);
   input_name_ = "input" + files[files.size() / 2].extension().string();
   for (std::set<fs::path> distinct; const fs::path& file : files) {
     if (std::string input = read_file(file, input_limit);
@@ -74,6 +103,8 @@ Search::Worker::Worker(const Search& search, Job job) {
   job.input_name = search.input_name_;
   job.program = search.settings_.program;
   job.seed = search.settings_.seed * most_jobs + search.jobs_;
+  job.max_length = search.max_length_;
+  job.words = search.words_;
   fill_buffer(input, job.encode());
   const fs::path engine = search.settings_.library / "tacit-fuzzer";
   process.emplace(Launch{.program = engine,
@@ -94,24 +125,19 @@ void Search::Worker::throw_if_failed() const {
   }
 }
 
-void Search::start_worker(Job::Steering steering) {
+void Search::start_worker(Job job) {
   ++jobs_;
-  workers_.emplace_back(*this, Job{.old = settings_.old, .steering = steering});
+  job.old = settings_.old;
+  workers_.emplace_back(*this, std::move(job));
 }
 
-void Search::turn_to_long_inputs(Job::Steering steering) {
-  workers_.pop_front();
-  ++jobs_;
-  workers_.emplace_back(*this,
-                        Job{.old = settings_.old, .steering = steering, .makes_long_inputs = true});
-}
-
-uint64_t Search::count_tried() const {
-  uint64_t total = 0;
-  for (const fs::directory_entry& each : fs::directory_iterator(folders_.counts())) {
-    uint64_t count = 0;
-    read_bytes(open_for_reading(each), each, reinterpret_cast<char*>(&count), sizeof count);
-    total += count;
+Tally Search::tally() const {
+  Tally total;
+  for (const fs::directory_entry& each : fs::directory_iterator(folders_.tallies())) {
+    Tally own;
+    read_bytes(open_for_reading(each), each, reinterpret_cast<char*>(&own), sizeof own);
+    total.tried += own.tried;
+    total.has_seen_variety = total.has_seen_variety || own.has_seen_variety;
   }
   return total;
 }
@@ -124,6 +150,9 @@ std::vector<std::string> Search::take_new(const fs::path& folder) {
     if (std::ifstream file;
         taken_.insert(each).second && (file.open(each.path(), std::ios::binary), file)) {
       inputs.emplace_back(std::istreambuf_iterator<char>(file), std::istreambuf_iterator<char>());
+    }
+    if (folder != folders_.corpus()) {
+      fs::remove(each);
     }
   }
   std::ranges::sort(inputs, {}, [](const std::string& each) {
@@ -143,16 +172,18 @@ std::vector<std::string> Search::draw_edits(size_t count) {
   return edits;
 }
 
-Behaviour Search::run(Program program, std::string_view input, size_t worker,
-                      const std::vector<std::string>& more_environment) const {
-  program.folder = folders_.root / fmt::format("run-{}", worker);
-  program.environment.insert(program.environment.begin(), more_environment.begin(),
-                             more_environment.end());
+Outcome Search::run(Program program, std::string_view input, size_t worker,
+                    const std::vector<std::string>& more_environment) {
+  auto& [folder, sandbox] = places_.at(worker);
+  Launch launch = folder.launch_of(std::move(program), abi::single_role);
+  launch.environment.insert(launch.environment.begin(), more_environment.begin(),
+                            more_environment.end());
   // Recording slows a program down, and takes memory.
-  program.time *= more_environment.empty() ? 1 : 10;
-  program.memory *= more_environment.empty() ? 1 : 2;
-  std::ofstream(fs::path(program.folder) / input_name_, std::ios::binary) << input;
-  return run_confined(with_input_file(std::move(program), input_name_), input);
+  launch.time *= more_environment.empty() ? 1 : 10;
+  launch.memory *= more_environment.empty() ? 1 : 2;
+  folder.put_input(input);
+  Behaviour behaviour = run_confined(unchanged_sandbox(sandbox, launch), launch, input);
+  return {std::move(behaviour), folder.take_files(input)};
 }
 
 void Search::note_failure(const std::string& input, const Behaviour& behaviour) {
@@ -162,7 +193,7 @@ void Search::note_failure(const std::string& input, const Behaviour& behaviour) 
   }
   const double seconds = behaviour.status ? std::min(1.0, deadline_.left()) : 0;
   const auto fails_alike = [&](const std::string& each) {
-    return run(settings_.program, each) == behaviour;
+    return run(settings_.program, each).describe_ending() == ending;
   };
   const std::string smallest = shrink(input, one_by_one(fails_alike, seconds), seconds);
   failures_.push_back(

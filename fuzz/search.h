@@ -14,6 +14,7 @@ struct Settings {
   Program program;
   Program old;
   std::vector<std::string> inputs; ///< files or folders
+  std::vector<std::string> dictionaries;
   uint32_t seed = 1;
   std::filesystem::path library; ///< tacit's own files
   std::function<void(const std::string&)> progress;
@@ -41,19 +42,24 @@ public:
   /// A name for an input that is kept.
   [[nodiscard]] std::string name_for(std::string_view kind, std::string_view input) const;
 
-  void start_worker(Job::Steering steering);
-  /// The oldest worker gives way to one that makes longer inputs, and edits all of each example.
-  void turn_to_long_inputs(Job::Steering steering);
+  /// Whether the program is a libFuzzer target.
+  [[nodiscard]] bool is_target() const { return is_target_; }
+
+  /// The search fills in the job's programs, folders, seed and words.
+  void start_worker(Job job);
+  void stop_oldest_worker() { workers_.pop_front(); }
   void stop_workers() { workers_.clear(); }
-  [[nodiscard]] uint64_t count_tried() const;
+  /// Of all workers.
+  [[nodiscard]] Tally tally() const;
+  [[nodiscard]] uint64_t count_tried() const { return seeds_.size() + tally().tried; }
   /// What has come into that folder since the last call, the smallest first. Throws a worker's
   /// error.
   std::vector<std::string> take_new(const std::filesystem::path& folder);
   std::vector<std::string> draw_edits(size_t count);
 
   /// In a new process. No two runs at once may have the same `worker`.
-  [[nodiscard]] base::Behaviour run(Program program, std::string_view input, size_t worker = 0,
-                                    const std::vector<std::string>& more_environment = {}) const;
+  [[nodiscard]] Outcome run(Program program, std::string_view input, size_t worker = 0,
+                            const std::vector<std::string>& more_environment = {});
 
   /// Keeps the smallest input for each way of failing.
   void note_failure(const std::string& input, const base::Behaviour& behaviour);
@@ -69,12 +75,28 @@ private:
     std::optional<base::Confined> process;
   };
 
+  /// Where one thread runs programs.
+  struct Place {
+    Place(const std::filesystem::path& path, const std::string& input_name, const Program& program)
+        : folder(path, input_name, program) {}
+
+    WorkingFolder folder;
+    std::optional<base::Sandbox> sandbox;
+  };
+
+  void read_examples();
+  void read_target_flags();
+
   const Settings& settings_;
   const base::Deadline& deadline_;
   base::ScratchFolder scratch_;
   Folders folders_{scratch_.path()};
   std::string input_name_;
   std::vector<std::string> seeds_;
+  bool is_target_ = false;
+  uint64_t max_length_ = 0;
+  std::vector<std::string> words_;
+  std::deque<Place> places_;
   uint32_t jobs_ = 0;
   std::set<std::filesystem::path> taken_;
   std::vector<Failure> failures_;

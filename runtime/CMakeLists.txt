@@ -1,21 +1,24 @@
 # The runtime goes into C programs, so it may not need the C++ library.
 set(CMAKE_UNITY_BUILD OFF)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX "/(fuzz/server|shared_only).cc$")
+list(FILTER sources EXCLUDE REGEX "/runtime/(fuzz/[a-z_]+|shared_only).cc$")
 add_compile_options(-O2 -fno-exceptions -fno-rtti -fno-builtin -fno-stack-protector -fno-sanitize=all)
 
 # The archives for one machine, in a folder of lib/tacit.
 function(add_runtime suffix folder)
   add_library(tacit_runtime_objects${suffix} OBJECT ${sources})
   add_library(tacit_runtime${suffix} STATIC $<TARGET_OBJECTS:tacit_runtime_objects${suffix}>)
-  add_library(tacit_fuzz_server${suffix} STATIC fuzz/server.cc)
+  add_library(tacit_fuzz_server${suffix} STATIC fuzz/server.cc fuzz/target.cc)
+  add_library(tacit_fuzz_main${suffix} STATIC fuzz/target_main.cc)
   target_compile_options(tacit_runtime_objects${suffix} PRIVATE ${ARGN})
   target_compile_options(tacit_fuzz_server${suffix} PRIVATE ${ARGN})
+  target_compile_options(tacit_fuzz_main${suffix} PRIVATE ${ARGN})
   set_target_properties(tacit_runtime${suffix} PROPERTIES OUTPUT_NAME tacit-runtime)
   set_target_properties(tacit_fuzz_server${suffix} PROPERTIES OUTPUT_NAME tacit-fuzz)
-  set_target_properties(tacit_runtime${suffix} tacit_fuzz_server${suffix} PROPERTIES
-    ARCHIVE_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR}/${folder})
-  install(TARGETS tacit_runtime${suffix} tacit_fuzz_server${suffix} DESTINATION lib/tacit/${folder})
+  set_target_properties(tacit_fuzz_main${suffix} PROPERTIES OUTPUT_NAME tacit-fuzz-main)
+  set(archives tacit_runtime${suffix} tacit_fuzz_server${suffix} tacit_fuzz_main${suffix})
+  set_target_properties(${archives} PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR}/${folder})
+  install(TARGETS ${archives} DESTINATION lib/tacit/${folder})
 endfunction()
 
 add_runtime("" "")
@@ -29,7 +32,7 @@ execute_process(COMMAND ${CMAKE_CXX_COMPILER} ${for_aarch64} -include atomic -fs
                 RESULT_VARIABLE lacks_headers ERROR_QUIET)
 if(NOT lacks_headers AND NOT CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   add_runtime(_aarch64 aarch64 ${for_aarch64})
-  set_target_properties(tacit_runtime_objects_aarch64 tacit_fuzz_server_aarch64 PROPERTIES
+  set_target_properties(tacit_runtime_objects_aarch64 tacit_fuzz_server_aarch64 tacit_fuzz_main_aarch64 PROPERTIES
     EXPORT_COMPILE_COMMANDS OFF)
 endif()
 

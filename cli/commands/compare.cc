@@ -112,6 +112,9 @@ void seek_new_inputs(const CompareOptions& options, Words command,
     }
   }
   report.notes.push_back(fmt::format("{} tried", count_of(found.tried, "new input")));
+  if (!found.incomplete.empty()) {
+    throw Error("{}", found.incomplete);
+  }
 }
 
 void run_comparison(const CompareOptions& options, const Words& command, compare::Report& report) {

@@ -18,21 +18,46 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// It runs in another folder, so the files that it names need their whole paths.
+/// A sanitizer's report would end the run with a plain exit status, and take long to write. The
+/// user's own options come later, and so count more.
+void make_sanitizers_crash(Words& environment) {
+  for (const char* name :
+       {"ASAN_OPTIONS", "LSAN_OPTIONS", "MSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS"}) {
+    const char* own = std::getenv(name);
+    std::erase_if(environment, [&](const std::string& setting) {
+      return setting.starts_with(fmt::format("{}=", name));
+    });
+    environment.push_back(fmt::format(
+        "{}=abort_on_error=1:symbolize=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:{}", name,
+        own == nullptr ? "" : own));
+  }
+}
+
+/// It runs in another folder, so the files that it names need their whole paths. It may write to
+/// those, which changes only its own view of them.
 Program program_of(Words command, const FuzzOptions& options) {
+  Words named_folders;
   for (std::string& word : command) {
-    const bool is_on_path = &word == command.data() && word.find('/') == std::string::npos &&
-                            !fs::is_regular_file(word);
+    const bool is_program = &word == command.data();
+    const bool is_on_path =
+        is_program && word.find('/') == std::string::npos && !fs::is_regular_file(word);
     if (std::error_code ignored; !is_on_path && fs::exists(word, ignored)) {
       word = fs::absolute(word).lexically_normal();
+      if (!is_program && (fs::is_directory(word) || fs::is_regular_file(word))) {
+        named_folders.push_back(fs::is_directory(word) ? fs::path(word)
+                                                       : fs::path(word).parent_path());
+      }
     }
   }
+  Words environment = own_environment();
+  make_sanitizers_crash(environment);
   return {.program = command[0],
           .command = command,
-          .environment = own_environment(),
+          .environment = environment,
           .time = std::chrono::ceil<std::chrono::milliseconds>(
               std::chrono::duration<double>(options.timeout)),
           .memory = options.memory,
+          .private_folders = named_folders,
           .is_unconfined = options.is_unconfined};
 }
 
@@ -90,6 +115,7 @@ fuzz::Settings fuzz_settings(const FuzzOptions& options, const Words& command,
   fuzz::Settings settings{
       .program = program_of(command, options),
       .inputs = options.inputs,
+      .dictionaries = options.dictionaries,
       .seed = options.seed,
       .library = library_folder(),
       .progress = [&progress](const std::string& text) { progress.print([&] { return text; }); },
@@ -115,7 +141,13 @@ int fuzz_command(const FuzzOptions& options, const Words& command) {
     progress.reset();
     write_output(options.format == "json" ? print_differences_as_json(found)
                                           : print_differences(found));
-    return found.witnesses.empty() ? 0 : status_different;
+    if (!found.witnesses.empty()) {
+      return status_different;
+    }
+    if (!found.incomplete.empty()) {
+      throw Error("{}", found.incomplete);
+    }
+    return 0;
   }
   require_writable(options.output);
   SpecOutput output(options.output);

@@ -37,7 +37,8 @@ CommandHelp help_for(const std::string& name) {
        .summary = "Make new inputs, to refute a spec's accidents or to find what a change broke",
        .examples = {"tacit fuzz --inputs tests/data -o lib.tacit -- ./parse @@",
                     "tacit fuzz --inputs tests/data --against ./old --keep found -- ./parse @@"},
-       .statuses = "0, 1 if --against finds a difference, or 2 on an error.",
+       .statuses =
+           "0, 1 if --against finds a difference, or 2 on an error or if it could not compare.",
        .after_dashes = "-- CMD..."},
       {.name = "mutate",
        .summary = "Run a command's tests on mutants, and note in a spec what each line catches",

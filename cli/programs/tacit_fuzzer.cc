@@ -13,6 +13,7 @@
 #include <bit>
 #include <fcntl.h>
 #include <set>
+#include <sys/mman.h>
 #include <unistd.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): libFuzzer's names
@@ -34,7 +35,7 @@ namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
 /// Edits that no feedback has chosen are independent draws.
-[[noreturn]] void write_edits(const Job& job) {
+[[noreturn]] void write_edits(const Job& job, const Executor::Mutate& mutate) {
   constexpr size_t most_changes = 3;
   std::vector<fs::path> seeds(fs::directory_iterator(job.folders.seeds()), {});
   std::ranges::sort(seeds);
@@ -44,8 +45,9 @@ using Clock = std::chrono::steady_clock;
     for (size_t left = 1 + dice() % most_changes; left > 0; --left) {
       const size_t size = input.size();
       input.resize(size + 16);
-      input.resize(LLVMFuzzerMutate(reinterpret_cast<uint8_t*>(input.data()), size, input.size()));
+      input.resize(mutate(reinterpret_cast<uint8_t*>(input.data()), size, input.size()));
     }
+    input.resize(job.max_length == 0 ? input.size() : std::min(input.size(), job.max_length));
     save_input(job.folders.edits(), input);
   }
   std::_Exit(0);
@@ -55,6 +57,9 @@ using Clock = std::chrono::steady_clock;
 uintmax_t longest_input_for(const Job& job) {
   constexpr uintmax_t least = 96;
   constexpr uintmax_t least_if_long = 4096;
+  if (job.max_length != 0) {
+    return job.max_length;
+  }
   std::vector<uintmax_t> sizes;
   for (const fs::directory_entry& each : fs::directory_iterator(job.folders.seeds())) {
     sizes.push_back(each.file_size());
@@ -66,25 +71,34 @@ uintmax_t longest_input_for(const Job& job) {
              : usual;
 }
 
+/// In a file, which tacit reads as the search goes on.
+Tally& map_tally(const fs::path& path) {
+  const Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  void* memory =
+      ftruncate(file.get(), sizeof(Tally)) != 0
+          ? MAP_FAILED
+          : mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+  if (memory == MAP_FAILED) {
+    throw Error("{}: cannot write: {}", path.string(), system_error());
+  }
+  return *static_cast<Tally*>(memory);
+}
+
 class Worker {
 public:
   explicit Worker(Job job)
-      : job_(std::move(job)), home_(job_.folders.root / std::to_string(getpid())),
-        program_(job_.program, home_ / "new", job_.input_name),
+      : job_(std::move(job)), home_(job_.folders.root / fmt::format("job-{}", job_.seed)),
+        folder_(home_ / "run", job_.input_name, job_.program),
+        program_(job_.program, folder_, job_.channels),
         old_(job_.old.command.empty()
                  ? nullptr
-                 : std::make_unique<Executor>(job_.old, home_ / "old", job_.input_name)),
+                 : std::make_unique<Executor>(job_.old, folder_, job_.channels)),
         feedback_(program_.block_hashes(),
                   old_ != nullptr && job_.steering != Job::Steering::coverage
                       ? old_->block_hashes()
                       : std::span<const uint64_t>()),
-        count_file_(open((job_.folders.counts() / home_.filename()).c_str(),
-                         O_WRONLY | O_CREAT | O_CLOEXEC, 0600)) {
-    if (program_.block_hashes().empty()) {
-      throw Error(
-          "{}: this is not a program that was built with --tacit-fuzz, or it does not start",
-          job_.program.program);
-    }
+        tally_(map_tally(job_.folders.tallies() / home_.filename())) {
+    program_.require_counters();
     __sanitizer_cov_8bit_counters_init(feedback_.counters().data(),
                                        feedback_.counters().data() + feedback_.counters().size());
   }
@@ -113,40 +127,34 @@ public:
             job_.folders.seeds()};
   }
 
-  /// The engine sees only their beginnings.
-  void try_long_seeds() {
-    for (const fs::directory_entry& each : fs::directory_iterator(job_.folders.seeds())) {
-      if (job_.edits == 0 && each.file_size() > longest_) {
-        try_input(read_file(each));
-      }
-    }
+  size_t mutate(uint8_t* data, size_t size, size_t max_size) {
+    return program_.mutate(data, size, max_size, static_cast<uint32_t>(dice_()), LLVMFuzzerMutate);
   }
 
   /// Returns -1 for an input that is not to be built on.
   int try_input(std::string_view input) {
     if (job_.edits > 0) {
-      write_edits(job_);
+      write_edits(job_, std::bind_front(&Worker::mutate, this));
     }
-    ++tried_;
-    if (tried_ % 64 == 0 &&
-        (pwrite(count_file_.get(), &tried_, sizeof tried_, 0) < 0 || getppid() != parent_)) {
-      std::_Exit(0);
-    }
-    const bool in_haste = tried_ > seeds_;
-    Behaviour now = program_.run(input, in_haste);
+    const bool in_haste = ++tried_ > seeds_;
+    tally_.tried += in_haste ? 1 : 0;
+    Outcome now = program_.run(input, in_haste);
     const bool runs_old =
         old_ != nullptr && (tried_ % 16 == 0 || tried_ < seeds_ || !now.ended_well() ||
                             !feedback_.avoids_changes(program_.hits()));
-    Behaviour was = runs_old ? old_->run(input, in_haste) : now;
+    Outcome was = runs_old ? old_->run(input, in_haste) : now;
     if (in_haste && (!now.status || !was.status) && !wait_longer(input, now, was)) {
       return -1;
     }
     const Feedback::Signs signs =
         feedback_.add(program_.hits(), runs_old ? old_->hits() : Feedback::Hits());
+    look_for_variety(now);
     if (now != was || !now.ended_well()) {
       suspect(input,
               mix_hash(signs.changes, hash_text(now.describe_ending() + was.describe_ending())),
               now, was);
+    } else if (job_.gives_leads && in_haste && runs_old) {
+      pass_on(input, signs);
     }
     on_target_ += signs.is_on_target ? 1 : 0;
     const bool is_astray =
@@ -155,18 +163,45 @@ public:
   }
 
 private:
-  [[nodiscard]] std::set<std::string> words() const {
-    std::set<std::string> all;
+  /// The user's come first, since libFuzzer takes only so many.
+  [[nodiscard]] std::vector<std::string> words() const {
+    std::set<std::string> own;
     for (const Executor* each : std::array<const Executor*, 2>{&program_, old_.get()}) {
       std::ranges::copy(each != nullptr ? each->words() : std::vector<std::string>(),
-                        std::inserter(all, all.end()));
+                        std::inserter(own, own.end()));
     }
+    std::vector<std::string> all = job_.words;
+    all.insert(all.end(), own.begin(), own.end());
     return all;
+  }
+
+  void look_for_variety(const Outcome& now) {
+    if (!tally_.has_seen_variety) {
+      const Feedback::Hits hits = program_.hits();
+      const uint64_t digest =
+          hash_text({reinterpret_cast<const char*>(hits.data()), hits.size_bytes()},
+                    hash_text(now.describe_ending() + now.output));
+      // A target may set itself up in its first input.
+      tally_.has_seen_variety = tried_ > 2 && digest != last_digest_;
+      last_digest_ = digest;
+    }
+  }
+
+  /// For tacit to compare the results of calls, which takes far longer than a run here.
+  void pass_on(std::string_view input, Feedback::Signs signs) {
+    constexpr std::chrono::milliseconds between_edits(10);
+    if (signs.is_lead) {
+      save_input(job_.folders.leads(), input);
+    } else if ((signs.is_on_target || on_target_ == 0) &&
+               Clock::now() > last_edit_ + between_edits) {
+      save_input(job_.folders.edits(), input);
+      last_edit_ = Clock::now();
+    }
   }
 
   /// A program that often hangs would use up the time. So of the inputs that were cut short, ever
   /// fewer get all of theirs; and for a share of the time, those on which one version did end.
-  bool wait_longer(std::string_view input, Behaviour& now, Behaviour& was) {
+  bool wait_longer(std::string_view input, Outcome& now, Outcome& was) {
     constexpr int one_in = 8;
     constexpr unsigned every_third_doubling = 3;
     const Clock::time_point start = Clock::now();
@@ -185,48 +220,54 @@ private:
 
   /// One cause may show in most inputs, and so may noise. So inputs are run again only for a share
   /// of the time, and of those that run the same changed blocks, ever fewer are passed on.
-  void suspect(std::string_view input, uint64_t kind, const Behaviour& now, const Behaviour& was) {
+  void suspect(std::string_view input, uint64_t kind, const Outcome& now, const Outcome& was) {
     constexpr int one_in = 8;
     const Clock::time_point start = Clock::now();
     uint64_t way = kind;
     for (const abi::Exchange::Hit hit : program_.hits()) {
       way = mix_hash(way, hit.block);
     }
-    Tally& tally = kinds_[kind];
+    Kind& tally = kinds_[kind];
     const bool is_due = std::has_single_bit(++tally.seen);
     if (!is_due && (one_in * confirming_ > start - begun_ || !ways_.insert(way).second)) {
       return;
     }
-    const std::optional<Behaviour> again = now.status ? program_.run_afresh(input, now) : now;
-    const std::optional<Behaviour> old_again = old_ == nullptr ? again
-                                               : was.status    ? old_->run_afresh(input, was)
-                                                               : was;
-    // tacit is told of a little noise too, to say that there was some.
-    if (!again || !old_again ? is_due
-                             : (again != old_again || !again->ended_well()) &&
-                                   std::has_single_bit(++tally.confirmed)) {
-      save_input(job_.folders.suspects(), input);
+    const std::optional<Outcome> again = now.status ? program_.run_afresh(input, now) : now;
+    const std::optional<Outcome> old_again = old_ == nullptr ? again
+                                             : was.status    ? old_->run_afresh(input, was)
+                                                             : was;
+    if (!again || !old_again) {
+      // tacit is told of a little noise too, which may hide a difference.
+      if (is_due) {
+        save_input(job_.folders.suspects(), input);
+      }
+    } else if ((again != old_again || !again->ended_well()) &&
+               std::has_single_bit(++tally.confirmed)) {
+      save_input(again != old_again ? job_.folders.suspects() : job_.folders.failures(), input);
     }
     confirming_ += Clock::now() - start;
   }
 
   Job job_;
   fs::path home_;
+  WorkingFolder folder_;
   Executor program_;
   std::unique_ptr<Executor> old_;
   Feedback feedback_;
-  Descriptor count_file_;
+  Tally& tally_;
+  std::mt19937 dice_{job_.seed};
+  uint64_t last_digest_ = 0;
+  Clock::time_point last_edit_;
   uintmax_t longest_ = longest_input_for(job_);
-  pid_t parent_ = getppid();
   uint64_t seeds_ =
       static_cast<uint64_t>(std::ranges::distance(fs::directory_iterator(job_.folders.seeds())));
   uint64_t tried_ = 0;
   uint64_t on_target_ = 0;
-  struct Tally {
+  struct Kind {
     uint64_t seen = 0;
     uint64_t confirmed = 0;
   };
-  std::map<uint64_t, Tally> kinds_;
+  std::map<uint64_t, Kind> kinds_;
   std::set<uint64_t> ways_;
   Clock::time_point begun_ = Clock::now();
   Clock::duration confirming_{};
@@ -255,12 +296,21 @@ int test_one_input(const uint8_t* data, size_t size) {
 
 } // namespace tacit::cli
 
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" [[gnu::visibility("default")]] size_t
+LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size, unsigned /*seed*/) {
+  try {
+    return tacit::cli::worker->mutate(data, size, max_size);
+  } catch (const std::exception& error) {
+    tacit::cli::give_up(error);
+  }
+}
+
 int main() {
   using namespace tacit::cli;
   try {
     Worker own(Job::decode(tacit::base::read_file("/dev/stdin")));
     worker = &own;
-    own.try_long_seeds();
     std::vector<std::string> flags = own.flags();
     std::vector<char*> words(flags.size() + 1);
     std::ranges::transform(flags, words.begin(), [](std::string& flag) { return flag.data(); });

@@ -4,6 +4,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -12,16 +16,11 @@ namespace tacit::fuzz {
 
 using namespace base;
 
-Executor::Executor(Program program, const std::filesystem::path& folder,
-                   const std::string& input_name)
-    : launch_(with_input_file(std::move(program), input_name)) {
-  std::filesystem::create_directories(folder);
-  std::filesystem::create_symlink(fmt::format("/dev/fd/{}", abi::input_descriptor),
-                                  folder / input_name);
-  launch_.folder = folder;
-  launch_.environment.push_back(fmt::format("{}=1", abi::server_variable));
-  launch_.environment.emplace_back(
-      "LD_BIND_NOW=1"); // or putting variables back would undo the binding
+Executor::Executor(Program program, WorkingFolder& folder, Channels channels)
+    : folder_(folder), channels_(channels),
+      launch_(folder.launch_of(std::move(program), abi::server_role)) {
+  // Putting variables back would undo a lazy binding.
+  launch_.environment.emplace_back("LD_BIND_NOW=1");
   void* memory =
       ftruncate(memory_.get(), sizeof *exchange_) == 0
           ? mmap(nullptr, sizeof *exchange_, PROT_READ | PROT_WRITE, MAP_SHARED, memory_.get(), 0)
@@ -30,11 +29,26 @@ Executor::Executor(Program program, const std::filesystem::path& folder,
     throw Error("cannot share memory with {}: {}", launch_.program, system_error());
   }
   exchange_ = static_cast<abi::Exchange*>(memory);
+  folder_.put_input("");
   serves_ = start();
+  stop();
+  folder_.take_files("");
+  if (!serves_ || !exchange_->takes_many_inputs) {
+    lifetime_ = longest_lifetime_ = 1;
+  }
 }
 
 Executor::~Executor() {
   munmap(exchange_, sizeof *exchange_);
+}
+
+void Executor::require_counters() const {
+  if (block_hashes().empty()) {
+    throw Error("{}: this is not a program that was built with --tacit-fuzz by this version of "
+                "tacit, or it does not start{}",
+                launch_.program,
+                launch_.memory == 0 ? "" : "; one with a sanitizer needs --memory 0");
+  }
 }
 
 std::span<const uint64_t> Executor::block_hashes() const {
@@ -63,32 +77,40 @@ bool Executor::start() {
     throw Error("cannot talk to {}: {}", launch_.program, system_error());
   }
   socket_ = Descriptor(ends[0]);
-  process_.emplace(launch_, std::initializer_list<std::pair<int, int>>{
-                                {input_.get(), STDIN_FILENO},
+  process_.emplace(unchanged_sandbox(sandbox_, launch_), launch_,
+                   Redirections{{input_.get(), STDIN_FILENO},
                                 {output_.get(), STDOUT_FILENO},
-                                {input_.get(), abi::input_descriptor},
                                 {Descriptor(ends[1]).get(), abi::socket_descriptor},
                                 {memory_.get(), abi::exchange_descriptor}});
-  inputs_left_ = inputs_in_process_;
-  abi::Served state{};
+  abi::Answer answer{};
   const bool serves = !process_->wait(launch_.time + patience, socket_.get()) &&
-                      recv(socket_.get(), &state, 1, MSG_DONTWAIT) == 1;
+                      recv(socket_.get(), &answer, 1, MSG_DONTWAIT) == 1;
   empty_buffer(output_);
   return serves;
 }
 
-std::optional<abi::Served> Executor::await_answer(Behaviour& behaviour,
-                                                  std::chrono::milliseconds limit) const {
-  behaviour.status = process_->wait(limit, socket_.get());
-  abi::Served state{};
-  const ssize_t received = recv(socket_.get(), &state, 1, MSG_DONTWAIT);
+void Executor::stop() {
+  process_.reset();
+  served_ = 0;
+}
+
+void Executor::ensure_started() {
+  if (!process_ && !start()) {
+    throw Error("{}: it no longer starts", launch_.program);
+  }
+}
+
+std::optional<abi::Answer> Executor::ask(abi::Request request, std::chrono::milliseconds limit) {
+  send(socket_.get(), &request, 1, MSG_NOSIGNAL);
+  const bool has_ended = process_->wait(limit, socket_.get()).has_value();
+  abi::Answer answer{};
+  const ssize_t received = recv(socket_.get(), &answer, 1, MSG_DONTWAIT);
   if (received == 1) {
-    behaviour.status = {.code = exchange_->status};
-    return state;
+    return answer;
   }
   // A process closes its socket a little before it has ended.
-  if (!behaviour.status && (received == 0 || errno != EAGAIN)) {
-    behaviour.status = process_->wait(launch_.time);
+  if (!has_ended && (received == 0 || errno != EAGAIN)) {
+    process_->wait(launch_.time);
   }
   return std::nullopt;
 }
@@ -101,44 +123,112 @@ std::chrono::milliseconds Executor::hasty_limit() const {
   return ended_ == 0 ? launch_.time : std::min(std::max(limit, least), launch_.time);
 }
 
-Behaviour Executor::run(std::string_view input, bool in_haste) {
-  const std::chrono::milliseconds limit = in_haste ? hasty_limit() : launch_.time;
-  Behaviour behaviour;
-  if (serves_ && inputs_left_ == 0 && !start()) {
-    throw Error("{}: it no longer starts", launch_.program);
+Outcome Executor::execute(std::string_view input, abi::Request request,
+                          std::chrono::milliseconds limit) {
+  fill_buffer(input_, input);
+  folder_.put_input(input);
+  if (serves_) {
+    ensure_started();
+  } else {
+    process_.emplace(unchanged_sandbox(sandbox_, launch_), launch_,
+                     Redirections{{input_.get(), STDIN_FILENO}, {output_.get(), STDOUT_FILENO}});
   }
   exchange_->hit_count = 0;
-  fill_buffer(input_, input);
+  position_ = ++served_;
   const auto begun = std::chrono::steady_clock::now();
-  if (serves_) {
-    send(socket_.get(), "", 1, MSG_NOSIGNAL);
-    inputs_left_ = await_answer(behaviour, limit) == abi::Served::ready ? inputs_left_ - 1 : 0;
-  } else {
-    behaviour.status = Confined(launch_, {{input_.get(), STDIN_FILENO},
-                                          {output_.get(), STDOUT_FILENO},
-                                          {input_.get(), abi::input_descriptor}})
-                           .wait(limit);
-  }
-  if (behaviour.status) {
+  const std::optional<abi::Answer> answer = serves_ ? ask(request, limit) : std::nullopt;
+  Outcome outcome;
+  outcome.status = answer ? ExitStatus{.code = exchange_->status}
+                          : process_->wait(serves_ ? std::chrono::milliseconds(0) : limit);
+  if (outcome.status) {
     spent_ += std::chrono::steady_clock::now() - begun;
     ++ended_;
   }
-  behaviour.output = empty_buffer(output_);
-  return behaviour;
+  if (answer != abi::Answer::ready || !sandbox_ || !sandbox_->is_unchanged()) {
+    stop();
+  }
+  outcome.output = empty_buffer(output_);
+  outcome.files = folder_.take_files(input);
+  outcome.keep_only(channels_);
+  return outcome;
 }
 
-std::optional<Behaviour> Executor::run_afresh(std::string_view input, const Behaviour& before) {
-  inputs_left_ = 0;
-  Behaviour behaviour = run(input);
-  if (behaviour == before) {
-    return behaviour;
+Outcome Executor::run(std::string_view input, bool in_haste) {
+  Outcome outcome = execute(input, lifetime_ == 1 ? abi::Request::run_and_exit : abi::Request::run,
+                            in_haste ? hasty_limit() : launch_.time);
+  return lifetime_ > 1 && served_ >= lifetime_ ? audit(input, std::move(outcome)) : outcome;
+}
+
+std::vector<uint32_t> Executor::blocks_reached() const {
+  std::vector<uint32_t> blocks;
+  for (const abi::Exchange::Hit hit : hits()) {
+    if (hit.block < abi::max_blocks && (exchange_->hashes[hit.block] & abi::result_bit) == 0) {
+      blocks.push_back(hit.block);
+    }
   }
-  inputs_left_ = 0;
-  if (run(input) != behaviour) {
+  return blocks;
+}
+
+Outcome Executor::audit(std::string_view input, Outcome outcome) {
+  const size_t position = position_;
+  const size_t longest = longest_lifetime_;
+  const std::vector<uint32_t> reached = blocks_reached();
+  const std::optional<Outcome> fresh = run_afresh(input, outcome);
+  // Once may be chance, as where an address is hashed. A target sets itself up only once.
+  const bool has_missed = !is_target() && !std::ranges::includes(reached, blocks_reached());
+  if (std::exchange(has_missed_blocks_, has_missed) && has_missed) {
+    shorten_processes(position);
+  } else if (!has_missed && longest == longest_lifetime_) {
+    lifetime_ = std::min(2 * lifetime_, longest_lifetime_);
+  }
+  return fresh.value_or(std::move(outcome));
+}
+
+void Executor::shorten_processes(size_t position) {
+  lifetime_ = longest_lifetime_ = std::max<size_t>(std::min(position, longest_lifetime_) / 2, 1);
+}
+
+std::optional<Outcome> Executor::run_afresh(std::string_view input, const Outcome& before) {
+  const size_t position = position_;
+  stop();
+  Outcome outcome = execute(input, abi::Request::run_and_exit, launch_.time);
+  if (outcome == before) {
+    return outcome;
+  }
+  if (execute(input, abi::Request::run_and_exit, launch_.time) != outcome) {
     return std::nullopt;
   }
-  inputs_in_process_ = std::max<size_t>(inputs_in_process_ / 2, 1);
-  return behaviour;
+  shorten_processes(position);
+  return outcome;
+}
+
+size_t Executor::mutate(uint8_t* data, size_t size, size_t max_size, uint32_t seed,
+                        const Mutate& plain) {
+  abi::Exchange::Mutation& mutation = exchange_->mutation;
+  if (!exchange_->has_mutator || max_size > mutation.bytes.size() || size > max_size) {
+    return plain(data, size, max_size);
+  }
+  ensure_started();
+  std::memcpy(mutation.bytes.data(), data, size);
+  mutation.size = static_cast<uint32_t>(size);
+  mutation.max_size = static_cast<uint32_t>(max_size);
+  mutation.seed = seed;
+  std::optional<abi::Answer> answer = ask(abi::Request::mutate, launch_.time);
+  while (answer == abi::Answer::wants_mutation) {
+    const size_t room = std::min<size_t>(mutation.max_size, mutation.bytes.size());
+    const size_t given = std::min<size_t>(mutation.size, room);
+    mutation.size =
+        room == 0 ? 0 : static_cast<uint32_t>(plain(mutation.bytes.data(), given, room));
+    answer = ask(abi::Request::go_on, launch_.time);
+  }
+  empty_buffer(output_);
+  if (answer != abi::Answer::ready) {
+    stop();
+    return plain(data, size, max_size);
+  }
+  const size_t mutated = std::min<size_t>(mutation.size, max_size);
+  std::memcpy(data, mutation.bytes.data(), mutated);
+  return mutated;
 }
 
 } // namespace tacit::fuzz

@@ -1,52 +1,81 @@
 // Runs a program on one input after another, in one process for as long as that works.
+//
+// State that outlasts an input, such as a flag in a library, can blind both versions alike, and
+// then no difference shows it. So the last input of each process is run again in a new one. The
+// first process takes two inputs, and each that agrees lets the next take twice as many.
 #pragma once
 
 #include "abi/fuzzing.h"
 #include "fuzz/engine/job.h"
 
+#include <functional>
 #include <span>
 
 namespace tacit::fuzz {
 
 class Executor {
 public:
-  /// It makes a folder of that name for the program to run in.
-  Executor(Program program, const std::filesystem::path& folder, const std::string& input_name);
+  /// Two executors may share a folder, and run in turns.
+  Executor(Program program, WorkingFolder& folder, Channels channels);
   ~Executor();
   Executor(const Executor&) = delete;
   Executor& operator=(const Executor&) = delete;
 
-  /// Both are empty unless the program was built with --tacit-fuzz.
+  /// Throws an Error unless the program was built with --tacit-fuzz.
+  void require_counters() const;
+  /// Both are empty unless it was.
   [[nodiscard]] std::span<const uint64_t> block_hashes() const;
   [[nodiscard]] std::vector<std::string> words() const;
+  [[nodiscard]] bool is_target() const { return exchange_->is_target; }
 
   /// In haste, an input counts as a hang once it has taken far longer than the usual one.
-  base::Behaviour run(std::string_view input, bool in_haste = false);
+  Outcome run(std::string_view input, bool in_haste = false);
   /// Of the last input. None if it did not end well.
   [[nodiscard]] std::span<const abi::Exchange::Hit> hits() const;
 
-  /// What it does in a new process, or nothing if that varies. If it often does otherwise than it
-  /// did `before`, processes get ever fewer inputs.
-  std::optional<base::Behaviour> run_afresh(std::string_view input, const base::Behaviour& before);
+  /// What the last input does in a new process, or nothing if that varies. If it is not what it did
+  /// `before`, processes get fewer inputs from now on.
+  std::optional<Outcome> run_afresh(std::string_view input, const Outcome& before);
+
+  /// As LLVMFuzzerMutate.
+  using Mutate = std::function<size_t(uint8_t* data, size_t size, size_t max_size)>;
+  /// With the target's custom mutator if it has one, which may call `plain`.
+  size_t mutate(uint8_t* data, size_t size, size_t max_size, uint32_t seed, const Mutate& plain);
 
 private:
+  static constexpr size_t most_inputs_in_process = 4096;
+
   /// Returns whether it serves.
   bool start();
+  void stop();
+  void ensure_started();
   /// Nothing if the process has ended or hangs.
-  std::optional<abi::Served> await_answer(base::Behaviour& behaviour,
-                                          std::chrono::milliseconds limit) const;
+  std::optional<abi::Answer> ask(abi::Request request, std::chrono::milliseconds limit);
+  Outcome execute(std::string_view input, abi::Request request, std::chrono::milliseconds limit);
+  Outcome audit(std::string_view input, Outcome outcome);
+  /// After the input at that position in its process went wrong.
+  void shorten_processes(size_t position);
+  [[nodiscard]] std::vector<uint32_t> blocks_reached() const;
   [[nodiscard]] std::chrono::milliseconds hasty_limit() const;
 
+  WorkingFolder& folder_;
+  Channels channels_;
   base::Launch launch_;
   base::Descriptor input_ = base::make_buffer();
   base::Descriptor output_ = base::make_buffer();
   base::Descriptor memory_ = base::make_buffer();
   base::Descriptor socket_;
   abi::Exchange* exchange_ = nullptr;
+  std::optional<base::Sandbox> sandbox_;
   std::optional<base::Confined> process_;
   bool serves_ = false;
-  size_t inputs_left_ = 0; ///< for this process
-  size_t inputs_in_process_ = 4096;
+
+  size_t served_ = 0;   ///< the inputs of this process
+  size_t position_ = 0; ///< of the last input, among those of its process
+  size_t lifetime_ = 2; ///< the inputs that this process gets
+  size_t longest_lifetime_ = most_inputs_in_process;
+  bool has_missed_blocks_ = false; ///< at the last audit
+
   std::chrono::steady_clock::duration spent_{}; ///< on the inputs that ended
   int64_t ended_ = 0;
 };

@@ -19,6 +19,8 @@ Feedback::Feedback(std::span<const uint64_t> blocks, std::span<const uint64_t> o
       numbers_[version].push_back(number);
       versions.resize(numbers.size());
       versions[number] |= 1U << version;
+      is_result_.resize(numbers.size());
+      is_result_[number] = (hash & abi::result_bit) != 0 ? 1 : 0;
     }
   }
   for (const unsigned both : versions) {
@@ -28,6 +30,12 @@ Feedback::Feedback(std::span<const uint64_t> blocks, std::span<const uint64_t> o
   inputs_.resize(numbers.size());
   old_counts_.resize(numbers.size());
   counters_.resize(old.empty() ? numbers.size() : 2 * numbers.size() + target_counters);
+  was_set_.resize(counters_.size());
+}
+
+void Feedback::set_feature(size_t counter, uint8_t value, Signs& signs) {
+  counters_[counter] = value;
+  signs.is_lead = std::exchange(was_set_[counter], 1) == 0 || signs.is_lead;
 }
 
 Feedback::Signs Feedback::add(Hits hits, Hits old_hits) {
@@ -45,26 +53,28 @@ Feedback::Signs Feedback::add(Hits hits, Hits old_hits) {
   };
   visit([&](uint32_t block, size_t version, uint8_t count) {
     (version == 0 ? counters_ : old_counts_)[block] += count;
-    if (is_changed_[block] != 0) {
+    if (is_changed_[block] != 0 && is_result_[block] == 0) {
       signs.changes += mix_hash(1, block);
       rarest = ++inputs_[block] < (rarest ? inputs_[*rarest] : UINT32_MAX) ? block : rarest;
     }
   });
-  if (numbers_[1].empty() || old_hits.empty()) {
-    return signs;
+  if (!numbers_[1].empty() && !old_hits.empty()) {
+    signs.is_on_target = rarest.has_value();
+    visit([&](uint32_t block, size_t /*version*/, uint8_t /*count*/) {
+      const bool is_block = is_result_[block] == 0;
+      if (is_changed_[block] == 0 && counters_[block] != old_counts_[block]) {
+        set_feature(blocks + block, is_block && counters_[block] < old_counts_[block] ? 2 : 1,
+                    signs);
+        signs.is_on_target = signs.is_on_target || is_block;
+      }
+      if (rarest && is_block) {
+        set_feature(2 * blocks + (mix_hash(0, *rarest) / 2 + block) % target_counters, 1, signs);
+      }
+    });
   }
-  signs.is_on_target = rarest.has_value();
   visit([&](uint32_t block, size_t /*version*/, uint8_t /*count*/) {
-    if (is_changed_[block] == 0 && counters_[block] != old_counts_[block]) {
-      counters_[blocks + block] = counters_[block] > old_counts_[block] ? 1 : 2;
-      signs.is_on_target = true;
-    }
-    if (rarest) {
-      counters_[2 * blocks + (mix_hash(0, *rarest) / 2 + block) % target_counters] = 1;
-    }
-  });
-  visit([&](uint32_t block, size_t /*version*/, uint8_t /*count*/) {
-    counters_[block] = std::max(counters_[block], std::exchange(old_counts_[block], 0));
+    const uint8_t most = std::max(counters_[block], std::exchange(old_counts_[block], 0));
+    counters_[block] = is_result_[block] == 0 ? most : 0;
   });
   return signs;
 }

@@ -2,7 +2,8 @@
 //
 // libFuzzer builds on the inputs that have a new feature. So whatever an input covers
 // while it also runs a changed block is a feature once more, and so is each block that two versions
-// run a different number of times: a change that has not got out yet.
+// run a different number of times: a change that has not got out yet. So is each function whose
+// results differ between the versions.
 #pragma once
 
 #include "fuzz/engine/executor.h"
@@ -23,6 +24,7 @@ public:
 
   struct Signs {
     bool is_on_target = false; ///< it ran a changed block, or the versions went different ways
+    bool is_lead = false;      ///< it has such a feature that no input had before
     uint64_t changes = 0;      ///< a hash of which changed blocks it ran
   };
   Signs add(Hits hits, Hits old_hits);
@@ -33,8 +35,12 @@ public:
 private:
   static constexpr size_t target_counters = size_t{1} << 15U;
 
+  void set_feature(size_t counter, uint8_t value, Signs& signs);
+
   std::array<std::vector<uint32_t>, 2> numbers_; ///< of each version's blocks, among all
   std::vector<uint8_t> is_changed_;
+  std::vector<uint8_t> is_result_; ///< see abi::result_bit
+  std::vector<uint8_t> was_set_;   ///< for each counter, by set_feature
   bool has_changes_ = false;
   std::vector<uint32_t> inputs_; ///< that have run each changed block
   std::vector<uint8_t> old_counts_;

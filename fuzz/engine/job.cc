@@ -2,6 +2,7 @@
 
 #include "base/byte_reader.h"
 #include "base/byte_writer.h"
+#include "base/error.h"
 #include "base/text.h"
 
 #include <fmt/core.h>
@@ -16,40 +17,38 @@ using namespace base;
 
 namespace {
 
+void put(ByteWriter& out, const std::vector<std::string>& words) {
+  out.varint(words.size());
+  std::ranges::for_each(words, [&](const std::string& word) { out.sized(word); });
+}
+
+std::vector<std::string> take_words(ByteReader& in) {
+  std::vector<std::string> words(in.varint());
+  std::ranges::generate(words, [&] { return in.sized(); });
+  return words;
+}
+
 void put(ByteWriter& out, const Program& program) {
   out.sized(program.program);
-  out.sized(program.folder);
-  for (const std::vector<std::string>* words : {&program.command, &program.environment}) {
-    out.varint(words->size());
-    std::ranges::for_each(*words, [&](const std::string& word) { out.sized(word); });
-  }
+  put(out, program.command);
+  put(out, program.environment);
   out.fixed(program.time);
   out.fixed(program.memory);
+  put(out, program.private_folders);
   out.fixed(program.is_unconfined);
 }
 
 Program take_program(ByteReader& in) {
-  Program program{.program = std::string(in.sized()), .folder = std::string(in.sized())};
-  for (std::vector<std::string>* words : {&program.command, &program.environment}) {
-    words->resize(in.varint());
-    std::ranges::generate(*words, [&] { return in.sized(); });
-  }
-  program.time = in.fixed<std::chrono::milliseconds>();
-  program.memory = in.fixed<uint64_t>();
-  program.is_unconfined = in.fixed<bool>();
-  return program;
+  return {.program = std::string(in.sized()),
+          .command = take_words(in),
+          .environment = take_words(in),
+          .time = in.fixed<std::chrono::milliseconds>(),
+          .memory = in.fixed<uint64_t>(),
+          .private_folders = take_words(in),
+          .is_unconfined = in.fixed<bool>()};
 }
 
 } // namespace
-
-Launch with_input_file(Program program, const std::string& path) {
-  for (std::string& word : program.command) {
-    if (const size_t at = word.find("@@"); at != std::string::npos) {
-      word.replace(at, 2, path);
-    }
-  }
-  return program;
-}
 
 // These files are many and need not outlast a crash, so they are not synced as replace_file would.
 std::filesystem::path save_input(const std::filesystem::path& folder, std::string_view input,
@@ -73,13 +72,27 @@ std::string Job::encode() const {
   out.fixed(steering);
   out.fixed(edits);
   out.fixed(makes_long_inputs);
+  out.fixed(channels);
+  out.fixed(gives_leads);
+  out.fixed(max_length);
+  put(out, words);
   return out.bytes;
 }
 
 Job Job::decode(std::string_view bytes) {
   ByteReader in(bytes);
-  return {{in.sized()},         std::string(in.sized()), take_program(in),     take_program(in),
-          in.fixed<uint32_t>(), in.fixed<Steering>(),    in.fixed<uint64_t>(), in.fixed<bool>()};
+  return {.folders = {in.sized()},
+          .input_name = std::string(in.sized()),
+          .program = take_program(in),
+          .old = take_program(in),
+          .seed = in.fixed<uint32_t>(),
+          .steering = in.fixed<Steering>(),
+          .edits = in.fixed<uint64_t>(),
+          .makes_long_inputs = in.fixed<bool>(),
+          .channels = in.fixed<Channels>(),
+          .gives_leads = in.fixed<bool>(),
+          .max_length = in.fixed<uint64_t>(),
+          .words = take_words(in)};
 }
 
 } // namespace tacit::fuzz

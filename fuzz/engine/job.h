@@ -1,15 +1,9 @@
 // What tacit asks of one process of the engine, and the folder that they share.
 #pragma once
 
-#include "base/confined.h"
+#include "fuzz/engine/working_folder.h"
 
 namespace tacit::fuzz {
-
-/// In its command, `@@` stands for the input's file. Without that, the input is on standard input.
-using Program = base::Launch;
-
-/// The launch for one input.
-base::Launch with_input_file(Program program, const std::string& path);
 
 /// Inputs are named by their hashes.
 struct Folders {
@@ -17,11 +11,20 @@ struct Folders {
 
   [[nodiscard]] std::filesystem::path seeds() const { return root / "seeds"; }
   [[nodiscard]] std::filesystem::path corpus() const { return root / "corpus"; }
-  /// Inputs that seemed to crash, to hang, or to make the programs differ.
+  /// Inputs that seemed to crash or to hang.
+  [[nodiscard]] std::filesystem::path failures() const { return root / "failures"; }
+  /// Inputs that seemed to make the programs differ.
   [[nodiscard]] std::filesystem::path suspects() const { return root / "suspects"; }
+  /// Inputs on which the programs went different ways inside, as they had not before.
+  [[nodiscard]] std::filesystem::path leads() const { return root / "leads"; }
   [[nodiscard]] std::filesystem::path edits() const { return root / "edits"; }
-  /// Each worker keeps its count of inputs here, in eight bytes.
-  [[nodiscard]] std::filesystem::path counts() const { return root / "counts"; }
+  /// Each worker keeps a Tally here.
+  [[nodiscard]] std::filesystem::path tallies() const { return root / "tallies"; }
+};
+
+struct Tally {
+  uint64_t tried = 0;            ///< inputs that are no examples
+  bool has_seen_variety = false; ///< two inputs have made the program do different things
 };
 
 /// Returns the file's path.
@@ -43,6 +46,10 @@ struct Job {
   Steering steering = Steering::coverage;
   uint64_t edits = 0; ///< above 0, it only writes so many random edits of the seeds
   bool makes_long_inputs = false;
+  Channels channels;
+  bool gives_leads = false;       ///< and now and then an edit
+  uint64_t max_length = 0;        ///< of new inputs; 0 leaves that to the engine
+  std::vector<std::string> words; ///< from the user's dictionaries
 
   [[nodiscard]] std::string encode() const;
   static Job decode(std::string_view bytes);

@@ -168,7 +168,7 @@ Words linker_arguments(const CompilerCommand& command, const fs::path& library) 
     Words words{"--whole-archive", library / "libtacit-runtime.a", "--no-whole-archive",
                 "--export-dynamic-symbol=__tacit_*"};
     if (command.is_for_fuzzing) {
-      words.insert(words.begin() + 1, {"--wrap=main", library / "libtacit-fuzz.a"});
+      words.insert(words.begin(), library / "libtacit-fuzz-main.a"); // if nothing else has a main
     }
     return words;
   }
@@ -181,6 +181,31 @@ Words linker_arguments(const CompilerCommand& command, const fs::path& library) 
     words.insert(words.end(), {"--push-state", "--no-as-needed", "-lc", "--pop-state"});
   }
   return words;
+}
+
+/// They stand before the program's own inputs, where the C library's call of main would, so that
+/// the linker still takes main from an archive.
+Words first_linker_arguments(const CompilerCommand& command, const fs::path& library) {
+  const ClangRequest& request = command.request;
+  if (!command.is_for_fuzzing || request.link != Link::program || !request.has_default_libc) {
+    return {};
+  }
+  return {"--wrap=main", "--wrap=LLVMFuzzerMutate", "--whole-archive", library / "libtacit-fuzz.a",
+          "--no-whole-archive"};
+}
+
+void append_for_linker(Words& arguments, const Words& words) {
+  for (const std::string& word : words) {
+    arguments.insert(arguments.end(), {"-Xlinker", word});
+  }
+}
+
+void insert_quietly(Words& arguments, Words::iterator place, Words added) {
+  if (!added.empty()) {
+    added.insert(added.begin(), "--start-no-unused-arguments");
+    added.emplace_back("--end-no-unused-arguments");
+    arguments.insert(place, added.begin(), added.end());
+  }
 }
 
 } // namespace
@@ -206,21 +231,15 @@ CompilerCommand parse_compiler_command(const Words& arguments, const fs::path& d
 
 Words instrumenting_arguments(const CompilerCommand& command, const fs::path& plugin) {
   Words added = command.request.source ? compiling_arguments(command, plugin) : Words();
+  Words first;
   if (const fs::path runtime = plugin.parent_path() / command.request.other_machine;
       command.request.has_supported_target && fs::is_directory(runtime)) {
-    for (const std::string& word : linker_arguments(command, runtime)) {
-      added.insert(added.end(), {"-Xlinker", word});
-    }
-  }
-  if (command.is_for_fuzzing) {
-    added.emplace_back("-fno-sanitize=fuzzer,fuzzer-no-link"); // tacit brings the engine and a main
+    append_for_linker(first, first_linker_arguments(command, runtime));
+    append_for_linker(added, linker_arguments(command, runtime));
   }
   Words result = command.arguments;
-  if (!added.empty()) {
-    added.insert(added.begin(), "--start-no-unused-arguments");
-    added.emplace_back("--end-no-unused-arguments");
-    result.insert(std::ranges::find(result, "--"), added.begin(), added.end());
-  }
+  insert_quietly(result, std::ranges::find(result, "--"), added);
+  insert_quietly(result, result.begin(), first);
   return result;
 }
 

@@ -76,8 +76,38 @@ void BlockCounters::add_to(Function& function) {
     Value* before = unchecked(builder.CreateLoad(builder.getInt8Ty(), count));
     unchecked(builder.CreateStore(
         builder.CreateBinaryIntrinsic(Intrinsic::uadd_sat, before, builder.getInt8(1)), count));
-    hashes_.push_back(mix_hash(hash, namesakes[hash]++));
+    hashes_.push_back(mix_hash(hash, namesakes[hash]++) & ~abi::result_bit);
   }
+  add_digest_of_results(function);
+}
+
+// A change without a branch takes no other way through the blocks, but shows in these.
+void BlockCounters::add_digest_of_results(Function& function) {
+  constexpr uint64_t scatter = 0x9E37'79B9'7F4A'7C15;
+  constexpr unsigned to_top_byte = 56;
+  constexpr uint8_t odd_factor = 5;
+  const Type* type = function.getReturnType();
+  if (!type->isIntegerTy() && !type->isFloatTy() && !type->isDoubleTy()) {
+    return;
+  }
+  for (BasicBlock& block : function) {
+    auto* exit = dyn_cast<ReturnInst>(block.getTerminator());
+    if (exit == nullptr || block.getTerminatingMustTailCall() != nullptr) {
+      continue;
+    }
+    IRBuilder<> builder(exit);
+    Value* bits = builder.CreateBitCast(builder.CreateFreeze(exit->getReturnValue()),
+                                        builder.getIntNTy(type->getScalarSizeInBits()));
+    Value* scattered = builder.CreateMul(builder.CreateZExtOrTrunc(bits, builder.getInt64Ty()),
+                                         builder.getInt64(scatter));
+    Value* byte =
+        builder.CreateTrunc(builder.CreateLShr(scattered, to_top_byte), builder.getInt8Ty());
+    Value* digest = builder.CreateConstGEP1_64(builder.getInt8Ty(), counts_, hashes_.size());
+    Value* before = unchecked(builder.CreateLoad(builder.getInt8Ty(), digest));
+    unchecked(builder.CreateStore(
+        builder.CreateAdd(builder.CreateMul(before, builder.getInt8(odd_factor)), byte), digest));
+  }
+  hashes_.push_back(hash_text(function.getName()) | abi::result_bit);
 }
 
 void BlockCounters::finish() {

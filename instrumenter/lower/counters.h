@@ -15,6 +15,7 @@ public:
   void finish();
 
 private:
+  void add_digest_of_results(llvm::Function& function);
   uint64_t hash_of(const llvm::BasicBlock& block);
   uint64_t hash_of(const llvm::Value& operand, const llvm::Instruction& user);
 

@@ -1,7 +1,9 @@
 // Stands in for main in a program that was built with --tacit-fuzz. For the search, it runs many
 // inputs in one process: the program's variables are put back after each, and exit() only ends that
-// run. What this misses can mislead the search, but all that it finds is tried in a new process.
+// run. That misses state in other libraries, so the search holds these runs against new processes.
 #include "abi/fuzzing.h"
+#include "runtime/fuzz/snapshot.h"
+#include "runtime/fuzz/target.h"
 
 #include <csetjmp>
 #include <cstdio>
@@ -17,10 +19,14 @@
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): others chose these names
 extern "C" {
-[[gnu::weak]] int __real_main(int, char**, char**);
+int __real_main(int, char**, char**);
+[[gnu::weak]] size_t __real_LLVMFuzzerMutate(uint8_t*, size_t, size_t);
 [[gnu::weak]] int LLVMFuzzerTestOneInput(const uint8_t*, size_t);
-[[gnu::weak]] int LLVMFuzzerInitialize(int*, char***);
+[[gnu::weak]] size_t LLVMFuzzerCustomMutator(uint8_t*, size_t, size_t, unsigned);
 [[gnu::weak]] void __sanitizer_print_stack_trace();
+// libstdc++'s std::cout, which starts with its table of virtual functions, and std::ostream::flush.
+[[gnu::weak]] extern void* _ZSt4cout;
+[[gnu::weak]] void _ZNSo5flushEv(void*);
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
@@ -30,75 +36,30 @@ namespace {
 
 constinit abi::Counters* all_counters = nullptr;
 
-/// A libFuzzer target takes the files that its arguments name, or else standard input.
-int feed_target(int argc, char** argv) {
-  for (int i = argc > 1 ? 1 : 0; i < argc; ++i) {
-    FILE* file = i == 0 ? stdin : std::fopen(argv[i], "rb");
-    if (file == nullptr) {
-      std::perror(argv[i]);
-      return 2;
-    }
-    uint8_t* data = nullptr;
-    size_t size = 0;
-    for (size_t room = 4096; std::feof(file) == 0 && std::ferror(file) == 0; room *= 2) {
-      data = static_cast<uint8_t*>(reallocarray(data, room, 1));
-      size += std::fread(data + size, 1, room - size, file);
-    }
-    // A sanitizer then sees a read past the end.
-    data = static_cast<uint8_t*>(reallocarray(data, size == 0 ? 1 : size, 1));
-    LLVMFuzzerTestOneInput(data, size);
-    std::free(data);
-    if (file != stdin) {
-      (void)std::fclose(file);
-    }
+constinit abi::Exchange* served_exchange = nullptr;
+
+/// Ends the process if the search has gone.
+abi::Request answer(abi::Answer given) {
+  abi::Request request{};
+  if (write(abi::socket_descriptor, &given, 1) != 1 ||
+      read(abi::socket_descriptor, &request, 1) != 1) {
+    _exit(0);
   }
-  return 0;
+  return request;
 }
 
-bool is_target() {
-  return &__real_main == nullptr && &LLVMFuzzerTestOneInput != nullptr;
+/// As the end of the process would. After sync_with_stdio(false), std::cout has its own buffer.
+void flush_output() {
+  if (&_ZSt4cout != nullptr && &_ZNSo5flushEv != nullptr && _ZSt4cout != nullptr) {
+    _ZNSo5flushEv(static_cast<void*>(&_ZSt4cout));
+  }
+  (void)std::fflush(nullptr);
 }
 
-int run_program(int argc, char** argv, char** environment) {
-  return is_target() ? feed_target(argc, argv) : __real_main(argc, argv, environment);
+/// The C++ library holds std::cin, with its end-of-file flag, and std::cout, with its format.
+bool is_cxx_library(const char* path) {
+  return std::strstr(path, "/libstdc++.") != nullptr || std::strstr(path, "/libc++.") != nullptr;
 }
-
-/// A copy of the variables of an executable or a library. Most of those that start as zeros are
-/// never touched, and the kernel knows which.
-class Snapshot {
-public:
-  Snapshot() = default;
-  Snapshot(uintptr_t begin, uintptr_t zeros, uintptr_t end)
-      : begin_(begin), zeros_(std::min((zeros + page_ - 1) / page_ * page_, end)), end_(end),
-        copy_(static_cast<char*>(std::calloc(end - begin, 1))),
-        residence_(static_cast<uint8_t*>(std::malloc((end - begin) / page_ + 1))) {
-    for_each_piece([](char* place, char* copy, size_t bytes) { std::memcpy(copy, place, bytes); });
-  }
-
-  void restore() const {
-    for_each_piece([](char* place, char* copy, size_t bytes) { std::memcpy(place, copy, bytes); });
-  }
-
-private:
-  template <typename Visit>
-  void for_each_piece(Visit visit) const {
-    char* const first = reinterpret_cast<char*>(begin_); // NOLINT(performance-no-int-to-ptr)
-    visit(first, copy_, zeros_ - begin_);
-    mincore(first + (zeros_ - begin_), end_ - zeros_, residence_);
-    for (uintptr_t at = zeros_; at < end_; at += page_) {
-      if ((residence_[(at - zeros_) / page_] & 1U) != 0) {
-        visit(first + (at - begin_), copy_ + (at - begin_), std::min(page_, end_ - at));
-      }
-    }
-  }
-
-  uintptr_t page_ = static_cast<uintptr_t>(getpagesize());
-  uintptr_t begin_ = 0;
-  uintptr_t zeros_ = 0;
-  uintptr_t end_ = 0;
-  char* copy_ = nullptr;
-  uint8_t* residence_ = nullptr;
-};
 
 /// It lives on the stack, which is not put back.
 class Server {
@@ -110,29 +71,38 @@ public:
         arguments_(argv, static_cast<size_t>(argc) + 1), environment_(environment) {}
 
   [[noreturn]] void serve() {
+    served_exchange = exchange_;
     describe_program();
-    // A target must allow for many inputs itself, and a sanitizer's variables must not be touched.
-    const bool has_sanitizer = &__sanitizer_print_stack_trace != nullptr;
-    if (!is_target() && !has_sanitizer) {
-      dl_iterate_phdr(save_if_counted, this);
+    flush_output();
+    // A target must allow for many inputs itself.
+    if (!is_target() && exchange_->takes_many_inputs) {
+      dl_iterate_phdr(save_if_wanted, this);
     }
     auto* const arguments = static_cast<char**>(std::calloc(arguments_.size(), sizeof(char*)));
-    for (bool is_spent = false;
-         answer(is_spent ? abi::Served::spent : abi::Served::ready) && !is_spent;) {
+    for (abi::Answer state = abi::Answer::ready;;) {
+      const abi::Request request = answer(state);
       std::memcpy(static_cast<void*>(arguments), static_cast<void*>(arguments_.data()),
                   arguments_.size_bytes());
-      run(arguments);
+      if (request == abi::Request::run_and_exit) {
+        on_exit(report_at_exit, this);
+        std::exit(run_program(arguments));
+      }
+      request == abi::Request::mutate ? mutate() : run(arguments);
       report_hits();
-      is_spent = (has_sanitizer && !is_target()) || fileno(stdin) < 0 || fileno(stdout) < 0;
-      if (!is_spent) {
+      if (fileno(stdin) < 0 || fileno(stdout) < 0) {
+        state = abi::Answer::spent;
+      } else {
         reset();
       }
     }
-    _exit(0);
   }
 
 private:
   void describe_program() {
+    exchange_->is_target = &LLVMFuzzerTestOneInput != nullptr;
+    exchange_->has_mutator = is_target() && &LLVMFuzzerCustomMutator != nullptr;
+    // A sanitizer's variables must not be put back.
+    exchange_->takes_many_inputs = is_target() || &__sanitizer_print_stack_trace == nullptr;
     exchange_->blocks = exchange_->word_bytes = 0;
     for (const abi::Counters* each = all_counters; each != nullptr; each = each->next) {
       for (size_t i = 0; i < each->blocks && exchange_->blocks < abi::max_blocks; ++i) {
@@ -147,7 +117,7 @@ private:
     counted_ = all_counters;
   }
 
-  static int save_if_counted(dl_phdr_info* image, size_t /*size*/, void* argument) {
+  static int save_if_wanted(dl_phdr_info* image, size_t /*size*/, void* argument) {
     Server& server = *static_cast<Server*>(argument);
     const std::span headers(image->dlpi_phdr, image->dlpi_phnum);
     uintptr_t read_only_end = 0;
@@ -160,7 +130,8 @@ private:
       const uintptr_t start = image->dlpi_addr + header.p_vaddr;
       const uintptr_t begin = std::max(start, read_only_end);
       const uintptr_t end = start + header.p_memsz;
-      bool is_wanted = *image->dlpi_name == '\0'; // the executable
+      const bool is_executable = *image->dlpi_name == '\0';
+      bool is_wanted = is_executable || is_cxx_library(image->dlpi_name);
       for (const abi::Counters* each = all_counters; each != nullptr; each = each->next) {
         is_wanted = is_wanted || reinterpret_cast<uintptr_t>(each) - start < header.p_memsz;
       }
@@ -173,22 +144,40 @@ private:
     return 0;
   }
 
-  /// Returns whether another input has come.
-  static bool answer(abi::Served state) {
-    return write(abi::socket_descriptor, &state, 1) == 1 &&
-           read(abi::socket_descriptor, &state, 1) == 1;
+  int run_program(char** arguments) const {
+    return is_target()
+               ? feed_standard_input()
+               : __real_main(static_cast<int>(arguments_.size()) - 1, arguments, environment_);
   }
 
   /// The program's own exit handlers are registered later, so they run first.
   [[gnu::noinline]] void run(char** arguments) {
-    const int count = static_cast<int>(arguments_.size()) - 1;
     if (is_target()) {
-      exchange_->status = feed_target(count, arguments);
+      exchange_->status = feed_standard_input();
     } else if (setjmp(ended_) == 0) {
       on_exit(end_run, this);
-      std::exit(run_program(count, arguments, environment_));
+      std::exit(run_program(arguments));
     }
-    (void)std::fflush(nullptr);
+    flush_output();
+  }
+
+  /// On a copy, since LLVMFuzzerMutate needs the shared memory for whatever part it is given.
+  void mutate() const {
+    abi::Exchange::Mutation& mutation = exchange_->mutation;
+    const size_t max_size = mutation.max_size;
+    auto* const data = static_cast<uint8_t*>(std::malloc(max_size));
+    std::memcpy(data, mutation.bytes.data(), mutation.size);
+    const size_t size = LLVMFuzzerCustomMutator(data, mutation.size, max_size, mutation.seed);
+    mutation.size = static_cast<uint32_t>(std::min(size, max_size));
+    std::memcpy(mutation.bytes.data(), data, mutation.size);
+    std::free(data);
+    flush_output();
+  }
+
+  static void report_at_exit(int /*status*/, void* argument) {
+    if (const Server& server = *static_cast<Server*>(argument); getpid() == server.process_) {
+      server.report_hits();
+    }
   }
 
   static void end_run(int status, void* argument) {
@@ -249,14 +238,35 @@ __tacit_add_counters(tacit::abi::Counters* counters) {
   tacit::runtime::all_counters = counters;
 }
 
+/// The search has a libFuzzer of its own, and the program's is not running then.
+extern "C" size_t __wrap_LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size) {
+  using namespace tacit::runtime;
+  if (served_exchange == nullptr) {
+    return &__real_LLVMFuzzerMutate == nullptr ? size
+                                               : __real_LLVMFuzzerMutate(data, size, max_size);
+  }
+  auto& mutation = served_exchange->mutation;
+  mutation.max_size = static_cast<uint32_t>(std::min(max_size, mutation.bytes.size()));
+  mutation.size = static_cast<uint32_t>(std::min<size_t>(size, mutation.max_size));
+  std::memcpy(mutation.bytes.data(), data, mutation.size);
+  answer(tacit::abi::Answer::wants_mutation);
+  std::memcpy(data, mutation.bytes.data(), mutation.size);
+  return mutation.size;
+}
+
 extern "C" int __wrap_main(int argc, char** argv, char** environment) {
   using namespace tacit::runtime;
-  if (is_target() && &LLVMFuzzerInitialize != nullptr) {
-    LLVMFuzzerInitialize(&argc, &argv);
+  const char* role = secure_getenv(tacit::abi::role_variable);
+  if (role == nullptr || getpgrp() != getpid()) {
+    return is_target() && !is_for_libfuzzer(argc, argv) ? run_target(argc, argv)
+                                                        : __real_main(argc, argv, environment);
   }
-  if (secure_getenv(tacit::abi::server_variable) != nullptr && getpgrp() == getpid()) {
+  if (is_target()) {
+    initialize_target(argc, argv);
+  }
+  if (*role == tacit::abi::server_role) {
     Server(argc, argv, environment).serve();
   }
-  return run_program(argc, argv, environment);
+  return is_target() ? feed_standard_input() : __real_main(argc, argv, environment);
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

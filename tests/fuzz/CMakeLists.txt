@@ -7,7 +7,7 @@ target_compile_definitions(fuzz_harness PUBLIC TACIT_SEEDS="${CMAKE_CURRENT_SOUR
 target_link_options(fuzz_harness PUBLIC ${sanitize} -fsanitize=fuzzer)
 if(NOT is_sanitized)
   set(parsers
-    inference/evidence/summary_file.cc instrumenter/driver/compiler_command.cc instrumenter/driver/pattern_forms.cc
+    fuzz/dictionary.cc inference/evidence/summary_file.cc instrumenter/driver/compiler_command.cc instrumenter/driver/pattern_forms.cc
     instrumenter/driver/settings.cc
     spec/expr/parser.cc analysis/profile.cc spec/file/reader.cc trace/csv/cells.cc trace/csv/reader.cc
     trace/daikon/declarations.cc trace/daikon/reader.cc trace/native/decoder.cc base/line_reader.cc
@@ -24,7 +24,7 @@ endif()
 add_library(fuzz_mutation OBJECT mutation.cc)
 
 add_custom_target(fuzzers)
-foreach(name config csv daikon profile spec summary trace)
+foreach(name config csv daikon dictionary profile spec summary trace)
   add_executable(fuzz_${name} fuzz_${name}.cc)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_harness)
   set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -33,6 +33,7 @@ foreach(name config csv daikon profile spec summary trace)
            COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${CMAKE_CURRENT_BINARY_DIR} ${name}
                    -seed=1 -runs=2000 -reload=0)
 endforeach()
+target_link_libraries(fuzz_dictionary PRIVATE fuzz)
 foreach(name profile summary trace)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_mutation)
 endforeach()

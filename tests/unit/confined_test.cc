@@ -65,6 +65,7 @@ TEST_F(Confinement, KnowsWhetherAFileHasChanged) {
   for (const auto& [text, is_unchanged] : {std::pair("cat kept", true),
                                            {"touch new && rm new", true},
                                            {"touch new", false},
+                                           {"touch ../new", false},
                                            {"echo >> kept", false},
                                            {"rm kept", false}}) {
     const Sandbox sandbox(script(text));

@@ -394,7 +394,7 @@ private:
     }
     std::vector<uint32_t> gone;
     for (const auto& [image, told] : outside_) {
-      if (has_exited(told.pid) && !shared_.is_in_use_by(image)) {
+      if ((child_ == 0 || has_exited(told.pid)) && !shared_.is_in_use_by(image)) {
         gone.push_back(image);
       }
     }

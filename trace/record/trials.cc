@@ -36,6 +36,9 @@ public:
   void add(const PointPtr& point, const Block& block) override { next_->add(point, block); }
   [[nodiscard]] Delivery delivery() const override { return next_->delivery(); }
   bool wants(const PointPtr& shared) override { return next_->wants(shared); }
+  [[nodiscard]] bool wants_call(const Frame& frame) const override {
+    return next_->wants_call(frame);
+  }
   std::vector<ObjectWatcher*> watchers(const Point& entry, const ObjectUse& use) override {
     return next_->watchers(entry, use);
   }

@@ -1,0 +1,60 @@
+// Confirms in new processes that an input makes two versions differ, shrinks it, and blames a
+// function.
+#pragma once
+
+#include "compare/engine/comparison.h"
+#include "fuzz/recording.h"
+
+namespace tacit::fuzz {
+
+struct Witness {
+  std::string input;
+  std::string file; ///< where it was kept, if it was
+  Outcome was;
+  Outcome now;
+  compare::Finding finding; ///< of no function if the old program is not instrumented
+  double seconds = 0;       ///< until that cause was first found
+};
+
+/// One input on both versions. The outcomes hold only what did not vary from run to run.
+struct Observation {
+  Outcome was;
+  Outcome now;
+  Channels steady;
+  bool has_steady_ending = true;
+
+  [[nodiscard]] bool differs() const { return has_steady_ending && was != now; }
+};
+
+/// If they seem to differ, both run `repeats` more times. See Search::run for `worker`.
+Observation observe(Search& search, const std::string& input, Channels channels, int repeats,
+                    size_t worker = 0);
+
+class Judge {
+public:
+  Judge(Search& search, Channels channels, bool compares_calls)
+      : search_(search), settings_(search.settings()), channels_(channels),
+        compares_calls_(compares_calls) {}
+
+  void examine(const std::string& input);
+
+  /// One for each function that is blamed.
+  [[nodiscard]] const std::vector<Witness>& witnesses() const { return witnesses_; }
+  /// The inputs on which a version differed from itself.
+  [[nodiscard]] size_t count_unsteady() const { return unsteady_; }
+
+private:
+  [[nodiscard]] bool is_known(const Witness& witness) const;
+  std::optional<Witness> confirm(const std::string& input);
+  [[nodiscard]] bool differs_alike(const Witness& witness, const std::string& input) const;
+  [[nodiscard]] compare::Finding blame(const Witness& witness) const;
+
+  Search& search_;
+  const Settings& settings_;
+  Channels channels_;
+  bool compares_calls_;
+  std::vector<Witness> witnesses_;
+  size_t unsteady_ = 0;
+};
+
+} // namespace tacit::fuzz
