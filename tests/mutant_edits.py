@@ -37,7 +37,9 @@ static void s_fill(struct s_Box *box, int x) {
   for (unsigned i = 0; i < 3u; i += 2, fuel()) s_say(i);
 }
 """
-ONLY_C = "static void s_more(int x) { static int n = 2 * 3; int a[1 + 1] = {x - 1}; s_say(*a + n); }"
+ONLY_C = """
+static void s_more(int x) { static int n = 2 * 3; int a[1 + 1] = {x - 1}; s_say(*a + n); }
+"""
 ONLY_CXX = r"""
 template <class T> constexpr T s_larger(T a, T b) { if (a < b) return b; return a + 0; }
 template <int N> int s_shift(int x) { s_total = 4; { s_total += 1; ++s_total; } return x + N; }

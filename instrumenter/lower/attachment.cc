@@ -6,6 +6,7 @@
 #include "base/compression.h"
 #include "base/text.h"
 #include "instrumenter/lower/guard.h"
+#include "instrumenter/lower/registration.h"
 #include "trace/model/literals.h"
 #include "trace/model/run.h"
 
@@ -13,7 +14,6 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-#include <dlfcn.h>
 #include <set>
 
 namespace tacit::instrumenter {
@@ -64,13 +64,6 @@ Value* describe(Module& module, std::string_view catalogue) {
                     /*is_constant=*/true);
 }
 
-Constant* weak_function(Module& module, StringRef name, FunctionType* type) {
-  if (GlobalValue* known = module.getNamedValue(name)) {
-    return known;
-  }
-  return Function::Create(type, GlobalValue::ExternalWeakLinkage, name, module);
-}
-
 Function* new_function(Module& module, StringRef name) {
   FunctionType* type = FunctionType::get(Type::getVoidTy(module.getContext()), /*isVarArg=*/false);
   Function* function =
@@ -81,66 +74,17 @@ Function* new_function(Module& module, StringRef name) {
   return function;
 }
 
-class ConstructorBuilder {
-public:
-  explicit ConstructorBuilder(Function& function)
-      : module_(*function.getParent()),
-        builder_(BasicBlock::Create(module_.getContext(), "", &function)), end_(new_block()) {
-    IRBuilder<>(end_).CreateRetVoid();
-  }
-
-  void build(ArrayRef<Value*> arguments, bool has_checks) {
-    Type* pointer = builder_.getPtrTy();
-    FunctionType* type = FunctionType::get(pointer, {pointer}, false);
-    const auto attach_with = [&](Value* attach) {
-      builder_.CreateStore(builder_.CreateCall(type, attach, arguments), probes_pointer(module_));
-      builder_.CreateBr(end_);
-    };
-    if (has_checks) {
-      attach_with(module_.getOrInsertFunction(abi::enforce_symbol, type).getCallee());
-      return;
-    }
-    Constant* linked = weak_function(module_, abi::attach_symbol, type);
-    BasicBlock* with_runtime = new_block();
-    BasicBlock* without_runtime = new_block();
-    builder_.CreateCondBr(builder_.CreateIsNotNull(linked), with_runtime, without_runtime);
-    builder_.SetInsertPoint(with_runtime);
-    attach_with(linked);
-    // A plain program has no runtime, so tacit names one that its libraries can load.
-    builder_.SetInsertPoint(without_runtime);
-    Value* path =
-        call_or_give_up("secure_getenv", {builder_.CreateGlobalString(abi::runtime_variable)});
-    Value* library = call_or_give_up("dlopen", {path, builder_.getInt32(RTLD_NOW)});
-    attach_with(
-        call_or_give_up("dlsym", {library, builder_.CreateGlobalString(abi::attach_symbol)}));
-  }
-
-private:
-  BasicBlock* new_block() {
-    return BasicBlock::Create(module_.getContext(), "", builder_.GetInsertBlock()->getParent());
-  }
-
-  Value* require(Value* pointer) {
-    BasicBlock* next = new_block();
-    builder_.CreateCondBr(builder_.CreateIsNotNull(pointer), next, end_);
-    builder_.SetInsertPoint(next);
-    return pointer;
-  }
-
-  Value* call_or_give_up(StringRef name, ArrayRef<Value*> arguments) {
-    SmallVector<Type*> types;
-    for (const Value* argument : arguments) {
-      types.push_back(argument->getType());
-    }
-    FunctionType* type = FunctionType::get(builder_.getPtrTy(), types, /*isVarArg=*/false);
-    Value* callee = require(weak_function(module_, name, type));
-    return require(builder_.CreateCall(type, callee, arguments));
-  }
-
-  Module& module_;
-  IRBuilder<> builder_;
-  BasicBlock* end_;
-};
+void build_constructor(Function& function, ArrayRef<Value*> arguments, bool has_checks) {
+  Module& module = *function.getParent();
+  IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", &function));
+  BasicBlock* end = BasicBlock::Create(module.getContext(), "", &function);
+  IRBuilder<>(end).CreateRetVoid();
+  FunctionType* type = FunctionType::get(builder.getPtrTy(), {builder.getPtrTy()}, false);
+  Value* attach = has_checks ? module.getOrInsertFunction(abi::enforce_symbol, type).getCallee()
+                             : find_in_runtime(builder, abi::attach_symbol, type, end);
+  builder.CreateStore(builder.CreateCall(type, attach, arguments), probes_pointer(module));
+  builder.CreateBr(end);
+}
 
 class LiteralFinder {
 public:
@@ -257,7 +201,7 @@ void add_to_catalogue(const Plan& plan, uint64_t code, ByteWriter& catalogue) {
 void add_attachment(Module& module, std::string_view catalogue, bool has_checks) {
   const std::array arguments{describe(module, catalogue)};
   Function* constructor = new_function(module, "tacit.attach");
-  ConstructorBuilder(*constructor).build(arguments, has_checks);
+  build_constructor(*constructor, arguments, has_checks);
   appendToGlobalCtors(module, constructor, attach_priority);
 
   Function* destructor = new_function(module, "tacit.detach");
