@@ -1,8 +1,9 @@
 """Uses what e2e/review_page.sh has made, as a reviewer would: review_page.py [SEED...]
 
-Each seed adds a long random session in each browser.
+With seeds, each browser has a long random session for each, in place of its short one.
 """
 
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +13,7 @@ from review_browser import BACKSPACE, ENTER, ESCAPE, SELECT_ALL, SHIFT_DOWN
 from review_browser import Chromium, Firefox, Review, until
 from review_random import random_session
 
-REPORTS = ("--violations", "report.json", "--report", "mutants.json")
+INPUTS = ("few", "--violations", "report.json", "--report", "mutants.json")
 
 
 def the_best_lines_are_enough(page, review):
@@ -71,7 +72,7 @@ def edits_are_tested_and_undone(page, review):
     page.press("e", BACKSPACE * len(">= 0"), " 3")
     page.expect("form .invalid", "Column")
     page.press(BACKSPACE * 2, "> -5")
-    page.expect("form .held", "of 60 runs")
+    page.expect("form .held", "of 3 runs")
     page.press(ENTER, "n", "at once", ENTER)
     assert "at once\n  accepted   invariant count > -5" in review.saved()
 
@@ -102,6 +103,15 @@ def errors_go_with_their_causes(page, review):
     review.path.write_bytes(good)
     page.press("c")
     assert review.having("accepted") == [] and page.text("#problems") == ""
+
+    # A note that is refused in two parts comes back whole.
+    review.process.send_signal(signal.SIGSTOP)
+    page.press("n", "one part")
+    page.expect("#saving", "Saving")
+    page.press(", another", ENTER)
+    review.process.kill()
+    page.expect("#problems", "another")
+    assert page.text("#text") == "one part, another"
 
 
 def a_mixed_selection_says_what_it_decides(page, review):
@@ -148,7 +158,7 @@ def searches_find_their_lines(page, review):
 
 
 def a_reload_loses_nothing(page):
-    with Review(page, "many.tacit") as review:
+    with Review(page, "many.tacit", "few") as review:
         page.find("x")
         page.press("rj" * 30)
         page.reload()
@@ -249,7 +259,7 @@ def run_served(page, tests):
     page.resize(1000, 900)
     for test in tests:
         print(type(page).__name__, test.__name__, flush=True)
-        with Review(page, "invariants.tacit", *REPORTS) as review:
+        with Review(page, "invariants.tacit", *INPUTS) as review:
             test(page, review)
 
 
@@ -265,7 +275,7 @@ def main():
     with Firefox() as page:
         run_served(page, review_intent.TESTS)
         for seed in seeds or [2]:
-            random_session(page, seed, 20 if seeds else 2)
+            random_session(page, seed, 20 if seeds else 1)
 
 
 if __name__ == "__main__":

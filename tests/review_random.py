@@ -289,7 +289,7 @@ def random_session(page, seed, rounds):
     violations = list(dict.fromkeys(violations))
     write_small_spec(Review(page, "invariants.tacit").lines(), violations, "small.tacit")
     page.resize(1000, 1500)
-    with Review(page, "small.tacit", "--violations", "report.json") as review:
+    with Review(page, "small.tacit", "few", "--violations", "report.json") as review:
         reviewer = Reviewer(page, review, violations, seed)
         try:
             reviewer.work(rounds)

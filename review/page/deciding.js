@@ -217,6 +217,9 @@ function keepTextOf({request: {action, text}, id, changes}) {
 function stepWasRefused(step, cause) {
   const {key, of, action, text} = step.request;
   const own = taken.find((each) => each.step && each.step.request.key === (of || key));
+  if (!own && !of) {
+    return; // it was withdrawn, as the start of a note is when more has been typed
+  }
   if (own && of && cause === null) {
     own.fate = undefined; // it can be taken back later
   } else if (own && !own.fate) {

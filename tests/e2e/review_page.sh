@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # The review page works in Chromium and Firefox, and its server takes changes only from that page.
+# TACIT_REVIEW_SEEDS="3 4" makes the random sessions long, with those seeds.
 # shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
@@ -10,6 +11,8 @@ EOF
 sed -i 's/  queue_free(q);/  const char *queue_label(void); queue_label();\n&/' simulate.c
 tacit-cc queue.c simulate.c -o simulate
 learn 60 ./simulate
+# Each test starts a server, which is quicker with few traces.
+seq 3 | tacit run -o few -- xargs -n1 ./simulate > /dev/null
 exits 0 tacit infer --all -o all.tacit
 printf 'function queue_label\n  ensures %s\n' "$(grep -o 'return == ".*"' all.tacit)" >> "$spec"
 sed -i '/^function queue_put/a\  requires 64 <= size && size <= 1500' "$spec"
