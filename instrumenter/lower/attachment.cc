@@ -209,6 +209,11 @@ void add_attachment(Module& module, std::string_view catalogue, bool has_checks)
   builder.SetInsertPoint(when_recording(builder.CreateRetVoid()));
   call_runtime(builder, offsetof(abi::Probes, detach), builder.getVoidTy(), arguments);
   appendToGlobalDtors(module, destructor, attach_priority);
+
+  // The files of one program share this pointer, but one of another version must not see the table.
+  GlobalVariable* pointer = probes_pointer(module);
+  pointer->setName(Twine(abi::probes_symbol) + "_" + Twine(abi::version));
+  pointer->setComdat(module.getOrInsertComdat(pointer->getName()));
 }
 
 } // namespace tacit::instrumenter

@@ -19,7 +19,6 @@ GlobalVariable* probes_pointer(Module& module) {
     pointer->setInitializer(ConstantPointerNull::get(type));
     pointer->setLinkage(GlobalValue::WeakAnyLinkage);
     pointer->setVisibility(GlobalValue::HiddenVisibility);
-    pointer->setComdat(module.getOrInsertComdat(abi::probes_symbol));
   }
   return pointer;
 }

@@ -20,7 +20,9 @@ cat > numbered.c <<'EOF'
 #include <dlfcn.h>
 #include <stdlib.h>
 void *__tacit_attach_v0(void *) __attribute__((weak));
+void *__tacit_probes __attribute__((weak, visibility("hidden")));
 __attribute__((constructor)) static void attach(void) {
+  if (__tacit_probes) abort(); // its probes would call into a table that they do not know
   if (!__tacit_attach_v0) dlsym(dlopen(getenv("TACIT_RUNTIME"), RTLD_NOW), "__tacit_attach_v0");
 }
 EOF
