@@ -133,7 +133,8 @@ public:
     for (auto& [index, violation] : violations_) {
       for (size_t i = 0; i < violation.values.size(); ++i) {
         std::string& shown = violation.values[i].second;
-        shown = redactor.redact(shown, bytes_[index][i]);
+        const std::optional<std::string>& text = texts_[index][i];
+        shown = text ? redactor.redact(shown, *text) : redactor.redact_word(shown);
       }
       result.violations.push_back(std::move(violation));
     }
@@ -169,7 +170,7 @@ private:
     Violation& violation = entry->second;
     if (is_new || event.order < violation.order) {
       const Block sample = select_rows(block, {&row, 1});
-      bytes_[line.index] = bytes_behind(line.expr, point, sample);
+      texts_[line.index] = texts_behind(line.expr, point, sample);
       violation = {.line = line.index,
                    .order = event.order,
                    .count = violation.count,
@@ -189,7 +190,7 @@ private:
   Relations relations_{/*with_examples=*/true, /*with_spares=*/checker_.spec_.version == 1};
   std::map<size_t, LineUse> uses_;
   std::map<size_t, Violation> violations_;
-  std::map<size_t, std::vector<std::string>> bytes_; ///< behind the values of each of those
+  std::map<size_t, Texts> texts_; ///< behind the values of each of those
 };
 
 Checker::Checker(const Spec& spec, bool strict)

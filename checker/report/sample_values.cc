@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "spec/expr/printer.h"
 #include "spec/logic/evaluator.h"
+#include "trace/model/redaction.h"
 
 #include <algorithm>
 
@@ -68,19 +69,19 @@ NamedValues values_of(const Expr& line, const Point& point, const Block& sample)
   return values;
 }
 
-std::vector<std::string> bytes_behind(const Expr& line, const Point& point, const Block& sample) {
+Texts texts_behind(const Expr& line, const Point& point, const Block& sample) {
   if (spans_calls(point.kind)) {
-    return point.kind == PointKind::order ? std::vector<std::string>(2)
-                                          : std::vector{sample.columns[1].text(0)};
+    // The names of functions are the program's own.
+    return point.kind == PointKind::order ? Texts{"", ""} : Texts{sample.columns[1].text(0)};
   }
-  std::vector<std::string> bytes;
+  Texts texts;
   for (const Expr& expr : shown_parts(line, sample)) {
-    const size_t index = (expr->op == Op::variable ? expr : expr->operands[0])->column;
-    const Variable& variable = point.variables[index];
-    const Column& column = sample.columns[index];
-    bytes.push_back(variable.is_sequence() ? column.text(0) : print_value(variable, column, 0));
+    const size_t column = (expr->op == Op::variable ? expr : expr->operands[0])->column;
+    texts.push_back(holds_bytes(point.variables[column])
+                        ? std::optional(sample.columns[column].text(0))
+                        : std::nullopt);
   }
-  return bytes;
+  return texts;
 }
 
 std::string print_values(const NamedValues& values) {

@@ -39,8 +39,9 @@ struct Row {
 
   /// `shown` is all or part of the value in that column.
   [[nodiscard]] std::string redact(const std::string& shown, size_t column) const {
-    return redactor->redact(
-        shown, point->variables[column].is_sequence() ? block.columns[column].text(0) : shown);
+    return holds_bytes(point->variables[column])
+               ? redactor->redact(shown, block.columns[column].text(0))
+               : redactor->redact_word(shown);
   }
   [[nodiscard]] std::string value(size_t column) const {
     const Variable& variable = point->variables[column];

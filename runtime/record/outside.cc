@@ -47,7 +47,7 @@ void tell(Fill fill) {
 }
 
 void tell_variable(const char* name, const char* value) {
-  if (value == nullptr || starts_with(name, "TACIT_")) {
+  if (value == nullptr || *value == '\0' || starts_with(name, "TACIT_")) {
     return;
   }
   const std::span text(reinterpret_cast<const uint8_t*>(value),
@@ -98,8 +98,9 @@ void tell_file(long descriptor) {
   }
   tell([&](abi::OutsideHead& head, uint8_t* room) {
     find_path(descriptor, head.source);
-    const long size = starts_with(head.source.data(), session->checkout.data())
-                          ? 0
+    const long size = starts_with(head.source.data(), session->checkout.data()) ? 0
+                      : std::cmp_greater(status.st_size, abi::max_outside_bytes)
+                          ? status.st_size
                           : system_call(SYS_pread64, descriptor, room, abi::max_outside_bytes, 0L);
     head.size = static_cast<uint64_t>(size);
     return size > 0;

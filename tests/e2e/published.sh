@@ -48,6 +48,7 @@ int main(int, char **argv) {
 }
 EOF
 echo 'password walnut77 and more' > ../key
+{ head -c 300000 /dev/zero | tr '\0' x; echo ' walnut78'; } > ../long
 echo 'name public-word' > data
 printf 'tacit 2\nfunction weigh\n  requires text == ""\n' > s.tacit
 # leaks_nothing SOURCE COMMAND: stored traces are read where the variables are not set.
@@ -74,6 +75,7 @@ tacit-c++ -DFACTOR=3 b.cc -o b3
 {
   leaks_nothing 'text from $TOKEN' 'TOKEN=x-almond-8830 $B env'
   leaks_nothing "text from $(realpath ..)/key" '$B file ../key'
+  leaks_nothing "text that may be from $(realpath ..)/long" '$B file ../long'
   leaks_nothing 'text from $PASSED' '$B argument $PASSED'
   leaks_nothing 'public-word' '$B file data'
 }

@@ -15,12 +15,17 @@ using namespace base;
 namespace {
 
 constexpr size_t shortest_secret = 4;
+constexpr size_t max_indexed_bytes = 2 * mebibyte;
 constexpr unsigned filter_bits = 20;
 /// An environment holds many common words, and most of it is never read.
 constexpr size_t inherited_window = 8;
 
 size_t filter_slot(uint64_t key) {
   return (key * 0x9E37'79B9'7F4A'7C15) >> (64 - filter_bits);
+}
+
+std::string label_for(const std::string& source) {
+  return "<text from " + printable(source) + ">";
 }
 
 /// As PATH and HOME do. Reports are full of paths that begin like those.
@@ -57,9 +62,14 @@ uint64_t ExcerptIndex::key_at(std::string_view bytes, size_t at) const {
 }
 
 void ExcerptIndex::add(Excerpt excerpt) {
+  if (excerpt.text.empty() || bytes_ + excerpt.text.size() > max_indexed_bytes) {
+    unseen_source_ = unseen_source_.empty() ? excerpt.source : unseen_source_;
+    return;
+  }
   if (excerpt.text.size() < shortest_secret) {
     return;
   }
+  bytes_ += excerpt.text.size();
   const auto number = static_cast<uint32_t>(excerpts_.size());
   const std::string_view text = excerpts_.emplace_back(std::move(excerpt)).text;
   if (text.size() <= window_) {
@@ -115,17 +125,30 @@ void Redactor::add(const Run& run) {
   }
 }
 
-std::string Redactor::redact(std::string shown, std::string_view bytes) const {
+std::string Redactor::source_of(std::string_view bytes) const {
   const std::vector<ExcerptIndex::Match> matches = index_.matches_in(bytes);
-  const std::string source =
-      matches.empty() ? inherited_source_of(bytes) : index_.excerpts()[matches[0].excerpt].source;
-  return source.empty() ? std::move(shown) : "<text from " + printable(source) + ">";
+  return matches.empty() ? inherited_source_of(bytes)
+                         : index_.excerpts()[matches[0].excerpt].source;
+}
+
+std::string Redactor::redact(std::string shown, std::string_view bytes) const {
+  if (const std::string source = source_of(bytes); !source.empty()) {
+    return label_for(source);
+  }
+  return index_.unseen_source().empty() || bytes.size() < shortest_secret
+             ? std::move(shown)
+             : "<text that may be from " + printable(index_.unseen_source()) + ">";
+}
+
+std::string Redactor::redact_word(std::string word) const {
+  const std::string source = source_of(word);
+  return source.empty() ? std::move(word) : label_for(source);
 }
 
 Run Redactor::redact(Run run) const {
   const bool is_named_by_command = run.name == join(run.command, " ");
   for (size_t i = 1; i < run.command.size(); ++i) {
-    run.command[i] = redact(run.command[i], run.command[i]);
+    run.command[i] = redact_word(run.command[i]);
   }
   run.name = is_named_by_command ? join(run.command, " ") : run.name;
   run.outside = {};

@@ -21,7 +21,10 @@ public:
   /// A match has at least `window` bytes, of at most 8, or is the whole of a shorter excerpt.
   explicit ExcerptIndex(size_t window = usual_window) : window_(window) {}
 
+  /// One without text stands for a source that was too long to look at.
   void add(Excerpt excerpt);
+  /// The first such source, or the first for which the index had no room.
+  [[nodiscard]] const std::string& unseen_source() const { return unseen_source_; }
   [[nodiscard]] const std::vector<Excerpt>& excerpts() const { return excerpts_; }
   [[nodiscard]] std::vector<Match> matches_in(std::string_view bytes) const;
 
@@ -34,11 +37,18 @@ private:
   [[nodiscard]] uint64_t key_at(std::string_view bytes, size_t at) const;
 
   size_t window_;
+  size_t bytes_ = 0;
+  std::string unseen_source_;
   std::vector<Excerpt> excerpts_;
   std::vector<size_t> short_ones_;
   boost::unordered_flat_map<uint64_t, Place> places_; ///< the first of each window
   std::vector<bool> filter_;                          ///< rules out most other windows quickly
 };
+
+/// Whether its values may be text, as those of a buffer of bytes may.
+inline bool holds_bytes(const Variable& variable) {
+  return variable.is_sequence() && (variable.shape == Shape::text || variable.width == 1);
+}
 
 /// The variable of tacit's own environment that shares text with `bytes`, as `$NAME`, or nothing.
 /// A script may have passed it on, so it counts whether or not the program asked for it.
@@ -50,10 +60,14 @@ public:
 
   /// `shown`, unless the `bytes` that it stands for came from outside: "<text from $TOKEN>".
   [[nodiscard]] std::string redact(std::string shown, std::string_view bytes) const;
+  /// For a number or an argument, which is hidden only if it is known to come from outside.
+  [[nodiscard]] std::string redact_word(std::string word) const;
   /// With its arguments redacted, and without its excerpts.
   [[nodiscard]] Run redact(Run run) const;
 
 private:
+  [[nodiscard]] std::string source_of(std::string_view bytes) const;
+
   ExcerptIndex index_;
 };
 

@@ -223,7 +223,7 @@ private:
     outside_.try_emplace(ring.image, Outside{ring.pid})
         .first->second.index->add(
             {source.empty() ? "a file" : source,
-             {data + sizeof head, std::min(head.size, abi::max_outside_bytes)}});
+             {data + sizeof head, head.size > abi::max_outside_bytes ? 0 : head.size}});
     ring.state = RingState::answered;
     tell_writer(ring);
   }

@@ -26,6 +26,9 @@ std::vector<Excerpt> Sightings::excerpts() const {
       }
     }
   }
+  if (index_ != nullptr && !index_->unseen_source().empty()) {
+    parts.push_back({index_->unseen_source(), ""});
+  }
   return parts;
 }
 
