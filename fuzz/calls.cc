@@ -264,7 +264,7 @@ private:
 /// The mismatches of one input that may yet be differences.
 using Candidates = std::map<ValueName, CrossingMatcher::Mismatch>;
 
-std::optional<compare::Example> earliest_of(const Candidates& candidates) {
+std::optional<CallDifference> earliest_of(const Candidates& candidates) {
   const auto first = std::ranges::min_element(candidates, {}, [](const auto& each) {
     return std::pair(each.second.crossing->time, !each.first.second.starts_with(result_root));
   });
@@ -272,12 +272,13 @@ std::optional<compare::Example> earliest_of(const Candidates& candidates) {
     return std::nullopt;
   }
   const auto& [crossing, change] = first->second;
-  return compare::Example{.function = first->first.first,
+  const compare::Example example{.function = first->first.first,
                           .file = crossing->point->file,
                           .line = crossing->point->line,
                           .what = crossing->is_callback() ? "was called back otherwise"
                                                           : "gave another result",
                           .changes = {change}};
+  return CallDifference{example, crossing->is_callback()};
 }
 
 /// Runs one version again on the inputs that have candidates.

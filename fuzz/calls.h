@@ -12,9 +12,14 @@
 
 namespace tacit::fuzz {
 
+struct CallDifference {
+  compare::Example example;
+  bool is_callback = false;
+};
+
 struct CallComparison {
   bool has_values = false;                    ///< whether the two versions had any result in common
-  std::optional<compare::Example> difference; ///< the first
+  std::optional<CallDifference> difference; ///< the first
 };
 
 /// One for each input. Where they differ, both versions run `repeats` more times, and a value that

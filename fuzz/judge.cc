@@ -62,6 +62,22 @@ std::string describe_difference(const Outcome& was, const Outcome& now) {
   return fmt::format("the program wrote {}, where the old one wrote {}", output.now, output.was);
 }
 
+/// Up to the first call that differs, the harness has done the same. So that call got the same
+/// inputs, and is blamed if no function within it is. That does not hold for a callback.
+void add_call(compare::Finding& finding, const CallDifference& call) {
+  const compare::Example& example = call.example;
+  if (!finding.cause.function.empty()) {
+    finding.effect =
+        finding.cause.function == example.function ? std::nullopt : std::optional(example);
+  } else if (!call.is_callback) {
+    finding.cause = example;
+  } else {
+    const compare::Change& change = example.changes[0];
+    finding.ending = fmt::format("{} {}: {} = {}, was {}", printable(example.function),
+                                 example.what, change.name, change.now, change.was);
+  }
+}
+
 } // namespace
 
 Observation observe(Search& search, const std::string& input, Channels channels, int repeats,
@@ -139,19 +155,13 @@ std::optional<Witness> Judge::confirm(const std::string& input) {
   if (!compares_calls_ || !seen.has_steady_ending || !seen.now.ended_well()) {
     return std::nullopt;
   }
-  const std::optional<compare::Example> call =
+  const std::optional<CallDifference> call =
       compare_calls(search_, {input}, repeats_to_confirm)[0].difference;
   if (!call) {
     return std::nullopt;
   }
   witness.finding = blame(witness);
-  if (const std::string& cause = witness.finding.cause.function; cause.empty()) {
-    const compare::Change& change = call->changes[0];
-    witness.finding.ending = fmt::format("{} {}: {} = {}, was {}", printable(call->function),
-                                         call->what, change.name, change.now, change.was);
-  } else if (cause != call->function) {
-    witness.finding.effect = call;
-  }
+  add_call(witness.finding, *call);
   return witness;
 }
 

@@ -12,7 +12,7 @@ signal.signal(signal.SIGUSR1, lambda *_: note('signalled'))
 tcp = socket.create_server(('127.0.0.1', 0))
 os.chdir(sys.argv[1])
 local = socket.socket(socket.AF_UNIX)
-local.bind(os.path.join(os.getcwd(), 's') if len(os.getcwd()) < 100 else 's')
+local.bind(os.path.abspath('s'))
 local.listen()
 print(tcp.getsockname()[1], flush=True)
 while True:
