@@ -110,3 +110,11 @@ echo 'a magic word' > ../inputs/c.txt
 exits 1 tacit compare main --fuzz './p @@' --inputs ../inputs --time 4 -- sh -c '$CC p.c -o p && ./p /dev/null'
 contains out 'p.c:6: weight got the same inputs'
 contains out 'in the new input "magic"'
+
+# A gate that is stopped has not passed.
+git checkout -q p.c && mkdir ../scratch
+TMPDIR=$work/scratch tacit compare main --fuzz './p @@' --inputs ../inputs --time 600 -- sh -c '$CC p.c -o p && ./p /dev/null' > ../out 2>&1 &
+await compgen -G "$work/scratch/*/tallies/*" > /dev/null
+kill -TERM $!
+if wait $!; then fail "it passed: $(cat ../out)"; fi
+contains ../out 'the search was stopped'
