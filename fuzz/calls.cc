@@ -273,11 +273,11 @@ std::optional<CallDifference> earliest_of(const Candidates& candidates) {
   }
   const auto& [crossing, change] = first->second;
   const compare::Example example{.function = first->first.first,
-                          .file = crossing->point->file,
-                          .line = crossing->point->line,
-                          .what = crossing->is_callback() ? "was called back otherwise"
-                                                          : "gave another result",
-                          .changes = {change}};
+                                 .file = crossing->point->file,
+                                 .line = crossing->point->line,
+                                 .what = crossing->is_callback() ? "was called back otherwise"
+                                                                 : "gave another result",
+                                 .changes = {change}};
   return CallDifference{example, crossing->is_callback()};
 }
 

@@ -18,7 +18,7 @@ struct CallDifference {
 };
 
 struct CallComparison {
-  bool has_values = false;                    ///< whether the two versions had any result in common
+  bool has_values = false;                  ///< whether the two versions had any result in common
   std::optional<CallDifference> difference; ///< the first
 };
 

@@ -66,6 +66,9 @@ std::vector<std::string> read_dictionary(const std::filesystem::path& path) {
     }
   }
   std::erase(words, "");
+  if (words.empty()) {
+    throw Error("{}: this dictionary has no words", path.string());
+  }
   return words;
 }
 

@@ -296,7 +296,7 @@ int test_one_input(const uint8_t* data, size_t size) {
 
 } // namespace tacit::cli
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer's name
 extern "C" [[gnu::visibility("default")]] size_t
 LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size, unsigned /*seed*/) {
   try {
@@ -305,6 +305,7 @@ LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size, unsigned /*
     tacit::cli::give_up(error);
   }
 }
+// NOLINTEND(readability-identifier-naming)
 
 int main() {
   using namespace tacit::cli;

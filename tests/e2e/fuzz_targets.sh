@@ -75,3 +75,4 @@ for bad in 'word' '"' '"a\n"' '"\x4"' '"a" # note'; do
   refused 'bad.dict:2: ' "${search[@]}" --dict bad.dict -- ./hashed2
 done
 refused 'absent.dict' "${search[@]}" --dict absent.dict -- ./hashed2
+: > empty.dict && refused 'empty.dict: this dictionary has no words' "${search[@]}" --dict empty.dict -- ./hashed2
