@@ -28,6 +28,9 @@ double worth_without_code(const Candidate& candidate, const Point& point) {
   constexpr double of_inputs = 0.1;
   constexpr double of_one_field = 0.3;
   constexpr double of_an_equation = 2;
+  // An inequality that n rows keep is broken by about one new row in n. Rows that lie exactly on a
+  // line are hardly an accident, even if they are a tenth of the table.
+  constexpr double of_an_equation_in_a_table = 16;
   constexpr double of_a_frame = 4;
   const bool is_of_one_value = candidate.premise == nullptr &&
                                columns_of(candidate.claim).size() == 1 &&
@@ -36,7 +39,7 @@ double worth_without_code(const Candidate& candidate, const Point& point) {
     return of_inputs;
   }
   if (candidate.topic == Topic::equation) {
-    return of_an_equation;
+    return point.kind == PointKind::table ? of_an_equation_in_a_table : of_an_equation;
   }
   if (candidate.topic == Topic::frame && candidate.premise == nullptr) {
     return of_a_frame;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace tacit::inference {
 
@@ -77,12 +78,27 @@ size_t rows_in_line(const Series& x, const Series& y, std::span<const uint32_t> 
   return static_cast<size_t>(off - rows.begin());
 }
 
+struct Bends {
+  std::vector<Premise> premises;
+  size_t rows_in_lines = 0;
+};
+
+/// The rows that have a value, from the least.
+std::vector<uint32_t> rows_along(const Series& x) {
+  std::vector<uint32_t> rows;
+  for (uint32_t row = 0; row < x.values.size(); ++row) {
+    rows.insert(rows.end(), x.values.present[row], row);
+  }
+  std::ranges::stable_sort(rows, {}, [&](uint32_t row) { return x.values.at(row); });
+  return rows;
+}
+
 /// Where `y` leaves a line as `x` grows, or joins one. Code tends to bend at a round number. A
 /// table gives no such hint, so each side ends at its last row: a guess beyond it would often be
 /// broken by a row that was held out, and the budget would then rule out both lines.
-void add_bends(const Series& x, const Series& y, bool is_table, std::vector<uint32_t> rows,
-               std::vector<Premise>& premises) {
+Bends bends_of(const Series& x, const Series& y, bool is_table, std::vector<uint32_t> rows) {
   constexpr size_t least_on_a_side = 6;
+  Bends bends;
   std::erase_if(rows, [&](uint32_t row) { return y.values.present[row] == 0; });
   for (int end = 0; end < 2 && rows.size() >= 2 * least_on_a_side;
        ++end, std::ranges::reverse(rows)) {
@@ -95,19 +111,42 @@ void add_bends(const Series& x, const Series& y, bool is_table, std::vector<uint
       const auto [low, high] =
           std::minmax({x.values.at(rows[count - 1]), x.values.at(rows[count])});
       const auto add = [&](Op op, Wide limit) {
-        premises.push_back({make(op, {x.expr(), x.term->literal(limit)}),
-                            is_table ? Basis::on_outcome : Basis::on_input});
+        bends.premises.push_back({make(op, {x.expr(), x.term->literal(limit)}),
+                                  is_table ? Basis::on_outcome : Basis::on_input});
       };
       const Wide round = roundest_key(low, high - 1, x.type());
       add(Op::less_equal, is_table ? low : round);
       is_table&& high - 1 > low ? add(Op::greater_equal, high) : add(Op::greater, round);
+      bends.rows_in_lines += count;
     }
   }
+  return bends;
 }
 
 bool is_continuous(const Series& series) {
   return series.term->role == Term::Role::plain && series.type() != Type::address &&
          !series.summary.has_set() && !series.has_nan();
+}
+
+/// Either column of a table may be the cause. It is the one that sorts more rows into lines.
+void add_bends(const View& view, const Series& x,
+               std::map<const Series*, std::vector<uint32_t>>& sorted,
+               std::vector<Premise>& premises) {
+  const bool is_table = view.point().kind == PointKind::table;
+  const auto along = [&](const Series& cause, const Series& effect) {
+    std::vector<uint32_t>& rows = sorted[&cause];
+    return bends_of(cause, effect, is_table, rows.empty() ? rows = rows_along(cause) : rows);
+  };
+  for (const Series& y : view.series) {
+    if (&y != &x && is_continuous(y) && (is_table ? &y > &x : !y.is_input) &&
+        are_comparable(x, y)) {
+      const Bends forward = along(x, y);
+      const Bends backward = is_table ? along(y, x) : Bends();
+      std::ranges::copy(
+          (backward.rows_in_lines > forward.rows_in_lines ? backward : forward).premises,
+          std::back_inserter(premises));
+    }
+  }
 }
 
 void add_labels(const View& view, std::vector<Premise>& premises) {
@@ -220,6 +259,7 @@ std::vector<Premise> premises_from_data(const View& view) {
   }
   const Basis on_causes = is_table ? Basis::on_outcome : Basis::on_input;
   size_t axes = 0;
+  std::map<const Series*, std::vector<uint32_t>> sorted;
   for (const Series& x : view.series) {
     const bool is_result = x.term->variable->path.is(result_root);
     const bool is_cause = is_table || x.is_input;
@@ -232,17 +272,7 @@ std::vector<Premise> premises_from_data(const View& view) {
                             is_result ? Source::result : Source::data});
       }
     } else if (is_cause && is_continuous(x) && ++axes <= max_axes) {
-      std::vector<uint32_t> rows;
-      for (uint32_t row = 0; row < x.values.size(); ++row) {
-        rows.insert(rows.end(), x.values.present[row], row);
-      }
-      std::ranges::stable_sort(rows, {}, [&](uint32_t row) { return x.values.at(row); });
-      for (const Series& y : view.series) {
-        if (&y != &x && is_continuous(y) && (is_table ? &y > &x : !y.is_input) &&
-            are_comparable(x, y)) {
-          add_bends(x, y, is_table, rows, premises);
-        }
-      }
+      add_bends(view, x, sorted, premises);
     }
   }
   if (is_table) {

@@ -252,13 +252,15 @@ TEST(Rules, TwoLinesAreEnforcedHoweverOftenTheirRowsRecur) {
     Dice choose(seed);
     const int64_t first = choose(-50, 50);
     const int64_t step = choose(1, 3);
-    const int64_t bend = choose(distinct / 5, distinct - distinct / 5);
+    const int64_t bend = choose(distinct / 8, distinct - distinct / 8);
     const std::array slopes{choose(1, 9), choose(10, 15) * (seed % 2 == 0 ? 1 : -1)};
     const std::array offsets{choose(-90, 90), choose(-90, 90)};
+    const bool is_swapped = seed % 3 == 0;
     const auto row_at = [&](int64_t index, int64_t error) {
       const int64_t x = first + step * index;
       const size_t side = index < bend ? 0 : 1;
-      return Row{cell(x), cell(slopes.at(side) * x + offsets.at(side) + error)};
+      const int64_t y = slopes.at(side) * x + offsets.at(side) + error;
+      return is_swapped ? Row{cell(y), cell(x)} : Row{cell(x), cell(y)};
     };
     Trace trace(
         {"x", "y"}, [&](Dice& dice) { return row_at(dice(0, distinct - 1), 0); }, 3000, 1, seed);
