@@ -150,6 +150,7 @@ struct Module {
   uint64_t array_count;
   const void* anchor; ///< any address in its executable or library
   const Catalogue* catalogue;
+  const struct ObservedModule* observed; ///< only in a build for `tacit compare`
 };
 
 /// Names a recorded call in the whole session, and is positive as a signed number. A call that is

@@ -52,6 +52,13 @@ public:
 
   std::string_view sized() { return bytes(varint()); }
 
+  template <typename Read>
+  void each(Read read) {
+    for (uint64_t left = varint(); left > 0; --left) {
+      read();
+    }
+  }
+
 private:
   [[noreturn, gnu::noinline]] static void ends_early() { throw Error("a record ends early"); }
 

@@ -25,6 +25,15 @@ struct ByteWriter {
     varint(text.size());
     bytes += text;
   }
+
+  /// Their number, and then what `write` makes of each.
+  template <typename Items, typename Write>
+  void each(const Items& items, Write write) {
+    varint(items.size());
+    for (const auto& item : items) {
+      write(item);
+    }
+  }
 };
 
 } // namespace tacit::base

@@ -2,19 +2,21 @@
 """How `tacit compare` judges a project's real commits, and mutants that its tests miss.
 
 The command runs in a shell, in a clone of the checkout. It must build with $CC and $CXX, run the
-tests, and fail if one of them does.
+tests, and fail if one of them does. --shows names a second command, which runs after a plain build
+and prints what public functions show after the tests' inputs: only mutants that change that count.
 """
 
 import argparse
 import json
 import os
+import resource
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Iterator
+from typing import Callable, Iterator
 
 from harness import BIN, PLAIN, Json, print_table
-from mutation import COVERAGE_FLAGS, Mutant, draw_mutants, lines_in_profiles
+from mutation import COVERAGE_FLAGS, Mutant, draw_wider_mutants, lines_in_profiles
 
 Rows = list[tuple[str, object]]
 # A mutant may loop, or write without end.
@@ -45,6 +47,15 @@ class Clone:
             check=False,
         )
         return done.returncode == 0
+
+    def shown(self) -> bytes:
+        return subprocess.run(
+            ["bash", "-c", LIMITED + self.options.shows],
+            cwd=self.tree,
+            env=os.environ | PLAIN,
+            capture_output=True,
+            check=False,
+        ).stdout
 
     def compare(self, base: str) -> Json:
         self.git("clean", "-qdfx")
@@ -102,21 +113,41 @@ class Clone:
         if not self.passes(measuring | {"LLVM_PROFILE_FILE": str(self.work / "%m.profraw")}):
             raise RuntimeError("the command fails without any mutant")
         covered = lines_in_profiles(self.work, self.tree / self.options.program, source)
-        for mutant in draw_mutants(text, covered, self.options.seed):
+        original = self.shown() if self.options.shows else None
+        self.git("clean", "-qdfx")
+        for mutant in draw_wider_mutants(text, covered, self.options.seed):
             source.write_text(mutant.apply(text), encoding="latin-1")
-            if self.passes(PLAIN):
+            if self.passes(PLAIN) and (original is None or self.shown() != original):
                 yield mutant
 
     def mutate(self) -> Rows:
         firsts = []
         for _, mutant in zip(range(self.options.mutants), self.survivors()):
             findings = self.compare("HEAD")["findings"]
-            firsts.append((mutant.function, findings[0]["function"] if findings else None))
+            names = [findings[0]["function"], *findings[0]["edited_data"]] if findings else []
+            firsts.append((mutant.function, names))
             print(mutant, firsts[-1][1], flush=True)
         return [
             ("mutants that the tests miss", len(firsts)),
-            ("reported", sum(first is not None for _, first in firsts)),
-            ("with the mutated function first", sum(own == first for own, first in firsts)),
+            ("reported", sum(bool(names) for _, names in firsts)),
+            ("with the edit named first", sum(own in names for own, names in firsts)),
+        ]
+
+    def costs(self) -> Rows:
+        def seconds(work: Callable[[], object]) -> float:
+            before = resource.getrusage(resource.RUSAGE_CHILDREN)
+            work()
+            after = resource.getrusage(resource.RUSAGE_CHILDREN)
+            return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+        plain = seconds(lambda: self.passes(PLAIN))
+        cold, cached = (seconds(lambda: self.compare("HEAD")) for _ in range(2))
+        kept = sum(each.stat().st_size for each in self.work.glob("cache/*/bases/*"))
+        return [
+            ("CPU time against a plain build and test, cold", f"{cold / plain:.1f}"),
+            ("with the base cached", f"{cached / plain:.1f}"),
+            ("cache for the base, in kB", kept // 1000),
+            ("peak memory, in MiB", resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024),
         ]
 
 
@@ -129,6 +160,8 @@ def main() -> None:
     parser.add_argument("--commits", type=int, default=30)
     parser.add_argument("--mutate", type=Path, help="try mutants of this file, in place of commits")
     parser.add_argument("--program", type=Path, help="the executable that has that file's code")
+    parser.add_argument("--shows", help="prints what a user could see after the tests")
+    parser.add_argument("--costs", action="store_true", help="measure time and space instead")
     parser.add_argument("--mutants", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
@@ -136,7 +169,8 @@ def main() -> None:
         parser.error("--mutate needs --program")
     with tempfile.TemporaryDirectory() as scratch:
         clone = Clone(options, Path(scratch))
-        print_table(["figure", "value"], clone.mutate() if options.mutate else clone.replay())
+        measure = clone.costs if options.costs else clone.mutate if options.mutate else clone.replay
+        print_table(["figure", "value"], measure())
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Draws mutants of a C file, by seed and without tacit."""
 
+import itertools
 import os
 import random
 import re
@@ -108,3 +109,26 @@ def draw_mutants(source: str, covered: dict[int, str], seed: int) -> list[Mutant
                 mutants.append(Mutant(function, line, token.start(), token.end(), text))
     random.Random(seed).shuffle(mutants)
     return mutants
+
+
+POINTER_STORE = re.compile(r"\s*\w+(->\w+)+ = (NULL|[a-z_]\w*(->\w+)*);")
+DEFINITION = re.compile(r"(?:#\s*define\s+|static const [\w ]*?)(\w+)(?:\[\w*\])*\s*[=\s]")
+NUMBER = re.compile(r"(?<![\w.'])\d+(?![\w.'])")
+
+
+def draw_wider_mutants(source: str, covered: dict[int, str], seed: int) -> list[Mutant]:
+    """Those above, stores of fields that are dropped, and numbers in tables and macros, in turns."""
+    stores, numbers = [], []
+    table = ""
+    for line, text in enumerate(source.split("\n"), 1):
+        if line in covered and POINTER_STORE.fullmatch(text):
+            stores.append(Mutant(covered[line], line, 0, len(text), ";"))
+        definition = DEFINITION.match(text)
+        name = definition[1] if definition else table
+        for number in NUMBER.finditer(text, definition.end() if definition else 0) if name else []:
+            numbers.append(Mutant(name, line, *number.span(), str(int(number[0]) + 1)))
+        table = name if not text.startswith("#") and ";" not in text else ""
+    kinds = [draw_mutants(source, covered, seed), stores, numbers]
+    for kind in kinds[1:]:
+        random.Random(seed).shuffle(kind)
+    return [each for turn in itertools.zip_longest(*kinds) for each in turn if each]

@@ -128,7 +128,7 @@ void require_own_clang() {
 void become(std::vector<std::string> words) {
   std::vector<char*> pointers(words.size() + 1);
   std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  execv(pointers[0], pointers.data());
+  execvp(pointers[0], pointers.data());
   throw Error("cannot run {}: {}", words[0], system_error());
 }
 

@@ -27,7 +27,7 @@ install(FILES ${TACIT_LIBRARY_DIR}/cache_stamp.h ${TACIT_LIBRARY_DIR}/tacit-plug
 install(DIRECTORY ${package_folder} DESTINATION lib/cmake)
 install(DIRECTORY runtime/include ${share} DESTINATION . USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs DESTINATION share/doc/tacit)
-install(FILES LICENSE README.md DESTINATION share/doc/tacit)
+install(FILES CHANGELOG.md LICENSE README.md DESTINATION share/doc/tacit)
 install(FILES LICENSE DESTINATION share/doc/tacit RENAME copyright)
 
 set(CPACK_GENERATOR DEB)
@@ -38,7 +38,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "A Clang plugin records a program as its tests run. tacit infers invariants\nfrom that, and checks new runs and new versions against them.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap (>= 0.11), clang-${TACIT_CLANG_VERSION}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "bubblewrap (>= 0.11), ccache, clang-${TACIT_CLANG_VERSION}")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, libclang-rt-${TACIT_CLANG_VERSION}-dev, make")
 include(CPack)

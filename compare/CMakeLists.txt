@@ -1,3 +1,5 @@
 tacit_library(engine PUBLIC spec_match trace)
+tacit_library(observe PUBLIC trace)
+tacit_library(verdict PUBLIC compare_engine compare_observe)
 tacit_library(report PUBLIC compare_engine checker)
-tacit_library(. PUBLIC compare_report)
+tacit_library(. PUBLIC compare_report compare_verdict)

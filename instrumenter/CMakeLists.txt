@@ -10,17 +10,19 @@ foreach(version ${plugin_versions})
   set(plugin tacit-plugin-${version})
   tacit_library(plan SUFFIX _${version} PUBLIC clang_headers_${version} instrumenter_driver trace_model)
   tacit_library(lower SUFFIX _${version} PUBLIC instrumenter_plan_${version})
+  tacit_library(observe SUFFIX _${version} PUBLIC instrumenter_lower_${version})
   tacit_library(enforce SUFFIX _${version} PUBLIC instrumenter_lower_${version} spec_logic spec_match)
   # Clang's own symbols come from the compiler that loads the plugin, so the parts of base that use
   # them are compiled again for it.
   add_library(${plugin} MODULE lowering.cc pipeline.cc plugin.cc ../base/nearest.cc ../base/tokens.cc)
-  target_link_libraries(${plugin} PRIVATE instrumenter_enforce_${version})
+  target_link_libraries(${plugin} PRIVATE instrumenter_enforce_${version} instrumenter_observe_${version})
   set_target_properties(${plugin} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
   add_dependencies(tacit_plugins ${plugin})
   install(TARGETS ${plugin} DESTINATION lib/tacit)
   if(NOT version EQUAL TACIT_CLANG_VERSION)
     set_target_properties(${plugin} instrumenter_plan_${version} instrumenter_lower_${version}
-                          instrumenter_enforce_${version} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+                          instrumenter_enforce_${version} instrumenter_observe_${version}
+                          PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endif()
 endforeach()
 set_source_files_properties(../base/nearest.cc ../base/tokens.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -23,6 +23,7 @@
 #include "instrumenter/lower/runs.h"
 #include "instrumenter/lower/stack_paint.h"
 #include "instrumenter/lower/take_marks.h"
+#include "instrumenter/observe/observation.h"
 #include "instrumenter/plan/planner.h"
 
 #include <clang/AST/Decl.h>
@@ -54,13 +55,15 @@ void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) 
 }
 
 void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings,
-                const CallGraph& graph, Lowering options, ByteWriter& catalogue) {
+                const CallGraph& graph, Lowering options, ByteWriter& catalogue,
+                std::optional<Observation>& observation) {
   // A coroutine's locals outlive the call.
   std::vector<AllocaInst*> painted =
       function.isPresplitCoroutine() ? std::vector<AllocaInst*>() : exposed_variables(function);
   add_probed_locals(marked, painted);
   Instruction* start =
       placeholder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca(), marked);
+  marked.entry = marked.entry != nullptr ? marked.entry : placeholder(start->getNextNode(), marked);
   const bool may_throw =
       options.has_exceptions && !function.doesNotThrow() && !function.isPresplitCoroutine();
   const bool has_arrays =
@@ -68,8 +71,6 @@ void instrument(Function& function, Marked& marked, Planner& planner, const Sett
 
   if (marked.outline->selected) {
     const Plan plan = planner.plan(*marked.outline);
-    marked.entry =
-        marked.entry != nullptr ? marked.entry : placeholder(start->getNextNode(), marked);
     if (options.enforced != nullptr) {
       insert_checks(function, marked, plan, settings, *options.enforced, may_throw);
     } else {
@@ -80,6 +81,9 @@ void instrument(Function& function, Marked& marked, Planner& planner, const Sett
   }
   if (may_throw && has_arrays) {
     route_exceptions(function, {});
+  }
+  if (observation) {
+    observation->hook(function, marked.entry);
   }
   if (marked.outline->run && options.enforced == nullptr) {
     make_calls_runs(function, *marked.outline->run, start, may_throw);
@@ -101,23 +105,34 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
   lower_mutants(module, marks.mutants());
   Planner planner(marks.settings());
   ByteWriter catalogue;
-  const std::string literals = options.enforced == nullptr ? list_literals(module) : "";
+  const std::string literals =
+      options.enforced == nullptr ? marks.settings().has_probes ? list_literals(module) : "" : "";
   const CallGraph graph(module);
   PlainCopies copies;
   BlockCounters counters;
   const bool had_personality = module.getFunction(personality_symbol) != nullptr;
+  MarkedFunctions functions;
   for (Function& function : module) {
-    Marked marked = take_marks(function, marks);
-    if (marked.outline != nullptr) {
-      if (marks.settings().counts_blocks && marked.outline->selected &&
-          !marked.outline->is_coroutine) {
-        counters.add_to(function);
-      }
-      if (marked.outline->selected && options.enforced == nullptr && graph.may_recur(function)) {
-        copies.add(function);
-      }
-      instrument(function, marked, planner, marks.settings(), graph, options, catalogue);
+    if (Marked marked = take_marks(function, marks); marked.outline != nullptr) {
+      functions.emplace_back(&function, std::move(marked));
+    } else {
+      erase_placeholders(marked);
     }
+  }
+  std::optional<Observation> observation;
+  if (marks.settings().observes) {
+    observation.emplace(module, marks, functions);
+  }
+  for (auto& [function, marked] : functions) {
+    if (marks.settings().counts_blocks && marked.outline->selected &&
+        !marked.outline->is_coroutine) {
+      counters.add_to(*function);
+    }
+    if (marked.outline->selected && options.enforced == nullptr && graph.may_recur(*function)) {
+      copies.add(*function);
+    }
+    instrument(*function, marked, planner, marks.settings(), graph, options, catalogue,
+               observation);
     erase_placeholders(marked);
   }
   copies.install();
@@ -126,8 +141,9 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
   if (!had_personality) {
     weaken_personality(module);
   }
-  if (module.getNamedGlobal(abi::probes_symbol) != nullptr) {
-    add_attachment(module, catalogue.bytes + literals, options.enforced != nullptr);
+  if (module.getNamedGlobal(abi::probes_symbol) != nullptr || observation) {
+    add_attachment(module, catalogue.bytes + literals,
+                   observation ? observation->finish() : nullptr, options.enforced != nullptr);
   }
 }
 

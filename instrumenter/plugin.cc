@@ -10,15 +10,19 @@
 #include "instrumenter/driver/target.h"
 #include "instrumenter/enforce/enforced.h"
 #include "instrumenter/lowering.h"
+#include "instrumenter/observe/unused_observers.h"
 #include "instrumenter/pipeline.h"
+#include "instrumenter/plan/naming.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Basic/Version.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/HeaderSearchOptions.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/Module.h>
 
 #include <memory>
@@ -41,7 +45,8 @@ void report(DiagnosticsEngine& diagnostics, DiagnosticsEngine::Level level, Stri
 /// The first pass.
 class Marker : public ASTConsumer {
 public:
-  explicit Marker(std::shared_ptr<Marks> marks) : marks_(std::move(marks)) {}
+  Marker(CompilerInstance& compiler, std::shared_ptr<Marks> marks)
+      : compiler_(compiler), marks_(std::move(marks)) {}
 
   // Code for these functions is generated at once. The others wait for the end of the file, so that
   // constant evaluation sees them as they were written.
@@ -59,6 +64,13 @@ public:
   void HandleTranslationUnit(ASTContext& context) override {
     for_each_function(*context.getTranslationUnitDecl(), marks_->settings(),
                       [this](FunctionDecl& function) { mark(function); });
+    marks_->parsed = &context;
+    if (marks_->settings().observes && !context.getDiagnostics().hasErrorOccurred()) {
+      for (FunctionDecl* function : unused_observers(*marks_)) {
+        function->addAttr(UsedAttr::CreateImplicit(context));
+        compiler_.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(function));
+      }
+    }
   }
 
   // `Type::name` matches a static member. Only here does it show that it was meant for a field.
@@ -86,6 +98,30 @@ private:
     }
   }
 
+  CompilerInstance& compiler_;
+  std::shared_ptr<Marks> marks_;
+};
+
+/// Notes the numbers that __LINE__ gives, so that a message that only moves is no change.
+class LineWatcher : public PPCallbacks {
+public:
+  LineWatcher(const CompilerInstance& compiler, std::shared_ptr<Marks> marks)
+      : compiler_(compiler), marks_(std::move(marks)) {}
+
+  void MacroExpands(const Token& name, const MacroDefinition& /*definition*/, SourceRange /*range*/,
+                    const MacroArgs* /*arguments*/) override {
+    if (name.getIdentifierInfo()->isStr("__LINE__")) {
+      const SourceManager& sources = compiler_.getSourceManager();
+      const SourceLocation end = sources.getExpansionRange(name.getLocation()).getEnd();
+      if (!sources.isInSystemHeader(end)) {
+        marks_->line_numbers[file_of(end, compiler_.getASTContext())].insert(
+            static_cast<int>(sources.getPresumedLineNumber(end)));
+      }
+    }
+  }
+
+private:
+  const CompilerInstance& compiler_;
   std::shared_ptr<Marks> marks_;
 };
 
@@ -164,7 +200,10 @@ protected:
     generation.ClearASTBeforeBackend = 0; // only functions that reach the IR are planned
     run_first([marks, options](llvm::Module& module) { lower(module, *marks, options); },
               generation);
-    return std::make_unique<Marker>(marks);
+    if (settings_.observes) {
+      compiler.getPreprocessor().addPPCallbacks(std::make_unique<LineWatcher>(compiler, marks));
+    }
+    return std::make_unique<Marker>(compiler, marks);
   }
 
 private:

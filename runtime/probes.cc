@@ -8,6 +8,8 @@
 #include "runtime/memory/shadow.h"
 #include "runtime/memory/system.h"
 #include "runtime/mutants.h"
+#include "runtime/observe/calls.h"
+#include "runtime/observe/log.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/catalogues.h"
 #include "runtime/record/lanes.h"
@@ -40,6 +42,9 @@ TACIT_PROBE void array_ends(void* begin, uint64_t bytes) {
 }
 
 TACIT_PROBE void detach(const abi::Module* module) {
+  if (module->observed != nullptr && observation != nullptr) {
+    stop_observing(*module->observed);
+  }
   forget_image(module->anchor);
   remove_catalogue(module->catalogue);
   for (const abi::Array& array : std::span(module->arrays, module->array_count)) {
@@ -78,7 +83,12 @@ const abi::Probes* attach(const abi::Module& module, bool has_checks) {
       start_lanes();
     }
   }
-  if (!watches_memory && (session != nullptr || has_checks) && start_shadow()) {
+  static constinit bool tried_observing = false;
+  if (module.observed != nullptr && !std::exchange(tried_observing, true)) {
+    start_observing();
+  }
+  if (!watches_memory && (session != nullptr || observation != nullptr || has_checks) &&
+      start_shadow()) {
     watches_memory = true;
     start_tracking_heap();
   }
@@ -94,6 +104,9 @@ const abi::Probes* attach(const abi::Module& module, bool has_checks) {
     add_catalogue(module.catalogue);
     for (const abi::Array& array : std::span(module.arrays, module.array_count)) {
       mark_array(array.begin, array.bytes, Region::array);
+    }
+    if (module.observed != nullptr && observation != nullptr) {
+      observe(*module.observed);
     }
     if (has_checks) {
       start_checks();

@@ -1,11 +1,12 @@
+#include "base/confined.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/console.h"
 #include "cli/commands/fuzzing.h"
 #include "cli/installation.h"
-#include "compare/broken_lines.h"
-#include "compare/workshop.h"
+#include "compare/gate.h"
+#include "compare/report/secrets.h"
 #include "fuzz/against.h"
 
 #include <fnmatch.h>
@@ -44,13 +45,11 @@ std::string identity_of_compiler() {
   return identity;
 }
 
-void use_paths_from_root(compare::Report& report, const Workshop& workshop) {
-  const auto shorten = [&](std::string& file) {
-    file = file.empty() ? "" : workshop.relative(fs::absolute(file));
-  };
+void use_paths_from_root(compare::Report& report, const Checkout& checkout) {
+  const auto shorten = [&](std::string& file) { file = checkout.relative(file); };
   const auto shorten_titles = [&](Words& titles) {
     for (std::string& title : titles) {
-      title = workshop.relative(title);
+      title = checkout.relative(title);
     }
   };
   for (Finding& finding : report.comparison.findings) {
@@ -64,22 +63,6 @@ void use_paths_from_root(compare::Report& report, const Workshop& workshop) {
   std::ranges::for_each(report.broken_lines, shorten, &BrokenLine::file);
   shorten_titles(report.comparison.new_runs);
   shorten_titles(report.comparison.removed_runs);
-}
-
-void note_gaps(compare::Report& report) {
-  const Comparison& found = report.comparison;
-  if (found.unsteady_variables > 0) {
-    report.notes.push_back(fmt::format("left out {} that varied between two runs of the base",
-                                       count_of(found.unsteady_variables, "variable")));
-  }
-  if (found.unsteady_outputs > 0) {
-    report.notes.push_back(
-        fmt::format("left out the output of {}, which varied between two runs of the base",
-                    count_of(found.unsteady_outputs, "test")));
-  }
-  if (!found.losses.empty()) {
-    report.notes.push_back("some calls were not compared: " + found.losses[0].cause);
-  }
 }
 
 void seek_new_inputs(const CompareOptions& options, Words command,
@@ -118,6 +101,9 @@ void seek_new_inputs(const CompareOptions& options, Words command,
 }
 
 void run_comparison(const CompareOptions& options, const Words& command, compare::Report& report) {
+  if (!options.fuzzed.empty() && !options.fuzzing.is_unconfined) {
+    require_sandbox();
+  }
   const Repository repository(fs::current_path());
   const BaseCommit base_commit = repository.find_base(options.revision, options.exact);
   report.commit = base_commit.id;
@@ -131,53 +117,37 @@ void run_comparison(const CompareOptions& options, const Words& command, compare
         });
   };
 
+  Checkout checkout(repository, {options.revision, report.commit, command, cache_folder(options),
+                                 fs::canonical("/proc/self/exe").parent_path(),
+                                 library_folder() / "libtacit-runtime.so", identity_of_compiler(),
+                                 options.verbose, note});
+  run_gate(checkout, {!options.fresh, accepts, note}, report);
+
   const std::vector<std::string_view> words = split(trim(options.fuzzed), ' ');
   Words fuzzed(words.begin(), words.end());
   std::erase(fuzzed, "");
-  Workshop workshop(repository,
-                    {command, cache_folder(options), fs::canonical("/proc/self/exe").parent_path(),
-                     library_folder() / "libtacit-runtime.so", identity_of_compiler(),
-                     options.verbose, !options.fresh, fuzzed.empty() ? "" : fuzzed[0], note});
-  const auto [base, again] = workshop.record_base(options.revision, report.commit);
-  const Recording changed = workshop.record_working_tree();
-  const Sources before({base.traces});
-  const Sources repeated({again.traces});
-  const Sources after({changed.traces});
-  report.comparison = compare_traces(before, after, {.again = &repeated, .accepts = accepts});
-  const bool has_begun_to_fail = base.status.succeeded() && !changed.status.succeeded();
-  if (report.comparison.common_functions == 0 ||
-      (report.comparison.pairs == 0 && !has_begun_to_fail)) {
-    throw Error("the two versions ran no instrumented code in a test that both have. The command "
-                "must build with $CC and $CXX, and files that are "
-                "named as tests are not instrumented. Its output is in {}",
-                changed.log.string());
-  }
-  report.broken_lines = find_broken_lines(before, after, report.comparison);
   if (!fuzzed.empty()) {
     const size_t known = report.comparison.findings.size();
-    seek_new_inputs(options, fuzzed, {base.binaries, changed.binaries}, report);
+    seek_new_inputs(options, fuzzed,
+                    {checkout.build_for_fuzzing(Side::before, fuzzed[0]),
+                     checkout.build_for_fuzzing(Side::after, fuzzed[0])},
+                    report);
     for (Finding& each : std::span(report.comparison.findings).subspan(known)) {
       each.is_accepted =
           accepts(each.cause.function.empty() ? exit_status_name : each.cause.function);
     }
   }
-  use_paths_from_root(report, workshop);
-
-  if (has_begun_to_fail && !accepts(exit_status_name)) {
-    report.command_failure =
-        fmt::format("The command {}, and succeeded in the base. Its output is in {}",
-                    changed.status.describe(), changed.log.string());
-  } else if (!base.status.succeeded()) {
-    report.notes.push_back(
-        fmt::format("the command {} in the base, so some tests may not have run; see {}",
-                    base.status.describe(), base.log.string()));
+  Checkout::stop_if_asked();
+  use_paths_from_root(report, checkout);
+  if (checkout.has_other_settings()) {
+    report.notes.emplace_back(
+        "this change edits tacit.conf, and both versions were built with the new one");
   }
-  for (const std::string& path : workshop.empty_submodules()) {
+  for (const std::string& path : checkout.empty_submodules()) {
     report.notes.push_back(
         fmt::format("the submodule {} is empty; 'git submodule update --init --recursive' fills it",
                     printable(path)));
   }
-  note_gaps(report);
 }
 
 } // namespace
@@ -193,6 +163,7 @@ int compare_command(const CompareOptions& options, const Words& command) {
     report.error = error.what();
     note("error: " + report.error);
   }
+  hide_secrets(report);
   write_output(options.format == "json"       ? print_report_as_json(report)
                : options.format == "sarif"    ? print_report_as_sarif(report)
                : options.format == "markdown" ? print_report_as_markdown(report, options.verbose)

@@ -151,7 +151,7 @@ private:
         ->add_option("--cache", compare_.cache,
                      "Where to build, and to keep recordings (default: ~/.cache/tacit)")
         ->type_name("FOLDER");
-    compare->add_flag("--fresh", compare_.fresh, "Record the base again");
+    compare->add_flag("--fresh", compare_.fresh, "Run the base, though a digest of it is stored");
     compare->add_flag("-v,--verbose", compare_.verbose,
                       "Show the command's output, and every finding in full");
     CLI::Option* fuzz =

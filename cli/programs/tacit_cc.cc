@@ -1,4 +1,5 @@
 // tacit-cc and tacit-c++: Clang, with the plugin and the runtime added.
+#include "abi/checkout.h"
 #include "base/error.h"
 #include "cli/help/compiler_help.h"
 #include "cli/installation.h"
@@ -64,6 +65,13 @@ int compile(Words arguments) {
   std::ranges::copy(instrumenting_arguments(command, toolchain.plugin), std::back_inserter(words));
   if (arguments == Words{"--version"}) {
     return print_version(words);
+  }
+  if (const char* objects = std::getenv(abi::objects_variable);
+      objects != nullptr && command.request.source && command.request.link == Link::nothing) {
+    setenv("CCACHE_DIR", objects, /*replace=*/1);
+    // Both versions have their files at one path, perhaps with one inode, size and time.
+    setenv("CCACHE_NOINODECACHE", "1", /*replace=*/1);
+    words.insert(words.begin(), "ccache");
   }
   become(words);
 }

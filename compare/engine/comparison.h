@@ -21,11 +21,13 @@ struct Finding {
   Example cause; ///< of no function if only the way that a run ended differs
   std::optional<bool> is_edited;
   bool is_accepted = false;
-  std::vector<std::string> runs;     ///< the example's is first
-  std::vector<std::string> spread;   ///< the other functions whose results changed
-  std::optional<Example> effect;     ///< what got out, in the example's run
-  std::string ending;                ///< "exited with 1, and used to have exited with 0"
-  std::vector<std::string> suspects; ///< if it is not edited, the edited functions that ran there
+  bool is_crash = false;                ///< or a hang, which no acceptance covers
+  std::vector<std::string> runs;        ///< the example's is first
+  std::vector<std::string> spread;      ///< the other functions whose results changed
+  std::optional<Example> effect;        ///< what got out, in the example's run
+  std::string ending;                   ///< "exited with 1, and used to have exited with 0"
+  std::vector<std::string> suspects;    ///< the other edited functions that ran there
+  std::vector<std::string> edited_data; ///< the tables, constants and fields that it uses
 };
 
 /// A function that is new or edited.

@@ -200,6 +200,7 @@ void describe_way(const Call& old, const Call& now, const Noise& noise, Example&
 void describe_result(const Call& old, const Call& now, const Noise& noise, bool only_visible,
                      Example& example) {
   example.what = "gave another result";
+  example.is_result = true;
   if (ending_of(old) != ending_of(now)) {
     example.what = fmt::format("{}, where it used to have {}", ending_of(now), ending_of(old));
   } else if (now.exit.point != nullptr) {

@@ -19,6 +19,8 @@ struct Example {
   std::vector<Change> changes;
   std::vector<std::pair<std::string, std::string>> inputs;
   uint64_t call = 0;
+  bool has_same_inputs = true;
+  bool is_result = false; ///< what differs is more than the calls that it made
 };
 
 /// One for each difference.

@@ -45,6 +45,7 @@ json::object json_of(const Finding& finding, const Report& report) {
                  {"runs", array_of(finding.runs)},
                  {"spread", array_of(finding.spread)},
                  {"suspects", array_of(finding.suspects)},
+                 {"edited_data", array_of(finding.edited_data)},
                  {"effect", finding.effect ? json::value(json_of(*finding.effect)) : nullptr},
                  {"ending", finding.ending}});
   return result;
@@ -66,18 +67,21 @@ std::string print_report_as_json(const Report& report) {
   for (const BrokenLine& each : report.broken_lines) {
     broken.push_back(json::object{{"file", each.file}, {"line", each.line}, {"text", each.text}});
   }
-  return json_text(
-      json::object{{"version", 1},
-                   {"outcome", json::object{{"status", report.status()},
-                                            {"reason", report.error + report.command_failure}}},
-                   {"base", json::object{{"name", report.base}, {"commit", report.commit}}},
-                   {"compared", report.comparison.pairs},
-                   {"findings", std::move(findings)},
-                   {"broken_lines", std::move(broken)},
-                   {"untested", std::move(untested)},
-                   {"new_tests", array_of(report.comparison.new_runs)},
-                   {"removed_tests", array_of(report.comparison.removed_runs)},
-                   {"notes", array_of(report.notes)}});
+  return json_text(json::object{
+      {"version", 1},
+      {"outcome",
+       json::object{{"status", report.status()},
+                    {"reason", report.error + report.command_failure + report.unseen_edits}}},
+      {"base", json::object{{"name", report.base}, {"commit", report.commit}}},
+      {"compared", report.comparison.pairs},
+      {"findings", std::move(findings)},
+      {"broken_lines", std::move(broken)},
+      {"untested", std::move(untested)},
+      {"new_tests", array_of(report.comparison.new_runs)},
+      {"removed_tests", array_of(report.comparison.removed_runs)},
+      {"product_files", array_of(report.product_files)},
+      {"test_files", array_of(report.test_files)},
+      {"notes", array_of(report.notes)}});
 }
 
 std::string print_report_as_sarif(const Report& report) {
@@ -92,7 +96,7 @@ std::string print_report_as_sarif(const Report& report) {
                  "See whether it was meant to hold."},
                 {"untested-change", "No test shows what the change does to this function.",
                  "Write a test that does."}},
-      .failure = report.error};
+      .failure = report.status() == 2 ? report.error + report.unseen_edits : ""};
   for (const Finding& finding : report.comparison.findings) {
     log.results.push_back({finding.reach == Reach::outward ? "outward-change" : "inner-change",
                            report.fails_on(finding) ? "error" : "note",

@@ -22,9 +22,15 @@ struct Report {
   bool fails_on_inner = false;
   std::string error; ///< why nothing could be compared, if so
   Comparison comparison;
-  std::string command_failure; ///< if the command has begun to fail
+  std::string command_failure; ///< if the command has begun to fail, or tests have stopped running
+  std::string unseen_edits;    ///< if the effects of some could not be compared
   std::vector<BrokenLine> broken_lines;
   std::vector<std::string> notes;
+  std::vector<std::string> product_files;
+  std::vector<std::string> test_files;
+  /// What the tests read that is no part of the checkout, and so may be secret.
+  std::set<std::filesystem::path> outside_files;
+  bool excludes_variables = false;
 
   [[nodiscard]] bool fails_on(const Finding& finding) const {
     return !finding.is_accepted && (fails_on_inner || finding.reach == Reach::outward);

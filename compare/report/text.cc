@@ -59,6 +59,10 @@ std::string print_in_brief(const Finding& finding) {
                      count_of(finding.runs.size(), "run"));
 }
 
+std::string line_if_any(const std::string& text) {
+  return text.empty() ? "" : text + "\n";
+}
+
 struct Section {
   std::string title;
   std::string body;
@@ -75,8 +79,8 @@ public:
     };
     const bool has_outward = std::ranges::any_of(found_.findings, reaches_out);
     std::vector<Section> all{
-        {"", findings(reaches_out, 2) +
-                 (report_.command_failure.empty() ? "" : report_.command_failure + "\n")},
+        {"", findings(reaches_out, 2) + line_if_any(report_.command_failure) +
+                 line_if_any(report_.unseen_edits)},
         {"Inner changes, which nothing outside could see",
          findings([&](const Finding& each) { return !each.is_accepted && !reaches_out(each); },
                   has_outward ? 0 : 1)},
@@ -90,7 +94,8 @@ public:
                                  [](const Untested& each) {
                                    return location_of(each.file, each.line) + describe(each) + "\n";
                                  })},
-        {"", runs("new", found_.new_runs) + runs("removed", found_.removed_runs) + notes()}};
+        {"",
+         runs("new", found_.new_runs) + runs("removed", found_.removed_runs) + roles() + notes()}};
     std::erase_if(all, [](const Section& each) { return each.body.empty(); });
     return all;
   }
@@ -107,7 +112,7 @@ public:
   [[nodiscard]] std::string advice() const {
     const auto first =
         std::ranges::find_if(found_.findings, std::bind_front(&Report::fails_on, &report_));
-    if (first == found_.findings.end()) {
+    if (first == found_.findings.end() || first->is_crash) {
       return "";
     }
     return fmt::format(
@@ -150,8 +155,17 @@ private:
                              list_of(titles, ", ", verbose_ ? SIZE_MAX : line_width));
   }
 
+  [[nodiscard]] std::string roles() const {
+    return !verbose_ ? ""
+                     : fmt::format("taken for the product: {}\ntaken for tests: {}\n",
+                                   list_of(report_.product_files, ", ", SIZE_MAX),
+                                   list_of(report_.test_files, ", ", SIZE_MAX));
+  }
+
   [[nodiscard]] std::string notes() const {
-    return lines(report_.notes, [](const std::string& note) { return "note: " + note + "\n"; });
+    return lines(
+        report_.notes, [](const std::string& note) { return "note: " + note + "\n"; },
+        report_.notes.size());
   }
 
   const Report& report_;
@@ -165,13 +179,15 @@ int Report::status() const {
   const bool has_changed =
       !command_failure.empty() ||
       std::ranges::any_of(comparison.findings, std::bind_front(&Report::fails_on, this));
-  return !error.empty() ? 2 : has_changed ? 1 : 0;
+  return !error.empty() ? 2 : has_changed ? 1 : !unseen_edits.empty() ? 2 : 0;
 }
 
 std::string print_claim(const Finding& finding) {
   return finding.cause.function.empty()
              ? finding.ending
-             : finding.cause.function + " got the same inputs and " + finding.cause.what;
+             : finding.cause.function +
+                   (finding.cause.has_same_inputs ? " got the same inputs and " : " ") +
+                   finding.cause.what;
 }
 
 std::string print_details(const Finding& finding) {
@@ -186,6 +202,12 @@ std::string print_details(const Finding& finding) {
   lines.push_back("in " + print_runs(finding));
   if (finding.is_edited == true) {
     lines.emplace_back("this change edited it");
+    lines.push_back(finding.suspects.empty() ? ""
+                                             : "other edited code that ran there: " +
+                                                   list_of(finding.suspects, ", ", line_width / 2));
+  } else if (!finding.edited_data.empty()) {
+    lines.push_back(fmt::format("this change edited {}, which it uses",
+                                list_of(finding.edited_data, ", ", line_width / 2)));
   } else if (!finding.suspects.empty() && (finding.is_edited || cause.function.empty())) {
     lines.push_back(fmt::format("{}new or edited code that ran there: {}",
                                 cause.function.empty() ? "" : "this change did not edit it; ",
@@ -199,10 +221,13 @@ std::string print_details(const Finding& finding) {
   if (const std::optional<Example>& effect = finding.effect;
       effect && effect->call == cause.call && effect->function == cause.function) {
     lines.emplace_back("it was called from outside, where that can be seen");
+  } else if (effect && effect->function.empty()) {
+    lines.push_back(effect->changes.empty() ? "" : "the test showed it: " + print_changes(*effect));
   } else if (effect) {
-    lines.push_back(fmt::format("it got out through {}: {}", effect->function,
-                                effect->changes.empty() ? "it " + effect->what
-                                                        : print_changes(*effect, line_width / 2)));
+    lines.push_back(fmt::format(
+        "it {} {}: {}", finding.reach == Reach::outward ? "got out through" : "showed in",
+        effect->function,
+        effect->changes.empty() ? "it " + effect->what : print_changes(*effect, line_width / 2)));
   }
   lines.push_back(cause.function.empty() ? "" : finding.ending);
   std::erase(lines, "");
@@ -232,9 +257,10 @@ std::string print_report_as_markdown(const Report& report, bool verbose) {
     return "### tacit could not compare\n\n" + checker::fenced(report.error + "\n", "text");
   }
   const Composer composer(report, verbose);
-  std::string text =
-      fmt::format("### tacit: {}\n\n{}\n",
-                  report.status() == 0 ? "nothing fails" : "behaviour changed", composer.verdict());
+  std::string text = fmt::format(
+      "### tacit: {}\n\n{}\n",
+      std::array{"nothing fails", "behaviour changed", "not all was compared"}[report.status()],
+      composer.verdict());
   for (const auto& [title, body] : composer.sections()) {
     text += (title.empty() ? "\n" : "\n**" + title + "**\n\n") + checker::fenced(body, "text");
   }

@@ -55,11 +55,7 @@ void add_settings_for_tests(CompilerCommand& command) {
   for (const char* name : {"UnityDefaultTestRun", "LLVMFuzzerTestOneInput"}) {
     command.settings.push_back(fmt::format("run-function={}", name));
   }
-  if (std::ranges::any_of(command.settings, [](const std::string& each) {
-        return each.starts_with("include-file=");
-      })) {
-    return;
-  }
+  command.settings.push_back("tests-in=" + command.project.string());
   std::string root;
   for (const char c : command.project.string()) {
     root += std::string_view("*?[\\").find(c) == std::string_view::npos ? std::string{c}
@@ -69,9 +65,21 @@ void add_settings_for_tests(CompilerCommand& command) {
        {"[Tt]est", "[Tt]ests", "[Tt]esting", "testsuite", "unittest*", "test[-_.]*", "tests[-_.]*",
         "*[-_.]test.*", "*[-_.]tests.*", "*[-_]unittest.*", "*Test.*", "*Tests.*", "conftest.*",
         "CMakeFiles", "meson-private"}) {
-    command.settings.push_back(fmt::format("exclude-file={}/{}", root, name));
-    command.settings.push_back(fmt::format("exclude-file={}/*/{}", root, name));
+    command.settings.push_back(fmt::format("test-file={}/{}", root, name));
+    command.settings.push_back(fmt::format("test-file={}/*/{}", root, name));
   }
+}
+
+/// tacit_gtest.h declares the namespace `testing`, which other files may use as a name of their
+/// own.
+bool may_have_gtest(const fs::path& source) {
+  std::error_code ignored;
+  return is_one_of(source.extension().string(), ".cc .cpp .cxx .c++ .C") &&
+         fs::is_regular_file(source, ignored) &&
+         std::ranges::any_of(std::array{"TEST(", "TEST_", "_TEST", "gtest", "gmock"},
+                             [text = read_file(source)](const char* word) {
+                               return text.find(word) != std::string::npos;
+                             });
 }
 
 void read_settings(const Words& own_flags, const fs::path& directory, CompilerCommand& command) {
@@ -101,12 +109,17 @@ void read_settings(const Words& own_flags, const fs::path& directory, CompilerCo
   if (!command.project.empty()) {
     add_settings_for_tests(command);
   }
+  if (const char* how = std::getenv(abi::observe_variable)) {
+    command.settings.push_back(fmt::format("observe={}", how));
+  }
   if (std::getenv(abi::fuzz_variable) != nullptr) {
     command.settings.emplace_back("fuzz");
   }
   Settings all;
   std::ranges::for_each(command.settings, std::bind_front(&Settings::apply, &all));
   command.is_for_fuzzing = all.counts_blocks;
+  command.may_have_gtest =
+      !command.project.empty() && request.source && may_have_gtest(directory / *request.source);
 }
 
 /// Changes whenever the plugin, the settings or the spec do.
@@ -129,9 +142,7 @@ Words compiling_arguments(const CompilerCommand& command, const fs::path& plugin
       std::ranges::any_of(request.forced_includes, [](const std::string& header) {
         return header.ends_with("tacit_gtest.h");
       });
-  const bool is_implied =
-      !is_forced && !command.project.empty() &&
-      is_one_of(request.source.value_or("").extension().string(), ".cc .cpp .cxx .c++ .C");
+  const bool is_implied = !is_forced && command.may_have_gtest;
   if (is_forced || is_implied) {
     added.emplace_back("-D__TACIT_GTEST_FORCED__=1"); // perhaps on a file that has no tests
   }

@@ -16,6 +16,7 @@ struct CompilerCommand {
   std::filesystem::path config;       ///< empty if there is none
   std::filesystem::path spec;         ///< to enforce, if any
   std::filesystem::path project;      ///< see the setting tests-in
+  bool may_have_gtest = false;
   bool is_for_fuzzing = false;
   ClangRequest request;
 };

@@ -27,7 +27,7 @@ namespace fs = std::filesystem;
 constexpr unsigned deepest = 8;
 constexpr unsigned most_elements = 16384;
 
-constexpr std::array<std::pair<std::string_view, Settings::Patterns Settings::*>, 8> pattern_lists{{
+constexpr std::array<std::pair<std::string_view, Settings::Patterns Settings::*>, 9> pattern_lists{{
     {"include-file", &Settings::include_files},
     {"exclude-file", &Settings::exclude_files},
     {"include-function", &Settings::include_functions},
@@ -36,6 +36,7 @@ constexpr std::array<std::pair<std::string_view, Settings::Patterns Settings::*>
     {"system-header", &Settings::system_headers},
     {"loops", &Settings::loops},
     {"run-function", &Settings::run_functions},
+    {"test-file", &Settings::test_files},
 }};
 
 constexpr auto setting_help = std::to_array<SettingHelp>({
@@ -49,6 +50,7 @@ constexpr auto setting_help = std::to_array<SettingHelp>({
     {"loops", "GLOB", "Record at the loop heads of these functions; with no value, of all"},
     {"run-function", "GLOB", "Make each call of these functions a run of its own"},
     {"tests-in", "FOLDER", "Leave out what is named as a test in there, and make each test a run"},
+    {"test-file", "GLOB", "These files or folders are tests too"},
     {"depth", "N", "Follow this many pointers (default: 2)"},
     {"max-elements", "N", "Record the elements of sequences up to this long (default: 256)"},
     {"fuzz", "yes|no", "Build for tacit fuzz; with no value, yes"},
@@ -140,8 +142,9 @@ std::optional<fs::path> search_upward(fs::path folder) {
   }
 }
 
-/// Of a well-known test framework, by the names that its own distribution gives its files.
-bool is_part_of_framework(const std::string& path) {
+} // namespace
+
+bool is_test_framework(const std::string& path) {
   static const Settings::Patterns patterns{"unity/src/unity*",
                                            "unity/unity*.[ch]",
                                            "test*/unity*.[ch]",
@@ -169,8 +172,6 @@ bool is_part_of_framework(const std::string& path) {
   return matches_path(patterns, path);
 }
 
-} // namespace
-
 void Settings::apply(std::string_view setting) {
   const size_t equals = setting.find('=');
   const std::string_view name = setting.substr(0, equals);
@@ -188,12 +189,16 @@ void Settings::apply(std::string_view setting) {
     }
     enforce = value;
   } else if (name == "tests-in") {
-    if (value.empty()) { // the driver turns it into other settings
+    if (value.empty()) { // the driver adds the settings that it stands for
       throw Error("tests-in takes the project's folder, as in tests-in=.");
     }
+    project = value;
   } else if (name == "fuzz" || name == "mutants") {
     (name == "fuzz" ? counts_blocks : has_mutants) =
         value.empty() || parse_choice(name, value, "yes", "no");
+  } else if (name == "observe") {
+    observes = true;
+    has_probes = parse_choice(name, value, "with-probes", "alone");
   } else if (name == "on-violation") {
     goes_on = parse_choice(name, value, "continue", "abort");
   } else if (name == "enforce-sequences") {
@@ -212,7 +217,19 @@ void Settings::apply(std::string_view setting) {
 bool Settings::selects_file(const std::string& path) const {
   const bool is_asked_for = matches_path(include_files, path) || matches_path(system_headers, path);
   return (is_asked_for || include_files.empty()) && !matches_path(exclude_files, path) &&
-         (is_asked_for || !is_part_of_framework(path));
+         (is_asked_for || !is_test_framework(path)) &&
+         (matches_path(include_files, path) || !matches_path(test_files, path));
+}
+
+bool Settings::observes_file(const std::string& path) const {
+  return selects_file(path) || (matches_path(test_files, path) && !is_test_framework(path));
+}
+
+bool Settings::excludes_field(const std::string& name) const {
+  return std::ranges::any_of(exclude_variables, [&](std::string_view pattern) {
+    const std::string path = with_dots(std::string(split_variable_pattern(pattern).path));
+    return matches_name({path.substr(path.rfind('.') + 1)}, name);
+  });
 }
 
 bool Settings::selects_function(const std::string& name) const {
@@ -245,7 +262,8 @@ void check_setting(std::string_view setting, const fs::path& folder) {
        {alone.include_functions, alone.exclude_functions, alone.loops, alone.run_functions}) {
     std::ranges::for_each(patterns, check_function_pattern);
   }
-  for (const auto& patterns : {alone.include_files, alone.exclude_files, alone.system_headers}) {
+  for (const auto& patterns :
+       {alone.include_files, alone.exclude_files, alone.system_headers, alone.test_files}) {
     for (const std::string& pattern : patterns) {
       check_file_pattern(pattern, folder);
     }

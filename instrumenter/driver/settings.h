@@ -21,8 +21,9 @@ struct Settings {
   Patterns exclude_functions;
   Patterns exclude_variables;
   Patterns system_headers;
-  Patterns loops;          ///< functions whose loop heads are points
-  Patterns run_functions;  ///< each of whose calls is a run
+  Patterns loops;         ///< functions whose loop heads are points
+  Patterns run_functions; ///< each of whose calls is a run
+  Patterns test_files;
   Patterns system_folders; ///< the compiler's own; not a setting of the user's
   unsigned depth = 2;      ///< pointers followed from a parameter or a global
   unsigned max_elements = 256;
@@ -31,14 +32,22 @@ struct Settings {
   bool goes_on = false;       ///< after such a check fails
   bool counts_blocks = false; ///< for `tacit fuzz`
   bool has_mutants = false;
+  // `tacit compare` sets these.
+  std::filesystem::path project;
+  bool observes = false;
+  bool has_probes = true;
 
   /// `setting` is NAME=VALUE. Throws an Error that says what is wrong, but not where.
   void apply(std::string_view setting);
 
   [[nodiscard]] bool selects_file(const std::string& path) const;
+  /// Tests too, since their functions may be callbacks.
+  [[nodiscard]] bool observes_file(const std::string& path) const;
   [[nodiscard]] bool selects_function(const std::string& name) const;
   /// A variable is left out with all that is reached through it.
   [[nodiscard]] bool selects_variable(const trace::Path& path, const std::string& function) const;
+  /// Whether a pattern ends with a field of that name.
+  [[nodiscard]] bool excludes_field(const std::string& name) const;
   /// Whether a pattern spells out this `Type::member`.
   [[nodiscard]] bool excludes_by_scope(const std::string& member) const;
 };
@@ -53,6 +62,9 @@ struct SettingHelp {
   std::string_view meaning;
 };
 std::span<const SettingHelp> all_settings();
+
+/// Whether it is a file of a well-known one, by the names that its own distribution uses.
+bool is_test_framework(const std::string& path);
 
 /// A pattern matches a whole path, the end of one, or a folder on it.
 bool matches_path(const Settings::Patterns& patterns, const std::string& path);

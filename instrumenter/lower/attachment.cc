@@ -28,23 +28,15 @@ using namespace llvm;
 /// After the sanitizers' constructors, and before any of the program's.
 constexpr int attach_priority = 2;
 
-Constant* describe_functions(Module& module, std::string_view catalogue) {
-  const std::string bytes = compress(catalogue);
-  ByteWriter out;
-  out.fixed(abi::Catalogue{hash_text(bytes) | 1U, bytes.size()});
-  return add_global(
-      module,
-      ConstantDataArray::getString(module.getContext(), out.bytes + bytes, /*AddNull=*/false),
-      /*is_constant=*/true);
-}
-
 /// An abi::Module.
-Value* describe(Module& module, std::string_view catalogue) {
+Value* describe(Module& module, std::string_view catalogue, Constant* observed) {
   IRBuilder<> builder(module.getContext());
   StructType* entry = StructType::get(builder.getPtrTy(), builder.getInt64Ty());
   std::vector<Constant*> arrays;
   for (GlobalVariable& global : module.globals()) {
-    const bool is_own = global.hasExternalLinkage() || global.hasInternalLinkage();
+    // A comparison must not read past a literal, since other things follow it in each version.
+    const bool is_own = global.hasExternalLinkage() || global.hasInternalLinkage() ||
+                        (observed != nullptr && global.getName().starts_with(".str"));
     if (is_own && global.hasInitializer() && global.getValueType()->isArrayTy() &&
         !global.isThreadLocal() && !global.hasSection() && !global.getName().starts_with("_ZT") &&
         global.getAddressSpace() == 0) {
@@ -57,11 +49,13 @@ Value* describe(Module& module, std::string_view catalogue) {
   Constant* contents = ConstantArray::get(ArrayType::get(entry, arrays.size()), arrays);
   auto* table = new GlobalVariable(module, contents->getType(), /*isConstant=*/true,
                                    GlobalValue::PrivateLinkage, contents, "tacit.arrays");
-  return add_global(module,
-                    ConstantStruct::getAnon(
-                        {builder.getInt64(abi::version), table, builder.getInt64(arrays.size()),
-                         probes_pointer(module), describe_functions(module, catalogue)}),
-                    /*is_constant=*/true);
+  return add_global(
+      module,
+      ConstantStruct::getAnon(
+          {builder.getInt64(abi::version), table, builder.getInt64(arrays.size()),
+           probes_pointer(module), add_catalogue(module, catalogue),
+           observed != nullptr ? observed : ConstantPointerNull::get(builder.getPtrTy())}),
+      /*is_constant=*/true);
 }
 
 Function* new_function(Module& module, StringRef name) {
@@ -165,6 +159,16 @@ std::string list_literals(const Module& module) {
   return std::move(entry.bytes);
 }
 
+Constant* add_catalogue(Module& module, std::string_view contents) {
+  const std::string bytes = compress(contents);
+  ByteWriter out;
+  out.fixed(abi::Catalogue{hash_text(bytes) | 1U, bytes.size()});
+  return add_global(
+      module,
+      ConstantDataArray::getString(module.getContext(), out.bytes + bytes, /*AddNull=*/false),
+      /*is_constant=*/true);
+}
+
 void add_to_catalogue(const Plan& plan, uint64_t code, ByteWriter& catalogue) {
   const auto add = [&](const std::string& file, const std::string& signature, size_t exits) {
     catalogue.sized(file);
@@ -198,8 +202,9 @@ void add_to_catalogue(const Plan& plan, uint64_t code, ByteWriter& catalogue) {
   }
 }
 
-void add_attachment(Module& module, std::string_view catalogue, bool has_checks) {
-  const std::array arguments{describe(module, catalogue)};
+void add_attachment(Module& module, std::string_view catalogue, Constant* observed,
+                    bool has_checks) {
+  const std::array arguments{describe(module, catalogue, observed)};
   Function* constructor = new_function(module, "tacit.attach");
   build_constructor(*constructor, arguments, has_checks);
   appendToGlobalCtors(module, constructor, attach_priority);

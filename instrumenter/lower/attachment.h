@@ -6,6 +6,7 @@
 #include <string_view>
 
 namespace llvm {
+class Constant;
 class Module;
 } // namespace llvm
 
@@ -18,8 +19,12 @@ void add_to_catalogue(const Plan& plan, uint64_t code, base::ByteWriter& catalog
 /// them as the program uses them: with macros expanded, and sizes and enumerators worked out.
 std::string list_literals(const llvm::Module& module);
 
+/// An abi::Catalogue.
+llvm::Constant* add_catalogue(llvm::Module& module, std::string_view contents);
+
 /// Adds the constructor that connects a file's probes to the runtime, and its destructor.
 /// Unless it has checks, every reference is weak, so the file links with or without the runtime.
-void add_attachment(llvm::Module& module, std::string_view catalogue, bool has_checks);
+void add_attachment(llvm::Module& module, std::string_view catalogue, llvm::Constant* observed,
+                    bool has_checks);
 
 } // namespace tacit::instrumenter

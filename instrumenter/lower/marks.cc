@@ -94,7 +94,7 @@ void Marks::add(FunctionDecl& function) {
       annotate(*variable, {Mark::Kind::variable, variable});
     }
   };
-  if (outline.selected) {
+  if (outline.selected || outline.is_observed) {
     llvm::for_each(function.parameters(), mark_variable);
   }
   for (const Outline::Return& each : outline.returns) {

@@ -9,6 +9,10 @@
 #include <map>
 #include <set>
 
+namespace clang {
+class ASTContext;
+} // namespace clang
+
 namespace tacit::instrumenter {
 
 struct Mark {
@@ -28,6 +32,12 @@ public:
   void add(clang::FunctionDecl& function);
   /// The mark that an annotation's text stands for, or null if it is the user's own.
   [[nodiscard]] const Mark* find(std::string_view annotation) const;
+  [[nodiscard]] const std::deque<Outline>& outlines() const { return outlines_; }
+
+  /// Set once the file has been parsed.
+  const clang::ASTContext* parsed = nullptr;
+  /// See trace::Entities.
+  std::map<std::string, std::set<int>> line_numbers;
 
 private:
   void annotate(clang::VarDecl& variable, Mark mark);

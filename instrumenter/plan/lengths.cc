@@ -35,12 +35,12 @@ std::vector<std::string> words_of(std::string_view name) {
   return words;
 }
 
+} // namespace
+
 bool has_word(std::string_view name, std::string_view wanted) {
   return std::ranges::any_of(words_of(name),
                              [&](const std::string& word) { return is_one_of(word, wanted); });
 }
-
-} // namespace
 
 bool names_a_length(std::string_view name) {
   return has_word(name, length_words) || name.ends_with("len") || name.ends_with("size");

@@ -5,6 +5,9 @@
 
 namespace tacit::instrumenter {
 
+/// Whether one of its words, in snake case or camel case, is among those blank-separated ones.
+bool has_word(std::string_view name, std::string_view wanted);
+
 /// `len`, `n`, `num_items`, `bufferSize`.
 bool names_a_length(std::string_view name);
 /// Whether it names this pointer's length in particular, as `name_len` does `name`'s.

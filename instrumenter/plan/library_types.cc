@@ -128,25 +128,22 @@ bool has_text_first(const RecordDecl& string) {
   return form != nullptr && !form->field_empty() && form->field_begin()->getName() == "__data_";
 }
 
-/// The elements of a map or a set are given only in an order that is the same on every run and with
-/// every library.
 void choose_elements(const RecordDecl& record, LibraryType& type) {
   const ASTContext& context = record.getASTContext();
   const QualType key = type.element;
   const std::optional<LibraryType> smart =
       struct_of(key) == nullptr ? std::nullopt : library_type(*struct_of(key));
-  const bool has_order = type.op == Op::tree
-                             ? !key->isPointerType() && !(smart && smart->form == Form::pointer)
-                             : key->isIntegralOrEnumerationType() && bytes_of(key, context) <= 8;
+  type.has_order = type.op == Op::tree
+                       ? !key->isPointerType() && !(smart && smart->form == Form::pointer)
+                       : key->isIntegralOrEnumerationType() && bytes_of(key, context) <= 8;
   const TypeDecl* element = member_type(record, "value_type");
-  if (!has_order || element == nullptr ||
-      bytes_of(context.getTypeDeclType(element), context) == 0) {
+  if (element == nullptr || bytes_of(context.getTypeDeclType(element), context) == 0) {
     type.op = Op::length;
     type.node_header = 0;
     return;
   }
   type.element = context.getTypeDeclType(element).getCanonicalType();
-  if (type.op == Op::hashed) {
+  if (type.op == Op::hashed && type.has_order) {
     type.count = std::bit_cast<uint32_t>(
         abi::Key{.offset = static_cast<uint16_t>(llvm::alignTo(
                      type.node_header, context.getTypeAlignInChars(type.element).getAsAlign())),
@@ -190,7 +187,7 @@ std::optional<LibraryType> apply(const Recipe& recipe,
 
 } // namespace
 
-std::optional<LibraryType> library_type(const RecordDecl& record) {
+std::optional<LibraryType> library_container(const RecordDecl& record) {
   const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&record);
   if (instance == nullptr || !instance->isInStdNamespace() ||
       instance->getTemplateArgs().size() == 0 ||
@@ -217,6 +214,21 @@ std::optional<LibraryType> library_type(const RecordDecl& record) {
     }
   }
   return std::nullopt;
+}
+
+std::optional<LibraryType> library_type(const RecordDecl& record) {
+  std::optional<LibraryType> type = library_container(record);
+  if (type && !type->has_order) {
+    type->op = Op::length;
+    type->node_header = 0;
+    type->element = cast<ClassTemplateSpecializationDecl>(record).getTemplateArgs()[0].getAsType();
+  }
+  return type;
+}
+
+std::optional<uint32_t> offset_of_field(const RecordDecl& record, std::string_view name) {
+  const std::optional<Field> field = find_field(dyn_cast<CXXRecordDecl>(&record), name);
+  return field ? std::optional(field->offset) : std::nullopt;
 }
 
 std::optional<QualType> pointer_in_iterator(QualType type) {

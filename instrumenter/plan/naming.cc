@@ -93,7 +93,7 @@ std::string lambda_name(const CXXRecordDecl& lambda) {
   return ordinal == 1 ? captures : captures + "#" + std::to_string(ordinal);
 }
 
-std::string own_name(const NamedDecl& decl) {
+std::string own_name(const NamedDecl& decl, bool with_arguments) {
   if (const auto* lambda = dyn_cast<CXXRecordDecl>(&decl);
       lambda != nullptr && lambda->isLambda()) {
     return lambda_name(*lambda);
@@ -108,7 +108,14 @@ std::string own_name(const NamedDecl& decl) {
   }
   std::string name;
   llvm::raw_string_ostream out(name);
-  decl.getNameForDiagnostic(out, policy_for(decl.getASTContext()), /*Qualified=*/false);
+  if (with_arguments) {
+    decl.getNameForDiagnostic(out, policy_for(decl.getASTContext()), /*Qualified=*/false);
+  } else if (isa<CXXConstructorDecl, CXXDestructorDecl>(decl)) {
+    out << (isa<CXXDestructorDecl>(decl) ? "~" : "")
+        << cast<CXXMethodDecl>(decl).getParent()->getName();
+  } else {
+    out << decl.getDeclName();
+  }
   const auto* method = dyn_cast<CXXMethodDecl>(&decl);
   const bool is_lambda = method != nullptr && method->getParent()->isLambda();
   return is_lambda ? "" : name;
@@ -124,17 +131,53 @@ std::optional<PresumedLoc> origin_of(SourceLocation location, const SourceManage
   return is_preprocessed ? std::optional(sources.getPresumedLoc(location)) : std::nullopt;
 }
 
-} // namespace
-
-std::string qualified_name(const NamedDecl& decl) {
-  std::string name = own_name(decl);
+std::string name_with_scopes(const NamedDecl& decl, bool with_arguments) {
+  std::string name = own_name(decl, with_arguments);
   for (const DeclContext* scope = decl.getDeclContext(); scope != nullptr;
        scope = scope->getParent()) {
     const auto* named = dyn_cast<NamedDecl>(scope);
-    const std::string outer = named == nullptr ? "" : own_name(*named);
+    const std::string outer = named == nullptr ? "" : own_name(*named, with_arguments);
     name.insert(0, outer.empty() || name.empty() ? outer : outer + "::");
   }
   return name;
+}
+
+void print_without_places(const Stmt& statement, const ASTContext& context, raw_ostream& out,
+                          std::string* callees = nullptr) {
+  // Such a literal is __LINE__, __FILE__, or the text of an assertion.
+  struct WithoutPlaces : PrinterHelper {
+    const SourceManager* sources = nullptr;
+    std::string* callees = nullptr;
+    bool handledStmt(Stmt* each, raw_ostream& /*out*/) override {
+      if (const auto* name = dyn_cast<DeclRefExpr>(each);
+          name != nullptr && callees != nullptr && isa<FunctionDecl>(name->getDecl()) &&
+          sources->isInMainFile(name->getDecl()->getCanonicalDecl()->getLocation())) {
+        *callees += name->getDecl()->getNameAsString() + " ";
+        return true;
+      }
+      return isa<IntegerLiteral, StringLiteral>(each) &&
+             sources->isWrittenInScratchSpace(sources->getSpellingLoc(each->getBeginLoc()));
+    }
+  } helper;
+  helper.sources = &context.getSourceManager();
+  helper.callees = callees;
+  PrintingPolicy policy = context.getPrintingPolicy();
+  policy.AnonymousTagLocations = 0;
+  statement.printPretty(out, &helper, policy);
+}
+
+} // namespace
+
+std::string qualified_name(const NamedDecl& decl) {
+  return name_with_scopes(decl, /*with_arguments=*/true);
+}
+
+std::string qualified_name_of_pattern(const NamedDecl& decl) {
+  return name_with_scopes(decl, /*with_arguments=*/false);
+}
+
+std::string text_of(QualType type, const ASTContext& context) {
+  return type.getAsString(policy_for(context));
 }
 
 std::string signature_of(const FunctionDecl& function) {
@@ -209,28 +252,25 @@ int line_of(SourceLocation location, const ASTContext& context) {
   return static_cast<int>(origin ? origin->getLine() : sources.getExpansionLineNumber(location));
 }
 
-uint64_t code_of(const FunctionDecl& function) {
-  // Such a literal is __LINE__, __FILE__, or the text of an assertion.
-  struct WithoutPlaces : PrinterHelper {
-    const SourceManager* sources = nullptr;
-    bool handledStmt(Stmt* statement, raw_ostream& /*out*/) override {
-      return isa<IntegerLiteral, StringLiteral>(statement) &&
-             sources->isWrittenInScratchSpace(sources->getSpellingLoc(statement->getBeginLoc()));
-    }
-  } helper;
-  helper.sources = &function.getASTContext().getSourceManager();
-  PrintingPolicy policy = function.getASTContext().getPrintingPolicy();
-  policy.AnonymousTagLocations = 0;
+uint64_t code_of(const FunctionDecl& function, std::string* callees) {
+  const ASTContext& context = function.getASTContext();
   std::string text;
   llvm::raw_string_ostream out(text);
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
     for (const CXXCtorInitializer* each : constructor->inits()) {
       const auto* in_class = dyn_cast<CXXDefaultInitExpr>(each->getInit());
-      (in_class != nullptr ? in_class->getExpr() : each->getInit())
-          ->printPretty(out, &helper, policy);
+      print_without_places(in_class != nullptr ? *in_class->getExpr() : *each->getInit(), context,
+                           out, callees);
     }
   }
-  function.getBody()->printPretty(out, &helper, policy);
+  print_without_places(*function.getBody(), context, out, callees);
+  return base::hash_text(text) | 1U;
+}
+
+uint64_t code_of(const Stmt& statement, const ASTContext& context) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  print_without_places(statement, context, out);
   return base::hash_text(text) | 1U;
 }
 

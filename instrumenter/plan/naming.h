@@ -9,6 +9,7 @@ class ASTContext;
 class Decl;
 class FunctionDecl;
 class NamedDecl;
+class QualType;
 class SourceLocation;
 class Stmt;
 } // namespace clang
@@ -17,6 +18,9 @@ namespace tacit::instrumenter {
 
 /// With scopes and template arguments. A lambda is named by its captures: `sort::[&]`.
 std::string qualified_name(const clang::NamedDecl& decl);
+/// Without template arguments.
+std::string qualified_name_of_pattern(const clang::NamedDecl& decl);
+std::string text_of(clang::QualType type, const clang::ASTContext& context);
 /// `Ring::put(int v) const`.
 std::string signature_of(const clang::FunctionDecl& function);
 
@@ -24,7 +28,9 @@ std::string signature_of(const clang::FunctionDecl& function);
 std::string statement_text(const clang::Stmt& statement, const clang::ASTContext& context);
 
 /// A hash of its body once macros are expanded, whatever its layout and its place. Never 0.
-uint64_t code_of(const clang::FunctionDecl& function);
+/// With `callees`, the names of the functions that only its file knows go there instead.
+uint64_t code_of(const clang::FunctionDecl& function, std::string* callees = nullptr);
+uint64_t code_of(const clang::Stmt& statement, const clang::ASTContext& context);
 
 /// The real path of the file that a declaration is written or expanded in.
 std::string file_of(const clang::Decl& decl);

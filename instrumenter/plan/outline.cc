@@ -231,11 +231,16 @@ void for_each_function(Decl& decl, const Settings& settings,
 
 Outline outline_of(FunctionDecl& function, const Settings& settings) {
   const std::string name = qualified_name(function);
+  const std::string file = file_of(function);
+  const bool is_wanted = !annotation(function, "tacit.ignore") &&
+                         !function.hasAttr<NoInstrumentFunctionAttr>() &&
+                         settings.selects_function(name);
+  const bool is_selected = is_wanted && settings.selects_file(file);
   Outline outline{.function = &function,
-                  .selected = !annotation(function, "tacit.ignore") &&
-                              !function.hasAttr<NoInstrumentFunctionAttr>() &&
-                              settings.selects_file(file_of(function)) &&
-                              settings.selects_function(name),
+                  .selected = is_selected && settings.has_probes,
+                  .is_observed = settings.observes && is_wanted &&
+                                 (is_selected || settings.observes_file(file)) &&
+                                 !isa<CoroutineBodyStmt>(function.getBody()),
                   .run = run_of(function, name, settings)};
   if (!outline.selected) {
     return outline;

@@ -43,6 +43,7 @@ struct Outline {
   clang::FunctionDecl* function = nullptr;
   /// A function that is left out still has its stack painted, for the sake of its callees.
   bool selected = false;
+  bool is_observed = false; ///< by `tacit compare`
   /// Its body runs later and in pieces, so only its entry is a point. An empty exit follows at
   /// once.
   bool is_coroutine = false;

@@ -76,7 +76,20 @@ const Allocator& next() {
   return next_allocator;
 }
 
+void tell_of_block(uintptr_t address, size_t bytes) {
+  if (heap_listener.allocated != nullptr) {
+    heap_listener.allocated(address, bytes);
+  }
+}
+
+void tell_of_release(uintptr_t address) {
+  if (heap_listener.released != nullptr && address != 0) {
+    heap_listener.released(address);
+  }
+}
+
 void mark_live(uintptr_t address, size_t bytes, uint16_t number) {
+  tell_of_block(address, bytes);
   mark_block(address, bytes, Region::heap, number);
   if (bytes > small_block_bytes) {
     count_allocated(bytes);
@@ -97,6 +110,7 @@ void note_block(const volatile void* block, size_t bytes) {
 /// Returns the block's size, if that is known.
 std::optional<size_t> note_free(const volatile void* pointer) {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
+  tell_of_release(address);
   const Block block = find_block(address);
   if (block.region != Region::heap || block.remaining < 0) {
     return std::nullopt;
@@ -131,7 +145,9 @@ void* grow(void* old, Block before, size_t usable, size_t bytes) {
   const uintptr_t address = address_of(old);
   const auto size = static_cast<size_t>(before.remaining);
   mark_growing_block(address, is_growing_block(address) ? size : 0, size, Region::freed, 0);
+  tell_of_release(address);
   void* block = next().realloc(old, bytes);
+  tell_of_block(block == nullptr ? address : address_of(block), block == nullptr ? size : bytes);
   if (block == nullptr) {
     mark_growing_block(address, size, size, Region::heap, before.allocation);
     note_failed_allocation();
@@ -181,6 +197,7 @@ void* tacit_realloc(void* old, size_t bytes) noexcept {
     // The start of so large a block was forgotten when it was allocated.
     const size_t forgotten = std::min(usable, bytes) / page_bytes * page_bytes - page_bytes;
     mark_block(address_of(old) + forgotten, bytes + 1 - forgotten, Region::unknown, 0);
+    tell_of_block(address_of(block), bytes);
     return block;
   }
   if (block == nullptr && bytes != 0 && before.region == Region::heap) {

@@ -1,7 +1,17 @@
 // Follows the program's allocations, so that probes know what is live and how far it extends.
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+
 namespace tacit::runtime {
+
+/// Hears of each block while the heap is tracked.
+struct HeapListener {
+  void (*allocated)(uintptr_t address, size_t bytes);
+  void (*released)(uintptr_t address);
+};
+inline constinit HeapListener heap_listener{};
 
 /// Does nothing behind an allocator other than the C library's or a sanitizer's.
 void start_tracking_heap();

@@ -140,6 +140,9 @@ template <typename PutFields>
 
 TACIT_PROBE abi::Call enter(const abi::Function* function, abi::FunctionNumber* number,
                             const void* frame, abi::Types types) {
+  if (probes_are_muted.load(std::memory_order_relaxed)) {
+    return 0;
+  }
   Mark mark;
   const Lease lease(mark);
   Stream* stream = lease.stream();

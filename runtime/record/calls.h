@@ -5,6 +5,9 @@
 
 namespace tacit::runtime {
 
+/// `tacit compare` records only some tests.
+inline constinit std::atomic<bool> probes_are_muted = false;
+
 TACIT_PROBE abi::Call enter(const abi::Function* function, abi::FunctionNumber* number,
                             const void* frame, abi::Types types);
 TACIT_PROBE void probe(const abi::Function* function, abi::FunctionNumber* number,

@@ -167,6 +167,9 @@ RingOwner ring_owner() {
 }
 
 void begin_run(const char* name) {
+  if (run_listener != nullptr) {
+    run_listener(name);
+  }
   if (session == nullptr) {
     return;
   }
@@ -184,6 +187,7 @@ void begin_run(const char* name) {
 const char* check_run() {
   static constinit std::array<char, abi::max_verdict_bytes> verdict{};
   if (session == nullptr) {
+    begin_run(nullptr);
     return nullptr;
   }
   const RingOwner owner = ring_owner();

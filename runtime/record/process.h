@@ -20,6 +20,8 @@ inline constinit std::atomic<bool> concurrent = false;
 inline constinit std::atomic<bool> has_other_runs = false;
 
 RingOwner ring_owner();
+/// Hears of each call of begin_run, with or without a session.
+inline constinit void (*run_listener)(const char* name) = nullptr;
 /// Begins a run of that name or, given null, goes back to the process's own run.
 void begin_run(const char* name);
 /// Ends the run. If `tacit check` is watching and the run broke the spec, returns its report, which

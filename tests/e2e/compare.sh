@@ -34,7 +34,7 @@ compare() { tacit compare main "$@" -- sh check.sh; }
 
 exits 0 compare
 contains out '4 runs compared'
-contains out 'left out 1 variable that varied'
+contains out 'left out as noise, since it varied between runs of the base: return of stamp'
 
 sed -i 's/items >= 10/items > 10/; s/return -items/return 0 - items - 1/' price.c
 git status --porcelain > ../status && cp .git/index ../index
@@ -66,9 +66,9 @@ git switch -q main
 # Renumbering stays inside.
 sed -i 's/? 2 : 1/? 4 : 3/' price.c
 exits 0 compare
+exits 1 compare --inner
 contains out 'Inner changes'
 contains out 'class_of got the same inputs'
-exits 1 compare --inner
 git checkout -q .
 
 sed -i 's/hello/hullo/' price.c

@@ -57,6 +57,7 @@ std::string inherited_source_of(std::string_view bytes);
 class Redactor {
 public:
   void add(const Run& run);
+  void add(Excerpt excerpt) { index_.add(std::move(excerpt)); }
 
   /// `shown`, unless the `bytes` that it stands for came from outside: "<text from $TOKEN>".
   [[nodiscard]] std::string redact(std::string shown, std::string_view bytes) const;

@@ -1,0 +1,81 @@
+// Logs what one process does through the kernel: its output, the files that it changes and reads,
+// and its standard input.
+#pragma once
+
+#include "compare/observe/log_file.h"
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include <linux/seccomp.h>
+#include <sys/uio.h>
+
+namespace tacit::compare {
+
+/// What the processes of one command have in common.
+struct Surroundings {
+  std::filesystem::path checkout;
+  std::set<std::filesystem::path> outside_files; ///< that were read
+};
+
+struct StandardInput {
+  uint64_t digest = 0;   ///< 0 if none was read
+  std::string beginning; ///< which tells a person one run from another
+};
+
+class ProcessBorder {
+public:
+  ProcessBorder(pid_t pid, LogFile log, Surroundings& surroundings);
+
+  /// Looks at a call that the kernel is about to make.
+  void observe(const seccomp_notif& call);
+  /// The process's standard input, if that is a pipe. tacit then has to read it on its behalf.
+  [[nodiscard]] base::Descriptor open_input() const;
+  /// Does a read or a readv, and returns its result.
+  long read_input(const base::Descriptor& input, const seccomp_notif& call);
+
+  [[nodiscard]] const LogFile& log() const { return log_; }
+  [[nodiscard]] const StandardInput& input() const { return input_; }
+  [[nodiscard]] std::optional<int> exit_code() const { return exit_code_; }
+
+private:
+  struct File {
+    std::filesystem::path path;
+    bool existed = false; ///< when it was last seen
+    uint64_t digest = 0;  ///< of what was last logged
+  };
+
+  [[nodiscard]] std::string read_memory(uint64_t address, size_t bytes) const;
+  [[nodiscard]] std::vector<iovec> read_vectors(uint64_t address, uint64_t count) const;
+  [[nodiscard]] std::filesystem::path path_at(int folder, uint64_t address) const;
+  [[nodiscard]] std::filesystem::path target_of(int descriptor) const;
+  void note_output(const seccomp_notif& call, const std::vector<iovec>& pieces);
+  void note_open(const seccomp_notif& call, const std::filesystem::path& path, int flags);
+  void note_change(const std::filesystem::path& path);
+  void note_removal(const seccomp_notif& call, const std::filesystem::path& path);
+  void note_read(const seccomp_notif& call, const std::filesystem::path& path);
+  void settle_closed_files(uint32_t thread);
+  void settle(File& file, uint32_t thread);
+  void add_event(abi::EventKind kind, uint32_t thread, uint32_t number, uint64_t first,
+                 uint64_t second, std::string_view payload);
+
+  pid_t pid_;
+  std::filesystem::path proc_;
+  LogFile log_;
+  Surroundings& surroundings_;
+  std::map<std::filesystem::path, size_t> file_numbers_;
+  std::vector<File> files_; ///< in the order that they were first changed
+  std::set<size_t> unsettled_;
+  uint64_t scratch_call_ = 0; ///< the last call that made a file without a name
+  size_t logged_bytes_ = 0;
+  uint64_t later_output_ = 0; ///< a digest of what was too much to log
+  StandardInput input_;
+  bool has_read_input_ = false;
+  std::optional<int> exit_code_;
+};
+
+/// Of a file of any size. It is 0 for what is no regular file.
+uint64_t digest_of_file(const std::filesystem::path& path);
+
+} // namespace tacit::compare

@@ -1,0 +1,73 @@
+// What a change has edited, going by what the two versions were compiled from.
+#pragma once
+
+#include "compare/observe/observation.h"
+
+namespace tacit::compare {
+
+class Edits {
+public:
+  enum class Degree : uint8_t {
+    none,
+    callees, ///< only the names of the static functions that it calls
+    data,    ///< a table, a constant or a type that it uses
+    code,
+  };
+
+  /// Both must outlive it.
+  Edits(const Build& before, const Build& after);
+
+  /// Of the new version's entity.
+  [[nodiscard]] Degree degree(abi::Name id) const;
+  /// The edited data that it uses.
+  [[nodiscard]] std::vector<std::string> data_of(abi::Name id) const;
+  [[nodiscard]] const std::map<abi::Name, Degree>& all() const { return degrees_; }
+  [[nodiscard]] bool has_edited(std::string_view name) const;
+  [[nodiscard]] bool is_new(const trace::Entity& entity) const;
+  /// The same entity in the base has one of these ids.
+  [[nodiscard]] std::vector<abi::Name> predecessors(const trace::Entity& entity) const;
+
+  /// Of either version; null if neither has it.
+  [[nodiscard]] const trace::Entity* entity(abi::Name id) const;
+  /// Of a function, a field or an enumerator.
+  [[nodiscard]] std::string text_of(abi::Name name) const;
+
+  [[nodiscard]] bool is_function(abi::Name name) const { return functions_.contains(name); }
+
+  /// Whether __LINE__ gave these, in a place that has only moved.
+  [[nodiscard]] bool is_moved_line(int64_t was, int64_t now) const;
+  /// Whether the texts differ only in such numbers.
+  [[nodiscard]] bool has_only_moved_lines(std::string_view was, std::string_view now) const;
+  /// Whether these are the values of one enumerator, before and after others were inserted.
+  [[nodiscard]] bool is_renumbered(int64_t was, int64_t now) const;
+
+  [[nodiscard]] bool is_named_in_both(abi::Name function) const;
+  /// Or any other file that a header could be made from.
+  [[nodiscard]] bool has_edited_header() const;
+
+  /// Of the checkout: new, edited or removed.
+  [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
+  /// Nothing if no file that ran was compiled from it.
+  [[nodiscard]] std::optional<abi::Role> role_of(const std::string& file) const;
+
+private:
+  [[nodiscard]] Degree own_degree(const trace::Entity& entity) const;
+  void spread_to_users();
+  void find_moved_lines();
+
+  const Build& before_;
+  const Build& after_;
+  std::multimap<std::string_view, const trace::Entity*> old_by_name_;
+  std::set<uint64_t> removed_codes_;
+  std::map<abi::Name, Degree> degrees_;
+  std::map<abi::Name, std::string> edited_data_; ///< by name: the edit that it comes from
+  std::map<abi::Name, std::string_view> texts_;
+  std::set<abi::Name> functions_;
+  std::set<std::pair<int64_t, int64_t>> renumbered_;
+  std::vector<std::pair<const std::set<int>*, const std::set<int>*>> moved_lines_;
+  std::vector<std::string> files_;
+};
+
+bool is_source_file(const std::filesystem::path& file);
+
+} // namespace tacit::compare

@@ -1,0 +1,17 @@
+// Compares streams and files word by word, so that noise in one word hides no other.
+#pragma once
+
+#include "compare/verdict/differences.h"
+
+namespace tacit::compare {
+
+/// Whether what was written while that call was open counts.
+using Counts = std::function<bool(CallIndex)>;
+
+void compare_outputs(TestPair tests, const Counts& counts_before, const Counts& counts_after,
+                     const Edits& edits, std::vector<Discrepancy>& found);
+
+void for_each_word(const Test& test, const Counts& counts,
+                   const std::function<void(const Subject&, uint64_t)>& visit);
+
+} // namespace tacit::compare

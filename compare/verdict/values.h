@@ -1,0 +1,20 @@
+// The values behind a digest that differs, which a later run was told to log.
+#pragma once
+
+#include "compare/verdict/differences.h"
+
+namespace tacit::compare {
+
+/// The first value of that facet that differs. Nothing if those that do are no change: a line that
+/// has moved, an enumerator that was renumbered, or what the old version left unset.
+std::optional<Change> change_of_facet(const Values& old, const Values& now, const Call& call,
+                                      uint64_t key, const Edits& edits);
+
+/// The simple ones among its inputs, by their names.
+std::vector<std::pair<std::string, std::string>> inputs_of(const Values& values, const Call& call,
+                                                           const Edits& edits);
+
+/// "return", "*out" or "node::next of list".
+std::string name_of_facet(const Call& call, uint64_t key, const Edits& edits);
+
+} // namespace tacit::compare

@@ -1,0 +1,119 @@
+#include "instrumenter/lower/purity.h"
+
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+namespace tacit::instrumenter {
+namespace {
+
+using namespace llvm;
+
+/// Before optimisation, a pointer travels through variables on the stack.
+void add_write_through(const Value* pointer, Writes& writes, SmallPtrSetImpl<const Value*>& seen) {
+  SmallVector<const Value*> objects;
+  getUnderlyingObjects(pointer, objects);
+  for (const Value* object : objects) {
+    const auto* load = dyn_cast<LoadInst>(object);
+    const auto* variable =
+        load == nullptr ? nullptr : dyn_cast<AllocaInst>(load->getPointerOperand());
+    if (const auto* parameter = dyn_cast<Argument>(object)) {
+      if (!parameter->hasByValAttr()) {
+        writes.parameters.insert(parameter->getArgNo());
+      }
+    } else if (variable == nullptr || !isAllocaPromotable(variable)) {
+      writes.anything = writes.anything || !isa<AllocaInst, ConstantPointerNull>(object);
+    } else if (seen.insert(variable).second) {
+      for (const User* user : variable->users()) {
+        if (const auto* store = dyn_cast<StoreInst>(user)) {
+          add_write_through(store->getValueOperand(), writes, seen);
+        }
+      }
+    }
+  }
+}
+
+void add_write(const Value* pointer, Writes& writes) {
+  SmallPtrSet<const Value*, 8> seen;
+  if (pointer->getType()->isPointerTy()) {
+    add_write_through(pointer, writes, seen);
+  }
+}
+
+/// Such as string::size, which the library has compiled already.
+bool is_query_of_library(const Function& function) {
+  return function.getName().starts_with("_ZNKSt") && function.doesNotThrow() &&
+         !function.hasStructRetAttr();
+}
+
+} // namespace
+
+SmallPtrSet<const BasicBlock*, 16> returning_blocks(const Function& function) {
+  df_iterator_default_set<const BasicBlock*, 16> blocks;
+  for (const BasicBlock& block : function) {
+    if (isa<ReturnInst>(block.getTerminator())) {
+      llvm::for_each(inverse_depth_first_ext(&block, blocks), [](const BasicBlock* /*block*/) {});
+    }
+  }
+  return blocks;
+}
+
+void Purity::add_call(const CallBase& call, Writes& writes) {
+  const Function* callee = call.getCalledFunction();
+  if (const auto* copy = dyn_cast<MemIntrinsic>(&call)) {
+    add_write(copy->getRawDest(), writes);
+  } else if (const auto* intrinsic = dyn_cast<IntrinsicInst>(&call)) {
+    writes.anything =
+        writes.anything || !(call.onlyReadsMemory() || intrinsic->isAssumeLikeIntrinsic());
+  } else if (callee == nullptr) {
+    writes.anything = true;
+  } else if (callee->isDeclaration()) {
+    if (!call.onlyReadsMemory() && !is_query_of_library(*callee)) {
+      writes.callees.insert(callee);
+      if (callee->hasStructRetAttr()) {
+        add_write(call.getArgOperand(0), writes);
+      }
+    }
+  } else if (callee != call.getFunction()) {
+    const Writes& inner = of(*callee);
+    writes.anything = writes.anything || inner.anything;
+    writes.callees.insert(inner.callees.begin(), inner.callees.end());
+    for (const unsigned index : inner.parameters) {
+      add_write(call.getArgOperand(index), writes);
+    }
+  }
+}
+
+const Writes& Purity::of(const Function& function) {
+  // A call that comes back here, through others, finds that it may write anything.
+  const auto [place, is_new] = known_.try_emplace(&function, Writes{.anything = true});
+  if (!is_new) {
+    return place->second;
+  }
+  const auto returning = returning_blocks(function);
+  const bool has_hooks = hooked_.contains(&function);
+  Writes writes{.anything = !returning.contains(&function.getEntryBlock())};
+  bool calls_itself = false;
+  for (const BasicBlock& block : function) {
+    // An exception begins in code that cannot return, so it never reaches a landing pad.
+    if (writes.anything || (!returning.contains(&block) && (has_hooks || block.isLandingPad()))) {
+      continue;
+    }
+    for (const Instruction& instruction : block) {
+      if (const auto* store = dyn_cast<StoreInst>(&instruction)) {
+        add_write(store->getPointerOperand(), writes);
+      } else if (const auto* call = dyn_cast<CallBase>(&instruction)) {
+        calls_itself = calls_itself || call->getCalledFunction() == &function;
+        add_call(*call, writes);
+      } else if (isa<AtomicRMWInst, AtomicCmpXchgInst, VAArgInst>(instruction)) {
+        writes.anything = true;
+      }
+    }
+  }
+  writes.anything = writes.anything || (calls_itself && !writes.parameters.empty());
+  return place->second = std::move(writes);
+}
+
+} // namespace tacit::instrumenter

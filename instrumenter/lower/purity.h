@@ -1,0 +1,42 @@
+// Finds the functions that write nothing that outlasts them, in IR that is not yet optimised.
+//
+// Code that cannot reach a return, such as a failed assertion or a throw, does not count in a
+// function with hooks: there, the runtime is told first, and leaves the call.
+#pragma once
+
+#include <llvm/IR/Function.h>
+
+#include <map>
+#include <set>
+
+namespace tacit::instrumenter {
+
+struct Writes {
+  bool anything = false;
+  std::set<unsigned> parameters; ///< the objects that these point to
+  /// Functions of other files, which must write nothing for the above to be all.
+  std::set<const llvm::Function*> callees;
+
+  [[nodiscard]] bool is_nothing_but_result(const llvm::Function& function) const {
+    return !anything &&
+           parameters.size() <= (function.hasStructRetAttr() ? parameters.count(0) : 0);
+  }
+};
+
+class Purity {
+public:
+  explicit Purity(std::set<const llvm::Function*> hooked) : hooked_(std::move(hooked)) {}
+
+  const Writes& of(const llvm::Function& function);
+
+private:
+  void add_call(const llvm::CallBase& call, Writes& writes);
+
+  std::set<const llvm::Function*> hooked_;
+  std::map<const llvm::Function*, Writes> known_;
+};
+
+/// Those from which a return can be reached.
+llvm::SmallPtrSet<const llvm::BasicBlock*, 16> returning_blocks(const llvm::Function& function);
+
+} // namespace tacit::instrumenter

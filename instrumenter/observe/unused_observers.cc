@@ -1,0 +1,88 @@
+#include "instrumenter/observe/unused_observers.h"
+
+#include "base/text.h"
+#include "instrumenter/observe/roles.h"
+#include "instrumenter/plan/naming.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/Basic/SourceManager.h>
+
+namespace tacit::instrumenter {
+namespace {
+
+using clang::CXXMethodDecl;
+using clang::FunctionDecl;
+using clang::QualType;
+
+/// Otherwise, compiling it could break the link.
+bool needs_no_definition(const clang::Stmt* statement, int depth) {
+  if (statement == nullptr) {
+    return true;
+  }
+  const clang::Decl* used = nullptr;
+  if (const auto* reference = llvm::dyn_cast<clang::DeclRefExpr>(statement)) {
+    used = reference->getDecl();
+  } else if (const auto* member = llvm::dyn_cast<clang::MemberExpr>(statement)) {
+    used = member->getMemberDecl();
+  } else if (const auto* construction = llvm::dyn_cast<clang::CXXConstructExpr>(statement)) {
+    used = construction->getConstructor()->isTrivial() ? nullptr : construction->getConstructor();
+  }
+  const auto* callee = llvm::dyn_cast_or_null<FunctionDecl>(used);
+  const auto* variable = llvm::dyn_cast_or_null<clang::VarDecl>(used);
+  if (callee != nullptr
+          ? depth == 0 || !callee->hasBody() || !needs_no_definition(callee->getBody(), depth - 1)
+          : variable != nullptr && variable->getDefinition() == nullptr) {
+    return false;
+  }
+  return llvm::all_of(statement->children(), [depth](const clang::Stmt* child) {
+    return needs_no_definition(child, depth);
+  });
+}
+
+bool is_inline_query(const FunctionDecl& function) {
+  constexpr int max_depth = 3;
+  const QualType object = has_this(function) ? llvm::cast<CXXMethodDecl>(function).getThisType()
+                          : function.param_empty() ? QualType()
+                                                   : function.getParamDecl(0)->getType();
+  return function.isInlined() && !is_in_main_file(function) && !object.isNull() &&
+         !object->getPointeeType().isNull() && object->getPointeeType()->isRecordType() &&
+         function.param_size() == (has_this(function) ? 0 : 1) &&
+         !function.getReturnType()->isVoidType() &&
+         function.getReturnType().isDestructedType() == QualType::DK_none &&
+         is_offered(function, qualified_name(function)) &&
+         needs_no_definition(function.getBody(), max_depth);
+}
+
+} // namespace
+
+bool has_this(const FunctionDecl& function) {
+  const auto* method = llvm::dyn_cast<CXXMethodDecl>(&function);
+  return method != nullptr && method->isImplicitObjectMemberFunction();
+}
+
+bool is_in_main_file(const clang::Decl& decl) {
+  return decl.getASTContext().getSourceManager().isInMainFile(decl.getLocation());
+}
+
+bool is_offered(const FunctionDecl& function, const std::string& name) {
+  return function.getAccess() != clang::AS_private && function.getAccess() != clang::AS_protected &&
+         (function.isExternallyVisible() || function.isInlineSpecified()) &&
+         llvm::none_of(base::split(name, ':'), [](std::string_view part) {
+           return part.starts_with('_') || base::is_one_of(part, "detail details impl internal");
+         });
+}
+
+std::vector<FunctionDecl*> unused_observers(const Marks& marks) {
+  const Roles roles(*marks.parsed, marks.settings());
+  std::vector<FunctionDecl*> found;
+  for (const Outline& outline : marks.outlines()) {
+    if (roles.of_main_file() != abi::Role::library && outline.is_observed &&
+        roles.of(*outline.function) == abi::Role::library && is_inline_query(*outline.function)) {
+      found.push_back(outline.function);
+    }
+  }
+  return found;
+}
+
+} // namespace tacit::instrumenter

@@ -1,0 +1,19 @@
+// An inline function is compiled only where it is used, but an observer is asked even if no test
+// is.
+#pragma once
+
+#include "instrumenter/lower/marks.h"
+
+namespace tacit::instrumenter {
+
+/// The inline functions of the library that may be observers, if this is a test's or a program's
+/// file.
+std::vector<clang::FunctionDecl*> unused_observers(const Marks& marks);
+
+bool has_this(const clang::FunctionDecl& function);
+bool is_in_main_file(const clang::Decl& decl);
+/// Whether other code may call it. Headers must declare some things that they do not offer, and by
+/// custom those have names such as `detail::` or `_x`.
+bool is_offered(const clang::FunctionDecl& function, const std::string& name);
+
+} // namespace tacit::instrumenter

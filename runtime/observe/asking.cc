@@ -1,0 +1,87 @@
+#include "runtime/observe/asking.h"
+
+#include "runtime/memory/system.h"
+#include "runtime/record/calls.h"
+
+#include <utility>
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the C library's name
+extern "C" int __sigaction(int, const struct sigaction*, struct sigaction*) noexcept;
+
+namespace tacit::runtime {
+namespace {
+
+/// An observer that recurs deeper could overflow a stack that the program itself does not.
+constexpr uint32_t max_depth = 200;
+
+/// Only a process with one thread asks.
+constinit Asking* asker = nullptr;
+
+void on_fault(int /*number*/) {
+  asker->give_up();
+}
+
+} // namespace
+
+void Asking::catch_faults() {
+  struct sigaction action{};
+  action.sa_handler = on_fault;
+  action.sa_flags = SA_NODEFER;
+  for (size_t i = 0; i < faults.size(); ++i) {
+    __sigaction(faults[i], &action, &former_actions_[i]);
+  }
+  asker = this;
+  were_probes_muted_ = probes_are_muted.exchange(true);
+  catches_faults_ = true;
+}
+
+void Asking::end() {
+  if (std::exchange(catches_faults_, false)) {
+    for (size_t i = 0; i < faults.size(); ++i) {
+      __sigaction(faults[i], &former_actions_[i], nullptr);
+    }
+    probes_are_muted = were_probes_muted_;
+  }
+}
+
+bool Asking::ask(const Observer& observer, uintptr_t object, uint64_t index, void* result) {
+  if (!catches_faults_) {
+    catch_faults();
+  }
+  depth_ = 0;
+  if (is_spent_ || _setjmp(way_out_) != 0) { // NOLINT(cert-err52-cpp)
+    return false;
+  }
+  is_under_way_ = true;
+  observer.module->stubs[observer.function->stub - 1](at_address(object), index, result);
+  is_under_way_ = false;
+  return true;
+}
+
+void Asking::enter() {
+  charge(++depth_ > max_depth ? static_cast<uint64_t>(work_left_) + 1 : 1);
+}
+
+void Asking::leave(uint64_t laps) {
+  --depth_;
+  charge(laps);
+}
+
+void Asking::charge(uint64_t work) {
+  work_left_ -= static_cast<int64_t>(work);
+  if (work_left_ < 0) {
+    is_spent_ = true;
+    give_up();
+  }
+}
+
+void Asking::give_up() {
+  if (!is_under_way_) { // the fault is the runtime's own, and ends the process
+    end();
+    __builtin_trap();
+  }
+  is_under_way_ = false;
+  _longjmp(way_out_, 1); // NOLINT(cert-err52-cpp)
+}
+
+} // namespace tacit::runtime

@@ -1,0 +1,352 @@
+// What is logged of a call that crosses the interface.
+//
+// A walk is paid for by the call's own work, and by an allowance that shrinks as the test calls the
+// function again and again. So n calls on n nodes cost n log n. The allowance depends only on the
+// calls that the test makes, so both versions cut a walk short at the same place.
+#include "runtime/observe/log.h"
+#include "runtime/observe/thread.h"
+
+#include <bit>
+#include <cstdio>
+#include <string_view>
+#include <utility>
+
+#include <stdio_ext.h>
+#include <sys/single_threaded.h>
+#include <unwind.h>
+
+namespace tacit::runtime {
+namespace {
+
+using abi::Event;
+using abi::EventKind;
+using abi::Facet;
+using abi::Member;
+using abi::mix;
+using abi::Shape;
+using abi::ValueKind;
+
+/// Later calls of a function in a test are summed, which bounds the log.
+constexpr uint64_t max_logged_calls = uint64_t{1} << 14U;
+/// After so many calls, the observers are asked as often again each time that the count doubles.
+constexpr uint64_t always_asked_calls = 256;
+constexpr size_t max_parameters = 32;
+
+std::atomic<uint64_t> last_serial = 0;
+
+uint64_t lowest_bit(uint64_t number) {
+  return number & -number;
+}
+
+uint64_t steps_for(uint64_t count, uint64_t work) {
+  constexpr uint64_t least = 16;
+  constexpr uint64_t for_first_calls = uint64_t{1} << 22U;
+  constexpr uint64_t for_later_calls = uint64_t{1} << 18U;
+  constexpr uint64_t per_work = 16;
+  return std::bit_floor(least + for_first_calls / count / count + for_later_calls / (count + 64) +
+                        2 * lowest_bit(count) + (count > max_logged_calls ? 0 : per_work * work));
+}
+
+/// A function's parameters and its result, and where each is.
+class Arguments {
+public:
+  Arguments(const Crossing& call, const void* result)
+      : module_(*call.slot->module), function_(*call.slot->function),
+        members_(members_of(module_, function_)) {
+    for (size_t i = 0; i < count(); ++i) {
+      places_[i] = members_[i].is_in_frame ? address_of(&call.arguments[i]) : call.arguments[i];
+    }
+    places_[std::min<size_t>(function_.parameter_count, max_parameters)] = address_of(result);
+  }
+
+  [[nodiscard]] size_t count() const {
+    return function_.parameter_count <= max_parameters ? function_.parameter_count : 0;
+  }
+  [[nodiscard]] const abi::ObservedType& type(size_t index) const {
+    return module_.types[members_[index].type];
+  }
+  [[nodiscard]] uint64_t word(size_t index) const {
+    uint64_t value = 0;
+    copy_bytes(reinterpret_cast<uint8_t*>(&value), at_address(places_[index]),
+               std::min<size_t>(type(index).bytes, sizeof value));
+    return value;
+  }
+  [[nodiscard]] bool has_result() const {
+    return count() == function_.parameter_count && type(count()).shape != Shape::unknown;
+  }
+
+  void walk(Walker& walker, size_t index) const {
+    walker.add_root(module_, members_, places_, index,
+                    index == function_.parameter_count ? uint8_t{abi::result_root} : index);
+  }
+
+private:
+  const abi::ObservedModule& module_;
+  const abi::ObservedFunction& function_;
+  std::span<const Member> members_;
+  std::array<uintptr_t, max_parameters + 1> places_;
+};
+
+void start_test_if_new(Thread& thread) {
+  if (thread.test != current_test.number) {
+    thread.test = current_test.number;
+    thread.call_count = 0;
+    thread.tallies.clear();
+    thread.births.clear();
+  }
+}
+
+void fold(Tally& tally, const Crossing& call, std::span<const Facet> facets) {
+  for (const Facet& facet : facets) {
+    if (facet.member() == Facet::untyped) {
+      continue;
+    }
+    Facet* sum = std::ranges::find(tally.folded, facet.key, &Facet::key);
+    sum = sum != tally.folded.end() ? sum : &tally.folded.push({facet.key, 0});
+    sum->digest += mix(call.count, facet.digest) & ~Facet::coverage_mask;
+    sum->digest |= facet.coverage() == Facet::coverage_mask ? Facet::coverage_mask : 0;
+  }
+}
+
+/// The handles among a call's values have a history in common from then on.
+uint64_t join_histories(Thread& thread, uint64_t birth, bool are_new) {
+  constexpr size_t max_joined = 4;
+  const auto& all = thread.walker.handles();
+  const std::span handles(all.begin(), std::min(all.size(), max_joined));
+  for (const uint64_t handle : handles) {
+    const uint64_t* known = are_new ? nullptr : thread.births.find(handle);
+    birth = known != nullptr ? std::min(birth, *known) : birth;
+  }
+  for (const uint64_t handle : handles) {
+    thread.births[handle] = birth;
+  }
+  return birth;
+}
+
+bool looks_like_failure(const Arguments& arguments) {
+  if (!arguments.has_result()) {
+    return false;
+  }
+  const abi::ObservedType& type = arguments.type(arguments.count());
+  const uint64_t word = arguments.word(arguments.count());
+  const bool is_negative = type.is_signed && type.bytes <= 8 && word >> (8 * type.bytes - 1) != 0;
+  return type.shape == Shape::pointer ? word == 0 : type.shape == Shape::integer && is_negative;
+}
+
+void walk_result(Thread& thread, const Crossing& call, const Arguments& arguments) {
+  if (!arguments.has_result()) {
+    return;
+  }
+  const size_t result = arguments.count();
+  arguments.walk(thread.walker, result);
+  join_histories(thread, call.birth, /*are_new=*/true);
+  // Of a handle without observers, this is all that there is to see.
+  const abi::ObservedType& type = arguments.type(result);
+  if (type.shape == Shape::pointer && arguments.word(result) != 0 &&
+      thread.releases == call.releases && record_in(*call.slot->module, type.element) != nullptr) {
+    size_t same = 0;
+    while (arguments.type(same).shape != Shape::pointer ||
+           arguments.word(same) != arguments.word(result)) {
+      ++same;
+    }
+    thread.walker.add_number(abi::result_root, 0, ValueKind::pointer,
+                             same == result ? 1 : 2 + same);
+  }
+}
+
+void walk_outputs(Thread& thread, const Crossing& call, const Arguments& arguments) {
+  const abi::ObservedFunction& function = *call.slot->function;
+  // What such a function leaves of an object is not meant to be looked at.
+  const bool is_disposal = arguments.count() == 1 && !arguments.has_result() &&
+                           thread.releases != call.releases && !function.is_constructor;
+  if (is_disposal || writes_nothing(function)) {
+    return;
+  }
+  for (size_t i = 0; i < arguments.count(); ++i) {
+    const abi::ObservedType& type = arguments.type(i);
+    if (type.shape == Shape::pointer && !type.is_read_only) {
+      arguments.walk(thread.walker, i);
+    }
+  }
+  if (function.is_constructor) {
+    join_histories(thread, call.birth, /*are_new=*/true);
+  }
+}
+
+/// The message of a class that derives from std::exception, going by the Itanium ABI.
+const char* message_of(const void* object, uintptr_t type, Memory& memory) {
+  const auto word = [&](uintptr_t address, size_t index) {
+    const uint8_t* data = memory.peek(address + index * sizeof(uint64_t), sizeof(uint64_t));
+    return data == nullptr ? 0 : load<uint64_t>(data);
+  };
+  const auto has_name = [&](uintptr_t info, std::string_view wanted) {
+    const uint8_t* name = memory.peek(word(info, 1), wanted.size());
+    return name != nullptr && std::ranges::equal(std::span(name, wanted.size()), wanted);
+  };
+  // The type of a class with one base has that of the base as its third word.
+  while (has_name(word(word(type, 0) - sizeof(uint64_t), 0), "N10__cxxabiv120__si_class")) {
+    type = word(type, 2);
+  }
+  if (!has_name(type, "St9exception")) {
+    return "";
+  }
+  using What = const char* (*)(const void*);
+  constexpr size_t after_destructors = 2;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  return reinterpret_cast<What>(word(word(address_of(object), 0), after_destructors))(object);
+}
+
+void walk_exception(Walker& walker, const void* exception) {
+  const auto* header = static_cast<const _Unwind_Exception*>(exception);
+  constexpr uint64_t cxx_language = 0x432B2B; // "C++", before a byte that says if it is rethrown
+  if (header == nullptr || (header->exception_class >> 8U & 0xFF'FFFF) != cxx_language) {
+    walker.add_text(abi::exception_root, 0, header == nullptr ? "longjmp" : "foreign");
+    return;
+  }
+  // Ten words before this header is the thrown type, or the object of a rethrown exception.
+  constexpr size_t distance = 10 * sizeof(uint64_t);
+  const auto first_word = [](uintptr_t at) { return load<uint64_t>(at_address(at - distance)); };
+  uintptr_t object = address_of(header + 1);
+  if ((header->exception_class & 0xFFU) != 0) {
+    const bool is_libcxx = header->exception_class >> 32U == 0x434C'4E47; // "CLNG"
+    object = first_word(address_of(header) - (is_libcxx ? sizeof(uint64_t) : 0));
+  }
+  const uintptr_t type = first_word(object - sizeof *header);
+  const char* name = at_address<const char>(load<uint64_t>(at_address(type + sizeof(uint64_t))));
+  walker.add_text(abi::exception_root, 0, name + (*name == '*' ? 1 : 0));
+  walker.add_text(abi::exception_root | Facet::pointee, 0,
+                  message_of(at_address(object), type, walker.memory()));
+}
+
+} // namespace
+
+void flush_standard_streams() {
+  for (FILE* stream : {stdout, stderr}) {
+    if (__fpending(stream) > 0 && stream->_fileno >= 0) {
+      (void)fflush(stream);
+    }
+  }
+}
+
+void open_crossing(Thread& thread, const abi::FunctionSlot& slot, const uint64_t* arguments) {
+  const abi::ObservedFunction& function = *slot.function;
+  const int error_number = errno;
+  start_test_if_new(thread);
+  update_interface(thread.id, /*must_log=*/false);
+  flush_standard_streams();
+  settle_files();
+  Tally& tally = thread.tallies[function.name];
+  tally.name = function.name;
+  tally.entity = function.entity;
+  const uint32_t number = ++tally.count > max_logged_calls ? 0 : ++thread.call_count;
+  const bool is_main = thread.id == current_test.thread;
+  Crossing& call = thread.crossings.push(
+      {.slot = &slot,
+       .arguments = arguments,
+       .test = current_test.number,
+       .number = number,
+       .serial = ++last_serial,
+       .count = tally.count,
+       .allocated = thread.allocated,
+       .releases = thread.releases,
+       .deepest = std::exchange(thread.deepest, thread.frames.size()),
+       .level = thread.frames.size(),
+       .error_number = error_number,
+       .is_callback = function.role != abi::Role::library,
+       .itemizes = number != 0 && is_planned(abi::Instruction::Kind::itemize,
+                                             abi::key_of_call(current_test.name, is_main ? 0 : 1,
+                                                              is_main ? number : function.name))});
+  call.work = thread.work;
+
+  const uint64_t work = call.is_callback ? thread.work - thread.work_at_crossing : 0;
+  thread.work_at_crossing = thread.work;
+  Walker& walker = thread.walker;
+  walker.begin({steps_for(call.count, work), false, call.itemizes, thread.id});
+  const Arguments values(call, nullptr);
+  for (size_t i = function.is_constructor ? 1 : 0; i < values.count(); ++i) {
+    values.walk(walker, i);
+  }
+  std::span<const Facet> facets = walker.finish();
+  const bool has_hidden_inputs =
+      walker.handles().size() > 0 || !std::ranges::all_of(facets, &Facet::is_whole);
+  if (!call.is_callback) {
+    for (const Facet& facet : std::exchange(facets, {})) {
+      call.inputs += facet.member() == Facet::untyped ? 0 : mix(facet.key, facet.digest);
+    }
+  }
+  if (number == 0) {
+    tally.folded_inputs += mix(call.count, call.inputs);
+    fold(tally, call, facets);
+  } else {
+    call.birth = join_histories(thread, number, /*are_new=*/false);
+    const unsigned flags = (call.is_callback ? Event::is_callback : 0) |
+                           (has_hidden_inputs ? Event::has_hidden_inputs : 0);
+    log_event(EventKind::enter, thread.id,
+              {function.name, function.signature, call.inputs, function.entity, call.birth,
+               static_cast<uint8_t>(flags)},
+              std::as_bytes(facets));
+  }
+  observation->open_call.store(call.is_callback ? 0 : call.serial, std::memory_order_relaxed);
+  errno = error_number;
+}
+
+void close_crossing(Thread& thread, const void* result, const void* exception) {
+  const Crossing call = thread.crossings.back();
+  const int error_number = errno;
+  const uint64_t work = thread.work - call.work;
+  Walker& walker = thread.walker;
+  const bool asks =
+      __libc_single_threaded != 0 && lowest_bit(call.count) * always_asked_calls >= call.count;
+  constexpr uint64_t bytes_per_work = 64;
+  walker.begin({steps_for(call.count, work + (thread.allocated - call.allocated) / bytes_per_work),
+                asks, call.itemizes, thread.id});
+  if (result == nullptr && !call.is_callback) {
+    walk_exception(walker, exception);
+  } else if (!call.is_callback) {
+    const Arguments values(call, result);
+    walk_result(thread, call, values);
+    walk_outputs(thread, call, values);
+    // A call that succeeds may leave anything there.
+    if (error_number != call.error_number && error_number != 0 &&
+        (call.sets_errno || looks_like_failure(values))) {
+      walker.add_number(abi::errno_root, 0, ValueKind::integer, error_number);
+    }
+  }
+  const std::span<const Facet> facets = walker.finish();
+  flush_standard_streams();
+  settle_files();
+
+  if (call.test != current_test.number) {
+    // It began in another test, whose log of it has no end.
+  } else if (call.number == 0) {
+    fold(thread.tallies[call.slot->function->name], call, facets);
+  } else {
+    const unsigned flags = (call.uses_globals ? Event::uses_globals : 0) |
+                           (writes_nothing(*call.slot->function) ? Event::writes_nothing : 0);
+    log_event(EventKind::leave, thread.id,
+              {.first = work,
+               .second = thread.deepest - call.level,
+               .flags = static_cast<uint8_t>(flags)},
+              std::as_bytes(facets));
+  }
+  thread.crossings.shrink_to(thread.crossings.size() - 1);
+  thread.deepest = std::max(thread.deepest, call.deepest);
+  const bool is_inside = call.is_callback && thread.crossings.size() > 0;
+  observation->open_call.store(is_inside ? thread.crossings.back().serial : 0,
+                               std::memory_order_relaxed);
+  errno = error_number;
+}
+
+void log_folded_calls(Thread& thread) {
+  thread.tallies.for_each([&](uint64_t /*name*/, Tally& tally) {
+    if (tally.count > max_logged_calls) {
+      log_event(EventKind::folded, thread.id,
+                {tally.name, 0, tally.folded_inputs, tally.entity, tally.count},
+                std::as_bytes(std::span(tally.folded.begin(), tally.folded.size())));
+      tally.folded.release();
+    }
+  });
+  thread.tallies.clear();
+}
+
+} // namespace tacit::runtime

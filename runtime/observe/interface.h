@@ -1,0 +1,47 @@
+// What code outside the library can see of it, going by all the files that the process has loaded.
+//
+// A record's fields are public if a test includes its header. A record that the library takes again
+// and again is a handle, though: of that, only the fields that outside code names are public. The
+// rest counts as far as the observers show it.
+#pragma once
+
+#include "abi/observed_code.h"
+
+#include <span>
+
+namespace tacit::runtime {
+
+/// A public function that writes nothing, and takes an object and perhaps an index.
+struct Observer {
+  abi::Name type;
+  const abi::ObservedFunction* function;
+  const abi::ObservedModule* module;
+};
+
+void add_to_interface(const abi::ObservedModule& module);
+void remove_from_interface(const abi::ObservedModule& module);
+/// Call this before any of those below. It logs the view if that is new, or if told to.
+void update_interface(uint32_t thread, bool must_log);
+
+bool is_public(const abi::ObservedType& record, const abi::Member& field);
+/// Whether it has state beside its public fields.
+bool is_handle(const abi::ObservedType& record);
+bool writes_nothing(const abi::ObservedFunction& function);
+/// In the order of their names.
+std::span<const Observer> observers_of(const abi::ObservedType& record);
+
+inline std::span<const abi::Member> members_of(const abi::ObservedModule& module,
+                                               const abi::ObservedType& type) {
+  return {&module.members[type.first_member], type.member_count};
+}
+
+/// With the result, which is last.
+inline std::span<const abi::Member> members_of(const abi::ObservedModule& module,
+                                               const abi::ObservedFunction& function) {
+  return {&module.members[function.first_member], function.parameter_count + 1};
+}
+
+/// The record that a type is or points to, or null.
+const abi::ObservedType* record_in(const abi::ObservedModule& module, uint32_t type);
+
+} // namespace tacit::runtime

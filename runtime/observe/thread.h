@@ -1,0 +1,95 @@
+// The open calls of one thread, and the counts of each function.
+#pragma once
+
+#include "runtime/observe/walker.h"
+
+namespace tacit::abi {
+
+/// Shared by the instances of a template, and by the copies of an inline function.
+struct FunctionState {
+  Name entity;
+  bool is_suspect;
+  uint32_t test; ///< the last that it ran in, from 1
+  uint64_t call; ///< of a suspect, the last at the interface that it ran in
+  uint64_t work;
+  FunctionState* ran_before;
+};
+
+} // namespace tacit::abi
+
+namespace tacit::runtime {
+
+struct Frame {
+  const abi::FunctionSlot* slot;
+  bool is_inside;   ///< the library
+  bool is_crossing; ///< it has a Crossing
+  bool is_muted;    ///< it is, or lies within, a callback that shows nothing
+};
+
+/// A call into the library, or out of it.
+struct Crossing {
+  const abi::FunctionSlot* slot;
+  const uint64_t* arguments;
+  uint32_t test;
+  uint32_t number; ///< in the test, from 1; 0 if it is folded
+  uint64_t serial;
+  uint64_t count; ///< of the calls of this function in the test
+  uint64_t birth;
+  uint64_t inputs;
+  uint64_t work; ///< these four are the thread's when it began
+  uint64_t allocated;
+  uint64_t releases;
+  size_t deepest;
+  size_t level;
+  int error_number;
+  bool is_callback;
+  bool itemizes;
+  bool sets_errno;
+  bool uses_globals;
+};
+
+/// The calls of one function in one test.
+struct Tally {
+  uint64_t count;
+  abi::Name name;
+  abi::Name entity;
+  uint64_t folded_inputs;
+  Vector<abi::Facet> folded;
+};
+
+/// All zeros is its initial state.
+struct Thread {
+  uint32_t id;
+  bool is_busy; ///< in the runtime
+  Vector<Frame> frames;
+  Vector<Crossing> crossings;
+  uint64_t work;
+  uint64_t work_at_crossing;
+  uint64_t allocated; ///< bytes
+  uint64_t releases;
+  size_t deepest;
+
+  uint32_t test; ///< that those below are of
+  uint32_t call_count;
+  Map<Tally> tallies;
+  /// For each handle, the number of the call that the history of its object begins with.
+  Map<uint64_t> births;
+  Set lent_blocks; ///< that callbacks allocated
+  Walker walker;
+};
+
+struct CurrentTest {
+  abi::Name name;
+  uint32_t number; ///< of its event among the log's tests, from 1
+  uint32_t thread; ///< that began it
+};
+inline constinit CurrentTest current_test{};
+
+void open_crossing(Thread& thread, const abi::FunctionSlot& slot, const uint64_t* arguments);
+/// Without a result, the call has been left by an exception or a longjmp.
+void close_crossing(Thread& thread, const void* result, const void* exception);
+void log_folded_calls(Thread& thread);
+/// So that what was printed belongs to the call or the test that printed it.
+void flush_standard_streams();
+
+} // namespace tacit::runtime
