@@ -1,7 +1,8 @@
 #include "runtime/record/tests.h"
 
-#include "runtime/memory/system.h"
 #include "runtime/record/process.h"
+
+#include <functional>
 
 namespace tacit::runtime {
 namespace {
@@ -13,9 +14,8 @@ constinit std::atomic<const void*> its_thread = nullptr;
 /// Frameworks leave a failed test by longjmp. Its frame is then no longer above, or is overwritten.
 bool is_within_test(const void* const* return_address) {
   const void* const* outer = open_test;
-  return outer != nullptr &&
-         (its_thread != __builtin_thread_pointer() ||
-          (address_of(return_address) < address_of(outer) && *outer == its_caller));
+  return outer != nullptr && (its_thread != __builtin_thread_pointer() ||
+                              (std::less()(return_address, outer) && *outer == its_caller));
 }
 
 } // namespace
