@@ -20,8 +20,15 @@ constexpr unsigned filter_bits = 20;
 /// An environment holds many common words, and most of it is never read.
 constexpr size_t inherited_window = 8;
 
-size_t filter_slot(uint64_t key) {
-  return (key * 0x9E37'79B9'7F4A'7C15) >> (64 - filter_bits);
+/// Every window holds a whole gram that begins at a multiple of the stride, so only those are
+/// tried.
+using Gram = uint32_t;
+constexpr size_t gram_stride = ExcerptIndex::usual_window - sizeof(Gram) + 1;
+
+size_t filter_slot(const char* at) {
+  Gram gram = 0;
+  std::memcpy(&gram, at, sizeof gram);
+  return (gram * uint64_t{0x9E37'79B9'7F4A'7C15}) >> (64 - filter_bits);
 }
 
 std::string label_for(const std::string& source) {
@@ -81,23 +88,37 @@ void ExcerptIndex::add(Excerpt excerpt) {
     // A row of blanks or of zeros could be from anywhere.
     if (text.substr(at, window_).find_first_not_of(text[at]) != std::string_view::npos) {
       places_.try_emplace(key_at(text, at), Place{number, at});
-      filter_[filter_slot(key_at(text, at))] = true;
+      for (size_t shift = 0; shift < gram_stride; ++shift) {
+        filter_[filter_slot(&text[at + shift])] = true;
+      }
     }
   }
 }
 
+size_t ExcerptIndex::try_window(std::string_view bytes, size_t at,
+                                std::vector<Match>& matches) const {
+  const auto found = places_.find(key_at(bytes, at));
+  if (found == places_.end()) {
+    return at + 1;
+  }
+  const auto [excerpt, offset] = found->second;
+  const std::string_view rest = std::string_view(excerpts_[excerpt].text).substr(offset);
+  const auto size =
+      static_cast<size_t>(std::ranges::mismatch(rest, bytes.substr(at)).in1 - rest.begin());
+  matches.push_back({excerpt, offset, size});
+  return at + size - window_ + 1;
+}
+
 std::vector<ExcerptIndex::Match> ExcerptIndex::matches_in(std::string_view bytes) const {
   std::vector<Match> matches;
-  for (size_t at = 0; !places_.empty() && at + window_ <= bytes.size(); ++at) {
-    const uint64_t key = key_at(bytes, at);
-    const auto found = filter_[filter_slot(key)] ? places_.find(key) : places_.end();
-    if (found != places_.end()) {
-      const auto [excerpt, offset] = found->second;
-      const std::string_view rest = std::string_view(excerpts_[excerpt].text).substr(offset);
-      const auto size =
-          static_cast<size_t>(std::ranges::mismatch(rest, bytes.substr(at)).in1 - rest.begin());
-      matches.push_back({excerpt, offset, size});
-      at += size - window_;
+  const size_t end = places_.empty() ? 0 : bytes.size();
+  size_t next = 0;
+  for (size_t gram = 0; gram + sizeof(Gram) <= end; gram += gram_stride) {
+    if (filter_[filter_slot(&bytes[gram])]) {
+      next = std::max(next, gram - std::min(gram, gram_stride - 1));
+      while (next <= gram && next + window_ <= end) {
+        next = try_window(bytes, next, matches);
+      }
     }
   }
   for (const size_t excerpt : short_ones_) {

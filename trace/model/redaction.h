@@ -18,7 +18,7 @@ public:
     size_t size;
   };
 
-  /// A match has at least `window` bytes, of at most 8, or is the whole of a shorter excerpt.
+  /// A match has at least `window` bytes, which is 6 to 8, or is the whole of a shorter excerpt.
   explicit ExcerptIndex(size_t window = usual_window) : window_(window) {}
 
   /// One without text stands for a source that was too long to look at.
@@ -35,6 +35,8 @@ private:
   };
 
   [[nodiscard]] uint64_t key_at(std::string_view bytes, size_t at) const;
+  /// Returns where the next window that may add to the matches begins.
+  size_t try_window(std::string_view bytes, size_t at, std::vector<Match>& matches) const;
 
   size_t window_;
   size_t bytes_ = 0;
