@@ -109,11 +109,22 @@ inline constexpr unsigned max_result_bytes = 64;
 
 struct ObservedModule;
 
+/// The runtime's own. The instances of a template share one, as do the copies of an inline
+/// function.
+struct FunctionState {
+  Name entity;
+  bool is_suspect;
+  uint32_t test; ///< the last that it ran in, from 1
+  uint64_t call; ///< of a suspect, the last at the interface that it ran in
+  uint64_t work;
+  FunctionState* ran_before;
+};
+
 /// The runtime fills this in, for each function, when its file is loaded.
 struct FunctionSlot {
   const ObservedFunction* function;
   const ObservedModule* module;
-  struct FunctionState* state;
+  FunctionState* state;
 };
 
 /// A loop reports its laps this often, so that one without end is seen.

@@ -286,7 +286,7 @@ void ProcessBorder::note_read(const seccomp_notif& call, const fs::path& path) {
   if (is_within(path, surroundings_.checkout)) {
     add_event(abi::EventKind::read, call.pid, 0, digest_of_file(path), 0,
               path.lexically_relative(surroundings_.checkout).string());
-  } else {
+  } else if (!is_within(path, "/usr")) { // what is installed is no secret
     surroundings_.outside_files.insert(path);
   }
 }

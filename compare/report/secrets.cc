@@ -86,9 +86,12 @@ void hide_secrets(Report& report) {
       censor.hide(*finding.effect);
     }
     hide_titles(finding.runs);
+    censor.hide_parts(finding.ending, ' ');
   }
   hide_titles(found.new_runs);
   hide_titles(found.removed_runs);
+  hide_titles(report.notes);
+  censor.hide_parts(report.command_failure, ' ');
   if (const size_t log = report.error.find("\n  "); log != std::string::npos) {
     std::string lines = report.error.substr(log);
     censor.hide_parts(lines, '\n');

@@ -277,8 +277,11 @@ private:
       finding.runs.push_back(test_->title);
     }
     const Entity* effect = effect_of(each);
-    if (effect != nullptr && effect->name != finding.cause.function && each.entity == 0 &&
-        std::ranges::count(finding.spread, effect->name) == 0) {
+    // An argument may only still hold what differed before.
+    const bool is_argument = each.subject.what == Observed::value &&
+                             abi::Facet{each.subject.detail}.root() < abi::result_root;
+    if (effect != nullptr && !is_argument && effect->name != finding.cause.function &&
+        each.entity == 0 && std::ranges::count(finding.spread, effect->name) == 0) {
       finding.spread.push_back(effect->name);
     }
     finding.is_crash = finding.is_crash || is_crash(each);

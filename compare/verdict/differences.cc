@@ -176,7 +176,9 @@ private:
     for (; same < std::min(old.size(), now.size()); ++same) {
       const Call& one = old_.calls[old[same]];
       const Call& other = now_.calls[now[same]];
-      if (one.function() != other.function() ||
+      const bool is_renamed = one.signature() == other.signature() &&
+                              edits_.is_replaced(one.function(), other.function());
+      if ((one.function() != other.function() && !is_renamed) ||
           !(has_same_script_ || has_same_inputs(one, other))) {
         break;
       }

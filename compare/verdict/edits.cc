@@ -43,7 +43,7 @@ Edits::Edits(const Build& before, const Build& after) : before_(before), after_(
     for (const auto& [id, entity] : build->entities.entities) {
       texts_.emplace(abi::name_of(entity.name), entity.name);
       if (entity.kind == Entity::Kind::function) {
-        functions_.insert(abi::name_of(entity.name));
+        (build == &before ? old_functions_ : new_functions_).insert(abi::name_of(entity.name));
       }
     }
     for (const std::string& name : build->entities.names) {
@@ -218,6 +218,10 @@ bool Edits::is_renumbered(int64_t was, int64_t now) const {
 
 bool is_source_file(const std::filesystem::path& file) {
   return base::is_one_of(file.extension().string(), ".c .cc .cpp .cxx .c++ .C");
+}
+
+bool Edits::is_replaced(abi::Name was, abi::Name now) const {
+  return !new_functions_.contains(was) && !old_functions_.contains(now);
 }
 
 bool Edits::is_named_in_both(abi::Name function) const {

@@ -32,7 +32,9 @@ public:
   /// Of a function, a field or an enumerator.
   [[nodiscard]] std::string text_of(abi::Name name) const;
 
-  [[nodiscard]] bool is_function(abi::Name name) const { return functions_.contains(name); }
+  [[nodiscard]] bool is_function(abi::Name name) const {
+    return old_functions_.contains(name) || new_functions_.contains(name);
+  }
 
   /// Whether __LINE__ gave these, in a place that has only moved.
   [[nodiscard]] bool is_moved_line(int64_t was, int64_t now) const;
@@ -41,6 +43,8 @@ public:
   /// Whether these are the values of one enumerator, before and after others were inserted.
   [[nodiscard]] bool is_renumbered(int64_t was, int64_t now) const;
 
+  /// Whether only the base has the first function, and only the new version the second.
+  [[nodiscard]] bool is_replaced(abi::Name was, abi::Name now) const;
   [[nodiscard]] bool is_named_in_both(abi::Name function) const;
   /// Or any other file that a header could be made from.
   [[nodiscard]] bool has_edited_header() const;
@@ -62,7 +66,8 @@ private:
   std::map<abi::Name, Degree> degrees_;
   std::map<abi::Name, std::string> edited_data_; ///< by name: the edit that it comes from
   std::map<abi::Name, std::string_view> texts_;
-  std::set<abi::Name> functions_;
+  std::set<abi::Name> old_functions_;
+  std::set<abi::Name> new_functions_;
   std::set<std::pair<int64_t, int64_t>> renumbered_;
   std::vector<std::pair<const std::set<int>*, const std::set<int>*>> moved_lines_;
   std::vector<std::string> files_;

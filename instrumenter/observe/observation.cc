@@ -67,7 +67,8 @@ void add_effects(const llvm::Function& function, abi::ObservedFunction& descript
 /// A function that does not test its index would be asked for what is out of bounds.
 bool compares(const llvm::Value* variable) {
   return variable != nullptr && any_of(variable->users(), [](const llvm::User* load) {
-           return any_of(load->users(), llvm::IsaPred<llvm::ICmpInst>);
+           return any_of(load->users(),
+                         [](const llvm::User* each) { return llvm::isa<llvm::ICmpInst>(each); });
          });
 }
 

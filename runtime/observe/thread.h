@@ -1,21 +1,7 @@
-// The open calls of one thread, and the counts of each function.
+// The open calls of one thread.
 #pragma once
 
 #include "runtime/observe/walker.h"
-
-namespace tacit::abi {
-
-/// Shared by the instances of a template, and by the copies of an inline function.
-struct FunctionState {
-  Name entity;
-  bool is_suspect;
-  uint32_t test; ///< the last that it ran in, from 1
-  uint64_t call; ///< of a suspect, the last at the interface that it ran in
-  uint64_t work;
-  FunctionState* ran_before;
-};
-
-} // namespace tacit::abi
 
 namespace tacit::runtime {
 

@@ -65,6 +65,12 @@ exits 1 compare
 contains out 'bag_take got the same inputs and wrote something else'
 git checkout -q .
 
+# A public function is renamed, in the test too, and changed at once.
+sed -i 's/bag_take/bag_pop/; s/return b->items/return 1 + b->items/' ./*.[ch]
+exits 1 compare
+contains out 'bag_pop got the same inputs and gave another result'
+git checkout -q .
+
 # A base that was stored for other inputs fails nothing.
 ITEMS=4 exits 0 compare
 contains out 'building and testing the base'
