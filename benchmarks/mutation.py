@@ -117,7 +117,7 @@ NUMBER = re.compile(r"(?<![\w.'])\d+(?![\w.'])")
 
 
 def draw_wider_mutants(source: str, covered: dict[int, str], seed: int) -> list[Mutant]:
-    """Those above, stores of fields that are dropped, and numbers in tables and macros, in turns."""
+    """Those above, dropped stores of fields, and numbers in tables and macros, in turns."""
     stores, numbers = [], []
     table = ""
     for line, text in enumerate(source.split("\n"), 1):

@@ -50,8 +50,8 @@ LogFile LogFile::finished() const {
   constexpr size_t max_copied_bytes = size_t{32} << 10U;
   LogFile result = *this;
   if (const size_t bytes = sizeof(abi::Log) + log_->used; bytes <= max_copied_bytes) {
-    const auto* words = reinterpret_cast<const uint64_t*>(log_.get());
-    const auto copy = std::make_shared<std::vector<uint64_t>>(words, words + bytes / sizeof *words);
+    const std::span words(reinterpret_cast<const uint64_t*>(log_.get()), bytes / sizeof(uint64_t));
+    const auto copy = std::make_shared<std::vector<uint64_t>>(words.begin(), words.end());
     result.log_ = {copy, reinterpret_cast<abi::Log*>(copy->data())};
     result.is_mapped_ = false;
   }

@@ -86,7 +86,7 @@ void Walker::add_root(const abi::ObservedModule& module, std::span<const Member>
              ? no_count
              : count_in(module, members[member.length], places[member.length]),
          root != abi::result_root});
-  for (size_t i = 0; i < queue_.size(); ++i) {
+  for (size_t i = 0; i < queue_.size(); ++i) { // NOLINT(modernize-loop-convert): it grows
     if (const Value next = queue_[i]; take_steps(1)) {
       visit(next);
     }
