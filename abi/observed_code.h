@@ -22,7 +22,7 @@ enum class Shape : uint8_t {
   real,
   enumeration, ///< its members are the enumerators
   pointer,     ///< to `element`
-  array,       ///< `count` of `element`
+  array,       ///< `count` of `element`; 0 if it is flexible
   record,
   raw,  ///< a union, whose members are its pointers
   file, ///< the C library's FILE

@@ -18,7 +18,7 @@ namespace {
 
 using namespace llvm;
 
-/// Copying so many bytes counts as one lap of a loop.
+/// Copying or scanning so many bytes counts as one lap of a loop.
 constexpr unsigned bytes_per_lap = 16;
 
 CallInst* call_hook(IRBuilder<>& builder, size_t offset, Type* result, ArrayRef<Value*> arguments) {
@@ -55,6 +55,18 @@ Value* fill_frame(IRBuilder<>& builder, Function& function, ArrayRef<HookedArgum
   return frame;
 }
 
+/// These hide a loop that often makes a cost quadratic.
+Value* bytes_scanned_by(Instruction& instruction) {
+  if (auto* copy = dyn_cast<MemTransferInst>(&instruction)) {
+    return isa<Constant>(copy->getLength()) ? nullptr : copy->getLength();
+  }
+  auto* call = dyn_cast<CallInst>(&instruction);
+  return call != nullptr && call->getCalledOperand()->getName() == "strlen" &&
+                 call->getType()->isIntegerTy() && !call->isMustTailCall()
+             ? call
+             : nullptr;
+}
+
 /// Returns the variable that counts them, or null if there is nothing to count.
 AllocaInst* count_laps(Function& function) {
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> edges;
@@ -64,9 +76,8 @@ AllocaInst* count_laps(Function& function) {
     places.insert(const_cast<Instruction*>(from->getTerminator()));
   }
   for (Instruction& instruction : instructions(function)) {
-    if (auto* copy = dyn_cast<MemTransferInst>(&instruction);
-        copy != nullptr && !isa<Constant>(copy->getLength())) {
-      places.insert(copy);
+    if (bytes_scanned_by(instruction) != nullptr) {
+      places.insert(&instruction);
     }
   }
   if (places.empty()) {
@@ -76,16 +87,15 @@ AllocaInst* count_laps(Function& function) {
   IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
   builder.CreateStore(builder.getInt64(0), laps);
   for (Instruction* place : places) {
-    builder.SetInsertPoint(place);
-    auto* copy = dyn_cast<MemTransferInst>(place);
-    Value* more =
-        copy == nullptr
-            ? builder.getInt64(1)
-            : builder.CreateUDiv(builder.CreateZExt(copy->getLength(), builder.getInt64Ty()),
-                                 builder.getInt64(bytes_per_lap));
+    Value* bytes = bytes_scanned_by(*place);
+    builder.SetInsertPoint(bytes == nullptr ? place : place->getNextNode());
+    Value* more = bytes == nullptr
+                      ? builder.getInt64(1)
+                      : builder.CreateUDiv(builder.CreateZExt(bytes, builder.getInt64Ty()),
+                                           builder.getInt64(bytes_per_lap));
     Value* sum = builder.CreateAdd(builder.CreateLoad(builder.getInt64Ty(), laps), more);
     builder.CreateStore(sum, laps);
-    if (copy == nullptr) {
+    if (bytes == nullptr) {
       builder.SetInsertPoint(
           when_set(builder.CreateICmpUGE(sum, builder.getInt64(abi::laps_per_report)), place));
       call_hook(builder, offsetof(abi::Hooks, laps), builder.getVoidTy(), {sum});

@@ -61,7 +61,8 @@ uint16_t length_of(size_t pointer, ArrayRef<const ValueDecl*> siblings) {
                          (own->getType()->isVoidPointerType() ||
                           own->getType()->getPointeeType().isConstQualified());
     return (&each == next && (is_size || names_a_length(each.getName()))) ||
-           (!is_parameter && names_several(own->getName()) && names_only_a_length(each.getName()));
+           (!is_parameter && (names_several(own->getName()) || own->getType()->isArrayType()) &&
+            names_only_a_length(each.getName()));
   });
 }
 
@@ -126,7 +127,8 @@ uint32_t TypeTable::add_members(std::vector<Member> added,
     const bool may_have_length =
         i < declarations.size() &&
         (declarations[i] == nullptr ? i + 1 == added.size()
-                                    : declarations[i]->getType()->isPointerType());
+                                    : declarations[i]->getType()->isPointerType() ||
+                                          declarations[i]->getType()->isIncompleteArrayType());
     added[i].length = may_have_length ? length_of(i, declarations) : Member::no_length;
   }
   members.insert(members.end(), added.begin(), added.end());
@@ -155,6 +157,8 @@ ObservedType TypeTable::describe(QualType type) {
     result.element = add(target);
   } else if (const auto* record = type->getAsRecordDecl()) {
     describe_record(*record, result);
+  } else if (const auto* flexible = context_.getAsIncompleteArrayType(type)) {
+    as_array(flexible->getElementType(), 0);
   } else if (result.bytes == 0) {
     return result;
   } else if (const auto* enumeration = type->getAs<EnumType>()) {

@@ -274,11 +274,11 @@ void open_crossing(Thread& thread, const abi::FunctionSlot& slot, const uint64_t
       call.inputs += facet.member() == Facet::untyped ? 0 : mix(facet.key, facet.digest);
     }
   }
+  call.birth = join_histories(thread, thread.call_count, /*are_new=*/false);
   if (number == 0) {
     tally.folded_inputs += mix(call.count, call.inputs);
     fold(tally, call, facets);
   } else {
-    call.birth = join_histories(thread, number, /*are_new=*/false);
     const unsigned flags = (call.is_callback ? Event::is_callback : 0) |
                            (has_hidden_inputs ? Event::has_hidden_inputs : 0);
     log_event(EventKind::enter, thread.id,

@@ -250,11 +250,7 @@ void Walker::visit(const Value& value, const Member* bit_field) {
     visit_pointer(value);
     break;
   case Shape::array:
-    if (const Value first = value.part(value.element(), value.address, 0); first.type->is_byte) {
-      add_bytes(first, value.type->count, /*ends_at_null=*/false, /*drops_slack=*/true);
-    } else {
-      visit_elements(first, std::min<uint64_t>(value.type->count, value.count));
-    }
+    visit_array(value);
     break;
   case Shape::record:
     visit_record(value);
@@ -266,6 +262,42 @@ void Walker::visit(const Value& value, const Member* bit_field) {
     visit_container(value);
   }
   --nesting_;
+}
+
+void Walker::visit_array(const Value& value) {
+  const Value first = value.part(value.element(), value.address, 0);
+  uint64_t count = value.type->count;
+  if (count == 0) { // it takes the rest of its block
+    const Extent extent = memory_.extent(value.address);
+    count = extent.exact
+                ? std::min<uint64_t>(extent.bytes / std::max(first.type->bytes, 1U), value.count)
+                : 0;
+  }
+  if (first.type->is_byte || (value.type->count == 0 && is_scalar(*first.type))) {
+    add_bytes(first, count * first.type->bytes, /*ends_at_null=*/false, /*drops_slack=*/true);
+  } else {
+    visit_elements(first, count);
+  }
+}
+
+/// Of an array of records or pointers that has no length beside it: up to the last that is set. A
+/// record may only be the head of a larger one, so a block must have room for several.
+uint64_t Walker::count_elements(const Value& first, const Extent& extent) {
+  constexpr uint64_t several = 4;
+  const uint32_t bytes = first.type->bytes;
+  const bool is_array = first.type->shape == Shape::pointer || extent.bytes >= several * bytes ||
+                        find_block(first.address).region == Region::array;
+  if (extent.bytes % bytes != 0 || !is_array) {
+    return no_count;
+  }
+  const uint64_t looked_at = std::min(extent.bytes / bytes, steps_left_ + 1) * bytes;
+  const uint8_t* data = memory_.peek(first.address, looked_at, extent);
+  uint64_t used = data == nullptr ? 0 : looked_at;
+  while (used > 0 && (data[used - 1] == 0 || data[used - 1] == abi::paint)) {
+    --used;
+  }
+  take_steps(looked_at / bytes_per_step);
+  return used <= bytes ? no_count : (used + bytes - 1) / bytes;
 }
 
 void Walker::visit_scalar(const Value& value, const Member* bit_field) {
@@ -310,6 +342,22 @@ bool Walker::holds_address(uintptr_t address, const Extent& extent) {
   return false;
 }
 
+/// If it points to an array of records or pointers.
+uint64_t Walker::length_behind(const Value& pointer, const Value& first, const Extent& extent) {
+  const ObservedType& element = *first.type;
+  const bool is_data = element.shape != Shape::record || !is_handle(element);
+  if (element.bytes == 0 || !is_data || pointer.type->count == 1 || extent.bytes == element.bytes ||
+      !starts_block(first.address, extent)) {
+    return no_count;
+  }
+  if (pointer.count != no_count) {
+    return pointer.count <= extent.bytes / element.bytes ? pointer.count : no_count;
+  }
+  // A field may be a link to the first of some nodes that share a block.
+  return (pointer.key & ~abi::root_mask) <= Facet::pointee ? count_elements(first, extent)
+                                                           : no_count;
+}
+
 void Walker::visit_pointer(const Value& value) {
   const uintptr_t address = read(value.address).value_or(0);
   const Extent extent = memory_.extent(address);
@@ -330,10 +378,12 @@ void Walker::visit_pointer(const Value& value) {
     }
     handles_.push(address);
     add(value, ValueKind::pointer, 1);
-  } else if (value.count != no_count && element.bytes != 0 && starts_block(address, extent) &&
-             value.count <= extent.bytes / element.bytes && !is_handle(element)) {
+  } else if (const uint64_t count = length_behind(value, target, extent); count != no_count) {
+    uint64_t& position = positions_[mix(address, ~element.name)];
     add(value, ValueKind::pointer, 1);
-    visit_elements(target, value.count);
+    if (std::exchange(position, target.position) == 0) {
+      visit_elements(target, count);
+    }
   } else {
     // The length beside a `char** text` is that of the text.
     target.count = element.shape == Shape::pointer && value.is_callers ? value.count : no_count;

@@ -72,6 +72,9 @@ private:
   void add_to_facet(uint64_t key, uint64_t position, uint64_t digest);
   void add_bytes(const Value& value, uint64_t bytes, bool ends_at_null, bool drops_slack);
   void visit(const Value& value, const abi::Member* bit_field = nullptr);
+  void visit_array(const Value& value);
+  uint64_t count_elements(const Value& first, const Extent& extent);
+  uint64_t length_behind(const Value& pointer, const Value& first, const Extent& extent);
   void visit_scalar(const Value& value, const abi::Member* bit_field);
   void visit_pointer(const Value& value);
   void visit_scalars_behind(const Value& pointer, const Value& target, const Extent& extent);
