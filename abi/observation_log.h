@@ -58,7 +58,7 @@ inline constexpr Name key_of_call(Name test, uint32_t thread, uint64_t index) {
 }
 
 /// Where a value was found. Parameters are numbered from 0.
-enum Root : uint8_t { last_parameter = 250, result_root, errno_root, exception_root };
+enum Root : uint8_t { result_root = 250, thrown_root, errno_root, exception_root };
 
 /// The digest of all values of one field or observer that are reached from one root.
 struct Facet {

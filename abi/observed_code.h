@@ -163,6 +163,7 @@ struct ObservedModule {
   Items<const PureFunction> pure_functions;
   Items<const Name> callees;
   Items<const Stub> stubs;
+  Items<const Member> thrown; ///< types, by the names that their type_info has
   /// Of a test's or a program's file: the headers, functions and fields that it names.
   Items<const Name> named;
   const Catalogue* catalogue; ///< see trace/model/entities.h

@@ -23,6 +23,7 @@
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
 #include <llvm/IR/Module.h>
 
 #include <memory>
@@ -66,6 +67,12 @@ public:
                       [this](FunctionDecl& function) { mark(function); });
     marks_->parsed = &context;
     if (marks_->settings().observes && !context.getDiagnostics().hasErrorOccurred()) {
+      for (FunctionDecl* getter : uninstantiated_getters(*marks_)) {
+        compiler_.getSema().InstantiateFunctionDefinition(getter->getLocation(), getter);
+        if (getter->doesThisDeclarationHaveABody()) {
+          mark(*getter);
+        }
+      }
       for (FunctionDecl* function : unused_observers(*marks_)) {
         function->addAttr(UsedAttr::CreateImplicit(context));
         compiler_.getASTConsumer().HandleTopLevelDecl(DeclGroupRef(function));

@@ -31,7 +31,7 @@ std::vector<CallIndex> calls_within(const Test& test, CallIndex parent) {
 }
 
 bool is_always_there(const Facet& facet) {
-  return facet.root() > abi::result_root && facet.member() == 0;
+  return facet.root() >= abi::errno_root && facet.member() == 0;
 }
 
 /// Calls `differs` with the key of each. Returns whether all could be compared whole.

@@ -35,7 +35,7 @@ public:
   [[nodiscard]] const std::deque<Outline>& outlines() const { return outlines_; }
 
   /// Set once the file has been parsed.
-  const clang::ASTContext* parsed = nullptr;
+  clang::ASTContext* parsed = nullptr;
   /// See trace::Entities.
   std::map<std::string, std::set<int>> line_numbers;
 

@@ -119,6 +119,11 @@ void Catalogue::add_uses(const Stmt* statement, Entity& user, uint64_t& types) {
     }
   } else if (const auto* member = dyn_cast<MemberExpr>(statement)) {
     add_use(*member->getMemberDecl(), user);
+  } else if (const auto* exception = dyn_cast<CXXThrowExpr>(statement);
+             exception != nullptr && exception->getSubExpr() != nullptr &&
+             user.role == abi::Role::library &&
+             !exception->getSubExpr()->isInstantiationDependent()) {
+    thrown.push_back(exception->getSubExpr()->getType().getUnqualifiedType());
   } else if (const auto* in_class = dyn_cast<CXXDefaultInitExpr>(statement)) {
     add_uses(in_class->getExpr(), user, types);
   }

@@ -5,6 +5,8 @@
 #include "instrumenter/plan/outline.h"
 #include "trace/model/entities.h"
 
+#include <clang/AST/Type.h>
+
 namespace clang {
 class FunctionDecl;
 class Stmt;
@@ -22,6 +24,7 @@ public:
   void add_variables(const clang::ASTContext& context);
 
   trace::Entities entities;
+  std::vector<clang::QualType> thrown; ///< by the library
 
 private:
   trace::Entity& add(const clang::ValueDecl& decl, trace::Entity::Kind kind,

@@ -13,6 +13,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
+#include <clang/AST/Mangle.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/IR/InstIterator.h>
@@ -148,6 +149,7 @@ public:
     add_items(constant(llvm::ConstantArray::get(
                   llvm::ArrayType::get(slots_->getType(), stubs.size()), stubs)),
               stubs.size());
+    add_table(thrown_);
     add_table(named);
     words.push_back(add_catalogue(module_, encode_entities(catalogue_.entities)));
     return constant(llvm::ConstantStruct::getAnon(words));
@@ -175,12 +177,29 @@ private:
       }
     }
     catalogue_.add_variables(*marks.parsed);
+    describe_thrown_types(*marks.parsed);
     catalogue_.entities.excludes_variables = !settings_.exclude_variables.empty();
     catalogue_.entities.line_numbers = marks.line_numbers;
     catalogue_.entities.files.emplace(roles_.main_file(), roles_.of_main_file());
     if (roles_.of_main_file() != Role::library) {
       for (const std::string& header : roles_.headers()) {
         catalogue_.entities.named.insert(name_of_header(header));
+      }
+    }
+  }
+
+  void describe_thrown_types(clang::ASTContext& context) {
+    constexpr std::string_view symbol_prefix = "_ZTS";
+    const std::unique_ptr<clang::MangleContext> mangler(context.createMangleContext());
+    for (const QualType type : catalogue_.thrown) {
+      const uint32_t number = types_.add(type);
+      if (std::ranges::count(thrown_, number, &abi::Member::type) == 0) {
+        std::string symbol;
+        llvm::raw_string_ostream out(symbol);
+        mangler->mangleCXXRTTIName(type, out);
+        thrown_.push_back({.name = abi::name_of(symbol.substr(symbol_prefix.size())),
+                           .type = number,
+                           .length = abi::Member::no_length});
       }
     }
   }
@@ -326,6 +345,7 @@ private:
   llvm::MapVector<llvm::Function*, HookedFunction> plans_; ///< in the order of the descriptions
   std::vector<abi::PureFunction> pure_functions_;
   std::vector<abi::Name> callees_;
+  std::vector<abi::Member> thrown_;
   std::vector<llvm::Function*> observers_;
   llvm::GlobalVariable* slots_ = nullptr;
 };

@@ -244,7 +244,6 @@ void TypeTable::describe_fields(const RecordDecl& record, ObservedType& type) {
   std::vector<Member> fields;
   std::vector<const ValueDecl*> declarations;
   if (const auto* derived = dyn_cast<CXXRecordDecl>(&record)) {
-    type.hides_state = derived->isPolymorphic();
     for (const CXXBaseSpecifier& specifier : derived->bases()) {
       const CXXRecordDecl* base = specifier.getType()->getAsCXXRecordDecl();
       if (!specifier.isVirtual() && (specifier.getAccessSpecifier() == AS_public || !is_own) &&

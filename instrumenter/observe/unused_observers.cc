@@ -54,6 +54,29 @@ bool is_inline_query(const FunctionDecl& function) {
          needs_no_definition(function.getBody(), max_depth);
 }
 
+bool only_returns_field(const CXXMethodDecl& method) {
+  const FunctionDecl* pattern = method.getTemplateInstantiationPattern();
+  const auto* body = llvm::dyn_cast_or_null<clang::CompoundStmt>(
+      pattern == nullptr ? nullptr : pattern->getBody());
+  const auto* returned = body == nullptr || body->size() != 1
+                             ? nullptr
+                             : llvm::dyn_cast<clang::ReturnStmt>(body->body_front());
+  const auto* member =
+      returned == nullptr || returned->getRetValue() == nullptr
+          ? nullptr
+          : llvm::dyn_cast<clang::MemberExpr>(returned->getRetValue()->IgnoreParenImpCasts());
+  const QualType result = method.getReturnType();
+  return member != nullptr && member->isImplicitAccess() &&
+         (result->isScalarType() ||
+          (result->isLValueReferenceType() && result->getPointeeType().isConstQualified())) &&
+         llvm::any_of(method.getParent()->fields(), [&](const clang::FieldDecl* field) {
+           return field->getDeclName() == member->getMemberDecl()->getDeclName() &&
+                  !field->getType().isVolatileQualified() &&
+                  method.getASTContext().hasSameUnqualifiedType(field->getType(),
+                                                                result.getNonReferenceType());
+         });
+}
+
 } // namespace
 
 bool has_this(const FunctionDecl& function) {
@@ -71,6 +94,25 @@ bool is_offered(const FunctionDecl& function, const std::string& name) {
          llvm::none_of(base::split(name, ':'), [](std::string_view part) {
            return part.starts_with('_') || base::is_one_of(part, "detail details impl internal");
          });
+}
+
+std::vector<FunctionDecl*> uninstantiated_getters(const Marks& marks) {
+  std::set<const clang::CXXRecordDecl*> seen;
+  std::vector<FunctionDecl*> found;
+  for (const Outline& outline : marks.outlines()) {
+    const auto* used = llvm::dyn_cast<CXXMethodDecl>(outline.function);
+    if (used != nullptr && outline.is_observed &&
+        used->getParent()->getTemplateSpecializationKind() == clang::TSK_ImplicitInstantiation &&
+        seen.insert(used->getParent()).second) {
+      llvm::copy_if(used->getParent()->methods(), std::back_inserter(found),
+                    [](const CXXMethodDecl* each) {
+                      return !each->hasBody() && each->param_empty() &&
+                             each->getAccess() == clang::AS_public &&
+                             !each->getTrailingRequiresClause() && only_returns_field(*each);
+                    });
+    }
+  }
+  return found;
 }
 
 std::vector<FunctionDecl*> unused_observers(const Marks& marks) {

@@ -10,6 +10,10 @@ namespace tacit::instrumenter {
 /// file.
 std::vector<clang::FunctionDecl*> unused_observers(const Marks& marks);
 
+/// The members of used class templates that only return a field. Nothing has instantiated them, and
+/// nothing can go wrong in doing so.
+std::vector<clang::FunctionDecl*> uninstantiated_getters(const Marks& marks);
+
 bool has_this(const clang::FunctionDecl& function);
 bool is_in_main_file(const clang::Decl& decl);
 /// Whether other code may call it. Headers must declare some things that they do not offer, and by

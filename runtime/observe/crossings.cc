@@ -213,7 +213,12 @@ void walk_exception(Walker& walker, const void* exception) {
   }
   const uintptr_t type = first_word(object - sizeof *header);
   const char* name = at_address<const char>(load<uint64_t>(at_address(type + sizeof(uint64_t))));
-  walker.add_text(abi::exception_root, 0, name + (*name == '*' ? 1 : 0));
+  name += *name == '*' ? 1 : 0; // a type of one file
+  walker.add_text(abi::exception_root, 0, name);
+  if (const ThrownType* thrown =
+          find_thrown_type(abi::name_of(std::span(name, text_size(name, SIZE_MAX))))) {
+    walker.add_root(*thrown->module, {thrown->member, 1}, {&object, 1}, 0, abi::thrown_root);
+  }
   walker.add_text(abi::exception_root | Facet::pointee, 0,
                   message_of(at_address(object), type, walker.memory()));
 }

@@ -37,6 +37,7 @@ constinit Map<uint32_t> takers{};
 constinit Vector<Observer> observers{};
 constinit Map<Run> observers_by_type{};
 constinit Vector<Name> view{};
+constinit Map<ThrownType> thrown_types{};
 
 bool is_pure(Name symbol) {
   Purity* purity = purities.find(symbol);
@@ -127,9 +128,13 @@ void rebuild() {
   observers.shrink_to(0);
   observers_by_type.clear();
   view.shrink_to(0);
+  thrown_types.clear();
   for (const ObservedModule* module : modules) {
     for (const Name name : module->named) {
       named[name] = {};
+    }
+    for (const abi::Member& type : module->thrown) {
+      thrown_types[type.name] = {module, &type};
     }
     for (const abi::PureFunction& function : module->pure_functions) {
       purities[function.symbol] = {module, &function, Purity::Verdict::open};
@@ -181,6 +186,10 @@ bool is_public(const ObservedType& record, const abi::Member& field) {
 
 bool writes_nothing(const ObservedFunction& function) {
   return is_pure(function.symbol);
+}
+
+const ThrownType* find_thrown_type(Name name) {
+  return thrown_types.find(name);
 }
 
 std::span<const Observer> observers_of(const ObservedType& record) {

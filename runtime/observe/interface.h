@@ -27,6 +27,12 @@ bool is_public(const abi::ObservedType& record, const abi::Member& field);
 /// Whether it has state beside its public fields.
 bool is_handle(const abi::ObservedType& record);
 bool writes_nothing(const abi::ObservedFunction& function);
+struct ThrownType {
+  const abi::ObservedModule* module;
+  const abi::Member* member;
+};
+/// Of one that the library throws; otherwise null.
+const ThrownType* find_thrown_type(abi::Name name);
 /// In the order of their names.
 std::span<const Observer> observers_of(const abi::ObservedType& record);
 

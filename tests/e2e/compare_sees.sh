@@ -13,6 +13,7 @@ cat > lib.h <<'END'
 #include <string>
 #include <unordered_map>
 #include <vector>
+#define V 0
 struct Cell { int value; Cell* next; };
 class Track {
 public:
@@ -21,6 +22,18 @@ public:
 private:
   int position_ = 0;
 };
+template <typename T> class Counter {
+public:
+  void see_template(T step) { total_ += step + V; }
+  T total() const { return total_; } // nor this
+private:
+  T total_ = 0;
+};
+struct Fault { int code; };
+struct Row { size_t count; int items[]; };
+struct Point { int x, y; };
+Row* see_flexible();
+void see_records(Point* out), see_thrown_field(), see_exit();
 struct Token { int kind; union { long number; const char* text; } as; };
 Cell* see_long_list(int length);
 Cell* see_wrong_link();
@@ -41,7 +54,6 @@ cat > lib.cc <<'END'
 #include <fcntl.h>
 #include <stdexcept>
 #include <unistd.h>
-#define V 0
 static const int table[] = {4, 5 + V};
 Cell* see_long_list(int length) {
   Cell* head = nullptr;
@@ -68,6 +80,10 @@ std::unordered_map<std::string, int> see_hash_table() { return {{"a", V}, {"b", 
 std::optional<std::unique_ptr<Cell>> see_owner() { return std::make_unique<Cell>(Cell{V, nullptr}); }
 Token see_union() { Token t{1}; t.as.text = V ? "new" : "old"; return t; }
 void* see_untyped() { return new int(7 + V); }
+Row* see_flexible() { Row* row = (Row*)calloc(1, 16); row->count = 2, row->items[1] = 1 + V; return row; }
+void see_records(Point* out) { out[0] = {1, 1}, out[1] = {2, V}; }
+void see_thrown_field() { throw Fault{V}; }
+void see_exit() { if (V) _exit(0); }
 int see_late_call(int i) { return i == 30000 ? V : 0; }
 int see_table(int i) { return table[i]; }
 int see_thread(int i) { return i + V; }
@@ -83,6 +99,7 @@ int main(int, char** words) {
   char buffer[40];
   int ends[2];
   Track track;
+  Point points[3];
   std::ostringstream text;
   const std::string name = words[1];
 #define TRY(function, ...) if (name == #function) try { function(__VA_ARGS__); } catch (...) {}
@@ -91,6 +108,8 @@ int main(int, char** words) {
   TRY(see_file) TRY(see_mode) TRY(see_descriptor, (pipe(ends), ends[1])) TRY(see_output)
   TRY(see_stream, text) TRY(see_leak) TRY(see_work, 500) TRY(see_depth, 500) TRY(see_map)
   TRY(see_hash_table) TRY(see_owner) TRY(see_union) TRY(see_table, 1) TRY(see_untyped)
+  TRY(see_flexible) TRY(see_records, points) TRY(see_thrown_field) TRY(see_exit)
+  if (name == "see_template") Counter<int>().see_template(2);
   for (int i = 0; i < 40000; i++) TRY(see_late_call, i)
   if (name == "see_thread") std::thread([] { see_thread(1); }).join();
   if (name == "see_child") fork() ? wait(nullptr) : see_child(1);
@@ -98,12 +117,12 @@ int main(int, char** words) {
 END
 grep -o 'see_[a-z_]*' lib.h | sort -u > names
 git add . && git commit -qm base
-sed -i 's/define V 0/define V 1/' lib.cc
+sed -i 's/define V 0/define V 1/' lib.h
 status=0
 tacit compare main --format json -- sh -c '$CXX -std=c++17 -w -c lib.cc && $CXX -std=c++17 -w -c check_lib.cc &&
   $CXX *.o -o t && xargs -n1 ./t < names' > ../json || status=$?
 [ "$status" = 1 ]
-jq -r '.findings[] | select(.fails).function' ../json | sort | diff names -
+jq -r '.findings[] | select(.fails).function | sub(".*::"; "")' ../json | sort | diff names -
 jq -r '.findings[] | "\(.function) \(.what): \(.changes[0] | "\(.name) = \(.now), was \(.was)")"' ../json > ../said
 contains ../said 'see_hidden_state gave another result: Track::position() within track = 4, was 3'
 contains ../said 'exception = std::range_error, was std::domain_error'
