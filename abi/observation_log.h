@@ -47,11 +47,15 @@ struct Instruction {
     ignore,  ///< the field or observer `name`, which the other version lacks
     suspect, ///< log in which calls the entity `name` runs
     itemize, ///< log the values of the call that `name` is the key_of_call() of
-    trace,   ///< let the probes record the test `name`
+    trace,   ///< let the probes record the test `name`, up to `work_of_short_test`
+    trace_whole,
   };
   Name name;
   Kind kind;
 };
+
+/// Many processes may have one command, and those that are of no interest may be long.
+inline constexpr uint64_t work_of_short_test = 200'000;
 
 inline constexpr Name key_of_call(Name test, uint32_t thread, uint64_t index) {
   return mix(mix(test, thread), index);
@@ -67,6 +71,8 @@ struct Facet {
   static constexpr Name pointee = root_mask + 1;
   /// Likewise, for the bytes behind a `void *` without a length, which may be a handle's.
   static constexpr Name untyped = 2 * pointee;
+  /// Likewise, for which of the arguments a result is. The names of fields are above this.
+  static constexpr Name identity = 3 * pointee;
 
   uint64_t key; ///< a Name, or 0 for the root's own value, plus a Root
   /// Its lowest byte says how the walk went: bit 0 if observers were asked, and the others where it

@@ -148,7 +148,7 @@ std::string name_of_noise(const Discrepancy& noise, const Edits& edits) {
   case Observed::value: {
     const Call& call = test.call(noise.subject.call);
     if (const abi::Name member = abi::Facet{noise.subject.detail}.member();
-        member > abi::Facet::untyped) {
+        member > abi::Facet::identity) {
       return edits.text_of(member);
     }
     return fmt::format("{} of {}", name_of_facet(call, noise.subject.detail, edits),
@@ -209,7 +209,8 @@ void describe_change(const Edits& edits, const Observation& changed,
     }
   }
   const auto is_suite = [](const Test& test) {
-    return test.calls.size() >= calls_of_a_suite && test.is_whole_process;
+    return test.calls.size() >= calls_of_a_suite && test.is_whole_process &&
+           test.program_sources == 0;
   };
   if (const auto suite = std::ranges::find_if(changed.tests, is_suite);
       suite != changed.tests.end() &&

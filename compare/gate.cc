@@ -235,7 +235,17 @@ private:
     std::ranges::stable_sort(found_.all, {},
                              [](const Discrepancy& each) { return each.tests.before->seconds; });
     std::map<uint64_t, size_t> counts;
-    std::set<abi::Name> traced;
+    std::set<std::pair<abi::Name, Kind>> traced;
+    const auto trace = [&](TestPair tests) {
+      const bool is_short =
+          std::max(tests.before->total_work(), tests.after->total_work()) < abi::work_of_short_test;
+      for (const Test* test : {tests.before, tests.after}) {
+        if (const Kind kind = is_short ? Kind::trace : Kind::trace_whole;
+            traced.emplace(test->name, kind).second) {
+          plan_.instructions.push_back({test->name, kind});
+        }
+      }
+    };
     for (const Discrepancy& each : found_.all) {
       const auto [before, after] = each.tests;
       const size_t count = ++counts[kind_of(each)];
@@ -247,15 +257,11 @@ private:
       if (after != nullptr && after->ending.kind != Ending::Kind::hung &&
           after->total_work() <= max_traced_work &&
           traced.size() < max_traced_tests * (count == 1 ? 2 : 1)) {
-        traced.insert({before->name, after->name});
+        trace(each.tests);
       }
     }
-    for (const auto& [before, after] :
-         report_.fails_on_inner ? found_.tests.pairs : std::vector<TestPair>()) {
-      traced.insert({before->name, after->name});
-    }
-    for (const abi::Name name : traced) {
-      plan_.instructions.push_back({name, Kind::trace});
+    if (report_.fails_on_inner) {
+      std::ranges::for_each(found_.tests.pairs, trace);
     }
   }
 

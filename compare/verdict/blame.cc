@@ -32,7 +32,10 @@ auto order_of(const Confirmed& each) {
   const Discrepancy& one = each.discrepancy;
   const bool is_late = one.call == no_call || one.subject.what >= Observed::ending;
   const uint8_t root = one.subject.detail & abi::root_mask;
-  return std::tuple(one.tests.after, is_late, one.call, one.subject.what, root < abi::result_root,
+  // The values of a callback say more than the number of callbacks does.
+  const CallIndex place =
+      one.subject.what == Observed::callbacks ? one.tests.after->calls[one.call].end - 1 : one.call;
+  return std::tuple(one.tests.after, is_late, place, one.subject.what, root < abi::result_root,
                     (one.subject.detail > abi::root_mask) == (root >= abi::result_root));
 }
 

@@ -173,9 +173,10 @@ std::string name_of_facet(const Call& call, uint64_t key, const Edits& edits) {
   if (facet.member() == abi::Facet::pointee || facet.member() == abi::Facet::untyped) {
     return facet.root() == abi::exception_root ? "exception.what()" : "*" + root;
   }
-  return facet.member() == 0 ? root
-                             : fmt::format("{}{} within {}", edits.text_of(facet.member()),
-                                           edits.is_function(facet.member()) ? "()" : "", root);
+  return facet.member() <= abi::Facet::identity
+             ? root
+             : fmt::format("{}{} within {}", edits.text_of(facet.member()),
+                           edits.is_function(facet.member()) ? "()" : "", root);
 }
 
 std::optional<Change> change_of_facet(const Values& old, const Values& now, const Call& call,

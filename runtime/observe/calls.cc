@@ -38,6 +38,7 @@ constinit std::atomic<FunctionState*> ran_last = nullptr;
 abi::Name process_name = 0;
 uint32_t fork_count = 0;
 /// Of the current test.
+uint64_t last_traced_work = 0;
 size_t start_level = 0;
 size_t deepest_level = 0;
 abi::Name deepest_entity = 0;
@@ -77,6 +78,9 @@ void add_work(Thread& thread, FunctionState& state, uint64_t work) {
   // Threads may lose a count here, which is only compared with several times as much.
   state.work += work;
   thread.work += work;
+  if (thread.work > last_traced_work) {
+    probes_are_muted.store(true, std::memory_order_relaxed);
+  }
   observation->work.store(observation->work.load(std::memory_order_relaxed) + work,
                           std::memory_order_relaxed);
 }
@@ -253,7 +257,9 @@ void start_test(Thread& thread, abi::Name name, std::span<const char> title) {
              .number = current_test.number,
              .first = now.tv_sec * nanoseconds + now.tv_nsec},
             std::as_bytes(title));
-  probes_are_muted = !is_planned(abi::Instruction::Kind::trace, name);
+  const bool is_whole = is_planned(abi::Instruction::Kind::trace_whole, name);
+  probes_are_muted = !is_whole && !is_planned(abi::Instruction::Kind::trace, name);
+  last_traced_work = is_whole ? UINT64_MAX : thread.work + abi::work_of_short_test;
 }
 
 /// The first test of a log is the process's own, whose title is its command.
@@ -273,6 +279,7 @@ void on_fork() {
   const int saved = errno;
   thread.id = static_cast<uint32_t>(system_call(SYS_gettid));
   const bool were_muted = probes_are_muted;
+  const uint64_t traced_work = last_traced_work;
   const abi::Name parent = current_test.name;
   const uint32_t number = std::exchange(fork_count, 0);
   start_new_log();
@@ -283,6 +290,7 @@ void on_fork() {
   log_event(EventKind::test, thread.id, {.name = parent});
   start_test(thread, process_name, {});
   probes_are_muted = were_muted;
+  last_traced_work = traced_work;
   update_interface(thread.id, /*must_log=*/true);
   errno = saved;
 }

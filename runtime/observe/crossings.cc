@@ -98,7 +98,7 @@ void start_test_if_new(Thread& thread) {
 
 void fold(Tally& tally, const Crossing& call, std::span<const Facet> facets) {
   for (const Facet& facet : facets) {
-    if (facet.member() == Facet::untyped) {
+    if (facet.member() == Facet::untyped || facet.member() == Facet::identity) {
       continue;
     }
     Facet* sum = std::ranges::find(tally.folded, facet.key, &Facet::key);
@@ -140,7 +140,8 @@ void walk_result(Thread& thread, const Crossing& call, const Arguments& argument
   const size_t result = arguments.count();
   arguments.walk(thread.walker, result);
   join_histories(thread, call.birth, /*are_new=*/true);
-  // Of a handle without observers, this is all that there is to see.
+  // Of a handle without observers, this is all that there is to see. But a block that was freed
+  // may have the same address as a new one.
   const abi::ObservedType& type = arguments.type(result);
   if (type.shape == Shape::pointer && arguments.word(result) != 0 &&
       thread.releases == call.releases && record_in(*call.slot->module, type.element) != nullptr) {
@@ -149,7 +150,7 @@ void walk_result(Thread& thread, const Crossing& call, const Arguments& argument
            arguments.word(same) != arguments.word(result)) {
       ++same;
     }
-    thread.walker.add_number(abi::result_root, 0, ValueKind::pointer,
+    thread.walker.add_number(abi::result_root | Facet::identity, 0, ValueKind::pointer,
                              same == result ? 1 : 2 + same);
   }
 }

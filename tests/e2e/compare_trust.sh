@@ -12,6 +12,7 @@ typedef struct { int *items; size_t count, room; void *(*resize)(void *, size_t)
 void bag_add(bag *b, int item);
 int bag_take(bag *b), bag_state(const bag *b);
 long bag_ticket(void);
+bag *bag_itself(bag *b, char why);
 END
 cat > bag.c <<'END'
 #include "bag.h"
@@ -28,6 +29,7 @@ int bag_take(bag *b) {
   return b->items[--b->count];
 }
 int bag_state(const bag *b) { return b->count ? BAG_FINE : BAG_EMPTY; }
+bag *bag_itself(bag *b, char why) { return b; }
 long bag_ticket(void) { return getpid(); }
 END
 cat > test_bag.c <<'END'
@@ -37,7 +39,7 @@ cat > test_bag.c <<'END'
 static void *resize(void *block, size_t size) { return realloc(block, size); }
 int main(int count, char **words) {
   bag b = {.resize = resize};
-  bag_state(&b), bag_ticket();
+  bag_state(bag_itself(&b, 0)), bag_ticket();
   for (int item; scanf("%d", &item) == 1;) bag_add(&b, item);
   if (count > 1) while (bag_state(&b) == BAG_FINE) bag_take(&b);
   free(b.items);
@@ -49,8 +51,8 @@ END
 git add . && git commit -qm base
 compare() { tacit compare main "$@" -- sh check.sh; }
 
-# Growth, layout, a rename, an inserted enumerator, a line that moves, and noise.
-sed -i 's/room \* 2 + 1/room + 4/; s/grown/larger/; 1a // Bags.' bag.c
+# Growth, layout, scratch memory, a rename, an inserted enumerator, a line that moves, and noise.
+sed -i 's/room \* 2 + 1/room + 4/; s/grown/larger/; s/return b;/free(malloc(8)); &/; 1a // Bags.' bag.c
 sed -i 's/BAG_FINE,/BAG_FINE, BAG_FULL,/; s/size_t count, room/size_t room, spare, count/' bag.h
 exits 0 compare
 contains out 'left out as noise'
