@@ -2,7 +2,7 @@
 // step is taken only if a discrepancy is left:
 //
 //   1. Run the base, and compare the two runs.
-//   2. Run the base again. What differs between its two runs is noise.
+//   2. Run the base again. What differs between its runs is noise.
 //   3. Run both once more, with probes and with the values of the calls that differ. This confirms
 //      each discrepancy, and explains it.
 //   4. Where a test has shown noise only now and then, run both a few more times.
@@ -49,12 +49,6 @@ abi::Name key_of_call(const Test& test, CallIndex index) {
                     : abi::key_of_call(test.name, 1, test.call(index).function());
 }
 
-uint64_t kind_of(const Discrepancy& each) {
-  return each.subject.what == Observed::value
-             ? mix_hash(each.tests.before->call(each.subject.call).function(), each.subject.detail)
-             : static_cast<uint64_t>(each.subject.what);
-}
-
 class Gate {
 public:
   Gate(Checkout& checkout, const GateSettings& settings, Report& report)
@@ -73,6 +67,13 @@ public:
     compare_first_runs();
     if (has_work_left()) {
       settings_.tell("something differs; running the base again, to see what is noise");
+      learn_noise(observe(Side::before));
+    }
+    for (int round = 0;
+         round < rounds_against_noise &&
+         std::ranges::any_of(found_.all, std::bind_front(&NoiseRecord::casts_doubt_on, &noise_));
+         ++round) {
+      settings_.tell("some calls vary by themselves; running the base once more");
       learn_noise(observe(Side::before));
     }
     if (base_->status.succeeded() && plan_.instructions.empty()) {
@@ -175,21 +176,16 @@ private:
 
   [[nodiscard]] bool has_work_left() const { return !found_.all.empty() || has_begun_to_fail_; }
 
-  /// Noise that is late has not shown in every run, so there may be more of its kind.
-  void learn_noise(const Observation& again, bool is_late = false) {
+  void learn_noise(const Observation& again) {
     has_begun_to_fail_ = has_begun_to_fail_ && again.status.succeeded();
-    for (const Discrepancy& each : find_discrepancies(*base_, again, *edits_).all) {
-      if (noise_[each.tests.before].insert(each.subject.id()).second && is_late) {
-        unsteady_.insert(each.tests.before);
+    const std::vector<Discrepancy> varying = find_discrepancies(*base_, again, *edits_).all;
+    noise_.add_run(varying);
+    for (std::set<uint64_t> kinds; const Discrepancy& each : varying) {
+      if (kinds.insert(kind_of(each)).second) {
+        noise_names_.insert(name_of_noise(each, *edits_));
       }
-      noise_names_.insert(name_of_noise(each, *edits_));
     }
-    std::erase_if(found_.all, [this](const Discrepancy& each) { return is_noise(each); });
-  }
-
-  [[nodiscard]] bool is_noise(const Discrepancy& each) const {
-    const auto noise = noise_.find(each.tests.before);
-    return noise != noise_.end() && noise->second.contains(each.subject.id());
+    std::erase_if(found_.all, std::bind_front(&NoiseRecord::masks, &noise_));
   }
 
   /// What is left is as that run showed it, if `replaces`.
@@ -214,7 +210,7 @@ private:
     });
     // A flake may have kept the first run from showing these. Later rounds confirm them.
     for (auto& [id, each] : repeated) {
-      if (replaces && flaky_.contains(id.first) && !is_noise(each) &&
+      if (replaces && flaky_.contains(id.first) && !noise_.masks(each) &&
           each.subject.what != Observed::absence) {
         found_.all.push_back(std::move(each));
       }
@@ -222,7 +218,7 @@ private:
   }
 
   void store_baseline() const {
-    Baseline baseline = summarize(*base_, noise_);
+    Baseline baseline = summarize(*base_, noise_.observations());
     baseline.environment = digest_of_environment();
     baseline.noise_names.assign(noise_names_.begin(), noise_names_.end());
     checkout_.store_baseline(baseline);
@@ -268,7 +264,7 @@ private:
   void confirm() {
     plan_explanation();
     const Observation old = observe(Side::before, "old");
-    learn_noise(old, /*is_late=*/true);
+    learn_noise(old);
     const Observation now = observe(Side::after, "new");
     if (now.has_runs() && !now.status.succeeded() == !changed_->status.succeeded()) {
       keep_repeated(now, /*replaces=*/true);
@@ -285,8 +281,9 @@ private:
     }
     Comparison traced = compare_traced_tests();
     // The traces alone do not tell what a change has spread to from what is noise.
-    for (Finding& finding :
-         noise_.empty() || report_.fails_on_inner ? std::span<Finding>() : traced.findings) {
+    for (Finding& finding : noise_.observations().empty() || report_.fails_on_inner
+                                ? std::span<Finding>()
+                                : traced.findings) {
       std::erase_if(finding.spread, [this](const std::string& name) {
         return !edits_->has_edited(pattern_of(name));
       });
@@ -303,7 +300,7 @@ private:
     }
     return std::ranges::any_of(found_.all, [&](const Discrepancy& each) {
       const Test* test = each.tests.before;
-      return unsteady_.contains(test) || flaky_.contains(test) ||
+      return noise_.varies_now_and_then(test) || flaky_.contains(test) ||
              varying.contains({test->key, each.subject.id()});
     });
   }
@@ -421,9 +418,8 @@ private:
   std::optional<Edits> edits_;
   Discrepancies found_;
   bool has_begun_to_fail_ = false;
-  NoisyObservations noise_;
+  NoiseRecord noise_;
   std::set<std::string> noise_names_;
-  std::set<const Test*> unsteady_;
   std::set<const Test*> flaky_;
 };
 

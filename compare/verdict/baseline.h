@@ -2,12 +2,9 @@
 // else a run is, the base has to be run again, so a stale baseline cannot fail a change.
 #pragma once
 
-#include "compare/verdict/differences.h"
+#include "compare/verdict/noise_record.h"
 
 namespace tacit::compare {
-
-/// The observations of each test that were seen to vary.
-using NoisyObservations = std::map<const Test*, std::set<uint64_t>>;
 
 struct Baseline {
   struct Summary {

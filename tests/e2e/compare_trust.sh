@@ -113,3 +113,18 @@ TOKEN=made-up-token-8813 KEY=$work/key exits 1 compare --format json
 contains out 'text from'
 lacks out made-up-token
 lacks out invented-key
+
+# On random inputs, some of thousands of results differ in just the runs of one version.
+git init -q -b main ../dice && cd ../dice
+printf 'int is_even(int n) { return n %% 2 == 0; }\nint twice(int n) { return 2 * n; }\n' > dice.c
+cat > test_dice.c <<'END'
+#include <stdlib.h>
+#include <unistd.h>
+int is_even(int), twice(int);
+int main(void) { srand(getpid()); for (int i = 0; i < 9000; i++) is_even(rand()); twice(4); }
+END
+git add . && git commit -qm base && sed -i 's/n % 2 == 0/!(n \& 1)/; s/2 \* n/3 * n/' dice.c
+exits 1 tacit compare main -- sh -c '$CC *.c -o t && ./t'
+contains out 'twice got the same inputs'
+lacks out 'is_even got'
+lacks out 'is_even gave'

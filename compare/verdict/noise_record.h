@@ -1,0 +1,41 @@
+// What has varied between runs of the base.
+//
+// Noise masks the one observation that varied. But a value that has few outcomes, such as a flag
+// that depends on a random input, is often the same in a few runs. Among thousands of calls, some
+// would pass for a change. So once several calls of a function have turned out to vary only now and
+// then, that result of the function is noise in the whole test.
+#pragma once
+
+#include "compare/verdict/differences.h"
+
+namespace tacit::compare {
+
+/// The observations of each test that were seen to vary.
+using NoisyObservations = std::map<const Test*, std::set<uint64_t>>;
+
+/// Stands for one facet of one function, or for one of the other things that are observed.
+uint64_t kind_of(const Discrepancy& each);
+
+class NoiseRecord {
+public:
+  /// What differs between the first run of the base and another.
+  void add_run(std::span<const Discrepancy> varying);
+
+  [[nodiscard]] bool masks(const Discrepancy& each) const;
+  /// Whether another of its kind has varied in its test.
+  [[nodiscard]] bool casts_doubt_on(const Discrepancy& each) const;
+  /// Whether something in it has varied that was steady at first.
+  [[nodiscard]] bool varies_now_and_then(const Test* test) const {
+    return unsteady_.contains(test);
+  }
+  [[nodiscard]] const NoisyObservations& observations() const { return observations_; }
+
+private:
+  size_t runs_ = 0;
+  NoisyObservations observations_;
+  /// For each kind that has varied: how many of its observations were steady at first.
+  std::map<std::pair<const Test*, uint64_t>, size_t> late_counts_;
+  std::set<const Test*> unsteady_;
+};
+
+} // namespace tacit::compare
