@@ -90,6 +90,7 @@ struct ObservedFunction {
   Role role;
   bool is_public : 1;
   bool is_constructor : 1;
+  bool is_disposal : 1;     ///< what it leaves of its object is not meant to be looked at
   bool is_unobservable : 1; ///< a callback whose calls show nothing, such as a comparison
   bool allocates : 1;       ///< a callback that gives memory
   bool sets_errno : 1;

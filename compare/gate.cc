@@ -341,9 +341,8 @@ private:
       const Values* now = values_of(each.tests.after, each.call);
       const Values none;
       if (each.subject.what == Observed::value && (was != nullptr || now != nullptr)) {
-        each.change =
-            change_of_facet(was != nullptr ? *was : none, now != nullptr ? *now : none,
-                            each.tests.after->call(each.call), each.subject.detail, *edits_);
+        each.change = change_of_facet(was != nullptr ? *was : none, now != nullptr ? *now : none,
+                                      *each.tests.after, each.call, each.subject.detail, *edits_);
         is_change[kind_of(each)] |= each.change.has_value();
         if (!each.change) {
           continue;

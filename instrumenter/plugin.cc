@@ -120,7 +120,9 @@ public:
     if (name.getIdentifierInfo()->isStr("__LINE__")) {
       const SourceManager& sources = compiler_.getSourceManager();
       const SourceLocation end = sources.getExpansionRange(name.getLocation()).getEnd();
-      if (!sources.isInSystemHeader(end)) {
+      // That of an assertion is only printed as the program dies.
+      if (!sources.isInSystemHeader(end) &&
+          !sources.isInSystemHeader(sources.getSpellingLoc(name.getLocation()))) {
         marks_->line_numbers[file_of(end, compiler_.getASTContext())].insert(
             static_cast<int>(sources.getPresumedLineNumber(end)));
       }

@@ -35,18 +35,17 @@ public:
   Catalogues(std::filesystem::path folder, std::filesystem::path checkout, trace::Entities& all)
       : folder_(std::move(folder)), checkout_(std::move(checkout)), all_(all) {}
 
-  /// Of its files that are no part of the library.
+  /// Returns the roles of its files.
   const std::map<std::string, abi::Role>& add(uint64_t hash) {
     constexpr size_t max_bytes = size_t{1} << 30U;
-    const auto [place, is_new] = outside_files_.try_emplace(hash);
+    const auto [place, is_new] = roles_.try_emplace(hash);
     if (is_new) {
       const std::string bytes =
           decompress(read_file(folder_ / fmt::format("{}.catalogue", hash)), max_bytes);
       trace::Entities own;
       trace::decode_entities(bytes, own);
       trace::decode_entities(bytes, all_);
-      std::ranges::copy_if(own.files, std::inserter(place->second, place->second.end()),
-                           [](const auto& each) { return each.second != abi::Role::library; });
+      place->second = std::move(own.files);
     }
     return place->second;
   }
@@ -54,6 +53,9 @@ public:
   SourceDigests digest(const std::map<std::string, abi::Role>& files) {
     SourceDigests digests;
     for (const auto& [file, role] : files) {
+      if (role == abi::Role::library) {
+        continue;
+      }
       const auto [place, is_new] = digests_.try_emplace(file);
       place->second = is_new ? digest_of_file(checkout_ / file) : place->second;
       (role == abi::Role::test ? digests.tests : digests.programs) += place->second;
@@ -65,7 +67,7 @@ private:
   std::filesystem::path folder_;
   std::filesystem::path checkout_;
   trace::Entities& all_;
-  std::map<uint64_t, std::map<std::string, abi::Role>> outside_files_;
+  std::map<uint64_t, std::map<std::string, abi::Role>> roles_;
   std::map<std::string, uint64_t> digests_;
 };
 
@@ -81,8 +83,10 @@ public:
       if (event.kind == EventKind::test) {
         begin_test(event);
       } else if (event.kind == EventKind::module) {
-        const auto& files = catalogues_.add(event.name);
-        outside_files_.insert(files.begin(), files.end());
+        for (const auto& [file, role] : catalogues_.add(event.name)) {
+          abi::Role& known = roles_.try_emplace(file, role).first->second;
+          known = std::min(known, role);
+        }
       } else if (!tests_.empty()) {
         add(event, tests_.back());
       }
@@ -154,7 +158,7 @@ private:
     tests_[0].seconds = std::chrono::duration<double>(end - began_).count();
     const SourceDigests digests =
         parent_ != nullptr ? SourceDigests{parent_->test_sources, parent_->program_sources}
-                           : catalogues_.digest(outside_files_);
+                           : catalogues_.digest(roles_);
     for (Test& test : tests_) {
       test.program = program_;
       test.test_sources = digests.tests;
@@ -284,7 +288,7 @@ private:
   std::map<uint32_t, size_t> numbers_;
   std::map<uint32_t, Thread> threads_;
   std::map<std::tuple<size_t, bool, std::string>, size_t> outputs_;
-  std::map<std::string, abi::Role> outside_files_;
+  std::map<std::string, abi::Role> roles_;
   std::span<const abi::Name> view_;
   const Test* parent_ = nullptr;
   bool is_child_ = false;

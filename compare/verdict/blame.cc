@@ -95,6 +95,9 @@ public:
     if (each.is_doubtful && suspects.empty()) {
       return;
     }
+    if (suspects.empty() && !each.has_other_inputs) {
+      suspects = suspects_in_history(each);
+    }
     if (earlier_ != nullptr && !is_crash(each) && follows_from_earlier(each, suspects)) {
       add_consequence(each, *earlier_);
       return;
@@ -167,6 +170,14 @@ private:
     return is_anywhere ? suspects_in(no_call, INT32_MAX) : std::vector<const Entity*>();
   }
 
+  /// Those that ran since the objects that its call was given were made.
+  [[nodiscard]] std::vector<const Entity*> suspects_in_history(const Discrepancy& each) const {
+    const CallIndex call = call_in_of(*test_, each.call);
+    return call < 0 || each.subject.what == Observed::leak
+               ? std::vector<const Entity*>()
+               : suspects_in(std::max(test_->calls[call].birth(), 0), call);
+  }
+
   [[nodiscard]] std::vector<const Entity*> suspects_before(const Discrepancy& each) const {
     // What leaks was allocated in that call, and should have been freed in a later one.
     const bool has_end = each.call >= 0 && each.subject.what != Observed::leak;
@@ -187,9 +198,12 @@ private:
     }
     // The objects that it was given may be what differs.
     const CallIndex call = call_in_of(*test_, each.call);
-    return call != no_call && test_->call(call).has(abi::Event::has_hidden_inputs) &&
+    const auto is_earlier_cause = [this](const Entity* one) {
+      return one->name == earlier_->cause.function;
+    };
+    return std::ranges::any_of(suspects_in_history(each), is_earlier_cause) && call >= 0 &&
            was_traced(*earlier_) && std::ranges::none_of(suspects, [this](const Entity* one) {
-             return was_seen_to_change(*one);
+             return one->name != earlier_->cause.function && was_seen_to_change(*one);
            });
   }
 

@@ -64,7 +64,7 @@ Edits::Edits(const Build& before, const Build& after) : before_(before), after_(
     for (const abi::Name old_id :
          entity.implicit_value ? predecessors(entity) : std::vector<abi::Name>()) {
       if (const auto was = before.entities.entities.at(old_id).implicit_value) {
-        renumbered_.emplace(*was, *entity.implicit_value);
+        renumbered_.emplace(std::pair(*was, *entity.implicit_value), abi::name_of(entity.name));
       }
     }
   }
@@ -212,8 +212,33 @@ bool Edits::has_only_moved_lines(std::string_view was, std::string_view now) con
   return was.empty() && now.empty();
 }
 
-bool Edits::is_renumbered(int64_t was, int64_t now) const {
-  return renumbered_.contains({was, now});
+bool Edits::is_renumbered(int64_t was, int64_t now, abi::Name user) const {
+  const auto is_used = [&](const auto& each) {
+    if (user == 0) {
+      return after_.entities.named.contains(each.second);
+    }
+    // It may get it from a table.
+    return std::ranges::any_of(entity(user)->uses, [&](abi::Name used) {
+      return used == each.second ||
+             (edited_data_.contains(used) && abi::name_of(edited_data_.at(used)) != used);
+    });
+  };
+  const auto [begin, end] = renumbered_.equal_range({was, now});
+  return std::any_of(begin, end, is_used);
+}
+
+bool Edits::is_renamed_enumerator(abi::Name was, abi::Name now) const {
+  const auto values_of = [this](const Build& build, abi::Name name) {
+    const std::string text = "::" + text_of(name);
+    for (const auto& [id, each] : build.entities.entities) {
+      if (each.kind == Entity::Kind::enumerator && ("::" + each.name).ends_with(text)) {
+        return each.codes;
+      }
+    }
+    return std::set<uint64_t>();
+  };
+  return !after_.entities.names.contains(text_of(was)) && !values_of(before_, was).empty() &&
+         values_of(before_, was) == values_of(after_, now);
 }
 
 bool is_source_file(const std::filesystem::path& file) {

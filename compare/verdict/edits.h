@@ -40,8 +40,11 @@ public:
   [[nodiscard]] bool is_moved_line(int64_t was, int64_t now) const;
   /// Whether the texts differ only in such numbers.
   [[nodiscard]] bool has_only_moved_lines(std::string_view was, std::string_view now) const;
-  /// Whether these are the values of one enumerator, before and after others were inserted.
-  [[nodiscard]] bool is_renumbered(int64_t was, int64_t now) const;
+  /// Whether these are the values of one enumerator, before and after others were inserted, and
+  /// that function uses such a one. Without a function, whether the tests do.
+  [[nodiscard]] bool is_renumbered(int64_t was, int64_t now, abi::Name user) const;
+  /// Whether these name one value, before and after a rename.
+  [[nodiscard]] bool is_renamed_enumerator(abi::Name was, abi::Name now) const;
 
   /// Whether only the base has the first function, and only the new version the second.
   [[nodiscard]] bool is_replaced(abi::Name was, abi::Name now) const;
@@ -68,7 +71,7 @@ private:
   std::map<abi::Name, std::string_view> texts_;
   std::set<abi::Name> old_functions_;
   std::set<abi::Name> new_functions_;
-  std::set<std::pair<int64_t, int64_t>> renumbered_;
+  std::multimap<std::pair<int64_t, int64_t>, abi::Name> renumbered_;
   std::vector<std::pair<const std::set<int>*, const std::set<int>*>> moved_lines_;
   std::vector<std::string> files_;
 };

@@ -15,9 +15,11 @@ uint64_t kind_of(const Discrepancy& each) {
 void NoiseRecord::add_run(std::span<const Discrepancy> varying) {
   for (const Discrepancy& each : varying) {
     const Test* test = each.tests.before;
-    const bool is_late = observations_[test].insert(each.subject.id()).second && runs_ > 0;
-    if (each.subject.what != Observed::output) {
-      late_counts_[{test, kind_of(each)}] += is_late ? 1 : 0;
+    const bool is_new = observations_[test].insert(each.subject.id()).second;
+    const bool is_late = is_new && runs_ > 0;
+    if (is_new && each.subject.what != Observed::output) {
+      Count& count = kinds_[{test, kind_of(each)}];
+      count = {count.all + 1, count.late + (is_late ? 1 : 0)};
     }
     if (is_late) {
       unsteady_.insert(test);
@@ -28,14 +30,15 @@ void NoiseRecord::add_run(std::span<const Discrepancy> varying) {
 
 bool NoiseRecord::masks(const Discrepancy& each) const {
   constexpr size_t several = 3;
+  constexpr size_t many = 100;
   const auto own = observations_.find(each.tests.before);
-  const auto kind = late_counts_.find({each.tests.before, kind_of(each)});
+  const auto kind = kinds_.find({each.tests.before, kind_of(each)});
   return (own != observations_.end() && own->second.contains(each.subject.id())) ||
-         (kind != late_counts_.end() && kind->second >= several);
+         (kind != kinds_.end() && (kind->second.late >= several || kind->second.all >= many));
 }
 
 bool NoiseRecord::casts_doubt_on(const Discrepancy& each) const {
-  return late_counts_.contains({each.tests.before, kind_of(each)});
+  return kinds_.contains({each.tests.before, kind_of(each)});
 }
 
 } // namespace tacit::compare

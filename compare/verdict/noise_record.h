@@ -2,8 +2,8 @@
 //
 // Noise masks the one observation that varied. But a value that has few outcomes, such as a flag
 // that depends on a random input, is often the same in a few runs. Among thousands of calls, some
-// would pass for a change. So once several calls of a function have turned out to vary only now and
-// then, that result of the function is noise in the whole test.
+// would pass for a change. So once several calls of a function have varied only now and then, or
+// many have varied at all, that result of the function is noise in the whole test.
 #pragma once
 
 #include "compare/verdict/differences.h"
@@ -33,8 +33,11 @@ public:
 private:
   size_t runs_ = 0;
   NoisyObservations observations_;
-  /// For each kind that has varied: how many of its observations were steady at first.
-  std::map<std::pair<const Test*, uint64_t>, size_t> late_counts_;
+  struct Count {
+    size_t all = 0;
+    size_t late = 0; ///< that were steady at first
+  };
+  std::map<std::pair<const Test*, uint64_t>, Count> kinds_;
   std::set<const Test*> unsteady_;
 };
 

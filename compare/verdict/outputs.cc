@@ -35,12 +35,14 @@ struct Text {
   }
 };
 
-/// Each has the blanks that follow it.
+/// Each has the separators that follow it.
 struct Words {
+  static constexpr std::string_view separators = " \t\n,;=\"()[]{}<>|";
+
   explicit Words(std::string_view text) {
     for (size_t at = 0; at < text.size();) {
-      const size_t end =
-          std::min(text.find_first_not_of(" \t\n", text.find_first_of(" \t\n", at)), text.size());
+      const size_t end = std::min(
+          text.find_first_not_of(separators, text.find_first_of(separators, at)), text.size());
       starts.push_back(at);
       hashes.push_back(hash_text(text.substr(at, end - at)));
       at = end;

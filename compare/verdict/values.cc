@@ -67,15 +67,63 @@ bool is_unset(const Event& value) {
   });
 }
 
-bool is_no_change(const Value& old, const Value& now, const Edits& edits) {
-  const auto was = static_cast<int64_t>(old.event->second);
-  const auto is = static_cast<int64_t>(now.event->second);
-  const bool is_number = kind_of(*old.event) <= ValueKind::natural;
-  return old == now || is_unset(*old.event) ||
-         (is_number && (edits.is_renumbered(was, is) || edits.is_moved_line(was, is))) ||
-         (kind_of(*old.event) == ValueKind::text &&
-          edits.has_only_moved_lines(old.bytes, now.bytes));
-}
+/// Tells the values of one call that differ, but not in what they mean.
+class Excuses {
+public:
+  Excuses(const Test& test, CallIndex index, const Values& values, const Edits& edits)
+      : edits_(edits) {
+    const Call& call = test.call(index);
+    const CallIndex first = std::min(call.birth(), call.parent == no_call ? index : call.parent);
+    for (const auto& [entity, within] : test.ran) {
+      if (index < 0 || (within >= first && within < call.end)) {
+        users_.insert(entity);
+      }
+    }
+    if (call.has(Event::has_hidden_inputs) || call.inputs() != 0) {
+      users_.insert(0);
+    }
+    for (const Event* value : values.at_exit) {
+      result_ = value->name == abi::result_root && kind_of(*value) <= ValueKind::natural
+                    ? static_cast<int64_t>(value->second)
+                    : result_;
+    }
+  }
+
+  [[nodiscard]] bool cover(const Value& old, const Value& now) const {
+    const auto was = static_cast<int64_t>(old.event->second);
+    const auto is = static_cast<int64_t>(now.event->second);
+    if (old == now || is_unset(*old.event)) {
+      return true;
+    }
+    switch (kind_of(*old.event)) {
+    case ValueKind::integer:
+    case ValueKind::natural:
+      return edits_.is_moved_line(was, is) || std::ranges::any_of(users_, [&](abi::Name user) {
+               return edits_.is_renumbered(was, is, user);
+             });
+    case ValueKind::name:
+      return edits_.is_renamed_enumerator(old.event->second, now.event->second);
+    case ValueKind::text:
+      return edits_.has_only_moved_lines(old.bytes, now.bytes) ||
+             is_with_scratch(old.bytes, now.bytes) || is_with_scratch(now.bytes, old.bytes);
+    default:
+      return false;
+    }
+  }
+
+private:
+  /// A result that is larger than the text may be the length of what follows its null.
+  [[nodiscard]] bool is_with_scratch(std::string_view text, std::string_view longer) const {
+    const auto is_visible = [](char each) { return each != '\0'; };
+    return !text.empty() && std::ranges::all_of(text, is_visible) && longer.size() > text.size() &&
+           longer.starts_with(text) && longer[text.size()] == '\0' &&
+           result_ <= std::ssize(text) + 1;
+  }
+
+  const Edits& edits_;
+  std::set<abi::Name> users_; ///< the functions that ran in its objects' history; 0 for the test
+  int64_t result_ = 0;
+};
 
 std::string demangled(const std::string& name) {
   const std::unique_ptr<char, decltype(&std::free)> text(
@@ -140,7 +188,12 @@ Change change_between(const std::string& name, const Value& old, const Value& no
     return change_of_text(name, old.bytes, now.bytes);
   }
   if (kind == ValueKind::bytes) {
-    const auto same = std::ranges::mismatch(old.bytes, now.bytes).in1 - old.bytes.begin();
+    // Zeros at the end are not logged.
+    const auto whole = [&](std::string bytes) {
+      return bytes.append(old.bytes.size() + now.bytes.size(), '\0');
+    };
+    const std::string was = whole(old.bytes);
+    const auto same = std::ranges::mismatch(was, whole(now.bytes)).in1 - was.begin();
     const size_t index = static_cast<size_t>(same) / (old.event->third >> 2U);
     return {name.starts_with('*') ? fmt::format("{}[{}]", name.substr(1), index)
                                   : fmt::format("element {} of {}", index, name),
@@ -179,8 +232,10 @@ std::string name_of_facet(const Call& call, uint64_t key, const Edits& edits) {
                            edits.is_function(facet.member()) ? "()" : "", root);
 }
 
-std::optional<Change> change_of_facet(const Values& old, const Values& now, const Call& call,
-                                      uint64_t key, const Edits& edits) {
+std::optional<Change> change_of_facet(const Values& old, const Values& now, const Test& test,
+                                      CallIndex index, uint64_t key, const Edits& edits) {
+  const Call& call = test.call(index);
+  const Excuses excuses(test, index, now, edits);
   const auto side = call.has(Event::is_callback) ? &Values::at_entry : &Values::at_exit;
   const auto old_values = values_of(old.*side, key);
   const auto new_values = values_of(now.*side, key);
@@ -195,7 +250,7 @@ std::optional<Change> change_of_facet(const Values& old, const Values& now, cons
     const auto found = unmatched.lower_bound(position);
     if (found == unmatched.end() || found->first != position) {
       lost = lost != nullptr ? lost : &value;
-    } else if (!is_no_change(value, *found->second, edits)) {
+    } else if (!excuses.cover(value, *found->second)) {
       return change_between(name, value, *found->second, edits);
     } else {
       has_excuse = has_excuse || value != *found->second;

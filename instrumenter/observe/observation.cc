@@ -9,6 +9,7 @@
 #include "instrumenter/observe/catalogue.h"
 #include "instrumenter/observe/type_table.h"
 #include "instrumenter/observe/unused_observers.h"
+#include "instrumenter/plan/lengths.h"
 #include "instrumenter/plan/naming.h"
 
 #include <clang/AST/ASTContext.h>
@@ -31,24 +32,28 @@ using llvm::Constant;
 
 bool gives_memory(const FunctionDecl& function) {
   const bool is_allocators = has_this(function) && function.getNameAsString() == "allocate";
+  const auto* size = llvm::find_if_not(function.parameters(), [](const clang::ParmVarDecl* each) {
+    const QualType target = each->getType()->getPointeeType();
+    return !target.isNull() && !target.isConstQualified(); // its state, or the old block
+  });
   return (function.getReturnType()->isVoidPointerType() || is_allocators) &&
-         llvm::any_of(function.parameters(), [](const clang::ParmVarDecl* each) {
-           return each->getType()->isUnsignedIntegerType();
-         });
+         size != function.param_end() && (*size)->getType()->isUnsignedIntegerType();
 }
 
-/// The library may copy and compare the test's objects as often as it likes.
+/// The library may copy, compare and hash the test's objects as often as it likes.
 bool shows_nothing(const FunctionDecl& function, bool writes_nothing) {
   const auto* method = llvm::dyn_cast<CXXMethodDecl>(&function);
   const bool is_special =
       llvm::isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(function) ||
       function.getOverloadedOperator() == clang::OO_Equal ||
       (method != nullptr && function.getNameAsString() == "deallocate");
-  const bool takes_objects =
-      has_this(function) || llvm::any_of(function.parameters(), [](const clang::ParmVarDecl* each) {
-        return !each->getType()->isArithmeticType();
-      });
-  return is_special || (writes_nothing && takes_objects);
+  const QualType result = function.getReturnType();
+  const bool is_hash = result->isUnsignedIntegerType() && !result->isBooleanType();
+  const bool is_comparison =
+      function.param_size() >= 2 && function.getParamDecl(0)->getType().getCanonicalType() ==
+                                        function.getParamDecl(1)->getType().getCanonicalType();
+  const bool is_query = has_this(function) && function.param_empty();
+  return is_special || (writes_nothing && (is_hash || is_comparison || is_query));
 }
 
 void add_effects(const llvm::Function& function, abi::ObservedFunction& description) {
@@ -68,8 +73,12 @@ void add_effects(const llvm::Function& function, abi::ObservedFunction& descript
 /// A function that does not test its index would be asked for what is out of bounds.
 bool compares(const llvm::Value* variable) {
   return variable != nullptr && any_of(variable->users(), [](const llvm::User* load) {
-           return any_of(load->users(),
-                         [](const llvm::User* each) { return llvm::isa<llvm::ICmpInst>(each); });
+           return any_of(load->users(), [](const llvm::User* each) {
+             return llvm::isa<llvm::ICmpInst>(each) &&
+                    llvm::none_of(each->operands(), [](const llvm::Value* bound) {
+                      return llvm::isa<Constant>(bound);
+                    });
+           });
          });
 }
 
@@ -181,6 +190,16 @@ private:
     catalogue_.entities.excludes_variables = !settings_.exclude_variables.empty();
     catalogue_.entities.line_numbers = marks.line_numbers;
     catalogue_.entities.files.emplace(roles_.main_file(), roles_.of_main_file());
+    // A file of data or macros belongs to whoever includes it.
+    std::set<std::string_view> with_functions;
+    for (const auto& [outline, entity] : entities_) {
+      with_functions.insert(entity->file);
+    }
+    for (const std::string& file : roles_.included()) {
+      if (!with_functions.contains(file)) {
+        catalogue_.entities.files[file] = roles_.of_main_file();
+      }
+    }
     if (roles_.of_main_file() != Role::library) {
       for (const std::string& header : roles_.headers()) {
         catalogue_.entities.named.insert(name_of_header(header));
@@ -223,6 +242,11 @@ private:
     description.role = entity.role;
     description.is_public = is_librarys && is_offered(decl, entity.name);
     description.is_constructor = llvm::isa<clang::CXXConstructorDecl>(decl);
+    description.is_disposal =
+        decl.param_size() + (has_this(decl) ? 1 : 0) == 1 &&
+        has_word(decl.getNameAsString(),
+                 "free destroy delete del dispose release close fini finish finalize deinit uninit "
+                 "cleanup term terminate done end drop unref decref");
     description.allocates = !is_librarys && gives_memory(decl);
     description.is_unobservable =
         !is_librarys &&
@@ -331,7 +355,7 @@ private:
            !function.isDeclarationForLinker() && (method == nullptr || !method->isVirtual()) &&
            function.arg_size() == count + (function.hasStructRetAttr() ? 1 : 0) &&
            (count == 1 || (count == 2 && type(1).shape == Shape::integer && type(1).bytes >= 4 &&
-                           is_object(2) && compares(plan.arguments[1].value)));
+                           compares(plan.arguments[1].value)));
   }
 
   llvm::Module& module_;

@@ -46,6 +46,10 @@ Roles::Roles(const ASTContext& context, const Settings& settings) : settings_(se
   for (auto each = sources.fileinfo_begin(); each != sources.fileinfo_end(); ++each) {
     const std::string path = each->first.getName().str();
     has_framework = has_framework || (is_test_framework(path) && !path.ends_with("tacit_gtest.h"));
+    if (const StringRef real = sources.getFileManager().getCanonicalName(each->first);
+        real.starts_with(settings.project.string())) {
+      included_.push_back(real.str());
+    }
     if (!is_source(path)) {
       headers_.push_back(path);
     }

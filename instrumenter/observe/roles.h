@@ -27,6 +27,8 @@ public:
   [[nodiscard]] bool is_own(const clang::Decl& decl) const;
   /// Those of the files that it includes which are headers.
   [[nodiscard]] const std::vector<std::string>& headers() const { return headers_; }
+  /// The real paths of all that it includes from within the project.
+  [[nodiscard]] const std::vector<std::string>& included() const { return included_; }
 
 private:
   struct File {
@@ -40,6 +42,7 @@ private:
   std::string main_file_;
   abi::Role main_role_ = abi::Role::library;
   std::vector<std::string> headers_;
+  std::vector<std::string> included_;
   mutable std::map<unsigned, File> files_;
 };
 

@@ -46,7 +46,8 @@ uint16_t length_of(size_t pointer, ArrayRef<const ValueDecl*> siblings) {
   const ValueDecl* own = siblings[pointer];
   if (own == nullptr) { // a result
     return find([](const ValueDecl& each) {
-      return !each.getType()->isIntegerType() && names_a_length(each.getName());
+      return !each.getType()->isIntegerType() &&
+             (names_a_length(each.getName()) || names_a_length(each.getType().getAsString()));
     });
   }
   if (const uint16_t named = find(

@@ -157,10 +157,7 @@ void walk_result(Thread& thread, const Crossing& call, const Arguments& argument
 
 void walk_outputs(Thread& thread, const Crossing& call, const Arguments& arguments) {
   const abi::ObservedFunction& function = *call.slot->function;
-  // What such a function leaves of an object is not meant to be looked at.
-  const bool is_disposal = arguments.count() == 1 && !arguments.has_result() &&
-                           thread.releases != call.releases && !function.is_constructor;
-  if (is_disposal || writes_nothing(function)) {
+  if (function.is_disposal || writes_nothing(function)) {
     return;
   }
   for (size_t i = 0; i < arguments.count(); ++i) {

@@ -523,7 +523,13 @@ void Walker::ask(const Value& value, const Observer& observer) {
     } else {
       visit(answer);
     }
-    if (function.parameter_count == 1 || word == 0 || !take_steps(1)) {
+    // Links end with a null. Of other answers, there is no telling which is the last.
+    constexpr uint64_t asked_indices = 16;
+    const bool is_link = record_in(*observer.module,
+                                   members_of(*observer.module, function).back().type) != nullptr &&
+                         type.shape == Shape::pointer;
+    if (function.parameter_count == 1 ||
+        (is_link ? word == 0 || !take_steps(1) : index + 1 == asked_indices)) {
       return;
     }
   }

@@ -29,6 +29,15 @@ public:
 private:
   T total_ = 0;
 };
+class Pile {
+public:
+  void see_clearing(), see_indexed(int);
+  int size() const { return size_; }
+  int at(int i) const { return i < size_ ? items_[i] : 0; }
+private:
+  int size_ = 1, *items_ = new int[2]();
+};
+void see_filter(bool (*)(const char*));
 struct Fault { int code; };
 struct Row { size_t count; int items[]; };
 struct Point { int x, y; };
@@ -83,6 +92,9 @@ void* see_untyped() { return new int(7 + V); }
 Row* see_flexible() { Row* row = (Row*)calloc(1, 16); row->count = 2, row->items[1] = 1 + V; return row; }
 void see_records(Point* out) { out[0] = {1, 1}, out[1] = {2, V}; }
 void see_thrown_field() { throw Fault{V}; }
+void Pile::see_clearing() { delete[] items_, items_ = nullptr, size_ = -V; }
+void Pile::see_indexed(int item) { items_[size_++] = item + V; }
+void see_filter(bool (*keeps)(const char*)) { keeps(V ? "new" : "old"); }
 void see_exit() { if (V) _exit(0); }
 int see_late_call(int i) { return i == 30000 ? V : 0; }
 int see_table(int i) { return table[i]; }
@@ -109,6 +121,9 @@ int main(int, char** words) {
   TRY(see_stream, text) TRY(see_leak) TRY(see_work, 500) TRY(see_depth, 500) TRY(see_map)
   TRY(see_hash_table) TRY(see_owner) TRY(see_union) TRY(see_table, 1) TRY(see_untyped)
   TRY(see_flexible) TRY(see_records, points) TRY(see_thrown_field) TRY(see_exit)
+  TRY(see_filter, [](const char* text) { return *text == 'x'; })
+  if (name == "see_clearing") Pile().see_clearing();
+  if (name == "see_indexed") Pile().see_indexed(4);
   if (name == "see_template") Counter<int>().see_template(2);
   for (int i = 0; i < 40000; i++) TRY(see_late_call, i)
   if (name == "see_thread") std::thread([] { see_thread(1); }).join();

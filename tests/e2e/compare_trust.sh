@@ -128,3 +128,31 @@ exits 1 tacit compare main -- sh -c '$CC *.c -o t && ./t'
 contains out 'twice got the same inputs'
 lacks out 'is_even got'
 lacks out 'is_even gave'
+
+# An acceptance hides no later change, nor does an enumerator that was inserted. A table of cases is a test's.
+git init -q -b main ../meter && cd ../meter
+cat > meter.c <<'END'
+#include <stdlib.h>
+enum { LOW, HIGH };
+struct meter { int count; };
+int version(void) { return 1; }
+int level(void) { return HIGH; }
+struct meter *meter_new(int start) { struct meter *m = malloc(sizeof *m); m->count = start; return m; }
+int meter_step(struct meter *m) { return ++m->count; }
+END
+echo 0 > start.inc
+cat > test_meter.c <<'END'
+struct meter *meter_new(int);
+int version(void), level(void), meter_step(struct meter *);
+int main(void) {
+  version(), level(), meter_step(meter_new(
+#include "start.inc"
+  ));
+}
+END
+git add . && git commit -qm base
+echo 5 > start.inc
+exits 0 tacit compare main -- sh -c '$CC *.c -o t && ./t'
+git checkout -q . && sed -i 's/return 1;/return 7;/; s/LOW,/LOW, MIDDLE,/; s/= start;/= start + 1;/' meter.c
+exits 1 tacit compare main --accept version -- sh -c '$CC *.c -o t && ./t'
+contains out "'Tacit-Accept: meter_new'"
