@@ -6,6 +6,7 @@
 
 #include <bit>
 #include <cstring>
+#include <ranges>
 
 #include <cxxabi.h>
 
@@ -70,7 +71,7 @@ bool is_unset(const Event& value) {
 /// Tells the values of one call that differ, but not in what they mean.
 class Excuses {
 public:
-  Excuses(const Test& test, CallIndex index, const Values& values, const Edits& edits)
+  Excuses(const Test& test, CallIndex index, uint64_t key, const Values& values, const Edits& edits)
       : edits_(edits) {
     const Call& call = test.call(index);
     const CallIndex first = std::min(call.birth(), call.parent == no_call ? index : call.parent);
@@ -78,6 +79,9 @@ public:
       if (index < 0 || (within >= first && within < call.end)) {
         users_.insert(entity);
       }
+    }
+    if (edits.is_function(abi::Facet{key}.member())) { // what an observer runs is not logged
+      std::ranges::copy(std::views::keys(edits.all()), std::inserter(users_, users_.end()));
     }
     if (call.has(Event::has_hidden_inputs) || call.inputs() != 0) {
       users_.insert(0);
@@ -235,7 +239,7 @@ std::string name_of_facet(const Call& call, uint64_t key, const Edits& edits) {
 std::optional<Change> change_of_facet(const Values& old, const Values& now, const Test& test,
                                       CallIndex index, uint64_t key, const Edits& edits) {
   const Call& call = test.call(index);
-  const Excuses excuses(test, index, now, edits);
+  const Excuses excuses(test, index, key, now, edits);
   const auto side = call.has(Event::is_callback) ? &Values::at_entry : &Values::at_exit;
   const auto old_values = values_of(old.*side, key);
   const auto new_values = values_of(now.*side, key);

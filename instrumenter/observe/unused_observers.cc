@@ -42,13 +42,16 @@ bool needs_no_definition(const clang::Stmt* statement, int depth) {
 
 bool is_inline_query(const FunctionDecl& function) {
   constexpr int max_depth = 3;
+  const auto is_index = [](const clang::ParmVarDecl* each) {
+    return each->getType()->isIntegerType();
+  };
   const QualType object = has_this(function) ? llvm::cast<CXXMethodDecl>(function).getThisType()
                           : function.param_empty() ? QualType()
                                                    : function.getParamDecl(0)->getType();
   return function.isInlined() && !is_in_main_file(function) && !object.isNull() &&
          !object->getPointeeType().isNull() && object->getPointeeType()->isRecordType() &&
-         function.param_size() == (has_this(function) ? 0 : 1) &&
-         !function.getReturnType()->isVoidType() &&
+         llvm::all_of(function.parameters().drop_front(has_this(function) ? 0 : 1), is_index) &&
+         function.param_size() <= 2 && !function.getReturnType()->isVoidType() &&
          function.getReturnType().isDestructedType() == QualType::DK_none &&
          is_offered(function, qualified_name(function)) &&
          needs_no_definition(function.getBody(), max_depth);
