@@ -164,6 +164,11 @@ void require_sandbox() {
 }
 
 Sandbox::Sandbox(const Launch& launch) {
+  while (!try_to_start(launch)) {
+  }
+}
+
+bool Sandbox::try_to_start(const Launch& launch) {
   static const std::string supervisor = find_supervisor();
   std::vector<std::string> command;
   BubblewrapPlan plan;
@@ -192,6 +197,10 @@ Sandbox::Sandbox(const Launch& launch) {
   Descriptors received;
   if (!receive_message(socket_.get(), ready, received)) {
     reap(pid_);
+    if (std::error_code ignored; !std::ranges::all_of(
+            plan.overlays, [&](const fs::path& each) { return fs::exists(each, ignored); })) {
+      return false;
+    }
     refuse(launch, empty_buffer(errors));
   }
   const Descriptor root(received.numbers[0]);
@@ -199,6 +208,7 @@ Sandbox::Sandbox(const Launch& launch) {
     layers_.emplace_back(openat(root.get(), layer.relative_path().c_str(), O_PATH | O_CLOEXEC));
   }
   free_inodes_ = count_free_inodes();
+  return true;
 }
 
 Sandbox::~Sandbox() {

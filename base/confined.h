@@ -59,6 +59,8 @@ public:
 
 private:
   friend class Confined;
+  /// Returns false if a folder, such as another program's in /tmp, has gone since it was listed.
+  bool try_to_start(const Launch& launch);
   [[nodiscard]] uint64_t count_free_inodes() const;
 
   pid_t pid_ = 0;

@@ -195,7 +195,7 @@ void require_replaceable(const std::string& path, std::string_view beginning,
 
 fs::path checkout_root() {
   std::error_code ignored;
-  const fs::path here = fs::current_path(ignored);
+  fs::path here = fs::current_path(ignored);
   for (fs::path folder = here; folder.has_relative_path(); folder = folder.parent_path()) {
     if (fs::exists(folder / ".git", ignored)) {
       return folder;
