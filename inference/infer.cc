@@ -120,7 +120,8 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
       constexpr double clear_worth = 0.5;
       finding.score =
           merit_of(finding.worth, finding.support, *point.point) / risks.of(finding.kind, no_fold);
-      finding.enforced = finding.score > calibration.threshold;
+      finding.enforced =
+          finding.score > calibration.threshold || finding.kind.reason == Reason::assertion;
       finding.is_clear_cut =
           finding.score > clear_margin * calibration.threshold && finding.worth > clear_worth;
     }

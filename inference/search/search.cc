@@ -100,7 +100,7 @@ public:
     Candidates all = proposals();
     std::erase_if(all, [&](const Candidate& each) {
       const Expr chosen = each.source == Source::branch ? each.claim : each.whole();
-      return !settings_.with_all && !each.is_in_code &&
+      return !settings_.with_all && !each.is_in_code && each.reason != Reason::assertion &&
              quotes_data(chosen, *samples_.point, settings_.surroundings.literals);
     });
     return all;

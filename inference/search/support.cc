@@ -238,6 +238,9 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
       (samples_.point->footprint.is_known && has_node(candidate.claim, reduces_one_element))) {
     return result;
   }
+  if (candidate.reason == Reason::assertion) {
+    return {result.runs, result.samples, false, true, static_cast<double>(all.runs)};
+  }
   Count rarest = all;
   for (const Expr& hard_case : candidate.hard_cases) {
     const Count reached = count(tested & rows_where(hard_case), fold);

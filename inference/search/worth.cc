@@ -409,6 +409,9 @@ double Appraiser::of_a_frame(const Candidate& candidate) const {
 }
 
 double Appraiser::worth_of(const Candidate& candidate) const {
+  if (candidate.reason != Reason::samples) {
+    return full;
+  }
   const bool is_main = is_in_function(point_.kind) && function_name(point_.owner) == "main";
   if (candidate.is_incidental ||
       (is_main && (point_.kind == PointKind::entry || point_.footprint.is_known) &&
@@ -464,7 +467,8 @@ LineKind Appraiser::kind_of(const Candidate& candidate) const {
       columns.size() == 1 && point_.variables[columns[0]].kind == Kind::character;
   return {point_.kind,      candidate.topic,
           candidate.source, point_.footprint.is_known && !has_output,
-          is_a_character,   candidate.is_in_code};
+          is_a_character,   candidate.is_in_code,
+          candidate.reason};
 }
 
 } // namespace tacit::inference

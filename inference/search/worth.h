@@ -15,6 +15,7 @@ struct LineKind {
   bool is_about_inputs = false;
   bool is_about_a_character = false;
   bool is_in_code = false;
+  Reason reason = Reason::samples;
 
   auto operator<=>(const LineKind&) const = default;
 };

@@ -20,7 +20,7 @@ double prior_for(const LineKind& kind) {
   constexpr double of_code = 0.05;
   constexpr double of_inputs = 3;
   constexpr double of_data = 2;
-  if (kind.topic == Topic::modifies || kind.is_in_code) {
+  if (kind.topic == Topic::modifies || kind.is_in_code || kind.reason != Reason::samples) {
     return of_code;
   }
   return (kind.is_about_inputs ? of_inputs : 1) * (kind.source == Source::data ? of_data : 1);

@@ -30,6 +30,14 @@ enum class Source : uint8_t {
   data,     ///< a value or a threshold that the samples suggest
 };
 
+/// What suggested a candidate. A family need say no more than this to have its lines weighed well.
+enum class Reason : uint8_t {
+  samples,   ///< nothing but the values that were seen
+  assertion, ///< the authors assert it at this very place; it is enforced if it held
+  hint,      ///< an assertion or a guard elsewhere in the code
+  shape,     ///< how objects are linked: links that agree, ends, rings, lengths and order
+};
+
 /// Asks for the surprise to be measured, on rows whose columns are shuffled.
 inline constexpr double by_shuffling = -1;
 
@@ -52,6 +60,7 @@ struct Candidate {
   bool is_in_code = false;
   /// Of a learned rule: the share of its outcome that it accounts for.
   double coverage = 1;
+  Reason reason = Reason::samples;
 
   [[nodiscard]] spec::Expr whole() const {
     return premise == nullptr ? claim : make(spec::Op::implies, {premise, claim});
