@@ -1,7 +1,7 @@
 #include "runtime/observe/interface.h"
 
+#include "runtime/memory/tables.h"
 #include "runtime/observe/log.h"
-#include "runtime/observe/tables.h"
 
 #include <tuple>
 

@@ -1,8 +1,8 @@
 #include "runtime/observe/leaks.h"
 
 #include "runtime/memory/memory.h"
+#include "runtime/memory/tables.h"
 #include "runtime/observe/log.h"
-#include "runtime/observe/tables.h"
 
 #include <link.h>
 #include <pthread.h>

@@ -3,7 +3,7 @@
 // on.
 #include "runtime/observe/log.h"
 
-#include "runtime/observe/tables.h"
+#include "runtime/memory/tables.h"
 
 #include <array>
 #include <cstdlib>

@@ -8,8 +8,8 @@
 
 #include "abi/observation_log.h"
 #include "runtime/memory/memory.h"
+#include "runtime/memory/tables.h"
 #include "runtime/observe/asking.h"
-#include "runtime/observe/tables.h"
 
 #include <optional>
 #include <span>
