@@ -41,6 +41,7 @@ struct Check {
   uint32_t shown_count;
   uint8_t goes_on; ///< after a violation, in place of aborting
   std::atomic<uint8_t> was_reported;
+  uint8_t follows_chain; ///< see abi::doubt_about
 };
 
 } // namespace tacit::abi
@@ -77,6 +78,9 @@ uint8_t __tacit_claim(tacit::abi::Mark mark, uint64_t type, uint64_t address);
 
 void __tacit_violated(tacit::abi::Check* check, uint64_t line,
                       const tacit::abi::ShownValue* values);
+/// The same for an object that a walk reached, whose visit has the file and the place.
+void __tacit_object_violated(tacit::abi::Check* check, const void* visit,
+                             const tacit::abi::ShownValue* values);
 
 } // extern "C"
 #pragma GCC visibility pop

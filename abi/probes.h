@@ -16,7 +16,7 @@ namespace tacit::abi {
 /// Raise this after a change to any structure in abi/. Object files, the runtime and tacit must all
 /// have one version, and the user is asked to rebuild what has another. Stored files have their
 /// own.
-inline constexpr uint64_t version = 3;
+inline constexpr uint64_t version = 4;
 
 inline constexpr const char* attach_symbol = "__tacit_attach";
 inline constexpr const char* enforce_symbol = "__tacit_enforce";
@@ -33,6 +33,7 @@ inline constexpr unsigned register_count = 256;
 enum class Op : uint8_t {
   follow,  ///< target = the `stride` bytes that the pointer addresses
   engaged, ///< target = base, if the flag is set
+  tagged,  ///< target = base, if the tag of `width` bytes is one of the step's: see `has_tag`
 
   scalar,     ///< `width` bytes
   pointer,    ///< an address, with the number of its allocation
@@ -73,7 +74,7 @@ struct Key {
 };
 
 inline bool gives_value(Op op) {
-  return !base::is_among(op, {Op::follow, Op::engaged, Op::element});
+  return !base::is_among(op, {Op::follow, Op::engaged, Op::tagged, Op::element});
 }
 
 inline bool reads_sequence(Op op) {
@@ -109,6 +110,16 @@ struct Step {
   uint32_t element_offset = 0;
   uint32_t count = 0;
 };
+
+/// Of Op::tagged: a bit for each value of the tag, from `element_offset` on.
+inline uint64_t tags_of(const Step& step) {
+  return uint64_t{step.count} << 32U | step.stride;
+}
+
+inline bool has_tag(const Step& step, uint64_t tag) {
+  const uint64_t bit = tag - step.element_offset;
+  return bit < 64 && (tags_of(step) >> bit & 1U) != 0;
+}
 
 /// The head of a function's constant description. After it come `probe_count + 1` step numbers
 /// (where each probe's steps start), the steps, the compressed schema, and a hash of all that.
@@ -178,6 +189,8 @@ struct CallSite {
   uint32_t line; ///< 1 for that of the caller's entry, 2 for the next; 0 once an entry has taken it
 };
 
+struct Work;
+
 /// Instrumented code reaches the runtime only through this table. The pointer to it is null unless
 /// the program is recording, which makes that pointer the one flag that a dormant probe tests.
 struct Probes {
@@ -195,6 +208,14 @@ struct Probes {
   void (*enter_test)(const char* name, const void* const* return_address);
   void (*leave_test)(const void* const* return_address);
   int64_t call_site_offset; ///< from the thread pointer to its CallSite
+  /// After `enter`. Returns the call, or what stands for it if the runtime must hear of its end.
+  Call (*begin_work)(const Work*, const void* frame, Call) TACIT_PROBE;
+  /// Before the last probe. Only if the call is positive are its objects recorded.
+  void (*end_work)(const Work*, const void* frame, Call) TACIT_PROBE;
+  /// The same, but they are checked.
+  void (*check_work)(const Work*, const void* frame, Call) TACIT_PROBE;
+  /// The code reads or writes a link of that object.
+  void (*touch)(const void* object) TACIT_PROBE;
 };
 
 } // namespace tacit::abi

@@ -55,6 +55,7 @@ enum class Notice : uint8_t {
   carried, ///< call, due objects, sized schema, values: an entry that another run holds
   input,   ///< descriptor, size, bytes: what the program read
   output,  ///< the same for what it wrote
+  object,  ///< function, values: an object that is reached as the innermost call ends
 };
 
 enum class Doubt : uint8_t { sampled_out, interrupted };

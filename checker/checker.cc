@@ -11,6 +11,7 @@
 #include "spec/expr/call_forms.h"
 #include "spec/expr/printer.h"
 #include "spec/logic/evaluator.h"
+#include "trace/model/measures.h"
 #include "trace/model/redaction.h"
 
 #include <fmt/core.h>
@@ -162,10 +163,11 @@ public:
 private:
   void note(const BoundLine& line, const Point& point, const Block& block, uint32_t row) {
     const Event& event = block.events[row];
-    const Point& source = block.source != nullptr ? *block.source
-                          : point.kind == PointKind::order && event.frame != nullptr
-                              ? *event.frame->entry
-                              : point;
+    const Point& source =
+        block.source != nullptr ? *block.source
+        : (point.kind == PointKind::order || is_walk(point)) && event.frame != nullptr
+            ? *event.frame->entry
+            : point;
     const auto [entry, is_new] = violations_.try_emplace(line.index);
     Violation& violation = entry->second;
     if (is_new || event.order < violation.order) {
@@ -180,6 +182,10 @@ private:
                    .call = event.call,
                    .values = values_of(line.expr, point, sample),
                    .callers = callers_of(event)};
+      // A walk comes just before its call's exit.
+      if (is_walk(point) && &source != &point) {
+        violation.place.kind = PointKind::exit;
+      }
     }
   }
 
@@ -207,6 +213,9 @@ Checker::Checker(const Spec& spec, bool strict)
 
 void Checker::choose(FunctionSchema& schema) {
   const std::vector<PointPtr> points = make_points(schema);
+  if (is_walk(*points[0])) {
+    matcher_.lines_at(points[0]); // a line that does not fit it would get no sample to fail on
+  }
   const bool is_related = related_.contains(function_name(schema.signature));
   for (Probe& probe : schema.probes) {
     for (Variable& variable : probe.variables) {
@@ -226,6 +235,9 @@ void Checker::choose(FunctionSchema& schema) {
     };
     for (const BoundLine& line : scout_.lines_at(points[probe])) {
       std::ranges::for_each(columns_of(line.expr), keep);
+      for (Variable& variable : is_walk(*points[probe]) ? std::span(own) : std::span<Variable>()) {
+        variable.is_omitted = variable.is_omitted && !variable.hidden;
+      }
     }
     for (const ObjectView& view : points[probe]->objects) {
       for (const BoundLine& line :

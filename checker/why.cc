@@ -223,7 +223,7 @@ std::string explain_why(const Spec& spec, const std::string& name, std::string_v
   std::string text;
   for (size_t i = 0; i < trial.invariants.size(); ++i) {
     const Place& place = trial.invariants[i].place;
-    const PointPtr point = checker.matcher().point_at(place);
+    const PointPtr point = checker.matcher().point_of(i);
     const Expr goal = point == nullptr ? nullptr : try_bind(question.expr, *point);
     std::string answer = refutation(report, i);
     if (answer.empty() && goal != nullptr) {

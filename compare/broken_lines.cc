@@ -4,6 +4,7 @@
 #include "checker/checker.h"
 #include "inference/infer.h"
 #include "spec/file/spec_file.h"
+#include "trace/model/measures.h"
 
 namespace tacit::compare {
 
@@ -20,7 +21,8 @@ public:
 
   [[nodiscard]] Delivery delivery() const override { return next_->delivery(); }
   void add(const PointPtr& point, const Block& block) override {
-    if (signatures_.contains((block.source == nullptr ? *point : *block.source).owner)) {
+    if (is_walk(*point) ||
+        signatures_.contains((block.source == nullptr ? *point : *block.source).owner)) {
       next_->add(point, block);
     }
   }

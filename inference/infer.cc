@@ -23,6 +23,8 @@
 #include "spec/match/inheritance.h"
 #include "spec/match/matching.h"
 #include "spec/match/templates.h"
+#include "spec/match/walks.h"
+#include "trace/model/measures.h"
 
 #include <algorithm>
 #include <atomic>
@@ -228,6 +230,7 @@ void remove_plain_relations(Points& points) {
 
 /// The shortest ending of the place's path that no namesake's path has.
 Place with_short_file(Place place, const Files& files) {
+  place = place_in_spec(std::move(place));
   const auto [first, last] = files.equal_range(place.owner);
   for (size_t slash = place.file.rfind('/'); slash != std::string::npos && slash > 0;
        slash = place.file.rfind('/', slash - 1)) {
@@ -276,7 +279,9 @@ void note_spreads_and_limits(Points& points, const Files& files, Inferred& resul
   for (auto& [place, point] : points) {
     result.thinned_points += point.reach == Reach::complete ? 0 : 1;
     result.wide_points += point.is_wide ? 1 : 0;
-    result.profile.add(with_short_file(place, files), std::move(point.spreads));
+    if (!is_walk(*point.point)) {
+      result.profile.add(with_short_file(place, files), std::move(point.spreads));
+    }
   }
 }
 

@@ -13,6 +13,7 @@
 
 #include "base/byte_writer.h"
 #include "instrumenter/enforce/checks.h"
+#include "instrumenter/enforce/object_checks.h"
 #include "instrumenter/lower/attachment.h"
 #include "instrumenter/lower/counters.h"
 #include "instrumenter/lower/exits.h"
@@ -55,8 +56,8 @@ void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) 
 }
 
 void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings,
-                const CallGraph& graph, Lowering options, ByteWriter& catalogue,
-                std::optional<Observation>& observation) {
+                const CallGraph& graph, LinkedTypeTable& linked_types, Lowering options,
+                ByteWriter& catalogue, std::optional<Observation>& observation) {
   // A coroutine's locals outlive the call.
   std::vector<AllocaInst*> painted =
       function.isPresplitCoroutine() ? std::vector<AllocaInst*>() : exposed_variables(function);
@@ -72,10 +73,10 @@ void instrument(Function& function, Marked& marked, Planner& planner, const Sett
   if (marked.outline->selected) {
     const Plan plan = planner.plan(*marked.outline);
     if (options.enforced != nullptr) {
-      insert_checks(function, marked, plan, settings, *options.enforced, may_throw);
+      insert_checks(function, marked, plan, settings, *options.enforced, linked_types, may_throw);
     } else {
       add_to_catalogue(plan, marked.outline->code, catalogue);
-      insert_probes(function, marked, plan, graph,
+      insert_probes(function, marked, plan, graph, linked_types,
                     {settings.max_elements, may_throw, options.optimizes && !has_arrays});
     }
   }
@@ -108,6 +109,11 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
   const std::string literals =
       options.enforced == nullptr ? marks.settings().has_probes ? list_literals(module) : "" : "";
   const CallGraph graph(module);
+  LinkedTypeTable linked_types(module, [&](const LinkedType& type) {
+    return options.enforced == nullptr
+               ? record_objects(module, type)
+               : check_objects(module, type, *options.enforced, marks.settings().goes_on);
+  });
   PlainCopies copies;
   BlockCounters counters;
   const bool had_personality = module.getFunction(personality_symbol) != nullptr;
@@ -131,8 +137,8 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
     if (marked.outline->selected && options.enforced == nullptr && graph.may_recur(*function)) {
       copies.add(*function);
     }
-    instrument(*function, marked, planner, marks.settings(), graph, options, catalogue,
-               observation);
+    instrument(*function, marked, planner, marks.settings(), graph, linked_types, options,
+               catalogue, observation);
     erase_placeholders(marked);
   }
   copies.install();

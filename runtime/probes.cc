@@ -8,11 +8,13 @@
 #include "runtime/memory/shadow.h"
 #include "runtime/memory/system.h"
 #include "runtime/mutants.h"
+#include "runtime/objects/work.h"
 #include "runtime/observe/calls.h"
 #include "runtime/observe/log.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/catalogues.h"
 #include "runtime/record/lanes.h"
+#include "runtime/record/objects.h"
 #include "runtime/record/outside.h"
 #include "runtime/record/process.h"
 #include "runtime/record/tests.h"
@@ -63,6 +65,10 @@ constinit abi::Probes probes{
     .detach = detach,
     .enter_test = enter_test,
     .leave_test = leave_test,
+    .begin_work = announce_work,
+    .end_work = record_work,
+    .check_work = check_work,
+    .touch = touch,
 };
 
 // The dynamic loader runs constructors one at a time, so this needs no lock.
@@ -91,6 +97,7 @@ const abi::Probes* attach(const abi::Module& module, bool has_checks) {
       start_shadow()) {
     watches_memory = true;
     start_tracking_heap();
+    start_objects();
   }
   if (watches_memory) {
     track_heap_in_new_libraries();

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "spec/expr/printer.h"
 #include "spec/logic/evaluator.h"
+#include "trace/model/measures.h"
 #include "trace/model/redaction.h"
 
 #include <algorithm>
@@ -41,6 +42,26 @@ std::vector<Expr> shown_parts(const Expr& line, const Block& sample) {
   return shown;
 }
 
+/// Of an object that a walk reached. Each has one value or none.
+struct Whereabouts {
+  NamedValues path;
+  NamedValues doubt; ///< that the call which has just ended broke it
+};
+
+Whereabouts whereabouts_in(const Expr& line, const Point& point, const Block& sample) {
+  const std::optional<size_t> path = point.find(object_path_variable().path);
+  const std::optional<size_t> blame = point.find(blame_variable().path);
+  if (!path || !blame || !point.variables[*path].is_sequence() ||
+      sample.columns[*path].presence.empty() || sample.columns[*blame].presence.empty()) {
+    return {};
+  }
+  const std::string doubt =
+      doubt_about(static_cast<abi::Blame>(sample.columns[*blame].values[0]),
+                  has_node(line, [](const Node& each) { return follows_chain(each.path); }));
+  return {{{"object", printable(sample.columns[*path].text(0))}},
+          doubt.empty() ? NamedValues() : NamedValues{{"broken", doubt}}};
+}
+
 } // namespace
 
 NamedValues values_of(const Expr& line, const Point& point, const Block& sample) {
@@ -52,7 +73,8 @@ NamedValues values_of(const Expr& line, const Point& point, const Block& sample)
   if (point.kind == PointKind::relation) {
     return {{"calls", sample.columns[1].text(0)}};
   }
-  NamedValues values;
+  const Whereabouts object = whereabouts_in(line, point, sample);
+  NamedValues values = object.path;
   for (const Expr& expr : shown_parts(line, sample)) {
     if (expr->op == Op::variable) {
       values.emplace_back(
@@ -66,6 +88,7 @@ NamedValues values_of(const Expr& line, const Point& point, const Block& sample)
       values.emplace_back(print(expr), print_value(element, column, 0));
     }
   }
+  values.insert(values.end(), object.doubt.begin(), object.doubt.end());
   return values;
 }
 
@@ -74,13 +97,16 @@ Texts texts_behind(const Expr& line, const Point& point, const Block& sample) {
     // The names of functions are the program's own.
     return point.kind == PointKind::order ? Texts{"", ""} : Texts{sample.columns[1].text(0)};
   }
-  Texts texts;
+  // A path is made of the program's own names.
+  const Whereabouts object = whereabouts_in(line, point, sample);
+  Texts texts(object.path.size(), "");
   for (const Expr& expr : shown_parts(line, sample)) {
     const size_t column = (expr->op == Op::variable ? expr : expr->operands[0])->column;
     texts.push_back(holds_bytes(point.variables[column])
                         ? std::optional(sample.columns[column].text(0))
                         : std::nullopt);
   }
+  texts.resize(texts.size() + object.doubt.size(), "");
   return texts;
 }
 

@@ -40,7 +40,7 @@ public:
 
   void add(const PointPtr& point, const Block& block) override {
     next_->add(point, block);
-    if (block.source == nullptr) {
+    if (!is_shared(point->kind)) {
       workload_.count(point, block);
     }
   }

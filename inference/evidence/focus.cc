@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "spec/expr/binder.h"
 #include "spec/expr/parser.h"
+#include "trace/model/measures.h"
 
 #include <algorithm>
 
@@ -95,8 +96,13 @@ bool Focus::has(const Point& point) const {
 
 Projection Focus::narrow(const PointPtr& point, bool keeps_spares) const {
   Projection part(point, [&](const Variable& variable) {
-    return (keeps_spares || !variable.is_spare) && (variable.hidden || spans_calls(point->kind) ||
-                                                    variables_.passes({variable.path.text()}));
+    // What lies behind a link is learned from the walk, when no call is at work on it.
+    const bool is_left_out = is_walk(*point) ? variable.hidden
+                                             : point->kind == PointKind::object &&
+                                                   variable.is_walked && !variable.parent.empty();
+    return !is_left_out && (keeps_spares || !variable.is_spare) &&
+           (variable.hidden || spans_calls(point->kind) ||
+            variables_.passes({variable.path.text()}));
   });
   std::vector<std::string> conditions;
   for (const UserPremise& premise : premises_) {

@@ -9,7 +9,9 @@
 
 #include "inference/families/families.h"
 #include "inference/terms/hull.h"
+#include "inference/terms/link_claims.h"
 #include "inference/terms/premises.h"
+#include "trace/model/measures.h"
 
 #include <algorithm>
 #include <map>
@@ -241,6 +243,10 @@ std::shared_ptr<const Sieve::Plan> Sieve::plan_for(const PointPtr& point) {
         Plan{terms_of(share(std::move(open)), Reach::thinned, nullptr, false)});
     plan->premises = premises_from_schema(plan->terms);
     plan->conjectures = conjecture(plan->terms);
+    for (const LinkClaim& claim :
+         is_walk(*point) ? link_claims(*point) : std::vector<LinkClaim>()) {
+      std::ranges::copy(claim.wordings, std::back_inserter(plan->conjectures));
+    }
     const auto lower = [&](const Expr& each) { plan->lowered.try_emplace(each.get(), each); };
     for (const Premise& premise : plan->premises) {
       lower(premise.condition);

@@ -1,5 +1,7 @@
 #include "inference/families/families.h"
 
+#include "trace/model/measures.h"
+
 namespace tacit::inference {
 
 using namespace spec;
@@ -11,6 +13,10 @@ Candidates propose(const View& view) {
     (kind == PointKind::order ? propose_call_orders : propose_call_relations)(view, candidates);
     return candidates;
   }
+  if (is_walk(view.point())) {
+    propose_links(view, candidates);
+    return candidates;
+  }
 #define TACIT_PROPOSES(name) name(view, candidates);
 #define TACIT_CONJECTURES(name)
 #include "inference/families/families.def"
@@ -19,7 +25,7 @@ Candidates propose(const View& view) {
 
 Candidates conjecture(const Terms& terms) {
   Candidates candidates;
-  if (terms.reach != Reach::mixed) {
+  if (terms.reach != Reach::mixed && !is_walk(*terms.point)) {
 #define TACIT_PROPOSES(name)
 #define TACIT_CONJECTURES(name) name(terms, candidates);
 #include "inference/families/families.def" // NOLINT(readability-duplicate-include)

@@ -25,6 +25,9 @@ bool is_worth_a_premise(const Candidate& conjecture);
 void propose_call_orders(const View& view, Candidates& out);
 void propose_call_relations(const View& view, Candidates& out);
 
+/// The only family for the objects that a walk reached.
+void propose_links(const View& view, Candidates& out);
+
 /// The groups of terms whose hull is looked at. Terms that meet any group are in each.
 std::vector<std::vector<size_t>> linear_groups(std::span<const Term* const> terms);
 /// The highest degree of equation that is looked for among this many terms.

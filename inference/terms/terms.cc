@@ -3,6 +3,7 @@
 #include "inference/terms/summaries.h"
 #include "spec/expr/binder.h"
 #include "spec/expr/printer.h"
+#include "trace/model/measures.h"
 
 #include <algorithm>
 #include <map>
@@ -122,7 +123,8 @@ private:
 
   [[nodiscard]] std::vector<size_t> in_order_of_interest() const {
     std::vector<size_t> columns;
-    for (size_t column = 0; column < point_.variables.size(); ++column) {
+    // The family of links makes its own choice among the variables of a walk.
+    for (size_t column = 0; column < point_.variables.size() && !is_walk(point_); ++column) {
       const Variable& variable = point_.variables[column];
       const bool is_untouched = point_.footprint.is_known && is_in_function(point_.kind) &&
                                 (variable.touches & (read | written)) == 0;

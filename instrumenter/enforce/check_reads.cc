@@ -48,6 +48,17 @@ Value* CheckReader::address(size_t before, uint8_t base, uint32_t offset) {
   return frame_.at(builder_, offset);
 }
 
+/// As abi::has_tag.
+Value* CheckReader::has_tag(size_t step) {
+  const abi::Step& guard = steps_[step];
+  Value* bit =
+      builder_.CreateSub(builder_.CreateZExt(load(step, guard.width), builder_.getInt64Ty()),
+                         builder_.getInt64(guard.element_offset));
+  Value* tags = builder_.CreateLShr(builder_.getInt64(tags_of(guard)), builder_.CreateAnd(bit, 63));
+  return builder_.CreateAnd(builder_.CreateICmpULT(bit, builder_.getInt64(64)),
+                            builder_.CreateTrunc(tags, builder_.getInt1Ty()));
+}
+
 Value* CheckReader::held_by(size_t step) {
   Value*& held = followed_[step];
   if (held != nullptr) {
@@ -57,6 +68,12 @@ Value* CheckReader::held_by(size_t step) {
     Value* element = call_checker(builder_, "__tacit_element", builder_.getPtrTy(),
                                   arguments_for(step, steps_[step]));
     return followed_[step] = element;
+  }
+  if (steps_[step].op == abi::Op::tagged) {
+    Value* in_use = has_tag(step);
+    return followed_[step] =
+               builder_.CreateSelect(in_use, address(step, steps_[step].base, 0),
+                                     llvm::ConstantPointerNull::get(builder_.getPtrTy()));
   }
   if (steps_[step].op == abi::Op::engaged) {
     return held = builder_.CreateSelect(builder_.CreateICmpEQ(load(step, 1), builder_.getInt8(1)),

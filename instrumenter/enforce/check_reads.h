@@ -18,6 +18,7 @@ public:
 private:
   /// What a register holds before the step of that number, plus an offset. It may be null.
   llvm::Value* address(size_t before, uint8_t base, uint32_t offset);
+  llvm::Value* has_tag(size_t step);
   llvm::Value* held_by(size_t step);
   /// Gives 0 where the step's base is null.
   llvm::Value* load(size_t step, unsigned bytes);

@@ -3,13 +3,12 @@
 #include "instrumenter/enforce/checks.h"
 
 #include "abi/checks.h"
-#include "base/clang_versions.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "instrumenter/enforce/check_reads.h"
+#include "instrumenter/enforce/check_report.h"
 #include "instrumenter/lower/exits.h"
 #include "instrumenter/lower/guard.h"
-#include "spec/expr/printer.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
@@ -54,9 +53,13 @@ void emit_before(Instruction* place, llvm::function_ref<void(IRBuilder<>&)> emit
 class CheckInserter {
 public:
   CheckInserter(llvm::Function& function, const Plan& plan, const Settings& settings,
-                Enforced& enforced)
+                Enforced& enforced, LinkedTypeTable& linked_types)
       : function_(function), module_(*function.getParent()), plan_(plan), settings_(settings),
         points_(make_points(plan.schema)) {
+    if (enforced.checks_walks() && plan.work.is_announced()) {
+      work_ = linked_types.describe(plan, printable(display_path(plan.schema.file)),
+                                    printable(place_of(*points_[abi::exit_probe]).describe()));
+    }
     for (const auto& point : points_) {
       Needs& needs = needs_.emplace_back();
       for (const DueLine& line : lines_.emplace_back(enforced.lines_at(point))) {
@@ -86,20 +89,27 @@ public:
     frame_.emplace(function_, marked, plan_);
     const std::vector<Instruction*> resumptions = frame_->resumptions();
     needs_mark_ = needs_mark_ || !resumptions.empty();
-    if (!needs_mark_ && std::ranges::all_of(lines_, &std::vector<DueLine>::empty)) {
+    if (!needs_mark_ && work_ == nullptr &&
+        std::ranges::all_of(lines_, &std::vector<DueLine>::empty)) {
       return;
     }
     probes_pointer(module_); // so that the file starts the runtime
     function_.removeFnAttr(llvm::Attribute::Memory);
     function_.removeFnAttr(llvm::Attribute::WillReturn);
-    if (may_throw && (needs_mark_ || !lines_[abi::thrown_probe].empty())) {
+    const bool holds_types = work_ != nullptr && !plan_.work.holds.empty();
+    if (may_throw && (needs_mark_ || holds_types || !lines_[abi::thrown_probe].empty())) {
       route_exceptions(function_, {});
     }
     const std::vector<Instruction*> exits =
         marked.outline->is_coroutine ? std::vector{marked.entry} : exits_of(function_);
     const auto inner = frame_->mark_sites();
     emit_before(marked.entry, [&](IRBuilder<>& builder) { check_entry(builder, marked.entry); });
+    if (work_ != nullptr) {
+      announce_work(marked.entry, abi::entry_probe);
+    }
     for (Instruction* place : resumptions) {
+      IRBuilder<> listening(when_recording(place));
+      note_resumption(listening, *frame_);
       emit_before(place,
                   [&](IRBuilder<>& builder) { release(builder, "__tacit_resume", inner_mark_); });
     }
@@ -107,6 +117,10 @@ public:
       check_later(probe, place, inner_mark_);
     }
     for (Instruction* exit : exits) {
+      if (holds_types) {
+        announce_work(exit,
+                      llvm::isa<llvm::ReturnInst>(exit) ? abi::exit_probe : abi::thrown_probe);
+      }
       if (llvm::isa<llvm::CallInst>(exit)) {
         emit_before(
             exit, [&](IRBuilder<>& builder) { release(builder, "__tacit_release", outer_mark_); });
@@ -229,50 +243,31 @@ private:
 
   void report(IRBuilder<>& builder, const Point& point, const DueLine& line,
               const Operands& operands) {
-    constexpr size_t max_shown = 12;
     if (shown_values_ == nullptr) {
-      shown_values_ =
-          frame_->add_variable(llvm::ArrayType::get(builder.getInt64Ty(), 2 * max_shown));
+      shown_values_ = frame_->add_variable(shown_values_type(builder.getContext()));
     }
-    std::vector<llvm::Constant*> shown;
-    std::set<size_t> seen;
-    for_each_variable(line.expr, [&](const Node& node) {
-      const Variable& variable = point.variables[node.column];
-      if (variable.hidden || shown.size() == max_shown || !seen.insert(node.column).second) {
-        return;
-      }
-      const Operand& operand = operands.at(node.column);
-      const auto slot = [&](size_t word) {
-        return builder.CreateConstGEP1_64(builder.getInt64Ty(), shown_values_,
-                                          2 * shown.size() + word);
-      };
-      builder.CreateStore(operand.value, slot(0));
-      builder.CreateStore(builder.CreateZExt(operand.present, builder.getInt64Ty()), slot(1));
-      shown.push_back(llvm::ConstantStruct::getAnon(
-          {builder.CreateGlobalString(print(make(node))),
-           builder.getInt8(static_cast<uint8_t>(encoding_of(variable))),
-           builder.getInt8(variable.is_sequence() ? 1 : 0),
-           builder.getInt8(node.is_text ? 1 : 0)}));
-    });
-    llvm::Constant* check = llvm::ConstantStruct::getAnon(
-        {builder.CreateGlobalString(printable(display_path(point.file))),
-         builder.CreateGlobalString(line.claim), builder.CreateGlobalString(line.evidence),
-         add_global(module_, llvm::ConstantStruct::getAnon(builder.getContext(), shown),
-                    /*is_constant=*/true),
-         builder.getInt32(shown.size()), builder.getInt8(settings_.goes_on ? 1 : 0),
-         builder.getInt8(0)});
-    llvm::CallInst* call = call_checker(builder, "__tacit_violated", builder.getVoidTy(),
-                                        {add_global(module_, check, /*is_constant=*/false),
-                                         source_line(builder, point), shown_values_});
-    call->addFnAttr(llvm::Attribute::Cold);
-    base::mark_not_captured(*call, 2);
-    if (!settings_.goes_on) {
-      call->setDoesNotReturn();
+    call_reporter(builder, "__tacit_violated",
+                  {prepare_report(builder, point, line, operands, shown_values_, settings_.goes_on),
+                   source_line(builder, point), shown_values_},
+                  settings_.goes_on);
+  }
+
+  /// At the entry, or at one of the exits.
+  void announce_work(Instruction* place, uint32_t probe) {
+    IRBuilder<> builder(when_recording(place));
+    if (probe != abi::thrown_probe) {
+      frame_->copy_roots(builder, probe, place);
     }
+    const bool is_entry = probe == abi::entry_probe;
+    call_runtime(
+        builder, is_entry ? offsetof(abi::Probes, begin_work) : offsetof(abi::Probes, check_work),
+        is_entry ? builder.getInt64Ty() : builder.getVoidTy(),
+        {work_, frame_->at(builder, 0), builder.getInt64(probe == abi::thrown_probe ? 0 : 1)});
   }
 
   llvm::Function& function_;
   llvm::Module& module_;
+  llvm::Constant* work_ = nullptr; ///< only if walks have lines to check
   const Plan& plan_;
   const Settings& settings_;
   std::vector<PointPtr> points_;
@@ -290,8 +285,12 @@ private:
 } // namespace
 
 void insert_checks(llvm::Function& function, const Marked& marked, const Plan& plan,
-                   const Settings& settings, Enforced& enforced, bool may_throw) {
-  CheckInserter(function, plan, settings, enforced).insert(marked, may_throw);
+                   const Settings& settings, Enforced& enforced, LinkedTypeTable& linked_types,
+                   bool may_throw) {
+  if (enforced.checks_walks()) {
+    note_touches(function, plan.work, when_recording);
+  }
+  CheckInserter(function, plan, settings, enforced, linked_types).insert(marked, may_throw);
 }
 
 } // namespace tacit::instrumenter

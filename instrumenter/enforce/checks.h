@@ -3,11 +3,12 @@
 
 #include "instrumenter/driver/settings.h"
 #include "instrumenter/enforce/enforced.h"
-#include "instrumenter/lower/frame.h"
+#include "instrumenter/lower/work_hooks.h"
 
 namespace tacit::instrumenter {
 
 void insert_checks(llvm::Function& function, const Marked& marked, const Plan& plan,
-                   const Settings& settings, Enforced& enforced, bool may_throw);
+                   const Settings& settings, Enforced& enforced, LinkedTypeTable& linked_types,
+                   bool may_throw);
 
 } // namespace tacit::instrumenter

@@ -3,6 +3,8 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "spec/file/spec_file.h"
+#include "spec/match/walks.h"
+#include "trace/model/measures.h"
 
 #include <fmt/format.h>
 
@@ -39,6 +41,7 @@ Enforced::Enforced(const std::filesystem::path& path, bool with_sequences)
   for (const Invariant& invariant : spec_.invariants) {
     if (invariant.place.kind == PointKind::object) {
       types_.insert(invariant.place.owner);
+      checks_walks_ = checks_walks_ || (with_sequences && may_be_due_in_walk(invariant, spec_));
     }
   }
 }
@@ -51,7 +54,9 @@ std::vector<DueLine> Enforced::lines_at(const PointPtr& point) {
       return;
     }
     const Invariant& invariant = spec_.invariants[index];
-    due.push_back({expr, object, "violated " + describe_claim(invariant, place_of(*point)),
+    due.push_back({expr, object,
+                   is_walk(*point) ? describe_line_of_type(invariant)
+                                   : "violated " + describe_claim(invariant, place_of(*point)),
                    describe_evidence(spec_, invariant)});
   };
   for (const BoundLine& line : matcher_.lines_at(point)) {

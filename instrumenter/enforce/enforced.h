@@ -11,7 +11,7 @@ namespace tacit::instrumenter {
 struct DueLine {
   spec::Expr expr;              ///< bound to the function's point
   std::optional<size_t> object; ///< of a type's line: which of the function's objects it is about
-  std::string claim;            ///< "violated on exit from f: ..."
+  std::string claim;            ///< "violated on exit from f: ...". Of a walk, only the rest.
   std::string evidence;
 };
 
@@ -24,6 +24,8 @@ public:
   std::vector<DueLine> lines_at(const trace::PointPtr& point);
 
   [[nodiscard]] bool has_lines_on(const std::string& type) const { return types_.contains(type); }
+  /// Whether some line may be one for a walk. Only the file that defines its type can tell.
+  [[nodiscard]] bool checks_walks() const { return checks_walks_; }
 
   /// Notes on the lines that do not fit this file's functions. Throws an Error for one that was
   /// written by hand.
@@ -34,6 +36,7 @@ private:
   spec::Spec spec_;
   spec::Matcher matcher_;
   std::set<std::string> types_;
+  bool checks_walks_ = false;
 };
 
 } // namespace tacit::instrumenter

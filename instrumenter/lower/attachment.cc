@@ -194,6 +194,11 @@ void add_to_catalogue(const Plan& plan, uint64_t code, ByteWriter& catalogue) {
   for (const ObjectUse& use : plan.schema.objects) {
     add_name(use.type, Listing::type);
   }
+  for (const WorkPlan::Anchor& anchor : plan.work.anchors) {
+    for (const LinkedType* type : anchor.type->reachable()) {
+      add_name(type->name, Listing::type);
+    }
+  }
   std::set<std::string> globals;
   for (const Variable& variable : plan.schema.probes[0].variables) {
     if (variable.origin == Origin::global && globals.insert(global_of(variable.path)).second) {

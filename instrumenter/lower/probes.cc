@@ -20,12 +20,26 @@ namespace {
 
 using namespace llvm;
 
-std::string describe(const Plan& plan, unsigned max_elements) {
+Description describe(const Plan& plan, unsigned max_elements) {
   Description description{plan.schema, {}, max_elements};
   for (const ProbePlan& probe : plan.probes) {
     description.steps.push_back(probe.steps);
   }
-  return encode_description(description);
+  return description;
+}
+
+GlobalVariable* add_description(Module& module, const Description& description) {
+  return add_global(module,
+                    ConstantDataArray::getString(module.getContext(),
+                                                 encode_description(description),
+                                                 /*AddNull=*/false),
+                    /*is_constant=*/true);
+}
+
+/// An abi::FunctionNumber.
+GlobalVariable* add_number(Module& module) {
+  return add_global(module, ConstantInt::get(Type::getInt32Ty(module.getContext()), 0),
+                    /*is_constant=*/false);
 }
 
 abi::Types types_of(const FunctionSchema& schema) {
@@ -38,18 +52,14 @@ abi::Types types_of(const FunctionSchema& schema) {
 
 class ProbeInserter {
 public:
-  ProbeInserter(Function& function, const Marked& marked, const Plan& plan, unsigned max_elements)
+  ProbeInserter(Function& function, const Marked& marked, const Plan& plan, unsigned max_elements,
+                LinkedTypeTable& linked_types)
       : frame_(function, marked, plan),
         token_(frame_.add_variable(Type::getInt64Ty(function.getContext()))),
-        description_(add_global(*function.getParent(),
-                                ConstantDataArray::getString(function.getContext(),
-                                                             describe(plan, max_elements),
-                                                             /*AddNull=*/false),
-                                /*is_constant=*/true)),
-        number_(add_global(*function.getParent(),
-                           ConstantInt::get(Type::getInt32Ty(function.getContext()), 0),
-                           /*is_constant=*/false)),
-        types_(types_of(plan.schema)) {}
+        description_(add_description(*function.getParent(), describe(plan, max_elements))),
+        number_(add_number(*function.getParent())), types_(types_of(plan.schema)),
+        work_(plan.work.is_announced() ? linked_types.describe(plan) : nullptr),
+        holds_types_(!plan.work.holds.empty()) {}
 
   [[nodiscard]] AllocaInst* token() const { return token_; }
 
@@ -66,6 +76,7 @@ public:
       IRBuilder<> builder(when_recorded(token_, place));
       call_runtime(builder, offsetof(abi::Probes, resume), builder.getVoidTy(),
                    {load_token(builder)});
+      note_resumption(builder, frame_);
     }
     for (const auto& [probe, place] : frame_.mark_sites()) {
       IRBuilder<> builder(when_recorded(token_, place));
@@ -88,21 +99,30 @@ private:
     builder.CreateStore(builder.getInt64(0), token_);
     builder.SetInsertPoint(when_recording(place));
     frame_.copy_roots(builder, abi::entry_probe, place);
-    builder.CreateStore(
+    Value* call =
         call_runtime(builder, offsetof(abi::Probes, enter), builder.getInt64Ty(),
-                     {description_, number_, frame_.at(builder, 0), builder.getInt64(types_)}),
-        token_);
+                     {description_, number_, frame_.at(builder, 0), builder.getInt64(types_)});
+    if (work_ != nullptr) {
+      call = call_runtime(builder, offsetof(abi::Probes, begin_work), builder.getInt64Ty(),
+                          {work_, frame_.at(builder, 0), call});
+    }
+    builder.CreateStore(call, token_);
   }
 
   void insert_exit(Instruction* place) {
     IRBuilder<> builder(place);
     builder.SetInsertPoint(when_set(load_token(builder), place));
-    if (isa<CallInst>(place)) {
-      call_probe(builder, abi::tail_call_probe);
-      return;
+    const uint32_t probe = isa<CallInst>(place)     ? abi::tail_call_probe
+                           : isa<ReturnInst>(place) ? abi::exit_probe
+                                                    : abi::thrown_probe;
+    if (probe != abi::tail_call_probe) {
+      frame_.copy_roots(builder, probe, place);
     }
-    const uint32_t probe = isa<ReturnInst>(place) ? abi::exit_probe : abi::thrown_probe;
-    frame_.copy_roots(builder, probe, place);
+    if (holds_types_) {
+      call_runtime(builder, offsetof(abi::Probes, end_work), builder.getVoidTy(),
+                   {work_, frame_.at(builder, 0),
+                    probe == abi::exit_probe ? load_token(builder) : builder.getInt64(0)});
+    }
     call_probe(builder, probe);
   }
 
@@ -121,19 +141,30 @@ private:
   GlobalVariable* description_;
   GlobalVariable* number_;
   abi::Types types_;
+  Constant* work_; ///< null if it has nothing to do with linked objects
+  bool holds_types_;
 };
 
 } // namespace
 
+LinkedTypeTable::Taker record_objects(Module& module, const LinkedType& type) {
+  return {type.columns,
+          add_description(module,
+                          {type.schema, {sample_steps(type)}, abi::ObjectSample::max_path_bytes}),
+          add_number(module)};
+}
+
 void insert_probes(Function& function, const Marked& marked, const Plan& plan,
-                   const CallGraph& graph, ProbeOptions options) {
+                   const CallGraph& graph, LinkedTypeTable& linked_types, ProbeOptions options) {
   // A function that is said to be pure would lose its probes.
   function.removeFnAttr(Attribute::Memory);
-  ProbeInserter probes(function, marked, plan, options.max_elements);
+  ProbeInserter probes(function, marked, plan, options.max_elements, linked_types);
   if (marked.outline->is_coroutine) {
     probes.insert_entry_alone(marked.entry);
     return;
   }
+  note_touches(function, plan.work,
+               [&](Instruction* place) { return when_recorded(probes.token(), place); });
   const std::vector<CallInst*> dormant = options.keeps_tail_calls
                                              ? keep_tail_calls(function, probes.token())
                                              : std::vector<CallInst*>();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "instrumenter/lower/call_graph.h"
-#include "instrumenter/lower/frame.h"
+#include "instrumenter/lower/work_hooks.h"
 
 namespace tacit::instrumenter {
 
@@ -13,6 +13,8 @@ struct ProbeOptions {
 };
 
 void insert_probes(llvm::Function& function, const Marked& marked, const Plan& plan,
-                   const CallGraph& graph, ProbeOptions options);
+                   const CallGraph& graph, LinkedTypeTable& linked_types, ProbeOptions options);
+
+LinkedTypeTable::Taker record_objects(llvm::Module& module, const LinkedType& type);
 
 } // namespace tacit::instrumenter

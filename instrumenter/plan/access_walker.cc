@@ -45,8 +45,8 @@ std::optional<uint64_t> offset_in(const RecordDecl* record, const FieldDecl& fie
 
 class AccessWalker {
 public:
-  AccessWalker(const Roots& roots, PathWalker& paths)
-      : roots_(roots), paths_(paths), context_(paths.context()) {}
+  AccessWalker(const Roots& roots, const Effects& effects, UnionTags& tags, PathWalker& paths)
+      : roots_(roots), effects_(effects), tags_(tags), paths_(paths), context_(paths.context()) {}
 
   /// Returns whether the access leads to something that can be recorded.
   bool add(const Access& access, const Path& path) {
@@ -136,13 +136,40 @@ private:
 
   std::optional<Reached> locate_last(const Access& access, const FieldDecl* next) {
     const Hop& hop = access.hops.back();
-    const std::optional<Reached> outer =
+    std::optional<Reached> outer =
         locate({access.root, {access.hops.begin(), access.hops.end() - 1}}, hop.field);
+    if (outer && hop.field != nullptr && hop.field->getParent()->isUnion()) {
+      outer = while_in_use(*outer, access);
+    }
     if (!outer || hop.kind == Hop::Kind::any) {
       return std::nullopt;
     }
     return hop.kind == Hop::Kind::field ? field_of(*outer, *hop.field)
                                         : element_of(*outer, hop, next);
+  }
+
+  /// The union, for as long as the member that the access ends with is the one in use.
+  Reached while_in_use(Reached whole, const Access& access) {
+    const FieldDecl& member = *access.hops.back().field;
+    const FieldDecl* holder = access.hops.size() < 2 ? nullptr : access.hops.end()[-2].field;
+    if (const std::optional<UnionTag> tag =
+            holder == nullptr ? std::nullopt : tags_.tag_of(*holder, member)) {
+      const uint64_t offset = whole.offset - context_.getFieldOffset(holder) / 8 +
+                              context_.getFieldOffset(tag->field) / 8;
+      if (const std::optional<Reached> guarded = paths_.guard_by_tag(
+              whole, offset, bytes_of(tag->field->getType(), context_), tag->values)) {
+        return *guarded;
+      }
+    }
+    whole.may_be_unused = whole.may_be_unused || touches_another(member);
+    return whole;
+  }
+
+  /// Of the members of its union.
+  [[nodiscard]] bool touches_another(const FieldDecl& member) const {
+    return llvm::any_of(effects_.fields, [&](const FieldDecl* each) {
+      return each != &member && each->getParent() == member.getParent();
+    });
   }
 
   [[nodiscard]] std::optional<Reached> field_of(Reached object, const FieldDecl& field) const {
@@ -211,6 +238,8 @@ private:
   }
 
   const Roots& roots_;
+  const Effects& effects_;
+  UnionTags& tags_;
   PathWalker& paths_;
   const ASTContext& context_;
   std::map<std::string, Reached> located_;
@@ -273,7 +302,7 @@ std::set<std::string> pointers_with_many_types(const Effects& effects) {
 } // namespace
 
 void walk_accesses(const Effects& effects, const Roots& roots, Origin origin,
-                   const std::set<Path>& known, PathWalker& paths) {
+                   const std::set<Path>& known, UnionTags& tags, PathWalker& paths) {
   std::vector<const Effect*> touched;
   for (const auto& [key, effect] : effects.by_key) {
     const NamedRoot* root = roots.find(effect.access.root);
@@ -289,7 +318,7 @@ void walk_accesses(const Effects& effects, const Roots& roots, Origin origin,
     };
     return rank(a) < rank(b);
   });
-  AccessWalker walker(roots, paths);
+  AccessWalker walker(roots, effects, tags, paths);
   const std::set<std::string> overlaid = pointers_with_many_types(effects);
   std::set<Path> added;
   size_t elements = 0;

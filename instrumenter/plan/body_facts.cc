@@ -66,6 +66,16 @@ private:
     return use(term, indexed);
   }
 
+  /// `node + 0` only converts a pointer, and `header + 1` finds the end of one object. Neither
+  /// shows that more such objects follow.
+  [[nodiscard]] bool stays_at_object(const BinaryOperator& sum) const {
+    std::vector<int64_t> step;
+    if (sum.getType()->isPointerType() && sum.getType()->getPointeeType()->isRecordType()) {
+      note_constant(*sum.getRHS(), step);
+    }
+    return !step.empty() && (step[0] == 0 || (step[0] == 1 && converted_.contains(&sum)));
+  }
+
   Term visit(const Stmt* statement) {
     if (statement == nullptr || isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(statement)) {
       return {};
@@ -165,6 +175,10 @@ private:
   }
 
   Term visit_expression(const Expr& expression) {
+    if (const auto* cast = dyn_cast<CastExpr>(&expression);
+        cast != nullptr && cast->getCastKind() == CK_BitCast) {
+      converted_.insert(cast->getSubExpr()->IgnoreParens());
+    }
     if (const auto* reference = dyn_cast<DeclRefExpr>(&expression)) {
       if (!facts_.assigned.contains(variable_of(reference))) {
         facts_.early_uses.insert(reference);
@@ -322,6 +336,9 @@ private:
     if ((steps && right.decl == nullptr) || is_a_step(binary)) {
       return stepped(binary.getLHS(), left);
     }
+    if (binary.isAdditiveOp() && stays_at_object(binary)) {
+      return left;
+    }
     if ((binary.isAdditiveOp() || steps) && is_pointer(binary.getLHS())) {
       index(binary.getLHS(), left);
       meet(is_pointer(binary.getRHS()) ? left : left.index(), right);
@@ -416,6 +433,7 @@ private:
   const FunctionDecl& function_;
   const Settings& settings_;
   BodyFacts facts_;
+  std::set<const Expr*> converted_; ///< the pointers that are cast to another type
 };
 
 } // namespace

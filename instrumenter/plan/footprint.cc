@@ -255,7 +255,9 @@ void mark_footprint(std::span<std::vector<Reading>* const> lists, const Effects&
   std::set<std::string> subscripted;
   for (std::vector<Reading>* list : lists) {
     for (Reading& reading : *list) {
-      if (reading.variable && !reading.variable->hidden) {
+      if (reading.variable && reading.may_be_unused) {
+        reading.variable->is_spare = true;
+      } else if (reading.variable && !reading.variable->hidden) {
         const Variable* variable = variables.emplace_back(&*reading.variable);
         if (variable->path.has(Move::subscript)) {
           subscripted.insert(roots.shape_of(variable->path, variable->origin));

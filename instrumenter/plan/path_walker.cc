@@ -78,7 +78,7 @@ void PathWalker::emit(const Reached& value, Variable variable, Step step) {
   variable.parent = value.parent;
   step.base = value.base;
   step.offset += value.offset;
-  readings_.push_back({step, std::move(variable)});
+  readings_.push_back({step, std::move(variable), value.may_be_unused});
 }
 
 std::optional<Reached> PathWalker::follow(const Reached& holder, QualType target) {
@@ -127,6 +127,30 @@ std::optional<Reached> PathWalker::follow_element(const Reached& holder, QualTyp
     }
   }
   return inner;
+}
+
+std::optional<Reached> PathWalker::guard_by_tag(Reached object, uint64_t offset, uint64_t bytes,
+                                                const std::set<int64_t>& values) {
+  const int64_t least = *values.begin();
+  if (least < 0 || least > UINT32_MAX || *values.rbegin() - least >= 64 ||
+      bytes > sizeof(uint64_t) || registers_ == abi::register_count) {
+    return std::nullopt;
+  }
+  uint64_t tags = 0;
+  for (const int64_t value : values) {
+    tags |= uint64_t{1} << (value - least);
+  }
+  const auto target = static_cast<uint8_t>(registers_++);
+  readings_.push_back({{.op = Op::tagged,
+                        .base = std::exchange(object.base, target),
+                        .target = target,
+                        .width = static_cast<uint8_t>(bytes),
+                        .offset = static_cast<uint32_t>(offset),
+                        .stride = static_cast<uint32_t>(tags),
+                        .element_offset = static_cast<uint32_t>(least),
+                        .count = static_cast<uint32_t>(tags >> 32U)},
+                       std::nullopt});
+  return object;
 }
 
 void PathWalker::go_back(size_t mark) {

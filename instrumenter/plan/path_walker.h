@@ -18,6 +18,7 @@ struct LibraryType;
 struct Reading {
   abi::Step step;
   std::optional<trace::Variable> variable; ///< none for a step that only sets a register
+  bool may_be_unused = false;              ///< see Reached
 };
 
 /// `char tail[]`, or `char tail[1]` at the end of a struct, stands for more elements than that.
@@ -50,6 +51,9 @@ public:
   std::optional<Reached> follow_element(const Reached& holder, clang::QualType target,
                                         const Reached* index, int64_t offset, uint32_t count,
                                         abi::Layout layout);
+  /// The same object, but only while the tag at that offset of its register has one of the values.
+  std::optional<Reached> guard_by_tag(Reached object, uint64_t offset, uint64_t bytes,
+                                      const std::set<int64_t>& values);
   /// Adds a value that the code touches, whatever the limits on a walk by type.
   void add_touched(const Reached& value);
   /// The same for the array at the end of the struct that `pointer` points to.

@@ -1,8 +1,9 @@
 // What the planner decides for one function, and the IR pass carries out.
 #pragma once
 
-#include "abi/probes.h"
-#include "trace/model/schema.h"
+#include "instrumenter/plan/linked_type.h"
+
+#include <set>
 
 namespace tacit::instrumenter {
 
@@ -11,7 +12,7 @@ struct Root {
   /// For variadic arguments, the frame has a word for each of the first few.
   enum class Source : uint8_t { variable, self, global, result, variadic, variadic_reals };
   Source source = Source::variable;
-  const void* variable = nullptr; ///< the subject of its Mark
+  const void* variable = nullptr; ///< the subject of its Mark, or a global's declaration
   std::string symbol;             ///< of a global
   uint32_t offset = 0;            ///< in the frame
   uint32_t bytes = 0;             ///< of its value
@@ -23,10 +24,31 @@ struct ProbePlan {
   std::vector<abi::Step> steps;
 };
 
+/// See abi::Work. The types last as long as the planner.
+struct WorkPlan {
+  struct Anchor {
+    std::string name;
+    std::string prefix;
+    const LinkedType* type = nullptr;
+    uint32_t offset = 0;
+    uint8_t indirections = 0;
+    bool is_copy = false;
+    bool is_argument = false;
+  };
+
+  abi::TypeSet holds{};
+  abi::TypeSet writes{};
+  std::vector<Anchor> anchors;
+  std::set<uint32_t> link_offsets; ///< of the links that its body names, each in its own struct
+
+  [[nodiscard]] bool is_announced() const { return !(holds | writes).empty(); }
+};
+
 struct Plan {
   trace::FunctionSchema schema;
   std::vector<ProbePlan> probes;       ///< one for each of the schema's
   std::vector<std::string> type_files; ///< that define the types of its objects
+  WorkPlan work;
   uint32_t frame_bytes = sizeof(abi::Position);
 };
 

@@ -18,6 +18,7 @@
 #include "instrumenter/plan/path_walker.h"
 #include "instrumenter/plan/statements.h"
 #include "instrumenter/plan/type_layout.h"
+#include "instrumenter/plan/work.h"
 #include "trace/model/point.h"
 
 #include <clang/AST/ASTContext.h>
@@ -111,9 +112,10 @@ std::vector<int64_t> first_distinct(const std::vector<int64_t>& constants) {
 class FunctionPlanner {
 public:
   FunctionPlanner(const Outline& outline, const Settings& settings,
-                  std::vector<const BodyFacts*> facts, const Effects& effects)
+                  std::vector<const BodyFacts*> facts, const Effects& effects,
+                  UnionTags& union_tags)
       : outline_(outline), function_(*outline.function), context_(function_.getASTContext()),
-        settings_(settings), facts_(std::move(facts)), effects_(effects) {
+        settings_(settings), facts_(std::move(facts)), effects_(effects), union_tags_(union_tags) {
     const std::set<const FunctionDecl*> direct(facts_[0]->callees.begin(),
                                                facts_[0]->callees.end());
     relate(facts_, direct.size(), comparability_);
@@ -131,7 +133,7 @@ public:
     }
   }
 
-  Plan plan() {
+  Plan plan(LinkedTypes& linked_types) {
     describe_function();
     roots_.hide(taken_);
     Part members = plan_members();
@@ -163,6 +165,7 @@ public:
     }
     add_later(PointKind::exit, plan_result(), !is_destructor);
     add_later(PointKind::thrown, {}, !is_constructor && !is_destructor);
+    plan_work(outline_, work_roots_, settings_, linked_types, plan_);
     for (const Outline::Inner& inner : outline_.inner) {
       if (inner.loop != nullptr) {
         add_probe({PointKind::loop, inner.text, inner.line},
@@ -189,7 +192,7 @@ private:
       known.insert(reading.variable ? reading.variable->path : Path());
     }
     PathWalker paths = walker();
-    walk_accesses(effects_, roots_, origin, known, paths);
+    walk_accesses(effects_, roots_, origin, known, union_tags_, paths);
     return {.readings = paths.take()};
   }
 
@@ -223,6 +226,7 @@ private:
     plan_.frame_bytes +=
         static_cast<uint32_t>(llvm::alignTo(root.by_address ? sizeof(void*) : bytes, 8));
     part.roots.push_back(root);
+    work_roots_.push_back({root, value.path.text(), value.type});
     value.own_name = value.path.root();
     value.depth = settings_.depth;
     if (root.source != Root::Source::result && plan_.probes.empty()) {
@@ -428,7 +432,7 @@ private:
                             .origin = Origin::global,
                             .is_private = !global->isExternallyVisible()};
         if (const std::optional<Reached> placed =
-                place(part, paths, {Root::Source::global, nullptr, symbol_of(*global)}, value)) {
+                place(part, paths, {Root::Source::global, global, symbol_of(*global)}, value)) {
           values.push_back(*placed);
         }
       }
@@ -498,9 +502,11 @@ private:
   const Settings& settings_;
   std::vector<const BodyFacts*> facts_;
   const Effects& effects_;
+  UnionTags& union_tags_;
   Comparability comparability_; ///< with all the callees, for what pointers point to
   Groups groups_;
   Roots roots_;
+  std::vector<WorkRoot> work_roots_;
   std::set<std::string> taken_; ///< names that hide members and globals
   Plan plan_;
 };
@@ -528,8 +534,8 @@ std::vector<const BodyFacts*> Planner::facts_with_callees(const FunctionDecl& fu
 
 Plan Planner::plan(const Outline& outline) {
   return FunctionPlanner(outline, settings_, facts_with_callees(*outline.function),
-                         effects_.of(*outline.function))
-      .plan();
+                         effects_.of(*outline.function), union_tags_)
+      .plan(linked_types_);
 }
 
 } // namespace tacit::instrumenter

@@ -3,14 +3,17 @@
 
 #include "instrumenter/plan/body_facts.h"
 #include "instrumenter/plan/effects.h"
+#include "instrumenter/plan/linked_types.h"
 #include "instrumenter/plan/outline.h"
 #include "instrumenter/plan/plan.h"
+#include "instrumenter/plan/union_tags.h"
 
 namespace tacit::instrumenter {
 
 class Planner {
 public:
-  explicit Planner(const Settings& settings) : settings_(settings), effects_(settings) {}
+  explicit Planner(const Settings& settings)
+      : settings_(settings), effects_(settings), linked_types_(settings), union_tags_(settings) {}
 
   /// Call it only once the whole file is parsed, because it looks into callees.
   Plan plan(const Outline& outline);
@@ -22,6 +25,8 @@ private:
   const Settings& settings_;
   std::map<const clang::FunctionDecl*, BodyFacts> facts_;
   EffectFinder effects_;
+  LinkedTypes linked_types_;
+  UnionTags union_tags_;
 };
 
 } // namespace tacit::instrumenter

@@ -24,7 +24,8 @@ struct Reached {
   bool by_value = false;
   bool read_only = false;
   bool is_field = false;
-  bool is_private = false; ///< see trace::Variable
+  bool is_private = false;    ///< see trace::Variable
+  bool may_be_unused = false; ///< it is in a member of a union, and another may be in use
   trace::Path parent;
   std::optional<trace::Path> prefix; ///< of its fields' paths, if not its path and a dot
   uint32_t declared_size = 0;        ///< of a parameter that is written as an array

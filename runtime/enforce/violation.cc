@@ -1,6 +1,7 @@
 // Reports that a compiled-in check failed, as `tacit check` would.
 #include "abi/checks.h"
 #include "runtime/memory/system.h"
+#include "runtime/objects/work.h"
 
 #include <cinttypes>
 #include <cstdio>
@@ -54,9 +55,7 @@ private:
   size_t size_ = 0;
 };
 
-void report(const abi::Check& check, uint64_t line, const abi::ShownValue* values) {
-  Message message;
-  message.add("%s:%" PRIu64 ": %s\n  ", check.file, line, check.claim);
+void add_values(Message& message, const abi::Check& check, const abi::ShownValue* values) {
   for (size_t i = 0; i < check.shown_count; ++i) {
     const abi::Shown& shown = check.shown[i];
     message.add("%s%s = ", i > 0 ? ", " : "", shown.name);
@@ -69,22 +68,54 @@ void report(const abi::Check& check, uint64_t line, const abi::ShownValue* value
       message.add_number(shown.encoding, values[i].bits);
     }
   }
-  message.add("\n  %s\n", check.evidence);
-  message.write();
+}
+
+void add_object(Message& message, const abi::Check& check, const Visit& visit,
+                const abi::ShownValue* values) {
+  const abi::Work& work = *visit.work;
+  std::array<char, abi::ObjectSample::max_path_bytes> path;
+  visit.graph->write_path(visit.object, path);
+  message.add("%s:%" PRIu32 ": violated %s: %s\n  object = %s, ", work.file, work.line, work.place,
+              check.claim, path.data());
+  add_values(message, check, values);
+  if (const char* doubt = doubt_about(visit.blame, check.follows_chain != 0); *doubt != '\0') {
+    message.add(", broken = %s", doubt);
+  }
+}
+
+/// `describe` adds all but the evidence.
+template <typename Describe>
+void report(abi::Check& check, Describe describe) {
+  const int saved = errno;
+  if (check.was_reported.exchange(1) == 0) {
+    Message message;
+    describe(message);
+    message.add("\n  %s\n", check.evidence);
+    message.write();
+  }
+  if (check.goes_on == 0) {
+    std::abort();
+  }
+  errno = saved;
 }
 
 } // namespace
 } // namespace tacit::runtime
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
-void __tacit_violated(tacit::abi::Check* check, uint64_t line,
-                      const tacit::abi::ShownValue* values) {
-  const int saved = errno;
-  if (check->was_reported.exchange(1) == 0) {
-    tacit::runtime::report(*check, line, values);
-  }
-  if (check->goes_on == 0) {
-    std::abort();
-  }
-  errno = saved;
+using namespace tacit;          // NOLINT(google-build-using-namespace): for the C functions below
+using namespace tacit::runtime; // NOLINT(google-build-using-namespace)
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
+void __tacit_violated(abi::Check* check, uint64_t line, const abi::ShownValue* values) {
+  report(*check, [&](Message& message) {
+    message.add("%s:%" PRIu64 ": %s\n  ", check->file, line, check->claim);
+    add_values(message, *check, values);
+  });
 }
+
+void __tacit_object_violated(abi::Check* check, const void* visit, const abi::ShownValue* values) {
+  report(*check, [&](Message& message) {
+    add_object(message, *check, *static_cast<const Visit*>(visit), values);
+  });
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

@@ -7,23 +7,6 @@
 namespace tacit::runtime {
 namespace {
 
-std::optional<uint64_t> bits(const abi::Step& step, const uint8_t* at) {
-  unsigned __int128 storage = 0;
-  bool painted = true;
-  for (unsigned i = 0; i * 8 < step.stride + step.count; ++i) {
-    storage |= static_cast<unsigned __int128>(at[i]) << (8 * i);
-    painted = painted && at[i] == abi::paint;
-  }
-  if (painted) {
-    return std::nullopt;
-  }
-  const unsigned spare = 64 - step.count;
-  const uint64_t top = static_cast<uint64_t>(storage >> step.stride) << spare;
-  return (step.flags & abi::is_signed) != 0
-             ? static_cast<uint64_t>(static_cast<int64_t>(top) >> spare)
-             : top >> spare;
-}
-
 // Only within one object is a distance the same on every run.
 std::optional<uint64_t> distance(const abi::Step& step, Operands operands, const Memory& memory) {
   const auto from = load<uint64_t>(operands.at);
@@ -53,6 +36,23 @@ std::optional<uint64_t> narrowed(const abi::Step& step, const uint8_t* at) {
 
 } // namespace
 
+std::optional<uint64_t> read_bit_field(const abi::Step& step, const uint8_t* at) {
+  unsigned __int128 storage = 0;
+  bool painted = true;
+  for (unsigned i = 0; i * 8 < step.stride + step.count; ++i) {
+    storage |= static_cast<unsigned __int128>(at[i]) << (8 * i);
+    painted = painted && at[i] == abi::paint;
+  }
+  if (painted) {
+    return std::nullopt;
+  }
+  const unsigned spare = 64 - step.count;
+  const uint64_t top = static_cast<uint64_t>(storage >> step.stride) << spare;
+  return (step.flags & abi::is_signed) != 0
+             ? static_cast<uint64_t>(static_cast<int64_t>(top) >> spare)
+             : top >> spare;
+}
+
 std::optional<uint64_t> compute_scalar(const abi::Step& step, Operands operands,
                                        const Memory& memory) {
   if (operands.at == nullptr) {
@@ -60,7 +60,7 @@ std::optional<uint64_t> compute_scalar(const abi::Step& step, Operands operands,
   }
   switch (step.op) {
   case abi::Op::bits:
-    return bits(step, operands.at);
+    return read_bit_field(step, operands.at);
   case abi::Op::distance:
     return distance(step, operands, memory);
   default:

@@ -48,6 +48,9 @@ inline std::optional<uint64_t> other_value(const abi::Step& step, const uint8_t*
                                                                    : std::optional(value);
 }
 
+/// For Op::bits.
+std::optional<uint64_t> read_bit_field(const abi::Step& step, const uint8_t* at);
+
 /// A bit-field or a distance, which take more than a load.
 std::optional<uint64_t> compute_scalar(const abi::Step& step, Operands operands,
                                        const Memory& memory);

@@ -195,6 +195,10 @@ TACIT_PROBE void resume(abi::Call call) {
   }
 }
 
+abi::Call call_left_out() {
+  return left_out_bit | local.hidden;
+}
+
 int64_t call_site_offset() {
   return static_cast<int64_t>(address_of(&local.site) - address_of(__builtin_thread_pointer()));
 }

@@ -17,4 +17,7 @@ TACIT_PROBE void resume(abi::Call call);
 /// See abi::Probes.
 int64_t call_site_offset();
 
+/// Stands for a call that is not recorded, and whose end the runtime must still hear of.
+abi::Call call_left_out();
+
 } // namespace tacit::runtime

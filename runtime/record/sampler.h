@@ -117,6 +117,10 @@ inline bool follows(const abi::Step& step, const abi::Step& pointer) {
       }
     } else if (step.op == Op::engaged) {
       registers[step.target] = base != nullptr && base[step.offset] == 1 ? base : nullptr;
+    } else if (step.op == Op::tagged) {
+      const bool is_in_use =
+          base != nullptr && has_tag(step, load_unsigned(base + step.offset, step.width));
+      registers[step.target] = is_in_use ? base : nullptr;
     } else if (step.op == Op::element) {
       const uint8_t* other = registers[step.other_base];
       registers[step.target] =

@@ -5,6 +5,7 @@
 #include "spec/expr/call_forms.h"
 #include "spec/expr/printer.h"
 #include "spec/expr/syntax.h"
+#include "trace/model/measures.h"
 
 #include <algorithm>
 #include <fmt/ranges.h>
@@ -56,6 +57,10 @@ private:
     if (node.spelling != exact_name) {
       const Path member = node.path.within(self_prefix());
       paths.insert(paths.end(), {member, as_global(node.path)});
+    }
+    if (const std::optional<Path> field = node.path.below(self_prefix());
+        field && is_walk(point_)) {
+      paths.push_back(*field);
     }
     for (const Path& path : paths) {
       if (const std::optional<size_t> column = find(path, is_original(node))) {
@@ -207,6 +212,9 @@ private:
   /// `text[beg]`, where that was recorded by itself. Its index must be of the same time.
   [[nodiscard]] std::optional<size_t> column_of_element(const Expr& element) const {
     const Expr& whole = element->operands[0];
+    if (is_walk(point_)) {
+      return find(Path::parse(print(element)), /*original=*/false);
+    }
     if (!point_.footprint.is_known || whole->op != Op::variable) {
       return std::nullopt;
     }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "spec/expr/call_forms.h"
 #include "spec/expr/syntax.h"
+#include "trace/model/measures.h"
 
 #include <algorithm>
 #include <charconv>
@@ -301,6 +302,26 @@ private:
     return list(elements, false);
   }
 
+  /// It is one variable, whose name has those of the links in it.
+  static Expr measure(const MeasureForm& form, const std::vector<Expr>& links, size_t offset) {
+    if (links.size() < form.least_links || links.size() > form.most_links) {
+      throw ExprError(offset, fmt::format("{}() cannot take {}", form.name,
+                                          count_of(links.size(), "argument")));
+    }
+    MeasureName name{form.measure};
+    for (const Expr& link : links) {
+      const bool is_element = link->op == Op::element && link->operands[1]->op == Op::integer;
+      const Node* named = is_element || link->op == Op::variable ? path_of(link) : nullptr;
+      if (named == nullptr || named->original || measure_in(named->path)) {
+        throw ExprError(offset, fmt::format("{}() takes the names of links", form.name));
+      }
+      name.links.push_back(
+          is_element ? named->path.contents().text_at(to_string(link->operands[1]->integer))
+                     : named->path.text());
+    }
+    return make({.op = Op::variable, .path = name.path(), .offset = offset});
+  }
+
   Expr call(const std::string& name, size_t offset) {
     std::vector<Expr> operands = operands_until(")");
     if (name == "orig" && operands.size() == 1) {
@@ -313,6 +334,9 @@ private:
       return make({.op = Op::variable,
                    .path = Path::distance(operands[0]->path, operands[1]->path),
                    .offset = offset});
+    }
+    if (const MeasureForm* form = measure_form(name)) {
+      return measure(*form, operands, offset);
     }
     if (Expr form = parse_call_form(name, operands, offset)) {
       return form;

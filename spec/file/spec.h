@@ -113,7 +113,7 @@ struct Fault {
   std::string change;             ///< "queue_put: >= became >"
 };
 
-inline constexpr unsigned spec_version = 2;
+inline constexpr unsigned spec_version = 3;
 
 struct Spec {
   std::string path; ///< for messages

@@ -30,6 +30,8 @@ std::string_view keyword_of(trace::PointKind kind);
 std::string describe_criterion(const Spec& spec);
 /// "on exit from ring_put: count <= capacity (invariant of Ring)", for a sample taken at `place`.
 std::string describe_claim(const Invariant& invariant, const Place& place);
+/// "count <= capacity (invariant of Ring)".
+std::string describe_line_of_type(const Invariant& invariant);
 
 /// "held in 200 runs, 53,311 samples (ring.tacit:7)".
 std::string describe_evidence(const Spec& spec, const Invariant& invariant);

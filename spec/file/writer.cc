@@ -134,10 +134,14 @@ std::string describe_criterion(const Spec& spec) {
              : "No run refutes a line. Those that chance would not explain are enforced.";
 }
 
+std::string describe_line_of_type(const Invariant& invariant) {
+  return print(invariant.expr) + " (invariant of " + printable(invariant.place.owner) + ")";
+}
+
 std::string describe_claim(const Invariant& invariant, const Place& place) {
   const bool is_inherited = invariant.place.kind == PointKind::object && is_in_function(place.kind);
-  return printable(place.describe()) + ": " + print(invariant.expr) +
-         (is_inherited ? " (invariant of " + printable(invariant.place.owner) + ")" : "");
+  return printable(place.describe()) + ": " +
+         (is_inherited ? describe_line_of_type(invariant) : print(invariant.expr));
 }
 
 std::string describe_evidence(const Spec& spec, const Invariant& invariant) {

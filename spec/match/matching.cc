@@ -4,6 +4,8 @@
 #include "spec/expr/binder.h"
 #include "spec/match/renaming.h"
 #include "spec/match/templates.h"
+#include "spec/match/walks.h"
+#include "trace/model/measures.h"
 
 #include <algorithm>
 #include <ranges>
@@ -83,7 +85,12 @@ Expr Matcher::bind_line(size_t index, const Expr& expr, const Point& point) {
 }
 
 void Matcher::bind_lines(const Place& place, const PointPtr& point, std::vector<BoundLine>& bound) {
-  seen_.try_emplace(place, point);
+  // A walk has other variables than the functions have, so it only stands in for them.
+  if (PointPtr& seen = seen_[place]; seen == nullptr || is_walk(*seen)) {
+    seen = point;
+  }
+  const bool is_linked = point->kind == PointKind::object &&
+                         std::ranges::any_of(point->variables, &Variable::is_walked);
   const Renaming renaming = renaming_between(place.owner, point->owner).value_or(Renaming());
   for (const size_t index : lines_.at(place)) {
     const Fit before = fits_[index];
@@ -93,7 +100,14 @@ void Matcher::bind_lines(const Place& place, const PointPtr& point, std::vector<
         change_variables(spec_.invariants[index].expr,
                          [&](Node& variable) { variable.path = renamed(variable.path, renaming); }),
         *point);
+    const Invariant& invariant = spec_.invariants[index];
+    if (is_linked && (expr == nullptr ? needs_walk(invariant.expr) != is_walk(*point)
+                                      : !is_due_at(expr, *point, invariant, spec_))) {
+      fits_[index] = before;
+      continue;
+    }
     fits_[index].is_bound = expr != nullptr;
+    fits_[index].point = point;
     // It is enough for one description of the point to have all that the line names.
     if (before.is_bound && (before.cause.empty() || expr == nullptr)) {
       fits_[index] = before;
@@ -129,11 +143,12 @@ const std::vector<BoundLine>& Matcher::lines_at(const PointPtr& point) {
       globals_.variables.push_back(global);
     }
   }
+  const std::string label = place_in_spec(place_of(*point)).label;
   if (const std::string general = template_of(point->owner); !general.empty()) {
     const auto [first, last] = by_name_.equal_range(function_name(general));
     for (const Place* place : std::ranges::subrange(first, last) | std::views::values) {
       if ((place->owner == general || is_bare_name(*place)) && place->kind == point->kind &&
-          place->label == point->label && path_ends_with(point->file, place->file)) {
+          place->label == label && path_ends_with(point->file, place->file)) {
         bind_lines(*place, point, entry->second);
       }
     }
@@ -145,7 +160,7 @@ const std::vector<BoundLine>& Matcher::lines_at(const PointPtr& point) {
   for (const Place* place : std::ranges::subrange(first, last) | std::views::values) {
     const bool is_same = place->owner == point->owner || is_bare_name(*place) ||
                          (!has_exact && renaming_between(place->owner, point->owner));
-    if (place->kind != point->kind || place->label != point->label) {
+    if (place->kind != point->kind || place->label != label) {
       continue;
     }
     if (is_same && path_ends_with(point->file, place->file)) {
@@ -187,6 +202,10 @@ std::vector<StaleLine> Matcher::stale_lines() const {
     }
   }
   return stale;
+}
+
+PointPtr Matcher::point_of(size_t index) const {
+  return fits_[index].is_bound ? fits_[index].point : point_at(spec_.invariants[index].place);
 }
 
 PointPtr Matcher::point_at(const Place& place) const {

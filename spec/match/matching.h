@@ -40,6 +40,8 @@ public:
   [[nodiscard]] std::vector<StaleLine> stale_lines() const;
   /// Where the place was seen, if it was.
   [[nodiscard]] trace::PointPtr point_at(const Place& place) const;
+  /// Where the line with that index was bound, or else where its place was seen.
+  [[nodiscard]] trace::PointPtr point_of(size_t index) const;
 
   /// The names of the types and tables that were seen, and the globals.
   [[nodiscard]] const std::set<std::string>& owners_seen() const { return owners_; }
@@ -51,6 +53,7 @@ private:
     std::string cause; ///< why all or part of it did not bind
     size_t offset = 0;
     bool lacks_name = false;
+    trace::PointPtr point;
   };
 
   void bind_lines(const Place& place, const trace::PointPtr& point, std::vector<BoundLine>& bound);

@@ -244,6 +244,15 @@ TEST(Formats, Trace2) {
   EXPECT_EQ(std::ranges::count(samples, '\n'), 20);
 }
 
+// It has the objects that walks reached.
+TEST(Formats, Trace3) {
+  const std::string samples = samples_in({TACIT_FORMATS "/version-3.trace"});
+  EXPECT_PRED_FORMAT2(IsSubstring, "on entry to couple:", samples);
+  Evidence evidence;
+  Sources({TACIT_FORMATS "/version-3.trace"}).read(0, evidence.consumer());
+  EXPECT_TRUE(evidence.places().contains({PointKind::object, "car", "", "walk"}));
+}
+
 TEST(Trace, SkippingCallsLeavesTheOthersAsTheyAre) {
   for (const char* path : {TACIT_FORMATS "/version-1.trace", TACIT_FORMATS "/version-2.trace"}) {
     const std::string all = samples_in({path});
@@ -350,8 +359,8 @@ TEST(Formats, ALaterVersionIsRefused) {
   EXPECT_PRED_FORMAT2(IsSubstring, "spec:1:7: the spec has format '9'",
                       error_of([] { parse_spec("tacit 9\n", "spec"); }));
   EXPECT_PRED_FORMAT2(
-      IsSubstring, "the trace has format 3",
-      error_reading("a.trace", read_file(TACIT_FORMATS "/version-2.trace").replace(12, 1, "\3")));
+      IsSubstring, "the trace has format 4",
+      error_reading("a.trace", read_file(TACIT_FORMATS "/version-2.trace").replace(12, 1, "\4")));
 }
 
 } // namespace

@@ -99,6 +99,10 @@ void add_entry_variables(Point& point, const std::vector<Variable>& entry) {
   }
 }
 
+Path path_in_type(const Path& path, const ObjectUse& use) {
+  return strip(path, use.prefix);
+}
+
 std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use) {
   Point type{.kind = PointKind::object,
              .owner = use.type,
@@ -168,7 +172,7 @@ std::vector<PointPtr> make_points(const FunctionSchema& schema) {
                 .variables = probe.variables,
                 .constants = schema.constants,
                 .footprint = schema.footprint};
-    if (probe.kind != PointKind::entry) {
+    if (&probe != schema.probes.data()) {
       add_entry_variables(point, schema.probes[0].variables);
     }
     if (probe.kind == PointKind::entry && schema.footprint.is_known) {

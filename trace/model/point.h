@@ -75,6 +75,8 @@ PointPtr decode_point(std::string_view text);
 
 /// Appends the variables of an entry, as a later point of the same call sees them.
 void add_entry_variables(Point& point, const std::vector<Variable>& entry);
+/// `count` for `q->count`. Empty for what is no field of the object.
+Path path_in_type(const Path& path, const ObjectUse& use);
 /// The view of the variables from `origin` whose paths start with `prefix`, if there are any.
 std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use);
 /// An entry's or an exit's globals are also a sample of the whole program.

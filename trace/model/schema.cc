@@ -43,6 +43,7 @@ void describe(const Variable* /*tag*/, Visit visit) {
   visit("spare", &Variable::is_spare);
   visit("omitted", &Variable::is_omitted);
   visit("private", &Variable::is_private);
+  visit("walked", &Variable::is_walked);
   visit("touches", &Variable::touches);
   visit("group", &Variable::group);
   visit("size_group", &Variable::size_group);
@@ -227,9 +228,10 @@ T parse(std::string_view text) {
 
 constexpr std::array first_probes{PointKind::entry, PointKind::exit, PointKind::thrown};
 
-bool is_valid(const Probe& probe, size_t index) {
+bool is_valid(const Probe& probe, size_t index, bool is_of_type) {
   const bool in_place =
-      index < first_probes.size() ? probe.kind == first_probes[index] : is_inner(probe.kind);
+      is_of_type ||
+      (index < first_probes.size() ? probe.kind == first_probes[index] : is_inner(probe.kind));
   return in_place &&
          std::ranges::all_of(probe.variables, [](const Variable& each) { return is_valid(each); });
 }
@@ -270,9 +272,11 @@ PointPtr decode_point(std::string_view text) {
 
 FunctionSchema decode_schema(std::string_view text) {
   auto schema = parse<FunctionSchema>(text);
-  bool valid = schema.probes.size() >= first_probes.size();
+  const bool is_of_type = schema.probes.size() == 1 && schema.probes[0].kind == PointKind::object &&
+                          schema.objects.empty();
+  bool valid = is_of_type || schema.probes.size() >= first_probes.size();
   for (size_t i = 0; i < schema.probes.size(); ++i) {
-    valid = valid && is_valid(schema.probes[i], i);
+    valid = valid && is_valid(schema.probes[i], i, is_of_type);
   }
   if (!valid) {
     throw Error("the description of {} is not valid", schema.signature);

@@ -78,6 +78,7 @@ struct Variable {
   bool is_omitted = false; ///< this run does not record it, and its column is empty
   /// A private or protected member, or what only one source file can name, lies on its path.
   bool is_private = false;
+  bool is_walked = false;     ///< the walk of linked objects records it too: see trace::is_walk
   uint8_t touches = 0;        ///< 0 for a field that is only there for the sake of its type
   int group = any_group;      ///< variables of one group meet in the program's expressions
   int size_group = any_group; ///< the group of a sequence's size and indices
@@ -195,7 +196,8 @@ struct FunctionSchema {
   std::string signature; ///< the qualified name and the parameters
   std::string file;
   bool file_local = false; ///< another file may have a function with the same signature
-  /// Entry, exit and exit by exception, and then loops and marks.
+  /// Entry, exit and exit by exception, and then loops and marks. A linked type is described as a
+  /// function whose only probe is its walk.
   std::vector<Probe> probes;
   std::vector<ReturnSite> sites;
   std::vector<std::string> conditions; ///< what the code branches on, in a spec's syntax

@@ -60,6 +60,7 @@ struct Stream {
   struct Known {
     Samples* samples;
     std::vector<uint64_t> slots;
+    PointKind first;
     uint32_t calls = 0; ///< only counted when sampling
   };
 
@@ -252,8 +253,10 @@ private:
     }
   }
 
-  static Stream::Known& function_of(Stream& stream, uint64_t number) {
-    if (number >= stream.functions.size()) {
+  /// `first` is the kind of its first point, which tells a function from a type.
+  static Stream::Known& function_of(Stream& stream, uint64_t number,
+                                    PointKind first = PointKind::entry) {
+    if (number >= stream.functions.size() || stream.functions[number].first != first) {
       throw Error("a record names function {}, which is not described", number);
     }
     return stream.functions[number];
@@ -281,8 +284,8 @@ private:
     }
     const Layout& layout = layout_of(text, expansion_);
     expansion_.hold(2 * sizeof(Stream::Known) + layout.slot_count * sizeof(uint64_t));
-    stream.functions.push_back(
-        {&batches_.samples_of(layout), std::vector<uint64_t>(layout.slot_count)});
+    stream.functions.push_back({&batches_.samples_of(layout),
+                                std::vector<uint64_t>(layout.slot_count), layout.points[0]->kind});
   }
 
   void add_listed(Listed listed) {
@@ -314,8 +317,24 @@ private:
     case Notice::input:
     case Notice::output:
       return read_transfer(stream, static_cast<Notice>(number) == Notice::input, in);
+    case Notice::object:
+      return read_object(stream, function_of(stream, in.varint(), PointKind::object), in);
     }
     throw Error("a record gives notice {}, which is not known", number);
+  }
+
+  void read_object(Stream& stream, Stream::Known& known, ByteReader& in) {
+    Samples& samples = *known.samples;
+    const std::vector<Field>& fields = samples.layout->fields[0];
+    if (!samples.tallies.empty()) {
+      return skip_values(in, fields, known.slots.data());
+    }
+    PointRows& rows = samples.rows[0];
+    const size_t first_element = rows.elements.size();
+    read_values(in, fields, known.slots.data(), rows.words.extend(words_for(rows.own)), rows);
+    const Event call = stream.stack.top() == nullptr ? Event() : stream.stack.top()->event;
+    *rows.events.extend(1) = {stream.order++, call.call, call.frame, stream.thread};
+    batches_.end_row(rows, words_for(rows.own), rows.elements.size() - first_element);
   }
 
   /// What a test or its framework prints is none of the instrumented code's doing.

@@ -213,7 +213,9 @@ void deliver(const Batch& batch, RunConsumer& consumer) {
     strand.cells += raw.events.size() * raw.stride();
   };
   for (const RawRows& raw : batch.rows) {
-    add(*raw.point, raw, std::nullopt);
+    if (!is_shared(raw.point->kind) || consumer.wants(raw.point)) {
+      add(*raw.point, raw, std::nullopt);
+    }
     for (size_t view = 0; view < raw.point->objects.size(); ++view) {
       if (const PointPtr& type = raw.point->objects[view].type;
           type != nullptr && consumer.wants(type)) {

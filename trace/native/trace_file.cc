@@ -23,7 +23,7 @@ namespace fs = std::filesystem;
 namespace json = boost::json;
 
 /// Each stream says which version its own records have, so the reader need not ask the file.
-constexpr uint32_t format_version = 2;
+constexpr uint32_t format_version = 3;
 constexpr size_t max_chunk_bytes = 2 * abi::ring_bytes;
 
 enum ChunkKind : uint8_t {
