@@ -1,1 +1,1 @@
-tacit_library(. PUBLIC instrumenter_tooling spec_logic spec_match PRIVATE PkgConfig::git2)
+tacit_library(. PUBLIC instrumenter_tooling spec_logic spec_match PRIVATE review PkgConfig::git2)

@@ -2,6 +2,7 @@
 // Asserts are then compiled, and those that Clang refuses, as for a private field, are given up.
 #include "annotate/annotate.h"
 
+#include "annotate/choice.h"
 #include "annotate/claim.h"
 #include "base/among.h"
 #include "base/error.h"
@@ -13,6 +14,7 @@
 #include "spec/match/matching.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tacit::annotate {
 
@@ -51,10 +53,10 @@ bool is_said_by_const(const Expr& claim, const Point& point) {
 
 class Annotator {
 public:
-  Annotator(const Spec& spec, std::string style, std::span<const SourceCommand> commands,
-            const fs::path& library)
+  Annotator(const Spec& spec, std::string style, bool is_choosy,
+            std::span<const SourceCommand> commands, const fs::path& library)
       : spec_(spec), matcher_(spec, Matcher::Elements::of_sequences), style_(std::move(style)),
-        commands_(commands), options_{library},
+        is_choosy_(is_choosy), commands_(commands), options_{library},
         causes_(spec.invariants.size(), std::string(elsewhere)) {}
 
   Annotation run() {
@@ -73,6 +75,10 @@ public:
       while (style_ == "assert" && give_up_errors()) {
         add_code();
       }
+      if (is_choosy_) {
+        drop_spare_suggestions();
+        add_code();
+      }
     }
     return result();
   }
@@ -83,6 +89,11 @@ private:
     std::vector<Claim> claims;
     std::vector<Claim> type_claims; ///< of its first object, for a function that checks those
   };
+
+  /// Nobody asked for it, so it is left out without a note.
+  [[nodiscard]] bool is_optional(const Invariant& line) const {
+    return is_choosy_ && is_a_suggestion(line);
+  }
 
   [[nodiscard]] bool may_change(const std::string& path) const {
     return !fs::path(display_path(path)).is_absolute() ||
@@ -137,13 +148,15 @@ private:
     for (const size_t index : indices) {
       const Invariant& line = spec_.invariants[index];
       const PointKind kind = line.place.kind;
-      if (line.enforced) {
+      if (line.enforced && (!is_optional(line) || optional_comments_.contains(index))) {
         const std::string_view tag = kind == PointKind::entry    ? "@pre"
                                      : kind == PointKind::exit   ? "@post"
                                      : kind == PointKind::thrown ? "@note If it throws:"
                                                                  : "@invariant";
         lines.push_back({fmt::format(" * {} `{}`", tag, commented(line.expr))});
         causes_[index].clear();
+      } else {
+        causes_[index] = "better lines fill the patch";
       }
     }
     if (lines.size() > 1) {
@@ -154,6 +167,7 @@ private:
 
   void add_comments() {
     std::map<std::string, std::pair<std::string, size_t>> types;
+    std::map<std::pair<std::string, size_t>, std::vector<size_t>> comments; // by file and offset
     for (const auto& [key, function] : functions_) {
       std::vector<size_t> indices;
       for (const PointPtr& point : make_points(function.text.schema)) {
@@ -165,19 +179,26 @@ private:
           }
         }
       }
-      add_comment(key.first, function.text.begin, indices);
+      std::ranges::copy(indices, std::back_inserter(comments[{key.first, function.text.begin}]));
       types.insert(function.text.types.begin(), function.text.types.end());
     }
-    std::map<std::string, std::vector<size_t>> by_type;
     for (size_t i = 0; i < spec_.invariants.size(); ++i) {
       const Place& place = spec_.invariants[i].place;
       if (place.kind == PointKind::object && types.contains(place.owner) &&
           files_.contains(types[place.owner].first)) {
-        by_type[place.owner].push_back(i);
+        comments[types[place.owner]].push_back(i);
       }
     }
-    for (const auto& [name, indices] : by_type) {
-      add_comment(types[name].first, types[name].second, indices);
+    for (const size_t index : comments | std::views::values | std::views::join) {
+      if (is_optional(spec_.invariants[index])) {
+        optional_comments_.insert(index);
+      }
+    }
+    while (optional_comments_.size() > most_suggestions) {
+      optional_comments_.erase(std::prev(optional_comments_.end()));
+    }
+    for (const auto& [where, indices] : comments) {
+      add_comment(where.first, where.second, indices);
     }
   }
 
@@ -194,7 +215,8 @@ private:
           for (const Expr& claim :
                line.enforced ? separate_claims(bound.expr) : std::vector<Expr>()) {
             if (style_ != "assert" || !is_said_by_const(claim, *point)) {
-              function.claims.push_back({claim_count_++, &line, point, claim, refusal});
+              function.claims.push_back(
+                  {claim_count_++, &line, point, claim, refusal, is_optional(line)});
             }
           }
         }
@@ -218,10 +240,10 @@ private:
         if (line.enforced && line.place.kind == PointKind::object &&
             line.place.owner == objects[0].type) {
           for (const Expr& claim : inherit(line.expr, line.place, *entry)) {
-            claims.push_back({claim_count_++, &line, entry, claim,
-                              line.has_gaps
-                                  ? "a value that it names was at times unset, freed or too long"
-                                  : ""});
+            claims.push_back(
+                {claim_count_++, &line, entry, claim,
+                 line.has_gaps ? "a value that it names was at times unset, freed or too long" : "",
+                 is_optional(line)});
           }
         }
       }
@@ -254,7 +276,7 @@ private:
       }
     }
     for (const std::string& path : style_ == "assert" ? changed : std::set<std::string>()) {
-      files_.at(path).add_include({{"#include <assert.h>"}, {"#include <stddef.h>"}});
+      files_.at(path).add_includes();
     }
   }
 
@@ -266,6 +288,17 @@ private:
       }
     }
     return all;
+  }
+
+  /// The best lines are the first in the spec.
+  void drop_spare_suggestions() {
+    std::vector<Claim*> claims = all_claims();
+    std::erase_if(claims,
+                  [](const Claim* each) { return !each->is_optional || !each->refusal.empty(); });
+    std::ranges::stable_sort(claims, {}, &Claim::line);
+    for (Claim* claim : claims | std::views::drop(most_suggestions)) {
+      claim->refusal = "better lines fill the patch";
+    }
   }
 
   /// Returns whether there were any.
@@ -303,8 +336,10 @@ private:
     Annotation annotation;
     std::multimap<size_t, std::string> left_out;
     const auto leave_out = [&](const Invariant& line, const Expr& expr, const std::string& cause) {
-      left_out.emplace(line.line, fmt::format("{}:{}: note: left out {}: {}", spec_.path, line.line,
-                                              print(expr), cause));
+      if (!is_optional(line)) {
+        left_out.emplace(line.line, fmt::format("{}:{}: note: left out {}: {}", spec_.path,
+                                                line.line, print(expr), cause));
+      }
     };
     for (const auto& [index, cause] : matcher_.stale_lines()) {
       causes_[index] = causes_[index].empty() ? "" : printable(cause);
@@ -345,19 +380,25 @@ private:
   const Spec& spec_;
   Matcher matcher_;
   std::string style_;
+  bool is_choosy_;
   std::span<const SourceCommand> commands_;
   ParseOptions options_;
   std::vector<std::string> causes_; ///< why each whole line is left out
   std::map<std::string, Edits> files_;
   std::map<std::pair<std::string, std::string>, Function> functions_; ///< by file and signature
   size_t claim_count_ = 0;
+  std::set<size_t> optional_comments_; ///< the lines that there is room for
 };
 
 } // namespace
 
-Annotation annotate(const Spec& spec, const std::string& style,
+Annotation annotate(Spec spec, const std::string& style, bool with_all,
                     std::span<const SourceCommand> commands, const fs::path& library) {
-  return Annotator(spec, style, commands, library).run();
+  const bool is_choosy = !with_all && style != "acsl";
+  if (is_choosy) {
+    choose_lines(spec);
+  }
+  return Annotator(spec, style, is_choosy, commands, library).run();
 }
 
 } // namespace tacit::annotate

@@ -18,8 +18,9 @@ struct Annotation {
 };
 
 /// `style` is assert, comment or acsl. Only files below the working directory are changed, and
-/// those that a command compiles.
-Annotation annotate(const spec::Spec& spec, const std::string& style,
+/// those that a command compiles. Without `with_all`, the lines are those of choice.h, but for
+/// ACSL, where a prover needs them all.
+Annotation annotate(spec::Spec spec, const std::string& style, bool with_all,
                     std::span<const instrumenter::SourceCommand> commands,
                     const std::filesystem::path& library);
 

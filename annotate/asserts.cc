@@ -1,7 +1,8 @@
-// Preconditions become asserts after the opening brace. Postconditions go into one macro that takes
-// the place of each `return`, so that they are written once.
+// Preconditions become asserts after the opening brace. So do postconditions before a function's
+// only exit. Where it has several, they go into one macro that takes the place of each `return`.
 #include "annotate/c_expression.h"
 #include "base/text.h"
+#include "spec/expr/parser.h"
 
 #include <fmt/format.h>
 
@@ -16,7 +17,14 @@ namespace {
 
 class AssertWriter {
 public:
-  explicit AssertWriter(const FunctionText& function) : function_(function) {}
+  explicit AssertWriter(const FunctionText& function) : function_(function) {
+    // With one of these null, the function would crash anyway.
+    for (const std::string& text : function.schema.footprint.needs) {
+      if (const spec::Expr need = spec::try_parse(text); need != nullptr && says_non_null(need)) {
+        needed_.insert(need->operands[0]->path);
+      }
+    }
+  }
 
   void add(Claim& claim) {
     const bool is_entry = claim.point->kind == PointKind::entry;
@@ -24,7 +32,8 @@ public:
         !function_.no_code.empty() || is_entry ? function_.no_code : function_.no_exit_code;
     try {
       if (claim.refusal.empty()) {
-        const Condition condition = write_condition(claim, function_, non_null_, snapshots_);
+        const Condition condition = condition_for(claim);
+        has_only_optional_ = has_only_optional_ && claim.is_optional;
         (is_entry ? on_entry_ : on_exit_)
             .push_back({fmt::format("assert({});", condition.text), {claim.number}});
         for (const std::string& each : condition.snapshots) {
@@ -48,19 +57,37 @@ public:
                                    type.ends_with('*') ? "" : " ", name, value),
                        claims});
     }
-    if (!on_exit_.empty()) {
+    const bool needs_macro = !on_exit_.empty() && !function_.only_exit;
+    if (needs_macro) {
       write_exits(lines, edits);
     }
     if (!lines.empty()) {
-      edits.add_after_brace(function_.body, lines);
+      edits.add_in_body(function_.body,
+                        has_only_optional_ ? function_.after_declarations : function_.body, lines);
     }
-    if (!on_exit_.empty() && function_.reaches_end) {
+    if (needs_macro && function_.reaches_end) {
       edits.add_at_end(function_.body, function_.end, {{fmt::format("{}();", return_macro)}});
+    } else if (!on_exit_.empty() && function_.only_exit) {
+      edits.add_at_end(function_.body, *function_.only_exit, on_exit_);
     }
-    return !lines.empty();
+    return !lines.empty() || !on_exit_.empty();
   }
 
 private:
+  Condition condition_for(const Claim& claim) {
+    if (!claim.is_optional) {
+      return write_condition(claim, function_, non_null_, snapshots_);
+    }
+    std::set<Path> non_null = needed_;
+    non_null.insert(non_null_.begin(), non_null_.end());
+    Snapshots snapshots;
+    Condition condition = write_condition(claim, function_, non_null, snapshots);
+    if (!snapshots.empty() || (claim.point->kind == PointKind::exit && !function_.only_exit)) {
+      throw Unsayable("it takes more than an assert");
+    }
+    return condition;
+  }
+
   void write_exits(std::vector<AddedLine>& lines, Edits& edits) const {
     std::vector<size_t> all(on_exit_.size());
     std::ranges::transform(on_exit_, all.begin(),
@@ -82,7 +109,9 @@ private:
   }
 
   const FunctionText& function_;
+  std::set<Path> needed_;
   std::set<Path> non_null_;
+  bool has_only_optional_ = true;
   Snapshots snapshots_;
   std::map<std::string, std::vector<size_t>> users_; ///< of each snapshot
   std::vector<AddedLine> on_entry_;
@@ -103,7 +132,7 @@ bool add_asserts(const FunctionText& function, std::span<Claim> claims, Edits& e
 
 bool add_type_check(const FunctionText& function, const ObjectUse& object, std::span<Claim> claims,
                     Edits& edits) {
-  std::string name = object.type;
+  std::string name = object.alias.empty() ? object.type : object.alias;
   std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   const std::string& signature = function.schema.signature;
   const std::string_view parameters =

@@ -266,7 +266,7 @@ private:
                                                            function_.changed.contains(root)))) {
       throw Unsayable(fmt::format("the function changes or hides {}", root));
     }
-    return with_result(variable.path, "tacit_result");
+    return with_result(variable.path, function_.result_name);
   }
 
   Text variable(size_t column, const std::function<Text(const Path&)>& read) {

@@ -17,6 +17,8 @@ struct Claim {
   trace::PointPtr point;
   spec::Expr expr;     ///< bound to that point
   std::string refusal; ///< why it is left out, if it is
+  /// It is given only as a plain assert, with no macro and no copy of an old value.
+  bool is_optional = false;
 };
 
 /// The target language cannot say it.

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <span>
 
 namespace tacit::annotate {
@@ -17,6 +16,9 @@ namespace {
 
 constexpr std::string_view marker = "/* tacit: ";
 constexpr std::string_view closing = "/* tacit: end */";
+/// Ends an assert or an #include that was added by itself.
+constexpr std::string_view line_marker = "/* tacit */";
+constexpr std::string_view assert_opening = "/* tacit: assert */";
 constexpr std::string_view blanks = " \t\r\n";
 constexpr size_t none = std::string::npos;
 
@@ -70,11 +72,33 @@ std::string with_plain_returns(std::string_view text) {
   return result.append(text.substr(done));
 }
 
-/// The blocks that `opening` marks, each with both of its markers.
+/// The assert or the directive that `tokens` ends with, if it does.
+Tokens marked_line(Tokens tokens) {
+  for (size_t first = tokens.size() - 1; first-- > 0;) {
+    if (tokens[first].text == "assert"
+            ? !tokens[first].is_in_directive
+            : tokens[first].begins_directive && tokens[tokens.size() - 2].is_in_directive) {
+      return tokens.subspan(first);
+    }
+    if (tokens[first].kind == Token::Kind::comment ||
+        (first + 2 < tokens.size() && is_one_of(tokens[first].text, "; { }"))) {
+      break;
+    }
+  }
+  return {};
+}
+
+/// The blocks that `opening` marks, each with its markers.
 std::vector<Tokens> blocks_in(Tokens tokens, std::string_view opening, std::string_view text) {
   const auto is_marker = [](const Token& each) { return each.text.starts_with(marker); };
   std::vector<Tokens> blocks;
   for (auto first = tokens.begin(); first != tokens.end(); ++first) {
+    if (const Tokens line = first->text == line_marker && opening == assert_opening
+                                ? marked_line({tokens.begin(), first + 1})
+                                : Tokens();
+        !line.empty()) {
+      blocks.push_back(line);
+    }
     if (first->text != opening) {
       continue;
     }
@@ -108,8 +132,9 @@ std::string without_blocks(std::string_view text, std::span<const Tokens> blocks
   return result.append(text.substr(done));
 }
 
-/// The end of the first #include that is under no condition.
-std::optional<size_t> after_first_include(std::string_view text) {
+/// Each #include that is under no condition, as a part of the text.
+std::vector<std::string_view> plain_includes(std::string_view text) {
+  std::vector<std::string_view> includes;
   const std::vector<Token> tokens = lex(text);
   int depth = 0;
   for (auto hash = tokens.begin(); tokens.end() - hash > 1; ++hash) {
@@ -120,10 +145,10 @@ std::optional<size_t> after_first_include(std::string_view text) {
       const auto end = std::find_if(hash + 1, tokens.end(), [](const Token& each) {
         return each.begins_directive || !each.is_in_directive;
       });
-      return end_of(end[-1], text);
+      includes.emplace_back(hash->text.begin(), end[-1].text.end());
     }
   }
-  return std::nullopt;
+  return includes;
 }
 
 } // namespace
@@ -152,17 +177,23 @@ std::string Edits::indent_within(size_t body) const {
 
 void Edits::add_block(size_t offset, const std::string& indent, std::vector<AddedLine> lines,
                       bool is_at_line_start) {
-  lines.insert(lines.begin(), {opening_});
-  lines.push_back({std::string(closing)});
+  const bool stand_alone = std::ranges::all_of(lines, [](const AddedLine& each) {
+    return each.text.starts_with("assert(") || each.text.starts_with("#include");
+  });
+  if (!stand_alone) {
+    lines.insert(lines.begin(), {opening_});
+    lines.push_back({std::string(closing)});
+  }
   for (AddedLine& line : lines) {
+    line.text += stand_alone ? fmt::format(" {}", line_marker) : "";
     line.text.insert(0, line.text.starts_with('#') ? "" : indent);
   }
   lines.insert(is_at_line_start ? lines.end() : lines.begin(), AddedLine{});
   edits_.push_back({offset, 0, std::move(lines)});
 }
 
-void Edits::add_after_brace(size_t offset, std::vector<AddedLine> lines) {
-  add_block(offset, indent_within(offset), std::move(lines), false);
+void Edits::add_in_body(size_t body, size_t offset, std::vector<AddedLine> lines) {
+  add_block(offset, indent_within(body), std::move(lines), false);
 }
 
 void Edits::add_at_end(size_t body, size_t offset, std::vector<AddedLine> lines) {
@@ -176,9 +207,27 @@ void Edits::add_above(size_t offset, std::vector<AddedLine> lines) {
 }
 
 // Not at the very top, where macros may choose the C library's features, and not under a condition.
-void Edits::add_include(std::vector<AddedLine> lines) {
-  const std::optional<size_t> offset = after_first_include(clean_);
-  add_block(offset.value_or(0), "", std::move(lines), /*is_at_line_start=*/!offset);
+void Edits::add_includes() {
+  const bool names_null = std::ranges::any_of(edits_, [](const Edit& edit) {
+    return std::ranges::any_of(
+        edit.lines, [](const AddedLine& line) { return line.text.find("NULL") != none; });
+  });
+  std::vector<AddedLine> lines;
+  const std::vector<std::string_view> includes = plain_includes(clean_);
+  if (std::ranges::none_of(includes, [](std::string_view each) {
+        return each.find("<assert.h>") != none || each.find("<cassert>") != none;
+      })) {
+    lines.push_back({"#include <assert.h>"});
+  }
+  if (names_null && std::ranges::count(tokens_of(clean_), "NULL") == 0) {
+    lines.push_back({"#include <stddef.h>"});
+  }
+  if (lines.empty()) {
+    return;
+  }
+  const size_t offset =
+      includes.empty() ? 0 : static_cast<size_t>(includes[0].end() - clean_.data());
+  add_block(offset, "", std::move(lines), /*is_at_line_start=*/includes.empty());
 }
 
 void Edits::replace_return(size_t keyword, size_t end, const std::vector<size_t>& claims) {

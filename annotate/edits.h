@@ -24,13 +24,14 @@ public:
   /// Offsets are in this text.
   [[nodiscard]] const std::string& clean() const { return clean_; }
 
-  void add_after_brace(size_t offset, std::vector<AddedLine> lines);
-  /// Before the closing brace at `offset` of the body that begins at `body`.
+  /// At `offset`, in the body that begins at `body`.
+  void add_in_body(size_t body, size_t offset, std::vector<AddedLine> lines);
+  /// Before the last `return`, or the closing brace, which is at `offset`.
   void add_at_end(size_t body, size_t offset, std::vector<AddedLine> lines);
   /// Above the line that holds `offset`.
   void add_above(size_t offset, std::vector<AddedLine> lines);
-  /// Where the file includes its first header.
-  void add_include(std::vector<AddedLine> lines);
+  /// Those that the added lines need and the file lacks, where it includes its first header.
+  void add_includes();
   void replace_return(size_t keyword, size_t end, const std::vector<size_t>& claims);
   void clear() { edits_.clear(); }
 

@@ -70,7 +70,7 @@ std::set<Place> places_named(const Spec& spec, const std::string& name, const Qu
   };
   for (const Invariant& invariant : spec.invariants) {
     const Place& place = invariant.place;
-    if (place.owner == name || function_name(place.owner) == name ||
+    if (place.owner == name || place.alias == name || function_name(place.owner) == name ||
         (!is_in_function(place.kind) && place.section() == name)) {
       is_in_function(place.kind) ? add_function(place) : void(places.insert(place));
     }

@@ -6,6 +6,7 @@
 #include "inference/infer.h"
 
 #include "base/parallel.h"
+#include "inference/families/hints.h"
 #include "inference/select/calibration.h"
 #include "inference/select/folding.h"
 #include "inference/select/instances.h"
@@ -15,7 +16,9 @@
 #include "inference/select/measured_worth.h"
 #include "inference/select/own_runs.h"
 #include "inference/select/redundancy.h"
+#include "inference/select/restatements.h"
 #include "inference/select/risk.h"
+#include "inference/select/source_names.h"
 #include "inference/select/staying.h"
 #include "spec/expr/binder.h"
 #include "spec/expr/spelling.h"
@@ -55,6 +58,16 @@ std::vector<OldLine> old_lines_at(const PointPtr& point, const Spec& old, Matche
   return lines;
 }
 
+Hints hints_in(const Evidence& evidence) {
+  Hints hints;
+  for (const auto& [place, variants] : evidence.places()) {
+    if (place.kind == PointKind::entry) {
+      hints.add(**variants[0]->points.begin());
+    }
+  }
+  return hints;
+}
+
 Points search_everywhere(const Evidence& evidence, const InferSettings& settings, const Spec& old) {
   const std::map<Place, std::vector<const Variant*>> places = evidence.places();
   const Runs runs = evidence.runs();
@@ -68,14 +81,15 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
   std::ranges::stable_sort(jobs, std::greater(),
                            [](const auto& job) { return job.first->front()->bytes; });
   const Surroundings surroundings = surroundings_of(evidence);
+  const Hints hints = hints_in(evidence);
   Matcher matcher(old);
 
   std::atomic<size_t> next = 0;
   parallel_for(jobs.size(), [&](size_t /*any*/) {
     const size_t i = next++;
     settings.progress("searching", i, jobs.size());
-    const Samples samples = gather(*jobs[i].first, runs);
-
+    Samples samples = gather(*jobs[i].first, runs);
+    samples.point = hints.applied_to(samples.point);
     *jobs[i].second =
         search(samples, {settings.all, surroundings, old_lines_at(samples.point, old, matcher)});
     for (const Variant* variant : *jobs[i].first) {
@@ -334,7 +348,9 @@ std::set<std::string> add_lines(const Points& points, const Files& files, Spec& 
                                      .runs = each.support.runs,
                                      .samples = each.support.samples,
                                      .grounds = each.grounds(),
-                                     .has_gaps = each.has_gaps});
+                                     .has_gaps = each.has_gaps,
+                                     .restates = each.restates,
+                                     .asserted = each.asserted});
           if (each.is_clear_cut) {
             clear_cut.insert(spec.invariants.back().id());
           }
@@ -374,10 +390,14 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
     result.crowded_points = remove_all_redundant(points, settings);
     join_instances(points, evidence);
   }
+  mark_restatements(points);
   spell_unambiguously(points);
   const Files files = files_of(points);
   const Spec old = read_old();
   KeptLines kept(old);
+  // A person's decision may be on a line with numbers, or with their names.
+  remove_kept(points, files, kept);
+  result.spec.constants = name_constants(points, evidence);
   remove_kept(points, files, kept);
   if (!settings.all) {
     fold_findings(points);
@@ -388,6 +408,8 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
   drop_refuted_lines(evidence, result.spec);
   add_unsteady(evidence, files, result.spec);
   kept.add_to(result.spec);
+  result.spec.typedefs = typedefs_in(evidence);
+  apply_typedefs(result.spec);
   result.spec.faults = old.faults;
   drop_stale_faults(result.spec);
   result.spec.is_weighed = !result.spec.faults.empty();

@@ -8,7 +8,7 @@ set_source_files_properties(lower/marks.cc lower/mutant_marks.cc plugin.cc
 add_custom_target(tacit_plugins)
 foreach(version ${plugin_versions})
   set(plugin tacit-plugin-${version})
-  tacit_library(plan SUFFIX _${version} PUBLIC clang_headers_${version} instrumenter_driver trace_model)
+  tacit_library(plan SUFFIX _${version} PUBLIC clang_headers_${version} instrumenter_driver spec_expr)
   tacit_library(lower SUFFIX _${version} PUBLIC instrumenter_plan_${version})
   tacit_library(observe SUFFIX _${version} PUBLIC instrumenter_lower_${version})
   tacit_library(enforce SUFFIX _${version} PUBLIC instrumenter_lower_${version} spec_logic spec_match)

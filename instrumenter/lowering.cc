@@ -104,7 +104,7 @@ void weaken_personality(Module& module) {
 
 void lower_marks(Module& module, const Marks& marks, Lowering options) {
   lower_mutants(module, marks.mutants());
-  Planner planner(marks.settings());
+  Planner planner(marks.settings(), marks.discarded);
   ByteWriter catalogue;
   const std::string literals =
       options.enforced == nullptr ? marks.settings().has_probes ? list_literals(module) : "" : "";

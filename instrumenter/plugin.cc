@@ -209,6 +209,7 @@ protected:
     generation.ClearASTBeforeBackend = 0; // only functions that reach the IR are planned
     run_first([marks, options](llvm::Module& module) { lower(module, *marks, options); },
               generation);
+    marks->discarded.watch(compiler.getPreprocessor());
     if (settings_.observes) {
       compiler.getPreprocessor().addPPCallbacks(std::make_unique<LineWatcher>(compiler, marks));
     }

@@ -20,11 +20,13 @@ bool has_variable(const Expr& expr) {
   return has_op(expr, Op::variable);
 }
 
-/// Null, and the sign of a number, are what code usually demands.
+/// Null, the sign of a number, and the character that a text goes on with, are what code usually
+/// demands.
 bool is_usual_demand(const Expr& comparison) {
   const std::string limit =
       print(comparison->operands[has_variable(comparison->operands[0]) ? 1 : 0]);
-  return comparison->op != Op::equal && is_one_of(limit, "NULL 0 1 -1");
+  return limit.starts_with('\'') ? has_op(comparison, Op::element)
+                                 : comparison->op != Op::equal && is_one_of(limit, "NULL 0 1 -1");
 }
 
 bool has_many_terms(const Expr& claim) {
@@ -42,7 +44,7 @@ bool compares_with_constant(const Expr& claim) {
 
 std::string doubt_about(const Invariant& line, const Spec& spec) {
   constexpr uint64_t few_runs = 10;
-  if (!line.enforced || line.written || line.expr->op == Op::modifies) {
+  if (!line.enforced || line.written || line.asserted || line.expr->op == Op::modifies) {
     return "";
   }
   const std::vector<Expr> claims = simple_claims(line.expr);

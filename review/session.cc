@@ -59,7 +59,7 @@ json::object describe(const Invariant& line, bool is_rejected, const Spec& spec)
 }
 
 std::string key_of(const Place& heading) {
-  return print_heading(heading) + " " + heading.file;
+  return print_heading({heading.kind, heading.owner}) + " " + heading.file;
 }
 
 /// The lines that are worth a look first. A rejected line keeps its place, so that a reload does
@@ -76,6 +76,7 @@ json::array queue_of(Spec spec) {
   std::ranges::sort(spec.invariants, {}, &Invariant::id);
   drop_stale_faults(spec);
   json::array queue;
+  json::array restatements;
   std::set<const Fault*> caught;
   std::multimap<std::string_view, const Fault*> faults_by_line;
   for (const Fault& fault : spec.faults) {
@@ -86,18 +87,20 @@ json::array queue_of(Spec spec) {
   for (const RankedLine& each : rank_lines(spec)) {
     const bool catches_enough =
         static_cast<double>(caught.size()) >= enough * static_cast<double>(spec.faults.size());
-    if (queue.size() >= (catches_enough ? fewest : most)) {
+    if (queue.size() + restatements.size() >= (catches_enough ? fewest : most)) {
       break;
     }
-    if (!doubt_about(spec.invariants[each.line], spec).empty()) {
+    const Invariant& line = spec.invariants[each.line];
+    if (!doubt_about(line, spec).empty()) {
       continue;
     }
-    const std::string id = spec.invariants[each.line].id();
-    queue.emplace_back(id);
+    const std::string id = line.id();
+    (line.restates ? restatements : queue).emplace_back(id);
     for (auto [entry, end] = faults_by_line.equal_range(id); entry != end; ++entry) {
       caught.insert(entry->second);
     }
   }
+  queue.insert(queue.end(), restatements.begin(), restatements.end());
   return queue;
 }
 
@@ -115,8 +118,8 @@ json::object catches_of(const Spec& spec) {
 json::object describe(const Place& place, const Point* point, const SourceFiles& sources) {
   const std::optional<SourceFiles::Location> location = sources.locate(place, point);
   return {{"kind", place.section()},
-          {"name", place.kind == PointKind::program ? "globals" : function_name(place.owner)},
-          {"signature", place.owner},
+          {"name", place.kind == PointKind::program ? "globals" : function_name(place.name())},
+          {"signature", place.name()},
           {"key", key_of(place)},
           {"file", location ? static_cast<int64_t>(location->file) : -1},
           {"line", location ? location->line : 0},

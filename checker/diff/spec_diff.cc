@@ -54,6 +54,19 @@ Spec aligned(Spec before, const Spec& after) {
   return before;
 }
 
+/// The same line, with the values that its named constants have now. A macro that was renumbered
+/// has changed no claim.
+Expr with_constants(const Expr& expr, const Spec& now) {
+  Node node = *expr;
+  const auto named = now.constants.find(node.spelling);
+  node.integer =
+      node.op == Op::integer && named != now.constants.end() ? named->second : node.integer;
+  for (Expr& operand : node.operands) {
+    operand = with_constants(operand, now);
+  }
+  return make(std::move(node));
+}
+
 struct Side {
   explicit Side(const Spec& spec)
       : stated(spec), enforced(spec, Lines::Which::enforced),
@@ -187,9 +200,12 @@ private:
 } // namespace
 
 std::vector<Change> changes_between(const Spec& before, const Spec& after) {
-  const Spec old = aligned(before, after);
+  Spec old = aligned(before, after);
+  for (Invariant& line : old.invariants) {
+    line.expr = old.constants.empty() ? line.expr : with_constants(line.expr, after);
+  }
   std::set<Place> all;
-  for (const Spec* spec : {&old, &after}) {
+  for (const Spec* spec : {&after, &std::as_const(old)}) {
     for (const Invariant& invariant : spec->invariants) {
       all.insert(invariant.place);
     }

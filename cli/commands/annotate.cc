@@ -11,7 +11,9 @@ int annotate_command(const AnnotateOptions& options, const Words& flags) {
               options.style,
               options.write ? "write" : "print",
               options.build,
-              options.accepted ? "accepted" : "enforced"};
+              options.accepted ? "accepted"
+              : options.all    ? "all"
+                               : "best"};
   words.insert(words.end(), options.files.begin(), options.files.end());
   words.emplace_back("--");
   words.insert(words.end(), flags.begin(), flags.end());

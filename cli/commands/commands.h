@@ -45,6 +45,7 @@ struct ShowOptions {
   std::string format = "text";
   size_t top = 0;
   bool shows_ids = false;
+  bool shows_all = false;
   Words statuses;
   Words kinds;
 };
@@ -181,6 +182,7 @@ struct AnnotateOptions {
   std::string spec;
   std::string style = "assert";
   bool accepted = false;
+  bool all = false;
   bool write = false;
   std::string build = ".";
   Words files;

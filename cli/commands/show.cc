@@ -30,6 +30,16 @@ bool is_of_kind(const Invariant& line, std::string_view kind) {
   return kind == (line.expr->op == Op::modifies ? "modifies" : keyword_of(line.place.kind));
 }
 
+/// A line that a person has had a hand in is always shown.
+std::string print_without_restatements(Spec spec, bool shows_ids) {
+  const size_t hidden = std::erase_if(
+      spec.invariants, [](const Invariant& line) { return line.restates && !line.is_kept(); });
+  return print_spec(spec, shows_ids) +
+         (hidden == 0 ? ""
+                      : fmt::format("\n#: Not shown: {} of what one statement says (--all).\n",
+                                    count_of(hidden, "restatement")));
+}
+
 std::string print_top(Spec spec, const ShowOptions& options) {
   drop_stale_faults(spec);
   std::vector<RankedLine> ranked = rank_lines(spec);
@@ -63,10 +73,15 @@ std::string print_top(Spec spec, const ShowOptions& options) {
 
 int show_command(const ShowOptions& options) {
   const NamePattern pattern(options.function);
+  const auto is_chosen = [&](const Place& place) {
+    return pattern.matches(place.owner) || pattern.matches(place.name());
+  };
+  const bool shows_all = options.shows_all || !options.function.empty() ||
+                         !options.statuses.empty() || !options.kinds.empty();
   Spec spec = read_spec(options.spec);
   for (std::vector<Invariant>* lines : {&spec.invariants, &spec.rejected}) {
     std::erase_if(*lines, [&](const Invariant& line) {
-      return !pattern.matches(line.place.owner) ||
+      return !is_chosen(line.place) ||
              (!options.statuses.empty() &&
               std::ranges::none_of(options.statuses,
                                    std::bind_front(has_status, line, lines == &spec.rejected))) ||
@@ -75,8 +90,7 @@ int show_command(const ShowOptions& options) {
     });
   }
   std::erase_if(spec.unsteady, [&](const Unsteady& each) {
-    return !pattern.matches(each.place.owner) || !options.statuses.empty() ||
-           !options.kinds.empty();
+    return !is_chosen(each.place) || !options.statuses.empty() || !options.kinds.empty();
   });
   sort_invariants(spec);
   if (options.shows_ids) {
@@ -86,7 +100,8 @@ int show_command(const ShowOptions& options) {
   write_output(options.top > 0              ? print_top(spec, options)
                : options.format == "json"   ? print_spec_as_json(spec)
                : options.format == "daikon" ? print_spec_as_daikon(spec)
-                                            : print_spec(spec, options.shows_ids));
+               : shows_all                  ? print_spec(spec, options.shows_ids)
+                                            : print_without_restatements(spec, options.shows_ids));
   return 0;
 }
 

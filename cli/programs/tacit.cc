@@ -340,6 +340,7 @@ private:
         ->check(CLI::Range(1U, UINT32_MAX).description(""))
         ->type_name("N");
     show->add_flag("--ids", show_.shows_ids, "With each line's id and evidence");
+    show->add_flag("--all", show_.shows_all, "Also the lines that only restate the code");
     show->add_option("--status", show_.statuses, "Only such lines; may be repeated")
         ->check(
             CLI::IsMember({"enforced", "observed", "accepted", "rejected", "written", "undecided"}))
@@ -444,8 +445,10 @@ private:
     annotate->add_option("--style,--format", annotate_.style, "What to write")
         ->check(CLI::IsMember({"assert", "comment", "acsl"}))
         ->capture_default_str();
-    annotate->add_flag("--accepted", annotate_.accepted,
-                       "Only the lines that were accepted or written by hand");
+    CLI::Option* accepted = annotate->add_flag(
+        "--accepted", annotate_.accepted, "Only the lines that were accepted or written by hand");
+    annotate->add_flag("--all", annotate_.all, "Every enforced line, and not only the best")
+        ->excludes(accepted);
     annotate->add_flag("--write", annotate_.write,
                        "Change the files, in place of printing a patch");
     annotate->add_option("-p,--build", annotate_.build,

@@ -1,5 +1,7 @@
-// What `tacit annotate` runs: tacit-annotate SPEC STYLE write|print BUILD [FILE...] -- [FLAG...]
+// What `tacit annotate` runs:
+//   tacit-annotate SPEC STYLE write|print BUILD best|all|accepted [FILE...] -- [FLAG...]
 #include "annotate/annotate.h"
+#include "annotate/choice.h"
 #include "annotate/patch.h"
 #include "base/error.h"
 #include "base/files.h"
@@ -64,7 +66,8 @@ void run(const fs::path& library, const Words& words) {
   });
   const std::vector<SourceCommand> commands =
       commands_for(spec, words[3], {words.begin() + 5, dashes}, {dashes + 1, words.end()});
-  const Annotation annotation = annotate::annotate(spec, words[1], commands, library);
+  const Annotation annotation =
+      annotate::annotate(spec, words[1], words[4] == "all", commands, library);
   for (const auto& [path, before, after] : annotation.files) {
     if (words[2] == "write") {
       replace_file(path, after);
@@ -80,6 +83,11 @@ void run(const fs::path& library, const Words& words) {
              count_of(annotation.said, "claim"), with_commas(annotation.left_out.size()),
              count_of(annotation.files.size(), "file"),
              words[2] == "write" ? "changed" : "would change (--write)");
+  if (words[4] == "best" && words[1] != "acsl" &&
+      std::ranges::any_of(spec.invariants, is_a_suggestion)) {
+    fmt::print(stderr, "tacit: of the inferred lines, only the safest news is taken; accept "
+                       "others in the spec, or pass --all\n");
+  }
 }
 
 } // namespace

@@ -35,7 +35,7 @@ Candidates conjecture(const Terms& terms) {
 
 bool is_worth_a_premise(const Candidate& conjecture) {
   const Op op = conjecture.claim->op;
-  if (conjecture.is_in_code) {
+  if (conjecture.is_in_code || conjecture.reason != Reason::samples) {
     return false;
   }
   return (op == Op::unchanged && conjecture.topic != Topic::modifies) || op == Op::member ||

@@ -17,7 +17,9 @@ struct Finding {
   LineKind kind;
   double score = 0; ///< its worth for its risk, once the oracle has weighed that
   bool is_clear_cut =
-      false; ///< far above the threshold, so that a few runs more or less do not matter
+      false;             ///< far above the threshold, so that a few runs more or less do not matter
+  bool restates = false; ///< see Invariant
+  bool asserted = false;
 
   [[nodiscard]] spec::Grounds grounds() const {
     return enforced            ? spec::Grounds::supported

@@ -60,7 +60,8 @@ Expr join_claims(const Expr& a, const Expr& b) {
 }
 
 bool absorb(Finding& into, const Finding& other, bool joins_any) {
-  if (into.enforced != other.enforced || !are_same(premise_of(into.expr), premise_of(other.expr))) {
+  if (into.enforced != other.enforced || into.restates != other.restates ||
+      into.asserted != other.asserted || !are_same(premise_of(into.expr), premise_of(other.expr))) {
     return false;
   }
   Expr joined = join_claims(claim_of(into.expr), claim_of(other.expr));

@@ -58,6 +58,8 @@ Invariant KeptLines::refreshed(Invariant line) const {
                    return each->support.samples;
                  })->support.samples;
   line.grounds = weakest.grounds();
+  line.restates = std::ranges::all_of(findings, &Finding::restates);
+  line.asserted = std::ranges::all_of(findings, &Finding::asserted);
   line.has_gaps = std::ranges::any_of(findings, &Finding::has_gaps);
   return line;
 }
@@ -111,6 +113,7 @@ void KeptLines::add_to(Spec& spec) const {
     }
   }
   spec.comment = old_.comment;
+  spec.constants.insert(old_.constants.begin(), old_.constants.end());
   sort_invariants(spec);
 }
 

@@ -193,6 +193,9 @@ void add_to_catalogue(const Plan& plan, uint64_t code, ByteWriter& catalogue) {
   }
   for (const ObjectUse& use : plan.schema.objects) {
     add_name(use.type, Listing::type);
+    if (!use.alias.empty()) {
+      add_name(use.alias, Listing::type);
+    }
   }
   for (const WorkPlan::Anchor& anchor : plan.work.anchors) {
     for (const LinkedType* type : anchor.type->reachable()) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "instrumenter/lower/mutant_marks.h"
+#include "instrumenter/plan/discarded_conditions.h"
 #include "instrumenter/plan/outline.h"
 
 #include <deque>
@@ -38,6 +39,7 @@ public:
   clang::ASTContext* parsed = nullptr;
   /// See trace::Entities.
   std::map<std::string, std::set<int>> line_numbers;
+  DiscardedConditions discarded;
 
 private:
   void annotate(clang::VarDecl& variable, Mark mark);

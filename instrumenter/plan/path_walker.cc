@@ -78,7 +78,7 @@ void PathWalker::emit(const Reached& value, Variable variable, Step step) {
   variable.parent = value.parent;
   step.base = value.base;
   step.offset += value.offset;
-  readings_.push_back({step, std::move(variable), value.may_be_unused});
+  readings_.push_back({step, std::move(variable), value.may_be_unused, value.term.decl});
 }
 
 std::optional<Reached> PathWalker::follow(const Reached& holder, QualType target) {

@@ -19,6 +19,7 @@ struct Reading {
   abi::Step step;
   std::optional<trace::Variable> variable; ///< none for a step that only sets a register
   bool may_be_unused = false;              ///< see Reached
+  const void* decl = nullptr; ///< of the variable or the field that it is, or is an element of
 };
 
 /// `char tail[]`, or `char tail[1]` at the end of a struct, stands for more elements than that.

@@ -11,6 +11,8 @@
 
 #include "base/text.h"
 #include "instrumenter/plan/access_walker.h"
+#include "instrumenter/plan/asserted_reads.h"
+#include "instrumenter/plan/assertions.h"
 #include "instrumenter/plan/conditions.h"
 #include "instrumenter/plan/lengths.h"
 #include "instrumenter/plan/library_types.h"
@@ -109,13 +111,24 @@ std::vector<int64_t> first_distinct(const std::vector<int64_t>& constants) {
   return few;
 }
 
+/// The typedef that a struct is written with, if that is in no class or function.
+std::string alias_of(QualType type) {
+  const auto* sugar = type->getAs<TypedefType>();
+  const std::string name =
+      sugar != nullptr && sugar->getDecl()->getDeclContext()->getRedeclContext()->isFileContext()
+          ? qualified_name(*sugar->getDecl())
+          : "";
+  return name == qualified_name(*struct_of(type)) ? "" : name;
+}
+
 class FunctionPlanner {
 public:
   FunctionPlanner(const Outline& outline, const Settings& settings,
                   std::vector<const BodyFacts*> facts, const Effects& effects,
-                  UnionTags& union_tags)
+                  UnionTags& union_tags, NamedConstants& constants)
       : outline_(outline), function_(*outline.function), context_(function_.getASTContext()),
-        settings_(settings), facts_(std::move(facts)), effects_(effects), union_tags_(union_tags) {
+        settings_(settings), facts_(std::move(facts)), effects_(effects), union_tags_(union_tags),
+        constants_(constants) {
     const std::set<const FunctionDecl*> direct(facts_[0]->callees.begin(),
                                                facts_[0]->callees.end());
     relate(facts_, direct.size(), comparability_);
@@ -133,7 +146,9 @@ public:
     }
   }
 
-  Plan plan(LinkedTypes& linked_types) {
+  /// `contract` is the start of its footprint.
+  Plan plan(Footprint contract, LinkedTypes& linked_types) {
+    plan_.schema.footprint = std::move(contract);
     describe_function();
     roots_.hide(taken_);
     Part members = plan_members();
@@ -207,7 +222,8 @@ private:
     schema.conditions = conditions_of(function_, *facts_[0]);
     schema.subscripts = subscripts_of(function_, *facts_[0]);
     schema.constants = first_distinct(facts_[0]->constants);
-    schema.footprint = {.is_known = true, .results = first_distinct(facts_[0]->results)};
+    schema.footprint.is_known = true;
+    schema.footprint.results = first_distinct(facts_[0]->results);
     list_statements(function_, *facts_[0], schema.footprint);
   }
 
@@ -303,7 +319,8 @@ private:
          .prefix = value.path.then(is_reference ? Path::Move::field : Path::Move::arrow),
          .origin = value.origin,
          .on_entry = value.origin == Origin::parameter,
-         .on_exit = true});
+         .on_exit = true,
+         .alias = alias_of(target)});
   }
 
   std::optional<Reached> place_variable(Part& part, PathWalker& paths, const VarDecl& variable,
@@ -475,6 +492,22 @@ private:
     return part;
   }
 
+  /// A character needs no name where its type gives it one.
+  std::vector<Enumerator> constants_for(const Variable& variable, const void* decl) {
+    const bool is_field_of_elements =
+        variable.path.has_elements() && !variable.path.ends_with(Path::Move::elements);
+    if (decl == nullptr || variable.is_spare || is_field_of_elements ||
+        (variable.kind != Kind::integer && variable.kind != Kind::character)) {
+      return {};
+    }
+    std::vector<Enumerator> constants = constants_.of(decl, function_);
+    std::erase_if(constants, [&](const Enumerator& each) {
+      return each.name.starts_with('\'') &&
+             (variable.kind == Kind::character || variable.shape == Shape::text);
+    });
+    return constants;
+  }
+
   void add_probe(Probe probe, const std::vector<Part>& parts) {
     ProbePlan& planned = plan_.probes.emplace_back();
     const std::string function(function_name(plan_.schema.signature));
@@ -490,6 +523,7 @@ private:
           planned.steps.back().account =
               static_cast<uint16_t>(base::hash_text(function + reading.variable->path.text()));
           probe.variables.push_back(*reading.variable);
+          probe.variables.back().constants = constants_for(*reading.variable, reading.decl);
         }
       }
     }
@@ -503,6 +537,7 @@ private:
   std::vector<const BodyFacts*> facts_;
   const Effects& effects_;
   UnionTags& union_tags_;
+  NamedConstants& constants_;
   Comparability comparability_; ///< with all the callees, for what pointers point to
   Groups groups_;
   Roots roots_;
@@ -513,16 +548,28 @@ private:
 
 } // namespace
 
+Planner::Planner(const Settings& settings, const DiscardedConditions& discarded)
+    : settings_(settings), effects_(settings), linked_types_(settings), union_tags_(settings),
+      discarded_(discarded), dereferences_(effects_, std::bind_front(&Planner::facts_in, this)) {}
+
+const BodyFacts& Planner::facts_in(const FunctionDecl& function) {
+  const auto known = facts_.find(&function);
+  return known != facts_.end() ? known->second : facts_[&function] = facts_of(function, settings_);
+}
+
+Footprint Planner::contract_of(const FunctionDecl& function) {
+  Footprint contract;
+  list_assertions(function, facts_in(function), discarded_, contract);
+  dereferences_.list(function, contract);
+  return contract;
+}
+
 std::vector<const BodyFacts*> Planner::facts_with_callees(const FunctionDecl& function) {
   std::vector<const FunctionDecl*> reached{&function};
   std::vector<const BodyFacts*> all;
   for (size_t next = 0; next < reached.size(); ++next) {
-    auto known = facts_.find(reached[next]);
-    if (known == facts_.end()) {
-      known = facts_.emplace(reached[next], facts_of(*reached[next], settings_)).first;
-    }
-    all.push_back(&known->second);
-    for (const FunctionDecl* callee : known->second.callees) {
+    all.push_back(&facts_in(*reached[next]));
+    for (const FunctionDecl* callee : all.back()->callees) {
       if (reached.size() < max_callees && !llvm::is_contained(reached, callee) &&
           effects_.visible(callee, function) != nullptr) {
         reached.push_back(callee);
@@ -533,9 +580,13 @@ std::vector<const BodyFacts*> Planner::facts_with_callees(const FunctionDecl& fu
 }
 
 Plan Planner::plan(const Outline& outline) {
-  return FunctionPlanner(outline, settings_, facts_with_callees(*outline.function),
-                         effects_.of(*outline.function), union_tags_)
-      .plan(linked_types_);
+  const FunctionDecl& function = *outline.function;
+  Footprint contract = contract_of(function);
+  Effects effects = effects_.of(function);
+  add_asserted_reads(function, contract, effects);
+  return FunctionPlanner(outline, settings_, facts_with_callees(function), effects, union_tags_,
+                         constants_)
+      .plan(std::move(contract), linked_types_);
 }
 
 } // namespace tacit::instrumenter

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "instrumenter/plan/body_facts.h"
+#include "instrumenter/plan/dereferences.h"
+#include "instrumenter/plan/discarded_conditions.h"
 #include "instrumenter/plan/effects.h"
 #include "instrumenter/plan/linked_types.h"
+#include "instrumenter/plan/named_constants.h"
 #include "instrumenter/plan/outline.h"
 #include "instrumenter/plan/plan.h"
 #include "instrumenter/plan/union_tags.h"
@@ -12,13 +15,15 @@ namespace tacit::instrumenter {
 
 class Planner {
 public:
-  explicit Planner(const Settings& settings)
-      : settings_(settings), effects_(settings), linked_types_(settings), union_tags_(settings) {}
+  Planner(const Settings& settings, const DiscardedConditions& discarded);
 
   /// Call it only once the whole file is parsed, because it looks into callees.
   Plan plan(const Outline& outline);
 
 private:
+  const BodyFacts& facts_in(const clang::FunctionDecl& function);
+  /// What the function asserts, and what it takes for granted.
+  trace::Footprint contract_of(const clang::FunctionDecl& function);
   /// The function's own facts come first.
   std::vector<const BodyFacts*> facts_with_callees(const clang::FunctionDecl& function);
 
@@ -27,6 +32,9 @@ private:
   EffectFinder effects_;
   LinkedTypes linked_types_;
   UnionTags union_tags_;
+  const DiscardedConditions& discarded_;
+  DereferenceFinder dereferences_;
+  NamedConstants constants_;
 };
 
 } // namespace tacit::instrumenter

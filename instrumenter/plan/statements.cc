@@ -25,6 +25,7 @@ namespace {
 constexpr size_t max_statements = 24;
 constexpr size_t max_statement_size = 150;
 constexpr size_t max_tests = 3;
+constexpr size_t max_trivial_statements = 6;
 
 void collect_returns(const Stmt* statement, std::vector<const ReturnStmt*>& returns) {
   if (statement == nullptr || isa<LambdaExpr>(statement)) {
@@ -56,6 +57,29 @@ bool always_leaves(const Stmt* statement) {
                           : isa_and_nonnull<ReturnStmt, GotoStmt, BreakStmt>(statement);
 }
 
+/// How many simple statements it has. A loop counts as too many.
+size_t count_statements(const Stmt* statement) {
+  if (statement == nullptr || isa<DeclStmt, NullStmt>(statement)) {
+    return 0;
+  }
+  if (isa<ForStmt, WhileStmt, CXXForRangeStmt, LabelStmt>(statement)) {
+    return max_trivial_statements + 1;
+  }
+  if (isa<Expr, ReturnStmt>(statement)) {
+    return 1;
+  }
+  const auto* once = dyn_cast<DoStmt>(statement);
+  if (once != nullptr &&
+      !isa<IntegerLiteral, CXXBoolLiteralExpr>(once->getCond()->IgnoreImpCasts())) {
+    return max_trivial_statements + 1;
+  }
+  size_t count = 0;
+  for (const Stmt* child : statement->children()) {
+    count += count_statements(child);
+  }
+  return count;
+}
+
 /// The local that the function returns, wherever it does not return a constant.
 const VarDecl* returned_local(const std::vector<const ReturnStmt*>& returns) {
   std::set<const VarDecl*> locals;
@@ -66,19 +90,24 @@ const VarDecl* returned_local(const std::vector<const ReturnStmt*>& returns) {
             : each->getRetValue()->IgnoreUnlessSpelledInSource()->IgnoreParenCasts();
     const auto* reference = dyn_cast_or_null<DeclRefExpr>(value);
     const auto* local = reference == nullptr ? nullptr : dyn_cast<VarDecl>(reference->getDecl());
-    if (local != nullptr && local->isLocalVarDecl() && local->hasLocalStorage() &&
-        !local->getType()->isArithmeticType()) {
+    if (local != nullptr && local->isLocalVarDecl() && local->hasLocalStorage()) {
       locals.insert(local);
     }
   }
   return locals.size() == 1 ? *locals.begin() : nullptr;
 }
 
+/// A number is known by the statements that give it its value, and an object by its fields.
+const VarDecl* returned_object(const std::vector<const ReturnStmt*>& returns) {
+  const VarDecl* local = returned_local(returns);
+  return local != nullptr && !local->getType()->isArithmeticType() ? local : nullptr;
+}
+
 class StatementFinder {
 public:
   StatementFinder(const FunctionDecl& function, const BodyFacts& facts,
                   const std::vector<const ReturnStmt*>& returns, trace::Footprint& footprint)
-      : returns_(returns), result_(returned_local(returns)), before_(function, facts),
+      : returns_(returns), result_(returned_object(returns)), before_(function, facts),
         after_(function, facts, result_), footprint_(footprint) {}
 
   /// How control came to a statement.
@@ -308,6 +337,14 @@ void list_statements(const FunctionDecl& function, const BodyFacts& facts,
     }
   }
   finder.visit(function.getBody(), {});
+  footprint.is_trivial =
+      facts.callees.empty() && count_statements(function.getBody()) <= max_trivial_statements;
+}
+
+const VarDecl* result_local_of(const FunctionDecl& function) {
+  std::vector<const ReturnStmt*> returns;
+  collect_returns(function.getBody(), returns);
+  return returned_local(returns);
 }
 
 } // namespace tacit::instrumenter

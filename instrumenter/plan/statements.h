@@ -6,8 +6,11 @@
 namespace tacit::instrumenter {
 
 /// Sets `statements` and `guesses`: what the function's assignments and returns suggest of its
-/// exit.
+/// exit. Also sets `is_trivial`.
 void list_statements(const clang::FunctionDecl& function, const BodyFacts& facts,
                      trace::Footprint& footprint);
+
+/// The local that the function returns wherever it does not return a constant, or null.
+const clang::VarDecl* result_local_of(const clang::FunctionDecl& function);
 
 } // namespace tacit::instrumenter

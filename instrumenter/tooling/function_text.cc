@@ -72,6 +72,54 @@ void find_returns(const Outline& outline, const ASTContext& context, FunctionTex
   }
 }
 
+void find_only_exit(const Outline& outline, FunctionText& text) {
+  const auto* body = dyn_cast<CompoundStmt>(outline.function->getBody());
+  if (body == nullptr || outline.returns.size() != 1) {
+    return;
+  }
+  if (text.reaches_end) {
+    text.only_exit = text.end;
+    return;
+  }
+  const auto* last = dyn_cast<ReturnStmt>(body->body_back());
+  const Expr* value = last == nullptr || text.returns.empty() ? nullptr : last->getRetValue();
+  const auto* name =
+      value == nullptr ? nullptr : dyn_cast<DeclRefExpr>(value->IgnoreParenImpCasts());
+  if (name != nullptr && isa<VarDecl>(name->getDecl()) && !name->hasQualifier() &&
+      outline.function->getASTContext().hasSameUnqualifiedType(name->getType(),
+                                                               outline.function->getReturnType())) {
+    text.only_exit = text.returns[0].first;
+    text.result_name = name->getDecl()->getNameAsString();
+  }
+}
+
+/// Older C wants declarations before statements.
+size_t offset_after_declarations(const FunctionDecl& function, const FunctionText& text) {
+  const ASTContext& context = function.getASTContext();
+  const auto is_hidden = [&](const Variable& each) {
+    return text.locals.contains(each.path.root());
+  };
+  size_t offset = text.body;
+  if (text.is_cplusplus || llvm::any_of(text.schema.probes[0].variables, is_hidden)) {
+    return offset;
+  }
+  const auto acts = [&](const Stmt* value) { return cast<Expr>(value)->HasSideEffects(context); };
+  for (const Stmt* statement : function.getBody()->children()) {
+    if (!isa<DeclStmt>(statement) || statement->getEndLoc().isMacroID() ||
+        llvm::any_of(statement->children(), acts)) {
+      break;
+    }
+    // A comment that ends with the line stays with its declaration.
+    const StringRef rest =
+        StringRef(context.getSourceManager().getCharacterData(statement->getEndLoc()) + 1)
+            .take_until([](char c) { return c == '\r' || c == '\n'; });
+    const bool is_comment = rest.ltrim().starts_with("//") ||
+                            (rest.ltrim().starts_with("/*") && rest.find("*/") + 2 == rest.size());
+    offset = offset_of(statement->getEndLoc(), context) + 1 + (is_comment ? rest.size() : 0);
+  }
+  return offset;
+}
+
 void describe_result(const FunctionDecl& function, FunctionText& text) {
   const QualType type = function.getReturnType();
   if (type->isVoidType()) {
@@ -154,6 +202,8 @@ FunctionText text_of(const Outline& outline, const FunctionSchema& schema) {
   text.no_exit_code = function.isMain() ? "main may return without a statement" : "";
   survey(body, text);
   find_returns(outline, context, text);
+  find_only_exit(outline, text);
+  text.after_declarations = offset_after_declarations(function, text);
   describe_result(function, text);
   find_surroundings(function, text);
   return text;

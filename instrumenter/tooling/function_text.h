@@ -19,7 +19,12 @@ struct FunctionText {
   /// Each `return`, and the end of its value.
   std::vector<std::pair<size_t, size_t>> returns;
   bool reaches_end = false;
-  std::string result; ///< a declaration of `tacit_result`; empty for void
+  /// In C, past the declarations that it begins with, if they do nothing. Otherwise `body`.
+  size_t after_declarations = 0;
+  /// Where its only exit is, if that is its closing brace or a last `return` of a variable.
+  std::optional<size_t> only_exit;
+  std::string result_name = "tacit_result"; ///< that variable's, if there is one
+  std::string result;                       ///< a declaration of `tacit_result`; empty for void
 
   /// Why nothing can be said of it, no code can be added to it, or none at its returns.
   std::string no_text;

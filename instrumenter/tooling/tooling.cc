@@ -164,7 +164,8 @@ bool parse_source(SourceCommand command, const ParseOptions& options,
       units[0]->getDiagnostics().hasErrorOccurred()) {
     return false;
   }
-  Planner planner(settings);
+  const DiscardedConditions none;
+  Planner planner(settings, none);
   for_each_function(*units[0]->getASTContext().getTranslationUnitDecl(), settings,
                     [&](clang::FunctionDecl& function) {
                       if (const Outline outline = outline_of(function, settings);

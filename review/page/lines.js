@@ -9,8 +9,9 @@
  *   the fields that change, or null where there is no such line
  */
 
-// The list follows the source: what belongs to no file, then file by file.
-model.sections.sort((a, b) => a.file - b.file || a.line - b.line);
+// Types come first. Then the list follows the source: what belongs to no file, and file by file.
+model.sections.sort((a, b) =>
+  Number(b.kind === 'type') - Number(a.kind === 'type') || a.file - b.file || a.line - b.line);
 const sectionNumbers = new Map(model.sections.map(({key}, number) => [key, number]));
 
 /** @type {Map<string, Line>} by id */
@@ -38,9 +39,10 @@ function sectionOf(line) {
   return model.sections[sectionNumberOf(line)];
 }
 
+/** Restatements come after all else. */
 function allLines() {
   const positionOf = (/** @type {Line} */ {id}) => positions.get(id) || 0;
-  return [...shownLines.values()].sort((a, b) =>
+  return [...shownLines.values()].sort((a, b) => Number(a.restates) - Number(b.restates) ||
     sectionNumberOf(a) - sectionNumberOf(b) || positionOf(a) - positionOf(b));
 }
 

@@ -106,6 +106,9 @@ private:
       if (const std::optional<int64_t> value = enumerator_for(node)) {
         return integer(*value, name);
       }
+      if (const std::optional<int64_t> value = constant_value(point_.variables, name)) {
+        return integer(*value, name);
+      }
     }
     throw UnknownName(node.offset,
                       fmt::format("there is no variable {} here{}",
@@ -126,6 +129,9 @@ private:
       }
       for (const Enumerator& enumerator : variable.enumerators) {
         names.insert(enumerator.name);
+      }
+      for (const Enumerator& constant : variable.constants) {
+        names.insert(constant.name);
       }
     }
     const std::string near = nearest(name, names);
@@ -317,6 +323,11 @@ private:
       Expr bound = bind_name(*expr, as_sequence);
       ranges_ = ranges_ || bound->is_sequence;
       return bound;
+    }
+    case Op::integer: { // a named one has the value that this build gives it
+      const std::optional<int64_t> value =
+          expr->spelling.empty() ? std::nullopt : constant_value(point_.variables, expr->spelling);
+      return value ? integer(*value, expr->spelling) : expr;
     }
     case Op::position:
       require(inside_all_, expr->offset, "index() belongs inside all()");

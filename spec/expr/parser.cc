@@ -427,6 +427,14 @@ Expr parse_expr(std::string_view text) {
   return Parser(text).whole();
 }
 
+Expr try_parse(std::string_view text) {
+  try {
+    return parse_expr(text);
+  } catch (const ExprError&) {
+    return nullptr;
+  }
+}
+
 Expr parse_modifies(std::string_view text) {
   return Parser(text).modified();
 }

@@ -17,6 +17,8 @@ private:
 
 /// The result is not bound to a point yet.
 Expr parse_expr(std::string_view text);
+/// Null where that would throw.
+Expr try_parse(std::string_view text);
 
 /// What follows the word `modifies` in a spec: a list of variables, or `nothing`.
 Expr parse_modifies(std::string_view text);

@@ -29,6 +29,8 @@ json::object json_of(const Invariant& invariant, bool is_rejected) {
           {"grounds", invariant.written ? "written"
                       : grounds.empty() ? "supported"
                                         : grounds},
+          {"restates", invariant.restates},
+          {"asserted", invariant.asserted},
           {"note", invariant.note},
           {"line", invariant.line}};
 }

@@ -37,11 +37,13 @@ double worth_of_claim(const Expr& claim) {
 }
 
 double likely_worth(const Invariant& line) {
-  const double of_place = line.place.kind == PointKind::entry    ? 0.4
-                          : line.place.kind == PointKind::object ? 1.25
-                                                                 : 1;
-  return worth_of_claim(line.expr) * of_place * (line.enforced ? 1 : 0.2) *
-         std::log(static_cast<double>(line.runs) + 4);
+  const double of_place = line.place.kind == PointKind::entry ? 0.4 : 1;
+  return worth_of_claim(line.expr) * of_place * std::log(static_cast<double>(line.runs) + 4);
+}
+
+/// Types, then what is news of functions, then what restates them, and last what is not enforced.
+int tier_of(const Invariant& line) {
+  return !line.enforced ? 0 : line.restates ? 1 : line.place.kind == PointKind::object ? 3 : 2;
 }
 
 using Catches = std::vector<std::vector<const Fault*>>;
@@ -82,7 +84,7 @@ std::vector<RankedLine> rank_lines(const Spec& spec) {
   }
   const auto sort_by_worth = [&] {
     std::ranges::stable_sort(ranked, std::greater(), [&](const RankedLine& each) {
-      return std::pair(each.caught > 0, worths[each.line]);
+      return std::tuple(each.caught > 0, tier_of(spec.invariants[each.line]), worths[each.line]);
     });
   };
   sort_by_worth();

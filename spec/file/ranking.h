@@ -16,8 +16,8 @@ struct RankedLine {
 };
 
 /// All the lines. First comes a small set that together catches every known fault, beginning with
-/// those that the tests miss. The rest follow by their likely worth, a few of each function at
-/// first.
+/// those that the tests miss. Then come types, and restatements come last. Within each
+/// of those, lines go by their likely worth, a few of each function at first.
 std::vector<RankedLine> rank_lines(const Spec& spec);
 
 /// Leaves out of the faults the lines that the spec no longer has, and the faults left with none.

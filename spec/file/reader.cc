@@ -54,22 +54,24 @@ void read_comment(std::string_view comment, Invariant& invariant) {
       words.size() >= 5 && words[2] == "runs," && words[4].starts_with("samples");
   invariant.written = !has_evidence || words[0] != invariant.id();
   size_t used = has_evidence ? 5 : 0;
-  Invariant stated;
+  Invariant ignored;
+  Invariant& stated = invariant.written ? ignored : invariant;
   for (; used > 0 && used < words.size() && words[used - 1].ends_with(','); ++used) {
     const std::string_view word = words[used].substr(0, words[used].find(','));
     const auto* grounds = std::ranges::find(grounds_words, word);
-    if (grounds == grounds_words.end() && word != "gaps") {
+    const auto* mark =
+        std::ranges::find(line_marks, word, [](const auto& each) { return each.first; });
+    if (mark != line_marks.end()) {
+      stated.*(mark->second) = true;
+    } else if (grounds != grounds_words.end()) {
+      stated.grounds = static_cast<Grounds>(grounds - grounds_words.begin());
+    } else {
       break;
     }
-    stated.has_gaps = stated.has_gaps || word == "gaps";
-    stated.grounds =
-        word == "gaps" ? stated.grounds : static_cast<Grounds>(grounds - grounds_words.begin());
   }
   if (!invariant.written) {
     invariant.runs = number_in<uint64_t>(words[1]).value_or(0);
     invariant.samples = number_in<uint64_t>(words[3]).value_or(0);
-    invariant.grounds = stated.grounds;
-    invariant.has_gaps = stated.has_gaps;
   }
   if (used < words.size()) {
     add_line(invariant.note, std::string_view(words[used].data(), comment.end()));
@@ -84,12 +86,44 @@ size_t count_terms(const Expr& expr) {
   return count;
 }
 
+/// Each alias with its type. A line's id needs the type, and `typedef` lines come last.
+std::map<std::string_view, std::string_view> types_by_alias(std::string_view text) {
+  std::map<std::string_view, std::string_view> types;
+  for (const std::string_view line : split(text, '\n')) {
+    if (trim(line).starts_with("typedef")) {
+      std::vector<std::string_view> words = split(trim(line), ' ');
+      std::erase(words, "");
+      if (words.size() >= 3) {
+        types.emplace(words[2], words[1]);
+      }
+    }
+  }
+  return types;
+}
+
+/// An inferred line names no variable that has a constant's name. Which a person meant is left to
+/// the point.
+void fill_in_constants(Spec& spec) {
+  const auto fill_in = [&](Node& name) {
+    if (const auto found = spec.constants.find(name.path.text()); found != spec.constants.end()) {
+      name = {.spelling = found->first, .integer = found->second, .offset = name.offset};
+    }
+  };
+  for (std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
+    for (Invariant& line : *list) {
+      line.expr =
+          line.written || spec.constants.empty() ? line.expr : change_variables(line.expr, fill_in);
+    }
+  }
+}
+
 class SpecReader {
 public:
   explicit SpecReader(const std::string& path) { spec_.path = path; }
 
   Spec read(std::string_view text) {
     spec_lines_limit.require(static_cast<size_t>(std::ranges::count(text, '\n')), spec_.path);
+    types_ = types_by_alias(text);
     for (const std::string_view line : split(text, '\n')) {
       ++number_;
       line_ = line;
@@ -111,6 +145,8 @@ public:
                   spec_version);
     }
     add_line(spec_.comment, note_);
+    apply_typedefs(spec_);
+    fill_in_constants(spec_);
     return std::move(spec_);
   }
 
@@ -197,11 +233,15 @@ private:
       read_provenance(keyword, spec_.provenance);
     } else if (keyword == "program") {
       place_ = {.kind = PointKind::program};
-    } else if (is_one_of(keyword, "function type table")) {
-      place_ = {keyword == "function" ? PointKind::entry
-                : keyword == "type"   ? PointKind::object
-                                      : PointKind::table,
-                rest()};
+    } else if (keyword == "typedef") {
+      read_typedef();
+    } else if (keyword == "constant") {
+      read_constant();
+    } else if (keyword == "type") {
+      const std::string name = rest();
+      place_ = {PointKind::object, types_.contains(name) ? std::string(types_.at(name)) : name};
+    } else if (is_one_of(keyword, "function table")) {
+      place_ = {keyword == "function" ? PointKind::entry : PointKind::table, rest()};
     } else if (!is_one_of(keyword, "file loop mark unsteady observed accepted rejected requires "
                                    "ensures modifies throws invariant order relation")) {
       fail(fmt::format(
@@ -214,6 +254,25 @@ private:
       fail("this line needs a function, type, table or program line above it");
     } else {
       read_within(keyword, *place_);
+    }
+  }
+
+  /// `typedef node_tag Node`.
+  void read_typedef() {
+    const std::string type(word());
+    const std::string alias(word());
+    if (!types_.contains(alias) || types_.at(alias) != type || types_.contains(type) ||
+        !spec_.typedefs.emplace(type, alias).second) {
+      fail("expected a type and its other name, neither of which is on another typedef line");
+    }
+  }
+
+  /// `constant MAX_DEPTH 64`.
+  void read_constant() {
+    const std::string name(word());
+    const std::optional<int64_t> value = number_in<int64_t>(word());
+    if (!value || spec_.constants.try_emplace(name, *value).first->second != *value) {
+      fail("expected the name of a constant, and its one value as a decimal integer");
     }
   }
 
@@ -327,6 +386,7 @@ private:
   }
 
   Spec spec_;
+  std::map<std::string_view, std::string_view> types_;
   bool has_version_ = false;
   std::optional<Place> place_;
   std::string note_; ///< for the next invariant

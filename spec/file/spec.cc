@@ -16,10 +16,10 @@ using namespace trace;
 namespace {
 
 int rank_of(PointKind kind) {
-  return kind == PointKind::program                              ? 0
-         : kind == PointKind::object || kind == PointKind::order ? 1
-         : kind == PointKind::table                              ? 2
-                                                                 : 3;
+  return kind == PointKind::object || kind == PointKind::order ? 0
+         : kind == PointKind::program                          ? 1
+         : kind == PointKind::table                            ? 2
+                                                               : 3;
 }
 
 } // namespace
@@ -34,25 +34,25 @@ std::string Place::point() const {
 }
 
 std::string Place::describe() const {
-  const std::string_view name = function_name(owner);
+  const std::string_view function = function_name(owner);
   switch (kind) {
   case PointKind::entry:
-    return fmt::format("on entry to {}", name);
+    return fmt::format("on entry to {}", function);
   case PointKind::exit:
-    return fmt::format("on exit from {}", name);
+    return fmt::format("on exit from {}", function);
   case PointKind::thrown:
-    return fmt::format("when {} throws", name);
+    return fmt::format("when {} throws", function);
   case PointKind::loop:
   case PointKind::mark:
-    return fmt::format("at {} in {}", quote(label), name);
+    return fmt::format("at {} in {}", quote(label), function);
   case PointKind::order:
-    return fmt::format("in the order of calls on {}", owner);
+    return fmt::format("in the order of calls on {}", name());
   case PointKind::relation:
-    return fmt::format("between calls of {}", name);
+    return fmt::format("between calls of {}", function);
   case PointKind::program:
     return "in the program's globals";
   default:
-    return fmt::format("in {} {}", section(), owner);
+    return fmt::format("in {} {}", section(), name());
   }
 }
 
@@ -73,7 +73,7 @@ Place heading_of(const Place& place) {
   return {is_of_function                   ? PointKind::entry
           : place.kind == PointKind::order ? PointKind::object
                                            : place.kind,
-          place.owner, place.file};
+          place.owner, place.file, "", place.alias};
 }
 
 bool path_ends_with(std::string_view path, std::string_view ending) {
@@ -94,6 +94,18 @@ std::string Reached::describe() const {
   return all_functions == 0 ? fmt::format("{} functions, {} exits", functions, exits)
                             : fmt::format("{} of {} functions, {} of {} exits", functions,
                                           all_functions, exits, all_exits);
+}
+
+void apply_typedefs(Spec& spec) {
+  const auto apply = [&](Place& place) {
+    const auto found = spec.typedefs.find(place.owner);
+    const bool has_one = found != spec.typedefs.end() && place.section() == "type";
+    place.alias = has_one ? found->second : "";
+  };
+  for (std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
+    std::ranges::for_each(*list, apply, &Invariant::place);
+  }
+  std::ranges::for_each(spec.unsteady, apply, &Unsteady::place);
 }
 
 void sort_invariants(Spec& spec) {

@@ -16,14 +16,17 @@ struct Place {
   [[nodiscard]] std::string point() const;
   /// "on exit from ring_put", "in type Ring".
   [[nodiscard]] std::string describe() const;
+  /// The owner, as the source calls it.
+  [[nodiscard]] const std::string& name() const { return alias.empty() ? owner : alias; }
 
   trace::PointKind kind = trace::PointKind::entry;
   std::string owner;
   std::string file; ///< the end of its path; only where another file could hold a namesake
   std::string label;
+  std::string alias; ///< a type's typedef, which is only for people to read
 
-  bool operator==(const Place&) const = default;
-  /// The order of a spec: the program, types, tables, and then functions by name.
+  bool operator==(const Place& other) const { return std::is_eq(*this <=> other); }
+  /// The order of a spec: types, the program, tables, and then functions by name.
   std::strong_ordering operator<=>(const Place& other) const;
 };
 
@@ -59,6 +62,8 @@ struct Invariant {
   std::string note;      ///< the comment lines above it
   size_t line = 0;       ///< in the spec's file
   size_t column = 0;
+  bool restates = false; ///< one statement of its function shows as much, so it is set apart
+  bool asserted = false; ///< the source has it as an assertion
 
   /// Depends only on the place and the expression.
   [[nodiscard]] std::string id() const;
@@ -69,6 +74,12 @@ struct Invariant {
     return written || accepted || !note.empty() || is_demoted();
   }
 };
+
+/// The words that may follow a line's evidence and its grounds.
+inline constexpr std::array<std::pair<std::string_view, bool Invariant::*>, 3> line_marks{
+    {{"gaps", &Invariant::has_gaps},
+     {"asserted", &Invariant::asserted},
+     {"restates", &Invariant::restates}}};
 
 /// The chance that a new correct run, drawn like the training runs, breaks an enforced line.
 struct FalseAlarms {
@@ -130,8 +141,14 @@ struct Spec {
   /// These are neither enforced nor shown as facts, and inference does not add them again.
   std::vector<Invariant> rejected;
   Provenance provenance;
-  std::string comment; ///< a person's, about the whole spec
+  std::string comment;                         ///< a person's, about the whole spec
+  std::map<std::string, std::string> typedefs; ///< the alias of each type that has one
+  /// The values that the lines' macros and constants had. A build that knows the name has its say.
+  std::map<std::string, int64_t> constants;
 };
+
+/// Gives each type's lines their alias, from `typedefs`.
+void apply_typedefs(Spec& spec);
 
 /// Into the order of their places. Lines of one place keep their order.
 void sort_invariants(Spec& spec);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 namespace tacit::spec {
 
@@ -37,9 +38,12 @@ std::string print_entry(const Invariant& invariant, bool is_rejected, std::strin
   std::string line = std::string(indent) + print_line(invariant, is_rejected);
   if (with_evidence && !invariant.written) {
     const std::string_view grounds = grounds_words.at(static_cast<size_t>(invariant.grounds));
-    line = fmt::format("{:<{}}  # {} {} runs, {} samples{}{}{}", line, comment_column,
-                       invariant.id(), invariant.runs, invariant.samples,
-                       grounds.empty() ? "" : ", ", grounds, invariant.has_gaps ? ", gaps" : "");
+    line = fmt::format("{:<{}}  # {} {} runs, {} samples", line, comment_column, invariant.id(),
+                       invariant.runs, invariant.samples);
+    line += grounds.empty() ? "" : fmt::format(", {}", grounds);
+    for (const auto& [word, flag] : line_marks) {
+      line += invariant.*flag ? fmt::format(", {}", word) : "";
+    }
   }
   return print_comment(invariant.note, indent) + line + "\n";
 }
@@ -91,12 +95,67 @@ std::string print_faults(const Spec& spec) {
   return text;
 }
 
+/// The typedefs, and the constants that some line names.
+std::string print_names(const Spec& spec) {
+  std::string text;
+  for (const auto& [type, alias] : spec.typedefs) {
+    text += fmt::format("typedef {} {}\n", type, alias);
+  }
+  std::set<std::string> used;
+  const auto note = [&](const Node& node) {
+    used.insert(node.op == Op::integer ? node.spelling : "");
+    return false;
+  };
+  for (const std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
+    for (const Invariant& line : *list) {
+      has_node(line.expr, note);
+    }
+  }
+  for (const auto& [name, value] : spec.constants) {
+    text += used.contains(name) ? fmt::format("constant {} {}\n", name, value) : "";
+  }
+  return text.empty() ? "" : "\n" + text;
+}
+
+/// The sections of the restatements, or those of all else.
+std::string print_sections(const Spec& spec, bool of_restatements, bool with_evidence) {
+  std::map<Place, std::string> lines;
+  for (const std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
+    for (const Invariant& invariant : *list) {
+      if (invariant.restates == of_restatements) {
+        lines[invariant.place] +=
+            print_entry(invariant, list == &spec.rejected,
+                        invariant.place.label.empty() ? "  " : "    ", with_evidence);
+      }
+    }
+  }
+  std::map<Place, std::string> sections;
+  for (const Unsteady& variable : of_restatements ? std::span<const Unsteady>() : spec.unsteady) {
+    sections[heading_of(variable.place)] +=
+        fmt::format("  {:<10} {}\n", "unsteady", print_name(variable.path.text()));
+  }
+  for (const auto& [place, text] : lines) {
+    sections[heading_of(place)] +=
+        (is_inner(place.kind)
+             ? fmt::format("  {} {}\n", name_of(place.kind), print_name(place.label))
+             : "") +
+        text;
+  }
+  std::string text;
+  for (const auto& [place, section] : sections) {
+    text += "\n" + print_heading(place) + "\n";
+    text += place.file.empty() ? "" : fmt::format("  {:<10} {}\n", "file", print_name(place.file));
+    text += section;
+  }
+  return text;
+}
+
 } // namespace
 
 std::string print_heading(const Place& place) {
   return place.kind == PointKind::program
              ? "program"
-             : fmt::format("{} {}", place.section(), print_name(place.owner));
+             : fmt::format("{} {}", place.section(), print_name(place.name()));
 }
 
 std::string_view keyword_of(PointKind kind) {
@@ -135,7 +194,7 @@ std::string describe_criterion(const Spec& spec) {
 }
 
 std::string describe_line_of_type(const Invariant& invariant) {
-  return print(invariant.expr) + " (invariant of " + printable(invariant.place.owner) + ")";
+  return print(invariant.expr) + " (invariant of " + printable(invariant.place.name()) + ")";
 }
 
 std::string describe_claim(const Invariant& invariant, const Place& place) {
@@ -172,35 +231,14 @@ std::string describe_false_alarms(const Spec& spec) {
 }
 
 std::string print_spec(const Spec& spec, bool with_evidence) {
-  std::map<Place, std::string> lines;
-  for (const std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
-    for (const Invariant& invariant : *list) {
-      lines[invariant.place] +=
-          print_entry(invariant, list == &spec.rejected,
-                      invariant.place.label.empty() ? "  " : "    ", with_evidence);
-    }
-  }
-  std::map<Place, std::string> sections;
-  for (const Unsteady& variable : spec.unsteady) {
-    sections[heading_of(variable.place)] +=
-        fmt::format("  {:<10} {}\n", "unsteady", print_name(variable.path.text()));
-  }
-  for (const auto& [place, text] : lines) {
-
-    sections[heading_of(place)] +=
-        (is_inner(place.kind)
-             ? fmt::format("  {} {}\n", name_of(place.kind), print_name(place.label))
-             : "") +
-        text;
-  }
-  std::string text = print_header(spec, with_evidence);
-  for (const auto& [place, section] : sections) {
-    text += "\n" + print_heading(place) + "\n";
-    text += place.file.empty() ? "" : fmt::format("  {:<10} {}\n", "file", print_name(place.file));
-    text += section;
+  std::string text = print_header(spec, with_evidence) +
+                     print_sections(spec, /*of_restatements=*/false, with_evidence);
+  if (const std::string rest = print_sections(spec, /*of_restatements=*/true, with_evidence);
+      !rest.empty()) {
+    text += "\n#: The lines below restate the code as it is. They catch a later edit.\n" + rest;
   }
   return !with_evidence ? text
-                        : text + print_list("source", spec.provenance.sources) +
+                        : text + print_names(spec) + print_list("source", spec.provenance.sources) +
                               print_list("known", spec.provenance.known) +
                               print_list("to-test", spec.provenance.to_test) + print_faults(spec);
 }

@@ -134,7 +134,7 @@ const std::vector<BoundLine>& Matcher::lines_at(const PointPtr& point) {
     return entry->second;
   }
   if (is_among(point->kind, {PointKind::object, PointKind::order, PointKind::table})) {
-    owners_.insert({point->owner, template_of(point->owner)});
+    owners_.insert({point->owner, template_of(point->owner), point->alias});
     owners_.erase("");
   }
   for (const Variable& global :
@@ -152,6 +152,10 @@ const std::vector<BoundLine>& Matcher::lines_at(const PointPtr& point) {
         bind_lines(*place, point, entry->second);
       }
     }
+  }
+  if (const Place by_alias{point->kind, point->alias};
+      !point->alias.empty() && lines_.contains(by_alias)) {
+    bind_lines(by_alias, point, entry->second);
   }
   const auto [first, last] = by_name_.equal_range(function_name(point->owner));
   const bool has_exact = std::any_of(first, last, [&](const auto& each) {

@@ -8,13 +8,20 @@ tacit-cc queue.c simulate.c -o simulate
 learn 60 ./simulate
 mkdir original && cp ./*.c ./*.h original
 
-tacit annotate "$spec" > asserts.patch 2> notes
+# By default the patch is small and plain, and has nothing that the code shows at a glance.
+tacit annotate "$spec" > best.patch 2> notes
+contains best.patch 'static inline void tacit_check_Queue('
+for text in TACIT_RETURN tacit_old 'assert(q != NULL)' 'offered + 1'; do lacks best.patch "$text"; done
+lacks notes 'note: left out'
+contains notes 'pass --all'
+
+tacit annotate --all "$spec" > asserts.patch 2> notes
 cmp queue.c original/queue.c
 contains notes 'it belongs to no one call'
 patch -s -p1 < asserts.patch
-contains queue.c 'assert(tacit_result != NULL);'
+contains queue.c 'assert(q != NULL); /* tacit */'
 contains queue.c 'static inline void tacit_check_Queue('
-exits 0 tacit annotate --write "$spec"
+exits 0 tacit annotate --all --write "$spec"
 contains out '0 files changed'
 clang-19 -Wall -Werror -fsanitize=address,undefined -fno-sanitize-recover=all queue.c simulate.c -o asserting
 clang-19 -Wall -Werror -DNDEBUG -c queue.c
@@ -29,8 +36,8 @@ exits 0 tacit annotate --write empty.tacit queue.c simulate.c
 cmp queue.c original/queue.c
 
 for style in acsl comment; do
-  exits 0 tacit annotate --write --style $style "$spec"
-  exits 0 tacit annotate --style $style "$spec"
+  exits 0 tacit annotate --all --write --style $style "$spec"
+  exits 0 tacit annotate --all --style $style "$spec"
   contains out '0 files would change'
 done
 contains queue.c 'q->offered == \old(q->offered) + 1;'
@@ -40,6 +47,27 @@ if command -v frama-c > /dev/null; then # Debian 13 has none
   exits 0 frama-c -machdep gcc_x86_64 queue.c simulate.c
   lacks out annot-error
 fi
+
+# However many lines there are, the best few are added: past declarations, and before an only exit.
+{
+  echo '#include <assert.h>'
+  for i in $(seq 50); do
+    printf 'int span%d(int low, int high) {\n  int n = 0; /* so far */\n  while (low < high) low++, n++;\n  return n;\n}\n' "$i"
+  done
+  echo '#include <stdlib.h>'
+  echo 'int main(int argc, char **argv) { int i, low; srand(atoi(argv[1])); for (i = 0; i < 20; i++) {'
+  for i in $(seq 50); do echo "low = rand() % 99 - 50; span$i(low, low + rand() % 30);"; done
+  echo '} return 0; }'
+} > spans.c
+cp spans.c original
+tacit-cc spans.c -o spans
+seq 60 | tacit learn -o spans.tacit -- xargs -n1 ./spans 2> /dev/null
+exits 0 tacit annotate --write spans.tacit spans.c
+[ "$(diff original/spans.c spans.c | grep -c '^[<>]')" = 40 ]
+clang-19 -std=c89 -Werror=declaration-after-statement spans.c -o spans
+./spans 99
+exits 0 tacit annotate --write empty.tacit spans.c
+cmp spans.c original/spans.c
 
 # Arithmetic stays exact, strings stay text, and what does not compile is listed.
 cat > odd.cc <<'EOF'

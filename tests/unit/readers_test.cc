@@ -327,6 +327,16 @@ TEST(Formats, Spec2) {
   EXPECT_EQ(spec.provenance.known, std::vector<std::string>{"queue_peek"});
 }
 
+TEST(Formats, Spec3) {
+  const std::string text = read_file(TACIT_FORMATS "/version-3.tacit");
+  const Spec spec = parse_spec(text, "spec");
+  EXPECT_EQ(print_spec(spec), text);
+  EXPECT_EQ(std::ranges::count(spec.invariants, true, &Invariant::written), 0);
+  EXPECT_TRUE(spec.invariants.back().restates);
+  EXPECT_EQ(spec.invariants.front().place.owner, "door_tag");
+  EXPECT_EQ(spec.constants.at("IS_LOCKED"), 4);
+}
+
 TEST(Spec, ATinyRateOfFalseAlarmsIsNotRoundedToNone) {
   EXPECT_PRED_FORMAT2(IsSubstring, "on 0.0003% of new runs like these (at most 12.3%,",
                       describe_false_alarms({.false_alarms = FalseAlarms{0.02, 3.3e-6, 0.123}}));

@@ -68,6 +68,18 @@ std::set<int64_t> enumerator_values(std::span<const Variable> variables, std::st
   return values;
 }
 
+std::optional<int64_t> constant_value(std::span<const Variable> variables, std::string_view name) {
+  std::set<int64_t> values;
+  for (const Variable& variable : variables) {
+    for (const Enumerator& constant : variable.constants) {
+      if (constant.name == name) {
+        values.insert(constant.value);
+      }
+    }
+  }
+  return values.size() == 1 ? std::optional(*values.begin()) : std::nullopt;
+}
+
 PointPtr share(Point point) {
   FunctionSchema essence{.signature = point.owner,
                          .file = is_in_function(point.kind) || point.file_local ? point.file : "",
@@ -84,6 +96,7 @@ PointPtr share(Point point) {
     if (is_shared(point.kind)) {
       variable.group = variable.size_group = any_group;
       variable.is_private = false;
+      variable.constants.clear();
     }
   }
   point.identity = hash_text(encode_schema(essence));
@@ -107,7 +120,8 @@ std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use) 
   Point type{.kind = PointKind::object,
              .owner = use.type,
              .file = point.file,
-             .footprint = {point.footprint.is_known}};
+             .footprint = {point.footprint.is_known},
+             .alias = use.alias};
   ObjectView view{.prefix = use.prefix};
   for (size_t i = 0; i < point.variables.size(); ++i) {
     Variable field = point.variables[i];

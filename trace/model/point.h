@@ -45,7 +45,9 @@ struct Point {
   /// Bit i of `Event::objects` says whether view i counts in a sample.
   std::vector<ObjectView> objects;
   Footprint footprint; ///< of its function; a shared point has only `is_known`
-  /// Points with one identity differ at most in their lines and, for types, in comparability.
+  std::string alias;   ///< of a type: see ObjectUse
+  /// Points with one identity differ at most in their lines and, for types, in comparability and in
+  /// the names that they know.
   uint64_t identity = 0;
 
   [[nodiscard]] std::optional<size_t> find(const Path& path, bool original = false) const;
@@ -60,6 +62,9 @@ inline bool knows_constants(const Point& point) {
 
 /// The values that enumerators of that name have in the types of these variables.
 std::set<int64_t> enumerator_values(std::span<const Variable> variables, std::string_view name);
+
+/// The value of the constant of that name, if these variables know of one and agree on it.
+std::optional<int64_t> constant_value(std::span<const Variable> variables, std::string_view name);
 
 /// Whether the instrumenter recorded it by its subscript, as `text[beg]`.
 inline bool is_one_element(const Variable& variable, const Point& point) {

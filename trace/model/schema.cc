@@ -52,6 +52,7 @@ void describe(const Variable* /*tag*/, Visit visit) {
   visit("length", &Variable::length);
   visit("parent", &Variable::parent);
   visit("enumerators", &Variable::enumerators);
+  visit("constants", &Variable::constants);
 }
 
 template <typename Visit>
@@ -76,6 +77,7 @@ void describe(const ObjectUse* /*tag*/, Visit visit) {
   visit("origin", &ObjectUse::origin);
   visit("on_entry", &ObjectUse::on_entry);
   visit("on_exit", &ObjectUse::on_exit);
+  visit("alias", &ObjectUse::alias);
 }
 
 template <typename Visit>
@@ -86,6 +88,13 @@ void describe(const Footprint* /*tag*/, Visit visit) {
   visit("results", &Footprint::results);
   visit("statements", &Footprint::statements);
   visit("guesses", &Footprint::guesses);
+  visit("preconditions", &Footprint::preconditions);
+  visit("postconditions", &Footprint::postconditions);
+  visit("assertions", &Footprint::assertions);
+  visit("needs", &Footprint::needs);
+  visit("assumptions", &Footprint::assumptions);
+  visit("hints", &Footprint::hints);
+  visit("trivial", &Footprint::is_trivial);
 }
 
 template <typename Visit>
@@ -125,6 +134,7 @@ void describe(const Point* /*tag*/, Visit visit) {
   visit("constants", &Point::constants);
   visit("objects", &Point::objects);
   visit("footprint", &Point::footprint);
+  visit("alias", &Point::alias);
 }
 
 template <typename T>

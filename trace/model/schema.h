@@ -87,6 +87,9 @@ struct Variable {
   Path length;                ///< the variable that a sequence's size was taken from
   Path parent;                ///< the pointer that it was reached through
   std::vector<Enumerator> enumerators;
+  /// The macros, constants and characters that the code compares it with, masks it by or stores in
+  /// it. The name of a character is its literal.
+  std::vector<Enumerator> constants;
 
   [[nodiscard]] bool is_sequence() const { return shape != Shape::scalar; }
   bool operator==(const Variable&) const = default;
@@ -174,6 +177,7 @@ struct ObjectUse {
   Origin origin = Origin::parameter;
   bool on_entry = false; ///< whether the type's invariants are due then
   bool on_exit = false;
+  std::string alias; ///< the typedef that the function calls the type by
   bool operator==(const ObjectUse&) const = default;
 };
 
@@ -188,6 +192,18 @@ struct Footprint {
   /// gives, and without one where that cannot be written.
   std::vector<std::string> statements;
   std::vector<std::string> guesses;
+  /// What its authors assert, in the same syntax: before it does anything, once it has done all,
+  /// and anywhere else.
+  std::vector<std::string> preconditions;
+  std::vector<std::string> postconditions;
+  std::vector<std::string> assertions;
+  /// What it takes for granted, such as `p != NULL` where it follows `p` and never tests it: on
+  /// every way through it, and on some.
+  std::vector<std::string> needs;
+  std::vector<std::string> assumptions;
+  /// What assertions and guards anywhere say of the same fields. Inference fills this in.
+  std::vector<std::string> hints;
+  bool is_trivial = false; ///< a few statements, with no loop and no call of the program's own
 
   bool operator==(const Footprint&) const = default;
 };

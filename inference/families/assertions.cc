@@ -1,0 +1,115 @@
+// What the authors assert, what the code takes for granted, and the hints that those give
+// elsewhere.
+#include "inference/families/assertions.h"
+
+#include "inference/families/families.h"
+#include "inference/terms/premises.h"
+#include "spec/expr/binder.h"
+
+#include <algorithm>
+
+namespace tacit::inference {
+
+using namespace spec;
+using namespace trace;
+
+namespace {
+
+/// Addresses have no order in a spec, so `begin <= end` is `distance(begin, end) >= 0`.
+Expr with_distances(const Expr& test, const Point& point) {
+  if (is_connective(test->op) || test->op == Op::logical_not) {
+    std::vector<Expr> operands = test->operands;
+    for (Expr& operand : operands) {
+      operand = with_distances(operand, point);
+    }
+    return make(test->op, operands);
+  }
+  if (!is_comparison(test->op) || test->op == Op::equal || test->op == Op::not_equal ||
+      test->operands[0]->op != Op::variable || test->operands[1]->op != Op::variable) {
+    return test;
+  }
+  for (const size_t from : {0U, 1U}) {
+    const Path distance =
+        Path::distance(test->operands[from]->path, test->operands[1 - from]->path);
+    if (point.find(distance)) {
+      return make(from == 0 ? mirrored(test->op) : test->op,
+                  {make({.op = Op::variable, .path = distance}), integer(0)});
+    }
+  }
+  return test;
+}
+
+Topic topic_of_test(const Expr& claim) {
+  const bool relates = columns_of(claim).size() > 1;
+  if (!is_comparison(claim->op)) {
+    return Topic::condition;
+  }
+  if (claim->op == Op::equal || claim->op == Op::not_equal) {
+    return relates                                     ? Topic::equation
+           : claim->operands[0]->type == Type::address ? Topic::null
+                                                       : Topic::value;
+  }
+  return relates ? Topic::order : Topic::bound;
+}
+
+void add_tests(std::span<const std::string> texts, Reason reason, const Point& point,
+               Candidates& out) {
+  constexpr double as_a_coin = 0.7;
+  for (const Expr& claim : claims_in(texts, point)) {
+    out.push_back(
+        {.claim = claim, .topic = topic_of_test(claim), .surprise = as_a_coin, .reason = reason});
+  }
+}
+
+} // namespace
+
+std::vector<Expr> claims_in(std::span<const std::string> texts, const Point& point) {
+  std::vector<Expr> claims;
+  const auto is_spare = [&](size_t column) { return point.variables[column].is_spare; };
+  for (const std::string& text : texts) {
+    const Expr whole = try_parse(text);
+    for (const Expr& part : whole == nullptr ? std::vector<Expr>() : conjuncts(whole)) {
+      const Expr bound = try_bind(with_distances(part, point), point);
+      if (bound != nullptr && !columns_of(bound).empty() &&
+          std::ranges::none_of(columns_of(bound), is_spare)) {
+        claims.push_back(as_comparison(separate_claims(bound)[0], point));
+      }
+    }
+  }
+  return claims;
+}
+
+void conjecture_assertions(const Terms& terms, Candidates& out) {
+  const Point& point = *terms.point;
+  const Footprint& code = point.footprint;
+  if (point.kind == PointKind::entry) {
+    add_tests(code.preconditions, Reason::assertion, point, out);
+    // Where every call follows a pointer, a null one is no correct run either.
+    add_tests(code.needs, Reason::assertion, point, out);
+    add_tests(code.assumptions, Reason::hint, point, out);
+  } else if (point.kind == PointKind::exit) {
+    add_tests(code.postconditions, Reason::assertion, point, out);
+  }
+  if (is_in_function(point.kind) && point.kind != PointKind::thrown) {
+    add_tests(code.assertions, Reason::hint, point, out);
+  }
+}
+
+// Hints are not known while rows are thinned. Each compares a variable with another or with a
+// constant, and the witnesses stand for all rows in that.
+void propose_hints(const View& view, Candidates& out) {
+  if (view.premise != View::Premise::none) {
+    return;
+  }
+  const Point& point = view.point();
+  Candidates hinted;
+  add_tests(point.footprint.hints, Reason::hint, point, hinted);
+  std::ranges::copy_if(hinted, std::back_inserter(out), [&](const Candidate& each) {
+    const std::vector<size_t> columns = columns_of(each.claim);
+    return view.terms.reach == Reach::complete || is_shared(point.kind) ||
+           groups_meet(point.variables[columns.front()].group,
+                       point.variables[columns.back()].group);
+  });
+}
+
+} // namespace tacit::inference

@@ -1,0 +1,31 @@
+// The names that the source gives to the values of each variable and field.
+#pragma once
+
+#include "trace/model/schema.h"
+
+#include <clang/Basic/SourceLocation.h>
+
+#include <map>
+
+namespace clang {
+class FunctionDecl;
+} // namespace clang
+
+namespace tacit::instrumenter {
+
+/// By the declaration of a variable or a field, or that of the function for its result.
+using ConstantsByDecl = std::map<const void*, std::vector<trace::Enumerator>>;
+
+class NamedConstants {
+public:
+  /// What the function knows of that declaration, and what the others in its file do. A line of a
+  /// type is checked in each of them, and must mean the same in all.
+  std::vector<trace::Enumerator> of(const void* decl, const clang::FunctionDecl& function);
+
+private:
+  std::map<const clang::FunctionDecl*, ConstantsByDecl> by_function_;
+  std::map<clang::FileID, ConstantsByDecl> by_file_;
+  bool has_read_files_ = false;
+};
+
+} // namespace tacit::instrumenter
