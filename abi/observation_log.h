@@ -3,6 +3,7 @@
 #pragma once
 
 #include "abi/observed_code.h"
+#include "base/text.h"
 
 #include <atomic>
 #include <cstddef>
@@ -25,15 +26,12 @@ inline constexpr uint64_t add_byte(uint64_t hash, uint8_t byte) {
   return (hash ^ byte) * 0x100'0000'01B3;
 }
 
-inline constexpr uint64_t mix(uint64_t hash, uint64_t value) {
-  hash = (hash ^ (hash >> 31U) ^ value) * 0x9E37'79B9'7F4A'7C15 + 1;
-  return (hash ^ (hash >> 32U)) * 0xD6E8'FEB8'6659'FD93;
-}
+inline constexpr auto& mix = base::mix_hash;
 
 inline constexpr uint64_t root_mask = 0xFF;
 
 template <typename Text>
-constexpr Name name_of(const Text& text) {
+Name name_of(const Text& text) {
   uint64_t hash = 1;
   for (const auto each : text) {
     hash = add_byte(hash, static_cast<uint8_t>(each));
@@ -49,6 +47,7 @@ struct Instruction {
     itemize, ///< log the values of the call that `name` is the key_of_call() of
     trace,   ///< let the probes record the test `name`, up to `work_of_short_test`
     trace_whole,
+    expose, ///< walk the outputs of the function `name`, since the other version writes something
   };
   Name name;
   Kind kind;
@@ -57,12 +56,12 @@ struct Instruction {
 /// Many processes may have one command, and those that are of no interest may be long.
 inline constexpr uint64_t work_of_short_test = 200'000;
 
-inline constexpr Name key_of_call(Name test, uint32_t thread, uint64_t index) {
+inline Name key_of_call(Name test, uint32_t thread, uint64_t index) {
   return mix(mix(test, thread), index);
 }
 
-/// Where a value was found. Parameters are numbered from 0.
-enum Root : uint8_t { result_root = 250, thrown_root, errno_root, exception_root };
+/// Where a value was found. Parameters are numbered from 0, and the last of very many share a root.
+enum Root : uint8_t { result_root = 250, thrown_root, errno_root, exception_root, global_root };
 
 /// The digest of all values of one field or observer that are reached from one root.
 struct Facet {
@@ -71,8 +70,10 @@ struct Facet {
   static constexpr Name pointee = root_mask + 1;
   /// Likewise, for the bytes behind a `void *` without a length, which may be a handle's.
   static constexpr Name untyped = 2 * pointee;
+  /// Likewise, that the call has freed memory which the object still points to.
+  static constexpr Name disposed = 3 * pointee;
   /// Likewise, for which of the arguments a result is. The names of fields are above this.
-  static constexpr Name identity = 3 * pointee;
+  static constexpr Name identity = 4 * pointee;
 
   uint64_t key; ///< a Name, or 0 for the root's own value, plus a Root
   /// Its lowest byte says how the walk went: bit 0 if observers were asked, and the others where it
@@ -88,6 +89,13 @@ struct Facet {
 enum class ValueKind : uint8_t { integer, natural, real, name, pointer, size, text, bytes };
 enum StreamNumber : uint8_t { standard_output = 1, standard_error, other_descriptors };
 
+/// What the runtime met and could not look at.
+enum class Unseen : uint8_t {
+  excluded_function, ///< an entity that was called from outside the library
+  union_member,      ///< the field that holds the union, or 0
+  observers,         ///< the function after which they could not be asked
+};
+
 /// The words of each kind are `name`, `number`, `first`, `second` and `third`, as far as it has
 /// them.
 enum class EventKind : uint8_t {
@@ -95,17 +103,19 @@ enum class EventKind : uint8_t {
   test,   ///< its name, -, the time; the text of the name, which is empty for the process's own
   module, ///< the hash of the catalogue of a file that was loaded
   view,   ///< the Names of the fields and links that are walked
-  ran,    ///< an entity
+  ran,    ///< an entity, -, the observer that it ran for or 0
   work,   ///< an entity, -, its own work in the test
   depth,  ///< an entity, -, the deepest nesting of the test, which it was at
   enter,  ///< a function, its signature, a digest of its inputs, its entity, its birth; Facets
-  leave,  ///< -, -, its work, its depth; Facets
+  leave,  ///< -, -, its work, its depth, a digest of the allocations that the test refused; Facets
   folded, ///< a function, -, a digest of the inputs of its later calls, its entity; Facets
   value,  ///< a facet's key, a ValueKind, its position, the value or an element's type; bytes
   leak,   ///< the entity that allocated it, the test's number, the call's number from 1, its bytes
   output, ///< -, a StreamNumber; the bytes
   file,   ///< -, its mode or 0, -, the size of its path; path and contents
   read,   ///< -, -, a digest of its contents; the path
+  closed, ///< the path of a file that was read
+  unseen, ///< a Name, an Unseen
 };
 
 struct Event {

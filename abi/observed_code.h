@@ -3,6 +3,7 @@
 
 #include "abi/probes.h"
 
+#include <compare>
 #include <cstdint>
 
 namespace tacit::abi {
@@ -24,7 +25,7 @@ enum class Shape : uint8_t {
   pointer,     ///< to `element`
   array,       ///< `count` of `element`; 0 if it is flexible
   record,
-  raw,  ///< a union, whose members are its pointers
+  raw,  ///< a union
   file, ///< the C library's FILE
 
   // Those of the C++ library. `offset` and `other` are the places of the fields that are named.
@@ -70,8 +71,11 @@ struct ObservedType {
 struct Member {
   static constexpr uint16_t no_length = UINT16_MAX;
 
-  Name name;      ///< 0 for a base
-  uint64_t place; ///< a field's offset in bits, or an enumerator's value
+  /// 0 for a base and a parameter. A result has one if its length was derived from the code.
+  Name name;
+  /// A field's offset in bits, or an enumerator's value. Of a parameter, a hash that tells it from
+  /// the others, and outlasts a change of those.
+  uint64_t place;
   uint32_t type;
   uint16_t length;  ///< the sibling that says how many elements it points to
   uint8_t bit_size; ///< of a bit-field
@@ -90,7 +94,7 @@ struct ObservedFunction {
   Role role;
   bool is_public : 1;
   bool is_constructor : 1;
-  bool is_disposal : 1;     ///< what it leaves of its object is not meant to be looked at
+  bool is_disposal : 1;     ///< by its name, for an object that goes back to a pool
   bool is_unobservable : 1; ///< a callback whose calls show nothing, such as a comparison
   bool allocates : 1;       ///< a callback that gives memory
   bool sets_errno : 1;
@@ -108,6 +112,38 @@ struct PureFunction {
 using Stub = void (*)(void* object, uint64_t index, void* result);
 inline constexpr unsigned max_result_bytes = 64;
 
+/// A public function that takes a constant object, and may allocate, print or be virtual.
+struct ForkedObserver {
+  /// What it prints to, which its stub takes in place of an index.
+  enum class Stream : uint8_t { none, file, libstdcxx, libcxx };
+
+  Name name; ///< of the call, with the arguments that are made up for it
+  Name function;
+  Name header;
+  Name type;
+  Name symbol; ///< if it can be asked in the process itself, provided that it writes nothing
+  uint32_t result;
+  uint32_t stub; ///< 0 for the first
+  Stream stream;
+};
+
+/// One that the library defines, that a header declares, and that is not constant.
+struct PublicVariable {
+  Name name;
+  Name header;
+  uint32_t type;
+};
+
+/// The code uses that member of the union in `field` where its sibling `tag` has that value.
+struct UnionCase {
+  Name field;
+  Name tag;
+  uint64_t value;
+  Name member;
+
+  auto operator<=>(const UnionCase&) const = default;
+};
+
 struct ObservedModule;
 
 /// The runtime's own. The instances of a template share one, as do the copies of an inline
@@ -115,6 +151,7 @@ struct ObservedModule;
 struct FunctionState {
   Name entity;
   bool is_suspect;
+  bool has_run_unseen;
   uint32_t test; ///< the last that it ran in, from 1
   uint64_t call; ///< of a suspect, the last at the interface that it ran in
   uint64_t work;
@@ -142,6 +179,8 @@ struct Hooks {
   void (*resume)(uint64_t level, const void* exception);
   /// A function that writes nothing is about to throw or to abort.
   void (*gives_up)();
+  /// The only hook of a function that the settings leave out.
+  void (*enter_excluded)(const FunctionSlot*);
 };
 inline constexpr const char* hooks_symbol = "__tacit_hooks";
 
@@ -167,6 +206,10 @@ struct ObservedModule {
   Items<const Member> thrown; ///< types, by the names that their type_info has
   /// Of a test's or a program's file: the headers, functions and fields that it names.
   Items<const Name> named;
+  Items<const ForkedObserver> forked_observers;
+  Items<const UnionCase> union_cases;
+  Items<const PublicVariable> variables;
+  const void* const* variable_addresses;
   const Catalogue* catalogue; ///< see trace/model/entities.h
 };
 

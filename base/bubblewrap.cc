@@ -1,5 +1,7 @@
 #include "base/bubblewrap.h"
 
+#include "base/paths.h"
+
 #include <algorithm>
 #include <array>
 #include <climits>
@@ -18,8 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool lies_below(const fs::path& path, const fs::path& folder) {
-  const auto [in_path, in_folder] = std::ranges::mismatch(path, folder);
-  return in_folder == folder.end() && in_path != path.end();
+  return is_within(path, folder) && path != folder;
 }
 
 std::vector<fs::path> read_mount_points() {

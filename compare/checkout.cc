@@ -222,7 +222,9 @@ ExitStatus Checkout::run(Side side, std::vector<std::string> environment,
 
 Observation Checkout::observe(Side side, const RunPlan& plan) {
   check_out(side);
-  std::map<std::string, uint64_t> files = digest_files(tree_);
+  if (!file_digests_.contains(side)) {
+    file_digests_[side] = digest_files(tree_);
+  }
   const fs::path logs = scratch("logs");
   remove_tree(logs);
   fs::create_directories(logs);
@@ -235,15 +237,15 @@ Observation Checkout::observe(Side side, const RunPlan& plan) {
        fmt::format("{}={}", abi::observe_variable, plan.traces.empty() ? "alone" : "with-probes")},
       plan.traces.empty() ? "" : scratch(plan.traces));
   Observation observation = read_observation(supervisor.finish(), logs, tree_);
-  observation.build.files = std::move(files);
+  if (!observation.supervised.problem.empty()) {
+    throw Error("{}", observation.supervised.problem);
+  }
+  observation.build.files = file_digests_[side];
   observation.status = status;
   return observation;
 }
 
 void Checkout::require_runs(Side side, const Observation& run) const {
-  if (!run.supervised.problem.empty()) {
-    throw Error("{}", run.supervised.problem);
-  }
   if (run.has_runs()) {
     return;
   }

@@ -43,6 +43,7 @@ public:
   Checkout(const Checkout&) = delete;
   Checkout& operator=(const Checkout&) = delete;
 
+  /// Throws an Error if the tests could not be watched to their end.
   Observation observe(Side side, const RunPlan& plan);
   /// Throws an Error that says what to do if the run had none of the product's code in it.
   void require_runs(Side side, const Observation& run) const;
@@ -80,6 +81,7 @@ private:
   base::Descriptor lock_;
   std::array<sighandler_t, stop_signals.size()> former_handlers_{};
   std::vector<std::string> empty_submodules_;
+  std::map<Side, std::map<std::string, uint64_t>> file_digests_;
 };
 
 } // namespace tacit::compare

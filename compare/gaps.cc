@@ -1,6 +1,6 @@
 #include "compare/gaps.h"
 
-#include "base/text.h"
+#include "base/paths.h"
 #include "compare/verdict/values.h"
 
 #include <fmt/core.h>
@@ -37,8 +37,54 @@ bool is_product_source(const std::string& file, const Edits& edits) {
   return role && role != abi::Role::test;
 }
 
-void list_untested(const Edits& edits, const Observation& changed, const Accepts& accepts,
-                   Report& report) {
+std::set<abi::Name> unseen_in(const Observation& run, abi::Unseen what) {
+  const auto found = run.unseen.find(what);
+  return found == run.unseen.end() ? std::set<abi::Name>() : found->second;
+}
+
+/// One that only the library's observed functions call shows in what those do.
+void report_unseen_edits(const Edits& edits, const Observation& changed, const Accepts& accepts,
+                         Report& report) {
+  const std::set<abi::Name> ran = unseen_in(changed, abi::Unseen::excluded_function);
+  std::set<std::string> unseen;
+  for (const auto& [id, degree] : edits.all()) {
+    const Entity& entity = *edits.entity(id);
+    // One that may have no hook at all is known only by the tests' naming it.
+    const bool is_called =
+        ran.contains(id) || changed.build.entities.named.contains(abi::name_of(entity.name));
+    const bool is_accepted =
+        accepts(entity.name) ||
+        (degree == Edits::Degree::data && std::ranges::all_of(edits.data_of(id), accepts));
+    if (entity.is_excluded && is_called && degree >= Edits::Degree::data && !is_accepted) {
+      unseen.insert(entity.name);
+    }
+  }
+  if (!unseen.empty()) {
+    report.unseen_edits = fmt::format(
+        "The tests call {}, which this change edited, but the settings leave out. What that does "
+        "was not compared; stop excluding it, or accept it by its name.",
+        some_of({unseen.begin(), unseen.end()}));
+  }
+}
+
+void note_unseen_state(const Edits& edits, const Observation& changed, Report& report) {
+  const auto note = [&](abi::Unseen what, std::string_view start) {
+    std::vector<std::string> names;
+    for (const abi::Name name : unseen_in(changed, what)) {
+      names.push_back(name == 0 ? "an argument or a result" : edits.text_of(name));
+    }
+    std::ranges::sort(names);
+    if (!names.empty()) {
+      report.notes.push_back(fmt::format("{} {}", start, some_of(names)));
+    }
+  };
+  note(abi::Unseen::union_member,
+       "not compared, since the code does not say which member is in use: the union in");
+  note(abi::Unseen::observers,
+       "not asked, since the process had threads or could not be copied: the observers after");
+}
+
+void list_untested(const Edits& edits, const Observation& changed, Report& report) {
   std::set<std::string> explained;
   std::set<std::pair<std::string, int>> places; // one source may be compiled under several names
   for (const Finding& finding : report.comparison.findings) {
@@ -56,7 +102,6 @@ void list_untested(const Edits& edits, const Observation& changed, const Accepts
                       std::inserter(reached_data, reached_data.end()));
   }
   std::vector<Untested>& untested = report.comparison.untested;
-  std::vector<std::string> unseen;
   for (const auto& [id, degree] : edits.all()) {
     const Entity& entity = *edits.entity(id);
     const bool was_reached = ran.contains(id) || reached_data.contains(entity.name);
@@ -67,20 +112,11 @@ void list_untested(const Edits& edits, const Observation& changed, const Accepts
     }
     if (!entity.is_excluded) {
       untested.push_back({entity.name, entity.file, entity.line, was_reached});
-    } else if (changed.build.entities.named.contains(abi::name_of(entity.name))) {
-      unseen.push_back(entity.name);
     }
   }
   std::ranges::sort(untested, {}, [](const Untested& each) {
     return std::tie(each.was_reached, each.file, each.line);
   });
-  std::erase_if(unseen, accepts);
-  if (!unseen.empty()) {
-    report.unseen_edits = fmt::format(
-        "The tests call {}, which this change edited, but the settings leave out. What that does "
-        "was not compared; stop excluding it, or accept it by its name.",
-        some_of(unseen));
-  }
 }
 
 void note_roles(const Edits& edits, Report& report) {
@@ -159,7 +195,9 @@ std::string name_of_noise(const Discrepancy& noise, const Edits& edits) {
   case Observed::callbacks:
     return "the callbacks of " + edits.text_of(test.call(noise.subject.call).function());
   case Observed::folded:
-    return "some results of " + edits.entity(noise.entity)->name;
+    return "some results of " + (edits.entity(noise.entity) != nullptr
+                                     ? edits.entity(noise.entity)->name
+                                     : "a function");
   case Observed::output:
     return noise.change->name.starts_with("file") ? "words or names of files"
                                                   : "words of the " + noise.change->name;
@@ -191,6 +229,11 @@ void note_unseen(const Discrepancies& found, const std::set<const Test*>& flaky,
         fmt::format("not compared: {} that the tests no longer make in the same way",
                     count_of(found.unmatched_calls, "call")));
   }
+  if (found.refused_tests > 0) {
+    report.notes.push_back(
+        fmt::format("compared in part: {} in which the test's allocator fails at another point",
+                    count_of(found.refused_tests, "run")));
+  }
   if (found.partial_calls > 0) {
     report.notes.push_back(
         fmt::format("compared in part: {} on large objects, or with other parameters",
@@ -201,7 +244,9 @@ void note_unseen(const Discrepancies& found, const std::set<const Test*>& flaky,
 void describe_change(const Edits& edits, const Observation& changed,
                      std::span<const Test* const> added, const Accepts& accepts, Report& report) {
   std::ranges::transform(added, std::back_inserter(report.comparison.new_runs), &Test::title);
-  list_untested(edits, changed, accepts, report);
+  list_untested(edits, changed, report);
+  report_unseen_edits(edits, changed, accepts, report);
+  note_unseen_state(edits, changed, report);
   note_roles(edits, report);
   for (const auto& [file, role] : changed.build.entities.files) {
     if (changed.build.files.contains(file)) {

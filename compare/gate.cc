@@ -76,7 +76,7 @@ public:
       settings_.tell("some calls vary by themselves; running the base once more");
       learn_noise(observe(Side::before));
     }
-    if (base_->status.succeeded() && plan_.instructions.empty()) {
+    if (base_->status.succeeded() && instructions_.empty()) {
       store_baseline();
     }
     if (has_work_left() || report_.fails_on_inner) {
@@ -88,14 +88,10 @@ public:
 
 private:
   Observation observe(Side side, const std::string& traces = "") {
-    plan_.traces = traces;
-    RunPlan plan = plan_;
+    Observation run =
+        checkout_.observe(side, {instructions_, side == Side::after ? usual_ : Costs(), traces});
     if (side == Side::before) {
-      plan.usual = {};
-    }
-    Observation run = checkout_.observe(side, plan);
-    if (side == Side::before) {
-      run.add_costs(plan_.usual);
+      run.add_costs(usual_);
     }
     report_.outside_files.merge(run.supervised.outside_files);
     report_.excludes_variables = run.build.entities.excludes_variables;
@@ -116,7 +112,7 @@ private:
     }
     settings_.tell(checkout_.describe(Side::before) + ", has been recorded before");
     settings_.tell("building and testing a copy of the working tree");
-    plan_.usual = baseline->costs;
+    usual_ = baseline->costs;
     changed_ = observe_first(Side::after);
     const std::optional<std::vector<const Test*>> added = baseline->match(*changed_);
     const Edits edits(baseline->build, changed_->build);
@@ -136,12 +132,8 @@ private:
     edits_.emplace(base_->build, changed_->build);
     found_ = find_discrepancies(*base_, *changed_, *edits_);
     drop_expected_absences();
-    if (const std::set<abi::Name> names = names_of_one_side();
-        !found_.all.empty() && !names.empty() && plan_.instructions.empty()) {
+    if (instructions_.empty() && plan_common_view()) {
       settings_.tell("the interface has changed; running both versions again, on what both have");
-      for (const abi::Name name : names) {
-        plan_.instructions.push_back({name, Kind::ignore});
-      }
       base_ = observe_first(Side::before);
       changed_ = observe_first(Side::after);
       compare_first_runs();
@@ -153,6 +145,19 @@ private:
                   "instrumented. Its output is in {}",
                   checkout_.log_of(Side::after).string());
     }
+  }
+
+  /// Returns whether the versions have to be walked otherwise, for their walks to be alike.
+  bool plan_common_view() {
+    for (const abi::Name function : found_.half_walked_functions) {
+      instructions_.push_back({function, Kind::expose});
+    }
+    if (!found_.all.empty() || !instructions_.empty()) {
+      for (const abi::Name name : names_of_one_side()) {
+        instructions_.push_back({name, Kind::ignore});
+      }
+    }
+    return !instructions_.empty();
   }
 
   /// Of fields and links. A walk that follows one of them has other positions for what it meets.
@@ -196,17 +201,13 @@ private:
       repeated.emplace(each.id(), std::move(each));
     }
     std::erase_if(found_.all, [&](Discrepancy& each) {
-      const auto same = repeated.find(each.id());
-      if (same == repeated.end()) {
+      const auto same = repeated.extract(each.id());
+      if (same.empty()) {
         flaky_.insert(each.tests.before);
       } else if (replaces) {
-        each = same->second;
+        each = same.mapped();
       }
-      if (same != repeated.end()) {
-        repeated.erase(same);
-        return false;
-      }
-      return true;
+      return same.empty();
     });
     // A flake may have kept the first run from showing these. Later rounds confirm them.
     for (auto& [id, each] : repeated) {
@@ -226,7 +227,7 @@ private:
 
   void plan_explanation() {
     for (const auto& [id, degree] : edits_->all()) {
-      plan_.instructions.push_back({id, Kind::suspect});
+      instructions_.push_back({id, Kind::suspect});
     }
     std::ranges::stable_sort(found_.all, {},
                              [](const Discrepancy& each) { return each.tests.before->seconds; });
@@ -238,7 +239,7 @@ private:
       for (const Test* test : {tests.before, tests.after}) {
         if (const Kind kind = is_short ? Kind::trace : Kind::trace_whole;
             traced.emplace(test->name, kind).second) {
-          plan_.instructions.push_back({test->name, kind});
+          instructions_.push_back({test->name, kind});
         }
       }
     };
@@ -246,8 +247,8 @@ private:
       const auto [before, after] = each.tests;
       const size_t count = ++counts[kind_of(each)];
       if (count <= max_itemized_calls && each.subject.call != no_call && each.call != no_call) {
-        plan_.instructions.push_back({key_of_call(*before, each.subject.call), Kind::itemize});
-        plan_.instructions.push_back({key_of_call(*after, each.call), Kind::itemize});
+        instructions_.push_back({key_of_call(*before, each.subject.call), Kind::itemize});
+        instructions_.push_back({key_of_call(*after, each.call), Kind::itemize});
       }
       // Each kind of discrepancy gets a test, and then as many more as there is room for.
       if (after != nullptr && after->ending.kind != Ending::Kind::hung &&
@@ -274,7 +275,8 @@ private:
     if (report_.fails_on_inner) {
       learn_noise(observe(Side::before, "again"));
     }
-    for (int round = 0; round < rounds_against_noise && may_be_noise(now); ++round) {
+    const Varying varying = varying_since_first_run(now);
+    for (int round = 0; round < rounds_against_noise && may_be_noise(varying); ++round) {
       settings_.tell("some tests vary by themselves; running both versions once more");
       learn_noise(observe(Side::before));
       keep_repeated(observe(Side::after), /*replaces=*/false);
@@ -293,11 +295,18 @@ private:
     add_inner_findings(traced);
   }
 
-  [[nodiscard]] bool may_be_noise(const Observation& now) const {
-    std::set<std::pair<uint64_t, uint64_t>> varying;
+  /// The keys of tests, and the ids of their subjects.
+  using Varying = std::set<std::pair<uint64_t, uint64_t>>;
+
+  [[nodiscard]] Varying varying_since_first_run(const Observation& now) const {
+    Varying varying;
     for (const Discrepancy& each : find_discrepancies(*changed_, now, *edits_).all) {
       varying.emplace(each.tests.before->key, each.subject.id());
     }
+    return varying;
+  }
+
+  [[nodiscard]] bool may_be_noise(const Varying& varying) const {
     return std::ranges::any_of(found_.all, [&](const Discrepancy& each) {
       const Test* test = each.tests.before;
       return noise_.varies_now_and_then(test) || flaky_.contains(test) ||
@@ -342,7 +351,8 @@ private:
       const Values none;
       if (each.subject.what == Observed::value && (was != nullptr || now != nullptr)) {
         each.change = change_of_facet(was != nullptr ? *was : none, now != nullptr ? *now : none,
-                                      *each.tests.after, each.call, each.subject.detail, *edits_);
+                                      *each.tests.after, each.call, each.subject.detail,
+                                      each.new_key, *edits_);
         is_change[kind_of(each)] |= each.change.has_value();
         if (!each.change) {
           continue;
@@ -410,7 +420,8 @@ private:
   Checkout& checkout_;
   const GateSettings& settings_;
   Report& report_;
-  RunPlan plan_;
+  std::vector<abi::Instruction> instructions_;
+  Costs usual_;
   std::optional<Observation> base_;
   std::optional<Observation> changed_;
   std::optional<Observation> spare_;

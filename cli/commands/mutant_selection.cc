@@ -1,5 +1,6 @@
 #include "cli/commands/mutant_selection.h"
 
+#include "base/paths.h"
 #include "base/text.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/console.h"
@@ -38,8 +39,7 @@ void keep_changed(std::vector<const Mutant*>& mutants, const ChangeSince& change
     mutated.insert(each->file);
   }
   auto changed = change.repository.lines_since(change.base, [&](const std::string& path) {
-    return mutated.contains(path) ||
-           is_one_of(fs::path(path).extension().string(), ".c .cc .cpp .cxx .c++ .C");
+    return mutated.contains(path) || is_source_file(path);
   });
   std::set<std::string> unseen;
   for (const auto& [path, lines] : changed) {

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <numeric>
+#include <utility>
 
 namespace tacit::compare {
 
@@ -75,8 +76,9 @@ private:
 class LogReader {
 public:
   LogReader(const ProcessLog& process, const std::filesystem::path& checkout,
-            Catalogues& catalogues, const std::vector<Test>& earlier)
-      : process_(process), checkout_(checkout), catalogues_(catalogues), earlier_(earlier) {}
+            Catalogues& catalogues, Observation& all)
+      : process_(process), checkout_(checkout), catalogues_(catalogues), earlier_(all.tests),
+        unseen_(all.unseen) {}
 
   std::vector<Test> read() {
     process_.log.for_each_event([this](const Event& event) {
@@ -87,6 +89,8 @@ public:
           abi::Role& known = roles_.try_emplace(file, role).first->second;
           known = std::min(known, role);
         }
+      } else if (event.kind == EventKind::unseen) {
+        unseen_[static_cast<abi::Unseen>(event.number)].insert(event.name);
       } else if (!tests_.empty()) {
         add(event, tests_.back());
       }
@@ -138,6 +142,8 @@ private:
     main_thread_ = event.thread;
     since_ = now;
     last_read_ = 0;
+    open_reads_.clear();
+    open_digest_ = 0;
   }
 
   void end_test(std::chrono::nanoseconds now) {
@@ -192,7 +198,11 @@ private:
       view_ = payload_of<abi::Name>(event);
       return;
     case EventKind::ran:
-      test.ran.emplace_back(event.name, open_call());
+      if (event.first != 0) {
+        test.observer_runs.emplace(event.first, event.name);
+      } else {
+        test.ran.emplace_back(event.name, open_call());
+      }
       return;
     case EventKind::work:
       test.work[event.name] += event.first;
@@ -212,6 +222,11 @@ private:
       return add_leak(event);
     case EventKind::read:
       return add_read(event, test);
+    case EventKind::closed:
+      if (const auto closed = open_reads_.extract(text_of(event))) {
+        open_digest_ -= closed.mapped();
+      }
+      return;
     default:
       return add_output(event, test);
     }
@@ -225,7 +240,7 @@ private:
     if (event.kind == EventKind::enter) {
       calls.push_back({.entry = &event,
                        .parent = thread.open_calls.empty() ? no_call : thread.open_calls.back(),
-                       .reads = last_read_});
+                       .reads = last_read_ + open_digest_});
       if (is_main && thread.open_calls.empty()) {
         test.script = mix_hash(mix_hash(test.script, event.name), event.first);
       }
@@ -258,6 +273,7 @@ private:
 
   void add_read(const Event& event, Test& test) {
     test.reads.emplace(text_of(event), event.first);
+    open_digest_ += open_reads_.emplace(text_of(event), event.first).second ? event.first : 0;
     for (const CallIndex index : threads_[main_thread_].open_calls) {
       test.calls[index].reads = mix_hash(test.calls[index].reads, event.first);
     }
@@ -266,7 +282,7 @@ private:
 
   void add_output(const Event& event, Test& test) {
     const bool is_file = event.kind == EventKind::file;
-    const size_t name_bytes = is_file ? event.second : 0;
+    const size_t name_bytes = is_file ? std::min<uint64_t>(event.second, event.bytes) : 0;
     const std::string name(is_file ? text_of(event).substr(0, name_bytes)
                            : event.number == abi::standard_output ? "output"
                            : event.number == abi::standard_error  ? "error output"
@@ -284,6 +300,7 @@ private:
   const std::filesystem::path& checkout_;
   Catalogues& catalogues_;
   const std::vector<Test>& earlier_;
+  std::map<abi::Unseen, std::set<abi::Name>>& unseen_;
   std::vector<Test> tests_;
   std::map<uint32_t, size_t> numbers_;
   std::map<uint32_t, Thread> threads_;
@@ -295,6 +312,8 @@ private:
   uint64_t program_ = 0;
   uint32_t main_thread_ = 0;
   uint64_t last_read_ = 0;
+  std::map<std::string_view, uint64_t> open_reads_;
+  uint64_t open_digest_ = 0; ///< their sum
   std::chrono::nanoseconds began_{};
   std::chrono::nanoseconds since_{};
 };
@@ -311,6 +330,10 @@ void make_keys_relative(std::map<std::string, Value>& map, const std::filesystem
 std::span<const abi::Facet> Call::facets() const {
   const Event* event = has(Event::is_callback) ? entry : exit;
   return event == nullptr ? std::span<const abi::Facet>() : payload_of<abi::Facet>(*event);
+}
+
+std::span<const abi::Facet> Call::variables_before() const {
+  return has(Event::is_callback) ? std::span<const abi::Facet>() : payload_of<abi::Facet>(*entry);
 }
 
 uint64_t Test::total_work() const {
@@ -347,7 +370,7 @@ Observation read_observation(Supervised supervised, const std::filesystem::path&
   trace::Entities& entities = observation.build.entities;
   Catalogues catalogues(folder, checkout, entities);
   for (const ProcessLog& process : observation.supervised.processes) {
-    std::ranges::move(LogReader(process, checkout, catalogues, observation.tests).read(),
+    std::ranges::move(LogReader(process, checkout, catalogues, observation).read(),
                       std::back_inserter(observation.tests));
     process.log.set_aside();
   }

@@ -21,7 +21,7 @@ struct Call {
   const abi::Event* exit = nullptr; ///< null if it never ended
   CallIndex parent = no_call;
   CallIndex end = 0;  ///< the calls within it are those up to here
-  uint64_t reads = 0; ///< a digest of the file that it, or the test before it, has read
+  uint64_t reads = 0; ///< a digest of the files that it reads, that are open, or were read last
 
   [[nodiscard]] abi::Name function() const { return entry->name; }
   [[nodiscard]] abi::Name entity() const { return entry->second; }
@@ -31,11 +31,15 @@ struct Call {
   [[nodiscard]] CallIndex birth() const { return static_cast<CallIndex>(entry->third) - 1; }
   [[nodiscard]] uint64_t work() const { return exit == nullptr ? 0 : exit->first; }
   [[nodiscard]] uint64_t depth() const { return exit == nullptr ? 0 : exit->second; }
+  /// Where the test's allocator failed it, or 0. That is an input too.
+  [[nodiscard]] uint64_t refusals() const { return exit == nullptr ? 0 : exit->third; }
   [[nodiscard]] bool has(abi::Event::Flag flag) const {
     return ((entry->flags | (exit == nullptr ? 0 : exit->flags)) & flag) != 0;
   }
   /// What the library gave: the results of a call, or the arguments of a callback.
   [[nodiscard]] std::span<const abi::Facet> facets() const;
+  /// The public variables, as a call into the library found them.
+  [[nodiscard]] std::span<const abi::Facet> variables_before() const;
 };
 
 /// A standard stream, or a file.
@@ -89,6 +93,8 @@ struct Test {
 
   std::vector<std::pair<abi::Name, CallIndex>> ran; ///< entities, in order
   std::map<abi::Name, uint64_t> work;               ///< by entity
+  std::set<std::pair<abi::Name, abi::Name>>
+      observer_runs; ///< an observer, and a suspect that it ran
   uint64_t depth = 0;
   abi::Name deepest = 0;
   double seconds = 0;
@@ -115,6 +121,7 @@ struct Observation {
   Build build;
   Supervised supervised; ///< whose logs the tests refer to
   base::ExitStatus status;
+  std::map<abi::Unseen, std::set<abi::Name>> unseen;
 
   [[nodiscard]] bool has_runs() const;
   /// Raises each test's to what it took here.

@@ -2,7 +2,7 @@
 // it was written, and one that a call makes and removes again is nobody's business.
 #include "compare/observe/process_border.h"
 
-#include "base/text.h"
+#include "base/paths.h"
 
 #include <array>
 #include <fstream>
@@ -32,10 +32,6 @@ uint64_t add_bytes(uint64_t digest, std::string_view bytes) {
     digest = abi::add_byte(digest, static_cast<uint8_t>(each));
   }
   return digest;
-}
-
-bool is_within(const fs::path& path, const fs::path& folder) {
-  return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
 bool is_kernels(const fs::path& path) {
@@ -158,8 +154,7 @@ void ProcessBorder::observe(const seccomp_notif& call) {
   case SYS_openat:
     return note_open(call, path(0), static_cast<int>(word[2]));
   case SYS_close:
-    log_.head().has_changed_files = !unsettled_.empty();
-    return;
+    return note_close(call);
   case SYS_renameat:
   case SYS_renameat2:
     note_removal(call, path(0));
@@ -284,10 +279,23 @@ void ProcessBorder::note_read(const seccomp_notif& call, const fs::path& path) {
     return;
   }
   if (is_within(path, surroundings_.checkout)) {
+    open_reads_.insert(path);
     add_event(abi::EventKind::read, call.pid, 0, digest_of_file(path), 0,
               path.lexically_relative(surroundings_.checkout).string());
   } else if (!is_within(path, "/usr")) { // what is installed is no secret
     surroundings_.outside_files.insert(path);
+  }
+}
+
+void ProcessBorder::note_close(const seccomp_notif& call) {
+  log_.head().has_changed_files = !unsettled_.empty();
+  if (open_reads_.empty()) {
+    return;
+  }
+  if (const fs::path path = target_of(static_cast<int>(call.data.args[0]));
+      open_reads_.erase(path) > 0) {
+    add_event(abi::EventKind::closed, call.pid, 0, 0, 0,
+              path.lexically_relative(surroundings_.checkout).string());
   }
 }
 

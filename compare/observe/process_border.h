@@ -55,6 +55,7 @@ private:
   void note_change(const std::filesystem::path& path);
   void note_removal(const seccomp_notif& call, const std::filesystem::path& path);
   void note_read(const seccomp_notif& call, const std::filesystem::path& path);
+  void note_close(const seccomp_notif& call);
   void settle_closed_files(uint32_t thread);
   void settle(File& file, uint32_t thread);
   void add_event(abi::EventKind kind, uint32_t thread, uint32_t number, uint64_t first,
@@ -67,7 +68,8 @@ private:
   std::map<std::filesystem::path, size_t> file_numbers_;
   std::vector<File> files_; ///< in the order that they were first changed
   std::set<size_t> unsettled_;
-  uint64_t scratch_call_ = 0; ///< the last call that made a file without a name
+  std::set<std::filesystem::path> open_reads_; ///< of the checkout
+  uint64_t scratch_call_ = 0;                  ///< the last call that made a file without a name
   size_t logged_bytes_ = 0;
   uint64_t later_output_ = 0; ///< a digest of what was too much to log
   StandardInput input_;

@@ -98,6 +98,7 @@ public:
     if (suspects.empty() && !each.has_other_inputs) {
       suspects = suspects_in_history(each);
     }
+    add_suspects_in_observer(each, suspects);
     if (earlier_ != nullptr && !is_crash(each) && follows_from_earlier(each, suspects)) {
       add_consequence(each, *earlier_);
       return;
@@ -176,6 +177,19 @@ private:
     return call < 0 || each.subject.what == Observed::leak
                ? std::vector<const Entity*>()
                : suspects_in(std::max(test_->calls[call].birth(), 0), call);
+  }
+
+  /// The observer may be what has changed, and not the object.
+  void add_suspects_in_observer(const Discrepancy& each,
+                                std::vector<const Entity*>& suspects) const {
+    const abi::Name observer = abi::Facet{each.new_key}.member();
+    for (auto run = test_->observer_runs.lower_bound({observer, 0});
+         run != test_->observer_runs.end() && run->first == observer; ++run) {
+      if (edits_.degree(run->second) != Edits::Degree::none &&
+          std::ranges::count(suspects, edits_.entity(run->second)) == 0) {
+        suspects.push_back(edits_.entity(run->second));
+      }
+    }
   }
 
   [[nodiscard]] std::vector<const Entity*> suspects_before(const Discrepancy& each) const {

@@ -10,6 +10,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 namespace tacit::compare {
 
 using namespace base;
@@ -34,33 +36,59 @@ bool is_always_there(const Facet& facet) {
   return facet.root() >= abi::errno_root && facet.member() == 0;
 }
 
-/// Calls `differs` with the key of each. Returns whether all could be compared whole.
+/// From the roots of a function's parameters to the new ones, if its signature has changed.
+using KeptParameters = std::optional<std::map<uint8_t, uint8_t>>;
+
+std::optional<uint64_t> new_key_of(const Facet& facet, const KeptParameters& kept) {
+  if (!kept || facet.root() >= abi::result_root) {
+    // Which argument a result is goes by its number.
+    return kept && facet.member() == Facet::identity ? std::nullopt : std::optional(facet.key);
+  }
+  const auto found = kept->find(facet.root());
+  return found == kept->end() ? std::nullopt : std::optional(facet.member() | found->second);
+}
+
+/// What is left of an object that the base has disposed of is nobody's business.
+bool is_disposed(uint8_t root, std::span<const Facet> old) {
+  return std::ranges::count(old, root | Facet::disposed, &Facet::key) > 0;
+}
+
+/// Calls `differs` with the old and the new key of each. Returns whether all could be compared
+/// whole.
 template <typename Differs>
-bool compare_facets(std::span<const Facet> old, std::span<const Facet> now, bool has_same_signature,
-                    Differs differs) {
+bool compare_facets(std::span<const Facet> old, std::span<const Facet> now,
+                    const KeptParameters& kept, Differs differs) {
   bool is_whole = true;
   for (const Facet& facet : old) {
-    const auto other = std::ranges::find(now, facet.key, &Facet::key);
+    const std::optional<uint64_t> key = new_key_of(facet, kept);
+    const auto other = key ? std::ranges::find(now, *key, &Facet::key) : now.end();
     if (other == now.end()) {
       // What only one version has is a field that was added, or lies behind what differs.
       if (is_always_there(facet)) {
-        differs(facet.key);
+        differs(facet.key, facet.key);
       }
-    } else if (facet.coverage() != other->coverage() || facet.coverage() == Facet::coverage_mask ||
-               (!has_same_signature && facet.root() < abi::result_root)) {
+      is_whole = is_whole && (key || facet.member() == 0);
+    } else if (facet.coverage() != other->coverage() || facet.coverage() == Facet::coverage_mask) {
       is_whole = false;
-    } else if (facet.digest != other->digest) {
-      differs(facet.key);
+    } else if (facet.digest != other->digest && !is_disposed(facet.root(), old)) {
+      differs(facet.key, other->key);
     } else {
       is_whole = is_whole && facet.is_whole();
     }
   }
   for (const Facet& facet : now) {
     if (is_always_there(facet) && std::ranges::count(old, facet.key, &Facet::key) == 0) {
-      differs(facet.key);
+      differs(facet.key, facet.key);
     }
   }
   return is_whole;
+}
+
+bool gives_the_same(const Call& old, const Call& now) {
+  bool is_same = true;
+  compare_facets(old.facets(), now.facets(), std::nullopt,
+                 [&](uint64_t /*key*/, uint64_t /*new_key*/) { is_same = false; });
+  return is_same;
 }
 
 std::string describe(const Ending& ending) {
@@ -78,9 +106,9 @@ std::string describe(const Ending& ending) {
 
 /// A call that nothing but its inputs has a say in.
 bool stands_alone(const Call& call, CallIndex index) {
-  return call.exit != nullptr && call.reads == 0 && !call.has(Event::is_callback) &&
-         !call.has(Event::has_hidden_inputs) && !call.has(Event::uses_globals) &&
-         call.end == index + 1;
+  return call.exit != nullptr && call.reads == 0 && call.refusals() == 0 &&
+         !call.has(Event::is_callback) && !call.has(Event::has_hidden_inputs) &&
+         !call.has(Event::uses_globals) && call.end == index + 1;
 }
 
 uint64_t question_of(const Test& test, const Call& call) {
@@ -132,7 +160,8 @@ public:
     compare_folded();
     const auto counts = [this](const std::vector<bool>& matched) {
       return [this, &matched](CallIndex call) {
-        return (is_same_test_ && !old_.is_framework) || (call != no_call && matched[call]);
+        return (is_same_test_ && !has_other_refusals_ && !old_.is_framework) ||
+               (call != no_call && matched[call]);
       };
     };
     compare_outputs(tests_, counts(old_matched_), counts(new_matched_), edits_, result_.all);
@@ -163,8 +192,8 @@ private:
     std::vector<uint64_t> tokens;
     for (const CallIndex index : calls) {
       const Call& call = test.calls[index];
-      tokens.push_back(
-          mix_hash(mix_hash(call.function(), call.inputs()), has_other_data_ ? call.reads : 0));
+      tokens.push_back(mix_hash(mix_hash(mix_hash(call.function(), call.inputs()), call.refusals()),
+                                has_other_data_ ? call.reads : 0));
     }
     return tokens;
   }
@@ -180,6 +209,10 @@ private:
                               edits_.is_replaced(one.function(), other.function());
       if ((one.function() != other.function() && !is_renamed) ||
           !(has_same_script_ || has_same_inputs(one, other))) {
+        break;
+      }
+      if (one.refusals() != other.refusals() && one.exit != nullptr && other.exit != nullptr) {
+        note_other_refusals();
         break;
       }
       compare_calls({old[same], now[same]});
@@ -229,11 +262,39 @@ private:
     }
   }
 
+  /// From here on, the test is as good as an edited one.
+  void note_other_refusals() {
+    result_.refused_tests += std::exchange(has_other_refusals_, true) ? 0 : 1;
+    has_same_script_ = false;
+  }
+
+  /// Whether a call that was refused memory now gives what the base gave once it had enough.
+  [[nodiscard]] bool has_done_without_memory(Indices indices) const {
+    const Call& old = old_.calls[indices.first];
+    const Call& now = now_.calls[indices.second];
+    if (old.refusals() == 0 || now.exit == nullptr || gives_the_same(old, now)) {
+      return false;
+    }
+    constexpr size_t most_looked_at = 1000;
+    const auto later = old_.calls | std::views::drop(old.end) | std::views::take(most_looked_at);
+    const auto retry = std::ranges::find_if(later, [&](const Call& each) {
+      return each.function() == old.function() && each.inputs() == old.inputs() &&
+             each.exit != nullptr && each.refusals() == 0;
+    });
+    return retry != later.end() && gives_the_same(*retry, now);
+  }
+
   void compare_calls(Indices indices) {
     const Call& old = old_.calls[indices.first];
     const Call& now = now_.calls[indices.second];
     if (!has_same_script_ &&
         (old.birth() <= last_unmatched_.first || now.birth() <= last_unmatched_.second)) {
+      return;
+    }
+    if (has_done_without_memory(indices)) {
+      note_other_refusals();
+      pass_over(old, indices.first, last_unmatched_.first);
+      pass_over(now, indices.second, last_unmatched_.second);
       return;
     }
     old_matched_[indices.first] = true;
@@ -271,14 +332,42 @@ private:
     return histories_[old_.calls[index].birth()] == 1 && !old_.calls[index].has(Event::is_callback);
   }
 
+  /// A public variable that differs may have done so before the call. That counts once, unless the
+  /// test may have set it so.
+  bool begins_here(uint64_t key, const Call& old, const Call& now) {
+    const auto digest_before = [key](const Call& call) {
+      const std::span<const Facet> all = call.variables_before();
+      const auto found = std::ranges::find(all, key, &Facet::key);
+      return found == all.end() ? 0 : found->digest;
+    };
+    const bool is_first = differing_variables_.insert(key).second;
+    return digest_before(old) == digest_before(now) || (is_first && has_same_script_);
+  }
+
+  void note_half_walked(const Call& old, const Call& now) {
+    const auto is_output = [](const Facet& each) {
+      return each.root() < abi::result_root || each.root() == abi::global_root;
+    };
+    if (old.has(Event::writes_nothing) != now.has(Event::writes_nothing) &&
+        std::ranges::any_of((old.has(Event::writes_nothing) ? now : old).facets(), is_output)) {
+      result_.half_walked_functions.insert({old.function(), now.function()});
+    }
+  }
+
   void compare_values(Indices indices) {
     const Call& old = old_.calls[indices.first];
     const Call& now = now_.calls[indices.second];
     // What an edited callback answers is not known.
     const bool is_doubtful = has_diverged_ || (!has_same_script_ && old.end > indices.first + 1);
-    const bool is_whole = compare_facets(
-        old.facets(), now.facets(), old.signature() == now.signature(), [&](uint64_t key) {
-          if (Facet{key}.member() == Facet::untyped && !is_for_the_caller(indices.first)) {
+    KeptParameters kept;
+    if (old.signature() != now.signature()) {
+      kept = edits_.kept_parameters(old.entity(), now.entity());
+    }
+    note_half_walked(old, now);
+    const bool is_whole =
+        compare_facets(old.facets(), now.facets(), kept, [&](uint64_t key, uint64_t new_key) {
+          if ((Facet{key}.member() == Facet::untyped && !is_for_the_caller(indices.first)) ||
+              (Facet{key}.root() == abi::global_root && !begins_here(key, old, now))) {
             return;
           }
           result_.all.push_back({tests_,
@@ -286,6 +375,7 @@ private:
                                  indices.second,
                                  !has_same_inputs(old, now),
                                  is_doubtful});
+          result_.all.back().new_key = new_key;
         });
     result_.partial_calls += is_whole ? 0 : 1;
   }
@@ -326,12 +416,14 @@ private:
           (!has_same_script_ && old->first != (*now)->first)) {
         continue;
       }
-      compare_facets(payload_of<Facet>(*old), payload_of<Facet>(**now), true, [&](uint64_t key) {
-        result_.all.push_back({.tests = tests_,
-                               .subject = {Observed::folded, no_call, mix_hash(old->name, key)},
-                               .is_doubtful = has_diverged_,
-                               .entity = (*now)->second});
-      });
+      compare_facets(payload_of<Facet>(*old), payload_of<Facet>(**now), std::nullopt,
+                     [&](uint64_t key, uint64_t /*new_key*/) {
+                       result_.all.push_back(
+                           {.tests = tests_,
+                            .subject = {Observed::folded, no_call, mix_hash(old->name, key)},
+                            .is_doubtful = has_diverged_,
+                            .entity = (*now)->second});
+                     });
     }
   }
 
@@ -410,6 +502,8 @@ private:
   bool is_same_test_ = false;
   bool has_same_script_ = false; ///< and its program's own code is the same too
   bool has_diverged_ = false;
+  bool has_other_refusals_ = false; ///< its allocator has failed a call at another point
+  std::set<uint64_t> differing_variables_;
   Indices last_unmatched_{no_call, no_call};
   std::vector<bool> old_matched_;
   std::vector<bool> new_matched_;
@@ -428,10 +522,12 @@ void compare_loose_calls(const LooseCalls& loose, Discrepancies& result) {
       const LooseCall other = found->second;
       const Discrepancy common{
           {test, other.test}, {Observed::value, index}, other.index, false, true};
-      compare_facets(test->call(index).facets(), other.test->call(other.index).facets(), true,
-                     [&](uint64_t key) {
-                       if (Facet{key}.member() != Facet::untyped) {
+      compare_facets(test->call(index).facets(), other.test->call(other.index).facets(),
+                     std::nullopt, [&](uint64_t key, uint64_t new_key) {
+                       if (Facet{key}.member() != Facet::untyped &&
+                           Facet{key}.root() != abi::global_root) {
                          result.all.emplace_back(common).subject.detail = key;
+                         result.all.back().new_key = new_key;
                        }
                      });
     }
@@ -478,7 +574,7 @@ void for_each_observation(const Test& test,
                           const std::function<void(const Subject&, uint64_t)>& visit) {
   for (CallIndex i = 0; i < std::ssize(test.calls); ++i) {
     const Call& call = test.calls[i];
-    visit({Observed::callbacks, call.parent}, mix_hash(call.function(), i));
+    visit({Observed::callbacks, call.parent}, mix_hash(call.function(), i) + call.refusals());
     for (const Facet& facet : call.facets()) {
       visit({Observed::value, i, facet.key}, facet.digest);
     }

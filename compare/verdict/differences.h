@@ -38,6 +38,7 @@ struct Discrepancy {
   bool is_doubtful = false;
   std::optional<Change> change; ///< unless the values have to be logged for it
   abi::Name entity = 0;         ///< where the cost or the leak is
+  uint64_t new_key = 0;         ///< of a value: its facet's, whose root may have another number
 
   /// The same in each comparison with that run of the old version.
   [[nodiscard]] std::pair<const Test*, uint64_t> id() const { return {tests.before, subject.id()}; }
@@ -48,6 +49,9 @@ struct Discrepancies {
   std::vector<Discrepancy> all;
   size_t unmatched_calls = 0; ///< of the old tests, which the new ones do not make alike
   size_t partial_calls = 0;   ///< whose objects were too large to be compared whole
+  size_t refused_tests = 0;   ///< whose allocator failed a call at another point
+  /// Only one version's is known to write nothing, so only the other's outputs were walked.
+  std::set<abi::Name> half_walked_functions;
 };
 
 Discrepancies find_discrepancies(const Observation& before, const Observation& after,

@@ -1,6 +1,7 @@
 #include "compare/verdict/edits.h"
 
-#include "base/text.h"
+#include "abi/observation_log.h"
+#include "base/paths.h"
 
 #include <charconv>
 #include <ranges>
@@ -241,8 +242,32 @@ bool Edits::is_renamed_enumerator(abi::Name was, abi::Name now) const {
          values_of(before_, was) == values_of(after_, now);
 }
 
-bool is_source_file(const std::filesystem::path& file) {
-  return base::is_one_of(file.extension().string(), ".c .cc .cpp .cxx .c++ .C");
+std::map<uint8_t, uint8_t> Edits::kept_parameters(abi::Name was, abi::Name now) const {
+  const auto old = before_.entities.entities.find(was);
+  const auto function = after_.entities.entities.find(now);
+  std::map<uint8_t, uint8_t> kept;
+  if (old == before_.entities.entities.end() || function == after_.entities.entities.end()) {
+    return kept;
+  }
+  const auto identities = [](const Entity& each) {
+    std::vector<std::pair<std::string_view, uint64_t>> all;
+    for (size_t i = 0;
+         i < std::min({each.parameters.size(), each.forms.size(), size_t{abi::result_root} - 1});
+         ++i) {
+      all.emplace_back(each.parameters[i], each.forms[i]);
+    }
+    return all;
+  };
+  const auto candidates = identities(function->second);
+  auto next = candidates.begin();
+  for (uint8_t root = 0; const auto& each : identities(old->second)) {
+    if (const auto found = std::find(next, candidates.end(), each); found != candidates.end()) {
+      kept[root] = static_cast<uint8_t>(found - candidates.begin());
+      next = found + 1;
+    }
+    ++root;
+  }
+  return kept;
 }
 
 bool Edits::is_replaced(abi::Name was, abi::Name now) const {
@@ -254,7 +279,7 @@ bool Edits::is_named_in_both(abi::Name function) const {
 }
 
 bool Edits::has_edited_header() const {
-  return !std::ranges::all_of(files_, is_source_file);
+  return !std::ranges::all_of(files_, base::is_source_file);
 }
 
 std::optional<abi::Role> Edits::role_of(const std::string& file) const {

@@ -46,6 +46,9 @@ public:
   /// Whether these name one value, before and after a rename.
   [[nodiscard]] bool is_renamed_enumerator(abi::Name was, abi::Name now) const;
 
+  /// From the numbers of the base's function's parameters to those that the new one has for them:
+  /// with the same name and type, and in the same order.
+  [[nodiscard]] std::map<uint8_t, uint8_t> kept_parameters(abi::Name was, abi::Name now) const;
   /// Whether only the base has the first function, and only the new version the second.
   [[nodiscard]] bool is_replaced(abi::Name was, abi::Name now) const;
   [[nodiscard]] bool is_named_in_both(abi::Name function) const;
@@ -75,7 +78,5 @@ private:
   std::vector<std::pair<const std::set<int>*, const std::set<int>*>> moved_lines_;
   std::vector<std::string> files_;
 };
-
-bool is_source_file(const std::filesystem::path& file);
 
 } // namespace tacit::compare

@@ -80,7 +80,9 @@ public:
         users_.insert(entity);
       }
     }
-    if (edits.is_function(abi::Facet{key}.member())) { // what an observer runs is not logged
+    if (const abi::Name member = abi::Facet{key}.member();
+        edits.is_function(member) || edits.text_of(member).ends_with(')')) {
+      // Of what an observer runs, only the suspects are logged.
       std::ranges::copy(std::views::keys(edits.all()), std::inserter(users_, users_.end()));
     }
     if (call.has(Event::has_hidden_inputs) || call.inputs() != 0) {
@@ -226,6 +228,9 @@ std::string name_of_root(const Call& call, uint8_t root, const Edits& edits) {
 
 std::string name_of_facet(const Call& call, uint64_t key, const Edits& edits) {
   const abi::Facet facet{key};
+  if (facet.root() == abi::global_root) {
+    return edits.text_of(facet.member());
+  }
   const std::string root = name_of_root(call, facet.root(), edits);
   if (facet.member() == abi::Facet::pointee || facet.member() == abi::Facet::untyped) {
     return facet.root() == abi::exception_root ? "exception.what()" : "*" + root;
@@ -237,11 +242,12 @@ std::string name_of_facet(const Call& call, uint64_t key, const Edits& edits) {
 }
 
 std::optional<Change> change_of_facet(const Values& old, const Values& now, const Test& test,
-                                      CallIndex index, uint64_t key, const Edits& edits) {
+                                      CallIndex index, uint64_t old_key, uint64_t key,
+                                      const Edits& edits) {
   const Call& call = test.call(index);
   const Excuses excuses(test, index, key, now, edits);
   const auto side = call.has(Event::is_callback) ? &Values::at_entry : &Values::at_exit;
-  const auto old_values = values_of(old.*side, key);
+  const auto old_values = values_of(old.*side, old_key);
   const auto new_values = values_of(now.*side, key);
   std::multimap<uint64_t, const Value*> unmatched;
   for (const auto& [position, value] : new_values) {

@@ -8,7 +8,8 @@ namespace tacit::compare {
 /// The first value of that facet that differs. Nothing if those that do are no change: a line that
 /// has moved, an enumerator that was renumbered, or what the old version left unset.
 std::optional<Change> change_of_facet(const Values& old, const Values& now, const Test& test,
-                                      CallIndex index, uint64_t key, const Edits& edits);
+                                      CallIndex index, uint64_t old_key, uint64_t key,
+                                      const Edits& edits);
 
 /// The simple ones among its inputs, by their names.
 std::vector<std::pair<std::string, std::string>> inputs_of(const Values& values, const Call& call,

@@ -177,6 +177,12 @@ void insert_hooks(Function& function, const HookedFunction& hooked) {
   }
 }
 
+void insert_exclusion_hook(const HookedFunction& hooked) {
+  hooked.entry->getFunction()->removeFnAttr(Attribute::Memory);
+  IRBuilder<> builder(hooked.entry);
+  call_hook(builder, offsetof(abi::Hooks, enter_excluded), builder.getVoidTy(), {hooked.slot});
+}
+
 void insert_resumptions(Function& function, Instruction* entry) {
   SmallVector<CallInst*> places;
   for (Instruction& instruction : instructions(function)) {
@@ -217,7 +223,7 @@ void insert_giving_up(Function& function) {
   }
 }
 
-Function* make_stub(Function& function) {
+Function* make_stub(Function& function, const StubPlan& plan) {
   IRBuilder<> builder(function.getContext());
   Function* stub = new_helper(
       *function.getParent(),
@@ -229,14 +235,28 @@ Function* make_stub(Function& function) {
   if (function.hasStructRetAttr()) {
     arguments.push_back(stub->getArg(2));
   }
-  arguments.push_back(stub->getArg(0));
-  if (arguments.size() < function.arg_size()) {
-    arguments.push_back(
-        builder.CreateTrunc(stub->getArg(1), function.getArg(arguments.size())->getType()));
+  for (unsigned i = 0; arguments.size() < function.arg_size(); ++i) {
+    Type* type = function.getArg(arguments.size())->getType();
+    Value* given = i < plan.constants.size() ? plan.constants[i] : nullptr;
+    given = i == plan.object ? stub->getArg(0) : given;
+    arguments.push_back(given != nullptr      ? given
+                        : type->isPointerTy() ? builder.CreateIntToPtr(stub->getArg(1), type)
+                                              : builder.CreateTrunc(stub->getArg(1), type));
   }
-  CallInst* call = builder.CreateCall(&function, arguments);
+  Value* callee = &function;
+  if (plan.virtual_slot) {
+    Type* pointer = builder.getPtrTy();
+    callee = builder.CreateLoad(
+        pointer, builder.CreateConstInBoundsGEP1_64(
+                     pointer, builder.CreateLoad(pointer, stub->getArg(0)), *plan.virtual_slot));
+  }
+  CallInst* call = builder.CreateCall(function.getFunctionType(), callee, arguments);
   call->setCallingConv(function.getCallingConv());
   call->setAttributes(function.getAttributes().removeFnAttributes(function.getContext()));
+  if (plan.virtual_slot) { // another class's objects may be smaller
+    call->removeParamAttr(function.hasStructRetAttr() ? 1 : 0, Attribute::Dereferenceable);
+    call->removeParamAttr(function.hasStructRetAttr() ? 1 : 0, Attribute::Alignment);
+  }
   call->addFnAttr(Attribute::NoInline);
   if (!call->getType()->isVoidTy()) {
     store_result(builder, call, stub->getArg(2));

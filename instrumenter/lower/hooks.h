@@ -3,6 +3,8 @@
 
 #include <llvm/IR/IRBuilder.h>
 
+#include <optional>
+
 namespace tacit::instrumenter {
 
 /// Of the executable or library. Its functions do nothing until the runtime replaces them.
@@ -23,12 +25,22 @@ struct HookedFunction {
 };
 
 void insert_hooks(llvm::Function& function, const HookedFunction& hooked);
+/// For a function that the settings leave out.
+void insert_exclusion_hook(const HookedFunction& hooked);
 /// After each `catch` and `setjmp`, tells the runtime which calls are over.
 void insert_resumptions(llvm::Function& function, llvm::Instruction* entry);
 /// Before each piece of code from which the function cannot return.
 void insert_giving_up(llvm::Function& function);
 
-/// An abi::Stub that calls the function.
-llvm::Function* make_stub(llvm::Function& function);
+/// Arguments are counted with `this`, and without the place of the result.
+struct StubPlan {
+  unsigned object = 0;
+  /// One that has no constant here, and is not the object, gets the stub's index.
+  std::vector<llvm::Constant*> constants;
+  std::optional<uint64_t> virtual_slot;
+};
+
+/// An abi::Stub that calls the function or, given a slot, the object's own of that type.
+llvm::Function* make_stub(llvm::Function& function, const StubPlan& plan = {});
 
 } // namespace tacit::instrumenter

@@ -55,7 +55,7 @@ Entity& Catalogue::add(const ValueDecl& decl, Entity::Kind kind, const std::stri
       .first->second;
 }
 
-const Entity& Catalogue::add_function(const Outline& outline) {
+Entity& Catalogue::add_function(const Outline& outline) {
   const FunctionDecl& function = *outline.function;
   const ASTContext& context = function.getASTContext();
   const FunctionDecl* pattern = function.getTemplateInstantiationPattern();

@@ -19,7 +19,7 @@ class Catalogue {
 public:
   explicit Catalogue(const Roles& roles) : roles_(roles) {}
 
-  const trace::Entity& add_function(const Outline& outline);
+  trace::Entity& add_function(const Outline& outline);
   /// Those that no function refers to can still be the interface.
   void add_variables(const clang::ASTContext& context);
 

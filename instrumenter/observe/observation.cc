@@ -7,12 +7,17 @@
 #include "instrumenter/lower/hooks.h"
 #include "instrumenter/lower/purity.h"
 #include "instrumenter/observe/catalogue.h"
+#include "instrumenter/observe/forked_observers.h"
+#include "instrumenter/observe/public_variables.h"
+#include "instrumenter/observe/result_length.h"
 #include "instrumenter/observe/type_table.h"
+#include "instrumenter/observe/union_cases.h"
 #include "instrumenter/observe/unused_observers.h"
 #include "instrumenter/plan/lengths.h"
 #include "instrumenter/plan/naming.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/Mangle.h>
 #include <clang/Basic/SourceManager.h>
@@ -103,15 +108,18 @@ public:
     for (const auto& [function, marked] : functions) {
       if (is_hooked(marked)) {
         describe(*function, marked);
+      } else {
+        describe_excluded(*function, marked);
       }
     }
+    variables_ = find_public_variables(*marks.parsed, module, settings_, roles_, types_);
     slots_ = add_global(module,
                         Constant::getNullValue(
                             llvm::ArrayType::get(llvm::Type::getInt8Ty(module.getContext()),
                                                  descriptions_.size() * sizeof(abi::FunctionSlot))),
                         /*is_constant=*/false);
     for (auto& [function, plan] : plans_) {
-      if (!purity_.of(*function).anything) {
+      if (!excluded_.contains(function) && !purity_.of(*function).anything) {
         insert_giving_up(*function);
       }
     }
@@ -124,7 +132,11 @@ public:
       found->second.slot = llvm::cast<Constant>(
           builder.CreateConstInBoundsGEP1_64(builder.getInt8Ty(), slots_, offset));
       found->second.entry = entry;
-      insert_hooks(function, found->second);
+      if (excluded_.contains(&function)) {
+        insert_exclusion_hook(found->second);
+      } else {
+        insert_hooks(function, found->second);
+      }
     }
     if (!function.isPresplitCoroutine()) {
       insert_resumptions(function, entry);
@@ -134,7 +146,7 @@ public:
   Constant* finish() {
     std::vector<Constant*> stubs;
     std::ranges::transform(observers_, std::back_inserter(stubs),
-                           [](llvm::Function* each) { return make_stub(*each); });
+                           [](const auto& each) { return make_stub(*each.first, each.second); });
     catalogue_.entities.names = types_.names;
     const std::vector<abi::Name> named(catalogue_.entities.named.begin(),
                                        catalogue_.entities.named.end());
@@ -155,17 +167,24 @@ public:
     add_table(types_.members);
     add_table(pure_functions_);
     add_table(callees_);
-    add_items(constant(llvm::ConstantArray::get(
-                  llvm::ArrayType::get(slots_->getType(), stubs.size()), stubs)),
-              stubs.size());
+    add_items(table_of_pointers(stubs), stubs.size());
     add_table(thrown_);
     add_table(named);
+    add_table(forked_observers_);
+    add_table(std::vector(union_cases_.begin(), union_cases_.end()));
+    add_table(variables_.descriptions);
+    words.push_back(table_of_pointers(variables_.addresses));
     words.push_back(add_catalogue(module_, encode_entities(catalogue_.entities)));
     return constant(llvm::ConstantStruct::getAnon(words));
   }
 
 private:
   Constant* constant(Constant* contents) { return add_global(module_, contents, true); }
+
+  Constant* table_of_pointers(llvm::ArrayRef<Constant*> pointers) {
+    return constant(llvm::ConstantArray::get(
+        llvm::ArrayType::get(slots_->getType(), pointers.size()), pointers));
+  }
 
   static bool is_hooked(const Marked& marked) { return marked.outline->is_observed; }
 
@@ -229,7 +248,7 @@ private:
     if (known == entities_.end()) {
       return;
     }
-    const trace::Entity& entity = *known->second;
+    trace::Entity& entity = *known->second;
     const bool is_librarys = entity.role == Role::library;
     const Writes& writes = purity_.of(function);
     const bool is_pure = writes.is_nothing_but_result(function);
@@ -244,9 +263,7 @@ private:
     description.is_constructor = llvm::isa<clang::CXXConstructorDecl>(decl);
     description.is_disposal =
         decl.param_size() + (has_this(decl) ? 1 : 0) == 1 &&
-        has_word(decl.getNameAsString(),
-                 "free destroy delete del dispose release close fini finish finalize deinit uninit "
-                 "cleanup term terminate done end drop unref decref");
+        has_word(decl.getNameAsString(), "free destroy delete dispose release");
     description.allocates = !is_librarys && gives_memory(decl);
     description.is_unobservable =
         !is_librarys &&
@@ -258,6 +275,11 @@ private:
     plan.may_cross = !is_librarys || !function.hasLocalLinkage() || function.hasAddressTaken() ||
                      !is_in_main_file(decl);
     describe_members(function, marked, description, plan);
+    if (entity.forms.empty()) {
+      for (const abi::Member& each : parameters_of(description)) {
+        entity.forms.push_back(each.place);
+      }
+    }
     if (is_pure && is_librarys && plan.may_cross) {
       pure_functions_.push_back({description.symbol, static_cast<uint32_t>(callees_.size()),
                                  static_cast<uint32_t>(writes.callees.size())});
@@ -266,9 +288,38 @@ private:
       }
       std::sort(callees_.begin() + pure_functions_.back().first_callee, callees_.end());
       if (description.is_public && may_be_observer(function, decl, description, plan)) {
-        observers_.push_back(&function);
+        observers_.emplace_back(&function, StubPlan());
         description.stub = static_cast<uint32_t>(observers_.size());
       }
+    }
+    if (is_librarys) {
+      add_union_cases(decl, union_cases_);
+      add_forked_observer(function, decl, description.stub != 0 ? description.symbol : 0);
+    }
+  }
+
+  void add_forked_observer(llvm::Function& function, const FunctionDecl& decl, abi::Name symbol) {
+    // What it shows may be what the user has left out.
+    std::optional<PlannedObserver> plan = settings_.exclude_variables.empty()
+                                              ? plan_forked_observer(function, decl, roles_, types_)
+                                              : std::nullopt;
+    if (plan) {
+      plan->description.symbol = symbol;
+      plan->description.stub = static_cast<uint32_t>(observers_.size());
+      forked_observers_.push_back(plan->description);
+      observers_.emplace_back(&function, std::move(plan->stub));
+      types_.names.insert(plan->name);
+    }
+  }
+
+  void describe_excluded(llvm::Function& function, const Marked& marked) {
+    const auto known = entities_.find(marked.outline);
+    if (known != entities_.end() && known->second->role == Role::library &&
+        !marked.outline->function->hasAttr<clang::NoInstrumentFunctionAttr>()) {
+      descriptions_.push_back(
+          {.entity = known->second->id, .first_member = types_.add_members({abi::Member{}}, {})});
+      plans_[&function] = {};
+      excluded_.insert(&function);
     }
   }
 
@@ -315,23 +366,45 @@ private:
     declarations.push_back(nullptr);
     description.parameter_count = static_cast<uint32_t>(members.size() - 1);
     description.first_member = types_.add_members(std::move(members), declarations);
-    description.signature = signature_of(description);
+    if (has_result && plan.may_cross && description.role == Role::library) {
+      derive_length(decl, declarations, types_.members.back());
+    }
+    description.signature = place_parameters(description);
   }
 
-  [[nodiscard]] uint32_t signature_of(const abi::ObservedFunction& function) const {
-    uint64_t hash = 0;
-    for (const abi::Member& member :
-         std::span(types_.members).subspan(function.first_member, function.parameter_count)) {
+  static void derive_length(const FunctionDecl& function,
+                            llvm::ArrayRef<const clang::ValueDecl*> members, abi::Member& result) {
+    const clang::ValueDecl* length =
+        result.length == abi::Member::no_length ? length_of_result(function) : nullptr;
+    if (length != nullptr && llvm::is_contained(members, length)) {
+      result.length = static_cast<uint16_t>(llvm::find(members, length) - members.begin());
+      result.name = abi::name_of("the length of " + qualified_name_of_pattern(function));
+    }
+  }
+
+  std::span<abi::Member> parameters_of(const abi::ObservedFunction& function) {
+    return std::span(types_.members).subspan(function.first_member, function.parameter_count);
+  }
+
+  /// Places each by how it is read, and by how many before it are read so. Returns the signature.
+  uint32_t place_parameters(const abi::ObservedFunction& function) {
+    uint64_t signature = 0;
+    std::map<uint64_t, uint64_t> counts;
+    for (abi::Member& member : parameters_of(function)) {
       const abi::ObservedType& type = types_.types[member.type];
       const abi::ObservedType& element = types_.types[type.element];
-      for (const uint64_t part : std::initializer_list<uint64_t>{
-               static_cast<uint8_t>(type.shape), type.is_read_only, member.length, type.name,
-               static_cast<uint8_t>(element.shape), element.name,
-               element.shape == Shape::integer ? element.bytes : 0}) {
-        hash = abi::mix(hash, part);
+      uint64_t form = 0;
+      for (const uint64_t part :
+           std::initializer_list<uint64_t>{static_cast<uint8_t>(type.shape), type.is_read_only,
+                                           member.length == abi::Member::no_length, type.name,
+                                           static_cast<uint8_t>(element.shape), element.name,
+                                           element.shape == Shape::integer ? element.bytes : 0}) {
+        form = abi::mix(form, part);
       }
+      member.place = abi::mix(form, counts[form]++);
+      signature = abi::mix(abi::mix(signature, form), member.length);
     }
-    return static_cast<uint32_t>(hash >> 32U);
+    return static_cast<uint32_t>(signature >> 32U);
   }
 
   [[nodiscard]] bool may_be_observer(const llvm::Function& function, const FunctionDecl& decl,
@@ -364,13 +437,17 @@ private:
   TypeTable types_;
   Catalogue catalogue_;
   Purity purity_;
-  std::map<const Outline*, const trace::Entity*> entities_;
+  std::map<const Outline*, trace::Entity*> entities_;
   std::vector<abi::ObservedFunction> descriptions_;
   llvm::MapVector<llvm::Function*, HookedFunction> plans_; ///< in the order of the descriptions
   std::vector<abi::PureFunction> pure_functions_;
   std::vector<abi::Name> callees_;
   std::vector<abi::Member> thrown_;
-  std::vector<llvm::Function*> observers_;
+  std::vector<std::pair<llvm::Function*, StubPlan>> observers_;
+  std::vector<abi::ForkedObserver> forked_observers_;
+  std::set<abi::UnionCase> union_cases_;
+  PublicVariables variables_;
+  std::set<const llvm::Function*> excluded_;
   llvm::GlobalVariable* slots_ = nullptr;
 };
 

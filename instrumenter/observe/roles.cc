@@ -3,7 +3,7 @@
 #include "instrumenter/observe/roles.h"
 
 #include "abi/observation_log.h"
-#include "base/text.h"
+#include "base/paths.h"
 #include "instrumenter/plan/lengths.h"
 #include "instrumenter/plan/naming.h"
 #include "instrumenter/plan/outline.h"
@@ -26,10 +26,6 @@ bool defines_main(const ASTContext& context) {
   });
 }
 
-bool is_source(const std::filesystem::path& file) {
-  return base::is_one_of(file.extension().string(), ".c .cc .cpp .cxx .c++ .C");
-}
-
 bool has_part_with(const std::filesystem::path& path, std::string_view words) {
   return llvm::any_of(path, [&](const std::filesystem::path& part) {
     std::string name = part.stem();
@@ -50,7 +46,7 @@ Roles::Roles(const ASTContext& context, const Settings& settings) : settings_(se
         real.starts_with(settings.project.string())) {
       included_.push_back(real.str());
     }
-    if (!is_source(path)) {
+    if (!base::is_source_file(path)) {
       headers_.push_back(path);
     }
   }

@@ -102,6 +102,10 @@ bool is_value_class(const RecordDecl& record) {
 
 } // namespace
 
+std::string name_of_field(const FieldDecl& field) {
+  return qualified_name_of_pattern(*field.getParent()) + "::" + field.getNameAsString();
+}
+
 TypeTable::TypeTable(const ASTContext& context, const Settings& settings, const Roles& roles)
     : types(1), context_(context), settings_(settings), roles_(roles) {}
 
@@ -230,8 +234,8 @@ bool TypeTable::shows(const FieldDecl& field, bool is_own) const {
     return false;
   }
   const RecordDecl& record = *field.getParent();
-  if (record.isUnion()) {
-    return field.getType()->isPointerType();
+  if (record.isUnion() && !is_own) {
+    return false;
   }
   const bool is_accessible = field.getAccess() == AS_public || field.getAccess() == AS_none;
   return is_own ? is_accessible
@@ -255,13 +259,12 @@ void TypeTable::describe_fields(const RecordDecl& record, ObservedType& type) {
       }
     }
   }
-  const std::string scope = qualified_name_of_pattern(record);
   for (const FieldDecl* field : record.fields()) {
     if (!shows(*field, is_own)) {
       type.hides_state = true;
       continue;
     }
-    const std::string name = scope + "::" + field->getNameAsString();
+    const std::string name = name_of_field(*field);
     fields.push_back({.name = is_own ? add_name(name) : abi::name_of(name),
                       .place = layout.getFieldOffset(field->getFieldIndex()),
                       .type = add(field->getType()),

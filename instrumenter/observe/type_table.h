@@ -10,6 +10,9 @@
 
 namespace tacit::instrumenter {
 
+/// With the name of its record, as the table has it.
+std::string name_of_field(const clang::FieldDecl& field);
+
 class TypeTable {
 public:
   TypeTable(const clang::ASTContext& context, const Settings& settings, const Roles& roles);

@@ -15,6 +15,10 @@ using clang::CXXMethodDecl;
 using clang::FunctionDecl;
 using clang::QualType;
 
+bool is_of_standard_library(const clang::Decl& decl) {
+  return decl.getDeclContext()->getEnclosingNamespaceContext()->isStdNamespace();
+}
+
 /// Otherwise, compiling it could break the link.
 bool needs_no_definition(const clang::Stmt* statement, int depth) {
   if (statement == nullptr) {
@@ -27,6 +31,9 @@ bool needs_no_definition(const clang::Stmt* statement, int depth) {
     used = member->getMemberDecl();
   } else if (const auto* construction = llvm::dyn_cast<clang::CXXConstructExpr>(statement)) {
     used = construction->getConstructor()->isTrivial() ? nullptr : construction->getConstructor();
+  }
+  if (used != nullptr && is_of_standard_library(*used)) {
+    used = nullptr;
   }
   const auto* callee = llvm::dyn_cast_or_null<FunctionDecl>(used);
   const auto* variable = llvm::dyn_cast_or_null<clang::VarDecl>(used);
@@ -48,11 +55,13 @@ bool is_inline_query(const FunctionDecl& function) {
   const QualType object = has_this(function) ? llvm::cast<CXXMethodDecl>(function).getThisType()
                           : function.param_empty() ? QualType()
                                                    : function.getParamDecl(0)->getType();
+  const clang::RecordDecl* result = function.getReturnType()->getAsRecordDecl();
   return function.isInlined() && !is_in_main_file(function) && !object.isNull() &&
          !object->getPointeeType().isNull() && object->getPointeeType()->isRecordType() &&
          llvm::all_of(function.parameters().drop_front(has_this(function) ? 0 : 1), is_index) &&
          function.param_size() <= 2 && !function.getReturnType()->isVoidType() &&
-         function.getReturnType().isDestructedType() == QualType::DK_none &&
+         (function.getReturnType().isDestructedType() == QualType::DK_none ||
+          (result != nullptr && is_of_standard_library(*result))) &&
          is_offered(function, qualified_name(function)) &&
          needs_no_definition(function.getBody(), max_depth);
 }
@@ -91,9 +100,10 @@ bool is_in_main_file(const clang::Decl& decl) {
   return decl.getASTContext().getSourceManager().isInMainFile(decl.getLocation());
 }
 
-bool is_offered(const FunctionDecl& function, const std::string& name) {
-  return function.getAccess() != clang::AS_private && function.getAccess() != clang::AS_protected &&
-         (function.isExternallyVisible() || function.isInlineSpecified()) &&
+bool is_offered(const clang::NamedDecl& decl, const std::string& name) {
+  const auto* function = llvm::dyn_cast<FunctionDecl>(&decl);
+  return decl.getAccess() != clang::AS_private && decl.getAccess() != clang::AS_protected &&
+         (decl.isExternallyVisible() || (function != nullptr && function->isInlineSpecified())) &&
          llvm::none_of(base::split(name, ':'), [](std::string_view part) {
            return part.starts_with('_') || base::is_one_of(part, "detail details impl internal");
          });

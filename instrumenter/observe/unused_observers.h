@@ -4,6 +4,10 @@
 
 #include "instrumenter/lower/marks.h"
 
+namespace clang {
+class NamedDecl;
+} // namespace clang
+
 namespace tacit::instrumenter {
 
 /// The inline functions of the library that may be observers, if this is a test's or a program's
@@ -16,8 +20,8 @@ std::vector<clang::FunctionDecl*> uninstantiated_getters(const Marks& marks);
 
 bool has_this(const clang::FunctionDecl& function);
 bool is_in_main_file(const clang::Decl& decl);
-/// Whether other code may call it. Headers must declare some things that they do not offer, and by
+/// Whether other code may name it. Headers must declare some things that they do not offer, and by
 /// custom those have names such as `detail::` or `_x`.
-bool is_offered(const clang::FunctionDecl& function, const std::string& name);
+bool is_offered(const clang::NamedDecl& decl, const std::string& name);
 
 } // namespace tacit::instrumenter

@@ -1,6 +1,7 @@
 #include "runtime/observe/asking.h"
 
 #include "runtime/memory/system.h"
+#include "runtime/observe/log.h"
 #include "runtime/record/calls.h"
 
 #include <utility>
@@ -44,25 +45,43 @@ void Asking::end() {
   }
 }
 
-bool Asking::ask(const Observer& observer, uintptr_t object, uint64_t index, void* result) {
+bool Asking::ask(abi::Name observer, abi::Stub stub, uintptr_t object, uint64_t index,
+                 void* result) {
   if (!catches_faults_) {
     catch_faults();
   }
-  depth_ = 0;
+  observer_ = observer;
+  depth_ = open_allocations_ = 0;
+  is_overridden_ = false;
   if (is_spent_ || _setjmp(way_out_) != 0) { // NOLINT(cert-err52-cpp)
     return false;
   }
   is_under_way_ = true;
-  observer.module->stubs[observer.function->stub - 1](at_address(object), index, result);
+  stub(at_address(object), index, result);
   is_under_way_ = false;
   return true;
 }
 
-void Asking::enter() {
+void Asking::enter(const abi::FunctionSlot& slot) {
+  if (slot.function != nullptr) {
+    is_overridden_ |= depth_ == 0 && slot.function->role != abi::Role::library;
+    open_allocations_ += slot.function->allocates ? 1 : 0;
+    const abi::Name entity = slot.function->entity;
+    if (slot.state->is_suspect) {
+      if (const uint64_t run = abi::mix(abi::mix(observation->test, observer_), entity);
+          !logged_runs_.contains(run)) {
+        logged_runs_[run] = {};
+        log_event(abi::EventKind::ran, 0, {.name = entity, .first = observer_});
+      }
+    }
+  }
   charge(++depth_ > max_depth ? static_cast<uint64_t>(work_left_) + 1 : 1);
 }
 
-void Asking::leave(uint64_t laps) {
+void Asking::leave(const abi::FunctionSlot& slot, uint64_t laps, const void* result) {
+  if (slot.function != nullptr && slot.function->allocates && !is_null(result)) {
+    --open_allocations_;
+  }
   --depth_;
   charge(laps);
 }

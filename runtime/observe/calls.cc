@@ -14,7 +14,6 @@
 #include <ctime>
 #include <utility>
 
-#include <fcntl.h>
 #include <pthread.h>
 #include <sys/single_threaded.h>
 
@@ -58,6 +57,8 @@ void release_thread(void* data) {
   own_thread = nullptr;
   thread->frames.release();
   thread->crossings.release();
+  thread->places.release();
+  thread->facets.release();
   thread->tallies.release();
   thread->births.release();
   thread->lent_blocks.release();
@@ -108,6 +109,29 @@ bool shows_nothing(Thread& thread, const FunctionSlot& slot, const uint64_t* arg
   return frees || function.is_unobservable || function.allocates;
 }
 
+/// An allocator that is asked for nothing frees a block, and has not failed if it gives null.
+bool note_request(Thread& thread, const FunctionSlot& slot, const uint64_t* arguments) {
+  uint64_t size = 0;
+  thread.requested = 0;
+  for (size_t i = 0; i < slot.function->parameter_count; ++i) {
+    const uint32_t type = members_of(*slot.module, *slot.function)[i].type;
+    if (slot.module->types[type].shape == abi::Shape::integer) {
+      size = arguments[i];
+      thread.requested = abi::mix(thread.requested, size);
+    }
+  }
+  thread.requests += size != 0 ? 1 : 0;
+  return size != 0;
+}
+
+/// Where memory ran out is an input of each open call.
+void note_refusal(Thread& thread) {
+  for (Crossing& call : thread.crossings) {
+    call.refusals =
+        abi::mix(abi::mix(call.refusals, thread.requests - call.requests), thread.requested);
+  }
+}
+
 [[gnu::noinline]] void cross(Thread& thread, const FunctionSlot& slot, const uint64_t* arguments,
                              Frame& frame) {
   const Busy busy(thread);
@@ -116,6 +140,7 @@ bool shows_nothing(Thread& thread, const FunctionSlot& slot, const uint64_t* arg
   const bool has_caller = thread.frames.size() > 0 || thread.id == current_test.thread;
   if (is_callback && (thread.crossings.size() == 0 || shows_nothing(thread, slot, arguments))) {
     frame.is_muted = true;
+    frame.is_allocation = slot.function->allocates && note_request(thread, slot, arguments);
   } else if (has_caller && arguments != nullptr) {
     frame.is_crossing = true;
     open_crossing(thread, slot, arguments);
@@ -126,7 +151,7 @@ uint64_t enter_hook(const FunctionSlot* slot, const uint64_t* arguments) {
   Thread& thread = this_thread();
   if (thread.is_busy || slot->function == nullptr) [[unlikely]] {
     if (thread.walker.asking().is_under_way()) {
-      thread.walker.asking().enter();
+      thread.walker.asking().enter(*slot);
     }
     return unobserved;
   }
@@ -165,6 +190,8 @@ void unwind(Thread& thread, uint64_t level, const void* exception) {
   for (; thread.frames.size() > level; thread.frames.shrink_to(thread.frames.size() - 1)) {
     if (thread.frames.back().is_crossing) {
       close_crossing(thread, nullptr, exception);
+    } else if (thread.frames.back().is_allocation) {
+      note_refusal(thread);
     }
   }
 }
@@ -173,7 +200,7 @@ void leave_hook(const FunctionSlot* slot, uint64_t level, uint64_t laps, const v
   Thread& thread = this_thread();
   if (level >= thread.frames.size() || thread.frames[level].slot != slot) [[unlikely]] {
     if (thread.walker.asking().is_under_way()) {
-      thread.walker.asking().leave(laps);
+      thread.walker.asking().leave(*slot, laps, result);
     }
     return;
   }
@@ -186,6 +213,8 @@ void leave_hook(const FunctionSlot* slot, uint64_t level, uint64_t laps, const v
   if (thread.frames[level].is_crossing) {
     const Busy busy(thread);
     close_crossing(thread, result != nullptr ? result : slot, nullptr);
+  } else if (thread.frames[level].is_allocation && is_null(result)) {
+    note_refusal(thread);
   } else if (slot->function->allocates && thread.frames[level].is_muted && result != nullptr) {
     thread.lent_blocks[load<uint64_t>(static_cast<const uint8_t*>(result))] = {};
   }
@@ -206,13 +235,26 @@ uint64_t level_hook() {
   return thread.is_busy ? unobserved : thread.frames.size();
 }
 
-void resume_hook(uint64_t level, const void* exception) {
-  unwind(this_thread(), level, exception);
-}
-
 void gives_up_hook() {
   if (Asking& asking = this_thread().walker.asking(); asking.is_under_way()) {
     asking.give_up();
+  }
+}
+
+void resume_hook(uint64_t level, const void* exception) {
+  if (level != unobserved) { // an observer has jumped to the program
+    gives_up_hook();
+  }
+  unwind(this_thread(), level, exception);
+}
+
+/// What it does for a function of the library shows in the results of that.
+void enter_excluded_hook(const FunctionSlot* slot) {
+  const Thread& thread = this_thread();
+  const bool is_inside = thread.frames.size() > 0 && thread.frames.back().is_inside;
+  if (!is_inside && !thread.is_busy && slot->function != nullptr &&
+      !std::atomic_ref(slot->state->has_run_unseen).exchange(true)) {
+    log_unseen(abi::Unseen::excluded_function, slot->function->entity);
   }
 }
 
@@ -264,11 +306,7 @@ void start_test(Thread& thread, abi::Name name, std::span<const char> title) {
 
 /// The first test of a log is the process's own, whose title is its command.
 void start_process(Thread& thread) {
-  static constinit std::array<char, 4096> command{};
-  const long file = system_call(SYS_openat, long{AT_FDCWD}, "/proc/self/cmdline", long{O_RDONLY});
-  const long size = system_call(SYS_read, file, command.data(), command.size());
-  system_call(SYS_close, file);
-  const std::span title(command.data(), std::max(size, 0L));
+  const std::span<const char> title = command_of_process();
   process_name = abi::name_of(title);
   start_test(thread, process_name, title);
 }
@@ -297,6 +335,7 @@ void on_fork() {
 
 /// Null goes back to the process's own test.
 void on_run(const char* name) {
+  gives_up_hook();
   Thread& thread = this_thread();
   const int saved = errno;
   if (name == nullptr && current_test.name != process_name) {
@@ -313,6 +352,7 @@ void on_run(const char* name) {
 }
 
 void on_exit_of_process(int /*status*/, void* /*argument*/) {
+  gives_up_hook();
   Thread& thread = this_thread();
   const Busy busy(thread);
   finish_test(thread);
@@ -356,7 +396,8 @@ void observe(const abi::ObservedModule& module) {
   add_to_interface(module);
   publish(*module.catalogue);
   log_event(EventKind::module, 0, {module.catalogue->hash});
-  *module.hooks = {enter_hook, leave_hook, laps_hook, level_hook, resume_hook, gives_up_hook};
+  *module.hooks = {enter_hook,  leave_hook,    laps_hook,          level_hook,
+                   resume_hook, gives_up_hook, enter_excluded_hook};
 }
 
 void stop_observing(const abi::ObservedModule& module) {

@@ -3,6 +3,7 @@
 // A walk is paid for by the call's own work, and by an allowance that shrinks as the test calls the
 // function again and again. So n calls on n nodes cost n log n. The allowance depends only on the
 // calls that the test makes, so both versions cut a walk short at the same place.
+#include "runtime/observe/forked_asking.h"
 #include "runtime/observe/log.h"
 #include "runtime/observe/thread.h"
 
@@ -30,7 +31,10 @@ using abi::ValueKind;
 constexpr uint64_t max_logged_calls = uint64_t{1} << 14U;
 /// After so many calls, the observers are asked as often again each time that the count doubles.
 constexpr uint64_t always_asked_calls = 256;
-constexpr size_t max_parameters = 32;
+/// A forked copy costs as much as a small test. One is made after so many calls of a function, and
+/// then each time that the count doubles.
+constexpr uint64_t always_forked_calls = 4;
+constexpr uint64_t steps_of_forked_answer = uint64_t{1} << 14U;
 
 std::atomic<uint64_t> last_serial = 0;
 
@@ -47,21 +51,25 @@ uint64_t steps_for(uint64_t count, uint64_t work) {
                         2 * lowest_bit(count) + (count > max_logged_calls ? 0 : per_work * work));
 }
 
+/// Until so many calls of a function, and then as often again each time that the count doubles.
+bool is_sampled(uint64_t count, uint64_t always) {
+  return lowest_bit(count) * always >= count;
+}
+
 /// A function's parameters and its result, and where each is.
 class Arguments {
 public:
-  Arguments(const Crossing& call, const void* result)
+  Arguments(Thread& thread, const Crossing& call, const void* result)
       : module_(*call.slot->module), function_(*call.slot->function),
-        members_(members_of(module_, function_)) {
+        members_(members_of(module_, function_)), places_(thread.places) {
+    places_.shrink_to(0);
     for (size_t i = 0; i < count(); ++i) {
-      places_[i] = members_[i].is_in_frame ? address_of(&call.arguments[i]) : call.arguments[i];
+      places_.push(members_[i].is_in_frame ? address_of(&call.arguments[i]) : call.arguments[i]);
     }
-    places_[std::min<size_t>(function_.parameter_count, max_parameters)] = address_of(result);
+    places_.push(address_of(result));
   }
 
-  [[nodiscard]] size_t count() const {
-    return function_.parameter_count <= max_parameters ? function_.parameter_count : 0;
-  }
+  [[nodiscard]] size_t count() const { return function_.parameter_count; }
   [[nodiscard]] const abi::ObservedType& type(size_t index) const {
     return module_.types[members_[index].type];
   }
@@ -71,20 +79,47 @@ public:
                std::min<size_t>(type(index).bytes, sizeof value));
     return value;
   }
-  [[nodiscard]] bool has_result() const {
-    return count() == function_.parameter_count && type(count()).shape != Shape::unknown;
+  [[nodiscard]] bool has_result() const { return type(count()).shape != Shape::unknown; }
+
+  [[nodiscard]] bool is_output(size_t index) const {
+    return type(index).shape == Shape::pointer && !type(index).is_read_only;
+  }
+  [[nodiscard]] uint8_t root(size_t index) const {
+    return index == count() ? abi::result_root : std::min<size_t>(index, abi::result_root - 1);
+  }
+
+  /// The words that lead to freed memory, at the start of the object that an argument points to.
+  [[nodiscard]] uint64_t stale_pointers(size_t index, Memory& memory) const {
+    constexpr size_t most_bytes = 512;
+    const abi::ObservedType& object = module_.types[type(index).element];
+    const size_t bytes = std::min<size_t>(object.bytes, most_bytes);
+    const uint8_t* data = is_output(index) && object.shape == Shape::record && bytes != 0
+                              ? memory.peek(word(index), bytes)
+                              : nullptr;
+    uint64_t stale = 0;
+    for (size_t at = 0; data != nullptr && at + sizeof(uintptr_t) <= bytes;
+         at += sizeof(uintptr_t)) {
+      stale += is_freed(load<uintptr_t>(data + at)) ? 1 : 0;
+    }
+    return stale;
+  }
+  [[nodiscard]] uint64_t stale_pointers(Memory& memory) const {
+    uint64_t stale = 0;
+    for (size_t i = 0; i < count(); ++i) {
+      stale += stale_pointers(i, memory);
+    }
+    return stale;
   }
 
   void walk(Walker& walker, size_t index) const {
-    walker.add_root(module_, members_, places_, index,
-                    index == function_.parameter_count ? uint8_t{abi::result_root} : index);
+    walker.add_root(module_, members_, {places_.begin(), places_.size()}, index, root(index));
   }
 
 private:
   const abi::ObservedModule& module_;
   const abi::ObservedFunction& function_;
   std::span<const Member> members_;
-  std::array<uintptr_t, max_parameters + 1> places_;
+  Vector<uintptr_t>& places_;
 };
 
 void start_test_if_new(Thread& thread) {
@@ -98,7 +133,7 @@ void start_test_if_new(Thread& thread) {
 
 void fold(Tally& tally, const Crossing& call, std::span<const Facet> facets) {
   for (const Facet& facet : facets) {
-    if (facet.member() == Facet::untyped || facet.member() == Facet::identity) {
+    if (facet.member() >= Facet::untyped && facet.member() <= Facet::identity) {
       continue;
     }
     Facet* sum = std::ranges::find(tally.folded, facet.key, &Facet::key);
@@ -160,10 +195,18 @@ void walk_outputs(Thread& thread, const Crossing& call, const Arguments& argumen
   if (function.is_disposal || writes_nothing(function)) {
     return;
   }
+  Walker& walker = thread.walker;
+  const bool has_disposed = thread.releases != call.releases && !function.is_constructor &&
+                            arguments.stale_pointers(walker.memory()) > call.stale_pointers;
   for (size_t i = 0; i < arguments.count(); ++i) {
-    const abi::ObservedType& type = arguments.type(i);
-    if (type.shape == Shape::pointer && !type.is_read_only) {
-      arguments.walk(thread.walker, i);
+    if (has_disposed && arguments.stale_pointers(i, walker.memory()) > 0) {
+      // Its observers would read freed memory.
+      walker.add_number(arguments.root(i) | Facet::disposed, 0, ValueKind::natural, 1);
+      const bool asks = walker.set_asking(false);
+      arguments.walk(walker, i);
+      walker.set_asking(asks);
+    } else if (arguments.is_output(i)) {
+      arguments.walk(walker, i);
     }
   }
   if (function.is_constructor) {
@@ -221,6 +264,43 @@ void walk_exception(Walker& walker, const void* exception) {
                   message_of(at_address(object), type, walker.memory()));
 }
 
+void keep_facets(Thread& thread) {
+  for (const Facet& facet : thread.walker.finish()) {
+    thread.facets.push(facet);
+  }
+}
+
+/// They have an allowance of their own, so that a large one hides nothing else.
+void walk_public_variables(Thread& thread, const Crossing& call) {
+  if (call.is_callback || call.number == 0 || !is_sampled(call.count, always_asked_calls) ||
+      public_variables().empty() || writes_nothing(*call.slot->function)) {
+    return;
+  }
+  const uint64_t steps =
+      std::bit_floor(std::max<uint64_t>(steps_for(call.count, 0) / public_variables().size(), 1));
+  for (const auto& [variable, module, address] : public_variables()) {
+    thread.walker.begin({steps, __libc_single_threaded != 0, call.itemizes, thread.id, true});
+    thread.walker.add_value(*module, variable->type, address_of(address),
+                            variable->name | abi::global_root);
+    keep_facets(thread);
+  }
+}
+
+/// Of the objects that the last walk met. Within a callback, they may be half changed.
+void ask_forked_observers(Thread& thread, const Crossing& call) {
+  const abi::ObservedFunction& function = *call.slot->function;
+  if (thread.walker.subjects().count == 0 || thread.crossings.size() > 1 || call.number == 0 ||
+      writes_nothing(function) ||
+      (call.count > always_forked_calls && !std::has_single_bit(call.count))) {
+    return;
+  }
+  if (!ask_in_forked_copy(thread.walker,
+                          {steps_of_forked_answer, false, call.itemizes, thread.id, true},
+                          thread.facets)) {
+    log_unseen(abi::Unseen::observers, function.name);
+  }
+}
+
 } // namespace
 
 void flush_standard_streams() {
@@ -251,6 +331,7 @@ void open_crossing(Thread& thread, const abi::FunctionSlot& slot, const uint64_t
        .serial = ++last_serial,
        .count = tally.count,
        .allocated = thread.allocated,
+       .requests = thread.requests,
        .releases = thread.releases,
        .deepest = std::exchange(thread.deepest, thread.frames.size()),
        .level = thread.frames.size(),
@@ -265,19 +346,24 @@ void open_crossing(Thread& thread, const abi::FunctionSlot& slot, const uint64_t
   thread.work_at_crossing = thread.work;
   Walker& walker = thread.walker;
   walker.begin({steps_for(call.count, work), false, call.itemizes, thread.id});
-  const Arguments values(call, nullptr);
+  const Arguments values(thread, call, nullptr);
+  call.stale_pointers = values.stale_pointers(walker.memory());
   for (size_t i = function.is_constructor ? 1 : 0; i < values.count(); ++i) {
     values.walk(walker, i);
   }
-  std::span<const Facet> facets = walker.finish();
+  thread.facets.shrink_to(0);
+  keep_facets(thread);
   const bool has_hidden_inputs =
-      walker.handles().size() > 0 || !std::ranges::all_of(facets, &Facet::is_whole);
+      walker.handles().size() > 0 || !std::ranges::all_of(thread.facets, &Facet::is_whole);
   if (!call.is_callback) {
-    for (const Facet& facet : std::exchange(facets, {})) {
+    for (const Facet& facet : thread.facets) {
       call.inputs += facet.member() == Facet::untyped ? 0 : mix(facet.key, facet.digest);
     }
+    thread.facets.shrink_to(0);
   }
   call.birth = join_histories(thread, thread.call_count, /*are_new=*/false);
+  walk_public_variables(thread, call);
+  const std::span<const Facet> facets(thread.facets.begin(), thread.facets.size());
   if (number == 0) {
     tally.folded_inputs += mix(call.count, call.inputs);
     fold(tally, call, facets);
@@ -298,15 +384,14 @@ void close_crossing(Thread& thread, const void* result, const void* exception) {
   const int error_number = errno;
   const uint64_t work = thread.work - call.work;
   Walker& walker = thread.walker;
-  const bool asks =
-      __libc_single_threaded != 0 && lowest_bit(call.count) * always_asked_calls >= call.count;
+  const bool asks = __libc_single_threaded != 0 && is_sampled(call.count, always_asked_calls);
   constexpr uint64_t bytes_per_work = 64;
   walker.begin({steps_for(call.count, work + (thread.allocated - call.allocated) / bytes_per_work),
                 asks, call.itemizes, thread.id});
   if (result == nullptr && !call.is_callback) {
     walk_exception(walker, exception);
   } else if (!call.is_callback) {
-    const Arguments values(call, result);
+    const Arguments values(thread, call, result);
     walk_result(thread, call, values);
     walk_outputs(thread, call, values);
     // A call that succeeds may leave anything there.
@@ -315,9 +400,16 @@ void close_crossing(Thread& thread, const void* result, const void* exception) {
       walker.add_number(abi::errno_root, 0, ValueKind::integer, error_number);
     }
   }
-  const std::span<const Facet> facets = walker.finish();
+  thread.facets.shrink_to(0);
+  keep_facets(thread);
+  if (__libc_single_threaded == 0 && call.count == 1 && walker.has_left_out_observers()) {
+    log_unseen(abi::Unseen::observers, call.slot->function->name);
+  }
   flush_standard_streams();
   settle_files();
+  ask_forked_observers(thread, call);
+  walk_public_variables(thread, call);
+  const std::span<const Facet> facets(thread.facets.begin(), thread.facets.size());
 
   if (call.test != current_test.number) {
     // It began in another test, whose log of it has no end.
@@ -329,6 +421,7 @@ void close_crossing(Thread& thread, const void* result, const void* exception) {
     log_event(EventKind::leave, thread.id,
               {.first = work,
                .second = thread.deepest - call.level,
+               .third = call.refusals,
                .flags = static_cast<uint8_t>(flags)},
               std::as_bytes(facets));
   }

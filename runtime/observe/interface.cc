@@ -23,9 +23,40 @@ struct Purity {
   Verdict verdict;
 };
 
-struct Run {
-  uint32_t first;
-  uint32_t count;
+/// Items by a name that several may have.
+template <typename Item>
+class Groups {
+public:
+  void clear() {
+    items.shrink_to(0);
+    runs_.clear();
+  }
+
+  /// Drops repeats. `order` gives a tuple, which begins with the name of the item's group.
+  template <typename Order>
+  void index(Order order) {
+    std::ranges::sort(items, {}, order);
+    items.shrink_to(items.size() - std::ranges::unique(items, {}, order).size());
+    for (uint32_t i = 0; i < items.size(); ++i) {
+      Run& run = runs_[std::get<0>(order(items[i]))];
+      run = {run.count == 0 ? i : run.first, run.count + 1};
+    }
+  }
+
+  [[nodiscard]] std::span<const Item> of(Name name) const {
+    const Run* run = runs_.find(name);
+    return run == nullptr ? std::span<const Item>()
+                          : std::span<const Item>(&items[run->first], run->count);
+  }
+
+  Vector<Item> items{};
+
+private:
+  struct Run {
+    uint32_t first;
+    uint32_t count;
+  };
+  Map<Run> runs_{};
 };
 
 constinit Vector<const ObservedModule*> modules{};
@@ -34,8 +65,10 @@ bool is_current = false;
 constinit Set named{};
 constinit Map<Purity> purities{};
 constinit Map<uint32_t> takers{};
-constinit Vector<Observer> observers{};
-constinit Map<Run> observers_by_type{};
+constinit Groups<Observer> observers;
+constinit Groups<ForkedObserver> forked_observers;
+constinit Groups<abi::UnionCase> union_cases;
+constinit Groups<PublicVariable> variables;
 constinit Vector<Name> view{};
 constinit Map<ThrownType> thrown_types{};
 
@@ -51,8 +84,8 @@ bool is_pure(Name symbol) {
   return purity != nullptr && purity->verdict == Purity::Verdict::pure;
 }
 
-bool is_ignored(Name name) {
-  return is_planned(abi::Instruction::Kind::ignore, name);
+Name name_of_case(const abi::UnionCase& each) {
+  return abi::mix(abi::mix(abi::mix(each.field, each.tag), each.value), each.member);
 }
 
 void add_public_function(const ObservedModule& module, const ObservedFunction& function) {
@@ -66,7 +99,7 @@ void add_public_function(const ObservedModule& module, const ObservedFunction& f
     const Name type = record_in(module, members[0].type)->name;
     takers[type] += takers_of_a_handle;
     if (!is_ignored(function.name)) {
-      observers.push({type, &function, &module});
+      observers.items.push({type, &function, &module});
     }
   }
 }
@@ -86,34 +119,64 @@ void find_public_functions() {
   seen.release();
 }
 
-void index_observers() {
-  const auto order = [](const Observer& each) {
-    return std::tuple(each.type, each.function->name, each.function->parameter_count);
-  };
-  std::ranges::sort(observers, {}, order);
+void add_public_parts(const ObservedModule& module) {
+  for (const abi::ForkedObserver& each : module.forked_observers) {
+    if ((is_named(each.header) || is_named(each.function)) && !is_pure(each.symbol)) {
+      forked_observers.items.push({each.type, &each, &module});
+    }
+  }
+  for (const abi::UnionCase& each : module.union_cases) {
+    if (!is_ignored(name_of_case(each))) {
+      union_cases.items.push(each);
+    }
+  }
+  for (size_t i = 0; i < module.variables.count; ++i) {
+    if (const abi::PublicVariable& each = module.variables[i]; is_named(each.header)) {
+      variables.items.push({&each, &module, module.variable_addresses[i]});
+    }
+  }
+}
+
+void index_groups() {
   // Of the overloads for const and non-const objects, one will do.
-  const auto repeats = std::ranges::unique(observers, {}, order);
-  observers.shrink_to(observers.size() - repeats.size());
-  for (uint32_t i = 0; i < observers.size(); ++i) {
-    Run& run = observers_by_type[observers[i].type];
-    run = {run.count == 0 ? i : run.first, run.count + 1};
+  observers.index([](const Observer& each) {
+    return std::tuple(each.type, each.function->name, each.function->parameter_count);
+  });
+  forked_observers.index(
+      [](const ForkedObserver& each) { return std::tuple(each.type, each.observer->name); });
+  union_cases.index([](const abi::UnionCase& each) { return std::tuple(each.field, each); });
+  variables.index([](const PublicVariable& each) { return std::tuple(each.variable->name); });
+}
+
+void list_fields(const ObservedModule& module, const ObservedType& record) {
+  for (const abi::Member& field : members_of(module, record)) {
+    if (!record.is_systems && field.name != 0 && is_public(record, field)) {
+      view.push(field.name);
+    }
+    if (is_named(record.header)) {
+      for (const abi::UnionCase& each : union_cases.of(field.name)) {
+        view.push(name_of_case(each));
+      }
+    }
   }
 }
 
 /// The names that decide which objects a walk meets, and what the digest of an input holds.
 void list_view() {
-  for (const Observer& each : observers) {
+  for (const Observer& each : observers.items) {
     if (record_in(*each.module, members_of(*each.module, *each.function).back().type) != nullptr) {
       view.push(each.function->name);
     }
   }
   for (const ObservedModule* module : modules) {
+    for (const ObservedFunction& function : module->functions) {
+      if (const Name length = members_of(*module, function).back().name; length != 0) {
+        view.push(length);
+      }
+    }
     for (const ObservedType& type : module->types) {
-      for (const abi::Member& field : members_of(*module, type)) {
-        if (type.shape == abi::Shape::record && !type.is_systems && field.name != 0 &&
-            is_public(type, field)) {
-          view.push(field.name);
-        }
+      if (type.shape == abi::Shape::record) {
+        list_fields(*module, type);
       }
     }
   }
@@ -125,8 +188,10 @@ void rebuild() {
   named.clear();
   purities.clear();
   takers.clear();
-  observers.shrink_to(0);
-  observers_by_type.clear();
+  observers.clear();
+  forked_observers.clear();
+  union_cases.clear();
+  variables.clear();
   view.shrink_to(0);
   thrown_types.clear();
   for (const ObservedModule* module : modules) {
@@ -141,7 +206,10 @@ void rebuild() {
     }
   }
   find_public_functions();
-  index_observers();
+  for (const ObservedModule* module : modules) {
+    add_public_parts(*module);
+  }
+  index_groups();
   list_view();
 }
 
@@ -172,6 +240,14 @@ void update_interface(uint32_t thread, bool must_log) {
   is_updating.clear(std::memory_order_release);
 }
 
+bool is_named(Name name) {
+  return named.contains(name);
+}
+
+bool is_ignored(Name name) {
+  return is_planned(abi::Instruction::Kind::ignore, name);
+}
+
 bool is_handle(const ObservedType& record) {
   const uint32_t* count = takers.find(record.name);
   return !record.is_systems && (record.hides_state || !named.contains(record.header) ||
@@ -185,7 +261,7 @@ bool is_public(const ObservedType& record, const abi::Member& field) {
 }
 
 bool writes_nothing(const ObservedFunction& function) {
-  return is_pure(function.symbol);
+  return is_pure(function.symbol) && !is_planned(abi::Instruction::Kind::expose, function.name);
 }
 
 const ThrownType* find_thrown_type(Name name) {
@@ -193,9 +269,19 @@ const ThrownType* find_thrown_type(Name name) {
 }
 
 std::span<const Observer> observers_of(const ObservedType& record) {
-  const Run* run = observers_by_type.find(record.name);
-  return run == nullptr ? std::span<const Observer>()
-                        : std::span<const Observer>(&observers[run->first], run->count);
+  return observers.of(record.name);
+}
+
+std::span<const ForkedObserver> forked_observers_of(const ObservedType& record) {
+  return forked_observers.of(record.name);
+}
+
+std::span<const PublicVariable> public_variables() {
+  return {variables.items.begin(), variables.items.size()};
+}
+
+std::span<const abi::UnionCase> cases_of_union(Name field) {
+  return union_cases.of(field);
 }
 
 const ObservedType* record_in(const ObservedModule& module, uint32_t type) {

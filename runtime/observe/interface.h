@@ -18,12 +18,28 @@ struct Observer {
   const abi::ObservedModule* module;
 };
 
+struct ForkedObserver {
+  abi::Name type;
+  const abi::ForkedObserver* observer;
+  const abi::ObservedModule* module;
+};
+
+struct PublicVariable {
+  const abi::PublicVariable* variable;
+  const abi::ObservedModule* module;
+  const void* address;
+};
+
 void add_to_interface(const abi::ObservedModule& module);
 void remove_from_interface(const abi::ObservedModule& module);
 /// Call this before any of those below. It logs the view if that is new, or if told to.
 void update_interface(uint32_t thread, bool must_log);
 
 bool is_public(const abi::ObservedType& record, const abi::Member& field);
+/// By a test or a program.
+bool is_named(abi::Name name);
+/// Whether the other version lacks it, so that neither walks it.
+bool is_ignored(abi::Name name);
 /// Whether it has state beside its public fields.
 bool is_handle(const abi::ObservedType& record);
 bool writes_nothing(const abi::ObservedFunction& function);
@@ -35,6 +51,9 @@ struct ThrownType {
 const ThrownType* find_thrown_type(abi::Name name);
 /// In the order of their names.
 std::span<const Observer> observers_of(const abi::ObservedType& record);
+std::span<const ForkedObserver> forked_observers_of(const abi::ObservedType& record);
+std::span<const PublicVariable> public_variables();
+std::span<const abi::UnionCase> cases_of_union(abi::Name field);
 
 inline std::span<const abi::Member> members_of(const abi::ObservedModule& module,
                                                const abi::ObservedType& type) {

@@ -33,4 +33,8 @@ struct EventWords {
 void log_event(abi::EventKind kind, uint32_t thread, const EventWords& words,
                std::span<const std::byte> payload = {});
 
+inline void log_unseen(abi::Unseen what, abi::Name name) {
+  log_event(abi::EventKind::unseen, 0, {name, static_cast<uint32_t>(what)});
+}
+
 } // namespace tacit::runtime

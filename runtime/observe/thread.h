@@ -7,9 +7,10 @@ namespace tacit::runtime {
 
 struct Frame {
   const abi::FunctionSlot* slot;
-  bool is_inside;   ///< the library
-  bool is_crossing; ///< it has a Crossing
-  bool is_muted;    ///< it is, or lies within, a callback that shows nothing
+  bool is_inside;     ///< the library
+  bool is_crossing;   ///< it has a Crossing
+  bool is_muted;      ///< it is, or lies within, a callback that shows nothing
+  bool is_allocation; ///< the library is asking the test for memory
 };
 
 /// A call into the library, or out of it.
@@ -22,8 +23,11 @@ struct Crossing {
   uint64_t count; ///< of the calls of this function in the test
   uint64_t birth;
   uint64_t inputs;
-  uint64_t work; ///< these four are the thread's when it began
+  uint64_t refusals;       ///< a digest of the allocations that the test has failed within it
+  uint64_t stale_pointers; ///< to freed memory, in its objects when it began
+  uint64_t work;           ///< these five are the thread's when it began
   uint64_t allocated;
+  uint64_t requests;
   uint64_t releases;
   size_t deepest;
   size_t level;
@@ -52,8 +56,12 @@ struct Thread {
   uint64_t work;
   uint64_t work_at_crossing;
   uint64_t allocated; ///< bytes
+  uint64_t requests;  ///< for memory, to the test's allocator
+  uint64_t requested; ///< a digest of the sizes in the last of those
   uint64_t releases;
   size_t deepest;
+  Vector<uintptr_t> places;  ///< of the arguments of the call that is being walked
+  Vector<abi::Facet> facets; ///< of all the walks for one event
 
   uint32_t test; ///< that those below are of
   uint32_t call_count;

@@ -1,5 +1,6 @@
 #include "runtime/observe/walker.h"
 
+#include "runtime/memory/scalars.h"
 #include "runtime/observe/log.h"
 
 #include <bit>
@@ -25,7 +26,8 @@ constexpr uint64_t work_per_step = 256;
 constexpr uint8_t no_coverage = Facet::coverage_mask;
 constexpr uint32_t max_nesting = 64;
 constexpr size_t max_itemized_bytes = size_t{1} << 20U;
-constexpr uint64_t painted_word = UINT64_MAX / UINT8_MAX * abi::paint;
+constexpr ObservedType character{
+    .bytes = 1, .shape = Shape::integer, .is_byte = true, .is_text = true};
 
 uint64_t with_member(uint64_t key, abi::Name member) {
   return (key & abi::root_mask) | member;
@@ -68,6 +70,8 @@ void Walker::begin(const WalkSettings& settings) {
   settings_ = settings;
   steps_left_ = settings.steps;
   is_cut_short_ = false;
+  has_left_out_observers_ = false;
+  subjects_.count = 0;
   nesting_ = 0;
   answer_count_ = 0;
   facets_.shrink_to(0);
@@ -81,11 +85,20 @@ void Walker::begin(const WalkSettings& settings) {
 void Walker::add_root(const abi::ObservedModule& module, std::span<const Member> members,
                       std::span<const uintptr_t> places, size_t index, uint8_t root) {
   const Member& member = members[index];
-  visit({&module, &module.types[member.type], places[index], root, root,
-         member.length == Member::no_length
-             ? no_count
-             : count_in(module, members[member.length], places[member.length]),
-         root != abi::result_root});
+  const bool has_length = member.length != Member::no_length && !is_ignored(member.name);
+  walk_from(
+      {&module, &module.types[member.type], places[index], member.place, root,
+       has_length ? count_in(module, members[member.length], places[member.length]) : no_count,
+       root != abi::result_root});
+}
+
+void Walker::add_value(const abi::ObservedModule& module, uint32_t type, uintptr_t address,
+                       uint64_t key) {
+  walk_from({&module, &module.types[type], address, key, key});
+}
+
+void Walker::walk_from(const Value& root) {
+  visit(root);
   for (size_t i = 0; i < queue_.size(); ++i) { // NOLINT(modernize-loop-convert): it grows
     if (const Value next = queue_[i]; take_steps(1)) {
       visit(next);
@@ -103,10 +116,13 @@ void Walker::add_number(uint64_t key, uint64_t position, ValueKind kind, uint64_
 }
 
 void Walker::add_text(uint64_t key, uint64_t position, const char* text) {
-  static constexpr ObservedType character{
-      .bytes = 1, .shape = Shape::integer, .is_byte = true, .is_text = true};
   add_bytes({nullptr, &character, address_of(text), position, key},
             memory_.extent(address_of(text)).bytes, /*ends_at_null=*/true, /*drops_slack=*/false);
+}
+
+void Walker::add_text(uint64_t key, uint64_t position, std::span<const char> text) {
+  add_bytes({nullptr, &character, address_of(text.data()), position, key}, text.size(),
+            /*ends_at_null=*/false, /*drops_slack=*/false);
 }
 
 std::span<const Facet> Walker::finish() {
@@ -125,6 +141,8 @@ void Walker::release() {
   positions_.release();
   queue_.release();
   handles_.release();
+  unseen_unions_.release();
+  asking_.release();
 }
 
 bool Walker::take_steps(uint64_t steps) {
@@ -365,7 +383,7 @@ void Walker::visit_pointer(const Value& value) {
   const abi::Name member = (value.key & ~abi::root_mask) == 0 ? Facet::pointee : value.key;
   Value target = value.part(element, address, 0);
   target.key = with_member(value.key, member & ~abi::root_mask);
-  if (address == 0 || address == painted_word) {
+  if (address == 0 || address == all_paint) {
     add(value, ValueKind::pointer, address);
   } else if (element.shape == Shape::unknown || is_scalar(element) || extent.bytes == 0) {
     add(value, ValueKind::pointer, 1);
@@ -450,31 +468,24 @@ void Walker::link(const Value& pointer, const Value& target, uint64_t identity) 
 
 void Walker::visit_record(const Value& value) {
   const ObservedType& record = *value.type;
-  const std::span<const Member> fields = members_of(*value.module, record);
   const bool hides_state = is_handle(record);
   if (hides_state) {
     // So small a handle is passed by value, and stands for the object that it points to.
     const bool is_reference = record.is_trivial && record.bytes == sizeof(void*);
     handles_.push(is_reference ? read(value.address).value_or(0) : value.address);
   }
-  for (const Member& field : fields) {
-    // The bytes of a union are too close to its layout to be compared for a handle.
-    if (is_public(record, field) &&
-        !(hides_state && value.module->types[field.type].shape == Shape::raw)) {
-      Value part =
-          value.part(value.module->types[field.type], value.address + field.place / 8, field.name);
-      if (field.name != 0 && (!record.is_systems || (part.key & ~abi::root_mask) == 0)) {
-        part.key = with_member(value.key, record.is_systems ? Facet::pointee : field.name);
-      }
-      if (field.length != Member::no_length) {
-        const Member& length = fields[field.length];
-        part.count = count_in(*value.module, length, value.address + length.place / 8);
-      }
-      visit(part, field.bit_size == 0 ? nullptr : &field);
-    }
+  for (const Member& field : members_of(*value.module, record)) {
+    visit_field(value, field, hides_state);
   }
-  const std::span<const Observer> observers =
-      settings_.asks ? observers_of(record) : std::span<const Observer>();
+  const std::span<const Observer> observers = observers_of(record);
+  const bool has_forked_observers = !forked_observers_of(record).empty();
+  if (!settings_.asks) {
+    has_left_out_observers_ |= has_forked_observers || !observers.empty();
+    return;
+  }
+  if (has_forked_observers) {
+    note_subject(value);
+  }
   if (!observers.empty() && take_steps(steps_to_ask)) {
     for (const Observer& observer : observers) {
       ask(value, observer);
@@ -482,22 +493,99 @@ void Walker::visit_record(const Value& value) {
   }
 }
 
+void Walker::visit_field(const Value& record, const Member& field, bool is_of_handle) {
+  const abi::ObservedModule& module = *record.module;
+  const bool is_union = module.types[field.type].shape == Shape::raw;
+  const Member* chosen = is_union ? member_in_use(record, field) : nullptr;
+  const bool is_shown =
+      chosen != nullptr && is_of_handle
+          ? is_named(record.type->header) && is_named(chosen->name) && !is_ignored(field.name)
+          : is_public(*record.type, field);
+  if (!is_shown) {
+    return;
+  }
+  Value part = record.part(module.types[field.type], record.address + field.place / 8, field.name);
+  const bool is_systems = record.type->is_systems;
+  if (field.name != 0 && !settings_.merges_fields &&
+      (!is_systems || (part.key & ~abi::root_mask) == 0)) {
+    part.key = with_member(record.key, is_systems ? Facet::pointee : field.name);
+  }
+  if (field.length != Member::no_length) {
+    const Member& length = members_of(module, *record.type)[field.length];
+    part.count = count_in(module, length, record.address + length.place / 8);
+  }
+  if (chosen != nullptr) {
+    visit(part.part(module.types[chosen->type], part.address, chosen->name),
+          chosen->bit_size == 0 ? nullptr : chosen);
+  } else if (is_union && is_of_handle) { // its bytes are too close to its layout
+    note_unseen_union(part);
+  } else {
+    visit(part, field.bit_size == 0 ? nullptr : &field);
+  }
+}
+
+/// Null unless the library's code uses just one member where the record's tags are as they are.
+const Member* Walker::member_in_use(const Value& record, const Member& field) {
+  const abi::ObservedModule& module = *record.module;
+  const std::span<const Member> siblings = members_of(module, *record.type);
+  const std::span<const Member> members = members_of(module, module.types[field.type]);
+  const Member* chosen = nullptr;
+  for (const abi::UnionCase& each : cases_of_union(field.name)) {
+    const auto tag = std::ranges::find(siblings, each.tag, &Member::name);
+    const auto member = std::ranges::find(members, each.member, &Member::name);
+    if (tag == siblings.end() || member == members.end() ||
+        read_integer({&module, &module.types[tag->type], record.address + tag->place / 8},
+                     tag->bit_size == 0 ? nullptr : &*tag) != each.value) {
+      continue;
+    }
+    if (chosen != nullptr && chosen != &*member) {
+      return nullptr;
+    }
+    chosen = &*member;
+  }
+  return chosen;
+}
+
 /// Which member is in use is not known, so a word is a link only if it leads to an object.
 void Walker::visit_union(const Value& value) {
-  const std::span<const Member> pointers = members_of(*value.module, *value.type);
+  const std::span<const Member> members = members_of(*value.module, *value.type);
   for (uint32_t at = 0; at < value.type->bytes; at += sizeof(uint64_t)) {
     const size_t bytes = std::min<size_t>(sizeof(uint64_t), value.type->bytes - at);
     uint64_t word = read(value.address + at, bytes).value_or(0);
-    const auto is_here = [&](const Member& each) { return each.place / 8 == at; };
+    const auto is_here = [&](const Member& each) {
+      return each.place / 8 == at && value.module->types[each.type].shape == Shape::pointer;
+    };
     if (memory_.peek(word, size_t{1}) == nullptr) {
       for (auto& each : std::as_writable_bytes(std::span(&word, 1))) {
         each = each == std::byte{abi::paint} ? std::byte{0} : each;
       }
       add(value.part(*value.type, 0, at), ValueKind::natural, word);
-    } else if (std::ranges::count_if(pointers, is_here) == 1) {
-      const auto pointer = std::ranges::find_if(pointers, is_here);
+    } else if (std::ranges::count_if(members, is_here) == 1) {
+      const auto pointer = std::ranges::find_if(members, is_here);
       visit(value.part(value.module->types[pointer->type], value.address + at, at));
+    } else {
+      note_unseen_union(value);
     }
+  }
+}
+
+void Walker::note_unseen_union(const Value& value) {
+  const abi::Name member = Facet{value.key}.member();
+  const abi::Name field = member > Facet::identity ? member : 0;
+  if (!unseen_unions_.contains(field)) {
+    unseen_unions_[field] = {};
+    log_unseen(abi::Unseen::union_member, field);
+  }
+}
+
+void Walker::note_subject(const Value& value) {
+  const uint8_t root = Facet{value.key}.root();
+  const auto is_alike = [&](const Subject& each) {
+    return each.root == root && each.type->name == value.type->name;
+  };
+  if (subjects_.count < subjects_.items.size() &&
+      std::ranges::none_of(std::span(subjects_.items).first(subjects_.count), is_alike)) {
+    subjects_.items[subjects_.count++] = {value.type, value.address, root};
   }
 }
 
@@ -510,8 +598,9 @@ void Walker::ask(const Value& value, const Observer& observer) {
     room = {};
     const Value answer{observer.module, &type, address_of(room.data()),
                        mix(value.position, function.name + index),
-                       with_member(value.key, function.name)};
-    if (!asking_.ask(observer, value.address, index, room.data())) {
+                       settings_.merges_fields ? value.key : with_member(value.key, function.name)};
+    if (!asking_.ask(function.name, observer.module->stubs[function.stub - 1], value.address, index,
+                     room.data())) {
       add(answer, ValueKind::name, 0);
       return;
     }

@@ -13,14 +13,32 @@
 
 #include <optional>
 #include <span>
+#include <utility>
 
 namespace tacit::runtime {
+
+inline bool is_freed(uintptr_t address) {
+  return shadow::leaves != nullptr && find_block(address).region == Region::freed;
+}
 
 struct WalkSettings {
   uint64_t steps = 0; ///< a power of two. A step is an object, an element, or a line of bytes.
   bool asks = false;
   bool itemizes = false; ///< also logs each value
   uint32_t thread = 0;
+  bool merges_fields = false; ///< all that a root leads to is one facet
+};
+
+/// An object that has observers to be asked in a forked copy: the first of its type from its root.
+struct Subject {
+  const abi::ObservedType* type;
+  uintptr_t address;
+  uint8_t root;
+};
+
+struct Subjects {
+  std::array<Subject, 8> items;
+  size_t count;
 };
 
 /// One thread's. All zeros is its initial state.
@@ -30,13 +48,21 @@ public:
   /// `places` has the address of each of the function's members. Walks all that `index` leads to.
   void add_root(const abi::ObservedModule& module, std::span<const abi::Member> members,
                 std::span<const uintptr_t> places, size_t index, uint8_t root);
+  /// Walks all that a value of the module's type `type` leads to.
+  void add_value(const abi::ObservedModule& module, uint32_t type, uintptr_t address, uint64_t key);
+  /// Returns the setting as it was.
+  bool set_asking(bool asks) { return std::exchange(settings_.asks, asks); }
   void add_number(uint64_t key, uint64_t position, abi::ValueKind kind, uint64_t value);
   void add_text(uint64_t key, uint64_t position, const char* text);
+  void add_text(uint64_t key, uint64_t position, std::span<const char> text);
   /// They last until the next walk.
   std::span<const abi::Facet> finish();
 
   /// Of the objects with hidden state that were met: what tells each from the others.
   [[nodiscard]] const Vector<uint64_t>& handles() const { return handles_; }
+  [[nodiscard]] const Subjects& subjects() const { return subjects_; }
+  /// Whether it met an object whose observers it did not ask.
+  [[nodiscard]] bool has_left_out_observers() const { return has_left_out_observers_; }
   [[nodiscard]] Asking& asking() { return asking_; }
   [[nodiscard]] Memory& memory() { return memory_; }
   void release();
@@ -62,6 +88,7 @@ private:
   };
 
   // walker.cc
+  void walk_from(const Value& root);
   bool take_steps(uint64_t steps);
   template <typename T = uint64_t>
   std::optional<T> read(uintptr_t address, size_t bytes = sizeof(T));
@@ -80,7 +107,11 @@ private:
   void visit_scalars_behind(const Value& pointer, const Value& target, const Extent& extent);
   void visit_elements(const Value& first, uint64_t count);
   void visit_record(const Value& value);
+  const abi::Member* member_in_use(const Value& record, const abi::Member& field);
+  void visit_field(const Value& record, const abi::Member& field, bool is_of_handle);
   void visit_union(const Value& value);
+  void note_unseen_union(const Value& value);
+  void note_subject(const Value& value);
   void link(const Value& pointer, const Value& target, uint64_t identity);
   void ask(const Value& value, const Observer& observer);
   bool starts_block(uintptr_t address, const Extent& extent);
@@ -99,12 +130,15 @@ private:
   WalkSettings settings_;
   uint64_t steps_left_;
   bool is_cut_short_;
+  bool has_left_out_observers_;
   uint32_t nesting_;
   Vector<abi::Facet> facets_;
   Map<uint32_t> facet_numbers_; ///< from 1
   Map<uint64_t> positions_;     ///< of the objects that were met
   Vector<Value> queue_;
   Vector<uint64_t> handles_;
+  Subjects subjects_;
+  Set unseen_unions_; ///< that have been logged
   /// Objects that observers returned by value.
   size_t answer_count_;
   alignas(16) std::array<std::array<uint8_t, abi::max_result_bytes>, 1U << 16U> answers_;

@@ -123,19 +123,26 @@ void learn_about_input() {
 }
 
 void learn_about_process() {
-  const long file = system_call(SYS_openat, long{AT_FDCWD}, "/proc/self/cmdline", long{O_RDONLY});
-  if (file >= 0) {
-    command.set_size(system_call(SYS_read, file, command.bytes.data(), command.bytes.size()));
-    system_call(SYS_close, file);
-  } else {
-    command.assign(program_invocation_name,
-                   text_size(program_invocation_name, command.bytes.size()));
-  }
+  command_of_process();
   learn_about_input();
   dl_iterate_phdr(find_build_id, nullptr);
 }
 
 } // namespace
+
+std::span<const char> command_of_process() {
+  if (command.size == 0) {
+    const long file = system_call(SYS_openat, long{AT_FDCWD}, "/proc/self/cmdline", long{O_RDONLY});
+    if (file >= 0) {
+      command.set_size(system_call(SYS_read, file, command.bytes.data(), command.bytes.size()));
+      system_call(SYS_close, file);
+    } else {
+      command.assign(program_invocation_name,
+                     text_size(program_invocation_name, command.bytes.size()));
+    }
+  }
+  return {reinterpret_cast<const char*>(command.bytes.data()), command.size};
+}
 
 bool join_session() {
   const char* name = secure_getenv(abi::session_variable);

@@ -3,6 +3,8 @@
 
 #include "runtime/record/ring_writer.h"
 
+#include <span>
+
 namespace tacit::runtime {
 
 /// Maps the session that the environment names. Returns whether there is one.
@@ -18,6 +20,9 @@ inline constinit std::atomic<uint32_t> last_stream_before_run = 0;
 inline constinit std::atomic<bool> concurrent = false;
 /// Whether an open call may have begun in another run, or in one that tacit has put away.
 inline constinit std::atomic<bool> has_other_runs = false;
+
+/// Its words, each with a null after it.
+std::span<const char> command_of_process();
 
 RingOwner ring_owner();
 /// Hears of each call of begin_run, with or without a session.

@@ -27,6 +27,27 @@ sed -i 's/x + 1/x + 2/' lib/f.h
 exits 1 tacit compare main -- "${build[@]}"
 contains out 'lib/f.h:1: f got the same inputs'
 
+# The kernel lets tacit watch the first run of each version, and no later one.
+cat > "$work/strict.c" <<'END'
+#include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+int main(int count, char **words) {
+  struct sock_filter code[] = {
+      BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0), BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_seccomp, 0, 1),
+      BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+  prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+  prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, code});
+  execv(words[1], words + 1);
+}
+END
+tacit-cc "$work/strict.c" -o "$work/strict"
+refused 'would not let tacit see' tacit compare main -- sh -c '$CC -Ilib a.c -o a && echo >> "$0/runs" &&
+  if [ "$(wc -l < "$0/runs")" -gt 2 ]; then "$0/strict" ./a; else ./a; fi' "$work"
+
 git clone -q --depth 1 "file://$PWD" ../shallow && cd ../shallow
 refused 'git fetch --unshallow' tacit compare main~ -- "${build[@]}"
 refused 'git submodule update --init' tacit compare main -- "${build[@]}"

@@ -61,6 +61,7 @@ git checkout -q .
 
 # The stored base knows the noise, so it is not run again. A word beside the noise still counts.
 exits 0 compare
+exits 0 compare
 lacks out 'building and testing the base'
 sed -i 's/getpid(), b->count/getpid(), b->count - 1/' bag.c
 exits 1 compare
@@ -97,6 +98,12 @@ echo 'exclude-function = bag_take' > tacit.conf
 exits 2 compare
 contains out 'The tests call bag_take'
 contains out 'this change edits tacit.conf'
+git checkout -q . && sed -i 's/room \* 2 + 1/room + 4/' bag.c
+echo 'exclude-function = grown' > tacit.conf
+exits 0 compare # its caller shows what it does
+echo 'exclude-function = bag_add' >> tacit.conf
+exits 2 compare
+contains out 'The tests call grown'
 rm tacit.conf && git checkout -q .
 
 # Text from the environment, or from a file elsewhere, is named and not quoted.

@@ -2,11 +2,12 @@
 # it compiles only the parsers again, and those objects take the place of the libraries' own.
 set(sanitize -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all)
 add_library(fuzz_harness OBJECT harness.cc)
-target_link_libraries(fuzz_harness PUBLIC checker instrumenter_driver inference)
+target_link_libraries(fuzz_harness PUBLIC checker compare_verdict instrumenter_driver inference)
 target_compile_definitions(fuzz_harness PUBLIC TACIT_SEEDS="${CMAKE_CURRENT_SOURCE_DIR}/seeds")
 target_link_options(fuzz_harness PUBLIC ${sanitize} -fsanitize=fuzzer)
 if(NOT is_sanitized)
   set(parsers
+    compare/observe/log_file.cc compare/observe/observation.cc compare/verdict/baseline.cc trace/model/entities.cc
     fuzz/dictionary.cc inference/evidence/summary_file.cc instrumenter/driver/compiler_command.cc instrumenter/driver/pattern_forms.cc
     instrumenter/driver/settings.cc
     spec/expr/parser.cc analysis/profile.cc spec/file/reader.cc trace/csv/cells.cc trace/csv/reader.cc
@@ -24,7 +25,7 @@ endif()
 add_library(fuzz_mutation OBJECT mutation.cc)
 
 add_custom_target(fuzzers)
-foreach(name config csv daikon dictionary profile spec summary trace)
+foreach(name baseline config csv daikon dictionary log profile spec summary trace)
   add_executable(fuzz_${name} fuzz_${name}.cc)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_harness)
   set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -34,6 +35,6 @@ foreach(name config csv daikon dictionary profile spec summary trace)
                    -seed=1 -runs=2000 -reload=0)
 endforeach()
 target_link_libraries(fuzz_dictionary PRIVATE fuzz)
-foreach(name profile summary trace)
+foreach(name baseline profile summary trace)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_mutation)
 endforeach()

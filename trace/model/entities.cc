@@ -20,6 +20,7 @@ void write_entity(ByteWriter& out, const Entity& entity) {
   out.varint(entity.implicit_value ? 1 : 0);
   out.fixed(entity.implicit_value.value_or(0));
   out.each(entity.parameters, [&](const std::string& name) { out.sized(name); });
+  out.each(entity.forms, [&](uint64_t form) { out.fixed(form); });
   out.each(entity.codes, [&](uint64_t code) { out.fixed(code); });
   out.each(entity.callees, [&](uint64_t names) { out.fixed(names); });
   out.each(entity.uses, [&](abi::Name name) { out.fixed(name); });
@@ -38,6 +39,7 @@ Entity read_entity(ByteReader& in) {
     entity.implicit_value = value;
   }
   in.each([&] { entity.parameters.emplace_back(in.sized()); });
+  in.each([&] { entity.forms.push_back(in.fixed<uint64_t>()); });
   in.each([&] { entity.codes.insert(in.fixed<uint64_t>()); });
   in.each([&] { entity.callees.insert(in.fixed<uint64_t>()); });
   in.each([&] { entity.uses.insert(in.fixed<abi::Name>()); });
@@ -68,6 +70,9 @@ void decode_entities(std::string_view bytes, Entities& entities) {
   in.each([&] {
     Entity entity = read_entity(in);
     Entity& known = entities.entities.try_emplace(entity.id, entity).first->second;
+    if (known.forms.empty()) { // a file that does not use a function does not describe it
+      known.forms = entity.forms;
+    }
     known.codes.merge(entity.codes);
     known.callees.merge(entity.callees);
     known.uses.merge(entity.uses);

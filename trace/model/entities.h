@@ -30,6 +30,7 @@ struct Entity {
   /// Of an enumerator that takes its value from its place.
   std::optional<int64_t> implicit_value;
   std::vector<std::string> parameters;
+  std::vector<uint64_t> forms; ///< of each parameter, the place in its abi::Member
   std::set<abi::Name> uses; ///< the names of the entities that it refers to, other than functions
 };
 

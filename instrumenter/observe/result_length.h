@@ -1,0 +1,15 @@
+// Finds the parameter through which a function says how long the array is that it returns.
+#pragma once
+
+namespace clang {
+class FunctionDecl;
+class ParmVarDecl;
+} // namespace clang
+
+namespace tacit::instrumenter {
+
+/// Going by its code, whatever the parameter is called: it gets the counter that the function fills
+/// the array by, as in `items[count++] = item`. Null if there is none.
+const clang::ParmVarDecl* length_of_result(const clang::FunctionDecl& function);
+
+} // namespace tacit::instrumenter
