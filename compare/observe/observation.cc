@@ -30,6 +30,15 @@ std::string without_folder(std::string text, const std::filesystem::path& folder
   return text;
 }
 
+/// A test may have overwritten its log. Values only explain a verdict, so it can do without one.
+bool is_well_formed_value(const Event& value) {
+  constexpr uint64_t max_offset = uint64_t{1} << 21U;
+  const uint64_t width = value.third >> 2U;
+  return value.number < static_cast<uint32_t>(abi::ValueKind::text) ||
+         (value.number <= static_cast<uint32_t>(abi::ValueKind::bytes) &&
+          value.second <= max_offset && width > 0 && width <= max_offset);
+}
+
 /// Reads the catalogues that processes have left, each once.
 class Catalogues {
 public:
@@ -116,7 +125,7 @@ private:
       is_child_ = true;
       return;
     }
-    const std::chrono::nanoseconds now(event.first);
+    const std::chrono::nanoseconds now(event.first & INT64_MAX);
     end_test(now);
     std::string title = without_folder(std::string(text_of(event)), checkout_);
     Test test{.name = event.name, .key = event.name, .is_child = is_child_};
@@ -217,7 +226,10 @@ private:
     case EventKind::folded:
       return test.folded.push_back(&event);
     case EventKind::value:
-      return threads_[event.thread].values.push_back(&event);
+      if (is_well_formed_value(event)) {
+        threads_[event.thread].values.push_back(&event);
+      }
+      return;
     case EventKind::leak:
       return add_leak(event);
     case EventKind::read:

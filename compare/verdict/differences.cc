@@ -542,12 +542,12 @@ uint64_t Subject::id() const {
 
 bool is_much_more_work(uint64_t was, uint64_t now) {
   constexpr uint64_t negligible = 10'000;
-  return now > several_times * was + negligible;
+  return now > negligible && (now - negligible) / several_times > was;
 }
 
 bool is_much_deeper(uint64_t was, uint64_t now) {
   constexpr uint64_t negligible = 100;
-  return now > several_times * was + negligible;
+  return now > negligible && (now - negligible) / several_times > was;
 }
 
 Discrepancies find_discrepancies(const Observation& before, const Observation& after,

@@ -7,7 +7,8 @@ target_compile_definitions(fuzz_harness PUBLIC TACIT_SEEDS="${CMAKE_CURRENT_SOUR
 target_link_options(fuzz_harness PUBLIC ${sanitize} -fsanitize=fuzzer)
 if(NOT is_sanitized)
   set(parsers
-    compare/observe/log_file.cc compare/observe/observation.cc compare/verdict/baseline.cc trace/model/entities.cc
+    compare/observe/log_file.cc compare/observe/observation.cc compare/verdict/baseline.cc compare/verdict/values.cc
+    trace/model/entities.cc
     fuzz/dictionary.cc inference/evidence/summary_file.cc instrumenter/driver/compiler_command.cc instrumenter/driver/pattern_forms.cc
     instrumenter/driver/settings.cc
     spec/expr/parser.cc analysis/profile.cc spec/file/reader.cc trace/csv/cells.cc trace/csv/reader.cc

@@ -35,6 +35,11 @@ public:
     test_.calls.push_back({.entry = &entry, .exit = &exit.event, .end = index + 1});
     return *this;
   }
+  /// The test's allocator has failed the last call, at that point.
+  Script& refused(uint64_t point) {
+    records_->back().event.third = point;
+    return *this;
+  }
   Script& prints(std::string_view text) {
     test_.outputs.push_back({"output", false, {{text, no_call}}});
     return *this;
@@ -88,6 +93,16 @@ TEST(Discrepancies, AnObjectWithAnotherHistoryIsNotCompared) {
 TEST(Discrepancies, WalksThatWereCutElsewhereAreNotTakenForTheSame) {
   EXPECT_EQ(differing(Script().call(1, 10, 0, 8), Script().call(1, 11, 0, 10)), Outcome({}, 1));
   EXPECT_EQ(differing(Script().call(1, 10, 0, 8), Script().call(1, 11, 0, 8)), Outcome({0}, 0));
+}
+
+TEST(Discrepancies, ARefusedAllocationIsAnInput) {
+  const Script old = Script().call(1, 0).refused(7).call(1, 0).refused(8).call(1, 10);
+  EXPECT_EQ(differing(old, Script().call(1, 0).refused(7).call(1, 10)), Outcome({}, 1));
+  EXPECT_EQ(differing(old, Script().call(1, 0).refused(7).call(1, 11)), Outcome({2}, 1));
+  EXPECT_EQ(differing(old, Script().call(1, 0).refused(7).call(1, 10).refused(8)).first,
+            std::vector<CallIndex>());
+  EXPECT_EQ(differing(old, Script().call(1, 0).refused(7).call(1, 5).refused(8).call(1, 10)),
+            Outcome({1}, 0));
 }
 
 TEST(Baseline, NoiseMasksOneWordAndSurvivesStorage) {
@@ -163,6 +178,15 @@ TEST(Edits, ATableEditsItsUsersAndARenameEditsNothing) {
   EXPECT_EQ(edits.data_of(name_of("tax"sv)), std::vector<std::string>{"rates"});
   EXPECT_EQ(edits.degree(name_of("to_dimes"sv)), Edits::Degree::none);
   EXPECT_EQ(edits.degree(name_of("fee"sv)), Edits::Degree::callees);
+}
+
+TEST(Edits, AParameterIsKeptByItsNameTypeAndOrder) {
+  const Build old =
+      build_of({{.name = "f", .parameters = {"in", "out", "size", "end"}, .forms = {1, 2, 3, 4}}});
+  const Build now = build_of(
+      {{.name = "f", .parameters = {"end", "in", "mode", "out", "size"}, .forms = {4, 1, 5, 2, 6}}});
+  EXPECT_EQ(Edits(old, now).kept_parameters(name_of("f"sv), name_of("f"sv)),
+            (std::map<uint8_t, uint8_t>{{0, 1}, {1, 3}}));
 }
 
 TEST(Edits, OnlyALineThatMovedIsExcused) {
