@@ -183,8 +183,9 @@ TEST(Edits, ATableEditsItsUsersAndARenameEditsNothing) {
 TEST(Edits, AParameterIsKeptByItsNameTypeAndOrder) {
   const Build old =
       build_of({{.name = "f", .parameters = {"in", "out", "size", "end"}, .forms = {1, 2, 3, 4}}});
-  const Build now = build_of(
-      {{.name = "f", .parameters = {"end", "in", "mode", "out", "size"}, .forms = {4, 1, 5, 2, 6}}});
+  const Build now = build_of({{.name = "f",
+                               .parameters = {"end", "in", "mode", "out", "size"},
+                               .forms = {4, 1, 5, 2, 6}}});
   EXPECT_EQ(Edits(old, now).kept_parameters(name_of("f"sv), name_of("f"sv)),
             (std::map<uint8_t, uint8_t>{{0, 1}, {1, 3}}));
 }
