@@ -207,6 +207,11 @@ private:
       const Call& other = now_.calls[now[same]];
       const bool is_renamed = one.signature() == other.signature() &&
                               edits_.is_replaced(one.function(), other.function());
+      // A macro may have added a call to the test, or taken one out.
+      if (old.size() != now.size() && !has_same_inputs(one, other) && edits_.has_edited_header() &&
+          result_.all.size() == found_before_) {
+        has_same_script_ = false;
+      }
       if ((one.function() != other.function() && !is_renamed) ||
           !(has_same_script_ || has_same_inputs(one, other))) {
         break;
@@ -498,6 +503,7 @@ private:
   const Test& now_;
   const Edits& edits_;
   Discrepancies& result_;
+  size_t found_before_ = result_.all.size(); ///< in other tests
   bool has_other_data_ = false;
   bool is_same_test_ = false;
   bool has_same_script_ = false; ///< and its program's own code is the same too

@@ -69,11 +69,6 @@ llvm::Constant* default_of(const ParmVarDecl& parameter, llvm::Argument& argumen
                     /*is_constant=*/true);
 }
 
-bool is_flags(const ParmVarDecl& parameter) {
-  return parameter.getType()->isIntegerType() &&
-         has_word(parameter.getName(), "flag flags options opts indent");
-}
-
 bool is_text(const abi::ObservedType& type, const TypeTable& types) {
   return (type.shape == Shape::pointer || type.shape >= Shape::counted) &&
          types.types[type.element].is_text;

@@ -11,7 +11,6 @@
 #include "instrumenter/observe/public_variables.h"
 #include "instrumenter/observe/result_length.h"
 #include "instrumenter/observe/type_table.h"
-#include "instrumenter/observe/union_cases.h"
 #include "instrumenter/observe/unused_observers.h"
 #include "instrumenter/plan/lengths.h"
 #include "instrumenter/plan/naming.h"
@@ -171,7 +170,7 @@ public:
     add_table(thrown_);
     add_table(named);
     add_table(forked_observers_);
-    add_table(std::vector(union_cases_.begin(), union_cases_.end()));
+    add_table(types_.union_cases);
     add_table(variables_.descriptions);
     words.push_back(table_of_pointers(variables_.addresses));
     words.push_back(add_catalogue(module_, encode_entities(catalogue_.entities)));
@@ -293,7 +292,6 @@ private:
       }
     }
     if (is_librarys) {
-      add_union_cases(decl, union_cases_);
       add_forked_observer(function, decl, description.stub != 0 ? description.symbol : 0);
     }
   }
@@ -445,7 +443,6 @@ private:
   std::vector<abi::Member> thrown_;
   std::vector<std::pair<llvm::Function*, StubPlan>> observers_;
   std::vector<abi::ForkedObserver> forked_observers_;
-  std::set<abi::UnionCase> union_cases_;
   PublicVariables variables_;
   std::set<const llvm::Function*> excluded_;
   llvm::GlobalVariable* slots_ = nullptr;

@@ -22,6 +22,10 @@ using abi::Shape;
 
 constexpr size_t max_enumerators = 1024;
 
+std::string name_of_field(const FieldDecl& field) {
+  return qualified_name_of_pattern(*field.getParent()) + "::" + field.getNameAsString();
+}
+
 /// An integer, or a pointer to one that a function fills in.
 bool may_be_length(const ValueDecl* declaration) {
   if (declaration == nullptr) {
@@ -58,7 +62,8 @@ uint16_t length_of(size_t pointer, ArrayRef<const ValueDecl*> siblings) {
   const ValueDecl* next = pointer + 1 < siblings.size() ? siblings[pointer + 1] : nullptr;
   const bool is_parameter = isa<ParmVarDecl>(own);
   return find([&](const ValueDecl& each) {
-    const bool is_size = is_parameter && names_a_length(each.getType().getAsString()) &&
+    const bool is_size = is_parameter && !is_flags(each) &&
+                         names_a_length(each.getType().getAsString()) &&
                          (own->getType()->isVoidPointerType() ||
                           own->getType()->getPointeeType().isConstQualified());
     return (&each == next && (is_size || names_a_length(each.getName()))) ||
@@ -102,8 +107,9 @@ bool is_value_class(const RecordDecl& record) {
 
 } // namespace
 
-std::string name_of_field(const FieldDecl& field) {
-  return qualified_name_of_pattern(*field.getParent()) + "::" + field.getNameAsString();
+bool is_flags(const ValueDecl& parameter) {
+  return parameter.getType()->isIntegerType() &&
+         has_word(parameter.getName(), "flag flags options opts indent");
 }
 
 TypeTable::TypeTable(const ASTContext& context, const Settings& settings, const Roles& roles)
@@ -271,10 +277,25 @@ void TypeTable::describe_fields(const RecordDecl& record, ObservedType& type) {
                       .bit_size = static_cast<uint8_t>(
                           field->isBitField() ? std::min(base::bit_width_of(*field), 56U) : 0)});
     declarations.push_back(field);
+    if (is_own && field->getType()->isUnionType()) {
+      add_union_cases(*field);
+    }
   }
   type.member_count = static_cast<uint32_t>(fields.size());
   declarations.resize(record.isUnion() ? 0 : declarations.size());
   type.first_member = add_members(std::move(fields), declarations);
+}
+
+void TypeTable::add_union_cases(const FieldDecl& holder) {
+  const auto name_of = [](const FieldDecl* each) { return abi::name_of(name_of_field(*each)); };
+  for (const FieldDecl* member : holder.getType()->getAsRecordDecl()->fields()) {
+    if (const std::optional<UnionTag> tag = tags_.tag_of(holder, *member)) {
+      for (const int64_t value : tag->values) {
+        union_cases.push_back(
+            {name_of(&holder), name_of(tag->field), static_cast<uint64_t>(value), name_of(member)});
+      }
+    }
+  }
 }
 
 bool TypeTable::describe_container(const RecordDecl& record, ObservedType& type) {

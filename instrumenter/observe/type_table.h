@@ -3,6 +3,7 @@
 
 #include "abi/observed_code.h"
 #include "instrumenter/observe/roles.h"
+#include "instrumenter/plan/union_tags.h"
 
 #include <clang/AST/Type.h>
 
@@ -10,8 +11,8 @@
 
 namespace tacit::instrumenter {
 
-/// With the name of its record, as the table has it.
-std::string name_of_field(const clang::FieldDecl& field);
+/// Whether an integer parameter selects options, whatever its type.
+bool is_flags(const clang::ValueDecl& parameter);
 
 class TypeTable {
 public:
@@ -26,6 +27,7 @@ public:
 
   std::vector<abi::ObservedType> types;
   std::vector<abi::Member> members;
+  std::vector<abi::UnionCase> union_cases;
   std::set<std::string> names;
 
 private:
@@ -34,6 +36,7 @@ private:
   void describe_enumeration(const clang::EnumDecl& enumeration, abi::ObservedType& type);
   void describe_record(const clang::RecordDecl& record, abi::ObservedType& type);
   void describe_fields(const clang::RecordDecl& record, abi::ObservedType& type);
+  void add_union_cases(const clang::FieldDecl& holder);
   bool describe_container(const clang::RecordDecl& record, abi::ObservedType& type);
   bool describe_stream(const clang::RecordDecl& record, abi::ObservedType& type);
   [[nodiscard]] bool shows(const clang::FieldDecl& field, bool is_own) const;
@@ -41,6 +44,7 @@ private:
   const clang::ASTContext& context_;
   const Settings& settings_;
   const Roles& roles_;
+  UnionTags tags_{settings_};
   llvm::DenseMap<const clang::Type*, uint32_t> numbers_;
 };
 

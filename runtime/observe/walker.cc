@@ -535,7 +535,7 @@ const Member* Walker::member_in_use(const Value& record, const Member& field) {
     const auto member = std::ranges::find(members, each.member, &Member::name);
     if (tag == siblings.end() || member == members.end() ||
         read_integer({&module, &module.types[tag->type], record.address + tag->place / 8},
-                     tag->bit_size == 0 ? nullptr : &*tag) != each.value) {
+                     nullptr) != each.value) {
       continue;
     }
     if (chosen != nullptr && chosen != &*member) {

@@ -135,6 +135,7 @@ extern int box_calls;
 struct box { char *data; int size; };
 struct cell { enum { SMALL, LARGE } kind; union { char small; long large; } as; };
 char *box_copy(void *(*get)(size_t));
+size_t box_length(const char *text, size_t flags);
 int *box_evens(int limit, int *found), box_first(FILE *from);
 void box_fill(struct box *b), box_teardown(struct box *b, int how), box_shrink(struct cell *c);
 END
@@ -157,6 +158,7 @@ int *box_evens(int limit, int *found) {
   *found = n;
   return items;
 }
+size_t box_length(const char *text, size_t flags) { return strlen(text); }
 int box_first(FILE *from) { return getc(from) + V - V; }
 void box_fill(struct box *b) { box_calls += 1 + V - V; b->data = calloc(1, b->size = 4); }
 void box_teardown(struct box *b, int how) { free(b->data); if (V) b->size = 0; }
@@ -180,6 +182,10 @@ int main(int count, char **words) {
     fclose(fopen(words[2], "r"));
     return box_first(input) < 0;
   }
+#if V
+  box_length("added", 0);
+#endif
+  box_length("kept", 0), box_length("last", 0);
   free(box_evens(8, &count)), box_fill(&b), box_teardown(&b, 0), box_shrink(&c);
   for (int allowed = 0; !text; allowed++) left = allowed, text = box_copy(get), puts("tried");
   free(text);
@@ -190,7 +196,7 @@ git add . && git commit -qm base
 compare() { tacit compare main -- sh -c '$CC -w -c box.c && $CC -w test_box.c box.o -o t && ./t && ./t input options'; }
 
 # Fewer allocations where a test fails the nth, scratch after an array, the remains of an object,
-# the bytes of a union that are not in use, and other data in a file that the test has open.
+# the bytes of a union that are not in use, a call that a macro adds, and other data in a file that the test has open.
 sed -i 's/define V 0/define V 1/' box.h && echo c > input
 exits 0 compare
 contains out "1 run in which the test's allocator fails at another point"
