@@ -94,6 +94,7 @@ enum class Unseen : uint8_t {
   excluded_function, ///< an entity that was called from outside the library
   union_member,      ///< the field that holds the union, or 0
   observers,         ///< the function after which they could not be asked
+  later_objects,     ///< a test has used up its forked copies
 };
 
 /// The words of each kind are `name`, `number`, `first`, `second` and `third`, as far as it has

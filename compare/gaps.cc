@@ -82,6 +82,10 @@ void note_unseen_state(const Edits& edits, const Observation& changed, Report& r
        "not compared, since the code does not say which member is in use: the union in");
   note(abi::Unseen::observers,
        "not asked, since the process had threads or could not be copied: the observers after");
+  if (changed.unseen.contains(abi::Unseen::later_objects)) {
+    report.notes.emplace_back("in long tests, the observers that allocate, print or are virtual "
+                              "were asked only about the first objects");
+  }
 }
 
 void list_untested(const Edits& edits, const Observation& changed, Report& report) {

@@ -84,6 +84,15 @@ bool compare_facets(std::span<const Facet> old, std::span<const Facet> now,
   return is_whole;
 }
 
+/// Whether one of the first of those calls is like it.
+bool comes_soon(const Call& call, const Test& test, std::span<const CallIndex> calls) {
+  constexpr size_t most_looked_at = 64;
+  return std::ranges::any_of(calls | std::views::take(most_looked_at), [&](CallIndex each) {
+    return test.calls[each].function() == call.function() &&
+           test.calls[each].inputs() == call.inputs();
+  });
+}
+
 bool gives_the_same(const Call& old, const Call& now) {
   bool is_same = true;
   compare_facets(old.facets(), now.facets(), std::nullopt,
@@ -208,8 +217,10 @@ private:
       const bool is_renamed = one.signature() == other.signature() &&
                               edits_.is_replaced(one.function(), other.function());
       // A macro may have added a call to the test, or taken one out.
-      if (old.size() != now.size() && !has_same_inputs(one, other) && edits_.has_edited_header() &&
-          result_.all.size() == found_before_) {
+      if (has_same_script_ && result_.all.size() == found_before_ && !has_same_inputs(one, other) &&
+          edits_.has_edited_header() &&
+          (comes_soon(one, now_, std::span(now).subspan(same)) ||
+           comes_soon(other, old_, std::span(old).subspan(same)))) {
         has_same_script_ = false;
       }
       if ((one.function() != other.function() && !is_renamed) ||

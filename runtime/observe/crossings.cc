@@ -34,6 +34,7 @@ constexpr uint64_t always_asked_calls = 256;
 /// A forked copy costs as much as a small test. One is made after so many calls of a function, and
 /// then each time that the count doubles.
 constexpr uint64_t always_forked_calls = 4;
+constexpr uint32_t max_copies_of_test = 64;
 constexpr uint64_t steps_of_forked_answer = uint64_t{1} << 14U;
 
 std::atomic<uint64_t> last_serial = 0;
@@ -126,6 +127,7 @@ void start_test_if_new(Thread& thread) {
   if (thread.test != current_test.number) {
     thread.test = current_test.number;
     thread.call_count = 0;
+    thread.copies = 0;
     thread.tallies.clear();
     thread.births.clear();
   }
@@ -292,6 +294,12 @@ void ask_forked_observers(Thread& thread, const Crossing& call) {
   if (thread.walker.subjects().count == 0 || thread.crossings.size() > 1 || call.number == 0 ||
       writes_nothing(function) ||
       (call.count > always_forked_calls && !std::has_single_bit(call.count))) {
+    return;
+  }
+  if (++thread.copies > max_copies_of_test) {
+    if (thread.copies == max_copies_of_test + 1) {
+      log_unseen(abi::Unseen::later_objects, 0);
+    }
     return;
   }
   if (!ask_in_forked_copy(thread.walker,

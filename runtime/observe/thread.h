@@ -65,6 +65,7 @@ struct Thread {
 
   uint32_t test; ///< that those below are of
   uint32_t call_count;
+  uint32_t copies; ///< forked, to ask observers
   Map<Tally> tallies;
   /// For each handle, the number of the call that the history of its object begins with.
   Map<uint64_t> births;
