@@ -169,7 +169,7 @@ public:
     compare_folded();
     const auto counts = [this](const std::vector<bool>& matched) {
       return [this, &matched](CallIndex call) {
-        return (is_same_test_ && !has_other_refusals_ && !old_.is_framework) ||
+        return (is_same_test_ && !has_left_script_ && !old_.is_framework) ||
                (call != no_call && matched[call]);
       };
     };
@@ -221,7 +221,7 @@ private:
           edits_.has_edited_header() &&
           (comes_soon(one, now_, std::span(now).subspan(same)) ||
            comes_soon(other, old_, std::span(old).subspan(same)))) {
-        has_same_script_ = false;
+        leave_script();
       }
       if ((one.function() != other.function() && !is_renamed) ||
           !(has_same_script_ || has_same_inputs(one, other))) {
@@ -279,9 +279,14 @@ private:
   }
 
   /// From here on, the test is as good as an edited one.
-  void note_other_refusals() {
-    result_.refused_tests += std::exchange(has_other_refusals_, true) ? 0 : 1;
+  void leave_script() {
+    has_left_script_ = true;
     has_same_script_ = false;
+  }
+
+  void note_other_refusals() {
+    result_.refused_tests += has_left_script_ ? 0 : 1;
+    leave_script();
   }
 
   /// Whether a call that was refused memory now gives what the base gave once it had enough.
@@ -519,7 +524,7 @@ private:
   bool is_same_test_ = false;
   bool has_same_script_ = false; ///< and its program's own code is the same too
   bool has_diverged_ = false;
-  bool has_other_refusals_ = false; ///< its allocator has failed a call at another point
+  bool has_left_script_ = false;
   std::set<uint64_t> differing_variables_;
   Indices last_unmatched_{no_call, no_call};
   std::vector<bool> old_matched_;

@@ -178,14 +178,16 @@ int main(int count, char **words) {
   struct cell c = {LARGE, {.large = -1}};
   char *text = NULL;
   if (count == 3) {
+#if V
+    box_length("added", 0);
+#endif
+    box_length("kept", 0), box_length("last", 0);
+    return 0;
+  } else if (count == 4) {
     FILE *input = fopen(words[1], "r");
     fclose(fopen(words[2], "r"));
     return box_first(input) < 0;
   }
-#if V
-  box_length("added", 0);
-#endif
-  box_length("kept", 0), box_length("last", 0);
   free(box_evens(8, &count)), box_fill(&b), box_teardown(&b, 0), box_shrink(&c);
   for (int allowed = 0; !text; allowed++) left = allowed, text = box_copy(get), puts("tried");
   free(text);
@@ -193,7 +195,7 @@ int main(int count, char **words) {
 END
 echo a > input && echo b > options
 git add . && git commit -qm base
-compare() { tacit compare main -- sh -c '$CC -w -c box.c && $CC -w test_box.c box.o -o t && ./t && ./t input options'; }
+compare() { tacit compare main -- sh -c '$CC -w -c box.c && $CC -w test_box.c box.o -o t && ./t && ./t with macro && ./t input options x'; }
 
 # Fewer allocations where a test fails the nth, scratch after an array, the remains of an object,
 # the bytes of a union that are not in use, a call that a macro adds, and other data in a file that the test has open.
