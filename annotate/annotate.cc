@@ -4,6 +4,7 @@
 
 #include "annotate/choice.h"
 #include "annotate/claim.h"
+#include "annotate/walk_claims.h"
 #include "base/among.h"
 #include "base/error.h"
 #include "base/files.h"
@@ -230,16 +231,20 @@ private:
     for (auto& [key, function] : functions_) {
       const std::vector<ObjectUse>& objects = function.text.schema.objects;
       if (objects.empty() || objects[0].origin != Origin::parameter ||
-          std::ranges::count(objects, objects[0].type, &ObjectUse::type) > 1 ||
           !obstacle_in(function.text).empty()) {
         continue;
       }
       const PointPtr entry = make_points(function.text.schema)[0];
+      const bool is_only_one = std::ranges::count(objects, objects[0].type, &ObjectUse::type) == 1;
       std::vector<Claim> claims;
       for (const Invariant& line : spec_.invariants) {
         if (line.enforced && line.place.kind == PointKind::object &&
             line.place.owner == objects[0].type) {
-          for (const Expr& claim : inherit(line.expr, line.place, *entry)) {
+          for (const auto& [claim, refusal] : claims_of_walk(line.expr, objects[0], *entry)) {
+            claims.push_back({claim_count_++, &line, entry, claim, refusal, is_optional(line)});
+          }
+          for (const Expr& claim :
+               is_only_one ? inherit(line.expr, line.place, *entry) : std::vector<Expr>()) {
             claims.push_back(
                 {claim_count_++, &line, entry, claim,
                  line.has_gaps ? "a value that it names was at times unset, freed or too long" : "",

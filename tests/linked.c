@@ -1,10 +1,10 @@
-// Four linked structures under seeded random calls: linked SEED [FAULT [SIZE]]. Each fault drops or
+// Five linked structures under seeded random calls: linked SEED [FAULT [SIZE]]. Each fault drops or
 // misdirects one store. No name says what a link is for.
 #include <stdlib.h>
 
 static int fault;
 
-struct car { struct car *a, *b; int weight; };
+typedef struct car { struct car *a, *b; int weight; } Car;
 struct train { struct car *p, *q; int n; };
 
 void couple(struct train *train, int weight) {
@@ -69,6 +69,17 @@ void nest(struct box *outer, struct box *inner) {
   outer->v = inner;
 }
 
+struct twig { struct twig *x, *y, *z; int rank; };
+static struct twig bud;
+
+// Every leaf is the bud, which leads back to whatever was grown last.
+void grow(struct twig *trunk, int rank) {
+  struct twig *twig = malloc(sizeof *twig), **place = &trunk->x;
+  for (; *place != &bud; place = rank < trunk->rank ? &trunk->x : &trunk->y) trunk = *place;
+  *twig = (struct twig){&bud, &bud, fault == 10 ? twig : trunk, rank};
+  bud.z = *place = twig;
+}
+
 int main(int argc, char **argv) {
   srand(atoi(argv[1]));
   fault = argc > 2 ? atoi(argv[2]) : 0;
@@ -78,6 +89,7 @@ int main(int argc, char **argv) {
   struct fork *top = NULL;
   struct hook *hooks = calloc(size, sizeof *hooks);
   struct box *boxes = calloc(size + 1, sizeof *boxes);
+  struct twig trunk = {&bud, &bud, NULL, 1000};
   open_rail(&rail);
   for (int i = 0; i < size; i++) {
     couple(&train, rand() % 1000);
@@ -85,6 +97,7 @@ int main(int argc, char **argv) {
     hang(&rail, &hooks[i]);
     if (i % 4 == 3) unhang(&rail, &hooks[i - 1 - rand() % 2]);
     top = plant(top, rand() % 1000, 0);
+    grow(&trunk, rand() % 1000);
     nest(&boxes[rand() % (i + 1)], &boxes[i + 1]);
   }
 }

@@ -36,14 +36,25 @@ public:
     }
     const std::vector<Truth> truths = claim.truths(all_);
     const std::vector<Truth> hard = evaluate_condition(candidate.hard_cases[0], all_);
-    bool is_tested = false;
+    std::vector<size_t> hard_rows;
     for (size_t row = 0; row < truths.size(); ++row) {
-      is_tested = is_tested || (truths[row] == Truth::held && hard[row] == Truth::held);
+      if (truths[row] == Truth::held && hard[row] == Truth::held) {
+        hard_rows.push_back(row);
+      }
     }
-    return is_tested && count_truths(truths).violated == 0;
+    return !hard_rows.empty() && count_truths(truths).violated == 0 &&
+           (candidate.topic != Topic::order || all_vary(candidate.claim->operands[1], hard_rows));
   }
 
 private:
+  /// An order says nothing of a key that is always the same on one side, as an unused field is.
+  [[nodiscard]] bool all_vary(const Expr& order, std::span<const size_t> rows) const {
+    return std::ranges::all_of(columns_of(order), [&](size_t column) {
+      const std::vector<int64_t>& values = all_.columns[column].values;
+      return std::ranges::any_of(rows, [&](size_t row) { return values[row] != values[rows[0]]; });
+    });
+  }
+
   Block all_;
   Block few_;
 };
@@ -56,6 +67,11 @@ public:
   [[nodiscard]] bool fits(const LinkClaim& claim) const {
     const auto& [form, a, b, c, wordings] = claim;
     switch (form) {
+    case LinkForm::valid:
+      // A handle or a cursor may outlive what it points to.
+      return is_chain_link(a) || std::ranges::any_of(held_, [&](const LinkClaim& each) {
+               return each.a == claim.a && each.form != LinkForm::valid && fits(each);
+             });
     case LinkForm::back_from_end:
       return !has(LinkForm::leads_back, a, b) && has(LinkForm::agrees, c, a, a);
     case LinkForm::back_by_either:

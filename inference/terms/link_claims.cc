@@ -19,6 +19,14 @@ using Form = LinkClaim::Form;
 /// Pointers are seldom equal by chance.
 constexpr double link_surprise = 3;
 
+/// Lines of one topic are printed together, and bare measures share a line.
+Topic topic_of(Form form, const Expr& body) {
+  if (base::is_among(form, {Form::rises, Form::falls})) {
+    return Topic::order;
+  }
+  return body->op == Op::variable ? Topic::null : Topic::equation;
+}
+
 class LinkClaimFinder {
 public:
   explicit LinkClaimFinder(const Point& point) : point_(point) {
@@ -33,6 +41,7 @@ public:
       const std::string& parent = described.parent.text();
       if (measure(Measure::valid, {name}) != nullptr) {
         links_.push_back(name);
+        is_node_ = is_node_ || measure(Measure::acyclic, {name}) != nullptr;
       } else if (!parent.empty() && name.starts_with(parent + "->")) {
         auto& beyond = variable->type == Type::address ? links_beyond_ : keys_beyond_;
         beyond[parent].push_back(name.substr(parent.size() + 2));
@@ -104,7 +113,7 @@ private:
       hard.push_back(hard_case);
       claim.wordings.push_back(
           {.claim = premises.empty() ? body : make(Op::implies, {conjunction(premises), body}),
-           .topic = body->op == Op::variable ? Topic::null : Topic::equation,
+           .topic = topic_of(claim.form, body),
            .surprise = link_surprise,
            .hard_cases = {conjunction(hard)},
            .reason = Reason::shape});
@@ -115,9 +124,21 @@ private:
   void add_wordings(LinkClaim& claim, std::vector<Expr> premises, const Expr& body,
                     const Expr& hard_case) const {
     add_wording(claim, premises, body, hard_case);
-    premises.insert(premises.begin(),
-                    compare(Op::greater, measure(Measure::incoming, {}), integer(0)));
-    add_wording(claim, premises, body, hard_case);
+    if (is_node_) {
+      premises.insert(premises.begin(),
+                      compare(Op::greater, measure(Measure::incoming, {}), integer(0)));
+      add_wording(claim, premises, body, hard_case);
+    }
+  }
+
+  /// Some trees have one shared object for all their leaves, whose own links are null or lead to
+  /// itself.
+  void add_unless_sentinel(LinkClaim& claim, const Expr& body, const Expr& hard_case) const {
+    const Expr link = named(claim.a);
+    const Expr further = through(claim.a, claim.a);
+    for (const Expr& is_real : {is_set(further), compare(Op::not_equal, further, link)}) {
+      add_wordings(claim, {is_set(link), is_real}, body, hard_case);
+    }
   }
 
   void keep(LinkClaim claim) {
@@ -140,6 +161,7 @@ private:
     add_wordings(claim, {has_a}, leads_back, is_another != nullptr ? is_another : has_a);
     // The first node's link to the last, which ends the list.
     add_wordings(claim, {has_a, is_set(through(a, b))}, leads_back, is_another);
+    add_unless_sentinel(claim, leads_back, is_another);
     keep(std::move(claim));
     for (const std::string& c : links_) {
       if (c != a && c != b) {
@@ -225,10 +247,16 @@ private:
                  const Expr& theirs) {
     const Expr differs = compare(Op::not_equal, named(key), theirs);
     const Expr hard_case = b.empty() ? differs : is_set(through(a, b));
-    add({Form::rises, a, b, key}, {is_set(named(a))}, compare(Op::less_equal, named(key), theirs),
-        hard_case);
-    add({Form::falls, a, b, key}, {is_set(named(a))}, compare(Op::less_equal, theirs, named(key)),
-        hard_case);
+    for (const Form form : {Form::rises, Form::falls}) {
+      const Expr order = form == Form::rises ? compare(Op::less_equal, named(key), theirs)
+                                             : compare(Op::less_equal, theirs, named(key));
+      LinkClaim claim{form, a, b, key};
+      add_wordings(claim, {is_set(named(a))}, order, hard_case);
+      if (b.empty()) {
+        add_unless_sentinel(claim, order, hard_case);
+      }
+      keep(std::move(claim));
+    }
   }
 
   void add_orders(const std::string& a, const std::string& key) {
@@ -238,10 +266,10 @@ private:
     }
   }
 
-  void add_count(const Expr& count, const Expr& nodes) {
+  void add_count(const Expr& count, const Expr& nodes, const std::string& start) {
     constexpr size_t least_counts = 3;
     const Expr is_several = compare(Op::greater, count, integer(1));
-    LinkClaim claim{Form::count};
+    LinkClaim claim{Form::count, start};
     add_wordings(claim, {}, compare(Op::equal, count, nodes), is_several);
     // A list may begin with a node that holds nothing.
     add_wording(claim, {}, make(Op::equal, {count, make(Op::subtract, {nodes, integer(1)})}),
@@ -259,7 +287,7 @@ private:
         const Variable& variable = point_.variables[count->column];
         if (counted && counted->measure == Measure::nodes && variable.kind == Kind::integer &&
             variable.parent.empty() && !measure_in(variable.path)) {
-          add_count(count, nodes);
+          add_count(count, nodes, counted->links[0]);
         }
       }
     }
@@ -268,6 +296,7 @@ private:
   const Point& point_;
   std::map<std::string, Expr> variables_;
   std::vector<std::string> links_;
+  bool is_node_ = false; ///< some link leads to its own type
   /// The fields of what each link leads to.
   std::map<std::string, std::vector<std::string>> links_beyond_;
   std::map<std::string, std::vector<std::string>> keys_beyond_;

@@ -19,7 +19,7 @@ struct LinkClaim {
     ring,           ///< ring(a)
     acyclic,        ///< acyclic(a), or acyclic(a, b)
     unshared,       ///< incoming(a) <= 1, or with incoming(b) added
-    count,          ///< n == nodes(...)
+    count,          ///< n == nodes(a, ...)
     rises,          ///< c <= a->c, for a key c; or with last(a, b) for a
     falls,
   };

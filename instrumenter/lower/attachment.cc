@@ -200,6 +200,9 @@ void add_to_catalogue(const Plan& plan, uint64_t code, ByteWriter& catalogue) {
   for (const WorkPlan::Anchor& anchor : plan.work.anchors) {
     for (const LinkedType* type : anchor.type->reachable()) {
       add_name(type->name, Listing::type);
+      if (const std::string& alias = type->schema.objects[0].alias; !alias.empty()) {
+        add_name(alias, Listing::type);
+      }
     }
   }
   std::set<std::string> globals;

@@ -3,7 +3,7 @@
 #include "instrumenter/plan/outline.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/Expr.h>
+#include <clang/AST/ExprCXX.h>
 
 namespace tacit::instrumenter {
 namespace {
@@ -56,7 +56,9 @@ private:
     const auto is_constant = [&](const Expr* each) {
       return each->isValueDependent() || each->isEvaluatable(context_);
     };
-    if ((field_in(a) != nullptr || field_in(b) != nullptr) && !is_constant(a) && !is_constant(b)) {
+    // Two fields that differ, such as a size and a capacity, are no keys.
+    const std::set<const FieldDecl*> fields{field_in(a), field_in(b), nullptr};
+    if (fields.size() == 2 && !is_constant(a) && !is_constant(b)) {
       note(a, uses.keys);
       note(b, uses.keys);
     }
@@ -77,7 +79,8 @@ private:
   /// A comparison function takes two values of one type, and gives a truth value or a sign.
   void visit_call(const CallExpr& call) {
     const unsigned count = call.getNumArgs();
-    if (count >= 2 && call.getType()->isIntegerType() &&
+    const unsigned objects = isa<CXXOperatorCallExpr>(call) ? 1 : 0;
+    if (count >= 2 && count <= 2 + objects && call.getType()->isIntegerType() &&
         context_.hasSameUnqualifiedType(call.getArg(count - 1)->getType(),
                                         call.getArg(count - 2)->getType())) {
       note_ordered(call.getArg(count - 2), call.getArg(count - 1));

@@ -50,6 +50,17 @@ bool has_pointer_to(const RecordDecl& record, const RecordDecl& target) {
   });
 }
 
+/// Empty if it has none but its own name, as C++ types mostly do.
+std::string first_typedef_of(const RecordDecl& record) {
+  for (const Decl* each : record.getDeclContext()->decls()) {
+    const auto* name = dyn_cast<TypedefNameDecl>(each);
+    if (name != nullptr && struct_of(name->getUnderlyingType()) == &record) {
+      return qualified_name(*name) == qualified_name(record) ? "" : qualified_name(*name);
+    }
+  }
+  return "";
+}
+
 /// The end of what the runtime reads of it.
 uint32_t end_of_field(const abi::FieldLayout& layout) {
   const uint32_t bytes = layout.bits != 0     ? (layout.first_bit + layout.bits + 7U) / 8
@@ -223,6 +234,7 @@ const LinkedType& LinkedTypes::describe(const RecordDecl& record, std::vector<Li
   type.schema = {.signature = type.name,
                  .file = file_of(record),
                  .probes = {{PointKind::object, std::string(walk_label)}},
+                 .objects = {{.type = type.name, .alias = first_typedef_of(record)}},
                  .footprint = {.is_known = true}};
   const FieldUses& uses = uses_in(record.getASTContext());
   size_t leading = 0;

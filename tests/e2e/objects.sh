@@ -18,6 +18,7 @@ states rail 'hung == nodes(home.cw, cw)'
 states fork 'way[0] != NULL ==> last(way[0], way[1])->mark <= mark'
 states fork 'acyclic(way[0], way[1])'
 states fork 'incoming(way[0]) + incoming(way[1]) <= 1'
+states twig 'x != NULL && x->x != NULL ==> x->z == this'
 states box 'w != NULL ==> w->u == u'
 states box 'v != NULL ==> v->u == this'
 
@@ -36,8 +37,8 @@ for seed in 101 102 103; do
   exits 0 ./enforcing "$seed" 0 700
 done
 
-culprits=(- couple couple uncouple uncouple uncouple hang plant plant nest)
-for fault in $(seq 9); do
+culprits=(- couple couple uncouple uncouple uncouple hang plant plant nest grow)
+for fault in $(seq 10); do
   exits 1 tacit check links.tacit -- ./linked 104 "$fault" 30
   grep -A1 -m1 violated out > recorded
   contains recorded "violated on exit from ${culprits[fault]}: "
@@ -47,7 +48,14 @@ for fault in $(seq 9); do
   contains out "$(grep -o 'object = [^,]*' recorded)"
 done
 
+printf 'tacit 3\ntype Car\n  invariant a->b == this\n' > alias.tacit
+exits 1 tacit check alias.tacit -- ./linked 104 2
+
 printf 'tacit 3\ntype car\n  invariant acyclic(aa)\n' > typo.tacit
 refused "did you mean 'acyclic(a)'?" tacit check typo.tacit -- ./linked 1
 printf 'tacit 3\ntype car\n  invariant nodes(a + 1, b) > 0\n' > typo.tacit
 refused 'nodes() takes the names of links' tacit check typo.tacit -- ./linked 1
+
+cp "$root/tests/linked.c" .
+exits 0 tacit annotate --all links.tacit linked.c
+contains out '+  assert(!outer->v || outer->v->u == outer);'

@@ -17,6 +17,11 @@ Path strip(const Path& path, const Path& prefix) {
                         : path.below(prefix).value_or(Path());
 }
 
+/// Then its one object only gives the type's alias.
+bool describes_type(const FunctionSchema& schema) {
+  return !schema.probes.empty() && schema.probes[0].kind == PointKind::object;
+}
+
 /// A sequence's length meets its indices, even in a function that never compares them.
 void merge_lengths(Point& point) {
   for (const Variable& sequence : point.variables) {
@@ -167,7 +172,8 @@ void add_view_of_globals(Point& point) {
 
 std::span<const ObjectUse> objects_of(const FunctionSchema& schema) {
   constexpr size_t max_objects = 4;
-  return std::span(schema.objects).first(std::min(schema.objects.size(), max_objects));
+  return std::span(schema.objects)
+      .first(describes_type(schema) ? 0 : std::min(schema.objects.size(), max_objects));
 }
 
 uint64_t encapsulation_of(const FunctionSchema& schema, const ObjectUse& use) {
@@ -186,6 +192,9 @@ std::vector<PointPtr> make_points(const FunctionSchema& schema) {
                 .variables = probe.variables,
                 .constants = schema.constants,
                 .footprint = schema.footprint};
+    if (describes_type(schema) && !schema.objects.empty()) {
+      point.alias = schema.objects[0].alias;
+    }
     if (&probe != schema.probes.data()) {
       add_entry_variables(point, schema.probes[0].variables);
     }

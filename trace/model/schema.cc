@@ -282,8 +282,7 @@ PointPtr decode_point(std::string_view text) {
 
 FunctionSchema decode_schema(std::string_view text) {
   auto schema = parse<FunctionSchema>(text);
-  const bool is_of_type = schema.probes.size() == 1 && schema.probes[0].kind == PointKind::object &&
-                          schema.objects.empty();
+  const bool is_of_type = schema.probes.size() == 1 && schema.probes[0].kind == PointKind::object;
   bool valid = is_of_type || schema.probes.size() >= first_probes.size();
   for (size_t i = 0; i < schema.probes.size(); ++i) {
     valid = valid && is_valid(schema.probes[i], i, is_of_type);
