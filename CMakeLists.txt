@@ -12,7 +12,7 @@ include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/libraries.cmake)
 
-foreach(folder base trace spec analysis runtime instrumenter inference checker compare triage fuzz mutate review annotate cli)
+foreach(folder base trace spec analysis runtime instrumenter inference checker compare triage fuzz api mutate review annotate cli)
   add_subdirectory(${folder})
 endforeach()
 

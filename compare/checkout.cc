@@ -1,5 +1,6 @@
 #include "compare/checkout.h"
 
+#include "abi/api.h"
 #include "abi/checkout.h"
 #include "abi/fuzzing.h"
 #include "base/error.h"
@@ -288,8 +289,34 @@ fs::path Checkout::build_for_fuzzing(Side side, const fs::path& program) {
   return to;
 }
 
+fs::path Checkout::build_for_calls(Side side) {
+  job_.tell(fmt::format("building {} to call it", describe(side)));
+  const fs::path logs = scratch(side == Side::before ? "old-calls" : "new-calls");
+  fs::create_directories(logs);
+  const fs::path usual = std::exchange(tree_, tree_for_calls(side));
+  const auto restore = [&](void* /*nothing*/) { tree_ = usual; };
+  const std::unique_ptr<void, decltype(restore)> restorer(this, restore);
+  check_out(side);
+  run(side,
+      {fmt::format("{}=1", abi::fuzz_variable),
+       fmt::format("{}={}", abi::call_log_variable, logs.string()),
+       fmt::format("{}={}={}", abi::prefix_map_variable, tree_.string(),
+                   tree_for_calls(Side::before).string())},
+      "");
+  return logs;
+}
+
+fs::path Checkout::tree_for_calls(Side side) const {
+  return scratch(side == Side::before ? "old-checkout" : "new-checkout");
+}
+
 std::string Checkout::relative(const std::string& file) const {
-  return file.starts_with(tree_.string() + "/") ? file.substr(tree_.string().size() + 1) : file;
+  for (const fs::path& tree : {tree_, tree_for_calls(Side::before)}) {
+    if (file.starts_with(tree.string() + "/")) {
+      return file.substr(tree.string().size() + 1);
+    }
+  }
+  return file;
 }
 
 } // namespace tacit::compare

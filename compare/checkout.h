@@ -49,6 +49,9 @@ public:
   void require_runs(Side side, const Observation& run) const;
   /// Returns a folder with that program, built for fuzzing, and with all shared libraries.
   std::filesystem::path build_for_fuzzing(Side side, const std::filesystem::path& program);
+  /// Builds it for fuzzing at a path of its own, where it stays, and has its tests log their calls.
+  /// Returns the folder of those logs.
+  std::filesystem::path build_for_calls(Side side);
 
   [[nodiscard]] std::optional<Baseline> load_baseline() const;
   void store_baseline(const Baseline& baseline) const;
@@ -70,6 +73,7 @@ private:
 
   [[nodiscard]] std::filesystem::path baseline_file() const;
   [[nodiscard]] std::filesystem::path working_folder() const;
+  [[nodiscard]] std::filesystem::path tree_for_calls(Side side) const;
   void check_out(Side side);
   base::ExitStatus run(Side side, std::vector<std::string> environment,
                        const std::filesystem::path& traces) const;

@@ -7,7 +7,6 @@
 
 #include "base/binomial.h"
 #include "base/error.h"
-#include "base/parallel.h"
 #include "base/text.h"
 #include "spec/file/ranking.h"
 #include "spec/file/spec_file.h"
@@ -28,13 +27,12 @@ constexpr size_t fewest_edits = 60;
 
 class Refuter {
 public:
-  Refuter(Search& search, double budget, const Spec& old)
-      : search_(search), deadline_(search.deadline()), budget_(budget), old_(old) {}
+  Refuter(InputSource& source, inference::Evidence& evidence, double budget, const Spec& old)
+      : source_(source), deadline_(source.deadline()), budget_(budget), old_(old),
+        evidence_(evidence) {}
 
   Refutation run(const std::function<Spec()>& read_old) {
-    for (size_t worker = 0; worker < std::max<size_t>(thread_count() / 2, 1); ++worker) {
-      search_.start_worker({.channels = {.files = false}});
-    }
+    source_.start();
     learn_from_examples();
     Spec spec = infer([&] { return old_; });
     while (deadline_.left() > reserve()) {
@@ -48,11 +46,10 @@ public:
       }
       spec = infer([&] { return old_; });
     }
-    search_.stop_workers();
+    source_.stop();
     spec = infer(read_old);
     settle(spec);
-    result_.tried = search_.count_tried();
-    result_.failures = search_.failures();
+    result_.tried = source_.count_tried();
     return std::move(result_);
   }
 
@@ -63,17 +60,17 @@ private:
   }
 
   void show(std::string_view activity) const {
-    search_.settings().progress(fmt::format("{}: {} tried, {} refuted, {:.0f} s left", activity,
-                                            count_of(search_.count_tried(), "input"),
-                                            count_of(refuted_.size(), "line"), deadline_.left()));
+    source_.show_progress(fmt::format("{}: {} tried, {} refuted, {:.0f} s left", activity,
+                                      count_of(source_.count_tried(), "input"),
+                                      count_of(refuted_.size(), "line"), deadline_.left()));
   }
 
   size_t learn(Inputs inputs, bool is_needed = false) {
     show("learning");
     std::erase_if(
         inputs, [&](const std::string& each) { return !learned_.insert(hash_text(each)).second; });
-    const Inputs good = record_inputs(search_, inputs, drop_spares, evidence_.consumer(),
-                                      [=] { return !is_needed && Deadline::was_interrupted(); });
+    const Inputs good = source_.record(inputs, drop_spares, evidence_.consumer(),
+                                       [=] { return !is_needed && Deadline::was_interrupted(); });
     std::ranges::copy(good, std::back_inserter(result_.training));
     return good.size();
   }
@@ -81,21 +78,20 @@ private:
   void learn_from_examples() {
     constexpr double share_of_time = 0.06;
     const double start = deadline_.elapsed();
-    result_.examples = learn(search_.seeds(), /*is_needed=*/true);
+    const Inputs examples = source_.examples();
+    result_.examples = learn(examples, /*is_needed=*/true);
     if (evidence_.runs().empty()) {
-      throw Error("{}: no example gave samples and ended well; build it with tacit-cc "
-                  "--tacit-fuzz, and see --timeout and --memory",
-                  search_.settings().program.program);
+      throw Error("no example gave samples and ended well; build the program with tacit-cc "
+                  "--tacit-fuzz, and see --timeout and --memory");
     }
-    const Inputs first = search_.draw_edits(fewest_edits);
+    const Inputs first = source_.draw_edits(fewest_edits);
     learn(first);
     recording_ =
-        (deadline_.elapsed() - start) / static_cast<double>(search_.seeds().size() + first.size());
+        (deadline_.elapsed() - start) / static_cast<double>(1 + examples.size() + first.size());
     edits_ = static_cast<size_t>(std::clamp<double>(share_of_time * deadline_.left() / recording_,
                                                     fewest_edits, most_edits));
-    learn(edits_ > fewest_edits ? search_.draw_edits(edits_ - fewest_edits) : Inputs());
+    learn(edits_ > fewest_edits ? source_.draw_edits(edits_ - fewest_edits) : Inputs());
     drawn_ = evidence_.runs();
-    result_.refuters += learn({""}); // the engine tries it, but never keeps it
   }
 
   /// As it will be read from its file.
@@ -109,7 +105,7 @@ private:
   }
 
   checker::Report check(const Spec& spec, const Inputs& inputs, const IsOver& is_over) {
-    checker::Report report = check_inputs(search_, spec, inputs, is_over);
+    checker::Report report = check_inputs(source_, spec, inputs, is_over);
     result_.checked += report.runs.size();
     return report;
   }
@@ -123,13 +119,8 @@ private:
     const auto is_over = [&] { return deadline_.left() <= std::max(until, 0.0); };
     while (!is_over()) {
       show("checking");
-      for (const std::string& suspect : search_.take_new(search_.folders().failures())) {
-        if (!is_over()) {
-          search_.note_failure(suspect, search_.run(search_.settings().program, suspect));
-        }
-      }
-      std::ranges::copy(search_.take_new(search_.folders().corpus()), std::back_inserter(waiting_));
-      Inputs inputs = search_.draw_edits(edits_);
+      std::ranges::copy(source_.take_new(is_over), std::back_inserter(waiting_));
+      Inputs inputs = source_.draw_edits(edits_);
       for (size_t i = 0; i < 2 * edits_ && !waiting_.empty(); ++i, waiting_.pop_back()) {
         inputs.insert(inputs.begin() + static_cast<ptrdiff_t>(std::min(i + i / 2, inputs.size())),
                       std::move(waiting_.back()));
@@ -150,7 +141,7 @@ private:
         };
         if (std::ranges::count_if(run.tested, comes_close) > 0 || refutes) {
           chosen.push_back(input);
-          save_input(search_.folders().corpus(), input);
+          source_.build_on(input);
         }
       }
       result_.refuters += learn(std::move(chosen));
@@ -160,25 +151,9 @@ private:
   void note_violation(const checker::Report& report, const checker::Violation& violation,
                       const std::string& input) {
     const Invariant& line = report.spec->invariants[violation.line];
-    if (!refuted_.insert(line.id()).second || (!line.accepted && !line.written)) {
-      return;
+    if (refuted_.insert(line.id()).second && (line.accepted || line.written)) {
+      result_.refuted.push_back(keep_counterexample(source_, report, violation, input));
     }
-    const Spec alone{.path = report.spec->path, .invariants = {line}};
-    std::string text = checker::print_violation(report, violation, {});
-    const auto first_to_break = [&](const Inputs& inputs) -> std::optional<size_t> {
-      const checker::Report found = check(alone, inputs, Deadline::was_interrupted);
-      const auto run =
-          std::ranges::find(found.runs, checker::Verdict::violation, &checker::RunReport::verdict);
-      if (run == found.runs.end()) {
-        return std::nullopt;
-      }
-      text = checker::print_violation(found, run->violations[0], {});
-      return run->run.position.first;
-    };
-    const std::string smallest = shrink(input, first_to_break, 3);
-    result_.refuted.push_back(
-        {line.id(), text, smallest,
-         search_.settings().keep(search_.name_for("refutes", smallest), smallest)});
   }
 
   void settle(const Spec& spec) {
@@ -186,7 +161,7 @@ private:
     last.false_alarms.reset();
     if (!Deadline::was_interrupted()) {
       show("checking");
-      const Inputs inputs = search_.draw_edits(edits_);
+      const Inputs inputs = source_.draw_edits(edits_);
       const checker::Report report = check(spec, inputs, Deadline::was_interrupted);
       std::set<std::string> broken;
       for (const checker::RunReport& run : report.runs) {
@@ -212,7 +187,7 @@ private:
   void measure(Spec& last) {
     show("measuring");
     const Spec spec = parse_spec(print_spec(last), old_.path);
-    Inputs inputs = search_.draw_edits(edits_);
+    Inputs inputs = source_.draw_edits(edits_);
     std::erase_if(inputs,
                   [&](const std::string& each) { return learned_.contains(hash_text(each)); });
     std::set<size_t> runs;
@@ -234,11 +209,11 @@ private:
     }
   }
 
-  Search& search_;
+  InputSource& source_;
   const Deadline& deadline_;
   double budget_;
   const Spec& old_;
-  inference::Evidence evidence_;
+  inference::Evidence& evidence_;
   inference::Runs drawn_;
   std::set<uint64_t> learned_;
   std::set<std::string> refuted_;
@@ -251,9 +226,9 @@ private:
 
 } // namespace
 
-Refutation refute(Search& search, double budget, const Spec& old,
-                  const std::function<Spec()>& read_old) {
-  return Refuter(search, budget, old).run(read_old);
+Refutation refute(InputSource& source, inference::Evidence& evidence, double budget,
+                  const Spec& old, const std::function<Spec()>& read_old) {
+  return Refuter(source, evidence, budget, old).run(read_old);
 }
 
 } // namespace tacit::fuzz

@@ -1,18 +1,10 @@
 // Learns a spec from examples, and from new inputs that were made to refute it.
 #pragma once
 
-#include "fuzz/recording.h"
+#include "fuzz/input_source.h"
 #include "inference/infer.h"
 
 namespace tacit::fuzz {
-
-/// A line that a person vouches for, and that an input breaks.
-struct Refuted {
-  std::string id;
-  std::string violation; ///< as a check prints it
-  std::string input;
-  std::string file;
-};
 
 struct Refutation {
   inference::Inferred inferred;
@@ -22,12 +14,12 @@ struct Refutation {
   size_t lines_refuted = 0;
   uint64_t tried = 0;
   size_t checked = 0;
-  std::vector<Refuted> refuted;
-  std::vector<Failure> failures;
+  std::vector<Counterexample> refuted; ///< for the lines that a person vouches for
 };
 
-/// `read_old` gives the spec whose decisions are kept: see inference::infer.
-Refutation refute(Search& search, double budget, const spec::Spec& old,
-                  const std::function<spec::Spec()>& read_old);
+/// `read_old` gives the spec whose decisions are kept: see inference::infer. `evidence` may
+/// have runs already, which count as examples.
+Refutation refute(InputSource& source, inference::Evidence& evidence, double budget,
+                  const spec::Spec& old, const std::function<spec::Spec()>& read_old);
 
 } // namespace tacit::fuzz

@@ -18,19 +18,19 @@ Inputs inputs_at(const std::set<triage::Position>& positions, const Inputs& all)
 
 } // namespace
 
-SmallSet choose_small_set(Search& search, const Refutation& found, double seconds) {
+SmallSet choose_small_set(InputSource& source, const Refutation& found, double seconds) {
   const auto runs_for_budget = static_cast<size_t>(1 / inference::InferSettings().false_alarms);
-  const Deadline& clock = search.deadline();
+  const Deadline& clock = source.deadline();
   const double end = clock.elapsed() + seconds;
   const auto infer = [&](const std::set<triage::Position>& positions) {
     inference::Evidence evidence;
-    record_inputs(search, inputs_at(positions, found.training), trace::drop_spares,
-                  evidence.consumer(), Deadline::was_interrupted);
+    source.record(inputs_at(positions, found.training), trace::drop_spares, evidence.consumer(),
+                  Deadline::was_interrupted);
     return parse_spec(print_spec(inference::infer(evidence, {}).spec), "");
   };
   const auto check = [&](const Spec& spec) {
-    search.settings().progress("choosing the inputs to keep");
-    checker::Report report = check_inputs(search, spec, found.training, Deadline::was_interrupted);
+    source.show_progress("choosing the inputs to keep");
+    checker::Report report = check_inputs(source, spec, found.training, Deadline::was_interrupted);
     for (checker::RunReport& each : report.runs) {
       each.run.position.second = 0; // an input is kept with all its runs
     }

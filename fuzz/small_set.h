@@ -12,6 +12,6 @@ struct SmallSet {
 };
 
 /// After that many seconds, it settles for what it has.
-SmallSet choose_small_set(Search& search, const Refutation& found, double seconds);
+SmallSet choose_small_set(InputSource& source, const Refutation& found, double seconds);
 
 } // namespace tacit::fuzz

@@ -12,6 +12,7 @@
 #include "instrumenter/lowering.h"
 
 #include "base/byte_writer.h"
+#include "instrumenter/api/call_hooks.h"
 #include "instrumenter/enforce/checks.h"
 #include "instrumenter/enforce/object_checks.h"
 #include "instrumenter/lower/attachment.h"
@@ -129,10 +130,13 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
   if (marks.settings().observes) {
     observation.emplace(module, marks, functions);
   }
+  std::optional<CallHooks> call_hooks;
+  if (marks.settings().counts_blocks) {
+    call_hooks.emplace(module, marks);
+  }
   for (auto& [function, marked] : functions) {
-    if (marks.settings().counts_blocks && marked.outline->selected &&
-        !marked.outline->is_coroutine) {
-      counters.add_to(*function);
+    if (call_hooks && marked.outline->selected && !marked.outline->is_coroutine) {
+      call_hooks->add_to(*function, marked, counters.add_to(*function));
     }
     if (marked.outline->selected && options.enforced == nullptr && graph.may_recur(*function)) {
       copies.add(*function);
@@ -143,6 +147,9 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
   }
   copies.install();
   counters.finish();
+  if (call_hooks) {
+    call_hooks->finish();
+  }
   erase_unused_annotation_text(module);
   if (!had_personality) {
     weaken_personality(module);

@@ -66,6 +66,7 @@ public:
     for_each_function(*context.getTranslationUnitDecl(), marks_->settings(),
                       [this](FunctionDecl& function) { mark(function); });
     marks_->parsed = &context;
+    marks_->preprocessor = &compiler_.getPreprocessor();
     if (marks_->settings().observes && !context.getDiagnostics().hasErrorOccurred()) {
       for (FunctionDecl* getter : uninstantiated_getters(*marks_)) {
         compiler_.getSema().InstantiateFunctionDefinition(getter->getLocation(), getter);

@@ -121,6 +121,9 @@ json::object read_report(const std::string& path) {
                       {"inputs", each.at("inputs").as_object()},
                       {"runs", each.at("runs").as_array()},
                       {"spread", each.at("spread").as_array()}});
+      if (const json::value* test = each.as_object().if_contains("test")) {
+        finding["test"] = test->at("source").as_string();
+      }
       findings.push_back(std::move(finding));
     }
     json::array places;

@@ -1,14 +1,14 @@
 # The runtime goes into C programs, so it may not need the C++ library.
 set(CMAKE_UNITY_BUILD OFF)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cc)
-list(FILTER sources EXCLUDE REGEX "/runtime/(fuzz/[a-z_]+|shared_only).cc$")
+list(FILTER sources EXCLUDE REGEX "/runtime/((api|fuzz)/[a-z_]+|shared_only).cc$")
 add_compile_options(-O2 -fno-exceptions -fno-rtti -fno-builtin -fno-stack-protector -fno-sanitize=all)
 
 # The archives for one machine, in a folder of lib/tacit.
 function(add_runtime suffix folder)
   add_library(tacit_runtime_objects${suffix} OBJECT ${sources})
   add_library(tacit_runtime${suffix} STATIC $<TARGET_OBJECTS:tacit_runtime_objects${suffix}>)
-  add_library(tacit_fuzz_server${suffix} STATIC fuzz/server.cc fuzz/target.cc)
+  add_library(tacit_fuzz_server${suffix} STATIC fuzz/call_log.cc fuzz/counters.cc fuzz/server.cc fuzz/target.cc)
   add_library(tacit_fuzz_main${suffix} STATIC fuzz/target_main.cc)
   target_compile_options(tacit_runtime_objects${suffix} PRIVATE ${ARGN})
   target_compile_options(tacit_fuzz_server${suffix} PRIVATE ${ARGN})
@@ -22,6 +22,12 @@ function(add_runtime suffix folder)
 endfunction()
 
 add_runtime("" "")
+# A driver for `--api` always gets the first, and the second unless it must keep another allocator.
+add_library(tacit-api STATIC api/checked_heap.cc api/interpreter.cc api/notes.cc api/sequence_server.cc)
+add_library(tacit-api-malloc STATIC api/malloc.cc)
+set_target_properties(tacit-api tacit-api-malloc PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
+install(TARGETS tacit-api tacit-api-malloc DESTINATION lib/tacit)
+
 add_library(tacit_runtime_shared SHARED shared_only.cc $<TARGET_OBJECTS:tacit_runtime_objects>)
 target_link_options(tacit_runtime_shared PRIVATE -nostdlib++ LINKER:-z,defs LINKER:-z,nodelete)
 set_target_properties(tacit_runtime_shared PROPERTIES

@@ -108,7 +108,7 @@ follow_tutorial() {
   export GITHUB_STEP_SUMMARY=$work/summary
   python3 "$root/tests/run_page.py" "$root/docs/$1"
   lacks "$2/.github/workflows/tacit.yml" '${{' # a fork gets no variables and no secrets
-  sed -n 's/^ *- run: //p' "$2/.github/workflows/tacit.yml" | grep -v apt-get > steps
+  sed -n 's/^ *- run: //p' "$2/.github/workflows/tacit.yml" | grep -v apt-get | sed 's/--api/& --time 1/' > steps
   git clone -q -b main "$2" on-main
   git clone -q -b change "$2" on-change
   exits 0 env -C on-main bash -e ../steps

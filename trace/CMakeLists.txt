@@ -1,4 +1,5 @@
 tacit_library(model SEPARATE PUBLIC base)
+tacit_library(api PUBLIC base)
 tacit_library(csv PUBLIC trace_model)
 tacit_library(daikon PUBLIC trace_model)
 tacit_library(native PUBLIC trace_model)

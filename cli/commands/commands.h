@@ -80,6 +80,8 @@ struct FuzzOptions {
   std::string keep;
   std::string output;
   std::string against;
+  std::string spec;         ///< to find violations of
+  bool makes_calls = false; ///< --api
   std::string format = "text";
   double false_alarms = 0.02;
   uint32_t seed = 1;

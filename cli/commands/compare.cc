@@ -1,3 +1,4 @@
+#include "api/against.h"
 #include "base/confined.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -100,8 +101,48 @@ void seek_new_inputs(const CompareOptions& options, Words command,
   }
 }
 
+void keep_test(const fs::path& folder, GeneratedTest& test) {
+  if (!test.updated_source.empty()) {
+    keep_file(folder, test.file + ".new", test.updated_source);
+  }
+  test.file = keep_file(folder, test.file, test.source);
+  test.is_kept = true;
+}
+
+void seek_new_calls(const CompareOptions& options, Checkout& checkout, compare::Report& report) {
+  const std::array recordings{api::read_recording(checkout.build_for_calls(Side::before)),
+                              api::read_recording(checkout.build_for_calls(Side::after))};
+  note(fmt::format("seeking new calls for up to {:g} s", options.fuzzing.seconds));
+  Progress progress;
+  api::Differences found =
+      seek_differences(recordings, api_settings(options.fuzzing, report.outside_files, progress),
+                       options.fuzzing.seconds);
+  if (Deadline::was_interrupted()) {
+    throw Interrupted{SIGINT};
+  }
+  std::vector<Finding>& findings = report.comparison.findings;
+  for (Finding& finding : found.findings) {
+    const std::string function = finding.cause.function;
+    if (!options.fuzzing.keep.empty()) { // without it, the working tree is only read
+      keep_test(options.fuzzing.keep, *finding.test);
+    }
+    const auto known = std::ranges::find_if(findings, [&](const Finding& each) {
+      return each.cause.function == function && each.reach == Reach::outward &&
+             each.is_crash == finding.is_crash;
+    });
+    known == findings.end() ? findings.push_back(std::move(finding))
+                            : (void)(known->test = finding.test);
+    std::erase_if(report.comparison.untested,
+                  [&](const compare::Untested& each) { return each.function == function; });
+  }
+  std::ranges::move(found.reach.describe(options.verbose), std::back_inserter(report.notes));
+  if (!found.unreached.empty()) {
+    report.notes.push_back("no new sequence reached " + printable(join(found.unreached, ", ")));
+  }
+}
+
 void run_comparison(const CompareOptions& options, const Words& command, compare::Report& report) {
-  if (!options.fuzzed.empty() && !options.fuzzing.is_unconfined) {
+  if ((!options.fuzzed.empty() || options.fuzzing.makes_calls) && !options.fuzzing.is_unconfined) {
     require_sandbox();
   }
   const Repository repository(fs::current_path());
@@ -126,16 +167,19 @@ void run_comparison(const CompareOptions& options, const Words& command, compare
   const std::vector<std::string_view> words = split(trim(options.fuzzed), ' ');
   Words fuzzed(words.begin(), words.end());
   std::erase(fuzzed, "");
+  const size_t known = report.comparison.findings.size();
+  if (options.fuzzing.makes_calls) {
+    seek_new_calls(options, checkout, report);
+  }
   if (!fuzzed.empty()) {
-    const size_t known = report.comparison.findings.size();
     seek_new_inputs(options, fuzzed,
                     {checkout.build_for_fuzzing(Side::before, fuzzed[0]),
                      checkout.build_for_fuzzing(Side::after, fuzzed[0])},
                     report);
-    for (Finding& each : std::span(report.comparison.findings).subspan(known)) {
-      each.is_accepted =
-          accepts(each.cause.function.empty() ? exit_status_name : each.cause.function);
-    }
+  }
+  for (Finding& each : std::span(report.comparison.findings).subspan(known)) {
+    each.is_accepted = !each.is_crash && accepts(each.cause.function.empty() ? exit_status_name
+                                                                             : each.cause.function);
   }
   Checkout::stop_if_asked();
   use_paths_from_root(report, checkout);

@@ -8,7 +8,8 @@ CommandHelp help_for(const std::string& name) {
   static const Manual commands{
       {.summary = "Find what a change does to a C or C++ program, and learn and enforce what "
                   "always holds in it",
-       .examples = {"tacit compare main -- make check", "make CC=tacit-cc",
+       .examples = {"tacit compare main -- make check",
+                    "tacit compare main --api --keep new-tests -- make check", "make CC=tacit-cc",
                     "tacit learn -o queue.tacit -- make check",
                     "tacit check queue.tacit -- make check"},
        .statuses = "0, or 2 on an error. compare, run, fuzz, check and diff have more."},
@@ -34,11 +35,12 @@ CommandHelp help_for(const std::string& name) {
                     "tacit learn --diff -o queue.tacit -- make check"},
        .after_dashes = "-- CMD..."},
       {.name = "fuzz",
-       .summary = "Make new inputs, to refute a spec's accidents or to find what a change broke",
+       .summary = "Make new inputs or calls, to learn a spec, to break it, or to test a change",
        .examples = {"tacit fuzz --inputs tests/data -o lib.tacit -- ./parse @@",
+                    "tacit fuzz --api --spec lib.tacit -- ./tests",
                     "tacit fuzz --inputs tests/data --against ./old --keep found -- ./parse @@"},
-       .statuses =
-           "0, 1 if --against finds a difference, or 2 on an error or if it could not compare.",
+       .statuses = "0, 1 if --against or --spec finds something, or 2 on an error or if it could "
+                   "not compare.",
        .after_dashes = "-- CMD..."},
       {.name = "mutate",
        .summary = "Run a command's tests on mutants, and note in a spec what each line catches",

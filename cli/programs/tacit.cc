@@ -163,6 +163,13 @@ private:
     CLI::Option* inputs = add_search(compare, compare_.fuzzing);
     fuzz->needs(inputs);
     inputs->needs(fuzz);
+    CLI::Option* api = compare->add_flag(
+        "--api", compare_.fuzzing.makes_calls,
+        "Then seek calls of the public functions that differ, and write each as a test");
+    compare
+        ->add_flag("--unguided", compare_.fuzzing.is_blind,
+                   "Make calls at random, to measure the gain of the tests and of coverage")
+        ->needs(api);
   }
 
   static void add_time(CLI::App* command, double& seconds) {
@@ -190,7 +197,8 @@ private:
                      "Words for new inputs, in libFuzzer's format; may be repeated")
         ->type_name("FILE")
         ->allow_extra_args(false);
-    command->add_option("--keep", options.keep, "Write the inputs that matter to this folder")
+    command
+        ->add_option("--keep", options.keep, "Write the inputs or tests that matter to this folder")
         ->type_name("FOLDER");
     command->add_option("--seed", options.seed, "Of the random choices")
         ->check(CLI::Range(1U, 1U << 24U).description(""))
@@ -210,7 +218,11 @@ private:
 
   void add_fuzz() {
     CLI::App* fuzz = add("fuzz", [this] { return fuzz_command(fuzz_, command_); });
-    add_search(fuzz, fuzz_)->required();
+    CLI::Option* inputs = add_search(fuzz, fuzz_);
+    CLI::Option* api =
+        fuzz->add_flag("--api", fuzz_.makes_calls,
+                       "Make sequences of calls, from those of the tests that CMD runs")
+            ->excludes(inputs);
     CLI::Option* output =
         fuzz->add_option("-o,--output", fuzz_.output, "Learn this spec; decisions in it are kept")
             ->type_name("SPEC");
@@ -218,8 +230,12 @@ private:
     CLI::Option* against = fuzz->add_option("--against", fuzz_.against,
                                             "Seek an input on which this program and CMD's differ")
                                ->type_name("OLD")
-                               ->excludes(output);
-    fuzz->add_flag("--first", fuzz_.stops_at_first, "Stop at the first difference")->needs(against);
+                               ->excludes(output, api);
+    fuzz->add_option("--spec", fuzz_.spec, "Seek a run that breaks an enforced line of this spec")
+        ->type_name("SPEC")
+        ->excludes(output, against);
+    fuzz->add_flag("--first", fuzz_.stops_at_first, "Stop at the first difference or broken line")
+        ->excludes(output);
     fuzz->add_flag("--unguided", fuzz_.is_blind,
                    "Steer by coverage alone, to measure the gain of the rest")
         ->needs(against);

@@ -1,6 +1,7 @@
 // tacit-cc and tacit-c++: Clang, with the plugin and the runtime added.
 #include "abi/checkout.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "cli/help/compiler_help.h"
 #include "cli/installation.h"
 #include "instrumenter/driver/compiler_command.h"
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -61,6 +63,14 @@ int compile(Words arguments) {
   if (const std::string why = why_unrecordable(command.request, library_folder()); !why.empty()) {
     fmt::print(stderr, "{}: warning: this program cannot be recorded: {}\n",
                program_invocation_short_name, why);
+  }
+  // A file in memory, which Clang inherits.
+  if (const std::string record = link_record(command, TACIT_IS_CXX != 0 ? "tacit-c++" : "tacit-cc");
+      !record.empty()) {
+    static const base::Descriptor file(memfd_create("tacit-link", 0));
+    base::write_bytes(file, "the record of the link", record);
+    words.insert(words.end(), {"-Qunused-arguments", "-x", "assembler",
+                               fmt::format("/proc/self/fd/{}", file.get()), "-x", "none"});
   }
   std::ranges::copy(instrumenting_arguments(command, toolchain.plugin), std::back_inserter(words));
   if (arguments == Words{"--version"}) {

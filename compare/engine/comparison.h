@@ -15,6 +15,15 @@ enum class Reach : uint8_t {
   detour,  ///< only the calls that lead to the results did
 };
 
+/// Source that shows a finding.
+struct GeneratedTest {
+  std::string file;
+  std::string source;         ///< it passes on the base, and fails on the change
+  std::string updated_source; ///< with the new values, if there is such a test
+  size_t calls = 0;
+  bool is_kept = false; ///< in that file, and the updated one beside it with `.new` added
+};
+
 /// The runs whose differences begin in one function, and reach equally far.
 struct Finding {
   Reach reach = Reach::outward;
@@ -28,6 +37,7 @@ struct Finding {
   std::string ending;                   ///< "exited with 1, and used to have exited with 0"
   std::vector<std::string> suspects;    ///< the other edited functions that ran there
   std::vector<std::string> edited_data; ///< the tables, constants and fields that it uses
+  std::optional<GeneratedTest> test;
 };
 
 /// A function that is new or edited.

@@ -48,6 +48,12 @@ json::object json_of(const Finding& finding, const Report& report) {
                  {"edited_data", array_of(finding.edited_data)},
                  {"effect", finding.effect ? json::value(json_of(*finding.effect)) : nullptr},
                  {"ending", finding.ending}});
+  if (const std::optional<GeneratedTest>& test = finding.test) {
+    result["test"] = json::object{{"file", test->is_kept ? json::value(test->file) : nullptr},
+                                  {"calls", test->calls},
+                                  {"source", test->source},
+                                  {"updated_source", test->updated_source}};
+  }
   return result;
 }
 

@@ -42,6 +42,8 @@ struct Report {
 std::string print_claim(const Finding& finding);
 /// Its values, its runs and its spread, as indented lines.
 std::string print_details(const Finding& finding);
+/// As a block of a report.
+std::string indent_source(std::string_view source);
 /// Its place, its claim after the label, and its details.
 std::string print_in_full(const Finding& finding, std::string_view label = "");
 boost::json::object json_of(const Finding& finding, const Report& report);

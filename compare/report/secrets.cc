@@ -74,6 +74,12 @@ private:
 
 } // namespace
 
+std::function<bool(std::string_view)> secret_finder(const std::set<std::filesystem::path>& files) {
+  return [redactor = redactor_for(files)](std::string_view text) {
+    return !redactor.redact("", text).empty();
+  };
+}
+
 void hide_secrets(Report& report) {
   const Censor censor(report);
   Comparison& found = report.comparison;

@@ -9,4 +9,7 @@ namespace tacit::compare {
 /// in it, or of a file outside the checkout. Where variables are excluded, no output is quoted.
 void hide_secrets(Report& report);
 
+/// Tells whether a text shares a part with the environment, or with one of those files.
+std::function<bool(std::string_view)> secret_finder(const std::set<std::filesystem::path>& files);
+
 } // namespace tacit::compare

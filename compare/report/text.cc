@@ -59,6 +59,17 @@ std::string print_in_brief(const Finding& finding) {
                      count_of(finding.runs.size(), "run"));
 }
 
+std::string print_test(const GeneratedTest& test) {
+  const std::string file = printable(test.file);
+  const std::string update =
+      test.updated_source.empty() ? ""
+      : test.is_kept
+          ? fmt::format("  if the change is meant, {}.new is the test that it lacks\n", file)
+          : "  if the change is meant, --keep also gives this test with the new values\n";
+  return fmt::format("  {} passes on the base, and fails now:\n{}{}",
+                     test.is_kept ? file : "this test", indent_source(test.source), update);
+}
+
 std::string line_if_any(const std::string& text) {
   return text.empty() ? "" : text + "\n";
 }
@@ -142,7 +153,9 @@ private:
     return lines(
         chosen,
         [&](const Finding& each) {
-          return verbose_ || printed++ < in_full ? print_in_full(each) : print_in_brief(each);
+          return verbose_ || printed++ < in_full || (each.test && !each.is_accepted)
+                     ? print_in_full(each)
+                     : print_in_brief(each);
         },
         in_full + 2);
   }
@@ -190,6 +203,14 @@ std::string print_claim(const Finding& finding) {
                    finding.cause.what;
 }
 
+std::string indent_source(std::string_view source) {
+  std::string text;
+  for (const std::string_view line : split(trim(source), '\n')) {
+    text += (line.empty() ? "" : "    " + printable(line)) + "\n";
+  }
+  return text;
+}
+
 std::string print_details(const Finding& finding) {
   const Example& cause = finding.cause;
   std::vector<std::string> lines{print_changes(cause)};
@@ -231,7 +252,7 @@ std::string print_details(const Finding& finding) {
   }
   lines.push_back(cause.function.empty() ? "" : finding.ending);
   std::erase(lines, "");
-  return "  " + join(lines, "\n  ") + "\n";
+  return "  " + join(lines, "\n  ") + "\n" + (finding.test ? print_test(*finding.test) : "");
 }
 
 std::string describe(const Untested& function) {

@@ -117,6 +117,22 @@ ClangRequest parse_request(std::span<const std::string> words) {
   };
 }
 
+std::vector<std::string> without_files(std::span<const std::string> words) {
+  const InputArgList options = parse_options(words);
+  llvm::opt::ArgStringList kept;
+  for (const Arg* argument : options) {
+    const llvm::opt::Option& option = argument->getOption();
+    const auto matches = [&](ID id) { return option.matches(id); };
+    if (!option.hasFlag(LinkerInput) &&
+        std::ranges::none_of(std::array{OPT_INPUT, OPT__DASH_DASH, OPT_o, OPT_x, OPT_Action_Group,
+                                        OPT_M_Group, OPT_Xclang, OPT_include_pch, OPT_W_Group},
+                             matches)) {
+      argument->render(options, kept);
+    }
+  }
+  return {kept.begin(), kept.end()};
+}
+
 std::vector<std::string> expand_argument(const std::string& argument,
                                          std::span<const std::string> arguments,
                                          const fs::path& directory) {

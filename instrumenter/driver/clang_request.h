@@ -28,6 +28,10 @@ struct ClangRequest {
 /// `words` are the arguments, with their response files expanded.
 ClangRequest parse_request(std::span<const std::string> words);
 
+/// The words that also serve to compile another file: all but the inputs, the outputs, and what
+/// only the linker or a precompiled header needs.
+std::vector<std::string> without_files(std::span<const std::string> words);
+
 /// The words that an argument stands for. A response file that cannot be expanded stays as it is,
 /// for Clang to report. `arguments` may say how it is quoted.
 std::vector<std::string> expand_argument(const std::string& argument,

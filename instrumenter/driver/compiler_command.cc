@@ -1,11 +1,14 @@
 #include "instrumenter/driver/compiler_command.h"
 
+#include "abi/api.h"
 #include "abi/checkout.h"
 #include "abi/fuzzing.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
 #include "instrumenter/driver/settings.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <functional>
@@ -106,6 +109,14 @@ void read_settings(const Words& own_flags, const fs::path& directory, CompilerCo
       checkout != nullptr && command.project.empty()) {
     command.project = checkout;
   }
+  // The plugin names each file as __FILE__ does.
+  if (const char* map = std::getenv(abi::prefix_map_variable)) {
+    const std::string_view both = map;
+    const std::string_view from = both.substr(0, both.size() / 2);
+    if (const std::string project = command.project; project.starts_with(from)) {
+      command.project = std::string(both.substr(from.size() + 1)) + project.substr(from.size());
+    }
+  }
   if (!command.project.empty()) {
     add_settings_for_tests(command);
   }
@@ -120,6 +131,38 @@ void read_settings(const Words& own_flags, const fs::path& directory, CompilerCo
   command.is_for_fuzzing = all.counts_blocks;
   command.may_have_gtest =
       !command.project.empty() && request.source && may_have_gtest(directory / *request.source);
+}
+
+void insert_quietly(Words& arguments, Words::iterator place, Words added) {
+  if (!added.empty()) {
+    added.insert(added.begin(), "--start-no-unused-arguments");
+    added.emplace_back("--end-no-unused-arguments");
+    arguments.insert(place, added.begin(), added.end());
+  }
+}
+
+/// `--api` compiles its stubs as a test was compiled, and links them as the test was linked.
+void remember_command(Words clang_words, Words own_flags, const fs::path& directory,
+                      CompilerCommand& command) {
+  if (!command.config.empty()) {
+    own_flags.push_back("--tacit-config=" + fs::absolute(command.config).string());
+  }
+  if (!command.project.empty()) {
+    own_flags.push_back("--tacit-tests-in=" + command.project.string());
+  }
+  own_flags.emplace_back("--tacit-fuzz");
+  if (const char* map = std::getenv(abi::prefix_map_variable)) {
+    const Words added{fmt::format("-fmacro-prefix-map={}", map),
+                      "-fno-sanitize=address,hwaddress,leak,memory,thread"};
+    for (Words* words : {&clang_words, &command.arguments}) {
+      insert_quietly(*words, std::ranges::find(*words, "--"), added);
+    }
+  }
+  trace::BuildCommand flags{directory, own_flags};
+  std::ranges::copy(without_files(clang_words), std::back_inserter(flags.words));
+  command.settings.push_back("command=" + llvm::toHex(encode_command(flags)));
+  command.whole = {directory, own_flags};
+  std::ranges::copy(clang_words, std::back_inserter(command.whole.words));
 }
 
 /// Changes whenever the plugin, the settings or the spec do.
@@ -211,14 +254,6 @@ void append_for_linker(Words& arguments, const Words& words) {
   }
 }
 
-void insert_quietly(Words& arguments, Words::iterator place, Words added) {
-  if (!added.empty()) {
-    added.insert(added.begin(), "--start-no-unused-arguments");
-    added.emplace_back("--end-no-unused-arguments");
-    arguments.insert(place, added.begin(), added.end());
-  }
-}
-
 } // namespace
 
 CompilerCommand parse_compiler_command(const Words& arguments, const fs::path& directory) {
@@ -237,6 +272,9 @@ CompilerCommand parse_compiler_command(const Words& arguments, const fs::path& d
   }
   command.request = parse_request(clang_words);
   read_settings(own_flags, directory, command);
+  if (command.is_for_fuzzing) {
+    remember_command(clang_words, own_flags, directory, command);
+  }
   return command;
 }
 
@@ -252,6 +290,23 @@ Words instrumenting_arguments(const CompilerCommand& command, const fs::path& pl
   insert_quietly(result, std::ranges::find(result, "--"), added);
   insert_quietly(result, result.begin(), first);
   return result;
+}
+
+std::string link_record(const CompilerCommand& command, const std::string& compiler) {
+  const ClangRequest& request = command.request;
+  if (!command.is_for_fuzzing || request.link != Link::program || !request.has_supported_target) {
+    return "";
+  }
+  trace::BuildCommand whole = command.whole;
+  whole.words.insert(whole.words.begin(), compiler);
+  const std::string bytes = encode_command(whole);
+  std::string text = fmt::format(".section .note.GNU-stack,\"\",%progbits\n.section .rodata\n"
+                                 ".balign 4\n.weak {0}\n{0}: .4byte {1}\n",
+                                 abi::link_symbol, bytes.size());
+  for (const unsigned char byte : bytes) {
+    text += fmt::format(".byte {}\n", byte);
+  }
+  return text;
 }
 
 std::string why_unrecordable(const ClangRequest& request, const fs::path& library) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "instrumenter/driver/clang_request.h"
+#include "trace/api/unit.h"
 
 #include <filesystem>
 #include <string>
@@ -18,6 +19,8 @@ struct CompilerCommand {
   std::filesystem::path project;      ///< see the setting tests-in
   bool may_have_gtest = false;
   bool is_for_fuzzing = false;
+  /// Of such a build: with its response files expanded, so that it can be run again.
+  trace::BuildCommand whole;
   ClangRequest request;
 };
 
@@ -28,6 +31,9 @@ CompilerCommand parse_compiler_command(const std::vector<std::string>& arguments
 /// With `plugin` added, and the runtime and the headers that lie beside it.
 std::vector<std::string> instrumenting_arguments(const CompilerCommand& command,
                                                  const std::filesystem::path& plugin);
+
+/// Assembly that defines abi::link_symbol, if the command links a program for fuzzing.
+std::string link_record(const CompilerCommand& command, const std::string& compiler);
 
 /// Empty unless it links a program that can neither hold the runtime nor load it.
 std::string why_unrecordable(const ClangRequest& request, const std::filesystem::path& library);

@@ -31,6 +31,7 @@ struct Settings {
   bool checks_sequences = true;
   bool goes_on = false;       ///< after such a check fails
   bool counts_blocks = false; ///< for `tacit fuzz`
+  std::string command;        ///< tacit-cc gives its own for `--api`: a BuildCommand in hex
   bool has_mutants = false;
   // `tacit compare` sets these.
   std::filesystem::path project;

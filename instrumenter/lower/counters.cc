@@ -57,7 +57,8 @@ uint64_t BlockCounters::hash_of(const BasicBlock& block) {
   return hash;
 }
 
-void BlockCounters::add_to(Function& function) {
+uint64_t BlockCounters::add_to(Function& function) {
+  const size_t first = hashes_.size();
   counts_ = counts_ != nullptr ? counts_ : add_stand_in(*function.getParent());
   function.removeFnAttr(Attribute::Memory);
   SplitAllCriticalEdges(function, CriticalEdgeSplittingOptions().setIgnoreUnreachableDests());
@@ -79,6 +80,7 @@ void BlockCounters::add_to(Function& function) {
     hashes_.push_back(mix_hash(hash, namesakes[hash]++) & ~abi::result_bit);
   }
   add_digest_of_results(function);
+  return hashes_[first];
 }
 
 // A change without a branch takes no other way through the blocks, but shows in these.

@@ -10,7 +10,8 @@ namespace tacit::instrumenter {
 
 class BlockCounters {
 public:
-  void add_to(llvm::Function& function);
+  /// Returns the hash of its first block.
+  uint64_t add_to(llvm::Function& function);
   /// Adds an abi::Counters to the module, if any block is counted.
   void finish();
 

@@ -12,6 +12,7 @@
 
 namespace clang {
 class ASTContext;
+class Preprocessor;
 } // namespace clang
 
 namespace tacit::instrumenter {
@@ -37,6 +38,7 @@ public:
 
   /// Set once the file has been parsed.
   clang::ASTContext* parsed = nullptr;
+  const clang::Preprocessor* preprocessor = nullptr;
   /// See trace::Entities.
   std::map<std::string, std::set<int>> line_numbers;
   DiscardedConditions discarded;

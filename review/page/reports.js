@@ -30,7 +30,7 @@ function findingCard(finding) {
   const given = Object.entries(inputs).map(([name, value]) => `${name} = ${value}`).join(', ');
   return element('div.card',
       element('p', element(`b.${style}`, `${reach}: `), !!finding.function &&
-        `${finding.function} got the same inputs and ${finding.what} `,
+        `${finding.function} ${finding.test ? '' : 'got the same inputs and '}${finding.what} `,
       !!file && linkToSource({file, line})),
       ...changes.map(({name, now, was}) => element('p.code', `${name} = `,
           ...withChangeMarked(now, was), `, was ${was}`)),
@@ -38,7 +38,8 @@ function findingCard(finding) {
       element('p.faint', `In ${runs[0]}`, runs.length > 1 && `, and ${runs.length - 1} more`, '.',
           finding.edited && ' The change edited it.',
           spread.length > 0 && ` It spread to ${spread.join(', ')}.`),
-      !!finding.ending && element('p', finding.ending));
+      !!finding.ending && element('p', finding.ending),
+      !!finding.test && element('pre.code', finding.test));
 }
 
 /** @param {OtherReport} report */

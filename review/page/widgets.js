@@ -20,6 +20,7 @@
  * @typedef {{place: string, section: string, kind: string, before: string, after: string}} Change
  * @typedef {{function: string, file: string, line: number, what: string, outward: boolean,
  *   accepted: boolean, edited: boolean, ending: string, runs: string[], spread: string[],
+ *   test?: string,
  *   changes: Record<'name' | 'now' | 'was', string>[], inputs: Record<string, string>}} Finding
  * @typedef {{title: string, findings: Finding[], heading: string,
  *   places: {file: string, line: number, text: string}[]}} OtherReport

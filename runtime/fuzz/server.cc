@@ -1,7 +1,7 @@
 // Stands in for main in a program that was built with --tacit-fuzz. For the search, it runs many
 // inputs in one process: the program's variables are put back after each, and exit() only ends that
 // run. That misses state in other libraries, so the search holds these runs against new processes.
-#include "abi/fuzzing.h"
+#include "runtime/fuzz/counters.h"
 #include "runtime/fuzz/snapshot.h"
 #include "runtime/fuzz/target.h"
 
@@ -23,6 +23,7 @@ int __real_main(int, char**, char**);
 [[gnu::weak]] size_t __real_LLVMFuzzerMutate(uint8_t*, size_t, size_t);
 [[gnu::weak]] int LLVMFuzzerTestOneInput(const uint8_t*, size_t);
 [[gnu::weak]] size_t LLVMFuzzerCustomMutator(uint8_t*, size_t, size_t, unsigned);
+[[gnu::weak]] int __tacit_api_main(); // the interpreter of calls, or a test that it has found
 [[gnu::weak]] void __sanitizer_print_stack_trace();
 // libstdc++'s std::cout, which starts with its table of virtual functions, and std::ostream::flush.
 [[gnu::weak]] extern void* _ZSt4cout;
@@ -33,8 +34,6 @@ int __real_main(int, char**, char**);
 namespace tacit::runtime {
 
 namespace {
-
-constinit abi::Counters* all_counters = nullptr;
 
 constinit abi::Exchange* served_exchange = nullptr;
 
@@ -88,7 +87,7 @@ public:
         std::exit(run_program(arguments));
       }
       request == abi::Request::mutate ? mutate() : run(arguments);
-      report_hits();
+      report_hits(counted_, *exchange_);
       if (fileno(stdin) < 0 || fileno(stdout) < 0) {
         state = abi::Answer::spent;
       } else {
@@ -103,18 +102,7 @@ private:
     exchange_->has_mutator = is_target() && &LLVMFuzzerCustomMutator != nullptr;
     // A sanitizer's variables must not be put back.
     exchange_->takes_many_inputs = is_target() || &__sanitizer_print_stack_trace == nullptr;
-    exchange_->blocks = exchange_->word_bytes = 0;
-    for (const abi::Counters* each = all_counters; each != nullptr; each = each->next) {
-      for (size_t i = 0; i < each->blocks && exchange_->blocks < abi::max_blocks; ++i) {
-        exchange_->hashes[exchange_->blocks++] = each->hashes[i];
-      }
-      if (exchange_->word_bytes + each->word_bytes <= exchange_->words.size()) {
-        std::memcpy(&exchange_->words[exchange_->word_bytes], each->words, each->word_bytes);
-        exchange_->word_bytes += each->word_bytes;
-      }
-      std::memset(each->counts, 0, each->blocks);
-    }
-    counted_ = all_counters;
+    counted_ = describe_blocks(*exchange_);
   }
 
   static int save_if_wanted(dl_phdr_info* image, size_t /*size*/, void* argument) {
@@ -176,7 +164,7 @@ private:
 
   static void report_at_exit(int /*status*/, void* argument) {
     if (const Server& server = *static_cast<Server*>(argument); getpid() == server.process_) {
-      server.report_hits();
+      report_hits(server.counted_, *server.exchange_);
     }
   }
 
@@ -186,26 +174,6 @@ private:
       server.exchange_->status = status & 0xFF;
       std::longjmp(server.ended_, 1);
     }
-  }
-
-  void report_hits() const {
-    uint32_t used = 0;
-    uint32_t first = 0;
-    for (const abi::Counters* each = counted_;
-         each != nullptr && first + each->blocks <= abi::max_blocks; each = each->next) {
-      // The counts are padded to whole words.
-      for (uint32_t at = 0; at < each->blocks; at += sizeof(uint64_t)) {
-        uint64_t word = 0;
-        __builtin_memcpy(&word, each->counts + at, sizeof word);
-        for (uint32_t block = first + at; word != 0; word >>= 8U, ++block) {
-          exchange_->hits[used] = {block, static_cast<uint8_t>(word)};
-          used += static_cast<uint8_t>(word) != 0 ? 1 : 0;
-        }
-      }
-      std::memset(each->counts, 0, each->blocks);
-      first += each->blocks;
-    }
-    exchange_->hit_count = used;
   }
 
   void reset() const {
@@ -221,7 +189,7 @@ private:
   std::span<char*> arguments_;
   char** environment_;
   pid_t process_ = getpid();
-  const abi::Counters* counted_ = nullptr; ///< libraries that are loaded later do not count
+  const abi::Counters* counted_ = nullptr;
   std::array<Snapshot, 64> saved_{};
   size_t saved_count_ = 0;
   std::jmp_buf ended_{};
@@ -232,12 +200,6 @@ private:
 } // namespace tacit::runtime
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
-extern "C" [[gnu::visibility("default")]] void
-__tacit_add_counters(tacit::abi::Counters* counters) {
-  counters->next = tacit::runtime::all_counters;
-  tacit::runtime::all_counters = counters;
-}
-
 /// The search has a libFuzzer of its own, and the program's is not running then.
 extern "C" size_t __wrap_LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size) {
   using namespace tacit::runtime;
@@ -256,6 +218,9 @@ extern "C" size_t __wrap_LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max
 
 extern "C" int __wrap_main(int argc, char** argv, char** environment) {
   using namespace tacit::runtime;
+  if (&__tacit_api_main != nullptr) {
+    return __tacit_api_main();
+  }
   const char* role = secure_getenv(tacit::abi::role_variable);
   if (role == nullptr || getpgrp() != getpid()) {
     return is_target() && !is_for_libfuzzer(argc, argv) ? run_target(argc, argv)

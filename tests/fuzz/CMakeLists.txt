@@ -7,6 +7,7 @@ target_compile_definitions(fuzz_harness PUBLIC TACIT_SEEDS="${CMAKE_CURRENT_SOUR
 target_link_options(fuzz_harness PUBLIC ${sanitize} -fsanitize=fuzzer)
 if(NOT is_sanitized)
   set(parsers
+    api/model/recording.cc trace/api/unit.cc
     compare/observe/log_file.cc compare/observe/observation.cc compare/verdict/baseline.cc compare/verdict/values.cc
     trace/model/entities.cc
     fuzz/dictionary.cc inference/evidence/summary_file.cc instrumenter/driver/compiler_command.cc instrumenter/driver/pattern_forms.cc
@@ -26,7 +27,7 @@ endif()
 add_library(fuzz_mutation OBJECT mutation.cc)
 
 add_custom_target(fuzzers)
-foreach(name baseline config csv daikon dictionary log profile spec summary trace)
+foreach(name baseline calls config csv daikon dictionary log profile spec summary trace)
   add_executable(fuzz_${name} fuzz_${name}.cc)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_harness)
   set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -35,6 +36,7 @@ foreach(name baseline config csv daikon dictionary log profile spec summary trac
            COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${CMAKE_CURRENT_BINARY_DIR} ${name}
                    -seed=1 -runs=2000 -reload=0)
 endforeach()
+target_link_libraries(fuzz_calls PRIVATE api_model)
 target_link_libraries(fuzz_dictionary PRIVATE fuzz)
 foreach(name baseline profile summary trace)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_mutation)

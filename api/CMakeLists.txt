@@ -1,0 +1,5 @@
+tacit_library(model PUBLIC trace_api)
+tacit_library(code PUBLIC api_model)
+tacit_library(driver PUBLIC api_code)
+tacit_library(search PUBLIC api_driver fuzz_engine)
+tacit_library(. PUBLIC api_search fuzz)

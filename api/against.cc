@@ -1,0 +1,197 @@
+// A suspicion becomes a finding in three steps: the examiner shrinks it to a witness that is valid
+// on the old version, the edited function that ran last is blamed, and the witness is written as a
+// test, which must pass when linked with the old version and fail with the new one.
+#include "api/against.h"
+
+#include "api/confirmation.h"
+#include "api/search/edit.h"
+#include "base/deadline.h"
+#include "base/parallel.h"
+#include "base/text.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+namespace tacit::api {
+namespace {
+
+constexpr double seconds_to_shrink = 4;
+
+uint64_t watched_up_to(const Outcome& outcome, CallIndex last) {
+  uint64_t watched = last >= outcome.calls.size() ? outcome.last_watched : 0;
+  for (const CallOutcome& call : outcome.calls | std::views::take(last + 1)) {
+    watched |= call.watched;
+  }
+  return watched;
+}
+
+class DifferenceSearch {
+public:
+  DifferenceSearch(std::span<const Recording, 2> recordings, const Settings& settings,
+                   double seconds)
+      : settings_(settings), subject_(recordings, settings),
+        edit_(find_edit(subject_.build(0).functions_of_driver(),
+                        subject_.build(1).functions_of_driver(), subject_.runner(0, 0),
+                        subject_.runner(0, 1))),
+        deadline_(seconds) {
+    const std::vector<Operation>& operations = subject_.library().interface.operations;
+    for (size_t bit = 0; bit < edit_.functions.size(); ++bit) {
+      const EditedFunction& function = edit_.functions[bit];
+      with_new_code_ |= function.has_new_code ? uint64_t{1} << bit : 0;
+      for (uint32_t i = 0; i < operations.size(); ++i) {
+        if (function.ids.contains(operations[i].id) && operations[i].obstacle.empty()) {
+          subject_.exploration().corpus.add_focus(i);
+        }
+      }
+    }
+  }
+
+  Differences run() {
+    base::parallel_for(subject_.threads(), [this](size_t thread) {
+      try {
+        explore(thread);
+      } catch (...) {
+        is_over_ = true;
+        throw;
+      }
+    });
+    found_.reach = subject_.reach();
+    for (size_t bit = 0; bit < edit_.functions.size(); ++bit) {
+      if (((with_new_code_ & ~reached_) >> bit & 1U) != 0) {
+        found_.unreached.push_back(edit_.functions[bit].name);
+      }
+    }
+    return std::move(found_);
+  }
+
+private:
+  void explore(size_t thread) {
+    Explorer& explorer = subject_.explorer(thread);
+    Runner& now = subject_.runner(thread, 1);
+    now.watch(edit_.watches);
+    Examiner examiner(subject_.runner(thread, 0), now, subject_.library(),
+                      subject_.exploration().corpus, settings_.build.launch.time);
+    for (double examining = 0; !is_over_ && deadline_.left() > 0;) {
+      settings_.progress(fmt::format("{} tried, {} found, {:.0f} s left",
+                                     base::count_of(subject_.exploration().tried, "sequence"),
+                                     finding_count_.load(), deadline_.left()));
+      std::optional<Explorer::Step> step = explorer.step();
+      if (!step) {
+        continue;
+      }
+      reached_ |= watched_up_to(step->now, no_call - 1);
+      const std::optional<Difference> difference = first_difference(
+          step->sequence, step->was, step->now, subject_.library(),
+          [&](CallIndex each) { return explorer.is_noisy(step->sequence[each].operation); });
+      const double start = deadline_.elapsed();
+      if (difference && is_worth_examining(*step, *difference, 2 * examining < start)) {
+        if (const std::optional<Witness> witness =
+                examiner.examine(std::move(step->sequence), seconds_to_shrink)) {
+          report(*witness, now);
+        }
+        examining += deadline_.elapsed() - start;
+      }
+    }
+  }
+
+  /// One cause may show in most sequences, and so may misuse. So of those that look alike, ever
+  /// fewer are examined once that takes half of the time.
+  bool is_worth_examining(const Explorer::Step& step, const Difference& difference, bool has_time) {
+    const uint64_t watched = watched_up_to(step.now, difference.call);
+    const uint32_t operation =
+        difference.call < step.sequence.size() ? step.sequence[difference.call].operation : 0;
+    const std::scoped_lock locked(mutex_);
+    const uint64_t count = ++suspicions_[{difference.kind, operation, watched}];
+    const bool is_explained =
+        (watched & explained_) != 0 || (watched == 0 && !found_.findings.empty());
+    const bool has_other_suspect = (watched & with_new_code_ & ~explained_) != 0;
+    return is_explained ? has_other_suspect && has_time && std::has_single_bit(count)
+                        : has_time || count == 1;
+  }
+
+  /// The bits of the edited functions that ran, the likeliest cause first: one whose own code is
+  /// new, whose new blocks ran, and that ran late.
+  [[nodiscard]] std::vector<uint32_t> suspects_of(const Witness& witness, const Runner& now) const {
+    uint64_t with_new_blocks = 0;
+    for (const abi::Exchange::Hit hit : now.hits()) {
+      if (const auto found = edit_.new_blocks.find(hit.block); found != edit_.new_blocks.end()) {
+        with_new_blocks |= uint64_t{1} << found->second;
+      }
+    }
+    const CallIndex last = witness.difference.call;
+    std::vector<std::tuple<bool, bool, CallIndex, uint32_t>> ranked;
+    for (uint32_t bit = 0; bit < edit_.functions.size(); ++bit) {
+      const uint64_t mask = uint64_t{1} << bit;
+      for (CallIndex call = last + 1; call-- > 0;) {
+        if (((call < witness.now.calls.size() ? witness.now.calls[call].watched
+                                              : witness.now.last_watched) &
+             mask) != 0) {
+          ranked.emplace_back((with_new_code_ & mask) != 0, (with_new_blocks & mask) != 0, call,
+                              bit);
+          break;
+        }
+      }
+    }
+    std::ranges::sort(ranked, std::greater());
+    std::vector<uint32_t> bits;
+    std::ranges::transform(ranked, std::back_inserter(bits),
+                           [](const auto& each) { return std::get<3>(each); });
+    return bits;
+  }
+
+  void report(const Witness& witness, const Runner& now) {
+    const std::vector<uint32_t> suspects = suspects_of(witness, now);
+    compare::Finding finding = describe_witness(witness, subject_.library());
+    for (const uint32_t bit : suspects) {
+      const EditedFunction& function = edit_.functions[bit];
+      if (bit == suspects[0]) {
+        blame(finding, function.name, function.file, function.line);
+        finding.is_edited = function.has_new_code ? std::optional(true) : std::nullopt;
+      } else if (function.has_new_code) {
+        finding.suspects.push_back(function.name);
+      }
+    }
+    const std::string cause = finding.cause.function;
+    if (const std::scoped_lock locked(mutex_); !claimed_.insert(cause).second) {
+      return;
+    }
+    std::unique_lock confirming(confirmation_mutex_); // a build has one place for a test
+    const bool is_confirmed =
+        confirm(witness, subject_.library(), subject_.build(0), subject_.build(1), finding);
+    confirming.unlock();
+    const std::scoped_lock locked(mutex_);
+    if (!is_confirmed) {
+      claimed_.erase(cause);
+      return;
+    }
+    found_.findings.push_back(std::move(finding));
+    ++finding_count_;
+    explained_ |= suspects.empty() ? 0 : uint64_t{1} << suspects[0];
+    is_over_ = is_over_ || (with_new_code_ != 0 && (with_new_code_ & ~explained_) == 0);
+  }
+
+  const Settings& settings_;
+  Subject subject_;
+  Edit edit_;
+  base::Deadline deadline_;
+  uint64_t with_new_code_ = 0;
+  std::atomic<uint64_t> reached_ = 0;
+  std::atomic<bool> is_over_ = false;
+  std::atomic<size_t> finding_count_ = 0;
+  std::mutex confirmation_mutex_;
+  std::mutex mutex_;
+  std::set<std::string> claimed_; ///< the causes that have a finding, or are about to
+  uint64_t explained_ = 0;        ///< the edited functions that some finding blames
+  std::map<std::tuple<Difference::Kind, uint32_t, uint64_t>, uint64_t> suspicions_;
+  Differences found_;
+};
+
+} // namespace
+
+Differences seek_differences(std::span<const Recording, 2> recordings, const Settings& settings,
+                             double seconds) {
+  return DifferenceSearch(recordings, settings, seconds).run();
+}
+
+} // namespace tacit::api

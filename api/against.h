@@ -1,0 +1,20 @@
+// Seeks sequences of calls on which two versions differ, and makes a test of one for each cause.
+#pragma once
+
+#include "api/subject.h"
+#include "compare/engine/comparison.h"
+
+namespace tacit::api {
+
+struct Differences {
+  std::vector<compare::Finding> findings; ///< each has a test
+  Reach reach;
+  std::vector<std::string> unreached; ///< edited functions that no valid sequence ran
+};
+
+/// `recordings` are of the old and the new version. The time counts from when the drivers are
+/// built.
+Differences seek_differences(std::span<const Recording, 2> recordings, const Settings& settings,
+                             double seconds);
+
+} // namespace tacit::api

@@ -1,0 +1,210 @@
+#include "api/code/helpers.h"
+
+#include "api/code/expressions.h"
+#include "api/model/standard.h"
+#include "base/text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+
+namespace tacit::api {
+namespace {
+
+struct Helper {
+  std::string_view name;
+  std::string_view source;
+};
+
+/// Each may use those before it.
+constexpr std::array helpers{
+    Helper{"items", R"(/* The caller's own data. Each item begins with its number. */
+static int items[8][16] = {{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}};
+)"},
+    Helper{"told", "/* What the callbacks have been told. */\nstatic char told[1 << 16];\n"
+                   "static size_t told_size;\n"},
+    Helper{"tell", R"(static void tell(const char *format, ...) {
+  va_list values;
+  va_start(values, format);
+  vsnprintf(told + told_size, sizeof told - told_size, format, values);
+  va_end(values);
+  told_size += strlen(told + told_size);
+}
+)"},
+    Helper{"append_copies", R"(static void append_copies(char *text, const char *piece, int count) {
+  for (text += strlen(text); count > 0; count--, text += strlen(piece))
+    strcpy(text, piece);
+}
+)"},
+    Helper{"checksum", R"(static unsigned checksum(const void *bytes, size_t size) {
+  unsigned sum = 0;
+  size_t i;
+  for (i = 0; i < size; i++)
+    sum = 31 * sum + ((const unsigned char *)bytes)[i];
+  return sum;
+}
+)"},
+    Helper{file_maker, R"(static FILE *file_with(const char *text) {
+  FILE *file = tmpfile();
+  fputs(text, file);
+  rewind(file);
+  return file;
+}
+)"},
+    Helper{file_reader, R"(static const char *text_of_file(FILE *file) {
+  static char text[1 << 16];
+  rewind(file);
+  text[fread(text, 1, sizeof text - 1, file)] = 0;
+  return text;
+}
+)"}};
+
+bool names(std::string_view code, std::string_view word) {
+  const auto is_part_of_word = [&](size_t at) {
+    return at < code.size() &&
+           (std::isalnum(static_cast<unsigned char>(code[at])) != 0 || code[at] == '_');
+  };
+  for (size_t at = code.find(word); at != std::string_view::npos; at = code.find(word, at + 1)) {
+    if (!is_part_of_word(at - 1) && !is_part_of_word(at + word.size())) {
+      return true;
+    }
+  }
+  return false;
+}
+
+std::string number_of_item(size_t parameter) {
+  return fmt::format("*(const int *)p{}", parameter);
+}
+
+/// Empty unless the callback looks like a comparison or a hash.
+std::string answer_about_items(const Value& parameter, std::span<const Value> parameters,
+                               const Value& result) {
+  const auto is_item = [&](size_t i) {
+    return i < parameters.size() && parameters[i].kind == Kind::token && parameters[i].length < 0;
+  };
+  if (!result.is_number() || !is_item(0)) {
+    return "";
+  }
+  if (is_item(1) && parameters[0].is_const == parameters[1].is_const &&
+      (parameters[0].is_const || parameters.size() == 2)) {
+    const bool is_equality =
+        result.kind == Kind::boolean || parameter.name.find("eq") != std::string::npos;
+    return number_of_item(0) + (is_equality ? " == " : " - ") + number_of_item(1);
+  }
+  const bool is_hash = result.kind == Kind::integer && !result.is_signed &&
+                       (parameters[0].is_const || parameters.size() == 1);
+  return is_hash ? number_of_item(0) : "";
+}
+
+/// A stream of text may be cut into any pieces, so its pieces are simply joined.
+std::string telling(std::span<const Value> parameters, const std::string& name, bool is_method) {
+  std::vector<std::string> formats;
+  std::string values;
+  for (size_t i = 0; i < parameters.size(); ++i) {
+    const Value& each = parameters[i];
+    const bool is_length = std::ranges::count(parameters, i, [](const Value& other) {
+                             return static_cast<size_t>(other.length);
+                           }) > 0;
+    if (each.is_number() && !is_length) {
+      formats.emplace_back("%.17g");
+      values += fmt::format(", (double)p{}", i);
+    } else if (each.kind == Kind::string) {
+      formats.emplace_back("%.*s");
+      values += fmt::format(", (int)p{0}.size(), p{0}.data()", i);
+    } else if (each.is_const && each.length >= 0) {
+      formats.emplace_back("%.*s");
+      values += fmt::format(", (int)p{}, (const char *)p{}", each.length, i);
+    } else if (each.is_const && each.is_text && is_input(each)) {
+      formats.emplace_back("%s");
+      values += fmt::format(", p{0} ? (const char *)p{0} : \"\"", i);
+    }
+  }
+  const bool is_stream = formats == std::vector<std::string>{"%.*s"};
+  return formats.empty() && !is_method ? ""
+         : is_stream
+             ? fmt::format("  tell(\"%.*s\"{});\n", values)
+             : fmt::format("  tell(\"{}({}) \"{});\n", name, base::join(formats, ", "), values);
+}
+
+std::string head_of(const trace::ApiType& callback, const std::string& name) {
+  std::vector<std::string> declarations;
+  for (size_t i = 0; i + 1 < callback.signature.size(); ++i) {
+    declarations.push_back(declare(callback.signature[i], fmt::format("p{}", i)));
+  }
+  return fmt::format("{}({})", declare(callback.signature.back(), name),
+                     declarations.empty() ? "void" : base::join(declarations, ", "));
+}
+
+std::string returning(const trace::ApiType& callback, const std::string& value) {
+  const std::string& type = callback.signature.back();
+  return type == "void" ? "" : fmt::format("  return ({})({});\n", type, value);
+}
+
+} // namespace
+
+std::string helpers_for(std::string_view code) {
+  std::string text;
+  for (const Helper& helper : helpers | std::views::reverse) {
+    if (names(code, helper.name) || names(text, helper.name)) {
+      text = fmt::format("{}\n{}", helper.source, text);
+    }
+  }
+  return text;
+}
+
+std::string standard_includes_for(std::string_view code, bool is_cxx) {
+  using Header = std::pair<std::string_view, std::string_view>;
+  static constexpr std::array headers{Header{"assert.h", "assert"},
+                                      Header{"malloc.h", "mallinfo2"},
+                                      Header{"math.h", "INFINITY NAN isnan"},
+                                      Header{"stdarg.h", "va_list"},
+                                      Header{"stdio.h", "FILE vsnprintf"},
+                                      Header{"stdlib.h", "free NULL size_t"},
+                                      Header{"string.h", "memcmp memcpy memset strcmp strlen"},
+                                      Header{"unistd.h", "alarm"},
+                                      Header{"sstream", "std::istringstream std::ostringstream"},
+                                      Header{"stdexcept", "catch"},
+                                      Header{"string", "std::string"},
+                                      Header{"utility", "std::move"}};
+  std::string text;
+  for (const auto& [header, words] : headers) {
+    if ((is_cxx || header.ends_with(".h")) &&
+        std::ranges::any_of(base::split(words, ' '), std::bind_front(names, code))) {
+      text += fmt::format("#include <{}>\n", header);
+    }
+  }
+  return text;
+}
+
+std::string callback_source(const Value& parameter, const trace::ApiType& type,
+                            const std::string& name, int64_t result) {
+  const std::span<const Value> parameters(type.parameters.begin(), type.parameters.end() - 1);
+  const std::string answer = answer_about_items(parameter, parameters, type.parameters.back());
+  return fmt::format("static {} {{\n{}{}}}\n", head_of(type, name),
+                     answer.empty() ? telling(parameters, parameter.name, /*is_method=*/false) : "",
+                     returning(type, answer.empty() ? std::to_string(result) : answer));
+}
+
+std::string derived_class_source(const std::string& name, const Interface& interface) {
+  const trace::ApiType& type = interface.type_of({.type = name});
+  std::string methods;
+  for (const auto& [method, qualifiers, callback_type] : type.overrides) {
+    const trace::ApiType& callback = interface.types.at(callback_type);
+    const std::span<const Value> parameters(callback.parameters.begin(),
+                                            callback.parameters.end() - 1);
+    const bool goes_on = callback.parameters.back().kind == Kind::boolean;
+    const std::string statements =
+        telling(parameters, method, /*is_method=*/true) + returning(callback, goes_on ? "1" : "0");
+    methods += fmt::format("  {}{} {{\n", head_of(callback, method), qualifiers);
+    for (const std::string_view line : base::split(statements, '\n')) {
+      methods += line.empty() ? "" : fmt::format("  {}\n", line);
+    }
+    methods += "  }\n";
+  }
+  return methods.empty()
+             ? ""
+             : fmt::format("struct {} : {} {{\n{}}};\n\n", name, type.bases[0], methods);
+}
+
+} // namespace tacit::api

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "api/model/interface.h"
+
+namespace tacit::api {
+
+/// Gives each variable of a test a name that nothing else has.
+class Names {
+public:
+  explicit Names(const Interface& interface);
+
+  /// From the last word of a type or of a parameter's name: `node`, then `node2`.
+  std::string fresh(std::string_view model, std::string_view otherwise);
+
+private:
+  std::set<std::string> library_names_;
+  std::set<std::string> taken_;
+};
+
+} // namespace tacit::api

@@ -1,0 +1,30 @@
+// A sequence as a plain test, which needs nothing of tacit's.
+#pragma once
+
+#include "api/model/outcome.h"
+#include "api/model/usage.h"
+
+namespace tacit::api {
+
+/// What a test asserts, beside that its calls come to an end.
+struct Expectation {
+  CallIndex call = no_call; ///< whose results are asserted
+  /// An earlier call whose object that one is asserted not to give again.
+  CallIndex distinct_from = no_call;
+  bool frees_all = false;
+  unsigned seconds = 0; ///< if not 0, the time that it may take
+};
+
+struct TestPlan {
+  const Sequence& sequence;
+  const Outcome& outcome; ///< of the version that is to pass it
+  Expectation expectation;
+  std::vector<std::string> comments;
+};
+
+std::string test_source(const TestPlan& plan, const Interface& interface, const Usage& usage);
+
+/// What a call gave, for people: `"abc"`, `NULL`, `the exception std::out_of_range`.
+std::string describe_note(const Note& note, const Operation& operation, const Interface& interface);
+
+} // namespace tacit::api

@@ -1,0 +1,24 @@
+// Puts a witness into words, and into a test that is tried on both versions.
+#pragma once
+
+#include "api/driver/build.h"
+#include "api/search/difference.h"
+#include "compare/engine/comparison.h"
+
+namespace tacit::api {
+
+/// Its cause is the public function in which the difference shows.
+compare::Finding describe_witness(const Witness& witness, const Library& library);
+/// Names another function as the cause.
+void blame(compare::Finding& finding, const std::string& function, const std::string& file,
+           int line);
+
+/// Gives the finding its test. Returns false unless that passes on the old version and fails on the
+/// new one, or the new one misuses memory in a way that only a checker is sure to show.
+bool confirm(const Witness& witness, const Library& library, Build& old, Build& now,
+             compare::Finding& finding);
+
+/// A name for the file of a test about that function.
+std::string test_name(std::string_view function, const Interface& interface);
+
+} // namespace tacit::api

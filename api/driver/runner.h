@@ -1,0 +1,58 @@
+// Runs sequences in one version's driver, which stays in its sandbox for as long as it can.
+#pragma once
+
+#include "api/driver/encoding.h"
+#include "api/model/outcome.h"
+#include "base/confined.h"
+
+namespace tacit::api {
+
+/// Memory that is unset or freed is filled with one of these.
+inline constexpr std::array<uint8_t, 3> paints{0xA5, 0x00, 0x3B};
+
+struct Trial {
+  uint8_t paint = paints[0];
+  uint8_t rounds = 1;                   ///< see abi::SequenceRun
+  std::chrono::milliseconds limit{250}; ///< of CPU time
+};
+
+/// Ample for a sequence that is much like the one with this outcome.
+inline std::chrono::milliseconds time_for(const Outcome& outcome) {
+  constexpr uint64_t factor = 8;
+  return std::chrono::ceil<std::chrono::milliseconds>(
+      std::chrono::microseconds(factor * outcome.microseconds));
+}
+
+class Runner {
+public:
+  Runner(base::Launch driver, const Library& library);
+  ~Runner();
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+
+  Outcome run(const Sequence& sequence, const Trial& trial = {});
+  /// Of the last sequence.
+  [[nodiscard]] std::span<const abi::Exchange::Hit> hits() const;
+
+  [[nodiscard]] std::span<const uint64_t> block_hashes() const;
+  /// The constants that the code compares with.
+  [[nodiscard]] std::set<std::string> words() const;
+  /// They must be sorted by block.
+  void watch(std::span<const abi::Watch> watches);
+
+private:
+  void start();
+  bool exchange_signals();
+  [[nodiscard]] Outcome read_outcome() const;
+
+  base::Launch launch_;
+  const Library& library_;
+  base::Descriptor memory_file_ = base::make_buffer();
+  abi::InterpreterMemory* memory_ = nullptr;
+  base::Descriptor socket_;
+  std::optional<base::Sandbox> sandbox_;
+  std::optional<base::Confined> process_;
+  uint64_t served_ = 0;
+};
+
+} // namespace tacit::api

@@ -1,0 +1,15 @@
+// What the C and C++ libraries add to an interface: streams, strings, files and `free`.
+#pragma once
+
+#include "api/model/interface.h"
+
+namespace tacit::api {
+
+/// These two are written into a test that uses them: see api/code/helpers.h.
+inline constexpr std::string_view file_maker = "file_with";
+inline constexpr std::string_view file_reader = "text_of_file";
+
+/// Only those for the types that the library uses.
+void add_standard_operations(Interface& interface);
+
+} // namespace tacit::api

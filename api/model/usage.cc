@@ -1,0 +1,183 @@
+#include "api/model/usage.h"
+
+#include "base/text.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace tacit::api {
+namespace {
+
+constexpr size_t max_literals = 48;
+
+/// Those whose names begin alike, up to the last `_` at which they have a few siblings.
+void add_family(const std::string& member, const Interface& interface, ParameterUsage& usage) {
+  constexpr size_t fewest = 3;
+  std::vector<std::pair<std::string, int64_t>> family;
+  for (size_t end = member.rfind('_');
+       family.size() < fewest && end != std::string::npos && end > 0;
+       end = member.rfind('_', end - 1)) {
+    family.clear();
+    std::ranges::copy_if(interface.constants, std::back_inserter(family), [&](const auto& each) {
+      return each.first.starts_with(member.substr(0, end + 1));
+    });
+  }
+  family.emplace_back(*interface.constants.find(member));
+  for (const auto& each : family) {
+    if (std::ranges::count(usage.constants, each) == 0) {
+      usage.constants.push_back(each);
+    }
+  }
+}
+
+void find_constants(const Value& parameter, const Interface& interface, ParameterUsage& usage) {
+  for (const std::string& name : parameter.constants) {
+    if (parameter.kind == Kind::integer && interface.constants.contains(name)) {
+      add_family(name, interface, usage);
+    }
+  }
+  const auto bits = std::ranges::count_if(usage.constants, [](const auto& each) {
+    return std::has_single_bit(static_cast<uint64_t>(each.second));
+  });
+  usage.takes_flags =
+      bits >= 2 && 2 * bits >= std::ssize(usage.constants) &&
+      std::ranges::count(usage.constants, 3, [](auto& each) { return each.second; }) == 0;
+}
+
+} // namespace
+
+Usage::Usage(const Interface& interface, std::span<const Sequence> processes)
+    : interface_(interface), operations_(interface.operations.size()),
+      frees_(interface.operations.size()) {
+  for (size_t i = 0; i < operations_.size(); ++i) {
+    for (const Value& parameter : interface.operations[i].parameters) {
+      find_constants(parameter, interface, operations_[i].parameters.emplace_back());
+    }
+  }
+  std::set<std::string> outputs;
+  for (const Sequence& process : processes) {
+    add(process);
+    for_each_first_use(process, [&](const std::string& type, uint32_t operation, size_t parameter) {
+      const Operation& first = interface.operations[operation];
+      if (parameter == 0 && !first.parameters[0].is_const && !interface.is_cxx) {
+        initializers_[type].insert(first.id);
+      } else {
+        outputs.insert(type);
+      }
+    });
+  }
+  std::erase_if(initializers_, [&](const auto& each) { return outputs.contains(each.first); });
+  // A form with default arguments is used as the whole one is.
+  std::map<uint64_t, size_t> wholes;
+  for (size_t i = 0; i < operations_.size(); ++i) {
+    const size_t count = operations_[i].parameters.size();
+    operations_[i] = operations_[wholes.emplace(interface.operations[i].id, i).first->second];
+    operations_[i].parameters.resize(count);
+  }
+}
+
+void Usage::add_literal(ParameterUsage& usage, const Value& parameter, const Argument& argument) {
+  usage.takes_null = usage.takes_null || argument.is_null;
+  if (parameter.kind == Kind::object || argument.is_null ||
+      std::ranges::count(usage.literals, argument) > 0) {
+    return;
+  }
+  if (usage.literals.size() < max_literals) {
+    usage.literals.push_back(argument);
+  } else if (const size_t place = base::mix_hash(0, ++literals_seen_) % (4 * max_literals);
+             place < max_literals) {
+    usage.literals[place] = argument;
+  }
+}
+
+void Usage::add(const Sequence& process) {
+  std::vector<ParameterUsage*> last_uses(process.size());
+  for (const Call& call : process) {
+    OperationUsage& usage = operations_[call.operation];
+    ++usage.calls;
+    for (size_t i = 0; i < call.arguments.size(); ++i) {
+      const Argument& argument = call.arguments[i];
+      if (argument.object == no_call) {
+        add_literal(usage.parameters[i], interface_.operations[call.operation].parameters[i],
+                    argument);
+        continue;
+      }
+      ++usage.parameters[i].objects;
+      const Call& producer = process[argument.object];
+      const auto is_literal = [](const Argument& each) { return each.object == no_call; };
+      const bool is_text = product_of(interface_.operations[producer.operation])->is_text;
+      if (is_text || std::ranges::all_of(producer.arguments, is_literal) ||
+          may_dispose(call.operation)) {
+        ++usage.parameters[i].owned;
+        last_uses[argument.object] = &usage.parameters[i];
+      }
+    }
+  }
+  for (ParameterUsage* each : last_uses) {
+    if (each != nullptr) {
+      ++each->final_uses;
+    }
+  }
+}
+
+bool Usage::may_dispose(size_t operation) const {
+  const Operation& each = interface_.operations[operation];
+  return each.form == Form::function && each.obstacle.empty() && each.parameters.size() == 1 &&
+         each.parameters[0].passing == Passing::pointer && !each.parameters[0].is_const &&
+         (each.result.kind == Kind::nothing || each.result.is_number());
+}
+
+bool Usage::disposes(size_t operation) const {
+  if (!may_dispose(operation)) {
+    return false;
+  }
+  const ParameterUsage& usage = operations_[operation].parameters[0];
+  return interface_.operations[operation].header.empty() ||
+         (frees_[operation] && usage.final_uses > 0 && 2 * usage.final_uses >= usage.owned);
+}
+
+bool Usage::consumes(size_t operation, size_t parameter) const {
+  constexpr uint64_t fewest = 3;
+  const Operation& each = interface_.operations[operation];
+  const ParameterUsage& usage = operations_[operation].parameters[parameter];
+  const Value& value = each.parameters[parameter];
+  return disposes(operation) ||
+         (parameter > 0 && each.parameters[0].kind == Kind::object &&
+          value.passing == Passing::pointer && !value.is_const && usage.owned >= fewest &&
+          usage.final_uses == usage.owned && !initializers_.contains(value.type) &&
+          value.kind == Kind::object && each.result.kind != Kind::object &&
+          value.type == each.parameters[0].type);
+}
+
+void Usage::for_each_first_use(
+    const Sequence& sequence,
+    const std::function<void(const std::string& type, uint32_t, size_t parameter)>& visit) const {
+  std::vector<bool> is_used(sequence.size());
+  for (const Call& call : sequence) {
+    for (size_t i = 0; i < call.arguments.size(); ++i) {
+      const CallIndex object = call.arguments[i].object;
+      if (object == no_call || is_used[object] ||
+          interface_.operations[call.operation].form == Form::setter) {
+        continue;
+      }
+      is_used[object] = true;
+      if (const Operation& maker = interface_.operations[sequence[object].operation];
+          maker.form == Form::declaration) {
+        visit(maker.result.type, call.operation, i);
+      }
+    }
+  }
+}
+
+bool Usage::begins_rightly(const Sequence& sequence) const {
+  bool is_right = true;
+  for_each_first_use(sequence, [&](const std::string& type, uint32_t operation, size_t parameter) {
+    const auto known = initializers_.find(type);
+    is_right = is_right &&
+               (known == initializers_.end() ||
+                (parameter == 0 && known->second.contains(interface_.operations[operation].id)));
+  });
+  return is_right;
+}
+
+} // namespace tacit::api

@@ -1,0 +1,56 @@
+// How the tests use the library, which is the best guide to valid use that there is.
+#pragma once
+
+#include "api/model/sequence.h"
+
+namespace tacit::api {
+
+struct ParameterUsage {
+  std::vector<Argument> literals; ///< some of those that it was given, each once
+  std::vector<std::pair<std::string, int64_t>> constants; ///< the family of those that it was given
+  bool takes_flags = false;                               ///< which are bits
+  bool takes_null = false;
+  uint64_t objects = 0;    ///< how often it was given the product of a call
+  uint64_t owned = 0;      ///< of those, how often one that was made from nothing
+  uint64_t final_uses = 0; ///< of those, how often that was never used again
+};
+
+struct OperationUsage {
+  uint64_t calls = 0;
+  std::vector<ParameterUsage> parameters;
+};
+
+class Usage {
+public:
+  Usage(const Interface& interface, std::span<const Sequence> processes);
+
+  [[nodiscard]] const OperationUsage& of(size_t operation) const { return operations_[operation]; }
+  /// Whether it may be what ends an object: it takes nothing else, and gives at most a status.
+  [[nodiscard]] bool may_dispose(size_t operation) const;
+  /// Whether the tests end their objects with it.
+  [[nodiscard]] bool disposes(size_t operation) const;
+  /// Whether the tests never touch an object again once they have passed it there.
+  [[nodiscard]] bool consumes(size_t operation, size_t parameter) const;
+  /// Whether each struct that it declares is first given to a function that the tests begin with.
+  [[nodiscard]] bool begins_rightly(const Sequence& sequence) const;
+
+  /// Only a call that was seen to free something counts as a disposal.
+  void note_freeing(size_t operation) { frees_[operation] = true; }
+
+private:
+  void add(const Sequence& process);
+  void add_literal(ParameterUsage& usage, const Value& parameter, const Argument& argument);
+  /// Visits each declared struct at its first use other than through a field.
+  void for_each_first_use(
+      const Sequence& sequence,
+      const std::function<void(const std::string& type, uint32_t, size_t parameter)>& visit) const;
+
+  const Interface& interface_;
+  std::vector<OperationUsage> operations_;
+  std::vector<bool> frees_;
+  /// By type, the ids of the functions that come first. An empty set allows any.
+  std::map<std::string, std::set<uint64_t>> initializers_;
+  uint64_t literals_seen_ = 0;
+};
+
+} // namespace tacit::api

@@ -1,0 +1,133 @@
+#include "api/search/difference.h"
+
+#include "api/search/shrinking.h"
+#include "api/search/validity.h"
+
+namespace tacit::api {
+namespace {
+
+/// The old version must be at least so much quicker for the new one to be called slow.
+constexpr uint64_t slowdown = 6;
+constexpr uint64_t least_slow_microseconds = 30'000;
+
+} // namespace
+
+std::optional<Difference> first_difference(const Sequence& sequence, const Outcome& was,
+                                           const Outcome& now, const Library& library,
+                                           const std::function<bool(CallIndex)>& is_noise) {
+  using enum Difference::Kind;
+  const auto reached = static_cast<CallIndex>(std::min(now.calls.size(), was.calls.size()));
+  for (CallIndex i = 0; i < reached; ++i) {
+    const CallOutcome& before = was.calls[i];
+    const CallOutcome& after = now.calls[i];
+    if (before.was_made() && after.was_made()) {
+      if ((before.status != after.status || before.notes != after.notes) && !is_noise(i)) {
+        return Difference{sequence[i].laps == 0 ? result : failure, i};
+      }
+    } else if (before.was_made() != after.was_made()) {
+      // A borrowed object may move or go at another time. One that the caller owns may not.
+      const bool is_owned =
+          library.usage.disposes(sequence[i].operation) ||
+          (!sequence[i].arguments.empty() && sequence[i].arguments[0].is_consumed);
+      const bool breaks_loop = sequence[i].laps != 0 && after.status == Status::lacks_object;
+      return before.was_made() && (is_owned || breaks_loop) ? std::optional(Difference{failure, i})
+                                                            : std::nullopt;
+    }
+  }
+  if (!now.ended_well() && !now.is_too_costly) {
+    return Difference{failure, reached};
+  }
+  if (now.microseconds > slowdown * was.microseconds &&
+      (now.is_too_costly || now.microseconds > least_slow_microseconds)) {
+    return Difference{cost, reached};
+  }
+  const bool leaks = (now.lost_blocks > 0 && was.lost_blocks == 0) ||
+                     (now.live_blocks > 0 && was.live_blocks == 0);
+  return now.ended_well() && leaks ? std::optional(Difference{leak, reached}) : std::nullopt;
+}
+
+std::optional<Witness> Examiner::compare(const Sequence& sequence, const Trial& trial,
+                                         bool learns) {
+  Outcome was = old_.run(sequence, trial);
+  if (!was.ended_well()) {
+    return std::nullopt;
+  }
+  Outcome now = now_.run(sequence, trial);
+  if (!first_difference(sequence, was, now, library_, [](CallIndex) { return false; })) {
+    return std::nullopt;
+  }
+  const Outcome again = old_.run(sequence, {paints[1], trial.rounds, trial.limit});
+  if (!again.ended_well()) {
+    return std::nullopt;
+  }
+  const auto varies = [&](CallIndex i) { return again.calls[i].notes != was.calls[i].notes; };
+  for (CallIndex i = 0; learns && i < sequence.size(); ++i) {
+    corpus_.note_variation(sequence[i].operation, varies(i));
+  }
+  const std::optional<Difference> found = first_difference(sequence, was, now, library_, varies);
+  return found ? std::optional(Witness{sequence, *found, std::move(was), std::move(now)})
+               : std::nullopt;
+}
+
+/// A test has no clock to compare with, so it must be large enough to be sure to run out of time.
+std::optional<Witness> Examiner::make_hang(Sequence sequence) {
+  for (;;) {
+    std::optional<Witness> witness = compare(sequence, {.limit = 2 * limit_});
+    if (!witness || witness->now.is_too_costly) {
+      return witness;
+    }
+    if (!amplify(sequence, library_)) {
+      return std::nullopt;
+    }
+  }
+}
+
+std::optional<Witness> Examiner::examine(Sequence sequence, double seconds) {
+  const Outcome whole = old_.run(sequence);
+  drop_unmade_calls(sequence, whole);
+  normalize(sequence, library_.interface);
+  // A leak shows in a second round, when the library has made what it keeps for good.
+  Trial trial{.limit = time_for(whole) + std::chrono::milliseconds(least_slow_microseconds / 1000)};
+  std::optional<Witness> first = compare(sequence, trial, /*learns=*/true);
+  if (first && first->difference.kind == Difference::Kind::leak) {
+    trial.rounds = 2;
+    first = compare(sequence, trial);
+  }
+  if (!first) {
+    return std::nullopt;
+  }
+  const Difference::Kind kind = first->difference.kind;
+  const auto still_differs = [&](const Sequence& each) {
+    const std::optional<Witness> found = compare(each, trial);
+    return found && found->difference.kind == kind &&
+           std::ranges::all_of(found->was.calls, &CallOutcome::was_made);
+  };
+  // Most calls have no part in it, and some of those may be misuse. The rest must stay valid.
+  const auto is_valid = [&](Sequence each) { return add_cleanup(each, old_, library_); };
+  sequence = drop_calls(std::move(sequence), library_, still_differs, seconds);
+  if (!is_valid(sequence)) {
+    return std::nullopt;
+  }
+  sequence = shrink(
+      std::move(sequence), library_,
+      [&](const Sequence& each) { return still_differs(each) && is_valid(each); }, seconds);
+  if (kind == Difference::Kind::cost) {
+    const std::optional<Witness> hang = make_hang(sequence);
+    sequence = hang ? hang->sequence : Sequence();
+    trial.limit = 2 * limit_;
+  }
+  if (sequence.empty() || !library_.usage.begins_rightly(sequence) ||
+      !add_cleanup(sequence, old_, library_) || !is_steady(sequence, old_, trial)) {
+    return std::nullopt;
+  }
+  const Outcome repainted = now_.run(sequence, {paints[1], trial.rounds, trial.limit});
+  std::optional<Witness> witness = compare(sequence, trial);
+  if (witness) {
+    witness->is_unsteady = repainted.failure != witness->now.failure ||
+                           !std::ranges::equal(repainted.calls, witness->now.calls, {},
+                                               &CallOutcome::notes, &CallOutcome::notes);
+  }
+  return witness;
+}
+
+} // namespace tacit::api

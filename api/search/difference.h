@@ -1,0 +1,49 @@
+// How two versions can differ on a sequence, and how a suspicion becomes a short, valid witness.
+#pragma once
+
+#include "api/driver/runner.h"
+#include "api/search/corpus.h"
+
+namespace tacit::api {
+
+struct Difference {
+  enum class Kind : uint8_t { result, failure, cost, leak };
+  Kind kind;
+  CallIndex call; ///< where it shows; the number of calls if that is at the end
+};
+
+/// The old version must have ended well. `is_noise` says which calls' results do not count.
+std::optional<Difference> first_difference(const Sequence& sequence, const Outcome& was,
+                                           const Outcome& now, const Library& library,
+                                           const std::function<bool(CallIndex)>& is_noise);
+
+struct Witness {
+  Sequence sequence; ///< valid on the old version, with its cleanup
+  Difference difference;
+  Outcome was;
+  Outcome now;
+  bool is_unsteady = false; ///< the new version depends on unset or freed memory
+};
+
+class Examiner {
+public:
+  /// `limit` is the CPU time past which a sequence hangs.
+  Examiner(Runner& old, Runner& now, const Library& library, Corpus& corpus,
+           std::chrono::milliseconds limit)
+      : old_(old), now_(now), library_(library), corpus_(corpus), limit_(limit) {}
+
+  /// Nothing if the difference is noise, or needs misuse. The new version runs the witness last.
+  std::optional<Witness> examine(Sequence sequence, double seconds);
+
+private:
+  std::optional<Witness> compare(const Sequence& sequence, const Trial& trial, bool learns = false);
+  std::optional<Witness> make_hang(Sequence sequence);
+
+  Runner& old_;
+  Runner& now_;
+  const Library& library_;
+  Corpus& corpus_;
+  std::chrono::milliseconds limit_;
+};
+
+} // namespace tacit::api

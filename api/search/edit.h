@@ -1,0 +1,28 @@
+// The functions that a change has edited, going by their bodies and by their compiled blocks.
+#pragma once
+
+#include "api/driver/runner.h"
+
+namespace tacit::api {
+
+struct EditedFunction {
+  std::string name;
+  std::string file;
+  int line = 0;
+  bool has_new_code = false; ///< and not only other tables or types under the same code
+  std::set<uint64_t> ids;    ///< of its operations
+};
+
+struct Edit {
+  /// Bit i of what a call has watched stands for function i. Only so many have one.
+  std::vector<EditedFunction> functions;
+  std::vector<abi::Watch> watches;
+  /// For each block of the new version that the old one lacks, its function's bit.
+  std::map<uint32_t, uint32_t> new_blocks;
+};
+
+using Definitions = std::span<const trace::ApiDefinition>;
+
+Edit find_edit(Definitions before, Definitions after, const Runner& old, const Runner& now);
+
+} // namespace tacit::api

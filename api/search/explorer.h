@@ -1,0 +1,64 @@
+// One thread of a search. It runs the seeds, and then edits of whatever has covered something new.
+#pragma once
+
+#include "api/driver/runner.h"
+#include "api/search/corpus.h"
+#include "fuzz/engine/feedback.h"
+
+#include <atomic>
+
+namespace tacit::api {
+
+/// What the threads of a search share.
+struct Exploration {
+  const Library& library;
+  const Grammar& grammar;
+  const Vocabulary& vocabulary;
+  std::span<const Sequence> seeds;
+  Corpus corpus{library.interface.operations.size()};
+  bool is_blind = false; ///< it ignores the seeds, the coverage and the edit
+  std::atomic<size_t> next_seed = 0;
+  std::atomic<uint64_t> tried = 0;
+};
+
+class Explorer {
+public:
+  /// `old` is null if there is only one version. Otherwise it is the judge of validity.
+  Explorer(Exploration& shared, Runner& now, Runner* old, uint64_t seed);
+
+  struct Step {
+    Sequence sequence; ///< with its observers
+    Outcome was;
+    Outcome now;
+  };
+  /// Returns nothing if the judge fails on the sequence.
+  std::optional<Step> step();
+
+  [[nodiscard]] bool is_noisy(uint32_t operation) const { return reputations_[operation].is_noisy; }
+  /// For each block of the new version, whether a sequence that ended well has run it.
+  [[nodiscard]] const std::vector<bool>& covered() const { return covered_; }
+
+private:
+  Sequence next_sequence();
+  void drop_risky_calls(Sequence& sequence, const Sequence& parent);
+  /// Returns whether the old version ran it too.
+  bool run(Step& step);
+  [[nodiscard]] std::chrono::milliseconds time_limit() const;
+  void keep_if_new(const Step& step, size_t own_calls, bool has_run_old, bool has_new_call);
+
+  Exploration& shared_;
+  Runner& now_;
+  Runner* old_;
+  Dice dice_;
+  Generator generator_;
+  fuzz::Feedback feedback_;
+  std::vector<bool> covered_;
+  std::vector<Reputation> reputations_;
+  std::vector<uint32_t> focus_;
+  uint64_t steps_ = 0;
+  uint64_t usual_microseconds_ = 2000; ///< it tends to the median
+  uint64_t slow_microseconds_ = 0;
+  uint64_t quick_microseconds_ = 0;
+};
+
+} // namespace tacit::api

@@ -1,0 +1,66 @@
+// Makes new sequences from old ones: changes values, and inserts, drops, repeats and splices calls.
+#pragma once
+
+#include "api/search/values.h"
+
+namespace tacit::api {
+
+/// Which operations can follow which. It does not change during a search.
+struct Grammar {
+  Grammar(const Library& library, std::span<const Sequence> seeds);
+
+  [[nodiscard]] bool fits(uint32_t producer, uint32_t operation, size_t parameter) const {
+    return std::ranges::binary_search(producers[operation][parameter], producer);
+  }
+
+  std::vector<uint32_t> callable;
+  std::vector<std::vector<std::vector<uint32_t>>> producers; ///< by operation and parameter
+  // These are by the operation that gives their first argument.
+  std::vector<std::vector<uint32_t>> users;
+  std::vector<std::vector<uint32_t>> observers; ///< take nothing else, and give something
+  std::vector<std::vector<uint32_t>> printers;  ///< take more, and only read it or give text
+  /// By operation, where the seeds call it: they show how to get its product ready for use.
+  std::vector<std::vector<std::pair<const Sequence*, CallIndex>>> examples;
+};
+
+/// What a search is steered to.
+struct Focus {
+  std::span<const CallIndex> calls;     ///< of the sequence
+  std::span<const uint32_t> operations; ///< to insert
+};
+
+class Generator {
+public:
+  Generator(const Library& library, const Grammar& grammar, const Vocabulary& vocabulary,
+            Dice& dice)
+      : library_(library), grammar_(grammar), dice_(dice), values_(library, vocabulary, dice) {}
+
+  void mutate(Sequence& sequence, const Sequence& other, const Focus& focus);
+  /// Appends calls that show the state of the latest objects, two steps deep.
+  void add_observers(Sequence& sequence, const std::function<bool(uint32_t)>& is_wanted);
+  /// Appends calls that end the objects, as the tests do.
+  void add_disposals(Sequence& sequence);
+  /// Returns false if it cannot get the objects for it. `receiver` is its first, if one is given.
+  bool add_call(Sequence& sequence, uint32_t operation, CallIndex receiver = no_call,
+                int depth = 0);
+
+private:
+  [[nodiscard]] std::vector<bool> consumed_in(const Sequence& sequence) const;
+  CallIndex pick_object(const Sequence& sequence, size_t end, const Call& call, size_t parameter);
+  CallIndex make_object(Sequence& sequence, uint32_t operation, size_t parameter, int depth);
+  CallIndex copy_example(Sequence& sequence, uint32_t producer);
+  void insert_calls(Sequence& sequence, size_t place, const std::function<void(Sequence&)>& append);
+  void insert_call(Sequence& sequence, size_t place, const Focus& focus);
+  void change_argument(Sequence& sequence, size_t call);
+  void repeat(Sequence& sequence, size_t last);
+  void splice(Sequence& sequence, const Sequence& other);
+  void add_some(Sequence& sequence, CallIndex object, std::vector<uint32_t> operations, size_t most,
+                const std::function<bool(uint32_t)>& is_wanted);
+
+  const Library& library_;
+  const Grammar& grammar_;
+  Dice& dice_;
+  ValueMaker values_;
+};
+
+} // namespace tacit::api

@@ -1,0 +1,291 @@
+#include "api/search/values.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+namespace tacit::api {
+namespace {
+
+constexpr uint32_t most_repetitions = 20'000;
+
+bool is_word_byte(char byte) {
+  return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_';
+}
+
+} // namespace
+
+const std::string& ValueMaker::word() {
+  static const std::string blank = " ";
+  const auto& words = !vocabulary_.edit_words.empty() && dice_.percent(30) ? vocabulary_.edit_words
+                                                                           : vocabulary_.words;
+  return words.empty() ? blank : dice_.pick(words);
+}
+
+int64_t ValueMaker::number_from_code() {
+  const std::string& bytes = word();
+  int64_t number = 0;
+  std::memcpy(&number, bytes.data(), std::min(bytes.size(), sizeof number));
+  return static_cast<int64_t>(static_cast<uint64_t>(number) + dice_.below(3) - 1);
+}
+
+uint32_t ValueMaker::repetitions() {
+  constexpr uint32_t usual_limit = 100;
+  const auto& constants = library_.interface.constants;
+  for (int tries = dice_.percent(60) ? 20 : 0; tries > 0; --tries) {
+    const int64_t limit =
+        constants.empty() || dice_.percent(70)
+            ? number_from_code()
+            : std::next(constants.begin(), static_cast<ptrdiff_t>(dice_.below(constants.size())))
+                  ->second;
+    if (limit > usual_limit && limit < most_repetitions) {
+      return static_cast<uint32_t>(limit + static_cast<int64_t>(dice_.below(3)));
+    }
+  }
+  return static_cast<uint32_t>(2 +
+                               dice_.small(dice_.percent(80) ? usual_limit : most_repetitions / 4));
+}
+
+int64_t ValueMaker::integer(const Value& parameter, const ParameterUsage& usage) {
+  if (usage.takes_flags) {
+    int64_t flags =
+        usage.literals.empty() || dice_.percent(50) ? 0 : dice_.pick(usage.literals).number;
+    for (size_t left = dice_.below(4); left > 0; --left) {
+      flags ^= dice_.pick(usage.constants).second;
+    }
+    return flags;
+  }
+  if (!usage.constants.empty() && dice_.percent(90)) {
+    return dice_.pick(usage.constants).second;
+  }
+  const uint64_t top_bit = uint64_t{1} << dice_.below(size_t{8} * parameter.bytes);
+  const uint64_t sign_bit = uint64_t{1} << (8 * parameter.bytes - 1);
+  const std::array<uint64_t, 12> choices{0,
+                                         1,
+                                         2,
+                                         dice_.below(5),
+                                         dice_.below(10),
+                                         dice_.small(300),
+                                         UINT64_MAX,
+                                         static_cast<uint64_t>(number_from_code()),
+                                         top_bit - dice_.below(2),
+                                         sign_bit - dice_.below(2),
+                                         0 - dice_.small(300),
+                                         dice_.bits() & (top_bit - 1)};
+  return static_cast<int64_t>(dice_.pick(choices));
+}
+
+int64_t ValueMaker::real() {
+  using Limits = std::numeric_limits<double>;
+  constexpr std::array special{0.0,
+                               0.1,
+                               0.5,
+                               1e-7,
+                               1e15,
+                               1e21,
+                               2147483647.0,
+                               2147483648.0,
+                               0x1p53,
+                               0x1p63,
+                               Limits::max(),
+                               Limits::min(),
+                               Limits::denorm_min(),
+                               Limits::infinity(),
+                               Limits::quiet_NaN()};
+  const double size = dice_.percent(40)   ? dice_.pick(special)
+                      : dice_.percent(70) ? static_cast<double>(dice_.small(1000)) /
+                                                dice_.pick(std::array{1, 1, 3, 10})
+                                          : std::bit_cast<double>(dice_.bits());
+  return std::bit_cast<int64_t>(std::isnan(size)    ? Limits::quiet_NaN()
+                                : dice_.percent(25) ? -size
+                                                    : size);
+}
+
+int64_t ValueMaker::number(const Value& parameter, const ParameterUsage& usage) {
+  const auto& enumerators = library_.interface.type_of(parameter).enumerators;
+  return parameter.is_real      ? real()
+         : !enumerators.empty() ? dice_.pick(enumerators).second
+         : parameter.kind == Kind::boolean || parameter.type == "bool" || parameter.type == "_Bool"
+             ? static_cast<int64_t>(dice_.below(2))
+             : integer(parameter, usage);
+}
+
+std::string ValueMaker::elements(const Value& parameter) {
+  const size_t count = parameter.count != 0                         ? parameter.count
+                       : parameter.length >= 0 || dice_.percent(15) ? 1 + dice_.small(64)
+                                                                    : 1;
+  std::string bytes;
+  for (size_t i = 0; i < count; ++i) {
+    const bool is_blank = !parameter.is_const && count == 1 && dice_.percent(70);
+    const uint64_t word = is_blank ? 0 : number_in_memory(number(parameter, {}), parameter);
+    bytes.append(reinterpret_cast<const char*>(&word), parameter.bytes);
+  }
+  return bytes;
+}
+
+std::string ValueMaker::piece_of(std::string_view text) {
+  const size_t begin = dice_.below(text.size() + 1);
+  return std::string(text.substr(begin, 1 + dice_.small(text.size() + 1)));
+}
+
+/// Often a name or a key that the sequence has put into the library.
+std::string ValueMaker::text(const Sequence& sequence) {
+  for (int tries = sequence.empty() || dice_.percent(45) ? 0 : 6; tries > 0; --tries) {
+    const Call& call = dice_.pick(sequence);
+    const std::string_view earlier =
+        call.arguments.empty() ? "" : std::string_view(dice_.pick(call.arguments).bytes);
+    if (!earlier.empty()) {
+      const auto* middle = earlier.begin() + dice_.below(earlier.size());
+      const auto* begin =
+          std::find_if_not(std::reverse_iterator(middle), earlier.rend(), is_word_byte).base();
+      return dice_.percent(30)
+                 ? std::string(earlier)
+                 : std::string(begin, std::find_if_not(middle, earlier.end(), is_word_byte));
+    }
+  }
+  return dice_.percent(10)                                ? ""
+         : dice_.percent(25) || vocabulary_.texts.empty() ? word()
+                                                          : dice_.pick(vocabulary_.texts);
+}
+
+void ValueMaker::change_text(std::string& text, const ParameterUsage& usage,
+                             const Sequence& sequence) {
+  constexpr std::string_view punctuation =
+      " \t\n\r!\"#$%&'()*+,-./0123456789:;<=>?@[\\]^_`{|}~aAeEux";
+  constexpr std::array numbers{"0",
+                               "-0",
+                               "-1",
+                               "1e999",
+                               "0.1",
+                               "1e-320",
+                               "2147483648",
+                               "4294967296",
+                               "9223372036854775808",
+                               "18446744073709551616",
+                               "0x1F",
+                               "007"};
+  constexpr std::array characters{"\u00e9",     "\u00a0", "\u2028", "\uFEFF",
+                                  "\U0001F600", "\u0130", "\r\n"};
+  const size_t at = dice_.percent(15) ? text.size() * dice_.below(2) : dice_.below(text.size() + 1);
+  const size_t span = dice_.percent(50) ? 0 : dice_.small(text.size() - at + 1);
+  const std::string& other = usage.literals.empty() ? text : dice_.pick(usage.literals).bytes;
+  enum Edit : uint8_t {
+    erase,
+    cut,
+    byte,
+    sign,
+    constant,
+    numeral,
+    character,
+    copy,
+    splice,
+    name,
+    repeat,
+    end
+  };
+  switch (static_cast<Edit>(dice_.below(end))) {
+  case erase:
+    text.erase(at, std::max<size_t>(span, 1));
+    break;
+  case cut:
+    text.resize(at);
+    break;
+  case byte:
+    text.replace(at, dice_.below(2), 1, static_cast<char>(dice_.bits()));
+    break;
+  case sign:
+    text.replace(at, dice_.below(2), 1, dice_.pick(punctuation));
+    break;
+  case constant:
+    text.replace(at, std::min<size_t>(span, 4), word());
+    break;
+  case numeral:
+    text.replace(at, dice_.below(2), dice_.pick(numbers));
+    break;
+  case character:
+    text.insert(at, dice_.pick(characters));
+    break;
+  case copy:
+    text.insert(at, piece_of(text));
+    break;
+  case splice:
+    text.replace(at, span, dice_.percent(30) ? std::string(other) : piece_of(other));
+    break;
+  case name:
+    text.replace(at, span, piece_of(this->text(sequence)));
+    break;
+  default: {
+    const std::string unit = text.substr(at, 1 + dice_.small(12));
+    std::string copies;
+    for (uint32_t left = dice_.percent(25) ? repetitions() : 1 + dice_.below(4);
+         left > 0 && copies.size() < max_array_bytes; --left) {
+      copies += unit;
+    }
+    text.insert(at, copies);
+  }
+  }
+}
+
+bool ValueMaker::is_length(uint32_t operation, size_t parameter) const {
+  return std::ranges::count(library_.interface.operations[operation].parameters,
+                            static_cast<int32_t>(parameter), &Value::length) > 0;
+}
+
+Argument ValueMaker::make(uint32_t operation, size_t parameter, const Sequence& sequence) {
+  const Value& value = library_.interface.operations[operation].parameters[parameter];
+  const ParameterUsage& usage = library_.usage.of(operation).parameters[parameter];
+  const bool is_unwritable =
+      value.kind == Kind::callback && !can_write_callback(library_.interface.type_of(value));
+  if (is_unwritable || (may_be_null(value) && dice_.percent(usage.takes_null ? 15 : 1))) {
+    return {.is_null = true};
+  }
+  if (is_length(operation, parameter)) { // a negative one stands for the whole
+    return {dice_.percent(85) ? -1 : static_cast<int64_t>(dice_.small(64))};
+  }
+  if (!usage.literals.empty() && dice_.percent(50)) {
+    return dice_.pick(usage.literals);
+  }
+  if (value.is_number()) {
+    return {number(value, usage)};
+  }
+  if (value.kind == Kind::token || value.kind == Kind::callback) {
+    return {static_cast<int64_t>(value.kind == Kind::token ? dice_.below(item_count)
+                                                           : dice_.percent(20))};
+  }
+  if (!is_input(value)) {
+    return {};
+  }
+  if (value.kind == Kind::array && !value.is_text) {
+    return {.bytes = elements(value)};
+  }
+  const bool is_buffer = value.kind == Kind::array && !value.is_const && value.length >= 0;
+  return {.bytes = is_buffer && dice_.percent(60) ? std::string(dice_.small(1024), '\0')
+                                                  : text(sequence)};
+}
+
+void ValueMaker::change(Call& call, size_t parameter, const Sequence& sequence) {
+  const Value& value = library_.operation_of(call).parameters[parameter];
+  const ParameterUsage& usage = library_.usage.of(call.operation).parameters[parameter];
+  Argument argument = call.arguments[parameter];
+  const bool is_text = (value.is_text && is_input(value)) || value.kind == Kind::string;
+  if (is_text && !argument.is_null && argument.object == no_call && dice_.percent(80)) {
+    for (size_t left = 1 + dice_.small(4); left > 0; --left) {
+      change_text(argument.bytes, usage, sequence);
+    }
+    argument.bytes.resize(std::min(argument.bytes.size(), max_array_bytes));
+  } else if (usage.takes_flags) {
+    argument.number ^= dice_.pick(usage.constants).second;
+  } else if (value.kind == Kind::integer && dice_.percent(30)) {
+    argument.number =
+        static_cast<int64_t>(static_cast<uint64_t>(argument.number) + dice_.below(5) - 2);
+  } else {
+    argument = make(call.operation, parameter, sequence);
+  }
+  call.arguments[parameter] = std::move(argument);
+  if (value.length >= 0 && dice_.percent(90)) {
+    call.arguments[value.length].number = -1;
+  }
+}
+
+} // namespace tacit::api

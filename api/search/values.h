@@ -1,0 +1,44 @@
+// Makes and changes the literal arguments of calls.
+#pragma once
+
+#include "api/driver/encoding.h"
+#include "api/search/dice.h"
+
+namespace tacit::api {
+
+/// Where values come from, beside what the tests gave the same parameter.
+struct Vocabulary {
+  std::vector<std::string> texts;      ///< that the tests gave to any
+  std::vector<std::string> words;      ///< the code's constants; a number is its bytes
+  std::vector<std::string> edit_words; ///< those that only one version has
+};
+
+class ValueMaker {
+public:
+  ValueMaker(const Library& library, const Vocabulary& vocabulary, Dice& dice)
+      : library_(library), vocabulary_(vocabulary), dice_(dice) {}
+
+  /// For a parameter that takes no object. Names that the sequence has used are likely ones.
+  Argument make(uint32_t operation, size_t parameter, const Sequence& sequence);
+  void change(Call& call, size_t parameter, const Sequence& sequence);
+  /// How often to repeat something: often just past a limit that the code has.
+  uint32_t repetitions();
+
+private:
+  [[nodiscard]] bool is_length(uint32_t operation, size_t parameter) const;
+  const std::string& word();
+  int64_t number_from_code();
+  int64_t integer(const Value& parameter, const ParameterUsage& usage);
+  int64_t real();
+  int64_t number(const Value& parameter, const ParameterUsage& usage);
+  std::string elements(const Value& parameter);
+  std::string text(const Sequence& sequence);
+  std::string piece_of(std::string_view text);
+  void change_text(std::string& text, const ParameterUsage& usage, const Sequence& sequence);
+
+  const Library& library_;
+  const Vocabulary& vocabulary_;
+  Dice& dice_;
+};
+
+} // namespace tacit::api

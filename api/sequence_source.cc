@@ -1,0 +1,194 @@
+#include "api/sequence_source.h"
+
+#include "api/code/test_file.h"
+#include "api/confirmation.h"
+#include "api/search/shrinking.h"
+#include "api/search/validity.h"
+#include "base/byte_writer.h"
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "compare/report/report.h"
+#include "trace/record/trials.h"
+
+namespace tacit::api {
+namespace {
+
+/// To record a call costs far more than to make it.
+constexpr uint64_t max_recorded_microseconds = 10'000;
+
+/// Drops the calls that give something else at other addresses, as a hash does.
+void drop_noise(Sequence& sequence, Runner& judge, Corpus& corpus) {
+  const Outcome first = judge.run(sequence);
+  const Outcome second = judge.run(sequence, {paints[1]});
+  std::vector<bool> varies(sequence.size());
+  for (size_t i = 0; i < std::min(first.calls.size(), second.calls.size()); ++i) {
+    varies[i] = first.calls[i].notes != second.calls[i].notes;
+    corpus.note_variation(sequence[i].operation, varies[i]);
+  }
+  erase_calls(sequence, varies);
+}
+
+/// The stubs have no probes, so a call of the sequence's own has no caller.
+bool is_at_own_call(const checker::Violation& violation) {
+  return violation.place.kind == trace::PointKind::entry && violation.callers.empty();
+}
+
+/// A type's line counts if the sequence has filled in a struct wrongly, and so breaks it first.
+bool breaks_precondition(const checker::RunReport& run, const spec::Spec& spec) {
+  return std::ranges::any_of(run.violations, [&](const checker::Violation& each) {
+    return is_at_own_call(each) &&
+           (&each == run.violations.data() ||
+            spec.invariants[each.line].place.kind == trace::PointKind::entry);
+  });
+}
+
+} // namespace
+
+SequenceSource::SequenceSource(Subject& subject, const Settings& settings,
+                               const spec::Spec& contract, double seconds, Keep keep)
+    : subject_(subject), settings_(settings), preconditions_(contract), deadline_(seconds),
+      keep_(std::move(keep)), judge_(subject.build(0).driver(), subject.library()),
+      dice_(settings.seed), generator_(subject.library(), subject.exploration().grammar,
+                                       subject.exploration().vocabulary, dice_),
+      sandboxes_(base::thread_count()) {
+  if (const std::string errors = subject.build(0).link_recordable_driver(); !errors.empty()) {
+    throw base::Error("the test program cannot be linked again: {}", base::printable(errors));
+  }
+  std::erase_if(preconditions_.invariants, [](const spec::Invariant& each) {
+    return !each.enforced ||
+           (each.place.kind != trace::PointKind::entry && each.place.section() != "type");
+  });
+}
+
+SequenceSource::~SequenceSource() {
+  is_stopped_ = true;
+}
+
+void SequenceSource::start() {
+  for (size_t thread = 0; thread < std::max<size_t>(subject_.threads() / 2, 1); ++thread) {
+    workers_.push_back(std::async(std::launch::async, [this, thread] {
+      while (!is_stopped_) {
+        subject_.explorer(thread).step();
+      }
+    }));
+  }
+}
+
+void SequenceSource::stop() {
+  is_stopped_ = true;
+  for (std::future<void>& worker : std::exchange(workers_, {})) {
+    worker.get();
+  }
+}
+
+fuzz::Inputs SequenceSource::admit(std::span<const Sequence> sequences,
+                                   const fuzz::IsOver& is_over) {
+  fuzz::Inputs inputs;
+  for (const Sequence& sequence : sequences) {
+    const std::optional<Sequence> valid =
+        is_over() ? std::nullopt
+                  : make_valid(sequence, judge_, subject_.library(), max_recorded_microseconds);
+    if (valid) {
+      base::ByteWriter out;
+      out.fixed(static_cast<uint32_t>(valid->size()));
+      sequences_.emplace(
+          inputs.emplace_back(out.bytes + encode_sequence(*valid, subject_.library())), *valid);
+    }
+  }
+  if (preconditions_.invariants.empty()) {
+    return inputs;
+  }
+  std::vector<bool> is_admitted(inputs.size());
+  for (const checker::RunReport& run : check_inputs(*this, preconditions_, inputs, is_over).runs) {
+    is_admitted[run.run.position.first] = !breaks_precondition(run, preconditions_);
+  }
+  std::erase_if(inputs,
+                [&](const std::string& each) { return !is_admitted[&each - inputs.data()]; });
+  return inputs;
+}
+
+fuzz::Inputs SequenceSource::take_new(const fuzz::IsOver& is_over) {
+  constexpr size_t most_at_once = 200;
+  std::vector<Sequence> found = subject_.exploration().corpus.sequences_from(taken_, most_at_once);
+  taken_ += found.size();
+  // An observer may have been what was new.
+  const std::vector<Reputation> reputations = subject_.exploration().corpus.reputations();
+  for (Sequence& each : found) {
+    generator_.add_observers(each,
+                             [&](uint32_t operation) { return reputations[operation].is_safe(); });
+    drop_noise(each, judge_, subject_.exploration().corpus);
+  }
+  return admit(found, is_over);
+}
+
+void SequenceSource::build_on(const std::string& input) {
+  Sequence sequence = sequences_.at(input);
+  while (!sequence.back().arguments.empty() && sequence.back().arguments[0].is_consumed) {
+    sequence.pop_back();
+  }
+  subject_.exploration().corpus.add({.sequence = std::move(sequence)}, 1);
+}
+
+fuzz::Inputs SequenceSource::draw_edits(size_t count) {
+  const std::span<const Sequence> seeds = subject_.exploration().seeds;
+  std::vector<Sequence> drawn(count);
+  for (Sequence& each : drawn) {
+    each = seeds.empty() ? Sequence() : dice_.pick(seeds);
+    generator_.mutate(each, seeds.empty() ? Sequence() : dice_.pick(seeds), {});
+  }
+  return admit(drawn, base::Deadline::was_interrupted);
+}
+
+fuzz::Inputs SequenceSource::record(const fuzz::Inputs& inputs, const trace::Choose& choose,
+                                    const trace::MakeConsumer& consumer,
+                                    const fuzz::IsOver& is_over) {
+  const base::Launch driver = subject_.build(0).recordable_driver();
+  std::vector<uint8_t> ended_well(inputs.size());
+  const auto run = [&](size_t trial, size_t worker, const std::vector<std::string>& environment) {
+    base::Launch launch = driver;
+    launch.environment.insert(launch.environment.end(), environment.begin(), environment.end());
+    std::optional<base::Sandbox>& sandbox = sandboxes_[worker];
+    const std::optional<base::ExitStatus> status =
+        base::run_confined(sandbox && sandbox->is_unchanged() ? *sandbox : sandbox.emplace(launch),
+                           launch, inputs[trial])
+            .status;
+    ended_well[trial] = status && status->succeeded() ? 1 : 0;
+    return ended_well[trial] != 0;
+  };
+  const auto digest = [&](size_t trial) { return std::to_string(base::hash_text(inputs[trial])); };
+  trace::record_trials({inputs.size(), run, is_over, choose,
+                        settings_.build.library / "libtacit-runtime.so", digest},
+                       consumer);
+  fuzz::Inputs good;
+  std::ranges::copy_if(inputs, std::back_inserter(good), [&](const std::string& each) {
+    return ended_well[&each - inputs.data()] != 0;
+  });
+  return good;
+}
+
+fuzz::KeptInput SequenceSource::keep(const std::string& input, std::string_view kind,
+                                     const fuzz::FirstWanted& first_wanted) {
+  constexpr double seconds = 5;
+  const Library& library = subject_.library();
+  Sequence smallest = sequences_.at(input);
+  const auto is_wanted = [&](const Sequence& each) {
+    const fuzz::Inputs inputs = admit({&each, 1}, base::Deadline::was_interrupted);
+    const bool breaks = !inputs.empty() && first_wanted(inputs).has_value();
+    smallest = breaks ? sequences_.at(inputs[0]) : smallest;
+    return breaks;
+  };
+  shrink(sequences_.at(input), library, is_wanted, seconds);
+  const Outcome outcome = judge_.run(smallest);
+  const std::string source = test_source(
+      {smallest, outcome, {}, {"Build this with tacit-cc, and run it under tacit check."}},
+      library.interface, library.usage);
+  const std::string file = keep_(
+      test_name(fmt::format("{}_{:08x}", kind, static_cast<uint32_t>(base::hash_text(source))),
+                library.interface),
+      source);
+  return {file, fmt::format("  in these calls, which are in {}\n{}", base::printable(file),
+                            compare::indent_source(source))};
+}
+
+} // namespace tacit::api

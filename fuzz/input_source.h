@@ -1,0 +1,63 @@
+// Where the work on a spec gets its inputs: files for a program, or sequences of calls.
+#pragma once
+
+#include "checker/checker.h"
+#include "fuzz/search.h"
+#include "trace/record/collector.h"
+
+namespace tacit::fuzz {
+
+using Inputs = std::vector<std::string>;
+using IsOver = std::function<bool()>;
+
+/// An input that was saved for the user.
+struct KeptInput {
+  std::string file;
+  std::string description; ///< indented lines that show it, and say where it is
+};
+
+class InputSource {
+public:
+  InputSource() = default;
+  virtual ~InputSource() = default;
+  InputSource(const InputSource&) = delete;
+  InputSource& operator=(const InputSource&) = delete;
+
+  [[nodiscard]] virtual const base::Deadline& deadline() const = 0;
+  virtual void show_progress(const std::string& text) const = 0;
+
+  /// Between these, a search for new coverage goes on in the background.
+  virtual void start() = 0;
+  virtual void stop() = 0;
+  [[nodiscard]] virtual uint64_t count_tried() const = 0;
+  /// What it has found since the last call.
+  virtual Inputs take_new(const IsOver& is_over) = 0;
+  virtual void build_on(const std::string& input) = 0;
+
+  [[nodiscard]] virtual Inputs examples() const = 0;
+  /// Independent draws, which no feedback has chosen.
+  virtual Inputs draw_edits(size_t count) = 0;
+
+  /// Runs each in a new process, with its probes on, and returns those that ended well. Only their
+  /// runs reach the consumer, with the input's index as the first part of their position.
+  virtual Inputs record(const Inputs& inputs, const trace::Choose& choose,
+                        const trace::MakeConsumer& consumer, const IsOver& is_over) = 0;
+  /// Shrinks the input, and saves it under a name that has `kind` in it.
+  virtual KeptInput keep(const std::string& input, std::string_view kind,
+                         const FirstWanted& first_wanted) = 0;
+};
+
+/// With `is_strict`, lines that were only observed are enforced too.
+checker::Report check_inputs(InputSource& source, const spec::Spec& spec, const Inputs& inputs,
+                             const IsOver& is_over, bool is_strict = true);
+
+/// A line of a spec, and a small input that breaks it.
+struct Counterexample {
+  std::string violation; ///< as a check prints it
+  KeptInput input;
+};
+
+Counterexample keep_counterexample(InputSource& source, const checker::Report& report,
+                                   const checker::Violation& violation, const std::string& input);
+
+} // namespace tacit::fuzz

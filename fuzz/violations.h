@@ -1,0 +1,18 @@
+// Makes a spec the oracle of a search: seeks runs that break its enforced lines.
+#pragma once
+
+#include "fuzz/input_source.h"
+
+namespace tacit::fuzz {
+
+struct Violations {
+  std::vector<Counterexample> found; ///< each for the line that its run broke first
+  size_t checked = 0;
+  size_t enforced = 0;
+  size_t tested = 0; ///< of those lines, by some run
+  size_t stale = 0;
+};
+
+Violations seek_violations(InputSource& source, const spec::Spec& spec, bool stops_at_first);
+
+} // namespace tacit::fuzz

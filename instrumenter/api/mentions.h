@@ -1,0 +1,25 @@
+// What the source of a test shows of the right use of the library.
+#pragma once
+
+#include "instrumenter/api/headers.h"
+
+#include <set>
+
+namespace clang {
+class FieldDecl;
+} // namespace clang
+
+namespace tacit::instrumenter {
+
+struct Mentions {
+  std::set<const clang::FieldDecl*> read_fields;
+  std::set<const clang::FieldDecl*> written_fields;
+  /// The macros, enumerators and constants in each argument, by a function's first declaration and
+  /// the argument's index.
+  std::map<std::pair<const clang::Decl*, unsigned>, std::set<std::string>> constants;
+};
+
+Mentions find_mentions(clang::ASTContext& context, const Settings& settings,
+                       const Headers& headers);
+
+} // namespace tacit::instrumenter

@@ -1,0 +1,58 @@
+// The heap of one sequence of calls. It never gives out an address twice, and paints what is unset,
+// what is freed, and a margin after each block. A write there is seen at the end. A read there
+// makes the sequence depend on the paint, which the search tells by running it with another.
+#pragma once
+
+#include "abi/interpreter.h"
+
+#include <atomic>
+#include <span>
+
+namespace tacit::runtime {
+
+class CheckedHeap {
+public:
+  /// The `caller`'s blocks stand for the variables of a test, which the library may not free.
+  enum class Owner : uint8_t { library, caller, nobody };
+
+  struct Block {
+    uint8_t* begin;
+    uint32_t bytes;
+    Owner owner;
+    bool is_reached;
+  };
+
+  /// Once, before any process of a sequence is forked.
+  void reserve();
+  /// `on_fault` does not return.
+  void start(uint8_t paint, void (*on_fault)(abi::Fault));
+  [[nodiscard]] bool is_started() const { return on_fault_ != nullptr; }
+  [[nodiscard]] bool holds(const void* address) const;
+
+  void* allocate(size_t bytes, size_t alignment, Owner owner);
+  void release(void* address);
+  /// The block that the address is in, or at the end of.
+  [[nodiscard]] Block* find(const void* address) const;
+  [[nodiscard]] std::span<Block> blocks() const { return {blocks_, count_}; }
+  [[nodiscard]] size_t releases() const { return releases_; }
+
+  /// Marks all that the pointer may lead to.
+  void reach(const void* root);
+  /// Reports a fault if any paint was written over.
+  void check() const;
+
+private:
+  uint8_t* arena_;
+  uint8_t* next_;
+  Block* blocks_;
+  Block** pending_;
+  size_t count_;
+  size_t releases_;
+  uint8_t paint_;
+  void (*on_fault_)(abi::Fault);
+  std::atomic_flag lock_;
+};
+
+inline constinit CheckedHeap checked_heap{};
+
+} // namespace tacit::runtime

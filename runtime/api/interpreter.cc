@@ -1,0 +1,283 @@
+// A call is left out if an object that it needs is null or gone. An object is gone once the block
+// that it is in is freed, once the library has handed it to its own allocator, or once a call has
+// consumed it. So the search need not know what each call frees.
+#include "runtime/api/interpreter.h"
+
+#include "abi/api.h"
+#include "runtime/api/checked_heap.h"
+#include "runtime/api/notes.h"
+#include "runtime/api/watches.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+// The stubs define these.
+extern "C" {
+extern const tacit::abi::CallStub tacit_stubs[]; // NOLINT(modernize-avoid-c-arrays)
+/// Catches what the stub throws, and notes what callbacks were told.
+void* tacit_call(tacit::abi::CallStub stub, const tacit::abi::StubArgument* arguments);
+}
+
+namespace tacit::runtime {
+namespace {
+
+using abi::EncodedArgument;
+using Gives = abi::EncodedCall::Gives;
+using Kind = EncodedArgument::Kind;
+using Owner = CheckedHeap::Owner;
+using Status = abi::CallReport::Status;
+
+void* allocate_for_caller(size_t bytes, size_t alignment) {
+  return checked_heap.is_started() ? checked_heap.allocate(bytes, alignment, Owner::caller)
+                                   : aligned_alloc(std::max(alignment, sizeof(void*)), bytes);
+}
+
+class Interpreter {
+public:
+  void run(abi::SequenceRun& session) {
+    decode(session);
+    for (size_t round = 0; round < session.rounds; ++round) {
+      const size_t first_block = checked_heap.blocks().size();
+      notes.start(session);
+      std::fill_n(slots_.begin(), count_, Slot{});
+      for (size_t i = 0; i < count_; i += std::max<size_t>(calls_[i].head.loop, 1)) {
+        session.reached = static_cast<uint32_t>(i);
+        calls_[i].head.laps == 0 ? make_noted(i) : run_loop(i);
+      }
+      session.reached = static_cast<uint32_t>(count_);
+      end_objects();
+      count_leaks(first_block, session);
+    }
+    checked_heap.check();
+  }
+
+  void note_release(const void* object) {
+    const CheckedHeap::Block* block = checked_heap.find(object);
+    if (object == nullptr || (block != nullptr && block->begin == object)) {
+      return; // the heap will know
+    }
+    for (size_t i = 0; i < made_; ++i) {
+      slots_[i].is_gone = slots_[i].is_gone || std::ranges::count(pointers_of(i), object) > 0;
+    }
+  }
+
+private:
+  struct Call {
+    abi::EncodedCall head;
+    const uint8_t* arguments;
+  };
+  struct Slot {
+    void* object;
+    bool is_gone;
+    bool is_new_block;
+  };
+  struct Prepared {
+    std::array<EncodedArgument, abi::max_api_parameters> encoded;
+    std::array<abi::StubArgument, abi::max_api_parameters> given;
+  };
+
+  void decode(const abi::SequenceRun& session) {
+    count_ = session.calls;
+    const uint8_t* at = session.sequence.data();
+    for (Call& call : std::span(calls_).first(count_)) {
+      std::memcpy(&call.head, at, sizeof call.head);
+      call.arguments = at += sizeof call.head;
+      for (size_t i = 0; i < call.head.arguments; ++i) {
+        EncodedArgument argument{};
+        std::memcpy(&argument, at, sizeof argument);
+        at += sizeof argument + argument.bytes;
+      }
+    }
+  }
+
+  /// What must be alive for the slot to be used.
+  [[nodiscard]] std::span<void* const> pointers_of(size_t slot) const {
+    const abi::EncodedCall& call = calls_[slot % abi::max_calls].head;
+    return call.gives == Gives::view && slots_[slot].object != nullptr
+               ? std::span(static_cast<void* const*>(slots_[slot].object),
+                           call.view_bytes / sizeof(void*))
+               : std::span(&slots_[slot].object, 1);
+  }
+
+  [[nodiscard]] bool is_alive(size_t slot) const {
+    return !slots_[slot].is_gone && std::ranges::none_of(pointers_of(slot), [](const void* each) {
+      const CheckedHeap::Block* block = checked_heap.find(each);
+      return block != nullptr && block->owner == Owner::nobody;
+    });
+  }
+
+  Status give_object(size_t call, const EncodedArgument& argument, abi::StubArgument& given) const {
+    const Slot& slot = slots_[argument.slot];
+    const bool has_expired = calls_[argument.slot % abi::max_calls].head.gives == Gives::text &&
+                             checked_heap.is_started() && !slot.is_new_block &&
+                             argument.slot + 1U != call;
+    if (slot.object == nullptr || has_expired) {
+      return Status::lacks_object;
+    }
+    given.pointer = slot.object;
+    if (!is_alive(argument.slot)) {
+      return Status::has_dead_object;
+    }
+    given.pointer = argument.cast == 0 ? slot.object : tacit_stubs[argument.cast](&given);
+    return Status::made;
+  }
+
+  Status prepare(size_t call, bool is_later_lap, Prepared& prepared) const {
+    const uint8_t* at = calls_[call].arguments;
+    for (size_t i = 0; i < calls_[call].head.arguments; ++i) {
+      EncodedArgument& argument = prepared.encoded[i];
+      std::memcpy(&argument, at, sizeof argument);
+      abi::StubArgument& given = prepared.given[i];
+      given = {static_cast<long long>(argument.number), std::bit_cast<double>(argument.number),
+               nullptr};
+      if (argument.kind == Kind::object) {
+        if (is_later_lap && argument.carried != abi::no_call) {
+          argument.slot = abi::max_calls + argument.carried;
+        }
+        if (const Status status = give_object(call, argument, given); status != Status::made) {
+          return status;
+        }
+      } else if (argument.kind >= Kind::input) {
+        auto* bytes = static_cast<uint8_t*>(
+            allocate_for_caller(argument.bytes + argument.terminator_bytes, 1));
+        std::memcpy(bytes, at + sizeof argument, argument.bytes);
+        std::memset(bytes + argument.bytes, 0, argument.terminator_bytes);
+        given = {.number = argument.bytes, .pointer = bytes};
+      }
+      at += sizeof argument + argument.bytes;
+    }
+    return Status::made;
+  }
+
+  /// What a call leaves beyond the part that it filled in is scratch.
+  static void note_output(const EncodedArgument& argument, const uint8_t* bytes) {
+    size_t size = argument.bytes;
+    if (const auto result = notes.number();
+        argument.is_counted_by_result && result && *result != 0) {
+      const auto count = static_cast<uint64_t>(*result);
+      size = count <= size / argument.element_bytes ? count * argument.element_bytes : 0;
+    } else if (argument.kind == Kind::output_text) {
+      size = std::find(bytes, bytes + size, 0) - bytes;
+    }
+    notes.add(abi::Note::output, bytes, size);
+  }
+
+  void note_object(size_t call) const {
+    const void* object = slots_[call].object;
+    size_t same = 0;
+    while (same < call && (slots_[same].object != object || !is_alive(same) ||
+                           calls_[same].head.gives == Gives::text)) {
+      ++same;
+    }
+    object == nullptr ? notes.add(abi::Note::null, nullptr, 0)
+                      : notes.add_number(abi::Note::object,
+                                         same == call ? abi::no_call : static_cast<int64_t>(same));
+  }
+
+  abi::CallReport make(size_t index, bool is_later_lap) {
+    const abi::EncodedCall& call = calls_[index].head;
+    Prepared prepared; // NOLINT(cppcoreguidelines-pro-type-member-init): it is large
+    abi::CallReport report{.status = prepare(index, is_later_lap, prepared)};
+    if (report.status != Status::made) {
+      return report;
+    }
+    const size_t first_block = checked_heap.blocks().size();
+    const size_t releases = checked_heap.releases();
+    made_ = is_later_lap ? made_ : index;
+    notes.has_thrown = false;
+    void* object = tacit_call(tacit_stubs[call.stub], prepared.given.data());
+    for (size_t i = 0; i < call.arguments; ++i) {
+      const EncodedArgument& argument = prepared.encoded[i];
+      if ((argument.kind == Kind::output || argument.kind == Kind::output_text) &&
+          !notes.has_thrown) {
+        note_output(argument, static_cast<const uint8_t*>(prepared.given[i].pointer));
+      } else if (argument.kind == Kind::object && argument.is_consumed) {
+        slots_[argument.slot].is_gone = true;
+      }
+    }
+    const CheckedHeap::Block* block = checked_heap.find(object);
+    report.is_new_block = block != nullptr && block >= &checked_heap.blocks()[first_block] &&
+                          block->begin == object && block->owner == Owner::library;
+    slots_[index] = {object, false, report.is_new_block};
+    made_ = std::max(made_, index + 1);
+    if (call.gives == Gives::pointer && !notes.has_thrown) {
+      note_object(index);
+    }
+    report.status = notes.has_thrown ? Status::threw : Status::made;
+    report.has_freed = checked_heap.releases() != releases;
+    return report;
+  }
+
+  void make_noted(size_t index) {
+    notes.begin_call();
+    abi::CallReport report = make(index, /*is_later_lap=*/false);
+    report.watched = watches.take();
+    notes.end_call(report);
+  }
+
+  /// If any of its calls cannot be made, that goes for all.
+  void run_loop(size_t first) {
+    const size_t end = first + calls_[first].head.loop;
+    abi::CallReport report{};
+    for (uint32_t lap = 0; lap < calls_[first].head.laps && report.status == Status::made; ++lap) {
+      for (size_t i = first; i < end && report.status == Status::made; ++i) {
+        report = make(i, lap > 0);
+      }
+      std::copy(&slots_[first], &slots_[end], &slots_[abi::max_calls + first]);
+    }
+    const uint64_t watched = watches.take();
+    for (size_t i = first; i < end; ++i) {
+      slots_[i].object = report.status == Status::made ? slots_[i].object : nullptr;
+      notes.begin_call();
+      notes.end_call({.watched = watched, .status = report.status});
+    }
+  }
+
+  void end_objects() {
+    for (size_t i = count_; i-- > 0;) {
+      if (const uint32_t destructor = calls_[i].head.destructor;
+          destructor != 0 && slots_[i].object != nullptr) {
+        const abi::StubArgument object{.pointer = std::exchange(slots_[i].object, nullptr)};
+        tacit_call(tacit_stubs[destructor], &object);
+      }
+    }
+  }
+
+  void count_leaks(size_t first_block, abi::SequenceRun& session) const {
+    for (const Slot& slot : std::span(slots_).first(count_)) {
+      checked_heap.reach(slot.is_gone ? nullptr : slot.object);
+    }
+    session.live_blocks = session.lost_blocks = 0;
+    for (const CheckedHeap::Block& block : checked_heap.blocks().subspan(first_block)) {
+      session.live_blocks += block.owner == Owner::library ? 1 : 0;
+      session.lost_blocks += block.owner == Owner::library && !block.is_reached ? 1 : 0;
+    }
+  }
+
+  size_t count_;
+  size_t made_; ///< the slots from here on are empty
+  std::array<Call, abi::max_calls> calls_;
+  std::array<Slot, 2 * abi::max_calls> slots_; ///< the second half has those of the lap before
+};
+
+constinit Interpreter interpreter{};
+
+} // namespace
+
+void interpret(abi::SequenceRun& session) {
+  interpreter.run(session);
+}
+
+void note_release(const void* object) {
+  interpreter.note_release(object);
+}
+
+} // namespace tacit::runtime
+
+/// Room for an object that a stub makes.
+extern "C" void* tacit_storage(size_t bytes, size_t alignment) {
+  return tacit::runtime::allocate_for_caller(bytes, alignment);
+}

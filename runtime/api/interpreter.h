@@ -1,0 +1,14 @@
+// Makes the calls of one sequence through the stubs. See abi/interpreter.h.
+#pragma once
+
+#include "abi/interpreter.h"
+
+namespace tacit::runtime {
+
+/// Ends the sequence's objects too, and fills in the answer.
+void interpret(abi::SequenceRun& session);
+
+/// For abi::ApiModule::release.
+void note_release(const void* object);
+
+} // namespace tacit::runtime

@@ -1,0 +1,138 @@
+#include "api/code/literals.h"
+#include "api/code/names.h"
+#include "api/code/stubs.h"
+#include "api/model/seeds.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace tacit::api {
+namespace {
+
+enum : uint8_t { make_box, put, free_box, rename_box };
+
+/// box *make_box(void); void put(box *, box *); void free_box(box *);
+/// void rename_box(box *, const char *, size_t);
+Interface box_interface() {
+  const Value box{.kind = Kind::object, .passing = Passing::pointer, .type = "box"};
+  const Value text{.kind = Kind::array,
+                   .passing = Passing::pointer,
+                   .type = "char",
+                   .bytes = 1,
+                   .length = 2,
+                   .is_const = true,
+                   .is_text = true};
+  const Value length{.kind = Kind::integer, .type = "size_t", .bytes = 8};
+  return {.operations = {{.id = 1, .callee = "make_box", .header = "box.h", .result = box},
+                         {.id = 2, .callee = "put", .header = "box.h", .parameters = {box, box}},
+                         {.id = 3, .callee = "free_box", .header = "box.h", .parameters = {box}},
+                         {.id = 4,
+                          .callee = "rename_box",
+                          .header = "box.h",
+                          .parameters = {box, text, length}}},
+          .types = {{"box", {}}}};
+}
+
+Sequence boxes_of(const CallLog& log) {
+  return sequence_of(log, box_interface(), [](std::string_view text) { return text == "secret"; });
+}
+
+TEST(Seeds, TraceAnAddressToTheLatestCallThatGaveIt) {
+  const Sequence sequence = boxes_of({{1, true, {{16}}},
+                                      {3, true, {{16}, {}}},
+                                      {1, true, {{32}}},
+                                      {1, true, {{16}}},
+                                      {2, true, {{32}, {16}, {}}}});
+  ASSERT_EQ(sequence.size(), 5);
+  EXPECT_EQ(sequence[4].arguments[0].object, 2);
+  EXPECT_EQ(sequence[4].arguments[1].object, 3);
+  const std::vector<Sequence> seeds = cut_into_seeds({&sequence, 1});
+  ASSERT_EQ(seeds.size(), 2);
+  EXPECT_EQ(seeds[0].size(), 2);
+  EXPECT_EQ(seeds[1].back().arguments[1].object, 1);
+}
+
+TEST(Seeds, LeaveOutSecretsWithTheirLengths) {
+  const Sequence sequence = boxes_of({{1, true, {{16}}},
+                                      {4, true, {{16}, {64, "secret"}, {6}, {}}},
+                                      {4, true, {{16}, {64, "label"}, {5}, {}}}});
+  EXPECT_EQ(sequence[1].arguments[1].bytes, "");
+  EXPECT_EQ(sequence[1].arguments[2].number, 0);
+  EXPECT_EQ(sequence[2].arguments[1].bytes, "label");
+}
+
+TEST(Usage, ADisposalIsALastUseThatFrees) {
+  const Interface interface = box_interface();
+  const Sequence test{{make_box}, {free_box, {{.object = 0}}}};
+  Usage usage(interface, {&test, 1});
+  EXPECT_FALSE(usage.disposes(free_box));
+  usage.note_freeing(free_box);
+  EXPECT_TRUE(usage.disposes(free_box));
+  EXPECT_FALSE(usage.consumes(put, 1));
+}
+
+TEST(Sequences, ErasingACallErasesJustThoseThatNeedIt) {
+  std::mt19937 dice(1); // NOLINT(bugprone-random-generator-seed): the same in each run
+  for (int round = 0; round < 200; ++round) {
+    Sequence sequence{{0}};
+    std::vector<bool> is_doomed{false};
+    std::vector<uint32_t> survivors{0};
+    std::vector<bool> is_gone{false};
+    for (uint32_t i = 1; i < 20; ++i) {
+      const auto needed = static_cast<CallIndex>(dice() % i);
+      sequence.push_back({i, {{.number = needed, .object = needed}}});
+      is_doomed.push_back(dice() % 6 == 0);
+      is_gone.push_back(is_doomed.back() || is_gone[needed]);
+      if (!is_gone.back()) {
+        survivors.push_back(i);
+      }
+    }
+    erase_calls(sequence, is_doomed);
+    ASSERT_TRUE(std::ranges::equal(sequence, survivors, {}, &Call::operation));
+    for (const Call& call : std::span(sequence).subspan(1)) {
+      ASSERT_EQ(sequence[call.arguments[0].object].operation, call.arguments[0].number);
+    }
+  }
+}
+
+TEST(Sequences, ARepetitionIsFoundWhereItBegins) {
+  std::string text = "key: ";
+  for (int i = 0; i < 30; ++i) {
+    text += "[{";
+  }
+  const Repetition found = find_repetition(text + "x").value_or(Repetition{});
+  EXPECT_EQ(std::tuple(found.begin, found.unit, found.count), std::tuple(5, 2, 30));
+  EXPECT_FALSE(find_repetition("abababab"));
+}
+
+TEST(GeneratedCode, TextStaysText) {
+  using namespace std::string_view_literals;
+  EXPECT_EQ(string_literal("\"); \\\n\0001\xff?\?/"sv), R"("\"); \\\n\0001\377?\?/")");
+  EXPECT_EQ(comment_text("a */ b /* c"), "a * / b / * c");
+}
+
+TEST(GeneratedCode, NumbersHaveTheirNamesAndTypes) {
+  const Interface interface{.is_cxx = true};
+  const Value number{.kind = Kind::integer, .type = "long", .bytes = 8, .is_signed = true};
+  const ParameterUsage flags{.constants = {{"A", 1}, {"B", 4}}, .takes_flags = true};
+  EXPECT_EQ(number_literal(5, number, interface, flags), "A | B");
+  EXPECT_EQ(number_literal(7, number, interface, flags, /*is_typed=*/true), "(long)7");
+  EXPECT_EQ(number_literal(INT64_MIN, number, interface), "(-9223372036854775807 - 1)");
+}
+
+TEST(GeneratedCode, AVariableHidesNoNameOfTheLibrary) {
+  Names names(box_interface());
+  EXPECT_EQ(names.fresh("box", "object"), "box1");
+  EXPECT_EQ(names.fresh("xml::TextNode<int>", "object"), "node");
+  EXPECT_EQ(names.fresh("node_t", "object"), "node2");
+  EXPECT_EQ(names.fresh("my_class", "object"), "object");
+}
+
+TEST(Stubs, AnErrorNamesItsOperation) {
+  EXPECT_EQ(Stubs::blamed_by("tacit_stub_12:3:1: error\nin function `tacit_stub_3_40'"),
+            (std::set<size_t>{2, 11}));
+}
+
+} // namespace
+} // namespace tacit::api
