@@ -6,8 +6,8 @@
 #include "inference/infer.h"
 
 #include "base/parallel.h"
-#include "inference/families/hints.h"
 #include "inference/select/calibration.h"
+#include "inference/select/cases.h"
 #include "inference/select/folding.h"
 #include "inference/select/instances.h"
 #include "inference/select/kept_lines.h"
@@ -58,16 +58,6 @@ std::vector<OldLine> old_lines_at(const PointPtr& point, const Spec& old, Matche
   return lines;
 }
 
-Hints hints_in(const Evidence& evidence) {
-  Hints hints;
-  for (const auto& [place, variants] : evidence.places()) {
-    if (place.kind == PointKind::entry) {
-      hints.add(**variants[0]->points.begin());
-    }
-  }
-  return hints;
-}
-
 Points search_everywhere(const Evidence& evidence, const InferSettings& settings, const Spec& old) {
   const std::map<Place, std::vector<const Variant*>> places = evidence.places();
   const Runs runs = evidence.runs();
@@ -81,7 +71,6 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
   std::ranges::stable_sort(jobs, std::greater(),
                            [](const auto& job) { return job.first->front()->bytes; });
   const Surroundings surroundings = surroundings_of(evidence);
-  const Hints hints = hints_in(evidence);
   Matcher matcher(old);
 
   std::atomic<size_t> next = 0;
@@ -89,14 +78,20 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
     const size_t i = next++;
     settings.progress("searching", i, jobs.size());
     Samples samples = gather(*jobs[i].first, runs);
-    samples.point = hints.applied_to(samples.point);
-    *jobs[i].second =
-        search(samples, {settings.all, surroundings, old_lines_at(samples.point, old, matcher)});
+    std::vector<OldLine> old_lines = old_lines_at(samples.point, old, matcher);
+    *jobs[i].second = search(std::move(samples),
+                             {settings.all, surroundings, std::move(old_lines), settings.weights});
     for (const Variant* variant : *jobs[i].first) {
       jobs[i].second->descriptions.push_back(*variant->points.begin());
     }
   });
   return points;
+}
+
+/// The folds can only show how a line fares on runs like the tests. What it takes to hold on real
+/// inputs was fitted, for the default budget, to other programs: see features.def.
+double least_merit_at(const Point& point, double budget) {
+  return point.footprint.is_known ? InferSettings::default_false_alarms / budget : 0;
 }
 
 void choose_enforced(Points& points, const Runs& all, const InferSettings& settings,
@@ -115,7 +110,9 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
   std::vector<double> alarms(runs);
   for (const auto& [place, point] : points) {
     for (const auto& [run, kind, merit] : point.alarms) {
-      const double score = merit / risks.of(kind, fold_of(run));
+      const double score = merit > least_merit_at(*point.point, settings.false_alarms)
+                               ? merit / risks.of(kind, fold_of(run))
+                               : 0;
       alarms[run] = std::max(alarms[run], as_from_all_runs(score, run, runs));
     }
   }
@@ -134,12 +131,15 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
     for (Finding& finding : point.findings) {
       constexpr double clear_margin = 3;
       constexpr double clear_worth = 0.5;
-      finding.score =
-          merit_of(finding.worth, finding.support, *point.point) / risks.of(finding.kind, no_fold);
-      finding.enforced =
-          finding.score > calibration.threshold || finding.kind.reason == Reason::assertion;
-      finding.is_clear_cut =
-          finding.score > clear_margin * calibration.threshold && finding.worth > clear_worth;
+      const double least = least_merit_at(*point.point, budget);
+      finding.score = finding.merit / risks.of(finding.kind, no_fold);
+      const auto passes_by = [&](double margin) {
+        return finding.kind.reason == Reason::assertion ||
+               (finding.survives_growth && finding.merit > margin * least &&
+                finding.score > margin * calibration.threshold);
+      };
+      finding.enforced = passes_by(1);
+      finding.is_clear_cut = passes_by(clear_margin) && finding.worth > clear_worth;
     }
   }
   result.spec.false_alarms = calibration.false_alarms;
@@ -151,18 +151,14 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
   }
 }
 
-/// The less a line is worth, the more runs must have kept it.
-void remove_unremarkable(Points& points, uint64_t runs) {
-  constexpr uint64_t enough_runs = 8;
-  const auto wanted = static_cast<double>(std::min(runs, enough_runs));
+/// A line that is not enforced is still shown if it came near that.
+void remove_unremarkable(Points& points) {
+  constexpr double least_merit_to_show = 0.2;
   for (auto& [place, point] : points) {
-    std::erase_if(point.findings, [&, is_known =
-                                          point.point->footprint.is_known](const Finding& each) {
-      const bool has_a_reason = !is_known || each.kind.is_in_code || each.topic == Topic::modifies;
-      const double confidence =
-          has_a_reason ? 1 : std::min(1.0, static_cast<double>(each.support.runs) / wanted);
-      return !each.enforced && (!each.support.is_notable ||
-                                (is_known && each.worth * confidence * confidence < least_worth));
+    const double least = point.point->footprint.is_known ? least_merit_to_show : 0;
+    std::erase_if(point.findings, [&](const Finding& each) {
+      return !each.enforced &&
+             (!each.support.is_notable || !each.survives_growth || each.merit < least);
     });
   }
 }
@@ -385,7 +381,10 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
   choose_enforced(points, evidence.runs(), settings, result);
   write_modifies(points);
   if (!settings.all) {
-    remove_unremarkable(points, result.spec.runs);
+    remove_unremarkable(points);
+    for (auto& [place, point] : points) {
+      join_cases(point);
+    }
     remove_plain_relations(points);
     result.crowded_points = remove_all_redundant(points, settings);
     join_instances(points, evidence);

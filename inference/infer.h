@@ -2,11 +2,14 @@
 
 #include "analysis/profile.h"
 #include "inference/evidence/evidence.h"
+#include "inference/search/weights.h"
 
 namespace tacit::inference {
 
 struct InferSettings {
-  double false_alarms = 0.02;
+  static constexpr double default_false_alarms = 0.02;
+
+  double false_alarms = default_false_alarms;
   bool all = false; ///< keep every candidate that no sample refutes
   /// Told what is being done, and how many points of how many are done. Called from any thread.
   std::function<void(std::string_view, size_t, size_t)> progress = [](auto...) {};
@@ -14,6 +17,7 @@ struct InferSettings {
   const spec::Spec* previous = nullptr;
   /// If some runs were chosen for breaking lines, the others: only they show how new runs fare.
   Runs drawn;
+  Weights weights = fitted_weights();
 };
 
 struct Inferred {

@@ -64,10 +64,14 @@ std::string why_left_out(const Evidence& evidence, const Point& whole, const Exp
                                               : "its form is not looked for among so many samples";
     }
     if (finding->worth == 0) {
-      return "it says more of the tests than of the code";
+      return finding->exclusion.empty() ? "it is not of a form that is looked for by default"
+                                        : std::string(finding->exclusion);
     }
     if (finding->support.is_chance) {
       return "chance would explain it";
+    }
+    if (!finding->survives_growth) {
+      return "only the larger runs suggest it, so still larger ones may well break it";
     }
   }
   return "lines that are worth more, or better supported, took its place";

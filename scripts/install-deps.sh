@@ -17,8 +17,9 @@ test=("${cross[@]}" "${package[@]}" autoconf automake catch2 chromium chromium-d
   doctest-dev firefox-esr 'frama-c-base | base-files (>= 13)' googletest jq libc++-19-dev libc++abi-19-dev libgtest-dev
   libstb-dev libtool lld-19 make meson nlohmann-json3-dev parallel mandoc patch procps python3
   python3-selenium)
-lint=(clang-format-19 clang-tidy-22 eslint flake8 git jq mypy node-typescript shellcheck)
-benchmark=(googletest libstb-dev llvm-19 python3 time)
+lint=(clang-format-19 clang-tidy-22 eslint flake8 git jq mypy node-typescript python3-numpy
+  shellcheck)
+benchmark=(googletest libstb-dev llvm-19 python3 python3-numpy time)
 
 wanted=()
 for group in "${@:-build}"; do

@@ -163,16 +163,6 @@ private:
 
 } // namespace
 
-std::vector<uint32_t> Samples::rows_without(size_t fold) const {
-  std::vector<uint32_t> rows;
-  for (uint32_t row = 0; row < only_fold.size(); ++row) {
-    if (fold == no_fold || only_fold[row] != fold) {
-      rows.push_back(row);
-    }
-  }
-  return rows;
-}
-
 Samples gather(std::span<const Variant* const> unordered, const Runs& runs) {
   std::vector<const Variant*> variants(unordered.begin(), unordered.end());
   std::ranges::stable_sort(variants, {}, names_of);

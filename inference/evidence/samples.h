@@ -28,9 +28,6 @@ struct Samples {
   std::vector<uint64_t> counts;   ///< of each row's samples
   std::vector<uint8_t> only_fold; ///< of each row: the one fold whose runs have it, or `no_fold`
   std::vector<Visit> visits;
-
-  /// The rows of the runs that are not in the fold.
-  [[nodiscard]] std::vector<uint32_t> rows_without(size_t fold) const;
 };
 
 Samples gather(std::span<const Variant* const> variants, const Runs& runs);

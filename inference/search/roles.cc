@@ -44,22 +44,42 @@ bool holds_paths(const Column& column) {
   return 2 * paths > texts;
 }
 
+/// The two parameters of a function that is handed the command line, told by their types.
+bool is_argc_or_argv(const Point& point, const Variable& variable) {
+  return std::ranges::any_of(point.variables, [&](const Variable& other) {
+    const auto are_declared = [&](const Variable& count, const Variable& words) {
+      return point.owner.find("int " + count.path.text() + ", char **" + words.path.text()) !=
+             std::string::npos;
+    };
+    return variable.by_value && other.by_value &&
+           (are_declared(variable, other) || are_declared(other, variable));
+  });
+}
+
 } // namespace
+
+void Roles::find_unread() {
+  for (size_t column = 0; column < point_.variables.size(); ++column) {
+    const Variable& variable = point_.variables[column];
+    const auto has_unread_index = [&](const Path::Step& step) {
+      const std::optional<size_t> index =
+          step.move == Path::Move::subscript
+              ? point_.find(Path::parse(split(step.name, ' ')[0]), variable.original)
+              : std::nullopt;
+      return index && (point_.variables[*index].touches & read) == 0;
+    };
+    const bool is_of_the_entry = variable.original || point_.kind == PointKind::entry;
+    is_unread_[column] =
+        !is_among(variable.origin, {Origin::result, Origin::local}) &&
+        ((variable.touches & (read | written)) == written ||
+         (is_of_the_entry && std::ranges::any_of(variable.path.steps(), has_unread_index)));
+  }
+}
 
 void Roles::find_outputs(const Block& rows) {
   for (size_t column = 0; column < point_.variables.size(); ++column) {
     const Variable& variable = point_.variables[column];
-
     if (variable.original || variable.by_value || point_.kind == PointKind::entry) {
-      is_stale_[column] = (variable.touches & read) == 0;
-      for (const Path::Step& step : variable.path.steps()) {
-        const std::optional<size_t> index =
-            step.move == Path::Move::subscript
-                ? point_.find(Path::parse(split(step.name, ' ')[0]), variable.original)
-                : std::nullopt;
-        is_stale_[column] =
-            is_stale_[column] || (index && (point_.variables[*index].touches & read) == 0);
-      }
       continue;
     }
     const std::optional<size_t> before = point_.find(variable.path, /*original=*/true);
@@ -72,13 +92,14 @@ void Roles::find_outputs(const Block& rows) {
 }
 
 /// Where the files are is no fact about the code, and nor is the command line.
-void Roles::find_paths(const Block& rows) {
+void Roles::find_environment(const Block& rows) {
   for (size_t column = 0; column < point_.variables.size(); ++column) {
-    if (const Variable& text = point_.variables[column];
-        text.path.is("argc") || text.path.is("argv") ||
-        (text.shape == Shape::text && holds_paths(rows.columns[column]))) {
+    const Variable& root = point_.variables[column];
+    const bool are_words = is_argc_or_argv(point_, root);
+    if (are_words || (root.shape == Shape::text && holds_paths(rows.columns[column]))) {
+      std::vector<bool>& marks = are_words ? is_command_line_ : is_a_path_;
       for (size_t other = 0; other < point_.variables.size(); ++other) {
-        is_stale_[other] = is_stale_[other] || covers(text.path, point_.variables[other].path);
+        marks[other] = marks[other] || covers(root.path, point_.variables[other].path);
       }
     }
   }
@@ -94,7 +115,7 @@ void Roles::find_returned_argument(const Block& rows) {
     if (point_.variables[column].by_value && point_.variables[column].kind == Kind::pointer &&
         std::ranges::equal(rows.columns[*result].values, rows.columns[column].values, is_same)) {
       for (size_t field = 0; field < point_.variables.size(); ++field) {
-        is_stale_[field] = is_stale_[field] ||
+        is_alias_[field] = is_alias_[field] ||
                            (point_.variables[field].origin == Origin::result && field != result);
       }
     }
@@ -102,8 +123,10 @@ void Roles::find_returned_argument(const Block& rows) {
 }
 
 Roles::Roles(const Point& point, const Block& rows)
-    : point_(point), variety_(point.variables.size()), is_stale_(point.variables.size()),
-      is_output_(point.variables.size()), later_(point.variables.size()) {
+    : point_(point), variety_(point.variables.size()), is_unread_(point.variables.size()),
+      is_command_line_(point.variables.size()), is_a_path_(point.variables.size()),
+      is_alias_(point.variables.size()), is_output_(point.variables.size()),
+      later_(point.variables.size()) {
   if (!point.footprint.is_known || spans_calls(point.kind)) {
     return;
   }
@@ -111,18 +134,19 @@ Roles::Roles(const Point& point, const Block& rows)
   if (!is_in_function(point.kind)) {
     return;
   }
+  find_unread();
   find_outputs(rows);
-  find_paths(rows);
+  find_environment(rows);
   find_returned_argument(rows);
   find_untaken_ways(rows);
 }
 
 void Roles::find_untaken_ways(const Block& rows) {
-  for (const std::string& text :
-       point_.kind == PointKind::entry ? point_.conditions : std::vector<std::string>()) {
+  for (const std::string& text : point_.conditions) {
     if (const Expr condition = parse_and_bind(text, point_)) {
+      conditions_.push_back(condition);
       const auto [violated, held] = count_truths(evaluate_condition(condition, rows));
-      if (violated == 0 || held == 0) {
+      if (point_.kind == PointKind::entry && (violated == 0 || held == 0)) {
         one_sided_.insert(columns_of(condition));
       }
     }

@@ -8,6 +8,7 @@
 
 #include "inference/evidence/packed_rows.h"
 #include "inference/families/families.h"
+#include "inference/search/exclusions.h"
 #include "inference/search/quoting.h"
 #include "inference/terms/premises.h"
 #include "spec/expr/binder.h"
@@ -59,18 +60,22 @@ void guard_subscripts(const View& view, Candidates& candidates) {
   }
 }
 
+std::vector<uint32_t> numbers_in(const RowSet& rows) {
+  std::vector<uint32_t> numbers;
+  rows.for_each([&](uint32_t row) { numbers.push_back(row); });
+  return numbers;
+}
+
 class Search {
 public:
-  /// All that it chooses, down to the terms, it chooses from the runs outside the fold.
-  Search(const Samples& samples, Judge& judge, size_t fold, const SearchSettings& settings,
+  /// All that it chooses, down to the terms, it chooses from the `training` runs.
+  Search(const Samples& samples, Judge& judge, Training training, const SearchSettings& settings,
          bool all)
-      : samples_(samples), judge_(judge), rows_(samples.rows_without(fold)),
-        training_(fold == no_fold ? Block() : select_rows(samples.block, rows_)),
-        terms_(terms_of(samples.point, samples.reach, fold == no_fold ? &samples.block : &training_,
-                        all)),
-        premises_(premises_from_schema(terms_)),
-        appraiser_(*samples.point, fold == no_fold ? samples.block : training_,
-                   settings.surroundings),
+      : samples_(samples), judge_(judge), training_(std::move(training)),
+        rows_(numbers_in(training_.rows)),
+        part_(rows_.size() == samples.block.rows() ? Block() : select_rows(samples.block, rows_)),
+        terms_(terms_of(samples.point, samples.reach, &training_block(), all)),
+        premises_(premises_from_schema(terms_)), roles_(*samples.point, training_block()),
         settings_(settings) {
     for (const Term& term : terms_.scalars) {
       values_.push_back(keys_of(term, samples.block));
@@ -94,7 +99,26 @@ public:
 
   [[nodiscard]] bool is_wide() const { return is_wide_; }
 
-  [[nodiscard]] const Appraiser& appraiser() const { return appraiser_; }
+  [[nodiscard]] const Roles& roles() const { return roles_; }
+  [[nodiscard]] const Training& training() const { return training_; }
+
+  [[nodiscard]] LineFacts facts_of(const Candidate& candidate) const {
+    return {{*samples_.point, settings_.surroundings, roles_, training_, judge_}, candidate};
+  }
+
+  /// Of a line that its runs support, and that no exclusion applies to.
+  void appraise(const LineFacts& line, Finding& finding) {
+    Appraisal appraisal;
+    if (line.point.footprint.is_known) {
+      finding.features = features_of(line, {finding.support, growth()});
+      appraisal = inference::appraise(finding.features, settings_.weights);
+      finding.survives_growth = growth().has_found(line.candidate);
+    } else {
+      appraisal = appraise_without_code(line.candidate, line.point, finding.support);
+    }
+    finding.worth = appraisal.worth;
+    finding.merit = appraisal.merit;
+  }
 
   Candidates candidates() {
     Candidates all = proposals();
@@ -107,6 +131,27 @@ public:
   }
 
 private:
+  [[nodiscard]] const Block& training_block() const {
+    return rows_.size() == samples_.block.rows() ? samples_.block : part_;
+  }
+
+  /// It takes a search of its own, which most folds never need.
+  const Growth& growth() {
+    if (growth_) {
+      return *growth_;
+    }
+    const Training smaller =
+        smaller_runs(training_, settings_.surroundings.run_sizes, samples_.block.rows());
+    if (smaller.rows == training_.rows) {
+      return growth_.emplace();
+    }
+    Search search(samples_, judge_, smaller, settings_, /*all=*/false);
+    Candidates found = search.candidates();
+    std::erase_if(
+        found, [&](const Candidate& each) { return !why_excluded(search.facts_of(each)).empty(); });
+    return growth_.emplace(found, judge_, smaller, training_);
+  }
+
   Candidates proposals() {
     View whole{terms_, samples_.block, rows_};
     summarize(whole, values_, nullptr);
@@ -170,31 +215,44 @@ private:
 
   const Samples& samples_;
   Judge& judge_;
+  Training training_;
   std::vector<uint32_t> rows_;
-  Block training_;
+  Block part_; ///< those rows, unless they are all
   Terms terms_;
   std::vector<Values> values_;
   std::vector<Premise> premises_;
-  Appraiser appraiser_;
+  Roles roles_;
   const SearchSettings& settings_;
+  std::optional<Growth> growth_;
   bool is_wide_ = false;
   Candidates conjectures_;
   Candidates refuted_; ///< conjectures that may yet hold under a premise
 };
 
+LineKind kind_of(const LineFacts& line) {
+  const Candidate& candidate = line.candidate;
+  return {line.point.kind,      candidate.topic,
+          candidate.source,     line.point.footprint.is_known && !line.has_output,
+          candidate.is_in_code, candidate.reason};
+}
+
 void measure(Search search, Judge& judge, size_t fold, PointFindings& result) {
   std::map<std::pair<uint32_t, LineKind>, double> merits;
   for (const Candidate& candidate : search.candidates()) {
-    const double worth = search.appraiser().worth_of(candidate);
+    const LineFacts line = search.facts_of(candidate);
     const std::optional<std::vector<uint32_t>> breakers =
-        worth > 0 ? judge.breakers(candidate) : std::nullopt;
-    if (breakers && !breakers->empty() && fold_of(breakers->front()) == fold) {
-      const double merit = merit_of(worth, judge.support(candidate, fold), *result.point);
-
-      for (const uint32_t run : merit > 0 ? *breakers : std::vector<uint32_t>()) {
-        double& highest = merits[{run, search.appraiser().kind_of(candidate)}];
-        highest = std::max(highest, merit);
-      }
+        why_excluded(line).empty() ? judge.breakers(candidate) : std::nullopt;
+    if (!breakers || breakers->empty() || fold_of(breakers->front()) != fold) {
+      continue;
+    }
+    Finding broken{.support = judge.support(candidate, search.training())};
+    if (broken.support.is_chance) {
+      continue;
+    }
+    search.appraise(line, broken);
+    for (const uint32_t run : broken.survives_growth ? *breakers : std::vector<uint32_t>()) {
+      double& highest = merits[{run, kind_of(line)}];
+      highest = std::max(highest, broken.merit);
     }
   }
   for (const auto& [key, merit] : merits) {
@@ -202,18 +260,49 @@ void measure(Search search, Judge& judge, size_t fold, PointFindings& result) {
   }
 }
 
-std::optional<Finding> confirm(Judge& judge, const Candidate& candidate) {
+std::optional<Finding> confirm(Judge& judge, const Training& all, const Candidate& candidate) {
   const std::optional<std::vector<uint32_t>> breakers = judge.breakers(candidate);
   if (!breakers || !breakers->empty()) {
     return std::nullopt;
   }
-  const Support support = judge.support(candidate, no_fold);
+  Support support = judge.support(candidate, all);
+  support.samples = judge.samples_in(judge.rows_testing(candidate));
   const Topic topic =
       candidate.premise != nullptr && !is_among(candidate.topic, {Topic::equation, Topic::rule})
           ? Topic::condition
           : candidate.topic;
   return support.runs == 0 ? std::nullopt
                            : std::optional(Finding{candidate.whole(), topic, support});
+}
+
+/// With `<=` for `<` between a stored position and a size that the function only reads. Texts in
+/// tests tend to end alike, as in a newline, so that no position ever comes to the end.
+Expr up_to_the_end(const Expr& line, const Point& point) {
+  if (is_among(line->op, {Op::implies, Op::all})) {
+    Node node = *line;
+    node.operands.back() = up_to_the_end(node.operands.back(), point);
+    return make(std::move(node));
+  }
+  if (!is_among(line->op, {Op::less, Op::greater})) {
+    return line;
+  }
+  const Expr& position = line->operands[line->op == Op::less ? 0 : 1];
+  const Expr& limit = line->operands[line->op == Op::less ? 1 : 0];
+  const std::vector<size_t> columns = columns_of(limit);
+  if (position->op != Op::variable || columns.size() != 1) {
+    return line;
+  }
+  const Variable& whole = point.variables[columns[0]];
+  const bool is_a_size = limit->op == Op::size
+                             ? whole.shape == Shape::text
+                             : limit->op == Op::variable && whole.path.has_fields() &&
+                                   !whole.path.has(Path::Move::subscript) &&
+                                   (whole.touches & written) == 0;
+  const bool is_stored = position->path.ends_with(Path::Move::target) ||
+                         position->path.has(Path::Move::subscript) || position->path.has_elements();
+  return is_a_size && is_stored
+             ? make(line->op == Op::less ? Op::less_equal : Op::greater_equal, line->operands)
+             : line;
 }
 
 /// The binder alone says what a line means. It may take `a[i]` for an element that was recorded by
@@ -223,8 +312,10 @@ bool reads_back(const Expr& line, const Point& point) {
 }
 
 /// The simplest wording that means what was tested, or null.
-Expr wording_of(const Expr& tested, const Roles& roles, const Point& point) {
-  const Expr line = up_to_the_end(tested, point);
+Expr wording_of(const Candidate& candidate, const Roles& roles, const Point& point) {
+  const bool may_loosen = point.footprint.is_known && is_in_function(point.kind) &&
+                          candidate.reason != Reason::assertion;
+  const Expr line = may_loosen ? up_to_the_end(candidate.whole(), point) : candidate.whole();
   const Expr simple = roles.simplified(line);
   return reads_back(simple, point) ? simple : reads_back(line, point) ? line : nullptr;
 }
@@ -233,25 +324,31 @@ void add_findings(Search& search, Judge& judge, bool with_all, PointFindings& re
   // Without the code, even a range of inputs is worth a reader's look.
   const bool needs_worth = !with_all && result.point->footprint.is_known;
   for (const Candidate& candidate : search.candidates()) {
-    const double worth = search.appraiser().worth_of(candidate);
-    std::optional<Finding> finding =
-        worth == 0 && needs_worth ? std::nullopt : confirm(judge, candidate);
+    const LineFacts line = search.facts_of(candidate);
+    const std::string_view exclusion = why_excluded(line);
+    std::optional<Finding> finding = !exclusion.empty() && needs_worth
+                                         ? std::nullopt
+                                         : confirm(judge, search.training(), candidate);
     if (!finding || (!with_all && finding->support.is_chance)) {
       continue;
     }
-    finding->expr = wording_of(finding->expr, search.appraiser().roles(), *result.point);
-    if (finding->expr != nullptr) {
-      finding->worth = worth;
-      finding->kind = search.appraiser().kind_of(candidate);
-      (finding->support.is_chance ? result.others : result.findings).push_back(std::move(*finding));
+    finding->expr = wording_of(candidate, search.roles(), *result.point);
+    if (finding->expr == nullptr) {
+      continue;
     }
+    finding->exclusion = exclusion;
+    finding->kind = kind_of(line);
+    if (exclusion.empty()) {
+      search.appraise(line, *finding);
+    }
+    (finding->support.is_chance ? result.others : result.findings).push_back(std::move(*finding));
   }
 }
 
 /// Rows that were thinned stand for the others only in what the families look for.
-void try_old_line(OldLine& line, Judge& judge, const Literals& literals,
+void try_old_line(OldLine& line, Judge& judge, const Training& all, const Literals& literals,
                   const PointFindings& result) {
-  const std::optional<Finding> finding = confirm(judge, {.claim = line.expr, .surprise = 0});
+  const std::optional<Finding> finding = confirm(judge, all, {.claim = line.expr, .surprise = 0});
   const auto is_found = [&](const Expr& claim) {
     return std::ranges::any_of(result.findings, [&](const Finding& each) {
       return std::ranges::any_of(simple_claims(each.expr), std::bind_front(are_same, claim));
@@ -334,20 +431,16 @@ std::vector<std::string> examples_of(const Samples& samples, std::span<const Fin
 
 } // namespace
 
-// A line that few runs reach is more often false, but a new run seldom reaches it either. Where the
-// code has ruled out most accidents, the two nearly cancel.
-double merit_of(double worth, const Support& support, const Point& point) {
-  return worth * (point.footprint.is_known ? std::sqrt(support.strength) : support.strength);
-}
-
-PointFindings search(const Samples& samples, SearchSettings settings) {
+PointFindings search(Samples samples, SearchSettings settings) {
+  samples.point = settings.surroundings.hints.applied_to(samples.point);
   const bool with_all = settings.with_all;
   PointFindings result{samples.point, samples.reach};
   Judge judge(samples);
-  Search search(samples, judge, no_fold, settings, /*all=*/false);
+  const Training all_runs = Training::without(no_fold, samples);
+  Search search(samples, judge, all_runs, settings, /*all=*/false);
   add_findings(search, judge, with_all, result);
   for (OldLine& line : settings.old_lines) {
-    try_old_line(line, judge, settings.surroundings.literals, result);
+    try_old_line(line, judge, all_runs, settings.surroundings.literals, result);
   }
   result.old_lines = std::move(settings.old_lines);
   result.is_wide = search.is_wide();
@@ -358,22 +451,24 @@ PointFindings search(const Samples& samples, SearchSettings settings) {
     // A fold can break nothing unless it has a row of its own.
     const auto own = static_cast<size_t>(std::ranges::count(samples.only_fold, fold));
     if (own > 0 && own < samples.block.rows()) {
-      measure(Search(samples, judge, fold, settings, /*all=*/false), judge, fold, result);
+      measure(Search(samples, judge, Training::without(fold, samples), settings, /*all=*/false),
+              judge, fold, result);
     }
   }
   for (Candidate& candidate :
-       with_all ? Search(samples, judge, no_fold, settings, /*all=*/true).candidates()
+       with_all ? Search(samples, judge, all_runs, settings, /*all=*/true).candidates()
                 : Candidates()) {
     judge.forget();
     if (candidate.topic == Topic::modifies) {
       continue;
     }
     // Chance does not matter here, so it is not measured.
-    if (std::optional<Finding> finding = confirm(judge, {.claim = candidate.claim,
-                                                         .topic = candidate.topic,
-                                                         .surprise = 0,
-                                                         .is_incidental = true,
-                                                         .premise = candidate.premise})) {
+    if (std::optional<Finding> finding = confirm(judge, all_runs,
+                                                 {.claim = candidate.claim,
+                                                  .topic = candidate.topic,
+                                                  .surprise = 0,
+                                                  .is_incidental = true,
+                                                  .premise = candidate.premise})) {
       result.others.push_back(std::move(*finding));
     }
   }

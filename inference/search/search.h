@@ -2,10 +2,21 @@
 #pragma once
 
 #include "analysis/profile.h"
-#include "inference/search/support.h"
-#include "inference/search/worth.h"
+#include "inference/search/features.h"
 
 namespace tacit::inference {
+
+/// Lines of one kind are taken to share a risk in one program, which the held-out folds measure.
+struct LineKind {
+  trace::PointKind point = trace::PointKind::entry;
+  Topic topic = Topic::value;
+  Source source = Source::none;
+  bool is_about_inputs = false;
+  bool is_in_code = false;
+  Reason reason = Reason::samples;
+
+  auto operator<=>(const LineKind&) const = default;
+};
 
 struct Finding {
   spec::Expr expr; ///< bound to the point
@@ -14,8 +25,12 @@ struct Finding {
   bool enforced = false;
   bool has_gaps = false; ///< see Invariant
   double worth = 0;
+  double merit = 0;            ///< see Appraisal
+  bool survives_growth = true; ///< see growth.h; no other line is enforced
+  Features features;
+  std::string_view exclusion; ///< why its worth is 0
   LineKind kind;
-  double score = 0; ///< its worth for its risk, once the oracle has weighed that
+  double score = 0; ///< its merit, once the oracle has weighed the risk of its kind
   bool is_clear_cut =
       false;             ///< far above the threshold, so that a few runs more or less do not matter
   bool restates = false; ///< see Invariant
@@ -65,13 +80,11 @@ struct SearchSettings {
   bool with_all = false;
   const Surroundings& surroundings;
   std::vector<OldLine> old_lines;
+  const Weights& weights = fitted_weights();
 };
 
-PointFindings search(const Samples& samples, SearchSettings settings);
+PointFindings search(Samples samples, SearchSettings settings);
 
 using Points = std::map<spec::Place, PointFindings>;
-
-/// What enforcing a line gains, before its kind's risk is allowed for.
-double merit_of(double worth, const Support& support, const trace::Point& point);
 
 } // namespace tacit::inference

@@ -82,12 +82,27 @@ Block shuffle_columns(const Samples& samples) {
 
 } // namespace
 
+Training::Training(std::vector<const Samples::Visit*> chosen, size_t row_count)
+    : visits(std::move(chosen)) {
+  std::vector<bool> is_used(row_count);
+  for (const Samples::Visit* visit : visits) {
+    std::ranges::for_each(visit->rows, [&](uint32_t row) { is_used[row] = true; });
+  }
+  rows = {row_count, [&](size_t row) -> bool { return is_used[row]; }};
+}
+
+Training Training::without(size_t fold, const Samples& samples) {
+  std::vector<const Samples::Visit*> visits;
+  for (const Samples::Visit& visit : samples.visits) {
+    if (fold_of(visit.run) != fold) {
+      visits.push_back(&visit);
+    }
+  }
+  return {std::move(visits), samples.block.rows()};
+}
+
 Judge::Judge(const Samples& samples) : samples_(samples) {
   const size_t rows = samples.block.rows();
-  for (size_t fold = 0; fold <= fold_count; ++fold) {
-    training_.emplace_back(
-        rows, [&](size_t row) { return fold == no_fold || samples.only_fold[row] != fold; });
-  }
   for (size_t i = 0; i < probe_size && rows > 4 * probe_size; ++i) {
     probe_rows_.push_back(static_cast<uint32_t>((2 * i + 1) * rows / (2 * probe_size)));
   }
@@ -122,10 +137,7 @@ std::optional<std::vector<uint32_t>> Judge::breakers(const Candidate& candidate)
   if (!verdicts_.contains(candidate.claim) && fails_at_once(candidate.whole())) {
     return std::nullopt;
   }
-  RowSet violated = verdicts(candidate.claim).violated;
-  if (candidate.premise != nullptr) {
-    violated = violated & rows_where(candidate.premise);
-  }
+  const RowSet violated = rows_breaking(candidate);
   std::vector<uint32_t> runs;
   for (const Samples::Visit& visit :
        violated.count() > 0 ? std::span(samples_.visits) : std::span<const Samples::Visit>()) {
@@ -139,14 +151,22 @@ std::optional<std::vector<uint32_t>> Judge::breakers(const Candidate& candidate)
   return runs;
 }
 
-Judge::Count Judge::count(const RowSet& rows, size_t fold) const {
+RowSet Judge::rows_testing(const Candidate& candidate) {
+  const RowSet& held = rows_where(candidate.claim);
+  return candidate.premise == nullptr ? held : held & rows_where(candidate.premise);
+}
+
+RowSet Judge::rows_breaking(const Candidate& candidate) {
+  const RowSet& violated = verdicts(candidate.claim).violated;
+  return candidate.premise == nullptr ? violated : violated & rows_where(candidate.premise);
+}
+
+Judge::Count Judge::count(const RowSet& rows, const Training& training) const {
   // Equal rows of a table are separate draws, and show that a value is common.
   const bool is_table = samples_.point->kind == PointKind::table;
-  Count result{.rows =
-                   is_table ? samples_in(rows & training_[fold]) : rows.common(training_[fold])};
-  for (const Samples::Visit& visit : samples_.visits) {
-    if (fold_of(visit.run) != fold &&
-        std::ranges::any_of(visit.rows, [&](uint32_t row) { return rows.contains(row); })) {
+  Count result{.rows = is_table ? samples_in(rows & training.rows) : rows.common(training.rows)};
+  for (const Samples::Visit* visit : training.visits) {
+    if (std::ranges::any_of(visit->rows, [&](uint32_t row) { return rows.contains(row); })) {
       ++result.runs;
     }
   }
@@ -166,25 +186,40 @@ uint64_t Judge::samples_in(const RowSet& rows) const {
   return total;
 }
 
-size_t Judge::distinct_values(const Expr& claim, const RowSet& rows) {
-  std::vector<const std::vector<uint64_t>*> columns;
-  for (const size_t column : columns_of(claim)) {
-    std::vector<uint64_t>& hashes = column_hashes_[column];
-    if (hashes.empty()) {
-      hashes.resize(samples_.block.rows());
-      hash_column(samples_.block.columns[column], hashes);
-    }
-    columns.push_back(&hashes);
+const std::vector<uint64_t>& Judge::hashes_of(size_t column) {
+  std::vector<uint64_t>& hashes = column_hashes_[column];
+  if (hashes.empty()) {
+    hashes.resize(samples_.block.rows());
+    hash_column(samples_.block.columns[column], hashes);
   }
+  return hashes;
+}
+
+size_t Judge::distinct_values(std::span<const size_t> columns, const RowSet& rows, size_t most) {
+  std::vector<const std::vector<uint64_t>*> hashes(columns.size());
+  std::ranges::transform(columns, hashes.begin(), [&](size_t each) { return &hashes_of(each); });
   boost::unordered_flat_map<uint64_t, bool> seen;
   rows.for_each([&](size_t row) {
-    if (seen.size() < most_distinct) {
+    if (seen.size() < most) {
       seen[std::accumulate(
-          columns.begin(), columns.end(), uint64_t{0},
+          hashes.begin(), hashes.end(), uint64_t{0},
           [&](uint64_t hash, const auto* column) { return 3 * hash + (*column)[row]; })];
     }
   });
   return seen.size();
+}
+
+const RowSet& Judge::rows_changing(size_t column) {
+  const auto [entry, is_new] = changes_.try_emplace(column);
+  if (is_new) {
+    const Point& point = *samples_.point;
+    const std::optional<size_t> before = point.find(point.variables[column].path, true);
+    const std::vector<uint64_t>& now = hashes_of(column);
+    const std::vector<uint64_t>* then = before ? &hashes_of(*before) : nullptr;
+    entry->second = {now.size(),
+                     [&](size_t row) { return then == nullptr || now[row] != (*then)[row]; }};
+  }
+  return entry->second;
 }
 
 double Judge::shuffled_surprise(const Expr& claim) {
@@ -200,7 +235,7 @@ double Judge::shuffled_surprise(const Expr& claim) {
   return surprise_of(*failures);
 }
 
-double Judge::surprise(const Candidate& candidate, size_t fold) {
+double Judge::surprise(const Candidate& candidate, const Training& training) {
   const bool is_measured = candidate.surprise == by_shuffling;
   const double own = is_measured ? shuffled_surprise(candidate.claim) : candidate.surprise;
   if (candidate.premise == nullptr) {
@@ -208,42 +243,46 @@ double Judge::surprise(const Candidate& candidate, size_t fold) {
   }
   // A premise is only news as far as the claim fails without it.
   const Verdicts& claim = verdicts(candidate.claim);
-  const auto failures = static_cast<double>(claim.violated.common(training_[fold]));
+  const auto failures = static_cast<double>(claim.violated.common(training.rows));
   const double contrast =
-      surprise_of(failures / (failures + static_cast<double>(claim.held.common(training_[fold]))));
+      surprise_of(failures / (failures + static_cast<double>(claim.held.common(training.rows))));
   return is_measured ? std::min(own, contrast) : contrast;
 }
 
-Support Judge::support(const Candidate& candidate, size_t fold) {
+Support Judge::support(const Candidate& candidate, const Training& training) {
   const bool is_conditional = candidate.premise != nullptr;
-  const RowSet& held = rows_where(candidate.claim);
-  const RowSet tested = is_conditional ? held & rows_where(candidate.premise) : held;
-  const Count all = count(tested, fold);
+  const RowSet tested = rows_testing(candidate);
+  const Count all = count(tested, training);
   const bool is_measured = candidate.surprise == by_shuffling;
   const size_t least_distinct =
       std::max<size_t>(candidate.least_distinct, least_distinct_for(candidate, *samples_.point));
-  const size_t distinct = is_measured || least_distinct > 0
-                              ? distinct_values(candidate.claim, tested & training_[fold])
-                              : all.rows;
-  Support result{.runs = all.runs, .samples = fold == no_fold ? samples_in(tested) : 0};
+  const size_t distinct =
+      is_measured || least_distinct > 0
+          ? distinct_values(columns_of(candidate.claim), tested & training.rows, most_distinct)
+          : all.rows;
+  Support result{.runs = all.runs};
   // The least, the greatest or the sum of a single element says nothing.
   const auto reduces_one_element = [&](const Node& node) {
     if (!is_among(node.op, {Op::min, Op::max, Op::sum}) || node.operands.size() != 1) {
       return false;
     }
     const Expr is_longer = make(Op::greater, {make(Op::size, {node.operands[0]}), integer(1)});
-    return count(tested & rows_where(is_longer), fold).rows < 2;
+    return count(tested & rows_where(is_longer), training).rows < 2;
   };
   if (all.runs == 0 || distinct < least_distinct ||
       (samples_.point->footprint.is_known && has_node(candidate.claim, reduces_one_element))) {
     return result;
   }
   if (candidate.reason == Reason::assertion) {
-    return {result.runs, result.samples, false, true, static_cast<double>(all.runs)};
+    return {.runs = all.runs,
+            .is_chance = false,
+            .is_notable = true,
+            .strength = static_cast<double>(all.runs),
+            .rarest_runs = all.runs};
   }
   Count rarest = all;
   for (const Expr& hard_case : candidate.hard_cases) {
-    const Count reached = count(tested & rows_where(hard_case), fold);
+    const Count reached = count(tested & rows_where(hard_case), training);
     rarest = {std::min(rarest.runs, reached.runs), std::min(rarest.rows, reached.rows)};
   }
   const auto chances = [](const Count& each, size_t most_rows) {
@@ -255,7 +294,7 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
   // repeat a few combinations of values are not as many chances to fail.
   const bool rests_on_hard_cases = !candidate.hard_cases.empty() && !is_measured && !is_conditional;
   const double nats = (rests_on_hard_cases ? hard_cases : chances(all, distinct * distinct)) *
-                          surprise(candidate, fold) -
+                          surprise(candidate, training) -
                       candidate.search;
   const PointKind kind = samples_.point->kind;
   const double credited = nats + allowance_for(candidate, kind);
@@ -263,6 +302,7 @@ Support Judge::support(const Candidate& candidate, size_t fold) {
   result.is_notable =
       !result.is_chance && nats >= notable_nats_for(candidate, kind) &&
       (!candidate.is_incidental || hard_cases >= static_cast<double>(all.runs) / 10);
+  result.rarest_runs = rarest.runs;
   const size_t witnesses =
       candidate.hard_cases.empty() ? all.runs : std::min(all.runs, 2 * rarest.runs);
   result.strength = result.is_chance ? 0 : std::min(credited, static_cast<double>(witnesses));

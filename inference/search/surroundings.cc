@@ -9,6 +9,25 @@ using namespace trace;
 
 namespace {
 
+bool sets_up(const Point& exit, const ObjectView& view) {
+  uint8_t touches = 0;
+  for (const size_t column : view.columns) {
+    touches |= exit.variables[column].touches;
+  }
+  return (touches & written_here) != 0 && (touches & read_here) == 0;
+}
+
+/// A public function may report whether it succeeded, and so may change the object for that.
+bool is_a_signal(const Point& exit, const ObjectView& view) {
+  const std::string_view parameters =
+      std::string_view(exit.owner).substr(function_name(exit.owner).size());
+  const bool takes_more = view.prefix.empty() ? !parameters.starts_with("()")
+                                              : parameters.find(',') != std::string_view::npos;
+  const bool has_result = exit.find(Path::named(std::string(result_root))).has_value();
+  const bool is_a_query = exit.footprint.has_all_writes && exit.footprint.writes.empty();
+  return !takes_more && (!has_result || (!exit.file_local && !is_a_query));
+}
+
 void add_use(const Point& point, const ObjectView& view, TypeUse& use) {
   use.functions.insert(point.owner);
   use.is_a_class = use.is_a_class || view.prefix.empty();
@@ -16,6 +35,31 @@ void add_use(const Point& point, const ObjectView& view, TypeUse& use) {
     if ((point.variables[view.columns[field]].touches & (read | written)) != 0) {
       use.touched.insert(view.type->variables[field].path);
     }
+  }
+  if (point.kind == PointKind::entry) {
+    use.takers.emplace(function_name(point.owner));
+  }
+  if (point.kind != PointKind::exit) {
+    return;
+  }
+  // A rule on a class names its methods without the class.
+  const std::string_view name = function_name(point.owner);
+  const size_t scope = name.rfind("::");
+  for (const std::string_view each :
+       {name, name.substr(scope == std::string_view::npos ? 0 : scope + 2)}) {
+    if (sets_up(point, view)) {
+      use.setters.emplace(each);
+    }
+    if (is_a_signal(point, view)) {
+      use.signals.emplace(each);
+    }
+  }
+}
+
+void add_sizes(const Variant& variant, const Runs& runs, std::vector<uint64_t>& sizes) {
+  for (const auto& [hash, visit] : variant.visits) {
+    const auto run = std::ranges::lower_bound(runs, hash, {}, &Runs::value_type::first);
+    sizes[static_cast<size_t>(run - runs.begin())] += visit.samples;
   }
 }
 
@@ -33,8 +77,15 @@ void add_tested_pointers(const Point& entry, std::set<Path>& paths) {
 
 } // namespace
 
+bool Surroundings::is_shared_type(const std::string& name) const {
+  const auto found = types.find(name);
+  return found != types.end() && (found->second.is_a_class || found->second.functions.size() > 1);
+}
+
 Surroundings surroundings_of(const Evidence& evidence) {
-  Surroundings all{.literals = evidence.literals()};
+  const Runs runs = evidence.runs();
+  Surroundings all{.literals = evidence.literals(),
+                   .run_sizes = std::vector<uint64_t>(runs.size())};
   for (const auto& [place, variants] : evidence.places()) {
     const Point& point = **variants[0]->points.begin();
     for (const ObjectView& view : point.objects) {
@@ -42,8 +93,16 @@ Surroundings surroundings_of(const Evidence& evidence) {
         add_use(point, view, all.types[view.type->owner]);
       }
     }
+    const std::optional<size_t> result = point.find(Path::named(std::string(result_root)));
+    if (result && point.variables[*result].kind == Kind::pointer) {
+      all.pointer_sources.emplace(function_name(point.owner));
+    }
     if (place.kind == PointKind::entry) {
       add_tested_pointers(point, all.tested_pointers);
+      all.hints.add(point);
+      for (const Variant* variant : variants) {
+        add_sizes(*variant, runs, all.run_sizes);
+      }
     }
   }
   return all;

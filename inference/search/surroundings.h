@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inference/evidence/evidence.h"
+#include "inference/families/hints.h"
 
 #include <map>
 #include <set>
@@ -12,13 +13,24 @@ struct TypeUse {
   std::set<std::string> functions; ///< that give samples of it
   bool is_a_class = false;         ///< only its own methods reach its fields, however few they are
   std::set<trace::Path> touched;   ///< the fields that they read or write
+  std::set<std::string> takers;    ///< the names of those that are given such an object
+  /// Those that set its fields and read none.
+  std::set<std::string> setters;
+  /// Those that are given only the object and answer no question, as `close` and `unlock` are.
+  std::set<std::string> signals;
 };
 
 struct Surroundings {
+  /// Whether more than one function could keep, or rely on, the type's invariants.
+  [[nodiscard]] bool is_shared_type(const std::string& name) const;
+
   std::map<std::string, TypeUse> types;
+  std::set<std::string> pointer_sources; ///< the names of the functions that return a pointer
   /// The pointers that some function tests, which therefore can be null.
   std::set<trace::Path> tested_pointers;
   trace::Literals literals;
+  Hints hints;
+  std::vector<uint64_t> run_sizes; ///< in samples
 };
 
 Surroundings surroundings_of(const Evidence& evidence);

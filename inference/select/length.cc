@@ -13,7 +13,7 @@ namespace {
 constexpr size_t lines_for_a_function = 5;
 /// A small program's spec is read whole anyway.
 constexpr size_t least_lines = 200;
-/// Each further line of a section tells less that is new.
+/// Each further line of a point tells less that is new.
 constexpr double fading = 0.88;
 
 double value_of(const Finding& finding) {
@@ -25,6 +25,12 @@ double value_of(const Finding& finding) {
               : if_observed * std::min(1.0, std::sqrt(finding.support.strength / ample_strength)));
 }
 
+/// What is enforced of a type is due in many functions, and the authors' assertions are the
+/// contract.
+bool always_stays(const Finding& finding, const Place& place) {
+  return finding.enforced && (place.kind == PointKind::object || finding.asserted);
+}
+
 } // namespace
 
 void limit_length(Points& points) {
@@ -32,9 +38,10 @@ void limit_length(Points& points) {
   size_t functions = 0;
   for (const auto& [place, point] : points) {
     functions += place.kind == PointKind::entry ? 1 : 0;
-    for (const Finding& finding :
-         point.point->footprint.is_known ? point.findings : std::span<const Finding>()) {
-      sections[is_inner(place.kind) ? place : heading_of(place)].push_back(&finding);
+    for (const Finding& finding : point.findings) {
+      if (point.point->footprint.is_known && !always_stays(finding, place)) {
+        sections[place].push_back(&finding);
+      }
     }
   }
   std::vector<std::pair<double, const Finding*>> ranked;

@@ -1,7 +1,7 @@
-// A line that n of N runs reach is broken by about c / n of the new runs that reach it, and so by
-// c / N of all, where c depends on how often lines of its kind are false. So a kind's alarms in the
-// held-out folds are compared with those that as many lines of all kinds had. A kind with few of
-// either stays near what is expected of it beforehand.
+// The features give a line's risk as other programs have shown it. In this one, some kinds of line
+// may be false more often, or less. So the alarms that a kind raised in the held-out folds are
+// compared with its share of the risk that the features give. A kind with few of either stays near
+// that.
 #include "inference/select/risk.h"
 
 #include <numeric>
@@ -12,19 +12,8 @@ using namespace trace;
 
 namespace {
 
-/// As many alarms as this outweigh what is expected beforehand.
+/// As many alarms as this outweigh what the features say.
 constexpr double weight_of_prior = 3;
-
-/// What the code decides is safer than what its callers do, and than what the data suggested.
-double prior_for(const LineKind& kind) {
-  constexpr double of_code = 0.05;
-  constexpr double of_inputs = 3;
-  constexpr double of_data = 2;
-  if (kind.topic == Topic::modifies || kind.is_in_code || kind.reason != Reason::samples) {
-    return of_code;
-  }
-  return (kind.is_about_inputs ? of_inputs : 1) * (kind.source == Source::data ? of_data : 1);
-}
 
 } // namespace
 
@@ -39,10 +28,10 @@ void Risks::add(const PointFindings& point) {
     return;
   }
   for (std::set<LineKind> seen; const Finding& finding : point.findings) {
-    if (finding.worth > 0) {
+    if (finding.merit > 0) {
       groups_ += seen.insert(finding.kind).second ? 1 : 0;
-      ++kinds_[finding.kind].lines;
-      ++all_.lines;
+      kinds_[finding.kind].risk += finding.worth / finding.merit;
+      all_.risk += finding.worth / finding.merit;
     }
   }
   for (const Alarm& alarm : point.alarms) {
@@ -57,9 +46,8 @@ double Risks::of(const LineKind& kind, size_t fold) const {
     return 1;
   }
   const double usual =
-      all_.lines == 0 ? 0 : found->second.lines * all_.alarms_without(fold) / all_.lines;
-  return (found->second.alarms_without(fold) + weight_of_prior * prior_for(kind)) /
-         (usual + weight_of_prior);
+      all_.risk == 0 ? 0 : found->second.risk * all_.alarms_without(fold) / all_.risk;
+  return (found->second.alarms_without(fold) + weight_of_prior) / (usual + weight_of_prior);
 }
 
 double Risks::alarms_of_line(const LineKind& kind) const {

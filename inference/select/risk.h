@@ -9,7 +9,7 @@ class Risks {
 public:
   void add(const PointFindings& point);
 
-  /// Of a kind, as a multiple of the usual risk of a line. The runs of the fold
+  /// Of a kind, as a multiple of the risk that its features give. The runs of the fold
   /// are left out, so that they can be judged by it.
   [[nodiscard]] double of(const LineKind& kind, size_t fold) const;
   /// How many of as many new runs a line of the kind may be expected to fail. A line that catches
@@ -18,7 +18,7 @@ public:
 
 private:
   struct Record {
-    double lines = 0;
+    double risk = 0; ///< of all its lines, by their features
     std::array<double, fold_count> alarms{};
 
     [[nodiscard]] double alarms_without(size_t fold) const;

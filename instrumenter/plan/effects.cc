@@ -139,8 +139,20 @@ private:
     } else if (const auto* region = dyn_cast<CapturedStmt>(statement)) {
       visit(region->getCapturedStmt());
     } else {
-      llvm::for_each(statement->children(), [&](const Stmt* child) { visit(child); });
+      visit_children(*statement);
     }
+  }
+
+  /// Only the statements of a block are sure to run after one another.
+  void visit_children(const Stmt& statement) {
+    const std::set<std::string> before = effects_.overwritten;
+    for (const Stmt* child : statement.children()) {
+      visit(child);
+      if (!isa<CompoundStmt>(statement)) {
+        effects_.overwritten = before;
+      }
+    }
+    effects_.overwritten = before;
   }
 
   /// The value that initialises something of that type.
@@ -461,6 +473,10 @@ private:
     }
     const Places places = place(assignment.getLHS());
     touch(places, /*writes=*/true, assignment.getType());
+    if (places.size() == 1 && !places[0].has(Hop::Kind::element) &&
+        !places[0].has(Hop::Kind::any)) {
+      effects_.overwritten.insert(places[0].key());
+    }
     escape(given);
     if (places.empty()) {
       lose_sight_of(given, assignment.getRHS()->getType());
@@ -536,6 +552,9 @@ private:
 
 void Effects::add(const Effect& effect) {
   const std::string key = effect.access.key();
+  if (effect.written == never && !effect.is_walk && overwritten.contains(key)) {
+    return;
+  }
   const auto known = by_key.find(key);
   if (known != by_key.end()) {
     Effect& merged = known->second;

@@ -37,6 +37,9 @@ struct Effects {
   Value result;
   std::set<const clang::FieldDecl*> fields; ///< that it or a direct callee names, in any object
   bool is_cut_short = false; ///< some were too many to keep, or could not be followed
+  /// While a body is walked: the keys that it has surely stored to by now. To read one of those is
+  /// not to read what the caller left there.
+  std::set<std::string> overwritten;
 
   void add(const Effect& effect);
 };

@@ -9,7 +9,7 @@ learn 60 ./jar
 exits 1 tacit check -v "$spec" -- ./jar 1 late
 contains out 'final(jar_close)'
 
-awk '/^[a-z]/ { skip = /jar_poke/ } !skip && !/jar_poke/' "$spec" | sed '1s/2/1/' > first-format.tacit
+awk '/^[a-z]/ { skip = /jar_poke/ } !skip && !/jar_poke/' "$spec" | sed '1s/[0-9]/1/' > first-format.tacit
 exits 1 tacit check first-format.tacit -- ./jar 1 late
 contains out 'final(jar_close)'
 

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <vector>
+
+namespace tacit::inference {
+
+/// Of one feature: see features.def.
+struct Weight {
+  double worth = 0;
+  double risk = 0;
+};
+
+using Weights = std::vector<Weight>;
+
+const Weights& fitted_weights();
+
+} // namespace tacit::inference
