@@ -163,6 +163,16 @@ void remove_unremarkable(Points& points) {
   }
 }
 
+/// A type's line is only checked around the outermost call, so the function whose guard keeps it
+/// true says so too.
+bool is_kept_by_a_guard(const Finding& of_type, const Expr& fact, const Point& point) {
+  return of_type.kind.reason == Reason::hint && point.kind == PointKind::exit &&
+         columns_of(fact).size() > 1 && std::ranges::all_of(columns_of(fact), [&](size_t column) {
+           const Variable& variable = point.variables[column];
+           return !variable.original && (variable.touches & written_here) != 0;
+         });
+}
+
 std::vector<Finding> inherited_by(const Point& point, const Points& points) {
   std::vector<Finding> inherited;
   for (const Place& place : places_above(point)) {
@@ -170,6 +180,9 @@ std::vector<Finding> inherited_by(const Point& point, const Points& points) {
     for (const Finding& finding :
          above == points.end() ? std::span<const Finding>() : above->second.findings) {
       for (const Expr& fact : inherit(finding.expr, place, point)) {
+        if (is_kept_by_a_guard(finding, fact, point)) {
+          continue;
+        }
         inherited.push_back({fact, finding.topic, finding.support, finding.enforced});
       }
     }
@@ -386,6 +399,7 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
       join_cases(point);
     }
     remove_plain_relations(points);
+    remove_arithmetic_on_flags(points);
     result.crowded_points = remove_all_redundant(points, settings);
     join_instances(points, evidence);
   }

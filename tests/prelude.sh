@@ -83,6 +83,12 @@ broken() {
   done
 }
 
+# sections_of NAME: how many functions of that name the spec has.
+sections_of() {
+  tacit show --format json "$spec" |
+    jq --arg name "$1" '[.invariants[] | select(.function | startswith($name)) | [.signature, .file]] | unique | length'
+}
+
 # id_of TEXT: the id of the spec's first line with that text.
 id_of() { tacit show --format json "$spec" | jq -er --arg text "$1" 'first(.invariants[] | select(.text == $text)).id'; }
 

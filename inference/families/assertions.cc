@@ -61,6 +61,28 @@ void add_tests(std::span<const std::string> texts, Reason reason, const Point& p
   }
 }
 
+/// A function that reads `a[1]`, and never asks how long `a` is, counts on two elements.
+std::vector<std::string> least_lengths(const Point& entry) {
+  std::vector<std::string> claims;
+  for (const Variable& element : entry.variables) {
+    const std::span<const Path::Step> steps = element.path.steps();
+    const auto step = std::ranges::find(steps, Path::Move::subscript, &Path::Step::move);
+    const Expr index = step == steps.end() ? nullptr : try_parse(step->name);
+    if (index == nullptr || index->op != Op::integer || (element.touches & read_here) == 0) {
+      continue;
+    }
+    const std::optional<size_t> array =
+        entry.find(element.path.first_steps(static_cast<size_t>(step - steps.begin())).contents());
+    const std::string length = array ? entry.variables[*array].length.text() : "";
+    if (!length.empty() && std::ranges::none_of(entry.conditions, [&](const std::string& each) {
+          return each.find(length) != std::string::npos;
+        })) {
+      claims.push_back(length + " > " + step->name);
+    }
+  }
+  return claims;
+}
+
 } // namespace
 
 std::vector<Expr> claims_in(std::span<const std::string> texts, const Point& point) {
@@ -87,6 +109,7 @@ void conjecture_assertions(const Terms& terms, Candidates& out) {
     // Where every call follows a pointer, a null one is no correct run either.
     add_tests(code.needs, Reason::assertion, point, out);
     add_tests(code.assumptions, Reason::hint, point, out);
+    add_tests(least_lengths(point), Reason::hint, point, out);
   } else if (point.kind == PointKind::exit) {
     add_tests(code.postconditions, Reason::assertion, point, out);
   }

@@ -143,11 +143,12 @@ PointPtr Hints::applied_to(const PointPtr& point) const {
             : std::nullopt;
     for (auto hint = field ? hints_.lower_bound({field->name}) : hints_.end();
          field && hint != hints_.end() && hint->field == field->name; ++hint) {
-      Expr other = hint->other.empty() ? parse_expr(hint->constant)
-                                       : named(Path::named(hint->other).within(field->prefix));
+      const Expr other = hint->other.empty()
+                             ? parse_expr(hint->constant)
+                             : named(Path::named(hint->other).within(field->prefix));
+      // Other families put the earlier variable first too, and a decision goes by the text.
       const bool is_backward =
-          !hint->other.empty() && (is_among(hint->op, {Op::greater, Op::greater_equal}) ||
-                                   (hint->op == Op::equal && hint->other < hint->field));
+          !hint->other.empty() && point->find(other->path) < point->find(variable.path);
       texts.insert(print(is_backward ? make(mirrored(hint->op), {other, named(variable.path)})
                                      : make(hint->op, {named(variable.path), other})));
     }

@@ -62,6 +62,26 @@ std::map<std::string, int64_t> unambiguous_constants(const Evidence& evidence) {
   return values;
 }
 
+bool is_a_set_of_flags(const Expr& value, const Point& point) {
+  const auto is_a_flag = [](const Enumerator& each) {
+    return !is_a_character(each) && std::has_single_bit(static_cast<uint64_t>(each.value));
+  };
+  return value->op == Op::variable && (point.variables[value->column].touches & as_bits) != 0 &&
+         std::ranges::count_if(point.variables[value->column].constants, is_a_flag) > 1;
+}
+
+bool takes_flags_for_a_number(const Node& node, const Point& point) {
+  const auto is_a_number = [](const Expr& each) {
+    return each->op == Op::integer && each->integer != 0;
+  };
+  const bool compares_bits = is_among(node.op, {Op::equal, Op::not_equal}) &&
+                             std::ranges::none_of(node.operands, is_a_number);
+  return !is_bitwise(node.op) && !compares_bits && node.op != Op::unchanged &&
+         node.op != Op::modifies && std::ranges::any_of(node.operands, [&](const Expr& each) {
+           return is_a_set_of_flags(each, point);
+         });
+}
+
 class Namer {
 public:
   Namer(const Point& point, std::vector<const Point*> descriptions,
@@ -152,7 +172,8 @@ private:
     }
     const Constants constants = constants_beside(other);
     const bool is_equality = node.op == Op::equal || node.op == Op::not_equal;
-    if (is_bitwise(node.op) || is_bitwise(other->op)) {
+    if (is_bitwise(node.op) || is_bitwise(other->op) ||
+        (is_equality && is_a_set_of_flags(other, point_))) {
       const bool is_inverse = number->integer < 0;
       const Expr mask = number->integer == 0
                             ? nullptr
@@ -184,6 +205,16 @@ private:
 };
 
 } // namespace
+
+void remove_arithmetic_on_flags(Points& points) {
+  for (auto& [place, point] : points) {
+    std::erase_if(point.findings, [&described = *point.point](const Finding& each) {
+      return !each.kind.is_in_code && each.kind.reason != Reason::assertion &&
+             has_node(each.expr,
+                      [&](const Node& node) { return takes_flags_for_a_number(node, described); });
+    });
+  }
+}
 
 std::map<std::string, int64_t> name_constants(Points& points, const Evidence& evidence) {
   std::map<std::string, int64_t> usable = unambiguous_constants(evidence);

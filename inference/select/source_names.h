@@ -7,6 +7,10 @@
 
 namespace tacit::inference {
 
+/// Removes the findings that take a set of named flags for a number. They would break when the
+/// flags are renumbered.
+void remove_arithmetic_on_flags(Points& points);
+
 /// Spells the findings' numbers by their names, and returns the value of each name that it could
 /// have used.
 std::map<std::string, int64_t> name_constants(Points& points, const Evidence& evidence);

@@ -187,7 +187,9 @@ const DereferenceFinder::Pointers& DereferenceFinder::followed_by(const Function
 void DereferenceFinder::list(const FunctionDecl& function, trace::Footprint& footprint) {
   for (const auto& [pointer, is_certain] : followed_by(function, max_callee_depth)) {
     std::vector<std::string>& list = is_certain ? footprint.needs : footprint.assumptions;
-    if (list.size() < max_required_pointers && !pointer.starts_with("(&")) {
+    // An address is never null, and which elements are is up to the data.
+    if (list.size() < max_required_pointers && !pointer.starts_with("(&") &&
+        !pointer.ends_with(']')) {
       list.push_back(pointer + " != NULL");
     }
   }

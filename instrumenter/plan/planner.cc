@@ -13,7 +13,9 @@
 #include "instrumenter/plan/access_walker.h"
 #include "instrumenter/plan/asserted_reads.h"
 #include "instrumenter/plan/assertions.h"
+#include "instrumenter/plan/chosen_elements.h"
 #include "instrumenter/plan/conditions.h"
+#include "instrumenter/plan/guarded_fields.h"
 #include "instrumenter/plan/lengths.h"
 #include "instrumenter/plan/library_types.h"
 #include "instrumenter/plan/naming.h"
@@ -160,6 +162,9 @@ public:
     mark_footprint(std::array{&members.readings, &parameters.readings, &globals.readings,
                               &of_members.readings, &of_parameters.readings, &of_globals.readings},
                    effects_, roots_, plan_.schema.objects);
+    for (Part* part : {&members, &parameters}) {
+      keep_guarded_fields(facts_, part->readings);
+    }
     list_writes(effects_, roots_, plan_.schema.footprint);
     const int line = line_of(function_.getLocation(), context_);
     const bool is_constructor = isa<CXXConstructorDecl>(function_);
@@ -560,7 +565,9 @@ const BodyFacts& Planner::facts_in(const FunctionDecl& function) {
 Footprint Planner::contract_of(const FunctionDecl& function) {
   Footprint contract;
   list_assertions(function, facts_in(function), discarded_, contract);
-  dereferences_.list(function, contract);
+  if (!function.isMain()) { // nothing in the program calls it
+    dereferences_.list(function, contract);
+  }
   return contract;
 }
 
@@ -584,6 +591,7 @@ Plan Planner::plan(const Outline& outline) {
   Footprint contract = contract_of(function);
   Effects effects = effects_.of(function);
   add_asserted_reads(function, contract, effects);
+  add_chosen_elements(effects);
   return FunctionPlanner(outline, settings_, facts_with_callees(function), effects, union_tags_,
                          constants_)
       .plan(std::move(contract), linked_types_);

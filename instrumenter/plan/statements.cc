@@ -138,6 +138,9 @@ public:
   }
 
   void visit(const Stmt* statement, const Way& way) {
+    if (isa_and_nonnull<CallExpr, ReturnStmt, DeclStmt, BinaryOperator>(statement)) {
+      visit_inner_steps(statement, way);
+    }
     if (const auto* block = dyn_cast_or_null<CompoundStmt>(statement)) {
       visit_block({block->body_begin(), block->body_end()}, way);
     } else if (const auto* branch = dyn_cast_or_null<IfStmt>(statement);
@@ -290,6 +293,21 @@ private:
     } else if (const auto* method = dyn_cast<CXXMemberCallExpr>(expression);
                method != nullptr && method->getMethodDecl() != nullptr) {
       visit_container_call(*method, way);
+    }
+  }
+
+  /// As that of `n` in `memcpy(&items[n++], ...)`.
+  void visit_inner_steps(const Stmt* statement, const Way& way) {
+    for (const Stmt* child : statement->children()) {
+      const auto* inner = dyn_cast_or_null<Expr>(child);
+      const auto* unary = dyn_cast_or_null<UnaryOperator>(inner);
+      const auto* binary = dyn_cast_or_null<BinaryOperator>(inner);
+      if (unary != nullptr && unary->isIncrementDecrementOp()) {
+        visit_expression(unary, way);
+      } else if (inner != nullptr && !isa<AbstractConditionalOperator, LambdaExpr>(inner) &&
+                 (binary == nullptr || !binary->isLogicalOp())) {
+        visit_inner_steps(inner, way);
+      }
     }
   }
 

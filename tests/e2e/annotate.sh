@@ -61,7 +61,7 @@ fi
 } > spans.c
 cp spans.c original
 tacit-cc spans.c -o spans
-seq 60 | tacit learn -o spans.tacit -- xargs -n1 ./spans 2> /dev/null
+seq 60 | tacit learn -o spans.tacit -- xargs -n1 ./spans > /dev/null 2>&1
 exits 0 tacit annotate --write spans.tacit spans.c
 [ "$(diff original/spans.c spans.c | grep -c '^[<>]')" = 40 ]
 clang-19 -std=c89 -Werror=declaration-after-statement spans.c -o spans

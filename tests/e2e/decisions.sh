@@ -34,7 +34,7 @@ exits 0 tacit review "$spec" --edit "$(id_of '0 <= return && return <= limit')" 
 contains out 'Holds in 1,800 samples of 60 runs'
 exits 2 tacit review "$spec" --accept 0123456789
 sed -i '1a # About the whole file.' "$spec"
-sed -i 's/^function clamp.*/&\n  ensures return < 1000  # typed in/' "$spec"
+sed -i '0,/^function clamp.*/s//&\n  ensures return < 1000  # typed in/' "$spec"
 exits 0 tacit infer
 cp "$spec" decided.tacit
 exits 0 tacit infer
@@ -61,7 +61,7 @@ contains out '```diff'
 contains out '- limit > 0'
 
 # No slip loses what a person wrote or recorded.
-sed -i 's/^function clamp.*/& # on the heading/' "$spec"
+sed -i '0,/^function clamp.*/s//& # on the heading/' "$spec"
 exits 0 tacit review "$spec" --reject "$(id_of 'limit > 0')" --note 'and a second'
 for text in '# on the heading' '# by contract' '# and a second'; do contains "$spec" "$text"; done
 cp "$spec" decided.tacit

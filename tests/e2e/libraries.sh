@@ -37,7 +37,7 @@ int main(int, char **argv) {
 EOF
 works() {
   learn 8 ./a
-  [ "$(grep -c '^function common' "$spec")" = 1 ] || fail 'an inline function is one point'
+  [ "$(sections_of common)" = 1 ] || fail 'an inline function is one point'
   tacit show --format json "$spec" > out
   jq -e '[.invariants[] | select(.function == "helper" and .point == "exit") | [.file, .text]]
          == [["one.cc", "return == 1"], ["two.cc", "return == 2"]]' out

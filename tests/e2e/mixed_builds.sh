@@ -27,7 +27,7 @@ contains out 'builds that disagree on 2 functions'
 contains out 'grown: only some have c->extra; the type differs of c->age'
 contains out 'widened: only some have widened(int x), widened(long x)'
 contains out '5 of 5 functions'
-[ "$(grep -c '^function same' "$spec")" = 1 ]
+[ "$(sections_of same)" = 1 ]
 grep 'return == x + 1 .* 60 runs' "$spec"
 exits 0 tacit check --strict "$spec"
 tacit summarize -o all.summary

@@ -60,5 +60,5 @@ for _ in 1 2; do
   states power 'return == n * n * n * n * n * n + n'
   states Bag 'count == size(items)'
   states first 'size(return) == n'
-  [ "$(grep -c '^function larger' "$spec")" = 1 ] || fail "$(cat "$spec")"
+  [ "$(sections_of larger)" = 1 ] || fail "$(cat "$spec")"
 done

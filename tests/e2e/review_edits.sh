@@ -42,7 +42,7 @@ contains page.html '"./a '
 
 typed=('offset <= 64' 'offset >= 0' 'share < 1.0' 'mode != ODD' 'size(name) <= 3')
 printf '  requires %s\n' "${typed[@]}" > typed
-sed -i '/^function buf_put/r typed' "$spec"
+sed -i "$(grep -n -m1 '^function buf_put' "$spec" | cut -d: -f1)r typed" "$spec"
 cp "$spec" before.tacit
 # edit STATUS MESSAGE OLD NEW [OPTION...]
 edit() {

@@ -15,7 +15,7 @@ learn 60 ./simulate
 seq 3 | tacit run -o few -- xargs -n1 ./simulate > /dev/null
 exits 0 tacit infer --all -o all.tacit
 printf 'function queue_label\n  ensures %s\n' "$(grep -o 'return == ".*"' all.tacit)" >> "$spec"
-sed -i '/^function queue_put/a\  requires 64 <= size && size <= 1500' "$spec"
+sed -i '0,/^function queue_put.*/s//&\n  requires 64 <= size \&\& size <= 1500/' "$spec"
 # Saving lays the typed lines out.
 exits 0 tacit review "$spec" --reset "$(id_of 'q != NULL')"
 printf 'tacit 1\nfunction queue_new(int capacity)\n  requires capacity > 7\n' > old.tacit

@@ -88,6 +88,23 @@ tacit-cc -DNDEBUG faulty.c -o faulty
 exits 1 tacit check --verbose "$spec" -- ./faulty 1
 contains out 'on entry to lend: amount < 70000'
 
+# The outermost call is far from the guard, and its struct is too large to be recorded whole.
+{
+  echo '#include <stdlib.h>'
+  echo "struct Work { int $(seq -s, -f 'other%g' 30), n, alloc; };"
+  echo 'static void push(struct Work *w) { if (w->n >= w->alloc) w->alloc += 2 + w->alloc / 2; w->n++; }'
+  echo "static void fill(struct Work *w) { push(w); $(seq -s ' ' -f 'w->other%g = rand();' 30) }"
+  echo 'static void all(struct Work *w) { for (int i = rand() % 40; i > 0; i--) fill(w); }'
+  echo 'int main(int argc, char **argv) { srand(atoi(argv[1])); struct Work w = {0}; all(&w); }'
+} > far.c
+rm "$spec"
+tacit-cc far.c -o far
+learn 60 ./far
+states Work 'n <= alloc'
+sed -i 's/w->n >= w->alloc/w->n > w->alloc/' far.c
+tacit-cc far.c -o far
+exits 1 tacit check "$spec" -- ./far 1
+
 cat > range.cc <<'EOF'
 #include <cassert>
 #include <cstdlib>
