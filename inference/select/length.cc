@@ -26,9 +26,10 @@ double value_of(const Finding& finding) {
 }
 
 /// What is enforced of a type is due in many functions, and the authors' assertions are the
-/// contract.
+/// contract. The pointers that a function follows take one line, which is set apart.
 bool always_stays(const Finding& finding, const Place& place) {
-  return finding.enforced && (place.kind == PointKind::object || finding.asserted);
+  return finding.enforced && (place.kind == PointKind::object || finding.asserted ||
+                              (place.kind == PointKind::entry && finding.restates));
 }
 
 } // namespace
