@@ -230,7 +230,7 @@ void note_unseen(const Discrepancies& found, const std::set<const Test*>& flaky,
   }
   if (found.unmatched_calls > 0) {
     report.notes.push_back(
-        fmt::format("not compared: {} that the tests no longer make in the same way",
+        fmt::format("not compared: {} that the tests did not make in the same way again",
                     count_of(found.unmatched_calls, "call")));
   }
   if (found.refused_tests > 0) {

@@ -190,10 +190,12 @@ std::string print(const Value& value, const Edits& edits) {
 Change change_between(const std::string& name, const Value& old, const Value& now,
                       const Edits& edits) {
   const ValueKind kind = kind_of(*old.event);
-  if (kind == ValueKind::text && old.event->name != abi::exception_root) {
+  const bool is_binary = kind == ValueKind::text && has_bytes(*now.event) &&
+                         valid_utf8(old.bytes) != old.bytes && valid_utf8(now.bytes) != now.bytes;
+  if (kind == ValueKind::text && !is_binary && old.event->name != abi::exception_root) {
     return change_of_text(name, old.bytes, now.bytes);
   }
-  if (kind == ValueKind::bytes) {
+  if (is_binary || (kind == ValueKind::bytes && has_bytes(*now.event))) {
     // Zeros at the end are not logged.
     const auto whole = [&](std::string bytes) {
       return bytes.append(old.bytes.size() + now.bytes.size(), '\0');
@@ -229,7 +231,7 @@ std::string name_of_root(const Call& call, uint8_t root, const Edits& edits) {
 std::string name_of_facet(const Call& call, uint64_t key, const Edits& edits) {
   const abi::Facet facet{key};
   if (facet.root() == abi::global_root) {
-    return edits.text_of(facet.member());
+    return edits.text_of(facet.member()) + (edits.is_function(facet.member()) ? "()" : "");
   }
   const std::string root = name_of_root(call, facet.root(), edits);
   if (facet.member() == abi::Facet::pointee || facet.member() == abi::Facet::untyped) {

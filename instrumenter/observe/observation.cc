@@ -422,10 +422,11 @@ private:
                                    type(count).bytes <= abi::max_result_bytes &&
                                    (decl.getReturnType()->isReferenceType() ||
                                     decl.getReturnType().isDestructedType() == QualType::DK_none);
-    return has_usable_result && count >= 1 && is_object(0) && !function.isVarArg() &&
+    const bool has_subject = count == 0 ? description.uses_globals : is_object(0);
+    return has_usable_result && has_subject && !function.isVarArg() &&
            !function.isDeclarationForLinker() && (method == nullptr || !method->isVirtual()) &&
            function.arg_size() == count + (function.hasStructRetAttr() ? 1 : 0) &&
-           (count == 1 || (count == 2 && type(1).shape == Shape::integer && type(1).bytes >= 4 &&
+           (count <= 1 || (count == 2 && type(1).shape == Shape::integer && type(1).bytes >= 4 &&
                            compares(plan.arguments[1].value)));
   }
 

@@ -272,18 +272,47 @@ void keep_facets(Thread& thread) {
   }
 }
 
-/// They have an allowance of their own, so that a large one hides nothing else.
-void walk_public_variables(Thread& thread, const Crossing& call) {
-  if (call.is_callback || call.number == 0 || !is_sampled(call.count, always_asked_calls) ||
-      public_variables().empty() || writes_nothing(*call.slot->function)) {
+void ask_about_library(Walker& walker, const Observer& observer) {
+  const abi::ObservedModule& module = *observer.module;
+  const abi::ObservedFunction& function = *observer.function;
+  const uint32_t type = members_of(module, function).back().type;
+  const uint64_t key = function.name | abi::global_root;
+  alignas(std::max_align_t) std::array<uint8_t, abi::max_result_bytes> answer{};
+  if (!walker.asking().ask(function.name, module.stubs[function.stub - 1], 0, 0, answer.data())) {
+    walker.add_number(key, key, ValueKind::name, 0);
     return;
   }
-  const uint64_t steps =
-      std::bit_floor(std::max<uint64_t>(steps_for(call.count, 0) / public_variables().size(), 1));
+  // What the library was given may have gone since, and something else may be in its place.
+  const auto address = load<uintptr_t>(answer.data());
+  if (module.types[type].shape == Shape::pointer &&
+      (walker.memory().is_on_own_stack(address) || is_freed(address) ||
+       walker.memory().extent(address).exact)) {
+    walker.add_number(key, key, ValueKind::pointer, 1);
+  } else {
+    walker.add_value(module, type, address_of(answer.data()), key);
+  }
+}
+
+/// Each part has an allowance of its own, so that a large one hides nothing else.
+void walk_global_state(Thread& thread, const Crossing& call) {
+  const size_t parts = public_variables().size() + observers_of_library().size();
+  if (call.is_callback || call.number == 0 || !is_sampled(call.count, always_asked_calls) ||
+      parts == 0 || writes_nothing(*call.slot->function)) {
+    return;
+  }
+  const WalkSettings settings{
+      std::bit_floor(std::max<uint64_t>(steps_for(call.count, 0) / parts, 1)),
+      __libc_single_threaded != 0, call.itemizes, thread.id, true};
   for (const auto& [variable, module, address] : public_variables()) {
-    thread.walker.begin({steps, __libc_single_threaded != 0, call.itemizes, thread.id, true});
+    thread.walker.begin(settings);
     thread.walker.add_value(*module, variable->type, address_of(address),
                             variable->name | abi::global_root);
+    keep_facets(thread);
+  }
+  for (const Observer& observer :
+       settings.asks ? observers_of_library() : std::span<const Observer>()) {
+    thread.walker.begin(settings);
+    ask_about_library(thread.walker, observer);
     keep_facets(thread);
   }
 }
@@ -370,7 +399,7 @@ void open_crossing(Thread& thread, const abi::FunctionSlot& slot, const uint64_t
     thread.facets.shrink_to(0);
   }
   call.birth = join_histories(thread, thread.call_count, /*are_new=*/false);
-  walk_public_variables(thread, call);
+  walk_global_state(thread, call);
   const std::span<const Facet> facets(thread.facets.begin(), thread.facets.size());
   if (number == 0) {
     tally.folded_inputs += mix(call.count, call.inputs);
@@ -416,7 +445,7 @@ void close_crossing(Thread& thread, const void* result, const void* exception) {
   flush_standard_streams();
   settle_files();
   ask_forked_observers(thread, call);
-  walk_public_variables(thread, call);
+  walk_global_state(thread, call);
   const std::span<const Facet> facets(thread.facets.begin(), thread.facets.size());
 
   if (call.test != current_test.number) {

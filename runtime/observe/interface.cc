@@ -96,7 +96,7 @@ void add_public_function(const ObservedModule& module, const ObservedFunction& f
     }
   }
   if (function.stub != 0 && is_pure(function.symbol)) {
-    const Name type = record_in(module, members[0].type)->name;
+    const Name type = function.parameter_count == 0 ? 0 : record_in(module, members[0].type)->name;
     takers[type] += takers_of_a_handle;
     if (!is_ignored(function.name)) {
       observers.items.push({type, &function, &module});
@@ -164,7 +164,8 @@ void list_fields(const ObservedModule& module, const ObservedType& record) {
 /// The names that decide which objects a walk meets, and what the digest of an input holds.
 void list_view() {
   for (const Observer& each : observers.items) {
-    if (record_in(*each.module, members_of(*each.module, *each.function).back().type) != nullptr) {
+    if (each.type != 0 &&
+        record_in(*each.module, members_of(*each.module, *each.function).back().type) != nullptr) {
       view.push(each.function->name);
     }
   }
@@ -270,6 +271,10 @@ const ThrownType* find_thrown_type(Name name) {
 
 std::span<const Observer> observers_of(const ObservedType& record) {
   return observers.of(record.name);
+}
+
+std::span<const Observer> observers_of_library() {
+  return observers.of(0);
 }
 
 std::span<const ForkedObserver> forked_observers_of(const ObservedType& record) {

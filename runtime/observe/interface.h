@@ -11,7 +11,8 @@
 
 namespace tacit::runtime {
 
-/// A public function that writes nothing, and takes an object and perhaps an index.
+/// A public function that writes nothing, and takes an object and perhaps an index. One that takes
+/// nothing shows the library's own state, and has no type.
 struct Observer {
   abi::Name type;
   const abi::ObservedFunction* function;
@@ -51,6 +52,7 @@ struct ThrownType {
 const ThrownType* find_thrown_type(abi::Name name);
 /// In the order of their names.
 std::span<const Observer> observers_of(const abi::ObservedType& record);
+std::span<const Observer> observers_of_library();
 std::span<const ForkedObserver> forked_observers_of(const abi::ObservedType& record);
 std::span<const PublicVariable> public_variables();
 std::span<const abi::UnionCase> cases_of_union(abi::Name field);

@@ -47,7 +47,7 @@ struct Token { int kind; union { long number; const char* text; } as; };
 Cell* see_long_list(int length);
 Cell* see_wrong_link();
 void see_buffer(char* out, size_t size), see_callback(void (*)(const char* text, size_t size));
-void see_errno(), see_exception(), see_message(), see_file(), see_mode(), see_descriptor(int);
+void see_binary(unsigned char* out), see_errno(), see_exception(), see_message(), see_file(), see_mode(), see_descriptor(int);
 void see_output(), see_stream(std::ostream&), see_leak(), see_work(int), see_depth(int);
 std::map<std::string, std::vector<int>> see_map();
 std::unordered_map<std::string, int> see_hash_table();
@@ -73,6 +73,7 @@ Cell* see_wrong_link() { static Cell c[3]; c[0].next = c + 1, c[1].next = c + 2,
 void see_hidden_state(Track& track) { track.position_ = 3 + V; }
 void see_buffer(char* out, size_t size) { memset(out, 0, size), out[size - 1] = 'a' + V; }
 void see_callback(void (*tell)(const char*, size_t)) { tell("abcd", 2 + V); }
+void see_binary(unsigned char* out) { out[0] = 255, out[1] = 200 + V; }
 void see_errno() { errno = V ? EDOM : EIO; }
 void see_exception() { if (V) throw std::range_error("x"); throw std::domain_error("x"); }
 void see_message() { throw std::domain_error(V ? "new" : "old"); }
@@ -121,7 +122,7 @@ int main(int, char** words) {
   TRY(see_stream, text) TRY(see_leak) TRY(see_work, 500) TRY(see_depth, 500) TRY(see_map)
   TRY(see_hash_table) TRY(see_owner) TRY(see_union) TRY(see_table, 1) TRY(see_untyped)
   TRY(see_flexible) TRY(see_records, points) TRY(see_thrown_field) TRY(see_exit)
-  TRY(see_filter, [](const char* text) { return *text == 'x'; })
+  TRY(see_binary, new unsigned char[2]) TRY(see_filter, [](const char* text) { return *text == 'x'; })
   if (name == "see_clearing") Pile().see_clearing();
   if (name == "see_indexed") Pile().see_indexed(4);
   if (name == "see_template") Counter<int>().see_template(2);
@@ -141,6 +142,7 @@ jq -r '.findings[] | select(.fails).function | sub(".*::"; "")' ../json | sort |
 jq -r '.findings[] | "\(.function) \(.what): \(.changes[0] | "\(.name) = \(.now), was \(.was)")"' ../json > ../said
 contains ../said 'see_hidden_state gave another result: Track::position() within track = 4, was 3'
 contains ../said 'exception = std::range_error, was std::domain_error'
+contains ../said 'out[1] = 201, was 200'
 contains ../said 'errno = EDOM, was EIO'
 contains ../said 'see_callback gave a callback other values: *argument 1 = "abc", was "ab"'
 contains ../said 'file "b" = "[mode 600] new", was "[mode 600] old"'

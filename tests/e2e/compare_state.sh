@@ -34,7 +34,8 @@ void tally_write(const Tally*, FILE* to);
 std::ostream& operator<<(std::ostream&, const Log&);
 char *plot_encode(const Plot*, int flags), *see_edited_observer(const Memo*);
 extern int last_error, call_count;
-void see_variable(), see_dropped_variable(), see_dropped_store(int* out);
+int current_level();
+void see_getter(), see_variable(), see_dropped_variable(), see_dropped_store(int* out);
 enum Kind { NUMBER, TEXT, LIST };
 struct Value { Kind kind; union { long number; const char* text; struct { Value* first; int count; } list; } as; };
 struct Either { union { const char* text; Value* value; } as; };
@@ -68,6 +69,9 @@ std::ostream& operator<<(std::ostream& out, const Log& it) { return out << "log 
 char* plot_encode(const Plot* it, int flags) { char* text; asprintf(&text, "plot %d", it->n + flags); return text; }
 char* see_edited_observer(const Memo* it) { char* text; asprintf(&text, "memo %d", it->n + V); return text; }
 int last_error, call_count;
+static int level;
+int current_level() { return level; }
+void see_getter() { level = 1 + V; }
 void see_variable() { last_error = 4 + V; }
 void see_dropped_variable() { if (!V) call_count++; }
 void see_dropped_store(int* out) { if (!V) *out = 3; }
@@ -101,7 +105,7 @@ int main(int, char** words) try {
   if (name == "see_string") Note().see_string();
   if (name == "see_edited_observer") memo_new();
   TRY(see_virtual) TRY(see_file_printer) TRY(see_stream_printer) TRY(see_serialiser) TRY(see_variable)
-  TRY(see_dropped_variable) TRY(see_dropped_store, &out) TRY(see_union) TRY(see_many_parameters, $(seq -s, 40))
+  TRY(see_getter) TRY(see_dropped_variable) TRY(see_dropped_store, &out) TRY(see_union) TRY(see_many_parameters, $(seq -s, 40))
 #if V
   TRY(see_signature, true, &out)
 #else
@@ -123,6 +127,7 @@ contains ../said 'Note::text() within this = "2 words, or thereabouts", was "1 w
 contains ../said 'Shape::area() within return = 9, was 4'
 contains ../said 'tally_write(stdout) within return = "tally 1", was "tally 0"'
 contains ../said 'plot_encode(0) within return = "plot 1", was "plot 0"'
+contains ../said 'current_level() = 2, was 1'
 contains ../said 'last_error = 5, was 4'
 contains ../said 'which member is in use: the union in Either::as'
 [ ! -e "$work/saved" ]
