@@ -156,13 +156,6 @@ const std::vector<BoundLine>& Matcher::lines_at(const PointPtr& point) {
   if (const Place by_alias{point->kind, point->alias};
       !point->alias.empty() && lines_.contains(by_alias)) {
     bind_lines(by_alias, point, entry->second);
-    // A walk knows a type only by its own name.
-    for (const size_t index : lines_.at(by_alias)) {
-      if (needs_walk(spec_.invariants[index].expr)) {
-        fits_[index].cause = fmt::format("a line on links needs the line 'typedef {} {}'",
-                                         point->owner, point->alias);
-      }
-    }
   }
   const auto [first, last] = by_name_.equal_range(function_name(point->owner));
   const bool has_exact = std::any_of(first, last, [&](const auto& each) {
