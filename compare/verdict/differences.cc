@@ -219,7 +219,7 @@ private:
       // A macro may have added a call to the test, or taken one out.
       if (has_same_script_ && result_.all.size() == found_before_ && !has_same_inputs(one, other) &&
           edits_.has_edited_header() &&
-          (comes_soon(one, now_, std::span(now).subspan(same)) ||
+          (old.size() != now.size() || comes_soon(one, now_, std::span(now).subspan(same)) ||
            comes_soon(other, old_, std::span(old).subspan(same)))) {
         leave_script();
       }

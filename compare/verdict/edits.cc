@@ -5,6 +5,7 @@
 
 #include <charconv>
 #include <ranges>
+#include <utility>
 
 namespace tacit::compare {
 

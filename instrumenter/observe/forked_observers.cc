@@ -18,11 +18,11 @@ using namespace clang;
 using abi::Shape;
 using Stream = abi::ForkedObserver::Stream;
 
-const FunctionDecl& first_overridden(const FunctionDecl& function) {
-  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+const FunctionDecl* first_overridden(const FunctionDecl* function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(function);
   return method == nullptr || method->size_overridden_methods() == 0
              ? function
-             : first_overridden(**method->begin_overridden_methods());
+             : first_overridden(*method->begin_overridden_methods());
 }
 
 bool is_constant_object(QualType type, const Roles& roles) {
@@ -125,7 +125,7 @@ bool plan_arguments(llvm::Function& function, const FunctionDecl& decl, const Ro
 std::optional<PlannedObserver> plan_forked_observer(llvm::Function& function,
                                                     const FunctionDecl& definition,
                                                     const Roles& roles, TypeTable& types) {
-  const FunctionDecl& decl = first_overridden(definition);
+  const FunctionDecl& decl = *first_overridden(&definition);
   const auto* method = dyn_cast<CXXMethodDecl>(&decl);
   const size_t hidden = (has_this(decl) ? 1 : 0) + (function.hasStructRetAttr() ? 1 : 0);
   PlannedObserver plan{.name = qualified_name_of_pattern(decl)};
