@@ -312,7 +312,7 @@ private:
   }
 
   Term visit_binary(const BinaryOperator& binary) {
-    const Term left = visit(binary.getLHS());
+    Term left = visit(binary.getLHS());
     const Term right = visit(binary.getRHS());
     const BinaryOperatorKind kind = binary.getOpcode();
     if (binary.isAssignmentOp()) {

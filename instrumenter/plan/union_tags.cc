@@ -137,14 +137,14 @@ public:
 
 private:
   [[nodiscard]] KnownFields as_equal(const Expr* field, const Expr* constant) const {
-    ObjectName name = object_name_of(field);
+    const ObjectName name = object_name_of(field);
     Expr::EvalResult result;
     if (name.size() < 2 || constant->isValueDependent() ||
         !constant->EvaluateAsInt(result, context_) ||
         !result.Val.getInt().isRepresentableByInt64()) {
       return {};
     }
-    return {{std::move(name), {result.Val.getInt().getExtValue()}}};
+    return {{name, {result.Val.getInt().getExtValue()}}};
   }
 
   [[nodiscard]] KnownFields known_if(const Expr& condition, bool truth) const {
