@@ -29,10 +29,14 @@ TABLE = ROOT / "inference" / "search" / "features.def"
 ROW = re.compile(r"^TACIT_FEATURE\((\w+), (\S+), (\S+)\)$", re.M)
 # The share of a subject's new runs that may raise an alarm.
 TOLERATED = 0.05
+# The worst lines have been tried too little for the subjects to vouch for them.
+ALWAYS_REFUSED = 0.1
 # How strongly weights are drawn to 0.
 RIDGE = 2.0
 # A line that fewer new runs tested is only in part an example of a true one.
 ENOUGH_TESTS = 10
+# A feature that fewer lines have keeps the weights that it had.
+LEAST_LINES = 50
 
 
 def weigh_lines(*arguments: str | Path) -> bytes:
@@ -150,11 +154,13 @@ def lowest_safe_merit(subject: Subject, lines: list[Line], merit: Array) -> floa
 def fit(subjects: dict[Subject, list[Line]]) -> tuple[Array, Array]:
     """The weights for worth and for risk."""
     worth, risk = fit_worth(subjects), fit_risk(subjects)
-    is_seen = np.any([line.features for lines in subjects.values() for line in lines], axis=0)
+    table = [line.features for lines in subjects.values() for line in lines]
+    is_seen = np.count_nonzero(table, axis=0) >= LEAST_LINES
     rows = ROW.findall(TABLE.read_text(encoding="utf-8"))
     worth = np.where(is_seen, worth.round(2), [float(row[1]) for row in rows])
     risk = np.where(is_seen, risk.round(2), [float(row[2]) for row in rows])
     limit = max(lowest_safe_merit(each, lines, worth - risk) for each, lines in subjects.items())
+    limit = max(limit, np.quantile(np.array(table) @ (worth - risk), ALWAYS_REFUSED))
     risk[0] += math.ceil(100 * limit + 1) / 100
     return worth, risk
 

@@ -158,7 +158,7 @@ void remove_unremarkable(Points& points) {
     const double least = point.point->footprint.is_known ? least_merit_to_show : 0;
     std::erase_if(point.findings, [&](const Finding& each) {
       return !each.enforced &&
-             (!each.support.is_notable || !each.survives_growth || each.merit < least);
+             (!each.support.is_notable || each.needs_larger_runs || each.merit < least);
     });
   }
 }

@@ -70,7 +70,7 @@ std::string why_left_out(const Evidence& evidence, const Point& whole, const Exp
     if (finding->support.is_chance) {
       return "chance would explain it";
     }
-    if (!finding->survives_growth) {
+    if (finding->needs_larger_runs) {
       return "only the larger runs suggest it, so still larger ones may well break it";
     }
   }

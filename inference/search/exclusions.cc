@@ -57,10 +57,18 @@ bool holds_of_any_data(const LineFacts& line) {
 }
 
 /// An exit's own text shows its result and its condition, and an argument that is handed back has
-/// the same fields under two names.
+/// the same fields under two names. Under `x == 0`, any sum may have an `x` in it.
 bool repeats_the_obvious(const LineFacts& line) {
   const bool is_of_the_result = line.is_of_one_value() && line.subject().path.is(result_root);
-  return (line.candidate.source == Source::site && (!line.has_output || is_of_the_result)) ||
+  const Expr& premise = line.candidate.premise;
+  const bool uses_a_fixed_value =
+      premise != nullptr && premise->op == Op::equal && premise->operands[1]->op == Op::integer &&
+      line.topic == Topic::equation && has_node(line.claim, [&](const Node& node) {
+        return node.op == Op::variable && premise->operands[0]->op == Op::variable &&
+               node.column == premise->operands[0]->column;
+      });
+  return uses_a_fixed_value ||
+         (line.candidate.source == Source::site && (!line.has_output || is_of_the_result)) ||
          names_any(line, [&](size_t column) { return line.roles.is_alias(column); });
 }
 
@@ -178,9 +186,12 @@ bool is_sign_of_the_data(const LineFacts& line) {
   const Variable& subject = line.subject();
   // A function or a type answers for its own numbers, but not for the data that it is handed.
   const bool is_own_number =
-      !subject.is_sequence() && subject.is_signed &&
+      !subject.is_sequence() && !is_one_element(subject, line.point) && subject.is_signed &&
       (is_shared(line.point.kind) ? subject.parent.empty() : line.has_output);
-  const bool is_a_cause = line.is_conditional() && subject.by_value;
+  // Tests pass 0 readily, if it is allowed, and seldom think of negative numbers.
+  const bool is_a_cause =
+      subject.by_value &&
+      (line.is_conditional() || (subject.is_signed && line.claim->op == Op::greater));
   return !is_own_number && !is_a_cause && !has_sign_that_matters(line);
 }
 

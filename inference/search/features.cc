@@ -18,8 +18,8 @@ constexpr size_t most_variety = 150;
 
 class FeatureValues {
 public:
-  FeatureValues(const LineFacts& line, const Trials& trials)
-      : line_(line), trials_(trials),
+  FeatureValues(const LineFacts& line, const Support& support)
+      : line_(line), support_(support),
         tested_(line.judge.rows_testing(line.candidate) & line.training.rows) {}
 
   static bool any_line() { return true; }
@@ -60,7 +60,7 @@ public:
   [[nodiscard]] bool has_element() const { return line_.has_step(Path::Move::subscript); }
 
   [[nodiscard]] double hard_runs() const {
-    return std::log1p(std::min(static_cast<double>(trials_.support.rarest_runs), most_hard_runs));
+    return std::log1p(std::min(static_cast<double>(support_.rarest_runs), most_hard_runs));
   }
   [[nodiscard]] double variety() const {
     const size_t count = line_.judge.distinct_values(line_.columns, tested_, most_variety);
@@ -85,13 +85,10 @@ public:
     const Expr gap = make(Op::abs, {make(Op::subtract, claim->operands)});
     return tested_.common(line_.judge.rows_where(make(Op::equal, {gap, integer(least_gap)}))) == 0;
   }
-  [[nodiscard]] double refuted_by_growth() const {
-    return std::log1p(static_cast<double>(trials_.growth.refuted_lines_on(line_.columns)));
-  }
 
 private:
   const LineFacts& line_;
-  const Trials& trials_;
+  const Support& support_;
   RowSet tested_;
 };
 
@@ -105,8 +102,8 @@ const Weights& fitted_weights() {
   return weights;
 }
 
-Features features_of(const LineFacts& line, const Trials& trials) {
-  const FeatureValues values(line, trials);
+Features features_of(const LineFacts& line, const Support& support) {
+  const FeatureValues values(line, support);
   return {
 #define TACIT_FEATURE(name, worth, risk) static_cast<float>(values.name()),
 #include "inference/search/features.def" // NOLINT(readability-duplicate-include)

@@ -2,7 +2,6 @@
 // those are told from.
 #pragma once
 
-#include "inference/search/growth.h"
 #include "inference/search/line_facts.h"
 #include "inference/search/weights.h"
 
@@ -10,18 +9,12 @@ namespace tacit::inference {
 
 using Features = std::vector<float>;
 
-/// How a line fared on the runs that it was learned from.
-struct Trials {
-  const Support& support;
-  const Growth& growth;
-};
-
 struct Appraisal {
   double worth = 0; ///< 1 for a usual line, and 0 for one that says nothing of the code
   double merit = 0; ///< its worth over its risk
 };
 
-Features features_of(const LineFacts& line, const Trials& trials);
+Features features_of(const LineFacts& line, const Support& support);
 Appraisal appraise(const Features& features, const Weights& weights);
 
 /// For Daikon's traces and for tables, which have only the form of a line and its support to go by.

@@ -6,6 +6,15 @@ namespace tacit::inference {
 
 using namespace spec;
 
+namespace {
+
+bool needs_no_trial(const Candidate& candidate) {
+  return candidate.is_in_code || candidate.topic == Topic::modifies ||
+         candidate.reason != Reason::samples;
+}
+
+} // namespace
+
 Training smaller_runs(const Training& training, std::span<const uint64_t> sizes, size_t rows) {
   std::vector<const Samples::Visit*> visits = training.visits;
   std::ranges::stable_sort(visits, {}, [&](const auto* visit) { return sizes[visit->run]; });
@@ -24,15 +33,22 @@ Growth::Growth(const Candidates& candidates, Judge& judge, const Training& small
     if (broken.common(all.rows) == 0) {
       survivors_.insert(candidate.whole());
     } else {
-      refuted_.push_back(columns_of(candidate.claim));
+      std::ranges::copy(columns_of(candidate.claim), std::inserter(refuted_, refuted_.end()));
     }
   }
 }
 
-size_t Growth::refuted_lines_on(std::span<const size_t> columns) const {
-  return static_cast<size_t>(std::ranges::count_if(refuted_, [&](const std::vector<size_t>& each) {
-    return std::ranges::find_first_of(each, columns) != each.end();
-  }));
+bool Growth::has_found(const Candidate& candidate) const {
+  return !was_tried_ || needs_no_trial(candidate) || survivors_.contains(candidate.whole());
+}
+
+bool Growth::casts_doubt_on(const Candidate& candidate, Judge& judge, const Training& all) const {
+  constexpr size_t many_combinations = 64;
+  const std::vector<size_t> columns = columns_of(candidate.claim);
+  return !needs_no_trial(candidate) && candidate.claim->op != Op::calls &&
+         std::ranges::any_of(columns, [&](size_t column) { return refuted_.contains(column); }) &&
+         judge.distinct_values(columns, judge.rows_testing(candidate) & all.rows,
+                               many_combinations) < many_combinations;
 }
 
 } // namespace tacit::inference

@@ -1,10 +1,13 @@
 // Tests are small, and real inputs are not. So each point is also searched on its smaller runs
 // alone, and what that finds is tried on the larger ones. A line that only the larger runs suggest
-// has never met an input beyond those that it was made to fit, and is not enforced. And where
-// growth refuted some lines on a variable, more growth is likely to refute others.
+// has never met an input beyond those that it was made to fit. And where growth refuted one line on
+// a variable, more growth is likely to refute another. Neither line is enforced, unless the code
+// suggests it.
 #pragma once
 
 #include "inference/search/support.h"
+
+#include <set>
 
 namespace tacit::inference {
 
@@ -18,18 +21,17 @@ public:
   /// The candidates were proposed from the `smaller` of `all` the runs.
   Growth(const Candidates& candidates, Judge& judge, const Training& smaller, const Training& all);
 
-  /// Whether the smaller runs were enough to learn it. What the code suggests needs none.
-  [[nodiscard]] bool has_found(const Candidate& candidate) const {
-    return !was_tried_ || candidate.is_in_code || candidate.topic == Topic::modifies ||
-           candidate.reason != Reason::samples || survivors_.contains(candidate.whole());
-  }
-  /// How many lines on any of these columns the larger runs broke.
-  [[nodiscard]] size_t refuted_lines_on(std::span<const size_t> columns) const;
+  /// Whether the smaller runs were enough to learn it.
+  [[nodiscard]] bool has_found(const Candidate& candidate) const;
+  /// Whether the larger runs broke some line on one of its variables, and its own values took too
+  /// few combinations to outweigh that.
+  [[nodiscard]] bool casts_doubt_on(const Candidate& candidate, Judge& judge,
+                                    const Training& all) const;
 
 private:
   bool was_tried_ = false;
   spec::ExprSet survivors_;
-  std::vector<std::vector<size_t>> refuted_; ///< the columns of each claim
+  std::set<size_t> refuted_; ///< the columns of the claims that broke
 };
 
 } // namespace tacit::inference

@@ -9,6 +9,7 @@
 #include "inference/evidence/packed_rows.h"
 #include "inference/families/families.h"
 #include "inference/search/exclusions.h"
+#include "inference/search/growth.h"
 #include "inference/search/quoting.h"
 #include "inference/terms/premises.h"
 #include "spec/expr/binder.h"
@@ -110,9 +111,11 @@ public:
   void appraise(const LineFacts& line, Finding& finding) {
     Appraisal appraisal;
     if (line.point.footprint.is_known) {
-      finding.features = features_of(line, {finding.support, growth()});
+      finding.features = features_of(line, finding.support);
       appraisal = inference::appraise(finding.features, settings_.weights);
-      finding.survives_growth = growth().has_found(line.candidate);
+      finding.needs_larger_runs = !growth().has_found(line.candidate);
+      finding.survives_growth =
+          !finding.needs_larger_runs && !growth().casts_doubt_on(line.candidate, judge_, training_);
     } else {
       appraisal = appraise_without_code(line.candidate, line.point, finding.support);
     }

@@ -25,8 +25,9 @@ struct Finding {
   bool enforced = false;
   bool has_gaps = false; ///< see Invariant
   double worth = 0;
-  double merit = 0;            ///< see Appraisal
-  bool survives_growth = true; ///< see growth.h; no other line is enforced
+  double merit = 0;               ///< see Appraisal
+  bool needs_larger_runs = false; ///< to be found at all, and so is not even shown
+  bool survives_growth = true;    ///< see growth.h; no other line is enforced
   Features features;
   std::string_view exclusion; ///< why its worth is 0
   LineKind kind;

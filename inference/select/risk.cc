@@ -15,6 +15,20 @@ namespace {
 /// As many alarms as this outweigh what the features say.
 constexpr double weight_of_prior = 3;
 
+/// The features were fitted to larger inputs. Among runs that are alike, the next is as likely as
+/// any other to hold the extreme that breaks an inequality. An exact line has no such weakness, and
+/// one that the code suggests hardly ever breaks.
+double prior_for(const LineKind& kind) {
+  constexpr double of_code = 0.05;
+  constexpr double of_exact_lines = 0.1;
+  if (kind.is_in_code || kind.topic == Topic::modifies || kind.reason != Reason::samples) {
+    return of_code;
+  }
+  const bool is_exact =
+      base::is_among(kind.topic, {Topic::equation, Topic::null}) || spans_calls(kind.point);
+  return is_exact && kind.source != Source::data ? of_exact_lines : 1;
+}
+
 } // namespace
 
 double Risks::Record::alarms_without(size_t fold) const {
@@ -47,7 +61,8 @@ double Risks::of(const LineKind& kind, size_t fold) const {
   }
   const double usual =
       all_.risk == 0 ? 0 : found->second.risk * all_.alarms_without(fold) / all_.risk;
-  return (found->second.alarms_without(fold) + weight_of_prior) / (usual + weight_of_prior);
+  return (found->second.alarms_without(fold) + weight_of_prior * prior_for(kind)) /
+         (usual + weight_of_prior);
 }
 
 double Risks::alarms_of_line(const LineKind& kind) const {

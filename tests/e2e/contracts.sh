@@ -87,10 +87,17 @@ for _ in 1 2; do
 done
 
 # Other names give the same lines.
-names=(count:flags busy_size:length give_back:close take:init flushed:len)
-for pair in "${names[@]}"; do sed -i "s/\b${pair%:*}\b/${pair#*:}/g" a.cc enforced.tacit; done
+for pair in count:flags busy_size:length top:argv; do
+  sed -i "s/\b${pair%:*}\b/${pair#*:}/g" a.cc enforced.tacit
+done
 tacit-c++ -DLIMIT="$limit" a.cc -o a
 rm "$spec"
 learn 60 ./a
 lines() { tacit show --status enforced --format json "$1" | jq -r '.invariants[].text' | sort; }
 diff <(lines enforced.tacit) <(lines "$spec")
+
+sed "s/jar_open/f$RANDOM/; s/jar_close/jar_init/" "$root/tests/jar.c" > jar.c
+tacit-cc jar.c -o jar
+rm "$spec"
+learn 60 ./jar
+grep -qE '^ +order +followed_by\(f[0-9]+, jar_init\)' "$spec" || fail "$(cat "$spec")"
