@@ -89,9 +89,10 @@ def lines_of(subject: Subject) -> list[Line]:
     if untried := [key for key in features if key not in tried]:
         tried |= zip(untried, try_lines(subject, [json.loads(key) for key in untried]))
         store.write_text(json.dumps(tried), encoding="utf-8")
+    outcomes = [(key, values, tried[key]) for key, values in features.items()]
     return [
-        Line(key, values, tried[key]["tests"], set(tried[key]["alarms"]), set(tried[key]["catches"]))
-        for key, values in features.items()
+        Line(key, values, outcome["tests"], set(outcome["alarms"]), set(outcome["catches"]))
+        for key, values, outcome in outcomes
     ]
 
 

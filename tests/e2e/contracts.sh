@@ -74,6 +74,7 @@ RANDOM=3
 for _ in 1 2; do
   limit=$((5 + RANDOM % 40))
   tacit-c++ -DLIMIT="$limit" a.cc -o a
+  rm -f "$spec"
   learn 60 ./a
   grep -v '^ *observed' "$spec" > enforced.tacit
   enforces ordered 'return->low == min(a, b)'

@@ -76,6 +76,7 @@ RANDOM=11
 for _ in 1 2 3; do
   limit=$((48 + 8 * (RANDOM % 5))) dots=$((1 + RANDOM % 3))
   tacit-cc -DLIMIT="$limit" -DDOTS="$dots" a.c -o a
+  rm -f "$spec"
   learn 100 ./a
   exits 0 tacit check "$spec" -- sh -c 'for seed in 1 2 3; do ./a "$seed" real; done'
   states end_of_word '*length == return - at'
