@@ -5,6 +5,9 @@
 
 namespace tacit::inference {
 
+/// Finer kinds would each have too few alarms to go by.
+enum class Exactness : uint8_t { loose, exact, from_code };
+
 class Risks {
 public:
   void add(const PointFindings& point);
@@ -24,7 +27,7 @@ private:
     [[nodiscard]] double alarms_without(size_t fold) const;
   };
 
-  std::map<LineKind, Record> kinds_;
+  std::map<Exactness, Record> kinds_;
   Record all_;
   size_t groups_ = 0; ///< of the lines of one kind at one point
 };
