@@ -82,7 +82,9 @@ private:
     non_null.insert(non_null_.begin(), non_null_.end());
     Snapshots snapshots;
     Condition condition = write_condition(claim, function_, non_null, snapshots);
-    if (!snapshots.empty() || (claim.point->kind == PointKind::exit && !function_.only_exit)) {
+    constexpr size_t fits_on_a_line = 80;
+    if (!snapshots.empty() || condition.text.size() > fits_on_a_line ||
+        (claim.point->kind == PointKind::exit && !function_.only_exit)) {
       throw Unsayable("it takes more than an assert");
     }
     return condition;

@@ -171,8 +171,11 @@ std::string Edits::indent_at(size_t offset) const {
 
 std::string Edits::indent_within(size_t body) const {
   const std::string outer = indent_at(body - 1);
-  const std::string inner = indent_at(clean_.find_first_not_of(blanks, body));
-  return inner.size() > outer.size() ? inner : outer + "  ";
+  const size_t first = clean_.find_first_not_of(blanks, body);
+  const std::string inner = indent_at(first);
+  // The brace may end a signature's last line, which is indented further.
+  const bool begins_a_line = clean_.find('\n', body) < first && clean_[first] != '}';
+  return begins_a_line && !inner.empty() ? inner : outer + "  ";
 }
 
 void Edits::add_block(size_t offset, const std::string& indent, std::vector<AddedLine> lines,

@@ -83,6 +83,42 @@ std::vector<std::string> least_lengths(const Point& entry) {
   return claims;
 }
 
+/// Whether it is a character or a kind at an index that the caller passes, as `text[beg]`.
+bool is_a_chosen_element(const Variable& variable, const Point& entry) {
+  const auto is_by_a_parameter = [&](const Path::Step& step) {
+    const std::optional<size_t> index =
+        step.move == Path::Move::subscript
+            ? entry.find(Path::named(step.name.substr(0, step.name.find(" + "))))
+            : std::nullopt;
+    return index && entry.variables[*index].by_value;
+  };
+  return (variable.kind == Kind::character || variable.kind == Kind::enumeration) &&
+         std::ranges::any_of(variable.path.steps(), is_by_a_parameter);
+}
+
+/// A function that never tests such an element, and always finds one value there, relies on it.
+/// That holds only within a file, whose own code chooses the index.
+void add_chosen_elements(const View& view, Candidates& out) {
+  const Point& entry = view.point();
+  for (size_t column = 0; column < entry.variables.size(); ++column) {
+    const Variable& variable = entry.variables[column];
+    const Column& values = view.block.columns[column];
+    const auto row = std::ranges::find(view.rows, Presence::present,
+                                       [&](uint32_t each) { return values.presence[each]; });
+    const auto tests_it = [&](const std::string& text) {
+      const Expr test = parse_and_bind(text, entry);
+      return test != nullptr && std::ranges::binary_search(columns_of(test), column);
+    };
+    if (row != view.rows.end() && !variable.is_spare && !variable.is_sequence() &&
+        is_a_chosen_element(variable, entry) && std::ranges::none_of(entry.conditions, tests_it)) {
+      out.push_back({.claim = make(Op::equal, {variable_at(entry, column),
+                                               literal(variable, values.values[*row])}),
+                     .surprise = 1,
+                     .reason = Reason::hint});
+    }
+  }
+}
+
 } // namespace
 
 std::vector<Expr> claims_in(std::span<const std::string> texts, const Point& point) {
@@ -125,6 +161,9 @@ void propose_hints(const View& view, Candidates& out) {
     return;
   }
   const Point& point = view.point();
+  if (point.kind == PointKind::entry && point.footprint.is_known && point.file_local) {
+    add_chosen_elements(view, out);
+  }
   Candidates hinted;
   add_tests(point.footprint.hints, Reason::hint, point, hinted);
   std::ranges::copy_if(hinted, std::back_inserter(out), [&](const Candidate& each) {

@@ -17,7 +17,7 @@ contains notes 'pass --all'
 
 tacit annotate --all "$spec" > asserts.patch 2> notes
 cmp queue.c original/queue.c
-contains notes 'it belongs to no one call'
+contains notes 'it is about a whole sequence'
 patch -s -p1 < asserts.patch
 contains queue.c 'assert(q != NULL); /* tacit */'
 contains queue.c 'static inline void tacit_check_Queue('

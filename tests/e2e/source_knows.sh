@@ -105,6 +105,21 @@ sed -i 's/w->n >= w->alloc/w->n > w->alloc/' far.c
 tacit-cc far.c -o far
 exits 1 tacit check "$spec" -- ./far 1
 
+# What a static function skips without a look is its precondition.
+cat > skip.c <<'EOF'
+#include <stdlib.h>
+static int word_end(const char *text, int at) { int i = at + 1; while (text[i] > '@') i++; return i; }
+int main(int argc, char **argv) {
+  const char *text = "a @bc d@e @fgh @i";
+  srand(atoi(argv[1]));
+  for (int i = rand() % 9; text[i]; i++) if (text[i] == '@' && rand() % 3) word_end(text, i);
+}
+EOF
+rm "$spec"
+tacit-cc skip.c -o skip
+learn 60 ./skip
+states word_end "text[at] == '@'"
+
 cat > range.cc <<'EOF'
 #include <cassert>
 #include <cstdlib>
