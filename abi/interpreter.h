@@ -42,6 +42,11 @@ struct EncodedCall {
   Gives gives;
 };
 
+/// The number of a relation between two objects has these bits.
+inline constexpr unsigned is_reached_from_first = 1;
+inline constexpr unsigned reaches_first = 2;
+inline constexpr uint8_t any_relation = 0xF;
+
 struct EncodedArgument {
   enum class Kind : uint8_t { number, null, object, input, output, output_text };
   uint64_t number; ///< or the bits of a double
@@ -54,14 +59,17 @@ struct EncodedArgument {
   uint8_t terminator_bytes;
   bool is_counted_by_result; ///< of an output: a result within its size says how much is valid
   bool is_consumed;
+  /// Of an object, a bit for each relation that it may have to the call's first such argument. If
+  /// it has another, the call is left out. 0 unless the call may link or unlink it.
+  uint8_t relations;
 };
 
 /// Each call leaves a CallReport in the log, and then its notes: a Note, its size, and its bytes.
 struct CallReport {
-  enum class Status : uint8_t { made, threw, lacks_object, has_dead_object };
+  enum class Status : uint8_t { made, threw, lacks_object, has_dead_object, is_unusual };
   uint64_t watched; ///< the bits of the blocks that ran
-  uint32_t bytes;
-  Status status;
+  uint64_t relations; ///< 2 bits for each argument
+  uint32_t bytes; Status status;
   bool has_freed;
   bool is_new_block; ///< what it gave
 };

@@ -85,8 +85,12 @@ std::optional<bool> passes(Build& build, const std::string& source) {
 compare::Finding describe_witness(const Witness& witness, const Library& library) {
   const auto [kind, call] = witness.difference;
   const Operation& operation = library.operation_of(witness.sequence[showing_call(witness)]);
-  compare::Finding finding{
-      .cause = {.function = operation.name, .has_same_inputs = false},
+  // What a stream or a vector shows, the library has put there.
+  CallIndex own = showing_call(witness);
+  while (own > 0 && library.operation_of(witness.sequence[own]).header.empty()) {
+    --own;
+  }
+  compare::Finding finding{.cause = {.function = library.operation_of(witness.sequence[own]).name, .has_same_inputs = false},
       .is_crash = kind == DifferenceKind::failure || kind == DifferenceKind::cost,
       .runs = {"a new sequence of " + base::count_of(witness.sequence.size(), "call")}};
   if (kind == DifferenceKind::result) {

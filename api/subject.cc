@@ -84,7 +84,7 @@ Subject::Subject(std::span<const Recording> recordings, const Settings& settings
   for (size_t i = 0; i < base::thread_count() * builds_.size(); ++i) {
     runners_.emplace_back(builds_[i % builds_.size()].driver(), *library_);
   }
-  learn_what_frees();
+  replay_tests(processes);
   collect_vocabulary();
   const std::span<const Sequence> seeds = settings.is_blind ? std::span<const Sequence>() : seeds_;
   exploration_.emplace(*library_, grammar_.emplace(*library_, seeds), vocabulary_, seeds);
@@ -96,21 +96,23 @@ Subject::Subject(std::span<const Recording> recordings, const Settings& settings
   }
 }
 
-void Subject::learn_what_frees() {
-  constexpr size_t most_trials = 20;
-  std::map<uint32_t, size_t> trials;
-  for (const Sequence& seed : seeds_) {
-    if (std::ranges::count_if(seed, [&](const Call& each) {
-          return usage_->may_dispose(each.operation) && !usage_->disposes(each.operation) &&
-                 ++trials[each.operation] <= most_trials;
-        }) > 0) {
-      for (size_t i = 0; const CallOutcome& call : runner(0, 0).run(seed).calls) {
-        if (const uint32_t operation = seed[i++].operation; call.has_freed) {
-          usage_->note_freeing(operation);
+void Subject::replay_tests(std::span<const Sequence> processes) {
+  constexpr size_t most_replays = 40; // for one operation
+  std::map<uint32_t, size_t> replays;
+  for (const Sequence& test : beginnings_of(processes)) {
+    std::set<uint32_t> instructive;
+    for (const Call& call : test) {
+      for (size_t i = 0; i < call.arguments.size(); ++i) {
+        if (usage_->may_link(call.operation, i) || usage_->may_dispose(call.operation)) {
+          instructive.insert(call.operation);
         }
       }
     }
+    if (std::ranges::count_if(instructive, [&](uint32_t each) { return ++replays[each] <= most_replays; }) > 0) {
+      usage_->learn(test, runner(0, 0).run(test));
+    }
   }
+  usage_->end_learning();
 }
 
 void Subject::collect_vocabulary() {
@@ -157,7 +159,7 @@ Reach Subject::reach() const {
   }
   reach.blocks = is_covered.size();
   for (const auto& [hash, by_search] : is_covered) {
-    const bool by_tests = recordings_.back().blocks.contains(hash);
+    const bool by_tests = recordings_.front().blocks.contains(hash) || recordings_.back().blocks.contains(hash);
     reach.blocks_of_tests += by_tests ? 1 : 0;
     reach.blocks_covered += by_tests || by_search ? 1 : 0;
   }

@@ -50,7 +50,7 @@ public:
   [[nodiscard]] Reach reach() const;
 
 private:
-  void learn_what_frees();
+  void replay_tests(std::span<const Sequence> processes);
   void collect_vocabulary();
 
   std::span<const Recording> recordings_;

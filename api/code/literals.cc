@@ -86,10 +86,21 @@ std::string number_literal(int64_t number, const Value& value, const Interface& 
     return name;
   }
   std::string text = named_number(number, usage.constants, usage.takes_flags);
-  const bool needs_cast = value.kind == Kind::enumeration ||
-                          (is_typed && text.empty() && value.type != "int" && value.type != "char");
-  text = text.empty() ? integer_literal(number, value) : text;
-  return needs_cast ? fmt::format("({}){}", value.type, text) : text;
+  if (!text.empty() && value.kind != Kind::enumeration) {
+    return text;
+  }
+  text = integer_literal(number, value);
+  if (value.kind != Kind::enumeration && (!is_typed || value.type == "int" || text.starts_with('\''))) {
+    return text;
+  }
+  using Suffix = std::pair<std::string_view, std::string_view>;
+  for (const auto& [type, suffix] : {Suffix{"unsigned int", "u"}, {"long", "l"}, {"unsigned long", "ul"},
+                                     {"size_t", "ul"}, {"long long", "ll"}, {"unsigned long long", "ull"}}) {
+    if (value.type == type && !text.starts_with('(')) {
+      return text.substr(0, text.find('u')).append(suffix);
+    }
+  }
+  return fmt::format("({}){}", value.type, text);
 }
 
 std::vector<std::string> element_literals(std::string_view bytes, const Value& array,

@@ -195,6 +195,19 @@ Sequence sequence_of(const CallLog& log, const Interface& interface, const IsSec
   return std::move(tracer.sequence);
 }
 
+std::vector<Sequence> beginnings_of(std::span<const Sequence> processes) {
+  constexpr size_t longest = 500;
+  std::vector<Sequence> beginnings;
+  for (const Sequence& process : processes) {
+    for (const std::vector<CallIndex>& group : groups_of(process)) {
+      if (group.size() > 1) {
+        append_calls(beginnings.emplace_back(), process, std::span(group).first(std::min(group.size(), longest)));
+      }
+    }
+  }
+  return beginnings;
+}
+
 std::vector<Sequence> cut_into_seeds(std::span<const Sequence> processes) {
   constexpr size_t window = 24;
   constexpr size_t set_up = 6; // the first calls of a long test go with each part of it

@@ -149,6 +149,35 @@ bool Usage::consumes(size_t operation, size_t parameter) const {
           value.type == each.parameters[0].type);
 }
 
+bool Usage::may_link(size_t operation, size_t parameter) const {
+  const std::vector<Value>& parameters = interface_.operations[operation].parameters;
+  const auto is_linkable = [&](const Value& each) {
+    const bool is_receiver = each.name == "this";
+    return each.kind == Kind::object && !each.is_const && each.type != "FILE" &&
+           (each.passing == Passing::pointer || is_receiver);
+  };
+  return is_linkable(parameters[parameter]) && std::ranges::count_if(parameters, is_linkable) > 1;
+}
+
+uint8_t Usage::allowed_relations(size_t operation, size_t parameter) const {
+  const uint8_t seen = operations_[operation].parameters[parameter].relations;
+  return !may_link(operation, parameter) ? 0 : is_learning_ || seen == 0 ? abi::any_relation : seen;
+}
+
+void Usage::learn(const Sequence& test, const Outcome& outcome) {
+  constexpr unsigned relation_mask = abi::is_reached_from_first | abi::reaches_first;
+  for (size_t call = 0; call < outcome.calls.size(); ++call) {
+    const uint32_t operation = test[call].operation;
+    const CallOutcome& made = outcome.calls[call];
+    frees_[operation] = frees_[operation] || made.has_freed;
+    for (size_t i = 0; i < test[call].arguments.size() && made.was_made(); ++i) {
+      if (test[call].arguments[i].object != no_call) {
+        operations_[operation].parameters[i].relations |= 1U << (made.relations >> 2 * i & relation_mask);
+      }
+    }
+  }
+}
+
 void Usage::for_each_first_use(
     const Sequence& sequence,
     const std::function<void(const std::string& type, uint32_t, size_t parameter)>& visit) const {

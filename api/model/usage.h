@@ -1,6 +1,7 @@
 // How the tests use the library, which is the best guide to valid use that there is.
 #pragma once
 
+#include "api/model/outcome.h"
 #include "api/model/sequence.h"
 
 namespace tacit::api {
@@ -10,6 +11,7 @@ struct ParameterUsage {
   std::vector<std::pair<std::string, int64_t>> constants; ///< the family of those that it was given
   bool takes_flags = false;                               ///< which are bits
   bool takes_null = false;
+  uint8_t relations = 0; ///< those that the tests have shown: see abi::EncodedArgument
   uint64_t objects = 0;    ///< how often it was given the product of a call
   uint64_t owned = 0;      ///< of those, how often one that was made from nothing
   uint64_t final_uses = 0; ///< of those, how often that was never used again
@@ -34,8 +36,14 @@ public:
   /// Whether each struct that it declares is first given to a function that the tests begin with.
   [[nodiscard]] bool begins_rightly(const Sequence& sequence) const;
 
-  /// Only a call that was seen to free something counts as a disposal.
-  void note_freeing(size_t operation) { frees_[operation] = true; }
+  /// Whether the call may link that object with another of its arguments, or unlink it.
+  [[nodiscard]] bool may_link(size_t operation, size_t parameter) const;
+  /// For abi::EncodedArgument::relations. Any is allowed until the tests have been replayed.
+  [[nodiscard]] uint8_t allowed_relations(size_t operation, size_t parameter) const;
+
+  /// Learns from a replay of a test what frees, and how the objects of a call are related.
+  void learn(const Sequence& test, const Outcome& outcome);
+  void end_learning() { is_learning_ = false; }
 
 private:
   void add(const Sequence& process);
@@ -51,6 +59,7 @@ private:
   /// By type, the ids of the functions that come first. An empty set allows any.
   std::map<std::string, std::set<uint64_t>> initializers_;
   uint64_t literals_seen_ = 0;
+  bool is_learning_ = true;
 };
 
 } // namespace tacit::api

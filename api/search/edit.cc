@@ -55,15 +55,16 @@ Edit find_edit(Definitions before, Definitions after, const Runner& old, const R
   Edit edit;
   for (const Copy& copy : copies) {
     const ApiDefinition& definition = *copy.definition;
+    // A lambda is a part of its function.
+    const std::string name = definition.name.substr(0, definition.name.find("::["));
     const auto bit = static_cast<uint32_t>(
-        std::ranges::find(edit.functions, definition.name, &EditedFunction::name) -
+        std::ranges::find(edit.functions, name, &EditedFunction::name) -
         edit.functions.begin());
     if (bit == max_edited_functions) {
       continue;
     }
     if (bit == edit.functions.size()) {
-      edit.functions.push_back(
-          {definition.name, definition.file, definition.line, copy.has_new_code});
+      edit.functions.push_back({name, definition.file, definition.line, copy.has_new_code});
     }
     edit.functions[bit].ids.insert(definition.id);
     edit.watches.push_back({copy.first_block, bit});

@@ -128,7 +128,7 @@ void seek_new_calls(const CompareOptions& options, Checkout& checkout, compare::
     }
     const auto known = std::ranges::find_if(findings, [&](const Finding& each) {
       return each.cause.function == function && each.reach == Reach::outward &&
-             each.is_crash == finding.is_crash;
+             (each.is_crash || !finding.is_crash);
     });
     known == findings.end() ? findings.push_back(std::move(finding))
                             : (void)(known->test = finding.test);

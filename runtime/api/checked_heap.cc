@@ -67,7 +67,7 @@ void* CheckedHeap::allocate(size_t bytes, size_t alignment, Owner owner) {
   uint8_t* const begin = next_ + gap;
   std::memset(next_, paint_, gap + bytes + margin_bytes);
   next_ = begin + bytes + margin_bytes;
-  blocks_[count_++] = {begin, static_cast<uint32_t>(bytes), owner, false};
+  blocks_[count_++] = {begin, static_cast<uint32_t>(bytes), owner, 0};
   return begin;
 }
 
@@ -96,8 +96,8 @@ void CheckedHeap::reach(const void* root) {
   size_t waiting = 0;
   const auto meet = [&](const void* pointer) {
     if (Block* block = find(pointer);
-        block != nullptr && !block->is_reached && block->owner != Owner::nobody) {
-      block->is_reached = true;
+        block != nullptr && block->mark != mark_ && block->owner != Owner::nobody) {
+      block->mark = mark_;
       pending_[waiting++] = block;
     }
   };

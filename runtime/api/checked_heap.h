@@ -19,7 +19,7 @@ public:
     uint8_t* begin;
     uint32_t bytes;
     Owner owner;
-    bool is_reached;
+    uint32_t mark;
   };
 
   /// Once, before any process of a sequence is forked.
@@ -38,6 +38,8 @@ public:
 
   /// Marks all that the pointer may lead to.
   void reach(const void* root);
+  void clear_marks() { ++mark_; }
+  [[nodiscard]] bool is_reached(const Block* block) const { return block != nullptr && block->mark == mark_; }
   /// Reports a fault if any paint was written over.
   void check() const;
 
@@ -48,6 +50,7 @@ private:
   Block** pending_;
   size_t count_;
   size_t releases_;
+  uint32_t mark_;
   uint8_t paint_;
   void (*on_fault_)(abi::Fault);
   std::atomic_flag lock_;

@@ -35,6 +35,12 @@ void* allocate_for_caller(size_t bytes, size_t alignment) {
                                    : aligned_alloc(std::max(alignment, sizeof(void*)), bytes);
 }
 
+bool leads_to(const void* from, const void* to) {
+  checked_heap.clear_marks();
+  checked_heap.reach(from);
+  return checked_heap.is_reached(checked_heap.find(to));
+}
+
 class Interpreter {
 public:
   void run(abi::SequenceRun& session) {
@@ -152,6 +158,25 @@ private:
     return Status::made;
   }
 
+  /// Returns whether they are all allowed.
+  static bool find_relations(const Prepared& prepared, size_t count, abi::CallReport& report) {
+    const void* first = nullptr;
+    for (size_t i = 0; i < count && checked_heap.is_started(); ++i) {
+      const void* object = prepared.given[i].pointer;
+      if (prepared.encoded[i].relations != 0 && first == nullptr) {
+        first = object;
+      } else if (prepared.encoded[i].relations != 0) {
+        const unsigned relation = (leads_to(first, object) ? abi::is_reached_from_first : 0) |
+                                  (leads_to(object, first) ? abi::reaches_first : 0);
+        report.relations |= uint64_t{relation} << 2 * i;
+        if ((prepared.encoded[i].relations >> relation & 1U) == 0) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
   /// What a call leaves beyond the part that it filled in is scratch.
   static void note_output(const EncodedArgument& argument, const uint8_t* bytes) {
     size_t size = argument.bytes;
@@ -177,12 +202,15 @@ private:
                                          same == call ? abi::no_call : static_cast<int64_t>(same));
   }
 
-  abi::CallReport make(size_t index, bool is_later_lap) {
+  abi::CallReport make(size_t index, uint32_t lap) {
+ constexpr uint32_t checked_laps = 3; // to check all would take quadratic time
+ const bool is_later_lap = lap > 0;
     const abi::EncodedCall& call = calls_[index].head;
     Prepared prepared; // NOLINT(cppcoreguidelines-pro-type-member-init): it is large
     abi::CallReport report{.status = prepare(index, is_later_lap, prepared)};
-    if (report.status != Status::made) {
-      return report;
+    if (report.status != Status::made) { return report; }
+    if (lap < checked_laps && !find_relations(prepared, call.arguments, report)) {
+      return {.status = Status::is_unusual};
     }
     const size_t first_block = checked_heap.blocks().size();
     const size_t releases = checked_heap.releases();
@@ -213,7 +241,7 @@ private:
 
   void make_noted(size_t index) {
     notes.begin_call();
-    abi::CallReport report = make(index, /*is_later_lap=*/false);
+    abi::CallReport report = make(index, 0);
     report.watched = watches.take();
     notes.end_call(report);
   }
@@ -224,7 +252,7 @@ private:
     abi::CallReport report{};
     for (uint32_t lap = 0; lap < calls_[first].head.laps && report.status == Status::made; ++lap) {
       for (size_t i = first; i < end && report.status == Status::made; ++i) {
-        report = make(i, lap > 0);
+        report = make(i, lap);
       }
       std::copy(&slots_[first], &slots_[end], &slots_[abi::max_calls + first]);
     }
@@ -247,13 +275,14 @@ private:
   }
 
   void count_leaks(size_t first_block, abi::SequenceRun& session) const {
-    for (const Slot& slot : std::span(slots_).first(count_)) {
+    checked_heap.clear_marks();
+ for (const Slot& slot : std::span(slots_).first(count_)) {
       checked_heap.reach(slot.is_gone ? nullptr : slot.object);
     }
     session.live_blocks = session.lost_blocks = 0;
     for (const CheckedHeap::Block& block : checked_heap.blocks().subspan(first_block)) {
       session.live_blocks += block.owner == Owner::library ? 1 : 0;
-      session.lost_blocks += block.owner == Owner::library && !block.is_reached ? 1 : 0;
+      session.lost_blocks += block.owner == Owner::library && !checked_heap.is_reached(&block) ? 1 : 0;
     }
   }
 

@@ -67,9 +67,20 @@ TEST(Usage, ADisposalIsALastUseThatFrees) {
   const Sequence test{{make_box}, {free_box, {{.object = 0}}}};
   Usage usage(interface, {&test, 1});
   EXPECT_FALSE(usage.disposes(free_box));
-  usage.note_freeing(free_box);
+  usage.learn(test, {.calls = {{}, {{.has_freed = true}}}});
   EXPECT_TRUE(usage.disposes(free_box));
   EXPECT_FALSE(usage.consumes(put, 1));
+}
+
+TEST(Usage, OnlyTheRelationsThatTheTestsShowAreAllowed) {
+  const Interface interface = box_interface();
+  const Sequence test{{make_box}, {make_box}, {put, {{.object = 0}, {.object = 1}}}};
+  Usage usage(interface, {&test, 1});
+  usage.learn(test, {.calls = {{}, {}, {}}});
+  EXPECT_EQ(usage.allowed_relations(put, 1), abi::any_relation);
+  usage.end_learning();
+  EXPECT_EQ(usage.allowed_relations(put, 1), 1); // neither leads to the other
+  EXPECT_EQ(usage.allowed_relations(free_box, 0), 0);
 }
 
 TEST(Sequences, ErasingACallErasesJustThoseThatNeedIt) {
@@ -117,7 +128,7 @@ TEST(GeneratedCode, NumbersHaveTheirNamesAndTypes) {
   const Value number{.kind = Kind::integer, .type = "long", .bytes = 8, .is_signed = true};
   const ParameterUsage flags{.constants = {{"A", 1}, {"B", 4}}, .takes_flags = true};
   EXPECT_EQ(number_literal(5, number, interface, flags), "A | B");
-  EXPECT_EQ(number_literal(7, number, interface, flags, /*is_typed=*/true), "(long)7");
+  EXPECT_EQ(number_literal(7, number, interface, flags, /*is_typed=*/true), "7l");
   EXPECT_EQ(number_literal(INT64_MIN, number, interface), "(-9223372036854775807 - 1)");
 }
 
