@@ -67,9 +67,10 @@ struct EncodedArgument {
 /// Each call leaves a CallReport in the log, and then its notes: a Note, its size, and its bytes.
 struct CallReport {
   enum class Status : uint8_t { made, threw, lacks_object, has_dead_object, is_unusual };
-  uint64_t watched; ///< the bits of the blocks that ran
+  uint64_t watched;   ///< the bits of the blocks that ran
   uint64_t relations; ///< 2 bits for each argument
-  uint32_t bytes; Status status;
+  uint32_t bytes;
+  Status status;
   bool has_freed;
   bool is_new_block; ///< what it gave
 };

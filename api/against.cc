@@ -81,18 +81,47 @@ private:
         continue;
       }
       reached_ |= watched_up_to(step->now, no_call - 1);
-      const std::optional<Difference> difference = first_difference(
-          step->sequence, step->was, step->now, subject_.library(),
-          [&](CallIndex each) { return explorer.is_noisy(step->sequence[each].operation); });
+      const std::optional<Difference> difference = difference_in(*step, explorer);
       const double start = deadline_.elapsed();
       if (difference && is_worth_examining(*step, *difference, 2 * examining < start)) {
         if (const std::optional<Witness> witness =
                 examiner.examine(std::move(step->sequence), seconds_to_shrink)) {
-          report(*witness, now);
+          const CallIndex origin = origin_of(*witness, explorer);
+          now.run(witness->sequence);
+          report(*witness, suspects_of(*witness, origin, now));
         }
         examining += deadline_.elapsed() - start;
       }
     }
+  }
+
+  [[nodiscard]] std::optional<Difference> difference_in(const Explorer::Step& step,
+                                                        const Explorer& explorer) const {
+    return first_difference(
+        step.sequence, step.was, step.now, subject_.library(),
+        [&](CallIndex each) { return explorer.is_noisy(step.sequence[each].operation); });
+  }
+
+  /// The call after which the versions differ. An edited function may only pass on what an earlier
+  /// one did wrong. Then some other observer is likely to show that, right after the earlier one.
+  [[nodiscard]] CallIndex origin_of(const Witness& witness, Explorer& explorer) const {
+    constexpr int tries = 12;
+    const Sequence& sequence = witness.sequence;
+    const CallIndex last =
+        std::min(witness.difference.call, static_cast<CallIndex>(sequence.size() - 1));
+    const uint64_t all = watched_up_to(witness.now, witness.difference.call);
+    for (CallIndex call = 0; call < last && call < witness.now.calls.size(); ++call) {
+      const bool is_candidate =
+          witness.now.calls[call].watched != 0 && watched_up_to(witness.now, call) != all;
+      for (int left = is_candidate ? tries : 0; left > 0; --left) {
+        const Explorer::Step step = explorer.observe(
+            {sequence.begin(), sequence.begin() + call + 1}, sequence[last].operation);
+        if (step.was.ended_well() && difference_in(step, explorer)) {
+          return call;
+        }
+      }
+    }
+    return witness.difference.call;
   }
 
   /// One cause may show in most sequences, and so may misuse. So of those that look alike, ever
@@ -112,14 +141,14 @@ private:
 
   /// The bits of the edited functions that ran, the likeliest cause first: one whose own code is
   /// new, whose new blocks ran, and that ran late.
-  [[nodiscard]] std::vector<uint32_t> suspects_of(const Witness& witness, const Runner& now) const {
+  [[nodiscard]] std::vector<uint32_t> suspects_of(const Witness& witness, CallIndex last,
+                                                  const Runner& now) const {
     uint64_t with_new_blocks = 0;
     for (const abi::Exchange::Hit hit : now.hits()) {
       if (const auto found = edit_.new_blocks.find(hit.block); found != edit_.new_blocks.end()) {
         with_new_blocks |= uint64_t{1} << found->second;
       }
     }
-    const CallIndex last = witness.difference.call;
     std::vector<std::tuple<bool, bool, CallIndex, uint32_t>> ranked;
     for (uint32_t bit = 0; bit < edit_.functions.size(); ++bit) {
       const uint64_t mask = uint64_t{1} << bit;
@@ -140,8 +169,7 @@ private:
     return bits;
   }
 
-  void report(const Witness& witness, const Runner& now) {
-    const std::vector<uint32_t> suspects = suspects_of(witness, now);
+  void report(const Witness& witness, const std::vector<uint32_t>& suspects) {
     compare::Finding finding = describe_witness(witness, subject_.library());
     for (const uint32_t bit : suspects) {
       const EditedFunction& function = edit_.functions[bit];

@@ -90,7 +90,9 @@ compare::Finding describe_witness(const Witness& witness, const Library& library
   while (own > 0 && library.operation_of(witness.sequence[own]).header.empty()) {
     --own;
   }
-  compare::Finding finding{.cause = {.function = library.operation_of(witness.sequence[own]).name, .has_same_inputs = false},
+  compare::Finding finding{
+      .cause = {.function = library.operation_of(witness.sequence[own]).name,
+                .has_same_inputs = false},
       .is_crash = kind == DifferenceKind::failure || kind == DifferenceKind::cost,
       .runs = {"a new sequence of " + base::count_of(witness.sequence.size(), "call")}};
   if (kind == DifferenceKind::result) {

@@ -108,7 +108,8 @@ void Subject::replay_tests(std::span<const Sequence> processes) {
         }
       }
     }
-    if (std::ranges::count_if(instructive, [&](uint32_t each) { return ++replays[each] <= most_replays; }) > 0) {
+    if (std::ranges::count_if(instructive,
+                              [&](uint32_t each) { return ++replays[each] <= most_replays; }) > 0) {
       usage_->learn(test, runner(0, 0).run(test));
     }
   }
@@ -159,7 +160,8 @@ Reach Subject::reach() const {
   }
   reach.blocks = is_covered.size();
   for (const auto& [hash, by_search] : is_covered) {
-    const bool by_tests = recordings_.front().blocks.contains(hash) || recordings_.back().blocks.contains(hash);
+    const bool by_tests =
+        recordings_.front().blocks.contains(hash) || recordings_.back().blocks.contains(hash);
     reach.blocks_of_tests += by_tests ? 1 : 0;
     reach.blocks_covered += by_tests || by_search ? 1 : 0;
   }

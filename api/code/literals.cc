@@ -90,12 +90,17 @@ std::string number_literal(int64_t number, const Value& value, const Interface& 
     return text;
   }
   text = integer_literal(number, value);
-  if (value.kind != Kind::enumeration && (!is_typed || value.type == "int" || text.starts_with('\''))) {
+  if (value.kind != Kind::enumeration &&
+      (!is_typed || value.type == "int" || text.starts_with('\''))) {
     return text;
   }
   using Suffix = std::pair<std::string_view, std::string_view>;
-  for (const auto& [type, suffix] : {Suffix{"unsigned int", "u"}, {"long", "l"}, {"unsigned long", "ul"},
-                                     {"size_t", "ul"}, {"long long", "ll"}, {"unsigned long long", "ull"}}) {
+  for (const auto& [type, suffix] : {Suffix{"unsigned int", "u"},
+                                     {"long", "l"},
+                                     {"unsigned long", "ul"},
+                                     {"size_t", "ul"},
+                                     {"long long", "ll"},
+                                     {"unsigned long long", "ull"}}) {
     if (value.type == type && !text.starts_with('(')) {
       return text.substr(0, text.find('u')).append(suffix);
     }

@@ -146,7 +146,8 @@ private:
   [[nodiscard]] bool is_overloaded(const Operation& operation) const {
     return std::ranges::any_of(interface_.operations, [&](const Operation& each) {
       return each.name == operation.name && each.id != operation.id && interface_.is_cxx &&
- (each.form != Form::method || operation.form != Form::method || each.parameters[0].type == operation.parameters[0].type);
+             (each.form != Form::method || operation.form != Form::method ||
+              each.parameters[0].type == operation.parameters[0].type);
     });
   }
 

@@ -31,9 +31,8 @@ void encode_argument(const Sequence& sequence, const Call& call, size_t index,
                .slot = static_cast<uint16_t>(argument.object),
                .carried = static_cast<uint16_t>(argument.carried),
                .kind = Encoded::Kind::object,
-               .is_consumed =
-                   argument.is_consumed || library.usage.consumes(call.operation, index),
- .relations = library.usage.allowed_relations(call.operation, index)};
+               .is_consumed = argument.is_consumed || library.usage.consumes(call.operation, index),
+               .relations = library.usage.allowed_relations(call.operation, index)};
   } else if (parameter.kind == Kind::string) {
     encoded = {.bytes = static_cast<uint32_t>(argument.bytes.size()),
                .kind = Encoded::Kind::input,

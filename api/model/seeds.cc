@@ -201,7 +201,8 @@ std::vector<Sequence> beginnings_of(std::span<const Sequence> processes) {
   for (const Sequence& process : processes) {
     for (const std::vector<CallIndex>& group : groups_of(process)) {
       if (group.size() > 1) {
-        append_calls(beginnings.emplace_back(), process, std::span(group).first(std::min(group.size(), longest)));
+        append_calls(beginnings.emplace_back(), process,
+                     std::span(group).first(std::min(group.size(), longest)));
       }
     }
   }

@@ -172,7 +172,8 @@ void Usage::learn(const Sequence& test, const Outcome& outcome) {
     frees_[operation] = frees_[operation] || made.has_freed;
     for (size_t i = 0; i < test[call].arguments.size() && made.was_made(); ++i) {
       if (test[call].arguments[i].object != no_call) {
-        operations_[operation].parameters[i].relations |= 1U << (made.relations >> 2 * i & relation_mask);
+        operations_[operation].parameters[i].relations |=
+            1U << (made.relations >> 2 * i & relation_mask);
       }
     }
   }

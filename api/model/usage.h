@@ -11,7 +11,7 @@ struct ParameterUsage {
   std::vector<std::pair<std::string, int64_t>> constants; ///< the family of those that it was given
   bool takes_flags = false;                               ///< which are bits
   bool takes_null = false;
-  uint8_t relations = 0; ///< those that the tests have shown: see abi::EncodedArgument
+  uint8_t relations = 0;   ///< those that the tests have shown: see abi::EncodedArgument
   uint64_t objects = 0;    ///< how often it was given the product of a call
   uint64_t owned = 0;      ///< of those, how often one that was made from nothing
   uint64_t final_uses = 0; ///< of those, how often that was never used again

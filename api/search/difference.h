@@ -32,7 +32,7 @@ public:
            std::chrono::milliseconds limit)
       : old_(old), now_(now), library_(library), corpus_(corpus), limit_(limit) {}
 
-  /// Nothing if the difference is noise, or needs misuse. The new version runs the witness last.
+  /// Nothing if the difference is noise, or needs misuse.
   std::optional<Witness> examine(Sequence sequence, double seconds);
 
 private:

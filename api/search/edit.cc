@@ -58,8 +58,7 @@ Edit find_edit(Definitions before, Definitions after, const Runner& old, const R
     // A lambda is a part of its function.
     const std::string name = definition.name.substr(0, definition.name.find("::["));
     const auto bit = static_cast<uint32_t>(
-        std::ranges::find(edit.functions, name, &EditedFunction::name) -
-        edit.functions.begin());
+        std::ranges::find(edit.functions, name, &EditedFunction::name) - edit.functions.begin());
     if (bit == max_edited_functions) {
       continue;
     }

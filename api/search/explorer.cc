@@ -116,6 +116,14 @@ std::optional<Explorer::Step> Explorer::step() {
   return step;
 }
 
+Explorer::Step Explorer::observe(Sequence sequence, uint32_t avoided) {
+  generator_.add_observers(
+      sequence, [&](uint32_t each) { return each != avoided && reputations_[each].is_safe(); });
+  Step step{std::move(sequence)};
+  run(step);
+  return step;
+}
+
 void Explorer::keep_if_new(const Step& step, size_t own_calls, bool has_run_old,
                            bool has_new_call) {
   for (const abi::Exchange::Hit hit : now_.hits()) {

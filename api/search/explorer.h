@@ -34,6 +34,9 @@ public:
   /// Returns nothing if the judge fails on the sequence.
   std::optional<Step> step();
 
+  /// Runs the sequence with some observers, other than that one.
+  Step observe(Sequence sequence, uint32_t avoided);
+
   [[nodiscard]] bool is_noisy(uint32_t operation) const { return reputations_[operation].is_noisy; }
   /// For each block of the new version, whether a sequence that ended well has run it.
   [[nodiscard]] const std::vector<bool>& covered() const { return covered_; }

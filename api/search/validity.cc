@@ -38,8 +38,7 @@ public:
       sequence.pop_back();
     }
     // What no object leads to was lost by the library, or by a loop.
-    const bool is_all_lost = moves.empty() && outcome.live_blocks == outcome.lost_blocks;
-    return is_all_lost && !has_failed_ && trials_left_ > 0;
+    return moves.empty() && outcome.live_blocks == outcome.lost_blocks && trials_left_ > 0;
   }
 
   std::optional<Outcome> run(const Sequence& sequence) {
@@ -48,7 +47,7 @@ public:
     }
     Outcome outcome = judge_.run(sequence, {.rounds = 2, .limit = limit_});
     limit_ = sequence.size() == own_calls_ ? time_for(outcome) : limit_;
-    has_failed_ = has_failed_ || !outcome.ended_well();
+
     return outcome.ended_well() && (sequence.empty() || outcome.calls.back().was_made())
                ? std::optional(std::move(outcome))
                : std::nullopt;
@@ -70,6 +69,11 @@ private:
     if (product != nullptr && product->kind == Kind::object &&
         std::ranges::any_of(fitting, is_usual)) {
       std::erase_if(fitting, std::not_fn(is_usual));
+    }
+    // A C struct that no function disposes of is for `free`, which is the last candidate.
+    if (fitting.empty() && !library_.interface.is_cxx && product != nullptr &&
+        product->kind == Kind::object && is_held_by_pointer(*product)) {
+      fitting.push_back(candidates_.back());
     }
     return fitting;
   }
@@ -97,7 +101,6 @@ private:
   std::chrono::milliseconds limit_{1000};
   std::vector<uint32_t> candidates_;
   int trials_left_ = 300;
-  bool has_failed_ = false;
 };
 
 } // namespace

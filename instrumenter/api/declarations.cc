@@ -308,7 +308,7 @@ private:
                           method->isConst() ? "at get has_value size value" : "push_back") &&
           method->getRefQualifier() != clang::RQ_RValue) {
         add_operation(*method);
- unit_.operations.back().has_mutable_twin = false; // which does the same
+        unit_.operations.back().has_mutable_twin = false; // which does the same
       }
     }
   }

@@ -39,7 +39,9 @@ public:
   /// Marks all that the pointer may lead to.
   void reach(const void* root);
   void clear_marks() { ++mark_; }
-  [[nodiscard]] bool is_reached(const Block* block) const { return block != nullptr && block->mark == mark_; }
+  [[nodiscard]] bool is_reached(const Block* block) const {
+    return block != nullptr && block->mark == mark_;
+  }
   /// Reports a fault if any paint was written over.
   void check() const;
 

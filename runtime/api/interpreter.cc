@@ -203,12 +203,14 @@ private:
   }
 
   abi::CallReport make(size_t index, uint32_t lap) {
- constexpr uint32_t checked_laps = 3; // to check all would take quadratic time
- const bool is_later_lap = lap > 0;
+    constexpr uint32_t checked_laps = 3; // to check all would take quadratic time
+    const bool is_later_lap = lap > 0;
     const abi::EncodedCall& call = calls_[index].head;
     Prepared prepared; // NOLINT(cppcoreguidelines-pro-type-member-init): it is large
     abi::CallReport report{.status = prepare(index, is_later_lap, prepared)};
-    if (report.status != Status::made) { return report; }
+    if (report.status != Status::made) {
+      return report;
+    }
     if (lap < checked_laps && !find_relations(prepared, call.arguments, report)) {
       return {.status = Status::is_unusual};
     }
@@ -276,13 +278,14 @@ private:
 
   void count_leaks(size_t first_block, abi::SequenceRun& session) const {
     checked_heap.clear_marks();
- for (const Slot& slot : std::span(slots_).first(count_)) {
+    for (const Slot& slot : std::span(slots_).first(count_)) {
       checked_heap.reach(slot.is_gone ? nullptr : slot.object);
     }
     session.live_blocks = session.lost_blocks = 0;
     for (const CheckedHeap::Block& block : checked_heap.blocks().subspan(first_block)) {
       session.live_blocks += block.owner == Owner::library ? 1 : 0;
-      session.lost_blocks += block.owner == Owner::library && !checked_heap.is_reached(&block) ? 1 : 0;
+      session.lost_blocks +=
+          block.owner == Owner::library && !checked_heap.is_reached(&block) ? 1 : 0;
     }
   }
 
