@@ -60,6 +60,7 @@ std::string operator_expression(const Operation& operation, const std::vector<Op
 
 std::string plain_expression(const Operation& operation, const std::vector<Operand>& operands) {
   std::vector<std::string> passed;
+  passed.reserve(operands.size());
   for (size_t i = 0; i < operands.size(); ++i) {
     passed.push_back(pass(operation.parameters[i], operands[i]));
   }

@@ -76,6 +76,7 @@ public:
       before_ = derived_class_source(operation_.callee, interface_);
     }
     std::vector<Operand> operands;
+    operands.reserve(operation_.parameters.size());
     for (size_t i = 0; i < operation_.parameters.size(); ++i) {
       operands.push_back(operand(i));
     }

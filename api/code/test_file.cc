@@ -118,8 +118,8 @@ private:
 
   void name_products() {
     std::set<size_t> needed{plan_.expectation.call, plan_.expectation.distinct_from};
-    for (size_t i = 0; i < sequence_.size(); ++i) {
-      for (const Argument& each : sequence_[i].arguments) {
+    for (const Call& call : sequence_) {
+      for (const Argument& each : call.arguments) {
         needed.insert({each.object, each.carried});
       }
     }
@@ -395,10 +395,10 @@ private:
   }
 
   void write_call(size_t call) {
-    std::vector<Operand> operands;
     std::vector<std::string> arguments(sequence_[call].arguments.size());
+    std::vector<Operand> operands(arguments.size());
     for (size_t i = 0; i < arguments.size(); ++i) {
-      operands.push_back(operand(call, i, arguments[i]));
+      operands[i] = operand(call, i, arguments[i]);
     }
     const std::string expression = call_expression(operation_at(call), operands);
     const bool is_asserted = call == plan_.expectation.call && sequence_[call].laps == 0;

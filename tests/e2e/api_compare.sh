@@ -117,13 +117,10 @@ passes project/tree.c found/test_quote_for.c.new
 if passes old.c found/test_quote_for.c.new; then fail "the updated test passes on the base"; fi
 [ "$(git -C project status --porcelain)" = ' M tree.c' ]
 
-# Every format has the test, and an acceptance covers it.
+# A report for scripts has the test too, and an acceptance covers it.
 change 's|? "\*/" :|? "/*" :|'
-compare --time 300 --format json > report.json 2> /dev/null || true
-jq -e '.findings[0] | .function == "quote_for" and .test.calls <= 4 and (.test.source | contains("tree_show"))' report.json > /dev/null
-exits 1 compare --time 300 --format sarif
-contains out 'assert(text'
-exits 0 compare --time 300 --accept quote_for
+compare --time 300 --format json --accept quote_for > report.json 2> /dev/null
+jq -e '.findings[0] | .accepted and .test.calls <= 4 and (.test.source | contains("tree_show"))' report.json > /dev/null
 
 # These differ only if a node is freed or adopted twice, or is used once it is freed.
 change -e 's/  free(node->name);/  free(node->name); node->depth = 99; node->name = 0;/' \

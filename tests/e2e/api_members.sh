@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# compare --api adds no node twice and removes none that is absent, though the base would survive
+# that, and blames the function where a difference begins.
+# shellcheck source=../prelude.sh
+source "$(dirname "$0")/../prelude.sh"
+
+use_git
+mkdir project && cd project
+cat > line.h <<'EOF'
+typedef struct line line;
+typedef struct guest guest;
+line *line_new(void);
+void line_free(line *l);
+guest *guest_new(void);
+void line_join(line *l, guest *g);
+int line_leave(line *l, guest *g);
+int line_count(const line *l);
+int line_wait(const line *l);
+EOF
+cat > line.c <<'EOF'
+#include "line.h"
+#include <stdlib.h>
+struct guest { guest *next; };
+struct line { guest *first; int count; };
+line *line_new(void) { return calloc(1, sizeof(line)); }
+void line_free(line *l) { while (l->first) line_leave(l, l->first); free(l); }
+guest *guest_new(void) { return calloc(1, sizeof(guest)); }
+void line_join(line *l, guest *g) {
+  if (l->first != g) { g->next = l->first; l->first = g; }
+  l->count++;
+}
+int line_leave(line *l, guest *g) {
+  for (guest **at = &l->first; *at; at = &(*at)->next)
+    if (*at == g) { *at = g->next; free(g); return --l->count; }
+  return -1;
+}
+int line_count(const line *l) { return l->count; }
+int line_wait(const line *l) { return l->count * 2; }
+EOF
+cat > test.c <<'EOF'
+#include "line.h"
+int main(void) {
+  line *l = line_new();
+  guest *g = guest_new();
+  line_join(l, g);
+  int is_wrong = line_count(l) != 1 || line_wait(l) != 2 || line_leave(l, g) != 0;
+  line_free(l);
+  return is_wrong;
+}
+EOF
+git init -q && git add . && git commit -qm 'A line'
+# shellcheck disable=SC2016
+compare() { env -C "$work/project" tacit compare HEAD --api "$@" -- sh -c '$CC line.c test.c -o test && ./test'; }
+cd ..
+
+sed -i 's/if (l->first != g) {/if (l->first == g) return; else {/; s/return -1/return -2/' project/line.c
+exits 0 compare --time 3
+
+git -C project checkout -q .
+sed -i 's/l->count++/l->count += 1 + (l->count == 2)/; s/l->count \* 2/l->count + l->count/' project/line.c
+exits 1 compare --time 6
+contains out 'line.c:8: line_join is changed so that'
+lacks out 'line.c:18: line_wait gives'
