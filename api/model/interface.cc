@@ -7,6 +7,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace tacit::api {
 namespace {
@@ -150,6 +151,23 @@ void merge_operations(const Units& units, Interface& interface) {
   }
 }
 
+void find_null_tests(const Recording& recording, Interface& interface) {
+  std::map<uint64_t, uint32_t> tests;
+  for (const TestProgram& program : recording.programs) {
+    for (const ApiUnit& unit : program.units) {
+      for (const trace::ApiDefinition& each : unit.definitions) {
+        tests[each.id] |= each.null_tests;
+      }
+    }
+  }
+  for (Operation& operation : interface.operations) {
+    for (uint32_t bits = tests[operation.id];
+         Value & parameter : operation.parameters | std::views::reverse) {
+      parameter.is_tested_for_null = (std::exchange(bits, bits >> 1U) & 1U) != 0;
+    }
+  }
+}
+
 /// How the functions treat a type tells whether its fields are the user's to read and write.
 struct TypeUse {
   bool is_handed_out = false; ///< by pointer, so the library makes it
@@ -287,6 +305,7 @@ Interface find_interface(const Recording& recording) {
                       "must be C or C++ programs that include such a header, and that tacit-cc "
                       "has compiled and linked with --tacit-fuzz");
   }
+  find_null_tests(recording, interface);
   drop_private_fields(interface);
   drop_surplus_instances(interface, called);
   add_forms_with_defaults(interface);

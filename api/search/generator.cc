@@ -155,7 +155,9 @@ bool Generator::add_call(Sequence& sequence, uint32_t operation, CallIndex recei
     CallIndex object = i == 0 ? receiver : no_call;
     const bool is_null = object == no_call && takes_object(parameters[i]) &&
                          may_be_null(parameters[i]) &&
-                         dice_.percent(usage.takes_null ? (usage.objects == 0 ? 70 : 8) : 1);
+                         dice_.percent(usage.takes_null ? (usage.objects == 0 ? 70 : 8)
+                                       : parameters[i].is_tested_for_null ? 3
+                                                                          : 0);
     if (object == no_call && wants_object && !is_null) {
       // One that the call may take over had better be new.
       const bool is_given_away =

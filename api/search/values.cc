@@ -237,7 +237,9 @@ Argument ValueMaker::make(uint32_t operation, size_t parameter, const Sequence& 
   const ParameterUsage& usage = library_.usage.of(operation).parameters[parameter];
   const bool is_unwritable =
       value.kind == Kind::callback && !can_write_callback(library_.interface.type_of(value));
-  if (is_unwritable || (may_be_null(value) && dice_.percent(usage.takes_null ? 15 : 1))) {
+  if (is_unwritable || (may_be_null(value) && dice_.percent(usage.takes_null           ? 15
+                                                            : value.is_tested_for_null ? 3
+                                                                                       : 0))) {
     return {.is_null = true};
   }
   if (is_length(operation, parameter)) { // a negative one stands for the whole

@@ -70,6 +70,40 @@ bool may_free(const llvm::Function& function, std::set<const llvm::Function*>& s
           }));
 }
 
+/// Of a pointer, or of the variable that holds one. Callees of this file count too.
+bool is_compared_with_null(const llvm::Value& value, int depth) {
+  return any_of(value.uses(), [&](const llvm::Use& use) {
+    const llvm::User* user = use.getUser();
+    if (const auto* call = llvm::dyn_cast<llvm::CallBase>(user)) {
+      const llvm::Function* callee = call->getCalledFunction();
+      return depth > 0 && callee != nullptr && use.getOperandNo() < callee->arg_size() &&
+             is_compared_with_null(*callee->getArg(use.getOperandNo()), depth - 1);
+    }
+    if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(user)) {
+      return llvm::isa<llvm::Argument>(value) &&
+             llvm::isa<llvm::AllocaInst>(store->getPointerOperand()) &&
+             is_compared_with_null(*store->getPointerOperand(), depth);
+    }
+    return llvm::isa<llvm::AllocaInst>(value)
+               ? llvm::isa<llvm::LoadInst>(user) && is_compared_with_null(*user, depth)
+               : llvm::isa<llvm::ICmpInst>(user) &&
+                     llvm::isa<llvm::ConstantPointerNull>(user->getOperand(1 - use.getOperandNo()));
+  });
+}
+
+uint32_t null_tests_of(const Marked& marked) {
+  constexpr int max_depth = 3;
+  uint32_t bits = 0;
+  for (const clang::ParmVarDecl* parameter : marked.outline->function->parameters()) {
+    const auto found = marked.addresses.find(parameter);
+    const bool is_tested = found != marked.addresses.end() &&
+                           parameter->getType()->isPointerType() &&
+                           is_compared_with_null(*found->second, max_depth);
+    bits = bits << 1U | (is_tested ? 1 : 0);
+  }
+  return bits;
+}
+
 } // namespace
 
 class CallHooks::Builder {
@@ -81,10 +115,10 @@ public:
   void add_to(llvm::Function& function, const Marked& marked, uint64_t first_block) {
     const clang::FunctionDecl& decl = *marked.outline->function;
     const bool is_offered = headers_.offers(decl) && decl.param_size() < abi::max_api_parameters;
-    unit_.definitions.push_back({qualified_name_of_pattern(decl), file_of(decl),
-                                 line_of(decl.getLocation(), decl.getASTContext()),
-                                 marked.outline->code, first_block,
-                                 is_offered ? operation_id(decl) : 0});
+    unit_.definitions.push_back(
+        {qualified_name_of_pattern(decl), file_of(decl),
+         line_of(decl.getLocation(), decl.getASTContext()), marked.outline->code, first_block,
+         is_offered ? operation_id(decl) : 0, is_offered ? null_tests_of(marked) : 0});
     llvm::Instruction* entry = marked.entry != nullptr
                                    ? marked.entry
                                    : &*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# compare --api adds no node twice and removes none that is absent, though the base would survive
-# that, and blames the function where a difference begins.
+# compare --api passes no null, adds no node twice and removes none that is absent, though the base
+# would survive that. It blames the function where a difference begins.
 # shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 

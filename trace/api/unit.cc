@@ -36,7 +36,7 @@ auto fields_of(Is<ApiHeader> auto& v) {
 }
 
 auto fields_of(Is<ApiDefinition> auto& v) {
-  return std::tie(v.name, v.file, v.line, v.code, v.first_block, v.id);
+  return std::tie(v.name, v.file, v.line, v.code, v.first_block, v.id, v.null_tests);
 }
 
 auto fields_of(Is<BuildCommand> auto& v) {

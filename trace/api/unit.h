@@ -37,6 +37,7 @@ struct ApiValue {
   bool is_const = false;
   bool is_text = false;            ///< its elements are characters, or void
   bool is_real = false;            ///< its elements are
+  bool is_tested_for_null = false; ///< by the definition, which only the whole program shows
   std::set<std::string> constants; ///< that tests give it by name
 
   [[nodiscard]] bool is_number() const {
@@ -104,6 +105,7 @@ struct ApiDefinition {
   uint64_t code = 0;        ///< a hash of its body
   uint64_t first_block = 0; ///< the hash of that
   uint64_t id = 0;          ///< of its operation, if a header offers it
+  uint32_t null_tests = 0;  ///< a bit for each parameter that it compares with null, from the last
 };
 
 /// Where a compiler ran, and with what.
