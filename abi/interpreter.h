@@ -48,7 +48,7 @@ inline constexpr unsigned reaches_first = 2;
 inline constexpr uint8_t any_relation = 0xF;
 
 struct EncodedArgument {
-  enum class Kind : uint8_t { number, null, object, input, output, output_text };
+  enum class Kind : uint8_t { number, null, object, input, guarded_input, output, output_text };
   uint64_t number; ///< or the bits of a double
   uint32_t bytes;
   uint32_t cast;    ///< a stub that converts the object to its base; 0 if there is none
@@ -87,7 +87,7 @@ enum class Note : uint8_t {
   message,   ///< what() of that
 };
 
-enum class Fault : uint8_t { none, bad_free, write_after_free, overflow, exhausted };
+enum class Fault : uint8_t { none, bad_free, write_after_free, overflow, overread, exhausted };
 
 /// The first block of an edited function.
 struct Watch {

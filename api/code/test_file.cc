@@ -170,6 +170,12 @@ private:
     const bool is_constant = parameter.is_const || parameter.kind == Kind::string;
     const bool repeats = text.find('\0') == std::string::npos && parameter.count == 0 &&
                          find_repetition(text).has_value();
+    if (argument.is_unterminated) {
+      variable = names_.fresh(parameter.name, "buffer");
+      add(fmt::format("char {}[{}];", variable, room));
+      add(fmt::format("memcpy({}, {}, {});", variable, string_literal(text), room));
+      return variable;
+    }
     if (is_constant && !repeats) {
       return string_literal(text);
     }

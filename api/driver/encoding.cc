@@ -42,9 +42,10 @@ void encode_argument(const Sequence& sequence, const Call& call, size_t index,
     const uint8_t terminator = room > argument.bytes.size() ? 1 : 0;
     const bool is_string = parameter.is_text && parameter.type == "char";
     encoded = {.bytes = static_cast<uint32_t>(room - terminator),
-               .kind = !is_output_array(parameter, argument) ? Encoded::Kind::input
-                       : is_string                           ? Encoded::Kind::output_text
-                                                             : Encoded::Kind::output,
+               .kind = argument.is_unterminated                ? Encoded::Kind::guarded_input
+                       : !is_output_array(parameter, argument) ? Encoded::Kind::input
+                       : is_string                             ? Encoded::Kind::output_text
+                                                               : Encoded::Kind::output,
                .element_bytes = static_cast<uint8_t>(parameter.bytes),
                .terminator_bytes = terminator,
                .is_counted_by_result = parameter.length >= 0 &&

@@ -24,6 +24,8 @@ std::string describe_fault(abi::Fault fault) {
     return "writes to freed memory";
   case abi::Fault::overflow:
     return "writes past the end of a block";
+  case abi::Fault::overread:
+    return "reads past the end of its input";
   default:
     return "runs out of memory";
   }

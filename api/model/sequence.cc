@@ -17,10 +17,14 @@ void normalize_array(const Value& parameter, Argument& argument, Call& call) {
                            : std::max<size_t>(std::min(bytes.size(), max_array_bytes) / element,
                                               needs_element ? 1 : 0);
   bytes.resize(argument.is_null ? 0 : count * element);
+  argument.is_unterminated = argument.is_unterminated && parameter.length >= 0;
   if (parameter.length >= 0) {
     int64_t& length = call.arguments[parameter.length].number;
     const auto most = static_cast<int64_t>(bytes.size() / element);
     length = length < 0 || length > most ? most : length;
+    argument.is_unterminated =
+        argument.is_unterminated && parameter.is_text && parameter.is_const && length > 0;
+    bytes.resize(argument.is_unterminated ? length : bytes.size());
   } else if (parameter.is_text && parameter.count == 0) {
     bytes.resize(std::min(bytes.size(), bytes.find('\0')));
   }
@@ -150,7 +154,7 @@ uint64_t number_in_memory(int64_t number, const Value& value) {
 size_t room_of(const Value& parameter, const Argument& argument) {
   constexpr size_t room_to_grow = 256; // for a text that may be written, and has no length
   const size_t count = argument.bytes.size() / std::max(parameter.bytes, 1U);
-  if (!parameter.is_text || parameter.count != 0) {
+  if (!parameter.is_text || parameter.count != 0 || argument.is_unterminated) {
     return count;
   }
   return count + (parameter.is_const || parameter.length >= 0 ? 1 : room_to_grow);

@@ -16,9 +16,10 @@ struct Argument {
   int64_t number = 0;
   std::string bytes; ///< of an array or a string
   bool is_null = false;
-  bool is_consumed = false;    ///< the call ends the object, as far as the caller is concerned
-  CallIndex object = no_call;  ///< the call whose product it is
-  CallIndex carried = no_call; ///< in a loop, the call whose product of the lap before replaces it
+  bool is_unterminated = false; ///< a text with a length, after which no byte may be read
+  bool is_consumed = false;     ///< the call ends the object, as far as the caller is concerned
+  CallIndex object = no_call;   ///< the call whose product it is
+  CallIndex carried = no_call;  ///< in a loop, the call whose product of the lap before replaces it
 
   bool operator==(const Argument&) const = default;
 };

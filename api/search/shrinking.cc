@@ -179,6 +179,7 @@ private:
     if (parameter.is_number()) {
       simplify_number(call, index, parameter);
     } else if (!argument.bytes.empty()) {
+      attempt([&](Sequence& each) { each[call].arguments[index].is_unterminated = false; });
       shorten_bytes(call, index, parameter);
     } else if (parameter.kind == Kind::callback || argument.is_null) {
       attempt([&](Sequence& each) {

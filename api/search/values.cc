@@ -284,6 +284,7 @@ void ValueMaker::change(Call& call, size_t parameter, const Sequence& sequence) 
   } else {
     argument = make(call.operation, parameter, sequence);
   }
+  argument.is_unterminated = value.length >= 0 && dice_.percent(50);
   call.arguments[parameter] = std::move(argument);
   if (value.length >= 0 && dice_.percent(90)) {
     call.arguments[value.length].number = -1;

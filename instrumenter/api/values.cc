@@ -26,10 +26,12 @@ bool is_plain_number(QualType type) {
   return type->isIntegralOrEnumerationType() || type->isRealFloatingType();
 }
 
-bool may_count_elements(const ApiValue& value) {
+/// A text has an end of its own, so a size after it may well be something else.
+bool may_count_elements(const ApiValue& value, const ApiValue& array) {
+  const bool is_size = value.type.ends_with("size_t") || value.bytes == sizeof(size_t);
   return value.kind == Kind::integer && value.bytes > 1 &&
-         (names_a_length(value.name) || value.type.ends_with("size_t") ||
-          (value.name.empty() && value.bytes == sizeof(size_t)));
+         (names_a_length(value.name) || (is_size && value.name.empty()) ||
+          (value.type.ends_with("size_t") && (array.type != "char" || !array.is_const)));
 }
 
 } // namespace
@@ -183,8 +185,8 @@ Prototype ValueDescriber::describe(const clang::FunctionDecl& function) {
 
 void find_lengths(std::vector<ApiValue>& parameters) {
   const auto count = static_cast<int32_t>(parameters.size());
-  const auto is_free_length = [&](int32_t index) {
-    return index >= 0 && index < count && may_count_elements(parameters[index]) &&
+  const auto is_free_length = [&](int32_t index, const ApiValue& array) {
+    return index >= 0 && index < count && may_count_elements(parameters[index], array) &&
            std::ranges::count(parameters, index, &ApiValue::length) == 0;
   };
   for (int32_t i = 0; i < count; ++i) {
@@ -198,10 +200,10 @@ void find_lengths(std::vector<ApiValue>& parameters) {
              names_length_of(each.name, value.name);
     });
     const bool is_last_array = value.kind == Kind::array && !value.is_text && i + 1 == count;
-    value.length = named != parameters.end() ? static_cast<int32_t>(named - parameters.begin())
-                   : is_free_length(i + 1)   ? i + 1
-                   : is_last_array && value.is_const && is_free_length(i - 1) ? i - 1
-                                                                              : -1;
+    value.length = named != parameters.end()      ? static_cast<int32_t>(named - parameters.begin())
+                   : is_free_length(i + 1, value) ? i + 1
+                   : is_last_array && value.is_const && is_free_length(i - 1, value) ? i - 1
+                                                                                     : -1;
     if (value.kind == Kind::token && value.length >= 0) {
       value.kind = Kind::array;
       value.is_text = true;

@@ -12,6 +12,9 @@ constexpr size_t arena_bytes = size_t{128} << 20U;
 constexpr size_t margin_bytes = 32;
 constexpr size_t max_heap_blocks = arena_bytes / margin_bytes;
 
+constexpr size_t guarded_places = 8;
+constexpr size_t guarded_bytes = size_t{1} << 16U; // and as many for the guard, whatever a page is
+
 template <typename Item>
 Item* map_items(size_t count) {
   return static_cast<Item*>(mmap(nullptr, count * sizeof(Item), PROT_READ | PROT_WRITE,
@@ -42,6 +45,10 @@ void CheckedHeap::reserve() {
   arena_ = map_items<uint8_t>(arena_bytes);
   blocks_ = map_items<Block>(max_heap_blocks);
   pending_ = map_items<Block*>(max_heap_blocks);
+  guarded_ = map_items<uint8_t>(2 * guarded_places * guarded_bytes);
+  for (size_t i = 0; i < guarded_places; ++i) {
+    mprotect(guarded_ + (2 * i + 1) * guarded_bytes, guarded_bytes, PROT_NONE);
+  }
 }
 
 void CheckedHeap::start(uint8_t paint, void (*on_fault)(abi::Fault)) {
@@ -69,6 +76,16 @@ void* CheckedHeap::allocate(size_t bytes, size_t alignment, Owner owner) {
   next_ = begin + bytes + margin_bytes;
   blocks_[count_++] = {begin, static_cast<uint32_t>(bytes), owner, 0};
   return begin;
+}
+
+void* CheckedHeap::allocate_guarded(size_t bytes) {
+  return guarded_count_ < guarded_places && bytes <= guarded_bytes
+             ? guarded_ + (2 * guarded_count_++ + 1) * guarded_bytes - bytes
+             : allocate(bytes, 1, Owner::caller);
+}
+
+bool CheckedHeap::is_guard(const void* address) const {
+  return uintptr_t(address) - uintptr_t(guarded_) < 2 * guarded_places * guarded_bytes;
 }
 
 CheckedHeap::Block* CheckedHeap::find(const void* address) const {

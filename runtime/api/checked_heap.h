@@ -30,6 +30,9 @@ public:
   [[nodiscard]] bool holds(const void* address) const;
 
   void* allocate(size_t bytes, size_t alignment, Owner owner);
+  /// For the caller, and just before a page that cannot be read, as long as there are such places.
+  void* allocate_guarded(size_t bytes);
+  [[nodiscard]] bool is_guard(const void* address) const;
   void release(void* address);
   /// The block that the address is in, or at the end of.
   [[nodiscard]] Block* find(const void* address) const;
@@ -48,6 +51,8 @@ public:
 private:
   uint8_t* arena_;
   uint8_t* next_;
+  uint8_t* guarded_;
+  size_t guarded_count_;
   Block* blocks_;
   Block** pending_;
   size_t count_;

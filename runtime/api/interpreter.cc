@@ -148,7 +148,9 @@ private:
         }
       } else if (argument.kind >= Kind::input) {
         auto* bytes = static_cast<uint8_t*>(
-            allocate_for_caller(argument.bytes + argument.terminator_bytes, 1));
+            argument.kind == Kind::guarded_input && checked_heap.is_started()
+                ? checked_heap.allocate_guarded(argument.bytes)
+                : allocate_for_caller(argument.bytes + argument.terminator_bytes, 1));
         std::memcpy(bytes, at + sizeof argument, argument.bytes);
         std::memset(bytes + argument.bytes, 0, argument.terminator_bytes);
         given = {.number = argument.bytes, .pointer = bytes};

@@ -27,7 +27,10 @@ void report_blocks() {
   report_hits(counted_blocks, shared->exchange);
 }
 
-void end_by_signal(int number) {
+void end_by_signal(int number, siginfo_t* cause, void* /*context*/) {
+  if (number == SIGSEGV && checked_heap.is_guard(cause->si_addr)) {
+    shared->session.fault = abi::Fault::overread;
+  }
   report_blocks();
   (void)std::raise(number);
 }
@@ -44,8 +47,8 @@ void catch_endings() {
   const stack_t stack{.ss_sp = spare_stack.data(), .ss_size = spare_stack.size()};
   sigaltstack(&stack, nullptr);
   struct sigaction action{};
-  action.sa_handler = end_by_signal;
-  action.sa_flags = SA_ONSTACK | SA_RESETHAND | SA_NODEFER;
+  action.sa_sigaction = end_by_signal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER;
   for (const int number : {SIGSEGV, SIGBUS, SIGABRT, SIGFPE, SIGILL, SIGTRAP, SIGPROF, SIGALRM}) {
     sigaction(number, &action, nullptr);
   }

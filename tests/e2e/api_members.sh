@@ -7,6 +7,7 @@ source "$(dirname "$0")/../prelude.sh"
 use_git
 mkdir project && cd project
 cat > line.h <<'EOF'
+#include <stddef.h>
 typedef struct line line;
 typedef struct guest guest;
 line *line_new(void);
@@ -16,6 +17,8 @@ void line_join(line *l, guest *g);
 int line_leave(line *l, guest *g);
 int line_count(const line *l);
 int line_wait(const line *l);
+int line_is_vip(const char *name, unsigned length);
+int line_is_named(const char *name, size_t flags);
 EOF
 cat > line.c <<'EOF'
 #include "line.h"
@@ -36,6 +39,8 @@ int line_leave(line *l, guest *g) {
 }
 int line_count(const line *l) { return l->count; }
 int line_wait(const line *l) { return l->count * 2; }
+int line_is_vip(const char *name, unsigned length) { return length > 1 && name[1] == 0; }
+int line_is_named(const char *name, size_t flags) { return *name == 0 && flags == 900; }
 EOF
 cat > test.c <<'EOF'
 #include "line.h"
@@ -61,3 +66,11 @@ sed -i 's/l->count++/l->count += 1 + (l->count == 2)/; s/l->count \* 2/l->count 
 exits 1 compare --time 6
 contains out 'line.c:8: line_join is changed so that'
 lacks out 'line.c:18: line_wait gives'
+
+# A text may end where its length says, and a number after a text need not be its length.
+git -C project checkout -q .
+sed -i 's/length > 1 && name\[1\] == 0/length > 0 \&\& name[1] == 0 \&\& length > 1/; s/flags == 900/flags == 901/' project/line.c
+exits 1 compare --time 300
+contains out 'line_is_vip reads past the end of its input'
+contains out 'may need a memory checker'
+contains out 'line_is_named gives another result'
