@@ -24,6 +24,9 @@ struct Counters {
 };
 
 inline constexpr uint64_t result_bit = 1;
+/// A hash with both of these is of one operation. Its count is 1 if that was undefined, as a signed
+/// overflow or an index out of bounds is.
+inline constexpr uint64_t undefined_bits = 3;
 
 /// Is set for a program that the search starts, which is the leader of its process group. A
 /// libFuzzer target then takes one input from standard input, whatever its arguments are.

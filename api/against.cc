@@ -34,7 +34,7 @@ public:
         edit_(find_edit(subject_.build(0).functions_of_driver(),
                         subject_.build(1).functions_of_driver(), subject_.runner(0, 0),
                         subject_.runner(0, 1))),
-        deadline_(seconds) {
+        seconds_(seconds), deadline_(seconds) {
     const std::vector<Operation>& operations = subject_.library().interface.operations;
     for (size_t bit = 0; bit < edit_.functions.size(); ++bit) {
       const EditedFunction& function = edit_.functions[bit];
@@ -66,16 +66,21 @@ public:
   }
 
 private:
+  /// The time that the compiler takes is not the search's.
+  [[nodiscard]] double seconds_left() const {
+    return base::Deadline::was_interrupted() ? 0 : seconds_ + extension_ - deadline_.elapsed();
+  }
+
   void explore(size_t thread) {
     Explorer& explorer = subject_.explorer(thread);
     Runner& now = subject_.runner(thread, 1);
     now.watch(edit_.watches);
     Examiner examiner(subject_.runner(thread, 0), now, subject_.library(),
                       subject_.exploration().corpus, settings_.build.launch.time);
-    for (double examining = 0; !is_over_ && deadline_.left() > 0;) {
+    for (double examining = 0; !is_over_ && seconds_left() > 0;) {
       settings_.progress(fmt::format("{} tried, {} found, {:.0f} s left",
                                      base::count_of(subject_.exploration().tried, "sequence"),
-                                     finding_count_.load(), deadline_.left()));
+                                     finding_count_.load(), seconds_left()));
       std::optional<Explorer::Step> step = explorer.step();
       if (!step) {
         continue;
@@ -184,10 +189,12 @@ private:
     if (const std::scoped_lock locked(mutex_); !claimed_.insert(cause).second) {
       return;
     }
+    const double start = deadline_.elapsed();
     std::unique_lock confirming(confirmation_mutex_); // a build has one place for a test
-    const bool is_confirmed =
-        confirm(witness, subject_.library(), subject_.build(0), subject_.build(1), finding);
+    const bool is_confirmed = confirm(witness, subject_.library(), subject_.build(0),
+                                      subject_.build(1), settings_.is_secret, finding);
     confirming.unlock();
+    extension_ += is_confirmed ? deadline_.elapsed() - start : 0;
     const std::scoped_lock locked(mutex_);
     if (!is_confirmed) {
       claimed_.erase(cause);
@@ -202,7 +209,9 @@ private:
   const Settings& settings_;
   Subject subject_;
   Edit edit_;
+  double seconds_;
   base::Deadline deadline_;
+  std::atomic<double> extension_ = 0;
   uint64_t with_new_code_ = 0;
   std::atomic<uint64_t> reached_ = 0;
   std::atomic<bool> is_over_ = false;

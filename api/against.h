@@ -7,7 +7,7 @@
 namespace tacit::api {
 
 struct Differences {
-  std::vector<compare::Finding> findings; ///< each has a test
+  std::vector<compare::Finding> findings;
   Reach reach;
   std::vector<std::string> unreached; ///< edited functions that no valid sequence ran
 };

@@ -1,5 +1,6 @@
 #include "api/confirmation.h"
 
+#include "api/code/literals.h"
 #include "api/code/test_file.h"
 #include "api/search/validity.h"
 #include "base/text.h"
@@ -26,13 +27,25 @@ CallIndex showing_call(const Witness& witness) {
 }
 
 /// A text is shown around the place where it first differs.
-compare::Change change_of(const CallOutcome& was, const CallOutcome& now,
+compare::Change change_of(const Call& call, const CallOutcome& was, const CallOutcome& now,
                           const Operation& operation, const Interface& interface) {
   const std::vector<Note> before = notes_of(was);
   const std::vector<Note> after = notes_of(now);
   const auto [old_note, new_note] = std::ranges::mismatch(before, after);
   if (old_note != before.end() && new_note != after.end() && old_note->kind == new_note->kind) {
     using enum abi::Note;
+    // Outputs are noted in the order of their parameters.
+    auto earlier = std::ranges::count(before.begin(), old_note, output, &Note::kind);
+    for (size_t i = 0; old_note->kind == output && i < call.arguments.size(); ++i) {
+      const Value& parameter = operation.parameters[i];
+      if (is_output_array(parameter, call.arguments[i]) && earlier-- == 0 && !parameter.is_text) {
+        const auto listed = [&](const Note& note) {
+          return "{" + base::join(element_literals(note.bytes, parameter, interface), ", ") + "}";
+        };
+        return {parameter.name.empty() ? "its output" : parameter.name, listed(*new_note),
+                listed(*old_note)};
+      }
+    }
     for (const auto& [kind, name] : {std::pair(text, "its result"),
                                      {output, "its output"},
                                      {callbacks, "what its callbacks get"},
@@ -68,6 +81,14 @@ Expectation expectation_of(const Witness& witness, const Outcome& other, const B
   return expectation;
 }
 
+/// The arguments have been looked at already.
+bool quotes_secret(const Witness& witness, const IsSecret& is_secret) {
+  const CallIndex call = witness.difference.call;
+  return std::ranges::any_of(std::array{&witness.was, &witness.now}, [&](const Outcome* each) {
+    return call < each->calls.size() && is_secret(each->calls[call].notes);
+  });
+}
+
 /// Nothing if it does not build.
 std::optional<bool> passes(Build& build, const std::string& source) {
   constexpr int patience = 10;
@@ -97,8 +118,8 @@ compare::Finding describe_witness(const Witness& witness, const Library& library
       .runs = {"a new sequence of " + base::count_of(witness.sequence.size(), "call")}};
   if (kind == DifferenceKind::result) {
     finding.cause.what = "gives another result";
-    finding.cause.changes = {
-        change_of(witness.was.calls[call], witness.now.calls[call], operation, library.interface)};
+    finding.cause.changes = {change_of(witness.sequence[call], witness.was.calls[call],
+                                       witness.now.calls[call], operation, library.interface)};
   } else if (kind == DifferenceKind::leak) {
     finding.cause.what = "leaks memory";
   } else if (call < witness.now.calls.size() && kind == DifferenceKind::failure) {
@@ -122,16 +143,28 @@ void blame(compare::Finding& finding, const std::string& function, const std::st
 }
 
 bool confirm(const Witness& witness, const Library& library, Build& old, Build& now,
-             compare::Finding& finding) {
+             const IsSecret& is_secret, compare::Finding& finding) {
+  if (quotes_secret(witness, is_secret)) {
+    finding.ending = "no test is given, since it would quote text from outside the checkout";
+    return true;
+  }
+  bool repeats_includes = false;
   const auto source_for = [&](const Outcome& outcome, const Outcome& other,
                               std::vector<std::string> comments) {
-    return test_source(
-        {witness.sequence, outcome, expectation_of(witness, other, old), std::move(comments)},
-        library.interface, library.usage);
+    return test_source({witness.sequence, outcome, expectation_of(witness, other, old),
+                        std::move(comments), repeats_includes},
+                       library.interface, library.usage);
   };
+  std::optional<bool> passed = passes(old, source_for(witness.was, witness.now, {}));
+  if (repeats_includes = !passed; repeats_includes) {
+    passed = passes(old, source_for(witness.was, witness.now, {}));
+  }
+  if (!passed) {
+    finding.ending = "no test is given, since the one that tacit wrote does not compile";
+    return true;
+  }
   std::string source = source_for(witness.was, witness.now, {});
-  const std::optional<bool> passes_now =
-      passes(old, source) == true ? passes(now, source) : std::nullopt;
+  const std::optional<bool> passes_now = *passed ? passes(now, source) : std::nullopt;
   const bool misuses_memory =
       witness.is_unsteady || witness.difference.kind == DifferenceKind::failure;
   if (!passes_now || (*passes_now && !misuses_memory)) {
@@ -152,8 +185,9 @@ bool confirm(const Witness& witness, const Library& library, Build& old, Build& 
     Outcome outcome = witness.now;
     drop_unmade_calls(sequence, outcome);
     std::erase_if(outcome.calls, std::not_fn(&CallOutcome::was_made));
-    source = test_source({sequence, outcome, expectation_of(witness, witness.was, now)},
-                         library.interface, library.usage);
+    source = test_source(
+        {sequence, outcome, expectation_of(witness, witness.was, now), {}, repeats_includes},
+        library.interface, library.usage);
     finding.test->updated_source = passes(now, source) == true ? source : "";
   }
   return true;

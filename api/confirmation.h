@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/driver/build.h"
+#include "api/model/seeds.h"
 #include "api/search/difference.h"
 #include "compare/engine/comparison.h"
 
@@ -14,9 +15,10 @@ void blame(compare::Finding& finding, const std::string& function, const std::st
            int line);
 
 /// Gives the finding its test. Returns false unless that passes on the old version and fails on the
-/// new one, or the new one misuses memory in a way that only a checker is sure to show.
+/// new one, or the new one misuses memory in a way that only a checker is sure to show. If no test
+/// can be written, the finding says why.
 bool confirm(const Witness& witness, const Library& library, Build& old, Build& now,
-             compare::Finding& finding);
+             const IsSecret& is_secret, compare::Finding& finding);
 
 /// A name for the file of a test about that function.
 std::string test_name(std::string_view function, const Interface& interface);

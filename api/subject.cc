@@ -84,6 +84,9 @@ Subject::Subject(std::span<const Recording> recordings, const Settings& settings
   for (size_t i = 0; i < base::thread_count() * builds_.size(); ++i) {
     runners_.emplace_back(builds_[i % builds_.size()].driver(), *library_);
   }
+  for (size_t thread = 0; thread < base::thread_count(); ++thread) {
+    runner(thread, 0).forbid_undefined(recordings[0].blocks);
+  }
   replay_tests(processes);
   collect_vocabulary();
   const std::span<const Sequence> seeds = settings.is_blind ? std::span<const Sequence>() : seeds_;

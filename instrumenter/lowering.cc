@@ -116,7 +116,7 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
                : check_objects(module, type, *options.enforced, marks.settings().goes_on);
   });
   PlainCopies copies;
-  BlockCounters counters;
+  BlockCounters counters(marks.settings().counts_undefined);
   const bool had_personality = module.getFunction(personality_symbol) != nullptr;
   MarkedFunctions functions;
   for (Function& function : module) {

@@ -19,25 +19,25 @@ struct Helper {
 
 /// Each may use those before it.
 constexpr std::array helpers{
-    Helper{"items", R"(/* The caller's own data. Each item begins with its number. */
-static int items[8][16] = {{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}};
+    Helper{"test_items", R"(/* The caller's own data. Each item begins with its number. */
+static int test_items[8][16] = {{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}};
 )"},
-    Helper{"told", "/* What the callbacks have been told. */\nstatic char told[1 << 16];\n"
-                   "static size_t told_size;\n"},
-    Helper{"tell", R"(static void tell(const char *format, ...) {
+    Helper{"test_log", "/* What the callbacks have been told. */\nstatic char test_log[1 << 16];\n"
+                       "static size_t test_log_size;\n"},
+    Helper{"test_note", R"(static void test_note(const char *format, ...) {
   va_list values;
   va_start(values, format);
-  vsnprintf(told + told_size, sizeof told - told_size, format, values);
+  vsnprintf(test_log + test_log_size, sizeof test_log - test_log_size, format, values);
   va_end(values);
-  told_size += strlen(told + told_size);
+  test_log_size += strlen(test_log + test_log_size);
 }
 )"},
-    Helper{"append_copies", R"(static void append_copies(char *text, const char *piece, int count) {
+    Helper{"test_append", R"(static void test_append(char *text, const char *piece, int count) {
   for (text += strlen(text); count > 0; count--, text += strlen(piece))
     strcpy(text, piece);
 }
 )"},
-    Helper{"checksum", R"(static unsigned checksum(const void *bytes, size_t size) {
+    Helper{"test_checksum", R"(static unsigned test_checksum(const void *bytes, size_t size) {
   unsigned sum = 0;
   size_t i;
   for (i = 0; i < size; i++)
@@ -45,14 +45,14 @@ static int items[8][16] = {{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}};
   return sum;
 }
 )"},
-    Helper{file_maker, R"(static FILE *file_with(const char *text) {
+    Helper{file_maker, R"(static FILE *test_file_with(const char *text) {
   FILE *file = tmpfile();
   fputs(text, file);
   rewind(file);
   return file;
 }
 )"},
-    Helper{file_reader, R"(static const char *text_of_file(FILE *file) {
+    Helper{file_reader, R"(static const char *test_text_of(FILE *file) {
   static char text[1 << 16];
   rewind(file);
   text[fread(text, 1, sizeof text - 1, file)] = 0;
@@ -122,9 +122,9 @@ std::string telling(std::span<const Value> parameters, const std::string& name, 
   }
   const bool is_stream = formats == std::vector<std::string>{"%.*s"};
   return formats.empty() && !is_method ? ""
-         : is_stream
-             ? fmt::format("  tell(\"%.*s\"{});\n", values)
-             : fmt::format("  tell(\"{}({}) \"{});\n", name, base::join(formats, ", "), values);
+         : is_stream                   ? fmt::format("  test_note(\"%.*s\"{});\n", values)
+                     : fmt::format("  test_note(\"{}({}) \"{});\n", name, base::join(formats, ", "),
+                                   values);
 }
 
 std::string head_of(const trace::ApiType& callback, const std::string& name) {
@@ -175,6 +175,17 @@ std::string standard_includes_for(std::string_view code, bool is_cxx) {
     }
   }
   return text;
+}
+
+std::string include_directives(const trace::ApiHeader& header, bool with_earlier) {
+  std::string text;
+  for (const std::string& each : header.earlier_includes) {
+    text += with_earlier ? fmt::format("#include <{}>\n", each) : "";
+  }
+  for (const std::string& each : header.switches) {
+    text += fmt::format("#define {}\n", each);
+  }
+  return text + fmt::format("#include \"{}\"\n", header.spelling);
 }
 
 std::string callback_source(const Value& parameter, const trace::ApiType& type,

@@ -8,11 +8,11 @@ namespace tacit::api {
 namespace {
 
 constexpr std::string_view reserved_words =
-    "and asm assert auto bool break case catch char checksum class concept const continue default "
+    "and asm assert auto bool break case catch char class concept const continue default "
     "delete do double else enum errno explicit export extern false float for free friend goto if "
-    "inline int items lap long main mutable namespace new not operator or private protected public "
+    "inline int lap long main mutable namespace new not operator or private protected public "
     "register requires restrict return scenario short signed sizeof static std stderr stdin stdout "
-    "struct switch tell template this throw told true try typedef typename union unsigned using "
+    "struct switch template this throw true try typedef typename union unsigned using "
     "virtual void volatile while xor";
 
 bool is_letter(char c) {

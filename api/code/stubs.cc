@@ -36,7 +36,7 @@ extern const tacit_stub tacit_stubs[];
 
 void *tacit_call(tacit_stub stub, const tacit_argument *arguments) {
   void *product = NULL;
-  told[told_size = 0] = 0;
+  test_log[test_log_size = 0] = 0;
 #ifdef __cpp_exceptions
   try {
     product = stub(arguments);
@@ -48,7 +48,7 @@ void *tacit_call(tacit_stub stub, const tacit_argument *arguments) {
 #else
   product = stub(arguments);
 #endif
-  if (told_size > 0) tacit_note_callbacks(told);
+  if (test_log_size > 0) tacit_note_callbacks(test_log);
   return product;
 }
 #ifdef __cplusplus
@@ -56,7 +56,7 @@ void *tacit_call(tacit_stub stub, const tacit_argument *arguments) {
 #endif
 
 static void tacit_note_item(const void *item, int is_const) {
-  if ((size_t)item - (size_t)items < sizeof items || (item && is_const))
+  if ((size_t)item - (size_t)test_items < sizeof test_items || (item && is_const))
     tacit_note_number(*(const int *)item);
 }
 )";
@@ -145,7 +145,7 @@ private:
       return {
           fmt::format("{0}((const char *){1}.pointer, (size_t){1}.number)", parameter.type, given)};
     case Kind::token:
-      return {fmt::format("({0}.pointer || {0}.number < 0 ? {1} : (void *)items[{0}.number])",
+      return {fmt::format("({0}.pointer || {0}.number < 0 ? {1} : (void *)test_items[{0}.number])",
                           given, pointer)};
     case Kind::object:
       return {pointer, true};
@@ -170,6 +170,12 @@ private:
 
   std::string make_call(const std::string& expression) {
     const Value& result = operation_.result;
+    if (result.length >= 0 && std::cmp_less(result.length, operation_.parameters.size())) {
+      return fmt::format(
+          "product = (void *)({0}); if (product) tacit_note_text((const char *)product, "
+          "a[{1}].pointer ? *({2} *)a[{1}].pointer : 0); else tacit_note_string(NULL);",
+          expression, result.length, operation_.parameters[result.length].type);
+    }
     if (product_of(operation_) == &result) {
       return !is_held_by_pointer(result)
                  ? make_object(expression)
@@ -258,7 +264,7 @@ std::string Stubs::source() const {
   code = helpers_for(code) + code;
   std::string includes = standard_includes_for(code, interface_.is_cxx);
   for (const auto& [path, header] : interface_.includes) {
-    includes += fmt::format("#include \"{}\"\n", header.spelling);
+    includes += include_directives(header, /*with_earlier=*/true);
   }
   return includes + code;
 }

@@ -51,7 +51,8 @@ uint32_t checksum_of(std::string_view bytes) {
 
 std::string has_bytes(const std::string& pointer, std::string_view bytes) {
   return bytes.size() > max_asserted_bytes
-             ? fmt::format("checksum({}, {}) == {}u", pointer, bytes.size(), checksum_of(bytes))
+             ? fmt::format("test_checksum({}, {}) == {}u", pointer, bytes.size(),
+                           checksum_of(bytes))
              : fmt::format("memcmp({}, {}, {}) == 0", pointer, string_literal(bytes), bytes.size());
 }
 
@@ -99,7 +100,13 @@ private:
   }
 
   void add(const std::string& statement) { body_ += indent_ + statement + "\n"; }
-  void add_assertion(const std::string& condition) { add(fmt::format("assert({});", condition)); }
+  void add_assertion(const std::string& condition) { // A macro does not know that template
+                                                     // arguments belong together.
+    const bool has_template =
+        condition.find(',', condition.find('<')) != std::string::npos && interface_.is_cxx;
+    add(has_template ? fmt::format("assert(({}));", condition)
+                     : fmt::format("assert({});", condition));
+  }
 
   [[nodiscard]] std::string includes() const {
     std::set<std::string> needed;
@@ -111,7 +118,7 @@ private:
     }
     std::string text;
     for (const auto& [path, header] : interface_.includes) {
-      text += needed.contains(path) ? fmt::format("#include \"{}\"\n", header.spelling) : "";
+      text += needed.contains(path) ? include_directives(header, plan_.repeats_includes) : "";
     }
     return text;
   }
@@ -156,7 +163,7 @@ private:
     while (!text.empty()) {
       Repetition piece = find_repetition(text).value_or(Repetition{text.size()});
       piece = piece.begin > 0 ? Repetition{0, piece.begin, 1} : piece;
-      add(fmt::format("append_copies({}, {}, {});", variable,
+      add(fmt::format("test_append({}, {}, {});", variable,
                       string_literal(text.substr(0, piece.unit)), piece.count));
       text.remove_prefix(piece.unit * piece.count);
     }
@@ -238,7 +245,7 @@ private:
                           has_zero ? fmt::format(", {}", argument.bytes.size()) : "")};
     }
     case Kind::token:
-      return {fmt::format("items[{}]", argument.number)};
+      return {fmt::format("test_items[{}]", argument.number)};
     case Kind::callback: {
       const std::string name = names_.fresh(parameter.name, "callback");
       callbacks_ +=
@@ -367,7 +374,10 @@ private:
       const Note note = take();
       add_assertion(note.kind == NoteKind::null
                         ? variable + " == NULL"
-                        : variable + " && " + is_text(as_characters(variable, value), note.bytes));
+                        : variable + " && " +
+                              (value.length >= 0
+                                   ? has_bytes(variable, note.bytes)
+                                   : is_text(as_characters(variable, value), note.bytes)));
     };
     if (product_of(operation) != &result && !notes.empty() && is_input(result) &&
         assert_result(result, expression, notes.front())) {
@@ -386,9 +396,9 @@ private:
         assert_text(arguments[i], each);
       }
     }
-    if (!callbacks_.empty() && helpers_for(callbacks_).find("told") != std::string::npos) {
+    if (!callbacks_.empty() && helpers_for(callbacks_).find("test_log") != std::string::npos) {
       const bool was_told = !notes.empty() && notes.front().kind == NoteKind::callbacks;
-      add_assertion(is_text("told", was_told ? take().bytes : ""));
+      add_assertion(is_text("test_log", was_told ? take().bytes : ""));
     }
     for (size_t i = 0; i < arguments.size(); ++i) {
       if (is_output_array(operation.parameters[i], sequence_[call].arguments[i])) {
@@ -410,8 +420,8 @@ private:
     const bool is_asserted = call == plan_.expectation.call && sequence_[call].laps == 0;
     const std::vector<Note> notes =
         is_asserted ? notes_of(plan_.outcome.calls[call]) : std::vector<Note>();
-    if (is_asserted && call > 0 && helpers_for(callbacks_).find("told") != std::string::npos) {
-      add("told[told_size = 0] = 0;");
+    if (is_asserted && call > 0 && helpers_for(callbacks_).find("test_log") != std::string::npos) {
+      add("test_log[test_log_size = 0] = 0;");
     }
     if (plan_.outcome.calls[call].status == Status::threw) {
       write_throwing(call, expression, notes);

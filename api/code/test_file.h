@@ -20,6 +20,7 @@ struct TestPlan {
   const Outcome& outcome; ///< of the version that is to pass it
   Expectation expectation;
   std::vector<std::string> comments;
+  bool repeats_includes = true; ///< that the tests have before the library's
 };
 
 std::string test_source(const TestPlan& plan, const Interface& interface, const Usage& usage);

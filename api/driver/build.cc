@@ -129,7 +129,8 @@ std::string Build::compile(const std::string& name, const std::string& source, W
 std::string Build::link(const std::string& name, Words inputs) {
   Words words = link_.words;
   words.insert(words.begin() + 1, inputs.begin(), inputs.end());
-  words.insert(words.end(), {"-w", "-o", path_of(name)});
+  // The tests may have a malloc of their own, or the definitions of a library that is one header.
+  words.insert(words.end(), {"-Wl,--allow-multiple-definition", "-w", "-o", path_of(name)});
   return run_compiler(link_.folder, words);
 }
 
@@ -143,8 +144,7 @@ std::string Build::link_driver(const std::string& stubs, bool allows_undefined) 
     driver_inputs_.emplace_back("-Wl,--unresolved-symbols=ignore-all");
   }
   Words inputs = whole("libtacit-api-malloc.a");
-  inputs.emplace_back(
-      "-Wl,--allow-multiple-definition"); // the tests may have a malloc of their own
+
   inputs.insert(inputs.end(), driver_inputs_.begin(), driver_inputs_.end());
   const std::string errors = compile("stubs", stubs, {});
   return errors.empty() ? link("driver", inputs) : errors;
@@ -180,8 +180,9 @@ base::Launch Build::launch_of(const std::string& name) const {
   launch.command = {name};
   launch.folder = path_of("work");
   fs::create_directories(launch.folder);
+  // A test must not depend on the environment, nor quote a secret from it.
   std::erase_if(launch.environment,
-                [](auto& each) { return each.starts_with("LD_LIBRARY_PATH="); });
+                [](const std::string& each) { return !each.starts_with("TMPDIR="); });
   launch.environment.push_back("LD_LIBRARY_PATH=" + library_path_of(link_));
   return launch;
 }

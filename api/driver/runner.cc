@@ -130,6 +130,10 @@ Outcome Runner::read_outcome() const {
     outcome.failure = "dies of " + base::signal_name(signal);
   } else if (!session.is_finished || outcome.calls.size() != session.calls) {
     outcome.failure = "ends the process";
+  } else if (std::ranges::any_of(hits(), [&](abi::Exchange::Hit each) {
+               return each.block < is_forbidden_.size() && is_forbidden_[each.block];
+             })) {
+    outcome.failure = "does something undefined";
   }
   return outcome;
 }
@@ -151,6 +155,13 @@ std::set<std::string> Runner::words() const {
     words.emplace(in.bytes(in.fixed<uint8_t>()));
   }
   return words;
+}
+
+void Runner::forbid_undefined(const std::set<uint64_t>& tolerated) {
+  for (const uint64_t hash : block_hashes()) {
+    is_forbidden_.push_back((hash & abi::undefined_bits) == abi::undefined_bits &&
+                            !tolerated.contains(hash));
+  }
 }
 
 void Runner::watch(std::span<const abi::Watch> watches) {

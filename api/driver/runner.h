@@ -37,6 +37,8 @@ public:
   [[nodiscard]] std::span<const uint64_t> block_hashes() const;
   /// The constants that the code compares with.
   [[nodiscard]] std::set<std::string> words() const;
+  /// From now on, a sequence fails if it does something undefined, other than in those places.
+  void forbid_undefined(const std::set<uint64_t>& tolerated);
   /// They must be sorted by block.
   void watch(std::span<const abi::Watch> watches);
 
@@ -53,6 +55,7 @@ private:
   std::optional<base::Sandbox> sandbox_;
   std::optional<base::Confined> process_;
   uint64_t served_ = 0;
+  std::vector<bool> is_forbidden_; ///< for each block
 };
 
 } // namespace tacit::api

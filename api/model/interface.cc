@@ -76,6 +76,11 @@ public:
       const auto includer = interface.roots.find(header.includer);
       const bool is_used = std::ranges::any_of(
           used_, [&](const std::string& each) { return leads_to(unit, path, each); });
+      for (auto& [known, included] : interface.includes) { // only those that all tests define stay
+        std::erase_if(included.switches, [&](const std::string& each) {
+          return known == path && !header.switches.contains(each);
+        });
+      }
       if (private_.contains(path) || interface.roots.contains(path)) {
         continue;
       }
@@ -180,6 +185,7 @@ std::map<std::string, TypeUse> uses_of_types(const Interface& interface) {
   std::map<std::string, TypeUse> uses;
   for (const Operation& operation : interface.operations) {
     if (!is_public_function(operation)) {
+      uses[operation.result.type].is_returned |= operation.form == Form::method; // by a container
       continue;
     }
     if (const Value* product = product_of(operation)) {

@@ -43,6 +43,7 @@ public:
     if (logged.values.size() != operation.parameters.size() + 1) {
       return;
     }
+    forget_if_begun_again(known->second, logged);
     Call call{known->second};
     for (size_t i = 0; i < operation.parameters.size(); ++i) {
       const std::optional<Argument> argument =
@@ -69,6 +70,22 @@ private:
 
   [[nodiscard]] const Operation& operation_of(CallIndex call) const {
     return interface_.operations[sequence[call].operation];
+  }
+
+  /// A struct on the stack is a new one if its first call comes again, after what may be its end.
+  void forget_if_begun_again(uint32_t operation, const LoggedCall& logged) {
+    const std::vector<Value>& parameters = interface_.operations[operation].parameters;
+    if (parameters.empty() || parameters[0].kind != Kind::object) {
+      return;
+    }
+    const uint64_t address = logged.values[0].word;
+    Life& life = lives_.try_emplace(address, operation).first->second;
+    if (const auto known = by_address_.find(address);
+        life.may_be_over && life.first == operation && known != by_address_.end() &&
+        operation_of(known->second).form == Form::declaration) {
+      by_address_.erase(known);
+    }
+    life.may_be_over = operation != life.first && parameters.size() == 1 && !parameters[0].is_const;
   }
 
   void remember(const Value& product, uint64_t address, const std::string& bytes) {
@@ -149,7 +166,13 @@ private:
     }
   }
 
+  struct Life {
+    uint32_t first; ///< operation
+    bool may_be_over = false;
+  };
+
   const Interface& interface_;
+  std::unordered_map<uint64_t, Life> lives_;
   const IsSecret& is_secret_;
   std::unordered_map<uint64_t, uint32_t> operations_;
   std::map<std::string, uint32_t> declarations_;

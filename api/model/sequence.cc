@@ -92,7 +92,9 @@ void normalize(Sequence& sequence, const Interface& interface) {
     for (size_t i = 0; i < call.arguments.size(); ++i) {
       const Value& parameter = operation.parameters[i];
       Argument& argument = call.arguments[i];
-      if (parameter.is_number()) {
+      if (parameter.is_number() && parameter.count != 0) {
+        argument.number = parameter.count;
+      } else if (parameter.is_number()) {
         argument.number =
             number_from_memory(number_in_memory(argument.number, parameter), parameter);
       } else if (parameter.kind == Kind::array && is_input(parameter) &&

@@ -6,8 +6,8 @@
 namespace tacit::api {
 
 /// These two are written into a test that uses them: see api/code/helpers.h.
-inline constexpr std::string_view file_maker = "file_with";
-inline constexpr std::string_view file_reader = "text_of_file";
+inline constexpr std::string_view file_maker = "test_file_with";
+inline constexpr std::string_view file_reader = "test_text_of";
 
 /// Only those for the types that the library uses.
 void add_standard_operations(Interface& interface);

@@ -123,7 +123,8 @@ void seek_new_calls(const CompareOptions& options, Checkout& checkout, compare::
   std::vector<Finding>& findings = report.comparison.findings;
   for (Finding& finding : found.findings) {
     const std::string function = finding.cause.function;
-    if (!options.fuzzing.keep.empty()) { // without it, the working tree is only read
+    if (finding.test &&
+        !options.fuzzing.keep.empty()) { // without it, the working tree is only read
       keep_test(options.fuzzing.keep, *finding.test);
     }
     const auto known = std::ranges::find_if(findings, [&](const Finding& each) {

@@ -187,7 +187,10 @@ private:
 
   void log_calls(llvm::Function& function, const Marked& marked, llvm::Instruction* entry) {
     const clang::FunctionDecl& decl = *marked.outline->function;
-    const Prototype prototype = values_.describe(*decl.getFirstDecl());
+    // The header's names decide what is a length. In C it may declare no parameters at all.
+    const clang::FunctionDecl& declared = *decl.getFirstDecl();
+    const Prototype prototype =
+        values_.describe(declared.param_size() == decl.param_size() ? declared : decl);
     llvm::IRBuilder<> builder(&function.getEntryBlock().front());
     llvm::Value* frame =
         builder.CreateAlloca(builder.getInt64Ty(), builder.getInt32(decl.param_size() + 1));
@@ -214,6 +217,9 @@ private:
       const auto found = marked.addresses.find(decl.getParamDecl(i));
       if (found == marked.addresses.end() || value.kind == ApiValue::Kind::nothing) {
         add({}, builder.getInt64(0));
+      } else if (value.kind == ApiValue::Kind::callback &&
+                 !decl.getParamDecl(i)->getType()->isPointerType()) {
+        add({}, builder.getInt64(1)); // a std::function counts as set
       } else if (is_given_by_address(value)) {
         add(reading_of(value), found->second);
       } else {

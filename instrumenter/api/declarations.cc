@@ -10,6 +10,7 @@
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Preprocessor.h>
 
 namespace tacit::instrumenter {
 namespace {
@@ -34,10 +35,11 @@ bool has_mutable_twin(const CXXMethodDecl& method) {
 
 class InterfaceDescriber {
 public:
-  InterfaceDescriber(clang::ASTContext& context, const Settings& settings, const Headers& headers,
-                     trace::ApiUnit& unit)
-      : context_(context), sources_(context.getSourceManager()), headers_(headers), unit_(unit),
-        values_(context), mentions_(find_mentions(context, settings, headers)) {}
+  InterfaceDescriber(clang::ASTContext& context, const clang::Preprocessor& preprocessor,
+                     const Settings& settings, const Headers& headers, trace::ApiUnit& unit)
+      : context_(context), preprocessor_(preprocessor), sources_(context.getSourceManager()),
+        headers_(headers), unit_(unit), values_(context),
+        mentions_(find_mentions(context, settings, headers)) {}
 
   void run() {
     visit(*context_.getTranslationUnitDecl());
@@ -116,9 +118,36 @@ private:
       trace::ApiHeader header{.spelling = spelling_at(directive, real),
                               .includer = header_of(directive)};
       header.folder = real.substr(0, real.size() - header.spelling.size());
+      if (header.includer.empty() && directive.isValid()) {
+        add_preamble(directive, sources_.getBufferData(file), header);
+      }
       unit_.headers.emplace_back(path, std::move(header));
     }
     return path;
+  }
+
+  void add_preamble(clang::SourceLocation directive, llvm::StringRef text,
+                    trace::ApiHeader& header) const {
+    const auto is_earlier = [&](clang::SourceLocation place) {
+      return place.isValid() && sources_.isWrittenInSameFile(place, directive) && place < directive;
+    };
+    for (unsigned i = 0; i < sources_.local_sloc_entry_size(); ++i) {
+      if (const clang::SrcMgr::SLocEntry& entry = sources_.getLocalSLocEntry(i);
+          entry.isFile() && is_earlier(entry.getFile().getIncludeLoc()) &&
+          clang::SrcMgr::isSystem(entry.getFile().getFileCharacteristic())) {
+        const std::string path = entry.getFile().getName().str();
+        if (!is_test_framework(path)) {
+          header.earlier_includes.push_back(spelling_at(entry.getFile().getIncludeLoc(), path));
+        }
+      }
+    }
+    for (const auto& [name, state] : preprocessor_.macros(/*IncludeExternalMacros=*/false)) {
+      if (const clang::MacroInfo* macro = preprocessor_.getMacroInfo(name);
+          macro != nullptr && macro->tokens_empty() && macro->isObjectLike() &&
+          is_earlier(macro->getDefinitionLoc()) && text.contains(name->getName())) {
+        header.switches.emplace(name->getName());
+      }
+    }
   }
 
   /// Only its name, if a test reaches it by a path that would not do from another folder.
@@ -171,7 +200,11 @@ private:
                            .result = std::move(result),
                            .required = first + function.getMinRequiredArguments(),
                            .is_instance = function.getTemplateInstantiationPattern() != nullptr,
-                           .obstacle = function.isVariadic() ? "it is variadic" : ""};
+                           .obstacle = function.isVariadic() ? "it is variadic"
+                                       : function.getNumParams() !=
+                                               function.getMostRecentDecl()->getNumParams()
+                                           ? "it has no prototype"
+                                           : ""};
     if (const auto* method = llvm::dyn_cast<CXXMethodDecl>(&function)) {
       describe_method(*method, operation);
     }
@@ -256,7 +289,8 @@ private:
     }
     if (with_bases == nullptr ||
         (with_bases->hasDefaultConstructor() && !with_bases->isAbstract() &&
-         (is_container || !with_bases->hasUserDeclaredConstructor()))) {
+         ((is_container && !record.getName().starts_with("_")) ||
+          !with_bases->hasUserDeclaredConstructor()))) {
       unit_.operations.push_back({.id = base::hash_text(object.type + " x"),
                                   .form = Form::declaration,
                                   .name = object.type,
@@ -300,6 +334,12 @@ private:
 
   /// Those that fill and read it, and cannot be misused.
   void add_container_methods(const CXXRecordDecl& record) {
+    for (const clang::CXXBaseSpecifier& each : record.bases()) {
+      if (const CXXRecordDecl* base = each.getType()->getAsCXXRecordDecl();
+          base != nullptr && each.getAccessSpecifier() == clang::AS_public) {
+        add_container_methods(*base);
+      }
+    }
     for (const CXXMethodDecl* method : record.methods()) {
       const bool takes_copy =
           method->param_empty() || !method->getParamDecl(0)->getType()->isRValueReferenceType();
@@ -360,6 +400,7 @@ private:
   }
 
   clang::ASTContext& context_;
+  const clang::Preprocessor& preprocessor_;
   const clang::SourceManager& sources_;
   const Headers& headers_;
   trace::ApiUnit& unit_;
@@ -374,7 +415,7 @@ private:
 void describe_interface(clang::ASTContext& context, const clang::Preprocessor& preprocessor,
                         const Settings& settings, const Headers& headers, trace::ApiUnit& unit) {
   unit.constants = integer_macros(preprocessor, headers);
-  InterfaceDescriber(context, settings, headers, unit).run();
+  InterfaceDescriber(context, preprocessor, settings, headers, unit).run();
 }
 
 } // namespace tacit::instrumenter

@@ -5,6 +5,9 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
+#include <fmt/core.h>
+
+#include <span>
 
 namespace tacit::instrumenter {
 namespace {
@@ -14,10 +17,15 @@ using trace::ApiValue;
 using Kind = ApiValue::Kind;
 using Passing = ApiValue::Passing;
 
-bool is_standard_string(QualType type) {
+const clang::ClassTemplateSpecializationDecl* standard_instance(QualType type) {
   const auto* record =
       llvm::dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(type->getAsCXXRecordDecl());
-  return record != nullptr && record->isInStdNamespace() &&
+  return record != nullptr && record->isInStdNamespace() ? record : nullptr;
+}
+
+bool is_standard_string(QualType type) {
+  const auto* record = standard_instance(type);
+  return record != nullptr &&
          base::is_one_of(record->getName(), "basic_string basic_string_view") &&
          record->getTemplateArgs()[0].getAsType()->isCharType();
 }
@@ -32,6 +40,38 @@ bool may_count_elements(const ApiValue& value, const ApiValue& array) {
   return value.kind == Kind::integer && value.bytes > 1 &&
          (names_a_length(value.name) || (is_size && value.name.empty()) ||
           (value.type.ends_with("size_t") && (array.type != "char" || !array.is_const)));
+}
+
+/// Bytes may be returned with their number in an output parameter.
+void find_length_of_result(Prototype& prototype) {
+  ApiValue& result = prototype.result;
+  const auto length = std::ranges::find_if(prototype.parameters, [](const ApiValue& each) {
+    return each.kind == Kind::array && !each.is_const && !each.is_text && !each.is_real &&
+           each.length < 0 && names_a_length(each.name);
+  });
+  if ((result.is_text || result.kind == Kind::token) && result.passing == Passing::pointer &&
+      length != prototype.parameters.end()) {
+    result.kind = Kind::array;
+    result.is_text = true;
+    result.length = static_cast<int32_t>(length - prototype.parameters.begin());
+  }
+}
+
+/// As qsort has them: a pointer to void, a number of elements, and the size of one, in either
+/// order.
+void find_element_size(std::span<ApiValue> parameters, int32_t first) {
+  ApiValue& array = parameters[first];
+  if (std::cmp_less(first + 2, parameters.size()) && array.length == first + 1 &&
+      may_count_elements(parameters[first + 2], array)) {
+    const bool is_size_first = has_word(parameters[first + 1].name, "size");
+    if (is_size_first != has_word(parameters[first + 2].name, "size")) {
+      array.type = "int";
+      array.is_text = false;
+      array.is_signed = true;
+      array.length = first + (is_size_first ? 2 : 1);
+      array.bytes = parameters[first + (is_size_first ? 1 : 2)].count = sizeof(int);
+    }
+  }
 }
 
 } // namespace
@@ -92,6 +132,11 @@ void ValueDescriber::describe_record(QualType type, ApiValue& value) {
   value.type = spell(type);
   const bool is_input = value.passing == Passing::value || value.passing == Passing::moved ||
                         (value.passing == Passing::reference && value.is_const);
+  if (const auto* record = standard_instance(type);
+      is_input && record != nullptr && record->getName() == "function") {
+    value = describe(context_.getPointerType(record->getTemplateArgs()[0].getAsType()), value.name);
+    return;
+  }
   value.kind = is_input && is_standard_string(type) ? Kind::string : Kind::object;
   if (!type->isIncompleteType() && !type->getAsRecordDecl()->isInvalidDecl()) {
     value.bytes = static_cast<uint32_t>(context_.getTypeSizeInChars(type).getQuantity());
@@ -180,6 +225,7 @@ Prototype ValueDescriber::describe(const clang::FunctionDecl& function) {
     prototype.result = describe(function.getReturnType(), "");
   }
   find_lengths(prototype.parameters);
+  find_length_of_result(prototype);
   return prototype;
 }
 
@@ -191,6 +237,11 @@ void find_lengths(std::vector<ApiValue>& parameters) {
   };
   for (int32_t i = 0; i < count; ++i) {
     ApiValue& value = parameters[i];
+    // With a count, it is an array of pointers, which no sequence can make.
+    if (value.passing == Passing::output && i + 1 < count &&
+        parameters[i + 1].kind == Kind::integer && names_only_a_length(parameters[i + 1].name)) {
+      value = {.type = fmt::format("{} *[]", value.type)};
+    }
     if ((value.kind != Kind::array && value.kind != Kind::token) ||
         value.passing != Passing::pointer || value.count != 0) {
       continue;
@@ -207,6 +258,7 @@ void find_lengths(std::vector<ApiValue>& parameters) {
     if (value.kind == Kind::token && value.length >= 0) {
       value.kind = Kind::array;
       value.is_text = true;
+      find_element_size(parameters, i);
     }
   }
 }

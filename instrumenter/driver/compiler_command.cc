@@ -152,6 +152,8 @@ void remember_command(Words clang_words, Words own_flags, const fs::path& direct
   }
   own_flags.emplace_back("--tacit-fuzz");
   if (const char* map = std::getenv(abi::prefix_map_variable)) {
+    own_flags.emplace_back("--tacit-count-undefined");
+    command.settings.emplace_back("count-undefined");
     const Words added{fmt::format("-fmacro-prefix-map={}", map),
                       "-fno-sanitize=address,hwaddress,leak,memory,thread"};
     for (Words* words : {&clang_words, &command.arguments}) {

@@ -196,6 +196,8 @@ void Settings::apply(std::string_view setting) {
   } else if (name == "fuzz" || name == "mutants") {
     (name == "fuzz" ? counts_blocks : has_mutants) =
         value.empty() || parse_choice(name, value, "yes", "no");
+  } else if (name == "count-undefined") {
+    counts_undefined = true;
   } else if (name == "command") {
     command = value;
   } else if (name == "observe") {

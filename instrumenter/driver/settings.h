@@ -36,6 +36,7 @@ struct Settings {
   // `tacit compare` sets these.
   std::filesystem::path project;
   bool observes = false;
+  bool counts_undefined = false;
   bool has_probes = true;
 
   /// `setting` is NAME=VALUE. Throws an Error that says what is wrong, but not where.

@@ -4,9 +4,11 @@
 #include "base/text.h"
 #include "instrumenter/lower/guard.h"
 #include "instrumenter/lower/registration.h"
+#include "instrumenter/lower/undefined.h"
 
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/CFG.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <map>
 
@@ -66,6 +68,7 @@ uint64_t BlockCounters::add_to(Function& function) {
   for (const BasicBlock& block : function) {
     contents[&block] = hash_of(block);
   }
+  const SmallVector<Instruction*> own(make_pointer_range(instructions(function)));
   std::map<uint64_t, uint64_t> namesakes;
   for (BasicBlock& block : function) {
     uint64_t hash = mix_hash(hash_text(function.getName()), contents[&block]);
@@ -80,7 +83,23 @@ uint64_t BlockCounters::add_to(Function& function) {
     hashes_.push_back(mix_hash(hash, namesakes[hash]++) & ~abi::result_bit);
   }
   add_digest_of_results(function);
+  count_undefined(counts_undefined_ ? ArrayRef(own) : ArrayRef<Instruction*>());
   return hashes_[first];
+}
+
+void BlockCounters::count_undefined(ArrayRef<Instruction*> instructions) {
+  uint64_t number = 0;
+  for (Instruction* instruction : instructions) {
+    IRBuilder<> builder(instruction);
+    if (Value* test = is_undefined(*instruction, builder)) {
+      Value* count = builder.CreateConstGEP1_64(builder.getInt8Ty(), counts_, hashes_.size());
+      Value* before = unchecked(builder.CreateLoad(builder.getInt8Ty(), count));
+      Value* now = builder.CreateZExt(builder.CreateFreeze(test), builder.getInt8Ty());
+      unchecked(builder.CreateStore(builder.CreateOr(before, now), count));
+      hashes_.push_back(mix_hash(hash_text(instruction->getFunction()->getName()), ++number) |
+                        abi::undefined_bits);
+    }
+  }
 }
 
 // A change without a branch takes no other way through the blocks, but shows in these.
@@ -109,7 +128,7 @@ void BlockCounters::add_digest_of_results(Function& function) {
     unchecked(builder.CreateStore(
         builder.CreateAdd(builder.CreateMul(before, builder.getInt8(odd_factor)), byte), digest));
   }
-  hashes_.push_back(hash_text(function.getName()) | abi::result_bit);
+  hashes_.push_back((hash_text(function.getName()) & ~abi::undefined_bits) | abi::result_bit);
 }
 
 void BlockCounters::finish() {

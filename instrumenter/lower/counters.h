@@ -10,6 +10,8 @@ namespace tacit::instrumenter {
 
 class BlockCounters {
 public:
+  explicit BlockCounters(bool counts_undefined) : counts_undefined_(counts_undefined) {}
+
   /// Returns the hash of its first block.
   uint64_t add_to(llvm::Function& function);
   /// Adds an abi::Counters to the module, if any block is counted.
@@ -17,9 +19,11 @@ public:
 
 private:
   void add_digest_of_results(llvm::Function& function);
+  void count_undefined(llvm::ArrayRef<llvm::Instruction*> instructions);
   uint64_t hash_of(const llvm::BasicBlock& block);
   uint64_t hash_of(const llvm::Value& operand, const llvm::Instruction& user);
 
+  bool counts_undefined_;
   llvm::GlobalVariable* counts_ = nullptr;
   std::vector<uint64_t> hashes_;
   std::set<std::string> words_;

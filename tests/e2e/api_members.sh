@@ -74,3 +74,33 @@ exits 1 compare --time 300
 contains out 'line_is_vip reads past the end of its input'
 contains out 'may need a memory checker'
 contains out 'line_is_named gives another result'
+
+# What the base leaves undefined is no finding, and no secret of the environment reaches a test.
+mkdir other && cd other
+cat > rates.h <<'EOF'
+int checksum();
+uint8_t rate_at(int index);
+int tenth(int value);
+const char *account(void);
+EOF
+cat > rates.c <<'EOF'
+#include <stdint.h>
+#include <stdlib.h>
+#include "rates.h"
+static const int rates[4] = {1, 2, 3, 4};
+int checksum(int value) { return value; }
+uint8_t rate_at(int index) { return rates[index]; }
+int tenth(int value) { return value * 10 / 100; }
+const char *account(void) { return getenv("ACCOUNT_KEY") ? getenv("ACCOUNT_KEY") : "none"; }
+EOF
+printf '#include <stdint.h>\n#include "rates.h"\nint main(void) { return rate_at(1) + tenth(30) != 5; }\n' > test.c
+git init -q && git add . && git commit -qm 'Rates'
+sed -i 's/const int rates/const char rates/; s|value \* 10 / 100|value / 10|; s/KEY") : "none"/KEY") + 1 : "nil"/' rates.c
+cd ..
+# shellcheck disable=SC2016
+ACCOUNT_KEY=made-up-key-0123 exits 1 env -C other tacit compare HEAD --api --time 3 -- sh -c '$CC -w rates.c test.c -o test && ./test'
+contains out 'account gives another result'
+contains out '#include <stdint.h>'
+lacks out 'up-key'
+lacks out 'rate_at gives'
+lacks out 'tenth gives'

@@ -32,7 +32,7 @@ auto fields_of(Is<ApiType::Override> auto& v) {
 }
 
 auto fields_of(Is<ApiHeader> auto& v) {
-  return std::tie(v.spelling, v.folder, v.includer, v.opaque_types);
+  return std::tie(v.spelling, v.folder, v.includer, v.switches, v.earlier_includes, v.opaque_types);
 }
 
 auto fields_of(Is<ApiDefinition> auto& v) {

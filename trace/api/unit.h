@@ -31,7 +31,7 @@ struct ApiValue {
   /// As source has it, without the pointer or reference. For an array, that of its elements.
   std::string type;
   uint32_t bytes = 0;  ///< of that type; 0 if it is incomplete
-  uint32_t count = 0;  ///< of an array, if it is declared
+  uint32_t count = 0;  ///< of an array, if it is declared; of an integer, its only value
   int32_t length = -1; ///< the parameter that says how many elements an array has
   bool is_signed = false;
   bool is_const = false;
@@ -91,9 +91,12 @@ struct ApiType {
 };
 
 struct ApiHeader {
-  std::string spelling;               ///< as after `#include`, for the first file that includes it
-  std::string folder;                 ///< in which that is found
-  std::string includer;               ///< empty if that is a test
+  std::string spelling; ///< as after `#include`, for the first file that includes it
+  std::string folder;   ///< in which that is found
+  std::string includer; ///< empty if that is a test
+  /// What that file has before it: the switches that it defines, and the system's headers.
+  std::set<std::string> switches;
+  std::vector<std::string> earlier_includes;
   std::set<std::string> opaque_types; ///< that it declares, and leaves incomplete
 };
 
