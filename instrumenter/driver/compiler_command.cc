@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "instrumenter/driver/settings.h"
 
-#include <boost/algorithm/hex.hpp>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>
@@ -162,7 +162,9 @@ void remember_command(Words clang_words, Words own_flags, const fs::path& direct
   }
   trace::BuildCommand flags{directory, own_flags};
   std::ranges::copy(without_files(clang_words), std::back_inserter(flags.words));
-  command.settings.push_back("command=" + boost::algorithm::hex(encode_command(flags)));
+  const std::string encoded = encode_command(flags);
+  const std::vector<uint8_t> bytes(encoded.begin(), encoded.end());
+  command.settings.push_back(fmt::format("command={:02x}", fmt::join(bytes, "")));
   command.whole = {directory, own_flags};
   std::ranges::copy(clang_words, std::back_inserter(command.whole.words));
 }
