@@ -24,6 +24,10 @@ void mark(Invariant& line, Action action) {
   line.enforced = line.accepted || (action == Action::reset && line.grounds == Grounds::supported);
 }
 
+bool are_in_one_section(const Invariant& a, const Invariant& b) {
+  return a.place == b.place && a.restates == b.restates;
+}
+
 } // namespace
 
 const Invariant& line_with_id(const Spec& spec, const std::string& id) {
@@ -101,9 +105,11 @@ Undo::Undo(const Spec& spec, std::set<std::string> ids)
 std::vector<Undo::Former> Undo::lines_in(const Spec& spec) const {
   std::vector<Former> lines;
   for (const std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
-    for (size_t i = 0; i < list->size(); ++i) {
-      if (ids_.contains((*list)[i].id())) {
-        lines.push_back({(*list)[i], list == &spec.rejected, i});
+    for (auto line = list->begin(); line != list->end(); ++line) {
+      if (ids_.contains(line->id())) {
+        lines.push_back(
+            {*line, list == &spec.rejected,
+             std::count_if(list->begin(), line, std::bind_front(are_in_one_section, *line))});
       }
     }
   }
@@ -131,7 +137,11 @@ void Undo::apply(Spec& spec) const {
   }
   for (const auto& [line, is_rejected, position] : before_) {
     std::vector<Invariant>& list = is_rejected ? spec.rejected : spec.invariants;
-    list.insert(list.begin() + static_cast<ptrdiff_t>(std::min(position, list.size())), line);
+    auto place = list.begin();
+    for (ptrdiff_t passed = 0; place != list.end() && passed < position; ++place) {
+      passed += are_in_one_section(line, *place) ? 1 : 0;
+    }
+    list.insert(place, line);
   }
   sort_invariants(spec);
 }

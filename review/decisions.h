@@ -38,7 +38,7 @@ private:
   struct Former {
     spec::Invariant line;
     bool is_rejected;
-    size_t position;
+    ptrdiff_t position; ///< among the lines of its section
   };
   [[nodiscard]] std::vector<Former> lines_in(const spec::Spec& spec) const;
   [[nodiscard]] std::string state_in(const spec::Spec& spec) const;

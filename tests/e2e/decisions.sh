@@ -28,9 +28,9 @@ contains out 'Accepted: no run crashed'
 
 exits 0 tacit review "$spec" --accept "$(id_of 'limit > 0')" --note 'by contract, # */ </script>'
 exits 0 tacit review "$spec" --reject "$(id_of 'x >= 0 ==> return == min(x, limit)')"
-exits 2 tacit review "$spec" --edit "$(id_of 'return >= 0')" 'return > 0'
+exits 2 tacit review "$spec" --edit "$(id_of '0 <= return && return <= limit')" 'return > 0'
 contains out 'Refuted by return = 0'
-exits 0 tacit review "$spec" --edit "$(id_of 'return >= 0')" 'return > -2'
+exits 0 tacit review "$spec" --edit "$(id_of '0 <= return && return <= limit')" 'return > -2'
 contains out 'Holds in 1,800 samples of 60 runs'
 exits 2 tacit review "$spec" --accept 0123456789
 sed -i '1a # About the whole file.' "$spec"
@@ -46,7 +46,7 @@ exits 0 tacit infer
 grep -q "$spec:[0-9]*: this accepted line was kept, but run .* refutes it" out
 for text in '# About the whole file.' '# by contract, # */ </script>' 'accepted   requires limit > 0' \
   'rejected   ensures x >= 0 ==> return == min(x, limit)' \
-  'rejected   ensures return >= 0' 'accepted   ensures return > -2' \
+  'rejected   ensures 0 <= return && return <= limit' 'accepted   ensures return > -2' \
   '# typed in' 'ensures    return < 1000'; do
   contains "$spec" "$text"
 done

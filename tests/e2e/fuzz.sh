@@ -90,7 +90,7 @@ lacks count.tacit unsteady
 [ "$(find few -type f | wc -l)" -lt "$(sed -n 's/^runs //p' count.tacit)" ]
 exits 0 tacit learn -o few.tacit -- sh -c 'for f in few/*; do ./count < "$f"; done'
 for each in count.tacit few.tacit; do
-  contains "$each" 'return == (c >= 48 && c <= 57)'
+  contains "$each" "return == (c >= '0' && c <= '9')"
   for input in 1 12x abc; do
     printf %s "$input" | exits 0 tacit check "$each" -- ./count
   done

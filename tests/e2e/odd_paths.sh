@@ -19,7 +19,7 @@ exits 0 tacit why "$name.tacit" größe "return == \`zähler\` + 1" "$name trace
 contains out 'the spec states it'
 tacit review "$name.tacit" "$name traces" --html "$name.html"
 contains "$name.html" 'static int größe'
-exits 0 tacit annotate "$name.tacit" "$name.c" --style comment --
+exits 0 tacit annotate "$name.tacit" "$name.c" --style comment --all --
 contains out '@post'
 tacit export --to dtrace "$name traces" -o "$name dtrace"
 exits 0 tacit infer "$name dtrace" -o daikon.tacit

@@ -18,7 +18,7 @@ refused "function 'JAR_FILL'; did you mean 'jar_fill'?" try 'function JAR_FILL\n
 refused "did you mean 'jar_fill'?" try 'function jar_refill\nensures return < 0'
 refused "did you mean 'jar_fill(Jar *jar, int amount)'?" try 'function jar_fill(Jar *jar)\nensures return < 0'
 refused "did you mean 'jar.c'?" try 'function jar_fill\nfile jam.c\nensures return < 0'
-refused "type 'Jar'; did you mean 'jar'?" try 'type Jar\ninvariant level < 0'
+refused "type 'JAR'; did you mean 'Jar'?" try 'type JAR\ninvariant level < 0'
 refused "global 'spilt'; did you mean 'spills'?" try 'program\ninvariant spilt < 0'
 refused "parameter 'amuont'; did you mean 'amount'?" try 'function jar_fill\nrelation increasing(amuont)'
 refused "did you mean 'jar_open'?" try 'function jar_fill\nrelation inverse(jar_opne)'
