@@ -10,7 +10,7 @@ find "$prefix"/{bin,lib} -type f ! -path '*aarch64*' \( -executable -o -name '*.
 if grep -rlF -e "$root/" -e "$(dirname "$bin")" -e "$work" "$prefix"; then fail "they name a path"; fi
 python3 "$root/tests/run_page.py" "$root/README.md" 'A first example'
 cd queue
-exits 0 tacit annotate queue.tacit queue.c --
+exits 0 tacit annotate queue.tacit queue.c --all --
 contains out '+    assert('
 tacit review queue.tacit --html page.html
 contains page.html 'queue_put'
