@@ -90,8 +90,12 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
 
 /// The folds can only show how a line fares on runs like the tests. What it takes to hold on real
 /// inputs was fitted, for the default budget, to other programs: see features.def.
+double least_merit_for(double budget) {
+  return InferSettings::default_false_alarms / budget;
+}
+
 double least_merit_at(const Point& point, double budget) {
-  return point.footprint.is_known ? InferSettings::default_false_alarms / budget : 0;
+  return point.footprint.is_known ? least_merit_for(budget) : 0;
 }
 
 void choose_enforced(Points& points, const Runs& all, const InferSettings& settings,
@@ -102,16 +106,15 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
     return settings.drawn.empty() ||
            std::ranges::binary_search(settings.drawn, all[run].first, {}, &Runs::value_type::first);
   };
-  Risks risks;
   for (auto& [place, point] : points) {
     std::erase_if(point.alarms, [&](const Alarm& each) { return !was_drawn(each.run); });
-    risks.add(point);
   }
+  const Risks risks(points, least_merit_for(settings.false_alarms));
   std::vector<double> alarms(runs);
   for (const auto& [place, point] : points) {
     for (const auto& [run, kind, merit] : point.alarms) {
       const double score = merit > least_merit_at(*point.point, settings.false_alarms)
-                               ? merit / risks.of(kind, fold_of(run))
+                               ? merit / risks.of(point, kind, fold_of(run))
                                : 0;
       alarms[run] = std::max(alarms[run], as_from_all_runs(score, run, runs));
     }
@@ -132,7 +135,7 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
       constexpr double clear_margin = 3;
       constexpr double clear_worth = 0.5;
       const double least = least_merit_at(*point.point, budget);
-      finding.score = finding.merit / risks.of(finding.kind, no_fold);
+      finding.score = finding.merit / risks.of(point, finding.kind, no_fold);
       const auto passes_by = [&](double margin) {
         return finding.kind.reason == Reason::assertion ||
                (finding.survives_growth && finding.merit > margin * least &&
@@ -145,7 +148,9 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
   result.spec.false_alarms = calibration.false_alarms;
   result.runs_needed = calibrate(of_drawn, budget).runs_needed;
   if (std::optional<FalseAlarms>& rate = result.spec.false_alarms; rate && is_measured) {
-    const double spent = enforce_what_caught(points, *settings.previous, risks, of_drawn.size(),
+    // What caught a mutant may be of any merit.
+    const Risks of_all(points, /*least_merit=*/0);
+    const double spent = enforce_what_caught(points, *settings.previous, of_all, of_drawn.size(),
                                              std::clamp(budget - rate->estimate, 0.0, kept_back));
     rate = {budget, rate->estimate + spent, std::min(1.0, rate->upper + spent)};
   }
