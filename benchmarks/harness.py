@@ -1,5 +1,6 @@
 """What the benchmarks share: running tacit, and printing tables."""
 
+import argparse
 import json
 import math
 import os
@@ -40,6 +41,19 @@ def check(spec: Path, *traces: Path) -> list[Json]:
     report = tacit("check", "--format", "json", spec, *traces, statuses=(0, 1, 2))
     runs: list[Json] = json.loads(report)["runs"]
     return runs
+
+
+class Clone:
+    """Of the checkout that the options name, in a folder for scratch work."""
+
+    def __init__(self, options: argparse.Namespace, work: Path) -> None:
+        self.options = options
+        self.work = work
+        self.tree = work / "clone"
+        subprocess.run(["git", "clone", "-q", options.checkout, self.tree], check=True)
+
+    def git(self, *words: str) -> str:
+        return subprocess.check_output(["git", *words], cwd=self.tree, text=True, errors="replace")
 
 
 def chance_of_at_least(events: int, trials: int, rate: float) -> float:

@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 from typing import Callable, Iterator
 
-from harness import BIN, PLAIN, Json, print_table
+from harness import BIN, PLAIN, Clone, Json, print_table
 from mutation import COVERAGE_FLAGS, Mutant, draw_wider_mutants, lines_in_profiles
 
 Rows = list[tuple[str, object]]
@@ -23,16 +23,7 @@ Rows = list[tuple[str, object]]
 LIMITED = "ulimit -c 0 -t 20 -f 200000; "
 
 
-class Clone:
-    def __init__(self, options: argparse.Namespace, work: Path) -> None:
-        self.options = options
-        self.work = work
-        self.tree = work / "clone"
-        subprocess.run(["git", "clone", "-q", options.checkout, self.tree], check=True)
-
-    def git(self, *words: str) -> str:
-        return subprocess.check_output(["git", *words], cwd=self.tree, text=True, errors="replace")
-
+class History(Clone):
     def switch(self, commit: str) -> None:
         self.git("checkout", "-qf", commit)
         self.git("clean", "-qdfx")
@@ -168,7 +159,7 @@ def main() -> None:
     if options.mutate and not options.program:
         parser.error("--mutate needs --program")
     with tempfile.TemporaryDirectory() as scratch:
-        clone = Clone(options, Path(scratch))
+        clone = History(options, Path(scratch))
         measure = clone.costs if options.costs else clone.mutate if options.mutate else clone.replay
         print_table(["figure", "value"], measure())
 

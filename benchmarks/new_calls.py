@@ -13,22 +13,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import BIN, Json, print_table
+from harness import BIN, Clone, Json, print_table
 
 MOST_CALLS = 12
 
 
-class Clone:
-    def __init__(self, options: argparse.Namespace, work: Path) -> None:
-        self.options = options
-        self.work = work
-        self.tree = work / "clone"
-        subprocess.run(["git", "clone", "-q", options.checkout, self.tree], check=True)
-
-    def git(self, *words: str) -> str:
-        identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
-        return subprocess.check_output(["git", *identity, *words], cwd=self.tree, text=True).strip()
-
+class Trials(Clone):
     def compare(self, base: str, change: str) -> Json:
         options = self.options
         self.git("checkout", "-qf", change)
@@ -47,8 +37,9 @@ class Clone:
     def undo(self, fix: str) -> Json:
         self.git("checkout", "-qf", fix)
         self.git("restore", "--source", fix + "~", "--staged", "--worktree", *self.options.tests)
-        self.git("commit", "-q", "--allow-empty", "-m", "The fix without its tests")
-        return self.compare(self.git("rev-parse", "HEAD"), fix + "~")
+        identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
+        self.git(*identity, "commit", "-q", "--allow-empty", "-m", "The fix without its tests")
+        return self.compare(self.git("rev-parse", "HEAD").strip(), fix + "~")
 
 
 def calls_in(finding: Json) -> int:
@@ -85,7 +76,7 @@ def main() -> None:
     options = parser.parse_args()
     fixes, same = [], []
     with tempfile.TemporaryDirectory() as work:
-        clone = Clone(options, Path(work))
+        clone = Trials(options, Path(work))
         for commit in options.fixes + options.same:
             start = time.monotonic()
             is_fix = commit in options.fixes
