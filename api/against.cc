@@ -200,6 +200,10 @@ private:
       claimed_.erase(cause);
       return;
     }
+    // All operators of a class have one name for their tests.
+    if (const size_t number = finding.test ? ++test_names_[finding.test->file] : 0; number > 1) {
+      finding.test->file.insert(finding.test->file.rfind('.'), std::to_string(number));
+    }
     found_.findings.push_back(std::move(finding));
     ++finding_count_;
     explained_ |= suspects.empty() ? 0 : uint64_t{1} << suspects[0];
@@ -219,7 +223,8 @@ private:
   std::mutex confirmation_mutex_;
   std::mutex mutex_;
   std::set<std::string> claimed_; ///< the causes that have a finding, or are about to
-  uint64_t explained_ = 0;        ///< the edited functions that some finding blames
+  std::map<std::string, size_t> test_names_;
+  uint64_t explained_ = 0; ///< the edited functions that some finding blames
   std::map<std::tuple<Difference::Kind, uint32_t, uint64_t>, uint64_t> suspicions_;
   Differences found_;
 };

@@ -89,6 +89,7 @@ Subject::Subject(std::span<const Recording> recordings, const Settings& settings
   }
   replay_tests(processes);
   collect_vocabulary();
+  std::ranges::copy(settings.words, std::back_inserter(vocabulary_.edit_words));
   const std::span<const Sequence> seeds = settings.is_blind ? std::span<const Sequence>() : seeds_;
   exploration_.emplace(*library_, grammar_.emplace(*library_, seeds), vocabulary_, seeds);
   exploration_->is_blind = settings.is_blind;

@@ -11,6 +11,7 @@ namespace tacit::api {
 
 struct Settings {
   BuildSettings build;
+  std::vector<std::string> words; ///< the user's, for texts
   uint32_t seed = 1;
   bool is_blind = false; ///< see Exploration
   IsSecret is_secret;

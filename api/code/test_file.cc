@@ -337,8 +337,11 @@ private:
   void assert_output(const Value& parameter, const std::string& variable, std::string_view bytes) {
     if (parameter.is_text) {
       const bool is_string = bytes.find('\0') == std::string::npos && parameter.length < 0;
-      add_assertion(is_string && parameter.count == 0 ? is_text(variable, bytes)
-                                                      : has_bytes(variable, bytes));
+      if (is_string && parameter.count == 0) {
+        add_assertion(is_text(variable, bytes));
+      } else if (!bytes.empty()) {
+        add_assertion(has_bytes(variable, bytes));
+      }
       return;
     }
     for (size_t i = 0; const std::string& each : element_literals(bytes, parameter, interface_)) {

@@ -10,7 +10,7 @@ namespace tacit::api {
 struct Vocabulary {
   std::vector<std::string> texts;      ///< that the tests gave to any
   std::vector<std::string> words;      ///< the code's constants; a number is its bytes
-  std::vector<std::string> edit_words; ///< those that only one version has
+  std::vector<std::string> edit_words; ///< those that only one version has, and the user's
 };
 
 class ValueMaker {

@@ -9,6 +9,7 @@
 #include "cli/installation.h"
 #include "compare/report/secrets.h"
 #include "fuzz/against.h"
+#include "fuzz/dictionary.h"
 #include "fuzz/file_source.h"
 #include "fuzz/small_set.h"
 #include "fuzz/violations.h"
@@ -211,8 +212,13 @@ std::string keep_file(const fs::path& folder, const std::string& name, std::stri
 api::Settings api_settings(const FuzzOptions& options, const std::set<fs::path>& outside_files,
                            Progress& progress) {
   Program launch = program_of({"driver"}, options);
+  Words words;
+  for (const std::string& dictionary : options.dictionaries) {
+    std::ranges::move(read_dictionary(dictionary), std::back_inserter(words));
+  }
   return {
       .build = {fs::canonical("/proc/self/exe").parent_path(), library_folder(), std::move(launch)},
+      .words = std::move(words),
       .seed = options.seed,
       .is_blind = options.is_blind,
       .is_secret = compare::secret_finder(outside_files),

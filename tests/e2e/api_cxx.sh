@@ -33,6 +33,7 @@ public:
   void clear();
   void lend(Reader &reader) const;
   int operator[](unsigned index) const;
+  bool operator!() const;
   void print(std::ostream &out) const;
   template <typename T> T total() const { return static_cast<T>(sum()); }
 private:
@@ -74,6 +75,7 @@ int Shelf::operator[](unsigned index) const {
 }
 void Shelf::print(std::ostream &out) const { out << label_ << (count_ > 2 ? " is full" : ""); }
 void Shelf::lend(Reader &reader) const { if (count_ > 0) reader.read(label_, books_[0]->pages); }
+bool Shelf::operator!() const { return count_ < 1; }
 long Shelf::sum() const { long all = 0; for (unsigned i = 0; i < count_; i++) all += books_[i]->pages; return all; }
 }
 EOF
@@ -91,10 +93,12 @@ build='$CXX -c shelf.cc && $CXX -I. -c tests/main.cc && $CXX shelf.o main.o -o t
 compare() { env -C project tacit compare HEAD --api "$@" -- sh -c "$build"; }
 g++ -c project/shelf.cc -o old.o
 
-sed -i 's/throw std::out_of_range/throw std::runtime_error/; s/count_ > 2 ?/count_ > 3 ?/; s/read(label_/read(""/' project/shelf.cc
+sed -i 's/throw std::out_of_range/throw std::runtime_error/; s/count_ < 1/count_ < 2/; s/count_ > 2 ?/count_ > 3 ?/; s/read(label_/read(""/' project/shelf.cc
 exits 1 compare --time 300 --keep "$work/found"
 contains found/test_store_Shelf_print.cc 'std::ostringstream'
-contains found/test_store_Shelf_operator_.cc 'catch (std::out_of_range const &'
+cat found/test_store_Shelf_operator_{,2}.cc > operators
+contains operators 'catch (std::out_of_range const &'
+contains operators '(!shelf)'
 contains found/test_store_Shelf_lend.cc ': store::Reader {'
 g++ -c project/shelf.cc -o new.o
 for test in found/*.cc; do
@@ -110,4 +114,4 @@ git -C project checkout -q .
 sed -i 's/{-1, false}/{-2, false}/' project/shelf.cc
 sed -i 's/{ first, last }/{ middle, first, last }/' project/shelf.h
 exits 0 compare --time 3
-contains out 'called 10 of 10 public functions'
+contains out 'called 11 of 11 public functions'
