@@ -106,9 +106,8 @@ struct SequenceRun {
   uint8_t rounds; ///< leaks are counted in the last, when the library has made its caches
   std::array<uint8_t, size_t{1} << 22U> sequence;
   // Of the answer, beside the Exchange's status, which is as `wait` has it.
-  uint32_t reached;      ///< the call that was last begun, or `calls` at the end
   uint64_t microseconds; ///< of CPU time
-  uint64_t watched;      ///< in that call, if it did not end
+  uint64_t watched;      ///< in the last call, if that did not end
   uint32_t live_blocks;
   uint32_t lost_blocks; ///< that no object of the sequence leads to
   Fault fault;

@@ -55,6 +55,18 @@ class Clone:
     def git(self, *words: str) -> str:
         return subprocess.check_output(["git", *words], cwd=self.tree, text=True, errors="replace")
 
+    def report_of(self, base: str, *flags: str) -> Json:
+        """What `tacit compare` says of the clone as it is, with the options' command."""
+        command = ["compare", base, *flags, "--format", "json", "--cache", str(self.work / "cache")]
+        done = subprocess.run(
+            [BIN / "tacit", *command, "--", "bash", "-c", self.options.command],
+            cwd=self.tree,
+            capture_output=True,
+            check=False,
+        )
+        report: Json = json.loads(done.stdout)
+        return report
+
 
 def chance_of_at_least(events: int, trials: int, rate: float) -> float:
     return sum(

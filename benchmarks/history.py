@@ -7,7 +7,6 @@ and prints what public functions show after the tests' inputs: only mutants that
 """
 
 import argparse
-import json
 import os
 import resource
 import subprocess
@@ -15,7 +14,7 @@ import tempfile
 from pathlib import Path
 from typing import Callable, Iterator
 
-from harness import BIN, PLAIN, Clone, Json, print_table
+from harness import PLAIN, Clone, Json, print_table
 from mutation import COVERAGE_FLAGS, Mutant, draw_wider_mutants, lines_in_profiles
 
 Rows = list[tuple[str, object]]
@@ -50,15 +49,7 @@ class History(Clone):
 
     def compare(self, base: str) -> Json:
         self.git("clean", "-qdfx")
-        command = ["compare", base, "--format", "json", "--cache", str(self.work / "cache"), "--"]
-        done = subprocess.run(
-            [BIN / "tacit", *command, "bash", "-c", self.options.command],
-            cwd=self.tree,
-            capture_output=True,
-            check=False,
-        )
-        report: Json = json.loads(done.stdout)
-        return report
+        return self.report_of(base)
 
     def breaks_old_tests(self, commit: str) -> bool:
         """Only a commit that edits or deletes lines of the tests can, if its own tests pass."""

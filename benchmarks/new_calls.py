@@ -6,14 +6,12 @@ the tests. A fix is compared with its parent, and both have the parent's tests.
 """
 
 import argparse
-import json
 import re
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-from harness import BIN, Clone, Json, print_table
+from harness import Clone, Json, print_table
 
 MOST_CALLS = 12
 
@@ -22,17 +20,8 @@ class Trials(Clone):
     def compare(self, base: str, change: str) -> Json:
         options = self.options
         self.git("checkout", "-qf", change)
-        command = ["compare", base, "--exact", "--api", "--time", str(options.time)]
-        command += ["--seed", str(options.seed), "--format", "json"]
-        command += ["--cache", str(self.work / "cache"), *["--unguided"] * options.blind]
-        done = subprocess.run(
-            [BIN / "tacit", *command, "--", "bash", "-c", options.command],
-            cwd=self.tree,
-            capture_output=True,
-            check=False,
-        )
-        report: Json = json.loads(done.stdout)
-        return report
+        flags = ["--exact", "--api", "--time", str(options.time), "--seed", str(options.seed)]
+        return self.report_of(base, *flags, *["--unguided"] * options.blind)
 
     def undo(self, fix: str) -> Json:
         self.git("checkout", "-qf", fix)

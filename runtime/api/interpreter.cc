@@ -50,10 +50,8 @@ public:
       notes.start(session);
       std::fill_n(slots_.begin(), count_, Slot{});
       for (size_t i = 0; i < count_; i += std::max<size_t>(calls_[i].head.loop, 1)) {
-        session.reached = static_cast<uint32_t>(i);
         calls_[i].head.laps == 0 ? make_noted(i) : run_loop(i);
       }
-      session.reached = static_cast<uint32_t>(count_);
       end_objects();
       count_leaks(first_block, session);
     }
