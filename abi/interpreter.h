@@ -72,6 +72,7 @@ struct CallReport {
   uint32_t bytes;
   Status status;
   bool has_freed;
+  bool has_written;  ///< to a block that was there before, if the run watches for that
   bool is_new_block; ///< what it gave
 };
 
@@ -104,6 +105,7 @@ struct SequenceRun {
   std::array<Watch, 1024> watches;
   uint8_t paint;  ///< for memory that is unset or freed; it also shifts all addresses
   uint8_t rounds; ///< leaks are counted in the last, when the library has made its caches
+  bool watches_writes;
   std::array<uint8_t, size_t{1} << 22U> sequence;
   // Of the answer, beside the Exchange's status, which is as `wait` has it.
   uint64_t microseconds; ///< of CPU time

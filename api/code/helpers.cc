@@ -45,6 +45,30 @@ static int test_items[8][16] = {{0}, {1}, {2}, {3}, {4}, {5}, {6}, {7}};
   return sum;
 }
 )"},
+    Helper{"test_text", R"(/* Bytes and their number. A null pointer has no bytes. */
+typedef struct { char *bytes; size_t size; } test_text;
+)"},
+    Helper{"test_copy", R"(static test_text test_copy(const void *bytes, size_t size) {
+  test_text text = {NULL, 0};
+  if (bytes) {
+    text.size = size == (size_t)-1 ? strlen((const char *)bytes) : size;
+    text.bytes = (char *)memcpy(calloc(text.size + 1, 1), bytes, text.size);
+  }
+  return text;
+}
+)"},
+    Helper{"test_join", R"(static test_text test_join(test_text a, test_text b) {
+  test_text text = {(char *)calloc(a.size + b.size + 1, 1), a.size + b.size};
+  memcpy(text.bytes, a.bytes, a.size);
+  memcpy(text.bytes + a.size, b.bytes, b.size);
+  return text;
+}
+)"},
+    Helper{"test_same", R"(static int test_same(test_text a, test_text b) {
+  if (!a.bytes || !b.bytes) return a.bytes == b.bytes;
+  return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
+}
+)"},
     Helper{file_maker, R"(static FILE *test_file_with(const char *text) {
   FILE *file = tmpfile();
   fputs(text, file);

@@ -80,6 +80,7 @@ public:
     for (size_t first = 0; first < sequence_.size(); first += loop_size(sequence_, first)) {
       sequence_[first].laps == 0 ? write_call(first) : write_loop(first);
     }
+    body_ += plan_.ending.write ? plan_.ending.write(variables_, names_) : "";
     const std::string code =
         callbacks_ +
         (plan_.expectation.frees_all
@@ -110,8 +111,10 @@ private:
 
   [[nodiscard]] std::string includes() const {
     std::set<std::string> needed;
-    for (size_t i = 0; i < sequence_.size(); ++i) {
-      if (const auto root = interface_.roots.find(operation_at(i).header);
+    std::vector<uint32_t> called = plan_.ending.operations;
+    std::ranges::transform(sequence_, std::back_inserter(called), &Call::operation);
+    for (const uint32_t each : called) {
+      if (const auto root = interface_.roots.find(interface_.operations[each].header);
           root != interface_.roots.end()) {
         needed.insert(root->second);
       }
@@ -125,6 +128,7 @@ private:
 
   void name_products() {
     std::set<size_t> needed{plan_.expectation.call, plan_.expectation.distinct_from};
+    needed.insert(plan_.ending.objects.begin(), plan_.ending.objects.end());
     for (const Call& call : sequence_) {
       for (const Argument& each : call.arguments) {
         needed.insert({each.object, each.carried});

@@ -91,6 +91,7 @@ Outcome Runner::run(const Sequence& sequence, const Trial& trial) {
   session.cpu_milliseconds = static_cast<uint32_t>(trial.limit.count());
   session.paint = trial.paint;
   session.rounds = trial.rounds;
+  session.watches_writes = trial.watches_writes;
   session.log_bytes = 0;
   session.watched = 0;
   session.fault = abi::Fault::none;

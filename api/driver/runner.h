@@ -14,6 +14,7 @@ struct Trial {
   uint8_t paint = paints[0];
   uint8_t rounds = 1;                   ///< see abi::SequenceRun
   std::chrono::milliseconds limit{250}; ///< of CPU time
+  bool watches_writes = false;          ///< see abi::CallReport
 };
 
 /// Ample for a sequence that is much like the one with this outcome.

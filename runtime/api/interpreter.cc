@@ -5,6 +5,7 @@
 
 #include "abi/api.h"
 #include "runtime/api/checked_heap.h"
+#include "runtime/api/heap_digest.h"
 #include "runtime/api/notes.h"
 #include "runtime/api/watches.h"
 
@@ -85,6 +86,7 @@ private:
 
   void decode(const abi::SequenceRun& session) {
     count_ = session.calls;
+    watches_writes_ = session.watches_writes;
     const uint8_t* at = session.sequence.data();
     for (Call& call : std::span(calls_).first(count_)) {
       std::memcpy(&call.head, at, sizeof call.head);
@@ -243,7 +245,11 @@ private:
 
   void make_noted(size_t index) {
     notes.begin_call();
+    const auto older =
+        checked_heap.blocks().first(watches_writes_ ? checked_heap.blocks().size() : 0);
+    const uint64_t digest = digest_of(older);
     abi::CallReport report = make(index, 0);
+    report.has_written = digest_of(older) != digest;
     report.watched = watches.take();
     notes.end_call(report);
   }
@@ -289,6 +295,7 @@ private:
     }
   }
 
+  bool watches_writes_;
   size_t count_;
   size_t made_; ///< the slots from here on are empty
   std::array<Call, abi::max_calls> calls_;
