@@ -10,6 +10,7 @@
 #include "checker/untested.h"
 #include "spec/expr/call_forms.h"
 #include "spec/expr/printer.h"
+#include "spec/file/laws.h"
 #include "spec/logic/evaluator.h"
 #include "trace/model/measures.h"
 #include "trace/model/redaction.h"
@@ -202,9 +203,9 @@ private:
 Checker::Checker(const Spec& spec, bool strict)
     : spec_(spec), strict_(strict), matcher_(spec), scout_(spec), report_{.spec = &spec} {
   for (const Invariant& invariant : spec.invariants) {
-    report_.lines.push_back({.is_due = invariant.enforced || strict});
+    report_.lines.push_back({.is_due = (invariant.enforced || strict) && !is_law(invariant.place)});
     has_orders_ = has_orders_ || invariant.place.kind == PointKind::order;
-    if (invariant.place.kind == PointKind::relation) {
+    if (invariant.place.kind == PointKind::relation && !is_law(invariant.place)) {
       related_.emplace(function_name(invariant.place.owner));
       std::ranges::copy(names_in(*invariant.expr), std::inserter(related_, related_.end()));
     }

@@ -2,6 +2,7 @@
 
 #include "base/binomial.h"
 #include "base/text.h"
+#include "spec/file/laws.h"
 
 #include <fmt/format.h>
 
@@ -31,6 +32,9 @@ bool is_expected(const Report& report) {
 std::string_view why_vacuous(const Report& report) {
   if (report.due() > 0) {
     return "no run exercised any line that it enforces";
+  }
+  if (count_laws(*report.spec) > 0) {
+    return "the spec enforces only laws, which 'tacit fuzz --api --spec' tests";
   }
   return report.lines.empty() || report.strict
              ? "the spec enforces nothing"

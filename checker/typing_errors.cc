@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/tokens.h"
 #include "spec/expr/call_forms.h"
+#include "spec/file/laws.h"
 #include "spec/match/names.h"
 #include "spec/match/renaming.h"
 #include "spec/match/templates.h"
@@ -170,7 +171,7 @@ private:
 void refuse_unknown_names(const Spec& spec, const Matcher& matcher, const Coverage& coverage) {
   Proofreader proofreader(spec, matcher, coverage);
   for (const Invariant& line : spec.invariants) {
-    if (line.written) {
+    if (line.written && !is_law(line.place)) {
       proofreader.read(line);
     }
   }

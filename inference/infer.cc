@@ -22,6 +22,7 @@
 #include "inference/select/staying.h"
 #include "spec/expr/binder.h"
 #include "spec/expr/spelling.h"
+#include "spec/file/laws.h"
 #include "spec/file/ranking.h"
 #include "spec/match/inheritance.h"
 #include "spec/match/matching.h"
@@ -411,7 +412,8 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
   mark_restatements(points);
   spell_unambiguously(points);
   const Files files = files_of(points);
-  const Spec old = read_old();
+  Spec old = read_old();
+  const Spec laws = take_laws(old); // no trace can show or refute one
   KeptLines kept(old);
   // A person's decision may be on a line with numbers, or with their names.
   remove_kept(points, files, kept);
@@ -432,6 +434,7 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
   drop_stale_faults(result.spec);
   result.spec.is_weighed = !result.spec.faults.empty();
   result.spec.provenance.known = known_names(evidence, result.spec);
+  add_laws(result.spec, laws);
   return result;
 }
 

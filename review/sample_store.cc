@@ -6,6 +6,7 @@
 #include "review/unknown_names.h"
 #include "spec/expr/binder.h"
 #include "spec/expr/parser.h"
+#include "spec/file/laws.h"
 #include "spec/file/spec_file.h"
 #include "spec/logic/evaluator.h"
 #include "spec/match/stand_in.h"
@@ -168,6 +169,10 @@ Trial SampleStore::try_out(const Spec& spec, const Place& place, std::string_vie
   const Samples* samples = samples_at(place);
   Expr expr;
   try {
+    if (is_law(place)) {
+      return {Verdict::untested, "Only 'tacit fuzz --api --spec' tests a law.",
+              parse_law_line(text)};
+    }
     expr = parse_expr(text);
     refuse_slips(bind_condition(expr, *point_for(place, expr)));
   } catch (const ExprError& error) {

@@ -8,6 +8,7 @@
 #include "review/source_files.h"
 #include "spec/expr/printer.h"
 #include "spec/file/json.h"
+#include "spec/file/laws.h"
 #include "spec/file/ranking.h"
 #include "spec/file/spec_file.h"
 
@@ -52,14 +53,14 @@ json::object describe(const Invariant& line, bool is_rejected, const Spec& spec)
   for (const char* key : {"function", "signature", "file", "line"}) {
     object.erase(key);
   }
-  object["keyword"] = keyword_of(line.place.kind);
+  object["keyword"] = keyword_of(line.place);
   object["in_spec"] = print_line({line.place, line.expr});
   object["doubt"] = doubt_about(line, spec);
   return object;
 }
 
 std::string key_of(const Place& heading) {
-  return print_heading({heading.kind, heading.owner}) + " " + heading.file;
+  return print_heading({heading.kind, heading.owner, "", heading.label}) + " " + heading.file;
 }
 
 /// The lines that are worth a look first. A rejected line keeps its place, so that a reload does
@@ -118,7 +119,9 @@ json::object catches_of(const Spec& spec) {
 json::object describe(const Place& place, const Point* point, const SourceFiles& sources) {
   const std::optional<SourceFiles::Location> location = sources.locate(place, point);
   return {{"kind", place.section()},
-          {"name", place.kind == PointKind::program ? "globals" : function_name(place.name())},
+          {"name", place.kind == PointKind::program ? "globals"
+                   : is_law(place)                  ? "laws"
+                                                    : function_name(place.name())},
           {"signature", place.name()},
           {"key", key_of(place)},
           {"file", location ? static_cast<int64_t>(location->file) : -1},

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "checker/diff/claims.h"
 #include "spec/expr/printer.h"
+#include "spec/file/laws.h"
 #include "spec/logic/prover.h"
 #include "spec/match/renaming.h"
 
@@ -116,6 +117,33 @@ void compare_modifies(const Side& before, const Side& after, const Place& place,
   }
 }
 
+/// Laws are the same only if they read alike.
+std::vector<Change> changes_of_laws(const Side& before, const Side& after, const Place& place) {
+  const auto find = [&](const Lines& lines, const Invariant* wanted) -> const Invariant* {
+    const auto all = lines.at(place);
+    const auto found = std::ranges::find_if(
+        all, [&](const Invariant* line) { return are_same(line->expr, wanted->expr); });
+    return found == all.end() ? nullptr : *found;
+  };
+  std::vector<Change> changes;
+  for (const Invariant* old : before.stated.at(place)) {
+    const std::string text = print(old->expr);
+    if (const Invariant* now = find(after.stated, old); now == nullptr) {
+      changes.push_back(
+          {place, find(after.with_rejected, old) == nullptr ? "lost" : "rejected", text, ""});
+    } else if (old->enforced != now->enforced) {
+      changes.push_back(old->enforced ? Change{place, "only observed", text, ""}
+                                      : Change{place, "enforced", "", text});
+    }
+  }
+  for (const Invariant* now : after.stated.at(place)) {
+    if (find(before.stated, now) == nullptr) {
+      changes.push_back({place, "gained", "", print(now->expr)});
+    }
+  }
+  return changes;
+}
+
 class PlaceDiff {
 public:
   PlaceDiff(const Side& before, const Side& after, const Place& place) : place_(place) {
@@ -215,7 +243,9 @@ std::vector<Change> changes_between(const Spec& before, const Spec& after) {
   const Side old_side(old);
   const Side new_side(after);
   parallel_for(places.size(), [&](size_t i) {
-    if (old_side.texts_at(places[i]) != new_side.texts_at(places[i])) {
+    if (is_law(places[i])) {
+      found[i] = changes_of_laws(old_side, new_side, places[i]);
+    } else if (old_side.texts_at(places[i]) != new_side.texts_at(places[i])) {
       found[i] = PlaceDiff(old_side, new_side, places[i]).changes();
       compare_modifies(old_side, new_side, places[i], found[i]);
     }

@@ -5,6 +5,7 @@
 #include "checker/report/report.h"
 #include "checker/report/sarif.h"
 #include "spec/expr/printer.h"
+#include "spec/file/laws.h"
 #include "trace/model/title.h"
 
 #include <set>
@@ -141,6 +142,7 @@ std::string print_report_as_json(const Report& report) {
       {"spec", provenance_of(*report.spec)},
       {"enforced", report.due()},
       {"exercised", report.exercised()},
+      {"untested_laws", count_laws(*report.spec)},
       {"observed_broken", report.observed_broken()},
       {"expected_false_alarms",
        rate ? json::value(rate->estimate * static_cast<double>(report.runs.size())) : nullptr},

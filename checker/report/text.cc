@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "checker/report/report.h"
+#include "spec/file/laws.h"
 #include "spec/file/spec_file.h"
 #include "trace/model/title.h"
 
@@ -233,6 +234,10 @@ std::string print_report(const Report& report, TextStyle style) {
                   count_of(report.due(), "enforced invariant"), report.due() == 1 ? "was" : "were");
   if (report.exercised() < report.due() && !style.verbose) {
     text.insert(text.size() - 1, " --verbose names the others.");
+  }
+  if (const size_t laws = count_laws(*report.spec); laws > 0) {
+    text += fmt::format("Not tested: {}, which 'tacit fuzz --api --spec' tests.\n",
+                        count_of(laws, "law"));
   }
   if (const std::optional<FalseAlarms>& rate = report.spec->false_alarms;
       rate && !report.strict && (violating > 0 || report.runs.size() > 1)) {

@@ -1,6 +1,8 @@
 #include "base/json_text.h"
 #include "base/text.h"
 #include "cli/commands/commands.h"
+#include "spec/expr/printer.h"
+#include "spec/file/laws.h"
 #include "spec/file/ranking.h"
 #include "spec/file/spec_file.h"
 #include "trace/model/name_pattern.h"
@@ -27,7 +29,7 @@ bool has_status(const Invariant& line, bool is_rejected, std::string_view status
 }
 
 bool is_of_kind(const Invariant& line, std::string_view kind) {
-  return kind == (line.expr->op == Op::modifies ? "modifies" : keyword_of(line.place.kind));
+  return kind == (line.expr->op == Op::modifies ? "modifies" : keyword_of(line.place));
 }
 
 /// A line that a person has had a hand in is always shown.
@@ -81,7 +83,8 @@ int show_command(const ShowOptions& options) {
   Spec spec = read_spec(options.spec);
   for (std::vector<Invariant>* lines : {&spec.invariants, &spec.rejected}) {
     std::erase_if(*lines, [&](const Invariant& line) {
-      return !is_chosen(line.place) ||
+      return !(is_law(line.place) ? pattern.is_found_in(print(line.expr))
+                                  : is_chosen(line.place)) ||
              (!options.statuses.empty() &&
               std::ranges::none_of(options.statuses,
                                    std::bind_front(has_status, line, lines == &spec.rejected))) ||

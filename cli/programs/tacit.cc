@@ -364,7 +364,7 @@ private:
         ->delimiter(',');
     show->add_option("--kind", show_.kinds, "Only such lines; may be repeated")
         ->check(CLI::IsMember(
-            {"requires", "ensures", "modifies", "throws", "invariant", "order", "relation"}))
+            {"requires", "ensures", "modifies", "throws", "invariant", "order", "relation", "law"}))
         ->allow_extra_args(false)
         ->delimiter(',');
     add_format(show, show_.format, {"text", "json", "daikon"});

@@ -34,6 +34,7 @@ constexpr auto spellings = std::to_array<Spelling>({
     {CallForm::symmetric, PointKind::relation, "symmetric", 2},
     {CallForm::idempotent, PointKind::relation, "idempotent", 1},
     {CallForm::inverse, PointKind::relation, "inverse", 1},
+    {CallForm::law, PointKind::relation, "law", 1},
 });
 
 const Spelling& spelling_of(CallForm form) {
@@ -56,7 +57,7 @@ Expr call_form(CallForm form, const std::vector<std::string>& names) {
 
 Expr parse_call_form(std::string_view name, std::span<const Expr> arguments, size_t offset) {
   const auto* spelling = std::ranges::find(spellings, name, &Spelling::name);
-  if (spelling == spellings.end()) {
+  if (spelling == spellings.end() || spelling->form == CallForm::law) {
     return nullptr;
   }
   std::vector<std::string> names;

@@ -20,6 +20,7 @@ enum class CallForm : uint8_t {
   symmetric,
   idempotent,
   inverse,
+  law, ///< its one name is the whole of it: see law.h
 };
 
 /// Nothing, if no form has that name. Throws an ExprError if the arguments do not suit it.

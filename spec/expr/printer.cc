@@ -136,6 +136,9 @@ std::string print_atom(const Expr& expr, bool as_sequence) {
     return print_subscript(expr);
   case Op::calls: {
     std::vector<std::string> names = names_in(*expr);
+    if (form_of(*expr) == CallForm::law) {
+      return names[0];
+    }
     for (std::string& name : names) {
       name = is_plain(name) ? name : quote(name);
     }

@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "spec/expr/parser.h"
+#include "spec/file/laws.h"
 #include "spec/file/spec_file.h"
 
 #include <algorithm>
@@ -233,6 +234,12 @@ private:
       read_provenance(keyword, spec_.provenance);
     } else if (keyword == "program") {
       place_ = {.kind = PointKind::program};
+    } else if (keyword == "laws") {
+      place_ = place_of_laws();
+    } else if (keyword == "law") { // it may stand anywhere
+      read_invariant(keyword, place_of_laws());
+    } else if (is_one_of(keyword, "observed accepted rejected")) {
+      read_marked(keyword);
     } else if (keyword == "typedef") {
       read_typedef();
     } else if (keyword == "constant") {
@@ -242,18 +249,15 @@ private:
       place_ = {PointKind::object, types_.contains(name) ? std::string(types_.at(name)) : name};
     } else if (is_one_of(keyword, "function table")) {
       place_ = {keyword == "function" ? PointKind::entry : PointKind::table, rest()};
-    } else if (!is_one_of(keyword, "file loop mark unsteady observed accepted rejected requires "
-                                   "ensures modifies throws invariant order relation")) {
+    } else if (!is_one_of(keyword, "file loop mark unsteady requires ensures modifies throws "
+                                   "invariant order relation")) {
       fail(fmt::format(
           "unknown word {}; a line begins with function, type, table, program, requires, ensures, "
-          "modifies, throws, invariant, order, relation, observed, accepted, rejected, loop, mark, "
-          "file or "
-          "unsteady",
+          "modifies, throws, invariant, order, relation, law, observed, accepted, rejected, loop, "
+          "mark, file or unsteady",
           quote(keyword.substr(0, 40), '\'')));
-    } else if (!place_) {
-      fail("this line needs a function, type, table or program line above it");
     } else {
-      read_within(keyword, *place_);
+      read_within(keyword);
     }
   }
 
@@ -315,14 +319,14 @@ private:
   }
 
   /// A reviewer may put a decision before a line that is marked as observed.
-  void read_marked(std::string_view mark, Place& place) {
+  void read_marked(std::string_view mark) {
     std::string_view next = word();
     const bool is_observed = mark == "observed" || next == "observed";
     next = mark != "observed" && is_observed ? word() : next;
-    if (!is_one_of(next, "requires ensures modifies throws invariant order relation")) {
+    if (!is_one_of(next, "requires ensures modifies throws invariant order relation law")) {
       fail(fmt::format("expected requires, ensures, throws or invariant after '{}'", mark));
     }
-    read_within(next, place);
+    next == "law" ? read_invariant(next, place_of_laws()) : read_within(next);
     Invariant& invariant = spec_.invariants.back();
     invariant.enforced = invariant.accepted = mark == "accepted";
     if (mark == "rejected") {
@@ -331,7 +335,11 @@ private:
     }
   }
 
-  void read_within(std::string_view keyword, Place& place) {
+  void read_within(std::string_view keyword) {
+    if (!place_ || is_law(*place_)) {
+      fail("this line needs a function, type, table or program line above it");
+    }
+    Place& place = *place_;
     if (is_one_of(keyword, "file loop mark requires ensures modifies throws relation") &&
         !is_in_function(place.kind)) {
       fail(fmt::format("'{}' belongs under a function; write 'invariant' here", keyword));
@@ -343,8 +351,6 @@ private:
       place.label = rest();
     } else if (keyword == "unsteady") {
       spec_.unsteady.push_back({heading_of(place), Path::parse(rest())});
-    } else if (is_one_of(keyword, "observed accepted rejected")) {
-      read_marked(keyword, place);
     } else {
       read_invariant(keyword, place);
     }
@@ -356,7 +362,7 @@ private:
     } else if (is_one_of(keyword, "order relation")) {
       place = {keyword == "order" ? PointKind::order : PointKind::relation, place.owner,
                place.file};
-    } else if (keyword != "invariant") {
+    } else if (!is_one_of(keyword, "invariant law")) {
       place.kind = keyword == "requires" ? PointKind::entry
                    : keyword == "throws" ? PointKind::thrown
                                          : PointKind::exit;
@@ -372,8 +378,10 @@ private:
     const std::string_view text = line_.substr(at_);
     try {
       const size_t comment = comment_start(text);
-      invariant.expr =
-          (keyword == "modifies" ? parse_modifies : parse_expr)(text.substr(0, comment));
+      const auto parse = keyword == "modifies" ? parse_modifies
+                         : keyword == "law"    ? parse_law_line
+                                               : parse_expr;
+      invariant.expr = parse(text.substr(0, comment));
       read_comment(text.substr(comment), invariant);
     } catch (const ExprError& error) {
       throw ExprError(at_ + error.offset(), error.what());

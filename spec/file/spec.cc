@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "spec/expr/printer.h"
+#include "spec/file/laws.h"
 
 #include <fmt/core.h>
 
@@ -26,11 +27,11 @@ int rank_of(PointKind kind) {
 
 std::string_view Place::section() const {
   const PointKind heading = heading_of(*this).kind;
-  return heading == PointKind::entry ? "function" : name_of(heading);
+  return is_law(*this) ? "laws" : heading == PointKind::entry ? "function" : name_of(heading);
 }
 
 std::string Place::point() const {
-  return std::string(name_of(kind)) + (label.empty() ? "" : " " + label);
+  return is_law(*this) ? label : std::string(name_of(kind)) + (label.empty() ? "" : " " + label);
 }
 
 std::string Place::describe() const {
@@ -48,7 +49,7 @@ std::string Place::describe() const {
   case PointKind::order:
     return fmt::format("in the order of calls on {}", name());
   case PointKind::relation:
-    return fmt::format("between calls of {}", function);
+    return is_law(*this) ? "among the laws" : fmt::format("between calls of {}", function);
   case PointKind::program:
     return "in the program's globals";
   default:
@@ -69,6 +70,9 @@ Place place_of(const Point& point) {
 }
 
 Place heading_of(const Place& place) {
+  if (is_law(place)) {
+    return place;
+  }
   const bool is_of_function = is_in_function(place.kind) || place.kind == PointKind::relation;
   return {is_of_function                   ? PointKind::entry
           : place.kind == PointKind::order ? PointKind::object

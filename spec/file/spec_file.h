@@ -23,8 +23,8 @@ std::string print_heading(const Place& place);
 /// `observed requires v <= 999`.
 std::string print_line(const Invariant& invariant, bool is_rejected = false);
 
-/// `requires`, `ensures`, `throws` or `invariant`.
-std::string_view keyword_of(trace::PointKind kind);
+/// What its lines begin with: `requires`, `ensures`, `invariant` and so on.
+std::string_view keyword_of(const Place& place);
 
 /// By what rule its lines were chosen, as a sentence.
 std::string describe_criterion(const Spec& spec);

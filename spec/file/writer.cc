@@ -1,6 +1,7 @@
 #include "abi/wire.h"
 #include "base/text.h"
 #include "spec/expr/printer.h"
+#include "spec/file/laws.h"
 #include "spec/file/spec_file.h"
 
 #include <fmt/core.h>
@@ -125,7 +126,7 @@ std::string print_sections(const Spec& spec, bool of_restatements, bool with_evi
       if (invariant.restates == of_restatements) {
         lines[invariant.place] +=
             print_entry(invariant, list == &spec.rejected,
-                        invariant.place.label.empty() ? "  " : "    ", with_evidence);
+                        is_inner(invariant.place.kind) ? "    " : "  ", with_evidence);
       }
     }
   }
@@ -153,13 +154,15 @@ std::string print_sections(const Spec& spec, bool of_restatements, bool with_evi
 } // namespace
 
 std::string print_heading(const Place& place) {
-  return place.kind == PointKind::program
-             ? "program"
+  return place.kind == PointKind::program || is_law(place)
+             ? std::string(place.section())
              : fmt::format("{} {}", place.section(), print_name(place.name()));
 }
 
-std::string_view keyword_of(PointKind kind) {
-  return kind == PointKind::entry    ? "requires"
+std::string_view keyword_of(const Place& place) {
+  const PointKind kind = place.kind;
+  return is_law(place)               ? "law"
+         : kind == PointKind::entry  ? "requires"
          : kind == PointKind::exit   ? "ensures"
          : kind == PointKind::thrown ? "throws"
          : spans_calls(kind)         ? name_of(kind)
@@ -167,7 +170,7 @@ std::string_view keyword_of(PointKind kind) {
 }
 
 std::string print_line(const Invariant& invariant, bool is_rejected) {
-  std::string_view keyword = keyword_of(invariant.place.kind);
+  std::string_view keyword = keyword_of(invariant.place);
   std::string text = print(invariant.expr);
   if (invariant.expr->op == Op::modifies && invariant.place.kind == PointKind::exit) {
     keyword = "modifies";

@@ -12,7 +12,7 @@ if(NOT is_sanitized)
     trace/model/entities.cc
     fuzz/dictionary.cc inference/evidence/summary_file.cc instrumenter/driver/compiler_command.cc instrumenter/driver/pattern_forms.cc
     instrumenter/driver/settings.cc
-    spec/expr/parser.cc analysis/profile.cc spec/file/reader.cc trace/csv/cells.cc trace/csv/reader.cc
+    spec/expr/law.cc spec/expr/parser.cc analysis/profile.cc spec/file/reader.cc trace/csv/cells.cc trace/csv/reader.cc
     trace/daikon/declarations.cc trace/daikon/reader.cc trace/native/decoder.cc base/line_reader.cc
     trace/native/raw_rows.cc trace/model/schema.cc trace/native/trace_file.cc)
   list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/)
