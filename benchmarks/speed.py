@@ -174,7 +174,7 @@ def build(rounds: int) -> Rows:
 def libraries(rounds: int) -> Rows:
     cost("clang-19", "-w", "-O2", "-fno-builtin", "-c", SUBJECTS / "repeat.c")
     costs: dict[str, list[Cost]] = {}
-    for driver in sorted((ROOT / "benchmarks" / "libraries").glob("*.c")):
+    for driver in sorted((ROOT / "benchmarks" / "libraries").glob("stb_*.c")):
         shutil.copy(f"/usr/include/stb/{driver.stem}.h", ".")
         flags: Command = ["-w", "-O2", "-I.", "-Dmain=driver", driver, "repeat.o"]
         cost("clang-19", *flags, "-o", "plain")
@@ -194,10 +194,10 @@ def libraries(rounds: int) -> Rows:
         cost(TACIT_CC, *flags, "-o", "enforcing")
         cost(TACIT_CC, *flags, "--tacit-enforce-sequences=no", "-o", "scalars")
         programs = ("./plain", "./dormant", "./enforcing", "./scalars")
-        costs[driver.stem] = best(*([name, "1", "50000"] for name in programs), rounds=rounds)
+        costs[driver.stem] = best(*([name, "1", "200000"] for name in programs), rounds=rounds)
 
     def row(work: str, index: int) -> list[str]:
-        ratios = {name: each[index].seconds / each[0].seconds for name, each in costs.items()}
+        ratios = {name: each[index].cpu / each[0].cpu for name, each in costs.items()}
         parts = ", ".join(f"{name} {value:.3g}" for name, value in ratios.items())
         return [
             work,
@@ -210,6 +210,25 @@ def libraries(rounds: int) -> Rows:
         row("Libraries with a spec compiled in", 2),
         row("The same, without the lines on sequences", 3),
     ]
+
+
+def allocators(rounds: int) -> Rows:
+    host = SUBJECTS / "allocating_host.c"
+    cost(TACIT_CC, "-shared", "-fPIC", SUBJECTS / "chain.c", "-o", "libchain.so")
+    cost("clang-19", host, "-o", "host")
+    cost("clang-19", host, "-fno-pie", "-no-pie", "-o", "fixed")
+    cost("clang-19", host, "-lmimalloc", "-o", "mimalloc")
+    cases: dict[str, Command] = {
+        "a host that is not position-independent": ["./fixed", "malloc"],
+        "mimalloc": ["./mimalloc", "malloc"],
+        **{place: ["./host", place] for place in ("mmap", "sbrk", "mprotect", "stack", "file")},
+    }
+    record: Command = [TACIT, "run", "--fresh", "-o", "chain", "--"]
+    usual, *others = best(
+        *([*record, *case] for case in (["./host", "malloc"], *cases.values())), rounds=rounds
+    )
+    parts = ", ".join(f"{name} {each.cpu / usual.cpu:.2g}×" for name, each in zip(cases, others))
+    return [["Record a list in other memory", f"from malloc, {usual.cpu:.2g} s of CPU", parts]]
 
 
 def table(rounds: int) -> Rows:
@@ -242,6 +261,7 @@ def main() -> None:
         each.__name__: each
         for each in (small_calls, threads, linked_tree, trivial_process, build, libraries, table)
     }
+    parts["allocators"] = allocators
     if options.corpus:
         parts["corpus"] = functools.partial(corpus, options.corpus.resolve())
     if options.project:

@@ -16,7 +16,7 @@ package=(dpkg-dev file)
 test=("${cross[@]}" "${package[@]}" autoconf automake catch2 chromium chromium-driver curl
   doctest-dev firefox-esr 'frama-c-base | base-files (>= 13)' googletest jq libc++-19-dev libc++abi-19-dev libgtest-dev
   libstb-dev libtool lld-19 make meson nlohmann-json3-dev parallel mandoc patch procps python3
-  python3-selenium)
+  python3-selenium strace)
 lint=(clang-format-19 clang-tidy-22 eslint flake8 git jq mypy node-typescript python3-numpy
   shellcheck)
 benchmark=(googletest libstb-dev llvm-19 python3 python3-numpy time)

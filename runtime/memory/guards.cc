@@ -2,7 +2,9 @@
 // forwards it to the next definition.
 #include "runtime/memory/guards.h"
 
+#include "runtime/memory/mappings.h"
 #include "runtime/memory/memory.h"
+#include "runtime/memory/pages.h"
 #include "runtime/memory/ranges.h"
 #include "runtime/memory/redirection.h"
 #include "runtime/memory/shadow.h"
@@ -14,23 +16,35 @@
 #include <cerrno>
 #include <cstdarg>
 
+#include <dlfcn.h>
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
+
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the C library's names
+extern "C" {
+void* __sbrk(intptr_t) noexcept;
+// Only a static executable has these.
+[[gnu::weak]] int __brk(void*) noexcept;
+[[gnu::weak]] int __malloc_trim(size_t) noexcept;
+[[gnu::weak]] int __dlclose(void*) noexcept;
+}
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 namespace tacit::runtime {
 namespace {
 
-/// Linux 6.13 has it, and older headers do not.
+/// Linux 6.13 has them, and older headers do not.
 constexpr int madv_guard_install = 102;
+constexpr int madv_guard_remove = 103;
 constexpr long max_errno = 4095;
 
-/// A bit for each page, which it shares with those that lie a multiple of 32 GiB away.
-constinit std::array<std::atomic<uint64_t>, size_t{1} << 17U> guarded_pages{};
-constexpr size_t word_bits = 64;
-/// These would set too many bits.
+using namespace guards;
+
+/// These would set too many bits in `guarded_pages`.
 constinit Ranges large_guards{};
 constexpr size_t large_guard_bytes = size_t{16} << 20U;
-std::atomic<bool> has_any_guard = false;
+std::atomic<Care> least_care = Care::none; ///< that the guards so far need
 std::atomic<bool> is_watching = false;
 std::atomic<bool> is_heap_remapped = false;
 
@@ -56,11 +70,20 @@ struct Next {
   int (*mprotect)(void*, size_t, int);
   int (*pkey_mprotect)(void*, size_t, int, int);
   long (*syscall)(long, long, long, long, long, long, long) = own_syscall;
+  void* (*sbrk)(intptr_t) = __sbrk;
+  int (*brk)(void*) = __brk;
+  int (*malloc_trim)(size_t) = __malloc_trim;
+  int (*dlclose)(void*) = __dlclose;
 };
 constinit Next next{};
 
-// Not on first use, which may be within an allocator that dlsym would call.
+// Not on first use, which may be within an allocator that dlsym would call. Only once, since the
+// definitions may lead here later.
 [[gnu::constructor]] void look_up_all() {
+  static constinit std::atomic<bool> is_done = false;
+  if (is_done.exchange(true)) {
+    return;
+  }
   look_up_next("mmap", next.mmap);
   look_up_next("munmap", next.munmap);
   look_up_next("mremap", next.mremap);
@@ -68,6 +91,10 @@ constinit Next next{};
   look_up_next("mprotect", next.mprotect);
   look_up_next("pkey_mprotect", next.pkey_mprotect);
   look_up_next("syscall", next.syscall);
+  look_up_next("sbrk", next.sbrk);
+  look_up_next("brk", next.brk);
+  look_up_next("malloc_trim", next.malloc_trim);
+  look_up_next("dlclose", next.dlclose);
 }
 
 /// Calls `visit` with each word that has bits for those bytes, and their mask, until it is true.
@@ -86,10 +113,16 @@ bool any_word(uintptr_t begin, size_t bytes, Visit visit) {
   return false;
 }
 
+void raise_care(Care needed) {
+  for (Care now = least_care; now < needed && !least_care.compare_exchange_weak(now, needed);) {
+  }
+  for (Care now = care; now < least_care && !care.compare_exchange_weak(now, least_care);) {
+  }
+}
+
 void add_guard(uintptr_t begin, size_t bytes) {
   const uintptr_t end = __builtin_align_up(begin + bytes, system_page_bytes());
-  has_any_guard = true;
-  memory_is_plain = false;
+  raise_care(bytes < large_guard_bytes ? Care::guarded_pages : Care::full);
   const auto holds_it = [&](const Range& guard) {
     return guard.begin <= begin && end <= guard.end;
   };
@@ -130,7 +163,7 @@ Loss loss_from(long number, const Arguments& arguments) {
   }
 }
 
-// Most such calls are about mappings of the program's own, which only the kernel reads anyway.
+// Most such calls are about mappings of the program's own, which are never read directly.
 void note_call(long number, const Arguments& arguments) {
   const Loss loss =
       is_watching.load(std::memory_order_relaxed) ? loss_from(number, arguments) : Loss::nothing;
@@ -147,16 +180,70 @@ void note_call(long number, const Arguments& arguments) {
   }
 }
 
+/// Forgets what the call may make untrue of its pages.
+void forget_pages(const PageChange& change, long number, const Arguments& arguments) {
+  const auto begin = static_cast<uintptr_t>(arguments[0]);
+  const auto bytes = static_cast<size_t>(arguments[1]);
+  const auto advice = static_cast<int>(arguments[2]);
+  if (number == SYS_mprotect ||
+      (number == SYS_madvise && (advice == madv_guard_install || advice == madv_guard_remove))) {
+    change.forget_answers(begin, bytes);
+  } else if (loss_from(number, arguments) == Loss::reading ||
+             (number == SYS_mmap && (arguments[3] & MAP_FIXED) != 0)) {
+    change.forget_owner(begin, bytes);
+  }
+  if (number == SYS_mremap && (arguments[3] & MREMAP_FIXED) != 0) {
+    change.forget_owner(static_cast<uintptr_t>(arguments[4]), static_cast<size_t>(arguments[2]));
+  }
+}
+
+/// After the call has succeeded. The pages that it was passed belonged to `former`.
+void own_pages(long number, const Arguments& arguments, long result, PageOwner former) {
+  const auto begin = static_cast<uintptr_t>(arguments[0]);
+  const auto bytes = static_cast<size_t>(arguments[1]);
+  const bool is_anonymous = (arguments[3] & (MAP_ANONYMOUS | MAP_HUGETLB)) == MAP_ANONYMOUS;
+  if (number == SYS_mmap && (is_anonymous || (arguments[3] & MAP_FIXED) != 0)) {
+    set_page_owner(static_cast<uintptr_t>(result), bytes,
+                   is_anonymous ? PageOwner::mapping : PageOwner::volatile_page);
+  } else if (number == SYS_mremap) {
+    set_page_owner(static_cast<uintptr_t>(result), static_cast<size_t>(arguments[2]),
+                   former == PageOwner::mapping ? former : PageOwner::volatile_page);
+  } else if (number == SYS_pkey_mprotect ||
+             (number == SYS_madvise && static_cast<int>(arguments[2]) == MADV_DONTFORK)) {
+    set_page_owner(begin, bytes, PageOwner::volatile_page);
+  }
+}
+
+/// `call` makes the system call of that number.
+template <typename Call>
+long watch_call(long number, const Arguments& arguments, Call call) {
+  note_call(number, arguments);
+  const PageChange change;
+  const PageOwner former = owner_of_page(static_cast<uintptr_t>(arguments[0]));
+  forget_pages(change, number, arguments);
+  const long result = call();
+  if (result != -1) {
+    own_pages(number, arguments, result, former);
+  }
+  return result;
+}
+
 template <typename Function, typename... Values>
 auto forward(long number, Function* function, Values... values) {
   // NOLINTBEGIN(google-readability-casting,performance-no-int-to-ptr): numbers and pointers alike
   const Arguments words{(long)values...};
-  note_call(number, words);
-  return function != nullptr
-             ? function(values...)
-             : (decltype(function(values...)))own_syscall(number, words[0], words[1], words[2],
-                                                          words[3], words[4], words[5]);
+  return (decltype(function(values...)))watch_call(number, words, [&] {
+    return function != nullptr
+               ? (long)function(values...)
+               : own_syscall(number, words[0], words[1], words[2], words[3], words[4], words[5]);
+  });
   // NOLINTEND(google-readability-casting,performance-no-int-to-ptr)
+}
+
+[[gnu::noinline]] long mapping_syscall(long number, long a, long b, long c, long d, long e,
+                                       long f) {
+  return watch_call(number, {a, b, c, d, e, f},
+                    [&] { return next.syscall(number, a, b, c, d, e, f); });
 }
 
 } // namespace
@@ -201,8 +288,46 @@ int tacit_pkey_mprotect(void* begin, size_t bytes, int protection, int key) noex
 
 // It leaves no frame behind, since the call may return on another stack.
 long tacit_syscall(long number, long a, long b, long c, long d, long e, long f) {
-  note_call(number, {a, b, c, d, e, f});
+  if (tacit::base::is_among<long>(number, {SYS_mmap, SYS_munmap, SYS_mremap, SYS_madvise,
+                                           SYS_mprotect, SYS_pkey_mprotect})) {
+    [[clang::musttail]] return mapping_syscall(number, a, b, c, d, e, f);
+  }
+  if (number == SYS_userfaultfd) { // the program may then handle the faults of any page
+    stop_remembering_pages();
+  }
   [[clang::musttail]] return next.syscall(number, a, b, c, d, e, f);
+}
+
+void* tacit_sbrk(intptr_t bytes) noexcept {
+  const PageChange change;
+  if (bytes < 0) {
+    forget_break(change, address_of(__sbrk(0)) + static_cast<uintptr_t>(bytes));
+  }
+  return next.sbrk(bytes);
+}
+
+int tacit_brk(void* end) noexcept {
+  const PageChange change;
+  forget_break(change, address_of(end));
+  if (next.brk != nullptr) {
+    return next.brk(end);
+  }
+  const auto bytes = static_cast<intptr_t>(address_of(end) - address_of(__sbrk(0)));
+  return address_of(__sbrk(bytes)) == UINTPTR_MAX ? -1 : 0;
+}
+
+int tacit_malloc_trim(size_t kept_bytes) noexcept {
+  look_up_all();
+  const PageChange change;
+  forget_break(change, 0);
+  return next.malloc_trim(kept_bytes);
+}
+
+int tacit_dlclose(void* library) noexcept {
+  look_up_all();
+  const PageChange change;
+  forget_images();
+  return next.dlclose(library);
 }
 
 // NOLINTBEGIN(readability-redundant-declaration,readability-named-parameter)
@@ -215,20 +340,49 @@ TACIT_REPLACES(madvise) int madvise(void*, size_t, int) noexcept;
 TACIT_REPLACES(mprotect) int mprotect(void*, size_t, int) noexcept;
 TACIT_REPLACES(pkey_mprotect) int pkey_mprotect(void*, size_t, int, int) noexcept;
 TACIT_REPLACES(syscall) long syscall(long, ...) noexcept;
+TACIT_REPLACES(sbrk) void* sbrk(intptr_t) noexcept;
+TACIT_REPLACES(brk) int brk(void*) noexcept;
+TACIT_REPLACES(malloc_trim) int malloc_trim(size_t) noexcept;
+TACIT_REPLACES(dlclose) int dlclose(void*) noexcept;
 // NOLINTEND(readability-redundant-declaration,readability-named-parameter)
 
 } // extern "C"
 
 namespace tacit::runtime {
 
-bool watch_guards() {
-  static constinit Redirector redirector;
+namespace {
+
+/// Whether calls to that name come here, or can be redirected to do so.
+template <typename Used, typename Function>
+bool is_heard(const char* name, Used* used, Function* next_one,
+              std::type_identity_t<Function>* own) {
   // Through a volatile pointer, so that the compiler does not assume which definition won.
-  int (*volatile used_mprotect)(void*, size_t, int) = mprotect;
+  auto* volatile winner = reinterpret_cast<Function*>(reinterpret_cast<void*>(used));
+  return leads_to(name, winner, own) || leads_to(name, winner, next_one);
+}
+
+bool hears_every_change() {
+  return is_heard("mmap", mmap, next.mmap, tacit_mmap) &&
+         is_heard("munmap", munmap, next.munmap, tacit_munmap) &&
+         is_heard("mremap", mremap, next.mremap, tacit_mremap) &&
+         is_heard("madvise", madvise, next.madvise, tacit_madvise) &&
+         is_heard("syscall", syscall, next.syscall, tacit_syscall) &&
+         is_heard("sbrk", sbrk, next.sbrk, tacit_sbrk) &&
+         is_heard("dlclose", dlclose, next.dlclose, tacit_dlclose);
+}
+
+} // namespace
+
+bool watch_guards() {
+  static constinit Redirector redirector(Reach::later_libraries);
+  static constinit bool is_seen = false;
   static constinit bool is_hidden = false;
-  if (!is_watching.exchange(true) && used_mprotect == tacit_mprotect) {
+  bool hears_all = false;
+  if (!is_watching.exchange(true)) {
     look_up_all();
-    is_hidden = libraries_use("mprotect", next.mprotect);
+    is_seen = is_heard("mprotect", mprotect, next.mprotect, tacit_mprotect);
+    is_hidden = is_seen && libraries_use("mprotect", next.mprotect);
+    hears_all = is_seen && hears_every_change();
   }
   if (is_hidden) {
     redirector.redirect_calls(std::array{
@@ -238,17 +392,24 @@ bool watch_guards() {
         redirection("madvise", next.madvise, tacit_madvise),
         redirection("mprotect", next.mprotect, tacit_mprotect),
         redirection("pkey_mprotect", next.pkey_mprotect, tacit_pkey_mprotect),
-        redirection("syscall", next.syscall, tacit_syscall)});
+        redirection("syscall", next.syscall, tacit_syscall),
+        redirection("sbrk", next.sbrk, tacit_sbrk), redirection("brk", next.brk, tacit_brk),
+        redirection("malloc_trim", next.malloc_trim, tacit_malloc_trim),
+        redirection("dlclose", next.dlclose, tacit_dlclose)});
   }
-  return used_mprotect == tacit_mprotect;
+  if (hears_all) {
+    watch_mappings();
+  }
+  return is_seen;
 }
 
-bool has_guards() {
-  return has_any_guard;
+void rely_on_guards() {
+  care = least_care.load();
+  raise_care(Care::none);
 }
 
 bool may_be_guarded(uintptr_t begin, size_t bytes) {
-  return has_any_guard.load(std::memory_order_relaxed) &&
+  return least_care.load(std::memory_order_relaxed) != Care::none &&
          (large_guards.find(begin, bytes) != nullptr ||
           any_word(begin, bytes, [](const std::atomic<uint64_t>& word, uint64_t mask) {
             return (word.load(std::memory_order_relaxed) & mask) != 0;

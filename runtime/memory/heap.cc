@@ -4,6 +4,7 @@
 
 #include "runtime/memory/large_blocks.h"
 #include "runtime/memory/limits.h"
+#include "runtime/memory/mappings.h"
 #include "runtime/memory/redirection.h"
 #include "runtime/memory/shadow.h"
 #include "runtime/memory/system.h"
@@ -12,6 +13,8 @@
 #include <atomic>
 #include <optional>
 
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <malloc.h>
 #include <utility>
 
@@ -173,9 +176,10 @@ void* tacit_malloc(size_t bytes) noexcept {
 }
 
 void tacit_free(void* block) noexcept {
-  if (tracking.load(std::memory_order_relaxed) &&
+  if (tracking.load(std::memory_order_relaxed) && block != nullptr &&
       note_free(block).value_or(SIZE_MAX) > small_block_bytes) {
     release_pages(block);
+    forget_old_block(block);
   }
   next().free(block);
 }
@@ -183,6 +187,9 @@ void tacit_free(void* block) noexcept {
 void* tacit_realloc(void* old, size_t bytes) noexcept {
   if (!tracking.load(std::memory_order_relaxed)) {
     return next().realloc(old, bytes);
+  }
+  if (old != nullptr) {
+    forget_old_block(old);
   }
   const Block before = find_block(address_of(old));
   // The program may have written all that malloc_usable_size allows, so that is not painted over.
@@ -261,7 +268,18 @@ namespace {
 
 /// Set where libraries do not call the definitions above.
 bool redirects_calls = false;
-constinit Redirector redirector;
+constinit Redirector redirector(Reach::later_libraries);
+
+/// Others, such as mimalloc, define `__libc_malloc` too, and pack their blocks closer than the
+/// shadow map can tell apart.
+bool is_glibc_allocator() {
+  const auto image_of = [](auto* function) {
+    dl_find_object found;
+    return _dl_find_object(reinterpret_cast<void*>(function), &found) == 0 ? found.dlfo_link_map
+                                                                           : nullptr;
+  };
+  return image_of(__libc_malloc) == image_of(gnu_get_libc_release);
+}
 
 } // namespace
 
@@ -272,19 +290,26 @@ void start_tracking_heap() {
   void (*volatile used_free)(void*) = free;
   const bool are_ours =
       used_malloc == tacit_malloc && used_realloc == tacit_realloc && used_free == tacit_free;
-  const bool are_plain =
-      used_malloc == __libc_malloc && used_realloc == __libc_realloc && used_free == __libc_free;
+  const bool are_plain = leads_to("malloc", used_malloc, __libc_malloc) &&
+                         leads_to("realloc", used_realloc, __libc_realloc) &&
+                         leads_to("free", used_free, __libc_free);
   redirects_calls = (are_ours || are_plain) && libraries_use("malloc", __libc_malloc);
-  if ((are_ours || redirects_calls) && next().malloc == __libc_malloc) {
-    // The heap must never shrink: another thread may free a block while a probe is reading it.
+  // The C library's heap must never shrink, whoever calls it: another thread may free a block while
+  // a probe is reading it.
+  mallopt(M_TRIM_THRESHOLD, -1);
+  mallopt(M_ARENA_MAX, 1);
+  if ((are_ours || redirects_calls) && next().malloc == __libc_malloc && is_glibc_allocator()) {
+    // A large block's own mapping would take its guards along, which `release_pages` now does.
     mallopt(M_MMAP_MAX, 0);
-    mallopt(M_TRIM_THRESHOLD, -1);
-    mallopt(M_ARENA_MAX, 1);
     tracking.store(true);
   } else if (&__sanitizer_install_malloc_and_free_hooks != nullptr) {
     __sanitizer_install_malloc_and_free_hooks(note_block,
                                               [](const volatile void* block) { note_free(block); });
   }
+}
+
+bool is_heap_tracked() {
+  return tracking;
 }
 
 void track_heap_in_new_libraries() {

@@ -15,8 +15,10 @@ inline constinit HeapListener heap_listener{};
 
 /// Does nothing behind an allocator other than the C library's or a sanitizer's.
 void start_tracking_heap();
-/// Under a plain executable, or one that hides its symbols, has all the code that is loaded by now
-/// call the runtime's allocator.
+/// Whether every call to the C library's `free` is seen.
+bool is_heap_tracked();
+/// Under a plain executable, or one that hides its symbols, has all other code call
+/// the runtime's allocator.
 void track_heap_in_new_libraries();
 
 } // namespace tacit::runtime

@@ -2,6 +2,7 @@
 
 #include "abi/probes.h"
 #include "runtime/memory/guards.h"
+#include "runtime/memory/pages.h"
 #include "runtime/memory/system.h"
 
 #include <algorithm>
@@ -74,8 +75,10 @@ void release_pages(void* block) {
   const size_t usable = malloc_usable_size(block);
   if (usable >= (heap_was_remapped() ? sometimes_mapped_bytes : always_mapped_bytes)) {
     const auto [begin, end] = whole_pages_of(block, usable);
-    system_call(SYS_mmap, begin, end - begin, long{PROT_READ | PROT_WRITE},
-                long{MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS}, -1L, 0L);
+    const PageChange change;
+    change.forget_owner(begin, end - begin);
+    enter_kernel(SYS_mmap, {static_cast<long>(begin), static_cast<long>(end - begin),
+                            PROT_READ | PROT_WRITE, MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS, -1});
   }
 }
 

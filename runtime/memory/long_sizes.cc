@@ -29,7 +29,7 @@ public:
   template <typename... Arguments>
   const uint8_t* read(uintptr_t address, const Arguments&... arguments) {
     const uint8_t* read = memory_.peek(address, arguments...);
-    charge(read == at_address(address) ? 0 : system_call_cost);
+    charge(read == at_address(address) || is_page_remembered(address) ? 0 : system_call_cost);
     return read;
   }
 

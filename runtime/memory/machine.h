@@ -42,6 +42,37 @@ inline void add_at_once(uintptr_t& word, uintptr_t amount) {
   asm volatile("add %1, %0" : "+m"(word) : "r"(amount) : "memory", "cc");
 }
 
+inline constexpr bool has_restartable_copy = true;
+
+/// Copies the bytes if `*state` is `wanted`, as one restartable sequence; see rseq(2). `current` is
+/// where the kernel looks for the thread's. Returns false if it is not, or the sequence is aborted.
+[[gnu::always_inline]] inline bool copy_if_unchanged(void* current, const void* state,
+                                                     uint8_t wanted, void* to, uintptr_t from,
+                                                     size_t bytes) {
+  uint64_t is_copied = 0;
+  asm volatile(R"(
+    .pushsection .data.rel.ro, "aw"
+    .balign 32
+  5: .quad 0, 1f, 2f - 1f, 3f
+    .popsection
+    lea 5b(%%rip), %[is_copied]
+    mov %[is_copied], (%[current])
+  1: cmp %[wanted], (%[state])
+    jne 3f
+    rep movsb
+  2: mov $1, %[is_copied]
+    jmp 4f
+    .byte 0x0F, 0xB9, 0x3D  # an undefined instruction, whose operand is glibc's signature
+    .long 0x53053053
+  3: xor %[is_copied], %[is_copied]
+  4: movq $0, (%[current])
+  )"
+               : [is_copied] "=&r"(is_copied), "+&D"(to), "+&S"(from), "+&c"(bytes)
+               : [current] "r"(current), [state] "r"(state), [wanted] "q"(wanted)
+               : "memory", "cc");
+  return is_copied != 0;
+}
+
 #elif defined(__aarch64__)
 
 inline constexpr uint32_t copy_relocation = R_AARCH64_COPY;
@@ -68,20 +99,31 @@ inline void add_at_once(uintptr_t& word, uintptr_t amount) {
   __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
+/// The emulators that it runs under have no restartable sequences.
+inline constexpr bool has_restartable_copy = false;
+
+inline bool copy_if_unchanged(void* /*current*/, const void* /*state*/, uint8_t /*wanted*/,
+                              void* /*to*/, uintptr_t /*from*/, size_t /*bytes*/) {
+  return false;
+}
+
 #else
 #error "tacit's runtime needs x86-64 or AArch64"
 #endif
 
 using Bytes [[gnu::vector_size(16)]] = uint8_t;
 
+/// Of a comparison of Bytes: a bit for each, which is set if it holds.
+template <typename Vector>
+unsigned truth_bits(Vector truths) {
+  using Bits = bool __attribute__((ext_vector_type(sizeof(Bytes))));
+  return __builtin_bit_cast(uint16_t, __builtin_convertvector(truths, Bits));
+}
+
 /// Of a comparison of Bytes: the first that it holds for, or their number.
 template <typename Vector>
 size_t first_true(Vector truths) {
-  const auto halves = __builtin_bit_cast(std::array<uint64_t, 2>, truths);
-  if ((halves[0] | halves[1]) == 0) [[likely]] {
-    return sizeof truths;
-  }
-  return (halves[0] != 0 ? __builtin_ctzll(halves[0]) : 64 + __builtin_ctzll(halves[1])) / 8;
+  return static_cast<size_t>(__builtin_ctz(truth_bits(truths) | 1U << sizeof truths));
 }
 
 } // namespace tacit::runtime

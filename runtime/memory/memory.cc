@@ -3,6 +3,7 @@
 #include "abi/wire.h"
 #include "runtime/memory/guards.h"
 #include "runtime/memory/limits.h"
+#include "runtime/memory/mappings.h"
 #include "runtime/memory/ranges.h"
 #include "runtime/memory/shadow.h"
 #include "runtime/memory/system.h"
@@ -14,7 +15,6 @@
 #include <link.h>
 #include <pthread.h>
 #include <sys/auxv.h>
-#include <sys/uio.h>
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the sanitizer's name
 extern "C" [[gnu::weak]] void* __asan_region_is_poisoned(void* begin, size_t bytes);
@@ -32,13 +32,6 @@ constexpr size_t near_stack_bytes = size_t{8} << 20U;
 constinit Ranges segments{};
 std::atomic<bool> sees_guards = false;
 std::atomic<uintptr_t> main_control_block = 0;
-
-/// The call reads its argument before it refuses the request.
-bool is_readable(uintptr_t page) {
-  constexpr long no_request = -1;
-  return enter_kernel(SYS_rt_sigprocmask,
-                      {no_request, static_cast<long>(page), 0, sizeof(uint64_t)}) == -EINVAL;
-}
 
 /// `frame` is on that stack.
 uintptr_t top_of_own_stack(uintptr_t frame) {
@@ -74,29 +67,12 @@ int trust_if_anchored(dl_phdr_info* image, size_t /*size*/, void* anchor) {
 
 } // namespace
 
-bool copy_by_kernel(uint8_t* to, uintptr_t from, size_t bytes) {
-  const iovec local{to, bytes};
-  const iovec remote{at_address(from), bytes};
-  const long copied = enter_kernel(
-      SYS_process_vm_readv, {enter_kernel(SYS_getpid, {}), static_cast<long>(address_of(&local)), 1,
-                             static_cast<long>(address_of(&remote)), 1, 0});
-  if (copied != -ENOSYS) {
-    return copied == static_cast<long>(bytes);
-  }
-  // An emulator lacks that call.
-  for (uintptr_t page = from & ~(page_bytes - 1); page < from + bytes; page += page_bytes) {
-    if (page == 0 || !is_readable(page)) {
-      return false;
-    }
-  }
-  copy_bytes(to, at_address(from), bytes);
-  return true;
-}
-
 void trust_image(const void* anchor) {
   top_of_own_stack(address_of(__builtin_frame_address(0))); // notes which thread is the main one
-  sees_guards = watch_guards();
-  memory_is_plain = sees_guards && !has_guards() && &__asan_region_is_poisoned == nullptr;
+  if (!sees_guards.exchange(watch_guards()) && sees_guards &&
+      &__asan_region_is_poisoned == nullptr) {
+    rely_on_guards();
+  }
   if (segments.find(address_of(anchor)) == nullptr) {
     dl_iterate_phdr(trust_if_anchored, const_cast<void*>(anchor));
   }
@@ -126,9 +102,14 @@ bool may_be_read_directly(uintptr_t begin, size_t bytes) {
 // Asking the C library for a stack's bounds would call the program's malloc. Instead the stack is
 // found page by page, down from its top: a guard page or a gap shows where it ends.
 void Memory::learn_stack(uintptr_t frame) {
+  uintptr_t shared_from = stack_low_;
   if (stack_top_ == 0) {
-    stack_top_ = top_of_own_stack(frame);
+    shared_from = stack_top_ = top_of_own_stack(frame);
     stack_low_ = stack_top_ & ~(page_bytes - 1);
+  }
+  // The main thread's stack grows, so a gap just below it may have been filled.
+  if (stack_top_ == getauxval(AT_EXECFN) && stack_floor_ - frame < near_stack_bytes) {
+    stack_floor_ = 0;
   }
   uint8_t byte = 0;
   while (frame < stack_low_ && frame > stack_floor_) {
@@ -137,6 +118,9 @@ void Memory::learn_stack(uintptr_t frame) {
     } else {
       stack_floor_ = stack_low_;
     }
+  }
+  if (stack_low_ < shared_from) {
+    share_own_stack(stack_low_, shared_from);
   }
   if (is_on_own_stack(frame)) {
     note_stack_depth(stack_top_ - frame);
@@ -147,15 +131,10 @@ const uint8_t* Memory::view_with_care(uintptr_t address, size_t bytes) {
   return view(address, bytes, extent(address));
 }
 
-Extent Memory::extent(uintptr_t address) const {
+Extent Memory::extent_off_heap(uintptr_t address, Region region, size_t remaining) const {
   // A pointer that was never set holds paint, and that is not worth a system call.
   if (address < page_bytes || address > abi::address_mask) {
     return {};
-  }
-  const Block block = find_block(address);
-  const auto remaining = static_cast<size_t>(std::max<int64_t>(block.remaining, 0));
-  if (block.region == Region::heap) {
-    return {.bytes = remaining, .exact = true, .direct = true};
   }
   Extent result{.bytes = unbounded};
   if (frame_ != 0 && address < stack_top_ && address + dead_stack_margin >= stack_low_) {
@@ -163,19 +142,19 @@ Extent Memory::extent(uintptr_t address) const {
       return {};
     }
     result = {.bytes = stack_top_ - address, .direct = true};
-  } else if (block.region == Region::freed) {
+  } else if (region == Region::freed) {
     return {};
   } else if (const Range* segment = segments.find(address)) {
     result = {.bytes = segment->end - address, .direct = true};
   }
-  if (block.region == Region::array && remaining > 0 && remaining <= result.bytes) {
+  if (region == Region::array && remaining > 0 && remaining <= result.bytes) {
     result.bytes = remaining;
     result.exact = true;
   }
   return result;
 }
 
-const uint8_t* Memory::view(uintptr_t address, size_t bytes, const Extent& extent) {
+const uint8_t* Memory::view_with_care(uintptr_t address, size_t bytes, const Extent& extent) {
   if (bytes > extent.bytes || extent.bytes == 0) {
     return nullptr;
   }
@@ -192,7 +171,7 @@ const uint8_t* Memory::view(uintptr_t address, size_t bytes, const Extent& exten
     return at_address(address);
   }
   uint8_t* copy = copies_.data() + copied_;
-  if (bytes > copies_.size() - copied_ || !copy_by_kernel(copy, address, bytes)) {
+  if (bytes > copies_.size() - copied_ || !copy_from_pages(copy, address, bytes)) {
     return nullptr;
   }
   copied_ += bytes;

@@ -1,11 +1,14 @@
 // Reads that cannot crash the program. Live heap blocks, the thread's own stack and the data of
-// instrumented files are read directly. Any other address is copied by the kernel, which is slow
-// but fails gracefully.
+// instrumented files are read directly. Any other address is copied, in a way that fails
+// gracefully; see pages.h.
 #pragma once
 
+#include "runtime/memory/guards.h"
+#include "runtime/memory/pages.h"
 #include "runtime/memory/shadow.h"
 #include "runtime/memory/system.h"
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstddef>
@@ -16,20 +19,14 @@ namespace tacit::runtime {
 /// Makes the executable or library around `anchor` readable directly, until it is forgotten.
 void trust_image(const void* anchor);
 void forget_image(const void* anchor);
-/// Whether a probe may read some of those bytes without the kernel.
+/// Whether a probe may read some of those bytes without a copy.
 bool may_be_read_directly(uintptr_t begin, size_t bytes);
-
-/// Returns false if those bytes cannot be read.
-bool copy_by_kernel(uint8_t* to, uintptr_t from, size_t bytes);
-
-/// Set while no page is known to be a guard and no sanitizer has a say, which is the common case.
-inline constinit std::atomic<bool> memory_is_plain = false;
 
 /// What is known of the memory at an address.
 struct Extent {
   size_t bytes = 0;    ///< no object there goes on for longer
   bool exact = false;  ///< the heap block or array ends just there
-  bool direct = false; ///< all of it is safe to read without the kernel
+  bool direct = false; ///< all of it is safe to read without a copy
 };
 
 /// One thread's reader. All zeros is its initial state.
@@ -56,9 +53,25 @@ public:
   [[nodiscard]] bool is_on_own_stack(uintptr_t address) const {
     return address - stack_low_ < stack_top_ - stack_low_;
   }
-  [[nodiscard]] Extent extent(uintptr_t address) const;
+  [[nodiscard]] Extent extent(uintptr_t address) const {
+    const Block block = find_block(address);
+    const auto remaining = static_cast<size_t>(std::max<int64_t>(block.remaining, 0));
+    if (block.region == Region::heap) {
+      return {.bytes = remaining, .exact = true, .direct = true};
+    }
+    return extent_off_heap(address, block.region, remaining);
+  }
   /// The bytes at `address`, or a copy of them, or null if they are not all there.
-  const uint8_t* view(uintptr_t address, size_t bytes, const Extent& extent);
+  const uint8_t* view(uintptr_t address, size_t bytes, const Extent& extent) {
+    const uint8_t* direct = view_in_place(address, bytes, extent);
+    return direct != nullptr ? direct : view_with_care(address, bytes, extent);
+  }
+  /// The same, but null unless that is quick and needs no copy.
+  static const uint8_t* view_in_place(uintptr_t address, size_t bytes, const Extent& extent) {
+    return extent.direct && bytes - 1 < extent.bytes && is_surely_unguarded(address, bytes)
+               ? at_address(address)
+               : nullptr;
+  }
   [[gnu::always_inline]] const uint8_t* view(uintptr_t address, size_t bytes) {
     return view(address, bytes, find_block(address));
   }
@@ -69,10 +82,10 @@ public:
                              ? is_on_stack
                              : block.remaining >= static_cast<int64_t>(bytes) &&
                                    (block.region == Region::heap || is_on_stack);
-    if (is_live && memory_is_plain.load(std::memory_order_relaxed)) [[likely]] {
+    if (is_live && is_surely_unguarded(address, bytes)) [[likely]] {
       return at_address(address);
     }
-    return view_with_care(address, bytes);
+    return address == 0 ? nullptr : view_with_care(address, bytes);
   }
   /// A view that lasts only until the next one, and takes up no room.
   template <typename... Arguments>
@@ -89,7 +102,9 @@ public:
 
 private:
   void learn_stack(uintptr_t frame);
+  [[nodiscard]] Extent extent_off_heap(uintptr_t address, Region region, size_t remaining) const;
   const uint8_t* view_with_care(uintptr_t address, size_t bytes);
+  const uint8_t* view_with_care(uintptr_t address, size_t bytes, const Extent& extent);
 
   static constexpr size_t copy_capacity = size_t{1} << 20U;
 

@@ -1,5 +1,6 @@
 // Every reference to another library's function is a word that a relocation names. Those words are
 // written again, in tables and in data alike, so that two pointers to one function stay equal.
+// For files that are loaded later, the symbol that they will be bound to is changed too.
 #include "runtime/memory/redirection.h"
 
 #include "runtime/memory/system.h"
@@ -37,6 +38,29 @@ public:
     }
   }
 
+  void redirect_definitions(Redirections redirections) const {
+    for (const Redirection& each : redirections) {
+      for (const ElfW(Sym) & symbol : holds(each.from) ? symbols() : Symbols()) {
+        if (base_ + symbol.st_value == each.from && are_same(each.name, names_ + symbol.st_name)) {
+          write(address_of(&symbol.st_value), each.to - base_);
+        }
+      }
+    }
+  }
+
+  /// The value of its symbol of that name, among the defined or the undefined ones, or 0.
+  [[nodiscard]] uintptr_t value_of(const char* name, bool is_defined) const {
+    const Symbols all = symbols();
+    const auto found = std::ranges::find_if(all, [&](const ElfW(Sym) & each) {
+      return (each.st_shndx != SHN_UNDEF) == is_defined && are_same(name, names_ + each.st_name);
+    });
+    return found == all.end() ? 0 : base_ + found->st_value;
+  }
+
+  [[nodiscard]] bool holds(uintptr_t address) const {
+    return header_at(address, PT_LOAD) != nullptr;
+  }
+
   [[nodiscard]] bool refers_to(const char* prefix) const {
     const std::span all(pointer<ElfW(Rela)>(DT_RELA), value(DT_RELASZ) / sizeof(ElfW(Rela)));
     return std::ranges::any_of(all, [&](const ElfW(Rela) & each) {
@@ -52,6 +76,35 @@ public:
   }
 
 private:
+  using Symbols = std::span<const ElfW(Sym)>;
+
+  /// Only a hash table says how many there are. GNU's has a head, a Bloom filter, buckets that hold
+  /// the first symbol of each chain, and the chains, in which an odd word is the last.
+  [[nodiscard]] Symbols symbols() const {
+    if (value(DT_GNU_HASH) == 0) {
+      return {symbols_, value(DT_HASH) == 0 ? 0 : pointer<uint32_t>(DT_HASH)[1]};
+    }
+    struct Head {
+      uint32_t bucket_count;
+      uint32_t first_hashed;
+      uint32_t filter_words;
+      uint32_t filter_shift;
+    };
+    const Head* head = pointer<Head>(DT_GNU_HASH);
+    const std::span buckets(
+        at_address<uint32_t>(address_of(head + 1) + head->filter_words * sizeof(uintptr_t)),
+        head->bucket_count);
+    uint32_t last = buckets.empty() ? 0 : std::ranges::max(buckets);
+    if (last < head->first_hashed) {
+      return {symbols_, head->first_hashed};
+    }
+    for (const uint32_t* chains = buckets.data() + buckets.size();
+         chains[last - head->first_hashed] % 2 == 0;) {
+      ++last;
+    }
+    return {symbols_, last + 1};
+  }
+
   static uintptr_t value_in(const ElfW(Dyn) * entry, int tag) {
     while (entry->d_tag != DT_NULL && entry->d_tag != tag) {
       ++entry;
@@ -84,8 +137,8 @@ private:
       return;
     }
     const auto bound = load<uintptr_t>(at_address(address));
-    const bool is_unbound = ELF64_R_TYPE(relocation.r_info) == call_relocation &&
-                            header_at(bound, PT_LOAD) != nullptr && symbol.st_shndx == SHN_UNDEF;
+    const bool is_unbound = ELF64_R_TYPE(relocation.r_info) == call_relocation && holds(bound) &&
+                            symbol.st_shndx == SHN_UNDEF;
     if (bound == found->from || is_unbound) {
       write(address, found->to);
     }
@@ -108,13 +161,19 @@ private:
     // The loader protects only the whole pages of that segment.
     const size_t bytes = system_page_bytes();
     const uintptr_t page = __builtin_align_down(address, bytes);
-    const bool is_protected = header_at(page + bytes - 1, PT_GNU_RELRO) != nullptr;
-    if (!is_protected ||
-        system_call(SYS_mprotect, page, bytes, long{PROT_READ | PROT_WRITE}) == 0) {
+    const uint32_t flags = header_at(address, PT_LOAD)->p_flags;
+    const bool is_protected =
+        (flags & PF_W) == 0 || header_at(page + bytes - 1, PT_GNU_RELRO) != nullptr;
+    const auto protect = [&](long more) {
+      const long rights = PROT_READ | ((flags & PF_X) != 0 ? PROT_EXEC : 0) | more;
+      return enter_kernel(SYS_mprotect,
+                          {static_cast<long>(page), static_cast<long>(bytes), rights}) == 0;
+    };
+    if (!is_protected || protect(PROT_WRITE)) {
       store(at_address(address), word);
     }
     if (is_protected) {
-      system_call(SYS_mprotect, page, bytes, long{PROT_READ});
+      protect(0);
     }
   }
 
@@ -143,15 +202,17 @@ int count_loads(dl_phdr_info* info, size_t /*size*/, void* loads) {
 
 struct Job {
   Redirections redirections;
-  bool includes_runtime;
+  Reach reach;
 };
 
 int redirect_image(dl_phdr_info* info, size_t /*size*/, void* data) {
   const Job& job = *static_cast<Job*>(data);
   const Image image(*info);
-  if (job.includes_runtime ||
-      image.header_at(reinterpret_cast<uintptr_t>(redirect_image), PT_LOAD) == nullptr) {
+  if (job.reach == Reach::runtime || !image.holds(reinterpret_cast<uintptr_t>(redirect_image))) {
     image.redirect(job.redirections);
+  }
+  if (job.reach == Reach::later_libraries) {
+    image.redirect_definitions(job.redirections);
   }
   return 0;
 }
@@ -167,6 +228,27 @@ void* find_symbol(const char* name, Search search) {
     dlerror(); // the program must not find this error
   }
   return symbol;
+}
+
+uintptr_t definition_behind(const char* name, uintptr_t address) {
+  struct Query {
+    const char* name;
+    uintptr_t address;
+    bool is_stub;
+  } query{name, address, false};
+  const auto search = [](dl_phdr_info* info, size_t /*size*/, void* data) {
+    Query& wanted = *static_cast<Query*>(data);
+    const Image image(*info);
+    if (!wanted.is_stub) { // the executable comes first
+      wanted.is_stub = info->dlpi_addr == 0 && image.holds(wanted.address) &&
+                       image.value_of(wanted.name, /*is_defined=*/false) == wanted.address;
+      return wanted.is_stub ? 0 : 1;
+    }
+    wanted.address = image.value_of(wanted.name, /*is_defined=*/true);
+    return wanted.address != 0 ? 1 : 0;
+  };
+  dl_iterate_phdr(search, &query);
+  return query.address;
 }
 
 bool is_referred_to(const char* prefix) {
@@ -185,7 +267,7 @@ bool Redirector::has_new_libraries() const {
 void Redirector::redirect_calls(Redirections redirections) {
   if (has_new_libraries()) {
     dl_iterate_phdr(count_loads, &loads_);
-    Job job{redirections, includes_runtime_};
+    Job job{redirections, reach_};
     dl_iterate_phdr(redirect_image, &job);
   }
 }

@@ -20,12 +20,24 @@ void look_up_next(const char* name, Function*& function) {
   }
 }
 
+/// An executable that is not position-independent has a stub for each library function whose
+/// address it takes, and that stub is the function's address everywhere. This gives the definition
+/// behind such an address, and any other as it is.
+uintptr_t definition_behind(const char* name, uintptr_t address);
+
+template <typename Function>
+bool leads_to(const char* name, Function* used, std::type_identity_t<Function>* function) {
+  return definition_behind(name, reinterpret_cast<uintptr_t>(used)) ==
+         reinterpret_cast<uintptr_t>(function);
+}
+
 /// Whether the dynamic linker binds that name to `function`. It passes over the runtime's
 /// definition if that was loaded late, or if a version script hides it.
 template <typename Function>
 bool libraries_use(const char* name, Function* function) {
   return function != nullptr &&
-         find_symbol(name, Search::everywhere) == reinterpret_cast<void*>(function);
+         leads_to(name, reinterpret_cast<Function*>(find_symbol(name, Search::everywhere)),
+                  function);
 }
 
 /// Whether any loaded file takes the address of a symbol whose name begins so.
@@ -57,18 +69,19 @@ Redirection hook(const char* name, Function* own,
   return redirection(next == library ? name : "", library, own);
 }
 
+/// Whose calls are redirected, besides those of the other files that are loaded by now.
+enum class Reach : uint8_t { runtime, later_libraries };
+
 class Redirector {
 public:
-  /// With `includes_runtime`, the calls of the file that holds the runtime are redirected too.
-  constexpr explicit Redirector(bool includes_runtime = false)
-      : includes_runtime_(includes_runtime) {}
+  constexpr explicit Redirector(Reach reach) : reach_(reach) {}
 
   [[nodiscard]] bool has_new_libraries() const;
   /// Does nothing if no library was loaded since the last call.
   void redirect_calls(std::span<const Redirection> redirections);
 
 private:
-  bool includes_runtime_;
+  Reach reach_;
   uint64_t loads_ = 0;
 };
 

@@ -21,6 +21,8 @@ using abi::Step;
 constexpr size_t painted_run = 4;
 /// A larger size is garbage from an object that is not constructed.
 constexpr uint64_t max_size = uint64_t{1} << 40U;
+/// The greatest size that takes one byte.
+constexpr size_t short_list_nodes = 127;
 constexpr size_t word = sizeof(uint64_t);
 
 bool has_painted_bytes(const uint8_t* bytes, size_t count, bool text) {
@@ -162,7 +164,7 @@ private:
     bool garbage = false;
     if (step.stride == 1 && (step.flags & abi::is_boolean) == 0) {
       garbage = has_painted_bytes(out_, count, (step.flags & abi::is_text) != 0);
-    } else {
+    } else if ((step.flags & (abi::may_be_painted | abi::is_boolean)) != 0) {
       for (size_t i = 0; i < count && !garbage; ++i) {
         garbage = is_garbage(step, load_unsigned(out_ + i * step.width, step.width));
       }
@@ -187,6 +189,20 @@ private:
   bool text_behind(const Step& step, uintptr_t address, std::optional<uint64_t> limit) {
     const Extent extent = memory_.extent(address);
     const size_t most = std::min<size_t>(limit.value_or(SIZE_MAX), limits_.max_elements + 1);
+    if (const uint8_t* first =
+            Memory::view_in_place(address, std::min(most, extent.bytes), extent)) {
+      // Most text is short, holds no paint, and needs only this pass.
+      const size_t room = std::min(most, extent.bytes);
+      const size_t size = first_byte_where(
+          first, room, [](Bytes chunk) { return (chunk == 0) | (chunk == abi::paint); });
+      if (size < room && first[size] == 0 && step.stride == 1 && step.width == 1 &&
+          fits(step, size)) {
+        size_only(Presence::present, size);
+        copy_bytes(out_, first, size);
+        out_ += size;
+        return true;
+      }
+    }
     size_t size = 0;
     // Page by page, because the string may end just before memory that cannot be read.
     while (size < most) {
@@ -264,6 +280,10 @@ private:
     link.stride = heads == 0 ? step.stride : word;
     uintptr_t landmark = 0; // Brent's cycle detection
     uint64_t count = 0;
+    // The elements of a short list are written on the way, after a size of one byte.
+    const bool writes =
+        heads == 0 && step.width != 0 && out_ + short_list_nodes * step.width <= limits_.end;
+    uint8_t* const start = out_;
     for (uintptr_t node = first; node != 0 && (node != first || count == 0); ++count) {
       if (count > limits_.max_elements) {
         return too_long(count - heads, rest_of_list(link, node, first, memory_));
@@ -272,8 +292,16 @@ private:
       if (bytes == nullptr || node == landmark) {
         return false;
       }
+      if (writes && count < short_list_nodes) {
+        store(start + 2 + count * step.width,
+              load_unsigned(bytes + step.element_offset, step.width));
+      }
       landmark = (count & (count - 1)) == 0 ? node : landmark;
       node = load<uint64_t>(bytes + step.other_offset);
+    }
+    if (writes && count <= short_list_nodes && fits(step, count)) {
+      size_only(Presence::present, count);
+      return finish_elements(step, start, count);
     }
     return scattered(step, at, count - heads);
   }

@@ -4,6 +4,7 @@
 
 #include "runtime/memory/machine.h"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstddef>
 #include <cstdint>
@@ -34,9 +35,9 @@ inline uintptr_t address_of(const void* pointer) {
 
 template <typename T>
 T* map_memory(size_t bytes, long flags = MAP_PRIVATE | MAP_ANONYMOUS, long file = -1) {
-  const long result = system_call(SYS_mmap, nullptr, bytes, long{PROT_READ | PROT_WRITE},
-                                  flags | MAP_NORESERVE, file, 0L);
-  return result == -1 ? nullptr : at_address<T>(static_cast<uintptr_t>(result));
+  const long result = enter_kernel(
+      SYS_mmap, {0, static_cast<long>(bytes), PROT_READ | PROT_WRITE, flags | MAP_NORESERVE, file});
+  return result < 0 ? nullptr : at_address<T>(static_cast<uintptr_t>(result));
 }
 
 template <typename T>
@@ -53,9 +54,18 @@ void store(uint8_t* to, T value) {
 
 inline void copy_bytes(uint8_t* to, const uint8_t* from, size_t bytes) {
   constexpr size_t chunk = 16;
+  const auto copy_both_ends = [&](auto word) {
+    store(to, load<decltype(word)>(from));
+    store(to + bytes - sizeof word, load<decltype(word)>(from + bytes - sizeof word));
+  };
   if (bytes < chunk) {
-    for (size_t i = 0; i < bytes; ++i) {
-      to[i] = from[i];
+    if (bytes >= sizeof(uint64_t)) {
+      copy_both_ends(uint64_t{});
+    } else if (bytes >= sizeof(uint32_t)) {
+      copy_both_ends(uint32_t{});
+    } else if (bytes > 0) {
+      copy_both_ends(uint8_t{});
+      to[bytes / 2] = from[bytes / 2];
     }
     return;
   }
@@ -72,18 +82,30 @@ inline void fill_bytes(void* begin, uint8_t value, size_t bytes) {
   }
 }
 
-/// Where `wanted` first is, or `count`. All `count` bytes must be readable.
-inline size_t bytes_before(uint8_t wanted, const uint8_t* bytes, size_t count) {
+/// Where `test` first holds, or `count`. It takes Bytes. The bytes up to there must be readable,
+/// and so then are the aligned chunks that hold them, which never span two pages.
+template <typename Test>
+[[gnu::always_inline]] inline size_t first_byte_where(const uint8_t* bytes, size_t count,
+                                                      Test test) {
+  if (count == 0) {
+    return 0;
+  }
+  const size_t skipped = address_of(bytes) % sizeof(Bytes);
+  unsigned found =
+      truth_bits(test(load<Bytes>(at_address(address_of(bytes) - skipped)))) >> skipped;
   size_t at = 0;
-  for (; at + sizeof(Bytes) <= count; at += sizeof(Bytes)) {
-    if (const size_t found = first_true(load<Bytes>(bytes + at) == wanted); found < sizeof(Bytes)) {
-      return at + found;
+  for (size_t next = sizeof(Bytes) - skipped; found == 0; next += sizeof(Bytes)) {
+    if (next >= count) {
+      return count;
     }
+    at = next;
+    found = truth_bits(test(load<Bytes>(bytes + at)));
   }
-  while (at < count && bytes[at] != wanted) {
-    ++at;
-  }
-  return at;
+  return std::min(at + static_cast<size_t>(__builtin_ctz(found)), count);
+}
+
+inline size_t bytes_before(uint8_t wanted, const uint8_t* bytes, size_t count) {
+  return first_byte_where(bytes, count, [&](Bytes chunk) { return chunk == wanted; });
 }
 
 inline size_t text_size(const char* text, size_t limit) {

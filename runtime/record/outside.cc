@@ -152,7 +152,7 @@ auto hooks(std::index_sequence<Index...> /*indices*/) {
 } // namespace
 
 void watch_outside_text() {
-  static constinit Redirector redirector(/*includes_runtime=*/true);
+  static constinit Redirector redirector(Reach::runtime);
   if (redirector.has_new_libraries()) {
     redirector.redirect_calls(hooks(std::make_index_sequence<watched.size()>()));
     tell_file(STDIN_FILENO);

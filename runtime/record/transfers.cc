@@ -203,7 +203,7 @@ ssize_t on_getline(char** line, size_t* size, FILE* file) {
 } // namespace
 
 void watch_transfers() {
-  static constinit Redirector redirector(/*includes_runtime=*/true);
+  static constinit Redirector redirector(Reach::runtime);
   if (!redirector.has_new_libraries()) {
     return;
   }
