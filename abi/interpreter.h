@@ -1,11 +1,13 @@
 // What the search for sequences of calls and the interpreter in the test program agree on.
 //
-// The interpreter runs each sequence in a process of its own. A call is an EncodedCall, and then an
-// EncodedArgument with its bytes for each argument. Each call has one slot for the object that it
-// gives, which later calls name by the call's index.
+// Each sequence starts from the state that the program had before its main. A call is an
+// EncodedCall, and then an EncodedArgument with its bytes for each argument. Each call has one slot
+// for the object that it gives, which later calls name by the call's index.
 #pragma once
 
 #include "abi/fuzzing.h"
+
+#include <atomic>
 
 namespace tacit::abi {
 
@@ -36,6 +38,7 @@ struct EncodedCall {
   uint32_t stub;
   uint32_t destructor; ///< a stub; 0 if there is none
   uint32_t laps;       ///< if not 0, the `loop` calls that begin here are made so many times
+  uint32_t failing_allocation; ///< counts from 1; 0 if none fails
   uint16_t loop;
   uint16_t view_bytes;
   uint16_t arguments;
@@ -70,6 +73,7 @@ struct CallReport {
   uint64_t watched;   ///< the bits of the blocks that ran
   uint64_t relations; ///< 2 bits for each argument
   uint32_t bytes;
+  uint32_t allocations;
   Status status;
   bool has_freed;
   bool has_written;  ///< to a block that was there before, if the run watches for that
@@ -96,15 +100,26 @@ struct Watch {
   uint32_t bit;
 };
 
+/// How far the driver has come with a request.
+enum class Stage : uint8_t {
+  idle,
+  requested,
+  taken, ///< from the socket, and left to the next process
+  running,
+  closed, ///< the search has gone
+};
+
 /// Shared memory, which follows an Exchange.
 struct SequenceRun {
+  std::atomic<Stage> stage;
   // Of the request.
   uint32_t calls;
   uint32_t cpu_milliseconds;
   uint32_t watch_count;
   std::array<Watch, 1024> watches;
-  uint8_t paint;  ///< for memory that is unset or freed; it also shifts all addresses
-  uint8_t rounds; ///< leaks are counted in the last, when the library has made its caches
+  uint8_t paint;          ///< for memory that is unset or freed; it also shifts all addresses
+  uint8_t rounds;         ///< leaks are counted in the last, when the library has made its caches
+  bool needs_new_process; ///< and not one that was put back after an earlier sequence
   bool watches_writes;
   std::array<uint8_t, size_t{1} << 22U> sequence;
   // Of the answer, beside the Exchange's status, which is as `wait` has it.

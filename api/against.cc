@@ -4,6 +4,7 @@
 #include "api/against.h"
 
 #include "api/confirmation.h"
+#include "api/contract.h"
 #include "api/search/edit.h"
 #include "base/deadline.h"
 #include "base/parallel.h"
@@ -29,12 +30,17 @@ uint64_t watched_up_to(const Outcome& outcome, CallIndex last) {
 class DifferenceSearch {
 public:
   DifferenceSearch(std::span<const Recording, 2> recordings, const Settings& settings,
-                   double seconds)
+                   std::span<const spec::Spec> specs, double seconds)
       : settings_(settings), subject_(recordings, settings),
         edit_(find_edit(subject_.build(0).functions_of_driver(),
                         subject_.build(1).functions_of_driver(), subject_.runner(0, 0),
                         subject_.runner(0, 1))),
         seconds_(seconds), deadline_(seconds) {
+    for (const spec::Spec& each : specs) {
+      if (Contract contract(each); !contract.is_empty()) {
+        contracts_.push_back(std::move(contract));
+      }
+    }
     const std::vector<Operation>& operations = subject_.library().interface.operations;
     for (size_t bit = 0; bit < edit_.functions.size(); ++bit) {
       const EditedFunction& function = edit_.functions[bit];
@@ -76,7 +82,8 @@ private:
     Runner& now = subject_.runner(thread, 1);
     now.watch(edit_.watches);
     Examiner examiner(subject_.runner(thread, 0), now, subject_.library(),
-                      subject_.exploration().corpus, settings_.build.launch.time);
+                      subject_.exploration().corpus, settings_.build.launch.time,
+                      std::bind_front(&DifferenceSearch::is_allowed, this));
     for (double examining = 0; !is_over_ && seconds_left() > 0;) {
       settings_.progress(fmt::format("{} tried, {} found, {:.0f} s left",
                                      base::count_of(subject_.exploration().tried, "sequence"),
@@ -98,6 +105,22 @@ private:
         examining += deadline_.elapsed() - start;
       }
     }
+  }
+
+  bool is_allowed(const Sequence& sequence) {
+    const std::scoped_lock locked(recorder_mutex_);
+    for (const Contract& contract : contracts_) {
+      Recorder& recorder =
+          recorder_ ? *recorder_ : recorder_.emplace(subject_.build(0), settings_.build);
+      const std::string line =
+          contract.check(recorder, {Recorder::input_of(sequence, subject_.library())},
+                         base::Deadline::was_interrupted)[0];
+      if (!line.empty()) {
+        found_.forbidding_lines.insert(line);
+        return false;
+      }
+    }
+    return true;
   }
 
   [[nodiscard]] std::optional<Difference> difference_in(const Explorer::Step& step,
@@ -220,6 +243,9 @@ private:
   std::atomic<uint64_t> reached_ = 0;
   std::atomic<bool> is_over_ = false;
   std::atomic<size_t> finding_count_ = 0;
+  std::vector<Contract> contracts_;
+  std::optional<Recorder> recorder_; ///< only made if it is needed
+  std::mutex recorder_mutex_;
   std::mutex confirmation_mutex_;
   std::mutex mutex_;
   std::set<std::string> claimed_; ///< the causes that have a finding, or are about to
@@ -232,8 +258,8 @@ private:
 } // namespace
 
 Differences seek_differences(std::span<const Recording, 2> recordings, const Settings& settings,
-                             double seconds) {
-  return DifferenceSearch(recordings, settings, seconds).run();
+                             std::span<const spec::Spec> specs, double seconds) {
+  return DifferenceSearch(recordings, settings, specs, seconds).run();
 }
 
 } // namespace tacit::api

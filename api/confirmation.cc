@@ -128,6 +128,9 @@ compare::Finding describe_witness(const Witness& witness, const Library& library
   } else {
     finding.cause.what = witness.now.ended_well() ? "takes far longer" : witness.now.failure;
   }
+  if (std::ranges::any_of(witness.sequence, &Call::failing_allocation)) {
+    finding.cause.what += " if an allocation fails";
+  }
   return finding;
 }
 

@@ -4,12 +4,8 @@
 #include "api/confirmation.h"
 #include "api/search/shrinking.h"
 #include "api/search/validity.h"
-#include "base/byte_writer.h"
-#include "base/error.h"
-#include "base/parallel.h"
 #include "base/text.h"
 #include "compare/report/report.h"
-#include "trace/record/trials.h"
 
 namespace tacit::api {
 namespace {
@@ -29,37 +25,15 @@ void drop_noise(Sequence& sequence, Runner& judge, Corpus& corpus) {
   erase_calls(sequence, varies);
 }
 
-/// The stubs have no probes, so a call of the sequence's own has no caller.
-bool is_at_own_call(const checker::Violation& violation) {
-  return violation.place.kind == trace::PointKind::entry && violation.callers.empty();
-}
-
-/// A type's line counts if the sequence has filled in a struct wrongly, and so breaks it first.
-bool breaks_precondition(const checker::RunReport& run, const spec::Spec& spec) {
-  return std::ranges::any_of(run.violations, [&](const checker::Violation& each) {
-    return is_at_own_call(each) &&
-           (&each == run.violations.data() ||
-            spec.invariants[each.line].place.kind == trace::PointKind::entry);
-  });
-}
-
 } // namespace
 
 SequenceSource::SequenceSource(Subject& subject, const Settings& settings,
                                const spec::Spec& contract, double seconds, Keep keep)
-    : subject_(subject), settings_(settings), preconditions_(contract), deadline_(seconds),
+    : subject_(subject), settings_(settings), contract_(contract), deadline_(seconds),
       keep_(std::move(keep)), judge_(subject.build(0).driver(), subject.library()),
       dice_(settings.seed), generator_(subject.library(), subject.exploration().grammar,
                                        subject.exploration().vocabulary, dice_),
-      sandboxes_(base::thread_count()) {
-  if (const std::string errors = subject.build(0).link_recordable_driver(); !errors.empty()) {
-    throw base::Error("the test program cannot be linked again: {}", base::printable(errors));
-  }
-  std::erase_if(preconditions_.invariants, [](const spec::Invariant& each) {
-    return !each.enforced ||
-           (each.place.kind != trace::PointKind::entry && each.place.section() != "type");
-  });
-}
+      recorder_(subject.build(0), settings.build) {}
 
 SequenceSource::~SequenceSource() {
   is_stopped_ = true;
@@ -90,22 +64,20 @@ fuzz::Inputs SequenceSource::admit(std::span<const Sequence> sequences,
         is_over() ? std::nullopt
                   : make_valid(sequence, judge_, subject_.library(), max_recorded_microseconds);
     if (valid) {
-      base::ByteWriter out;
-      out.fixed(static_cast<uint32_t>(valid->size()));
-      sequences_.emplace(
-          inputs.emplace_back(out.bytes + encode_sequence(*valid, subject_.library())), *valid);
+      sequences_.emplace(inputs.emplace_back(Recorder::input_of(*valid, subject_.library())),
+                         *valid);
     }
   }
-  if (preconditions_.invariants.empty()) {
+  if (contract_.is_empty()) {
     return inputs;
   }
-  std::vector<bool> is_admitted(inputs.size());
-  for (const checker::RunReport& run : check_inputs(*this, preconditions_, inputs, is_over).runs) {
-    is_admitted[run.run.position.first] = !breaks_precondition(run, preconditions_);
+  fuzz::Inputs admitted;
+  for (const auto& [index, broken_line] : contract_.check(recorder_, inputs, is_over)) {
+    if (broken_line.empty()) {
+      admitted.push_back(inputs[index]);
+    }
   }
-  std::erase_if(inputs,
-                [&](const std::string& each) { return !is_admitted[&each - inputs.data()]; });
-  return inputs;
+  return admitted;
 }
 
 fuzz::Inputs SequenceSource::take_new(const fuzz::IsOver& is_over) {
@@ -143,32 +115,11 @@ fuzz::Inputs SequenceSource::draw_edits(size_t count) {
 fuzz::Inputs SequenceSource::record(const fuzz::Inputs& inputs, const trace::Choose& choose,
                                     const trace::MakeConsumer& consumer,
                                     const fuzz::IsOver& is_over) {
-  const base::Launch driver = subject_.build(0).recordable_driver();
-  std::vector<uint8_t> ended_well(inputs.size());
-  const auto run = [&](size_t trial, size_t worker, const std::vector<std::string>& environment) {
-    base::Launch launch = driver;
-    launch.environment.insert(launch.environment.end(), environment.begin(), environment.end());
-    std::optional<base::Sandbox>& sandbox = sandboxes_[worker];
-    const std::optional<base::ExitStatus> status =
-        base::run_confined(sandbox && sandbox->is_unchanged() ? *sandbox : sandbox.emplace(launch),
-                           launch, inputs[trial])
-            .status;
-    ended_well[trial] = status && status->succeeded() ? 1 : 0;
-    return ended_well[trial] != 0;
-  };
-  const auto digest = [&](size_t trial) { return std::to_string(base::hash_text(inputs[trial])); };
-  trace::record_trials({inputs.size(), run, is_over, choose,
-                        settings_.build.library / "libtacit-runtime.so", digest},
-                       consumer);
-  fuzz::Inputs good;
-  std::ranges::copy_if(inputs, std::back_inserter(good), [&](const std::string& each) {
-    return ended_well[&each - inputs.data()] != 0;
-  });
-  return good;
+  return recorder_.record(inputs, choose, consumer, is_over);
 }
 
-fuzz::KeptInput SequenceSource::keep(const std::string& input, std::string_view kind,
-                                     const fuzz::FirstWanted& first_wanted) {
+std::string SequenceSource::keep(const std::string& input, std::string_view kind,
+                                 const fuzz::FirstWanted& first_wanted) {
   constexpr double seconds = 5;
   const Library& library = subject_.library();
   Sequence smallest = sequences_.at(input);
@@ -187,8 +138,8 @@ fuzz::KeptInput SequenceSource::keep(const std::string& input, std::string_view 
       test_name(fmt::format("{}_{:08x}", kind, static_cast<uint32_t>(base::hash_text(source))),
                 library.interface),
       source);
-  return {file, fmt::format("  in these calls, which are in {}\n{}", base::printable(file),
-                            compare::indent_source(source))};
+  return fmt::format("  in these calls, which are in {}\n{}", base::printable(file),
+                     compare::indent_source(source));
 }
 
 } // namespace tacit::api

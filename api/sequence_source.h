@@ -1,8 +1,8 @@
 // Valid sequences of calls, as the inputs from which a spec is learned and on which it is checked.
 #pragma once
 
+#include "api/contract.h"
 #include "api/subject.h"
-#include "fuzz/input_source.h"
 
 #include <future>
 
@@ -12,7 +12,7 @@ class SequenceSource : public fuzz::InputSource {
 public:
   using Keep = std::function<std::string(const std::string& name, std::string_view source)>;
 
-  /// A sequence whose own call breaks an enforced precondition of `contract` is misuse.
+  /// A sequence whose own call breaks `contract` is misuse.
   SequenceSource(Subject& subject, const Settings& settings, const spec::Spec& contract,
                  double seconds, Keep keep);
   ~SequenceSource() override;
@@ -28,8 +28,8 @@ public:
   fuzz::Inputs draw_edits(size_t count) override;
   fuzz::Inputs record(const fuzz::Inputs& inputs, const trace::Choose& choose,
                       const trace::MakeConsumer& consumer, const fuzz::IsOver& is_over) override;
-  fuzz::KeptInput keep(const std::string& input, std::string_view kind,
-                       const fuzz::FirstWanted& first_wanted) override;
+  std::string keep(const std::string& input, std::string_view kind,
+                   const fuzz::FirstWanted& first_wanted) override;
 
 private:
   /// The inputs for those that are valid and meet the preconditions.
@@ -37,14 +37,14 @@ private:
 
   Subject& subject_;
   const Settings& settings_;
-  spec::Spec preconditions_;
+  Contract contract_;
   base::Deadline deadline_;
   Keep keep_;
   Runner judge_;
   Dice dice_;
   Generator generator_;
   std::map<std::string, Sequence> sequences_; ///< by their inputs
-  std::deque<std::optional<base::Sandbox>> sandboxes_;
+  Recorder recorder_;
   size_t taken_ = 0;
   std::atomic<bool> is_stopped_ = false;
   std::vector<std::future<void>> workers_;

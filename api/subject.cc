@@ -1,8 +1,10 @@
 #include "api/subject.h"
 
+#include "api/model/variadic.h"
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "compare/report/report.h"
 
 #include <algorithm>
 
@@ -25,12 +27,35 @@ void order_seeds(std::vector<Sequence>& seeds, uint32_t seed) {
   std::ranges::move(rest, std::back_inserter(seeds));
 }
 
-std::string list_some(const std::set<std::string>& names, bool is_verbose) {
-  constexpr size_t shown = 3;
-  const size_t count = is_verbose || names.size() <= shown + 1 ? names.size() : shown;
-  return base::printable(base::join(
-             {names.begin(), std::next(names.begin(), static_cast<ptrdiff_t>(count))}, ", ")) +
-         (count < names.size() ? fmt::format(" and {} more", names.size() - count) : "");
+std::vector<Sequence> processes_of(std::span<const Recording> recordings,
+                                   const Interface& interface, const IsSecret& is_secret) {
+  std::vector<Sequence> processes;
+  for (const Recording& recording : recordings) {
+    for (const CallLog& log : recording.logs) {
+      processes.push_back(sequence_of(log, interface, is_secret));
+    }
+  }
+  return processes;
+}
+
+void drop_obstructed_calls(Sequence& process, const Library& library) {
+  std::vector<bool> is_doomed;
+  std::ranges::transform(process, std::back_inserter(is_doomed), [&](const Call& each) {
+    return !library.operation_of(each).obstacle.empty();
+  });
+  erase_calls(process, is_doomed);
+}
+
+void require_callable_function(const Interface& interface) {
+  auto functions = interface.operations | std::views::filter(is_public_function);
+  if (functions.empty()) {
+    throw base::Error("no public function can be called");
+  }
+  if (std::ranges::none_of(functions, &std::string::empty, &Operation::obstacle)) {
+    throw base::Error("no public function can be called; {} cannot, since {}",
+                      base::printable(functions.front().name),
+                      base::printable(functions.front().obstacle));
+  }
 }
 
 } // namespace
@@ -38,58 +63,56 @@ std::string list_some(const std::set<std::string>& names, bool is_verbose) {
 Subject::Subject(std::span<const Recording> recordings, const Settings& settings)
     : recordings_(recordings) {
   settings.progress("making calls of the public functions");
-  interface_ = find_interface(recordings[0]);
-  builds_.emplace_back(recordings[0], interface_, settings.build);
-  for (const Recording& recording : recordings.subspan(1)) {
+  find_common_interface(settings);
+  std::vector<Sequence> processes = processes_of(recordings, interface_, settings.is_secret);
+  usage_.emplace(interface_, processes);
+  make_drivers();
+  library_.emplace(Library{interface_, *stubs_, *usage_});
+  for (Sequence& process : processes) {
+    drop_obstructed_calls(process, *library_);
+  }
+  seeds_ = cut_into_seeds(processes);
+  order_seeds(seeds_, settings.seed);
+  start_runners();
+  usage_.emplace(usage_->refined_by(replay_tests(processes)));
+  collect_vocabulary(settings);
+  make_explorers(settings);
+}
+
+void Subject::find_common_interface(const Settings& settings) {
+  interface_ = find_interface(recordings_[0]);
+  builds_.emplace_back(recordings_[0], interface_, settings.build);
+  for (const Recording& recording : recordings_.subspan(1)) {
     const Interface other = find_interface(recording);
     builds_.emplace_back(recording, other, settings.build);
     keep_common(interface_, other);
   }
-  std::vector<Sequence> processes;
-  for (const Recording& recording : recordings) {
-    for (const CallLog& log : recording.logs) {
-      processes.push_back(sequence_of(log, interface_, settings.is_secret));
-    }
-  }
-  const Usage& usage = usage_.emplace(interface_, processes);
+  add_variadic_shapes(interface_, recordings_[0]);
+}
+
+/// An operation that does not build may have been the only one to make what others need.
+void Subject::make_drivers() {
   const auto takes_null = [&](size_t operation, size_t index) {
-    return usage.of(operation).parameters[index].takes_null;
+    return usage_->of(operation).parameters[index].takes_null;
   };
   find_obstacles(interface_, takes_null);
   std::vector<Build*> builds;
   std::ranges::transform(builds_, std::back_inserter(builds), [](Build& each) { return &each; });
   link_drivers(interface_, stubs_.emplace(interface_), builds);
   find_obstacles(interface_, takes_null);
-  if (std::ranges::none_of(interface_.operations, [](const Operation& each) {
-        return is_public_function(each) && each.obstacle.empty();
-      })) {
-    const auto first = std::ranges::find_if(interface_.operations, is_public_function);
-    throw base::Error(
-        "no public function can be called{}",
-        first == interface_.operations.end()
-            ? ""
-            : base::printable(fmt::format("; {} cannot, since {}", first->name, first->obstacle)));
-  }
-  library_.emplace(Library{interface_, *stubs_, usage});
-  for (Sequence& process : processes) {
-    std::vector<bool> is_doomed;
-    std::ranges::transform(process, std::back_inserter(is_doomed), [&](const Call& each) {
-      return !library_->operation_of(each).obstacle.empty();
-    });
-    erase_calls(process, is_doomed);
-  }
-  seeds_ = cut_into_seeds(processes);
-  order_seeds(seeds_, settings.seed);
+  require_callable_function(interface_);
+}
 
-  for (size_t i = 0; i < base::thread_count() * builds_.size(); ++i) {
-    runners_.emplace_back(builds_[i % builds_.size()].driver(), *library_);
-  }
+void Subject::start_runners() {
   for (size_t thread = 0; thread < base::thread_count(); ++thread) {
-    runner(thread, 0).forbid_undefined(recordings[0].blocks);
+    for (const Build& build : builds_) {
+      runners_.emplace_back(build.driver(), *library_);
+    }
+    runner(thread, 0).forbid_undefined(recordings_[0].blocks);
   }
-  replay_tests(processes);
-  collect_vocabulary();
-  std::ranges::copy(settings.words, std::back_inserter(vocabulary_.edit_words));
+}
+
+void Subject::make_explorers(const Settings& settings) {
   const std::span<const Sequence> seeds = settings.is_blind ? std::span<const Sequence>() : seeds_;
   exploration_.emplace(*library_, grammar_.emplace(*library_, seeds), vocabulary_, seeds);
   exploration_->is_blind = settings.is_blind;
@@ -100,9 +123,10 @@ Subject::Subject(std::span<const Recording> recordings, const Settings& settings
   }
 }
 
-void Subject::replay_tests(std::span<const Sequence> processes) {
+std::vector<Replay> Subject::replay_tests(std::span<const Sequence> processes) {
   constexpr size_t most_replays = 40; // for one operation
-  std::map<uint32_t, size_t> replays;
+  std::map<uint32_t, size_t> counts;
+  std::vector<Replay> replays;
   for (const Sequence& test : beginnings_of(processes)) {
     std::set<uint32_t> instructive;
     for (const Call& call : test) {
@@ -113,14 +137,14 @@ void Subject::replay_tests(std::span<const Sequence> processes) {
       }
     }
     if (std::ranges::count_if(instructive,
-                              [&](uint32_t each) { return ++replays[each] <= most_replays; }) > 0) {
-      usage_->learn(test, runner(0, 0).run(test));
+                              [&](uint32_t each) { return ++counts[each] <= most_replays; }) > 0) {
+      replays.push_back({test, runner(0, 0).run(test)});
     }
   }
-  usage_->end_learning();
+  return replays;
 }
 
-void Subject::collect_vocabulary() {
+void Subject::collect_vocabulary(const Settings& settings) {
   std::set<std::string> texts;
   for (size_t i = 0; i < interface_.operations.size(); ++i) {
     for (size_t k = 0; const Value& parameter : interface_.operations[i].parameters) {
@@ -130,10 +154,15 @@ void Subject::collect_vocabulary() {
     }
   }
   vocabulary_.texts.assign(texts.begin(), texts.end());
-  const std::set<std::string> before = runner(0, 0).words();
-  const std::set<std::string> after = runner(0, builds_.size() - 1).words();
+  const auto words_of = [&](size_t version) {
+    const std::vector<std::string> words = runner(0, version).words();
+    return std::set(words.begin(), words.end());
+  };
+  const std::set<std::string> before = words_of(0);
+  const std::set<std::string> after = words_of(builds_.size() - 1);
   std::ranges::set_union(before, after, std::back_inserter(vocabulary_.words));
   std::ranges::set_symmetric_difference(before, after, std::back_inserter(vocabulary_.edit_words));
+  std::ranges::copy(settings.words, std::back_inserter(vocabulary_.edit_words));
 }
 
 Reach Subject::reach() const {
@@ -183,18 +212,21 @@ std::vector<std::string> Reach::describe(bool is_verbose) const {
                                                                     uncalled.end());
   std::ranges::stable_sort(groups, std::greater(),
                            [](const auto& each) { return each.second.size(); });
+  const auto list = [&](const std::set<std::string>& names) {
+    return compare::list_of({names.begin(), names.end()}, ", ",
+                            is_verbose ? SIZE_MAX : compare::line_width / 2);
+  };
   std::set<std::string> others;
   for (auto& [reason, names] : groups) {
     if (is_verbose || lines.size() <= most_reasons) {
-      lines.push_back(fmt::format("not called, since {}: {}", base::printable(reason),
-                                  list_some(names, is_verbose)));
+      lines.push_back(
+          fmt::format("not called, since {}: {}", base::printable(reason), list(names)));
     } else {
       others.merge(names);
     }
   }
   if (!others.empty()) {
-    lines.push_back(fmt::format("not called, for other reasons (--verbose): {}",
-                                list_some(others, is_verbose)));
+    lines.push_back(fmt::format("not called, for other reasons (--verbose): {}", list(others)));
   }
   return lines;
 }

@@ -51,8 +51,12 @@ public:
   [[nodiscard]] Reach reach() const;
 
 private:
-  void replay_tests(std::span<const Sequence> processes);
-  void collect_vocabulary();
+  void find_common_interface(const Settings& settings);
+  void make_drivers();
+  void start_runners();
+  [[nodiscard]] std::vector<Replay> replay_tests(std::span<const Sequence> processes);
+  void collect_vocabulary(const Settings& settings);
+  void make_explorers(const Settings& settings);
 
   std::span<const Recording> recordings_;
   Interface interface_;

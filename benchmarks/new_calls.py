@@ -1,54 +1,130 @@
 #!/usr/bin/env python3
 """What `tacit compare --api` finds when real fixes are undone, and on commits that change nothing.
 
-The command runs in a shell, in a clone of the checkout, and must build with $CC and $CXX and run
-the tests. A fix is compared with its parent, and both have the parent's tests.
+The command runs in a shell, in a copy of the checkout, and must build with $CC and $CXX and run
+the tests. A fix is compared with its parent, and both have the parent's tests. Each version is
+built once, as `compare --api` builds it, and seek-calls then makes that command's search. A search
+is stopped by the CPU time of all its processes, so a busy machine does not weaken it.
 """
 
 import argparse
+import os
 import re
+import shutil
+import signal
+import subprocess
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Clone, Json, print_table
+from harness import BIN, INSTRUMENTING, Clone, print_table
 
 MOST_CALLS = 12
+A_DAY = 24 * 60 * 60
+
+
+@dataclass
+class Search:
+    report: str
+    cpu_seconds: float
+
+    def lengths_of_tests(self) -> list[int]:
+        """0 stands for a finding without a test."""
+        return [int(each) for each in re.findall(r"^finding of (\d+) calls", self.report, re.M)]
+
+    def has_short_test(self) -> bool:
+        return any(0 < each <= MOST_CALLS for each in self.lengths_of_tests())
+
+
+def cpu_seconds_of(process: str) -> float:
+    """With those of its descendants, living or not."""
+    folder = Path("/proc", process)
+    try:
+        ticks = sum(map(int, (folder / "stat").read_text().rsplit(")")[-1].split()[11:15]))
+        children = " ".join(each.read_text() for each in folder.glob("task/*/children")).split()
+    except OSError:
+        return 0
+    return ticks / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds_of, children))
 
 
 class Trials(Clone):
-    def compare(self, base: str, change: str) -> Json:
-        options = self.options
-        self.git("checkout", "-qf", change)
-        flags = ["--exact", "--api", "--time", str(options.time), "--seed", str(options.seed)]
-        return self.report_of(base, *flags, *["--unguided"] * options.blind)
-
-    def undo(self, fix: str) -> Json:
+    def without_its_tests(self, fix: str) -> str:
         self.git("checkout", "-qf", fix)
         self.git("restore", "--source", fix + "~", "--staged", "--worktree", *self.options.tests)
         identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.invalid"]
         self.git(*identity, "commit", "-q", "--allow-empty", "-m", "The fix without its tests")
-        return self.compare(self.git("rev-parse", "HEAD").strip(), fix + "~")
+        return self.git("rev-parse", "HEAD").strip()
 
+    def tests_show(self, base: str, change: str) -> bool:
+        self.git("checkout", "-qf", change)
+        outcome = self.report_of(base, "--exact")["outcome"]
+        if outcome["status"] == 2:
+            raise RuntimeError(f"{change}: {outcome['reason']}")
+        return bool(outcome["status"] == 1)
 
-def calls_in(finding: Json) -> int:
-    return int(finding["test"]["calls"])
+    def build(self, commit: str, folder: Path, side: str) -> Path:
+        """Returns the folder of the tests' calls."""
+        tree, logs = folder / f"{side}-checkout", folder / f"{side}-calls"
+        if logs.exists():
+            return logs
+        self.git("checkout", "-qf", commit)
+        shutil.rmtree(tree, ignore_errors=True)
+        shutil.copytree(self.tree, tree, symlinks=True, ignore=shutil.ignore_patterns(".git"))
+        unfinished = tempfile.mkdtemp(dir=folder)
+        settings = {
+            "TACIT_FUZZ": "1",
+            "TACIT_CALL_LOG": unfinished,
+            "TACIT_CHECKOUT": str(tree),
+            "TACIT_PREFIX_MAP": f"{tree}={folder / 'old-checkout'}",
+        }
+        with open(folder / f"{side}.log", "w") as log:
+            subprocess.run(
+                ["bash", "-c", self.options.command],
+                cwd=tree,
+                env=os.environ | INSTRUMENTING | settings,
+                stdout=log,
+                stderr=log,
+                check=False,  # the parent's tests may fail on the fix
+            )
+        return Path(unfinished).rename(logs)
 
+    def search(self, logs: list[Path], how: str) -> Search:
+        """The generated tests go to a file beside the builds."""
+        program = BIN.parent / "benchmarks" / "seek-calls"
+        command = [program, BIN, *logs, str(A_DAY), str(self.options.seed), how]
+        errors = logs[0].parent / f"{how}.log"
+        with open(errors, "w") as file:
+            child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=file, text=True)
+        start, spent = None, 0.0
+        while child.poll() is None and spent < self.options.cpu:
+            used = cpu_seconds_of(str(child.pid))
+            if start is None and errors.read_bytes().startswith(b"searching"):
+                start = used
+            spent = 0 if start is None else max(spent, used - start)
+            time.sleep(0.25)
+        child.send_signal(signal.SIGINT)
+        report = child.communicate()[0]
+        if child.returncode != 0:
+            raise RuntimeError(errors.read_text(errors="replace"))
+        return Search(report, spent)
 
-def summarize(commit: str, report: Json, seconds: float, shows_tests: bool) -> tuple[bool, bool]:
-    """Whether the search gave a short test, and whether the tests alone showed the change."""
-    found = [each for each in report["findings"] if "test" in each]
-    by_tests = any(
-        each["fails"] and not each["runs"][0].startswith("a new sequence")
-        for each in report["findings"]
-    )
-    reach = [each for each in report["notes"] if re.match(r"[\d,]+ new sequence", each)]
-    causes = [f"{each['function']} ({calls_in(each)} calls)" for each in found]
-    print(commit, f"status {report['outcome']['status']}", f"{seconds:.0f} s", *causes, sep=", ")
-    print("   ", "the tests show it;" * by_tests, *reach, report["outcome"]["reason"][:300])
-    for each in found if shows_tests else ():
-        print(each["what"], each["test"]["source"], sep="\n")
-    return any(calls_in(each) <= MOST_CALLS for each in found), by_tests
+    def measure(self, commit: str, is_fix: bool) -> list[bool]:
+        """For each of the options' ways, whether it finds the change."""
+        base = self.without_its_tests(commit) if is_fix else commit + "~"
+        change = commit + "~" if is_fix else commit
+        folder = (self.options.builds or self.work).resolve() / commit
+        folder.mkdir(parents=True, exist_ok=True)
+        found = []
+        for way in self.options.ways:
+            if way == "tests":
+                found.append(self.tests_show(base, change))
+                continue
+            logs = [self.build(base, folder, "old"), self.build(change, folder, "new")]
+            search = self.search(logs, way)
+            print(f"{commit}, {way}, {search.cpu_seconds:.0f} CPU seconds\n{search.report}")
+            found.append(search.has_short_test() if is_fix else bool(search.lengths_of_tests()))
+        return found
 
 
 def main() -> None:
@@ -58,27 +134,19 @@ def main() -> None:
     parser.add_argument("--tests", nargs="+", required=True, help="the folders of the tests")
     parser.add_argument("--fixes", nargs="*", default=[], metavar="COMMIT")
     parser.add_argument("--same", nargs="*", default=[], metavar="COMMIT", help="refactorings")
-    parser.add_argument("--time", type=float, default=60)
+    ways = ["guided", "blind", "tests"]
+    parser.add_argument("--ways", nargs="+", choices=ways, default=ways)
+    parser.add_argument("--cpu", type=float, default=120, help="seconds for each search")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--blind", action="store_true", help="search with --unguided")
-    parser.add_argument("--show", action="store_true", help="print each test")
+    parser.add_argument("--builds", type=Path, help="a folder that keeps them for another run")
     options = parser.parse_args()
-    fixes, same = [], []
+    rows = []
     with tempfile.TemporaryDirectory() as work:
-        clone = Trials(options, Path(work))
-        for commit in options.fixes + options.same:
-            start = time.monotonic()
-            is_fix = commit in options.fixes
-            report = clone.undo(commit) if is_fix else clone.compare(commit + "~", commit)
-            result = summarize(commit, report, time.monotonic() - start, options.show)
-            if is_fix:
-                fixes.append(result)
-            else:
-                same.append(any("test" in each for each in report["findings"]))
-    print_table(
-        ["undone fixes", "with a short test", "shown by the tests", "other commits", "findings"],
-        [[len(fixes), sum(a for a, _ in fixes), sum(b for _, b in fixes), len(same), sum(same)]],
-    )
+        trials = Trials(options, Path(work))
+        for title, commits in ("undone fixes", options.fixes), ("other commits", options.same):
+            found = [trials.measure(each, commits is options.fixes) for each in commits]
+            rows += [[title, len(commits), *map(sum, zip(*found))]] if commits else []
+    print_table(["", "commits", *options.ways], rows)
 
 
 if __name__ == "__main__":

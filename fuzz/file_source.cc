@@ -47,13 +47,13 @@ Inputs FileSource::record(const Inputs& inputs, const trace::Choose& choose,
   return good;
 }
 
-KeptInput FileSource::keep(const std::string& input, std::string_view kind,
-                           const FirstWanted& first_wanted) {
+std::string FileSource::keep(const std::string& input, std::string_view kind,
+                             const FirstWanted& first_wanted) {
   constexpr double seconds = 3;
   const std::string smallest = shrink(input, first_wanted, seconds);
   const std::string file = search_.settings().keep(search_.name_for(kind, smallest), smallest);
-  return {file, fmt::format("  on the input {}, which is in {}\n", print_input(smallest),
-                            base::printable(file))};
+  return fmt::format("  on the input {}, which is in {}\n", print_input(smallest),
+                     base::printable(file));
 }
 
 } // namespace tacit::fuzz

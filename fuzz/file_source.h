@@ -21,8 +21,8 @@ public:
   /// The search notes those that do not end well as failures.
   Inputs record(const Inputs& inputs, const trace::Choose& choose,
                 const trace::MakeConsumer& consumer, const IsOver& is_over) override;
-  KeptInput keep(const std::string& input, std::string_view kind,
-                 const FirstWanted& first_wanted) override;
+  std::string keep(const std::string& input, std::string_view kind,
+                   const FirstWanted& first_wanted) override;
 
 private:
   Search& search_;

@@ -27,7 +27,7 @@ Counterexample keep_counterexample(InputSource& source, const checker::Report& r
     text = checker::print_violation(found, run->violations[0], {});
     return run->run.position.first;
   };
-  KeptInput kept = source.keep(input, "refutes", first_to_break);
+  std::string kept = source.keep(input, "refutes", first_to_break);
   return {text, std::move(kept)};
 }
 

@@ -10,12 +10,6 @@ namespace tacit::fuzz {
 using Inputs = std::vector<std::string>;
 using IsOver = std::function<bool()>;
 
-/// An input that was saved for the user.
-struct KeptInput {
-  std::string file;
-  std::string description; ///< indented lines that show it, and say where it is
-};
-
 class InputSource {
 public:
   InputSource() = default;
@@ -42,9 +36,10 @@ public:
   /// runs reach the consumer, with the input's index as the first part of their position.
   virtual Inputs record(const Inputs& inputs, const trace::Choose& choose,
                         const trace::MakeConsumer& consumer, const IsOver& is_over) = 0;
-  /// Shrinks the input, and saves it under a name that has `kind` in it.
-  virtual KeptInput keep(const std::string& input, std::string_view kind,
-                         const FirstWanted& first_wanted) = 0;
+  /// Shrinks the input, and saves it under a name that has `kind` in it. Returns indented lines
+  /// that show it, and say where it is.
+  virtual std::string keep(const std::string& input, std::string_view kind,
+                           const FirstWanted& first_wanted) = 0;
 };
 
 /// With `is_strict`, lines that were only observed are enforced too.
@@ -54,7 +49,7 @@ checker::Report check_inputs(InputSource& source, const spec::Spec& spec, const 
 /// A line of a spec, and a small input that breaks it.
 struct Counterexample {
   std::string violation; ///< as a check prints it
-  KeptInput input;
+  std::string input;     ///< as InputSource::keep describes it
 };
 
 Counterexample keep_counterexample(InputSource& source, const checker::Report& report,

@@ -23,7 +23,8 @@ endfunction()
 
 add_runtime("" "")
 # A driver for `--api` always gets the first, and the second unless it must keep another allocator.
-add_library(tacit-api STATIC api/checked_heap.cc api/interpreter.cc api/notes.cc api/sequence_server.cc)
+add_library(tacit-api STATIC api/checked_heap.cc api/interpreter.cc api/notes.cc api/process_state.cc
+                             api/sequence_server.cc)
 add_library(tacit-api-malloc STATIC api/malloc.cc)
 set_target_properties(tacit-api tacit-api-malloc PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
 install(TARGETS tacit-api tacit-api-malloc DESTINATION lib/tacit)

@@ -69,6 +69,32 @@ typedef struct { char *bytes; size_t size; } test_text;
   return a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0;
 }
 )"},
+    Helper{"test_failing_allocation",
+           R"(/* Counts down to an allocation that fails. This needs glibc. */
+static volatile int test_failing_allocation;
+
+static int test_may_allocate(void) {
+  int left = test_failing_allocation;
+  test_failing_allocation = left > 0 ? left - 1 : 0;
+  errno = left == 1 ? ENOMEM : errno;
+  return left != 1;
+}
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t);
+void *malloc(size_t size) { return test_may_allocate() ? __libc_malloc(size) : NULL; }
+void *calloc(size_t count, size_t size) {
+  return test_may_allocate() ? __libc_calloc(count, size) : NULL;
+}
+void *realloc(void *block, size_t size) {
+  return (block && !size) || test_may_allocate() ? __libc_realloc(block, size) : NULL;
+}
+#ifdef __cplusplus
+}
+#endif
+)"},
     Helper{file_maker, R"(static FILE *test_file_with(const char *text) {
   FILE *file = tmpfile();
   fputs(text, file);
@@ -180,6 +206,7 @@ std::string helpers_for(std::string_view code) {
 std::string standard_includes_for(std::string_view code, bool is_cxx) {
   using Header = std::pair<std::string_view, std::string_view>;
   static constexpr std::array headers{Header{"assert.h", "assert"},
+                                      Header{"errno.h", "errno"},
                                       Header{"malloc.h", "mallinfo2"},
                                       Header{"math.h", "INFINITY NAN isnan"},
                                       Header{"stdarg.h", "va_list"},

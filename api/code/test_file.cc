@@ -154,12 +154,14 @@ private:
     }
   }
 
-  [[nodiscard]] bool is_overloaded(const Operation& operation) const {
-    return std::ranges::any_of(interface_.operations, [&](const Operation& each) {
-      return each.name == operation.name && each.id != operation.id && interface_.is_cxx &&
-             (each.form != Form::method || operation.form != Form::method ||
-              each.parameters[0].type == operation.parameters[0].type);
-    });
+  /// Whether nothing converts an argument to the type of its parameter.
+  [[nodiscard]] bool needs_exact_types(const Operation& operation) const {
+    return operation.variadic_id != 0 ||
+           std::ranges::any_of(interface_.operations, [&](const Operation& each) {
+             return each.name == operation.name && each.id != operation.id && interface_.is_cxx &&
+                    (each.form != Form::method || operation.form != Form::method ||
+                     each.parameters[0].type == operation.parameters[0].type);
+           });
   }
 
   /// Fills a variable with a text that repeats itself.
@@ -230,7 +232,7 @@ private:
     if (argument.is_null) {
       const std::string type =
           parameter.kind == Kind::callback ? parameter.type : variable_type(parameter);
-      return {is_overloaded(operation) ? fmt::format("({})NULL", type) : "NULL", true};
+      return {needs_exact_types(operation) ? fmt::format("({})NULL", type) : "NULL", true};
     }
     if (argument.object != no_call) {
       const Operand& object = argument.carried == no_call
@@ -259,7 +261,7 @@ private:
     default:
       return {number_literal(argument.number, parameter, interface_,
                              usage_.of(sequence_[call].operation).parameters[index],
-                             is_overloaded(operation))};
+                             needs_exact_types(operation))};
     }
   }
 
@@ -430,12 +432,19 @@ private:
     if (is_asserted && call > 0 && helpers_for(callbacks_).find("test_log") != std::string::npos) {
       add("test_log[test_log_size = 0] = 0;");
     }
+    const uint32_t failing = sequence_[call].failing_allocation;
+    if (failing != 0) {
+      add(fmt::format("test_failing_allocation = {};", failing));
+    }
     if (plan_.outcome.calls[call].status == Status::threw) {
       write_throwing(call, expression, notes);
     } else if (is_asserted) {
       write_asserted(call, expression, arguments, notes);
     } else {
       add(statement_of(call, expression));
+    }
+    if (failing != 0) {
+      add("test_failing_allocation = 0;");
     }
   }
 

@@ -140,6 +140,7 @@ std::string Build::link_driver(const std::string& stubs, bool allows_undefined) 
   };
   driver_inputs_ = whole("libtacit-api.a");
   driver_inputs_.push_back(path_of("stubs.o"));
+  has_undefined_ = allows_undefined;
   if (allows_undefined) {
     driver_inputs_.emplace_back("-Wl,--unresolved-symbols=ignore-all");
   }
@@ -184,6 +185,9 @@ base::Launch Build::launch_of(const std::string& name) const {
   std::erase_if(launch.environment,
                 [](const std::string& each) { return !each.starts_with("TMPDIR="); });
   launch.environment.push_back("LD_LIBRARY_PATH=" + library_path_of(link_));
+  if (!has_undefined_) { // putting variables back undoes a lazy binding
+    launch.environment.emplace_back("LD_BIND_NOW=1");
+  }
   return launch;
 }
 

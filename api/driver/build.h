@@ -46,6 +46,7 @@ private:
   trace::BuildCommand compile_;
   trace::BuildCommand link_;
   Words driver_inputs_;
+  bool has_undefined_ = false; ///< symbols, in the driver
 };
 
 /// Gives an obstacle to each operation that some version cannot compile or link.

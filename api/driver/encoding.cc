@@ -67,6 +67,7 @@ std::string encode_sequence(const Sequence& sequence, const Library& library) {
     out.fixed(abi::EncodedCall{.stub = call.operation + 1,
                                .destructor = library.stubs.destructor(call.operation),
                                .laps = call.laps,
+                               .failing_allocation = call.failing_allocation,
                                .loop = static_cast<uint16_t>(loop_size(sequence, i)),
                                .view_bytes = static_cast<uint16_t>(operation.result.bytes),
                                .arguments = static_cast<uint16_t>(call.arguments.size()),

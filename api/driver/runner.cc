@@ -4,10 +4,7 @@
 
 #include <csignal>
 
-#include <sys/mman.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 namespace tacit::api {
 namespace {
@@ -36,67 +33,56 @@ std::string describe_fault(abi::Fault fault) {
 Runner::Runner(base::Launch driver, const Library& library)
     : launch_(std::move(driver)), library_(library) {
   launch_.environment.push_back(fmt::format("{}={}", abi::role_variable, abi::server_role));
-  void* memory = ftruncate(memory_file_.get(), sizeof *memory_) == 0
-                     ? mmap(nullptr, sizeof *memory_, PROT_READ | PROT_WRITE, MAP_SHARED,
-                            memory_file_.get(), 0)
-                     : MAP_FAILED;
-  if (memory == MAP_FAILED) {
-    throw base::Error("cannot share memory with the driver: {}", base::system_error());
-  }
-  memory_ = static_cast<abi::InterpreterMemory*>(memory);
   start();
 }
 
-Runner::~Runner() {
-  munmap(memory_, sizeof *memory_);
-}
-
 void Runner::start() {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw base::Error("cannot talk to the driver: {}", base::system_error());
-  }
-  socket_ = base::Descriptor(ends[0]);
   process_.reset();
+  session_.stage = abi::Stage::idle;
   process_.emplace(sandbox_.emplace(launch_), launch_,
-                   base::Redirections{{base::Descriptor(ends[1]).get(), abi::socket_descriptor},
-                                      {memory_file_.get(), abi::exchange_descriptor}});
-  char signal = 0;
-  const std::optional<base::ExitStatus> ending = process_->wait(patience, socket_.get());
-  if (ending || recv(socket_.get(), &signal, 1, MSG_DONTWAIT) != 1) {
+                   base::Redirections{{connection_.reconnect().get(), abi::socket_descriptor},
+                                      {connection_.memory(), abi::exchange_descriptor}});
+  if (!connection_.receive(*process_, patience)) {
+    const std::optional<base::ExitStatus> ending = process_->wait(std::chrono::milliseconds(0));
     throw base::Error("the test program, linked again with new calls, {} before its main",
-                      ending ? ending->describe() : "ended or hung");
+                      ending ? ending->describe() : "hung");
   }
 }
 
-bool Runner::exchange_signals() {
-  char signal = 0;
-  return send(socket_.get(), &signal, 1, MSG_NOSIGNAL) == 1 &&
-         !process_->wait(patience, socket_.get()) &&
-         recv(socket_.get(), &signal, 1, MSG_DONTWAIT) == 1;
+/// A library that is given a number for a descriptor may write to the socket too.
+bool Runner::ask() {
+  session_.stage = abi::Stage::requested;
+  connection_.send(abi::Request::run);
+  while (connection_.receive(*process_, patience)) {
+    if (session_.stage == abi::Stage::idle) {
+      return true;
+    }
+  }
+  return false;
 }
 
 Outcome Runner::run(const Sequence& sequence, const Trial& trial) {
   if (++served_ % sequences_between_checks == 0 && !sandbox_->is_unchanged()) {
     start();
   }
-  abi::SequenceRun& session = memory_->session;
   const std::string encoded = encode_sequence(sequence, library_);
-  memory_->exchange.hit_count = 0;
-  if (sequence.size() > abi::max_calls || encoded.size() > session.sequence.size()) {
+  connection_.exchange().hit_count = 0;
+  if (sequence.size() > abi::max_calls || encoded.size() > session_.sequence.size()) {
     return {.failure = "is too long", .is_too_costly = true};
   }
-  std::ranges::copy(encoded, session.sequence.begin());
-  session.calls = static_cast<uint32_t>(sequence.size());
-  session.cpu_milliseconds = static_cast<uint32_t>(trial.limit.count());
-  session.paint = trial.paint;
-  session.rounds = trial.rounds;
-  session.watches_writes = trial.watches_writes;
-  session.log_bytes = 0;
-  session.watched = 0;
-  session.fault = abi::Fault::none;
-  session.is_finished = false;
-  if (!exchange_signals()) {
+  std::ranges::copy(encoded, session_.sequence.begin());
+  session_.calls = static_cast<uint32_t>(sequence.size());
+  session_.cpu_milliseconds = static_cast<uint32_t>(trial.limit.count());
+  session_.paint = trial.paint;
+  session_.rounds = trial.rounds;
+  session_.needs_new_process = trial.needs_new_process;
+  session_.watches_writes = trial.watches_writes;
+  session_.microseconds = 0;
+  session_.log_bytes = 0;
+  session_.watched = 0;
+  session_.fault = abi::Fault::none;
+  session_.is_finished = false;
+  if (!ask()) {
     start();
     return {.failure = "stops its driver"};
   }
@@ -104,14 +90,13 @@ Outcome Runner::run(const Sequence& sequence, const Trial& trial) {
 }
 
 Outcome Runner::read_outcome() const {
-  const abi::SequenceRun& session = memory_->session;
-  Outcome outcome{.last_watched = session.watched,
-                  .live_blocks = session.live_blocks,
-                  .lost_blocks = session.lost_blocks,
-                  .microseconds = session.microseconds};
+  Outcome outcome{.last_watched = session_.watched,
+                  .live_blocks = session_.live_blocks,
+                  .lost_blocks = session_.lost_blocks,
+                  .microseconds = session_.microseconds};
   try { // a wild write may have reached the log
-    base::ByteReader log({reinterpret_cast<const char*>(session.log.data()),
-                          std::min<size_t>(session.log_bytes, session.log.size())});
+    base::ByteReader log({reinterpret_cast<const char*>(session_.log.data()),
+                          std::min<size_t>(session_.log_bytes, session_.log.size())});
     while (!log.rest().empty()) {
       const auto report = log.fixed<abi::CallReport>();
       outcome.calls.push_back({report, std::string(log.bytes(report.bytes))});
@@ -119,17 +104,17 @@ Outcome Runner::read_outcome() const {
   } catch (const base::Error&) {
     return {.failure = "writes to memory that is not its own"};
   }
-  const int status = memory_->exchange.status;
+  const int status = connection_.exchange().status;
   const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-  if (session.fault != abi::Fault::none) {
-    outcome.failure = describe_fault(session.fault);
-    outcome.is_too_costly = session.fault == abi::Fault::exhausted;
+  if (session_.fault != abi::Fault::none) {
+    outcome.failure = describe_fault(session_.fault);
+    outcome.is_too_costly = session_.fault == abi::Fault::exhausted;
   } else if (signal == SIGPROF || signal == SIGALRM) {
     outcome.failure = "takes far longer, or hangs";
     outcome.is_too_costly = true;
   } else if (signal != 0) {
     outcome.failure = "dies of " + base::signal_name(signal);
-  } else if (!session.is_finished || outcome.calls.size() != session.calls) {
+  } else if (!session_.is_finished || outcome.calls.size() != session_.calls) {
     outcome.failure = "ends the process";
   } else if (std::ranges::any_of(hits(), [&](abi::Exchange::Hit each) {
                return each.block < is_forbidden_.size() && is_forbidden_[each.block];
@@ -137,25 +122,6 @@ Outcome Runner::read_outcome() const {
     outcome.failure = "does something undefined";
   }
   return outcome;
-}
-
-std::span<const abi::Exchange::Hit> Runner::hits() const {
-  const abi::Exchange& exchange = memory_->exchange;
-  return std::span(exchange.hits).first(std::min<size_t>(exchange.hit_count, abi::max_blocks));
-}
-
-std::span<const uint64_t> Runner::block_hashes() const {
-  const abi::Exchange& exchange = memory_->exchange;
-  return std::span(exchange.hashes).first(std::min<size_t>(exchange.blocks, abi::max_blocks));
-}
-
-std::set<std::string> Runner::words() const {
-  const abi::Exchange& exchange = memory_->exchange;
-  std::set<std::string> words;
-  for (base::ByteReader in({exchange.words.data(), exchange.word_bytes}); !in.rest().empty();) {
-    words.emplace(in.bytes(in.fixed<uint8_t>()));
-  }
-  return words;
 }
 
 void Runner::forbid_undefined(const std::set<uint64_t>& tolerated) {
@@ -166,10 +132,9 @@ void Runner::forbid_undefined(const std::set<uint64_t>& tolerated) {
 }
 
 void Runner::watch(std::span<const abi::Watch> watches) {
-  abi::SequenceRun& session = memory_->session;
-  watches = watches.first(std::min(watches.size(), session.watches.size()));
-  std::ranges::copy(watches, session.watches.begin());
-  session.watch_count = static_cast<uint32_t>(watches.size());
+  watches = watches.first(std::min(watches.size(), session_.watches.size()));
+  std::ranges::copy(watches, session_.watches.begin());
+  session_.watch_count = static_cast<uint32_t>(watches.size());
 }
 
 } // namespace tacit::api

@@ -3,7 +3,7 @@
 
 #include "api/driver/encoding.h"
 #include "api/model/outcome.h"
-#include "base/confined.h"
+#include "fuzz/engine/connection.h"
 
 namespace tacit::api {
 
@@ -15,29 +15,30 @@ struct Trial {
   uint8_t rounds = 1;                   ///< see abi::SequenceRun
   std::chrono::milliseconds limit{250}; ///< of CPU time
   bool watches_writes = false;          ///< see abi::CallReport
+  bool needs_new_process = false;
 };
 
 /// Ample for a sequence that is much like the one with this outcome.
 inline std::chrono::milliseconds time_for(const Outcome& outcome) {
   constexpr uint64_t factor = 8;
-  return std::chrono::ceil<std::chrono::milliseconds>(
-      std::chrono::microseconds(factor * outcome.microseconds));
+  constexpr std::chrono::milliseconds least(10); // a new process is slow at first
+  return least + std::chrono::ceil<std::chrono::milliseconds>(
+                     std::chrono::microseconds(factor * outcome.microseconds));
 }
 
 class Runner {
 public:
   Runner(base::Launch driver, const Library& library);
-  ~Runner();
-  Runner(const Runner&) = delete;
-  Runner& operator=(const Runner&) = delete;
 
   Outcome run(const Sequence& sequence, const Trial& trial = {});
   /// Of the last sequence.
-  [[nodiscard]] std::span<const abi::Exchange::Hit> hits() const;
+  [[nodiscard]] std::span<const abi::Exchange::Hit> hits() const { return connection_.hits(); }
 
-  [[nodiscard]] std::span<const uint64_t> block_hashes() const;
+  [[nodiscard]] std::span<const uint64_t> block_hashes() const {
+    return connection_.block_hashes();
+  }
   /// The constants that the code compares with.
-  [[nodiscard]] std::set<std::string> words() const;
+  [[nodiscard]] std::vector<std::string> words() const { return connection_.words(); }
   /// From now on, a sequence fails if it does something undefined, other than in those places.
   void forbid_undefined(const std::set<uint64_t>& tolerated);
   /// They must be sorted by block.
@@ -45,14 +46,15 @@ public:
 
 private:
   void start();
-  bool exchange_signals();
+  /// Returns false if the driver has gone.
+  bool ask();
   [[nodiscard]] Outcome read_outcome() const;
 
   base::Launch launch_;
   const Library& library_;
-  base::Descriptor memory_file_ = base::make_buffer();
-  abi::InterpreterMemory* memory_ = nullptr;
-  base::Descriptor socket_;
+  fuzz::Connection connection_{sizeof(abi::InterpreterMemory)};
+  abi::SequenceRun& session_ =
+      reinterpret_cast<abi::InterpreterMemory&>(connection_.exchange()).session;
   std::optional<base::Sandbox> sandbox_;
   std::optional<base::Confined> process_;
   uint64_t served_ = 0;

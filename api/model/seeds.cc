@@ -26,6 +26,9 @@ public:
     for (uint32_t i = 0; i < interface.operations.size(); ++i) {
       const Operation& operation = interface.operations[i];
       operations_.emplace(operation.id, i);
+      if (operation.variadic_id != 0) {
+        shapes_[operation.variadic_id].push_back(i);
+      }
       if (operation.parameters.empty() && operation.form >= Form::constructor) {
         declarations_.emplace(operation.result.type, i);
       } else if (operation.form == Form::setter) {
@@ -35,19 +38,17 @@ public:
   }
 
   void add(const LoggedCall& logged) {
-    const auto known = operations_.find(logged.function);
-    if (known == operations_.end()) {
+    const auto [index, example] = find_operation(logged);
+    if (index == no_operation) {
       return;
     }
-    const Operation& operation = interface_.operations[known->second];
-    if (logged.values.size() != operation.parameters.size() + 1) {
-      return;
-    }
-    forget_if_begun_again(known->second, logged);
-    Call call{known->second};
+    const Operation& operation = interface_.operations[index];
+    forget_if_begun_again(index, logged);
+    Call call{index};
     for (size_t i = 0; i < operation.parameters.size(); ++i) {
       const std::optional<Argument> argument =
-          argument_of(operation.parameters[i], logged.values[i]);
+          i + 1 < logged.values.size() ? argument_of(operation.parameters[i], logged.values[i])
+                                       : unlogged_argument(operation.parameters[i], example);
       if (!argument) {
         return;
       }
@@ -56,16 +57,59 @@ public:
     sequence.push_back(std::move(call));
     if (const Value* product = product_of(operation); product != nullptr && logged.has_returned) {
       const bool is_result = product == &operation.result;
-      const LoggedValue& value =
-          is_result ? logged.values.back() : logged.values[product - operation.parameters.data()];
-      remember(*product, is_result ? value.word : word_at(value.bytes, 0, sizeof(void*)),
-               value.bytes);
+      const size_t place = is_result ? logged.values.size() - 1
+                                     : static_cast<size_t>(product - operation.parameters.data());
+      if (is_result || place + 1 < logged.values.size()) {
+        const LoggedValue& value = logged.values[place];
+        remember(*product, is_result ? value.word : word_at(value.bytes, 0, sizeof(void*)),
+                 value.bytes);
+      }
     }
   }
 
   Sequence sequence;
 
 private:
+  static constexpr uint32_t no_operation = UINT32_MAX;
+
+  /// For a variadic function, also which of the examples in the tests' source has its format.
+  [[nodiscard]] std::pair<uint32_t, size_t> find_operation(const LoggedCall& logged) const {
+    if (const auto known = operations_.find(logged.function); known != operations_.end()) {
+      const size_t count = interface_.operations[known->second].parameters.size();
+      return {logged.values.size() == count + 1 ? known->second : no_operation, 0};
+    }
+    const auto shapes = shapes_.find(logged.function);
+    for (const uint32_t shape :
+         shapes == shapes_.end() ? std::span<const uint32_t>() : shapes->second) {
+      const Operation& operation = interface_.operations[shape];
+      if (logged.values.size() != operation.required + 1) {
+        break;
+      }
+      const Value& format = operation.parameters[operation.required - 1];
+      const LoggedValue& given = logged.values[operation.required - 1];
+      const Argument wanted = format.is_number() ? Argument{number_from_memory(given.word, format)}
+                                                 : Argument{.bytes = given.bytes};
+      for (size_t i = 0; i < format.literals.size(); ++i) {
+        if (!format.is_pinned || literal_at(format, i) == wanted) {
+          return {shape, i};
+        }
+      }
+    }
+    return {no_operation, 0};
+  }
+
+  /// One after the declared ones. An object is taken to be the latest of its type.
+  [[nodiscard]] std::optional<Argument> unlogged_argument(const Value& parameter,
+                                                          size_t example) const {
+    if (parameter.kind != Kind::object || !is_input(parameter)) {
+      return literal_at(parameter, example);
+    }
+    const auto latest = latest_.find(parameter.type);
+    return latest != latest_.end() && interface_.fits(operation_of(latest->second), parameter)
+               ? std::optional(Argument{.object = latest->second})
+               : std::nullopt;
+  }
+
   [[nodiscard]] CallIndex last_call() const { return static_cast<CallIndex>(sequence.size() - 1); }
 
   [[nodiscard]] const Operation& operation_of(CallIndex call) const {
@@ -175,6 +219,7 @@ private:
   std::unordered_map<uint64_t, Life> lives_;
   const IsSecret& is_secret_;
   std::unordered_map<uint64_t, uint32_t> operations_;
+  std::unordered_map<uint64_t, std::vector<uint32_t>> shapes_; ///< of variadic functions
   std::map<std::string, uint32_t> declarations_;
   std::map<std::string, std::vector<uint32_t>> setters_;
   std::unordered_map<uint64_t, CallIndex> by_address_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace tacit::api {
 namespace {
@@ -30,7 +31,29 @@ void normalize_array(const Value& parameter, Argument& argument, Call& call) {
   }
 }
 
+void pin(const Value& parameter, Argument& argument) {
+  for (size_t i = 0; i < parameter.literals.size(); ++i) {
+    if (argument == literal_at(parameter, i)) {
+      return;
+    }
+  }
+  argument = literal_at(parameter, 0);
+}
+
 } // namespace
+
+Argument literal_at(const Value& parameter, size_t index) {
+  if (parameter.literals.empty()) {
+    return {.is_null = true};
+  }
+  const std::string& literal = parameter.literals[index];
+  if (!parameter.is_number()) {
+    return {.bytes = literal};
+  }
+  Argument argument;
+  std::memcpy(&argument.number, literal.data(), std::min(literal.size(), sizeof argument.number));
+  return argument;
+}
 
 size_t loop_size(const Sequence& sequence, size_t first) {
   size_t end = first + 1;
@@ -92,7 +115,9 @@ void normalize(Sequence& sequence, const Interface& interface) {
     for (size_t i = 0; i < call.arguments.size(); ++i) {
       const Value& parameter = operation.parameters[i];
       Argument& argument = call.arguments[i];
-      if (parameter.is_number() && parameter.count != 0) {
+      if (parameter.is_pinned) {
+        pin(parameter, argument);
+      } else if (parameter.is_number() && parameter.count != 0) {
         argument.number = parameter.count;
       } else if (parameter.is_number()) {
         argument.number =
@@ -123,13 +148,27 @@ void normalize(Sequence& sequence, const Interface& interface) {
 uint64_t hash_of(const Sequence& sequence) {
   uint64_t hash = 0;
   for (const Call& call : sequence) {
-    hash = base::mix_hash(base::mix_hash(hash, call.operation), call.laps);
+    hash =
+        base::mix_hash(base::mix_hash(hash, call.operation), call.laps + call.failing_allocation);
     for (const Argument& each : call.arguments) {
       hash = base::hash_text(each.bytes, base::mix_hash(hash, each.number));
       hash = base::mix_hash(hash, uint64_t{each.object} << 1U | (each.is_null ? 1U : 0U));
     }
   }
   return hash;
+}
+
+size_t steps_in(const Sequence& sequence) {
+  constexpr size_t bytes_per_step = 4;
+  size_t steps = 0;
+  for (const Call& call : sequence) {
+    size_t bytes = 0;
+    for (const Argument& each : call.arguments) {
+      bytes += each.bytes.size();
+    }
+    steps += std::max<size_t>(call.laps, 1) * (1 + bytes / bytes_per_step);
+  }
+  return steps;
 }
 
 bool is_output_array(const Value& parameter, const Argument& argument) {

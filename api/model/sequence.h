@@ -27,7 +27,8 @@ struct Argument {
 struct Call {
   uint32_t operation = 0;
   std::vector<Argument> arguments;
-  uint32_t laps = 0; ///< neighbours with the same number, other than 0, are one loop
+  uint32_t laps = 0;               ///< neighbours with the same number, other than 0, are one loop
+  uint32_t failing_allocation = 0; ///< of those that it asks for, from 1; 0 if none fails
 
   bool operator==(const Call&) const = default;
 };
@@ -36,6 +37,8 @@ using Sequence = std::vector<Call>;
 
 /// The number of the caller's items that tokens point to.
 inline constexpr int64_t item_count = 8;
+/// A call that asks for more has none of them fail, since each failure must be tried on the base.
+inline constexpr uint32_t max_failable_allocations = 64;
 inline constexpr size_t max_array_bytes = size_t{1} << 18U;
 
 /// The calls from `first` to the end of its loop; one if it is in none.
@@ -48,7 +51,11 @@ std::map<CallIndex, CallIndex> append_calls(Sequence& to, const Sequence& from,
 /// Restores what an edit may have broken: lengths, ranges of numbers, and loops.
 void normalize(Sequence& sequence, const Interface& interface);
 uint64_t hash_of(const Sequence& sequence);
+/// A measure of its size: its calls with all their laps, and the words of its texts.
+size_t steps_in(const Sequence& sequence);
 
+/// The argument that the parameter has in that one of its literals.
+Argument literal_at(const Value& parameter, size_t index);
 /// Whether the call may write to it, so that it is looked at afterwards.
 bool is_output_array(const Value& parameter, const Argument& argument);
 /// Between a number as an Argument has it, and its bytes in memory.

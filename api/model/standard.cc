@@ -24,6 +24,10 @@ void add_standard(Interface& interface, Form form, std::string_view callee,
 
 } // namespace
 
+bool is_free(const Operation& operation) {
+  return operation.header.empty() && operation.callee == "free";
+}
+
 void add_standard_operations(Interface& interface) {
   const Value string{.kind = Kind::string, .type = "std::string"};
   const Value text{.kind = Kind::array,

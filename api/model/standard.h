@@ -9,6 +9,9 @@ namespace tacit::api {
 inline constexpr std::string_view file_maker = "test_file_with";
 inline constexpr std::string_view file_reader = "test_text_of";
 
+/// Whether it is the C library's `free`.
+bool is_free(const Operation& operation);
+
 /// Only those for the types that the library uses.
 void add_standard_operations(Interface& interface);
 

@@ -50,8 +50,13 @@ Usage::Usage(const Interface& interface, std::span<const Sequence> processes)
     : interface_(interface), operations_(interface.operations.size()),
       frees_(interface.operations.size()) {
   for (size_t i = 0; i < operations_.size(); ++i) {
-    for (const Value& parameter : interface.operations[i].parameters) {
-      find_constants(parameter, interface, operations_[i].parameters.emplace_back());
+    const Operation& operation = interface.operations[i];
+    for (const Value& parameter : operation.parameters) {
+      ParameterUsage& usage = operations_[i].parameters.emplace_back();
+      find_constants(parameter, interface, usage);
+      const bool is_extra =
+          operation.variadic_id != 0 && operations_[i].parameters.size() > operation.required;
+      usage.takes_null = is_extra && parameter.is_tested_for_null && may_be_null(parameter);
     }
   }
   std::set<std::string> outputs;
@@ -161,7 +166,15 @@ bool Usage::may_link(size_t operation, size_t parameter) const {
 
 uint8_t Usage::allowed_relations(size_t operation, size_t parameter) const {
   const uint8_t seen = operations_[operation].parameters[parameter].relations;
-  return !may_link(operation, parameter) ? 0 : is_learning_ || seen == 0 ? abi::any_relation : seen;
+  return !may_link(operation, parameter) ? 0 : seen == 0 ? abi::any_relation : seen;
+}
+
+Usage Usage::refined_by(std::span<const Replay> replays) const {
+  Usage refined = *this;
+  for (const auto& [test, outcome] : replays) {
+    refined.learn(test, outcome);
+  }
+  return refined;
 }
 
 void Usage::learn(const Sequence& test, const Outcome& outcome) {

@@ -22,9 +22,17 @@ struct OperationUsage {
   std::vector<ParameterUsage> parameters;
 };
 
+/// A part of a test, and what it did in the driver.
+struct Replay {
+  Sequence test;
+  Outcome outcome;
+};
+
 class Usage {
 public:
   Usage(const Interface& interface, std::span<const Sequence> processes);
+  /// With what only a replay shows: what frees, and how the objects of a call are related.
+  [[nodiscard]] Usage refined_by(std::span<const Replay> replays) const;
 
   [[nodiscard]] const OperationUsage& of(size_t operation) const { return operations_[operation]; }
   /// Whether it may be what ends an object: it takes nothing else, and gives at most a status.
@@ -38,15 +46,12 @@ public:
 
   /// Whether the call may link that object with another of its arguments, or unlink it.
   [[nodiscard]] bool may_link(size_t operation, size_t parameter) const;
-  /// For abi::EncodedArgument::relations. Any is allowed until the tests have been replayed.
+  /// For abi::EncodedArgument::relations. Any is allowed if no replay has shown one.
   [[nodiscard]] uint8_t allowed_relations(size_t operation, size_t parameter) const;
-
-  /// Learns from a replay of a test what frees, and how the objects of a call are related.
-  void learn(const Sequence& test, const Outcome& outcome);
-  void end_learning() { is_learning_ = false; }
 
 private:
   void add(const Sequence& process);
+  void learn(const Sequence& test, const Outcome& outcome);
   void add_literal(ParameterUsage& usage, const Value& parameter, const Argument& argument);
   /// Visits each declared struct at its first use other than through a field.
   void for_each_first_use(
@@ -59,7 +64,6 @@ private:
   /// By type, the ids of the functions that come first. An empty set allows any.
   std::map<std::string, std::set<uint64_t>> initializers_;
   uint64_t literals_seen_ = 0;
-  bool is_learning_ = true;
 };
 
 } // namespace tacit::api

@@ -66,10 +66,10 @@ const Entry* Corpus::pick(Dice& dice, bool prefers_edit) const {
            : dice.percent(30) ? &entries_[entries_.size() - 1 - dice.small(entries_.size())]
                               : &dice.pick(entries_);
   };
-  // A change to a short one is likelier to matter.
-  constexpr uint64_t microseconds_per_call = 50;
+  // A change to a small one is likelier to matter.
   return std::ranges::min({pick_one(), pick_one()}, {}, [](const Entry* each) {
-    return each->microseconds + microseconds_per_call * each->sequence.size();
+    constexpr uint64_t microseconds_per_step = 10;
+    return each->microseconds + microseconds_per_step * steps_in(each->sequence);
   });
 }
 

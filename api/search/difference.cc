@@ -10,6 +10,15 @@ namespace {
 constexpr uint64_t slowdown = 6;
 constexpr uint64_t least_slow_microseconds = 30'000;
 
+bool gives_same(const CallOutcome& one, const CallOutcome& other) {
+  return one.status == other.status && one.notes == other.notes;
+}
+
+bool leaks_more(const Outcome& one, const Outcome& other) {
+  return (one.lost_blocks > 0 && other.lost_blocks == 0) ||
+         (one.live_blocks > 0 && other.live_blocks == 0);
+}
+
 } // namespace
 
 std::optional<Difference> first_difference(const Sequence& sequence, const Outcome& was,
@@ -21,7 +30,7 @@ std::optional<Difference> first_difference(const Sequence& sequence, const Outco
     const CallOutcome& before = was.calls[i];
     const CallOutcome& after = now.calls[i];
     if (before.was_made() && after.was_made()) {
-      if ((before.status != after.status || before.notes != after.notes) && !is_noise(i)) {
+      if (!gives_same(before, after) && !is_noise(i)) {
         return Difference{sequence[i].laps == 0 ? result : failure, i};
       }
     } else if (before.was_made() != after.was_made()) {
@@ -41,9 +50,8 @@ std::optional<Difference> first_difference(const Sequence& sequence, const Outco
       (now.is_too_costly || now.microseconds > least_slow_microseconds)) {
     return Difference{cost, reached};
   }
-  const bool leaks = (now.lost_blocks > 0 && was.lost_blocks == 0) ||
-                     (now.live_blocks > 0 && was.live_blocks == 0);
-  return now.ended_well() && leaks ? std::optional(Difference{leak, reached}) : std::nullopt;
+  return now.ended_well() && leaks_more(now, was) ? std::optional(Difference{leak, reached})
+                                                  : std::nullopt;
 }
 
 std::optional<Witness> Examiner::compare(const Sequence& sequence, const Trial& trial,
@@ -65,8 +73,46 @@ std::optional<Witness> Examiner::compare(const Sequence& sequence, const Trial& 
     corpus_.note_variation(sequence[i].operation, varies(i));
   }
   const std::optional<Difference> found = first_difference(sequence, was, now, library_, varies);
-  return found ? std::optional(Witness{sequence, *found, std::move(was), std::move(now)})
-               : std::nullopt;
+  if (!found) {
+    return std::nullopt;
+  }
+  Witness witness{sequence, *found, std::move(was), std::move(now)};
+  return is_fault_of_change(witness, trial) ? std::optional(std::move(witness)) : std::nullopt;
+}
+
+/// A change is free to allocate more, less, or in another order. So where an allocation fails, the
+/// new version must do what the old one does for no failure of that call: crash, leak, or hide the
+/// failure behind its usual result and leave something else behind.
+bool Examiner::is_fault_of_change(const Witness& witness, const Trial& trial) {
+  Sequence sequence = witness.sequence;
+  const auto call = std::ranges::find_if(sequence, &Call::failing_allocation);
+  if (call == sequence.end()) {
+    return true;
+  }
+  const auto index = static_cast<size_t>(call - sequence.begin());
+  const Difference::Kind kind = witness.difference.kind;
+  const Outcome& now = witness.now;
+  const auto excuses = [&](const Outcome& was) {
+    return !was.ended_well() ||
+           (kind == Difference::Kind::leak
+                ? !leaks_more(now, was)
+                : now.ended_well() && std::ranges::equal(now.calls, was.calls, gives_same));
+  };
+  call->failing_allocation = 0;
+  const Outcome usual = old_.run(sequence, trial);
+  const bool hides_failure = witness.difference.call == index && index < usual.calls.size() &&
+                             index < now.calls.size() &&
+                             gives_same(now.calls[index], usual.calls[index]);
+  if (excuses(usual) || usual.calls[index].allocations > max_failable_allocations ||
+      (kind == Difference::Kind::result && !hides_failure)) {
+    return false;
+  }
+  while (++call->failing_allocation <= usual.calls[index].allocations) {
+    if (excuses(old_.run(sequence, trial))) {
+      return false;
+    }
+  }
+  return true;
 }
 
 /// A test has no clock to compare with, so it must be large enough to be sure to run out of time.
@@ -80,6 +126,37 @@ std::optional<Witness> Examiner::make_hang(Sequence sequence) {
       return std::nullopt;
     }
   }
+}
+
+/// Nothing if the calls that it needs are misuse.
+std::optional<Sequence> Examiner::shorten(Sequence sequence, Difference::Kind kind,
+                                          const Trial& trial, double seconds) {
+  const auto still_differs = [&](const Sequence& each) {
+    const std::optional<Witness> found = compare(each, trial);
+    return found && found->difference.kind == kind &&
+           std::ranges::all_of(found->was.calls, &CallOutcome::was_made);
+  };
+  const auto is_valid = [&](Sequence each) {
+    return add_cleanup(each, old_, library_) && is_allowed_(each);
+  };
+  // Most calls have no part in it, and some of those may be misuse. Others are only there because
+  // a spec demands them, so what a spec allows must stay so.
+  bool was_allowed = is_allowed_(sequence);
+  const auto is_as_good = [&](const Sequence& each) {
+    if (!still_differs(each)) {
+      return false;
+    }
+    const bool is_allowed = is_allowed_(each);
+    was_allowed = was_allowed || is_allowed;
+    return is_allowed == was_allowed;
+  };
+  sequence = drop_calls(std::move(sequence), library_, is_as_good, seconds);
+  if (!is_valid(sequence)) {
+    return std::nullopt;
+  }
+  return shrink(
+      std::move(sequence), library_,
+      [&](const Sequence& each) { return still_differs(each) && is_valid(each); }, seconds);
 }
 
 std::optional<Witness> Examiner::examine(Sequence sequence, double seconds) {
@@ -97,21 +174,8 @@ std::optional<Witness> Examiner::examine(Sequence sequence, double seconds) {
     return std::nullopt;
   }
   const Difference::Kind kind = first->difference.kind;
-  const auto still_differs = [&](const Sequence& each) {
-    const std::optional<Witness> found = compare(each, trial);
-    return found && found->difference.kind == kind &&
-           std::ranges::all_of(found->was.calls, &CallOutcome::was_made);
-  };
-  // Most calls have no part in it, and some of those may be misuse. The rest must stay valid.
-  const auto is_valid = [&](Sequence each) { return add_cleanup(each, old_, library_); };
-  sequence = drop_calls(std::move(sequence), library_, still_differs, seconds);
-  if (!is_valid(sequence)) {
-    return std::nullopt;
-  }
-  sequence = shrink(
-      std::move(sequence), library_,
-      [&](const Sequence& each) { return still_differs(each) && is_valid(each); }, seconds);
-  if (kind == Difference::Kind::cost) {
+  sequence = shorten(std::move(sequence), kind, trial, seconds).value_or(Sequence());
+  if (kind == Difference::Kind::cost && !sequence.empty()) {
     const std::optional<Witness> hang = make_hang(sequence);
     sequence = hang ? hang->sequence : Sequence();
     trial.limit = 2 * limit_;
@@ -120,7 +184,10 @@ std::optional<Witness> Examiner::examine(Sequence sequence, double seconds) {
       !add_cleanup(sequence, old_, library_) || !is_steady(sequence, old_, trial)) {
     return std::nullopt;
   }
-  const Outcome repainted = now_.run(sequence, {paints[1], trial.rounds, trial.limit});
+  trial.needs_new_process = true;
+  Trial other = trial;
+  other.paint = paints[1];
+  const Outcome repainted = now_.run(sequence, other);
   std::optional<Witness> witness = compare(sequence, trial);
   if (witness) {
     witness->is_unsteady = repainted.failure != witness->now.failure ||

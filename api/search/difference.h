@@ -27,16 +27,23 @@ struct Witness {
 
 class Examiner {
 public:
+  /// Whether a sequence keeps to what the library's specs ask of a caller.
+  using IsAllowed = std::function<bool(const Sequence&)>;
+
   /// `limit` is the CPU time past which a sequence hangs.
   Examiner(Runner& old, Runner& now, const Library& library, Corpus& corpus,
-           std::chrono::milliseconds limit)
-      : old_(old), now_(now), library_(library), corpus_(corpus), limit_(limit) {}
+           std::chrono::milliseconds limit, IsAllowed is_allowed)
+      : old_(old), now_(now), library_(library), corpus_(corpus), limit_(limit),
+        is_allowed_(std::move(is_allowed)) {}
 
   /// Nothing if the difference is noise, or needs misuse.
   std::optional<Witness> examine(Sequence sequence, double seconds);
 
 private:
   std::optional<Witness> compare(const Sequence& sequence, const Trial& trial, bool learns = false);
+  bool is_fault_of_change(const Witness& witness, const Trial& trial);
+  std::optional<Sequence> shorten(Sequence sequence, Difference::Kind kind, const Trial& trial,
+                                  double seconds);
   std::optional<Witness> make_hang(Sequence sequence);
 
   Runner& old_;
@@ -44,6 +51,7 @@ private:
   const Library& library_;
   Corpus& corpus_;
   std::chrono::milliseconds limit_;
+  IsAllowed is_allowed_;
 };
 
 } // namespace tacit::api

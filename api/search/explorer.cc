@@ -1,6 +1,6 @@
 #include "api/search/explorer.h"
 
-#include "api/search/validity.h"
+#include "api/search/shrinking.h"
 
 #include <numeric>
 
@@ -11,6 +11,11 @@ constexpr uint64_t steps_between_refreshes = 32;
 /// A sequence is slow if it takes so many times as long as the usual one.
 constexpr uint64_t slow_factor = 8;
 constexpr size_t most_kept_observers = 2;
+
+bool is_large(const Sequence& sequence) {
+  constexpr size_t most_steps = 1000;
+  return steps_in(sequence) > most_steps;
+}
 
 } // namespace
 
@@ -49,14 +54,18 @@ Sequence Explorer::next_sequence() {
   return sequence;
 }
 
-/// Misuse often loops for ever, so most sequences are cut short soon. A longer limit is given for
-/// as long as slow sequences have taken less than a third of the time.
-std::chrono::milliseconds Explorer::time_limit() const {
-  constexpr uint64_t patient_factor = 10;
-  const uint64_t factor =
-      slow_factor * (2 * slow_microseconds_ < quick_microseconds_ ? patient_factor : 1);
-  return std::chrono::ceil<std::chrono::milliseconds>(
+/// Misuse often loops for ever, so a small sequence is cut short soon.
+std::chrono::milliseconds Explorer::time_limit(const Sequence& sequence) const {
+  constexpr uint64_t factor = 20;
+  constexpr std::chrono::milliseconds for_large(200);
+  const auto limit = std::chrono::ceil<std::chrono::milliseconds>(
       std::chrono::microseconds(factor * usual_microseconds_));
+  return is_large(sequence) ? limit + for_large : limit;
+}
+
+bool Explorer::is_slower(const Step& step) const {
+  constexpr uint64_t factor = 2;
+  return step.now.microseconds > factor * step.was.microseconds + slow_factor * usual_microseconds_;
 }
 
 /// A new call stays about as often as its operation has been valid.
@@ -72,10 +81,9 @@ void Explorer::drop_risky_calls(Sequence& sequence, const Sequence& parent) {
 
 bool Explorer::run(Step& step) {
   constexpr uint64_t one_in = 16;
-  const Trial trial{.limit = time_limit()};
+  const Trial trial{.limit = time_limit(step.sequence)};
   step.now = now_.run(step.sequence, trial);
   const uint64_t taken = step.now.microseconds;
-  (taken > slow_factor * usual_microseconds_ ? slow_microseconds_ : quick_microseconds_) += taken;
   const uint64_t nudge = usual_microseconds_ / one_in;
   usual_microseconds_ =
       taken > usual_microseconds_ ? usual_microseconds_ + nudge + 1 : usual_microseconds_ - nudge;
@@ -85,7 +93,28 @@ bool Explorer::run(Step& step) {
   const bool runs_old = old_ != nullptr && (has_watched || steps_ % one_in == 0 ||
                                             !feedback_.avoids_changes(now_.hits()));
   step.was = runs_old ? old_->run(step.sequence, trial) : step.now;
+  // The search's own work takes about as long as a small sequence, so large ones get a third.
+  const auto spent = static_cast<int64_t>(taken + (runs_old ? step.was.microseconds : 0));
+  credit_ += is_large(step.sequence) ? -spent : spent;
   return runs_old;
+}
+
+std::optional<size_t> Explorer::prepare(Sequence& sequence) {
+  const bool is_costly = is_large(sequence);
+  if ((is_costly && credit_ < 0) || !shared_.library.usage.begins_rightly(sequence)) {
+    return std::nullopt;
+  }
+  const size_t own_calls = sequence.size();
+  const size_t share = is_costly || dice_.percent(50) ? 25 : 100;
+  generator_.add_observers(sequence, [&](uint32_t each) {
+    const Reputation& reputation = reputations_[each];
+    return (reputation.is_safe() || (!reputation.is_noisy && dice_.percent(2))) &&
+           dice_.percent(share);
+  });
+  if (dice_.percent(30)) {
+    generator_.add_disposals(sequence);
+  }
+  return own_calls;
 }
 
 std::optional<Explorer::Step> Explorer::step() {
@@ -93,16 +122,13 @@ std::optional<Explorer::Step> Explorer::step() {
     reputations_ = shared_.corpus.reputations();
     focus_ = shared_.is_blind ? std::vector<uint32_t>() : shared_.corpus.focus_operations();
   }
-  Step step{next_sequence()};
-  const size_t own_calls = step.sequence.size();
-  if (!shared_.library.usage.begins_rightly(step.sequence)) {
-    return std::nullopt;
+  if (!follow_ups_.empty()) {
+    return follow_up();
   }
-  generator_.add_observers(step.sequence, [&](uint32_t each) {
-    return reputations_[each].is_safe() || (!reputations_[each].is_noisy && dice_.percent(2));
-  });
-  if (dice_.percent(30)) {
-    generator_.add_disposals(step.sequence);
+  Step step{next_sequence()};
+  const std::optional<size_t> own_calls = prepare(step.sequence);
+  if (!own_calls) {
+    return std::nullopt;
   }
   ++shared_.tried;
   const bool has_run_old = run(step);
@@ -111,9 +137,52 @@ std::optional<Explorer::Step> Explorer::step() {
     return std::nullopt;
   }
   if (step.now.ended_well()) {
-    keep_if_new(step, own_calls, has_run_old, has_new_call);
+    const bool is_kept = keep_if_new(step, *own_calls, has_run_old, has_new_call);
+    plan_failures(step, is_kept ? 3 : dice_.percent(4) ? 1 : 0);
+    plan_growth(step);
   }
   return step;
+}
+
+std::optional<Explorer::Step> Explorer::follow_up() {
+  Step step{std::move(follow_ups_.back())};
+  follow_ups_.pop_back();
+  ++shared_.tried;
+  run(step);
+  if (!step.was.ended_well()) {
+    return std::nullopt;
+  }
+  if (step.now.ended_well()) {
+    note_coverage();
+    plan_growth(step);
+  }
+  return step;
+}
+
+/// Has so many allocations fail, one at a time, in calls that ran edited code.
+void Explorer::plan_failures(const Step& step, size_t count) {
+  std::vector<size_t> calls;
+  for (size_t i = 0; i < step.sequence.size() && count > 0; ++i) {
+    if (step.now.calls[i].watched != 0 && step.now.calls[i].allocations > 0 &&
+        step.now.calls[i].allocations <= max_failable_allocations &&
+        is_public_function(shared_.library.operation_of(step.sequence[i]))) {
+      calls.push_back(i);
+    }
+  }
+  for (; count > 0 && !calls.empty() && !is_large(step.sequence); --count) {
+    const size_t call = dice_.pick(calls);
+    follow_ups_.emplace_back(step.sequence)[call].failing_allocation =
+        static_cast<uint32_t>(1 + dice_.below(step.now.calls[call].allocations));
+  }
+}
+
+/// If the new version is slower, a larger input shows whether the gap widens.
+void Explorer::plan_growth(const Step& step) {
+  if (!shared_.is_blind && is_slower(step)) {
+    if (Sequence larger = step.sequence; amplify(larger, shared_.library)) {
+      follow_ups_.push_back(std::move(larger));
+    }
+  }
 }
 
 Explorer::Step Explorer::observe(Sequence sequence, uint32_t avoided) {
@@ -124,21 +193,25 @@ Explorer::Step Explorer::observe(Sequence sequence, uint32_t avoided) {
   return step;
 }
 
-void Explorer::keep_if_new(const Step& step, size_t own_calls, bool has_run_old,
-                           bool has_new_call) {
+void Explorer::note_coverage() {
   for (const abi::Exchange::Hit hit : now_.hits()) {
     covered_[hit.block % covered_.size()] = true;
   }
+}
+
+bool Explorer::keep_if_new(const Step& step, size_t own_calls, bool has_run_old,
+                           bool has_new_call) {
+  note_coverage();
   if (shared_.is_blind) {
-    return;
+    return false;
   }
   const fuzz::Feedback::Signs signs =
       feedback_.add(now_.hits(), has_run_old ? old_->hits() : fuzz::Feedback::Hits());
   const bool is_new = shared_.corpus.has_news(feedback_.counters()) || has_new_call;
-  const bool is_slower =
-      step.now.microseconds > 3 * step.was.microseconds + slow_factor * usual_microseconds_;
-  if (!is_slower && !is_new) {
-    return;
+  // The time of a small one is mostly noise.
+  const bool is_slow_lead = is_slower(step) && is_large(step.sequence);
+  if (!is_slow_lead && !is_new) {
+    return false;
   }
   // Of the observers, a few that ran edited code stay.
   std::vector<CallIndex> kept(own_calls);
@@ -159,9 +232,10 @@ void Explorer::keep_if_new(const Step& step, size_t own_calls, bool has_run_old,
     }
   }
   const bool is_on_target = signs.is_on_target || watched != 0;
-  shared_.corpus.add(std::move(entry), is_slower      ? 1
+  shared_.corpus.add(std::move(entry), is_slow_lead   ? 1
                                        : is_on_target ? (signs.changes + watched) | 2U
                                                       : 0);
+  return true;
 }
 
 } // namespace tacit::api

@@ -43,11 +43,19 @@ public:
 
 private:
   Sequence next_sequence();
+  /// Returns how many of its calls come before the observers. Nothing if it is not worth a run.
+  std::optional<size_t> prepare(Sequence& sequence);
   void drop_risky_calls(Sequence& sequence, const Sequence& parent);
   /// Returns whether the old version ran it too.
   bool run(Step& step);
-  [[nodiscard]] std::chrono::milliseconds time_limit() const;
-  void keep_if_new(const Step& step, size_t own_calls, bool has_run_old, bool has_new_call);
+  [[nodiscard]] std::chrono::milliseconds time_limit(const Sequence& sequence) const;
+  [[nodiscard]] bool is_slower(const Step& step) const;
+  /// Returns whether it was kept.
+  bool keep_if_new(const Step& step, size_t own_calls, bool has_run_old, bool has_new_call);
+  void plan_failures(const Step& step, size_t count);
+  void plan_growth(const Step& step);
+  std::optional<Step> follow_up();
+  void note_coverage();
 
   Exploration& shared_;
   Runner& now_;
@@ -58,10 +66,10 @@ private:
   std::vector<bool> covered_;
   std::vector<Reputation> reputations_;
   std::vector<uint32_t> focus_;
+  std::vector<Sequence> follow_ups_; ///< variants of earlier steps, which run as they are
   uint64_t steps_ = 0;
-  uint64_t usual_microseconds_ = 2000; ///< it tends to the median
-  uint64_t slow_microseconds_ = 0;
-  uint64_t quick_microseconds_ = 0;
+  uint64_t usual_microseconds_ = 200; ///< it tends to the median
+  int64_t credit_ = 0;                ///< the microseconds that large sequences may take
 };
 
 } // namespace tacit::api

@@ -1,5 +1,7 @@
 #include "api/search/generator.h"
 
+#include "api/model/standard.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -30,8 +32,7 @@ Grammar::Grammar(const Library& library, std::span<const Sequence> seeds) {
   const std::vector<Operation>& operations = library.interface.operations;
   for (uint32_t i = 0; i < operations.size(); ++i) {
     // `free` is only for the cleanup, which knows what it may be given.
-    const bool is_free = operations[i].header.empty() && operations[i].callee == "free";
-    if (operations[i].obstacle.empty() && !is_free) {
+    if (operations[i].obstacle.empty() && !is_free(operations[i])) {
       callable.push_back(i);
     }
   }
@@ -56,7 +57,8 @@ Grammar::Grammar(const Library& library, std::span<const Sequence> seeds) {
                              (operation.parameters[0].is_const || !library.interface.is_cxx);
     for (const uint32_t producer : producers[i][0]) {
       users[producer].push_back(i);
-      if (is_observer || (operation.parameters.size() > 1 && is_printer(operation))) {
+      if (operation.variadic_id == 0 &&
+          (is_observer || (operation.parameters.size() > 1 && is_printer(operation)))) {
         (is_observer ? observers : printers)[producer].push_back(i);
       }
     }
@@ -78,6 +80,17 @@ std::vector<bool> Generator::consumed_in(const Sequence& sequence) const {
     }
   }
   return is_consumed;
+}
+
+/// The many shapes of a variadic function must not crowd out the other functions.
+uint32_t Generator::pick_operation(std::span<const uint32_t> operations) {
+  constexpr size_t chance_of_shape = 10;
+  for (;;) {
+    const uint32_t picked = dice_.pick(operations);
+    if (library_.interface.operations[picked].variadic_id == 0 || dice_.percent(chance_of_shape)) {
+      return picked;
+    }
+  }
 }
 
 /// Among the calls before `end`. A late one is likelier, and so is one that the call does not have.
@@ -122,7 +135,7 @@ CallIndex Generator::make_object(Sequence& sequence, uint32_t operation, size_t 
                                  int depth) {
   const std::vector<uint32_t>& producers = grammar_.producers[operation][parameter];
   for (int tries = producers.empty() ? 0 : 8; tries > 0; --tries) {
-    const uint32_t producer = dice_.pick(producers);
+    const uint32_t producer = pick_operation(producers);
     const Operation& made = library_.interface.operations[producer];
     const bool is_declared = made.form == Form::declaration;
     if (!grammar_.examples[producer].empty() && dice_.percent(is_declared ? 90 : 50)) {
@@ -145,6 +158,7 @@ CallIndex Generator::make_object(Sequence& sequence, uint32_t operation, size_t 
 
 bool Generator::add_call(Sequence& sequence, uint32_t operation, CallIndex receiver, int depth) {
   const std::vector<Value>& parameters = library_.interface.operations[operation].parameters;
+  const bool was_tested = library_.usage.of(operation).calls > 0;
   Call call{operation};
   for (size_t i = 0; i < parameters.size(); ++i) {
     const ParameterUsage& usage = library_.usage.of(operation).parameters[i];
@@ -153,11 +167,11 @@ bool Generator::add_call(Sequence& sequence, uint32_t operation, CallIndex recei
         (parameters[i].kind == Kind::token ? usage.objects > 0 && usage.literals.empty()
                                            : dice_.percent(usage.objects > 0 ? 30 : 3));
     CallIndex object = i == 0 ? receiver : no_call;
-    const bool is_null = object == no_call && takes_object(parameters[i]) &&
-                         may_be_null(parameters[i]) &&
-                         dice_.percent(usage.takes_null ? (usage.objects == 0 ? 70 : 8)
-                                       : parameters[i].is_tested_for_null ? 3
-                                                                          : 0);
+    const bool is_null =
+        object == no_call && takes_object(parameters[i]) && may_be_null(parameters[i]) &&
+        dice_.percent(usage.takes_null ? (usage.objects == 0 && was_tested ? 70 : 8)
+                      : parameters[i].is_tested_for_null ? 3
+                                                         : 0);
     if (object == no_call && wants_object && !is_null) {
       // One that the call may take over had better be new.
       const bool is_given_away =
@@ -206,18 +220,18 @@ void Generator::insert_call(Sequence& sequence, size_t place, const Focus& focus
                dice_.percent(70)) {
       const std::vector<uint32_t>& users = grammar_.users[start[object].operation];
       // What only reads is asked anyway, so one that may write gets a second chance.
-      const uint32_t user = dice_.pick(users);
+      const uint32_t user = pick_operation(users);
       add_call(start,
-               library_.interface.operations[user].parameters[0].is_const ? dice_.pick(users)
+               library_.interface.operations[user].parameters[0].is_const ? pick_operation(users)
                                                                           : user,
                object);
     } else {
-      add_call(start, dice_.pick(grammar_.callable));
+      add_call(start, pick_operation(grammar_.callable));
     }
   });
 }
 
-void Generator::change_argument(Sequence& sequence, size_t call) {
+void Generator::change_argument(Sequence& sequence, size_t call, const Sequence& other) {
   // The values that matter are often those that made its objects.
   for (int tries = 4; tries > 0 && !sequence[call].arguments.empty(); --tries) {
     Call& changed = sequence[call];
@@ -227,7 +241,7 @@ void Generator::change_argument(Sequence& sequence, size_t call) {
       call = dice_.percent(60) ? argument.object
                                : argument.object + dice_.below(call - argument.object);
     } else if (!takes_object(library_.operation_of(changed).parameters[index])) {
-      values_.change(changed, index, sequence);
+      values_.change(changed, index, sequence, other);
       return;
     } else if (const CallIndex object = pick_object(sequence, call, changed, index);
                object != no_call) {
@@ -281,7 +295,7 @@ void Generator::mutate(Sequence& sequence, const Sequence& other, const Focus& f
                          : (is_focused ? dice_.pick(focus.calls) : dice_.bits()) % sequence.size();
     const size_t choice = sequence.empty() ? 50 : dice_.below(100);
     if (choice < 48) {
-      change_argument(sequence, call);
+      change_argument(sequence, call, other);
     } else if (choice < 80) {
       insert_call(sequence, dice_.percent(50) ? call : sequence.size(), focus);
     } else if (choice < 85 || sequence.size() > max_sequence_calls) {

@@ -46,12 +46,13 @@ public:
 
 private:
   [[nodiscard]] std::vector<bool> consumed_in(const Sequence& sequence) const;
+  uint32_t pick_operation(std::span<const uint32_t> operations);
   CallIndex pick_object(const Sequence& sequence, size_t end, const Call& call, size_t parameter);
   CallIndex make_object(Sequence& sequence, uint32_t operation, size_t parameter, int depth);
   CallIndex copy_example(Sequence& sequence, uint32_t producer);
   void insert_calls(Sequence& sequence, size_t place, const std::function<void(Sequence&)>& append);
   void insert_call(Sequence& sequence, size_t place, const Focus& focus);
-  void change_argument(Sequence& sequence, size_t call);
+  void change_argument(Sequence& sequence, size_t call, const Sequence& other);
   void repeat(Sequence& sequence, size_t last);
   void splice(Sequence& sequence, const Sequence& other);
   void add_some(Sequence& sequence, CallIndex object, std::vector<uint32_t> operations, size_t most,

@@ -23,11 +23,13 @@ public:
       for (size_t call = best_.size(); call-- > 0;) {
         shorten_loop(call);
         use_defaults(call);
+        attempt([&](Sequence& each) { each[call].failing_allocation = 0; });
         for (size_t i = 0; i < best_[call].arguments.size(); ++i) {
           simplify(call, i);
         }
       }
       bypass_calls();
+      make_objects_directly();
     }
     return std::move(best_);
   }
@@ -87,6 +89,47 @@ private:
         }
         if (fits && changed != best_ &&
             attempt([&](Sequence& each) { erase(each = changed, call, 1); })) {
+          break;
+        }
+      }
+    }
+  }
+
+  /// A call of that operation, with those of the other call's literals that suit it.
+  [[nodiscard]] Call with_literals_of(const Call& other, uint32_t operation) const {
+    const std::vector<Value>& offered = library_.operation_of(other).parameters;
+    Call call{operation};
+    for (const Value& parameter : library_.interface.operations[operation].parameters) {
+      const auto same = std::ranges::find_if(offered, [&](const Value& each) {
+        return each.kind == parameter.kind && each.type == parameter.type;
+      });
+      const Argument argument =
+          same == offered.end() ? Argument() : other.arguments[same - offered.begin()];
+      call.arguments.push_back(argument.object == no_call ? argument : Argument());
+    }
+    return call;
+  }
+
+  /// An object that came out of another may do as well if it is made from nothing.
+  void make_objects_directly() {
+    const std::vector<Operation>& operations = library_.interface.operations;
+    for (size_t call = best_.size(); call-- > 1;) {
+      const Value* product =
+          call < best_.size() ? product_of(library_.operation_of(best_[call])) : nullptr;
+      if (product == nullptr || product->kind != Kind::object || best_[call].arguments.empty() ||
+          best_[call].arguments[0].object == no_call) {
+        continue;
+      }
+      for (uint32_t i = 0; i < operations.size(); ++i) {
+        const Operation& maker = operations[i];
+        const bool is_direct =
+            maker.obstacle.empty() && maker.variadic_id == 0 &&
+            maker.result.type == product->type && maker.result.passing == product->passing &&
+            !maker.result.is_const && std::ranges::all_of(maker.parameters, [](const Value& each) {
+              return each.is_number() || each.is_text || each.kind == Kind::string;
+            });
+        if (is_direct &&
+            attempt([&](Sequence& each) { each[call] = with_literals_of(each[call], i); })) {
           break;
         }
       }
@@ -176,6 +219,9 @@ private:
   void simplify(size_t call, size_t index) {
     const Value& parameter = library_.operation_of(best_[call]).parameters[index];
     const Argument argument = best_[call].arguments[index];
+    if (parameter.is_pinned) {
+      return;
+    }
     if (parameter.is_number()) {
       simplify_number(call, index, parameter);
     } else if (!argument.bytes.empty()) {

@@ -1,5 +1,7 @@
 #include "api/search/validity.h"
 
+#include "api/model/standard.h"
+
 #include <algorithm>
 
 namespace tacit::api {
@@ -16,7 +18,8 @@ public:
     }
     // The library's own come before `free`, and those that the tests end objects with first of all.
     std::ranges::stable_sort(candidates_, std::greater(), [&](uint32_t each) {
-      return library.usage.of(each).parameters[0].final_uses;
+      return std::pair(library.usage.of(each).parameters[0].final_uses,
+                       !is_free(library.interface.operations[each]));
     });
   }
 
@@ -70,10 +73,12 @@ private:
         std::ranges::any_of(fitting, is_usual)) {
       std::erase_if(fitting, std::not_fn(is_usual));
     }
-    // A C struct that no function disposes of is for `free`, which is the last candidate.
+    // A C struct that no function disposes of is for `free`.
     if (fitting.empty() && !library_.interface.is_cxx && product != nullptr &&
         product->kind == Kind::object && is_held_by_pointer(*product)) {
-      fitting.push_back(candidates_.back());
+      std::ranges::copy_if(candidates_, std::back_inserter(fitting), [&](uint32_t each) {
+        return is_free(library_.interface.operations[each]);
+      });
     }
     return fitting;
   }
@@ -123,7 +128,9 @@ bool add_cleanup(Sequence& sequence, Runner& judge, const Library& library) {
 bool is_steady(const Sequence& sequence, Runner& judge, const Trial& trial) {
   std::optional<Outcome> first;
   for (const uint8_t paint : paints) {
-    const Outcome outcome = judge.run(sequence, {paint, trial.rounds, trial.limit});
+    const Outcome outcome = judge.run(
+        sequence,
+        {.paint = paint, .rounds = trial.rounds, .limit = trial.limit, .needs_new_process = true});
     first = first.value_or(outcome);
     if (!outcome.ended_well() || !std::ranges::all_of(outcome.calls, &CallOutcome::was_made) ||
         !std::ranges::equal(outcome.calls, first->calls, {}, &CallOutcome::notes,

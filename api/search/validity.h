@@ -16,7 +16,7 @@ std::vector<CallIndex> drop_unmade_calls(Sequence& sequence, const Outcome& outc
 /// Appends the calls that free its objects. Returns false if no such calls were found.
 bool add_cleanup(Sequence& sequence, Runner& judge, const Library& library);
 
-/// Whether it makes all its calls, with the same results under each paint.
+/// Whether it makes all its calls, with the same results under each paint, in a new process.
 bool is_steady(const Sequence& sequence, Runner& judge, const Trial& trial = {});
 
 /// The sequence with its cleanup, if it is valid and takes no longer than that.

@@ -10,10 +10,6 @@ namespace {
 
 constexpr uint32_t most_repetitions = 20'000;
 
-bool is_word_byte(char byte) {
-  return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_';
-}
-
 } // namespace
 
 const std::string& ValueMaker::word() {
@@ -124,109 +120,6 @@ std::string ValueMaker::elements(const Value& parameter) {
   return bytes;
 }
 
-std::string ValueMaker::piece_of(std::string_view text) {
-  const size_t begin = dice_.below(text.size() + 1);
-  return std::string(text.substr(begin, 1 + dice_.small(text.size() + 1)));
-}
-
-/// Often a name or a key that the sequence has put into the library.
-std::string ValueMaker::text(const Sequence& sequence) {
-  for (int tries = sequence.empty() || dice_.percent(45) ? 0 : 6; tries > 0; --tries) {
-    const Call& call = dice_.pick(sequence);
-    const std::string_view earlier =
-        call.arguments.empty() ? "" : std::string_view(dice_.pick(call.arguments).bytes);
-    if (!earlier.empty()) {
-      const auto* middle = earlier.begin() + dice_.below(earlier.size());
-      const auto* begin =
-          std::find_if_not(std::reverse_iterator(middle), earlier.rend(), is_word_byte).base();
-      return dice_.percent(30)
-                 ? std::string(earlier)
-                 : std::string(begin, std::find_if_not(middle, earlier.end(), is_word_byte));
-    }
-  }
-  return dice_.percent(10)                                ? ""
-         : dice_.percent(25) || vocabulary_.texts.empty() ? word()
-                                                          : dice_.pick(vocabulary_.texts);
-}
-
-void ValueMaker::change_text(std::string& text, const ParameterUsage& usage,
-                             const Sequence& sequence) {
-  constexpr std::string_view punctuation =
-      " \t\n\r!\"#$%&'()*+,-./0123456789:;<=>?@[\\]^_`{|}~aAeEux";
-  constexpr std::array numbers{"0",
-                               "-0",
-                               "-1",
-                               "1e999",
-                               "0.1",
-                               "1e-320",
-                               "2147483648",
-                               "4294967296",
-                               "9223372036854775808",
-                               "18446744073709551616",
-                               "0x1F",
-                               "007"};
-  constexpr std::array characters{"\u00e9",     "\u00a0", "\u2028", "\uFEFF",
-                                  "\U0001F600", "\u0130", "\r\n"};
-  const size_t at = dice_.percent(15) ? text.size() * dice_.below(2) : dice_.below(text.size() + 1);
-  const size_t span = dice_.percent(50) ? 0 : dice_.small(text.size() - at + 1);
-  const std::string& other = usage.literals.empty() ? text : dice_.pick(usage.literals).bytes;
-  enum Edit : uint8_t {
-    erase,
-    cut,
-    byte,
-    sign,
-    constant,
-    numeral,
-    character,
-    copy,
-    splice,
-    name,
-    repeat,
-    end
-  };
-  switch (static_cast<Edit>(dice_.below(end))) {
-  case erase:
-    text.erase(at, std::max<size_t>(span, 1));
-    break;
-  case cut:
-    text.resize(at);
-    break;
-  case byte:
-    text.replace(at, dice_.below(2), 1, static_cast<char>(dice_.bits()));
-    break;
-  case sign:
-    text.replace(at, dice_.below(2), 1, dice_.pick(punctuation));
-    break;
-  case constant:
-    text.replace(at, std::min<size_t>(span, 4), word());
-    break;
-  case numeral:
-    text.replace(at, dice_.below(2), dice_.pick(numbers));
-    break;
-  case character:
-    text.insert(at, dice_.pick(characters));
-    break;
-  case copy:
-    text.insert(at, piece_of(text));
-    break;
-  case splice:
-    text.replace(at, span, dice_.percent(30) ? std::string(other) : piece_of(other));
-    break;
-  case name:
-    text.replace(at, span, piece_of(this->text(sequence)));
-    break;
-  default: {
-    const std::string unit = text.substr(at, 1 + dice_.small(12));
-    std::string copies;
-    for (uint32_t left = dice_.percent(25) ? repetitions() : 1 + dice_.below(4);
-         left > 0 && copies.size() < max_array_bytes; --left) {
-      copies += unit;
-    }
-    text.insert(at, copies);
-  }
-  }
-}
-
 bool ValueMaker::is_length(uint32_t operation, size_t parameter) const {
   return std::ranges::count(library_.interface.operations[operation].parameters,
                             static_cast<int32_t>(parameter), &Value::length) > 0;
@@ -235,6 +128,9 @@ bool ValueMaker::is_length(uint32_t operation, size_t parameter) const {
 Argument ValueMaker::make(uint32_t operation, size_t parameter, const Sequence& sequence) {
   const Value& value = library_.interface.operations[operation].parameters[parameter];
   const ParameterUsage& usage = library_.usage.of(operation).parameters[parameter];
+  if (value.is_pinned) {
+    return literal_at(value, dice_.below(std::max<size_t>(value.literals.size(), 1)));
+  }
   const bool is_unwritable =
       value.kind == Kind::callback && !can_write_callback(library_.interface.type_of(value));
   if (is_unwritable || (may_be_null(value) && dice_.percent(usage.takes_null           ? 15
@@ -266,14 +162,19 @@ Argument ValueMaker::make(uint32_t operation, size_t parameter, const Sequence& 
                                                   : text(sequence)};
 }
 
-void ValueMaker::change(Call& call, size_t parameter, const Sequence& sequence) {
+void ValueMaker::change(Call& call, size_t parameter, const Sequence& sequence,
+                        const Sequence& other) {
   const Value& value = library_.operation_of(call).parameters[parameter];
   const ParameterUsage& usage = library_.usage.of(call.operation).parameters[parameter];
   Argument argument = call.arguments[parameter];
   const bool is_text = (value.is_text && is_input(value)) || value.kind == Kind::string;
-  if (is_text && !argument.is_null && argument.object == no_call && dice_.percent(80)) {
+  if (value.is_pinned) {
+    argument = make(call.operation, parameter, sequence);
+  } else if (is_text && !argument.is_null && argument.object == no_call && dice_.percent(80)) {
     for (size_t left = 1 + dice_.small(4); left > 0; --left) {
-      change_text(argument.bytes, usage, sequence);
+      const bool is_of_tests = !usage.literals.empty() && dice_.percent(40);
+      change_text(argument.bytes, is_of_tests ? dice_.pick(usage.literals).bytes : text_in(other),
+                  sequence);
     }
     argument.bytes.resize(std::min(argument.bytes.size(), max_array_bytes));
   } else if (usage.takes_flags) {

@@ -20,7 +20,8 @@ public:
 
   /// For a parameter that takes no object. Names that the sequence has used are likely ones.
   Argument make(uint32_t operation, size_t parameter, const Sequence& sequence);
-  void change(Call& call, size_t parameter, const Sequence& sequence);
+  /// The `other` sequence lends pieces of its texts.
+  void change(Call& call, size_t parameter, const Sequence& sequence, const Sequence& other);
   /// How often to repeat something: often just past a limit that the code has.
   uint32_t repetitions();
 
@@ -32,9 +33,15 @@ private:
   int64_t real();
   int64_t number(const Value& parameter, const ParameterUsage& usage);
   std::string elements(const Value& parameter);
+
+  // These are in text_edits.cc.
   std::string text(const Sequence& sequence);
+  std::string_view text_in(const Sequence& sequence);
+  std::string character();
+  size_t place_in(std::string_view text);
   std::string piece_of(std::string_view text);
-  void change_text(std::string& text, const ParameterUsage& usage, const Sequence& sequence);
+  void pump(std::string& text);
+  void change_text(std::string& text, std::string_view other, const Sequence& sequence);
 
   const Library& library_;
   const Vocabulary& vocabulary_;

@@ -9,6 +9,7 @@
 #include "compare/gate.h"
 #include "compare/report/secrets.h"
 #include "fuzz/against.h"
+#include "spec/file/spec_file.h"
 
 #include <fnmatch.h>
 
@@ -109,14 +110,34 @@ void keep_test(const fs::path& folder, GeneratedTest& test) {
   test.is_kept = true;
 }
 
-void seek_new_calls(const CompareOptions& options, Checkout& checkout, compare::Report& report) {
+/// Those that are committed in the base.
+std::vector<spec::Spec> specs_of_base(const Repository& repository, compare::Report& report) {
+  const Git git(repository.root());
+  std::vector<spec::Spec> specs;
+  for (const std::string& file : git.list({"ls-tree", "-rz", "--name-only", report.commit})) {
+    if (!file.ends_with(".tacit")) {
+      continue;
+    }
+    try {
+      const std::string blob = fmt::format("{}:{}", report.commit, file);
+      specs.push_back(
+          spec::parse_spec(git.run({"cat-file", "blob", blob}), file));
+    } catch (const Error& error) {
+      report.notes.push_back(fmt::format("a spec of the base is not used: {}", error.what()));
+    }
+  }
+  return specs;
+}
+
+void seek_new_calls(const CompareOptions& options, const Repository& repository, Checkout& checkout,
+                    compare::Report& report) {
   const std::array recordings{api::read_recording(checkout.build_for_calls(Side::before)),
                               api::read_recording(checkout.build_for_calls(Side::after))};
   note(fmt::format("seeking new calls for up to {:g} s", options.fuzzing.seconds));
   Progress progress;
   api::Differences found =
       seek_differences(recordings, api_settings(options.fuzzing, report.outside_files, progress),
-                       options.fuzzing.seconds);
+                       specs_of_base(repository, report), options.fuzzing.seconds);
   if (Deadline::was_interrupted()) {
     throw Interrupted{SIGINT};
   }
@@ -137,6 +158,10 @@ void seek_new_calls(const CompareOptions& options, Checkout& checkout, compare::
                   [&](const compare::Untested& each) { return each.function == function; });
   }
   std::ranges::move(found.reach.describe(options.verbose), std::back_inserter(report.notes));
+  if (!found.forbidding_lines.empty()) {
+    report.notes.push_back("the versions also differ on calls that these lines forbid: " +
+                           list_of({found.forbidding_lines.begin(), found.forbidding_lines.end()}));
+  }
   if (!found.unreached.empty()) {
     report.notes.push_back("no new sequence reached " + printable(join(found.unreached, ", ")));
   }
@@ -170,7 +195,7 @@ void run_comparison(const CompareOptions& options, const Words& command, compare
   std::erase(fuzzed, "");
   const size_t known = report.comparison.findings.size();
   if (options.fuzzing.makes_calls) {
-    seek_new_calls(options, checkout, report);
+    seek_new_calls(options, repository, checkout, report);
   }
   if (!fuzzed.empty()) {
     seek_new_inputs(options, fuzzed,

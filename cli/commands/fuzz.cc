@@ -75,7 +75,7 @@ std::string print_refuted(const Refutation& found) {
   std::string text;
   for (const Counterexample& each : found.refuted) {
     text += fmt::format("{}{}  this line was kept: either it or the program is wrong\n\n",
-                        each.violation, each.input.description);
+                        each.violation, each.input);
   }
   return text;
 }
@@ -99,7 +99,7 @@ int report_violations(const Violations& found, const std::string& path,
                       const std::string& failures) {
   std::string text;
   for (const Counterexample& each : found.found) {
-    text += each.violation + each.input.description + "\n";
+    text += each.violation + each.input + "\n";
   }
   write_output(fmt::format("{}{}{} checked, which tested {} of the {}: {} broken.\n", text,
                            failures, count_of(found.checked, "run"), with_commas(found.tested),

@@ -38,6 +38,11 @@ struct Report {
   [[nodiscard]] int status() const;
 };
 
+inline constexpr size_t line_width = 150;
+
+/// As many as fit in so many bytes, and at least one.
+std::string list_of(const std::vector<std::string>& parts, std::string_view separator = ", ",
+                    size_t room = line_width);
 /// "queue_put got the same inputs and gave another result".
 std::string print_claim(const Finding& finding);
 /// Its values, its runs and its spread, as indented lines.

@@ -15,23 +15,8 @@ using namespace base;
 
 namespace {
 
-constexpr size_t line_width = 150;
-
 std::string location_of(const std::string& file, int line) {
   return file.empty() ? "" : fmt::format("{}:{}: ", printable(display_path(file)), line);
-}
-
-/// As many as fit a line, and at least one.
-std::string list_of(const std::vector<std::string>& parts, std::string_view separator = ", ",
-                    size_t room = line_width) {
-  std::string text;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    if (i > 0 && text.size() + parts[i].size() > room) {
-      return text + fmt::format(" and {} more", parts.size() - i);
-    }
-    text.append(i == 0 ? "" : separator).append(printable(parts[i]));
-  }
-  return text;
 }
 
 std::string print_changes(const Example& example, size_t room = line_width) {
@@ -187,6 +172,18 @@ private:
 };
 
 } // namespace
+
+std::string list_of(const std::vector<std::string>& parts, std::string_view separator,
+                    size_t room) {
+  std::string text;
+  for (size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0 && text.size() + parts[i].size() > room) {
+      return text + fmt::format(" and {} more", parts.size() - i);
+    }
+    text.append(i == 0 ? "" : separator).append(printable(parts[i]));
+  }
+  return text;
+}
 
 int Report::status() const {
   const bool has_changed =

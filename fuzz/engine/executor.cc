@@ -8,8 +8,6 @@
 #include <cstring>
 #include <utility>
 
-#include <sys/mman.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 namespace tacit::fuzz {
@@ -21,25 +19,13 @@ Executor::Executor(Program program, WorkingFolder& folder, Channels channels)
       launch_(folder.launch_of(std::move(program), abi::server_role)) {
   // Putting variables back would undo a lazy binding.
   launch_.environment.emplace_back("LD_BIND_NOW=1");
-  void* memory =
-      ftruncate(memory_.get(), sizeof *exchange_) == 0
-          ? mmap(nullptr, sizeof *exchange_, PROT_READ | PROT_WRITE, MAP_SHARED, memory_.get(), 0)
-          : MAP_FAILED;
-  if (memory == MAP_FAILED) {
-    throw Error("cannot share memory with {}: {}", launch_.program, system_error());
-  }
-  exchange_ = static_cast<abi::Exchange*>(memory);
   folder_.put_input("");
   serves_ = start();
   stop();
   folder_.take_files("");
-  if (!serves_ || !exchange_->takes_many_inputs) {
+  if (!serves_ || !exchange_.takes_many_inputs) {
     lifetime_ = longest_lifetime_ = 1;
   }
-}
-
-Executor::~Executor() {
-  munmap(exchange_, sizeof *exchange_);
 }
 
 void Executor::require_counters() const {
@@ -51,40 +37,14 @@ void Executor::require_counters() const {
   }
 }
 
-std::span<const uint64_t> Executor::block_hashes() const {
-  return std::span(exchange_->hashes).first(std::min<size_t>(exchange_->blocks, abi::max_blocks));
-}
-
-std::span<const abi::Exchange::Hit> Executor::hits() const {
-  return std::span(exchange_->hits).first(std::min<size_t>(exchange_->hit_count, abi::max_blocks));
-}
-
-std::vector<std::string> Executor::words() const {
-  std::vector<std::string> all;
-  for (std::string_view rest(exchange_->words.data(),
-                             std::min<size_t>(exchange_->word_bytes, exchange_->words.size()));
-       !rest.empty();) {
-    rest.remove_prefix(
-        1 + all.emplace_back(rest.substr(1, static_cast<unsigned char>(rest[0]))).size());
-  }
-  return all;
-}
-
 bool Executor::start() {
   constexpr std::chrono::seconds patience(5);
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    throw Error("cannot talk to {}: {}", launch_.program, system_error());
-  }
-  socket_ = Descriptor(ends[0]);
   process_.emplace(unchanged_sandbox(sandbox_, launch_), launch_,
                    Redirections{{input_.get(), STDIN_FILENO},
                                 {output_.get(), STDOUT_FILENO},
-                                {Descriptor(ends[1]).get(), abi::socket_descriptor},
-                                {memory_.get(), abi::exchange_descriptor}});
-  abi::Answer answer{};
-  const bool serves = !process_->wait(launch_.time + patience, socket_.get()) &&
-                      recv(socket_.get(), &answer, 1, MSG_DONTWAIT) == 1;
+                                {connection_.reconnect().get(), abi::socket_descriptor},
+                                {connection_.memory(), abi::exchange_descriptor}});
+  const bool serves = connection_.receive(*process_, launch_.time + patience).has_value();
   empty_buffer(output_);
   return serves;
 }
@@ -101,18 +61,8 @@ void Executor::ensure_started() {
 }
 
 std::optional<abi::Answer> Executor::ask(abi::Request request, std::chrono::milliseconds limit) {
-  send(socket_.get(), &request, 1, MSG_NOSIGNAL);
-  const bool has_ended = process_->wait(limit, socket_.get()).has_value();
-  abi::Answer answer{};
-  const ssize_t received = recv(socket_.get(), &answer, 1, MSG_DONTWAIT);
-  if (received == 1) {
-    return answer;
-  }
-  // A process closes its socket a little before it has ended.
-  if (!has_ended && (received == 0 || errno != EAGAIN)) {
-    process_->wait(launch_.time);
-  }
-  return std::nullopt;
+  connection_.send(request);
+  return connection_.receive(*process_, limit);
 }
 
 std::chrono::milliseconds Executor::hasty_limit() const {
@@ -133,12 +83,12 @@ Outcome Executor::execute(std::string_view input, abi::Request request,
     process_.emplace(unchanged_sandbox(sandbox_, launch_), launch_,
                      Redirections{{input_.get(), STDIN_FILENO}, {output_.get(), STDOUT_FILENO}});
   }
-  exchange_->hit_count = 0;
+  exchange_.hit_count = 0;
   position_ = ++served_;
   const auto begun = std::chrono::steady_clock::now();
   const std::optional<abi::Answer> answer = serves_ ? ask(request, limit) : std::nullopt;
   Outcome outcome;
-  outcome.status = answer ? ExitStatus{.code = exchange_->status}
+  outcome.status = answer ? ExitStatus{.code = exchange_.status}
                           : process_->wait(serves_ ? std::chrono::milliseconds(0) : limit);
   if (outcome.status) {
     spent_ += std::chrono::steady_clock::now() - begun;
@@ -162,7 +112,7 @@ Outcome Executor::run(std::string_view input, bool in_haste) {
 std::vector<uint32_t> Executor::blocks_reached() const {
   std::vector<uint32_t> blocks;
   for (const abi::Exchange::Hit hit : hits()) {
-    if (hit.block < abi::max_blocks && (exchange_->hashes[hit.block] & abi::result_bit) == 0) {
+    if (hit.block < abi::max_blocks && (exchange_.hashes[hit.block] & abi::result_bit) == 0) {
       blocks.push_back(hit.block);
     }
   }
@@ -204,8 +154,8 @@ std::optional<Outcome> Executor::run_afresh(std::string_view input, const Outcom
 
 size_t Executor::mutate(uint8_t* data, size_t size, size_t max_size, uint32_t seed,
                         const Mutate& plain) {
-  abi::Exchange::Mutation& mutation = exchange_->mutation;
-  if (!exchange_->has_mutator || max_size > mutation.bytes.size() || size > max_size) {
+  abi::Exchange::Mutation& mutation = exchange_.mutation;
+  if (!exchange_.has_mutator || max_size > mutation.bytes.size() || size > max_size) {
     return plain(data, size, max_size);
   }
   ensure_started();

@@ -5,7 +5,7 @@
 // first process takes two inputs, and each that agrees lets the next take twice as many.
 #pragma once
 
-#include "abi/fuzzing.h"
+#include "fuzz/engine/connection.h"
 #include "fuzz/engine/job.h"
 
 #include <functional>
@@ -17,21 +17,20 @@ class Executor {
 public:
   /// Two executors may share a folder, and run in turns.
   Executor(Program program, WorkingFolder& folder, Channels channels);
-  ~Executor();
-  Executor(const Executor&) = delete;
-  Executor& operator=(const Executor&) = delete;
 
   /// Throws an Error unless the program was built with --tacit-fuzz.
   void require_counters() const;
   /// Both are empty unless it was.
-  [[nodiscard]] std::span<const uint64_t> block_hashes() const;
-  [[nodiscard]] std::vector<std::string> words() const;
-  [[nodiscard]] bool is_target() const { return exchange_->is_target; }
+  [[nodiscard]] std::span<const uint64_t> block_hashes() const {
+    return connection_.block_hashes();
+  }
+  [[nodiscard]] std::vector<std::string> words() const { return connection_.words(); }
+  [[nodiscard]] bool is_target() const { return exchange_.is_target; }
 
   /// In haste, an input counts as a hang once it has taken far longer than the usual one.
   Outcome run(std::string_view input, bool in_haste = false);
   /// Of the last input. None if it did not end well.
-  [[nodiscard]] std::span<const abi::Exchange::Hit> hits() const;
+  [[nodiscard]] std::span<const abi::Exchange::Hit> hits() const { return connection_.hits(); }
 
   /// What the last input does in a new process, or nothing if that varies. If it is not what it did
   /// `before`, processes get fewer inputs from now on.
@@ -63,9 +62,8 @@ private:
   base::Launch launch_;
   base::Descriptor input_ = base::make_buffer();
   base::Descriptor output_ = base::make_buffer();
-  base::Descriptor memory_ = base::make_buffer();
-  base::Descriptor socket_;
-  abi::Exchange* exchange_ = nullptr;
+  Connection connection_;
+  abi::Exchange& exchange_ = connection_.exchange();
   std::optional<base::Sandbox> sandbox_;
   std::optional<base::Confined> process_;
   bool serves_ = false;

@@ -4,6 +4,7 @@
 #include "instrumenter/api/macros.h"
 #include "instrumenter/api/mentions.h"
 #include "instrumenter/api/values.h"
+#include "instrumenter/api/variadic_calls.h"
 #include "instrumenter/plan/naming.h"
 
 #include <clang/AST/ASTContext.h>
@@ -43,6 +44,13 @@ public:
 
   void run() {
     visit(*context_.getTranslationUnitDecl());
+    for (const clang::CallExpr* call : mentions_.variadic_calls) {
+      const FunctionDecl& callee = *call->getDirectCallee();
+      if (auto arguments =
+              headers_.offers(callee) ? describe_variadic_call(*call, values_) : std::nullopt) {
+        unit_.variadic_calls.emplace_back(operation_id(callee), std::move(*arguments));
+      }
+    }
     // A type's fields lead to more types.
     for (size_t known = 0; known < values_.met.size();) {
       known = values_.met.size();
@@ -200,8 +208,8 @@ private:
                            .result = std::move(result),
                            .required = first + function.getMinRequiredArguments(),
                            .is_instance = function.getTemplateInstantiationPattern() != nullptr,
-                           .obstacle = function.isVariadic() ? "it is variadic"
-                                       : function.getNumParams() !=
+                           .is_variadic = function.isVariadic(),
+                           .obstacle = function.getNumParams() !=
                                                function.getMostRecentDecl()->getNumParams()
                                            ? "it has no prototype"
                                            : ""};

@@ -57,6 +57,9 @@ private:
     if (callee == nullptr || llvm::isa<clang::CXXOperatorCallExpr>(call)) {
       return;
     }
+    if (callee->isVariadic()) {
+      found.variadic_calls.push_back(&call);
+    }
     for (unsigned i = 0; i < call.getNumArgs(); ++i) {
       if (call.getArg(i)->getType()->isIntegerType()) {
         add_constants(call.getArg(i), found.constants[{callee->getFirstDecl(), i}]);

@@ -6,6 +6,7 @@
 #include <set>
 
 namespace clang {
+class CallExpr;
 class FieldDecl;
 } // namespace clang
 
@@ -17,6 +18,7 @@ struct Mentions {
   /// The macros, enumerators and constants in each argument, by a function's first declaration and
   /// the argument's index.
   std::map<std::pair<const clang::Decl*, unsigned>, std::set<std::string>> constants;
+  std::vector<const clang::CallExpr*> variadic_calls;
 };
 
 Mentions find_mentions(clang::ASTContext& context, const Settings& settings,

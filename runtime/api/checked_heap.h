@@ -38,6 +38,15 @@ public:
   [[nodiscard]] Block* find(const void* address) const;
   [[nodiscard]] std::span<Block> blocks() const { return {blocks_, count_}; }
   [[nodiscard]] size_t releases() const { return releases_; }
+  [[nodiscard]] size_t used_bytes() const { return static_cast<size_t>(next_ - arena_); }
+
+  /// Counts the requests of malloc, calloc and realloc anew, from 1. That one is refused.
+  void refuse_request(uint32_t number) {
+    requests_ = 0;
+    refused_ = number;
+  }
+  bool admits_request() { return ++requests_ != refused_; }
+  [[nodiscard]] uint32_t requests() const { return requests_; }
 
   /// Marks all that the pointer may lead to.
   void reach(const void* root);
@@ -57,6 +66,8 @@ private:
   Block** pending_;
   size_t count_;
   size_t releases_;
+  uint32_t requests_;
+  uint32_t refused_;
   uint32_t mark_;
   uint8_t paint_;
   void (*on_fault_)(abi::Fault);

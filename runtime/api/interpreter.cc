@@ -220,7 +220,10 @@ private:
     const size_t releases = checked_heap.releases();
     made_ = is_later_lap ? made_ : index;
     notes.has_thrown = false;
+    checked_heap.refuse_request(call.failing_allocation);
     void* object = tacit_call(tacit_stubs[call.stub], prepared.given.data());
+    report.allocations = checked_heap.requests();
+    checked_heap.refuse_request(0);
     for (size_t i = 0; i < call.arguments; ++i) {
       const EncodedArgument& argument = prepared.encoded[i];
       if ((argument.kind == Kind::output || argument.kind == Kind::output_text) &&

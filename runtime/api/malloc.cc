@@ -2,6 +2,7 @@
 #include "runtime/api/checked_heap.h"
 
 #include <algorithm>
+#include <cerrno>
 #include <cstring>
 
 #include <unistd.h>
@@ -35,6 +36,10 @@ int posix_memalign(void** result, size_t alignment, size_t bytes) noexcept {
 }
 
 void* malloc(size_t bytes) noexcept {
+  if (checked_heap.is_started() && !checked_heap.admits_request()) {
+    errno = ENOMEM;
+    return nullptr;
+  }
   return memalign(alignof(std::max_align_t), bytes);
 }
 
@@ -45,7 +50,11 @@ void* calloc(size_t count, size_t size) noexcept {
 }
 
 void free(void* block) noexcept {
-  checked_heap.holds(block) ? checked_heap.release(block) : __libc_free(block);
+  if (checked_heap.holds(block)) {
+    checked_heap.release(block);
+  } else if (!checked_heap.is_started()) { // the next sequence needs it again
+    __libc_free(block);
+  }
 }
 
 void* realloc(void* block, size_t bytes) noexcept {
@@ -57,7 +66,9 @@ void* realloc(void* block, size_t bytes) noexcept {
       old != nullptr && moved != nullptr) {
     std::memcpy(moved, block, std::min<size_t>(bytes, old->bytes));
   }
-  free(block);
+  if (moved != nullptr || bytes == 0) {
+    free(block);
+  }
   return moved;
 }
 

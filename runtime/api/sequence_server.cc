@@ -1,7 +1,9 @@
-// Stands in for main in a driver. For the search, it forks for each sequence, so that nothing of
-// one is left for the next. To be recorded, it runs the one sequence on its standard input.
+// Stands in for main in a driver. For the search, it forks a worker, which runs one sequence after
+// another and puts its state back after each. When a sequence ends the worker, the driver answers
+// in its place, and forks the next. To be recorded, it runs the one sequence on its standard input.
 #include "runtime/api/checked_heap.h"
 #include "runtime/api/interpreter.h"
+#include "runtime/api/process_state.h"
 #include "runtime/api/watches.h"
 #include "runtime/fuzz/call_log.h"
 #include "runtime/fuzz/counters.h"
@@ -9,9 +11,9 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,8 +23,19 @@ namespace {
 
 constinit abi::InterpreterMemory* shared = nullptr;
 constinit const abi::Counters* counted_blocks = nullptr;
+constinit uint64_t start_microseconds = 0;
+
+constexpr long thousand = 1000;
+
+/// The clock of a whole process only moves with the kernel's ticks while it has a timer.
+uint64_t cpu_microseconds() {
+  timespec time{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec * thousand * thousand + time.tv_nsec / thousand;
+}
 
 void report_blocks() {
+  shared->session.microseconds = cpu_microseconds() - start_microseconds;
   shared->session.watched = watches.take();
   report_hits(counted_blocks, shared->exchange);
 }
@@ -54,21 +67,66 @@ void catch_endings() {
   }
 }
 
-[[noreturn]] void run_forked() {
+/// 0 lifts it.
+void limit_time(uint32_t milliseconds) {
   constexpr unsigned wall_seconds_per_cpu_second = 10;
-  constexpr long thousand = 1000;
-  abi::SequenceRun& session = shared->session;
-  close(abi::socket_descriptor);
-  const itimerval limit{.it_value = {session.cpu_milliseconds / thousand,
-                                     session.cpu_milliseconds % thousand * thousand}};
+  const itimerval limit{.it_value = {milliseconds / thousand, milliseconds % thousand * thousand}};
   setitimer(ITIMER_PROF, &limit, nullptr);
-  alarm(1 + session.cpu_milliseconds * wall_seconds_per_cpu_second / thousand);
+  alarm(milliseconds == 0 ? 0 : 1 + milliseconds * wall_seconds_per_cpu_second / thousand);
+}
+
+void run_sequence(abi::SequenceRun& session) {
+  limit_time(session.cpu_milliseconds);
+  start_microseconds = cpu_microseconds();
   checked_heap.start(session.paint, end_by_fault);
   watches.start(session, counted_blocks);
   interpret(session);
+  limit_time(0);
   report_blocks();
   session.is_finished = true;
-  _exit(0);
+}
+
+/// If the socket is broken, the request is still open.
+bool answer(int status) {
+  const abi::Answer ready = abi::Answer::ready;
+  shared->exchange.status = status;
+  shared->session.stage = abi::Stage::idle;
+  const bool is_sent = write(abi::socket_descriptor, &ready, 1) == 1;
+  if (!is_sent) {
+    shared->session.stage = abi::Stage::running;
+  }
+  return is_sent;
+}
+
+/// It ends early if it has grown, and after a while in any case, since `restore` does not undo a
+/// mapping or a signal's handler.
+[[noreturn]] void work(const ProcessState& start) {
+  constexpr size_t most_sequences = 1024;
+  constexpr size_t most_heap_bytes = size_t{16} << 20U;
+  abi::SequenceRun& session = shared->session;
+  const pid_t worker = getpid();
+  for (size_t served = 0;; ++served) {
+    if (abi::Request request{};
+        session.stage != abi::Stage::taken && read(abi::socket_descriptor, &request, 1) != 1) {
+      session.stage = abi::Stage::closed;
+      _exit(0);
+    }
+    if (session.needs_new_process && served > 0) {
+      session.stage = abi::Stage::taken;
+      _exit(0);
+    }
+    session.stage = abi::Stage::running;
+    run_sequence(session);
+    if (session.needs_new_process || served == most_sequences || getpid() != worker ||
+        checked_heap.used_bytes() > most_heap_bytes || !start.can_restore()) {
+      _exit(0);
+    }
+    close_range(STDERR_FILENO + 1, abi::socket_descriptor - 1, 0);
+    start.restore();
+    if (!answer(0)) {
+      _exit(0);
+    }
+  }
 }
 
 [[noreturn]] void serve_sequences() {
@@ -82,25 +140,22 @@ void catch_endings() {
   }
   checked_heap.reserve();
   catch_endings();
-  for (char signal = 0; write(abi::socket_descriptor, &signal, 1) == 1 &&
-                        read(abi::socket_descriptor, &signal, 1) == 1;) {
-    const pid_t child = fork();
-    if (child == 0) {
-      run_forked();
+  const ProcessState start;
+  for (bool goes_on = answer(0); goes_on;) {
+    const pid_t worker = fork();
+    if (worker == 0) {
+      work(start);
     }
-    rusage usage{};
-    if (child < 0 || wait4(child, &shared->exchange.status, 0, &usage) < 0) {
-      break;
-    }
-    constexpr uint64_t million = 1'000'000;
-    shared->session.microseconds = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * million +
-                                   usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
+    int status = 0;
+    goes_on = worker > 0 && waitpid(worker, &status, 0) == worker &&
+              shared->session.stage != abi::Stage::closed &&
+              (shared->session.stage != abi::Stage::running || answer(status));
   }
   _exit(0);
 }
 
 int run_standard_input() {
-  static constinit abi::SequenceRun session{};
+  auto& session = *static_cast<abi::SequenceRun*>(std::calloc(1, sizeof(abi::SequenceRun)));
   session.rounds = 1;
   if (std::fread(&session.calls, sizeof session.calls, 1, stdin) != 1) {
     return EXIT_FAILURE;

@@ -107,28 +107,18 @@ private:
 
   static int save_if_wanted(dl_phdr_info* image, size_t /*size*/, void* argument) {
     Server& server = *static_cast<Server*>(argument);
-    const std::span headers(image->dlpi_phdr, image->dlpi_phnum);
-    uintptr_t read_only_end = 0;
-    for (const ElfW(Phdr) & header : headers) {
-      read_only_end = header.p_type == PT_GNU_RELRO
-                          ? image->dlpi_addr + header.p_vaddr + header.p_memsz
-                          : read_only_end;
-    }
-    for (const ElfW(Phdr) & header : headers) {
-      const uintptr_t start = image->dlpi_addr + header.p_vaddr;
-      const uintptr_t begin = std::max(start, read_only_end);
-      const uintptr_t end = start + header.p_memsz;
+    for_each_writable_segment(*image, [&](uintptr_t begin, uintptr_t zeros, uintptr_t end) {
       const bool is_executable = *image->dlpi_name == '\0';
       bool is_wanted = is_executable || is_cxx_library(image->dlpi_name);
       for (const abi::Counters* each = all_counters; each != nullptr; each = each->next) {
-        is_wanted = is_wanted || reinterpret_cast<uintptr_t>(each) - start < header.p_memsz;
+        is_wanted = is_wanted || reinterpret_cast<uintptr_t>(each) - begin < end - begin;
       }
-      if (header.p_type == PT_LOAD && (header.p_flags & PF_W) != 0 && is_wanted && begin < end &&
-          server.saved_count_ < server.saved_.size()) {
-        server.saved_[server.saved_count_++] =
-            Snapshot(begin, std::max(begin, start + header.p_filesz), end);
+      if (is_wanted && server.saved_count_ < server.saved_.size()) {
+        Snapshot& added = server.saved_[server.saved_count_++];
+        added = Snapshot(begin, zeros, end);
+        added.take();
       }
-    }
+    });
     return 0;
   }
 

@@ -2,13 +2,34 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstdlib>
 #include <cstring>
+#include <span>
 
+#include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 namespace tacit::runtime {
+
+/// Visits where an image's variables begin, where those that start as zeros do, and their end.
+template <typename Visit>
+void for_each_writable_segment(const dl_phdr_info& image, Visit visit) {
+  const std::span headers(image.dlpi_phdr, image.dlpi_phnum);
+  uintptr_t read_only_end = 0;
+  for (const ElfW(Phdr) & header : headers) {
+    if (header.p_type == PT_GNU_RELRO) {
+      read_only_end = image.dlpi_addr + header.p_vaddr + header.p_memsz;
+    }
+  }
+  for (const ElfW(Phdr) & header : headers) {
+    const uintptr_t start = image.dlpi_addr + header.p_vaddr;
+    const uintptr_t begin = std::max(start, read_only_end);
+    const uintptr_t end = start + header.p_memsz;
+    if (header.p_type == PT_LOAD && (header.p_flags & PF_W) != 0 && begin < end) {
+      visit(begin, std::max(begin, start + header.p_filesz), end);
+    }
+  }
+}
 
 /// A copy of the variables of an executable or a library. Most of those that start as zeros are
 /// never touched, and the kernel knows which.
@@ -16,9 +37,14 @@ class Snapshot {
 public:
   Snapshot() = default;
   Snapshot(uintptr_t begin, uintptr_t zeros, uintptr_t end)
-      : begin_(begin), zeros_(std::min((zeros + page_ - 1) / page_ * page_, end)), end_(end),
-        copy_(static_cast<char*>(std::calloc(end - begin, 1))),
-        residence_(static_cast<uint8_t*>(std::malloc((end - begin) / page_ + 1))) {
+      : begin_(begin),
+        zeros_(end - zeros < few_pages * page_ ? end : (zeros + page_ - 1) / page_ * page_),
+        end_(end),
+        copy_(static_cast<char*>(mmap(nullptr, end - begin + (end - begin) / page_ + 1,
+                                      PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))),
+        residence_(reinterpret_cast<uint8_t*>(copy_) + (end - begin)) {}
+
+  void take() const {
     for_each_piece([](char* place, char* copy, size_t bytes) { std::memcpy(copy, place, bytes); });
   }
 
@@ -27,11 +53,15 @@ public:
   }
 
 private:
+  static constexpr uintptr_t few_pages = 4; ///< which are copied sooner than the kernel is asked
+
   template <typename Visit>
   void for_each_piece(Visit visit) const {
     char* const first = reinterpret_cast<char*>(begin_); // NOLINT(performance-no-int-to-ptr)
     visit(first, copy_, zeros_ - begin_);
-    mincore(first + (zeros_ - begin_), end_ - zeros_, residence_);
+    if (zeros_ < end_) {
+      mincore(first + (zeros_ - begin_), end_ - zeros_, residence_);
+    }
     for (uintptr_t at = zeros_; at < end_; at += page_) {
       if ((residence_[(at - zeros_) / page_] & 1U) != 0) {
         visit(first + (at - begin_), copy_ + (at - begin_), std::min(page_, end_ - at));

@@ -105,7 +105,7 @@ change -e 's|? "\*/" :|? "/*" :|' -e "s/depth > $limit/depth >= $limit/" \
   -e 's/length >= size/length > size/' -e 's/visit(child->name, data)/visit(strdup(child->name), data)/'
 exits 1 compare --time 300 --keep "$work/found"
 contains out 'tree.c:33: quote_for is changed so that tree_show gives another result'
-contains out 'not called, since it is variadic: tree_printf'
+contains out 'not called, since it is variadic, and no test shows what it takes: tree_printf'
 contains out 'tree_visit leaks memory'
 contains found/test_quote_for.c 'TREE_SHOW_QUOTES'
 contains found/test_height.c 'for (int lap = 0;'

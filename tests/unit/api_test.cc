@@ -65,9 +65,10 @@ TEST(Seeds, LeaveOutSecretsWithTheirLengths) {
 TEST(Usage, ADisposalIsALastUseThatFrees) {
   const Interface interface = box_interface();
   const Sequence test{{make_box}, {free_box, {{.object = 0}}}};
-  Usage usage(interface, {&test, 1});
-  EXPECT_FALSE(usage.disposes(free_box));
-  usage.learn(test, {.calls = {{}, {{.has_freed = true}}}});
+  const Usage logged(interface, {&test, 1});
+  EXPECT_FALSE(logged.disposes(free_box));
+  const Replay replay{test, {.calls = {{}, {{.has_freed = true}}}}};
+  const Usage usage = logged.refined_by({&replay, 1});
   EXPECT_TRUE(usage.disposes(free_box));
   EXPECT_FALSE(usage.consumes(put, 1));
 }
@@ -75,10 +76,10 @@ TEST(Usage, ADisposalIsALastUseThatFrees) {
 TEST(Usage, OnlyTheRelationsThatTheTestsShowAreAllowed) {
   const Interface interface = box_interface();
   const Sequence test{{make_box}, {make_box}, {put, {{.object = 0}, {.object = 1}}}};
-  Usage usage(interface, {&test, 1});
-  usage.learn(test, {.calls = {{}, {}, {}}});
-  EXPECT_EQ(usage.allowed_relations(put, 1), abi::any_relation);
-  usage.end_learning();
+  const Usage logged(interface, {&test, 1});
+  EXPECT_EQ(logged.allowed_relations(put, 1), abi::any_relation);
+  const Replay replay{test, {.calls = {{}, {}, {}}}};
+  const Usage usage = logged.refined_by({&replay, 1});
   EXPECT_EQ(usage.allowed_relations(put, 1), 1); // neither leads to the other
   EXPECT_EQ(usage.allowed_relations(free_box, 0), 0);
 }

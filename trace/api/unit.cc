@@ -14,12 +14,13 @@ concept Is = std::same_as<std::remove_const_t<T>, Record>;
 
 auto fields_of(Is<ApiValue> auto& v) {
   return std::tie(v.kind, v.passing, v.name, v.type, v.bytes, v.count, v.length, v.is_signed,
-                  v.is_const, v.is_text, v.is_real, v.constants);
+                  v.is_const, v.is_text, v.is_real, v.constants, v.literals, v.is_pinned);
 }
 
 auto fields_of(Is<ApiOperation> auto& v) {
   return std::tie(v.id, v.form, v.name, v.callee, v.header, v.parameters, v.result, v.required,
-                  v.offset, v.has_mutable_twin, v.is_named, v.is_instance, v.obstacle);
+                  v.offset, v.has_mutable_twin, v.is_named, v.is_instance, v.is_variadic,
+                  v.obstacle);
 }
 
 auto fields_of(Is<ApiType> auto& v) {
@@ -44,8 +45,8 @@ auto fields_of(Is<BuildCommand> auto& v) {
 }
 
 auto fields_of(Is<ApiUnit> auto& v) {
-  return std::tie(v.definitions, v.command, v.is_cxx, v.headers, v.operations, v.types,
-                  v.constants);
+  return std::tie(v.definitions, v.command, v.is_cxx, v.headers, v.operations, v.types, v.constants,
+                  v.variadic_calls);
 }
 
 auto fields_of(auto& pair)

@@ -39,6 +39,9 @@ struct ApiValue {
   bool is_real = false;            ///< its elements are
   bool is_tested_for_null = false; ///< by the definition, which only the whole program shows
   std::set<std::string> constants; ///< that tests give it by name
+  /// What the tests' source has there, in calls of a variadic function. A number is its 8 bytes.
+  std::vector<std::string> literals;
+  bool is_pinned = false; ///< it must be one of those, or null if there are none
 
   [[nodiscard]] bool is_number() const {
     return kind >= Kind::boolean && kind <= Kind::enumeration;
@@ -69,7 +72,11 @@ struct ApiOperation {
   bool has_mutable_twin = false; ///< it is const, and an overload differs only in that
   bool is_named = false;         ///< by a test, as a field is read or written
   bool is_instance = false;      ///< of a template
-  std::string obstacle;          ///< why it cannot be called, if so
+  bool is_variadic = false;
+  /// If it stands for the calls of a variadic function with certain types, that function's id. Its
+  /// `required` parameters are then the declared ones.
+  uint64_t variadic_id = 0;
+  std::string obstacle; ///< why it cannot be called, if so
 };
 
 struct ApiType {
@@ -126,6 +133,8 @@ struct ApiUnit {
   std::vector<ApiOperation> operations;
   std::map<std::string, ApiType> types;
   std::map<std::string, int64_t> constants;
+  /// For each in its source, the function's id, and the arguments from the last declared one on.
+  std::vector<std::pair<uint64_t, std::vector<ApiValue>>> variadic_calls;
 };
 
 std::string encode_unit(const ApiUnit& unit);
