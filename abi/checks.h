@@ -5,24 +5,49 @@
 #include "abi/probes.h"
 #include "abi/sequence_forms.h"
 #include "abi/widening.h"
+#include "abi/wire.h"
 
 namespace tacit::abi {
 
-/// A copy of a sequence. It lasts until the mark that was taken before it is released.
+/// Where a sequence's elements are: in the program's own memory, or in a copy that lasts until the
+/// mark that was taken before it is released.
 struct Sequence {
-  int64_t size;
-  uint8_t has_size;
-  uint8_t has_elements;
-  const int64_t* values; ///< one can always be read
+  uint64_t size;         ///< 0 if it is too long and its size is unknown
+  const uint8_t* values; ///< one can always be read
+  uint32_t stride;
+  Presence presence;
+  bool is_printable; ///< if it is false, it may be all the same
+};
+
+/// How to read one sequence.
+struct SequenceRead {
+  Step step;
+  uint32_t max_elements;
+  uint32_t is_kept; ///< it is needed after the program has gone on
+};
+
+/// How the elements of a sequence are stored.
+struct ElementType {
+  Encoding encoding;
+  uint8_t width;
+};
+
+/// A form to test, and the elements of its operands.
+struct alignas(uint64_t) FormTest {
+  Form form;
+  std::array<ElementType, 2> types;
+  std::array<Number, 2> numbers;
+  uint8_t unused;
 };
 
 /// How much of the thread's copies and objects were in use.
 using Mark = uint64_t;
+inline constexpr const char* mark_symbol = "__tacit_in_use";
 
 /// A variable in a report. Its value is a Sequence's address, if it is one.
 struct Shown {
   const char* name;
-  Encoding encoding;
+  ElementType type;
   uint8_t is_sequence;
   uint8_t is_text;
 };
@@ -62,16 +87,15 @@ uint8_t __tacit_scalar(const tacit::abi::Step* step, const uint8_t* at, const ui
 /// The element that an Op::element step leads to, or null.
 const uint8_t* __tacit_element(const tacit::abi::Step* step, const uint8_t* at,
                                const uint8_t* other);
-const tacit::abi::Sequence* __tacit_sequence(const tacit::abi::Step* step, const uint8_t* at,
-                                             const uint8_t* other, uint64_t max_elements,
-                                             uint64_t encoding);
-/// `kinds` has a byte each for the Form, and for the Number of `a` and of `b`.
-uint8_t __tacit_form(uint64_t kinds, const int64_t* a, uint64_t a_size, const int64_t* b,
-                     uint64_t b_size);
+void __tacit_sequence(const tacit::abi::SequenceRead* read, const uint8_t* at, const uint8_t* other,
+                      tacit::abi::Sequence* result);
+/// `test` is a FormTest. The stride of `a` is in the low half of `strides`.
+uint8_t __tacit_form(uint64_t test, const uint8_t* a, uint64_t a_size, const uint8_t* b,
+                     uint64_t b_size, uint64_t strides);
 
-tacit::abi::Mark __tacit_mark();
-void __tacit_release(tacit::abi::Mark mark);
-/// The same, after longjmp.
+/// Checks load it to take a mark, and store that to release it.
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local tacit::abi::Mark __tacit_in_use;
+/// Releases a mark after longjmp.
 void __tacit_resume(tacit::abi::Mark mark);
 /// Notes that this call works on an object. Returns whether no call from before the mark does.
 uint8_t __tacit_claim(tacit::abi::Mark mark, uint64_t type, uint64_t address);

@@ -193,7 +193,9 @@ def libraries(rounds: int) -> Rows:
         flags = [*flags, "--tacit-enforce=library.tacit", "--tacit-on-violation=continue"]
         cost(TACIT_CC, *flags, "-o", "enforcing")
         cost(TACIT_CC, *flags, "--tacit-enforce-sequences=no", "-o", "scalars")
-        programs = ("./plain", "./dormant", "./enforcing", "./scalars")
+        Path("empty.tacit").write_text("tacit 1\n", encoding="ascii")
+        cost(TACIT_CC, *flags, "--tacit-enforce=empty.tacit", "-o", "empty")
+        programs = ("./plain", "./dormant", "./enforcing", "./scalars", "./empty")
         costs[driver.stem] = best(*([name, "1", "200000"] for name in programs), rounds=rounds)
 
     def row(work: str, index: int) -> list[str]:
@@ -209,6 +211,7 @@ def libraries(rounds: int) -> Rows:
         row("Libraries that are not recording", 1),
         row("Libraries with a spec compiled in", 2),
         row("The same, without the lines on sequences", 3),
+        row("The same, with no lines at all", 4),
     ]
 
 

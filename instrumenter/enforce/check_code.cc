@@ -1,5 +1,5 @@
-// Translates the core of spec/core/ to IR. Only the forms over a whole sequence are left to the
-// runtime.
+// Translates the core of spec/core/ to IR. The forms that need more than one pass over their
+// sequences are left to the runtime.
 #include "instrumenter/enforce/check_code.h"
 
 #include "abi/checks.h"
@@ -26,7 +26,10 @@ using core::Sort;
 struct Sequence {
   Value* values; ///< one can always be read
   Value* size;   ///< 0 where its elements are missing
+  Value* stride;
+  abi::ElementType type;
   abi::Number number;
+  Value* is_printable; ///< if that is known
 };
 
 class Compiler {
@@ -52,7 +55,8 @@ private:
 
   /// Folds `step` over the numbers from `first` up to `end`.
   Value* fold(Value* first, Value* end, Value* start,
-              llvm::function_ref<Value*(Value* index, Value* so_far)> step) {
+              llvm::function_ref<Value*(Value* index, Value* so_far)> step,
+              bool stops_at_true = false) {
     llvm::BasicBlock* before = b_.GetInsertBlock();
     const auto new_block = [&] {
       return llvm::BasicBlock::Create(b_.getContext(), "", before->getParent());
@@ -66,7 +70,9 @@ private:
     llvm::PHINode* so_far = b_.CreatePHI(start->getType(), 2);
     index->addIncoming(first, before);
     so_far->addIncoming(start, before);
-    b_.CreateCondBr(b_.CreateICmpSLT(index, end), body, after);
+    Value* goes_on = b_.CreateICmpSLT(index, end);
+    b_.CreateCondBr(stops_at_true ? b_.CreateAnd(goes_on, b_.CreateNot(so_far)) : goes_on, body,
+                    after);
     b_.SetInsertPoint(body);
     const auto known_before = known_;
     Value* next = step(index, so_far);
@@ -78,9 +84,16 @@ private:
     return so_far;
   }
 
+  /// Whether `test` is true of a number from `first` up to `end`. It stops there.
+  Value* at_some_index(Value* first, Value* end, llvm::function_ref<Value*(Value* index)> test) {
+    return fold(
+        first, end, b_.getFalse(), [&](Value* index, Value* /*found*/) { return test(index); },
+        /*stops_at_true=*/true);
+  }
+
   Value* load(llvm::Type* type, Value* address, size_t offset) {
-    llvm::LoadInst* loaded =
-        b_.CreateLoad(type, b_.CreateConstGEP1_64(b_.getInt8Ty(), address, offset));
+    llvm::LoadInst* loaded = b_.CreateAlignedLoad(
+        type, b_.CreateConstGEP1_64(b_.getInt8Ty(), address, offset), llvm::Align());
     loaded->setNoSanitizeMetadata();
     return loaded;
   }
@@ -90,8 +103,9 @@ private:
   Value* has_value(const core::Term& term) {
     const Operand& operand = operand_of(term);
     return term.source->is_sequence
-               ? b_.CreateIsNotNull(
-                     load(b_.getInt8Ty(), operand.value, offsetof(abi::Sequence, has_elements)))
+               ? b_.CreateICmpEQ(
+                     load(b_.getInt8Ty(), operand.value, offsetof(abi::Sequence, presence)),
+                     b_.getInt8(static_cast<uint8_t>(abi::Presence::present)))
                : operand.present;
   }
 
@@ -114,21 +128,42 @@ private:
   }
 
   Sequence list(const std::vector<int64_t>& elements) {
+    const bool is_text =
+        std::ranges::all_of(elements, [](int64_t each) { return std::in_range<uint8_t>(each); });
+    const abi::ElementType type =
+        is_text ? abi::ElementType{abi::Encoding::unsigned_integer, 1}
+                : abi::ElementType{abi::Encoding::signed_integer, sizeof(int64_t)};
     std::vector<uint64_t> padded(elements.begin(), elements.end());
     padded.push_back(0);
-    llvm::Constant* contents = llvm::ConstantDataArray::get(b_.getContext(), padded);
+    std::vector<uint8_t> bytes(padded.begin(), padded.end());
+    llvm::Constant* contents = is_text ? llvm::ConstantDataArray::get(b_.getContext(), bytes)
+                                       : llvm::ConstantDataArray::get(b_.getContext(), padded);
     auto* values = new llvm::GlobalVariable(*b_.GetInsertBlock()->getModule(), contents->getType(),
                                             true, llvm::GlobalValue::PrivateLinkage, contents);
-    return {values, b_.getInt64(elements.size()), abi::Number::plain};
+    return {values, b_.getInt64(elements.size()), b_.getInt64(type.width),
+            type,   abi::Number::plain,           b_.getFalse()};
+  }
+
+  Sequence variable(const core::Term& term) {
+    Value* found = operand_of(term).value;
+    return {load(b_.getPtrTy(), found, offsetof(abi::Sequence, values)),
+            b_.CreateSelect(has_value(term), size_of(term), b_.getInt64(0)),
+            b_.CreateZExt(load(b_.getInt32Ty(), found, offsetof(abi::Sequence, stride)),
+                          b_.getInt64Ty()),
+            operand_of(term).elements,
+            term.number,
+            term.source->is_text ? b_.CreateIsNotNull(load(b_.getInt8Ty(), found,
+                                                           offsetof(abi::Sequence, is_printable)))
+                                 : b_.getFalse()};
+  }
+
+  Value* place_of(const Sequence& from, Value* index) {
+    return b_.CreateGEP(b_.getInt8Ty(), from.values, b_.CreateMul(index, from.stride));
   }
 
   Sequence sequence(const core::Term& term) {
-    if (term.code == Code::constant) {
-      return list(term.source->list);
-    }
-    if (term.code == Code::value) {
-      return {load(b_.getPtrTy(), operand_of(term).value, offsetof(abi::Sequence, values)),
-              b_.CreateSelect(has_value(term), size_of(term), b_.getInt64(0)), term.number};
+    if (term.code != Code::slice) {
+      return term.code == Code::constant ? list(term.source->list) : variable(term);
     }
     const Sequence whole = sequence(term[0]);
     const Number from = number(term[1]);
@@ -136,14 +171,17 @@ private:
     Value* is_valid =
         is_ordered({numbers_.constant(0), from, to, {whole.size, count_bits}}, Op::less_equal);
     Value* size = b_.CreateSub(index_or_zero(is_valid, to), index_or_zero(is_valid, from));
-    return {
-        b_.CreateGEP(b_.getInt64Ty(), whole.values, index_or_zero(b_.CreateIsNotNull(size), from)),
-        size, whole.number};
+    Sequence part = whole;
+    part.values = place_of(whole, index_or_zero(b_.CreateIsNotNull(size), from));
+    part.size = size;
+    return part;
   }
 
   Number element_at(const Sequence& from, Value* index) {
-    return numbers_.from_bits(
-        load(b_.getInt64Ty(), b_.CreateGEP(b_.getInt64Ty(), from.values, index), 0), from.number);
+    const unsigned bits = 8U * from.type.width;
+    Value* stored = b_.CreateFreeze(load(b_.getIntNTy(bits), place_of(from, index), 0));
+    return numbers_.from_bits(widen(b_, stored, from.type.encoding), from.number,
+                              from.type.encoding == abi::Encoding::real ? 64 : bits + 1);
   }
 
   Number element(const Sequence& from, const Number& index) {
@@ -153,20 +191,79 @@ private:
                            {llvm::Constant::getNullValue(found.value->getType()), found.bits});
   }
 
-  Value* form(Op op, const Sequence& a, const Sequence& b) {
-    const uint64_t kinds = static_cast<uint64_t>(form_of(op)) |
-                           static_cast<uint64_t>(a.number) << 8U |
-                           static_cast<uint64_t>(b.number) << 16U;
-    return b_.CreateIsNotNull(
-        call_checker(b_, "__tacit_form", b_.getInt8Ty(),
-                     {b_.getInt64(kinds), a.values, a.size, b.values, b.size}));
+  Value* form_by_runtime(abi::Form wanted, const Sequence& a, const Sequence& b) {
+    const abi::FormTest test{wanted, {a.type, b.type}, {a.number, b.number}};
+    Value* strides = b_.CreateOr(a.stride, b_.CreateShl(b.stride, 32));
+    return b_.CreateIsNotNull(call_checker(
+        b_, "__tacit_form", b_.getInt8Ty(),
+        {b_.getInt64(std::bit_cast<uint64_t>(test)), a.values, a.size, b.values, b.size, strides}));
+  }
+
+  /// Whether some element of `a` differs from the one of `b` that `partner` gives the index of.
+  Value* some_differ(const Sequence& a, const Sequence& b,
+                     llvm::function_ref<Value*(Value* index)> partner) {
+    return at_some_index(b_.getInt64(0), a.size, [&](Value* index) {
+      const Number own = element_at(a, index);
+      return numbers_.compared(own, Op::not_equal, element_at(b, partner(index)));
+    });
+  }
+
+  /// Whether `b` begins with `a`, where their sizes compare so.
+  Value* begins(const Sequence& a, CmpInst::Predicate sizes, const Sequence& b) {
+    const bool is_alike = a.type.encoding == b.type.encoding && a.type.width == b.type.width;
+    Value* is_same = b_.CreateAnd({b_.getInt1(is_alike), b_.CreateICmpEQ(a.values, b.values),
+                                   b_.CreateICmpEQ(a.stride, b.stride)});
+    Value* fits = b_.CreateICmp(sizes, a.size, b.size);
+    Value* differs = when(b_.CreateAnd(fits, b_.CreateNot(is_same)), [&] {
+      return a.type.width == 1 && b.type.width == 1 && !llvm::isa<llvm::Constant>(a.size) &&
+                     !llvm::isa<llvm::Constant>(b.size)
+                 ? b_.CreateNot(form_by_runtime(abi::Form::prefix, a, b))
+                 : some_differ(a, b, std::identity());
+    });
+    return b_.CreateAnd(fits, b_.CreateNot(differs));
+  }
+
+  Value* never_steps(const Sequence& a, Op op) {
+    return b_.CreateNot(at_some_index(b_.getInt64(1), a.size, [&](Value* index) {
+      const Number each = element_at(a, index);
+      return numbers_.compared(each, op, element_at(a, b_.CreateSub(index, b_.getInt64(1))));
+    }));
+  }
+
+  Value* form(abi::Form wanted, const Sequence& a, const Sequence& b) {
+    if (a.number == abi::Number::real || b.number == abi::Number::real) {
+      return form_by_runtime(wanted, a, b);
+    }
+    switch (wanted) {
+    case abi::Form::equal:
+      return begins(a, CmpInst::ICMP_EQ, b);
+    case abi::Form::not_equal:
+      return b_.CreateNot(begins(a, CmpInst::ICMP_EQ, b));
+    case abi::Form::prefix:
+      return begins(a, CmpInst::ICMP_ULE, b);
+    case abi::Form::sorted:
+      return never_steps(a, Op::less);
+    case abi::Form::descending:
+      return never_steps(a, Op::greater);
+    case abi::Form::reversed:
+      return when(b_.CreateICmpEQ(a.size, b.size), [&] {
+        Value* last = b_.CreateSub(a.size, b_.getInt64(1));
+        return b_.CreateNot(
+            some_differ(a, b, [&](Value* index) { return b_.CreateSub(last, index); }));
+      });
+    case abi::Form::printable:
+      return b_.CreateNot(when(b_.CreateNot(a.is_printable),
+                               [&] { return b_.CreateNot(form_by_runtime(wanted, a, b)); }));
+    default:
+      return form_by_runtime(wanted, a, b);
+    }
   }
 
   Value* form(const core::Term& term) {
     const Sequence a = sequence(term[0]);
-    return form(term.op, a,
-                term.operands[1] != nullptr ? sequence(term[1])
-                                            : Sequence{a.values, b_.getInt64(0), a.number});
+    Sequence none = a;
+    none.size = b_.getInt64(0);
+    return form(form_of(term.op), a, term.operands[1] != nullptr ? sequence(term[1]) : none);
   }
 
   Value* identical(const core::Term& term) {
@@ -177,7 +274,7 @@ private:
     Sequence a = sequence(term[0]);
     Sequence b = sequence(term[1]);
     a.number = b.number = abi::Number::plain;
-    return form(Op::equal, a, b);
+    return form(abi::Form::equal, a, b);
   }
 
   Number reduced(Op op, const Number& so_far, const Number& next) {
@@ -200,15 +297,10 @@ private:
     return {fold(b_.getInt64(1), from.size, numbers_.widened(first, bits), step), bits};
   }
 
-  Value* at_some_index(const Sequence& within, llvm::function_ref<Value*(Value* index)> test) {
-    return fold(b_.getInt64(0), within.size, b_.getFalse(),
-                [&](Value* index, Value* found) { return b_.CreateOr(found, test(index)); });
-  }
-
   Value* contains(const core::Term& term) {
     const Sequence within = sequence(term[0]);
     const Number wanted = number(term[1]);
-    return at_some_index(within, [&](Value* index) {
+    return at_some_index(b_.getInt64(0), within.size, [&](Value* index) {
       const Number each = element_at(within, index);
       return numbers_.compared(wanted.is_real() ? numbers_.to_real(each) : each, Op::equal, wanted);
     });
@@ -248,7 +340,7 @@ private:
     case Code::form:
       return form(term);
     case Code::exists:
-      return at_some_index(sequence(term[0]), [&](Value* index) {
+      return at_some_index(b_.getInt64(0), sequence(term[0]).size, [&](Value* index) {
         position_ = index;
         return truth(term[1]);
       });
@@ -320,6 +412,17 @@ llvm::CallInst* call_checker(llvm::IRBuilder<>& builder, llvm::StringRef name, l
   return call;
 }
 
+llvm::Value* widen(llvm::IRBuilder<>& builder, llvm::Value* stored, abi::Encoding encoding) {
+  if (encoding == abi::Encoding::real && stored->getType()->isIntegerTy(8 * sizeof(float))) {
+    Value* single = builder.CreateBitCast(stored, builder.getFloatTy());
+    return builder.CreateBitCast(builder.CreateFPExt(single, builder.getDoubleTy()),
+                                 builder.getInt64Ty());
+  }
+  Value* word = builder.CreateIntCast(stored, builder.getInt64Ty(),
+                                      encoding == abi::Encoding::signed_integer);
+  return encoding == abi::Encoding::pointer ? builder.CreateAnd(word, abi::address_mask) : word;
+}
+
 void emit_if(llvm::IRBuilder<>& builder, llvm::Value* condition, bool is_rare,
              llvm::function_ref<void()> body) {
   llvm::Function* function = builder.GetInsertBlock()->getParent();
@@ -332,6 +435,10 @@ void emit_if(llvm::IRBuilder<>& builder, llvm::Value* condition, bool is_rare,
   body();
   builder.CreateBr(after);
   builder.SetInsertPoint(after);
+}
+
+llvm::Value* is_met(llvm::IRBuilder<>& builder, const Expr& premise, const Operands& operands) {
+  return is_violated(builder, make(Op::logical_not, {premise}), operands);
 }
 
 llvm::Value* is_violated(llvm::IRBuilder<>& builder, const Expr& condition,

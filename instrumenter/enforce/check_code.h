@@ -1,6 +1,7 @@
 // Compiles a bound expression to IR that means what the evaluator does.
 #pragma once
 
+#include "abi/checks.h"
 #include "spec/expr/expr.h"
 
 #include <map>
@@ -13,7 +14,8 @@ namespace tacit::instrumenter {
 struct Operand {
   llvm::Value* value;
   llvm::Value* present;
-  unsigned bits = 64; ///< that an integer needs, with its sign
+  unsigned bits = 64;          ///< that an integer needs, with its sign
+  abi::ElementType elements{}; ///< of a sequence
 };
 
 /// By column.
@@ -27,6 +29,13 @@ llvm::CallInst* call_checker(llvm::IRBuilder<>& builder, llvm::StringRef name, l
 /// at the end of such a block.
 llvm::Value* is_violated(llvm::IRBuilder<>& builder, const spec::Expr& condition,
                          const Operands& operands);
+
+/// Whether a line with that premise would be tested.
+llvm::Value* is_met(llvm::IRBuilder<>& builder, const spec::Expr& premise,
+                    const Operands& operands);
+
+/// From an element or a scalar as it is stored, the 64 bits that a column holds.
+llvm::Value* widen(llvm::IRBuilder<>& builder, llvm::Value* stored, abi::Encoding encoding);
 
 /// The same holds before and after `body`, which is run only if `condition` is true.
 void emit_if(llvm::IRBuilder<>& builder, llvm::Value* condition, bool is_rare,

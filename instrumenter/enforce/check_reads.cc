@@ -94,19 +94,20 @@ Value* CheckReader::load(size_t step, unsigned bytes) {
       unchecked(builder_.CreateAlignedLoad(builder_.getIntNTy(8 * bytes), at, llvm::Align())));
 }
 
-std::array<Value*, 3> CheckReader::arguments_for(size_t step, const abi::Step& description) {
+template <typename Description>
+std::array<Value*, 3> CheckReader::arguments_for(size_t step, const Description& description) {
+  const abi::Step& own = steps_[step];
   const llvm::StringRef bytes(reinterpret_cast<const char*>(&description), sizeof description);
   return {add_global(
               *builder_.GetInsertBlock()->getModule(),
               llvm::ConstantDataArray::getString(builder_.getContext(), bytes, /*AddNull=*/false),
               /*is_constant=*/true),
-          address(step, description.base, description.offset),
-          description.other_width == 0
-              ? llvm::ConstantPointerNull::get(builder_.getPtrTy())
-              : address(step, description.other_base, description.other_offset)};
+          address(step, own.base, own.offset),
+          own.other_width == 0 ? llvm::ConstantPointerNull::get(builder_.getPtrTy())
+                               : address(step, own.other_base, own.other_offset)};
 }
 
-Operand CheckReader::read_scalar(size_t index, const Variable& variable) {
+Operand CheckReader::load_scalar(size_t index, const Variable& variable) {
   const abi::Step& step = steps_[index];
   Value* value = load(index, step.width);
   Value* present =
@@ -120,39 +121,48 @@ Operand CheckReader::read_scalar(size_t index, const Variable& variable) {
     present = builder_.CreateAnd(
         present, builder_.CreateICmpULE(value, llvm::ConstantInt::get(value->getType(), 1)));
   }
-  if (variable.kind == Kind::real && step.width == sizeof(float)) {
-    value = builder_.CreateBitCast(
-        builder_.CreateFPExt(builder_.CreateBitCast(value, builder_.getFloatTy()),
-                             builder_.getDoubleTy()),
-        builder_.getInt64Ty());
-  } else if (variable.kind == Kind::pointer) {
-    value = builder_.CreateAnd(value, abi::address_mask);
-  }
-  return {builder_.CreateIntCast(value, builder_.getInt64Ty(), variable.is_signed), present};
+  return {widen(builder_, value, encoding_of(variable)), present};
 }
 
-Operand CheckReader::read(size_t variable, bool with_elements) {
+Operand CheckReader::read_scalar(size_t variable) {
   const size_t index = step_of_[variable];
-  abi::Step step = steps_[index];
-  if (step.op == abi::Op::scalar || step.op == abi::Op::pointer) {
-    return read_scalar(index, variables_[variable]);
+  if (steps_[index].op == abi::Op::scalar || steps_[index].op == abi::Op::pointer) {
+    return load_scalar(index, variables_[variable]);
   }
-  step.width = with_elements || !abi::reads_sequence(step.op) ? step.width : 0;
-  const auto [description, at, other] = arguments_for(index, step);
-  if (!abi::reads_sequence(step.op)) {
-    Value* slot = frame_.add_variable(builder_.getInt64Ty());
-    Value* present = call_checker(builder_, "__tacit_scalar", builder_.getInt8Ty(),
-                                  {description, at, other, slot});
-    return {builder_.CreateLoad(builder_.getInt64Ty(), slot), builder_.CreateIsNotNull(present)};
-  }
-  const auto encoding = static_cast<uint64_t>(encoding_of(variables_[variable]));
-  Value* copy = call_checker(
-      builder_, "__tacit_sequence", builder_.getPtrTy(),
-      {description, at, other, builder_.getInt64(max_elements_), builder_.getInt64(encoding)});
-  Value* has_size =
-      builder_.CreateConstGEP1_64(builder_.getInt8Ty(), copy, offsetof(abi::Sequence, has_size));
-  return {copy,
-          builder_.CreateIsNotNull(unchecked(builder_.CreateLoad(builder_.getInt8Ty(), has_size)))};
+  const auto [description, at, other] = arguments_for(index, steps_[index]);
+  Value* slot = frame_.add_variable(builder_.getInt64Ty());
+  Value* present = call_checker(builder_, "__tacit_scalar", builder_.getInt8Ty(),
+                                {description, at, other, slot});
+  return {builder_.CreateLoad(builder_.getInt64Ty(), slot), builder_.CreateIsNotNull(present)};
+}
+
+void CheckReader::follow_pointers_to(size_t variable) {
+  const size_t index = step_of_[variable];
+  address(index, steps_[index].base, 0);
+}
+
+void CheckReader::read_sequence(size_t variable, SequenceUse use, Value* result) {
+  const size_t index = step_of_[variable];
+  abi::SequenceRead read{steps_[index], max_elements_, use.is_kept && use.has_elements ? 1U : 0U};
+  read.step.width = use.has_elements ? read.step.width : 0;
+  const auto [description, at, other] = arguments_for(index, read);
+  call_checker(builder_, "__tacit_sequence", builder_.getVoidTy(),
+               {description, at, other, result});
+}
+
+Value* has_size(llvm::IRBuilder<>& builder, Value* sequence) {
+  const auto field = [&](llvm::Type* type, size_t offset) {
+    return unchecked(builder.CreateLoad(
+        type, builder.CreateConstGEP1_64(builder.getInt8Ty(), sequence, offset)));
+  };
+  Value* presence = field(builder.getInt8Ty(), offsetof(abi::Sequence, presence));
+  const auto is = [&](abi::Presence wanted) {
+    return builder.CreateICmpEQ(presence, builder.getInt8(static_cast<uint8_t>(wanted)));
+  };
+  Value* is_empty =
+      builder.CreateIsNull(field(builder.getInt64Ty(), offsetof(abi::Sequence, size)));
+  Value* is_unknown = builder.CreateAnd(is(abi::Presence::too_long), is_empty);
+  return builder.CreateNot(builder.CreateOr(is(abi::Presence::missing), is_unknown));
 }
 
 } // namespace tacit::instrumenter

@@ -6,14 +6,23 @@
 
 namespace tacit::instrumenter {
 
+struct SequenceUse {
+  bool has_elements = false; ///< or else only its size is needed
+  bool is_kept = false;      ///< for a later point
+};
+
 class CheckReader {
 public:
   /// The probe's roots must be in the frame already. The builder is as `is_violated` takes it.
   CheckReader(llvm::IRBuilder<>& builder, const ProbeFrame& frame, const Plan& plan, uint32_t probe,
               unsigned max_elements);
 
-  /// Without `with_elements`, only a sequence's size is read.
-  Operand read(size_t variable, bool with_elements);
+  /// What a reader has followed stays valid wherever the code that it added has been run. So use a
+  /// copy within a branch.
+  Operand read_scalar(size_t variable);
+  void follow_pointers_to(size_t variable);
+  /// Fills the abi::Sequence at `result`.
+  void read_sequence(size_t variable, SequenceUse use, llvm::Value* result);
 
 private:
   /// What a register holds before the step of that number, plus an offset. It may be null.
@@ -22,8 +31,10 @@ private:
   llvm::Value* held_by(size_t step);
   /// Gives 0 where the step's base is null.
   llvm::Value* load(size_t step, unsigned bytes);
-  std::array<llvm::Value*, 3> arguments_for(size_t step, const abi::Step& description);
-  Operand read_scalar(size_t step, const trace::Variable& variable);
+  /// `description` begins with the step.
+  template <typename Description>
+  std::array<llvm::Value*, 3> arguments_for(size_t step, const Description& description);
+  Operand load_scalar(size_t step, const trace::Variable& variable);
 
   llvm::IRBuilder<>& builder_;
   const ProbeFrame& frame_;
@@ -33,5 +44,8 @@ private:
   std::vector<size_t> step_of_;             ///< each variable
   std::map<size_t, llvm::Value*> followed_; ///< by step
 };
+
+/// Of the abi::Sequence at that address.
+llvm::Value* has_size(llvm::IRBuilder<>& builder, llvm::Value* sequence);
 
 } // namespace tacit::instrumenter

@@ -45,7 +45,8 @@ llvm::Constant* prepare_report(llvm::IRBuilder<>& builder, const Point& point, c
     shown.push_back(llvm::ConstantStruct::getAnon(
         {builder.CreateGlobalString(print(make(node))),
          builder.getInt8(static_cast<uint8_t>(encoding_of(variable))),
-         builder.getInt8(variable.is_sequence() ? 1 : 0), builder.getInt8(node.is_text ? 1 : 0)}));
+         builder.getInt8(variable.width), builder.getInt8(variable.is_sequence() ? 1 : 0),
+         builder.getInt8(node.is_text ? 1 : 0)}));
   });
   const bool has_chain =
       has_node(line.expr, [](const Node& each) { return follows_chain(each.path); });

@@ -1,5 +1,6 @@
-// Each point reads only the variables that its lines name. Values on entry that a later line needs
-// wait in the function's own variables, and copies of sequences in the runtime, until the exit.
+// Each point reads only the variables that its lines name, and only once it is known that those
+// lines are due and their premise is met. Values on entry that a later line needs wait in the
+// function's own variables, and copies of sequences in the runtime, until the exit.
 #include "instrumenter/enforce/checks.h"
 
 #include "abi/checks.h"
@@ -10,7 +11,10 @@
 #include "instrumenter/lower/exits.h"
 #include "instrumenter/lower/guard.h"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 namespace tacit::instrumenter {
@@ -37,6 +41,67 @@ void add_needs(const Expr& expr, bool is_measured, Needs& needs) {
   }
 }
 
+Needs needs_of(const Expr& expr) {
+  Needs needs;
+  add_needs(expr, false, needs);
+  return needs;
+}
+
+/// Null if it has none.
+Expr premise_of(const DueLine& line) {
+  return line.expr->op == Op::implies ? line.expr->operands[0] : nullptr;
+}
+
+bool have_same_premise(const DueLine& a, const DueLine& b) {
+  const Expr first = premise_of(a);
+  const Expr second = premise_of(b);
+  return first != nullptr && second != nullptr && are_same(first, second) &&
+         needs_of(first) == needs_of(second);
+}
+
+bool have_same_object(const DueLine& a, const DueLine& b) {
+  return a.object == b.object;
+}
+
+/// Visits each run of neighbours that are alike.
+void for_each_run(std::span<const DueLine> lines, bool (*are_alike)(const DueLine&, const DueLine&),
+                  llvm::function_ref<void(std::span<const DueLine>)> visit) {
+  while (!lines.empty()) {
+    size_t count = 1;
+    while (count < lines.size() && are_alike(lines[0], lines[count])) {
+      ++count;
+    }
+    visit(lines.first(count));
+    lines = lines.subspan(count);
+  }
+}
+
+/// Whether it calls nothing, and writes only its own variables. An atomic or volatile load counts
+/// as a write, so it does not wait for another thread either.
+bool changes_nothing(const llvm::Function& function) {
+  return llvm::all_of(llvm::instructions(function), [](const Instruction& each) {
+    const auto* store = llvm::dyn_cast<llvm::StoreInst>(&each);
+    const auto* copy = llvm::dyn_cast<llvm::MemIntrinsic>(&each);
+    if (store != nullptr || copy != nullptr) {
+      const Value* target = store != nullptr ? store->getPointerOperand() : copy->getDest();
+      return llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(target));
+    }
+    return llvm::isa<llvm::CallBase>(each)
+               ? each.isLifetimeStartOrEnd() || each.isDebugOrPseudoInst() ||
+                     (llvm::isa<llvm::IntrinsicInst>(each) && !each.mayWriteToMemory())
+               : !each.mayWriteToMemory();
+  });
+}
+
+/// The thread's abi::Mark.
+Value* mark_in_use(IRBuilder<>& builder) {
+  auto* mark =
+      llvm::cast<llvm::GlobalVariable>(builder.GetInsertBlock()->getModule()->getOrInsertGlobal(
+          abi::mark_symbol, builder.getInt64Ty()));
+  mark->setThreadLocalMode(llvm::GlobalValue::InitialExecTLSModel);
+  return builder.CreateThreadLocalAddress(mark);
+}
+
 /// Runs `emit` with a builder at the end of a block of its own, just before `place`.
 void emit_before(Instruction* place, llvm::function_ref<void(IRBuilder<>&)> emit) {
   llvm::BasicBlock* head = place->getParent();
@@ -55,14 +120,18 @@ public:
   CheckInserter(llvm::Function& function, const Plan& plan, const Settings& settings,
                 Enforced& enforced, LinkedTypeTable& linked_types)
       : function_(function), module_(*function.getParent()), plan_(plan), settings_(settings),
-        points_(make_points(plan.schema)) {
+        points_(make_points(plan.schema)), changes_nothing_(changes_nothing(function)) {
     if (enforced.checks_walks() && plan.work.is_announced()) {
       work_ = linked_types.describe(plan, printable(display_path(plan.schema.file)),
                                     printable(place_of(*points_[abi::exit_probe]).describe()));
     }
     for (const auto& point : points_) {
       Needs& needs = needs_.emplace_back();
-      for (const DueLine& line : lines_.emplace_back(enforced.lines_at(point))) {
+      std::vector<DueLine>& lines = lines_.emplace_back(enforced.lines_at(point));
+      if (changes_nothing_ && point->kind == PointKind::exit) {
+        std::erase_if(lines, [&](const DueLine& line) { return is_settled_on_entry(line); });
+      }
+      for (const DueLine& line : lines) {
         add_needs(line.expr, false, needs);
       }
     }
@@ -110,8 +179,10 @@ public:
     for (Instruction* place : resumptions) {
       IRBuilder<> listening(when_recording(place));
       note_resumption(listening, *frame_);
-      emit_before(place,
-                  [&](IRBuilder<>& builder) { release(builder, "__tacit_resume", inner_mark_); });
+      emit_before(place, [&](IRBuilder<>& builder) {
+        call_checker(builder, "__tacit_resume", builder.getVoidTy(),
+                     {recall(builder, inner_mark_)});
+      });
     }
     for (const auto& [probe, place] : inner) {
       check_later(probe, place, inner_mark_);
@@ -122,8 +193,7 @@ public:
                       llvm::isa<llvm::ReturnInst>(exit) ? abi::exit_probe : abi::thrown_probe);
       }
       if (llvm::isa<llvm::CallInst>(exit)) {
-        emit_before(
-            exit, [&](IRBuilder<>& builder) { release(builder, "__tacit_release", outer_mark_); });
+        emit_before(exit, [&](IRBuilder<>& builder) { release(builder, outer_mark_); });
       } else {
         check_later(llvm::isa<llvm::ReturnInst>(exit) ? abi::exit_probe : abi::thrown_probe, exit,
                     outer_mark_);
@@ -140,6 +210,27 @@ private:
     llvm::AllocaInst* value = nullptr;
     llvm::AllocaInst* present = nullptr;
   };
+  /// What has been read on every way to some place among one point's checks.
+  struct Scope {
+    uint32_t probe;
+    CheckReader reader;
+    Operands operands;
+  };
+  /// A sequence is read at most once at a point, by the first line that needs it.
+  struct SequenceSlot {
+    llvm::AllocaInst* sequence = nullptr;
+    llvm::AllocaInst* is_read = nullptr;
+  };
+
+  /// Whether a line of the exit can tell nothing new, if the function changes nothing.
+  [[nodiscard]] bool is_settled_on_entry(const DueLine& line) const {
+    const auto is_same = [&](const DueLine& earlier) { return earlier.shared == line.shared; };
+    const auto is_of_variable = [](const Expr& pair) {
+      return pair->operands[0]->op == Op::variable;
+    };
+    return (line.expr->op == Op::unchanged && llvm::all_of(line.expr->operands, is_of_variable)) ||
+           (line.shared && llvm::any_of(lines_[abi::entry_probe], is_same));
+  }
 
   /// Where a later point's column is on entry, if it is taken from there.
   [[nodiscard]] std::optional<size_t> entry_column(uint32_t probe, size_t column) const {
@@ -159,52 +250,90 @@ private:
     return builder.CreateLoad(variable->getAllocatedType(), variable);
   }
 
-  static void release(IRBuilder<>& builder, llvm::StringRef how, llvm::AllocaInst* mark) {
+  static void release(IRBuilder<>& builder, llvm::AllocaInst* mark) {
     if (mark != nullptr) {
-      call_checker(builder, how, builder.getVoidTy(), {recall(builder, mark)});
+      unchecked(builder.CreateStore(recall(builder, mark), mark_in_use(builder)));
     }
   }
 
-  Operands read(IRBuilder<>& builder, uint32_t probe, const Instruction* place) {
+  Scope begin_point(IRBuilder<>& builder, uint32_t probe, const Instruction* place) {
     frame_->copy_roots(builder, probe, place);
-    CheckReader reader(builder, *frame_, plan_, probe, settings_.max_elements);
-    Operands operands;
     for (const auto& [column, with_elements] : needs_[probe]) {
-      const Variable& variable = points_[probe]->variables[column];
-      Operand& operand = operands[column];
-      if (column == points_[probe]->site_column()) {
-        operand = {builder.CreateZExt(frame_->load_site(builder), builder.getInt64Ty()),
-                   builder.getTrue()};
-      } else if (const std::optional<size_t> on_entry = entry_column(probe, column)) {
-        operand = {recall(builder, kept_[*on_entry].value),
-                   recall(builder, kept_[*on_entry].present)};
-      } else {
-        operand = reader.read(column, with_elements);
+      if (points_[probe]->variables[column].is_sequence() && !entry_column(probe, column)) {
+        SequenceSlot& slot = slots_[{probe, column}];
+        if (slot.sequence == nullptr) {
+          slot = {frame_->add_variable(llvm::ArrayType::get(
+                      builder.getInt64Ty(), sizeof(abi::Sequence) / sizeof(uint64_t))),
+                  frame_->add_variable(builder.getInt1Ty())};
+        }
+        builder.CreateStore(builder.getFalse(), slot.is_read);
       }
-      operand.bits = variable.kind == Kind::real ? 64 : 8 * variable.width + 1;
     }
-    return operands;
+    return {probe, CheckReader(builder, *frame_, plan_, probe, settings_.max_elements)};
+  }
+
+  Operand read_sequence(IRBuilder<>& builder, const Scope& scope, size_t column) {
+    const SequenceSlot& slot = slots_.at({scope.probe, column});
+    const SequenceUse use{.has_elements = needs_[scope.probe].at(column),
+                          .is_kept = scope.probe == abi::entry_probe && kept_.contains(column)};
+    emit_if(builder, builder.CreateNot(recall(builder, slot.is_read)), /*is_rare=*/false, [&] {
+      CheckReader(scope.reader).read_sequence(column, use, slot.sequence);
+      builder.CreateStore(builder.getTrue(), slot.is_read);
+    });
+    return {slot.sequence, has_size(builder, slot.sequence)};
+  }
+
+  const Operand& read(IRBuilder<>& builder, Scope& scope, size_t column) {
+    if (const auto found = scope.operands.find(column); found != scope.operands.end()) {
+      return found->second;
+    }
+    const Variable& variable = points_[scope.probe]->variables[column];
+    Operand& operand = scope.operands[column];
+    if (column == points_[scope.probe]->site_column()) {
+      operand = {builder.CreateZExt(frame_->load_site(builder), builder.getInt64Ty()),
+                 builder.getTrue()};
+    } else if (const std::optional<size_t> on_entry = entry_column(scope.probe, column)) {
+      operand = {recall(builder, kept_[*on_entry].value),
+                 recall(builder, kept_[*on_entry].present)};
+    } else if (variable.is_sequence()) {
+      scope.reader.follow_pointers_to(column);
+      operand = read_sequence(builder, scope, column);
+    } else {
+      operand = scope.reader.read_scalar(column);
+    }
+    operand.bits = variable.kind == Kind::real ? 64 : 8 * variable.width + 1;
+    operand.elements = {encoding_of(variable), std::max<uint8_t>(variable.width, 1)};
+    return operand;
+  }
+
+  const Operands& read(IRBuilder<>& builder, Scope& scope, const Expr& expr) {
+    for (const auto& [column, with_elements] : needs_of(expr)) {
+      read(builder, scope, column);
+    }
+    return scope.operands;
   }
 
   void check_entry(IRBuilder<>& builder, const Instruction* place) {
     const auto take_mark = [&] {
       return needs_mark_
-                 ? keep(builder, call_checker(builder, "__tacit_mark", builder.getInt64Ty(), {}))
+                 ? keep(builder,
+                        unchecked(builder.CreateLoad(builder.getInt64Ty(), mark_in_use(builder))))
                  : nullptr;
     };
     outer_mark_ = take_mark();
-    const Operands operands = read(builder, abi::entry_probe, place);
+    Scope scope = begin_point(builder, abi::entry_probe, place);
     for (auto& [column, kept] : kept_) {
-      kept = {keep(builder, operands.at(column).value), keep(builder, operands.at(column).present)};
+      const Operand& operand = read(builder, scope, column);
+      kept = {keep(builder, operand.value), keep(builder, operand.present)};
     }
     for (auto& [object, claim] : claimed_) {
       Value* type = builder.getInt64(encapsulation_of(plan_.schema, plan_.schema.objects[object]));
-      Value* is_due =
-          call_checker(builder, "__tacit_claim", builder.getInt8Ty(),
-                       {recall(builder, outer_mark_), type, operands.at(claim.address).value});
+      Value* address = read(builder, scope, claim.address).value;
+      Value* is_due = call_checker(builder, "__tacit_claim", builder.getInt8Ty(),
+                                   {recall(builder, outer_mark_), type, address});
       claim.is_due = keep(builder, builder.CreateIsNotNull(is_due));
     }
-    check(builder, abi::entry_probe, operands);
+    check(builder, scope);
     if (points_.size() > abi::first_inner_probe || function_.callsFunctionThatReturnsTwice()) {
       inner_mark_ = take_mark();
     }
@@ -213,22 +342,47 @@ private:
   void check_later(uint32_t probe, Instruction* place, llvm::AllocaInst* mark) {
     emit_before(place, [&](IRBuilder<>& builder) {
       if (!lines_[probe].empty()) {
-        check(builder, probe, read(builder, probe, place));
+        Scope scope = begin_point(builder, probe, place);
+        check(builder, scope);
       }
-      release(builder, "__tacit_release", mark);
+      release(builder, mark);
     });
   }
 
-  void check(IRBuilder<>& builder, uint32_t probe, const Operands& operands) {
-    for (const DueLine& line : lines_[probe]) {
-      const auto claim = line.object ? claimed_.find(*line.object) : claimed_.end();
-      emit_if(builder,
-              claim == claimed_.end() ? builder.getTrue() : recall(builder, claim->second.is_due),
-              /*is_rare=*/false, [&] {
-                emit_if(builder, is_violated(builder, line.expr, operands), /*is_rare=*/true,
-                        [&] { report(builder, *points_[probe], line, operands); });
+  void check(IRBuilder<>& builder, Scope& scope) {
+    for_each_run(lines_[scope.probe], have_same_object, [&](std::span<const DueLine> lines) {
+      const auto claim = lines[0].object ? claimed_.find(*lines[0].object) : claimed_.end();
+      if (claim == claimed_.end()) {
+        check_due(builder, scope, lines);
+        return;
+      }
+      emit_if(builder, recall(builder, claim->second.is_due), /*is_rare=*/false, [&] {
+        Scope inner = scope;
+        check_due(builder, inner, lines);
+      });
+    });
+  }
+
+  void check_due(IRBuilder<>& builder, Scope& scope, std::span<const DueLine> due) {
+    for_each_run(due, have_same_premise, [&](std::span<const DueLine> lines) {
+      const Expr premise = premise_of(lines[0]);
+      if (premise == nullptr) {
+        check_claim(builder, scope, lines[0], lines[0].expr);
+        return;
+      }
+      emit_if(builder, is_met(builder, premise, read(builder, scope, premise)), /*is_rare=*/false,
+              [&] {
+                Scope inner = scope;
+                for (const DueLine& line : lines) {
+                  check_claim(builder, inner, line, line.expr->operands[1]);
+                }
               });
-    }
+    });
+  }
+
+  void check_claim(IRBuilder<>& builder, Scope& scope, const DueLine& line, const Expr& claim) {
+    emit_if(builder, is_violated(builder, claim, read(builder, scope, claim)), /*is_rare=*/true,
+            [&] { report(builder, *points_[scope.probe], line, scope.operands); });
   }
 
   Value* source_line(IRBuilder<>& builder, const Point& point) {
@@ -271,10 +425,12 @@ private:
   const Plan& plan_;
   const Settings& settings_;
   std::vector<PointPtr> points_;
+  bool changes_nothing_;
   std::vector<std::vector<DueLine>> lines_; ///< for each probe
   std::vector<Needs> needs_;
-  std::map<size_t, Kept> kept_;     ///< by the column on entry
-  std::map<size_t, Claim> claimed_; ///< by the object's number
+  std::map<size_t, Kept> kept_;                               ///< by the column on entry
+  std::map<size_t, Claim> claimed_;                           ///< by the object's number
+  std::map<std::pair<uint32_t, size_t>, SequenceSlot> slots_; ///< by probe and column
   bool needs_mark_ = false;
   std::optional<ProbeFrame> frame_;
   llvm::AllocaInst* outer_mark_ = nullptr; ///< from before the entry's checks

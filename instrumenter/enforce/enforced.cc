@@ -48,16 +48,17 @@ Enforced::Enforced(const std::filesystem::path& path, bool with_sequences)
 
 std::vector<DueLine> Enforced::lines_at(const PointPtr& point) {
   std::vector<DueLine> due;
-  const auto add = [&](size_t index, const Expr& whole, std::optional<size_t> object) {
+  const auto add = [&](size_t index, const Expr& whole, std::optional<size_t> view) {
     const Expr expr = with_sequences_ ? whole : without_sequences(whole);
     if (expr == nullptr) {
       return;
     }
     const Invariant& invariant = spec_.invariants[index];
-    due.push_back({expr, object,
+    due.push_back({expr, view && !point->objects[*view].always_due ? view : std::nullopt,
                    is_walk(*point) ? describe_line_of_type(invariant)
                                    : "violated " + describe_claim(invariant, place_of(*point)),
-                   describe_evidence(spec_, invariant)});
+                   describe_evidence(spec_, invariant),
+                   view ? std::optional(std::pair(*view, index)) : std::nullopt});
   };
   for (const BoundLine& line : matcher_.lines_at(point)) {
     add(line.index, line.expr, std::nullopt);
@@ -71,7 +72,7 @@ std::vector<DueLine> Enforced::lines_at(const PointPtr& point) {
       add(line.index,
           change_variables(line.expr,
                            [&](Node& field) { field.column = view.columns[field.column]; }),
-          view.always_due ? std::nullopt : std::optional(i));
+          i);
     }
   }
   return due;

@@ -13,6 +13,8 @@ struct DueLine {
   std::optional<size_t> object; ///< of a type's line: which of the function's objects it is about
   std::string claim;            ///< "violated on exit from f: ...". Of a walk, only the rest.
   std::string evidence;
+  /// Of a line of a type or of the program: the numbers of the view, and of the line.
+  std::optional<std::pair<size_t, size_t>> shared;
 };
 
 class Enforced {

@@ -3,15 +3,20 @@
 #include "runtime/enforce/checks.h"
 
 #include "abi/checks.h"
+#include "runtime/memory/plain_sequences.h"
 #include "runtime/memory/sequences.h"
 
 #include <pthread.h>
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+constinit thread_local tacit::abi::Mark __tacit_in_use = 0;
 
 namespace tacit::runtime {
 namespace {
 
 constexpr size_t arena_bytes = size_t{256} << 20U;
 constexpr size_t max_objects = size_t{1} << 20U;
+/// A mark has the bytes of the arena that are in use, and above them the number of objects.
 constexpr unsigned objects_shift = 32;
 constexpr size_t alignment = alignof(long double);
 
@@ -21,31 +26,26 @@ struct Object {
 };
 
 struct Thread {
-  uint32_t used; ///< of the arena
-  uint32_t object_count;
   Memory memory;
   std::array<Object, max_objects> objects;
   alignas(alignment) std::array<uint8_t, arena_bytes> arena;
 
   /// Null if the arena is full.
   uint8_t* take(size_t bytes) {
-    bytes = (bytes + alignment - 1) / alignment * alignment;
+    const size_t used = static_cast<uint32_t>(__tacit_in_use);
     if (bytes > arena.size() - used) {
       return nullptr;
     }
-    used += static_cast<uint32_t>(bytes);
+    __tacit_in_use += __builtin_align_up(bytes, alignment);
     // A signal handler's checks use what lies beyond.
     std::atomic_signal_fence(std::memory_order_seq_cst);
-    return &arena[used - bytes];
+    return &arena[used];
   }
 };
 
 [[gnu::tls_model("initial-exec")]] constinit thread_local Thread* own = nullptr;
 pthread_key_t thread_key;
 std::atomic<bool> started = false;
-
-constexpr int64_t no_element = 0;
-constexpr abi::Sequence missing{.values = &no_element};
 
 void end_thread(void* thread) {
   own = nullptr;
@@ -69,14 +69,92 @@ Thread* this_thread() {
   return thread.memory;
 }
 
-uint64_t take_varint(const uint8_t*& in) {
-  uint64_t value = 0;
-  for (unsigned shift = 0;; shift += 7) {
-    value |= uint64_t{*in & 0x7FU} << shift;
-    if (*in++ < 0x80) {
-      return value;
-    }
+/// Null unless the thread's reader is ready with no further work.
+[[gnu::always_inline]] inline const Memory* ready_memory() {
+  const uintptr_t frame = address_of(__builtin_frame_address(0));
+  Thread* thread = own;
+  return thread != nullptr && thread->memory.try_to_go_on(frame) ? &thread->memory : nullptr;
+}
+
+[[gnu::noinline]] const uint8_t* view_with_care(uint64_t address, uint64_t bytes) {
+  Thread* thread = this_thread();
+  return thread == nullptr ? nullptr : memory_of(*thread).view(address, bytes);
+}
+
+/// Only what a copy takes stays in use.
+[[gnu::noinline]] void read_sequence(const abi::SequenceRead& read, Operands operands,
+                                     abi::Sequence& result) {
+  Thread* thread = this_thread();
+  const abi::Mark mark = __tacit_in_use;
+  const size_t most_bytes = read.max_elements * sizeof(uint64_t);
+  uint8_t* room = thread == nullptr ? nullptr : thread->take(most_bytes + max_step_bytes);
+  if (room == nullptr) {
+    result = missing_sequence;
+    return;
   }
+  Memory& memory = memory_of(*thread);
+  find_sequence(read.step, operands, memory, room, {read.max_elements, room + most_bytes}, result);
+  if (result.presence != abi::Presence::present || result.size == 0) {
+    result.values = no_element.data();
+  } else if (result.values != room && (read.is_kept != 0 || memory.is_copy(result.values))) {
+    pack_elements(result, read.step.width, room);
+    result.values = room;
+    result.stride = read.step.width;
+  }
+  const size_t copied = result.values == room ? result.size * read.step.width : 0;
+  __tacit_in_use = mark + __builtin_align_up(copied, alignment);
+}
+
+[[gnu::noinline]] void read_list(const abi::SequenceRead& read, const uint8_t* at,
+                                 abi::Sequence& result) {
+  const abi::Mark mark = __tacit_in_use;
+  const Memory* memory = ready_memory();
+  uint8_t* room = memory == nullptr ? nullptr : own->take(max_plain_nodes * sizeof(uint64_t));
+  const size_t most = std::min<size_t>(read.max_elements, max_plain_nodes);
+  if (room != nullptr &&
+      find_plain_list(read.step, load<uint64_t>(at), most, *memory, room, result)) {
+    __tacit_in_use = mark + __builtin_align_up(result.size * read.step.width, alignment);
+    return;
+  }
+  __tacit_in_use = mark;
+  read_sequence(read, {at, nullptr}, result);
+}
+
+[[gnu::noinline]] void read_c_string(const abi::SequenceRead& read, const uint8_t* at,
+                                     abi::Sequence& result) {
+  const Memory* memory = ready_memory();
+  if (memory == nullptr ||
+      !find_plain_text(read.step, load<uint64_t>(at), read.max_elements + 1, *memory, result)) {
+    read_sequence(read, {at, nullptr}, result);
+  }
+}
+
+/// As the evaluator holds them.
+abi::Elements widened(const abi::Sequence& from, abi::ElementType type, abi::Number number,
+                      int64_t* to) {
+  abi::with_widening(type.encoding, type.width, [&](auto widen) {
+    with_word(type.width, [&](auto word) {
+      for (size_t i = 0; i < from.size; ++i) {
+        to[i] = widen(static_cast<int64_t>(load<decltype(word)>(from.values + i * from.stride)));
+      }
+    });
+  });
+  return {{to, from.size}, number};
+}
+
+bool is_text(const abi::Sequence& sequence, abi::ElementType type) {
+  return type.encoding == abi::Encoding::unsigned_integer && sequence.stride == 1;
+}
+
+/// `room` has space for both as words, and then for has_form.
+bool has_form(abi::FormTest test, const abi::Sequence& a, const abi::Sequence& b, uint8_t* room) {
+  if (is_text(a, test.types[0]) && is_text(b, test.types[1])) {
+    return abi::forms::holds<uint8_t>(test.form, {a.values, a.size}, {b.values, b.size}, room);
+  }
+  auto* words = reinterpret_cast<int64_t*>(room);
+  return abi::has_form(test.form, widened(a, test.types[0], test.numbers[0], words),
+                       widened(b, test.types[1], test.numbers[1], words + a.size),
+                       room + (a.size + b.size) * alignment);
 }
 
 } // namespace
@@ -95,8 +173,11 @@ using namespace tacit::runtime; // NOLINT(google-build-using-namespace)
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 
 const uint8_t* __tacit_view(uint64_t address, uint64_t bytes) {
-  Thread* thread = this_thread();
-  return thread == nullptr ? nullptr : memory_of(*thread).view(address, bytes);
+  const Memory* memory = ready_memory();
+  if (memory != nullptr && memory->readable_in_place(address, bytes) != 0) [[likely]] {
+    return at_address(address);
+  }
+  return address == 0 ? nullptr : view_with_care(address, bytes);
 }
 
 const uint8_t* __tacit_element(const abi::Step* step, const uint8_t* at, const uint8_t* other) {
@@ -113,80 +194,45 @@ uint8_t __tacit_scalar(const abi::Step* step, const uint8_t* at, const uint8_t* 
   return found ? 1 : 0;
 }
 
-const abi::Sequence* __tacit_sequence(const abi::Step* step, const uint8_t* at,
-                                      const uint8_t* other, uint64_t max_elements,
-                                      uint64_t encoding) {
-  Thread* thread = this_thread();
-  const size_t most_bytes = max_elements * sizeof(int64_t);
-  uint8_t* space = thread == nullptr
-                       ? nullptr
-                       : thread->take(sizeof(abi::Sequence) + 2 * (most_bytes + max_step_bytes));
-  if (space == nullptr) {
-    return &missing;
+void __tacit_sequence(const abi::SequenceRead* read, const uint8_t* at, const uint8_t* other,
+                      abi::Sequence* result) {
+  if (at != nullptr && read->step.op == abi::Op::linked) {
+    read_list(*read, at, *result);
+  } else if (at != nullptr && read->is_kept == 0 && reads_c_string(read->step)) {
+    read_c_string(*read, at, *result);
+  } else {
+    read_sequence(*read, {at, other}, *result);
   }
-  auto* values = reinterpret_cast<int64_t*>(space + sizeof(abi::Sequence));
-  uint8_t* written = space + sizeof(abi::Sequence) + most_bytes;
-  write_sequence(*step, {at, other}, memory_of(*thread), written,
-                 {max_elements, written + most_bytes + max_step_bytes});
-
-  const auto presence = static_cast<abi::Presence>(*written);
-  const uint8_t* in = written + 1;
-  const uint64_t size = presence == abi::Presence::missing ? 0 : take_varint(in);
-  const bool has_elements = presence == abi::Presence::present;
-  if (has_elements) {
-    abi::widen_elements(static_cast<abi::Encoding>(encoding), step->width, in, {values, size});
-  }
-  const bool has_size =
-      presence != abi::Presence::missing && (presence != abi::Presence::too_long || size != 0);
-  auto* sequence = reinterpret_cast<abi::Sequence*>(space);
-  *sequence = {static_cast<int64_t>(size), has_size, has_elements, values};
-  // Only what the copy takes stays in use.
-  const size_t kept = sizeof(abi::Sequence) + (has_elements ? size : 0) * sizeof(int64_t);
-  thread->used =
-      static_cast<uint32_t>(space - thread->arena.data() + (kept / alignment + 1) * alignment);
-  return sequence;
 }
 
-uint8_t __tacit_form(uint64_t kinds, const int64_t* a, uint64_t a_size, const int64_t* b,
-                     uint64_t b_size) {
-  const abi::Elements x{{a, a_size}, static_cast<abi::Number>(kinds >> 8U)};
-  const abi::Elements y{{b, b_size}, static_cast<abi::Number>(kinds >> 16U)};
+uint8_t __tacit_form(uint64_t test, const uint8_t* a, uint64_t a_size, const uint8_t* b,
+                     uint64_t b_size, uint64_t strides) {
+  constexpr size_t room_per_element = 3 * alignment;
   Thread* thread = this_thread();
-  const uint32_t used = thread == nullptr ? 0 : thread->used;
-  void* scratch =
-      thread == nullptr ? nullptr : thread->take(abi::scratch_for(x, y) * sizeof(long double));
-  if (scratch == nullptr) {
-    return 1;
-  }
-  const bool holds = abi::has_form(static_cast<abi::Form>(kinds), x, y, scratch);
-  thread->used = used;
+  const abi::Mark mark = __tacit_in_use;
+  uint8_t* room = thread == nullptr ? nullptr : thread->take((a_size + b_size) * room_per_element);
+  const bool holds =
+      room == nullptr ||
+      has_form(std::bit_cast<abi::FormTest>(test), {a_size, a, static_cast<uint32_t>(strides)},
+               {b_size, b, static_cast<uint32_t>(strides >> 32U)}, room);
+  __tacit_in_use = mark;
   return holds ? 1 : 0;
 }
 
-abi::Mark __tacit_mark() {
-  const Thread* thread = this_thread();
-  return thread == nullptr ? 0 : abi::Mark{thread->object_count} << objects_shift | thread->used;
-}
-
-void __tacit_release(abi::Mark mark) {
-  if (own != nullptr) {
-    own->used = static_cast<uint32_t>(mark);
-    own->object_count = static_cast<uint32_t>(mark >> objects_shift);
-  }
-}
-
 void __tacit_resume(abi::Mark mark) {
-  __tacit_release(mark);
+  __tacit_in_use = mark;
   if (own != nullptr) {
     memory_of(*own).forget_dead_arrays(address_of(__builtin_frame_address(0)));
   }
 }
 
 uint8_t __tacit_claim(abi::Mark mark, uint64_t type, uint64_t address) {
-  if (own == nullptr) {
+  if (this_thread() == nullptr) {
     return 0;
   }
-  own->objects[own->object_count++ % max_objects] = {type, address};
+  const size_t count = __tacit_in_use >> objects_shift;
+  __tacit_in_use += abi::Mark{1} << objects_shift;
+  own->objects[count % max_objects] = {type, address};
   const size_t outer = mark >> objects_shift;
   for (size_t up = 1; up <= std::min(outer, abi::nesting_horizon); ++up) {
     if (const Object& object = own->objects[(outer - up) % max_objects];

@@ -1,5 +1,6 @@
 // Reports that a compiled-in check failed, as `tacit check` would.
 #include "abi/checks.h"
+#include "runtime/memory/scalars.h"
 #include "runtime/memory/system.h"
 #include "runtime/objects/work.h"
 
@@ -30,22 +31,26 @@ public:
   }
 
   void add_sequence(const abi::Shown& shown, const abi::Sequence& sequence) {
-    const int64_t count = sequence.has_elements == 0
+    const auto size = static_cast<int64_t>(sequence.size);
+    const int64_t count = sequence.presence != abi::Presence::present
                               ? 0
-                              : std::min<int64_t>(sequence.size, shown.is_text != 0 ? 60 : 16);
+                              : std::min<int64_t>(size, shown.is_text != 0 ? 60 : 16);
     add("%s", shown.is_text != 0 ? "\"" : "[");
     for (int64_t i = 0; i < count; ++i) {
-      const int64_t value = sequence.values[i];
+      auto value = static_cast<int64_t>(
+          load_unsigned(sequence.values + i * sequence.stride, shown.type.width));
+      abi::with_widening(shown.type.encoding, shown.type.width,
+                         [&](auto widen) { value = widen(value); });
       if (shown.is_text != 0) {
         add(value < ' ' || value > '~' || value == '"' || value == '\\' ? "\\%03o" : "%c",
             static_cast<int>(value));
       } else {
         add("%s", i > 0 ? ", " : "");
-        add_number(shown.encoding, value);
+        add_number(shown.type.encoding, value);
       }
     }
     add("%s", shown.is_text != 0 ? "\"" : "]");
-    add(count < sequence.size ? "... (%" PRId64 " elements)" : "", sequence.size);
+    add(count < size ? "... (%" PRId64 " elements)" : "", size);
   }
 
   void write() const { system_call(SYS_write, 2L, text_.data(), size_); }
@@ -65,7 +70,7 @@ void add_values(Message& message, const abi::Check& check, const abi::ShownValue
       message.add_sequence(shown,
                            *at_address<abi::Sequence>(static_cast<uintptr_t>(values[i].bits)));
     } else {
-      message.add_number(shown.encoding, values[i].bits);
+      message.add_number(shown.type.encoding, values[i].bits);
     }
   }
 }

@@ -137,14 +137,11 @@ Extent Memory::extent_off_heap(uintptr_t address, Region region, size_t remainin
     return {};
   }
   Extent result{.bytes = unbounded};
-  if (frame_ != 0 && address < stack_top_ && address + dead_stack_margin >= stack_low_) {
-    if (address < frame_) {
-      return {};
-    }
-    result = {.bytes = stack_top_ - address, .direct = true};
-  } else if (region == Region::freed) {
+  const bool is_dead_stack = address < frame_ && address + dead_stack_margin >= stack_low_;
+  if (is_dead_stack || region == Region::freed) {
     return {};
-  } else if (const Range* segment = segments.find(address)) {
+  }
+  if (const Range* segment = segments.find(address)) {
     result = {.bytes = segment->end - address, .direct = true};
   }
   if (region == Region::array && remaining > 0 && remaining <= result.bytes) {

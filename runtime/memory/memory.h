@@ -49,15 +49,28 @@ public:
       frame_ = is_on_own_stack(frame) ? frame : 0;
     }
   }
+  /// The same for one who makes no copies. Returns false, and does nothing, off the known stack.
+  bool try_to_go_on(uintptr_t frame) {
+    if (!is_on_own_stack(frame)) {
+      return false;
+    }
+    frame_ = frame;
+    return true;
+  }
   /// As far down as samples have shown the thread's stack to go.
   [[nodiscard]] bool is_on_own_stack(uintptr_t address) const {
     return address - stack_low_ < stack_top_ - stack_low_;
   }
-  [[nodiscard]] Extent extent(uintptr_t address) const {
+  [[nodiscard, gnu::always_inline]] Extent extent(uintptr_t address) const {
     const Block block = find_block(address);
     const auto remaining = static_cast<size_t>(std::max<int64_t>(block.remaining, 0));
     if (block.region == Region::heap) {
       return {.bytes = remaining, .exact = true, .direct = true};
+    }
+    if (is_in_live_frame(address)) {
+      const bool is_exact = block.region == Region::array && remaining - 1 < stack_top_ - address;
+      return {
+          .bytes = is_exact ? remaining : stack_top_ - address, .exact = is_exact, .direct = true};
     }
     return extent_off_heap(address, block.region, remaining);
   }
@@ -76,20 +89,38 @@ public:
     return view(address, bytes, find_block(address));
   }
   [[gnu::always_inline]] const uint8_t* view(uintptr_t address, size_t bytes, Block block) {
-    const bool is_on_stack =
-        frame_ != 0 && address >= frame_ && address <= stack_top_ && bytes <= stack_top_ - address;
-    const bool is_live = block.region == Region::unknown
-                             ? is_on_stack
-                             : block.remaining >= static_cast<int64_t>(bytes) &&
-                                   (block.region == Region::heap || is_on_stack);
-    if (is_live && is_surely_unguarded(address, bytes)) [[likely]] {
+    if (is_live(address, bytes, block) && is_surely_unguarded(address, bytes)) [[likely]] {
       return at_address(address);
     }
     return address == 0 ? nullptr : view_with_care(address, bytes);
   }
+  /// Whether those bytes are within a heap block, or an object on the thread's stack.
+  [[nodiscard, gnu::always_inline]] bool is_live(uintptr_t address, size_t bytes,
+                                                 Block block) const {
+    const bool is_on_stack = is_in_live_frame(address) && bytes <= stack_top_ - address;
+    return block.region == Region::unknown ? is_on_stack
+                                           : block.remaining >= static_cast<int64_t>(bytes) &&
+                                                 (block.region == Region::heap || is_on_stack);
+  }
+  /// How far that can be read with no more thought: at least `bytes`, or 0.
+  [[nodiscard, gnu::always_inline]] size_t readable_in_place(uintptr_t address,
+                                                             size_t bytes) const {
+    // The entries of a block that has grown do not say that it is live.
+    const Block block = shadow::entry_at(address);
+    if (!is_live(address, bytes, block) || !is_surely_unguarded(address, bytes)) {
+      return 0;
+    }
+    const auto rest = static_cast<size_t>(block.remaining);
+    const bool is_whole = block.region == Region::heap ||
+                          (block.region == Region::array && rest <= stack_top_ - address);
+    return is_whole && is_surely_unguarded(address, rest) ? rest : bytes;
+  }
+  [[nodiscard]] bool is_copy(const uint8_t* view) const {
+    return address_of(view) - address_of(copies_.data()) < copy_capacity;
+  }
   /// A view that lasts only until the next one, and takes up no room.
   template <typename... Arguments>
-  const uint8_t* peek(const Arguments&... arguments) {
+  [[gnu::always_inline]] const uint8_t* peek(const Arguments&... arguments) {
     const size_t copied = copied_;
     const uint8_t* result = view(arguments...);
     copied_ = copied;
@@ -101,6 +132,9 @@ public:
   void forget_dead_arrays(uintptr_t frame) const;
 
 private:
+  [[nodiscard]] bool is_in_live_frame(uintptr_t address) const {
+    return frame_ != 0 && address >= frame_ && address < stack_top_;
+  }
   void learn_stack(uintptr_t frame);
   [[nodiscard]] Extent extent_off_heap(uintptr_t address, Region region, size_t remaining) const;
   const uint8_t* view_with_care(uintptr_t address, size_t bytes);

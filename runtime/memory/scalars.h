@@ -17,26 +17,27 @@ struct Operands {
   const uint8_t* other;
 };
 
-inline uint64_t load_unsigned(const uint8_t* from, unsigned width) {
+/// Calls `use` with an unsigned integer of that width.
+template <typename Use>
+[[gnu::always_inline]] inline auto with_word(unsigned width, Use use) {
   switch (width) {
   case 1:
-    return *from;
+    return use(uint8_t{});
   case 2:
-    return load<uint16_t>(from);
+    return use(uint16_t{});
   case 4:
-    return load<uint32_t>(from);
+    return use(uint32_t{});
   default:
-    return load<uint64_t>(from);
+    return use(uint64_t{});
   }
+}
+
+inline uint64_t load_unsigned(const uint8_t* from, unsigned width) {
+  return with_word(width, [&](auto word) -> uint64_t { return load<decltype(word)>(from); });
 }
 
 inline bool is_paint(uint64_t value, unsigned width) {
   return value == all_paint >> (64 - 8 * width);
-}
-
-inline bool is_garbage(const abi::Step& step, uint64_t value) {
-  return (is_paint(value, step.width) && (step.flags & abi::may_be_painted) != 0) ||
-         ((step.flags & abi::is_boolean) != 0 && value > 1);
 }
 
 inline std::optional<uint64_t> other_value(const abi::Step& step, const uint8_t* other) {

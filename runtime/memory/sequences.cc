@@ -3,11 +3,13 @@
 #include "abi/wire.h"
 #include "runtime/memory/containers.h"
 #include "runtime/memory/long_sizes.h"
+#include "runtime/memory/plain_sequences.h"
 #include "runtime/memory/scalars.h"
 #include "runtime/memory/shadow.h"
 #include "runtime/memory/system.h"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 namespace tacit::runtime {
@@ -21,8 +23,8 @@ using abi::Step;
 constexpr size_t painted_run = 4;
 /// A larger size is garbage from an object that is not constructed.
 constexpr uint64_t max_size = uint64_t{1} << 40U;
-/// The greatest size that takes one byte.
-constexpr size_t short_list_nodes = 127;
+/// A presence, and a size of up to 127.
+constexpr size_t short_head_bytes = 2;
 constexpr size_t word = sizeof(uint64_t);
 
 bool has_painted_bytes(const uint8_t* bytes, size_t count, bool text) {
@@ -38,21 +40,41 @@ bool has_painted_bytes(const uint8_t* bytes, size_t count, bool text) {
   return run > (text ? 1 : 0);
 }
 
-class SequenceWriter {
-public:
-  SequenceWriter(const uint8_t* other, Memory& memory, uint8_t* out, SampleLimits limits)
-      : other_(other), memory_(memory), out_(out), limits_(limits) {}
+template <typename Word>
+bool has_garbage(const Step& step, const abi::Sequence& sequence) {
+  bool found = false;
+  for (size_t i = 0; i < sequence.size; ++i) {
+    const uint64_t value = load<Word>(sequence.values + i * sequence.stride);
+    found |= (step.flags & abi::is_boolean) != 0 ? value > 1 : is_paint(value, sizeof(Word));
+  }
+  return found;
+}
 
-  uint8_t* run(const Step& step, const uint8_t* at) {
-    if (at == nullptr || !write(step, at)) {
-      put(Presence::missing);
+bool has_garbage(const Step& step, const abi::Sequence& sequence) {
+  if (step.stride == 1 && (step.flags & abi::is_boolean) == 0) {
+    return has_painted_bytes(sequence.values, sequence.size, (step.flags & abi::is_text) != 0);
+  }
+  return (step.flags & (abi::may_be_painted | abi::is_boolean)) != 0 &&
+         with_word(step.width,
+                   [&](auto each) { return has_garbage<decltype(each)>(step, sequence); });
+}
+
+class SequenceFinder {
+public:
+  SequenceFinder(const uint8_t* other, Memory& memory, uint8_t* room, const SampleLimits& limits,
+                 abi::Sequence& result)
+      : other_(other), memory_(memory), room_(room), limits_(limits), result_(result) {}
+
+  void run(const Step& step, const uint8_t* at) {
+    result_ = missing_sequence;
+    if (at != nullptr) {
+      find(step, at);
     }
-    return out_;
   }
 
 private:
-  // Each of the functions that return bool writes the sequence, or nothing if it is missing.
-  bool write(const Step& step, const uint8_t* at) {
+  // Each of the functions that return bool sets the result, or leaves it as missing.
+  bool find(const Step& step, const uint8_t* at) {
     switch (step.op) {
     case Op::array:
       return (step.flags & abi::ends_at_nul) != 0 ? text_in_place(step, at)
@@ -98,8 +120,6 @@ private:
     return address + (is_past ? step.count : 0);
   }
 
-  void put(Presence presence) { *out_++ = static_cast<uint8_t>(presence); }
-
   [[nodiscard]] std::optional<uint64_t> other_size(const Step& step) const {
     const std::optional<uint64_t> size = other_value(step, other_);
     const bool negative = size && (step.flags & abi::other_is_signed) != 0 &&
@@ -127,8 +147,8 @@ private:
     if (!size || *size > max_size) {
       return false;
     }
-    put(why);
-    out_ = base::put_varint(out_, *size);
+    result_.presence = why;
+    result_.size = *size;
     return true;
   }
 
@@ -138,42 +158,23 @@ private:
   }
 
   [[nodiscard]] bool fits(const Step& step, uint64_t count) const {
-    return count <= limits_.max_elements && out_ + count * step.width <= limits_.end;
+    return count <= limits_.max_elements && room_ + count * step.width <= limits_.end;
   }
 
   bool elements(const Step& step, const uint8_t* first, uint64_t count) {
     if (step.width == 0 || !fits(step, count)) {
       return size_only(step.width == 0 ? Presence::unwritten : Presence::too_long, count);
     }
-    uint8_t* const start = out_;
-    size_only(Presence::present, count);
-    uint8_t* const values = out_;
-    if (step.stride == step.width) {
-      copy_bytes(values, first, count * step.width);
-    } else {
-      for (size_t i = 0; i < count; ++i) {
-        store(values + i * step.width,
-              load_unsigned(first + i * step.stride + step.element_offset, step.width));
-      }
-    }
-    return finish_elements(step, start, count);
+    return found_at(step, first + (step.stride == step.width ? 0 : step.element_offset),
+                    step.stride, count);
   }
 
-  /// Keeps the `count` elements at the output, or only their number if any is not initialised.
-  bool finish_elements(const Step& step, uint8_t* start, uint64_t count) {
-    bool garbage = false;
-    if (step.stride == 1 && (step.flags & abi::is_boolean) == 0) {
-      garbage = has_painted_bytes(out_, count, (step.flags & abi::is_text) != 0);
-    } else if ((step.flags & (abi::may_be_painted | abi::is_boolean)) != 0) {
-      for (size_t i = 0; i < count && !garbage; ++i) {
-        garbage = is_garbage(step, load_unsigned(out_ + i * step.width, step.width));
-      }
-    }
-    if (garbage) {
-      *start = static_cast<uint8_t>(Presence::unwritten);
-    } else {
-      out_ += count * step.width;
-    }
+  /// Only their number counts if any is not initialised.
+  bool found_at(const Step& step, const uint8_t* first, uint32_t stride, uint64_t count) {
+    result_.size = count;
+    result_.values = count == 0 ? result_.values : first;
+    result_.stride = stride;
+    result_.presence = has_garbage(step, result_) ? Presence::unwritten : Presence::present;
     return true;
   }
 
@@ -187,22 +188,11 @@ private:
 
   /// A C string, which ends at `limit` if that is given, and is missing if it never ends.
   bool text_behind(const Step& step, uintptr_t address, std::optional<uint64_t> limit) {
-    const Extent extent = memory_.extent(address);
     const size_t most = std::min<size_t>(limit.value_or(SIZE_MAX), limits_.max_elements + 1);
-    if (const uint8_t* first =
-            Memory::view_in_place(address, std::min(most, extent.bytes), extent)) {
-      // Most text is short, holds no paint, and needs only this pass.
-      const size_t room = std::min(most, extent.bytes);
-      const size_t size = first_byte_where(
-          first, room, [](Bytes chunk) { return (chunk == 0) | (chunk == abi::paint); });
-      if (size < room && first[size] == 0 && step.stride == 1 && step.width == 1 &&
-          fits(step, size)) {
-        size_only(Presence::present, size);
-        copy_bytes(out_, first, size);
-        out_ += size;
-        return true;
-      }
+    if (room_ + most <= limits_.end && find_plain_text(step, address, most, memory_, result_)) {
+      return true;
     }
+    const Extent extent = memory_.extent(address);
     size_t size = 0;
     // Page by page, because the string may end just before memory that cannot be read.
     while (size < most) {
@@ -274,16 +264,18 @@ private:
   /// Nodes up to null, or back to the first. Any other cycle makes the list missing.
   bool list(const Step& step, const uint8_t* at) {
     const auto first = load<uint64_t>(at);
+    const size_t most = std::min(limits_.max_elements, max_plain_nodes);
+    if (room_ + most * word <= limits_.end &&
+        find_plain_list(step, first, most, memory_, room_, result_)) {
+      return true;
+    }
     // The old ABI's list is itself a node of its ring, which has no element.
     const uint64_t heads = step.layout == abi::Layout::old_abi ? 1 : 0;
     Step link = step;
     link.stride = heads == 0 ? step.stride : word;
     uintptr_t landmark = 0; // Brent's cycle detection
     uint64_t count = 0;
-    // The elements of a short list are written on the way, after a size of one byte.
-    const bool writes =
-        heads == 0 && step.width != 0 && out_ + short_list_nodes * step.width <= limits_.end;
-    uint8_t* const start = out_;
+    const bool gathers = heads == 0 && step.width != 0;
     for (uintptr_t node = first; node != 0 && (node != first || count == 0); ++count) {
       if (count > limits_.max_elements) {
         return too_long(count - heads, rest_of_list(link, node, first, memory_));
@@ -292,18 +284,14 @@ private:
       if (bytes == nullptr || node == landmark) {
         return false;
       }
-      if (writes && count < short_list_nodes) {
-        store(start + 2 + count * step.width,
-              load_unsigned(bytes + step.element_offset, step.width));
+      if (gathers && fits(step, count + 1)) {
+        store(room_ + count * step.width, load_unsigned(bytes + step.element_offset, step.width));
       }
       landmark = (count & (count - 1)) == 0 ? node : landmark;
       node = load<uint64_t>(bytes + step.other_offset);
     }
-    if (writes && count <= short_list_nodes && fits(step, count)) {
-      size_only(Presence::present, count);
-      return finish_elements(step, start, count);
-    }
-    return scattered(step, at, count - heads);
+    return gathers && fits(step, count) ? found_at(step, room_, step.width, count)
+                                        : scattered(step, at, count - heads);
   }
 
   bool scattered(const Step& step, const uint8_t* at, std::optional<uint64_t> count) {
@@ -313,26 +301,59 @@ private:
     if (step.width == 0) {
       return size_only(Presence::unwritten, count);
     }
-    uint8_t* const start = out_;
-    size_only(Presence::present, count);
-    if (!copy_elements(step, {at, other_}, *count, memory_, out_)) {
-      out_ = start;
-      return false;
-    }
-    return finish_elements(step, start, *count);
+    return copy_elements(step, {at, other_}, *count, memory_, room_) &&
+           found_at(step, room_, step.width, *count);
   }
 
   const uint8_t* other_;
   Memory& memory_;
-  uint8_t* out_;
-  SampleLimits limits_;
+  uint8_t* room_;
+  const SampleLimits& limits_;
+  abi::Sequence& result_;
 };
 
 } // namespace
 
+void find_sequence(const Step& step, Operands operands, Memory& memory, uint8_t* room,
+                   const SampleLimits& limits, abi::Sequence& result) {
+  SequenceFinder(operands.other, memory, room, limits, result).run(step, operands.at);
+}
+
+void pack_elements(const abi::Sequence& sequence, unsigned width, uint8_t* to) {
+  if (sequence.stride == width) {
+    copy_bytes(to, sequence.values, sequence.size * width);
+    return;
+  }
+  with_word(width, [&](auto each) {
+    for (size_t i = 0; i < sequence.size; ++i) {
+      store(to + i * sizeof each, load<decltype(each)>(sequence.values + i * sequence.stride));
+    }
+  });
+}
+
 uint8_t* write_sequence(const Step& step, Operands operands, Memory& memory, uint8_t* out,
                         SampleLimits limits) {
-  return SequenceWriter(operands.other, memory, out, limits).run(step, operands.at);
+  abi::Sequence found;
+  uint8_t* const room = out + short_head_bytes;
+  find_sequence(step, operands, memory, room, {limits.max_elements, limits.end + short_head_bytes},
+                found);
+  *out++ = static_cast<uint8_t>(found.presence);
+  if (found.presence != Presence::present) {
+    return found.presence == Presence::missing ? out : base::put_varint(out, found.size);
+  }
+  const size_t bytes = found.size * step.width;
+  // Gathered elements make way for a longer size.
+  if (const size_t shift = (std::bit_width(found.size | 1U) - 1U) / 7;
+      found.values == room && shift > 0) {
+    for (size_t i = bytes; i-- > 0;) {
+      room[i + shift] = room[i];
+    }
+  }
+  out = base::put_varint(out, found.size);
+  if (found.values != room) {
+    pack_elements(found, step.width, out);
+  }
+  return out + bytes;
 }
 
 } // namespace tacit::runtime

@@ -32,14 +32,26 @@ Leaf* make_leaf(size_t index) {
 
 // These take offsets within one page of the leaf. An entry's size falls as its address rises.
 
+/// Two at a time, in a store that no machine splits within an entry.
+void set_granules(Leaf& leaf, uintptr_t begin, uintptr_t end, uint64_t first_entry, uint64_t fall) {
+  using Pair [[gnu::vector_size(2 * sizeof(Entry))]] = uint64_t;
+  Entry* entry = &leaf.granules[begin / abi::granule];
+  Pair pair{first_entry, first_entry - fall};
+  size_t count = (end - begin + abi::granule - 1) / abi::granule;
+  for (; count >= 2; count -= 2, entry += 2, pair -= 2 * fall) {
+    store(at_address(address_of(entry)), pair);
+  }
+  if (count == 1) {
+    entry->store(pair[0], std::memory_order_relaxed);
+  }
+}
+
 void mark_granules(Leaf& leaf, uintptr_t begin, uintptr_t end, uint64_t first_entry) {
   if (std::atomic<bool>& flag = leaf.has_granules[begin / page_bytes];
       !flag.load(std::memory_order_relaxed)) {
     flag.store(true, std::memory_order_relaxed);
   }
-  for (uintptr_t at = begin; at < end; at += abi::granule) {
-    leaf.granules[at / abi::granule].store(first_entry - (at - begin), std::memory_order_relaxed);
-  }
+  set_granules(leaf, begin, end, first_entry, abi::granule);
 }
 
 /// Testing first keeps untouched pages of the map from being allocated.
@@ -54,9 +66,7 @@ void mark_page(Leaf& leaf, uintptr_t begin, uintptr_t end, uint64_t entry) {
   replace(leaf.pages[begin / page_bytes], entry);
   std::atomic<bool>& flag = leaf.has_granules[begin / page_bytes];
   if (flag.load(std::memory_order_relaxed)) {
-    for (uintptr_t at = begin; at < end; at += abi::granule) {
-      replace(leaf.granules[at / abi::granule], 0);
-    }
+    set_granules(leaf, begin, end, 0, 0);
     flag.store(end - begin < page_bytes, std::memory_order_relaxed);
   }
 }
@@ -95,10 +105,12 @@ void mark_block(uintptr_t begin, size_t bytes, Region region, uint16_t allocatio
   const bool forgets = region == Region::unknown || bytes > max_block_bytes;
   const uint64_t entry = entry_for(region, allocation, bytes);
   // Most blocks are within one page.
-  Leaf* leaf = !forgets && begin <= abi::address_mask && begin % page_bytes + owned < page_bytes
+  Leaf* leaf = begin <= abi::address_mask && begin % page_bytes + owned < page_bytes
                    ? leaves[begin >> leaf_bits].load(std::memory_order_acquire)
                    : nullptr;
-  if (leaf != nullptr) {
+  if (leaf != nullptr && forgets) {
+    mark_page(*leaf, begin % leaf_span, begin % leaf_span + owned, 0);
+  } else if (leaf != nullptr) {
     mark_granules(*leaf, begin % leaf_span, begin % leaf_span + owned, entry);
   } else {
     mark_range(begin, begin + owned, forgets ? 0 : entry);
