@@ -16,7 +16,7 @@ namespace tacit::abi {
 /// Raise this after a change to any structure in abi/. Object files, the runtime and tacit must all
 /// have one version, and the user is asked to rebuild what has another. Stored files have their
 /// own.
-inline constexpr uint64_t version = 4;
+inline constexpr uint64_t version = 5;
 
 inline constexpr const char* attach_symbol = "__tacit_attach";
 inline constexpr const char* enforce_symbol = "__tacit_enforce";
@@ -103,7 +103,7 @@ struct Step {
   uint8_t other_width = 0;
   Layout layout = Layout::usual;
   uint16_t account = 0; ///< which of a thread's debts its long walks are charged to
-  uint16_t slot = 0;    ///< where the stream keeps a scalar's last value
+  uint16_t slot = 0;    ///< where the stream keeps a scalar's last value; see also RowShape
   uint32_t offset = 0;
   uint32_t other_offset = 0;
   uint32_t stride = 0;

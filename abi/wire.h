@@ -4,6 +4,7 @@
 #pragma once
 
 #include "abi/probes.h"
+#include "abi/repeats.h"
 #include "base/varint.h"
 
 #include <array>
@@ -56,6 +57,10 @@ enum class Notice : uint8_t {
   input,   ///< descriptor, size, bytes: what the program read
   output,  ///< the same for what it wrote
   object,  ///< function, values: an object that is reached as the innermost call ends
+  // Only for functions with a RowShape, and so never in a trace file.
+  gap,     ///< twice the calls left out before the next entry, plus 1 if its Uses come apart
+  uses,    ///< size, some Uses
+  repeats, ///< size, some RepeatedCalls
 };
 
 enum class Doubt : uint8_t { sampled_out, interrupted };
@@ -65,8 +70,12 @@ inline Record kind_of(uint64_t head) {
   return static_cast<Record>(head & ((1U << record_bits) - 1));
 }
 
+constexpr uint64_t head_of(Record kind, uint32_t number) {
+  return uint64_t{number} << record_bits | static_cast<uint8_t>(kind);
+}
+
 inline uint8_t* put_head(uint8_t* out, Record kind, uint32_t number = 0) {
-  return base::put_varint(out, uint64_t{number} << record_bits | static_cast<uint8_t>(kind));
+  return base::put_varint(out, head_of(kind, number));
 }
 
 inline uint8_t* put_notice(uint8_t* out, Notice notice) {
@@ -112,6 +121,8 @@ inline constexpr uint64_t session_magic = version << 48U | 0x7469'6361'7453;
 inline constexpr size_t ring_count = 1024;
 inline constexpr size_t ring_bytes = size_t{1} << 21;
 inline constexpr size_t max_record_bytes = ring_bytes / 8;
+/// Entries that may yet be taken back wait at a ring's head, up to about this many bytes.
+inline constexpr size_t max_held_bytes = ring_bytes / 64;
 inline constexpr uint32_t unsampled_calls = 1000;
 inline constexpr size_t ending_count = 8192;
 inline constexpr size_t max_catalogues = size_t{1} << 16U;
@@ -140,6 +151,9 @@ struct OutsideHead {
 /// One thread writes a ring and tacit reads it. `head` only ever rests between records.
 struct Ring {
   alignas(cache_line) std::atomic<uint64_t> head;
+  std::atomic<uint64_t> held_end;  ///< if it is past `head`, where the held entries end
+  std::atomic<uint32_t> use_count; ///< in its Backlog
+  std::atomic<uint32_t> call_bytes;
   alignas(cache_line) std::atomic<uint64_t> tail;
   std::atomic<uint32_t> drained; ///< futex: changes whenever `tail` does
   std::atomic<uint32_t> writer_waits;
@@ -170,6 +184,12 @@ struct LimitsMet {
   std::atomic<uint32_t> stack;  ///< it is nearly full
 };
 
+struct alignas(4096) RingData {
+  /// A record is written in one piece, and what runs past `ring_bytes` is then moved to the front.
+  std::array<uint8_t, ring_bytes + max_held_bytes + max_record_bytes> bytes;
+  Backlog backlog;
+};
+
 struct Session {
   uint64_t magic;
   int32_t collector_pid;
@@ -197,19 +217,19 @@ struct Session {
   std::array<std::atomic<uint64_t>, max_catalogues> catalogues; ///< a set of those that were sent
   std::array<Ring, ring_count> rings;
 
-  /// A record is written in one piece, and what runs past `ring_bytes` is then moved to the front.
-  alignas(4096) std::array<std::array<uint8_t, ring_bytes + max_record_bytes>, ring_count> data;
+  std::array<RingData, ring_count> data;
 };
 
 /// For each function that a program has offered, the description that is recorded by instead: one
 /// with only the steps that tacit needs. It lies in the data of rings that no thread can claim.
 struct Choices {
-  static constexpr uint32_t rings = 15;
+  static constexpr uint32_t rings = 7;
   static constexpr uint32_t max_entries = 1U << 15U;
 
   struct Entry {
     std::atomic<uint64_t> hash; ///< of the whole description; set last
     uint32_t offset;            ///< in `descriptions`; 0 stands for the whole one
+    bool has_shape;             ///< see RowShape
   };
 
   /// Where the hash is, or would go. Null only if a program has overwritten the table.
@@ -224,8 +244,8 @@ struct Choices {
   }
 
   std::array<Entry, size_t{2} * max_entries> entries;
-  std::array<uint8_t, rings * ring_bytes> descriptions;
+  std::array<uint8_t, rings * (sizeof(RingData) - ring_bytes / 8)> descriptions;
 };
-static_assert(sizeof(Choices) <= Choices::rings * (ring_bytes + max_record_bytes));
+static_assert(sizeof(Choices) <= Choices::rings * sizeof(RingData));
 
 } // namespace tacit::abi

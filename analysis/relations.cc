@@ -41,8 +41,10 @@ public:
     find_roles(with_spares);
   }
 
+  [[nodiscard]] bool has_roles() const { return subject_ && !outputs_.empty(); }
+
   void run() {
-    if (!subject_ || outputs_.empty() || block_.rows() == 0) {
+    if (!has_roles() || block_.rows() == 0) {
       return;
     }
     inputs_.resize(block_.rows());
@@ -259,6 +261,12 @@ private:
   boost::unordered_flat_map<uint64_t, uint32_t> by_inputs_;
   bool varies_ = false;
 };
+
+size_t Relations::calls_wanted(const Point& exit) const {
+  Function function{.point = {PointPtr(), &exit}};
+  return Pairing(function, Block(), false, with_spares_).has_roles() ? first_blocks * max_block_rows
+                                                                     : 0;
+}
 
 void Relations::add(const PointPtr& point, const Block& block) {
   if (point->kind != PointKind::exit || !knows_constants(*point)) {

@@ -19,6 +19,8 @@ public:
   explicit Relations(bool with_examples, bool with_spares = false)
       : with_examples_(with_examples), with_spares_(with_spares) {}
 
+  /// As RunConsumer::calls_in_full.
+  [[nodiscard]] size_t calls_wanted(const trace::Point& exit) const;
   /// As RunConsumer::add.
   void add(const trace::PointPtr& point, const trace::Block& block);
 

@@ -16,4 +16,15 @@ inline uint8_t* put_varint(uint8_t* out, uint64_t value) {
   return out;
 }
 
+/// Of bytes that this process wrote. See ByteReader for any others.
+inline uint64_t take_varint(const uint8_t*& in) {
+  uint64_t value = 0;
+  for (unsigned shift = 0;; shift += 7) {
+    value |= uint64_t{*in & 0x7FU} << shift;
+    if (*in++ < 0x80) {
+      return value;
+    }
+  }
+}
+
 } // namespace tacit::base

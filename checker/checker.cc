@@ -12,10 +12,13 @@
 #include "spec/expr/printer.h"
 #include "spec/file/laws.h"
 #include "spec/logic/evaluator.h"
+#include "spec/match/templates.h"
 #include "trace/model/measures.h"
 #include "trace/model/redaction.h"
 
 #include <fmt/core.h>
+
+#include <ranges>
 
 namespace tacit::checker {
 
@@ -84,6 +87,12 @@ int source_line_of(const Point& source, const Event& event) {
   return event.site < source.sites.size() ? source.sites[event.site].line : source.line;
 }
 
+/// By any name that a spec may have for its type.
+bool is_among_types(const ObjectUse& use, const std::set<std::string>& types) {
+  return types.contains(use.type) || types.contains(use.alias) ||
+         types.contains(template_of(use.type));
+}
+
 } // namespace
 
 class Checker::RunChecker : public RunConsumer {
@@ -91,6 +100,11 @@ public:
   explicit RunChecker(Checker& checker) : checker_(checker) {}
 
   [[nodiscard]] Delivery delivery() const override { return Delivery::weighted; }
+  [[nodiscard]] size_t calls_in_full(const Point& exit) const override {
+    return checker_.related_.contains(function_name(exit.owner)) ? relations_.calls_wanted(exit)
+                                                                 : 0;
+  }
+
   bool wants(const PointPtr& shared) override {
     return !checker_.matcher_.lines_at(shared).empty();
   }
@@ -101,6 +115,11 @@ public:
       relations_.add(point, block);
     }
     for (const BoundLine& line : checker_.matcher_.lines_at(point)) {
+      if (!checker_.tests(line)) {
+        const std::scoped_lock lock(mutex_);
+        uses_.try_emplace(line.index); // it was reached
+        continue;
+      }
       const std::vector<Truth> truths = line.condition->truths(block);
       const auto [broken, held] = count_samples(truths, block);
       const uint64_t too_long =
@@ -112,7 +131,7 @@ public:
       use.too_long += too_long;
       use.is_skipped = !is_enforced && line.is_unsteady;
       use.broke = use.broke || broken > 0;
-      if (broken > 0 && (is_enforced || (checker_.strict_ && !use.is_skipped))) {
+      if (broken > 0 && !use.is_skipped) {
         note(line, *point, block,
              static_cast<uint32_t>(std::ranges::find(truths, Truth::violated) - truths.begin()));
         violations_[line.index].count += broken;
@@ -121,8 +140,9 @@ public:
   }
 
   std::vector<ObjectWatcher*> watchers(const Point& entry, const ObjectUse& use) override {
-    return checker_.has_orders_ ? std::vector{&orders_.watcher_for(entry, use)}
-                                : std::vector<ObjectWatcher*>();
+    return is_among_types(use, checker_.ordered_types_)
+               ? std::vector{&orders_.watcher_for(entry, use)}
+               : std::vector<ObjectWatcher*>();
   }
 
   void finish(const Run& run) override {
@@ -204,7 +224,12 @@ Checker::Checker(const Spec& spec, bool strict)
     : spec_(spec), strict_(strict), matcher_(spec), scout_(spec), report_{.spec = &spec} {
   for (const Invariant& invariant : spec.invariants) {
     report_.lines.push_back({.is_due = (invariant.enforced || strict) && !is_law(invariant.place)});
-    has_orders_ = has_orders_ || invariant.place.kind == PointKind::order;
+    if (invariant.place.kind == PointKind::order) {
+      ordered_types_.insert(invariant.place.owner);
+    }
+    if (invariant.place.kind == PointKind::object && report_.lines.back().is_due) {
+      checked_types_.insert(invariant.place.owner);
+    }
     if (invariant.place.kind == PointKind::relation && !is_law(invariant.place)) {
       related_.emplace(function_name(invariant.place.owner));
       std::ranges::copy(names_in(*invariant.expr), std::inserter(related_, related_.end()));
@@ -217,15 +242,22 @@ void Checker::choose(FunctionSchema& schema) {
   if (is_walk(*points[0])) {
     matcher_.lines_at(points[0]); // a line that does not fit it would get no sample to fail on
   }
+  // A type's lines are not due within a call that is at work on the same object.
+  const auto must_follow = [&](const ObjectUse& use) {
+    return is_among_types(use, ordered_types_) ||
+           (is_among_types(use, checked_types_) && !schema.footprint.is_accessor());
+  };
   const bool is_related = related_.contains(function_name(schema.signature));
   for (Probe& probe : schema.probes) {
     for (Variable& variable : probe.variables) {
-      const bool is_address =
-          std::ranges::count(schema.objects, variable.path, &ObjectUse::address) > 0;
+      const bool is_address = std::ranges::any_of(schema.objects, [&](const ObjectUse& use) {
+        return use.address == variable.path && must_follow(use);
+      });
       variable.is_omitted = !is_address && !(is_related && is_entry_or_exit(probe.kind) &&
                                              (!variable.is_spare || spec_.version == 1));
     }
   }
+  const auto is_tested = std::bind_front(&Checker::tests, this);
   for (size_t probe = 0; probe < points.size(); ++probe) {
     std::vector<Variable>& own = schema.probes[probe].variables;
     std::vector<Variable>& entry = schema.probes[0].variables;
@@ -234,21 +266,31 @@ void Checker::choose(FunctionSchema& schema) {
         (column < own.size() ? own[column] : entry[column - own.size()]).is_omitted = false;
       }
     };
-    for (const BoundLine& line : scout_.lines_at(points[probe])) {
+    for (const BoundLine& line : scout_.lines_at(points[probe]) | std::views::filter(is_tested)) {
       std::ranges::for_each(columns_of(line.expr), keep);
       for (Variable& variable : is_walk(*points[probe]) ? std::span(own) : std::span<Variable>()) {
         variable.is_omitted = variable.is_omitted && !variable.hidden;
       }
     }
-    for (const ObjectView& view : points[probe]->objects) {
-      for (const BoundLine& line :
-           view.type == nullptr ? std::span<const BoundLine>() : scout_.lines_at(view.type)) {
+    for (size_t object = 0; object < points[probe]->objects.size(); ++object) {
+      const ObjectView& view = points[probe]->objects[object];
+      const std::span<const BoundLine> lines =
+          view.type == nullptr ? std::span<const BoundLine>() : scout_.lines_at(view.type);
+      for (const BoundLine& line : lines | std::views::filter(is_tested)) {
         for (const size_t column : columns_of(line.expr)) {
           keep(view.columns[column]);
+        }
+        if (const std::optional<size_t> address =
+                view.always_due ? std::nullopt : points[0]->find(schema.objects[object].address)) {
+          entry[*address].is_omitted = false;
         }
       }
     }
   }
+}
+
+bool Checker::tests(const BoundLine& line) const {
+  return strict_ || spec_.invariants[line.index].enforced;
 }
 
 MakeConsumer Checker::consumer() {

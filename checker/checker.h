@@ -24,13 +24,16 @@ public:
 private:
   class RunChecker;
 
+  [[nodiscard]] bool tests(const spec::BoundLine& line) const;
+
   const spec::Spec& spec_;
   bool strict_;
-  bool has_orders_ = false;
   bool lists_tested_ = false;
   spec::Matcher matcher_;
   spec::Matcher scout_; ///< for `choose`, so that the other sees only the points that are reached
   std::set<std::string, std::less<>> related_; ///< the functions that relations speak of
+  std::set<std::string> checked_types_;
+  std::set<std::string> ordered_types_;
   std::mutex mutex_;
   Report report_;
   analysis::Coverage coverage_;

@@ -70,7 +70,7 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
   }
   // With the largest first, the threads finish at about the same time.
   std::ranges::stable_sort(jobs, std::greater(),
-                           [](const auto& job) { return job.first->front()->bytes; });
+                           [](const auto& job) { return job.first->front()->rows.bytes(); });
   const Surroundings surroundings = surroundings_of(evidence);
   Matcher matcher(old);
 

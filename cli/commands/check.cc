@@ -45,7 +45,7 @@ int check_command(const CheckOptions& options, const Words& command) {
       collecting.verdict_on = std::bind_front(&Checker::verdict_on, &checker);
     }
     Workload workload;
-    collected = record(command, decode_to(workload.counting(checker.consumer())), collecting);
+    collected = record(command, workload.counting(checker.consumer()), collecting);
     workload.finish();
     stop_if_interrupted(collected, "the check was not finished");
   }

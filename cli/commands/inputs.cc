@@ -30,7 +30,7 @@ ExitStatus learn_from(const Words& command, const MakeConsumer& consumer,
   };
   const Choose choose = checker != nullptr ? for_both : drop_spares;
   Workload workload;
-  const Collected collected = record(command, decode_to(workload.counting(consumer)),
+  const Collected collected = record(command, workload.counting(consumer),
                                      {.sampling = options.sampling,
                                       .choose = options.all ? Choose() : choose,
                                       .checkout = checker != nullptr ? checkout_root() : ""});
@@ -73,6 +73,11 @@ Collected record(const Words& command, const MakeSink& make_sink, const CollectO
     note("a stack was full or nearly so, and recording makes frames larger; raise 'ulimit -s'");
   }
   return collected;
+}
+
+Collected record(const Words& command, const MakeConsumer& reader, CollectOptions options) {
+  options.reader = reader;
+  return record(command, decode_to(reader), options);
 }
 
 void stop_if_interrupted(const Collected& collected, const std::string& consequence) {

@@ -17,6 +17,9 @@ Words traces_or_default(const Words& traces);
 /// Runs the command, and says on standard error if nothing, or not everything, was recorded.
 trace::Collected record(const Words& command, const trace::MakeSink& make_sink,
                         const trace::CollectOptions& options);
+/// The same, and its runs are decoded as they come.
+trace::Collected record(const Words& command, const trace::MakeConsumer& reader,
+                        trace::CollectOptions options);
 /// If a signal asked tacit to stop and the command did not end well by it, tacit dies of that too.
 void stop_if_interrupted(const trace::Collected& collected, const std::string& consequence);
 

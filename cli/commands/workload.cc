@@ -45,6 +45,9 @@ public:
     }
   }
   [[nodiscard]] Delivery delivery() const override { return next_->delivery(); }
+  [[nodiscard]] size_t calls_in_full(const Point& exit) const override {
+    return next_->calls_in_full(exit);
+  }
   bool wants(const PointPtr& shared) override { return next_->wants(shared); }
   void caught_up(std::span<const Transfer> transfers) override { next_->caught_up(transfers); }
   std::vector<ObjectWatcher*> watchers(const Point& entry, const ObjectUse& use) override {

@@ -21,20 +21,17 @@ constexpr size_t max_rows_in_run = 2048;
 constexpr size_t max_rows = 24'000;
 constexpr size_t max_bytes = size_t{48} << 20U;
 
-void store(Variant& variant, uint64_t run, KeptRows kept) {
+void store(Variant& variant, uint64_t run, const KeptRows& kept) {
   const auto [place, is_first] = variant.visits.try_emplace(run);
   Variant::Visit& visit = place->second;
   // Equal runs can have other witnesses, if their threads took turns differently.
-  if (!is_first &&
-      (!kept.is_thinned || Variant::kept_in(visit, variant.rows()).rows <= kept.rows)) {
+  if (!is_first && (!kept.is_thinned || variant.kept_in(visit).rows <= kept.rows)) {
     return;
   }
   visit = {{}, kept.samples, kept.is_thinned};
-  for (auto& [row, count] : kept.rows) {
-    const auto [entry, is_new] =
-        variant.numbers.try_emplace(std::move(row), static_cast<uint32_t>(variant.numbers.size()));
-    variant.bytes += is_new ? entry->first.size() : 0;
-    visit.rows.emplace_back(entry->second, count);
+  visit.rows.reserve(kept.rows.size());
+  for (const auto& [row, count] : kept.rows) {
+    visit.rows.emplace_back(variant.rows.add(row), count);
   }
 }
 
@@ -45,32 +42,23 @@ const std::string& path_for(const std::string& file,
 }
 
 void thin_every_run(Variant& variant) {
-  const std::vector<const std::string*> rows = variant.rows();
   Variant thinned;
   for (const auto& [run, visit] : variant.visits) {
-    KeptRows kept = Variant::kept_in(visit, rows);
+    KeptRows kept = variant.kept_in(visit);
     thin(*variant.points.begin(), kept);
-    store(thinned, run, std::move(kept));
+    store(thinned, run, kept);
   }
-  variant.numbers = std::move(thinned.numbers);
+  variant.rows = std::move(thinned.rows);
   variant.visits = std::move(thinned.visits);
   variant.is_crowded = true;
 }
 
 } // namespace
 
-std::vector<const std::string*> Variant::rows() const {
-  std::vector<const std::string*> all(numbers.size());
-  for (const auto& [row, number] : numbers) {
-    all[number] = &row;
-  }
-  return all;
-}
-
-KeptRows Variant::kept_in(const Visit& visit, std::span<const std::string* const> all) {
+KeptRows Variant::kept_in(const Visit& visit) const {
   KeptRows kept{{}, visit.samples, visit.is_thinned};
   for (const auto& [number, count] : visit.rows) {
-    kept.rows.emplace_back(*all[number], count);
+    kept.rows.emplace_back(rows[number], count);
   }
   return kept;
 }
@@ -80,6 +68,10 @@ public:
   explicit Reader(Evidence& evidence) : evidence_(evidence) {}
 
   [[nodiscard]] Delivery delivery() const override { return Delivery::weighted; }
+
+  [[nodiscard]] size_t calls_in_full(const Point& exit) const override {
+    return relations_.calls_wanted(exit);
+  }
 
   void add(const PointPtr& point, const Block& block) override {
     const std::optional<Projection>& part = evidence_.projection_of(point);
@@ -189,9 +181,9 @@ void Evidence::add(const std::set<PointPtr>& points, uint64_t run, KeptRows kept
     thin(*points.begin(), kept);
     lock.lock();
   }
-  store(variant, run, std::move(kept));
-  if (!variant.is_crowded && (is_crowded || variant.numbers.size() > max_rows * scale_ ||
-                              variant.bytes > max_bytes * scale_)) {
+  store(variant, run, kept);
+  if (!variant.is_crowded && (is_crowded || variant.rows.size() > max_rows * scale_ ||
+                              variant.rows.bytes() > max_bytes * scale_)) {
     thin_every_run(variant);
   }
 }
@@ -227,8 +219,8 @@ std::string Evidence::name_of_run(uint64_t hash) const {
 void Evidence::replay(RunConsumer& consumer) const {
   for (const auto& [identity, variant] : variants_) {
     RowUnpacker unpacker(**variant.points.begin());
-    for (const std::string* row : variant.rows()) {
-      unpacker.add(*row);
+    for (const std::string_view row : variant.rows.all()) {
+      unpacker.add(row);
     }
     consumer.add(*variant.points.begin(), unpacker.take());
   }

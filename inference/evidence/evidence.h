@@ -24,16 +24,12 @@ struct Variant {
   };
 
   std::set<trace::PointPtr> points; ///< all with one identity
-  boost::unordered_flat_map<std::string, uint32_t> numbers;
+  RowTable rows;
   std::map<uint64_t, Visit> visits; ///< by the run's hash
-  size_t bytes = 0;
   bool is_crowded = false; ///< all the runs together have too many rows, so each is thinned
   std::mutex mutex;
 
-  [[nodiscard]] std::vector<const std::string*> rows() const;
-  /// `all` is what rows() gives.
-  [[nodiscard]] static KeptRows kept_in(const Visit& visit,
-                                        std::span<const std::string* const> all);
+  [[nodiscard]] KeptRows kept_in(const Visit& visit) const;
 };
 
 using Runs = std::vector<std::pair<uint64_t, uint64_t>>;

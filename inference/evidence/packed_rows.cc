@@ -27,35 +27,78 @@ int64_t take_signed(ByteReader& in) {
   return static_cast<int64_t>(bits >> 1U ^ -(bits & 1U));
 }
 
+/// Numbers one row's addresses in the order that they come.
+class Renumbering {
+public:
+  int64_t operator()(int64_t address) {
+    if (address == 0) {
+      return 0;
+    }
+    const auto* found = std::find(first_.data(), first_.data() + count_, address);
+    if (found == first_.data() + count_ && count_ == first_.size()) {
+      return others_.try_emplace(address, std::ssize(first_) + std::ssize(others_) + 1)
+          .first->second;
+    }
+    if (found == first_.data() + count_) {
+      first_[count_++] = address;
+    }
+    return found - first_.data() + 1;
+  }
+
+private:
+  std::array<int64_t, 32> first_; // not initialised: only `count_` are read
+  size_t count_ = 0;
+  boost::unordered_flat_map<int64_t, int64_t> others_;
+};
+
 } // namespace
 
-std::string pack_row(const Point& point, const Block& block, size_t row) {
+std::string_view pack_row(const Point& point, const Block& block, size_t row) {
   static thread_local std::vector<uint8_t> buffer;
-  static thread_local boost::unordered_flat_map<int64_t, int64_t> numbers;
-  numbers.clear();
-  const auto renumbered = [&](int64_t address) {
-    return address == 0 ? 0 : numbers.try_emplace(address, std::ssize(numbers) + 1).first->second;
-  };
-  size_t used = 0;
+  size_t values = 2 * block.columns.size();
+  for (const Column& column : block.columns) {
+    values += column.starts.empty() ? 0 : column.sequence(row).size();
+  }
+  buffer.resize(std::max(buffer.size(), values * base::max_varint_bytes));
+  Renumbering renumbered;
+  uint8_t* out = buffer.data();
   for (size_t i = 0; i < block.columns.size(); ++i) {
     const Column& column = block.columns[i];
     const Variable& variable = point.variables[i];
-    const std::span<const int64_t> elements =
-        variable.is_sequence() ? column.sequence(row) : std::span<const int64_t>();
-    buffer.resize(std::max(buffer.size(), used + (elements.size() + 2) * base::max_varint_bytes));
-    uint8_t* out = &buffer[used];
     *out++ = static_cast<uint8_t>(column.presence[row]);
-    if (column.presence[row] != Presence::missing) {
-      out = put_signed(out, is_address(variable) && !variable.is_sequence()
-                                ? renumbered(column.values[row])
-                                : column.values[row]);
+    if (column.presence[row] == Presence::missing) {
+      continue;
     }
-    for (const int64_t element : elements) {
-      out = put_signed(out, is_address(variable) ? renumbered(element) : element);
+    const bool has_addresses = is_address(variable);
+    if (!variable.is_sequence()) {
+      out = put_signed(out, has_addresses ? renumbered(column.values[row]) : column.values[row]);
+      continue;
     }
-    used = static_cast<size_t>(out - buffer.data());
+    out = put_signed(out, column.values[row]);
+    for (const int64_t element : column.sequence(row)) {
+      out = put_signed(out, has_addresses ? renumbered(element) : element);
+    }
   }
-  return {reinterpret_cast<const char*>(buffer.data()), used};
+  return {reinterpret_cast<const char*>(buffer.data()), static_cast<size_t>(out - buffer.data())};
+}
+
+uint32_t RowTable::add(std::string_view row) {
+  constexpr uint32_t few = 8;
+  const auto fresh = static_cast<uint32_t>(size());
+  for (uint32_t number = 0; fresh <= few && number < fresh; ++number) {
+    if ((*this)[number] == row) {
+      return number;
+    }
+    if (fresh == few) {
+      numbers_.emplace(hash_text((*this)[number]), number);
+    }
+  }
+  const uint32_t number =
+      fresh < few ? fresh : numbers_.emplace(hash_text(row), fresh).first->second;
+  if (number == fresh) {
+    ends_.push_back(bytes_.append(row).size());
+  }
+  return number;
 }
 
 std::vector<uint64_t> hash_rows(const Point& point, const Block& block) {

@@ -1,7 +1,6 @@
 #include "inference/evidence/row_keeper.h"
 
 #include "base/text.h"
-#include "inference/evidence/packed_rows.h"
 
 namespace tacit::inference {
 
@@ -25,33 +24,44 @@ void RowKeeper::add(const Block& block) {
     add_thinned(block, hashes);
   }
   // Samples that span calls have been sieved already.
-  if ((rows_.size() > max_rows_ || bytes_ > max_rows_ * bytes_per_row) &&
+  if ((rows_.size() > max_rows_ || rows_.bytes() > max_rows_ * bytes_per_row) &&
       !spans_calls(point_->kind)) {
-    start_thinning();
+    start_thinning(take_rows());
     // Even the witnesses may be many, and sieving them again and again would not help.
-    max_rows_ = std::max({max_rows_, 2 * rows_.size(), 2 * bytes_ / bytes_per_row});
+    max_rows_ = std::max({max_rows_, 2 * rows_.size(), 2 * rows_.bytes() / bytes_per_row});
   }
 }
 
 void RowKeeper::add_distinct(const Block& block, std::vector<uint64_t> hashes) {
-  if (counts_.size() > 8 * max_rows_) {
-    counts_.clear();
+  constexpr size_t few_rows = 16;
+  if (block.rows() <= few_rows) {
+    for (size_t row = 0; row < block.rows(); ++row) {
+      counts_[number_of(pack_row(*point_, block, row))] += block.weight(row);
+    }
+    return;
+  }
+  if (numbers_.size() > 8 * max_rows_) {
+    numbers_.clear();
   }
   add_addresses(*point_, block, hashes);
   for (size_t row = 0; row < hashes.size(); ++row) {
-    uint64_t*& count = counts_[hashes[row]];
-    if (count == nullptr) {
-      const auto [entry, is_new] = rows_.try_emplace(pack_row(*point_, block, row));
-      bytes_ += is_new ? entry->first.size() : 0;
-      count = &entry->second;
+    const auto [known, is_new] = numbers_.try_emplace(hashes[row]);
+    if (is_new) {
+      known->second = number_of(pack_row(*point_, block, row));
     }
-    *count += block.weight(row);
+    counts_[known->second] += block.weight(row);
   }
+}
+
+uint32_t RowKeeper::number_of(std::string_view row) {
+  const uint32_t number = rows_.add(row);
+  counts_.resize(rows_.size());
+  return number;
 }
 
 void RowKeeper::add_thinned(const Block& block, std::span<const uint64_t> hashes) {
   for (const uint32_t row : sieve_->add(block)) {
-    bytes_ += rows_.try_emplace(pack_row(*point_, block, row), 1).first->first.size();
+    counts_[number_of(pack_row(*point_, block, row))] = 1;
   }
   const auto limit = [&] {
     return lowest_.size() < sample_rows ? UINT64_MAX : lowest_.rbegin()->first;
@@ -68,27 +78,41 @@ void RowKeeper::add_thinned(const Block& block, std::span<const uint64_t> hashes
   }
 }
 
-void RowKeeper::start_thinning() {
-  const std::map<std::string, uint64_t> kept = std::exchange(rows_, {});
+KeptRows RowKeeper::take_rows() {
+  KeptRows kept{
+      {}, samples_, sieve_ != nullptr, std::make_unique<RowTable>(std::exchange(rows_, {}))};
+  kept.rows.reserve(counts_.size());
+  for (size_t number = 0; number < counts_.size(); ++number) {
+    kept.rows.emplace_back((*kept.storage)[number], counts_[number]);
+  }
+  std::ranges::sort(kept.rows);
+  counts_.clear();
+  numbers_ = {};
+  return kept;
+}
+
+void RowKeeper::start_thinning(const KeptRows& kept) {
   RowUnpacker unpacker(*point_);
-  for (const auto& [row, count] : kept) {
+  for (const auto& [row, count] : kept.rows) {
     unpacker.add(row);
   }
-  counts_ = {};
-  bytes_ = 0;
   sieve_ = std::make_unique<Sieve>(point_);
   const Block block = unpacker.take();
   add_thinned(block, hash_rows(*point_, block));
 }
 
+void RowKeeper::keep_lowest() {
+  for (const auto& [hash, row] : lowest_) {
+    counts_[number_of(row)] = 1;
+  }
+}
+
 KeptRows RowKeeper::finish() {
   if (sieve_ != nullptr) {
-    start_thinning();
-    for (const auto& [hash, row] : lowest_) {
-      rows_.try_emplace(row, 1);
-    }
+    start_thinning(take_rows());
+    keep_lowest();
   }
-  KeptRows kept{{rows_.begin(), rows_.end()}, samples_, sieve_ != nullptr};
+  KeptRows kept = take_rows();
   // Unlike the samples' hashes, the packed rows tell which pointers are equal.
   for (const auto& [row, count] : kept.rows) {
     hash_ = kept.is_thinned ? hash_ : mix_hash(hash_, hash_text(row, count));
@@ -101,12 +125,10 @@ void thin(const PointPtr& point, KeptRows& kept) {
     return;
   }
   RowKeeper keeper(point, 0);
-  keeper.rows_.insert(kept.rows.begin(), kept.rows.end());
-  keeper.start_thinning();
-  for (const auto& [hash, row] : keeper.lowest_) {
-    keeper.rows_.try_emplace(row, 1);
-  }
-  kept = {{keeper.rows_.begin(), keeper.rows_.end()}, kept.samples, true};
+  keeper.samples_ = kept.samples;
+  keeper.start_thinning(kept);
+  keeper.keep_lowest();
+  kept = keeper.take_rows();
 }
 
 } // namespace tacit::inference

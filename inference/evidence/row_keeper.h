@@ -2,6 +2,7 @@
 // few, and after that the witnesses of a Sieve and a small sample that does not depend on order.
 #pragma once
 
+#include "inference/evidence/packed_rows.h"
 #include "inference/evidence/sieve.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
@@ -11,10 +12,11 @@
 namespace tacit::inference {
 
 struct KeptRows {
-  std::vector<std::pair<std::string, uint64_t>>
-      rows; ///< packed and sorted, with how often each came
+  /// Packed and sorted, with how often each came.
+  std::vector<std::pair<std::string_view, uint64_t>> rows;
   uint64_t samples = 0;
   bool is_thinned = false;
+  std::unique_ptr<RowTable> storage; ///< of the rows, unless they lie elsewhere
 };
 
 /// Leaves only the witnesses and the small sample.
@@ -36,16 +38,19 @@ private:
 
   void add_distinct(const trace::Block& block, std::vector<uint64_t> hashes);
   void add_thinned(const trace::Block& block, std::span<const uint64_t> hashes);
-  /// Passes the rows that are kept through a new Sieve.
-  void start_thinning();
+  uint32_t number_of(std::string_view row);
+  /// Passes the rows through a new Sieve, and keeps only its witnesses.
+  void start_thinning(const KeptRows& kept);
+  void keep_lowest();
+  KeptRows take_rows();
 
   trace::PointPtr point_;
   size_t max_rows_;
   uint64_t samples_ = 0;
   uint64_t hash_ = 0;
-  size_t bytes_ = 0;
-  std::map<std::string, uint64_t> rows_;
-  boost::unordered_flat_map<uint64_t, uint64_t*> counts_; ///< by hash, so a repeat is not packed
+  RowTable rows_;
+  std::vector<uint64_t> counts_;                          ///< of each of those
+  boost::unordered_flat_map<uint64_t, uint32_t> numbers_; ///< by hash, so a repeat is not packed
   std::unique_ptr<Sieve> sieve_;
   std::map<uint64_t, std::string> lowest_; ///< the rows with the lowest hashes
 };

@@ -96,7 +96,7 @@ public:
 
   void add(const Variant& variant, const Columns& columns) {
     const Point& from = **variant.points.begin();
-    const std::vector<const std::string*> rows = variant.rows();
+    const RowTable& rows = variant.rows;
     // Sorting makes the block the same in whatever order the runs were read.
     std::vector<bool> is_used(rows.size());
     std::vector<uint32_t> order;
@@ -108,12 +108,12 @@ public:
         is_used[number] = true;
       }
     }
-    std::ranges::sort(order, [&](uint32_t a, uint32_t b) { return *rows[a] < *rows[b]; });
+    std::ranges::sort(order, [&](uint32_t a, uint32_t b) { return rows[a] < rows[b]; });
     std::vector<uint32_t> places(rows.size());
     for (const uint32_t number : order) {
       places[number] = static_cast<uint32_t>(samples_.counts.size());
       samples_.counts.push_back(0);
-      unpacker_.add(*rows[number], from, columns);
+      unpacker_.add(rows[number], from, columns);
       origins_.push_back(&from);
     }
     samples_.only_fold.resize(samples_.counts.size());

@@ -101,7 +101,7 @@ private:
     out_.varint(variant.is_crowded ? 1 : 0);
 
     // A row is written where it first comes, and is referred to by its number after that.
-    const std::vector<const std::string*> rows = variant.rows();
+    const RowTable& rows = variant.rows;
     std::vector<uint32_t> written(rows.size());
     uint32_t count = 0;
     out_.varint(variant.visits.size());
@@ -114,7 +114,7 @@ private:
         out_.varint(written[number]);
         if (written[number] == 0) {
           written[number] = ++count;
-          out_.sized(*rows[number]);
+          out_.sized(rows[number]);
         }
         out_.varint(repeats);
       }

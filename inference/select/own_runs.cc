@@ -22,8 +22,8 @@ void mark_refuted(const Variant& variant, Matcher& matcher, std::span<std::atomi
     return;
   }
   RowUnpacker unpacker(*point);
-  for (const std::string* row : variant.rows()) {
-    unpacker.add(*row);
+  for (const std::string_view row : variant.rows.all()) {
+    unpacker.add(row);
   }
   const Block block = unpacker.take();
   for (const BoundLine& line : lines) {

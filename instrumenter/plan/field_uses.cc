@@ -64,9 +64,22 @@ private:
     }
   }
 
+  /// Two pointers that are ordered or subtracted lie in one array, and may lie just past it.
+  void note_ends(const BinaryOperator& binary) {
+    const FieldDecl* left = field_in(binary.getLHS());
+    const FieldDecl* right = field_in(binary.getRHS());
+    if (left != nullptr && right != nullptr && left != right && left->getType()->isPointerType() &&
+        right->getType()->isPointerType()) {
+      uses.ends.insert({left, binary.getOpcode() == BO_Sub ? left : right});
+    }
+  }
+
   void visit_binary(const BinaryOperator& binary) {
     const BinaryOperatorKind op = binary.getOpcode();
     const auto* sum = dyn_cast<BinaryOperator>(binary.getRHS()->IgnoreParenCasts());
+    if (op == BO_Sub || binary.isRelationalOp()) {
+      note_ends(binary);
+    }
     if (binary.isRelationalOp() || op == BO_Cmp ||
         (op == BO_Sub && field_in(binary.getLHS()) == field_in(binary.getRHS()))) {
       note_ordered(binary.getLHS(), binary.getRHS());

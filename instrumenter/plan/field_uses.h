@@ -19,6 +19,7 @@ struct FieldUses {
   Fields keys;        ///< that are ordered against something other than a constant
   Fields counters;    ///< that are added to, or taken from
   Fields subscripted; ///< pointers
+  Fields ends;        ///< pointers that may point just past an array
 };
 
 FieldUses field_uses_in(clang::ASTContext& context, const Settings& settings);

@@ -3,7 +3,7 @@
 // that is true of all that says anything about the function.
 #include "instrumenter/plan/footprint.h"
 
-#include <clang/AST/Decl.h>
+#include <clang/AST/DeclCXX.h>
 
 namespace tacit::instrumenter {
 
@@ -316,6 +316,25 @@ void mark_result(std::vector<Reading>& readings, const Effects& effects, bool is
         (pointers == 0 || (pointers == 1 && steps[0].move == Move::arrow && is_named));
     variable.is_spare = !is_near;
     variable.touches |= is_near ? written | written_here : 0;
+  }
+}
+
+void narrow_if_accessor(const clang::CXXMethodDecl& method, const Footprint& footprint,
+                        std::vector<Reading>& members) {
+  const bool asserts = !footprint.preconditions.empty() || !footprint.postconditions.empty() ||
+                       !footprint.assertions.empty();
+  if (!footprint.is_accessor() || asserts ||
+      llvm::isa<clang::CXXConstructorDecl, clang::CXXDestructorDecl>(method)) {
+    return;
+  }
+  for (Reading& reading : members) {
+    const auto is_its_private_field = [&](const clang::FieldDecl* field) {
+      return field == reading.decl && field->getAccess() == clang::AS_private;
+    };
+    if (reading.variable && reading.variable->touches == 0 &&
+        llvm::any_of(method.getParent()->fields(), is_its_private_field)) {
+      reading.variable->is_spare = true;
+    }
   }
 }
 

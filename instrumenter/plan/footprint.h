@@ -5,6 +5,10 @@
 #include "instrumenter/plan/effects.h"
 #include "instrumenter/plan/path_walker.h"
 
+namespace clang {
+class CXXMethodDecl;
+} // namespace clang
+
 namespace tacit::instrumenter {
 
 /// A parameter, a global or `*this`, as the plan has it.
@@ -38,6 +42,11 @@ void mark_footprint(std::span<std::vector<Reading>* const> lists, const Effects&
 
 /// The same for its result, whose fields count if the code names them in any object.
 void mark_result(std::vector<Reading>& readings, const Effects& effects, bool is_a_reference);
+
+/// An accessor need not record the private fields that it does not read: only its class's other
+/// methods can change those, and they record them.
+void narrow_if_accessor(const clang::CXXMethodDecl& method, const trace::Footprint& footprint,
+                        std::vector<Reading>& members);
 
 /// Sets `writes` and `has_all_writes`.
 void list_writes(const Effects& effects, const Roots& roots, trace::Footprint& footprint);

@@ -145,7 +145,8 @@ private:
       add_elements(std::move(member), FieldKind::block, pointer.target);
       return;
     }
-    member.target = own_record(pointer.target);
+    const bool is_end = types_.uses_in(context_).ends.contains(member.decl);
+    member.target = is_end ? nullptr : own_record(pointer.target);
     member.field.variable.kind = Kind::pointer;
     member.field.layout.width = sizeof(void*);
     member.field.layout.kind = FieldKind::link;

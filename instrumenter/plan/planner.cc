@@ -166,6 +166,9 @@ public:
       keep_guarded_fields(facts_, part->readings);
     }
     list_writes(effects_, roots_, plan_.schema.footprint);
+    if (const auto* method = dyn_cast<CXXMethodDecl>(&function_)) {
+      narrow_if_accessor(*method, plan_.schema.footprint, members.readings);
+    }
     const int line = line_of(function_.getLocation(), context_);
     const bool is_constructor = isa<CXXConstructorDecl>(function_);
     const bool is_destructor = isa<CXXDestructorDecl>(function_);

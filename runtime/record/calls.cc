@@ -7,7 +7,7 @@
 #include "runtime/record/calls.h"
 
 #include "runtime/record/lanes.h"
-#include "runtime/record/sampler.h"
+#include "runtime/record/repeats.h"
 
 #include <algorithm>
 #include <utility>
@@ -16,11 +16,6 @@ namespace tacit::runtime {
 namespace {
 
 using abi::Record;
-
-/// Room is kept for this many steps, or for more where a probe has more. Elements get the rest.
-constexpr size_t usual_steps = 4096;
-constexpr size_t max_head_bytes = 4 * max_step_bytes;
-constexpr size_t max_steps = (abi::max_record_bytes - max_head_bytes) / max_step_bytes;
 
 /// Such a call's other bits are the types that were hidden before it.
 constexpr abi::Call left_out_bit = abi::Call{1} << abi::type_bits;
@@ -70,79 +65,79 @@ void come_back_to(abi::Call call) {
   }
 }
 
-/// Writes one record, whose own fields `put_fields` adds.
-template <typename PutFields>
-[[gnu::always_inline]] inline void record(Stream& stream, const Stream::Sent& sent, Record kind,
-                                          uint32_t probe, const void* frame, PutFields put_fields) {
-  const abi::Function* function = sent.function;
-  const std::span<const abi::Step> steps = abi::steps_of(function, probe);
-  if (steps.size() > max_steps) {
-    stream.send_notice(abi::Notice::lost, abi::Lost::too_large, sent.number + 1);
-    return;
-  }
-  uint8_t* out = stream.ring().reserve();
-  if (out == nullptr) {
-    return;
-  }
-  const size_t element_bytes = (max_steps - std::max(steps.size(), usual_steps)) * max_step_bytes;
-  const SampleContext context{
-      stream.slots_of(sent), stream.memory(), {function->max_elements, out + element_bytes}};
-  if (concurrent.load(std::memory_order_relaxed)) [[unlikely]] {
-    out = stream.keep_time(out);
-  }
-  out = put_fields(abi::put_head(out, kind, sent.number));
-  stream.memory().begin(address_of(__builtin_frame_address(0)));
-  stream.ring().commit(write_sample(steps, frame, out, context));
+/// The function as the stream knows it, or null if nothing is to be recorded of this point.
+[[gnu::always_inline]] inline Stream::Sent*
+reach_later(const Lease& lease, const abi::Function* function, abi::FunctionNumber* number) {
+  Stream* stream = lease.stream();
+  return stream == nullptr ? nullptr : stream->introduce(function, *number);
 }
 
-[[gnu::always_inline]] inline void record_later(Record kind, const abi::Function* function,
-                                                abi::FunctionNumber* number,
-                                                const abi::Position* frame) {
-  if (is_left_out(frame->call)) {
-    local.hidden = kind == Record::inner ? local.hidden : frame->call & all_types;
-    return;
-  }
-  come_back_to(frame->call);
+[[gnu::always_inline]] inline void record_exit(const abi::Function* function,
+                                               abi::FunctionNumber* number,
+                                               const abi::Position* frame) {
   Mark mark;
   const Lease lease(mark);
-  Stream* stream = lease.stream();
-  const Stream::Sent* sent = stream == nullptr ? nullptr : stream->introduce(function, *number);
+  Stream::Sent* sent = reach_later(lease, function, number);
   if (sent == nullptr) {
     return;
   }
-  if (kind == Record::inner && frame->probe == abi::tail_call_probe) {
-    stream->send_notice(abi::Notice::lost, abi::Lost::tail_call, sent->number + 1);
-    return;
+  Stream& stream = lease.lane()->stream;
+  const uint64_t distance = stream.distance_to(frame->call);
+  stream.nesting().leave(frame->call);
+  if (sent->shape != nullptr) {
+    return leave_plain(stream, *sent, frame, distance);
   }
-  const uint64_t distance = stream->distance_to(frame->call);
-  if (kind == Record::inner) {
-    stream->nesting().return_to(frame->call);
-  } else {
-    stream->nesting().leave(frame->call);
+  const std::span<const abi::Step> steps = abi::steps_of(sent->function, abi::exit_probe);
+  if (uint8_t* out = begin_record(stream, *sent, steps)) {
+    out = base::put_varint(abi::put_head(out, Record::exit, sent->number), distance);
+    out = base::put_varint(out, frame->site);
+    stream.ring().commit(write_differences(stream, *sent, steps, frame, out));
   }
-  const uint32_t probe = kind == Record::exit ? abi::exit_probe : frame->probe;
-  record(*stream, *sent, kind, probe, frame, [&](uint8_t* out) {
-    out = base::put_varint(out, distance);
-    return kind == Record::thrown
-               ? out
-               : base::put_varint(out, kind == Record::exit ? frame->site : frame->probe);
-  });
 }
 
-/// Out of line, so that the code for exits need not ask what kind of record it writes.
+/// An exit by exception, a loop's head or a mark. These are always sent.
 [[gnu::noinline]] void record_other(const abi::Function* function, abi::FunctionNumber* number,
                                     const abi::Position* frame) {
-  record_later(frame->probe == abi::thrown_probe ? Record::thrown : Record::inner, function, number,
-               frame);
+  Mark mark;
+  const Lease lease(mark);
+  const Stream::Sent* sent = reach_later(lease, function, number);
+  if (sent == nullptr) {
+    return;
+  }
+  Stream& stream = lease.lane()->stream;
+  if (frame->probe == abi::tail_call_probe) {
+    stream.send_notice(abi::Notice::lost, abi::Lost::tail_call, sent->number + 1);
+    return;
+  }
+  const bool is_thrown = frame->probe == abi::thrown_probe;
+  const uint64_t distance = stream.distance_to(frame->call);
+  if (is_thrown) {
+    stream.nesting().leave(frame->call);
+  } else {
+    stream.nesting().return_to(frame->call);
+  }
+  if (find_open_call(stream, frame->call) != nullptr && is_thrown) {
+    stream.open_calls().pop();
+  }
+  const std::span<const abi::Step> steps = abi::steps_of(sent->function, frame->probe);
+  uint8_t* out = begin_record(stream, *sent, steps);
+  if (out == nullptr) {
+    return;
+  }
+  out = abi::put_head(out, is_thrown ? Record::thrown : Record::inner, sent->number);
+  out = base::put_varint(out, distance);
+  out = is_thrown ? out : base::put_varint(out, frame->probe);
+  const auto words = static_cast<size_t>(std::ranges::count_if(steps, [](const abi::Step& step) {
+    return abi::gives_value(step.op) && !abi::reads_sequence(step.op);
+  }));
+  stream.ring().commit(sent->shape != nullptr
+                           ? write_plain_row(stream, *sent, steps, frame, out, words)
+                           : write_differences(stream, *sent, steps, frame, out));
 }
 
-} // namespace
-
-TACIT_PROBE abi::Call enter(const abi::Function* function, abi::FunctionNumber* number,
-                            const void* frame, abi::Types types) {
-  if (probes_are_muted.load(std::memory_order_relaxed)) {
-    return 0;
-  }
+[[gnu::noinline]] TACIT_PROBE abi::Call record_entry(const abi::Function* function,
+                                                     abi::FunctionNumber* number, const void* frame,
+                                                     abi::Types types) {
   Mark mark;
   const Lease lease(mark);
   Stream* stream = lease.stream();
@@ -154,30 +149,94 @@ TACIT_PROBE abi::Call enter(const abi::Function* function, abi::FunctionNumber* 
     return leave_out(*stream, types);
   }
   Lane& lane = *lease.lane();
+  const bool is_in_handler = &lane != first_lane;
   lane.types |= types;
-  if (local.hidden != 0 || &lane != first_lane) {
+  if (local.hidden != 0 || is_in_handler) {
     cast_doubt(lane, types);
   }
   // A handler's call is not the one that the line was noted for.
-  const uint32_t line = &lane == first_lane ? std::exchange(local.site.line, 0) : 0;
+  const uint32_t line = is_in_handler ? 0 : std::exchange(local.site.line, 0);
   if (line != 0) {
     stream->return_to(local.site.caller);
   }
-  abi::Call call = 0;
-  record(*stream, *sent, Record::entry, abi::entry_probe, frame, [&](uint8_t* out) {
-    call = stream->count_call();
-    return base::put_varint(out, line);
-  });
-  return call;
+  if (sent->shape != nullptr) {
+    if (line != 0) {
+      find_open_call(*stream, local.site.caller);
+    }
+    return enter_plain(*stream, *sent, frame, line, /*may_hold=*/!is_in_handler);
+  }
+  stream->open_calls().lose_track();
+  const std::span<const abi::Step> steps = abi::steps_of(sent->function, abi::entry_probe);
+  uint8_t* out = begin_record(*stream, *sent, steps);
+  if (out == nullptr) {
+    return 0;
+  }
+  out = abi::put_head(stream->count_call(out, false), Record::entry, sent->number);
+  stream->ring().commit(
+      write_differences(*stream, *sent, steps, frame, base::put_varint(out, line)));
+  return stream->latest_call();
+}
+
+[[gnu::noinline]] TACIT_PROBE void record_later(const abi::Function* function,
+                                                abi::FunctionNumber* number,
+                                                const abi::Position* frame) {
+  if (is_left_out(frame->call)) {
+    const bool has_ended = frame->probe < abi::first_inner_probe;
+    local.hidden = has_ended ? frame->call & all_types : local.hidden;
+    return;
+  }
+  come_back_to(frame->call);
+  if (frame->probe == abi::exit_probe) [[likely]] {
+    record_exit(function, number, frame);
+  } else {
+    record_other(function, number, frame);
+  }
+}
+
+/// Nothing is read at its entry, and it calls nothing, so the entry can be recorded as late as
+/// this.
+[[gnu::cold, gnu::noinline]] TACIT_PROBE void break_silence(const abi::Function* function,
+                                                            abi::FunctionNumber* number,
+                                                            const abi::Position* frame) {
+  if (first_lane != nullptr) {
+    first_lane->stream.count_silent(-1);
+  }
+  abi::Position recorded = *frame;
+  recorded.call = record_entry(function, number, frame, 0);
+  if (recorded.call != 0) {
+    record_later(function, number, &recorded);
+  }
+}
+
+const Stream::Sent* find_silent(const abi::FunctionNumber& number) {
+  return first_lane == nullptr ? nullptr : first_lane->stream.find_silent(number);
+}
+
+} // namespace
+
+TACIT_PROBE abi::Call enter(const abi::Function* function, abi::FunctionNumber* number,
+                            const void* frame, abi::Types types) {
+  if (probes_are_muted.load(std::memory_order_relaxed)) {
+    return 0;
+  }
+  if (find_silent(*number) == nullptr) {
+    return record_entry(function, number, frame, types);
+  }
+  first_lane->stream.count_silent(1);
+  return silent_call;
 }
 
 TACIT_PROBE void probe(const abi::Function* function, abi::FunctionNumber* number,
                        const abi::Position* frame) {
-  if (frame->probe == abi::exit_probe) [[likely]] {
-    record_later(Record::exit, function, number, frame);
-  } else {
-    record_other(function, number, frame);
+  if (frame->call != silent_call) {
+    return record_later(function, number, frame);
   }
+  const Stream::Sent* sent = find_silent(*number);
+  if (sent == nullptr || frame->probe != abi::exit_probe ||
+      (sent->sites & site_bit(frame->site)) == 0) {
+    return break_silence(function, number, frame);
+  }
+  local.site.line = 0;
 }
 
 TACIT_PROBE void resume(abi::Call call) {
@@ -192,6 +251,7 @@ TACIT_PROBE void resume(abi::Call call) {
     stream->memory().begin(frame);
     stream->memory().forget_dead_arrays(frame);
     stream->return_to(call);
+    find_open_call(*stream, call);
   }
 }
 

@@ -8,6 +8,9 @@ namespace tacit::runtime {
 /// `tacit compare` records only some tests.
 inline constinit std::atomic<bool> probes_are_muted = false;
 
+/// Stands for a call of which nothing is recorded: see RowShape::is_silent. No stream has number 0.
+inline constexpr abi::Call silent_call = 1;
+
 TACIT_PROBE abi::Call enter(const abi::Function* function, abi::FunctionNumber* number,
                             const void* frame, abi::Types types);
 TACIT_PROBE void probe(const abi::Function* function, abi::FunctionNumber* number,

@@ -6,11 +6,10 @@
 
 namespace tacit::runtime {
 
-const abi::Function* chosen_for(const abi::Function* whole, abi::Session& session,
-                                RingWriter& ring) {
+Choice choice_for(const abi::Function* whole, abi::Session& session, RingWriter& ring) {
   abi::Choices* choices = session.has_choices ? choices_of(session) : nullptr;
   if (choices == nullptr) {
-    return whole;
+    return {whole};
   }
   const std::span<const uint8_t> schema = abi::schema_of(whole);
   const uint8_t* end = schema.data() + schema.size();
@@ -25,9 +24,12 @@ const abi::Function* chosen_for(const abi::Function* whole, abi::Session& sessio
     ring.offer({reinterpret_cast<const uint8_t*>(whole), end + sizeof hash});
     entry = find();
   }
-  return entry == nullptr || entry->offset == 0
-             ? whole
-             : reinterpret_cast<const abi::Function*>(&choices->descriptions[entry->offset]);
+  if (entry == nullptr || entry->offset == 0) {
+    return {whole};
+  }
+  const uint8_t* chosen = &choices->descriptions[entry->offset];
+  return {reinterpret_cast<const abi::Function*>(chosen),
+          entry->has_shape ? reinterpret_cast<const abi::RowShape*>(chosen) - 1 : nullptr};
 }
 
 } // namespace tacit::runtime

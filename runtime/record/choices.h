@@ -5,8 +5,12 @@
 
 namespace tacit::runtime {
 
-/// The description to record the function by. Every stream of a session gets the same one.
-const abi::Function* chosen_for(const abi::Function* whole, abi::Session& session,
-                                RingWriter& ring);
+struct Choice {
+  const abi::Function* function; ///< the description that it is recorded by
+  const abi::RowShape* shape;    ///< null unless its rows are plain
+};
+
+/// Every stream of a session gets the same.
+Choice choice_for(const abi::Function* whole, abi::Session& session, RingWriter& ring);
 
 } // namespace tacit::runtime

@@ -75,14 +75,16 @@ void record_object(void* context, const Visit& visit, Set& seen) {
   if (steps.back().offset == offsetof(ObjectSample, path)) {
     visit.graph->write_path(visit.object, sample.path);
   }
-  stream->return_to(call);
+  if (call != silent_call) {
+    stream->return_to(call);
+  }
   if (uint8_t* out = stream->ring().reserve()) {
-    const SampleContext room{stream->slots_of(*sent),
-                             stream->memory(),
+    const SampleContext room{stream->memory(),
                              {ObjectSample::max_path_bytes, out + abi::max_record_bytes / 2}};
     out = base::put_varint(abi::put_notice(out, abi::Notice::object), sent->number);
     stream->memory().begin(address_of(__builtin_frame_address(0)));
-    stream->ring().commit(write_sample(steps, &sample, out, room));
+    stream->ring().commit(
+        write_sample(steps, &sample, out, room, Differences{stream->slots_of(*sent)}));
   }
 }
 

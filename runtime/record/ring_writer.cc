@@ -54,6 +54,9 @@ bool RingWriter::claim(const RingOwner& owner) {
     ring.pid = static_cast<int32_t>(system_call(SYS_getpid));
     ring.head.store(0);
     ring.tail.store(0);
+    ring.held_end.store(0);
+    ring.use_count.store(0);
+    ring.call_bytes.store(0);
     ring.state.store(abi::RingState::open);
     ring_ = &ring;
     rewind();
@@ -93,7 +96,8 @@ void RingWriter::close() {
 
 void RingWriter::rewind() {
   head_ = ring_->head.load();
-  next_ = data_ + head_ % abi::ring_bytes;
+  held_ = std::max(ring_->held_end.load(), head_) - head_;
+  next_ = &data_->bytes[head_ % abi::ring_bytes];
   next_wake_ = head_ - head_ % wake_bytes + wake_bytes;
   space_ends_ = ring_->tail.load() + abi::ring_bytes;
 }
@@ -122,7 +126,7 @@ bool RingWriter::ask(std::span<char, abi::max_verdict_bytes> verdict) {
   if (!await([&] { return ring_->state.load() == abi::RingState::answered; })) {
     return false;
   }
-  copy_bytes(reinterpret_cast<uint8_t*>(verdict.data()), data_, verdict.size() - 1);
+  copy_bytes(reinterpret_cast<uint8_t*>(verdict.data()), data_->bytes.data(), verdict.size() - 1);
   return true;
 }
 
@@ -141,6 +145,7 @@ void RingWriter::want(uint64_t call) {
 }
 
 void RingWriter::offer(std::span<const uint8_t> description) {
+  commit(next_ + held_); // tacit looks for it at the head
   if (uint8_t* out = description.size() <= abi::max_record_bytes ? reserve() : nullptr) {
     copy_bytes(out, description.data(), description.size());
     ring_->offered.store(static_cast<uint32_t>(description.size()));
@@ -170,16 +175,16 @@ bool RingWriter::send_description(uint32_t number, std::span<const uint8_t> byte
 bool RingWriter::wait_for_space() {
   return await([&] {
     space_ends_ = ring_->tail.load() + abi::ring_bytes;
-    return head_ + abi::max_record_bytes <= space_ends_;
+    return end() + abi::max_record_bytes <= space_ends_;
   });
 }
 
 void RingWriter::wrap_and_wake(const uint8_t* end) {
-  if (const uint8_t* limit = data_ + abi::ring_bytes; end > limit) {
-    copy_bytes(data_, limit, static_cast<size_t>(end - limit));
+  if (const uint8_t* limit = &data_->bytes[abi::ring_bytes]; end > limit) {
+    copy_bytes(data_->bytes.data(), limit, static_cast<size_t>(end - limit));
   }
   ring_->head.store(head_, std::memory_order_release);
-  next_ = data_ + head_ % abi::ring_bytes;
+  next_ = &data_->bytes[head_ % abi::ring_bytes];
   next_wake_ = head_ - head_ % wake_bytes + wake_bytes;
   ring_doorbell();
 }

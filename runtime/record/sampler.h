@@ -10,76 +10,102 @@
 
 namespace tacit::runtime {
 
-/// What a stream remembers of one function, and the room that its sequences have.
+/// Writes each scalar as its difference from the last, as trace files hold it.
+struct Differences {
+  uint64_t* slots; ///< what the stream remembers of the function
+
+  /// Only the low `sizeof(Signed)` bytes of the value count.
+  template <typename Signed>
+  [[gnu::always_inline]] uint8_t* put(uint8_t* out, uint16_t slot, uint64_t value) const {
+    using Unsigned = std::make_unsigned_t<Signed>;
+    const auto step = static_cast<Signed>(value - slots[slot]);
+    const uint64_t folded =
+        static_cast<Unsigned>(static_cast<Unsigned>(step) << 1U ^ (step < 0 ? ~Unsigned{0} : 0));
+    slots[slot] = value;
+    if (folded <= abi::greatest_small_step) {
+      *out = static_cast<uint8_t>(folded);
+      return out + 1;
+    }
+    const unsigned bytes = (std::bit_width(folded) + 7) / 8;
+    *out = static_cast<uint8_t>(abi::greatest_small_step + bytes);
+    store(out + 1, folded);
+    return out + 1 + bytes;
+  }
+
+  static uint8_t* put_missing(uint8_t* out, uint16_t /*slot*/) {
+    *out = abi::missing_scalar;
+    return out + 1;
+  }
+};
+
+/// Writes a plain row: see abi::RowShape.
+struct PlainRow {
+  uint8_t* words;
+
+  template <typename Signed>
+  [[gnu::always_inline]] uint8_t* put(uint8_t* out, uint16_t slot, uint64_t value) const {
+    store(words + slot * sizeof value, value);
+    *out = static_cast<uint8_t>(abi::Presence::present);
+    return out + 1;
+  }
+
+  uint8_t* put_missing(uint8_t* out, uint16_t slot) const {
+    store(words + slot * sizeof(uint64_t), uint64_t{0});
+    *out = static_cast<uint8_t>(abi::Presence::missing);
+    return out + 1;
+  }
+};
+
 struct SampleContext {
-  uint64_t* slots;
   Memory& memory;
   SampleLimits limits;
 };
 
-/// Only the low `sizeof(Signed)` bytes of the value count.
-template <typename Signed>
-[[gnu::always_inline]] inline uint8_t* put_scalar(uint8_t* out, uint64_t value, uint64_t& last) {
-  using Unsigned = std::make_unsigned_t<Signed>;
-  const auto step = static_cast<Signed>(value - last);
-  const uint64_t folded =
-      static_cast<Unsigned>(static_cast<Unsigned>(step) << 1U ^ (step < 0 ? ~Unsigned{0} : 0));
-  last = value;
-  if (folded <= abi::greatest_small_step) {
-    *out = static_cast<uint8_t>(folded);
-    return out + 1;
-  }
-  const unsigned bytes = (std::bit_width(folded) + 7) / 8;
-  *out = static_cast<uint8_t>(abi::greatest_small_step + bytes);
-  store(out + 1, folded);
-  return out + 1 + bytes;
-}
-
-inline uint8_t* put_missing(uint8_t* out) {
-  *out = abi::missing_scalar;
-  return out + 1;
-}
-
-template <typename Signed>
+template <typename Signed, typename Form>
 [[gnu::always_inline]] inline uint8_t* copy_scalar(uint8_t* out, const abi::Step& step,
-                                                   const uint8_t* at, uint64_t& last) {
+                                                   const uint8_t* at, Form form) {
   const uint64_t value = load<std::make_unsigned_t<Signed>>(at);
   if (is_paint(value, sizeof(Signed))) [[unlikely]] {
     if ((step.flags & abi::may_be_painted) != 0) {
-      return put_missing(out);
+      return form.put_missing(out, step.slot);
     }
   }
   const bool is_invalid = sizeof(Signed) == 1 && value > 1 && (step.flags & abi::is_boolean) != 0;
-  return is_invalid ? put_missing(out) : put_scalar<Signed>(out, value, last);
+  return is_invalid ? form.put_missing(out, step.slot)
+                    : form.template put<Signed>(out, step.slot, value);
 }
 
+template <typename Form>
 [[gnu::always_inline]] inline uint8_t* write_scalar(uint8_t* out, const abi::Step& step,
-                                                    const uint8_t* at, uint64_t& last) {
+                                                    const uint8_t* at, Form form) {
   if (step.width == sizeof(int32_t)) [[likely]] {
-    return copy_scalar<int32_t>(out, step, at, last);
+    return copy_scalar<int32_t>(out, step, at, form);
   }
   if (step.width == sizeof(int64_t)) [[likely]] {
-    return copy_scalar<int64_t>(out, step, at, last);
+    return copy_scalar<int64_t>(out, step, at, form);
   }
-  return step.width == 1 ? copy_scalar<int8_t>(out, step, at, last)
-                         : copy_scalar<int16_t>(out, step, at, last);
+  return step.width == 1 ? copy_scalar<int8_t>(out, step, at, form)
+                         : copy_scalar<int16_t>(out, step, at, form);
 }
 
-[[gnu::always_inline]] inline uint8_t* write_pointer(uint8_t* out, uint64_t address,
-                                                     uint64_t allocation, uint64_t& last) {
-  return address == all_paint
-             ? put_missing(out)
-             : put_scalar<int64_t>(
-                   out, (address & abi::address_mask) | allocation << abi::address_bits, last);
+template <typename Form>
+[[gnu::always_inline]] inline uint8_t* write_pointer(uint8_t* out, const abi::Step& step,
+                                                     uint64_t address, uint64_t allocation,
+                                                     Form form) {
+  const uint64_t value = (address & abi::address_mask) | allocation << abi::address_bits;
+  return address == all_paint ? form.put_missing(out, step.slot)
+                              : form.template put<int64_t>(out, step.slot, value);
 }
 
-[[gnu::noinline]] inline uint8_t* write_other(uint8_t* out, const abi::Step& step,
-                                              Operands operands, const SampleContext& context) {
+template <typename Form>
+[[gnu::noinline]] uint8_t* write_other(uint8_t* out, const abi::Step& step, Operands operands,
+                                       const SampleContext& context, Form form) {
   if (abi::reads_sequence(step.op)) {
     return write_sequence(step, operands, context.memory, out, context.limits);
   }
   const std::optional<uint64_t> value = compute_scalar(step, operands, context.memory);
-  return value ? put_scalar<int64_t>(out, *value, context.slots[step.slot]) : put_missing(out);
+  return value ? form.template put<int64_t>(out, step.slot, *value)
+               : form.put_missing(out, step.slot);
 }
 
 inline bool follows(const abi::Step& step, const abi::Step& pointer) {
@@ -87,21 +113,21 @@ inline bool follows(const abi::Step& step, const abi::Step& pointer) {
 }
 
 /// Returns the end of what it wrote.
+template <typename Form>
 [[gnu::always_inline]] inline uint8_t* write_sample(std::span<const abi::Step> steps,
                                                     const void* frame, uint8_t* out,
-                                                    const SampleContext& context) {
+                                                    const SampleContext& context, Form form) {
   using abi::Op;
   // Not initialised: a step only reads registers that earlier steps have set.
   std::array<const uint8_t*, abi::register_count> registers;
   registers[0] = static_cast<const uint8_t*>(frame);
-  uint64_t* const slots = context.slots;
   const abi::Step* const end = steps.data() + steps.size();
   for (const abi::Step* next = steps.data(); next != end;) {
     const abi::Step& step = *next++;
     const uint8_t* base = registers[step.base];
 
     if (step.op == Op::scalar && base != nullptr) [[likely]] {
-      out = write_scalar(out, step, base + step.offset, slots[step.slot]);
+      out = write_scalar(out, step, base + step.offset, form);
     } else if (step.op == Op::follow) {
       registers[step.target] =
           base == nullptr ? nullptr
@@ -109,7 +135,7 @@ inline bool follows(const abi::Step& step, const abi::Step& pointer) {
     } else if (step.op == Op::pointer && base != nullptr) {
       const auto address = load<uint64_t>(base + step.offset);
       const Block block = find_block(address);
-      out = write_pointer(out, address, block.allocation, slots[step.slot]);
+      out = write_pointer(out, step, address, block.allocation, form);
       // Most pointers are followed at once, and need not be looked up again.
       if (next != end && follows(*next, step)) {
         registers[next->target] = context.memory.view(address, next->stride, block);
@@ -128,14 +154,15 @@ inline bool follows(const abi::Step& step, const abi::Step& pointer) {
                        {base == nullptr ? nullptr : base + step.offset,
                         other == nullptr ? nullptr : other + step.other_offset},
                        context.memory);
+    } else if (base == nullptr && abi::reads_sequence(step.op)) {
+      *out++ = static_cast<uint8_t>(abi::Presence::missing);
     } else if (base == nullptr) {
-      *out++ = abi::reads_sequence(step.op) ? static_cast<uint8_t>(abi::Presence::missing)
-                                            : abi::missing_scalar;
+      out = form.put_missing(out, step.slot);
     } else {
       const uint8_t* other = registers[step.other_base];
       out = write_other(
           out, step, {base + step.offset, other == nullptr ? nullptr : other + step.other_offset},
-          context);
+          context, form);
     }
   }
   return out;

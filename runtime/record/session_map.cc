@@ -12,7 +12,7 @@
 namespace tacit::runtime {
 namespace {
 
-constexpr size_t data_bytes = sizeof(abi::Session::data) / abi::ring_count;
+constexpr size_t data_bytes = sizeof(abi::RingData);
 /// With the first page of the rings' data, from which the others are reached.
 constexpr size_t head_bytes = offsetof(abi::Session, data) + page_bytes;
 constexpr uint32_t rings_in_a_hop = abi::Choices::rings + 1;
@@ -40,7 +40,7 @@ uint8_t* view_after(uint8_t* from, uint32_t rings) {
 
 uint8_t* map_ring(abi::Session& session, uint32_t index) {
   uint32_t at = index % rings_in_a_hop;
-  uint8_t* view = view_after(session.data[0].data(), at);
+  uint8_t* view = view_after(session.data[0].bytes.data(), at);
   for (; view != nullptr && at < index; at += rings_in_a_hop) {
     uint8_t* next = view_after(view, rings_in_a_hop);
     system_call(SYS_munmap, view, data_bytes);
@@ -130,14 +130,14 @@ Membership map_session(const char* name) {
 }
 
 // Only the thread that has claimed the ring gets here.
-uint8_t* ring_data(abi::Session& session, uint32_t index) {
+abi::RingData* ring_data(abi::Session& session, uint32_t index) {
   if (whole != nullptr) {
-    return whole->data[index].data();
+    return &whole->data[index];
   }
   if (views[index] == nullptr) {
     views[index] = map_ring(session, index);
   }
-  return views[index];
+  return reinterpret_cast<abi::RingData*>(views[index].load());
 }
 
 // Threads that come at once may each map them, which does no harm.

@@ -15,7 +15,7 @@ struct Membership {
 Membership map_session(const char* name);
 
 /// Null if there is no room for it.
-uint8_t* ring_data(abi::Session& session, uint32_t index);
+abi::RingData* ring_data(abi::Session& session, uint32_t index);
 
 /// Null if there is no room to map them.
 abi::Choices* choices_of(abi::Session& session);

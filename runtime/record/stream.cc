@@ -17,6 +17,7 @@ void Stream::forget_functions() {
   generation_ += 1;
   functions_sent_ = 0;
   slots_used_ = 0;
+  counts_.forget();
 }
 
 void Stream::open() {
@@ -26,10 +27,13 @@ void Stream::open() {
   run_ = owner.run;
   forget_functions();
   nesting_.forget();
+  open_calls_.clear();
   fill_bytes(wanted_.data(), 0, sizeof wanted_);
   reciprocal_ = session->sampling > 1 ? UINT64_MAX / session->sampling + 1 : 0;
+  latest_call_ += std::exchange(silent_calls_, 0);
   const uint64_t number = session->last_stream.fetch_add(1) % abi::max_streams + 1;
   latest_call_ = number << abi::call_bits | (latest_call_ & abi::call_mask);
+  latest_written_ = latest_call_;
   if (uint8_t* out = ring_.open(*session, owner) ? ring_.reserve() : nullptr) {
     out = abi::put_head(out, abi::Record::begin, static_cast<uint32_t>(abi::StreamVersion::second));
     ring_.commit(put_tick(describe_run(owner, base::put_varint(out, latest_call_))));
@@ -39,6 +43,10 @@ void Stream::open() {
 void Stream::restart() {
   if (ring_.is_open()) {
     ring_.rewind();
+    send_uses();
+    counts_.send(ring_);
+    open_calls_.lose_track();
+    latest_written_ = latest_call_;
     forget_functions();
     nesting_.forget();
     send_notice(abi::Notice::restart, latest_call_);
@@ -55,7 +63,8 @@ Stream::Sent* Stream::send_schema(const abi::Function* function, abi::FunctionNu
     send_notice(abi::Notice::lost, abi::Lost::too_many_functions, 0);
     return nullptr;
   }
-  function = chosen_for(function, *session, ring_);
+  const Choice choice = choice_for(function, *session, ring_);
+  function = choice.function;
   if (slots_used_ + function->slot_count > max_slots) {
     restart();
   }
@@ -65,6 +74,7 @@ Stream::Sent* Stream::send_schema(const abi::Function* function, abi::FunctionNu
   fill_bytes(&slots_[slots_used_], 0, function->slot_count * sizeof(uint64_t));
   Sent& sent = sent_[number.load()];
   sent = {.function = function,
+          .shape = choice.shape,
           .generation = generation_,
           .number = functions_sent_++,
           .first_slot = slots_used_};
@@ -77,8 +87,18 @@ void Stream::send_resume(abi::Call call) {
   nesting_.return_to(call);
   // The reader would wait in vain for a call of another run.
   if (abi::stream_of(call) > last_stream_before_run.load(std::memory_order_relaxed)) {
-    send_notice(abi::Notice::resume, latest_call_ - call);
+    send_notice(abi::Notice::resume, latest_written_ - call);
   }
+}
+
+void Stream::send_uses() {
+  if (uint8_t* out = use_count() == 0 ? nullptr : ring_.reserve()) {
+    const auto* uses = reinterpret_cast<const uint8_t*>(ring_.backlog().uses.data());
+    out =
+        put_sized(abi::put_notice(out, abi::Notice::uses), {uses, use_count() * sizeof(abi::Use)});
+    ring_.commit(out);
+  }
+  ring_.ring().use_count.store(0, std::memory_order_relaxed);
 }
 
 void Stream::want_entry(abi::Call call) {

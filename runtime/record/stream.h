@@ -4,9 +4,13 @@
 
 #include "abi/probes.h"
 #include "runtime/memory/memory.h"
+#include "runtime/record/call_counts.h"
 #include "runtime/record/nesting.h"
+#include "runtime/record/open_calls.h"
 #include "runtime/record/process.h"
 #include "runtime/record/ring_writer.h"
+
+#include <utility>
 
 namespace tacit::runtime {
 
@@ -16,10 +20,13 @@ public:
   /// What the stream knows of a function.
   struct Sent {
     const abi::Function* function; ///< the description that it is recorded by
+    const abi::RowShape* shape;    ///< null unless its rows are plain
     uint32_t generation;
     uint32_t number;
     uint32_t first_slot;
-    uint32_t calls; ///< only counted when sampling
+    uint32_t calls; ///< only counted when sampling, or up to RowShape::calls_in_full
+    bool is_silent; ///< see RowShape
+    uint16_t sites; ///< a bit for each of the first return sites that the reader has had
   };
 
   [[nodiscard]] bool is_in_current_run() const {
@@ -42,6 +49,16 @@ public:
     return sent.generation == generation_ ? &sent : send_schema(function, number);
   }
 
+  /// If its calls need no records by now. This takes no lease.
+  [[nodiscard]] const Sent* find_silent(const abi::FunctionNumber& number) const {
+    const Sent& sent = sent_[number.load(std::memory_order_relaxed)];
+    return sent.is_silent && sent.generation == generation_ && is_in_current_run() ? &sent
+                                                                                   : nullptr;
+  }
+
+  /// They have numbers all the same. A signal handler may make the count a little wrong.
+  void count_silent(int64_t calls) { silent_calls_ = std::max<int64_t>(silent_calls_ + calls, 0); }
+
   /// Whether sampling skips this call. The choice looks random, so that it does not fall in step
   /// with the program, and is repeatable.
   bool leaves_out(Sent& sent) const {
@@ -55,9 +72,22 @@ public:
   }
 
   [[nodiscard]] abi::Call latest_call() const { return latest_call_; }
-  abi::Call count_call() {
-    nesting_.enter(++latest_call_);
-    return latest_call_;
+  /// The latest that the reader will see. It differs only after a call that was taken back.
+  [[nodiscard]] abi::Call latest_written() const { return latest_written_; }
+  void take_back(const OpenCalls::Call& call) {
+    ring_.hold_up_to(call.begin);
+    latest_written_ = call.written_before;
+  }
+
+  /// Numbers a call. Before its entry goes what the reader needs to give it the same number.
+  uint8_t* count_call(uint8_t* out, bool has_uses_apart) {
+    latest_call_ += std::exchange(silent_calls_, 0);
+    const uint64_t gap = latest_call_ - latest_written_;
+    latest_written_ = ++latest_call_;
+    nesting_.enter(latest_call_);
+    return gap == 0 && !has_uses_apart ? out
+                                       : base::put_varint(abi::put_notice(out, abi::Notice::gap),
+                                                          gap << 1U | (has_uses_apart ? 1U : 0U));
   }
   /// Tells the reader that control is in `call`, unless it knows.
   void return_to(abi::Call call) {
@@ -70,7 +100,7 @@ public:
     if (abi::stream_of(call) != abi::stream_of(latest_call_)) {
       want_entry(call);
     }
-    return latest_call_ - call;
+    return latest_written_ - call;
   }
 
   template <typename... Fields>
@@ -94,6 +124,20 @@ public:
     return is_due ? put_tick(out) : out;
   }
 
+  /// Adds to the backlog, which must have room: see `send_uses`.
+  void add_use(const abi::Use& use) {
+    std::atomic<uint32_t>& count = ring_.ring().use_count;
+    const uint32_t index = count.load(std::memory_order_relaxed);
+    ring_.backlog().uses[index] = use;
+    count.store(index + 1, std::memory_order_release);
+  }
+  [[nodiscard]] uint32_t use_count() const {
+    return ring_.ring().use_count.load(std::memory_order_relaxed);
+  }
+  void send_uses();
+
+  OpenCalls& open_calls() { return open_calls_; }
+  CallCounts& counts() { return counts_; }
   RingWriter& ring() { return ring_; }
   Nesting& nesting() { return nesting_; }
   Memory& memory() { return memory_; }
@@ -120,11 +164,15 @@ private:
   uint32_t functions_sent_;
   uint32_t slots_used_;
   abi::Call latest_call_;
+  abi::Call latest_written_;
+  int64_t silent_calls_; ///< since the latest
   uint64_t timed_records_;
   uint64_t last_tick_;
   uint64_t reciprocal_; ///< 2^64 over the sampling rate, rounded up; 0 if every call is recorded
   std::array<abi::Call, 16> wanted_; ///< lately, so that a loop's probes ask only once
   Nesting nesting_;
+  OpenCalls open_calls_;
+  CallCounts counts_;
   Memory memory_;
   std::array<uint64_t, max_slots> slots_;
   std::array<Sent, max_functions> sent_; ///< by the function's number in the process

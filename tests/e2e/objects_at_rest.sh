@@ -82,3 +82,20 @@ samples_with() {
 }
 few=$(samples_with 10000)
 [ "$(samples_with 40000)" -le $((5 * few)) ]
+
+# What lies past the end of an array is no object, though a pointer to the end has its type.
+cat > span.c <<'EOF'
+#include <stdlib.h>
+struct node { struct node *next, *prev; };
+struct span { struct node *begin, *end; };
+long length(struct span *span) { return span->end - span->begin; }
+int main(void) {
+  struct node nodes[3] = {{&nodes[1], 0}, {0, &nodes[0]}, {&nodes[0], 0}};
+  struct span span = {nodes, nodes + 2};
+  return length(&span) - 2;
+}
+EOF
+tacit-cc span.c -o span
+printf 'tacit 3\ntype node\n  invariant next != NULL ==> next->prev == this\n' > span.tacit
+exits 0 tacit check span.tacit -- ./span
+contains out '1 of 1 enforced'

@@ -46,27 +46,33 @@ std::vector<abi::Step> steps_for(const std::vector<abi::Step>& all, std::vector<
 
 } // namespace
 
-std::string encode_description(const Description& description) {
+std::string encode_description(Description description) {
   const Slots slots = slots_of(description.schema);
+  for (size_t probe = 0; probe < description.steps.size(); ++probe) {
+    auto slot = slots.of_variables[probe].begin();
+    for (abi::Step& step : description.steps[probe]) {
+      step.slot = abi::gives_value(step.op) ? *slot++ : 0;
+    }
+  }
+  return encode_description(description, slots.count, compress(encode_schema(description.schema)));
+}
+
+std::string encode_description(const Description& description, size_t slot_count,
+                               std::string_view schema) {
   ByteWriter starts;
   ByteWriter steps;
   uint32_t count = 0;
-  for (size_t probe = 0; probe < description.steps.size(); ++probe) {
+  for (const std::vector<abi::Step>& probe : description.steps) {
     starts.fixed(count);
-    auto slot = slots.of_variables[probe].begin();
-    for (abi::Step step : description.steps[probe]) {
-      step.slot = abi::gives_value(step.op) ? *slot++ : 0;
-      steps.fixed(step);
-      ++count;
-    }
+    std::ranges::for_each(probe, [&](const abi::Step& step) { steps.fixed(step); });
+    count += static_cast<uint32_t>(probe.size());
   }
   starts.fixed(count);
-  const std::string schema = compress(encode_schema(description.schema));
   ByteWriter out;
   out.fixed(abi::Function{static_cast<uint32_t>(description.steps.size()), count,
                           static_cast<uint32_t>(schema.size()), description.max_elements,
-                          static_cast<uint32_t>(slots.count)});
-  out.bytes += starts.bytes + steps.bytes + schema;
+                          static_cast<uint32_t>(slot_count)});
+  out.bytes.append(starts.bytes).append(steps.bytes).append(schema);
   out.fixed(hash_of(out.bytes));
   return std::move(out.bytes);
 }

@@ -16,7 +16,10 @@ struct Description {
 };
 
 /// It also gives the steps their slots.
-std::string encode_description(const Description& description);
+std::string encode_description(Description description);
+/// With the slots that the steps have, and other bytes in place of the schema.
+std::string encode_description(const Description& description, size_t slot_count,
+                               std::string_view schema);
 /// Throws an Error unless `encode_description` wrote the bytes.
 Description decode_description(std::string_view bytes);
 uint64_t hash_of_description(std::string_view bytes);

@@ -86,25 +86,7 @@ std::optional<int64_t> constant_value(std::span<const Variable> variables, std::
 }
 
 PointPtr share(Point point) {
-  FunctionSchema essence{.signature = point.owner,
-                         .file = is_in_function(point.kind) || point.file_local ? point.file : "",
-                         .probes = {{point.kind, point.label, 0, point.variables}},
-                         .sites = point.sites,
-                         .conditions = point.conditions,
-                         .subscripts = point.subscripts,
-                         .constants = point.constants,
-                         .footprint = point.footprint};
-  for (ReturnSite& site : essence.sites) {
-    site.line = 0;
-  }
-  for (Variable& variable : essence.probes[0].variables) {
-    if (is_shared(point.kind)) {
-      variable.group = variable.size_group = any_group;
-      variable.is_private = false;
-      variable.constants.clear();
-    }
-  }
-  point.identity = hash_text(encode_schema(essence));
+  point.identity = identity_of(point);
   return std::make_shared<const Point>(std::move(point));
 }
 
@@ -129,10 +111,13 @@ std::optional<ObjectView> view_object(const Point& point, const ObjectUse& use) 
              .alias = use.alias};
   ObjectView view{.prefix = use.prefix};
   for (size_t i = 0; i < point.variables.size(); ++i) {
-    Variable field = point.variables[i];
+    const Variable& variable = point.variables[i];
+    if (variable.origin != use.origin || variable.original || variable.hidden) {
+      continue;
+    }
+    Variable field = variable;
     field.path = strip(field.path, use.prefix);
-    if (field.origin != use.origin || field.original || field.hidden || field.path.empty() ||
-        is_one_element(field, point)) {
+    if (field.path.empty() || is_one_element(field, point)) {
       continue;
     }
     field.origin = Origin::member;

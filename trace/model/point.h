@@ -71,6 +71,8 @@ inline bool is_one_element(const Variable& variable, const Point& point) {
   return point.footprint.is_known && variable.path.has(Path::Move::subscript);
 }
 
+/// See Point::identity.
+uint64_t identity_of(const Point& point);
 /// Gives a complete point its identity.
 PointPtr share(Point point);
 

@@ -53,6 +53,9 @@ MakeConsumer to_both(const MakeConsumer& first, const MakeConsumer& second) {
              : std::ranges::count(both, Delivery::weighted) == 2 ? Delivery::weighted
                                                                  : Delivery::plain;
     }
+    [[nodiscard]] size_t calls_in_full(const Point& exit) const override {
+      return std::max(consumers[0]->calls_in_full(exit), consumers[1]->calls_in_full(exit));
+    }
     void caught_up(std::span<const Transfer> transfers) override {
       std::ranges::for_each(consumers, [&](auto& each) { each->caught_up(transfers); });
     }

@@ -103,7 +103,8 @@ struct Transfer {
 
 enum class Delivery : uint8_t {
   plain,
-  weighted, ///< equal samples may come as one row: see Block::weights
+  weighted, ///< equal samples may come as one row, and late: see Block::weights. It wants every
+            ///< call.
   in_order, ///< `caught_up` is called often
   summed,   ///< a reader that can may call `add_sums` in place of `add`
 };
@@ -134,6 +135,8 @@ public:
   virtual void add_sums(const PointPtr& /*point*/, const PointSums& /*sums*/,
                         bool /*has_threads*/) {}
   [[nodiscard]] virtual Delivery delivery() const { return Delivery::plain; }
+  /// With weighted delivery, how many of a function's first calls must each come as they were made.
+  [[nodiscard]] virtual size_t calls_in_full(const Point& /*exit*/) const { return 0; }
   /// Readers may skip the samples of a type, or of the program, that are not wanted.
   virtual bool wants(const PointPtr& /*shared*/) { return true; }
   /// They may skip both ends of a call too, and then no longer know which objects are in use. This

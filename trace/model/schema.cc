@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/text.h"
 #include "trace/model/point.h"
 
 #include <boost/json.hpp>
@@ -200,6 +201,24 @@ void decode(const json::value& from, T& value) {
   }
 }
 
+/// Appends bytes that are equal just for equal values, far sooner than `encode` would.
+template <typename T>
+void spell(const T& value, std::string& out) {
+  if constexpr (std::is_enum_v<T> || std::is_arithmetic_v<T>) {
+    out.append(reinterpret_cast<const char*>(&value), sizeof value);
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    spell(static_cast<uint32_t>(value.size()), out);
+    out += value;
+  } else if constexpr (std::is_same_v<T, Path>) {
+    spell(value.text(), out);
+  } else if constexpr (List<T>) {
+    spell(static_cast<uint32_t>(value.size()), out);
+    std::ranges::for_each(value, [&](const auto& element) { spell(element, out); });
+  } else {
+    describe(&value, [&](const char* /*key*/, auto field) { spell(value.*field, out); });
+  }
+}
+
 bool is_valid(const Variable& variable) {
   const unsigned width = variable.width;
   const bool known_width = width == 1 || width == 2 || width == 4 || width == 8 ||
@@ -266,6 +285,29 @@ Slots slots_of(const FunctionSchema& schema) {
 
 std::string encode_schema(const FunctionSchema& schema) {
   return json::serialize(encode(schema));
+}
+
+uint64_t identity_of(const Point& point) {
+  std::string out;
+  const auto spell_all = [&](const auto&... values) { (spell(values, out), ...); };
+  spell_all(point.kind, point.owner, point.label, point.conditions, point.subscripts,
+            point.constants, point.footprint, point.sites.size(),
+            is_in_function(point.kind) || point.file_local ? point.file : std::string());
+  for (const ReturnSite& site : point.sites) {
+    spell(site.text, out);
+  }
+  for (const Variable& variable : point.variables) {
+    if (!is_shared(point.kind)) {
+      spell(variable, out);
+      continue;
+    }
+    Variable field = variable;
+    field.group = field.size_group = any_group;
+    field.is_private = false;
+    field.constants.clear();
+    spell(field, out);
+  }
+  return hash_text(out);
 }
 
 std::string encode_point(const Point& point) {

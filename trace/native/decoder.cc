@@ -14,6 +14,7 @@
 #include "base/compression.h"
 #include "base/parallel.h"
 #include "trace/model/call_tree.h"
+#include "trace/native/backlog.h"
 #include "trace/native/call_stack.h"
 #include "trace/native/opening.h"
 #include "trace/native/row_batches.h"
@@ -73,6 +74,7 @@ struct Stream {
   uint64_t order = 0;
   size_t most_held = 0;            ///< bytes on the stack
   std::optional<abi::Doubt> doubt; ///< about the next entry
+  bool has_uses_apart = false;     ///< the next entry: see abi::Use
   bool may_lack_calls = false;     ///< that work on objects, because of sampling
 
   abi::Call awaited = 0; ///< it goes on within this call, whose entry has not been read
@@ -285,7 +287,8 @@ private:
     const Layout& layout = layout_of(text, expansion_);
     expansion_.hold(2 * sizeof(Stream::Known) + layout.slot_count * sizeof(uint64_t));
     stream.functions.push_back({&batches_.samples_of(layout),
-                                std::vector<uint64_t>(layout.slot_count), layout.points[0]->kind});
+                                std::vector<uint64_t>(layout.is_plain() ? 0 : layout.slot_count),
+                                layout.points[0]->kind});
   }
 
   void add_listed(Listed listed) {
@@ -319,8 +322,34 @@ private:
       return read_transfer(stream, static_cast<Notice>(number) == Notice::input, in);
     case Notice::object:
       return read_object(stream, function_of(stream, in.varint(), PointKind::object), in);
+    case Notice::gap:
+      return skip_calls(stream, in.varint());
+    case Notice::uses:
+      return backlog_of(stream).read_uses(in.sized());
+    case Notice::repeats:
+      return backlog_of(stream).read_repeats(in.sized());
     }
     throw Error("a record gives notice {}, which is not known", number);
+  }
+
+  static void skip_calls(Stream& stream, uint64_t gap) {
+    stream.latest_call += gap >> 1U;
+    stream.has_uses_apart = (gap & 1U) != 0;
+  }
+
+  BacklogReader backlog_of(Stream& stream) {
+    return {batches_, frames_,
+            [&](uint64_t number) -> Samples& { return *function_of(stream, number).samples; },
+            stream.thread, stream.order};
+  }
+
+  [[gnu::always_inline]] static void read_row(ByteReader& in, Stream::Known& known, size_t probe,
+                                              int64_t* part, RawRows& rows) {
+    if (const Layout& layout = *known.samples->layout; layout.is_plain()) {
+      read_plain_row(in, layout, probe, part, rows);
+    } else {
+      read_values(in, layout.fields[probe], known.slots.data(), part, rows);
+    }
   }
 
   void read_object(Stream& stream, Stream::Known& known, ByteReader& in) {
@@ -329,7 +358,7 @@ private:
     if (!samples.tallies.empty()) {
       return skip_values(in, fields, known.slots.data());
     }
-    PointRows& rows = samples.rows[0];
+    RawRows& rows = samples.rows[0];
     const size_t first_element = rows.elements.size();
     read_values(in, fields, known.slots.data(), rows.words.extend(words_for(rows.own)), rows);
     const Event call = stream.stack.top() == nullptr ? Event() : stream.stack.top()->event;
@@ -411,16 +440,18 @@ private:
           {.layout = &layout, .id = ++stream.latest_call, .event = event, .is_skipped = true}, {},
           {});
     }
-    PointRows& rows = samples.rows[0];
+    RawRows& rows = samples.rows[0];
     const size_t first_element = rows.elements.size();
     const std::span row(rows.words.extend(words_for(rows.own)), words_for(rows.own));
-    read_values(in, layout.fields[0], known.slots.data(), row.data(), rows);
+    read_row(in, known, abi::entry_probe, row.data(), rows);
     const std::span<const char> elements = rows.elements.from(first_element);
 
     Event event{stream.order++, ++stream.latest_call & abi::call_mask, frame, stream.thread};
     if (!layout.objects.empty()) {
       event.objects = due_objects(stream, known, row);
-      tell_watchers_of_entry(stream, samples, row, event);
+      if (!stream.has_uses_apart) {
+        tell_watchers_of_entry(stream, samples, row, event);
+      }
     }
     open(stream, {&layout, stream.latest_call, event, 0, rows.has_gaps, false}, row, elements);
     *rows.events.extend(1) = event;
@@ -440,6 +471,7 @@ private:
   [[gnu::always_inline]] void open(Stream& stream, const OpenCall& call,
                                    std::span<const int64_t> row, std::span<const char> elements) {
     stream.doubt.reset();
+    stream.has_uses_apart = false;
     stream.stack.push(call, row, elements);
     if (const size_t held = stream.stack.bytes(); held > stream.most_held) {
       expansion_.hold(held - std::exchange(stream.most_held, held));
@@ -518,7 +550,7 @@ private:
         throw Error("a record names probe {}, which is not described", probe);
       }
     }
-    PointRows& rows = samples.rows[probe];
+    RawRows& rows = samples.rows[probe];
     const Later later{
         &samples,
         probe,
@@ -532,8 +564,7 @@ private:
                call->layout == samples.layout) {
       skip_values(in, samples.layout->fields[probe], known.slots.data());
     } else {
-      read_values(in, samples.layout->fields[probe], known.slots.data(),
-                  rows.words.extend(words_for(rows.own)), rows);
+      read_row(in, known, probe, rows.words.extend(words_for(rows.own)), rows);
     }
     if (call == nullptr || call->id != id) {
       call = bring_to_top(stream, id);
@@ -573,7 +604,7 @@ private:
     if (!later.samples->tallies.empty()) {
       return;
     }
-    PointRows& rows = later.samples->rows[later.probe];
+    RawRows& rows = later.samples->rows[later.probe];
     if (call.is_skipped) {
       rows.words.truncate(later.first_word);
       rows.elements.truncate(later.first_element);
@@ -609,7 +640,7 @@ private:
   }
 
   [[gnu::noinline]] void wait_for_entry(const Stream& stream, abi::Call id, const Later& later) {
-    PointRows& rows = later.samples->rows[later.probe];
+    RawRows& rows = later.samples->rows[later.probe];
     const std::span<const int64_t> words = rows.words.from(later.first_word);
     const std::span<const char> elements = rows.elements.from(later.first_element);
     Early early{later, {words.begin(), words.end()}, {elements.begin(), elements.end()}};
@@ -640,7 +671,7 @@ private:
   void complete_early(abi::Call id, Early early) {
     Later& later = early.later;
     const Layout& layout = *later.samples->layout;
-    PointRows& rows = later.samples->rows[later.probe];
+    RawRows& rows = later.samples->rows[later.probe];
     later.first_word = rows.words.size();
     later.first_element = rows.elements.size();
     append(rows.words, early.words);

@@ -43,8 +43,49 @@ std::optional<size_t> cell_of(const Point& point, const Path& path) {
                             &Variable::is_omitted);
 }
 
-Layout describe(const FunctionSchema& schema) {
-  const Slots slots = slots_of(schema);
+/// Each probe numbers its own scalars, with the addresses first.
+Slots plain_slots_of(const FunctionSchema& schema) {
+  Slots slots;
+  for (const Probe& probe : schema.probes) {
+    const auto is_address = [](const Variable& each) {
+      return !each.is_omitted && !each.is_sequence() && each.kind == Kind::pointer;
+    };
+    uint16_t next_address = 0;
+    auto next_number = static_cast<uint16_t>(std::ranges::count_if(probe.variables, is_address));
+    std::vector<uint16_t>& numbers = slots.of_variables.emplace_back();
+    for (const Variable& variable : probe.variables) {
+      if (!variable.is_omitted) {
+        numbers.push_back(variable.is_sequence() ? 0
+                          : is_address(variable) ? next_address++
+                                                 : next_number++);
+      }
+    }
+    slots.count = std::max<size_t>(slots.count, next_number);
+  }
+  return slots;
+}
+
+struct KnownLayouts {
+  std::mutex mutex;
+  std::map<std::string, Layout, std::less<>> by_schema;
+
+  /// The mutex must be held.
+  const Layout& add(std::string schema, Layout layout) {
+    const auto [entry, is_new] = by_schema.try_emplace(std::move(schema), std::move(layout));
+    if (is_new) {
+      entry->second.schema = entry->first;
+    }
+    return entry->second;
+  }
+};
+
+/// They last as long as the process, and taking them apart at its end would only take time.
+KnownLayouts& known_layouts() {
+  static auto* const known = new KnownLayouts;
+  return *known;
+}
+
+Layout describe(const FunctionSchema& schema, const Slots& slots) {
   Layout layout{.points = make_points(schema), .slot_count = slots.count};
   for (size_t probe = 0; probe < schema.probes.size(); ++probe) {
     std::vector<Field>& fields = layout.fields.emplace_back();
@@ -68,23 +109,29 @@ Layout describe(const FunctionSchema& schema) {
 
 // Most runs of a program share their schemas, and parsing one costs more than a short run.
 const Layout& layout_of(std::string_view schema, Expansion& expansion) {
-  static std::mutex mutex;
-  static std::map<std::string, Layout, std::less<>> known;
-  std::unique_lock lock(mutex);
-  if (const auto found = known.find(schema); found != known.end()) {
+  KnownLayouts& known = known_layouts();
+  std::unique_lock lock(known.mutex);
+  if (const auto found = known.by_schema.find(schema); found != known.by_schema.end()) {
     return found->second;
   }
   lock.unlock();
   const std::string json = decompress(schema, description_limit.most);
   const FunctionSchema decoded = decode_schema(json);
   expansion.hold(json.size() + bytes_of(decoded));
-  Layout layout = describe(decoded);
+  Layout layout = describe(decoded, slots_of(decoded));
   lock.lock();
-  const auto [entry, is_new] = known.try_emplace(std::string(schema), std::move(layout));
-  if (is_new) {
-    entry->second.schema = entry->first;
+  return known.add(std::string(schema), std::move(layout));
+}
+
+const Layout& add_plain_layout(const FunctionSchema& schema) {
+  Layout layout = describe(schema, plain_slots_of(schema));
+  for (const std::vector<Field>& fields : layout.fields) {
+    layout.words.push_back(
+        static_cast<uint16_t>(std::ranges::count(fields, false, &Field::is_sequence)));
   }
-  return entry->second;
+  KnownLayouts& known = known_layouts();
+  const std::scoped_lock lock(known.mutex);
+  return known.add(std::to_string(known.by_schema.size()), std::move(layout));
 }
 
 void write_values(ByteWriter& out, const Layout& layout, std::span<const int64_t> part,

@@ -11,6 +11,8 @@
 #include <string_view>
 #include <vector>
 
+#include <cstring>
+
 namespace tacit::trace {
 
 struct Field {
@@ -31,10 +33,18 @@ struct Layout {
   std::vector<std::vector<Field>> fields; ///< of each probe
   size_t slot_count = 0;
   std::vector<Object> objects;
+  /// For each probe, if its rows are plain: see abi::RowShape.
+  std::vector<uint16_t> words;
+
+  [[nodiscard]] bool is_plain() const { return !words.empty(); }
 };
 
 /// The result lasts as long as the process. Throws an Error if the schema is not valid.
 const Layout& layout_of(std::string_view schema, base::Expansion& expansion);
+
+/// For a function whose rows are plain. They never leave this process, so the layout's `schema` is
+/// only a number, by which `layout_of` finds it.
+const Layout& add_plain_layout(const FunctionSchema& schema);
 
 struct RawSequence {
   Presence presence;
@@ -66,15 +76,12 @@ struct RawSequence {
   return true;
 }
 
-/// Fills one part of a row.
-[[gnu::always_inline]] inline void read_values(base::ByteReader& source,
-                                               std::span<const Field> fields, uint64_t* slots,
-                                               int64_t* part, RawRows& rows) {
+/// Fills one part of a row. `read_scalar` gives a field's value, or nothing if that is missing.
+[[gnu::always_inline]] inline void read_part(base::ByteReader& source,
+                                             std::span<const Field> fields, int64_t* part,
+                                             RawRows& rows, auto read_scalar) {
   base::ByteReader in = source; // a copy, which can stay in registers
   auto* presence = reinterpret_cast<Presence*>(part + fields.size());
-  if (!fields.empty()) {
-    part[words_for(fields.size()) - 1] = 0; // so that equal rows have equal bytes
-  }
   for (const Field field : fields) {
     if (field.is_sequence) {
       const RawSequence sequence = read_sequence(in, field);
@@ -82,8 +89,8 @@ struct RawSequence {
       *presence++ = sequence.presence;
       append(rows.elements, sequence.elements);
       rows.has_gaps = true;
-    } else if (uint64_t& slot = slots[field.slot]; read_scalar(in, slot)) {
-      *part++ = static_cast<int64_t>(slot);
+    } else if (const std::optional<uint64_t> value = read_scalar(in, field)) {
+      *part++ = static_cast<int64_t>(*value);
       *presence++ = Presence::present;
     } else {
       *part++ = 0;
@@ -92,6 +99,25 @@ struct RawSequence {
     }
   }
   source = in;
+}
+
+/// From differences.
+[[gnu::always_inline]] inline void read_values(base::ByteReader& source,
+                                               std::span<const Field> fields, uint64_t* slots,
+                                               int64_t* part, RawRows& rows) {
+  read_part(source, fields, part, rows, [slots](base::ByteReader& in, Field field) {
+    return read_scalar(in, slots[field.slot]) ? std::optional(slots[field.slot]) : std::nullopt;
+  });
+}
+
+inline void read_plain_row(base::ByteReader& source, const Layout& layout, size_t probe,
+                           int64_t* part, RawRows& rows) {
+  const char* words = source.bytes(layout.words[probe] * sizeof(uint64_t)).data();
+  read_part(source, layout.fields[probe], part, rows, [words](base::ByteReader& in, Field field) {
+    uint64_t value = 0;
+    std::memcpy(&value, words + field.slot * sizeof value, sizeof value);
+    return in.fixed<Presence>() == Presence::present ? std::optional(value) : std::nullopt;
+  });
 }
 
 /// Only brings the slots up to date.

@@ -1,5 +1,4 @@
 #include "trace/native/row_batches.h"
-#include "base/text.h"
 
 #include <utility>
 
@@ -29,7 +28,7 @@ Samples& RowBatches::samples_of(const Layout& layout) {
     find_watchers(*samples);
     for (size_t i = 0; i < layout.points.size(); ++i) {
       samples->rows.push_back(
-          {{layout.points[i], layout.fields[i].size(), i == 0 ? 0 : layout.fields[0].size()}});
+          {layout.points[i], layout.fields[i].size(), i == 0 ? 0 : layout.fields[0].size()});
       if (delivery_ == Delivery::summed) {
         samples->tallies.emplace_back(layout, i);
       }
@@ -38,69 +37,30 @@ Samples& RowBatches::samples_of(const Layout& layout) {
   return *samples;
 }
 
-bool RowBatches::merge(PointRows& rows, size_t words, size_t element_bytes) {
-  const size_t first_word = rows.words.size() - words;
-  const size_t first_element = rows.elements.size() - element_bytes;
-  const Event& event = rows.events.back();
-  uint64_t hash = uint64_t{event.objects} << 16U | event.site;
-  for (const int64_t word : rows.words.from(first_word)) {
-    constexpr uint64_t odd = 0x9E37'79B9'7F4A'7C15;
-    const auto product =
-        static_cast<unsigned __int128>((hash + odd) ^ static_cast<uint64_t>(word)) * odd;
-    hash = static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64U);
-  }
-  if (element_bytes > 0) {
-    hash = base::mix_hash(hash, base::hash_text({&rows.elements[first_element], element_bytes}));
-  }
-  uint64_t*& weight = rows.by_hash[hash];
-  if (weight == nullptr) {
-    if (rows.weights.empty()) {
-      rows.weights.reserve(max_block_rows); // so that they never move
-    }
-    *(weight = rows.weights.extend(1)) = 1;
-    return false;
-  }
-  ++*weight;
-  ++rows.repeats;
-  rows.words.truncate(first_word);
-  rows.elements.truncate(first_element);
-  rows.events.truncate(rows.events.size() - 1);
-  return true;
+void RowBatches::weigh_last(RawRows& rows, uint64_t weight) {
+  const size_t lacking = rows.events.size() - rows.weights.size();
+  std::fill_n(rows.weights.extend(lacking), lacking, 1);
+  rows.weights.back() = weight;
 }
 
-void RowBatches::end_block(PointRows& rows) {
-  constexpr size_t most_held = 32;
-  constexpr size_t blocks_to_rest = 512;
+void RowBatches::end_block(RawRows& rows) {
   const size_t words = rows.words.size();
   const size_t events = rows.events.size();
-  if (rows.blocks_before_merging > 0) {
-    rows.blocks_before_merging -= delivery_ == Delivery::weighted ? 1 : 0;
-    hand_on(rows);
-  } else if (rows.held.size() < most_held) {
-    rows.held.push_back(std::exchange<RawRows>(rows, {rows.point, rows.own, rows.from_entry}));
-  } else {
-    rows.blocks_before_merging = 2 * rows.repeats < rows.by_hash.size() ? blocks_to_rest : 0;
-    hand_on(rows);
-  }
+  hand_on(rows);
   // A point that has filled one block will fill the next.
   rows.words.reserve(words);
   rows.events.reserve(events);
 }
 
-void RowBatches::hand_on(PointRows& rows) {
-  if (!rows.events.empty()) {
-    rows.held.push_back(std::exchange<RawRows>(rows, {rows.point, rows.own, rows.from_entry}));
+void RowBatches::hand_on(RawRows& rows) {
+  if (rows.events.empty()) {
+    return;
   }
-  for (RawRows& block : rows.held) {
-    const size_t bytes = block.events.size() * sizeof(Event) +
-                         block.words.size() * sizeof(int64_t) + block.elements.size();
-    waiting_bytes_ -= bytes;
-    ready_bytes_ += bytes;
-    ready_.rows.push_back(std::move(block));
-  }
-  rows.held.clear();
-  rows.by_hash.clear();
-  rows.repeats = 0;
+  const size_t bytes = rows.events.size() * sizeof(Event) + rows.words.size() * sizeof(int64_t) +
+                       rows.elements.size();
+  waiting_bytes_ -= bytes;
+  ready_bytes_ += bytes;
+  ready_.rows.push_back(std::exchange(rows, {rows.point, rows.own, rows.from_entry}));
 }
 
 void RowBatches::add(Transfer transfer) {

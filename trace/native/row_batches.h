@@ -1,8 +1,4 @@
 // The rows that have been decoded for each point, until there are enough to hand on.
-//
-// A hot function is mostly called with the same values again and again. Where the consumer allows
-// it, such a point's rows are held back for longer, and a repeat only adds to the first one's
-// weight.
 #pragma once
 
 #include "trace/native/tally.h"
@@ -13,19 +9,10 @@
 
 namespace tacit::trace {
 
-struct PointRows : RawRows {
-  static constexpr size_t first_blocks = 4; ///< relations between calls are sought in these
-
-  size_t blocks_before_merging = first_blocks;
-  std::vector<RawRows> held;                              ///< full blocks, while rows are merged
-  boost::unordered_flat_map<uint64_t, uint64_t*> by_hash; ///< the weights of those and of its own
-  uint64_t repeats = 0;
-};
-
 /// Of one function in one run.
 struct Samples {
   const Layout* layout;
-  std::vector<PointRows> rows;                       ///< for each point
+  std::vector<RawRows> rows;                         ///< for each point
   std::vector<std::vector<ObjectWatcher*>> watchers; ///< for each object
   std::vector<Tally> tallies; ///< in place of rows, if the consumer takes sums
   /// Most calls come from where the last one did.
@@ -35,6 +22,13 @@ struct Samples {
     const Frame* frame = nullptr;
     bool is_wanted = true;
   } last;
+  /// The same for abi::Use.
+  struct {
+    uint32_t thread = 0;
+    uint32_t caller = 0;
+    uint32_t line = 0;
+    const Frame* frame = nullptr;
+  } last_use;
 };
 
 class RowBatches {
@@ -46,9 +40,10 @@ public:
 
   Samples& samples_of(const Layout& layout);
   /// Counts the row that was just added, of that many words and bytes of elements.
-  [[gnu::always_inline]] void end_row(PointRows& rows, size_t words, size_t element_bytes) {
-    if (rows.blocks_before_merging == 0 && merge(rows, words, element_bytes)) {
-      return;
+  [[gnu::always_inline]] void end_row(RawRows& rows, size_t words, size_t element_bytes,
+                                      uint64_t weight = 1) {
+    if (weight != 1 || !rows.weights.empty()) {
+      weigh_last(rows, weight);
     }
     waiting_bytes_ += sizeof(Event) + words * sizeof(int64_t) + element_bytes;
     if (rows.events.size() == max_block_rows ||
@@ -72,10 +67,9 @@ public:
 private:
   static constexpr size_t batch_bytes = 4 * base::mebibyte;
 
-  /// Takes the last row back if it is a repeat.
-  static bool merge(PointRows& rows, size_t words, size_t element_bytes);
-  void end_block(PointRows& rows);
-  void hand_on(PointRows& rows);
+  static void weigh_last(RawRows& rows, uint64_t weight);
+  void end_block(RawRows& rows);
+  void hand_on(RawRows& rows);
   void find_watchers(Samples& samples) const;
 
   RunConsumer* consumer_ = nullptr;

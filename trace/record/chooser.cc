@@ -1,11 +1,14 @@
 #include "trace/record/chooser.h"
 
+#include "trace/record/row_shapes.h"
+
 #include <algorithm>
 
 namespace tacit::trace {
 
-Chooser::Chooser(abi::Session& session, Choose choose)
-    : choices_(*reinterpret_cast<abi::Choices*>(session.data.data())), choose_(std::move(choose)) {
+Chooser::Chooser(abi::Session& session, Choose choose, std::unique_ptr<RunConsumer> reader)
+    : choices_(*reinterpret_cast<abi::Choices*>(session.data.data())), choose_(std::move(choose)),
+      reader_(std::move(reader)) {
   for (abi::Ring& ring : std::span(session.rings).first(abi::Choices::rings)) {
     ring.state = abi::RingState::claimed;
   }
@@ -19,12 +22,18 @@ void Chooser::answer(std::string_view offered) {
     return;
   }
   Description description = decode_description(offered);
-  narrow(description, choose_);
-  if (const std::string bytes = encode_description(description);
-      bytes_ + bytes.size() <= choices_.descriptions.size()) {
+  if (choose_) {
+    narrow(description, choose_);
+  }
+  const bool has_shape =
+      reader_ != nullptr && description.schema.probes[0].kind == PointKind::entry;
+  const std::string bytes = has_shape ? encode_with_shape(std::move(description), *reader_)
+                                      : encode_description(std::move(description));
+  if (bytes_ + bytes.size() <= choices_.descriptions.size()) {
     std::ranges::copy(bytes, &choices_.descriptions[bytes_]);
-    entry->offset = static_cast<uint32_t>(bytes_);
-    bytes_ += bytes.size() + -bytes.size() % alignof(abi::Function);
+    entry->offset = static_cast<uint32_t>(bytes_ + (has_shape ? sizeof(abi::RowShape) : 0));
+    entry->has_shape = has_shape;
+    bytes_ += bytes.size() + -bytes.size() % alignof(abi::RowShape);
   }
   entry->hash = hash;
   ++entries_;

@@ -1,5 +1,6 @@
 #include "trace/record/collector.h"
 
+#include "base/byte_writer.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "trace/native/opening.h"
@@ -47,12 +48,37 @@ void tell_writer(abi::Ring& ring) {
   }
 }
 
+/// With the entries that are held, up to `held_end`. All that was published has been read.
+std::string backlog_as_records(abi::Ring& ring, const abi::RingData& data, uint64_t held_end) {
+  ByteWriter out;
+  if (const uint64_t tail = ring.tail; held_end - tail <= abi::max_held_bytes) {
+    out.bytes.assign(reinterpret_cast<const char*>(&data.bytes[tail % abi::ring_bytes]),
+                     held_end - tail);
+    ring.tail = held_end;
+  }
+  const auto add = [&](abi::Notice notice, const auto& items, size_t count) {
+    if (count != 0) {
+      out.varint(abi::head_of(abi::Record::notice, static_cast<uint32_t>(notice)));
+      out.sized({reinterpret_cast<const char*>(items.data()),
+                 std::min(count, items.size()) * sizeof items[0]});
+    }
+  };
+  add(abi::Notice::uses, data.backlog.uses, ring.use_count);
+  add(abi::Notice::repeats, data.backlog.calls, ring.call_bytes);
+  return std::move(out.bytes);
+}
+
 class Collector {
 public:
   Collector(SharedSession& shared, const MakeSink& make_sink, const CollectOptions& options)
       : shared_(shared), session_(shared.get()), make_sink_(make_sink), options_(options) {
-    if (options.choose) {
-      chooser_.emplace(session_, options.choose);
+    std::unique_ptr<RunConsumer> reader =
+        options.reader && options.sampling == 1 ? options.reader() : nullptr;
+    if (reader != nullptr && reader->delivery() != Delivery::weighted) {
+      reader.reset();
+    }
+    if (options.choose || reader != nullptr) {
+      chooser_.emplace(session_, options.choose, std::move(reader));
     }
   }
 
@@ -65,6 +91,11 @@ public:
     wait_for_stragglers();
     session_.stopped = 1;
     drain_all();
+    for (const auto& [index, stream] : streams_) {
+      if (has_ended(stream.pid, stream.image)) {
+        take_backlog(index);
+      }
+    }
     if (const uint32_t lost = session_.lost_threads; lost != 0) {
       stop(fmt::format("{} could not record: at most {} can at once", count_of(lost, "thread"),
                        abi::ring_count - (chooser_ ? abi::Choices::rings : 0)));
@@ -122,6 +153,7 @@ private:
     uint32_t thread;
     uint32_t image;
     pid_t pid;
+    bool is_emptied = false; ///< of its backlog
   };
 
   /// A stream's need for the entry of a call that began in another.
@@ -208,6 +240,7 @@ private:
         take_requests(index);
       }
       if (state == RingState::closed) {
+        take_backlog(index);
         release(index);
       } else if (state == RingState::telling) {
         take_outside_text(index);
@@ -217,7 +250,7 @@ private:
 
   void take_outside_text(size_t index) {
     abi::Ring& ring = session_.rings[index];
-    const auto* data = reinterpret_cast<const char*>(session_.data[index].data());
+    const auto* data = reinterpret_cast<const char*>(session_.data[index].bytes.data());
     const auto& head = *reinterpret_cast<const abi::OutsideHead*>(data);
     const std::string source(head.source.data(), strnlen(head.source.data(), head.source.size()));
     outside_.try_emplace(ring.image, Outside{ring.pid})
@@ -234,7 +267,7 @@ private:
     if (size == 0 || !chooser_) {
       return;
     }
-    const auto* data = reinterpret_cast<const char*>(session_.data[index].data());
+    const auto* data = reinterpret_cast<const char*>(session_.data[index].bytes.data());
     try {
       chooser_->answer(std::string(data + ring.head % abi::ring_bytes, size));
     } catch (const Error& error) {
@@ -283,19 +316,39 @@ private:
     abi::Ring& ring = session_.rings[index];
     const uint64_t head = ring.head.load(std::memory_order_acquire);
     const uint64_t size = head - ring.tail;
-    if (size == 0) {
+    // The entries that were held may have been taken already.
+    if (ring.tail - head <= abi::max_held_bytes) {
       return;
     }
     if (size > abi::ring_bytes) {
       stop("the program overwrote the memory that it records to");
       return;
     }
-    const auto* data = reinterpret_cast<const char*>(session_.data[index].data());
+    const auto* data = reinterpret_cast<const char*>(session_.data[index].bytes.data());
     const size_t at = ring.tail % abi::ring_bytes;
     records_.assign(data + at, std::min<size_t>(size, abi::ring_bytes - at));
     records_.append(data, size - records_.size());
     ring.tail = head;
     tell_writer(ring);
+    pass_on_records(index);
+  }
+
+  /// What a thread has held back or counted. It must have ended, or have left the stream's run.
+  void take_backlog(size_t index) {
+    const auto stream = streams_.find(index);
+    if (stream == streams_.end() || std::exchange(stream->second.is_emptied, true)) {
+      return;
+    }
+    abi::Ring& ring = session_.rings[index];
+    const uint64_t held_end = ring.held_end;
+    drain(index);
+    records_ = backlog_as_records(ring, session_.data[index], held_end);
+    if (!records_.empty()) {
+      pass_on_records(index);
+    }
+  }
+
+  void pass_on_records(size_t index) {
     try {
       if (problem_.empty()) {
         const Stream& stream = streams_.contains(index) ? streams_[index] : begin_stream(index);
@@ -364,7 +417,7 @@ private:
       }
       drain_all();
       const std::string verdict = verdict_on(ring.run, ring.pid);
-      auto* data = reinterpret_cast<char*>(session_.data[index].data());
+      auto* data = reinterpret_cast<char*>(session_.data[index].bytes.data());
       data[verdict.copy(data, abi::max_verdict_bytes - 1)] = '\0';
       ring.state = RingState::answered;
       tell_writer(ring);
@@ -380,6 +433,11 @@ private:
     });
     if (run == runs_.end() || goes_on) {
       return "";
+    }
+    for (const auto& [index, stream] : streams_) {
+      if (stream.run == number) {
+        take_backlog(index);
+      }
     }
     finish(number, run->second);
     return options_.verdict_on(run->second.run);

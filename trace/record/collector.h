@@ -16,6 +16,9 @@ struct CollectOptions {
   /// What to tell a program that asks about a run which was just finished. Empty if it passed.
   std::function<std::string(const Run&)> verdict_on;
   Choose choose; ///< without it, all that the build can record is recorded
+  /// What the sinks decode to, if they do. If it takes weights, programs count their repeated
+  /// calls.
+  MakeConsumer reader;
   base::Placement placement;
   std::vector<std::string> environment; ///< NAME=VALUE, beside tacit's own
   bool wants_transfers = false;

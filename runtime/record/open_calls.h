@@ -1,0 +1,113 @@
+// The calls that a stream is within, and the objects that they are at work on. tacit works the same
+// out from the records, but it sees none of a call that is only counted.
+#pragma once
+
+#include "abi/wire.h"
+
+#include <algorithm>
+#include <ranges>
+#include <span>
+
+namespace tacit::runtime {
+
+/// All zeros is its initial state.
+class OpenCalls {
+public:
+  struct Call {
+    abi::Call id;
+    uint32_t function; ///< its number in the stream
+    uint32_t first_object;
+    uint32_t line; ///< that it last called from
+    uint16_t due;  ///< see abi::RepeatedCall
+    bool is_held;  ///< what follows is set only then
+    uint32_t row_bytes;
+    uint64_t begin; ///< of its entry's records in the ring
+    uint64_t end;
+    abi::Call written_before;
+  };
+
+  /// Stands for the address of an object that a call returns.
+  static constexpr uint64_t unborn = UINT64_MAX;
+
+  void clear() {
+    depth_ = object_count_ = 0;
+    is_lost_ = false;
+  }
+
+  /// Calls do not nest, as with fibers, and only tacit can follow them. This lasts for the run.
+  void lose_track() {
+    clear();
+    is_lost_ = true;
+  }
+
+  [[nodiscard]] bool has_room() const { return !is_lost_ && depth_ < max_depth; }
+  [[nodiscard]] Call* top() { return depth_ == 0 ? nullptr : &calls_[depth_ - 1]; }
+
+  /// Forgets the calls above that one. Null if it is not here.
+  Call* return_to(abi::Call id, uint32_t last_stream_before_run) {
+    if (depth_ != 0 && calls_[depth_ - 1].id == id) [[likely]] {
+      return &calls_[depth_ - 1];
+    }
+    return search_for(id, last_stream_before_run);
+  }
+
+  /// There must be room. Its objects are added next.
+  Call& push(abi::Call id, uint32_t function) {
+    Call& call = calls_[depth_++];
+    call.id = id;
+    call.function = function;
+    call.first_object = object_count_;
+    call.line = 0;
+    call.due = 0;
+    call.is_held = false;
+    return call;
+  }
+
+  void add_object(uint64_t type, uint64_t address) { objects_[object_count_++] = {type, address}; }
+  void pop() { object_count_ = calls_[--depth_].first_object; }
+
+  /// Whether a call below the top one is at work on it.
+  [[nodiscard]] bool is_in_use(uint64_t type, uint64_t address) const {
+    const uint32_t end = calls_[depth_ - 1].first_object;
+    for (uint32_t i = end - std::min<uint32_t>(end, abi::nesting_horizon); i < end; ++i) {
+      if (objects_[i].address == address && objects_[i].type == type) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+private:
+  struct Object {
+    uint64_t type;
+    uint64_t address;
+  };
+
+  static constexpr uint32_t max_depth = 1U << 13U;
+
+  [[gnu::noinline]] Call* search_for(abi::Call id, uint32_t last_stream_before_run) {
+    if (depth_ == max_depth && id > top()->id) {
+      return nullptr; // there was no room for it
+    }
+    const auto open = std::span(calls_).first(depth_) | std::views::reverse;
+    if (std::ranges::find(open, id, &Call::id) != open.end()) {
+      while (top()->id != id) {
+        pop();
+      }
+      return top();
+    }
+    // tacit, too, starts each run with no call open.
+    if (abi::stream_of(id) > last_stream_before_run) {
+      lose_track();
+    }
+    return nullptr;
+  }
+
+  uint32_t depth_;
+  uint32_t object_count_;
+  bool is_lost_;
+  std::array<Call, max_depth> calls_;
+  std::array<Object, max_depth * abi::RowShape::max_objects> objects_;
+};
+
+} // namespace tacit::runtime

@@ -1,0 +1,184 @@
+#!/usr/bin/env bash
+# Calls that repeat stay in the program, and yet `learn` and `check` say what they do of a whole trace.
+# shellcheck source=../prelude.sh
+source "$(dirname "$0")/../prelude.sh"
+
+cat > hot.cc <<'END'
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <ucontext.h>
+#include <unistd.h>
+#include <vector>
+
+struct Range { int low, high; };
+int width(const Range* range) { return range->high - range->low; }
+void shift(Range* range, int by) {
+  range->low += by; // the range is upside down while `width` sees it
+  width(range);
+  range->high += by;
+}
+int same(const int* a, const int* b) { return a == b; }
+int has(const std::vector<int*>& all, int* one) { return all[0] == one || all[1] == one; }
+int leaf(int x) { return x + 1; }
+int middle(int x) { return leaf(x) * 0; }
+int outer(int x) { return middle(x % 3) + middle(x == 4000 ? 99 : 1); }
+int idle(int x) {
+  if (x == 3000) return 1;
+  return 0;
+}
+
+const char* way;
+jmp_buf back;
+ucontext_t fibers[2];
+int risky(int x) {
+  if (x == 7 && !strcmp(way, "jump")) longjmp(back, 1);
+  if (x == 7 && !strcmp(way, "throw")) throw 1;
+  if (x == 7 && !strcmp(way, "fiber")) swapcontext(&fibers[1], &fibers[0]);
+  if (x == 7 && !strcmp(way, "fork") && fork() != 0) wait(nullptr);
+  if (x == 7 && !strcmp(way, "kill")) raise(SIGKILL);
+  if (x == 7 && !strcmp(way, "exec")) execl("/bin/true", "true", nullptr);
+  return 0;
+}
+void work() {
+  for (volatile int i = 0; i < 3000; i = i + 1) {
+    try {
+      if (!setjmp(back)) risky(i == 2000 ? 7 : i % 3);
+    } catch (int) {}
+  }
+}
+void* in_thread(void*) { return work(), nullptr; }
+
+int main(int argc, char** argv) {
+  way = argv[1];
+  if (!strcmp(way, "plain")) {
+    srand(atoi(argv[2]));
+    std::vector<int> cells(8);
+    Range range{0, 3};
+    for (int i = 0; i < 5000; ++i) {
+      int* cell = &cells[rand() % 6];
+      range = {0, 3};
+      shift(&range, 5), outer(i), idle(i);
+      same(cell, i == 4500 ? cell : cell + 1);
+      has({cell, cell + 1}, i == 4600 ? cell + 2 : cell + rand() % 2);
+    }
+    range = {3, 0};
+    width(&range);
+  } else if (!strcmp(way, "many")) {
+    for (int i = 0; i < 600000; ++i) outer(10000 + i / 3 % 100000);
+  } else if (!strcmp(way, "alone")) { // with tacit stopped, a full ring would never drain
+    outer(0), alarm(60), kill(getppid(), SIGSTOP);
+    signal(SIGALRM, [](int) { kill(getppid(), SIGCONT), _exit(9); });
+    for (int i = 0; i < 1000000; ++i) outer(i % 5);
+    kill(getppid(), SIGCONT);
+  } else if (!strcmp(way, "threads")) {
+    pthread_t threads[3];
+    for (pthread_t& each : threads) pthread_create(&each, nullptr, in_thread, nullptr);
+    for (pthread_t each : threads) pthread_join(each, nullptr);
+  } else if (!strcmp(way, "fiber")) {
+    static char stack[1 << 20];
+    getcontext(&fibers[1]);
+    fibers[1].uc_stack = {stack, 0, sizeof stack};
+    fibers[1].uc_link = &fibers[0];
+    makecontext(&fibers[1], work, 0);
+    swapcontext(&fibers[0], &fibers[1]);
+    risky(1);
+    swapcontext(&fibers[0], &fibers[1]);
+  } else {
+    work();
+  }
+}
+END
+tacit-c++ -pthread hot.cc -o hot
+cat > "$spec" <<'END'
+tacit 3
+type Range
+  invariant low <= high
+function same
+  ensures a != b
+function has
+  ensures return == 1
+function leaf
+  requires x < 50
+  requires x != 2
+function outer
+  requires x % 10 != 9
+function risky
+  requires x != 7
+  requires x != 1
+  ensures orig(x) != 2
+END
+
+# agrees ARGS...: the counts, the first violations with their callers, and the coverage.
+agrees() {
+  local facts='[.reached, [.runs[].violations[] | del(.values)]]'
+  tacit run --fresh -- ./hot "$@" || true
+  tacit check --format json "$spec" > stored.json || true
+  tacit check --format json "$spec" -- ./hot "$@" > live.json 2> /dev/null || true
+  diff <(jq "$facts" stored.json) <(jq "$facts" live.json) || fail "they differ on: $*"
+}
+count_of() { jq --arg text "$1" '[.runs[].violations[] | select(.text == $text).count] | add' live.json; }
+
+for seed in 1 2 3; do
+  agrees plain $seed
+  for line in 'a != b' 'return == 1' 'x < 50'; do [ "$(count_of "$line")" = 1 ]; done
+  [ "$(count_of 'low <= high')" = 2 ] # on the way into and out of the last call
+  [ "$(count_of 'x != 2')" = 1666 ]
+done
+for way in jump throw fiber fork kill exec; do
+  agrees $way
+  [ "$(count_of 'x != 7')" = 1 ]
+done
+agrees many
+[ "$(count_of 'x % 10 != 9')" = 60000 ]
+broken 'x != 1' 3000 ./hot threads
+
+tacit check --format json "$spec" -- ./hot alone > live.json || true
+[ "$(count_of 'x != 2')" = 200000 ]
+
+# The rules of order hear of the calls that are only counted.
+cat > doors.c <<'END'
+#include <stdlib.h>
+struct Door { int id; };
+struct Door *build(void) { return calloc(1, sizeof(struct Door)); }
+void unlock(struct Door *door) {}
+void pass(struct Door *door) {}
+void demolish(struct Door *door) { free(door); }
+int main(int argc, char **argv) {
+  for (int i = 0; i < 3000 + atoi(argv[1]); i++) {
+    struct Door *door = build();
+    unlock(door);
+    pass(door);
+    if (argc < 3 || i != 2500) demolish(door);
+  }
+}
+END
+tacit-cc doors.c -o doors
+rm "$spec"
+learn 60 ./doors
+seq 60 | tacit learn -o live.tacit -- xargs -n1 ./doors > /dev/null
+cmp "$spec" live.tacit
+exits 0 tacit check "$spec" -- ./doors 1
+exits 1 tacit check "$spec" -- ./doors 1 careless
+contains out 'followed_by(build, demolish)'
+contains out 'main at doors.c:11'
+
+# An accessor records only the private fields that it reads. Anyone may change a public one.
+cat > pair.cc <<'END'
+class Pair {
+  int first_ = 1, second_ = 2;
+public:
+  int open = 3;
+  int first() const { return first_; }
+  void swap() { int old = first_; first_ = second_, second_ = old; }
+};
+int main() { Pair pair; pair.swap(); return pair.first() - 2; }
+END
+echo '[{"directory": "'"$PWD"'", "file": "pair.cc", "command": "c++ -c pair.cc"}]' > compile_commands.json
+exits 0 tacit points pair.cc
+sed -n '/Pair::first/,/Pair::swap/p' out > accessor
+contains accessor 'on request: second_'
+[ "$(grep -c 'on request.*open' accessor)" = 0 ]
