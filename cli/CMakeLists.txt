@@ -17,7 +17,7 @@ add_compiler(tacit-cc 0)
 add_compiler(tacit-c++ 1)
 
 tacit_library(help PUBLIC cli)
-tacit_library(commands PUBLIC api cli fuzz mutate review triage)
+tacit_library(commands PUBLIC api_laws cli fuzz mutate review triage)
 add_executable(tacit programs/tacit.cc)
 target_link_libraries(tacit PRIVATE CLI11::CLI11 cli_commands cli_help)
 # Inference makes many small allocations, which takes a fifth longer with the C library's malloc.

@@ -82,6 +82,7 @@ struct FuzzOptions {
   std::string against;
   std::string spec;         ///< to find violations of
   bool makes_calls = false; ///< --api
+  bool has_only_laws = false;
   std::string format = "text";
   double false_alarms = 0.02;
   uint32_t seed = 1;

@@ -5,6 +5,7 @@
 #include "cli/commands/console.h"
 #include "cli/commands/fuzzing.h"
 #include "cli/commands/inputs.h"
+#include "cli/commands/laws.h"
 #include "cli/commands/spec_output.h"
 #include "cli/installation.h"
 #include "compare/report/secrets.h"
@@ -13,6 +14,7 @@
 #include "fuzz/file_source.h"
 #include "fuzz/small_set.h"
 #include "fuzz/violations.h"
+#include "spec/file/laws.h"
 #include "spec/file/spec_file.h"
 
 #include <fmt/core.h>
@@ -94,6 +96,19 @@ std::string print_refutation(const Refutation& found, const std::string& path,
       describe_false_alarms(spec));
 }
 
+int status_of_search(bool has_found, size_t lines_tested, const std::string& path) {
+  if (has_found) {
+    return status_different;
+  }
+  if (Deadline::was_interrupted()) {
+    throw Error("a signal stopped the search");
+  }
+  if (lines_tested == 0) {
+    throw Error("{}: no run tested an enforced line", path);
+  }
+  return 0;
+}
+
 /// Returns the exit status. `failures` is the report of the crashes, if there were any.
 int report_violations(const Violations& found, const std::string& path,
                       const std::string& failures) {
@@ -109,16 +124,7 @@ int report_violations(const Violations& found, const std::string& path,
     note(fmt::format("{}: {} not fit this build; 'tacit check' names them", path,
                      found.stale == 1 ? "1 line does" : with_commas(found.stale) + " lines do"));
   }
-  if (!found.found.empty() || !failures.empty()) {
-    return status_different;
-  }
-  if (Deadline::was_interrupted()) {
-    throw Error("a signal stopped the search");
-  }
-  if (found.tested == 0) {
-    throw Error("{}: no run tested an enforced line", path);
-  }
-  return 0;
+  return status_of_search(!found.found.empty() || !failures.empty(), found.tested, path);
 }
 
 std::string print_small_set(const SmallSet& kept, const std::string& folder) {
@@ -149,7 +155,7 @@ api::Recording record_tests(const FuzzOptions& options, const Words& command,
   InferOptions learning;
   learning.output = options.output;
   const ExitStatus status =
-      options.output.empty()
+      options.output.empty() || options.has_only_laws
           ? Child(command, {fmt::format("{}={}", abi::call_log_variable, logs.path().string())}, {})
                 .wait()
           : gather_evidence(learning, command, evidence);
@@ -161,45 +167,125 @@ api::Recording record_tests(const FuzzOptions& options, const Words& command,
   return api::read_recording(logs.path());
 }
 
-int fuzz_calls(const FuzzOptions& options, const Words& command) {
-  const bool learns = !options.output.empty();
-  SpecOutput output(options.output);
-  spec::Spec old = learns ? output.read() : spec::read_spec(options.spec);
-  old.path = learns ? options.output : options.spec;
-  inference::Evidence evidence;
-  const api::Recording recording = record_tests(options, command, evidence);
-  std::optional<Progress> progress(std::in_place);
-  const api::Settings settings = api_settings(options, {}, *progress);
-  api::Subject subject({&recording, 1}, settings);
-  const size_t tests = evidence.runs().size();
-  const spec::Spec contract =
-      !learns ? old
-              : spec::parse_spec(
-                    print_spec(inference::infer(evidence, {.false_alarms = options.false_alarms},
-                                                [&] { return old; })
-                                   .spec),
-                    old.path);
-  api::SequenceSource source(
-      subject, settings, contract, options.seconds,
-      std::bind_front(keep_file, options.keep.empty() ? default_folder : options.keep));
-  const auto finish = [&] {
-    progress.reset();
-    std::ranges::for_each(subject.reach().describe(/*is_verbose=*/true), note);
-  };
-  if (!learns) {
-    const Violations found = seek_violations(source, old, options.stops_at_first);
-    finish();
-    return report_violations(found, options.spec, "");
+/// The work of `fuzz --api`. Laws come first, and get half of the time.
+class CallFuzzing {
+public:
+  CallFuzzing(const FuzzOptions& options, const Words& command)
+      : options_(options), output_(options.output), old_(read_old()),
+        recording_(record_tests(options, command, evidence_)), progress_(std::in_place),
+        settings_(api_settings(options, {}, *progress_)), subject_({&recording_, 1}, settings_),
+        folder_(options.keep.empty() ? default_folder : options.keep) {}
+
+  int check() {
+    spec::Spec others = old_;
+    take_laws(others);
+    const bool has_others = std::ranges::any_of(others.invariants, &spec::Invariant::enforced);
+    if (!options_.has_only_laws && count_laws(old_) == 0) {
+      return check_other_lines(others, options_.seconds, "");
+    }
+    const bool goes_on = has_others && !options_.has_only_laws;
+    const api::LawReport laws = check_laws(subject_, old_, law_settings(others, goes_on));
+    const auto print = [&] {
+      return print_checked_laws(laws, old_, folder_, subject_.library().interface);
+    };
+    if (goes_on && (laws.broken.empty() || !options_.stops_at_first)) {
+      const int status = check_other_lines(others, options_.seconds / 2, print());
+      return laws.broken.empty() ? status : status_different;
+    }
+    progress_.reset();
+    write_output(print());
+    return status_of_search(!laws.broken.empty(), laws.tested, old_.path);
   }
-  const Refutation found =
-      refute(source, evidence, options.false_alarms, old, [&] { return output.lock_and_read(); });
-  finish();
-  output.write(found.inferred);
-  write_output(print_refuted(found) + print_refutation(found, options.output,
-                                                       count_of(tests, "run") + " of the tests",
-                                                       "sequence"));
-  return 0;
-}
+
+  int learn() {
+    spec::Spec vouched = old_;
+    std::erase_if(vouched.invariants, std::not_fn(&spec::Invariant::is_kept));
+    const api::FoundLaws found =
+        find_laws(subject_, old_, law_settings(vouched, !options_.has_only_laws));
+    const std::string text = print_found_laws(found, old_, folder_, subject_.library().interface);
+    if (options_.has_only_laws) {
+      spec::Spec spec = output_.lock_and_read();
+      api::replace_laws(spec, found.laws);
+      progress_.reset();
+      output_.write(spec);
+    } else {
+      learn_other_lines(found.laws);
+    }
+    write_output(text);
+    return 0;
+  }
+
+private:
+  spec::Spec read_old() {
+    spec::Spec old = options_.output.empty() ? spec::read_spec(options_.spec) : output_.read();
+    old.path = options_.output.empty() ? options_.spec : options_.output;
+    return old;
+  }
+
+  /// Calls that the `spec` makes misuse are no counterexample.
+  api::LawSettings law_settings(const spec::Spec& spec, bool shares_time) {
+    const auto is_admitted = [this, contract = api::Contract(spec)](const api::Sequence& calls) {
+      if (contract.is_empty()) {
+        return true;
+      }
+      if (!recorder_) {
+        recorder_.emplace(subject_.build(0), settings_.build);
+      }
+      const std::string input = api::Recorder::input_of(calls, subject_.library());
+      return contract.check(*recorder_, {input}, Deadline::was_interrupted)[0].empty();
+    };
+    return {.seconds = options_.seconds / (shares_time ? 2 : 1),
+            .seed = options_.seed,
+            .stops_at_first = options_.stops_at_first,
+            .is_admitted = is_admitted,
+            .progress = settings_.progress};
+  }
+
+  void finish_search() {
+    progress_.reset();
+    std::ranges::for_each(subject_.reach().describe(/*is_verbose=*/true), note);
+  }
+
+  int check_other_lines(const spec::Spec& spec, double seconds, const std::string& of_laws) {
+    api::SequenceSource source(subject_, settings_, spec, seconds,
+                               std::bind_front(keep_file, folder_));
+    const Violations found = seek_violations(source, spec, options_.stops_at_first);
+    finish_search();
+    write_output(of_laws);
+    return report_violations(found, options_.spec, "");
+  }
+
+  void learn_other_lines(std::span<const spec::Invariant> laws) {
+    const size_t tests = evidence_.runs().size();
+    const spec::Spec contract = spec::parse_spec(
+        print_spec(inference::infer(evidence_, {.false_alarms = options_.false_alarms},
+                                    [&] { return old_; })
+                       .spec),
+        old_.path);
+    api::SequenceSource source(subject_, settings_, contract, options_.seconds / 2,
+                               std::bind_front(keep_file, folder_));
+    Refutation found = refute(source, evidence_, options_.false_alarms, old_,
+                              [&] { return output_.lock_and_read(); });
+    finish_search();
+    api::replace_laws(found.inferred.spec, laws);
+    output_.write(found.inferred);
+    take_laws(found.inferred.spec);
+    write_output(print_refuted(found) + print_refutation(found, options_.output,
+                                                         count_of(tests, "run") + " of the tests",
+                                                         "sequence"));
+  }
+
+  const FuzzOptions& options_;
+  SpecOutput output_;
+  spec::Spec old_;
+  inference::Evidence evidence_;
+  api::Recording recording_;
+  std::optional<Progress> progress_;
+  api::Settings settings_;
+  api::Subject subject_;
+  std::optional<api::Recorder> recorder_;
+  fs::path folder_;
+};
 
 } // namespace
 
@@ -255,7 +341,8 @@ int fuzz_command(const FuzzOptions& options, const Words& command) {
     if (!options.is_unconfined) {
       require_sandbox();
     }
-    return fuzz_calls(options, command);
+    CallFuzzing fuzzing(options, command);
+    return options.output.empty() ? fuzzing.check() : fuzzing.learn();
   }
   if (options.inputs.empty()) {
     throw Error(

@@ -42,4 +42,11 @@ std::string SpecOutput::write(const inference::Inferred& inferred) {
   return text;
 }
 
+std::string SpecOutput::write(const Spec& spec) {
+  std::string text = print_spec(spec);
+  replace_file(path_, text);
+  lock_ = Descriptor();
+  return text;
+}
+
 } // namespace tacit::cli

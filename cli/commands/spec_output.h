@@ -16,6 +16,8 @@ public:
   spec::Spec lock_and_read();
   /// With its profile. Returns the text.
   std::string write(const inference::Inferred& inferred);
+  /// Leaves its profile as it is.
+  std::string write(const spec::Spec& spec);
   /// Whether it is a file, beside which others can be kept, and not a stream.
   [[nodiscard]] bool is_stored() const;
 

@@ -223,6 +223,8 @@ private:
         fuzz->add_flag("--api", fuzz_.makes_calls,
                        "Make sequences of calls, from those of the tests that CMD runs")
             ->excludes(inputs);
+    fuzz->add_flag("--laws", fuzz_.has_only_laws, "Find or test only laws, and no other lines")
+        ->needs(api);
     CLI::Option* output =
         fuzz->add_option("-o,--output", fuzz_.output, "Learn this spec; decisions in it are kept")
             ->type_name("SPEC");

@@ -1,0 +1,417 @@
+#include "api/laws/cases.h"
+
+#include <numeric>
+#include <ranges>
+
+namespace tacit::api {
+namespace {
+
+constexpr uint32_t most_laps_in_a_state = 300;
+constexpr size_t most_bytes_in_a_state = 6000;
+constexpr size_t most_bytes_in_a_text = 1500;
+
+/// It is cheap to run many times, and no allocation fails in it.
+bool is_fit_for_a_state(const Sequence& sequence) {
+  size_t bytes = 0;
+  for (const Call& call : sequence) {
+    for (const Argument& each : call.arguments) {
+      bytes += each.bytes.size() * std::max(call.laps, 1U);
+    }
+    if (call.laps > most_laps_in_a_state || call.failing_allocation != 0) {
+      return false;
+    }
+  }
+  return bytes <= most_bytes_in_a_state;
+}
+
+Sequence first_calls(const Sequence& sequence, size_t count) {
+  return {sequence.begin(), sequence.begin() + static_cast<ptrdiff_t>(count)};
+}
+
+} // namespace
+
+/// One case, while its variables get their values.
+class CaseMaker::Draft {
+public:
+  Draft(CaseMaker& maker, const Plan& plan)
+      : maker_(maker), dice_(maker.dice_), interface_(maker.library_.interface), plan_(plan),
+        values_(plan.variables.size()) {}
+
+  /// The variables of one call get their values together, as the tests or the search gave them.
+  void begin() {
+    const Node* anchor = pick_anchor();
+    if (anchor == nullptr) {
+      return;
+    }
+    const std::vector<Site>& sites = maker_.sites_[anchor->index];
+    if (!maker_.surprises_.empty() && dice_.percent(10)) {
+      if (!begin_with_surprise(anchor->index)) {
+        return;
+      }
+    } else if (!sites.empty() && dice_.percent(55)) {
+      const auto [sequence, call] = dice_.pick(sites);
+      state_ = first_calls(*sequence, call + 1);
+      if (dice_.percent(40)) {
+        maker_.generator_.mutate(state_, maker_.any_state(), {});
+      }
+      while (!state_.empty() && state_.back().operation != anchor->index) {
+        state_.pop_back();
+      }
+    } else {
+      if (const Sequence& sequence = maker_.any_state(); !sequence.empty()) {
+        state_ = first_calls(sequence, sequence.size() - dice_.small(sequence.size()));
+      }
+      if (!maker_.generator_.add_call(state_, anchor->index)) {
+        return;
+      }
+    }
+    if (!state_.empty()) {
+      take_arguments(*anchor);
+      fill_objects(anchor->index);
+    }
+  }
+
+  /// Changes the state, or has a variable drawn anew.
+  void begin_from(const Case& model) {
+    state_ = model.state;
+    std::ranges::copy(model.values, values_.begin());
+    const size_t variable = dice_.below(values_.size() + 1);
+    if (variable < values_.size() && model.values[variable].object == no_call) {
+      change_literal(variable);
+    } else if (variable < values_.size() && dice_.percent(40)) {
+      values_[variable].reset();
+    } else if (!state_.empty()) {
+      change_state();
+    }
+  }
+
+  std::optional<Case> finish() {
+    Case made;
+    for (size_t i = 0; i < values_.size(); ++i) {
+      const std::optional<Argument> value = values_[i] ? values_[i] : draw(i);
+      if (!value || !suits(*value, i)) {
+        return std::nullopt;
+      }
+      values_[i] = made.values.emplace_back(plain(*value, *plan_.variables[i].type));
+    }
+    normalize(state_, interface_);
+    made.state = std::move(state_);
+    maker_.drop_needless_calls(made);
+    return is_fit_for_a_state(made.state) ? std::optional(std::move(made)) : std::nullopt;
+  }
+
+private:
+  [[nodiscard]] size_t count_variables(const Node& call) const {
+    return std::ranges::count(call.operands, Node::Kind::variable,
+                              [&](NodeId id) { return plan_.nodes[id].kind; });
+  }
+
+  /// Mostly the call with the most variables.
+  const Node* pick_anchor() {
+    std::vector<const Node*> calls;
+    for (const Node& node : std::span(plan_.nodes).first(plan_.own_nodes)) {
+      if (node.kind == Node::Kind::call && count_variables(node) > 0) {
+        calls.push_back(&node);
+      }
+    }
+    return calls.empty()       ? nullptr
+           : dice_.percent(25) ? dice_.pick(calls)
+                               : std::ranges::max(calls, {}, [&](const Node* each) {
+                                   return count_variables(*each);
+                                 });
+  }
+
+  bool begin_with_surprise(uint32_t operation) {
+    const Case& surprise = dice_.pick(maker_.surprises_);
+    state_ = surprise.state;
+    const CallIndex object = surprise.values.empty() ? no_call : dice_.pick(surprise.values).object;
+    const bool fits = object != no_call &&
+                      maker_.exploration_.grammar.fits(state_[object].operation, operation, 0);
+    return maker_.generator_.add_call(state_, operation, fits ? object : no_call);
+  }
+
+  /// The tests' objects are mostly small. So they get more calls, whose keys may be used again.
+  void fill_objects(uint32_t anchor) {
+    constexpr size_t most_calls = 6;
+    const size_t first = state_.size();
+    for (const std::optional<Argument>& value : values_) {
+      if (!value || value->object == no_call || dice_.percent(50)) {
+        continue;
+      }
+      const uint32_t producer = state_[value->object].operation;
+      const std::vector<uint32_t>& followers = maker_.followers_[producer];
+      for (size_t left = 1 + dice_.below(most_calls); left > 0; --left) {
+        const uint32_t operation =
+            followers.empty() || dice_.percent(25) ? anchor : dice_.pick(followers);
+        if (!maker_.is_observer_[operation] &&
+            maker_.exploration_.grammar.fits(producer, operation, 0)) {
+          add_unrelated_call(operation, value->object);
+        }
+      }
+    }
+    for (size_t i = 0; i < values_.size(); ++i) {
+      const Value& type = *plan_.variables[i].type;
+      if (type.kind == Kind::integer && type.constants.empty() && dice_.percent(30)) {
+        values_[i] = {static_cast<int64_t>(dice_.below(most_calls))};
+      } else if (sort_of_parameter(type) == Sort::text && first < state_.size() &&
+                 dice_.percent(25)) {
+        for (const Argument& each : state_[first + dice_.below(state_.size() - first)].arguments) {
+          values_[i] = each.bytes.empty() ? values_[i] : Argument{.bytes = each.bytes};
+        }
+      }
+    }
+  }
+
+  /// One whose other objects are new, since any of the old ones may be spoken for.
+  void add_unrelated_call(uint32_t operation, CallIndex receiver) {
+    Sequence apart;
+    if (!maker_.generator_.add_call(apart, operation)) {
+      return;
+    }
+    const CallIndex own = apart.back().arguments[0].object;
+    apart.back().arguments[0] = {};
+    if (std::ranges::count(apart.back().arguments, own, &Argument::object) == 0) {
+      append_calls(state_, apart, std::array{static_cast<CallIndex>(apart.size() - 1)});
+      state_.back().arguments[0].object = receiver;
+    }
+  }
+
+  /// From the state's last call, which is then no part of the state.
+  void take_arguments(const Node& anchor) {
+    const Call call = state_.back();
+    const Operation& operation = interface_.operations[call.operation];
+    state_.pop_back();
+    for (size_t i = 0; i < anchor.operands.size(); ++i) {
+      const Node& operand = plan_.nodes[anchor.operands[i]];
+      const Value& parameter = operation.parameters[i];
+      Argument argument = call.arguments[i];
+      if (parameter.length >= 0 && call.arguments[parameter.length].number >= 0) {
+        argument.bytes =
+            argument.bytes.substr(0, call.arguments[parameter.length].number * parameter.bytes);
+      }
+      if (operand.kind == Node::Kind::variable && suits(argument, operand.index) &&
+          (parameter.is_real == operand.type.value->is_real)) {
+        values_[operand.index] = argument;
+        if (argument.object == no_call && dice_.percent(25)) {
+          change_literal(operand.index);
+        }
+      }
+    }
+    cut_a_text();
+  }
+
+  /// The parts of `s + t` are most telling if they were one text.
+  void cut_a_text() {
+    for (const Node& sum : plan_.nodes) {
+      if (sum.kind != Node::Kind::binary || sum.type.sort != Sort::text ||
+          count_variables(sum) != 2 || dice_.percent(25)) {
+        continue;
+      }
+      std::optional<Argument>& first = values_[plan_.nodes[sum.operands[0]].index];
+      std::optional<Argument>& second = values_[plan_.nodes[sum.operands[1]].index];
+      const std::string whole =
+          first.value_or(Argument()).bytes + second.value_or(Argument()).bytes;
+      const size_t cut = dice_.below(whole.size() + 1);
+      first = {.bytes = whole.substr(0, cut)};
+      second = {.bytes = whole.substr(cut)};
+    }
+  }
+
+  void change_literal(size_t variable) {
+    const auto [operation, parameter] = plan_.variables[variable].uses[0];
+    Call call{operation, std::vector<Argument>(interface_.operations[operation].parameters.size())};
+    call.arguments[parameter] = values_[variable].value_or(Argument());
+    maker_.values_.change(call, parameter, state_, maker_.any_state());
+    values_[variable] = call.arguments[parameter];
+    if (!suits(call.arguments[parameter], variable)) {
+      values_[variable].reset();
+    }
+  }
+
+  /// No call moves, so the variables keep their objects.
+  void change_state() {
+    const auto index = static_cast<CallIndex>(dice_.below(state_.size()));
+    const Operation& operation = interface_.operations[state_[index].operation];
+    const size_t parameter = dice_.below(operation.parameters.size() + 1);
+    const std::vector<uint32_t>& users = maker_.exploration_.grammar.users[state_[index].operation];
+    if (parameter < operation.parameters.size() &&
+        operation.parameters[parameter].kind != Kind::object) {
+      maker_.values_.change(state_[index], parameter, state_, maker_.any_state());
+    } else if (!users.empty()) {
+      const uint32_t user = dice_.pick(users);
+      maker_.generator_.add_call(state_, maker_.is_observer_[user] ? dice_.pick(users) : user,
+                                 index);
+    }
+  }
+
+  [[nodiscard]] bool suits(const Argument& value, size_t variable) const {
+    const LawVariable& wanted = plan_.variables[variable];
+    if (value.is_null || (value.object != no_call) != (wanted.type->kind == Kind::object)) {
+      return false;
+    }
+    if (value.object == no_call) {
+      return true;
+    }
+    const Call& producer = state_[value.object];
+    const Operation& operation = interface_.operations[producer.operation];
+    const auto fits = [&](LawVariable::Use use) {
+      return interface_.fits(operation,
+                             interface_.operations[use.operation].parameters[use.parameter]);
+    };
+    const auto is_taken = [&](const std::optional<Argument>& other) {
+      return &other != &values_[variable] && other && other->object == value.object;
+    };
+    return producer.laps == 0 && std::ranges::all_of(wanted.uses, fits) &&
+           std::ranges::none_of(values_, is_taken);
+  }
+
+  std::optional<Argument> draw(size_t variable) {
+    const LawVariable& wanted = plan_.variables[variable];
+    for (int tries = 4; tries > 0; --tries) {
+      const auto [operation, parameter] = dice_.pick(wanted.uses);
+      Argument value{.is_null = true};
+      if (wanted.type->kind != Kind::object) {
+        const bool is_alike =
+            interface_.operations[operation].parameters[parameter].is_real == wanted.type->is_real;
+        value = is_alike ? maker_.values_.make(operation, parameter, state_) : value;
+      } else if (maker_.generator_.add_call(state_, operation)) {
+        value = state_.back().arguments[parameter];
+        state_.pop_back();
+      }
+      if (suits(value, variable)) {
+        return value;
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// A text of characters has no 0, since a result that is compared with it would end there.
+  static Argument plain(const Argument& value, const Value& type) {
+    const bool has_characters = type.kind == Kind::string || type.type == "char";
+    const size_t element = type.kind == Kind::array ? type.bytes : 1;
+    const size_t size = std::min(has_characters ? value.bytes.find('\0') : SIZE_MAX,
+                                 std::min(value.bytes.size(), most_bytes_in_a_text));
+    return {.number = type.is_number()
+                          ? number_from_memory(number_in_memory(value.number, type), type)
+                      : type.kind == Kind::token ? value.number
+                                                 : 0,
+            .bytes = value.bytes.substr(0, size - size % element),
+            .object = value.object};
+  }
+
+  CaseMaker& maker_;
+  Dice& dice_;
+  const Interface& interface_;
+  const Plan& plan_;
+  Sequence state_;
+  std::vector<std::optional<Argument>> values_;
+};
+
+CaseMaker::CaseMaker(Exploration& exploration, uint64_t seed)
+    : exploration_(exploration), library_(exploration.library), dice_(seed),
+      generator_(library_, exploration.grammar, exploration.vocabulary, dice_),
+      values_(library_, exploration.vocabulary, dice_),
+      sites_(library_.interface.operations.size()), followers_(sites_.size()),
+      is_observer_(sites_.size()) {
+  for (const Sequence& each : exploration.seeds) {
+    add_state(each);
+    for (const Call& call : each) {
+      if (!call.arguments.empty() && call.arguments[0].object != no_call &&
+          !library_.usage.disposes(call.operation)) {
+        followers_[each[call.arguments[0].object].operation].push_back(call.operation);
+      }
+    }
+  }
+  for (size_t i = 0; i < is_observer_.size(); ++i) {
+    is_observer_[i] =
+        std::ranges::all_of(library_.interface.operations[i].parameters, [](const Value& each) {
+          return each.kind != Kind::object || each.is_const;
+        });
+  }
+}
+
+void CaseMaker::add_state(const Sequence& sequence) {
+  if (sequence.empty() || !is_fit_for_a_state(sequence)) {
+    return;
+  }
+  states_.push_back(&sequence);
+  for (size_t i = 0; i < sequence.size(); ++i) {
+    sites_[sequence[i].operation].push_back({&sequence, i});
+  }
+}
+
+const Sequence& CaseMaker::any_state() {
+  static const Sequence none;
+  return states_.empty() ? none : *dice_.pick(states_);
+}
+
+void CaseMaker::take_new_states() {
+  for (Sequence& each : exploration_.corpus.sequences_from(taken_, INT32_MAX)) {
+    add_state(found_.emplace_back(std::move(each)));
+    ++taken_;
+  }
+}
+
+/// What stays is the calls that made the variables' objects, and those that may have changed any
+/// object which has to do with these.
+void CaseMaker::drop_needless_calls(Case& made) const {
+  const Sequence& state = made.state;
+  std::vector<bool> is_doomed(state.size(), true);
+  std::vector<bool> is_related(state.size());
+  for (const Argument& each : made.values) {
+    if (each.object != no_call) {
+      is_doomed[each.object] = false;
+      is_related[each.object] = true;
+    }
+  }
+  const auto objects_of = [](const Call& call) {
+    return call.arguments | std::views::transform(&Argument::object) |
+           std::views::filter([](CallIndex each) { return each != no_call; });
+  };
+  for (std::vector<bool> before; std::exchange(before, is_related) != is_related;) {
+    for (size_t i = state.size(); i-- > 0;) {
+      const uint32_t operation = state[i].operation;
+      auto objects = objects_of(state[i]);
+      is_related[i] = is_related[i] || std::ranges::any_of(objects, [&](CallIndex each) -> bool {
+                        return is_related[each];
+                      });
+      if (is_related[i] && !is_observer_[operation] && !library_.usage.disposes(operation)) {
+        is_doomed[i] = false;
+      }
+      for (const CallIndex object : objects) {
+        is_doomed[object] = is_doomed[object] && is_doomed[i];
+        is_related[object] = is_related[object] || !is_doomed[i];
+      }
+    }
+  }
+  const std::vector<CallIndex> places = erase_calls(made.state, is_doomed);
+  for (Argument& each : made.values) {
+    each.object = each.object == no_call ? no_call : places[each.object];
+  }
+}
+
+std::vector<Case> CaseMaker::make(const Plan& plan, size_t count, std::span<const Case> models) {
+  constexpr size_t tries_per_case = 3;
+  std::vector<Case> cases;
+  for (size_t tries = count * tries_per_case; tries > 0 && cases.size() < count; --tries) {
+    Draft draft(*this, plan);
+    !models.empty() && dice_.percent(40) ? draft.begin_from(dice_.pick(models)) : draft.begin();
+    if (std::optional<Case> made = draft.finish()) {
+      cases.push_back(std::move(*made));
+    }
+  }
+  return cases;
+}
+
+std::vector<int64_t> CaseMaker::usual_numbers(uint32_t operation, size_t parameter) const {
+  std::map<int64_t, size_t> counts;
+  for (const auto& [seed, call] : exploration_.grammar.examples[operation]) {
+    ++counts[(*seed)[call].arguments[parameter].number];
+  }
+  const auto keys = std::views::keys(counts);
+  std::vector<int64_t> numbers(keys.begin(), keys.end());
+  std::ranges::stable_sort(numbers, std::greater(), [&](int64_t each) { return counts[each]; });
+  return numbers;
+}
+
+} // namespace tacit::api

@@ -1,0 +1,48 @@
+// A law that is still to be tested, and that may yet need a premise.
+#pragma once
+
+#include "api/laws/observers.h"
+
+namespace tacit::api {
+
+/// What a premise may say. Each takes in those before it.
+enum class Premise : uint8_t {
+  success, ///< a call has succeeded, or a handle is not null
+  key,     ///< a key is there or not, an index is in range, or an option is set
+  kind,    ///< an object is of a certain kind
+};
+
+struct Conjecture {
+  /// It declares all its variables, and each of its steps that gives something names that.
+  spec::Law law;
+  /// It is true in the cases that show something, as when a call has had an effect. Without a
+  /// term, all do.
+  Probe witness;
+  Premise widest = Premise::kind;
+};
+
+/// Conjectures that say much the same. The first that holds stands for them all.
+struct Topic {
+  /// The kinds of law, from the most telling to the least.
+  enum class Kind : uint8_t { undoing, storing, agreeing, constant };
+
+  Kind kind = Kind::storing;
+  std::string function; ///< that it is about
+  std::vector<Conjecture> conjectures;
+};
+
+/// As people would write it: a result that is used once, and at once, has no name.
+spec::Law tidy(spec::Law law);
+/// Leaves out the declarations that its calls make needless.
+spec::Law without_needless_declarations(spec::Law law, const Planner& planner);
+
+/// Puts a constant in the place of a variable.
+void substitute(Conjecture& conjecture, const std::string& variable, const std::string& constant);
+/// `steps` is as in a Probe.
+void add_premise(spec::Law& law, const std::string& condition, size_t steps);
+size_t count_uses(const spec::LawTerm& term, const std::string& name);
+
+/// The functions that it calls, in order. Laws that differ only in premises or names share this.
+std::string shape_of(const spec::Law& law);
+
+} // namespace tacit::api

@@ -1,0 +1,28 @@
+// Conjectures about one call. Every observer is asked before it and after it, in a few dozen cases,
+// and a conjecture is whatever then explains an answer: an argument, an earlier answer, or a
+// constant.
+#pragma once
+
+#include "api/laws/conjecture.h"
+
+namespace tacit::api {
+
+struct Effects {
+  std::vector<Topic> topics;
+  /// The call with its result named, and then the premise that it succeeded, if it can fail.
+  std::string step;
+  std::vector<Case> cases; ///< in which the call changed an object, or gave something
+  /// How often it made the text of its first object longer, less how often shorter.
+  int growth = 0;
+  bool stores_argument = false; ///< an observer then gives that back
+};
+
+Effects find_effects(const Function& function, Survey& survey, LawContext& context);
+
+/// Claims that the term is null, and that it is not. Empty if that cannot be told.
+std::string presence_of(const std::string& term, const Typed& type, Survey& survey);
+std::string absence_of(const std::string& term, const Typed& type, Survey& survey);
+/// What a law calls the result of that function.
+std::string result_name(const Function& function, const Declarations& taken, const Survey& survey);
+
+} // namespace tacit::api

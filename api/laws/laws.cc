@@ -1,0 +1,333 @@
+// The search has QuickSpec's plan: list small equations, keep those that testing does not refute,
+// and of those that say the same, keep one. Observers stand in for equality, as with Henkel and
+// Diwan.
+#include "api/laws/laws.h"
+
+#include "api/laws/candidate.h"
+#include "api/laws/law_test.h"
+#include "api/laws/pairs.h"
+#include "base/text.h"
+#include "spec/expr/parser.h"
+#include "spec/expr/printer.h"
+#include "spec/file/laws.h"
+
+#include <list>
+#include <ranges>
+
+namespace tacit::api {
+namespace {
+
+constexpr size_t most_laws = 100;
+constexpr size_t most_reported = 10;
+/// The shares of the time by which each stage of the search is over.
+constexpr double end_of_exploring = 0.08;
+constexpr double end_of_survey = 0.3;
+constexpr double end_of_effects = 0.45;
+constexpr double end_of_pairs = 0.5;
+constexpr double end_of_admitting = 0.75;
+/// Of the time that laws are tested, this share goes to finding new states.
+constexpr double exploring_share = 0.2;
+
+/// A law on trial, and where it comes from.
+struct Entrant {
+  Candidate candidate;
+  const spec::Invariant* line = nullptr;
+  Topic* topic = nullptr;
+};
+
+std::string describe_sides(const Plan& plan, const Evaluation& evaluation) {
+  const Node& claim = plan.nodes[plan.parts.back().node];
+  if (claim.kind != Node::Kind::binary || evaluation.values.empty() ||
+      plan.nodes[claim.operands[0]].type.sort == Sort::object) {
+    return "";
+  }
+  const Datum& left = evaluation.values[claim.operands[0]];
+  const Datum& right = evaluation.values[claim.operands[1]];
+  constexpr size_t context = 12;
+  const auto same =
+      static_cast<size_t>(std::ranges::mismatch(left.bytes, right.bytes).in1 - left.bytes.begin());
+  const size_t start = same - std::min(same, context);
+  return describe(left, start) + " against " + describe(right, start);
+}
+
+/// A function's first topic comes before the second of any that is as telling.
+void rank_topics(std::vector<Topic>& topics) {
+  constexpr size_t per_kind = 3;
+  constexpr size_t per_earlier_topic = 2;
+  std::ranges::stable_sort(topics, {}, &Topic::kind);
+  std::map<std::string, size_t> counts;
+  std::multimap<size_t, Topic> ranked;
+  for (Topic& each : topics) {
+    const size_t rank =
+        per_kind * static_cast<size_t>(each.kind) + per_earlier_topic * counts[each.function]++;
+    ranked.emplace(rank, std::move(each));
+  }
+  std::ranges::move(ranked | std::views::values, topics.begin());
+}
+
+class LawSearch {
+public:
+  LawSearch(Subject& subject, const LawSettings& settings)
+      : subject_(subject), settings_(settings), clock_(settings.seconds),
+        context_(subject.exploration(), subject.runner(0, 0), settings.is_admitted, settings.seed) {
+  }
+
+  LawReport check(const spec::Spec& spec) {
+    enter_lines(spec);
+    explore(std::min(end_of_exploring * settings_.seconds, 1.0));
+    test_until(1);
+    return finish_report();
+  }
+
+  FoundLaws find(const spec::Spec& old) {
+    enter_lines(old);
+    for (const std::vector<spec::Invariant>* list : {&old.invariants, &old.rejected}) {
+      for (const spec::Invariant& line : *list) {
+        if (is_law(line.place)) {
+          shapes_.insert(shape_of(spec::parse_law(print(line.expr))));
+        }
+      }
+    }
+    explore(end_of_exploring * settings_.seconds);
+    conjecture();
+    admit_until(end_of_admitting);
+  }
+  test_until(1);
+  FoundLaws found;
+  for (const Entrant& each : entrants_) {
+    if (each.line == nullptr ? each.candidate.has_been_tried() && each.candidate.is_supported()
+                             : !each.line->is_kept()) {
+      found.laws.push_back(each.line != nullptr ? *each.line : line_for(each.candidate));
+    }
+  }
+  for (const Candidate& each : near_laws_) {
+    BrokenLaw near = describe_broken(each);
+    if (!near.test.empty()) {
+      found.near_laws.push_back(std::move(near));
+    }
+  }
+  found.of_old = finish_report();
+  return found;
+}
+
+private :
+    /// Until that share of the time is over.
+    [[nodiscard]] double
+    left_until(double share) const {
+  return clock_.left() - (1 - share) * settings_.seconds;
+}
+
+void show_progress(std::string_view stage) const {
+  settings_.progress(fmt::format("{}: {}, {:.0f} s left", stage,
+                                 base::count_of(entrants_.size(), "law"), clock_.left()));
+}
+
+void enter_lines(const spec::Spec& spec) {
+  for (const spec::Invariant& line : spec.invariants) {
+    if (!is_law(line.place) || !line.enforced) {
+      continue;
+    }
+    try {
+      const spec::Law law = spec::parse_law(print(line.expr));
+      entrants_.push_back({{law, context_.planner.plan(law), context_}, &line});
+    } catch (const spec::ExprError& error) {
+      const std::string message = fmt::format("{}:{}: {}", spec.path, line.line, error.what());
+      if (line.written) {
+        throw base::Error("{}", message);
+      }
+      report_.unfit.push_back(message);
+    }
+  }
+}
+
+void explore(double seconds) {
+  for (const base::Deadline deadline(seconds); deadline.left() > 0;) {
+    subject_.explorer(0).step();
+  }
+  context_.cases.take_new_states();
+}
+
+void conjecture() {
+  Survey& survey = survey_.emplace(context_, base::Deadline(left_until(end_of_survey)));
+  AllEffects effects;
+}
+for (const Function& each : survey.functions()) {
+  if (left_until(end_of_effects) > 0) {
+    show_progress("trying each function");
+    std::ranges::move((effects[&each] = find_effects(each, survey, context_)).topics,
+                      std::back_inserter(topics_));
+  }
+}
+for (const Function& each : survey.functions()) {
+  if (left_until(end_of_pairs) > 0) {
+    show_progress("trying pairs of functions");
+    std::ranges::move(conjecture_pairs(each, effects, survey, context_),
+                      std::back_inserter(topics_));
+  }
+}
+rank_topics(topics_);
+}
+}
+
+/// Tries its conjectures in turn, until one holds.
+void admit(Topic& topic) {
+  while (!topic.conjectures.empty() && clock_.left() > 0) {
+    std::optional<Candidate> candidate =
+        Candidate::of(std::move(topic.conjectures.front()), *survey_, context_);
+    topic.conjectures.erase(topic.conjectures.begin());
+    while (candidate && !candidate->is_broken() && !candidate->has_been_tried()) {
+      candidate->advance();
+    }
+  }
+  if (candidate && candidate->is_broken()) {
+    note_if_near(*candidate, topic);
+  } else if (candidate && candidate->is_supported()) {
+    if (!shapes_.contains(shape_of(candidate->law()))) {
+      entrants_.push_back({std::move(*candidate), nullptr, &topic});
+    }
+    return;
+  }
+}
+}
+
+void admit_until(double share) {
+  for (; next_topic_ < topics_.size() && entrants_.size() < most_laws && left_until(share) > 0;
+       ++next_topic_) {
+    show_progress("testing conjectures");
+    admit(topics_[next_topic_]);
+  }
+}
+
+/// One for each function, and for each claim, is enough to read.
+void note_if_near(const Candidate& candidate, const Topic& topic) {
+  if (candidate.nearly_holds() && topic.kind != Topic::Kind::constant &&
+      near_laws_.size() < most_reported && !shapes_.contains(shape_of(candidate.law())) &&
+      with_near_law_.insert(topic.function).second &&
+      with_near_law_.insert(shape_of({.parts = {candidate.law().parts.back()}})).second) {
+    near_laws_.push_back(candidate);
+  }
+}
+
+void retire(std::list<Entrant>::iterator place) {
+  const Entrant entrant = std::move(*place);
+  entrants_.erase(place);
+  if (entrant.topic != nullptr) {
+    note_if_near(entrant.candidate, *entrant.topic);
+    // A law that comes in later would get too few tests.
+    if (left_until((1 + end_of_admitting) / 2) > 0) {
+      admit(*entrant.topic);
+    }
+    return;
+  }
+  BrokenLaw& broken = report_.broken.emplace_back(
+      report_.broken.size() < most_reported ? describe_broken(entrant.candidate) : BrokenLaw());
+  broken.law = print(entrant.line->expr);
+  broken.line = entrant.line->line;
+  ++report_.tested;
+  report_.cases += entrant.candidate.tester().held() + entrant.candidate.count_broken();
+}
+
+/// Each law gets about as much time as any other, and at least one round.
+void test_until(double share) {
+  constexpr double seconds_between_explorations = 0.4;
+  base::Deadline exploration(seconds_between_explorations);
+  while (!entrants_.empty() && !base::Deadline::was_interrupted() &&
+         !(settings_.stops_at_first && !report_.broken.empty())) {
+    const auto next = std::ranges::min_element(
+        entrants_, {}, [](const Entrant& each) { return each.candidate.seconds(); });
+    if (left_until(share) <= 0 && next->candidate.seconds() > 0) {
+      break;
+    }
+    show_progress("testing");
+    next->candidate.advance();
+    if (next->candidate.is_broken()) {
+      retire(next);
+    }
+    if (exploration.left() <= 0) {
+      explore(seconds_between_explorations * exploring_share);
+      exploration = base::Deadline(seconds_between_explorations);
+    }
+  }
+}
+
+[[nodiscard]] std::string text_of(const Candidate& candidate) const {
+  return print(without_needless_declarations(candidate.law(), context_.planner));
+}
+
+[[nodiscard]] spec::Invariant line_for(const Candidate& candidate) const {
+  return {.place = spec::place_of_laws(),
+          .expr = spec::parse_law_line(text_of(candidate)),
+          .runs = candidate.tester().states(),
+          .samples = candidate.tester().held()};
+}
+
+BrokenLaw describe_broken(const Candidate& candidate) {
+  const double seconds = std::clamp(settings_.seconds / 60, 0.5, 5.0);
+  const LawTester& tester = candidate.tester();
+  const Case smallest = tester.shrink(candidate.counterexamples()[0], seconds);
+  BrokenLaw broken{.law = text_of(candidate),
+                   .held = tester.held(),
+                   .broken = candidate.count_broken(),
+                   .values = describe_sides(tester.plan(), context_.evaluator.evaluate(
+                                                               tester.plan(), {&smallest, 1})[0])};
+  broken.test = law_test_source(broken.law, tester.plan(), smallest, context_);
+  Build& build = subject_.build(0);
+  const std::optional<base::ExitStatus> status = build.link_test(broken.test).empty()
+                                                     ? base::run_confined(build.test(), "").status
+                                                     : std::nullopt;
+}
+broken.test = status && !status->succeeded() ? broken.test : "";
+return broken;
+}
+
+LawReport finish_report() {
+  for (const Entrant& each : entrants_) {
+    report_.cases += each.candidate.tester().held();
+    if (each.line != nullptr) {
+      each.candidate.tester().held() > 0 ? void(++report_.tested)
+                                         : report_.untested.push_back(each.line->line);
+    }
+  }
+  return std::move(report_);
+}
+
+Subject & subject_;
+const LawSettings& settings_;
+base::Deadline clock_;
+LawContext context_;
+std::optional<Survey> survey_;
+std::vector<Topic> topics_;
+size_t next_topic_ = 0;
+std::list<Entrant> entrants_;
+std::set<std::string> shapes_; ///< of the old spec's laws
+std::vector<Candidate> near_laws_;
+std::set<std::string> with_near_law_;
+LawReport report_;
+}
+;
+
+} // namespace
+
+LawReport check_laws(Subject& subject, const spec::Spec& spec, const LawSettings& settings) {
+  return LawSearch(subject, settings).check(spec);
+}
+
+FoundLaws find_laws(Subject& subject, const spec::Spec& old, const LawSettings& settings) {
+  return LawSearch(subject, settings).find(old);
+}
+
+void replace_laws(spec::Spec& spec, std::span<const spec::Invariant> laws) {
+  spec::Spec kept = take_laws(spec);
+  std::erase_if(kept.invariants, [](const spec::Invariant& line) { return !line.is_kept(); });
+  std::set<std::string> ids;
+  for (const std::vector<spec::Invariant>* list : {&kept.invariants, &kept.rejected}) {
+    std::ranges::transform(*list, std::inserter(ids, ids.end()), &spec::Invariant::id);
+  }
+  std::ranges::copy_if(laws, std::back_inserter(kept.invariants),
+                       [&](const spec::Invariant& line) { return ids.insert(line.id()).second; });
+  std::ranges::stable_sort(kept.invariants, {},
+                           [](const spec::Invariant& line) { return print(line.expr); });
+  add_laws(spec, kept);
+}
+
+} // namespace tacit::api
