@@ -15,7 +15,9 @@ constexpr size_t most_premises = 2;
 constexpr size_t most_confirmations = 6;
 constexpr size_t enough_counterexamples = 3;
 /// A law that breaks in less than this share of its cases is taken to show a fault.
-constexpr double rare_share = 0.05;
+constexpr double rare_share = 0.1;
+/// Below this share, a kind of object that the counterexamples have in common is no excuse.
+constexpr double very_rare_share = 0.04;
 /// Misuse would not explain that many.
 constexpr double common_share = 0.3;
 /// A premise must keep out this share of the broken cases.
@@ -81,8 +83,10 @@ void Candidate::judge(std::vector<Case> broken) {
     ++rounds_;
     confirm(tester_.test(cases_per_advance));
   }
-  const bool is_rare = nearly_holds() || counterexamples_.size() < enough_counterexamples;
-  if (!restrict(counterexamples_, is_rare ? Premise::key : Premise::kind, 1) && is_rare) {
+  const bool is_very_rare = broken_ < very_rare_share * static_cast<double>(tester_.held()) ||
+                            counterexamples_.size() < enough_counterexamples;
+  if (!restrict(counterexamples_, is_very_rare ? Premise::key : Premise::kind, 1) &&
+      nearly_holds()) {
     context_->cases.note_surprise(counterexamples_[0]);
   }
 }

@@ -398,11 +398,13 @@ private:
   }
 
   void measure_growth() {
-    const auto text = std::ranges::find_if(all_, [](const Observation& each) {
-      return each.observer != nullptr && !each.is_of_result && each.type.sort == Sort::text;
+    const auto size = std::ranges::find_if(all_, [](const Observation& each) {
+      return each.observer != nullptr && !each.is_of_result &&
+             (each.type.sort == Sort::text || each.observer->is_count());
     });
-    for (size_t row = 0; row < rows() && text != all_.end(); ++row) {
-      const auto change = std::ssize(text->after[row].bytes) - std::ssize(text->before[row].bytes);
+    const auto size_of = [](const Datum& each) { return each.number + each.bytes.size(); };
+    for (size_t row = 0; row < rows() && size != all_.end(); ++row) {
+      const auto change = size_of(size->after[row]) - size_of(size->before[row]);
       effects_.growth += change > 0 ? 1 : change < 0 ? -1 : 0;
     }
   }

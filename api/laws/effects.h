@@ -12,7 +12,7 @@ struct Effects {
   /// The call with its result named, and then the premise that it succeeded, if it can fail.
   std::string step;
   std::vector<Case> cases; ///< in which the call changed an object, or gave something
-  /// How often it made the text of its first object longer, less how often shorter.
+  /// How often it made its first object larger, less how often smaller.
   int growth = 0;
   bool stores_argument = false; ///< an observer then gives that back
 };

@@ -6,6 +6,7 @@
 #include "api/laws/candidate.h"
 #include "api/laws/law_test.h"
 #include "api/laws/pairs.h"
+#include "base/deadline.h"
 #include "base/text.h"
 #include "spec/expr/parser.h"
 #include "spec/expr/printer.h"
@@ -25,6 +26,8 @@ constexpr double end_of_survey = 0.3;
 constexpr double end_of_effects = 0.45;
 constexpr double end_of_pairs = 0.5;
 constexpr double end_of_admitting = 0.75;
+/// Each stage does this many functions or topics however late it is, so a small library gets all.
+constexpr size_t least_work = 12;
 /// Of the time that laws are tested, this share goes to finding new states.
 constexpr double exploring_share = 0.2;
 
@@ -91,220 +94,219 @@ public:
     explore(end_of_exploring * settings_.seconds);
     conjecture();
     admit_until(end_of_admitting);
-  }
-  test_until(1);
-  FoundLaws found;
-  for (const Entrant& each : entrants_) {
-    if (each.line == nullptr ? each.candidate.has_been_tried() && each.candidate.is_supported()
-                             : !each.line->is_kept()) {
-      found.laws.push_back(each.line != nullptr ? *each.line : line_for(each.candidate));
-    }
-  }
-  for (const Candidate& each : near_laws_) {
-    BrokenLaw near = describe_broken(each);
-    if (!near.test.empty()) {
-      found.near_laws.push_back(std::move(near));
-    }
-  }
-  found.of_old = finish_report();
-  return found;
-}
-
-private :
-    /// Until that share of the time is over.
-    [[nodiscard]] double
-    left_until(double share) const {
-  return clock_.left() - (1 - share) * settings_.seconds;
-}
-
-void show_progress(std::string_view stage) const {
-  settings_.progress(fmt::format("{}: {}, {:.0f} s left", stage,
-                                 base::count_of(entrants_.size(), "law"), clock_.left()));
-}
-
-void enter_lines(const spec::Spec& spec) {
-  for (const spec::Invariant& line : spec.invariants) {
-    if (!is_law(line.place) || !line.enforced) {
-      continue;
-    }
-    try {
-      const spec::Law law = spec::parse_law(print(line.expr));
-      entrants_.push_back({{law, context_.planner.plan(law), context_}, &line});
-    } catch (const spec::ExprError& error) {
-      const std::string message = fmt::format("{}:{}: {}", spec.path, line.line, error.what());
-      if (line.written) {
-        throw base::Error("{}", message);
+    test_until(1);
+    FoundLaws found;
+    for (const Entrant& each : entrants_) {
+      if (each.line == nullptr ? each.candidate.has_been_tried() && each.candidate.is_supported()
+                               : !each.line->is_kept()) {
+        found.laws.push_back(each.line != nullptr ? *each.line : line_for(each.candidate));
       }
-      report_.unfit.push_back(message);
+    }
+    for (const Candidate& each : near_laws_) {
+      BrokenLaw near = describe_broken(each);
+      if (!near.test.empty()) {
+        found.near_laws.push_back(std::move(near));
+      }
+    }
+    found.of_old = finish_report();
+    return found;
+  }
+
+private:
+  /// Until that share of the time is over.
+  [[nodiscard]] double left_until(double share) const {
+    return clock_.left() - (1 - share) * settings_.seconds;
+  }
+
+  [[nodiscard]] bool has_time(size_t done, double share) const {
+    return done < least_work ? !base::Deadline::was_interrupted() : left_until(share) > 0;
+  }
+
+  void show_progress(std::string_view stage) const {
+    settings_.progress(fmt::format("{}: {}, {:.0f} s left", stage,
+                                   base::count_of(entrants_.size(), "law"), clock_.left()));
+  }
+
+  void enter_lines(const spec::Spec& spec) {
+    for (const spec::Invariant& line : spec.invariants) {
+      if (!is_law(line.place) || !line.enforced) {
+        continue;
+      }
+      try {
+        const spec::Law law = spec::parse_law(print(line.expr));
+        entrants_.push_back({{law, context_.planner.plan(law), context_}, &line});
+      } catch (const spec::ExprError& error) {
+        const std::string message = fmt::format("{}:{}: {}", spec.path, line.line, error.what());
+        if (line.written) {
+          throw base::Error("{}", message);
+        }
+        report_.unfit.push_back(message);
+      }
     }
   }
-}
 
-void explore(double seconds) {
-  for (const base::Deadline deadline(seconds); deadline.left() > 0;) {
-    subject_.explorer(0).step();
+  void explore(double seconds) {
+    for (const base::Deadline deadline(seconds); deadline.left() > 0;) {
+      subject_.explorer(0).step();
+    }
+    context_.cases.take_new_states();
   }
-  context_.cases.take_new_states();
-}
 
-void conjecture() {
-  Survey& survey = survey_.emplace(context_, base::Deadline(left_until(end_of_survey)));
-  AllEffects effects;
-}
-for (const Function& each : survey.functions()) {
-  if (left_until(end_of_effects) > 0) {
-    show_progress("trying each function");
-    std::ranges::move((effects[&each] = find_effects(each, survey, context_)).topics,
-                      std::back_inserter(topics_));
+  void conjecture() {
+    Survey& survey =
+        survey_.emplace(context_, [this](size_t done) { return has_time(done, end_of_survey); });
+    const std::deque<Function>& functions = survey.functions();
+    AllEffects effects;
+    for (size_t i = 0; i < functions.size() && has_time(i, end_of_effects); ++i) {
+      show_progress("trying each function");
+      Effects& found = effects[&functions[i]] = find_effects(functions[i], survey, context_);
+      std::ranges::move(found.topics, std::back_inserter(topics_));
+    }
+    for (size_t i = 0; i < functions.size() && has_time(i, end_of_pairs); ++i) {
+      show_progress("trying pairs of functions");
+      std::ranges::move(conjecture_pairs(functions[i], effects, survey, context_),
+                        std::back_inserter(topics_));
+    }
+    rank_topics(topics_);
   }
-}
-for (const Function& each : survey.functions()) {
-  if (left_until(end_of_pairs) > 0) {
-    show_progress("trying pairs of functions");
-    std::ranges::move(conjecture_pairs(each, effects, survey, context_),
-                      std::back_inserter(topics_));
-  }
-}
-rank_topics(topics_);
-}
-}
 
-/// Tries its conjectures in turn, until one holds.
-void admit(Topic& topic) {
-  while (!topic.conjectures.empty() && clock_.left() > 0) {
-    std::optional<Candidate> candidate =
-        Candidate::of(std::move(topic.conjectures.front()), *survey_, context_);
-    topic.conjectures.erase(topic.conjectures.begin());
-    while (candidate && !candidate->is_broken() && !candidate->has_been_tried()) {
-      candidate->advance();
+  /// Tries its conjectures in turn, until one holds.
+  void admit(Topic& topic) {
+    while (!topic.conjectures.empty()) {
+      std::optional<Candidate> candidate =
+          Candidate::of(std::move(topic.conjectures.front()), *survey_, context_);
+      topic.conjectures.erase(topic.conjectures.begin());
+      while (candidate && !candidate->is_broken() && !candidate->has_been_tried()) {
+        candidate->advance();
+      }
+      if (candidate && candidate->is_broken()) {
+        note_if_near(*candidate, topic);
+      } else if (candidate && candidate->is_supported()) {
+        if (!shapes_.contains(shape_of(candidate->law()))) {
+          entrants_.push_back({std::move(*candidate), nullptr, &topic});
+        }
+        return;
+      }
     }
   }
-  if (candidate && candidate->is_broken()) {
-    note_if_near(*candidate, topic);
-  } else if (candidate && candidate->is_supported()) {
-    if (!shapes_.contains(shape_of(candidate->law()))) {
-      entrants_.push_back({std::move(*candidate), nullptr, &topic});
-    }
-    return;
-  }
-}
-}
 
-void admit_until(double share) {
-  for (; next_topic_ < topics_.size() && entrants_.size() < most_laws && left_until(share) > 0;
-       ++next_topic_) {
-    show_progress("testing conjectures");
-    admit(topics_[next_topic_]);
-  }
-}
-
-/// One for each function, and for each claim, is enough to read.
-void note_if_near(const Candidate& candidate, const Topic& topic) {
-  if (candidate.nearly_holds() && topic.kind != Topic::Kind::constant &&
-      near_laws_.size() < most_reported && !shapes_.contains(shape_of(candidate.law())) &&
-      with_near_law_.insert(topic.function).second &&
-      with_near_law_.insert(shape_of({.parts = {candidate.law().parts.back()}})).second) {
-    near_laws_.push_back(candidate);
-  }
-}
-
-void retire(std::list<Entrant>::iterator place) {
-  const Entrant entrant = std::move(*place);
-  entrants_.erase(place);
-  if (entrant.topic != nullptr) {
-    note_if_near(entrant.candidate, *entrant.topic);
-    // A law that comes in later would get too few tests.
-    if (left_until((1 + end_of_admitting) / 2) > 0) {
-      admit(*entrant.topic);
-    }
-    return;
-  }
-  BrokenLaw& broken = report_.broken.emplace_back(
-      report_.broken.size() < most_reported ? describe_broken(entrant.candidate) : BrokenLaw());
-  broken.law = print(entrant.line->expr);
-  broken.line = entrant.line->line;
-  ++report_.tested;
-  report_.cases += entrant.candidate.tester().held() + entrant.candidate.count_broken();
-}
-
-/// Each law gets about as much time as any other, and at least one round.
-void test_until(double share) {
-  constexpr double seconds_between_explorations = 0.4;
-  base::Deadline exploration(seconds_between_explorations);
-  while (!entrants_.empty() && !base::Deadline::was_interrupted() &&
-         !(settings_.stops_at_first && !report_.broken.empty())) {
-    const auto next = std::ranges::min_element(
-        entrants_, {}, [](const Entrant& each) { return each.candidate.seconds(); });
-    if (left_until(share) <= 0 && next->candidate.seconds() > 0) {
-      break;
-    }
-    show_progress("testing");
-    next->candidate.advance();
-    if (next->candidate.is_broken()) {
-      retire(next);
-    }
-    if (exploration.left() <= 0) {
-      explore(seconds_between_explorations * exploring_share);
-      exploration = base::Deadline(seconds_between_explorations);
+  void admit_until(double share) {
+    for (; next_topic_ < topics_.size() && entrants_.size() < most_laws &&
+           has_time(next_topic_, share);
+         ++next_topic_) {
+      show_progress("testing conjectures");
+      admit(topics_[next_topic_]);
     }
   }
-}
 
-[[nodiscard]] std::string text_of(const Candidate& candidate) const {
-  return print(without_needless_declarations(candidate.law(), context_.planner));
-}
-
-[[nodiscard]] spec::Invariant line_for(const Candidate& candidate) const {
-  return {.place = spec::place_of_laws(),
-          .expr = spec::parse_law_line(text_of(candidate)),
-          .runs = candidate.tester().states(),
-          .samples = candidate.tester().held()};
-}
-
-BrokenLaw describe_broken(const Candidate& candidate) {
-  const double seconds = std::clamp(settings_.seconds / 60, 0.5, 5.0);
-  const LawTester& tester = candidate.tester();
-  const Case smallest = tester.shrink(candidate.counterexamples()[0], seconds);
-  BrokenLaw broken{.law = text_of(candidate),
-                   .held = tester.held(),
-                   .broken = candidate.count_broken(),
-                   .values = describe_sides(tester.plan(), context_.evaluator.evaluate(
-                                                               tester.plan(), {&smallest, 1})[0])};
-  broken.test = law_test_source(broken.law, tester.plan(), smallest, context_);
-  Build& build = subject_.build(0);
-  const std::optional<base::ExitStatus> status = build.link_test(broken.test).empty()
-                                                     ? base::run_confined(build.test(), "").status
-                                                     : std::nullopt;
-}
-broken.test = status && !status->succeeded() ? broken.test : "";
-return broken;
-}
-
-LawReport finish_report() {
-  for (const Entrant& each : entrants_) {
-    report_.cases += each.candidate.tester().held();
-    if (each.line != nullptr) {
-      each.candidate.tester().held() > 0 ? void(++report_.tested)
-                                         : report_.untested.push_back(each.line->line);
+  /// One for each function, and for each claim, is enough to read.
+  void note_if_near(const Candidate& candidate, const Topic& topic) {
+    if (candidate.nearly_holds() && topic.kind != Topic::Kind::constant &&
+        near_laws_.size() < most_reported && !shapes_.contains(shape_of(candidate.law())) &&
+        with_near_law_.insert(topic.function).second &&
+        with_near_law_.insert(shape_of({.parts = {candidate.law().parts.back()}})).second) {
+      near_laws_.push_back(candidate);
     }
   }
-  return std::move(report_);
-}
 
-Subject & subject_;
-const LawSettings& settings_;
-base::Deadline clock_;
-LawContext context_;
-std::optional<Survey> survey_;
-std::vector<Topic> topics_;
-size_t next_topic_ = 0;
-std::list<Entrant> entrants_;
-std::set<std::string> shapes_; ///< of the old spec's laws
-std::vector<Candidate> near_laws_;
-std::set<std::string> with_near_law_;
-LawReport report_;
-}
-;
+  void retire(std::list<Entrant>::iterator place) {
+    const Entrant entrant = std::move(*place);
+    entrants_.erase(place);
+    if (entrant.topic != nullptr) {
+      note_if_near(entrant.candidate, *entrant.topic);
+      // A law that comes in later would get too few tests.
+      if (left_until((1 + end_of_admitting) / 2) > 0) {
+        admit(*entrant.topic);
+      }
+      return;
+    }
+    BrokenLaw& broken = report_.broken.emplace_back(
+        report_.broken.size() < most_reported ? describe_broken(entrant.candidate) : BrokenLaw());
+    broken.law = print(entrant.line->expr);
+    broken.line = entrant.line->line;
+    ++report_.tested;
+    report_.cases += entrant.candidate.tester().held() + entrant.candidate.count_broken();
+  }
+
+  /// Each law gets about as much time as any other, and at least one round.
+  void test_until(double share) {
+    constexpr double seconds_between_explorations = 0.4;
+    base::Deadline exploration(seconds_between_explorations);
+    while (!entrants_.empty() && !base::Deadline::was_interrupted() &&
+           !(settings_.stops_at_first && !report_.broken.empty())) {
+      const auto next = std::ranges::min_element(
+          entrants_, {}, [](const Entrant& each) { return each.candidate.seconds(); });
+      if (left_until(share) <= 0 && next->candidate.seconds() > 0) {
+        break;
+      }
+      show_progress("testing");
+      next->candidate.advance();
+      if (next->candidate.is_broken()) {
+        retire(next);
+      }
+      if (exploration.left() <= 0) {
+        explore(seconds_between_explorations * exploring_share);
+        exploration = base::Deadline(seconds_between_explorations);
+      }
+    }
+  }
+
+  [[nodiscard]] std::string text_of(const Candidate& candidate) const {
+    return print(without_needless_declarations(candidate.law(), context_.planner));
+  }
+
+  [[nodiscard]] spec::Invariant line_for(const Candidate& candidate) const {
+    return {.place = spec::place_of_laws(),
+            .expr = spec::parse_law_line(text_of(candidate)),
+            .runs = candidate.tester().states(),
+            .samples = candidate.tester().held()};
+  }
+
+  BrokenLaw describe_broken(const Candidate& candidate) {
+    const double seconds = std::clamp(settings_.seconds / 60, 0.5, 5.0);
+    const LawTester& tester = candidate.tester();
+    const Case smallest = tester.shrink(candidate.counterexamples()[0], seconds);
+    BrokenLaw broken{
+        .law = text_of(candidate),
+        .held = tester.held(),
+        .broken = candidate.count_broken(),
+        .values = describe_sides(tester.plan(),
+                                 context_.evaluator.evaluate(tester.plan(), {&smallest, 1})[0])};
+    broken.test = law_test_source(broken.law, tester.plan(), smallest, context_);
+    Build& build = subject_.build(0);
+    const std::optional<base::ExitStatus> status = build.link_test(broken.test).empty()
+                                                       ? base::run_confined(build.test(), "").status
+                                                       : std::nullopt;
+    broken.test = status && !status->succeeded() ? broken.test : "";
+    return broken;
+  }
+
+  LawReport finish_report() {
+    for (const Entrant& each : entrants_) {
+      report_.cases += each.candidate.tester().held();
+      if (each.line != nullptr) {
+        report_.tested += each.candidate.tester().held() > 0 ? 1 : 0;
+        if (each.candidate.tester().held() == 0 && each.candidate.seconds() > 0) {
+          report_.untested.push_back(each.line->line);
+        }
+      }
+    }
+    return std::move(report_);
+  }
+
+  Subject& subject_;
+  const LawSettings& settings_;
+  base::Deadline clock_;
+  LawContext context_;
+  std::optional<Survey> survey_;
+  std::vector<Topic> topics_;
+  size_t next_topic_ = 0;
+  std::list<Entrant> entrants_;
+  std::set<std::string> shapes_; ///< of the old spec's laws
+  std::vector<Candidate> near_laws_;
+  std::set<std::string> with_near_law_;
+  LawReport report_;
+};
 
 } // namespace
 

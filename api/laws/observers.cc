@@ -19,9 +19,9 @@ bool is_worth_a_law(const Operation& operation, bool disposes) {
   const bool is_operator =
       operation.callee.starts_with("operator") && operation.callee != spec::subscript_name;
   return operation.obstacle.empty() && !operation.header.empty() && !disposes && !is_operator &&
-         !operation.has_mutable_twin && operation.variadic_id == 0 && operation.form != Form::setter &&
-         operation.form != Form::conversion && operation.form != Form::declaration &&
-         operation.parameters.size() <= operation.required;
+         !operation.has_mutable_twin && operation.variadic_id == 0 &&
+         operation.form != Form::setter && operation.form != Form::conversion &&
+         operation.form != Form::declaration && operation.parameters.size() <= operation.required;
 }
 
 /// Old code takes `char *` for a text that it only reads.
@@ -143,7 +143,7 @@ std::vector<const Observer*> TypeObservers::judges(size_t most) const {
   return found;
 }
 
-Survey::Survey(LawContext& context, const base::Deadline& deadline)
+Survey::Survey(LawContext& context, const std::function<bool(size_t)>& has_time)
     : context_(context), names_(context.library.interface) {
   const Library& library = context.library;
   std::vector<uint32_t> order(library.interface.operations.size());
@@ -162,13 +162,11 @@ Survey::Survey(LawContext& context, const base::Deadline& deadline)
     earlier_namesakes[each] = namesakes[family_of(library.interface.operations[each])]++;
   }
   std::ranges::stable_sort(order, {}, [&](uint32_t each) { return earlier_namesakes[each]; });
-  for (const uint32_t each : order) {
-    if (std::optional<Function> function = describe(each);
-        function && deadline.left() > 0 && try_out(*function)) {
+  for (size_t i = 0; i < order.size() && has_time(i); ++i) {
+    if (std::optional<Function> function = describe(order[i]); function && try_out(*function)) {
       functions_.push_back(std::move(*function));
     }
   }
-}
 }
 
 std::string Survey::fresh_name(const Declarations& taken, std::string_view model) const {

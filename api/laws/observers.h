@@ -4,7 +4,6 @@
 
 #include "api/code/names.h"
 #include "api/laws/tester.h"
-#include "base/deadline.h"
 
 namespace tacit::api {
 
@@ -65,8 +64,8 @@ struct TypeObservers {
 
 class Survey {
 public:
-  /// Leaves out the functions that it has no time for.
-  Survey(LawContext& context, const base::Deadline& deadline);
+  /// `has_time` is told how many functions have been tried. Those that are left get no laws.
+  Survey(LawContext& context, const std::function<bool(size_t)>& has_time);
 
   /// Those that take no object come first, then those that the tests call most, and further
   /// overloads last.

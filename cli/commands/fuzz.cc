@@ -109,9 +109,9 @@ int status_of_search(bool has_found, size_t lines_tested, const std::string& pat
   return 0;
 }
 
-/// Returns the exit status. `failures` is the report of the crashes, if there were any.
-int report_violations(const Violations& found, const std::string& path,
-                      const std::string& failures) {
+/// `failures` is the report of the crashes, if there were any.
+void report_violations(const Violations& found, const std::string& path,
+                       const std::string& failures) {
   std::string text;
   for (const Counterexample& each : found.found) {
     text += each.violation + each.input + "\n";
@@ -124,7 +124,6 @@ int report_violations(const Violations& found, const std::string& path,
     note(fmt::format("{}: {} not fit this build; 'tacit check' names them", path,
                      found.stale == 1 ? "1 line does" : with_commas(found.stale) + " lines do"));
   }
-  return status_of_search(!found.found.empty() || !failures.empty(), found.tested, path);
 }
 
 std::string print_small_set(const SmallSet& kept, const std::string& folder) {
@@ -179,22 +178,29 @@ public:
   int check() {
     spec::Spec others = old_;
     take_laws(others);
-    const bool has_others = std::ranges::any_of(others.invariants, &spec::Invariant::enforced);
-    if (!options_.has_only_laws && count_laws(old_) == 0) {
-      return check_other_lines(others, options_.seconds, "");
-    }
-    const bool goes_on = has_others && !options_.has_only_laws;
-    const api::LawReport laws = check_laws(subject_, old_, law_settings(others, goes_on));
-    const auto print = [&] {
-      return print_checked_laws(laws, old_, folder_, subject_.library().interface);
-    };
-    if (goes_on && (laws.broken.empty() || !options_.stops_at_first)) {
-      const int status = check_other_lines(others, options_.seconds / 2, print());
-      return laws.broken.empty() ? status : status_different;
+    const bool checks_laws = options_.has_only_laws || count_laws(old_) > 0;
+    const bool checks_others =
+        !checks_laws || (!options_.has_only_laws &&
+                         std::ranges::any_of(others.invariants, &spec::Invariant::enforced));
+    const api::LawReport laws =
+        checks_laws ? check_laws(subject_, old_, law_settings(others, checks_others))
+                    : api::LawReport();
+    std::optional<Violations> found;
+    if (checks_others && (laws.broken.empty() || !options_.stops_at_first)) {
+      api::SequenceSource source(subject_, settings_, others,
+                                 options_.seconds / (checks_laws ? 2 : 1),
+                                 std::bind_front(keep_file, folder_));
+      found = seek_violations(source, others, options_.stops_at_first);
+      finish_search();
     }
     progress_.reset();
-    write_output(print());
-    return status_of_search(!laws.broken.empty(), laws.tested, old_.path);
+    write_output(checks_laws ? print_checked_laws(laws, old_, folder_, subject_.library().interface)
+                             : "");
+    if (found) {
+      report_violations(*found, old_.path, "");
+    }
+    return status_of_search(!laws.broken.empty() || (found && !found->found.empty()),
+                            laws.tested + (found ? found->tested : 0), old_.path);
   }
 
   int learn() {
@@ -244,15 +250,6 @@ private:
   void finish_search() {
     progress_.reset();
     std::ranges::for_each(subject_.reach().describe(/*is_verbose=*/true), note);
-  }
-
-  int check_other_lines(const spec::Spec& spec, double seconds, const std::string& of_laws) {
-    api::SequenceSource source(subject_, settings_, spec, seconds,
-                               std::bind_front(keep_file, folder_));
-    const Violations found = seek_violations(source, spec, options_.stops_at_first);
-    finish_search();
-    write_output(of_laws);
-    return report_violations(found, options_.spec, "");
   }
 
   void learn_other_lines(std::span<const spec::Invariant> laws) {
@@ -371,7 +368,9 @@ int fuzz_command(const FuzzOptions& options, const Words& command) {
     FileSource source(search);
     const Violations found = seek_violations(source, spec, options.stops_at_first);
     progress.reset();
-    return report_violations(found, options.spec, print_failures(search.failures()));
+    const std::string failures = print_failures(search.failures());
+    report_violations(found, options.spec, failures);
+    return status_of_search(!found.found.empty() || !failures.empty(), found.tested, options.spec);
   }
   SpecOutput output(options.output);
   spec::Spec old = output.read();

@@ -48,6 +48,7 @@ std::string print_checked_laws(const api::LawReport& report, const spec::Spec& s
 
 std::string print_found_laws(const api::FoundLaws& found, const spec::Spec& old,
                              const std::filesystem::path& folder, const api::Interface& interface) {
+  std::ranges::for_each(found.of_old.unfit, note);
   std::string text;
   for (const api::BrokenLaw& each : found.of_old.broken) {
     const bool is_kept =

@@ -27,7 +27,7 @@ endif()
 add_library(fuzz_mutation OBJECT mutation.cc)
 
 add_custom_target(fuzzers)
-foreach(name baseline calls config csv daikon dictionary log profile spec summary trace)
+foreach(name baseline calls config csv daikon dictionary law log profile spec summary trace)
   add_executable(fuzz_${name} fuzz_${name}.cc)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_harness)
   set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
