@@ -11,14 +11,13 @@ struct SequenceUse {
   bool is_kept = false;      ///< for a later point
 };
 
+/// It follows each pointer once, in code that later reads rely on. So a branch needs a copy of it.
 class CheckReader {
 public:
   /// The probe's roots must be in the frame already. The builder is as `is_violated` takes it.
   CheckReader(llvm::IRBuilder<>& builder, const ProbeFrame& frame, const Plan& plan, uint32_t probe,
               unsigned max_elements);
 
-  /// What a reader has followed stays valid wherever the code that it added has been run. So use a
-  /// copy within a branch.
   Operand read_scalar(size_t variable);
   void follow_pointers_to(size_t variable);
   /// Fills the abi::Sequence at `result`.

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "instrumenter/enforce/check_reads.h"
 #include "instrumenter/enforce/check_report.h"
+#include "instrumenter/enforce/line_groups.h"
 #include "instrumenter/lower/exits.h"
 #include "instrumenter/lower/guard.h"
 
@@ -28,53 +29,6 @@ namespace {
 using llvm::Instruction;
 using llvm::IRBuilder;
 using llvm::Value;
-
-/// For each column, whether more than its size is needed.
-using Needs = std::map<size_t, bool>;
-
-void add_needs(const Expr& expr, bool is_measured, Needs& needs) {
-  if (expr->op == Op::variable) {
-    needs[expr->column] |= !is_measured;
-  }
-  for (const Expr& operand : expr->operands) {
-    add_needs(operand, expr->op == Op::size, needs);
-  }
-}
-
-Needs needs_of(const Expr& expr) {
-  Needs needs;
-  add_needs(expr, false, needs);
-  return needs;
-}
-
-/// Null if it has none.
-Expr premise_of(const DueLine& line) {
-  return line.expr->op == Op::implies ? line.expr->operands[0] : nullptr;
-}
-
-bool have_same_premise(const DueLine& a, const DueLine& b) {
-  const Expr first = premise_of(a);
-  const Expr second = premise_of(b);
-  return first != nullptr && second != nullptr && are_same(first, second) &&
-         needs_of(first) == needs_of(second);
-}
-
-bool have_same_object(const DueLine& a, const DueLine& b) {
-  return a.object == b.object;
-}
-
-/// Visits each run of neighbours that are alike.
-void for_each_run(std::span<const DueLine> lines, bool (*are_alike)(const DueLine&, const DueLine&),
-                  llvm::function_ref<void(std::span<const DueLine>)> visit) {
-  while (!lines.empty()) {
-    size_t count = 1;
-    while (count < lines.size() && are_alike(lines[0], lines[count])) {
-      ++count;
-    }
-    visit(lines.first(count));
-    lines = lines.subspan(count);
-  }
-}
 
 /// Whether it calls nothing, and writes only its own variables. An atomic or volatile load counts
 /// as a write, so it does not wait for another thread either.
@@ -129,10 +83,12 @@ public:
       Needs& needs = needs_.emplace_back();
       std::vector<DueLine>& lines = lines_.emplace_back(enforced.lines_at(point));
       if (changes_nothing_ && point->kind == PointKind::exit) {
-        std::erase_if(lines, [&](const DueLine& line) { return is_settled_on_entry(line); });
+        std::erase_if(lines, [&](const DueLine& line) {
+          return is_settled_on_entry(line, lines_[abi::entry_probe]);
+        });
       }
       for (const DueLine& line : lines) {
-        add_needs(line.expr, false, needs);
+        add_needs(line.expr, needs);
       }
     }
     for (uint32_t probe = 0; probe < points_.size(); ++probe) {
@@ -221,16 +177,6 @@ private:
     llvm::AllocaInst* sequence = nullptr;
     llvm::AllocaInst* is_read = nullptr;
   };
-
-  /// Whether a line of the exit can tell nothing new, if the function changes nothing.
-  [[nodiscard]] bool is_settled_on_entry(const DueLine& line) const {
-    const auto is_same = [&](const DueLine& earlier) { return earlier.shared == line.shared; };
-    const auto is_of_variable = [](const Expr& pair) {
-      return pair->operands[0]->op == Op::variable;
-    };
-    return (line.expr->op == Op::unchanged && llvm::all_of(line.expr->operands, is_of_variable)) ||
-           (line.shared && llvm::any_of(lines_[abi::entry_probe], is_same));
-  }
 
   /// Where a later point's column is on entry, if it is taken from there.
   [[nodiscard]] std::optional<size_t> entry_column(uint32_t probe, size_t column) const {
@@ -350,25 +296,25 @@ private:
   }
 
   void check(IRBuilder<>& builder, Scope& scope) {
-    for_each_run(lines_[scope.probe], have_same_object, [&](std::span<const DueLine> lines) {
+    for (const Lines lines : group_by_object(lines_[scope.probe])) {
       const auto claim = lines[0].object ? claimed_.find(*lines[0].object) : claimed_.end();
       if (claim == claimed_.end()) {
         check_due(builder, scope, lines);
-        return;
+        continue;
       }
       emit_if(builder, recall(builder, claim->second.is_due), /*is_rare=*/false, [&] {
         Scope inner = scope;
         check_due(builder, inner, lines);
       });
-    });
+    }
   }
 
-  void check_due(IRBuilder<>& builder, Scope& scope, std::span<const DueLine> due) {
-    for_each_run(due, have_same_premise, [&](std::span<const DueLine> lines) {
+  void check_due(IRBuilder<>& builder, Scope& scope, Lines due) {
+    for (const Lines lines : group_by_premise(due)) {
       const Expr premise = premise_of(lines[0]);
       if (premise == nullptr) {
         check_claim(builder, scope, lines[0], lines[0].expr);
-        return;
+        continue;
       }
       emit_if(builder, is_met(builder, premise, read(builder, scope, premise)), /*is_rare=*/false,
               [&] {
@@ -377,7 +323,7 @@ private:
                   check_claim(builder, inner, line, line.expr->operands[1]);
                 }
               });
-    });
+    }
   }
 
   void check_claim(IRBuilder<>& builder, Scope& scope, const DueLine& line, const Expr& claim) {
