@@ -356,9 +356,11 @@ namespace {
 template <typename Used, typename Function>
 bool is_heard(const char* name, Used* used, Function* next_one,
               std::type_identity_t<Function>* own) {
-  // Through a volatile pointer, so that the compiler does not assume which definition won.
-  auto* volatile winner = reinterpret_cast<Function*>(reinterpret_cast<void*>(used));
-  return leads_to(name, winner, own) || leads_to(name, winner, next_one);
+  // Volatile, so that the compiler does not assume which definition won.
+  const volatile auto winner = reinterpret_cast<uintptr_t>(used);
+  const uintptr_t definition = definition_behind(name, winner);
+  return definition == reinterpret_cast<uintptr_t>(own) ||
+         definition == reinterpret_cast<uintptr_t>(next_one);
 }
 
 bool hears_every_change() {
