@@ -4,7 +4,10 @@ import argparse
 import json
 import math
 import os
+import resource
+import signal
 import subprocess
+import tempfile
 from pathlib import Path
 from typing import Any, Iterable, Sequence
 
@@ -12,6 +15,8 @@ ROOT = Path(__file__).resolve().parent.parent
 BIN = Path(os.environ.get("TACIT_BIN", ROOT / "build" / "bin"))
 INSTRUMENTING = {"CC": str(BIN / "tacit-cc"), "CXX": str(BIN / "tacit-c++")}
 PLAIN = {"CC": "clang-19", "CXX": "clang++-19"}
+LONGEST_OUTPUT = 1 << 22
+MOST_MEMORY = 1 << 29
 Json = dict[str, Any]
 
 
@@ -21,6 +26,32 @@ def tacit(*arguments: str | Path, statuses: Sequence[int] = (0,)) -> str:
     if done.returncode not in statuses:
         raise RuntimeError(f"tacit {arguments[0]}: {done.stderr.decode(errors='replace')}")
     return done.stdout.decode(errors="replace")
+
+
+def outcome_of(
+    command: Sequence[str], folder: Path, settings: dict[str, str], seconds: float
+) -> tuple[int, bytes]:
+    """How a mutant ends, and what it prints. It may loop, or write without end."""
+
+    def limit_resources() -> None:
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (LONGEST_OUTPUT, LONGEST_OUTPUT))
+        resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    with tempfile.TemporaryFile() as output:
+        status = subprocess.run(
+            command,
+            cwd=folder,
+            env=os.environ | settings,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=limit_resources,
+            check=False,
+        ).returncode
+        output.seek(0)
+        return status, output.read()
 
 
 def record(folder: Path, command: Sequence[str | Path], seeds: Iterable[int]) -> None:

@@ -12,7 +12,6 @@ import argparse
 import json
 import os
 import re
-import resource
 import shutil
 import signal
 import subprocess
@@ -22,7 +21,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from harness import BIN, INSTRUMENTING, print_table
+from harness import BIN, INSTRUMENTING, outcome_of, print_table
 
 CHECKED_RUNS = 3
 LONGEST_SECONDS = 0.2
@@ -61,13 +60,6 @@ def plant(path: Path, steps: dict[str, str], mutants: list[Mutant]) -> None:
     path.write_text(CHOOSER + store.sub(mutated, text), encoding="utf-8")
 
 
-def limit_resources() -> None:
-    """A mutant may loop, or write without end."""
-    signal.setitimer(signal.ITIMER_PROF, LONGEST_SECONDS)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 22, 1 << 22))
-    resource.setrlimit(resource.RLIMIT_AS, (1 << 28, 1 << 28))
-
-
 @dataclass(frozen=True)
 class Library:
     folder: Path
@@ -83,18 +75,8 @@ class Library:
         return done.stdout
 
     def outcome(self, seed: int, mutant: int) -> tuple[int, bytes]:
-        with tempfile.TemporaryFile() as output:
-            status = subprocess.run(
-                [self.program, str(seed)],
-                cwd=self.folder,
-                env={"LINK_MUTANT": str(mutant)},
-                stdout=output,
-                stderr=subprocess.DEVNULL,
-                preexec_fn=limit_resources,
-                check=False,
-            ).returncode
-            output.seek(0)
-            return status, output.read()
+        settings = {"LINK_MUTANT": str(mutant)}
+        return outcome_of([self.program, str(seed)], self.folder, settings, LONGEST_SECONDS)
 
     def broken_lines(self, seed: int, mutant: int) -> set[str]:
         script = f"ulimit -t 1; exec {self.program} {seed} > /dev/null"

@@ -13,7 +13,6 @@ The last two may be missing. Traces go to the subject's `traces`, and are used a
 import json
 import os
 import random
-import resource
 import shlex
 import shutil
 import struct
@@ -23,19 +22,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional, Sequence
 
-from harness import BIN
+from harness import BIN, outcome_of
 
 # A mutant is checked on at most so many of the inputs whose output it changes.
 RUNS_OF_A_MUTANT = 10
-LONGEST_OUTPUT = 1 << 22
-
-
-def limit_resources() -> None:
-    """A mutant may loop, or write without end."""
-    resource.setrlimit(resource.RLIMIT_CPU, (1, 1))
-    resource.setrlimit(resource.RLIMIT_FSIZE, (LONGEST_OUTPUT, LONGEST_OUTPUT))
-    resource.setrlimit(resource.RLIMIT_AS, (1 << 29, 1 << 29))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+LONGEST_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -58,19 +49,7 @@ class Subject:
         return sorted(self.traces.glob("mutant-*"))
 
     def outcome(self, command: str, settings: dict[str, str]) -> tuple[int, bytes]:
-        with tempfile.TemporaryFile() as output:
-            status = subprocess.run(
-                shlex.split(command),
-                cwd=self.folder,
-                env=os.environ | settings,
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.DEVNULL,
-                preexec_fn=limit_resources,
-                check=False,
-            ).returncode
-            output.seek(0)
-            return status, output.read()
+        return outcome_of(shlex.split(command), self.folder, settings, LONGEST_SECONDS)
 
     def affected_commands(self) -> dict[str, list[str]]:
         """For each mutant, the held-out commands in which it would change some value."""
