@@ -42,7 +42,7 @@ Expr with_distances(const Expr& test, const Point& point) {
 Topic topic_of_test(const Expr& claim) {
   const bool relates = columns_of(claim).size() > 1;
   if (!is_comparison(claim->op)) {
-    return Topic::condition;
+    return claim->op == Op::member ? Topic::value : Topic::condition;
   }
   if (claim->op == Op::equal || claim->op == Op::not_equal) {
     return relates                                     ? Topic::equation
@@ -78,6 +78,19 @@ std::vector<std::string> least_lengths(const Point& entry) {
           return each.find(length) != std::string::npos;
         })) {
       claims.push_back(length + " > " + step->name);
+    }
+  }
+  return claims;
+}
+
+/// A range does not end before it begins.
+std::vector<std::string> ordered_ranges(const Point& entry) {
+  std::vector<std::string> claims;
+  for (const Variable& distance : entry.variables) {
+    const auto is_a_parameter = [](const Path& end) { return end.steps().empty(); };
+    if (!distance.path.ends().empty() && distance.origin == Origin::parameter &&
+        std::ranges::all_of(distance.path.ends(), is_a_parameter)) {
+      claims.push_back(distance.path.text() + " >= 0");
     }
   }
   return claims;
@@ -142,10 +155,11 @@ void conjecture_assertions(const Terms& terms, Candidates& out) {
   const Footprint& code = point.footprint;
   if (point.kind == PointKind::entry) {
     add_tests(code.preconditions, Reason::assertion, point, out);
-    // Where every call follows a pointer, a null one is no correct run either.
+    // No correct run has a null pointer that every call follows, or gets past the callers' tests.
     add_tests(code.needs, Reason::assertion, point, out);
     add_tests(code.assumptions, Reason::hint, point, out);
     add_tests(least_lengths(point), Reason::hint, point, out);
+    add_tests(ordered_ranges(point), Reason::hint, point, out);
   } else if (point.kind == PointKind::exit) {
     add_tests(code.postconditions, Reason::assertion, point, out);
   }
@@ -166,6 +180,10 @@ void propose_hints(const View& view, Candidates& out) {
   }
   Candidates hinted;
   add_tests(point.footprint.hints, Reason::hint, point, hinted);
+  for (Candidate& each : hinted) {
+    // A function that sets both to 0 keeps either order.
+    each.least_distinct = point.kind == PointKind::exit && each.topic == Topic::order ? 2 : 0;
+  }
   std::ranges::copy_if(hinted, std::back_inserter(out), [&](const Candidate& each) {
     const std::vector<size_t> columns = columns_of(each.claim);
     return view.terms.reach == Reach::complete || is_shared(point.kind) ||

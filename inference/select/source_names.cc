@@ -40,13 +40,14 @@ std::vector<const Point*> descriptions_in(std::span<const Variant* const> varian
 std::map<std::string, int64_t> unambiguous_constants(const Evidence& evidence) {
   std::map<std::string, int64_t> values;
   std::set<std::string> taken;
+  std::map<std::string, std::set<int64_t>> enumerators;
   for (const auto& [place, variants] : evidence.places()) {
     for (const Point* point : descriptions_in(variants)) {
       for (const Variable& variable : point->variables) {
         taken.insert(global_of(variable.path));
         taken.insert(variable.path.below(self_prefix()).value_or(Path()).root());
-        for (const Enumerator& enumerator : variable.enumerators) {
-          taken.insert(enumerator.name);
+        for (const auto& [name, value] : variable.enumerators) {
+          enumerators[name].insert(value);
         }
         for (const auto& [name, value] : variable.constants) {
           if (values.try_emplace(name, value).first->second != value) {
@@ -57,7 +58,11 @@ std::map<std::string, int64_t> unambiguous_constants(const Evidence& evidence) {
     }
   }
   std::erase_if(values, [&](const auto& each) {
-    return taken.contains(each.first) || !reads_as_a_name(each.first);
+    const auto& [name, value] = each;
+    // A field of a smaller type may hold an enum's values.
+    const auto namesakes = enumerators.find(name);
+    return taken.contains(name) || !reads_as_a_name(name) ||
+           (namesakes != enumerators.end() && namesakes->second != std::set{value});
   });
   return values;
 }
@@ -138,10 +143,14 @@ private:
                : nullptr;
   }
 
+  /// A `char` may hold numbers, so its literal gives way to a name.
+  static bool is_unnamed(const Expr& number) {
+    return number->op == Op::integer &&
+           (number->spelling.empty() || number->spelling.starts_with('\''));
+  }
+
   static Expr name_for(const Expr& number, const Constants& constants) {
-    const Expr name = number->op == Op::integer && number->spelling.empty()
-                          ? find(number->integer, constants)
-                          : nullptr;
+    const Expr name = is_unnamed(number) ? find(number->integer, constants) : nullptr;
     return name != nullptr ? name : number;
   }
 
@@ -167,7 +176,7 @@ private:
   void name_operand(Node& node, size_t side) const {
     Expr& number = node.operands[side];
     const Expr& other = node.operands[1 - side];
-    if (number->op != Op::integer || !number->spelling.empty()) {
+    if (!is_unnamed(number)) {
       return;
     }
     const Constants constants = constants_beside(other);

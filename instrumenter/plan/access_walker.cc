@@ -301,13 +301,16 @@ std::set<std::string> pointers_with_many_types(const Effects& effects) {
 
 } // namespace
 
-void walk_accesses(const Effects& effects, const Roots& roots, Origin origin,
-                   const std::set<Path>& known, UnionTags& tags, PathWalker& paths) {
+void walk_accesses(const Effects& effects, const GuardedFields& guarded, const Roots& roots,
+                   Origin origin, const std::set<Path>& known, UnionTags& tags, PathWalker& paths) {
   std::vector<const Effect*> touched;
   for (const auto& [key, effect] : effects.by_key) {
     const NamedRoot* root = roots.find(effect.access.root);
-    if (root != nullptr && root->slot.origin == origin && !effect.access.hops.empty() &&
-        std::min(effect.read, effect.written) <= 1) {
+    const std::vector<Hop>& hops = effect.access.hops;
+    const size_t hops_to_own_field = origin == Origin::member ? 1 : 2;
+    const bool is_guarded = hops.size() == hops_to_own_field && guarded.contains(hops.back().field);
+    if (root != nullptr && root->slot.origin == origin && !hops.empty() &&
+        (std::min(effect.read, effect.written) <= 1 || is_guarded)) {
       touched.push_back(&effect);
     }
   }

@@ -4,12 +4,15 @@
 #pragma once
 
 #include "instrumenter/plan/footprint.h"
+#include "instrumenter/plan/guarded_fields.h"
 #include "instrumenter/plan/union_tags.h"
 
 namespace tacit::instrumenter {
 
 /// Adds to `paths` the touched values from roots of that origin, except those that `known` names.
-void walk_accesses(const Effects& effects, const Roots& roots, trace::Origin origin,
-                   const std::set<trace::Path>& known, UnionTags& tags, PathWalker& paths);
+/// Of what only distant callees touch, it takes just the `guarded` fields.
+void walk_accesses(const Effects& effects, const GuardedFields& guarded, const Roots& roots,
+                   trace::Origin origin, const std::set<trace::Path>& known, UnionTags& tags,
+                   PathWalker& paths);
 
 } // namespace tacit::instrumenter

@@ -34,6 +34,19 @@ public:
     }
   }
 
+  /// Whether it says which of some values a field has, of an object that the function is handed.
+  [[nodiscard]] bool tells_a_kind(const spec::Expr& fact) const {
+    const auto is_further_off = [this](const spec::Node& node) {
+      const bool is_a_parameter =
+          llvm::any_of(function_.parameters(), [&](const ParmVarDecl* each) {
+            return each->getName() == node.path.root();
+          });
+      return node.op == spec::Op::variable && node.path.steps().size() > (is_a_parameter ? 1 : 0);
+    };
+    return base::is_among(fact->op, {spec::Op::equal, spec::Op::not_equal, spec::Op::member}) &&
+           fact->operands[1]->spelling != "NULL" && !spec::has_node(fact, is_further_off);
+  }
+
 private:
   struct Typed {
     Access access;
@@ -140,6 +153,14 @@ void add_asserted_reads(const FunctionDecl& function, const trace::Footprint& fo
            footprint.preconditions, footprint.postconditions, footprint.assertions)) {
     if (const spec::Expr assertion = spec::try_parse(text)) {
       reads.visit(assertion);
+    }
+  }
+  // A function need not look at what its callers have found out for it.
+  for (const std::string& text :
+       llvm::concat<const std::string>(footprint.needs, footprint.assumptions)) {
+    const spec::Expr fact = spec::try_parse(text);
+    if (fact != nullptr && reads.tells_a_kind(fact)) {
+      reads.visit(fact);
     }
   }
 }

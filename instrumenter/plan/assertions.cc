@@ -261,6 +261,10 @@ void list_assertions(const FunctionDecl& function, const BodyFacts& facts,
   for (const DiscardedConditions::Condition* condition : discarded.within(function)) {
     finder.add(*condition);
   }
+  // A constructor's body may assert what its initializers did, and members have no value on entry.
+  if (isa<CXXConstructorDecl>(function)) {
+    llvm::append_range(footprint.assertions, footprint.preconditions);
+  }
 }
 
 } // namespace tacit::instrumenter

@@ -26,6 +26,12 @@ bool is_declared_non_null(const FunctionDecl& callee, unsigned parameter) {
                       [&](const NonNullAttr* each) { return each->isNonNull(parameter); });
 }
 
+/// memcpy(NULL, p, 0) is wrong, but does no harm.
+bool may_take_a_length(const FunctionDecl& callee) {
+  return llvm::any_of(callee.parameters(),
+                      [](const ParmVarDecl* each) { return each->getType()->isIntegerType(); });
+}
+
 } // namespace
 
 class DereferenceFinder::Walker {
@@ -135,9 +141,8 @@ private:
         const auto use = body == nullptr || i >= body->getNumParams()
                              ? inner.end()
                              : inner.find(body->getParamDecl(i)->getNameAsString());
-        // memcpy(NULL, p, 0) is wrong, but does no harm.
         if (use != inner.end() || is_declared_non_null(*callee, i)) {
-          follow(call.getArg(i), use != inner.end() && use->second);
+          follow(call.getArg(i), use != inner.end() ? use->second : !may_take_a_length(*callee));
         }
       }
     }

@@ -17,7 +17,7 @@ const MemberExpr* leading_field(const Expr* sum) {
   return sum->getType()->isIntegerType() ? dyn_cast<MemberExpr>(sum) : nullptr;
 }
 
-void add_guarded_fields(const Expr* test, std::set<const void*>& fields) {
+void add_guarded_fields(const Expr* test, GuardedFields& fields) {
   const auto* binary = dyn_cast<BinaryOperator>(test->IgnoreParenCasts());
   if (binary != nullptr && binary->isLogicalOp()) {
     add_guarded_fields(binary->getLHS(), fields);
@@ -34,13 +34,17 @@ void add_guarded_fields(const Expr* test, std::set<const void*>& fields) {
 
 } // namespace
 
-void keep_guarded_fields(std::span<const BodyFacts* const> facts, std::vector<Reading>& readings) {
-  std::set<const void*> fields;
+GuardedFields guarded_fields_in(std::span<const BodyFacts* const> facts) {
+  GuardedFields fields;
   for (const BodyFacts* each : facts) {
     for (const Expr* test : each->tests) {
       add_guarded_fields(test, fields);
     }
   }
+  return fields;
+}
+
+void keep_guarded_fields(const GuardedFields& fields, std::vector<Reading>& readings) {
   for (Reading& reading : readings) {
     if (reading.variable && fields.contains(reading.decl) && !reading.variable->is_sequence()) {
       trace::Variable& field = *reading.variable;

@@ -7,8 +7,11 @@
 
 namespace tacit::instrumenter {
 
-/// Takes out of the spares each field that one of these bodies orders against another of its
-/// struct.
-void keep_guarded_fields(std::span<const BodyFacts* const> facts, std::vector<Reading>& readings);
+using GuardedFields = std::set<const void*>;
+
+/// The fields that one of these bodies orders against another of their struct.
+GuardedFields guarded_fields_in(std::span<const BodyFacts* const> facts);
+/// Takes them out of the spares.
+void keep_guarded_fields(const GuardedFields& fields, std::vector<Reading>& readings);
 
 } // namespace tacit::instrumenter

@@ -1,6 +1,7 @@
 #include "instrumenter/plan/linked_types.h"
 
 #include "base/clang_versions.h"
+#include "instrumenter/plan/lengths.h"
 #include "instrumenter/plan/library_types.h"
 #include "instrumenter/plan/naming.h"
 #include "instrumenter/plan/outline.h"
@@ -50,6 +51,15 @@ bool has_pointer_to(const RecordDecl& record, const RecordDecl& target) {
   });
 }
 
+/// Whether it has a link to its like, itself or in a part.
+bool is_a_node(const RecordDecl& record) {
+  return has_pointer_to(record, record) ||
+         llvm::any_of(record.fields(), [&](const FieldDecl* field) {
+           const RecordDecl* part = struct_of(field->getType());
+           return part != nullptr && (has_pointer_to(*part, record) || is_a_node(*part));
+         });
+}
+
 /// Empty if it has none but its own name, as C++ types mostly do.
 std::string first_typedef_of(const RecordDecl& record) {
   for (const Decl* each : record.getDeclContext()->decls()) {
@@ -72,6 +82,13 @@ uint32_t end_of_field(const abi::FieldLayout& layout) {
 
 } // namespace
 
+bool ends_an_array(std::string_view name, QualType type, QualType previous) {
+  const RecordDecl* element = type->isPointerType() ? struct_of(type->getPointeeType()) : nullptr;
+  return element != nullptr && !previous.isNull() && previous->isPointerType() &&
+         struct_of(previous->getPointeeType()) == element && names_an_end(name) &&
+         !is_a_node(*element);
+}
+
 class LinkedTypes::MemberFinder {
 public:
   MemberFinder(LinkedTypes& types, const RecordDecl& record)
@@ -91,9 +108,15 @@ private:
   }
 
   void add_fields(const RecordDecl& record, const std::string& prefix, uint32_t offset) {
+    QualType previous;
+    bool is_past_array = false;
     for (const FieldPlace& place : fields_of(record, types_.settings_)) {
       const QualType type = place.decl->getType();
-      if (type.isVolatileQualified() || is_open_ended(*place.decl) ||
+      // The end of an array's storage may follow the end of its elements.
+      is_past_array =
+          ends_an_array(place.name, type, previous) || (is_past_array && type == previous);
+      previous = type;
+      if (is_past_array || type.isVolatileQualified() || is_open_ended(*place.decl) ||
           types_.settings_.excludes_field(place.name)) {
         continue;
       }

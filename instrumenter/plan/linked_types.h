@@ -11,6 +11,10 @@
 
 namespace tacit::instrumenter {
 
+/// Whether a field or a parameter points just past an array that the one before it begins, as `end`
+/// does after `begin`. There is no object there. The end of a list of nodes is one.
+bool ends_an_array(std::string_view name, clang::QualType type, clang::QualType previous);
+
 class LinkedTypes {
 public:
   explicit LinkedTypes(const Settings& settings) : settings_(settings) {}

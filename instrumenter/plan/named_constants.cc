@@ -18,7 +18,7 @@ using namespace clang;
 
 namespace {
 
-constexpr size_t max_constants_of_one = 48;
+constexpr size_t max_constants_of_one = 80;
 
 void add_constant(const trace::Enumerator& constant, std::vector<trace::Enumerator>& list) {
   if (list.size() < max_constants_of_one && !llvm::is_contained(list, constant)) {

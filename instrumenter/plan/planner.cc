@@ -21,6 +21,7 @@
 #include "instrumenter/plan/naming.h"
 #include "instrumenter/plan/path_walker.h"
 #include "instrumenter/plan/statements.h"
+#include "instrumenter/plan/switch_cases.h"
 #include "instrumenter/plan/type_layout.h"
 #include "instrumenter/plan/work.h"
 #include "trace/model/point.h"
@@ -129,8 +130,8 @@ public:
                   std::vector<const BodyFacts*> facts, const Effects& effects,
                   UnionTags& union_tags, NamedConstants& constants)
       : outline_(outline), function_(*outline.function), context_(function_.getASTContext()),
-        settings_(settings), facts_(std::move(facts)), effects_(effects), union_tags_(union_tags),
-        constants_(constants) {
+        settings_(settings), facts_(std::move(facts)), guarded_(guarded_fields_in(facts_)),
+        effects_(effects), union_tags_(union_tags), constants_(constants) {
     const std::set<const FunctionDecl*> direct(facts_[0]->callees.begin(),
                                                facts_[0]->callees.end());
     relate(facts_, direct.size(), comparability_);
@@ -162,8 +163,8 @@ public:
     mark_footprint(std::array{&members.readings, &parameters.readings, &globals.readings,
                               &of_members.readings, &of_parameters.readings, &of_globals.readings},
                    effects_, roots_, plan_.schema.objects);
-    for (Part* part : {&members, &parameters}) {
-      keep_guarded_fields(facts_, part->readings);
+    for (Part* part : {&members, &parameters, &of_members, &of_parameters}) {
+      keep_guarded_fields(guarded_, part->readings);
     }
     list_writes(effects_, roots_, plan_.schema.footprint);
     if (const auto* method = dyn_cast<CXXMethodDecl>(&function_)) {
@@ -215,7 +216,7 @@ private:
       known.insert(reading.variable ? reading.variable->path : Path());
     }
     PathWalker paths = walker();
-    walk_accesses(effects_, roots_, origin, known, union_tags_, paths);
+    walk_accesses(effects_, guarded_, roots_, origin, known, union_tags_, paths);
     return {.readings = paths.take()};
   }
 
@@ -543,6 +544,7 @@ private:
   const ASTContext& context_;
   const Settings& settings_;
   std::vector<const BodyFacts*> facts_;
+  GuardedFields guarded_;
   const Effects& effects_;
   UnionTags& union_tags_;
   NamedConstants& constants_;
@@ -558,7 +560,8 @@ private:
 
 Planner::Planner(const Settings& settings, const DiscardedConditions& discarded)
     : settings_(settings), effects_(settings), linked_types_(settings), union_tags_(settings),
-      discarded_(discarded), dereferences_(effects_, std::bind_front(&Planner::facts_in, this)) {}
+      discarded_(discarded), dereferences_(effects_, std::bind_front(&Planner::facts_in, this)),
+      callers_(effects_, std::bind_front(&Planner::facts_in, this)) {}
 
 const BodyFacts& Planner::facts_in(const FunctionDecl& function) {
   const auto known = facts_.find(&function);
@@ -570,6 +573,8 @@ Footprint Planner::contract_of(const FunctionDecl& function) {
   list_assertions(function, facts_in(function), discarded_, contract);
   if (!function.isMain()) { // nothing in the program calls it
     dereferences_.list(function, contract);
+    callers_.list(function, contract);
+    list_switch_cases(function, facts_in(function), contract);
   }
   return contract;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "instrumenter/plan/body_facts.h"
+#include "instrumenter/plan/callers.h"
 #include "instrumenter/plan/dereferences.h"
 #include "instrumenter/plan/discarded_conditions.h"
 #include "instrumenter/plan/effects.h"
@@ -34,6 +35,7 @@ private:
   UnionTags union_tags_;
   const DiscardedConditions& discarded_;
   DereferenceFinder dereferences_;
+  Callers callers_;
   NamedConstants constants_;
 };
 

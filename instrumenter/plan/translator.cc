@@ -33,7 +33,30 @@ bool may_lose_value(const Expr& expression, const ASTContext& context) {
          may_lose_value(*cast->getSubExpr(), context);
 }
 
+/// Null if it has several. The mark of an instrumented body, which comes first, is none.
+const Stmt* only_statement_of(const CompoundStmt& body) {
+  const auto* first = dyn_cast_or_null<CompoundStmt>(body.body_front());
+  const auto* mark = first == nullptr ? nullptr : dyn_cast_or_null<DeclStmt>(first->body_front());
+  const bool is_marked =
+      mark != nullptr && mark->isSingleDecl() && mark->getSingleDecl()->isImplicit();
+  return body.size() == (is_marked ? 2 : 1) ? body.body_back() : nullptr;
+}
+
+/// Such as `Mark *mark = &marks[i]`, if that never changes.
+bool is_an_alias(const VarDecl& local, const BodyFacts& facts) {
+  const auto* address =
+      local.hasInit() ? dyn_cast<UnaryOperator>(local.getInit()->IgnoreParenCasts()) : nullptr;
+  return address != nullptr && address->getOpcode() == UO_AddrOf &&
+         !facts.assigned.contains(&local);
+}
+
 } // namespace
+
+Translator Translator::with_locals(const FunctionDecl& function, const BodyFacts& facts) {
+  Translator translator(function, facts);
+  translator.names_locals_ = true;
+  return translator;
+}
 
 Text Translator::constant(const Expr& expression) const {
   Expr::EvalResult result;
@@ -88,6 +111,10 @@ Text Translator::translate(const Expr* expression, int depth) const {
                                               : " - 1)",
                      depth);
     }
+    // A text is recorded as a whole, and its first character has no other name.
+    if (names_locals_ && unary->getOpcode() == UO_Deref && unary->getType()->isCharType()) {
+      return combine("", unary->getSubExpr(), "[0]", depth);
+    }
     const std::string sign = UnaryOperator::getOpcodeStr(unary->getOpcode()).str();
     return is_one_of(sign, "* - ! ~ &") ? combine("(" + sign, unary->getSubExpr(), ")", depth)
                                         : std::nullopt;
@@ -125,8 +152,33 @@ Text Translator::translate_name(const DeclRefExpr& reference, int depth) const {
   if (variable->hasGlobalStorage()) {
     return qualified_name(*variable);
   }
+  if (names_locals_ && !is_an_alias(*variable, facts_)) {
+    return variable->getName().str();
+  }
   return variable->hasInit() && facts_.early_uses.contains(&reference)
              ? translate(variable->getInit(), depth + 1)
+             : std::nullopt;
+}
+
+/// An accessor stands for what it returns. Of another object, that must be a field.
+Text Translator::translate_accessor(const CXXMemberCallExpr& call, int depth) const {
+  const auto* body = dyn_cast_or_null<CompoundStmt>(call.getMethodDecl()->getBody());
+  const auto* last =
+      body == nullptr ? nullptr : dyn_cast_or_null<ReturnStmt>(only_statement_of(*body));
+  if (last == nullptr || last->getRetValue() == nullptr || call.getNumArgs() > 0 ||
+      call.getMethodDecl()->isVirtual()) {
+    return std::nullopt;
+  }
+  const Expr* object = call.getImplicitObjectArgument()->IgnoreParenImpCasts();
+  if (isa<CXXThisExpr>(object)) {
+    return translate(last->getRetValue(), depth + 1);
+  }
+  const auto* field = dyn_cast<MemberExpr>(last->getRetValue()->IgnoreParenCasts());
+  return field != nullptr && isa<CXXThisExpr>(field->getBase()->IgnoreParenImpCasts())
+             ? combine("", object,
+                       (object->getType()->isPointerType() ? "->" : ".") +
+                           field->getMemberDecl()->getNameAsString(),
+                       depth)
              : std::nullopt;
 }
 
@@ -135,15 +187,7 @@ Text Translator::translate_method(const CXXMemberCallExpr& call, int depth) cons
     return std::nullopt;
   }
   if (!call.getRecordDecl()->isInStdNamespace()) {
-    // An accessor of the same object stands for what it returns.
-    const auto* body = dyn_cast_or_null<CompoundStmt>(call.getMethodDecl()->getBody());
-    const auto* only =
-        body != nullptr && body->size() == 1 ? dyn_cast<ReturnStmt>(body->body_front()) : nullptr;
-    const bool is_own = isa<CXXThisExpr>(call.getImplicitObjectArgument()->IgnoreParenImpCasts()) &&
-                        call.getNumArgs() == 0 && !call.getMethodDecl()->isVirtual();
-    return only != nullptr && only->getRetValue() != nullptr && is_own
-               ? translate(only->getRetValue(), depth + 1)
-               : std::nullopt;
+    return translate_accessor(call, depth);
   }
   const std::string name = call.getMethodDecl()->getNameAsString();
   const Expr* object = call.getImplicitObjectArgument();

@@ -23,6 +23,9 @@ public:
              const clang::VarDecl* result = nullptr)
       : function_(function), facts_(facts), result_(result) {}
 
+  /// One that calls locals by their own names, for what is true within the body.
+  static Translator with_locals(const clang::FunctionDecl& function, const BodyFacts& facts);
+
   [[nodiscard]] Text constant(const clang::Expr& expression) const;
   [[nodiscard]] Text translate(const clang::Expr* expression, int depth = 0) const;
   [[nodiscard]] Text combine(const std::string& before, const clang::Expr* inner,
@@ -30,12 +33,14 @@ public:
 
 private:
   [[nodiscard]] Text translate_name(const clang::DeclRefExpr& reference, int depth) const;
+  [[nodiscard]] Text translate_accessor(const clang::CXXMemberCallExpr& call, int depth) const;
   [[nodiscard]] Text translate_method(const clang::CXXMemberCallExpr& call, int depth) const;
   [[nodiscard]] Text translate_operator(const clang::Expr& expression, int depth) const;
 
   const clang::FunctionDecl& function_;
   const BodyFacts& facts_;
   const clang::VarDecl* result_;
+  bool names_locals_ = false;
 };
 
 } // namespace tacit::instrumenter

@@ -192,11 +192,13 @@ void plan_work(const Outline& outline, std::span<const WorkRoot> roots, const Se
   WorkPlan& work = plan.work;
   const LinkUses body(function, types, work);
   const bool drives_program = function.isMain() || outline.run.has_value();
+  QualType previous;
   for (const WorkRoot& each : roots) {
     WorkPlan::Anchor anchor = anchor_for(each, types);
     const bool is_self = each.root.source == Root::Source::self;
     const bool is_global = each.root.source == Root::Source::global;
-    if (anchor.type == nullptr) {
+    if (ends_an_array(each.name, each.type, std::exchange(previous, each.type)) ||
+        anchor.type == nullptr) {
       continue;
     }
     mark_walked(*anchor.type, plan.schema);

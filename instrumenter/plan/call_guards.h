@@ -1,0 +1,30 @@
+// What a function has made sure of by the time that it makes each call.
+#pragma once
+
+#include "instrumenter/plan/known_facts.h"
+#include "instrumenter/plan/translator.h"
+
+namespace clang {
+class Stmt;
+} // namespace clang
+
+namespace tacit::instrumenter {
+
+/// A call of a named function, or of a constructor.
+struct DirectCall {
+  const clang::FunctionDecl* callee; ///< its definition, if the file has one
+  std::vector<const clang::Expr*> arguments;
+  const clang::Expr* object = nullptr; ///< of a method
+};
+std::optional<DirectCall> as_direct_call(const clang::Stmt& statement);
+
+/// The variables and fields that a statement stores to, or hands to a callee that may.
+using StoresOf = std::function<Names(const clang::Stmt&)>;
+using CallVisitor = std::function<void(const DirectCall&, const KnownFacts&)>;
+
+/// Visits each call in the function. The facts have the names that `translator` gives.
+void for_each_guarded_call(const clang::FunctionDecl& function, const Translator& translator,
+                           KnownFacts on_entry, const StoresOf& stores_of,
+                           const CallVisitor& visit);
+
+} // namespace tacit::instrumenter
