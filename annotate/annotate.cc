@@ -13,6 +13,7 @@
 #include "spec/file/spec_file.h"
 #include "spec/match/inheritance.h"
 #include "spec/match/matching.h"
+#include "spec/match/walks.h"
 
 #include <algorithm>
 #include <ranges>
@@ -41,6 +42,8 @@ std::string commented(const Expr& expr) {
 
 /// That is no news to whoever named the files, so it gets no note.
 constexpr std::string_view elsewhere = "its function or type is not in these sources";
+
+constexpr std::string_view has_gaps = "a value that it names was at times unset, freed or too long";
 
 /// The compiler has already seen to that.
 bool is_said_by_const(const Expr& claim, const Point& point) {
@@ -209,10 +212,10 @@ private:
         for (const BoundLine& bound : matcher_.lines_at(point)) {
           const Invariant& line = spec_.invariants[bound.index];
           causes_[bound.index].clear();
-          const std::string refusal =
-              !is_entry_or_exit(point->kind) ? "it is not about an entry or a return"
-              : line.has_gaps ? "a value that it names was at times unset, freed or too long"
-                              : obstacle_in(function.text);
+          const std::string refusal = !is_entry_or_exit(point->kind)
+                                          ? "it is not about an entry or a return"
+                                      : line.has_gaps ? std::string(has_gaps)
+                                                      : obstacle_in(function.text);
           for (const Expr& claim :
                line.enforced ? separate_claims(bound.expr) : std::vector<Expr>()) {
             if (style_ != "assert" || !is_said_by_const(claim, *point)) {
@@ -225,35 +228,71 @@ private:
     }
   }
 
-  /// Each type's go above the function that can say most of them, in that one's words.
-  void find_type_claims() {
-    std::map<std::string, std::pair<Function*, std::vector<Claim>>> best;
-    for (auto& [key, function] : functions_) {
-      const std::vector<ObjectUse>& objects = function.text.schema.objects;
-      if (objects.empty() || objects[0].origin != Origin::parameter ||
-          !obstacle_in(function.text).empty()) {
+  /// Of the function's first object, in that function's words.
+  std::vector<Claim> type_claims_in(const FunctionText& function) {
+    const std::vector<ObjectUse>& objects = function.schema.objects;
+    if (objects.empty() || objects[0].origin != Origin::parameter ||
+        !obstacle_in(function).empty()) {
+      return {};
+    }
+    const PointPtr entry = make_points(function.schema)[0];
+    const bool is_only_one = std::ranges::count(objects, objects[0].type, &ObjectUse::type) == 1;
+    std::vector<Claim> claims;
+    for (const Invariant& line : spec_.invariants) {
+      if (!line.enforced || line.place.kind != PointKind::object ||
+          line.place.owner != objects[0].type) {
         continue;
       }
-      const PointPtr entry = make_points(function.text.schema)[0];
-      const bool is_only_one = std::ranges::count(objects, objects[0].type, &ObjectUse::type) == 1;
-      std::vector<Claim> claims;
-      for (const Invariant& line : spec_.invariants) {
-        if (line.enforced && line.place.kind == PointKind::object &&
-            line.place.owner == objects[0].type) {
-          for (const auto& [claim, refusal] : claims_of_walk(line.expr, objects[0], *entry)) {
-            claims.push_back({claim_count_++, &line, entry, claim, refusal, is_optional(line)});
-          }
-          for (const Expr& claim :
-               is_only_one ? inherit(line.expr, line.place, *entry) : std::vector<Expr>()) {
-            claims.push_back(
-                {claim_count_++, &line, entry, claim,
-                 line.has_gaps ? "a value that it names was at times unset, freed or too long" : "",
-                 is_optional(line)});
-          }
+      for (const auto& [claim, refusal] : claims_of_walk(line.expr, objects[0], *entry)) {
+        claims.push_back({claim_count_++, &line, entry, claim, refusal, is_optional(line)});
+      }
+      for (const Expr& claim :
+           is_only_one ? inherit(line.expr, line.place, *entry) : std::vector<Expr>()) {
+        claims.push_back({claim_count_++, &line, entry, claim,
+                          line.has_gaps ? std::string(has_gaps) : "", is_optional(line)});
+      }
+    }
+    return claims;
+  }
+
+  /// A type's line is due when a call comes in from outside: from another file or, for a line on
+  /// links, from none of these sources. A function relies on the line if it reads
+  /// those values, and so they are set by then.
+  [[nodiscard]] bool relies_on(const FunctionText& function, const Claim& claim) const {
+    const auto is_read = [&](size_t column) {
+      const Variable& variable = claim.point->variables[column];
+      return variable.by_value || (variable.touches & trace::read) != 0;
+    };
+    const std::string name(function_name(function.schema.signature));
+    const auto calls_it_at_work = [&](const Function& other) {
+      const FunctionSchema& caller = other.text.schema;
+      return other.text.named_functions.contains(name) &&
+             (caller.file == function.schema.file || needs_walk(claim.line->expr));
+    };
+    return claim.refusal.empty() && !function.schema.file_local &&
+           std::ranges::all_of(columns_of(claim.expr), is_read) &&
+           std::ranges::none_of(functions_ | std::views::values, calls_it_at_work);
+  }
+
+  /// A suggestion becomes an assert in the first function that relies on it. What was asked for
+  /// goes into a function of its own, above the one that can say most of it.
+  void find_type_claims() {
+    std::map<std::string, std::pair<Function*, std::vector<Claim>>> best;
+    std::set<std::pair<const Invariant*, size_t>> suggested;
+    for (auto& [key, function] : functions_) {
+      std::vector<Claim> asked_for;
+      std::map<const Invariant*, size_t> parts;
+      for (Claim& claim : type_claims_in(function.text)) {
+        const size_t part = parts[claim.line]++;
+        if (!claim.is_optional) {
+          asked_for.push_back(std::move(claim));
+        } else if (relies_on(function.text, claim) && suggested.emplace(claim.line, part).second) {
+          function.claims.push_back(std::move(claim));
         }
       }
-      if (claims.size() > best[objects[0].type].second.size()) {
-        best[objects[0].type] = {&function, std::move(claims)};
+      if (!asked_for.empty() &&
+          asked_for.size() > best[asked_for[0].line->place.owner].second.size()) {
+        best[asked_for[0].line->place.owner] = {&function, asked_for};
       }
     }
     for (auto& [type, found] : best) {
@@ -367,8 +406,11 @@ private:
       annotation.said += line.enforced && causes_[i].empty() && style_ == "comment" ? 1 : 0;
     }
     for (const Claim* claim : all_claims()) {
-      claim->refusal.empty() ? void(++annotation.said)
-                             : leave_out(*claim->line, claim->expr, claim->refusal);
+      if (claim->refusal.empty()) {
+        ++annotation.said;
+      } else {
+        leave_out(*claim->line, claim->expr, claim->refusal);
+      }
     }
     for (const auto& [line, text] : left_out) {
       annotation.left_out.push_back(text);

@@ -18,7 +18,7 @@ namespace {
 class AssertWriter {
 public:
   explicit AssertWriter(const FunctionText& function) : function_(function) {
-    // With one of these null, the function would crash anyway.
+    // With one of these null, the function would crash anyway, or no caller passes that.
     for (const std::string& text : function.schema.footprint.needs) {
       if (const spec::Expr need = spec::try_parse(text); need != nullptr && says_non_null(need)) {
         needed_.insert(need->operands[0]->path);

@@ -22,7 +22,7 @@ bool has_a_bare_number(const Expr& expr) {
   });
 }
 
-/// A type gets a function of its own, which only a relation between its fields is worth.
+/// Of a type's lines, only a relation between its fields is worth an assert.
 bool relates_fields(const Expr& line) {
   const auto relates = [](const Expr& claim) {
     return is_comparison(claim->op) && has_op(claim->operands[0], Op::variable) &&
@@ -32,7 +32,7 @@ bool relates_fields(const Expr& line) {
 }
 
 bool is_worth_suggesting(const Invariant& line, const Spec& spec) {
-  return line.enforced && !line.restates && !line.asserted && !has_a_bare_number(line.expr) &&
+  return line.enforced && !line.is_detail && !line.asserted && !has_a_bare_number(line.expr) &&
          !has_op(line.expr, Op::element) && // its bounds would take more of the assert than it does
          (line.place.kind != trace::PointKind::object || relates_fields(line.expr)) &&
          review::doubt_about(line, spec).empty();

@@ -35,8 +35,13 @@ ALWAYS_REFUSED = 0.1
 RIDGE = 2.0
 # A line that fewer new runs tested is only in part an example of a true one.
 ENOUGH_TESTS = 10
-# A feature that fewer lines have keeps the weights that it had.
-LEAST_LINES = 50
+# Lines with these features count so many times, for what the mutants cannot show: that a contract
+# documents the code, and that a broken link is found before the crash that rules its mutant out.
+FURTHER_WORTH = {"is_a_contract": 3, "is_a_shape": 20}
+
+
+def feature_names() -> list[str]:
+    return [name for name, _, _ in ROW.findall(TABLE.read_text(encoding="utf-8"))]
 
 
 def weigh_lines(*arguments: str | Path) -> bytes:
@@ -156,10 +161,8 @@ def fit(subjects: dict[Subject, list[Line]]) -> tuple[Array, Array]:
     """The weights for worth and for risk."""
     worth, risk = fit_worth(subjects), fit_risk(subjects)
     table = [line.features for lines in subjects.values() for line in lines]
-    is_seen = np.count_nonzero(table, axis=0) >= LEAST_LINES
-    rows = ROW.findall(TABLE.read_text(encoding="utf-8"))
-    worth = np.where(is_seen, worth.round(2), [float(row[1]) for row in rows])
-    risk = np.where(is_seen, risk.round(2), [float(row[2]) for row in rows])
+    worth += np.log([FURTHER_WORTH.get(name, 1) for name in feature_names()])
+    worth, risk = worth.round(2), risk.round(2)
     limit = max(lowest_safe_merit(each, lines, worth - risk) for each, lines in subjects.items())
     limit = max(limit, np.quantile(np.array(table) @ (worth - risk), ALWAYS_REFUSED))
     risk[0] += math.ceil(100 * limit + 1) / 100
@@ -210,8 +213,7 @@ def main() -> None:
         subject.record(options.mutants, options.seed)
         subjects[subject] = lines_of(subject)
     worth, risk = fit(subjects)
-    names = [name for name, _, _ in ROW.findall(TABLE.read_text(encoding="utf-8"))]
-    print_table(["feature", "worth", "risk"], list(zip(names, worth.round(2), risk.round(2))))
+    print_table(["feature", "worth", "risk"], list(zip(feature_names(), worth, risk.round(2))))
     if options.write:
         write_table(list(worth), list(risk))
     if not options.no_figures:

@@ -15,6 +15,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections import Counter
 from pathlib import Path
 from typing import Sequence
 
@@ -28,6 +29,7 @@ DELETING = """#define TACIT_SAY(...) _Pragma(#__VA_ARGS__)
 """
 DELETED = re.compile(r"warning: deleted (\d+): (.*) \[-W#pragma-messages\]")
 CAST = re.compile(r"\b\w+_cast<[^>]*>|\((?:const |unsigned )*(?:void|char|int|long|size_t) ?\**\)")
+GETTER = re.compile(r"\b(\w+)\(\) const\s*\{\s*return (?:\w+_cast<\w+>)?\(?(\w+)\)?;\s*\}")
 KINDS = ("entry", "exit", "type")
 
 
@@ -40,6 +42,13 @@ def delete_assertions(sources: Sequence[Path], macros: Sequence[str]) -> list[As
             deleted.append(each)
         source.write_text(DELETING + text, encoding="latin-1")
     return deleted
+
+
+def getters_in(sources: Sequence[Path]) -> dict[str, str]:
+    """The field that each returns, where the name leaves no doubt. A spec names the field."""
+    found = {each for source in sources for each in GETTER.findall(source.read_text("latin-1"))}
+    counts = Counter(name for name, _ in found)
+    return {name: field for name, field in found if counts[name] == 1}
 
 
 def run(command: Sequence[str | Path], tree: Path) -> str:
@@ -58,6 +67,12 @@ def in_spec_syntax(condition: str, names: dict[str, str]) -> str:
     condition = re.sub(r'&&\s*"[^"]*"|\bthis->', "", CAST.sub("", condition))
     condition = re.sub(r"\(&([^()]*)\)->", r"\1.", condition)
     return re.sub(r"\b(\d+)[uUlL]+\b", r"\1", condition).replace("__null", "NULL")
+
+
+def parameters_of(line: Json) -> list[str]:
+    """The section of a whole template has only their names."""
+    listed = line["signature"][len(line["function"]) + 1 :].rpartition(")")[0]
+    return re.findall(r"\w+", listed) if "<*>" in line["function"] else parameter_names(listed)
 
 
 class Enforced:
@@ -84,8 +99,7 @@ class Enforced:
             if f"::{re.sub(r'(?<=[a-z_])(?<!operator)<.*>', '', line['function'])}".endswith(
                 f"::{assertion.function}"
             )
-            and parameter_names(line["signature"][len(line["function"]) :].rpartition(")")[0])
-            == assertion.parameters
+            and parameters_of(line) == assertion.parameters
         }
 
     def has(self, assertion: Assertion, condition: str) -> bool:
@@ -100,7 +114,7 @@ class Enforced:
 
 
 def print_sample(lines: list[Json], count: int, seed: int) -> None:
-    shown = [line for line in lines if not line["restates"]]
+    shown = [line for line in lines if not line["detail"]]
     print(f"Of {len(lines)} enforced lines, `show` prints {len(shown)}. Drawn from those:")
     for line in random.Random(seed).sample(shown, min(count, len(shown))):
         print(f"  {line['function']}, {line['point']}: {line['text']}")
@@ -115,11 +129,12 @@ def measure(options: argparse.Namespace, work: Path) -> None:
     if not spec.exists():
         log.write_text(run(["bash", "-c", options.build], tree), encoding="utf-8")
         run([BIN / "tacit", "learn", "-o", spec, "--", "bash", "-c", options.test], tree)
-    enforced = Enforced(spec)
+    enforced, getters = Enforced(spec), getters_in(sources)
     results: dict[str, list[bool]] = {kind: [] for kind in KINDS}
     for number, condition in dict(DELETED.findall(log.read_text(encoding="utf-8"))).items():
         if (each := deleted[int(number)]).kind:
-            results[each.kind].append(enforced.has(each, condition))
+            plain = re.sub(r"(\w+)\(\)", lambda call: getters.get(call[1], call[0]), condition)
+            results[each.kind].append(enforced.has(each, plain))
             verdict = "back  " if results[each.kind][-1] else "missed"
             print(f"{verdict} {each.function}, {each.kind}: {condition}")
     results["all"] = [result for kind in KINDS for result in results[kind]]

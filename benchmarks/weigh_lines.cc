@@ -1,9 +1,8 @@
 // The part of fit_weights.py that needs tacit's own code.
 //
-//   weigh-lines features TRACES              each line that may be enforced, with its features, as
-//   JSON weigh-lines infer TRACES WEIGHT...       the spec that other weights give, two for each
-//   feature weigh-lines try LINES FOLDER...          which runs test and break each line of such
-//   JSON
+// - `features TRACES`: each line that may be enforced, with its features, as JSON.
+// - `infer TRACES WEIGHT...`: the spec that other weights give, two for each feature.
+// - `try LINES FOLDER...`: which runs test and break each line of such JSON.
 #include "base/error.h"
 #include "base/files.h"
 #include "benchmarks/line_breaks.h"

@@ -1,6 +1,6 @@
 tacit_library(terms PUBLIC spec_logic)
 tacit_library(families PUBLIC inference_terms)
 tacit_library(evidence PUBLIC analysis inference_families trace)
-tacit_library(search PUBLIC inference_evidence)
+tacit_library(search PUBLIC inference_evidence spec_match)
 tacit_library(select PUBLIC inference_search spec_match)
 tacit_library(. PUBLIC inference_select spec_match)

@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "inference/select/calibration.h"
 #include "inference/select/cases.h"
+#include "inference/select/details.h"
 #include "inference/select/folding.h"
 #include "inference/select/instances.h"
 #include "inference/select/kept_lines.h"
@@ -16,7 +17,6 @@
 #include "inference/select/measured_worth.h"
 #include "inference/select/own_runs.h"
 #include "inference/select/redundancy.h"
-#include "inference/select/restatements.h"
 #include "inference/select/risk.h"
 #include "inference/select/source_names.h"
 #include "inference/select/staying.h"
@@ -114,10 +114,11 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
   std::vector<double> alarms(runs);
   for (const auto& [place, point] : points) {
     for (const auto& [run, kind, merit] : point.alarms) {
-      const double score = merit > least_merit_at(*point.point, settings.false_alarms)
-                               ? merit / risks.of(point, kind, fold_of(run))
-                               : 0;
-      alarms[run] = std::max(alarms[run], as_from_all_runs(score, run, runs));
+      if (kind.reason == Reason::assertion ||
+          merit > least_merit_at(*point.point, settings.false_alarms)) {
+        const double score = merit / risks.of(point, kind, fold_of(run));
+        alarms[run] = std::max(alarms[run], as_from_all_runs(score, run, runs));
+      }
     }
   }
   std::vector<double> of_drawn;
@@ -364,8 +365,9 @@ std::set<std::string> add_lines(const Points& points, const Files& files, Spec& 
                                      .samples = each.support.samples,
                                      .grounds = each.grounds(),
                                      .has_gaps = each.has_gaps,
-                                     .restates = each.restates,
-                                     .asserted = each.asserted});
+                                     .is_detail = each.is_detail,
+                                     .asserted = each.asserted,
+                                     .is_guarded = each.is_guarded});
           if (each.is_clear_cut) {
             clear_cut.insert(spec.invariants.back().id());
           }
@@ -409,7 +411,7 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
     result.crowded_points = remove_all_redundant(points, settings);
     join_instances(points, evidence);
   }
-  mark_restatements(points);
+  mark_details(points);
   spell_unambiguously(points);
   const Files files = files_of(points);
   Spec old = read_old();

@@ -25,7 +25,7 @@ void mark(Invariant& line, Action action) {
 }
 
 bool are_in_one_section(const Invariant& a, const Invariant& b) {
-  return a.place == b.place && a.restates == b.restates;
+  return a.place == b.place && a.is_detail == b.is_detail;
 }
 
 } // namespace

@@ -44,7 +44,8 @@ bool compares_with_constant(const Expr& claim) {
 
 std::string doubt_about(const Invariant& line, const Spec& spec) {
   constexpr uint64_t few_runs = 10;
-  if (!line.enforced || line.written || line.asserted || line.expr->op == Op::modifies) {
+  if (!line.enforced || line.written || line.asserted || line.is_guarded ||
+      line.expr->op == Op::modifies) {
     return "";
   }
   const std::vector<Expr> claims = simple_claims(line.expr);

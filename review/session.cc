@@ -77,7 +77,7 @@ json::array queue_of(Spec spec) {
   std::ranges::sort(spec.invariants, {}, &Invariant::id);
   drop_stale_faults(spec);
   json::array queue;
-  json::array restatements;
+  json::array details;
   std::set<const Fault*> caught;
   std::multimap<std::string_view, const Fault*> faults_by_line;
   for (const Fault& fault : spec.faults) {
@@ -88,7 +88,7 @@ json::array queue_of(Spec spec) {
   for (const RankedLine& each : rank_lines(spec)) {
     const bool catches_enough =
         static_cast<double>(caught.size()) >= enough * static_cast<double>(spec.faults.size());
-    if (queue.size() + restatements.size() >= (catches_enough ? fewest : most)) {
+    if (queue.size() + details.size() >= (catches_enough ? fewest : most)) {
       break;
     }
     const Invariant& line = spec.invariants[each.line];
@@ -96,12 +96,12 @@ json::array queue_of(Spec spec) {
       continue;
     }
     const std::string id = line.id();
-    (line.restates ? restatements : queue).emplace_back(id);
+    (line.is_detail ? details : queue).emplace_back(id);
     for (auto [entry, end] = faults_by_line.equal_range(id); entry != end; ++entry) {
       caught.insert(entry->second);
     }
   }
-  queue.insert(queue.end(), restatements.begin(), restatements.end());
+  queue.insert(queue.end(), details.begin(), details.end());
   return queue;
 }
 

@@ -33,13 +33,12 @@ bool is_of_kind(const Invariant& line, std::string_view kind) {
 }
 
 /// A line that a person has had a hand in is always shown.
-std::string print_without_restatements(Spec spec, bool shows_ids) {
+std::string print_without_details(Spec spec, bool shows_ids) {
   const size_t hidden = std::erase_if(
-      spec.invariants, [](const Invariant& line) { return line.restates && !line.is_kept(); });
+      spec.invariants, [](const Invariant& line) { return line.is_detail && !line.is_kept(); });
   return print_spec(spec, shows_ids) +
          (hidden == 0 ? ""
-                      : fmt::format("\n#: Not shown: {} of what one statement says (--all).\n",
-                                    count_of(hidden, "restatement")));
+                      : fmt::format("\n#: Not shown: {} (--all).\n", count_of(hidden, "detail")));
 }
 
 std::string print_top(Spec spec, const ShowOptions& options) {
@@ -104,7 +103,7 @@ int show_command(const ShowOptions& options) {
                : options.format == "json"   ? print_spec_as_json(spec)
                : options.format == "daikon" ? print_spec_as_daikon(spec)
                : shows_all                  ? print_spec(spec, options.shows_ids)
-                                            : print_without_restatements(spec, options.shows_ids));
+                                            : print_without_details(spec, options.shows_ids));
   return 0;
 }
 

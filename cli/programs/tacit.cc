@@ -358,7 +358,7 @@ private:
         ->check(CLI::Range(1U, UINT32_MAX).description(""))
         ->type_name("N");
     show->add_flag("--ids", show_.shows_ids, "With each line's id and evidence");
-    show->add_flag("--all", show_.shows_all, "Also the lines that only restate the code");
+    show->add_flag("--all", show_.shows_all, "Also the details, which nobody would assert");
     show->add_option("--status", show_.statuses, "Only such lines; may be repeated")
         ->check(
             CLI::IsMember({"enforced", "observed", "accepted", "rejected", "written", "undecided"}))

@@ -139,6 +139,12 @@ bool tests_the_text(const LineFacts& line) {
          });
 }
 
+/// Tests are written in plain characters, so only a function that makes the text can vouch for it.
+bool is_plain_as_the_tests(const LineFacts& line) {
+  return line.claim->op == Op::printable &&
+         !(line.has_output && line.all_are(written_here) && is_in_function(line.point.kind));
+}
+
 /// Small tests find `size + more > room` only the first time, while `room` is still 0.
 bool was_met_only_at_the_start(const LineFacts& line) {
   const Expr& premise = line.candidate.premise;
@@ -280,6 +286,7 @@ constexpr std::array exclusions{
     Exclusion{relates_strangers, "the code never brings its values together"},
     Exclusion{is_range_of_the_inputs, "it only says what the tests happened to pass"},
     Exclusion{is_sign_of_the_data, "it only says what the tests happened to pass"},
+    Exclusion{is_plain_as_the_tests, "it only says what the tests happened to pass"},
     Exclusion{tests_the_text, "the code makes no such test of the text"},
     Exclusion{was_met_only_at_the_start, "the runs met its premise in only one way"},
     Exclusion{confines_what_grows, "it limits a value that the code lets grow"},

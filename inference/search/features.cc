@@ -1,5 +1,7 @@
 #include "inference/search/features.h"
 
+#include "inference/search/contract_forms.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -32,6 +34,10 @@ public:
     return std::min(line_.candidate.search, most_choices_in_nats);
   }
 
+  [[nodiscard]] bool is_a_contract() const {
+    const Candidate& candidate = line_.candidate;
+    return reads_as_a_contract(candidate.whole(), candidate.reason, candidate.source, line_.point);
+  }
   [[nodiscard]] bool is_a_frame() const { return line_.topic == Topic::modifies; }
   [[nodiscard]] bool gives_output() const { return line_.has_output; }
   [[nodiscard]] bool is_a_precondition() const { return line_.point.kind == PointKind::entry; }

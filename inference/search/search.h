@@ -32,10 +32,11 @@ struct Finding {
   std::string_view exclusion; ///< why its worth is 0
   LineKind kind;
   double score = 0; ///< its merit, once the oracle has weighed the risk of its kind
-  bool is_clear_cut =
-      false;             ///< far above the threshold, so that a few runs more or less do not matter
-  bool restates = false; ///< see Invariant
+  /// Far above the threshold, so that a few runs more or less do not matter.
+  bool is_clear_cut = false;
+  bool is_detail = false; ///< see Invariant
   bool asserted = false;
+  bool is_guarded = false;
 
   [[nodiscard]] spec::Grounds grounds() const {
     return enforced            ? spec::Grounds::supported

@@ -61,11 +61,12 @@ Expr join_claims(const Expr& a, const Expr& b) {
 
 bool absorb(Finding& into, const Finding& other, bool joins_any) {
   if (into.enforced != other.enforced || into.asserted != other.asserted ||
+      into.is_guarded != other.is_guarded ||
       !are_same(premise_of(into.expr), premise_of(other.expr))) {
     return false;
   }
   Expr joined = join_claims(claim_of(into.expr), claim_of(other.expr));
-  if (joined == nullptr && joins_any && into.restates == other.restates) {
+  if (joined == nullptr && joins_any && into.is_detail == other.is_detail) {
     std::vector<Expr> parts = conjuncts(claim_of(into.expr));
     std::ranges::copy(conjuncts(claim_of(other.expr)), std::back_inserter(parts));
     joined = conjunction(parts);
@@ -82,7 +83,7 @@ bool absorb(Finding& into, const Finding& other, bool joins_any) {
   }
   into.expr =
       into.expr->op == Op::implies ? make(Op::implies, {into.expr->operands[0], joined}) : joined;
-  into.restates = into.restates && other.restates;
+  into.is_detail = into.is_detail && other.is_detail;
   into.has_gaps = into.has_gaps || other.has_gaps;
   into.worth = std::max(into.worth, other.worth);
   into.is_clear_cut = into.is_clear_cut && other.is_clear_cut;

@@ -58,8 +58,9 @@ Invariant KeptLines::refreshed(Invariant line) const {
                    return each->support.samples;
                  })->support.samples;
   line.grounds = weakest.grounds();
-  line.restates = std::ranges::all_of(findings, &Finding::restates);
+  line.is_detail = std::ranges::all_of(findings, &Finding::is_detail);
   line.asserted = std::ranges::all_of(findings, &Finding::asserted);
+  line.is_guarded = std::ranges::all_of(findings, &Finding::is_guarded);
   line.has_gaps = std::ranges::any_of(findings, &Finding::has_gaps);
   return line;
 }

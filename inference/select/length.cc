@@ -17,7 +17,7 @@ constexpr size_t least_lines = 200;
 constexpr double fading = 0.88;
 
 double value_of(const Finding& finding) {
-  constexpr double if_observed = 0.5;
+  const double if_observed = finding.is_detail ? 0.15 : 0.5;
   constexpr double ample_strength = 20;
   return finding.worth *
          (finding.enforced
@@ -25,11 +25,12 @@ double value_of(const Finding& finding) {
               : if_observed * std::min(1.0, std::sqrt(finding.support.strength / ample_strength)));
 }
 
-/// What is enforced of a type is due in many functions, and the authors' assertions are the
-/// contract. The pointers that a function follows take one line, which is set apart.
+/// What is enforced of a type is due in many functions. The authors' assertions are the contract,
+/// and so are the preconditions that the code shows.
 bool always_stays(const Finding& finding, const Place& place) {
-  return finding.enforced && (place.kind == PointKind::object || finding.asserted ||
-                              (place.kind == PointKind::entry && finding.restates));
+  return finding.enforced &&
+         (place.kind == PointKind::object || finding.asserted ||
+          (place.kind == PointKind::entry && finding.kind.reason != Reason::samples));
 }
 
 } // namespace

@@ -116,7 +116,11 @@ Bends bends_of(const Series& x, const Series& y, bool is_table, std::vector<uint
       };
       const Wide round = roundest_key(low, high - 1, x.type());
       add(Op::less_equal, is_table ? low : round);
-      is_table&& high - 1 > low ? add(Op::greater_equal, high) : add(Op::greater, round);
+      if (is_table && high - 1 > low) {
+        add(Op::greater_equal, high);
+      } else {
+        add(Op::greater, round);
+      }
       bends.rows_in_lines += count;
     }
   }

@@ -28,10 +28,12 @@ void survey(const Stmt& statement, FunctionText& text) {
       isa<DeclRefExpr>(cast->getSubExpr()->IgnoreParens())) {
     return; // only read
   }
-  if (const auto* use = dyn_cast<DeclRefExpr>(&statement);
-      use != nullptr && isa<ParmVarDecl>(use->getDecl()) &&
-      !use->getDecl()->getType()->isReferenceType()) {
-    text.changed.insert(use->getDecl()->getNameAsString());
+  if (const auto* use = dyn_cast<DeclRefExpr>(&statement)) {
+    if (isa<ParmVarDecl>(use->getDecl()) && !use->getDecl()->getType()->isReferenceType()) {
+      text.changed.insert(use->getDecl()->getNameAsString());
+    } else if (isa<FunctionDecl>(use->getDecl())) {
+      text.named_functions.insert(qualified_name(*use->getDecl()));
+    }
   }
   if (const auto* declarations = dyn_cast<DeclStmt>(&statement)) {
     for (const Decl* each : declarations->decls()) {

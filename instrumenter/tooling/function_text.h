@@ -33,7 +33,8 @@ struct FunctionText {
 
   std::set<std::string> changed; ///< parameters that the body may assign
   std::set<std::string> locals;
-  std::set<std::string> later_globals; ///< that it can only be said to use through its callees
+  std::set<std::string> named_functions; ///< that it calls or hands on
+  std::set<std::string> later_globals;   ///< that it can only be said to use through its callees
   /// The file and the offset of the definition of each type that it works on.
   std::map<std::string, std::pair<std::string, size_t>> types;
 };

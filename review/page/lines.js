@@ -39,10 +39,10 @@ function sectionOf(line) {
   return model.sections[sectionNumberOf(line)];
 }
 
-/** Restatements come after all else. */
+/** Details come after all else. */
 function allLines() {
   const positionOf = (/** @type {Line} */ {id}) => positions.get(id) || 0;
-  return [...shownLines.values()].sort((a, b) => Number(a.restates) - Number(b.restates) ||
+  return [...shownLines.values()].sort((a, b) => Number(a.detail) - Number(b.detail) ||
     sectionNumberOf(a) - sectionNumberOf(b) || positionOf(a) - positionOf(b));
 }
 

@@ -63,7 +63,7 @@ function lineRow(line) {
   const kind = line.status === 'rejected' ? '.rejected' : line.enforced ? '' : '.observed';
   const row = element(`div${kind}`, element(`span.mark.${style}`, mark),
       element('span.keyword', line.keyword), element('span.grow.code', line.text),
-      line.restates && element('span.faint', 'restates'),
+      line.detail && element('span.faint', 'detail'),
       hasDraft(line.id) && element('span.doubtful', 'not saved'),
       !!line.note && element('span.faint', '✎'),
       element('span.tally', line.runs > 0 ? count(line.runs, 'run') : 'by hand'));

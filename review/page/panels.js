@@ -70,7 +70,8 @@ function describeLine(line, isViolated) {
   return [
     element('code.claim', line.text),
     element('p.worth', worthOf(line)),
-    ...line.restates ? [element('p.faint', 'It restates the code, and catches a later edit.')] : [],
+    ...line.detail ? [element('p.faint', 'It is a detail, which catches a later edit.')] : [],
+    ...line.guarded ? [element('p.faint', 'Every caller makes sure of it.')] : [],
     ...line.asserted ? [element('p.faint', 'The source asserts it.')] : [],
     ...isDoubtful(line) ? [element('p.doubtful', `It may be an accident. ${line.doubt}`)] : [],
     element('p.faint', line.runs > 0 && held, reasonFor(line, isViolated), ` Its id is ${line.id}.`),

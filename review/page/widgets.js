@@ -11,7 +11,7 @@
  *   ranking?: 'broken' | 'closest' | 'examples', thinned?: boolean}} Details
  * @typedef {{id: string, keyword: string, point: string, text: string, runs: number,
  *   samples: number, enforced: boolean, status: string, grounds: string, note: string,
- *   restates: boolean, asserted: boolean, doubt: string,
+ *   detail: boolean, asserted: boolean, guarded: boolean, doubt: string,
  *   in_spec: string, section: string, details?: Details}} Line
  *   `in_spec` is how the file has it, and the page adds the key of its `section`
  * @typedef {{kind: string, name: string, signature: string, key: string, file: number,

@@ -29,8 +29,9 @@ json::object json_of(const Invariant& invariant, bool is_rejected) {
           {"grounds", invariant.written ? "written"
                       : grounds.empty() ? "supported"
                                         : grounds},
-          {"restates", invariant.restates},
+          {"detail", invariant.is_detail},
           {"asserted", invariant.asserted},
+          {"guarded", invariant.is_guarded},
           {"note", invariant.note},
           {"line", invariant.line}};
 }

@@ -41,9 +41,9 @@ double likely_worth(const Invariant& line) {
   return worth_of_claim(line.expr) * of_place * std::log(static_cast<double>(line.runs) + 4);
 }
 
-/// Types, then what is news of functions, then what restates them, and last what is not enforced.
+/// Types, then the contracts of functions, then the details, and last what is not enforced.
 int tier_of(const Invariant& line) {
-  return !line.enforced ? 0 : line.restates ? 1 : line.place.kind == PointKind::object ? 3 : 2;
+  return !line.enforced ? 0 : line.is_detail ? 1 : line.place.kind == PointKind::object ? 3 : 2;
 }
 
 using Catches = std::vector<std::vector<const Fault*>>;

@@ -16,7 +16,7 @@ struct RankedLine {
 };
 
 /// All the lines. First comes a small set that together catches every known fault, beginning with
-/// those that the tests miss. Then come types, and restatements come last. Within each
+/// those that the tests miss. Then come types, and details come last. Within each
 /// of those, lines go by their likely worth, a few of each function at first.
 std::vector<RankedLine> rank_lines(const Spec& spec);
 

@@ -62,8 +62,9 @@ struct Invariant {
   std::string note;      ///< the comment lines above it
   size_t line = 0;       ///< in the spec's file
   size_t column = 0;
-  bool restates = false; ///< one statement of its function shows as much, so it is set apart
-  bool asserted = false; ///< the source has it as an assertion
+  bool is_detail = false;  ///< nobody would write it as an assertion, so it is set apart
+  bool asserted = false;   ///< the source has it as an assertion
+  bool is_guarded = false; ///< every caller makes sure of it
 
   /// Depends only on the place and the expression.
   [[nodiscard]] std::string id() const;
@@ -76,10 +77,11 @@ struct Invariant {
 };
 
 /// The words that may follow a line's evidence and its grounds.
-inline constexpr std::array<std::pair<std::string_view, bool Invariant::*>, 3> line_marks{
+inline constexpr std::array<std::pair<std::string_view, bool Invariant::*>, 4> line_marks{
     {{"gaps", &Invariant::has_gaps},
      {"asserted", &Invariant::asserted},
-     {"restates", &Invariant::restates}}};
+     {"guarded", &Invariant::is_guarded},
+     {"detail", &Invariant::is_detail}}};
 
 /// The chance that a new correct run, drawn like the training runs, breaks an enforced line.
 struct FalseAlarms {

@@ -118,12 +118,12 @@ std::string print_names(const Spec& spec) {
   return text.empty() ? "" : "\n" + text;
 }
 
-/// The sections of the restatements, or those of all else.
-std::string print_sections(const Spec& spec, bool of_restatements, bool with_evidence) {
+/// The sections of the details, or those of all else.
+std::string print_sections(const Spec& spec, bool of_details, bool with_evidence) {
   std::map<Place, std::string> lines;
   for (const std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
     for (const Invariant& invariant : *list) {
-      if (invariant.restates == of_restatements) {
+      if (invariant.is_detail == of_details) {
         lines[invariant.place] +=
             print_entry(invariant, list == &spec.rejected,
                         is_inner(invariant.place.kind) ? "    " : "  ", with_evidence);
@@ -131,7 +131,7 @@ std::string print_sections(const Spec& spec, bool of_restatements, bool with_evi
     }
   }
   std::map<Place, std::string> sections;
-  for (const Unsteady& variable : of_restatements ? std::span<const Unsteady>() : spec.unsteady) {
+  for (const Unsteady& variable : of_details ? std::span<const Unsteady>() : spec.unsteady) {
     sections[heading_of(variable.place)] +=
         fmt::format("  {:<10} {}\n", "unsteady", print_name(variable.path.text()));
   }
@@ -234,11 +234,13 @@ std::string describe_false_alarms(const Spec& spec) {
 }
 
 std::string print_spec(const Spec& spec, bool with_evidence) {
-  std::string text = print_header(spec, with_evidence) +
-                     print_sections(spec, /*of_restatements=*/false, with_evidence);
-  if (const std::string rest = print_sections(spec, /*of_restatements=*/true, with_evidence);
+  std::string text =
+      print_header(spec, with_evidence) + print_sections(spec, /*of_details=*/false, with_evidence);
+  if (const std::string rest = print_sections(spec, /*of_details=*/true, with_evidence);
       !rest.empty()) {
-    text += "\n#: The lines below restate the code as it is. They catch a later edit.\n" + rest;
+    text += "\n#: The lines below are details, which restate the code or pin a value. They catch a "
+            "later edit.\n" +
+            rest;
   }
   return !with_evidence ? text
                         : text + print_names(spec) + print_list("source", spec.provenance.sources) +

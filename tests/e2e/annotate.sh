@@ -10,8 +10,8 @@ mkdir original && cp ./*.c ./*.h original
 
 # By default the patch is small and plain, and has nothing that the code shows at a glance.
 tacit annotate "$spec" > best.patch 2> notes
-contains best.patch 'static inline void tacit_check_Queue('
-for text in TACIT_RETURN tacit_old 'assert(q != NULL)' 'offered + 1'; do lacks best.patch "$text"; done
+contains best.patch 'q->capacity >= q->count'
+for text in tacit_check TACIT_RETURN tacit_old 'assert(q != NULL)' 'offered + 1'; do lacks best.patch "$text"; done
 lacks notes 'note: left out'
 contains notes 'pass --all'
 

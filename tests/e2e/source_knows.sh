@@ -75,8 +75,8 @@ for flag in -DNDEBUG -UNDEBUG; do
   states lend 'return < 900'
   states Pool 'used <= room'
   states Pool 'back <= lent'
-  enforced take_back 'pool != NULL' .restates
-  enforced take_back 'count != NULL' .restates
+  enforced take_back 'pool != NULL' .detail
+  enforced take_back 'count != NULL' .detail
   # Neither a macro that only logs, nor a tested pointer, nor an error message is an assertion.
   [ "$(lines_with add 'label != NULL')$(lines_with take_back 'maybe != NULL')" = 00 ]
   lacks "$spec" 'used <= 900'

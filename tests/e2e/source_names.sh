@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A spec has the source's names and its restatements last, and is right on a later build.
+# A spec has the source's names and its details last, and is right on a later build.
 # shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
@@ -43,14 +43,14 @@ cp "$spec" first.tacit
 exits 0 tacit infer -o "$spec"
 cmp "$spec" first.tacit
 
-# Restatements are enforced, and are last in the file. `show` has them only on request.
-sed '/^#: The lines below restate/,$d' "$spec" > leading
+# Details are enforced, and are last in the file. `show` has them only on request.
+sed '/^#: The lines below are details/,$d' "$spec" > leading
 contains leading 'type Door'
-lacks leading ', restates'
+lacks leading ', detail'
 lacks leading "c - '0'"
 tacit show "$spec" > shown
 lacks shown "c - '0'"
-contains shown 'restatements of what one statement says (--all)'
+contains shown 'details (--all)'
 exits 0 tacit show --function digit "$spec"
 contains out "c - '0'"
 exits 0 tacit show --top 1 "$spec"

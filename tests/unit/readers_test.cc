@@ -332,7 +332,7 @@ TEST(Formats, Spec3) {
   const Spec spec = parse_spec(text, "spec");
   EXPECT_EQ(print_spec(spec), text);
   EXPECT_EQ(std::ranges::count(spec.invariants, true, &Invariant::written), 0);
-  EXPECT_TRUE(spec.invariants.back().restates);
+  EXPECT_TRUE(spec.invariants.back().is_detail);
   EXPECT_EQ(spec.invariants.front().place.owner, "door_tag");
   EXPECT_EQ(spec.constants.at("IS_LOCKED"), 4);
 }

@@ -1,10 +1,11 @@
-// A line restates the code if one statement of its function shows it: the assignment or the return
-// that has all its values, or the dereference that needs its pointer. Such a line catches a later
-// edit as well as any, but tells a reader nothing.
-#include "inference/select/restatements.h"
+// A line is a detail if it restates the code, or if it has a form that people do not assert. It
+// restates the code if one statement of its function shows it: the assignment or the return that
+// has all its values. Details catch a later edit as well as any line, but tell a reader nothing.
+#include "inference/select/details.h"
 
 #include "base/among.h"
 #include "inference/families/assertions.h"
+#include "inference/search/contract_forms.h"
 #include "spec/expr/binder.h"
 
 #include <algorithm>
@@ -40,8 +41,6 @@ public:
     const bool is_entry = point.kind == PointKind::entry;
     insert(claims_in(is_entry ? code.preconditions : code.postconditions, point), asserted_);
     insert(claims_in(code.assertions, point), asserted_);
-    insert(claims_in(code.needs, point), followed_);
-    insert(claims_in(code.assumptions, point), followed_);
     for (const std::vector<std::string>* texts : {&code.statements, &code.guesses}) {
       for (const std::string& text : is_entry ? std::span<const std::string>() : *texts) {
         if (const Expr statement = parse_and_bind(text, point)) {
@@ -55,9 +54,16 @@ public:
     return asserted_.contains(finding.expr);
   }
 
+  /// The other needs of a function are the pointers that it follows.
+  [[nodiscard]] bool is_guarded(const Finding& finding) const {
+    return point_.kind == PointKind::entry && finding.kind.reason == Reason::assertion &&
+           !asserts(finding) &&
+           !(finding.topic == Topic::null && finding.expr->op == Op::not_equal);
+  }
+
   [[nodiscard]] bool shows(const Finding& finding) const {
-    if (point_.kind == PointKind::entry) {
-      return followed_.contains(finding.expr);
+    if (point_.kind == PointKind::entry || is_shared(point_.kind)) {
+      return false;
     }
     if (finding.kind.is_in_code || is_among(finding.topic, {Topic::frame, Topic::modifies})) {
       return true;
@@ -77,21 +83,25 @@ private:
 
   const Point& point_;
   ExprSet asserted_;
-  ExprSet followed_;
   std::vector<std::set<Path>> statements_;
 };
 
 } // namespace
 
-void mark_restatements(Points& points) {
+void mark_details(Points& points) {
   for (auto& [place, point] : points) {
-    if (!bounds_a_call(place.kind) || !point.point->footprint.is_known) {
+    // Someone asked for a loop's or a mark's lines, and those across calls are few.
+    if (is_inner(place.kind) || spans_calls(place.kind) || !point.point->footprint.is_known) {
       continue;
     }
     const FunctionCode code(*point.point);
     for (Finding& finding : point.findings) {
       finding.asserted = code.asserts(finding);
-      finding.restates = !finding.asserted && code.shows(finding);
+      finding.is_guarded = code.is_guarded(finding);
+      finding.is_detail =
+          !finding.asserted &&
+          (code.shows(finding) || !reads_as_a_contract(finding.expr, finding.kind.reason,
+                                                       finding.kind.source, *point.point));
     }
   }
 }
