@@ -203,13 +203,13 @@ size_t room_of(const Value& parameter, const Argument& argument) {
 
 std::optional<Repetition> find_repetition(std::string_view text) {
   constexpr size_t longest_unit = 24;
-  constexpr size_t fewest_units = 24;
-  for (size_t begin = 0; begin + fewest_units <= text.size(); ++begin) {
-    for (size_t unit = 1; unit <= longest_unit && begin + unit * fewest_units <= text.size();
-         ++unit) {
+  for (size_t begin = 0; begin + fewest_repeated_units <= text.size(); ++begin) {
+    for (size_t unit = 1;
+         unit <= longest_unit && begin + unit * fewest_repeated_units <= text.size(); ++unit) {
       const std::string_view rest = text.substr(begin);
       const auto same = std::ranges::mismatch(rest.substr(unit), rest).in2 - rest.begin();
-      if (const size_t count = 1 + static_cast<size_t>(same) / unit; count >= fewest_units) {
+      if (const size_t count = 1 + static_cast<size_t>(same) / unit;
+          count >= fewest_repeated_units) {
         return Repetition{begin, unit, count};
       }
     }

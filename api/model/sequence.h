@@ -70,6 +70,7 @@ struct Repetition {
   size_t unit = 0;
   size_t count = 0;
 };
+inline constexpr size_t fewest_repeated_units = 24;
 /// The first one that is long enough to be worth a loop.
 std::optional<Repetition> find_repetition(std::string_view text);
 

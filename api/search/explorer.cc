@@ -93,15 +93,22 @@ bool Explorer::run(Step& step) {
   const bool runs_old = old_ != nullptr && (has_watched || steps_ % one_in == 0 ||
                                             !feedback_.avoids_changes(now_.hits()));
   step.was = runs_old ? old_->run(step.sequence, trial) : step.now;
-  // The search's own work takes about as long as a small sequence, so large ones get a third.
-  const auto spent = static_cast<int64_t>(taken + (runs_old ? step.was.microseconds : 0));
-  credit_ += is_large(step.sequence) ? -spent : spent;
   return runs_old;
+}
+
+void Explorer::account_for(const Step& step, int64_t& credit) {
+  const auto spent = static_cast<int64_t>(step.now.microseconds + step.was.microseconds);
+  if (is_large(step.sequence)) {
+    credit -= spent;
+  } else {
+    edit_credit_ += spent / 3;
+    growth_credit_ += spent / 2;
+  }
 }
 
 std::optional<size_t> Explorer::prepare(Sequence& sequence) {
   const bool is_costly = is_large(sequence);
-  if ((is_costly && credit_ < 0) || !shared_.library.usage.begins_rightly(sequence)) {
+  if ((is_costly && edit_credit_ < 0) || !shared_.library.usage.begins_rightly(sequence)) {
     return std::nullopt;
   }
   const size_t own_calls = sequence.size();
@@ -132,6 +139,7 @@ std::optional<Explorer::Step> Explorer::step() {
   }
   ++shared_.tried;
   const bool has_run_old = run(step);
+  account_for(step, edit_credit_);
   const bool has_new_call = shared_.corpus.note_calls(step.sequence, step.was);
   if (!step.was.ended_well()) {
     return std::nullopt;
@@ -139,7 +147,9 @@ std::optional<Explorer::Step> Explorer::step() {
   if (step.now.ended_well()) {
     const bool is_kept = keep_if_new(step, *own_calls, has_run_old, has_new_call);
     plan_failures(step, is_kept ? 3 : dice_.percent(4) ? 1 : 0);
-    plan_growth(step);
+    if (!shared_.is_blind && growth_credit_ > 0 && (is_slower(step) || repeats_edit())) {
+      plan_growth(step);
+    }
   }
   return step;
 }
@@ -149,12 +159,15 @@ std::optional<Explorer::Step> Explorer::follow_up() {
   follow_ups_.pop_back();
   ++shared_.tried;
   run(step);
+  account_for(step, growth_credit_);
   if (!step.was.ended_well()) {
     return std::nullopt;
   }
   if (step.now.ended_well()) {
     note_coverage();
-    plan_growth(step);
+    if (std::ranges::none_of(step.sequence, &Call::failing_allocation)) {
+      plan_growth(step);
+    }
   }
   return step;
 }
@@ -176,12 +189,20 @@ void Explorer::plan_failures(const Step& step, size_t count) {
   }
 }
 
-/// If the new version is slower, a larger input shows whether the gap widens.
+/// Whether the last sequence ran a changed block many times.
+bool Explorer::repeats_edit() const {
+  constexpr uint8_t many = 16;
+  return std::ranges::any_of(now_.hits(), [&](abi::Exchange::Hit hit) {
+    return hit.count >= many && feedback_.is_changed(hit.block);
+  });
+}
+
+/// Doubling passes any limit that the code has, and widens a gap in cost.
 void Explorer::plan_growth(const Step& step) {
-  if (!shared_.is_blind && is_slower(step)) {
-    if (Sequence larger = step.sequence; amplify(larger, shared_.library)) {
-      follow_ups_.push_back(std::move(larger));
-    }
+  constexpr uint64_t most_microseconds = 50'000;
+  if (Sequence larger = step.sequence;
+      step.was.microseconds < most_microseconds && amplify(larger, shared_.library)) {
+    follow_ups_.push_back(std::move(larger));
   }
 }
 

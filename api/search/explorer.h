@@ -48,11 +48,14 @@ private:
   void drop_risky_calls(Sequence& sequence, const Sequence& parent);
   /// Returns whether the old version ran it too.
   bool run(Step& step);
+  /// Small sequences earn the time that large ones spend.
+  void account_for(const Step& step, int64_t& credit);
   [[nodiscard]] std::chrono::milliseconds time_limit(const Sequence& sequence) const;
   [[nodiscard]] bool is_slower(const Step& step) const;
   /// Returns whether it was kept.
   bool keep_if_new(const Step& step, size_t own_calls, bool has_run_old, bool has_new_call);
   void plan_failures(const Step& step, size_t count);
+  [[nodiscard]] bool repeats_edit() const;
   void plan_growth(const Step& step);
   std::optional<Step> follow_up();
   void note_coverage();
@@ -69,7 +72,9 @@ private:
   std::vector<Sequence> follow_ups_; ///< variants of earlier steps, which run as they are
   uint64_t steps_ = 0;
   uint64_t usual_microseconds_ = 200; ///< it tends to the median
-  int64_t credit_ = 0;                ///< the microseconds that large sequences may take
+  /// The microseconds that large sequences may take: those that edits make, and those that grow.
+  int64_t edit_credit_ = 0;
+  int64_t growth_credit_ = 0;
 };
 
 } // namespace tacit::api

@@ -129,7 +129,9 @@ std::string ValueMaker::character() {
 
 /// Repeats up to three pieces equally often. So brackets nest, and costs multiply.
 void ValueMaker::pump(std::string& text) {
-  const size_t count = dice_.percent(40) ? repetitions() : 1 + dice_.small(8);
+  const size_t count = dice_.percent(20)   ? repetitions()
+                       : dice_.percent(50) ? fewest_repeated_units
+                                           : 1 + dice_.small(8);
   std::vector<size_t> places(1 + dice_.small(3));
   std::ranges::generate(places, [&] { return place_in(text); });
   std::ranges::sort(places, std::greater());

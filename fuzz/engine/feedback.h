@@ -31,6 +31,11 @@ public:
   /// Whether some code has changed, and these hits of the new version avoid it. The old one then
   /// goes the same way, unless its data differ.
   [[nodiscard]] bool avoids_changes(Hits hits) const;
+  /// Whether that is a block of the new version which the old one lacks.
+  [[nodiscard]] bool is_changed(uint32_t block) const {
+    return block < numbers_[0].size() && is_changed_[numbers_[0][block]] != 0 &&
+           is_result_[numbers_[0][block]] == 0;
+  }
 
 private:
   static constexpr size_t target_counters = size_t{1} << 15U;
