@@ -1,5 +1,6 @@
 #include "api/confirmation.h"
 
+#include "api/code/assertions.h"
 #include "api/code/literals.h"
 #include "api/code/test_file.h"
 #include "api/search/validity.h"

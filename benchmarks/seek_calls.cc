@@ -4,6 +4,24 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
+
+namespace {
+
+/// Says when the search begins, and ends it at its first finding.
+void follow_progress(const std::string& text) {
+  static std::once_flag begun;
+  static std::once_flag ended;
+  if (text.ends_with(" s left")) {
+    std::call_once(begun, [] { fmt::print(stderr, "searching\n"); });
+    if (text.find(" 0 found") == std::string::npos) {
+      std::call_once(ended, [] { (void)std::raise(SIGINT); });
+    }
+  }
+}
+
+} // namespace
+
 int main(int argc, char** argv) try {
   using namespace tacit;
   const std::vector<std::string> words(argv + 1, argv + argc);
@@ -12,7 +30,6 @@ int main(int argc, char** argv) try {
   }
   const std::filesystem::path programs = words[0];
   const std::array recordings{api::read_recording(words[1]), api::read_recording(words[2])};
-  std::once_flag started;
   const api::Settings settings{.build = {programs,
                                          programs.parent_path() / "lib/tacit",
                                          {.environment = base::own_environment(),
@@ -21,13 +38,7 @@ int main(int argc, char** argv) try {
                                .seed = static_cast<uint32_t>(std::stoul(words[4])),
                                .is_blind = words[5] == "blind",
                                .is_secret = [](std::string_view /*text*/) { return false; },
-                               .progress =
-                                   [&](const std::string& text) {
-                                     if (text.ends_with(" s left")) {
-                                       std::call_once(started,
-                                                      [] { fmt::print(stderr, "searching\n"); });
-                                     }
-                                   }};
+                               .progress = follow_progress};
   const api::Differences found = seek_differences(recordings, settings, {}, std::stod(words[3]));
   for (const compare::Finding& each : found.findings) {
     fmt::print("finding of {} calls: {} {}\n", each.test ? each.test->calls : 0,

@@ -36,7 +36,4 @@ struct TestPlan {
 
 std::string test_source(const TestPlan& plan, const Interface& interface, const Usage& usage);
 
-/// What a call gave, for people: `"abc"`, `NULL`, `the exception std::out_of_range`.
-std::string describe_note(const Note& note, const Operation& operation, const Interface& interface);
-
 } // namespace tacit::api

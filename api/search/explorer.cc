@@ -145,11 +145,8 @@ std::optional<Explorer::Step> Explorer::step() {
     return std::nullopt;
   }
   if (step.now.ended_well()) {
-    const bool is_kept = keep_if_new(step, *own_calls, has_run_old, has_new_call);
-    plan_failures(step, is_kept ? 3 : dice_.percent(4) ? 1 : 0);
-    if (!shared_.is_blind && growth_credit_ > 0 && (is_slower(step) || repeats_edit())) {
-      plan_growth(step);
-    }
+    note_coverage();
+    build_on(step, *own_calls, has_run_old, has_new_call);
   }
   return step;
 }
@@ -166,7 +163,7 @@ std::optional<Explorer::Step> Explorer::follow_up() {
   if (step.now.ended_well()) {
     note_coverage();
     if (std::ranges::none_of(step.sequence, &Call::failing_allocation)) {
-      plan_growth(step);
+      plan_growth(step.sequence, step.was);
     }
   }
   return step;
@@ -198,11 +195,10 @@ bool Explorer::repeats_edit() const {
 }
 
 /// Doubling passes any limit that the code has, and widens a gap in cost.
-void Explorer::plan_growth(const Step& step) {
+void Explorer::plan_growth(Sequence sequence, const Outcome& was) {
   constexpr uint64_t most_microseconds = 50'000;
-  if (Sequence larger = step.sequence;
-      step.was.microseconds < most_microseconds && amplify(larger, shared_.library)) {
-    follow_ups_.push_back(std::move(larger));
+  if (was.microseconds < most_microseconds && amplify(sequence, shared_.library)) {
+    follow_ups_.push_back(std::move(sequence));
   }
 }
 
@@ -220,20 +216,34 @@ void Explorer::note_coverage() {
   }
 }
 
-bool Explorer::keep_if_new(const Step& step, size_t own_calls, bool has_run_old,
-                           bool has_new_call) {
-  note_coverage();
+void Explorer::build_on(const Step& step, size_t own_calls, bool has_run_old, bool has_new_call) {
+  constexpr int64_t overdraft = 1'000'000;
+  constexpr size_t failures_of_new = 3;
   if (shared_.is_blind) {
-    return false;
+    return;
   }
   const fuzz::Feedback::Signs signs =
       feedback_.add(now_.hits(), has_run_old ? old_->hits() : fuzz::Feedback::Hits());
-  const bool is_new = shared_.corpus.has_news(feedback_.counters()) || has_new_call;
   // The time of a small one is mostly noise.
-  const bool is_slow_lead = is_slower(step) && is_large(step.sequence);
-  if (!is_slow_lead && !is_new) {
-    return false;
+  const bool is_new = shared_.corpus.has_news(feedback_.counters()) || has_new_call ||
+                      (is_slower(step) && is_large(step.sequence));
+  if (is_new) {
+    keep(step, own_calls, signs);
   }
+  plan_failures(step, is_new ? failures_of_new : dice_.percent(4) ? 1 : 0);
+  if ((signs.does_more_work || is_slower(step)) && growth_credit_ > -overdraft) {
+    // What follows the edit takes as long in both versions, and would hide the gap.
+    Sequence start = step.sequence;
+    while (start.size() > own_calls && step.now.calls[start.size() - 1].watched == 0) {
+      start.pop_back();
+    }
+    plan_growth(std::move(start), step.was);
+  } else if (growth_credit_ > 0 && repeats_edit()) {
+    plan_growth(step.sequence, step.was);
+  }
+}
+
+void Explorer::keep(const Step& step, size_t own_calls, const fuzz::Feedback::Signs& signs) {
   // Of the observers, a few that ran edited code stay.
   std::vector<CallIndex> kept(own_calls);
   std::iota(kept.begin(), kept.end(), 0);
@@ -253,10 +263,9 @@ bool Explorer::keep_if_new(const Step& step, size_t own_calls, bool has_run_old,
     }
   }
   const bool is_on_target = signs.is_on_target || watched != 0;
-  shared_.corpus.add(std::move(entry), is_slow_lead   ? 1
-                                       : is_on_target ? (signs.changes + watched) | 2U
-                                                      : 0);
-  return true;
+  shared_.corpus.add(std::move(entry), signs.does_more_work ? 1
+                                       : is_on_target       ? (signs.changes + watched) | 2U
+                                                            : 0);
 }
 
 } // namespace tacit::api

@@ -52,11 +52,11 @@ private:
   void account_for(const Step& step, int64_t& credit);
   [[nodiscard]] std::chrono::milliseconds time_limit(const Sequence& sequence) const;
   [[nodiscard]] bool is_slower(const Step& step) const;
-  /// Returns whether it was kept.
-  bool keep_if_new(const Step& step, size_t own_calls, bool has_run_old, bool has_new_call);
+  void build_on(const Step& step, size_t own_calls, bool has_run_old, bool has_new_call);
+  void keep(const Step& step, size_t own_calls, const fuzz::Feedback::Signs& signs);
   void plan_failures(const Step& step, size_t count);
   [[nodiscard]] bool repeats_edit() const;
-  void plan_growth(const Step& step);
+  void plan_growth(Sequence sequence, const Outcome& was);
   std::optional<Step> follow_up();
   void note_coverage();
 

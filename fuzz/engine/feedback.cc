@@ -10,6 +10,18 @@ namespace tacit::fuzz {
 
 using namespace base;
 
+namespace {
+
+/// As counts, these fall in different ranges, and so are different features.
+enum Gap : uint8_t { more = 1, less = 2, far_more = 8 };
+
+Gap gap_between(uint8_t count, uint8_t old_count) {
+  constexpr int margin = 32;
+  return count < old_count ? less : count > 2 * old_count + margin ? far_more : more;
+}
+
+} // namespace
+
 Feedback::Feedback(std::span<const uint64_t> blocks, std::span<const uint64_t> old) {
   std::unordered_map<uint64_t, uint32_t> numbers;
   std::vector<unsigned> versions;
@@ -63,8 +75,9 @@ Feedback::Signs Feedback::add(Hits hits, Hits old_hits) {
     visit([&](uint32_t block, size_t /*version*/, uint8_t /*count*/) {
       const bool is_block = is_result_[block] == 0;
       if (is_changed_[block] == 0 && counters_[block] != old_counts_[block]) {
-        set_feature(blocks + block, is_block && counters_[block] < old_counts_[block] ? 2 : 1,
-                    signs);
+        const Gap gap = is_block ? gap_between(counters_[block], old_counts_[block]) : more;
+        set_feature(blocks + block, gap, signs);
+        signs.does_more_work = signs.does_more_work || gap == far_more;
         signs.is_on_target = signs.is_on_target || is_block;
       }
       if (rarest && is_block) {

@@ -23,9 +23,10 @@ public:
   [[nodiscard]] std::span<uint8_t> counters() { return counters_; }
 
   struct Signs {
-    bool is_on_target = false; ///< it ran a changed block, or the versions went different ways
-    bool is_lead = false;      ///< it has such a feature that no input had before
-    uint64_t changes = 0;      ///< a hash of which changed blocks it ran
+    bool is_on_target = false;   ///< it ran a changed block, or the versions went different ways
+    bool is_lead = false;        ///< it has such a feature that no input had before
+    bool does_more_work = false; ///< the new version ran some block far more often than the old
+    uint64_t changes = 0;        ///< a hash of which changed blocks it ran
   };
   Signs add(Hits hits, Hits old_hits);
   /// Whether some code has changed, and these hits of the new version avoid it. The old one then

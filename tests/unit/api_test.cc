@@ -2,6 +2,7 @@
 #include "api/code/names.h"
 #include "api/code/stubs.h"
 #include "api/model/seeds.h"
+#include "api/model/variadic.h"
 
 #include <gtest/gtest.h>
 
@@ -82,6 +83,47 @@ TEST(Usage, OnlyTheRelationsThatTheTestsShowAreAllowed) {
   const Usage usage = logged.refined_by({&replay, 1});
   EXPECT_EQ(usage.allowed_relations(put, 1), 1); // neither leads to the other
   EXPECT_EQ(usage.allowed_relations(free_box, 0), 0);
+}
+
+TEST(VariadicFunctions, AFormatKeepsTheTypesThatGoWithIt) {
+  const auto text = [](const char* literal, bool is_format) {
+    return Value{.kind = Kind::array,
+                 .passing = Passing::pointer,
+                 .type = "char",
+                 .bytes = 1,
+                 .is_const = true,
+                 .is_text = true,
+                 .literals = {literal},
+                 .is_pinned = is_format};
+  };
+  const Value number{.kind = Kind::integer, .type = "int", .bytes = 4, .literals = {"\7"}};
+  Interface interface{
+      .operations = {{.id = 1, .parameters = {text("", false)}, .is_variadic = true},
+                     {.id = 2, .parameters = {text("", false)}, .is_variadic = true}}};
+  interface.operations[0].parameters[0].literals.clear();
+  const trace::ApiUnit unit{.variadic_calls = {{1, {text("[s]", true), text("a", false)}},
+                                               {1, {text("i", true), number}},
+                                               {1, {text("[i", true), number}}}};
+  add_variadic_shapes(interface, {.programs = {{.units = {unit}}}});
+  EXPECT_NE(interface.operations.back().obstacle, "");
+  interface.operations.pop_back();
+  std::set<std::string> formats;
+  for (uint32_t i = 0; const Operation& shape : interface.operations) {
+    std::string letters;
+    for (const Value& each : std::span(shape.parameters).subspan(1)) {
+      letters += each.is_text ? 's' : 'i';
+    }
+    for (std::string format : shape.parameters[0].literals) {
+      formats.insert(format);
+      std::erase_if(format, [](char each) { return each == '[' || each == ']'; });
+      EXPECT_EQ(format, letters);
+    }
+    Sequence edited{{i++, std::vector<Argument>(shape.parameters.size(), {.bytes = "sss?"})}};
+    normalize(edited, interface);
+    EXPECT_EQ(edited[0].arguments[0].bytes, shape.parameters[0].literals[0]);
+  }
+  EXPECT_TRUE(formats.contains("[si]"));
+  EXPECT_FALSE(formats.contains("[s[i]"));
 }
 
 TEST(Sequences, ErasingACallErasesJustThoseThatNeedIt) {
