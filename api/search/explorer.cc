@@ -129,7 +129,7 @@ std::optional<Explorer::Step> Explorer::step() {
     reputations_ = shared_.corpus.reputations();
     focus_ = shared_.is_blind ? std::vector<uint32_t>() : shared_.corpus.focus_operations();
   }
-  if (!follow_ups_.empty()) {
+  if (growing_ || !follow_ups_.empty()) {
     return follow_up();
   }
   Step step{next_sequence()};
@@ -152,8 +152,9 @@ std::optional<Explorer::Step> Explorer::step() {
 }
 
 std::optional<Explorer::Step> Explorer::follow_up() {
-  Step step{std::move(follow_ups_.back())};
-  follow_ups_.pop_back();
+  const bool is_growing = growing_.has_value();
+  Step step{std::move(is_growing ? *growing_ : follow_ups_.back())};
+  is_growing ? growing_.reset() : follow_ups_.pop_back();
   ++shared_.tried;
   run(step);
   account_for(step, growth_credit_);
@@ -162,7 +163,7 @@ std::optional<Explorer::Step> Explorer::follow_up() {
   }
   if (step.now.ended_well()) {
     note_coverage();
-    if (std::ranges::none_of(step.sequence, &Call::failing_allocation)) {
+    if (is_growing) {
       plan_growth(step.sequence, step.was);
     }
   }
@@ -186,6 +187,29 @@ void Explorer::plan_failures(const Step& step, size_t count) {
   }
 }
 
+/// Cuts short a text that has a length, so many times, with nothing readable after it.
+void Explorer::plan_cuts(const Step& step, size_t count) {
+  std::vector<std::pair<size_t, size_t>> texts;
+  for (size_t call = 0; call < step.sequence.size() && count > 0; ++call) {
+    const std::vector<Value>& parameters =
+        shared_.library.operation_of(step.sequence[call]).parameters;
+    for (size_t i = 0; i < parameters.size() && step.now.calls[call].watched != 0; ++i) {
+      if (parameters[i].is_text && parameters[i].is_const && parameters[i].length >= 0 &&
+          step.sequence[call].arguments[i].bytes.size() > 1) {
+        texts.emplace_back(call, i);
+      }
+    }
+  }
+  for (; count > 0 && !texts.empty() && !is_large(step.sequence); --count) {
+    const auto [call, index] = dice_.pick(texts);
+    Sequence& cut = follow_ups_.emplace_back(step.sequence);
+    Argument& text = cut[call].arguments[index];
+    text.bytes.resize(1 + dice_.below(text.bytes.size() - 1));
+    text.is_unterminated = true;
+    normalize(cut, shared_.library.interface);
+  }
+}
+
 /// Whether the last sequence ran a changed block many times.
 bool Explorer::repeats_edit() const {
   constexpr uint8_t many = 16;
@@ -198,7 +222,7 @@ bool Explorer::repeats_edit() const {
 void Explorer::plan_growth(Sequence sequence, const Outcome& was) {
   constexpr uint64_t most_microseconds = 50'000;
   if (was.microseconds < most_microseconds && amplify(sequence, shared_.library)) {
-    follow_ups_.push_back(std::move(sequence));
+    growing_ = std::move(sequence);
   }
 }
 
@@ -218,7 +242,7 @@ void Explorer::note_coverage() {
 
 void Explorer::build_on(const Step& step, size_t own_calls, bool has_run_old, bool has_new_call) {
   constexpr int64_t overdraft = 1'000'000;
-  constexpr size_t failures_of_new = 3;
+  constexpr size_t variants_of_new = 3;
   if (shared_.is_blind) {
     return;
   }
@@ -230,7 +254,8 @@ void Explorer::build_on(const Step& step, size_t own_calls, bool has_run_old, bo
   if (is_new) {
     keep(step, own_calls, signs);
   }
-  plan_failures(step, is_new ? failures_of_new : dice_.percent(4) ? 1 : 0);
+  plan_failures(step, is_new ? variants_of_new : dice_.percent(4) ? 1 : 0);
+  plan_cuts(step, is_new ? variants_of_new : dice_.percent(10) ? 1 : 0);
   if ((signs.does_more_work || is_slower(step)) && growth_credit_ > -overdraft) {
     // What follows the edit takes as long in both versions, and would hide the gap.
     Sequence start = step.sequence;

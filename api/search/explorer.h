@@ -55,6 +55,7 @@ private:
   void build_on(const Step& step, size_t own_calls, bool has_run_old, bool has_new_call);
   void keep(const Step& step, size_t own_calls, const fuzz::Feedback::Signs& signs);
   void plan_failures(const Step& step, size_t count);
+  void plan_cuts(const Step& step, size_t count);
   [[nodiscard]] bool repeats_edit() const;
   void plan_growth(Sequence sequence, const Outcome& was);
   std::optional<Step> follow_up();
@@ -70,6 +71,7 @@ private:
   std::vector<Reputation> reputations_;
   std::vector<uint32_t> focus_;
   std::vector<Sequence> follow_ups_; ///< variants of earlier steps, which run as they are
+  std::optional<Sequence> growing_;  ///< one that is doubled again after each run
   uint64_t steps_ = 0;
   uint64_t usual_microseconds_ = 200; ///< it tends to the median
   /// The microseconds that large sequences may take: those that edits make, and those that grow.

@@ -1,6 +1,7 @@
 #include "api/search/generator.h"
 
 #include "api/model/standard.h"
+#include "api/search/substitutes.h"
 
 #include <algorithm>
 #include <numeric>
@@ -251,6 +252,22 @@ void Generator::change_argument(Sequence& sequence, size_t call, const Sequence&
   }
 }
 
+/// So a text that the tests give to one function reaches its variants too.
+void Generator::substitute_function(Call& call) {
+  const Operation& operation = library_.operation_of(call);
+  const auto has_text = [](const Operation& each) {
+    return std::ranges::any_of(each.parameters, &Value::is_text);
+  };
+  std::vector<uint32_t> others;
+  std::ranges::copy_if(grammar_.callable, std::back_inserter(others), [&](uint32_t index) {
+    const Operation& other = library_.interface.operations[index];
+    return makes_from_literals(other, operation.result) && has_text(other) == has_text(operation);
+  });
+  if (!others.empty() && makes_from_literals(operation, operation.result)) {
+    call = with_literals_of(call, dice_.pick(others), library_);
+  }
+}
+
 void Generator::repeat(Sequence& sequence, size_t last) {
   const size_t first = last - dice_.small(std::min<size_t>(last + 1, 3));
   const uint32_t laps = sequence[last].laps != 0 && dice_.percent(30) ? 0 : values_.repetitions();
@@ -293,9 +310,11 @@ void Generator::mutate(Sequence& sequence, const Sequence& other, const Focus& f
     const size_t call =
         sequence.empty() ? 0
                          : (is_focused ? dice_.pick(focus.calls) : dice_.bits()) % sequence.size();
-    const size_t choice = sequence.empty() ? 50 : dice_.below(100);
+    const size_t choice = sequence.empty() ? 60 : dice_.below(100);
     if (choice < 48) {
       change_argument(sequence, call, other);
+    } else if (choice < 52) {
+      substitute_function(sequence[call]);
     } else if (choice < 80) {
       insert_call(sequence, dice_.percent(50) ? call : sequence.size(), focus);
     } else if (choice < 85 || sequence.size() > max_sequence_calls) {

@@ -53,6 +53,7 @@ private:
   void insert_calls(Sequence& sequence, size_t place, const std::function<void(Sequence&)>& append);
   void insert_call(Sequence& sequence, size_t place, const Focus& focus);
   void change_argument(Sequence& sequence, size_t call, const Sequence& other);
+  void substitute_function(Call& call);
   void repeat(Sequence& sequence, size_t last);
   void splice(Sequence& sequence, const Sequence& other);
   void add_some(Sequence& sequence, CallIndex object, std::vector<uint32_t> operations, size_t most,

@@ -1,5 +1,7 @@
 #include "api/search/shrinking.h"
 
+#include "api/search/substitutes.h"
+
 #include <algorithm>
 #include <bit>
 #include <chrono>
@@ -95,21 +97,6 @@ private:
     }
   }
 
-  /// A call of that operation, with those of the other call's literals that suit it.
-  [[nodiscard]] Call with_literals_of(const Call& other, uint32_t operation) const {
-    const std::vector<Value>& offered = library_.operation_of(other).parameters;
-    Call call{operation};
-    for (const Value& parameter : library_.interface.operations[operation].parameters) {
-      const auto same = std::ranges::find_if(offered, [&](const Value& each) {
-        return each.kind == parameter.kind && each.type == parameter.type;
-      });
-      const Argument argument =
-          same == offered.end() ? Argument() : other.arguments[same - offered.begin()];
-      call.arguments.push_back(argument.object == no_call ? argument : Argument());
-    }
-    return call;
-  }
-
   /// An object that came out of another may do as well if it is made from nothing.
   void make_objects_directly() {
     const std::vector<Operation>& operations = library_.interface.operations;
@@ -121,15 +108,9 @@ private:
         continue;
       }
       for (uint32_t i = 0; i < operations.size(); ++i) {
-        const Operation& maker = operations[i];
-        const bool is_direct =
-            maker.obstacle.empty() && maker.variadic_id == 0 &&
-            maker.result.type == product->type && maker.result.passing == product->passing &&
-            !maker.result.is_const && std::ranges::all_of(maker.parameters, [](const Value& each) {
-              return each.is_number() || each.is_text || each.kind == Kind::string;
-            });
-        if (is_direct &&
-            attempt([&](Sequence& each) { each[call] = with_literals_of(each[call], i); })) {
+        if (makes_from_literals(operations[i], *product) && attempt([&](Sequence& each) {
+              each[call] = with_literals_of(each[call], i, library_);
+            })) {
           break;
         }
       }
