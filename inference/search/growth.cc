@@ -6,14 +6,10 @@ namespace tacit::inference {
 
 using namespace spec;
 
-namespace {
-
-bool needs_no_trial(const Candidate& candidate) {
-  return candidate.is_in_code || candidate.topic == Topic::modifies ||
-         candidate.reason != Reason::samples;
+bool needs_trial_on_growth(const Candidate& candidate) {
+  return !candidate.is_in_code && candidate.topic != Topic::modifies &&
+         candidate.reason == Reason::samples;
 }
-
-} // namespace
 
 Training smaller_runs(const Training& training, std::span<const uint64_t> sizes, size_t rows) {
   std::vector<const Samples::Visit*> visits = training.visits;
@@ -39,13 +35,13 @@ Growth::Growth(const Candidates& candidates, Judge& judge, const Training& small
 }
 
 bool Growth::has_found(const Candidate& candidate) const {
-  return !was_tried_ || needs_no_trial(candidate) || survivors_.contains(candidate.whole());
+  return !was_tried_ || survivors_.contains(candidate.whole());
 }
 
 bool Growth::casts_doubt_on(const Candidate& candidate, Judge& judge, const Training& all) const {
   constexpr size_t many_combinations = 64;
   const std::vector<size_t> columns = columns_of(candidate.claim);
-  return !needs_no_trial(candidate) && candidate.claim->op != Op::calls &&
+  return candidate.claim->op != Op::calls &&
          std::ranges::any_of(columns, [&](size_t column) { return refuted_.contains(column); }) &&
          judge.distinct_values(columns, judge.rows_testing(candidate) & all.rows,
                                many_combinations) < many_combinations;

@@ -11,6 +11,9 @@
 
 namespace tacit::inference {
 
+/// A line that the code suggests does not.
+bool needs_trial_on_growth(const Candidate& candidate);
+
 /// Two thirds of the runs, with the fewest samples in all. `sizes` has that number for each run.
 Training smaller_runs(const Training& training, std::span<const uint64_t> sizes, size_t rows);
 

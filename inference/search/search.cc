@@ -113,9 +113,11 @@ public:
     if (line.point.footprint.is_known) {
       finding.features = features_of(line, finding.support);
       appraisal = inference::appraise(finding.features, settings_.weights);
-      finding.needs_larger_runs = !growth().has_found(line.candidate);
-      finding.survives_growth =
-          !finding.needs_larger_runs && !growth().casts_doubt_on(line.candidate, judge_, training_);
+      if (needs_trial_on_growth(line.candidate)) {
+        finding.needs_larger_runs = !growth().has_found(line.candidate);
+        finding.survives_growth = !finding.needs_larger_runs &&
+                                  !growth().casts_doubt_on(line.candidate, judge_, training_);
+      }
     } else {
       appraisal = appraise_without_code(line.candidate, line.point, finding.support);
     }
@@ -242,10 +244,12 @@ LineKind kind_of(const LineFacts& line) {
 void measure(Search search, Judge& judge, size_t fold, PointFindings& result) {
   std::map<std::pair<uint32_t, LineKind>, double> merits;
   for (const Candidate& candidate : search.candidates()) {
-    const LineFacts line = search.facts_of(candidate);
-    const std::optional<std::vector<uint32_t>> breakers =
-        why_excluded(line).empty() ? judge.breakers(candidate) : std::nullopt;
+    const std::optional<std::vector<uint32_t>> breakers = judge.breakers(candidate);
     if (!breakers || breakers->empty() || fold_of(breakers->front()) != fold) {
+      continue;
+    }
+    const LineFacts line = search.facts_of(candidate);
+    if (!why_excluded(line).empty()) {
       continue;
     }
     Finding broken{.support = judge.support(candidate, search.training())};

@@ -9,6 +9,11 @@ bool is_checked(void* /*context*/, const abi::LinkedType& type) {
   return type.check != nullptr;
 }
 
+/// A checked type has only the columns that its lines name.
+bool reads_any(void* /*context*/, const abi::LinkedType& /*type*/, uint32_t /*column*/) {
+  return true;
+}
+
 void check_object(void* /*context*/, const Visit& visit, Set& /*seen*/) {
   const abi::LinkedType& type = visit.type();
   abi::ObjectSample sample;
@@ -23,7 +28,7 @@ void check_object(void* /*context*/, const Visit& visit, Set& /*seen*/) {
 } // namespace
 
 TACIT_PROBE void check_work(const abi::Work* work, const void* frame, abi::Call call) {
-  static constexpr Visitor checker{.wants = is_checked, .visit = check_object};
+  static constexpr Visitor checker{.wants = is_checked, .reads = reads_any, .visit = check_object};
   end_work(*work, frame, call == 0 ? nullptr : &checker);
 }
 

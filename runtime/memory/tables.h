@@ -17,6 +17,13 @@ T* map_or_trap(size_t count) {
   return memory;
 }
 
+/// Adds a value to a hash, well enough for the hash alone to tell things apart.
+inline uint64_t mixed(uint64_t hash, uint64_t value) {
+  constexpr uint64_t odd = 0x9E37'79B9'7F4A'7C15;
+  const auto product = static_cast<unsigned __int128>((hash + odd) ^ value) * odd;
+  return static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64U);
+}
+
 template <typename T>
 class Vector {
 public:

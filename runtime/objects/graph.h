@@ -68,6 +68,11 @@ public:
 
   [[nodiscard]] Number size() const { return static_cast<Number>(objects_.size()); }
   const Object& operator[](Number number) const { return objects_[number]; }
+  /// Whether its links were followed, and it is no copy that was passed by value.
+  [[nodiscard]] bool is_sample(Number number) const {
+    const Object& object = objects_[number];
+    return object.has_links && (object.way.from != nowhere || !object.way.anchor->is_copy);
+  }
   [[nodiscard]] const Slot& slot(Number number, uint32_t field) const {
     return slots_[objects_[number].first_slot + field];
   }

@@ -4,6 +4,8 @@
 // until twice the cost of the last has been saved, so n calls cost time in proportion to n.
 #include "runtime/objects/work.h"
 
+#include "runtime/objects/seen_graphs.h"
+
 #include <bit>
 #include <utility>
 
@@ -54,6 +56,7 @@ struct Worker {
   std::array<Holder, max_holders> holders;
   Allowance allowance;
   Set seen;
+  SeenGraphs seen_graphs;
   Measures measures;
   Graph graph;
 };
@@ -98,6 +101,7 @@ void end_worker(void* memory) {
   drop_holders(*worker, 0);
   worker->touched.release();
   worker->seen.release();
+  worker->seen_graphs.release();
   worker->measures.release();
   worker->graph.release();
   system_call(SYS_munmap, worker, sizeof(Worker));
@@ -188,7 +192,7 @@ void visit_all(Worker& worker, const abi::Work& work, const Visitor& visitor, bo
   worker.measures.begin(graph);
   for (Graph::Number number = 0; number < graph.size(); ++number) {
     const Graph::Object& object = graph[number];
-    if (!object.has_links || (object.way.from == Graph::nowhere && object.way.anchor->is_copy)) {
+    if (!graph.is_sample(number)) {
       continue;
     }
     const abi::Blame blame = !has_written ? abi::Blame::earlier
@@ -197,6 +201,17 @@ void visit_all(Worker& worker, const abi::Work& work, const Visitor& visitor, bo
                              : object.margin > 0 ? abi::Blame::near
                                                  : abi::Blame::far;
     visitor.visit(visitor.context, {&work, &graph, &worker.measures, number, blame}, worker.seen);
+  }
+}
+
+void note_columns(SeenGraphs& graphs, const abi::Work& work, const Visitor& visitor) {
+  for (const abi::LinkedType* type : std::span(work.types, work.type_count)) {
+    const uint32_t columns = graphs.is_new(*type) ? type->column_count : 0;
+    for (uint32_t column = 0; column < columns; ++column) {
+      if (visitor.reads(visitor.context, *type, column)) {
+        graphs.note_column(*type, type->columns[column]);
+      }
+    }
   }
 }
 
@@ -223,7 +238,10 @@ bool walk(Worker& worker, const abi::Work& work, const Holder& holder, const Vis
   if (graph.is_disturbed()) {
     return false;
   }
-  visit_all(worker, work, visitor, has_written);
+  note_columns(worker.seen_graphs, work, visitor);
+  if (worker.seen_graphs.add(graph)) {
+    visit_all(worker, work, visitor, has_written);
+  }
   return graph.is_complete();
 }
 
@@ -232,6 +250,7 @@ void finish(Worker& worker, const abi::Work& work, const Holder& holder, const V
   if (visitor != nullptr && visitor->run != allowance.run) {
     allowance = {.run = visitor->run, .credit = first_credit};
     worker.seen.clear();
+    worker.seen_graphs.clear();
   }
   if (worker.seen.size() > max_remembered) {
     worker.seen.clear();

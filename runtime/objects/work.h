@@ -25,6 +25,8 @@ struct Visitor {
   uint32_t run; ///< each gets an allowance for walks
   void* context;
   bool (*wants)(void* context, const abi::LinkedType& type);
+  /// The answer for a type must never change.
+  bool (*reads)(void* context, const abi::LinkedType& type, uint32_t column);
   /// `seen` is the visitor's to use. It is emptied for each run.
   void (*visit)(void* context, const Visit& visit, Set& seen);
 };

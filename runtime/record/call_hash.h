@@ -3,7 +3,7 @@
 #pragma once
 
 #include "abi/wire.h"
-#include "runtime/memory/system.h"
+#include "runtime/memory/tables.h"
 
 #include <span>
 
@@ -45,10 +45,7 @@ public:
     add((load<uint64_t>(at) & (end_mark - 1)) | end_mark);
   }
 
-  [[gnu::always_inline]] void add(uint64_t value) {
-    const auto product = static_cast<unsigned __int128>((hash_ + odd) ^ value) * odd;
-    hash_ = static_cast<uint64_t>(product) ^ static_cast<uint64_t>(product >> 64U);
-  }
+  [[gnu::always_inline]] void add(uint64_t value) { hash_ = mixed(hash_, value); }
 
   [[gnu::always_inline]] uint64_t finish() {
     add(pattern_);

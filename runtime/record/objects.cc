@@ -47,6 +47,13 @@ bool is_recorded(void* context, const abi::LinkedType& type) {
   return !steps_in(stream.introduce(type.description, *type.number)).empty();
 }
 
+bool is_column_recorded(void* context, const abi::LinkedType& type, uint32_t column) {
+  Stream& stream = *static_cast<Recording*>(context)->stream;
+  const std::span<const abi::Step> steps =
+      steps_in(stream.introduce(type.description, *type.number));
+  return std::ranges::find(steps, column * sizeof(uint64_t), &abi::Step::offset) != steps.end();
+}
+
 /// Fills in the values that the steps read. Returns a hash of what they say.
 uint64_t fill_values(ObjectSample& sample, std::span<const abi::Step> steps, const Visit& visit) {
   constexpr uint64_t odd = 0x9E37'79B9'7F4A'7C15;
@@ -93,7 +100,7 @@ void record_object(void* context, const Visit& visit, Set& seen) {
   const Lease lease(mark);
   Recording recording{call, lease.stream()};
   const Visitor visitor{current_run.load(std::memory_order_relaxed), &recording, is_recorded,
-                        record_object};
+                        is_column_recorded, record_object};
   end_work(work, frame, recording.stream == nullptr ? nullptr : &visitor);
 }
 
