@@ -106,7 +106,7 @@ def linked_tree(rounds: int) -> Rows:
     return rows + compare("a linked tree", traced, rounds)
 
 
-def project(checkout: Path, building: str, testing: str, rounds: int) -> Rows:
+def project(checkout: Path, building: str, testing: str, with_traces: bool, rounds: int) -> Rows:
     tests: list[Command] = []
     for folder, compilers in (("plain-tree", PLAIN), ("traced-tree", INSTRUMENTING)):
         shutil.copytree(checkout, folder, symlinks=True)
@@ -114,7 +114,7 @@ def project(checkout: Path, building: str, testing: str, rounds: int) -> Rows:
         cost("env", "-C", folder, *settings, "bash", "-c", building)
         tests.append(["env", "-C", folder, "bash", "-c", testing])
     rows = learn_and_check(checkout.name, tests[0], tests[1], rounds)
-    return rows + compare(checkout.name, tests[1], rounds)
+    return rows + (compare(checkout.name, tests[1], rounds) if with_traces else [])
 
 
 def corpus(folder: Path, rounds: int) -> Rows:
@@ -257,6 +257,9 @@ def main() -> None:
         metavar=("CHECKOUT", "BUILD", "TEST"),
         help="a real project, and its commands; BUILD must use $CC and $CXX",
     )
+    parser.add_argument(
+        "--traces", action="store_true", help="also record that project to disk, and compare"
+    )
     parser.add_argument("--only", help="the name of one of this file's measurements")
     parser.add_argument("--rounds", type=int, default=3, help="take the best of this many")
     options = parser.parse_args()
@@ -269,7 +272,9 @@ def main() -> None:
         parts["corpus"] = functools.partial(corpus, options.corpus.resolve())
     if options.project:
         checkout, *commands = options.project
-        parts["project"] = functools.partial(project, Path(checkout).resolve(), *commands)
+        parts["project"] = functools.partial(
+            project, Path(checkout).resolve(), commands[0], commands[1], options.traces
+        )
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
         chosen = [part for name, part in parts.items() if options.only in (None, name)]

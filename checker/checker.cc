@@ -109,6 +109,10 @@ public:
     return !checker_.matcher_.lines_at(shared).empty();
   }
 
+  const std::vector<size_t>* columns_read(const PointPtr& point) override {
+    return checker_.columns_read(point);
+  }
+
   void add(const PointPtr& point, const Block& block) override {
     coverage_.add(*point, block);
     if (point->kind == PointKind::exit && checker_.related_.contains(function_name(point->owner))) {
@@ -287,6 +291,24 @@ void Checker::choose(FunctionSchema& schema) {
       }
     }
   }
+}
+
+const std::vector<size_t>* Checker::columns_read(const PointPtr& point) {
+  if (is_walk(*point) || related_.contains(function_name(point->owner))) {
+    return nullptr;
+  }
+  const std::vector<BoundLine>& lines = matcher_.lines_at(point);
+  const std::scoped_lock lock(mutex_);
+  const auto [known, is_new] = columns_read_.try_emplace(point->identity);
+  if (is_new) {
+    std::set<size_t> columns;
+    for (const BoundLine& line : lines) {
+      const std::vector<size_t> own = tests(line) ? columns_of(line.expr) : std::vector<size_t>();
+      columns.insert(own.begin(), own.end());
+    }
+    known->second.assign(columns.begin(), columns.end());
+  }
+  return &known->second;
 }
 
 bool Checker::tests(const BoundLine& line) const {

@@ -25,6 +25,7 @@ private:
   class RunChecker;
 
   [[nodiscard]] bool tests(const spec::BoundLine& line) const;
+  const std::vector<size_t>* columns_read(const trace::PointPtr& point);
 
   const spec::Spec& spec_;
   bool strict_;
@@ -35,6 +36,7 @@ private:
   std::set<std::string> checked_types_;
   std::set<std::string> ordered_types_;
   std::mutex mutex_;
+  std::map<uint64_t, std::vector<size_t>> columns_read_; ///< by the point's identity
   Report report_;
   analysis::Coverage coverage_;
 };

@@ -49,6 +49,9 @@ public:
     return next_->calls_in_full(exit);
   }
   bool wants(const PointPtr& shared) override { return next_->wants(shared); }
+  const std::vector<size_t>* columns_read(const PointPtr& point) override {
+    return next_->columns_read(point);
+  }
   void caught_up(std::span<const Transfer> transfers) override { next_->caught_up(transfers); }
   std::vector<ObjectWatcher*> watchers(const Point& entry, const ObjectUse& use) override {
     return next_->watchers(entry, use);

@@ -73,6 +73,11 @@ public:
     return relations_.calls_wanted(exit);
   }
 
+  const std::vector<size_t>* columns_read(const PointPtr& point) override {
+    const std::optional<Projection>& part = evidence_.projection_of(point);
+    return part && part->columns.size() < point->variables.size() ? &part->columns : nullptr;
+  }
+
   void add(const PointPtr& point, const Block& block) override {
     const std::optional<Projection>& part = evidence_.projection_of(point);
     // Points that differ only in their spares become one, and may come from two threads at once.

@@ -27,6 +27,18 @@ int64_t take_signed(ByteReader& in) {
   return static_cast<int64_t>(bits >> 1U ^ -(bits & 1U));
 }
 
+size_t bytes_of_varints(std::string_view bytes, size_t count) {
+  // Each has at least a byte, so that many can be looked through at once.
+  size_t end = 0;
+  while (count > 0) {
+    const std::string_view piece = bytes.substr(end, count);
+    end += count;
+    count = static_cast<size_t>(
+        std::ranges::count_if(piece, [](char byte) { return (byte & 0x80) != 0; }));
+  }
+  return end;
+}
+
 /// Numbers one row's addresses in the order that they come.
 class Renumbering {
 public:
@@ -148,12 +160,8 @@ void RowUnpacker::add(std::string_view row, const Point& from,
     const auto presence = in.fixed<Presence>();
     const int64_t value = presence == Presence::missing ? 0 : take_signed(in);
     const bool is_sequence = from.variables[i].is_sequence();
-    size_t bytes = 0;
-    for (int64_t left = is_sequence && presence == Presence::present ? value : 0; left > 0;
-         ++bytes) {
-      left -= static_cast<signed char>(in.rest()[bytes]) >= 0 ? 1 : 0;
-    }
-    ByteReader elements(in.bytes(bytes));
+    const auto size = static_cast<size_t>(is_sequence && presence == Presence::present ? value : 0);
+    ByteReader elements(in.bytes(bytes_of_varints(in.rest(), size)));
     const std::optional<size_t> index = columns[i];
     if (!index) {
       continue;
@@ -172,6 +180,9 @@ void RowUnpacker::add(std::string_view row, const Point& from,
   }
   for (size_t i = 0; i < block_.columns.size(); ++i) {
     Column& column = block_.columns[i];
+    if (column.presence.size() == block_.rows()) {
+      continue;
+    }
     column.presence.resize(block_.rows());
     column.values.resize(block_.rows());
     column.starts.resize(point_.variables[i].is_sequence() ? block_.rows() : 0);

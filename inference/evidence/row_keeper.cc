@@ -10,7 +10,7 @@ using namespace trace;
 namespace {
 
 constexpr size_t sample_rows = 16;
-constexpr size_t bytes_per_row = 4096;
+constexpr size_t bytes_per_row = 1024;
 
 } // namespace
 

@@ -139,6 +139,8 @@ public:
   [[nodiscard]] virtual size_t calls_in_full(const Point& /*exit*/) const { return 0; }
   /// Readers may skip the samples of a type, or of the program, that are not wanted.
   virtual bool wants(const PointPtr& /*shared*/) { return true; }
+  /// The sorted columns that it reads, or null for all. They may leave the others empty.
+  virtual const std::vector<size_t>* columns_read(const PointPtr& /*point*/) { return nullptr; }
   /// They may skip both ends of a call too, and then no longer know which objects are in use. This
   /// is asked while other threads call `add`.
   [[nodiscard]] virtual bool wants_call(const Frame& /*frame*/) const { return true; }

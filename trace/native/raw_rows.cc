@@ -44,9 +44,6 @@ struct Mould {
         sequences.push_back(part);
       }
     }
-    if (std::ranges::none_of(sequences, &Part::column)) {
-      sequences.clear();
-    }
   }
 
   /// After a large block.
@@ -66,8 +63,9 @@ struct Mould {
 /// Fills one block.
 class Transposer {
 public:
-  Transposer(const RawRows& raw, std::optional<size_t> view, Mould& mould)
-      : raw_(raw), stride_(raw.stride()), mould_(mould), block_(mould.block) {
+  Transposer(const RawRows& raw, std::optional<size_t> view, Mould& mould,
+             const std::vector<size_t>* read)
+      : raw_(raw), read_(read), stride_(raw.stride()), mould_(mould), block_(mould.block) {
     const std::span events(raw.events.data(), raw.events.size());
     const auto is_due = [&](const Event& event) { return (event.objects >> *view & 1U) != 0; };
     block_.events.clear();
@@ -92,9 +90,13 @@ public:
                              [&](uint32_t row) { return raw_.weights[row]; });
     }
     for (const Mould::Part& part : mould_.parts) {
-      fill(*part.variable, part.cell, *part.column);
+      if (is_read(part)) {
+        fill(*part.variable, part.cell, *part.column);
+      } else if (!part.column->presence.empty()) {
+        *part.column = Column();
+      }
     }
-    if (!mould_.sequences.empty()) {
+    if (std::ranges::any_of(mould_.sequences, std::bind_front(&Transposer::is_read, this))) {
       fill_elements();
     }
     return block_;
@@ -106,6 +108,13 @@ private:
     const int64_t* value;
     const Presence* presence;
   };
+
+  [[nodiscard]] bool is_read(const Mould::Part& part) const {
+    return part.column != nullptr &&
+           (read_ == nullptr ||
+            std::ranges::binary_search(*read_,
+                                       static_cast<size_t>(part.column - block_.columns.data())));
+  }
 
   [[nodiscard]] Cell cell_of(size_t cell) const {
     const bool is_own = cell < raw_.own;
@@ -149,8 +158,9 @@ private:
     };
     std::vector<Sequence> sequences;
     sequences.reserve(mould_.sequences.size());
-    for (const auto& [variable, cell, column] : mould_.sequences) {
-      sequences.push_back({cell_of(cell), variable, column});
+    for (const Mould::Part& part : mould_.sequences) {
+      sequences.push_back(
+          {cell_of(part.cell), part.variable, is_read(part) ? part.column : nullptr});
     }
     const char* next = raw_.elements.data();
     auto wanted = rows_.begin();
@@ -176,6 +186,7 @@ private:
   }
 
   const RawRows& raw_;
+  const std::vector<size_t>* read_; ///< see RunConsumer::columns_read
   size_t stride_;
   Mould& mould_;
   Block& block_;
@@ -190,8 +201,10 @@ void deliver(const RawRows& raw, std::optional<size_t> view, RunConsumer& consum
       moulds;
   std::unique_ptr<Mould>& known = moulds[{raw.point.get(), view.value_or(SIZE_MAX)}];
   Mould& mould = known != nullptr ? *known : *(known = std::make_unique<Mould>(*raw.point, view));
-  if (const Block& block = Transposer(raw, view, mould).fill_all(); block.rows() > 0) {
-    consumer.add(view ? raw.point->objects[*view].type : raw.point, block);
+  const PointPtr& point = view ? raw.point->objects[*view].type : raw.point;
+  if (const Block& block = Transposer(raw, view, mould, consumer.columns_read(point)).fill_all();
+      block.rows() > 0) {
+    consumer.add(point, block);
   }
   if (raw.words.size() + raw.events.size() + raw.elements.size() > most_kept_cells) {
     mould.free_memory();
