@@ -32,9 +32,9 @@ struct alignas(uint64_t) RowShape {
 
   uint32_t calls_in_full; ///< in each run, before repeats are counted
   uint8_t object_count;
-  /// It is an accessor of which nothing is recorded. After those calls, tacit hears only of one
+  /// It calls nothing, and its samples are not wanted. After those calls, tacit hears only of one
   /// that leaves by a new return site.
-  bool is_silent;
+  bool may_be_silent;
   bool is_watched;      ///< any of its objects is
   bool returns_watched; ///< any of those is returned
   Row entry;

@@ -58,7 +58,7 @@ enum class Notice : uint8_t {
   output,  ///< the same for what it wrote
   object,  ///< function, values: an object that is reached as the innermost call ends
   // Only for functions with a RowShape, and so never in a trace file.
-  gap,     ///< twice the calls left out before the next entry, plus 1 if its Uses come apart
+  gap,     ///< twice the calls left out, plus 1 if the next entry's Uses are in the backlog
   uses,    ///< size, some Uses
   repeats, ///< size, some RepeatedCalls
 };
@@ -154,6 +154,7 @@ struct Ring {
   std::atomic<uint64_t> held_end;  ///< if it is past `head`, where the held entries end
   std::atomic<uint32_t> use_count; ///< in its Backlog
   std::atomic<uint32_t> call_bytes;
+  std::atomic<uint32_t> call_bytes_sent; ///< while it is being emptied
   alignas(cache_line) std::atomic<uint64_t> tail;
   std::atomic<uint32_t> drained; ///< futex: changes whenever `tail` does
   std::atomic<uint32_t> writer_waits;

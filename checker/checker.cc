@@ -101,12 +101,14 @@ public:
 
   [[nodiscard]] Delivery delivery() const override { return Delivery::weighted; }
   [[nodiscard]] size_t calls_in_full(const Point& exit) const override {
-    return checker_.related_.contains(function_name(exit.owner)) ? relations_.calls_wanted(exit)
-                                                                 : 0;
+    return checker_.related_.contains(function_name(exit.owner)) ? UINT32_MAX : 0;
   }
 
-  bool wants(const PointPtr& shared) override {
-    return !checker_.matcher_.lines_at(shared).empty();
+  bool wants(const PointPtr& point) override {
+    return is_shared(point->kind)
+               ? !checker_.matcher_.lines_at(point).empty()
+               : std::ranges::any_of(checker_.scout_.lines_at(point),
+                                     std::bind_front(&Checker::tests, &checker_));
   }
 
   const std::vector<size_t>* columns_read(const PointPtr& point) override {
@@ -249,7 +251,7 @@ void Checker::choose(FunctionSchema& schema) {
   // A type's lines are not due within a call that is at work on the same object.
   const auto must_follow = [&](const ObjectUse& use) {
     return is_among_types(use, ordered_types_) ||
-           (is_among_types(use, checked_types_) && !schema.footprint.is_accessor());
+           (is_among_types(use, checked_types_) && !schema.footprint.is_leaf);
   };
   const bool is_related = related_.contains(function_name(schema.signature));
   for (Probe& probe : schema.probes) {

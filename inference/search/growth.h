@@ -11,7 +11,7 @@
 
 namespace tacit::inference {
 
-/// A line that the code suggests does not.
+/// False for a line that the code suggests.
 bool needs_trial_on_growth(const Candidate& candidate);
 
 /// Two thirds of the runs, with the fewest samples in all. `sizes` has that number for each run.

@@ -4,6 +4,7 @@
 #include "instrumenter/plan/footprint.h"
 
 #include <clang/AST/DeclCXX.h>
+#include <clang/AST/ExprCXX.h>
 
 namespace tacit::instrumenter {
 
@@ -317,6 +318,27 @@ void mark_result(std::vector<Reading>& readings, const Effects& effects, bool is
     variable.is_spare = !is_near;
     variable.touches |= is_near ? written | written_here : 0;
   }
+}
+
+bool may_call_back(const clang::Stmt* statement) {
+  using namespace clang;
+  if (statement == nullptr) {
+    return false;
+  }
+  bool may = isa<CXXNewExpr, CXXDeleteExpr, CXXBindTemporaryExpr, CXXThrowExpr, CXXDefaultArgExpr,
+                 CXXDefaultInitExpr>(statement);
+  if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) {
+    const CXXConstructorDecl* constructor = construction->getConstructor();
+    may = !constructor->isTrivial() || !constructor->getParent()->hasTrivialDestructor();
+  } else if (const auto* call = dyn_cast<CallExpr>(statement)) {
+    // As `size()` of a container.
+    const auto* member = dyn_cast<CXXMemberCallExpr>(call);
+    const CXXMethodDecl* method = member == nullptr ? nullptr : member->getMethodDecl();
+    const bool only_asks = method != nullptr && method->isConst() && !method->isVirtual() &&
+                           call->getNumArgs() == 0 && method->getParent()->isInStdNamespace();
+    may = !only_asks && call->getBuiltinCallee() == 0;
+  }
+  return may || llvm::any_of(statement->children(), may_call_back);
 }
 
 void narrow_if_accessor(const clang::CXXMethodDecl& method, const Footprint& footprint,

@@ -7,6 +7,7 @@
 
 namespace clang {
 class CXXMethodDecl;
+class Stmt;
 } // namespace clang
 
 namespace tacit::instrumenter {
@@ -42,6 +43,9 @@ void mark_footprint(std::span<std::vector<Reading>* const> lists, const Effects&
 
 /// The same for its result, whose fields count if the code names them in any object.
 void mark_result(std::vector<Reading>& readings, const Effects& effects, bool is_a_reference);
+
+/// Whether it calls, or has a library call, anything that may be the program's own.
+bool may_call_back(const clang::Stmt* statement);
 
 /// An accessor need not record the private fields that it does not read: only its class's other
 /// methods can change those, and they record them.

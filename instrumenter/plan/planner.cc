@@ -234,6 +234,8 @@ private:
     schema.footprint.is_known = true;
     schema.footprint.results = first_distinct(facts_[0]->results);
     list_statements(function_, *facts_[0], schema.footprint);
+    schema.footprint.is_leaf = !isa<CXXConstructorDecl, CXXDestructorDecl>(function_) &&
+                               !may_call_back(function_.getBody());
   }
 
   /// Gives a root its place in the frame, and returns its value as the walker can reach it.

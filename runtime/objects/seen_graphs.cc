@@ -12,6 +12,11 @@ constexpr size_t max_graphs = size_t{1} << 16U;
 /// A larger one is unlikely to come again.
 constexpr size_t max_objects = 256;
 
+/// Another library may be loaded at the same address.
+uint64_t key_of(const abi::LinkedType& type) {
+  return mixed(address_of(&type), uint64_t{type.column_count} << 32U | type.bit);
+}
+
 uint64_t bit_of(uint32_t field) {
   return uint64_t{1} << std::min(field, 63U);
 }
@@ -24,9 +29,9 @@ bool is_number(const abi::FieldLayout& field) {
 
 } // namespace
 
-bool SeenGraphs::is_new(const abi::LinkedType& type) {
+bool SeenGraphs::add_type(const abi::LinkedType& type) {
   const size_t known = types_.size();
-  types_[address_of(&type)];
+  types_[key_of(type)];
   return types_.size() > known;
 }
 
@@ -34,7 +39,7 @@ void SeenGraphs::note_column(const abi::LinkedType& type, abi::Column column) {
   const abi::LinkedType* owner =
       column.start == abi::Column::none ? &type : type.fields[column.start].target;
   if (column.field != abi::Column::none) {
-    counted_fields_[address_of(owner)] |= bit_of(column.field);
+    noted_fields_[key_of(*owner)] |= bit_of(column.field);
   }
 }
 
@@ -53,17 +58,17 @@ bool SeenGraphs::add(const Graph& graph) {
   uint64_t hash = 0;
   for (Graph::Number number = 0; number < graph.size(); ++number) {
     const Graph::Object& object = graph[number];
-    hash = mixed(hash, address_of(object.type) << 1U | (graph.is_sample(number) ? 1U : 0U));
+    hash = mixed(hash, key_of(*object.type) << 1U | (graph.is_sample(number) ? 1U : 0U));
     hash = mixed(hash, number_of(object.address));
-    const uint64_t* counted = counted_fields_.find(address_of(object.type));
+    const uint64_t* noted = noted_fields_.find(key_of(*object.type));
     for (uint32_t field = 0; field < object.type->field_count; ++field) {
       const auto [value, target] = graph.slot(number, field);
-      const bool counts = counted != nullptr && (*counted & bit_of(field)) != 0;
+      const bool is_noted = noted != nullptr && (*noted & bit_of(field)) != 0;
       if (is_number(object.type->fields[field].layout)) {
-        hash = counts ? mixed(hash, value) : hash;
+        hash = is_noted ? mixed(hash, value) : hash;
       } else {
         // The address of an object is numbered with that object.
-        hash = mixed(hash, target + (counts && !is_object(target) ? number_of(value) << 32U : 0));
+        hash = mixed(hash, target + (is_noted && !is_object(target) ? number_of(value) << 32U : 0));
       }
     }
   }
@@ -75,9 +80,15 @@ bool SeenGraphs::add(const Graph& graph) {
   return hashes_.size() > known;
 }
 
+void SeenGraphs::clear() {
+  types_.clear();
+  noted_fields_.clear();
+  hashes_.clear();
+}
+
 void SeenGraphs::release() {
   types_.release();
-  counted_fields_.release();
+  noted_fields_.release();
   addresses_.release();
   hashes_.release();
 }

@@ -9,20 +9,20 @@ namespace tacit::runtime {
 /// All zeros is its initial state.
 class SeenGraphs {
 public:
-  /// Whether `note_column` is still to be called for the type.
-  bool is_new(const abi::LinkedType& type);
-  /// Samples of the type have that column, so the number that it reads counts in a graph.
+  /// Returns false if it has had the type, whose columns then need not be noted again.
+  bool add_type(const abi::LinkedType& type);
+  /// Samples of the type have that column, so graphs differ if the field that it reads does.
   void note_column(const abi::LinkedType& type, abi::Column column);
 
-  /// Returns false if there was one with the same links, equal pointers and numbers that count.
+  /// Returns false if there was one with the same links, equal pointers and noted fields.
   bool add(const Graph& graph);
-  void clear() { hashes_.clear(); }
+  void clear();
   void release();
 
 private:
   Set types_;
-  Map<uint64_t> counted_fields_; ///< by type, a bit for each; the last stands for all the rest
-  Map<uint64_t> addresses_;      ///< numbered in the order that they come in one graph
+  Map<uint64_t> noted_fields_; ///< by type, a bit for each; the last stands for all the rest
+  Map<uint64_t> addresses_;    ///< numbered in the order that they come in one graph
   Set hashes_;
 };
 

@@ -206,7 +206,7 @@ void visit_all(Worker& worker, const abi::Work& work, const Visitor& visitor, bo
 
 void note_columns(SeenGraphs& graphs, const abi::Work& work, const Visitor& visitor) {
   for (const abi::LinkedType* type : std::span(work.types, work.type_count)) {
-    const uint32_t columns = graphs.is_new(*type) ? type->column_count : 0;
+    const uint32_t columns = graphs.add_type(*type) ? type->column_count : 0;
     for (uint32_t column = 0; column < columns; ++column) {
       if (visitor.reads(visitor.context, *type, column)) {
         graphs.note_column(*type, type->columns[column]);

@@ -48,13 +48,10 @@ bool CallCounts::keep(const Call& call, Entry& entry, RingWriter& ring) {
 }
 
 void CallCounts::send(RingWriter& ring) {
-  const uint32_t bytes = ring.ring().call_bytes.exchange(0);
-  is_full_ = false;
-  bytes_sent_ += bytes;
-  if (bytes_sent_ > INT32_MAX) {
-    forget();
-  }
-  for (uint32_t begin = 0, end = 0; begin < bytes; begin = end) {
+  abi::Ring& shared = ring.ring();
+  const uint32_t bytes = shared.call_bytes;
+  // The ring is no larger than the backlog, so the thread may wait here, and may end meanwhile.
+  for (uint32_t begin = shared.call_bytes_sent, end = begin; begin < bytes; begin = end) {
     while (end < bytes && end + kept_at(end, ring).bytes - begin <= max_piece_bytes) {
       end += kept_at(end, ring).bytes;
     }
@@ -62,6 +59,14 @@ void CallCounts::send(RingWriter& ring) {
       ring.commit(put_sized(abi::put_notice(out, abi::Notice::repeats),
                             {&ring.backlog().calls[begin], end - begin}));
     }
+    shared.call_bytes_sent = end;
+  }
+  shared.call_bytes = 0;
+  shared.call_bytes_sent = 0;
+  is_full_ = false;
+  bytes_sent_ += bytes;
+  if (bytes_sent_ > INT32_MAX) {
+    forget();
   }
 }
 

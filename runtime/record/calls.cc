@@ -82,11 +82,11 @@ reach_later(const Lease& lease, const abi::Function* function, abi::FunctionNumb
     return;
   }
   Stream& stream = lease.lane()->stream;
-  const uint64_t distance = stream.distance_to(frame->call);
   stream.nesting().leave(frame->call);
   if (sent->shape != nullptr) {
-    return leave_plain(stream, *sent, frame, distance);
+    return leave_plain(stream, *sent, frame);
   }
+  const uint64_t distance = stream.distance_to(frame->call);
   const std::span<const abi::Step> steps = abi::steps_of(sent->function, abi::exit_probe);
   if (uint8_t* out = begin_record(stream, *sent, steps)) {
     out = base::put_varint(abi::put_head(out, Record::exit, sent->number), distance);
@@ -116,7 +116,7 @@ reach_later(const Lease& lease, const abi::Function* function, abi::FunctionNumb
   } else {
     stream.nesting().return_to(frame->call);
   }
-  if (find_open_call(stream, frame->call) != nullptr && is_thrown) {
+  if (stream.open_calls().return_to(frame->call) != nullptr && is_thrown) {
     stream.open_calls().pop();
   }
   const std::span<const abi::Step> steps = abi::steps_of(sent->function, frame->probe);
@@ -161,11 +161,12 @@ reach_later(const Lease& lease, const abi::Function* function, abi::FunctionNumb
   }
   if (sent->shape != nullptr) {
     if (line != 0) {
-      find_open_call(*stream, local.site.caller);
+      return_to_caller(*stream, local.site.caller);
     }
     return enter_plain(*stream, *sent, frame, line, /*may_hold=*/!is_in_handler);
   }
   stream->open_calls().lose_track();
+  flush_uses_if_due(*stream, /*is_held=*/false);
   const std::span<const abi::Step> steps = abi::steps_of(sent->function, abi::entry_probe);
   uint8_t* out = begin_record(*stream, *sent, steps);
   if (out == nullptr) {
@@ -251,7 +252,7 @@ TACIT_PROBE void resume(abi::Call call) {
     stream->memory().begin(frame);
     stream->memory().forget_dead_arrays(frame);
     stream->return_to(call);
-    find_open_call(*stream, call);
+    return_to_caller(*stream, call);
   }
 }
 

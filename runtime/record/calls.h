@@ -8,7 +8,8 @@ namespace tacit::runtime {
 /// `tacit compare` records only some tests.
 inline constinit std::atomic<bool> probes_are_muted = false;
 
-/// Stands for a call of which nothing is recorded: see RowShape::is_silent. No stream has number 0.
+/// Stands for a call of which nothing is recorded: see RowShape::may_be_silent. No real call has
+/// this number, since no stream has number 0.
 inline constexpr abi::Call silent_call = 1;
 
 TACIT_PROBE abi::Call enter(const abi::Function* function, abi::FunctionNumber* number,

@@ -43,12 +43,19 @@ public:
   [[nodiscard]] bool has_room() const { return !is_lost_ && depth_ < max_depth; }
   [[nodiscard]] Call* top() { return depth_ == 0 ? nullptr : &calls_[depth_ - 1]; }
 
+  [[nodiscard]] const Call* caller() const { return depth_ < 2 ? nullptr : &calls_[depth_ - 2]; }
+
+  [[nodiscard]] bool has(abi::Call id) const {
+    const auto open = std::span(calls_).first(depth_) | std::views::reverse;
+    return std::ranges::find(open, id, &Call::id) != open.end();
+  }
+
   /// Forgets the calls above that one. Null if it is not here.
-  Call* return_to(abi::Call id, uint32_t last_stream_before_run) {
+  Call* return_to(abi::Call id) {
     if (depth_ != 0 && calls_[depth_ - 1].id == id) [[likely]] {
       return &calls_[depth_ - 1];
     }
-    return search_for(id, last_stream_before_run);
+    return search_for(id);
   }
 
   /// There must be room. Its objects are added next.
@@ -85,22 +92,18 @@ private:
 
   static constexpr uint32_t max_depth = 1U << 13U;
 
-  [[gnu::noinline]] Call* search_for(abi::Call id, uint32_t last_stream_before_run) {
+  [[gnu::noinline]] Call* search_for(abi::Call id) {
     if (depth_ == max_depth && id > top()->id) {
       return nullptr; // there was no room for it
     }
-    const auto open = std::span(calls_).first(depth_) | std::views::reverse;
-    if (std::ranges::find(open, id, &Call::id) != open.end()) {
-      while (top()->id != id) {
-        pop();
-      }
-      return top();
+    if (!has(id)) {
+      lose_track(); // tacit brings it back, with its callers and their objects
+      return nullptr;
     }
-    // tacit, too, starts each run with no call open.
-    if (abi::stream_of(id) > last_stream_before_run) {
-      lose_track();
+    while (top()->id != id) {
+      pop();
     }
-    return nullptr;
+    return top();
   }
 
   uint32_t depth_;

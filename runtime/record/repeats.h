@@ -13,12 +13,17 @@
 
 namespace tacit::runtime {
 
-inline OpenCalls::Call* find_open_call(Stream& stream, abi::Call id) {
-  return stream.open_calls().return_to(id, last_stream_before_run.load(std::memory_order_relaxed));
+/// Control is in that call again. tacit ignores one of an earlier run, and so does this.
+inline void return_to_caller(Stream& stream, abi::Call id) {
+  if (abi::stream_of(id) > last_stream_before_run.load(std::memory_order_relaxed) ||
+      stream.open_calls().has(id)) {
+    stream.open_calls().return_to(id);
+  }
 }
 
-/// Uses reach tacit in order: those of the backlog go before any that a record implies.
-inline void make_way_for_uses(Stream& stream, bool is_held) {
+/// Uses reach tacit in order, so those of the backlog go before any that a record implies. A held
+/// call only needs room for its own.
+inline void flush_uses_if_due(Stream& stream, bool is_held) {
   if (stream.use_count() > (is_held ? abi::Backlog::max_uses - abi::RowShape::max_objects : 0)) {
     stream.send_uses();
   }
@@ -26,17 +31,29 @@ inline void make_way_for_uses(Stream& stream, bool is_held) {
 
 /// For Stream::Sent::sites. It is 0 for a site that has no bit.
 inline uint16_t site_bit(uint32_t site) {
-  return static_cast<uint16_t>(
-      1U << std::min<uint32_t>(site, std::numeric_limits<uint16_t>::digits));
+  return site < std::numeric_limits<uint16_t>::digits ? static_cast<uint16_t>(1U << site) : 0;
 }
 
 inline uint64_t word_at(const uint8_t* row, uint16_t slot) {
   return load<uint64_t>(row + slot * sizeof(uint64_t));
 }
 
+/// Of an object of the call on top.
+inline void add_use(Stream& stream, uint8_t object, uint64_t pointer, abi::Use::Kind kind) {
+  const OpenCalls::Call& call = *stream.open_calls().top();
+  const OpenCalls::Call* caller = stream.open_calls().caller();
+  stream.add_use({.pointer = pointer,
+                  .call = call.id,
+                  .function = call.function,
+                  .caller = caller == nullptr ? 0 : caller->function + 1,
+                  .line = caller == nullptr ? 0 : caller->line,
+                  .object = object,
+                  .kind = kind});
+}
+
 /// Notes the objects of the call on top. If it is held, tacit cannot say which of them are due.
 [[gnu::always_inline]] inline void add_objects(Stream& stream, const abi::RowShape& shape,
-                                               const uint8_t* row, const OpenCalls::Call* caller) {
+                                               const uint8_t* row) {
   OpenCalls& open = stream.open_calls();
   OpenCalls::Call& call = *open.top();
   for (uint8_t i = 0; i < shape.object_count; ++i) {
@@ -49,15 +66,9 @@ inline uint64_t word_at(const uint8_t* row, uint16_t slot) {
     }
     call.due |= 1U << i;
     if (is_given && object.is_watched) {
-      stream.add_use({.pointer = address,
-                      .call = call.id,
-                      .function = call.function,
-                      .caller = caller == nullptr ? 0 : caller->function + 1,
-                      .line = caller == nullptr ? 0 : caller->line,
-                      .object = i,
-                      .kind = open.is_in_use(object.type, OpenCalls::unborn)
-                                  ? abi::Use::Kind::applied_within_maker
-                                  : abi::Use::Kind::applied});
+      add_use(stream, i, address,
+              open.is_in_use(object.type, OpenCalls::unborn) ? abi::Use::Kind::applied_within_maker
+                                                             : abi::Use::Kind::applied);
     }
   }
 }
@@ -70,10 +81,10 @@ enter_plain(Stream& stream, Stream::Sent& sent, const void* frame, uint32_t line
   RingWriter& ring = stream.ring();
   const bool is_hot = sent.calls == shape.calls_in_full;
   sent.calls += is_hot ? 0 : 1;
-  sent.is_silent = is_hot && shape.is_silent;
+  sent.is_silent = is_hot && shape.may_be_silent;
   const bool is_held = is_hot && may_hold && open.has_room();
   if (shape.is_watched) {
-    make_way_for_uses(stream, is_held);
+    flush_uses_if_due(stream, is_held);
   }
   // The call that last gave the line may have been taken back.
   OpenCalls::Call* caller = open.has_room() ? open.top() : nullptr;
@@ -96,7 +107,7 @@ enter_plain(Stream& stream, Stream::Sent& sent, const void* frame, uint32_t line
   }
   OpenCalls::Call& call = open.push(stream.latest_call(), sent.number);
   call.is_held = is_held;
-  add_objects(stream, shape, row, caller);
+  add_objects(stream, shape, row);
   if (!is_held) {
     ring.commit(end);
     return call.id;
@@ -126,30 +137,29 @@ enter_plain(Stream& stream, Stream::Sent& sent, const void* frame, uint32_t line
 }
 
 inline void add_returned_uses(Stream& stream, const abi::RowShape& shape, const uint8_t* row) {
-  const OpenCalls::Call& call = *stream.open_calls().top();
   for (uint8_t i = 0; i < shape.object_count; ++i) {
     if (const abi::RowShape::Object& object = shape.objects[i];
         object.is_watched && object.result != abi::RowShape::none) {
-      stream.add_use({.pointer = word_at(row, object.result),
-                      .call = call.id,
-                      .function = call.function,
-                      .object = i,
-                      .kind = abi::Use::Kind::returned});
+      add_use(stream, i, word_at(row, object.result), abi::Use::Kind::returned);
     }
   }
 }
 
 /// Records the exit of a function that has a RowShape, or takes its entry back.
 [[gnu::always_inline]] inline void leave_plain(Stream& stream, Stream::Sent& sent,
-                                               const abi::Position* frame, uint64_t distance) {
+                                               const abi::Position* frame) {
   const abi::RowShape& shape = *sent.shape;
   sent.sites |= site_bit(frame->site);
-  const OpenCalls::Call* call = find_open_call(stream, frame->call);
+  const OpenCalls::Call* call = stream.open_calls().return_to(frame->call);
   const std::span<const abi::Step> steps = abi::steps_of(sent.function, abi::exit_probe);
   for (bool may_count = call != nullptr && call->is_held;; may_count = false) {
     if (shape.returns_watched) {
-      make_way_for_uses(stream, may_count);
+      flush_uses_if_due(stream, may_count);
     }
+    if (!may_count) {
+      stream.send_gap();
+    }
+    const uint64_t distance = stream.distance_to(frame->call);
     uint8_t* out = begin_record(stream, sent, steps);
     if (out == nullptr) {
       break;

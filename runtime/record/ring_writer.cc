@@ -57,6 +57,7 @@ bool RingWriter::claim(const RingOwner& owner) {
     ring.held_end.store(0);
     ring.use_count.store(0);
     ring.call_bytes.store(0);
+    ring.call_bytes_sent.store(0);
     ring.state.store(abi::RingState::open);
     ring_ = &ring;
     rewind();

@@ -25,7 +25,8 @@ public:
     uint32_t number;
     uint32_t first_slot;
     uint32_t calls; ///< only counted when sampling, or up to RowShape::calls_in_full
-    bool is_silent; ///< see RowShape
+    bool is_silent; ///< by now: see RowShape::may_be_silent
+
     uint16_t sites; ///< a bit for each of the first return sites that the reader has had
   };
 
@@ -56,7 +57,8 @@ public:
                                                                                    : nullptr;
   }
 
-  /// They have numbers all the same. A signal handler may make the count a little wrong.
+  /// Keeps the numbers of later calls as a trace would have them. A signal handler may make the
+  /// count a little wrong.
   void count_silent(int64_t calls) { silent_calls_ = std::max<int64_t>(silent_calls_ + calls, 0); }
 
   /// Whether sampling skips this call. The choice looks random, so that it does not fall in step
@@ -80,15 +82,22 @@ public:
   }
 
   /// Numbers a call. Before its entry goes what the reader needs to give it the same number.
-  uint8_t* count_call(uint8_t* out, bool has_uses_apart) {
-    latest_call_ += std::exchange(silent_calls_, 0);
-    const uint64_t gap = latest_call_ - latest_written_;
+  uint8_t* count_call(uint8_t* out, bool uses_are_in_backlog) {
+    out = put_gap(out, uses_are_in_backlog);
     latest_written_ = ++latest_call_;
     nesting_.enter(latest_call_);
-    return gap == 0 && !has_uses_apart ? out
-                                       : base::put_varint(abi::put_notice(out, abi::Notice::gap),
-                                                          gap << 1U | (has_uses_apart ? 1U : 0U));
+    return out;
   }
+
+  /// Tells the reader of the calls that were left out since the last record.
+  void send_gap() {
+    if (latest_call_ + silent_calls_ != latest_written_) {
+      if (uint8_t* out = ring_.reserve()) {
+        ring_.commit(put_gap(out, false));
+      }
+    }
+  }
+
   /// Tells the reader that control is in `call`, unless it knows.
   void return_to(abi::Call call) {
     if (!nesting_.is_on_top(call)) {
@@ -146,6 +155,15 @@ public:
 private:
   static constexpr uint32_t max_functions = 1U << 19U;
   static constexpr size_t max_slots = size_t{1} << 20U;
+
+  uint8_t* put_gap(uint8_t* out, bool uses_are_in_backlog) {
+    latest_call_ += std::exchange(silent_calls_, 0);
+    const uint64_t calls = latest_call_ - std::exchange(latest_written_, latest_call_);
+    return calls == 0 && !uses_are_in_backlog
+               ? out
+               : base::put_varint(abi::put_notice(out, abi::Notice::gap),
+                                  calls << 1U | (uses_are_in_backlog ? 1U : 0U));
+  }
 
   uint8_t* put_tick(uint8_t* out) {
     last_tick_ = session->clock.fetch_add(1, std::memory_order_relaxed);

@@ -137,8 +137,8 @@ public:
   [[nodiscard]] virtual Delivery delivery() const { return Delivery::plain; }
   /// With weighted delivery, how many of a function's first calls must each come as they were made.
   [[nodiscard]] virtual size_t calls_in_full(const Point& /*exit*/) const { return 0; }
-  /// Readers may skip the samples of a type, or of the program, that are not wanted.
-  virtual bool wants(const PointPtr& /*shared*/) { return true; }
+  /// Readers may skip the samples of a point that is not wanted, but for one of each return site.
+  virtual bool wants(const PointPtr& /*point*/) { return true; }
   /// The sorted columns that it reads, or null for all. They may leave the others empty.
   virtual const std::vector<size_t>* columns_read(const PointPtr& /*point*/) { return nullptr; }
   /// They may skip both ends of a call too, and then no longer know which objects are in use. This

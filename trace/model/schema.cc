@@ -96,6 +96,7 @@ void describe(const Footprint* /*tag*/, Visit visit) {
   visit("assumptions", &Footprint::assumptions);
   visit("hints", &Footprint::hints);
   visit("trivial", &Footprint::is_trivial);
+  visit("leaf", &Footprint::is_leaf);
 }
 
 template <typename Visit>

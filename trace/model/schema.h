@@ -205,6 +205,7 @@ struct Footprint {
   std::vector<std::string> hints;
   bool is_trivial = false; ///< a few statements, with no loop and no call of the program's own
 
+  bool is_leaf = false; ///< no library can call the program's code for it either
   [[nodiscard]] bool is_accessor() const { return is_trivial && has_all_writes && writes.empty(); }
   bool operator==(const Footprint&) const = default;
 };

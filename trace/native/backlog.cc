@@ -27,7 +27,7 @@ void BacklogReader::read_uses(std::string_view bytes) {
     if (use.object >= samples.watchers.size()) {
       throw Error("a record names object {}, which is not described", use.object);
     }
-    const Event event{order++, use.call & abi::call_mask, frame_of(samples, use), thread};
+    const Event event{order, use.call & abi::call_mask, frame_of(samples, use), thread};
     for (ObjectWatcher* watcher : samples.watchers[use.object]) {
       if (use.kind == abi::Use::Kind::returned) {
         watcher->returned(use.pointer, event);
@@ -62,7 +62,7 @@ void BacklogReader::read_repeats(std::string_view bytes) {
       append(rows.words, entry.words.from(0));
       append(rows.elements, entry.elements.from(0));
       rows.has_gaps |= entry.has_gaps;
-      *rows.events.extend(1) = {.order = order++,
+      *rows.events.extend(1) = {.order = order,
                                 .frame = frame,
                                 .thread = thread,
                                 .objects = call.due,

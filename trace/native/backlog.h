@@ -15,7 +15,7 @@ struct BacklogReader {
   /// By its number in the stream. It throws an Error if there is none.
   std::function<Samples&(uint64_t number)> function_of;
   uint32_t thread;
-  uint64_t& order; ///< of the stream's next event
+  uint64_t order; ///< of the stream's next event; a gap accounts for these calls
 
   /// Tells the objects' watchers. A use's frame knows of one caller at most.
   void read_uses(std::string_view bytes);

@@ -39,7 +39,7 @@ constexpr size_t kept_reach = 256;
 /// The clock orders threads; the bits below it order one thread's records.
 constexpr unsigned clock_shift = 24;
 constexpr size_t max_early_bytes = 64 * mebibyte;
-constexpr size_t max_held_bytes = 64 * mebibyte;
+constexpr size_t max_deferred_bytes = 64 * mebibyte;
 
 constexpr std::string_view lacks_entry = "its entry was not recorded with its exit";
 constexpr std::string_view in_handler =
@@ -72,14 +72,14 @@ struct Stream {
   CallStack stack;
   abi::Call latest_call = 0;
   uint64_t order = 0;
-  size_t most_held = 0;            ///< bytes on the stack
-  std::optional<abi::Doubt> doubt; ///< about the next entry
-  bool has_uses_apart = false;     ///< the next entry: see abi::Use
-  bool may_lack_calls = false;     ///< that work on objects, because of sampling
+  size_t most_held = 0;             ///< bytes on the stack
+  std::optional<abi::Doubt> doubt;  ///< about the next entry
+  bool uses_are_in_backlog = false; ///< the next entry: see abi::Use
+  bool may_lack_calls = false;      ///< that work on objects, because of sampling
 
   abi::Call awaited = 0; ///< it goes on within this call, whose entry has not been read
-  std::string held;      ///< the records that came meanwhile
-  size_t held_read = 0;
+  std::string deferred;  ///< the records that came meanwhile
+  size_t deferred_read = 0;
 };
 
 /// A sample after a call's entry. Its own part is the last thing in its point's rows.
@@ -123,7 +123,7 @@ public:
         }
         while (records && !batches_.has_batch()) {
           if (Stream* stream = ready_stream()) {
-            read_held(*stream);
+            read_deferred(*stream);
           } else if (records->bytes.empty()) {
             records = next();
           } else {
@@ -182,16 +182,16 @@ private:
     }
     read_records(stream, records);
     if (stream.awaited != 0) {
-      stream.held.erase(0, std::exchange(stream.held_read, 0));
-      held_bytes_ += records.size();
-      stream.held += std::exchange(records, {});
-      holding_.insert(thread);
+      stream.deferred.erase(0, std::exchange(stream.deferred_read, 0));
+      deferred_bytes_ += records.size();
+      stream.deferred += std::exchange(records, {});
+      deferring_.insert(thread);
     }
   }
 
-  /// One whose held records can be read now.
+  /// One whose deferred records can be read now.
   Stream* ready_stream() {
-    for (const uint32_t thread : holding_) {
+    for (const uint32_t thread : deferring_) {
       Stream& stream = streams_.at(thread);
       if (stream.awaited == 0 || !must_wait_for(stream.awaited)) {
         return &stream;
@@ -203,22 +203,22 @@ private:
   bool must_wait_for(abi::Call id) {
     const Stream* origin = origin_of(id);
     return (origin == nullptr || origin->latest_call < id) && kept_.find(id) == nullptr &&
-           !is_flushing_ && held_bytes_ <= max_held_bytes;
+           !is_flushing_ && deferred_bytes_ <= max_deferred_bytes;
   }
 
-  void read_held(Stream& stream) {
+  void read_deferred(Stream& stream) {
     if (stream.awaited != 0) {
       bring_to_top(stream, std::exchange(stream.awaited, 0));
     }
-    std::string_view records = std::string_view(stream.held).substr(stream.held_read);
+    std::string_view records = std::string_view(stream.deferred).substr(stream.deferred_read);
     const size_t before = records.size();
     read_records(stream, records);
-    stream.held_read += before - records.size();
-    held_bytes_ -= before - records.size();
+    stream.deferred_read += before - records.size();
+    deferred_bytes_ -= before - records.size();
     if (records.empty() && stream.awaited == 0) {
-      std::string().swap(stream.held);
-      stream.held_read = 0;
-      holding_.erase(stream.thread);
+      std::string().swap(stream.deferred);
+      stream.deferred_read = 0;
+      deferring_.erase(stream.thread);
     }
   }
 
@@ -333,8 +333,10 @@ private:
   }
 
   static void skip_calls(Stream& stream, uint64_t gap) {
-    stream.latest_call += gap >> 1U;
-    stream.has_uses_apart = (gap & 1U) != 0;
+    const uint64_t calls = gap >> 1U;
+    stream.latest_call += calls;
+    stream.order += 2 * calls; // for their entries and exits
+    stream.uses_are_in_backlog = (gap & 1U) != 0;
   }
 
   BacklogReader backlog_of(Stream& stream) {
@@ -449,7 +451,7 @@ private:
     Event event{stream.order++, ++stream.latest_call & abi::call_mask, frame, stream.thread};
     if (!layout.objects.empty()) {
       event.objects = due_objects(stream, known, row);
-      if (!stream.has_uses_apart) {
+      if (!stream.uses_are_in_backlog) {
         tell_watchers_of_entry(stream, samples, row, event);
       }
     }
@@ -471,7 +473,7 @@ private:
   [[gnu::always_inline]] void open(Stream& stream, const OpenCall& call,
                                    std::span<const int64_t> row, std::span<const char> elements) {
     stream.doubt.reset();
-    stream.has_uses_apart = false;
+    stream.uses_are_in_backlog = false;
     stream.stack.push(call, row, elements);
     if (const size_t held = stream.stack.bytes(); held > stream.most_held) {
       expansion_.hold(held - std::exchange(stream.most_held, held));
@@ -698,8 +700,8 @@ private:
   KeptCalls kept_;
   std::multimap<abi::Call, Early> early_;
   size_t early_bytes_ = 0;
-  std::set<uint32_t> holding_; ///< the threads that wait, or have held records
-  size_t held_bytes_ = 0;
+  std::set<uint32_t> deferring_; ///< the threads that wait, or have deferred records
+  size_t deferred_bytes_ = 0;
   bool is_flushing_ = false;
   CallTree frames_;
 

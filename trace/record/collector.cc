@@ -48,23 +48,19 @@ void tell_writer(abi::Ring& ring) {
   }
 }
 
-/// With the entries that are held, up to `held_end`. All that was published has been read.
-std::string backlog_as_records(abi::Ring& ring, const abi::RingData& data, uint64_t held_end) {
-  ByteWriter out;
-  if (const uint64_t tail = ring.tail; held_end - tail <= abi::max_held_bytes) {
-    out.bytes.assign(reinterpret_cast<const char*>(&data.bytes[tail % abi::ring_bytes]),
-                     held_end - tail);
-    ring.tail = held_end;
-  }
-  const auto add = [&](abi::Notice notice, const auto& items, size_t count) {
-    if (count != 0) {
+/// What a thread has not published: its held entries from `tail` to `held_end`, and its backlog.
+std::string unpublished_records(const abi::Ring& ring, const abi::RingData& data, uint64_t tail,
+                                uint64_t held_end) {
+  ByteWriter out{
+      {reinterpret_cast<const char*>(&data.bytes[tail % abi::ring_bytes]), held_end - tail}};
+  const auto add = [&](abi::Notice notice, const auto& items, size_t begin, size_t end) {
+    if (begin < end && end <= items.size()) {
       out.varint(abi::head_of(abi::Record::notice, static_cast<uint32_t>(notice)));
-      out.sized({reinterpret_cast<const char*>(items.data()),
-                 std::min(count, items.size()) * sizeof items[0]});
+      out.sized({reinterpret_cast<const char*>(&items[begin]), (end - begin) * sizeof items[0]});
     }
   };
-  add(abi::Notice::uses, data.backlog.uses, ring.use_count);
-  add(abi::Notice::repeats, data.backlog.calls, ring.call_bytes);
+  add(abi::Notice::uses, data.backlog.uses, 0, ring.use_count);
+  add(abi::Notice::repeats, data.backlog.calls, ring.call_bytes_sent, ring.call_bytes);
   return std::move(out.bytes);
 }
 
@@ -92,9 +88,7 @@ public:
     session_.stopped = 1;
     drain_all();
     for (const auto& [index, stream] : streams_) {
-      if (has_ended(stream.pid, stream.image)) {
-        take_backlog(index);
-      }
+      take_backlog(index);
     }
     if (const uint32_t lost = session_.lost_threads; lost != 0) {
       stop(fmt::format("{} could not record: at most {} can at once", count_of(lost, "thread"),
@@ -316,8 +310,8 @@ private:
     abi::Ring& ring = session_.rings[index];
     const uint64_t head = ring.head.load(std::memory_order_acquire);
     const uint64_t size = head - ring.tail;
-    // The entries that were held may have been taken already.
-    if (ring.tail - head <= abi::max_held_bytes) {
+    // The tail is ahead if the held entries have been taken.
+    if (const uint64_t tail = ring.tail; tail >= head && tail - head <= abi::max_held_bytes) {
       return;
     }
     if (size > abi::ring_bytes) {
@@ -333,17 +327,24 @@ private:
     pass_on_records(index);
   }
 
-  /// What a thread has held back or counted. It must have ended, or have left the stream's run.
+  /// What a thread has held back or counted, once it will send no more for the stream's run.
   void take_backlog(size_t index) {
     const auto stream = streams_.find(index);
     if (stream == streams_.end() || std::exchange(stream->second.is_emptied, true)) {
       return;
     }
     abi::Ring& ring = session_.rings[index];
-    const uint64_t held_end = ring.held_end;
     drain(index);
-    records_ = backlog_as_records(ring, session_.data[index], held_end);
-    if (!records_.empty()) {
+    const uint64_t tail = ring.tail;
+    const uint64_t held_end = ring.held_end;
+    const uint64_t end =
+        held_end > tail && held_end - tail <= abi::max_held_bytes ? held_end : tail;
+    records_ = unpublished_records(ring, session_.data[index], tail, end);
+    // A process that outlives the command may be writing there. Its loss is reported anyway.
+    const bool is_whole = ring.head <= tail && ring.held_end == held_end &&
+                          records_ == unpublished_records(ring, session_.data[index], tail, end);
+    if (is_whole && !records_.empty()) {
+      ring.tail = end;
       pass_on_records(index);
     }
   }

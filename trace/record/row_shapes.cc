@@ -67,9 +67,12 @@ std::string encode_with_shape(Description description, RunConsumer& reader) {
                       .entry = rows[abi::entry_probe],
                       .exit = rows[abi::exit_probe]};
   add_objects(layout, reader, shape);
-  shape.is_silent = description.schema.footprint.is_accessor() && !shape.is_watched &&
-                    description.steps.size() == abi::first_inner_probe &&
-                    std::ranges::all_of(description.steps, &std::vector<abi::Step>::empty);
+  const Footprint& footprint = description.schema.footprint;
+  shape.may_be_silent =
+      footprint.is_accessor() && footprint.is_leaf && !shape.is_watched &&
+      description.steps.size() == abi::first_inner_probe &&
+      std::ranges::all_of(description.steps, &std::vector<abi::Step>::empty) &&
+      std::ranges::none_of(layout.points, [&](const PointPtr& each) { return reader.wants(each); });
   base::ByteWriter out;
   out.fixed(shape);
   return out.bytes + encode_description(description, /*slot_count=*/0, layout.schema);
