@@ -112,32 +112,95 @@ function risky
   ensures orig(x) != 2
 END
 
-# agrees ARGS...: the counts, the first violations with their callers, and the coverage.
+# agrees CMD...: on the counts, the first violations with their callers, and the coverage.
 agrees() {
   local facts='[.reached, [.runs[].violations[] | del(.values)]]'
-  tacit run --fresh -- ./hot "$@" || true
+  tacit run --fresh -- "$@" || true
   tacit check --format json "$spec" > stored.json || true
-  tacit check --format json "$spec" -- ./hot "$@" > live.json 2> /dev/null || true
+  tacit check --format json "$spec" -- "$@" > live.json 2> /dev/null || true
   diff <(jq "$facts" stored.json) <(jq "$facts" live.json) || fail "they differ on: $*"
 }
 count_of() { jq --arg text "$1" '[.runs[].violations[] | select(.text == $text).count] | add' live.json; }
 
 for seed in 1 2 3; do
-  agrees plain $seed
+  agrees ./hot plain $seed
   for line in 'a != b' 'return == 1' 'x < 50'; do [ "$(count_of "$line")" = 1 ]; done
   [ "$(count_of 'low <= high')" = 2 ] # on the way into and out of the last call
   [ "$(count_of 'x != 2')" = 1666 ]
 done
 for way in jump throw fiber fork kill exec; do
-  agrees $way
+  agrees ./hot $way
   [ "$(count_of 'x != 7')" = 1 ]
 done
-agrees many
+agrees ./hot many
 [ "$(count_of 'x % 10 != 9')" = 60000 ]
 broken 'x != 1' 3000 ./hot threads
 
 tacit check --format json "$spec" -- ./hot alone > live.json || true
 [ "$(count_of 'x != 2')" = 200000 ]
+
+cat > corners.cc <<'END'
+#include <algorithm>
+#include <cstdlib>
+#include <fcntl.h>
+#include <tacit.h>
+#include <unistd.h>
+struct Range {
+  int low, high;
+  bool operator<(const Range& other) const { return low < other.low; }
+  int least() const { return std::min(*this, *this).low; }
+  void shift() {
+    low += 9;
+    tacit_begin_run("inner"), Range{0, 1}.least(), tacit_end_run();
+    for (int i = 0; i < 300; ++i) *this < *this;
+    high += 9;
+  }
+};
+int ticks;
+void tick() { ticks = 1; }
+int twice(int x) { return 2 * x; }
+int half(int y) { return y < 200 ? y / 2 : 0; }
+void retired() {}
+void serve(int x) { while (x == 7) creat("waiting", 0600), pause(); }
+int main(int, char** argv) {
+  switch (atoi(argv[1])) {
+  case 1: // a counted call comes between the last two
+    for (int i = 0; i < 99; ++i) tick(), half(twice(i));
+    half((twice(111), tick(), 222));
+    break;
+  case 2:
+    Range{0, 3}.shift();
+    break;
+  case 3: // a library calls back from an accessor
+    for (int i = 0; i < 300; ++i) Range{i / 299 * 50, 60}.least(), retired();
+    break;
+  case 4:
+    for (int i = 0; i < 300; ++i) serve(i % 2);
+    serve(7);
+  }
+}
+END
+tacit-c++ -w corners.cc -o corners
+cat > "$spec" <<'END'
+tacit 3
+type Range
+  invariant low <= high
+function Range::operator<
+  requires low < 50
+function half
+  relation inverse(twice)
+function retired
+  requires false
+function serve
+  requires x != 7
+END
+for corner in 1 2 3; do agrees ./corners $corner; done
+[ "$(count_of false)" = 300 ]
+# A process that outlives the command has made the call all the same.
+# shellcheck disable=SC2016
+exits 1 tacit check "$spec" -- sh -c './corners 4 > /dev/null 2>&1 & echo $! > pid; until [ -e waiting ]; do sleep 0.01; done'
+kill "$(cat pid)"
+contains out 'x != 7'
 
 # The rules of order hear of the calls that are only counted.
 cat > doors.c <<'END'
