@@ -29,6 +29,7 @@ struct Topic {
   Kind kind = Kind::storing;
   std::string function; ///< that it is about
   std::vector<Conjecture> conjectures;
+  bool is_constant = false; ///< it says what an observer gives, whatever the arguments
 };
 
 /// As people would write it: a result that is used once, and at once, has no name.

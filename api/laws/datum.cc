@@ -73,6 +73,10 @@ Datum apply_operator(std::string_view sign, const Datum& left, const Datum& righ
   if (is_logical && left.is_known() && left.is_true() == (sign == "||")) {
     return truth_of(left.is_true());
   }
+  // Two ways that both fail neither agree nor differ.
+  if (sign == "==" && left.kind == Datum::Kind::failed && right.kind == Datum::Kind::failed) {
+    return {Datum::Kind::missing};
+  }
   if (!left.is_known() || !right.is_known()) {
     return {std::min(left.kind, right.kind)};
   }

@@ -13,6 +13,7 @@ constexpr size_t wanted_cases = 30;
 constexpr size_t fewest_witnesses = 3;
 constexpr size_t most_alternatives = 3;
 constexpr size_t most_counts = 3;
+constexpr const char* constant_topic = "constant";
 /// Of the cases in which the call had an effect. A premise may explain the others.
 constexpr double least_share = 0.6;
 
@@ -305,8 +306,8 @@ private:
   void explain_claim(const Observation& each) {
     const bool is_copy = each.other.starts_with("copy");
     guess(each, function_.writes || is_copy ? Topic::Kind::storing : Topic::Kind::agreeing,
-          each.other.empty() ? "constant" : each.other, each.term, Column(rows(), Datum::of(1)), 1,
-          is_copy ? 1 : 0);
+          each.other.empty() ? constant_topic : each.other, each.term, Column(rows(), Datum::of(1)),
+          1, is_copy ? 1 : 0);
   }
 
   void explain_by(const Observation& each, const Observation& cause) {
@@ -379,8 +380,20 @@ private:
           is_flag ? (value.is_true() ? "" : "!") + each.term
                   : each.term + " == " +
                         (is_kind ? survey_.constant(value, *each.type.value) : describe(value));
-      guess(each, is_emptied ? Topic::Kind::storing : Topic::Kind::constant, "constant", claim,
+      guess(each, is_emptied ? Topic::Kind::storing : Topic::Kind::constant, constant_topic, claim,
             Column(rows(), value), 1, each.observer->is_count() ? 0.1 : -0.1);
+    }
+  }
+
+  /// `add(a, x)` makes `has(a, x)` true.
+  void explain_membership(const Observation& each) {
+    const auto is_truth = [](const Datum& value) {
+      return value == Datum::of(0) || value == Datum::of(1);
+    };
+    const Datum value = commonest(each.after).first;
+    if (std::ranges::all_of(each.before, is_truth) && is_truth(value)) {
+      guess(each, Topic::Kind::storing, "membership", (value.is_true() ? "" : "!") + each.term,
+            Column(rows(), value), 1);
     }
   }
 
@@ -391,8 +404,8 @@ private:
         explain_by(each, cause);
       }
     }
-    if (each.type.sort == Sort::number && !each.is_of_result && each.observer != nullptr) {
-      explain_by_sum(each);
+    if (each.type.sort == Sort::number && !each.is_of_result) {
+      each.observer != nullptr ? explain_by_sum(each) : explain_membership(each);
     }
     explain_by_constant(each);
   }
@@ -415,7 +428,9 @@ private:
     for (Guess& each : guesses_) {
       const auto [place, is_new] = places.try_emplace(each.topic, effects_.topics.size());
       if (is_new) {
-        effects_.topics.push_back({each.kind, function_.operation->name});
+        effects_.topics.push_back({.kind = each.kind,
+                                   .function = function_.operation->name,
+                                   .is_constant = each.topic.ends_with(constant_topic)});
       }
       if (auto& conjectures = effects_.topics[place->second].conjectures;
           conjectures.size() < most_alternatives) {

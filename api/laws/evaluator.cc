@@ -416,12 +416,6 @@ Verdict verdict_of(const Plan& plan, const Evaluation& evaluation) {
     }
   }
   const Datum& claim = evaluation.values[plan.parts.back().node];
-  // Two sides that both fail are alike.
-  if (claim.kind == DatumKind::failed && plan.has_two_sides) {
-    const std::vector<NodeId>& sides = plan.nodes[plan.parts.back().node].operands;
-    return evaluation.values[sides[0]] == evaluation.values[sides[1]] ? Verdict::untested
-                                                                      : Verdict::broken;
-  }
   return claim.kind < DatumKind::failed ? Verdict::untested
          : claim.is_true()              ? Verdict::held
                                         : Verdict::broken;

@@ -23,8 +23,8 @@ constexpr size_t most_reported = 10;
 /// The shares of the time by which each stage of the search is over.
 constexpr double end_of_exploring = 0.08;
 constexpr double end_of_survey = 0.3;
-constexpr double end_of_effects = 0.45;
-constexpr double end_of_pairs = 0.5;
+constexpr double end_of_effects = 0.42;
+constexpr double end_of_pairs = 0.55;
 constexpr double end_of_admitting = 0.75;
 /// Each stage does this many functions or topics however late it is, so a small library gets all.
 constexpr size_t least_work = 12;
@@ -199,9 +199,10 @@ private:
     }
   }
 
-  /// One for each function, and for each claim, is enough to read.
+  /// That two functions mostly agree, or that a value is mostly 0, is no sign of a bug. And one
+  /// near-law for each function, and for each claim, is enough to read.
   void note_if_near(const Candidate& candidate, const Topic& topic) {
-    if (candidate.nearly_holds() && topic.kind != Topic::Kind::constant &&
+    if (candidate.nearly_holds() && topic.kind <= Topic::Kind::storing && !topic.is_constant &&
         near_laws_.size() < most_reported && !shapes_.contains(shape_of(candidate.law())) &&
         with_near_law_.insert(topic.function).second &&
         with_near_law_.insert(shape_of({.parts = {candidate.law().parts.back()}})).second) {

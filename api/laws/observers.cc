@@ -12,6 +12,7 @@ namespace tacit::api {
 namespace {
 
 constexpr size_t cases_per_function = 14;
+constexpr size_t most_survey_rounds = 10;
 constexpr size_t objects_per_sample = 48;
 constexpr size_t most_inputs = 5;
 
@@ -270,25 +271,29 @@ bool Survey::try_out(Function& function) {
   if (!plan || plan->nodes[plan->parts[0].node].index != function.index) {
     return false;
   }
-  std::vector<Case> cases =
-      context_.cases.make(*plan, function.inputs.empty() ? 1 : cases_per_function);
-  const std::vector<Evaluation> evaluations =
-      context_.evaluator.evaluate(*plan, cases, {.watches_writes = true});
-  for (size_t i = 0; i < cases.size(); ++i) {
-    if (!evaluations[i].values.empty() && evaluations[i].values[plan->parts[0].node].is_known()) {
-      function.writes = function.writes || evaluations[i].has_written;
-      function.allocates = function.allocates || evaluations[i].has_new_block;
-      function.cases.push_back(std::move(cases[i]));
-    }
-  }
-  // A constant object may have a cache. And what gives nothing, or a status, may write at times.
+  // A constant object may have a cache.
   const bool may_write = std::ranges::any_of(function.inputs, [&](size_t each) {
     const Value& parameter = function.operation->parameters[each];
     return parameter.kind == Kind::object && !parameter.is_const &&
            parameter.passing != Passing::value;
   });
-  function.writes = may_write && (function.writes || function.value.sort == Sort::nothing ||
+  function.writes = may_write && (function.value.sort == Sort::nothing ||
                                   function.operation->form == Form::method);
+  // A setter that mostly fails must not pass for an observer.
+  for (size_t round = 0;
+       round == 0 || (may_write && !function.writes && round < most_survey_rounds); ++round) {
+    std::vector<Case> cases =
+        context_.cases.make(*plan, function.inputs.empty() ? 1 : cases_per_function);
+    const std::vector<Evaluation> evaluations =
+        context_.evaluator.evaluate(*plan, cases, {.watches_writes = !function.writes});
+    for (size_t i = 0; i < cases.size(); ++i) {
+      if (!evaluations[i].values.empty() && evaluations[i].values[plan->parts[0].node].is_known()) {
+        function.writes = function.writes || (may_write && evaluations[i].has_written);
+        function.allocates = function.allocates || evaluations[i].has_new_block;
+        function.cases.push_back(std::move(cases[i]));
+      }
+    }
+  }
   if (!function.writes) {
     context_.cases.note_observer(function.index);
   }
