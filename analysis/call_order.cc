@@ -10,10 +10,6 @@ namespace {
 
 constexpr size_t max_lives = size_t{1} << 17U;
 
-uint64_t bit(size_t number) {
-  return uint64_t{1} << number;
-}
-
 } // namespace
 
 ObjectWatcher& CallOrders::watcher_for(const Point& entry, const ObjectUse& use) {
@@ -29,42 +25,49 @@ ObjectWatcher& CallOrders::watcher_for(const Point& entry, const ObjectUse& use)
   for (size_t at = 0; (at = name.find(call_separator, at)) != std::string::npos;) {
     name.erase(++at, 1);
   }
-  const auto number = static_cast<size_t>(std::ranges::find(type.names, name) - type.names.begin());
-  type.has_too_many = type.has_too_many || number == end_number;
-  if (number == type.names.size() && !type.has_too_many) {
-    type.names.push_back(name);
-  }
   const bool is_member = use.origin == Origin::member;
   Verb& verb = verbs_.emplace_back();
   verb.type = &type;
-  verb.number = static_cast<uint8_t>(number);
+  verb.name = name;
   verb.begins_life = is_member && use.on_exit && !use.on_entry;
   verb.ends_life = is_member && name.starts_with('~');
   return verb;
 }
 
+std::optional<uint8_t> CallOrders::number_for(Type& type, const std::string& name) {
+  const auto number = static_cast<size_t>(std::ranges::find(type.names, name) - type.names.begin());
+  type.has_too_many = type.has_too_many || number == end_number;
+  if (type.has_too_many) {
+    return std::nullopt;
+  }
+  if (number == type.names.size()) {
+    type.names.push_back(name);
+  }
+  return static_cast<uint8_t>(number);
+}
+
 void CallOrders::note(Type& type, size_t number, const Life& life, const Event& event) {
   Facts& facts = type.facts[number];
-  uint64_t earlier = UINT64_MAX;
-  uint64_t news = 0;
-  const auto learn = [&](uint64_t& known, uint64_t more) {
-    news |= more & ~std::exchange(known, known | more);
+  facts.earlier.resize(type.names.size());
+  Functions earlier = ~Functions();
+  bool has_news = false;
+  const auto learn = [&](Functions& known, const Functions& more) {
+    has_news = has_news || (more & ~known).any();
+    known |= more;
   };
-  for (const char each : life.history) {
-    const size_t function = static_cast<unsigned char>(each);
-    earlier &= ~bit(function);
-    learn(facts.earlier[function], earlier);
+  for (const unsigned char function : life.history) {
+    learn(facts.earlier[function], earlier.reset(function));
   }
   learn(facts.absent, earlier);
   learn(facts.previous,
-        bit(life.history.empty() ? end_number : static_cast<size_t>(life.history[0])));
-  if (news == 0) {
+        Functions().set(life.history.empty() ? end_number
+                                             : static_cast<unsigned char>(life.history[0])));
+  if (!has_news) {
     return;
   }
   std::string before;
-  for (const char each : life.history) {
-    before.append(before.empty() ? "" : call_separator)
-        .append(type.names[static_cast<size_t>(each)]);
+  for (const unsigned char each : life.history) {
+    before.append(before.empty() ? "" : call_separator).append(type.names[each]);
   }
   type.samples.columns[0].add_text(number == end_number ? end_of_life : type.names[number]);
   type.samples.columns[1].add_text(before);
@@ -92,15 +95,19 @@ CallOrders::Life* CallOrders::life_of(Type& type, uint64_t pointer, const Event&
   return &life;
 }
 
-void CallOrders::advance(const Verb& verb, Life& life, const Event& event) {
-  const auto number = static_cast<char>(verb.number);
+void CallOrders::advance(Verb& verb, Life& life, const Event& event) {
+  verb.number = verb.number ? verb.number : number_for(*verb.type, verb.name);
+  if (!verb.number) {
+    return;
+  }
+  const auto number = static_cast<char>(*verb.number);
   const bool repeats = life.history.starts_with(number);
   life.last = event;
   if (repeats && life.is_repeating) {
     return;
   }
   life.is_repeating = repeats;
-  note(*verb.type, verb.number, life, event);
+  note(*verb.type, *verb.number, life, event);
   std::erase(life.history, number);
   life.history.insert(0, 1, number);
   if (verb.ends_life) {

@@ -6,6 +6,7 @@
 
 #include "trace/model/run.h"
 
+#include <bitset>
 #include <deque>
 #include <map>
 
@@ -21,7 +22,9 @@ public:
   void finish(const trace::Run& run, trace::RunConsumer& consumer);
 
 private:
-  static constexpr size_t end_number = 63;
+  /// A function gets its number with its first outermost call on an object of the type.
+  static constexpr size_t end_number = 255;
+  using Functions = std::bitset<end_number + 1>;
 
   struct Life {
     std::string history; ///< the functions' numbers, latest first
@@ -32,9 +35,9 @@ private:
   };
   /// What has been seen before calls of one function.
   struct Facts {
-    std::array<uint64_t, end_number> earlier{}; ///< those that were called before each, or never
-    uint64_t absent = 0;
-    uint64_t previous = 0;
+    std::vector<Functions> earlier; ///< those that were called before each, or never
+    Functions absent;
+    Functions previous;
   };
   struct Type {
     trace::PointPtr point;
@@ -49,7 +52,8 @@ private:
 
   struct Verb : trace::ObjectWatcher {
     Type* type = nullptr;
-    uint8_t number = 0;
+    std::string name;
+    std::optional<uint8_t> number;
     bool begins_life = false;
     bool ends_life = false;
 
@@ -61,7 +65,9 @@ private:
 
   static Life* life_of(Type& type, uint64_t pointer, const trace::Event& event);
   static void note(Type& type, size_t number, const Life& life, const trace::Event& event);
-  static void advance(const Verb& verb, Life& life, const trace::Event& event);
+  /// Nothing if the type has too many functions.
+  static std::optional<uint8_t> number_for(Type& type, const std::string& name);
+  static void advance(Verb& verb, Life& life, const trace::Event& event);
 
   std::map<std::string, Type> types_;
   std::deque<Verb> verbs_;

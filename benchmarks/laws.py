@@ -54,7 +54,8 @@ def is_among(patterns: list[str], laws: list[str]) -> bool:
 
 def score(options: argparse.Namespace, spec: Path) -> None:
     wanted = tomllib.loads(options.manual.read_text())["laws"]
-    near = re.findall(r"nearly a law.*?: (.*)", fuzz(options, "-o", spec, options.time, options.seed))
+    report = fuzz(options, "-o", spec, options.time, options.seed)
+    near = re.findall(r"nearly a law.*?: (.*)", report)
     laws = [line["text"] for line in show(spec)["invariants"]]
     missed = [name for name, patterns in wanted.items() if not is_among(patterns, laws)]
     for name in missed:

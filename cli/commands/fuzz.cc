@@ -1,4 +1,5 @@
 #include "abi/api.h"
+#include "api/order_rules.h"
 #include "api/sequence_source.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -254,16 +255,18 @@ private:
 
   void learn_other_lines(std::span<const spec::Invariant> laws) {
     const size_t tests = evidence_.runs().size();
-    const spec::Spec contract = spec::parse_spec(
+    spec::Spec contract = spec::parse_spec(
         print_spec(inference::infer(evidence_, {.false_alarms = options_.false_alarms},
                                     [&] { return old_; })
                        .spec),
         old_.path);
+    api::drop_rules_to_refute(contract, subject_.library());
     api::SequenceSource source(subject_, settings_, contract, options_.seconds / 2,
                                std::bind_front(keep_file, folder_));
     Refutation found = refute(source, evidence_, options_.false_alarms, old_,
                               [&] { return output_.lock_and_read(); });
     finish_search();
+    api::drop_private_rules(found.inferred.spec, subject_.library().interface);
     api::replace_laws(found.inferred.spec, laws);
     output_.write(found.inferred);
     take_laws(found.inferred.spec);

@@ -48,6 +48,8 @@ public:
                     [&](const std::string& each) { return std::ranges::count(past, each) == 0; });
       if (past.empty()) {
         firsts_.insert(call);
+      } else {
+        followers_[past[0]].insert(call);
       }
     }
   }
@@ -65,6 +67,7 @@ public:
       }
     }
     for_each_pair(&OrderFinder::propose_bracket);
+    propose_last();
     for_each_pair(&OrderFinder::propose_precedence);
   }
 
@@ -104,6 +107,28 @@ private:
 
   [[nodiscard]] bool is_sole_first(const std::string& name) const { return firsts_ == Names{name}; }
 
+  /// Every life ends with one of a few calls, after which an object can only begin anew.
+  void propose_last() {
+    std::vector<std::string> lasts;
+    for (const auto& [name, followers] : followers_) {
+      const auto begins_anew = [&](const std::string& each) {
+        return each == end_of_life || (firsts_.contains(each) && each != name);
+      };
+      if (!followers.contains(std::string(end_of_life))) {
+        continue;
+      }
+      if (!std::ranges::all_of(followers, begins_anew)) {
+        return;
+      }
+      lasts.push_back(name);
+    }
+    const bool is_stated =
+        lasts.size() == 1 && firsts_.size() == 1 && closed_.contains({*firsts_.begin(), lasts[0]});
+    if (!lasts.empty() && lasts.size() <= std::min(pasts_.size() / 2, max_firsts) && !is_stated) {
+      add(CallForm::last, lasts);
+    }
+  }
+
   /// `a` and `b` take turns, as lock and unlock do.
   void propose_bracket(const std::string& a, const std::string& b) {
     if (a == b || !pasts_[b].has_later(a, b, false) || !pasts_[a].has_later(b, a, true)) {
@@ -116,6 +141,7 @@ private:
     }
     if (end_.sometimes.contains(a) && end_.has_later(b, a, true)) {
       add(CallForm::followed_by, {a, b});
+      closed_.emplace(a, b);
     }
     for (const auto& [name, pasts] : pasts_) {
       if (repeats && name != a && pasts.has_later(a, b, false)) {
@@ -153,6 +179,8 @@ private:
   std::map<std::string, Pasts> pasts_;
   Pasts end_;
   Names firsts_;
+  std::map<std::string, Names> followers_; ///< what has come straight after each function
+  std::set<std::pair<std::string, std::string>> closed_;
   std::set<std::pair<std::string, std::string>> bracketed_;
 };
 

@@ -326,7 +326,7 @@ std::string_view why_excluded(const LineFacts& line) {
   if (line.claim->op == Op::calls) {
     return may_be_a_protocol(*line.claim, point, line.surroundings)
                ? ""
-               : "its functions neither set the object up nor finish with it";
+               : "its functions are private, or neither set the object up nor finish with it";
   }
   if (line.topic == Topic::modifies || line.variables.empty()) {
     return line.topic != Topic::modifies || frames_nothing(line) ? "it holds of any data" : "";

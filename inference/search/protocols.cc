@@ -13,24 +13,31 @@ bool may_be_a_protocol(const Node& rule, const Point& point, const Surroundings&
   if (point.kind != PointKind::order) {
     return true;
   }
-  const auto use = surroundings.types.find(point.owner);
-  if (use == surroundings.types.end()) {
+  const std::vector<std::string> names = names_in(rule);
+  if (std::ranges::any_of(names, [&](const std::string& each) {
+        return surroundings.private_functions.contains(each);
+      })) {
     return false;
   }
+  // Of an opaque type, no field is seen. Then only the signatures say what the functions are for.
+  const auto found = surroundings.types.find(point.owner);
+  const TypeUse opaque{.signals = found == surroundings.types.end() ? surroundings.lone_takers
+                                                                    : std::set<std::string>()};
+  const TypeUse& use = found == surroundings.types.end() ? opaque : found->second;
   const auto sets_up = [&](const std::string& name) {
-    return use->second.setters.contains(name) ||
-           (surroundings.pointer_sources.contains(name) && !use->second.takers.contains(name));
+    return use.setters.contains(name) ||
+           (surroundings.pointer_sources.contains(name) && !use.takers.contains(name));
   };
-  const auto signals = [&](const std::string& name) { return use->second.signals.contains(name); };
+  const auto signals = [&](const std::string& name) { return use.signals.contains(name); };
   const auto are_brackets = [&](const std::string& first, const std::string& last) {
     return (sets_up(first) || signals(first)) && signals(last);
   };
-  const std::vector<std::string> names = names_in(rule);
   switch (form_of(rule)) {
   case CallForm::first:
     return std::ranges::all_of(names, sets_up);
+  case CallForm::last:
   case CallForm::final:
-    return signals(names[0]);
+    return std::ranges::all_of(names, signals);
   case CallForm::followed_by:
     return are_brackets(names[0], names[1]);
   case CallForm::between:

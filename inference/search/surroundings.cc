@@ -1,5 +1,6 @@
 #include "inference/search/surroundings.h"
 
+#include "base/text.h"
 #include "spec/expr/binder.h"
 
 namespace tacit::inference {
@@ -56,6 +57,17 @@ void add_use(const Point& point, const ObjectView& view, TypeUse& use) {
   }
 }
 
+void add_function(const Point& entry, Surroundings& all) {
+  const std::string name(function_name(entry.owner));
+  if (entry.owner.find(',', name.size()) == std::string::npos) {
+    all.lone_takers.insert(name);
+  }
+  const std::string_view extension = std::string_view(entry.file).substr(entry.file.rfind('.') + 1);
+  if (entry.file_local && base::is_one_of(extension, "c cc cpp cxx")) {
+    all.private_functions.insert(name);
+  }
+}
+
 void add_sizes(const Variant& variant, const Runs& runs, std::vector<uint64_t>& sizes) {
   for (const auto& [hash, visit] : variant.visits) {
     const auto run = std::ranges::lower_bound(runs, hash, {}, &Runs::value_type::first);
@@ -98,6 +110,7 @@ Surroundings surroundings_of(const Evidence& evidence) {
       all.pointer_sources.emplace(function_name(point.owner));
     }
     if (place.kind == PointKind::entry) {
+      add_function(point, all);
       add_tested_pointers(point, all.tested_pointers);
       all.hints.add(point);
       for (const Variant* variant : variants) {

@@ -26,6 +26,9 @@ struct Surroundings {
 
   std::map<std::string, TypeUse> types;
   std::set<std::string> pointer_sources; ///< the names of the functions that return a pointer
+  std::set<std::string> lone_takers;     ///< of the functions that have one parameter
+  /// Of those that no other file can call, as a static one in a header can be.
+  std::set<std::string> private_functions;
   /// The pointers that some function tests, which therefore can be null.
   std::set<trace::Path> tested_pointers;
   trace::Literals literals;

@@ -22,6 +22,7 @@ struct Spelling {
 constexpr size_t several = SIZE_MAX;
 constexpr auto spellings = std::to_array<Spelling>({
     {CallForm::first, PointKind::order, "first", several},
+    {CallForm::last, PointKind::order, "last_call", several},
     {CallForm::final, PointKind::order, "final", 1},
     {CallForm::only_after, PointKind::order, "only_after", 2},
     {CallForm::never_after, PointKind::order, "never_after", 2},

@@ -8,6 +8,7 @@ namespace tacit::spec {
 
 enum class CallForm : uint8_t {
   first,
+  last,
   final,
   only_after,
   never_after,

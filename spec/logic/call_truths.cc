@@ -24,6 +24,8 @@ Truth order_truth(CallForm form, const std::vector<std::string>& names, const st
   switch (form) {
   case CallForm::first:
     return truth(before.empty(), std::ranges::count(names, call) > 0);
+  case CallForm::last:
+    return truth(call == end_of_life, !before.empty() && std::ranges::count(names, before[0]) > 0);
   case CallForm::final:
     return truth(was_called(0), call == end_of_life);
   case CallForm::only_after:
