@@ -62,16 +62,10 @@ def rank_corpus(corpus: Path, spec: Path) -> None:
     )
 
 
-def judge_mutant(library: Path, number: int, mutant: Json) -> tuple[Optional[float], bool]:
-    """Correct runs pass, and the mutant's fail where its output differs. A tenth of each kind is
-    labelled. Returns the balanced accuracy on the others, and whether its function is named."""
-    passing = sorted((library / "held").iterdir())[:PASSING]
-    # A trace's name begins with its time, so they sort in the order of their seeds.
-    failing = [
-        path
-        for seed, path in zip(TESTS, sorted((library / f"mutant{number}").iterdir()))
-        if seed in mutant["failing"]
-    ]
+def balanced_accuracy(
+    passing: list[Path], failing: list[Path]
+) -> tuple[Optional[float], list[str]]:
+    """A tenth of each kind is labelled, and it is of the others. Also gives the suspects."""
     good, bad = len(passing) // 10, -(-len(failing) // 10)
     result = report(
         "explain",
@@ -90,9 +84,21 @@ def judge_mutant(library: Path, number: int, mutant: Json) -> tuple[Optional[flo
         for paths in (failing[bad:], passing[good:])
         if paths
     ]
-    return (shares[0] + 1 - shares[1]) / 2 if len(shares) == 2 else None, mutant[
-        "function"
-    ] in functions[:3]
+    return (shares[0] + 1 - shares[1]) / 2 if len(shares) == 2 else None, functions
+
+
+def judge_mutant(library: Path, number: int, mutant: Json) -> tuple[Optional[float], bool]:
+    """Correct runs pass, and the mutant's fail where its output differs. Returns the balanced
+    accuracy, and whether its function is named."""
+    passing = sorted((library / "held").iterdir())[:PASSING]
+    # A trace's name begins with its time, so they sort in the order of their seeds.
+    failing = [
+        path
+        for seed, path in zip(TESTS, sorted((library / f"mutant{number}").iterdir()))
+        if seed in mutant["failing"]
+    ]
+    accuracy, functions = balanced_accuracy(passing, failing)
+    return accuracy, mutant["function"] in functions[:3]
 
 
 def judge_mutants(work: Path) -> None:

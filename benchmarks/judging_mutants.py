@@ -1,0 +1,102 @@
+#!/usr/bin/env python3
+"""How well `tacit explain` and `tacit runs` judge the runs of a real program's mutants.
+
+The program must be built with --tacit-mutants, and take one file of the folder as its argument.
+A run of a mutant fails if it ends well and prints something else than the program does.
+"""
+
+import argparse
+import json
+import os
+import random
+import subprocess
+import tempfile
+from itertools import islice
+from pathlib import Path
+from statistics import mean
+from typing import Iterator, Optional
+
+from harness import print_table, tacit
+from judging_runs import PASSING, area_under_curve, balanced_accuracy, report
+
+TRAINING = 100
+FEWEST_FAILING, MOST_FAILING = 4, 20
+
+
+def command_for(program: Path, inputs: list[Path], mutant: str = "") -> list[str | Path]:
+    setting = f"TACIT_MUTANT={mutant}" if mutant else ""
+    return ["sh", "-c", f'for input; do {setting} "$0" "$input"; done >/dev/null', program, *inputs]
+
+
+def record(folder: Path, program: Path, inputs: list[Path], mutant: str = "") -> list[Path]:
+    """A trace's name begins with its time, so they sort in the order of their inputs."""
+    tacit("run", "--fresh", "-o", folder, "--", *command_for(program, inputs, mutant))
+    return sorted(folder.iterdir())
+
+
+def output_of(program: Path, path: Path, mutant: str = "0") -> Optional[bytes]:
+    environment = os.environ | {"TACIT_MUTANT": mutant}
+    try:
+        return subprocess.check_output(
+            [program, path], env=environment, timeout=2, stderr=subprocess.DEVNULL
+        )
+    except subprocess.SubprocessError:
+        return None
+
+
+def failing_mutants(
+    options: argparse.Namespace, spec: Path, inputs: list[Path]
+) -> Iterator[tuple[str, list[int]]]:
+    """Each with the numbers of some inputs that it fails on. None of them crashes it."""
+    flags = ["--mutants", str(options.drawn), "--format", "json"]
+    command = command_for(options.program, inputs[:10])
+    listing = json.loads(tacit("mutate", spec, *flags, "--", *command))
+    expected = [output_of(options.program, each) for each in inputs]
+    for mutant in (each for file in listing["files"].values() for each in file["mutants"]):
+        failing: list[int] = []
+        for number, path in enumerate(inputs if mutant["status"] in ("Killed", "Survived") else []):
+            output = output_of(options.program, path, mutant["id"])
+            if output is None:
+                failing = []
+            elif output != expected[number]:
+                failing.append(number)
+            if output is None or len(failing) == MOST_FAILING:
+                break
+        if len(failing) >= FEWEST_FAILING:
+            yield mutant["id"], failing
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("program", type=lambda name: Path(name).resolve())
+    parser.add_argument("inputs", type=Path)
+    parser.add_argument("--mutants", type=int, default=12)
+    parser.add_argument("--drawn", type=int, default=150, help="how many mutants to choose from")
+    options = parser.parse_args()
+    inputs = sorted(options.inputs.resolve().iterdir())
+    random.Random(1).shuffle(inputs)
+    training, others = inputs[:TRAINING], inputs[TRAINING : TRAINING + PASSING]
+    accuracies, areas = [], []
+    with tempfile.TemporaryDirectory() as scratch:
+        work = Path(scratch)
+        spec = work / "spec.tacit"
+        tacit("infer", *record(work / "training", options.program, training), "-o", spec)
+        (work / "scratch.tacit").write_text(spec.read_text())
+        passing = record(work / "passing", options.program, others)
+        usual = {run["name"]: run["surprise"] for run in report("runs", spec, *passing)["runs"]}
+        mutants = failing_mutants(options, work / "scratch.tacit", others)
+        for mutant, numbers in islice(mutants, options.mutants):
+            chosen = [others[i] for i in numbers]
+            failing = record(work / "failing", options.program, chosen, mutant)
+            faulty = [run["surprise"] for run in report("runs", spec, *failing)["runs"]]
+            areas.append(area_under_curve(faulty, [usual[passing[i].name] for i in numbers]))
+            accuracies.append(balanced_accuracy(passing, failing)[0] or 0)
+            print(mutant, len(failing), f"{accuracies[-1]:.2f} {areas[-1]:.2f}", flush=True)
+    print_table(
+        ["mutants", "balanced accuracy", "AUC of surprise"],
+        [[len(areas), f"{mean(accuracies):.2f}", f"{mean(areas):.2f}"]],
+    )
+
+
+if __name__ == "__main__":
+    main()
