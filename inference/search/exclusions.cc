@@ -85,7 +85,8 @@ bool has_arithmetic_of_its_own(const LineFacts& line) {
     return true;
   }
   if (!is_in_function(line.point.kind)) {
-    return masks || has({Op::divide, Op::remainder});
+    // A heap's order is between elements whose indices are halves of each other.
+    return masks || (has({Op::divide, Op::remainder}) && !has({Op::position}));
   }
   const bool has_fields = std::ranges::any_of(line.variables, [](const Variable* each) {
     return each->path.has_fields() || each->origin == Origin::member;

@@ -110,7 +110,8 @@ public:
     }
     spec::Node node = *expr;
     for (spec::Expr& operand : node.operands) {
-      if ((operand = renamed(operand)) == nullptr) {
+      operand = renamed(operand);
+      if (operand == nullptr) {
         return nullptr;
       }
     }
