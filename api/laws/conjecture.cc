@@ -67,6 +67,7 @@ void join_premises(std::vector<spec::LawPart>& parts) {
 /// The operations that it calls, and the types of its variables.
 std::pair<std::vector<uint32_t>, std::map<std::string, std::string>> meaning_of(const Plan& plan) {
   std::vector<uint32_t> calls;
+  calls.reserve(plan.nodes.size());
   for (const Node& node : plan.nodes) {
     calls.push_back(node.kind == Node::Kind::call ? node.index : UINT32_MAX);
   }

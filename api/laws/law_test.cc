@@ -242,6 +242,7 @@ private:
   Operand call(const Node& node) {
     const Operation& operation = library_.interface.operations[node.index];
     std::vector<Operand> arguments;
+    arguments.reserve(node.operands.size());
     for (size_t i = 0; i < node.operands.size(); ++i) {
       arguments.push_back(argument(node, i));
     }

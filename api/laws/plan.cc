@@ -311,6 +311,7 @@ private:
       return original(call.operands[0]);
     }
     std::vector<NodeId> arguments;
+    arguments.reserve(call.operands.size());
     for (const LawTerm& each : call.operands) {
       arguments.push_back(each.kind == LawTerm::Kind::blank ? add({Node::Kind::blank})
                                                             : term(each));

@@ -19,7 +19,7 @@ bool may_be_a_protocol(const Node& rule, const Point& point, const Surroundings&
       })) {
     return false;
   }
-  // Of an opaque type, no field is seen. Then only the signatures say what the functions are for.
+  // Where no field of the type is recorded, only the signatures say what its functions are for.
   const auto found = surroundings.types.find(point.owner);
   const TypeUse opaque{.signals = found == surroundings.types.end() ? surroundings.lone_takers
                                                                     : std::set<std::string>()};

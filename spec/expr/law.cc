@@ -348,6 +348,7 @@ std::string print(const LawTerm& term) {
 
 std::string print(const Law& law) {
   std::vector<std::string> declarations;
+  declarations.reserve(law.declarations.size());
   for (const auto& [type, name] : law.declarations) {
     declarations.push_back(type + (type.ends_with('*') ? "" : " ") + name);
   }
