@@ -4,7 +4,8 @@
 The command runs in a shell, in a copy of the checkout, and must build with $CC and $CXX and run
 the tests. A fix is compared with its parent, and both have the parent's tests. Each version is
 built once, as `compare --api` builds it, and seek-calls then makes that command's search. A search
-is stopped by the CPU time of all its processes, so a busy machine does not weaken it.
+ends at its first finding, or by the CPU time of all its processes, which a busy machine does not
+shorten.
 """
 
 import argparse
@@ -92,7 +93,7 @@ class Trials(Clone):
     def search(self, logs: list[Path], how: str) -> Search:
         """The generated tests go to a file beside the builds."""
         program = BIN.parent / "benchmarks" / "seek-calls"
-        command = [program, BIN, *logs, str(A_DAY), str(self.options.seed), how]
+        command = [str(each) for each in (program, BIN, *logs, A_DAY, self.options.seed, how)]
         errors = logs[0].parent / f"{how}.log"
         with open(errors, "w") as file:
             child = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=file, text=True)

@@ -120,8 +120,7 @@ std::vector<spec::Spec> specs_of_base(const Repository& repository, compare::Rep
     }
     try {
       const std::string blob = fmt::format("{}:{}", report.commit, file);
-      specs.push_back(
-          spec::parse_spec(git.run({"cat-file", "blob", blob}), file));
+      specs.push_back(spec::parse_spec(git.run({"cat-file", "blob", blob}), file));
     } catch (const Error& error) {
       report.notes.push_back(fmt::format("a spec of the base is not used: {}", error.what()));
     }
