@@ -10,10 +10,12 @@ using namespace trace;
 
 namespace {
 
+/// To store to an element counts as a look at the size of its array, so sequences do not decide.
 bool sets_up(const Point& exit, const ObjectView& view) {
   uint8_t touches = 0;
   for (const size_t column : view.columns) {
-    touches |= exit.variables[column].touches;
+    const Variable& field = exit.variables[column];
+    touches |= field.is_sequence() ? field.touches & written_here : field.touches;
   }
   return (touches & written_here) != 0 && (touches & read_here) == 0;
 }
