@@ -34,7 +34,8 @@ tacit-cc --tacit-fuzz -O1 -DWEIGHT=2 p.c -o old
 tacit-cc --tacit-fuzz -O1 -DWEIGHT=3 p.c -o new
 tacit-cc --tacit-fuzz -DTARGET -fsanitize=fuzzer -DWEIGHT=3 p.c -o target
 clang-19 -DWEIGHT=2 p.c -o plain
-[ "$(./new inputs/a.txt)" = '1 1' ] && [ "$(./target < inputs/a.txt)" = '1 1' ]
+[ "$(./new inputs/a.txt)" = '1 1' ]
+[ "$(./target < inputs/a.txt)" = '1 1' ]
 
 for program in new target; do
   exits 1 tacit fuzz --inputs inputs --first --keep "by-$program" --against ./old -- "./$program" @@
