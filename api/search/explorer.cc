@@ -210,6 +210,18 @@ void Explorer::plan_cuts(const Step& step, size_t count) {
   }
 }
 
+/// Gives its loops other numbers of laps, so many times. A limit may show at one number only.
+void Explorer::plan_laps(const Step& step, size_t count) {
+  for (; count > 0 && std::ranges::any_of(step.sequence, &Call::laps); --count) {
+    Sequence& other = follow_ups_.emplace_back(step.sequence);
+    const uint32_t laps = generator_.repetitions();
+    for (Call& call : other) {
+      call.laps = call.laps == 0 ? 0 : laps;
+    }
+    normalize(other, shared_.library.interface);
+  }
+}
+
 /// Whether the last sequence ran a changed block many times.
 bool Explorer::repeats_edit() const {
   constexpr uint8_t many = 16;
@@ -256,6 +268,9 @@ void Explorer::build_on(const Step& step, size_t own_calls, bool has_run_old, bo
   }
   plan_failures(step, is_new ? variants_of_new : dice_.percent(4) ? 1 : 0);
   plan_cuts(step, is_new ? variants_of_new : dice_.percent(10) ? 1 : 0);
+  if (growth_credit_ > -overdraft && repeats_edit()) {
+    plan_laps(step, is_new ? 4 * variants_of_new : variants_of_new);
+  }
   if ((signs.does_more_work || is_slower(step)) && growth_credit_ > -overdraft) {
     // What follows the edit takes as long in both versions, and would hide the gap.
     Sequence start = step.sequence;

@@ -56,6 +56,7 @@ private:
   void keep(const Step& step, size_t own_calls, const fuzz::Feedback::Signs& signs);
   void plan_failures(const Step& step, size_t count);
   void plan_cuts(const Step& step, size_t count);
+  void plan_laps(const Step& step, size_t count);
   [[nodiscard]] bool repeats_edit() const;
   void plan_growth(Sequence sequence, const Outcome& was);
   std::optional<Step> follow_up();

@@ -36,6 +36,8 @@ public:
       : library_(library), grammar_(grammar), dice_(dice), values_(library, vocabulary, dice) {}
 
   void mutate(Sequence& sequence, const Sequence& other, const Focus& focus);
+  /// A number of laps for a loop, often one that the code has.
+  uint32_t repetitions() { return values_.repetitions(); }
   /// Appends calls that show the state of the latest objects, two steps deep.
   void add_observers(Sequence& sequence, const std::function<bool(uint32_t)>& is_wanted);
   /// Appends calls that end the objects, as the tests do.
