@@ -6,6 +6,7 @@ project(tacit VERSION 0.1.0 LANGUAGES CXX
 find_clangs()
 
 option(TACIT_TESTS "Build the tests and the benchmarks" OFF)
+option(TACIT_ASSERTIONS "Check the assertions in tacit's own code" ${TACIT_TESTS})
 option(TACIT_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/settings.cmake)

@@ -4,5 +4,5 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install-deps.sh build test
-scripts/build.sh -DTACIT_TESTS=ON "$@"
+scripts/build.sh -DTACIT_TESTS=ON -DTACIT_ASSERTIONS=ON "$@"
 ctest --test-dir build --parallel "$(nproc)" --output-on-failure
