@@ -172,7 +172,7 @@ def main() -> None:
         work = (options.work or Path(scratch)).resolve()
         libraries = [
             Library(driver, work)
-            for driver in sorted((ROOT / "benchmarks" / "libraries").glob("*.c"))
+            for driver in sorted((ROOT / "benchmarks" / "libraries").glob("stb_*.c"))
         ]
         for library in libraries:
             if not library.listing.exists():
