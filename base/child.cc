@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/spawn.h"
 #include "base/text.h"
 
 #include <algorithm>
@@ -65,55 +66,18 @@ void restore_signals() {
   }
 }
 
-std::vector<char*> pointers_to(const std::vector<std::string>& words) {
-  std::vector<char*> pointers;
-  pointers.reserve(words.size());
-  for (const std::string& word : words) {
-    pointers.push_back(const_cast<char*>(word.c_str()));
+/// `added`, and those of tacit's own settings that it does not replace.
+std::vector<std::string> environment_with(const std::vector<std::string>& added) {
+  std::vector<std::string> settings = added;
+  for (std::string& inherited : own_environment()) {
+    const auto replaces = [&](const std::string& setting) {
+      return inherited.starts_with(setting.substr(0, setting.find('=') + 1));
+    };
+    if (std::ranges::none_of(added, replaces)) {
+      settings.push_back(std::move(inherited));
+    }
   }
-  return pointers;
-}
-
-/// In the forked child. Tells `report` why, if the command cannot be run.
-[[noreturn]] void become(char** arguments, char** settings, const Placement& placement, int report,
-                         const sigset_t& mask) {
-  restore_signals();
-  sigprocmask(SIG_SETMASK, &mask, nullptr);
-  dup2(placement.input, STDIN_FILENO);
-  dup2(placement.output, STDOUT_FILENO);
-  dup2(placement.errors, STDERR_FILENO);
-  if (placement.folder == "." || chdir(placement.folder.c_str()) == 0) {
-    execvpe(arguments[0], arguments, settings);
-  }
-  const int cause = errno;
-  _exit(write(report, &cause, sizeof cause) < 0 ? 1 : 0);
-}
-
-/// Returns -1 and sets errno if it fails. posix_spawn could not hand on an ignored SIGCHLD.
-pid_t start(char** arguments, char** settings, const Placement& placement) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
-    return -1;
-  }
-  sigset_t all;
-  sigset_t mask;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &mask);
-  const pid_t pid = fork();
-  if (pid == 0) {
-    become(arguments, settings, placement, ends[1], mask);
-  }
-  int cause = errno;
-  close(ends[1]);
-  const bool has_failed = pid < 0 || read(ends[0], &cause, sizeof cause) > 0;
-  close(ends[0]);
-  if (has_failed && pid > 0) {
-    waitpid(pid, nullptr, 0);
-  }
-  running = has_failed ? 0 : pid;
-  pthread_sigmask(SIG_SETMASK, &mask, nullptr);
-  errno = cause;
-  return has_failed ? -1 : pid;
+  return settings;
 }
 
 bool has_setting(const std::filesystem::path& process, const std::string& setting) {
@@ -127,6 +91,11 @@ bool has_setting(const std::filesystem::path& process, const std::string& settin
 
 } // namespace
 
+ExitStatus ExitStatus::from_wait(int status) {
+  return WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
+                             : ExitStatus{.code = WEXITSTATUS(status)};
+}
+
 std::string ExitStatus::describe() const {
   return signal != 0 ? "was killed by " + signal_name(signal) : fmt::format("exited with {}", code);
 }
@@ -134,20 +103,23 @@ std::string ExitStatus::describe() const {
 Child::Child(const std::vector<std::string>& command, const std::vector<std::string>& environment,
              const Placement& placement)
     : mark_(environment.at(0)) {
-  std::vector<char*> arguments = pointers_to(command);
-  std::vector<char*> settings = pointers_to(environment);
-  for (char** inherited = environ; *inherited != nullptr; ++inherited) {
-    const auto replaces = [&](const std::string& setting) {
-      return std::string_view(*inherited).starts_with(setting.substr(0, setting.find('=') + 1));
-    };
-    if (std::ranges::none_of(environment, replaces)) {
-      settings.push_back(*inherited);
-    }
-  }
-  arguments.push_back(nullptr);
-  settings.push_back(nullptr);
+  // No signal may come between the start of the child and the handlers' knowing of it.
+  sigset_t all;
+  sigset_t mask;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &mask);
   catch_signals();
-  pid_ = start(arguments.data(), settings.data(), placement);
+  pid_ = spawn(command, {.environment = environment_with(environment),
+                         .folder = placement.folder,
+                         .redirections = {{placement.input, STDIN_FILENO},
+                                          {placement.output, STDOUT_FILENO},
+                                          {placement.errors, STDERR_FILENO}},
+                         .before_exec = [&] {
+                           restore_signals();
+                           sigprocmask(SIG_SETMASK, &mask, nullptr);
+                         }});
+  running = std::max(pid_, 0);
+  pthread_sigmask(SIG_SETMASK, &mask, nullptr);
   if (pid_ < 0) {
     const std::string cause = system_error();
     restore_signals();
@@ -156,7 +128,8 @@ Child::Child(const std::vector<std::string>& command, const std::vector<std::str
 }
 
 Child::~Child() {
-  while (!status_ && waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) {
+  if (!status_) {
+    reap(pid_);
   }
   running = 0;
   if (interrupted_by != 0 && signal_descendants(SIGTERM)) {
@@ -194,8 +167,7 @@ std::optional<ExitStatus> Child::poll() {
   int status = 0;
   if (!status_ && waitpid(pid_, &status, WNOHANG) == pid_) {
     running = 0;
-    status_ = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
-                                  : ExitStatus{.code = WEXITSTATUS(status)};
+    status_ = ExitStatus::from_wait(status);
   }
   return status_;
 }

@@ -16,6 +16,7 @@ struct ExitStatus {
   int code = 0;
   int signal = 0; ///< 0 unless it was killed
 
+  static ExitStatus from_wait(int status);
   [[nodiscard]] bool succeeded() const { return code == 0 && signal == 0; }
   /// "exited with 3", or "was killed by SIGTERM".
   [[nodiscard]] std::string describe() const;

@@ -12,10 +12,8 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/statfs.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace tacit::base {
@@ -33,34 +31,15 @@ fs::path find_supervisor() {
   return fs::exists(folder / name) ? folder / name : folder.parent_path() / "lib/tacit" / name;
 }
 
-std::vector<char*> list_of(const std::vector<std::string>& words) {
-  std::vector<char*> list(words.size() + 1);
-  std::ranges::transform(words, list.begin(),
-                         [](const std::string& word) { return const_cast<char*>(word.c_str()); });
-  return list;
-}
-
-/// In a session of its own, which a terminal's signals do not reach. Returns an errno.
-int spawn_in_session(pid_t& pid, const std::vector<std::string>& command, int input, int errors) {
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors, STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-  const int error = posix_spawnp(&pid, command[0].c_str(), &actions, &attributes,
-                                 list_of(command).data(), environ);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  return error;
-}
-
-void reap(pid_t pid) {
-  while (waitpid(pid, nullptr, 0) < 0 && errno == EINTR) {
-  }
+/// In a session of its own, which a terminal's signals do not reach.
+pid_t spawn_in_session(const std::vector<std::string>& command, int input, int errors) {
+  return spawn(
+      command,
+      {.redirections = {{input, STDIN_FILENO}, {errors, STDOUT_FILENO}, {errors, STDERR_FILENO}},
+       .before_exec = [] {
+         setsid();
+         close_range(STDERR_FILENO + 1, ~0U, CLOSE_RANGE_CLOEXEC);
+       }});
 }
 
 [[noreturn]] void refuse(const Launch& launch, std::string_view cause) {
@@ -130,14 +109,6 @@ std::optional<Message> receive_answer(int socket) {
 
 } // namespace
 
-std::vector<std::string> own_environment() {
-  std::vector<std::string> settings;
-  for (char** each = environ; *each != nullptr; ++each) {
-    settings.emplace_back(*each);
-  }
-  return settings;
-}
-
 Descriptor make_buffer() {
   return Descriptor(memfd_create("tacit", MFD_CLOEXEC));
 }
@@ -189,8 +160,8 @@ bool Sandbox::try_to_start(const Launch& launch) {
   }
   socket_ = Descriptor(ends[0]);
   const Descriptor errors = make_buffer();
-  if (const int error = spawn_in_session(pid_, command, Descriptor(ends[1]).get(), errors.get())) {
-    errno = error;
+  pid_ = spawn_in_session(command, Descriptor(ends[1]).get(), errors.get());
+  if (pid_ < 0) {
     refuse(launch, fmt::format("{}: {}", command[0], system_error()));
   }
   Message ready;
@@ -265,9 +236,7 @@ std::optional<ExitStatus> Confined::wait(std::chrono::milliseconds time, int oth
   }
   if (events[0].revents != 0) {
     const std::optional<Message> ended = receive_answer(socket_);
-    const int status = ended ? ended->value : W_EXITCODE(0, SIGKILL);
-    status_ = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
-                                  : ExitStatus{.code = WEXITSTATUS(status)};
+    status_ = ended ? ExitStatus::from_wait(ended->value) : ExitStatus{.signal = SIGKILL};
   }
   return status_;
 }
@@ -284,20 +253,6 @@ Behaviour run_confined(const Sandbox& sandbox, const Launch& launch, std::string
       Confined(sandbox, launch, {{from.get(), STDIN_FILENO}, {to.get(), STDOUT_FILENO}})
           .wait(launch.time);
   return {status, empty_buffer(to)};
-}
-
-ScratchFolder::ScratchFolder() {
-  std::string name =
-      std::filesystem::absolute(std::filesystem::temp_directory_path() / "tacit-XXXXXX");
-  if (mkdtemp(name.data()) == nullptr) {
-    throw Error("{}: cannot make the folder: {}", name, system_error());
-  }
-  path_ = name;
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
 }
 
 } // namespace tacit::base

@@ -16,6 +16,7 @@
 
 #include "base/child.h"
 #include "base/files.h"
+#include "base/spawn.h"
 
 #include <chrono>
 
@@ -36,8 +37,6 @@ struct Launch {
 /// Throws an Error that names the cause and --no-sandbox, if this system cannot make a sandbox. A
 /// launch would throw the same, so this only serves to refuse before a long build.
 void require_sandbox();
-
-std::vector<std::string> own_environment();
 
 /// A file in memory.
 Descriptor make_buffer();
@@ -69,8 +68,8 @@ private:
   uint64_t free_inodes_ = 0;
 };
 
-/// Each pair is a descriptor, and the number that it gets. Other standard streams are /dev/null.
-using Redirections = std::initializer_list<std::pair<int, int>>;
+/// The standard streams that are not among these are /dev/null.
+using Redirections = std::initializer_list<Redirection>;
 
 /// A running program.
 class Confined {
@@ -109,19 +108,5 @@ struct Behaviour {
 
 Behaviour run_confined(const Launch& launch, std::string_view input);
 Behaviour run_confined(const Sandbox& sandbox, const Launch& launch, std::string_view input);
-
-/// A private folder for temporary files, which is removed with all that is in it.
-class ScratchFolder {
-public:
-  ScratchFolder();
-  ~ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-
-private:
-  std::filesystem::path path_;
-};
 
 } // namespace tacit::base

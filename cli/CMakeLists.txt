@@ -40,7 +40,7 @@ target_link_libraries(tacit-fuzzer PRIVATE fuzz_engine ${libfuzzer})
 set_target_properties(tacit-fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})
 
 # It starts once for each sandbox, and loading the C++ library would take longer than its work.
-add_executable(tacit-supervisor programs/tacit_supervisor.cc)
+add_executable(tacit-supervisor programs/tacit_supervisor.cc ../base/spawn.cc)
 target_compile_options(tacit-supervisor PRIVATE -fno-sanitize=all)
 target_link_options(tacit-supervisor PRIVATE -fno-sanitize=all -static-libstdc++ -static-libgcc)
 set_target_properties(tacit-supervisor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${TACIT_LIBRARY_DIR})

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/spawn.h"
 #include "base/text.h"
 
 #include <algorithm>
@@ -125,10 +126,8 @@ void require_own_clang() {
   }
 }
 
-void become(std::vector<std::string> words) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-  execvp(pointers[0], pointers.data());
+void become(const std::vector<std::string>& words) {
+  execvp(words[0].c_str(), exec_list(words).data());
   throw Error("cannot run {}: {}", words[0], system_error());
 }
 

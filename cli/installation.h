@@ -24,6 +24,6 @@ Toolchain find_toolchain();
 void require_own_clang();
 
 /// Replaces this process by the program that the first word names.
-[[noreturn]] void become(std::vector<std::string> words);
+[[noreturn]] void become(const std::vector<std::string>& words);
 
 } // namespace tacit::cli

@@ -30,18 +30,6 @@ constexpr std::string_view settings_file = "tacit.conf";
 constexpr uint64_t max_trace_bytes = uint64_t{256} << 20U;
 volatile std::sig_atomic_t stopped_by = 0;
 
-/// A build may leave folders that cannot be written.
-void remove_tree(const fs::path& tree) {
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(tree, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (fs::is_directory(entry->symlink_status(error))) {
-      fs::permissions(*entry, fs::perms::owner_all, fs::perm_options::add, error);
-    }
-  }
-  fs::remove_all(tree, error);
-}
-
 std::string end_of(const fs::path& log) {
   constexpr size_t shown = 8;
   const std::string text = read_file(log);
@@ -94,12 +82,12 @@ Checkout::Checkout(const Repository& repository, Job job)
       (void)std::signal(stop_signals[i], SIG_IGN);
     }
   }
-  remove_tree(scratch(""));
+  scratch_.emplace(home_ / "scratch");
 }
 
 Checkout::~Checkout() {
   remove_tree(tree_);
-  remove_tree(scratch(""));
+  scratch_.reset();
   for (size_t i = 0; i < stop_signals.size(); ++i) {
     (void)std::signal(stop_signals[i], former_handlers_[i]);
   }
@@ -112,7 +100,7 @@ void Checkout::stop_if_asked() {
 }
 
 fs::path Checkout::scratch(const std::string& name) const {
-  return home_ / "scratch" / name;
+  return scratch_->path() / name;
 }
 
 fs::path Checkout::log_of(Side side) const {

@@ -3,6 +3,7 @@
 // Both are built at one path, so no value can differ by it, and each run begins with clean files.
 #pragma once
 
+#include "base/scratch_folder.h"
 #include "compare/repository.h"
 #include "compare/verdict/baseline.h"
 
@@ -83,6 +84,7 @@ private:
   std::filesystem::path home_;
   std::filesystem::path tree_;
   base::Descriptor lock_;
+  std::optional<base::ScratchFolder> scratch_; ///< made once the lock is held
   std::array<sighandler_t, stop_signals.size()> former_handlers_{};
   std::vector<std::string> empty_submodules_;
   std::map<Side, std::map<std::string, uint64_t>> file_digests_;

@@ -3,6 +3,7 @@
 
 #include "base/confined.h"
 #include "base/error.h"
+#include "base/scratch_folder.h"
 #include "base/text.h"
 #include "compare/trailers.h"
 

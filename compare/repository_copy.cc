@@ -7,6 +7,7 @@
 // that commit the copy's own files.
 #include "base/confined.h"
 #include "base/error.h"
+#include "base/scratch_folder.h"
 #include "base/text.h"
 #include "compare/repository.h"
 

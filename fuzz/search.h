@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/deadline.h"
+#include "base/scratch_folder.h"
 #include "fuzz/engine/job.h"
 
 #include <deque>

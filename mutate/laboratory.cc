@@ -3,6 +3,7 @@
 #include "abi/mutants.h"
 #include "base/deadline.h"
 #include "base/error.h"
+#include "base/scratch_folder.h"
 #include "base/text.h"
 #include "checker/checker.h"
 #include "trace/record/trials.h"

@@ -4,6 +4,7 @@
 
 #include "api/code/stubs.h"
 #include "base/confined.h"
+#include "base/scratch_folder.h"
 
 namespace tacit::api {
 

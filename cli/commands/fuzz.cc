@@ -2,6 +2,7 @@
 #include "api/order_rules.h"
 #include "api/sequence_source.h"
 #include "base/error.h"
+#include "base/scratch_folder.h"
 #include "base/text.h"
 #include "cli/commands/console.h"
 #include "cli/commands/fuzzing.h"

@@ -2,6 +2,7 @@
 #include "abi/wire.h"
 #include "base/deadline.h"
 #include "base/error.h"
+#include "base/scratch_folder.h"
 #include "base/text.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/mutant_selection.h"

@@ -2,6 +2,7 @@
 #include "abi/checkout.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/spawn.h"
 #include "cli/help/compiler_help.h"
 #include "cli/installation.h"
 #include "instrumenter/driver/compiler_command.h"
@@ -10,7 +11,6 @@
 #include <algorithm>
 
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace tacit::cli {
@@ -37,12 +37,11 @@ void print_help() {
 
 /// tacit's line comes last, since build systems tell a compiler by the first.
 int print_version(const Words& words) {
-  const pid_t child = fork();
-  if (child <= 0) {
-    become(words);
+  const pid_t clang = base::spawn(words);
+  if (clang < 0) {
+    throw base::Error("cannot run {}: {}", words[0], base::system_error());
   }
-  int status = 0;
-  waitpid(child, &status, 0);
+  const int status = base::reap(clang);
   fmt::print("Instrumenter: tacit {}\n", TACIT_VERSION);
   return status == 0 ? 0 : 2;
 }

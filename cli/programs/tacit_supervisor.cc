@@ -1,5 +1,6 @@
 // The first process of a sandbox. It starts a program, tells tacit exactly how that ended, which
 // bubblewrap does not, and kills what the program leaves. See base/supervision.h.
+#include "base/spawn.h"
 #include "base/supervision.h"
 
 #include <csignal>
@@ -9,7 +10,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -17,6 +17,7 @@
 
 namespace {
 
+using namespace tacit::base;
 using namespace tacit::base::supervision;
 
 constexpr int tacit_socket = STDIN_FILENO;
@@ -31,33 +32,8 @@ int held(size_t index) {
   return first_held_descriptor + static_cast<int>(index);
 }
 
-/// In the forked child. Returns only if it fails, with errno set.
-void execute(size_t descriptors) {
-  const auto size = static_cast<size_t>(lseek(held(0), 0, SEEK_END));
-  void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE, held(0), 0);
-  if (memory == MAP_FAILED) {
-    return;
-  }
-  const Request& request = *static_cast<const Request*>(memory);
-  std::vector<char*> words;
-  char* const bytes = static_cast<char*>(memory);
-  for (size_t at = sizeof request; at < size; at += std::strlen(bytes + at) + 1) {
-    words.push_back(bytes + at);
-  }
-  constexpr size_t first_argument = 2;
-  const size_t arguments_end = first_argument + request.arguments;
-  words.insert(words.begin() + static_cast<ptrdiff_t>(arguments_end), nullptr);
-  words.push_back(nullptr);
-
-  const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    dup2(nothing, stream);
-  }
-  for (size_t i = 1; i < descriptors; ++i) {
-    if (request.numbers[i] >= 0) {
-      dup2(held(i), request.numbers[i]);
-    }
-  }
+/// In the child: a process group of its own, and its limits.
+void isolate(const Request& request) {
   setpgid(0, 0);
   if (request.has_limits) {
     set_limit(RLIMIT_CORE, 0);
@@ -66,33 +42,44 @@ void execute(size_t descriptors) {
   if (request.memory != 0) {
     set_limit(RLIMIT_DATA, request.memory);
   }
-  if (chdir(words[0]) == 0) {
-    execvpe(words[1], &words[first_argument], &words[arguments_end + 1]);
-  }
 }
 
-/// Returns -1 and sets errno if the program cannot be executed.
+/// Starts what the request in the first held descriptor asks for. Returns -1 and sets errno if it
+/// cannot be executed.
 pid_t start(size_t descriptors) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+  std::string bytes(static_cast<size_t>(lseek(held(0), 0, SEEK_END)), '\0');
+  Request request;
+  if (pread(held(0), bytes.data(), bytes.size(), 0) < static_cast<ssize_t>(sizeof request)) {
     return -1;
   }
-  const pid_t program = fork();
-  if (program == 0) {
-    const int report = fcntl(ends[1], F_DUPFD_CLOEXEC, held(max_descriptors));
-    execute(descriptors);
-    const int cause = errno;
-    _exit(write(report, &cause, sizeof cause) < 0 ? 1 : 0);
+  std::memcpy(&request, bytes.data(), sizeof request);
+  std::vector<std::string> words;
+  for (size_t at = sizeof request; at < bytes.size(); at += words.back().size() + 1) {
+    words.emplace_back(bytes.c_str() + at);
   }
-  int cause = errno;
-  close(ends[1]);
-  const bool has_failed = program < 0 || read(ends[0], &cause, sizeof cause) > 0;
-  close(ends[0]);
-  if (has_failed && program > 0) {
-    waitpid(program, nullptr, 0);
+  const auto arguments = words.begin() + 2;
+  const auto environment = arguments + static_cast<ptrdiff_t>(request.arguments);
+
+  static const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+  SpawnOptions options{
+      .program = words[1],
+      .environment = {environment, words.end()},
+      .folder = words[0],
+      .redirections = {{nothing, STDIN_FILENO}, {nothing, STDOUT_FILENO}, {nothing, STDERR_FILENO}},
+      .before_exec = [&] { isolate(request); }};
+  for (size_t i = 1; i < descriptors; ++i) {
+    if (request.numbers[i] >= 0) {
+      options.redirections.emplace_back(held(i), request.numbers[i]);
+    }
   }
-  errno = cause;
-  return has_failed ? -1 : program;
+  const pid_t program = spawn({arguments, environment}, options);
+  // A pipe must close when the program closes it.
+  for (const auto& [from, to] : options.redirections) {
+    if (program > 0 && from != nothing) {
+      close(from);
+    }
+  }
+  return program;
 }
 
 /// Until the program ends, or tacit speaks or has gone. Orphans are reaped meanwhile, since a test
@@ -138,8 +125,7 @@ bool kill_descendants() {
 int kill_and_reap(pid_t program) {
   kill(-program, SIGKILL);
   kill(program, SIGKILL);
-  int status = 0;
-  waitpid(program, &status, 0);
+  const int status = reap(program);
   while (kill_descendants() && wait(nullptr) > 0) {
   }
   return status;
@@ -153,15 +139,6 @@ Message supervise(const Descriptors& received) {
   const pid_t program = start(received.count);
   Message answer{Kind::failed, errno};
   if (program > 0) {
-    // A pipe must close when the program closes it.
-    Request request;
-    if (pread(held(0), &request, sizeof request, 0) == sizeof request) {
-      for (size_t i = 1; i < received.count; ++i) {
-        if (request.numbers[i] >= 0) {
-          close(held(i));
-        }
-      }
-    }
     send_message(tacit_socket, {Kind::started});
     await_end(program);
     answer = {Kind::ended, kill_and_reap(program)};

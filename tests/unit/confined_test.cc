@@ -1,5 +1,6 @@
 #include "base/confined.h"
 #include "base/error.h"
+#include "base/scratch_folder.h"
 
 #include <gtest/gtest.h>
 

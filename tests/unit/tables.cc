@@ -104,14 +104,8 @@ testing::AssertionResult Trace::gives(std::string_view claim) const {
 }
 
 ScratchFile::ScratchFile(const std::string& name, std::string_view contents)
-    : path_(std::filesystem::path(testing::TempDir()) /
-            fmt::format("tacit-{}-{}", getpid(), name)) {
+    : path_(folder_.path() / name) {
   replace_file(path_, contents);
-}
-
-ScratchFile::~ScratchFile() {
-  std::error_code ignored;
-  std::filesystem::remove(path_, ignored);
 }
 
 std::string samples_in(const std::vector<std::string>& paths,

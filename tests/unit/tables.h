@@ -1,6 +1,7 @@
 // Small traces for tests, made row by row.
 #pragma once
 
+#include "base/scratch_folder.h"
 #include "checker/checker.h"
 #include "checker/diff/claims.h"
 #include "inference/infer.h"
@@ -79,13 +80,11 @@ struct Trace {
 class ScratchFile {
 public:
   ScratchFile(const std::string& name, std::string_view contents);
-  ~ScratchFile();
-  ScratchFile(const ScratchFile&) = delete;
-  ScratchFile& operator=(const ScratchFile&) = delete;
 
   [[nodiscard]] std::string path() const { return path_; }
 
 private:
+  base::ScratchFolder folder_;
   std::filesystem::path path_;
 };
 
