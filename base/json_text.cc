@@ -4,42 +4,43 @@
 
 #include <boost/json/serialize.hpp>
 #include <fmt/core.h>
+#include <llvm/Support/JSON.h>
 
 namespace tacit::base {
 namespace {
 
-namespace json = boost::json;
-
-void append(const json::value& value, const std::string& indent, std::string& out) {
-  if (const json::object* object = value.if_object()) {
-    out += '{';
-    for (const json::key_value_pair& field : *object) {
-      out += (&field == object->begin() ? "" : ", ") +
-             json::serialize(json::string(valid_utf8(field.key()))) + ": ";
-      append(field.value(), indent, out);
-    }
-    out += '}';
-  } else if (const json::array* array = value.if_array()) {
-    out += '[';
-    for (const json::value& element : *array) {
-      out += &element == array->begin() ? "" : ",";
-      out += element.is_object() ? "\n  " + indent : "";
-      append(element, indent + "  ", out);
-    }
-    out += ']';
-  } else if (const json::string* text = value.if_string()) {
-    out += json::serialize(json::string(valid_utf8(*text)));
+void write(const boost::json::value& value, llvm::json::OStream& out) {
+  if (value.is_object()) {
+    out.object([&] {
+      for (const auto& field : value.get_object()) {
+        out.attributeBegin(valid_utf8(field.key()));
+        write(field.value(), out);
+        out.attributeEnd();
+      }
+    });
+  } else if (value.is_array()) {
+    out.array([&] {
+      for (const auto& element : value.get_array()) {
+        write(element, out);
+      }
+    });
+  } else if (value.is_string()) {
+    out.value(valid_utf8(value.get_string()));
+  } else if (value.is_double()) {
+    out.rawValue(fmt::format("{}", value.get_double())); // LLVM has 0.10000000000000001, Boost 1E-1
   } else {
-    out += value.is_double() ? fmt::format("{}", value.get_double()) : json::serialize(value);
+    out.rawValue(boost::json::serialize(value));
   }
 }
 
 } // namespace
 
-std::string json_text(const json::value& value) {
-  std::string out;
-  append(value, "", out);
-  return out + "\n";
+std::string json_text(const boost::json::value& value) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  llvm::json::OStream out(stream, /*IndentSize=*/2);
+  write(value, out);
+  return text + "\n";
 }
 
 } // namespace tacit::base

@@ -6,7 +6,7 @@
 
 namespace tacit::base {
 
-/// For scripts and people: one line for each small object, plain decimals, and always valid UTF-8.
+/// For scripts and people: indented, with plain decimals, and always valid UTF-8.
 std::string json_text(const boost::json::value& value);
 
 } // namespace tacit::base

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
+#include <llvm/Support/ConvertUTF.h>
 #include <xxhash.h>
 
 namespace tacit::base {
@@ -12,21 +13,13 @@ size_t printable_size(std::string_view text) {
   if (lead < 0x80) {
     return lead >= ' ' && lead != 0x7F ? 1 : 0;
   }
-  const size_t size = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || size > text.size()) {
-    return 0;
-  }
-  uint32_t code = lead & (0x7FU >> size);
-  for (size_t i = 1; i < size; ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    if ((byte & 0xC0U) != 0x80) {
-      return 0;
-    }
-    code = code << 6U | (byte & 0x3FU);
-  }
-  const uint32_t least = size == 2 ? 0xA0 : size == 3 ? 0x800 : 0x10000;
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code >= least && code <= 0x10FFFF && !surrogate ? size : 0;
+  const auto* const begin = reinterpret_cast<const llvm::UTF8*>(text.data());
+  const llvm::UTF8* end = begin;
+  llvm::UTF32 code = 0;
+  constexpr llvm::UTF32 first_after_controls = 0xA0;
+  const bool is_valid = llvm::convertUTF8Sequence(&end, begin + text.size(), &code,
+                                                  llvm::strictConversion) == llvm::conversionOK;
+  return is_valid && code >= first_after_controls ? end - begin : 0;
 }
 
 std::string escape(std::string_view text, std::string_view special) {
@@ -70,12 +63,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string result;
-  for (size_t i = 0; i < parts.size(); ++i) {
-    result += i == 0 ? "" : separator;
-    result += parts[i];
-  }
-  return result;
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 bool is_one_of(std::string_view word, std::string_view words) {
@@ -112,14 +100,9 @@ std::string printable(std::string_view text) {
 }
 
 std::string valid_utf8(std::string_view text) {
-  for (std::string_view rest = text; !rest.empty();) {
-    const size_t size = static_cast<unsigned char>(rest[0]) < 0x80 ? 1 : printable_size(rest);
-    if (size == 0) {
-      return printable(text);
-    }
-    rest.remove_prefix(size);
-  }
-  return std::string(text);
+  const auto* begin = reinterpret_cast<const llvm::UTF8*>(text.data());
+  return llvm::isLegalUTF8String(&begin, begin + text.size()) != 0 ? std::string(text)
+                                                                   : printable(text);
 }
 
 std::string with_commas(uint64_t count) {

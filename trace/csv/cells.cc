@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "trace/model/schema.h"
 
+#include <boost/spirit/home/x3.hpp>
+
 #include <algorithm>
 #include <optional>
 
@@ -21,17 +23,33 @@ struct Split {
   size_t unclosed_quote = 0; ///< its line
 };
 
-/// Appends what is between the quotes that open at `at`, and returns where they close.
-size_t take_quoted(std::string_view text, size_t at, std::string& cell) {
-  for (++at; at < text.size(); ++at) {
-    if (text.substr(at).starts_with("\"\"")) {
-      ++at;
-    } else if (text[at] == '"') {
-      return at;
+/// One cell as it was written. Text may follow the closing quote, as in `"5" inch`.
+struct WrittenCell {
+  std::optional<std::string> quoted;
+  std::string_view unquoted;
+  size_t line_breaks = 0; ///< between the quotes
+  bool ends_row = false;
+};
+
+/// Takes a cell and its separator from the front of `text`. Nothing if a quote is never closed.
+std::optional<WrittenCell> take_cell(std::string_view& text, char separator) {
+  namespace x3 = boost::spirit::x3;
+  const auto opening = x3::omit[*(x3::char_(" \t\r") - separator)] >> '"';
+  const auto inside = *(("\"\"" >> x3::attr('"')) | ~x3::char_('"'));
+  WrittenCell cell;
+  const char* at = text.begin();
+  if (x3::parse(at, text.end(), opening)) {
+    if (!x3::parse(at, text.end(), inside >> '"', cell.quoted.emplace())) {
+      return std::nullopt;
     }
-    cell += text[at];
+    cell.line_breaks = std::ranges::count(*cell.quoted, '\n');
   }
-  return std::string_view::npos;
+  const char* const begin = at;
+  x3::parse(at, text.end(), *(x3::char_ - separator - '\n'));
+  cell.unquoted = {begin, at};
+  cell.ends_row = at == text.end() || *at == '\n';
+  text = at == text.end() ? std::string_view() : std::string_view(at + 1, text.end());
+  return cell;
 }
 
 std::string_view trim_cell(std::string_view cell) {
@@ -45,33 +63,21 @@ std::string_view trim_cell(std::string_view cell) {
 Split split_rows(std::string_view text, char separator, bool keeps_blanks = false) {
   Split result;
   CsvRow row{.line = 1};
-  std::string cell;
-  size_t line = 1;
-  std::optional<size_t> quoted_size;
-  for (size_t at = 0; at <= text.size(); ++at) {
-    const char c = at < text.size() ? text[at] : '\n';
-    if (c == '"' && trim(cell).empty()) {
-      cell.clear();
-      at = take_quoted(text, at, cell);
-      quoted_size = cell.size();
-      if (at == std::string_view::npos) {
-        result.unclosed_quote = line;
-        break;
-      }
-      line += static_cast<size_t>(std::ranges::count(cell, '\n'));
-    } else if (c != separator && c != '\n') {
-      cell += c;
-    } else {
-      if (quoted_size && trim(cell.substr(*quoted_size)).empty()) {
-        row.verbatim[row.cells.size()] = cell.substr(0, *quoted_size);
-      } else if (keeps_blanks && trim_cell(cell) != cell) {
-        row.verbatim[row.cells.size()] = cell;
-      }
-      row.cells.emplace_back(trim_cell(cell));
-      quoted_size.reset();
-      cell.clear();
+  for (size_t line = 1; !text.empty() || !row.cells.empty();) {
+    const std::optional<WrittenCell> written = take_cell(text, separator);
+    if (!written) {
+      result.unclosed_quote = line;
+      break;
     }
-    if (c == '\n') {
+    line += written->line_breaks;
+    const std::string cell = written->quoted.value_or("").append(written->unquoted);
+    if (written->quoted && trim(written->unquoted).empty()) {
+      row.verbatim[row.cells.size()] = *written->quoted;
+    } else if (keeps_blanks && trim_cell(cell) != cell) {
+      row.verbatim[row.cells.size()] = cell;
+    }
+    row.cells.emplace_back(trim_cell(cell));
+    if (written->ends_row) {
       if (std::ranges::any_of(row.cells, [](const std::string& each) { return !each.empty(); })) {
         result.rows.push_back(std::move(row));
       }
@@ -128,26 +134,22 @@ size_t find_header(const std::vector<CsvRow>& rows) {
 void require_within_limits(std::string_view text, char separator, const std::string& path) {
   size_t line = 1;
   size_t rows = 1;
-  size_t cells = 1;
+  size_t cells = 0;
   size_t widest = 1;
-  bool is_quoted = false;
-  bool is_blank = true; // the cell so far, or after a closing quote that may be a doubled one
-  for (size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (c == '"' && (is_quoted || is_blank)) {
-      is_quoted = !is_quoted;
-    } else if (!is_quoted) {
-      is_blank = c == separator || c == '\n' || (is_blank && (c == ' ' || c == '\t'));
-      cells = c == '\n' ? 1 : cells + (c == separator ? 1 : 0);
-      rows += c == '\n' && at > 0 && text[at - 1] != '\n' ? 1 : 0;
-      widest = std::max(widest, cells);
-    }
+  for (std::optional<WrittenCell> cell; !text.empty() && (cell = take_cell(text, separator));) {
+    widest = std::max(widest, ++cells);
     if (widest > variables_limit.most || rows * widest > table_cells_limit.most) {
       const std::string place = fmt::format("{}:{}", path, line);
       variables_limit.require(widest, place);
       table_cells_limit.require(rows * widest, place);
     }
-    line += c == '\n' ? 1 : 0;
+    line += cell->line_breaks;
+    if (cell->ends_row) {
+      const bool is_empty_line = cells == 1 && !cell->quoted && cell->unquoted.empty();
+      rows += is_empty_line ? 0 : 1;
+      cells = 0;
+      ++line;
+    }
   }
 }
 
