@@ -10,6 +10,13 @@ add_dependencies(unit_tests tacit-supervisor)
 set_target_properties(unit_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
+# The runtime stands in for some of the C library's functions, so its tests are a program of their own.
+add_executable(reads_test reads_test.cc)
+target_compile_options(reads_test PRIVATE -O0)
+target_link_libraries(reads_test PRIVATE GTest::gtest_main tacit_runtime)
+set_target_properties(reads_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+gtest_discover_tests(reads_test DISCOVERY_MODE PRE_TEST)
+
 add_executable(prover-agrees prover_agrees.cc)
 target_link_libraries(prover-agrees PRIVATE spec_file spec_logic trace)
 set_target_properties(prover-agrees PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
