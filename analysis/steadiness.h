@@ -9,18 +9,24 @@
 
 namespace tacit::analysis {
 
-/// For each variable of each point, a hash of its values that does not depend on their order.
-struct RunDigest {
-  struct Entry {
-    trace::PointPtr point;
-    uint64_t samples = 0;
-    std::vector<uint64_t> hashes;
+/// The sums of a run's values at each point, by the point's identity.
+using RunDigest = std::map<uint64_t, trace::PointSums>;
 
-    void add(const trace::PointPtr& from, const trace::Block& block);
-  };
-  std::map<uint64_t, Entry> points; ///< by identity
+/// Adds a block to the sums that do not depend on the order of the samples.
+void add_to_digest(const trace::PointPtr& point, const trace::Block& block, trace::PointSums& sums);
+
+struct PointVariable {
+  const trace::Point* point;
+  const trace::Variable* variable;
 };
 
+/// The variables of `run` that have other values in a repeat of it. A flag that follows from random
+/// inputs is often true as many times, but seldom in the same calls. So if `has_order` is set, the
+/// order of a variable's values counts in the functions that have another unsteady variable.
+std::vector<PointVariable> unsteady_between(const RunDigest& run, const RunDigest& repeat,
+                                            bool has_order);
+
+/// Finds repeats among the runs that a spec is learned from.
 class Steadiness {
 public:
   void add(const trace::Run& run, RunDigest digest);

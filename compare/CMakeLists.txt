@@ -1,4 +1,4 @@
-tacit_library(engine PUBLIC spec_match trace)
+tacit_library(engine PUBLIC analysis spec_match trace)
 tacit_library(observe PUBLIC trace)
 tacit_library(verdict PUBLIC compare_engine compare_observe)
 tacit_library(report PUBLIC compare_engine checker)

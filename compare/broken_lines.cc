@@ -37,7 +37,7 @@ private:
 
 std::vector<BrokenLine> find_broken_lines(const Sources& before, const Sources& after,
                                           const Comparison& comparison) {
-  if (comparison.teaching.empty()) {
+  if (comparison.training_runs.empty()) {
     return {};
   }
   const auto read = [&](const Sources& sources, size_t index, const MakeConsumer& make_consumer) {
@@ -45,8 +45,8 @@ std::vector<BrokenLine> find_broken_lines(const Sources& before, const Sources& 
                  [&] { return std::make_unique<Filter>(comparison.signatures, make_consumer()); });
   };
   inference::Evidence evidence;
-  for_each_run(comparison.teaching.size(),
-               [&](size_t i) { read(before, comparison.teaching[i], evidence.consumer()); });
+  for_each_run(comparison.training_runs.size(),
+               [&](size_t i) { read(before, comparison.training_runs[i], evidence.consumer()); });
   if (evidence.runs().empty()) {
     return {};
   }

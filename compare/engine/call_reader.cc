@@ -31,50 +31,50 @@ struct Moment {
 
 struct OpenCall {
   Moment entry;
-  Flow output; ///< of its thread, when it began
-  uint64_t way = 0;
+  StreamHash output; ///< of its thread, when it began
+  uint64_t callees = 0;
   bool has_ended = false;
 };
 
 struct Thread {
   std::vector<OpenCall> calls; ///< by number. Those of fibers may end in any order.
-  Flow output;
-  Flow files; ///< what it read, standard input aside
+  StreamHash output;
+  StreamHash files; ///< what it read, standard input aside
   uint64_t history = 0;
 };
 
 class CallReader : public RunConsumer {
 public:
-  CallReader(const Terms& terms, Side side, FactTable& facts)
-      : terms_(terms), side_(side), facts_(facts) {}
+  CallReader(const PairSettings& settings, Side side, FactTable& facts)
+      : settings_(settings), side_(side), facts_(facts) {}
 
   [[nodiscard]] Delivery delivery() const override { return Delivery::in_order; }
   bool wants(const PointPtr& /*shared*/) override { return false; }
   [[nodiscard]] bool wants_call(const Frame& frame) const override {
-    const Reading* reading = terms_.ground.reading_of(*frame.entry, side_);
+    const ComparedColumns* compared = settings_.correspondence.columns_of(*frame.entry, side_);
     return frame.caller == nullptr || is_followed(frame) || is_followed(*frame.caller) ||
-           terms_.may_differ[reading->function];
+           settings_.may_differ[compared->function];
   }
 
   void add(const PointPtr& point, const Block& block) override {
     if (!bounds_a_call(point->kind)) {
       return;
     }
-    const Reading* reading = terms_.ground.reading_of(*point, side_);
+    const ComparedColumns* compared = settings_.correspondence.columns_of(*point, side_);
     const uint64_t start =
-        mix_hash(reading == nullptr ? hash_text(point->owner) : reading->function,
+        mix_hash(compared == nullptr ? hash_text(point->owner) : compared->function,
                  static_cast<uint64_t>(point->kind) << 32U);
     std::vector<Moment> moments;
     moments.reserve(block.rows());
     for (const Event& event : block.events) {
       moments.push_back({event.order, event.call, start, start,
-                         reading == nullptr ? no_function : reading->function, event.thread,
+                         compared == nullptr ? no_function : compared->function, event.thread,
                          point->kind == PointKind::entry,
                          event.frame == nullptr || event.frame->caller == nullptr});
     }
     for (const auto& [index, key, is_visible] :
-         reading == nullptr ? std::span<const Reading::Column>() : reading->columns) {
-      if (terms_.noise.variables.contains(key)) {
+         compared == nullptr ? std::span<const ComparedColumns::Column>() : compared->columns) {
+      if (settings_.noise.variables.contains(key)) {
         continue;
       }
       // A sum, since the versions may have their variables in another order.
@@ -125,16 +125,17 @@ public:
 private:
   /// Whether it matters which calls it makes.
   [[nodiscard]] bool is_followed(const Frame& frame) const {
-    const Reading* reading = terms_.ground.reading_of(*frame.entry, side_);
-    return reading == nullptr || is_followed(reading->function);
+    const ComparedColumns* compared = settings_.correspondence.columns_of(*frame.entry, side_);
+    return compared == nullptr || is_followed(compared->function);
   }
   [[nodiscard]] bool is_followed(uint32_t function) const {
-    return terms_.follows_all || terms_.ground.functions()[function].is_edited.value_or(true);
+    return settings_.follows_all ||
+           settings_.correspondence.functions()[function].is_edited.value_or(true);
   }
 
   void note(const Transfer& transfer) {
     Thread& thread = threads_[transfer.thread];
-    if (!transfer.is_input && !terms_.noise.in_output) {
+    if (!transfer.is_input && !settings_.noise.in_output) {
       thread.output.add(transfer);
     } else if (transfer.is_input && transfer.descriptor != 0) {
       thread.files.add(transfer);
@@ -149,13 +150,13 @@ private:
       thread.history = mix_hash(thread.history, entry.visible);
     }
     // A function that only one version has is seen through: its calls count as its caller's.
-    uint64_t way = 0;
+    uint64_t callees = 0;
     if (!thread.calls.empty()) {
-      uint64_t& callers = thread.calls.back().way;
-      way = entry.function == no_function ? callers : 0;
+      uint64_t& callers = thread.calls.back().callees;
+      callees = entry.function == no_function ? callers : 0;
       callers = entry.function == no_function ? callers : mix_hash(callers, entry.all);
     }
-    thread.calls.push_back({entry, thread.output, way});
+    thread.calls.push_back({entry, thread.output, callees});
   }
 
   void leave(Thread& thread, const Moment& exit) {
@@ -171,7 +172,7 @@ private:
     }
     call->has_ended = true;
     if (exit.function == no_function && call != calls.begin()) {
-      std::prev(call)->way = call->way;
+      std::prev(call)->callees = call->callees;
     }
     state_facts(thread, *call, exit.all, exit.visible);
     while (!calls.empty() && calls.back().has_ended) {
@@ -198,23 +199,23 @@ private:
     };
     // Which calls fall to any thread but the first is an accident.
     if (entry.is_from_outside && entry.thread == 0) {
-      state(Aspect::step, thread.history + thread.files.hash, visible + written);
+      state(Aspect::public_history, thread.history + thread.files.hash, visible + written);
     }
     if (entry.function == no_function) {
       return;
     }
-    if (terms_.may_differ[entry.function]) {
+    if (settings_.may_differ[entry.function]) {
       state(Aspect::result, entry.all, all + written);
       if (entry.is_from_outside) {
-        state(Aspect::handed, entry.all, visible + written);
+        state(Aspect::public_result, entry.all, visible + written);
       }
     }
     if (is_followed(entry.function)) {
-      state(Aspect::way, entry.all, call.way);
+      state(Aspect::callees, entry.all, call.callees);
     }
   }
 
-  const Terms& terms_;
+  const PairSettings& settings_;
   Side side_;
   FactTable& facts_;
   std::mutex mutex_;
@@ -225,8 +226,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<RunConsumer> read_calls(const Terms& terms, Side side, FactTable& facts) {
-  return std::make_unique<CallReader>(terms, side, facts);
+std::unique_ptr<RunConsumer> read_calls(const PairSettings& settings, Side side, FactTable& facts) {
+  return std::make_unique<CallReader>(settings, side, facts);
 }
 
 } // namespace tacit::compare

@@ -52,7 +52,7 @@ struct Outcome {
 class Comparer {
 public:
   Comparer(const Sources& before, const Sources& after, const CompareSettings& settings)
-      : settings_(settings), before_(before), after_(after), ground_(before_, after_),
+      : settings_(settings), before_(before), after_(after), correspondence_(before_, after_),
         noise_(before_,
                settings.again == nullptr ? nullptr
                                          : std::make_unique<Survey>(*settings.again).get(),
@@ -61,7 +61,7 @@ public:
   Comparison run() {
     const Pairing pairing = pair_runs();
     Comparison result{.pairs = pairing.pairs.size(),
-                      .common_functions = ground_.functions().size(),
+                      .common_functions = correspondence_.functions().size(),
                       .unsteady_variables = noise_.count_variables()};
     for (const auto& [runs, titles] : {std::pair(&pairing.only_first, &result.removed_runs),
                                        {&pairing.only_second, &result.new_runs}}) {
@@ -82,8 +82,8 @@ public:
         result.differing.push_back(outcome.pair.second->source);
       }
       for (const Difference& each : outcome.differences) {
-        const CommonFunction& function = ground_.functions()[each.function];
-        if (each.aspect != Aspect::way || outcome.reach != Reach::detour) {
+        const CommonFunction& function = correspondence_.functions()[each.function];
+        if (each.aspect != Aspect::callees || outcome.reach != Reach::detour) {
           told_apart.insert(function.signature);
         }
         if (function.is_edited == true ||
@@ -101,7 +101,7 @@ public:
                         -std::ssize(each.runs));
     });
     result.untested = list_untested(told_apart);
-    result.teaching = list_teaching(outcomes, result.signatures);
+    result.training_runs = list_training_runs(outcomes, result.signatures);
     return result;
   }
 
@@ -126,12 +126,13 @@ private:
   [[nodiscard]] Outcome compare_pair(Pairing::Pair pair) const {
     const Noise noise = noise_.noise_in(*pair.first);
     Outcome outcome{
-        pair, differences_between({before_, *pair.first}, {after_, *pair.second}, ground_, noise),
+        pair,
+        differences_between({before_, *pair.first}, {after_, *pair.second}, correspondence_, noise),
         noise.in_ending ? "" : change_of_ending(pair.first->run, pair.second->run)};
     for (const Difference& each : outcome.differences) {
       outcome.effect = !outcome.effect && each.is_outward() ? each : outcome.effect;
-      if (const CommonFunction& function = ground_.functions()[each.function];
-          each.aspect != Aspect::way || function.is_edited == false ||
+      if (const CommonFunction& function = correspondence_.functions()[each.function];
+          each.aspect != Aspect::callees || function.is_edited == false ||
           has_unseen_result(*function.now)) {
         outcome.reach = Reach::inner;
       }
@@ -140,9 +141,10 @@ private:
     // A call ends before its callers do, so the earliest is the innermost.
     const auto cause =
         std::ranges::min_element(outcome.differences, {}, [&](const Difference& each) {
-          const CommonFunction& function = ground_.functions()[each.function];
+          const CommonFunction& function = correspondence_.functions()[each.function];
           const bool is_edited = function.is_edited == true;
-          return std::tuple(!is_edited, each.aspect == Aspect::way, each.aspect == Aspect::step,
+          return std::tuple(!is_edited, each.aspect == Aspect::callees,
+                            each.aspect == Aspect::public_history,
                             is_edited && is_accepted(function));
         });
     outcome.cause = cause == outcome.differences.end() ? std::nullopt : std::optional(*cause);
@@ -162,9 +164,10 @@ private:
     for (std::set<uint32_t> seen; const Outcome* outcome : outcomes) {
       finding.runs.push_back(outcome->pair.second->title());
       for (const Difference& each : outcome->differences) {
-        if (each.aspect != Aspect::way && outcome->cause &&
+        if (each.aspect != Aspect::callees && outcome->cause &&
             each.function != outcome->cause->function && seen.insert(each.function).second) {
-          finding.spread.emplace_back(function_name(ground_.functions()[each.function].signature));
+          finding.spread.emplace_back(
+              function_name(correspondence_.functions()[each.function].signature));
         }
       }
     }
@@ -173,9 +176,10 @@ private:
     }
     for (const PointSums& sums : finding.is_edited == true ? std::vector<PointSums>()
                                                            : after_.sums_of(*first.pair.second)) {
-      const Reading* reading = ground_.reading_of(*sums.point, Side::after);
+      const ComparedColumns* compared = correspondence_.columns_of(*sums.point, Side::after);
       if (sums.point->kind == PointKind::entry &&
-          (reading == nullptr || ground_.functions()[reading->function].is_edited == true)) {
+          (compared == nullptr ||
+           correspondence_.functions()[compared->function].is_edited == true)) {
         finding.suspects.emplace_back(function_name(sums.point->owner));
       }
     }
@@ -191,8 +195,8 @@ private:
     const std::array differences{cause, outcome.effect.value_or(cause)};
     const std::vector<Example> examples =
         examples_of(differences, {before_, *outcome.pair.first}, {after_, *outcome.pair.second},
-                    ground_, noise_.noise_in(*outcome.pair.first));
-    const CommonFunction& function = ground_.functions()[cause.function];
+                    correspondence_, noise_.noise_in(*outcome.pair.first));
+    const CommonFunction& function = correspondence_.functions()[cause.function];
     finding.cause = examples[0];
     finding.effect = outcome.effect ? std::optional(examples[1]) : std::nullopt;
     finding.is_edited = function.is_edited;
@@ -200,8 +204,9 @@ private:
   }
 
   /// A long run that did not change would cost more to learn from than all the rest.
-  [[nodiscard]] std::vector<size_t> list_teaching(std::span<const Outcome> outcomes,
-                                                  const std::set<std::string>& signatures) const {
+  [[nodiscard]] std::vector<size_t>
+  list_training_runs(std::span<const Outcome> outcomes,
+                     const std::set<std::string>& signatures) const {
     constexpr uint64_t most_samples = 1'000'000;
     std::vector<size_t> sources;
     for (const Outcome& outcome : outcomes) {
@@ -226,7 +231,7 @@ private:
     std::map<Place, Untested> found;
     std::set<Place> tested;
     for (const auto& [signature, now] : after_.functions()) {
-      const SurveyedFunction* old = ground_.predecessor_of(signature);
+      const SurveyedFunction* old = correspondence_.predecessor_of(signature);
       const Place place(now.file, now.line);
       const bool is_template = function_name(signature).find('<') != std::string_view::npos;
       if (told_apart.contains(signature) || (old == nullptr && !now.points.empty())) {
@@ -254,7 +259,7 @@ private:
   const CompareSettings& settings_;
   Survey before_;
   Survey after_;
-  Ground ground_;
+  Correspondence correspondence_;
   NoiseFinder noise_;
 };
 

@@ -58,9 +58,9 @@ struct Comparison {
   size_t unsteady_variables = 0;
   size_t unsteady_outputs = 0;
   std::vector<trace::Loss> losses;
-  std::set<std::string> signatures; ///< of the causes and of the edited functions
-  std::vector<size_t> differing;    ///< the new runs that differ, by their place among the sources
-  std::vector<size_t> teaching;     ///< likewise, the old runs to learn about those functions from
+  std::set<std::string> signatures;  ///< of the causes and of the edited functions
+  std::vector<size_t> differing;     ///< the new runs that differ, by their place among the sources
+  std::vector<size_t> training_runs; ///< likewise, the old runs to learn about those functions from
 
   [[nodiscard]] size_t runs_reaching(Reach reach) const;
 };

@@ -24,16 +24,16 @@ using namespace trace;
 namespace {
 
 /// A hash of each function's samples, in order, and of the run's output if it had a part in that.
-std::vector<uint64_t> digests_of(const Version& version, Side side, const Ground& ground,
-                                 const Noise& noise) {
-  std::vector<uint64_t> digests(ground.functions().size());
+std::vector<uint64_t> digests_of(const Version& version, Side side,
+                                 const Correspondence& correspondence, const Noise& noise) {
+  std::vector<uint64_t> digests(correspondence.functions().size());
   for (const auto& [point, samples, sums, has_written] : version.survey.sums_of(version.run)) {
-    if (const Reading* reading = ground.reading_of(*point, side)) {
+    if (const ComparedColumns* compared = correspondence.columns_of(*point, side)) {
       const auto kind = static_cast<uint64_t>(point->kind);
-      digests[reading->function] += samples * mix_hash(1, kind);
-      digests[reading->function] += has_written && !noise.in_output ? version.run.output.hash : 0;
-      for (const Reading::Column& column : reading->columns) {
-        digests[reading->function] +=
+      digests[compared->function] += samples * mix_hash(1, kind);
+      digests[compared->function] += has_written && !noise.in_output ? version.run.output.hash : 0;
+      for (const ComparedColumns::Column& column : compared->columns) {
+        digests[compared->function] +=
             noise.variables.contains(column.key)
                 ? 0
                 : sums[column.index].ordered * (mix_hash(column.key, kind) | 1U);
@@ -59,7 +59,7 @@ public:
 
   void end_key() {
     end_value();
-    if (gained_ && gained_->aspect == Aspect::step && !is_known_) {
+    if (gained_ && gained_->aspect == Aspect::public_history && !is_known_) {
       departure = std::min(departure, gained_->begun);
     }
     if (gained_ && lost_ && gained_->function < UINT32_MAX) {
@@ -107,13 +107,13 @@ bool is_repeatable(const Version& before, const Version& after, const Noise& noi
 }
 
 std::vector<Difference> read_differences(const Version& before, const Version& after,
-                                         const Terms& terms) {
+                                         const PairSettings& settings) {
   FactTable facts;
   parallel_for(2, [&](size_t index) {
     const auto side = static_cast<Side>(index);
     const Version& version = side == Side::before ? before : after;
     version.survey.sources().read(version.run.source,
-                                  [&] { return read_calls(terms, side, facts); });
+                                  [&] { return read_calls(settings, side, facts); });
   });
   Balance balance;
   facts.visit([&](const Fact& fact) { balance.add(fact); });
@@ -124,11 +124,12 @@ std::vector<Difference> read_differences(const Version& before, const Version& a
   std::vector<Difference> all;
   bool is_credible = false;
   for (const auto& [key, each] : balance.earliest) {
-    if (each.aspect != Aspect::way || (!terms.noise.in_calls && !after.run.has_threads)) {
+    if (each.aspect != Aspect::callees || (!settings.noise.in_calls && !after.run.has_threads)) {
       all.push_back(each);
-      is_credible = is_credible ||
-                    (is_repeatable(before, after, terms.noise) && each.when < balance.departure) ||
-                    terms.ground.functions()[each.function].is_edited.value_or(!is_one_build);
+      is_credible =
+          is_credible ||
+          (is_repeatable(before, after, settings.noise) && each.when < balance.departure) ||
+          settings.correspondence.functions()[each.function].is_edited.value_or(!is_one_build);
     }
   }
   std::ranges::stable_sort(all, {}, &Difference::when);
@@ -138,22 +139,23 @@ std::vector<Difference> read_differences(const Version& before, const Version& a
 } // namespace
 
 std::vector<Difference> differences_between(const Version& before, const Version& after,
-                                            const Ground& ground, const Noise& noise) {
-  Terms terms{ground, noise};
-  const std::vector<uint64_t> digests = digests_of(after, Side::after, ground, noise);
+                                            const Correspondence& correspondence,
+                                            const Noise& noise) {
+  PairSettings settings{correspondence, noise};
+  const std::vector<uint64_t> digests = digests_of(after, Side::after, correspondence, noise);
   bool ran_edited_code = false;
-  for (size_t i = 0; const uint64_t old : digests_of(before, Side::before, ground, noise)) {
-    terms.may_differ.push_back(old != digests[i]);
+  for (size_t i = 0; const uint64_t old : digests_of(before, Side::before, correspondence, noise)) {
+    settings.may_differ.push_back(old != digests[i]);
     ran_edited_code =
-        ran_edited_code || (digests[i] != 0 && ground.functions()[i].is_edited == true);
+        ran_edited_code || (digests[i] != 0 && correspondence.functions()[i].is_edited == true);
     ++i;
   }
-  if (std::ranges::count(terms.may_differ, true) == 0) {
+  if (std::ranges::count(settings.may_differ, true) == 0) {
     return {};
   }
-  std::vector<Difference> found = read_differences(before, after, terms);
-  terms.follows_all = found.empty() && ran_edited_code && is_repeatable(before, after, noise);
-  return terms.follows_all ? read_differences(before, after, terms) : found;
+  std::vector<Difference> found = read_differences(before, after, settings);
+  settings.follows_all = found.empty() && ran_edited_code && is_repeatable(before, after, noise);
+  return settings.follows_all ? read_differences(before, after, settings) : found;
 }
 
 } // namespace tacit::compare

@@ -13,7 +13,7 @@ struct Difference {
   uint64_t when = 0;               ///< by which time the new run had shown it
   std::array<uint64_t, 2> begun{}; ///< the two calls' entries, by Side
 
-  [[nodiscard]] bool is_outward() const { return aspect >= Aspect::handed; }
+  [[nodiscard]] bool is_outward() const { return aspect >= Aspect::public_result; }
 };
 
 struct Version {
@@ -23,6 +23,7 @@ struct Version {
 
 /// The earliest of each function and aspect, in order of time.
 std::vector<Difference> differences_between(const Version& before, const Version& after,
-                                            const Ground& ground, const Noise& noise);
+                                            const Correspondence& correspondence,
+                                            const Noise& noise);
 
 } // namespace tacit::compare

@@ -34,7 +34,7 @@ Variable as_shown(Variable variable) {
 struct Row {
   PointPtr point;
   Block block;
-  const Reading* reading = nullptr;
+  const ComparedColumns* compared = nullptr;
   const Redactor* redactor = nullptr;
 
   /// `shown` is all or part of the value in that column.
@@ -71,7 +71,8 @@ struct Call {
 struct HasAll {};
 
 std::vector<Call> calls_of(std::span<const Difference> differences, const Version& version,
-                           Side side, const Ground& ground, const Redactor& redactor) {
+                           Side side, const Correspondence& correspondence,
+                           const Redactor& redactor) {
   std::vector<Call> calls(differences.size());
   size_t ended = 0;
   const auto visit = [&](const Sample& sample) {
@@ -79,7 +80,7 @@ std::vector<Call> calls_of(std::span<const Difference> differences, const Versio
     const auto row = [&] {
       const auto index = static_cast<uint32_t>(sample.row);
       return Row{sample.point, select_rows(sample.block, {&index, 1}),
-                 ground.reading_of(*sample.point, side), &redactor};
+                 correspondence.columns_of(*sample.point, side), &redactor};
     };
     for (size_t i = 0; i < calls.size() && bounds_a_call(sample.point->kind); ++i) {
       Call& call = calls[i];
@@ -90,9 +91,9 @@ std::vector<Call> calls_of(std::span<const Difference> differences, const Versio
         }
       } else if (event.order == differences[i].begun[static_cast<size_t>(side)]) {
         call.entry = row();
-      } else if (differences[i].aspect == Aspect::way && call.is_open_in(event.thread) &&
+      } else if (differences[i].aspect == Aspect::callees && call.is_open_in(event.thread) &&
                  call.callees.size() < max_callees &&
-                 ground.reading_of(*sample.point, side) != nullptr) {
+                 correspondence.columns_of(*sample.point, side) != nullptr) {
         call.callees.push_back(row());
       }
     }
@@ -109,12 +110,12 @@ std::vector<Call> calls_of(std::span<const Difference> differences, const Versio
   };
   const auto wants_call = [&](const Frame& frame) {
     const auto is_of = [&](const Frame* call, uint32_t function, bool if_unshared) {
-      const Reading* reading = ground.reading_of(*call->entry, side);
-      return reading == nullptr ? if_unshared : reading->function == function;
+      const ComparedColumns* compared = correspondence.columns_of(*call->entry, side);
+      return compared == nullptr ? if_unshared : compared->function == function;
     };
     return std::ranges::any_of(differences, [&](const Difference& each) {
       return is_of(&frame, each.function, false) ||
-             (each.aspect == Aspect::way && frame.caller != nullptr &&
+             (each.aspect == Aspect::callees && frame.caller != nullptr &&
               is_of(frame.caller, each.function, true));
     });
   };
@@ -153,14 +154,14 @@ Change change_of(const Row& old, size_t a, const Row& now, size_t b) {
 
 std::vector<Change> changes_between(const Row& old, const Row& now, const Noise& noise,
                                     bool only_visible) {
-  std::vector<Reading::Column> columns = now.reading->columns;
-  std::ranges::stable_partition(columns, [&](const Reading::Column& each) {
+  std::vector<ComparedColumns::Column> columns = now.compared->columns;
+  std::ranges::stable_partition(columns, [&](const ComparedColumns::Column& each) {
     return now.point->variables[each.index].origin == Origin::result;
   });
   std::vector<Change> changes;
   for (const auto& [b, key, is_visible] : columns) {
-    const auto found = std::ranges::find(old.reading->columns, key, &Reading::Column::key);
-    if (found != old.reading->columns.end() && changes.size() < max_shown &&
+    const auto found = std::ranges::find(old.compared->columns, key, &ComparedColumns::Column::key);
+    if (found != old.compared->columns.end() && changes.size() < max_shown &&
         !noise.variables.contains(key) && (is_visible || !only_visible) &&
         hash_values(old.point->variables[found->index], old.block.columns[found->index]) !=
             hash_values(now.point->variables[b], now.block.columns[b])) {
@@ -178,7 +179,7 @@ std::string ending_of(const Call& call) {
                                                     : "threw";
 }
 
-void describe_way(const Call& old, const Call& now, const Noise& noise, Example& example) {
+void describe_callees(const Call& old, const Call& now, const Noise& noise, Example& example) {
   const auto action = [](const Call& call, size_t i) {
     return i < call.callees.size() ? "called " + call.callees[i].name() : ending_of(call);
   };
@@ -215,14 +216,14 @@ void describe_result(const Call& old, const Call& now, const Noise& noise, bool 
 
 /// Parameters come first, and then what the function itself reads.
 std::vector<std::pair<std::string, std::string>> inputs_of(const Row& entry) {
-  std::vector<Reading::Column> columns = entry.reading->columns;
-  std::ranges::stable_sort(columns, std::greater(), [&](const Reading::Column& each) {
+  std::vector<ComparedColumns::Column> columns = entry.compared->columns;
+  std::ranges::stable_sort(columns, std::greater(), [&](const ComparedColumns::Column& each) {
     const Variable& variable = entry.point->variables[each.index];
     return std::pair(variable.origin == Origin::parameter && !variable.path.has_fields(),
                      (variable.touches & read_here) != 0);
   });
   std::vector<std::pair<std::string, std::string>> inputs;
-  for (const Reading::Column& column : columns) {
+  for (const ComparedColumns::Column& column : columns) {
     const Variable& variable = entry.point->variables[column.index];
     if (inputs.size() < max_shown && !is_among(variable.kind, {Kind::pointer, Kind::opaque}) &&
         entry.block.columns[column.index].presence[0] == Presence::present) {
@@ -236,7 +237,8 @@ std::vector<std::pair<std::string, std::string>> inputs_of(const Row& entry) {
 } // namespace
 
 std::vector<Example> examples_of(std::span<const Difference> differences, const Version& before,
-                                 const Version& after, const Ground& ground, const Noise& noise) {
+                                 const Version& after, const Correspondence& correspondence,
+                                 const Noise& noise) {
   Redactor redactor;
   redactor.add(before.run.run);
   redactor.add(after.run.run);
@@ -244,9 +246,9 @@ std::vector<Example> examples_of(std::span<const Difference> differences, const 
   std::vector<Call> new_calls;
   parallel_for(2, [&](size_t index) {
     if (index == 0) {
-      old_calls = calls_of(differences, before, Side::before, ground, redactor);
+      old_calls = calls_of(differences, before, Side::before, correspondence, redactor);
     } else {
-      new_calls = calls_of(differences, after, Side::after, ground, redactor);
+      new_calls = calls_of(differences, after, Side::after, correspondence, redactor);
     }
   });
   std::vector<Example> examples;
@@ -261,8 +263,8 @@ std::vector<Example> examples_of(std::span<const Difference> differences, const 
                                                      .line = now.entry.point->line,
                                                      .inputs = inputs_of(now.entry),
                                                      .call = now.entry.block.events[0].call});
-    if (differences[i].aspect == Aspect::way) {
-      describe_way(old_calls[i], now, noise, example);
+    if (differences[i].aspect == Aspect::callees) {
+      describe_callees(old_calls[i], now, noise, example);
       continue;
     }
     describe_result(old_calls[i], now, noise, differences[i].is_outward(), example);

@@ -25,7 +25,8 @@ struct Example {
 
 /// One for each difference.
 std::vector<Example> examples_of(std::span<const Difference> differences, const Version& before,
-                                 const Version& after, const Ground& ground, const Noise& noise);
+                                 const Version& after, const Correspondence& correspondence,
+                                 const Noise& noise);
 
 /// Both texts, around the place where they first differ.
 Change change_of_text(const std::string& name, std::string_view was, std::string_view now);

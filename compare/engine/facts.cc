@@ -59,21 +59,21 @@ private:
 } // namespace
 
 void FactTable::add(const Fact& fact) {
-  Pile& pile = piles_[static_cast<size_t>(fact.side)];
-  Fact& recent = pile.recent[(fact.key ^ fact.value) % pile.recent.size()];
+  SideFacts& side_facts = sides_[static_cast<size_t>(fact.side)];
+  Fact& recent = side_facts.recent[(fact.key ^ fact.value) % side_facts.recent.size()];
   if (absorb(recent, fact)) {
     return;
   }
   if (recent.count > 0) {
-    pile.unsorted.push_back(recent);
+    side_facts.unsorted.push_back(recent);
   }
   recent = fact;
-  if (pile.unsorted.size() == most_in_memory) {
-    pile.spill();
+  if (side_facts.unsorted.size() == most_in_memory) {
+    side_facts.spill();
   }
 }
 
-void FactTable::Pile::spill() {
+void FactTable::SideFacts::spill() {
   boost::sort::spreadsort::integer_sort(
       unsorted.begin(), unsorted.end(),
       [](const Fact& each, unsigned shift) { return each.key >> shift; },
@@ -93,12 +93,12 @@ void FactTable::visit(const std::function<void(const Fact&)>& each) {
   const auto is_later = [](const Cursor* a, const Cursor* b) { return precedes(b->fact, a->fact); };
   std::priority_queue<Cursor*, std::vector<Cursor*>, decltype(is_later)> next;
   std::deque<Cursor> cursors;
-  for (Pile& pile : piles_) {
-    std::ranges::copy_if(std::exchange(pile.recent, {}), std::back_inserter(pile.unsorted),
-                         &Fact::count);
-    pile.spill();
-    for (size_t begin = 0; const size_t end : pile.ends) {
-      if (Cursor& cursor = cursors.emplace_back(pile.spool, std::exchange(begin, end), end);
+  for (SideFacts& side_facts : sides_) {
+    std::ranges::copy_if(std::exchange(side_facts.recent, {}),
+                         std::back_inserter(side_facts.unsorted), &Fact::count);
+    side_facts.spill();
+    for (size_t begin = 0; const size_t end : side_facts.ends) {
+      if (Cursor& cursor = cursors.emplace_back(side_facts.spool, std::exchange(begin, end), end);
           cursor.advance()) {
         next.push(&cursor);
       }

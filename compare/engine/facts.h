@@ -2,15 +2,16 @@
 #pragma once
 
 #include "base/spool.h"
-#include "compare/engine/ground.h"
+#include "compare/engine/correspondence.h"
 
 namespace tacit::compare {
 
+/// What of a call is compared.
 enum class Aspect : uint8_t {
-  result, ///< what a call left and wrote, for its inputs
-  way,    ///< the calls that it made, for its inputs
-  handed, ///< what a call from outside gave its caller, for its inputs
-  step,   ///< the same, for all the calls from outside so far, whatever state they led to
+  result,         ///< what it left and wrote, given its inputs
+  callees,        ///< the calls that it made, given its inputs
+  public_result,  ///< what it gave to a caller outside the library, given its inputs
+  public_history, ///< the same, given all the calls from outside so far
 };
 
 /// That some calls gave one value for one key.
@@ -34,7 +35,7 @@ public:
   void visit(const std::function<void(const Fact&)>& each);
 
 private:
-  struct alignas(64) Pile { // so that the two share no cache line
+  struct alignas(64) SideFacts { // so that the two share no cache line
     void spill();
 
     std::vector<Fact> recent = std::vector<Fact>(size_t{1} << 12U); ///< by hash, to absorb repeats
@@ -43,7 +44,7 @@ private:
     std::vector<size_t> ends; ///< of the sorted parts of the spool
   };
 
-  std::array<Pile, 2> piles_; ///< by Side
+  std::array<SideFacts, 2> sides_; ///< by Side
 };
 
 } // namespace tacit::compare

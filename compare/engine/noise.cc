@@ -1,5 +1,6 @@
 #include "compare/engine/noise.h"
 
+#include "analysis/steadiness.h"
 #include "compare/engine/pairing.h"
 
 namespace tacit::compare {
@@ -8,26 +9,33 @@ using namespace trace;
 
 namespace {
 
-struct VariableSum {
-  std::string_view function;
-  Sum sum;
-};
+analysis::RunDigest digest_of(const Survey& survey, const SurveyedRun& run) {
+  analysis::RunDigest digest;
+  for (PointSums& sums : survey.sums_of(run)) {
+    for (size_t i = 0; i < sums.columns.size(); ++i) {
+      // The arguments of main say which run it is, and are never compared.
+      if (sums.point->variables[i].origin == Origin::parameter &&
+          function_name(sums.point->owner) == "main") {
+        sums.columns[i] = {};
+      }
+    }
+    const uint64_t identity = sums.point->identity;
+    digest[identity] = std::move(sums);
+  }
+  return digest;
+}
 
-/// What a run has at each of its functions' variables.
-std::map<VariableKey, VariableSum> sums_by_variable(const Survey& survey, const SurveyedRun& run) {
-  std::map<VariableKey, VariableSum> sums;
-  for (const auto& [point, samples, columns, has_written] : survey.sums_of(run)) {
-    for (size_t i = 0; i < columns.size(); ++i) {
-      // Those of main say which run it is, and are never compared.
-      if (columns[i].unordered != 0 && (point->variables[i].origin != Origin::parameter ||
-                                        function_name(point->owner) != "main")) {
-        VariableSum& each = sums[key_of(point->owner, point->variables[i].path)];
-        each = {point->owner,
-                {each.sum.unordered + columns[i].unordered, each.sum.ordered + columns[i].ordered}};
+/// Those that have values in the run.
+std::set<VariableKey> variables_in(const analysis::RunDigest& digest) {
+  std::set<VariableKey> keys;
+  for (const auto& [identity, sums] : digest) {
+    for (size_t i = 0; i < sums.columns.size(); ++i) {
+      if (sums.columns[i].unordered != 0) {
+        keys.insert(key_of(sums.point->owner, sums.point->variables[i].path));
       }
     }
   }
-  return sums;
+  return keys;
 }
 
 } // namespace
@@ -49,7 +57,7 @@ NoiseFinder::NoiseFinder(const Survey& before, const Survey* again,
   std::map<std::pair<std::string, uint64_t>, const SurveyedRun*> first;
   for (const SurveyedRun& run : again == nullptr ? before.runs() : std::span<const SurveyedRun>()) {
     if (const auto [entry, is_new] =
-            first.try_emplace({test_key(run) + run.run.input, run.outline}, &run);
+            first.try_emplace({test_key(run) + run.run.input, run.call_counts_hash}, &run);
         !is_new) {
       add(*entry->second, before, run);
     }
@@ -72,24 +80,17 @@ void NoiseFinder::add(const SurveyedRun& run, const Survey& other, const Surveye
   Noise& noise = by_test_[test_key(run)];
   noise.in_output |= run.output.hash != repeat.output.hash;
   noise.in_ending |= run.run.ending != repeat.run.ending || run.run.code != repeat.run.code;
-  noise.in_calls |= run.outline != repeat.outline;
-  const std::map<VariableKey, VariableSum> own = sums_by_variable(before_, run);
-  std::map<VariableKey, VariableSum> repeated = sums_by_variable(other, repeat);
-  // A flag that follows from random inputs is often true as many times, but seldom in the same
-  // calls.
-  std::set<std::string_view> noisy_functions;
-  for (const auto& [key, each] : own) {
-    if (repeated[key].sum.unordered != each.sum.unordered) {
-      noisy_functions.insert(each.function);
-    }
+  noise.in_calls |= run.call_counts_hash != repeat.call_counts_hash;
+  const analysis::RunDigest digest = digest_of(before_, run);
+  std::set<VariableKey> varied;
+  for (const auto& [point, variable] :
+       analysis::unsteady_between(digest, digest_of(other, repeat), !run.has_threads)) {
+    varied.insert(key_of(point->owner, variable->path));
   }
-  for (const auto& [key, each] : own) {
+  for (const VariableKey key : variables_in(digest)) {
     Votes& votes = votes_[key];
     ++votes.seen;
-    if (const Sum again = repeated[key].sum;
-        again.unordered != each.sum.unordered ||
-        (!run.has_threads && again.ordered != each.sum.ordered &&
-         noisy_functions.contains(each.function))) {
+    if (varied.contains(key)) {
       ++votes.varied;
       noise.variables.insert(key);
     }
@@ -100,7 +101,7 @@ Noise NoiseFinder::noise_in(const SurveyedRun& run) const {
   const auto found = by_test_.find(test_key(run));
   Noise noise = found == by_test_.end() ? Noise() : found->second;
   if (!everywhere_.empty()) {
-    for (const auto& [key, sum] : sums_by_variable(before_, run)) {
+    for (const VariableKey key : variables_in(digest_of(before_, run))) {
       if (everywhere_.contains(key)) {
         noise.variables.insert(key);
       }

@@ -1,7 +1,7 @@
-// What differs between two runs of one version: clocks, seeds, addresses in numbers and in text.
+// Which tests to leave a variable out of, once it has been found unsteady (analysis/steadiness.h).
 #pragma once
 
-#include "compare/engine/ground.h"
+#include "compare/engine/correspondence.h"
 #include "spec/file/spec.h"
 
 namespace tacit::compare {

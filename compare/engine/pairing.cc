@@ -91,7 +91,7 @@ Pairing::Pairing(const Survey& first, const Survey& second) {
   pair_by_values(first, second);
   // Runs with one key may differ in what tacit cannot see, so the most alike go together.
   pair_by([](const SurveyedRun& run) {
-    return fmt::format("{} {} {}", run.outline, run.output.hash, test_key(run));
+    return fmt::format("{} {} {}", run.call_counts_hash, run.output.hash, test_key(run));
   });
   pair_by(test_key);
   pair_by(command_of, may_have_same_input);
@@ -141,7 +141,7 @@ void Pairing::ignore_arguments(const std::function<bool(const SurveyedRun&)>& va
   };
   pair_by(
       [&](const SurveyedRun& run) {
-        return fmt::format("{} {} {}", run.outline, run.output.hash, key(run));
+        return fmt::format("{} {} {}", run.call_counts_hash, run.output.hash, key(run));
       },
       fits);
   pair_by(key, fits);

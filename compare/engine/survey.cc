@@ -23,7 +23,7 @@ constexpr size_t kept_input_bytes = 1024;
 
 } // namespace
 
-void Flow::add(const Transfer& transfer) {
+void StreamHash::add(const Transfer& transfer) {
   // The number that a file gets is an accident.
   const uint64_t tag = 1 + (std::min<uint64_t>(transfer.descriptor, 3) << 8U);
   for (const char byte : transfer.bytes) {
@@ -32,7 +32,7 @@ void Flow::add(const Transfer& transfer) {
   size += transfer.bytes.size();
 }
 
-uint64_t Flow::since(const Flow& earlier) const {
+uint64_t StreamHash::since(const StreamHash& earlier) const {
   uint64_t shifted = earlier.hash;
   for (uint64_t factor = radix, left = size - earlier.size; left > 0; left /= 2, factor *= factor) {
     shifted *= left % 2 == 1 ? factor : 1;
@@ -46,11 +46,11 @@ std::vector<uint64_t> hash_values(const Variable& variable, const Column& column
     hash_column(column, hashes);
     return hashes;
   }
-  for (size_t row = 0; row < hashes.size(); ++row) {
-    const auto value = static_cast<uint64_t>(column.values[row]);
-    hashes[row] = mix_hash(static_cast<uint64_t>(column.presence[row]) << 62U,
-                           variable.is_sequence() ? value : std::min<uint64_t>(value, 1));
+  Column without_addresses{column.presence, column.values};
+  if (!variable.is_sequence()) {
+    std::ranges::replace_if(without_addresses.values, [](int64_t value) { return value != 0; }, 1);
   }
+  hash_column(without_addresses, hashes);
   return hashes;
 }
 
@@ -84,9 +84,9 @@ public:
     const bool has_threads = std::ranges::any_of(block.events, &Event::thread);
     std::unique_lock lock(mutex_);
     result_.has_threads = result_.has_threads || has_threads;
-    auto& [owner, sums] = points_[point->identity];
+    PointSums& sums = points_[point->identity];
     lock.unlock();
-    owner = point;
+    sums.point = point;
     sums.columns.resize(point->variables.size());
     for (size_t i = 0; i < sums.columns.size(); ++i) {
       if (const Variable& variable = point->variables[i]; is_own(variable, *point)) {
@@ -98,13 +98,14 @@ public:
     sums.samples += block.rows();
   }
 
-  void add_sums(const PointPtr& point, const PointSums& more, bool has_threads) override {
+  void add_sums(const PointSums& more, bool has_threads) override {
+    const PointPtr& point = more.point;
     if (!bounds_a_call(point->kind)) {
       return;
     }
     result_.has_threads = result_.has_threads || has_threads;
-    auto& [owner, sums] = points_[point->identity];
-    owner = point;
+    PointSums& sums = points_[point->identity];
+    sums.point = point;
     sums.samples += more.samples;
     sums.has_written = sums.has_written || more.has_written;
     sums.columns.resize(point->variables.size());
@@ -133,14 +134,14 @@ public:
     const std::scoped_lock lock(survey_mutex_);
     std::ranges::for_each(run.catalogue, std::bind_front(&Reader::note_listed, this));
     ByteWriter out;
-    for (const auto& [identity, entry] : points_) {
-      const auto& [point, sums] = entry;
+    for (const auto& [identity, sums] : points_) {
+      const PointPtr& point = sums.point;
       out.varint(number_of(point));
       out.varint(sums.samples);
       out.varint(sums.has_written ? 1 : 0);
       std::ranges::for_each(sums.columns, [&](Sum sum) { out.fixed(sum); });
       result_.samples += sums.samples;
-      result_.outline += hash_text(point->owner) * sums.samples;
+      result_.call_counts_hash += hash_text(point->owner) * sums.samples;
     }
     result_.run = run;
     result_.run.catalogue = {};
@@ -178,7 +179,7 @@ private:
     const auto [entry, is_new] =
         survey_.numbers_.try_emplace(point->identity, survey_.points_.size());
     if (is_new) {
-      survey_.points_.push_back(point.get());
+      survey_.points_.push_back(point);
       SurveyedFunction& function = survey_.functions_[point->owner];
       function.points[point->identity] = point;
       place(function, point->file, point->kind == PointKind::entry ? point->line : 0);
@@ -190,7 +191,7 @@ private:
   std::mutex& survey_mutex_;
   std::mutex mutex_;
   SurveyedRun result_;
-  std::map<uint64_t, std::pair<PointPtr, PointSums>> points_;
+  std::map<uint64_t, PointSums> points_; ///< by identity
 };
 
 Survey::Survey(const Sources& sources) : sources_(sources) {

@@ -11,13 +11,13 @@
 namespace tacit::compare {
 
 /// A hash of bytes that does not depend on the pieces that they came in.
-struct Flow {
+struct StreamHash {
   uint64_t hash = 0;
   uint64_t size = 0;
 
   void add(const trace::Transfer& transfer);
   /// Of the bytes that were added after `earlier`. 0 if there are none.
-  [[nodiscard]] uint64_t since(const Flow& earlier) const;
+  [[nodiscard]] uint64_t since(const StreamHash& earlier) const;
 };
 
 /// For each row. Of an address, only whether it is null counts.
@@ -27,10 +27,10 @@ struct SurveyedRun {
   trace::Run run;
   size_t source = 0;
   uint64_t samples = 0;
-  uint64_t outline = 0; ///< a hash of how often each function was called
+  uint64_t call_counts_hash = 0; ///< a hash of how often each function was called
   bool has_threads = false;
-  Flow output;
-  Flow input; ///< what it read from standard input
+  StreamHash output;
+  StreamHash input; ///< what it read from standard input
   std::string first_input;
   bool read_all_input = false;
   std::pair<size_t, size_t> sums; ///< where they are spooled
@@ -65,7 +65,7 @@ private:
   const trace::Sources& sources_;
   std::vector<SurveyedRun> runs_;
   std::map<std::string, SurveyedFunction> functions_;
-  std::vector<const trace::Point*> points_;
+  std::vector<trace::PointPtr> points_;
   std::map<uint64_t, size_t> numbers_; ///< of those, by identity
   base::Spool sums_;
 };

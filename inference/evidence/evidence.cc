@@ -99,11 +99,11 @@ public:
             .try_emplace(point->identity, RowKeeper(point, max_rows_in_run * evidence_.scale_),
                          std::set<PointPtr>())
             .first->second;
-    RunDigest::Entry& digest = digest_.points[point->identity];
+    PointSums& sums = digest_[point->identity];
     lock.unlock();
     keeper.add(block);
     points.insert(point);
-    digest.add(point, block);
+    add_to_digest(point, block, sums);
     coverage_.add(*point, block);
     relations_.add(point, block);
   }

@@ -127,13 +127,13 @@ private:
     for (const auto& [key, repeats] : evidence_.steadiness_.repeats()) {
       out_.fixed(key);
       // A run that repeats another's samples adds no variants, even if its build differs.
-      std::map<uint64_t, RunDigest::Entry> points = repeats.first.points;
+      RunDigest points = repeats.first;
       std::erase_if(points,
                     [&](const auto& each) { return !variant_numbers_.contains(each.first); });
       out_.varint(points.size());
       for (const auto& [identity, entry] : points) {
         out_.varint(variant_numbers_.at(identity));
-        std::ranges::for_each(entry.hashes, [&](uint64_t hash) { out_.fixed(hash); });
+        std::ranges::for_each(entry.columns, [&](Sum sum) { out_.fixed(sum.unordered); });
       }
       out_.varint(repeats.differing.size());
       for (const auto& [place, name] : repeats.differing) {
@@ -334,9 +334,9 @@ private:
       Steadiness::Repeats repeats;
       for (uint64_t count = list_size(); count > 0; --count) {
         const PointPtr& point = numbered(points_, in_.varint());
-        RunDigest::Entry& entry = repeats.first.points[point->identity];
-        entry = {.point = point, .hashes = std::vector<uint64_t>(point->variables.size())};
-        std::ranges::generate(entry.hashes, [&] { return in_.fixed<uint64_t>(); });
+        PointSums& sums = repeats.first[point->identity];
+        sums = {.point = point, .columns = std::vector<Sum>(point->variables.size())};
+        std::ranges::generate(sums.columns, [&] { return Sum{in_.fixed<uint64_t>()}; });
       }
       for (uint64_t count = list_size(); count > 0; --count) {
         const auto kind = in_.fixed<PointKind>();

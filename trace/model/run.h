@@ -119,7 +119,7 @@ struct Sum {
 
 /// Of one point in one run. The sums of equal values are equal only if the readers are the same.
 struct PointSums {
-  const Point* point = nullptr;
+  PointPtr point;
   uint64_t samples = 0;
   std::vector<Sum> columns;
   bool has_written = false; ///< of an entry: whether output was written within any such call
@@ -132,8 +132,7 @@ public:
   virtual void add(const PointPtr& point, const Block& block) = 0;
   virtual void finish(const Run& run) = 0;
   /// Once for each point that has samples. The sums of its values on entry are 0.
-  virtual void add_sums(const PointPtr& /*point*/, const PointSums& /*sums*/,
-                        bool /*has_threads*/) {}
+  virtual void add_sums(const PointSums& /*sums*/, bool /*has_threads*/) {}
   [[nodiscard]] virtual Delivery delivery() const { return Delivery::plain; }
   /// With weighted delivery, how many of a function's first calls must each come as they were made.
   [[nodiscard]] virtual size_t calls_in_full(const Point& /*exit*/) const { return 0; }

@@ -17,14 +17,14 @@ namespace {
 
 /// What a block of one point, or of one view of it, is made of. Short runs give many small blocks,
 /// so this is worked out once, and their memory is used again.
-struct Mould {
+struct BlockTemplate {
   struct Part {
     const Variable* variable;
     size_t cell;
     Column* column; ///< null for a sequence that is only stepped over
   };
 
-  Mould(const Point& point, std::optional<size_t> view) {
+  BlockTemplate(const Point& point, std::optional<size_t> view) {
     const std::vector<size_t>* chosen = view ? &point.objects[*view].columns : nullptr;
     block.columns.resize(view ? chosen->size() : point.variables.size());
     block.source = view ? &point : nullptr;
@@ -63,9 +63,9 @@ struct Mould {
 /// Fills one block.
 class Transposer {
 public:
-  Transposer(const RawRows& raw, std::optional<size_t> view, Mould& mould,
+  Transposer(const RawRows& raw, std::optional<size_t> view, BlockTemplate& reused,
              const std::vector<size_t>* read)
-      : raw_(raw), read_(read), stride_(raw.stride()), mould_(mould), block_(mould.block) {
+      : raw_(raw), read_(read), stride_(raw.stride()), template_(reused), block_(reused.block) {
     const std::span events(raw.events.data(), raw.events.size());
     const auto is_due = [&](const Event& event) { return (event.objects >> *view & 1U) != 0; };
     block_.events.clear();
@@ -89,14 +89,14 @@ public:
       std::ranges::transform(rows_, std::back_inserter(block_.weights),
                              [&](uint32_t row) { return raw_.weights[row]; });
     }
-    for (const Mould::Part& part : mould_.parts) {
+    for (const BlockTemplate::Part& part : template_.parts) {
       if (is_read(part)) {
         fill(*part.variable, part.cell, *part.column);
       } else if (!part.column->presence.empty()) {
         *part.column = Column();
       }
     }
-    if (std::ranges::any_of(mould_.sequences, std::bind_front(&Transposer::is_read, this))) {
+    if (std::ranges::any_of(template_.sequences, std::bind_front(&Transposer::is_read, this))) {
       fill_elements();
     }
     return block_;
@@ -109,7 +109,7 @@ private:
     const Presence* presence;
   };
 
-  [[nodiscard]] bool is_read(const Mould::Part& part) const {
+  [[nodiscard]] bool is_read(const BlockTemplate::Part& part) const {
     return part.column != nullptr &&
            (read_ == nullptr ||
             std::ranges::binary_search(*read_,
@@ -157,8 +157,8 @@ private:
       std::string_view last;
     };
     std::vector<Sequence> sequences;
-    sequences.reserve(mould_.sequences.size());
-    for (const Mould::Part& part : mould_.sequences) {
+    sequences.reserve(template_.sequences.size());
+    for (const BlockTemplate::Part& part : template_.sequences) {
       sequences.push_back(
           {cell_of(part.cell), part.variable, is_read(part) ? part.column : nullptr});
     }
@@ -188,7 +188,7 @@ private:
   const RawRows& raw_;
   const std::vector<size_t>* read_; ///< see RunConsumer::columns_read
   size_t stride_;
-  Mould& mould_;
+  BlockTemplate& template_;
   Block& block_;
   std::vector<uint32_t> rows_;
 };
@@ -197,21 +197,22 @@ void deliver(const RawRows& raw, std::optional<size_t> view, RunConsumer& consum
   constexpr size_t most_kept_cells = 512;
   // The points of a layout last as long as the process.
   static thread_local boost::unordered_flat_map<std::pair<const Point*, size_t>,
-                                                std::unique_ptr<Mould>>
-      moulds;
-  std::unique_ptr<Mould>& known = moulds[{raw.point.get(), view.value_or(SIZE_MAX)}];
-  Mould& mould = known != nullptr ? *known : *(known = std::make_unique<Mould>(*raw.point, view));
+                                                std::unique_ptr<BlockTemplate>>
+      templates;
+  std::unique_ptr<BlockTemplate>& known = templates[{raw.point.get(), view.value_or(SIZE_MAX)}];
+  BlockTemplate& reused =
+      known != nullptr ? *known : *(known = std::make_unique<BlockTemplate>(*raw.point, view));
   const PointPtr& point = view ? raw.point->objects[*view].type : raw.point;
-  if (const Block& block = Transposer(raw, view, mould, consumer.columns_read(point)).fill_all();
+  if (const Block& block = Transposer(raw, view, reused, consumer.columns_read(point)).fill_all();
       block.rows() > 0) {
     consumer.add(point, block);
   }
   if (raw.words.size() + raw.events.size() + raw.elements.size() > most_kept_cells) {
-    mould.free_memory();
+    reused.free_memory();
   }
 }
 
-struct Strand {
+struct PointWork {
   std::vector<std::pair<const RawRows*, std::optional<size_t>>> blocks; ///< each with its view
   size_t cells = 0;
 };
@@ -219,11 +220,11 @@ struct Strand {
 } // namespace
 
 void deliver(const Batch& batch, RunConsumer& consumer) {
-  std::map<uint64_t, Strand> by_identity;
+  std::map<uint64_t, PointWork> by_identity;
   const auto add = [&](const Point& point, const RawRows& raw, std::optional<size_t> view) {
-    Strand& strand = by_identity[point.identity];
-    strand.blocks.emplace_back(&raw, view);
-    strand.cells += raw.events.size() * raw.stride();
+    PointWork& job = by_identity[point.identity];
+    job.blocks.emplace_back(&raw, view);
+    job.cells += raw.events.size() * raw.stride();
   };
   for (const RawRows& raw : batch.rows) {
     if (!is_shared(raw.point->kind) || consumer.wants(raw.point)) {
@@ -236,15 +237,15 @@ void deliver(const Batch& batch, RunConsumer& consumer) {
       }
     }
   }
-  std::vector<const Strand*> strands;
-  strands.reserve(by_identity.size());
-  for (const auto& [identity, strand] : by_identity) {
-    strands.push_back(&strand);
+  std::vector<const PointWork*> jobs;
+  jobs.reserve(by_identity.size());
+  for (const auto& [identity, job] : by_identity) {
+    jobs.push_back(&job);
   }
   // With the longest first, the threads finish at about the same time.
-  std::ranges::stable_sort(strands, std::greater(), &Strand::cells);
-  parallel_for(strands.size(), [&](size_t index) {
-    for (const auto& [raw, view] : strands[index]->blocks) {
+  std::ranges::stable_sort(jobs, std::greater(), &PointWork::cells);
+  parallel_for(jobs.size(), [&](size_t index) {
+    for (const auto& [raw, view] : jobs[index]->blocks) {
       deliver(*raw, view, consumer);
     }
   });

@@ -28,8 +28,8 @@ void Tally::hand_on(RunConsumer& consumer) {
   if (samples_ == 0) {
     return;
   }
-  PointSums sums{point_.get(), std::exchange(samples_, 0),
-                 std::vector<Sum>(point_->variables.size()), std::exchange(has_written_, false)};
+  PointSums sums{point_, std::exchange(samples_, 0), std::vector<Sum>(point_->variables.size()),
+                 std::exchange(has_written_, false)};
   for (Cell& cell : cells_) {
     // The same bytes may be another value in a version where the variable has another type.
     const uint64_t factor =
@@ -39,7 +39,7 @@ void Tally::hand_on(RunConsumer& consumer) {
     const Sum sum = std::exchange(cell.sum, {});
     sums.columns[cell.column] = {sum.unordered * factor, sum.ordered * factor};
   }
-  consumer.add_sums(point_, sums, std::exchange(threads_, 0) != 0);
+  consumer.add_sums(sums, std::exchange(threads_, 0) != 0);
 }
 
 } // namespace tacit::trace

@@ -1,4 +1,4 @@
-#include "compare/engine/ground.h"
+#include "compare/engine/correspondence.h"
 
 #include "base/text.h"
 #include "spec/match/renaming.h"
@@ -22,9 +22,9 @@ bool is_comparable(const Variable& variable, const Point& point) {
 }
 
 /// The points of one kind of one function, in both versions.
-class Alike {
+class PointGroup {
 public:
-  explicit Alike(std::string_view old_signature) : old_signature_(old_signature) {}
+  explicit PointGroup(std::string_view old_signature) : old_signature_(old_signature) {}
 
   void add(const Point& point, Side side, const Renaming& to_old) {
     Member& member = members_.emplace_back(Member{&point, side});
@@ -42,15 +42,15 @@ public:
     }
   }
 
-  template <typename Readings>
-  void write(uint32_t function, Readings& readings) const {
+  template <typename Table>
+  void write(uint32_t function, Table& compared_columns) const {
     for (const Member& member : members_) {
-      Reading& reading = readings[{member.point->identity, member.side}];
-      reading.function = function;
+      ComparedColumns& compared = compared_columns[{member.point->identity, member.side}];
+      compared.function = function;
       for (const auto& [index, key] : member.columns) {
         if (const Tally& tally = tallies_.at(key);
             tally.points == members_.size() && tally.is_touched) {
-          reading.columns.push_back({index, key, !tally.is_private});
+          compared.columns.push_back({index, key, !tally.is_private});
         }
       }
     }
@@ -98,7 +98,7 @@ VariableKey key_of(std::string_view old_signature, const Path& old_path) {
   return hash_text(old_path.text(), hash_text(old_signature));
 }
 
-Ground::Ground(const Survey& before, const Survey& after) {
+Correspondence::Correspondence(const Survey& before, const Survey& after) {
   for (const auto& [signature, now] : after.functions()) {
     const auto old = find_old(signature, before.functions(), after.functions());
     if (old == before.functions().end()) {
@@ -110,15 +110,15 @@ Ground::Ground(const Survey& before, const Survey& after) {
     }
     const Renaming to_old = renaming_between(signature, old->first).value_or(Renaming());
     for (const PointKind kind : {PointKind::entry, PointKind::exit, PointKind::thrown}) {
-      Alike alike(old->first);
+      PointGroup group(old->first);
       for (const auto& [function, side] : {std::pair(&then, Side::before), {&now, Side::after}}) {
         for (const auto& [identity, point] : function->points) {
           if (point->kind == kind) {
-            alike.add(*point, side, side == Side::after ? to_old : Renaming());
+            group.add(*point, side, side == Side::after ? to_old : Renaming());
           }
         }
       }
-      alike.write(static_cast<uint32_t>(functions_.size()), readings_);
+      group.write(static_cast<uint32_t>(functions_.size()), compared_columns_);
     }
     functions_.push_back({signature, &now,
                           then.codes.empty() || now.codes.empty()
@@ -127,12 +127,12 @@ Ground::Ground(const Survey& before, const Survey& after) {
   }
 }
 
-const Reading* Ground::reading_of(const Point& point, Side side) const {
-  const auto found = readings_.find({point.identity, side});
-  return found == readings_.end() ? nullptr : &found->second;
+const ComparedColumns* Correspondence::columns_of(const Point& point, Side side) const {
+  const auto found = compared_columns_.find({point.identity, side});
+  return found == compared_columns_.end() ? nullptr : &found->second;
 }
 
-const SurveyedFunction* Ground::predecessor_of(const std::string& signature) const {
+const SurveyedFunction* Correspondence::predecessor_of(const std::string& signature) const {
   const auto found = predecessors_.find(signature);
   return found == predecessors_.end() ? nullptr : found->second;
 }

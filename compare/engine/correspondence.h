@@ -20,7 +20,7 @@ struct CommonFunction {
 };
 
 /// How a point's samples are compared.
-struct Reading {
+struct ComparedColumns {
   struct Column {
     size_t index;
     VariableKey key;
@@ -30,20 +30,21 @@ struct Reading {
   std::vector<Column> columns; ///< an entry's inputs, or an exit's results
 };
 
-class Ground {
+class Correspondence {
 public:
-  Ground(const Survey& before, const Survey& after);
+  Correspondence(const Survey& before, const Survey& after);
 
   [[nodiscard]] const std::vector<CommonFunction>& functions() const { return functions_; }
   /// Null if only one version has its function.
-  [[nodiscard]] const Reading* reading_of(const trace::Point& point, Side side) const;
+  [[nodiscard]] const ComparedColumns* columns_of(const trace::Point& point, Side side) const;
   /// Of a new signature; null if the old version has no such function.
   [[nodiscard]] const SurveyedFunction* predecessor_of(const std::string& signature) const;
 
 private:
   std::vector<CommonFunction> functions_;
   std::map<std::string, const SurveyedFunction*> predecessors_;
-  boost::unordered_flat_map<std::pair<uint64_t, Side>, Reading> readings_; ///< by identity
+  boost::unordered_flat_map<std::pair<uint64_t, Side>, ComparedColumns>
+      compared_columns_; ///< by identity
 };
 
 } // namespace tacit::compare
