@@ -18,7 +18,7 @@ test=("${cross[@]}" "${package[@]}" autoconf automake catch2 chromium chromium-d
   libstb-dev libtool lld-19 make meson nlohmann-json3-dev parallel mandoc patch procps python3
   python3-selenium strace)
 lint=(clang-format-19 clang-tidy-22 eslint flake8 git jq mypy node-typescript python3-numpy
-  shellcheck)
+  shellcheck shfmt)
 benchmark=(googletest libstb-dev llvm-19 python3 python3-numpy time)
 
 wanted=()

@@ -7,6 +7,8 @@ cd "$(dirname "$0")/.."
 scripts/install-deps.sh lint
 git ls-files '*.cc' '*.h' ':!examples' ':!benchmarks/*/*' | xargs clang-format-19 --dry-run --Werror
 git ls-files '*.sh' .ci/run | xargs shellcheck
+git ls-files 'tests/*.sh' | xargs python3 tests/dead_checks.py
+git ls-files '*.md' | xargs python3 tests/doc_links.py
 flake8 benchmarks tests
 mypy --strict benchmarks
 export NODE_PATH=/usr/share/nodejs # where Debian keeps them, for a Node.js from elsewhere

@@ -1,25 +1,40 @@
 # shellcheck shell=bash
 # Each end-to-end test sources this, and then runs in an empty folder with tacit on its PATH.
 #   bash tests/e2e/NAME.sh build/bin
-set -euo pipefail
+set -Eeuo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 bin=$(cd "${1:-$root/build/bin}" && pwd)
 PATH=$bin:$PATH
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-trap 'echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
+
+# The status of a subshell is often lost, as in `[ "$(a)" = "$(b)" ]`, so it leaves a file.
+end_as_failed() {
+  [ "$BASHPID" = $$ ] || touch "$work.failed"
+  exit 1
+}
+
+clean_up() {
+  rm -rf "$work"
+  if rm "$work.failed" 2> /dev/null; then exit 1; fi
+}
+
+trap clean_up EXIT
+trap 'echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2; end_as_failed' ERR
 cd "$work"
 ulimit -c 0
 spec=invariants.tacit
 
 fail() {
   echo "${BASH_SOURCE[-1]}:${BASH_LINENO[-2]}: $*" >&2
-  exit 1
+  end_as_failed
 }
 
 # contains FILE TEXT, lacks FILE TEXT
-contains() { grep -qF -- "$2" "$1" || fail "expected '$2' in: $(cat "$1")"; }
+contains() {
+  [[ -n $2 && $2 != *$'\n'* ]] || fail "grep needs one line of text, not '$2'"
+  grep -qF -- "$2" "$1" || fail "expected '$2' in: $(cat "$1")"
+}
 lacks() { if [ ! -f "$1" ] || grep -F -- "$2" "$1"; then fail "did not expect '$2' in $1"; fi; }
 
 # exits STATUS CMD...: keeps what it prints in ./out
@@ -35,10 +50,37 @@ refused() {
   contains out "$1"
 }
 
+# keep_report FILE CMD...: keeps the JSON that CMD prints, whatever its verdict. An empty file
+# would pass any `jq -e`.
+keep_report() {
+  local status=0
+  "${@:2}" > "$1" 2> "$1.errors" || status=$?
+  if ((status > 3)) || [ "$(jq type "$1")" != '"object"' ]; then
+    fail "no report, and status $status, from ${*:2}: $(cat "$1" "$1.errors")"
+  fi
+  rm "$1.errors"
+}
+
+# search_until REGEX STATUS CMD...: like `exits`, for a search with `--time SECONDS`. A busy machine
+# does less in that time, so SECONDS grows until the report has the finding, or the count, in REGEX.
+search_until() {
+  local seconds status command=("${@:3}")
+  for seconds in 3 10 40 160; do
+    status=0
+    "${command[@]/#SECONDS/$seconds}" > out 2>&1 || status=$?
+    if [ "$status" = "$2" ] && grep -qzE -- "$1" out; then return; fi
+    [ "$status" != 1 ] || [ "$2" = 1 ] || break # more time must not hide a false finding
+  done
+  fail "status $status, and not $2 with '$1', from ${*:3}: $(cat out)"
+}
+# For search_until: a count of at least 1,000.
+# shellcheck disable=SC2034
+thousands='[0-9],[0-9]{3}'
+
 # await CMD...: waits until it succeeds.
 await() {
-  for _ in $(seq 1200); do
-    "$@" && return
+  for _ in $(seq 4000); do
+    if "$@"; then return; fi
     sleep 0.05
   done
   fail "gave up waiting for: $*"
@@ -75,8 +117,8 @@ unknown() {
 broken() {
   local count report
   tacit run --fresh -- "${@:3}" > /dev/null
-  tacit check --format json "$spec" > stored.json || true
-  tacit check --format json "$spec" -- "${@:3}" > live.json 2> /dev/null || true
+  keep_report stored.json tacit check --format json "$spec"
+  keep_report live.json tacit check --format json "$spec" -- "${@:3}"
   for report in stored.json live.json; do
     count=$(jq --arg text "$1" '[.runs[].violations[] | select(.text == $text).count] | add // 0' "$report")
     [ "$count" = "$2" ] || fail "$report: '$1' was broken $count times, not $2"
@@ -102,9 +144,22 @@ use_installed() {
 
 # use_git: commits need no settings of the user's, and `tacit compare` keeps its files in $work.
 use_git() {
-  export GIT_{AUTHOR,COMMITTER}_NAME=test GIT_{AUTHOR,COMMITTER}_EMAIL=test@example.invalid
+  export GIT_AUTHOR_NAME=test GIT_AUTHOR_EMAIL=test@example.invalid
+  export GIT_COMMITTER_NAME=test GIT_COMMITTER_EMAIL=test@example.invalid
   export GIT_CONFIG_GLOBAL=$work/gitconfig XDG_CACHE_HOME=$work/cache
   git config --global protocol.file.allow always
+}
+
+# enter_new_repository FOLDER
+enter_new_repository() {
+  git init -q -b main "$1"
+  cd "$1"
+}
+
+# commit_all MESSAGE
+commit_all() {
+  git add .
+  git commit -qm "$1"
 }
 
 # follow_tutorial PAGE FOLDER: the page's workflow must pass on main, and fail on the branch `change`.
@@ -118,9 +173,12 @@ follow_tutorial() {
   git clone -q -b main "$2" on-main
   git clone -q -b change "$2" on-change
   exits 0 env -C on-main bash -e ../steps
-  if env -C on-change bash -e ../steps > out 2>&1; then fail "the workflow passed: $(cat out)"; fi
+  exits 1 env -C on-change bash -e ../steps
   contains summary 'got the same inputs'
 }
+
+# outcome_of CMD...: prints its output and its status.
+outcome_of() { "$@" 2>&1 && echo 'status 0' || echo "status $?"; }
 
 # same_as_plain COMPILER ARGS...: the output and the status equal a plain build's, recording or not.
 same_as_plain() {
@@ -128,8 +186,8 @@ same_as_plain() {
   [ "$1" = tacit-cc ] || plain+=(--driver-mode=g++)
   "${plain[@]}" "${@:2}" -o plain
   "$@" -o subject
-  expected=$(./plain 2>&1; echo "status $?")
-  [ "$(./subject 2>&1; echo "status $?")" = "$expected" ] || fail "dormant, it differs from: $expected"
-  [ "$(tacit run --fresh -- ./subject 2>&1; echo "status $?")" = "$expected" ] ||
+  expected=$(outcome_of ./plain)
+  [ "$(outcome_of ./subject)" = "$expected" ] || fail "dormant, it differs from: $expected"
+  [ "$(outcome_of tacit run --fresh -- ./subject)" = "$expected" ] ||
     fail "recording, it differs from: $expected: $(tacit run -- ./subject 2>&1)"
 }

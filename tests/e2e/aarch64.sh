@@ -13,7 +13,9 @@ learn 60 ./simulate
 tacit-cc $target -O2 queue.c simulate.c -o emulated
 seq 1 5 | exits 0 tacit check --strict "$spec" -- xargs -n1 qemu-aarch64 ./emulated
 sed 's/q->count >= q->capacity/q->count > q->capacity/' queue.c > faulty.c
-mkdir faulty && mv faulty.c faulty/queue.c && cp queue.h simulate.c "$spec" faulty
+mkdir faulty
+mv faulty.c faulty/queue.c
+cp queue.h simulate.c "$spec" faulty
 (
   cd faulty
   tacit-cc $target -O2 queue.c simulate.c -o emulated

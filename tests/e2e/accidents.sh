@@ -60,7 +60,8 @@ lacks "$spec" 'subset(a'
 lacks "$spec" ') in a'
 lacks "$spec" 'modifies   *calls'
 lacks "$spec" 'return == mode - 7'
-if grep -E '^ .*arg[cv]' "$spec" | grep -v 'requires   argv != NULL  '; then fail 'a line is about the command line'; fi
+grep -v 'requires   argv != NULL  ' "$spec" > others
+exits 1 grep -E '^ .*arg[cv]' others
 
 # One parameter points to a header only once it has been moved, and another to either of two types.
 jq -n '[{directory: env.PWD, file: "a.c", command: "cc a.c"}]' > compile_commands.json

@@ -6,7 +6,8 @@ source "$(dirname "$0")/../prelude.sh"
 cp "$root"/examples/queue/* .
 tacit-cc queue.c simulate.c -o simulate
 learn 60 ./simulate
-mkdir original && cp ./*.c ./*.h original
+mkdir original
+cp ./*.c ./*.h original
 
 # By default the patch is small and plain, and has nothing that the code shows at a glance.
 tacit annotate "$spec" > best.patch 2> notes
@@ -63,7 +64,8 @@ cp spans.c original
 tacit-cc spans.c -o spans
 seq 60 | tacit learn -o spans.tacit -- xargs -n1 ./spans > /dev/null 2>&1
 exits 0 tacit annotate --write spans.tacit spans.c
-[ "$(diff original/spans.c spans.c | grep -c '^[<>]')" = 40 ]
+exits 1 diff original/spans.c spans.c
+[ "$(grep -c '^[<>]' out)" = 40 ]
 clang-19 -std=c89 -Werror=declaration-after-statement spans.c -o spans
 ./spans 99
 exits 0 tacit annotate --write empty.tacit spans.c

@@ -7,7 +7,7 @@ source "$(dirname "$0")/../prelude.sh"
 use_git
 RANDOM=7
 limit=$((300 + RANDOM % 900))
-mkdir project && cd project
+enter_new_repository project
 cat > tree.h <<EOF
 #include <stddef.h>
 typedef struct tree tree;
@@ -88,7 +88,7 @@ int main(void) {
   return !is_right;
 }
 EOF
-git init -q && git add . && git commit -qm 'A tree'
+commit_all 'A tree'
 cd ..
 # shellcheck disable=SC2016
 build='$CC tree.c test.c -o test && ./test'
@@ -103,7 +103,7 @@ passes() {
 # Each of four causes gets a test. The search ends when it has blamed all that was edited.
 change -e 's|? "\*/" :|? "/*" :|' -e "s/depth > $limit/depth >= $limit/" \
   -e 's/length >= size/length > size/' -e 's/visit(child->name, data)/visit(strdup(child->name), data)/'
-exits 1 compare --time 300 --keep "$work/found"
+search_until '(passes on the base.*){4}' 1 compare --time SECONDS --keep "$work/found"
 contains out 'tree.c:33: quote_for is changed so that tree_show gives another result'
 contains out 'not called, since it is variadic, and no test shows what it takes: tree_printf'
 contains out 'tree_visit leaks memory'
@@ -126,8 +126,7 @@ jq -e '.findings[0] | .accepted and .test.calls <= 4 and (.test.source | contain
 change -e 's/  free(node->name);/  free(node->name); node->depth = 99; node->name = 0;/' \
   -e 's/struct tree { /struct tree { long spare[5]; /' \
   -e 's/  child->next = parent->first;/  if (parent == child || parent->first == child) return 0;\n&/'
-exits 0 compare --time 4
-grep -qE 'note: [0-9,]+ new sequences called' out
+search_until "$thousands new sequences called" 0 compare --time SECONDS
 
 # Without a header that the tests call into, there is nothing to search.
 git -C project checkout -q .

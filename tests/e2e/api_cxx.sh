@@ -5,7 +5,8 @@
 source "$(dirname "$0")/../prelude.sh"
 
 use_git
-mkdir -p project/tests && cd project
+enter_new_repository project
+mkdir tests
 cat > shelf.h <<'EOF'
 #include <iosfwd>
 #include <string>
@@ -86,7 +87,7 @@ int main() {
   return shelf.add(100).pages() != 100 || shelf[0] != 100 || shelf.total<double>() != 100;
 }
 EOF
-git init -q && git add . && git commit -qm 'A shelf'
+commit_all 'A shelf'
 cd ..
 # shellcheck disable=SC2016
 build='$CXX -c shelf.cc && $CXX -I. -c tests/main.cc && $CXX shelf.o main.o -o test && ./test'
@@ -113,5 +114,4 @@ done
 git -C project checkout -q .
 sed -i 's/{-1, false}/{-2, false}/' project/shelf.cc
 sed -i 's/{ first, last }/{ middle, first, last }/' project/shelf.h
-exits 0 compare --time 3
-contains out 'called 11 of 11 public functions'
+search_until "$thousands new sequences called 11 of 11 public functions" 0 compare --time SECONDS

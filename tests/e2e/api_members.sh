@@ -5,7 +5,7 @@
 source "$(dirname "$0")/../prelude.sh"
 
 use_git
-mkdir project && cd project
+enter_new_repository project
 cat > line.h <<'EOF'
 #include <stddef.h>
 typedef struct line line;
@@ -53,17 +53,17 @@ int main(void) {
   return is_wrong;
 }
 EOF
-git init -q && git add . && git commit -qm 'A line'
+commit_all 'A line'
 # shellcheck disable=SC2016
 compare() { env -C "$work/project" tacit compare HEAD --api "$@" -- sh -c '$CC line.c test.c -o test && ./test'; }
 cd ..
 
 sed -i 's/if (l->first != g) {/if (l->first == g) return; else {/; s/return -1/return -2/' project/line.c
-exits 0 compare --time 3
+search_until "$thousands new sequences" 0 compare --time SECONDS
 
 git -C project checkout -q .
 sed -i 's/l->count++/l->count += 1 + (l->count == 2)/; s/l->count \* 2/l->count + l->count/' project/line.c
-exits 1 compare --time 6
+search_until "$thousands new sequences" 1 compare --time SECONDS
 contains out 'line.c:8: line_join is changed so that'
 lacks out 'line.c:18: line_wait gives'
 
@@ -76,7 +76,7 @@ contains out 'may need a memory checker'
 contains out 'line_is_named gives another result'
 
 # What the base leaves undefined is no finding, and no secret of the environment reaches a test.
-mkdir other && cd other
+enter_new_repository other
 cat > rates.h <<'EOF'
 int checksum();
 uint8_t rate_at(int index);
@@ -94,11 +94,12 @@ int tenth(int value) { return value * 10 / 100; }
 const char *account(void) { return getenv("ACCOUNT_KEY") ? getenv("ACCOUNT_KEY") : "none"; }
 EOF
 printf '#include <stdint.h>\n#include "rates.h"\nint main(void) { return rate_at(1) + tenth(30) != 5; }\n' > test.c
-git init -q && git add . && git commit -qm 'Rates'
+commit_all 'Rates'
 sed -i 's/const int rates/const char rates/; s|value \* 10 / 100|value / 10|; s/KEY") : "none"/KEY") + 1 : "nil"/' rates.c
 cd ..
 # shellcheck disable=SC2016
-ACCOUNT_KEY=made-up-key-0123 exits 1 env -C other tacit compare HEAD --api --time 3 -- sh -c '$CC -w rates.c test.c -o test && ./test'
+ACCOUNT_KEY=made-up-key-0123 search_until "$thousands new sequences" 1 \
+  env -C other tacit compare HEAD --api --time SECONDS -- sh -c '$CC -w rates.c test.c -o test && ./test'
 contains out 'account gives another result'
 contains out '#include <stdint.h>'
 lacks out 'up-key'

@@ -7,7 +7,7 @@ source "$(dirname "$0")/../prelude.sh"
 use_git
 RANDOM=11
 bits=$((9 + RANDOM % 3))
-mkdir project && cd project
+enter_new_repository project
 cat > memo.h <<'EOF'
 typedef struct memo memo;
 memo *memo_new(void);
@@ -76,7 +76,7 @@ type memo
 function memo_half(int number)
   requires   number >= 0
 EOF
-git init -q && git add . && git commit -qm 'A memo'
+commit_all 'A memo'
 cp memo.c ../old.c
 cd ..
 # shellcheck disable=SC2016
@@ -99,5 +99,4 @@ done
 
 change -e 's/  char \*copy = strdup(text);/  char *spare = malloc(9); if (!spare) return 0; free(spare);\n&/' \
   -e 's|number / 2|number >> 1|' -e 's/is_open ? 7 : 0/is_open ? 7 : -1/'
-exits 0 compare --time 6
-grep -qE 'calls that these lines forbid: memo.tacit:[47]' out || fail "no line is named: $(cat out)"
+search_until 'calls that these lines forbid: memo.tacit:[47]' 0 compare --time SECONDS

@@ -48,8 +48,8 @@ tacit learn -o "$spec" -- "${suite[@]}" > /dev/null
 echo 40 40 | exits 1 tacit check --strict "$spec" -- ./program
 header=$(head -n 1 "$spec")
 printf '%s\n\nfunction tank_fill(tank *t, int amount)\n  requires   amount >= 0\n' "$header" > "$spec"
-exits 0 tacit fuzz --api --time 6 -o "$spec" -- "${suite[@]}"
-contains out 'called 4 of 4 public functions'
+search_until "$thousands new sequences called 4 of 4 public functions" 0 \
+  tacit fuzz --api --time SECONDS -o "$spec" -- "${suite[@]}"
 lacks out 'this line was kept'
 contains "$spec" 'function tank_drain'
 echo 40 40 | exits 0 tacit check --strict "$spec" -- ./program
@@ -65,10 +65,11 @@ function tank_fill(tank *t, int amount)
   requires   amount >= 0
 EOF
 cp contract.tacit before.tacit
-exits 0 tacit fuzz --api --time 2 --spec contract.tacit -- "${suite[@]}"
-contains out 'tested 3 of the 3 enforced lines: none broken'
+search_until 'tested 3 of the 3 enforced lines: none broken' 0 \
+  tacit fuzz --api --time SECONDS --spec contract.tacit -- "${suite[@]}"
 
-sed -i 's/amount > t->level)/amount > t->level + 1)/' tank.c && build
+sed -i 's/amount > t->level)/amount > t->level + 1)/' tank.c
+build
 exits 1 tacit fuzz --api --time 300 --first --spec contract.tacit --keep found -- "${suite[@]}"
 contains out 'violated on exit from tank_drain: level >= 0'
 cmp contract.tacit before.tacit
@@ -76,8 +77,10 @@ tacit-cc -I. tank.c found/test_*.c -o shown
 exits 1 tacit check contract.tacit -- ./shown
 
 # The same with files.
-sed -i 's/amount > t->limit - t->level/& \&\& amount < 70/' tank.c && build
-mkdir examples && echo '7 17 7' > examples/one
+sed -i 's/amount > t->limit - t->level/& \&\& amount < 70/' tank.c
+build
+mkdir examples
+echo '7 17 7' > examples/one
 exits 1 tacit fuzz --inputs examples --time 300 --first --spec contract.tacit -- ./program
 contains out 'violated on exit from tank_fill: level <= limit'
 contains out 'on the input "'

@@ -13,8 +13,7 @@ int echo(const char *how, int ticket) {
   char byte;
   if (!strcmp(how, "fork") && fork() > 0) wait(0);
   if (!strcmp(how, "begin")) tacit_begin_run("later");
-  if (!strcmp(how, "late")) read(gate[0], &byte, 1);
-  if (!strcmp(how, "orphan")) usleep(100000);
+  if (!strcmp(how, "late") || !strcmp(how, "orphan")) read(gate[0], &byte, 1);
   return ticket;
 }
 int main(int argc, char **argv) {
@@ -28,7 +27,8 @@ int main(int argc, char **argv) {
     write(gate[1], "", 1);
     wait(0);
   } else if (!strcmp(how, "orphan")) {
-    if (fork() == 0) echo(how, 1);
+    pipe(gate);
+    if (fork() == 0) close(gate[1]), echo(how, 1); // the read ends when the parent has
   } else {
     for (int i = 0; i < 3; i++) echo(how, i);
   }

@@ -28,7 +28,7 @@ contains out 'nothing was checked'
 exits 3 tacit check "$spec" -- ./a 7
 
 printf '%s\n' 4 -3 | tacit run -- xargs -n1 ./a
-tacit run -- ./a 13 || true
+exits 134 tacit run -- ./a 13
 exits 1 tacit check --format json "$spec"
 jq -e '[.runs[].verdict] == ["pass", "violation", "crash"] and (.runs[0].name | endswith(".trace"))' out
 id=$(tacit show --format json "$spec" | jq -r '.invariants[0].id')

@@ -5,7 +5,8 @@ source "$(dirname "$0")/../prelude.sh"
 
 for seed in $(seq "${SEED:-1}" $((${SEED:-1} + 3))); do
   for language in c:tacit-cc cc:tacit-c++; do
-    rm -rf program "$spec" && mkdir program
+    rm -rf program "$spec"
+    mkdir program
     python3 "$root/tests/clashing_names.py" "$seed" "${language%:*}" program
     "${language#*:}" -w program/* -o subject
     seq 1 20 | tacit run --fresh -- xargs -n1 ./subject

@@ -4,7 +4,8 @@
 source "$(dirname "$0")/../prelude.sh"
 
 use_installed
-mkdir project && cd project
+mkdir project
+cd project
 cat > CMakeLists.txt <<'EOF'
 cmake_minimum_required(VERSION 3.20)
 project(kinds C)

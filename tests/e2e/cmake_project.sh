@@ -5,7 +5,8 @@ source "$(dirname "$0")/../prelude.sh"
 
 use_installed
 use_git
-git init -q -b main project && cd project && mkdir lib tests
+enter_new_repository project
+mkdir lib tests
 cat > CMakeLists.txt <<'END'
 cmake_minimum_required(VERSION 3.20)
 project(whole C)
@@ -31,7 +32,7 @@ exits 0 cmake --build build --target tacit.learn
 contains out 'from 3 runs'
 contains whole.tacit 'function half'
 lacks whole.tacit 'function main'
-git add . && git commit -qm base
+commit_all base
 exits 0 cmake --build build --target tacit.check
 
 sed -i 's|x / 2|x / 2 + 7|' lib/half.c

@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../prelude.sh"
 
 use_git
-git init -q -b main project && cd project
+enter_new_repository project
 cat > price.c <<'END'
 #include <stdio.h>
 #include <time.h>
@@ -29,7 +29,7 @@ int main(int argc, char **argv) {
 END
 echo '$CC "$PWD/price.c" test_price.c -o t && for n in 1 7 10 12; do ./t $n || exit; done' > check.sh
 echo out > .gitignore
-git add . && git commit -qm base
+commit_all base
 compare() { tacit compare main "$@" -- sh check.sh; }
 
 exits 0 compare
@@ -37,7 +37,8 @@ contains out '4 runs compared'
 contains out 'left out as noise, since it varied between runs of the base: return of stamp'
 
 sed -i 's/items >= 10/items > 10/; s/return -items/return 0 - items - 1/' price.c
-git status --porcelain > ../status && cp .git/index ../index
+git status --porcelain > ../status
+cp .git/index ../index
 exits 1 compare
 contains out 'has been recorded before'
 contains out 'price.c:4: rate got the same inputs and gave another result'
@@ -49,16 +50,17 @@ contains out 'it got out through price: return = 1000, was 900'
 contains out 'refund is new or edited, and no test reaches it'
 cmp .git/index ../index
 git status --porcelain | cmp - ../status
-compare --format json 2> /dev/null > ../json || true
+keep_report ../json compare --format json
 jq -e '.findings | length == 1 and .[0].function == "rate" and .[0].spread == ["price"]' ../json
-compare --format sarif 2> /dev/null > ../sarif || true
+keep_report ../sarif compare --format sarif
 jq -e '."$schema" and (.runs[0] | (.tool.driver.rules | all(.fullDescription and .help)) and
   (.results[0] | .level == "error" and .locations[0].physicalLocation.artifactLocation.uri == "price.c"))' ../sarif
 exits 1 compare --format markdown
 contains out '### tacit: behaviour changed'
 
 exits 0 compare --accept 'ra*'
-git switch -qc change && git commit -qam $'Ten items get no discount\n\nTacit-Accept: rate'
+git switch -qc change
+git commit -qam $'Ten items get no discount\n\nTacit-Accept: rate'
 exits 0 compare
 contains out 'Accepted changes'
 git switch -q main

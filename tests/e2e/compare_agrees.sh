@@ -9,12 +9,13 @@ shown() { "${TACIT_CLANG:-clang-19}" -w -DSHOW chain.c test_chain.c -o "$work/pl
 wanted=${TACIT_GATE_SEEDS:-4}
 tried=(0 0)
 for ((seed = 1; tried[0] < wanted || tried[1] < wanted; seed++)); do
-  git init -q "$work/$seed" && cd "$work/$seed"
+  enter_new_repository "$work/$seed"
   python3 "$root/tests/random_library.py" "$seed" .
-  git add . && git commit -qm "Seed $seed"
+  commit_all "Seed $seed"
   was=$(shown)
   python3 "$root/tests/random_library.py" "$seed" . edited
-  expected=$([ "$(shown)" = "$was" ] && echo 0 || echo 1)
+  now=$(shown)
+  expected=$([ "$now" = "$was" ] && echo 0 || echo 1)
   ((tried[expected]++ < wanted)) || continue
   status=0
   tacit compare HEAD -- sh -c '$CC -w chain.c test_chain.c -o t && ./t' > "$work/out" 2>&1 || status=$?

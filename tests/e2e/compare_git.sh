@@ -6,8 +6,9 @@ source "$(dirname "$0")/../prelude.sh"
 use_git
 git init -q -b main dependency
 echo '#define STEP 1' > dependency/step.h
-git -C dependency add . && git -C dependency commit -qm step
-git init -q -b main project && cd project
+git -C dependency add .
+git -C dependency commit -qm step
+enter_new_repository project
 git submodule -q add ../dependency old
 mkdir docs extra
 echo 'Words.' > docs/page
@@ -37,12 +38,16 @@ version=$(git describe --tags --dirty --long)-$(git status --porcelain | grep -v
 $CC -DVERSION="\"$version\"" $(cat extra/flags) -include */step.h $(git ls-files '*.c') -o t
 ./t
 END
-git add . && git commit -qm base && git tag v1
+commit_all base
+git tag v1
 compare() { tacit compare "$@" -- sh check.sh; }
 
 # A branch moves a submodule and a source, and stops filtering a file. Meanwhile main moves on.
 git switch -qc topic
-git mv old new && git mv next.c step.c && git rm -q .gitattributes && git add --renormalize .
+git mv old new
+git mv next.c step.c
+git rm -q .gitattributes
+git add --renormalize .
 git commit -qm 'Tidy up'
 git worktree add -q ../other main
 sed -i 's/x + STEP/x - STEP/' ../other/next.c
@@ -89,12 +94,16 @@ git sparse-checkout disable
 # A squash indents the trailers of its commits.
 sed -i 's/x + STEP/x + 2 * STEP/' step.c
 git commit -qam 'Take two steps' --trailer 'Tacit-Accept: next'
-git switch -qc squashed HEAD~ && exits 0 git merge --squash topic && git commit -q --no-edit
+git switch -qc squashed HEAD~
+exits 0 git merge --squash topic
+git commit -q --no-edit
 exits 0 compare v1
 
 # CI checks out one merge commit, without its history.
-git switch -qc target topic~ && git tag v2
-git switch -qc merge && git merge -q --no-ff --no-edit topic
+git switch -qc target topic~
+git tag v2
+git switch -qc merge
+git merge -q --no-ff --no-edit topic
 git clone -q --depth 1 --no-single-branch --recurse-submodules "file://$PWD" ../shallow
 cd ../shallow
 exits 1 compare origin/target

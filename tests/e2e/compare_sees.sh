@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../prelude.sh"
 
 use_git
-git init -q -b main project && cd project
+enter_new_repository project
 cat > lib.h <<'END'
 #include <map>
 #include <memory>
@@ -132,7 +132,7 @@ int main(int, char** words) {
 }
 END
 grep -o 'see_[a-z_]*' lib.h | sort -u > names
-git add . && git commit -qm base
+commit_all base
 sed -i 's/define V 0/define V 1/' lib.h
 status=0
 tacit compare main --format json -- sh -c '$CXX -std=c++17 -w -c lib.cc && $CXX -std=c++17 -w -c check_lib.cc &&

@@ -5,7 +5,7 @@
 source "$(dirname "$0")/../prelude.sh"
 
 use_git
-git init -q -b main project && cd project
+enter_new_repository project
 wide=$(printf 'int, %.0s' $(seq 39))
 cat > lib.h <<END
 #include <stdio.h>
@@ -115,7 +115,7 @@ int main(int, char** words) try {
 } catch (...) { __builtin_trap(); }
 END
 grep -o 'see_[a-z_]*' lib.h | sort -u > names
-git add . && git commit -qm base
+commit_all base
 sed -i 's/define V 0/define V 1/' lib.h
 status=0
 tacit compare main --format json -- sh -c '$CXX -w -c lib.cc && $CXX -w -c check_lib.cc && $CXX *.o -o t &&
@@ -132,7 +132,7 @@ contains ../said 'last_error = 5, was 4'
 contains ../said 'which member is in use: the union in Either::as'
 [ ! -e "$work/saved" ]
 
-git init -q -b main ../quiet && cd ../quiet
+enter_new_repository ../quiet
 cat > box.h <<'END'
 #include <stdio.h>
 #define V 0
@@ -198,13 +198,15 @@ int main(int count, char **words) {
   free(text);
 }
 END
-echo a > input && echo b > options
-git add . && git commit -qm base
+echo a > input
+echo b > options
+commit_all base
 compare() { tacit compare main -- sh -c '$CC -w -c box.c && $CC -w test_box.c box.o -o t && ./t && ./t with macro && ./t input options x'; }
 
 # Fewer allocations where a test fails the nth, scratch after an array, the remains of an object,
 # the bytes of a union that are not in use, a call that a macro adds, and other data in a file that the test has open.
-sed -i 's/define V 0/define V 1/' box.h && echo c > input
+sed -i 's/define V 0/define V 1/' box.h
+echo c > input
 exits 0 compare
 contains out "1 run in which the test's allocator fails at another point"
 
@@ -213,11 +215,13 @@ sed -i 's/char \*text = NULL;/& box_calls = 40;/' test_box.c
 exits 0 compare
 
 # A call may do without the memory that it is refused, if it then gives the right result.
-git checkout -q . && sed -i 's/"box") : NULL/"box") : strdup("box")/' box.c
+git checkout -q .
+sed -i 's/"box") : NULL/"box") : strdup("box")/' box.c
 exits 0 compare
 
 # Otherwise, where the allocator fails at the same point, the call is compared. So is the array's last item.
-git checkout -q . && sed -i 's/"box") : NULL/"box") : strdup("")/; s/items\[n++\] = i;/items[n++] = i % 6;/' box.c
+git checkout -q .
+sed -i 's/"box") : NULL/"box") : strdup("")/; s/items\[n++\] = i;/items[n++] = i % 6;/' box.c
 exits 1 compare
 contains out 'box_copy got the same inputs'
 contains out 'box_evens'

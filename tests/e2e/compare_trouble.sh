@@ -7,19 +7,23 @@ use_git
 build=(sh -c '$CC -Ilib a.c -o a && ./a')
 refused 'compare needs a git working tree' tacit compare main -- true
 
-git init -q -b main lib && echo 'static int f(int x) { return x + 1; }' > lib/f.h
-git -C lib add . && git -C lib commit -qm one
-git init -q -b main project && cd project
+git init -q -b main lib
+echo 'static int f(int x) { return x + 1; }' > lib/f.h
+git -C lib add .
+git -C lib commit -qm one
+enter_new_repository project
 echo out > .gitignore
-echo 'not C' > a.c && git add . && git commit -qm broken
+echo 'not C' > a.c
+commit_all broken
 printf '#include "f.h"\nint main(void) { return f(1) != 2; }\n' > a.c
-git submodule -q add ../lib && git commit -qam works
+git submodule -q add ../lib
+git commit -qam works
 
 refused "there is no revision \"mian\"" tacit compare mian -- true
 refused 'ran no instrumented code' tacit compare main -- true
 refused 'does not build' tacit compare main~ -- "${build[@]}"
 contains out 'a.c:1:1: error'
-tacit compare main~ --format sarif -- "${build[@]}" > ../sarif 2> /dev/null || true
+keep_report ../sarif tacit compare main~ --format sarif -- "${build[@]}"
 jq -e '.runs[0].invocations[0].executionSuccessful == false' ../sarif
 
 # The base has the submodule as it was then.
@@ -48,13 +52,14 @@ tacit-cc "$work/strict.c" -o "$work/strict"
 refused 'would not let tacit see' tacit compare main -- sh -c '$CC -Ilib a.c -o a && echo >> "$0/runs" &&
   if [ "$(wc -l < "$0/runs")" -gt 2 ]; then "$0/strict" ./a; else ./a; fi' "$work"
 
-git clone -q --depth 1 "file://$PWD" ../shallow && cd ../shallow
+git clone -q --depth 1 "file://$PWD" ../shallow
+cd ../shallow
 refused 'git fetch --unshallow' tacit compare main~ -- "${build[@]}"
 refused 'git submodule update --init' tacit compare main -- "${build[@]}"
 
-tacit compare main -- sh -c 'touch "$0"; exec sleep 60' "$work/started" 2> out &
+tacit compare main -- sh -c 'touch "$0"; exec sleep 600' "$work/started" 2> out &
 await test -e "$work/started"
-find "$XDG_CACHE_HOME" -name a.c | grep -q .
+[ -n "$(find "$XDG_CACHE_HOME" -name a.c)" ]
 kill -TERM $!
 exits 143 wait $!
 [ -z "$(find "$XDG_CACHE_HOME" -name a.c)" ]

@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../prelude.sh"
 
 use_git
-git init -q -b main project && cd project
+enter_new_repository project
 cat > bag.h <<'END'
 #include <stddef.h>
 enum { BAG_FINE, BAG_EMPTY };
@@ -48,7 +48,7 @@ END
 cat > check.sh <<'END'
 $CC bag.c test_bag.c -o t && seq 9 | ./t && seq "${ITEMS:-5}" | ./t take
 END
-git add . && git commit -qm base
+commit_all base
 compare() { tacit compare main "$@" -- sh check.sh; }
 
 # Growth, layout, scratch memory, a rename, an inserted enumerator, a line that moves, and noise.
@@ -98,13 +98,15 @@ echo 'exclude-function = bag_take' > tacit.conf
 exits 2 compare
 contains out 'The tests call bag_take'
 contains out 'this change edits tacit.conf'
-git checkout -q . && sed -i 's/room \* 2 + 1/room + 4/' bag.c
+git checkout -q .
+sed -i 's/room \* 2 + 1/room + 4/' bag.c
 echo 'exclude-function = grown' > tacit.conf
 exits 0 compare # its caller shows what it does
 echo 'exclude-function = bag_add' >> tacit.conf
 exits 2 compare
 contains out 'The tests call grown'
-rm tacit.conf && git checkout -q .
+rm tacit.conf
+git checkout -q .
 
 # Text from the environment, or from a file elsewhere, is named and not quoted.
 echo 'invented-key-5521' > "$work/key"
@@ -115,14 +117,15 @@ __attribute__((constructor)) void bag_hello(void) {
   fprintf(stderr, "hello %s", fgets(key, sizeof key, fopen(getenv("KEY"), "r")));
 }
 END
-git commit -qam 'Say hello' && sed -i 's/hello %s/hullo %s/' bag.c
+git commit -qam 'Say hello'
+sed -i 's/hello %s/hullo %s/' bag.c
 TOKEN=made-up-token-8813 KEY=$work/key exits 1 compare --format json
 contains out 'text from'
 lacks out made-up-token
 lacks out invented-key
 
 # On random inputs, some of thousands of results differ in just the runs of one version.
-git init -q -b main ../dice && cd ../dice
+enter_new_repository ../dice
 printf 'int is_even(int n) { return n %% 2 == 0; }\nint twice(int n) { return 2 * n; }\n' > dice.c
 cat > test_dice.c <<'END'
 #include <stdlib.h>
@@ -130,14 +133,15 @@ cat > test_dice.c <<'END'
 int is_even(int), twice(int);
 int main(void) { srand(getpid()); for (int i = 0; i < 9000; i++) is_even(rand()); twice(4); }
 END
-git add . && git commit -qm base && sed -i 's/n % 2 == 0/!(n \& 1)/; s/2 \* n/3 * n/' dice.c
+commit_all base
+sed -i 's/n % 2 == 0/!(n \& 1)/; s/2 \* n/3 * n/' dice.c
 exits 1 tacit compare main -- sh -c '$CC *.c -o t && ./t'
 contains out 'twice got the same inputs'
 lacks out 'is_even got'
 lacks out 'is_even gave'
 
 # An acceptance hides no later change, nor does an enumerator that was inserted. A table of cases is a test's.
-git init -q -b main ../meter && cd ../meter
+enter_new_repository ../meter
 cat > meter.c <<'END'
 #include <stdlib.h>
 enum { LOW, HIGH };
@@ -157,9 +161,10 @@ int main(void) {
   ));
 }
 END
-git add . && git commit -qm base
+commit_all base
 echo 5 > start.inc
 exits 0 tacit compare main -- sh -c '$CC *.c -o t && ./t'
-git checkout -q . && sed -i 's/return 1;/return 7;/; s/LOW,/LOW, MIDDLE,/; s/= start;/= start + 1;/' meter.c
+git checkout -q .
+sed -i 's/return 1;/return 7;/; s/LOW,/LOW, MIDDLE,/; s/= start;/= start + 1;/' meter.c
 exits 1 tacit compare main --accept version -- sh -c '$CC *.c -o t && ./t'
 contains out "'Tacit-Accept: meter_new'"

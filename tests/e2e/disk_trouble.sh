@@ -34,10 +34,12 @@ cmp before "$spec"
 refused 'cannot write' sh -c "tacit check $spec -- ./a > /dev/full"
 exits 5 sh -c 'tacit run --max-size 1K -- ./a 2> /dev/full'
 
-exits 5 tacit run -o gone -- ./a 'sleep 0.2; rm -r gone'
+# The program takes the folder away once its trace is there.
+echo 'until [ -s "$1"/*.partial ]; do sleep 0.05; done; rm -r "$1"' > remove.sh
+exits 5 tacit run -o gone -- ./a 'sh remove.sh gone'
 contains out 'recording stopped'
 refused 'gone: cannot open' tacit check "$spec" gone
-exits 5 tacit run -o replaced -- ./a 'sleep 0.2; rm -r replaced; cp -r .tacit/traces replaced; rm replaced/*.unfinished'
+exits 5 tacit run -o replaced -- ./a 'sh remove.sh replaced; cp -r .tacit/traces replaced; rm replaced/*.unfinished'
 exits 2 tacit check "$spec" replaced
 contains out 'runs may be missing: replaced/'
 refused 'a.c/traces: cannot create the folder' tacit run -o a.c/traces -- ./a

@@ -23,10 +23,13 @@ wait $learning
 contains "$spec" 'return != 777'
 contains "$spec" 'unsteady   amount'
 
+writers=()
 for id in "${ids[@]:3:5}"; do
   tacit review "$spec" --reject "$id" &
+  writers+=($!)
   tacit infer &
+  writers+=($!)
 done > /dev/null
-wait
+for writer in "${writers[@]}"; do wait "$writer"; done
 [ "$(count '.status == "rejected"')" = 5 ]
 [ "$(count '.status == "accepted"')" = 2 ]

@@ -26,7 +26,9 @@ contains out 'held in '
 clang-19 simulate.c -Lbuild -lqueue -Wl,-rpath,"$PWD/build" -o plain
 exits 134 ./plain 101
 
-sleep 0.01 && printf 'tacit 1\nfunction queue_new\n  requires capacity < 0\n' > "$spec"
+printf 'tacit 1\nfunction queue_new\n  requires capacity < 0\n' > "$spec"
+is_newer() { touch "$spec" && [ "$spec" -nt build/simulate ] && [ "$spec" -nt build/libqueue.so ]; }
+await is_newer
 exits 0 ninja -C build
 exits 134 build/simulate 7
 contains out 'violated on entry to queue_new: capacity < 0'

@@ -7,7 +7,7 @@ printf 'tacit 1\nfunction half\n  requires x != 3\n' > "$spec"
 echo 'int half(int x) { return x / 2; }' > half.c
 # fails_only TEST PROGRAM
 fails_only() {
-  tacit check --format json "$spec" -- "$2" > report 2> /dev/null || true
+  keep_report report tacit check --format json "$spec" -- "$2"
   [ "$(jq -c '[.runs[] | select(.verdict != "pass").test]' report)" = "[\"$1\"]" ] || fail "$(cat report)"
   jq -e '[.runs[] | select(.test != "")] | length == 2' report
 }

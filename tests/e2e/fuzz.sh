@@ -3,7 +3,9 @@
 # shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
-mkdir inputs && echo abc > inputs/a.txt && echo 'hello there' > inputs/b.txt
+mkdir inputs
+echo abc > inputs/a.txt
+echo 'hello there' > inputs/b.txt
 cat > p.c <<'END'
 #include <stdio.h>
 #include <stdlib.h>
@@ -37,23 +39,28 @@ clang-19 -DWEIGHT=2 p.c -o plain
 [ "$(./new inputs/a.txt)" = '1 1' ]
 [ "$(./target < inputs/a.txt)" = '1 1' ]
 
+# Nothing here hangs, so no input may be taken for a hang on a busy machine.
+fuzz=(tacit fuzz --timeout 60)
 for program in new target; do
-  exits 1 tacit fuzz --inputs inputs --first --keep "by-$program" --against ./old -- "./$program" @@
+  exits 1 "${fuzz[@]}" --inputs inputs --first --time 300 --keep "by-$program" --against ./old -- "./$program" @@
   contains out 'weight got the same inputs and gave another result'
   [ "$(cat "by-$program"/differs-*.txt)" = magic ]
 done
-exits 1 tacit fuzz --inputs inputs --first --against ./plain -- ./new @@
+exits 1 "${fuzz[@]}" --inputs inputs --first --time 300 --against ./plain -- ./new @@
 contains out 'the program wrote "1 3\n", where the old one wrote "1 2\n"'
 
-echo '?' > inputs/noise.txt && echo '!crash' > inputs/crash.txt
-exits 0 tacit fuzz --inputs inputs --time 2 --against ./old -- ./old @@
+echo '?' > inputs/noise.txt
+echo '!crash' > inputs/crash.txt
+search_until 'the program was killed by SIGABRT on "!"' 0 \
+  "${fuzz[@]}" --inputs inputs --time SECONDS --against ./old -- ./old @@
 contains out 'one version varies from run to run'
-contains out 'the program was killed by SIGABRT on "!"'
-refused 'built with --tacit-fuzz' tacit fuzz --inputs inputs --against ./old -- ./plain @@
-mkdir none && refused 'none: there are no inputs' tacit fuzz --inputs none -o x.tacit -- ./old @@
+refused 'built with --tacit-fuzz' "${fuzz[@]}" --inputs inputs --against ./old -- ./plain @@
+mkdir none
+refused 'none: there are no inputs' "${fuzz[@]}" --inputs none -o x.tacit -- ./old @@
 
 # Short examples set the length of inputs only at first.
-mkdir short && for i in 1 2 3 4 5; do seq "$i" > "short/$i"; done
+mkdir short
+for i in 1 2 3 4 5; do seq "$i" > "short/$i"; done
 cat > room.c <<'END'
 #include <stdio.h>
 int kept(int size) { return size < ROOM ? size : ROOM; }
@@ -61,11 +68,15 @@ int main(void) { int size = 0; while (getchar() != EOF) size++; printf("%d\n", k
 END
 tacit-cc --tacit-fuzz -O1 -DROOM=100000 room.c -o roomy
 tacit-cc --tacit-fuzz -O1 -DROOM=150 room.c -o tight
-exits 1 tacit fuzz --inputs short --first --time 9 --against ./roomy -- ./tight
-contains out 'kept got the same inputs'
+search_until 'kept got the same inputs' 1 \
+  "${fuzz[@]}" --inputs short --first --time SECONDS --against ./roomy -- ./tight
 
 printf 'tacit 2\nfunction first\n  # mine\n  ensures return < 128\n  ensures return != 33\n' > "$spec"
-exits 0 tacit fuzz --inputs inputs --time 3 --keep kept -o "$spec" -- ./old @@
+refute() {
+  rm -rf kept
+  "${fuzz[@]}" --inputs inputs --keep kept -o "$spec" "$@" -- ./old @@
+}
+search_until "$thousands inputs tried" 0 refute --time SECONDS
 contains out 'violated on exit from first: return < 128'
 lacks out 'return != 33' # only a crash breaks it
 contains "$spec" '# mine'
@@ -74,7 +85,8 @@ contains "$spec" '# mine'
 lacks "$spec" unsteady
 
 # A few of the inputs give the same lines, and none of the examples' accidents.
-mkdir digits && for i in $(seq 40); do echo "$((i * 37))" > "digits/$i"; done
+mkdir digits
+for i in $(seq 40); do echo "$((i * 37))" > "digits/$i"; done
 cat > count.c <<'END'
 #include <stdio.h>
 int is_digit(int c) { return c >= '0' && c <= '9'; }
@@ -86,7 +98,11 @@ int count(const char *text, int size) {
 int main(void) { char text[64]; printf("%d\n", count(text, fread(text, 1, 64, stdin))); }
 END
 tacit-cc --tacit-fuzz count.c -o count
-exits 0 tacit fuzz --inputs digits --time 3 --keep few -o count.tacit -- ./count
+reduce() {
+  rm -rf few count.tacit
+  "${fuzz[@]}" --inputs digits --keep few -o count.tacit "$@" -- ./count
+}
+search_until "$thousands inputs tried" 0 reduce --time SECONDS
 lacks count.tacit unsteady
 [ "$(find few -type f | wc -l)" -lt "$(sed -n 's/^runs //p' count.tacit)" ]
 exits 0 tacit learn -o few.tacit -- sh -c 'for f in few/*; do ./count < "$f"; done'
@@ -97,25 +113,30 @@ for each in count.tacit few.tacit; do
   done
 done
 
-tacit fuzz --inputs inputs --time 600 -o stopped.tacit -- ./old @@ > out &
+"${fuzz[@]}" --inputs inputs --time 600 -o stopped.tacit -- ./old @@ > out &
 await pgrep -f "$work/old"
-kill -TERM $! && wait $!
+kill -TERM $!
+wait $!
 contains stopped.tacit 'There is no figure for false alarms'
 exits 1 pgrep -f "$work/old"
 
 use_git
-git init -q -b main project && cd project && rm ../inputs/{noise,crash}.txt
-sed s/WEIGHT/2/ ../p.c > p.c && git add . && git commit -qm base && sed s/WEIGHT/3/ ../p.c > p.c
+enter_new_repository project
+rm ../inputs/{noise,crash}.txt
+sed s/WEIGHT/2/ ../p.c > p.c
+commit_all base
+sed s/WEIGHT/3/ ../p.c > p.c
 # No test reads this example, and finding it does not depend on the machine's speed.
 echo 'a magic word' > ../inputs/c.txt
-exits 1 tacit compare main --fuzz './p @@' --inputs ../inputs --time 4 -- sh -c '$CC p.c -o p && ./p /dev/null'
+exits 1 tacit compare main --fuzz './p @@' --inputs ../inputs --time 1 --timeout 60 -- sh -c '$CC p.c -o p && ./p /dev/null'
 contains out 'p.c:6: weight got the same inputs'
 contains out 'in the new input "magic"'
 
 # A gate that is stopped has not passed.
-git checkout -q p.c && mkdir ../scratch
+git checkout -q p.c
+mkdir ../scratch
 TMPDIR=$work/scratch tacit compare main --fuzz './p @@' --inputs ../inputs --time 600 -- sh -c '$CC p.c -o p && ./p /dev/null' > ../out 2>&1 &
 await compgen -G "$work/scratch/*/tallies/*" > /dev/null
 kill -TERM $!
-if wait $!; then fail "it passed: $(cat ../out)"; fi
+exits 2 wait $!
 contains ../out 'the search was stopped'

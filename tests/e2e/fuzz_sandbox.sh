@@ -22,7 +22,7 @@ while True:
 END
 python3 listen.py "$outside" > port &
 listener=$!
-trap 'kill "$listener"; rm -rf "$work" "$outside"' EXIT
+trap 'kill "$listener"; rm -rf "$outside"; clean_up' EXIT
 await test -s port
 
 cat > wild.c <<'END'
@@ -54,23 +54,27 @@ for shift in 0 1; do
   tacit-cc --tacit-fuzz -DSHIFT=$shift -DWORK="\"$work\"" -DOUTSIDE="\"$outside\"" -DLISTENER=$listener \
     -DPORT="$(cat port)" wild.c -o wild$shift
 done
-touch mine "$outside/mine" && printf x > example
-exits 1 tacit fuzz -j 1 --inputs example --first --against ./wild0 -- ./wild1
+touch mine "$outside/mine"
+printf x > example
+exits 1 tacit fuzz -j 1 --inputs example --first --time 300 --against ./wild0 -- ./wild1
 [ -e mine ]
 [ "$(cd "$outside" && echo *)" = 'mine s' ]
 
 # Where no sandbox can be made, it refuses. Without one, the program does reach all of those.
-mkdir denied && printf '#!/bin/sh\necho "bwrap: no namespaces here" >&2; exit 1\n' > denied/bwrap && chmod +x denied/bwrap
+mkdir denied
+printf '#!/bin/sh\necho "bwrap: no namespaces here" >&2; exit 1\n' > denied/bwrap
+chmod +x denied/bwrap
 PATH=$work/denied:$PATH refused --no-sandbox tacit fuzz --inputs example --against ./wild0 -- ./wild1
 contains out 'no namespaces here'
 [ -e mine ]
-PATH=$work/denied:$PATH exits 1 tacit fuzz -j 1 --no-sandbox --inputs example --first --against ./wild0 -- ./wild1
+PATH=$work/denied:$PATH exits 1 tacit fuzz -j 1 --no-sandbox --inputs example --first --time 300 --against ./wild0 -- ./wild1
 [ ! -e mine ]
 [ ! -e "$outside/mine" ]
 for sign in signalled tcp local; do await test -e "$outside/$sign"; done
 
 # An overlay does not show what is mounted below it, so such a folder takes another way.
-mkdir -p data/mounted elsewhere && echo found > elsewhere/file
+mkdir -p data/mounted elsewhere
+echo found > elsewhere/file
 cat > reader.c <<'END'
 #include <stdio.h>
 int main(int argc, char **argv) {
@@ -80,9 +84,10 @@ int main(int argc, char **argv) {
   printf("%s %d\n", word, VERSION);
 }
 END
-tacit-cc --tacit-fuzz -DVERSION=1 reader.c -o reader1 && tacit-cc --tacit-fuzz -DVERSION=2 reader.c -o reader2
+tacit-cc --tacit-fuzz -DVERSION=1 reader.c -o reader1
+tacit-cc --tacit-fuzz -DVERSION=2 reader.c -o reader2
 exits 1 bwrap --dev-bind / / --bind elsewhere "$work/data/mounted" env TMPDIR="$work/data" \
-  tacit fuzz -j 1 --inputs example --first --against ./reader1 -- ./reader2 data/mounted/file
+  tacit fuzz -j 1 --inputs example --first --time 300 --against ./reader1 -- ./reader2 data/mounted/file
 contains out 'the program wrote "found 2\n"'
 [ "$(cat elsewhere/file)" = found ]
 
@@ -104,9 +109,10 @@ END
 daemon=daemon$$
 for version in 1 2; do tacit-cc --tacit-fuzz -DNAME="\"$daemon\"" -DVERSION=$version linger.c -o linger$version; done
 is_gone() { ! pgrep -f "$work/linger" > /dev/null; }
-exits 1 tacit fuzz -j 1 --inputs example --first --against ./linger1 -- ./linger2
+exits 1 tacit fuzz -j 1 --inputs example --first --time 300 --against ./linger1 -- ./linger2
 is_gone
-printf w > blocks && mkdir scratch
+printf w > blocks
+mkdir scratch
 for flags in '-j1' '-j1 --no-sandbox'; do
   # shellcheck disable=SC2086
   TMPDIR=$work/scratch tacit fuzz $flags --inputs blocks --timeout 600 --against ./linger1 -- ./linger2 > out 2>&1 &
@@ -117,7 +123,8 @@ done
 env --default-signal=INT tacit fuzz -j 1 --inputs example --time 600 --against ./linger1 -- ./linger1 > out 2>&1 &
 await pgrep -x "$daemon" > /dev/null
 kill -INT $!
-status=0 && wait $! || status=$?
+status=0
+wait $! || status=$?
 [ "$status" = 2 ]
 contains out 'the search was stopped'
 lacks out 'no difference'

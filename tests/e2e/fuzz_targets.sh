@@ -5,7 +5,8 @@ source "$(dirname "$0")/../prelude.sh"
 
 echo 'int result(void); int main(void) { return result(); }' > main.c
 echo 'int result(void) { return 7; }' > result.c
-tacit-cc --tacit-fuzz -c main.c result.c && ar rc libmain.a main.o
+tacit-cc --tacit-fuzz -c main.c result.c
+ar rc libmain.a main.o
 for linker in bfd lld; do
   tacit-cc --tacit-fuzz -fuse-ld=$linker result.o libmain.a -o program
   exits 7 ./program
@@ -38,7 +39,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   return 0;
 }
 END
-mkdir -p corpus/deeper && printf abc > corpus/a && printf abcde > corpus/deeper/b
+mkdir -p corpus/deeper
+printf abc > corpus/a
+printf abcde > corpus/deeper/b
 tacit-cc --tacit-fuzz -DVERSION=1 -fsanitize=fuzzer target.c -o with_engine
 tacit-cc --tacit-fuzz -DVERSION=2 target.c -lm -o alone
 for program in ./with_engine ./alone; do
@@ -50,7 +53,7 @@ for program in ./with_engine ./alone; do
 done
 exits 0 ./with_engine -runs=100
 contains out 'Done 100 runs'
-exits 1 tacit fuzz -j 1 --inputs corpus --first --against ./alone -- ./with_engine -runs=5 corpus
+exits 1 tacit fuzz -j 1 --inputs corpus --first --time 300 --timeout 60 --against ./alone -- ./with_engine -runs=5 corpus
 contains out 'where the old one wrote'
 
 # The program holds only a hash of this word.
@@ -67,7 +70,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
 END
 for version in 1 2; do tacit-cc --tacit-fuzz -DVERSION=$version hashed.c -o hashed$version; done
 printf '\xef\xbb\xbf# words\r\n\r\n  odd@1 = "q\\"\\\\\\x00\\xFFz9!" \r\n"plain"\r\n' > words.dict
-search=(tacit fuzz -j 1 --inputs corpus --first --against ./hashed1)
+search=(tacit fuzz -j 1 --inputs corpus --first --time 300 --timeout 60 --against ./hashed1)
 exits 1 "${search[@]}" --dict words.dict -- ./hashed2
 exits 1 "${search[@]}" -- ./hashed2 -dict=words.dict -max_len=16
 for bad in 'word' '"' '"a\n"' '"\x4"' '"a" # note'; do
@@ -75,4 +78,5 @@ for bad in 'word' '"' '"a\n"' '"\x4"' '"a" # note'; do
   refused 'bad.dict:2: ' "${search[@]}" --dict bad.dict -- ./hashed2
 done
 refused 'absent.dict' "${search[@]}" --dict absent.dict -- ./hashed2
-: > empty.dict && refused 'empty.dict: this dictionary has no words' "${search[@]}" --dict empty.dict -- ./hashed2
+: > empty.dict
+refused 'empty.dict: this dictionary has no words' "${search[@]}" --dict empty.dict -- ./hashed2

@@ -3,13 +3,15 @@
 # shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
-mkdir inputs && echo one > inputs/a && echo 'and two' > inputs/b
+mkdir inputs
+echo one > inputs/a
+echo 'and two' > inputs/b
 # versions COMPILER ARGS...: builds ./old and ./new, with NEW as 0 and as 1.
 versions() {
   "$@" --tacit-fuzz -DNEW=0 -o old
   "$@" --tacit-fuzz -DNEW=1 -o new
 }
-search=(tacit fuzz -j 1 --inputs inputs --first --against ./old)
+search=(tacit fuzz -j 1 --inputs inputs --first --timeout 60 --against ./old)
 
 # The C++ library's streams start afresh for each input, also when they have buffers of their own.
 cat > streams.cc <<'END'
@@ -22,7 +24,7 @@ int main() {
 }
 END
 versions tacit-c++ streams.cc
-exits 1 "${search[@]}" -- ./new
+exits 1 "${search[@]}" --time 300 -- ./new
 contains out 'in the new input "%"'
 
 # A library that tacit did not build reads only once, which blinds both versions alike.
@@ -37,7 +39,7 @@ int main(void) { int total = 0; for (int c; (c = next()) != EOF;) total += c == 
 END
 clang-19 -shared -fPIC once.c -o libonce.so
 versions tacit-cc uses_once.c "$work/libonce.so"
-exits 1 "${search[@]}" -- ./new
+exits 1 "${search[@]}" --time 300 -- ./new
 
 # It takes a lock, removes its input, and has its result only in a file.
 cat > pack.c <<'END'
@@ -54,7 +56,7 @@ int main(int argc, char **argv) {
 }
 END
 versions tacit-cc pack.c -DLOCK="\"$work/lock\""
-exits 1 "${search[@]}" -- ./new @@
+exits 1 "${search[@]}" --time 300 -- ./new @@
 contains out 'the program left the file "result/packed" otherwise'
 [ ! -e lock ]
 
@@ -82,7 +84,7 @@ tacit-cc --tacit-fuzz -c target.c
 tacit-cc --tacit-fuzz -DNEW=0 -DCHANGE=0 library.c target.o -o old
 for change in 1:score 2:measure 3:visit; do
   tacit-cc --tacit-fuzz -DNEW=1 -DCHANGE="${change%:*}" library.c target.o -o new
-  exits 1 "${search[@]}" -- ./new
+  exits 1 "${search[@]}" --time 300 -- ./new
   contains out "${change#*:}"
 done
 tacit-cc --tacit-fuzz -DNEW=1 -DCHANGE=0 library.c target.o -o new

@@ -64,7 +64,7 @@ for level in -O0 -O2; do
   held too_many 'requires a[0] == 0'
   unknown fill 'requires size(buffer) < 99'
   held fill 'ensures buffer == "filled"'
-  tacit run -o again --fresh -- ./subject || true
+  exits 7 tacit run -o again --fresh -- ./subject
   tacit infer --all again -o again.tacit
   cmp "$spec" again.tacit
 done

@@ -7,7 +7,7 @@ use_installed
 use_git
 # A Debug build's debugging information does name the source.
 find "$prefix"/{bin,lib} -type f ! -path '*aarch64*' \( -executable -o -name '*.a' -o -name '*.so' \) -exec strip --strip-debug {} +
-if grep -rlF -e "$root/" -e "$(dirname "$bin")" -e "$work" "$prefix"; then fail "they name a path"; fi
+exits 1 grep -rlF -e "$root/" -e "$(dirname "$bin")" -e "$work" "$prefix"
 python3 "$root/tests/run_page.py" "$root/README.md" 'A first example'
 cd queue
 exits 0 tacit annotate queue.tacit queue.c --all --

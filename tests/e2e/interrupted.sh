@@ -12,7 +12,7 @@ int main(int argc, char **argv) {
   if (argc > 2) setsid(), signal(SIGINT, SIG_IGN), signal(SIGTERM, SIG_IGN);
   fprintf(fopen(argv[1], "w"), "%d\n", getpid());
   fflush(NULL);
-  for (int i = 0; i < 60000; i++) next(i), usleep(1000);
+  for (int i = 0; i < 600000; i++) next(i), usleep(1000);
 }
 EOF
 tacit-cc a.c -o a

@@ -27,7 +27,7 @@ printf 'tacit 1\nfunction half\n  requires x != 2\n' > wrong.tacit
 tacit run -- ./a wait &
 await test -e pid
 kill -KILL "$(cat pid)"
-wait || true
+exits 137 wait $!
 exits 0 tacit check "$spec"
 contains out 'was killed by SIGKILL, and was checked up to then'
 exits 0 tacit infer -o learned.tacit
@@ -36,6 +36,8 @@ contains out '1 run ended by a signal'
 rm pid
 tacit run --fresh -- ./a wait > result &
 await test -e pid
+has_samples() { [ -n "$(find .tacit/traces -name '*.partial' -size +8k)" ]; }
+await has_samples
 kill -KILL $!
 touch go
 await grep -q 'done' result
@@ -51,16 +53,17 @@ size=$(wc -c < "$trace")
 least=0
 for cut in 0 3 14 20 150 $((size / 3)) $((2 * size / 3)) $((size - 1)); do
   head -c "$cut" "$trace" > cut.trace.partial
-  tacit check --format json wrong.tacit cut.trace.partial > report.json 2> /dev/null || true
+  keep_report report.json tacit check --format json wrong.tacit cut.trace.partial
   jq -e '.runs[0].complete == false' report.json > /dev/null
   count=$(jq '.runs[0].violations[0].count // 0' report.json)
   [ "$count" -ge "$least" ]
   least=$count
 done
-[ "$least" = "$(tacit check --format json wrong.tacit | jq '.runs[0].violations[0].count')" ]
+exits 1 tacit check --format json wrong.tacit
+[ "$least" = "$(jq '.runs[0].violations[0].count' out)" ]
 
 # Between two runs there is no trace that could say that the second is missing.
-tacit run --fresh -- sh -c './a; sleep 1; kill -KILL $PPID; ./a' > /dev/null || true
+exits 137 tacit run --fresh -- sh -c './a; until [ -e .tacit/traces/*.trace ]; do sleep 0.05; done; kill -KILL $PPID; ./a'
 refused 'runs may be missing: tacit was killed' tacit check "$spec"
 refused 'runs may be missing' tacit diff .tacit/traces .tacit/traces
 tacit run --fresh -- ./a

@@ -57,7 +57,8 @@ pieces='f3(z, text, _); f3(z, more, _); f4(z) <=> f3(z, text + more, _); f4(z)'
 round_trip='f6(f5(in, _, _, _), _, _, _) == in'
 build 0
 printf 'tacit 3\nrejected law f5(f6(bytes, _, _, _), _, _, _) == bytes\nlaw f8(f1()) == 0\n' > "$spec"
-exits 0 tacit fuzz --api --laws --time 5 -o "$spec" --keep near -- ./program
+search_until "held in [0-9]+$thousands cases" 0 \
+  tacit fuzz --api --laws --time SECONDS -o "$spec" --keep near -- ./program
 contains out 'nearly a law, so perhaps a bug: f7(z, number); f8(z) == number'
 contains "$spec" "$pieces"
 contains "$spec" "$round_trip"
@@ -76,15 +77,15 @@ diff <(tacit show --kind law --ids before.tacit | grep '  law ') <(grep '  law '
 exits 0 tacit check "$spec" -- ./program
 contains out "laws, which 'tacit fuzz --api --spec' tests"
 exits 0 tacit review "$spec" --reject "$(id_of "$round_trip")"
-tacit diff before.tacit "$spec" > out || true
+exits 1 tacit diff before.tacit "$spec"
 contains out "rejected      $round_trip"
 exits 0 tacit review "$spec" --edit "$(id_of "$pieces")" 'f3(z,"",_);f4(z)==orig(f4(z))'
 contains "$spec" 'law f3(z, "", _); f4(z) == orig(f4(z))'
 
 # Calls that break a precondition break no law.
 printf 'tacit 3\nlaw f7(z, n); f8(z) == n\nfunction f7\n  requires number < 101\n' > typed.tacit
-exits 0 tacit fuzz --api --laws --time 2 --spec typed.tacit -- ./program
-contains out 'tested 1 of the 1 law: none broken'
+search_until 'tested 1 of the 1 law: none broken' 0 \
+  tacit fuzz --api --laws --time SECONDS --spec typed.tacit -- ./program
 
 build 1
 printf 'tacit 3\nlaw %s\nlaw %s\n' "$pieces" "$round_trip" > typed.tacit

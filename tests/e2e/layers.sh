@@ -13,6 +13,7 @@ while read -r folder; do
   [ -z "$wrong" ] || fail "$wrong"
   below+="|$folder"
 done < <(sed -nE 's|^([a-z]+)/ .*|\1|p' docs/architecture.md | tac)
+[ -n "$below" ] || fail 'docs/architecture.md has no tree'
 
 for folder in $(dirname ./*/*.h ./*/*/*.h | cut -d / -f 2- | sort -u | grep -vE '^(tests|benchmarks|examples|build)'); do
   grep -qE "^ *${folder#*/}/ " docs/architecture.md || fail "docs/architecture.md lacks $folder"

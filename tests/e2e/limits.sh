@@ -27,9 +27,9 @@ refused 'tacit.conf: there are more than 1,048,576 bytes' capped tacit-cc -c a.c
 
 row 1000000 x , > wide.csv
 refused 'wide.csv:1: there are more than 20,000 variables' capped tacit infer wide.csv
-{ seq -s , -f 'c%g' 10000 && repeat 100000 1,2; } > sparse.csv
+{ seq -s , -f 'c%g' 10000; repeat 100000 1,2; } > sparse.csv
 refused 'there are more than 50,000,000 cells' capped tacit infer sparse.csv
-{ echo 'ppt f:::POINT' && seq -f $'variable v%g\nrep-type int' 30000; } > wide.dtrace
+{ echo 'ppt f:::POINT'; seq -f $'variable v%g\nrep-type int' 30000; } > wide.dtrace
 refused 'wide.dtrace:40002: there are more than 20,000 variables' capped tacit infer wide.dtrace
 
 spec_of() { printf 'tacit 1\nfunction f\n' && cat; }

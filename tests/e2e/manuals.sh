@@ -6,7 +6,7 @@ source "$(dirname "$0")/../prelude.sh"
 share=$bin/../share
 tacit --version | grep -Ex 'tacit [0-9]+\.[0-9]+\.[0-9]+'
 tacit-cc --version > version
-head -1 version | grep -F "$("${TACIT_CLANG:-clang-19}" --version | head -1)"
+head -1 version | grep -F "$("${TACIT_CLANG:-clang-19}" --version | sed -n 1p)"
 contains version "$(tacit --version)"
 tacit-c++ --help > help
 contains help '--tacit-exclude-variable=GLOB'
@@ -29,6 +29,8 @@ mandoc -T lint -W error "$share"/man/man1/*.1
 source "$share/bash-completion/completions/tacit"
 completes() {
   COMP_WORDS=(tacit "${@:2}") COMP_CWORD=$(($# - 1))
+  local -
+  set +E # a compgen that matches nothing is no failure
   _tacit
   [ "${COMPREPLY[*]}" = "$1" ] || fail "'${*:2}' gave '${COMPREPLY[*]}'"
 }
@@ -37,11 +39,13 @@ completes --strict -j 2 check a.tacit --st
 completes 'json junit' check --format j
 completes '' check a.t
 completes '' run -- make --fr
-mkdir second && ln -s "$bin/tacit-cc" second
+mkdir second
+ln -s "$bin/tacit-cc" second
 PATH=$PATH:$work/second completes tacit-cc run -- tacit-cc
 
 mkdir -p other/bin other/lib/clang/14
-printf '#!/bin/sh\n' > other/bin/clang && chmod +x other/bin/clang
+printf '#!/bin/sh\n' > other/bin/clang
+chmod +x other/bin/clang
 touch a.c
 TACIT_CLANG=other/bin/clang refused "other/bin/clang is not that; install it with 'apt install clang-19'" tacit-cc -c a.c
 TACIT_CLANG=/absent/clang refused 'tacit needs Clang 18 to 22, and /absent/clang was not found' tacit-c++ -c a.c

@@ -22,7 +22,7 @@ int main(void) {
   printf("%d\n", shown(x));
 }
 END
-git add . && git commit -qm base
+commit_all base
 printf 'tacit 2\nfunction twice\n  ensures return == 2 * x\n  requires x < 100\n' > "$spec"
 tests='for x in 3 4 5; do [ "$(echo $x | ./t)" = $((x - 7)) ] || exit; done'
 tacit-cc lib.c main.c -o t
@@ -64,7 +64,8 @@ refused 'later.mutants: these are not results of tacit mutate: it has format 9' 
 
 exits 0 tacit learn -o learned.tacit -- sh -c 'for x in $(seq 60); do echo $x | ./t; done'
 printf 'function twice(int x)\n  requires x != 70\n' >> learned.tacit
-sed -i 's/x + x/x + x + 1/' lib.c && tacit-cc lib.c main.c -o t
+sed -i 's/x + x/x + x + 1/' lib.c
+tacit-cc lib.c main.c -o t
 exits 1 tacit check learned.tacit -- sh -c 'echo 3 | ./t'
 exits 0 tacit check --accepted learned.tacit -- sh -c 'echo 3 | ./t'
 exits 1 tacit check --accepted learned.tacit -- sh -c 'echo 70 | ./t'

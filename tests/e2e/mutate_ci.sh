@@ -4,7 +4,7 @@
 source "$(dirname "$0")/../prelude.sh"
 
 use_git
-git init -q -b main project && cd project
+enter_new_repository project
 printf 'out\nreport\n*.tacit*\n*.so\n' > .gitignore
 echo 'tacit 2' > "$spec"
 report() { tacit mutate "$spec" --format json "$@" > report; }
@@ -30,7 +30,8 @@ os.chdir("lib")
 area = ctypes.CDLL("./area.so").area(3, 5)
 assert all(area == int(each) for each in wanted)
 END
-mkdir lib && : > wanted
+mkdir lib
+: > wanted
 tacit-cc --tacit-mutants -shared -fPIC area.c -o lib/area.so
 python=$(python3 -c 'import sys; print(sys.executable)')
 gate() { tacit mutate "$spec" --min-caught 0.9 "$@" -- "$python" -S check.py; }
@@ -52,9 +53,11 @@ exits 0 gate
 refused 'no mutant was tried' gate --fresh --mutants 0
 
 # --since follows a move that git has not been told of, and leaves out what main has done since.
-git add . && git commit -qm base
+commit_all base
 git switch -qc topic
-git switch -q main && sed -i 's/w \* h/h * w/' area.c && git commit -qam 'Turn it round'
+git switch -q main
+sed -i 's/w \* h/h * w/' area.c
+git commit -qam 'Turn it round'
 git switch -q topic
 exits 0 gate --since main
 contains out 'Tried 0 of 0 mutants'

@@ -4,7 +4,8 @@
 source "$(dirname "$0")/../prelude.sh"
 
 name="a b'c, \"d\" 日本語 🙂 é"
-mkdir "$name" && cd "$name"
+mkdir "$name"
+cd "$name"
 echo '#include <stdlib.h>
 static int größe(int zähler) { return zähler + 1; }
 int main(int argc, char **argv) { for (int i = 0; i < 9; i++) größe(i * atoi(argv[1])); }' > "$name.c"

@@ -73,6 +73,7 @@ tacit-cc --tacit-fuzz lamp.o test.o -o subject
 rm "$spec"
 learn 40 ./subject
 contains "$spec" 'order      followed_by(lamp_on, lamp_off)'
-exits 0 tacit fuzz --api --time 4 -o "$spec" -- sh -c 'seq 40 | xargs -n1 ./subject'
+search_until "$thousands new sequences" 0 \
+  tacit fuzz --api --time SECONDS -o "$spec" -- sh -c 'seq 40 | xargs -n1 ./subject'
 lacks "$spec" 'followed_by(lamp_on, lamp_off)'
 contains "$spec" 'followed_by(lamp_new, lamp_free)'

@@ -29,7 +29,7 @@ secrets='5821[234]|3\.718|plum'
 tacit infer --all -o all.tacit > /dev/null
 [ "$(grep -oE "$secrets" all.tacit | sort -u | wc -l)" -ge 3 ]
 tacit infer > /dev/null
-if grep -E "$secrets" "$spec"; then fail 'the spec quotes a secret'; fi
+exits 1 grep -E "$secrets" "$spec"
 states offset 'return == x + 40961'
 tacit summarize -o a.summary > /dev/null
 tacit infer a.summary -o again.tacit > /dev/null
@@ -67,7 +67,7 @@ leaks_nothing() {
     contains out "$1"
     cat out >> all
   done
-  if grep -E 'almond|walnut|quince' all; then fail 'a report quotes a secret'; fi
+  exits 1 grep -E 'almond|walnut|quince' all
 }
 tacit-c++ -DFACTOR=2 b.cc -o b2
 tacit-c++ -DFACTOR=3 b.cc -o b3

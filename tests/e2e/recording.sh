@@ -41,6 +41,6 @@ contains out 'not been recorded to the end'
 
 tacit run --fresh -- true 2> out
 contains out 'nothing was recorded'
-seq 1 24 | xargs -P 8 -n1 tacit run -- ./a > /dev/null || true
+seq 1 24 | exits 123 xargs -P 8 -n1 tacit run -- ./a
 [ "$(find .tacit -name '*.trace' | wc -l)" = 24 ]
 exits 2 tacit run -- ./absent

@@ -116,8 +116,8 @@ END
 agrees() {
   local facts='[.reached, [.runs[].violations[] | del(.values)]]'
   tacit run --fresh -- "$@" || true
-  tacit check --format json "$spec" > stored.json || true
-  tacit check --format json "$spec" -- "$@" > live.json 2> /dev/null || true
+  keep_report stored.json tacit check --format json "$spec"
+  keep_report live.json tacit check --format json "$spec" -- "$@"
   diff <(jq "$facts" stored.json) <(jq "$facts" live.json) || fail "they differ on: $*"
 }
 count_of() { jq --arg text "$1" '[.runs[].violations[] | select(.text == $text).count] | add' live.json; }
@@ -136,7 +136,7 @@ agrees ./hot many
 [ "$(count_of 'x % 10 != 9')" = 60000 ]
 broken 'x != 1' 3000 ./hot threads
 
-tacit check --format json "$spec" -- ./hot alone > live.json || true
+keep_report live.json tacit check --format json "$spec" -- ./hot alone
 [ "$(count_of 'x != 2')" = 200000 ]
 
 cat > corners.cc <<'END'
@@ -244,4 +244,4 @@ echo '[{"directory": "'"$PWD"'", "file": "pair.cc", "command": "c++ -c pair.cc"}
 exits 0 tacit points pair.cc
 sed -n '/Pair::first/,/Pair::swap/p' out > accessor
 contains accessor 'on request: second_'
-[ "$(grep -c 'on request.*open' accessor)" = 0 ]
+exits 1 grep 'on request.*open' accessor

@@ -60,7 +60,7 @@ edit 0 accepted 'final(buf_free)' 'never_after(buf_never_called, buf_free)'
 
 # violate OFFSET LENGTH
 violate() {
-  tacit check --format json "$spec" -- ./a 1 "$1" "$(printf "%$2s" '' | tr ' ' x)" > report.json 2> /dev/null || true
+  keep_report report.json tacit check --format json "$spec" -- ./a 1 "$1" "$(printf "%$2s" '' | tr ' ' x)"
 }
 loaded=(--violations report.json)
 RANDOM=26

@@ -22,7 +22,7 @@ printf 'tacit 1\nfunction queue_new(int capacity)\n  requires capacity > 7\n' > 
 sed -i 's/q->count >= q->capacity/q->count > q->capacity/; s/q->sent++/q->sent += 2/' queue.c
 sed -i 's/^int main.*{$/& if (argv[1][0] == 99) abort();/' simulate.c
 tacit-cc queue.c simulate.c -o faulty
-tacit check --format json "$spec" -- sh -c './faulty 101 && ./faulty crash' > report.json 2> /dev/null || true
+keep_report report.json tacit check --format json "$spec" -- sh -c './faulty 101 && ./faulty crash'
 cat > compared.json <<'EOF'
 {"base": {}, "findings": [{"function": "queue_put", "file": "queue.c", "line": 25, "what": "gave another result",
   "outward": true, "accepted": false, "edited": true, "ending": "", "inputs": {}, "runs": ["a"], "spread": [],
@@ -61,17 +61,17 @@ function count(int n)
 source forms.cc
 EOF
 exits 0 tacit review forms.tacit --html forms.html
-{ echo 'tacit 1' && seq 20000 | sed 's/\(.*\)\(.\)$/function f\1(int x)\n  requires x != \1\2/'; } > large.tacit
+{ echo 'tacit 1'; seq 20000 | sed 's/\(.*\)\(.\)$/function f\1(int x)\n  requires x != \1\2/'; } > large.tacit
 exits 0 tacit review large.tacit --html large.html
 
 mkdir changed
 head -n 801 large.tacit > many.tacit
 head -n 929 large.tacit > changed/many.tacit
-{ echo 'tacit 1' && tail -n 72 large.tacit; } > changed/old.tacit
+{ echo 'tacit 1'; tail -n 72 large.tacit; } > changed/old.tacit
 exits 0 env -C changed tacit review many.tacit --diff old.tacit --html ../changes.html
 # The traces are older than this edit, which moves every function down.
 sed -i '1i // 1\n// 2\n// 3\n// 4\n// 5\n// 6' queue.c
-trap 'jobs -p | xargs kill; rm -rf "$work"' EXIT
+trap 'jobs -p | xargs kill; clean_up' EXIT
 tacit review "$spec" > address &
 await grep -qs http address
 url=$(grep -o 'http://[^ ]*' address)

@@ -108,7 +108,7 @@ for flag in -O0 -O2 -D_GLIBCXX_USE_CXX11_ABI=0 -stdlib=libc++; do
   exits 0 tacit check --min-exercised 1 "$spec"
   unknown All::look '*none == 0'
   tacit export --to dtrace -o "exported$flag"
-  if grep -E '^ *variable .*(_M_|__)' "exported$flag"/*; then fail "a library's field shows"; fi
+  exits 1 grep -E '^ *variable .*(_M_|__)' "exported$flag"/* # no field of the library's shows
 done
 tacit infer -o learned.tacit
 tacit-c++ -std=c++20 a.cc -o a

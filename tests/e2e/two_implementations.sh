@@ -29,6 +29,7 @@ int main(void) { for (int day = 0; day < 9; day++) is_due(day, atoi(getenv("DRAW
 END
 tacit-cc flag.c -o flag
 tacit run -o before -- sh -c 'DRAWN=2 ./flag; DRAWN=5 ./flag'
-sed -i 's/day == drawn/drawn == day/' flag.c && tacit-cc flag.c -o flag
+sed -i 's/day == drawn/drawn == day/' flag.c
+tacit-cc flag.c -o flag
 DRAWN=7 tacit run -o after -- ./flag
 exits 0 tacit diff before after

@@ -69,9 +69,9 @@ COMMANDS
 
 # fields NAME COMMAND ARGUMENT...: each path in the JSON that it prints, with the type of its value.
 fields() {
-  { tacit "$2" --format json "${@:3}" 2> /dev/null || true; } |
-    jq -r --arg name "$1" 'paths as $path | (getpath($path) | type) as $type | select($type != "null")
-      | select($path[-2] != "values") | "field \($name) \($path | map(strings) | join(".")) \($type)"'
+  keep_report report tacit "$2" --format json "${@:3}"
+  jq -r --arg name "$1" 'paths as $path | (getpath($path) | type) as $type | select($type != "null")
+    | select($path[-2] != "values") | "field \($name) \($path | map(strings) | join(".")) \($type)"' report
 }
 
 header() {
@@ -89,7 +89,8 @@ TEST(Own, Runs) {
 SOURCE
   tacit-c++ uses.cc -lgtest -lgtest_main -o uses
   printf 'tacit 1\nfunction marked\n  mark half\n    invariant x != 3\n' > uses.tacit
-  { tacit check uses.tacit --format json -- ./uses > report || true; } 2>&1 | grep '^header'
+  exits 1 sh -c 'tacit check uses.tacit --format json -- ./uses > report'
+  grep '^header' out
   jq -r '.runs[] | "header run \(.test) \(.verdict)"' report
   tacit learn --all -o uses.tacit -- ./uses > /dev/null
   grep -q '^function ignored' uses.tacit || echo 'header TACIT_IGNORE'
@@ -111,7 +112,8 @@ tacit_add_tests(NAME spec SPEC ledger.tacit STRICT WORKING_DIRECTORY . LEARN_OPT
 add_custom_target(version ALL Tacit::tacit --version)
 SOURCE
   cmake -B built -G Ninja "-DCMAKE_PREFIX_PATH=$bin/.." > /dev/null
-  cmake --build built > /dev/null && echo 'cmake tacit_instrument, Tacit::headers and Tacit::tacit'
+  cmake --build built > /dev/null
+  echo 'cmake tacit_instrument, Tacit::headers and Tacit::tacit'
   ctest --test-dir built -C Learn -L tacit | sed -n 's/.*Test *#.: \(\S*\) .*Passed.*/cmake test \1/p'
   cmake --build built --target spec.learn > /dev/null && echo 'cmake target spec.learn'
 }
