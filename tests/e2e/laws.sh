@@ -82,6 +82,21 @@ contains out "rejected      $round_trip"
 exits 0 tacit review "$spec" --edit "$(id_of "$pieces")" 'f3(z,"",_);f4(z)==orig(f4(z))'
 contains "$spec" 'law f3(z, "", _); f4(z) == orig(f4(z))'
 
+# A diff shows a law that came or went. Blanks make no difference.
+printf 'tacit 3\nlaw f8(f1()) == 0\nlaw f7(z, n); f8(z) == n\n' > old.tacit
+printf 'tacit 3\nlaw f4(f1()) == 0\nlaw f7(z,n);f8(z)==n\n' > new.tacit
+exits 0 tacit diff old.tacit old.tacit
+exits 1 tacit diff old.tacit new.tacit
+contains out 'f8(f1()) == 0'
+contains out 'f4(f1()) == 0'
+lacks out 'f7(z, n)'
+
+# The page lists laws, and one can be accepted.
+exits 0 tacit review before.tacit --html page.html
+contains page.html 'f6(f5(in, _, _, _), _, _, _)'
+exits 0 tacit review before.tacit --accept "$(spec=before.tacit id_of "$round_trip")"
+contains before.tacit "accepted   law $round_trip"
+
 # Calls that break a precondition break no law.
 printf 'tacit 3\nlaw f7(z, n); f8(z) == n\nfunction f7\n  requires number < 101\n' > typed.tacit
 search_until 'tested 1 of the 1 law: none broken' 0 \
