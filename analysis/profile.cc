@@ -18,7 +18,8 @@ using namespace trace;
 namespace {
 
 constexpr std::string_view magic = "\x89tacit-profile";
-constexpr uint32_t format_version = 1;
+/// The first format has no counts of exits.
+constexpr uint32_t format_version = 2;
 constexpr size_t max_quantiles = 21;
 /// The most memory that a byte of the file comes to take.
 constexpr size_t byte_cost = 16;
@@ -161,6 +162,7 @@ std::filesystem::path profile_path(const std::string& spec_path) {
 
 std::string print_profile(const Profile& profile) {
   ByteWriter out;
+  profile.exits.write(out);
   for (const auto& [owner, entry] : profile.places) {
     out.fixed(entry.first.kind);
     for (const std::string& text : {owner, entry.first.file, entry.first.label}) {
@@ -192,14 +194,19 @@ Profile read_profile(const std::filesystem::path& path) {
   Profile profile;
   try {
     ByteReader head(file);
-    if (!file.starts_with(magic) || head.bytes(magic.size()).empty() ||
-        head.fixed<uint32_t>() != format_version) {
+    const bool has_magic = file.starts_with(magic) && !head.bytes(magic.size()).empty();
+    const uint32_t version = has_magic ? head.fixed<uint32_t>() : 0;
+    if (version == 0 || version > format_version) {
       throw Error("this is not a profile of format {}", format_version);
     }
     Expansion expansion;
     expansion.read(file.size());
     const std::string bytes = decompress(head.rest(), expansion, byte_cost);
-    for (ByteReader in(bytes); !in.rest().empty();) {
+    ByteReader in(bytes);
+    if (version > 1) {
+      profile.exits.read(in);
+    }
+    while (!in.rest().empty()) {
       const Place place{in.fixed<PointKind>(), std::string(in.sized()), std::string(in.sized()),
                         std::string(in.sized())};
       if (!is_known(place.kind)) {

@@ -2,6 +2,7 @@
 // `tacit runs` reads it.
 #pragma once
 
+#include "analysis/exit_counts.h"
 #include "base/limits.h"
 #include "spec/file/spec.h"
 #include "trace/model/block.h"
@@ -55,6 +56,7 @@ using Spreads = std::map<std::string, Spread>;
 struct Profile {
   std::multimap<std::string, std::pair<spec::Place, Spreads>, std::less<>>
       places; ///< by their owners
+  ExitTable exits;
 
   void add(const spec::Place& place, Spreads spreads);
   /// Null if no training run came there.

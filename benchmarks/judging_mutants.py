@@ -66,36 +66,55 @@ def failing_mutants(
             yield mutant["id"], failing
 
 
+def record_all(options: argparse.Namespace, work: Path) -> None:
+    """The folder gets the spec, the traces, and last the inputs that each mutant fails on."""
+    inputs = sorted(options.inputs.resolve().iterdir())
+    random.Random(1).shuffle(inputs)
+    training, others = inputs[:TRAINING], inputs[TRAINING : TRAINING + PASSING]
+    spec = work / "scratch.tacit"
+    tacit("infer", *record(work / "training", options.program, training), "-o", spec)
+    record(work / "passing", options.program, others)
+    mutants = dict(islice(failing_mutants(options, spec, others), options.mutants))
+    for mutant, numbers in mutants.items():
+        record(work / mutant, options.program, [others[i] for i in numbers], mutant)
+    (work / "mutants.json").write_text(json.dumps(mutants))
+
+
+def judge(options: argparse.Namespace, work: Path) -> None:
+    spec = work / "spec.tacit"
+    spec.unlink(missing_ok=True)
+    tacit("infer", work / "training", "-o", spec)
+    passing = sorted((work / "passing").iterdir())
+    usual = {run["name"]: run["surprise"] for run in report("runs", spec, *passing)["runs"]}
+    accuracies, areas = [], []
+    for mutant, numbers in json.loads((work / "mutants.json").read_text()).items():
+        failing = sorted((work / mutant).iterdir())
+        faulty = [run["surprise"] for run in report("runs", spec, *failing)["runs"]]
+        areas.append(area_under_curve(faulty, [usual[passing[i].name] for i in numbers]))
+        if not options.only_surprise:
+            accuracies.append(balanced_accuracy(passing, failing)[0] or 0)
+        print(mutant, len(failing), *(f"{x:.2f}" for x in accuracies[-1:] + areas[-1:]), flush=True)
+    print_table(
+        ["mutants", "balanced accuracy", "AUC of surprise"],
+        [[len(areas), f"{mean(accuracies):.2f}" if accuracies else "", f"{mean(areas):.2f}"]],
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", type=lambda name: Path(name).resolve())
     parser.add_argument("inputs", type=Path)
     parser.add_argument("--mutants", type=int, default=12)
     parser.add_argument("--drawn", type=int, default=150, help="how many mutants to choose from")
+    parser.add_argument("--only-surprise", action="store_true", help="leave out tacit explain")
+    parser.add_argument("--work", type=Path, help="keep the traces here, and use them again")
     options = parser.parse_args()
-    inputs = sorted(options.inputs.resolve().iterdir())
-    random.Random(1).shuffle(inputs)
-    training, others = inputs[:TRAINING], inputs[TRAINING : TRAINING + PASSING]
-    accuracies, areas = [], []
     with tempfile.TemporaryDirectory() as scratch:
-        work = Path(scratch)
-        spec = work / "spec.tacit"
-        tacit("infer", *record(work / "training", options.program, training), "-o", spec)
-        (work / "scratch.tacit").write_text(spec.read_text())
-        passing = record(work / "passing", options.program, others)
-        usual = {run["name"]: run["surprise"] for run in report("runs", spec, *passing)["runs"]}
-        mutants = failing_mutants(options, work / "scratch.tacit", others)
-        for mutant, numbers in islice(mutants, options.mutants):
-            chosen = [others[i] for i in numbers]
-            failing = record(work / "failing", options.program, chosen, mutant)
-            faulty = [run["surprise"] for run in report("runs", spec, *failing)["runs"]]
-            areas.append(area_under_curve(faulty, [usual[passing[i].name] for i in numbers]))
-            accuracies.append(balanced_accuracy(passing, failing)[0] or 0)
-            print(mutant, len(failing), f"{accuracies[-1]:.2f} {areas[-1]:.2f}", flush=True)
-    print_table(
-        ["mutants", "balanced accuracy", "AUC of surprise"],
-        [[len(areas), f"{mean(accuracies):.2f}", f"{mean(areas):.2f}"]],
-    )
+        work = (options.work or Path(scratch)).resolve()
+        work.mkdir(exist_ok=True)
+        if not (work / "mutants.json").exists():
+            record_all(options, work)
+        judge(options, work)
 
 
 if __name__ == "__main__":

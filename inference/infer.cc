@@ -399,6 +399,7 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
           : lines_that_may_stay(*settings.previous, result.spec, settings.false_alarms);
   Points points = search_everywhere(evidence, settings, staying);
   note_spreads_and_limits(points, files_of(points), result);
+  result.profile.exits = evidence.exits();
   choose_enforced(points, evidence.runs(), settings, result);
   write_modifies(points);
   if (!settings.all) {

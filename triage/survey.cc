@@ -1,10 +1,12 @@
-// A run's surprise has two parts. A line that held in n runs breaks in the next with a chance of
+// A run's surprise has three parts. A line that held in n runs breaks in the next with a chance of
 // about 1 / (n + 1). A value is as surprising as few training runs went as far. Lines, and values,
-// tend to go wrong together, so each further one counts for less.
+// tend to go wrong together, so each further one counts for less. The third part is the firmest
+// balance between exits that the run breaks: see balances.h.
 #include "triage/survey.h"
 
 #include "base/text.h"
 #include "spec/file/spec_file.h"
+#include "triage/balances.h"
 
 #include <fmt/format.h>
 
@@ -21,6 +23,8 @@ namespace {
 constexpr double enforced_weight = 2;
 /// Every run has some odd value, and few break a line.
 constexpr double value_weight = 0.5;
+/// A balance depends far less on the input than a value does.
+constexpr double balance_weight = 4;
 constexpr size_t max_reasons = 3;
 
 using Reasons = std::vector<std::pair<double, std::string>>;
@@ -36,18 +40,25 @@ double total_of(Reasons& reasons) {
   return total;
 }
 
+/// What is unusual in a run, apart from the lines that it breaks.
+struct Oddities {
+  Reasons values;
+  Reasons balances;
+};
+
 struct Gathered {
   std::mutex mutex;
-  std::map<std::pair<size_t, size_t>, Reasons> reasons; ///< by the run's position
+  std::map<std::pair<size_t, size_t>, Oddities> oddities; ///< by the run's position
   std::map<const Spread*, Extent> extents;
 };
 
 class ValueReader : public RunConsumer {
 public:
-  ValueReader(const Profile& profile, Gathered& gathered)
-      : profile_(profile), gathered_(gathered) {}
+  ValueReader(const Profile& profile, const Balances& balances, Gathered& gathered)
+      : profile_(profile), balances_(balances), gathered_(gathered) {}
 
   void add(const PointPtr& point, const Block& block) override {
+    exits_.add(point, block);
     const Entry* entry = profile_.find(*point);
     const std::scoped_lock lock(mutex_);
     for (const Measure& measure : measures_of(*point)) {
@@ -70,6 +81,10 @@ public:
       reasons.emplace_back(value_weight * of_a_new_place,
                            "no training run had a sample " + printable(place));
     }
+    Reasons balances;
+    if (const auto broken = balances_.firmest_broken(exits_.finish(run))) {
+      balances.emplace_back(balance_weight * broken->first, broken->second);
+    }
     const std::scoped_lock lock(gathered_.mutex);
     for (const auto& [key, extent] : extents_) {
       const auto& [name, spread] = *key.second;
@@ -86,18 +101,20 @@ public:
                                          spread.least.front(), spread.greatest.back()));
       }
     }
-    gathered_.reasons[run.position] = std::move(reasons);
+    gathered_.oddities[run.position] = {std::move(reasons), std::move(balances)};
   }
 
 private:
   const Profile& profile_;
+  const Balances& balances_;
   Gathered& gathered_;
+  ExitCounter exits_;
   std::mutex mutex_;
   Extents extents_;
   std::set<std::string> unknown_;
 };
 
-RankedRun rank(const Spec& spec, const RunReport& report, Reasons values) {
+RankedRun rank(const Spec& spec, const RunReport& report, Oddities odd) {
   constexpr double of_a_crash = 100;
   Reasons lines;
   for (const Violation& violation : report.violations) {
@@ -113,8 +130,9 @@ RankedRun rank(const Spec& spec, const RunReport& report, Reasons values) {
   if (report.run.crashed()) {
     lines.emplace_back(of_a_crash, "crashed with " + signal_name(report.run.code));
   }
-  RankedRun ranked{report.run, total_of(lines) + total_of(values)};
-  lines.insert(lines.end(), values.begin(), values.end());
+  RankedRun ranked{report.run, total_of(lines) + total_of(odd.values) + total_of(odd.balances)};
+  lines.insert(lines.end(), odd.values.begin(), odd.values.end());
+  lines.insert(lines.end(), odd.balances.begin(), odd.balances.end());
   std::ranges::sort(lines, std::greater());
   for (size_t i = 0; i < std::min(lines.size(), max_reasons) && lines[i].first > 0; ++i) {
     ranked.reasons.push_back(lines[i].second);
@@ -145,12 +163,14 @@ Adequacy adequacy_of(const Place& place, const std::string& name, const Spread& 
 
 Survey survey(const Spec& spec, const Profile& profile, const Sources& traces) {
   Checker checker(spec, /*strict=*/true);
+  const Balances balances(profile.exits);
   Gathered gathered;
-  traces.read_all(to_both(checker.consumer(),
-                          [&] { return std::make_unique<ValueReader>(profile, gathered); }));
+  traces.read_all(to_both(checker.consumer(), [&] {
+    return std::make_unique<ValueReader>(profile, balances, gathered);
+  }));
   Survey result;
   for (const RunReport& run : checker.report().runs) {
-    result.runs.push_back(rank(spec, run, std::move(gathered.reasons[run.run.position])));
+    result.runs.push_back(rank(spec, run, std::move(gathered.oddities[run.run.position])));
   }
   std::ranges::stable_sort(result.runs, std::greater(), &RankedRun::surprise);
   for (const auto& [owner, entry] : profile.places) {

@@ -79,6 +79,7 @@ public:
   }
 
   void add(const PointPtr& point, const Block& block) override {
+    exits_.add(point, block);
     const std::optional<Projection>& part = evidence_.projection_of(point);
     // Points that differ only in their spares become one, and may come from two threads at once.
     const std::scoped_lock lock(
@@ -124,8 +125,10 @@ public:
       hash += mix_hash(hash_text(point.owner + point.label, static_cast<uint64_t>(point.kind)),
                        entry.first.hash());
     }
+    const ExitCounts exits = exits_.finish(run);
     std::unique_lock lock(evidence_.mutex_);
     ++evidence_.runs_read_;
+    evidence_.exits_.add(exits);
     evidence_.coverage_.merge(coverage_.finish(run));
     evidence_.builds_.add(run);
     for (const Listed& listed : run.catalogue) {
@@ -157,6 +160,7 @@ private:
   std::map<uint64_t, std::pair<RowKeeper, std::set<PointPtr>>> kept_;
   RunDigest digest_;
   RunCoverage coverage_;
+  ExitCounter exits_;
   CallOrders orders_;
   Relations relations_{/*with_examples=*/false};
   std::mutex mutex_;

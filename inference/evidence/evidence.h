@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/coverage.h"
+#include "analysis/exit_counts.h"
 #include "analysis/steadiness.h"
 #include "inference/evidence/builds.h"
 #include "inference/evidence/focus.h"
@@ -52,6 +53,8 @@ public:
   /// See abi::Session. The highest of any run.
   [[nodiscard]] uint32_t sampling() const { return sampling_; }
   [[nodiscard]] analysis::Coverage coverage() const;
+  /// Summaries do not keep these.
+  [[nodiscard]] const analysis::ExitTable& exits() const { return exits_; }
   [[nodiscard]] const Builds& builds() const { return builds_; }
   [[nodiscard]] const trace::Literals& literals() const { return literals_; }
   [[nodiscard]] const Focus& focus() const { return focus_; }
@@ -88,6 +91,7 @@ private:
   std::vector<trace::Run> unusual_;
   analysis::Steadiness steadiness_;
   analysis::Coverage coverage_;
+  analysis::ExitTable exits_;
   Builds builds_;
   trace::Literals literals_;
   std::map<uint64_t, std::string> names_;

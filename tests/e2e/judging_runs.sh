@@ -21,6 +21,26 @@ contains out 'amount is 90000, where 142 training runs had 11 to 998'
 [ "$(tacit runs --format json "$spec" pass | jq '.boundaries == .all_boundaries and .covered > 0.999')" = true ] || fail "training covers itself"
 [ "$(tacit runs --format json "$spec" new | jq '.boundaries < .all_boundaries')" = true ] || fail "six runs do not"
 
+# A step that is skipped leaves every value in its range.
+cat > jobs.c <<'EOF'
+#include <stdlib.h>
+void start(void) {}
+void finish(void) {}
+int main(int argc, char **argv) {
+  for (int i = atoi(argv[1]); i > 0; i--) {
+    start();
+    if (i != 3 || !getenv("FAULT")) finish();
+  }
+}
+EOF
+tacit-cc jobs.c -o jobs
+seq 30 | tacit learn -o jobs.tacit -- xargs -n1 ./jobs
+seq 10 20 | tacit run -o mixed -- xargs -n1 ./jobs
+FAULT=1 tacit run -o mixed -- ./jobs 9
+exits 0 tacit runs jobs.tacit mixed
+sed -n 2p out | grep -F './jobs 9'
+contains out 'start returned 9 times and finish returned 8 times, where 30 training runs'
+
 tacit runs --reduce "$spec" pass > subset
 [ "$(wc -l < subset)" -lt 40 ] || fail "$(wc -l < subset) runs"
 xargs tacit infer -o subset.tacit < subset
