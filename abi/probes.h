@@ -91,7 +91,12 @@ enum Flag : uint8_t {
   is_text = 1U << 5U,
   whole_block = 1U << 6U, ///< an extent counts only from the start of its block or array
   is_trailing = 1U << 7U, ///< the elements begin `count` bytes past where the pointer points
+  /// Of Op::pointer: the function hands this object out, so tacit must hear when it is freed.
+  is_handed_out = whole_block,
 };
+
+/// What a recorded pointer into a freed block has in place of the number of its allocation.
+inline constexpr uint16_t freed_allocation = UINT16_MAX;
 
 struct Step {
   Op op = Op::scalar;

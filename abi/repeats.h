@@ -43,8 +43,9 @@ struct alignas(uint64_t) RowShape {
 };
 
 /// A function was applied to an object, or returned it, in a call that tacit may never see.
+/// If a heap block was `freed`, `pointer` is its start and `call` is its size.
 struct Use {
-  enum class Kind : uint8_t { applied, applied_within_maker, returned };
+  enum class Kind : uint8_t { applied, applied_within_maker, returned, freed };
 
   uint64_t pointer;
   uint64_t call;

@@ -1,6 +1,12 @@
 #include "analysis/call_order.h"
 
+#include "abi/probes.h"
+#include "base/text.h"
+#include "spec/logic/call_truths.h"
+
 #include <algorithm>
+#include <cassert>
+#include <ranges>
 
 namespace tacit::analysis {
 
@@ -9,6 +15,18 @@ using namespace trace;
 namespace {
 
 constexpr size_t max_lives = size_t{1} << 17U;
+constexpr size_t max_deferred_calls = 4096;
+
+/// An integer handle is followed as if it were this address, which is never null.
+uint64_t address_for(uint64_t integer) {
+  return (base::mix_hash(1, integer) & abi::address_mask) | 1U;
+}
+
+bool is_from_own_file(const Event& event) {
+  const Frame* caller = event.frame == nullptr ? nullptr : event.frame->caller;
+  return caller != nullptr && caller->entry->file == event.frame->entry->file &&
+         function_name(caller->entry->owner) != "main";
+}
 
 } // namespace
 
@@ -26,130 +44,275 @@ ObjectWatcher& CallOrders::watcher_for(const Point& entry, const ObjectUse& use)
     name.erase(++at, 1);
   }
   const bool is_member = use.origin == Origin::member;
-  Verb& verb = verbs_.emplace_back();
-  verb.type = &type;
-  verb.name = name;
-  verb.begins_life = is_member && use.on_exit && !use.on_entry;
-  verb.ends_life = is_member && name.starts_with('~');
-  return verb;
+  Watcher& watcher = watchers_.emplace_back();
+  watcher.type = &type;
+  watcher.heap = &heap_;
+  watcher.name = name;
+  watcher.begins_life = is_member && use.on_exit && !use.on_entry;
+  watcher.ends_life = is_member && name.starts_with('~');
+  watcher.fates.takes_an_object = std::ranges::any_of(entry.objects, [](const ObjectView& view) {
+    return view.type != nullptr && !view.always_due;
+  });
+  watcher.is_handle = use.is_handle;
+  watcher.integer_bits = std::min<uint8_t>(use.bits, 64);
+  watcher.is_stored = use.origin == Origin::result && !use.is_handle && !use.on_exit;
+  return watcher;
 }
 
-std::optional<uint8_t> CallOrders::number_for(Type& type, const std::string& name) {
-  const auto number = static_cast<size_t>(std::ranges::find(type.names, name) - type.names.begin());
-  type.has_too_many = type.has_too_many || number == end_number;
-  if (type.has_too_many) {
+std::optional<uint8_t> CallOrders::Type::number_for(const std::string& name) {
+  const auto number = static_cast<size_t>(std::ranges::find(names, name) - names.begin());
+  has_too_many = has_too_many || number == end_number;
+  if (has_too_many) {
     return std::nullopt;
   }
-  if (number == type.names.size()) {
-    type.names.push_back(name);
+  if (number == names.size()) {
+    names.push_back(name);
   }
   return static_cast<uint8_t>(number);
 }
 
-void CallOrders::note(Type& type, size_t number, const Life& life, const Event& event) {
-  Facts& facts = type.facts[number];
-  facts.earlier.resize(type.names.size());
-  Functions earlier = ~Functions();
-  bool has_news = false;
-  const auto learn = [&](Functions& known, const Functions& more) {
-    has_news = has_news || (more & ~known).any();
-    known |= more;
-  };
-  for (const unsigned char function : life.history) {
-    learn(facts.earlier[function], earlier.reset(function));
-  }
-  learn(facts.absent, earlier);
-  learn(facts.previous,
-        Functions().set(life.history.empty() ? end_number
-                                             : static_cast<unsigned char>(life.history[0])));
-  if (!has_news) {
-    return;
-  }
-  std::string before;
+std::string CallOrders::Type::names_in(const Life& life) const {
+  std::string text;
   for (const unsigned char each : life.history) {
-    before.append(before.empty() ? "" : call_separator).append(type.names[each]);
+    assert(each < names.size() && "a history holds only functions that have a number");
+    text.append(text.empty() ? "" : call_separator).append(names[each]);
   }
-  type.samples.columns[0].add_text(number == end_number ? end_of_life : type.names[number]);
-  type.samples.columns[1].add_text(before);
-  type.samples.events.push_back(event);
+  return text;
 }
 
-CallOrders::Life* CallOrders::life_of(Type& type, uint64_t pointer, const Event& event) {
-  const uint64_t key = (pointer & abi::address_mask) | uint64_t{event.thread} << abi::address_bits;
-  if ((pointer & abi::address_mask) == 0 || type.has_too_many) {
+void CallOrders::Type::add_sample(std::string_view call, std::string_view before,
+                                  const Event& event) {
+  samples.columns[0].add_text(call);
+  samples.columns[1].add_text(before);
+  samples.events.push_back(event);
+}
+
+void CallOrders::Type::add_if_new(size_t number, const Life& life, const Event& event) {
+  Facts& known = facts[number];
+  known.earlier.resize(names.size());
+  Functions earlier = ~Functions();
+  bool has_news = false;
+  const auto learn = [&](Functions& seen, const Functions& more) {
+    has_news = has_news || (more & ~seen).any();
+    seen |= more;
+  };
+  for (const unsigned char function : life.history) {
+    learn(known.earlier[function], earlier.reset(function));
+  }
+  learn(known.absent, earlier);
+  learn(known.previous,
+        Functions().set(life.history.empty() ? end_number
+                                             : static_cast<unsigned char>(life.history[0])));
+  if (has_news) {
+    add_sample(number == end_number ? end_of_life : names[number], names_in(life), event);
+  }
+}
+
+CallOrders::Life* CallOrders::Type::life_of(uint64_t pointer, uint32_t thread, bool must_exist) {
+  const uint64_t key = (pointer & abi::address_mask) | uint64_t{thread} << abi::address_bits;
+  if ((pointer & abi::address_mask) == 0 || has_too_many) {
     return nullptr;
   }
-  if (type.latest.first != key) {
-    if (type.lives.size() == max_lives && !type.lives.contains(key)) {
+  if (latest.first != key) {
+    if ((must_exist || lives.size() == max_lives) && !lives.contains(key)) {
       return nullptr;
     }
-    type.latest = {key, &type.lives[key]};
+    latest = {key, &lives[key]};
   }
-  Life& life = *type.latest.second;
-  if (life.pointer != pointer) { // the address has been allocated again
-    if (!life.history.empty()) {
-      note(type, end_number, life, life.last);
+  Life& life = *latest.second;
+  const bool is_allocated_again =
+      life.pointer != pointer && allocation_of(pointer) != abi::freed_allocation;
+  if (is_allocated_again) {
+    if (!life.history.empty() && !life.needs_no_end) {
+      add_if_new(end_number, life, life.last);
     }
     life = {.pointer = pointer};
   }
   return &life;
 }
 
-void CallOrders::advance(Verb& verb, Life& life, const Event& event) {
-  verb.number = verb.number ? verb.number : number_for(*verb.type, verb.name);
-  if (!verb.number) {
+void CallOrders::Type::apply_deferred(uint32_t thread, uint64_t made, uint64_t maker_call) {
+  const auto calls = deferred.extract(thread);
+  for (const DeferredCall& call : calls ? calls.mapped() : std::span<const DeferredCall>()) {
+    if (call.pointer != made || call.event.call < maker_call) {
+      call.watcher->apply(call.pointer, call.event, /*needs_history=*/true);
+    }
+  }
+}
+
+void CallOrders::Type::end_lives() {
+  boost::unordered_flat_map<uint64_t, const Life*> latest_by_pointer;
+  std::vector<Life*> alive;
+  for (auto& [key, life] : lives) {
+    // The integer 0 may have been a maker's way to fail.
+    const bool may_be_nothing = life.pointer == address_for(0) && life.history.size() == 1;
+    if (!life.history.empty() && !may_be_nothing && !life.needs_no_end) {
+      alive.push_back(&life);
+      const Life*& last = latest_by_pointer[life.pointer];
+      last = last == nullptr || last->last.order < life.last.order ? &life : last;
+    }
+  }
+  std::erase_if(alive, [&](const Life* life) { // another thread has gone on with it
+    return life->history.find(latest_by_pointer[life->pointer]->history[0]) == std::string::npos;
+  });
+  std::ranges::sort(alive, {},
+                    [](const Life* each) { return std::pair(each->last.order, each->history); });
+  for (Life* life : alive) {
+    life->last.order = UINT64_MAX;
+    add_if_new(end_number, *life, life->last);
+  }
+}
+
+/// Null for an integer with its highest bit set, which is how makers fail.
+uint64_t CallOrders::Watcher::pointer_for(uint64_t value) const {
+  if (integer_bits == 0) {
+    return value;
+  }
+  const uint64_t highest = uint64_t{1} << (integer_bits - 1U);
+  return (value & highest) != 0 ? 0 : address_for(value & (highest - 1));
+}
+
+void CallOrders::Watcher::advance(Life& life, const Event& event) {
+  number = number ? number : type->number_for(name);
+  if (!number) {
     return;
   }
-  const auto number = static_cast<char>(*verb.number);
-  const bool repeats = life.history.starts_with(number);
+  const auto own = static_cast<char>(*number);
+  const bool repeats = life.history.starts_with(own);
   life.last = event;
   if (repeats && life.is_repeating) {
     return;
   }
   life.is_repeating = repeats;
-  note(*verb.type, *verb.number, life, event);
-  std::erase(life.history, number);
-  life.history.insert(0, 1, number);
-  if (verb.ends_life) {
-    note(*verb.type, end_number, life, event);
+  if (!life.history.empty()) {
+    type->followed.set(static_cast<unsigned char>(life.history[0]));
+  }
+  type->add_if_new(*number, life, event);
+  std::erase(life.history, own);
+  life.history.insert(0, 1, own);
+  if (ends_life) {
+    type->add_if_new(end_number, life, event);
     life = {};
   }
 }
 
-void CallOrders::Verb::applied(uint64_t pointer, const Event& event, bool is_within_maker) {
-  Life* life = life_of(*type, pointer, event);
-  if (life == nullptr || (is_within_maker && life->history.empty())) {
+void CallOrders::Watcher::apply(uint64_t pointer, const Event& event, bool needs_history) {
+  Life* life = type->life_of(pointer, event.thread, /*must_exist=*/needs_history);
+  if (life == nullptr || (needs_history && life->history.empty())) {
     return;
   }
+  if (allocation_of(pointer) == abi::freed_allocation && !life->history.empty() &&
+      !std::exchange(got_freed_object, true)) {
+    type->add_sample(
+        name, std::string(spec::freed_note).append(call_separator) + type->names_in(*life), event);
+  }
   if (begins_life && !life->history.empty()) {
-    note(*type, end_number, *life, life->last);
+    type->add_if_new(end_number, *life, life->last);
     life->history.clear();
   }
-  advance(*this, *life, event);
+  advance(*life, event);
 }
 
-void CallOrders::Verb::returned(uint64_t pointer, const Event& event) {
-  if (Life* life = life_of(*type, pointer, event); life != nullptr && life->history.empty()) {
-    advance(*this, *life, event);
+void CallOrders::Watcher::applied(uint64_t value, const Event& event, bool is_within_maker) {
+  is_public = is_public || (event.frame != nullptr && event.frame->caller == nullptr);
+  if (is_handle && is_within_maker) {
+    std::vector<DeferredCall>& calls = type->deferred[event.thread];
+    calls.push_back({this, pointer_for(value), event});
+    if (calls.size() == max_deferred_calls) {
+      type->apply_deferred(event.thread);
+    }
+    return;
+  }
+  if (!type->deferred.empty()) {
+    type->apply_deferred(event.thread);
+  }
+  // A value that no function handed out is not a handle.
+  apply(pointer_for(value), event, /*needs_history=*/is_handle || is_within_maker);
+}
+
+// A library that keeps a table or a pool hands out the same handle for one object after another.
+// A getter does so too, for the same object. So the handle is taken for new only if its last call
+// is one that nothing has ever followed.
+void CallOrders::Watcher::hand_out_handle(uint64_t pointer, const Event& event) {
+  type->apply_deferred(event.thread, pointer, event.call);
+  Life* life = type->life_of(pointer, event.thread);
+  if (life == nullptr) {
+    return;
+  }
+  const bool is_from_callee = life->maker_call > event.call;
+  if (!life->history.empty() && !is_from_callee) {
+    const auto last = static_cast<uint8_t>(life->history[0]);
+    if (life->history.size() == 1 || type->followed[last]) {
+      return;
+    }
+    if (type->reuses.emplace(last, this).second) {
+      type->add_sample(spec::reused_note, type->names[last] + std::string(call_separator) + name,
+                       event);
+    }
+  }
+  // The library may release a handle that it made for itself by a private way.
+  *life = {.pointer = pointer, .maker_call = event.call, .needs_no_end = is_from_own_file(event)};
+  advance(*life, event);
+}
+
+void CallOrders::Watcher::returned(uint64_t value, const Event& event) {
+  is_public = is_public || (event.frame != nullptr && event.frame->caller == nullptr);
+  const uint64_t pointer = pointer_for(value);
+  if (allocation_of(pointer) == abi::freed_allocation) {
+    return;
+  }
+  heap->handed_out(fates, pointer, event);
+  if (is_handle) {
+    hand_out_handle(pointer, event);
+  } else if (Life* life = is_stored ? nullptr : type->life_of(pointer, event.thread);
+             life != nullptr && life->history.empty()) {
+    advance(*life, event);
+  }
+}
+
+void CallOrders::Watcher::add_notes() const {
+  if (is_public) {
+    type->add_sample(spec::public_note, name, {});
+  }
+  if (fates.lends) {
+    type->add_sample(spec::lent_note, name, {});
+  } else if (fates.first_leak) {
+    Event event = *fates.first_leak;
+    event.order = UINT64_MAX;
+    type->add_sample(spec::leak_note, name, event);
+  } else if (fates.were_freed) {
+    type->add_sample(spec::freed_note, name, {});
   }
 }
 
 void CallOrders::finish(const Run& run, RunConsumer& consumer) {
   const bool ran_to_its_end = run.incomplete.empty() && (run.ending == abi::Ending::exited ||
                                                          run.ending == abi::Ending::returned);
-  for (auto& [name, type] : types_) {
-    std::vector<Life*> alive;
-    for (auto& [key, life] : type.lives) {
-      if (ran_to_its_end && !life.history.empty()) {
-        alive.push_back(&life);
-      }
+  // A program that gives up need not clean up.
+  if (ran_to_its_end && run.code == 0) {
+    heap_.note_leaks();
+  }
+  for (Type& type : types_ | std::views::values) {
+    while (!type.deferred.empty()) {
+      type.apply_deferred(type.deferred.begin()->first);
     }
-    std::ranges::sort(alive, {},
-                      [](const Life* each) { return std::pair(each->last.order, each->history); });
-    for (Life* life : alive) {
-      life->last.order = UINT64_MAX;
-      note(type, end_number, *life, life->last);
+    if (ran_to_its_end) {
+      type.end_lives();
     }
+  }
+  // A report shows the first sample that breaks a rule. That is to be of the earliest leak, and of
+  // the function that the program itself called.
+  std::vector<const Watcher*> sorted;
+  sorted.reserve(watchers_.size());
+  for (const Watcher& each : watchers_) {
+    sorted.push_back(&each);
+  }
+  std::ranges::sort(sorted, {}, [](const Watcher* each) {
+    return std::tuple(!each->fates.leaked_to_caller, each->fates.first_leak.value_or(Event()).order,
+                      std::string_view(each->name));
+  });
+  std::ranges::for_each(sorted, &Watcher::add_notes);
+  for (const Type& type : types_ | std::views::values) {
     if (run.sampling == 1 && !type.has_too_many && type.samples.rows() > 0) {
       consumer.add(type.point, type.samples);
     }

@@ -1,16 +1,15 @@
 // Follows which functions are applied to each object, and in what order.
 //
 // Every rule about order speaks of one call and of which of two earlier functions came last. So a
-// call becomes a sample only if it shows such a fact for the first time in the run.
+// call becomes a sample only if it shows such a fact for the first time in the run. What a run
+// shows of a function as a whole, such as that its results leak, becomes a note: see
+// spec/logic/call_truths.h.
 #pragma once
 
-#include "trace/model/run.h"
+#include "analysis/handed_objects.h"
 
-#include <bitset>
 #include <deque>
-#include <map>
-
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <set>
 
 namespace tacit::analysis {
 
@@ -25,13 +24,16 @@ private:
   /// A function gets its number with its first outermost call on an object of the type.
   static constexpr size_t end_number = 255;
   using Functions = std::bitset<end_number + 1>;
+  struct Watcher;
 
+  /// The calls on one object in one thread.
   struct Life {
     std::string history; ///< the functions' numbers, latest first
     uint64_t pointer = 0;
-
+    uint64_t maker_call = 0; ///< that handed a handle out
     trace::Event last;
     bool is_repeating = false;
+    bool needs_no_end = false; ///< so its last call says nothing
   };
   /// What has been seen before calls of one function.
   struct Facts {
@@ -39,38 +41,68 @@ private:
     Functions absent;
     Functions previous;
   };
+  /// A call on a handle within a function that hands out such handles. Only that function's result
+  /// shows whether the call was part of making it.
+  struct DeferredCall {
+    Watcher* watcher;
+    uint64_t pointer;
+    trace::Event event;
+  };
   struct Type {
     trace::PointPtr point;
     std::vector<std::string> names;
     std::map<size_t, Facts> facts;
+    Functions followed; ///< by another call on the same object
     trace::Block samples{.columns = std::vector<trace::Column>(2)};
+    std::set<std::pair<uint8_t, const Watcher*>> reuses; ///< the last call, and the maker
     bool has_too_many = false;
     /// By thread and address, because the records of two threads do not come in order of time.
     boost::unordered_flat_map<uint64_t, Life> lives;
     std::pair<uint64_t, Life*> latest{};
+    std::map<uint32_t, std::vector<DeferredCall>> deferred; ///< by thread
+
+    /// Nothing if the type has too many functions.
+    std::optional<uint8_t> number_for(const std::string& name);
+    /// Null for a null pointer, or if there is no room. With `must_exist`, none is added.
+    Life* life_of(uint64_t pointer, uint32_t thread, bool must_exist = false);
+    [[nodiscard]] std::string names_in(const Life& life) const;
+    void add_sample(std::string_view call, std::string_view before, const trace::Event& event);
+    void add_if_new(size_t number, const Life& life, const trace::Event& event);
+    /// But for the calls on `made` that came after `maker_call` began.
+    void apply_deferred(uint32_t thread, uint64_t made = 0, uint64_t maker_call = 0);
+    void end_lives();
   };
 
-  struct Verb : trace::ObjectWatcher {
+  struct Watcher : trace::ObjectWatcher {
     Type* type = nullptr;
+    HandedObjects* heap = nullptr;
     std::string name;
     std::optional<uint8_t> number;
     bool begins_life = false;
     bool ends_life = false;
+    bool is_handle = false;
+    uint8_t integer_bits = 0;
+    bool is_stored = false; ///< a struct that comes through a parameter, and begins no history
+    bool is_public = false; ///< it was called from code that is not instrumented
+    bool got_freed_object = false;
+    Fates fates;
 
     /// Within a function that returns such an object, calls on a new one are part of its making.
-    void applied(uint64_t pointer, const trace::Event& event, bool is_within_maker) override;
+    void applied(uint64_t value, const trace::Event& event, bool is_within_maker) override;
     /// Only an object that is new counts.
-    void returned(uint64_t pointer, const trace::Event& event) override;
+    void returned(uint64_t value, const trace::Event& event) override;
+    trace::HeapWatcher* heap_watcher() override { return heap; }
+
+    [[nodiscard]] uint64_t pointer_for(uint64_t value) const;
+    void apply(uint64_t pointer, const trace::Event& event, bool needs_history);
+    void hand_out_handle(uint64_t pointer, const trace::Event& event);
+    void advance(Life& life, const trace::Event& event);
+    void add_notes() const;
   };
 
-  static Life* life_of(Type& type, uint64_t pointer, const trace::Event& event);
-  static void note(Type& type, size_t number, const Life& life, const trace::Event& event);
-  /// Nothing if the type has too many functions.
-  static std::optional<uint8_t> number_for(Type& type, const std::string& name);
-  static void advance(Verb& verb, Life& life, const trace::Event& event);
-
   std::map<std::string, Type> types_;
-  std::deque<Verb> verbs_;
+  std::deque<Watcher> watchers_;
+  HandedObjects heap_;
 };
 
 } // namespace tacit::analysis

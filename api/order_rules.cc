@@ -30,6 +30,9 @@ void drop_rules_to_refute(spec::Spec& contract, const Library& library) {
       return false;
     }
     const spec::CallForm form = form_of(*line.expr);
+    if (form == spec::CallForm::no_leak || form == spec::CallForm::no_use_after_free) {
+      return false;
+    }
     const bool asks_for_a_call =
         form == spec::CallForm::followed_by || form == spec::CallForm::last;
     return !asks_for_a_call || !is_among_functions(releases, line, names_in(*line.expr).back());

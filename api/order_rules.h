@@ -8,7 +8,7 @@
 namespace tacit::api {
 
 /// From the spec that tells misuse, so that calls which break such a rule without harm refute it.
-/// One that asks for a release stays, since a leak is harm.
+/// Those that forbid a leak or the use of freed memory stay, since that is harm.
 void drop_rules_to_refute(spec::Spec& contract, const Library& library);
 
 /// Those that name a function which no public header declares.

@@ -256,9 +256,11 @@ void Checker::choose(FunctionSchema& schema) {
   const bool is_related = related_.contains(function_name(schema.signature));
   for (Probe& probe : schema.probes) {
     for (Variable& variable : probe.variables) {
-      const bool is_address = std::ranges::any_of(schema.objects, [&](const ObjectUse& use) {
+      const auto is_address_of = [&](const ObjectUse& use) {
         return use.address == variable.path && must_follow(use);
-      });
+      };
+      const bool is_address = std::ranges::any_of(schema.objects, is_address_of) ||
+                              std::ranges::any_of(schema.handles, is_address_of);
       variable.is_omitted = !is_address && !(is_related && is_entry_or_exit(probe.kind) &&
                                              (!variable.is_spare || spec_.version == 1));
     }

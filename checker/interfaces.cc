@@ -26,6 +26,11 @@ void excuse_changed_interfaces(Report& report, const Coverage& coverage) {
     if (line.place.kind != PointKind::order || line.written || line.expr->op != Op::calls) {
       return false;
     }
+    // These break by what their own functions do, whichever others have come or gone.
+    if (base::is_among(form_of(*line.expr), {CallForm::no_leak, CallForm::no_use_after_free,
+                                             CallForm::unusable_after})) {
+      return false;
+    }
     for (const std::string& name : names_in(*line.expr)) {
       if (all_functions > 0 && !has_function(present, line.place.owner, name)) {
         causes[violation.line] = "there is no function " + name + " now";

@@ -179,7 +179,9 @@ json::object diagram(const Expr& line, const Block& block) {
   std::set<std::pair<std::string, std::string>> steps;
   for (size_t row = 0; row < block.rows(); ++row) {
     const std::vector<std::string> before = earlier_calls(block, row);
-    steps.emplace(before.empty() ? "(new)" : before[0], block.columns[0].text(row));
+    if (const std::string call = block.columns[0].text(row); !is_note(call, before)) {
+      steps.emplace(before.empty() ? "(new)" : before[0], call);
+    }
   }
   json::array edges;
   for (const auto& [from, to] : steps) {

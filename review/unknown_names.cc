@@ -7,6 +7,7 @@
 #include "checker/typing_errors.h"
 #include "spec/expr/call_forms.h"
 #include "spec/file/spec_file.h"
+#include "spec/logic/call_truths.h"
 #include "spec/match/names.h"
 
 namespace tacit::review {
@@ -26,7 +27,9 @@ void add_words(std::string_view text, Names& words) {
 
 Names words_in(const Spec& spec) {
   Names words{"return", "this"};
-  add_words(trace::end_of_life, words);
+  for (const std::string_view marker : {trace::end_of_life, freed_note, leak_note}) {
+    add_words(marker, words);
+  }
   for (const std::string& name : learned_names(spec)) {
     add_words(name, words);
   }

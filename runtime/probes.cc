@@ -13,6 +13,7 @@
 #include "runtime/observe/log.h"
 #include "runtime/record/calls.h"
 #include "runtime/record/catalogues.h"
+#include "runtime/record/frees.h"
 #include "runtime/record/lanes.h"
 #include "runtime/record/objects.h"
 #include "runtime/record/outside.h"
@@ -87,6 +88,7 @@ const abi::Probes* attach(const abi::Module& module, bool has_checks) {
     probes.call_site_offset = call_site_offset();
     if (join_session()) {
       start_lanes();
+      watch_frees();
     }
   }
   static constinit bool tried_observing = false;

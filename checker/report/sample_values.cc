@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "spec/expr/printer.h"
+#include "spec/logic/call_truths.h"
 #include "spec/logic/evaluator.h"
 #include "trace/model/measures.h"
 #include "trace/model/redaction.h"
@@ -67,6 +68,9 @@ Whereabouts whereabouts_in(const Expr& line, const Point& point, const Block& sa
 NamedValues values_of(const Expr& line, const Point& point, const Block& sample) {
   if (point.kind == PointKind::order) {
     const std::string before = sample.columns[1].text(0);
+    if (sample.columns[0].text(0) == leak_note) {
+      return {{"object", std::string(leak_note)}, {"made by", printable(before)}};
+    }
     return {{"call", printable(sample.columns[0].text(0))},
             {"before it, latest first", before.empty() ? "nothing" : printable(before)}};
   }

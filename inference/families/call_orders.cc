@@ -40,6 +40,9 @@ public:
   OrderFinder(const View& view, Candidates& out) : view_(view), out_(out) {
     for (const uint32_t row : view.rows) {
       const std::string call = view.block.columns[0].text(row);
+      if (is_note(call, earlier_calls(view.block, row))) {
+        continue;
+      }
       Pasts& pasts = call == end_of_life ? end_ : pasts_[call];
       const std::vector<std::string>& past = pasts.all.emplace_back(earlier_calls(view.block, row));
       pasts.sometimes.insert(past.begin(), past.end());

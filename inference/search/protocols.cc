@@ -15,7 +15,7 @@ bool may_be_a_protocol(const Node& rule, const Point& point, const Surroundings&
   }
   const std::vector<std::string> names = names_in(rule);
   if (std::ranges::any_of(names, [&](const std::string& each) {
-        return surroundings.private_functions.contains(each);
+        return !surroundings.is_public(point.owner, each);
       })) {
     return false;
   }

@@ -10,6 +10,7 @@
 #include "inference/families/families.h"
 #include "inference/search/exclusions.h"
 #include "inference/search/growth.h"
+#include "inference/search/lifetimes.h"
 #include "inference/search/quoting.h"
 #include "inference/terms/premises.h"
 #include "spec/expr/binder.h"
@@ -162,6 +163,7 @@ private:
     summarize(whole, values_, nullptr);
     is_wide_ = is_wide_ || exceeds_a_cap(whole);
     Candidates all = propose(whole);
+    propose_lifetimes(whole, settings_.surroundings, all);
     guard_subscripts(whole, all);
     all.insert(all.end(), conjectures_.begin(), conjectures_.end());
     if (terms_.all) {

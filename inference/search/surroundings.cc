@@ -1,7 +1,10 @@
 #include "inference/search/surroundings.h"
 
 #include "base/text.h"
+#include "inference/evidence/samples.h"
+#include "inference/search/releasers.h"
 #include "spec/expr/binder.h"
+#include "spec/logic/call_truths.h"
 
 namespace tacit::inference {
 
@@ -64,10 +67,28 @@ void add_function(const Point& entry, Surroundings& all) {
   if (entry.owner.find(',', name.size()) == std::string::npos) {
     all.lone_takers.insert(name);
   }
+  if (const Footprint& code = entry.footprint;
+      code.is_leaf && code.has_all_writes && code.writes.empty()) {
+    all.queries.insert(name);
+  }
   const std::string_view extension = std::string_view(entry.file).substr(entry.file.rfind('.') + 1);
   if (entry.file_local && base::is_one_of(extension, "c cc cpp cxx")) {
     all.private_functions.insert(name);
   }
+}
+
+void add_outside_calls(const Samples& order, Surroundings& all) {
+  for (size_t row = 0; row < order.block.rows(); ++row) {
+    if (order.block.columns[0].text(row) == public_note) {
+      all.called_from_outside[order.point->owner].insert(order.block.columns[1].text(row));
+    }
+  }
+}
+
+bool has_run_main(const Evidence& evidence) {
+  return std::ranges::any_of(evidence.coverage().functions, [](const auto& each) {
+    return each.second.runs > 0 && function_name(each.first.second) == "main";
+  });
 }
 
 void add_sizes(const Variant& variant, const Runs& runs, std::vector<uint64_t>& sizes) {
@@ -96,11 +117,22 @@ bool Surroundings::is_shared_type(const std::string& name) const {
   return found != types.end() && (found->second.is_a_class || found->second.functions.size() > 1);
 }
 
+bool Surroundings::is_public(const std::string& type, const std::string& function) const {
+  const auto called = called_from_outside.find(type);
+  return !private_functions.contains(function) &&
+         (called_from_outside.empty() ||
+          (called != called_from_outside.end() && called->second.contains(function)));
+}
+
 Surroundings surroundings_of(const Evidence& evidence) {
   const Runs runs = evidence.runs();
   Surroundings all{.literals = evidence.literals(),
                    .run_sizes = std::vector<uint64_t>(runs.size())};
+  const bool is_a_library = !has_run_main(evidence);
   for (const auto& [place, variants] : evidence.places()) {
+    if (place.kind == PointKind::order && is_a_library) {
+      add_outside_calls(gather(variants, runs), all);
+    }
     const Point& point = **variants[0]->points.begin();
     for (const ObjectView& view : point.objects) {
       if (view.type != nullptr) {
@@ -120,6 +152,7 @@ Surroundings surroundings_of(const Evidence& evidence) {
       }
     }
   }
+  find_releasers(evidence, all);
   return all;
 }
 

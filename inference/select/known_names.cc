@@ -2,6 +2,7 @@
 
 #include "base/tokens.h"
 #include "inference/evidence/samples.h"
+#include "spec/logic/call_truths.h"
 #include "spec/match/names.h"
 
 #include <algorithm>
@@ -39,7 +40,10 @@ void add_functions_of(const std::string& type, const Evidence& evidence,
                       std::span<const Variant* const> orders, Names& names) {
   const Block calls = gather(orders, evidence.runs()).block;
   for (size_t row = 0; row < calls.rows(); ++row) {
-    names.insert(calls.columns[0].text(row));
+    const std::string call = calls.columns[0].text(row);
+    if (!is_note(call, earlier_calls(calls, row))) {
+      names.insert(call);
+    }
   }
   names.erase(std::string(end_of_life));
   const std::string last = type.substr(type.rfind(':') + 1);

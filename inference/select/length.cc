@@ -28,9 +28,9 @@ double value_of(const Finding& finding) {
 /// What is enforced of a type is due in many functions. The authors' assertions are the contract,
 /// and so are the preconditions that the code shows.
 bool always_stays(const Finding& finding, const Place& place) {
-  return finding.enforced &&
-         (place.kind == PointKind::object || finding.asserted ||
-          (place.kind == PointKind::entry && finding.kind.reason != Reason::samples));
+  return finding.enforced && (place.kind == PointKind::object || finding.asserted ||
+                              (base::is_among(place.kind, {PointKind::entry, PointKind::order}) &&
+                               finding.kind.reason != Reason::samples));
 }
 
 } // namespace

@@ -197,6 +197,9 @@ void add_to_catalogue(const Plan& plan, uint64_t code, ByteWriter& catalogue) {
       add_name(use.alias, Listing::type);
     }
   }
+  for (const ObjectUse& use : plan.schema.handles) {
+    add_name(use.type, Listing::type);
+  }
   for (const WorkPlan::Anchor& anchor : plan.work.anchors) {
     for (const LinkedType* type : anchor.type->reachable()) {
       add_name(type->name, Listing::type);

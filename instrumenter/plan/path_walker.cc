@@ -218,6 +218,19 @@ void PathWalker::add_address(const Reached& holder, const Path& path) {
                                 .hidden = true}});
 }
 
+void PathWalker::add_handle(const Reached& holder, const Path& path) {
+  Variable variable = scalar_of(holder.type, context_).value_or(Variable());
+  variable.path = path;
+  variable.origin = Origin::result;
+  variable.hidden = true;
+  readings_.push_back({{.op = variable.kind == Kind::pointer ? Op::pointer : Op::scalar,
+                        .flags = flags_for(variable),
+                        .base = holder.base,
+                        .width = variable.width,
+                        .offset = holder.offset},
+                       variable});
+}
+
 void PathWalker::add_roots(std::span<const Reached> roots) {
   for (const Reached& root : roots) {
     const size_t first = variables_;

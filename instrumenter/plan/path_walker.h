@@ -44,6 +44,8 @@ public:
   std::optional<Reached> follow(const Reached& holder, clang::QualType target);
   /// Adds the value of a pointer that only serves to identify an object.
   void add_address(const Reached& holder, const trace::Path& path);
+  /// The same for a handle, of any scalar type, that the function has stored for its caller.
+  void add_handle(const Reached& holder, const trace::Path& path);
   /// One may bound another, as `n` does `a`.
   void add_roots(std::span<const Reached> roots);
 

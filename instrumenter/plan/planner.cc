@@ -150,7 +150,7 @@ public:
   }
 
   /// `contract` is the start of its footprint.
-  Plan plan(Footprint contract, LinkedTypes& linked_types) {
+  Plan plan(Footprint contract, LinkedTypes& linked_types, std::span<const FoundHandle> handles) {
     plan_.schema.footprint = std::move(contract);
     describe_function();
     roots_.hide(taken_);
@@ -187,7 +187,9 @@ public:
       add_probe({PointKind::thrown, "", line}, {});
       return std::move(plan_);
     }
-    add_later(PointKind::exit, plan_result(), !is_destructor);
+    Part result = plan_result();
+    plan_handles(handles, result);
+    add_later(PointKind::exit, result, !is_destructor);
     add_later(PointKind::thrown, {}, !is_constructor && !is_destructor);
     plan_work(outline_, work_roots_, settings_, linked_types, plan_);
     for (const Outline::Inner& inner : outline_.inner) {
@@ -368,6 +370,7 @@ private:
                            : place_variable(part, paths, *parameter, name, Origin::parameter)) {
         values.push_back(*value);
         note_object(*value, parameter->getType());
+        parameters_.emplace(parameter, *value);
       }
     }
     paths.add_roots(values);
@@ -489,6 +492,39 @@ private:
     return part;
   }
 
+  /// Adds to the result what the function hands out through its parameters.
+  void plan_handles(std::span<const FoundHandle> handles, Part& result) {
+    PathWalker paths = walker();
+    for (auto [use, parameter] : handles) {
+      const auto placed = parameters_.find(parameter);
+      if (parameter == nullptr) {
+        use.address = Path::named(std::string(result_root));
+      } else if (placed == parameters_.end()) {
+        continue;
+      } else if (const Reached& value = placed->second; use.origin == Origin::parameter) {
+        use.address = value.path;
+      } else if (const std::optional<Reached> target =
+                     paths.follow(value, value.type->getPointeeType())) {
+        use.address = Path::named("$" + value.path.text());
+        paths.add_handle(*target, use.address);
+      } else {
+        continue;
+      }
+      plan_.schema.handles.push_back(std::move(use));
+    }
+    llvm::append_range(result.readings, paths.take());
+    for (Reading& reading : result.readings) {
+      const auto hands_it_out = [&](const ObjectUse& use) {
+        return use.origin == Origin::result && use.address == reading.variable->path;
+      };
+      if (reading.step.op == abi::Op::pointer &&
+          (llvm::any_of(plan_.schema.objects, hands_it_out) ||
+           llvm::any_of(plan_.schema.handles, hands_it_out))) {
+        reading.step.flags |= abi::is_handed_out;
+      }
+    }
+  }
+
   /// What can have changed since the entry. The frame still holds the roots.
   static Part later(const Part& part) {
     Part changed{.readings = part.readings};
@@ -554,6 +590,7 @@ private:
   Groups groups_;
   Roots roots_;
   std::vector<WorkRoot> work_roots_;
+  std::map<const ParmVarDecl*, Reached> parameters_;
   std::set<std::string> taken_; ///< names that hide members and globals
   Plan plan_;
 };
@@ -604,7 +641,7 @@ Plan Planner::plan(const Outline& outline) {
   add_chosen_elements(effects);
   return FunctionPlanner(outline, settings_, facts_with_callees(function), effects, union_tags_,
                          constants_)
-      .plan(std::move(contract), linked_types_);
+      .plan(std::move(contract), linked_types_, handles_.of(function));
 }
 
 } // namespace tacit::instrumenter

@@ -6,6 +6,7 @@
 #include "instrumenter/plan/dereferences.h"
 #include "instrumenter/plan/discarded_conditions.h"
 #include "instrumenter/plan/effects.h"
+#include "instrumenter/plan/handles.h"
 #include "instrumenter/plan/linked_types.h"
 #include "instrumenter/plan/named_constants.h"
 #include "instrumenter/plan/outline.h"
@@ -37,6 +38,7 @@ private:
   DereferenceFinder dereferences_;
   Callers callers_;
   NamedConstants constants_;
+  HandleFinder handles_{effects_};
 };
 
 } // namespace tacit::instrumenter

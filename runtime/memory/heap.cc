@@ -91,6 +91,12 @@ void tell_of_release(uintptr_t address) {
   }
 }
 
+void tell_of_free(uintptr_t address, Block block) {
+  if (free_listener != nullptr && block.region == Region::heap && block.remaining >= 0) {
+    free_listener(address, static_cast<size_t>(block.remaining), block.allocation);
+  }
+}
+
 void mark_live(uintptr_t address, size_t bytes, uint16_t number) {
   tell_of_block(address, bytes);
   mark_block(address, bytes, Region::heap, number);
@@ -101,7 +107,8 @@ void mark_live(uintptr_t address, size_t bytes, uint16_t number) {
 
 uint16_t next_number() {
   // Threads may lose a count here. The number only tells uses of one address apart.
-  const auto number = static_cast<uint16_t>(allocations.load(std::memory_order_relaxed) + 1);
+  const uint16_t last = allocations.load(std::memory_order_relaxed);
+  const auto number = static_cast<uint16_t>(last + 1 == abi::freed_allocation ? 1 : last + 1);
   allocations.store(number, std::memory_order_relaxed);
   return number;
 }
@@ -110,8 +117,8 @@ void note_block(const volatile void* block, size_t bytes) {
   mark_live(reinterpret_cast<uintptr_t>(block), bytes, next_number());
 }
 
-/// Returns the block's size, if that is known.
-std::optional<size_t> note_free(const volatile void* pointer) {
+/// Returns the block's size, if that is known. A realloc that fails gives the block back.
+std::optional<size_t> note_free(const volatile void* pointer, bool may_come_back = false) {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   tell_of_release(address);
   const Block block = find_block(address);
@@ -120,6 +127,9 @@ std::optional<size_t> note_free(const volatile void* pointer) {
   }
   const auto bytes = static_cast<size_t>(block.remaining);
   mark_block(address, bytes, Region::freed, block.allocation);
+  if (!may_come_back) {
+    tell_of_free(address, block);
+  }
   if (bytes > small_block_bytes) {
     count_freed(bytes);
   }
@@ -157,6 +167,7 @@ void* grow(void* old, Block before, size_t usable, size_t bytes) {
     return nullptr;
   }
   count_freed(size);
+  tell_of_free(address, before);
   paint_block(block, usable, malloc_usable_size(block));
   count_allocated(bytes);
   mark_growing_block(address_of(block), block == old ? size : 0, bytes, Region::heap,
@@ -198,8 +209,12 @@ void* tacit_realloc(void* old, size_t bytes) noexcept {
       std::cmp_greater_equal(bytes, before.remaining) && bytes <= max_block_bytes) {
     return grow(old, before, usable, bytes);
   }
-  const bool was_known = note_free(old).has_value();
+  const bool was_known = note_free(old, /*may_come_back=*/true).has_value();
+  const uintptr_t address = address_of(old);
   void* block = next().realloc(old, bytes);
+  if (block != nullptr || bytes == 0) {
+    tell_of_free(address, before);
+  }
   if (block == old && !was_known && usable > max_block_bytes && bytes > max_block_bytes) {
     // The start of so large a block was forgotten when it was allocated.
     const size_t forgotten = std::min(usable, bytes) / page_bytes * page_bytes - page_bytes;

@@ -12,6 +12,8 @@ struct HeapListener {
   void (*released)(uintptr_t address);
 };
 inline constinit HeapListener heap_listener{};
+/// Hears of each known block that is gone for good, with the number of its allocation.
+inline constinit void (*free_listener)(uintptr_t address, size_t bytes, uint16_t allocation){};
 
 /// Does nothing behind an allocator other than the C library's or a sanitizer's.
 void start_tracking_heap();

@@ -4,6 +4,7 @@
 
 #include "abi/wire.h"
 #include "runtime/memory/sequences.h"
+#include "runtime/record/frees.h"
 
 #include <bit>
 #include <span>
@@ -135,7 +136,7 @@ template <typename Form>
     } else if (step.op == Op::pointer && base != nullptr) {
       const auto address = load<uint64_t>(base + step.offset);
       const Block block = find_block(address);
-      out = write_pointer(out, step, address, block.allocation, form);
+      out = write_pointer(out, step, address, record_allocation(step, block), form);
       // Most pointers are followed at once, and need not be looked up again.
       if (next != end && follows(*next, step)) {
         registers[next->target] = context.memory.view(address, next->stride, block);

@@ -15,8 +15,22 @@ Truth truth(bool is_tested, bool holds) {
   return !is_tested ? Truth::unknown : holds ? Truth::held : Truth::violated;
 }
 
+bool got_freed_object(std::span<const std::string> before) {
+  return !before.empty() && before[0] == freed_note;
+}
+
 Truth order_truth(CallForm form, const std::vector<std::string>& names, const std::string& call,
                   const std::vector<std::string>& before) {
+  if (form == CallForm::no_use_after_free) {
+    return truth(call == freed_note || got_freed_object(before), call == freed_note);
+  }
+  if (form == CallForm::no_leak) {
+    const bool is_listed = !before.empty() && std::ranges::count(names, before[0]) > 0;
+    return truth(is_listed && (call == freed_note || call == leak_note), call == freed_note);
+  }
+  if (is_note(call, before)) {
+    return Truth::unknown;
+  }
   const auto age = [&](size_t name) {
     return std::ranges::find(before, names[name]) - before.begin();
   };
@@ -36,12 +50,20 @@ Truth order_truth(CallForm form, const std::vector<std::string>& names, const st
     return truth(call == names[0], age(1) < age(2));
   case CallForm::outside:
     return truth(call == names[0], age(1) >= age(2));
+  case CallForm::unusable_after:
+    return truth(was_called(0) && age(0) == 0,
+                 std::find(names.begin() + 1, names.end(), call) == names.end());
   default:
     return truth(was_called(0) && (call == names[0] || call == end_of_life), age(1) < age(0));
   }
 }
 
 } // namespace
+
+bool is_note(std::string_view call, std::span<const std::string> before) {
+  return got_freed_object(before) ||
+         base::is_among(call, {freed_note, leak_note, lent_note, reused_note, public_note});
+}
 
 std::vector<std::string> earlier_calls(const Block& block, size_t row) {
   const std::string text = block.columns[1].text(row);

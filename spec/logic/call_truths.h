@@ -5,6 +5,22 @@
 
 namespace tacit::spec {
 
+// Beside calls, an order has notes on single functions. One of these stands in place of the call,
+// and the function in place of the earlier ones.
+
+/// All that it handed out was freed. Before a real call, it says that the call got a freed object.
+inline constexpr std::string_view freed_note = "(freed)";
+inline constexpr std::string_view leak_note = "(never freed)";
+/// It handed out an object that existed before the call.
+inline constexpr std::string_view lent_note = "(lent)";
+/// After a call of the first function, the second handed the same handle out again.
+inline constexpr std::string_view reused_note = "(reused)";
+/// Code that is not instrumented called it.
+inline constexpr std::string_view public_note = "(public)";
+
+/// Whether the sample is no step in an object's life.
+bool is_note(std::string_view call, std::span<const std::string> before);
+
 /// Of a bound node whose op is `calls`.
 std::vector<Truth> evaluate_call_form(const Node& node, const trace::Block& block);
 

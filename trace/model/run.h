@@ -80,6 +80,15 @@ struct Run {
   [[nodiscard]] bool was_killed() const;
 };
 
+/// Is told of each freed heap block that may hold an object which some function handed out.
+class HeapWatcher {
+public:
+  virtual ~HeapWatcher() = default;
+
+  /// `pointer` is the block's start, with the number of its allocation.
+  virtual void freed(uint64_t pointer, uint64_t bytes, uint32_t thread) = 0;
+};
+
 /// Is told each time that one function is applied to an object, in its thread's order of time.
 class ObjectWatcher {
 public:
@@ -90,6 +99,8 @@ public:
   virtual void applied(uint64_t pointer, const Event& event, bool is_within_maker) = 0;
   /// The object is the function's result.
   virtual void returned(uint64_t pointer, const Event& event) = 0;
+  /// Several watchers may share one.
+  virtual HeapWatcher* heap_watcher() { return nullptr; }
 };
 
 /// Bytes that the program read or wrote through the C library.

@@ -79,6 +79,8 @@ void describe(const ObjectUse* /*tag*/, Visit visit) {
   visit("on_entry", &ObjectUse::on_entry);
   visit("on_exit", &ObjectUse::on_exit);
   visit("alias", &ObjectUse::alias);
+  visit("handle", &ObjectUse::is_handle);
+  visit("bits", &ObjectUse::bits);
 }
 
 template <typename Visit>
@@ -110,6 +112,7 @@ void describe(const FunctionSchema* /*tag*/, Visit visit) {
   visit("subscripts", &FunctionSchema::subscripts);
   visit("constants", &FunctionSchema::constants);
   visit("objects", &FunctionSchema::objects);
+  visit("handles", &FunctionSchema::handles);
   visit("footprint", &FunctionSchema::footprint);
 }
 

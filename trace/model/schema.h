@@ -178,6 +178,9 @@ struct ObjectUse {
   bool on_entry = false; ///< whether the type's invariants are due then
   bool on_exit = false;
   std::string alias; ///< the typedef that the function calls the type by
+  /// It shows no fields: it is an integer, a `void *` or a pointer to an undefined struct.
+  bool is_handle = false;
+  uint8_t bits = 0; ///< of a handle that is an integer
   bool operator==(const ObjectUse&) const = default;
 };
 
@@ -222,6 +225,8 @@ struct FunctionSchema {
   std::vector<std::string> subscripts; ///< the elements that it names, in the same syntax
   std::vector<int64_t> constants;
   std::vector<ObjectUse> objects;
+  /// Handles, and objects that it stores through a parameter. Only rules of order follow these.
+  std::vector<ObjectUse> handles;
   Footprint footprint;
   bool operator==(const FunctionSchema&) const = default;
 };

@@ -23,6 +23,12 @@ const Frame* BacklogReader::frame_of(Samples& samples, const abi::Use& use) {
 void BacklogReader::read_uses(std::string_view bytes) {
   for (ByteReader in(bytes); !in.rest().empty();) {
     const auto use = in.fixed<abi::Use>();
+    if (use.kind == abi::Use::Kind::freed) {
+      for (HeapWatcher* watcher : batches.heap_watchers()) {
+        watcher->freed(use.pointer, use.call, thread);
+      }
+      continue;
+    }
     Samples& samples = function_of(use.function);
     if (use.object >= samples.watchers.size()) {
       throw Error("a record names object {}, which is not described", use.object);

@@ -1,6 +1,7 @@
 #include "trace/native/layout.h"
 
 #include "base/compression.h"
+#include "base/text.h"
 
 #include <algorithm>
 #include <map>
@@ -96,11 +97,20 @@ Layout describe(const FunctionSchema& schema, const Slots& slots) {
       }
     }
   }
-  for (const ObjectUse& use : objects_of(schema)) {
+  const auto add_object = [&](uint64_t type, const ObjectUse& use) {
     layout.objects.push_back(
-        {encapsulation_of(schema, use), cell_of(*layout.points[0], use.address),
+        {type, cell_of(*layout.points[0], use.address),
          use.origin == Origin::result ? cell_of(*layout.points[1], use.address) : std::nullopt,
          use});
+  };
+  for (const ObjectUse& use : objects_of(schema)) {
+    add_object(encapsulation_of(schema, use), use);
+  }
+  for (const ObjectUse& use : schema.handles) {
+    if (schema.probes[0].kind == PointKind::entry &&
+        layout.objects.size() < abi::RowShape::max_objects) {
+      add_object(hash_text(use.type, /*seed=*/1), use);
+    }
   }
   return layout;
 }

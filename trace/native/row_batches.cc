@@ -1,18 +1,26 @@
 #include "trace/native/row_batches.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace tacit::trace {
 
-void RowBatches::find_watchers(Samples& samples) const {
+void RowBatches::find_watchers(Samples& samples) {
   samples.watchers.clear();
   for (const Layout::Object& object : samples.layout->objects) {
     samples.watchers.push_back(consumer_->watchers(*samples.layout->points[0], object.use));
+    for (ObjectWatcher* watcher : samples.watchers.back()) {
+      if (HeapWatcher* heap = watcher->heap_watcher();
+          heap != nullptr && std::ranges::count(heap_watchers_, heap) == 0) {
+        heap_watchers_.push_back(heap);
+      }
+    }
   }
 }
 
 void RowBatches::change_consumer(RunConsumer& consumer) {
   consumer_ = &consumer;
+  heap_watchers_.clear();
   delivery_ = consumer.delivery();
   max_waiting_bytes_ = delivery_ == Delivery::in_order ? batch_bytes : 48 * base::mebibyte;
   for (Samples& samples : samples_) {

@@ -38,6 +38,7 @@ public:
   [[nodiscard]] RunConsumer& consumer() const { return *consumer_; }
   void change_consumer(RunConsumer& consumer);
 
+  [[nodiscard]] std::span<HeapWatcher* const> heap_watchers() const { return heap_watchers_; }
   Samples& samples_of(const Layout& layout);
   /// Counts the row that was just added, of that many words and bytes of elements.
   [[gnu::always_inline]] void end_row(RawRows& rows, size_t words, size_t element_bytes,
@@ -70,13 +71,14 @@ private:
   static void weigh_last(RawRows& rows, uint64_t weight);
   void end_block(RawRows& rows);
   void hand_on(RawRows& rows);
-  void find_watchers(Samples& samples) const;
+  void find_watchers(Samples& samples);
 
   RunConsumer* consumer_ = nullptr;
   Delivery delivery_ = Delivery::plain;
   size_t max_waiting_bytes_ = 0;
   std::deque<Samples> samples_;
   boost::unordered_flat_map<const Layout*, Samples*> by_layout_;
+  std::vector<HeapWatcher*> heap_watchers_; ///< of all the watchers, each once
   size_t waiting_bytes_ = 0;
   Batch ready_;
   size_t ready_bytes_ = 0;

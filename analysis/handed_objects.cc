@@ -1,0 +1,80 @@
+#include "analysis/handed_objects.h"
+
+#include "abi/probes.h"
+
+#include <algorithm>
+#include <cassert>
+
+namespace tacit::analysis {
+
+using namespace trace;
+
+namespace {
+
+constexpr size_t max_live_objects = size_t{1} << 18U;
+
+void note_leak(Fates& fates, const Event& event, bool is_outermost) {
+  if (!fates.first_leak || event.order < fates.first_leak->order) {
+    fates.first_leak = event;
+    fates.leaked_to_caller = is_outermost;
+  }
+}
+
+} // namespace
+
+void HandedObjects::handed_out(Fates& fates, uint64_t pointer, const Event& event) {
+  const uint16_t allocation = allocation_of(pointer);
+  if (fates.lends || allocation == 0 || allocation == abi::freed_allocation) {
+    return;
+  }
+  if (const auto known = live_.find(pointer); known != live_.end()) {
+    Object& object = known->second;
+    fates.lends = object.event.thread != event.thread || object.event.call < event.call;
+    if (!fates.lends) {
+      object.outer = &fates;
+      object.event = event;
+    }
+  } else if (live_.size() < max_live_objects) {
+    live_.emplace(pointer, Object{&fates, &fates, event});
+    by_allocation_[allocation].push_back(pointer);
+  }
+}
+
+void HandedObjects::freed(uint64_t pointer, uint64_t bytes, uint32_t thread) {
+  const auto end_if_in_block = [&](uint64_t each) {
+    if (each - pointer > bytes) {
+      return false;
+    }
+    const auto found = live_.find(each);
+    assert(found != live_.end() && "both tables list the same objects");
+    for (Fates* fates : {found->second.inner, found->second.outer}) {
+      // A pointer into the middle of a block is likely a part of what the function was given.
+      fates->were_freed = fates->were_freed || each == pointer || !fates->takes_an_object;
+    }
+    live_.erase(found);
+    return true;
+  };
+  const auto listed = by_allocation_.find(allocation_of(pointer));
+  if (listed == by_allocation_.end() || std::erase_if(listed->second, end_if_in_block) == 0) {
+    unmatched_[thread].set(allocation_of(pointer));
+  } else if (listed->second.empty()) {
+    by_allocation_.erase(listed);
+  }
+}
+
+bool HandedObjects::may_be_freed_elsewhere(uint64_t pointer, uint32_t thread) const {
+  return std::ranges::any_of(unmatched_, [&](const auto& each) {
+    return each.first != thread && each.second[allocation_of(pointer)];
+  });
+}
+
+void HandedObjects::note_leaks() {
+  for (const auto& [pointer, object] : live_) {
+    if (!may_be_freed_elsewhere(pointer, object.event.thread)) {
+      note_leak(*object.outer, object.event, /*is_outermost=*/true);
+      note_leak(*object.inner, object.event, /*is_outermost=*/false);
+    }
+  }
+}
+
+} // namespace tacit::analysis

@@ -1,0 +1,54 @@
+// Follows each heap object from the call that hands it out to the `free` of its block, wherever
+// that is. What is left when the run ends has leaked.
+#pragma once
+
+#include "trace/model/run.h"
+
+#include <bitset>
+#include <map>
+
+#include <boost/unordered/unordered_flat_map.hpp>
+
+namespace tacit::analysis {
+
+/// What became of the objects that one function handed out.
+struct Fates {
+  bool takes_an_object = false;
+  bool were_freed = false; ///< any of them
+  /// It gave an object that existed before the call, so its caller owns nothing.
+  bool lends = false;
+  std::optional<trace::Event> first_leak;
+  bool leaked_to_caller = false; ///< no outer call handed that object on
+};
+
+class HandedObjects : public trace::HeapWatcher {
+public:
+  /// `fates` are the function's, and must stay where they are.
+  void handed_out(Fates& fates, uint64_t pointer, const trace::Event& event);
+  void freed(uint64_t pointer, uint64_t bytes, uint32_t thread) override;
+  /// For a run that has done all that it meant to.
+  void note_leaks();
+
+private:
+  /// Of the nested calls that handed an object on, the innermost and the outermost.
+  struct Object {
+    Fates* inner;
+    Fates* outer;
+    trace::Event event; ///< of the outermost
+  };
+
+  [[nodiscard]] bool may_be_freed_elsewhere(uint64_t pointer, uint32_t thread) const;
+
+  boost::unordered_flat_map<uint64_t, Object> live_;                         ///< by pointer
+  boost::unordered_flat_map<uint16_t, std::vector<uint64_t>> by_allocation_; ///< their pointers
+  /// By thread, the allocations that were freed and held no known object. Threads are read in no
+  /// common order, so the object may become known later.
+  std::map<uint32_t, std::bitset<UINT16_MAX + 1>> unmatched_;
+};
+
+/// The number that a recorded pointer has beside its address. It is 0 off the heap.
+inline uint16_t allocation_of(uint64_t pointer) {
+  return static_cast<uint16_t>(pointer >> abi::address_bits);
+}
+
+} // namespace tacit::analysis

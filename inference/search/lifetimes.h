@@ -1,0 +1,13 @@
+#pragma once
+
+#include "inference/search/surroundings.h"
+#include "inference/terms/candidate.h"
+#include "inference/terms/view.h"
+
+namespace tacit::inference {
+
+/// Adds the rules of order that rest on a call which was seen to release its object. They replace
+/// equal candidates that rest on the order alone.
+void propose_lifetimes(const View& view, const Surroundings& surroundings, Candidates& out);
+
+} // namespace tacit::inference

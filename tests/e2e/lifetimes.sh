@@ -1,0 +1,153 @@
+#!/usr/bin/env bash
+# Three runs show which calls release an object, whatever they are called. Leaks and uses after a
+# release are then caught by default, and correct programs that the tests never resembled are not.
+# shellcheck source=../prelude.sh
+source "$(dirname "$0")/../prelude.sh"
+
+cat > lib.h <<'EOF'
+typedef struct Node { struct Node *next; int references; } Node;
+Node *n1(void);
+void n2(Node *list, Node *given_away);
+Node *n3(Node *list);
+void n4(Node *list);
+
+typedef struct Stream { char *buffer; int used; } Stream;
+void s1(Stream *stream);
+void s2(Stream *stream, int size);
+void s3(Stream *stream, char c);
+void s4(Stream *stream);
+
+typedef struct Bag { int *items; int count; } Bag;
+void b1(Bag *bag, int item);
+void b2(Bag *bag);
+
+typedef struct Pooled Pooled;
+int p1(Pooled **made);
+int p2(Pooled *pooled);
+void p3(Pooled *pooled);
+Pooled *p4(void);
+
+void *v1(void);
+int v2(void *context);
+void v3(void *context);
+
+typedef unsigned Ticket;
+Ticket t1(void);
+void t2(Ticket ticket, int amount);
+void t3(Ticket ticket);
+
+int i1(void);
+void i2(int slot, int amount);
+void i3(int slot);
+EOF
+cat > lib.c <<'EOF'
+#include "lib.h"
+#include <stdlib.h>
+Node *n1(void) { return calloc(1, sizeof(Node)); }
+void n2(Node *list, Node *given_away) { given_away->next = list->next; list->next = given_away; }
+Node *n3(Node *list) { return list->next; }
+void n4(Node *list) { for (Node *next; list; list = next) { next = list->next; free(list); } }
+
+void s1(Stream *stream) { stream->buffer = malloc(64); stream->used = 0; }
+void s2(Stream *stream, int size) { stream->buffer = malloc(size); stream->used = 0; }
+void s3(Stream *stream, char c) { if (stream->buffer) stream->buffer[stream->used++] = c; }
+void s4(Stream *stream) { free(stream->buffer); stream->buffer = NULL; }
+
+void b1(Bag *bag, int item) { if (!bag->items) bag->items = malloc(64); bag->items[bag->count++] = item; }
+void b2(Bag *bag) { free(bag->items); bag->items = NULL; bag->count = 0; }
+
+static int pool[8], *latest;
+int p1(Pooled **made) { for (latest = pool; *latest; latest++) {} *latest = 1; *made = (Pooled *)latest; p2(*made); return 0; }
+int p2(Pooled *pooled) { return ++*(int *)pooled; }
+void p3(Pooled *pooled) { *(int *)pooled = 0; }
+Pooled *p4(void) { return (Pooled *)latest; }
+
+typedef struct { int *count; } Inner;
+Inner *inner_new(void) { return calloc(1, sizeof(Inner)); }
+void inner_free(Inner *inner) { free(inner); }
+void *v1(void) { inner_free(inner_new()); return calloc(8, sizeof(int)); }
+int v2(void *context) { return ((int *)context)[7]; }
+void v3(void *context) { free(context); }
+
+static unsigned taken, total;
+Ticket t1(void) { Ticket ticket = __builtin_ctz(~taken); taken |= 1 << ticket; return ticket; }
+void t2(Ticket ticket, int amount) { total += amount; }
+void t3(Ticket ticket) { taken &= ~(1 << ticket); }
+
+static struct { int is_used, sum; } slots[8];
+int i1(void) { int i = 0; while (slots[i].is_used) i++; slots[i].is_used = 1; return i; }
+void i2(int slot, int amount) { slots[slot].sum += amount; }
+void i3(int slot) { slots[slot].is_used = 0; }
+EOF
+cat > test.c <<'EOF'
+#include "lib.h"
+#include <stdlib.h>
+int main(int argc, char **argv) {
+  for (int i = 0; i <= atoi(argv[1]); i++) {
+    Node *list = n1(); n3(list); n4(list);
+    Stream stream; s1(&stream); s3(&stream, 'a'); s3(&stream, 'b'); s4(&stream);
+    Bag bag = {0}; b1(&bag, 1); b1(&bag, i); b2(&bag);
+    Pooled *pooled; p1(&pooled); p2(pooled); p3(pooled);
+    void *context = v1(); v2(context); v3(context);
+    Ticket ticket = t1(); t2(ticket, i); t3(ticket);
+    int slot = i1(); i2(slot, i); i3(slot);
+  }
+}
+EOF
+tacit-cc -c lib.c
+clang-19 -c test.c
+tacit-cc test.o lib.o -o subject
+seq 3 | tacit learn -o "$spec" -- xargs -n1 ./subject
+lacks "$spec" 'no_leak(inner_new)'
+lacks "$spec" 'unusable_after(b2'
+
+build() {
+  printf '#include "lib.h"\n#include <pthread.h>\n#include <stdlib.h>\nint main(void) { %s; }\n' "$1" > test.c
+  clang-19 -w -c test.c
+  tacit-cc test.o lib.o -o subject
+}
+breaks() {
+  build "$2"
+  exits 1 tacit check -v "$spec" -- ./subject
+  contains out "$1"
+}
+# Lines of other kinds may well break, after so few runs.
+keeps_order() {
+  tacit check --format json "$spec" "$@" > report.json || true
+  jq -e '.runs != [] and all(.runs[].violations[]; .point != "order")' report.json > /dev/null ||
+    fail "$(jq -c .runs report.json)"
+}
+keeps() {
+  build "$1"
+  keeps_order -- ./subject
+}
+breaks 'Node: no_leak(n1)' 'Node *a = n1(), *b = n1(); n4(a)'
+contains out 'made by = n1'
+tacit run --fresh -- ./subject
+exits 1 tacit check -v "$spec"
+contains out 'Node: no_leak(n1)'
+breaks 'Node: no_use_after_free()' 'Node *a = n1(), *b = n1(); n2(a, b); n4(a); n3(b)'
+breaks 'Stream: followed_by(s1, s4)' 'Stream s; s1(&s); s3(&s, 0)'
+breaks 'Stream: unusable_after(s4, s3)' 'Stream s; s1(&s); s4(&s); s3(&s, 0)'
+breaks 'Pooled: followed_by(p1, p3)' 'Pooled *p; p1(&p); p2(p)'
+breaks 'Pooled: final(p3)' 'Pooled *p; p1(&p); p3(p); p2(p)'
+breaks 'void *: no_leak(v1)' 'v2(v1())'
+breaks 'void *: no_use_after_free()' 'void *v = v1(); v3(v); v2(v)'
+breaks 'Ticket: followed_by(t1, t3)' 't2(t1(), 1)'
+breaks 'Ticket: final(t3)' 'Ticket t = t1(); t3(t); t2(t, 1)'
+breaks 'slots[]: followed_by(i1, i3)' 'i2(i1(), 1)'
+breaks 'slots[]: final(i3)' 'int i = i1(); i3(i); i3(i)'
+
+# The list frees its nodes with no call on them, and they outnumber the numbers of allocations.
+keeps 'Node *a = n1(); for (int i = 0; i < 70000; i++) n2(a, n1()); n4(a)'
+tacit run --fresh -- ./subject
+keeps_order
+keeps 'Node *a = n1(); n3(a); free(a)'
+keeps 'pthread_t other; pthread_create(&other, 0, (void *)n4, n1()); pthread_join(other, 0)'
+keeps 'Stream s; s1(&s); s4(&s); s2(&s, 9); s3(&s, 0); s4(&s)'
+keeps 'static Stream s; pthread_t other; s1(&s); pthread_create(&other, 0, (void *)s4, &s); pthread_join(other, 0)'
+keeps 'Pooled *p, *q; p1(&p); p1(&q); p2(p4()); p2(p4()); p3(p); p3(q); p1(&p); p3(p)'
+keeps 'int a = i1(), b = i1(); i3(a); i2(b, 1); a = i1(); i3(b); i3(a)'
+
+# A program that gives up need not free anything.
+keeps 'n4(n1()); n1(); return 7'
