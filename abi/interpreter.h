@@ -37,7 +37,7 @@ struct EncodedCall {
   };
   uint32_t stub;
   uint32_t destructor; ///< a stub; 0 if there is none
-  uint32_t laps;       ///< if not 0, the `loop` calls that begin here are made so many times
+  uint32_t iterations; ///< if not 0, the `loop` calls that begin here are made so many times
   uint32_t failing_allocation; ///< counts from 1; 0 if none fails
   uint16_t loop;
   uint16_t view_bytes;
@@ -56,7 +56,7 @@ struct EncodedArgument {
   uint32_t bytes;
   uint32_t cast;    ///< a stub that converts the object to its base; 0 if there is none
   uint16_t slot;    ///< for an object
-  uint16_t carried; ///< a slot whose object of the lap before takes its place
+  uint16_t carried; ///< a slot whose object of the previous iteration takes its place
   Kind kind;
   uint8_t element_bytes;
   uint8_t terminator_bytes;

@@ -165,15 +165,15 @@ struct FunctionSlot {
   FunctionState* state;
 };
 
-/// A loop reports its laps this often, so that one without end is seen.
-inline constexpr uint64_t laps_per_report = uint64_t{1} << 16U;
+/// A loop reports its iterations this often, so that one without end is seen.
+inline constexpr uint64_t iterations_per_report = uint64_t{1} << 16U;
 
 /// Each executable and shared library has one of these. Its functions do nothing at first.
 struct Hooks {
   /// `frame` has a word for each parameter. Returns the number of the open calls before this one.
   uint64_t (*enter)(const FunctionSlot*, const uint64_t* frame);
-  void (*leave)(const FunctionSlot*, uint64_t level, uint64_t laps, const void* result);
-  void (*laps)(uint64_t laps);
+  void (*leave)(const FunctionSlot*, uint64_t level, uint64_t iterations, const void* result);
+  void (*iterations)(uint64_t iterations);
   uint64_t (*level)();
   /// A `catch` or a `setjmp` goes on at that level. `exception` is an _Unwind_Exception, or null.
   void (*resume)(uint64_t level, const void* exception);

@@ -31,8 +31,8 @@ public:
   AcslWriter(const Point& point, const FunctionText& function, const std::set<Path>& non_null)
       : point_(point), function_(function), non_null_(non_null) {}
 
-  /// That the term is false, after some hypotheses.
-  std::string denial(const core::Term& failure, Texts hypotheses = {}) {
+  /// The statement that the term is false, given some hypotheses.
+  std::string negated_claim(const core::Term& failure, Texts hypotheses = {}) {
     const core::Term* rest = &failure;
     for (; rest->code == Code::both; rest = rest->operands[1]) {
       add_conjuncts((*rest)[0], true, hypotheses);
@@ -48,21 +48,23 @@ private:
     }
   }
 
-  /// Of a variable, or of one of its elements.
+  /// The path of a variable, or of one of its elements.
   [[nodiscard]] std::string path(size_t column, const std::string& index = "") const {
     const Variable& variable = point_.variables[column];
     if (variable.shape == Shape::text) {
-      throw Unsayable("it is about a string");
+      throw Inexpressible("it is about a string");
     }
-    const auto is_unsayable = [](std::string_view name) {
+    const auto is_inexpressible = [](std::string_view name) {
       return is_one_of(name, "real integer boolean") || name.find("::") != std::string::npos;
     };
     const std::string& root = variable.path.root();
-    if (is_unsayable(root) ||
-        std::ranges::any_of(variable.path.steps(), is_unsayable, &Path::Step::name) ||
-        !variable.path.ends().empty() ||
-        (variable.origin == Origin::global && function_.later_globals.contains(root))) {
-      throw Unsayable(fmt::format("a contract cannot name {}", variable.path.text()));
+    const bool has_inexpressible_name =
+        is_inexpressible(root) ||
+        std::ranges::any_of(variable.path.steps(), is_inexpressible, &Path::Step::name);
+    const bool is_declared_later =
+        variable.origin == Origin::global && function_.later_globals.contains(root);
+    if (has_inexpressible_name || !variable.path.ends().empty() || is_declared_later) {
+      throw Inexpressible(fmt::format("a contract cannot name {}", variable.path.text()));
     }
     const Path spelled = with_result(variable.path, "\\result");
     const std::string text = index.empty() ? spelled.text() : subscripted(spelled, index);
@@ -82,20 +84,20 @@ private:
   [[nodiscard]] std::string size_of(size_t column) const {
     const Variable& whole = point_.variables[column];
     if (whole.shape == Shape::text || (whole.fixed_size < 0 && !length_of(column))) {
-      throw Unsayable("the code has no expression for that size");
+      throw Inexpressible("the code has no expression for that size");
     }
     return whole.fixed_size >= 0 ? std::to_string(whole.fixed_size) : path(*length_of(column));
   }
 
   static size_t column_of(const core::Term& sequence) {
     if (sequence.code != Code::value) {
-      throw Unsayable("ACSL has no such sequence");
+      throw Inexpressible("ACSL has no such sequence");
     }
     return sequence.source->column;
   }
 
   void add_presence(size_t column, Texts& conjuncts) const {
-    for (const size_t pointer : doubtful_pointers(point_, column, non_null_)) {
+    for (const size_t pointer : maybe_null_pointers(point_, column, non_null_)) {
       add_once(conjuncts, path(pointer) + " != \\null");
     }
     if (const std::optional<size_t> length = length_of(column)) {
@@ -103,7 +105,7 @@ private:
     }
   }
 
-  /// Of the statement that the term is as `wanted`.
+  /// Adds the conjuncts of the statement that the term's value is `wanted`.
   void add_conjuncts(const core::Term& term, bool wanted, Texts& conjuncts) {
     if (term.code == Code::negation) {
       add_conjuncts(term[0], !wanted, conjuncts);
@@ -131,7 +133,7 @@ private:
       return conjunction(term, wanted);
     }
     if (term.code == Code::both) {
-      return "(" + denial(term) + ")";
+      return "(" + negated_claim(term) + ")";
     }
     const std::string first = predicate(term[0], true);
     return "(" + first + " || " + predicate(term[1], true) + ")";
@@ -172,14 +174,14 @@ private:
       return equal_elements(a, column_of(term[1]));
     }
     if (!is_among(term.op, {Op::sorted, Op::descending, Op::distinct})) {
-      throw Unsayable("ACSL has no such form");
+      throw Inexpressible("ACSL has no such form");
     }
     const std::string_view order = term.op == Op::sorted ? "<=" : ">=";
     return fmt::format("(\\forall integer j_, k_; 0 <= j_ < k_ < {} ==> {} {} {})", size_of(a),
                        path(a, "j_"), term.op == Op::distinct ? "!=" : order, path(a, "k_"));
   }
 
-  /// Of a truth that has no opposite of its own.
+  /// Writes a truth that has no negated form of its own.
   std::string atom(const core::Term& term) {
     switch (term.code) {
     case Code::is_finite:
@@ -211,7 +213,7 @@ private:
       return comparison(term, wanted);
     case Code::exists:
       return fmt::format("{}(\\forall integer i_; {})", wanted ? "!" : "",
-                         denial(term[1], {"0 <= i_ < " + size_of(column_of(term[0]))}));
+                         negated_claim(term[1], {"0 <= i_ < " + size_of(column_of(term[0]))}));
     default:
       return wanted ? atom(term) : "!(" + atom(term) + ")";
     }
@@ -229,14 +231,14 @@ private:
   std::string element(const core::Term& term) {
     const size_t column = column_of(term[0]);
     if (point_.variables[column].original && reads_memory(term[1])) {
-      throw Unsayable("its subscript is of another moment than its array");
+      throw Inexpressible("its subscript is of another moment than its array");
     }
     return path(column, number(term[1], /*is_bare=*/true));
   }
 
   std::string arithmetic(const core::Term& term, bool is_bare) {
     if (term.sort == Sort::real) {
-      throw Unsayable("ACSL's arithmetic is on reals, and does not round as the program did");
+      throw Inexpressible("ACSL's arithmetic is on reals, and does not round as the program did");
     }
     const std::string text =
         fmt::format("{} {} {}", number(term[0], is_among(term.op, {Op::add, Op::subtract})),
@@ -249,7 +251,7 @@ private:
     switch (term.code) {
     case Code::constant:
       if (!std::isfinite(term.real)) {
-        throw Unsayable("ACSL has no such constant");
+        throw Inexpressible("ACSL has no such constant");
       }
       return term.sort == Sort::real ? fmt::format("{:a}", term.real) : to_string(term.integer);
     case Code::value:
@@ -268,7 +270,7 @@ private:
     case Code::arithmetic:
       return arithmetic(term, is_bare);
     default:
-      throw Unsayable("ACSL has no such form");
+      throw Inexpressible("ACSL has no such form");
     }
   }
 
@@ -285,18 +287,18 @@ bool add_acsl(const FunctionText& function, std::span<Claim> claims, Edits& edit
   for (Claim& claim : claims) {
     const bool is_entry = claim.point->kind == PointKind::entry;
     try {
-      claim.refusal = function.is_cplusplus ? "ACSL is for C" : claim.refusal;
-      if (claim.refusal.empty()) {
+      claim.skip_reason = function.is_cplusplus ? "ACSL is for C" : claim.skip_reason;
+      if (claim.skip_reason.empty()) {
         core::Terms terms;
         lines.push_back({fmt::format(
             "{} {} {};", lines.empty() ? "/*@" : "  @", is_entry ? "requires" : "ensures",
-            AcslWriter(*claim.point, function, non_null).denial(failure_of(claim, terms)))});
+            AcslWriter(*claim.point, function, non_null).negated_claim(failure_of(claim, terms)))});
         if (is_entry && says_non_null(claim.expr)) {
           non_null.insert(claim.expr->operands[0]->path);
         }
       }
-    } catch (const Unsayable& cause) {
-      claim.refusal = cause.what();
+    } catch (const Inexpressible& cause) {
+      claim.skip_reason = cause.what();
     }
   }
   if (!lines.empty()) {

@@ -1,9 +1,9 @@
-// Earlier annotations are taken out in memory, and the source is parsed as if it never had them.
-// Asserts are then compiled, and those that Clang refuses, as for a private field, are given up.
+// Earlier annotations are removed in memory, and the source is parsed as if it never had them. The
+// new asserts are then compiled, and those that Clang rejects, as for a private field, are dropped.
 #include "annotate/annotate.h"
 
-#include "annotate/choice.h"
 #include "annotate/claim.h"
+#include "annotate/selection.h"
 #include "annotate/walk_claims.h"
 #include "base/among.h"
 #include "base/error.h"
@@ -29,7 +29,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Nothing in it can end the comment or begin another.
+/// Prints the line so that nothing in it can end a comment or begin another.
 std::string commented(const Expr& expr) {
   std::string text = print(expr);
   for (const auto& [from, to] : {std::pair("*/", "*\\057"), {"/*", "\\057*"}, {"??", "?\\?"}}) {
@@ -40,13 +40,13 @@ std::string commented(const Expr& expr) {
   return text;
 }
 
-/// That is no news to whoever named the files, so it gets no note.
+/// The user chose the files, so a line with this cause gets no note.
 constexpr std::string_view elsewhere = "its function or type is not in these sources";
 
 constexpr std::string_view has_gaps = "a value that it names was at times unset, freed or too long";
 
-/// The compiler has already seen to that.
-bool is_said_by_const(const Expr& claim, const Point& point) {
+/// Whether the claim only says that `const` values are unchanged, which the compiler enforces.
+bool is_implied_by_const(const Expr& claim, const Point& point) {
   const std::vector<size_t> columns = columns_of(claim);
   return is_among(claim->op, {Op::unchanged, Op::modifies}) &&
          std::ranges::all_of(columns, [&](size_t each) {
@@ -76,7 +76,7 @@ public:
         find_type_claims();
       }
       add_code();
-      while (style_ == "assert" && give_up_errors()) {
+      while (style_ == "assert" && drop_claims_with_errors()) {
         add_code();
       }
       if (is_choosy_) {
@@ -94,7 +94,7 @@ private:
     std::vector<Claim> type_claims; ///< of its first object, for a function that checks those
   };
 
-  /// Nobody asked for it, so it is left out without a note.
+  /// Whether the line is only tacit's suggestion, which is left out without a note.
   [[nodiscard]] bool is_optional(const Invariant& line) const {
     return is_choosy_ && is_a_suggestion(line);
   }
@@ -212,15 +212,15 @@ private:
         for (const BoundLine& bound : matcher_.lines_at(point)) {
           const Invariant& line = spec_.invariants[bound.index];
           causes_[bound.index].clear();
-          const std::string refusal = !is_entry_or_exit(point->kind)
-                                          ? "it is not about an entry or a return"
-                                      : line.has_gaps ? std::string(has_gaps)
-                                                      : obstacle_in(function.text);
+          const std::string skip_reason = !is_entry_or_exit(point->kind)
+                                              ? "it is not about an entry or a return"
+                                          : line.has_gaps ? std::string(has_gaps)
+                                                          : obstacle_in(function.text);
           for (const Expr& claim :
                line.enforced ? separate_claims(bound.expr) : std::vector<Expr>()) {
-            if (style_ != "assert" || !is_said_by_const(claim, *point)) {
+            if (style_ != "assert" || !is_implied_by_const(claim, *point)) {
               function.claims.push_back(
-                  {claim_count_++, &line, point, claim, refusal, is_optional(line)});
+                  {claim_count_++, &line, point, claim, skip_reason, is_optional(line)});
             }
           }
         }
@@ -228,7 +228,7 @@ private:
     }
   }
 
-  /// Of the function's first object, in that function's words.
+  /// The claims about the type of the function's first object, in that function's variables.
   std::vector<Claim> type_claims_in(const FunctionText& function) {
     const std::vector<ObjectUse>& objects = function.schema.objects;
     if (objects.empty() || objects[0].origin != Origin::parameter ||
@@ -243,8 +243,8 @@ private:
           line.place.owner != objects[0].type) {
         continue;
       }
-      for (const auto& [claim, refusal] : claims_of_walk(line.expr, objects[0], *entry)) {
-        claims.push_back({claim_count_++, &line, entry, claim, refusal, is_optional(line)});
+      for (const auto& [claim, skip_reason] : claims_of_walk(line.expr, objects[0], *entry)) {
+        claims.push_back({claim_count_++, &line, entry, claim, skip_reason, is_optional(line)});
       }
       for (const Expr& claim :
            is_only_one ? inherit(line.expr, line.place, *entry) : std::vector<Expr>()) {
@@ -255,9 +255,9 @@ private:
     return claims;
   }
 
-  /// A type's line is due when a call comes in from outside: from another file or, for a line on
-  /// links, from none of these sources. A function relies on the line if it reads
-  /// those values, and so they are set by then.
+  /// A type's line must hold when a call comes from outside: from another file or, for a line on
+  /// links, from none of these sources. A function relies on the line if it reads all of its
+  /// values, which must therefore be set by then.
   [[nodiscard]] bool relies_on(const FunctionText& function, const Claim& claim) const {
     const auto is_read = [&](size_t column) {
       const Variable& variable = claim.point->variables[column];
@@ -269,13 +269,14 @@ private:
       return other.text.named_functions.contains(name) &&
              (caller.file == function.schema.file || needs_walk(claim.line->expr));
     };
-    return claim.refusal.empty() && !function.schema.file_local &&
+    return claim.skip_reason.empty() && !function.schema.file_local &&
            std::ranges::all_of(columns_of(claim.expr), is_read) &&
            std::ranges::none_of(functions_ | std::views::values, calls_it_at_work);
   }
 
-  /// A suggestion becomes an assert in the first function that relies on it. What was asked for
-  /// goes into a function of its own, above the one that can say most of it.
+  /// A suggestion becomes an assert in the first function that relies on it. Lines that the user
+  /// asked for go into a checking function, placed above the function that can express most of
+  /// them.
   void find_type_claims() {
     std::map<std::string, std::pair<Function*, std::vector<Claim>>> best;
     std::set<std::pair<const Invariant*, size_t>> suggested;
@@ -337,22 +338,23 @@ private:
   /// The best lines are the first in the spec.
   void drop_spare_suggestions() {
     std::vector<Claim*> claims = all_claims();
-    std::erase_if(claims,
-                  [](const Claim* each) { return !each->is_optional || !each->refusal.empty(); });
+    std::erase_if(
+        claims, [](const Claim* each) { return !each->is_optional || !each->skip_reason.empty(); });
     std::ranges::stable_sort(claims, {}, &Claim::line);
     for (Claim* claim : claims | std::views::drop(most_suggestions)) {
-      claim->refusal = "better lines fill the patch";
+      claim->skip_reason = "better lines fill the patch";
     }
   }
 
-  /// Returns whether there were any.
-  bool give_up_errors() {
+  /// Compiles the edited sources, and drops the claims that cause errors. Returns whether there
+  /// were any.
+  bool drop_claims_with_errors() {
     std::map<std::string, Edits::Result> results;
     ParseOptions trial{options_.library};
     for (const auto& [path, edits] : files_) {
       trial.texts[path] = (results[path] = edits.apply()).text;
     }
-    // An error within a macro comes through its definition first, and that names the claim.
+    // An error within a macro is first reported at its definition, whose line identifies one claim.
     std::set<size_t> certain;
     std::set<size_t> suspect;
     trial.on_error = [&](const std::string& file, int line) {
@@ -369,9 +371,9 @@ private:
       }
     }
     for (Claim* claim : all_claims()) {
-      claim->refusal = (certain.empty() ? suspect : certain).contains(claim->number)
-                           ? "it does not compile there"
-                           : claim->refusal;
+      claim->skip_reason = (certain.empty() ? suspect : certain).contains(claim->number)
+                               ? "it does not compile there"
+                               : claim->skip_reason;
     }
     return !certain.empty() || !suspect.empty();
   }
@@ -403,13 +405,13 @@ private:
       if (line.enforced && !causes_[i].empty() && is_here) {
         leave_out(line, line.expr, is_general ? "it belongs to no one call" : causes_[i]);
       }
-      annotation.said += line.enforced && causes_[i].empty() && style_ == "comment" ? 1 : 0;
+      annotation.added_count += line.enforced && causes_[i].empty() && style_ == "comment" ? 1 : 0;
     }
     for (const Claim* claim : all_claims()) {
-      if (claim->refusal.empty()) {
-        ++annotation.said;
+      if (claim->skip_reason.empty()) {
+        ++annotation.added_count;
       } else {
-        leave_out(*claim->line, claim->expr, claim->refusal);
+        leave_out(*claim->line, claim->expr, claim->skip_reason);
       }
     }
     for (const auto& [line, text] : left_out) {

@@ -13,12 +13,12 @@ struct Annotation {
     std::string after;
   };
   std::vector<File> files; ///< only those that change
-  size_t said = 0;
+  size_t added_count = 0;
   std::vector<std::string> left_out; ///< each with its cause
 };
 
-/// `style` is assert, comment or acsl. Only files below the working directory are changed, and
-/// those that a command compiles. Without `with_all`, the lines are those of choice.h, but for
+/// `style` is assert, comment or acsl. Only files below the working directory, and those that a
+/// command compiles, are changed. Without `with_all`, selection.h chooses the lines, except for
 /// ACSL, where a prover needs them all.
 Annotation annotate(spec::Spec spec, const std::string& style, bool with_all,
                     std::span<const instrumenter::SourceCommand> commands,

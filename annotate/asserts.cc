@@ -18,7 +18,8 @@ namespace {
 class AssertWriter {
 public:
   explicit AssertWriter(const FunctionText& function) : function_(function) {
-    // With one of these null, the function would crash anyway, or no caller passes that.
+    // The pointers that the function needs: with one of them null it would crash anyway, or no
+    // caller passes null.
     for (const std::string& text : function.schema.footprint.needs) {
       if (const spec::Expr need = spec::try_parse(text); need != nullptr && says_non_null(need)) {
         needed_.insert(need->operands[0]->path);
@@ -28,10 +29,10 @@ public:
 
   void add(Claim& claim) {
     const bool is_entry = claim.point->kind == PointKind::entry;
-    claim.refusal =
+    claim.skip_reason =
         !function_.no_code.empty() || is_entry ? function_.no_code : function_.no_exit_code;
     try {
-      if (claim.refusal.empty()) {
+      if (claim.skip_reason.empty()) {
         const Condition condition = condition_for(claim);
         has_only_optional_ = has_only_optional_ && claim.is_optional;
         (is_entry ? on_entry_ : on_exit_)
@@ -43,8 +44,8 @@ public:
           non_null_.insert(claim.expr->operands[0]->path);
         }
       }
-    } catch (const Unsayable& cause) {
-      claim.refusal = cause.what();
+    } catch (const Inexpressible& cause) {
+      claim.skip_reason = cause.what();
     }
   }
 
@@ -85,7 +86,7 @@ private:
     constexpr size_t fits_on_a_line = 80;
     if (!snapshots.empty() || condition.text.size() > fits_on_a_line ||
         (claim.point->kind == PointKind::exit && !function_.only_exit)) {
-      throw Unsayable("it takes more than an assert");
+      throw Inexpressible("it takes more than an assert");
     }
     return condition;
   }
@@ -125,7 +126,7 @@ private:
 bool add_asserts(const FunctionText& function, std::span<Claim> claims, Edits& edits) {
   AssertWriter writer(function);
   for (Claim& claim : claims) {
-    if (claim.refusal.empty()) {
+    if (claim.skip_reason.empty()) {
       writer.add(claim);
     }
   }
@@ -152,16 +153,16 @@ bool add_type_check(const FunctionText& function, const ObjectUse& object, std::
   const size_t opening = lines.size();
   for (Claim& claim : claims) {
     try {
-      claim.refusal =
-          opening == 0 ? "no function takes a plain pointer to its type" : claim.refusal;
-      if (Snapshots none; claim.refusal.empty()) {
+      claim.skip_reason =
+          opening == 0 ? "no function takes a plain pointer to its type" : claim.skip_reason;
+      if (Snapshots none; claim.skip_reason.empty()) {
         lines.push_back({fmt::format("  assert({});",
                                      write_condition(claim, function, {object.address}, none).text),
                          {claim.number}});
         lines[0].claims.push_back(claim.number);
       }
-    } catch (const Unsayable& cause) {
-      claim.refusal = cause.what();
+    } catch (const Inexpressible& cause) {
+      claim.skip_reason = cause.what();
     }
   }
   if (lines.size() == opening) {

@@ -45,7 +45,7 @@ constexpr int atom = unary_precedence + 1;
 struct Text {
   std::string text;
   CType type = CType::plain;
-  unsigned bits = 2; ///< that its values need, with a sign
+  unsigned bits = 2; ///< how many bits its values need, with a sign
   int precedence = atom;
   bool is_literal = false;
 
@@ -89,10 +89,10 @@ Text joined(const Text& a, Op op, const Text& b, CType type = CType::plain, unsi
           type, bits, entry.precedence};
 }
 
-/// Makes C's usual conversions give a signed type that holds so many bits.
+/// Casts so that C's usual conversions give a signed type of at least so many bits.
 CType widen(Text& a, Text& b, unsigned bits) {
   if (bits > 128) {
-    throw Unsayable("its arithmetic needs more than 128 bits");
+    throw Inexpressible("its arithmetic needs more than 128 bits");
   }
   const auto has = [&](CType type) { return a.type == type || b.type == type; };
   CType type = CType::plain;
@@ -158,7 +158,7 @@ private:
   }
 
   void add_presence(size_t column, bool wanted, Texts& tests) {
-    for (const size_t pointer : doubtful_pointers(point_, column, non_null_)) {
+    for (const size_t pointer : maybe_null_pointers(point_, column, non_null_)) {
       tests.push_back(wanted ? scalar(pointer) : negated(scalar(pointer)));
     }
     if (const std::optional<size_t> length = length_of(column)) {
@@ -221,7 +221,7 @@ private:
     case Code::identical: {
       const Text before = number(term[1]);
       if (!wanted) {
-        throw Unsayable("C cannot tell whether a real has kept its bits");
+        throw Inexpressible("C cannot tell whether a real has kept its bits");
       }
       const Text now = number(term[0]);
       const Text are_nan = joined(joined(before, Op::not_equal, before), Op::logical_and,
@@ -229,7 +229,7 @@ private:
       return joined(joined(now, Op::equal, before), Op::logical_or, are_nan);
     }
     default:
-      throw Unsayable("it is about a whole sequence");
+      throw Inexpressible("it is about a whole sequence");
     }
   }
 
@@ -264,7 +264,7 @@ private:
         point_.kind == PointKind::exit && !variable.original && !variable.by_value;
     if (is_at_exit && (function_.locals.contains(root) || (variable.origin == Origin::parameter &&
                                                            function_.changed.contains(root)))) {
-      throw Unsayable(fmt::format("the function changes or hides {}", root));
+      throw Inexpressible(fmt::format("the function changes or hides {}", root));
     }
     return with_result(variable.path, function_.result_name);
   }
@@ -273,13 +273,13 @@ private:
     const Variable& named = point_.variables[column];
     const std::string& root = named.path.root();
     if (is_one_element(named, point_)) {
-      throw Unsayable("the code has no bound for that subscript");
+      throw Inexpressible("the code has no bound for that subscript");
     }
     const bool is_old =
         point_.kind == PointKind::exit &&
         (named.original ||
          (named.by_value && (function_.changed.contains(root) || function_.locals.contains(root))));
-    // A snapshot is taken with NDEBUG too, where nothing has been asserted.
+    // A snapshot is taken under NDEBUG too, so it cannot rely on earlier asserts.
     std::vector<std::string> pointers;
     for (const size_t pointer : pointers_to(point_, column)) {
       pointers.push_back(point_.variables[pointer].path.text());
@@ -310,7 +310,7 @@ private:
       return scalar(*length);
     }
     if (!function_.is_cplusplus || !whole.path.has(Path::Move::elements)) {
-      throw Unsayable("the code has no expression for that size");
+      throw Inexpressible("the code has no expression for that size");
     }
     return variable(column, [](const Path& path) {
       const auto steps = path.steps();
@@ -323,12 +323,12 @@ private:
 
   Text element(const core::Term& term) {
     if (term[0].code != Code::value) {
-      throw Unsayable("it is about a whole sequence");
+      throw Inexpressible("it is about a whole sequence");
     }
     const Node& sequence = *term[0].source;
     if (sequence.original || sequence.is_text) {
-      throw Unsayable(sequence.original ? "it would need a copy of a sequence"
-                                        : "it is about the contents of a string");
+      throw Inexpressible(sequence.original ? "it would need a copy of a sequence"
+                                            : "it is about the contents of a string");
     }
     const Text index = number(term[1]);
     return variable(sequence.column, [&](const Path& path) {
@@ -336,7 +336,8 @@ private:
     });
   }
 
-  /// In the code, the scope would decide which enum's it is.
+  /// Whether several enums have an enumerator of that name, so that C's scopes would choose among
+  /// them.
   [[nodiscard]] bool is_ambiguous(const Expr& constant) const {
     return constant != nullptr &&
            enumerator_values(point_.variables, constant->spelling).size() > 1;
@@ -345,7 +346,7 @@ private:
   /// `source` may be null.
   static Text literal(Wide value, const Expr& source) {
     if (value <= INT64_MIN || value > UINT64_MAX) {
-      throw Unsayable("C has no such constant");
+      throw Inexpressible("C has no such constant");
     }
     const auto bits =
         static_cast<unsigned>(std::bit_width(static_cast<uint64_t>(value < 0 ? -value : value))) +
@@ -376,11 +377,11 @@ private:
           term.op, b, CType::real);
     }
     if (is_shift(term.op)) {
-      throw Unsayable("a shift in C is not exact");
+      throw Inexpressible("a shift in C is not exact");
     }
     const bool divides = is_among(term.op, {Op::divide, Op::remainder});
     if (divides && term[1].code == Code::constant && term[1].integer == 0) {
-      throw Unsayable("it divides by 0");
+      throw Inexpressible("it divides by 0");
     }
     const bool may_grow = !is_bitwise(term.op) &&
                           !(divides && term[1].code == Code::constant && term[1].integer != -1);
@@ -405,7 +406,7 @@ private:
 
   Text number(const core::Term& term) {
     if (term.sort == Sort::sequence) {
-      throw Unsayable("it is about a whole sequence");
+      throw Inexpressible("it is about a whole sequence");
     }
     switch (term.code) {
     case Code::constant:
@@ -425,7 +426,7 @@ private:
     case Code::arithmetic:
       return arithmetic(term);
     default:
-      throw Unsayable("it is about a whole sequence");
+      throw Inexpressible("it is about a whole sequence");
     }
   }
 

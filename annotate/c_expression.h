@@ -5,7 +5,8 @@
 
 namespace tacit::annotate {
 
-/// Values on entry that conditions at the exit use: for each C expression, its variable and type.
+/// The values on entry that conditions at the exit use. Maps each C expression to the variable that
+/// saves it, and its type.
 using Snapshots = std::map<std::string, std::pair<std::string, std::string>>;
 
 struct Condition {

@@ -15,22 +15,22 @@ struct Claim {
   size_t number;
   const spec::Invariant* line;
   trace::PointPtr point;
-  spec::Expr expr;     ///< bound to that point
-  std::string refusal; ///< why it is left out, if it is
-  /// It is given only as a plain assert, with no macro and no copy of an old value.
+  spec::Expr expr;         ///< bound to that point
+  std::string skip_reason; ///< why it is left out, if it is
+  /// It is added only if a plain assert will do, with no macro and no copy of an old value.
   bool is_optional = false;
 };
 
-/// The target language cannot say it.
-struct Unsayable : std::runtime_error {
+/// Thrown for a claim that the target language cannot express.
+struct Inexpressible : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Each adds the claims that have no refusal, and gives one to those that it cannot say. It returns
-/// whether it added any.
+/// Both add the claims that have no `skip_reason`, and set one in those that they cannot express.
+/// They return whether they added any.
 bool add_asserts(const instrumenter::FunctionText& function, std::span<Claim> claims, Edits& edits);
 bool add_acsl(const instrumenter::FunctionText& function, std::span<Claim> claims, Edits& edits);
-/// A function that asserts the claims, which are about that object of the given one, above it.
+/// Adds, above `function`, a function that asserts the claims about that object's type.
 bool add_type_check(const instrumenter::FunctionText& function, const trace::ObjectUse& object,
                     std::span<Claim> claims, Edits& edits);
 
@@ -56,7 +56,7 @@ inline std::vector<size_t> pointers_to(const trace::Point& point, size_t column)
 
 inline std::string subscripted(const trace::Path& contents, const std::string& index) {
   if (!contents.has(trace::Path::Move::elements)) {
-    throw Unsayable("it is about a linked list");
+    throw Inexpressible("it is about a linked list");
   }
   return contents.text_at(index);
 }
@@ -70,8 +70,8 @@ inline trace::Path with_result(const trace::Path& path, const std::string& name)
 
 /// The pointers on the way to a variable that must be tested before it is read. Those in `non_null`
 /// are known on entry.
-inline std::vector<size_t> doubtful_pointers(const trace::Point& point, size_t column,
-                                             const std::set<trace::Path>& non_null) {
+inline std::vector<size_t> maybe_null_pointers(const trace::Point& point, size_t column,
+                                               const std::set<trace::Path>& non_null) {
   std::vector<size_t> pointers = pointers_to(point, column);
   std::erase_if(pointers, [&](size_t each) {
     const trace::Variable& pointer = point.variables[each];
@@ -81,13 +81,14 @@ inline std::vector<size_t> doubtful_pointers(const trace::Point& point, size_t c
   return pointers;
 }
 
-/// Where the claim is broken. Throws Unsayable for a form that neither language has.
+/// The condition under which the claim is broken. Throws Inexpressible for a form that neither C
+/// nor ACSL has.
 inline const spec::core::Term& failure_of(const Claim& claim, spec::core::Terms& terms) {
   if (has_op(claim.expr, spec::Op::at)) {
-    throw Unsayable("it is about one return statement");
+    throw Inexpressible("it is about one return statement");
   }
   if (has_op(claim.expr, spec::Op::approx)) {
-    throw Unsayable("the code has no approximate equality");
+    throw Inexpressible("the code has no approximate equality");
   }
   return spec::core::verdict_of(claim.expr, terms).fails;
 }

@@ -117,7 +117,7 @@ bool defines_return_macro(Tokens block) {
       block, [](const Token& each) { return each.is_in_directive && each.text == return_macro; });
 }
 
-/// A block owns the line end before it or, at the start of the file, the one after it.
+/// Removes each block with the line end before it or, at the start of the file, the one after it.
 std::string without_blocks(std::string_view text, std::span<const Tokens> blocks,
                            std::string_view line_end) {
   std::string result;
@@ -251,6 +251,8 @@ Edits::Result Edits::apply() const {
   };
   size_t done = 0;
   for (const Edit& edit : sorted) {
+    assert(done <= edit.offset && edit.offset + edit.removed <= clean_.size() &&
+           "edits must lie within the text, and must not overlap");
     add(std::string_view(clean_).substr(done, edit.offset - done));
     for (const AddedLine& line : edit.lines) {
       add(&line == edit.lines.data() ? "" : line_end_);

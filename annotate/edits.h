@@ -10,7 +10,7 @@ namespace tacit::annotate {
 /// What stands in place of `return` in a function with postconditions.
 inline constexpr std::string_view return_macro = "TACIT_RETURN";
 
-/// A line to insert. If it does not compile, the claims with these numbers are given up.
+/// A line to insert. If it does not compile, the claims with these numbers are dropped.
 struct AddedLine {
   std::string text;
   std::vector<size_t> claims;
@@ -30,7 +30,7 @@ public:
   void add_at_end(size_t body, size_t offset, std::vector<AddedLine> lines);
   /// Above the line that holds `offset`.
   void add_above(size_t offset, std::vector<AddedLine> lines);
-  /// Those that the added lines need and the file lacks, where it includes its first header.
+  /// Adds the includes that the new lines need and the file lacks, next to its first include.
   void add_includes();
   void replace_return(size_t keyword, size_t end, const std::vector<size_t>& claims);
   void clear() { edits_.clear(); }

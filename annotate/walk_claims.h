@@ -1,4 +1,5 @@
-// A line that names `this` or a measure, in the words of a function that takes such an object.
+// Restates a line that names `this` or a measure of links in the variables of a function that takes
+// such an object.
 #pragma once
 
 #include "spec/expr/expr.h"
@@ -6,11 +7,11 @@
 namespace tacit::annotate {
 
 struct WalkClaim {
-  spec::Expr expr;     ///< bound to the function's entry, unless it is refused
-  std::string refusal; ///< why C cannot say it, if so
+  spec::Expr expr;         ///< bound to the function's entry, unless it is skipped
+  std::string skip_reason; ///< why C cannot express it, if so
 };
 
-/// Its simple claims. None for a line that needs no walk.
+/// The line's simple claims. Empty for a line that needs no walk.
 std::vector<WalkClaim> claims_of_walk(const spec::Expr& line, const trace::ObjectUse& object,
                                       const trace::Point& entry);
 

@@ -62,7 +62,7 @@ compare::Change change_of(const Call& call, const CallOutcome& was, const CallOu
   return {"its result", describe(after, new_note), describe(before, old_note)};
 }
 
-/// What must be asserted for the version with that outcome to pass, and the other to fail.
+/// What to assert so that the version with that outcome passes, and the other fails.
 Expectation expectation_of(const Witness& witness, const Outcome& other, const Build& build) {
   const auto [kind, call] = witness.difference;
   Expectation expectation{.frees_all = kind == DifferenceKind::leak};
@@ -82,7 +82,7 @@ Expectation expectation_of(const Witness& witness, const Outcome& other, const B
   return expectation;
 }
 
-/// The arguments have been looked at already.
+/// The arguments were checked for secrets earlier.
 bool quotes_secret(const Witness& witness, const IsSecret& is_secret) {
   const CallIndex call = witness.difference.call;
   return std::ranges::any_of(std::array{&witness.was, &witness.now}, [&](const Outcome* each) {
@@ -90,7 +90,7 @@ bool quotes_secret(const Witness& witness, const IsSecret& is_secret) {
   });
 }
 
-/// Nothing if it does not build.
+/// Returns nothing if the test does not build.
 std::optional<bool> passes(Build& build, const std::string& source) {
   constexpr int patience = 10;
   if (!build.link_test(source).empty()) {
@@ -107,7 +107,7 @@ std::optional<bool> passes(Build& build, const std::string& source) {
 compare::Finding describe_witness(const Witness& witness, const Library& library) {
   const auto [kind, call] = witness.difference;
   const Operation& operation = library.operation_of(witness.sequence[showing_call(witness)]);
-  // What a stream or a vector shows, the library has put there.
+  // If a stream or a vector shows the difference, blame the library's call that filled it.
   CallIndex own = showing_call(witness);
   while (own > 0 && library.operation_of(witness.sequence[own]).header.empty()) {
     --own;
@@ -124,8 +124,9 @@ compare::Finding describe_witness(const Witness& witness, const Library& library
   } else if (kind == DifferenceKind::leak) {
     finding.cause.what = "leaks memory";
   } else if (call < witness.now.calls.size() && kind == DifferenceKind::failure) {
-    finding.cause.what = witness.sequence[call].laps != 0 ? "fails when it is repeated"
-                                                          : "finds that its object has been freed";
+    finding.cause.what = witness.sequence[call].iterations != 0
+                             ? "fails when it is repeated"
+                             : "finds that its object has been freed";
   } else {
     finding.cause.what = witness.now.ended_well() ? "takes far longer" : witness.now.failure;
   }

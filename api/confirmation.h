@@ -1,4 +1,4 @@
-// Puts a witness into words, and into a test that is tried on both versions.
+// Turns a witness into a finding for the report, and into a test that is run on both versions.
 #pragma once
 
 #include "api/driver/build.h"
@@ -8,15 +8,15 @@
 
 namespace tacit::api {
 
-/// Its cause is the public function in which the difference shows.
+/// The finding blames the public function in which the difference shows.
 compare::Finding describe_witness(const Witness& witness, const Library& library);
 /// Names another function as the cause.
 void blame(compare::Finding& finding, const std::string& function, const std::string& file,
            int line);
 
-/// Gives the finding its test. Returns false unless that passes on the old version and fails on the
-/// new one, or the new one misuses memory in a way that only a checker is sure to show. If no test
-/// can be written, the finding says why.
+/// Writes the finding's test, and runs it. Returns true if it passes on the old version and fails
+/// on the new one, or if the new one has a memory error that only a sanitizer is sure to show. If
+/// no test can be written, the finding says why.
 bool confirm(const Witness& witness, const Library& library, Build& old, Build& now,
              const IsSecret& is_secret, compare::Finding& finding);
 

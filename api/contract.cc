@@ -55,8 +55,8 @@ Contract::Contract(spec::Spec spec) : spec_(std::move(spec)) {
   });
 }
 
-/// The stubs have no probes, so a call of the sequence's own has no caller. A type's line counts if
-/// the sequence has filled in a struct wrongly, and so breaks it first.
+/// The stubs have no probes, so the sequence's own calls are those without a caller. A type's line
+/// counts if the sequence filled in a struct wrongly, and so was the first to break it.
 std::string Contract::broken_line(const checker::RunReport& run) const {
   for (const checker::Violation& each : run.violations) {
     const spec::Invariant& line = spec_.invariants[each.line];

@@ -1,4 +1,5 @@
-// What a spec says of valid use: its enforced preconditions, and its rules on the order of calls.
+// Checks sequences against a spec's rules for valid use: its enforced preconditions, and its rules
+// on the order of calls.
 #pragma once
 
 #include "api/driver/build.h"
@@ -12,7 +13,7 @@ namespace tacit::api {
 /// Runs sequences with the probes on.
 class Recorder {
 public:
-  /// Links the driver once more.
+  /// Links a second driver, which can be recorded.
   Recorder(Build& build, const BuildSettings& settings);
 
   static std::string input_of(const Sequence& sequence, const Library& library);
@@ -31,8 +32,8 @@ public:
   explicit Contract(spec::Spec spec);
 
   [[nodiscard]] bool is_empty() const { return spec_.invariants.empty(); }
-  /// By the index of each input that ended well, the place of a line that one of its own calls
-  /// breaks, as "lib.tacit:12", or an empty text.
+  /// For each input that ended well, by index: the location of a line that one of its own calls
+  /// breaks, such as "lib.tacit:12", or else an empty text.
   std::map<size_t, std::string> check(Recorder& recorder, const fuzz::Inputs& inputs,
                                       const fuzz::IsOver& is_over) const;
 

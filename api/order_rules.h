@@ -1,5 +1,5 @@
-// What the interface and new calls say of the rules of order that inference has found. The rules
-// that a person has had a hand in are left alone.
+// Filters the inferred rules on the order of calls by what the interface and new sequences show.
+// Rules that a person wrote or reviewed are left alone.
 #pragma once
 
 #include "api/driver/encoding.h"
@@ -7,11 +7,11 @@
 
 namespace tacit::api {
 
-/// From the spec that tells misuse, so that calls which break such a rule without harm refute it.
-/// Those that forbid a leak or the use of freed memory stay, since that is harm.
+/// Removes rules of order from the contract, so that a sequence which breaks one without harm can
+/// refute it. A rule that forbids a leak or the use of freed memory stays, since that is harm.
 void drop_rules_to_refute(spec::Spec& contract, const Library& library);
 
-/// Those that name a function which no public header declares.
+/// Removes the rules that name a function which no public header declares.
 void drop_private_rules(spec::Spec& spec, const Interface& interface);
 
 } // namespace tacit::api

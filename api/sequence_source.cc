@@ -10,13 +10,13 @@
 namespace tacit::api {
 namespace {
 
-/// To record a call costs far more than to make it.
+/// Recording a call costs far more than making it.
 constexpr uint64_t max_recorded_microseconds = 10'000;
 
-/// Drops the calls that give something else at other addresses, as a hash does.
-void drop_noise(Sequence& sequence, Runner& judge, Corpus& corpus) {
-  const Outcome first = judge.run(sequence);
-  const Outcome second = judge.run(sequence, {paints[1]});
+/// Drops the calls whose results depend on addresses, as a hash's do.
+void drop_noise(Sequence& sequence, Runner& reference, Corpus& corpus) {
+  const Outcome first = reference.run(sequence);
+  const Outcome second = reference.run(sequence, {paints[1]});
   std::vector<bool> varies(sequence.size());
   for (size_t i = 0; i < std::min(first.calls.size(), second.calls.size()); ++i) {
     varies[i] = first.calls[i].notes != second.calls[i].notes;
@@ -30,9 +30,9 @@ void drop_noise(Sequence& sequence, Runner& judge, Corpus& corpus) {
 SequenceSource::SequenceSource(Subject& subject, const Settings& settings,
                                const spec::Spec& contract, double seconds, Keep keep)
     : subject_(subject), settings_(settings), contract_(contract), deadline_(seconds),
-      keep_(std::move(keep)), judge_(subject.build(0).driver(), subject.library()),
-      dice_(settings.seed), generator_(subject.library(), subject.exploration().grammar,
-                                       subject.exploration().vocabulary, dice_),
+      keep_(std::move(keep)), reference_(subject.build(0).driver(), subject.library()),
+      rng_(settings.seed), generator_(subject.library(), subject.exploration().grammar,
+                                      subject.exploration().vocabulary, rng_),
       recorder_(subject.build(0), settings.build) {}
 
 SequenceSource::~SequenceSource() {
@@ -62,7 +62,7 @@ fuzz::Inputs SequenceSource::admit(std::span<const Sequence> sequences,
   for (const Sequence& sequence : sequences) {
     const std::optional<Sequence> valid =
         is_over() ? std::nullopt
-                  : make_valid(sequence, judge_, subject_.library(), max_recorded_microseconds);
+                  : make_valid(sequence, reference_, subject_.library(), max_recorded_microseconds);
     if (valid) {
       sequences_.emplace(inputs.emplace_back(Recorder::input_of(*valid, subject_.library())),
                          *valid);
@@ -84,12 +84,13 @@ fuzz::Inputs SequenceSource::take_new(const fuzz::IsOver& is_over) {
   constexpr size_t most_at_once = 200;
   std::vector<Sequence> found = subject_.exploration().corpus.sequences_from(taken_, most_at_once);
   taken_ += found.size();
-  // An observer may have been what was new.
-  const std::vector<Reputation> reputations = subject_.exploration().corpus.reputations();
+  // The new coverage may have come from an observer.
+  const std::vector<OperationStats> operation_stats =
+      subject_.exploration().corpus.operation_stats();
   for (Sequence& each : found) {
-    generator_.add_observers(each,
-                             [&](uint32_t operation) { return reputations[operation].is_safe(); });
-    drop_noise(each, judge_, subject_.exploration().corpus);
+    generator_.add_observers(
+        each, [&](uint32_t operation) { return operation_stats[operation].is_safe(); });
+    drop_noise(each, reference_, subject_.exploration().corpus);
   }
   return admit(found, is_over);
 }
@@ -106,8 +107,8 @@ fuzz::Inputs SequenceSource::draw_edits(size_t count) {
   const std::span<const Sequence> seeds = subject_.exploration().seeds;
   std::vector<Sequence> drawn(count);
   for (Sequence& each : drawn) {
-    each = seeds.empty() ? Sequence() : dice_.pick(seeds);
-    generator_.mutate(each, seeds.empty() ? Sequence() : dice_.pick(seeds), {});
+    each = seeds.empty() ? Sequence() : rng_.pick(seeds);
+    generator_.mutate(each, seeds.empty() ? Sequence() : rng_.pick(seeds), {});
   }
   return admit(drawn, base::Deadline::was_interrupted);
 }
@@ -130,7 +131,7 @@ std::string SequenceSource::keep(const std::string& input, std::string_view kind
     return breaks;
   };
   shrink(sequences_.at(input), library, is_wanted, seconds);
-  const Outcome outcome = judge_.run(smallest);
+  const Outcome outcome = reference_.run(smallest);
   const std::string source = test_source(
       {smallest, outcome, {}, {"Build this with tacit-cc, and run it under tacit check."}},
       library.interface, library.usage);

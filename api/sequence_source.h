@@ -32,7 +32,7 @@ public:
                    const fuzz::FirstWanted& first_wanted) override;
 
 private:
-  /// The inputs for those that are valid and meet the preconditions.
+  /// Encodes as inputs the sequences that are valid and meet the preconditions.
   fuzz::Inputs admit(std::span<const Sequence> sequences, const fuzz::IsOver& is_over);
 
   Subject& subject_;
@@ -40,8 +40,8 @@ private:
   Contract contract_;
   base::Deadline deadline_;
   Keep keep_;
-  Runner judge_;
-  Dice dice_;
+  Runner reference_;
+  Random rng_;
   Generator generator_;
   std::map<std::string, Sequence> sequences_; ///< by their inputs
   Recorder recorder_;

@@ -127,7 +127,7 @@ std::vector<Replay> Subject::replay_tests(std::span<const Sequence> processes) {
   constexpr size_t most_replays = 40; // for one operation
   std::map<uint32_t, size_t> counts;
   std::vector<Replay> replays;
-  for (const Sequence& test : beginnings_of(processes)) {
+  for (const Sequence& test : prefixes_of(processes)) {
     std::set<uint32_t> instructive;
     for (const Call& call : test) {
       for (size_t i = 0; i < call.arguments.size(); ++i) {
@@ -165,8 +165,8 @@ void Subject::collect_vocabulary(const Settings& settings) {
   std::ranges::copy(settings.words, std::back_inserter(vocabulary_.edit_words));
 }
 
-Reach Subject::reach() const {
-  Reach reach{.tried = exploration_->tried};
+Coverage Subject::reach() const {
+  Coverage reach{.tried = exploration_->tried};
   // A function counts once, with all its instances and overloads.
   std::map<std::string, std::string> reasons;
   for (size_t i = 0; i < interface_.operations.size(); ++i) {
@@ -201,7 +201,7 @@ Reach Subject::reach() const {
   return reach;
 }
 
-std::vector<std::string> Reach::describe(bool is_verbose) const {
+std::vector<std::string> Coverage::describe(bool is_verbose) const {
   constexpr size_t most_reasons = 3;
   std::vector<std::string> lines{
       fmt::format("{} called {} of {}; with the tests, they ran {} of {}, and the tests alone {}",

@@ -1,4 +1,5 @@
-// Gets a library ready for a search: its interface, its drivers, and what its tests show of it.
+// Prepares the library under test for a search: finds its interface, builds its drivers, and learns
+// how its tests use it.
 #pragma once
 
 #include "api/driver/build.h"
@@ -11,32 +12,32 @@ namespace tacit::api {
 
 struct Settings {
   BuildSettings build;
-  std::vector<std::string> words; ///< the user's, for texts
+  std::vector<std::string> words; ///< from the user's dictionaries, for string arguments
   uint32_t seed = 1;
   bool is_blind = false; ///< see Exploration
   IsSecret is_secret;
   std::function<void(const std::string&)> progress;
 };
 
-/// How far a search has come.
-struct Reach {
+/// What a search has covered.
+struct Coverage {
   uint64_t tried = 0;
   size_t functions = 0;
   size_t called = 0;
-  /// The public functions that were not called, by the reason.
+  /// The public functions that were not called, grouped by the reason.
   std::map<std::string, std::set<std::string>> uncalled;
   size_t blocks = 0;
   size_t blocks_of_tests = 0;
   size_t blocks_covered = 0; ///< by the tests or the search
 
-  /// A sentence each. Unless `is_verbose`, long lists are cut short.
+  /// One sentence for each figure. Unless `is_verbose`, long lists are cut short.
   [[nodiscard]] std::vector<std::string> describe(bool is_verbose) const;
 };
 
 class Subject {
 public:
-  /// `recordings` are of the one version, or of the old and the new one. The first is the judge of
-  /// valid use. Throws an Error if nothing can be called.
+  /// `recordings` are of one version, or of the old and the new one. The first is the reference
+  /// that decides what is valid use. Throws an Error if nothing can be called.
   Subject(std::span<const Recording> recordings, const Settings& settings);
 
   [[nodiscard]] const Library& library() const { return *library_; }
@@ -48,7 +49,7 @@ public:
   }
   [[nodiscard]] Explorer& explorer(size_t thread) { return explorers_[thread]; }
   [[nodiscard]] size_t threads() const { return explorers_.size(); }
-  [[nodiscard]] Reach reach() const;
+  [[nodiscard]] Coverage reach() const;
 
 private:
   void find_common_interface(const Settings& settings);

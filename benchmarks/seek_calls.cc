@@ -1,5 +1,5 @@
 // The search of `tacit compare --api`, on two versions that are built already, for new_calls.py.
-#include "api/against.h"
+#include "api/differential.h"
 #include "base/error.h"
 
 #include <fmt/core.h>

@@ -37,11 +37,11 @@ Invariant line_from(const json::value& described) {
 }
 
 void print_features(const Evidence& evidence) {
-  const Surroundings surroundings = surroundings_of(evidence);
+  const ProgramFacts program_facts = program_facts_of(evidence);
   json::array lines;
   for (const auto& [place, variants] : evidence.places()) {
     const PointFindings found =
-        search(gather(variants, evidence.runs()), {.surroundings = surroundings});
+        search(gather(variants, evidence.runs()), {.program_facts = program_facts});
     for (const Finding& each : found.findings) {
       const Expr line = each.topic == Topic::modifies ? modifies_of(*found.point) : each.expr;
       if (each.survives_growth) {

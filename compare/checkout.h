@@ -1,6 +1,7 @@
-// Builds and tests either version in a scratch checkout, and keeps the baselines of bases.
+// Builds and tests either version in a scratch checkout, and stores the base's baseline.
 //
-// Both are built at one path, so no value can differ by it, and each run begins with clean files.
+// Both versions are built at the same path, so that no value differs because of it, and each run
+// begins with clean files.
 #pragma once
 
 #include "base/scratch_folder.h"

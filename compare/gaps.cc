@@ -42,14 +42,14 @@ std::set<abi::Name> unseen_in(const Observation& run, abi::Unseen what) {
   return found == run.unseen.end() ? std::set<abi::Name>() : found->second;
 }
 
-/// One that only the library's observed functions call shows in what those do.
+/// An edit that only the library's observed functions call shows in their results.
 void report_unseen_edits(const Edits& edits, const Observation& changed, const Accepts& accepts,
                          Report& report) {
   const std::set<abi::Name> ran = unseen_in(changed, abi::Unseen::excluded_function);
   std::set<std::string> unseen;
   for (const auto& [id, degree] : edits.all()) {
     const Entity& entity = *edits.entity(id);
-    // One that may have no hook at all is known only by the tests' naming it.
+    // A function that may have no hook counts as called if the tests name it.
     const bool is_called =
         ran.contains(id) || changed.build.entities.named.contains(abi::name_of(entity.name));
     const bool is_accepted =
@@ -149,7 +149,8 @@ bool has_edited_tests(const Edits& edits) {
       edits.files(), [&](const std::string& file) { return is_product_source(file, edits); });
 }
 
-AbsenceJudge::AbsenceJudge(const Edits& edits, const Observation& changed, const TestPairs& tests)
+MissingTestFilter::MissingTestFilter(const Edits& edits, const Observation& changed,
+                                     const TestPairs& tests)
     : are_all_unexpected_(!has_edited_tests(edits) ||
                           (!changed.status.succeeded() && tests.added.empty())) {
   const std::set<abi::Name> ran = entities_that_ran(changed);
@@ -161,7 +162,7 @@ AbsenceJudge::AbsenceJudge(const Edits& edits, const Observation& changed, const
   }
 }
 
-bool AbsenceJudge::is_unexpected(const Test& absent) const {
+bool MissingTestFilter::is_unexpected(const Test& absent) const {
   return !absent.is_child && !absent.is_framework &&
          (are_all_unexpected_ || std::ranges::any_of(absent.ran, [this](const auto& each) {
             return unreached_edits_.contains(each.first);
@@ -194,7 +195,7 @@ std::string name_of_noise(const Discrepancy& noise, const Edits& edits) {
     return fmt::format("{} of {}", name_of_facet(call, noise.subject.detail, edits),
                        edits.text_of(call.function()));
   }
-  case Observed::course:
+  case Observed::call_sequence:
     return "the calls that " + test.title + " makes";
   case Observed::callbacks:
     return "the callbacks of " + edits.text_of(test.call(noise.subject.call).function());
@@ -233,10 +234,10 @@ void note_unseen(const Discrepancies& found, const std::set<const Test*>& flaky,
         fmt::format("not compared: {} that the tests did not make in the same way again",
                     count_of(found.unmatched_calls, "call")));
   }
-  if (found.refused_tests > 0) {
+  if (found.tests_with_other_failed_allocations > 0) {
     report.notes.push_back(
         fmt::format("compared in part: {} in which the test's allocator fails at another point",
-                    count_of(found.refused_tests, "run")));
+                    count_of(found.tests_with_other_failed_allocations, "run")));
   }
   if (found.partial_calls > 0) {
     report.notes.push_back(

@@ -1,4 +1,4 @@
-// What a comparison did not see, and what the tests do not reach.
+// Reports the gaps of a comparison: what it did not see, and what the tests do not reach.
 #pragma once
 
 #include "compare/report/report.h"
@@ -9,10 +9,10 @@ namespace tacit::compare {
 /// Whether anything but the product's sources has changed, which could add a test or remove one.
 bool has_edited_tests(const Edits& edits);
 
-/// Tells a test that was removed from one that has stopped running.
-class AbsenceJudge {
+/// Tells a test that was removed on purpose from one that has stopped running.
+class MissingTestFilter {
 public:
-  AbsenceJudge(const Edits& edits, const Observation& changed, const TestPairs& tests);
+  MissingTestFilter(const Edits& edits, const Observation& changed, const TestPairs& tests);
   [[nodiscard]] bool is_unexpected(const Test& absent) const;
 
 private:
@@ -26,8 +26,8 @@ std::string name_of_noise(const Discrepancy& noise, const Edits& edits);
 void note_noise(const std::vector<std::string>& names, Report& report);
 void note_unseen(const Discrepancies& found, const std::set<const Test*>& flaky, Report& report);
 
-/// Lists the edits that no finding accounts for, the new tests, and how the edited files were
-/// taken.
+/// Adds to the report the edits that no finding accounts for, the new tests, and how each edited
+/// file was classified.
 void describe_change(const Edits& edits, const Observation& changed,
                      std::span<const Test* const> added, const Accepts& accepts, Report& report);
 

@@ -31,7 +31,7 @@ constexpr int rounds_against_noise = 2;
 constexpr size_t max_traced_tests = 24;
 /// Traces cost far more than the test does.
 constexpr uint64_t max_traced_work = 30'000'000;
-/// Of one function and facet. If these are all no change, then neither are the others.
+/// The limit for one function and facet. If all of these are benign, the others are assumed to be.
 constexpr size_t max_itemized_calls = 200;
 
 uint64_t digest_of_environment() {
@@ -147,7 +147,7 @@ private:
     }
   }
 
-  /// Returns whether the versions have to be walked otherwise, for their walks to be alike.
+  /// Returns whether the versions' walks must be restricted, to make them comparable.
   bool plan_common_view() {
     for (const abi::Name function : found_.half_walked_functions) {
       instructions_.push_back({function, Kind::expose});
@@ -160,7 +160,8 @@ private:
     return !instructions_.empty();
   }
 
-  /// Of fields and links. A walk that follows one of them has other positions for what it meets.
+  /// The fields and links that only one version has. A walk that follows one of them gives other
+  /// positions to what it meets.
   [[nodiscard]] std::set<abi::Name> names_of_one_side() const {
     std::set<abi::Name> names;
     for (const auto& [before, after] : found_.tests.pairs) {
@@ -173,9 +174,9 @@ private:
   }
 
   void drop_expected_absences() {
-    const AbsenceJudge judge(*edits_, *changed_, found_.tests);
+    const MissingTestFilter filter(*edits_, *changed_, found_.tests);
     std::erase_if(found_.all, [&](const Discrepancy& each) {
-      return each.subject.what == Observed::absence && !judge.is_unexpected(*each.tests.before);
+      return each.subject.what == Observed::absence && !filter.is_unexpected(*each.tests.before);
     });
   }
 
@@ -193,7 +194,7 @@ private:
     std::erase_if(found_.all, std::bind_front(&NoiseRecord::masks, &noise_));
   }
 
-  /// What is left is as that run showed it, if `replaces`.
+  /// Keeps the discrepancies that recur. If `replaces`, they are kept as that run showed them.
   void keep_repeated(const Observation& again, bool replaces) {
     has_begun_to_fail_ = has_begun_to_fail_ && !again.status.succeeded();
     std::map<std::pair<const Test*, uint64_t>, Discrepancy> repeated;
@@ -282,7 +283,7 @@ private:
       keep_repeated(observe(Side::after), /*replaces=*/false);
     }
     Comparison traced = compare_traced_tests();
-    // The traces alone do not tell what a change has spread to from what is noise.
+    // Traces alone cannot tell the effects of a change from noise.
     for (Finding& finding : noise_.observations().empty() || report_.fails_on_inner
                                 ? std::span<Finding>()
                                 : traced.findings) {
@@ -334,8 +335,8 @@ private:
     }
   }
 
-  /// Leaves out those whose values show no change.
-  [[nodiscard]] std::vector<Confirmed> with_values(const Observation& old) const {
+  /// Leaves out the discrepancies whose values turn out to be benign.
+  [[nodiscard]] std::vector<ConfirmedDiscrepancy> with_values(const Observation& old) const {
     std::map<const Test*, const Test*> itemized;
     for (const auto& [first, again] : pair_tests(base_->tests, old.tests).pairs) {
       itemized[first] = again;
@@ -343,7 +344,7 @@ private:
     const auto values_of = [](const Test* test, CallIndex call) {
       return test != nullptr && test->values.contains(call) ? &test->values.at(call) : nullptr;
     };
-    std::vector<Confirmed> confirmed;
+    std::vector<ConfirmedDiscrepancy> confirmed;
     std::map<uint64_t, bool> is_change;
     for (Discrepancy each : found_.all) {
       const Values* was = values_of(itemized[each.tests.before], each.subject.call);
@@ -363,10 +364,10 @@ private:
             now != nullptr && !each.tests.after->call(each.call).has(abi::Event::is_callback);
         confirmed.push_back({each, has_inputs
                                        ? inputs_of(*now, each.tests.after->call(each.call), *edits_)
-                                       : decltype(Confirmed::inputs)()});
+                                       : decltype(ConfirmedDiscrepancy::inputs)()});
       }
     }
-    std::erase_if(confirmed, [&](const Confirmed& each) {
+    std::erase_if(confirmed, [&](const ConfirmedDiscrepancy& each) {
       const auto known = is_change.find(kind_of(each.discrepancy));
       return known != is_change.end() && !known->second;
     });

@@ -19,9 +19,9 @@ public:
 
   /// Runs in that folder, with those NAME=VALUE settings.
   explicit Git(std::filesystem::path folder, Words environment = {});
-  /// The same, with one setting added or replaced.
+  /// A copy with one environment variable added or replaced.
   [[nodiscard]] Git with(std::string_view name, const std::string& value) const;
-  /// The same repository, with another working tree.
+  /// A copy for the same repository, with another working tree.
   [[nodiscard]] Git working_in(const std::filesystem::path& tree) const;
 
   [[nodiscard]] Answer ask(Words words) const;

@@ -202,10 +202,6 @@ BaseCommit Repository::find_base(const std::string& revision, bool exact) const 
   return base;
 }
 
-bool Repository::leads_to_head(const std::string& commit) const {
-  return merge_base(commit) == commit;
-}
-
 bool Repository::ignores(const fs::path& path) const {
   return *path.begin() == ".git" || git_.ask({"check-ignore", "--quiet", "--", path}).succeeded;
 }

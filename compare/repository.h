@@ -20,8 +20,9 @@ struct BaseCommit {
 
 class Repository {
 public:
-  /// The one that holds that folder. The variables by which git tells a hook where its repository
-  /// is are taken out of this process's environment, so that no build is led there.
+  /// Opens the repository that contains that folder. It also removes from this process's
+  /// environment the variables by which git tells a hook where its repository is, so that no build
+  /// inherits them.
   explicit Repository(const std::filesystem::path& folder);
 
   [[nodiscard]] const std::filesystem::path& root() const { return git_.folder(); }
@@ -31,23 +32,22 @@ public:
   [[nodiscard]] std::optional<std::string> merge_base(const std::string& commit) const;
   /// The merge base, or the revision itself if `exact`. Throws an Error if there is none.
   [[nodiscard]] BaseCommit find_base(const std::string& revision, bool exact) const;
-  [[nodiscard]] bool leads_to_head(const std::string& commit) const;
   [[nodiscard]] bool ignores(const std::filesystem::path& path) const;
   /// The values of that key in the messages of the commits since.
   [[nodiscard]] std::vector<std::string> trailers_since(const std::string& commit,
                                                         std::string_view key) const;
-  /// Of each file that differs from the commit, by its whole path: the lines that are new. It
-  /// follows a file that has moved, and sees those that git has not been told of.
+  /// The new lines of each file that differs from the commit, by its absolute path. It follows
+  /// renames, and includes untracked files.
   [[nodiscard]] std::map<std::string, std::set<size_t>>
   lines_since(const std::string& commit,
               const std::function<bool(const std::string& path)>& is_wanted = {}) const;
 
-  /// A copy is a repository of its own, for builds that call git.
-  /// Each returns the submodules that it had to leave empty. `to` is absolute.
+  /// Each copy is a repository of its own, for builds that call git. Both functions return the
+  /// submodules that they had to leave empty. `to` is absolute.
   std::vector<std::string> copy_commit(const std::string& commit,
                                        const std::filesystem::path& to) const;
-  /// As `git add -A` would see it: with new files, and without those that are ignored.
-  /// To git, it is a clean checkout of `base`, so a version that a build derives is the base's.
+  /// Copies what `git add -A` would see: new files, but not ignored ones. To git, the copy is a
+  /// clean checkout of `base`, so a version string that the build derives is the base's.
   std::vector<std::string> copy_working_tree(const std::filesystem::path& to,
                                              const std::string& base = "HEAD") const;
   /// Changes whenever a copy of that commit would: with the tags, or what is checked out.
@@ -58,7 +58,7 @@ private:
   [[nodiscard]] std::vector<std::string> heads() const;
   [[nodiscard]] std::vector<std::string> log_since(const std::string& commit,
                                                    const std::string& format) const;
-  /// Even where a shallow clone lacks them.
+  /// The commit's parents, even where a shallow clone lacks them.
   [[nodiscard]] std::vector<std::string> recorded_parents(const std::string& commit) const;
   [[nodiscard]] bool is_shallow() const;
   [[nodiscard]] bool is_sparse() const;

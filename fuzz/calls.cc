@@ -28,7 +28,7 @@ struct Crossing {
   [[nodiscard]] bool is_callback() const { return point->kind == PointKind::entry; }
 };
 
-/// Of one input: for each function's name, in order of time.
+/// The crossings of one input: for each function's name, in order of time.
 using Crossings = std::map<std::string, std::vector<Crossing>>;
 
 struct Recorded {
@@ -58,7 +58,7 @@ public:
     const std::scoped_lock lock(mutex_);
     std::vector<uint32_t> rows;
     for (uint32_t row = 0; row < block.rows() && bounds_a_call(point->kind); ++row) {
-      // Which calls fall to any thread but the first is an accident.
+      // Which calls run on threads other than the first is a matter of scheduling.
       if (const Event& event = block.events[row];
           event.thread == 0 && event.frame != nullptr &&
           (point->kind == PointKind::entry ? is_callback(*event.frame) : is_call(*event.frame))) {
@@ -120,7 +120,7 @@ std::vector<std::optional<Crossings>> record_crossings(Search& search, const Pro
     Crossings& crossings = all[i].emplace();
     std::ranges::sort(recorded.by_input[i], {}, &Crossing::time);
     for (Crossing& each : recorded.by_input[i]) {
-      // Beside a harness, a call without a caller sets up a global.
+      // If there is a harness, a call without a caller is initialising a global.
       if (each.has_caller || !recorded.has_harness) {
         crossings[std::string(function_name(each.point->owner))].push_back(std::move(each));
       }

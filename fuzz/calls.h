@@ -22,8 +22,8 @@ struct CallComparison {
   std::optional<CallDifference> difference; ///< the first
 };
 
-/// One for each input. Where they differ, both versions run `repeats` more times, and a value that
-/// varies from run to run does not count.
+/// One comparison for each input. Where the versions differ, both run `repeats` more times, and
+/// values that vary from run to run are ignored.
 std::vector<CallComparison> compare_calls(Search& search, const Inputs& inputs, int repeats);
 
 } // namespace tacit::fuzz

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "fuzz/against.h"
+#include "fuzz/differential.h"
 #include "fuzz/recording.h"
 
 namespace tacit::fuzz {

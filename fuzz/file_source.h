@@ -18,7 +18,7 @@ public:
   void build_on(const std::string& input) override;
   [[nodiscard]] Inputs examples() const override { return search_.seeds(); }
   Inputs draw_edits(size_t count) override { return search_.draw_edits(count); }
-  /// The search notes those that do not end well as failures.
+  /// Inputs that do not end well are reported to the search as failures.
   Inputs record(const Inputs& inputs, const trace::Choose& choose,
                 const trace::MakeConsumer& consumer, const IsOver& is_over) override;
   std::string keep(const std::string& input, std::string_view kind,

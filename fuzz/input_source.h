@@ -1,4 +1,5 @@
-// Where the work on a spec gets its inputs: files for a program, or sequences of calls.
+// The source of inputs for learning or checking a spec by fuzzing: files for a program, or
+// sequences of calls for a library.
 #pragma once
 
 #include "checker/checker.h"
@@ -20,20 +21,20 @@ public:
   [[nodiscard]] virtual const base::Deadline& deadline() const = 0;
   virtual void show_progress(const std::string& text) const = 0;
 
-  /// Between these, a search for new coverage goes on in the background.
+  /// Between `start` and `stop`, a search for new coverage runs in the background.
   virtual void start() = 0;
   virtual void stop() = 0;
   [[nodiscard]] virtual uint64_t count_tried() const = 0;
-  /// What it has found since the last call.
+  /// The inputs that the search has found since the last call.
   virtual Inputs take_new(const IsOver& is_over) = 0;
   virtual void build_on(const std::string& input) = 0;
 
   [[nodiscard]] virtual Inputs examples() const = 0;
-  /// Independent draws, which no feedback has chosen.
+  /// Random mutants of the examples, drawn independently and without feedback.
   virtual Inputs draw_edits(size_t count) = 0;
 
-  /// Runs each in a new process, with its probes on, and returns those that ended well. Only their
-  /// runs reach the consumer, with the input's index as the first part of their position.
+  /// Runs each input in a new process with its probes on, and returns those that ended well. Only
+  /// their runs reach the consumer, with the input's index as the first part of their position.
   virtual Inputs record(const Inputs& inputs, const trace::Choose& choose,
                         const trace::MakeConsumer& consumer, const IsOver& is_over) = 0;
   /// Shrinks the input, and saves it under a name that has `kind` in it. Returns indented lines

@@ -1,8 +1,8 @@
 // The engine runs at full speed, and records nothing. Only the inputs that cover something new, and
-// random edits, are checked against the spec. One that breaks a line is learned from and handed
-// back to the engine to build on. One that only meets the premise of a thinly supported line has
-// come close, and is treated alike. After the last inference, whatever more edits break is dropped,
-// and the rate of false alarms is measured on yet others.
+// random edits, are checked against the spec. An input that breaks a line is learned from, and
+// added to the engine's corpus. So is one that meets the premise of a thinly supported line, since
+// it has come close. After the last inference, the lines that further edits break are dropped, and
+// the rate of false alarms is measured on fresh edits.
 #include "fuzz/refutation.h"
 
 #include "base/binomial.h"
@@ -21,7 +21,7 @@ using namespace trace;
 
 namespace {
 
-/// Enough for a bound near the usual budget.
+/// Enough to bound the rate of false alarms near the usual budget.
 constexpr size_t most_edits = 400;
 constexpr size_t fewest_edits = 60;
 
@@ -35,12 +35,12 @@ public:
     source_.start();
     learn_from_examples();
     Spec spec = infer([&] { return old_; });
-    while (deadline_.left() > reserve()) {
+    while (deadline_.left() > reserved_seconds()) {
       // Rounds are as short as the time for inference allows.
-      const double rest = deadline_.left() - reserve();
+      const double rest = deadline_.left() - reserved_seconds();
       const double round = std::max(2 * inferring_, rest / 4);
       const bool is_last = rest < round + 2 * inferring_ + 1;
-      challenge(spec, deadline_.left() - (is_last ? rest : round));
+      seek_refutations(spec, deadline_.left() - (is_last ? rest : round));
       if (is_last) {
         break;
       }
@@ -48,14 +48,14 @@ public:
     }
     source_.stop();
     spec = infer(read_old);
-    settle(spec);
+    drop_broken_lines(spec);
     result_.tried = source_.count_tried();
     return std::move(result_);
   }
 
 private:
   /// The seconds that the last inference and the checks after it will take.
-  [[nodiscard]] double reserve() const {
+  [[nodiscard]] double reserved_seconds() const {
     return inferring_ + 2 * static_cast<double>(edits_) * recording_;
   }
 
@@ -94,7 +94,7 @@ private:
     drawn_ = evidence_.runs();
   }
 
-  /// As it will be read from its file.
+  /// Returns the spec as it will be read back from its file.
   Spec infer(const std::function<Spec()>& read_old) {
     show("inferring");
     const double start = deadline_.elapsed();
@@ -110,8 +110,8 @@ private:
     return report;
   }
 
-  /// Until only that many seconds are left.
-  void challenge(const Spec& spec, double until) {
+  /// Runs until only that many seconds are left.
+  void seek_refutations(const Spec& spec, double until) {
     constexpr size_t most_for_a_line = 2;
     constexpr uint64_t thin_support = 10;
     std::vector<size_t> refuters(spec.invariants.size());
@@ -156,7 +156,7 @@ private:
     }
   }
 
-  void settle(const Spec& spec) {
+  void drop_broken_lines(const Spec& spec) {
     Spec& last = result_.inferred.spec;
     last.false_alarms.reset();
     if (!Deadline::was_interrupted()) {

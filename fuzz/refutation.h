@@ -1,4 +1,5 @@
-// Learns a spec from examples, and from new inputs that were made to refute it.
+// Learns a spec by counterexample-guided refinement: from examples first, and then from fuzzed
+// inputs that refute its lines.
 #pragma once
 
 #include "fuzz/input_source.h"
@@ -14,7 +15,7 @@ struct Refutation {
   size_t lines_refuted = 0;
   uint64_t tried = 0;
   size_t checked = 0;
-  std::vector<Counterexample> refuted; ///< for the lines that a person vouches for
+  std::vector<Counterexample> refuted; ///< for the lines that a person wrote or accepted
 };
 
 /// `read_old` gives the spec whose decisions are kept: see inference::infer. `evidence` may

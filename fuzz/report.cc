@@ -2,7 +2,7 @@
 #include "compare/report/report.h"
 #include "base/json_text.h"
 #include "base/text.h"
-#include "fuzz/against.h"
+#include "fuzz/differential.h"
 
 #include <fmt/core.h>
 

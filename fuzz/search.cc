@@ -50,7 +50,7 @@ Search::Search(const Settings& settings, const Deadline& deadline)
     : settings_(settings), deadline_(deadline) {
   for (const fs::path& folder :
        {folders_.seeds(), folders_.corpus(), folders_.failures(), folders_.suspects(),
-        folders_.leads(), folders_.edits(), folders_.tallies()}) {
+        folders_.divergences(), folders_.edits(), folders_.stats()}) {
     fs::create_directory(folder);
   }
   read_examples();
@@ -58,10 +58,10 @@ Search::Search(const Settings& settings, const Deadline& deadline)
     std::ranges::copy(read_dictionary(path), std::back_inserter(words_));
   }
   for (size_t worker = 0; worker < thread_count(); ++worker) {
-    places_.emplace_back(folders_.root / fmt::format("run-{}", worker), input_name_,
-                         settings.program);
+    workspaces_.emplace_back(folders_.root / fmt::format("run-{}", worker), input_name_,
+                             settings.program);
   }
-  const Executor trial(settings.program, places_[0].folder, {});
+  const Executor trial(settings.program, workspaces_[0].folder, {});
   trial.require_counters();
   is_target_ = trial.is_target();
   if (is_target_) {
@@ -98,7 +98,7 @@ std::string Search::name_for(std::string_view kind, std::string_view input) cons
 }
 
 Search::Worker::Worker(const Search& search, Job job) {
-  constexpr uint32_t most_jobs = 128; // so that two seeds share no job's
+  constexpr uint32_t most_jobs = 128; // so that jobs with different user seeds never share a seed
   job.folders = search.folders_;
   job.input_name = search.input_name_;
   job.program = search.settings_.program;
@@ -131,10 +131,10 @@ void Search::start_worker(Job job) {
   workers_.emplace_back(*this, std::move(job));
 }
 
-Tally Search::tally() const {
-  Tally total;
-  for (const fs::directory_entry& each : fs::directory_iterator(folders_.tallies())) {
-    Tally own;
+WorkerStats Search::worker_stats() const {
+  WorkerStats total;
+  for (const fs::directory_entry& each : fs::directory_iterator(folders_.stats())) {
+    WorkerStats own;
     read_bytes(open_for_reading(each), each, reinterpret_cast<char*>(&own), sizeof own);
     total.tried += own.tried;
     total.has_seen_variety = total.has_seen_variety || own.has_seen_variety;
@@ -167,14 +167,14 @@ std::vector<std::string> Search::draw_edits(size_t count) {
   worker.process->wait(std::chrono::milliseconds(-1));
   worker.throw_if_failed();
   std::vector<std::string> edits = take_new(folders_.edits());
-  // Any part of them must be a fair sample too.
+  // Shuffle by hash, so that any prefix is a fair sample too.
   std::ranges::sort(edits, {}, [](const std::string& each) { return hash_text(each); });
   return edits;
 }
 
 Outcome Search::run(Program program, std::string_view input, size_t worker,
                     const std::vector<std::string>& more_environment) {
-  auto& [folder, sandbox] = places_.at(worker);
+  auto& [folder, sandbox] = workspaces_.at(worker);
   Launch launch = folder.launch_of(std::move(program), abi::single_role);
   launch.environment.insert(launch.environment.begin(), more_environment.begin(),
                             more_environment.end());

@@ -1,4 +1,5 @@
-// The engine's processes, the scratch folder that they work in, and what they have found so far.
+// The state of one fuzzing campaign: the engine's processes, their scratch folder, and what they
+// have found so far.
 #pragma once
 
 #include "base/deadline.h"
@@ -19,7 +20,7 @@ struct Settings {
   uint32_t seed = 1;
   std::filesystem::path library; ///< tacit's own files
   std::function<void(const std::string&)> progress;
-  /// Is given each input that matters as soon as it is known, and returns where it was put.
+  /// Saves an input as soon as it is known to matter, and returns where it was put.
   std::function<std::string(const std::string& name, std::string_view input)> keep;
 };
 
@@ -38,7 +39,7 @@ public:
   [[nodiscard]] const base::Deadline& deadline() const { return deadline_; }
   [[nodiscard]] const Folders& folders() const { return folders_; }
   [[nodiscard]] const std::vector<std::string>& seeds() const { return seeds_; }
-  /// "input.md", if the seeds end so.
+  /// The input file's name, with the seeds' extension: "input.md".
   [[nodiscard]] const std::string& input_name() const { return input_name_; }
   /// A name for an input that is kept.
   [[nodiscard]] std::string name_for(std::string_view kind, std::string_view input) const;
@@ -46,19 +47,19 @@ public:
   /// Whether the program is a libFuzzer target.
   [[nodiscard]] bool is_target() const { return is_target_; }
 
-  /// The search fills in the job's programs, folders, seed and words.
+  /// Fills in the job's programs, folders, seed and words, and starts a process for it.
   void start_worker(Job job);
   void stop_oldest_worker() { workers_.pop_front(); }
   void stop_workers() { workers_.clear(); }
-  /// Of all workers.
-  [[nodiscard]] Tally tally() const;
-  [[nodiscard]] uint64_t count_tried() const { return seeds_.size() + tally().tried; }
-  /// What has come into that folder since the last call, the smallest first. Throws a worker's
-  /// error.
+  /// The sum over all workers.
+  [[nodiscard]] WorkerStats worker_stats() const;
+  [[nodiscard]] uint64_t count_tried() const { return seeds_.size() + worker_stats().tried; }
+  /// The inputs that have appeared in that folder since the last call, smallest first. Throws if a
+  /// worker has failed.
   std::vector<std::string> take_new(const std::filesystem::path& folder);
   std::vector<std::string> draw_edits(size_t count);
 
-  /// In a new process. No two runs at once may have the same `worker`.
+  /// Runs the program in a new process. Concurrent runs must have different values of `worker`.
   [[nodiscard]] Outcome run(Program program, std::string_view input, size_t worker = 0,
                             const std::vector<std::string>& more_environment = {});
 
@@ -77,8 +78,9 @@ private:
   };
 
   /// Where one thread runs programs.
-  struct Place {
-    Place(const std::filesystem::path& path, const std::string& input_name, const Program& program)
+  struct Workspace {
+    Workspace(const std::filesystem::path& path, const std::string& input_name,
+              const Program& program)
         : folder(path, input_name, program) {}
 
     WorkingFolder folder;
@@ -97,18 +99,18 @@ private:
   bool is_target_ = false;
   uint64_t max_length_ = 0;
   std::vector<std::string> words_;
-  std::deque<Place> places_;
+  std::deque<Workspace> workspaces_;
   uint32_t jobs_ = 0;
   std::set<std::filesystem::path> taken_;
   std::vector<Failure> failures_;
   std::deque<Worker> workers_;
 };
 
-/// Takes pieces out for as long as what is left is still wanted. `first_wanted` picks one of some
-/// inputs, if it can.
+/// Delta debugging of an input: removes pieces for as long as the rest is still wanted.
+/// `first_wanted` returns the index of a wanted input among several, if there is one.
 using FirstWanted = std::function<std::optional<size_t>(const std::vector<std::string>&)>;
 std::string shrink(std::string input, const FirstWanted& first_wanted, double seconds);
-/// For a test of one input at a time.
+/// Adapts a predicate that tests one input at a time.
 FirstWanted one_by_one(std::function<bool(const std::string&)> is_wanted, double seconds);
 
 } // namespace tacit::fuzz

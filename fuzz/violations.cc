@@ -27,7 +27,7 @@ Violations seek_violations(InputSource& source, const spec::Spec& spec, bool sto
           result.found.size() < most_found) {
         result.found.push_back(
             keep_counterexample(source, report, run.violations[0], inputs[run.run.position.first]));
-        // The others that it breaks most likely have the same cause.
+        // The other lines that the run breaks most likely have the same cause.
         std::ranges::transform(run.violations, std::inserter(broken, broken.end()),
                                &checker::Violation::line);
       }

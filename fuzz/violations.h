@@ -1,4 +1,4 @@
-// Makes a spec the oracle of a search: seeks runs that break its enforced lines.
+// Fuzzes with a spec as the oracle: seeks runs that break its enforced lines.
 #pragma once
 
 #include "fuzz/input_source.h"
@@ -9,7 +9,7 @@ struct Violations {
   std::vector<Counterexample> found; ///< each for the line that its run broke first
   size_t checked = 0;
   size_t enforced = 0;
-  size_t tested = 0; ///< of those lines, by some run
+  size_t tested = 0; ///< how many of those lines some run tested
   size_t stale = 0;
 };
 

@@ -8,18 +8,18 @@
 #include "base/parallel.h"
 #include "inference/select/calibration.h"
 #include "inference/select/cases.h"
+#include "inference/select/combining.h"
 #include "inference/select/details.h"
-#include "inference/select/folding.h"
+#include "inference/select/final_check.h"
 #include "inference/select/instances.h"
 #include "inference/select/kept_lines.h"
 #include "inference/select/known_names.h"
 #include "inference/select/length.h"
 #include "inference/select/measured_worth.h"
-#include "inference/select/own_runs.h"
 #include "inference/select/redundancy.h"
 #include "inference/select/risk.h"
 #include "inference/select/source_names.h"
-#include "inference/select/staying.h"
+#include "inference/select/stability.h"
 #include "spec/expr/binder.h"
 #include "spec/expr/spelling.h"
 #include "spec/file/laws.h"
@@ -71,7 +71,7 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
   // With the largest first, the threads finish at about the same time.
   std::ranges::stable_sort(jobs, std::greater(),
                            [](const auto& job) { return job.first->front()->rows.bytes(); });
-  const Surroundings surroundings = surroundings_of(evidence);
+  const ProgramFacts program_facts = program_facts_of(evidence);
   Matcher matcher(old);
 
   std::atomic<size_t> next = 0;
@@ -81,7 +81,7 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
     Samples samples = gather(*jobs[i].first, runs);
     std::vector<OldLine> old_lines = old_lines_at(samples.point, old, matcher);
     *jobs[i].second = search(std::move(samples),
-                             {settings.all, surroundings, std::move(old_lines), settings.weights});
+                             {settings.all, program_facts, std::move(old_lines), settings.weights});
     for (const Variant* variant : *jobs[i].first) {
       jobs[i].second->descriptions.push_back(*variant->points.begin());
     }
@@ -129,7 +129,7 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
   }
   const bool is_measured = settings.previous != nullptr && !settings.previous->faults.empty();
   const double budget = settings.false_alarms;
-  const double kept_back = is_measured ? measured_share * budget : 0;
+  const double kept_back = is_measured ? mutant_budget_share * budget : 0;
   const Calibration calibration = calibrate(of_drawn, budget - kept_back);
 
   for (auto& [place, point] : points) {
@@ -152,8 +152,9 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
   if (std::optional<FalseAlarms>& rate = result.spec.false_alarms; rate && is_measured) {
     // What caught a mutant may be of any merit.
     const Risks of_all(points, /*least_merit=*/0);
-    const double spent = enforce_what_caught(points, *settings.previous, of_all, of_drawn.size(),
-                                             std::clamp(budget - rate->estimate, 0.0, kept_back));
+    const double spent =
+        enforce_mutant_killers(points, *settings.previous, of_all, of_drawn.size(),
+                               std::clamp(budget - rate->estimate, 0.0, kept_back));
     rate = {budget, rate->estimate + spent, std::min(1.0, rate->upper + spent)};
   }
 }
@@ -307,7 +308,7 @@ Files files_of(const Points& points) {
 
 void note_spreads_and_limits(Points& points, const Files& files, Inferred& result) {
   for (auto& [place, point] : points) {
-    result.thinned_points += point.reach == Reach::complete ? 0 : 1;
+    result.thinned_points += point.retention == Retention::complete ? 0 : 1;
     result.wide_points += point.is_wide ? 1 : 0;
     if (!is_walk(*point.point)) {
       result.profile.add(with_short_file(place, files), std::move(point.spreads));
@@ -345,7 +346,7 @@ void remove_kept(Points& points, const Files& files, KeptLines& kept) {
 
 void fold_findings(Points& points) {
   for (auto& [place, point] : points) {
-    point.findings = fold(std::move(point.findings), point.point->footprint.is_known);
+    point.findings = combine_lines(std::move(point.findings), point.point->footprint.is_known);
   }
 }
 
@@ -363,7 +364,7 @@ std::set<std::string> add_lines(const Points& points, const Files& files, Spec& 
                                      .enforced = each.enforced,
                                      .runs = each.support.runs,
                                      .samples = each.support.samples,
-                                     .grounds = each.grounds(),
+                                     .justification = each.justification(),
                                      .has_gaps = each.has_gaps,
                                      .is_detail = each.is_detail,
                                      .asserted = each.asserted,
@@ -394,9 +395,9 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
 
   const Spec staying =
       settings.previous == nullptr || settings.all ||
-              (!settings.previous->faults.empty() && !settings.previous->is_weighed)
+              (!settings.previous->faults.empty() && !settings.previous->is_guided_by_mutants)
           ? Spec()
-          : lines_that_may_stay(*settings.previous, result.spec, settings.false_alarms);
+          : reusable_lines(*settings.previous, result.spec, settings.false_alarms);
   Points points = search_everywhere(evidence, settings, staying);
   note_spreads_and_limits(points, files_of(points), result);
   result.profile.exits = evidence.exits();
@@ -427,7 +428,7 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
     limit_length(points);
   }
   const std::set<std::string> clear_cut = add_lines(points, files, result.spec);
-  keep_what_stays(staying, points, clear_cut, result.spec);
+  keep_stable_lines(staying, points, clear_cut, result.spec);
   drop_refuted_lines(evidence, result.spec);
   add_unsteady(evidence, files, result.spec);
   kept.add_to(result.spec);
@@ -435,7 +436,7 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
   apply_typedefs(result.spec);
   result.spec.faults = old.faults;
   drop_stale_faults(result.spec);
-  result.spec.is_weighed = !result.spec.faults.empty();
+  result.spec.is_guided_by_mutants = !result.spec.faults.empty();
   result.spec.provenance.known = known_names(evidence, result.spec);
   add_laws(result.spec, laws);
   return result;

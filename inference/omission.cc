@@ -54,14 +54,15 @@ std::string why_left_out(const Evidence& evidence, const Point& whole, const Exp
     return "no sample of it was kept";
   }
   const Samples samples = gather(variants->second, evidence.runs());
-  const Surroundings surroundings = surroundings_of(evidence);
-  const PointFindings found = search(samples, {.with_all = true, .surroundings = surroundings});
+  const ProgramFacts program_facts = program_facts_of(evidence);
+  const PointFindings found = search(samples, {.with_all = true, .program_facts = program_facts});
   const Expr bound = try_bind(line, *samples.point);
   for (const Expr& claim : bound == nullptr ? std::vector<Expr>() : simple_claims(bound)) {
     const std::optional<Finding> finding = finding_for(claim, found);
     if (!finding) {
-      return samples.reach == Reach::complete ? "it is not of a form that is looked for"
-                                              : "its form is not looked for among so many samples";
+      return samples.retention == Retention::complete
+                 ? "it is not of a form that is looked for"
+                 : "its form is not looked for among so many samples";
     }
     if (finding->worth == 0) {
       return finding->exclusion.empty() ? "it is not of a form that is looked for by default"

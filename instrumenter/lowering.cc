@@ -111,9 +111,9 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
       options.enforced == nullptr ? marks.settings().has_probes ? list_literals(module) : "" : "";
   const CallGraph graph(module);
   LinkedTypeTable linked_types(module, [&](const LinkedType& type) {
-    return options.enforced == nullptr
-               ? record_objects(module, type)
-               : check_objects(module, type, *options.enforced, marks.settings().goes_on);
+    return options.enforced == nullptr ? record_objects(module, type)
+                                       : check_objects(module, type, *options.enforced,
+                                                       marks.settings().continues_after_violation);
   });
   PlainCopies copies;
   BlockCounters counters(marks.settings().counts_undefined);

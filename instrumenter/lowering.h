@@ -9,13 +9,13 @@ class Module;
 
 namespace tacit::instrumenter {
 
-class Enforced;
+class EnforcedSpec;
 
 struct Lowering {
   bool optimizes = false;
   bool has_exceptions = false;
   /// With a spec, functions get checks in place of probes.
-  Enforced* enforced = nullptr;
+  EnforcedSpec* enforced = nullptr;
 };
 
 void lower_marks(llvm::Module& module, const Marks& marks, Lowering options);

@@ -31,8 +31,8 @@ void add_to_pipeline(const ModulePass& pass, PassBuilder& builder) {
       });
 }
 
-/// For a compilation that builds no pipeline, whose first pass is the verifier. Nothing has been
-/// analysed by then, so an observer can safely change the module.
+/// For a compilation that builds no pipeline, where the first pass is the verifier. Nothing has
+/// been analysed by then, so an instrumentation callback can safely change the module.
 void add_before_verifier(ModulePass pass, PassBuilder& builder) {
   builder.getPassInstrumentationCallbacks()->registerBeforeNonSkippedPassCallback(
       [pending = std::move(pass)](StringRef /*name*/, Any unit) mutable {

@@ -1,4 +1,4 @@
-// Gets at the IR that Clang generates, before anything else does.
+// Hooks into Clang's pass pipeline, to see the IR before any other pass does.
 #pragma once
 
 #include <functional>
@@ -15,7 +15,7 @@ namespace tacit::instrumenter {
 
 using ModulePass = std::function<void(llvm::Module&)>;
 
-/// Has the compilation with these options run `pass` once, before any optimisation.
+/// Makes the compilation with these options run `pass` once, before any optimisation.
 void run_first(ModulePass pass, clang::CodeGenOptions& options);
 
 } // namespace tacit::instrumenter

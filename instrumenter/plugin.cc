@@ -81,7 +81,8 @@ public:
     }
   }
 
-  // `Type::name` matches a static member. Only here does it show that it was meant for a field.
+  // The pattern `Type::name` matches a static member. Only here can it be seen that it was meant
+  // for a field.
   void HandleTagDeclDefinition(TagDecl* type) override {
     const auto* record = dyn_cast<RecordDecl>(type);
     if (record == nullptr || marks_->settings().exclude_variables.empty()) {
@@ -121,7 +122,7 @@ public:
     if (name.getIdentifierInfo()->isStr("__LINE__")) {
       const SourceManager& sources = compiler_.getSourceManager();
       const SourceLocation end = sources.getExpansionRange(name.getLocation()).getEnd();
-      // That of an assertion is only printed as the program dies.
+      // An assertion's line number is printed only as the program dies.
       if (!sources.isInSystemHeader(end) &&
           !sources.isInSystemHeader(sources.getSpellingLoc(name.getLocation()))) {
         marks_->line_numbers[file_of(end, compiler_.getASTContext())].insert(
@@ -138,7 +139,7 @@ private:
 /// The second pass.
 void lower(llvm::Module& module, const Marks& marks, Lowering options) {
   try {
-    std::optional<Enforced> enforced;
+    std::optional<EnforcedSpec> enforced;
     if (const std::string& spec = marks.settings().enforce; !spec.empty()) {
       options.enforced = &enforced.emplace(spec, marks.settings().checks_sequences);
     }
@@ -155,8 +156,8 @@ Settings settings_of(const CompilerInstance& compiler, const std::vector<std::st
     settings.apply(argument);
   }
   for (const HeaderSearchOptions::Entry& entry : compiler.getHeaderSearchOpts().UserEntries) {
-    const bool is_users = entry.Group == frontend::Quoted || entry.Group == frontend::Angled;
-    if (std::error_code ignored; !is_users) {
+    const bool is_user_code = entry.Group == frontend::Quoted || entry.Group == frontend::Angled;
+    if (std::error_code ignored; !is_user_code) {
       settings.system_folders.push_back(std::filesystem::weakly_canonical(entry.Path, ignored));
     }
   }

@@ -50,8 +50,9 @@ struct Tally {
     const Ids enforced = enforced_ids(spec);
     const Ids best = enforced_ids(spec, top);
     for (const auto& [id, result] : results.by_id) {
-      // Where mutants have chosen what is enforced, only the others measure it fairly.
-      if (result.effect == Effect::unreached || (spec.is_weighed && !result.is_held_out())) {
+      // If mutants have influenced what is enforced, only the held-out ones measure it fairly.
+      if (result.effect == Effect::unreached ||
+          (spec.is_guided_by_mutants && !result.is_held_out())) {
         continue;
       }
       ++reached;
@@ -148,7 +149,7 @@ std::string print_report(const Results& results, const Spec& spec, bool verbose)
   }
   if (tally.reached > 0) {
     text += fmt::format("Of {} others{}, with 95% intervals:\n", with_commas(tally.reached),
-                        spec.is_weighed ? " that did not guide the spec" : "") +
+                        spec.is_guided_by_mutants ? " that did not guide the spec" : "") +
             print_share("the tests catch", tally.by_tests, tally.reached) +
             print_share("the spec catches", tally.by_spec, tally.reached) +
             print_share("together they catch", tally.by_either, tally.reached);

@@ -5,7 +5,7 @@
 
 namespace tacit::mutate {
 
-/// Of all that were tried, by the tests or by an enforced line.
+/// How many of the mutants that were tried are caught, by the tests or by an enforced line.
 size_t count_caught(const Results& results, const spec::Spec& spec);
 
 std::string print_report(const Results& results, const spec::Spec& spec, bool verbose);

@@ -1,7 +1,8 @@
-// What became of each mutant. The file of these lets work resume, and shards be merged.
+// The result of each mutant. They are stored in a file, so that work can resume and shards can be
+// merged.
 #pragma once
 
-#include "mutate/census.h"
+#include "mutate/mutant_coverage.h"
 #include "mutate/test_inputs.h"
 #include "spec/file/spec.h"
 
@@ -10,28 +11,30 @@
 namespace tacit::mutate {
 
 enum class Effect : uint8_t {
-  unreached, ///< no test that can be repeated would run differently
+  unreached, ///< it infects no test that can be repeated
   none,
   output,
-  status, ///< a test ended otherwise
+  status, ///< a test ended differently
   hang,
 };
 
 struct Result {
   Mutant mutant; ///< without its tests
   Effect effect = Effect::none;
-  std::vector<std::string> lines; ///< the ids of those that it broke, enforced or not
+  std::vector<std::string> lines; ///< the ids of the lines that it broke, enforced or not
 
-  /// One in five guides no ranking, so that the figures for that are fair.
+  /// One mutant in five is held out from ranking the lines, so that it can measure that ranking
+  /// fairly.
   [[nodiscard]] bool is_held_out() const { return mutant.id % 5 == 0; }
 };
 
 struct Results {
-  std::string key; ///< of the code, the command and the spec's lines
+  std::string key; ///< a digest of the code, the command and the spec's lines
   uint64_t all_mutants = 0;
   uint64_t exempt_mutants = 0; ///< which are not among all_mutants
   TestInputs inputs;
-  /// Whether the command fails when only a test's output changes. Unknown until one has.
+  /// Whether the command fails when only a test's output changes. Unknown until a mutant has
+  /// changed one.
   std::optional<bool> output_counts;
   std::map<uint64_t, Result> by_id;
 

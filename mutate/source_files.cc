@@ -10,7 +10,7 @@ namespace {
 
 enum class Exemption : uint8_t { none, own_line, next_line };
 
-/// A comment that begins its line is about the next.
+/// A comment that begins its line applies to the next line.
 Exemption exemption_in(std::string_view line) {
   const size_t at = line.find("tacit: no mutants");
   const std::string_view before = at == std::string_view::npos ? "" : trim(line.substr(0, at));

@@ -1,7 +1,7 @@
 // The source that mutants edit, as it is now.
 #pragma once
 
-#include "mutate/census.h"
+#include "mutate/mutant_coverage.h"
 
 #include <map>
 
@@ -15,9 +15,9 @@ public:
   bool has_original(const Mutant& mutant);
   /// Whether one of its lines has the comment `tacit: no mutants`, or follows it.
   bool is_exempt(const Mutant& mutant);
-  /// Its lines before and after the edit. Without the source, just what is replaced.
+  /// The mutant's lines before and after the edit. Without the source, just the replaced text.
   std::pair<std::string, std::string> before_and_after(const Mutant& mutant);
-  /// A column of bytes as one of UTF-16 code units, which is how JavaScript counts.
+  /// Converts a column from bytes to UTF-16 code units, which is how JavaScript counts.
   uint64_t column_in_characters(const std::string& path, Position position);
 
 private:

@@ -65,7 +65,7 @@ Names variables_named_in(const Names& files, const std::string& command) {
   return named;
 }
 
-std::string digest_of(const Names& names, const Census& census) {
+std::string digest_of(const Names& names, const MutantCoverage& coverage) {
   uint64_t hash = 0;
   const auto add = [&](std::string_view text) { hash = hash_text(text, mix_hash(hash, 1)); };
   for (const std::string& name : names) {
@@ -76,7 +76,7 @@ std::string digest_of(const Names& names, const Census& census) {
       add(value);
     }
   }
-  for (const Test& test : census.tests) {
+  for (const Test& test : coverage.tests) {
     add(join(test.launch.command, "\n"));
     add(test.input);
   }
@@ -116,7 +116,7 @@ FileWatch::FileWatch(const fs::path& root) : events_(inotify_init1(IN_NONBLOCK |
   for (size_t i = 0; i < folders.size() && seen_.is_complete; ++i) {
     watch(folders[i]);
   }
-  // The kernel's queue is short, so it is emptied as it fills.
+  // The kernel's queue is short, so a thread drains it as it fills.
   reader_ = std::jthread([this](const std::stop_token& token) {
     constexpr int patience = 20; // milliseconds
     for (pollfd ready{.fd = events_.get(), .events = POLLIN}; !token.stop_requested();) {
@@ -148,24 +148,24 @@ FileWatch::Seen FileWatch::stop() {
   return std::move(seen_);
 }
 
-TestInputs find_test_inputs(const Census& census, const std::vector<std::string>& command,
+TestInputs find_test_inputs(const MutantCoverage& coverage, const std::vector<std::string>& command,
                             const FileWatch::Seen& seen, const std::string& own) {
   Names names = seen.opened;
   add_named_files(command, ".", names);
-  for (const Test& test : census.tests) {
+  for (const Test& test : coverage.tests) {
     add_named_files(test.launch.command, test.launch.folder, names);
   }
   std::erase_if(names, [&](const std::string& path) {
     return seen.changed.contains(path) || path.starts_with(own);
   });
-  names.insert(census.programs.begin(), census.programs.end());
+  names.insert(coverage.programs.begin(), coverage.programs.end());
   names.merge(variables_named_in(names, join(command, "\n")));
-  return {names, seen.is_complete ? digest_of(names, census) : ""};
+  return {names, seen.is_complete ? digest_of(names, coverage) : ""};
 }
 
-bool are_unchanged(const TestInputs& then, const TestInputs& now, const Census& census) {
+bool are_unchanged(const TestInputs& then, const TestInputs& now, const MutantCoverage& coverage) {
   return !now.digest.empty() && std::ranges::includes(then.names, now.names) &&
-         then.digest == (then.names == now.names ? now.digest : digest_of(then.names, census));
+         then.digest == (then.names == now.names ? now.digest : digest_of(then.names, coverage));
 }
 
 } // namespace tacit::mutate

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/files.h"
-#include "mutate/census.h"
+#include "mutate/mutant_coverage.h"
 
 #include <map>
 #include <set>
@@ -39,10 +39,10 @@ struct TestInputs {
 };
 
 /// Leaves out what the command wrote, other than programs, and the paths that begin with `own`.
-TestInputs find_test_inputs(const Census& census, const std::vector<std::string>& command,
+TestInputs find_test_inputs(const MutantCoverage& coverage, const std::vector<std::string>& command,
                             const FileWatch::Seen& seen, const std::string& own);
 
-/// `then` may have more names, as where make had something to build.
-bool are_unchanged(const TestInputs& then, const TestInputs& now, const Census& census);
+/// `then` may have more names than `now`, as when make had something to build that time.
+bool are_unchanged(const TestInputs& then, const TestInputs& now, const MutantCoverage& coverage);
 
 } // namespace tacit::mutate

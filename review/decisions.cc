@@ -21,7 +21,8 @@ void remove(std::vector<Invariant>& lines, const std::string& id) {
 
 void mark(Invariant& line, Action action) {
   line.accepted = action == Action::accept || action == Action::edit;
-  line.enforced = line.accepted || (action == Action::reset && line.grounds == Grounds::supported);
+  line.enforced =
+      line.accepted || (action == Action::reset && line.justification == Justification::supported);
 }
 
 bool are_in_one_section(const Invariant& a, const Invariant& b) {

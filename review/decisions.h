@@ -25,7 +25,7 @@ std::string decide(spec::Spec& spec, const Decision& decision);
 /// Accepts, rejects or resets all those lines, in one pass over the spec.
 void decide_on_many(spec::Spec& spec, Decision::Action action, const std::set<std::string>& ids);
 
-/// What some lines were before a change, and after it.
+/// Saves the state of some lines before and after a change, so that it can be undone.
 class Undo {
 public:
   /// Call it before the change, and `finish` after it.
@@ -48,7 +48,7 @@ private:
   std::string after_;
 };
 
-/// Whether the line holds that text, whatever its spacing and its case.
+/// Whether the line contains that text, ignoring spacing and case.
 bool holds_text(const spec::Invariant& line, std::string_view text);
 
 } // namespace tacit::review

@@ -20,9 +20,9 @@ bool has_variable(const Expr& expr) {
   return has_op(expr, Op::variable);
 }
 
-/// Null, the sign of a number, and the character that a text goes on with, are what code usually
-/// demands.
-bool is_usual_demand(const Expr& comparison) {
+/// Code usually demands that a pointer is not null, that a number has some sign, or that a text
+/// continues with some character.
+bool is_usual_constraint(const Expr& comparison) {
   const std::string limit =
       print(comparison->operands[has_variable(comparison->operands[0]) ? 1 : 0]);
   return limit.starts_with('\'') ? has_op(comparison, Op::element)
@@ -53,7 +53,7 @@ std::string doubt_about(const Invariant& line, const Spec& spec) {
     return "So many terms can fit the samples by chance.";
   }
   const auto odd = std::ranges::find_if(claims, [](const Expr& each) {
-    return compares_with_constant(each) && !is_usual_demand(each);
+    return compares_with_constant(each) && !is_usual_constraint(each);
   });
   if (odd != claims.end() &&
       is_among(line.place.kind, {PointKind::entry, PointKind::object, PointKind::program})) {

@@ -5,7 +5,7 @@
 
 namespace tacit::review {
 
-/// A sentence, or nothing.
+/// A sentence that says why, or an empty text.
 std::string doubt_about(const spec::Invariant& line, const spec::Spec& spec);
 
 } // namespace tacit::review

@@ -17,7 +17,8 @@ namespace {
 
 constexpr std::string_view samples_magic = "\x89tacit-samples";
 constexpr uint32_t samples_version = 1;
-/// Every `learn` pays for this, and the file stays on its machine.
+/// Every `learn` pays for this compression, and the file never leaves the machine, so speed matters
+/// more than size.
 constexpr int quick_compression = 1;
 
 /// Leaves the reader at the summary.

@@ -18,7 +18,8 @@ std::vector<std::string> names_of_runs(const inference::Evidence& evidence);
 /// In `.tacit/samples`, beside the spec.
 std::filesystem::path kept_samples_path(const std::filesystem::path& spec);
 
-/// `keeps_all` is what the evidence was made with. If it throws an Error, older samples are gone.
+/// `keeps_all` is the setting that the evidence was made with. Older samples are deleted even if
+/// this throws an Error.
 void keep_samples(const std::filesystem::path& spec, const inference::Evidence& evidence,
                   bool keeps_all);
 

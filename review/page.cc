@@ -10,7 +10,7 @@ namespace tacit::review {
 using namespace base;
 
 std::string print_page(const std::filesystem::path& folder, const boost::json::value& model) {
-  // With no < in it, nothing that the program said can end the element.
+  // With every < escaped, no text from the program can close the script element.
   std::string data;
   for (const char c : json_text(model)) {
     data += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);

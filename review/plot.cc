@@ -196,7 +196,7 @@ json::object diagram(const Expr& line, const Block& block) {
 } // namespace
 
 Plot plot_of(const Expr& line, const Samples& samples, size_t max_points) {
-  const Expr& claim = line->op == Op::implies ? line->operands[1] : line;
+  const Expr claim = claim_of(line);
   const std::vector<Truth> truths = evaluate_condition(line, samples.block);
   const std::vector<Expr> comparisons = comparisons_in(claim);
   const std::vector<double> margins = margins_of(comparisons, samples.block);

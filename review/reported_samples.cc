@@ -13,15 +13,6 @@ using namespace trace;
 
 namespace {
 
-/// Null for a text such as "(missing)".
-Expr parse_value(std::string_view text) {
-  try {
-    return parse_expr(text);
-  } catch (const ExprError&) {
-    return nullptr;
-  }
-}
-
 std::optional<int64_t> scalar_in(std::string_view text, const Variable& variable) {
   const auto enumerator = std::ranges::find(variable.enumerators, text, &Enumerator::name);
   if (enumerator != variable.enumerators.end()) {
@@ -33,7 +24,7 @@ std::optional<int64_t> scalar_in(std::string_view text, const Variable& variable
     return is_number ? std::optional(real_bits(number)) : std::nullopt;
   }
   const bool is_negative = text.starts_with('-');
-  const Expr value = parse_value(text.substr(is_negative ? 1 : 0));
+  const Expr value = try_parse(text.substr(is_negative ? 1 : 0));
   if (value == nullptr || value->op != Op::integer) {
     return std::nullopt;
   }
@@ -62,7 +53,7 @@ Column column_from(std::string_view text, const Variable& variable) {
     column.add_scalar(text.empty() ? std::nullopt : scalar_in(text, variable));
   } else if (const std::optional<int64_t> size = stated_size_in(text)) {
     column.begin_sequence(Presence::too_long, *size);
-  } else if (const Expr value = parse_value(text);
+  } else if (const Expr value = try_parse(text);
              value != nullptr && value->op == Op::list && variable.kind != Kind::real) {
     column.begin_sequence(Presence::present, std::ssize(value->list));
     column.elements = value->list;

@@ -1,4 +1,4 @@
-// Tries an edited line on a violation, of which a report holds only the values that it printed.
+// Tests an edited line on a reported violation, of which only the printed values are known.
 #pragma once
 
 #include "checker/report/sample_values.h"

@@ -10,11 +10,11 @@ namespace tacit::review {
 struct CheckReport {
   /// `violations` has the first run that breaks each line, and `crashes` the runs that died.
   boost::json::value shown;
-  std::vector<ReportedSample> samples; ///< of every run, for the lines that the spec has
+  std::vector<ReportedSample> samples; ///< from every run, for the lines that the spec has
 };
 
 CheckReport read_check(const std::string& path, const spec::Spec& spec);
-/// Of `compare`, `fuzz` or `mutate`.
+/// Reads a report of `compare`, `fuzz` or `mutate`.
 boost::json::object read_report(const std::string& path);
 
 } // namespace tacit::review

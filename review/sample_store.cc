@@ -9,7 +9,7 @@
 #include "spec/file/laws.h"
 #include "spec/file/spec_file.h"
 #include "spec/logic/evaluator.h"
-#include "spec/match/stand_in.h"
+#include "spec/match/synthetic_point.h"
 
 namespace tacit::review {
 
@@ -20,19 +20,19 @@ using namespace spec;
 using namespace trace;
 
 namespace json = boost::json;
-using Verdict = Trial::Verdict;
+using Verdict = LineCheck::Verdict;
 
 namespace {
 
-Trial weigh(const Expr& expr, uint64_t samples, uint64_t runs) {
-  return runs == 0 ? Trial{Verdict::untested, "No sample tests it.", expr}
-                   : Trial{Verdict::held,
-                           fmt::format("Holds in {} of {}.", count_of(samples, "sample"),
-                                       count_of(runs, "run")),
-                           expr};
+LineCheck weigh(const Expr& expr, uint64_t samples, uint64_t runs) {
+  return runs == 0 ? LineCheck{Verdict::untested, "No sample tests it.", expr}
+                   : LineCheck{Verdict::held,
+                               fmt::format("Holds in {} of {}.", count_of(samples, "sample"),
+                                           count_of(runs, "run")),
+                               expr};
 }
 
-Trial refutation(const Expr& expr, const std::pair<std::string, std::string>& sample) {
+LineCheck refutation(const Expr& expr, const std::pair<std::string, std::string>& sample) {
   return {Verdict::refuted, fmt::format("Refuted by {}, in run {}.", sample.first, sample.second),
           expr};
 }
@@ -115,10 +115,10 @@ json::object SampleStore::details_of(const Invariant& line, size_t max_points) {
   return {{"plot", std::move(plot.drawing)},
           {"closest", std::move(closest)},
           {"ranking", plot.ranking},
-          {"thinned", samples->reach != Reach::complete}};
+          {"thinned", samples->retention != Retention::complete}};
 }
 
-Trial SampleStore::try_on_traces(const Place& place, const Expr& expr) const {
+LineCheck SampleStore::try_on_traces(const Place& place, const Expr& expr) const {
   const Spec spec{.invariants = {{place, expr}}};
   Checker checker(spec, /*strict=*/true);
   traces_->read_all(checker.consumer());
@@ -131,15 +131,15 @@ Trial SampleStore::try_on_traces(const Place& place, const Expr& expr) const {
   return weigh(expr, report.lines[0].samples, report.lines[0].runs);
 }
 
-Trial SampleStore::try_on_samples(const Place& place, const Samples& samples,
-                                  const Expr& expr) const {
+LineCheck SampleStore::try_on_samples(const Place& place, const Samples& samples,
+                                      const Expr& expr) const {
   const Expr bound = bind_condition(expr, *samples.point);
   const std::vector<Truth> truths = evaluate_condition(bound, samples.block);
   if (const auto broken = std::ranges::find(truths, Truth::violated); broken != truths.end()) {
     return refutation(expr,
                       describe_row(samples, bound, static_cast<uint32_t>(broken - truths.begin())));
   }
-  const bool is_thinned = samples.reach != Reach::complete;
+  const bool is_thinned = samples.retention != Retention::complete;
   if (is_thinned && traces_ != nullptr) {
     return try_on_traces(place, expr);
   }
@@ -151,21 +151,21 @@ Trial SampleStore::try_on_samples(const Place& place, const Samples& samples,
     return std::ranges::any_of(visit.rows,
                                [&](uint32_t row) { return truths[row] == Truth::held; });
   });
-  Trial trial = weigh(expr, count, static_cast<uint64_t>(runs));
+  LineCheck checked = weigh(expr, count, static_cast<uint64_t>(runs));
   if (is_thinned) {
-    trial.verdict = Verdict::untested;
-    trial.message += " Only some samples were kept here; 'tacit run' records them all.";
+    checked.verdict = Verdict::untested;
+    checked.message += " Only some samples were kept here; 'tacit run' records them all.";
   }
-  return trial;
+  return checked;
 }
 
 PointPtr SampleStore::point_for(const Place& place, const Expr& expr) {
   const Samples* samples = samples_at(place);
   return samples != nullptr ? samples->point
-                            : std::make_shared<Point>(stand_in_point(place, {&expr, 1}));
+                            : std::make_shared<Point>(synthetic_point(place, {&expr, 1}));
 }
 
-Trial SampleStore::try_out(const Spec& spec, const Place& place, std::string_view text) {
+LineCheck SampleStore::check_line(const Spec& spec, const Place& place, std::string_view text) {
   const Samples* samples = samples_at(place);
   Expr expr;
   try {
@@ -174,7 +174,7 @@ Trial SampleStore::try_out(const Spec& spec, const Place& place, std::string_vie
               parse_law_line(text)};
     }
     expr = parse_expr(text);
-    refuse_slips(bind_condition(expr, *point_for(place, expr)));
+    reject_operator_mistakes(bind_condition(expr, *point_for(place, expr)));
   } catch (const ExprError& error) {
     return {Verdict::invalid, fmt::format("Column {}: {}", error.offset() + 1, error.what())};
   }
@@ -185,9 +185,9 @@ Trial SampleStore::try_out(const Spec& spec, const Place& place, std::string_vie
   if (!complaint.empty()) {
     return {Verdict::invalid, std::move(complaint)};
   }
-  return samples == nullptr
-             ? Trial{Verdict::untested, "There are no samples of this place to test it on.", expr}
-             : try_on_samples(place, *samples, expr);
+  return samples == nullptr ? LineCheck{Verdict::untested,
+                                        "There are no samples of this place to test it on.", expr}
+                            : try_on_samples(place, *samples, expr);
 }
 
 } // namespace tacit::review

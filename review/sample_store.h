@@ -9,13 +9,13 @@
 
 namespace tacit::review {
 
-/// What the traces say of an expression.
-struct Trial {
-  /// `violated` is refuted only by a run that `check` reported, which may have been at fault.
+/// The result of checking an expression against the samples.
+struct LineCheck {
+  /// `violated` means that only a run which `check` reported breaks it, and that run may be faulty.
   enum class Verdict : uint8_t { held, untested, violated, refuted, invalid };
   Verdict verdict;
   std::string message;
-  spec::Expr expr; ///< unless it is invalid
+  spec::Expr expr; ///< null if it is invalid
 
   [[nodiscard]] bool may_be_saved() const {
     return base::is_among(verdict, {Verdict::held, Verdict::untested});
@@ -31,7 +31,7 @@ public:
   [[nodiscard]] const trace::Sources* traces() const { return traces_.get(); }
   trace::MakeConsumer consumer() { return evidence_->consumer(); }
   void finish_reading();
-  /// In place of traces.
+  /// Takes the samples that `learn` kept, in place of traces.
   void use(KeptSamples kept);
   [[nodiscard]] bool has_samples() const { return !runs_.empty(); }
 
@@ -42,9 +42,9 @@ public:
   /// none.
   boost::json::object details_of(const spec::Invariant& line, size_t max_points);
 
-  /// Tries it on every sample. Without any, it may only use names that the spec has.
-  Trial try_out(const spec::Spec& spec, const spec::Place& place, std::string_view text);
-  /// What to bind the expression to: the samples' point, or one that stands in for it.
+  /// Checks the text on every sample. If there are none, it may only use names that the spec has.
+  LineCheck check_line(const spec::Spec& spec, const spec::Place& place, std::string_view text);
+  /// The point to bind the expression to: that of the samples, or else a synthetic one.
   trace::PointPtr point_for(const spec::Place& place, const spec::Expr& expr);
 
 private:
@@ -52,12 +52,13 @@ private:
 
   [[nodiscard]] const Variants* variants_at(const spec::Place& place) const;
   const inference::Samples* samples_at(const spec::Place& place);
-  /// Its values, and the name of a run that has it.
+  /// The row's values, and the name of a run that has it.
   [[nodiscard]] std::pair<std::string, std::string>
   describe_row(const inference::Samples& samples, const spec::Expr& line, uint32_t row) const;
-  [[nodiscard]] Trial try_on_samples(const spec::Place& place, const inference::Samples& samples,
-                                     const spec::Expr& expr) const;
-  [[nodiscard]] Trial try_on_traces(const spec::Place& place, const spec::Expr& expr) const;
+  [[nodiscard]] LineCheck try_on_samples(const spec::Place& place,
+                                         const inference::Samples& samples,
+                                         const spec::Expr& expr) const;
+  [[nodiscard]] LineCheck try_on_traces(const spec::Place& place, const spec::Expr& expr) const;
 
   std::unique_ptr<trace::Sources> traces_;
   std::unique_ptr<inference::Evidence> evidence_ = std::make_unique<inference::Evidence>();

@@ -36,7 +36,7 @@ std::string new_token() {
   return fmt::format("{:08x}{:08x}{:08x}{:08x}", source(), source(), source(), source());
 }
 
-/// It takes as long wherever the two differ.
+/// A comparison in constant time.
 bool is_same_secret(std::string_view a, std::string_view b) {
   unsigned differences = a.size() == b.size() ? 0 : 1;
   for (size_t i = 0; i < std::min(a.size(), b.size()); ++i) {
@@ -119,7 +119,7 @@ private:
     if (target != "/try") {
       throw std::invalid_argument("no such action");
     }
-    return session_.try_out(id, body.at("text").as_string());
+    return session_.check_line(id, body.at("text").as_string());
   }
 
   Session& session_;

@@ -72,7 +72,7 @@ json::array queue_of(Spec spec) {
   std::ranges::copy(std::exchange(spec.rejected, {}), std::back_inserter(spec.invariants));
   std::erase_if(spec.invariants, [](const Invariant& line) { return line.written; });
   for (Invariant& line : spec.invariants) {
-    line.enforced = line.grounds == Grounds::supported;
+    line.enforced = line.justification == Justification::supported;
   }
   std::ranges::sort(spec.invariants, {}, &Invariant::id);
   drop_stale_faults(spec);
@@ -254,42 +254,42 @@ json::object Session::details(const std::string& id) {
   return samples_.details_of(line_with_id(spec(), id), max_points);
 }
 
-Trial Session::try_out(const Spec& spec, const Invariant& line, std::string_view text) {
-  Trial trial = samples_.try_out(spec, line.place, text);
-  if (!trial.may_be_saved()) {
-    return trial;
+LineCheck Session::check_line(const Spec& spec, const Invariant& line, std::string_view text) {
+  LineCheck checked = samples_.check_line(spec, line.place, text);
+  if (!checked.may_be_saved()) {
+    return checked;
   }
-  const PointPtr point = samples_.point_for(line.place, trial.expr);
+  const PointPtr point = samples_.point_for(line.place, checked.expr);
   const std::string id = line.id();
   bool lacks_values = false;
   for (const ReportedSample& sample : check_.samples) {
     if (sample.place != line.place) {
       continue;
     }
-    const Answer answer = try_on(sample, trial.expr, *point);
+    const Answer answer = try_on(sample, checked.expr, *point);
     if (answer == Answer::breaks_it) {
-      return {Trial::Verdict::violated,
+      return {LineCheck::Verdict::violated,
               fmt::format("Refuted by the violation {}, in run {}.", print_values(sample.values),
                           sample.run),
-              trial.expr};
+              checked.expr};
     }
     lacks_values = lacks_values || (answer == Answer::lacks_values && sample.id == id);
   }
   if (lacks_values) {
-    trial.verdict = Trial::Verdict::untested;
-    trial.message += " The report has too few values to test it on the violation.";
+    checked.verdict = LineCheck::Verdict::untested;
+    checked.message += " The report has too few values to test it on the violation.";
   }
-  return trial;
+  return checked;
 }
 
-json::object Session::try_out(const std::string& id, std::string_view text) {
+json::object Session::check_line(const std::string& id, std::string_view text) {
   constexpr std::array verdicts{"held", "untested", "violated", "refuted", "invalid"};
   const Invariant& line = line_with_id(spec(), id);
-  const Trial trial = try_out(spec_, line, text);
-  json::object answer{{"verdict", verdicts.at(static_cast<size_t>(trial.verdict))},
-                      {"message", trial.message}};
-  if (trial.expr != nullptr) {
-    answer["line"] = describe({.place = line.place, .expr = trial.expr, .written = true},
+  const LineCheck checked = check_line(spec_, line, text);
+  json::object answer{{"verdict", verdicts.at(static_cast<size_t>(checked.verdict))},
+                      {"message", checked.message}};
+  if (checked.expr != nullptr) {
+    answer["line"] = describe({.place = line.place, .expr = checked.expr, .written = true},
                               /*is_rejected=*/false, spec_);
   }
   return answer;
@@ -297,13 +297,13 @@ json::object Session::try_out(const std::string& id, std::string_view text) {
 
 Undo Session::edit(Spec& spec, const std::string& id, const json::object& step) {
   const Place place = line_with_id(spec, id).place;
-  // The page has put the reported violations to the reviewer, who may overrule them.
-  const Trial trial = samples_.try_out(spec, place, step.at("text").as_string());
-  if (!trial.may_be_saved()) {
-    throw Error("{}", trial.message);
+  // The page has shown the reported violations to the reviewer, who may overrule them.
+  const LineCheck checked = samples_.check_line(spec, place, step.at("text").as_string());
+  if (!checked.may_be_saved()) {
+    throw Error("{}", checked.message);
   }
-  Undo undo(spec, {id, Invariant{place, trial.expr}.id()});
-  review::decide(spec, {.action = Decision::Action::edit, .id = id, .replacement = trial.expr});
+  Undo undo(spec, {id, Invariant{place, checked.expr}.id()});
+  review::decide(spec, {.action = Decision::Action::edit, .id = id, .replacement = checked.expr});
   undo.finish(spec);
   return undo;
 }
@@ -335,7 +335,7 @@ Session::Outcome Session::take(Spec& spec, const json::object& step, const Outco
     }
     const std::string key(step.at("of").as_string());
     const Outcomes& outcomes = unsaved.contains(key) ? unsaved : outcomes_;
-    // A step that was refused, or never came, has nothing to take back.
+    // A step that was refused, or never arrived, has nothing to undo.
     if (const auto earlier = outcomes.find(key); earlier != outcomes.end()) {
       if (const std::optional<Undo>& undo = earlier->second.undo) {
         undo->apply(spec);

@@ -21,15 +21,17 @@ class Session {
 public:
   Session(ReviewInputs inputs, SampleStore& samples);
 
-  /// Without a server, the details of every line are in it.
+  /// The data for the page. Without a server, it includes the details of every line.
   boost::json::object model(bool is_served);
   boost::json::object details(const std::string& id);
-  /// Tries the text in place of the line: on the samples, and then on the reported violations.
-  Trial try_out(const spec::Spec& spec, const spec::Invariant& line, std::string_view text);
-  /// The same for the page, with the line that an edit would make.
-  boost::json::object try_out(const std::string& id, std::string_view text);
-  /// Takes the page's steps, each at most once, and saves the spec. A step is some decisions, or
-  /// takes back the step that it names. Returns why any was refused, and the lines as they are now.
+  /// Checks the text as a replacement for the line: on the samples, and then on the reported
+  /// violations.
+  LineCheck check_line(const spec::Spec& spec, const spec::Invariant& line, std::string_view text);
+  /// The same as JSON for the page, with the line that the edit would make.
+  boost::json::object check_line(const std::string& id, std::string_view text);
+  /// Applies the page's steps, each at most once, and saves the spec. A step is a batch of
+  /// decisions, or the undoing of a named step. Returns why any step was refused, and the lines as
+  /// they are now.
   boost::json::object save(const boost::json::array& steps);
 
 private:

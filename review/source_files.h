@@ -29,7 +29,7 @@ public:
 
   [[nodiscard]] const std::vector<File>& files() const { return files_; }
 
-  /// By what the traces say, if `point` is given, or else by the text.
+  /// Finds the place from the traces if `point` is given, and otherwise by scanning the text.
   [[nodiscard]] std::optional<Location> locate(const spec::Place& place,
                                                const trace::Point* point) const;
 

@@ -6,7 +6,7 @@
 
 namespace tacit::review {
 
-/// The functions and parameters of a rule about calls, as `check` reads them in a typed line.
+/// Checks the functions and parameters of a rule about calls, as `check` does for a typed line.
 std::string name_unknown_to_runs(const spec::Spec& spec, const spec::Invariant& line,
                                  const inference::Evidence& evidence);
 

@@ -121,9 +121,9 @@ RankedRun rank(const Spec& spec, const RunReport& report, Oddities odd) {
     const Invariant& line = spec.invariants[violation.line];
     const double nats = std::log1p(static_cast<double>(line.written ? spec.runs : line.runs));
     // A bound that inputs happened to have is counted among the values.
-    lines.emplace_back(line.enforced                   ? enforced_weight * nats
-                       : line.grounds == Grounds::thin ? nats
-                                                       : 0,
+    lines.emplace_back(line.enforced                               ? enforced_weight * nats
+                       : line.justification == Justification::thin ? nats
+                                                                   : 0,
                        fmt::format("violated {} ({})", describe_claim(line, violation.place),
                                    print_values(violation.values)));
   }

@@ -132,9 +132,9 @@ Traits Norms::oddities_of(const Figures& run, bool is_passing) const {
 
 // The budget covers all the enforced lines together.
 double chance_of_breaking(const Invariant& line) {
-  return (line.enforced                   ? 0.1
-          : line.grounds == Grounds::thin ? 1
-                                          : 2) /
+  return (line.enforced                               ? 0.1
+          : line.justification == Justification::thin ? 1
+                                                      : 2) /
          static_cast<double>(line.runs + 4);
 }
 

@@ -26,7 +26,7 @@ std::string text_operand(TestBody& body, const Value& parameter, const Argument&
                          std::string& variable) {
   std::string_view text = argument.bytes;
   const size_t room =
-      parameter.kind == Kind::string ? text.size() + 1 : room_of(parameter, argument);
+      parameter.kind == Kind::string ? text.size() + 1 : capacity_of(parameter, argument);
   const bool is_constant = parameter.is_const || parameter.kind == Kind::string;
   const bool repeats = text.find('\0') == std::string::npos && parameter.count == 0 &&
                        find_repetition(text).has_value();

@@ -1,5 +1,5 @@
-// The texts and arrays that a test passes. Each returns the operand, and if that needs a variable,
-// declares one and sets `variable` to its name.
+// Writes the string and array arguments of a generated test. Each function returns the operand. If
+// that needs a variable, it declares one and sets `variable` to its name.
 #pragma once
 
 #include "api/code/test_body.h"

@@ -3,11 +3,8 @@
 #include "api/code/literals.h"
 #include "base/text.h"
 
+#include <boost/core/demangle.hpp>
 #include <fmt/core.h>
-
-#include <memory>
-
-#include <cxxabi.h>
 
 namespace tacit::api {
 namespace {
@@ -15,11 +12,9 @@ namespace {
 /// Longer texts are asserted by their checksums.
 constexpr size_t max_asserted_bytes = 600;
 
+/// The name of a type that is local to one file begins with `*`.
 std::string demangled(std::string_view name) {
-  const std::string mangled(name.substr(name.starts_with('*') ? 1 : 0));
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      __cxxabiv1::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text == nullptr ? mangled : text.get();
+  return boost::core::demangle(std::string(name.substr(name.starts_with('*') ? 1 : 0)).c_str());
 }
 
 uint32_t checksum_of(std::string_view bytes) {

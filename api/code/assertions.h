@@ -1,4 +1,4 @@
-// What a call gave, as the assertions of a test and in words.
+// Writes what a call returned as the assertions of a generated test, and as text for a report.
 #pragma once
 
 #include "api/code/test_body.h"
@@ -6,17 +6,17 @@
 
 namespace tacit::api {
 
-/// The condition that the pointer is to that text.
+/// The condition that the pointer points to that text.
 std::string is_text(const std::string& pointer, std::string_view text);
 
-/// Of a result that is no product. Returns whether there is one.
+/// Asserts a result that is not an object for later calls. Returns whether it wrote an assertion.
 bool assert_result(TestBody& body, const Value& result, const std::string& expression,
                    const Note& note);
-/// Of a pointer to text, which may be null.
+/// Asserts the value of a pointer to text, which may be null.
 void assert_text(TestBody& body, const Value& value, const std::string& variable, const Note& note);
 void assert_output(TestBody& body, const Value& parameter, const std::string& variable,
                    std::string_view bytes);
-/// If the notes name no exception, any is ignored.
+/// Asserts the exception that the notes name. If they name none, any exception is ignored.
 void assert_throws(TestBody& body, const std::string& expression, std::span<const Note> notes);
 
 /// What a call gave, for people: `"abc"`, `NULL`, `the exception std::out_of_range`.

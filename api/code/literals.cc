@@ -29,12 +29,12 @@ std::string integer_literal(int64_t number, const Value& value) {
   if (!value.is_signed && (number < 0 || number > INT32_MAX)) {
     return fmt::format("{}u", static_cast<uint64_t>(number));
   }
-  // The lowest number of a type is no literal, since its opposite does not fit.
+  // A type's lowest value cannot be a literal, since its negation does not fit the type.
   return number == INT32_MIN || number == INT64_MIN ? fmt::format("({} - 1)", number + 1)
                                                     : std::to_string(number);
 }
 
-/// Empty unless names make up all of it.
+/// Empty unless the number is made up entirely of named constants.
 std::string named_number(int64_t number, std::span<const std::pair<std::string, int64_t>> constants,
                          bool are_flags) {
   std::vector<std::string> names;

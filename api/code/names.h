@@ -4,12 +4,13 @@
 
 namespace tacit::api {
 
-/// Gives each variable of a test a name that nothing else has.
+/// Gives each variable of a test a unique name.
 class Names {
 public:
   explicit Names(const Interface& interface);
 
-  /// From the last word of a type or of a parameter's name: `node`, then `node2`.
+  /// A name from the last word of `model`, which is a type or a parameter's name: `node`, then
+  /// `node2`.
   std::string fresh(std::string_view model, std::string_view otherwise);
 
 private:

@@ -1,9 +1,9 @@
-// The compiler does all that depends on types: overloads, conversions, default arguments and
-// templates. Each stub has a name and a #line of its own, so an error says which to leave out.
+// The compiler handles all that depends on types: overloads, conversions, default arguments and
+// templates. Each stub has its own name and #line, so that an error tells which stub to leave out.
 #include "api/code/stubs.h"
 
 #include "api/code/expressions.h"
-#include "api/code/helpers.h"
+#include "api/code/support_code.h"
 #include "base/text.h"
 
 #include <fmt/core.h>
@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view stub_prefix = "tacit_stub_";
 
-constexpr std::string_view declarations = R"(
+constexpr std::string_view stub_prelude = R"(
 #ifdef __cplusplus
 #include <cxxabi.h>
 #include <exception>
@@ -87,7 +87,8 @@ public:
   }
 
 private:
-  /// An enumerator is known by its value in the base, whatever it is in this version.
+  /// A sequence holds an enumerator by its value in the base, so this maps that to its value in
+  /// this version.
   std::string translate(const Value& value, const std::string& number, bool is_result) {
     std::string cases;
     for (const auto& [name, old] : interface_.type_of(value).enumerators) {
@@ -260,8 +261,8 @@ std::string Stubs::source() const {
     }
   }
   code = fmt::format("{}{}#line 1 \"table\"\nconst tacit_stub tacit_stubs[] = {{{}}};\n",
-                     declarations, code, base::join(table, ",\n"));
-  code = helpers_for(code) + code;
+                     stub_prelude, code, base::join(table, ",\n"));
+  code = support_code_for(code) + code;
   std::string includes = standard_includes_for(code, interface_.is_cxx);
   for (const auto& [path, header] : interface_.includes) {
     includes += include_directives(header, /*with_earlier=*/true);

@@ -5,16 +5,17 @@
 
 namespace tacit::api {
 
-/// Numbers the stubs. An operation's is its index plus one; 0 is none.
+/// Numbers the stubs. An operation's stub is its index plus one, and 0 means none.
 class Stubs {
 public:
   explicit Stubs(const Interface& interface);
 
-  /// 0 if the product of that operation needs none.
+  /// The stub that destroys that operation's product, or 0 if none is needed.
   [[nodiscard]] uint32_t destructor(size_t operation) const { return destructors_[operation]; }
   [[nodiscard]] uint32_t cast(const std::string& from, const std::string& to) const;
 
-  /// It has none for an operation with an obstacle, and includes the headers as they are spelled.
+  /// The source has no stub for an operation with an obstacle. It includes headers as the tests
+  /// spell them.
   [[nodiscard]] std::string source() const;
   /// The operations whose stubs the errors of a compiler or a linker name.
   [[nodiscard]] static std::set<size_t> blamed_by(std::string_view errors);

@@ -1,4 +1,4 @@
-// The statements of a test, as far as they are written.
+// The statements of a test that is being written.
 #pragma once
 
 #include "api/code/names.h"
@@ -13,7 +13,8 @@ struct TestBody {
 
   void add(const std::string& statement) { text += indent + statement + "\n"; }
 
-  /// A macro does not know that template arguments belong together.
+  /// Adds parentheses where `assert` would take the comma in `<A, B>` to separate its own
+  /// arguments.
   void add_assertion(const std::string& condition) {
     const bool has_template =
         interface.is_cxx && condition.find(',', condition.find('<')) != std::string::npos;

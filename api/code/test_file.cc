@@ -3,9 +3,9 @@
 #include "api/code/arrays.h"
 #include "api/code/assertions.h"
 #include "api/code/expressions.h"
-#include "api/code/helpers.h"
 #include "api/code/literals.h"
 #include "api/code/names.h"
+#include "api/code/support_code.h"
 #include "base/text.h"
 
 #include <fmt/core.h>
@@ -42,7 +42,7 @@ public:
       body_.add(fmt::format("alarm({});", plan_.expectation.seconds));
     }
     for (size_t first = 0; first < sequence_.size(); first += loop_size(sequence_, first)) {
-      sequence_[first].laps == 0 ? write_call(first) : write_loop(first);
+      sequence_[first].iterations == 0 ? write_call(first) : write_loop(first);
     }
     body_.text += plan_.ending.write ? plan_.ending.write(variables_, body_.names) : "";
     const std::string code =
@@ -50,7 +50,7 @@ public:
         (plan_.expectation.frees_all
              ? fmt::format("static void scenario(void) {{\n{}}}\n{}", body_.text, leak_check)
              : fmt::format("int main(void) {{\n{}  return 0;\n}}\n", body_.text));
-    const std::string whole = helpers_for(code) + code;
+    const std::string whole = support_code_for(code) + code;
     std::string text;
     for (const std::string& comment : plan_.comments) {
       text += fmt::format("/* {} */\n", comment_text(comment));
@@ -109,7 +109,7 @@ private:
     }
   }
 
-  /// Whether nothing converts an argument to the type of its parameter.
+  /// Whether the arguments must have exactly their parameters' types, since nothing converts them.
   [[nodiscard]] bool needs_exact_types(const Operation& operation) const {
     return operation.variadic_id != 0 ||
            std::ranges::any_of(interface_.operations, [&](const Operation& each) {
@@ -127,7 +127,7 @@ private:
     if (!is_input(parameter)) {
       const bool is_product = product_of(operation) == &parameter;
       variable = is_product ? variables_[call].text : body_.names.fresh(parameter.name, "output");
-      if (!is_product || sequence_[call].laps == 0) {
+      if (!is_product || sequence_[call].iterations == 0) {
         body_.add(declare(variable_type(parameter), variable) + " = NULL;");
       }
       return {argument.is_null ? "NULL" : "&" + variable};
@@ -187,7 +187,7 @@ private:
              ";";
     }
     const std::string declaration = declare(variable_type(operation.result), name);
-    if (sequence_[call].laps != 0) {
+    if (sequence_[call].iterations != 0) {
       return fmt::format("{} = {};", name, value);
     }
     if (operation.form == Form::declaration) {
@@ -250,7 +250,7 @@ private:
         assert_text(body_, each, arguments[i], take());
       }
     }
-    if (!callbacks_.empty() && helpers_for(callbacks_).find("test_log") != std::string::npos) {
+    if (!callbacks_.empty() && support_code_for(callbacks_).find("test_log") != std::string::npos) {
       const bool was_told = !notes.empty() && notes.front().kind == NoteKind::callbacks;
       body_.add_assertion(is_text("test_log", was_told ? take().bytes : ""));
     }
@@ -271,10 +271,11 @@ private:
       operands[i] = operand(call, i, arguments[i]);
     }
     const std::string expression = call_expression(operation_at(call), operands);
-    const bool is_asserted = call == plan_.expectation.call && sequence_[call].laps == 0;
+    const bool is_asserted = call == plan_.expectation.call && sequence_[call].iterations == 0;
     const std::vector<Note> notes =
         is_asserted ? notes_of(plan_.outcome.calls[call]) : std::vector<Note>();
-    if (is_asserted && call > 0 && helpers_for(callbacks_).find("test_log") != std::string::npos) {
+    if (is_asserted && call > 0 &&
+        support_code_for(callbacks_).find("test_log") != std::string::npos) {
       body_.add("test_log[test_log_size = 0] = 0;");
     }
     const uint32_t failing = sequence_[call].failing_allocation;
@@ -323,7 +324,7 @@ private:
         }
       }
     }
-    body_.add(fmt::format("for (int lap = 0; lap < {}; lap++) {{", sequence_[first].laps));
+    body_.add(fmt::format("for (int lap = 0; lap < {}; lap++) {{", sequence_[first].iterations));
     body_.indent += "  ";
     for (size_t i = first; i < end; ++i) {
       write_call(i);
@@ -341,7 +342,7 @@ private:
   const Usage& usage_;
   TestBody body_;
   std::vector<Operand> variables_; ///< for each call's product; without text if it needs none
-  /// In a loop, the variables that begin as one product and go on as another.
+  /// The variables that start as one call's product, and are replaced by another's in a loop.
   std::map<std::pair<CallIndex, CallIndex>, Operand> cursors_;
   std::string callbacks_;
 };

@@ -1,4 +1,4 @@
-// A sequence as a plain test, which needs nothing of tacit's.
+// Writes a sequence as a standalone test, which does not depend on tacit.
 #pragma once
 
 #include "api/code/expressions.h"
@@ -8,10 +8,10 @@
 
 namespace tacit::api {
 
-/// What a test asserts, beside that its calls come to an end.
+/// What a test asserts, besides that its calls finish.
 struct Expectation {
-  CallIndex call = no_call; ///< whose results are asserted
-  /// An earlier call whose object that one is asserted not to give again.
+  CallIndex call = no_call; ///< the call whose results are asserted
+  /// An earlier call. The test asserts that `call` does not return the same object.
   CallIndex distinct_from = no_call;
   bool frees_all = false;
   unsigned seconds = 0; ///< if not 0, the time that it may take
@@ -20,17 +20,18 @@ struct Expectation {
 /// Statements that follow the calls of a test.
 struct Ending {
   std::vector<CallIndex> objects;   ///< the calls whose products they use
-  std::vector<uint32_t> operations; ///< that they call
-  /// It gets the variable for each call's product.
+  std::vector<uint32_t> operations; ///< the operations that they call
+  /// Writes them, given the variable for each call's product.
   std::function<std::string(std::span<const Operand>, Names&)> write;
 };
 
 struct TestPlan {
   const Sequence& sequence;
-  const Outcome& outcome; ///< of the version that is to pass it
+  const Outcome& outcome; ///< on the version that is to pass the test
   Expectation expectation;
   std::vector<std::string> comments;
-  bool repeats_includes = true; ///< that the tests have before the library's
+  /// Whether to include what the tests do before the library's headers.
+  bool repeats_includes = true;
   Ending ending;
 };
 

@@ -23,7 +23,7 @@ const trace::ApiUnit* client_of(const TestProgram& program, const Interface& int
   return found == program.units.end() || size_of(*found) == 0 ? nullptr : &*found;
 }
 
-/// The one that has the most of the public functions in it.
+/// Chooses the test program that contains the most public functions.
 const TestProgram& choose_program(const Recording& recording, const Interface& interface) {
   std::set<uint64_t> offered;
   std::ranges::transform(interface.operations, std::inserter(offered, offered.end()),
@@ -50,7 +50,7 @@ const TestProgram& choose_program(const Recording& recording, const Interface& i
   return *best;
 }
 
-/// Where a script around the tests may have had to look for shared libraries.
+/// The folders where a script around the tests may have looked for shared libraries.
 std::string library_path_of(const trace::BuildCommand& link) {
   std::vector<std::string> folders;
   for (const std::string& word : link.words) {
@@ -185,7 +185,7 @@ base::Launch Build::launch_of(const std::string& name) const {
   std::erase_if(launch.environment,
                 [](const std::string& each) { return !each.starts_with("TMPDIR="); });
   launch.environment.push_back("LD_LIBRARY_PATH=" + library_path_of(link_));
-  if (!has_undefined_) { // putting variables back undoes a lazy binding
+  if (!has_undefined_) { // restoring the variables would undo a lazy binding
     launch.environment.emplace_back("LD_BIND_NOW=1");
   }
   return launch;
@@ -208,7 +208,7 @@ void link_drivers(Interface& interface, const Stubs& stubs, std::span<Build* con
         ++dropped;
       }
     }
-    // What only an inline function lacks is blamed on no stub, and fails when it is called.
+    // A symbol that only an inline function needs is blamed on no stub. It fails when it is called.
     if (all.empty()) {
       return;
     }

@@ -1,5 +1,5 @@
-// Links one of a version's test programs again, with the stubs or with a new test in place of its
-// main. So whatever the tests can call is there, and no build system needs to be understood.
+// Relinks one of a version's test programs, with the stubs or with a new test in place of its
+// `main`. So whatever the tests can call is available, and no build system needs to be understood.
 #pragma once
 
 #include "api/code/stubs.h"
@@ -19,13 +19,14 @@ public:
   /// The interface is that version's own. Throws an Error if no program can be linked again.
   Build(const Recording& recording, const Interface& interface, BuildSettings settings);
 
-  /// These return the errors of the compiler or the linker, and nothing if all went well.
+  /// These three return the errors of the compiler or the linker, which are empty on success.
   std::string link_driver(const std::string& stubs, bool allows_undefined);
-  /// The same driver with the C library's heap, which tacit can record.
+  /// Links the driver with the C library's heap instead of the checked one, so that tacit can
+  /// record it.
   std::string link_recordable_driver();
   std::string link_test(const std::string& source);
 
-  /// With those that only the stubs have instantiated.
+  /// The driver's functions, including the templates that only the stubs instantiate.
   [[nodiscard]] std::vector<trace::ApiDefinition> functions_of_driver() const;
 
   [[nodiscard]] base::Launch driver() const { return launch_of("driver"); }
@@ -47,10 +48,11 @@ private:
   trace::BuildCommand compile_;
   trace::BuildCommand link_;
   Words driver_inputs_;
-  bool has_undefined_ = false; ///< symbols, in the driver
+  bool has_undefined_ = false; ///< whether the driver has undefined symbols
 };
 
-/// Gives an obstacle to each operation that some version cannot compile or link.
+/// Links each version's driver. An operation that some version cannot compile or link gets an
+/// obstacle.
 void link_drivers(Interface& interface, const Stubs& stubs, std::span<Build* const> builds);
 
 } // namespace tacit::api

@@ -3,6 +3,8 @@
 #include "abi/interpreter.h"
 #include "base/byte_writer.h"
 
+#include <cassert>
+
 namespace tacit::api {
 namespace {
 
@@ -38,7 +40,7 @@ void encode_argument(const Sequence& sequence, const Call& call, size_t index,
                .kind = Encoded::Kind::input,
                .terminator_bytes = 1};
   } else if (parameter.kind == Kind::array && is_input(parameter)) {
-    const size_t room = room_of(parameter, argument) * parameter.bytes;
+    const size_t room = capacity_of(parameter, argument) * parameter.bytes;
     const uint8_t terminator = room > argument.bytes.size() ? 1 : 0;
     const bool is_string = parameter.is_text && parameter.type == "char";
     encoded = {.bytes = static_cast<uint32_t>(room - terminator),
@@ -60,13 +62,14 @@ void encode_argument(const Sequence& sequence, const Call& call, size_t index,
 } // namespace
 
 std::string encode_sequence(const Sequence& sequence, const Library& library) {
+  assert(is_well_formed(sequence, library.interface) && "the interpreter trusts what it is sent");
   base::ByteWriter out;
   for (size_t i = 0; i < sequence.size(); ++i) {
     const Call& call = sequence[i];
     const Operation& operation = library.operation_of(call);
     out.fixed(abi::EncodedCall{.stub = call.operation + 1,
                                .destructor = library.stubs.destructor(call.operation),
-                               .laps = call.laps,
+                               .iterations = call.iterations,
                                .failing_allocation = call.failing_allocation,
                                .loop = static_cast<uint16_t>(loop_size(sequence, i)),
                                .view_bytes = static_cast<uint16_t>(operation.result.bytes),

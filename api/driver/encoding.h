@@ -1,4 +1,4 @@
-// A sequence as the interpreter reads it: see abi/interpreter.h.
+// Encodes a sequence for the interpreter: see abi/interpreter.h.
 #pragma once
 
 #include "api/code/stubs.h"

@@ -1,4 +1,5 @@
-// Runs sequences in one version's driver, which stays in its sandbox for as long as it can.
+// Runs sequences in one version's driver. The process and its sandbox are reused for as long as
+// possible.
 #pragma once
 
 #include "api/driver/encoding.h"
@@ -7,7 +8,8 @@
 
 namespace tacit::api {
 
-/// Memory that is unset or freed is filled with one of these.
+/// Fill patterns for unset and freed memory. A result that changes with the pattern depends on such
+/// memory.
 inline constexpr std::array<uint8_t, 3> paints{0xA5, 0x00, 0x3B};
 
 struct Trial {
@@ -18,7 +20,7 @@ struct Trial {
   bool needs_new_process = false;
 };
 
-/// Ample for a sequence that is much like the one with this outcome.
+/// A generous time limit for a sequence that is much like the one with this outcome.
 inline std::chrono::milliseconds time_for(const Outcome& outcome) {
   constexpr uint64_t factor = 8;
   constexpr std::chrono::milliseconds least(10); // a new process is slow at first
@@ -31,7 +33,7 @@ public:
   Runner(base::Launch driver, const Library& library);
 
   Outcome run(const Sequence& sequence, const Trial& trial = {});
-  /// Of the last sequence.
+  /// The blocks that the last sequence ran.
   [[nodiscard]] std::span<const abi::Exchange::Hit> hits() const { return connection_.hits(); }
 
   [[nodiscard]] std::span<const uint64_t> block_hashes() const {
@@ -39,14 +41,14 @@ public:
   }
   /// The constants that the code compares with.
   [[nodiscard]] std::vector<std::string> words() const { return connection_.words(); }
-  /// From now on, a sequence fails if it does something undefined, other than in those places.
+  /// From now on, undefined behaviour fails a sequence, except in the `tolerated` places.
   void forbid_undefined(const std::set<uint64_t>& tolerated);
-  /// They must be sorted by block.
+  /// Has each call report which of these blocks it ran. They must be sorted by block.
   void watch(std::span<const abi::Watch> watches);
 
 private:
   void start();
-  /// Returns false if the driver has gone.
+  /// Has the driver run the sequence. Returns false if the driver has died.
   bool ask();
   [[nodiscard]] Outcome read_outcome() const;
 

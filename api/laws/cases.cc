@@ -6,7 +6,7 @@
 namespace tacit::api {
 namespace {
 
-constexpr uint32_t most_laps_in_a_state = 300;
+constexpr uint32_t most_iterations_in_a_state = 300;
 constexpr size_t most_bytes_in_a_state = 6000;
 constexpr size_t most_bytes_in_a_text = 1500;
 
@@ -15,9 +15,9 @@ bool is_fit_for_a_state(const Sequence& sequence) {
   size_t bytes = 0;
   for (const Call& call : sequence) {
     for (const Argument& each : call.arguments) {
-      bytes += each.bytes.size() * std::max(call.laps, 1U);
+      bytes += each.bytes.size() * std::max(call.iterations, 1U);
     }
-    if (call.laps > most_laps_in_a_state || call.failing_allocation != 0) {
+    if (call.iterations > most_iterations_in_a_state || call.failing_allocation != 0) {
       return false;
     }
   }
@@ -34,7 +34,7 @@ Sequence first_calls(const Sequence& sequence, size_t count) {
 class CaseMaker::Draft {
 public:
   Draft(CaseMaker& maker, const Plan& plan)
-      : maker_(maker), dice_(maker.dice_), interface_(maker.library_.interface), plan_(plan),
+      : maker_(maker), rng_(maker.rng_), interface_(maker.library_.interface), plan_(plan),
         values_(plan.variables.size()) {}
 
   /// The variables of one call get their values together, as the tests or the search gave them.
@@ -44,14 +44,14 @@ public:
       return;
     }
     const std::vector<Site>& sites = maker_.sites_[anchor->index];
-    if (!maker_.surprises_.empty() && dice_.percent(10)) {
+    if (!maker_.surprises_.empty() && rng_.percent(10)) {
       if (!begin_with_surprise(anchor->index)) {
         return;
       }
-    } else if (!sites.empty() && dice_.percent(55)) {
-      const auto [sequence, call] = dice_.pick(sites);
+    } else if (!sites.empty() && rng_.percent(55)) {
+      const auto [sequence, call] = rng_.pick(sites);
       state_ = first_calls(*sequence, call + 1);
-      if (dice_.percent(40)) {
+      if (rng_.percent(40)) {
         maker_.generator_.mutate(state_, maker_.any_state(), {});
       }
       while (!state_.empty() && state_.back().operation != anchor->index) {
@@ -59,7 +59,7 @@ public:
       }
     } else {
       if (const Sequence& sequence = maker_.any_state(); !sequence.empty()) {
-        state_ = first_calls(sequence, sequence.size() - dice_.small(sequence.size()));
+        state_ = first_calls(sequence, sequence.size() - rng_.small(sequence.size()));
       }
       if (!maker_.generator_.add_call(state_, anchor->index)) {
         return;
@@ -75,10 +75,10 @@ public:
   void begin_from(const Case& model) {
     state_ = model.state;
     std::ranges::copy(model.values, values_.begin());
-    const size_t variable = dice_.below(values_.size() + 1);
+    const size_t variable = rng_.below(values_.size() + 1);
     if (variable < values_.size() && model.values[variable].object == no_call) {
       change_literal(variable);
-    } else if (variable < values_.size() && dice_.percent(40)) {
+    } else if (variable < values_.size() && rng_.percent(40)) {
       values_[variable].reset();
     } else if (!state_.empty()) {
       change_state();
@@ -114,17 +114,17 @@ private:
         calls.push_back(&node);
       }
     }
-    return calls.empty()       ? nullptr
-           : dice_.percent(25) ? dice_.pick(calls)
-                               : std::ranges::max(calls, {}, [&](const Node* each) {
-                                   return count_variables(*each);
-                                 });
+    return calls.empty()      ? nullptr
+           : rng_.percent(25) ? rng_.pick(calls)
+                              : std::ranges::max(calls, {}, [&](const Node* each) {
+                                  return count_variables(*each);
+                                });
   }
 
   bool begin_with_surprise(uint32_t operation) {
-    const Case& surprise = dice_.pick(maker_.surprises_);
+    const Case& surprise = rng_.pick(maker_.surprises_);
     state_ = surprise.state;
-    const CallIndex object = surprise.values.empty() ? no_call : dice_.pick(surprise.values).object;
+    const CallIndex object = surprise.values.empty() ? no_call : rng_.pick(surprise.values).object;
     const bool fits = object != no_call &&
                       maker_.exploration_.grammar.fits(state_[object].operation, operation, 0);
     return maker_.generator_.add_call(state_, operation, fits ? object : no_call);
@@ -135,14 +135,14 @@ private:
     constexpr size_t most_calls = 6;
     const size_t first = state_.size();
     for (const std::optional<Argument>& value : values_) {
-      if (!value || value->object == no_call || dice_.percent(50)) {
+      if (!value || value->object == no_call || rng_.percent(50)) {
         continue;
       }
       const uint32_t producer = state_[value->object].operation;
       const std::vector<uint32_t>& followers = maker_.followers_[producer];
-      for (size_t left = 1 + dice_.below(most_calls); left > 0; --left) {
+      for (size_t left = 1 + rng_.below(most_calls); left > 0; --left) {
         const uint32_t operation =
-            followers.empty() || dice_.percent(25) ? anchor : dice_.pick(followers);
+            followers.empty() || rng_.percent(25) ? anchor : rng_.pick(followers);
         if (!maker_.is_observer_[operation] &&
             maker_.exploration_.grammar.fits(producer, operation, 0)) {
           add_unrelated_call(operation, value->object);
@@ -151,11 +151,11 @@ private:
     }
     for (size_t i = 0; i < values_.size(); ++i) {
       const Value& type = *plan_.variables[i].type;
-      if (type.kind == Kind::integer && type.constants.empty() && dice_.percent(30)) {
-        values_[i] = {static_cast<int64_t>(dice_.below(most_calls))};
+      if (type.kind == Kind::integer && type.constants.empty() && rng_.percent(30)) {
+        values_[i] = {static_cast<int64_t>(rng_.below(most_calls))};
       } else if (sort_of_parameter(type) == Sort::text && first < state_.size() &&
-                 dice_.percent(25)) {
-        for (const Argument& each : state_[first + dice_.below(state_.size() - first)].arguments) {
+                 rng_.percent(25)) {
+        for (const Argument& each : state_[first + rng_.below(state_.size() - first)].arguments) {
           values_[i] = each.bytes.empty() ? values_[i] : Argument{.bytes = each.bytes};
         }
       }
@@ -192,7 +192,7 @@ private:
       if (operand.kind == Node::Kind::variable && suits(argument, operand.index) &&
           (parameter.is_real == operand.type.value->is_real)) {
         values_[operand.index] = argument;
-        if (argument.object == no_call && dice_.percent(25)) {
+        if (argument.object == no_call && rng_.percent(25)) {
           change_literal(operand.index);
         }
       }
@@ -204,14 +204,14 @@ private:
   void cut_a_text() {
     for (const Node& sum : plan_.nodes) {
       if (sum.kind != Node::Kind::binary || sum.type.sort != Sort::text ||
-          count_variables(sum) != 2 || dice_.percent(25)) {
+          count_variables(sum) != 2 || rng_.percent(25)) {
         continue;
       }
       std::optional<Argument>& first = values_[plan_.nodes[sum.operands[0]].index];
       std::optional<Argument>& second = values_[plan_.nodes[sum.operands[1]].index];
       const std::string whole =
           first.value_or(Argument()).bytes + second.value_or(Argument()).bytes;
-      const size_t cut = dice_.below(whole.size() + 1);
+      const size_t cut = rng_.below(whole.size() + 1);
       first = {.bytes = whole.substr(0, cut)};
       second = {.bytes = whole.substr(cut)};
     }
@@ -230,16 +230,16 @@ private:
 
   /// No call moves, so the variables keep their objects.
   void change_state() {
-    const auto index = static_cast<CallIndex>(dice_.below(state_.size()));
+    const auto index = static_cast<CallIndex>(rng_.below(state_.size()));
     const Operation& operation = interface_.operations[state_[index].operation];
-    const size_t parameter = dice_.below(operation.parameters.size() + 1);
+    const size_t parameter = rng_.below(operation.parameters.size() + 1);
     const std::vector<uint32_t>& users = maker_.exploration_.grammar.users[state_[index].operation];
     if (parameter < operation.parameters.size() &&
         operation.parameters[parameter].kind != Kind::object) {
       maker_.values_.change(state_[index], parameter, state_, maker_.any_state());
     } else if (!users.empty()) {
-      const uint32_t user = dice_.pick(users);
-      maker_.generator_.add_call(state_, maker_.is_observer_[user] ? dice_.pick(users) : user,
+      const uint32_t user = rng_.pick(users);
+      maker_.generator_.add_call(state_, maker_.is_observer_[user] ? rng_.pick(users) : user,
                                  index);
     }
   }
@@ -261,14 +261,14 @@ private:
     const auto is_taken = [&](const std::optional<Argument>& other) {
       return &other != &values_[variable] && other && other->object == value.object;
     };
-    return producer.laps == 0 && std::ranges::all_of(wanted.uses, fits) &&
+    return producer.iterations == 0 && std::ranges::all_of(wanted.uses, fits) &&
            std::ranges::none_of(values_, is_taken);
   }
 
   std::optional<Argument> draw(size_t variable) {
     const LawVariable& wanted = plan_.variables[variable];
     for (int tries = 4; tries > 0; --tries) {
-      const auto [operation, parameter] = dice_.pick(wanted.uses);
+      const auto [operation, parameter] = rng_.pick(wanted.uses);
       Argument value{.is_null = true};
       if (wanted.type->kind != Kind::object) {
         const bool is_alike =
@@ -300,7 +300,7 @@ private:
   }
 
   CaseMaker& maker_;
-  Dice& dice_;
+  Random& rng_;
   const Interface& interface_;
   const Plan& plan_;
   Sequence state_;
@@ -308,11 +308,10 @@ private:
 };
 
 CaseMaker::CaseMaker(Exploration& exploration, uint64_t seed)
-    : exploration_(exploration), library_(exploration.library), dice_(seed),
-      generator_(library_, exploration.grammar, exploration.vocabulary, dice_),
-      values_(library_, exploration.vocabulary, dice_),
-      sites_(library_.interface.operations.size()), followers_(sites_.size()),
-      is_observer_(sites_.size()) {
+    : exploration_(exploration), library_(exploration.library), rng_(seed),
+      generator_(library_, exploration.grammar, exploration.vocabulary, rng_),
+      values_(library_, exploration.vocabulary, rng_), sites_(library_.interface.operations.size()),
+      followers_(sites_.size()), is_observer_(sites_.size()) {
   for (const Sequence& each : exploration.seeds) {
     add_state(each);
     for (const Call& call : each) {
@@ -342,7 +341,7 @@ void CaseMaker::add_state(const Sequence& sequence) {
 
 const Sequence& CaseMaker::any_state() {
   static const Sequence none;
-  return states_.empty() ? none : *dice_.pick(states_);
+  return states_.empty() ? none : *rng_.pick(states_);
 }
 
 void CaseMaker::take_new_states() {
@@ -395,7 +394,7 @@ std::vector<Case> CaseMaker::make(const Plan& plan, size_t count, std::span<cons
   std::vector<Case> cases;
   for (size_t tries = count * tries_per_case; tries > 0 && cases.size() < count; --tries) {
     Draft draft(*this, plan);
-    !models.empty() && dice_.percent(40) ? draft.begin_from(dice_.pick(models)) : draft.begin();
+    !models.empty() && rng_.percent(40) ? draft.begin_from(rng_.pick(models)) : draft.begin();
     if (std::optional<Case> made = draft.finish()) {
       cases.push_back(std::move(*made));
     }

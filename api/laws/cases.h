@@ -35,7 +35,7 @@ private:
 
   Exploration& exploration_;
   const Library& library_;
-  Dice dice_;
+  Random rng_;
   Generator generator_;
   ValueMaker values_;
   std::deque<Sequence> found_;

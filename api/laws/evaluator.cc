@@ -127,8 +127,8 @@ public:
         }
       }
       // Two loops that meet would run as one.
-      if (start > 0 && start < sequence.size() && sequence[start].laps != 0 &&
-          sequence[start].laps == sequence[start - 1].laps) {
+      if (start > 0 && start < sequence.size() && sequence[start].iterations != 0 &&
+          sequence[start].iterations == sequence[start - 1].iterations) {
         is_lost_ = true;
       }
     }

@@ -105,7 +105,7 @@ bool LawTester::is_counterexample(const Case& each) const {
   Runner& judge = context_->runner;
   drop_unmade_calls(calls, judge.run(calls));
   Sequence whole = calls;
-  return library.usage.begins_rightly(calls) && is_steady(calls, judge) &&
+  return library.usage.initializes_structs_first(calls) && is_steady(calls, judge) &&
          (has_plain_cleanup(calls, judge, library) || add_cleanup(whole, judge, library)) &&
          context_->is_admitted(calls);
 }

@@ -16,7 +16,7 @@ using trace::ApiUnit;
 using Units = std::vector<const ApiUnit*>;
 
 constexpr uint32_t max_view_bytes = 64;
-/// Of the instances of one template, and the overloads of one name.
+/// The limit on the instances of one template, and on the overloads of one name.
 constexpr size_t max_namesakes = 24;
 
 std::set<uint64_t> called_functions(const Recording& recording) {
@@ -29,7 +29,7 @@ std::set<uint64_t> called_functions(const Recording& recording) {
   return called;
 }
 
-/// Those of the language in which the tests can call more.
+/// The tests' units in whichever language, C or C++, lets them call more.
 Units client_units(const Recording& recording, const std::set<uint64_t>& called) {
   std::array<Units, 2> units;
   std::array<std::set<uint64_t>, 2> known;
@@ -108,7 +108,8 @@ private:
   std::set<std::string> private_;
 };
 
-/// A test may define macros before it includes a header, and so get what other users do not.
+/// A test may define macros before it includes a header, and so see functions that other users do
+/// not.
 std::set<uint64_t> unusual_functions(const Units& units) {
   std::map<std::string, size_t> includers;
   std::map<uint64_t, std::pair<const Operation*, size_t>> declarers;

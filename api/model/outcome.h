@@ -1,4 +1,4 @@
-// What one version did with a sequence.
+// The result of running a sequence on one version.
 #pragma once
 
 #include "abi/interpreter.h"
@@ -28,11 +28,11 @@ struct Note {
 std::vector<Note> notes_of(const CallOutcome& call);
 
 struct Outcome {
-  std::vector<CallOutcome> calls; ///< that were over before it ended
-  /// "was killed by SIGSEGV". Empty if it ran to its end, and the heap is sound.
+  std::vector<CallOutcome> calls; ///< those that finished before the sequence ended
+  /// Such as "was killed by SIGSEGV". Empty if it ran to its end and left the heap intact.
   std::string failure;
   bool is_too_costly = false; ///< the failure is that it ran out of time or memory
-  uint64_t last_watched = 0;  ///< in the call that failed
+  uint64_t last_watched = 0;  ///< the watched blocks that the failing call ran
   uint32_t live_blocks = 0;
   uint32_t lost_blocks = 0;
   uint64_t microseconds = 0;

@@ -1,4 +1,5 @@
-// What tests that were built with --tacit-fuzz leave in a folder: see abi/api.h.
+// Reads the logs and descriptions that tests built with --tacit-fuzz leave in a folder: see
+// abi/api.h.
 #pragma once
 
 #include "trace/api/unit.h"
@@ -8,7 +9,7 @@
 namespace tacit::api {
 
 struct TestProgram {
-  trace::BuildCommand link; ///< without words if tacit-cc did not link it
+  trace::BuildCommand link; ///< empty if tacit-cc did not link it
   std::vector<trace::ApiUnit> units;
 };
 
@@ -28,10 +29,10 @@ using CallLog = std::vector<LoggedCall>;
 struct Recording {
   std::vector<TestProgram> programs;
   std::vector<CallLog> logs; ///< one for each process
-  std::set<uint64_t> blocks; ///< the hashes of those that the tests ran
+  std::set<uint64_t> blocks; ///< the hashes of the blocks that the tests ran
 };
 
-/// Of a large suite, it takes only a part of the logs.
+/// For a large suite, it reads only some of the logs.
 Recording read_recording(const std::filesystem::path& folder);
 std::vector<trace::ApiUnit> parse_units(std::string_view bytes);
 /// A process may have died within a record, so the log ends at the last whole one.

@@ -1,5 +1,6 @@
-// An object is known by its address. A view is copied without any call, so it is known by its
-// bytes. An object that no call gave is a variable of the test's, whose fields it has set.
+// An object is identified by its address. A view can be copied without a call, so it is identified
+// by its bytes. An object that no call produced is a variable of the test, whose fields the test
+// has set.
 #include "api/model/seeds.h"
 
 #include <algorithm>
@@ -43,7 +44,7 @@ public:
       return;
     }
     const Operation& operation = interface_.operations[index];
-    forget_if_begun_again(index, logged);
+    forget_if_reinitialized(index, logged);
     Call call{index};
     for (size_t i = 0; i < operation.parameters.size(); ++i) {
       const std::optional<Argument> argument =
@@ -72,7 +73,8 @@ public:
 private:
   static constexpr uint32_t no_operation = UINT32_MAX;
 
-  /// For a variadic function, also which of the examples in the tests' source has its format.
+  /// For a variadic function, this also finds the example in the tests' source that has the same
+  /// format.
   [[nodiscard]] std::pair<uint32_t, size_t> find_operation(const LoggedCall& logged) const {
     if (const auto known = operations_.find(logged.function); known != operations_.end()) {
       const size_t count = interface_.operations[known->second].parameters.size();
@@ -98,7 +100,7 @@ private:
     return {no_operation, 0};
   }
 
-  /// One after the declared ones. An object is taken to be the latest of its type.
+  /// An argument beyond the declared ones. An object is assumed to be the latest of its type.
   [[nodiscard]] std::optional<Argument> unlogged_argument(const Value& parameter,
                                                           size_t example) const {
     if (parameter.kind != Kind::object || !is_input(parameter)) {
@@ -116,8 +118,9 @@ private:
     return interface_.operations[sequence[call].operation];
   }
 
-  /// A struct on the stack is a new one if its first call comes again, after what may be its end.
-  void forget_if_begun_again(uint32_t operation, const LoggedCall& logged) {
+  /// A struct on the stack counts as a new one if its first call comes again after a call that may
+  /// have destroyed it.
+  void forget_if_reinitialized(uint32_t operation, const LoggedCall& logged) {
     const std::vector<Value>& parameters = interface_.operations[operation].parameters;
     if (parameters.empty() || parameters[0].kind != Kind::object) {
       return;
@@ -263,7 +266,7 @@ Sequence sequence_of(const CallLog& log, const Interface& interface, const IsSec
   return std::move(tracer.sequence);
 }
 
-std::vector<Sequence> beginnings_of(std::span<const Sequence> processes) {
+std::vector<Sequence> prefixes_of(std::span<const Sequence> processes) {
   constexpr size_t longest = 500;
   std::vector<Sequence> beginnings;
   for (const Sequence& process : processes) {
@@ -279,7 +282,7 @@ std::vector<Sequence> beginnings_of(std::span<const Sequence> processes) {
 
 std::vector<Sequence> cut_into_seeds(std::span<const Sequence> processes) {
   constexpr size_t window = 24;
-  constexpr size_t set_up = 6; // the first calls of a long test go with each part of it
+  constexpr size_t set_up = 6; // each part of a long test starts with its first few calls
   constexpr size_t most_windows = 40;
   constexpr size_t longest = 4 * window;
   std::vector<Sequence> seeds;

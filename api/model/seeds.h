@@ -5,16 +5,16 @@
 
 namespace tacit::api {
 
-/// Tells text that came from outside the project, and so must not reach a test or a report.
+/// Whether a text came from outside the project, and so must not appear in a test or a report.
 using IsSecret = std::function<bool(std::string_view)>;
 
-/// All the calls of one process, with each object traced to the call that gave it.
+/// All the calls of one process, with each object traced back to the call that produced it.
 Sequence sequence_of(const CallLog& log, const Interface& interface, const IsSecret& is_secret);
 
-/// The first calls on each set of objects, with none left out between them.
-std::vector<Sequence> beginnings_of(std::span<const Sequence> processes);
+/// For each group of related objects, the first calls on them, with none skipped.
+std::vector<Sequence> prefixes_of(std::span<const Sequence> processes);
 
-/// Short sequences, each of calls that share objects. No two are the same.
+/// Cuts the processes into short, distinct sequences, each of calls that share objects.
 std::vector<Sequence> cut_into_seeds(std::span<const Sequence> processes);
 
 } // namespace tacit::api

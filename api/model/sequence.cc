@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cstring>
 
 namespace tacit::api {
@@ -55,16 +56,35 @@ Argument literal_at(const Value& parameter, size_t index) {
   return argument;
 }
 
+bool is_well_formed(const Sequence& sequence, const Interface& interface) {
+  for (size_t i = 0; i < sequence.size(); ++i) {
+    const Call& call = sequence[i];
+    const auto is_available = [&](const Argument& each) {
+      return each.object == no_call ||
+             (each.object < i &&
+              product_of(interface.operations[sequence[each.object].operation]) != nullptr);
+    };
+    if (call.operation >= interface.operations.size() ||
+        call.arguments.size() != interface.operations[call.operation].parameters.size() ||
+        !std::ranges::all_of(call.arguments, is_available)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 size_t loop_size(const Sequence& sequence, size_t first) {
+  assert(first < sequence.size() && "there is no such call");
   size_t end = first + 1;
-  while (sequence[first].laps != 0 && end < sequence.size() &&
-         sequence[end].laps == sequence[first].laps) {
+  while (sequence[first].iterations != 0 && end < sequence.size() &&
+         sequence[end].iterations == sequence[first].iterations) {
     ++end;
   }
   return end - first;
 }
 
 std::vector<CallIndex> erase_calls(Sequence& sequence, std::vector<bool> is_doomed) {
+  assert(is_doomed.size() >= sequence.size() && "each call needs a flag");
   std::vector<CallIndex> places(sequence.size(), no_call);
   CallIndex kept = 0;
   for (size_t i = 0; i < sequence.size(); ++i) {
@@ -130,11 +150,11 @@ void normalize(Sequence& sequence, const Interface& interface) {
     // A variable that a loop assigns must be cheap to declare before it.
     const Value* product = product_of(operation);
     if (product != nullptr && !is_held_by_pointer(*product) && !interface.gives_view(operation)) {
-      call.laps = 0;
+      call.iterations = 0;
     }
   }
   for (size_t first = 0; first < sequence.size(); first += loop_size(sequence, first)) {
-    const size_t end = sequence[first].laps == 0 ? first : first + loop_size(sequence, first);
+    const size_t end = sequence[first].iterations == 0 ? first : first + loop_size(sequence, first);
     for (Call& call : std::span(sequence).subspan(first, loop_size(sequence, first))) {
       for (Argument& each : call.arguments) {
         const bool is_in_loop =
@@ -148,8 +168,8 @@ void normalize(Sequence& sequence, const Interface& interface) {
 uint64_t hash_of(const Sequence& sequence) {
   uint64_t hash = 0;
   for (const Call& call : sequence) {
-    hash =
-        base::mix_hash(base::mix_hash(hash, call.operation), call.laps + call.failing_allocation);
+    hash = base::mix_hash(base::mix_hash(hash, call.operation),
+                          call.iterations + call.failing_allocation);
     for (const Argument& each : call.arguments) {
       hash = base::hash_text(each.bytes, base::mix_hash(hash, each.number));
       hash = base::mix_hash(hash, uint64_t{each.object} << 1U | (each.is_null ? 1U : 0U));
@@ -166,7 +186,7 @@ size_t steps_in(const Sequence& sequence) {
     for (const Argument& each : call.arguments) {
       bytes += each.bytes.size();
     }
-    steps += std::max<size_t>(call.laps, 1) * (1 + bytes / bytes_per_step);
+    steps += std::max<size_t>(call.iterations, 1) * (1 + bytes / bytes_per_step);
   }
   return steps;
 }
@@ -192,7 +212,7 @@ uint64_t number_in_memory(int64_t number, const Value& value) {
              : static_cast<uint64_t>(number);
 }
 
-size_t room_of(const Value& parameter, const Argument& argument) {
+size_t capacity_of(const Value& parameter, const Argument& argument) {
   constexpr size_t room_to_grow = 256; // for a text that may be written, and has no length
   const size_t count = argument.bytes.size() / std::max(parameter.bytes, 1U);
   if (!parameter.is_text || parameter.count != 0 || argument.is_unterminated) {

@@ -10,7 +10,8 @@ namespace {
 
 constexpr size_t max_literals = 48;
 
-/// Those whose names begin alike, up to the last `_` at which they have a few siblings.
+/// Adds the constants with the same prefix, taking the longest prefix up to a `_` that a few of
+/// them share.
 void add_family(const std::string& member, const Interface& interface, ParameterUsage& usage) {
   constexpr size_t fewest = 3;
   std::vector<std::pair<std::string, int64_t>> family;
@@ -72,7 +73,7 @@ Usage::Usage(const Interface& interface, std::span<const Sequence> processes)
     });
   }
   std::erase_if(initializers_, [&](const auto& each) { return outputs.contains(each.first); });
-  // A form with default arguments is used as the whole one is.
+  // An operation that omits default arguments gets the usage of the full one.
   std::map<uint64_t, size_t> wholes;
   for (size_t i = 0; i < operations_.size(); ++i) {
     const size_t count = operations_[i].parameters.size();
@@ -212,7 +213,7 @@ void Usage::for_each_first_use(
   }
 }
 
-bool Usage::begins_rightly(const Sequence& sequence) const {
+bool Usage::initializes_structs_first(const Sequence& sequence) const {
   bool is_right = true;
   for_each_first_use(sequence, [&](const std::string& type, uint32_t operation, size_t parameter) {
     const auto known = initializers_.find(type);

@@ -1,4 +1,4 @@
-// How the tests use the library, which is the best guide to valid use that there is.
+// Mines how the tests use the library, which is the best available guide to valid use.
 #pragma once
 
 #include "api/model/outcome.h"
@@ -7,14 +7,16 @@
 namespace tacit::api {
 
 struct ParameterUsage {
-  std::vector<Argument> literals; ///< some of those that it was given, each once
-  std::vector<std::pair<std::string, int64_t>> constants; ///< the family of those that it was given
-  bool takes_flags = false;                               ///< which are bits
+  std::vector<Argument> literals; ///< a sample of the distinct literals that it was given
+  /// The named constants that it was given, and their siblings.
+  std::vector<std::pair<std::string, int64_t>> constants;
+  bool takes_flags = false; ///< those constants are bit flags
   bool takes_null = false;
-  uint8_t relations = 0;   ///< those that the tests have shown: see abi::EncodedArgument
+  /// To the call's other objects, as seen in the tests: see abi::EncodedArgument.
+  uint8_t relations = 0;
   uint64_t objects = 0;    ///< how often it was given the product of a call
-  uint64_t owned = 0;      ///< of those, how often one that was made from nothing
-  uint64_t final_uses = 0; ///< of those, how often that was never used again
+  uint64_t owned = 0;      ///< of those, how often the object was created without any other object
+  uint64_t final_uses = 0; ///< of those, how often the object was never used again
 };
 
 struct OperationUsage {
@@ -22,7 +24,7 @@ struct OperationUsage {
   std::vector<ParameterUsage> parameters;
 };
 
-/// A part of a test, and what it did in the driver.
+/// A part of a test, and its outcome in the driver.
 struct Replay {
   Sequence test;
   Outcome outcome;
@@ -31,22 +33,24 @@ struct Replay {
 class Usage {
 public:
   Usage(const Interface& interface, std::span<const Sequence> processes);
-  /// With what only a replay shows: what frees, and how the objects of a call are related.
+  /// A copy that also knows what only a replay shows: which calls free, and how a call's objects
+  /// are related.
   [[nodiscard]] Usage refined_by(std::span<const Replay> replays) const;
 
   [[nodiscard]] const OperationUsage& of(size_t operation) const { return operations_[operation]; }
-  /// Whether it may be what ends an object: it takes nothing else, and gives at most a status.
+  /// Whether it could be a destructor: it takes only the object, and returns at most a status.
   [[nodiscard]] bool may_dispose(size_t operation) const;
-  /// Whether the tests end their objects with it.
+  /// Whether the tests use it to destroy their objects.
   [[nodiscard]] bool disposes(size_t operation) const;
   /// Whether the tests never touch an object again once they have passed it there.
   [[nodiscard]] bool consumes(size_t operation, size_t parameter) const;
-  /// Whether each struct that it declares is first given to a function that the tests begin with.
-  [[nodiscard]] bool begins_rightly(const Sequence& sequence) const;
+  /// Whether each struct that the sequence declares is first passed to a function that the tests
+  /// also call first.
+  [[nodiscard]] bool initializes_structs_first(const Sequence& sequence) const;
 
   /// Whether the call may link that object with another of its arguments, or unlink it.
   [[nodiscard]] bool may_link(size_t operation, size_t parameter) const;
-  /// For abi::EncodedArgument::relations. Any is allowed if no replay has shown one.
+  /// The mask for abi::EncodedArgument::relations. All are allowed if no replay has shown any.
   [[nodiscard]] uint8_t allowed_relations(size_t operation, size_t parameter) const;
 
 private:
@@ -61,7 +65,7 @@ private:
   const Interface& interface_;
   std::vector<OperationUsage> operations_;
   std::vector<bool> frees_;
-  /// By type, the ids of the functions that come first. An empty set allows any.
+  /// For each type, the ids of the functions that may be called first. An empty set allows any.
   std::map<std::string, std::set<uint64_t>> initializers_;
   uint64_t literals_seen_ = 0;
 };

@@ -38,7 +38,8 @@ bool is_balanced(std::string_view format) {
   return open.empty();
 }
 
-/// A test of errors may give a malformed one, or arguments that it has no letters for.
+/// A test of error handling may pass a malformed format, or arguments that the format does not
+/// mention.
 bool has_whole_format(const Example& example) {
   const auto is_letter = [](unsigned char each) { return std::isalpha(each) != 0; };
   return example[0].is_text && example[0].is_pinned && is_balanced(format_of(example)) &&
@@ -100,7 +101,7 @@ uint64_t shape_of(const Example& example, uint64_t function) {
   return function;
 }
 
-/// Its parameters' literals stay in step, so that each example can be told.
+/// The parameters' literals stay aligned, so that the same index in each gives one example.
 void add_example(Operation& shape, const Example& example) {
   const std::span tail = std::span(shape.parameters).last(example.size());
   if (tail[0].literals.size() < max_formats &&

@@ -5,7 +5,7 @@
 
 namespace tacit::api {
 
-bool Corpus::has_news(std::span<uint8_t> counters) {
+bool Corpus::has_new_coverage(std::span<uint8_t> counters) {
   const std::scoped_lock locked(mutex_);
   ranges_.resize(counters.size());
   bool is_new = false;
@@ -17,7 +17,8 @@ bool Corpus::has_news(std::span<uint8_t> counters) {
         continue;
       }
     }
-    // A count of 1, 2 to 7, 8 to 63 and so on: observers alone would fill finer ranges.
+    // The ranges are 1, 2 to 7, 8 to 63 and so on. With finer ones, observers alone would keep
+    // finding new ranges.
     const uint8_t count = std::exchange(counters[i], 0);
     const uint8_t range = count <= 1 ? count : 2U << (std::bit_width(count) - 1U) / 3;
     is_new = is_new || (range & ~ranges_[i]) != 0;
@@ -41,32 +42,32 @@ bool Corpus::note_calls(const Sequence& sequence, const Outcome& outcome) {
   return is_new;
 }
 
-void Corpus::add(Entry entry, uint64_t way) {
+void Corpus::add(Entry entry, uint64_t path_hash) {
   const std::scoped_lock locked(mutex_);
   for (const CallIndex call : entry.focus) {
-    if (entry.sequence[call].laps == 0) {
+    if (entry.sequence[call].iterations == 0) {
       focus_.insert(entry.sequence[call].operation);
     }
   }
   entries_.push_back(std::move(entry));
-  if (way != 0) {
-    const size_t number = way_numbers_.emplace(way, ways_.size()).first->second;
-    ways_.resize(way_numbers_.size());
-    ways_[number].push_back(&entries_.back());
+  if (path_hash != 0) {
+    const size_t number = path_numbers_.emplace(path_hash, by_path_.size()).first->second;
+    by_path_.resize(path_numbers_.size());
+    by_path_[number].push_back(&entries_.back());
   }
 }
 
-const Entry* Corpus::pick(Dice& dice, bool prefers_edit) const {
+const Entry* Corpus::pick(Random& rng, bool prefers_edit) const {
   const std::scoped_lock locked(mutex_);
   if (entries_.empty()) {
     return nullptr;
   }
   const auto pick_one = [&] {
-    return prefers_edit && !ways_.empty() ? dice.pick(dice.pick(ways_))
-           : dice.percent(30) ? &entries_[entries_.size() - 1 - dice.small(entries_.size())]
-                              : &dice.pick(entries_);
+    return prefers_edit && !by_path_.empty() ? rng.pick(rng.pick(by_path_))
+           : rng.percent(30) ? &entries_[entries_.size() - 1 - rng.small(entries_.size())]
+                             : &rng.pick(entries_);
   };
-  // A change to a small one is likelier to matter.
+  // Prefer the smaller of two, since a mutation of it is likelier to matter.
   return std::ranges::min({pick_one(), pick_one()}, {}, [](const Entry* each) {
     constexpr uint64_t microseconds_per_step = 10;
     return each->microseconds + microseconds_per_step * steps_in(each->sequence);
@@ -102,10 +103,10 @@ void Corpus::note_variation(uint32_t operation, bool has_varied) {
   uses_[operation].varied += has_varied ? 1 : 0;
 }
 
-std::vector<Reputation> Corpus::reputations() const {
+std::vector<OperationStats> Corpus::operation_stats() const {
   constexpr uint64_t fewest = 3;
   const std::scoped_lock locked(mutex_);
-  std::vector<Reputation> all;
+  std::vector<OperationStats> all;
   all.reserve(uses_.size());
   for (const Use& use : uses_) {
     all.push_back({use.varied >= fewest && 4 * use.varied > use.repainted,

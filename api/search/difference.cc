@@ -31,14 +31,14 @@ std::optional<Difference> first_difference(const Sequence& sequence, const Outco
     const CallOutcome& after = now.calls[i];
     if (before.was_made() && after.was_made()) {
       if (!gives_same(before, after) && !is_noise(i)) {
-        return Difference{sequence[i].laps == 0 ? result : failure, i};
+        return Difference{sequence[i].iterations == 0 ? result : failure, i};
       }
     } else if (before.was_made() != after.was_made()) {
       // A borrowed object may move or go at another time. One that the caller owns may not.
       const bool is_owned =
           library.usage.disposes(sequence[i].operation) ||
           (!sequence[i].arguments.empty() && sequence[i].arguments[0].is_consumed);
-      const bool breaks_loop = sequence[i].laps != 0 && after.status == Status::lacks_object;
+      const bool breaks_loop = sequence[i].iterations != 0 && after.status == Status::lacks_object;
       return before.was_made() && (is_owned || breaks_loop) ? std::optional(Difference{failure, i})
                                                             : std::nullopt;
     }
@@ -54,8 +54,8 @@ std::optional<Difference> first_difference(const Sequence& sequence, const Outco
                                                   : std::nullopt;
 }
 
-std::optional<Witness> Examiner::compare(const Sequence& sequence, const Trial& trial,
-                                         bool learns) {
+std::optional<Witness> WitnessFinder::compare(const Sequence& sequence, const Trial& trial,
+                                              bool learns) {
   Outcome was = old_.run(sequence, trial);
   if (!was.ended_well()) {
     return std::nullopt;
@@ -80,10 +80,10 @@ std::optional<Witness> Examiner::compare(const Sequence& sequence, const Trial& 
   return is_fault_of_change(witness, trial) ? std::optional(std::move(witness)) : std::nullopt;
 }
 
-/// A change is free to allocate more, less, or in another order. So where an allocation fails, the
-/// new version must do what the old one does for no failure of that call: crash, leak, or hide the
-/// failure behind its usual result and leave something else behind.
-bool Examiner::is_fault_of_change(const Witness& witness, const Trial& trial) {
+/// A change may allocate more, less, or in another order. So when an allocation fails, the new
+/// version is at fault only if it does what the old one does for no failure in that call: it
+/// crashes, leaks, or returns its usual result while leaving a different state.
+bool WitnessFinder::is_fault_of_change(const Witness& witness, const Trial& trial) {
   Sequence sequence = witness.sequence;
   const auto call = std::ranges::find_if(sequence, &Call::failing_allocation);
   if (call == sequence.end()) {
@@ -115,8 +115,9 @@ bool Examiner::is_fault_of_change(const Witness& witness, const Trial& trial) {
   return true;
 }
 
-/// A test has no clock to compare with, so it must be large enough to be sure to run out of time.
-std::optional<Witness> Examiner::make_hang(Sequence sequence) {
+/// A test has no reference time to compare with, so the sequence is enlarged until it is sure to
+/// time out.
+std::optional<Witness> WitnessFinder::make_hang(Sequence sequence) {
   for (;;) {
     std::optional<Witness> witness = compare(sequence, {.limit = 2 * limit_});
     if (!witness || witness->now.is_too_costly) {
@@ -128,9 +129,9 @@ std::optional<Witness> Examiner::make_hang(Sequence sequence) {
   }
 }
 
-/// Nothing if the calls that it needs are misuse.
-std::optional<Sequence> Examiner::shorten(Sequence sequence, Difference::Kind kind,
-                                          const Trial& trial, double seconds) {
+/// Returns nothing if the calls that the difference needs are misuse.
+std::optional<Sequence> WitnessFinder::shorten(Sequence sequence, Difference::Kind kind,
+                                               const Trial& trial, double seconds) {
   const auto still_differs = [&](const Sequence& each) {
     const std::optional<Witness> found = compare(each, trial);
     return found && found->difference.kind == kind &&
@@ -139,8 +140,8 @@ std::optional<Sequence> Examiner::shorten(Sequence sequence, Difference::Kind ki
   const auto is_valid = [&](Sequence each) {
     return add_cleanup(each, old_, library_) && is_allowed_(each);
   };
-  // Most calls have no part in it, and some of those may be misuse. Others are only there because
-  // a spec demands them, so what a spec allows must stay so.
+  // Most calls play no part in the difference, and some of those may be misuse. Others are needed
+  // only to meet a spec, so a sequence that a spec allows must stay allowed.
   bool was_allowed = is_allowed_(sequence);
   const auto is_as_good = [&](const Sequence& each) {
     if (!still_differs(each)) {
@@ -159,11 +160,11 @@ std::optional<Sequence> Examiner::shorten(Sequence sequence, Difference::Kind ki
       [&](const Sequence& each) { return still_differs(each) && is_valid(each); }, seconds);
 }
 
-std::optional<Witness> Examiner::examine(Sequence sequence, double seconds) {
+std::optional<Witness> WitnessFinder::examine(Sequence sequence, double seconds) {
   const Outcome whole = old_.run(sequence);
   drop_unmade_calls(sequence, whole);
   normalize(sequence, library_.interface);
-  // A leak shows in a second round, when the library has made what it keeps for good.
+  // Leaks are measured in a second round, after the library has made its permanent allocations.
   Trial trial{.limit = time_for(whole) + std::chrono::milliseconds(least_slow_microseconds / 1000)};
   std::optional<Witness> first = compare(sequence, trial, /*learns=*/true);
   if (first && first->difference.kind == Difference::Kind::leak) {
@@ -180,7 +181,7 @@ std::optional<Witness> Examiner::examine(Sequence sequence, double seconds) {
     sequence = hang ? hang->sequence : Sequence();
     trial.limit = 2 * limit_;
   }
-  if (sequence.empty() || !library_.usage.begins_rightly(sequence) ||
+  if (sequence.empty() || !library_.usage.initializes_structs_first(sequence) ||
       !add_cleanup(sequence, old_, library_) || !is_steady(sequence, old_, trial)) {
     return std::nullopt;
   }

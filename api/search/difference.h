@@ -1,4 +1,5 @@
-// How two versions can differ on a sequence, and how a suspicion becomes a short, valid witness.
+// Detects how two versions differ on a sequence, and shrinks a suspected difference to a short,
+// valid witness.
 #pragma once
 
 #include "api/driver/runner.h"
@@ -9,10 +10,10 @@ namespace tacit::api {
 struct Difference {
   enum class Kind : uint8_t { result, failure, cost, leak };
   Kind kind;
-  CallIndex call; ///< where it shows; the number of calls if that is at the end
+  CallIndex call; ///< the call where it shows, or the number of calls if it shows at the end
 };
 
-/// The old version must have ended well. `is_noise` says which calls' results do not count.
+/// The old version must have ended well. `is_noise` selects the calls whose results are ignored.
 std::optional<Difference> first_difference(const Sequence& sequence, const Outcome& was,
                                            const Outcome& now, const Library& library,
                                            const std::function<bool(CallIndex)>& is_noise);
@@ -25,18 +26,18 @@ struct Witness {
   bool is_unsteady = false; ///< the new version depends on unset or freed memory
 };
 
-class Examiner {
+class WitnessFinder {
 public:
-  /// Whether a sequence keeps to what the library's specs ask of a caller.
+  /// Whether a sequence meets the preconditions in the library's specs.
   using IsAllowed = std::function<bool(const Sequence&)>;
 
   /// `limit` is the CPU time past which a sequence hangs.
-  Examiner(Runner& old, Runner& now, const Library& library, Corpus& corpus,
-           std::chrono::milliseconds limit, IsAllowed is_allowed)
+  WitnessFinder(Runner& old, Runner& now, const Library& library, Corpus& corpus,
+                std::chrono::milliseconds limit, IsAllowed is_allowed)
       : old_(old), now_(now), library_(library), corpus_(corpus), limit_(limit),
         is_allowed_(std::move(is_allowed)) {}
 
-  /// Nothing if the difference is noise, or needs misuse.
+  /// Returns nothing if the difference is noise, or shows only under misuse.
   std::optional<Witness> examine(Sequence sequence, double seconds);
 
 private:

@@ -1,4 +1,5 @@
-// The functions that a change has edited, going by their bodies and by their compiled blocks.
+// Finds the functions that a change has edited, by comparing their bodies and their compiled
+// blocks.
 #pragma once
 
 #include "api/driver/runner.h"
@@ -9,12 +10,12 @@ struct EditedFunction {
   std::string name;
   std::string file;
   int line = 0;
-  bool has_new_code = false; ///< and not only other tables or types under the same code
+  bool has_new_code = false; ///< its code changed, and not only the tables or types that it uses
   std::set<uint64_t> ids;    ///< of its operations
 };
 
 struct Edit {
-  /// Bit i of what a call has watched stands for function i. Only so many have one.
+  /// Bit i of a call's `watched` mask stands for function i, so only the first few have a bit.
   std::vector<EditedFunction> functions;
   std::vector<abi::Watch> watches;
   /// For each block of the new version that the old one lacks, its function's bit.

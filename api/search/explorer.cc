@@ -1,3 +1,6 @@
+// Each step takes a seed or mutates an entry of the corpus, appends observers, and runs the result.
+// A sequence that covers something new joins the corpus. If it ran edited code, variants of it are
+// queued as well: with failing allocations, truncated texts, other loop counts, and doubled sizes.
 #include "api/search/explorer.h"
 
 #include "api/search/shrinking.h"
@@ -20,8 +23,8 @@ bool is_large(const Sequence& sequence) {
 } // namespace
 
 Explorer::Explorer(Exploration& shared, Runner& now, Runner* old, uint64_t seed)
-    : shared_(shared), now_(now), old_(old), dice_(seed),
-      generator_(shared.library, shared.grammar, shared.vocabulary, dice_),
+    : shared_(shared), now_(now), old_(old), rng_(seed),
+      generator_(shared.library, shared.grammar, shared.vocabulary, rng_),
       feedback_(now.block_hashes(),
                 old == nullptr ? std::span<const uint64_t>() : old->block_hashes()),
       covered_(now.block_hashes().size()) {}
@@ -29,25 +32,25 @@ Explorer::Explorer(Exploration& shared, Runner& now, Runner* old, uint64_t seed)
 Sequence Explorer::next_sequence() {
   constexpr size_t blind_edits = 8;
   // Seeds take turns with edits, since a large suite has more of them than there is time for.
-  if (!shared_.is_blind && shared_.next_seed < shared_.seeds.size() && dice_.percent(75)) {
+  if (!shared_.is_blind && shared_.next_seed < shared_.seeds.size() && rng_.percent(75)) {
     if (const size_t next = shared_.next_seed++; next < shared_.seeds.size()) {
       return shared_.seeds[next];
     }
   }
   const Entry none;
-  const Entry* parent = shared_.corpus.pick(dice_, dice_.percent(80));
-  const Entry* other = shared_.corpus.pick(dice_, dice_.percent(30));
-  parent = parent == nullptr || dice_.percent(4) ? &none : parent;
+  const Entry* parent = shared_.corpus.pick(rng_, rng_.percent(80));
+  const Entry* other = shared_.corpus.pick(rng_, rng_.percent(30));
+  parent = parent == nullptr || rng_.percent(4) ? &none : parent;
   Sequence sequence = parent->sequence;
-  if (parent == &none && !shared_.is_blind && !shared_.seeds.empty() && dice_.percent(60)) {
-    sequence = dice_.pick(shared_.seeds);
+  if (parent == &none && !shared_.is_blind && !shared_.seeds.empty() && rng_.percent(60)) {
+    sequence = rng_.pick(shared_.seeds);
   }
   for (size_t left = shared_.is_blind ? blind_edits : 1; left > 0; --left) {
     generator_.mutate(sequence, (other == nullptr ? &none : other)->sequence,
                       {parent->focus, focus_});
   }
-  if (const uint32_t each = dice_.pick(shared_.grammar.callable);
-      !shared_.corpus.was_called(each) && dice_.percent(50)) {
+  if (const uint32_t each = rng_.pick(shared_.grammar.callable);
+      !shared_.corpus.was_called(each) && rng_.percent(50)) {
     generator_.add_call(sequence, each);
   }
   drop_risky_calls(sequence, parent->sequence);
@@ -68,12 +71,12 @@ bool Explorer::is_slower(const Step& step) const {
   return step.now.microseconds > factor * step.was.microseconds + slow_factor * usual_microseconds_;
 }
 
-/// A new call stays about as often as its operation has been valid.
+/// Keeps each new call with about the probability that its operation has been valid.
 void Explorer::drop_risky_calls(Sequence& sequence, const Sequence& parent) {
   constexpr uint32_t most = 90;
   std::vector<bool> is_doomed;
   for (const Call& call : sequence) {
-    is_doomed.push_back(dice_.percent(std::min(reputations_[call.operation].failures, most)) &&
+    is_doomed.push_back(rng_.percent(std::min(operation_stats_[call.operation].failures, most)) &&
                         std::ranges::count(parent, call.operation, &Call::operation) == 0);
   }
   erase_calls(sequence, is_doomed);
@@ -96,7 +99,7 @@ bool Explorer::run(Step& step) {
   return runs_old;
 }
 
-void Explorer::account_for(const Step& step, int64_t& credit) {
+void Explorer::charge_time(const Step& step, int64_t& credit) {
   const auto spent = static_cast<int64_t>(step.now.microseconds + step.was.microseconds);
   if (is_large(step.sequence)) {
     credit -= spent;
@@ -108,17 +111,18 @@ void Explorer::account_for(const Step& step, int64_t& credit) {
 
 std::optional<size_t> Explorer::prepare(Sequence& sequence) {
   const bool is_costly = is_large(sequence);
-  if ((is_costly && edit_credit_ < 0) || !shared_.library.usage.begins_rightly(sequence)) {
+  if ((is_costly && edit_credit_ < 0) ||
+      !shared_.library.usage.initializes_structs_first(sequence)) {
     return std::nullopt;
   }
   const size_t own_calls = sequence.size();
-  const size_t share = is_costly || dice_.percent(50) ? 25 : 100;
+  const size_t share = is_costly || rng_.percent(50) ? 25 : 100;
   generator_.add_observers(sequence, [&](uint32_t each) {
-    const Reputation& reputation = reputations_[each];
-    return (reputation.is_safe() || (!reputation.is_noisy && dice_.percent(2))) &&
-           dice_.percent(share);
+    const OperationStats& reputation = operation_stats_[each];
+    return (reputation.is_safe() || (!reputation.is_noisy && rng_.percent(2))) &&
+           rng_.percent(share);
   });
-  if (dice_.percent(30)) {
+  if (rng_.percent(30)) {
     generator_.add_disposals(sequence);
   }
   return own_calls;
@@ -126,7 +130,7 @@ std::optional<size_t> Explorer::prepare(Sequence& sequence) {
 
 std::optional<Explorer::Step> Explorer::step() {
   if (steps_++ % steps_between_refreshes == 0) {
-    reputations_ = shared_.corpus.reputations();
+    operation_stats_ = shared_.corpus.operation_stats();
     focus_ = shared_.is_blind ? std::vector<uint32_t>() : shared_.corpus.focus_operations();
   }
   if (growing_ || !follow_ups_.empty()) {
@@ -139,7 +143,7 @@ std::optional<Explorer::Step> Explorer::step() {
   }
   ++shared_.tried;
   const bool has_run_old = run(step);
-  account_for(step, edit_credit_);
+  charge_time(step, edit_credit_);
   const bool has_new_call = shared_.corpus.note_calls(step.sequence, step.was);
   if (!step.was.ended_well()) {
     return std::nullopt;
@@ -157,7 +161,7 @@ std::optional<Explorer::Step> Explorer::follow_up() {
   is_growing ? growing_.reset() : follow_ups_.pop_back();
   ++shared_.tried;
   run(step);
-  account_for(step, growth_credit_);
+  charge_time(step, growth_credit_);
   if (!step.was.ended_well()) {
     return std::nullopt;
   }
@@ -170,8 +174,8 @@ std::optional<Explorer::Step> Explorer::follow_up() {
   return step;
 }
 
-/// Has so many allocations fail, one at a time, in calls that ran edited code.
-void Explorer::plan_failures(const Step& step, size_t count) {
+/// Queues `count` variants, each with one failing allocation in a call that ran edited code.
+void Explorer::plan_allocation_failures(const Step& step, size_t count) {
   std::vector<size_t> calls;
   for (size_t i = 0; i < step.sequence.size() && count > 0; ++i) {
     if (step.now.calls[i].watched != 0 && step.now.calls[i].allocations > 0 &&
@@ -181,14 +185,14 @@ void Explorer::plan_failures(const Step& step, size_t count) {
     }
   }
   for (; count > 0 && !calls.empty() && !is_large(step.sequence); --count) {
-    const size_t call = dice_.pick(calls);
+    const size_t call = rng_.pick(calls);
     follow_ups_.emplace_back(step.sequence)[call].failing_allocation =
-        static_cast<uint32_t>(1 + dice_.below(step.now.calls[call].allocations));
+        static_cast<uint32_t>(1 + rng_.below(step.now.calls[call].allocations));
   }
 }
 
-/// Cuts short a text that has a length, so many times, with nothing readable after it.
-void Explorer::plan_cuts(const Step& step, size_t count) {
+/// Queues `count` variants, each with a counted text cut short just before unreadable memory.
+void Explorer::plan_truncations(const Step& step, size_t count) {
   std::vector<std::pair<size_t, size_t>> texts;
   for (size_t call = 0; call < step.sequence.size() && count > 0; ++call) {
     const std::vector<Value>& parameters =
@@ -201,22 +205,22 @@ void Explorer::plan_cuts(const Step& step, size_t count) {
     }
   }
   for (; count > 0 && !texts.empty() && !is_large(step.sequence); --count) {
-    const auto [call, index] = dice_.pick(texts);
+    const auto [call, index] = rng_.pick(texts);
     Sequence& cut = follow_ups_.emplace_back(step.sequence);
     Argument& text = cut[call].arguments[index];
-    text.bytes.resize(1 + dice_.below(text.bytes.size() - 1));
+    text.bytes.resize(1 + rng_.below(text.bytes.size() - 1));
     text.is_unterminated = true;
     normalize(cut, shared_.library.interface);
   }
 }
 
-/// Gives its loops other numbers of laps, so many times. A limit may show at one number only.
-void Explorer::plan_laps(const Step& step, size_t count) {
-  for (; count > 0 && std::ranges::any_of(step.sequence, &Call::laps); --count) {
+/// Queues `count` variants with other numbers of iterations. A limit may show at only one number.
+void Explorer::plan_loop_counts(const Step& step, size_t count) {
+  for (; count > 0 && std::ranges::any_of(step.sequence, &Call::iterations); --count) {
     Sequence& other = follow_ups_.emplace_back(step.sequence);
-    const uint32_t laps = generator_.repetitions();
+    const uint32_t iterations = generator_.repetitions();
     for (Call& call : other) {
-      call.laps = call.laps == 0 ? 0 : laps;
+      call.iterations = call.iterations == 0 ? 0 : iterations;
     }
     normalize(other, shared_.library.interface);
   }
@@ -230,7 +234,7 @@ bool Explorer::repeats_edit() const {
   });
 }
 
-/// Doubling passes any limit that the code has, and widens a gap in cost.
+/// Repeated doubling passes any limit that the code has, and widens any gap in cost.
 void Explorer::plan_growth(Sequence sequence, const Outcome& was) {
   constexpr uint64_t most_microseconds = 50'000;
   if (was.microseconds < most_microseconds && amplify(sequence, shared_.library)) {
@@ -240,7 +244,7 @@ void Explorer::plan_growth(Sequence sequence, const Outcome& was) {
 
 Explorer::Step Explorer::observe(Sequence sequence, uint32_t avoided) {
   generator_.add_observers(
-      sequence, [&](uint32_t each) { return each != avoided && reputations_[each].is_safe(); });
+      sequence, [&](uint32_t each) { return each != avoided && operation_stats_[each].is_safe(); });
   Step step{std::move(sequence)};
   run(step);
   return step;
@@ -258,20 +262,20 @@ void Explorer::build_on(const Step& step, size_t own_calls, bool has_run_old, bo
   if (shared_.is_blind) {
     return;
   }
-  const fuzz::Feedback::Signs signs =
+  const fuzz::Feedback::Novelty novelty =
       feedback_.add(now_.hits(), has_run_old ? old_->hits() : fuzz::Feedback::Hits());
-  // The time of a small one is mostly noise.
-  const bool is_new = shared_.corpus.has_news(feedback_.counters()) || has_new_call ||
+  // The running time of a small sequence is mostly noise.
+  const bool is_new = shared_.corpus.has_new_coverage(feedback_.counters()) || has_new_call ||
                       (is_slower(step) && is_large(step.sequence));
   if (is_new) {
-    keep(step, own_calls, signs);
+    keep(step, own_calls, novelty);
   }
-  plan_failures(step, is_new ? variants_of_new : dice_.percent(4) ? 1 : 0);
-  plan_cuts(step, is_new ? variants_of_new : dice_.percent(10) ? 1 : 0);
+  plan_allocation_failures(step, is_new ? variants_of_new : rng_.percent(4) ? 1 : 0);
+  plan_truncations(step, is_new ? variants_of_new : rng_.percent(10) ? 1 : 0);
   if (growth_credit_ > -overdraft && repeats_edit()) {
-    plan_laps(step, is_new ? 4 * variants_of_new : variants_of_new);
+    plan_loop_counts(step, is_new ? 4 * variants_of_new : variants_of_new);
   }
-  if ((signs.does_more_work || is_slower(step)) && growth_credit_ > -overdraft) {
+  if ((novelty.does_more_work || is_slower(step)) && growth_credit_ > -overdraft) {
     // What follows the edit takes as long in both versions, and would hide the gap.
     Sequence start = step.sequence;
     while (start.size() > own_calls && step.now.calls[start.size() - 1].watched == 0) {
@@ -283,8 +287,8 @@ void Explorer::build_on(const Step& step, size_t own_calls, bool has_run_old, bo
   }
 }
 
-void Explorer::keep(const Step& step, size_t own_calls, const fuzz::Feedback::Signs& signs) {
-  // Of the observers, a few that ran edited code stay.
+void Explorer::keep(const Step& step, size_t own_calls, const fuzz::Feedback::Novelty& novelty) {
+  // Keep only a few of the observers, which ran edited code.
   std::vector<CallIndex> kept(own_calls);
   std::iota(kept.begin(), kept.end(), 0);
   for (auto i = static_cast<CallIndex>(own_calls); i < step.sequence.size(); ++i) {
@@ -302,10 +306,10 @@ void Explorer::keep(const Step& step, size_t own_calls, const fuzz::Feedback::Si
       watched |= step.now.calls[old].watched;
     }
   }
-  const bool is_on_target = signs.is_on_target || watched != 0;
-  shared_.corpus.add(std::move(entry), signs.does_more_work ? 1
-                                       : is_on_target       ? (signs.changes + watched) | 2U
-                                                            : 0);
+  const bool is_on_target = novelty.is_on_target || watched != 0;
+  shared_.corpus.add(std::move(entry), novelty.does_more_work ? 1
+                                       : is_on_target         ? (novelty.changes + watched) | 2U
+                                                              : 0);
 }
 
 } // namespace tacit::api

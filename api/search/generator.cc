@@ -1,9 +1,15 @@
+// The mutators of sequences. Each mutation picks one edit at random: it changes an argument, swaps
+// a function for a similar one, inserts, erases or duplicates a call, makes a loop, or splices in
+// calls of another sequence. The types of the interface decide which objects an argument may take,
+// and the tests' usage decides how likely each choice is. A mutant is always well formed, but need
+// not be valid use: validity.h decides that by running it.
 #include "api/search/generator.h"
 
 #include "api/model/standard.h"
 #include "api/search/substitutes.h"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 
 namespace tacit::api {
@@ -87,18 +93,19 @@ std::vector<bool> Generator::consumed_in(const Sequence& sequence) const {
 uint32_t Generator::pick_operation(std::span<const uint32_t> operations) {
   constexpr size_t chance_of_shape = 10;
   for (;;) {
-    const uint32_t picked = dice_.pick(operations);
-    if (library_.interface.operations[picked].variadic_id == 0 || dice_.percent(chance_of_shape)) {
+    const uint32_t picked = rng_.pick(operations);
+    if (library_.interface.operations[picked].variadic_id == 0 || rng_.percent(chance_of_shape)) {
       return picked;
     }
   }
 }
 
-/// Among the calls before `end`. A late one is likelier, and so is one that the call does not have.
+/// Picks among the calls before `end`. It favours late ones, and those that the call does not take
+/// yet.
 CallIndex Generator::pick_object(const Sequence& sequence, size_t end, const Call& call,
                                  size_t parameter) {
   std::vector<CallIndex> fitting;
-  const bool may_repeat = dice_.percent(15);
+  const bool may_repeat = rng_.percent(15);
   for (CallIndex i = 0; i < end; ++i) {
     for (size_t k = 0; k < sequence[i].arguments.size(); ++k) {
       if (sequence[i].arguments[k].object != no_call &&
@@ -111,15 +118,15 @@ CallIndex Generator::pick_object(const Sequence& sequence, size_t end, const Cal
       fitting.push_back(i);
     }
   }
-  return fitting.empty()     ? no_call
-         : dice_.percent(40) ? fitting[fitting.size() - 1 - dice_.small(fitting.size())]
-                             : dice_.pick(fitting);
+  return fitting.empty()    ? no_call
+         : rng_.percent(40) ? fitting[fitting.size() - 1 - rng_.small(fitting.size())]
+                            : rng_.pick(fitting);
 }
 
 CallIndex Generator::copy_example(Sequence& sequence, uint32_t producer) {
-  const auto& [seed, first] = dice_.pick(grammar_.examples[producer]);
+  const auto& [seed, first] = rng_.pick(grammar_.examples[producer]);
   std::vector<CallIndex> wanted{first};
-  size_t left = 1 + dice_.small(8);
+  size_t left = 1 + rng_.small(8);
   for (CallIndex i = first + 1; i < seed->size() && left > 0; ++i) {
     const Call& call = (*seed)[i];
     const auto use = std::ranges::find(call.arguments, first, &Argument::object);
@@ -139,7 +146,7 @@ CallIndex Generator::make_object(Sequence& sequence, uint32_t operation, size_t 
     const uint32_t producer = pick_operation(producers);
     const Operation& made = library_.interface.operations[producer];
     const bool is_declared = made.form == Form::declaration;
-    if (!grammar_.examples[producer].empty() && dice_.percent(is_declared ? 90 : 50)) {
+    if (!grammar_.examples[producer].empty() && rng_.percent(is_declared ? 90 : 50)) {
       return copy_example(sequence, producer);
     }
     if ((depth < max_depth || std::ranges::none_of(made.parameters, takes_object)) &&
@@ -147,7 +154,7 @@ CallIndex Generator::make_object(Sequence& sequence, uint32_t operation, size_t 
       const auto object = static_cast<CallIndex>(sequence.size() - 1);
       for (const uint32_t user :
            is_declared&& depth < max_depth ? grammar_.users[producer] : std::vector<uint32_t>()) {
-        if (library_.interface.operations[user].form == Form::setter && dice_.percent(80)) {
+        if (library_.interface.operations[user].form == Form::setter && rng_.percent(80)) {
           add_call(sequence, user, object, max_depth);
         }
       }
@@ -166,18 +173,18 @@ bool Generator::add_call(Sequence& sequence, uint32_t operation, CallIndex recei
     const bool wants_object =
         takes_object(parameters[i]) ||
         (parameters[i].kind == Kind::token ? usage.objects > 0 && usage.literals.empty()
-                                           : dice_.percent(usage.objects > 0 ? 30 : 3));
+                                           : rng_.percent(usage.objects > 0 ? 30 : 3));
     CallIndex object = i == 0 ? receiver : no_call;
-    const bool is_null =
-        object == no_call && takes_object(parameters[i]) && may_be_null(parameters[i]) &&
-        dice_.percent(usage.takes_null ? (usage.objects == 0 && was_tested ? 70 : 8)
-                      : parameters[i].is_tested_for_null ? 3
-                                                         : 0);
+    const bool is_null = object == no_call && takes_object(parameters[i]) &&
+                         may_be_null(parameters[i]) &&
+                         rng_.percent(usage.takes_null ? (usage.objects == 0 && was_tested ? 70 : 8)
+                                      : parameters[i].is_tested_for_null ? 3
+                                                                         : 0);
     if (object == no_call && wants_object && !is_null) {
-      // One that the call may take over had better be new.
+      // If the call may take ownership of the object, prefer to make a new one.
       const bool is_given_away =
           i > 0 && !parameters[i].is_const && parameters[i].passing != Passing::value;
-      object = dice_.percent(is_given_away ? 40 : 90)
+      object = rng_.percent(is_given_away ? 40 : 90)
                    ? pick_object(sequence, sequence.size(), call, i)
                    : no_call;
       object = object == no_call && !parameters[i].is_text
@@ -214,13 +221,13 @@ void Generator::insert_calls(Sequence& sequence, size_t place,
 void Generator::insert_call(Sequence& sequence, size_t place, const Focus& focus) {
   insert_calls(sequence, place, [&](Sequence& start) {
     const auto object =
-        static_cast<CallIndex>(start.empty() ? 0 : start.size() - 1 - dice_.small(start.size()));
-    if (!focus.operations.empty() && dice_.percent(35)) {
-      add_call(start, dice_.pick(focus.operations));
+        static_cast<CallIndex>(start.empty() ? 0 : start.size() - 1 - rng_.small(start.size()));
+    if (!focus.operations.empty() && rng_.percent(35)) {
+      add_call(start, rng_.pick(focus.operations));
     } else if (!start.empty() && !grammar_.users[start[object].operation].empty() &&
-               dice_.percent(70)) {
+               rng_.percent(70)) {
       const std::vector<uint32_t>& users = grammar_.users[start[object].operation];
-      // What only reads is asked anyway, so one that may write gets a second chance.
+      // Read-only calls get added as observers anyway, so draw again for one that may write.
       const uint32_t user = pick_operation(users);
       add_call(start,
                library_.interface.operations[user].parameters[0].is_const ? pick_operation(users)
@@ -233,14 +240,14 @@ void Generator::insert_call(Sequence& sequence, size_t place, const Focus& focus
 }
 
 void Generator::change_argument(Sequence& sequence, size_t call, const Sequence& other) {
-  // The values that matter are often those that made its objects.
+  // The values that matter are often those that made the call's objects, so follow those back.
   for (int tries = 4; tries > 0 && !sequence[call].arguments.empty(); --tries) {
     Call& changed = sequence[call];
-    const size_t index = dice_.below(changed.arguments.size());
+    const size_t index = rng_.below(changed.arguments.size());
     Argument& argument = changed.arguments[index];
-    if (argument.object != no_call && dice_.percent(70)) {
-      call = dice_.percent(60) ? argument.object
-                               : argument.object + dice_.below(call - argument.object);
+    if (argument.object != no_call && rng_.percent(70)) {
+      call =
+          rng_.percent(60) ? argument.object : argument.object + rng_.below(call - argument.object);
     } else if (!takes_object(library_.operation_of(changed).parameters[index])) {
       values_.change(changed, index, sequence, other);
       return;
@@ -252,7 +259,8 @@ void Generator::change_argument(Sequence& sequence, size_t call, const Sequence&
   }
 }
 
-/// So a text that the tests give to one function reaches its variants too.
+/// Replaces the function by a similar one, so that a text which the tests pass to one function
+/// reaches its variants too.
 void Generator::substitute_function(Call& call) {
   const Operation& operation = library_.operation_of(call);
   const auto has_text = [](const Operation& each) {
@@ -264,18 +272,19 @@ void Generator::substitute_function(Call& call) {
     return makes_from_literals(other, operation.result) && has_text(other) == has_text(operation);
   });
   if (!others.empty() && makes_from_literals(operation, operation.result)) {
-    call = with_literals_of(call, dice_.pick(others), library_);
+    call = with_literals_of(call, rng_.pick(others), library_);
   }
 }
 
 void Generator::repeat(Sequence& sequence, size_t last) {
-  const size_t first = last - dice_.small(std::min<size_t>(last + 1, 3));
-  const uint32_t laps = sequence[last].laps != 0 && dice_.percent(30) ? 0 : values_.repetitions();
-  const bool nests = dice_.percent(60);
+  const size_t first = last - rng_.small(std::min<size_t>(last + 1, 3));
+  const uint32_t iterations =
+      sequence[last].iterations != 0 && rng_.percent(30) ? 0 : values_.repetitions();
+  const bool nests = rng_.percent(60);
   for (size_t i = first; i <= last; ++i) {
-    sequence[i].laps = laps;
+    sequence[i].iterations = iterations;
     for (Argument& each : sequence[i].arguments) {
-      const auto maker = static_cast<CallIndex>(first + dice_.below(last - first + 1));
+      const auto maker = static_cast<CallIndex>(first + rng_.below(last - first + 1));
       if (each.object < first && nests) {
         const Value& was = *product_of(library_.operation_of(sequence[each.object]));
         const Value* now = product_of(library_.operation_of(sequence[maker]));
@@ -288,14 +297,14 @@ void Generator::repeat(Sequence& sequence, size_t last) {
 }
 
 void Generator::splice(Sequence& sequence, const Sequence& other) {
-  const size_t first = dice_.below(other.size());
-  std::vector<CallIndex> wanted(1 + dice_.small(std::min<size_t>(other.size() - first, 8)));
+  const size_t first = rng_.below(other.size());
+  std::vector<CallIndex> wanted(1 + rng_.small(std::min<size_t>(other.size() - first, 8)));
   std::iota(wanted.begin(), wanted.end(), first);
   const size_t own = sequence.size();
   append_calls(sequence, other, wanted);
   for (size_t i = sequence.size() - wanted.size(); i < sequence.size(); ++i) {
     for (size_t k = 0; k < sequence[i].arguments.size(); ++k) {
-      const CallIndex object = sequence[i].arguments[k].object == no_call || dice_.percent(40)
+      const CallIndex object = sequence[i].arguments[k].object == no_call || rng_.percent(40)
                                    ? no_call
                                    : pick_object(sequence, own, sequence[i], k);
       sequence[i].arguments[k] =
@@ -305,24 +314,24 @@ void Generator::splice(Sequence& sequence, const Sequence& other) {
 }
 
 void Generator::mutate(Sequence& sequence, const Sequence& other, const Focus& focus) {
-  for (size_t left = 1 + dice_.small(6); left > 0; --left) {
-    const bool is_focused = !focus.calls.empty() && dice_.percent(50);
-    const size_t call =
-        sequence.empty() ? 0
-                         : (is_focused ? dice_.pick(focus.calls) : dice_.bits()) % sequence.size();
-    const size_t choice = sequence.empty() ? 60 : dice_.below(100);
+  for (size_t left = 1 + rng_.small(6); left > 0; --left) {
+    const bool is_focused = !focus.calls.empty() && rng_.percent(50);
+    const size_t call = sequence.empty()
+                            ? 0
+                            : (is_focused ? rng_.pick(focus.calls) : rng_.bits()) % sequence.size();
+    const size_t choice = sequence.empty() ? 60 : rng_.below(100);
     if (choice < 48) {
       change_argument(sequence, call, other);
     } else if (choice < 52) {
       substitute_function(sequence[call]);
     } else if (choice < 80) {
-      insert_call(sequence, dice_.percent(50) ? call : sequence.size(), focus);
+      insert_call(sequence, rng_.percent(50) ? call : sequence.size(), focus);
     } else if (choice < 85 || sequence.size() > max_sequence_calls) {
       std::vector<bool> is_doomed(sequence.size());
-      is_doomed[dice_.below(sequence.size())] = true;
+      is_doomed[rng_.below(sequence.size())] = true;
       erase_calls(sequence, is_doomed);
     } else if (choice < 90) {
-      insert_calls(sequence, call + 1 + dice_.below(sequence.size() - call),
+      insert_calls(sequence, call + 1 + rng_.below(sequence.size() - call),
                    [&](Sequence& start) { start.push_back(Call(start[call])); });
     } else if (choice < 93) {
       repeat(sequence, call);
@@ -334,14 +343,15 @@ void Generator::mutate(Sequence& sequence, const Sequence& other, const Focus& f
     sequence.resize(max_sequence_calls);
   }
   normalize(sequence, library_.interface);
+  assert(is_well_formed(sequence, library_.interface) && "a mutation broke the sequence");
 }
 
 void Generator::add_some(Sequence& sequence, CallIndex object, std::vector<uint32_t> operations,
                          size_t most, const std::function<bool(uint32_t)>& is_wanted) {
   for (size_t i = 0; i < std::min(most, operations.size()); ++i) {
-    std::swap(operations[i], operations[i + dice_.below(operations.size() - i)]);
-    // Text shows the most, so of two that are drawn, one that gives text comes first.
-    const size_t rival = i + dice_.below(operations.size() - i);
+    std::swap(operations[i], operations[i + rng_.below(operations.size() - i)]);
+    // Text reveals the most, so of two that are drawn, one that returns text comes first.
+    const size_t rival = i + rng_.below(operations.size() - i);
     const Operation& other = library_.interface.operations[operations[rival]];
     if (other.result.is_text || other.result.kind == Kind::string ||
         other.result.kind == Kind::nothing) {
@@ -369,7 +379,7 @@ void Generator::add_observers(Sequence& sequence, const std::function<bool(uint3
       }
     }
     while (objects.size() > most) { // the first is often the root of the others, and stays
-      objects.erase(objects.begin() + 1 + static_cast<ptrdiff_t>(dice_.small(objects.size() - 1)));
+      objects.erase(objects.begin() + 1 + static_cast<ptrdiff_t>(rng_.small(objects.size() - 1)));
     }
     return objects;
   };

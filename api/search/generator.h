@@ -1,4 +1,4 @@
-// Makes new sequences from old ones: changes values, and inserts, drops, repeats and splices calls.
+// Mutates sequences: changes values, and inserts, drops, repeats and splices calls.
 #pragma once
 
 #include "api/search/values.h"
@@ -15,15 +15,17 @@ struct Grammar {
 
   std::vector<uint32_t> callable;
   std::vector<std::vector<std::vector<uint32_t>>> producers; ///< by operation and parameter
-  // These are by the operation that gives their first argument.
+  // The next three are indexed by the operation that produces their first argument.
   std::vector<std::vector<uint32_t>> users;
-  std::vector<std::vector<uint32_t>> observers; ///< take nothing else, and give something
-  std::vector<std::vector<uint32_t>> printers;  ///< take more, and only read it or give text
-  /// By operation, where the seeds call it: they show how to get its product ready for use.
+  std::vector<std::vector<uint32_t>> observers; ///< they take nothing else, and return something
+  /// They take more, and only read the object or return text.
+  std::vector<std::vector<uint32_t>> printers;
+  /// For each operation, where the seeds call it. Those calls show how to prepare its product for
+  /// use.
   std::vector<std::vector<std::pair<const Sequence*, CallIndex>>> examples;
 };
 
-/// What a search is steered to.
+/// Where mutations are directed.
 struct Focus {
   std::span<const CallIndex> calls;     ///< of the sequence
   std::span<const uint32_t> operations; ///< to insert
@@ -32,17 +34,18 @@ struct Focus {
 class Generator {
 public:
   Generator(const Library& library, const Grammar& grammar, const Vocabulary& vocabulary,
-            Dice& dice)
-      : library_(library), grammar_(grammar), dice_(dice), values_(library, vocabulary, dice) {}
+            Random& rng)
+      : library_(library), grammar_(grammar), rng_(rng), values_(library, vocabulary, rng) {}
 
   void mutate(Sequence& sequence, const Sequence& other, const Focus& focus);
-  /// A number of laps for a loop, often one that the code has.
+  /// A number of iterations for a loop, often a constant from the code.
   uint32_t repetitions() { return values_.repetitions(); }
-  /// Appends calls that show the state of the latest objects, two steps deep.
+  /// Appends calls that query the state of the latest objects, two levels deep.
   void add_observers(Sequence& sequence, const std::function<bool(uint32_t)>& is_wanted);
-  /// Appends calls that end the objects, as the tests do.
+  /// Appends calls that destroy the objects, as the tests do.
   void add_disposals(Sequence& sequence);
-  /// Returns false if it cannot get the objects for it. `receiver` is its first, if one is given.
+  /// Appends a call, and any that are needed to produce its objects. Returns false if those cannot
+  /// be produced. `receiver`, if given, is its first argument.
   bool add_call(Sequence& sequence, uint32_t operation, CallIndex receiver = no_call,
                 int depth = 0);
 
@@ -63,7 +66,7 @@ private:
 
   const Library& library_;
   const Grammar& grammar_;
-  Dice& dice_;
+  Random& rng_;
   ValueMaker values_;
 };
 

@@ -1,9 +1,13 @@
+// Greedy shrinking. Each step proposes a simpler sequence, and keeps it if it is still wanted.
+// Calls are dropped in chunks that halve in size, as in delta debugging, and then each remaining
+// loop and argument is simplified. The steps repeat until a whole pass changes nothing.
 #include "api/search/shrinking.h"
 
 #include "api/search/substitutes.h"
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <chrono>
 
 namespace tacit::api {
@@ -50,7 +54,9 @@ private:
     Sequence changed = best_;
     change(changed);
     normalize(changed, library_.interface);
-    if (changed == best_ || !library_.usage.begins_rightly(changed) || !is_wanted_(changed)) {
+    assert(is_well_formed(changed, library_.interface) && "a step of shrinking broke the sequence");
+    if (changed == best_ || !library_.usage.initializes_structs_first(changed) ||
+        !is_wanted_(changed)) {
       return false;
     }
     best_ = std::move(changed);
@@ -97,7 +103,7 @@ private:
     }
   }
 
-  /// An object that came out of another may do as well if it is made from nothing.
+  /// Tries to create an object directly from literals, instead of taking it from another object.
   void make_objects_directly() {
     const std::vector<Operation>& operations = library_.interface.operations;
     for (size_t call = best_.size(); call-- > 1;) {
@@ -118,21 +124,21 @@ private:
   }
 
   void shorten_loop(size_t call) {
-    const auto set_laps = [&](uint32_t laps) {
+    const auto set_iterations = [&](uint32_t iterations) {
       return attempt([&](Sequence& each) {
-        const uint32_t was = each[call].laps;
+        const uint32_t was = each[call].iterations;
         for (Call& member : each) {
-          member.laps = member.laps == was ? laps : member.laps;
+          member.iterations = member.iterations == was ? iterations : member.iterations;
         }
       });
     };
-    if (best_[call].laps == 0 || set_laps(0) ||
-        attempt([&](Sequence& each) { each[call].laps = 0; })) {
+    if (best_[call].iterations == 0 || set_iterations(0) ||
+        attempt([&](Sequence& each) { each[call].iterations = 0; })) {
       return;
     }
-    for (uint32_t step = std::bit_floor(best_[call].laps); step > 0; step /= 2) {
-      if (best_[call].laps > step + 1) {
-        set_laps(best_[call].laps - step);
+    for (uint32_t step = std::bit_floor(best_[call].iterations); step > 0; step /= 2) {
+      if (best_[call].iterations > step + 1) {
+        set_iterations(best_[call].iterations - step);
       }
     }
   }
@@ -165,7 +171,7 @@ private:
         count -= step <= count && cut(run->begin, step * run->unit) ? step : 0;
       }
     }
-    // Within a repetition that is needed, one cut is as good as another.
+    // Within a repetition that is needed, all cuts are equivalent, so only a few are tried.
     constexpr size_t most_pieces = 64;
     for (size_t count = std::bit_floor(size()); count >= element && count * most_pieces >= size();
          count /= 2) {
@@ -189,7 +195,7 @@ private:
       }
     } else if (std::ranges::count(library_.operation_of(best_[call]).parameters, index,
                                   &Value::length) > 0) {
-      set(-1); // the whole of its array
+      set(-1); // which stands for the length of its whole array
     } else if (std::ranges::none_of(usage.literals, is_like_tests) &&
                (usage.literals.empty() || !set(usage.literals[0].number)) &&
                parameter.kind != Kind::enumeration && !set(0)) {
@@ -238,10 +244,10 @@ Sequence drop_calls(Sequence sequence, const Library& library,
 }
 
 bool amplify(Sequence& sequence, const Library& library) {
-  constexpr uint32_t most_laps = 1U << 20U;
+  constexpr uint32_t most_iterations = 1U << 20U;
   const Sequence before = sequence;
   for (Call& call : sequence) {
-    call.laps *= call.laps < most_laps ? 2 : 1;
+    call.iterations *= call.iterations < most_iterations ? 2 : 1;
     for (size_t i = 0; i < call.arguments.size(); ++i) {
       std::string& bytes = call.arguments[i].bytes;
       std::string grown;

@@ -4,12 +4,12 @@
 
 namespace tacit::api {
 
-/// Drops calls, shortens texts and loops, and makes values plainer, for as long as the sequence is
-/// still wanted and the time lasts.
+/// Shrinks a sequence as delta debugging does: drops calls, shortens texts and loops, and
+/// simplifies values, for as long as `is_wanted` stays true and the time lasts.
 Sequence shrink(Sequence sequence, const Library& library,
                 const std::function<bool(const Sequence&)>& is_wanted, double seconds);
 
-/// The first and quickest part of that.
+/// The first and quickest stage of `shrink`, which only drops calls.
 Sequence drop_calls(Sequence sequence, const Library& library,
                     const std::function<bool(const Sequence&)>& is_wanted, double seconds);
 

@@ -26,7 +26,7 @@ Call with_literals_of(const Call& other, uint32_t operation, const Library& libr
   }
   for (const Value& each : parameters) {
     if (each.length >= 0) {
-      call.arguments[each.length].number = -1; // the whole
+      call.arguments[each.length].number = -1; // the length of the whole array
     }
   }
   return call;

@@ -8,7 +8,7 @@
 namespace tacit::api {
 namespace {
 
-constexpr std::string_view signs = " \t\n\r!\"#$%&'()*+,-./0123456789:;<=>?@[\\]^_`{|}~aAeEux";
+constexpr std::string_view novelty = " \t\n\r!\"#$%&'()*+,-./0123456789:;<=>?@[\\]^_`{|}~aAeEux";
 constexpr std::array numerals{"0",          "-0",
                               "-1",         "1e999",
                               "0.1",        "1e-320",
@@ -71,27 +71,27 @@ void swap_case(std::span<char> text) {
 } // namespace
 
 size_t ValueMaker::place_in(std::string_view text) {
-  const size_t at = dice_.percent(12) ? text.size() * dice_.below(2) : dice_.below(text.size() + 1);
-  return dice_.percent(70) ? start_of_token(text, at) : at;
+  const size_t at = rng_.percent(12) ? text.size() * rng_.below(2) : rng_.below(text.size() + 1);
+  return rng_.percent(70) ? start_of_token(text, at) : at;
 }
 
 std::string ValueMaker::piece_of(std::string_view text) {
   const std::string_view rest = text.substr(place_in(text));
-  if (const std::string_view group = dice_.percent(30) ? first_bracketed(rest) : "";
+  if (const std::string_view group = rng_.percent(30) ? first_bracketed(rest) : "";
       !group.empty()) {
     return std::string(group);
   }
-  const size_t size = dice_.percent(20)   ? std::min(rest.find('\n'), rest.size()) + 1
-                      : dice_.percent(60) ? size_of_tokens(rest, 1 + dice_.small(8))
-                                          : 1 + dice_.small(text.size() + 1);
+  const size_t size = rng_.percent(20)   ? std::min(rest.find('\n'), rest.size()) + 1
+                      : rng_.percent(60) ? size_of_tokens(rest, 1 + rng_.small(8))
+                                         : 1 + rng_.small(text.size() + 1);
   return std::string(rest.substr(0, size));
 }
 
 std::string_view ValueMaker::text_in(const Sequence& sequence) {
   for (int tries = sequence.empty() ? 0 : 6; tries > 0; --tries) {
-    const Call& call = dice_.pick(sequence);
+    const Call& call = rng_.pick(sequence);
     if (const std::string_view bytes =
-            call.arguments.empty() ? "" : std::string_view(dice_.pick(call.arguments).bytes);
+            call.arguments.empty() ? "" : std::string_view(rng_.pick(call.arguments).bytes);
         !bytes.empty()) {
       return bytes;
     }
@@ -101,46 +101,46 @@ std::string_view ValueMaker::text_in(const Sequence& sequence) {
 
 /// Often a name or a key that the sequence has put into the library.
 std::string ValueMaker::text(const Sequence& sequence) {
-  if (const std::string_view earlier = dice_.percent(45) ? "" : text_in(sequence);
+  if (const std::string_view earlier = rng_.percent(45) ? "" : text_in(sequence);
       !earlier.empty()) {
     const auto is_of_name = [](char byte) { return is_word_byte(byte) || byte == '_'; };
-    const auto* middle = earlier.begin() + dice_.below(earlier.size());
+    const auto* middle = earlier.begin() + rng_.below(earlier.size());
     const auto* begin =
         std::find_if_not(std::reverse_iterator(middle), earlier.rend(), is_of_name).base();
-    return dice_.percent(30)
+    return rng_.percent(30)
                ? std::string(earlier)
                : std::string(begin, std::find_if_not(middle, earlier.end(), is_of_name));
   }
-  return dice_.percent(10)                                ? ""
-         : dice_.percent(25) || vocabulary_.texts.empty() ? word()
-                                                          : dice_.pick(vocabulary_.texts);
+  return rng_.percent(10)                                ? ""
+         : rng_.percent(25) || vocabulary_.texts.empty() ? word()
+                                                         : rng_.pick(vocabulary_.texts);
 }
 
 /// Often one whose number the code compares with.
 std::string ValueMaker::character() {
   constexpr int64_t last_code = 0x10FFFF;
-  for (int tries = dice_.percent(50) ? 8 : 0; tries > 0; --tries) {
+  for (int tries = rng_.percent(50) ? 8 : 0; tries > 0; --tries) {
     if (const int64_t code = number_from_code(); code > SCHAR_MAX && code <= last_code) {
       return utf8_of(static_cast<uint32_t>(code));
     }
   }
-  return dice_.pick(odd_characters);
+  return rng_.pick(odd_characters);
 }
 
-/// Repeats up to three pieces equally often. So brackets nest, and costs multiply.
-void ValueMaker::pump(std::string& text) {
-  const size_t count = dice_.percent(20)   ? repetitions()
-                       : dice_.percent(50) ? fewest_repeated_units
-                                           : 1 + dice_.small(8);
-  std::vector<size_t> places(1 + dice_.small(3));
+/// Repeats up to three pieces the same number of times, so that brackets nest and costs multiply.
+void ValueMaker::repeat_pieces(std::string& text) {
+  const size_t count = rng_.percent(20)   ? repetitions()
+                       : rng_.percent(50) ? fewest_repeated_units
+                                          : 1 + rng_.small(8);
+  std::vector<size_t> places(1 + rng_.small(3));
   std::ranges::generate(places, [&] { return place_in(text); });
   std::ranges::sort(places, std::greater());
   for (size_t end = text.size(); const size_t at : places) {
     const std::string_view rest = std::string_view(text).substr(at, end - at);
     const std::string unit =
-        rest.empty() || dice_.percent(10) ? std::string{dice_.pick(signs)}
-        : dice_.percent(15)               ? std::string(rest.substr(0, rest.find('\n') + 1))
-                            : std::string(rest.substr(0, size_of_tokens(rest, 1 + dice_.small(6))));
+        rest.empty() || rng_.percent(10) ? std::string{rng_.pick(novelty)}
+        : rng_.percent(15)               ? std::string(rest.substr(0, rest.find('\n') + 1))
+                           : std::string(rest.substr(0, size_of_tokens(rest, 1 + rng_.small(6))));
     std::string copies;
     for (size_t left = count; left > 0 && copies.size() < max_array_bytes / places.size(); --left) {
       copies += unit;
@@ -151,10 +151,10 @@ void ValueMaker::pump(std::string& text) {
 
 void ValueMaker::change_text(std::string& text, std::string_view other, const Sequence& sequence) {
   const size_t at = place_in(text);
-  const size_t tokens = size_of_tokens(std::string_view(text).substr(at), 1 + dice_.small(4));
-  const size_t span = dice_.percent(50)   ? 0
-                      : dice_.percent(70) ? tokens
-                                          : dice_.small(text.size() - at + 1);
+  const size_t tokens = size_of_tokens(std::string_view(text).substr(at), 1 + rng_.small(4));
+  const size_t span = rng_.percent(50)   ? 0
+                      : rng_.percent(70) ? tokens
+                                         : rng_.small(text.size() - at + 1);
   const auto put = [&](std::string_view piece) { text.replace(at, span, piece); };
   enum Edit : uint8_t {
     erase,
@@ -174,7 +174,7 @@ void ValueMaker::change_text(std::string& text, std::string_view other, const Se
     repeat,
     end
   };
-  switch (static_cast<Edit>(dice_.below(end))) {
+  switch (static_cast<Edit>(rng_.below(end))) {
   case erase:
     text.erase(at, std::max<size_t>(span, 1));
     break;
@@ -182,22 +182,22 @@ void ValueMaker::change_text(std::string& text, std::string_view other, const Se
     text.resize(at);
     break;
   case keep_piece:
-    text = dice_.percent(50) ? text.substr(at) : piece_of(text);
+    text = rng_.percent(50) ? text.substr(at) : piece_of(text);
     break;
   case byte:
-    text.replace(at, dice_.below(2), 1, static_cast<char>(dice_.bits()));
+    text.replace(at, rng_.below(2), 1, static_cast<char>(rng_.bits()));
     break;
   case sign:
-    text.replace(at, dice_.below(2), 1, dice_.pick(signs));
+    text.replace(at, rng_.below(2), 1, rng_.pick(novelty));
     break;
   case constant:
     put(word());
     break;
   case constant_of_edit:
-    put(vocabulary_.edit_words.empty() ? word() : dice_.pick(vocabulary_.edit_words));
+    put(vocabulary_.edit_words.empty() ? word() : rng_.pick(vocabulary_.edit_words));
     break;
   case numeral:
-    put(dice_.pick(numerals));
+    put(rng_.pick(numerals));
     break;
   case odd_character:
     put(character());
@@ -212,13 +212,13 @@ void ValueMaker::change_text(std::string& text, std::string_view other, const Se
     put(piece_of(other));
     break;
   case embed:
-    put(dice_.percent(50) ? std::string(other) : piece_of(other));
+    put(rng_.percent(50) ? std::string(other) : piece_of(other));
     break;
   case name:
     put(piece_of(this->text(sequence)));
     break;
   default:
-    pump(text);
+    repeat_pieces(text);
   }
 }
 

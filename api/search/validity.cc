@@ -1,3 +1,6 @@
+// The cleanup is found by search, since nothing says which function frees what. Each move calls a
+// possible destructor on a live object, and is kept if the sequence still ends well and makes
+// progress toward an empty heap.
 #include "api/search/validity.h"
 
 #include "api/model/standard.h"
@@ -9,21 +12,21 @@ namespace {
 
 class CleanupSearch {
 public:
-  CleanupSearch(Runner& judge, const Library& library, size_t own_calls)
-      : judge_(judge), library_(library), own_calls_(own_calls) {
+  CleanupSearch(Runner& reference, const Library& library, size_t own_calls)
+      : reference_(reference), library_(library), own_calls_(own_calls) {
     for (uint32_t i = 0; i < library.interface.operations.size(); ++i) {
       if (library.usage.may_dispose(i)) {
         candidates_.push_back(i);
       }
     }
-    // The library's own come before `free`, and those that the tests end objects with first of all.
+    // The library's own destructors come before `free`, and those that the tests use come first.
     std::ranges::stable_sort(candidates_, std::greater(), [&](uint32_t each) {
       return std::pair(library.usage.of(each).parameters[0].final_uses,
                        !is_free(library.interface.operations[each]));
     });
   }
 
-  /// Depth first, with the call that frees the most first.
+  /// A depth-first search, which tries the call that frees the most first.
   bool complete(Sequence& sequence, const Outcome& outcome) {
     if (outcome.live_blocks == 0) {
       return true;
@@ -40,7 +43,7 @@ public:
       }
       sequence.pop_back();
     }
-    // What no object leads to was lost by the library, or by a loop.
+    // Blocks that no object leads to were leaked by the library or by a loop, and cannot be freed.
     return moves.empty() && outcome.live_blocks == outcome.lost_blocks && trials_left_ > 0;
   }
 
@@ -48,7 +51,7 @@ public:
     if (--trials_left_ < 0) {
       return std::nullopt;
     }
-    Outcome outcome = judge_.run(sequence, {.rounds = 2, .limit = limit_});
+    Outcome outcome = reference_.run(sequence, {.rounds = 2, .limit = limit_});
     limit_ = sequence.size() == own_calls_ ? time_for(outcome) : limit_;
 
     return outcome.ended_well() && (sequence.empty() || outcome.calls.back().was_made())
@@ -73,7 +76,7 @@ private:
         std::ranges::any_of(fitting, is_usual)) {
       std::erase_if(fitting, std::not_fn(is_usual));
     }
-    // A C struct that no function disposes of is for `free`.
+    // A C struct that no function destroys is passed to `free`.
     if (fitting.empty() && !library_.interface.is_cxx && product != nullptr &&
         product->kind == Kind::object && is_held_by_pointer(*product)) {
       std::ranges::copy_if(candidates_, std::back_inserter(fitting), [&](uint32_t each) {
@@ -91,7 +94,7 @@ private:
       sequence.push_back(call);
       std::optional<Outcome> next = run(sequence);
       sequence.pop_back();
-      // To drop one of several references frees nothing yet.
+      // Dropping one of several references frees nothing yet.
       if (next && (next->live_blocks < outcome.live_blocks ||
                    (library_.usage.disposes(disposal) &&
                     library_.interface.operations[disposal].result.kind == Kind::nothing))) {
@@ -100,7 +103,7 @@ private:
     }
   }
 
-  Runner& judge_;
+  Runner& reference_;
   const Library& library_;
   size_t own_calls_;
   std::chrono::milliseconds limit_{1000};
@@ -114,21 +117,21 @@ std::vector<CallIndex> drop_unmade_calls(Sequence& sequence, const Outcome& outc
   std::vector<bool> is_doomed(sequence.size(), true);
   for (size_t i = 0; i < std::min(sequence.size(), outcome.calls.size()); ++i) {
     is_doomed[i] = !outcome.calls[i].was_made() ||
-                   (sequence[i].laps != 0 && outcome.calls[i].status == Status::threw);
+                   (sequence[i].iterations != 0 && outcome.calls[i].status == Status::threw);
   }
   return erase_calls(sequence, is_doomed);
 }
 
-bool add_cleanup(Sequence& sequence, Runner& judge, const Library& library) {
-  CleanupSearch search(judge, library, sequence.size());
+bool add_cleanup(Sequence& sequence, Runner& reference, const Library& library) {
+  CleanupSearch search(reference, library, sequence.size());
   const std::optional<Outcome> outcome = search.run(sequence);
   return outcome && search.complete(sequence, *outcome);
 }
 
-bool is_steady(const Sequence& sequence, Runner& judge, const Trial& trial) {
+bool is_steady(const Sequence& sequence, Runner& reference, const Trial& trial) {
   std::optional<Outcome> first;
   for (const uint8_t paint : paints) {
-    const Outcome outcome = judge.run(
+    const Outcome outcome = reference.run(
         sequence,
         {.paint = paint, .rounds = trial.rounds, .limit = trial.limit, .needs_new_process = true});
     first = first.value_or(outcome);
@@ -141,14 +144,14 @@ bool is_steady(const Sequence& sequence, Runner& judge, const Trial& trial) {
   return true;
 }
 
-std::optional<Sequence> make_valid(Sequence sequence, Runner& judge, const Library& library,
+std::optional<Sequence> make_valid(Sequence sequence, Runner& reference, const Library& library,
                                    uint64_t microseconds) {
-  const Outcome outcome = judge.run(sequence);
+  const Outcome outcome = reference.run(sequence);
   drop_unmade_calls(sequence, outcome);
   normalize(sequence, library.interface);
   const bool is_valid = outcome.ended_well() && outcome.microseconds <= microseconds &&
-                        !sequence.empty() && library.usage.begins_rightly(sequence) &&
-                        is_steady(sequence, judge) && add_cleanup(sequence, judge, library);
+                        !sequence.empty() && library.usage.initializes_structs_first(sequence) &&
+                        is_steady(sequence, reference) && add_cleanup(sequence, reference, library);
   return is_valid ? std::optional(std::move(sequence)) : std::nullopt;
 }
 

@@ -2,25 +2,27 @@
 #pragma once
 
 #include "api/driver/encoding.h"
-#include "api/search/dice.h"
+#include "api/search/random.h"
 
 namespace tacit::api {
 
-/// Where values come from, beside what the tests gave the same parameter.
+/// Sources of values, besides what the tests passed to the same parameter.
 struct Vocabulary {
-  std::vector<std::string> texts;      ///< that the tests gave to any
-  std::vector<std::string> words;      ///< the code's constants; a number is its bytes
-  std::vector<std::string> edit_words; ///< those that only one version has, and the user's
+  std::vector<std::string> texts; ///< those that the tests passed to any parameter
+  std::vector<std::string> words; ///< the code's constants; a number is stored as its bytes
+  /// Constants that only one version has, and the user's words.
+  std::vector<std::string> edit_words;
 };
 
 class ValueMaker {
 public:
-  ValueMaker(const Library& library, const Vocabulary& vocabulary, Dice& dice)
-      : library_(library), vocabulary_(vocabulary), dice_(dice) {}
+  ValueMaker(const Library& library, const Vocabulary& vocabulary, Random& rng)
+      : library_(library), vocabulary_(vocabulary), rng_(rng) {}
 
-  /// For a parameter that takes no object. Names that the sequence has used are likely ones.
+  /// Makes a value for a parameter that takes no object. It favours the names that the sequence has
+  /// already used.
   Argument make(uint32_t operation, size_t parameter, const Sequence& sequence);
-  /// The `other` sequence lends pieces of its texts.
+  /// Mutates an argument. It may splice in pieces of the `other` sequence's texts.
   void change(Call& call, size_t parameter, const Sequence& sequence, const Sequence& other);
   /// How often to repeat something: often just past a limit that the code has.
   uint32_t repetitions();
@@ -40,12 +42,12 @@ private:
   std::string character();
   size_t place_in(std::string_view text);
   std::string piece_of(std::string_view text);
-  void pump(std::string& text);
+  void repeat_pieces(std::string& text);
   void change_text(std::string& text, std::string_view other, const Sequence& sequence);
 
   const Library& library_;
   const Vocabulary& vocabulary_;
-  Dice& dice_;
+  Random& rng_;
 };
 
 } // namespace tacit::api

@@ -6,7 +6,7 @@
 #include "base/tokens.h"
 #include "spec/expr/binder.h"
 #include "spec/match/inheritance.h"
-#include "spec/match/stand_in.h"
+#include "spec/match/synthetic_point.h"
 #include "spec/match/templates.h"
 
 #include <algorithm>
@@ -161,13 +161,13 @@ std::vector<Expr> lines_around(const Lines& lines, const Place& place) {
 
 Point stand_in_with(std::span<const Lines* const> specs, const Place& place,
                     std::vector<Expr> own) {
-  const Point narrow = stand_in_point(place, own);
+  const Point narrow = synthetic_point(place, own);
   for (const Lines* lines : specs) {
     for (const auto& [fact, line] : guess_inherited(*lines, place, narrow)) {
       own.push_back(fact);
     }
   }
-  return stand_in_point(place, own);
+  return synthetic_point(place, own);
 }
 
 Claims claims_at(const Lines& lines, const Place& place, const Point& point) {

@@ -40,7 +40,7 @@ int check_command(const CheckOptions& options, const Words& command) {
                               .checkout = checkout_root()};
     // A report for a program to read is alone on standard output.
     collecting.placement.output = options.format == "text" ? STDOUT_FILENO : STDERR_FILENO;
-    // Whether a violation is to be tolerated shows only after the last run.
+    // Whether a violation is tolerated is known only after the last run.
     if (!options.tolerate_expected) {
       collecting.verdict_on = std::bind_front(&Checker::verdict_on, &checker);
     }

@@ -80,7 +80,7 @@ struct FuzzOptions {
   std::string keep;
   std::string output;
   std::string against;
-  std::string spec;         ///< to find violations of
+  std::string spec;         ///< the spec to find violations of
   bool makes_calls = false; ///< --api
   bool has_only_laws = false;
   std::string format = "text";
@@ -155,7 +155,7 @@ struct ReviewOptions {
   Words accepted;
   Words rejected;
   Words reset;
-  std::string function; ///< with `search`, what `all` stands for among the ids
+  std::string function; ///< with `search`, it selects the lines that the id `all` stands for
   std::string search;
   Words reports;
   Words edit; ///< an id and an expression

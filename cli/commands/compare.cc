@@ -1,4 +1,4 @@
-#include "api/against.h"
+#include "api/differential.h"
 #include "base/confined.h"
 #include "base/error.h"
 #include "base/text.h"
@@ -8,7 +8,7 @@
 #include "cli/installation.h"
 #include "compare/gate.h"
 #include "compare/report/secrets.h"
-#include "fuzz/against.h"
+#include "fuzz/differential.h"
 #include "spec/file/spec_file.h"
 
 #include <fnmatch.h>
@@ -110,7 +110,7 @@ void keep_test(const fs::path& folder, GeneratedTest& test) {
   test.is_kept = true;
 }
 
-/// Those that are committed in the base.
+/// The specs that are committed in the base.
 std::vector<spec::Spec> specs_of_base(const Repository& repository, compare::Report& report) {
   const Git git(repository.root());
   std::vector<spec::Spec> specs;

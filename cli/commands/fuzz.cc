@@ -11,10 +11,10 @@
 #include "cli/commands/spec_output.h"
 #include "cli/installation.h"
 #include "compare/report/secrets.h"
-#include "fuzz/against.h"
 #include "fuzz/dictionary.h"
+#include "fuzz/differential.h"
 #include "fuzz/file_source.h"
-#include "fuzz/small_set.h"
+#include "fuzz/minimization.h"
 #include "fuzz/violations.h"
 #include "spec/file/laws.h"
 #include "spec/file/spec_file.h"
@@ -32,8 +32,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* default_folder = ".tacit/found";
 
-/// A sanitizer's report would end the run with a plain exit status, and take long to write. The
-/// user's own options come later, and so count more.
+/// A sanitizer's report would end the run with a plain exit status, and is slow to write. The
+/// user's own options come later, and so take precedence.
 void make_sanitizers_crash(Words& environment) {
   for (const char* name :
        {"ASAN_OPTIONS", "LSAN_OPTIONS", "MSAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS"}) {
@@ -47,8 +47,8 @@ void make_sanitizers_crash(Words& environment) {
   }
 }
 
-/// It runs in another folder, so the files that it names need their whole paths. It may write to
-/// those, which changes only its own view of them.
+/// The program runs in another folder, so the files in its command need absolute paths. If it
+/// writes to them, only its own view of them changes.
 Program program_of(Words command, const FuzzOptions& options) {
   Words named_folders;
   for (std::string& word : command) {
@@ -84,7 +84,7 @@ std::string print_refuted(const Refutation& found) {
   return text;
 }
 
-/// `input` is what one is called.
+/// `input` is the noun for one input.
 std::string print_refutation(const Refutation& found, const std::string& path,
                              const std::string& examples, std::string_view input) {
   const spec::Spec& spec = found.inferred.spec;
@@ -128,7 +128,7 @@ void report_violations(const Violations& found, const std::string& path,
   }
 }
 
-std::string print_small_set(const SmallSet& kept, const std::string& folder) {
+std::string print_minimized_corpus(const MinimizedCorpus& kept, const std::string& folder) {
   const std::string start =
       fmt::format("{} has {}", printable(folder), count_of(kept.inputs.size(), "input"));
   return !kept.reduction
@@ -230,7 +230,7 @@ private:
     return old;
   }
 
-  /// Calls that the `spec` makes misuse are no counterexample.
+  /// Calls that `spec` rules out as misuse are not counterexamples.
   api::LawSettings law_settings(const spec::Spec& spec, bool shares_time) {
     const auto is_admitted = [this, contract = api::Contract(spec)](const api::Sequence& calls) {
       if (contract.is_empty()) {
@@ -323,7 +323,7 @@ fuzz::Settings fuzz_settings(const FuzzOptions& options, const Words& command,
       .progress = [&progress](const std::string& text) { progress.print([&] { return text; }); },
       .keep = std::bind_front(keep_file, folder_of_findings(options))};
   if (!old.empty()) {
-    // Both get one name, since a program may print its own.
+    // Both versions get the same name, since a program may print its name.
     settings.old = settings.program;
     settings.old.program = program_of({old}, options).program;
   }
@@ -391,12 +391,12 @@ int fuzz_command(const FuzzOptions& options, const Words& command) {
       print_refutation(found, options.output, count_of(found.examples, "example"), "input"));
   if (!options.keep.empty()) {
     progress.emplace();
-    const SmallSet kept = choose_small_set(source, found, std::max(options.seconds / 4, 5.0));
+    const MinimizedCorpus kept = minimize_corpus(source, found, std::max(options.seconds / 4, 5.0));
     progress.reset();
     for (const std::string& input : kept.inputs) {
       keep_file(options.keep, search.name_for("input", input), input);
     }
-    write_output(print_small_set(kept, options.keep));
+    write_output(print_minimized_corpus(kept, options.keep));
   }
   return 0;
 }

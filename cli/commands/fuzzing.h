@@ -8,7 +8,7 @@
 
 namespace tacit::cli {
 
-/// `old` is a program to give the command's arguments, or empty.
+/// `old` is the old version's program, which gets the command's arguments, or is empty.
 fuzz::Settings fuzz_settings(const FuzzOptions& options, const Words& command,
                              const std::string& old, Progress& progress);
 

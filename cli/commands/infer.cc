@@ -135,8 +135,8 @@ void note_disagreements(const Evidence& evidence) {
   note(text + (all.size() > max_shown ? "\n  ..." : ""));
 }
 
-/// Failing tests may show faulty code, whose behaviour must not replace a spec. Where there is none
-/// yet, nothing can be lost.
+/// Failing tests may come from faulty code, whose behaviour must not replace a spec. If there is no
+/// spec yet, nothing can be lost.
 void weigh_failure(const ExitStatus& status, const Evidence& evidence, const Spec& old,
                    bool may_crash) {
   if (old.runs > 0 && !status.succeeded()) {

@@ -1,4 +1,4 @@
-// What `fuzz --api` says of laws.
+// Prints the results of `fuzz --api` on laws.
 #pragma once
 
 #include "api/laws/laws.h"
@@ -7,7 +7,7 @@
 
 namespace tacit::cli {
 
-/// These write the test for each law that was broken to `folder`.
+/// Both write a test to `folder` for each law that was broken.
 std::string print_checked_laws(const api::LawReport& report, const spec::Spec& spec,
                                const std::filesystem::path& folder,
                                const api::Interface& interface);

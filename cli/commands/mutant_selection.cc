@@ -66,12 +66,13 @@ std::optional<ChangeSince> find_change(const std::string& revision) {
   return ChangeSince{std::move(repository), std::move(base)};
 }
 
-std::vector<const Mutant*>
-choose_mutants(const Census& census, const std::optional<ChangeSince>& change, Results& results) {
+std::vector<const Mutant*> choose_mutants(const MutantCoverage& coverage,
+                                          const std::optional<ChangeSince>& change,
+                                          Results& results) {
   SourceFiles sources;
   std::set<std::string> outdated;
   std::vector<const Mutant*> chosen;
-  for (const Mutant& mutant : census.mutants) {
+  for (const Mutant& mutant : coverage.mutants) {
     chosen.push_back(&mutant);
     if (!sources.has_original(mutant)) {
       outdated.insert(mutant.file);

@@ -15,8 +15,9 @@ struct ChangeSince {
 /// Nothing if `revision` is empty.
 std::optional<ChangeSince> find_change(const std::string& revision);
 
-/// Counts them in `results`, and prints notes on the sources that it cannot account for.
-std::vector<const mutate::Mutant*> choose_mutants(const mutate::Census& census,
+/// Also counts the mutants in `results`, and prints notes on the sources that it cannot account
+/// for.
+std::vector<const mutate::Mutant*> choose_mutants(const mutate::MutantCoverage& coverage,
                                                   const std::optional<ChangeSince>& change,
                                                   mutate::Results& results);
 

@@ -8,7 +8,7 @@
 #include "cli/commands/mutant_selection.h"
 #include "cli/commands/progress.h"
 #include "cli/installation.h"
-#include "mutate/laboratory.h"
+#include "mutate/mutant_runner.h"
 #include "mutate/report.h"
 #include "spec/file/spec_file.h"
 
@@ -48,18 +48,7 @@ fs::path shared_runtime_path() {
   return library_folder() / "libtacit-runtime.so";
 }
 
-/// The checkout that holds the working folder, or else that folder.
-fs::path find_project() {
-  for (fs::path folder = fs::current_path(); folder.has_relative_path();
-       folder = folder.parent_path()) {
-    if (fs::exists(folder / ".git")) {
-      return folder;
-    }
-  }
-  return fs::current_path();
-}
-
-Census take_census(const Words& command) {
+MutantCoverage measure_coverage(const Words& command) {
   const ScratchFolder log;
   const Descriptor nothing = open_for_reading("/dev/null");
   const Descriptor output = make_buffer();
@@ -73,32 +62,32 @@ Census take_census(const Words& command) {
   if (!status.succeeded()) {
     throw Error("the command {} without any mutant; mend its tests first", status.describe());
   }
-  Census census = read_census(log.path());
-  census.time =
+  MutantCoverage coverage = read_mutant_coverage(log.path());
+  coverage.time =
       std::chrono::ceil<std::chrono::milliseconds>(std::chrono::steady_clock::now() - start);
-  if (census.mutants.empty()) {
+  if (coverage.mutants.empty()) {
     throw Error("the command ran no code with mutants; build it with tacit-cc --tacit-mutants");
   }
-  return census;
+  return coverage;
 }
 
-std::string key_of(const Census& census, const Words& command, const Spec& spec,
+std::string key_of(const MutantCoverage& coverage, const Words& command, const Spec& spec,
                    const std::string& since) {
-  uint64_t hash = hash_text(join(command, "\n") + since, census.code);
+  uint64_t hash = hash_text(join(command, "\n") + since, coverage.code);
   for (const Invariant& line : spec.invariants) {
     hash += hash_text(line.id());
   }
   return fmt::format("{:016x}", hash);
 }
 
-/// Takes over what is known of those mutants, if nothing that it depends on has changed.
-void resume(Results& results, const std::string& path, const Census& census,
+/// Reuses the stored results of those mutants, if nothing that they depend on has changed.
+void resume(Results& results, const std::string& path, const MutantCoverage& coverage,
             const std::vector<const Mutant*>& mutants) {
   Results earlier = parse_results(read_text_file(path), path);
   if (earlier.key != results.key) {
     return;
   }
-  if (!are_unchanged(earlier.inputs, results.inputs, census)) {
+  if (!are_unchanged(earlier.inputs, results.inputs, coverage)) {
     note(results.inputs.digest.empty()
              ? "starting anew, since inotify could not show all the files that the tests read"
              : "starting anew, since the tests have changed");
@@ -112,16 +101,17 @@ void resume(Results& results, const std::string& path, const Census& census,
 }
 
 /// The user's whole command, as it is run with a mutant.
-Launch launch_of_suite(const Words& command, const Census& census, const Confinement& confinement) {
+Launch launch_of_suite(const Words& command, const MutantCoverage& coverage,
+                       const SandboxSettings& sandboxing) {
   Launch launch{command[0], command, own_environment(), ".",
-                std::chrono::seconds(1) + 3 * census.time};
+                std::chrono::seconds(1) + 3 * coverage.time};
   launch.environment.push_back(
       fmt::format("{}={}", abi::runtime_variable, shared_runtime_path().string()));
-  return confinement.apply_to(launch);
+  return sandboxing.apply_to(launch);
 }
 
-/// Only the command knows whether it compares what its tests print. So it gets a few mutants that
-/// change nothing else.
+/// Only the command knows whether it checks what its tests print. So it is run on a few mutants
+/// that change only their output.
 void ask_whether_output_counts(Results& results, const Launch& suite) {
   const auto run = [](const Launch& launch) { return Confined(launch, {}).wait(launch.time); };
   size_t tries = 3;
@@ -149,10 +139,10 @@ void ask_whether_output_counts(Results& results, const Launch& suite) {
   }
 }
 
-void note_unusable(size_t unusable, size_t tests, const Confinement& confinement) {
+void note_unusable(size_t unusable, size_t tests, const SandboxSettings& sandboxing) {
   const std::string text = fmt::format(
       "{} of {} could not be repeated without the command{}", with_commas(unusable),
-      count_of(tests, "test"), confinement.is_off ? "" : ", or in the sandbox (see --no-sandbox)");
+      count_of(tests, "test"), sandboxing.is_off ? "" : ", or in the sandbox (see --no-sandbox)");
   if (unusable > 0 && unusable == tests) {
     throw Error("{}", text);
   }
@@ -162,15 +152,15 @@ void note_unusable(size_t unusable, size_t tests, const Confinement& confinement
 }
 
 /// Calls `after_batch` whenever there are new results to keep.
-void try_mutants(std::span<const Mutant* const> waiting, const Census& census, const Spec& spec,
-                 const Confinement& confinement, const Deadline& deadline, Results& results,
-                 const std::function<void()>& after_batch) {
+void try_mutants(std::span<const Mutant* const> waiting, const MutantCoverage& coverage,
+                 const Spec& spec, const SandboxSettings& sandboxing, const Deadline& deadline,
+                 Results& results, const std::function<void()>& after_batch) {
   constexpr size_t batch = 400;
   Progress progress;
   progress.print([] { return "running each test unmutated"; });
-  const Laboratory laboratory(census, spec, shared_runtime_path(), confinement);
+  const MutantRunner runner(coverage, spec, shared_runtime_path(), sandboxing);
   if (!Deadline::was_interrupted()) {
-    note_unusable(laboratory.count_unusable(), census.tests.size(), confinement);
+    note_unusable(runner.count_unusable(), coverage.tests.size(), sandboxing);
   }
   // However short the time, there are some results.
   const double end = deadline.elapsed() + std::max(deadline.left(), 1.0);
@@ -183,7 +173,7 @@ void try_mutants(std::span<const Mutant* const> waiting, const Census& census, c
   };
   for (size_t at = 0; at < waiting.size() && !is_over(); at += batch) {
     for (Result& result :
-         laboratory.run(waiting.subspan(at, std::min(batch, waiting.size() - at)), is_over)) {
+         runner.run(waiting.subspan(at, std::min(batch, waiting.size() - at)), is_over)) {
       results.by_id[result.mutant.id] = std::move(result);
     }
     after_batch();
@@ -198,27 +188,27 @@ Results run_mutants(const MutateOptions& options, const Words& command, const Sp
       ".mutants";
   require_writable(path);
   const std::optional<ChangeSince> change = find_change(options.since);
-  const Confinement confinement{find_project(), options.is_unconfined};
-  if (!confinement.is_off) {
+  const SandboxSettings sandboxing{checkout_root(), options.is_unconfined};
+  if (!sandboxing.is_off) {
     require_sandbox();
   }
-  FileWatch watch(confinement.project);
+  FileWatch watch(sandboxing.project);
   const Deadline deadline(options.seconds);
-  const Census census = take_census(command);
-  const Launch suite = launch_of_suite(command, census, confinement);
-  Results results{.key = key_of(census, command, spec, options.since),
-                  .inputs =
-                      find_test_inputs(census, command, watch.stop(), fs::canonical(options.spec))};
-  std::vector<const Mutant*> waiting = choose_mutants(census, change, results);
+  const MutantCoverage coverage = measure_coverage(command);
+  const Launch suite = launch_of_suite(command, coverage, sandboxing);
+  Results results{
+      .key = key_of(coverage, command, spec, options.since),
+      .inputs = find_test_inputs(coverage, command, watch.stop(), fs::canonical(options.spec))};
+  std::vector<const Mutant*> waiting = choose_mutants(coverage, change, results);
   if (!options.fresh && fs::exists(path)) {
-    resume(results, path, census, waiting);
+    resume(results, path, coverage, waiting);
   }
   std::erase_if(waiting,
                 [&](const Mutant* each) { return each->id / 5 % shard.count != shard.number - 1; });
   waiting.resize(std::min(waiting.size(), options.most));
   std::erase_if(waiting, [&](const Mutant* each) { return results.by_id.contains(each->id); });
   if (!waiting.empty()) {
-    try_mutants(waiting, census, spec, confinement, deadline, results, [&] {
+    try_mutants(waiting, coverage, spec, sandboxing, deadline, results, [&] {
       if (!results.output_counts) {
         ask_whether_output_counts(results, suite);
       }

@@ -19,7 +19,7 @@ public:
   /// Several threads may call this at once.
   void show(std::string_view activity, size_t done, size_t total);
 
-  /// The text is asked for only now and then. An empty one prints nothing.
+  /// Calls `text` only now and then. An empty text prints nothing.
   void print(const std::function<std::string()>& text);
   [[nodiscard]] bool is_shown() const { return is_terminal_; }
 

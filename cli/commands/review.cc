@@ -37,7 +37,7 @@ std::unique_ptr<Sources> traces_if_any(const Words& traces) {
              : std::make_unique<Sources>(traces_or_default(traces));
 }
 
-/// Nobody asked for these, so a review goes on without them.
+/// The user did not ask for these samples, so the review goes on if they cannot be read.
 void use_kept_samples(const std::string& spec, SampleStore& samples) {
   try {
     samples.use(read_kept_samples(kept_samples_path(spec)));
@@ -68,7 +68,7 @@ Words expand(const Words& ids, const ReviewOptions& options, const Spec& spec) {
   return chosen;
 }
 
-/// All are made, or none is.
+/// Either all the decisions are made, or none is.
 void decide_all(const ReviewOptions& options, Session& session) {
   const Descriptor lock = lock_for_change(options.spec);
   Spec spec = read_spec(options.spec);
@@ -90,12 +90,13 @@ void decide_all(const ReviewOptions& options, Session& session) {
     }
   }
   if (!options.edit.empty()) {
-    const Trial trial = session.try_out(spec, line_with_id(spec, options.edit[0]), options.edit[1]);
-    if (!trial.may_be_saved()) {
-      throw Error("{}: {}", quote(options.edit[1], '\''), trial.message);
+    const LineCheck checked =
+        session.check_line(spec, line_with_id(spec, options.edit[0]), options.edit[1]);
+    if (!checked.may_be_saved()) {
+      throw Error("{}: {}", quote(options.edit[1], '\''), checked.message);
     }
-    write_output(trial.message + "\n");
-    decisions.push_back({Action::edit, options.edit[0], note_on(options.edit[0]), trial.expr});
+    write_output(checked.message + "\n");
+    decisions.push_back({Action::edit, options.edit[0], note_on(options.edit[0]), checked.expr});
   }
   std::string text;
   for (const Decision& decision : decisions) {

@@ -32,7 +32,7 @@ bool is_of_kind(const Invariant& line, std::string_view kind) {
   return kind == (line.expr->op == Op::modifies ? "modifies" : keyword_of(line.place));
 }
 
-/// A line that a person has had a hand in is always shown.
+/// A line that a person wrote or reviewed is always shown.
 std::string print_without_details(Spec spec, bool shows_ids) {
   const size_t hidden = std::erase_if(
       spec.invariants, [](const Invariant& line) { return line.is_detail && !line.is_kept(); });

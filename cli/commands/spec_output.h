@@ -10,15 +10,16 @@ class SpecOutput {
 public:
   explicit SpecOutput(std::string path) : path_(std::move(path)) {}
 
-  /// Empty if there is none yet. Throws for a file that is not a spec, so that is never replaced.
+  /// Empty if the file does not exist yet. Throws for a file that is not a spec, so that it is
+  /// never overwritten.
   [[nodiscard]] spec::Spec read() const;
-  /// No other tacit changes it from then until it is written.
+  /// No other tacit process changes the spec from this call until `write`.
   spec::Spec lock_and_read();
-  /// With its profile. Returns the text.
+  /// Writes the spec and its profile. Returns the spec's text.
   std::string write(const inference::Inferred& inferred);
-  /// Leaves its profile as it is.
+  /// Writes the spec, and leaves its profile unchanged.
   std::string write(const spec::Spec& spec);
-  /// Whether it is a file, beside which others can be kept, and not a stream.
+  /// Whether it is a regular file, beside which others can be kept, rather than a stream.
   [[nodiscard]] bool is_stored() const;
 
 private:

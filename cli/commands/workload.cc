@@ -19,7 +19,8 @@ namespace {
 /// Cost is counted in values, and a sample itself costs as much as this many.
 constexpr uint64_t cost_of_sample = 8;
 constexpr uint64_t cost_of_sequence = 8;
-/// Some seconds of work. A log, which shows no progress, gets the note after a minute or so.
+/// Some seconds of work. When the output is a log, which shows no progress, the note comes after a
+/// minute or so.
 constexpr uint64_t long_work = 200'000'000;
 constexpr uint64_t very_long_work = 20 * long_work;
 

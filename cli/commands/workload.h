@@ -24,7 +24,7 @@ private:
   struct Share {
     trace::PointPtr point;
     uint64_t cost = 0;
-    uint64_t each = 0; ///< of one sample
+    uint64_t each = 0; ///< the cost of one sample
   };
 
   void count(const trace::PointPtr& point, const trace::Block& block);

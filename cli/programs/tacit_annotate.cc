@@ -1,8 +1,8 @@
 // What `tacit annotate` runs:
 //   tacit-annotate SPEC STYLE write|print BUILD best|all|accepted [FILE...] -- [FLAG...]
 #include "annotate/annotate.h"
-#include "annotate/choice.h"
 #include "annotate/patch.h"
+#include "annotate/selection.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -80,7 +80,7 @@ void run(const fs::path& library, const Words& words) {
     fmt::print(stderr, "{}\n", note);
   }
   fmt::print(stderr, "tacit: {} stated and {} left out; {} {}\n",
-             count_of(annotation.said, "claim"), with_commas(annotation.left_out.size()),
+             count_of(annotation.added_count, "claim"), with_commas(annotation.left_out.size()),
              count_of(annotation.files.size(), "file"),
              words[2] == "write" ? "changed" : "would change (--write)");
   if (words[4] == "best" && words[1] != "acsl" &&

@@ -34,15 +34,15 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-/// Edits that no feedback has chosen are independent draws.
+/// Writes random edits without any feedback, so that they are independent draws.
 [[noreturn]] void write_edits(const Job& job, const Executor::Mutate& mutate) {
   constexpr size_t most_changes = 3;
   std::vector<fs::path> seeds(fs::directory_iterator(job.folders.seeds()), {});
   std::ranges::sort(seeds);
-  std::mt19937 dice(job.seed);
+  std::mt19937 rng(job.seed);
   for (uint64_t i = 0; i < job.edits; ++i) {
-    std::string input = read_file(seeds[dice() % seeds.size()]);
-    for (size_t left = 1 + dice() % most_changes; left > 0; --left) {
+    std::string input = read_file(seeds[rng() % seeds.size()]);
+    for (size_t left = 1 + rng() % most_changes; left > 0; --left) {
       const size_t size = input.size();
       input.resize(size + 16);
       input.resize(mutate(reinterpret_cast<uint8_t*>(input.data()), size, input.size()));
@@ -72,16 +72,16 @@ uintmax_t longest_input_for(const Job& job) {
 }
 
 /// In a file, which tacit reads as the search goes on.
-Tally& map_tally(const fs::path& path) {
+WorkerStats& map_worker_stats(const fs::path& path) {
   const Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   void* memory =
-      ftruncate(file.get(), sizeof(Tally)) != 0
+      ftruncate(file.get(), sizeof(WorkerStats)) != 0
           ? MAP_FAILED
-          : mmap(nullptr, sizeof(Tally), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+          : mmap(nullptr, sizeof(WorkerStats), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   if (memory == MAP_FAILED) {
     throw Error("{}: cannot write: {}", path.string(), system_error());
   }
-  return *static_cast<Tally*>(memory);
+  return *static_cast<WorkerStats*>(memory);
 }
 
 class Worker {
@@ -97,7 +97,7 @@ public:
                   old_ != nullptr && job_.steering != Job::Steering::coverage
                       ? old_->block_hashes()
                       : std::span<const uint64_t>()),
-        tally_(map_tally(job_.folders.tallies() / home_.filename())) {
+        worker_stats_(map_worker_stats(job_.folders.stats() / home_.filename())) {
     program_.require_counters();
     __sanitizer_cov_8bit_counters_init(feedback_.counters().data(),
                                        feedback_.counters().data() + feedback_.counters().size());
@@ -112,7 +112,7 @@ public:
       dictionary += "\"\n";
     }
     replace_file(home_ / "words", dictionary + "\"\\x0a\"\n");
-    // With so many features, the entropic schedule would take half of the time.
+    // With so many features, libFuzzer's entropic schedule would take half of the time.
     return {"tacit-fuzzer",
             fmt::format("-seed={}", job_.seed),
             "-dict=" + (home_ / "words").string(),
@@ -128,37 +128,37 @@ public:
   }
 
   size_t mutate(uint8_t* data, size_t size, size_t max_size) {
-    return program_.mutate(data, size, max_size, static_cast<uint32_t>(dice_()), LLVMFuzzerMutate);
+    return program_.mutate(data, size, max_size, static_cast<uint32_t>(rng_()), LLVMFuzzerMutate);
   }
 
-  /// Returns -1 for an input that is not to be built on.
+  /// Returns -1 for an input that libFuzzer must not add to its corpus.
   int try_input(std::string_view input) {
     if (job_.edits > 0) {
       write_edits(job_, std::bind_front(&Worker::mutate, this));
     }
-    const bool in_haste = ++tried_ > seeds_;
-    tally_.tried += in_haste ? 1 : 0;
-    Outcome now = program_.run(input, in_haste);
+    const bool with_short_timeout = ++tried_ > seeds_;
+    worker_stats_.tried += with_short_timeout ? 1 : 0;
+    Outcome now = program_.run(input, with_short_timeout);
     const bool runs_old =
         old_ != nullptr && (tried_ % 16 == 0 || tried_ < seeds_ || !now.ended_well() ||
                             !feedback_.avoids_changes(program_.hits()));
-    Outcome was = runs_old ? old_->run(input, in_haste) : now;
-    if (in_haste && (!now.status || !was.status) && !wait_longer(input, now, was)) {
+    Outcome was = runs_old ? old_->run(input, with_short_timeout) : now;
+    if (with_short_timeout && (!now.status || !was.status) && !wait_longer(input, now, was)) {
       return -1;
     }
-    const Feedback::Signs signs =
+    const Feedback::Novelty novelty =
         feedback_.add(program_.hits(), runs_old ? old_->hits() : Feedback::Hits());
     look_for_variety(now);
     if (now != was || !now.ended_well()) {
       suspect(input,
-              mix_hash(signs.changes, hash_text(now.describe_ending() + was.describe_ending())),
+              mix_hash(novelty.changes, hash_text(now.describe_ending() + was.describe_ending())),
               now, was);
-    } else if (job_.gives_leads && in_haste && runs_old) {
-      pass_on(input, signs);
+    } else if (job_.reports_divergences && with_short_timeout && runs_old) {
+      pass_on(input, novelty);
     }
-    on_target_ += signs.is_on_target ? 1 : 0;
+    on_target_ += novelty.is_on_target ? 1 : 0;
     const bool is_astray =
-        job_.steering == Job::Steering::only_changes && on_target_ > 0 && !signs.is_on_target;
+        job_.steering == Job::Steering::only_changes && on_target_ > 0 && !novelty.is_on_target;
     return is_astray || !now.ended_well() || !was.ended_well() ? -1 : 0;
   }
 
@@ -176,31 +176,33 @@ private:
   }
 
   void look_for_variety(const Outcome& now) {
-    if (!tally_.has_seen_variety) {
+    if (!worker_stats_.has_seen_variety) {
       const Feedback::Hits hits = program_.hits();
       const uint64_t digest =
           hash_text({reinterpret_cast<const char*>(hits.data()), hits.size_bytes()},
                     hash_text(now.describe_ending() + now.output));
       // A target may set itself up in its first input.
-      tally_.has_seen_variety = tried_ > 2 && digest != last_digest_;
+      worker_stats_.has_seen_variety = tried_ > 2 && digest != last_digest_;
       last_digest_ = digest;
     }
   }
 
-  /// For tacit to compare the results of calls, which takes far longer than a run here.
-  void pass_on(std::string_view input, Feedback::Signs signs) {
+  /// Hands the input to tacit, to compare the results of its calls. That takes far longer than a
+  /// run here.
+  void pass_on(std::string_view input, Feedback::Novelty novelty) {
     constexpr std::chrono::milliseconds between_edits(10);
-    if (signs.is_lead) {
-      save_input(job_.folders.leads(), input);
-    } else if ((signs.is_on_target || on_target_ == 0) &&
+    if (novelty.is_new_divergence) {
+      save_input(job_.folders.divergences(), input);
+    } else if ((novelty.is_on_target || on_target_ == 0) &&
                Clock::now() > last_edit_ + between_edits) {
       save_input(job_.folders.edits(), input);
       last_edit_ = Clock::now();
     }
   }
 
-  /// A program that often hangs would use up the time. So of the inputs that were cut short, ever
-  /// fewer get all of theirs; and for a share of the time, those on which one version did end.
+  /// A program that often hangs would use up the time. So ever fewer of the inputs that timed out
+  /// early get their full time limit. Those on which one version did end also get it, within a
+  /// share of the time.
   bool wait_longer(std::string_view input, Outcome& now, Outcome& was) {
     constexpr int one_in = 8;
     constexpr unsigned every_third_doubling = 3;
@@ -218,8 +220,8 @@ private:
     return true;
   }
 
-  /// One cause may show in most inputs, and so may noise. So inputs are run again only for a share
-  /// of the time, and of those that run the same changed blocks, ever fewer are passed on.
+  /// One cause, or noise, may show in most inputs. So inputs are run again only for a share of the
+  /// time, and of those that run the same changed blocks, ever fewer are passed on to tacit.
   void suspect(std::string_view input, uint64_t kind, const Outcome& now, const Outcome& was) {
     constexpr int one_in = 8;
     const Clock::time_point start = Clock::now();
@@ -227,22 +229,22 @@ private:
     for (const abi::Exchange::Hit hit : program_.hits()) {
       way = mix_hash(way, hit.block);
     }
-    Kind& tally = kinds_[kind];
-    const bool is_due = std::has_single_bit(++tally.seen);
+    Kind& worker_stats = kinds_[kind];
+    const bool is_due = std::has_single_bit(++worker_stats.seen);
     if (!is_due && (one_in * confirming_ > start - begun_ || !ways_.insert(way).second)) {
       return;
     }
-    const std::optional<Outcome> again = now.status ? program_.run_afresh(input, now) : now;
+    const std::optional<Outcome> again = now.status ? program_.run_in_new_process(input, now) : now;
     const std::optional<Outcome> old_again = old_ == nullptr ? again
-                                             : was.status    ? old_->run_afresh(input, was)
+                                             : was.status    ? old_->run_in_new_process(input, was)
                                                              : was;
     if (!again || !old_again) {
-      // tacit is told of a little noise too, which may hide a difference.
+      // Some noisy inputs are passed on too, since noise may hide a difference.
       if (is_due) {
         save_input(job_.folders.suspects(), input);
       }
     } else if ((again != old_again || !again->ended_well()) &&
-               std::has_single_bit(++tally.confirmed)) {
+               std::has_single_bit(++worker_stats.confirmed)) {
       save_input(again != old_again ? job_.folders.suspects() : job_.folders.failures(), input);
     }
     confirming_ += Clock::now() - start;
@@ -254,8 +256,8 @@ private:
   Executor program_;
   std::unique_ptr<Executor> old_;
   Feedback feedback_;
-  Tally& tally_;
-  std::mt19937 dice_{job_.seed};
+  WorkerStats& worker_stats_;
+  std::mt19937 rng_{job_.seed};
   uint64_t last_digest_ = 0;
   Clock::time_point last_edit_;
   uintmax_t longest_ = longest_input_for(job_);

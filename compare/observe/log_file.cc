@@ -55,11 +55,11 @@ LogFile LogFile::finished() const {
     result.log_ = {copy, reinterpret_cast<abi::Log*>(copy->data())};
     result.is_mapped_ = false;
   }
-  result.set_aside();
+  result.release_pages();
   return result;
 }
 
-void LogFile::set_aside() const {
+void LogFile::release_pages() const {
   if (is_mapped_) {
     madvise(log_.get(), abi::Log::capacity, MADV_DONTNEED);
   }

@@ -16,15 +16,16 @@ public:
   explicit LogFile(const base::Descriptor& file);
 
   [[nodiscard]] abi::Log& head() const { return *log_; }
-  /// The event has only its size and its payload. It counts once it has a kind. Null if there is no
-  /// room.
+  /// Appends an event with only its size and payload set. It becomes valid once it gets a kind.
+  /// Null if there is no room.
   [[nodiscard]] abi::Event* add(std::string_view payload) const;
-  /// In order, up to one that the process did not live to finish.
+  /// Visits the events in order, and stops at one that the process died while writing.
   void for_each_event(const std::function<void(const abi::Event&)>& visit) const;
-  /// The same, once nothing more is added. A short one is copied, since mappings are scarce.
+  /// The log, once nothing more will be added. A short one is copied to the heap, since a process
+  /// can have only so many mappings.
   [[nodiscard]] LogFile finished() const;
-  /// Until they are read again, its pages do not count as tacit's memory.
-  void set_aside() const;
+  /// Lets the kernel reclaim the log's pages until they are read again.
+  void release_pages() const;
 
 private:
   std::shared_ptr<abi::Log> log_;

@@ -195,7 +195,7 @@ private:
     return open.empty() ? no_call : open.back();
   }
 
-  /// What a callback does is the test's doing.
+  /// What a callback does is attributed to the test.
   CallIndex open_library_call(const Test& test) {
     const CallIndex call = open_call();
     return call != no_call && test.calls[call].has(Event::is_callback) ? no_call : call;
@@ -254,7 +254,7 @@ private:
                        .parent = thread.open_calls.empty() ? no_call : thread.open_calls.back(),
                        .reads = last_read_ + open_digest_});
       if (is_main && thread.open_calls.empty()) {
-        test.script = mix_hash(mix_hash(test.script, event.name), event.first);
+        test.calls_digest = mix_hash(mix_hash(test.calls_digest, event.name), event.first);
       }
       thread.open_calls.push_back(next);
     } else if (thread.open_calls.empty()) {
@@ -353,9 +353,9 @@ uint64_t Test::total_work() const {
                                [](const auto& each) { return each.second; });
 }
 
-void Test::set_aside() const {
+void Test::release_pages() const {
   if (log) {
-    log->set_aside();
+    log->release_pages();
   }
 }
 
@@ -370,9 +370,9 @@ void Observation::add_costs(Costs& costs) const {
   }
 }
 
-void Observation::set_aside() const {
+void Observation::release_pages() const {
   for (const ProcessLog& process : supervised.processes) {
-    process.log.set_aside();
+    process.log.release_pages();
   }
 }
 
@@ -384,7 +384,7 @@ Observation read_observation(Supervised supervised, const std::filesystem::path&
   for (const ProcessLog& process : observation.supervised.processes) {
     std::ranges::move(LogReader(process, checkout, catalogues, observation).read(),
                       std::back_inserter(observation.tests));
-    process.log.set_aside();
+    process.log.release_pages();
   }
   for (auto& [id, entity] : entities.entities) {
     entity.file = without_folder(entity.file, checkout);

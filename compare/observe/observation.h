@@ -7,10 +7,11 @@
 
 namespace tacit::compare {
 
-/// A call's place among those of its test.
+/// A call's index among those of its test.
 using CallIndex = int32_t;
 inline constexpr CallIndex no_call = -1;
-/// The calls of other threads are counted down from there. This maps either way.
+/// The calls of other threads have indices that count down from `no_call`. This converts between
+/// those and positions in `other_calls`, in either direction.
 inline constexpr CallIndex other_index(CallIndex index) {
   return no_call - 1 - index;
 }
@@ -20,19 +21,21 @@ struct Call {
   const abi::Event* entry;
   const abi::Event* exit = nullptr; ///< null if it never ended
   CallIndex parent = no_call;
-  CallIndex end = 0;  ///< the calls within it are those up to here
-  uint64_t reads = 0; ///< a digest of the files that it reads, that are open, or were read last
+  CallIndex end = 0; ///< the calls nested in it end just before this index
+  /// A digest of the files that it reads, that are open, or that were read last.
+  uint64_t reads = 0;
 
   [[nodiscard]] abi::Name function() const { return entry->name; }
   [[nodiscard]] abi::Name entity() const { return entry->second; }
   [[nodiscard]] uint32_t signature() const { return entry->number; }
   [[nodiscard]] uint64_t inputs() const { return entry->first; }
-  /// The first call of the history of the objects that it was given.
+  /// The first call that involved any of the objects that it was given.
   [[nodiscard]] CallIndex birth() const { return static_cast<CallIndex>(entry->third) - 1; }
   [[nodiscard]] uint64_t work() const { return exit == nullptr ? 0 : exit->first; }
   [[nodiscard]] uint64_t depth() const { return exit == nullptr ? 0 : exit->second; }
-  /// Where the test's allocator failed it, or 0. That is an input too.
-  [[nodiscard]] uint64_t refusals() const { return exit == nullptr ? 0 : exit->third; }
+  /// A digest of the allocations that the test's allocator failed within it, or 0. That counts as
+  /// an input.
+  [[nodiscard]] uint64_t failed_allocations() const { return exit == nullptr ? 0 : exit->third; }
   [[nodiscard]] bool has(abi::Event::Flag flag) const {
     return ((entry->flags | (exit == nullptr ? 0 : exit->flags)) & flag) != 0;
   }
@@ -46,8 +49,8 @@ struct Call {
 struct Output {
   struct Piece {
     std::string_view bytes;
-    CallIndex call; ///< that was open
-    uint32_t mode;  ///< of a file, whose pieces are the states that it was in
+    CallIndex call; ///< the call during which it was written
+    uint32_t mode;  ///< for a file, whose pieces are its successive states
   };
   std::string name;
   bool is_file = false;
@@ -66,25 +69,25 @@ struct Values {
   std::vector<const abi::Event*> at_exit;
 };
 
-/// A process, a test that it names, or what it does between two of those.
+/// One test: a process, a test case that it names, or what it does between two test cases.
 struct Test {
   std::string title;
   abi::Name name = 0; ///< as the runtime knows it
-  uint64_t key = 0;   ///< the same for the same test of both versions, unless its command varies
+  uint64_t key = 0;   ///< equal for the same test in both versions, unless its command varies
   uint64_t program = 0;
   bool is_whole_process = false;
   bool is_child = false;     ///< of a fork
-  bool is_framework = false; ///< it is what a process does outside the tests that it names
+  bool is_framework = false; ///< it is what a process does outside its named test cases
   /// Digests of the sources of its process that are no part of the library.
   uint64_t test_sources = 0;
   uint64_t program_sources = 0;
   std::map<std::string, uint64_t> reads; ///< files of the checkout
   std::span<const abi::Name> view;
-  uint64_t script = 0; ///< a digest of the calls that it makes, and of their inputs
+  uint64_t calls_digest = 0; ///< a digest of the calls that it makes, and of their inputs
   std::optional<LogFile> log;
 
-  std::vector<Call> calls;       ///< of the thread that began it
-  std::vector<Call> other_calls; ///< of the others
+  std::vector<Call> calls;       ///< those of the thread that began it
+  std::vector<Call> other_calls; ///< those of other threads
   std::vector<const abi::Event*> folded;
   std::vector<Output> outputs;
   Ending ending;
@@ -105,7 +108,7 @@ struct Test {
   }
   [[nodiscard]] uint64_t total_work() const;
   /// See LogFile.
-  void set_aside() const;
+  void release_pages() const;
   /// It ran none of the product's code.
   [[nodiscard]] bool is_idle() const { return ran.empty(); }
 };
@@ -119,14 +122,14 @@ struct Build {
 struct Observation {
   std::vector<Test> tests;
   Build build;
-  Supervised supervised; ///< whose logs the tests refer to
+  Supervised supervised; ///< it owns the logs that the tests refer to
   base::ExitStatus status;
   std::map<abi::Unseen, std::set<abi::Name>> unseen;
 
   [[nodiscard]] bool has_runs() const;
-  /// Raises each test's to what it took here.
+  /// Raises each test's cost to at least what it took in this run.
   void add_costs(Costs& costs) const;
-  void set_aside() const;
+  void release_pages() const;
 };
 
 /// Paths become relative to the checkout.

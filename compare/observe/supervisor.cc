@@ -26,7 +26,7 @@ namespace {
 constexpr size_t max_hangs = 3;
 constexpr std::chrono::milliseconds between_looks(100);
 
-/// A busy machine makes a test slow, so time alone has to be far out.
+/// A busy machine makes a test slow, so time alone counts only if it is far beyond the usual.
 bool is_hang(const Cost& usual, double seconds, const Cost& spent) {
   const bool is_late = seconds > 2 + 10 * usual.seconds;
   return (is_late && spent.work > 1000 + 100 * usual.work) ||
@@ -65,7 +65,7 @@ void reply(int listener, seccomp_notif_resp response) {
 Supervisor::Supervisor(const std::filesystem::path& folder, const std::filesystem::path& checkout,
                        Costs usual)
     : usual_(std::move(usual)), socket_(listen_in(folder)), stop_(eventfd(0, EFD_CLOEXEC)),
-      surroundings_{checkout} {
+      command_files_{checkout} {
   for (const auto& [name, cost] : usual_) {
     longest_ = std::max(longest_, cost.seconds);
   }
@@ -96,7 +96,7 @@ Supervised Supervisor::finish() {
     eventfd_write(stop_.get(), 1);
     thread_.join();
   }
-  Supervised result{{}, std::move(surroundings_.outside_files), problem_};
+  Supervised result{{}, std::move(command_files_.outside_files), problem_};
   for (auto& [number, process] : std::exchange(ended_, {})) {
     result.processes.push_back(std::move(process));
   }
@@ -170,8 +170,8 @@ void Supervisor::admit() {
     problem_ = fmt::format("the kernel would not let tacit see what the tests write (seccomp: {})",
                            std::strerror(error));
   }
-  if (processes_.contains(peer.pid)) { // it has become another program
-    processes_.at(peer.pid).fate = Ending::Kind::cut_off;
+  if (processes_.contains(peer.pid)) { // it has called exec
+    processes_.at(peer.pid).forced_ending = Ending::Kind::cut_off;
     retire(peer.pid);
   }
   Process& process =
@@ -179,7 +179,7 @@ void Supervisor::admit() {
           .emplace(peer.pid,
                    Process{peer.pid,
                            Descriptor(static_cast<int>(syscall(SYS_pidfd_open, peer.pid, 0))),
-                           ProcessBorder(peer.pid, LogFile(log), surroundings_), count_++})
+                           SyscallObserver(peer.pid, LogFile(log), command_files_), count_++})
           .first->second;
   if (hangs_ >= max_hangs) {
     kill(process, Ending::Kind::cut_off);
@@ -209,14 +209,14 @@ void Supervisor::answer(int listener) {
   // A program that tacit did not build has the filter of its parent, but no log.
   if (Process* process = process_of(static_cast<pid_t>(call.pid))) {
     const bool is_read = call.data.nr == SYS_read || call.data.nr == SYS_readv;
-    if (Read read{listener, call, is_read ? process->border.open_input() : Descriptor()};
+    if (Read read{listener, call, is_read ? process->syscalls.open_input() : Descriptor()};
         read.input.get() >= 0) {
       if (!try_read(read)) {
         reads_.push_back(std::move(read));
       }
       return;
     }
-    process->border.observe(call);
+    process->syscalls.observe(call);
   }
   reply(listener, {.id = call.id, .flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE});
 }
@@ -227,7 +227,7 @@ bool Supervisor::try_read(const Read& read) {
       ioctl(read.listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &read.call.id) != 0) {
     return true;
   }
-  const long result = process->border.read_input(read.input, read.call);
+  const long result = process->syscalls.read_input(read.input, read.call);
   if (result != -EAGAIN) {
     reply(read.listener, {.id = read.call.id,
                           .val = std::max(result, 0L),
@@ -237,18 +237,18 @@ bool Supervisor::try_read(const Read& read) {
 }
 
 void Supervisor::watch_for_hang(Process& process) {
-  const abi::Log& log = process.border.log().head();
+  const abi::Log& log = process.syscalls.log().head();
   const Cost total{processor_seconds_of(process.pid), log.work};
   if (const abi::Name test = log.test; std::exchange(process.test, test) != test) {
     process.since = Clock::now();
     process.spent = total;
   }
   const auto known = usual_.find(process.test);
-  // Of a new test, there is no telling how much work is usual.
+  // For a new test, the usual cost is not known.
   constexpr Cost of_new_test{10, uint64_t{1} << 50U};
   const Cost usual = known != usual_.end() ? known->second
                                            : Cost{longest_ + of_new_test.seconds, of_new_test.work};
-  if (!usual_.empty() && process.fate == Ending::Kind::unknown &&
+  if (!usual_.empty() && process.forced_ending == Ending::Kind::unknown &&
       is_hang(usual, std::chrono::duration<double>(Clock::now() - process.since).count(),
               {total.seconds - process.spent.seconds, total.work - process.spent.work})) {
     ++hangs_;
@@ -256,25 +256,26 @@ void Supervisor::watch_for_hang(Process& process) {
   }
 }
 
-void Supervisor::kill(Process& process, Ending::Kind fate) {
-  process.fate = process.fate == Ending::Kind::unknown ? fate : process.fate;
+void Supervisor::kill(Process& process, Ending::Kind forced_ending) {
+  process.forced_ending =
+      process.forced_ending == Ending::Kind::unknown ? forced_ending : process.forced_ending;
   syscall(SYS_pidfd_send_signal, process.handle.get(), SIGKILL, nullptr, 0);
 }
 
 void Supervisor::retire(pid_t pid) {
   const auto node = processes_.extract(pid);
   const Process& process = node.mapped();
-  const LogFile& log = process.border.log();
-  const std::optional<int> code = process.border.exit_code();
+  const LogFile& log = process.syscalls.log();
+  const std::optional<int> code = process.syscalls.exit_code();
   const Ending ending = code ? Ending{Ending::Kind::exited, *code}
-                        : process.fate != Ending::Kind::unknown
-                            ? Ending{process.fate}
+                        : process.forced_ending != Ending::Kind::unknown
+                            ? Ending{process.forced_ending}
                             : Ending{Ending::Kind::killed, log.head().fault};
   if (log.head().is_full() && ending.kind != Ending::Kind::hung) {
     problem_ = "a process made more calls than its log holds; split its tests among several";
   }
   ended_.emplace(process.number,
-                 ProcessLog{log.finished(), ending, process.border.input(), Clock::now()});
+                 ProcessLog{log.finished(), ending, process.syscalls.input(), Clock::now()});
 }
 
 } // namespace tacit::compare

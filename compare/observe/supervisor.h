@@ -1,7 +1,7 @@
 // Watches the observed processes of a command, from a thread of its own, and ends those that hang.
 #pragma once
 
-#include "compare/observe/process_border.h"
+#include "compare/observe/syscall_observer.h"
 
 #include <chrono>
 #include <list>
@@ -54,10 +54,10 @@ private:
   struct Process {
     pid_t pid;
     base::Descriptor handle;
-    ProcessBorder border;
+    SyscallObserver syscalls;
     size_t number;
-    Ending::Kind fate = Ending::Kind::unknown;
-    /// The test that it is in, and how things stood when that was first seen.
+    Ending::Kind forced_ending = Ending::Kind::unknown;
+    /// The test that it is running, and the time and cost when that test was first seen.
     abi::Name test = 0;
     Clock::time_point since = Clock::now();
     Cost spent;
@@ -74,7 +74,7 @@ private:
   bool try_read(const Read& read);
   Process* process_of(pid_t thread);
   void watch_for_hang(Process& process);
-  void kill(Process& process, Ending::Kind fate);
+  void kill(Process& process, Ending::Kind forced_ending);
   void retire(pid_t pid);
 
   Costs usual_;
@@ -87,7 +87,7 @@ private:
   std::map<pid_t, Process> processes_;
   std::map<size_t, ProcessLog> ended_;
   size_t count_ = 0;
-  Surroundings surroundings_;
+  CommandFiles command_files_;
   std::string problem_;
   std::thread thread_;
 };

@@ -23,7 +23,7 @@ struct Report {
   std::string error; ///< why nothing could be compared, if so
   Comparison comparison;
   std::string command_failure; ///< if the command has begun to fail, or tests have stopped running
-  std::string unseen_edits;    ///< if the effects of some could not be compared
+  std::string unseen_edits;    ///< set if the effects of some edits could not be compared
   std::vector<BrokenLine> broken_lines;
   std::vector<std::string> notes;
   std::vector<std::string> product_files;
@@ -40,14 +40,14 @@ struct Report {
 
 inline constexpr size_t line_width = 150;
 
-/// As many as fit in so many bytes, and at least one.
+/// Joins as many parts as fit in `room` bytes, and at least one.
 std::string list_of(const std::vector<std::string>& parts, std::string_view separator = ", ",
                     size_t room = line_width);
 /// "queue_put got the same inputs and gave another result".
 std::string print_claim(const Finding& finding);
 /// Its values, its runs and its spread, as indented lines.
 std::string print_details(const Finding& finding);
-/// As a block of a report.
+/// Indents source code as a block of a report.
 std::string indent_source(std::string_view source);
 /// Its place, its claim after the label, and its details.
 std::string print_in_full(const Finding& finding, std::string_view label = "");

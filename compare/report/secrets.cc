@@ -32,9 +32,9 @@ trace::Redactor redactor_for(const std::set<std::filesystem::path>& files) {
   return redactor;
 }
 
-class Censor {
+class SecretHider {
 public:
-  explicit Censor(const Report& report)
+  explicit SecretHider(const Report& report)
       : redactor_(redactor_for(report.outside_files)), hides_output_(report.excludes_variables) {}
 
   void hide(Example& example) const {
@@ -81,26 +81,26 @@ std::function<bool(std::string_view)> secret_finder(const std::set<std::filesyst
 }
 
 void hide_secrets(Report& report) {
-  const Censor censor(report);
+  const SecretHider hider(report);
   Comparison& found = report.comparison;
   const auto hide_titles = [&](std::vector<std::string>& titles) {
-    std::ranges::for_each(titles, [&](std::string& title) { censor.hide_parts(title, ' '); });
+    std::ranges::for_each(titles, [&](std::string& title) { hider.hide_parts(title, ' '); });
   };
   for (Finding& finding : found.findings) {
-    censor.hide(finding.cause);
+    hider.hide(finding.cause);
     if (finding.effect) {
-      censor.hide(*finding.effect);
+      hider.hide(*finding.effect);
     }
     hide_titles(finding.runs);
-    censor.hide_parts(finding.ending, ' ');
+    hider.hide_parts(finding.ending, ' ');
   }
   hide_titles(found.new_runs);
   hide_titles(found.removed_runs);
   hide_titles(report.notes);
-  censor.hide_parts(report.command_failure, ' ');
+  hider.hide_parts(report.command_failure, ' ');
   if (const size_t log = report.error.find("\n  "); log != std::string::npos) {
     std::string lines = report.error.substr(log);
-    censor.hide_parts(lines, '\n');
+    hider.hide_parts(lines, '\n');
     report.error = report.error.substr(0, log) + lines;
   }
 }

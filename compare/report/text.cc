@@ -64,9 +64,9 @@ struct Section {
   std::string body;
 };
 
-class Composer {
+class ReportWriter {
 public:
-  Composer(const Report& report, bool verbose)
+  ReportWriter(const Report& report, bool verbose)
       : report_(report), found_(report.comparison), verbose_(verbose) {}
 
   [[nodiscard]] std::vector<Section> sections() const {
@@ -262,7 +262,7 @@ std::string print_report(const Report& report, bool verbose) {
   if (!report.error.empty()) {
     return "";
   }
-  const Composer composer(report, verbose);
+  const ReportWriter composer(report, verbose);
   std::string text;
   for (const auto& [title, body] : composer.sections()) {
     text += (title.empty() ? "" : title + ":\n") + body + "\n";
@@ -274,7 +274,7 @@ std::string print_report_as_markdown(const Report& report, bool verbose) {
   if (!report.error.empty()) {
     return "### tacit could not compare\n\n" + checker::fenced(report.error + "\n", "text");
   }
-  const Composer composer(report, verbose);
+  const ReportWriter composer(report, verbose);
   std::string text = fmt::format(
       "### tacit: {}\n\n{}\n",
       std::array{"nothing fails", "behaviour changed", "not all was compared"}[report.status()],

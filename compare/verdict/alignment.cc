@@ -3,12 +3,13 @@
 
 #include "base/text.h"
 
+#include <cassert>
 #include <unordered_map>
 
 namespace tacit::compare {
 namespace {
 
-/// One item alone may agree by chance. Fewer are enough only where both sequences end.
+/// A single item may agree by chance. Fewer than this are enough only where both sequences end.
 constexpr size_t items_of_a_match = 3;
 
 uint64_t window_at(std::span<const uint64_t> items, size_t at) {
@@ -19,7 +20,7 @@ uint64_t window_at(std::span<const uint64_t> items, size_t at) {
   return hash;
 }
 
-/// The sizes of the gap that both begin with.
+/// The lengths of the gap at the start of both sequences.
 std::pair<size_t, size_t> find_agreement(std::span<const uint64_t> old,
                                          std::span<const uint64_t> now) {
   std::unordered_map<uint64_t, size_t> in_old;
@@ -72,6 +73,7 @@ std::vector<Gap> align(std::span<const uint64_t> old, std::span<const uint64_t> 
     }
     const auto [old_size, new_size] = find_agreement(old.subspan(i), now.subspan(k));
     add_gap({i, i + old_size, k, k + new_size}, old, now, gaps);
+    assert(old_size + new_size > 0 && "a mismatch must make progress");
     i += old_size;
     k += new_size;
   }

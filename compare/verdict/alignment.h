@@ -1,4 +1,4 @@
-// Matches the items of two sequences that are mostly the same.
+// Aligns two sequences that are mostly the same, as `diff` does.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +17,7 @@ struct Gap {
   [[nodiscard]] bool is_even() const { return old_end - old_begin == new_end - new_begin; }
 };
 
-/// In time that is nearly linear, so the gaps may not be the least possible.
+/// Returns the gaps in nearly linear time, so they may not be minimal.
 std::vector<Gap> align(std::span<const uint64_t> old, std::span<const uint64_t> now);
 
 } // namespace tacit::compare

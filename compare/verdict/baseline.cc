@@ -15,7 +15,7 @@ namespace {
 
 uint64_t digest_of(const Test& test, const std::set<uint64_t>& noise) {
   uint64_t digest = 0;
-  for_each_observation(test, [&](const Subject& subject, uint64_t value) {
+  for_each_observation(test, [&](const ObservationKey& subject, uint64_t value) {
     const uint64_t id = subject.id();
     digest += noise.contains(id) ? 0 : mix_hash(id, value);
   });
@@ -52,7 +52,7 @@ std::optional<std::vector<const Test*>> Baseline::match(const Observation& run) 
       added.push_back(&test);
     }
   }
-  run.set_aside();
+  run.release_pages();
   return unmatched.empty() ? std::optional(added) : std::nullopt;
 }
 
@@ -67,7 +67,7 @@ Baseline summarize(const Observation& base, const NoisyObservations& noise) {
           {test.key, digest_of(test, own), test.total_work(), test.depth, own});
     }
   }
-  base.set_aside();
+  base.release_pages();
   return baseline;
 }
 

@@ -1,5 +1,5 @@
-// What is kept of a base: enough to tell that a run is the same in every way, and no more. Whatever
-// else a run is, the base has to be run again, so a stale baseline cannot fail a change.
+// The cached summary of a base's run: just enough to tell that another run is identical to it. On
+// any mismatch the base is run again, so a stale baseline cannot fail a change.
 #pragma once
 
 #include "compare/verdict/noise_record.h"
@@ -21,7 +21,7 @@ struct Baseline {
   uint64_t environment = 0;
   std::vector<std::string> noise_names;
 
-  /// The new tests of that run, if all of the base's are in it, and are the same.
+  /// If that run has all of the base's tests, and they are identical, returns its additional tests.
   [[nodiscard]] std::optional<std::vector<const Test*>> match(const Observation& run) const;
 };
 

@@ -21,14 +21,14 @@ bool is_crash(const Discrepancy& each) {
   return each.subject.what == Observed::ending && each.tests.after->ending.is_crash();
 }
 
-/// The call into the library that a call is, or is a callback of.
+/// The call itself if it is into the library, or else the call that made this callback.
 CallIndex call_in_of(const Test& test, CallIndex index) {
   return index >= 0 && test.calls[index].has(abi::Event::is_callback) ? test.calls[index].parent
                                                                       : index;
 }
 
-/// In the order of the test, with what has no call after all that have.
-auto order_of(const Confirmed& each) {
+/// Sorts in the order of the test, with the discrepancies that have no call last.
+auto order_of(const ConfirmedDiscrepancy& each) {
   const Discrepancy& one = each.discrepancy;
   const bool is_late = one.call == no_call || one.subject.what >= Observed::ending;
   const uint8_t root = one.subject.detail & abi::root_mask;
@@ -49,7 +49,7 @@ std::string what_of(const Discrepancy& each) {
     return "made other callbacks";
   case Observed::folded:
     return "gave another result, in one of its many calls";
-  case Observed::course:
+  case Observed::call_sequence:
     return "went on in another way";
   case Observed::output:
     return "wrote something else";
@@ -84,7 +84,7 @@ public:
     }
   }
 
-  void add(const Confirmed& confirmed) {
+  void add(const ConfirmedDiscrepancy& confirmed) {
     const Discrepancy& each = confirmed.discrepancy;
     const Test& test = *each.tests.after;
     if (std::exchange(test_, &test) != &test) {
@@ -108,13 +108,13 @@ public:
     }
     const Entity* cause = choose(suspects, each);
     // An acceptance never covers a crash, so that is a finding of its own.
-    const bool stands_apart = is_crash(each) && (cause == nullptr || is_accepted(*cause));
-    const auto [place, is_new] =
-        findings_.try_emplace({cause == nullptr ? "" : cause->name + cause->file, stands_apart});
+    const bool is_separate_finding = is_crash(each) && (cause == nullptr || is_accepted(*cause));
+    const auto [place, is_new] = findings_.try_emplace(
+        {cause == nullptr ? "" : cause->name + cause->file, is_separate_finding});
     Finding& finding = place->second;
     if (is_new) {
       describe(confirmed, cause, suspects, finding);
-      finding.is_accepted = finding.is_accepted && !stands_apart;
+      finding.is_accepted = finding.is_accepted && !is_separate_finding;
       order_.push_back(&finding);
     }
     add_consequence(each, finding);
@@ -147,7 +147,7 @@ private:
     }
   }
 
-  /// Those that ran in the calls from `begin` up to `end`, the latest first.
+  /// The suspects that ran in the calls from `begin` up to `end`, the latest first.
   [[nodiscard]] std::vector<const Entity*> suspects_in(CallIndex begin, CallIndex end) const {
     constexpr size_t most_looked_at = 1000;
     std::vector<const Entity*> suspects;
@@ -166,12 +166,12 @@ private:
     if (call >= 0) {
       return suspects_in(call, std::max(test_->calls[call].end, call + 1));
     }
-    // Of other threads and of summed calls, it is not known in which call a function ran.
+    // For other threads and for summed calls, it is not known in which call a function ran.
     const bool is_anywhere = call != no_call || each.subject.what == Observed::folded;
     return is_anywhere ? suspects_in(no_call, INT32_MAX) : std::vector<const Entity*>();
   }
 
-  /// Those that ran since the objects that its call was given were made.
+  /// The suspects that ran since the call's objects were created.
   [[nodiscard]] std::vector<const Entity*> suspects_in_history(const Discrepancy& each) const {
     const CallIndex call = call_in_of(*test_, each.call);
     return call < 0 || each.subject.what == Observed::leak
@@ -250,7 +250,7 @@ private:
            (edits_.degree(entity.id) == Edits::Degree::data && std::ranges::all_of(data, accepts_));
   }
 
-  void describe(const Confirmed& confirmed, const Entity* cause,
+  void describe(const ConfirmedDiscrepancy& confirmed, const Entity* cause,
                 std::span<const Entity* const> suspects, Finding& finding) const {
     const Discrepancy& each = confirmed.discrepancy;
     Example effect = place_of(effect_of(each));
@@ -308,7 +308,7 @@ private:
       finding.runs.push_back(test_->title);
     }
     const Entity* effect = effect_of(each);
-    // An argument may only still hold what differed before.
+    // An argument may just still hold a value that differed earlier.
     const bool is_argument = each.subject.what == Observed::value &&
                              abi::Facet{each.subject.detail}.root() < abi::result_root;
     if (effect != nullptr && !is_argument && effect->name != finding.cause.function &&
@@ -364,22 +364,22 @@ void blame_suspect(Finding& traced, const Edits& edits) {
   }
 }
 
-std::vector<Finding> blame(std::span<const Confirmed> confirmed, const Edits& edits,
+std::vector<Finding> blame(std::span<const ConfirmedDiscrepancy> confirmed, const Edits& edits,
                            std::span<const Finding> traced, const Accepts& accepts) {
-  std::vector<const Confirmed*> sorted;
+  std::vector<const ConfirmedDiscrepancy*> sorted;
   std::ranges::transform(confirmed, std::back_inserter(sorted),
-                         [](const Confirmed& each) { return &each; });
+                         [](const ConfirmedDiscrepancy& each) { return &each; });
   // The shortest test is the easiest to follow, and one whose values are known comes before it.
   std::map<const Test*, std::pair<bool, uint64_t>> ranks;
-  for (const Confirmed& each : confirmed) {
+  for (const ConfirmedDiscrepancy& each : confirmed) {
     const Test* test = each.discrepancy.tests.after;
     ranks.try_emplace(test, test->values.empty(), test->total_work());
   }
-  std::ranges::stable_sort(sorted, {}, [&](const Confirmed* each) {
+  std::ranges::stable_sort(sorted, {}, [&](const ConfirmedDiscrepancy* each) {
     return std::pair(ranks.at(each->discrepancy.tests.after), order_of(*each));
   });
   Blamer blamer(edits, traced, accepts);
-  for (const Confirmed* each : sorted) {
+  for (const ConfirmedDiscrepancy* each : sorted) {
     blamer.add(*each);
   }
   return blamer.finish();

@@ -1,7 +1,8 @@
-// A test that was not edited does the same in both versions, so all that it sees must be the same.
+// A test that was not edited does the same in both versions, so all that it observes must be the
+// same.
 //
-// Of an edited test, a call is compared if it has the same inputs, and the objects that it is given
-// have the same history. A call that needs no history is compared with its like in any test.
+// In an edited test, a call is compared if it has the same inputs, and its objects have the same
+// history. A call that depends on no history is compared with a matching call in any test.
 #include "compare/verdict/differences.h"
 
 #include "base/text.h"
@@ -41,20 +42,20 @@ using KeptParameters = std::optional<std::map<uint8_t, uint8_t>>;
 
 std::optional<uint64_t> new_key_of(const Facet& facet, const KeptParameters& kept) {
   if (!kept || facet.root() >= abi::result_root) {
-    // Which argument a result is goes by its number.
+    // This facet names an argument by its number, which may have changed.
     return kept && facet.member() == Facet::identity ? std::nullopt : std::optional(facet.key);
   }
   const auto found = kept->find(facet.root());
   return found == kept->end() ? std::nullopt : std::optional(facet.member() | found->second);
 }
 
-/// What is left of an object that the base has disposed of is nobody's business.
+/// What remains of an object that the base has destroyed is not compared.
 bool is_disposed(uint8_t root, std::span<const Facet> old) {
   return std::ranges::count(old, root | Facet::disposed, &Facet::key) > 0;
 }
 
-/// Calls `differs` with the old and the new key of each. Returns whether all could be compared
-/// whole.
+/// Calls `differs` with the old and the new key of each differing facet. Returns whether all could
+/// be compared whole.
 template <typename Differs>
 bool compare_facets(std::span<const Facet> old, std::span<const Facet> now,
                     const KeptParameters& kept, Differs differs) {
@@ -63,7 +64,8 @@ bool compare_facets(std::span<const Facet> old, std::span<const Facet> now,
     const std::optional<uint64_t> key = new_key_of(facet, kept);
     const auto other = key ? std::ranges::find(now, *key, &Facet::key) : now.end();
     if (other == now.end()) {
-      // What only one version has is a field that was added, or lies behind what differs.
+      // A facet that only one version has is an added field, or is reached through a value that
+      // differs.
       if (is_always_there(facet)) {
         differs(facet.key, facet.key);
       }
@@ -84,7 +86,7 @@ bool compare_facets(std::span<const Facet> old, std::span<const Facet> now,
   return is_whole;
 }
 
-/// Whether one of the first of those calls is like it.
+/// Whether one of the first few of those calls matches it.
 bool comes_soon(const Call& call, const Test& test, std::span<const CallIndex> calls) {
   constexpr size_t most_looked_at = 64;
   return std::ranges::any_of(calls | std::views::take(most_looked_at), [&](CallIndex each) {
@@ -113,37 +115,37 @@ std::string describe(const Ending& ending) {
   }
 }
 
-/// A call that nothing but its inputs has a say in.
-bool stands_alone(const Call& call, CallIndex index) {
-  return call.exit != nullptr && call.reads == 0 && call.refusals() == 0 &&
+/// Whether nothing but the call's inputs can affect it.
+bool depends_only_on_inputs(const Call& call, CallIndex index) {
+  return call.exit != nullptr && call.reads == 0 && call.failed_allocations() == 0 &&
          !call.has(Event::is_callback) && !call.has(Event::has_hidden_inputs) &&
          !call.has(Event::uses_globals) && call.end == index + 1;
 }
 
-uint64_t question_of(const Test& test, const Call& call) {
+uint64_t input_key_of(const Test& test, const Call& call) {
   return mix_hash(mix_hash(mix_hash(test.program, call.function()), call.signature()),
                   call.inputs());
 }
 
-struct LooseCall {
+struct UnmatchedCall {
   const Test* test;
   CallIndex index;
 };
 
-/// The calls that stand alone and have found no partner yet.
-struct LooseCalls {
-  std::vector<LooseCall> before;
-  std::vector<LooseCall> after;
+/// The calls that depend only on their inputs, and have no counterpart yet.
+struct UnmatchedCalls {
+  std::vector<UnmatchedCall> before;
+  std::vector<UnmatchedCall> after;
 
   static void add(const Test& test, const std::vector<bool>& is_matched,
-                  std::vector<LooseCall>& to) {
+                  std::vector<UnmatchedCall>& to) {
     for (CallIndex i = 0; i < std::ssize(test.calls); ++i) {
-      if ((is_matched.empty() || !is_matched[i]) && stands_alone(test.calls[i], i)) {
+      if ((is_matched.empty() || !is_matched[i]) && depends_only_on_inputs(test.calls[i], i)) {
         to.push_back({&test, i});
       }
     }
     for (CallIndex i = 0; i < std::ssize(test.other_calls); ++i) {
-      if (stands_alone(test.other_calls[i], i)) {
+      if (depends_only_on_inputs(test.other_calls[i], i)) {
         to.push_back({&test, other_index(i)});
       }
     }
@@ -161,10 +163,10 @@ public:
     }
     is_same_test_ =
         old_.test_sources == now_.test_sources && old_.key == now_.key && !has_other_data_;
-    has_same_script_ = is_same_test_ && old_.program_sources == now_.program_sources;
+    makes_same_calls_ = is_same_test_ && old_.program_sources == now_.program_sources;
   }
 
-  void run(LooseCalls& loose) {
+  void run(UnmatchedCalls& loose) {
     compare_calls_within(no_call, no_call);
     compare_folded();
     const auto counts = [this](const std::vector<bool>& matched) {
@@ -183,8 +185,8 @@ public:
       compare_leaks();
     }
     result_.unmatched_calls += std::ranges::count(old_matched_, false);
-    LooseCalls::add(old_, old_matched_, loose.before);
-    LooseCalls::add(now_, new_matched_, loose.after);
+    UnmatchedCalls::add(old_, old_matched_, loose.before);
+    UnmatchedCalls::add(now_, new_matched_, loose.after);
   }
 
 private:
@@ -201,8 +203,9 @@ private:
     std::vector<uint64_t> tokens;
     for (const CallIndex index : calls) {
       const Call& call = test.calls[index];
-      tokens.push_back(mix_hash(mix_hash(mix_hash(call.function(), call.inputs()), call.refusals()),
-                                has_other_data_ ? call.reads : 0));
+      tokens.push_back(
+          mix_hash(mix_hash(mix_hash(call.function(), call.inputs()), call.failed_allocations()),
+                   has_other_data_ ? call.reads : 0));
     }
     return tokens;
   }
@@ -217,40 +220,43 @@ private:
       const bool is_renamed = one.signature() == other.signature() &&
                               edits_.is_replaced(one.function(), other.function());
       // A macro may have added a call to the test, or taken one out.
-      if (has_same_script_ && result_.all.size() == found_before_ && !has_same_inputs(one, other) &&
-          edits_.has_edited_header() &&
+      if (makes_same_calls_ && result_.all.size() == found_before_ &&
+          !has_same_inputs(one, other) && edits_.has_edited_header() &&
           (old.size() != now.size() || comes_soon(one, now_, std::span(now).subspan(same)) ||
            comes_soon(other, old_, std::span(old).subspan(same)))) {
-        leave_script();
+        treat_as_edited();
       }
       if ((one.function() != other.function() && !is_renamed) ||
-          !(has_same_script_ || has_same_inputs(one, other))) {
+          !(makes_same_calls_ || has_same_inputs(one, other))) {
         break;
       }
-      if (one.refusals() != other.refusals() && one.exit != nullptr && other.exit != nullptr) {
-        note_other_refusals();
+      if (one.failed_allocations() != other.failed_allocations() && one.exit != nullptr &&
+          other.exit != nullptr) {
+        note_other_failed_allocations();
         break;
       }
       compare_calls({old[same], now[same]});
     }
-    compare_courses(old_parent, same < old.size() ? old_.calls[old[same]].function() : 0,
-                    same < now.size() ? now_.calls[now[same]].function() : 0);
+    compare_call_sequences(old_parent, same < old.size() ? old_.calls[old[same]].function() : 0,
+                           same < now.size() ? now_.calls[now[same]].function() : 0);
     compare_rest(std::span(old).subspan(same), std::span(now).subspan(same));
   }
 
-  /// Unless a header has changed what it calls, the same test goes another way only if it has seen
-  /// something else.
-  void compare_courses(CallIndex parent, abi::Name old, abi::Name now) {
+  /// Unless a header has changed what it calls, an unedited test makes other calls only if it has
+  /// seen different results.
+  void compare_call_sequences(CallIndex parent, abi::Name old, abi::Name now) {
     const auto is_tests_own = [this](abi::Name function) {
       return function == 0 || edits_.is_named_in_both(function);
     };
     const auto text = [this](abi::Name function) {
       return function == 0 ? "none" : edits_.text_of(function);
     };
-    if (old != now && has_same_script_ && !edits_.has_edited_header() && is_tests_own(old) &&
-        is_tests_own(now) && old_.ending.is_crash() == now_.ending.is_crash()) {
+    const bool is_test_unchanged = makes_same_calls_ && !edits_.has_edited_header();
+    const bool crashes_alike = old_.ending.is_crash() == now_.ending.is_crash();
+    if (old != now && is_test_unchanged && is_tests_own(old) && is_tests_own(now) &&
+        crashes_alike) {
       result_.all.push_back({.tests = tests_,
-                             .subject = {Observed::course, parent},
+                             .subject = {Observed::call_sequence, parent},
                              .change = Change{"next call", text(now), text(old)}});
     }
   }
@@ -278,29 +284,30 @@ private:
     }
   }
 
-  /// From here on, the test is as good as an edited one.
-  void leave_script() {
+  /// From here on, the test is compared as if it had been edited.
+  void treat_as_edited() {
     has_left_script_ = true;
-    has_same_script_ = false;
+    makes_same_calls_ = false;
   }
 
-  void note_other_refusals() {
-    result_.refused_tests += has_left_script_ ? 0 : 1;
-    leave_script();
+  void note_other_failed_allocations() {
+    result_.tests_with_other_failed_allocations += has_left_script_ ? 0 : 1;
+    treat_as_edited();
   }
 
-  /// Whether a call that was refused memory now gives what the base gave once it had enough.
-  [[nodiscard]] bool has_done_without_memory(Indices indices) const {
+  /// Whether a call whose allocation failed now returns what the base returned when it was retried
+  /// with enough memory.
+  [[nodiscard]] bool has_recovered_from_failed_allocation(Indices indices) const {
     const Call& old = old_.calls[indices.first];
     const Call& now = now_.calls[indices.second];
-    if (old.refusals() == 0 || now.exit == nullptr || gives_the_same(old, now)) {
+    if (old.failed_allocations() == 0 || now.exit == nullptr || gives_the_same(old, now)) {
       return false;
     }
     constexpr size_t most_looked_at = 1000;
     const auto later = old_.calls | std::views::drop(old.end) | std::views::take(most_looked_at);
     const auto retry = std::ranges::find_if(later, [&](const Call& each) {
       return each.function() == old.function() && each.inputs() == old.inputs() &&
-             each.exit != nullptr && each.refusals() == 0;
+             each.exit != nullptr && each.failed_allocations() == 0;
     });
     return retry != later.end() && gives_the_same(*retry, now);
   }
@@ -308,12 +315,12 @@ private:
   void compare_calls(Indices indices) {
     const Call& old = old_.calls[indices.first];
     const Call& now = now_.calls[indices.second];
-    if (!has_same_script_ &&
+    if (!makes_same_calls_ &&
         (old.birth() <= last_unmatched_.first || now.birth() <= last_unmatched_.second)) {
       return;
     }
-    if (has_done_without_memory(indices)) {
-      note_other_refusals();
+    if (has_recovered_from_failed_allocation(indices)) {
+      note_other_failed_allocations();
       pass_over(old, indices.first, last_unmatched_.first);
       pass_over(now, indices.second, last_unmatched_.second);
       return;
@@ -338,12 +345,12 @@ private:
     }
     constexpr CallIndex calls_in_memory = 1 << 14;
     if (indices.first % calls_in_memory == 0) {
-      old_.set_aside();
-      now_.set_aside();
+      old_.release_pages();
+      now_.release_pages();
     }
   }
 
-  /// Whether no other call has to do with its objects. If one has, they are handles.
+  /// Whether no other call involves its objects. If one does, they are handles.
   bool is_for_the_caller(CallIndex index) {
     if (histories_.empty()) {
       for (const Call& call : old_.calls) {
@@ -353,8 +360,8 @@ private:
     return histories_[old_.calls[index].birth()] == 1 && !old_.calls[index].has(Event::is_callback);
   }
 
-  /// A public variable that differs may have done so before the call. That counts once, unless the
-  /// test may have set it so.
+  /// A public variable may have differed before the call. That is reported once, unless the test
+  /// may have set it.
   bool begins_here(uint64_t key, const Call& old, const Call& now) {
     const auto digest_before = [key](const Call& call) {
       const std::span<const Facet> all = call.variables_before();
@@ -362,7 +369,7 @@ private:
       return found == all.end() ? 0 : found->digest;
     };
     const bool is_first = differing_variables_.insert(key).second;
-    return digest_before(old) == digest_before(now) || (is_first && has_same_script_);
+    return digest_before(old) == digest_before(now) || (is_first && makes_same_calls_);
   }
 
   void note_half_walked(const Call& old, const Call& now) {
@@ -379,7 +386,7 @@ private:
     const Call& old = old_.calls[indices.first];
     const Call& now = now_.calls[indices.second];
     // What an edited callback answers is not known.
-    const bool is_doubtful = has_diverged_ || (!has_same_script_ && old.end > indices.first + 1);
+    const bool is_doubtful = has_diverged_ || (!makes_same_calls_ && old.end > indices.first + 1);
     KeptParameters kept;
     if (old.signature() != now.signature()) {
       kept = edits_.kept_parameters(old.entity(), now.entity());
@@ -416,7 +423,7 @@ private:
       compare_values({old[same], now[same]});
       compare_calls_within(old[same], now[same]);
     }
-    const bool is_renamed = !has_same_script_ && same < std::min(old.size(), now.size());
+    const bool is_renamed = !makes_same_calls_ && same < std::min(old.size(), now.size());
     if (same < std::max(old.size(), now.size()) && !is_renamed &&
         now_.calls[parents.second].exit != nullptr) {
       result_.all.push_back(
@@ -424,7 +431,7 @@ private:
            {Observed::callbacks, parents.first},
            parents.second,
            !has_same_inputs(old_.calls[parents.first], now_.calls[parents.second]),
-           !has_same_script_,
+           !makes_same_calls_,
            Change{fmt::format("callback {}", same + 1), name_at(now_, now, same),
                   name_at(old_, old, same)}});
     }
@@ -434,7 +441,7 @@ private:
     for (const Event* old : old_.folded) {
       const auto now = std::ranges::find(now_.folded, old->name, &Event::name);
       if (now == now_.folded.end() || old->third != (*now)->third ||
-          (!has_same_script_ && old->first != (*now)->first)) {
+          (!makes_same_calls_ && old->first != (*now)->first)) {
         continue;
       }
       compare_facets(payload_of<Facet>(*old), payload_of<Facet>(**now), std::nullopt,
@@ -476,15 +483,15 @@ private:
     };
     if (is_much_more_work(work.first, work.second) && !now_.ending.is_crash() &&
         !old_.ending.is_crash()) {
-      add(Observed::work, "calls and laps", work, dearest_entity());
+      add(Observed::work, "calls and laps", work, costliest_entity());
     }
     if (is_much_deeper(depth.first, depth.second) && !old_.ending.is_crash()) {
       add(Observed::depth, "nested calls", depth, now_.deepest);
     }
   }
 
-  /// The one whose own work has grown most.
-  abi::Name dearest_entity() {
+  /// The entity whose own work has grown most.
+  abi::Name costliest_entity() {
     const auto growth = [this](const auto& each) {
       const auto old = old_.work.find(each.first);
       return static_cast<int64_t>(each.second - (old == old_.work.end() ? 0 : old->second));
@@ -522,7 +529,7 @@ private:
   size_t found_before_ = result_.all.size(); ///< in other tests
   bool has_other_data_ = false;
   bool is_same_test_ = false;
-  bool has_same_script_ = false; ///< and its program's own code is the same too
+  bool makes_same_calls_ = false; ///< and its program's own code is the same too
   bool has_diverged_ = false;
   bool has_left_script_ = false;
   std::set<uint64_t> differing_variables_;
@@ -533,15 +540,15 @@ private:
   std::map<CallIndex, size_t> histories_; ///< the number of calls in each
 };
 
-void compare_loose_calls(const LooseCalls& loose, Discrepancies& result) {
-  std::map<uint64_t, LooseCall> answers;
-  for (const LooseCall& each : loose.after) {
-    answers.emplace(question_of(*each.test, each.test->call(each.index)), each);
+void compare_unmatched_calls(const UnmatchedCalls& loose, Discrepancies& result) {
+  std::map<uint64_t, UnmatchedCall> answers;
+  for (const UnmatchedCall& each : loose.after) {
+    answers.emplace(input_key_of(*each.test, each.test->call(each.index)), each);
   }
   for (const auto& [test, index] : loose.before) {
-    const auto found = answers.find(question_of(*test, test->call(index)));
+    const auto found = answers.find(input_key_of(*test, test->call(index)));
     if (found != answers.end()) {
-      const LooseCall other = found->second;
+      const UnmatchedCall other = found->second;
       const Discrepancy common{
           {test, other.test}, {Observed::value, index}, other.index, false, true};
       compare_facets(test->call(index).facets(), other.test->call(other.index).facets(),
@@ -558,7 +565,7 @@ void compare_loose_calls(const LooseCalls& loose, Discrepancies& result) {
 
 } // namespace
 
-uint64_t Subject::id() const {
+uint64_t ObservationKey::id() const {
   return mix_hash(mix_hash(static_cast<uint64_t>(what), static_cast<uint64_t>(call)), detail);
 }
 
@@ -575,36 +582,38 @@ bool is_much_deeper(uint64_t was, uint64_t now) {
 Discrepancies find_discrepancies(const Observation& before, const Observation& after,
                                  const Edits& edits) {
   Discrepancies result{pair_tests(before.tests, after.tests)};
-  LooseCalls loose;
+  UnmatchedCalls loose;
   for (const TestPair& pair : result.tests.pairs) {
     TestComparer(pair, edits, result).run(loose);
   }
   for (const Test* test : result.tests.removed) {
-    LooseCalls::add(*test, {}, loose.before);
+    UnmatchedCalls::add(*test, {}, loose.before);
     result.all.push_back({{test, nullptr}, {Observed::absence}});
   }
   for (const Test* test : result.tests.added) {
-    LooseCalls::add(*test, {}, loose.after);
+    UnmatchedCalls::add(*test, {}, loose.after);
   }
-  compare_loose_calls(loose, result);
-  before.set_aside();
-  after.set_aside();
+  compare_unmatched_calls(loose, result);
+  before.release_pages();
+  after.release_pages();
   return result;
 }
 
 void for_each_observation(const Test& test,
-                          const std::function<void(const Subject&, uint64_t)>& visit) {
+                          const std::function<void(const ObservationKey&, uint64_t)>& visit) {
   for (CallIndex i = 0; i < std::ssize(test.calls); ++i) {
     const Call& call = test.calls[i];
-    visit({Observed::callbacks, call.parent}, mix_hash(call.function(), i) + call.refusals());
+    visit({Observed::callbacks, call.parent},
+          mix_hash(call.function(), i) + call.failed_allocations());
     for (const Facet& facet : call.facets()) {
       visit({Observed::value, i, facet.key}, facet.digest);
     }
   }
   for (CallIndex i = 0; i < std::ssize(test.other_calls); ++i) {
     const Call& call = test.other_calls[i];
-    for (const Facet& facet : stands_alone(call, i) ? call.facets() : std::span<const Facet>()) {
-      visit({Observed::value, no_call}, mix_hash(question_of(test, call), facet.digest));
+    for (const Facet& facet :
+         depends_only_on_inputs(call, i) ? call.facets() : std::span<const Facet>()) {
+      visit({Observed::value, no_call}, mix_hash(input_key_of(test, call), facet.digest));
     }
   }
   for (const Event* event : test.folded) {

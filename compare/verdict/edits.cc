@@ -13,7 +13,7 @@ using trace::Entity;
 
 namespace {
 
-/// A build may compile a source in one more way, or one less.
+/// A build may compile a source in one more configuration, or one fewer.
 bool are_alike(const std::set<uint64_t>& one, const std::set<uint64_t>& other) {
   return std::ranges::includes(one, other) || std::ranges::includes(other, one);
 }
@@ -103,7 +103,8 @@ Edits::Degree Edits::own_degree(const Entity& entity) const {
     return Degree::none;
   }
   if (is_new(entity)) {
-    // What no test reached before is new to the catalogue, but its file says if it is an edit.
+    // A function that no test reached before is new to the catalogue, so its file decides whether
+    // it is an edit.
     const bool is_renamed = std::ranges::includes(removed_codes_, entity.codes);
     const bool is_in_edited_file =
         !after_.files.contains(entity.file) || std::ranges::count(files_, entity.file) > 0;

@@ -1,4 +1,4 @@
-// What a change has edited, going by what the two versions were compiled from.
+// Finds what a change has edited, by comparing what the two versions were compiled from.
 #pragma once
 
 #include "compare/observe/observation.h"
@@ -17,47 +17,47 @@ public:
   /// Both must outlive it.
   Edits(const Build& before, const Build& after);
 
-  /// Of the new version's entity.
+  /// How the new version's entity was edited.
   [[nodiscard]] Degree degree(abi::Name id) const;
   /// The edited data that it uses.
   [[nodiscard]] std::vector<std::string> data_of(abi::Name id) const;
   [[nodiscard]] const std::map<abi::Name, Degree>& all() const { return degrees_; }
   [[nodiscard]] bool has_edited(std::string_view name) const;
   [[nodiscard]] bool is_new(const trace::Entity& entity) const;
-  /// The same entity in the base has one of these ids.
+  /// The ids that the same entity may have in the base.
   [[nodiscard]] std::vector<abi::Name> predecessors(const trace::Entity& entity) const;
 
-  /// Of either version; null if neither has it.
+  /// Looks in both versions. Null if neither has it.
   [[nodiscard]] const trace::Entity* entity(abi::Name id) const;
-  /// Of a function, a field or an enumerator.
+  /// The name of a function, a field or an enumerator.
   [[nodiscard]] std::string text_of(abi::Name name) const;
 
   [[nodiscard]] bool is_function(abi::Name name) const {
     return old_functions_.contains(name) || new_functions_.contains(name);
   }
 
-  /// Whether __LINE__ gave these, in a place that has only moved.
+  /// Whether both numbers come from a __LINE__ that has only moved.
   [[nodiscard]] bool is_moved_line(int64_t was, int64_t now) const;
   /// Whether the texts differ only in such numbers.
   [[nodiscard]] bool has_only_moved_lines(std::string_view was, std::string_view now) const;
-  /// Whether these are the values of one enumerator, before and after others were inserted, and
-  /// that function uses such a one. Without a function, whether the tests do.
+  /// Whether these are the old and new values of one enumerator, which moved because others were
+  /// inserted, and `user` uses it. If `user` is no function, whether the tests do.
   [[nodiscard]] bool is_renumbered(int64_t was, int64_t now, abi::Name user) const;
   /// Whether these name one value, before and after a rename.
   [[nodiscard]] bool is_renamed_enumerator(abi::Name was, abi::Name now) const;
 
-  /// From the numbers of the base's function's parameters to those that the new one has for them:
-  /// with the same name and type, and in the same order.
+  /// Maps the base function's parameter numbers to the new one's, for the parameters that keep
+  /// their name, type and order.
   [[nodiscard]] std::map<uint8_t, uint8_t> kept_parameters(abi::Name was, abi::Name now) const;
   /// Whether only the base has the first function, and only the new version the second.
   [[nodiscard]] bool is_replaced(abi::Name was, abi::Name now) const;
   [[nodiscard]] bool is_named_in_both(abi::Name function) const;
-  /// Or any other file that a header could be made from.
+  /// Whether a header was edited, or any other file that a header could be generated from.
   [[nodiscard]] bool has_edited_header() const;
 
-  /// Of the checkout: new, edited or removed.
+  /// The files of the checkout that are new, edited or removed.
   [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
-  /// Nothing if no file that ran was compiled from it.
+  /// Returns nothing if no code that ran was compiled from that file.
   [[nodiscard]] std::optional<abi::Role> role_of(const std::string& file) const;
 
 private:
@@ -70,7 +70,7 @@ private:
   std::multimap<std::string_view, const trace::Entity*> old_by_name_;
   std::set<uint64_t> removed_codes_;
   std::map<abi::Name, Degree> degrees_;
-  std::map<abi::Name, std::string> edited_data_; ///< by name: the edit that it comes from
+  std::map<abi::Name, std::string> edited_data_; ///< by name: the edit that changed it
   std::map<abi::Name, std::string_view> texts_;
   std::set<abi::Name> old_functions_;
   std::set<abi::Name> new_functions_;

@@ -2,11 +2,13 @@
 
 #include "base/text.h"
 
+#include <cassert>
+
 namespace tacit::compare {
 
 uint64_t kind_of(const Discrepancy& each) {
-  const Subject& subject = each.subject;
-  const bool is_of_call = subject.call != no_call && subject.what != Observed::course;
+  const ObservationKey& subject = each.subject;
+  const bool is_of_call = subject.call != no_call && subject.what != Observed::call_sequence;
   return base::mix_hash(base::mix_hash(static_cast<uint64_t>(subject.what),
                                        subject.what == Observed::output ? 0 : subject.detail),
                         is_of_call ? each.tests.before->call(subject.call).function() : 0);
@@ -16,6 +18,7 @@ void NoiseRecord::add_run(std::span<const Discrepancy> varying) {
   for (const Discrepancy& each : varying) {
     const Test* test = each.tests.before;
     const bool is_new = observations_[test].insert(each.subject.id()).second;
+    assert(test != nullptr && "noise is recorded for a test of the base's first run");
     const bool is_late = is_new && runs_ > 0;
     if (is_new && each.subject.what != Observed::output) {
       Count& count = kinds_[{test, kind_of(each)}];

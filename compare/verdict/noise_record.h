@@ -13,18 +13,19 @@ namespace tacit::compare {
 /// The observations of each test that were seen to vary.
 using NoisyObservations = std::map<const Test*, std::set<uint64_t>>;
 
-/// Stands for one facet of one function, or for one of the other things that are observed.
+/// Identifies the kind of a discrepancy: one facet of one function, or one of the other
+/// observations.
 uint64_t kind_of(const Discrepancy& each);
 
 class NoiseRecord {
 public:
-  /// What differs between the first run of the base and another.
+  /// Takes the discrepancies between the base's first run and a later one.
   void add_run(std::span<const Discrepancy> varying);
 
   [[nodiscard]] bool masks(const Discrepancy& each) const;
-  /// Whether another of its kind has varied in its test.
+  /// Whether another observation of its kind has varied in its test.
   [[nodiscard]] bool casts_doubt_on(const Discrepancy& each) const;
-  /// Whether something in it has varied that was steady at first.
+  /// Whether something in the test has varied that was steady in the first runs.
   [[nodiscard]] bool varies_now_and_then(const Test* test) const {
     return unsteady_.contains(test);
   }
@@ -35,7 +36,7 @@ private:
   NoisyObservations observations_;
   struct Count {
     size_t all = 0;
-    size_t late = 0; ///< that were steady at first
+    size_t late = 0; ///< those that were steady in the first runs
   };
   std::map<std::pair<const Test*, uint64_t>, Count> kinds_;
   std::set<const Test*> unsteady_;

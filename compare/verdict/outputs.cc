@@ -13,15 +13,15 @@ using namespace base;
 
 namespace {
 
-/// Of one output of one test. Noise in more words than these would have to be in these too.
+/// The limit for one output of one test. Noise in any later words would have to show in these too.
 constexpr size_t max_differing_words = 100'000;
 constexpr uint64_t name_word = UINT64_MAX;
 
-/// What counts of an Output.
+/// The part of an Output that is compared.
 struct Text {
   std::string name;
   bool is_file = false;
-  uint64_t id = 0; ///< a file's is its place among the test's, since its name may be noise
+  uint64_t id = 0; ///< for a file, its position among the test's files, since its name may be noise
   std::string bytes;
   std::vector<std::pair<size_t, CallIndex>> writers; ///< from each offset on
 
@@ -30,12 +30,12 @@ struct Text {
         std::ranges::upper_bound(writers, offset, {}, [](auto each) { return each.first; });
     return after == writers.begin() ? no_call : (after - 1)->second;
   }
-  [[nodiscard]] Subject subject(uint64_t word) const {
+  [[nodiscard]] ObservationKey subject(uint64_t word) const {
     return {Observed::output, no_call, mix_hash(id, word)};
   }
 };
 
-/// Each has the separators that follow it.
+/// Each word includes the separators that follow it.
 struct Words {
   static constexpr std::string_view separators = " \t\n,;=\"()[]{}<>|";
 
@@ -172,7 +172,7 @@ void compare_outputs(TestPair tests, const Counts& counts_before, const Counts& 
 }
 
 void for_each_word(const Test& test, const Counts& counts,
-                   const std::function<void(const Subject&, uint64_t)>& visit) {
+                   const std::function<void(const ObservationKey&, uint64_t)>& visit) {
   for (const Text& text : texts_of(test, counts)) {
     visit(text.subject(name_word), hash_text(text.name));
     const Words words(text.bytes);

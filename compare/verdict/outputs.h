@@ -5,13 +5,13 @@
 
 namespace tacit::compare {
 
-/// Whether what was written while that call was open counts.
+/// Whether output that was written during that call is compared.
 using Counts = std::function<bool(CallIndex)>;
 
 void compare_outputs(TestPair tests, const Counts& counts_before, const Counts& counts_after,
                      const Edits& edits, std::vector<Discrepancy>& found);
 
 void for_each_word(const Test& test, const Counts& counts,
-                   const std::function<void(const Subject&, uint64_t)>& visit);
+                   const std::function<void(const ObservationKey&, uint64_t)>& visit);
 
 } // namespace tacit::compare

@@ -1,3 +1,5 @@
+// Tests are paired in three rounds, from the strictest key to the loosest. Within a round, tests
+// with equal keys are paired in order.
 #include "compare/verdict/test_pairs.h"
 
 #include "base/text.h"
@@ -10,11 +12,11 @@ using base::mix_hash;
 
 namespace {
 
-/// 0 says that the test cannot be paired in this way.
-using Likeness = uint64_t (*)(const Test&);
+/// A key of 0 means that the test cannot be paired in this round.
+using PairingKey = uint64_t (*)(const Test&);
 
-uint64_t by_key_and_script(const Test& test) {
-  return mix_hash(test.key, test.script);
+uint64_t by_key_and_calls(const Test& test) {
+  return mix_hash(test.key, test.calls_digest);
 }
 
 uint64_t by_key(const Test& test) {
@@ -22,8 +24,8 @@ uint64_t by_key(const Test& test) {
 }
 
 /// For a command that has the name of a temporary file in it, or a test that was renamed.
-uint64_t by_script(const Test& test) {
-  return test.calls.empty() ? 0 : mix_hash(test.program, test.script);
+uint64_t by_calls(const Test& test) {
+  return test.calls.empty() ? 0 : mix_hash(test.program, test.calls_digest);
 }
 
 } // namespace
@@ -31,16 +33,17 @@ uint64_t by_script(const Test& test) {
 TestPairs pair_tests(std::span<const Test> before, std::span<const Test> after) {
   std::vector<const Test*> partners(before.size());
   std::set<const Test*> taken;
-  for (const Likeness likeness : {by_key_and_script, by_key, by_script}) {
+  for (const PairingKey pairing_key : {by_key_and_calls, by_key, by_calls}) {
     std::map<uint64_t, std::deque<const Test*>> waiting;
     for (const Test& test : after) {
       if (!taken.contains(&test)) {
-        waiting[likeness(test)].push_back(&test);
+        waiting[pairing_key(test)].push_back(&test);
       }
     }
     waiting.erase(0);
     for (size_t i = 0; i < before.size(); ++i) {
-      const auto found = partners[i] == nullptr ? waiting.find(likeness(before[i])) : waiting.end();
+      const auto found =
+          partners[i] == nullptr ? waiting.find(pairing_key(before[i])) : waiting.end();
       if (found != waiting.end() && !found->second.empty()) {
         taken.insert(partners[i] = found->second.front());
         found->second.pop_front();

@@ -1,4 +1,4 @@
-// Finds each test of one run in another.
+// Pairs each test of one run with its counterpart in another.
 #pragma once
 
 #include "compare/observe/observation.h"

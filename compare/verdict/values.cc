@@ -2,13 +2,12 @@
 
 #include "base/text.h"
 
+#include <boost/core/demangle.hpp>
 #include <fmt/core.h>
 
 #include <bit>
 #include <cstring>
 #include <ranges>
-
-#include <cxxabi.h>
 
 namespace tacit::compare {
 
@@ -61,17 +60,18 @@ bool is_unset(const Event& value) {
     return value.second == painted || std::bit_cast<double>(value.second) ==
                                           std::bit_cast<float>(static_cast<uint32_t>(painted));
   }
-  // A byte that is 0xBE may be meant.
+  // A single byte of 0xBE may be a real value, and not paint.
   return !has_bytes(value) && std::ranges::any_of(std::array{16U, 32U, 64U}, [&](unsigned bits) {
     const uint64_t mask = UINT64_MAX >> (64 - bits);
     return value.second == (painted & mask) || value.second == (painted | ~mask);
   });
 }
 
-/// Tells the values of one call that differ, but not in what they mean.
-class Excuses {
+/// Recognises the values of one call that differ, but mean the same.
+class BenignDifferences {
 public:
-  Excuses(const Test& test, CallIndex index, uint64_t key, const Values& values, const Edits& edits)
+  BenignDifferences(const Test& test, CallIndex index, uint64_t key, const Values& values,
+                    const Edits& edits)
       : edits_(edits) {
     const Call& call = test.call(index);
     const CallIndex first = std::min(call.birth(), call.parent == no_call ? index : call.parent);
@@ -82,7 +82,7 @@ public:
     }
     if (const abi::Name member = abi::Facet{key}.member();
         edits.is_function(member) || edits.text_of(member).ends_with(')')) {
-      // Of what an observer runs, only the suspects are logged.
+      // Of the functions that an observer runs, only the suspects are logged.
       std::ranges::copy(std::views::keys(edits.all()), std::inserter(users_, users_.end()));
     }
     if (call.has(Event::has_hidden_inputs) || call.inputs() != 0) {
@@ -131,12 +131,6 @@ private:
   int64_t result_ = 0;
 };
 
-std::string demangled(const std::string& name) {
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      __cxxabiv1::__cxa_demangle(name.c_str(), nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : name;
-}
-
 std::string print_element(const Value& array, size_t index) {
   const size_t width = array.event->third >> 2U;
   uint64_t word = 0;
@@ -162,7 +156,7 @@ std::string print(const Value& value, const Edits& edits) {
     return "unset";
   }
   if (value.event->name == abi::exception_root) {
-    return demangled(value.bytes);
+    return boost::core::demangle(value.bytes.c_str());
   }
   if (value.event->name == abi::errno_root && strerrorname_np(static_cast<int>(word)) != nullptr) {
     return strerrorname_np(static_cast<int>(word));
@@ -247,7 +241,7 @@ std::optional<Change> change_of_facet(const Values& old, const Values& now, cons
                                       CallIndex index, uint64_t old_key, uint64_t key,
                                       const Edits& edits) {
   const Call& call = test.call(index);
-  const Excuses excuses(test, index, key, now, edits);
+  const BenignDifferences benign(test, index, key, now, edits);
   const auto side = call.has(Event::is_callback) ? &Values::at_entry : &Values::at_exit;
   const auto old_values = values_of(old.*side, old_key);
   const auto new_values = values_of(now.*side, key);
@@ -257,15 +251,15 @@ std::optional<Change> change_of_facet(const Values& old, const Values& now, cons
   }
   const std::string name = name_of_facet(call, key, edits);
   const Value* lost = nullptr;
-  bool has_excuse = false;
+  bool is_benign = false;
   for (const auto& [position, value] : old_values) {
     const auto found = unmatched.lower_bound(position);
     if (found == unmatched.end() || found->first != position) {
       lost = lost != nullptr ? lost : &value;
-    } else if (!excuses.cover(value, *found->second)) {
+    } else if (!benign.cover(value, *found->second)) {
       return change_between(name, value, *found->second, edits);
     } else {
-      has_excuse = has_excuse || value != *found->second;
+      is_benign = is_benign || value != *found->second;
       unmatched.erase(found);
     }
   }
@@ -274,7 +268,7 @@ std::optional<Change> change_of_facet(const Values& old, const Values& now, cons
                   lost == nullptr ? "none" : print(*lost, edits)};
   }
   // The difference lies beyond what is logged of a long value.
-  return has_excuse ? std::nullopt : std::optional(Change{name, "another value", "one value"});
+  return is_benign ? std::nullopt : std::optional(Change{name, "another value", "one value"});
 }
 
 std::vector<std::pair<std::string, std::string>> inputs_of(const Values& values, const Call& call,
@@ -285,9 +279,9 @@ std::vector<std::pair<std::string, std::string>> inputs_of(const Values& values,
   for (const Event* event : values.at_entry) {
     const abi::Facet facet{event->name};
     const bool is_simple = kind_of(*event) != ValueKind::pointer || event->second == 0;
-    if (is_simple && facet.member() <= abi::Facet::pointee && inputs.size() < most &&
-        !is_unset(*event) && !(has_bytes(*event) && event->bytes == 0) &&
-        seen.insert(facet.key).second) {
+    const bool is_printable = is_simple && facet.member() <= abi::Facet::pointee &&
+                              !is_unset(*event) && !(has_bytes(*event) && event->bytes == 0);
+    if (is_printable && inputs.size() < most && seen.insert(facet.key).second) {
       inputs.emplace_back(has_bytes(*event) ? name_of_root(call, facet.root(), edits)
                                             : name_of_facet(call, facet.key, edits),
                           print({event, std::string(text_of(*event))}, edits));

@@ -1,4 +1,4 @@
-// The memory and the socket that a search shares with a program which serves it.
+// The shared memory and the socket through which a search drives the program under test.
 #pragma once
 
 #include "abi/fuzzing.h"
@@ -23,14 +23,14 @@ public:
   base::Descriptor reconnect();
 
   void send(abi::Request request) const;
-  /// Nothing if the time passes, or if the process closes its socket or ends.
+  /// Returns nothing on a timeout, or if the process closes its socket or ends.
   [[nodiscard]] std::optional<abi::Answer> receive(const base::Confined& process,
                                                    std::chrono::milliseconds limit) const;
 
   [[nodiscard]] std::span<const uint64_t> block_hashes() const;
   /// The constants that the code compares with.
   [[nodiscard]] std::vector<std::string> words() const;
-  /// Of the last run.
+  /// The blocks that the last run hit.
   [[nodiscard]] std::span<const abi::Exchange::Hit> hits() const;
 
 private:

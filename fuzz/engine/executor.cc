@@ -65,7 +65,7 @@ std::optional<abi::Answer> Executor::ask(abi::Request request, std::chrono::mill
   return connection_.receive(*process_, limit);
 }
 
-std::chrono::milliseconds Executor::hasty_limit() const {
+std::chrono::milliseconds Executor::short_timeout() const {
   constexpr int times_the_usual = 40;
   constexpr std::chrono::milliseconds least(10);
   const auto limit = std::chrono::ceil<std::chrono::milliseconds>(times_the_usual * spent_ /
@@ -103,10 +103,11 @@ Outcome Executor::execute(std::string_view input, abi::Request request,
   return outcome;
 }
 
-Outcome Executor::run(std::string_view input, bool in_haste) {
+Outcome Executor::run(std::string_view input, bool with_short_timeout) {
   Outcome outcome = execute(input, lifetime_ == 1 ? abi::Request::run_and_exit : abi::Request::run,
-                            in_haste ? hasty_limit() : launch_.time);
-  return lifetime_ > 1 && served_ >= lifetime_ ? audit(input, std::move(outcome)) : outcome;
+                            with_short_timeout ? short_timeout() : launch_.time);
+  return lifetime_ > 1 && served_ >= lifetime_ ? check_isolation(input, std::move(outcome))
+                                               : outcome;
 }
 
 std::vector<uint32_t> Executor::blocks_reached() const {
@@ -119,11 +120,11 @@ std::vector<uint32_t> Executor::blocks_reached() const {
   return blocks;
 }
 
-Outcome Executor::audit(std::string_view input, Outcome outcome) {
+Outcome Executor::check_isolation(std::string_view input, Outcome outcome) {
   const size_t position = position_;
   const size_t longest = longest_lifetime_;
   const std::vector<uint32_t> reached = blocks_reached();
-  const std::optional<Outcome> fresh = run_afresh(input, outcome);
+  const std::optional<Outcome> fresh = run_in_new_process(input, outcome);
   // Once may be chance, as where an address is hashed. A target sets itself up only once.
   const bool has_missed = !is_target() && !std::ranges::includes(reached, blocks_reached());
   if (std::exchange(has_missed_blocks_, has_missed) && has_missed) {
@@ -138,7 +139,7 @@ void Executor::shorten_processes(size_t position) {
   lifetime_ = longest_lifetime_ = std::max<size_t>(std::min(position, longest_lifetime_) / 2, 1);
 }
 
-std::optional<Outcome> Executor::run_afresh(std::string_view input, const Outcome& before) {
+std::optional<Outcome> Executor::run_in_new_process(std::string_view input, const Outcome& before) {
   const size_t position = position_;
   stop();
   Outcome outcome = execute(input, abi::Request::run_and_exit, launch_.time);

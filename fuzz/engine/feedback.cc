@@ -45,13 +45,13 @@ Feedback::Feedback(std::span<const uint64_t> blocks, std::span<const uint64_t> o
   was_set_.resize(counters_.size());
 }
 
-void Feedback::set_feature(size_t counter, uint8_t value, Signs& signs) {
+void Feedback::set_feature(size_t counter, uint8_t value, Novelty& novelty) {
   counters_[counter] = value;
-  signs.is_lead = std::exchange(was_set_[counter], 1) == 0 || signs.is_lead;
+  novelty.is_new_divergence = std::exchange(was_set_[counter], 1) == 0 || novelty.is_new_divergence;
 }
 
-Feedback::Signs Feedback::add(Hits hits, Hits old_hits) {
-  Signs signs;
+Feedback::Novelty Feedback::add(Hits hits, Hits old_hits) {
+  Novelty novelty;
   const size_t blocks = is_changed_.size();
   std::optional<uint32_t> rarest;
   const auto visit = [&](auto each) {
@@ -66,22 +66,22 @@ Feedback::Signs Feedback::add(Hits hits, Hits old_hits) {
   visit([&](uint32_t block, size_t version, uint8_t count) {
     (version == 0 ? counters_ : old_counts_)[block] += count;
     if (is_changed_[block] != 0 && is_result_[block] == 0) {
-      signs.changes += mix_hash(1, block);
+      novelty.changes += mix_hash(1, block);
       rarest = ++inputs_[block] < (rarest ? inputs_[*rarest] : UINT32_MAX) ? block : rarest;
     }
   });
   if (!numbers_[1].empty() && !old_hits.empty()) {
-    signs.is_on_target = rarest.has_value();
+    novelty.is_on_target = rarest.has_value();
     visit([&](uint32_t block, size_t /*version*/, uint8_t /*count*/) {
       const bool is_block = is_result_[block] == 0;
       if (is_changed_[block] == 0 && counters_[block] != old_counts_[block]) {
         const Gap gap = is_block ? gap_between(counters_[block], old_counts_[block]) : more;
-        set_feature(blocks + block, gap, signs);
-        signs.does_more_work = signs.does_more_work || gap == far_more;
-        signs.is_on_target = signs.is_on_target || is_block;
+        set_feature(blocks + block, gap, novelty);
+        novelty.does_more_work = novelty.does_more_work || gap == far_more;
+        novelty.is_on_target = novelty.is_on_target || is_block;
       }
       if (rarest && is_block) {
-        set_feature(2 * blocks + (mix_hash(0, *rarest) / 2 + block) % target_counters, 1, signs);
+        set_feature(2 * blocks + (mix_hash(0, *rarest) / 2 + block) % target_counters, 1, novelty);
       }
     });
   }
@@ -89,7 +89,7 @@ Feedback::Signs Feedback::add(Hits hits, Hits old_hits) {
     const uint8_t most = std::max(counters_[block], std::exchange(old_counts_[block], 0));
     counters_[block] = is_result_[block] == 0 ? most : 0;
   });
-  return signs;
+  return novelty;
 }
 
 bool Feedback::avoids_changes(Hits hits) const {

@@ -1,9 +1,9 @@
 // Turns the blocks that an input ran into the counters that libFuzzer steers by.
 //
-// libFuzzer builds on the inputs that have a new feature. So whatever an input covers
-// while it also runs a changed block is a feature once more, and so is each block that two versions
-// run a different number of times: a change that has not got out yet. So is each function whose
-// results differ between the versions.
+// libFuzzer keeps the inputs that have a new feature, so extra features direct it toward a change.
+// Whatever an input covers while it also runs a changed block counts as a second feature. So does
+// each block that the two versions run a different number of times, which is a difference that has
+// not reached the output yet. And so does each function whose results differ between the versions.
 #pragma once
 
 #include "fuzz/engine/executor.h"
@@ -22,15 +22,15 @@ public:
   /// They start at 0 for each input.
   [[nodiscard]] std::span<uint8_t> counters() { return counters_; }
 
-  struct Signs {
-    bool is_on_target = false;   ///< it ran a changed block, or the versions went different ways
-    bool is_lead = false;        ///< it has such a feature that no input had before
-    bool does_more_work = false; ///< the new version ran some block far more often than the old
-    uint64_t changes = 0;        ///< a hash of which changed blocks it ran
+  struct Novelty {
+    bool is_on_target = false; ///< it ran a changed block, or the versions took different paths
+    bool is_new_divergence = false; ///< it did so in a way that no earlier input did
+    bool does_more_work = false;    ///< the new version ran some block far more often than the old
+    uint64_t changes = 0;           ///< a hash of which changed blocks it ran
   };
-  Signs add(Hits hits, Hits old_hits);
-  /// Whether some code has changed, and these hits of the new version avoid it. The old one then
-  /// goes the same way, unless its data differ.
+  Novelty add(Hits hits, Hits old_hits);
+  /// Whether some code has changed, and these hits of the new version avoid all of it. The old
+  /// version then takes the same path, unless its data differ.
   [[nodiscard]] bool avoids_changes(Hits hits) const;
   /// Whether that is a block of the new version which the old one lacks.
   [[nodiscard]] bool is_changed(uint32_t block) const {
@@ -41,16 +41,17 @@ public:
 private:
   static constexpr size_t target_counters = size_t{1} << 15U;
 
-  void set_feature(size_t counter, uint8_t value, Signs& signs);
+  void set_feature(size_t counter, uint8_t value, Novelty& novelty);
 
-  std::array<std::vector<uint32_t>, 2> numbers_; ///< of each version's blocks, among all
+  /// For each version's blocks, their indices among all blocks.
+  std::array<std::vector<uint32_t>, 2> numbers_;
   std::vector<uint8_t> is_changed_;
   std::vector<uint8_t> is_result_; ///< see abi::result_bit
   std::vector<uint8_t> was_set_;   ///< for each counter, by set_feature
   bool has_changes_ = false;
-  std::vector<uint32_t> inputs_; ///< that have run each changed block
+  std::vector<uint32_t> inputs_; ///< for each changed block, how many inputs have run it
   std::vector<uint8_t> old_counts_;
-  std::vector<uint8_t> counters_; ///< for each block twice, and then those for the targets
+  std::vector<uint8_t> counters_; ///< two for each block, and then `target_counters` more
 };
 
 } // namespace tacit::fuzz

@@ -73,7 +73,7 @@ std::string Job::encode() const {
   out.fixed(edits);
   out.fixed(makes_long_inputs);
   out.fixed(channels);
-  out.fixed(gives_leads);
+  out.fixed(reports_divergences);
   out.fixed(max_length);
   put(out, words);
   return out.bytes;
@@ -90,7 +90,7 @@ Job Job::decode(std::string_view bytes) {
           .edits = in.fixed<uint64_t>(),
           .makes_long_inputs = in.fixed<bool>(),
           .channels = in.fixed<Channels>(),
-          .gives_leads = in.fixed<bool>(),
+          .reports_divergences = in.fixed<bool>(),
           .max_length = in.fixed<uint64_t>(),
           .words = take_words(in)};
 }

@@ -5,7 +5,7 @@
 
 namespace tacit::fuzz {
 
-/// Inputs are named by their hashes.
+/// The shared folder's layout. An input's file is named by its hash.
 struct Folders {
   std::filesystem::path root;
 
@@ -15,15 +15,15 @@ struct Folders {
   [[nodiscard]] std::filesystem::path failures() const { return root / "failures"; }
   /// Inputs that seemed to make the programs differ.
   [[nodiscard]] std::filesystem::path suspects() const { return root / "suspects"; }
-  /// Inputs on which the programs went different ways inside, as they had not before.
-  [[nodiscard]] std::filesystem::path leads() const { return root / "leads"; }
+  /// Inputs on which the programs took different paths, in a way that was new.
+  [[nodiscard]] std::filesystem::path divergences() const { return root / "leads"; }
   [[nodiscard]] std::filesystem::path edits() const { return root / "edits"; }
-  /// Each worker keeps a Tally here.
-  [[nodiscard]] std::filesystem::path tallies() const { return root / "tallies"; }
+  /// Each worker keeps its WorkerStats here.
+  [[nodiscard]] std::filesystem::path stats() const { return root / "tallies"; }
 };
 
-struct Tally {
-  uint64_t tried = 0;            ///< inputs that are no examples
+struct WorkerStats {
+  uint64_t tried = 0;            ///< inputs other than the examples
   bool has_seen_variety = false; ///< two inputs have made the program do different things
 };
 
@@ -34,8 +34,8 @@ std::filesystem::path save_input(const std::filesystem::path& folder, std::strin
 struct Job {
   enum class Steering : uint8_t {
     coverage,
-    changes,      ///< also toward the code that differs, and toward other ways through the rest
-    only_changes, ///< and inputs that miss that code are not built on
+    changes,      ///< also toward the changed code, and toward paths on which the versions diverge
+    only_changes, ///< and inputs that miss the changed code are dropped
   };
 
   Folders folders;
@@ -44,12 +44,12 @@ struct Job {
   Program old; ///< without a command if there is none
   uint32_t seed = 1;
   Steering steering = Steering::coverage;
-  uint64_t edits = 0; ///< above 0, it only writes so many random edits of the seeds
+  uint64_t edits = 0; ///< if not 0, it only writes this many random edits of the seeds
   bool makes_long_inputs = false;
   Channels channels;
-  bool gives_leads = false;       ///< and now and then an edit
-  uint64_t max_length = 0;        ///< of new inputs; 0 leaves that to the engine
-  std::vector<std::string> words; ///< from the user's dictionaries
+  bool reports_divergences = false; ///< and an occasional random edit
+  uint64_t max_length = 0;          ///< of new inputs; 0 leaves that to the engine
+  std::vector<std::string> words;   ///< from the user's dictionaries
 
   [[nodiscard]] std::string encode() const;
   static Job decode(std::string_view bytes);

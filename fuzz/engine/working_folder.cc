@@ -146,7 +146,8 @@ bool WorkingFolder::has_input_under_its_name() const {
          fstat(input_.get(), &held) == 0 && named.st_ino == held.st_ino;
 }
 
-// The folder's time is set to 0, so that one look tells whether an entry has come or gone.
+// The folder's modification time is set to 0, so that one stat tells whether an entry was added or
+// removed.
 Files WorkingFolder::take_files(std::string_view input) {
   const bool is_input_intact = input_name_.empty() || holds_input(input);
   if (struct stat state{}; is_input_intact && fstat(folder_.get(), &state) == 0 &&

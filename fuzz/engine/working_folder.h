@@ -10,11 +10,11 @@ namespace tacit::fuzz {
 /// In its command, `@@` stands for the input's file. The input is also on standard input.
 using Program = base::Launch;
 
-/// What a run has made, changed or removed there: for each path, a hash of what it now holds.
+/// The files that a run has made, changed or removed: for each path, a hash of its contents.
 using Files = std::map<std::string, uint64_t>;
 inline constexpr uint64_t removed_file = 0;
 
-/// Which parts of an Outcome count. How the program ended always does.
+/// Which parts of an Outcome are compared. How the program ended always is.
 struct Channels {
   bool output = true;
   bool files = true;
@@ -38,7 +38,7 @@ public:
   [[nodiscard]] base::Launch launch_of(Program program, char role) const;
 
   void put_input(std::string_view input);
-  /// After a run on that input. It removes them.
+  /// Returns the files that a run on that input has left, and removes them.
   Files take_files(std::string_view input);
 
 private:
@@ -48,11 +48,12 @@ private:
   std::filesystem::path path_;
   std::string input_name_; ///< empty if there is no such file
   base::Descriptor folder_;
-  base::Descriptor input_; ///< stays open from run to run, unless one has touched its file
+  base::Descriptor input_; ///< stays open from run to run, unless a run has touched its file
   size_t input_size_ = 0;
 };
 
-/// The one that is there, or a new one if a program has changed a file outside its working folder.
+/// Reuses the sandbox, or makes a new one if a program has changed a file outside its working
+/// folder.
 const base::Sandbox& unchanged_sandbox(std::optional<base::Sandbox>& sandbox,
                                        const base::Launch& launch);
 

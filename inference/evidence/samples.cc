@@ -131,7 +131,7 @@ public:
         samples_.counts[row] += repeats * count;
         merged.unkept -= repeats * count;
       }
-      samples_.reach = visit.is_thinned ? Reach::thinned : samples_.reach;
+      samples_.retention = visit.is_thinned ? Retention::thinned : samples_.retention;
     }
   }
 
@@ -180,8 +180,8 @@ Samples gather(std::span<const Variant* const> unordered, const Runs& runs) {
     gatherer.add(*variants[i], columns[i]);
   }
   gatherer.finish();
-  if (samples.reach == Reach::thinned && variants.size() > 1) {
-    samples.reach = Reach::mixed;
+  if (samples.retention == Retention::thinned && variants.size() > 1) {
+    samples.retention = Retention::mixed;
   }
   return samples;
 }

@@ -23,7 +23,7 @@ struct Samples {
   };
 
   trace::PointPtr point; ///< with the variables of all its variants
-  Reach reach = Reach::complete;
+  Retention retention = Retention::complete;
   trace::Block block;
   std::vector<uint64_t> counts;   ///< of each row's samples
   std::vector<uint8_t> only_fold; ///< of each row: the one fold whose runs have it, or `no_fold`

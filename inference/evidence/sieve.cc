@@ -46,7 +46,7 @@ struct Sieve::Plan {
     std::vector<const Term*> linear;
     for (size_t i = 0; i < terms.scalars.size(); ++i) {
       const Term& term = terms.scalars[i];
-      if (is_conditional && !term.is_combined) {
+      if (is_conditional && !term.is_primary) {
         continue;
       }
       for (const size_t j : scope.terms) {
@@ -215,7 +215,7 @@ private:
         return false;
       }
     }
-    return hull.is_level_on(columns);
+    return hull.surely_holds_on(columns);
   }
 
   const Plan* plan_;
@@ -240,7 +240,7 @@ std::shared_ptr<const Sieve::Plan> Sieve::plan_for(const PointPtr& point) {
       variable.group = variable.size_group = any_group;
     }
     auto plan = std::make_shared<Plan>(
-        Plan{terms_of(share(std::move(open)), Reach::thinned, nullptr, false)});
+        Plan{terms_of(share(std::move(open)), Retention::thinned, nullptr, false)});
     plan->premises = premises_from_schema(plan->terms);
     plan->conjectures = conjecture(plan->terms);
     for (const LinkClaim& claim :

@@ -11,7 +11,7 @@ using namespace spec;
 
 namespace {
 
-/// `beyond`, where an operation has no result.
+/// An operation returns `beyond` where it is undefined.
 using Result = Wide;
 
 constexpr size_t max_axes = 14;
@@ -60,7 +60,7 @@ bool has_many_values(const Series& series) {
 }
 
 /// `x == y / c` and `x == y % c`, with the constant that the greatest values suggest.
-void propose_divisions(const Series& x, const Series& y, double search, Candidates& out) {
+void propose_divisions(const Series& x, const Series& y, double search_cost, Candidates& out) {
   const Wide top = x.summary.range.greatest;
   if (x.is_input || top <= 0 || y.summary.range.greatest <= top) {
     return;
@@ -74,14 +74,14 @@ void propose_divisions(const Series& x, const Series& y, double search, Candidat
     if (divisor > 1 && holds(x, y, y, fits)) {
       out.push_back({.claim = make(Op::equal, {x.expr(), make(op, {y.expr(), integer(divisor)})}),
                      .topic = Topic::equation,
-                     .search = search + 2,
+                     .search_cost = search_cost + 2,
                      .least_distinct = least_points});
     }
   }
 }
 
-/// A sum, a difference or a product that is exact but for what does not fit the type.
-void propose_wrapping(const Series& z, const Series& x, const Series& y, double search,
+/// Proposes a sum, a difference or a product that wraps around at the width of its type.
+void propose_wrapping(const Series& z, const Series& x, const Series& y, double search_cost,
                       Candidates& out) {
   const Wide modulus = Wide{1} << z.term->variable->bits;
   for (const Operation& each : {Operation{Op::add, true, [](Wide a, Wide b) { return a + b; }},
@@ -95,20 +95,20 @@ void propose_wrapping(const Series& z, const Series& x, const Series& y, double 
       out.push_back(
           {.claim = make(Op::equal, {make(Op::remainder, {excess, integer(modulus)}), integer(0)}),
            .topic = Topic::equation,
-           .search = search,
+           .search_cost = search_cost,
            .least_distinct = least_points});
     }
   }
 }
 
-void propose_between(const View& view, const Series& x, const Series& y, double search,
+void propose_between(const View& view, const Series& x, const Series& y, double search_cost,
                      Candidates& out) {
   const auto add = [&](auto test, auto claim) {
     if (holds(x, y, y, [&](Wide a, Wide b, Wide /*same*/) { return test(a, b); })) {
       out.push_back({.claim = claim(),
                      .topic = Topic::arithmetic,
                      .surprise = by_shuffling,
-                     .search = search,
+                     .search_cost = search_cost,
                      .least_distinct = least_points});
     }
   };
@@ -118,7 +118,7 @@ void propose_between(const View& view, const Series& x, const Series& y, double 
   if (x.is_constant() || y.is_constant() || !x.term->is_basic() || !y.term->is_basic()) {
     return;
   }
-  propose_divisions(x, y, search, out);
+  propose_divisions(x, y, search_cost, out);
   add([](Wide a, Wide b) { return product(b, b) == a; },
       [&] { return equals(x.expr(), make(Op::multiply, {y.expr(), y.expr()})); });
   if (y.summary.range.least < 0) {
@@ -146,12 +146,12 @@ void propose_between(const View& view, const Series& x, const Series& y, double 
     out.push_back({.claim = make(Op::less_equal, {square, y.expr()}),
                    .topic = Topic::arithmetic,
                    .surprise = 1,
-                   .search = search,
+                   .search_cost = search_cost,
                    .least_distinct = least_points});
     out.push_back({.claim = make(Op::greater, {make(Op::multiply, {next, next}), y.expr()}),
                    .topic = Topic::arithmetic,
                    .surprise = 1,
-                   .search = search,
+                   .search_cost = search_cost,
                    .least_distinct = least_points});
   }
 }
@@ -168,7 +168,7 @@ bool is_linear(const Series& z, const Series& x, const Series& y) {
                              });
 }
 
-void propose_among(const Series& z, const Series& x, const Series& y, double search,
+void propose_among(const Series& z, const Series& x, const Series& y, double search_cost,
                    Candidates& out) {
   for (const Operation& each : operations) {
     // An operation that always gives back one operand is an order or an equality in disguise.
@@ -179,7 +179,7 @@ void propose_among(const Series& z, const Series& x, const Series& y, double sea
       out.push_back({.claim = make(Op::equal, {z.expr(), make(each.op, {x.expr(), y.expr()})}),
                      .topic = Topic::equation,
                      .surprise = by_shuffling,
-                     .search = search,
+                     .search_cost = search_cost,
                      .least_distinct = least_points});
     }
   }
@@ -188,12 +188,12 @@ void propose_among(const Series& z, const Series& x, const Series& y, double sea
       out.push_back({.claim = claim,
                      .topic = Topic::equation,
                      .surprise = by_shuffling,
-                     .search = search,
+                     .search_cost = search_cost,
                      .least_distinct = least_points});
     }
   };
   // An index that wraps.
-  if (are_twins(*z.term, *x.term) && y.summary.range.least > 0 && z.summary.has_zero) {
+  if (is_post_state_of(*z.term, *x.term) && y.summary.range.least > 0 && z.summary.has_zero) {
     add([](Wide a, Wide b, Wide c) { return (a + 1) % b == c; },
         make(Op::equal,
              {z.expr(), make(Op::remainder, {make(Op::add, {x.expr(), integer(1)}), y.expr()})}));
@@ -203,17 +203,17 @@ void propose_among(const Series& z, const Series& x, const Series& y, double sea
 } // namespace
 
 void propose_arithmetic(const View& view, Candidates& out) {
-  if (view.terms.reach != Reach::complete) {
+  if (view.terms.retention != Retention::complete) {
     return;
   }
-  const double search = std::log(static_cast<double>(4 * view.pairs.size() + 1));
-  for (const auto& [a, b, summary, is_combined] : view.pairs) {
-    const bool is_plain = is_combined && a->term->is_basic() && b->term->is_basic() &&
+  const double search_cost = std::log(static_cast<double>(4 * view.pairs.size() + 1));
+  for (const auto& [a, b, summary, is_primary] : view.pairs) {
+    const bool is_plain = is_primary && a->term->is_basic() && b->term->is_basic() &&
                           has_many_values(*a) && has_many_values(*b);
     if (a->type() == Type::integer &&
         (view.terms.all || (is_plain && view.premise == View::Premise::none))) {
-      propose_between(view, *a, *b, search, out);
-      propose_between(view, *b, *a, search, out);
+      propose_between(view, *a, *b, search_cost, out);
+      propose_between(view, *b, *a, search_cost, out);
     }
   }
   std::vector<const Series*> axes;

@@ -15,7 +15,7 @@ using namespace trace;
 
 namespace {
 
-/// Addresses have no order in a spec, so `begin <= end` is `distance(begin, end) >= 0`.
+/// Addresses have no order in a spec, so `begin <= end` becomes `distance(begin, end) >= 0`.
 Expr with_distances(const Expr& test, const Point& point) {
   if (is_connective(test->op) || test->op == Op::logical_not) {
     std::vector<Expr> operands = test->operands;
@@ -61,7 +61,7 @@ void add_tests(std::span<const std::string> texts, Reason reason, const Point& p
   }
 }
 
-/// A function that reads `a[1]`, and never asks how long `a` is, counts on two elements.
+/// A function that reads `a[1]`, and never tests the length of `a`, assumes two elements.
 std::vector<std::string> least_lengths(const Point& entry) {
   std::vector<std::string> claims;
   for (const Variable& element : entry.variables) {
@@ -155,7 +155,8 @@ void conjecture_assertions(const Terms& terms, Candidates& out) {
   const Footprint& code = point.footprint;
   if (point.kind == PointKind::entry) {
     add_tests(code.preconditions, Reason::assertion, point, out);
-    // No correct run has a null pointer that every call follows, or gets past the callers' tests.
+    // No correct run passes null where every call dereferences it, or fails a test that every
+    // caller makes.
     add_tests(code.needs, Reason::assertion, point, out);
     add_tests(code.assumptions, Reason::hint, point, out);
     add_tests(least_lengths(point), Reason::hint, point, out);
@@ -168,8 +169,8 @@ void conjecture_assertions(const Terms& terms, Candidates& out) {
   }
 }
 
-// Hints are not known while rows are thinned. Each compares a variable with another or with a
-// constant, and the witnesses stand for all rows in that.
+// Hints are not yet known while rows are thinned. But each compares a variable with another or with
+// a constant, and for that the witnesses stand for all the rows.
 void propose_hints(const View& view, Candidates& out) {
   if (view.premise != View::Premise::none) {
     return;
@@ -181,12 +182,12 @@ void propose_hints(const View& view, Candidates& out) {
   Candidates hinted;
   add_tests(point.footprint.hints, Reason::hint, point, hinted);
   for (Candidate& each : hinted) {
-    // A function that sets both to 0 keeps either order.
+    // A function that sets both to 0 satisfies either order.
     each.least_distinct = point.kind == PointKind::exit && each.topic == Topic::order ? 2 : 0;
   }
   std::ranges::copy_if(hinted, std::back_inserter(out), [&](const Candidate& each) {
     const std::vector<size_t> columns = columns_of(each.claim);
-    return view.terms.reach == Reach::complete || is_shared(point.kind) ||
+    return view.terms.retention == Retention::complete || is_shared(point.kind) ||
            groups_meet(point.variables[columns.front()].group,
                        point.variables[columns.back()].group);
   });

@@ -4,8 +4,8 @@
 
 namespace tacit::inference {
 
-/// The conjuncts of the code's own tests, bound and worded as a spec has them. Those that name what
-/// the point does not record are left out.
+/// Parses conditions from the source into their conjuncts, bound and worded as a spec has them.
+/// Those that name an unrecorded variable are left out.
 std::vector<spec::Expr> claims_in(std::span<const std::string> texts, const trace::Point& point);
 
 } // namespace tacit::inference

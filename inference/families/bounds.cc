@@ -14,16 +14,16 @@ using namespace trace;
 namespace {
 
 /// One end of a series' range. `direction` is 1 at the top and -1 at the bottom.
-class End {
+class RangeEnd {
 public:
-  End(const View& view, const Series& series, int direction)
+  RangeEnd(const View& view, const Series& series, int direction)
       : view_(view), series_(series), term_(*series.term), direction_(direction),
         extreme_(direction > 0 ? series.summary.range.greatest : series.summary.range.least) {}
 
   void propose(Candidates& out) const {
     const bool is_other_end =
         term_.role == (direction_ > 0 ? Term::Role::least : Term::Role::greatest);
-    if ((is_other_end && !view_.terms.all) || (!view_.terms.all && is_given(extreme_))) {
+    if ((is_other_end && !view_.terms.all) || (!view_.terms.all && is_implied_by_type(extreme_))) {
       return;
     }
     if (extreme_ == 0 && direction_ < 0 && !series_.is_constant()) {
@@ -52,14 +52,14 @@ public:
     if (view_.premise == View::Premise::on_outcome && !series_.summary.has_set()) {
       if (const std::optional<Wide> limit = nearby_limit()) {
         out.push_back(
-            {.claim = claim(*limit), .topic = Topic::bound, .surprise = 0.5, .search = 2});
+            {.claim = claim(*limit), .topic = Topic::bound, .surprise = 0.5, .search_cost = 2});
       }
     }
   }
 
 private:
-  /// Whether the type says so already.
-  [[nodiscard]] bool is_given(Wide bound) const {
+  /// Whether the type alone implies the bound.
+  [[nodiscard]] bool is_implied_by_type(Wide bound) const {
     if (term_.role == Term::Role::size || term_.type() == Type::real) {
       return term_.role == Term::Role::size && direction_ < 0 && bound <= 0;
     }
@@ -96,10 +96,11 @@ private:
 
   void propose_signs(Candidates& out) const {
     const Wide distance = -direction_ * extreme_;
-    if (distance > 0 && !is_given(0)) {
+    if (distance > 0 && !is_implied_by_type(0)) {
       out.push_back({.claim = claim(0), .topic = Topic::bound, .surprise = 0.4});
     }
-    // A bound is as safe as it is common to come as near the extreme as the extreme is to it.
+    // A loose bound is safe if samples often come as close to the extreme as the extreme is to the
+    // bound.
     if (distance > 1 && term_.type() == Type::integer) {
       out.push_back(
           {.claim = claim(-direction_),
@@ -150,8 +151,8 @@ void propose_bounds(const View& view, Candidates& out) {
     const bool is_stated = series.term->is_basic() || series.term->is_extreme() || view.terms.all;
     if (is_stated && view.wants(series.is_input) && series.type() != Type::address &&
         !series.has_nan() && series.term->kind() != Kind::boolean) {
-      End(view, series, -1).propose(out);
-      End(view, series, 1).propose(out);
+      RangeEnd(view, series, -1).propose(out);
+      RangeEnd(view, series, 1).propose(out);
     }
   }
 }

@@ -21,7 +21,7 @@ constexpr size_t max_order_rules = 24;
 constexpr size_t max_firsts = 4;
 
 /// What the samples show of the calls before one function's.
-struct Pasts {
+struct CallHistory {
   std::vector<std::vector<std::string>> all;
   Names sometimes;
   Names always;
@@ -43,11 +43,12 @@ public:
       if (is_note(call, earlier_calls(view.block, row))) {
         continue;
       }
-      Pasts& pasts = call == end_of_life ? end_ : pasts_[call];
-      const std::vector<std::string>& past = pasts.all.emplace_back(earlier_calls(view.block, row));
-      pasts.sometimes.insert(past.begin(), past.end());
-      pasts.always = pasts.all.size() == 1 ? pasts.sometimes : pasts.always;
-      std::erase_if(pasts.always,
+      CallHistory& history = call == end_of_life ? end_ : histories_[call];
+      const std::vector<std::string>& past =
+          history.all.emplace_back(earlier_calls(view.block, row));
+      history.sometimes.insert(past.begin(), past.end());
+      history.always = history.all.size() == 1 ? history.sometimes : history.always;
+      std::erase_if(history.always,
                     [&](const std::string& each) { return std::ranges::count(past, each) == 0; });
       if (past.empty()) {
         firsts_.insert(call);
@@ -58,13 +59,13 @@ public:
   }
 
   void propose() {
-    if (pasts_.size() < 2) {
+    if (histories_.size() < 2) {
       return;
     }
-    if (!firsts_.empty() && firsts_.size() <= std::min(pasts_.size() / 2, max_firsts)) {
+    if (!firsts_.empty() && firsts_.size() <= std::min(histories_.size() / 2, max_firsts)) {
       add(CallForm::first, {firsts_.begin(), firsts_.end()});
     }
-    for (const auto& [name, pasts] : pasts_) {
+    for (const auto& [name, history] : histories_) {
       if (is_final(name) && end_.sometimes.contains(name)) {
         add(CallForm::final, {name});
       }
@@ -76,8 +77,8 @@ public:
 
 private:
   void for_each_pair(void (OrderFinder::*propose_pair)(const std::string&, const std::string&)) {
-    for (const auto& [a, before_a] : pasts_) {
-      for (const auto& [b, before_b] : pasts_) {
+    for (const auto& [a, before_a] : histories_) {
+      for (const auto& [b, before_b] : histories_) {
         (this->*propose_pair)(a, b);
       }
     }
@@ -88,13 +89,13 @@ private:
     Candidate candidate{.claim = bind_condition(call_form(form, names), point),
                         .topic = Topic::order,
                         .surprise = 0.7,
-                        .search = static_cast<double>(names.size()) *
-                                  std::log(static_cast<double>(pasts_.size()))};
+                        .search_cost = static_cast<double>(names.size()) *
+                                       std::log(static_cast<double>(histories_.size()))};
     for (const Expr& name :
          form == CallForm::first ? call_form(form, names)->operands : std::vector<Expr>()) {
       candidate.hard_cases.push_back(make(Op::equal, {variable_at(point, 0), name}));
     }
-    // That one call never comes after another is only news in lives that had both.
+    // That one call never follows another is informative only for objects that had both.
     if (form == CallForm::never_after) {
       candidate.hard_cases = {bind_condition(call_form(CallForm::final, {names[0]}), point)};
     }
@@ -105,12 +106,13 @@ private:
 
   [[nodiscard]] bool is_final(const std::string& name) const {
     return std::ranges::none_of(
-        pasts_, [&](const auto& each) { return each.second.sometimes.contains(name); });
+        histories_, [&](const auto& each) { return each.second.sometimes.contains(name); });
   }
 
   [[nodiscard]] bool is_sole_first(const std::string& name) const { return firsts_ == Names{name}; }
 
-  /// Every life ends with one of a few calls, after which an object can only begin anew.
+  /// Every object's life ends with one of a few calls, after which it can only be initialised
+  /// again.
   void propose_last() {
     std::vector<std::string> lasts;
     for (const auto& [name, followers] : followers_) {
@@ -127,18 +129,19 @@ private:
     }
     const bool is_stated =
         lasts.size() == 1 && firsts_.size() == 1 && closed_.contains({*firsts_.begin(), lasts[0]});
-    if (!lasts.empty() && lasts.size() <= std::min(pasts_.size() / 2, max_firsts) && !is_stated) {
+    if (!lasts.empty() && lasts.size() <= std::min(histories_.size() / 2, max_firsts) &&
+        !is_stated) {
       add(CallForm::last, lasts);
     }
   }
 
   /// `a` and `b` take turns, as lock and unlock do.
   void propose_bracket(const std::string& a, const std::string& b) {
-    if (a == b || !pasts_[b].has_later(a, b, false) || !pasts_[a].has_later(b, a, true)) {
+    if (a == b || !histories_[b].has_later(a, b, false) || !histories_[a].has_later(b, a, true)) {
       return;
     }
-    // Steps that each come once are a bracket only from the first to the last.
-    const bool repeats = pasts_[a].sometimes.contains(a);
+    // Calls that each occur once form a bracket only from the first of them to the last.
+    const bool repeats = histories_[a].sometimes.contains(a);
     if (!repeats && !(is_sole_first(a) && is_final(b))) {
       return;
     }
@@ -146,31 +149,33 @@ private:
       add(CallForm::followed_by, {a, b});
       closed_.emplace(a, b);
     }
-    for (const auto& [name, pasts] : pasts_) {
-      if (repeats && name != a && pasts.has_later(a, b, false)) {
+    for (const auto& [name, history] : histories_) {
+      if (repeats && name != a && history.has_later(a, b, false)) {
         add(CallForm::between, {name, a, b});
         bracketed_.emplace(name, a);
-      } else if (repeats && name != a && name != b && pasts.sometimes.contains(a) &&
-                 pasts.has_later(b, a, true)) {
+      } else if (repeats && name != a && name != b && history.sometimes.contains(a) &&
+                 history.has_later(b, a, true)) {
         add(CallForm::outside, {name, a, b});
       }
     }
   }
 
   void propose_precedence(const std::string& name, const std::string& other) {
-    const Pasts& pasts = pasts_[name];
-    const bool is_indirect = std::ranges::any_of(
-        pasts.always, [&](const std::string& step) { return pasts_[step].always.contains(other); });
-    if (pasts.always.contains(other) && !is_sole_first(other) && !is_indirect &&
+    const CallHistory& history = histories_[name];
+    const bool is_indirect = std::ranges::any_of(history.always, [&](const std::string& step) {
+      return histories_[step].always.contains(other);
+    });
+    if (history.always.contains(other) && !is_sole_first(other) && !is_indirect &&
         !bracketed_.contains({name, other})) {
       add(CallForm::only_after, {name, other});
     }
-    // Of the functions that it never follows, those that it can go straight on to say the most.
+    // Of the functions that it never follows, those that can come right after it are the most
+    // informative.
     const bool leads_to_it =
-        std::ranges::any_of(pasts_[other].all, [&](const std::vector<std::string>& past) {
+        std::ranges::any_of(histories_[other].all, [&](const std::vector<std::string>& past) {
           return !past.empty() && past[0] == name;
         });
-    if (leads_to_it && !pasts.sometimes.contains(other) && !is_final(other) &&
+    if (leads_to_it && !history.sometimes.contains(other) && !is_final(other) &&
         !firsts_.contains(name)) {
       add(CallForm::never_after, {name, other});
     }
@@ -179,8 +184,8 @@ private:
   const View& view_;
   Candidates& out_;
   size_t count_ = 0;
-  std::map<std::string, Pasts> pasts_;
-  Pasts end_;
+  std::map<std::string, CallHistory> histories_;
+  CallHistory end_;
   Names firsts_;
   std::map<std::string, Names> followers_; ///< what has come straight after each function
   std::set<std::pair<std::string, std::string>> closed_;

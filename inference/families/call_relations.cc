@@ -18,7 +18,7 @@ void propose_call_relations(const View& view, Candidates& out) {
   }
   for (const std::string& text : held) {
     if (const Expr relation = parse_and_bind(text, view.point())) {
-      out.push_back({.claim = relation, .topic = Topic::order, .surprise = 1, .search = 1});
+      out.push_back({.claim = relation, .topic = Topic::order, .surprise = 1, .search_cost = 1});
     }
   }
 }

@@ -83,8 +83,9 @@ void propose_contents(const View& view, Candidates& out) {
   for (const SequenceTerm& sequence : view.terms.sequences) {
     const bool says_nothing =
         sequence.is_single || (view.premise != View::Premise::none && sequence.is_constant);
-    if (view.terms.reach != Reach::complete || sequence.expr->type != Type::integer ||
-        (says_nothing && !view.terms.all) || !view.wants(sequence.is_input)) {
+    const bool is_wanted = (!says_nothing || view.terms.all) && view.wants(sequence.is_input);
+    if (view.terms.retention != Retention::complete || sequence.expr->type != Type::integer ||
+        !is_wanted) {
       continue;
     }
     const Column& column = view.block.columns[sequence.expr->column];

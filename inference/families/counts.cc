@@ -1,5 +1,5 @@
-// What a field that counts goes with: a pointer that is null just when the count is 0, and the size
-// of what a function returns.
+// Invariants of a field that counts: a pointer that is null exactly when the count is 0, and the
+// size of what a function returns.
 #include "inference/families/families.h"
 
 #include <cmath>
@@ -35,17 +35,17 @@ Expr is_zero(const Series& series) {
 
 void propose_empty_states(const View& view, Candidates& out) {
   if (view.point().kind != PointKind::object || !view.point().footprint.is_known ||
-      view.terms.reach != Reach::complete || view.premise != View::Premise::none) {
+      view.terms.retention != Retention::complete || view.premise != View::Premise::none) {
     return;
   }
-  const double search = 2 * std::log(static_cast<double>(view.series.size() + 1));
+  const double search_cost = 2 * std::log(static_cast<double>(view.series.size() + 1));
   const auto add = [&](const Series& cause, const Series& effect, Topic topic) {
     out.push_back({.claim = is_zero(effect),
                    .topic = topic,
                    .surprise = 1,
-                   .search = search,
+                   .search_cost = search_cost,
                    .premise = is_zero(cause),
-                   .source = Source::category});
+                   .source = PremiseSource::category});
   };
   for (const Series& count : view.series) {
     for (const Series& pointer : view.series) {
@@ -58,7 +58,7 @@ void propose_empty_states(const View& view, Candidates& out) {
   }
 }
 
-// A function that lists a container's elements need not read its count, which is then no term.
+// A function that lists a container's elements need not read its count, so the count is not a term.
 void conjecture_result_sizes(const Terms& terms, Candidates& out) {
   const Point& point = *terms.point;
   for (const Term& size : terms.scalars) {
@@ -68,8 +68,10 @@ void conjecture_result_sizes(const Terms& terms, Candidates& out) {
     }
     for (size_t column = 0; column < point.variables.size(); ++column) {
       const Variable& field = point.variables[column];
-      if (field.kind == Kind::integer && !field.is_sequence() && field.touches == 0 &&
-          !field.original && !field.hidden && !field.is_spare && !field.by_value) {
+      const bool is_untouched_integer =
+          field.kind == Kind::integer && !field.is_sequence() && field.touches == 0;
+      const bool is_value_on_entry = field.original || field.by_value;
+      if (is_untouched_integer && !is_value_on_entry && !field.hidden && !field.is_spare) {
         out.push_back({.claim = make(Op::equal, {size.expr, variable_at(point, column)}),
                        .topic = Topic::equation,
                        .least_distinct = 4});

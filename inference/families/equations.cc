@@ -33,7 +33,8 @@ Expr product_of(const Monomial& monomial, const Axes& axes) {
   return product;
 }
 
-/// Solved for the latest term that stands alone, which is an output if there is one.
+/// Writes the equation solved for the last term that stands alone, which is an output if there is
+/// one.
 Expr write(Equation equation, Wide constant, const Axes& axes) {
   const auto alone =
       std::ranges::find_if(equation.rbegin(), equation.rend(), [&](const auto& each) {
@@ -81,8 +82,8 @@ std::optional<Wide> value_of(const Equation& equation, std::span<const Wide> poi
                                                                : std::nullopt;
 }
 
-/// A few values are the roots of some polynomial, whatever they are.
-bool is_forced(const Equation& equation, const Axes& axes) {
+/// Any few values are the roots of some polynomial, so such an equation says nothing.
+bool fits_any_values(const Equation& equation, const Axes& axes) {
   return std::ranges::any_of(equation, [&](const Hull::Summand& each) {
     return each.monomial.size() > 1 && std::ranges::any_of(each.monomial, [&](size_t axis) {
              return axes[axis]->summary.set.size() <= std::max<size_t>(4, each.monomial.size());
@@ -90,9 +91,9 @@ bool is_forced(const Equation& equation, const Axes& axes) {
   });
 }
 
-/// (y - a) * (y - b) == 0 only says that y is a or b. Such an equation is flat in large parts: many
-/// of the points have one direction of steepest ascent.
-bool is_choice_of_planes(const Equation& equation, const Axes& axes) {
+/// `(y - a) * (y - b) == 0` only says that y is a or b. Such a surface is a union of planes, which
+/// shows in many points having the same gradient direction.
+bool is_union_of_planes(const Equation& equation, const Axes& axes) {
   constexpr size_t sample = 64;
 
   std::set<std::vector<double>> points;
@@ -152,16 +153,18 @@ Axes propose_from_hull(const View& view, const Axes& axes, size_t degree, Candid
     }
     const bool is_new =
         equation.size() > 1 && equation.back().monomial.size() >= std::min<size_t>(degree, 2);
-    if (constant && is_new && view.wants(is_about_inputs) &&
-        (view.terms.all || (equation.size() <= max_summands && !is_forced(equation, axes) &&
-                            (degree == 1 || !is_choice_of_planes(equation, axes))))) {
-      const bool is_step =
-          equation.size() == 2 && degree == 1 &&
-          are_twins(*axes[equation[1].monomial[0]]->term, *axes[equation[0].monomial[0]]->term);
+    const auto is_informative = [&] {
+      return equation.size() <= max_summands && !fits_any_values(equation, axes) &&
+             (degree == 1 || !is_union_of_planes(equation, axes));
+    };
+    if (constant && is_new && view.wants(is_about_inputs) && (view.terms.all || is_informative())) {
+      const bool is_step = equation.size() == 2 && degree == 1 &&
+                           is_post_state_of(*axes[equation[1].monomial[0]]->term,
+                                            *axes[equation[0].monomial[0]]->term);
       out.push_back({.claim = write(equation, *constant, axes),
                      .topic = Topic::equation,
                      .surprise = by_shuffling,
-                     .search = is_step ? 0 : digits,
+                     .search_cost = is_step ? 0 : digits,
                      .least_distinct = is_step ? 2 : equation.size() + spare_points});
     }
     std::erase(free,
@@ -171,7 +174,7 @@ Axes propose_from_hull(const View& view, const Axes& axes, size_t degree, Candid
 }
 
 /// Inputs come first, and the result last.
-std::pair<bool, bool> lateness(const Series* axis) {
+std::pair<bool, bool> solving_order(const Series* axis) {
   return {!axis->is_input, axis->term->variable->origin == Origin::result};
 }
 
@@ -195,26 +198,27 @@ std::vector<Axes> by_presence(const Axes& axes) {
   return subsets;
 }
 
-/// The code need not relate two values, if one follows the other far too exactly for chance.
+/// Two values that the code never relates get an equation too, if one follows the other far too
+/// exactly for chance.
 void propose_coincidences(const View& view, Candidates& out) {
   constexpr size_t few_values = 3;
   Axes axes;
   for (const Series& series : view.series) {
-    if ((series.term->is_linear || series.expr()->op == Op::sum) &&
-        series.type() == Type::integer && series.summary.set.size() > few_values &&
-        axes.size() < max_equation_axes) {
+    const bool is_quantity =
+        (series.term->is_linear || series.expr()->op == Op::sum) && series.type() == Type::integer;
+    if (is_quantity && series.summary.set.size() > few_values && axes.size() < max_equation_axes) {
       axes.push_back(&series);
     }
   }
-  std::ranges::stable_sort(axes, {}, lateness);
+  std::ranges::stable_sort(axes, {}, solving_order);
   for (size_t j = 0; j < axes.size(); ++j) {
     for (size_t i = 0; i < j; ++i) {
       if (!are_comparable(*axes[i], *axes[j]) ||
           axes[i]->term->is_linear != axes[j]->term->is_linear) {
         propose_from_hull(view, {axes[i], axes[j]}, 1, out);
       }
-      // So may the step that a counter takes.
-      for (const Series* step : are_twins(*axes[j]->term, *axes[i]->term) ? axes : Axes()) {
+      // The same goes for the step that a counter takes.
+      for (const Series* step : is_post_state_of(*axes[j]->term, *axes[i]->term) ? axes : Axes()) {
         if (step->term->variable->by_value && !are_comparable(*step, *axes[j])) {
           propose_from_hull(view, {step, axes[i], axes[j]}, 1, out);
         }
@@ -250,7 +254,7 @@ size_t degree_for(const Terms& terms, size_t count) {
   constexpr std::array<size_t, 10> degrees{1, 1, 6, 4, 3, 2, 2, 2, 2, 2};
   constexpr size_t most_on_entry = 4;
   const PointKind kind = terms.point->kind;
-  const bool is_complete = terms.reach == Reach::complete;
+  const bool is_complete = terms.retention == Retention::complete;
   if (count >= degrees.size() || kind == PointKind::program || (!is_complete && !is_inner(kind))) {
     return 1;
   }
@@ -263,7 +267,8 @@ size_t degree_for(const Terms& terms, size_t count) {
 void propose_equations(const View& view, Candidates& out) {
   Axes linear;
   for (const Series& series : view.series) {
-    if (series.term->is_linear && !series.is_constant() && view.terms.reach != Reach::mixed) {
+    if (series.term->is_linear && !series.is_constant() &&
+        view.terms.retention != Retention::mixed) {
       linear.push_back(&series);
     }
   }
@@ -274,14 +279,14 @@ void propose_equations(const View& view, Candidates& out) {
     Axes axes(group.size());
     std::ranges::transform(group, axes.begin(), [&](size_t index) { return linear[index]; });
     // An equation gives a later axis in terms of earlier ones.
-    std::ranges::stable_sort(axes, {}, lateness);
+    std::ranges::stable_sort(axes, {}, solving_order);
     // Where the rows were thinned, the Sieve chose the degree by all of the group's terms.
     const auto tracked = std::ranges::count_if(view.terms.scalars, [&](const Term& term) {
       return term.is_linear && groups_meet(term.group, axes[0]->term->group);
     });
     for (const Axes& subset : by_presence(axes)) {
       const Axes free = propose_from_hull(view, subset, 1, out);
-      const size_t degree = degree_for(view.terms, view.terms.reach == Reach::complete
+      const size_t degree = degree_for(view.terms, view.terms.retention == Retention::complete
                                                        ? free.size()
                                                        : static_cast<size_t>(tracked));
       if (degree > 1 && free.size() > 1 && view.premise == View::Premise::none) {
@@ -293,16 +298,16 @@ void propose_equations(const View& view, Candidates& out) {
       }
     }
   }
-  if (view.terms.reach == Reach::complete && view.premise == View::Premise::none &&
+  if (view.terms.retention == Retention::complete && view.premise == View::Premise::none &&
       view.point().footprint.is_known) {
     propose_coincidences(view, out);
   }
-  // A product joins values of different kinds, as a quotient and a divisor are.
+  // A product relates values of different groups, such as a quotient and a divisor.
   const bool has_groups = std::ranges::any_of(
       terms, [&](const Term* term) { return !groups_meet(term->group, terms[0]->group); });
-  if (has_groups && view.terms.reach == Reach::complete && view.premise == View::Premise::none &&
-      degree_for(view.terms, linear.size()) > 1) {
-    std::ranges::stable_sort(linear, {}, lateness);
+  if (has_groups && view.terms.retention == Retention::complete &&
+      view.premise == View::Premise::none && degree_for(view.terms, linear.size()) > 1) {
+    std::ranges::stable_sort(linear, {}, solving_order);
     Candidates unrelated;
     propose_from_hull(view, propose_from_hull(view, linear, 1, unrelated), 2, out);
   }

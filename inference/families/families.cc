@@ -1,3 +1,4 @@
+// Runs the families that families.def lists.
 #include "inference/families/families.h"
 
 #include "trace/model/measures.h"
@@ -25,7 +26,7 @@ Candidates propose(const View& view) {
 
 Candidates conjecture(const Terms& terms) {
   Candidates candidates;
-  if (terms.reach != Reach::mixed && !is_walk(*terms.point)) {
+  if (terms.retention != Retention::mixed && !is_walk(*terms.point)) {
 #define TACIT_PROPOSES(name)
 #define TACIT_CONJECTURES(name) name(terms, candidates);
 #include "inference/families/families.def" // NOLINT(readability-duplicate-include)

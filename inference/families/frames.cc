@@ -38,7 +38,7 @@ void conjecture_frames(const Terms& terms, Candidates& out) {
             {.claim = make(op, {a, b}),
              .topic = Topic::sequence,
              .surprise = 1,
-             .search = op == Op::subset ? 3.0 : 1.0,
+             .search_cost = op == Op::subset ? 3.0 : 1.0,
              .hard_cases =
                  op == Op::prefix && point.footprint.is_known
                      ? std::vector{changed, make(Op::greater, {make(Op::size, {a}), integer(0)})}

@@ -1,5 +1,5 @@
-// Fields are matched by name, since the object may be a local, of which a point knows nothing. A
-// hint that lands on a namesake is only one more candidate.
+// Fields are matched by name, since the object may be a local, which no point records. A hint that
+// lands on another field of the same name is just one more candidate.
 #include "inference/families/hints.h"
 
 #include "base/among.h"
@@ -82,13 +82,14 @@ void Hints::add_assertion(const Expr& claim, const Point& entry) {
     }
   } else if (limit->op == Op::integer &&
              (is_an_order(claim->op) || (claim->op == Op::not_equal && limit->integer == 0))) {
-    // That a field has one value is a state, which other functions need not be in.
+    // A field's having one particular value is a state, which need not hold in other functions.
     hints_.insert({left->name, claim->op, "", to_string(limit->integer)});
   }
 }
 
-// `n >= alloc` and `n + more > alloc` keep `n <= alloc`. But `pos < size` keeps `pos <= size`: an
-// order that would decide the test once and for all cannot be what the code means.
+// The guards `n >= alloc` and `n + more > alloc` maintain `n <= alloc`, and `pos < size` maintains
+// `pos <= size`. An order that would make the guard always true or always false cannot be what the
+// code means.
 void Hints::add_guard(const Expr& test, const Point& entry) {
   if (!is_comparison(test->op)) {
     return;
@@ -146,7 +147,8 @@ PointPtr Hints::applied_to(const PointPtr& point) const {
       const Expr other = hint->other.empty()
                              ? parse_expr(hint->constant)
                              : named(Path::named(hint->other).within(field->prefix));
-      // Other families put the earlier variable first too, and a decision goes by the text.
+      // Other families also put the earlier variable first, and a reviewer's decision is matched by
+      // its text.
       const bool is_backward =
           !hint->other.empty() && point->find(other->path) < point->find(variable.path);
       texts.insert(print(is_backward ? make(mirrored(hint->op), {other, named(variable.path)})

@@ -1,5 +1,5 @@
-// What one function asserts or guards of an object's fields is worth trying wherever else those
-// fields are: above all for their type.
+// What one function asserts or tests of an object's fields is worth trying wherever else those
+// fields occur, and above all as an invariant of their type. Such a candidate is a *hint*.
 #pragma once
 
 #include "spec/expr/expr.h"
@@ -10,9 +10,9 @@ namespace tacit::inference {
 
 class Hints {
 public:
-  /// Takes the assertions and the guards of the function with that entry.
+  /// Collects hints from the assertions and guards of the function with that entry point.
   void add(const trace::Point& entry);
-  /// The point with `footprint.hints`, in the names that its own variables have.
+  /// A copy of the point with `footprint.hints` set, in the names of its own variables.
   [[nodiscard]] trace::PointPtr applied_to(const trace::PointPtr& point) const;
 
 private:

@@ -1,6 +1,6 @@
-// How a type's objects are linked. Each claim of terms/link_claims.h is tried, and those that hold
-// show the part that each link plays: which leads back from which, and which join siblings. A claim
-// is proposed only if it fits those parts, and does not follow from them.
+// Shape invariants of linked objects. Each claim of terms/link_claims.h is tested, and those that
+// hold show the role of each link: which is the inverse of which, and which join siblings. A claim
+// is proposed only if it fits those roles, and does not follow from them.
 #include "inference/families/families.h"
 #include "inference/terms/link_claims.h"
 #include "trace/model/measures.h"
@@ -28,8 +28,8 @@ public:
     few_ = select_rows(all_, rows);
   }
 
-  /// Whether no row breaks it, and one that tests it is a hard case.
-  [[nodiscard]] bool bear_out(const Candidate& candidate) const {
+  /// Whether no row breaks it, and some row that tests it is a hard case.
+  [[nodiscard]] bool supports(const Candidate& candidate) const {
     const Condition claim(candidate.claim);
     if (count_truths(claim.truths(few_)).violated > 0) {
       return false;
@@ -126,7 +126,7 @@ private:
     return has(LinkForm::leads_back, a, b) || has(LinkForm::leads_back, b, a);
   }
 
-  /// Where both have links that lead back, what is said of those says it all.
+  /// If both links have inverses, the claims about those already say everything.
   [[nodiscard]] bool is_tree(const std::string& a, const std::string& b) const {
     const auto leads_down = [&](const std::string& link) {
       return has(LinkForm::unshared, link) || leads_back(link);
@@ -170,7 +170,7 @@ void propose_links(const View& view, Candidates& out) {
   std::vector<LinkClaim> held;
   for (LinkClaim& claim : link_claims(view.point())) {
     const auto strongest = std::ranges::find_if(
-        claim.wordings, [&](const Candidate& each) { return rows.bear_out(each); });
+        claim.wordings, [&](const Candidate& each) { return rows.supports(each); });
     if (strongest != claim.wordings.end()) {
       claim.wordings = {*strongest};
       held.push_back(std::move(claim));

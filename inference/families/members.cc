@@ -9,19 +9,18 @@ using namespace spec;
 using namespace trace;
 
 void conjecture_members(const Terms& terms, Candidates& out) {
-  const double search =
+  const double search_cost =
       std::log(static_cast<double>(terms.sequences.size() * terms.scalars.size() + 1));
   for (const SequenceTerm& sequence : terms.sequences) {
     const bool has_few_values = sequence.is_single || sequence.variable->kind == Kind::boolean ||
                                 sequence.variable->shape == Shape::text;
     for (const Term& term : terms.scalars) {
-      const bool is_plain = term.role == Term::Role::plain && term.is_combined &&
-                            term.column != sequence.expr->column;
-      if (!sequence.is_combined || has_few_values ||
-          !(are_comparable(sequence, term) ||
-            (terms.all && sequence.variable->size_group == any_group &&
-             sequence.expr->type == term.type())) ||
-          !(is_plain || terms.all)) {
+      const bool is_plain =
+          term.role == Term::Role::plain && term.is_primary && term.column != sequence.expr->column;
+      const bool may_be_element = are_comparable(sequence, term) ||
+                                  (terms.all && sequence.variable->size_group == any_group &&
+                                   sequence.expr->type == term.type());
+      if (!sequence.is_primary || has_few_values || !may_be_element || !(is_plain || terms.all)) {
         continue;
       }
       const Expr member = make(Op::member, {term.expr, sequence.expr});
@@ -29,12 +28,12 @@ void conjecture_members(const Terms& terms, Candidates& out) {
       out.push_back({.claim = member,
                      .topic = Topic::sequence,
                      .surprise = surprise,
-                     .search = search,
+                     .search_cost = search_cost,
                      .least_distinct = 3});
       out.push_back({.claim = negation(member),
                      .topic = Topic::sequence,
                      .surprise = term.type() == Type::address ? 0 : by_shuffling,
-                     .search = search,
+                     .search_cost = search_cost,
                      .least_distinct = 3});
     }
   }

@@ -30,7 +30,7 @@ void propose_stride(const Series& series, Candidates& out) {
   out.push_back({.claim = claim,
                  .topic = Topic::arithmetic,
                  .surprise = std::log(static_cast<double>(stride)),
-                 .search = 2,
+                 .search_cost = 2,
                  .least_distinct = least_values});
 }
 
@@ -39,8 +39,9 @@ void propose_stride(const Series& series, Candidates& out) {
 void propose_moduli(const View& view, Candidates& out) {
   for (const Series& series : view.series) {
     const ValueSummary& summary = series.summary;
-    if (!view.wants(series.is_input) || series.term->kind() != Kind::integer ||
-        series.is_constant() || (!series.term->is_basic() && !view.terms.all)) {
+    const bool is_wanted =
+        view.wants(series.is_input) && (series.term->is_basic() || view.terms.all);
+    if (!is_wanted || series.term->kind() != Kind::integer || series.is_constant()) {
       continue;
     }
     if (summary.stride > 1) {
@@ -63,7 +64,7 @@ void propose_moduli(const View& view, Candidates& out) {
                                            integer(std::countr_one(summary.residues[i]))}),
              .topic = Topic::arithmetic,
              .surprise = 1.0 / modulus,
-             .search = 6,
+             .search_cost = 6,
              .least_distinct = values_per_residue * static_cast<size_t>(modulus)});
       }
     }

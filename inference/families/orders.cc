@@ -40,37 +40,38 @@ bool is_worth_ordering(const View& view, const Term& a, Op op, const Term& b) {
   return relation(a, op, b)->op == Op::all;
 }
 
-void propose_equality(const View& view, const Term& a, const Term& b, double search,
+void propose_equality(const View& view, const Term& a, const Term& b, double search_cost,
                       Candidates& out) {
-  if (are_twins(a, b)) {
+  if (is_post_state_of(a, b)) {
     if (view.terms.all || !a.variable->read_only) {
       out.push_back({.claim = relation(a, Op::equal, b), .topic = Topic::frame, .surprise = 1});
     }
     return;
   }
   if (a.is_input && !b.is_input) {
-    propose_equality(view, b, a, search, out);
+    propose_equality(view, b, a, search_cost, out);
     return;
   }
   const bool is_address = a.type() == Type::address;
   out.push_back({.claim = relation(a, Op::equal, b),
                  .topic = Topic::equation,
                  .surprise = is_address ? 0.7 : by_shuffling,
-                 .search = is_address ? 0 : search,
+                 .search_cost = is_address ? 0 : search_cost,
                  .least_distinct = is_address ? 0U : 2U});
 }
 
 } // namespace
 
 void propose_orders(const View& view, Candidates& out) {
-  const double search = std::log(static_cast<double>(1 + view.pairs.size() + view.equals.size()));
+  const double search_cost =
+      std::log(static_cast<double>(1 + view.pairs.size() + view.equals.size()));
   for (const auto& [leader, term] : view.equals) {
-    propose_equality(view, *leader, *term, search, out);
+    propose_equality(view, *leader, *term, search_cost, out);
   }
-  for (const auto& [a, b, summary, is_combined] : view.pairs) {
+  for (const auto& [a, b, summary, is_primary] : view.pairs) {
     const std::optional<Op> op = order_of(summary);
     if (op == Op::equal) {
-      propose_equality(view, *a->term, *b->term, search, out);
+      propose_equality(view, *a->term, *b->term, search_cost, out);
       continue;
     }
     if (a->type() == Type::address) {
@@ -81,18 +82,20 @@ void propose_orders(const View& view, Candidates& out) {
       }
       continue;
     }
-    // Where the ranges are apart, the two bounds say it.
-    const bool is_twin = are_twins(*a->term, *b->term);
+    // If the ranges do not overlap, the two bounds already imply the order.
+    const bool is_same_variable = is_post_state_of(*a->term, *b->term);
     const bool are_apart = a->summary.range.greatest < b->summary.range.least ||
                            b->summary.range.greatest < a->summary.range.least;
-    if (!op || (op == Op::not_equal && !is_combined) || (are_apart && !is_twin) ||
+    const bool says_little =
+        (op == Op::not_equal && !is_primary) || (are_apart && !is_same_variable);
+    if (!op || says_little ||
         (!view.terms.all && !is_worth_ordering(view, *a->term, *op, *b->term))) {
       continue;
     }
     Candidate order{.claim = relation(*a->term, *op, *b->term),
                     .topic = Topic::order,
                     .surprise = by_shuffling,
-                    .search = is_twin ? 0 : search};
+                    .search_cost = is_same_variable ? 0 : search_cost};
     const bool is_strict = op == Op::less || op == Op::greater;
     if (is_strict) {
       Candidate weaker = order;
@@ -102,7 +105,7 @@ void propose_orders(const View& view, Candidates& out) {
         out.push_back(weaker);
       }
     }
-    // Strictness is only news if the two often come within a step of each other.
+    // A strict order is informative only if the two values often come within 1 of each other.
     if (is_strict && a->type() == Type::integer) {
       order.hard_cases = {make(Op::equal, {make(Op::subtract, {a->expr(), b->expr()}),
                                            integer(op == Op::less ? -1 : 1)})};

@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t least_elements = 4;
 
-/// Null unless the first three elements give whole coefficients, which the fourth bears out.
+/// Null unless the first three elements give integer coefficients, and the fourth agrees with them.
 Expr polynomial_through(std::span<const int64_t> elements) {
   const Wide constant = elements[0];
   const Wide bend = Wide{elements[2]} - 2 * Wide{elements[1]} + constant;
@@ -38,7 +38,7 @@ Expr polynomial_through(std::span<const int64_t> elements) {
 
 void propose_ramps(const View& view, Candidates& out) {
   for (const SequenceTerm& sequence : view.terms.sequences) {
-    if (view.terms.reach != Reach::complete || view.premise != View::Premise::none ||
+    if (view.terms.retention != Retention::complete || view.premise != View::Premise::none ||
         sequence.variable->kind != Kind::integer || sequence.is_constant ||
         !view.wants(sequence.is_input)) {
       continue;
@@ -51,7 +51,7 @@ void propose_ramps(const View& view, Candidates& out) {
       out.push_back({.claim = make(Op::all, {make(Op::equal, {sequence.expr, polynomial})}),
                      .topic = Topic::equation,
                      .surprise = 2,
-                     .search = 3,
+                     .search_cost = 3,
                      .least_distinct = 3});
     }
   }

@@ -19,11 +19,6 @@ constexpr size_t max_real_axes = 12;
 constexpr size_t least_real_points = 5;
 constexpr double single_precision_tolerance = 1e-5;
 
-double number_at(const Series& series, size_t row) {
-  return series.type() == Type::real ? real_of_key(series.values.at(row))
-                                     : static_cast<double>(series.values.at(row));
-}
-
 double tolerance_of(const Series& series) {
   return series.term->variable->width == sizeof(float) ? single_precision_tolerance
                                                        : default_tolerance;
@@ -45,8 +40,8 @@ bool fits(const Series& y, std::initializer_list<const Series*> needed, Expected
         y.values.present[row] != 0 && std::ranges::all_of(needed, [&](const Series* each) {
           return each->values.present[row] != 0;
         });
-    if (present && !(std::abs(expected(row) - number_at(y, row)) <=
-                     tolerance_of(y) * std::max(1.0, std::abs(number_at(y, row))))) {
+    if (present && !(std::abs(expected(row) - y.number_at<double>(row)) <=
+                     tolerance_of(y) * std::max(1.0, std::abs(y.number_at<double>(row))))) {
       return false;
     }
   }
@@ -69,16 +64,16 @@ void propose_line(const Series& x, const Series& y, Candidates& out) {
   if (!low || !high) {
     return;
   }
-  const double exact_slope =
-      (number_at(y, *high) - number_at(y, *low)) / (number_at(x, *high) - number_at(x, *low));
-  const double exact_offset = number_at(y, *low) - exact_slope * number_at(x, *low);
+  const double exact_slope = (y.number_at<double>(*high) - y.number_at<double>(*low)) /
+                             (x.number_at<double>(*high) - x.number_at<double>(*low));
+  const double exact_offset = y.number_at<double>(*low) - exact_slope * x.number_at<double>(*low);
   constexpr int most_digits = 15;
   for (int digits = 3; digits <= most_digits && std::isfinite(exact_offset) && exact_slope != 0;
        digits += 3) {
     const double slope = rounded(exact_slope, digits);
     const double offset =
         std::abs(exact_offset) < tolerance_of(y) ? 0 : rounded(exact_offset, digits);
-    if (fits(y, {&x}, [&](size_t row) { return slope * number_at(x, row) + offset; })) {
+    if (fits(y, {&x}, [&](size_t row) { return slope * x.number_at<double>(row) + offset; })) {
       const Expr product = slope == 1 ? x.expr() : make(Op::multiply, {real(slope), x.expr()});
       const Expr line = offset == 0 ? product
                                     : make(offset > 0 ? Op::add : Op::subtract,
@@ -86,7 +81,7 @@ void propose_line(const Series& x, const Series& y, Candidates& out) {
       out.push_back({.claim = approx(y, line),
                      .topic = Topic::equation,
                      .surprise = by_shuffling,
-                     .search = 2,
+                     .search_cost = 2,
                      .least_distinct = least_real_points});
       return;
     }
@@ -94,18 +89,18 @@ void propose_line(const Series& x, const Series& y, Candidates& out) {
 }
 
 void propose_operations(const Series& z, const Series& x, const Series& y, Candidates& out) {
-  // Where the three are seldom there together, z may be the same wherever they are.
+  // If the three are seldom present together, z may be constant in the rows where they are.
   std::optional<double> first;
-  const bool is_level =
-      fits(z, {&x, &y}, [&](size_t row) { return *(first = first.value_or(number_at(z, row))); });
+  const bool is_level = fits(
+      z, {&x, &y}, [&](size_t row) { return *(first = first.value_or(z.number_at<double>(row))); });
   const auto add = [&](Op op, auto apply) {
     if (!is_level && fits(z, {&x, &y}, [&](size_t row) {
-          return apply(number_at(x, row), number_at(y, row));
+          return apply(x.number_at<double>(row), y.number_at<double>(row));
         })) {
       out.push_back({.claim = approx(z, make(op, {x.expr(), y.expr()})),
                      .topic = Topic::equation,
                      .surprise = by_shuffling,
-                     .search = 4,
+                     .search_cost = 4,
                      .least_distinct = least_real_points});
     }
   };
@@ -128,10 +123,10 @@ void propose_operations(const Series& z, const Series& x, const Series& y, Candi
 void propose_real_lines(const View& view, Candidates& out) {
   std::vector<const Series*> axes;
   for (const Series& series : view.series) {
-    if (view.terms.reach == Reach::complete && series.term->is_basic() && !series.is_constant() &&
-        !series.has_nan() &&
-        (series.type() == Type::real || series.term->kind() == Kind::integer) &&
-        axes.size() < max_real_axes) {
+    const bool is_number = series.term->is_basic() &&
+                           (series.type() == Type::real || series.term->kind() == Kind::integer);
+    if (view.terms.retention == Retention::complete && is_number && !series.is_constant() &&
+        !series.has_nan() && axes.size() < max_real_axes) {
       axes.push_back(&series);
     }
   }

@@ -45,10 +45,11 @@ public:
       : outcome_(outcome), thresholds_(thresholds_for(view, outcome)) {
     for (const std::vector<RowTest>* list : {&tests, &std::as_const(thresholds_)}) {
       for (const RowTest& test : *list) {
-        // That a value stays what it was is an outcome of its own.
+        // A value staying unchanged is an outcome of its own.
         const bool is_echo =
             test.op == Op::equal && test.b == nullptr &&
-            are_twins(*outcome.series->term, *test.a->term) && outcome.claim->op == Op::equal &&
+            is_post_state_of(*outcome.series->term, *test.a->term) &&
+            outcome.claim->op == Op::equal &&
             are_same(outcome.claim->operands[1], test.a->term->literal(test.constant));
         if (test.a != outcome.series && test.b != outcome.series && !is_echo) {
           tests_.push_back(&test);
@@ -57,7 +58,7 @@ public:
     }
   }
 
-  void propose(double search, Candidates& out) const {
+  void propose(double search_cost, Candidates& out) const {
     RowSet uncovered = outcome_.hits;
     for (size_t count = 0; count < max_rules && uncovered.count() >= least_rows; ++count) {
       const std::optional<Rule> rule = best_rule(uncovered);
@@ -69,7 +70,7 @@ public:
         covered = covered & test->rows;
       }
       std::vector<Expr> conditions;
-      double cost = search;
+      double cost = search_cost;
       for (const RowTest* test : rule->tests) {
         conditions.push_back(narrowed(*test, covered).expr());
         cost += std::log(static_cast<double>(tests_.size()));
@@ -78,9 +79,9 @@ public:
       out.push_back({.claim = outcome_.claim,
                      .topic = Topic::rule,
                      .surprise = 1,
-                     .search = cost,
+                     .search_cost = cost,
                      .premise = conjunction(conditions),
-                     .source = Source::data,
+                     .source = PremiseSource::data,
                      .coverage = static_cast<double>(covered.count()) /
                                  static_cast<double>(outcome_.hits.count())});
       uncovered = uncovered.without(rule->hits);
@@ -160,7 +161,7 @@ private:
 
 void propose_rules(const View& view, Candidates& out) {
   const PointKind kind = view.point().kind;
-  if (view.terms.reach != Reach::complete || view.premise != View::Premise::none ||
+  if (view.terms.retention != Retention::complete || view.premise != View::Premise::none ||
       (kind != PointKind::exit && kind != PointKind::table)) {
     return;
   }

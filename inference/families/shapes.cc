@@ -18,13 +18,13 @@ void conjecture_about_numbers(const Terms& terms, const SequenceTerm& sequence, 
   out.push_back({.claim = make(Op::sorted, {whole}),
                  .topic = Topic::sequence,
                  .surprise = 1,
-                 .search = 1,
+                 .search_cost = 1,
                  .hard_cases = {varies},
                  .least_distinct = 3});
   out.push_back({.claim = make(Op::descending, {whole}),
                  .topic = Topic::sequence,
                  .surprise = 1,
-                 .search = 1,
+                 .search_cost = 1,
                  .hard_cases = {varies},
                  .least_distinct = 3});
   if (whole->type != Type::integer || sequence.variable->kind != Kind::integer) {
@@ -41,7 +41,7 @@ void conjecture_about_numbers(const Terms& terms, const SequenceTerm& sequence, 
       out.push_back({.claim = make(Op::all, {make(op, {whole, index})}),
                      .topic = Topic::sequence,
                      .surprise = op == Op::not_equal ? 0.05 : 0.4,
-                     .search = 2,
+                     .search_cost = 2,
                      .hard_cases = {make(Op::logical_and, {varies, near})},
                      .least_distinct = 3});
     }
@@ -56,7 +56,7 @@ void conjecture_about_numbers(const Terms& terms, const SequenceTerm& sequence, 
     out.push_back({.claim = make(Op::all, {make(op, {parent, whole})}),
                    .topic = Topic::sequence,
                    .surprise = 1,
-                   .search = 2,
+                   .search_cost = 2,
                    .hard_cases = {unsorted},
                    .least_distinct = 3});
   }
@@ -69,7 +69,7 @@ void conjecture_shapes(const Terms& terms, Candidates& out) {
     const Expr& whole = sequence.expr;
     const bool is_stated_here = !sequence.is_input || terms.point->kind == PointKind::entry;
     if (!terms.all &&
-        (!is_stated_here || sequence.is_single || sequence.is_constant || !sequence.is_combined)) {
+        (!is_stated_here || sequence.is_single || sequence.is_constant || !sequence.is_primary)) {
       continue;
     }
     if (sequence.variable->shape == Shape::text) {
@@ -85,7 +85,7 @@ void conjecture_shapes(const Terms& terms, Candidates& out) {
     out.push_back({.claim = make(Op::distinct, {whole}),
                    .topic = Topic::sequence,
                    .surprise = 0.1,
-                   .search = 1,
+                   .search_cost = 1,
                    .hard_cases = {is_long},
                    .least_distinct = 3,
                    .is_incidental = sequence.is_input});
@@ -107,7 +107,7 @@ void conjecture_shapes(const Terms& terms, Candidates& out) {
       out.push_back({.claim = make(Op::sorted, {front}),
                      .topic = Topic::sequence,
                      .surprise = 1,
-                     .search = 2,
+                     .search_cost = 2,
                      .hard_cases = {make(Op::greater_equal, {make(Op::size, {front}),
                                                              integer(least_size_for_a_shape)})},
                      .least_distinct = 3});

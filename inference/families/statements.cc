@@ -12,7 +12,7 @@ using namespace trace;
 
 namespace {
 
-/// Null if it compares a variable with itself, or names one that nothing is learned of.
+/// Null if the claim compares a variable with itself, or names one that nothing is learned about.
 Expr tidy_claim(const Expr& claim, const Point& point) {
   const std::vector<size_t> columns = columns_of(claim);
   const Expr& target = claim->operands[0];
@@ -29,7 +29,7 @@ Expr tidy_claim(const Expr& claim, const Point& point) {
 }
 
 /// A claim is not tested where a pointer on the way to one of its values is null.
-bool goes_without_saying(const Expr& test, const Expr& claim) {
+bool is_trivially_true(const Expr& test, const Expr& claim) {
   bool is_on_the_way = false;
   if (test->op == Op::not_equal && test->operands[0]->op == Op::variable &&
       test->operands[1]->spelling == "NULL") {
@@ -63,7 +63,7 @@ Expr tidy(const Expr& statement, const Point& point) {
   std::vector<Expr> tests = tests_in(as_comparison(statement->operands[0], point));
   ExprSet seen;
   std::erase_if(tests, [&](const Expr& test) {
-    return claim == nullptr || goes_without_saying(test, claim) || !seen.insert(test).second;
+    return claim == nullptr || is_trivially_true(test, claim) || !seen.insert(test).second;
   });
   const auto is_spare = [&](size_t column) { return point.variables[column].is_spare; };
   if (std::ranges::any_of(columns_of(statement), is_spare)) {

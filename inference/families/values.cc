@@ -21,8 +21,9 @@ void propose_set(const View& view, const Series& series, Candidates& out) {
       series.type() == Type::integer && values.back() - values.front() + 1 == std::ssize(values);
   const bool is_whole_type =
       term.kind() == Kind::enumeration && values.size() == term.variable->enumerators.size();
-  if (!view.terms.all && (is_whole_type || (is_range && term.kind() != Kind::enumeration) ||
-                          (!is_named && values.size() > max_number_set))) {
+  const bool says_little = is_whole_type || (is_range && term.kind() != Kind::enumeration) ||
+                           (!is_named && values.size() > max_number_set);
+  if (says_little && !view.terms.all) {
     return;
   }
   Candidate set{.topic = Topic::value, .surprise = 1};
@@ -43,8 +44,8 @@ void propose_values(const View& view, Candidates& out) {
     const Term& term = *series.term;
     const ValueSummary& summary = series.summary;
 
-    if (!view.wants(series.is_input) || term.is_lookup || term.kind() == Kind::opaque ||
-        series.has_nan() || (term.is_extreme() && !view.terms.all)) {
+    const bool is_wanted = view.wants(series.is_input) && (!term.is_extreme() || view.terms.all);
+    if (!is_wanted || term.is_lookup || term.kind() == Kind::opaque || series.has_nan()) {
       continue;
     }
     const bool is_pointer = series.type() == Type::address;

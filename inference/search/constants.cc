@@ -1,7 +1,7 @@
-// The samples can suggest any number, and a large program holds nearly every small one somewhere.
-// So the looser a line is, the closer the code must tie its constant to it: a coefficient may be
-// any literal, a value must be one that the function names, and a limit one that it tests or
-// stores.
+// The samples can suggest any number, and a large program contains nearly every small one
+// somewhere. So the looser a line is, the more closely the code must tie its constant to it. A
+// coefficient may be any literal, a value must be one that the function names, and a limit must be
+// one that it tests or stores.
 #include "inference/search/constants.h"
 
 #include "spec/expr/binder.h"
@@ -58,11 +58,12 @@ bool has_threshold_unknown_to(const Point& point, const Expr& premise) {
 }
 
 /// A helper may store the constant that it is handed, such as the kind of a token.
-bool is_stored_on_one_way(const LineFacts& line) {
+bool is_stored_on_one_path(const LineFacts& line) {
   const Expr& value = line.claim->operands.back();
   return line.claim->op == Op::equal && value->op == Op::integer && line.has_output &&
-         !line.any_is(read) && is_among(line.candidate.source, {Source::site, Source::branch}) &&
-         line.surroundings.literals.has_integer(static_cast<int64_t>(value->integer));
+         !line.any_is(read) &&
+         is_among(line.candidate.source, {PremiseSource::site, PremiseSource::branch}) &&
+         line.program_facts.literals.has_integer(static_cast<int64_t>(value->integer));
 }
 
 bool is_unfounded_limit(const LineFacts& line) {
@@ -93,19 +94,19 @@ bool is_tested_against(const LineFacts& line, const Expr& constant) {
 }
 
 bool has_constant_without_reason(const LineFacts& line) {
-  if (line.candidate.source == Source::data &&
+  if (line.candidate.source == PremiseSource::data &&
       has_threshold_unknown_to(line.point, line.candidate.premise)) {
     return true;
   }
   const auto is_a_literal = [&](Wide value) {
-    const Literals& literals = line.surroundings.literals;
+    const Literals& literals = line.program_facts.literals;
     const auto bits = static_cast<int64_t>(value);
     return value == 2 || std::has_single_bit(static_cast<uint64_t>(bits)) ||
            literals.has_integer(bits) || literals.has_integer(-bits);
   };
   switch (line.topic) {
   case Topic::value:
-    return has_value_unknown_to(line.point, line.claim) && !is_stored_on_one_way(line);
+    return has_value_unknown_to(line.point, line.claim) && !is_stored_on_one_path(line);
   case Topic::bound:
     return is_unfounded_limit(line) || has_node(line.claim, [](const Node& node) {
              return node.op == Op::real && node.real != 0 && std::abs(node.real) != 1;

@@ -1,7 +1,7 @@
-// People assert how a few values that are at hand stand to each other: two fields of a type, an
-// index and a size, a result and its arguments. They do not assert the sign of each number, what
-// holds at each `return`, or what some callee does to a list three pointers away. The rules here go
-// by a line's form, and by what the code does with its values.
+// People assert how a few directly accessible values relate: two fields of a type, an index and a
+// size, a result and its arguments. They do not assert the sign of each number, what holds at each
+// `return`, or what some callee does to a list three pointers away. The rules here go by a line's
+// form, and by what the code does with its values.
 #include "inference/search/contract_forms.h"
 
 #include "base/among.h"
@@ -23,9 +23,8 @@ bool has_result(const Expr& expr) {
 
 class LineForm {
 public:
-  LineForm(const Expr& line, Reason reason, Source source, const Point& point)
-      : point_(point), premise_(line->op == Op::implies ? line->operands[0] : nullptr),
-        claim_(premise_ == nullptr ? line : line->operands[1]),
+  LineForm(const Expr& line, Reason reason, PremiseSource source, const Point& point)
+      : point_(point), premise_(premise_of(line)), claim_(claim_of(line)),
         is_from_code_(reason != Reason::samples), source_(source) {
     for (const size_t column : columns_of(claim_)) {
       variables_.push_back(&point.variables[column]);
@@ -34,8 +33,8 @@ public:
 
   [[nodiscard]] bool is_a_contract() const {
     if (variables_.empty() || !has_usual_premise() || repeats_the_entry() ||
-        !std::ranges::all_of(variables_,
-                             [this](const Variable* each) { return is_at_hand(*each); })) {
+        !std::ranges::all_of(
+            variables_, [this](const Variable* each) { return is_directly_accessible(*each); })) {
       return false;
     }
     const bool compares = is_comparison(core()->op) || has_op(core(), Op::set) ||
@@ -46,7 +45,7 @@ public:
     if (!is_of_one_path()) {
       return is_usual_relation();
     }
-    return variables_.size() == 1 ? is_usual_demand() : is_usual_change();
+    return variables_.size() == 1 ? is_usual_constraint() : is_usual_change();
   }
 
 private:
@@ -80,10 +79,10 @@ private:
     const bool is_one_test =
         !has_op(premise_, Op::logical_and) && !has_op(premise_, Op::logical_or);
     return is_one_test &&
-           (has_result(premise_) || (has_result(claim_) && source_ == Source::branch));
+           (has_result(premise_) || (has_result(claim_) && source_ == PremiseSource::branch));
   }
 
-  [[nodiscard]] bool is_at_hand(const Variable& variable) const {
+  [[nodiscard]] bool is_directly_accessible(const Variable& variable) const {
     const std::span<const Path::Step> steps = variable.path.steps();
     const auto pointers = std::ranges::count(steps, Path::Move::arrow, &Path::Step::move);
     if (is_shared(point_.kind)) {
@@ -118,9 +117,9 @@ private:
            (claim_->op == Op::power_of_two && point_.kind != PointKind::exit);
   }
 
-  /// Of different values.
+  /// For a claim that relates different variables.
   [[nodiscard]] bool is_usual_relation() const {
-    const bool is_a_denial = is_among(core()->op, {Op::not_equal, Op::logical_not});
+    const bool is_negative = is_among(core()->op, {Op::not_equal, Op::logical_not});
     const bool has_field_of_elements = std::ranges::any_of(variables_, [](const Variable* each) {
       return each->path.has_elements() && !each->path.ends_with(Path::Move::elements);
     });
@@ -128,7 +127,7 @@ private:
       return false;
     }
     return is_from_code_ ||
-           !(has_list() || is_a_denial || has_field_of_elements || limits_a_size());
+           !(has_list() || is_negative || has_field_of_elements || limits_a_size());
   }
 
   /// Code that fills in an object gives such a line for each field, and so does each of its
@@ -144,7 +143,7 @@ private:
            });
   }
 
-  /// A size is the limit of a position. What limits the size of a text is seldom said.
+  /// People bound a position by a size, but seldom bound the size of a text.
   [[nodiscard]] bool limits_a_size() const {
     const bool rises = is_among(claim_->op, {Op::less, Op::less_equal});
     const bool falls = is_among(claim_->op, {Op::greater, Op::greater_equal});
@@ -154,16 +153,17 @@ private:
     return (rises || falls) && has_node(claim_->operands[rises ? 0 : 1], is_size_of_a_text);
   }
 
-  /// Of a value and what it was: it makes progress, or a list gains or loses an element. That it
-  /// only moves one way is true of most fields in most functions.
+  /// For a claim that relates a value to its value on entry. People state that it makes progress,
+  /// or that a list gains or loses an element. That it only moves one way is true of most fields in
+  /// most functions.
   [[nodiscard]] bool is_usual_change() const {
     return is_among(claim_->op, {Op::less, Op::greater}) ||
            (claim_->op == Op::equal && has_op(claim_, Op::size) &&
             (has_op(claim_, Op::add) || has_op(claim_, Op::subtract)));
   }
 
-  /// Of one value.
-  [[nodiscard]] bool is_usual_demand() const {
+  /// For a claim about one value.
+  [[nodiscard]] bool is_usual_constraint() const {
     const Variable& subject = *variables_[0];
     if (has_list() || (subject.is_sequence() && !is_from_code_)) {
       return false;
@@ -186,7 +186,7 @@ private:
   [[nodiscard]] bool is_usual_precondition(const Variable& subject) const {
     const bool is_a_length =
         std::ranges::count(point_.variables, subject.path, &Variable::length) > 0;
-    if (subject.kind == Kind::pointer) { // the function follows it, for all to see
+    if (subject.kind == Kind::pointer) { // that it is not null is obvious from the code
       return claim_->op == Op::equal;
     }
     if (is_among(claim_->op, {Op::equal, Op::member})) {
@@ -204,13 +204,14 @@ private:
   Expr premise_;
   Expr claim_;
   bool is_from_code_;
-  Source source_;
+  PremiseSource source_;
   std::vector<const Variable*> variables_;
 };
 
 } // namespace
 
-bool reads_as_a_contract(const Expr& line, Reason reason, Source source, const Point& point) {
+bool reads_as_a_contract(const Expr& line, Reason reason, PremiseSource source,
+                         const Point& point) {
   return reason == Reason::shape ||
          (!spans_calls(point.kind) && LineForm(line, reason, source, point).is_a_contract());
 }

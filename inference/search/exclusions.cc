@@ -1,6 +1,6 @@
-// A line is a fact about the code only if the code could have made it so. Each rule here names one
-// way in which a line that held says something of the tests instead. They go by what the code does
-// with a value, and by what the runs show of it, and never by its name.
+// A line is a fact about the code only if the code could have made it true. Each rule here
+// recognises one way in which a line that held describes the tests instead. The rules go by what
+// the code does with a value, and by what the runs show of it, never by its name.
 #include "inference/search/exclusions.h"
 
 #include "base/text.h"
@@ -44,20 +44,20 @@ bool is_of_stale_contents(const LineFacts& line) {
 }
 
 /// An element is in its array, and equal subscripts give equal elements.
-bool holds_of_any_data(const LineFacts& line) {
-  const auto goes_without_saying = [&](const Variable* element, const Variable* other) {
+bool is_tautology(const LineFacts& line) {
+  const auto is_trivial_pair = [&](const Variable* element, const Variable* other) {
     const bool is_a_move = element->original && line.has_output && line.claim->op == Op::equal;
     return other != element && is_one_element(*element, line.point) &&
            covers(other->path, element->path) &&
            (other->original == element->original || (other->is_sequence() && !is_a_move));
   };
   return std::ranges::any_of(line.variables, [&](const Variable* element) {
-    return std::ranges::any_of(line.variables, std::bind_front(goes_without_saying, element));
+    return std::ranges::any_of(line.variables, std::bind_front(is_trivial_pair, element));
   });
 }
 
-/// An exit's own text shows its result and its condition, and an argument that is handed back has
-/// the same fields under two names. Under `x == 0`, any sum may have an `x` in it.
+/// A return statement already shows its result and its condition. An argument that is returned has
+/// the same fields under two names. Under `x == 0`, an `x` can be added to any sum.
 bool repeats_the_obvious(const LineFacts& line) {
   const bool is_of_the_result = line.is_of_one_value() && line.subject().path.is(result_root);
   const Expr& premise = line.candidate.premise;
@@ -68,20 +68,21 @@ bool repeats_the_obvious(const LineFacts& line) {
                node.column == premise->operands[0]->column;
       });
   return uses_a_fixed_value ||
-         (line.candidate.source == Source::site && (!line.has_output || is_of_the_result)) ||
+         (line.candidate.source == PremiseSource::site && (!line.has_output || is_of_the_result)) ||
          names_any(line, [&](size_t column) { return line.roles.is_alias(column); });
 }
 
-bool has_arithmetic_of_its_own(const LineFacts& line) {
+bool has_arithmetic_not_in_code(const LineFacts& line) {
   const auto has = [&](std::initializer_list<Op> ops) {
     return has_node(line.claim, [&](const Node& node) { return is_among(node.op, ops); });
   };
   const bool masks = has({Op::bit_and, Op::bit_or, Op::bit_xor, Op::shift_left, Op::shift_right});
   const bool scales = has({Op::multiply, Op::divide, Op::remainder});
   const bool adds = has({Op::add, Op::subtract, Op::sum, Op::sorted, Op::descending});
-  if ((masks || scales || adds || line.has_order()) &&
-      (line.has_kind(Kind::enumeration) || line.has_kind(Kind::boolean) ||
-       (line.has_characters() && !masks))) {
+  const bool treats_as_numbers = masks || scales || adds || line.has_order();
+  const bool has_categories = line.has_kind(Kind::enumeration) || line.has_kind(Kind::boolean) ||
+                              (line.has_characters() && !masks);
+  if (treats_as_numbers && has_categories) {
     return true;
   }
   if (!is_in_function(line.point.kind)) {
@@ -100,8 +101,9 @@ bool has_arithmetic_of_its_own(const LineFacts& line) {
          (scales && has_fields && !line.any_is(in_steps) && !line.has_kind(Kind::real));
 }
 
-/// Such as `count == max(items[].count)`, which only code that looks for that element makes so.
-bool ranks_among_elements(const LineFacts& line) {
+/// Such as `count == max(items[].count)`, which only code that searches for that element makes
+/// true.
+bool orders_scalar_against_elements(const LineFacts& line) {
   const bool has_fields_of_elements = std::ranges::any_of(line.variables, [](const Variable* each) {
     return each->path.has_elements() && !each->path.ends_with(Path::Move::elements) &&
            !each->path.ends_with(Path::Move::chain);
@@ -116,47 +118,49 @@ bool ranks_among_elements(const LineFacts& line) {
          (!computes_a_scalar || is_shared_field);
 }
 
-bool relates_strangers(const LineFacts& line) {
+bool relates_unrelated_values(const LineFacts& line) {
   if (!line.relates_paths()) {
     return false;
   }
   const bool is_loose = is_among(line.topic, {Topic::order, Topic::bound});
-  const bool do_meet = std::ranges::all_of(line.variables, [&](const Variable* each) {
+  const bool are_comparable_here = std::ranges::all_of(line.variables, [&](const Variable* each) {
     return groups_meet(each->own_group, line.subject().own_group);
   });
   const bool has_length_of_a_list =
       line.has_step(Path::Move::chain) && has_op(line.claim, Op::size);
-  return (is_loose && has_length_of_a_list) || ranks_among_elements(line) ||
+  return (is_loose && has_length_of_a_list) || orders_scalar_against_elements(line) ||
          (is_in_function(line.point.kind) &&
-          ((is_loose && !do_meet) || (!line.has_output && !line.all_are(read_here))));
+          ((is_loose && !are_comparable_here) || (!line.has_output && !line.all_are(read_here))));
 }
 
-/// The code's own tests of a text are premises already. Any other finds the words of the tests.
-bool tests_the_text(const LineFacts& line) {
-  return line.candidate.source == Source::data &&
+/// The code's own tests of a text are premises already. Any other test just finds the words that
+/// the tests use.
+bool has_invented_test_of_text(const LineFacts& line) {
+  return line.candidate.source == PremiseSource::data &&
          std::ranges::any_of(columns_of(line.candidate.premise), [&](size_t column) {
            const Variable& variable = line.point.variables[column];
            return holds_characters(variable) && !variable.by_value;
          });
 }
 
-/// Tests are written in plain characters, so only a function that makes the text can vouch for it.
-bool is_plain_as_the_tests(const LineFacts& line) {
+/// Tests are written in printable characters, so only a function that produces the text can
+/// guarantee that.
+bool is_printable_by_accident(const LineFacts& line) {
   return line.claim->op == Op::printable &&
          !(line.has_output && line.all_are(written_here) && is_in_function(line.point.kind));
 }
 
-/// Small tests find `size + more > room` only the first time, while `room` is still 0.
-bool was_met_only_at_the_start(const LineFacts& line) {
+/// Small tests meet `size + more > room` only the first time, while `room` is still 0.
+bool has_premise_met_by_one_value(const LineFacts& line) {
   const Expr& premise = line.candidate.premise;
   if (premise == nullptr || !is_comparison(premise->op) ||
       is_among(premise->op, {Op::equal, Op::not_equal}) || columns_of(premise).size() < 2) {
     return false;
   }
-  const RowSet met = line.judge.rows_where(premise) & line.training.rows;
+  const RowSet met = line.tester.rows_where(premise) & line.training.rows;
   return std::ranges::any_of(columns_of(premise), [&](size_t column) {
     return (line.point.variables[column].touches & written) != 0 &&
-           line.judge.distinct_values({&column, 1}, met, 2) == 1;
+           line.tester.distinct_values({&column, 1}, met, 2) == 1;
   });
 }
 
@@ -191,7 +195,7 @@ bool is_sign_of_the_data(const LineFacts& line) {
     return line.topic == Topic::order && line.claim->op == Op::not_equal;
   }
   const Variable& subject = line.subject();
-  // A function or a type answers for its own numbers, but not for the data that it is handed.
+  // A function or a type is responsible for its own numbers, but not for the data that it is given.
   const bool is_own_number =
       !subject.is_sequence() && !is_one_element(subject, line.point) && subject.is_signed &&
       (is_shared(line.point.kind) ? subject.parent.empty() : line.has_output);
@@ -203,7 +207,7 @@ bool is_sign_of_the_data(const LineFacts& line) {
 }
 
 /// `x == 3`, `x in {1, 2}`, `x <= 8` or `p == NULL`.
-bool confines_one_value(const LineFacts& line) {
+bool bounds_one_value(const LineFacts& line) {
   const bool is_open_above = has_op(line.claim, Op::greater) ||
                              has_op(line.claim, Op::greater_equal) ||
                              has_op(line.claim, Op::not_equal) || has_op(line.claim, Op::finite);
@@ -212,7 +216,7 @@ bool confines_one_value(const LineFacts& line) {
 }
 
 bool is_range_of_the_inputs(const LineFacts& line) {
-  if (!confines_one_value(line) || line.has_output) {
+  if (!bounds_one_value(line) || line.has_output) {
     return false;
   }
   const Variable& subject = line.subject();
@@ -225,11 +229,11 @@ bool is_range_of_the_inputs(const LineFacts& line) {
 }
 
 /// What the code adds to, or doubles, stays small only while the tests do.
-bool confines_what_grows(const LineFacts& line) {
+bool bounds_a_growing_value(const LineFacts& line) {
   if (line.topic == Topic::bound && line.variables.size() > 1 && !line.relates_paths()) {
-    return true; // how far one call moves it
+    return true; // it limits how much one call changes the value
   }
-  if (!confines_one_value(line) || !line.has_output) {
+  if (!bounds_one_value(line) || !line.has_output) {
     return false;
   }
   const Variable& subject = line.subject();
@@ -246,7 +250,7 @@ bool misses_a_case(const LineFacts& line) {
                                 !line.is_conditional() &&
                                 is_among(line.topic, {Topic::value, Topic::null});
   return fixes_the_result ? line.roles.has_untaken_exit()
-                          : !line.has_output && line.roles.went_one_way(line.columns);
+                          : !line.has_output && line.roles.has_one_sided_branch(line.columns);
 }
 
 /// `modifies` says what never changes. Whether a pointer stays is often up to the allocator.
@@ -256,10 +260,11 @@ bool is_a_needless_frame(const LineFacts& line) {
           line.subject().is_sequence() || !line.all_are(written_here));
 }
 
-/// Nobody need be told what a private function's few callers pass, or what only a callee minds.
-bool is_stated_better_elsewhere(const LineFacts& line) {
+/// What a private function's few callers pass, or what only a callee depends on, is better stated
+/// there.
+bool belongs_to_caller_or_callee(const LineFacts& line) {
   if (line.point.kind == PointKind::object) {
-    const Surroundings& program = line.surroundings;
+    const ProgramFacts& program = line.program_facts;
     return !program.is_shared_type(line.point.owner) ||
            (line.is_of_one_value() &&
             !program.types.at(line.point.owner).touched.contains(line.subject().path));
@@ -270,7 +275,7 @@ bool is_stated_better_elsewhere(const LineFacts& line) {
   const bool is_unchecked_pointer =
       line.topic == Topic::null && !line.subject().is_sequence() &&
       (line.subject().by_value ? line.point.file_local
-                               : !line.surroundings.tested_pointers.contains(line.subject().path));
+                               : !line.program_facts.tested_pointers.contains(line.subject().path));
   return !line.all_are(read_here) || is_unchecked_pointer;
 }
 
@@ -283,22 +288,22 @@ constexpr std::array exclusions{
     Exclusion{is_of_stale_contents, "it speaks of contents that the function never reads"},
     Exclusion{is_a_needless_frame, "it adds nothing to what the function may modify"},
     Exclusion{has_constant_without_reason, "the code gives no reason for a constant in it"},
-    Exclusion{has_arithmetic_of_its_own, "the code does no such arithmetic with its values"},
-    Exclusion{relates_strangers, "the code never brings its values together"},
+    Exclusion{has_arithmetic_not_in_code, "the code does no such arithmetic with its values"},
+    Exclusion{relates_unrelated_values, "the code never brings its values together"},
     Exclusion{is_range_of_the_inputs, "it only says what the tests happened to pass"},
     Exclusion{is_sign_of_the_data, "it only says what the tests happened to pass"},
-    Exclusion{is_plain_as_the_tests, "it only says what the tests happened to pass"},
-    Exclusion{tests_the_text, "the code makes no such test of the text"},
-    Exclusion{was_met_only_at_the_start, "the runs met its premise in only one way"},
-    Exclusion{confines_what_grows, "it limits a value that the code lets grow"},
+    Exclusion{is_printable_by_accident, "it only says what the tests happened to pass"},
+    Exclusion{has_invented_test_of_text, "the code makes no such test of the text"},
+    Exclusion{has_premise_met_by_one_value, "the runs met its premise in only one way"},
+    Exclusion{bounds_a_growing_value, "it limits a value that the code lets grow"},
     Exclusion{misses_a_case, "the code provides for another case, which no run reached"},
-    Exclusion{holds_of_any_data, "it holds of any data"},
+    Exclusion{is_tautology, "it holds of any data"},
     Exclusion{repeats_the_obvious, "it repeats a return statement, or another line"},
-    Exclusion{is_stated_better_elsewhere, "it is the business of a caller or a callee"},
+    Exclusion{belongs_to_caller_or_callee, "it is the business of a caller or a callee"},
 };
 
-/// That a function leaves things alone is news only if it could change them.
-bool frames_nothing(const LineFacts& line) {
+/// That a function leaves things unchanged is informative only if it could have changed them.
+bool is_vacuous_frame(const LineFacts& line) {
   const bool could = std::ranges::any_of(columns_of(line.claim), [&](size_t column) {
     const Variable& variable = line.point.variables[column];
     return !variable.read_only && variable.origin != Origin::global;
@@ -325,12 +330,12 @@ std::string_view why_excluded(const LineFacts& line) {
     return {};
   }
   if (line.claim->op == Op::calls) {
-    return may_be_a_protocol(*line.claim, point, line.surroundings)
+    return may_be_a_protocol(*line.claim, point, line.program_facts)
                ? ""
                : "its functions are private, or neither set the object up nor finish with it";
   }
   if (line.topic == Topic::modifies || line.variables.empty()) {
-    return line.topic != Topic::modifies || frames_nothing(line) ? "it holds of any data" : "";
+    return line.topic != Topic::modifies || is_vacuous_frame(line) ? "it holds of any data" : "";
   }
   const auto* found =
       std::ranges::find_if(exclusions, [&](const Exclusion& each) { return each.applies(line); });

@@ -3,6 +3,7 @@
 #include "inference/search/contract_forms.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 namespace tacit::inference {
@@ -13,7 +14,7 @@ using namespace trace;
 
 namespace {
 
-/// Beyond these, more says nothing new.
+/// Caps on the features, beyond which more makes no difference.
 constexpr double most_choices_in_nats = 10;
 constexpr double most_hard_runs = 50;
 constexpr size_t most_variety = 150;
@@ -22,7 +23,7 @@ class FeatureValues {
 public:
   FeatureValues(const LineFacts& line, const Support& support)
       : line_(line), support_(support),
-        tested_(line.judge.rows_testing(line.candidate) & line.training.rows) {}
+        tested_(line.tester.rows_testing(line.candidate) & line.training.rows) {}
 
   static bool any_line() { return true; }
 
@@ -31,7 +32,7 @@ public:
   [[nodiscard]] bool is_a_shape() const { return line_.candidate.reason == Reason::shape; }
   [[nodiscard]] bool is_a_statement() const { return line_.candidate.is_in_code; }
   [[nodiscard]] double choices() const {
-    return std::min(line_.candidate.search, most_choices_in_nats);
+    return std::min(line_.candidate.search_cost, most_choices_in_nats);
   }
 
   [[nodiscard]] bool is_a_contract() const {
@@ -69,13 +70,14 @@ public:
     return std::log1p(std::min(static_cast<double>(support_.rarest_runs), most_hard_runs));
   }
   [[nodiscard]] double variety() const {
-    const size_t count = line_.judge.distinct_values(line_.columns, tested_, most_variety);
+    const size_t count = line_.tester.distinct_values(line_.columns, tested_, most_variety);
     return std::log(static_cast<double>(std::max<size_t>(count, 1)));
   }
   [[nodiscard]] bool has_narrow_value() const {
     return line_.relates_paths() && std::ranges::any_of(line_.columns, [&](size_t column) {
-             return line_.judge.distinct_values({&column, 1}, tested_, Roles::few_values + 1) <=
-                    Roles::few_values;
+             return line_.tester.distinct_values({&column, 1}, tested_,
+                                                 VariableRoles::few_values + 1) <=
+                    VariableRoles::few_values;
            });
   }
   [[nodiscard]] bool has_slack() const {
@@ -89,7 +91,7 @@ public:
     }
     const int least_gap = is_among(claim->op, {Op::less, Op::greater}) ? 1 : 0;
     const Expr gap = make(Op::abs, {make(Op::subtract, claim->operands)});
-    return tested_.common(line_.judge.rows_where(make(Op::equal, {gap, integer(least_gap)}))) == 0;
+    return tested_.common(line_.tester.rows_where(make(Op::equal, {gap, integer(least_gap)}))) == 0;
   }
 
 private:
@@ -117,16 +119,17 @@ Features features_of(const LineFacts& line, const Support& support) {
 }
 
 Appraisal appraise(const Features& features, const Weights& weights) {
+  assert(features.size() == weights.size() && "each feature has one weight");
   Weight sum;
   for (size_t i = 0; i < features.size(); ++i) {
-    sum.worth += weights.at(i).worth * features[i];
-    sum.risk += weights.at(i).risk * features[i];
+    sum.worth += weights[i].worth * features[i];
+    sum.risk += weights[i].risk * features[i];
   }
   return {.worth = std::exp(sum.worth), .merit = std::exp(sum.worth - sum.risk)};
 }
 
-// An inequality that n rows keep is broken by about one new row in n. Rows that lie exactly on a
-// line are hardly an accident, even if they are a tenth of the table.
+// An inequality that n rows satisfy is broken by about one new row in n. Rows that lie exactly on a
+// line are hardly an accident, even if they are only a tenth of the table.
 Appraisal appraise_without_code(const Candidate& candidate, const Point& point,
                                 const Support& support) {
   constexpr double of_inputs = 0.1;

@@ -1,6 +1,7 @@
 #include "inference/search/growth.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace tacit::inference {
 
@@ -18,12 +19,14 @@ Training smaller_runs(const Training& training, std::span<const uint64_t> sizes,
   return {std::move(visits), rows};
 }
 
-Growth::Growth(const Candidates& candidates, Judge& judge, const Training& smaller,
+Growth::Growth(const Candidates& candidates, CandidateTester& tester, const Training& smaller,
                const Training& all)
     : was_tried_(true) {
+  assert(smaller.rows.common(all.rows) == smaller.rows.count() &&
+         "the smaller runs are some of all");
   for (const Candidate& candidate : candidates) {
-    const RowSet broken = judge.rows_breaking(candidate);
-    if (broken.common(smaller.rows) > 0 || judge.support(candidate, smaller).is_chance) {
+    const RowSet broken = tester.rows_breaking(candidate);
+    if (broken.common(smaller.rows) > 0 || tester.support(candidate, smaller).is_chance) {
       continue;
     }
     if (broken.common(all.rows) == 0) {
@@ -38,13 +41,14 @@ bool Growth::has_found(const Candidate& candidate) const {
   return !was_tried_ || survivors_.contains(candidate.whole());
 }
 
-bool Growth::casts_doubt_on(const Candidate& candidate, Judge& judge, const Training& all) const {
+bool Growth::casts_doubt_on(const Candidate& candidate, CandidateTester& tester,
+                            const Training& all) const {
   constexpr size_t many_combinations = 64;
   const std::vector<size_t> columns = columns_of(candidate.claim);
   return candidate.claim->op != Op::calls &&
          std::ranges::any_of(columns, [&](size_t column) { return refuted_.contains(column); }) &&
-         judge.distinct_values(columns, judge.rows_testing(candidate) & all.rows,
-                               many_combinations) < many_combinations;
+         tester.distinct_values(columns, tester.rows_testing(candidate) & all.rows,
+                                many_combinations) < many_combinations;
 }
 
 } // namespace tacit::inference

@@ -26,8 +26,8 @@ using FunctionNames = std::set<std::string>;
 
 class LifetimeFinder {
 public:
-  LifetimeFinder(const View& view, const Surroundings& surroundings, Candidates& out)
-      : point_(view.point()), surroundings_(surroundings), out_(out) {
+  LifetimeFinder(const View& view, const ProgramFacts& program_facts, Candidates& out)
+      : point_(view.point()), program_facts_(program_facts), out_(out) {
     for (const uint32_t row : view.rows) {
       const std::string call = view.block.columns[0].text(row);
       const std::vector<std::string> before = earlier_calls(view.block, row);
@@ -48,8 +48,8 @@ public:
 
   void propose() {
     propose_for_heap();
-    const auto type = surroundings_.types.find(point_.owner);
-    if (type == surroundings_.types.end()) {
+    const auto type = program_facts_.types.find(point_.owner);
+    if (type == program_facts_.types.end()) {
       std::ranges::for_each(releasers_, [&](const auto& each) { propose_for_handle(each); });
       return;
     }
@@ -63,13 +63,13 @@ public:
 
 private:
   [[nodiscard]] bool is_public(const std::string& name) const {
-    return surroundings_.is_public(point_.owner, name);
+    return program_facts_.is_public(point_.owner, name);
   }
   [[nodiscard]] bool is_query(const std::string& name) const {
-    return surroundings_.queries.contains(name);
+    return program_facts_.queries.contains(name);
   }
   [[nodiscard]] bool may_release(const std::string& name) const {
-    return surroundings_.lone_takers.contains(name) && !is_query(name);
+    return program_facts_.unary_functions.contains(name) && !is_query(name);
   }
 
   [[nodiscard]] bool has_note(std::string_view note, const std::string& name) const {
@@ -172,7 +172,7 @@ private:
   }
 
   const Point& point_;
-  const Surroundings& surroundings_;
+  const ProgramFacts& program_facts_;
   Candidates& out_;
   /// What has come straight before each function. The empty name stands for nothing.
   std::map<std::string, FunctionNames> previous_;
@@ -182,9 +182,9 @@ private:
 
 } // namespace
 
-void propose_lifetimes(const View& view, const Surroundings& surroundings, Candidates& out) {
+void propose_lifetimes(const View& view, const ProgramFacts& program_facts, Candidates& out) {
   if (view.point().kind == PointKind::order && view.point().footprint.is_known) {
-    LifetimeFinder(view, surroundings, out).propose();
+    LifetimeFinder(view, program_facts, out).propose();
   }
 }
 

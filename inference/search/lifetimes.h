@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inference/search/surroundings.h"
+#include "inference/search/program_facts.h"
 #include "inference/terms/candidate.h"
 #include "inference/terms/view.h"
 
@@ -8,6 +8,6 @@ namespace tacit::inference {
 
 /// Adds the rules of order that rest on a call which was seen to release its object. They replace
 /// equal candidates that rest on the order alone.
-void propose_lifetimes(const View& view, const Surroundings& surroundings, Candidates& out);
+void propose_lifetimes(const View& view, const ProgramFacts& program_facts, Candidates& out);
 
 } // namespace tacit::inference

@@ -83,8 +83,8 @@ bool LineFacts::is_output(size_t column) const {
   if (!roles.is_output(column) || !is_conditional() || topic == Topic::frame) {
     return roles.is_output(column);
   }
-  return (judge.rows_changing(column) & training.rows).common(judge.rows_where(candidate.premise)) >
-         0;
+  return (tester.rows_changing(column) & training.rows)
+             .common(tester.rows_where(candidate.premise)) > 0;
 }
 
 } // namespace tacit::inference

@@ -1,19 +1,19 @@
-// What is known of one candidate, for the exclusions and the features to judge it by.
+// What is known about one candidate, for the exclusions and the features to judge it by.
 #pragma once
 
-#include "inference/search/roles.h"
+#include "inference/search/program_facts.h"
 #include "inference/search/support.h"
-#include "inference/search/surroundings.h"
+#include "inference/search/variable_roles.h"
 
 namespace tacit::inference {
 
-/// Where one search stands: its point, and the runs that it learns from.
+/// The context of one search: its point, and the runs that it learns from.
 struct SearchContext {
   const trace::Point& point;
-  const Surroundings& surroundings;
-  const Roles& roles;
+  const ProgramFacts& program_facts;
+  const VariableRoles& roles;
   const Training& training;
-  Judge& judge;
+  CandidateTester& tester;
 };
 
 bool holds_characters(const trace::Variable& variable);
@@ -24,16 +24,16 @@ struct LineFacts : SearchContext {
   [[nodiscard]] const trace::Variable& subject() const { return *variables[0]; }
   [[nodiscard]] bool is_conditional() const { return candidate.premise != nullptr; }
   [[nodiscard]] bool is_of_one_value() const { return variables.size() == 1; }
-  /// Whether it relates values of different paths, and not just a value to what it was.
+  /// Whether it relates different variables, and not just one variable to its value on entry.
   [[nodiscard]] bool relates_paths() const;
-  /// Whether each variable, or some, has one of these bits of `Touch`.
+  /// Whether all of its variables, or any, have one of these bits of `Touch`.
   [[nodiscard]] bool all_are(uint8_t touches) const;
   [[nodiscard]] bool any_is(uint8_t touches) const;
   [[nodiscard]] bool has_kind(trace::Kind kind) const;
   [[nodiscard]] bool has_step(trace::Path::Move move) const;
-  /// Whether it speaks of the values of characters or bytes.
+  /// Whether it is about the values of characters or bytes.
   [[nodiscard]] bool has_characters() const;
-  /// Whether it compares sizes of values, with `<`, `min` or the like.
+  /// Whether it orders values, with `<`, `min` or the like.
   [[nodiscard]] bool has_order() const;
   /// Whether the function changed the value in some call that meets the premise.
   [[nodiscard]] bool is_output(size_t column) const;
@@ -41,7 +41,7 @@ struct LineFacts : SearchContext {
   const Candidate& candidate;
   spec::Expr claim; ///< without the premise
   Topic topic;      ///< for a decision rule, that of its outcome
-  /// Of the claim. Lines on calls and `modifies` lines have none.
+  /// The claim's columns. Lines on the order of calls, and `modifies` lines, have none.
   std::vector<size_t> columns;
   std::vector<const trace::Variable*> variables;
   bool has_output = false;

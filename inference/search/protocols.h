@@ -1,13 +1,14 @@
 #pragma once
 
-#include "inference/search/surroundings.h"
+#include "inference/search/program_facts.h"
 #include "spec/expr/expr.h"
 
 namespace tacit::inference {
 
-/// Functions that merely take one type are called in some order too. A rule on that order may be a
-/// protocol if its functions set the object up, or are such as open and close it.
+/// Whether a rule on the order of calls may be a real protocol. Any functions that take the same
+/// type are called in some order, so the rule's functions must initialise the object, or look like
+/// a pair such as `open` and `close`.
 bool may_be_a_protocol(const spec::Node& rule, const trace::Point& point,
-                       const Surroundings& surroundings);
+                       const ProgramFacts& program_facts);
 
 } // namespace tacit::inference

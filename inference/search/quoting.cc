@@ -19,9 +19,9 @@ bool is_limit_of_a_type(Wide magnitude) {
   });
 }
 
-class SourceText {
+class LiteralCheck {
 public:
-  SourceText(const Point& point, const Literals& literals) : point_(point), literals_(literals) {}
+  LiteralCheck(const Point& point, const Literals& literals) : point_(point), literals_(literals) {}
 
   [[nodiscard]] bool holds_all_of(const Expr& expr) const {
     switch (expr->op) {
@@ -37,7 +37,8 @@ public:
     case Op::approx: // the tolerance is tacit's own
       return holds_all_of(expr->operands[0]) && holds_all_of(expr->operands[1]);
     default:
-      return std::ranges::all_of(expr->operands, std::bind_front(&SourceText::holds_all_of, this));
+      return std::ranges::all_of(expr->operands,
+                                 std::bind_front(&LiteralCheck::holds_all_of, this));
     }
   }
 
@@ -77,7 +78,7 @@ private:
            literals_.has_real(value) || (is_whole && holds_number(static_cast<int64_t>(value)));
   }
 
-  /// A key is a list of small numbers, so those do not excuse a list.
+  /// A secret key is a list of small numbers, so smallness does not excuse a list.
   [[nodiscard]] bool holds_list(std::span<const int64_t> elements) const {
     const bool is_filled =
         std::ranges::adjacent_find(elements, std::not_equal_to()) == elements.end();
@@ -95,7 +96,7 @@ private:
 bool quotes_data(const Expr& line, const Point& point, const Literals& source) {
   const bool was_compiled =
       point.footprint.is_known || (point.kind != PointKind::table && !point.file.empty());
-  return was_compiled && !SourceText(point, source).holds_all_of(line);
+  return was_compiled && !LiteralCheck(point, source).holds_all_of(line);
 }
 
 } // namespace tacit::inference

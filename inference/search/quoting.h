@@ -7,7 +7,8 @@
 
 namespace tacit::inference {
 
-/// Always false of a table or of Daikon's traces, whose source is not known.
+/// Whether the line has a constant that only the data could have supplied. Always false for a table
+/// or for Daikon's traces, whose source is not known.
 bool quotes_data(const spec::Expr& line, const trace::Point& point, const trace::Literals& source);
 
 } // namespace tacit::inference

@@ -64,7 +64,7 @@ PointerChanges changes_of(const Path& path, const Samples& samples) {
 
 } // namespace
 
-void find_releasers(const Evidence& evidence, Surroundings& surroundings) {
+void find_releasers(const Evidence& evidence, ProgramFacts& program_facts) {
   const Runs runs = evidence.runs();
   const auto places = evidence.places();
   // Unpacking rows takes time, so only those of a function with a wanted field are read.
@@ -85,7 +85,7 @@ void find_releasers(const Evidence& evidence, Surroundings& surroundings) {
   std::map<std::pair<std::string, Path>, std::set<std::string>> clearers;
   for_each_field(
       [&](const std::string& name, const WrittenField& field) {
-        return surroundings.types[field.type].signals.contains(name);
+        return program_facts.types[field.type].transitions.contains(name);
       },
       [&](const std::string& name, const WrittenField& field, const PointerChanges& changes) {
         if (changes.is_cleared && !changes.is_set) {
@@ -99,7 +99,7 @@ void find_releasers(const Evidence& evidence, Surroundings& surroundings) {
       [&](const std::string& name, const WrittenField& field, const PointerChanges& changes) {
         for (const std::string& clearer : clearers.at({field.type, field.in_type})) {
           if (changes.is_set_to_new_memory) {
-            surroundings.types[field.type].releasers[clearer].insert(name);
+            program_facts.types[field.type].releasers[clearer].insert(name);
           }
         }
       });

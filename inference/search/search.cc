@@ -1,9 +1,10 @@
 // The families propose candidates from summaries of all the rows, and again from the rows that meet
-// each premise. The Judge then evaluates each on every row, and scores those that no row breaks.
+// each premise. The CandidateTester then evaluates each on every row, and scores those that no row
+// breaks.
 //
 // The same search is repeated without each fold of the runs. A candidate that it proposes and that
-// the fold breaks is a false alarm that could have happened. It is noted for that run, and
-// from those the oracle learns each kind's risk, and sets the threshold for enforcing.
+// the fold breaks is a false alarm that could have happened. It is recorded for that run. From
+// those alarms, select/ learns the risk of each kind of line, and sets the threshold for enforcing.
 #include "inference/search/search.h"
 
 #include "inference/evidence/packed_rows.h"
@@ -16,6 +17,7 @@
 #include "spec/expr/binder.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 namespace tacit::inference {
@@ -29,8 +31,8 @@ namespace {
 
 constexpr size_t least_rows = 2;
 constexpr uint64_t least_repeats = 10;
-/// The lowest limits that any family has on the terms that it combines.
-bool exceeds_a_cap(const View& view) {
+/// Whether the view has more terms than some family can combine. These are the lowest such limits.
+bool exceeds_term_limits(const View& view) {
   constexpr ptrdiff_t in_triples = 14;
   constexpr ptrdiff_t in_equations = 24;
   const auto with_more_values_than = [&](size_t count) {
@@ -70,13 +72,13 @@ std::vector<uint32_t> numbers_in(const RowSet& rows) {
 
 class Search {
 public:
-  /// All that it chooses, down to the terms, it chooses from the `training` runs.
-  Search(const Samples& samples, Judge& judge, Training training, const SearchSettings& settings,
-         bool all)
-      : samples_(samples), judge_(judge), training_(std::move(training)),
+  /// It makes all its choices, even of terms, from the `training` runs alone.
+  Search(const Samples& samples, CandidateTester& tester, Training training,
+         const SearchSettings& settings, bool all)
+      : samples_(samples), tester_(tester), training_(std::move(training)),
         rows_(numbers_in(training_.rows)),
         part_(rows_.size() == samples.block.rows() ? Block() : select_rows(samples.block, rows_)),
-        terms_(terms_of(samples.point, samples.reach, &training_block(), all)),
+        terms_(terms_of(samples.point, samples.retention, &training_block(), all)),
         premises_(premises_from_schema(terms_)), roles_(*samples.point, training_block()),
         settings_(settings) {
     for (const Term& term : terms_.scalars) {
@@ -84,31 +86,31 @@ public:
     }
     // Where the rows were thinned, only the Sieve's own conjectures were tried on all of them.
     Terms tried = terms_;
-    tried.all = all && samples.reach == Reach::complete;
+    tried.all = all && samples.retention == Retention::complete;
     for (const Candidate& candidate : conjecture(tried)) {
-      const std::optional<std::vector<uint32_t>> breakers = judge.breakers(candidate);
-      if (breakers && (all || is_stated_here(candidate))) {
+      const std::optional<std::vector<uint32_t>> refuting_runs = tester.refuting_runs(candidate);
+      if (refuting_runs && (all || belongs_to_point(candidate))) {
         conjectures_.push_back(candidate);
       }
-      if (!all && is_worth_a_premise(candidate) && (!breakers || !breakers->empty())) {
+      if (!all && is_worth_a_premise(candidate) && (!refuting_runs || !refuting_runs->empty())) {
         refuted_.push_back(candidate);
       }
       if (all) {
-        judge.forget();
+        tester.clear_cache();
       }
     }
   }
 
   [[nodiscard]] bool is_wide() const { return is_wide_; }
 
-  [[nodiscard]] const Roles& roles() const { return roles_; }
+  [[nodiscard]] const VariableRoles& roles() const { return roles_; }
   [[nodiscard]] const Training& training() const { return training_; }
 
   [[nodiscard]] LineFacts facts_of(const Candidate& candidate) const {
-    return {{*samples_.point, settings_.surroundings, roles_, training_, judge_}, candidate};
+    return {{*samples_.point, settings_.program_facts, roles_, training_, tester_}, candidate};
   }
 
-  /// Of a line that its runs support, and that no exclusion applies to.
+  /// Scores a line that its runs support, and that no exclusion applies to.
   void appraise(const LineFacts& line, Finding& finding) {
     Appraisal appraisal;
     if (line.point.footprint.is_known) {
@@ -117,7 +119,7 @@ public:
       if (needs_trial_on_growth(line.candidate)) {
         finding.needs_larger_runs = !growth().has_found(line.candidate);
         finding.survives_growth = !finding.needs_larger_runs &&
-                                  !growth().casts_doubt_on(line.candidate, judge_, training_);
+                                  !growth().casts_doubt_on(line.candidate, tester_, training_);
       }
     } else {
       appraisal = appraise_without_code(line.candidate, line.point, finding.support);
@@ -129,9 +131,9 @@ public:
   Candidates candidates() {
     Candidates all = proposals();
     std::erase_if(all, [&](const Candidate& each) {
-      const Expr chosen = each.source == Source::branch ? each.claim : each.whole();
+      const Expr chosen = each.source == PremiseSource::branch ? each.claim : each.whole();
       return !settings_.with_all && !each.is_in_code && each.reason != Reason::assertion &&
-             quotes_data(chosen, *samples_.point, settings_.surroundings.literals);
+             quotes_data(chosen, *samples_.point, settings_.program_facts.literals);
     });
     return all;
   }
@@ -141,29 +143,29 @@ private:
     return rows_.size() == samples_.block.rows() ? samples_.block : part_;
   }
 
-  /// It takes a search of its own, which most folds never need.
+  /// This takes a search of its own, so it is lazy: most folds never need it.
   const Growth& growth() {
     if (growth_) {
       return *growth_;
     }
     const Training smaller =
-        smaller_runs(training_, settings_.surroundings.run_sizes, samples_.block.rows());
+        smaller_runs(training_, settings_.program_facts.run_sizes, samples_.block.rows());
     if (smaller.rows == training_.rows) {
       return growth_.emplace();
     }
-    Search search(samples_, judge_, smaller, settings_, /*all=*/false);
+    Search search(samples_, tester_, smaller, settings_, /*all=*/false);
     Candidates found = search.candidates();
     std::erase_if(
         found, [&](const Candidate& each) { return !why_excluded(search.facts_of(each)).empty(); });
-    return growth_.emplace(found, judge_, smaller, training_);
+    return growth_.emplace(found, tester_, smaller, training_);
   }
 
   Candidates proposals() {
     View whole{terms_, samples_.block, rows_};
     summarize(whole, values_, nullptr);
-    is_wide_ = is_wide_ || exceeds_a_cap(whole);
+    is_wide_ = is_wide_ || exceeds_term_limits(whole);
     Candidates all = propose(whole);
-    propose_lifetimes(whole, settings_.surroundings, all);
+    propose_lifetimes(whole, settings_.program_facts, all);
     guard_subscripts(whole, all);
     all.insert(all.end(), conjectures_.begin(), conjectures_.end());
     if (terms_.all) {
@@ -174,7 +176,7 @@ private:
     std::set<std::vector<uint32_t>> seen;
     for (const Premise& premise : premises) {
       View part{terms_, samples_.block, whole.rows, premise.kind};
-      const RowSet& met = judge_.rows_where(premise.condition);
+      const RowSet& met = tester_.rows_where(premise.condition);
       std::erase_if(part.rows, [&](uint32_t row) { return !met.contains(row); });
       // One row is enough for a case of a small table, such as a switch over an enum, if it recurs.
       const bool is_a_case = part.rows.size() == 1 && premise.kind == View::Premise::on_input &&
@@ -188,8 +190,8 @@ private:
     return all;
   }
 
-  /// After the entry, a fact about inputs alone has been stated there.
-  [[nodiscard]] bool is_stated_here(const Candidate& candidate) const {
+  /// After the entry, a fact about the inputs alone is left to the entry point.
+  [[nodiscard]] bool belongs_to_point(const Candidate& candidate) const {
     if (samples_.point->kind == PointKind::entry ||
         is_among(candidate.topic, {Topic::frame, Topic::modifies})) {
       return true;
@@ -202,33 +204,35 @@ private:
     });
   }
 
-  void add_conditional(const View& part, const Premise& premise, double search,
+  void add_conditional(const View& part, const Premise& premise, double search_cost,
                        Candidates& all) const {
     Candidates found = propose(part);
-    std::ranges::copy_if(refuted_, std::back_inserter(found),
-                         [&](const Candidate& each) { return part.wants(!is_stated_here(each)); });
+    std::ranges::copy_if(refuted_, std::back_inserter(found), [&](const Candidate& each) {
+      return part.wants(!belongs_to_point(each));
+    });
     const std::vector<size_t> tested = columns_of(premise.condition);
     for (Candidate& candidate : found) {
-      // What a premise says of its own variable, the variable's own invariants say.
+      // A claim about only the premise's own variables is left to their unconditional invariants.
       if (!candidate.is_incidental && !std::ranges::includes(tested, columns_of(candidate.claim))) {
         candidate.premise = premise.condition;
         candidate.source = premise.source;
-        candidate.search = search + std::max(candidate.search,
-                                             std::log(static_cast<double>(part.series.size() + 1)));
+        candidate.search_cost =
+            search_cost +
+            std::max(candidate.search_cost, std::log(static_cast<double>(part.series.size() + 1)));
         all.push_back(std::move(candidate));
       }
     }
   }
 
   const Samples& samples_;
-  Judge& judge_;
+  CandidateTester& tester_;
   Training training_;
   std::vector<uint32_t> rows_;
   Block part_; ///< those rows, unless they are all
   Terms terms_;
   std::vector<Values> values_;
   std::vector<Premise> premises_;
-  Roles roles_;
+  VariableRoles roles_;
   const SearchSettings& settings_;
   std::optional<Growth> growth_;
   bool is_wide_ = false;
@@ -243,23 +247,26 @@ LineKind kind_of(const LineFacts& line) {
           candidate.is_in_code, candidate.reason};
 }
 
-void measure(Search search, Judge& judge, size_t fold, PointFindings& result) {
+void cross_validate(Search search, CandidateTester& tester, size_t fold, PointFindings& result) {
+  assert(std::ranges::none_of(search.training().visits,
+                              [&](const auto* each) { return fold_of(each->run) == fold; }) &&
+         "a held-out fold must not guide the search");
   std::map<std::pair<uint32_t, LineKind>, double> merits;
   for (const Candidate& candidate : search.candidates()) {
-    const std::optional<std::vector<uint32_t>> breakers = judge.breakers(candidate);
-    if (!breakers || breakers->empty() || fold_of(breakers->front()) != fold) {
+    const std::optional<std::vector<uint32_t>> refuting_runs = tester.refuting_runs(candidate);
+    if (!refuting_runs || refuting_runs->empty() || fold_of(refuting_runs->front()) != fold) {
       continue;
     }
     const LineFacts line = search.facts_of(candidate);
     if (!why_excluded(line).empty()) {
       continue;
     }
-    Finding broken{.support = judge.support(candidate, search.training())};
+    Finding broken{.support = tester.support(candidate, search.training())};
     if (broken.support.is_chance) {
       continue;
     }
     search.appraise(line, broken);
-    for (const uint32_t run : broken.survives_growth ? *breakers : std::vector<uint32_t>()) {
+    for (const uint32_t run : broken.survives_growth ? *refuting_runs : std::vector<uint32_t>()) {
       double& highest = merits[{run, kind_of(line)}];
       highest = std::max(highest, broken.merit);
     }
@@ -269,13 +276,14 @@ void measure(Search search, Judge& judge, size_t fold, PointFindings& result) {
   }
 }
 
-std::optional<Finding> confirm(Judge& judge, const Training& all, const Candidate& candidate) {
-  const std::optional<std::vector<uint32_t>> breakers = judge.breakers(candidate);
-  if (!breakers || !breakers->empty()) {
+std::optional<Finding> finding_if_unrefuted(CandidateTester& tester, const Training& all,
+                                            const Candidate& candidate) {
+  const std::optional<std::vector<uint32_t>> refuting_runs = tester.refuting_runs(candidate);
+  if (!refuting_runs || !refuting_runs->empty()) {
     return std::nullopt;
   }
-  Support support = judge.support(candidate, all);
-  support.samples = judge.samples_in(judge.rows_testing(candidate));
+  Support support = tester.support(candidate, all);
+  support.samples = tester.samples_in(tester.rows_testing(candidate));
   const Topic topic =
       candidate.premise != nullptr && !is_among(candidate.topic, {Topic::equation, Topic::rule})
           ? Topic::condition
@@ -284,12 +292,12 @@ std::optional<Finding> confirm(Judge& judge, const Training& all, const Candidat
                            : std::optional(Finding{candidate.whole(), topic, support});
 }
 
-/// With `<=` for `<` between a stored position and a size that the function only reads. Texts in
-/// tests tend to end alike, as in a newline, so that no position ever comes to the end.
-Expr up_to_the_end(const Expr& line, const Point& point) {
+/// Relaxes `<` to `<=` between a stored position and a size that the function only reads. The texts
+/// in tests tend to end alike, as in a newline, so that no position ever reaches the end.
+Expr relax_bound_on_position(const Expr& line, const Point& point) {
   if (is_among(line->op, {Op::implies, Op::all})) {
     Node node = *line;
-    node.operands.back() = up_to_the_end(node.operands.back(), point);
+    node.operands.back() = relax_bound_on_position(node.operands.back(), point);
     return make(std::move(node));
   }
   if (!is_among(line->op, {Op::less, Op::greater})) {
@@ -314,30 +322,32 @@ Expr up_to_the_end(const Expr& line, const Point& point) {
              : line;
 }
 
-/// The binder alone says what a line means. It may take `a[i]` for an element that was recorded by
-/// itself, which is there in samples where the subscript is out of the sequence's range.
+/// Whether binding the line again gives the same line. The binder may take `a[i]` for an element
+/// that was recorded by itself, which is present even where the subscript is outside the sequence.
 bool reads_back(const Expr& line, const Point& point) {
   return !has_op(line, Op::element) || are_same(try_bind(line, point), line);
 }
 
 /// The simplest wording that means what was tested, or null.
-Expr wording_of(const Candidate& candidate, const Roles& roles, const Point& point) {
+Expr wording_of(const Candidate& candidate, const VariableRoles& roles, const Point& point) {
   const bool may_loosen = point.footprint.is_known && is_in_function(point.kind) &&
                           candidate.reason != Reason::assertion;
-  const Expr line = may_loosen ? up_to_the_end(candidate.whole(), point) : candidate.whole();
+  const Expr line =
+      may_loosen ? relax_bound_on_position(candidate.whole(), point) : candidate.whole();
   const Expr simple = roles.simplified(line);
   return reads_back(simple, point) ? simple : reads_back(line, point) ? line : nullptr;
 }
 
-void add_findings(Search& search, Judge& judge, bool with_all, PointFindings& result) {
+void add_findings(Search& search, CandidateTester& tester, bool with_all, PointFindings& result) {
   // Without the code, even a range of inputs is worth a reader's look.
   const bool needs_worth = !with_all && result.point->footprint.is_known;
   for (const Candidate& candidate : search.candidates()) {
     const LineFacts line = search.facts_of(candidate);
     const std::string_view exclusion = why_excluded(line);
-    std::optional<Finding> finding = !exclusion.empty() && needs_worth
-                                         ? std::nullopt
-                                         : confirm(judge, search.training(), candidate);
+    std::optional<Finding> finding =
+        !exclusion.empty() && needs_worth
+            ? std::nullopt
+            : finding_if_unrefuted(tester, search.training(), candidate);
     if (!finding || (!with_all && finding->support.is_chance)) {
       continue;
     }
@@ -354,25 +364,27 @@ void add_findings(Search& search, Judge& judge, bool with_all, PointFindings& re
   }
 }
 
-/// Rows that were thinned stand for the others only in what the families look for.
-void try_old_line(OldLine& line, Judge& judge, const Training& all, const Literals& literals,
-                  const PointFindings& result) {
-  const std::optional<Finding> finding = confirm(judge, all, {.claim = line.expr, .surprise = 0});
+/// Thinned rows represent the others only for what the families look for, so an old line may have
+/// to be found again.
+void try_old_line(OldLine& line, CandidateTester& tester, const Training& all,
+                  const Literals& literals, const PointFindings& result) {
+  const std::optional<Finding> finding =
+      finding_if_unrefuted(tester, all, {.claim = line.expr, .surprise = 0});
   const auto is_found = [&](const Expr& claim) {
     return std::ranges::any_of(result.findings, [&](const Finding& each) {
       return std::ranges::any_of(simple_claims(each.expr), std::bind_front(are_same, claim));
     });
   };
   const bool needs_no_finding =
-      result.reach == Reach::complete && !quotes_data(line.expr, *result.point, literals);
+      result.retention == Retention::complete && !quotes_data(line.expr, *result.point, literals);
   line.holds =
       finding && (needs_no_finding || std::ranges::all_of(simple_claims(line.expr), is_found));
   line.support = finding ? finding->support : Support();
 }
 
-/// For each column of a function's, whether it is ever missing for a reason other than a null
+/// For each column of a function's point, whether it is ever missing for a reason other than a null
 /// pointer on its path.
-std::vector<bool> gaps_in(const Samples& samples) {
+std::vector<bool> columns_with_gaps(const Samples& samples) {
   const Point& point = *samples.point;
   std::vector<bool> gaps(point.variables.size());
   for (size_t index = 0; index < gaps.size() && is_in_function(point.kind); ++index) {
@@ -400,8 +412,8 @@ std::vector<bool> gaps_in(const Samples& samples) {
 
 Spreads spreads_of(const Samples& samples) {
   Spreads spreads;
-  for (const Measure& measure : measures_of(*samples.point)) {
-    const std::vector<double> values = numbers_of(measure.expr, samples.block);
+  for (const Measure& cross_validate : measures_of(*samples.point)) {
+    const std::vector<double> values = numbers_of(cross_validate.expr, samples.block);
     std::vector<Extent> runs;
     for (const Samples::Visit& visit : samples.visits) {
       Extent extent;
@@ -411,14 +423,14 @@ Spreads spreads_of(const Samples& samples) {
       }
     }
     if (!runs.empty()) {
-      spreads.emplace(measure.name, Spread::of(runs));
+      spreads.emplace(cross_validate.name, Spread::of(runs));
     }
   }
   return spreads;
 }
 
 std::vector<std::string> examples_of(const Samples& samples, std::span<const Finding> findings,
-                                     Judge& judge) {
+                                     CandidateTester& tester) {
   constexpr size_t spread = 6;
   constexpr size_t most = 24;
   std::set<size_t> rows;
@@ -427,7 +439,7 @@ std::vector<std::string> examples_of(const Samples& samples, std::span<const Fin
   }
   for (const Finding& finding : findings) {
     if (rows.size() < most) {
-      const RowSet& tested = judge.rows_where(finding.expr);
+      const RowSet& tested = tester.rows_where(finding.expr);
       bool is_met = std::ranges::any_of(rows, [&](size_t row) { return tested.contains(row); });
       tested.for_each([&](size_t row) { is_met = is_met || rows.insert(row).second; });
     }
@@ -441,48 +453,49 @@ std::vector<std::string> examples_of(const Samples& samples, std::span<const Fin
 } // namespace
 
 PointFindings search(Samples samples, SearchSettings settings) {
-  samples.point = settings.surroundings.hints.applied_to(samples.point);
+  samples.point = settings.program_facts.hints.applied_to(samples.point);
   const bool with_all = settings.with_all;
-  PointFindings result{samples.point, samples.reach};
-  Judge judge(samples);
+  PointFindings result{samples.point, samples.retention};
+  CandidateTester tester(samples);
   const Training all_runs = Training::without(no_fold, samples);
-  Search search(samples, judge, all_runs, settings, /*all=*/false);
-  add_findings(search, judge, with_all, result);
+  Search search(samples, tester, all_runs, settings, /*all=*/false);
+  add_findings(search, tester, with_all, result);
   for (OldLine& line : settings.old_lines) {
-    try_old_line(line, judge, all_runs, settings.surroundings.literals, result);
+    try_old_line(line, tester, all_runs, settings.program_facts.literals, result);
   }
   result.old_lines = std::move(settings.old_lines);
   result.is_wide = search.is_wide();
   if (!with_all) {
-    result.examples = examples_of(samples, result.findings, judge);
+    result.examples = examples_of(samples, result.findings, tester);
   }
   for (size_t fold = 0; fold < fold_count; ++fold) {
-    // A fold can break nothing unless it has a row of its own.
+    // A fold can break a line only if it has a row that no other fold has.
     const auto own = static_cast<size_t>(std::ranges::count(samples.only_fold, fold));
     if (own > 0 && own < samples.block.rows()) {
-      measure(Search(samples, judge, Training::without(fold, samples), settings, /*all=*/false),
-              judge, fold, result);
+      cross_validate(
+          Search(samples, tester, Training::without(fold, samples), settings, /*all=*/false),
+          tester, fold, result);
     }
   }
   for (Candidate& candidate :
-       with_all ? Search(samples, judge, all_runs, settings, /*all=*/true).candidates()
+       with_all ? Search(samples, tester, all_runs, settings, /*all=*/true).candidates()
                 : Candidates()) {
-    judge.forget();
+    tester.clear_cache();
     if (candidate.topic == Topic::modifies) {
       continue;
     }
     // Chance does not matter here, so it is not measured.
-    if (std::optional<Finding> finding = confirm(judge, all_runs,
-                                                 {.claim = candidate.claim,
-                                                  .topic = candidate.topic,
-                                                  .surprise = 0,
-                                                  .is_incidental = true,
-                                                  .premise = candidate.premise})) {
+    if (std::optional<Finding> finding = finding_if_unrefuted(tester, all_runs,
+                                                              {.claim = candidate.claim,
+                                                               .topic = candidate.topic,
+                                                               .surprise = 0,
+                                                               .is_incidental = true,
+                                                               .premise = candidate.premise})) {
       result.others.push_back(std::move(*finding));
     }
   }
   result.spreads = spreads_of(samples);
-  const std::vector<bool> gaps = gaps_in(samples);
+  const std::vector<bool> gaps = columns_with_gaps(samples);
   for (std::vector<Finding>* list : {&result.findings, &result.others}) {
     for (Finding& finding : *list) {
       for_each_variable(finding.expr, [&](const Node& variable) {

@@ -1,4 +1,4 @@
-// Finds one point's invariants, and tries the same search on runs that it has not seen.
+// Finds one point's invariants, and cross-validates that search on held-out runs.
 #pragma once
 
 #include "analysis/profile.h"
@@ -6,11 +6,12 @@
 
 namespace tacit::inference {
 
-/// Lines of one kind are taken to share a risk in one program, which the held-out folds measure.
+/// Within one program, lines of the same kind are assumed to share a risk, which cross-validation
+/// measures.
 struct LineKind {
   trace::PointKind point = trace::PointKind::entry;
   Topic topic = Topic::value;
-  Source source = Source::none;
+  PremiseSource source = PremiseSource::none;
   bool is_about_inputs = false;
   bool is_in_code = false;
   Reason reason = Reason::samples;
@@ -26,31 +27,31 @@ struct Finding {
   bool has_gaps = false; ///< see Invariant
   double worth = 0;
   double merit = 0;               ///< see Appraisal
-  bool needs_larger_runs = false; ///< to be found at all, and so is not even shown
-  bool survives_growth = true;    ///< see growth.h; no other line is enforced
+  bool needs_larger_runs = false; ///< only the larger runs suggest it, so it is not even shown
+  bool survives_growth = true;    ///< see growth.h; required for it to be enforced
   Features features;
   std::string_view exclusion; ///< why its worth is 0
   LineKind kind;
-  double score = 0; ///< its merit, once the oracle has weighed the risk of its kind
-  /// Far above the threshold, so that a few runs more or less do not matter.
+  double score = 0; ///< its merit, corrected for the measured risk of its kind
+  /// Its score is so far above the threshold that a few runs more or less do not matter.
   bool is_clear_cut = false;
   bool is_detail = false; ///< see Invariant
   bool asserted = false;
   bool is_guarded = false;
 
-  [[nodiscard]] spec::Grounds grounds() const {
-    return enforced            ? spec::Grounds::supported
-           : support.is_chance ? spec::Grounds::chance
-           : worth == 0        ? spec::Grounds::incidental
-                               : spec::Grounds::thin;
+  [[nodiscard]] spec::Justification justification() const {
+    return enforced            ? spec::Justification::supported
+           : support.is_chance ? spec::Justification::chance
+           : worth == 0        ? spec::Justification::incidental
+                               : spec::Justification::thin;
   }
 };
 
-/// A line that was learned without a run's fold, and that the run broke.
+/// A false alarm in cross-validation: a run broke a line that was learned without the run's fold.
 struct Alarm {
   uint32_t run;
   LineKind kind;
-  double merit; ///< the highest among such lines of that kind
+  double merit; ///< the highest among the lines of that kind that the run broke
 };
 
 /// A line of the spec that is being replaced.
@@ -63,24 +64,24 @@ struct OldLine {
 
 struct PointFindings {
   trace::PointPtr point;
-  Reach reach = Reach::complete;
-  bool is_wide = false; ///< some family had to leave out combinations of its variables
+  Retention retention = Retention::complete;
+  bool is_wide = false; ///< some family had to skip combinations of its variables
   std::vector<Finding> findings;
   std::vector<Alarm> alarms;
   std::vector<OldLine> old_lines;
-  std::vector<trace::PointPtr> descriptions; ///< that `point` was merged from
+  std::vector<trace::PointPtr> descriptions; ///< those that `point` was merged from
   /// For each column, the rows that have a value.
   std::vector<RowSet> presence;
   analysis::Spreads spreads;
-  /// A few packed rows, with one for each premise if there is room.
+  /// A few packed rows, including one that meets each premise if there is room.
   std::vector<std::string> examples;
-  /// Every other candidate that no sample refutes, if those are wanted.
+  /// All other candidates that no sample refutes. Filled in only with `with_all`.
   std::vector<Finding> others;
 };
 
 struct SearchSettings {
   bool with_all = false;
-  const Surroundings& surroundings;
+  const ProgramFacts& program_facts;
   std::vector<OldLine> old_lines;
   const Weights& weights = fitted_weights();
 };

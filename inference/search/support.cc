@@ -1,12 +1,13 @@
 // Evidence is counted in nats: the number of independent chances that a candidate had to fail,
-// times the surprise of passing each, less the logarithm of how many candidates were tried. To be
-// shown, distinct samples may count as chances. To be enforced, only runs do.
+// times the surprise of passing each, minus the logarithm of how many candidates were tried. For a
+// line to be shown, distinct samples may count as chances. For it to be enforced, only runs do.
 #include "inference/search/support.h"
 
 #include "base/text.h"
 #include "inference/evidence/packed_rows.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <numeric>
 
@@ -18,26 +19,26 @@ using namespace trace;
 
 namespace {
 
-constexpr size_t probe_size = 24;
+constexpr size_t subsample_size = 24;
 constexpr size_t shuffled_size = 1024;
 constexpr size_t most_distinct = 1000;
-/// About one in fifty.
+/// A probability of about one in fifty.
 constexpr double least_nats = 4;
 constexpr double least_hard_cases = 3;
-/// A rare exception is no less likely for the rule being very surprising.
+/// A cap, since a very surprising rule can still have rare exceptions.
 constexpr double greatest_surprise = 3;
 
 double surprise_of(double failures) {
   return std::min(-std::log1p(-failures), greatest_surprise);
 }
 
-/// A function's result does depend on its inputs, so less of the search counts against a claim with
-/// a premise, and none of it against a rule that accounts for much of its outcome.
-double allowance_for(const Candidate& candidate, PointKind kind) {
+/// A function's result does depend on its inputs. So a claim with a premise pays only half of its
+/// search cost, and a rule that covers much of its outcome pays none.
+double search_discount_for(const Candidate& candidate, PointKind kind) {
   if (candidate.premise == nullptr || kind == PointKind::table) {
     return 0;
   }
-  return candidate.search *
+  return candidate.search_cost *
          (candidate.topic == Topic::rule ? std::min(1.0, 0.5 + 2 * candidate.coverage) : 0.5);
 }
 
@@ -66,7 +67,7 @@ size_t least_distinct_for(const Candidate& candidate, const Point& point) {
   return std::ranges::any_of(columns, is_another_number) ? to_show_a_relation : 0;
 }
 
-/// Each column from rows of its own.
+/// Draws each column from different rows, which destroys any relation between columns.
 Block shuffle_columns(const Samples& samples) {
   Block shuffled{.events = std::vector<Event>(shuffled_size)};
   for (size_t i = 0; i < samples.block.columns.size(); ++i) {
@@ -92,6 +93,7 @@ Training::Training(std::vector<const Samples::Visit*> chosen, size_t row_count)
 }
 
 Training Training::without(size_t fold, const Samples& samples) {
+  assert(fold <= no_fold && "there is no such fold");
   std::vector<const Samples::Visit*> visits;
   for (const Samples::Visit& visit : samples.visits) {
     if (fold_of(visit.run) != fold) {
@@ -101,15 +103,19 @@ Training Training::without(size_t fold, const Samples& samples) {
   return {std::move(visits), samples.block.rows()};
 }
 
-Judge::Judge(const Samples& samples) : samples_(samples) {
+CandidateTester::CandidateTester(const Samples& samples) : samples_(samples) {
+  assert(samples.block.columns.size() == samples.point->variables.size() &&
+         "each variable has a column");
+  assert(samples.counts.size() == samples.block.rows() &&
+         samples.only_fold.size() == samples.block.rows() && "each row has a count and a fold");
   const size_t rows = samples.block.rows();
-  for (size_t i = 0; i < probe_size && rows > 4 * probe_size; ++i) {
-    probe_rows_.push_back(static_cast<uint32_t>((2 * i + 1) * rows / (2 * probe_size)));
+  for (size_t i = 0; i < subsample_size && rows > 4 * subsample_size; ++i) {
+    subsample_rows_.push_back(static_cast<uint32_t>((2 * i + 1) * rows / (2 * subsample_size)));
   }
-  probe_ = select_rows(samples.block, probe_rows_);
+  subsample_ = select_rows(samples.block, subsample_rows_);
 }
 
-Judge::Verdicts& Judge::verdicts(const Expr& condition) {
+CandidateTester::Verdicts& CandidateTester::verdicts(const Expr& condition) {
   const auto [entry, is_new] = verdicts_.try_emplace(condition);
   Verdicts& found = entry->second;
   if (is_new) {
@@ -120,11 +126,11 @@ Judge::Verdicts& Judge::verdicts(const Expr& condition) {
   return found;
 }
 
-bool Judge::fails_at_once(const Expr& condition) const {
-  const std::vector<Truth> truths = evaluate_condition(condition, probe_);
+bool CandidateTester::is_refuted_by_subsample(const Expr& condition) const {
+  const std::vector<Truth> truths = evaluate_condition(condition, subsample_);
   std::optional<size_t> fold;
   for (size_t i = 0; i < truths.size(); ++i) {
-    const size_t own = samples_.only_fold[probe_rows_[i]];
+    const size_t own = samples_.only_fold[subsample_rows_[i]];
     if (truths[i] == Truth::violated &&
         (own == no_fold || std::exchange(fold, own).value_or(own) != own)) {
       return true;
@@ -133,8 +139,11 @@ bool Judge::fails_at_once(const Expr& condition) const {
   return false;
 }
 
-std::optional<std::vector<uint32_t>> Judge::breakers(const Candidate& candidate) {
-  if (!verdicts_.contains(candidate.claim) && fails_at_once(candidate.whole())) {
+std::optional<std::vector<uint32_t>> CandidateTester::refuting_runs(const Candidate& candidate) {
+  assert(candidate.claim != nullptr && "a family proposed a candidate without a claim");
+  assert((candidate.surprise >= 0 || candidate.surprise == by_shuffling) &&
+         "a surprise is minus the logarithm of a probability");
+  if (!verdicts_.contains(candidate.claim) && is_refuted_by_subsample(candidate.whole())) {
     return std::nullopt;
   }
   const RowSet violated = rows_breaking(candidate);
@@ -151,17 +160,17 @@ std::optional<std::vector<uint32_t>> Judge::breakers(const Candidate& candidate)
   return runs;
 }
 
-RowSet Judge::rows_testing(const Candidate& candidate) {
+RowSet CandidateTester::rows_testing(const Candidate& candidate) {
   const RowSet& held = rows_where(candidate.claim);
   return candidate.premise == nullptr ? held : held & rows_where(candidate.premise);
 }
 
-RowSet Judge::rows_breaking(const Candidate& candidate) {
+RowSet CandidateTester::rows_breaking(const Candidate& candidate) {
   const RowSet& violated = verdicts(candidate.claim).violated;
   return candidate.premise == nullptr ? violated : violated & rows_where(candidate.premise);
 }
 
-Judge::Count Judge::count(const RowSet& rows, const Training& training) const {
+CandidateTester::Count CandidateTester::count(const RowSet& rows, const Training& training) const {
   // Equal rows of a table are separate draws, and show that a value is common.
   const bool is_table = samples_.point->kind == PointKind::table;
   Count result{.rows = is_table ? samples_in(rows & training.rows) : rows.common(training.rows)};
@@ -173,7 +182,7 @@ Judge::Count Judge::count(const RowSet& rows, const Training& training) const {
   return result;
 }
 
-uint64_t Judge::samples_in(const RowSet& rows) const {
+uint64_t CandidateTester::samples_in(const RowSet& rows) const {
   uint64_t total = 0;
   rows.for_each([&](size_t row) { total += samples_.counts[row]; });
   // Samples that were thinned away count only if every row that stands for them does.
@@ -186,7 +195,7 @@ uint64_t Judge::samples_in(const RowSet& rows) const {
   return total;
 }
 
-const std::vector<uint64_t>& Judge::hashes_of(size_t column) {
+const std::vector<uint64_t>& CandidateTester::hashes_of(size_t column) {
   std::vector<uint64_t>& hashes = column_hashes_[column];
   if (hashes.empty()) {
     hashes.resize(samples_.block.rows());
@@ -195,7 +204,8 @@ const std::vector<uint64_t>& Judge::hashes_of(size_t column) {
   return hashes;
 }
 
-size_t Judge::distinct_values(std::span<const size_t> columns, const RowSet& rows, size_t most) {
+size_t CandidateTester::distinct_values(std::span<const size_t> columns, const RowSet& rows,
+                                        size_t most) {
   std::vector<const std::vector<uint64_t>*> hashes(columns.size());
   std::ranges::transform(columns, hashes.begin(), [&](size_t each) { return &hashes_of(each); });
   boost::unordered_flat_map<uint64_t, bool> seen;
@@ -209,7 +219,7 @@ size_t Judge::distinct_values(std::span<const size_t> columns, const RowSet& row
   return seen.size();
 }
 
-const RowSet& Judge::rows_changing(size_t column) {
+const RowSet& CandidateTester::rows_changing(size_t column) {
   const auto [entry, is_new] = changes_.try_emplace(column);
   if (is_new) {
     const Point& point = *samples_.point;
@@ -222,26 +232,26 @@ const RowSet& Judge::rows_changing(size_t column) {
   return entry->second;
 }
 
-double Judge::shuffled_surprise(const Expr& claim) {
+double CandidateTester::shuffled_surprise(const Expr& claim) {
   std::optional<double>& failures = verdicts(claim).shuffled_failures;
   if (!failures) {
     const std::vector<Truth> truths = evaluate_condition(
         claim, shuffled_ ? *shuffled_ : shuffled_.emplace(shuffle_columns(samples_)));
     const auto violated = static_cast<double>(std::ranges::count(truths, Truth::violated));
-    // Less one standard error, so that luck in the shuffle is not taken for evidence.
+    // Subtract one standard error, so that luck in the shuffle is not taken for evidence.
     failures = (violated - std::sqrt(violated)) /
                (violated + static_cast<double>(std::ranges::count(truths, Truth::held)) + 1);
   }
   return surprise_of(*failures);
 }
 
-double Judge::surprise(const Candidate& candidate, const Training& training) {
+double CandidateTester::surprise(const Candidate& candidate, const Training& training) {
   const bool is_measured = candidate.surprise == by_shuffling;
   const double own = is_measured ? shuffled_surprise(candidate.claim) : candidate.surprise;
   if (candidate.premise == nullptr) {
     return own;
   }
-  // A premise is only news as far as the claim fails without it.
+  // A premise is informative only to the extent that the claim fails without it.
   const Verdicts& claim = verdicts(candidate.claim);
   const auto failures = static_cast<double>(claim.violated.common(training.rows));
   const double contrast =
@@ -249,7 +259,9 @@ double Judge::surprise(const Candidate& candidate, const Training& training) {
   return is_measured ? std::min(own, contrast) : contrast;
 }
 
-Support Judge::support(const Candidate& candidate, const Training& training) {
+Support CandidateTester::support(const Candidate& candidate, const Training& training) {
+  assert(rows_breaking(candidate).common(training.rows) == 0 &&
+         "a training run refutes the candidate");
   const bool is_conditional = candidate.premise != nullptr;
   const RowSet tested = rows_testing(candidate);
   const Count all = count(tested, training);
@@ -290,22 +302,22 @@ Support Judge::support(const Candidate& candidate, const Training& training) {
         std::max(each.runs, std::min({each.rows, most_rows, most_distinct})));
   };
   const double hard_cases = chances(rarest, most_distinct);
-  // Hard cases are the evidence for a plain claim, and a further test of the others. Samples that
-  // repeat a few combinations of values are not as many chances to fail.
+  // Hard cases are the evidence for a plain claim, and an extra test for the others. Samples that
+  // repeat a few combinations of values count as fewer chances to fail.
   const bool rests_on_hard_cases = !candidate.hard_cases.empty() && !is_measured && !is_conditional;
   const double nats = (rests_on_hard_cases ? hard_cases : chances(all, distinct * distinct)) *
                           surprise(candidate, training) -
-                      candidate.search;
+                      candidate.search_cost;
   const PointKind kind = samples_.point->kind;
-  const double credited = nats + allowance_for(candidate, kind);
+  const double credited = nats + search_discount_for(candidate, kind);
   result.is_chance = credited < least_nats || hard_cases < least_hard_cases;
   result.is_notable =
       !result.is_chance && nats >= notable_nats_for(candidate, kind) &&
       (!candidate.is_incidental || hard_cases >= static_cast<double>(all.runs) / 10);
   result.rarest_runs = rarest.runs;
-  const size_t witnesses =
+  const size_t supporting_runs =
       candidate.hard_cases.empty() ? all.runs : std::min(all.runs, 2 * rarest.runs);
-  result.strength = result.is_chance ? 0 : std::min(credited, static_cast<double>(witnesses));
+  result.strength = result.is_chance ? 0 : std::min(credited, static_cast<double>(supporting_runs));
   return result;
 }
 

@@ -1,4 +1,5 @@
-// Judges candidates against a point's samples: who breaks them, and how well the rest support them.
+// Tests candidates on a point's samples: finds the runs that refute each, and measures how well the
+// others support it.
 #pragma once
 
 #include "inference/evidence/samples.h"
@@ -12,7 +13,7 @@ namespace tacit::inference {
 /// The runs that one search learns from.
 struct Training {
   Training(std::vector<const Samples::Visit*> chosen, size_t row_count);
-  /// All but those of a fold, which may be `no_fold`.
+  /// All the runs outside that fold. With `no_fold`, all the runs.
   static Training without(size_t fold, const Samples& samples);
 
   std::vector<const Samples::Visit*> visits;
@@ -26,26 +27,29 @@ struct Support {
   bool is_chance = true;
   /// Whether it is worth showing even if it is not enforced.
   bool is_notable = false;
-  /// How many chances it had to fail, in effect. Its risk falls as this grows. 0 if it is chance.
+  /// The effective number of chances that it had to fail. Its risk falls as this grows. 0 if
+  /// `is_chance`.
   double strength = 0;
-  uint64_t rarest_runs = 0; ///< that reach the rarest of its hard cases
+  uint64_t rarest_runs = 0; ///< the runs that meet the rarest of its hard cases
 };
 
-class Judge {
+class CandidateTester {
 public:
-  explicit Judge(const Samples& samples);
+  explicit CandidateTester(const Samples& samples);
 
-  /// The runs that break it, or nothing if those are in more than one fold.
-  std::optional<std::vector<uint32_t>> breakers(const Candidate& candidate);
-  /// From those runs, none of which may break it. Its samples are not counted.
+  /// The runs that break the candidate. Returns nothing if they span several folds, since then no
+  /// search, with or without a fold, can learn it.
+  std::optional<std::vector<uint32_t>> refuting_runs(const Candidate& candidate);
+  /// Measures its support from the training runs, none of which may break it. Leaves `samples` at
+  /// 0.
   Support support(const Candidate& candidate, const Training& training);
 
   /// The rows where a condition is known to be true.
   const RowSet& rows_where(const spec::Expr& condition) { return verdicts(condition).held; }
-  /// Those where its premise and its claim are.
+  /// The rows where both its premise and its claim are true.
   RowSet rows_testing(const Candidate& candidate);
   RowSet rows_breaking(const Candidate& candidate);
-  /// Those where a variable differs from its value on entry, or has none.
+  /// The rows where a variable differs from its value on entry, or has no such value.
   const RowSet& rows_changing(size_t column);
 
   struct Count {
@@ -57,8 +61,8 @@ public:
   /// How many combinations of values the columns have in the rows, counted up to `most`.
   size_t distinct_values(std::span<const size_t> columns, const RowSet& rows, size_t most);
 
-  /// Frees what it remembers of each expression.
-  void forget() { verdicts_.clear(); }
+  /// Frees the cached result of each expression.
+  void clear_cache() { verdicts_.clear(); }
 
 private:
   struct Verdicts {
@@ -68,14 +72,14 @@ private:
   };
 
   Verdicts& verdicts(const spec::Expr& condition);
-  [[nodiscard]] bool fails_at_once(const spec::Expr& condition) const;
+  [[nodiscard]] bool is_refuted_by_subsample(const spec::Expr& condition) const;
   const std::vector<uint64_t>& hashes_of(size_t column);
   double shuffled_surprise(const spec::Expr& claim);
   double surprise(const Candidate& candidate, const Training& training);
 
   const Samples& samples_;
-  std::vector<uint32_t> probe_rows_;
-  trace::Block probe_; ///< a few rows, which refute most conjectures
+  std::vector<uint32_t> subsample_rows_;
+  trace::Block subsample_; ///< a few rows, which refute most conjectures
   std::optional<trace::Block> shuffled_;
   spec::ExprMap<Verdicts> verdicts_;
   std::unordered_map<size_t, std::vector<uint64_t>> column_hashes_;

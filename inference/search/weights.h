@@ -4,7 +4,7 @@
 
 namespace tacit::inference {
 
-/// Of one feature: see features.def.
+/// The coefficients of one feature: see features.def.
 struct Weight {
   double worth = 0;
   double risk = 0;

@@ -9,6 +9,7 @@
 #include "inference/evidence/samples.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 namespace tacit::inference {
@@ -26,6 +27,7 @@ double threshold_for(std::vector<double> alarms, double budget) {
 } // namespace
 
 double as_from_all_runs(double score, size_t run, size_t runs) {
+  assert(run < runs && "runs are numbered from 0");
   const size_t left_out = (runs - fold_of(run) + fold_count - 1) / fold_count;
   return left_out >= runs || score == 0
              ? score
@@ -33,6 +35,8 @@ double as_from_all_runs(double score, size_t run, size_t runs) {
 }
 
 Calibration calibrate(std::span<const double> alarms, double budget) {
+  assert(std::ranges::none_of(alarms, [](double score) { return score < 0; }) &&
+         "0 stands for no alarm, and so is the least score");
   Calibration result{.threshold = threshold_for({alarms.begin(), alarms.end()}, budget)};
   const auto runs = static_cast<double>(alarms.size());
   if (budget * (runs + 1) < 1) {
@@ -54,7 +58,7 @@ Calibration calibrate(std::span<const double> alarms, double budget) {
       raised += alarms[run] > threshold ? 1 : 0;
     }
   }
-  // Even where no run raised one, the next is as likely as any other to be the oddest.
+  // Even if no run raised an alarm, the next run is as likely as any other to be the most unusual.
   const double estimate = std::max(static_cast<double>(raised) / runs, 1 / (runs + 1));
   result.false_alarms = {budget, estimate, upper_bound_on_rate(raised, alarms.size())};
   return result;

@@ -16,7 +16,7 @@ bool are_opposites(const Expr& a, const Expr& b) {
   return are_same(negation(a), b) || are_same(a, negation(b));
 }
 
-/// Where a test cannot be evaluated, neither case says anything.
+/// Where the test cannot be evaluated, neither case applies, so merging them would claim more.
 bool is_decided_wherever(const Expr& test, const Expr& line, const PointFindings& point) {
   const std::vector<size_t> columns = columns_of(line);
   RowSet rows = point.presence[columns.empty() ? columns_of(test).at(0) : columns[0]];

@@ -4,7 +4,7 @@
 
 namespace tacit::inference {
 
-/// Makes `c` of `a ==> c` and `!a ==> c`, and likewise under a premise that both share.
+/// Merges `a ==> c` and `!a ==> c` into `c`, and likewise under a premise that both share.
 void join_cases(PointFindings& point);
 
 } // namespace tacit::inference

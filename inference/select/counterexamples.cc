@@ -58,8 +58,8 @@ bool are_alike(const Column& a, const Column& b) {
 } // namespace
 
 // Each row comes once for each change and each choice of what else changes with the column.
-enum class Changed : uint8_t { alone, with_twin, with_equals };
-constexpr std::array choices{Changed::alone, Changed::with_twin, Changed::with_equals};
+enum class Changed : uint8_t { alone, with_same_variable, with_equals };
+constexpr std::array choices{Changed::alone, Changed::with_same_variable, Changed::with_equals};
 
 Counterexamples::Counterexamples(const Point& point, std::span<const std::string> rows)
     : point_(point) {
@@ -81,13 +81,13 @@ Counterexamples::Mutants& Counterexamples::mutants_of(size_t column) {
         !are_alike(copies_.columns[other], copies_.columns[column])) {
       continue;
     }
-    const bool is_twin = point_.variables[other].path == variable.path;
+    const bool is_same_variable = point_.variables[other].path == variable.path;
     mutants.columns.push_back(other);
     Column& copy = mutants.changed.emplace_back(copies_.columns[other]);
     for (size_t row = 0; row < copies_.rows(); ++row) {
       const Changed choice = choices.at(row / changes % choices.size());
       if (other == column || choice == Changed::with_equals ||
-          (is_twin && choice == Changed::with_twin)) {
+          (is_same_variable && choice == Changed::with_same_variable)) {
         change_row(copy, row, row % changes, variable);
       }
     }
@@ -117,15 +117,14 @@ const RowSet& Counterexamples::broken_in(Mutants& mutants, const Expr& line) {
 }
 
 bool Counterexamples::refute(std::span<const Expr> premises, const Expr& goal) {
-  return std::ranges::any_of(columns_of(goal->op == Op::implies ? goal->operands[1] : goal),
-                             [&](size_t column) {
-                               Mutants& mutants = mutants_of(column);
-                               RowSet rows = broken_in(mutants, goal);
-                               for (size_t i = 0; i < premises.size() && rows.count() > 0; ++i) {
-                                 rows = rows.without(broken_in(mutants, premises[i]));
-                               }
-                               return rows.count() > 0;
-                             });
+  return std::ranges::any_of(columns_of(claim_of(goal)), [&](size_t column) {
+    Mutants& mutants = mutants_of(column);
+    RowSet rows = broken_in(mutants, goal);
+    for (size_t i = 0; i < premises.size() && rows.count() > 0; ++i) {
+      rows = rows.without(broken_in(mutants, premises[i]));
+    }
+    return rows.count() > 0;
+  });
 }
 
 } // namespace tacit::inference

@@ -1,5 +1,5 @@
-// Shows that a line does not follow from others, far sooner than a prover could: it changes one
-// value in real samples, and looks for a change that breaks that line alone.
+// Shows that a line does not follow from others, far more cheaply than the prover could. It changes
+// one value in real samples, and looks for a change that breaks only that line.
 #pragma once
 
 #include "inference/terms/row_set.h"
@@ -15,11 +15,12 @@ public:
   /// The packed rows must outlive it, and break none of the lines.
   Counterexamples(const trace::Point& point, std::span<const std::string> rows);
 
-  /// False says nothing.
+  /// Returns true if it finds a row that breaks the goal and no premise. False proves nothing.
   bool refute(std::span<const spec::Expr> premises, const spec::Expr& goal);
 
 private:
-  /// Copies of the rows, in which one column is changed, with or without those that equal it.
+  /// Copies of the rows in which one column is changed, alone or together with the columns equal to
+  /// it.
   struct Mutants {
     std::vector<size_t> columns;
     std::vector<trace::Column> changed;

@@ -18,10 +18,6 @@ using namespace trace;
 
 namespace {
 
-Expr conclusion_of(const Expr& line) {
-  return line->op == Op::implies ? line->operands[1] : line;
-}
-
 std::set<Path> paths_in(const Expr& expr) {
   std::set<Path> paths;
   for_each_variable(expr, [&](const Node& variable) { paths.insert(variable.path); });
@@ -44,7 +40,7 @@ public:
     for (const std::vector<std::string>* texts : {&code.statements, &code.guesses}) {
       for (const std::string& text : is_entry ? std::span<const std::string>() : *texts) {
         if (const Expr statement = parse_and_bind(text, point)) {
-          statements_.push_back(paths_in(conclusion_of(statement)));
+          statements_.push_back(paths_in(claim_of(statement)));
         }
       }
     }
@@ -54,7 +50,7 @@ public:
     return asserted_.contains(finding.expr);
   }
 
-  /// The other needs of a function are the pointers that it follows.
+  /// A function's other `needs` are the pointers that it dereferences.
   [[nodiscard]] bool is_guarded(const Finding& finding) const {
     return point_.kind == PointKind::entry && finding.kind.reason == Reason::assertion &&
            !asserts(finding) &&
@@ -68,7 +64,7 @@ public:
     if (finding.kind.is_in_code || is_among(finding.topic, {Topic::frame, Topic::modifies})) {
       return true;
     }
-    const Expr claim = conclusion_of(finding.expr);
+    const Expr claim = claim_of(finding.expr);
     const std::set<Path> paths = paths_in(claim);
     const bool is_in_one_statement = std::ranges::any_of(
         statements_, [&](const auto& each) { return std::ranges::includes(each, paths); });
@@ -90,7 +86,7 @@ private:
 
 void mark_details(Points& points) {
   for (auto& [place, point] : points) {
-    // Someone asked for a loop's or a mark's lines, and those across calls are few.
+    // The user asked for the lines of loops and marks, and the lines across calls are few.
     if (is_inner(place.kind) || spans_calls(place.kind) || !point.point->footprint.is_known) {
       continue;
     }

@@ -4,8 +4,7 @@
 
 namespace tacit::inference {
 
-/// Sets `is_detail`, `asserted` and `is_guarded` in each finding. Call it before findings are
-/// folded into lines.
+/// Sets `is_detail`, `asserted` and `is_guarded` in each finding. Call it before `combine_lines`.
 void mark_details(Points& points);
 
 } // namespace tacit::inference

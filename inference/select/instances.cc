@@ -24,7 +24,7 @@ struct Instance {
       return true;
     }
     const Expr bound = parse_and_bind(line, *samples.point);
-    return bound != nullptr && samples.reach == Reach::complete &&
+    return bound != nullptr && samples.retention == Retention::complete &&
            count_truths(evaluate_condition(bound, samples.block)).violated == 0;
   }
 };

@@ -40,10 +40,11 @@ Invariant KeptLines::refreshed(Invariant line) const {
   for (const Expr& claim : simple_claims(line.expr)) {
     const std::optional<Finding>& finding = claims_.at({line.place, print(claim)});
     if (!finding || line.written) {
-      // A line that only has a note is enforced no longer than inference finds it.
+      // A line that is kept only for its note stays enforced only while inference still finds it.
       line.enforced = line.enforced && (line.accepted || line.written);
-      line.grounds =
-          line.grounds == Grounds::supported && !line.written ? Grounds::thin : line.grounds;
+      line.justification = line.justification == Justification::supported && !line.written
+                               ? Justification::thin
+                               : line.justification;
       return line;
     }
     findings.push_back(&*finding);
@@ -57,7 +58,7 @@ Invariant KeptLines::refreshed(Invariant line) const {
   line.samples = std::ranges::min(findings, {}, [](const Finding* each) {
                    return each->support.samples;
                  })->support.samples;
-  line.grounds = weakest.grounds();
+  line.justification = weakest.justification();
   line.is_detail = std::ranges::all_of(findings, &Finding::is_detail);
   line.asserted = std::ranges::all_of(findings, &Finding::asserted);
   line.is_guarded = std::ranges::all_of(findings, &Finding::is_guarded);
@@ -102,7 +103,8 @@ void KeptLines::add_to(Spec& spec) const {
   for (auto& [position, line] : ordered) {
     spec.invariants.push_back(std::move(line));
   }
-  // Only a test that is recorded twice shows it again, and a person may have typed it.
+  // An unsteady variable shows again only if a test is recorded twice, and a person may have typed
+  // it, so it is kept.
   std::set<Place> sections;
   for (const Invariant& line : spec.invariants) {
     sections.insert(heading_of(line.place));

@@ -1,4 +1,5 @@
-// What a person has written or decided outlasts inference.
+// Carries over the lines that a person wrote, accepted, annotated or rejected when a spec is
+// learned again.
 #pragma once
 
 #include "inference/search/search.h"
@@ -12,8 +13,8 @@ class KeptLines {
 public:
   explicit KeptLines(const spec::Spec& old);
 
-  /// Removes the findings that a kept line states already, or that were rejected. It compares
-  /// simple claims, because more runs may fold them into other lines.
+  /// Removes the findings that a kept line already states, or that were rejected. It compares
+  /// simple claims, because with more runs those may be combined into different lines.
   void remove_from(std::vector<Finding>& findings, const spec::Place& place);
 
   /// Adds the kept lines, with new evidence where there is some.

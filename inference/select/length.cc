@@ -1,3 +1,5 @@
+// Each finding gets a value from its worth and its evidence, which decays with its rank within its
+// point. The findings of all points then compete for a total number of lines.
 #include "inference/select/length.h"
 
 #include <algorithm>
@@ -13,8 +15,8 @@ namespace {
 constexpr size_t lines_for_a_function = 5;
 /// A small program's spec is read whole anyway.
 constexpr size_t least_lines = 200;
-/// Each further line of a point tells less that is new.
-constexpr double fading = 0.88;
+/// Each further line of a point adds less.
+constexpr double decay = 0.88;
 
 double value_of(const Finding& finding) {
   const double if_observed = finding.is_detail ? 0.15 : 0.5;
@@ -25,9 +27,9 @@ double value_of(const Finding& finding) {
               : if_observed * std::min(1.0, std::sqrt(finding.support.strength / ample_strength)));
 }
 
-/// What is enforced of a type is due in many functions. The authors' assertions are the contract,
-/// and so are the preconditions that the code shows.
-bool always_stays(const Finding& finding, const Place& place) {
+/// A type's enforced lines are checked in many functions. The authors' assertions are the contract,
+/// and so are the preconditions that the code implies.
+bool is_always_kept(const Finding& finding, const Place& place) {
   return finding.enforced && (place.kind == PointKind::object || finding.asserted ||
                               (base::is_among(place.kind, {PointKind::entry, PointKind::order}) &&
                                finding.kind.reason != Reason::samples));
@@ -41,7 +43,7 @@ void limit_length(Points& points) {
   for (const auto& [place, point] : points) {
     functions += place.kind == PointKind::entry ? 1 : 0;
     for (const Finding& finding : point.findings) {
-      if (point.point->footprint.is_known && !always_stays(finding, place)) {
+      if (point.point->footprint.is_known && !is_always_kept(finding, place)) {
         sections[place].push_back(&finding);
       }
     }
@@ -51,7 +53,7 @@ void limit_length(Points& points) {
     std::ranges::stable_sort(findings, std::greater(),
                              [](const Finding* each) { return value_of(*each); });
     for (size_t rank = 0; rank < findings.size(); ++rank) {
-      ranked.emplace_back(value_of(*findings[rank]) * std::pow(fading, rank), findings[rank]);
+      ranked.emplace_back(value_of(*findings[rank]) * std::pow(decay, rank), findings[rank]);
     }
   }
   std::ranges::stable_sort(ranked, std::greater(), [](const auto& each) { return each.first; });

@@ -4,8 +4,8 @@
 
 namespace tacit::inference {
 
-/// Leaves the spec a few lines for each function, and each function its best. Types keep what is
-/// enforced, and points whose code is not known keep all.
+/// Cuts the spec to a few lines per function on average, keeping each function's best. A type keeps
+/// all its enforced lines, and a point whose code is not known keeps all its lines.
 void limit_length(Points& points);
 
 } // namespace tacit::inference

@@ -1,5 +1,6 @@
-// Mutants tell the worth only of lines that hold, so it cannot enter the scores that are calibrated
-// on lines that broke. Instead each line is bought at a price: the chance that a new run breaks it.
+// Mutants show the worth only of lines that hold, so that worth cannot enter the scores, which are
+// calibrated on lines that broke. Instead this is a greedy knapsack: each line's gain is the
+// mutants that it newly catches, and its cost is the chance that a new run breaks it.
 #include "inference/select/measured_worth.h"
 
 #include "spec/expr/printer.h"
@@ -15,7 +16,7 @@ using namespace trace;
 namespace {
 
 /// A line of the previous spec, and the findings that it is made of.
-struct Catcher {
+struct KillingLine {
   std::set<Finding*> findings;
   std::vector<const Fault*> faults;
 };
@@ -26,15 +27,15 @@ std::string owner_of(const Place& place) {
   return joined.empty() ? place.owner : joined;
 }
 
-std::map<std::string, Catcher> catchers_in(Points& points, const Spec& previous) {
-  std::map<std::string, Catcher> by_id;
+std::map<std::string, KillingLine> killers_in(Points& points, const Spec& previous) {
+  std::map<std::string, KillingLine> by_id;
   for (const Fault& fault : previous.faults) {
     for (const std::string& id : fault.lines) {
       by_id[id].faults.push_back(&fault);
     }
   }
   using Key = std::tuple<PointKind, std::string, std::string>;
-  std::multimap<Key, Catcher*> by_claim;
+  std::multimap<Key, KillingLine*> by_claim;
   for (const Invariant& line : previous.invariants) {
     if (const auto found = by_id.find(line.id()); found != by_id.end()) {
       for (const Expr& claim : simple_claims(line.expr)) {
@@ -58,37 +59,38 @@ std::map<std::string, Catcher> catchers_in(Points& points, const Spec& previous)
 
 } // namespace
 
-double enforce_what_caught(Points& points, const Spec& previous, const Risks& risks, size_t runs,
-                           double spare) {
-  std::map<std::string, Catcher> catchers = catchers_in(points, previous);
+double enforce_mutant_killers(Points& points, const Spec& previous, const Risks& risks, size_t runs,
+                              double spare) {
+  std::map<std::string, KillingLine> killers = killers_in(points, previous);
   std::set<const Fault*> caught;
-  const auto price_of = [&](const Catcher& catcher) {
-    double price = 0;
-    for (const Finding* each : catcher.findings) {
-      price += each->enforced ? 0 : risks.alarms_of_line(each->kind) / static_cast<double>(runs);
+  const auto expected_alarms_of = [&](const KillingLine& killer) {
+    double expected_alarms = 0;
+    for (const Finding* each : killer.findings) {
+      expected_alarms +=
+          each->enforced ? 0 : risks.alarms_of_line(each->kind) / static_cast<double>(runs);
     }
-    return price;
+    return expected_alarms;
   };
   double spent = 0;
   while (true) {
-    const Catcher* best = nullptr;
-    double best_bargain = 0;
-    for (const auto& [id, catcher] : catchers) {
+    const KillingLine* best = nullptr;
+    double best_gain_per_alarm = 0;
+    for (const auto& [id, killer] : killers) {
       double gain = 0;
-      for (const Fault* fault : catcher.faults) {
+      for (const Fault* fault : killer.faults) {
         gain += caught.contains(fault) ? 0 : fault->is_missed ? 2 : 1;
       }
-      const double price = gain == 0 ? 0 : price_of(catcher);
-      if (const double bargain = gain / std::max(price, 1e-12);
-          bargain > best_bargain && spent + price <= spare) {
-        best = &catcher;
-        best_bargain = bargain;
+      const double expected_alarms = gain == 0 ? 0 : expected_alarms_of(killer);
+      if (const double gain_per_alarm = gain / std::max(expected_alarms, 1e-12);
+          gain_per_alarm > best_gain_per_alarm && spent + expected_alarms <= spare) {
+        best = &killer;
+        best_gain_per_alarm = gain_per_alarm;
       }
     }
     if (best == nullptr) {
       return spent;
     }
-    spent += price_of(*best);
+    spent += expected_alarms_of(*best);
     caught.insert(best->faults.begin(), best->faults.end());
     for (Finding* finding : best->findings) {
       finding->enforced = true;

@@ -5,12 +5,12 @@
 
 namespace tacit::inference {
 
-/// The part that is kept back for that.
-inline constexpr double measured_share = 0.3;
+/// The share of the budget that is reserved for those lines.
+inline constexpr double mutant_budget_share = 0.3;
 
-/// Enforces findings that caught faults of `previous` which no enforced finding did. Returns how
-/// many more false alarms to expect in a run, which is at most `spare`.
-double enforce_what_caught(Points& points, const spec::Spec& previous, const Risks& risks,
-                           size_t runs, double spare);
+/// Enforces findings that caught mutants of `previous` which no enforced finding caught. Returns
+/// the expected number of extra false alarms per run, which is at most `spare`.
+double enforce_mutant_killers(Points& points, const spec::Spec& previous, const Risks& risks,
+                              size_t runs, double spare);
 
 } // namespace tacit::inference

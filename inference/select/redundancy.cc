@@ -1,3 +1,6 @@
+// Findings are added greedily, simplest and strongest first, and each is dropped if it follows from
+// those before it. A second pass, in reverse, drops those that the later ones made redundant. Each
+// query first looks for a cheap counterexample, and only then goes to the prover.
 #include "inference/select/redundancy.h"
 
 #include "inference/select/counterexamples.h"
@@ -41,8 +44,8 @@ public:
     return line;
   }
 
-  /// A line is not evaluated where one of its variables is missing, so it stands in only for those
-  /// that are missing there too.
+  /// A line is not evaluated where one of its variables is missing, so it can imply only a goal
+  /// that is not evaluated there either.
   bool follows(const Line& goal, std::span<const Line> lines) {
     std::vector<Expr> premises = type_facts(*point_.point, goal.finding.expr);
     std::set<size_t> mentioned;
@@ -63,12 +66,11 @@ public:
         is_alone = false;
       }
     }
-    const Expr& claim =
-        goal.finding.expr->op == Op::implies ? goal.finding.expr->operands[1] : goal.finding.expr;
+    const Expr claim = claim_of(goal.finding.expr);
     const std::vector<size_t> tested = claim == goal.finding.expr
                                            ? std::vector<size_t>()
                                            : columns_of(goal.finding.expr->operands[0]);
-    // Nothing follows about a variable that nothing else speaks of.
+    // Nothing follows about a variable that no other line mentions.
     const bool is_spoken_of = std::ranges::all_of(columns_of(claim), [&](size_t column) {
       const Variable& variable = point_.point->variables[column];
       return mentioned.contains(column) || std::ranges::binary_search(tested, column) ||

@@ -5,9 +5,9 @@
 
 namespace tacit::inference {
 
-/// Removes the findings that follow from the types, from the `inherited` ones, or from the others.
-/// An enforced finding only gives way to enforced ones. Returns whether there were too many to try,
-/// so that the least supported were dropped.
+/// Removes the findings that follow from the variables' types, from the `inherited` findings, or
+/// from the others. Only enforced findings can make an enforced one redundant. Returns whether
+/// there were too many to try, in which case the least supported were dropped.
 bool remove_redundant(PointFindings& point, std::span<const Finding> inherited,
                       spec::Prover& prover);
 

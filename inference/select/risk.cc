@@ -1,12 +1,14 @@
-// The features give a line's risk on real inputs, as other programs have shown it. That tells
-// little of which points the next run like the tests will break: where few runs arrive, a line is
-// less certain, but it is also tried less often. So the features only rank the lines within a
-// point, and every line is at first expected to raise as many alarms as any other.
+// The features predict a line's risk on real inputs, as fitted on other programs. That says little
+// about which points the next test-like run will break: where few runs arrive, a line is less
+// certain, but it is also tested less often. So the features only rank the lines within a point,
+// and every line is at first expected to raise as many alarms as any other.
 //
 // The alarms in the held-out folds then correct that three times: for a line's exactness, for its
-// kind, and for its point. A group with few lines and few alarms stays near what was expected.
+// kind, and for its point. Each correction is shrunk toward 1, so a group with few lines and few
+// alarms stays near what was expected.
 #include "inference/select/risk.h"
 
+#include <cassert>
 #include <cmath>
 
 namespace tacit::inference {
@@ -15,7 +17,7 @@ using namespace trace;
 
 namespace {
 
-/// As many alarms as these outweigh what was expected.
+/// The prior's weight, as a number of alarms.
 constexpr double weight_of_prior = 3;
 constexpr double weight_of_coarser_groups = 1;
 
@@ -25,7 +27,7 @@ Exactness exactness_of(const LineKind& kind) {
   }
   const bool is_exact =
       base::is_among(kind.topic, {Topic::equation, Topic::null}) || spans_calls(kind.point);
-  return is_exact && kind.source != Source::data ? Exactness::exact : Exactness::loose;
+  return is_exact && kind.source != PremiseSource::data ? Exactness::exact : Exactness::loose;
 }
 
 /// The features were fitted to larger inputs. Among runs that are alike, the next is as likely as
@@ -120,7 +122,7 @@ auto fit_factors(std::span<const LineGroup> groups, std::span<AlarmCount> counts
 }
 
 /// Each point is taken to have one more line, of the typical risk.
-std::map<const PointFindings*, double> levelling_of(std::span<const LineGroup> groups) {
+std::map<const PointFindings*, double> normalization_of(std::span<const LineGroup> groups) {
   std::map<const PointFindings*, LineGroup> points;
   LineGroup all;
   for (const LineGroup& group : groups) {
@@ -130,11 +132,11 @@ std::map<const PointFindings*, double> levelling_of(std::span<const LineGroup> g
     }
   }
   const double typical = all.log_risk / std::max(all.lines, 1.0);
-  std::map<const PointFindings*, double> levelling;
+  std::map<const PointFindings*, double> normalization;
   for (const auto& [point, sum] : points) {
-    levelling[point] = std::exp(typical - (sum.log_risk + typical) / (sum.lines + 1));
+    normalization[point] = std::exp(typical - (sum.log_risk + typical) / (sum.lines + 1));
   }
-  return levelling;
+  return normalization;
 }
 
 template <typename Key>
@@ -147,7 +149,7 @@ double factor_in(const std::map<Key, double>& factors, const Key& key) {
 
 Risks::Risks(const Points& points, double least_merit) {
   const std::vector<LineGroup> groups = line_groups(points, least_merit);
-  levelling_ = levelling_of(groups);
+  normalization_ = normalization_of(groups);
   const auto from_prior = [](Exactness exactness, const AlarmCount& pool) {
     return (pool.raised + weight_of_prior * prior_for(exactness)) /
            (pool.expected + weight_of_prior);
@@ -175,11 +177,12 @@ Risks::Risks(const Points& points, double least_merit) {
 }
 
 double Risks::of(const PointFindings& point, const LineKind& kind, size_t fold) const {
+  assert(fold <= no_fold && "there is no such fold");
   if (!point.point->footprint.is_known) {
     return 1;
   }
   const Factors& factors = without_fold_.at(fold);
-  return factor_in(levelling_, &point) * factor_in(factors.by_exactness, exactness_of(kind)) *
+  return factor_in(normalization_, &point) * factor_in(factors.by_exactness, exactness_of(kind)) *
          factor_in(factors.by_kind, kind) * factor_in(factors.by_point, &point);
 }
 

@@ -115,7 +115,7 @@ public:
   }
 
 private:
-  /// Those of the variable or the element that a value is, or is some bits of.
+  /// The named constants of the variable or element that a value is, or is some bits of.
   [[nodiscard]] Constants constants_beside(const Expr& value) const {
     if (value->op == Op::element || is_bitwise(value->op)) {
       return constants_beside(value->operands[0]);

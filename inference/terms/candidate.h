@@ -1,11 +1,11 @@
-// A possible invariant, with what it takes to judge whether chance would explain it.
+// A candidate invariant, with what is needed to judge whether it holds only by chance.
 #pragma once
 
 #include "spec/expr/expr.h"
 
 namespace tacit::inference {
 
-/// In the order that a reader most wants them.
+/// What a line is about. A spec prints a point's lines in this order.
 enum class Topic : uint8_t {
   equation,
   null,
@@ -21,7 +21,7 @@ enum class Topic : uint8_t {
 };
 
 /// Where a premise was taken from.
-enum class Source : uint8_t {
+enum class PremiseSource : uint8_t {
   none,
   branch,   ///< a condition in the code
   result,   ///< the result's sign, nullness or value
@@ -30,35 +30,39 @@ enum class Source : uint8_t {
   data,     ///< a value or a threshold that the samples suggest
 };
 
-/// What suggested a candidate. A family need say no more than this to have its lines weighed well.
+/// What suggested a candidate. This is all that a family must say for its lines to be weighed well.
 enum class Reason : uint8_t {
   samples,   ///< nothing but the values that were seen
-  assertion, ///< the authors assert it at this very place; it is enforced if it held
+  assertion, ///< the source asserts it at this very place; it is enforced if it held
   hint,      ///< an assertion or a guard elsewhere in the code
   shape,     ///< how objects are linked: links that agree, ends, rings, lengths and order
 };
 
-/// Asks for the surprise to be measured, on rows whose columns are shuffled.
+/// A `surprise` that is to be measured, on rows whose columns have been shuffled.
 inline constexpr double by_shuffling = -1;
 
 struct Candidate {
   spec::Expr claim;
   Topic topic = Topic::value;
-  /// How unlikely one sample was to agree with it by chance, in nats.
+  /// The evidence that one agreeing sample gives, in nats: minus the logarithm of the probability
+  /// that it agrees by chance.
   double surprise = by_shuffling;
-  /// The logarithm of the number of others like it that might have been chosen.
-  double search = 0;
-  /// Samples that test it hardest. It is supported only as often as the rarest of these is seen.
+  /// The correction for multiple testing, in nats: the logarithm of the number of similar
+  /// candidates that the family could have proposed instead.
+  double search_cost = 0;
+  /// Conditions that select the samples which test it hardest, such as those near a bound. Its
+  /// support is limited by how often the rarest of these is met.
   std::vector<spec::Expr> hard_cases;
-  /// It says nothing unless its variables took this many combinations of values.
+  /// It counts as chance unless its variables took this many combinations of values.
   size_t least_distinct = 0;
   /// It looks like the range that the inputs happened to have, which is never enforced.
   bool is_incidental = false;
   spec::Expr premise;
-  Source source = Source::none;
-  /// The code says as much, so it needs little evidence. `claim` has any premise in it.
+  PremiseSource source = PremiseSource::none;
+  /// A statement of the function implies it, so it needs little evidence. Any premise is then a
+  /// part of `claim`.
   bool is_in_code = false;
-  /// Of a learned rule: the share of its outcome that it accounts for.
+  /// For a decision rule, the share of the rows with its outcome that it covers.
   double coverage = 1;
   Reason reason = Reason::samples;
 

@@ -1,8 +1,9 @@
-// The hull starts with one equation for each monomial, "it is 0". A point that breaks some of them
-// costs the first such equation, and a multiple of that is taken from each of the others, so that
-// they hold again. The arithmetic is modulo a 61-bit prime, so nothing overflows whatever the
-// values. Small fractions are then recovered from the residues, and the caller checks each equation
-// in exact arithmetic.
+// The hull starts with one equation for each monomial, which says that it is 0. When a point breaks
+// some equations, the first of them is dropped, and a multiple of it is subtracted from each of the
+// others so that they hold again. This is Gaussian elimination, one point at a time.
+//
+// The arithmetic is modulo a 61-bit prime, so nothing overflows. Small fractions are then recovered
+// from the residues, and the caller checks each equation in exact arithmetic.
 #include "inference/terms/hull.h"
 
 #include "base/kernels.h"
@@ -142,7 +143,7 @@ bool Hull::add(std::span<const Wide> point) {
   return true;
 }
 
-bool Hull::is_level_on(std::span<const Values* const> axes) {
+bool Hull::surely_holds_on(std::span<const Values* const> axes) {
   if (basis_.empty() || monomials_.back().size() > 1) {
     return basis_.empty();
   }

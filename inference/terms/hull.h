@@ -6,10 +6,10 @@
 
 namespace tacit::inference {
 
-/// The coordinates that are multiplied. The empty one is the constant 1.
+/// A product of coordinates, by their indices. The empty product is the constant 1.
 using Monomial = std::vector<size_t>;
 
-/// All up to a degree, lowest first.
+/// All monomials up to that degree, lowest first.
 std::vector<Monomial> monomials_of(size_t coordinates, size_t degree);
 
 class Hull {
@@ -20,16 +20,18 @@ public:
   bool add(std::span<const spec::Wide> point);
   [[nodiscard]] bool has_equations() const { return !basis_.empty(); }
 
-  /// Whether each equation is surely as true of all these points as of the first. `axes` has a
-  /// column for each coordinate. This is far quicker than adding the points.
-  [[nodiscard]] bool is_level_on(std::span<const spec::Values* const> axes);
+  /// Returns true only if adding these points would break no equation that the first of them
+  /// satisfies. `axes` has a column for each coordinate. This is far quicker than adding the
+  /// points.
+  [[nodiscard]] bool surely_holds_on(std::span<const spec::Values* const> axes);
 
   struct Summand {
     int64_t coefficient;
     Monomial monomial;
   };
-  /// Each sums to a constant, which the caller takes from any point. Its last summand is in no
-  /// other, and is positive. Multiples of simpler equations and huge coefficients are left out.
+  /// The left sides of the equations. Each sums to a constant, which the caller computes from any
+  /// point. Its last summand is positive, and occurs in no other equation. Multiples of simpler
+  /// equations, and equations with huge coefficients, are left out.
   [[nodiscard]] std::vector<std::vector<Summand>> equations() const;
 
 private:
@@ -39,8 +41,9 @@ private:
   std::vector<Equation> basis_;
   std::vector<uint64_t> values_;
   std::vector<uint64_t> residuals_;
-  std::vector<uint64_t> residues_;                    ///< of the point's coordinates
-  std::vector<std::vector<Summand>> known_equations_; ///< empty once a point has broken one
+  std::vector<uint64_t> residues_; ///< of the point's coordinates
+  /// A cache, cleared when a point breaks an equation.
+  std::vector<std::vector<Summand>> known_equations_;
 };
 
 } // namespace tacit::inference

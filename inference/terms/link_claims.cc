@@ -1,5 +1,5 @@
-// A small structure agrees with much that a large one does not: in a list of two, `next->next` is
-// null. So each claim has a hard case, which only a structure of some size gives.
+// A small structure satisfies many claims that a large one does not: in a list of two, `next->next`
+// is null. So each claim has a hard case, which only a structure of some size meets.
 #include "inference/terms/link_claims.h"
 
 #include "trace/model/measures.h"
@@ -67,7 +67,7 @@ public:
   }
 
 private:
-  // Each of these gives null if a variable is not there, or is not of the other's type.
+  // Each of these returns null if a variable is missing, or the types do not match.
 
   [[nodiscard]] Expr named(const std::string& name) const {
     const auto found = variables_.find(name);
@@ -186,8 +186,8 @@ private:
     }
   }
 
-  /// Whether the object at `a` shows that it is not alone, other than by its link `b`.
-  [[nodiscard]] Expr has_company(const std::string& a, const std::string& b) {
+  /// Whether the object at `a` has a neighbour through some link other than `b`.
+  [[nodiscard]] Expr has_other_neighbour(const std::string& a, const std::string& b) {
     Expr any;
     const auto allow = [&](const Expr& sign) {
       any = any == nullptr ? sign : sign == nullptr ? any : make(Op::logical_or, {any, sign});
@@ -206,7 +206,8 @@ private:
     if (last == nullptr) {
       return;
     }
-    add({Form::is_end, a, b}, {is_set(named(a))}, is_null(through(a, b)), has_company(a, b));
+    add({Form::is_end, a, b}, {is_set(named(a))}, is_null(through(a, b)),
+        has_other_neighbour(a, b));
     for (const std::string& c : links_) {
       if (c != a && c != b) {
         add({Form::is_last, a, b, c}, {}, compare(Op::equal, named(c), last), is_long);

@@ -1,5 +1,6 @@
-// All that may be true of a linked type's objects, whatever its samples are. No predicate is given:
-// each claim is one form, filled in with the type's own links.
+// Enumerates the shape invariants that a linked type could have, before any sample is seen. Nothing
+// is known of lists or trees as such: each claim is a template, filled in with the type's own
+// links.
 #pragma once
 
 #include "inference/terms/candidate.h"
@@ -28,11 +29,11 @@ struct LinkClaim {
   std::string a;
   std::string b;
   std::string c;
-  /// From the strongest to the weakest. Each has its premise in its claim.
+  /// Variants of the claim, from the strongest to the weakest. Each has its premise in its claim.
   Candidates wordings;
 };
 
-/// `point` is a walk.
+/// `point` must be the `walk` point of a type.
 std::vector<LinkClaim> link_claims(const trace::Point& point);
 
 } // namespace tacit::inference

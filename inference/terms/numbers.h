@@ -5,8 +5,8 @@
 
 namespace tacit::inference {
 
-/// The number from `low` to `high` that has the fewest significant digits. For reals, all three
-/// are a summary's keys.
+/// The number from `low` to `high` that has the fewest significant digits. For reals, the arguments
+/// and the result are keys: see `make_keys`.
 spec::Wide roundest_key(spec::Wide low, spec::Wide high, spec::Type type);
 
 /// `base + 3`, `base - 3`, or `base` itself.

@@ -1,3 +1,6 @@
+// An outcome is a frequent value of an output, or its being an input plus a constant. A test
+// compares an input with a constant or with another input. Each is stored with the set of rows
+// where it holds, so that families/rules.cc can combine them by set operations alone.
 #include "inference/terms/outcomes.h"
 
 #include "inference/terms/numbers.h"
@@ -43,7 +46,8 @@ std::vector<Wide> common_values(const RowSet& rows, size_t share, ValueAt value_
   return values;
 }
 
-/// Many common values are a quantity's, of which only the most common can be a case of its own.
+/// A term with many frequent values is a quantity, so only its most frequent value can be a case of
+/// its own.
 std::vector<Wide> cases(std::vector<Wide> values) {
   constexpr size_t max_cases = 3;
   values.resize(values.size() > max_cases ? 1 : values.size());
@@ -58,11 +62,12 @@ std::vector<const Series*> causes_in(const View& view) {
   std::vector<const Series*> causes;
   for (const Series& series : view.series) {
     const Role role = series.term->role;
-    if ((series.is_input || view.point().kind == PointKind::table) && !series.is_constant() &&
-        !series.has_nan() &&
-        (series.term->is_basic() || role == Role::element ||
-         series.term->variable->shape == Shape::text) &&
-        series.term->kind() != Kind::opaque && causes.size() < max_causes) {
+    const bool may_be_cause = series.is_input || view.point().kind == PointKind::table;
+    const bool is_testable = (series.term->is_basic() || role == Role::element ||
+                              series.term->variable->shape == Shape::text) &&
+                             series.term->kind() != Kind::opaque;
+    if (may_be_cause && is_testable && !series.is_constant() && !series.has_nan() &&
+        causes.size() < max_causes) {
       causes.push_back(&series);
     }
   }
@@ -100,17 +105,17 @@ public:
   bool add_copies(const Series& effect) {
     bool has_twin = false;
     for (const Series* cause : is_table_ ? std::vector<const Series*>() : causes_) {
-      const bool is_twin = are_twins(*effect.term, *cause->term);
-      has_twin = has_twin || is_twin;
-      if (!is_twin && (!are_comparable(effect, *cause) || effect.summary.has_set() ||
-                       !cause->term->is_basic())) {
+      const bool is_same_variable = is_post_state_of(*effect.term, *cause->term);
+      has_twin = has_twin || is_same_variable;
+      if (!is_same_variable && (!are_comparable(effect, *cause) || effect.summary.has_set() ||
+                                !cause->term->is_basic())) {
         continue;
       }
       const RowSet present = presence_of(effect) & presence_of(*cause);
       const auto step_in = [&](size_t row) {
         return effect.values.at(row) - cause->values.at(row);
       };
-      for (const Wide step : cases(common_values(present, is_twin ? 20 : 5, step_in))) {
+      for (const Wide step : cases(common_values(present, is_same_variable ? 20 : 5, step_in))) {
         if (step == 0 || effect.type() == Type::integer) {
           add(effect,
               step == 0 ? relation(*effect.term, Op::equal, *cause->term)
@@ -125,8 +130,7 @@ public:
   std::vector<Outcome> take() { return std::move(outcomes_); }
 
 private:
-  /// However rare a value is, it is a case if the effect has it all along one end of a cause's
-  /// range.
+  /// Even a rare value is a case if the effect has it throughout one end of a cause's range.
   void add_plateaus(const Series& effect, std::vector<Wide>& values) const {
     constexpr size_t max_axes = 6;
     constexpr size_t least_length = 8;
@@ -247,7 +251,7 @@ std::vector<Outcome> outcomes_of(const View& view) {
   for (const Series& effect : view.series) {
     if (!effect.is_input && !effect.is_constant() && !effect.has_nan() && effect.term->is_basic() &&
         effect.term->kind() != Kind::opaque) {
-      // Of a counter, the steps matter and the values do not.
+      // For a counter, the steps matter and the values do not.
       if (!finder.add_copies(effect) || effect.summary.has_set() ||
           effect.type() == Type::address) {
         finder.add_values(effect);
@@ -302,7 +306,8 @@ std::vector<RowTest> thresholds_for(const View& view, const Outcome& outcome) {
       });
       return range;
     };
-    // Beyond the other outcomes' range it is certain, and beyond its own range it is ruled out.
+    // Outside the other outcomes' range this outcome is certain, and outside its own range it is
+    // ruled out.
     for (const auto& [inner, outer] :
          {std::pair(&outcome.misses, &outcome.hits), {&outcome.hits, &outcome.misses}}) {
       const Range core = range_in(*inner, {-beyond, beyond});

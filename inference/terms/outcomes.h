@@ -7,7 +7,7 @@
 namespace tacit::inference {
 
 struct Outcome {
-  const Series* series; ///< that it is about
+  const Series* series; ///< the term that it is about
   spec::Expr claim;
   RowSet hits;
   RowSet misses;
@@ -24,11 +24,11 @@ struct RowTest {
   [[nodiscard]] spec::Expr expr() const;
 };
 
-/// The common values and changes of a function's outputs, or of a table's columns.
+/// The frequent values and changes of a function's outputs, or of a table's columns.
 std::vector<Outcome> outcomes_of(const View& view);
-/// Simplest first.
+/// The tests that a rule may use, simplest first.
 std::vector<RowTest> tests_of(const View& view);
-/// For each number, the thresholds that part this outcome best from the others.
+/// For each number, the thresholds that best separate this outcome from the others.
 std::vector<RowTest> thresholds_for(const View& view, const Outcome& outcome);
 
 } // namespace tacit::inference

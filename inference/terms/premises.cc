@@ -26,12 +26,12 @@ using Basis = View::Premise;
 
 void add_cases(const Term& term, Basis kind, std::vector<Premise>& premises) {
   if (term.kind() == Kind::boolean) {
-    premises.push_back({term.expr, kind, Source::category});
-    premises.push_back({negation(term.expr), kind, Source::category});
+    premises.push_back({term.expr, kind, PremiseSource::category});
+    premises.push_back({negation(term.expr), kind, PremiseSource::category});
   } else if (term.kind() == Kind::enumeration && term.variable->enumerators.size() <= max_cases) {
     for (const Enumerator& each : term.variable->enumerators) {
       premises.push_back(
-          {make(Op::equal, {term.expr, term.literal(each.value)}), kind, Source::category});
+          {make(Op::equal, {term.expr, term.literal(each.value)}), kind, PremiseSource::category});
     }
   }
 }
@@ -54,12 +54,7 @@ void add_results(const Term& result, std::vector<Premise>& premises) {
   }
 }
 
-long double number_at(const Series& series, size_t row) {
-  return series.type() == Type::real ? real_of_key(series.values.at(row))
-                                     : static_cast<long double>(series.values.at(row));
-}
-
-/// How many of the rows, from the first, lie on one line that is not level.
+/// How many of the rows, from the first, lie on one line that is not horizontal.
 size_t rows_in_line(const Series& x, const Series& y, std::span<const uint32_t> rows) {
   constexpr long double tolerance = 1e-6L;
   const auto other = std::ranges::find_if(
@@ -67,18 +62,19 @@ size_t rows_in_line(const Series& x, const Series& y, std::span<const uint32_t> 
   if (other == rows.end() || y.values.at(*other) == y.values.at(rows[0])) {
     return 0;
   }
-  const long double slope = (number_at(y, *other) - number_at(y, rows[0])) /
-                            (number_at(x, *other) - number_at(x, rows[0]));
+  const long double slope = (y.number_at<long double>(*other) - y.number_at<long double>(rows[0])) /
+                            (x.number_at<long double>(*other) - x.number_at<long double>(rows[0]));
   const auto off = std::ranges::find_if(rows, [&](uint32_t row) {
     const long double expected =
-        number_at(y, rows[0]) + slope * (number_at(x, row) - number_at(x, rows[0]));
-    return !(std::abs(expected - number_at(y, row)) <=
+        y.number_at<long double>(rows[0]) +
+        slope * (x.number_at<long double>(row) - x.number_at<long double>(rows[0]));
+    return !(std::abs(expected - y.number_at<long double>(row)) <=
              tolerance * std::max(1.0L, std::abs(expected)));
   });
   return static_cast<size_t>(off - rows.begin());
 }
 
-struct Bends {
+struct Breakpoints {
   std::vector<Premise> premises;
   size_t rows_in_lines = 0;
 };
@@ -93,12 +89,13 @@ std::vector<uint32_t> rows_along(const Series& x) {
   return rows;
 }
 
-/// Where `y` leaves a line as `x` grows, or joins one. Code tends to bend at a round number. A
-/// table gives no such hint, so each side ends at its last row: a guess beyond it would often be
-/// broken by a row that was held out, and the budget would then rule out both lines.
-Bends bends_of(const Series& x, const Series& y, bool is_table, std::vector<uint32_t> rows) {
+/// Where `y` leaves a line as `x` grows, or joins one. Code tends to switch at a round number. A
+/// table gives no such hint, so each side ends at its last row: a guess beyond that would often be
+/// broken by a held-out row, and the budget would then rule out both lines.
+Breakpoints breakpoints_of(const Series& x, const Series& y, bool is_table,
+                           std::vector<uint32_t> rows) {
   constexpr size_t least_on_a_side = 6;
-  Bends bends;
+  Breakpoints bends;
   std::erase_if(rows, [&](uint32_t row) { return y.values.present[row] == 0; });
   for (int end = 0; end < 2 && rows.size() >= 2 * least_on_a_side;
        ++end, std::ranges::reverse(rows)) {
@@ -132,20 +129,20 @@ bool is_continuous(const Series& series) {
          !series.summary.has_set() && !series.has_nan();
 }
 
-/// Either column of a table may be the cause. It is the one that sorts more rows into lines.
-void add_bends(const View& view, const Series& x,
-               std::map<const Series*, std::vector<uint32_t>>& sorted,
-               std::vector<Premise>& premises) {
+/// Either column of a table may be the cause. Take the one that puts more rows on lines.
+void add_breakpoints(const View& view, const Series& x,
+                     std::map<const Series*, std::vector<uint32_t>>& sorted,
+                     std::vector<Premise>& premises) {
   const bool is_table = view.point().kind == PointKind::table;
   const auto along = [&](const Series& cause, const Series& effect) {
     std::vector<uint32_t>& rows = sorted[&cause];
-    return bends_of(cause, effect, is_table, rows.empty() ? rows = rows_along(cause) : rows);
+    return breakpoints_of(cause, effect, is_table, rows.empty() ? rows = rows_along(cause) : rows);
   };
   for (const Series& y : view.series) {
     if (&y != &x && is_continuous(y) && (is_table ? &y > &x : !y.is_input) &&
         are_comparable(x, y)) {
-      const Bends forward = along(x, y);
-      const Bends backward = is_table ? along(y, x) : Bends();
+      const Breakpoints forward = along(x, y);
+      const Breakpoints backward = is_table ? along(y, x) : Breakpoints();
       std::ranges::copy(
           (backward.rows_in_lines > forward.rows_in_lines ? backward : forward).premises,
           std::back_inserter(premises));
@@ -210,7 +207,7 @@ Expr as_comparison(const Expr& test, const Point& point) {
 std::vector<Premise> premises_from_schema(const Terms& terms) {
   const Point& point = *terms.point;
   std::vector<Premise> premises;
-  if (terms.reach == Reach::mixed || point.kind == PointKind::entry ||
+  if (terms.retention == Retention::mixed || point.kind == PointKind::entry ||
       point.kind == PointKind::program) {
     return premises;
   }
@@ -224,31 +221,33 @@ std::vector<Premise> premises_from_schema(const Terms& terms) {
   for (const std::string& text : point.conditions) {
     if (const Expr condition = parse_and_bind(text, point);
         condition != nullptr &&
-        premises.size() < (point.footprint.is_known && terms.reach == Reach::complete
+        premises.size() < (point.footprint.is_known && terms.retention == Retention::complete
                                ? max_known_branches
                                : max_branches) &&
         std::ranges::none_of(conjuncts(condition),
                              [](const Expr& each) { return columns_of(each).empty(); })) {
-      premises.push_back({as_comparison(condition, point), Basis::on_input, Source::branch});
-      premises.push_back({negation(premises.back().condition), Basis::on_input, Source::branch});
+      premises.push_back({as_comparison(condition, point), Basis::on_input, PremiseSource::branch});
+      premises.push_back(
+          {negation(premises.back().condition), Basis::on_input, PremiseSource::branch});
     }
   }
   for (const Premise& each : results) {
-    premises.push_back({each.condition, each.kind, Source::result});
+    premises.push_back({each.condition, each.kind, PremiseSource::result});
   }
 
   for (const Term& term : terms.scalars) {
     const bool is_cause = is_in_function(point.kind) ? term.is_input : true;
-    if (term.expr->op == Op::variable && is_cause && term.is_combined) {
+    if (term.expr->op == Op::variable && is_cause && term.is_primary) {
       add_cases(term, is_in_function(point.kind) ? Basis::on_input : Basis::on_outcome, premises);
     }
   }
-  premises.resize(std::min(premises.size(),
-                           terms.reach == Reach::complete ? max_premises : max_thinned_premises));
-  // Each row has one site, so that all of them cost no more than one other premise.
+  premises.resize(std::min(premises.size(), terms.retention == Retention::complete
+                                                ? max_premises
+                                                : max_thinned_premises));
+  // Each row has exactly one site, so all sites together cost as much as one other premise.
   for (size_t site = 0; point.sites.size() > 1 && site < std::min(point.sites.size(), max_sites);
        ++site) {
-    premises.push_back({at_site(point, site), Basis::on_outcome, Source::site});
+    premises.push_back({at_site(point, site), Basis::on_outcome, PremiseSource::site});
   }
   return premises;
 }
@@ -258,7 +257,8 @@ std::vector<Premise> premises_from_data(const View& view) {
   constexpr size_t max_axes = 8;
   const bool is_table = view.point().kind == PointKind::table;
   std::vector<Premise> premises;
-  if (view.terms.reach != Reach::complete || (!is_table && view.point().kind != PointKind::exit)) {
+  if (view.terms.retention != Retention::complete ||
+      (!is_table && view.point().kind != PointKind::exit)) {
     return premises;
   }
   const Basis on_causes = is_table ? Basis::on_outcome : Basis::on_input;
@@ -268,15 +268,17 @@ std::vector<Premise> premises_from_data(const View& view) {
     const bool is_result = x.term->variable->path.is(result_root);
     const bool is_cause = is_table || x.is_input;
     const size_t values = x.summary.set.size();
-    if (x.term->role == Term::Role::plain && x.type() == Type::integer && values > 1 &&
-        values <= (is_result || is_table ? max_cases : max_values) && (is_result || is_cause)) {
+    const bool is_plain_integer = x.term->role == Term::Role::plain && x.type() == Type::integer;
+    const bool has_few_values =
+        values > 1 && values <= (is_result || is_table ? max_cases : max_values);
+    if (is_plain_integer && has_few_values && (is_result || is_cause)) {
       for (const Wide value : x.summary.set) {
         premises.push_back({make(Op::equal, {x.expr(), x.term->literal(value)}),
                             is_result ? Basis::on_outcome : on_causes,
-                            is_result ? Source::result : Source::data});
+                            is_result ? PremiseSource::result : PremiseSource::data});
       }
     } else if (is_cause && is_continuous(x) && ++axes <= max_axes) {
-      add_bends(view, x, sorted, premises);
+      add_breakpoints(view, x, sorted, premises);
     }
   }
   if (is_table) {

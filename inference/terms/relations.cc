@@ -21,7 +21,7 @@ Expr each_or_itself(const Term& term, Op op, bool& ranges) {
 } // namespace
 
 Expr relation(const Term& a, Op op, const Term& b) {
-  if (op == Op::equal && are_twins(a, b)) {
+  if (op == Op::equal && is_post_state_of(a, b)) {
     return make(Op::unchanged, {make(Op::equal, {a.expr, b.expr})});
   }
   bool ranges = false;

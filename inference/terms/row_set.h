@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <vector>
 
 namespace tacit::inference {
@@ -30,10 +31,12 @@ public:
   }
   [[nodiscard]] size_t count() const { return common(*this); }
   [[nodiscard]] size_t common(const RowSet& other) const {
+    assert(words_.size() <= other.words_.size() && "the sets are over different rows");
     return base::count_common(words_, other.words_.data());
   }
 
   [[nodiscard]] RowSet operator&(RowSet other) const {
+    assert(words_.size() == other.words_.size() && "the sets are over different rows");
     for (size_t i = 0; i < words_.size(); ++i) {
       other.words_[i] &= words_[i];
     }
@@ -41,6 +44,7 @@ public:
   }
 
   [[nodiscard]] RowSet without(RowSet other) const {
+    assert(words_.size() == other.words_.size() && "the sets are over different rows");
     for (size_t i = 0; i < words_.size(); ++i) {
       other.words_[i] = words_[i] & ~other.words_[i];
     }

@@ -1,3 +1,6 @@
+// Summaries are updated by scanning whole columns. Ranges come from vector scans. The slower
+// properties, such as the set of values and their stride, are updated row by row, and only until no
+// further value could change them.
 #include "inference/terms/summaries.h"
 
 #include "base/kernels.h"

@@ -8,13 +8,13 @@
 
 namespace tacit::inference {
 
-/// Rows that changed a summary. Summarising only these gives the same summary.
+/// The rows that changed a summary. Summarising only these gives the same summary.
 using Witnesses = std::vector<uint32_t>;
 
 inline constexpr spec::Wide beyond = spec::Wide{1} << 126U;
 
-/// Replaces reals by integers in the same order, so that one kind of summary serves for both.
-/// Every NaN becomes `nan_key`.
+/// Replaces reals by integer *keys* that have the same order, so that one kind of summary serves
+/// both. Every NaN becomes `nan_key`.
 void make_keys(spec::Values& reals);
 double real_of_key(spec::Wide key);
 inline constexpr int64_t nan_key = INT64_MAX;
@@ -36,18 +36,20 @@ struct ValueSummary {
 
   Range range;
   std::vector<spec::Wide>
-      set;               ///< sorted; one more than `max_set_size` says that there are too many
+      set;               ///< the distinct values, sorted; it stops growing at `max_set_size` + 1
   spec::Wide stride = 0; ///< the greatest common divisor of all differences
   bool has_zero = false;
   bool only_powers_of_two = true;
-  std::array<uint8_t, small_moduli.size()> residues{}; ///< a bit for each that was seen
+  /// For each modulus, a bit for each residue seen.
+  std::array<uint8_t, small_moduli.size()> residues{};
 
-  /// Returns the range of these values alone.
+  /// Adds the values, and returns the range of just those.
   Range add(const spec::Values& values, spec::Type type, Witnesses* witnesses = nullptr);
   [[nodiscard]] bool has_set() const { return set.size() <= max_set_size; }
 };
 
-/// Of reals and addresses, the difference is only a sign, and the sum is 0. A NaN has both signs.
+/// For reals and addresses, `difference` holds only signs, and `sum` is 0. A NaN counts as both
+/// signs.
 struct PairSummary {
   Range difference;
   Range sum;

@@ -1,3 +1,7 @@
+// Chooses a point's terms. Each variable that the code uses gives a term. A sequence adds its size,
+// and its extremes, sum and elements at some indices where those are likely to matter. Terms are
+// listed in order of interest, because the limits keep the first, and the first of several equal
+// terms names them all.
 #include "inference/terms/terms.h"
 
 #include "inference/terms/summaries.h"
@@ -29,7 +33,8 @@ bool is_input(const Point& point, const Variable& variable) {
          (is_in_function(point.kind) && (variable.original || variable.by_value));
 }
 
-/// No expression of the program has a linked list's size in it, so that may meet any integer.
+/// No expression of the program contains a linked list's size, so that is comparable with any
+/// integer.
 bool is_list(const Variable& variable) {
   return variable.path.has(Path::Move::chain);
 }
@@ -55,7 +60,7 @@ Profile profile_of(const Column& column) {
   std::optional<size_t> first;
   bool was_too_long = false;
   for (size_t row = 0; row < column.presence.size(); ++row) {
-    // What was seen of the short ones may be false of the long ones.
+    // What held of the short sequences may be false of those that were too long to record.
     was_too_long = was_too_long || column.presence[row] == Presence::too_long;
     profile.has_size =
         profile.has_size && (column.presence[row] != Presence::too_long || column.values[row] != 0);
@@ -86,12 +91,13 @@ public:
         add(variable_at(point_, column), Role::plain, column);
       }
     }
-    // Of equal terms the first stands for all, and a variable reads better than a size.
+    // The first of several equal terms represents them all, and a variable reads better than a
+    // size.
     std::ranges::stable_partition(terms_.scalars,
                                   [](const Term& term) { return term.role == Role::plain; });
     const size_t plain = terms_.scalars.size();
-    if (terms_.reach == Reach::complete ||
-        (terms_.reach == Reach::thinned && !is_shared(point_.kind))) {
+    if (terms_.retention == Retention::complete ||
+        (terms_.retention == Retention::thinned && !is_shared(point_.kind))) {
       add_subscripts();
     }
     const size_t subscripts = terms_.scalars.size() - plain;
@@ -101,12 +107,12 @@ public:
     std::map<int, size_t> linear;
     for (size_t i = 0; i < terms_.scalars.size(); ++i) {
       Term& term = terms_.scalars[i];
-      term.is_combined = terms_.reach == Reach::complete || i < max_combined_terms ||
-                         (term.role == Role::size && i < 2 * max_combined_terms) ||
-                         (i >= plain && i < plain + subscripts);
+      term.is_primary = terms_.retention == Retention::complete || i < max_combined_terms ||
+                        (term.role == Role::size && i < 2 * max_combined_terms) ||
+                        (i >= plain && i < plain + subscripts);
       term.is_linear = i < plain && term.type() == Type::integer && term.kind() != Kind::boolean &&
                        term.kind() != Kind::enumeration &&
-                       (terms_.reach == Reach::complete ||
+                       (terms_.retention == Retention::complete ||
                         ++linear[is_shared(point_.kind) ? 0 : term.group] <= max_linear_terms);
     }
   }
@@ -210,7 +216,7 @@ private:
          .is_single = is_single,
          .before = twin ? variable_at(point_, *twin) : nullptr,
          .is_unchanged = unchanged,
-         .is_combined = terms_.all || terms_.sequences.size() < max_combined_sequences});
+         .is_primary = terms_.all || terms_.sequences.size() < max_combined_sequences});
   }
 
   void add_reductions(const SequenceTerm& sequence) {
@@ -228,7 +234,7 @@ private:
       add(make(Op::min, {whole}), Role::least, column);
       add(make(Op::max, {whole}), Role::greatest, column);
     }
-    if (terms_.reach == Reach::complete) {
+    if (terms_.retention == Retention::complete) {
       if (!is_list(*sequence.variable)) {
         add(make(Op::element, {whole, integer(0)}), Role::derived, column);
       }
@@ -244,7 +250,8 @@ private:
     }
   }
 
-  /// Without the compiler's word, an index is one that is nearly always in range.
+  /// Without information from the compiler, a value counts as an index if it is nearly always in
+  /// range.
   [[nodiscard]] bool is_worth_adding(const Expr& element, const SequenceTerm& sequence,
                                      const Term& index) const {
     if (rows_ == nullptr) {
@@ -346,7 +353,7 @@ private:
   size_t slices_ = 0;
 };
 
-bool kinds_meet(Kind a, Kind b) {
+bool are_kinds_comparable(Kind a, Kind b) {
   const auto is_number = [](Kind kind) {
     return kind == Kind::integer || kind == Kind::character || kind == Kind::enumeration;
   };
@@ -362,15 +369,17 @@ Expr Term::literal(Wide key) const {
   return role == Role::size || expr->op == Op::sum ? integer(key) : spec::literal(*variable, key);
 }
 
-Terms terms_of(const PointPtr& point, Reach reach, const Block* rows, bool all) {
-  Terms terms{point, reach, all && reach == Reach::complete};
+Terms terms_of(const PointPtr& point, Retention retention, const Block* rows, bool all) {
+  Terms terms{point, retention, all && retention == Retention::complete};
   if (spans_calls(point->kind)) {
     return terms;
   }
-  TermFinder(terms, reach == Reach::complete ? rows : nullptr).find();
-  // The others must be some of those that the Sieve had, so here the rows only take terms away.
+  TermFinder(terms, retention == Retention::complete ? rows : nullptr).find();
+  // The remaining terms must be among those that the Sieve had, so here the rows can only remove
+  // terms.
   for (size_t column = 0;
-       rows != nullptr && reach != Reach::complete && column < point->variables.size(); ++column) {
+       rows != nullptr && retention != Retention::complete && column < point->variables.size();
+       ++column) {
     const Profile profile =
         point->variables[column].is_sequence() ? profile_of(rows->columns[column]) : Profile{};
     std::erase_if(terms.scalars, [&](const Term& term) {
@@ -398,29 +407,31 @@ Values keys_of(const Term& term, const Block& block) {
   return values;
 }
 
-bool are_twins(const Term& now, const Term& before) {
+bool is_post_state_of(const Term& now, const Term& before) {
   return before.variable->original && !now.variable->original && now.role == before.role &&
          now.is_basic() && now.expr->op == before.expr->op &&
          now.variable->path == before.variable->path;
 }
 
 bool are_comparable(const Term& a, const Term& b) {
-  if (!kinds_meet(a.kind(), b.kind())) {
+  if (!are_kinds_comparable(a.kind(), b.kind())) {
     return false;
   }
   const bool are_characters = a.kind() == Kind::character && b.kind() == Kind::character;
-  return groups_meet(a.group, b.group) || are_twins(a, b) || are_twins(b, a) ||
+  return groups_meet(a.group, b.group) || is_post_state_of(a, b) || is_post_state_of(b, a) ||
          (are_characters && (a.variable->shape == Shape::text || b.variable->shape == Shape::text));
 }
 
 bool are_comparable(const SequenceTerm& a, const SequenceTerm& b) {
-  return kinds_meet(a.variable->kind, b.variable->kind) && a.variable->shape == b.variable->shape &&
+  return are_kinds_comparable(a.variable->kind, b.variable->kind) &&
+         a.variable->shape == b.variable->shape &&
          (groups_meet(a.variable->group, b.variable->group) ||
           a.variable->path == b.variable->path);
 }
 
 bool are_comparable(const SequenceTerm& a, const Term& b) {
-  return kinds_meet(a.variable->kind, b.kind()) && groups_meet(a.variable->group, b.group);
+  return are_kinds_comparable(a.variable->kind, b.kind()) &&
+         groups_meet(a.variable->group, b.group);
 }
 
 std::optional<size_t> first_change(const Column& now, const Column& before) {

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 
 namespace tacit::inference {
@@ -23,7 +24,7 @@ uint64_t hash_of(const Values& values) {
       {reinterpret_cast<const char*>(values.values.data()), values.size() * sizeof(int64_t)});
 }
 
-/// Whether `later` need not be looked at, because `earlier` stands for it.
+/// Whether `earlier` can represent `later`, which then needs no series of its own.
 bool stands_for(const View& view, const Series& earlier, const Series& later) {
   if (earlier.values != later.values || earlier.type() != later.type() || later.has_nan()) {
     return false;
@@ -31,10 +32,10 @@ bool stands_for(const View& view, const Series& earlier, const Series& later) {
   if (view.terms.all) {
     return later.is_constant() || are_comparable(earlier, later);
   }
-  // Constants that happen to be equal are each stated by themselves.
-  return are_twins(*earlier.term, *later.term) ||
+  // Constants that happen to be equal are each stated separately.
+  return is_post_state_of(*earlier.term, *later.term) ||
          (!later.is_constant() && are_comparable(*earlier.term, *later.term) &&
-          (view.terms.reach == Reach::complete || is_tracked(*earlier.term, *later.term)));
+          (view.terms.retention == Retention::complete || is_tracked(*earlier.term, *later.term)));
 }
 
 std::vector<std::pair<const Term*, bool>> terms_for(const View& view, const View* whole) {
@@ -46,8 +47,7 @@ std::vector<std::pair<const Term*, bool>> terms_for(const View& view, const View
     return terms;
   }
   for (const Series& series : whole->series) {
-    if (!series.is_constant() && series.term->is_combined &&
-        terms.size() < max_conditional_series) {
+    if (!series.is_constant() && series.term->is_primary && terms.size() < max_conditional_series) {
       terms.emplace_back(series.term, series.is_input);
     }
   }
@@ -61,11 +61,13 @@ void add_pairs(View& view) {
       const Series& b = view.series[j];
       const bool varies = view.terms.all ? !a.is_constant() || !b.is_constant()
                                          : !a.is_constant() && !b.is_constant();
-      const bool is_twin = are_twins(*a.term, *b.term);
-      if ((varies || is_twin) && view.wants(a.is_input && b.is_input) && are_comparable(a, b) &&
-          ((view.terms.all && view.terms.reach == Reach::complete) ||
-           is_tracked(*a.term, *b.term))) {
-        Pair pair{&a, &b, {}, j < max_combined_series || is_twin || view.terms.all};
+      const bool is_same_variable = is_post_state_of(*a.term, *b.term);
+      const bool is_informative =
+          (varies || is_same_variable) && view.wants(a.is_input && b.is_input);
+      const bool takes_any_pair = view.terms.all && view.terms.retention == Retention::complete;
+      if (is_informative && are_comparable(a, b) &&
+          (takes_any_pair || is_tracked(*a.term, *b.term))) {
+        Pair pair{&a, &b, {}, j < max_combined_series || is_same_variable || view.terms.all};
         pair.summary.add({a.values, a.summary.range}, {b.values, b.summary.range}, a.type());
         if (!pair.summary.difference.is_empty()) {
           view.pairs.push_back(pair);
@@ -78,6 +80,8 @@ void add_pairs(View& view) {
 } // namespace
 
 Values select_rows(const Values& from, std::span<const uint32_t> rows) {
+  assert(std::ranges::is_sorted(rows) && (rows.empty() || rows.back() < from.size()) &&
+         "the rows must be an ordered subset");
   if (rows.size() == from.size()) {
     return from;
   }
@@ -96,8 +100,7 @@ Values select_rows(const Values& from, std::span<const uint32_t> rows) {
 }
 
 bool is_tracked(const Term& a, const Term& b) {
-  // Two derived values are related by all sorts of accidents, unless they are elements that trade
-  // places.
+  // Two derived values are often related by accident, unless they are elements that are swapped.
   const bool are_swapped = a.role == Role::element && b.role == Role::element &&
                            !are_same(a.expr->operands[1], b.expr->operands[1]) &&
                            a.variable->original != b.variable->original &&
@@ -112,15 +115,20 @@ bool is_tracked(const Term& a, const Term& b) {
 }
 
 bool are_comparable(const Series& a, const Series& b) {
-  return are_comparable(*a.term, *b.term) || ((a.meets_any || b.meets_any) && a.type() == b.type());
+  return are_comparable(*a.term, *b.term) ||
+         ((a.is_comparable_to_any || b.is_comparable_to_any) && a.type() == b.type());
 }
 
 void summarize(View& view, std::span<const Values> values, const View* whole) {
+  assert(values.size() == view.terms.scalars.size() && "each term needs its values");
+  assert(view.series.empty() && "a view is summarised once");
+  assert((whole == nullptr) == (view.premise == View::Premise::none) &&
+         "a view with a premise takes its terms from the whole view");
   const std::vector<std::pair<const Term*, bool>> terms = terms_for(view, whole);
   // Pairs and equalities point into this vector.
   view.series.reserve(terms.size());
   std::multimap<uint64_t, Series*> by_hash;
-  const bool relates = view.terms.reach != Reach::mixed || is_shared(view.point().kind);
+  const bool relates = view.terms.retention != Retention::mixed || is_shared(view.point().kind);
   const auto values_of = [&](const Term& term) {
     return select_rows(values[static_cast<size_t>(&term - view.terms.scalars.data())], view.rows);
   };
@@ -141,7 +149,7 @@ void summarize(View& view, std::span<const Values> values, const View* whole) {
     }
     const Term* first_term = leader->second->term;
     const auto twin = std::ranges::find_if(view.equals, [&](const auto& each) {
-      return each.first == first_term && are_twins(*each.second, *term);
+      return each.first == first_term && is_post_state_of(*each.second, *term);
     });
     if (twin != view.equals.end()) {
       view.equals.emplace_back(twin->second, term);
@@ -149,20 +157,21 @@ void summarize(View& view, std::span<const Values> values, const View* whole) {
       view.equals.emplace_back(first_term, term);
     }
     leader->second->is_input = leader->second->is_input || is_input;
-    leader->second->meets_any =
-        leader->second->meets_any || (view.terms.all && view.terms.reach == Reach::complete &&
-                                      leader->second->term->group != term->group);
+    leader->second->is_comparable_to_any =
+        leader->second->is_comparable_to_any ||
+        (view.terms.all && view.terms.retention == Retention::complete &&
+         leader->second->term->group != term->group);
   }
   // An equality between two values that the function leaves alone is one between its inputs.
   std::erase_if(view.equals, [&](const auto& each) {
     const auto is_input = [&](const Term* term) {
       return term->is_input || std::ranges::any_of(terms, [&](const auto& other) {
                return (other.first == term && other.second) ||
-                      (are_twins(*term, *other.first) &&
+                      (is_post_state_of(*term, *other.first) &&
                        values_of(*term) == values_of(*other.first));
              });
     };
-    return !are_twins(*each.first, *each.second) &&
+    return !is_post_state_of(*each.first, *each.second) &&
            !view.wants(is_input(each.first) && is_input(each.second));
   });
   if (relates) {

@@ -1,4 +1,5 @@
-// Some of a point's rows, summarised. The families read their candidates off this.
+// A view is a subset of a point's rows, with summaries of each term and of each pair of terms. The
+// families read their candidates off it.
 #pragma once
 
 #include "inference/terms/summaries.h"
@@ -11,11 +12,17 @@ struct Series {
   const Term* term;
   spec::Values values;
   ValueSummary summary;
-  bool is_input;          ///< or equal to a term that is
-  bool meets_any = false; ///< it stands for equal terms of several groups
+  bool is_input;                     ///< the term is an input, or always equal to one
+  bool is_comparable_to_any = false; ///< it represents equal terms of several groups
 
   [[nodiscard]] const spec::Expr& expr() const { return term->expr; }
   [[nodiscard]] spec::Type type() const { return term->type(); }
+  /// The value in a row of the view as a number, and not as a key.
+  template <typename Real>
+  [[nodiscard]] Real number_at(size_t row) const {
+    return type() == spec::Type::real ? real_of_key(values.at(row))
+                                      : static_cast<Real>(values.at(row));
+  }
   [[nodiscard]] bool has_nan() const {
     return type() == spec::Type::real && summary.range.greatest == nan_key;
   }
@@ -29,33 +36,35 @@ struct Pair {
   const Series* a;
   const Series* b;
   PairSummary summary;
-  /// Among the first series. Relations that are seldom news are only tried between those.
-  bool is_combined = true;
+  /// Whether both are among the first few series. Relations that are seldom useful are tried only
+  /// between those.
+  bool is_primary = true;
 };
 
 struct View {
   const Terms& terms;
   const trace::Block& block;  ///< all of the point's rows
-  std::vector<uint32_t> rows; ///< those that the view has
+  std::vector<uint32_t> rows; ///< the indices of those in the view
   /// What selected the rows, if anything did.
   enum class Premise : uint8_t { none, on_input, on_outcome };
   Premise premise = Premise::none;
 
-  /// Of terms that are equal in every row, only the first is here.
+  /// Of terms that are equal in every row, only the first gets a series. `equals` lists the others.
   std::vector<Series> series;
   std::vector<std::pair<const Term*, const Term*>> equals;
   std::vector<Pair> pairs;
 
   [[nodiscard]] const trace::Point& point() const { return *terms.point; }
-  /// After a function's entry, a fact about inputs alone is only news as a cause of some outcome.
+  /// Whether to propose such a candidate. After a function's entry, a fact about its inputs alone
+  /// is of interest only as the cause of some outcome.
   [[nodiscard]] bool wants(bool is_about_inputs) const {
     return !is_about_inputs || point().kind == trace::PointKind::entry ||
            premise == Premise::on_outcome || (terms.all && premise == Premise::none);
   }
 };
 
-/// `values` holds each of `terms.scalars` in all rows. A view with a premise takes its terms from
-/// the `whole` view.
+/// Fills in the view's series and pairs. `values` holds each of `terms.scalars` in all rows. A view
+/// with a premise takes its terms from the `whole` view.
 void summarize(View& view, std::span<const spec::Values> values, const View* whole);
 
 bool are_comparable(const Series& a, const Series& b);

@@ -5,6 +5,7 @@
 #include "instrumenter/api/values.h"
 #include "instrumenter/lower/exits.h"
 #include "instrumenter/lower/guard.h"
+#include "instrumenter/lower/hooks.h"
 #include "instrumenter/lower/registration.h"
 #include "instrumenter/plan/naming.h"
 
@@ -110,7 +111,7 @@ class CallHooks::Builder {
 public:
   Builder(llvm::Module& module, const Marks& marks)
       : module_(module), marks_(marks), headers_(*marks.parsed, marks.settings()),
-        values_(*marks.parsed), hooks_(add_stand_in(module)) {}
+        values_(*marks.parsed), hooks_(add_unsized_array(module)) {}
 
   void add_to(llvm::Function& function, const Marked& marked, uint64_t first_block) {
     const clang::FunctionDecl& decl = *marked.outline->function;
@@ -169,8 +170,8 @@ private:
     return made;
   }
 
-  /// A library's own pool hides from the heap that an object is gone. It takes the object as a
-  /// pointer to void, returns nothing, and may give memory back.
+  /// A library's own pool hides from the heap that an object was freed. A function counts as
+  /// releasing to a pool if it takes a pointer to void, returns nothing, and may free memory.
   void tell_of_release(llvm::Function& function, const Marked& marked, llvm::Instruction* entry) {
     for (const clang::ParmVarDecl* parameter : marked.outline->function->parameters()) {
       const auto found = marked.addresses.find(parameter);
@@ -256,24 +257,10 @@ private:
         builder.SetInsertPoint(exit);
         builder.SetInsertPoint(when_set(builder.CreateLoad(builder.getInt64Ty(), is_logged), exit));
         call(builder, load_hook(builder, offsetof(abi::ApiModule, leave)),
-             {has_result ? address_of_result(builder, *returned)
+             {has_result ? address_of_result(builder, function, returned)
                          : llvm::ConstantPointerNull::get(builder.getPtrTy())});
       }
     }
-  }
-
-  /// A result in registers has the layout that it has in memory.
-  static llvm::Value* address_of_result(llvm::IRBuilder<>& builder, llvm::ReturnInst& exit) {
-    llvm::Function& function = *exit.getFunction();
-    llvm::Value* result = exit.getReturnValue();
-    if (function.hasStructRetAttr() || result == nullptr) {
-      return function.hasStructRetAttr() ? static_cast<llvm::Value*>(function.getArg(0))
-                                         : llvm::ConstantPointerNull::get(builder.getPtrTy());
-    }
-    llvm::Value* place =
-        llvm::IRBuilder<>(&function.getEntryBlock().front()).CreateAlloca(result->getType());
-    unchecked(builder.CreateStore(result, place));
-    return place;
   }
 
   llvm::Module& module_;

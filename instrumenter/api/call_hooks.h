@@ -14,7 +14,7 @@ public:
   CallHooks(llvm::Module& module, const Marks& marks);
   ~CallHooks();
 
-  /// `first_block` is the hash that the counters have for its entry.
+  /// `first_block` is the hash of the function's entry block, as BlockCounters computed it.
   void add_to(llvm::Function& function, const Marked& marked, uint64_t first_block);
   void finish();
 

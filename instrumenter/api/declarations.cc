@@ -158,7 +158,8 @@ private:
     }
   }
 
-  /// Only its name, if a test reaches it by a path that would not do from another folder.
+  /// Only the header's name, if a test includes it by a path that would not work from another
+  /// folder.
   [[nodiscard]] std::string spelling_at(clang::SourceLocation name, const std::string& path) const {
     const std::string_view text = name.isValid() ? sources_.getCharacterData(name) : "";
     const std::string spelled(text.starts_with('"') || text.starts_with('<')
@@ -181,9 +182,10 @@ private:
   void add_function(const FunctionDecl& function) {
     const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
     const bool is_unused_instance = pattern != nullptr && !function.isUsed();
-    if (function.isDependentContext() || function.isInvalidDecl() || !headers_.offers(function) ||
-        (is_unused_instance && function.getPrimaryTemplate() != nullptr) ||
-        llvm::isa<clang::CXXDeductionGuideDecl>(function) ||
+    const bool is_callable = !function.isDependentContext() && !function.isInvalidDecl() &&
+                             !llvm::isa<clang::CXXDeductionGuideDecl>(function) &&
+                             !(is_unused_instance && function.getPrimaryTemplate() != nullptr);
+    if (!is_callable || !headers_.offers(function) ||
         !seen_.insert(function.getFirstDecl()).second) {
       return;
     }
@@ -340,7 +342,7 @@ private:
     }
   }
 
-  /// Those that fill and read it, and cannot be misused.
+  /// Adds the methods that fill and read a container, and cannot be misused.
   void add_container_methods(const CXXRecordDecl& record) {
     for (const clang::CXXBaseSpecifier& each : record.bases()) {
       if (const CXXRecordDecl* base = each.getType()->getAsCXXRecordDecl();

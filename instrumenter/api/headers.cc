@@ -32,7 +32,7 @@ bool Headers::is_in_header(clang::SourceLocation place) const {
   const clang::FileID id = sources.getFileID(sources.getExpansionLoc(place));
   const auto [known, is_new] = is_header_.try_emplace(id.getHashValue());
   if (is_new && sources.getFileEntryRefForID(id) && id != sources.getMainFileID() &&
-      is_users(place, /*is_precompiled=*/false, context_, settings_)) {
+      is_user_code(place, /*is_precompiled=*/false, context_, settings_)) {
     const std::filesystem::path file = file_of(place, context_);
     known->second = !base::is_source_file(file) && !is_of_tests(file);
   }

@@ -1,4 +1,4 @@
-// Which files offer the library to others, and which use it.
+// Tells the library's public headers from the files of its tests and programs.
 #pragma once
 
 #include "instrumenter/observe/roles.h"
@@ -16,10 +16,10 @@ public:
 
   /// Whether the main file is a test or a program.
   [[nodiscard]] bool is_client() const;
-  /// Whether that is in a header of the user's that is no part of the tests.
+  /// Whether the location is in a user's header that does not belong to the tests.
   [[nodiscard]] bool is_in_header(clang::SourceLocation place) const;
   [[nodiscard]] bool is_in_client(const clang::Decl& decl) const;
-  /// Whether such a header declares it, and whoever includes that may call it.
+  /// Whether such a header declares the function, and code that includes it may call it.
   [[nodiscard]] bool offers(const clang::FunctionDecl& function) const;
 
 private:

@@ -5,7 +5,7 @@
 namespace tacit::instrumenter {
 namespace {
 
-/// Takes the operators from left to right, which is right for how flags and limits are written.
+/// Applies the operators from left to right, which suits how flags and limits are written.
 class MacroEvaluator {
 public:
   MacroEvaluator(const clang::Preprocessor& preprocessor, const clang::MacroInfo& macro, int depth)

@@ -8,7 +8,7 @@ class Preprocessor;
 
 namespace tacit::instrumenter {
 
-/// The headers' macros that stand for an integer, as `4`, `(1 << 2)` and `(A | B)` do.
+/// The headers' macros that expand to an integer, such as `4`, `(1 << 2)` and `(A | B)`.
 std::map<std::string, int64_t> integer_macros(const clang::Preprocessor& preprocessor,
                                               const Headers& headers);
 

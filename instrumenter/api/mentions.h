@@ -1,4 +1,5 @@
-// What the source of a test shows of the right use of the library.
+// Collects what a test's source shows about correct use of the library: the fields, constants and
+// variadic calls that it mentions.
 #pragma once
 
 #include "instrumenter/api/headers.h"

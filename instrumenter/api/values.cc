@@ -34,7 +34,7 @@ bool is_plain_number(QualType type) {
   return type->isIntegralOrEnumerationType() || type->isRealFloatingType();
 }
 
-/// A text has an end of its own, so a size after it may well be something else.
+/// A text has a terminator, so a size after it may well mean something else.
 bool may_count_elements(const ApiValue& value, const ApiValue& array) {
   const bool is_size = value.type.ends_with("size_t") || value.bytes == sizeof(size_t);
   return value.kind == Kind::integer && value.bytes > 1 &&

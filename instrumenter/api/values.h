@@ -21,10 +21,11 @@ class ValueDescriber {
 public:
   explicit ValueDescriber(const clang::ASTContext& context);
 
-  /// Its kind is `nothing` for void, and for whatever no sequence can make.
+  /// The result's kind is `nothing` for void, and for any type that no sequence can make a value
+  /// of.
   trace::ApiValue describe(clang::QualType type, std::string name);
   Prototype describe(const clang::FunctionDecl& function);
-  /// As source at file scope can spell it.
+  /// The type as source at file scope can spell it.
   [[nodiscard]] std::string spell(clang::QualType type) const;
 
   /// The records, enumerations and callbacks that were described, by their names.
@@ -39,10 +40,10 @@ private:
   std::map<const clang::Type*, std::string> typedefs_; ///< of C's tags and of pointers to functions
 };
 
-/// Ties each array to the parameter that counts its elements.
+/// Links each array parameter to the parameter that counts its elements.
 void find_lengths(std::vector<trace::ApiValue>& parameters);
 
-/// The same for a declaration and its definition, in every file and version.
+/// An id that is the same for a function's declaration and definition, in every file and version.
 uint64_t operation_id(const clang::FunctionDecl& function);
 
 } // namespace tacit::instrumenter

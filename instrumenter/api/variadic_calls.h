@@ -11,7 +11,7 @@ class CallExpr;
 
 namespace tacit::instrumenter {
 
-/// For trace::ApiUnit::variadic_calls. Nothing if its format is not a constant.
+/// An entry for trace::ApiUnit::variadic_calls. Returns nothing if the format is not a constant.
 std::optional<std::vector<trace::ApiValue>> describe_variadic_call(const clang::CallExpr& call,
                                                                    ValueDescriber& values);
 

@@ -19,7 +19,8 @@ struct ClangRequest {
   Link link = Link::nothing;
   bool only_preprocesses = false;
   bool has_supported_target = true;
-  std::string other_machine; ///< such as aarch64, if the target is not of this one's kind
+  /// The target's architecture, such as aarch64, if it is not the host's.
+  std::string other_machine;
   bool is_static = false;
   bool has_default_libc = true;
   bool names_libc = false; ///< with -lc
@@ -28,17 +29,17 @@ struct ClangRequest {
 /// `words` are the arguments, with their response files expanded.
 ClangRequest parse_request(std::span<const std::string> words);
 
-/// The words that also serve to compile another file: all but the inputs, the outputs, and what
-/// only the linker or a precompiled header needs.
+/// The arguments that can be reused to compile another file: all but the inputs, the outputs, and
+/// those that only the linker or a precompiled header needs.
 std::vector<std::string> without_files(std::span<const std::string> words);
 
-/// The words that an argument stands for. A response file that cannot be expanded stays as it is,
-/// for Clang to report. `arguments` may say how it is quoted.
+/// Expands a response file. One that cannot be expanded is left for Clang to report. `arguments`
+/// may select the style of quoting.
 std::vector<std::string> expand_argument(const std::string& argument,
                                          std::span<const std::string> arguments,
                                          const std::filesystem::path& directory);
 
-/// How many of a command's first words name its compiler: 2 of `ccache gcc -m64 -c a.c`.
+/// How many of a command's first words name its compiler: 2 for `ccache gcc -m64 -c a.c`.
 size_t words_of_compiler(std::span<const std::string> command);
 
 } // namespace tacit::instrumenter

@@ -19,7 +19,8 @@ struct CompilerCommand {
   std::filesystem::path project;      ///< see the setting tests-in
   bool may_have_gtest = false;
   bool is_for_fuzzing = false;
-  /// Of such a build: with its response files expanded, so that it can be run again.
+  /// For a fuzzing build: the command with its response files expanded, so that it can be run
+  /// again.
   trace::BuildCommand whole;
   ClangRequest request;
 };
@@ -28,14 +29,16 @@ struct CompilerCommand {
 CompilerCommand parse_compiler_command(const std::vector<std::string>& arguments,
                                        const std::filesystem::path& directory);
 
-/// With `plugin` added, and the runtime and the headers that lie beside it.
+/// Clang's arguments, with `plugin` added, and the runtime and the headers that are installed
+/// beside it.
 std::vector<std::string> instrumenting_arguments(const CompilerCommand& command,
                                                  const std::filesystem::path& plugin);
 
 /// Assembly that defines abi::link_symbol, if the command links a program for fuzzing.
 std::string link_record(const CompilerCommand& command, const std::string& compiler);
 
-/// Empty unless it links a program that can neither hold the runtime nor load it.
+/// Says why, if the command links a program that can neither contain the runtime nor load it.
+/// Otherwise empty.
 std::string why_unrecordable(const ClangRequest& request, const std::filesystem::path& library);
 
 } // namespace tacit::instrumenter

@@ -20,8 +20,8 @@ constexpr std::string_view blanks = " \t";
 constexpr std::string_view one_a_line = "give one pattern each time, and repeat the setting";
 constexpr size_t none = std::string_view::npos;
 
-/// One name that the glob matches, near enough: a letter stands for each wildcard and for each pair
-/// of brackets, which may also be a sequence's or a lambda's.
+/// A name that the glob matches, approximately: a letter replaces each wildcard and each pair of
+/// brackets, which may also belong to a sequence or a lambda.
 std::string example_of(std::string_view glob) {
   std::string example;
   for (size_t at = 0; at < glob.size(); ++at) {
@@ -37,7 +37,7 @@ std::string example_of(std::string_view glob) {
   return example;
 }
 
-/// Whether it is names, with one of `joints` between each two and nothing else.
+/// Whether it consists only of names, with one of `joints` between each two.
 bool is_chain(std::string_view text, std::string_view joints) {
   const std::vector<Token> tokens = lex(text);
   size_t size = 0;
@@ -80,7 +80,8 @@ std::vector<std::string_view> pieces_of(std::string_view text, std::string_view 
   return pieces;
 }
 
-/// Whether blanks part several patterns, as in `a.c b.c`, and are not those of `third party`.
+/// Whether blanks separate several patterns, as in `a.c b.c`, rather than being part of a name such
+/// as `third party`.
 bool is_list_of_files(std::string_view pattern, const fs::path& folder) {
   const std::vector<std::string_view> pieces = pieces_of(pattern, blanks);
   const auto is_complete = [&](std::string_view piece) {

@@ -1,6 +1,5 @@
-// Tells a pattern that could never match from one that just has not matched yet. A secret would
-// leak through the first in silence. Each check throws an Error that says what is wrong, but not
-// where.
+// Rejects patterns that could never match, since a mistyped exclusion would silently leak a secret.
+// Each check throws an Error that says what is wrong; the caller adds where.
 #pragma once
 
 #include <filesystem>
@@ -17,7 +16,8 @@ VariablePattern split_variable_pattern(std::string_view pattern);
 
 void check_variable_pattern(std::string_view pattern);
 void check_function_pattern(std::string_view pattern);
-/// A file's name may hold anything, so the files in `folder` decide what is a list.
+/// A file's name may contain any character, so the files in `folder` decide whether a pattern is a
+/// mistaken list of several.
 void check_file_pattern(std::string_view pattern, const std::filesystem::path& folder);
 
 } // namespace tacit::instrumenter

@@ -94,7 +94,7 @@ bool matches_steps(const std::string& pattern, const trace::Path& path) {
       parts.emplace_back("", "[]");
     }
   }
-  // An element tells of its index, too.
+  // An element also reveals its index.
   for (const auto& [move, name] : path.steps()) {
     if (move == Move::subscript &&
         matches_steps(pattern, trace::Path::parse(name.substr(0, name.find(' '))))) {
@@ -204,7 +204,7 @@ void Settings::apply(std::string_view setting) {
     observes = true;
     has_probes = parse_choice(name, value, "with-probes", "alone");
   } else if (name == "on-violation") {
-    goes_on = parse_choice(name, value, "continue", "abort");
+    continues_after_violation = parse_choice(name, value, "continue", "abort");
   } else if (name == "enforce-sequences") {
     checks_sequences = parse_choice(name, value, "yes", "no");
   } else if (list == pattern_lists.end()) {

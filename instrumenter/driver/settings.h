@@ -29,7 +29,8 @@ struct Settings {
   unsigned max_elements = 256;
   std::string enforce; ///< a spec to compile in, in place of probes
   bool checks_sequences = true;
-  bool goes_on = false;       ///< after such a check fails
+  /// Whether the program goes on when a compiled-in check fails.
+  bool continues_after_violation = false;
   bool counts_blocks = false; ///< for `tacit fuzz`
   std::string command;        ///< tacit-cc gives its own for `--api`: a BuildCommand in hex
   bool has_mutants = false;
@@ -43,10 +44,10 @@ struct Settings {
   void apply(std::string_view setting);
 
   [[nodiscard]] bool selects_file(const std::string& path) const;
-  /// Tests too, since their functions may be callbacks.
+  /// This includes the tests' files, since their functions may be callbacks.
   [[nodiscard]] bool observes_file(const std::string& path) const;
   [[nodiscard]] bool selects_function(const std::string& name) const;
-  /// A variable is left out with all that is reached through it.
+  /// Excluding a variable also excludes everything that is reached through it.
   [[nodiscard]] bool selects_variable(const trace::Path& path, const std::string& function) const;
   /// Whether a pattern ends with a field of that name.
   [[nodiscard]] bool excludes_field(const std::string& name) const;
@@ -65,7 +66,7 @@ struct SettingHelp {
 };
 std::span<const SettingHelp> all_settings();
 
-/// Whether it is a file of a well-known one, by the names that its own distribution uses.
+/// Whether the file belongs to a well-known test framework, going by its name.
 bool is_test_framework(const std::string& path);
 
 /// A pattern matches a whole path, the end of one, or a folder on it.

@@ -24,7 +24,7 @@ using core::Code;
 using core::Sort;
 
 struct Sequence {
-  Value* values; ///< one can always be read
+  Value* values; ///< the first can always be read
   Value* size;   ///< 0 where its elements are missing
   Value* stride;
   abi::ElementType type;
@@ -70,9 +70,10 @@ private:
     llvm::PHINode* so_far = b_.CreatePHI(start->getType(), 2);
     index->addIncoming(first, before);
     so_far->addIncoming(start, before);
-    Value* goes_on = b_.CreateICmpSLT(index, end);
-    b_.CreateCondBr(stops_at_true ? b_.CreateAnd(goes_on, b_.CreateNot(so_far)) : goes_on, body,
-                    after);
+    Value* continues_after_violation = b_.CreateICmpSLT(index, end);
+    b_.CreateCondBr(stops_at_true ? b_.CreateAnd(continues_after_violation, b_.CreateNot(so_far))
+                                  : continues_after_violation,
+                    body, after);
     b_.SetInsertPoint(body);
     const auto known_before = known_;
     Value* next = step(index, so_far);
@@ -308,8 +309,8 @@ private:
 
   Value* both(const core::Term& term) {
     Value* first = truth(term[0]);
-    return term[1].walks ? when(first, [&] { return truth(term[1]); })
-                         : b_.CreateAnd(first, truth(term[1]));
+    return term[1].takes_linear_time ? when(first, [&] { return truth(term[1]); })
+                                     : b_.CreateAnd(first, truth(term[1]));
   }
 
   Value* compute_truth(const core::Term& term) {
@@ -392,7 +393,7 @@ private:
   llvm::IRBuilder<>& b_;
   Numbers numbers_;
   const Operands& operands_;
-  std::map<const core::Term*, Number> known_; ///< what has been computed on every way to here
+  std::map<const core::Term*, Number> known_; ///< the values that dominate the current block
   Value* position_ = nullptr;                 ///< while inside `exists`
 };
 

@@ -1,4 +1,4 @@
-// Compiles a bound expression to IR that means what the evaluator does.
+// Compiles a bound expression to IR that has the same semantics as the evaluator.
 #pragma once
 
 #include "abi/checks.h"
@@ -10,11 +10,12 @@
 
 namespace tacit::instrumenter {
 
-/// A variable at one point. Its value is 64 bits as in a column, or an abi::Sequence's address.
+/// A variable at one point. `value` is 64 bits as a column holds them, or the address of an
+/// abi::Sequence.
 struct Operand {
   llvm::Value* value;
   llvm::Value* present;
-  unsigned bits = 64;          ///< that an integer needs, with its sign
+  unsigned bits = 64;          ///< how many bits an integer needs, with its sign
   abi::ElementType elements{}; ///< of a sequence
 };
 
@@ -25,19 +26,19 @@ using Operands = std::map<size_t, Operand>;
 llvm::CallInst* call_checker(llvm::IRBuilder<>& builder, llvm::StringRef name, llvm::Type* result,
                              llvm::ArrayRef<llvm::Value*> arguments);
 
-/// Adds code at the end of the builder's block, which has no terminator yet, and leaves the builder
-/// at the end of such a block.
+/// Emits the test that the condition fails. The builder must be at the end of a block that has no
+/// terminator yet, and is left at the end of such a block.
 llvm::Value* is_violated(llvm::IRBuilder<>& builder, const spec::Expr& condition,
                          const Operands& operands);
 
-/// Whether a line with that premise would be tested.
+/// Emits the test that the premise is known to be true.
 llvm::Value* is_met(llvm::IRBuilder<>& builder, const spec::Expr& premise,
                     const Operands& operands);
 
-/// From an element or a scalar as it is stored, the 64 bits that a column holds.
+/// Converts an element or a scalar from its stored form to the 64 bits that a column holds.
 llvm::Value* widen(llvm::IRBuilder<>& builder, llvm::Value* stored, abi::Encoding encoding);
 
-/// The same holds before and after `body`, which is run only if `condition` is true.
+/// Emits `if (condition) body`. The builder is as for `is_violated`, before and after `body`.
 void emit_if(llvm::IRBuilder<>& builder, llvm::Value* condition, bool is_rare,
              llvm::function_ref<void()> body);
 

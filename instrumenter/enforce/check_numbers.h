@@ -16,7 +16,7 @@ inline constexpr unsigned max_shift = 128;
 
 struct Number {
   Value* value;      ///< a double, or a signed integer
-  unsigned bits = 0; ///< that the integer needs; 0 for a double
+  unsigned bits = 0; ///< how many bits the integer needs; 0 for a double
 
   [[nodiscard]] bool is_real() const { return bits == 0; }
 };
@@ -78,7 +78,7 @@ public:
     return {b_.getInt(wide.sextOrTrunc(type_for(bits)->getBitWidth())), bits};
   }
 
-  /// From 64 bits as a column holds them, of which a signed integer needs `bits`.
+  /// Converts the 64 bits that a column holds. A signed integer needs only `bits` of them.
   Number from_bits(Value* word, abi::Number number, unsigned bits = 64) {
     if (number == abi::Number::real) {
       return {b_.CreateBitCast(word, b_.getDoubleTy())};

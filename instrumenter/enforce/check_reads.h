@@ -7,14 +7,15 @@
 namespace tacit::instrumenter {
 
 struct SequenceUse {
-  bool has_elements = false; ///< or else only its size is needed
-  bool is_kept = false;      ///< for a later point
+  bool has_elements = false; ///< if false, only its size is needed
+  bool is_kept = false;      ///< a later point needs it
 };
 
-/// It follows each pointer once, in code that later reads rely on. So a branch needs a copy of it.
+/// Emits the reads of a probe's variables. It loads each pointer once and reuses the value, so code
+/// in a branch needs its own copy of the reader.
 class CheckReader {
 public:
-  /// The probe's roots must be in the frame already. The builder is as `is_violated` takes it.
+  /// The probe's roots must already be in the frame. The builder is as for `is_violated`.
   CheckReader(llvm::IRBuilder<>& builder, const ProbeFrame& frame, const Plan& plan, uint32_t probe,
               unsigned max_elements);
 
@@ -24,7 +25,7 @@ public:
   void read_sequence(size_t variable, SequenceUse use, llvm::Value* result);
 
 private:
-  /// What a register holds before the step of that number, plus an offset. It may be null.
+  /// The value of register `base` before step number `before`, plus an offset. It may be null.
   llvm::Value* address(size_t before, uint8_t base, uint32_t offset);
   llvm::Value* has_tag(size_t step);
   llvm::Value* held_by(size_t step);
@@ -44,7 +45,7 @@ private:
   std::map<size_t, llvm::Value*> followed_; ///< by step
 };
 
-/// Of the abi::Sequence at that address.
+/// Emits the test that the abi::Sequence at that address has a size.
 llvm::Value* has_size(llvm::IRBuilder<>& builder, llvm::Value* sequence);
 
 } // namespace tacit::instrumenter

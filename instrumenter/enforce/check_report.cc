@@ -25,8 +25,9 @@ llvm::Type* shown_values_type(llvm::LLVMContext& context) {
   return llvm::ArrayType::get(llvm::Type::getInt64Ty(context), 2 * max_shown);
 }
 
-llvm::Constant* prepare_report(llvm::IRBuilder<>& builder, const Point& point, const DueLine& line,
-                               const Operands& operands, llvm::Value* shown_values, bool goes_on) {
+llvm::Constant* prepare_report(llvm::IRBuilder<>& builder, const Point& point,
+                               const CheckedLine& line, const Operands& operands,
+                               llvm::Value* shown_values, bool continues_after_violation) {
   llvm::Module& module = *builder.GetInsertBlock()->getModule();
   std::vector<llvm::Constant*> shown;
   std::set<size_t> seen;
@@ -55,17 +56,17 @@ llvm::Constant* prepare_report(llvm::IRBuilder<>& builder, const Point& point, c
        builder.CreateGlobalString(line.claim), builder.CreateGlobalString(line.evidence),
        add_global(module, llvm::ConstantStruct::getAnon(builder.getContext(), shown),
                   /*is_constant=*/true),
-       builder.getInt32(shown.size()), builder.getInt8(goes_on ? 1 : 0), builder.getInt8(0),
-       builder.getInt8(has_chain ? 1 : 0)});
+       builder.getInt32(shown.size()), builder.getInt8(continues_after_violation ? 1 : 0),
+       builder.getInt8(0), builder.getInt8(has_chain ? 1 : 0)});
   return add_global(module, check, /*is_constant=*/false);
 }
 
 void call_reporter(llvm::IRBuilder<>& builder, llvm::StringRef name,
-                   llvm::ArrayRef<llvm::Value*> arguments, bool goes_on) {
+                   llvm::ArrayRef<llvm::Value*> arguments, bool continues_after_violation) {
   llvm::CallInst* call = call_checker(builder, name, builder.getVoidTy(), arguments);
   call->addFnAttr(llvm::Attribute::Cold);
   mark_not_captured(*call, arguments.size() - 1);
-  if (!goes_on) {
+  if (!continues_after_violation) {
     call->setDoesNotReturn();
   }
 }

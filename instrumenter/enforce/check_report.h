@@ -6,16 +6,16 @@
 
 namespace tacit::instrumenter {
 
-/// Room for the abi::ShownValues of any line.
+/// A type that is large enough for the abi::ShownValues of any line.
 llvm::Type* shown_values_type(llvm::LLVMContext& context);
 
 /// Stores the values of the line's variables in `shown_values`, and returns its abi::Check.
 llvm::Constant* prepare_report(llvm::IRBuilder<>& builder, const trace::Point& point,
-                               const DueLine& line, const Operands& operands,
-                               llvm::Value* shown_values, bool goes_on);
+                               const CheckedLine& line, const Operands& operands,
+                               llvm::Value* shown_values, bool continues_after_violation);
 
 /// Calls __tacit_violated or its like, whose last argument is the shown values.
 void call_reporter(llvm::IRBuilder<>& builder, llvm::StringRef name,
-                   llvm::ArrayRef<llvm::Value*> arguments, bool goes_on);
+                   llvm::ArrayRef<llvm::Value*> arguments, bool continues_after_violation);
 
 } // namespace tacit::instrumenter

@@ -1,6 +1,6 @@
 // Each point reads only the variables that its lines name, and only once it is known that those
-// lines are due and their premise is met. Values on entry that a later line needs wait in the
-// function's own variables, and copies of sequences in the runtime, until the exit.
+// lines apply and their premise is met. Values on entry that a later line needs are kept until the
+// exit: scalars in the function's own variables, and copies of sequences in the runtime.
 #include "instrumenter/enforce/checks.h"
 
 #include "abi/checks.h"
@@ -72,7 +72,7 @@ void emit_before(Instruction* place, llvm::function_ref<void(IRBuilder<>&)> emit
 class CheckInserter {
 public:
   CheckInserter(llvm::Function& function, const Plan& plan, const Settings& settings,
-                Enforced& enforced, LinkedTypeTable& linked_types)
+                EnforcedSpec& enforced, LinkedTypeTable& linked_types)
       : function_(function), module_(*function.getParent()), plan_(plan), settings_(settings),
         points_(make_points(plan.schema)), changes_nothing_(changes_nothing(function)) {
     if (enforced.checks_walks() && plan.work.is_announced()) {
@@ -81,13 +81,13 @@ public:
     }
     for (const auto& point : points_) {
       Needs& needs = needs_.emplace_back();
-      std::vector<DueLine>& lines = lines_.emplace_back(enforced.lines_at(point));
+      std::vector<CheckedLine>& lines = lines_.emplace_back(enforced.lines_at(point));
       if (changes_nothing_ && point->kind == PointKind::exit) {
-        std::erase_if(lines, [&](const DueLine& line) {
+        std::erase_if(lines, [&](const CheckedLine& line) {
           return is_settled_on_entry(line, lines_[abi::entry_probe]);
         });
       }
-      for (const DueLine& line : lines) {
+      for (const CheckedLine& line : lines) {
         add_needs(line.expr, needs);
       }
     }
@@ -115,7 +115,7 @@ public:
     const std::vector<Instruction*> resumptions = frame_->resumptions();
     needs_mark_ = needs_mark_ || !resumptions.empty();
     if (!needs_mark_ && work_ == nullptr &&
-        std::ranges::all_of(lines_, &std::vector<DueLine>::empty)) {
+        std::ranges::all_of(lines_, &std::vector<CheckedLine>::empty)) {
       return;
     }
     probes_pointer(module_); // so that the file starts the runtime
@@ -166,7 +166,7 @@ private:
     llvm::AllocaInst* value = nullptr;
     llvm::AllocaInst* present = nullptr;
   };
-  /// What has been read on every way to some place among one point's checks.
+  /// What has been read on every path to some place among one point's checks.
   struct Scope {
     uint32_t probe;
     CheckReader reader;
@@ -311,7 +311,7 @@ private:
 
   void check_due(IRBuilder<>& builder, Scope& scope, Lines due) {
     for (const Lines lines : group_by_premise(due)) {
-      const Expr premise = premise_of(lines[0]);
+      const Expr premise = premise_of(lines[0].expr);
       if (premise == nullptr) {
         check_claim(builder, scope, lines[0], lines[0].expr);
         continue;
@@ -319,14 +319,14 @@ private:
       emit_if(builder, is_met(builder, premise, read(builder, scope, premise)), /*is_rare=*/false,
               [&] {
                 Scope inner = scope;
-                for (const DueLine& line : lines) {
+                for (const CheckedLine& line : lines) {
                   check_claim(builder, inner, line, line.expr->operands[1]);
                 }
               });
     }
   }
 
-  void check_claim(IRBuilder<>& builder, Scope& scope, const DueLine& line, const Expr& claim) {
+  void check_claim(IRBuilder<>& builder, Scope& scope, const CheckedLine& line, const Expr& claim) {
     emit_if(builder, is_violated(builder, claim, read(builder, scope, claim)), /*is_rare=*/true,
             [&] { report(builder, *points_[scope.probe], line, scope.operands); });
   }
@@ -341,15 +341,16 @@ private:
     return line;
   }
 
-  void report(IRBuilder<>& builder, const Point& point, const DueLine& line,
+  void report(IRBuilder<>& builder, const Point& point, const CheckedLine& line,
               const Operands& operands) {
     if (shown_values_ == nullptr) {
       shown_values_ = frame_->add_variable(shown_values_type(builder.getContext()));
     }
     call_reporter(builder, "__tacit_violated",
-                  {prepare_report(builder, point, line, operands, shown_values_, settings_.goes_on),
+                  {prepare_report(builder, point, line, operands, shown_values_,
+                                  settings_.continues_after_violation),
                    source_line(builder, point), shown_values_},
-                  settings_.goes_on);
+                  settings_.continues_after_violation);
   }
 
   /// At the entry, or at one of the exits.
@@ -372,7 +373,7 @@ private:
   const Settings& settings_;
   std::vector<PointPtr> points_;
   bool changes_nothing_;
-  std::vector<std::vector<DueLine>> lines_; ///< for each probe
+  std::vector<std::vector<CheckedLine>> lines_; ///< for each probe
   std::vector<Needs> needs_;
   std::map<size_t, Kept> kept_;                               ///< by the column on entry
   std::map<size_t, Claim> claimed_;                           ///< by the object's number
@@ -387,7 +388,7 @@ private:
 } // namespace
 
 void insert_checks(llvm::Function& function, const Marked& marked, const Plan& plan,
-                   const Settings& settings, Enforced& enforced, LinkedTypeTable& linked_types,
+                   const Settings& settings, EnforcedSpec& enforced, LinkedTypeTable& linked_types,
                    bool may_throw) {
   if (enforced.checks_walks()) {
     note_touches(function, plan.work, when_recording);

@@ -8,7 +8,7 @@
 namespace tacit::instrumenter {
 
 void insert_checks(llvm::Function& function, const Marked& marked, const Plan& plan,
-                   const Settings& settings, Enforced& enforced, LinkedTypeTable& linked_types,
+                   const Settings& settings, EnforcedSpec& enforced, LinkedTypeTable& linked_types,
                    bool may_throw);
 
 } // namespace tacit::instrumenter

@@ -16,7 +16,7 @@ using namespace trace;
 
 namespace {
 
-/// What is left of a line, or null.
+/// The line without its claims about sequences, or null if none is left.
 Expr without_sequences(const Expr& line) {
   const auto has_sequence = [](const Expr& expr) {
     bool found = false;
@@ -36,18 +36,18 @@ Spec enforced_part(Spec spec) {
 
 } // namespace
 
-Enforced::Enforced(const std::filesystem::path& path, bool with_sequences)
+EnforcedSpec::EnforcedSpec(const std::filesystem::path& path, bool with_sequences)
     : with_sequences_(with_sequences), spec_(enforced_part(read_spec(path))), matcher_(spec_) {
   for (const Invariant& invariant : spec_.invariants) {
     if (invariant.place.kind == PointKind::object) {
       types_.insert(invariant.place.owner);
-      checks_walks_ = checks_walks_ || (with_sequences && may_be_due_in_walk(invariant, spec_));
+      checks_walks_ = checks_walks_ || (with_sequences && may_apply_in_walk(invariant, spec_));
     }
   }
 }
 
-std::vector<DueLine> Enforced::lines_at(const PointPtr& point) {
-  std::vector<DueLine> due;
+std::vector<CheckedLine> EnforcedSpec::lines_at(const PointPtr& point) {
+  std::vector<CheckedLine> due;
   const auto add = [&](size_t index, const Expr& whole, std::optional<size_t> view) {
     const Expr expr = with_sequences_ ? whole : without_sequences(whole);
     if (expr == nullptr) {
@@ -78,7 +78,7 @@ std::vector<DueLine> Enforced::lines_at(const PointPtr& point) {
   return due;
 }
 
-std::string Enforced::stale_notes() const {
+std::string EnforcedSpec::stale_notes() const {
   std::string notes;
   for (const auto& [index, cause] : matcher_.stale_lines()) {
     const Invariant& line = spec_.invariants[index];

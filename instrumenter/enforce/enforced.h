@@ -1,4 +1,4 @@
-// The spec that is compiled into a file, and which of its lines are due at each point.
+// The spec that is compiled into a file, and which of its lines apply at each point.
 #pragma once
 
 #include "spec/match/matching.h"
@@ -8,25 +8,25 @@
 
 namespace tacit::instrumenter {
 
-struct DueLine {
+struct CheckedLine {
   spec::Expr expr;              ///< bound to the function's point
-  std::optional<size_t> object; ///< of a type's line: which of the function's objects it is about
-  std::string claim;            ///< "violated on exit from f: ...". Of a walk, only the rest.
+  std::optional<size_t> object; ///< for a type's line: which of the function's objects it is about
+  std::string claim;            ///< "violated on exit from f: ..."; for a walk, without the place
   std::string evidence;
-  /// Of a line of a type or of the program: the numbers of the view, and of the line.
+  /// For a line of a type or of the program: the index of the view, and that of the line.
   std::optional<std::pair<size_t, size_t>> shared;
 };
 
-class Enforced {
+class EnforcedSpec {
 public:
-  /// Without `with_sequences`, only lines that take constant time are due.
-  Enforced(const std::filesystem::path& path, bool with_sequences);
+  /// Without `with_sequences`, only the lines that take constant time are checked.
+  EnforcedSpec(const std::filesystem::path& path, bool with_sequences);
 
-  /// The point's own, and those of its objects' types and of the program.
-  std::vector<DueLine> lines_at(const trace::PointPtr& point);
+  /// The point's own lines, those of its objects' types, and those of the program.
+  std::vector<CheckedLine> lines_at(const trace::PointPtr& point);
 
   [[nodiscard]] bool has_lines_on(const std::string& type) const { return types_.contains(type); }
-  /// Whether some line may be one for a walk. Only the file that defines its type can tell.
+  /// Whether some line may apply to a walk. Only the file that defines its type can tell for sure.
   [[nodiscard]] bool checks_walks() const { return checks_walks_; }
 
   /// Notes on the lines that do not fit this file's functions. Throws an Error for one that was

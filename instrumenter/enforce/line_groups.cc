@@ -9,7 +9,7 @@ using namespace spec;
 namespace {
 
 std::vector<Lines> group_neighbours(Lines lines,
-                                    bool (*are_alike)(const DueLine&, const DueLine&)) {
+                                    bool (*are_alike)(const CheckedLine&, const CheckedLine&)) {
   std::vector<Lines> groups;
   while (!lines.empty()) {
     size_t count = 1;
@@ -42,21 +42,17 @@ Needs needs_of(const Expr& expr) {
   return needs;
 }
 
-Expr premise_of(const DueLine& line) {
-  return line.expr->op == Op::implies ? line.expr->operands[0] : nullptr;
-}
-
 std::vector<Lines> group_by_object(Lines lines) {
-  return group_neighbours(lines,
-                          [](const DueLine& a, const DueLine& b) { return a.object == b.object; });
+  return group_neighbours(
+      lines, [](const CheckedLine& a, const CheckedLine& b) { return a.object == b.object; });
 }
 
 std::vector<Lines> group_by_premise(Lines lines) {
-  return group_neighbours(lines, [](const DueLine& a, const DueLine& b) {
-    const Expr first = premise_of(a);
-    const Expr second = premise_of(b);
+  return group_neighbours(lines, [](const CheckedLine& a, const CheckedLine& b) {
+    const Expr first = premise_of(a.expr);
+    const Expr second = premise_of(b.expr);
     // A type's lines name its fields alike, whichever columns those are in.
-    const auto view_of = [](const DueLine& line) {
+    const auto view_of = [](const CheckedLine& line) {
       return line.shared ? line.shared->first : SIZE_MAX;
     };
     return first != nullptr && second != nullptr && view_of(a) == view_of(b) &&
@@ -64,14 +60,14 @@ std::vector<Lines> group_by_premise(Lines lines) {
   });
 }
 
-bool is_settled_on_entry(const DueLine& line, Lines on_entry) {
+bool is_settled_on_entry(const CheckedLine& line, Lines on_entry) {
   const auto is_of_variable = [](const Expr& pair) {
     return pair->operands[0]->op == Op::variable;
   };
   if (line.expr->op == Op::unchanged) {
     return std::ranges::all_of(line.expr->operands, is_of_variable);
   }
-  return line.shared && std::ranges::count(on_entry, line.shared, &DueLine::shared) > 0;
+  return line.shared && std::ranges::count(on_entry, line.shared, &CheckedLine::shared) > 0;
 }
 
 } // namespace tacit::instrumenter

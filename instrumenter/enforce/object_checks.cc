@@ -32,35 +32,36 @@ llvm::Function* add_check_function(llvm::Module& module) {
 
 } // namespace
 
-LinkedTypeTable::Taker check_objects(llvm::Module& module, const LinkedType& type,
-                                     Enforced& enforced, bool goes_on) {
+LinkedTypeTable::SampleSink check_objects(llvm::Module& module, const LinkedType& type,
+                                          EnforcedSpec& enforced, bool continues_after_violation) {
   const PointPtr point = make_points(type.schema)[0];
-  const std::vector<DueLine> lines = enforced.lines_at(point);
+  const std::vector<CheckedLine> lines = enforced.lines_at(point);
   if (lines.empty()) {
     return {};
   }
   llvm::Function* function = add_check_function(module);
   llvm::IRBuilder<> builder(llvm::BasicBlock::Create(module.getContext(), "", function));
   llvm::Value* shown_values = builder.CreateAlloca(shown_values_type(module.getContext()));
-  LinkedTypeTable::Taker taker{.check = function};
+  LinkedTypeTable::SampleSink sink{.check = function};
   Operands operands;
-  for (const DueLine& line : lines) {
+  for (const CheckedLine& line : lines) {
     for (const size_t column : columns_of(line.expr)) {
       if (!operands.contains(column)) {
-        operands[column] = load_sample_value(builder, function->getArg(0), taker.columns.size(),
+        operands[column] = load_sample_value(builder, function->getArg(0), sink.columns.size(),
                                              point->variables[column]);
-        taker.columns.push_back(type.columns[column]);
+        sink.columns.push_back(type.columns[column]);
       }
     }
     emit_if(builder, is_violated(builder, line.expr, operands), /*is_rare=*/true, [&] {
-      call_reporter(builder, "__tacit_object_violated",
-                    {prepare_report(builder, *point, line, operands, shown_values, goes_on),
-                     function->getArg(1), shown_values},
-                    goes_on);
+      call_reporter(
+          builder, "__tacit_object_violated",
+          {prepare_report(builder, *point, line, operands, shown_values, continues_after_violation),
+           function->getArg(1), shown_values},
+          continues_after_violation);
     });
   }
   builder.CreateRetVoid();
-  return taker;
+  return sink;
 }
 
 } // namespace tacit::instrumenter

@@ -7,8 +7,8 @@
 
 namespace tacit::instrumenter {
 
-/// Its columns are only those that the lines name.
-LinkedTypeTable::Taker check_objects(llvm::Module& module, const LinkedType& type,
-                                     Enforced& enforced, bool goes_on);
+/// The result has only the columns that the lines name.
+LinkedTypeTable::SampleSink check_objects(llvm::Module& module, const LinkedType& type,
+                                          EnforcedSpec& enforced, bool continues_after_violation);
 
 } // namespace tacit::instrumenter

@@ -34,12 +34,14 @@ Value* describe(Module& module, std::string_view catalogue, Constant* observed) 
   StructType* entry = StructType::get(builder.getPtrTy(), builder.getInt64Ty());
   std::vector<Constant*> arrays;
   for (GlobalVariable& global : module.globals()) {
-    // A comparison must not read past a literal, since other things follow it in each version.
+    // A comparison must not read past a literal, since different data follow it in each version.
     const bool is_own = global.hasExternalLinkage() || global.hasInternalLinkage() ||
                         (observed != nullptr && global.getName().starts_with(".str"));
-    if (is_own && global.hasInitializer() && global.getValueType()->isArrayTy() &&
-        !global.isThreadLocal() && !global.hasSection() && !global.getName().starts_with("_ZT") &&
-        global.getAddressSpace() == 0) {
+    const bool is_ordinary_data = !global.isThreadLocal() && !global.hasSection() &&
+                                  !global.getName().starts_with("_ZT") &&
+                                  global.getAddressSpace() == 0;
+    if (is_own && is_ordinary_data && global.hasInitializer() &&
+        global.getValueType()->isArrayTy()) {
       global.setAlignment(std::max(global.getAlign().valueOrOne(), Align(abi::granule)));
       arrays.push_back(ConstantStruct::get(
           entry, &global,

@@ -15,11 +15,11 @@ namespace tacit::instrumenter {
 /// Lists a function, and the files of its types, as trace::Listed entries.
 void add_to_catalogue(const Plan& plan, uint64_t code, base::ByteWriter& catalogue);
 
-/// The catalogue's entry for the constants of the source, so before any probe is added. The IR has
-/// them as the program uses them: with macros expanded, and sizes and enumerators worked out.
+/// The catalogue's entry for the source's constants. Call it before any probe is added. It reads
+/// the IR, where macros are expanded, and sizes and enumerators are evaluated.
 std::string list_literals(const llvm::Module& module);
 
-/// An abi::Catalogue.
+/// Adds an abi::Catalogue to the module.
 llvm::Constant* add_catalogue(llvm::Module& module, std::string_view contents);
 
 /// Adds the constructor that connects a file's probes to the runtime, and its destructor.

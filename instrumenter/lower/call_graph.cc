@@ -77,9 +77,9 @@ void add_function(const Function& function, const TargetLibraryInfoImpl& library
   }
 }
 
-/// Larger components come of calls through pointers, and of reporting errors. They can hold most of
-/// a file, and to copy that would double the time of its compilation.
-constexpr size_t max_tangle = 64;
+/// Larger components come from calls through pointers, and from error reporting. They can hold most
+/// of a file, and copying all that would double its compile time.
+constexpr size_t max_component_size = 64;
 
 bool is_in_a_short_cycle(const Node& node) {
   return any_of(node.callees, [&](const Node* callee) {
@@ -135,7 +135,7 @@ CallGraph::CallGraph(const Module& module) {
       }
     } else if (component.hasCycle()) {
       copy_if(*component, std::back_inserter(in_cycles), [&](const Node* node) {
-        return members.size() <= max_tangle || is_in_a_short_cycle(*node);
+        return members.size() <= max_component_size || is_in_a_short_cycle(*node);
       });
     }
   }

@@ -1,4 +1,4 @@
-// What the calls within one module say of its functions.
+// The call graph of one module, and what follows from it for probes.
 #pragma once
 
 #include <llvm/ADT/DenseSet.h>
@@ -20,7 +20,7 @@ public:
   }
 
 private:
-  llvm::DenseSet<const llvm::Function*> quiet_; ///< that lead to no probe
+  llvm::DenseSet<const llvm::Function*> quiet_; ///< the functions that reach no probe
   llvm::DenseSet<const llvm::Function*> recurring_;
 };
 

@@ -61,7 +61,7 @@ uint64_t BlockCounters::hash_of(const BasicBlock& block) {
 
 uint64_t BlockCounters::add_to(Function& function) {
   const size_t first = hashes_.size();
-  counts_ = counts_ != nullptr ? counts_ : add_stand_in(*function.getParent());
+  counts_ = counts_ != nullptr ? counts_ : add_unsized_array(*function.getParent());
   function.removeFnAttr(Attribute::Memory);
   SplitAllCriticalEdges(function, CriticalEdgeSplittingOptions().setIgnoreUnreachableDests());
   DenseMap<const BasicBlock*, uint64_t> contents;
@@ -102,7 +102,7 @@ void BlockCounters::count_undefined(ArrayRef<Instruction*> instructions) {
   }
 }
 
-// A change without a branch takes no other way through the blocks, but shows in these.
+// A change without a branch takes the same path through the blocks, but shows in the results.
 void BlockCounters::add_digest_of_results(Function& function) {
   constexpr uint64_t scatter = 0x9E37'79B9'7F4A'7C15;
   constexpr unsigned to_top_byte = 56;

@@ -134,7 +134,7 @@ void ProbeFrame::copy_roots(IRBuilder<>& builder, uint32_t probe, const Instruct
   }
 }
 
-// Past the last argument this reads saved registers and the caller's stack, which does no harm.
+// Past the last argument this reads saved registers and the caller's stack, which is harmless.
 void ProbeFrame::copy_variadic(IRBuilder<>& builder, const Root& root) const {
   constexpr unsigned words_in_a_va_list = 4;
   Value* list = add_variable(ArrayType::get(builder.getInt64Ty(), words_in_a_va_list));

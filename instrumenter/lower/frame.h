@@ -15,9 +15,9 @@ namespace tacit::instrumenter {
 struct Marked {
   const Outline* outline = nullptr;
   std::map<const void*, llvm::Value*> addresses;
-  /// Each mark leaves a placeholder behind: the subject, and where it was.
+  /// For each mark of a site: the statement that it marked, and the placeholder that it left.
   std::vector<std::pair<const void*, llvm::Instruction*>> sites;
-  llvm::Instruction* entry = nullptr; ///< after the parameters have their places
+  llvm::Instruction* entry = nullptr; ///< just after the parameters have been stored
   std::vector<llvm::Instruction*> placeholders;
 };
 
@@ -30,19 +30,21 @@ public:
   /// A variable on the function's stack.
   llvm::AllocaInst* add_variable(llvm::Type* type) const;
 
-  /// Makes each return note its number. Returns the loop heads and marks, each with its probe.
+  /// Makes each return store its number. Returns the loop heads and TACIT_RECORDs, each with the
+  /// index of its probe.
   std::vector<std::pair<uint32_t, llvm::Instruction*>> mark_sites() const;
   llvm::Value* load_site(llvm::IRBuilder<>& builder) const;
 
-  /// For a probe just before `place`, which gives the result if it is a `ret`.
+  /// Copies the roots of a probe that is just before `place`. If that is a `ret`, it supplies the
+  /// result.
   void copy_roots(llvm::IRBuilder<>& builder, uint32_t probe, const llvm::Instruction* place);
 
-  /// Just after each call of setjmp.
+  /// The instruction after each call of setjmp.
   [[nodiscard]] std::vector<llvm::Instruction*> resumptions() const;
 
 private:
   [[nodiscard]] uint64_t bytes_in(llvm::Type* type) const;
-  /// Where the root's value is, or null if this file has no such thing.
+  /// The address of the root's value, or null if this module does not have it.
   llvm::Value* address_of(llvm::IRBuilder<>& builder, const Root& root);
   void copy_variadic(llvm::IRBuilder<>& builder, const Root& root) const;
   void copy_result(llvm::IRBuilder<>& builder, const Root& root, llvm::Value* result,

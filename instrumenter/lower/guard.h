@@ -13,10 +13,10 @@ llvm::Value* load_probes(llvm::IRBuilder<>& builder);
 /// Splits the block before `place`, and returns the end of a cold branch for when `value` is not 0.
 llvm::Instruction* when_set(llvm::Value* value, llvm::Instruction* place);
 llvm::Instruction* when_recording(llvm::Instruction* place);
-/// The same, for when the abi::Call in the `token` variable is that of a recorded call.
+/// Like `when_set`, for when the `token` variable holds the abi::Call of a recorded call.
 llvm::Instruction* when_recorded(llvm::AllocaInst* token, llvm::Instruction* place);
 
-/// Calls the function at byte `entry` of the table.
+/// Calls the function at byte offset `entry` of the runtime's table.
 llvm::CallInst* call_runtime(llvm::IRBuilder<>& builder, size_t entry, llvm::Type* result,
                              llvm::ArrayRef<llvm::Value*> arguments);
 

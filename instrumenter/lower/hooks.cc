@@ -18,8 +18,8 @@ namespace {
 
 using namespace llvm;
 
-/// Copying or scanning so many bytes counts as one lap of a loop.
-constexpr unsigned bytes_per_lap = 16;
+/// Copying or scanning so many bytes counts as one iteration of a loop.
+constexpr unsigned bytes_per_iteration = 16;
 
 CallInst* call_hook(IRBuilder<>& builder, size_t offset, Type* result, ArrayRef<Value*> arguments) {
   SmallVector<Type*> types;
@@ -55,7 +55,7 @@ Value* fill_frame(IRBuilder<>& builder, Function& function, ArrayRef<HookedArgum
   return frame;
 }
 
-/// These hide a loop that often makes a cost quadratic.
+/// Functions such as `strlen` hide a loop, which often makes a cost quadratic.
 Value* bytes_scanned_by(Instruction& instruction) {
   if (auto* copy = dyn_cast<MemTransferInst>(&instruction)) {
     return isa<Constant>(copy->getLength()) ? nullptr : copy->getLength();
@@ -67,8 +67,8 @@ Value* bytes_scanned_by(Instruction& instruction) {
              : nullptr;
 }
 
-/// Returns the variable that counts them, or null if there is nothing to count.
-AllocaInst* count_laps(Function& function) {
+/// Returns the variable that counts the iterations, or null if there is nothing to count.
+AllocaInst* count_iterations(Function& function) {
   SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> edges;
   FindFunctionBackedges(function, edges);
   SmallSetVector<Instruction*, 8> places;
@@ -83,26 +83,26 @@ AllocaInst* count_laps(Function& function) {
   if (places.empty()) {
     return nullptr;
   }
-  AllocaInst* laps = add_local(function, Type::getInt64Ty(function.getContext()));
+  AllocaInst* iterations = add_local(function, Type::getInt64Ty(function.getContext()));
   IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  builder.CreateStore(builder.getInt64(0), laps);
+  builder.CreateStore(builder.getInt64(0), iterations);
   for (Instruction* place : places) {
     Value* bytes = bytes_scanned_by(*place);
     builder.SetInsertPoint(bytes == nullptr ? place : place->getNextNode());
     Value* more = bytes == nullptr
                       ? builder.getInt64(1)
                       : builder.CreateUDiv(builder.CreateZExt(bytes, builder.getInt64Ty()),
-                                           builder.getInt64(bytes_per_lap));
-    Value* sum = builder.CreateAdd(builder.CreateLoad(builder.getInt64Ty(), laps), more);
-    builder.CreateStore(sum, laps);
+                                           builder.getInt64(bytes_per_iteration));
+    Value* sum = builder.CreateAdd(builder.CreateLoad(builder.getInt64Ty(), iterations), more);
+    builder.CreateStore(sum, iterations);
     if (bytes == nullptr) {
-      builder.SetInsertPoint(
-          when_set(builder.CreateICmpUGE(sum, builder.getInt64(abi::laps_per_report)), place));
-      call_hook(builder, offsetof(abi::Hooks, laps), builder.getVoidTy(), {sum});
-      builder.CreateStore(builder.getInt64(0), laps);
+      builder.SetInsertPoint(when_set(
+          builder.CreateICmpUGE(sum, builder.getInt64(abi::iterations_per_report)), place));
+      call_hook(builder, offsetof(abi::Hooks, iterations), builder.getVoidTy(), {sum});
+      builder.CreateStore(builder.getInt64(0), iterations);
     }
   }
-  return laps;
+  return iterations;
 }
 
 /// A result in registers has the layout that it has in memory.
@@ -112,6 +112,16 @@ void store_result(IRBuilder<>& builder, Value* result, Value* place) {
   }
   unchecked(builder.CreateAlignedStore(result, place, Align()));
 }
+
+Function* new_helper(Module& module, FunctionType* type, GlobalValue::LinkageTypes linkage,
+                     const Twine& name) {
+  Function* function = Function::createWithDefaultAttr(type, linkage, 0, name, &module);
+  function->addFnAttr(Attribute::DisableSanitizerInstrumentation);
+  BasicBlock::Create(module.getContext(), "", function);
+  return function;
+}
+
+} // namespace
 
 Value* address_of_result(IRBuilder<>& builder, Function& function, Instruction* exit) {
   auto* returned = dyn_cast<ReturnInst>(exit);
@@ -125,16 +135,6 @@ Value* address_of_result(IRBuilder<>& builder, Function& function, Instruction* 
   store_result(builder, returned->getReturnValue(), place);
   return place;
 }
-
-Function* new_helper(Module& module, FunctionType* type, GlobalValue::LinkageTypes linkage,
-                     const Twine& name) {
-  Function* function = Function::createWithDefaultAttr(type, linkage, 0, name, &module);
-  function->addFnAttr(Attribute::DisableSanitizerInstrumentation);
-  BasicBlock::Create(module.getContext(), "", function);
-  return function;
-}
-
-} // namespace
 
 GlobalVariable* hooks_of(Module& module) {
   if (GlobalVariable* known = module.getNamedGlobal(abi::hooks_symbol)) {
@@ -159,7 +159,7 @@ GlobalVariable* hooks_of(Module& module) {
 
 void insert_hooks(Function& function, const HookedFunction& hooked) {
   function.removeFnAttr(Attribute::Memory);
-  AllocaInst* laps = hooked.counts_work ? count_laps(function) : nullptr;
+  AllocaInst* iterations = hooked.counts_work ? count_iterations(function) : nullptr;
   IRBuilder<> builder(hooked.entry);
   Value* null = ConstantPointerNull::get(builder.getPtrTy());
   Value* frame = hooked.may_cross ? fill_frame(builder, function, hooked.arguments) : null;
@@ -170,7 +170,7 @@ void insert_hooks(Function& function, const HookedFunction& hooked) {
       builder.SetInsertPoint(exit);
       Value* result = hooked.may_cross ? address_of_result(builder, function, exit) : null;
       Value* rest = builder.getInt64(0);
-      rest = laps != nullptr ? builder.CreateLoad(builder.getInt64Ty(), laps) : rest;
+      rest = iterations != nullptr ? builder.CreateLoad(builder.getInt64Ty(), iterations) : rest;
       call_hook(builder, offsetof(abi::Hooks, leave), builder.getVoidTy(),
                 {hooked.slot, level, rest, result});
     }
@@ -211,7 +211,7 @@ void insert_resumptions(Function& function, Instruction* entry) {
   }
 }
 
-void insert_giving_up(Function& function) {
+void insert_noreturn_hooks(Function& function) {
   const auto returning = returning_blocks(function);
   for (BasicBlock& block : function) {
     if (!returning.contains(&block) && !block.isLandingPad() &&

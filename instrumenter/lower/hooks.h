@@ -1,4 +1,4 @@
-// Puts the calls of abi::Hooks into a function.
+// Inserts the calls of abi::Hooks, through which `tacit compare` follows a function.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -7,7 +7,8 @@
 
 namespace tacit::instrumenter {
 
-/// Of the executable or library. Its functions do nothing until the runtime replaces them.
+/// The table of hooks of this executable or library. They do nothing until the runtime replaces
+/// them.
 llvm::GlobalVariable* hooks_of(llvm::Module& module);
 
 struct HookedArgument {
@@ -18,29 +19,35 @@ struct HookedArgument {
 
 struct HookedFunction {
   llvm::Constant* slot;
-  llvm::Instruction* entry; ///< where the parameters have their places
-  bool may_cross;           ///< the interface
+  llvm::Instruction* entry; ///< just after the parameters have been stored
+  bool may_cross;           ///< whether a call of it may cross the library's interface
   bool counts_work;
   std::vector<HookedArgument> arguments;
 };
 
+/// The address of the result that the function returns at `exit`, which is copied to the stack if
+/// it is in registers. A null pointer if there is none.
+llvm::Value* address_of_result(llvm::IRBuilder<>& builder, llvm::Function& function,
+                               llvm::Instruction* exit);
+
 void insert_hooks(llvm::Function& function, const HookedFunction& hooked);
 /// For a function that the settings leave out.
 void insert_exclusion_hook(const HookedFunction& hooked);
-/// After each `catch` and `setjmp`, tells the runtime which calls are over.
+/// Tells the runtime, after each `catch` and `setjmp`, which calls have ended.
 void insert_resumptions(llvm::Function& function, llvm::Instruction* entry);
-/// Before each piece of code from which the function cannot return.
-void insert_giving_up(llvm::Function& function);
+/// Tells the runtime when control enters code from which the function cannot return.
+void insert_noreturn_hooks(llvm::Function& function);
 
-/// Arguments are counted with `this`, and without the place of the result.
+/// Arguments are numbered with `this`, and without the hidden pointer to the result.
 struct StubPlan {
   unsigned object = 0;
-  /// One that has no constant here, and is not the object, gets the stub's index.
+  /// An argument that has no constant here, and is not the object, gets the stub's index.
   std::vector<llvm::Constant*> constants;
   std::optional<uint64_t> virtual_slot;
 };
 
-/// An abi::Stub that calls the function or, given a slot, the object's own of that type.
+/// Makes an abi::Stub that calls the function or, with a `virtual_slot`, the object's override of
+/// it.
 llvm::Function* make_stub(llvm::Function& function, const StubPlan& plan = {});
 
 } // namespace tacit::instrumenter

@@ -30,7 +30,7 @@ public:
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
   [[nodiscard]] const MutantMarks& mutants() const { return mutants_; }
-  /// Does nothing to a function that has its marks already.
+  /// Marks the function, unless it is marked already.
   void add(clang::FunctionDecl& function);
   /// The mark that an annotation's text stands for, or null if it is the user's own.
   [[nodiscard]] const Mark* find(std::string_view annotation) const;

@@ -1,5 +1,5 @@
-// Passes each value that a mutant changes through a call, `__tacit_mutant(value, number)`, which
-// tells the IR pass where that value ended up. So what the compiler adds is never mutated.
+// Wraps each value that a mutant changes in a call, `__tacit_mutant(value, number)`, which tells
+// the IR pass where that value ended up. So code that the compiler adds is never mutated.
 #pragma once
 
 #include "instrumenter/plan/mutations.h"
@@ -12,7 +12,7 @@ class Expr;
 
 namespace tacit::instrumenter {
 
-/// There is a function for each type, and its symbol begins so.
+/// The prefix of those functions' symbols. There is one function for each type.
 inline constexpr const char* mutant_mark_symbol = "tacit.mutant.";
 
 class MutantMarks {
@@ -26,12 +26,12 @@ public:
   explicit MutantMarks(const Settings& settings) : source_(settings) {}
 
   void add(clang::FunctionDecl& function, uint64_t code);
-  /// Takes them out of the AST again, so that plans are made from the code as it was written.
+  /// Removes the marks from the AST, so that plans are made from the code as it was written.
   void remove() const;
   [[nodiscard]] const Entry& at(size_t number) const { return entries_.at(number); }
 
 private:
-  /// With the number of the next entry.
+  /// Wraps the value, with the number of the next entry.
   clang::Expr* mark(clang::Expr* value, clang::ASTContext& context);
 
   SourceText source_;

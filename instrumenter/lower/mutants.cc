@@ -15,7 +15,7 @@ using namespace llvm;
 
 namespace {
 
-/// What `swapped` in plan/mutations.cc is to the source. Null for any other instruction.
+/// The IR counterpart of `swapped` in plan/mutations.cc. Null for any other instruction.
 Value* with_other_operator(Instruction& original, bool is_signed, IRBuilder<>& builder) {
   Value* a = original.getOperand(0);
   Value* b = original.getOperand(1);
@@ -43,8 +43,8 @@ Value* with_other_operator(Instruction& original, bool is_signed, IRBuilder<>& b
   }
 }
 
-/// The operator that has that value, perhaps converted, as that operand. There is none where Clang
-/// calls a function for it, as to check for overflow.
+/// The operator that has that value, perhaps converted, as that operand. There is none if Clang
+/// calls a function instead, as it does to check for overflow.
 Instruction* operator_on(Value& value, unsigned operand) {
   for (Use& use : value.uses()) {
     auto* user = cast<Instruction>(use.getUser());
@@ -86,7 +86,7 @@ Value* changed_value(Value* value, const Mutation& mutation, IRBuilder<>& builde
 class Mutator {
 public:
   explicit Mutator(Module& module)
-      : description_(add_stand_in(module)), infected_(add_stand_in(module)) {}
+      : description_(add_unsized_array(module)), infected_(add_unsized_array(module)) {}
 
   void replace(CallInst& mark, const MutantMarks::Entry& entry) {
     Value* value = mark.getArgOperand(0);
@@ -150,7 +150,8 @@ private:
     return found->second;
   }
 
-  /// The original value, or the other if that mutant is chosen. Notes whether the two differ.
+  /// Selects the original value, or the mutated one if that mutant is active. Also records whether
+  /// the two differ.
   Value* choose(IRBuilder<>& builder, const MutantMarks::Entry& entry, Value* original,
                 Value* other) {
     const size_t number = number_of(entry);

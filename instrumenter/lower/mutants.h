@@ -1,4 +1,5 @@
-// Compiles every mutant in, beside the original. The runtime chooses at most one.
+// Compiles every mutant into the program beside the original code, as mutant schemata. The runtime
+// switches on at most one.
 #pragma once
 
 #include "instrumenter/lower/mutant_marks.h"

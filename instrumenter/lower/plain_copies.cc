@@ -13,7 +13,8 @@ using namespace llvm;
 
 namespace {
 
-/// Assembly may define a symbol, and the others would notice one more frame.
+/// Inline assembly may define a symbol, and the other instructions here would notice an extra
+/// frame.
 bool forbids_copy(const Instruction& instruction) {
   const auto* call = dyn_cast<CallBase>(&instruction);
   return call != nullptr &&

@@ -14,7 +14,7 @@ namespace tacit::instrumenter {
 
 class PlainCopies {
 public:
-  /// Call before the function gets its probes. Does nothing if it cannot be compiled twice.
+  /// Clones the function, unless it cannot be compiled twice. Call it before probes are added.
   void add(llvm::Function& function);
   /// Puts each copy in the place of its function.
   void install();
@@ -25,7 +25,7 @@ private:
     llvm::Function* plain;
   };
 
-  /// The calls between probed functions that need not go through the plain ones.
+  /// The calls between probed functions, which can skip the plain copies.
   [[nodiscard]] std::vector<std::pair<llvm::CallBase*, llvm::Function*>> direct_calls() const;
 
   std::vector<Pair> pairs_;

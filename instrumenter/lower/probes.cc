@@ -147,7 +147,7 @@ private:
 
 } // namespace
 
-LinkedTypeTable::Taker record_objects(Module& module, const LinkedType& type) {
+LinkedTypeTable::SampleSink record_objects(Module& module, const LinkedType& type) {
   return {type.columns,
           add_description(module,
                           {type.schema, {sample_steps(type)}, abi::ObjectSample::max_path_bytes}),

@@ -15,6 +15,6 @@ struct ProbeOptions {
 void insert_probes(llvm::Function& function, const Marked& marked, const Plan& plan,
                    const CallGraph& graph, LinkedTypeTable& linked_types, ProbeOptions options);
 
-LinkedTypeTable::Taker record_objects(llvm::Module& module, const LinkedType& type);
+LinkedTypeTable::SampleSink record_objects(llvm::Module& module, const LinkedType& type);
 
 } // namespace tacit::instrumenter

@@ -87,7 +87,7 @@ void Purity::add_call(const CallBase& call, Writes& writes) {
 }
 
 const Writes& Purity::of(const Function& function) {
-  // A call that comes back here, through others, finds that it may write anything.
+  // A recursive call finds this entry, and so assumes that it may write anything.
   const auto [place, is_new] = known_.try_emplace(&function, Writes{.anything = true});
   if (!is_new) {
     return place->second;

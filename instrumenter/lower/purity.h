@@ -1,7 +1,7 @@
-// Finds the functions that write nothing that outlasts them, in IR that is not yet optimised.
+// Finds the functions that have no side effects, in IR that is not yet optimised.
 //
-// Code that cannot reach a return, such as a failed assertion or a throw, does not count in a
-// function with hooks: there, the runtime is told first, and leaves the call.
+// In a function with hooks, code that cannot reach a return, such as a failed assertion or a throw,
+// is ignored: the runtime is told before it runs, and abandons the call.
 #pragma once
 
 #include <llvm/IR/Function.h>
@@ -13,8 +13,8 @@ namespace tacit::instrumenter {
 
 struct Writes {
   bool anything = false;
-  std::set<unsigned> parameters; ///< the objects that these point to
-  /// Functions of other files, which must write nothing for the above to be all.
+  std::set<unsigned> parameters; ///< those whose targets it writes
+  /// Callees in other files. The fields above are complete only if these write nothing.
   std::set<const llvm::Function*> callees;
 
   [[nodiscard]] bool is_nothing_but_result(const llvm::Function& function) const {
@@ -36,7 +36,7 @@ private:
   std::map<const llvm::Function*, Writes> known_;
 };
 
-/// Those from which a return can be reached.
+/// The blocks from which a return can be reached.
 llvm::SmallPtrSet<const llvm::BasicBlock*, 16> returning_blocks(const llvm::Function& function);
 
 } // namespace tacit::instrumenter

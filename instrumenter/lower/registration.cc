@@ -80,16 +80,16 @@ void register_with(StringRef symbol, Moment moment, GlobalVariable& description)
                                                                        nullptr);
 }
 
-GlobalVariable* add_stand_in(Module& module) {
+GlobalVariable* add_unsized_array(Module& module) {
   return add_global(module, IRBuilder<>(module.getContext()).getInt8(0), /*is_constant=*/false);
 }
 
-GlobalVariable* replace_by_zeros(GlobalVariable* stand_in, size_t bytes) {
-  Type* type = ArrayType::get(stand_in->getValueType(), alignTo(bytes, sizeof(uint64_t)));
+GlobalVariable* replace_by_zeros(GlobalVariable* unsized, size_t bytes) {
+  Type* type = ArrayType::get(unsized->getValueType(), alignTo(bytes, sizeof(uint64_t)));
   GlobalVariable* zeros =
-      add_global(*stand_in->getParent(), Constant::getNullValue(type), /*is_constant=*/false);
-  stand_in->replaceAllUsesWith(zeros);
-  stand_in->eraseFromParent();
+      add_global(*unsized->getParent(), Constant::getNullValue(type), /*is_constant=*/false);
+  unsized->replaceAllUsesWith(zeros);
+  unsized->eraseFromParent();
   return zeros;
 }
 

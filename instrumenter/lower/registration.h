@@ -1,4 +1,4 @@
-// Hands the runtime a description of a module, where the runtime has a function for that.
+// Emits the code that registers a module's description with the runtime, if there is a runtime.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>
@@ -6,8 +6,8 @@
 
 namespace tacit::instrumenter {
 
-/// Emits the search for a function of the runtime, which goes to `otherwise` if there is none. A
-/// plain program has no runtime, so tacit names one that its libraries can load.
+/// Emits a lookup of a function of the runtime, which branches to `otherwise` if there is none. A
+/// plain program has no runtime, so tacit names one that its instrumented libraries can load.
 llvm::Value* find_in_runtime(llvm::IRBuilder<>& builder, llvm::StringRef symbol,
                              llvm::FunctionType* type, llvm::BasicBlock* otherwise);
 
@@ -15,9 +15,9 @@ enum class Moment : uint8_t { load, unload };
 
 void register_with(llvm::StringRef symbol, Moment moment, llvm::GlobalVariable& description);
 
-/// Stands in for an array until its size is known.
-llvm::GlobalVariable* add_stand_in(llvm::Module& module);
-/// Replaces it by that many zero bytes, padded to whole words.
-llvm::GlobalVariable* replace_by_zeros(llvm::GlobalVariable* stand_in, size_t bytes);
+/// Adds a placeholder for an array whose size is not known yet.
+llvm::GlobalVariable* add_unsized_array(llvm::Module& module);
+/// Replaces that placeholder by so many zero bytes, padded to whole words.
+llvm::GlobalVariable* replace_by_zeros(llvm::GlobalVariable* unsized, size_t bytes);
 
 } // namespace tacit::instrumenter

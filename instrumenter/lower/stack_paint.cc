@@ -24,8 +24,8 @@ uint64_t element_bytes(const AllocaInst& variable) {
       .getKnownMinValue();
 }
 
-/// The standard library's classes do. They are most of the temporaries in C++ code, where painting
-/// them would add much to the time of a build.
+/// Whether the type initialises itself, as the standard library's classes do. They are most of the
+/// temporaries in C++ code, and painting them would slow the build a lot.
 bool initialises_itself(const AllocaInst& variable) {
   const auto* record = dyn_cast<StructType>(variable.getAllocatedType());
   return record != nullptr && record->hasName() && !record->getName().contains("::optional") &&

@@ -1,5 +1,5 @@
-// While recording, fresh stack variables are painted, so that the runtime can tell which of them
-// have been written, and it is told where arrays are, so that it knows their extent.
+// While recording, fresh stack variables are filled with a known pattern, the *paint*, so that the
+// runtime can tell which have been written. It is also told where each array is and how long.
 #pragma once
 
 #include <llvm/IR/Instructions.h>
@@ -8,7 +8,7 @@
 
 namespace tacit::instrumenter {
 
-/// The variables whose address something else may see. Ask before adding probes.
+/// The variables whose address may escape. Call it before adding probes.
 std::vector<llvm::AllocaInst*> exposed_variables(llvm::Function& function);
 
 /// Whether the runtime must be told when this variable dies.

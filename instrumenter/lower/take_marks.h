@@ -6,14 +6,14 @@
 
 namespace tacit::instrumenter {
 
-/// The result has no outline if the function was not marked.
+/// The result's `outline` is null if the function was not marked.
 Marked take_marks(llvm::Function& function, const Marks& marks);
 
-/// An instruction that does nothing, and keeps its place while code is put in around it.
+/// Adds an instruction that does nothing, to hold a position while code is inserted around it.
 llvm::Instruction* placeholder(llvm::Instruction* before, Marked& marked);
 void erase_placeholders(const Marked& marked);
 
-/// Once no function has marks, the texts that named them can go too.
+/// Erases the annotation strings of the marks. Call it once no function has marks.
 void erase_unused_annotation_text(llvm::Module& module);
 
 } // namespace tacit::instrumenter

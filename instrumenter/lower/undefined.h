@@ -1,4 +1,4 @@
-// The undefined behaviour that a program survives with results that look steady.
+// Detects the kinds of undefined behaviour that a program survives with repeatable results.
 #pragma once
 
 #include <llvm/IR/IRBuilder.h>

@@ -59,15 +59,15 @@ Constant* LinkedTypeTable::describe(const LinkedType* type) {
   }
   LLVMContext& context = module_.getContext();
   IRBuilder<> builder(context);
-  const Taker taker = make_taker_(*type);
+  const SampleSink sink = make_sink_(*type);
   const auto with_fields = [&](Constant* fields, Constant* columns) {
-    return ConstantStruct::getAnon({text(type->name), fields, columns, or_null(taker.description),
-                                    or_null(taker.number), or_null(taker.check),
+    return ConstantStruct::getAnon({text(type->name), fields, columns, or_null(sink.description),
+                                    or_null(sink.number), or_null(sink.check),
                                     builder.getInt32(type->fields.size()),
-                                    builder.getInt32(taker.columns.size()),
+                                    builder.getInt32(sink.columns.size()),
                                     builder.getInt32(type->bytes), builder.getInt32(type->bit())});
   };
-  Constant* columns = add_global(module_, bytes_constant<abi::Column>(context, taker.columns),
+  Constant* columns = add_global(module_, bytes_constant<abi::Column>(context, sink.columns),
                                  /*is_constant=*/true);
   // Its fields may lead back to it.
   GlobalVariable* global = types_[type] =

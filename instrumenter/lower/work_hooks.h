@@ -1,4 +1,5 @@
-// Tells the runtime what functions do to linked objects, with probes or with checks alike.
+// Tells the runtime which linked objects a function reads and changes. Probes and compiled-in
+// checks both use this.
 #pragma once
 
 #include "instrumenter/lower/frame.h"
@@ -8,19 +9,20 @@ namespace tacit::instrumenter {
 /// The constants of one module that describe linked types.
 class LinkedTypeTable {
 public:
-  /// What takes the samples of a type: see abi::LinkedType. A null one stands for none.
-  struct Taker {
+  /// What receives a type's samples, a probe or a check: see abi::LinkedType. Unused fields are
+  /// null.
+  struct SampleSink {
     std::vector<abi::Column> columns;
     llvm::Constant* description = nullptr;
     llvm::Constant* number = nullptr;
     llvm::Constant* check = nullptr;
   };
-  using MakeTaker = std::function<Taker(const LinkedType&)>;
+  using MakeSink = std::function<SampleSink(const LinkedType&)>;
 
-  LinkedTypeTable(llvm::Module& module, MakeTaker make_taker)
-      : module_(module), make_taker_(std::move(make_taker)) {}
+  LinkedTypeTable(llvm::Module& module, MakeSink make_sink)
+      : module_(module), make_sink_(std::move(make_sink)) {}
 
-  /// An abi::Work. Only checks need a `file` and a `place`.
+  /// Adds an abi::Work. Only checks need a `file` and a `place`.
   llvm::Constant* describe(const Plan& plan, const std::string& file = "",
                            const std::string& place = "");
 
@@ -31,16 +33,16 @@ private:
   llvm::Constant* or_null(llvm::Constant* pointer);
 
   llvm::Module& module_;
-  MakeTaker make_taker_;
+  MakeSink make_sink_;
   std::map<const LinkedType*, llvm::GlobalVariable*> types_;
   std::map<std::string, llvm::Constant*> texts_;
 };
 
-/// For just after setjmp has returned.
+/// Emits the call that tells the runtime that setjmp has returned.
 void note_resumption(llvm::IRBuilder<>& builder, const ProbeFrame& frame);
 
-/// Before each use of a link, tells the runtime of its object. `guard` splits the block before an
-/// instruction, and returns the end of the branch that is taken when the runtime listens.
+/// Before each use of a link, tells the runtime which object it is in. `guard` splits the block
+/// before an instruction, and returns the end of the branch that runs when the runtime is active.
 void note_touches(llvm::Function& function, const WorkPlan& work,
                   llvm::function_ref<llvm::Instruction*(llvm::Instruction*)> guard);
 

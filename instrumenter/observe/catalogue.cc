@@ -16,7 +16,7 @@ using namespace clang;
 using abi::mix;
 using trace::Entity;
 
-/// What a type means for a computation, whatever it is called.
+/// A hash of what a type means for a computation, whatever it is called.
 uint64_t meaning_of(QualType type, const ASTContext& context) {
   if (type->isDependentType() || type->isRecordType()) {
     return 0;

@@ -20,11 +20,12 @@ public:
   explicit Catalogue(const Roles& roles) : roles_(roles) {}
 
   trace::Entity& add_function(const Outline& outline);
-  /// Those that no function refers to can still be the interface.
+  /// Adds the global variables, which can be part of the interface even if no function refers to
+  /// them.
   void add_variables(const clang::ASTContext& context);
 
   trace::Entities entities;
-  std::vector<clang::QualType> thrown; ///< by the library
+  std::vector<clang::QualType> thrown; ///< the types that the library throws
 
 private:
   trace::Entity& add(const clang::ValueDecl& decl, trace::Entity::Kind kind,

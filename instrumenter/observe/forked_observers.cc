@@ -1,5 +1,5 @@
-// Beside its object, such a function may take a stream, and what has a constant for its default.
-// One that gives a text may also take flags, which are 0.
+// Besides its object, such a function may take a stream, and parameters with constant defaults. One
+// that returns a text may also take flags, which get 0.
 #include "instrumenter/observe/forked_observers.h"
 
 #include "abi/observation_log.h"
@@ -85,7 +85,7 @@ bool is_informative(const abi::ObservedType& type, const TypeTable& types) {
              : type.shape != Shape::unknown && type.shape != Shape::stream;
 }
 
-/// Returns false if one of them cannot be made up. Adds those that are to the observer's name.
+/// Returns false if some argument cannot be made up. Appends those that are to the observer's name.
 bool plan_arguments(llvm::Function& function, const FunctionDecl& decl, const Roles& roles,
                     TypeTable& types, PlannedObserver& plan) {
   QualType object = has_this(decl) ? cast<CXXMethodDecl>(decl).getThisType() : QualType();
@@ -131,9 +131,11 @@ std::optional<PlannedObserver> plan_forked_observer(llvm::Function& function,
   PlannedObserver plan{.name = qualified_name_of_pattern(decl)};
   abi::ForkedObserver& description = plan.description;
   description.function = abi::name_of(plan.name);
-  if (function.isVarArg() || function.isDeclarationForLinker() ||
-      function.arg_size() != decl.param_size() + hidden || (has_this(decl) && !method->isConst()) ||
-      !roles.is_own(decl) || !is_offered(*decl.getFirstDecl(), plan.name) ||
+  const bool can_have_stub = !function.isVarArg() && !function.isDeclarationForLinker() &&
+                             function.arg_size() == decl.param_size() + hidden;
+  const bool may_change_object = has_this(decl) && !method->isConst();
+  if (!can_have_stub || may_change_object || !roles.is_own(decl) ||
+      !is_offered(*decl.getFirstDecl(), plan.name) ||
       !plan_arguments(function, decl, roles, types, plan)) {
     return std::nullopt;
   }

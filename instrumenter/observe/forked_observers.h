@@ -1,4 +1,5 @@
-// Finds the public functions that show a constant object but may allocate, print or be virtual.
+// Finds the public functions that query a const object but may allocate, print or be virtual. The
+// runtime calls those in a forked process.
 #pragma once
 
 #include "instrumenter/lower/hooks.h"
@@ -12,7 +13,7 @@ struct PlannedObserver {
   StubPlan stub;
 };
 
-/// For an override, that of the method which it overrides.
+/// For an override, it plans the method that is overridden.
 std::optional<PlannedObserver> plan_forked_observer(llvm::Function& function,
                                                     const clang::FunctionDecl& definition,
                                                     const Roles& roles, TypeTable& types);

@@ -74,7 +74,7 @@ void add_effects(const llvm::Function& function, abi::ObservedFunction& descript
   }
 }
 
-/// A function that does not test its index would be asked for what is out of bounds.
+/// A function that does not test its index would be called with indices that are out of bounds.
 bool compares(const llvm::Value* variable) {
   return variable != nullptr && any_of(variable->users(), [](const llvm::User* load) {
            return any_of(load->users(), [](const llvm::User* each) {
@@ -86,7 +86,7 @@ bool compares(const llvm::Value* variable) {
          });
 }
 
-/// A callback that ignores what it is given is still told of something.
+/// A callback that ignores its arguments still learns that it was called.
 bool returns_constant(const llvm::Function& function) {
   return all_of(function, [](const llvm::BasicBlock& block) {
     const auto* returned = llvm::dyn_cast<llvm::ReturnInst>(block.getTerminator());
@@ -119,7 +119,7 @@ public:
                         /*is_constant=*/false);
     for (auto& [function, plan] : plans_) {
       if (!excluded_.contains(function) && !purity_.of(*function).anything) {
-        insert_giving_up(*function);
+        insert_noreturn_hooks(*function);
       }
     }
   }
@@ -297,7 +297,7 @@ private:
   }
 
   void add_forked_observer(llvm::Function& function, const FunctionDecl& decl, abi::Name symbol) {
-    // What it shows may be what the user has left out.
+    // An observer could reveal a variable that the user has excluded.
     std::optional<PlannedObserver> plan = settings_.exclude_variables.empty()
                                               ? plan_forked_observer(function, decl, roles_, types_)
                                               : std::nullopt;
@@ -333,7 +333,7 @@ private:
       return is_left_out || !plan.may_cross ? 0 : types_.add(type);
     };
     if (has_this(decl) && plan.may_cross) {
-      // What is left of an object is nobody's business, and nor is a callback's own state.
+      // What remains of a destroyed object is not observed, and nor is a callback's own state.
       const bool is_shown =
           description.role == Role::library && !llvm::isa<clang::CXXDestructorDecl>(decl);
       members.push_back(
@@ -384,7 +384,8 @@ private:
     return std::span(types_.members).subspan(function.first_member, function.parameter_count);
   }
 
-  /// Places each by how it is read, and by how many before it are read so. Returns the signature.
+  /// Numbers each parameter by how it is read, and by how many earlier ones are read that way.
+  /// Returns the signature.
   uint32_t place_parameters(const abi::ObservedFunction& function) {
     uint64_t signature = 0;
     std::map<uint64_t, uint64_t> counts;

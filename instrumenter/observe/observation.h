@@ -13,7 +13,7 @@ using MarkedFunctions = std::vector<std::pair<llvm::Function*, Marked>>;
 
 class Observation {
 public:
-  /// Looks at the functions, which must not have been changed yet.
+  /// Analyses the functions, which must not have been changed yet.
   Observation(llvm::Module& module, const Marks& marks, const MarkedFunctions& functions);
   ~Observation();
 

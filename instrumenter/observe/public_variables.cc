@@ -40,9 +40,11 @@ PublicVariables find_public_variables(ASTContext& context, llvm::Module& module,
   for (const VarDecl* variable : definitions) {
     const std::string name = qualified_name(*variable);
     const std::string& header = roles.file_of(*variable->getFirstDecl());
-    if (!variable->isExternallyVisible() || variable->getType().isConstant(context) ||
-        base::is_source_file(header) || !is_offered(*variable->getFirstDecl(), name) ||
-        settings.excludes_field(variable->getNameAsString()) || settings.excludes_field(name)) {
+    const bool is_public = variable->isExternallyVisible() && !base::is_source_file(header) &&
+                           is_offered(*variable->getFirstDecl(), name);
+    const bool is_excluded =
+        settings.excludes_field(variable->getNameAsString()) || settings.excludes_field(name);
+    if (!is_public || is_excluded || variable->getType().isConstant(context)) {
       continue;
     }
     llvm::GlobalVariable* global = module.getNamedGlobal(symbols.getName(variable));

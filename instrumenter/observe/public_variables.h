@@ -15,7 +15,7 @@ struct PublicVariables {
   std::vector<llvm::Constant*> addresses;
 };
 
-/// Those that the module defines, and that a header declares.
+/// Only those that the module defines and a header declares.
 PublicVariables find_public_variables(clang::ASTContext& context, llvm::Module& module,
                                       const Settings& settings, const Roles& roles,
                                       TypeTable& types);

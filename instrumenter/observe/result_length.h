@@ -8,8 +8,8 @@ class ParmVarDecl;
 
 namespace tacit::instrumenter {
 
-/// Going by its code, whatever the parameter is called: it gets the counter that the function fills
-/// the array by, as in `items[count++] = item`. Null if there is none.
+/// Finds the parameter, whatever its name, that receives the counter by which the function fills
+/// the array, as in `items[count++] = item`. Null if there is none.
 const clang::ParmVarDecl* length_of_result(const clang::FunctionDecl& function);
 
 } // namespace tacit::instrumenter

@@ -94,7 +94,7 @@ const std::string& Roles::file_of(const Decl& decl) const {
 }
 
 bool Roles::is_own(const Decl& decl) const {
-  return is_users(decl, settings_) && !describe(decl).is_framework;
+  return is_user_code(decl, settings_) && !describe(decl).is_framework;
 }
 
 abi::Name name_of_header(const std::string& path) {

@@ -1,4 +1,4 @@
-// Tells the library from its tests, and from a program that uses it.
+// Classifies files and declarations as the library's, a test's, or those of a program that uses it.
 #pragma once
 
 #include "abi/observed_code.h"
@@ -13,7 +13,7 @@ class Decl;
 
 namespace tacit::instrumenter {
 
-/// Of one translation unit, once it has been parsed.
+/// The roles in one translation unit, which must have been parsed.
 class Roles {
 public:
   Roles(const clang::ASTContext& context, const Settings& settings);
@@ -21,13 +21,13 @@ public:
   [[nodiscard]] abi::Role of(const clang::Decl& decl) const;
   [[nodiscard]] abi::Role of_main_file() const { return main_role_; }
   [[nodiscard]] const std::string& main_file() const { return main_file_; }
-  /// The same as instrumenter::file_of, which is slow.
+  /// A cached form of instrumenter::file_of, which is slow.
   [[nodiscard]] const std::string& file_of(const clang::Decl& decl) const;
   /// Whether it is the user's own, and no part of the system or of a test framework.
   [[nodiscard]] bool is_own(const clang::Decl& decl) const;
-  /// Those of the files that it includes which are headers.
+  /// The included files that are headers.
   [[nodiscard]] const std::vector<std::string>& headers() const { return headers_; }
-  /// The real paths of all that it includes from within the project.
+  /// The real paths of all included files that are within the project.
   [[nodiscard]] const std::vector<std::string>& included() const { return included_; }
 
 private:
@@ -46,7 +46,7 @@ private:
   mutable std::map<unsigned, File> files_;
 };
 
-/// Stands for a header wherever it lies, since builds copy their headers.
+/// Identifies a header whichever folder it is in, since builds copy their headers.
 abi::Name name_of_header(const std::string& path);
 
 } // namespace tacit::instrumenter

@@ -67,7 +67,8 @@ uint16_t length_of(size_t pointer, ArrayRef<const ValueDecl*> siblings) {
                          (own->getType()->isVoidPointerType() ||
                           own->getType()->getPointeeType().isConstQualified());
     return (&each == next && (is_size || names_a_length(each.getName()))) ||
-           (!is_parameter && (names_several(own->getName()) || own->getType()->isArrayType()) &&
+           (!is_parameter &&
+            (names_a_collection(own->getName()) || own->getType()->isArrayType()) &&
             names_only_a_length(each.getName()));
   });
 }

@@ -18,10 +18,10 @@ class TypeTable {
 public:
   TypeTable(const clang::ASTContext& context, const Settings& settings, const Roles& roles);
 
-  /// The number of its description. That of a type of which nothing is known is 0.
+  /// Returns the index of the type's description. A type of which nothing is known has index 0.
   uint32_t add(clang::QualType type);
-  /// Adds members that belong together, and returns the number of the first. `declarations` has
-  /// that of each, or null.
+  /// Adds a group of members, and returns the index of the first. `declarations` has the
+  /// declaration of each, or null.
   uint32_t add_members(std::vector<abi::Member> members,
                        llvm::ArrayRef<const clang::ValueDecl*> declarations);
 

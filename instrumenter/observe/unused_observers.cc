@@ -96,10 +96,6 @@ bool has_this(const FunctionDecl& function) {
   return method != nullptr && method->isImplicitObjectMemberFunction();
 }
 
-bool is_in_main_file(const clang::Decl& decl) {
-  return decl.getASTContext().getSourceManager().isInMainFile(decl.getLocation());
-}
-
 bool is_offered(const clang::NamedDecl& decl, const std::string& name) {
   const auto* function = llvm::dyn_cast<FunctionDecl>(&decl);
   return decl.getAccess() != clang::AS_private && decl.getAccess() != clang::AS_protected &&

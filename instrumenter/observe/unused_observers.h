@@ -1,5 +1,5 @@
-// An inline function is compiled only where it is used, but an observer is asked even if no test
-// is.
+// Clang emits an inline function only where it is used, but the runtime calls observers that no
+// test does. This finds the functions that must be emitted for that.
 #pragma once
 
 #include "instrumenter/lower/marks.h"
@@ -14,14 +14,13 @@ namespace tacit::instrumenter {
 /// file.
 std::vector<clang::FunctionDecl*> unused_observers(const Marks& marks);
 
-/// The members of used class templates that only return a field. Nothing has instantiated them, and
-/// nothing can go wrong in doing so.
+/// The getters of used class templates. Nothing has instantiated them yet, and since they only
+/// return a field, instantiating them cannot fail.
 std::vector<clang::FunctionDecl*> uninstantiated_getters(const Marks& marks);
 
 bool has_this(const clang::FunctionDecl& function);
-bool is_in_main_file(const clang::Decl& decl);
-/// Whether other code may name it. Headers must declare some things that they do not offer, and by
-/// custom those have names such as `detail::` or `_x`.
+/// Whether the declaration is meant for the library's users. A header must declare some private
+/// things too, which by convention have names such as `detail::` or `_x`.
 bool is_offered(const clang::NamedDecl& decl, const std::string& name);
 
 } // namespace tacit::instrumenter

@@ -52,7 +52,7 @@ Access Access::shifted(const Index* by) const {
     return moved;
   }
   Hop& last = moved.hops.back();
-  if (by == nullptr || by->is_only_a_start || last.kind == Hop::Kind::any ||
+  if (by == nullptr || by->is_start_of_range || last.kind == Hop::Kind::any ||
       (by->source != nullptr && last.index.source != nullptr)) {
     last = {.kind = Hop::Kind::any};
   } else {

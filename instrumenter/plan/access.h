@@ -1,4 +1,5 @@
-// How code gets at an object: from a parameter, a global or `this`, through fields and pointers.
+// Access paths: how code reaches an object from a parameter, a global or `this`, through fields,
+// pointers and subscripts.
 #pragma once
 
 #include <memory>
@@ -16,11 +17,11 @@ namespace tacit::instrumenter {
 
 struct Access;
 
-/// An integer: what is stored somewhere plus a constant, or a constant alone.
+/// A subscript: the value of another access plus a constant, or a constant alone.
 struct Index {
   std::shared_ptr<const Access> source;
   int64_t offset = 0;
-  bool is_only_a_start = false; ///< of a counter, which goes on from there
+  bool is_start_of_range = false; ///< it is only the first value of a counter
 
   [[nodiscard]] std::string key() const;
 };
@@ -35,7 +36,7 @@ struct Hop {
   Kind kind = Kind::target;
   const clang::FieldDecl* field = nullptr;
   Index index;
-  clang::QualType type; ///< that the code takes the target for, if that is known
+  clang::QualType type; ///< the type that the code uses the target as, if known
 };
 
 struct Access {
@@ -43,18 +44,18 @@ struct Access {
   std::vector<Hop> hops;
 
   [[nodiscard]] Access then(Hop hop) const;
-  /// For a pointer to this, what lies that far on. Null stands for any distance.
+  /// What a pointer to this would point to after adding `by`. Null stands for an unknown distance.
   [[nodiscard]] Access shifted(const Index* by) const;
   [[nodiscard]] bool has(Hop::Kind kind) const;
   /// Whether it is within a parameter that is passed by value, which the caller never sees again.
   [[nodiscard]] bool is_a_copy() const;
-  /// Names it within one function, in the same way on every compilation.
+  /// Identifies the access within one function, in the same way on every compilation.
   [[nodiscard]] std::string key() const;
-  /// The same with `*` for each way to an element or a target, as in `p:0/*/items/*/id`.
+  /// Like `key`, but with `*` for every dereference and subscript, as in `p:0/*/items/*/id`.
   [[nodiscard]] std::string shape() const;
 };
 
-/// The start of a key or a shape.
+/// The first component of a key or a shape.
 std::string key_of(const clang::VarDecl* root);
 
 } // namespace tacit::instrumenter

@@ -54,8 +54,8 @@ public:
       return add_flexible_array(access, path);
     }
     const size_t mark = paths_.mark();
-    const std::map<std::string, Reached> before = located_;
-    std::optional<Reached> value = locate(access);
+    const std::map<std::string, ProbedObject> before = located_;
+    std::optional<ProbedObject> value = locate(access);
     // The first character of a text is recorded with the others.
     const bool is_in_a_text =
         value && value->type->isCharType() && path.ends_with(Path::Move::target);
@@ -85,12 +85,12 @@ private:
   bool add_flexible_array(const Access& access, const Path& path) {
     const FieldDecl& array = *access.hops[access.hops.size() - 2].field;
     const Access object{access.root, {access.hops.begin(), access.hops.end() - 2}};
-    const std::optional<Reached> pointer =
+    const std::optional<ProbedObject> pointer =
         locate({access.root, {access.hops.begin(), access.hops.end() - 3}});
     if (!pointer || !pointer->type->isPointerType()) {
       return false;
     }
-    std::optional<Reached> length;
+    std::optional<ProbedObject> length;
     for (const FieldDecl* field : array.getParent()->fields()) {
       if (!length && field->getType()->isIntegerType() && !field->isBitField() &&
           (names_only_a_length(field->getName()) ||
@@ -102,14 +102,14 @@ private:
     return true;
   }
 
-  std::optional<Reached> locate(const Access& access, const FieldDecl* next = nullptr) {
+  std::optional<ProbedObject> locate(const Access& access, const FieldDecl* next = nullptr) {
     // One pointer may be cast to several types.
     const std::string key =
         access.key() + (next == nullptr ? "" : ":" + next->getParent()->getNameAsString());
     if (const auto known = located_.find(key); known != located_.end()) {
       return known->second;
     }
-    std::optional<Reached> found =
+    std::optional<ProbedObject> found =
         access.hops.empty() ? locate_root(access.root) : locate_last(access, next);
     if (!found || found->type.isVolatileQualified()) {
       return std::nullopt;
@@ -118,7 +118,7 @@ private:
     return located_.emplace(key, *found).first->second;
   }
 
-  std::optional<Reached> locate_root(const VarDecl* decl) {
+  std::optional<ProbedObject> locate_root(const VarDecl* decl) {
     const NamedRoot* root = roots_.find(decl);
     if (root == nullptr || !root->is_behind) {
       return root == nullptr ? std::nullopt : std::optional(root->slot);
@@ -126,7 +126,7 @@ private:
     const QualType declared = root->slot.type;
     const QualType type =
         decl == nullptr ? declared->getPointeeType() : declared.getNonReferenceType();
-    std::optional<Reached> object = paths_.follow(root->slot, type);
+    std::optional<ProbedObject> object = paths_.follow(root->slot, type);
     if (object) {
       object->by_value = object->by_value && !declared->isReferenceType();
       object->read_only = type.isConstQualified();
@@ -134,9 +134,9 @@ private:
     return object;
   }
 
-  std::optional<Reached> locate_last(const Access& access, const FieldDecl* next) {
+  std::optional<ProbedObject> locate_last(const Access& access, const FieldDecl* next) {
     const Hop& hop = access.hops.back();
-    std::optional<Reached> outer =
+    std::optional<ProbedObject> outer =
         locate({access.root, {access.hops.begin(), access.hops.end() - 1}}, hop.field);
     if (outer && hop.field != nullptr && hop.field->getParent()->isUnion()) {
       outer = while_in_use(*outer, access);
@@ -149,14 +149,14 @@ private:
   }
 
   /// The union, for as long as the member that the access ends with is the one in use.
-  Reached while_in_use(Reached whole, const Access& access) {
+  ProbedObject while_in_use(ProbedObject whole, const Access& access) {
     const FieldDecl& member = *access.hops.back().field;
     const FieldDecl* holder = access.hops.size() < 2 ? nullptr : access.hops.end()[-2].field;
     if (const std::optional<UnionTag> tag =
             holder == nullptr ? std::nullopt : tags_.tag_of(*holder, member)) {
       const uint64_t offset = whole.offset - context_.getFieldOffset(holder) / 8 +
                               context_.getFieldOffset(tag->field) / 8;
-      if (const std::optional<Reached> guarded = paths_.guard_by_tag(
+      if (const std::optional<ProbedObject> guarded = paths_.guard_by_tag(
               whole, offset, bytes_of(tag->field->getType(), context_), tag->values)) {
         return *guarded;
       }
@@ -165,23 +165,24 @@ private:
     return whole;
   }
 
-  /// Of the members of its union.
+  /// Whether the function touches another member of the same union.
   [[nodiscard]] bool touches_another(const FieldDecl& member) const {
     return llvm::any_of(effects_.fields, [&](const FieldDecl* each) {
       return each != &member && each->getParent() == member.getParent();
     });
   }
 
-  [[nodiscard]] std::optional<Reached> field_of(Reached object, const FieldDecl& field) const {
+  [[nodiscard]] std::optional<ProbedObject> field_of(ProbedObject object,
+                                                     const FieldDecl& field) const {
     const std::optional<uint64_t> bits = offset_in(object.type->getAsRecordDecl(), field);
-    if (!bits || is_open_ended(field) || !is_users(*field.getParent(), paths_.settings())) {
+    if (!bits || is_open_ended(field) || !is_user_code(*field.getParent(), paths_.settings())) {
       return std::nullopt;
     }
     enter_field(object, field, *bits);
     return object;
   }
 
-  /// What the code takes the target for counts where the declaration does not say.
+  /// The type that the code casts the target to is used where the declaration does not give one.
   [[nodiscard]] QualType type_behind(QualType declared, const Hop& hop,
                                      const FieldDecl* next) const {
     if (next != nullptr && !offset_in(declared->getAsRecordDecl(), *next)) {
@@ -195,7 +196,8 @@ private:
     return bytes_of(declared, context_) == bytes_of(hop.type, context_) ? declared : QualType();
   }
 
-  std::optional<Reached> element_of(Reached holder, const Hop& hop, const FieldDecl* next) {
+  std::optional<ProbedObject> element_of(ProbedObject holder, const Hop& hop,
+                                         const FieldDecl* next) {
     const ConstantArrayType* array = context_.getAsConstantArrayType(holder.type);
     QualType declared = array != nullptr ? array->getElementType() : holder.type->getPointeeType();
     const std::optional<LibraryType> library =
@@ -209,7 +211,7 @@ private:
     if (type.isNull() || (array == nullptr && holder.depth == 0 && hop.kind == Hop::Kind::target)) {
       return std::nullopt;
     }
-    std::optional<Reached> index;
+    std::optional<ProbedObject> index;
     if (hop.index.source != nullptr) {
       index = locate(*hop.index.source);
       if (!index || !index->type->isIntegerType() || index->bit_count != 0 ||
@@ -218,7 +220,7 @@ private:
       }
     }
     const abi::Layout layout = library ? library->layout : abi::Layout::usual;
-    std::optional<Reached> inner =
+    std::optional<ProbedObject> inner =
         array == nullptr && hop.kind == Hop::Kind::target && layout != abi::Layout::libcxx
             ? paths_.follow(holder, type)
             : paths_.follow_element(
@@ -242,7 +244,7 @@ private:
   UnionTags& tags_;
   PathWalker& paths_;
   const ASTContext& context_;
-  std::map<std::string, Reached> located_;
+  std::map<std::string, ProbedObject> located_;
 };
 
 /// A spec can write only one subscript in a path, though that may have one of its own.
@@ -275,8 +277,8 @@ bool is_known(const Access& access, const Roots& roots, const std::set<Path>& kn
   return known.contains(roots.path_of(plain, true));
 }
 
-/// The keys of the targets that the code takes for several structs. Which it is would depend on
-/// something else, and the fields of the others would be garbage.
+/// The keys of the targets that the code casts to several structs. The real type depends on
+/// something else, and the fields of the other structs would be garbage.
 std::set<std::string> pointers_with_many_types(const Effects& effects) {
   std::map<std::string, const RecordDecl*> types;
   std::set<std::string> keys;
@@ -314,7 +316,7 @@ void walk_accesses(const Effects& effects, const GuardedFields& guarded, const R
       touched.push_back(&effect);
     }
   }
-  // Under the limits, what is near and plain comes first.
+  // Near and simple accesses come first, so that the limits keep them.
   llvm::stable_sort(touched, [](const Effect* a, const Effect* b) {
     const auto rank = [](const Effect* each) {
       return std::pair(std::min(each->read, each->written), each->access.key().size());

@@ -1,6 +1,6 @@
-// Plans the values that only the code can lead to: an element by its subscript, a member of a
-// union, what a `void *` is cast to, a flexible array, and fields beyond the limits of a walk by
-// type.
+// Plans the values that a walk by type cannot find, and only the code leads to: an element by its
+// subscript, a member of a union, what a `void *` is cast to, a flexible array, and fields beyond
+// the walk's limits.
 #pragma once
 
 #include "instrumenter/plan/footprint.h"
@@ -9,8 +9,8 @@
 
 namespace tacit::instrumenter {
 
-/// Adds to `paths` the touched values from roots of that origin, except those that `known` names.
-/// Of what only distant callees touch, it takes just the `guarded` fields.
+/// Adds to `paths` the values that the function touches from roots of that origin, except the
+/// `known` ones. Of what only distant callees touch, it adds just the `guarded` fields.
 void walk_accesses(const Effects& effects, const GuardedFields& guarded, const Roots& roots,
                    trace::Origin origin, const std::set<trace::Path>& known, UnionTags& tags,
                    PathWalker& paths);

@@ -34,8 +34,8 @@ public:
     }
   }
 
-  /// Whether it says which of some values a field has, of an object that the function is handed.
-  [[nodiscard]] bool tells_a_kind(const spec::Expr& fact) const {
+  /// Whether the fact says which of some values a field of a parameter has.
+  [[nodiscard]] bool is_type_tag(const spec::Expr& fact) const {
     const auto is_further_off = [this](const spec::Node& node) {
       const bool is_a_parameter =
           llvm::any_of(function_.parameters(), [&](const ParmVarDecl* each) {
@@ -155,11 +155,11 @@ void add_asserted_reads(const FunctionDecl& function, const trace::Footprint& fo
       reads.visit(assertion);
     }
   }
-  // A function need not look at what its callers have found out for it.
+  // A function need not read what its callers have already tested for it.
   for (const std::string& text :
        llvm::concat<const std::string>(footprint.needs, footprint.assumptions)) {
     const spec::Expr fact = spec::try_parse(text);
-    if (fact != nullptr && reads.tells_a_kind(fact)) {
+    if (fact != nullptr && reads.is_type_tag(fact)) {
       reads.visit(fact);
     }
   }

@@ -1,4 +1,4 @@
-// An assertion reads its variables, also where this build has compiled it out.
+// Counts an assertion's variables as read, even where this build compiles the assertion out.
 #pragma once
 
 #include "instrumenter/plan/effects.h"

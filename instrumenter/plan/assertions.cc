@@ -157,7 +157,7 @@ public:
     }
   }
 
-  /// After `visit`, which finds the locals.
+  /// Call this after `visit`, which finds the locals.
   void add(const DiscardedConditions::Condition& condition) {
     std::vector<std::string>& list = list_at(condition.place);
     std::map<std::string, std::string> names = names_;

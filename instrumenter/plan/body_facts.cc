@@ -34,7 +34,7 @@ public:
   BodyFacts find() {
     if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function_)) {
       for (const CXXCtorInitializer* initializer : constructor->inits()) {
-        meet({initializer->getAnyMember()}, visit(initializer->getInit()));
+        interact({initializer->getAnyMember()}, visit(initializer->getInit()));
       }
     }
     visit(function_.getBody());
@@ -42,22 +42,22 @@ public:
   }
 
 private:
-  Term meet(const Term& a, const Term& b) {
+  AbstractValue interact(const AbstractValue& a, const AbstractValue& b) {
     if (a.decl != nullptr && b.decl != nullptr) {
-      facts_.meetings.emplace_back(a, b);
+      facts_.interactions.emplace_back(a, b);
     }
     return a.decl != nullptr ? a : b;
   }
 
-  Term use(const Term& pointer, Use how) {
+  AbstractValue use(const AbstractValue& pointer, Use how) {
     if (pointer.decl != nullptr) {
       facts_.uses.emplace_back(pointer, how);
     }
     return pointer;
   }
 
-  /// Casts join pointers of every type, so the type of a struct that is indexed is noted as well.
-  Term index(const Expr* pointer, const Term& term) {
+  /// Casts unify pointers of every type, so the type of a struct that is indexed is noted as well.
+  AbstractValue index(const Expr* pointer, const AbstractValue& term) {
     const RecordDecl* record =
         pointer->getType()->getPointeeOrArrayElementType()->getAsRecordDecl();
     if (record != nullptr) {
@@ -76,7 +76,7 @@ private:
     return !step.empty() && (step[0] == 0 || (step[0] == 1 && converted_.contains(&sum)));
   }
 
-  Term visit(const Stmt* statement) {
+  AbstractValue visit(const Stmt* statement) {
     if (statement == nullptr || isa<UnaryExprOrTypeTraitExpr, CXXNoexceptExpr>(statement)) {
       return {};
     }
@@ -87,7 +87,7 @@ private:
       for (const Decl* decl : declarations->decls()) {
         if (const auto* local = dyn_cast<VarDecl>(decl)) {
           note_result(local->getInit());
-          meet({local->getCanonicalDecl()}, visit(local->getInit()));
+          interact({local->getCanonicalDecl()}, visit(local->getInit()));
           if (const auto* cleanup = local->getAttr<CleanupAttr>()) {
             visit_arguments(cleanup->getFunctionDecl(), {});
           }
@@ -97,7 +97,7 @@ private:
     }
     if (const auto* returned = dyn_cast<ReturnStmt>(statement)) {
       note_result(returned->getRetValue());
-      return meet({function_.getCanonicalDecl()}, visit(returned->getRetValue()));
+      return interact({function_.getCanonicalDecl()}, visit(returned->getRetValue()));
     }
     if (const auto* region = dyn_cast<CapturedStmt>(statement)) {
       return visit(region->getCapturedStmt());
@@ -107,14 +107,14 @@ private:
   }
 
   /// A node that only wraps another has its value.
-  Term visit_children(const Stmt& statement) {
-    Term last;
+  AbstractValue visit_children(const Stmt& statement) {
+    AbstractValue last;
     size_t count = 0;
     for (const Stmt* child : statement.children()) {
       last = visit(child);
       ++count;
     }
-    return count == 1 ? last : Term{};
+    return count == 1 ? last : AbstractValue{};
   }
 
   void note_control(const Stmt& statement) {
@@ -158,7 +158,7 @@ private:
     }
   }
 
-  /// A character is a value to meet, and no limit of any number.
+  /// A character is a value to compare with, and not a limit on a number.
   void note_compared(const Expr& expression) {
     note_constant(expression, isa<CharacterLiteral>(expression.IgnoreParenImpCasts())
                                   ? facts_.results
@@ -174,7 +174,7 @@ private:
     }
   }
 
-  Term visit_expression(const Expr& expression) {
+  AbstractValue visit_expression(const Expr& expression) {
     if (const auto* cast = dyn_cast<CastExpr>(&expression);
         cast != nullptr && cast->getCastKind() == CK_BitCast) {
       converted_.insert(cast->getSubExpr()->IgnoreParens());
@@ -190,8 +190,8 @@ private:
       return visit_name(*member->getMemberDecl());
     }
     if (const auto* subscript = dyn_cast<ArraySubscriptExpr>(&expression)) {
-      const Term array = index(subscript->getBase(), visit(subscript->getBase()));
-      meet(array.index(), visit(subscript->getIdx()));
+      const AbstractValue array = index(subscript->getBase(), visit(subscript->getBase()));
+      interact(array.index(), visit(subscript->getIdx()));
       facts_.subscripts.insert(variable_of(subscript->getIdx()));
       facts_.elements.emplace_back(subscript->getBase(), subscript->getIdx());
       return array.element();
@@ -205,8 +205,8 @@ private:
     if (const auto* choice = dyn_cast<ConditionalOperator>(&expression)) {
       facts_.tests.push_back(choice->getCond());
       visit(choice->getCond());
-      const Term first = visit(choice->getTrueExpr());
-      return meet(first, visit(choice->getFalseExpr()));
+      const AbstractValue first = visit(choice->getTrueExpr());
+      return interact(first, visit(choice->getFalseExpr()));
     }
     if (const auto* call = dyn_cast<CallExpr>(&expression)) {
       return visit_call(*call);
@@ -217,7 +217,7 @@ private:
     }
     if (isa<VAArgExpr>(expression)) {
       facts_.variadic_uses.push_back(&expression);
-      return Term{function_.getBody()}.element();
+      return AbstractValue{function_.getBody()}.element();
     }
     if (const auto* list = dyn_cast<InitListExpr>(&expression)) {
       return visit_list(*list);
@@ -225,7 +225,7 @@ private:
     return visit_children(expression);
   }
 
-  Term visit_name(const ValueDecl& decl) {
+  AbstractValue visit_name(const ValueDecl& decl) {
     if (const auto* variable = dyn_cast<VarDecl>(&decl)) {
       if (variable->hasGlobalStorage()) {
         facts_.globals.push_back(variable->getCanonicalDecl());
@@ -235,24 +235,24 @@ private:
     return {dyn_cast<FieldDecl>(&decl)};
   }
 
-  Term visit_list(const InitListExpr& list) {
+  AbstractValue visit_list(const InitListExpr& list) {
     const RecordDecl* record = list.getType()->getAsRecordDecl();
     if (record == nullptr || record->isUnion() ||
         std::distance(record->field_begin(), record->field_end()) != list.getNumInits()) {
       return visit_children(list);
     }
     for (const FieldDecl* field : record->fields()) {
-      meet({field}, visit(list.getInit(field->getFieldIndex())));
+      interact({field}, visit(list.getInit(field->getFieldIndex())));
     }
     return {};
   }
 
-  void note_counter(const Term& term) {
+  void note_counter(const AbstractValue& term) {
     if (term.decl != nullptr) {
       facts_.counters.push_back(term);
     }
   }
-  Term stepped(const Expr* target, const Term& term) {
+  AbstractValue stepped(const Expr* target, const AbstractValue& term) {
     if (is_pointer(target)) {
       index(target, term);
     }
@@ -260,21 +260,21 @@ private:
     return term;
   }
 
-  Term visit_unary(const UnaryOperator& unary) {
-    const Term operand = visit(unary.getSubExpr());
+  AbstractValue visit_unary(const UnaryOperator& unary) {
+    const AbstractValue operand = visit(unary.getSubExpr());
     if (unary.isIncrementDecrementOp() || unary.getOpcode() == UO_AddrOf) {
       facts_.assigned.insert(variable_of(unary.getSubExpr()));
     }
     if (unary.getOpcode() == UO_AddrOf) {
-      const Term address{&unary};
-      meet(address.element(), operand);
+      const AbstractValue address{&unary};
+      interact(address.element(), operand);
       return address;
     }
     if (unary.getOpcode() == UO_Deref) {
       return use(operand, dereferenced).element();
     }
     return unary.isIncrementDecrementOp() ? stepped(unary.getSubExpr(), operand)
-           : unary.getOpcode() == UO_LNot ? Term{}
+           : unary.getOpcode() == UO_LNot ? AbstractValue{}
                                           : operand;
   }
 
@@ -293,7 +293,8 @@ private:
            (sum->getOpcode() == BO_Add && is_step(sum->getRHS(), sum->getLHS()));
   }
 
-  void note_habits(const BinaryOperator& binary, const Term& left, const Term& right) {
+  void note_arithmetic_uses(const BinaryOperator& binary, const AbstractValue& left,
+                            const AbstractValue& right) {
     const BinaryOperatorKind kind =
         binary.isCompoundAssignmentOp()
             ? BinaryOperator::getOpForCompoundAssignment(binary.getOpcode())
@@ -302,7 +303,7 @@ private:
     if (BinaryOperator::isAdditiveOp(kind)) {
       note_constant(*binary.getRHS(), step);
     }
-    for (const Term& operand : {left, right}) {
+    for (const AbstractValue& operand : {left, right}) {
       if (BinaryOperator::isBitwiseOp(kind) || BinaryOperator::isShiftOp(kind)) {
         use(operand, masked);
       } else if (BinaryOperator::isMultiplicativeOp(kind) || (!step.empty() && step[0] > 1)) {
@@ -311,23 +312,23 @@ private:
     }
   }
 
-  Term visit_binary(const BinaryOperator& binary) {
-    Term left = visit(binary.getLHS());
-    const Term right = visit(binary.getRHS());
+  AbstractValue visit_binary(const BinaryOperator& binary) {
+    AbstractValue left = visit(binary.getLHS());
+    const AbstractValue right = visit(binary.getRHS());
     const BinaryOperatorKind kind = binary.getOpcode();
     if (binary.isAssignmentOp()) {
       facts_.assigned.insert(variable_of(binary.getLHS()));
       note_result(kind == BO_Assign ? binary.getRHS() : nullptr);
     }
-    note_habits(binary, left, right);
+    note_arithmetic_uses(binary, left, right);
     if (binary.isComparisonOp()) {
       note_compared(*binary.getLHS());
       note_compared(*binary.getRHS());
-      meet(left, right);
+      interact(left, right);
       return {};
     }
     if (binary.isLogicalOp() || binary.isCommaOp()) {
-      return binary.isCommaOp() ? right : Term{};
+      return binary.isCommaOp() ? right : AbstractValue{};
     }
     if (binary.isShiftOp() || binary.isShiftAssignOp()) {
       return left.decl != nullptr ? left : right;
@@ -341,21 +342,21 @@ private:
     }
     if ((binary.isAdditiveOp() || steps) && is_pointer(binary.getLHS())) {
       index(binary.getLHS(), left);
-      meet(is_pointer(binary.getRHS()) ? left : left.index(), right);
+      interact(is_pointer(binary.getRHS()) ? left : left.index(), right);
       return is_pointer(binary.getRHS()) ? left.index() : left;
     }
-    return meet(left, right);
+    return interact(left, right);
   }
 
   [[nodiscard]] const FunctionDecl* users_definition(const FunctionDecl* callee) const {
     const FunctionDecl* definition = callee == nullptr ? nullptr : callee->getDefinition();
     return definition != nullptr && definition->getBody() != nullptr &&
-                   is_users(*definition, settings_)
+                   is_user_code(*definition, settings_)
                ? definition
                : nullptr;
   }
 
-  Term visit_call(const CallExpr& call) {
+  AbstractValue visit_call(const CallExpr& call) {
     const FunctionDecl* callee = call.getDirectCallee();
     ArrayRef<const Expr*> arguments(call.getArgs(), call.getNumArgs());
     const Expr* object = nullptr;
@@ -368,7 +369,7 @@ private:
     } else {
       visit(call.getCallee());
     }
-    const Term owner = visit(object);
+    const AbstractValue owner = visit(object);
     if (object != nullptr && callee->getOverloadedOperator() == OO_Subscript &&
         arguments.size() == 1) {
       facts_.elements.emplace_back(object, arguments[0]);
@@ -379,14 +380,14 @@ private:
     return visit_arguments(callee, arguments);
   }
 
-  /// A method whose body is out of sight is taken to do what the standard containers' do.
-  Term visit_container_call(const std::string& name, const Term& owner,
-                            ArrayRef<const Expr*> arguments) {
+  /// A method whose body is not visible is assumed to act like those of the standard containers.
+  AbstractValue visit_container_call(const std::string& name, const AbstractValue& owner,
+                                     ArrayRef<const Expr*> arguments) {
     const bool whole = is_one_of(name, "operator= operator+= operator-= swap load store fetch_add "
                                        "fetch_sub get data c_str begin end cbegin cend append");
     const bool takes_index = is_one_of(name, "operator[] at resize reserve substr");
     for (const Expr* argument : arguments) {
-      meet(whole ? owner : takes_index ? owner.index() : owner.element(), visit(argument));
+      interact(whole ? owner : takes_index ? owner.index() : owner.element(), visit(argument));
     }
     if (is_one_of(name, "push_back emplace_back push_front push emplace pop_back pop_front pop")) {
       note_counter(owner.index());
@@ -397,27 +398,28 @@ private:
     if (is_one_of(name, "size length capacity")) {
       return owner.index();
     }
-    return whole || name == "substr" ? owner : name == "empty" ? Term{} : owner.element();
+    return whole || name == "substr" ? owner : name == "empty" ? AbstractValue{} : owner.element();
   }
 
-  Term visit_arguments(const FunctionDecl* callee, ArrayRef<const Expr*> arguments) {
+  AbstractValue visit_arguments(const FunctionDecl* callee, ArrayRef<const Expr*> arguments) {
     if (const FunctionDecl* definition = users_definition(callee);
         definition != nullptr && !definition->isImplicit()) {
       facts_.callees.push_back(definition);
       for (size_t i = 0; i < arguments.size(); ++i) {
-        meet({i < definition->getNumParams() ? definition->getParamDecl(i) : nullptr},
-             visit(arguments[i]));
+        interact({i < definition->getNumParams() ? definition->getParamDecl(i) : nullptr},
+                 visit(arguments[i]));
       }
       return {definition->getCanonicalDecl()};
     }
-    // What an unseen function is given may meet in it: memcpy's pointers, or max's numbers.
+    // The arguments of a function without a visible body may interact in it, as memcpy's pointers
+    // and max's numbers do.
     const bool related = callee != nullptr && !callee->isVariadic();
-    Term pointers;
-    Term values;
+    AbstractValue pointers;
+    AbstractValue values;
     for (const Expr* argument : arguments) {
-      const Term term = visit(argument);
-      Term& sort = is_pointer(argument) ? pointers : values;
-      sort = related ? meet(sort, term) : Term{};
+      const AbstractValue term = visit(argument);
+      AbstractValue& sort = is_pointer(argument) ? pointers : values;
+      sort = related ? interact(sort, term) : AbstractValue{};
       use(term, passed_on);
     }
     if (!related) {
@@ -426,7 +428,7 @@ private:
     if (pointers.decl == nullptr) {
       return values;
     }
-    meet(pointers.index(), values);
+    interact(pointers.index(), values);
     return callee->getReturnType()->isIntegerType() ? pointers.index() : pointers;
   }
 

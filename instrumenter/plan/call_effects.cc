@@ -80,7 +80,7 @@ private:
     }
     for (Index& each : result.indices) {
       each.offset += index.offset;
-      each.is_only_a_start = each.is_only_a_start || index.is_only_a_start;
+      each.is_start_of_range = each.is_start_of_range || index.is_start_of_range;
     }
     return result;
   }
@@ -158,7 +158,7 @@ Value add_library_method(const CXXMethodDecl& method, const Call& call, const Ar
 }
 
 Value add_unseen_call(const Call& call, const Settings& settings, Effects& effects) {
-  const bool is_library = call.callee != nullptr && !is_users(*call.callee, settings);
+  const bool is_library = call.callee != nullptr && !is_user_code(*call.callee, settings);
   const bool is_known =
       is_library ||
       (call.callee != nullptr && (call.callee->isDefaulted() || call.callee->getBuiltinID() != 0));
@@ -221,7 +221,7 @@ void add_cleanup(const FunctionDecl* cleanup, const Value& local, const Function
   if (body == nullptr) {
     return;
   }
-  // Without its first hop, an access from the local's address is one from its value.
+  // Dropping its first hop turns an access from the local's address into one from its value.
   Effects shorter;
   for (auto [key, effect] : finder.of(*body).by_key) {
     if (std::vector<Hop>& hops = effect.access.hops;

@@ -1,5 +1,5 @@
-// What a call does to its arguments: by the callee's body where that is in sight, and by its types
-// where it is not.
+// The effects of a call on its arguments: from the callee's body if that is visible, and otherwise
+// from its signature.
 #pragma once
 
 #include "instrumenter/plan/effects.h"
@@ -10,7 +10,7 @@ namespace tacit::instrumenter {
 
 struct Argument {
   clang::QualType type;
-  std::vector<Access> places; ///< of an lvalue, which has not been read yet
+  std::vector<Access> places; ///< set for an lvalue that has not been read yet
   Value value;
 };
 
@@ -20,15 +20,17 @@ struct Call {
   std::vector<Argument> arguments;
 };
 
-/// Adds to the caller's effects. Returns the call's value, or for a reference, what it refers to.
+/// Adds the call's effects to the caller's. Returns the call's value, or for a reference, what it
+/// refers to.
 Value add_call(const Call& call, const clang::FunctionDecl& caller, EffectFinder& finder,
                Effects& effects);
 
-/// For a `cleanup` attribute, whose function gets the address of a local with that value.
+/// Adds the effects of a `cleanup` attribute, whose function gets the address of a local with that
+/// value.
 void add_cleanup(const clang::FunctionDecl* cleanup, const Value& local,
                  const clang::FunctionDecl& caller, EffectFinder& finder, Effects& effects);
 
-/// Keeps the first few alternatives.
+/// Joins two abstract values, keeping only the first few alternatives.
 void merge(Value& into, const Value& more);
 /// The value of what lies at those places.
 Value stored_at(const std::vector<Access>& places, clang::QualType type);

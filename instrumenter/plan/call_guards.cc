@@ -1,6 +1,6 @@
-// The body is walked once, in the order that it runs. A test adds a fact to each of its branches, a
-// store drops the facts that name its target, and where ways meet, what both know remains. A loop
-// begins by dropping all that it may change.
+// The body is walked once, in execution order. A test adds a fact to each of its branches, a store
+// drops the facts that name its target, and where paths join, the facts common to both remain. On
+// entering a loop, all facts that it may change are dropped.
 #include "instrumenter/plan/call_guards.h"
 
 #include "spec/expr/parser.h"
@@ -68,7 +68,7 @@ private:
     }
   }
 
-  /// Goes on where the test is true, and returns what is known where it is false.
+  /// Continues on the true branch, and returns the facts for the false one.
   KnownFacts branch_on(const Expr* test) {
     if (test == nullptr) {
       return KnownFacts::unreachable();

@@ -1,4 +1,4 @@
-// What a function has made sure of by the time that it makes each call.
+// A forward analysis that finds the conditions known to hold at each call in a function.
 #pragma once
 
 #include "instrumenter/plan/known_facts.h"
@@ -22,7 +22,8 @@ std::optional<DirectCall> as_direct_call(const clang::Stmt& statement);
 using StoresOf = std::function<Names(const clang::Stmt&)>;
 using CallVisitor = std::function<void(const DirectCall&, const KnownFacts&)>;
 
-/// Visits each call in the function. The facts have the names that `translator` gives.
+/// Visits each call in the function, with the facts known there. `translator` names their
+/// variables.
 void for_each_guarded_call(const clang::FunctionDecl& function, const Translator& translator,
                            KnownFacts on_entry, const StoresOf& stores_of,
                            const CallVisitor& visit);

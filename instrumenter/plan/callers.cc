@@ -1,9 +1,9 @@
-// In `if (text[at] == '<') parse_tag(text, at)`, the caller's test is the callee's `requires`. What
-// is known at each call is put into the callee's names, and what all the calls share remains. A
-// caller in turn starts from what its own callers make sure of.
+// In `if (text[at] == '<') parse_tag(text, at)`, the caller's test is the callee's `requires`. The
+// facts known at each call are translated into the callee's names, and those that all calls share
+// remain. A caller in turn starts from the facts that its own callers ensure.
 //
-// Stores are told apart by name alone, so a store through an alias goes unnoticed. The facts are
-// only candidates, and the samples refute such a one.
+// Stores are matched by name alone, so a store through an alias goes unnoticed. The facts are only
+// candidates, and the samples refute the wrong ones.
 #include "instrumenter/plan/callers.h"
 
 #include "instrumenter/plan/naming.h"
@@ -192,7 +192,7 @@ KnownFacts known_in_callee(const DirectCall& call, const KnownFacts& known,
       result.add(renamed);
     }
   }
-  // Another caller may as well pass another number, but hardly another kind of thing.
+  // Another caller might pass another number, but is unlikely to pass another kind of thing.
   for (const auto [parameter, argument] : llvm::zip(call.callee->parameters(), call.arguments)) {
     if (parameter->getType()->isEnumeralType() && !parameter->getName().empty()) {
       const KnownFacts value = value_of_argument(*parameter, argument, translator);
@@ -202,7 +202,7 @@ KnownFacts known_in_callee(const DirectCall& call, const KnownFacts& known,
   return result;
 }
 
-/// A chain of `else if` leaves many such facts, which say what other callees are for.
+/// A chain of `else if` leaves many such facts, which only describe the other branches.
 bool rules_out_one_value(const spec::Expr& fact) {
   return fact->op == spec::Op::not_equal && fact->operands[1]->op == spec::Op::integer &&
          fact->operands[1]->integer != 0;
@@ -213,11 +213,6 @@ bool names_a_root(const spec::Expr& fact) {
   return spec::has_node(fact, [](const spec::Node& node) {
     return node.op == spec::Op::variable && !node.path.has_fields();
   });
-}
-
-bool is_written_in_main_file(const FunctionDecl& function) {
-  const SourceManager& sources = function.getASTContext().getSourceManager();
-  return sources.isInMainFile(sources.getExpansionLoc(function.getLocation()));
 }
 
 bool are_in_one_file(const FunctionDecl& a, const FunctionDecl& b) {
@@ -235,7 +230,7 @@ void Callers::note_uses(const Stmt* statement, Function user) {
       Uses& uses = (*uses_)[call->callee];
       // A header's function must be planned alike in every file that includes it.
       if (user != nullptr &&
-          (is_written_in_main_file(*call->callee) || are_in_one_file(*user, *call->callee))) {
+          (is_in_main_file(*call->callee) || are_in_one_file(*user, *call->callee))) {
         uses.callers.insert(user);
       } else {
         uses.has_callers_elsewhere = true;
@@ -255,7 +250,8 @@ void Callers::note_uses_by_globals(const DeclContext& scope) {
   for (const Decl* decl : scope.decls()) {
     if (const auto* global = dyn_cast<VarDecl>(decl)) {
       note_uses(global->getInit(), nullptr);
-    } else if (isa<NamespaceDecl, LinkageSpecDecl>(decl) && is_users(*decl, effects_.settings())) {
+    } else if (isa<NamespaceDecl, LinkageSpecDecl>(decl) &&
+               is_user_code(*decl, effects_.settings())) {
       note_uses_by_globals(*cast<DeclContext>(decl));
     }
   }
@@ -277,7 +273,7 @@ void Callers::find_uses(ASTContext& context) {
 
 bool Callers::has_known_callers(const FunctionDecl& function) {
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
-  const bool is_private = function.getAccess() == AS_private && is_written_in_main_file(function);
+  const bool is_private = function.getAccess() == AS_private && is_in_main_file(function);
   // The standard library's templates call operators.
   if ((function.isExternallyVisible() && !is_private) || function.isOverloadedOperator() ||
       (method != nullptr && method->isVirtual())) {
@@ -344,7 +340,8 @@ const Callers::KnownAtCalls& Callers::known_at_calls(const FunctionDecl& caller,
           .first->second.join(known_in_callee(call, known, translator, locals));
     }
   };
-  // The mode that an outer caller has tested would pass to every function that it leads to.
+  // Otherwise a mode that an outer caller has tested would become a precondition of every function
+  // below it.
   KnownFacts inherited;
   const KnownFacts on_entry = depth > 0 ? known_on_entry(caller, depth - 1) : KnownFacts();
   for (const spec::Expr& fact : llvm::make_filter_range(on_entry.facts(), names_a_root)) {
@@ -380,7 +377,7 @@ void Callers::list(const FunctionDecl& function, trace::Footprint& footprint) {
   }
   const bool has_all_callers = !function.isExternallyVisible() &&
                                !(*uses_)[&function].has_callers_elsewhere &&
-                               (is_written_in_main_file(function) || !function.isInlined());
+                               (is_in_main_file(function) || !function.isInlined());
   std::vector<std::string>& list = has_all_callers ? footprint.needs : footprint.assumptions;
   std::vector<spec::Expr> facts{known.facts().back()};
   std::remove_copy_if(std::next(known.facts().rbegin()), known.facts().rend(),

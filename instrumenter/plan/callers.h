@@ -1,4 +1,5 @@
-// What every caller of a function makes sure of is its precondition, if the file has all of them.
+// Derives preconditions from call sites: a condition that every caller tests before it calls a
+// function is a precondition of that function, if all callers are in this file.
 #pragma once
 
 #include "instrumenter/plan/call_guards.h"
@@ -21,12 +22,12 @@ public:
 
 private:
   using Function = const clang::FunctionDecl*;
-  /// Of each callee, in its own names.
+  /// For each callee, the facts known at its calls, in the callee's own names.
   using KnownAtCalls = std::map<Function, KnownFacts>;
 
   struct Uses {
     llvm::SetVector<Function> callers;
-    bool has_callers_elsewhere = false; ///< in a file that includes its own
+    bool has_callers_elsewhere = false; ///< in a file that includes this one
     bool is_called_indirectly = false;
   };
 
@@ -35,7 +36,7 @@ private:
   void note_uses_by_globals(const clang::DeclContext& scope);
   [[nodiscard]] bool has_known_callers(const clang::FunctionDecl& function);
 
-  // In these, `depth` is how many calls further they look.
+  // In the next four, `depth` is how many more levels of calls to analyse.
   KnownFacts known_on_entry(const clang::FunctionDecl& function, int depth);
   const KnownAtCalls& known_at_calls(const clang::FunctionDecl& caller, int depth);
   Names stores_of(const clang::FunctionDecl& function, int depth, const clang::Stmt& statement);

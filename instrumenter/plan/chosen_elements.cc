@@ -22,7 +22,7 @@ QualType element_type_at(const Access& array) {
   return has_elements ? QualType(decl->getType()->getPointeeOrArrayElementType(), 0) : QualType();
 }
 
-bool tells_a_kind(QualType type) {
+bool is_type_tag(QualType type) {
   return type->isCharType() || type->isEnumeralType();
 }
 
@@ -38,11 +38,11 @@ void add_chosen_elements(Effects& effects) {
     if (type.isNull() || std::min(effect.read, effect.written) > 0) {
       continue;
     }
-    if (tells_a_kind(type)) {
+    if (is_type_tag(type)) {
       chosen.push_back(array.then({.kind = Hop::Kind::element, .index = {hop->index.source}}));
     } else if (const RecordDecl* record = type->getAsRecordDecl()) {
       for (const FieldDecl* field : record->fields()) {
-        if (!record->isUnion() && tells_a_kind(field->getType())) {
+        if (!record->isUnion() && is_type_tag(field->getType())) {
           chosen.push_back(array.then(*hop).then({Hop::Kind::field, field}));
         }
       }

@@ -1,3 +1,5 @@
+// A union-find structure. Each class also has a class for its elements and one for its indices,
+// which are unified whenever their owners are.
 #include "instrumenter/plan/comparability.h"
 
 namespace tacit::instrumenter {
@@ -14,7 +16,7 @@ size_t Comparability::root(size_t node) {
   return node;
 }
 
-size_t Comparability::find(const Term& term) {
+size_t Comparability::find(const AbstractValue& term) {
   if (term.decl == nullptr) {
     return make_node();
   }
@@ -52,22 +54,22 @@ void Comparability::merge(size_t a, size_t b) {
   }
 }
 
-void Comparability::merge(const Term& a, const Term& b) {
+void Comparability::merge(const AbstractValue& a, const AbstractValue& b) {
   const size_t first = find(a);
   merge(first, find(b));
 }
 
-void Comparability::add_use(const Term& pointer, Use use) {
+void Comparability::add_use(const AbstractValue& pointer, Use use) {
   const size_t node = find(pointer);
   nodes_[node].uses |= use;
 }
 
-bool Comparability::has_use(const Term& pointer, Use use) {
+bool Comparability::has_use(const AbstractValue& pointer, Use use) {
   const size_t node = find(pointer);
   return (nodes_[node].uses & use) != 0;
 }
 
-int Comparability::group(const Term& term) {
+int Comparability::group(const AbstractValue& term) {
   const size_t node = find(term);
   return groups_.emplace(node, static_cast<int>(groups_.size())).first->second;
 }

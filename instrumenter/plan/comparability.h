@@ -1,5 +1,6 @@
-// Which values ever meet in an expression. Values that do are merged into one class, and so are
-// what they point to and what indexes them, as in Steensgaard's points-to analysis.
+// Comparability analysis: finds which values ever interact in an expression, so that invariants
+// relate only those. Interacting values are unified into one class, and so are their targets and
+// their indices, as in Steensgaard's points-to analysis.
 #pragma once
 
 #include <cstdint>
@@ -10,13 +11,13 @@
 namespace tacit::instrumenter {
 
 /// A declaration's value, or something that is reached from it.
-struct Term {
-  const void* decl = nullptr; ///< null for a value that meets nothing, such as a constant
+struct AbstractValue {
+  const void* decl = nullptr; ///< null for a value that interacts with nothing, such as a constant
   std::string path;
 
-  [[nodiscard]] Term element() const { return {decl, path + 'e'}; }
-  /// Its indices and its size.
-  [[nodiscard]] Term index() const { return {decl, path + 'i'}; }
+  [[nodiscard]] AbstractValue element() const { return {decl, path + 'e'}; }
+  /// The abstract value of its indices and of its size.
+  [[nodiscard]] AbstractValue index() const { return {decl, path + 'i'}; }
 };
 
 /// What the code does with a pointer, or with a number.
@@ -30,13 +31,15 @@ enum Use : uint8_t {
 
 class Comparability {
 public:
-  void merge(const Term& a, const Term& b);
-  void add_use(const Term& pointer, Use use);
+  void merge(const AbstractValue& a, const AbstractValue& b);
+  void add_use(const AbstractValue& pointer, Use use);
 
-  [[nodiscard]] bool has_use(const Term& pointer, Use use);
-  [[nodiscard]] bool meet(const Term& a, const Term& b) { return find(a) == find(b); }
+  [[nodiscard]] bool has_use(const AbstractValue& pointer, Use use);
+  [[nodiscard]] bool interact(const AbstractValue& a, const AbstractValue& b) {
+    return find(a) == find(b);
+  }
   /// Classes are numbered in the order that they are first asked for.
-  int group(const Term& term);
+  int group(const AbstractValue& term);
 
 private:
   static constexpr size_t none = SIZE_MAX;
@@ -49,7 +52,7 @@ private:
 
   size_t make_node();
   size_t root(size_t node);
-  size_t find(const Term& term);
+  size_t find(const AbstractValue& term);
   void merge(size_t a, size_t b);
 
   std::vector<Node> nodes_;

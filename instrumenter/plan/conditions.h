@@ -4,11 +4,11 @@
 
 namespace tacit::instrumenter {
 
-/// The tests that a function branches on, in a spec's syntax, as conditions on its entry state.
-/// Inference drops those that name something which was not recorded.
+/// The function's branch conditions in a spec's syntax, in terms of its state on entry. Inference
+/// drops those that name an unrecorded variable.
 std::vector<std::string> conditions_of(const clang::FunctionDecl& function, const BodyFacts& facts);
 
-/// The elements that it names, each at the index that it has on entry.
+/// The array elements that the function names, with their subscripts as they are on entry.
 std::vector<std::string> subscripts_of(const clang::FunctionDecl& function, const BodyFacts& facts);
 
 } // namespace tacit::instrumenter

@@ -1,6 +1,6 @@
-// The body is walked in the order that it runs. A dereference is certain if no branch or early exit
-// comes before it, and then a null pointer could only crash. One on some paths counts if the
-// function never asks about that pointer, itself or through a call in a condition.
+// The body is walked in execution order. A dereference is certain if no branch or early exit comes
+// before it, and then a null pointer could only crash. A dereference on some paths counts if the
+// function never tests that pointer, directly or through a call in a condition.
 #include "instrumenter/plan/dereferences.h"
 
 #include "instrumenter/plan/assertions.h"
@@ -177,7 +177,7 @@ private:
   Pointers followed_;
   std::set<std::string> tested_;
   std::set<std::string> assigned_;
-  int branches_ = 0; ///< that the walk is within
+  int branches_ = 0; ///< how many branches the walk is inside
   bool may_have_left_ = false;
   bool has_called_ = false;
 };
@@ -192,7 +192,7 @@ const DereferenceFinder::Pointers& DereferenceFinder::followed_by(const Function
 void DereferenceFinder::list(const FunctionDecl& function, trace::Footprint& footprint) {
   for (const auto& [pointer, is_certain] : followed_by(function, max_callee_depth)) {
     std::vector<std::string>& list = is_certain ? footprint.needs : footprint.assumptions;
-    // An address is never null, and which elements are is up to the data.
+    // An address is never null, and which elements are null depends on the data.
     if (list.size() < max_required_pointers && !pointer.starts_with("(&") &&
         !pointer.ends_with(']')) {
       list.push_back(pointer + " != NULL");

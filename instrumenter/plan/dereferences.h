@@ -1,4 +1,5 @@
-// A function that follows a pointer, and never tests it, requires that it is not null.
+// Derives non-null preconditions: a function that dereferences a pointer, and never tests it,
+// requires that it is not null.
 #pragma once
 
 #include "instrumenter/plan/body_facts.h"
@@ -12,7 +13,7 @@ namespace tacit::instrumenter {
 class DereferenceFinder {
 public:
   using FactsOf = std::function<const BodyFacts&(const clang::FunctionDecl&)>;
-  /// The pointers as a spec names them on entry, each with whether every call follows it.
+  /// The pointers as a spec names them on entry, each with whether every call dereferences it.
   using Pointers = std::map<std::string, bool>;
 
   DereferenceFinder(const EffectFinder& effects, FactsOf facts_of)
@@ -24,7 +25,7 @@ public:
 private:
   class Walker;
 
-  /// `depth` is how many calls further it looks.
+  /// `depth` is how many more levels of calls to analyse.
   const Pointers& followed_by(const clang::FunctionDecl& function, int depth);
 
   const EffectFinder& effects_;

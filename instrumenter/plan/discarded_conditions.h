@@ -24,7 +24,7 @@ public:
     std::vector<std::string> tokens; ///< with their own macros expanded
   };
 
-  /// It must outlive the parse.
+  /// Starts collecting conditions. This object must outlive the parse.
   void watch(clang::Preprocessor& preprocessor);
   [[nodiscard]] std::vector<const Condition*> within(const clang::FunctionDecl& function) const;
 
@@ -35,8 +35,9 @@ private:
   std::set<std::string> assertion_macros_;
 };
 
-/// In a spec's syntax, if the tokens have one. `names` has the text for each name that stands for
-/// something else, and an entry `this->x` for each member that a parameter hides.
+/// Translates a condition's tokens into a spec's syntax, if they can be. `names` maps each name
+/// that stands for something else to its text, and has an entry `this->x` for each member that a
+/// parameter hides.
 std::string translate_tokens(std::span<const std::string> tokens,
                              const std::map<std::string, std::string>& names);
 

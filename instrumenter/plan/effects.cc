@@ -1,13 +1,14 @@
-// Finds a function's effects by walking its body with a rough idea of each value: where a pointer
-// may point, and where an integer came from. A local stands for all that is ever assigned to it, so
-// the walk is made twice, and needs no graph of the control flow. A call adds the callee's effects,
-// with the arguments in place of its parameters.
+// Finds a function's effects by abstract interpretation of its body: where each pointer may point,
+// and where each integer came from. The analysis is flow-insensitive. A local stands for all that
+// is ever assigned to it, so the body is walked twice, and no control-flow graph is needed. A call
+// adds the callee's effects, with the arguments in place of its parameters.
 //
-// The answer only chooses what is worth recording and saying. Every line is still tested on the
-// samples, so an effect that is missed or invented costs a line, and never makes one false.
+// The result only chooses what is worth recording and stating. Every line is still tested on the
+// samples, so a missed or invented effect costs a line, and never makes one false.
 #include "instrumenter/plan/effects.h"
 
 #include "instrumenter/plan/call_effects.h"
+#include "instrumenter/plan/naming.h"
 #include "instrumenter/plan/outline.h"
 
 #include <clang/AST/ASTContext.h>
@@ -29,11 +30,6 @@ constexpr size_t max_call_depth = 48;
 constexpr int64_t max_offset = 2;
 
 using Places = std::vector<Access>;
-
-bool is_in_main_file(const Decl& decl) {
-  const SourceManager& sources = decl.getASTContext().getSourceManager();
-  return sources.isInMainFile(sources.getExpansionLoc(decl.getLocation()));
-}
 
 const VarDecl* local_in(const Expr* expression) {
   const auto* reference = dyn_cast<DeclRefExpr>(expression->IgnoreParenImpCasts());
@@ -113,8 +109,8 @@ private:
     }
   }
 
-  /// What is done through a field of a local object is not followed, and may be a write.
-  void lose_sight_of(const Value& stored, QualType type) {
+  /// Accesses through a field of a local object are not tracked, and may be writes.
+  void note_untracked_write(const Value& stored, QualType type) {
     if (!type.isNull() && type->isPointerType() && !type->getPointeeType().isConstQualified() &&
         !stored.targets.empty()) {
       effects_.is_cut_short = true;
@@ -202,7 +198,7 @@ private:
         is_own_parameter(variable) ? stored_at({Access{&variable}}, variable.getType()) : Value{};
     merge(result, locals_[&variable]);
     if (changing_.contains(&variable)) {
-      llvm::for_each(result.indices, [](Index& each) { each.is_only_a_start = true; });
+      llvm::for_each(result.indices, [](Index& each) { each.is_start_of_range = true; });
       const QualType pointee = variable.getType()->getPointeeType();
       for (Access& target :
            !pointee.isNull() && !pointee->isCharType() ? result.targets : std::span<Access>()) {
@@ -246,17 +242,17 @@ private:
     return places;
   }
 
-  /// A scan of a text is known by the characters where it begins, and where the code stores that it
-  /// ended.
+  /// A scan of a text is represented by the characters where it begins, and where the code stores
+  /// that it ended.
   Value index_in_text(const Expr* expression) {
     Value index = value(expression);
-    llvm::for_each(index.indices, [](Index& each) { each.is_only_a_start = false; });
+    llvm::for_each(index.indices, [](Index& each) { each.is_start_of_range = false; });
     for (const Index& each : std::vector(index.indices)) {
       if (each.source != nullptr && each.offset > 0) {
         merge(index, {.indices = {{each.source, 0}}});
       }
     }
-    for (const Access& outlet : outlets_[counter_in(expression)].targets) {
+    for (const Access& outlet : stored_to_[counter_in(expression)].targets) {
       const auto source = std::make_shared<const Access>(outlet);
       index.indices.insert(index.indices.end(), {{source, 0}, {source, -1}});
     }
@@ -380,7 +376,7 @@ private:
     if (const auto* list = dyn_cast<InitListExpr>(&expression)) {
       for (const auto& [each, operand] : llvm::zip(values, list->inits())) {
         escape(each);
-        lose_sight_of(each, operand == nullptr ? QualType() : operand->getType());
+        note_untracked_write(each, operand == nullptr ? QualType() : operand->getType());
       }
     }
     return values.size() == 1 ? values[0] : Value{};
@@ -442,7 +438,7 @@ private:
             std::abs(a.offset + b.offset) <= max_offset) {
           merge(result,
                 {.indices = {{a.source != nullptr ? a.source : b.source, a.offset + b.offset,
-                              a.is_only_a_start || b.is_only_a_start}}});
+                              a.is_start_of_range || b.is_start_of_range}}});
         }
       }
     }
@@ -479,14 +475,14 @@ private:
     }
     escape(given);
     if (places.empty()) {
-      lose_sight_of(given, assignment.getRHS()->getType());
+      note_untracked_write(given, assignment.getRHS()->getType());
     }
     if (const VarDecl* counter = counter_in(assignment.getRHS());
         counter != nullptr && assignment.getType()->isIntegerType() &&
         llvm::none_of(places, [](const Access& each) {
           return each.has(Hop::Kind::element) || each.has(Hop::Kind::any);
         })) {
-      merge(outlets_[counter], {.targets = places});
+      merge(stored_to_[counter], {.targets = places});
     }
     return given;
   }
@@ -542,9 +538,9 @@ private:
   llvm::DenseMap<const ValueDecl*, FieldDecl*> captures_;
   FieldDecl* captured_this_ = nullptr;
   std::map<const VarDecl*, Value> locals_;
-  std::set<const VarDecl*> assigned_;       ///< so far in this pass
-  std::set<const VarDecl*> changing_;       ///< after they were first given a value
-  std::map<const VarDecl*, Value> outlets_; ///< where each local's value is stored
+  std::set<const VarDecl*> assigned_;         ///< so far in this pass
+  std::set<const VarDecl*> changing_;         ///< after they were first given a value
+  std::map<const VarDecl*, Value> stored_to_; ///< where each local's value is stored
   Effects effects_;
 };
 
@@ -585,7 +581,7 @@ const FunctionDecl* EffectFinder::visible(const FunctionDecl* callee,
                                           const FunctionDecl& caller) const {
   const FunctionDecl* definition = callee == nullptr ? nullptr : callee->getDefinition();
   const bool is_visible = definition != nullptr && definition->getBody() != nullptr &&
-                          is_users(*definition, settings_) &&
+                          is_user_code(*definition, settings_) &&
                           (is_in_main_file(caller) || !is_in_main_file(*definition));
   return is_visible ? definition : nullptr;
 }

@@ -1,4 +1,5 @@
-// What a function reads and writes, with what its callees do to their arguments.
+// Mod/ref analysis: what a function reads and writes, including what its callees do to their
+// arguments.
 #pragma once
 
 #include "instrumenter/driver/settings.h"
@@ -21,12 +22,12 @@ struct Effect {
   Access access;
   Distance read = never;
   Distance written = never;
-  bool is_whole = false;   ///< of a struct with all its fields
-  bool is_assumed = false; ///< it was handed to a function that is out of sight
-  bool is_walk = false;    ///< of a link that a loop follows
+  bool is_whole = false;   ///< it covers a struct with all its fields
+  bool is_assumed = false; ///< it was passed to a function whose body is not visible
+  bool is_walk = false;    ///< it is a link that a loop follows
 };
 
-/// What an expression's value may be, as far as it matters for what is touched.
+/// An abstract value: what an expression may point to, or which subscripts it may equal.
 struct Value {
   std::vector<Access> targets; ///< of a pointer, an iterator or a reference
   std::vector<Index> indices;  ///< of an integer
@@ -35,10 +36,11 @@ struct Value {
 struct Effects {
   std::map<std::string, Effect> by_key;
   Value result;
-  std::set<const clang::FieldDecl*> fields; ///< that it or a direct callee names, in any object
-  bool is_cut_short = false; ///< some were too many to keep, or could not be followed
-  /// While a body is walked: the keys that it has surely stored to by now. To read one of those is
-  /// not to read what the caller left there.
+  /// Those that it or a direct callee names, in any object.
+  std::set<const clang::FieldDecl*> fields;
+  bool is_cut_short = false; ///< some effects were too many to keep, or could not be followed
+  /// During the walk of a body: the keys that it has certainly stored to so far. Reading one of
+  /// these does not read the caller's value.
   std::set<std::string> overwritten;
 
   void add(const Effect& effect);
@@ -48,10 +50,10 @@ class EffectFinder {
 public:
   explicit EffectFinder(const Settings& settings) : settings_(settings) {}
 
-  /// Within a cycle of calls, a function that is being looked at has no effects yet.
+  /// In a cycle of calls, a function that is still being analysed counts as having no effects.
   const Effects& of(const clang::FunctionDecl& function);
-  /// The callee's body, if `caller` may rely on it. It must be the user's, and a function in a
-  /// header must be planned alike in every file that includes it.
+  /// The callee's definition, or null if `caller` may not rely on it. It must be user code, and a
+  /// function in a header must get the same plan in every file that includes it.
   [[nodiscard]] const clang::FunctionDecl* visible(const clang::FunctionDecl* callee,
                                                    const clang::FunctionDecl& caller) const;
   [[nodiscard]] const Settings& settings() const { return settings_; }

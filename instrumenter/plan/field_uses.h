@@ -1,4 +1,4 @@
-// What all the functions of one file show of each field.
+// How the functions of one file use each field.
 #pragma once
 
 #include "instrumenter/driver/settings.h"
@@ -16,9 +16,9 @@ namespace tacit::instrumenter {
 struct FieldUses {
   using Fields = std::set<const clang::FieldDecl*>;
 
-  Fields keys;        ///< that are ordered against something other than a constant
-  Fields counters;    ///< that are added to, or taken from
-  Fields subscripted; ///< pointers
+  Fields keys;        ///< compared by order with something other than a constant
+  Fields counters;    ///< added to or subtracted from
+  Fields subscripted; ///< pointers that are subscripted
   Fields ends;        ///< pointers that may point just past an array
 };
 

@@ -1,6 +1,6 @@
-// A footprint has all that the body touches itself, and then what its callees do, nearest first,
-// while that is not too much. A function at the top of a program reaches everything, and little
-// that is true of all that says anything about the function.
+// A footprint has all that the body itself touches, and then what its callees touch, nearest first,
+// up to a limit. A function at the top of a program reaches everything, and little that is true of
+// all that says anything about the function.
 #include "instrumenter/plan/footprint.h"
 
 #include <clang/AST/DeclCXX.h>
@@ -23,7 +23,7 @@ constexpr size_t max_with_outputs = 24;
 constexpr size_t max_fields_of_a_small_type = 12;
 constexpr size_t max_writes = 6;
 
-struct Reach {
+struct UseDistance {
   Distance read = never;
   Distance written = never;
 
@@ -61,68 +61,68 @@ public:
     }
   }
 
-  [[nodiscard]] Reach reach_of(const Variable& variable) const {
+  [[nodiscard]] UseDistance use_of(const Variable& variable) const {
     const Path& path = variable.path;
     if (!path.ends().empty()) {
-      return reach_of_distance(variable);
+      return use_of_distance(variable);
     }
     if (const auto found = elements_.find(path); found != elements_.end()) {
       return found->second;
     }
     const std::string shape = roots_.shape_of(path, variable.origin);
-    Reach reach = at(exact_, shape);
+    UseDistance use = at(exact_, shape);
     if (path.has(Move::chain)) {
-      return reach_of_list(variable, reach);
+      return use_of_list(variable, use);
     }
     // A whole object has its fields, and the contents of its own arrays and containers.
     std::string_view outer = shape;
     outer.remove_suffix(path.ends_with(Move::elements) ? 2 : 0);
     for (; !outer.empty();
          outer = outer.substr(0, outer.rfind('/') == std::string::npos ? 0 : outer.rfind('/'))) {
-      const Reach whole = at(wholes_, outer);
-      reach = {std::min(reach.read, whole.read), std::min(reach.written, whole.written)};
+      const UseDistance whole = at(wholes_, outer);
+      use = {std::min(use.read, whole.read), std::min(use.written, whole.written)};
       if (outer.ends_with('*')) {
         break;
       }
     }
-    // To store a pointer into a text is to say where in it something is.
+    // Storing a pointer into a text reports a position in that text.
     if (variable.shape == Shape::text && !variable.parent.empty()) {
-      reach.written = std::min(
-          reach.written, at(exact_, roots_.shape_of(variable.parent, variable.origin)).written);
+      use.written = std::min(use.written,
+                             at(exact_, roots_.shape_of(variable.parent, variable.origin)).written);
     }
     // A sequence of structs stands for its size, which matters wherever an element does.
     if (variable.is_sequence() && variable.width == 0) {
       for (auto each = exact_.lower_bound(shape);
            each != exact_.end() && each->first.starts_with(shape); ++each) {
-        reach.read = std::min(reach.read, each->second.nearest());
+        use.read = std::min(use.read, each->second.nearest());
       }
     }
-    return reach;
+    return use;
   }
 
 private:
-  using Table = std::map<std::string, Reach, std::less<>>;
+  using Table = std::map<std::string, UseDistance, std::less<>>;
 
-  static Reach at(const Table& table, std::string_view shape) {
+  static UseDistance at(const Table& table, std::string_view shape) {
     const auto found = table.find(shape);
-    return found == table.end() ? Reach() : found->second;
+    return found == table.end() ? UseDistance() : found->second;
   }
 
   /// Two pointers have a distance only if the code moves along from the first.
-  [[nodiscard]] Reach reach_of_distance(const Variable& variable) const {
+  [[nodiscard]] UseDistance use_of_distance(const Variable& variable) const {
     const std::string from = roots_.shape_of(variable.path.ends()[0], variable.origin);
-    const Reach first = at(exact_, from);
-    const Reach last = at(exact_, roots_.shape_of(variable.path.ends()[1], variable.origin));
+    const UseDistance first = at(exact_, from);
+    const UseDistance last = at(exact_, roots_.shape_of(variable.path.ends()[1], variable.origin));
     const bool is_an_output =
         at(exact_, roots_.shape_of(variable.path.ends()[1], variable.origin) + "/*").written !=
         never;
-    return is_an_output
-               ? Reach()
-               : Reach{std::max(first.read, last.read), std::min(first.written, last.written)};
+    return is_an_output ? UseDistance()
+                        : UseDistance{std::max(first.read, last.read),
+                                      std::min(first.written, last.written)};
   }
 
   /// `first` is what is done to that field of the first node.
-  [[nodiscard]] Reach reach_of_list(const Variable& variable, Reach first) const {
+  [[nodiscard]] UseDistance use_of_list(const Variable& variable, UseDistance first) const {
     const std::span<const Path::Step> steps = variable.path.steps();
     const auto chain = std::ranges::find(steps, Move::chain, &Path::Step::move);
     const Path link = variable.path.first_steps(static_cast<size_t>(chain - steps.begin()))
@@ -143,17 +143,17 @@ private:
   Table exact_;
   Table wholes_;
   Table walks_;
-  std::map<Path, Reach> elements_;
+  std::map<Path, UseDistance> elements_;
 };
 
-uint8_t touches_for(const Reach& reach) {
-  return (reach.read != never ? read : 0) | (reach.written != never ? written : 0) |
-         (reach.read == 0 ? read_here : 0) | (reach.written == 0 ? written_here : 0);
+uint8_t touches_for(const UseDistance& use) {
+  return (use.read != never ? read : 0) | (use.written != never ? written : 0) |
+         (use.read == 0 ? read_here : 0) | (use.written == 0 ? written_here : 0);
 }
 
-/// A large buffer in an object is known by the elements that the code names. To record the rest in
-/// every function would cost much, and say the same in each.
-bool is_background(const Variable& variable, const Reach& reach,
+/// A large buffer in an object is represented by the elements that the code names. Recording the
+/// rest in every function would cost much, and say the same in each.
+bool is_background(const Variable& variable, const UseDistance& use,
                    const std::set<std::string>& subscripted, const Roots& roots) {
   if (!variable.is_sequence() || !variable.path.has_fields() || variable.path.has(Move::chain)) {
     return false;
@@ -165,7 +165,7 @@ bool is_background(const Variable& variable, const Reach& reach,
   }
   const std::string element = shape.substr(0, shape.rfind('/') + 1);
   const auto next = subscripted.lower_bound(element);
-  return reach.nearest() > 0 || (next != subscripted.end() && next->starts_with(element));
+  return use.nearest() > 0 || (next != subscripted.end() && next->starts_with(element));
 }
 
 bool is_field_of(const Variable& variable, const ObjectUse& object) {
@@ -218,7 +218,7 @@ Path Roots::path_of(const Access& access, bool with_indices) const {
     }
     path = std::exchange(is_behind, hop.kind == Hop::Kind::target) ? path.then(Move::target) : path;
     if (hop.kind == Hop::Kind::element && with_indices) {
-      const auto& [source, offset, is_only_a_start] = hop.index;
+      const auto& [source, offset, is_start_of_range] = hop.index;
       const Path index =
           source == nullptr ? Path::named(std::to_string(offset)) : path_of(*source, true);
       if (index.empty()) {
@@ -268,20 +268,20 @@ void mark_footprint(std::span<std::vector<Reading>* const> lists, const Effects&
   }
   const Shapes shapes(effects, roots);
   // At each distance, what is written comes before what is only read.
-  std::map<std::pair<Distance, bool>, std::vector<std::pair<Variable*, Reach>>> by_distance;
+  std::map<std::pair<Distance, bool>, std::vector<std::pair<Variable*, UseDistance>>> by_distance;
   for (Variable* variable : variables) {
-    Reach reach = shapes.reach_of(*variable);
+    UseDistance use = shapes.use_of(*variable);
     // The caller chose what to pass, whether or not it is used.
-    reach.read = variable->by_value && variable->path.container().steps().empty()
-                     ? std::min<Distance>(reach.read, 1)
-                     : reach.read;
+    use.read = variable->by_value && variable->path.container().steps().empty()
+                   ? std::min<Distance>(use.read, 1)
+                   : use.read;
     variable->is_spare = true;
-    if (reach.nearest() != never && !is_background(*variable, reach, subscripted, roots)) {
+    if (use.nearest() != never && !is_background(*variable, use, subscripted, roots)) {
       const bool is_an_argument = variable->origin == Origin::parameter &&
                                   !variable->path.has_fields() &&
                                   !variable->path.has(Move::subscript);
-      by_distance[{is_an_argument ? 0 : reach.nearest(), reach.written > reach.nearest()}]
-          .emplace_back(variable, reach);
+      by_distance[{is_an_argument ? 0 : use.nearest(), use.written > use.nearest()}].emplace_back(
+          variable, use);
     }
   }
   size_t count = 0;
@@ -291,9 +291,9 @@ void mark_footprint(std::span<std::vector<Reading>* const> lists, const Effects&
     if (count += some.size(); distance > 0 && count > limit) {
       break;
     }
-    for (const auto& [variable, reach] : some) {
+    for (const auto& [variable, use] : some) {
       variable->is_spare = false;
-      variable->touches |= touches_for(reach);
+      variable->touches |= touches_for(use);
     }
   }
   keep_small_objects(variables, objects);
@@ -311,7 +311,7 @@ void mark_result(std::vector<Reading>& readings, const Effects& effects, bool is
     const bool is_named = std::ranges::all_of(steps, [&](const Path::Step& step) {
       return step.name.empty() || names.contains(step.name);
     });
-    // An object that is handed on by reference is not the function's work.
+    // An object that is only passed on by reference is not the function's own concern.
     const bool is_near =
         !variable.path.has(Move::chain) && !(is_a_reference && variable.path.has_fields()) &&
         (pointers == 0 || (pointers == 1 && steps[0].move == Move::arrow && is_named));

@@ -15,21 +15,21 @@ namespace tacit::instrumenter {
 /// A parameter, a global or `*this`, as the plan has it.
 struct NamedRoot {
   const clang::VarDecl* decl = nullptr;
-  Reached slot;           ///< its value, in the probe's frame
-  bool is_behind = false; ///< the frame holds its address
+  ProbedObject slot;      ///< its value, in the probe's frame
+  bool is_behind = false; ///< the frame holds its address, not its value
 };
 
 class Roots {
 public:
   void add(NamedRoot root) { roots_.push_back(std::move(root)); }
-  /// A member of that name is written `this->name`.
+  /// Members with these names are shadowed, and so are written `this->name`.
   void hide(std::set<std::string> names) { hidden_ = std::move(names); }
 
   [[nodiscard]] const NamedRoot* find(const clang::VarDecl* decl) const;
-  /// As a spec writes it, with `[]` for each element unless `with_indices`. Empty if it has no
-  /// name.
+  /// The path as a spec writes it, with `[]` for each element unless `with_indices`. Empty if the
+  /// access has no name.
   [[nodiscard]] trace::Path path_of(const Access& access, bool with_indices) const;
-  /// The shape that an access to this variable has.
+  /// The Access::shape of an access to this variable.
   [[nodiscard]] std::string shape_of(const trace::Path& path, trace::Origin origin) const;
 
 private:
@@ -41,10 +41,10 @@ private:
 void mark_footprint(std::span<std::vector<Reading>* const> lists, const Effects& effects,
                     const Roots& roots, std::span<const trace::ObjectUse> objects);
 
-/// The same for its result, whose fields count if the code names them in any object.
+/// Like `mark_footprint` for the result, whose fields count if the code names them in any object.
 void mark_result(std::vector<Reading>& readings, const Effects& effects, bool is_a_reference);
 
-/// Whether it calls, or has a library call, anything that may be the program's own.
+/// Whether the statement may run user code, directly or through a library function.
 bool may_call_back(const clang::Stmt* statement);
 
 /// An accessor need not record the private fields that it does not read: only its class's other

@@ -54,7 +54,7 @@ const VarDecl* table_in(const Access& access, const ParmVarDecl* index) {
   }
   const Access* source = hop->kind == Hop::Kind::element ? hop->index.source.get() : nullptr;
   const bool is_by_index = source != nullptr && source->root == index && source->hops.empty() &&
-                           !hop->index.is_only_a_start;
+                           !hop->index.is_start_of_range;
   return index == nullptr || is_by_index ? access.root->getCanonicalDecl() : nullptr;
 }
 
@@ -71,7 +71,7 @@ std::string HandleFinder::name_if_plain(QualType type) const {
     return "";
   }
   const auto* sugar = type->getAs<TypedefType>();
-  if (sugar != nullptr && is_users(*sugar->getDecl(), effects_.settings())) {
+  if (sugar != nullptr && is_user_code(*sugar->getDecl(), effects_.settings())) {
     return qualified_name(*sugar->getDecl());
   }
   return type->isVoidPointerType() ? "void *" : "";
@@ -81,7 +81,7 @@ std::string HandleFinder::name_if_opaque(QualType type) const {
   const RecordDecl* record =
       type->isPointerType() ? type->getPointeeType()->getAsRecordDecl() : nullptr;
   return record != nullptr && record->getDefinition() == nullptr &&
-                 is_users(*record, effects_.settings())
+                 is_user_code(*record, effects_.settings())
              ? qualified_name(*record)
              : "";
 }
@@ -127,7 +127,8 @@ void HandleFinder::survey(const DeclContext& scope) {
     if (isa<NamespaceDecl, LinkageSpecDecl>(decl)) {
       survey(*cast<DeclContext>(decl));
     } else if (function != nullptr && !function->isImplicit() && !function->isDependentContext() &&
-               is_users(*function, effects_.settings()) && may_be_called_from_outside(*function)) {
+               is_user_code(*function, effects_.settings()) &&
+               may_be_called_from_outside(*function)) {
       survey(*function);
     }
   }
@@ -164,7 +165,7 @@ std::optional<FoundHandle> HandleFinder::stored_through(const ParmVarDecl& param
                         function.getASTContext());
   }
   const RecordDecl* record = type->isPointerType() ? struct_of(type->getPointeeType()) : nullptr;
-  if (record == nullptr || !is_users(*record, effects_.settings()) ||
+  if (record == nullptr || !is_user_code(*record, effects_.settings()) ||
       qualified_name(*record).empty()) {
     return std::nullopt;
   }

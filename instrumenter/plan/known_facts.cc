@@ -24,7 +24,7 @@ spec::Expr without_strictness(const spec::Expr& fact) {
              : fact;
 }
 
-/// A fact that follows from each of the two, or null.
+/// A fact that follows from either of the two, or null.
 spec::Expr common_to(const spec::Expr& a, const spec::Expr& b) {
   if (spec::are_same(a, b)) {
     return a;

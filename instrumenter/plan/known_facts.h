@@ -1,4 +1,4 @@
-// What is known to be true at one place in a function, from the tests on the way there.
+// The dataflow facts at one place in a function: the comparisons that hold on every path to it.
 #pragma once
 
 #include "spec/expr/expr.h"
@@ -7,23 +7,23 @@
 
 namespace tacit::instrumenter {
 
-/// Of variables and fields.
+/// Names of variables and fields.
 using Names = std::set<std::string>;
 
 class KnownFacts {
 public:
-  /// For a place that no way leads to. All is true there.
+  /// The facts at unreachable code, where everything holds.
   static KnownFacts unreachable();
 
-  /// A comparison, which is not bound to a point.
+  /// Adds a comparison, which is not bound to a point.
   void add(const spec::Expr& fact);
   /// Drops the facts that name any of these.
   void forget(const Names& changed);
-  /// Keeps what is also true on the other way to this place.
+  /// Keeps only the facts that also hold on the other path to this place.
   void join(const KnownFacts& other);
 
   [[nodiscard]] bool is_reachable() const { return is_reachable_; }
-  /// The latest comes last.
+  /// In the order that they were added.
   [[nodiscard]] const std::vector<spec::Expr>& facts() const { return facts_; }
 
 private:

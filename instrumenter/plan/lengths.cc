@@ -72,7 +72,7 @@ bool names_an_end(std::string_view name) {
   return !words.empty() && is_one_of(words.back(), "end last limit stop finish");
 }
 
-bool names_several(std::string_view name) {
+bool names_a_collection(std::string_view name) {
   const std::string whole = join(words_of(name), "");
   const bool plural = whole.size() > 2 && whole.ends_with('s') && !whole.ends_with("ss");
   return plural || has_word(name, "data array arr buf buffer vec table stack heap mem memory "

@@ -5,7 +5,8 @@
 
 namespace tacit::instrumenter {
 
-/// Whether one of its words, in snake case or camel case, is among those blank-separated ones.
+/// Whether a word of the name, in snake case or camel case, is in the blank-separated list
+/// `wanted`.
 bool has_word(std::string_view name, std::string_view wanted);
 
 /// `len`, `n`, `num_items`, `bufferSize`.
@@ -17,8 +18,8 @@ bool names_only_a_length(std::string_view name);
 /// `end`, `buffer_limit`.
 bool names_an_end(std::string_view name);
 /// `items`, `data`.
-bool names_several(std::string_view name);
-/// `head`, `read_pos`: with one of these beside it, a count need not be counted from 0.
+bool names_a_collection(std::string_view name);
+/// `head`, `read_pos`: next to one of these, the counted elements need not start at index 0.
 bool names_a_start(std::string_view name);
 /// `next`, `link`.
 bool names_a_successor(std::string_view name);

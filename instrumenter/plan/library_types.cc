@@ -20,9 +20,9 @@ using Form = LibraryType::Form;
 
 using abi::Layout;
 
-/// A class is recognised by its fields, so a library with other fields is simply left out. Names
-/// are lists, of which the first that is there counts.
-struct Recipe {
+/// A class is recognised by its fields, so a library with other fields is simply not supported.
+/// Each name is a list of alternatives, of which the first that exists is used.
+struct ClassLayout {
   std::string_view classes;
   Form form;
   Op op;
@@ -36,7 +36,7 @@ constexpr std::string_view trees = "map set multimap multiset";
 constexpr std::string_view hash_tables =
     "unordered_map unordered_set unordered_multimap unordered_multiset";
 
-constexpr auto recipes = std::to_array<Recipe>({
+constexpr auto class_layouts = std::to_array<ClassLayout>({
     {"basic_string", Form::sequence, Op::counted, "_M_p", "_M_string_length"},
     {"basic_string", Form::sequence, Op::counted, "_M_p", "_M_p", Layout::old_abi},
     {"basic_string", Form::sequence, Op::counted, "__r_ __rep_", "__r_ __rep_", Layout::libcxx},
@@ -152,31 +152,32 @@ void choose_elements(const RecordDecl& record, LibraryType& type) {
   }
 }
 
-std::optional<LibraryType> apply(const Recipe& recipe,
+std::optional<LibraryType> apply(const ClassLayout& class_layout,
                                  const ClassTemplateSpecializationDecl& record) {
-  const std::optional<Field> field = find_any_field(&record, recipe.field);
-  const std::optional<Field> other = find_any_field(&record, recipe.other_field);
+  const std::optional<Field> field = find_any_field(&record, class_layout.field);
+  const std::optional<Field> other = find_any_field(&record, class_layout.other_field);
   if (!field || !other) {
     return std::nullopt;
   }
   const TemplateArgumentList& arguments = record.getTemplateArgs();
-  LibraryType type{.form = recipe.form,
-                   .element = recipe.form == Form::variant ? field->type : arguments[0].getAsType(),
-                   .op = recipe.op,
-                   .layout = recipe.layout,
+  LibraryType type{.form = class_layout.form,
+                   .element =
+                       class_layout.form == Form::variant ? field->type : arguments[0].getAsType(),
+                   .op = class_layout.op,
+                   .layout = class_layout.layout,
                    .offset = field->offset,
                    .other_offset = other->offset,
-                   .node_header = recipe.node_header,
+                   .node_header = class_layout.node_header,
                    .is_string = record.getName().starts_with("basic_string"),
                    .is_view = is_one_of(record.getName(), "basic_string_view span")};
-  if (recipe.op == Op::fixed) {
+  if (class_layout.op == Op::fixed) {
     type.count = static_cast<uint32_t>(arguments[1].getAsIntegral().getLimitedValue(UINT32_MAX));
-  } else if (recipe.op == Op::tree || recipe.op == Op::hashed) {
+  } else if (class_layout.op == Op::tree || class_layout.op == Op::hashed) {
     choose_elements(record, type);
-  } else if (recipe.op == Op::ranged && type.element->isBooleanType()) {
+  } else if (class_layout.op == Op::ranged && type.element->isBooleanType()) {
     type.op = Op::bit_size;
     return type;
-  } else if (type.is_string && recipe.layout == Layout::libcxx) {
+  } else if (type.is_string && class_layout.layout == Layout::libcxx) {
     return has_text_first(record) ? std::nullopt : std::optional(type);
   }
   const bool has_plain_pointer =
@@ -207,9 +208,9 @@ std::optional<LibraryType> library_container(const RecordDecl& record) {
                        .form = Form::wrapper, .element = inner->type, .offset = inner->offset})
                  : std::nullopt;
   }
-  for (const Recipe& recipe : recipes) {
+  for (const ClassLayout& class_layout : class_layouts) {
     if (std::optional<LibraryType> type =
-            is_one_of(name, recipe.classes) ? apply(recipe, *instance) : std::nullopt) {
+            is_one_of(name, class_layout.classes) ? apply(class_layout, *instance) : std::nullopt) {
       return type;
     }
   }

@@ -28,14 +28,14 @@ struct LibraryType {
   uint32_t node_header = 0; ///< bytes before the element in a node
   bool is_string = false;
   bool is_view = false;  ///< of elements that are not its own
-  bool has_order = true; ///< that is the same on every run and with every library
+  bool has_order = true; ///< its order is the same on every run and with every library
 };
 
 std::optional<LibraryType> library_container(const clang::RecordDecl& record);
-/// The same, but a container without an order has only a length.
+/// Like `library_container`, but an unordered container has only a length.
 std::optional<LibraryType> library_type(const clang::RecordDecl& record);
 
-/// Of a field of the record, of one of its fields, or of a base.
+/// Searches the record's own fields, the fields of those, and its bases.
 std::optional<uint32_t> offset_of_field(const clang::RecordDecl& record, std::string_view name);
 
 /// The pointer that an iterator of a vector or a string consists of.

@@ -1,6 +1,7 @@
 // A sample of an object has its fields, the links of its neighbours, and measures of each chain
-// that starts from it. Which there are depends on declarations alone, so that a line means the same
-// in every file. But a number is a spare unless this file's code counts or orders with it.
+// that starts from it. The set of columns depends on declarations alone, so that a line means the
+// same in every file. But a number is a spare unless this file's code uses it as a counter or a
+// key.
 #include "instrumenter/plan/linked_type.h"
 
 #include "base/text.h"

@@ -11,7 +11,7 @@ struct LinkedType {
     std::string name;
     abi::FieldLayout layout;
     const LinkedType* target = nullptr;
-    trace::Variable variable; ///< nameless; only of a number or a pointer
+    trace::Variable variable; ///< without a name; set only for a number or a pointer
     bool is_key = false;      ///< see FieldUses
     bool is_counter = false;
   };
@@ -24,11 +24,11 @@ struct LinkedType {
   std::vector<abi::Column> columns;
 
   [[nodiscard]] uint32_t bit() const;
-  /// Itself, and all that it leads to.
+  /// This type, and all that its links lead to.
   [[nodiscard]] std::vector<const LinkedType*> reachable() const;
 };
 
-/// Chooses the columns. The types that it leads to must have their fields.
+/// Chooses the type's columns. The types that it links to must already have their fields.
 void plan_samples(LinkedType& type);
 
 /// The steps of its probe, which read an abi::ObjectSample.

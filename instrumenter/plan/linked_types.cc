@@ -51,7 +51,7 @@ bool has_pointer_to(const RecordDecl& record, const RecordDecl& target) {
   });
 }
 
-/// Whether it has a link to its like, itself or in a part.
+/// Whether it has a link to its own type, directly or in a nested struct.
 bool is_a_node(const RecordDecl& record) {
   return has_pointer_to(record, record) ||
          llvm::any_of(record.fields(), [&](const FieldDecl* field) {
@@ -102,7 +102,8 @@ public:
 private:
   [[nodiscard]] const RecordDecl* own_record(QualType type) const {
     const RecordDecl* record = struct_of(type);
-    return record != nullptr && is_users(*record, types_.settings_) && !library_container(*record)
+    return record != nullptr && is_user_code(*record, types_.settings_) &&
+                   !library_container(*record)
                ? record
                : nullptr;
   }
@@ -235,10 +236,10 @@ const std::vector<LinkedTypes::Member>& LinkedTypes::members_of(const RecordDecl
 
 bool LinkedTypes::is_linked(const RecordDecl* record) {
   if (record == nullptr || record->isLambda() || record->isDependentType() ||
-      !record->hasNameForLinkage() || !is_users(*record, settings_)) {
+      !record->hasNameForLinkage() || !is_user_code(*record, settings_)) {
     return false;
   }
-  // To meet a record again while it is being looked at is to have gone round a cycle.
+  // Meeting a record again while it is still being examined means that there is a cycle.
   const auto [entry, is_new] = is_linked_.try_emplace(record, true);
   if (is_new) {
     entry->second = llvm::any_of(members_of(*record),

@@ -1,5 +1,5 @@
-// Finds the linked types of a file: those whose pointers can lead round in a cycle, as a node's do,
-// and those that lead to such a type, as a container does.
+// Finds the linked types of a file: those whose pointers can form a cycle, as a node's do, and
+// those that point to such a type, as a container does.
 #pragma once
 
 #include "instrumenter/plan/field_uses.h"
@@ -11,8 +11,8 @@
 
 namespace tacit::instrumenter {
 
-/// Whether a field or a parameter points just past an array that the one before it begins, as `end`
-/// does after `begin`. There is no object there. The end of a list of nodes is one.
+/// Whether a field or a parameter points just past an array that the previous one begins, as `end`
+/// does after `begin`. Such a pointer has no object behind it. The end of a list of nodes does.
 bool ends_an_array(std::string_view name, clang::QualType type, clang::QualType previous);
 
 class LinkedTypes {
@@ -21,11 +21,11 @@ public:
 
   /// Null unless it is a linked type. The whole file must have been parsed.
   const LinkedType* find(clang::QualType type);
-  /// What it leads to, if it is a pointer or a smart pointer, or an array of those.
+  /// The linked type that it points to, if it is a pointer, a smart pointer, or an array of those.
   const LinkedType* target_of_link(clang::QualType type);
 
 private:
-  /// A field that may lead to a record, or a number or a plain pointer.
+  /// A field that may link to a record, or else a number or a plain pointer.
   struct Member {
     LinkedType::Field field;
     const clang::FieldDecl* decl;
@@ -36,7 +36,7 @@ private:
   const FieldUses& uses_in(clang::ASTContext& context);
   const std::vector<Member>& members_of(const clang::RecordDecl& record);
   bool is_linked(const clang::RecordDecl* record);
-  /// Adds those that are new to `added`.
+  /// Appends each newly described type to `added`.
   const LinkedType& describe(const clang::RecordDecl& record, std::vector<LinkedType*>& added);
 
   const Settings& settings_;

@@ -20,7 +20,7 @@ namespace {
 using namespace clang;
 using Action = Mutation::Action;
 
-/// Both operators are computed, so none may trap where the original would not.
+/// Both operators are evaluated, so the new one must not trap where the original would not.
 std::optional<BinaryOperatorKind> swapped(BinaryOperatorKind original, bool is_real) {
   switch (original) {
     // clang-format off
@@ -86,7 +86,7 @@ std::string as_operand(const Expr& expr, const std::string& text) {
   return is_infix(expr) ? "(" + text + ")" : text;
 }
 
-/// With a blank on each side where it would run into its neighbour, as `/` and `*` do.
+/// Adds a blank on each side where the text would merge with its neighbour, as `/` and `*` do.
 std::string set_apart(const std::string& symbol, const Excerpt& place) {
   const auto gap = [](char neighbour) { return StringRef("+-*/&|<>=").contains(neighbour); };
   return (gap(place.before) ? " " : "") + symbol + (gap(place.after) ? " " : "");
@@ -187,7 +187,7 @@ private:
     return expr.isPRValue() && expr.getType()->isScalarType() && expr.isEvaluatable(context_);
   }
 
-  /// A constant is only mutated as a whole, since the compiler may need its value.
+  /// A constant expression is mutated only as a whole, since the compiler may need its value.
   [[nodiscard]] bool is_left_alone(const Stmt& node) const {
     const auto* expr = dyn_cast<Expr>(&node);
     const auto* call = dyn_cast<CallExpr>(&node);
@@ -339,7 +339,7 @@ private:
     found.push_back(std::move(mutation));
   }
 
-  /// More than that may hold a parameter of the macro, which is a constant in only some uses.
+  /// A longer range may contain a parameter of the macro, which is a constant in only some uses.
   [[nodiscard]] bool is_one_token(const Expr& value, const Excerpt& excerpt) const {
     const SourceManager& sources = context_.getSourceManager();
     const SourceLocation token = sources.getSpellingLoc(value.getBeginLoc());
@@ -457,10 +457,13 @@ private:
   void reverse_step(UnaryOperator& step) {
     const Expr& variable = *step.getSubExpr();
     const Decl* named = variable.getReferencedDeclOfCallee();
-    if (!step.isIncrementDecrementOp() || variable.getObjectKind() != OK_Ordinary ||
-        !is_markable(variable.getType(), context_) || variable.getType()->isPointerType() ||
-        variable.getType()->isBooleanType() || is_mutant_mark(&variable) ||
-        (named != nullptr && named->hasAttr<AsmLabelAttr>())) { // a register has no address
+    const bool is_number = is_markable(variable.getType(), context_) &&
+                           !variable.getType()->isPointerType() &&
+                           !variable.getType()->isBooleanType();
+    // A variable that is bound to a register has no address.
+    const bool has_address = variable.getObjectKind() == OK_Ordinary &&
+                             (named == nullptr || !named->hasAttr<AsmLabelAttr>());
+    if (!step.isIncrementDecrementOp() || !is_number || !has_address || is_mutant_mark(&variable)) {
       return;
     }
     const std::string from = step.isIncrementOp() ? "++" : "--";

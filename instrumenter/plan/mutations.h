@@ -23,12 +23,12 @@ struct Mutation {
     reverse_step,  ///< the ++ or -- of this variable
     skip,          ///< this statement
   };
-  clang::Stmt** place; ///< where its parent holds what is changed
+  clang::Stmt** place; ///< the parent's pointer to the node that is changed
   Action action;
   int64_t operand = 0;
 
   std::string_view kind;
-  std::string change; ///< in words
+  std::string change; ///< a description for people
   Excerpt original;
   std::string replacement;
 
@@ -36,7 +36,7 @@ struct Mutation {
   [[nodiscard]] uint64_t id() const;
 };
 
-/// Where several have one place, each applies to what those before it made.
+/// Where several mutations have the same place, each applies to the result of the previous ones.
 std::vector<Mutation> mutations_of(const clang::FunctionDecl& function, SourceText& source);
 
 } // namespace tacit::instrumenter

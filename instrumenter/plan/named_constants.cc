@@ -1,5 +1,5 @@
-// Many constants have the value 1, so a name belongs only to what it meets in one operation: a
-// comparison, a mask, a sum, an assignment, a `case` or a `return`.
+// Many constants have the value 1, so a name is attached only to what it is combined with in one
+// operation: a comparison, a mask, a sum, an assignment, a `case` or a `return`.
 #include "instrumenter/plan/named_constants.h"
 
 #include "base/text.h"
@@ -134,7 +134,7 @@ private:
                : name;
   }
 
-  /// A local is no variable of a spec's, so what it is copied from or to takes its names.
+  /// A spec does not name locals, so a local's constants go to what it is copied from or to.
   void note_copy(const Decl* a, const Decl* b) {
     for (const auto& [local, other] : {std::pair(a, b), {b, a}}) {
       const auto* variable = dyn_cast_or_null<VarDecl>(local);

@@ -18,8 +18,8 @@ using ConstantsByDecl = std::map<const void*, std::vector<trace::Enumerator>>;
 
 class NamedConstants {
 public:
-  /// What the function knows of that declaration, and what the others in its file do. A line of a
-  /// type is checked in each of them, and must mean the same in all.
+  /// The constants that this function, or any other in its file, uses with that declaration. A
+  /// type's line is checked in each of those functions, and must mean the same in all.
   std::vector<trace::Enumerator> of(const void* decl, const clang::FunctionDecl& function);
 
 private:

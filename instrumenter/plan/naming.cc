@@ -246,6 +246,11 @@ std::string file_of(SourceLocation location, const ASTContext& context) {
   return path.str().str();
 }
 
+bool is_in_main_file(const Decl& decl) {
+  const SourceManager& sources = decl.getASTContext().getSourceManager();
+  return sources.isInMainFile(sources.getExpansionLoc(decl.getLocation()));
+}
+
 int line_of(SourceLocation location, const ASTContext& context) {
   const SourceManager& sources = context.getSourceManager();
   const std::optional<PresumedLoc> origin = origin_of(location, sources);

@@ -27,8 +27,9 @@ std::string signature_of(const clang::FunctionDecl& function);
 /// A return statement or a loop's head, on one line and without comments.
 std::string statement_text(const clang::Stmt& statement, const clang::ASTContext& context);
 
-/// A hash of its body once macros are expanded, whatever its layout and its place. Never 0.
-/// With `callees`, the names of the functions that only its file knows go there instead.
+/// A hash of the function's body after macro expansion, which ignores layout and position, and is
+/// never 0. With `callees`, the names of file-local functions are put there instead of being
+/// hashed.
 uint64_t code_of(const clang::FunctionDecl& function, std::string* callees = nullptr);
 uint64_t code_of(const clang::Stmt& statement, const clang::ASTContext& context);
 
@@ -36,5 +37,6 @@ uint64_t code_of(const clang::Stmt& statement, const clang::ASTContext& context)
 std::string file_of(const clang::Decl& decl);
 std::string file_of(clang::SourceLocation location, const clang::ASTContext& context);
 int line_of(clang::SourceLocation location, const clang::ASTContext& context);
+bool is_in_main_file(const clang::Decl& decl);
 
 } // namespace tacit::instrumenter

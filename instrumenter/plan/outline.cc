@@ -174,12 +174,12 @@ std::optional<Outline::Run> run_of(const FunctionDecl& function, const std::stri
 
 } // namespace
 
-bool is_users(const Decl& decl, const Settings& settings) {
-  return is_users(decl.getLocation(), decl.isFromASTFile(), decl.getASTContext(), settings);
+bool is_user_code(const Decl& decl, const Settings& settings) {
+  return is_user_code(decl.getLocation(), decl.isFromASTFile(), decl.getASTContext(), settings);
 }
 
-bool is_users(SourceLocation place, bool is_precompiled, const ASTContext& context,
-              const Settings& settings) {
+bool is_user_code(SourceLocation place, bool is_precompiled, const ASTContext& context,
+                  const Settings& settings) {
   const SourceManager& sources = context.getSourceManager();
   const SourceLocation location = sources.getExpansionLoc(place);
   if (location.isInvalid() || !sources.isInSystemHeader(location)) {
@@ -205,7 +205,7 @@ void for_each_function(Decl& decl, const Settings& settings,
   }
   // A template's own text is never changed: its instantiations are.
   if (auto* functions = dyn_cast<FunctionTemplateDecl>(&decl);
-      functions != nullptr && is_users(decl, settings)) {
+      functions != nullptr && is_user_code(decl, settings)) {
     for (FunctionDecl* function : functions->specializations()) {
       descend(function->getDefinition() == nullptr ? function : function->getDefinition());
     }
@@ -219,7 +219,7 @@ void for_each_function(Decl& decl, const Settings& settings,
   if (scope == nullptr || scope->isDependentContext()) {
     return;
   }
-  if (isa<TagDecl, FunctionDecl>(decl) && !is_users(decl, settings)) {
+  if (isa<TagDecl, FunctionDecl>(decl) && !is_user_code(decl, settings)) {
     return;
   }
   llvm::for_each(scope->decls(), descend);

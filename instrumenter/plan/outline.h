@@ -21,7 +21,7 @@ namespace tacit::instrumenter {
 struct Outline {
   struct Return {
     const clang::Stmt* statement; ///< null for the closing brace
-    clang::Stmt** place;          ///< where its parent holds it
+    clang::Stmt** place;          ///< the parent's pointer to the statement
     std::string text;
     int line;
   };
@@ -41,7 +41,7 @@ struct Outline {
   };
 
   clang::FunctionDecl* function = nullptr;
-  /// A function that is left out still has its stack painted, for the sake of its callees.
+  /// A function that is not selected still has its stack painted, for the sake of its callees.
   bool selected = false;
   bool is_observed = false; ///< by `tacit compare`
   /// Its body runs later and in pieces, so only its entry is a point. An empty exit follows at
@@ -53,10 +53,10 @@ struct Outline {
   std::vector<Inner> inner;
 };
 
-/// Whether it is written outside system headers, or in one that the user chose.
-bool is_users(const clang::Decl& decl, const Settings& settings);
-bool is_users(clang::SourceLocation place, bool is_precompiled, const clang::ASTContext& context,
-              const Settings& settings);
+/// Whether it is written outside system headers, or in one that the user chose to instrument.
+bool is_user_code(const clang::Decl& decl, const Settings& settings);
+bool is_user_code(clang::SourceLocation place, bool is_precompiled,
+                  const clang::ASTContext& context, const Settings& settings);
 
 /// Visits the user's function definitions in `decl`, with instantiations and lambdas.
 void for_each_function(clang::Decl& decl, const Settings& settings,

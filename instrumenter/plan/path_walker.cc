@@ -1,12 +1,19 @@
+// The walk is breadth first over types. Following a pointer takes a step that sets a new register,
+// and each scalar or sequence that is found takes a step that reads it from a register plus an
+// offset. pointers.cc decides whether a pointer leads to one object or to a sequence. Limits on
+// depth, registers and variables keep a probe small.
 #include "instrumenter/plan/path_walker.h"
 
 #include "base/clang_versions.h"
 #include "instrumenter/plan/lengths.h"
 #include "instrumenter/plan/library_types.h"
+#include "instrumenter/plan/naming.h"
 #include "instrumenter/plan/type_layout.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/SourceManager.h>
+
+#include <cassert>
 
 namespace tacit::instrumenter {
 
@@ -20,8 +27,9 @@ using abi::Step;
 using Move = Path::Move;
 
 constexpr size_t max_variables = 240;
-constexpr size_t max_near_variables = 64; ///< of one root, up to its first pointer's fields
-constexpr size_t max_far_variables = 40;  ///< of one root, when further pointers are followed
+/// For one root, up to the fields behind its first pointer.
+constexpr size_t max_near_variables = 64;
+constexpr size_t max_far_variables = 40; ///< for one root, when further pointers are followed
 constexpr size_t max_element_fields = 6;
 
 uint8_t flags_for(const Variable& variable) {
@@ -29,8 +37,8 @@ uint8_t flags_for(const Variable& variable) {
          (variable.is_signed ? abi::is_signed : 0);
 }
 
-Reached through(const Reached& pointer) {
-  Reached inner = pointer;
+ProbedObject through(const ProbedObject& pointer) {
+  ProbedObject inner = pointer;
   inner.parent = pointer.path;
   inner.by_value = false;
   inner.read_only = pointer.type->getPointeeType().isConstQualified();
@@ -47,17 +55,16 @@ bool is_open_ended(const FieldDecl& field) {
               field.getParent()->field_end());
 }
 
-void enter_field(Reached& object, const FieldDecl& field, uint64_t bit_offset) {
+void enter_field(ProbedObject& object, const FieldDecl& field, uint64_t bit_offset) {
   object.own_name = field.getName();
   object.prefix.reset();
   object.type = field.getType();
   object.term = {&field};
   object.offset += static_cast<uint32_t>(bit_offset / 8);
   object.is_field = true;
-  const SourceManager& sources = field.getASTContext().getSourceManager();
+
   object.is_private = object.is_private || field.getAccess() == AS_private ||
-                      field.getAccess() == AS_protected ||
-                      sources.isInMainFile(sources.getExpansionLoc(field.getLocation()));
+                      field.getAccess() == AS_protected || is_in_main_file(field);
   object.declared_size = 0;
   object.read_only = (object.read_only && !field.isMutable()) || object.type.isConstQualified();
   if (field.isBitField()) {
@@ -66,7 +73,7 @@ void enter_field(Reached& object, const FieldDecl& field, uint64_t bit_offset) {
   }
 }
 
-void PathWalker::emit(const Reached& value, Variable variable, Step step) {
+void PathWalker::emit(const ProbedObject& value, Variable variable, Step step) {
   if (variables_ >= limit_) {
     return;
   }
@@ -81,7 +88,7 @@ void PathWalker::emit(const Reached& value, Variable variable, Step step) {
   readings_.push_back({step, std::move(variable), value.may_be_unused, value.term.decl});
 }
 
-std::optional<Reached> PathWalker::follow(const Reached& holder, QualType target) {
+std::optional<ProbedObject> PathWalker::follow(const ProbedObject& holder, QualType target) {
   uint64_t bytes = bytes_of(target, context_);
   if (const RecordDecl* record = struct_of(target)) {
     for (const FieldDecl* field : record->fields()) {
@@ -91,7 +98,7 @@ std::optional<Reached> PathWalker::follow(const Reached& holder, QualType target
   if (bytes == 0 || registers_ == abi::register_count) {
     return std::nullopt;
   }
-  Reached inner = holder;
+  ProbedObject inner = holder;
   inner.type = target;
   inner.base = static_cast<uint8_t>(registers_++);
   inner.offset = 0;
@@ -104,17 +111,17 @@ std::optional<Reached> PathWalker::follow(const Reached& holder, QualType target
   return inner;
 }
 
-void PathWalker::bound_by(const Reached& bound, Step& step) const {
+void PathWalker::bound_by(const ProbedObject& bound, Step& step) const {
   step.other_base = bound.base;
   step.other_offset = bound.offset;
   step.other_width = static_cast<uint8_t>(std::min<uint64_t>(bytes_of(bound.type, context_), 8));
   step.flags |= bound.type->isSignedIntegerType() ? abi::other_is_signed : 0;
 }
 
-std::optional<Reached> PathWalker::follow_element(const Reached& holder, QualType target,
-                                                  const Reached* index, int64_t offset,
-                                                  uint32_t count, abi::Layout layout) {
-  std::optional<Reached> inner = follow(holder, target);
+std::optional<ProbedObject> PathWalker::follow_element(const ProbedObject& holder, QualType target,
+                                                       const ProbedObject* index, int64_t offset,
+                                                       uint32_t count, abi::Layout layout) {
+  std::optional<ProbedObject> inner = follow(holder, target);
   if (inner) {
     Step& step = readings_.back().step;
     step.op = Op::element;
@@ -129,8 +136,10 @@ std::optional<Reached> PathWalker::follow_element(const Reached& holder, QualTyp
   return inner;
 }
 
-std::optional<Reached> PathWalker::guard_by_tag(Reached object, uint64_t offset, uint64_t bytes,
-                                                const std::set<int64_t>& values) {
+std::optional<ProbedObject> PathWalker::guard_by_tag(ProbedObject object, uint64_t offset,
+                                                     uint64_t bytes,
+                                                     const std::set<int64_t>& values) {
+  assert(!values.empty() && "a member is used under some value of its tag");
   const int64_t least = *values.begin();
   if (least < 0 || least > UINT32_MAX || *values.rbegin() - least >= 64 ||
       bytes > sizeof(uint64_t) || registers_ == abi::register_count) {
@@ -154,11 +163,14 @@ std::optional<Reached> PathWalker::guard_by_tag(Reached object, uint64_t offset,
 }
 
 void PathWalker::go_back(size_t mark) {
+  assert(std::ranges::none_of(std::span(readings_).subspan(mark),
+                              [](const Reading& each) { return each.variable.has_value(); }) &&
+         "only steps that set a register can be taken back");
   registers_ -= static_cast<unsigned>(readings_.size() - mark);
   readings_.resize(mark);
 }
 
-void PathWalker::add_touched(const Reached& value) {
+void PathWalker::add_touched(const ProbedObject& value) {
   limit_ = variables_ + 2;
   add(value, {});
   // A text's elements are bytes, so one of them is too.
@@ -169,8 +181,8 @@ void PathWalker::add_touched(const Reached& value) {
   }
 }
 
-void PathWalker::add_trailing(const Reached& pointer, const FieldDecl& array, const Path& path,
-                              const Reached* length) {
+void PathWalker::add_trailing(const ProbedObject& pointer, const FieldDecl& array, const Path& path,
+                              const ProbedObject* length) {
   const QualType element = context_.getBaseElementType(array.getType());
   const bool is_char = context_.hasSameUnqualifiedType(element, context_.CharTy);
   Step step{.op = length != nullptr ? Op::counted : Op::extent,
@@ -180,13 +192,13 @@ void PathWalker::add_trailing(const Reached& pointer, const FieldDecl& array, co
   if (length != nullptr) {
     bound_by(*length, step);
   }
-  Reached owner = through(pointer);
+  ProbedObject owner = through(pointer);
   owner.term = {&array};
   limit_ = variables_ + 1 + max_element_fields;
   add_sequence(owner, path, element, step, length != nullptr ? length->path : Path());
 }
 
-void PathWalker::add_variadic(const Reached& end, const Reached& count, uint32_t most) {
+void PathWalker::add_variadic(const ProbedObject& end, const ProbedObject& count, uint32_t most) {
   Step step{.op = Op::variadic, .count = most};
   bound_by(count, step);
   limit_ = variables_ + 1;
@@ -195,13 +207,13 @@ void PathWalker::add_variadic(const Reached& end, const Reached& count, uint32_t
 }
 
 /// A `long double` is rounded to a double. A 128-bit integer is missing unless 64 bits hold it.
-void PathWalker::add_wide_scalar(const Reached& value) {
+void PathWalker::add_wide_scalar(const ProbedObject& value) {
   const bool is_real = value.type->isRealFloatingType();
   emit(value,
        {.path = value.path,
         .kind = is_real ? Kind::real : Kind::integer,
         .is_signed = !value.type->isUnsignedIntegerType(),
-        .touches = habits_of(value.term),
+        .touches = arithmetic_uses_of(value.term),
         .group = groups_.near.group(value.term),
         .own_group = groups_.own.group(value.term)},
        {.op = is_real ? Op::long_real : Op::long_integer,
@@ -209,7 +221,7 @@ void PathWalker::add_wide_scalar(const Reached& value) {
         .width = sizeof(uint64_t)});
 }
 
-void PathWalker::add_address(const Reached& holder, const Path& path) {
+void PathWalker::add_address(const ProbedObject& holder, const Path& path) {
   readings_.push_back({{.op = Op::pointer, .base = holder.base, .offset = holder.offset},
                        Variable{.path = path,
                                 .kind = Kind::pointer,
@@ -218,7 +230,7 @@ void PathWalker::add_address(const Reached& holder, const Path& path) {
                                 .hidden = true}});
 }
 
-void PathWalker::add_handle(const Reached& holder, const Path& path) {
+void PathWalker::add_handle(const ProbedObject& holder, const Path& path) {
   Variable variable = scalar_of(holder.type, context_).value_or(Variable());
   variable.path = path;
   variable.origin = Origin::result;
@@ -231,18 +243,18 @@ void PathWalker::add_handle(const Reached& holder, const Path& path) {
                        variable});
 }
 
-void PathWalker::add_roots(std::span<const Reached> roots) {
-  for (const Reached& root : roots) {
+void PathWalker::add_roots(std::span<const ProbedObject> roots) {
+  for (const ProbedObject& root : roots) {
     const size_t first = variables_;
     // However many came before it, a root's own value is recorded.
     limit_ = std::max(first + 1, std::min(first + max_near_variables, max_variables));
     add(root, roots);
     for (; !pending_.empty(); pending_.pop_front()) {
-      const Reached& pointer = pending_.front();
+      const ProbedObject& pointer = pending_.front();
       if (pointer.depth + 1 < settings_.depth) {
         limit_ = std::min(limit_, first + max_far_variables);
       }
-      const std::optional<Reached> inner =
+      const std::optional<ProbedObject> inner =
           variables_ < limit_ ? follow(pointer, pointer.type) : std::nullopt;
       if (inner) {
         add(*inner, {});
@@ -251,13 +263,13 @@ void PathWalker::add_roots(std::span<const Reached> roots) {
   }
 }
 
-void PathWalker::add(const Reached& value, std::span<const Reached> siblings) {
+void PathWalker::add(const ProbedObject& value, std::span<const ProbedObject> siblings) {
   if (value.type.isVolatileQualified() || variables_ >= limit_) {
     return;
   }
   if (value.type->isReferenceType()) {
     if (value.depth > 0) {
-      Reached inner = through(value);
+      ProbedObject inner = through(value);
       inner.type = value.type.getNonReferenceType();
       inner.parent = value.parent;
       inner.depth -= 1;
@@ -284,15 +296,15 @@ void PathWalker::add(const Reached& value, std::span<const Reached> siblings) {
   }
 }
 
-uint8_t PathWalker::habits_of(const Term& term) {
+uint8_t PathWalker::arithmetic_uses_of(const AbstractValue& term) {
   return (groups_.near.has_use(term, masked) ? as_bits : 0) |
          (groups_.near.has_use(term, scaled) ? in_steps : 0);
 }
 
-void PathWalker::add_scalar(const Reached& value, Variable variable) {
+void PathWalker::add_scalar(const ProbedObject& value, Variable variable) {
   variable.path = value.path;
   variable.group = groups_.near.group(value.term);
-  variable.touches = habits_of(value.term);
+  variable.touches = arithmetic_uses_of(value.term);
   variable.own_group = groups_.own.group(value.term);
   Step step{.op = variable.kind == Kind::pointer ? Op::pointer : Op::scalar,
             .flags = flags_for(variable),
@@ -311,14 +323,14 @@ void PathWalker::add_scalar(const Reached& value, Variable variable) {
   emit(value, std::move(variable), step);
 }
 
-void PathWalker::add_distance(const Reached& end, std::span<const Reached> siblings) {
+void PathWalker::add_distance(const ProbedObject& end, std::span<const ProbedObject> siblings) {
   const QualType target = end.type->getPointeeType();
   const uint64_t stride = bytes_of(target, context_);
   if (!names_an_end(end.own_name) || stride == 0 || siblings.empty() || &end == siblings.data() ||
       struct_of(target) != nullptr) {
     return;
   }
-  const Reached& from = *(&end - 1);
+  const ProbedObject& from = *(&end - 1);
   if (from.type->isPointerType() &&
       context_.hasSameUnqualifiedType(from.type->getPointeeType(), target)) {
     emit(from,
@@ -332,7 +344,7 @@ void PathWalker::add_distance(const Reached& end, std::span<const Reached> sibli
   }
 }
 
-void PathWalker::add_pointee(const Reached& pointer, std::span<const Reached> siblings) {
+void PathWalker::add_pointee(const ProbedObject& pointer, std::span<const ProbedObject> siblings) {
   const QualType target = pointer.type->getPointeeType();
   const Pointee pointee =
       bytes_of(target, context_) == 0 ? Pointee{} : pointee_of(pointer, siblings, evidence_);
@@ -351,8 +363,9 @@ void PathWalker::add_pointee(const Reached& pointer, std::span<const Reached> si
             .flags = static_cast<uint8_t>(is_char ? abi::is_text : 0),
             .count = pointer.declared_size};
   // The length that comes with a buffer to be filled is its capacity.
-  if (pointee.form == Pointee::Form::string || (is_char && pointee.form == Pointee::Form::counted &&
-                                                !target.isConstQualified() && !pointer.is_field)) {
+  const bool is_buffer_to_fill = is_char && pointee.form == Pointee::Form::counted &&
+                                 !target.isConstQualified() && !pointer.is_field;
+  if (pointee.form == Pointee::Form::string || is_buffer_to_fill) {
     step.flags |= abi::ends_at_nul;
   }
   // Nothing shows that a field is indexed, and it may point to one member of another object.
@@ -360,7 +373,7 @@ void PathWalker::add_pointee(const Reached& pointer, std::span<const Reached> si
     step.flags |= abi::whole_block;
   }
   Path length;
-  if (const Reached* bound = pointee.bound) {
+  if (const ProbedObject* bound = pointee.bound) {
     bound_by(*bound, step);
     if ((step.flags & abi::ends_at_nul) == 0) {
       length = step.op == Op::counted ? bound->path : Path::distance(pointer.path, bound->path);
@@ -369,8 +382,8 @@ void PathWalker::add_pointee(const Reached& pointer, std::span<const Reached> si
   add_sequence(through(pointer), pointer.path.then(Move::elements), target, step, length);
 }
 
-void PathWalker::add_single(const Reached& pointer, QualType target) {
-  Reached inner = through(pointer);
+void PathWalker::add_single(const ProbedObject& pointer, QualType target) {
+  ProbedObject inner = through(pointer);
   inner.path = pointer.path.then(Move::target);
   inner.own_name = "";
   inner.prefix = pointer.path.then(Move::arrow);
@@ -384,7 +397,7 @@ void PathWalker::add_single(const Reached& pointer, QualType target) {
   }
 }
 
-void PathWalker::add_list(const Reached& pointer, const RecordDecl& node) {
+void PathWalker::add_list(const ProbedObject& pointer, const RecordDecl& node) {
   // Of several links, a plain `next` is the main one.
   std::vector<FieldPlace> fields = fields_of(node, settings_);
   std::ranges::sort(fields, {}, [](const FieldPlace& each) {
@@ -406,7 +419,7 @@ void PathWalker::add_list(const Reached& pointer, const RecordDecl& node) {
   }
 }
 
-void PathWalker::add_array(const Reached& value, const ConstantArrayType& array) {
+void PathWalker::add_array(const ProbedObject& value, const ConstantArrayType& array) {
   const QualType element = context_.getBaseElementType(value.type);
   const bool is_char = context_.hasSameUnqualifiedType(array.getElementType(), context_.CharTy);
   add_sequence(value, value.path.then(Move::elements), element,
@@ -415,8 +428,8 @@ void PathWalker::add_array(const Reached& value, const ConstantArrayType& array)
                 .count = static_cast<uint32_t>(context_.getConstantArrayElementCount(&array))});
 }
 
-void PathWalker::add_sequence(const Reached& owner, const Path& path, QualType element, Step step,
-                              const Path& length) {
+void PathWalker::add_sequence(const ProbedObject& owner, const Path& path, QualType element,
+                              Step step, const Path& length) {
   const uint64_t bytes = bytes_of(element, context_);
   if (bytes == 0 || element.isVolatileQualified()) {
     return;
@@ -441,8 +454,8 @@ void PathWalker::add_sequence(const Reached& owner, const Path& path, QualType e
   }
 }
 
-void PathWalker::add_element_fields(const Reached& owner, const Variable& whole, QualType element,
-                                    Step step) {
+void PathWalker::add_element_fields(const ProbedObject& owner, const Variable& whole,
+                                    QualType element, Step step) {
   const RecordDecl* record = struct_of(element);
   if (record == nullptr || library_type(*record)) {
     return;
@@ -469,8 +482,8 @@ void PathWalker::add_element_fields(const Reached& owner, const Variable& whole,
   }
 }
 
-void PathWalker::add_library_value(const Reached& value, const LibraryType& library) {
-  Reached inner = value;
+void PathWalker::add_library_value(const ProbedObject& value, const LibraryType& library) {
+  ProbedObject inner = value;
   inner.offset += library.offset;
   inner.type = library.element;
   if (library.form == LibraryType::Form::wrapper) {
@@ -535,19 +548,19 @@ void PathWalker::add_library_value(const Reached& value, const LibraryType& libr
   }
 }
 
-void PathWalker::add_fields(const Reached& value, const RecordDecl& record) {
-  std::vector<Reached> fields;
+void PathWalker::add_fields(const ProbedObject& value, const RecordDecl& record) {
+  std::vector<ProbedObject> fields;
   for (const FieldPlace& place : fields_of(record, settings_)) {
     if (is_open_ended(*place.decl)) {
       continue;
     }
-    Reached& field = fields.emplace_back(value);
+    ProbedObject& field = fields.emplace_back(value);
     field.path =
         Path::named(place.name).within(value.prefix.value_or(value.path.then(Move::field)));
     enter_field(field, *place.decl, place.bit_offset);
     field.own_name = place.name;
   }
-  for (const Reached& field : fields) {
+  for (const ProbedObject& field : fields) {
     add(field, fields);
   }
 }

@@ -7,7 +7,7 @@
 
 namespace tacit::instrumenter {
 
-/// A probe copies its roots into a frame on the stack. All else is reached from there.
+/// A value that a probe copies into its frame on the stack. All variables are reached from roots.
 struct Root {
   /// For variadic arguments, the frame has a word for each of the first few.
   enum class Source : uint8_t { variable, self, global, result, variadic, variadic_reals };
@@ -16,7 +16,7 @@ struct Root {
   std::string symbol;             ///< of a global
   uint32_t offset = 0;            ///< in the frame
   uint32_t bytes = 0;             ///< of its value
-  bool by_address = false;        ///< the frame holds its address, not a copy
+  bool by_address = false;        ///< the frame holds its address instead of a copy
 };
 
 struct ProbePlan {
@@ -24,7 +24,7 @@ struct ProbePlan {
   std::vector<abi::Step> steps;
 };
 
-/// See abi::Work. The types last as long as the planner.
+/// What the function does to linked objects: see abi::Work. The planner owns the types.
 struct WorkPlan {
   struct Anchor {
     std::string name;
@@ -39,7 +39,7 @@ struct WorkPlan {
   abi::TypeSet holds{};
   abi::TypeSet writes{};
   std::vector<Anchor> anchors;
-  std::set<uint32_t> link_offsets; ///< of the links that its body names, each in its own struct
+  std::set<uint32_t> link_offsets; ///< of the links that its body names, each within its own struct
 
   [[nodiscard]] bool is_announced() const { return !(holds | writes).empty(); }
 };
@@ -47,7 +47,7 @@ struct WorkPlan {
 struct Plan {
   trace::FunctionSchema schema;
   std::vector<ProbePlan> probes;       ///< one for each of the schema's
-  std::vector<std::string> type_files; ///< that define the types of its objects
+  std::vector<std::string> type_files; ///< the files that define the types of its objects
   WorkPlan work;
   uint32_t frame_bytes = sizeof(abi::Position);
 };

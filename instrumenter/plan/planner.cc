@@ -30,6 +30,8 @@
 #include <clang/AST/Mangle.h>
 #include <clang/Basic/SourceManager.h>
 
+#include <cassert>
+
 namespace tacit::instrumenter {
 
 using namespace trace;
@@ -47,7 +49,7 @@ constexpr uint64_t max_copied_bytes = 64;
 
 bool is_recorded_global(const VarDecl& global, const Settings& settings) {
   const QualType type = global.getMostRecentDecl()->getType();
-  return is_users(global, settings) && !global.isImplicit() && !global.isWeak() &&
+  return is_user_code(global, settings) && !global.isImplicit() && !global.isWeak() &&
          global.getStorageClass() != SC_Register && !global.isConstexpr() &&
          !type->isReferenceType() &&
          !global.getASTContext().getBaseElementType(type).isConstQualified() &&
@@ -82,20 +84,20 @@ void qualify_members(Readings& readings, const std::set<std::string>& taken) {
 /// `facts` are a function's, then those of its `direct` callees, and then those of any others.
 void relate(llvm::ArrayRef<const BodyFacts*> facts, size_t direct, Comparability& comparability) {
   for (const BodyFacts* each : facts) {
-    for (const auto& [a, b] : each->meetings) {
+    for (const auto& [a, b] : each->interactions) {
       comparability.merge(a, b);
     }
     for (const auto& [pointer, how] : each->uses) {
       comparability.add_use(pointer, how);
     }
   }
-  // Counters that one function steps are related, although they may never meet. A function may also
-  // count what its callees do.
+  // Counters that one function steps are comparable, even if they never interact. A function may
+  // also count what its callees do.
   const auto first_in = [](const BodyFacts* each) {
-    return each->counters.empty() ? Term() : each->counters[0];
+    return each->counters.empty() ? AbstractValue() : each->counters[0];
   };
   for (size_t i = 0; i < facts.size(); ++i) {
-    for (const Term& counter : facts[i]->counters) {
+    for (const AbstractValue& counter : facts[i]->counters) {
       comparability.merge(first_in(facts[i]), counter);
     }
     if (i <= direct) {
@@ -124,6 +126,21 @@ std::string alias_of(QualType type) {
   return name == qualified_name(*struct_of(type)) ? "" : name;
 }
 
+/// Whether each step reads only from the frame, which is register 0, or from a register that an
+/// earlier step has set.
+[[maybe_unused]] bool sets_registers_before_use(std::span<const abi::Step> steps) {
+  std::set<uint8_t> ready{0};
+  for (const abi::Step& step : steps) {
+    if (!ready.contains(step.base) || !ready.contains(step.other_base)) {
+      return false;
+    }
+    if (!abi::gives_value(step.op)) {
+      ready.insert(step.target);
+    }
+  }
+  return true;
+}
+
 class FunctionPlanner {
 public:
   FunctionPlanner(const Outline& outline, const Settings& settings,
@@ -136,7 +153,7 @@ public:
                                                facts_[0]->callees.end());
     relate(facts_, direct.size(), comparability_);
     relate(llvm::ArrayRef(facts_).take_front(direct.size() + 1), direct.size(), groups_.near);
-    for (const auto& [a, b] : facts_[0]->meetings) {
+    for (const auto& [a, b] : facts_[0]->interactions) {
       groups_.own.merge(a, b);
     }
     for (const ParmVarDecl* parameter : function_.parameters()) {
@@ -241,7 +258,7 @@ private:
   }
 
   /// Gives a root its place in the frame, and returns its value as the walker can reach it.
-  std::optional<Reached> place(Part& part, PathWalker& paths, Root root, Reached value) {
+  std::optional<ProbedObject> place(Part& part, PathWalker& paths, Root root, ProbedObject value) {
     const bool is_reference = value.type->isReferenceType();
     const uint64_t bytes = is_reference ? sizeof(void*) : bytes_of(value.type, context_);
     if (bytes == 0 || value.type.isVolatileQualified()) {
@@ -251,6 +268,7 @@ private:
     root.by_address = !is_reference && (bytes > max_copied_bytes || value.type->isArrayType() ||
                                         !value.type.isTriviallyCopyableType(context_));
     root.bytes = static_cast<uint32_t>(bytes);
+    assert(plan_.frame_bytes % sizeof(uint64_t) == 0 && "the frame is an array of words");
     root.offset = value.offset = plan_.frame_bytes;
     plan_.frame_bytes +=
         static_cast<uint32_t>(llvm::alignTo(root.by_address ? sizeof(void*) : bytes, 8));
@@ -284,10 +302,10 @@ private:
     Part part;
     PathWalker paths = walker();
     const QualType type = context_.getPointerType(method->getFunctionObjectParameterType());
-    const std::optional<Reached> self = place(
+    const std::optional<ProbedObject> self = place(
         part, paths, {Root::Source::self},
         {.path = Path::named(std::string(self_root)), .type = type, .origin = Origin::member});
-    std::optional<Reached> object =
+    std::optional<ProbedObject> object =
         self ? paths.follow(*self, type->getPointeeType()) : std::nullopt;
     if (!self || !object) {
       return {};
@@ -315,13 +333,15 @@ private:
     return part;
   }
 
-  /// A plain struct has no methods, so its invariants are due around the functions that take it.
-  void note_object(const Reached& value, QualType declared) {
+  /// A plain struct has no methods, so its invariants are checked around the functions that take
+  /// it.
+  void note_object(const ProbedObject& value, QualType declared) {
     const QualType target = declared->getPointeeType();
     const RecordDecl* record = target.isNull() ? nullptr : struct_of(target);
     const auto* with_methods = dyn_cast_or_null<CXXRecordDecl>(record);
-    if (record == nullptr || !is_users(*record, settings_) || qualified_name(*record).empty() ||
-        record->isLambda() || (with_methods != nullptr && !with_methods->isAggregate())) {
+    const bool is_plain_struct = record != nullptr && !record->isLambda() &&
+                                 (with_methods == nullptr || with_methods->isAggregate());
+    if (!is_plain_struct || !is_user_code(*record, settings_) || qualified_name(*record).empty()) {
       return;
     }
     plan_.type_files.push_back(file_of(*record));
@@ -336,13 +356,13 @@ private:
          .alias = alias_of(target)});
   }
 
-  std::optional<Reached> place_variable(Part& part, PathWalker& paths, const VarDecl& variable,
-                                        const std::string& name, Origin origin) {
-    Reached value{.path = Path::named(name),
-                  .type = variable.getType(),
-                  .term = {variable.getCanonicalDecl()},
-                  .origin = origin,
-                  .by_value = origin == Origin::parameter};
+  std::optional<ProbedObject> place_variable(Part& part, PathWalker& paths, const VarDecl& variable,
+                                             const std::string& name, Origin origin) {
+    ProbedObject value{.path = Path::named(name),
+                       .type = variable.getType(),
+                       .term = {variable.getCanonicalDecl()},
+                       .origin = origin,
+                       .by_value = origin == Origin::parameter};
     value.type = pointer_in_iterator(value.type).value_or(value.type);
     const auto* parameter = dyn_cast<ParmVarDecl>(&variable);
     if (const auto* array = parameter == nullptr
@@ -356,7 +376,7 @@ private:
   Part plan_parameters() {
     Part part;
     PathWalker paths = walker();
-    std::vector<Reached> values;
+    std::vector<ProbedObject> values;
     for (const ParmVarDecl* parameter : function_.parameters()) {
       std::string name = parameter->getNameAsString();
       const auto same_name = [&](const ParmVarDecl* other) {
@@ -365,7 +385,7 @@ private:
       if (llvm::count_if(function_.parameters(), same_name) > 1 && !name.empty()) {
         name += "_" + std::to_string(parameter->getFunctionScopeIndex()); // one of a pack
       }
-      if (const std::optional<Reached> value =
+      if (const std::optional<ProbedObject> value =
               name.empty() ? std::nullopt
                            : place_variable(part, paths, *parameter, name, Origin::parameter)) {
         values.push_back(*value);
@@ -380,9 +400,9 @@ private:
   }
 
   /// Arguments that `va_arg` takes, if all have one type and a parameter counts them.
-  void plan_variadic(Part& part, PathWalker& paths, std::span<const Reached> parameters) {
+  void plan_variadic(Part& part, PathWalker& paths, std::span<const ProbedObject> parameters) {
     const std::vector<const Expr*>& uses = facts_[0]->variadic_uses;
-    const auto counts = [&](const Reached& each) {
+    const auto counts = [&](const ProbedObject& each) {
       return each.type->isIntegerType() &&
              (names_a_length(each.own_name) || facts_[0]->loop_limits.contains(each.term.decl));
     };
@@ -412,10 +432,10 @@ private:
   Part plan_locals(const Outline::Inner& inner) {
     Part part;
     PathWalker paths = walker();
-    std::vector<Reached> values;
+    std::vector<ProbedObject> values;
     for (const auto& [name, local] : inner.locals) {
       const bool is_parameter = isa<ParmVarDecl>(local);
-      if (std::optional<Reached> value = place_variable(
+      if (std::optional<ProbedObject> value = place_variable(
               part, paths, *local, name, is_parameter ? Origin::parameter : Origin::local)) {
         value->by_value = false;
         values.push_back(*value);
@@ -423,7 +443,7 @@ private:
     }
     paths.add_roots(values);
     part.readings = paths.take();
-    // Someone asked for this point, so all that is in scope there counts.
+    // The user asked for this point, so everything in scope there is in the footprint.
     for (Reading& reading : part.readings) {
       if (reading.variable) {
         reading.variable->touches |= read | read_here | written | written_here;
@@ -445,7 +465,7 @@ private:
   Part plan_globals() {
     Part part;
     PathWalker paths = walker();
-    std::vector<Reached> values;
+    std::vector<ProbedObject> values;
     std::set<const VarDecl*> seen;
     for (const BodyFacts* each : facts_) {
       for (const VarDecl* global : each->globals) {
@@ -457,12 +477,13 @@ private:
             global->isStaticLocal() && global->getParentFunctionOrMethod() == &function_;
         const std::string name = is_own || global->isLocalExternDecl() ? global->getNameAsString()
                                                                        : qualified_name(*global);
-        const Reached value{.path = Path::named(taken_.insert(name).second ? name : "::" + name),
-                            .type = global->getMostRecentDecl()->getType(),
-                            .term = {global},
-                            .origin = Origin::global,
-                            .is_private = !global->isExternallyVisible()};
-        if (const std::optional<Reached> placed =
+        const ProbedObject value{.path =
+                                     Path::named(taken_.insert(name).second ? name : "::" + name),
+                                 .type = global->getMostRecentDecl()->getType(),
+                                 .term = {global},
+                                 .origin = Origin::global,
+                                 .is_private = !global->isExternallyVisible()};
+        if (const std::optional<ProbedObject> placed =
                 place(part, paths, {Root::Source::global, global, symbol_of(*global)}, value)) {
           values.push_back(*placed);
         }
@@ -477,11 +498,12 @@ private:
     Part part;
     PathWalker paths = walker();
     const QualType type = function_.getReturnType().getUnqualifiedType();
-    if (const std::optional<Reached> value = place(part, paths, {Root::Source::result},
-                                                   {.path = Path::named(std::string(result_root)),
-                                                    .type = type,
-                                                    .term = {function_.getCanonicalDecl()},
-                                                    .origin = Origin::result})) {
+    if (const std::optional<ProbedObject> value =
+            place(part, paths, {Root::Source::result},
+                  {.path = Path::named(std::string(result_root)),
+                   .type = type,
+                   .term = {function_.getCanonicalDecl()},
+                   .origin = Origin::result})) {
       paths.add_roots({&*value, 1});
       if (function_.isExternallyVisible()) {
         note_object(*value, type);
@@ -501,9 +523,9 @@ private:
         use.address = Path::named(std::string(result_root));
       } else if (placed == parameters_.end()) {
         continue;
-      } else if (const Reached& value = placed->second; use.origin == Origin::parameter) {
+      } else if (const ProbedObject& value = placed->second; use.origin == Origin::parameter) {
         use.address = value.path;
-      } else if (const std::optional<Reached> target =
+      } else if (const std::optional<ProbedObject> target =
                      paths.follow(value, value.type->getPointeeType())) {
         use.address = Path::named("$" + value.path.text());
         paths.add_handle(*target, use.address);
@@ -525,7 +547,7 @@ private:
     }
   }
 
-  /// What can have changed since the entry. The frame still holds the roots.
+  /// The readings that can have changed since the entry. The frame still holds the roots.
   static Part later(const Part& part) {
     Part changed{.readings = part.readings};
     std::erase_if(changed.readings,
@@ -543,8 +565,8 @@ private:
   std::vector<Enumerator> constants_for(const Variable& variable, const void* decl) {
     const bool is_field_of_elements =
         variable.path.has_elements() && !variable.path.ends_with(Path::Move::elements);
-    if (decl == nullptr || variable.is_spare || is_field_of_elements ||
-        (variable.kind != Kind::integer && variable.kind != Kind::character)) {
+    const bool is_a_number = variable.kind == Kind::integer || variable.kind == Kind::character;
+    if (decl == nullptr || variable.is_spare || is_field_of_elements || !is_a_number) {
       return {};
     }
     std::vector<Enumerator> constants = constants_.of(decl, function_);
@@ -565,6 +587,8 @@ private:
             !settings_.selects_variable(reading.variable->path, function)) {
           continue;
         }
+        assert(abi::gives_value(reading.step.op) == reading.variable.has_value() &&
+               "the runtime writes one value for each variable, in the order of the steps");
         planned.steps.push_back(reading.step);
         if (reading.variable) {
           planned.steps.back().account =
@@ -574,7 +598,9 @@ private:
         }
       }
     }
+    assert(sets_registers_before_use(planned.steps) && "a step that a later one needs was dropped");
     plan_.schema.probes.push_back(std::move(probe));
+    assert(plan_.probes.size() == plan_.schema.probes.size() && "each probe has one plan");
   }
 
   const Outline& outline_;
@@ -590,7 +616,7 @@ private:
   Groups groups_;
   Roots roots_;
   std::vector<WorkRoot> work_roots_;
-  std::map<const ParmVarDecl*, Reached> parameters_;
+  std::map<const ParmVarDecl*, ProbedObject> parameters_;
   std::set<std::string> taken_; ///< names that hide members and globals
   Plan plan_;
 };
@@ -634,6 +660,8 @@ std::vector<const BodyFacts*> Planner::facts_with_callees(const FunctionDecl& fu
 }
 
 Plan Planner::plan(const Outline& outline) {
+  assert(outline.function != nullptr && outline.function->hasBody() &&
+         "only a definition has a plan");
   const FunctionDecl& function = *outline.function;
   Footprint contract = contract_of(function);
   Effects effects = effects_.of(function);

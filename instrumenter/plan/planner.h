@@ -24,7 +24,7 @@ public:
 
 private:
   const BodyFacts& facts_in(const clang::FunctionDecl& function);
-  /// What the function asserts, and what it takes for granted.
+  /// The function's assertions, and the preconditions that its code and its callers imply.
   trace::Footprint contract_of(const clang::FunctionDecl& function);
   /// The function's own facts come first.
   std::vector<const BodyFacts*> facts_with_callees(const clang::FunctionDecl& function);

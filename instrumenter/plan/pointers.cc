@@ -12,7 +12,7 @@ using namespace trace;
 namespace {
 
 using namespace clang;
-bool can_count(const Reached& value) {
+bool can_count(const ProbedObject& value) {
   return value.type->isIntegerType() && !value.type->isBooleanType() &&
          !value.type->isEnumeralType() && !value.type.isVolatileQualified() && value.bit_count == 0;
 }
@@ -22,7 +22,7 @@ bool is_plain_char(QualType type) {
          type->isSpecificBuiltinType(BuiltinType::Char_U);
 }
 
-bool same_pointee(const Reached& a, const Reached& b) {
+bool same_pointee(const ProbedObject& a, const ProbedObject& b) {
   return b.type->isPointerType() && a.type->getPointeeType()->getCanonicalTypeUnqualified() ==
                                         b.type->getPointeeType()->getCanonicalTypeUnqualified();
 }
@@ -37,45 +37,49 @@ bool is_list_node(QualType type) {
 }
 
 template <typename Test>
-const Reached* find(std::span<const Reached> siblings, Test test) {
+const ProbedObject* find(std::span<const ProbedObject> siblings, Test test) {
   const auto found = std::ranges::find_if(siblings, test);
   return found == siblings.end() ? nullptr : &*found;
 }
 
 /// The next sibling, if that is where the elements end.
-const Reached* end_of(const Reached& pointer, std::span<const Reached> siblings) {
-  const Reached* next = siblings.empty() || &pointer == &siblings.back() ? nullptr : &pointer + 1;
+const ProbedObject* end_of(const ProbedObject& pointer, std::span<const ProbedObject> siblings) {
+  const ProbedObject* next =
+      siblings.empty() || &pointer == &siblings.back() ? nullptr : &pointer + 1;
   return next != nullptr && same_pointee(pointer, *next) && names_an_end(next->own_name) ? next
                                                                                          : nullptr;
 }
 
-const Reached* length_of_field(const Reached& pointer, std::span<const Reached> fields) {
+const ProbedObject* length_of_field(const ProbedObject& pointer,
+                                    std::span<const ProbedObject> fields) {
   const bool is_data =
-      names_several(pointer.own_name) || pointer.type->getPointeeType()->isCharType();
-  const auto pointers = std::ranges::count_if(fields, [](const Reached& each) {
+      names_a_collection(pointer.own_name) || pointer.type->getPointeeType()->isCharType();
+  const auto pointers = std::ranges::count_if(fields, [](const ProbedObject& each) {
     return each.type->isPointerType() && !each.type->isFunctionPointerType();
   });
-  // Nothing moves the start of a text that is only read.
-  if (const Reached* next = &pointer + 1; pointer.type->getPointeeType()->isCharType() &&
-                                          pointer.type->getPointeeType().isConstQualified() &&
-                                          !fields.empty() && &pointer != &fields.back() &&
-                                          can_count(*next) && names_only_a_length(next->own_name)) {
+  // The start of a read-only text never moves, so a length right after it counts from there.
+  if (const ProbedObject* next = &pointer + 1;
+      pointer.type->getPointeeType()->isCharType() &&
+      pointer.type->getPointeeType().isConstQualified() && !fields.empty() &&
+      &pointer != &fields.back() && can_count(*next) && names_only_a_length(next->own_name)) {
     return next;
   }
-  if (!is_data ||
-      find(fields, [](const Reached& each) { return names_a_start(each.own_name); }) != nullptr) {
+  if (!is_data || find(fields, [](const ProbedObject& each) {
+                    return names_a_start(each.own_name);
+                  }) != nullptr) {
     return nullptr;
   }
-  return find(fields, [&](const Reached& each) {
+  return find(fields, [&](const ProbedObject& each) {
     return can_count(each) && names_only_a_length(each.own_name) &&
            (pointers == 1 || &each == &pointer + 1);
   });
 }
 
-const Reached* length_of_parameter(const Reached& pointer, std::span<const Reached> parameters,
-                                   PointerEvidence evidence) {
-  const auto indexes_it = [&](const Reached& each) {
-    return can_count(each) && evidence.comparability.meet(each.term, pointer.term.index()) &&
+const ProbedObject* length_of_parameter(const ProbedObject& pointer,
+                                        std::span<const ProbedObject> parameters,
+                                        PointerEvidence evidence) {
+  const auto indexes_it = [&](const ProbedObject& each) {
+    return can_count(each) && evidence.comparability.interact(each.term, pointer.term.index()) &&
            (names_a_length(each.own_name) || (evidence.facts.loop_limits.contains(each.term.decl) &&
                                               !evidence.facts.subscripts.contains(each.term.decl)));
   };
@@ -97,7 +101,7 @@ const Reached* length_of_parameter(const Reached& pointer, std::span<const Reach
 
 } // namespace
 
-Pointee pointee_of(const Reached& pointer, std::span<const Reached> siblings,
+Pointee pointee_of(const ProbedObject& pointer, std::span<const ProbedObject> siblings,
                    PointerEvidence evidence) {
   const QualType target = pointer.type->getPointeeType();
   const bool is_struct = target->isRecordType();
@@ -105,11 +109,11 @@ Pointee pointee_of(const Reached& pointer, std::span<const Reached> siblings,
       (!is_struct && names_an_end(pointer.own_name))) {
     return {};
   }
-  const Reached* named_length = find(siblings, [&](const Reached& each) {
+  const ProbedObject* named_length = find(siblings, [&](const ProbedObject& each) {
     return can_count(each) && names_length_of(each.own_name, pointer.own_name);
   });
-  // The number that goes with a `frame` that has a `next` counts a list.
-  if (named_length != nullptr && (!is_list_node(target) || names_several(pointer.own_name))) {
+  // A number beside a pointer to a node that has a `next` counts a list, and not an array.
+  if (named_length != nullptr && (!is_list_node(target) || names_a_collection(pointer.own_name))) {
     return {Pointee::Form::counted, named_length};
   }
   const Pointee::Form unbounded = is_plain_char(target) ? Pointee::Form::string
@@ -117,10 +121,10 @@ Pointee pointee_of(const Reached& pointer, std::span<const Reached> siblings,
                                                         : Pointee::Form::extent;
   if (pointer.is_field) {
     // Two pointers to structs are more often the ends of a list.
-    if (const Reached* end = is_struct ? nullptr : end_of(pointer, siblings)) {
+    if (const ProbedObject* end = is_struct ? nullptr : end_of(pointer, siblings)) {
       return {Pointee::Form::ranged, end};
     }
-    const Reached* length = length_of_field(pointer, siblings);
+    const ProbedObject* length = length_of_field(pointer, siblings);
     return {length != nullptr ? Pointee::Form::counted : unbounded, length};
   }
   if (pointer.origin == Origin::result) {
@@ -137,10 +141,10 @@ Pointee pointee_of(const Reached& pointer, std::span<const Reached> siblings,
                 : Pointee::Form::unread};
   }
   if (pointer.origin == Origin::parameter && !siblings.empty()) {
-    if (const Reached* end = end_of(pointer, siblings)) {
+    if (const ProbedObject* end = end_of(pointer, siblings)) {
       return {Pointee::Form::ranged, end};
     }
-    if (const Reached* length = length_of_parameter(pointer, siblings, evidence)) {
+    if (const ProbedObject* length = length_of_parameter(pointer, siblings, evidence)) {
       return {Pointee::Form::counted, length};
     }
   }

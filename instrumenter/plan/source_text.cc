@@ -72,8 +72,8 @@ void SourceText::enter(const FunctionDecl& function) {
                          static_cast<unsigned>(size));
 }
 
-// An owner is known by its text from the start of its first line, and by how often the file has
-// that same text before it.
+// An owner is identified by its text from the start of its first line, and by how often the same
+// text occurs earlier in the file.
 SourceText::Owner SourceText::make_owner(std::string name, SourceLocation begin, unsigned size) {
   const SourceManager& sources = context_->getSourceManager();
   const auto [file, offset] = sources.getDecomposedLoc(begin);
@@ -88,7 +88,7 @@ SourceText::Owner SourceText::make_owner(std::string name, SourceLocation begin,
   const StringRef text = all.slice(start, offset + size);
   uint64_t identity =
       hash_text(text, hash_text(llvm::sys::path::filename(file_of(begin, *context_))));
-  // One that ends within its first line may have a twin in a line that goes on otherwise.
+  // An owner that ends within its first line may also occur in a line that continues differently.
   const StringRef first_line = all.slice(start, all.find('\n', start));
   identity = hash_text(first_line, identity);
   for (const size_t other : lines->second[first_line]) {
@@ -99,13 +99,13 @@ SourceText::Owner SourceText::make_owner(std::string name, SourceLocation begin,
   return {std::move(name), file, offset, offset + size, mix_hash(identity, offset - start)};
 }
 
-bool SourceText::is_users_text(SourceLocation location) const {
+bool SourceText::is_user_text(SourceLocation location) const {
   const SourceManager& sources = context_->getSourceManager();
   const SourceLocation written = sources.getSpellingLoc(location);
   const FileID file = sources.getFileID(written);
   return sources.getFileEntryRefForID(file) &&
          (file == function_.file ||
-          is_users(written, sources.isLoadedSourceLocation(written), *context_, settings_));
+          is_user_code(written, sources.isLoadedSourceLocation(written), *context_, settings_));
 }
 
 /// Follows tokens that were passed to a macro together back to where they were written.
@@ -116,7 +116,7 @@ bool SourceText::leave_arguments(SourceRange& tokens, SourceLocation& anchor) co
       SourceLocation own;
       return sources.isMacroArgExpansion(token, &own) && own == parameter;
     };
-    if (!is_users_text(parameter) || !is_passed_too(tokens.getBegin()) ||
+    if (!is_user_text(parameter) || !is_passed_too(tokens.getBegin()) ||
         !is_passed_too(tokens.getEnd())) {
       return false;
     }
@@ -130,7 +130,7 @@ bool SourceText::leave_arguments(SourceRange& tokens, SourceLocation& anchor) co
 std::optional<Excerpt> SourceText::find(SourceRange tokens, SourceLocation anchor) {
   const SourceManager& sources = context_->getSourceManager();
   if (tokens.isInvalid() || anchor.isInvalid() || !leave_arguments(tokens, anchor) ||
-      !is_users_text(anchor) || !widen_to(sources.getFileID(anchor), tokens, *context_)) {
+      !is_user_text(anchor) || !widen_to(sources.getFileID(anchor), tokens, *context_)) {
     return std::nullopt;
   }
   const SourceLocation begin = sources.getSpellingLoc(tokens.getBegin());

@@ -25,7 +25,7 @@ struct Excerpt {
   std::string text;
   char before = ' ';
   char after = ' ';
-  /// The same in every file that includes it, and for as long as its owner is not edited.
+  /// Equal in every file that includes it, and stable for as long as its owner is not edited.
   uint64_t identity = 0;
   bool is_in_macro = false;
 };
@@ -34,11 +34,12 @@ class SourceText {
 public:
   explicit SourceText(const Settings& settings) : settings_(settings) {}
 
-  /// Excerpts are of this function, and of the macros that it uses, until the next is entered.
+  /// Later excerpts are from this function, and from the macros that it uses.
   void enter(const clang::FunctionDecl& function);
-  /// Those tokens, in the text in which the token at `anchor` is written. So in `if (READY(x))`,
-  /// the condition is `READY(x)` if the anchor is `if`. Nothing if that text does not have them as
-  /// a whole, is not the user's, or is an argument of a macro that is not.
+  /// Finds those tokens in the text in which the token at `anchor` is written. So in `if
+  /// (READY(x))`, the condition is `READY(x)` if the anchor is `if`. Returns nothing if that text
+  /// does not contain them whole, is not user code, or is an argument of a macro that is not user
+  /// code.
   std::optional<Excerpt> find(clang::SourceRange tokens, clang::SourceLocation anchor);
 
 private:
@@ -50,7 +51,7 @@ private:
     uint64_t identity = 0;
   };
   Owner make_owner(std::string name, clang::SourceLocation begin, unsigned size);
-  [[nodiscard]] bool is_users_text(clang::SourceLocation location) const;
+  [[nodiscard]] bool is_user_text(clang::SourceLocation location) const;
   [[nodiscard]] bool leave_arguments(clang::SourceRange& tokens,
                                      clang::SourceLocation& anchor) const;
 

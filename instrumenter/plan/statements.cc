@@ -1,10 +1,10 @@
 // Each assignment outside a loop suggests a postcondition: `n += k` under `if (on)` suggests
 // `orig(on) ==> n == orig(n) + orig(k)`. It may be false, as when a later statement or a callee
-// changes `n` again, so it is tested on the samples like any other candidate. But where it holds, a
+// changes `n` again, so it is tested on the samples like any other candidate. But if it holds, a
 // few runs are enough, because the code gives a reason for it.
 //
-// That reason is whole only if the premise is: the tests on the way to the statement, or else the
-// result that the way leads on to. Any other is only a guess.
+// That applies only if its premise is complete: either the whole path condition of the statement,
+// or the result that only this path leads to. Any other candidate is just a guess.
 #include "instrumenter/plan/statements.h"
 
 #include "base/among.h"
@@ -110,24 +110,24 @@ public:
       : returns_(returns), result_(returned_object(returns)), before_(function, facts),
         after_(function, facts, result_), footprint_(footprint) {}
 
-  /// How control came to a statement.
-  struct Way {
+  /// The path by which control reached a statement.
+  struct ControlPath {
     std::vector<std::string> tests;
     bool is_whole = true;
-    Text outcome; ///< what the result is on this way, and on no other
+    Text outcome; ///< the result that this path leads to, and no other does
   };
 
-  void add(const Text& target, const Text& value, const Way& way) {
+  void add(const Text& target, const Text& value, const ControlPath& route) {
     if (!target || !value) {
       return;
     }
     const std::string claim = *target + " == " + *value;
     const std::string tested =
-        way.tests.empty() ? claim : join(way.tests, " && ") + " ==> " + claim;
-    if (way.is_whole && way.tests.size() <= max_tests && tested.size() <= max_statement_size) {
+        route.tests.empty() ? claim : join(route.tests, " && ") + " ==> " + claim;
+    if (route.is_whole && route.tests.size() <= max_tests && tested.size() <= max_statement_size) {
       add_to(footprint_.statements, tested);
-    } else if (way.outcome && *target != "return") {
-      add_to(footprint_.statements, *way.outcome + " ==> " + claim);
+    } else if (route.outcome && *target != "return") {
+      add_to(footprint_.statements, *route.outcome + " ==> " + claim);
     } else {
       add_to(footprint_.guesses, claim);
     }
@@ -137,38 +137,38 @@ public:
     return before_.combine("orig(", expression, ")");
   }
 
-  void visit(const Stmt* statement, const Way& way) {
+  void visit(const Stmt* statement, const ControlPath& route) {
     if (isa_and_nonnull<CallExpr, ReturnStmt, DeclStmt, BinaryOperator>(statement)) {
-      visit_inner_steps(statement, way);
+      visit_inner_steps(statement, route);
     }
     if (const auto* block = dyn_cast_or_null<CompoundStmt>(statement)) {
-      visit_block({block->body_begin(), block->body_end()}, way);
+      visit_block({block->body_begin(), block->body_end()}, route);
     } else if (const auto* branch = dyn_cast_or_null<IfStmt>(statement);
                branch != nullptr && !branch->isConsteval()) {
-      visit(branch->getThen(), beyond(way, on_entry(branch->getCond()), branch->getCond()));
+      visit(branch->getThen(), beyond(route, on_entry(branch->getCond()), branch->getCond()));
       visit(branch->getElse(),
-            beyond(way, before_.combine("!orig(", branch->getCond(), ")"), branch->getCond()));
+            beyond(route, before_.combine("!orig(", branch->getCond(), ")"), branch->getCond()));
     } else if (const auto* choice = dyn_cast_or_null<SwitchStmt>(statement)) {
-      visit_switch(*choice, way);
+      visit_switch(*choice, route);
     } else if (const auto* once = dyn_cast_or_null<DoStmt>(statement);
                once != nullptr && before_.constant(*once->getCond()) == "0") {
-      visit(once->getBody(), way);
+      visit(once->getBody(), route);
     } else if (const auto* returned = dyn_cast_or_null<ReturnStmt>(statement);
                returned != nullptr && returned->getRetValue() != nullptr) {
-      assign("return", returned->getRetValue(), way);
+      assign("return", returned->getRetValue(), route);
     } else if (const auto* expression = dyn_cast_or_null<Expr>(statement)) {
-      visit_expression(expression->IgnoreImplicit()->IgnoreParens(), way);
+      visit_expression(expression->IgnoreImplicit()->IgnoreParens(), route);
     }
   }
 
-  void assign(const Text& target, const Expr* value, const Way& way) {
+  void assign(const Text& target, const Expr* value, const ControlPath& route) {
     if (const auto* choice = dyn_cast<ConditionalOperator>(value->IgnoreParenImpCasts())) {
       assign(target, choice->getTrueExpr(),
-             beyond(way, on_entry(choice->getCond()), choice->getCond()));
+             beyond(route, on_entry(choice->getCond()), choice->getCond()));
       assign(target, choice->getFalseExpr(),
-             beyond(way, before_.combine("!orig(", choice->getCond(), ")"), choice->getCond()));
+             beyond(route, before_.combine("!orig(", choice->getCond(), ")"), choice->getCond()));
     } else {
-      add(target, on_entry(value), way);
+      add(target, on_entry(value), route);
     }
   }
 
@@ -180,21 +180,22 @@ private:
     }
   }
 
-  [[nodiscard]] Way beyond(Way way, const Text& test, const Expr* condition) const {
+  [[nodiscard]] ControlPath beyond(ControlPath route, const Text& test,
+                                   const Expr* condition) const {
     // Where the result is null, nothing is claimed of its fields anyway.
     const Text of_result = result_ == nullptr ? std::nullopt : after_.translate(condition);
     if (of_result &&
         is_among<std::string_view>(
             *of_result, {"return", "(!return)", "(return == NULL)", "(return != NULL)"})) {
-      return way;
+      return route;
     }
-    way.is_whole = way.is_whole && test;
-    way.tests.push_back(test.value_or(""));
-    way.outcome.reset();
-    return way;
+    route.is_whole = route.is_whole && test;
+    route.tests.push_back(test.value_or(""));
+    route.outcome.reset();
+    return route;
   }
 
-  /// What tells this return statement from all the others.
+  /// A condition that tells this return statement from all the others.
   [[nodiscard]] Text outcome_of(const Stmt* statement) const {
     const auto* returned = dyn_cast<ReturnStmt>(statement);
     if (returned == nullptr || returned->getRetValue() == nullptr) {
@@ -211,28 +212,28 @@ private:
     return own ? "return == " + *own : "return != NULL";
   }
 
-  void visit_block(ArrayRef<const Stmt*> statements, Way way) {
+  void visit_block(ArrayRef<const Stmt*> statements, ControlPath route) {
     for (size_t i = 0; i < statements.size(); ++i) {
       // To return from this block's end, control must have passed each statement before it.
       if (const Text outcome = returns_.size() > 1 ? outcome_of(statements.back()) : std::nullopt;
           outcome && llvm::none_of(statements.drop_front(i),
                                    [](const Stmt* each) { return isa<LabelStmt>(each); })) {
-        way.outcome = outcome;
+        route.outcome = outcome;
       }
-      visit(statements[i], way);
+      visit(statements[i], route);
       const auto* guard = dyn_cast<IfStmt>(statements[i]);
 
       if (guard != nullptr && !guard->isConsteval() && always_leaves(guard->getThen()) &&
           !may_leave(guard->getElse())) {
-        way = beyond(way, before_.combine("!orig(", guard->getCond(), ")"), guard->getCond());
+        route = beyond(route, before_.combine("!orig(", guard->getCond(), ")"), guard->getCond());
       } else if (may_leave(statements[i]) || isa<LabelStmt>(statements[i])) {
-        way.is_whole = false;
+        route.is_whole = false;
       }
-      way.outcome.reset();
+      route.outcome.reset();
     }
   }
 
-  void visit_switch(const SwitchStmt& choice, const Way& way) {
+  void visit_switch(const SwitchStmt& choice, const ControlPath& route) {
     const auto* body = dyn_cast<CompoundStmt>(choice.getBody());
     if (body == nullptr) {
       return;
@@ -250,13 +251,14 @@ private:
       if (!values.empty()) {
         const std::string test =
             values.size() == 1 ? " == " + values[0] : " in {" + join(values, ", ") + "}";
-        visit_block(statements, beyond(way, before_.combine("orig(", choice.getCond(), ")" + test),
-                                       choice.getCond()));
+        visit_block(statements,
+                    beyond(route, before_.combine("orig(", choice.getCond(), ")" + test),
+                           choice.getCond()));
       }
     }
   }
 
-  /// A parameter or a local is not there to see at the exit.
+  /// A parameter or a local is not visible at the exit.
   [[nodiscard]] Text target_of(const Expr* expression) const {
     const auto* reference = dyn_cast<DeclRefExpr>(expression->IgnoreParenImpCasts());
     const auto* variable = reference == nullptr ? nullptr : dyn_cast<VarDecl>(reference->getDecl());
@@ -265,12 +267,12 @@ private:
     return is_gone ? std::nullopt : after_.translate(expression);
   }
 
-  void visit_expression(const Expr* expression, const Way& way) {
+  void visit_expression(const Expr* expression, const ControlPath& route) {
     if (const auto* unary = dyn_cast<UnaryOperator>(expression);
         unary != nullptr && unary->isIncrementDecrementOp()) {
       add(target_of(unary->getSubExpr()),
           before_.combine("orig(", unary->getSubExpr(), unary->isIncrementOp() ? ") + 1" : ") - 1"),
-          way);
+          route);
     } else if (const auto* compound = dyn_cast<CompoundAssignOperator>(expression)) {
       const Text right = on_entry(compound->getRHS());
       const std::string sign =
@@ -280,38 +282,38 @@ private:
       add(target_of(compound->getLHS()),
           right ? before_.combine("(orig(", compound->getLHS(), ") " + sign + " " + *right + ")")
                 : right,
-          way);
+          route);
     } else if (const auto* binary = dyn_cast<BinaryOperator>(expression);
                binary != nullptr && binary->getOpcode() == BO_Assign) {
-      assign(target_of(binary->getLHS()), binary->getRHS(), way);
+      assign(target_of(binary->getLHS()), binary->getRHS(), route);
     } else if (binary != nullptr && binary->isCommaOp()) {
-      visit(binary->getLHS(), way);
-      visit(binary->getRHS(), way);
+      visit(binary->getLHS(), route);
+      visit(binary->getRHS(), route);
     } else if (const auto* call = dyn_cast<CXXOperatorCallExpr>(expression);
                call != nullptr && call->getOperator() == OO_Equal) {
-      assign(target_of(call->getArg(0)), call->getArg(1), way);
+      assign(target_of(call->getArg(0)), call->getArg(1), route);
     } else if (const auto* method = dyn_cast<CXXMemberCallExpr>(expression);
                method != nullptr && method->getMethodDecl() != nullptr) {
-      visit_container_call(*method, way);
+      visit_container_call(*method, route);
     }
   }
 
-  /// As that of `n` in `memcpy(&items[n++], ...)`.
-  void visit_inner_steps(const Stmt* statement, const Way& way) {
+  /// Increments within an expression, such as that of `n` in `memcpy(&items[n++], ...)`.
+  void visit_inner_steps(const Stmt* statement, const ControlPath& route) {
     for (const Stmt* child : statement->children()) {
       const auto* inner = dyn_cast_or_null<Expr>(child);
       const auto* unary = dyn_cast_or_null<UnaryOperator>(inner);
       const auto* binary = dyn_cast_or_null<BinaryOperator>(inner);
       if (unary != nullptr && unary->isIncrementDecrementOp()) {
-        visit_expression(unary, way);
+        visit_expression(unary, route);
       } else if (inner != nullptr && !isa<AbstractConditionalOperator, LambdaExpr>(inner) &&
                  (binary == nullptr || !binary->isLogicalOp())) {
-        visit_inner_steps(inner, way);
+        visit_inner_steps(inner, route);
       }
     }
   }
 
-  void visit_container_call(const CXXMemberCallExpr& call, const Way& way) {
+  void visit_container_call(const CXXMemberCallExpr& call, const ControlPath& route) {
     const Text container = call.getRecordDecl()->isInStdNamespace()
                                ? target_of(call.getImplicitObjectArgument())
                                : std::nullopt;
@@ -321,11 +323,11 @@ private:
     const std::string name = call.getMethodDecl()->getNameAsString();
     const std::string size = "size(" + *container + ")";
     if (is_one_of(name, "push push_back push_front emplace_back emplace_front")) {
-      add(size, "orig(" + size + ") + 1", way);
+      add(size, "orig(" + size + ") + 1", route);
     } else if (is_one_of(name, "pop pop_back pop_front")) {
-      add(size, "orig(" + size + ") - 1", way);
+      add(size, "orig(" + size + ") - 1", route);
     } else if (name == "clear") {
-      add(size, "0", way);
+      add(size, "0", route);
     }
   }
 

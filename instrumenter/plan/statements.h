@@ -5,8 +5,8 @@
 
 namespace tacit::instrumenter {
 
-/// Sets `statements` and `guesses`: what the function's assignments and returns suggest of its
-/// exit. Also sets `is_trivial`.
+/// Sets `statements` and `guesses`, the postconditions that the function's assignments and returns
+/// suggest. Also sets `is_trivial`.
 void list_statements(const clang::FunctionDecl& function, const BodyFacts& facts,
                      trace::Footprint& footprint);
 

@@ -1,4 +1,4 @@
-// A `switch` with no `default` provides for no other value.
+// A `switch` without a `default` suggests that its subject takes no other value.
 #pragma once
 
 #include "instrumenter/plan/body_facts.h"

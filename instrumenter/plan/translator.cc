@@ -33,7 +33,8 @@ bool may_lose_value(const Expr& expression, const ASTContext& context) {
          may_lose_value(*cast->getSubExpr(), context);
 }
 
-/// Null if it has several. The mark of an instrumented body, which comes first, is none.
+/// Null if the body has several statements. The mark at the start of an instrumented body does not
+/// count.
 const Stmt* only_statement_of(const CompoundStmt& body) {
   const auto* first = dyn_cast_or_null<CompoundStmt>(body.body_front());
   const auto* mark = first == nullptr ? nullptr : dyn_cast_or_null<DeclStmt>(first->body_front());

@@ -1,4 +1,4 @@
-// Writes an expression of the program in a spec's syntax, as far as it has one.
+// Translates an expression of the program into a spec's syntax, where that is possible.
 #pragma once
 
 #include "instrumenter/plan/body_facts.h"
@@ -12,7 +12,7 @@ class DeclRefExpr;
 
 namespace tacit::instrumenter {
 
-/// Nothing where the expression has no translation. A text may name what is not recorded, and
+/// Empty if the expression has no translation. A text may name an unrecorded variable, and
 /// inference then drops it.
 using Text = std::optional<std::string>;
 
@@ -23,7 +23,7 @@ public:
              const clang::VarDecl* result = nullptr)
       : function_(function), facts_(facts), result_(result) {}
 
-  /// One that calls locals by their own names, for what is true within the body.
+  /// A translator that keeps the names of locals, for facts that hold within the body.
   static Translator with_locals(const clang::FunctionDecl& function, const BodyFacts& facts);
 
   [[nodiscard]] Text constant(const clang::Expr& expression) const;

@@ -54,7 +54,7 @@ void add_fields(const RecordDecl& record, uint64_t bit_offset, const Settings& s
       const auto* base = cast_or_null<CXXRecordDecl>(struct_of(specifier.getType()));
       // Where a virtual base lies depends on the whole object. Its own methods record it.
       if (base != nullptr && !specifier.isVirtual() &&
-          is_users(*base, settings) == is_users(record, settings)) {
+          is_user_code(*base, settings) == is_user_code(record, settings)) {
         add_fields(*base,
                    bit_offset +
                        8 * static_cast<uint64_t>(layout.getBaseClassOffset(base).getQuantity()),
@@ -64,7 +64,7 @@ void add_fields(const RecordDecl& record, uint64_t bit_offset, const Settings& s
   }
   for (const FieldDecl* field : record.fields()) {
     const uint64_t at = bit_offset + layout.getFieldOffset(field->getFieldIndex());
-    const bool visible = is_users(record, settings) ||
+    const bool visible = is_user_code(record, settings) ||
                          (field->getAccess() != AS_private && field->getAccess() != AS_protected &&
                           !field->getName().starts_with("_"));
     if (const RecordDecl* inner = struct_of(field->getType());
@@ -128,8 +128,8 @@ const RecordDecl* struct_of(QualType type) {
 
 std::vector<FieldPlace> fields_of(const RecordDecl& record, const Settings& settings) {
   if (record.isLambda()) {
-    return is_users(record, settings) ? captures_of(cast<CXXRecordDecl>(record))
-                                      : std::vector<FieldPlace>{};
+    return is_user_code(record, settings) ? captures_of(cast<CXXRecordDecl>(record))
+                                          : std::vector<FieldPlace>{};
   }
   std::vector<FieldPlace> fields;
   // The compiler's own records, such as a va_list's, mean nothing to the program's author.

@@ -10,13 +10,13 @@
 
 namespace tacit::instrumenter {
 
-/// A nameless variable of this type, if it is a scalar of at most 64 bits.
+/// A variable of this type without a name, if the type is a scalar of at most 64 bits.
 std::optional<trace::Variable> scalar_of(clang::QualType type, const clang::ASTContext& context);
 
-/// 0 for a type that has no size here.
+/// 0 for a type whose size is not known here.
 uint64_t bytes_of(clang::QualType type, const clang::ASTContext& context);
 
-/// The definition of a struct or class. A union has none: which member is live is not known.
+/// The definition of a struct or class. Null for a union, whose active member is not known.
 const clang::RecordDecl* struct_of(clang::QualType type);
 
 struct FieldPlace {
@@ -25,8 +25,8 @@ struct FieldPlace {
   uint64_t bit_offset;
 };
 
-/// With those of bases and anonymous structs. A lambda's are its captures. Of a library's record,
-/// only the public ones.
+/// Includes the fields of bases and anonymous structs. A lambda's fields are its captures. For a
+/// record of a system library, only the public ones.
 std::vector<FieldPlace> fields_of(const clang::RecordDecl& record, const Settings& settings);
 
 } // namespace tacit::instrumenter

@@ -1,7 +1,7 @@
-// Each body is gone through with what is known there of its objects' fields: from the case of a
+// Each body is walked while tracking the known values of its objects' fields: from the case of a
 // switch, from the conditions that lead to the place, and from constants stored in the same block.
-// Of the fields that are known where a union is used, its tag is the one that tells most members
-// apart.
+// Among the fields that are known where a union is used, its tag is the one that tells the most
+// members apart.
 #include "instrumenter/plan/union_tags.h"
 
 #include "base/among.h"
@@ -105,8 +105,7 @@ KnownFields either_of(KnownFields a, const KnownFields& b) {
 
 class UnionTags::Finder {
 public:
-  Finder(const ASTContext& context, Sightings& sightings)
-      : context_(context), sightings_(sightings) {}
+  Finder(const ASTContext& context, TagUses& tag_uses) : context_(context), tag_uses_(tag_uses) {}
 
   void visit(const Stmt* statement, const KnownFields& known) {
     if (statement == nullptr) {
@@ -221,19 +220,19 @@ private:
       if (holder != nullptr && tag != nullptr && tag->getParent() == holder->getParent() &&
           !tag->isBitField() &&
           std::equal(name.begin(), name.end() - 1, place.begin(), place.end() - 1)) {
-        sightings_[holder][tag][member].insert(values.begin(), values.end());
+        tag_uses_[holder][tag][member].insert(values.begin(), values.end());
       }
     }
   }
 
   const ASTContext& context_;
-  Sightings& sightings_;
+  TagUses& tag_uses_;
 };
 
 std::optional<UnionTag> UnionTags::tag_of(const FieldDecl& holder, const FieldDecl& member) {
-  if (!sightings_) {
+  if (!tag_uses_) {
     ASTContext& context = holder.getASTContext();
-    Finder finder(context, sightings_.emplace());
+    Finder finder(context, tag_uses_.emplace());
     for_each_function(*context.getTranslationUnitDecl(), settings_,
                       [&](FunctionDecl& function) { finder.visit(function.getBody(), {}); });
   }
@@ -241,7 +240,7 @@ std::optional<UnionTag> UnionTags::tag_of(const FieldDecl& holder, const FieldDe
   std::pair<size_t, bool> best{1, false};
   std::optional<UnionTag> found;
   for (const FieldDecl* tag : holder.getParent()->fields()) {
-    auto& members = (*sightings_)[&holder][tag];
+    auto& members = (*tag_uses_)[&holder][tag];
     std::set<std::set<int64_t>> cases;
     for (const auto& [each, values] : members) {
       cases.insert(values);

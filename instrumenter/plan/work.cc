@@ -1,5 +1,6 @@
-// A function is at work on the types that its variables lead to, and on those whose links its own
-// body sets. What drives a program is at work on nothing, or no object would ever be at rest.
+// A function is *at work* on the types that its variables lead to, and on those whose links its own
+// body sets. While it is, those objects may be inconsistent, and are not walked. A function that
+// drives the program, such as `main`, is at work on nothing, or no object would ever be walked.
 #include "instrumenter/plan/work.h"
 
 #include "instrumenter/plan/library_types.h"
@@ -122,7 +123,7 @@ bool is_called_by_framework(const FunctionDecl& function, const Settings& settin
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
   return method != nullptr &&
          llvm::any_of(method->overridden_methods(), [&](const CXXMethodDecl* base) {
-           return !is_users(*base, settings) || !settings.selects_file(file_of(*base));
+           return !is_user_code(*base, settings) || !settings.selects_file(file_of(*base));
          });
 }
 
@@ -202,8 +203,10 @@ void plan_work(const Outline& outline, std::span<const WorkRoot> roots, const Se
       continue;
     }
     mark_walked(*anchor.type, plan.schema);
-    if (drives_program || (is_self && is_called_by_framework(function, settings)) ||
-        (is_global && !body.globals.contains(static_cast<const VarDecl*>(each.root.variable)))) {
+    const bool is_test_fixture = is_self && is_called_by_framework(function, settings);
+    const bool is_callees_global =
+        is_global && !body.globals.contains(static_cast<const VarDecl*>(each.root.variable));
+    if (drives_program || is_test_fixture || is_callees_global) {
       continue;
     }
     add_reachable(anchor.type, work.holds);

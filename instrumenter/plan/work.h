@@ -14,8 +14,8 @@ struct WorkRoot {
   clang::QualType type;
 };
 
-/// `plan` has its probes. This fills in its `work`, and marks the variables that a walk records
-/// too.
+/// Fills in `plan.work`, and marks the variables that a walk also records. The plan must already
+/// have its probes.
 void plan_work(const Outline& outline, std::span<const WorkRoot> roots, const Settings& settings,
                LinkedTypes& types, Plan& plan);
 

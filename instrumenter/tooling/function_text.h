@@ -19,22 +19,24 @@ struct FunctionText {
   /// Each `return`, and the end of its value.
   std::vector<std::pair<size_t, size_t>> returns;
   bool reaches_end = false;
-  /// In C, past the declarations that it begins with, if they do nothing. Otherwise `body`.
+  /// In C, just past the leading declarations if they have no side effects. Otherwise `body`.
   size_t after_declarations = 0;
   /// Where its only exit is, if that is its closing brace or a last `return` of a variable.
   std::optional<size_t> only_exit;
-  std::string result_name = "tacit_result"; ///< that variable's, if there is one
+  std::string result_name = "tacit_result"; ///< the returned variable's name, if there is one
   std::string result;                       ///< a declaration of `tacit_result`; empty for void
 
-  /// Why nothing can be said of it, no code can be added to it, or none at its returns.
+  /// Each is empty, or says why the function can take no comment, no code, or no code at its
+  /// returns.
   std::string no_text;
   std::string no_code;
   std::string no_exit_code;
 
   std::set<std::string> changed; ///< parameters that the body may assign
   std::set<std::string> locals;
-  std::set<std::string> named_functions; ///< that it calls or hands on
-  std::set<std::string> later_globals;   ///< that it can only be said to use through its callees
+  std::set<std::string> named_functions; ///< those that it calls or takes the address of
+  /// Globals that its callees use, and that are not declared before it.
+  std::set<std::string> later_globals;
   /// The file and the offset of the definition of each type that it works on.
   std::map<std::string, std::pair<std::string, size_t>> types;
 };

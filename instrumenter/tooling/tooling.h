@@ -18,7 +18,7 @@ struct SourceCommand {
 /// `build` is compile_commands.json or its folder.
 std::optional<std::filesystem::path> find_database(const std::filesystem::path& build);
 
-/// For these files, or for all of them.
+/// The commands for these files, or for all files if none is named.
 std::vector<SourceCommand> read_database(const std::filesystem::path& path,
                                          const std::vector<std::string>& files);
 
@@ -26,7 +26,7 @@ struct ParseOptions {
   std::filesystem::path library;
   /// Texts to use in place of files, by their real paths.
   std::map<std::string, std::string> texts;
-  /// If it is set, errors are not printed. It gets the lines that each one comes through.
+  /// If set, errors are not printed. It is called with each line that an error is expanded through.
   std::function<void(const std::string& file, int line)> on_error;
 };
 

@@ -64,7 +64,7 @@ bool CheckedHeap::holds(const void* address) const {
 void* CheckedHeap::allocate(size_t bytes, size_t alignment, Owner owner) {
   const SpinLock locked(lock_);
   alignment = std::max(alignment, alignof(std::max_align_t));
-  // Blocks are further apart with some paints, so that no difference of addresses is the same.
+  // Some paints space the blocks further apart, so that differences of addresses vary between runs.
   const size_t gap =
       (alignment - uintptr_t(next_) % alignment) % alignment + paint_ % 2 * alignment;
   const auto room = static_cast<size_t>(arena_ + arena_bytes - next_);

@@ -1,6 +1,7 @@
-// The heap of one sequence of calls. It never gives out an address twice, and paints what is unset,
-// what is freed, and a margin after each block. A write there is seen at the end. A read there
-// makes the sequence depend on the paint, which the search tells by running it with another.
+// The heap of one sequence of calls. It never reuses an address, and fills unset memory, freed
+// memory and a red zone after each block with a pattern, the *paint*. A write there is detected at
+// the end. A read there makes the results depend on the paint, which the search detects by running
+// the sequence again with another.
 #pragma once
 
 #include "abi/interpreter.h"
@@ -22,7 +23,7 @@ public:
     uint32_t mark;
   };
 
-  /// Once, before any process of a sequence is forked.
+  /// Call it once, before any process of a sequence is forked.
   void reserve();
   /// `on_fault` does not return.
   void start(uint8_t paint, void (*on_fault)(abi::Fault));
@@ -30,7 +31,8 @@ public:
   [[nodiscard]] bool holds(const void* address) const;
 
   void* allocate(size_t bytes, size_t alignment, Owner owner);
-  /// For the caller, and just before a page that cannot be read, as long as there are such places.
+  /// Allocates a block for the caller that ends at a guard page, for as long as such places are
+  /// left.
   void* allocate_guarded(size_t bytes);
   [[nodiscard]] bool is_guard(const void* address) const;
   void release(void* address);
@@ -40,7 +42,8 @@ public:
   [[nodiscard]] size_t releases() const { return releases_; }
   [[nodiscard]] size_t used_bytes() const { return static_cast<size_t>(next_ - arena_); }
 
-  /// Counts the requests of malloc, calloc and realloc anew, from 1. That one is refused.
+  /// Restarts the count of calls to malloc, calloc and realloc from 1. The call with that number
+  /// will fail.
   void refuse_request(uint32_t number) {
     requests_ = 0;
     refused_ = number;
@@ -48,13 +51,13 @@ public:
   bool admits_request() { return ++requests_ != refused_; }
   [[nodiscard]] uint32_t requests() const { return requests_; }
 
-  /// Marks all that the pointer may lead to.
+  /// Marks all blocks that are reachable from the pointer.
   void reach(const void* root);
   void clear_marks() { ++mark_; }
   [[nodiscard]] bool is_reached(const Block* block) const {
     return block != nullptr && block->mark == mark_;
   }
-  /// Reports a fault if any paint was written over.
+  /// Reports a fault if any paint was overwritten.
   void check() const;
 
 private:

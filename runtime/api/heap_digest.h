@@ -1,4 +1,4 @@
-// Tells whether a call has written anything that outlasts it, and so whether it is an observer.
+// Detects whether a call has changed the heap, and so whether it is an observer.
 #pragma once
 
 #include "runtime/api/checked_heap.h"
@@ -8,7 +8,7 @@
 
 namespace tacit::runtime {
 
-/// It changes when one of the blocks is written to, or freed.
+/// A digest that changes when one of the blocks is written to or freed.
 inline uint64_t digest_of(std::span<const CheckedHeap::Block> blocks) {
   constexpr uint64_t multiplier = 0x9E37'79B9'7F4A'7C15;
   uint64_t digest = 0;

@@ -1,6 +1,6 @@
-// A call is left out if an object that it needs is null or gone. An object is gone once the block
-// that it is in is freed, once the library has handed it to its own allocator, or once a call has
-// consumed it. So the search need not know what each call frees.
+// A call is skipped if an object that it needs is null or dead. An object is dead once its block is
+// freed, once the library has handed it to its own allocator, or once a call has consumed it. So
+// the search need not know what each call frees.
 #include "runtime/api/interpreter.h"
 
 #include "abi/api.h"
@@ -51,7 +51,7 @@ public:
       notes.start(session);
       std::fill_n(slots_.begin(), count_, Slot{});
       for (size_t i = 0; i < count_; i += std::max<size_t>(calls_[i].head.loop, 1)) {
-        calls_[i].head.laps == 0 ? make_noted(i) : run_loop(i);
+        calls_[i].head.iterations == 0 ? make_noted(i) : run_loop(i);
       }
       end_objects();
       count_leaks(first_block, session);
@@ -131,7 +131,7 @@ private:
     return Status::made;
   }
 
-  Status prepare(size_t call, bool is_later_lap, Prepared& prepared) const {
+  Status prepare(size_t call, bool is_later_iteration, Prepared& prepared) const {
     const uint8_t* at = calls_[call].arguments;
     for (size_t i = 0; i < calls_[call].head.arguments; ++i) {
       EncodedArgument& argument = prepared.encoded[i];
@@ -140,7 +140,7 @@ private:
       given = {static_cast<long long>(argument.number), std::bit_cast<double>(argument.number),
                nullptr};
       if (argument.kind == Kind::object) {
-        if (is_later_lap && argument.carried != abi::no_call) {
+        if (is_later_iteration && argument.carried != abi::no_call) {
           argument.slot = abi::max_calls + argument.carried;
         }
         if (const Status status = give_object(call, argument, given); status != Status::made) {
@@ -179,7 +179,7 @@ private:
     return true;
   }
 
-  /// What a call leaves beyond the part that it filled in is scratch.
+  /// Whatever a call leaves beyond the part that it filled in is not compared.
   static void note_output(const EncodedArgument& argument, const uint8_t* bytes) {
     size_t size = argument.bytes;
     if (const auto result = notes.number();
@@ -204,21 +204,21 @@ private:
                                          same == call ? abi::no_call : static_cast<int64_t>(same));
   }
 
-  abi::CallReport make(size_t index, uint32_t lap) {
-    constexpr uint32_t checked_laps = 3; // to check all would take quadratic time
-    const bool is_later_lap = lap > 0;
+  abi::CallReport make(size_t index, uint32_t iteration) {
+    constexpr uint32_t checked_iterations = 3; // to check all would take quadratic time
+    const bool is_later_iteration = iteration > 0;
     const abi::EncodedCall& call = calls_[index].head;
     Prepared prepared; // NOLINT(cppcoreguidelines-pro-type-member-init): it is large
-    abi::CallReport report{.status = prepare(index, is_later_lap, prepared)};
+    abi::CallReport report{.status = prepare(index, is_later_iteration, prepared)};
     if (report.status != Status::made) {
       return report;
     }
-    if (lap < checked_laps && !find_relations(prepared, call.arguments, report)) {
+    if (iteration < checked_iterations && !find_relations(prepared, call.arguments, report)) {
       return {.status = Status::is_unusual};
     }
     const size_t first_block = checked_heap.blocks().size();
     const size_t releases = checked_heap.releases();
-    made_ = is_later_lap ? made_ : index;
+    made_ = is_later_iteration ? made_ : index;
     notes.has_thrown = false;
     checked_heap.refuse_request(call.failing_allocation);
     void* object = tacit_call(tacit_stubs[call.stub], prepared.given.data());
@@ -257,13 +257,14 @@ private:
     notes.end_call(report);
   }
 
-  /// If any of its calls cannot be made, that goes for all.
+  /// If any call of the loop cannot be made, all of them are skipped.
   void run_loop(size_t first) {
     const size_t end = first + calls_[first].head.loop;
     abi::CallReport report{};
-    for (uint32_t lap = 0; lap < calls_[first].head.laps && report.status == Status::made; ++lap) {
+    for (uint32_t iteration = 0;
+         iteration < calls_[first].head.iterations && report.status == Status::made; ++iteration) {
       for (size_t i = first; i < end && report.status == Status::made; ++i) {
-        report = make(i, lap);
+        report = make(i, iteration);
       }
       std::copy(&slots_[first], &slots_[end], &slots_[abi::max_calls + first]);
     }
@@ -302,7 +303,8 @@ private:
   size_t count_;
   size_t made_; ///< the slots from here on are empty
   std::array<Call, abi::max_calls> calls_;
-  std::array<Slot, 2 * abi::max_calls> slots_; ///< the second half has those of the lap before
+  std::array<Slot, 2 * abi::max_calls>
+      slots_; ///< the second half has those of the previous iteration
 };
 
 constinit Interpreter interpreter{};

@@ -5,7 +5,7 @@
 
 namespace tacit::runtime {
 
-/// Ends the sequence's objects too, and fills in the answer.
+/// Runs the sequence, destroys its objects, and fills in the answer.
 void interpret(abi::SequenceRun& session);
 
 /// For abi::ApiModule::release.

@@ -1,4 +1,4 @@
-// The log of what a sequence's calls gave, which the stubs write to as well.
+// The log of the results of a sequence's calls. Each entry is a *note*. The stubs write to it too.
 #pragma once
 
 #include "abi/interpreter.h"
@@ -10,7 +10,8 @@ namespace tacit::runtime {
 class Notes {
 public:
   void start(abi::SequenceRun& session);
-  /// Nothing is noted between calls, so nothing of those in a loop.
+  /// Only what happens between `begin_call` and `end_call` is logged, which leaves out calls in a
+  /// loop.
   void begin_call();
   void end_call(abi::CallReport report);
 

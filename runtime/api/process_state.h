@@ -1,6 +1,6 @@
-// All that a sequence of calls can change in its process, beside the checked heap: the variables of
-// the program and of every library, the C library among them, and what was allocated before main.
-// To put those back takes a fraction of the time of a fork.
+// A snapshot of all that a sequence of calls can change in its process, besides the checked heap:
+// the variables of the program and of every library, including the C library, and what was
+// allocated before main. Restoring it takes a fraction of the time of a fork.
 #pragma once
 
 #include "runtime/fuzz/snapshot.h"
@@ -11,12 +11,12 @@
 
 namespace tacit::runtime {
 
-/// It must lie on the stack, which is not put back.
+/// It must live on the stack, which is not restored.
 class ProcessState {
 public:
   ProcessState();
 
-  /// Whether the process is still one that `restore` can make as it was.
+  /// Whether `restore` can still bring the process back to its saved state.
   [[nodiscard]] bool can_restore() const;
   void restore() const;
 

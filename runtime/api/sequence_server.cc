@@ -1,6 +1,6 @@
-// Stands in for main in a driver. For the search, it forks a worker, which runs one sequence after
-// another and puts its state back after each. When a sequence ends the worker, the driver answers
-// in its place, and forks the next. To be recorded, it runs the one sequence on its standard input.
+// Replaces main in a driver. For the search, it is a fork server: a worker runs one sequence after
+// another, and restores its state after each. If a sequence kills the worker, the server answers in
+// its place, and forks the next. For recording, it runs the one sequence on its standard input.
 #include "runtime/api/checked_heap.h"
 #include "runtime/api/interpreter.h"
 #include "runtime/api/process_state.h"
@@ -67,7 +67,7 @@ void catch_endings() {
   }
 }
 
-/// 0 lifts it.
+/// A limit of 0 removes the limit.
 void limit_time(uint32_t milliseconds) {
   constexpr unsigned wall_seconds_per_cpu_second = 10;
   const itimerval limit{.it_value = {milliseconds / thousand, milliseconds % thousand * thousand}};
@@ -98,8 +98,8 @@ bool answer(int status) {
   return is_sent;
 }
 
-/// It ends early if it has grown, and after a while in any case, since `restore` does not undo a
-/// mapping or a signal's handler.
+/// The worker exits early if it has grown, and after a while in any case, since `restore` does not
+/// undo mappings or signal handlers.
 [[noreturn]] void work(const ProcessState& start) {
   constexpr size_t most_sequences = 1024;
   constexpr size_t most_heap_bytes = size_t{16} << 20U;

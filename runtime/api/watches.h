@@ -20,8 +20,8 @@ public:
     }
   }
 
-  /// The bits of those that have run since the last call. A count stops at its limit, so it is put
-  /// back to 1.
+  /// The bits of the watched blocks that have run since the last call. Counters saturate, so each
+  /// is reset to 1.
   uint64_t take() {
     uint64_t bits = 0;
     for (Watched& each : std::span(watched_).first(count_)) {

@@ -67,9 +67,11 @@ public:
   bool enter(const abi::ApiFunction& function, const uint64_t* words, const void* frame,
              const void* caller) {
     // Inlined calls share their frame and their caller. A call that was left by an exception or a
-    // jump stays open until one comes that cannot be inside it.
-    if (pthread_equal(pthread_self(), thread_) == 0 ||
-        (open_ != nullptr && (frame < frame_ || (frame == frame_ && caller == caller_)))) {
+    // jump stays open until another begins that cannot be nested in it.
+    const auto is_within_open_call = [&] {
+      return open_ != nullptr && (frame < frame_ || (frame == frame_ && caller == caller_));
+    };
+    if (pthread_equal(pthread_self(), thread_) == 0 || is_within_open_call()) {
       return false;
     }
     finish(nullptr, /*has_returned=*/false);

@@ -7,7 +7,7 @@ namespace tacit::runtime {
 
 inline constinit abi::ApiModule* all_api_modules = nullptr;
 
-/// Each after its size. Returns whether all were written.
+/// Writes each module's description, preceded by its size. Returns whether all were written.
 bool write_descriptions(int file);
 
 } // namespace tacit::runtime

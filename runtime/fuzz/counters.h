@@ -1,4 +1,4 @@
-// The counts of basic blocks that the object files of a program keep, as the search gets them.
+// Passes the basic-block counters of a program's object files to the search.
 #pragma once
 
 #include "abi/fuzzing.h"
@@ -7,10 +7,10 @@ namespace tacit::runtime {
 
 inline constinit abi::Counters* all_counters = nullptr;
 
-/// Gives the blocks' hashes and the constants, and clears the counts. Returns the counters that
-/// hits refer to from now on: libraries that are loaded later do not count.
+/// Writes the blocks' hashes and the code's constants to the exchange, and clears the counts.
+/// Returns the counters that hits will refer to: libraries that are loaded later are not counted.
 const abi::Counters* describe_blocks(abi::Exchange& exchange);
-/// Clears the counts too.
+/// Writes the blocks that were hit to the exchange, and clears the counts.
 void report_hits(const abi::Counters* counted, abi::Exchange& exchange);
 
 } // namespace tacit::runtime

@@ -1,6 +1,6 @@
-// Stands in for main in a program that was built with --tacit-fuzz. For the search, it runs many
-// inputs in one process: the program's variables are put back after each, and exit() only ends that
-// run. That misses state in other libraries, so the search holds these runs against new processes.
+// Replaces main in a program that was built with --tacit-fuzz. For the search, it runs many inputs
+// in one process: the program's variables are restored after each, and exit() ends only that run.
+// That misses state in other libraries, so the search checks these runs against new processes.
 #include "runtime/fuzz/counters.h"
 #include "runtime/fuzz/snapshot.h"
 #include "runtime/fuzz/target.h"
@@ -47,7 +47,8 @@ abi::Request answer(abi::Answer given) {
   return request;
 }
 
-/// As the end of the process would. After sync_with_stdio(false), std::cout has its own buffer.
+/// Flushes as the end of the process would. After sync_with_stdio(false), std::cout has its own
+/// buffer.
 void flush_output() {
   if (&_ZSt4cout != nullptr && &_ZNSo5flushEv != nullptr && _ZSt4cout != nullptr) {
     _ZNSo5flushEv(static_cast<void*>(&_ZSt4cout));
@@ -60,7 +61,7 @@ bool is_cxx_library(const char* path) {
   return std::strstr(path, "/libstdc++.") != nullptr || std::strstr(path, "/libc++.") != nullptr;
 }
 
-/// It lives on the stack, which is not put back.
+/// It lives on the stack, which is not restored.
 class Server {
 public:
   Server(int argc, char** argv, char** environment)
@@ -73,7 +74,7 @@ public:
     served_exchange = exchange_;
     describe_program();
     flush_output();
-    // A target must allow for many inputs itself.
+    // A libFuzzer target must itself cope with many inputs in one process.
     if (!is_target() && exchange_->takes_many_inputs) {
       dl_iterate_phdr(save_if_wanted, this);
     }
@@ -100,7 +101,7 @@ private:
   void describe_program() {
     exchange_->is_target = &LLVMFuzzerTestOneInput != nullptr;
     exchange_->has_mutator = is_target() && &LLVMFuzzerCustomMutator != nullptr;
-    // A sanitizer's variables must not be put back.
+    // A sanitizer's variables must not be restored.
     exchange_->takes_many_inputs = is_target() || &__sanitizer_print_stack_trace == nullptr;
     counted_ = describe_blocks(*exchange_);
   }
@@ -139,7 +140,7 @@ private:
     flush_output();
   }
 
-  /// On a copy, since LLVMFuzzerMutate needs the shared memory for whatever part it is given.
+  /// Works on a copy, since LLVMFuzzerMutate uses the shared memory for whatever part it is given.
   void mutate() const {
     abi::Exchange::Mutation& mutation = exchange_->mutation;
     const size_t max_size = mutation.max_size;

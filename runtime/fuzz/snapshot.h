@@ -11,7 +11,8 @@
 
 namespace tacit::runtime {
 
-/// Visits where an image's variables begin, where those that start as zeros do, and their end.
+/// Visits each writable segment of an image: its start, the start of its zero-filled part, and its
+/// end.
 template <typename Visit>
 void for_each_writable_segment(const dl_phdr_info& image, Visit visit) {
   const std::span headers(image.dlpi_phdr, image.dlpi_phnum);
@@ -31,8 +32,8 @@ void for_each_writable_segment(const dl_phdr_info& image, Visit visit) {
   }
 }
 
-/// A copy of the variables of an executable or a library. Most of those that start as zeros are
-/// never touched, and the kernel knows which.
+/// A copy of the variables of an executable or a library. Most zero-filled pages are never touched,
+/// so it asks the kernel which are, and copies only those.
 class Snapshot {
 public:
   Snapshot() = default;
@@ -53,7 +54,7 @@ public:
   }
 
 private:
-  static constexpr uintptr_t few_pages = 4; ///< which are copied sooner than the kernel is asked
+  static constexpr uintptr_t few_pages = 4; ///< copying so few is quicker than asking the kernel
 
   template <typename Visit>
   void for_each_piece(Visit visit) const {

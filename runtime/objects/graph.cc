@@ -73,19 +73,19 @@ public:
     add(closing);
   }
 
-  void add(const char* separator, const Graph::Way& way) {
+  void add(const char* separator, const Graph::PathSegment& segment) {
     constexpr uint32_t most_spelled = 3;
     add(separator);
-    add(way.field->name);
-    if (way.repeats > most_spelled) {
-      add("{", way.repeats, "}");
+    add(segment.field->name);
+    if (segment.repeats > most_spelled) {
+      add("{", segment.repeats, "}");
     }
-    for (uint32_t i = 1; i < way.repeats && way.repeats <= most_spelled; ++i) {
+    for (uint32_t i = 1; i < segment.repeats && segment.repeats <= most_spelled; ++i) {
       add("->");
-      add(way.field->name);
+      add(segment.field->name);
     }
-    if (way.field->layout.stride != 0) {
-      add("[", way.index, "]");
+    if (segment.field->layout.stride != 0) {
+      add("[", segment.index, "]");
     }
   }
 
@@ -123,7 +123,8 @@ void Graph::add_anchor(const abi::Anchor& anchor, const uint8_t* frame) {
   widen_margin(find_or_read(address, *anchor.type, {.anchor = &anchor}), full_margin);
 }
 
-Graph::Number Graph::find_or_read(uintptr_t address, const abi::LinkedType& type, const Way& way) {
+Graph::Number Graph::find_or_read(uintptr_t address, const abi::LinkedType& type,
+                                  const PathSegment& segment) {
   if (address == 0) {
     return nowhere;
   }
@@ -140,7 +141,7 @@ Graph::Number Graph::find_or_read(uintptr_t address, const abi::LinkedType& type
     slots_.shrink_to(first_slot);
     return known = invalid;
   }
-  objects_.push({.address = address, .type = &type, .first_slot = first_slot, .way = way});
+  objects_.push({.address = address, .type = &type, .first_slot = first_slot, .segment = segment});
   known = size();
   return known - 1;
 }
@@ -164,13 +165,13 @@ bool Graph::read_fields(uintptr_t address, const abi::LinkedType& type) {
   return true;
 }
 
-Graph::Way Graph::way_from(Number from, const LinkedField& field) const {
-  Way way = objects_[from].way;
-  if (way.field == &field && field.layout.stride == 0) {
-    ++way.repeats;
-    return way;
+Graph::PathSegment Graph::segment_from(Number from, const LinkedField& field) const {
+  PathSegment segment = objects_[from].segment;
+  if (segment.field == &field && field.layout.stride == 0) {
+    ++segment.repeats;
+    return segment;
   }
-  return {.from = from, .field = &field, .anchor = way.anchor};
+  return {.from = from, .field = &field, .anchor = segment.anchor};
 }
 
 Graph::Elements Graph::elements_of(Number number, uint32_t field) {
@@ -197,22 +198,23 @@ uint64_t Graph::follow_links(Number number, uint64_t most_elements, Reach reach)
     if (field.target == nullptr) {
       continue;
     }
-    Way way = way_from(number, field);
+    PathSegment segment = segment_from(number, field);
     if (field.layout.stride == 0) {
-      const Number target = find_or_read(slot(number, i).value, *field.target, way);
+      const Number target = find_or_read(slot(number, i).value, *field.target, segment);
       slots_[objects_[number].first_slot + i].target = target;
       reach(target);
       continue;
     }
     const auto [first, count] = elements_of(number, i);
     has_more_elements_ = has_more_elements_ || count > most_elements;
-    for (; way.index < std::min(count, most_elements) && !is_disturbed(); ++way.index, ++steps) {
-      uintptr_t address = first + uint64_t{way.index} * field.layout.stride;
+    for (; segment.index < std::min(count, most_elements) && !is_disturbed();
+         ++segment.index, ++steps) {
+      uintptr_t address = first + uint64_t{segment.index} * field.layout.stride;
       if (field.layout.width != 0) {
         const uint8_t* link = memory_.peek(address, sizeof address);
         address = link == nullptr ? 0 : load<uintptr_t>(link);
       }
-      reach(find_or_read(address, *field.target, way));
+      reach(find_or_read(address, *field.target, segment));
     }
   }
   objects_[number].has_links = true;
@@ -259,18 +261,18 @@ uint64_t Graph::walk_on(uint64_t steps) {
 void Graph::write_path(Number number, std::span<char> out) const {
   std::array<Number, 8> stops; // from the last
   size_t count = 0;
-  for (; objects_[number].way.from != nowhere && count < stops.size();
-       number = objects_[number].way.from) {
+  for (; objects_[number].segment.from != nowhere && count < stops.size();
+       number = objects_[number].segment.from) {
     stops[count++] = number;
   }
-  const Way& start = objects_[number].way;
+  const PathSegment& start = objects_[number].segment;
   PathWriter path(out);
   path.add(count == 0 ? start.anchor->name : start.anchor->prefix);
   const char* separator = start.from == nowhere ? "" : "...->";
   while (count > 0) {
-    const Way& way = objects_[stops[--count]].way;
-    path.add(separator, way);
-    separator = way.field->layout.width == 0 ? "." : "->";
+    const PathSegment& segment = objects_[stops[--count]].segment;
+    path.add(separator, segment);
+    separator = segment.field->layout.width == 0 ? "." : "->";
   }
 }
 

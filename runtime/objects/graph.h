@@ -1,8 +1,8 @@
-// A copy of the objects that a call's variables lead to, with the links between them.
+// A snapshot of the objects that a call's variables lead to, with the links between them.
 //
-// The walk is breadth first, and has two parts. The first follows the call: it goes on through the
-// objects whose links the call touched, and two links further, so it costs no more than the call
-// did. The second goes on through all the rest, for as long as it is allowed to.
+// The walk is breadth first, and has two phases. The *near* phase follows the objects whose links
+// the call touched, and two links further, so it costs no more than the call did. The second phase
+// covers the rest, for as long as its budget lasts.
 #pragma once
 
 #include "abi/objects.h"
@@ -14,20 +14,20 @@
 namespace tacit::runtime {
 
 /// The low half counts the threads that may be changing linked objects, and the high half how often
-/// one began to. A walk is void if this changes.
+/// one began to. A walk is discarded if this changes during it.
 inline constinit std::atomic<uint64_t> writing_threads = 0;
 
-/// All zeros is its initial state.
+/// Its initial state is all zeros.
 class Graph {
 public:
   using Number = uint32_t;
-  // Where a link leads, if not to an object.
+  // The targets of links that do not lead to an object.
   static constexpr Number nowhere = UINT32_MAX;     ///< it is null
   static constexpr Number invalid = UINT32_MAX - 1; ///< it is unset, or its target is freed or wild
   static constexpr Number unseen = UINT32_MAX - 2;  ///< it was not followed
 
-  /// The last stretch of the way to an object: one field, taken `repeats` times.
-  struct Way {
+  /// The last segment of the path to an object: one field, followed `repeats` times.
+  struct PathSegment {
     Number from = nowhere; ///< `nowhere` at an anchor
     uint32_t repeats = 1;
     uint32_t index = 0; ///< of an element
@@ -39,9 +39,9 @@ public:
     uintptr_t address;
     const abi::LinkedType* type;
     uint32_t first_slot;
-    uint8_t margin; ///< how many more links the first part follows from here
-    bool has_links; ///< they have been followed
-    Way way;
+    uint8_t margin; ///< how many more links the near phase follows from here
+    bool has_links; ///< its links have been followed
+    PathSegment segment;
   };
 
   /// One field of one object.
@@ -71,12 +71,13 @@ public:
   /// Whether its links were followed, and it is no copy that was passed by value.
   [[nodiscard]] bool is_sample(Number number) const {
     const Object& object = objects_[number];
-    return object.has_links && (object.way.from != nowhere || !object.way.anchor->is_copy);
+    return object.has_links && (object.segment.from != nowhere || !object.segment.anchor->is_copy);
   }
   [[nodiscard]] const Slot& slot(Number number, uint32_t field) const {
     return slots_[objects_[number].first_slot + field];
   }
-  /// As C would write it, but for `->next{40}` and a gap in a long one.
+  /// Writes the object's path as C would, but with `->next{40}` for repeats and a gap in a long
+  /// path.
   void write_path(Number number, std::span<char> out) const;
 
   Memory& memory() { return memory_; }
@@ -89,11 +90,11 @@ private:
     uint64_t count = 0;
   };
 
-  Number find_or_read(uintptr_t address, const abi::LinkedType& type, const Way& way);
+  Number find_or_read(uintptr_t address, const abi::LinkedType& type, const PathSegment& segment);
   bool read_fields(uintptr_t address, const abi::LinkedType& type);
-  [[nodiscard]] Way way_from(Number from, const abi::LinkedField& field) const;
+  [[nodiscard]] PathSegment segment_from(Number from, const abi::LinkedField& field) const;
   Elements elements_of(Number number, uint32_t field);
-  /// Of each field, only the first `most_elements`. Returns the steps that it took.
+  /// Follows at most `most_elements` of each field. Returns the number of steps that it took.
   template <typename Reach>
   uint64_t follow_links(Number number, uint64_t most_elements, Reach reach);
   void widen_margin(Number number, uint8_t margin);
@@ -105,7 +106,7 @@ private:
   abi::TypeSet busy_;
   uint64_t writers_;
   bool is_complete_;
-  bool has_more_elements_; ///< some object's were not all followed
+  bool has_more_elements_; ///< some object has elements that were not followed
   Memory memory_;
 };
 

@@ -54,70 +54,70 @@ uint32_t Measures::incoming(Number object, uint8_t link) {
 
 void Measures::follow_list(Chain* chains, Number start, uint8_t link) {
   Number next = start;
-  for (; is_object(next) && chains[next].course == Course::fresh;
+  for (; is_object(next) && chains[next].state == ChainState::fresh;
        next = graph_->slot(next, link).target) {
-    chains[next].course = Course::open;
+    chains[next].state = ChainState::open;
     chains[next].nodes = static_cast<uint32_t>(stack_.size());
     stack_.push(next);
   }
-  if (is_object(next) && chains[next].course == Course::open) {
+  if (is_object(next) && chains[next].state == ChainState::open) {
     const uint32_t first = chains[next].nodes;
     for (size_t i = first; i < stack_.size(); ++i) {
-      chains[stack_[i]].course = Course::ring;
+      chains[stack_[i]].state = ChainState::ring;
       chains[stack_[i]].nodes = static_cast<uint32_t>(stack_.size() - first);
     }
     stack_.shrink_to(first);
   }
   Chain rest = is_object(next)          ? chains[next]
-               : next == Graph::nowhere ? Chain{Course::ends, 0, stack_.back()}
-                                        : Chain{Course::unknown};
-  rest.course = rest.course == Course::ring ? Course::cycle : rest.course;
+               : next == Graph::nowhere ? Chain{ChainState::ends, 0, stack_.back()}
+                                        : Chain{ChainState::unknown};
+  rest.state = rest.state == ChainState::ring ? ChainState::cycle : rest.state;
   for (; stack_.size() > 0; stack_.shrink_to(stack_.size() - 1)) {
     Chain& chain = chains[stack_.back()];
-    chain = {rest.course, ++rest.nodes, rest.last, chain.incoming};
+    chain = {rest.state, ++rest.nodes, rest.last, chain.incoming};
   }
 }
 
-/// An object counts once for each way to it.
+/// An object counts once for each path to it.
 void Measures::follow_tree(Chain* chains, Number start, Column links) {
   stack_.push(start);
   while (stack_.size() > 0) {
     const Number object = stack_.back();
-    chains[object].course = Course::open;
+    chains[object].state = ChainState::open;
     const std::array children{graph_->slot(object, links.first).target,
                               graph_->slot(object, links.second).target};
     const auto* fresh = std::ranges::find_if(children, [&](Number child) {
-      return is_object(child) && chains[child].course == Course::fresh;
+      return is_object(child) && chains[child].state == ChainState::fresh;
     });
     if (fresh != children.end()) {
       stack_.push(*fresh);
       continue;
     }
-    Course course = Course::ends;
+    ChainState state = ChainState::ends;
     uint64_t nodes = 1;
     for (const Number child : children) {
       const Chain below = is_object(child)          ? chains[child]
-                          : child == Graph::nowhere ? Chain{Course::ends}
-                                                    : Chain{Course::unknown};
-      if (course != Course::cycle && below.course != Course::ends) {
-        course = below.course == Course::unknown ? Course::unknown : Course::cycle;
+                          : child == Graph::nowhere ? Chain{ChainState::ends}
+                                                    : Chain{ChainState::unknown};
+      if (state != ChainState::cycle && below.state != ChainState::ends) {
+        state = below.state == ChainState::unknown ? ChainState::unknown : ChainState::cycle;
       }
       nodes += below.nodes;
     }
-    chains[object] = {course, static_cast<uint32_t>(std::min<uint64_t>(nodes, UINT32_MAX))};
+    chains[object] = {state, static_cast<uint32_t>(std::min<uint64_t>(nodes, UINT32_MAX))};
     stack_.shrink_to(stack_.size() - 1);
   }
 }
 
 Measures::Chain Measures::chain_from(Number start, Column links) {
   if (!is_object(start)) {
-    return start == Graph::nowhere ? Chain{Course::ends, 0, Graph::nowhere}
-                                   : Chain{Course::unknown};
+    return start == Graph::nowhere ? Chain{ChainState::ends, 0, Graph::nowhere}
+                                   : Chain{ChainState::unknown};
   }
   Chain* chains = &chains_[table_for((*graph_)[start].type, links)];
-  if (chains[start].course == Course::fresh && links.second == Column::none) {
+  if (chains[start].state == ChainState::fresh && links.second == Column::none) {
     follow_list(chains, start, links.first);
-  } else if (chains[start].course == Course::fresh) {
+  } else if (chains[start].state == ChainState::fresh) {
     follow_tree(chains, start, links);
   }
   return chains[start];
@@ -132,11 +132,11 @@ uint64_t Measures::field_of(Number object, uint8_t field) const {
 
 uint64_t Measures::count_nodes(Number object, Number start, Column column) {
   const Chain chain = chain_from(start, column);
-  if (chain.course == Course::unknown ||
-      (chain.course == Course::cycle && column.second != Column::none)) {
+  if (chain.state == ChainState::unknown ||
+      (chain.state == ChainState::cycle && column.second != Column::none)) {
     return missing;
   }
-  // The head of a list that lies within the object is none of its nodes.
+  // A list's head that is embedded in the object is not one of its nodes.
   const bool starts_within =
       column.start != Column::none &&
       (*graph_)[object].type->fields[column.start].layout.kind == abi::FieldKind::part;
@@ -157,13 +157,13 @@ uint64_t Measures::value(Number object, Column column) {
     return count_nodes(object, start, column);
   case Measure::last: {
     const Chain chain = chain_from(start, column);
-    return chain.course == Course::ends ? field_of(chain.last, column.field) : missing;
+    return chain.state == ChainState::ends ? field_of(chain.last, column.field) : missing;
   }
   case Measure::acyclic:
   case Measure::ring: {
-    const Course course = chain_from(start, column).course;
-    const Course wanted = column.measure == Measure::ring ? Course::ring : Course::ends;
-    return course == Course::unknown ? missing : course == wanted ? 1 : 0;
+    const ChainState state = chain_from(start, column).state;
+    const ChainState wanted = column.measure == Measure::ring ? ChainState::ring : ChainState::ends;
+    return state == ChainState::unknown ? missing : state == wanted ? 1 : 0;
   }
   }
   return missing;

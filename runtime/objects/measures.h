@@ -1,23 +1,23 @@
-// Works out a sample's values from a Graph. What is found of a chain is kept for each object on it,
-// so a measure of all the objects takes time in proportion to their number.
+// Computes a sample's values, such as the length of a chain, from a Graph. Results are memoised for
+// each object on a chain, so measuring all objects takes linear time.
 #pragma once
 
 #include "runtime/objects/graph.h"
 
 namespace tacit::runtime {
 
-/// All zeros is its initial state.
+/// Its initial state is all zeros.
 class Measures {
 public:
   void begin(const Graph& graph);
-  /// Paint if it is missing, as it is where a chain leads to what the walk did not see.
+  /// Returns the paint if the value is missing, as when a chain leads to what the walk did not see.
   uint64_t value(Graph::Number object, abi::Column column);
   void release();
 
 private:
   using Number = Graph::Number;
 
-  enum class Course : uint8_t {
+  enum class ChainState : uint8_t {
     fresh,
     open,    ///< it is being followed
     unknown, ///< it leads to a link that is invalid, or was not followed
@@ -26,9 +26,9 @@ private:
     cycle, ///< it runs into a cycle
   };
 
-  /// What lies along some links from one object.
+  /// The chain that starts at one object and follows some links.
   struct Chain {
-    Course course;
+    ChainState state;
     uint32_t nodes; ///< with the object itself
     Number last;
     uint32_t incoming;

@@ -1,20 +1,22 @@
-// Most calls that change objects leave the ones around them just as some earlier call left others.
-// Such a walk would give the same samples again, and measuring those costs far more than the walk.
+// Detects a walk that repeats an earlier one. Most calls leave the objects around them in a shape
+// that was seen before. Such a walk would give the same samples again, and measuring those costs
+// far more than the walk.
 #pragma once
 
 #include "runtime/objects/graph.h"
 
 namespace tacit::runtime {
 
-/// All zeros is its initial state.
+/// Its initial state is all zeros.
 class SeenGraphs {
 public:
-  /// Returns false if it has had the type, whose columns then need not be noted again.
+  /// Returns false if the type was added before, so that its columns need not be noted again.
   bool add_type(const abi::LinkedType& type);
   /// Samples of the type have that column, so graphs differ if the field that it reads does.
   void note_column(const abi::LinkedType& type, abi::Column column);
 
-  /// Returns false if there was one with the same links, equal pointers and noted fields.
+  /// Returns false if an earlier graph had the same links, the same equalities of pointers, and the
+  /// same noted fields.
   bool add(const Graph& graph);
   void clear();
   void release();

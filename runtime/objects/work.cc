@@ -1,7 +1,8 @@
-// A call that changed objects is followed by a walk. Its near part is paid for by the links that
-// the call touched. The rest is paid from a credit, which starts high enough for small structures
-// to be walked whole every time, and then grows by a little for each call. The next such walk waits
-// until twice the cost of the last has been saved, so n calls cost time in proportion to n.
+// A call that changed objects is followed by a walk, whose cost is amortised. The near phase is
+// paid for by the links that the call touched. The rest is paid from a credit, which starts high
+// enough for small structures to be walked whole every time, and then grows a little with each
+// call. The next whole walk waits until twice the cost of the last has been saved, so n calls take
+// O(n) time.
 #include "runtime/objects/work.h"
 
 #include "runtime/objects/seen_graphs.h"
@@ -18,8 +19,8 @@ using abi::TypeSet;
 
 constexpr uint64_t first_credit = uint64_t{1} << 16U;
 constexpr uint64_t credit_per_call = 4;
-/// Objects that only code without probes changes are seen after the calls that read them: after the
-/// 1st, 2nd, 4th and so on, each time with this many steps and one for each such call.
+/// Objects that only uninstrumented code changes are walked after calls that read them: after the
+/// 1st, 2nd, 4th and so on, each time with this many steps plus one for each such call.
 constexpr uint64_t steps_after_reading = 256;
 constexpr size_t max_holders = 64;
 constexpr size_t max_arguments = 8;
@@ -27,25 +28,26 @@ constexpr size_t max_remembered = size_t{1} << 20U;
 constexpr uint64_t one_more_writer = (uint64_t{1} << 32U) + 1;
 
 /// The outermost call that is at work on some types.
-struct Holder {
+struct OutermostCall {
   const void* frame;
   uintptr_t stack;
   uint64_t time;
-  TypeSet outer;                                   ///< that other calls were at work on before
-  std::array<uint16_t, max_arguments> allocations; ///< of its anchors' blocks, on entry
+  TypeSet outer; ///< the types that outer calls were already working on
+  /// The allocation numbers of its anchors' blocks, on entry.
+  std::array<uint16_t, max_arguments> allocations;
 };
 
 /// What a thread has left for walks in one run.
-struct Allowance {
+struct WalkBudget {
   uint32_t run;
   uint64_t credit;
-  uint64_t needed; ///< for the next whole walk
+  uint64_t needed; ///< the credit that the next whole walk needs
   uint64_t readings;
-  TypeSet neglected; ///< some call on these was not followed by a whole walk
+  TypeSet unwalked; ///< the types on which some call was not followed by a whole walk
 };
 
-struct Worker {
-  bool is_inside; ///< so a signal handler keeps out
+struct ThreadState {
+  bool is_inside; ///< set while in this file's code, to keep signal handlers out
   bool is_writer; ///< it counts in `writing_threads`
   uint32_t depth;
   uint64_t time;
@@ -53,83 +55,84 @@ struct Worker {
   TypeSet busy;
   TypeSet written;
   Map<uint64_t> touched;
-  std::array<Holder, max_holders> holders;
-  Allowance allowance;
+  std::array<OutermostCall, max_holders> outermost_calls;
+  WalkBudget budget;
   Set seen;
   SeenGraphs seen_graphs;
   Measures measures;
   Graph graph;
 };
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local Worker* own_worker = nullptr;
+[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadState* own_worker = nullptr;
 pthread_key_t worker_key;
 std::atomic<bool> has_worker_key = false;
 
-class Inside {
+class ReentryGuard {
 public:
-  explicit Inside(Worker& worker) : worker_(worker) {
+  explicit ReentryGuard(ThreadState& thread_state) : worker_(thread_state) {
     worker_.is_inside = true;
     std::atomic_signal_fence(std::memory_order_seq_cst);
   }
-  ~Inside() {
+  ~ReentryGuard() {
     std::atomic_signal_fence(std::memory_order_seq_cst);
     worker_.is_inside = false;
   }
-  Inside(const Inside&) = delete;
-  Inside& operator=(const Inside&) = delete;
+  ReentryGuard(const ReentryGuard&) = delete;
+  ReentryGuard& operator=(const ReentryGuard&) = delete;
 
 private:
-  Worker& worker_;
+  ThreadState& worker_;
 };
 
-/// Ends the work of the holders from `depth` on.
-void drop_holders(Worker& worker, uint32_t depth) {
-  worker.depth = depth;
-  worker.busy = worker.holders[depth].outer;
-  worker.written = worker.written & worker.busy;
+/// Ends the work of the outermost calls from `depth` on.
+void drop_outermost_calls(ThreadState& thread_state, uint32_t depth) {
+  thread_state.depth = depth;
+  thread_state.busy = thread_state.outermost_calls[depth].outer;
+  thread_state.written = thread_state.written & thread_state.busy;
   if (depth == 0) {
-    worker.touched.clear();
+    thread_state.touched.clear();
   }
-  if (worker.written.empty() && std::exchange(worker.is_writer, false)) {
+  if (thread_state.written.empty() && std::exchange(thread_state.is_writer, false)) {
     writing_threads.fetch_sub(1);
   }
 }
 
-void end_worker(void* memory) {
-  auto* worker = static_cast<Worker*>(memory);
+void release_thread_state(void* memory) {
+  auto* thread_state = static_cast<ThreadState*>(memory);
   own_worker = nullptr;
-  drop_holders(*worker, 0);
-  worker->touched.release();
-  worker->seen.release();
-  worker->seen_graphs.release();
-  worker->measures.release();
-  worker->graph.release();
-  system_call(SYS_munmap, worker, sizeof(Worker));
+  drop_outermost_calls(*thread_state, 0);
+  thread_state->touched.release();
+  thread_state->seen.release();
+  thread_state->seen_graphs.release();
+  thread_state->measures.release();
+  thread_state->graph.release();
+  system_call(SYS_munmap, thread_state, sizeof(ThreadState));
 }
 
-[[gnu::cold, gnu::noinline]] Worker* add_worker() {
-  own_worker = has_worker_key ? map_memory<Worker>(sizeof(Worker)) : nullptr;
+[[gnu::cold, gnu::noinline]] ThreadState* add_thread_state() {
+  own_worker = has_worker_key ? map_memory<ThreadState>(sizeof(ThreadState)) : nullptr;
   if (own_worker != nullptr) {
-    own_worker->allowance.credit = first_credit;
+    own_worker->budget.credit = first_credit;
     pthread_setspecific(worker_key, own_worker);
   }
   return own_worker;
 }
 
-/// A call that was left by longjmp shows when another begins above it, or in its very frame.
-void drop_abandoned(Worker& worker, const void* frame, uintptr_t stack) {
-  while (worker.depth > 0) {
-    const Holder& top = worker.holders[worker.depth - 1];
+/// A call that was left by longjmp is detected when another begins at the same or a higher stack
+/// address.
+void drop_abandoned(ThreadState& thread_state, const void* frame, uintptr_t stack) {
+  while (thread_state.depth > 0) {
+    const OutermostCall& top = thread_state.outermost_calls[thread_state.depth - 1];
     if (top.stack >= stack && top.frame != frame) [[likely]] {
       return;
     }
-    Memory& memory = worker.graph.memory();
+    Memory& memory = thread_state.graph.memory();
     memory.begin(top.stack);
     if (top.frame != frame &&
         !(memory.is_on_own_stack(top.stack) && memory.is_on_own_stack(stack))) {
       return; // it is a fiber's
     }
-    drop_holders(worker, worker.depth - 1);
+    drop_outermost_calls(thread_state, thread_state.depth - 1);
   }
 }
 
@@ -144,63 +147,68 @@ uint16_t allocation_of(const abi::Anchor& anchor, const void* frame) {
              : 0;
 }
 
-void add_holder(Worker& worker, const abi::Work& work, const void* frame, uintptr_t stack) {
-  Holder& holder = worker.holders[worker.depth++];
-  holder.frame = frame;
-  holder.stack = stack;
-  holder.time = ++worker.time;
-  holder.outer = worker.busy;
+void add_outermost_call(ThreadState& thread_state, const abi::Work& work, const void* frame,
+                        uintptr_t stack) {
+  OutermostCall& outermost = thread_state.outermost_calls[thread_state.depth++];
+  outermost.frame = frame;
+  outermost.stack = stack;
+  outermost.time = ++thread_state.time;
+  outermost.outer = thread_state.busy;
   for (size_t i = 0; i < std::min(anchors_of(work).size(), max_arguments); ++i) {
-    holder.allocations[i] = allocation_of(work.anchors[i], frame);
+    outermost.allocations[i] = allocation_of(work.anchors[i], frame);
   }
-  worker.busy = worker.busy | work.holds;
-  worker.last_touched = nullptr;
+  thread_state.busy = thread_state.busy | work.holds;
+  thread_state.last_touched = nullptr;
 }
 
-const Holder* holder_of(const void* frame) {
-  const Worker* worker = own_worker;
-  for (uint32_t depth = worker == nullptr || worker->is_inside ? 0 : worker->depth; depth-- > 0;) {
-    if (worker->holders[depth].frame == frame) {
-      return &worker->holders[depth];
+const OutermostCall* outermost_call_of(const void* frame) {
+  const ThreadState* thread_state = own_worker;
+  for (uint32_t depth = thread_state == nullptr || thread_state->is_inside ? 0
+                                                                           : thread_state->depth;
+       depth-- > 0;) {
+    if (thread_state->outermost_calls[depth].frame == frame) {
+      return &thread_state->outermost_calls[depth];
     }
   }
   return nullptr;
 }
 
-void add_anchors(Graph& graph, const abi::Work& work, const Holder& holder) {
+void add_anchors(Graph& graph, const abi::Work& work, const OutermostCall& outermost) {
   for (size_t i = 0; i < work.anchor_count; ++i) {
     // The call may have freed an argument, and used its memory for something else.
     if (i >= max_arguments ||
-        holder.allocations[i] == allocation_of(work.anchors[i], holder.frame)) {
-      graph.add_anchor(work.anchors[i], static_cast<const uint8_t*>(holder.frame));
+        outermost.allocations[i] == allocation_of(work.anchors[i], outermost.frame)) {
+      graph.add_anchor(work.anchors[i], static_cast<const uint8_t*>(outermost.frame));
     }
   }
 }
 
-void walk_on_credit(Graph& graph, Allowance& allowance) {
-  allowance.credit += credit_per_call;
-  if (allowance.credit < allowance.needed) {
+void walk_within_budget(Graph& graph, WalkBudget& budget) {
+  budget.credit += credit_per_call;
+  if (budget.credit < budget.needed) {
     graph.walk_on(0);
     return;
   }
-  const uint64_t before = std::exchange(allowance.credit, graph.walk_on(allowance.credit));
-  allowance.needed = 2 * (before - allowance.credit);
+  const uint64_t before = std::exchange(budget.credit, graph.walk_on(budget.credit));
+  budget.needed = 2 * (before - budget.credit);
 }
 
-void visit_all(Worker& worker, const abi::Work& work, const Visitor& visitor, bool has_written) {
-  const Graph& graph = worker.graph;
-  worker.measures.begin(graph);
+void visit_all(ThreadState& thread_state, const abi::Work& work, const Visitor& visitor,
+               bool has_written) {
+  const Graph& graph = thread_state.graph;
+  thread_state.measures.begin(graph);
   for (Graph::Number number = 0; number < graph.size(); ++number) {
     const Graph::Object& object = graph[number];
     if (!graph.is_sample(number)) {
       continue;
     }
     const abi::Blame blame = !has_written ? abi::Blame::earlier
-                             : !worker.allowance.neglected.has(object.type->bit)
+                             : !thread_state.budget.unwalked.has(object.type->bit)
                                  ? abi::Blame::this_call
                              : object.margin > 0 ? abi::Blame::near
                                                  : abi::Blame::far;
-    visitor.visit(visitor.context, {&work, &graph, &worker.measures, number, blame}, worker.seen);
+    visitor.visit(visitor.context, {&work, &graph, &thread_state.measures, number, blame},
+                  thread_state.seen);
   }
 }
 
@@ -216,116 +224,121 @@ void note_columns(SeenGraphs& graphs, const abi::Work& work, const Visitor& visi
 }
 
 /// Returns whether all that the call may have changed was seen.
-bool walk(Worker& worker, const abi::Work& work, const Holder& holder, const Visitor& visitor,
-          bool has_written) {
+bool walk(ThreadState& thread_state, const abi::Work& work, const OutermostCall& outermost,
+          const Visitor& visitor, bool has_written) {
   const uint64_t writers = writing_threads.load();
   const auto is_wanted = [&](const abi::LinkedType* type) {
-    return !holder.outer.has(type->bit) && visitor.wants(visitor.context, *type);
+    return !outermost.outer.has(type->bit) && visitor.wants(visitor.context, *type);
   };
-  if (static_cast<uint32_t>(writers) > (worker.is_writer ? 1 : 0) ||
+  if (static_cast<uint32_t>(writers) > (thread_state.is_writer ? 1 : 0) ||
       std::none_of(work.types, work.types + work.type_count, is_wanted)) {
     return false;
   }
-  Graph& graph = worker.graph;
-  graph.begin(holder.outer, writers);
-  add_anchors(graph, work, holder);
-  graph.walk_near({&worker.touched, holder.time});
+  Graph& graph = thread_state.graph;
+  graph.begin(outermost.outer, writers);
+  add_anchors(graph, work, outermost);
+  graph.walk_near({&thread_state.touched, outermost.time});
   if (has_written) {
-    walk_on_credit(graph, worker.allowance);
+    walk_within_budget(graph, thread_state.budget);
   } else {
-    graph.walk_on(steps_after_reading + worker.allowance.readings);
+    graph.walk_on(steps_after_reading + thread_state.budget.readings);
   }
   if (graph.is_disturbed()) {
     return false;
   }
-  note_columns(worker.seen_graphs, work, visitor);
-  if (worker.seen_graphs.add(graph)) {
-    visit_all(worker, work, visitor, has_written);
+  note_columns(thread_state.seen_graphs, work, visitor);
+  if (thread_state.seen_graphs.add(graph)) {
+    visit_all(thread_state, work, visitor, has_written);
   }
   return graph.is_complete();
 }
 
-void finish(Worker& worker, const abi::Work& work, const Holder& holder, const Visitor* visitor) {
-  Allowance& allowance = worker.allowance;
-  if (visitor != nullptr && visitor->run != allowance.run) {
-    allowance = {.run = visitor->run, .credit = first_credit};
-    worker.seen.clear();
-    worker.seen_graphs.clear();
+void finish(ThreadState& thread_state, const abi::Work& work, const OutermostCall& outermost,
+            const Visitor* visitor) {
+  WalkBudget& budget = thread_state.budget;
+  if (visitor != nullptr && visitor->run != budget.run) {
+    budget = {.run = visitor->run, .credit = first_credit};
+    thread_state.seen.clear();
+    thread_state.seen_graphs.clear();
   }
-  if (worker.seen.size() > max_remembered) {
-    worker.seen.clear();
+  if (thread_state.seen.size() > max_remembered) {
+    thread_state.seen.clear();
   }
-  const TypeSet due = work.holds & ~holder.outer;
-  const bool has_written = !(worker.written & due).empty();
-  if (!has_written && !std::has_single_bit(++allowance.readings)) {
+  const TypeSet due = work.holds & ~outermost.outer;
+  const bool has_written = !(thread_state.written & due).empty();
+  if (!has_written && !std::has_single_bit(++budget.readings)) {
     return;
   }
-  if ((visitor == nullptr || !walk(worker, work, holder, *visitor, has_written)) && has_written) {
-    allowance.neglected = allowance.neglected | due;
+  if ((visitor == nullptr || !walk(thread_state, work, outermost, *visitor, has_written)) &&
+      has_written) {
+    budget.unwalked = budget.unwalked | due;
   }
 }
 
 } // namespace
 
 void start_objects() {
-  if (!has_worker_key && pthread_key_create(&worker_key, end_worker) == 0) {
+  if (!has_worker_key && pthread_key_create(&worker_key, release_thread_state) == 0) {
     has_worker_key = true;
   }
 }
 
 void resume_work(const void* frame, uintptr_t stack) {
-  if (Worker* worker = own_worker; worker != nullptr && !worker->is_inside) {
+  if (ThreadState* thread_state = own_worker; thread_state != nullptr && !thread_state->is_inside) {
     // A call that was inlined is as deep as its caller.
-    while (worker->depth > 0 && worker->holders[worker->depth - 1].stack <= stack &&
-           worker->holders[worker->depth - 1].frame != frame) {
-      drop_holders(*worker, worker->depth - 1);
+    while (thread_state->depth > 0 &&
+           thread_state->outermost_calls[thread_state->depth - 1].stack <= stack &&
+           thread_state->outermost_calls[thread_state->depth - 1].frame != frame) {
+      drop_outermost_calls(*thread_state, thread_state->depth - 1);
     }
   }
 }
 
 bool begin_work(const abi::Work& work, const void* frame, uintptr_t stack) {
-  Worker* worker = own_worker != nullptr ? own_worker : add_worker();
-  if (worker == nullptr || worker->is_inside) {
+  ThreadState* thread_state = own_worker != nullptr ? own_worker : add_thread_state();
+  if (thread_state == nullptr || thread_state->is_inside) {
     return false;
   }
-  const Inside inside(*worker);
-  drop_abandoned(*worker, frame, stack);
-  const bool is_first = !(work.holds & ~worker->busy).empty() && worker->depth < max_holders;
+  const ReentryGuard inside(*thread_state);
+  drop_abandoned(*thread_state, frame, stack);
+  const bool is_first =
+      !(work.holds & ~thread_state->busy).empty() && thread_state->depth < max_holders;
   if (is_first) {
-    add_holder(*worker, work, frame, stack);
+    add_outermost_call(*thread_state, work, frame, stack);
   }
-  worker->written = worker->written | (work.writes & worker->busy);
-  if (!worker->written.empty() && !std::exchange(worker->is_writer, true)) {
+  thread_state->written = thread_state->written | (work.writes & thread_state->busy);
+  if (!thread_state->written.empty() && !std::exchange(thread_state->is_writer, true)) {
     writing_threads.fetch_add(one_more_writer);
   }
   return is_first;
 }
 
 bool is_outermost(const void* frame) {
-  return holder_of(frame) != nullptr;
+  return outermost_call_of(frame) != nullptr;
 }
 
 void end_work(const abi::Work& work, const void* frame, const Visitor* visitor) {
-  if (const Holder* holder = holder_of(frame)) {
-    Worker& worker = *own_worker;
-    const Inside inside(worker);
-    finish(worker, work, *holder, visitor);
-    drop_holders(worker, static_cast<uint32_t>(holder - worker.holders.data()));
+  if (const OutermostCall* outermost = outermost_call_of(frame)) {
+    ThreadState& thread_state = *own_worker;
+    const ReentryGuard inside(thread_state);
+    finish(thread_state, work, *outermost, visitor);
+    drop_outermost_calls(thread_state,
+                         static_cast<uint32_t>(outermost - thread_state.outermost_calls.data()));
   }
 }
 
 TACIT_PROBE void touch(const void* object) {
-  Worker* worker = own_worker;
-  if (worker == nullptr || worker->depth == 0 || worker->last_touched == object ||
-      worker->is_inside) {
+  ThreadState* thread_state = own_worker;
+  if (thread_state == nullptr || thread_state->depth == 0 || thread_state->last_touched == object ||
+      thread_state->is_inside) {
     return;
   }
-  const Inside inside(*worker);
-  if (worker->touched.size() > max_remembered) {
-    worker->touched.clear();
+  const ReentryGuard inside(*thread_state);
+  if (thread_state->touched.size() > max_remembered) {
+    thread_state->touched.clear();
   }
-  worker->last_touched = object;
-  worker->touched[address_of(object)] = worker->time;
+  thread_state->last_touched = object;
+  thread_state->touched[address_of(object)] = thread_state->time;
 }
 
 } // namespace tacit::runtime

@@ -1,5 +1,5 @@
-// Knows which linked types a thread's calls are at work on, and walks the objects of a type when
-// the outermost such call returns.
+// Tracks which linked types a thread's open calls are working on, and so may have left
+// inconsistent. When the outermost such call returns, it walks the objects of those types.
 #pragma once
 
 #include "runtime/objects/measures.h"
@@ -20,9 +20,9 @@ struct Visit {
   }
 };
 
-/// Whoever takes the samples.
+/// The receiver of the samples.
 struct Visitor {
-  uint32_t run; ///< each gets an allowance for walks
+  uint32_t run; ///< each run gets its own budget for walks
   void* context;
   bool (*wants)(void* context, const abi::LinkedType& type);
   /// The answer for a type must never change.
@@ -34,11 +34,12 @@ struct Visitor {
 /// Call once, before any work.
 void start_objects();
 
-/// Returns whether no outer call is at work on some of its types. `stack` is how deep the call is.
+/// Returns whether this is the outermost call on some of its types. `stack` is the call's stack
+/// address.
 bool begin_work(const abi::Work& work, const void* frame, uintptr_t stack);
-/// Control is in that call again, after longjmp, so the work of those within it is over.
+/// Call it when longjmp returns to that call, to end the work of the calls within it.
 void resume_work(const void* frame, uintptr_t stack);
-/// Whether `begin_work` said so of the call with that frame.
+/// Whether `begin_work` returned true for the call with that frame.
 bool is_outermost(const void* frame);
 /// Without a visitor, nothing is walked.
 void end_work(const abi::Work& work, const void* frame, const Visitor* visitor);

@@ -1,5 +1,5 @@
-// Every function of the user's tells of its entry and its exit. One of the library's that is
-// entered from other code crosses the interface, and so does a callback, the other way.
+// Every function of the user's reports its entry and its exit. A call into the library from other
+// code crosses the interface, and so does a callback, in the other direction.
 #include "runtime/observe/calls.h"
 
 #include "runtime/memory/heap.h"
@@ -42,10 +42,11 @@ size_t start_level = 0;
 size_t deepest_level = 0;
 abi::Name deepest_entity = 0;
 
-class Busy {
+class ReentryGuard {
 public:
-  explicit Busy(Thread& thread) : thread_(thread), was_busy_(std::exchange(thread.is_busy, true)) {}
-  ~Busy() { thread_.is_busy = was_busy_; }
+  explicit ReentryGuard(Thread& thread)
+      : thread_(thread), was_busy_(std::exchange(thread.is_busy, true)) {}
+  ~ReentryGuard() { thread_.is_busy = was_busy_; }
 
 private:
   Thread& thread_;
@@ -76,7 +77,8 @@ Thread& this_thread() {
 }
 
 void add_work(Thread& thread, FunctionState& state, uint64_t work) {
-  // Threads may lose a count here, which is only compared with several times as much.
+  // Racing threads may lose an update here. That is harmless, since work is only compared by large
+  // factors.
   state.work += work;
   thread.work += work;
   if (thread.work > last_traced_work) {
@@ -95,7 +97,8 @@ void add_work(Thread& thread, FunctionState& state, uint64_t work) {
   log_event(EventKind::ran, thread.id, {state.entity});
 }
 
-/// Growth and layout are the library's own business, so its use of the test's allocator is too.
+/// How the library sizes and lays out its memory is private, so its calls to the test's allocator
+/// are not logged.
 bool shows_nothing(Thread& thread, const FunctionSlot& slot, const uint64_t* arguments) {
   const abi::ObservedFunction& function = *slot.function;
   bool frees = false;
@@ -109,7 +112,7 @@ bool shows_nothing(Thread& thread, const FunctionSlot& slot, const uint64_t* arg
   return frees || function.is_unobservable || function.allocates;
 }
 
-/// An allocator that is asked for nothing frees a block, and has not failed if it gives null.
+/// A request for 0 bytes frees a block, so a null result is not a failure.
 bool note_request(Thread& thread, const FunctionSlot& slot, const uint64_t* arguments) {
   uint64_t size = 0;
   thread.requested = 0;
@@ -124,7 +127,7 @@ bool note_request(Thread& thread, const FunctionSlot& slot, const uint64_t* argu
   return size != 0;
 }
 
-/// Where memory ran out is an input of each open call.
+/// A failed allocation counts as an input of each open call.
 void note_refusal(Thread& thread) {
   for (Crossing& call : thread.crossings) {
     call.refusals =
@@ -134,7 +137,7 @@ void note_refusal(Thread& thread) {
 
 [[gnu::noinline]] void cross(Thread& thread, const FunctionSlot& slot, const uint64_t* arguments,
                              Frame& frame) {
-  const Busy busy(thread);
+  const ReentryGuard busy(thread);
   const bool is_callback = !frame.is_inside;
   // A thread that begins in the library is the library's own.
   const bool has_caller = thread.frames.size() > 0 || thread.id == current_test.thread;
@@ -150,8 +153,8 @@ void note_refusal(Thread& thread) {
 uint64_t enter_hook(const FunctionSlot* slot, const uint64_t* arguments) {
   Thread& thread = this_thread();
   if (thread.is_busy || slot->function == nullptr) [[unlikely]] {
-    if (thread.walker.asking().is_under_way()) {
-      thread.walker.asking().enter(*slot);
+    if (thread.walker.observer_caller().is_under_way()) {
+      thread.walker.observer_caller().enter(*slot);
     }
     return unobserved;
   }
@@ -186,7 +189,7 @@ uint64_t enter_hook(const FunctionSlot* slot, const uint64_t* arguments) {
 }
 
 void unwind(Thread& thread, uint64_t level, const void* exception) {
-  const Busy busy(thread);
+  const ReentryGuard busy(thread);
   for (; thread.frames.size() > level; thread.frames.shrink_to(thread.frames.size() - 1)) {
     if (thread.frames.back().is_crossing) {
       close_crossing(thread, nullptr, exception);
@@ -196,22 +199,22 @@ void unwind(Thread& thread, uint64_t level, const void* exception) {
   }
 }
 
-void leave_hook(const FunctionSlot* slot, uint64_t level, uint64_t laps, const void* result) {
+void leave_hook(const FunctionSlot* slot, uint64_t level, uint64_t iterations, const void* result) {
   Thread& thread = this_thread();
   if (level >= thread.frames.size() || thread.frames[level].slot != slot) [[unlikely]] {
-    if (thread.walker.asking().is_under_way()) {
-      thread.walker.asking().leave(*slot, laps, result);
+    if (thread.walker.observer_caller().is_under_way()) {
+      thread.walker.observer_caller().leave(*slot, iterations, result);
     }
     return;
   }
   if (level + 1 < thread.frames.size()) [[unlikely]] {
     unwind(thread, level + 1, nullptr);
   }
-  if (laps != 0) {
-    add_work(thread, *slot->state, laps);
+  if (iterations != 0) {
+    add_work(thread, *slot->state, iterations);
   }
   if (thread.frames[level].is_crossing) {
-    const Busy busy(thread);
+    const ReentryGuard busy(thread);
     close_crossing(thread, result != nullptr ? result : slot, nullptr);
   } else if (thread.frames[level].is_allocation && is_null(result)) {
     note_refusal(thread);
@@ -221,12 +224,12 @@ void leave_hook(const FunctionSlot* slot, uint64_t level, uint64_t laps, const v
   thread.frames.shrink_to(level);
 }
 
-void laps_hook(uint64_t laps) {
+void iterations_hook(uint64_t iterations) {
   Thread& thread = this_thread();
-  if (thread.walker.asking().is_under_way()) {
-    thread.walker.asking().charge(laps);
+  if (thread.walker.observer_caller().is_under_way()) {
+    thread.walker.observer_caller().charge(iterations);
   } else if (!thread.is_busy && thread.frames.size() > 0) {
-    add_work(thread, *thread.frames.back().slot->state, laps);
+    add_work(thread, *thread.frames.back().slot->state, iterations);
   }
 }
 
@@ -236,8 +239,9 @@ uint64_t level_hook() {
 }
 
 void gives_up_hook() {
-  if (Asking& asking = this_thread().walker.asking(); asking.is_under_way()) {
-    asking.give_up();
+  if (ObserverCaller& observer_caller = this_thread().walker.observer_caller();
+      observer_caller.is_under_way()) {
+    observer_caller.give_up();
   }
 }
 
@@ -248,7 +252,7 @@ void resume_hook(uint64_t level, const void* exception) {
   unwind(this_thread(), level, exception);
 }
 
-/// What it does for a function of the library shows in the results of that.
+/// What an excluded function does for the library shows in its caller's results.
 void enter_excluded_hook(const FunctionSlot* slot) {
   const Thread& thread = this_thread();
   const bool is_inside = thread.frames.size() > 0 && thread.frames.back().is_inside;
@@ -313,7 +317,7 @@ void start_process(Thread& thread) {
 
 void on_fork() {
   Thread& thread = this_thread();
-  const Busy busy(thread);
+  const ReentryGuard busy(thread);
   const int saved = errno;
   thread.id = static_cast<uint32_t>(system_call(SYS_gettid));
   const bool were_muted = probes_are_muted;
@@ -343,7 +347,7 @@ void on_run(const char* name) {
     const Frame* inside = std::ranges::find(thread.frames, true, &Frame::is_inside);
     unwind(thread, std::max<size_t>(inside - thread.frames.begin(), start_level), nullptr);
   }
-  const Busy busy(thread);
+  const ReentryGuard busy(thread);
   finish_test(thread);
   const std::span title(name, name == nullptr ? 0 : text_size(name, PATH_MAX));
   fork_count = 0;
@@ -354,7 +358,7 @@ void on_run(const char* name) {
 void on_exit_of_process(int /*status*/, void* /*argument*/) {
   gives_up_hook();
   Thread& thread = this_thread();
-  const Busy busy(thread);
+  const ReentryGuard busy(thread);
   finish_test(thread);
   if (__libc_single_threaded != 0) {
     // Once `main` has returned, what the stack holds is stale.
@@ -396,7 +400,7 @@ void observe(const abi::ObservedModule& module) {
   add_to_interface(module);
   publish(*module.catalogue);
   log_event(EventKind::module, 0, {module.catalogue->hash});
-  *module.hooks = {enter_hook,  leave_hook,    laps_hook,          level_hook,
+  *module.hooks = {enter_hook,  leave_hook,    iterations_hook,    level_hook,
                    resume_hook, gives_up_hook, enter_excluded_hook};
 }
 

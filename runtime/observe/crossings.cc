@@ -1,9 +1,10 @@
 // What is logged of a call that crosses the interface.
 //
-// A walk is paid for by the call's own work, and by an allowance that shrinks as the test calls the
-// function again and again. So n calls on n nodes cost n log n. The allowance depends only on the
-// calls that the test makes, so both versions cut a walk short at the same place.
-#include "runtime/observe/forked_asking.h"
+// The walk of its values is paid for by the call's own work, and by an allowance that shrinks as
+// the test calls the function again and again. So n calls on n nodes cost O(n log n). The allowance
+// depends only on the calls that the test makes, so both versions cut a walk short at the same
+// place.
+#include "runtime/observe/forked_observers.h"
 #include "runtime/observe/log.h"
 #include "runtime/observe/thread.h"
 
@@ -29,7 +30,8 @@ using abi::ValueKind;
 
 /// Later calls of a function in a test are summed, which bounds the log.
 constexpr uint64_t max_logged_calls = uint64_t{1} << 14U;
-/// After so many calls, the observers are asked as often again each time that the count doubles.
+/// After so many calls, observers are called only this many more times each time that the count
+/// doubles.
 constexpr uint64_t always_asked_calls = 256;
 /// A forked copy costs as much as a small test. One is made after so many calls of a function, and
 /// then each time that the count doubles.
@@ -52,7 +54,8 @@ uint64_t steps_for(uint64_t count, uint64_t work) {
                         2 * lowest_bit(count) + (count > max_logged_calls ? 0 : per_work * work));
 }
 
-/// Until so many calls of a function, and then as often again each time that the count doubles.
+/// True for the first `always` calls of a function, and then for as many more each time that the
+/// count doubles.
 bool is_sampled(uint64_t count, uint64_t always) {
   return lowest_bit(count) * always >= count;
 }
@@ -133,7 +136,7 @@ void start_test_if_new(Thread& thread) {
   }
 }
 
-void fold(Tally& tally, const Crossing& call, std::span<const Facet> facets) {
+void fold(FunctionCalls& tally, const Crossing& call, std::span<const Facet> facets) {
   for (const Facet& facet : facets) {
     if (facet.member() >= Facet::untyped && facet.member() <= Facet::identity) {
       continue;
@@ -145,7 +148,7 @@ void fold(Tally& tally, const Crossing& call, std::span<const Facet> facets) {
   }
 }
 
-/// The handles among a call's values have a history in common from then on.
+/// Merges the histories of the handles among a call's values.
 uint64_t join_histories(Thread& thread, uint64_t birth, bool are_new) {
   constexpr size_t max_joined = 4;
   const auto& all = thread.walker.handles();
@@ -177,8 +180,8 @@ void walk_result(Thread& thread, const Crossing& call, const Arguments& argument
   const size_t result = arguments.count();
   arguments.walk(thread.walker, result);
   join_histories(thread, call.birth, /*are_new=*/true);
-  // Of a handle without observers, this is all that there is to see. But a block that was freed
-  // may have the same address as a new one.
+  // For a handle without observers, its identity is all that can be compared. But a freed block may
+  // have the same address as a new one.
   const abi::ObservedType& type = arguments.type(result);
   if (type.shape == Shape::pointer && arguments.word(result) != 0 &&
       thread.releases == call.releases && record_in(*call.slot->module, type.element) != nullptr) {
@@ -278,11 +281,12 @@ void ask_about_library(Walker& walker, const Observer& observer) {
   const uint32_t type = members_of(module, function).back().type;
   const uint64_t key = function.name | abi::global_root;
   alignas(std::max_align_t) std::array<uint8_t, abi::max_result_bytes> answer{};
-  if (!walker.asking().ask(function.name, module.stubs[function.stub - 1], 0, 0, answer.data())) {
+  if (!walker.observer_caller().ask(function.name, module.stubs[function.stub - 1], 0, 0,
+                                    answer.data())) {
     walker.add_number(key, key, ValueKind::name, 0);
     return;
   }
-  // What the library was given may have gone since, and something else may be in its place.
+  // An object that the library was given may have been freed since, and its memory reused.
   const auto address = load<uintptr_t>(answer.data());
   if (module.types[type].shape == Shape::pointer &&
       (walker.memory().is_on_own_stack(address) || is_freed(address) ||
@@ -317,12 +321,14 @@ void walk_global_state(Thread& thread, const Crossing& call) {
   }
 }
 
-/// Of the objects that the last walk met. Within a callback, they may be half changed.
+/// For the objects that the last walk met. Not within a callback, where they may be half changed.
 void ask_forked_observers(Thread& thread, const Crossing& call) {
   const abi::ObservedFunction& function = *call.slot->function;
-  if (thread.walker.subjects().count == 0 || thread.crossings.size() > 1 || call.number == 0 ||
-      writes_nothing(function) ||
-      (call.count > always_forked_calls && !std::has_single_bit(call.count))) {
+  const bool is_within_callback = thread.crossings.size() > 1;
+  const bool is_sampled_call =
+      call.number != 0 && (call.count <= always_forked_calls || std::has_single_bit(call.count));
+  if (thread.walker.subjects().count == 0 || is_within_callback || !is_sampled_call ||
+      writes_nothing(function)) {
     return;
   }
   if (++thread.copies > max_copies_of_test) {
@@ -355,7 +361,7 @@ void open_crossing(Thread& thread, const abi::FunctionSlot& slot, const uint64_t
   update_interface(thread.id, /*must_log=*/false);
   flush_standard_streams();
   settle_files();
-  Tally& tally = thread.tallies[function.name];
+  FunctionCalls& tally = thread.tallies[function.name];
   tally.name = function.name;
   tally.entity = function.entity;
   const uint32_t number = ++tally.count > max_logged_calls ? 0 : ++thread.call_count;
@@ -471,7 +477,7 @@ void close_crossing(Thread& thread, const void* result, const void* exception) {
 }
 
 void log_folded_calls(Thread& thread) {
-  thread.tallies.for_each([&](uint64_t /*name*/, Tally& tally) {
+  thread.tallies.for_each([&](uint64_t /*name*/, FunctionCalls& tally) {
     if (tally.count > max_logged_calls) {
       log_event(EventKind::folded, thread.id,
                 {tally.name, 0, tally.folded_inputs, tally.entity, tally.count},

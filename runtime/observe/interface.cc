@@ -13,7 +13,7 @@ using abi::ObservedFunction;
 using abi::ObservedModule;
 using abi::ObservedType;
 
-/// So many public functions take a record for it to be a handle: to make, to use and to drop it.
+/// A record is a handle if so many public functions take it: to create, to use and to destroy it.
 constexpr uint32_t takers_of_a_handle = 3;
 
 struct Purity {
@@ -75,7 +75,7 @@ constinit Map<ThrownType> thrown_types{};
 bool is_pure(Name symbol) {
   Purity* purity = purities.find(symbol);
   if (purity != nullptr && purity->verdict == Purity::Verdict::open) {
-    purity->verdict = Purity::Verdict::impure; // for a call that comes back here
+    purity->verdict = Purity::Verdict::impure; // which is what a recursive call will find
     const std::span callees(&purity->module->callees[purity->function->first_callee],
                             purity->function->callee_count);
     purity->verdict =

@@ -1,8 +1,9 @@
-// What code outside the library can see of it, going by all the files that the process has loaded.
+// The library's interface: what outside code can see of it, going by all the files that the process
+// has loaded.
 //
-// A record's fields are public if a test includes its header. A record that the library takes again
-// and again is a handle, though: of that, only the fields that outside code names are public. The
-// rest counts as far as the observers show it.
+// A record's fields are public if a test includes its header. But a record that many public
+// functions take is a *handle*, and only those of its fields that outside code names are public.
+// The rest of a handle is compared only through its observers.
 #pragma once
 
 #include "abi/observed_code.h"
@@ -11,8 +12,8 @@
 
 namespace tacit::runtime {
 
-/// A public function that writes nothing, and takes an object and perhaps an index. One that takes
-/// nothing shows the library's own state, and has no type.
+/// A public function without side effects that takes an object and perhaps an index. One that takes
+/// nothing shows the library's global state, and has no type.
 struct Observer {
   abi::Name type;
   const abi::ObservedFunction* function;
@@ -33,13 +34,14 @@ struct PublicVariable {
 
 void add_to_interface(const abi::ObservedModule& module);
 void remove_from_interface(const abi::ObservedModule& module);
-/// Call this before any of those below. It logs the view if that is new, or if told to.
+/// Call this before any function below. It logs the view of the interface if that has changed, or
+/// if `must_log`.
 void update_interface(uint32_t thread, bool must_log);
 
 bool is_public(const abi::ObservedType& record, const abi::Member& field);
-/// By a test or a program.
+/// Whether a test or a program names it.
 bool is_named(abi::Name name);
-/// Whether the other version lacks it, so that neither walks it.
+/// Whether the other version lacks it, so that neither version walks it.
 bool is_ignored(abi::Name name);
 /// Whether it has state beside its public fields.
 bool is_handle(const abi::ObservedType& record);
@@ -48,7 +50,7 @@ struct ThrownType {
   const abi::ObservedModule* module;
   const abi::Member* member;
 };
-/// Of one that the library throws; otherwise null.
+/// Null unless the library throws that type.
 const ThrownType* find_thrown_type(abi::Name name);
 /// In the order of their names.
 std::span<const Observer> observers_of(const abi::ObservedType& record);
@@ -62,7 +64,7 @@ inline std::span<const abi::Member> members_of(const abi::ObservedModule& module
   return {&module.members[type.first_member], type.member_count};
 }
 
-/// With the result, which is last.
+/// The function's parameters, and then its result.
 inline std::span<const abi::Member> members_of(const abi::ObservedModule& module,
                                                const abi::ObservedFunction& function) {
   return {&module.members[function.first_member], function.parameter_count + 1};

@@ -14,7 +14,7 @@ struct Owner {
 
 void note_allocation(uintptr_t address, size_t bytes, const Owner& owner);
 void note_release(uintptr_t address);
-/// In a forked child: the parent answers for what there is already.
+/// Call it in a forked child, since the parent is responsible for the existing blocks.
 void disown_allocations();
 
 /// Logs one leak for each group of lost blocks that are linked, so that it does not matter how many

@@ -1,4 +1,5 @@
-// This process's log, the plan that tacit gave it, and how it comes under tacit's supervision.
+// Sets up this process for `tacit compare`: its log, the plan that tacit gave it, and its
+// supervision.
 #pragma once
 
 #include "abi/observation_log.h"
@@ -16,7 +17,7 @@ bool join_observation();
 void start_new_log();
 
 bool is_planned(abi::Instruction::Kind kind, abi::Name name);
-/// Leaves it in the folder of the logs, unless another process has.
+/// Writes the catalogue to the folder of the logs, unless another process has done so.
 void publish(const abi::Catalogue& catalogue);
 /// Has tacit log the files that the process has changed, if there are any.
 void settle_files();

@@ -1,4 +1,4 @@
-// The open calls of one thread.
+// One thread's state: its open calls, and its totals for the current test.
 #pragma once
 
 #include "runtime/observe/walker.h"
@@ -7,9 +7,9 @@ namespace tacit::runtime {
 
 struct Frame {
   const abi::FunctionSlot* slot;
-  bool is_inside;     ///< the library
+  bool is_inside;     ///< it runs the library's code
   bool is_crossing;   ///< it has a Crossing
-  bool is_muted;      ///< it is, or lies within, a callback that shows nothing
+  bool is_muted;      ///< it is, or is within, a callback that is not logged
   bool is_allocation; ///< the library is asking the test for memory
 };
 
@@ -18,14 +18,14 @@ struct Crossing {
   const abi::FunctionSlot* slot;
   const uint64_t* arguments;
   uint32_t test;
-  uint32_t number; ///< in the test, from 1; 0 if it is folded
+  uint32_t number; ///< within the test, from 1; 0 if it is only summed with others
   uint64_t serial;
   uint64_t count; ///< of the calls of this function in the test
   uint64_t birth;
   uint64_t inputs;
   uint64_t refusals;       ///< a digest of the allocations that the test has failed within it
-  uint64_t stale_pointers; ///< to freed memory, in its objects when it began
-  uint64_t work;           ///< these five are the thread's when it began
+  uint64_t stale_pointers; ///< pointers to freed memory that its objects had when it began
+  uint64_t work;           ///< these five are the thread's totals when the call began
   uint64_t allocated;
   uint64_t requests;
   uint64_t releases;
@@ -39,7 +39,7 @@ struct Crossing {
 };
 
 /// The calls of one function in one test.
-struct Tally {
+struct FunctionCalls {
   uint64_t count;
   abi::Name name;
   abi::Name entity;
@@ -47,10 +47,10 @@ struct Tally {
   Vector<abi::Facet> folded;
 };
 
-/// All zeros is its initial state.
+/// Its initial state is all zeros.
 struct Thread {
   uint32_t id;
-  bool is_busy; ///< in the runtime
+  bool is_busy; ///< the thread is inside the runtime
   Vector<Frame> frames;
   Vector<Crossing> crossings;
   uint64_t work;
@@ -63,11 +63,11 @@ struct Thread {
   Vector<uintptr_t> places;  ///< of the arguments of the call that is being walked
   Vector<abi::Facet> facets; ///< of all the walks for one event
 
-  uint32_t test; ///< that those below are of
+  uint32_t test; ///< the test that the fields below belong to
   uint32_t call_count;
-  uint32_t copies; ///< forked, to ask observers
-  Map<Tally> tallies;
-  /// For each handle, the number of the call that the history of its object begins with.
+  uint32_t copies; ///< how many processes were forked to call observers
+  Map<FunctionCalls> tallies;
+  /// For each handle, the number of the first call that involved its object.
   Map<uint64_t> births;
   Set lent_blocks; ///< that callbacks allocated
   Walker walker;

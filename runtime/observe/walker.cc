@@ -21,7 +21,8 @@ using abi::ValueKind;
 
 constexpr uint64_t bytes_per_step = 64;
 constexpr uint64_t steps_to_ask = 8;
-/// What the observers may do for each step. It is ample, since a walk that runs out counts as none.
+/// The work that observers may do for each step of a walk. It is ample, since a walk that runs out
+/// is discarded.
 constexpr uint64_t work_per_step = 256;
 constexpr uint8_t no_coverage = Facet::coverage_mask;
 constexpr uint32_t max_nesting = 64;
@@ -49,7 +50,7 @@ size_t before_null(const uint8_t* data, size_t bytes, size_t width) {
   return at;
 }
 
-/// Zeros and paint add nothing, so neither does room that is not in use.
+/// Zeros and paint add nothing to the digest, and so neither does unused capacity.
 uint64_t digest_of_piece(const uint8_t* data, size_t bytes, uint64_t offset) {
   uint64_t sum = 0;
   for (size_t at = 0; at < bytes; at += sizeof(uint64_t)) {
@@ -79,7 +80,7 @@ void Walker::begin(const WalkSettings& settings) {
   facet_numbers_.clear();
   positions_.clear();
   memory_.begin(address_of(__builtin_frame_address(0)) - page_bytes);
-  asking_.begin(settings.steps * work_per_step);
+  observer_caller_.begin(settings.steps * work_per_step);
 }
 
 void Walker::add_root(const abi::ObservedModule& module, std::span<const Member> members,
@@ -126,9 +127,10 @@ void Walker::add_text(uint64_t key, uint64_t position, std::span<const char> tex
 }
 
 std::span<const Facet> Walker::finish() {
-  asking_.end();
+  observer_caller_.end();
   const uint64_t limit = is_cut_short_ ? std::bit_width(settings_.steps) : 0;
-  const uint64_t coverage = asking_.is_spent() ? no_coverage : 2 * limit + (settings_.asks ? 1 : 0);
+  const uint64_t coverage =
+      observer_caller_.is_spent() ? no_coverage : 2 * limit + (settings_.asks ? 1 : 0);
   for (Facet& facet : facets_) {
     facet.digest = (facet.digest & ~Facet::coverage_mask) | (facet.member() == 0 ? 0 : coverage);
   }
@@ -142,7 +144,7 @@ void Walker::release() {
   queue_.release();
   handles_.release();
   unseen_unions_.release();
-  asking_.release();
+  observer_caller_.release();
 }
 
 bool Walker::take_steps(uint64_t steps) {
@@ -298,8 +300,8 @@ void Walker::visit_array(const Value& value) {
   }
 }
 
-/// Of an array of records or pointers that has no length beside it: up to the last that is set. A
-/// record may only be the head of a larger one, so a block must have room for several.
+/// Counts an array of records or pointers that has no length beside it, up to the last element that
+/// is set. A record may just be the head of a larger one, so the block must have room for several.
 uint64_t Walker::count_elements(const Value& first, const Extent& extent) {
   constexpr uint64_t several = 4;
   const uint32_t bytes = first.type->bytes;
@@ -461,7 +463,7 @@ void Walker::link(const Value& pointer, const Value& target, uint64_t identity) 
     position = target.position;
     queue_.push(target);
   }
-  // One that is met here first counts as 1, as does one that is not walked.
+  // An object that is first met here is digested as 1, as is one that is not walked.
   const bool is_root = (pointer.key & ~abi::root_mask) == 0;
   add(pointer, ValueKind::pointer, is_root || position == target.position ? 1 : position);
 }
@@ -517,7 +519,7 @@ void Walker::visit_field(const Value& record, const Member& field, bool is_of_ha
   if (chosen != nullptr) {
     visit(part.part(module.types[chosen->type], part.address, chosen->name),
           chosen->bit_size == 0 ? nullptr : chosen);
-  } else if (is_union && is_of_handle) { // its bytes are too close to its layout
+  } else if (is_union && is_of_handle) { // its bytes depend too much on its layout
     note_unseen_union(part);
   } else {
     visit(part, field.bit_size == 0 ? nullptr : &field);
@@ -599,8 +601,8 @@ void Walker::ask(const Value& value, const Observer& observer) {
     const Value answer{observer.module, &type, address_of(room.data()),
                        mix(value.position, function.name + index),
                        settings_.merges_fields ? value.key : with_member(value.key, function.name)};
-    if (!asking_.ask(function.name, observer.module->stubs[function.stub - 1], value.address, index,
-                     room.data())) {
+    if (!observer_caller_.ask(function.name, observer.module->stubs[function.stub - 1],
+                              value.address, index, room.data())) {
       add(answer, ValueKind::name, 0);
       return;
     }
@@ -612,7 +614,7 @@ void Walker::ask(const Value& value, const Observer& observer) {
     } else {
       visit(answer);
     }
-    // Links end with a null. Of other answers, there is no telling which is the last.
+    // A sequence of links ends with a null. For other results, the last valid index is not known.
     constexpr uint64_t asked_indices = 16;
     const bool is_link = record_in(*observer.module,
                                    members_of(*observer.module, function).back().type) != nullptr &&

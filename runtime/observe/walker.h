@@ -9,7 +9,7 @@
 #include "abi/observation_log.h"
 #include "runtime/memory/memory.h"
 #include "runtime/memory/tables.h"
-#include "runtime/observe/asking.h"
+#include "runtime/observe/observer_calls.h"
 
 #include <optional>
 #include <span>
@@ -24,12 +24,12 @@ inline bool is_freed(uintptr_t address) {
 struct WalkSettings {
   uint64_t steps = 0; ///< a power of two. A step is an object, an element, or a line of bytes.
   bool asks = false;
-  bool itemizes = false; ///< also logs each value
+  bool itemizes = false; ///< whether to log each value too
   uint32_t thread = 0;
   bool merges_fields = false; ///< all that a root leads to is one facet
 };
 
-/// An object that has observers to be asked in a forked copy: the first of its type from its root.
+/// An object whose observers must be called in a forked copy: the first of its type under its root.
 struct Subject {
   const abi::ObservedType* type;
   uintptr_t address;
@@ -41,7 +41,7 @@ struct Subjects {
   size_t count;
 };
 
-/// One thread's. All zeros is its initial state.
+/// Each thread has its own. Its initial state is all zeros.
 class Walker {
 public:
   void begin(const WalkSettings& settings);
@@ -50,20 +50,20 @@ public:
                 std::span<const uintptr_t> places, size_t index, uint8_t root);
   /// Walks all that a value of the module's type `type` leads to.
   void add_value(const abi::ObservedModule& module, uint32_t type, uintptr_t address, uint64_t key);
-  /// Returns the setting as it was.
+  /// Sets whether observers are called, and returns the previous setting.
   bool set_asking(bool asks) { return std::exchange(settings_.asks, asks); }
   void add_number(uint64_t key, uint64_t position, abi::ValueKind kind, uint64_t value);
   void add_text(uint64_t key, uint64_t position, const char* text);
   void add_text(uint64_t key, uint64_t position, std::span<const char> text);
-  /// They last until the next walk.
+  /// The facets stay valid until the next walk.
   std::span<const abi::Facet> finish();
 
-  /// Of the objects with hidden state that were met: what tells each from the others.
+  /// The identities of the objects with hidden state that the walk met.
   [[nodiscard]] const Vector<uint64_t>& handles() const { return handles_; }
   [[nodiscard]] const Subjects& subjects() const { return subjects_; }
   /// Whether it met an object whose observers it did not ask.
   [[nodiscard]] bool has_left_out_observers() const { return has_left_out_observers_; }
-  [[nodiscard]] Asking& asking() { return asking_; }
+  [[nodiscard]] ObserverCaller& observer_caller() { return observer_caller_; }
   [[nodiscard]] Memory& memory() { return memory_; }
   void release();
 
@@ -77,7 +77,7 @@ private:
     uint64_t position;
     uint64_t key;              ///< of its facet
     uint64_t count = no_count; ///< of the elements that it points to, if a sibling says
-    bool is_callers = false;   ///< it is a parameter, so it points to room that the caller gave
+    bool is_callers = false;   ///< it is a parameter, so it points to a buffer of the caller's
 
     [[nodiscard]] const abi::ObservedType& element() const { return module->types[type->element]; }
     /// A part of it, in the same facet.
@@ -142,7 +142,7 @@ private:
   /// Objects that observers returned by value.
   size_t answer_count_;
   alignas(16) std::array<std::array<uint8_t, abi::max_result_bytes>, 1U << 16U> answers_;
-  Asking asking_;
+  ObserverCaller observer_caller_;
   Memory memory_;
 };
 

@@ -1,6 +1,7 @@
 // An operation is defined where its operands are, and where its own guard is true: an index is in
-// range, or a divisor is not 0. Logic is Kleene's, so one known operand may settle the result. For
-// that, a condition is lowered to two truths: where it is known to hold, and where to fail.
+// range, or a divisor is not 0. The logic is Kleene's three-valued one, so one known operand may
+// decide the result. For that, a condition is lowered to two truths: where it is known to hold, and
+// where it is known to fail.
 #include "spec/core/meaning.h"
 
 #include "base/among.h"
@@ -51,7 +52,7 @@ private:
     return join(truths, &Terms::either, false);
   }
 
-  /// By halves, so that a long list does not make a deep term.
+  /// Joins by halves, so that a long list does not make a deep term.
   const Term& join(std::span<const Term* const> truths,
                    const Term& (Terms::*connect)(const Term&, const Term&), bool of_none) {
     if (truths.size() <= 1) {
@@ -89,7 +90,8 @@ private:
     return opposite(conjunction(node.op == Op::implies ? a : opposite(a), opposite(b)));
   }
 
-  /// It fails if the sequences differ in size. Otherwise it is tested if some element is.
+  /// It fails if the sequences differ in size. Otherwise it is tested if it is tested for some
+  /// element.
   Condition for_all(const Expr& claim) {
     Truths present;
     Truths alike;
@@ -265,7 +267,7 @@ private:
                                 : t_.arithmetic(t_.integer(0), Op::subtract, a);
   }
 
-  /// 0 less -0.0 is 0.0.
+  /// Subtracting -0.0 from 0 gives 0.0, as abs should.
   const Term& magnitude(const Term& a) {
     const Term& is_low = against(a, Op::less_equal, 0);
     return t_.choice(is_low, t_.arithmetic(t_.integer(0), Op::subtract, a), a);
@@ -352,7 +354,7 @@ private:
 
   /// A number or a truth.
   Partial scalar(const Expr& expr) {
-    if (expr->is_sequence) { // all() has seen to it that the element is there
+    if (expr->is_sequence) { // all() has already made sure that the element exists
       const Term& whole = sequence(expr).value;
       return {t_.truth(true), t_.element(whole, position())};
     }

@@ -1,5 +1,6 @@
-// What a bound expression means, as terms of the core. The evaluator, the prover, compiled-in
-// checks, asserts and contracts each translate those, so they cannot disagree on it.
+// Defines the semantics of a bound expression by lowering it to terms of the core language. The
+// evaluator, the prover, compiled-in checks, asserts and ACSL all translate those terms, so they
+// cannot disagree on what a line means.
 #pragma once
 
 #include "spec/core/terms.h"
@@ -19,17 +20,17 @@ struct Partial {
   const Term& value;
 };
 
-/// Where neither is true, the sample does not test the condition.
+/// When a condition holds and when it fails. If neither is true, the sample does not test it.
 struct Verdict {
   const Term& holds;
   const Term& fails;
 };
 
-/// Of a number or a truth. A truth is 0 or 1.
+/// Lowers a numeric or boolean expression. A boolean is 0 or 1.
 Partial value_of(const Expr& scalar, Terms& terms);
 
-/// Of a line. If it is an implication, only samples that meet its premise test it. A shift to the
-/// left by more than `widest_left_shift` is not defined.
+/// Lowers a line. An implication is tested only by the samples that meet its premise. A left shift
+/// by more than `widest_left_shift` is undefined.
 Verdict verdict_of(const Expr& line, Terms& terms, int widest_left_shift = widest_shift);
 
 } // namespace tacit::spec::core

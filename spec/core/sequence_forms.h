@@ -1,4 +1,4 @@
-// Ties the operators of expressions to what they mean for sequences and numbers.
+// Maps the operators of expressions to the operations on sequences in abi/sequence_forms.h.
 #pragma once
 
 #include "abi/sequence_forms.h"
@@ -6,7 +6,7 @@
 
 namespace tacit::spec {
 
-/// Of a comparison, or of a named form that takes sequences and gives a truth value.
+/// `op` is a comparison, or a predicate on sequences such as `sorted`.
 abi::Form form_of(Op op);
 
 abi::Number number_of(const Node& sequence);

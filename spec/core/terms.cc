@@ -5,6 +5,8 @@
 #include "spec/core/sequence_forms.h"
 #include "trace/model/block.h"
 
+#include <cassert>
+
 namespace tacit::spec::core {
 
 using namespace base;
@@ -31,13 +33,15 @@ bool Terms::ByParts::operator()(const Term* a, const Term* b) const {
 
 const Term& Terms::add(Term term) {
   term.id = terms_.size();
-  term.ranges = term.code == Code::position;
-  term.walks = is_among(term.code, {Code::reduction, Code::contains, Code::form, Code::exists}) ||
-               (term.code == Code::identical && term[0].sort == Sort::sequence);
+  term.uses_position = term.code == Code::position;
+  term.takes_linear_time =
+      is_among(term.code, {Code::reduction, Code::contains, Code::form, Code::exists}) ||
+      (term.code == Code::identical && term[0].sort == Sort::sequence);
   for (const Term* operand : term.operands) {
-    term.ranges =
-        term.ranges || (operand != nullptr && operand->ranges && term.code != Code::exists);
-    term.walks = term.walks || (operand != nullptr && operand->walks);
+    term.uses_position = term.uses_position || (operand != nullptr && operand->uses_position &&
+                                                term.code != Code::exists);
+    term.takes_linear_time =
+        term.takes_linear_time || (operand != nullptr && operand->takes_linear_time);
   }
   const auto [found, is_new] = known_.insert(&terms_.emplace_back(std::move(term)));
   if (!is_new) {
@@ -59,6 +63,7 @@ const Term& Terms::real(double value) {
 }
 
 const Term& Terms::negation(const Term& a) {
+  assert(a.sort == Sort::truth && "only a truth can be negated");
   if (a.code == Code::constant) {
     return truth(a.integer == 0);
   }
@@ -67,6 +72,7 @@ const Term& Terms::negation(const Term& a) {
 
 // NOLINTBEGIN(bugprone-return-const-ref-from-parameter): every term lives in this table
 const Term& Terms::connect(Code code, const Term& a, const Term& b) {
+  assert(a.sort == Sort::truth && b.sort == Sort::truth && "a connective joins truths");
   const bool settling = code == Code::either;
   if (a.is_truth(settling) || b.is_truth(!settling) || &a == &b) {
     return a;
@@ -106,6 +112,7 @@ const Term& Terms::to_real(const Term& a) {
 // NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 const Term& Terms::comparison(const Term& a, Op op, const Term& b) {
+  assert(is_comparison(op) && "the operator must compare");
   if (a.sort != b.sort) {
     return comparison(to_real(a), op, to_real(b));
   }
@@ -128,6 +135,7 @@ const Term& Terms::arithmetic(const Term& a, Op op, const Term& b) {
 }
 
 const Term& Terms::size_of(const Term& sequence) {
+  assert(sequence.sort == Sort::sequence && "only a sequence has a size");
   if (sequence.code == Code::slice) {
     return arithmetic(sequence[2], Op::subtract, sequence[1]);
   }
@@ -137,12 +145,15 @@ const Term& Terms::size_of(const Term& sequence) {
 }
 
 const Term& Terms::element(const Term& sequence, const Term& index) {
+  assert(sequence.sort == Sort::sequence && "only a sequence has elements");
   return add(
       {.code = Code::element, .sort = element_sort(sequence), .operands = {&sequence, &index}});
 }
 
 const Term& Terms::exists(const Term& sequence, const Term& truth) {
-  if (!truth.ranges) {
+  assert(sequence.sort == Sort::sequence && truth.sort == Sort::truth &&
+         "a truth ranges over a sequence");
+  if (!truth.uses_position) {
     return both(comparison(size_of(sequence), Op::greater, integer(0)), truth);
   }
   return add({.code = Code::exists, .operands = {&sequence, &truth}});

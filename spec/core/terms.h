@@ -1,5 +1,5 @@
-// The small typed language that every expression is lowered to. All its operations are total, so
-// whoever translates it needs no rule for missing values: those rules are in meaning.cc alone.
+// The small typed language that every expression is lowered to. All its operations are total, so a
+// back end needs no rules for missing values: those are in meaning.cc alone.
 #pragma once
 
 #include "abi/sequence_forms.h"
@@ -15,7 +15,8 @@ namespace tacit::spec::core {
 /// Integers are exact, and reals are doubles.
 enum class Sort : uint8_t { truth, integer, real, sequence };
 
-/// With its operands. Where no result is natural, it is 0 or empty, and no verdict depends on it.
+/// The operations, each with its operands. Where the result would be undefined it is 0 or empty,
+/// and no verdict depends on it.
 enum class Code : uint8_t {
   constant,   ///< a truth or a number in `integer` or `real`, or the list in `source`
   has_value,  ///< whether the sample has the variable `source`; for a sequence, its elements
@@ -54,10 +55,10 @@ struct Term {
   Expr source; ///< what it was lowered from, if it is a variable, a call form or a written constant
   abi::Number number = abi::Number::plain; ///< of a variable, or of a sequence's elements
 
-  // `Terms` works these out.
-  size_t id = 0;       ///< from 0, and above its operands'
-  bool ranges = false; ///< it depends on `position`
-  bool walks = false;  ///< it takes time in proportion to a sequence
+  // `Terms::add` computes the remaining fields.
+  size_t id = 0;                  ///< from 0, and greater than the ids of its operands
+  bool uses_position = false;     ///< it depends on `Code::position`
+  bool takes_linear_time = false; ///< evaluating it takes time linear in a sequence's length
 
   [[nodiscard]] const Term& operator[](size_t index) const { return *operands[index]; }
   [[nodiscard]] bool is_truth(bool value) const {
@@ -65,8 +66,8 @@ struct Term {
   }
 };
 
-/// Owns terms, and makes each only once, so that equal terms have one address. It folds what is
-/// constant among truths.
+/// Owns terms and hash-conses them, so that equal terms have one address. It also folds boolean
+/// constants.
 class Terms {
 public:
   const Term& add(Term term);
@@ -80,10 +81,10 @@ public:
   const Term& either(const Term& a, const Term& b);
   const Term& choice(const Term& test, const Term& a, const Term& b);
   const Term& to_real(const Term& a);
-  /// These two make both operands real if one is.
+  /// These two convert both operands to reals if either is one.
   const Term& comparison(const Term& a, Op op, const Term& b);
   const Term& arithmetic(const Term& a, Op op, const Term& b);
-  /// Of a sequence whose elements are there.
+  /// The sequence's elements must be present.
   const Term& size_of(const Term& sequence);
   const Term& element(const Term& sequence, const Term& index);
   const Term& exists(const Term& sequence, const Term& truth);

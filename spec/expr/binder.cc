@@ -1,3 +1,6 @@
+// Binding walks a parsed expression from the leaves up. It resolves each name to a column of the
+// point, an enumerator or a constant, and checks that each operator gets operands of the right type
+// and shape. Inside all(), a sequence's name stands for each of its elements.
 #include "spec/expr/binder.h"
 
 #include "base/nearest.h"
@@ -172,7 +175,8 @@ private:
     return make(std::move(node));
   }
 
-  /// A learned list has the names that the code had then, so one that is gone makes it stale.
+  /// A learned list has the names that the code had at the time, so a name that is gone makes it
+  /// stale.
   [[nodiscard]] Expr bind_modifies(const Node& node) const {
     require(point_.kind == PointKind::exit || point_.kind == PointKind::thrown, node.offset,
             "modifies needs a point that comes after a function's entry");
@@ -182,7 +186,7 @@ private:
       const auto is_related = [&](const Path& path) {
         return covers(each->path, path) || covers(path, each->path);
       };
-      // That its object is there does not show that a field is.
+      // That the object is recorded does not show that this field is.
       const auto shows_it = [&](const Variable& variable) {
         return covers(each->path, variable.path) ||
                (variable.is_sequence() && is_related(variable.path));
@@ -215,7 +219,8 @@ private:
     return others.empty() ? integer(1, "true") : make(Op::unchanged, others);
   }
 
-  /// `text[beg]`, where that was recorded by itself. Its index must be of the same time.
+  /// The column of `text[beg]`, if that element was recorded by itself. Its index must be from the
+  /// same state.
   [[nodiscard]] std::optional<size_t> column_of_element(const Expr& element) const {
     const Expr& whole = element->operands[0];
     if (is_walk(point_)) {
@@ -398,7 +403,7 @@ Expr at_site(const Point& point, size_t site) {
                .integer = static_cast<Wide>(site)});
 }
 
-void refuse_slips(const Expr& bound) {
+void reject_operator_mistakes(const Expr& bound) {
   const auto is_number = [](const Expr& expr) {
     return expr->op == Op::integer && !is_one_of(expr->spelling, "true false");
   };
@@ -413,7 +418,7 @@ void refuse_slips(const Expr& bound) {
       throw ExprError(operand->offset,
                       "this compares two constants; put the bitwise operation in parentheses");
     }
-    refuse_slips(operand);
+    reject_operator_mistakes(operand);
   }
 }
 

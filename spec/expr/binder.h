@@ -11,20 +11,21 @@ public:
   using ExprError::ExprError;
 };
 
-/// Takes a parsed expression, or one that is bound to another point. Throws an ExprError.
+/// Binds a parsed expression, or rebinds one that is bound to another point. Throws an ExprError.
 Expr bind_condition(const Expr& expr, const trace::Point& point);
-/// Null where that would throw.
+/// Like `bind_condition`, but returns null instead of throwing.
 Expr try_bind(const Expr& expr, const trace::Point& point);
-/// The same, for a text that the instrumenter wrote, which may name what is not recorded.
+/// Parses and binds a text from the instrumenter. Returns null if it names an unrecorded variable.
 Expr parse_and_bind(std::string_view text, const trace::Point& point);
 
-/// Throws an ExprError for `x == 1 || 2` and `x & 4 == 4`, which C reads as nobody means them.
-void refuse_slips(const Expr& bound);
+/// Throws an ExprError for the likes of `x == 1 || 2` and `x & 4 == 4`, which are valid C but never
+/// what was meant.
+void reject_operator_mistakes(const Expr& bound);
 
-/// `modifies(...)` with the point's writes, which is not bound.
+/// The unbound line `modifies(...)` that lists what the point's function writes.
 Expr modifies_of(const trace::Point& point);
 
-/// `at("return -1")`, bound.
+/// The bound condition that the function left by that return statement: `at("return -1")`.
 Expr at_site(const trace::Point& point, size_t site);
 
 } // namespace tacit::spec

@@ -5,6 +5,7 @@
 #include "trace/model/block.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace tacit::spec {
 
@@ -83,6 +84,7 @@ Expr parse_call_form(std::string_view name, std::span<const Expr> arguments, siz
 }
 
 CallForm form_of(const Node& node) {
+  assert(node.op == Op::calls && "the node is no call form");
   return static_cast<CallForm>(node.integer);
 }
 

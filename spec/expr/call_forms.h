@@ -24,15 +24,16 @@ enum class CallForm : uint8_t {
   symmetric,
   idempotent,
   inverse,
-  law, ///< its one name is the whole of it: see law.h
+  law, ///< its only argument is the law's whole text: see law.h
 };
 
-/// Nothing, if no form has that name. Throws an ExprError if the arguments do not suit it.
+/// Returns null if no form has that name. Throws an ExprError if the arguments do not suit the
+/// form.
 Expr parse_call_form(std::string_view name, std::span<const Expr> arguments, size_t offset);
 
 Expr call_form(CallForm form, const std::vector<std::string>& names);
 
-/// Of a node whose op is `calls`.
+/// These three take a node whose op is `calls`.
 CallForm form_of(const Node& node);
 std::vector<std::string> names_in(const Node& node);
 trace::PointKind kind_for(const Node& node);

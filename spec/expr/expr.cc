@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 
 namespace tacit::spec {
 
@@ -29,6 +30,13 @@ uint64_t hash_of(const Node& node) {
     hash = mix_hash(hash, operand->hash);
   }
   return hash;
+}
+
+[[maybe_unused]] bool has_valid_operands(const Node& node) {
+  const Operator* syntax = entry_for(operators, node.op);
+  return std::ranges::count(node.operands, nullptr) == 0 &&
+         (syntax == nullptr ||
+          node.operands.size() == (syntax->precedence == unary_precedence ? 1U : 2U));
 }
 
 void derive_type(Node& node) {
@@ -94,6 +102,7 @@ bool are_same(const Expr& a, const Expr& b) {
 }
 
 Expr make(Node node) {
+  assert(has_valid_operands(node) && "an operand is null, or the operator takes another number");
   derive_type(node);
   node.hash = hash_of(node);
   return std::make_shared<const Node>(std::move(node));
@@ -119,6 +128,7 @@ Expr list(std::span<const int64_t> elements, bool as_text) {
 }
 
 Expr variable_at(const Point& point, size_t column) {
+  assert(column < point.variables.size() && "the column is of another point");
   const Variable& variable = point.variables[column];
   const bool is_address = variable.kind == Kind::pointer || variable.kind == Kind::opaque;
   const Type type = is_address                    ? Type::address
@@ -165,7 +175,16 @@ Expr negation(const Expr& condition) {
              : make(Op::logical_not, {condition});
 }
 
+Expr premise_of(const Expr& line) {
+  return line->op == Op::implies ? line->operands[0] : nullptr;
+}
+
+Expr claim_of(const Expr& line) {
+  return line->op == Op::implies ? line->operands[1] : line;
+}
+
 Expr conjunction(std::span<const Expr> conditions) {
+  assert(!conditions.empty() && "an empty conjunction has no expression");
   Expr whole = conditions[0];
   for (const Expr& next : conditions.subspan(1)) {
     whole = make(Op::logical_and, {whole, next});
@@ -254,6 +273,7 @@ bool is_shift(Op op) {
 }
 
 Op opposite(Op op) {
+  assert(is_comparison(op) && "only a comparison has an opposite");
   switch (op) {
   case Op::less:
     return Op::greater_equal;

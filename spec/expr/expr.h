@@ -31,7 +31,7 @@ enum class Op : uint8_t {
   size, sum, min, max, abs, all, sorted, descending, distinct, printable,
   reversed, prefix, subsequence, subset, permutation,
   power_of_two, finite, approx, unchanged,
-  modifies, ///< binding turns it into `unchanged`, of all else
+  modifies, ///< binding turns it into `unchanged` of all the other variables
   at,
   calls, ///< see call_forms.h
 };
@@ -43,7 +43,8 @@ enum class Type : uint8_t { integer, real, address };
 struct Node;
 using Expr = std::shared_ptr<const Node>;
 
-/// The spelling of a variable in backquotes, which is never taken for anything else of that name.
+/// The `spelling` of a variable that is written in backquotes, and so is never taken for a constant
+/// or a keyword of the same name.
 inline constexpr std::string_view exact_name = "`";
 
 struct Node {
@@ -61,14 +62,14 @@ struct Node {
   // These are known once the expression is bound to a point.
   Type type = Type::integer; ///< of its value, or of its elements
   bool is_sequence = false;
-  bool is_text = false;     ///< as in C, it reads as 0 just past its end
-  bool is_unsigned = false; ///< 64 bits, of which the top one is not a sign
+  bool is_text = false;     ///< as in C, reading just past its end gives 0
+  bool is_unsigned = false; ///< it has 64 bits, and the top one is not a sign
   size_t column = 0;
 
   uint64_t hash = 0; ///< for tables; unequal expressions may share it
 };
 
-/// Whether they have one structure, however their constants are spelled.
+/// Whether they are structurally equal, ignoring how their constants are spelled.
 bool are_same(const Expr& a, const Expr& b);
 
 struct ByStructure {
@@ -79,7 +80,7 @@ using ExprSet = std::unordered_set<Expr, ByStructure, ByStructure>;
 template <typename T>
 using ExprMap = std::unordered_map<Expr, T, ByStructure, ByStructure>;
 
-/// Completes a node: its type and hash follow from its operands.
+/// Builds an expression from a node, and derives its type and hash from its operands.
 Expr make(Node node);
 Expr make(Op op, std::vector<Expr> operands);
 Expr integer(Wide value, std::string spelling = "");
@@ -90,20 +91,24 @@ Expr variable_at(const trace::Point& point, size_t column);
 Expr literal(const trace::Variable& like, Wide value);
 
 Expr negation(const Expr& condition);
-/// Of at least one.
+/// The left side of an implication, or null for any other line.
+Expr premise_of(const Expr& line);
+/// The right side of an implication, or the whole of any other line.
+Expr claim_of(const Expr& line);
+/// Joins the conditions with `&&`. There must be at least one.
 Expr conjunction(std::span<const Expr> conditions);
-/// The opposite of `conjunction`.
+/// Splits a condition at its `&&`s.
 std::vector<Expr> conjuncts(const Expr& condition);
-/// Undoes folding: the conjuncts, each under any premise, and each unchanged value by itself. A
-/// comparison has its constant on the right.
+/// Splits a combined line into its conjuncts, each under the line's premise, with one `unchanged`
+/// for each value. A comparison gets its constant on the right.
 std::vector<Expr> separate_claims(const Expr& line);
-/// The same, with an equality for each unchanged value.
+/// Like `separate_claims`, but writes `unchanged(x)` as `x == orig(x)`.
 std::vector<Expr> simple_claims(const Expr& line);
 
 /// The sequences that all() ranges over, given the condition inside it.
 std::vector<Expr> ranged_sequences(const Expr& condition);
 
-/// Whether a scalar inside all() has another value for each element.
+/// Whether a scalar inside all() has a different value for each element.
 bool varies_by_element(const Expr& scalar);
 /// Whether the expression or any part of it passes the test.
 template <typename Test>
@@ -128,7 +133,7 @@ Op opposite(Op op);
 Op mirrored(Op op);
 
 void for_each_variable(const Expr& expr, const std::function<void(const Node&)>& visit);
-/// Sorted, and each once.
+/// The columns of the expression's variables, sorted and without repeats.
 std::vector<size_t> columns_of(const Expr& expr);
 Expr change_variables(const Expr& expr, const std::function<void(Node&)>& change);
 

@@ -23,7 +23,7 @@ struct LawOperator {
 constexpr int law_comparison = 3;
 constexpr int law_prefix = 7;
 constexpr int law_postfix = 8;
-/// A sign comes before those that it begins with.
+/// An operator comes before those that are a prefix of it.
 constexpr auto law_operators = std::to_array<LawOperator>({{"||", 1},
                                                            {"&&", 2},
                                                            {"==", law_comparison},

@@ -33,7 +33,7 @@ struct LawTerm {
 inline constexpr std::string_view subscript_name = "operator[]";
 
 struct LawPart {
-  /// By the sign that follows it.
+  /// The separator that follows a part gives its role.
   enum class Role : uint8_t {
     step,      ///< `;`
     premise,   ///< `==>`
@@ -60,7 +60,7 @@ Law parse_law(std::string_view text);
 std::string print(const Law& law);
 std::string print(const LawTerm& term);
 
-/// A name as a law has it: in backquotes, unless it is a plain one.
+/// A name as a law spells it: in backquotes, unless it is a plain identifier.
 std::string law_name(std::string_view name);
 
 } // namespace tacit::spec

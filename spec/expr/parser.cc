@@ -145,7 +145,8 @@ private:
     }
   }
 
-  /// A chain holds its middle twice, so chains within chains would double at each level.
+  /// A chain of comparisons holds its middle twice, so nested chains would double in size at each
+  /// level.
   static void require_flat(const Expr& middle, size_t offset) {
     if (has_op(middle, Op::logical_and)) {
       throw ExprError(offset, "this chain of comparisons needs parentheses, or '&&'");
@@ -302,7 +303,7 @@ private:
     return list(elements, false);
   }
 
-  /// It is one variable, whose name has those of the links in it.
+  /// A measure of links is one variable, whose name includes the names of the links.
   static Expr measure(const MeasureForm& form, const std::vector<Expr>& links, size_t offset) {
     if (links.size() < form.least_links || links.size() > form.most_links) {
       throw ExprError(offset, fmt::format("{}() cannot take {}", form.name,

@@ -5,7 +5,7 @@
 
 namespace tacit::spec {
 
-/// A fault at some offset in an expression's text. Whoever knows the file adds that.
+/// An error at some offset in an expression's text. The caller adds the file and the line.
 class ExprError : public base::Error {
 public:
   ExprError(size_t offset, const std::string& cause) : base::Error("{}", cause), offset_(offset) {}
@@ -17,10 +17,10 @@ private:
 
 /// The result is not bound to a point yet.
 Expr parse_expr(std::string_view text);
-/// Null where that would throw.
+/// Like `parse_expr`, but returns null instead of throwing.
 Expr try_parse(std::string_view text);
 
-/// What follows the word `modifies` in a spec: a list of variables, or `nothing`.
+/// Parses what follows the word `modifies` in a spec: a list of variables, or `nothing`.
 Expr parse_modifies(std::string_view text);
 
 /// Reads the quoted text that starts at `offset`, and moves `offset` past it.

@@ -5,7 +5,8 @@
 
 namespace tacit::spec {
 
-/// As a spec writes it. Parsing and printing that text gives the same text.
+/// Prints an expression in the syntax of a spec. Parsing and printing the result gives the same
+/// text.
 std::string print(const Expr& expr);
 
 /// A sample's value, for a person to read. A long sequence is abridged.

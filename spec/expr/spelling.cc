@@ -21,7 +21,7 @@ Expr change_nodes(const Expr& expr, const std::function<void(Node&)>& change) {
 }
 
 /// Each function sees only some of the variables of a type or of the program. Where it lacks this
-/// one, its name would be taken for something else.
+/// one, the name would be taken for something else.
 bool has_a_namesake(const Path& path, std::span<const PointPtr> variants) {
   return std::ranges::any_of(variants, [&](const PointPtr& each) {
     return is_shared(each->kind) &&

@@ -12,7 +12,8 @@ using namespace trace;
 namespace json = boost::json;
 
 json::object json_of(const Invariant& invariant, bool is_rejected) {
-  const std::string_view grounds = grounds_words.at(static_cast<size_t>(invariant.grounds));
+  const std::string_view justification =
+      justification_words.at(static_cast<size_t>(invariant.justification));
   return {{"id", invariant.id()},
           {"function", function_name(invariant.place.owner)},
           {"signature", invariant.place.owner},
@@ -26,9 +27,9 @@ json::object json_of(const Invariant& invariant, bool is_rejected) {
                      : invariant.accepted ? "accepted"
                      : invariant.written  ? "written"
                                           : "inferred"},
-          {"grounds", invariant.written ? "written"
-                      : grounds.empty() ? "supported"
-                                        : grounds},
+          {"grounds", invariant.written       ? "written"
+                      : justification.empty() ? "supported"
+                                              : justification},
           {"detail", invariant.is_detail},
           {"asserted", invariant.asserted},
           {"guarded", invariant.is_guarded},

@@ -16,7 +16,7 @@ using namespace trace;
 
 namespace {
 
-/// A line that pins down what a function gives is broken by most of the faults that matter to it.
+/// A line that pins down a function's result is broken by most of the faults that matter to it.
 double worth_of_claim(const Expr& claim) {
   constexpr double of_a_premise = 0.7;
   if (claim->op == Op::implies) {

@@ -1,4 +1,4 @@
-// Which of a spec's lines matter most.
+// Ranks a spec's lines by how much they matter.
 #pragma once
 
 #include "spec/file/spec.h"
@@ -6,21 +6,22 @@
 namespace tacit::spec {
 
 struct RankedLine {
-  size_t line = 0; ///< among the invariants
+  size_t line = 0; ///< its index among the invariants
   size_t caught = 0;
-  size_t missed = 0;              ///< of those, by the tests
-  const Fault* example = nullptr; ///< if possible, one that no better line catches
+  size_t missed = 0;              ///< how many of those mutants the tests miss
+  const Fault* example = nullptr; ///< if possible, a mutant that no higher-ranked line catches
 
-  /// "catches 12 mutants, 5 of which the tests miss; for one, in put: >= became >". Or empty.
+  /// For example "catches 12 mutants, 5 of which the tests miss; for one, in put: >= became >".
+  /// Empty if it catches none.
   [[nodiscard]] std::string describe() const;
 };
 
-/// All the lines. First comes a small set that together catches every known fault, beginning with
-/// those that the tests miss. Then come types, and details come last. Within each
-/// of those, lines go by their likely worth, a few of each function at first.
+/// Ranks all the lines. First comes a small set that together catches every known fault, beginning
+/// with the faults that the tests miss. Types come next and details last. Within each tier, lines
+/// go by their likely worth, starting with a few from each function.
 std::vector<RankedLine> rank_lines(const Spec& spec);
 
-/// Leaves out of the faults the lines that the spec no longer has, and the faults left with none.
+/// Removes references to deleted lines from the faults, and then the faults that have no line left.
 void drop_stale_faults(Spec& spec);
 
 } // namespace tacit::spec

@@ -59,13 +59,14 @@ void read_comment(std::string_view comment, Invariant& invariant) {
   Invariant& stated = invariant.written ? ignored : invariant;
   for (; used > 0 && used < words.size() && words[used - 1].ends_with(','); ++used) {
     const std::string_view word = words[used].substr(0, words[used].find(','));
-    const auto* grounds = std::ranges::find(grounds_words, word);
+    const auto* justification = std::ranges::find(justification_words, word);
     const auto* mark =
         std::ranges::find(line_marks, word, [](const auto& each) { return each.first; });
     if (mark != line_marks.end()) {
       stated.*(mark->second) = true;
-    } else if (grounds != grounds_words.end()) {
-      stated.grounds = static_cast<Grounds>(grounds - grounds_words.begin());
+    } else if (justification != justification_words.end()) {
+      stated.justification =
+          static_cast<Justification>(justification - justification_words.begin());
     } else {
       break;
     }
@@ -102,8 +103,8 @@ std::map<std::string_view, std::string_view> types_by_alias(std::string_view tex
   return types;
 }
 
-/// An inferred line names no variable that has a constant's name. Which a person meant is left to
-/// the point.
+/// An inferred line never names a variable that has a constant's name. In a hand-written line, the
+/// point decides which is meant.
 void fill_in_constants(Spec& spec) {
   const auto fill_in = [&](Node& name) {
     if (const auto found = spec.constants.find(name.path.text()); found != spec.constants.end()) {
@@ -225,7 +226,7 @@ private:
     } else if (keyword == "edits") {
       spec_.edits = number<uint64_t>("edits");
     } else if (keyword == "weighed") {
-      spec_.is_weighed = true;
+      spec_.is_guided_by_mutants = true;
     } else if (keyword == "fault") {
       read_fault();
     } else if (keyword == "false-alarms") {
@@ -388,8 +389,9 @@ private:
     }
     at_ = line_.size();
     spec_terms_limit.require(terms_ += count_terms(invariant.expr));
-    // Someone has taken `observed` away. If it is there, or another mark is, that decides.
-    invariant.accepted = invariant.grounds != Grounds::supported;
+    // A person has removed the word `observed`. If it is still there, or another mark is, that
+    // decides instead.
+    invariant.accepted = invariant.justification != Justification::supported;
     spec_.invariants.push_back(std::move(invariant));
   }
 

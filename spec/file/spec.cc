@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cassert>
 #include <tuple>
 
 namespace tacit::spec {
@@ -87,6 +88,7 @@ bool path_ends_with(std::string_view path, std::string_view ending) {
 }
 
 std::string Invariant::id() const {
+  assert(expr != nullptr && "every line has an expression");
   constexpr size_t unused_bits = 64 - 4 * id_digits;
   return fmt::format("{:0{}x}",
                      hash_text(join({place.owner, place.file, place.point(), print(expr)}, "\n")) >>

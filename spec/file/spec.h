@@ -21,7 +21,7 @@ struct Place {
 
   trace::PointKind kind = trace::PointKind::entry;
   std::string owner;
-  std::string file; ///< the end of its path; only where another file could hold a namesake
+  std::string file; ///< the end of its path; set only if another file could define the same name
   std::string label;
   std::string alias; ///< a type's typedef, which is only for people to read
 
@@ -30,53 +30,56 @@ struct Place {
   std::strong_ordering operator<=>(const Place& other) const;
 };
 
-/// With the whole path for its file, if that is needed at all.
+/// The result's file is the whole path, or empty if the name needs no file.
 Place place_of(const trace::Point& point);
-/// The section of a spec that it is in: for any point of a function, the entry.
+/// The place that heads its section of a spec. For any point of a function, that is the entry.
 Place heading_of(const Place& place);
 
 /// Whether `path` ends with the components of `ending`.
 bool path_ends_with(std::string_view path, std::string_view ending);
 
 /// Why inference enforced a line, or did not.
-enum class Grounds : uint8_t {
+enum class Justification : uint8_t {
   supported,
-  thin,       ///< the budget does not reach down to lines with its support
+  thin,       ///< its support is too weak for the false-alarm budget
   incidental, ///< it looks like the range that the inputs happened to have
   chance,     ///< chance would explain it
 };
-inline constexpr std::array<std::string_view, 4> grounds_words{"", "thin", "incidental", "chance"};
+inline constexpr std::array<std::string_view, 4> justification_words{"", "thin", "incidental",
+                                                                     "chance"};
 
 inline constexpr size_t id_digits = 10;
 
 struct Invariant {
   Place place;
-  Expr expr; ///< not bound
+  Expr expr; ///< not bound to a point
   bool enforced = true;
-  bool written = false; ///< by hand, so it has no evidence
+  bool written = false; ///< by a person, so it has no evidence
   uint64_t runs = 0;
   uint64_t samples = 0;
-  Grounds grounds = Grounds::supported;
-  bool has_gaps = false; ///< a value that it names was at times unset or freed
-  bool accepted = false; ///< by a reviewer, so it is enforced whatever its grounds
+  Justification justification = Justification::supported;
+  bool has_gaps = false; ///< a value that it names was sometimes unset or freed
+  bool accepted = false; ///< by a reviewer, so it is enforced whatever its justification
   std::string note;      ///< the comment lines above it
   size_t line = 0;       ///< in the spec's file
   size_t column = 0;
   bool is_detail = false;  ///< nobody would write it as an assertion, so it is set apart
   bool asserted = false;   ///< the source has it as an assertion
-  bool is_guarded = false; ///< every caller makes sure of it
+  bool is_guarded = false; ///< every caller tests it before the call
 
   /// Depends only on the place and the expression.
   [[nodiscard]] std::string id() const;
   /// Whether a person put `observed` before a line that inference enforced.
-  [[nodiscard]] bool is_demoted() const { return !enforced && grounds == Grounds::supported; }
-  /// Whether a person has had a hand in it, so that inferring again keeps it.
+  [[nodiscard]] bool is_demoted() const {
+    return !enforced && justification == Justification::supported;
+  }
+  /// Whether a person wrote, accepted, annotated or demoted it, so that inferring again keeps it.
   [[nodiscard]] bool is_kept() const {
     return written || accepted || !note.empty() || is_demoted();
   }
 };
 
-/// The words that may follow a line's evidence and its grounds.
+/// The words that may follow a line's evidence and justification in its comment.
 inline constexpr std::array<std::pair<std::string_view, bool Invariant::*>, 4> line_marks{
     {{"gaps", &Invariant::has_gaps},
      {"asserted", &Invariant::asserted},
@@ -97,7 +100,8 @@ struct Unsteady {
   auto operator<=>(const Unsteady&) const = default;
 };
 
-/// A total is 0 where the traces do not say what was instrumented.
+/// How much of the program the runs covered. A total is 0 if the traces do not say what was
+/// instrumented.
 struct Reached {
   uint64_t functions = 0;
   uint64_t all_functions = 0;
@@ -108,20 +112,20 @@ struct Reached {
   [[nodiscard]] std::string describe() const;
 };
 
-/// What a spec rests on.
+/// What a spec was learned from.
 struct Provenance {
   std::map<std::string, uint64_t> programs; ///< with the number of runs of each
   Reached reached;
-  std::vector<std::string> sources; ///< each by the shortest ending of its path that is its own
+  std::vector<std::string> sources; ///< each as the shortest unique suffix of its path
   std::vector<std::string> to_test;
-  /// Names that training knew, which rules depend on and no inferred line has.
+  /// Names that the training runs had, which checking depends on and no inferred line mentions.
   std::vector<std::string> known;
 };
 
 /// A mutant that some lines caught.
 struct Fault {
   std::string id;
-  bool is_missed = false;         ///< by the tests' own assertions
+  bool is_missed = false;         ///< whether the tests' own assertions miss it
   std::vector<std::string> lines; ///< by id
   std::string change;             ///< "queue_put: >= became >"
 };
@@ -131,28 +135,29 @@ inline constexpr unsigned spec_version = 3;
 struct Spec {
   std::string path; ///< for messages
   unsigned version = spec_version;
-  uint64_t runs = 0;     ///< distinct ones
+  uint64_t runs = 0;     ///< the number of distinct runs
   uint32_t sampling = 1; ///< above 1, only one in this many calls of a busy function was seen
   std::optional<FalseAlarms> false_alarms;
-  /// Above 0, that figure is from this many random edits of the training inputs.
+  /// If not 0, `false_alarms` was measured on this many random edits of the training inputs.
   uint64_t edits = 0;
   std::vector<Fault> faults;
-  bool is_weighed = false; ///< whether those have guided what is enforced
+  bool is_guided_by_mutants = false; ///< whether `faults` influenced what is enforced
   std::vector<Invariant> invariants;
   std::vector<Unsteady> unsteady;
   /// These are neither enforced nor shown as facts, and inference does not add them again.
   std::vector<Invariant> rejected;
   Provenance provenance;
-  std::string comment;                         ///< a person's, about the whole spec
+  std::string comment;                         ///< a person's comment on the whole spec
   std::map<std::string, std::string> typedefs; ///< the alias of each type that has one
-  /// The values that the lines' macros and constants had. A build that knows the name has its say.
+  /// The values that the lines' macros and constants had. A build that defines the name overrides
+  /// its value here.
   std::map<std::string, int64_t> constants;
 };
 
 /// Gives each type's lines their alias, from `typedefs`.
 void apply_typedefs(Spec& spec);
 
-/// Into the order of their places. Lines of one place keep their order.
+/// Sorts the lines by place. Lines of one place keep their order.
 void sort_invariants(Spec& spec);
 
 } // namespace tacit::spec

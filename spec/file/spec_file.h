@@ -7,7 +7,7 @@
 
 namespace tacit::spec {
 
-/// `path` is for messages.
+/// `path` is only used in error messages.
 Spec parse_spec(std::string_view text, const std::string& path);
 Spec read_spec(const std::filesystem::path& path);
 
@@ -15,7 +15,7 @@ Spec read_spec(const std::filesystem::path& path);
 std::string print_spec(const Spec& spec, bool with_evidence = true);
 
 std::string print_spec_as_json(const Spec& spec);
-/// In the layout and, as far as it reaches, the notation of Daikon's PrintInvariants.
+/// Prints in the layout of Daikon's PrintInvariants, and in its notation where it has one.
 std::string print_spec_as_daikon(const Spec& spec);
 
 /// `function ring_put(Ring *r, int v)`.
@@ -23,10 +23,10 @@ std::string print_heading(const Place& place);
 /// `observed requires v <= 999`.
 std::string print_line(const Invariant& invariant, bool is_rejected = false);
 
-/// What its lines begin with: `requires`, `ensures`, `invariant` and so on.
+/// The word that the place's lines begin with: `requires`, `ensures`, `invariant` and so on.
 std::string_view keyword_of(const Place& place);
 
-/// By what rule its lines were chosen, as a sentence.
+/// A sentence that says by what rule the spec's lines were chosen.
 std::string describe_criterion(const Spec& spec);
 /// "on exit from ring_put: count <= capacity (invariant of Ring)", for a sample taken at `place`.
 std::string describe_claim(const Invariant& invariant, const Place& place);

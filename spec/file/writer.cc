@@ -38,10 +38,11 @@ std::string print_entry(const Invariant& invariant, bool is_rejected, std::strin
                         bool with_evidence) {
   std::string line = std::string(indent) + print_line(invariant, is_rejected);
   if (with_evidence && !invariant.written) {
-    const std::string_view grounds = grounds_words.at(static_cast<size_t>(invariant.grounds));
+    const std::string_view justification =
+        justification_words.at(static_cast<size_t>(invariant.justification));
     line = fmt::format("{:<{}}  # {} {} runs, {} samples", line, comment_column, invariant.id(),
                        invariant.runs, invariant.samples);
-    line += grounds.empty() ? "" : fmt::format(", {}", grounds);
+    line += justification.empty() ? "" : fmt::format(", {}", justification);
     for (const auto& [word, flag] : line_marks) {
       line += invariant.*flag ? fmt::format(", {}", word) : "";
     }
@@ -69,7 +70,7 @@ std::string print_header(const Spec& spec, bool with_evidence) {
                         rate->estimate, rate->upper);
   }
   text += spec.edits > 0 ? fmt::format("edits {}\n", spec.edits) : "";
-  text += spec.is_weighed ? "weighed\n" : "";
+  text += spec.is_guided_by_mutants ? "weighed\n" : "";
   for (const auto& [name, runs] : spec.provenance.programs) {
     text += fmt::format("from {} runs of {}\n", runs, print_name(name));
   }

@@ -1,4 +1,4 @@
-// What the forms that speak of several calls say of a sample.
+// Evaluates the forms that relate several calls, such as `only_after` and `deterministic`.
 #pragma once
 
 #include "spec/logic/evaluator.h"
@@ -21,10 +21,10 @@ inline constexpr std::string_view public_note = "(public)";
 /// Whether the sample is no step in an object's life.
 bool is_note(std::string_view call, std::span<const std::string> before);
 
-/// Of a bound node whose op is `calls`.
+/// The node must be bound, and its op must be `calls`.
 std::vector<Truth> evaluate_call_form(const Node& node, const trace::Block& block);
 
-/// A sample's `before`, taken apart.
+/// The names of the functions in a sample's `before` column.
 std::vector<std::string> earlier_calls(const trace::Block& block, size_t row);
 
 } // namespace tacit::spec

@@ -51,8 +51,8 @@ public:
   std::vector<T>& of(const Term& term) {
     auto& known = std::get<std::vector<T>>(results_[term.id]);
     if (known.empty()) {
-      known =
-          outer_ != nullptr && !term.ranges ? gathered(outer_->of<T>(term)) : compute(term, T());
+      known = outer_ != nullptr && !term.uses_position ? gathered(outer_->of<T>(term))
+                                                       : compute(term, T());
     }
     return known;
   }
@@ -70,7 +70,7 @@ private:
   };
 
   Sequences sequences(const Term& term) {
-    if (outer_ != nullptr && !term.ranges) {
+    if (outer_ != nullptr && !term.uses_position) {
       return {outer_->of<Span>(term).data(), rows_.data()};
     }
     return {of<Span>(term).data(), nullptr};
@@ -79,7 +79,7 @@ private:
   template <typename T, typename Make>
   [[nodiscard]] std::vector<T> for_rows(const Make& make) const {
     std::vector<T> result(size_);
-    // Through local variables, which a store of a byte cannot change.
+    // Work through local variables, since a store of a byte could alias the members.
     T* to = result.data();
     for (size_t i = 0, count = size_; i < count; ++i) {
       to[i] = make(i);
@@ -358,7 +358,7 @@ private:
   std::vector<Result> results_; ///< by the term's id
   bool& overflow_;
   Evaluator* outer_ = nullptr;
-  std::vector<uint32_t> rows_; ///< of the outer one's, for each of this one's
+  std::vector<uint32_t> rows_; ///< for each row of this evaluator, the outer one's row
 };
 
 /// Calls `use` with ever wider evaluators, until nothing overflows.

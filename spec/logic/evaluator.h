@@ -12,7 +12,7 @@ enum class Truth : uint8_t {
   held,
 };
 
-/// One that is to be evaluated on many blocks.
+/// A condition that is lowered once, to be evaluated on many blocks.
 class Condition {
 public:
   explicit Condition(const Expr& expr) : verdict_(core::verdict_of(expr, terms_)) {}
@@ -47,7 +47,7 @@ struct Values {
   bool operator==(const Values&) const = default;
 };
 
-/// A value beyond `Wide` is missing.
+/// Evaluates a scalar in each row. A value that does not fit `Wide` counts as missing.
 Values evaluate(const Expr& scalar, const trace::Block& block);
 
 } // namespace tacit::spec

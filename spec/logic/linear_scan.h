@@ -8,7 +8,8 @@
 
 namespace tacit::spec {
 
-/// A comparison's truth in each row, as 0 or 1. Nothing if it has another form or might overflow.
+/// A comparison's truth in each row, as 0 or 1. Returns nothing if the comparison is not linear, or
+/// might overflow.
 std::optional<std::vector<uint8_t>> scan_linear(const core::Term& comparison,
                                                 const trace::Block& block);
 

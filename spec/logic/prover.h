@@ -5,25 +5,25 @@
 
 namespace tacit::spec {
 
-/// Premises imply a goal if no sample breaks the goal without breaking one of them, provided that
-/// it has every variable that they name. Expressions must be bound to one point. Use one prover in
-/// each thread.
+/// Premises imply a goal if every sample that breaks the goal also breaks a premise, given that it
+/// has all the variables that they name. All expressions must be bound to the same point. A prover
+/// is not thread-safe.
 class Prover {
 public:
   Prover();
   ~Prover();
 
-  /// True only with a proof, and never from premises that contradict each other. It uses the
-  /// premises that are near the goal, and gives up after a fixed amount of work, so that it
-  /// answers alike on every machine.
+  /// Returns true only with a proof, and never from contradictory premises. It uses the premises
+  /// that share variables with the goal, and gives up after a fixed amount of work, not of time, so
+  /// that it answers alike on every machine.
   bool implies(std::span<const Expr> premises, const Expr& goal);
-  /// The same, but quicker, for premises that are known to hold together.
+  /// Like `implies`, but skips the test for contradiction: the premises are known to hold together.
   bool follows_from_facts(std::span<const Expr> premises, const Expr& goal);
 
-  /// The same, for a caller that has chosen the premises.
+  /// Like `implies`, but uses all the premises.
   bool implies_from_all(std::span<const Expr> premises, const Expr& goal);
 
-  /// The indices of a few premises that imply the goal, none of which can be left out.
+  /// The indices of a minimal set of premises that implies the goal.
   std::optional<std::vector<size_t>> explain(std::span<const Expr> premises, const Expr& goal);
 
 private:

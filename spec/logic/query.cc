@@ -124,15 +124,15 @@ z3::expr Query::note_index(const z3::expr& index) {
   return index;
 }
 
-/// An index of the term's own. Inside `exists`, it is another at each position.
+/// A Skolem index for the term. Inside `exists`, it depends on the position.
 z3::expr Query::witness(const Term& term) {
   const std::string name = fmt::format("k{}", term.id);
-  return note_index(term.ranges ? apply(name, context_.int_sort(), {*position_})
-                                : context_.int_const(name.c_str()));
+  return note_index(term.uses_position ? apply(name, context_.int_sort(), {*position_})
+                                       : context_.int_const(name.c_str()));
 }
 
 z3::expr Query::translate(const Term& term) {
-  std::map<const Term*, z3::expr>& known = term.ranges ? known_at_position_ : known_;
+  std::map<const Term*, z3::expr>& known = term.uses_position ? known_at_position_ : known_;
   if (const auto found = known.find(&term); found != known.end()) {
     return found->second;
   }
@@ -330,7 +330,7 @@ z3::expr Query::contains(const Term& term) {
                  {value, from});
   }
   z3::expr holds = named(Op::member, {value, from});
-  if (!term.ranges) {
+  if (!term.uses_position) {
     const auto is_at = [=, this](const z3::expr& index) {
       return within(from, index) && at(from, index) == value;
     };
@@ -346,7 +346,7 @@ z3::expr Query::reduction(const Term& term) {
   const bool is_real = term.sort == Sort::real;
   z3::expr value = apply(fmt::format("{}{}", is_real ? 'x' : 'y', static_cast<int>(term.op)),
                          context_.int_sort(), {from});
-  if (term.op == Op::sum || term.ranges) {
+  if (term.op == Op::sum || term.uses_position) {
     return value;
   }
   const z3::expr where = witness(term);
@@ -398,7 +398,7 @@ z3::expr Query::sequence_order(const Term& term) {
   }
   const z3::expr a = translate(term[0]);
   const z3::expr b = translate(term[1]);
-  if (!term.ranges) {
+  if (!term.uses_position) {
     const z3::expr where = witness(term);
     axioms_.push_back(a == b || size(a) != size(b) ||
                       (within(a, where) && at(a, where) != at(b, where)));

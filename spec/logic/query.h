@@ -1,4 +1,4 @@
-// Translates lines for Z3.
+// Translates lines into Z3 formulas.
 #pragma once
 
 #include "spec/core/terms.h"
@@ -11,14 +11,14 @@
 
 namespace tacit::spec {
 
-/// Speaks of one sample that has every variable that the lines name.
+/// All its formulas are about one symbolic sample, which has every variable that the lines name.
 class Query {
 public:
   explicit Query(z3::context& context);
 
-  /// That the sample breaks the line.
+  /// The formula that says that the sample breaks the line.
   z3::expr fails(const Expr& line);
-  /// What is known of the functions that those formulas use. Call it after the last `fails`.
+  /// The axioms for the uninterpreted functions in those formulas. Call it after the last `fails`.
   z3::expr axioms();
 
 private:
@@ -56,10 +56,10 @@ private:
   z3::sort sequence_sort_;
   z3::expr_vector axioms_;
   std::vector<z3::expr> indices_;
-  /// Each gives what holds at any one index.
+  /// Universally quantified facts. Each gives its instance at one index.
   std::vector<std::function<z3::expr(const z3::expr&)>> universals_;
   std::map<const Term*, z3::expr> known_;
-  // While inside `exists`.
+  // These two are used only while translating the body of an `exists`.
   std::optional<z3::expr> position_;
   std::map<const Term*, z3::expr> known_at_position_;
 };

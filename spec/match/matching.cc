@@ -29,7 +29,8 @@ Point without_elements(Point point) {
   return point;
 }
 
-/// A line of a type or of the program was learned in the functions that touch all its variables.
+/// A line of a type or of the program was learned only in the functions that touch all its
+/// variables.
 bool is_beyond_its_evidence(const Expr& line, const Point& point) {
   bool names_a_spare = false;
   for_each_variable(line, [&](const Node& variable) {
@@ -42,7 +43,7 @@ bool is_beyond_its_evidence(const Expr& line, const Point& point) {
 
 Matcher::Matcher(const Spec& spec, Elements elements)
     : spec_(spec), elements_(spec.version == 1 ? Elements::of_sequences : elements),
-      fits_(spec.invariants.size()) {
+      bind_results_(spec.invariants.size()) {
   for (size_t i = 0; i < spec.invariants.size(); ++i) {
     lines_[spec.invariants[i].place].push_back(i);
   }
@@ -58,15 +59,15 @@ Expr Matcher::bind_line(size_t index, const Expr& expr, const Point& point) {
                      : nullptr;
     bound = bound != nullptr ? bound : bind_condition(expr, point);
     if (spec_.invariants[index].written) {
-      refuse_slips(bound);
+      reject_operator_mistakes(bound);
     }
     return bound;
   } catch (const ExprError& error) {
-    fits_[index].cause = error.what();
-    fits_[index].offset = error.offset();
-    fits_[index].lacks_name = dynamic_cast<const UnknownName*>(&error) != nullptr;
+    bind_results_[index].cause = error.what();
+    bind_results_[index].offset = error.offset();
+    bind_results_[index].lacks_name = dynamic_cast<const UnknownName*>(&error) != nullptr;
   }
-  // The other values of a frame condition are still due.
+  // The other values of a frame condition are still checked.
   const bool is_conditional = expr->op == Op::implies;
   const Expr& claim = is_conditional ? expr->operands[1] : expr;
   std::vector<Expr> rest;
@@ -85,7 +86,8 @@ Expr Matcher::bind_line(size_t index, const Expr& expr, const Point& point) {
 }
 
 void Matcher::bind_lines(const Place& place, const PointPtr& point, std::vector<BoundLine>& bound) {
-  // A walk has other variables than the functions have, so it only stands in for them.
+  // A walk has different variables than the functions have, so it is used only if there is no other
+  // point.
   if (PointPtr& seen = seen_[place]; seen == nullptr || is_walk(*seen)) {
     seen = point;
   }
@@ -93,8 +95,8 @@ void Matcher::bind_lines(const Place& place, const PointPtr& point, std::vector<
                          std::ranges::any_of(point->variables, &Variable::is_walked);
   const Renaming renaming = renaming_between(place.owner, point->owner).value_or(Renaming());
   for (const size_t index : lines_.at(place)) {
-    const Fit before = fits_[index];
-    fits_[index].cause.clear();
+    const BindResult before = bind_results_[index];
+    bind_results_[index].cause.clear();
     const Expr expr = bind_line(
         index,
         change_variables(spec_.invariants[index].expr,
@@ -102,15 +104,15 @@ void Matcher::bind_lines(const Place& place, const PointPtr& point, std::vector<
         *point);
     const Invariant& invariant = spec_.invariants[index];
     if (is_linked && (expr == nullptr ? needs_walk(invariant.expr) != is_walk(*point)
-                                      : !is_due_at(expr, *point, invariant, spec_))) {
-      fits_[index] = before;
+                                      : !applies_at(expr, *point, invariant, spec_))) {
+      bind_results_[index] = before;
       continue;
     }
-    fits_[index].is_bound = expr != nullptr;
-    fits_[index].point = point;
+    bind_results_[index].is_bound = expr != nullptr;
+    bind_results_[index].point = point;
     // It is enough for one description of the point to have all that the line names.
     if (before.is_bound && (before.cause.empty() || expr == nullptr)) {
-      fits_[index] = before;
+      bind_results_[index] = before;
     }
     if (expr == nullptr || (spec_.version > 1 && !spec_.invariants[index].written &&
                             is_beyond_its_evidence(expr, *point))) {
@@ -189,27 +191,30 @@ void Matcher::note_function(const std::string& file, const std::string& signatur
 
 std::vector<StaleLine> Matcher::stale_lines() const {
   std::vector<StaleLine> stale;
-  for (size_t i = 0; i < fits_.size(); ++i) {
+  for (size_t i = 0; i < bind_results_.size(); ++i) {
     const Invariant& invariant = spec_.invariants[i];
-    const Fit& fit = fits_[i];
+    const BindResult& bind_result = bind_results_[i];
     // A global is only seen when a function that uses it runs.
-    if (invariant.place.kind == PointKind::program && !fit.cause.empty() && fit.lacks_name) {
+    if (invariant.place.kind == PointKind::program && !bind_result.cause.empty() &&
+        bind_result.lacks_name) {
       continue;
     }
-    if (invariant.written && !fit.cause.empty()) {
-      throw Error("{}:{}:{}: {}, {}", spec_.path, invariant.line, invariant.column + fit.offset,
-                  invariant.place.describe(), fit.cause);
+    if (invariant.written && !bind_result.cause.empty()) {
+      throw Error("{}:{}:{}: {}, {}", spec_.path, invariant.line,
+                  invariant.column + bind_result.offset, invariant.place.describe(),
+                  bind_result.cause);
     }
     const auto miss = near_misses_.find(invariant.place);
-    if (!fit.cause.empty() || (!fit.is_bound && miss != near_misses_.end())) {
-      stale.push_back({i, fit.cause.empty() ? miss->second : fit.cause});
+    if (!bind_result.cause.empty() || (!bind_result.is_bound && miss != near_misses_.end())) {
+      stale.push_back({i, bind_result.cause.empty() ? miss->second : bind_result.cause});
     }
   }
   return stale;
 }
 
 PointPtr Matcher::point_of(size_t index) const {
-  return fits_[index].is_bound ? fits_[index].point : point_at(spec_.invariants[index].place);
+  return bind_results_[index].is_bound ? bind_results_[index].point
+                                       : point_at(spec_.invariants[index].place);
 }
 
 PointPtr Matcher::point_at(const Place& place) const {

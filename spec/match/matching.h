@@ -24,23 +24,24 @@ struct StaleLine {
 
 class Matcher {
 public:
-  /// What `a[i]` is where both the sequence and that element by itself were recorded. A spec of
-  /// format 1 knows only the former.
+  /// What `a[i]` refers to where both the sequence and that single element were recorded. A spec of
+  /// format 1 always means the sequence's.
   enum class Elements : uint8_t { by_themselves, of_sequences };
   explicit Matcher(const Spec& spec, Elements elements = Elements::by_themselves);
 
-  /// Several threads may call this at once.
+  /// The lines that apply at the point, bound to it. Thread-safe.
   const std::vector<BoundLine>& lines_at(const trace::PointPtr& point);
 
-  /// The program has that function, so no overload or namesake is what it has become.
+  /// Notes that the program still has this function, so that its lines are not matched to an
+  /// overload or to another function of the same name.
   void note_function(const std::string& file, const std::string& signature);
 
   /// The lines that no longer fit the program, wholly or in part. Throws an Error for one that was
   /// written by hand, because that is more likely a typing error.
   [[nodiscard]] std::vector<StaleLine> stale_lines() const;
-  /// Where the place was seen, if it was.
+  /// The point that matched the place, or null.
   [[nodiscard]] trace::PointPtr point_at(const Place& place) const;
-  /// Where the line with that index was bound, or else where its place was seen.
+  /// The point at which that line was bound, or else the one that matched its place.
   [[nodiscard]] trace::PointPtr point_of(size_t index) const;
 
   /// The names of the types and tables that were seen, and the globals.
@@ -48,7 +49,7 @@ public:
   [[nodiscard]] const trace::Point& globals_seen() const { return globals_; }
 
 private:
-  struct Fit {
+  struct BindResult {
     bool is_bound = false;
     std::string cause; ///< why all or part of it did not bind
     size_t offset = 0;
@@ -66,8 +67,9 @@ private:
   std::mutex mutex_;
   std::map<uint64_t, std::vector<BoundLine>> known_; ///< by the point's identity
   std::map<Place, trace::PointPtr> seen_;
-  std::map<Place, std::string> near_misses_; ///< why a namesake was not taken for the place
-  std::vector<Fit> fits_;
+  /// Why a point of the same name did not match the place.
+  std::map<Place, std::string> near_misses_;
+  std::vector<BindResult> bind_results_;
   std::set<std::string> owners_;
   trace::Point globals_{.kind = trace::PointKind::program};
 };

@@ -1,4 +1,4 @@
-// The names that a spec relies on, and those that it shows the training runs to have had.
+// The names that a spec's lines use, and those that the training runs are known to have had.
 #pragma once
 
 #include "spec/file/spec.h"
@@ -9,7 +9,7 @@ namespace tacit::spec {
 
 using Names = std::set<std::string>;
 
-/// Of functions, types and globals: those that inference gave the spec, and not a person.
+/// The functions, types and globals that the spec's inferred lines name.
 Names learned_names(const Spec& spec);
 
 /// The line's function or type, the functions that its rule names, and for the program, its

@@ -6,8 +6,8 @@
 
 namespace tacit::spec {
 
-/// `Stack<*>::push(v)` for `Stack<int>::push(const int &v)`, and `Stack<*>` for the type. Empty for
-/// what is no instance of a template.
+/// `Stack<*>::push(v)` for `Stack<int>::push(const int &v)`, and `Stack<*>` for the type. Empty if
+/// the owner is not an instance of a template.
 std::string template_of(std::string_view owner);
 
 } // namespace tacit::spec

@@ -38,13 +38,13 @@ bool needs_walk(const Expr& line) {
   });
 }
 
-bool may_be_due_in_walk(const Invariant& line, const Spec& spec) {
+bool may_apply_in_walk(const Invariant& line, const Spec& spec) {
   const auto follows_link = [](const Node& node) { return node.path.has(Path::Move::arrow); };
   return needs_walk(line.expr) || (spec.version >= first_version_with_walks &&
                                    (line.written || has_node(line.expr, follows_link)));
 }
 
-bool is_due_at(const Expr& bound, const Point& point, const Invariant& line, const Spec& spec) {
+bool applies_at(const Expr& bound, const Point& point, const Invariant& line, const Spec& spec) {
   if (needs_walk(line.expr)) {
     return true;
   }

@@ -22,7 +22,7 @@ Observation observation_of(std::string_view events) {
 }
 
 void explain(const Discrepancies& found, const Edits& edits) {
-  std::vector<Confirmed> confirmed;
+  std::vector<ConfirmedDiscrepancy> confirmed;
   for (Discrepancy each : found.all) {
     const auto [old, now] = each.tests;
     if (each.subject.what == Observed::value && old->values.contains(each.subject.call) &&

@@ -3,6 +3,8 @@
 #include "api/code/stubs.h"
 #include "api/model/seeds.h"
 #include "api/model/variadic.h"
+#include "api/search/generator.h"
+#include "api/search/shrinking.h"
 
 #include <gtest/gtest.h>
 
@@ -127,16 +129,16 @@ TEST(VariadicFunctions, AFormatKeepsTheTypesThatGoWithIt) {
 }
 
 TEST(Sequences, ErasingACallErasesJustThoseThatNeedIt) {
-  std::mt19937 dice(1); // NOLINT(bugprone-random-generator-seed): the same in each run
+  std::mt19937 rng(1); // NOLINT(bugprone-random-generator-seed): the same in each run
   for (int round = 0; round < 200; ++round) {
     Sequence sequence{{0}};
     std::vector<bool> is_doomed{false};
     std::vector<uint32_t> survivors{0};
     std::vector<bool> is_gone{false};
     for (uint32_t i = 1; i < 20; ++i) {
-      const auto needed = static_cast<CallIndex>(dice() % i);
+      const auto needed = static_cast<CallIndex>(rng() % i);
       sequence.push_back({i, {{.number = needed, .object = needed}}});
-      is_doomed.push_back(dice() % 6 == 0);
+      is_doomed.push_back(rng() % 6 == 0);
       is_gone.push_back(is_doomed.back() || is_gone[needed]);
       if (!is_gone.back()) {
         survivors.push_back(i);
@@ -148,6 +150,89 @@ TEST(Sequences, ErasingACallErasesJustThoseThatNeedIt) {
       ASSERT_EQ(sequence[call.arguments[0].object].operation, call.arguments[0].number);
     }
   }
+}
+
+/// The boxes, with one test that shows their use.
+struct BoxLibrary {
+  Interface interface = box_interface();
+  Sequence seed{{make_box},
+                {make_box},
+                {put, {{.object = 0}, {.object = 1}}},
+                {rename_box, {{.object = 0}, {.bytes = "label"}, {.number = 5}}},
+                {free_box, {{.object = 0}}}};
+  Stubs stubs{interface};
+  Usage usage{interface, {&seed, 1}};
+  Library library{interface, stubs, usage};
+  Grammar grammar{library, {&seed, 1}};
+  Vocabulary vocabulary{.texts = {"label"}, .words = {"<tag>"}};
+
+  /// Each is a mutant of the one before it.
+  [[nodiscard]] std::vector<Sequence> mutants(uint64_t random_seed, size_t count) const {
+    Random rng(random_seed);
+    Generator generator(library, grammar, vocabulary, rng);
+    std::vector<Sequence> all;
+    for (Sequence sequence = seed; all.size() < count; all.push_back(sequence)) {
+      generator.mutate(sequence, seed, {});
+    }
+    return all;
+  }
+};
+
+TEST(Generator, AMutantTakesOnlyEarlierObjectsAndNoLengthExceedsItsText) {
+  const BoxLibrary boxes;
+  std::set<uint64_t> distinct;
+  for (const Sequence& sequence : boxes.mutants(1, 500)) {
+    distinct.insert(hash_of(sequence));
+    for (size_t i = 0; i < sequence.size(); ++i) {
+      const Call& call = sequence[i];
+      for (const Argument& each : call.arguments) {
+        ASSERT_TRUE(each.object == no_call ||
+                    (each.object < i && sequence[each.object].operation == make_box));
+      }
+      if (call.operation == rename_box) {
+        ASSERT_LE(static_cast<size_t>(call.arguments[2].number), call.arguments[1].bytes.size());
+      }
+    }
+  }
+  EXPECT_GT(distinct.size(), 250) << "most mutations should change something";
+}
+
+TEST(Generator, TheSeedAloneDecidesTheMutants) {
+  const BoxLibrary boxes;
+  EXPECT_TRUE(boxes.mutants(1, 50) == boxes.mutants(1, 50));
+  EXPECT_FALSE(boxes.mutants(1, 50) == boxes.mutants(2, 50));
+}
+
+TEST(Shrinking, LeavesOnlyTheCallsAndTheBytesThatMatter) {
+  const BoxLibrary boxes;
+  const auto has_bracket = [](const Sequence& sequence) {
+    return std::ranges::any_of(sequence, [](const Call& call) {
+      return call.operation == rename_box && call.arguments[0].object != no_call &&
+             call.arguments[1].bytes.find('[') != std::string::npos;
+    });
+  };
+  for (uint64_t random_seed = 1; random_seed <= 10; ++random_seed) {
+    Sequence large = boxes.mutants(random_seed, 30).back();
+    large.push_back({make_box});
+    large.push_back({rename_box,
+                     {{.object = static_cast<CallIndex>(large.size() - 1)},
+                      {.bytes = "abc[def"},
+                      {.number = 7}},
+                     9});
+    const Sequence small = shrink(large, boxes.library, has_bracket, /*seconds=*/600);
+    ASSERT_EQ(small.size(), 2);
+    EXPECT_EQ(small[1].arguments[1].bytes, "[");
+    EXPECT_EQ(small[1].iterations, 0);
+  }
+}
+
+TEST(Shrinking, FindsTheFewestIterationsThatAreNeeded) {
+  const BoxLibrary boxes;
+  const Sequence loop{{make_box}, {put, {{.object = 0}, {.object = 0}}, 1000}};
+  const auto is_long = [](const Sequence& sequence) {
+    return sequence.size() == 2 && sequence[1].iterations >= 137;
+  };
+  EXPECT_EQ(shrink(loop, boxes.library, is_long, /*seconds=*/600).back().iterations, 137);
 }
 
 TEST(Sequences, ARepetitionIsFoundWhereItBegins) {

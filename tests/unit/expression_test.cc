@@ -48,25 +48,25 @@ TEST(Expression, PrintsAsItWasWritten) {
   }
 }
 
-Expr random_expr(Dice& dice, int depth) {
-  if (depth == 0 || dice(0, 5) == 0) {
-    return dice(0, 1) == 0 ? integer(dice(-9, 9))
-                           : variable_at(*subject, static_cast<size_t>(dice(0, 2)));
+Expr random_expr(Random& rng, int depth) {
+  if (depth == 0 || rng(0, 5) == 0) {
+    return rng(0, 1) == 0 ? integer(rng(-9, 9))
+                          : variable_at(*subject, static_cast<size_t>(rng(0, 2)));
   }
   const auto& [op, text, precedence] =
-      operators.at(static_cast<size_t>(dice(0, std::ssize(operators) - 1)));
+      operators.at(static_cast<size_t>(rng(0, std::ssize(operators) - 1)));
   if (precedence == unary_precedence || op == Op::member) {
-    return make(op == Op::member ? Op::abs : op, {random_expr(dice, depth - 1)});
+    return make(op == Op::member ? Op::abs : op, {random_expr(rng, depth - 1)});
   }
-  return make(op, {random_expr(dice, depth - 1), random_expr(dice, depth - 1)});
+  return make(op, {random_expr(rng, depth - 1), random_expr(rng, depth - 1)});
 }
 
 TEST(Expression, KeepsItsMeaningThroughText) {
-  Dice dice(1);
+  Random rng(1);
   const Block block =
       block_of(*subject, {{cell(5), cell(-3), cell(2)}, {cell(INT64_MIN), cell(0), cell(-1)}});
   for (int i = 0; i < 2000; ++i) {
-    const Expr expr = random_expr(dice, 4);
+    const Expr expr = random_expr(rng, 4);
     ASSERT_EQ(evaluate(expr, block),
               evaluate(bind_condition(parse_expr(print(expr)), *subject), block))
         << print(expr);
@@ -137,11 +137,11 @@ TEST(Path, ReadsBackAsItWasBuilt) {
   using Move = Path::Move;
   constexpr std::array roots{"p", "::g", "ns::Box<int *, a.b>::count", "return"};
   constexpr std::array moves{Move::field, Move::arrow, Move::target, Move::elements, Move::chain};
-  Dice dice(1);
+  Random rng(1);
   for (int i = 0; i < 500; ++i) {
-    Path path = Path::named(roots.at(static_cast<size_t>(dice(0, 3))));
-    for (int64_t left = dice(0, 5); left > 0; --left) {
-      const Move move = moves.at(static_cast<size_t>(dice(0, 4)));
+    Path path = Path::named(roots.at(static_cast<size_t>(rng(0, 3))));
+    for (int64_t left = rng(0, 5); left > 0; --left) {
+      const Move move = moves.at(static_cast<size_t>(rng(0, 4)));
       path = path.then(move, is_among(move, {Move::target, Move::elements}) ? "" : "Base::f");
     }
     const Path read = Path::parse(path.text());

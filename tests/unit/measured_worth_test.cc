@@ -26,7 +26,7 @@ protected:
   }
 
   double spend(double spare) {
-    return enforce_what_caught(points_, previous_, inference::Risks(), 100, spare);
+    return enforce_mutant_killers(points_, previous_, inference::Risks(), 100, spare);
   }
 
   [[nodiscard]] std::string enforced() const {

@@ -6,12 +6,12 @@ namespace {
 
 TEST(PackedRows, ATableNumbersEachRowOnceInTheOrderThatTheyCame) {
   for (uint64_t seed = 1; seed <= 20; ++seed) {
-    Dice dice(seed);
+    Random rng(seed);
     RowTable table;
     std::vector<std::string> known;
     for (int i = 0; i < 200; ++i) {
-      const std::string row(static_cast<size_t>(dice(0, 3)),
-                            static_cast<char>(dice(0, static_cast<int64_t>(seed))));
+      const std::string row(static_cast<size_t>(rng(0, 3)),
+                            static_cast<char>(rng(0, static_cast<int64_t>(seed))));
       const auto place = std::ranges::find(known, row) - known.begin();
       if (place == std::ssize(known)) {
         known.push_back(row);
@@ -24,13 +24,13 @@ TEST(PackedRows, ATableNumbersEachRowOnceInTheOrderThatTheyCame) {
 
 TEST(PackedRows, KeepValuesAndWhichAddressesAreEqual) {
   const PointPtr point = point_of({"x", "a[]", "&p", "&all[]"});
-  Dice dice(1);
+  Random rng(1);
   std::vector<Row> rows;
   rows.reserve(100);
   for (int i = 0; i < 100; ++i) {
-    rows.push_back({dice(0, 5) == 0 ? Cell() : cell(dice(-70'000, 70'000)),
-                    dice.list(dice(0, 40), -300, 300), cell(dice(0, 90)),
-                    dice.list(dice(0, 80), 0, 90)});
+    rows.push_back({rng(0, 5) == 0 ? Cell() : cell(rng(-70'000, 70'000)),
+                    rng.list(rng(0, 40), -300, 300), cell(rng(0, 90)),
+                    rng.list(rng(0, 80), 0, 90)});
   }
   const Block block = block_of(*point, rows);
   RowTable table;

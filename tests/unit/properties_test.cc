@@ -10,11 +10,11 @@ namespace tacit {
 namespace {
 
 /// Rows of a made-up function, with rare exceptions to most of its patterns.
-Row awkward_row(Dice& dice) {
-  const auto rarely = [&] { return dice(0, 2500) == 0 ? dice(1, 3) : 0; };
-  const int64_t n = dice(0, 60);
-  const int64_t x = dice(-20, 4000);
-  std::vector<int64_t> a = dice.list(dice(0, 5), -3, 90);
+Row awkward_row(Random& rng) {
+  const auto rarely = [&] { return rng(0, 2500) == 0 ? rng(1, 3) : 0; };
+  const int64_t n = rng(0, 60);
+  const int64_t x = rng(-20, 4000);
+  std::vector<int64_t> a = rng.list(rng(0, 5), -3, 90);
   std::ranges::sort(a);
   std::vector<int64_t> after = a;
   if (rarely() > 0) {
@@ -26,10 +26,10 @@ Row awkward_row(Dice& dice) {
           cell(n),
           after,
           a,
-          dice(0, 9) == 0 ? Cell() : cell(2 * n + rarely()),
-          cell(rarely() > 0 ? 0 : dice(1, 99)),
+          rng(0, 9) == 0 ? Cell() : cell(2 * n + rarely()),
+          cell(rarely() > 0 ? 0 : rng(1, 99)),
           cell(real_bits(rarely() == 1 ? NAN : static_cast<double>(x) / 3)),
-          cell(dice(0, 1) == 0 ? -dice(1, 9) : n)};
+          cell(rng(0, 1) == 0 ? -rng(1, 9) : n)};
 }
 
 const std::vector<std::string> awkward{"return", "x", "n",  "@n", "a[]",
@@ -67,14 +67,14 @@ TEST(Inference, FindsNoRelationBetweenIndependentColumns) {
   for (uint64_t seed = 1; seed <= 12; ++seed) {
     const Trace trace(
         {"a", "b", "c", "d", "e", "f", "~g"},
-        [](Dice& dice) {
-          return Row{cell(dice(0, 1000)),
-                     cell(dice(0, 1000)),
-                     cell(dice(0, 9)),
-                     cell(dice(0, 1)),
-                     cell(dice(-50, 50)),
-                     cell(dice(3, 12)),
-                     cell(real_bits(static_cast<double>(dice(0, 9999)) / 100))};
+        [](Random& rng) {
+          return Row{cell(rng(0, 1000)),
+                     cell(rng(0, 1000)),
+                     cell(rng(0, 9)),
+                     cell(rng(0, 1)),
+                     cell(rng(-50, 50)),
+                     cell(rng(3, 12)),
+                     cell(real_bits(static_cast<double>(rng(0, 9999)) / 100))};
         },
         std::array<size_t, 3>{15, 100, 600}.at(seed % 3), 1, seed);
     for (const Invariant& line : trace.infer().invariants) {
@@ -120,15 +120,15 @@ TEST(Oracle, ALineThatBrokeInAFoldOutweighsItsEqualsFromAllRuns) {
 }
 
 TEST(Kernels, AgreeWithPlainLoops) {
-  Dice dice(1);
+  Random rng(1);
   for (int64_t size = 0; size < 70; ++size) {
-    const std::vector<int64_t> a = dice.list(size, -40, 40);
-    const std::vector<int64_t> b = dice.list(size, -40, 40);
+    const std::vector<int64_t> a = rng.list(size, -40, 40);
+    const std::vector<int64_t> b = rng.list(size, -40, 40);
     std::vector<uint8_t> present;
     PairScan expected;
     int64_t least = INT64_MAX;
     for (size_t i = 0; i < a.size(); ++i) {
-      if (present.emplace_back(dice(0, 1)) != 0) {
+      if (present.emplace_back(rng(0, 1)) != 0) {
         least = std::min(least, a[i]);
         expected.difference.least = std::min(expected.difference.least, a[i] - b[i]);
         expected.sum.greatest = std::max(expected.sum.greatest, a[i] + b[i]);

@@ -15,20 +15,20 @@ TEST(Formats, Samples1) {
   review::SampleStore store(nullptr);
   store.use(review::read_kept_samples(kept_sample_file));
   const Place exit{.kind = PointKind::exit, .owner = "twice(int x)"};
-  EXPECT_EQ(store.try_out({}, exit, "return == 2 * x").message, "Holds in 3 samples of 3 runs.");
-  EXPECT_EQ(store.try_out({}, exit, "return != 4").message,
+  EXPECT_EQ(store.check_line({}, exit, "return == 2 * x").message, "Holds in 3 samples of 3 runs.");
+  EXPECT_EQ(store.check_line({}, exit, "return != 4").message,
             "Refuted by return = 4, in run ./twice 2.");
 }
 
 TEST(KeptSamples, DamageIsReadOrRefusedByName) {
   const std::string whole = read_file(kept_sample_file);
   constexpr int64_t header_bytes = 80;
-  Dice dice(1);
+  Random rng(1);
   size_t refused = 0;
   for (int round = 0; round < 100; ++round) {
     std::string bytes = whole;
-    bytes[dice(0, header_bytes)] = static_cast<char>(dice(0, 255));
-    bytes.resize(round % 4 == 0 ? dice(0, std::ssize(whole)) : std::ssize(whole));
+    bytes[rng(0, header_bytes)] = static_cast<char>(rng(0, 255));
+    bytes.resize(round % 4 == 0 ? rng(0, std::ssize(whole)) : std::ssize(whole));
     const ScratchFile file("a.samples", bytes);
     try {
       const review::KeptSamples kept = review::read_kept_samples(file.path());
@@ -43,13 +43,13 @@ TEST(KeptSamples, DamageIsReadOrRefusedByName) {
 
 TEST(ReportedSample, BreaksWhatTheSampleItselfBreaks) {
   const PointPtr point = point_of({"x", "+u", "~r", "&p", "a[]", "$s"});
-  Dice dice(1);
+  Random rng(1);
   for (int round = 0; round < 200; ++round) {
-    const std::vector<int64_t> bytes = dice.list(dice(0, 80), 1, 255);
+    const std::vector<int64_t> bytes = rng.list(rng(0, 80), 1, 255);
     const Block sample =
-        block_of(*point, {{cell(dice(-9, 9)), cell(dice(-2, 9)),
-                           cell(real_bits(static_cast<double>(dice(-9, 9)) / 4)),
-                           cell(dice(0, 1) * 4096), dice.list(dice(0, 16), -3, 9), bytes}});
+        block_of(*point, {{cell(rng(-9, 9)), cell(rng(-2, 9)),
+                           cell(real_bits(static_cast<double>(rng(-9, 9)) / 4)),
+                           cell(rng(0, 1) * 4096), rng.list(rng(0, 16), -3, 9), bytes}});
     for (const char* text : {"x < 3", "x > -4 ==> u <= 5", "r > -0.5", "p != NULL", "sum(a) < 20",
                              "size(s) < 65", "size(s) > 30"}) {
       const Expr line = parse_expr(text);
@@ -77,12 +77,12 @@ TEST(Decisions, ManyAtOnceAreAsEachByItselfAndCanBeTakenBack) {
   };
   Spec spec = parse_spec(text, "a.tacit");
   const std::vector<Invariant> lines = spec.invariants;
-  Dice dice(1);
+  Random rng(1);
   for (int round = 0; round < 60; ++round) {
-    const Action action = std::array{Action::accept, Action::reject, Action::reset}.at(dice(0, 2));
+    const Action action = std::array{Action::accept, Action::reject, Action::reset}.at(rng(0, 2));
     std::set<std::string> ids;
     Spec one_by_one = spec;
-    for (const int64_t index : dice.list(4, 0, std::ssize(lines) - 1)) {
+    for (const int64_t index : rng.list(4, 0, std::ssize(lines) - 1)) {
       review::decide(one_by_one, {action, *ids.insert(lines[index].id()).first});
     }
     const std::string before = print_spec(spec);

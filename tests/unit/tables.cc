@@ -56,12 +56,12 @@ Block block_of(const Point& point, const std::vector<Row>& rows) {
   return block;
 }
 
-Trace::Trace(const std::vector<std::string>& names, const std::function<Row(Dice&)>& make_row,
+Trace::Trace(const std::vector<std::string>& names, const std::function<Row(Random&)>& make_row,
              size_t count, size_t rows, uint64_t seed)
     : point(point_of(names)), runs(count, std::vector<Row>(rows)) {
-  Dice dice(seed);
+  Random rng(seed);
   for (std::vector<Row>& run : runs) {
-    std::ranges::generate(run, [&] { return make_row(dice); });
+    std::ranges::generate(run, [&] { return make_row(rng); });
   }
 }
 

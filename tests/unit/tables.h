@@ -36,9 +36,9 @@ inline Cell text_cell(std::string_view text) {
 }
 
 /// Seeded, and the same with every standard library.
-class Dice {
+class Random {
 public:
-  explicit Dice(uint64_t seed) : engine_(seed) {}
+  explicit Random(uint64_t seed) : engine_(seed) {}
 
   int64_t operator()(int64_t least, int64_t greatest) {
     return least + static_cast<int64_t>(engine_() % static_cast<uint64_t>(greatest - least + 1));
@@ -64,7 +64,7 @@ struct Trace {
   std::vector<std::vector<Row>> runs;
 
   /// `count` runs of `rows` rows each.
-  Trace(const std::vector<std::string>& names, const std::function<Row(Dice&)>& make_row,
+  Trace(const std::vector<std::string>& names, const std::function<Row(Random&)>& make_row,
         size_t count = 150, size_t rows = 1, uint64_t seed = 1);
 
   void read(const MakeConsumer& make_consumer) const;

@@ -28,20 +28,22 @@ struct ApiValue {
   Kind kind = Kind::nothing;
   Passing passing = Passing::value;
   std::string name;
-  /// As source has it, without the pointer or reference. For an array, that of its elements.
+  /// The type as source spells it, without the pointer or reference. For an array, that of its
+  /// elements.
   std::string type;
   uint32_t bytes = 0;  ///< of that type; 0 if it is incomplete
-  uint32_t count = 0;  ///< of an array, if it is declared; of an integer, its only value
+  uint32_t count = 0;  ///< an array's declared size, or an integer's only allowed value
   int32_t length = -1; ///< the parameter that says how many elements an array has
   bool is_signed = false;
   bool is_const = false;
   bool is_text = false;            ///< its elements are characters, or void
   bool is_real = false;            ///< its elements are
-  bool is_tested_for_null = false; ///< by the definition, which only the whole program shows
-  std::set<std::string> constants; ///< that tests give it by name
-  /// What the tests' source has there, in calls of a variadic function. A number is its 8 bytes.
+  bool is_tested_for_null = false; ///< by the function's definition, which may be in another file
+  std::set<std::string> constants; ///< the named constants that tests pass for it
+  /// The literals that the tests pass for it, in calls of a variadic function. A number is its 8
+  /// bytes.
   std::vector<std::string> literals;
-  bool is_pinned = false; ///< it must be one of those, or null if there are none
+  bool is_pinned = false; ///< it must be one of `literals`, or null if there are none
 
   [[nodiscard]] bool is_number() const {
     return kind >= Kind::boolean && kind <= Kind::enumeration;
@@ -67,10 +69,10 @@ struct ApiOperation {
   std::string header;               ///< empty for what the standard library offers
   std::vector<ApiValue> parameters; ///< with `this`, unless it is a constructor
   ApiValue result;
-  uint32_t required = 0;         ///< of the parameters; the others have defaults
+  uint32_t required = 0;         ///< how many parameters have no default
   uint32_t offset = 0;           ///< of a field
   bool has_mutable_twin = false; ///< it is const, and an overload differs only in that
-  bool is_named = false;         ///< by a test, as a field is read or written
+  bool is_named = false;         ///< a test reads or writes this field
   bool is_instance = false;      ///< of a template
   bool is_variadic = false;
   /// If it stands for the calls of a variadic function with certain types, that function's id. Its
@@ -80,15 +82,16 @@ struct ApiOperation {
 };
 
 struct ApiType {
-  std::string header;      ///< that defines it; empty if none does, or a system's
+  std::string header;      ///< the header that defines it; empty for none, or for a system header
   bool is_trivial = false; ///< its bytes may be copied and dropped
   std::vector<std::string> bases;
   std::vector<std::pair<std::string, int64_t>> enumerators;
-  /// Of a callback, whose `signature` has the types as source does. The result is last in both.
+  /// For a callback: its parameters, and in `signature` their types as source spells them. The
+  /// result is last in both.
   std::vector<ApiValue> parameters;
   std::vector<std::string> signature;
-  /// Of a class that tacit derives: each pure method's name and qualifiers, and its type as a
-  /// callback.
+  /// For a class that tacit derives: each pure virtual method's name and qualifiers, and its type
+  /// as a callback.
   struct Override {
     std::string name;
     std::string qualifiers;
@@ -101,7 +104,7 @@ struct ApiHeader {
   std::string spelling; ///< as after `#include`, for the first file that includes it
   std::string folder;   ///< in which that is found
   std::string includer; ///< empty if that is a test
-  /// What that file has before it: the switches that it defines, and the system's headers.
+  /// What the including file has before it: the macros that it defines, and the system headers.
   std::set<std::string> switches;
   std::vector<std::string> earlier_includes;
   std::set<std::string> opaque_types; ///< that it declares, and leaves incomplete
@@ -113,7 +116,7 @@ struct ApiDefinition {
   std::string file;
   int32_t line = 0;
   uint64_t code = 0;        ///< a hash of its body
-  uint64_t first_block = 0; ///< the hash of that
+  uint64_t first_block = 0; ///< the hash of its first block
   uint64_t id = 0;          ///< of its operation, if a header offers it
   uint32_t null_tests = 0;  ///< a bit for each parameter that it compares with null, from the last
 };
@@ -133,7 +136,8 @@ struct ApiUnit {
   std::vector<ApiOperation> operations;
   std::map<std::string, ApiType> types;
   std::map<std::string, int64_t> constants;
-  /// For each in its source, the function's id, and the arguments from the last declared one on.
+  /// For each variadic call in its source: the function's id, and the arguments from the last
+  /// declared one on.
   std::vector<std::pair<uint64_t, std::vector<ApiValue>>> variadic_calls;
 };
 

@@ -13,7 +13,7 @@ using namespace base;
 namespace {
 
 constexpr std::string_view tag_separator = ":::";
-/// How often a name comes to be stored: as written, and in its point, its views and its exits.
+/// How many copies of a name are stored: as written, and in its point, its views and its exits.
 constexpr size_t text_copies = 6;
 
 Path java_self_prefix() {

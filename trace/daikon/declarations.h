@@ -19,10 +19,11 @@ struct DaikonVariable {
 struct DaikonPoint {
   std::vector<DaikonVariable> variables;
   std::string type; ///< the class that a `parent` record names
-  /// The variable that those records take for its `this`, with the sign that leads to a field.
+  /// The variable that those records treat as `this`, followed by its `.` or `->`.
   std::string holder;
   PointPtr point;
-  /// For each variable. A parameter has none at an exit, where its value on entry stands for it.
+  /// The column of each variable. A parameter has none at an exit, where its value on entry is
+  /// used.
   std::vector<std::optional<size_t>> columns;
   const DaikonPoint* entry = nullptr; ///< of an exit
   size_t site = 0;
@@ -30,7 +31,7 @@ struct DaikonPoint {
 
 class DaikonDeclarations {
 public:
-  /// If `line` is blank, a comment, or begins a declaration, takes that and returns true.
+  /// If `line` is blank, a comment, or the start of a declaration, consumes it and returns true.
   bool read(std::string_view line, base::LineReader& lines);
   /// Null if it is not declared. Several threads may call this at once.
   const DaikonPoint* find(std::string_view name);

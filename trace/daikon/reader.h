@@ -23,7 +23,7 @@ private:
   size_t searched_ = 0;
 };
 
-/// `file` brings the name and the position.
+/// `file` supplies the runs' name and position.
 void read_daikon_trace(const std::filesystem::path& path, SharedDeclarations& declarations,
                        const Run& file, const MakeConsumer& make_consumer);
 

@@ -115,8 +115,8 @@ public:
     samples_.append(text + "\n");
   }
 
-  /// Daikon knows of no exceptions, and drops an entry that has no exit. One with no values does
-  /// no harm.
+  /// Daikon has no exceptions, and drops an entry that has no exit. An exit without values does no
+  /// harm.
   void close_thrown_calls() {
     for (const auto& [function, nonces] : thrown_) {
       const auto exit = exits_.find(function);
