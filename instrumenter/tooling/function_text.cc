@@ -136,12 +136,19 @@ void describe_result(const FunctionDecl& function, FunctionText& text) {
   type.print(out, policy, "tacit_result");
 }
 
-void find_surroundings(const FunctionDecl& function, FunctionText& text) {
+/// False for what a macro writes, and for what the compiler provides, as the struct in a `va_list`.
+bool is_written_in_a_file(const Decl& decl) {
+  const SourceManager& sources = decl.getASTContext().getSourceManager();
+  return decl.getBeginLoc().isFileID() &&
+         sources.getFileEntryRefForID(sources.getFileID(decl.getBeginLoc())).has_value();
+}
+
+void find_types_and_globals(const FunctionDecl& function, FunctionText& text) {
   const ASTContext& context = function.getASTContext();
   const auto add_type = [&](QualType type) {
     if (const RecordDecl* record =
             type->getPointeeType().isNull() ? nullptr : struct_of(type->getPointeeType());
-        record != nullptr && record->getBeginLoc().isFileID() &&
+        record != nullptr && is_written_in_a_file(*record) &&
         !isa<ClassTemplateSpecializationDecl>(record)) {
       text.types[qualified_name(*record)] = {file_of(*record),
                                              offset_of(record->getBeginLoc(), context)};
@@ -207,7 +214,7 @@ FunctionText text_of(const Outline& outline, const FunctionSchema& schema) {
   find_only_exit(outline, text);
   text.after_declarations = offset_after_declarations(function, text);
   describe_result(function, text);
-  find_surroundings(function, text);
+  find_types_and_globals(function, text);
   return text;
 }
 

@@ -126,3 +126,12 @@ clang++-19 tricky.cc -o tricky
 ./tricky
 exits 0 tacit annotate --write empty.tacit tricky.cc
 cmp tricky.cc original/tricky.cc
+
+# A va_list points to a struct that the compiler provides, and no file defines.
+cat > variadic.c <<'EOF'
+#include <stdarg.h>
+int first(int count, va_list rest) { return count * va_arg(rest, int); }
+EOF
+printf 'tacit 1\nfunction first\n  requires count > 0\n' > variadic.tacit
+exits 0 tacit annotate --write variadic.tacit variadic.c
+contains variadic.c 'assert(count > 0)'
