@@ -17,6 +17,16 @@ target_link_libraries(reads_test PRIVATE GTest::gtest_main tacit_runtime)
 set_target_properties(reads_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 gtest_discover_tests(reads_test DISCOVERY_MODE PRE_TEST)
 
+add_executable(planner_test planner_test.cc)
+target_compile_options(planner_test PRIVATE -O0)
+# LLVM's include folder may hold the cxxabi.h of libc++, which clashes with libstdc++.
+target_compile_definitions(planner_test PRIVATE GTEST_HAS_CXXABI_H_=0)
+target_link_libraries(planner_test PRIVATE
+  GTest::gtest_main clang_libraries instrumenter_plan_${TACIT_CLANG_VERSION})
+set_target_properties(planner_test PROPERTIES
+  LOADS_CLANG ON RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+gtest_discover_tests(planner_test DISCOVERY_MODE PRE_TEST)
+
 add_executable(prover-agrees prover_agrees.cc)
 target_link_libraries(prover-agrees PRIVATE spec_file spec_logic trace)
 set_target_properties(prover-agrees PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
