@@ -3,7 +3,8 @@
 
 Both commands run in a shell, in the checkout. The first must build the tests with $CC and $CXX.
 The manual is a file such as those in benchmarks/manuals. With --fixes, the laws of each fix are
-then tested on its parent; the checkout is left at the last of those.
+then tested on its parent. A broken law counts if its test passes on the fix; --link must build the
+test $SOURCE with the library's sources, as $PROGRAM. The checkout is left at the last fix.
 """
 
 import argparse
@@ -14,7 +15,7 @@ import tempfile
 import tomllib
 from pathlib import Path
 
-from harness import BIN, INSTRUMENTING, print_table, show
+from harness import BIN, INSTRUMENTING, PLAIN, print_table, show
 
 
 def build(options: argparse.Namespace) -> None:
@@ -67,17 +68,27 @@ def score(options: argparse.Namespace, spec: Path) -> None:
     )
 
 
+def passes(options: argparse.Namespace, test: str) -> bool:
+    variables = os.environ | PLAIN | {"SOURCE": test, "PROGRAM": f"{test}.out"}
+    subprocess.run(["bash", "-c", options.link], cwd=options.checkout, env=variables, check=True)
+    return subprocess.run([f"{test}.out"], capture_output=True, check=False).returncode == 0
+
+
 def is_caught(options: argparse.Namespace, fix: str, spec: Path) -> bool:
-    """By a law that the same search does not break on the fix itself."""
-    subprocess.run(["git", "checkout", "-qf", fix], cwd=options.checkout, check=True)
+    def check_out(commit: str) -> None:
+        subprocess.run(["git", "checkout", "-qf", commit], cwd=options.checkout, check=True)
+
+    check_out(fix)
     build(options)
     fuzz(options, "-o", spec, options.time, options.seed)
-    false_alarms = broken_in(fuzz(options, "--spec", spec, options.check_time, options.seed + 1))
-    subprocess.run(["git", "checkout", "-qf", fix + "~"], cwd=options.checkout, check=True)
+    check_out(fix + "~")
     build(options)
-    broken = broken_in(fuzz(options, "--spec", spec, options.check_time, options.seed + 1))
-    print(fix, *broken - false_alarms, sep="\n  ")
-    return bool(broken - false_alarms)
+    report = fuzz(options, "--spec", spec, options.check_time, options.seed + 1)
+    check_out(fix)
+    tests = re.findall(r"this test fails, and is in (\S+)", report)
+    showing = [test for test in tests if passes(options, test)]
+    print(f"{fix}: {len(showing)} of {len(tests)} tests pass on the fix", *showing, sep="\n  ")
+    return bool(showing)
 
 
 def main() -> None:
@@ -87,12 +98,15 @@ def main() -> None:
     parser.add_argument("--test", required=True)
     parser.add_argument("--manual", type=Path)
     parser.add_argument("--fixes", nargs="*", default=[], metavar="COMMIT")
+    parser.add_argument("--link", help="needed with --fixes")
     parser.add_argument("--time", type=float, default=300)
     parser.add_argument("--check-time", type=float, default=60)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--work", type=Path, help="a new folder, for the specs and the tests")
     parser.add_argument("--show", action="store_true", help="print each report in full")
     options = parser.parse_args()
+    if options.fixes and not options.link:
+        parser.error("--fixes needs --link")
     with tempfile.TemporaryDirectory() as scratch:
         work = (options.work or Path(scratch) / "work").resolve()
         work.mkdir()
