@@ -16,9 +16,9 @@ constexpr size_t most_confirmations = 6;
 constexpr size_t enough_counterexamples = 3;
 /// A law that breaks in less than this share of its cases is taken to show a fault.
 constexpr double rare_share = 0.1;
-/// Below this share, a kind of object that the counterexamples have in common is no excuse.
+/// A law that breaks this rarely gets no premise on the kind of an object, which would hide a bug.
 constexpr double very_rare_share = 0.04;
-/// Misuse would not explain that many.
+/// A law that breaks this often needs a premise, since misuse would not explain so many cases.
 constexpr double common_share = 0.3;
 /// A premise must keep out this share of the broken cases.
 constexpr double most_of_them = 0.6;
@@ -40,14 +40,15 @@ size_t size_of(const Case& each) {
 
 } // namespace
 
-std::optional<Candidate> Candidate::of(Conjecture conjecture, Survey& survey, LawContext& context) {
+std::optional<Candidate> Candidate::of(Conjecture conjecture, FunctionCatalog& catalog,
+                                       LawContext& context) {
   spec::Law law = tidy(conjecture.law);
   std::optional<Plan> plan = context.planner.try_plan(law);
   if (!plan || !context.planner.try_plan(conjecture.law)) {
     return std::nullopt;
   }
   Candidate candidate(std::move(law), std::move(*plan), context);
-  candidate.survey_ = &survey;
+  candidate.catalog_ = &catalog;
   candidate.conjecture_ = std::move(conjecture);
   return candidate;
 }
@@ -64,13 +65,14 @@ void Candidate::advance() {
   seconds_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// To confirm a counterexample takes many runs, so the plain explanations come first.
+/// Confirming a counterexample takes many runs, so simple premises are tried first.
 void Candidate::judge(std::vector<Case> broken) {
   const auto is_common = [&](double count) {
     return count > common_share * (count + static_cast<double>(tester_.held()));
   };
   if (restrict(broken,
-               is_common(static_cast<double>(broken.size())) ? Premise::key : Premise::success,
+               is_common(static_cast<double>(broken.size())) ? PremiseKind::key
+                                                             : PremiseKind::success,
                most_of_them)) {
     return;
   }
@@ -85,20 +87,20 @@ void Candidate::judge(std::vector<Case> broken) {
   }
   const bool is_very_rare = broken_ < very_rare_share * static_cast<double>(tester_.held()) ||
                             counterexamples_.size() < enough_counterexamples;
-  if (!restrict(counterexamples_, is_very_rare ? Premise::key : Premise::kind, 1) &&
+  if (!restrict(counterexamples_, is_very_rare ? PremiseKind::key : PremiseKind::kind, 1) &&
       nearly_holds()) {
-    context_->cases.note_surprise(counterexamples_[0]);
+    context_->cases.note_rare_counterexample(counterexamples_[0]);
   }
 }
 
-bool Candidate::restrict(std::span<const Case> broken, Premise widest, double least_excluded) {
+bool Candidate::restrict(std::span<const Case> broken, PremiseKind widest, double least_excluded) {
   if (!conjecture_ || premises_ == most_premises || tester_.examples().empty()) {
     return false;
   }
   std::optional<Conjecture> narrower = with_premise(
-      *conjecture_, {tester_.examples(), broken, widest, least_excluded}, *survey_, *context_);
+      *conjecture_, {tester_.examples(), broken, widest, least_excluded}, *catalog_, *context_);
   std::optional<Candidate> next =
-      narrower ? of(std::move(*narrower), *survey_, *context_) : std::nullopt;
+      narrower ? of(std::move(*narrower), *catalog_, *context_) : std::nullopt;
   if (!next) {
     return false;
   }

@@ -8,7 +8,8 @@ namespace tacit::api {
 class Candidate {
 public:
   /// Nothing if it does not fit the library.
-  static std::optional<Candidate> of(Conjecture conjecture, Survey& survey, LawContext& context);
+  static std::optional<Candidate> of(Conjecture conjecture, FunctionCatalog& catalog,
+                                     LawContext& context);
   /// Of a line that a spec has, which gets no premise.
   Candidate(spec::Law law, Plan plan, LawContext& context);
 
@@ -32,11 +33,11 @@ public:
 
 private:
   void judge(std::vector<Case> broken);
-  bool restrict(std::span<const Case> broken, Premise widest, double least_excluded);
+  bool restrict(std::span<const Case> broken, PremiseKind widest, double least_excluded);
   void confirm(std::vector<Case> broken);
 
   LawContext* context_;
-  Survey* survey_ = nullptr;
+  FunctionCatalog* catalog_ = nullptr;
   std::optional<Conjecture> conjecture_;
   spec::Law law_;
   LawTester tester_;

@@ -10,7 +10,7 @@ constexpr uint32_t most_iterations_in_a_state = 300;
 constexpr size_t most_bytes_in_a_state = 6000;
 constexpr size_t most_bytes_in_a_text = 1500;
 
-/// It is cheap to run many times, and no allocation fails in it.
+/// Whether the sequence is cheap to run many times, and makes no allocation fail.
 bool is_fit_for_a_state(const Sequence& sequence) {
   size_t bytes = 0;
   for (const Call& call : sequence) {
@@ -44,7 +44,7 @@ public:
       return;
     }
     const std::vector<Site>& sites = maker_.sites_[anchor->index];
-    if (!maker_.surprises_.empty() && rng_.percent(10)) {
+    if (!maker_.rare_counterexamples_.empty() && rng_.percent(10)) {
       if (!begin_with_surprise(anchor->index)) {
         return;
       }
@@ -106,7 +106,7 @@ private:
                               [&](NodeId id) { return plan_.nodes[id].kind; });
   }
 
-  /// Mostly the call with the most variables.
+  /// The call whose arguments are drawn together: usually the one with the most variables.
   const Node* pick_anchor() {
     std::vector<const Node*> calls;
     for (const Node& node : std::span(plan_.nodes).first(plan_.own_nodes)) {
@@ -122,9 +122,10 @@ private:
   }
 
   bool begin_with_surprise(uint32_t operation) {
-    const Case& surprise = rng_.pick(maker_.surprises_);
-    state_ = surprise.state;
-    const CallIndex object = surprise.values.empty() ? no_call : rng_.pick(surprise.values).object;
+    const Case& counterexample = rng_.pick(maker_.rare_counterexamples_);
+    state_ = counterexample.state;
+    const CallIndex object =
+        counterexample.values.empty() ? no_call : rng_.pick(counterexample.values).object;
     const bool fits = object != no_call &&
                       maker_.exploration_.grammar.fits(state_[object].operation, operation, 0);
     return maker_.generator_.add_call(state_, operation, fits ? object : no_call);
@@ -162,7 +163,7 @@ private:
     }
   }
 
-  /// One whose other objects are new, since any of the old ones may be spoken for.
+  /// Its other objects are new, since an existing one may already belong to another object.
   void add_unrelated_call(uint32_t operation, CallIndex receiver) {
     Sequence apart;
     if (!maker_.generator_.add_call(apart, operation)) {
@@ -176,7 +177,7 @@ private:
     }
   }
 
-  /// From the state's last call, which is then no part of the state.
+  /// Removes the state's last call, and gives its arguments to the variables.
   void take_arguments(const Node& anchor) {
     const Call call = state_.back();
     const Operation& operation = interface_.operations[call.operation];
@@ -200,7 +201,7 @@ private:
     cut_a_text();
   }
 
-  /// The parts of `s + t` are most telling if they were one text.
+  /// Makes `s` and `t` in `s + t` by cutting one text in two, so that the whole is a valid input.
   void cut_a_text() {
     for (const Node& sum : plan_.nodes) {
       if (sum.kind != Node::Kind::binary || sum.type.sort != Sort::text ||
@@ -228,7 +229,7 @@ private:
     }
   }
 
-  /// No call moves, so the variables keep their objects.
+  /// Keeps each call at its index, since the variables name their objects by index.
   void change_state() {
     const auto index = static_cast<CallIndex>(rng_.below(state_.size()));
     const Operation& operation = interface_.operations[state_[index].operation];

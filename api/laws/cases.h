@@ -15,7 +15,9 @@ public:
   /// From now on, a state leaves out the calls of that operation whose products it does not need.
   void note_observer(uint32_t operation) { is_observer_[operation] = true; }
   /// What has broken one law that nearly holds is tried on the others.
-  void note_surprise(const Case& surprise) { surprises_.push_back(surprise); }
+  void note_rare_counterexample(const Case& counterexample) {
+    rare_counterexamples_.push_back(counterexample);
+  }
 
   /// There are fewer if no objects can be found for them. Some are variations of the `models`.
   std::vector<Case> make(const Plan& plan, size_t count, std::span<const Case> models = {});
@@ -45,7 +47,7 @@ private:
   /// By operation, those that the tests go on to call on its product, each as often as they do.
   std::vector<std::vector<uint32_t>> followers_;
   std::vector<bool> is_observer_;
-  std::vector<Case> surprises_;
+  std::vector<Case> rare_counterexamples_;
 };
 
 } // namespace tacit::api

@@ -5,8 +5,8 @@
 
 namespace tacit::api {
 
-/// What a premise may say. Each takes in those before it.
-enum class Premise : uint8_t {
+/// What a premise may say. Each kind allows those before it too.
+enum class PremiseKind : uint8_t {
   success, ///< a call has succeeded, or a handle is not null
   key,     ///< a key is there or not, an index is in range, or an option is set
   kind,    ///< an object is of a certain kind
@@ -17,12 +17,12 @@ struct Conjecture {
   spec::Law law;
   /// It is true in the cases that show something, as when a call has had an effect. Without a
   /// term, all do.
-  Probe witness;
-  Premise widest = Premise::kind;
+  ExtraTerm witness;
+  PremiseKind widest = PremiseKind::kind;
 };
 
 /// Conjectures that say much the same. The first that holds stands for them all.
-struct Topic {
+struct ConjectureGroup {
   /// The kinds of law, from the most telling to the least.
   enum class Kind : uint8_t { undoing, storing, agreeing, constant };
 
@@ -39,7 +39,7 @@ spec::Law without_needless_declarations(spec::Law law, const Planner& planner);
 
 /// Puts a constant in the place of a variable.
 void substitute(Conjecture& conjecture, const std::string& variable, const std::string& constant);
-/// `steps` is as in a Probe.
+/// `steps` is as in an ExtraTerm.
 void add_premise(spec::Law& law, const std::string& condition, size_t steps);
 size_t count_uses(const spec::LawTerm& term, const std::string& name);
 

@@ -14,7 +14,7 @@ constexpr size_t fewest_witnesses = 3;
 constexpr size_t most_alternatives = 3;
 constexpr size_t most_counts = 3;
 constexpr const char* constant_topic = "constant";
-/// Of the cases in which the call had an effect. A premise may explain the others.
+/// A conjecture must fit this share of the cases with an effect. A premise may explain the rest.
 constexpr double least_share = 0.6;
 
 using Column = std::vector<Datum>;
@@ -36,8 +36,8 @@ struct Observation {
 };
 
 struct Guess {
-  Topic::Kind kind;
-  std::string topic;
+  ConjectureGroup::Kind kind;
+  std::string group;
   Conjecture conjecture;
   double merit;
 };
@@ -48,9 +48,9 @@ bool is_option(const Function& function, size_t input, const Usage& usage) {
 
 class EffectFinder {
 public:
-  EffectFinder(const Function& function, Survey& survey, LawContext& context)
-      : function_(function), survey_(survey), context_(context),
-        result_(result_name(function, function.variables, survey)),
+  EffectFinder(const Function& function, FunctionCatalog& catalog, LawContext& context)
+      : function_(function), catalog_(catalog), context_(context),
+        result_(result_name(function, function.variables, catalog)),
         step_((function.value.sort == Sort::nothing ? "" : result_ + " = ") +
               function.call(function.variable_names()) + "; ") {}
 
@@ -93,7 +93,7 @@ private:
         is_option(lookup, 1, usage)) {
       return;
     }
-    for (const Observer& count : survey_.of(*subject.type.value).observers |
+    for (const Observer& count : catalog_.of(*subject.type.value).observers |
                                      std::views::filter(&Observer::is_count) |
                                      std::views::take(most_counts)) {
       add("orig(" + count.of(subject.term) + ")");
@@ -108,7 +108,7 @@ private:
                       .other = other,
                       .is_claim = true});
     };
-    if (const std::string absence = absence_of(object.term, object.type, survey_);
+    if (const std::string absence = absence_of(object.term, object.type, catalog_);
         !absence.empty() && function_.writes && !object.is_of_result) {
       add(absence, "", false);
     }
@@ -124,9 +124,10 @@ private:
       if (other.is_of_result && function_.writes) {
         add(other.term + " == " + earlier(object), "earlier", true);
       }
-      // An argument that was given away is known only by what it showed.
+      // An argument that the call takes over can only be observed before the call.
       for (const Observer* judge :
-           survey_.of(*other.type.value).judges(function_.writes && !other.is_of_result ? 1 : 0)) {
+           catalog_.of(*other.type.value)
+               .best_observers(function_.writes && !other.is_of_result ? 1 : 0)) {
         add(fmt::format("{} == orig({})", judge->of(object.term), judge->of(other.term)),
             other.term, object.is_of_result);
       }
@@ -137,7 +138,7 @@ private:
     for (const Observation& other : subjects) {
       if (other.type.sort == Sort::object && !other.is_of_result &&
           other.type.value->type == result.type.value->type) {
-        for (const std::string& equality : survey_.of(*result.type.value).equalities) {
+        for (const std::string& equality : catalog_.of(*result.type.value).equalities) {
           all_.push_back({.term = fill_in(equality, {result.term, other.term}),
                           .subject = result.term,
                           .is_of_result = true,
@@ -166,7 +167,7 @@ private:
       if (subject.type.sort != Sort::object) {
         continue;
       }
-      const TypeObservers& known = survey_.of(*subject.type.value);
+      const TypeObservers& known = catalog_.of(*subject.type.value);
       for (const Observer& each : known.observers) {
         all_.push_back({each.of(subject.term), each.function->value, subject.term, &each,
                         each.function, subject.is_of_result});
@@ -185,15 +186,15 @@ private:
 
   /// Whether the call changed what an observer says, or else gave something.
   [[nodiscard]] bool has_effect(const Plan& plan, const Evaluation& row) const {
-    if (!row.values[plan.probes.back()].is_true()) {
+    if (!row.values[plan.extra_terms.back()].is_true()) {
       return false;
     }
     if (!function_.writes) {
       return true;
     }
     for (size_t i = 0; i < all_.size(); ++i) {
-      const Datum& before = row.values[plan.probes[2 * i]];
-      const Datum& after = row.values[plan.probes[2 * i + 1]];
+      const Datum& before = row.values[plan.extra_terms[2 * i]];
+      const Datum& after = row.values[plan.extra_terms[2 * i + 1]];
       if (!all_[i].is_of_result && before.is_known() && after.is_known() && before != after) {
         return true;
       }
@@ -203,20 +204,20 @@ private:
 
   /// Fills in the columns, with a row for each case in which the call had an effect.
   void observe() {
-    std::vector<Probe> probes;
+    std::vector<ExtraTerm> extra_terms;
     for (const Observation& each : all_) {
       const bool can_change = function_.writes && (each.function != nullptr || each.is_claim);
       // An object that is not held by pointer has no identity of its own.
       const bool is_seen = each.type.sort != Sort::object || is_held_by_pointer(*each.type.value);
-      probes.push_back({each.is_of_result || !is_seen ? "0" : each.term, 0});
-      probes.push_back(
-          {is_seen ? each.term : "0", can_change || each.is_of_result ? Probe::at_end : 0});
+      extra_terms.push_back({each.is_of_result || !is_seen ? "0" : each.term, 0});
+      extra_terms.push_back(
+          {is_seen ? each.term : "0", can_change || each.is_of_result ? ExtraTerm::at_end : 0});
     }
-    const std::string presence = presence_of(result_, function_.value, survey_);
-    probes.push_back({presence.empty() ? "1" : presence});
+    const std::string presence = presence_of(result_, function_.value, catalog_);
+    extra_terms.push_back({presence.empty() ? "1" : presence});
     std::vector<Datum> results;
     std::vector<Datum> failures;
-    const Plan plan = context_.planner.plan(law_of(function_.variables, step_ + "1"), probes);
+    const Plan plan = context_.planner.plan(law_of(function_.variables, step_ + "1"), extra_terms);
     for (size_t round = 0; round < most_rounds && effects_.cases.size() < wanted_cases; ++round) {
       std::vector<Case> cases =
           context_.cases.make(plan, function_.inputs.empty() ? 1 : cases_per_round, effects_.cases);
@@ -227,7 +228,8 @@ private:
         }
         const bool is_effective = has_effect(plan, rows[i]);
         (is_effective ? results : failures)
-            .push_back(rows[i].values[presence.empty() ? plan.parts[0].node : plan.probes.back()]);
+            .push_back(
+                rows[i].values[presence.empty() ? plan.parts[0].node : plan.extra_terms.back()]);
         if (is_effective) {
           add_row(plan, rows[i]);
           effects_.cases.push_back(std::move(cases[i]));
@@ -250,7 +252,7 @@ private:
                            });
       step_ += (!presence.empty() ? presence
                 : is_true         ? result_
-                          : result_ + " == " + survey_.constant(usual, *function_.value.value)) +
+                          : result_ + " == " + catalog_.constant(usual, *function_.value.value)) +
                " ==> ";
     }
     effects_.step = step_;
@@ -259,9 +261,9 @@ private:
   void add_row(const Plan& plan, const Evaluation& row) {
     for (size_t i = 0; i < all_.size(); ++i) {
       if (!all_[i].is_of_result) {
-        all_[i].before.push_back(row.values[plan.probes[2 * i]]);
+        all_[i].before.push_back(row.values[plan.extra_terms[2 * i]]);
       }
-      all_[i].after.push_back(row.values[plan.probes[2 * i + 1]]);
+      all_[i].after.push_back(row.values[plan.extra_terms[2 * i + 1]]);
     }
   }
 
@@ -269,7 +271,7 @@ private:
 
   /// Makes a conjecture if `expected` is mostly right, and is so in cases that show something.
   /// Those must have so many different values.
-  void guess(const Observation& each, Topic::Kind kind, const std::string& topic,
+  void guess(const Observation& each, ConjectureGroup::Kind kind, const std::string& group,
              const std::string& claim, const Column& expected, size_t fewest_values,
              double bonus = 0) {
     Column shown;
@@ -293,19 +295,21 @@ private:
     const std::string witness = each.is_of_result ? ""
                                 : each.is_claim   ? fmt::format("!orig({})", each.term)
                                                   : fmt::format("{0} != orig({0})", each.term);
-    const Premise widest = kind == Topic::Kind::storing    ? Premise::kind
-                           : kind == Topic::Kind::agreeing ? Premise::key
-                                                           : Premise::success;
+    const PremiseKind widest = kind == ConjectureGroup::Kind::storing    ? PremiseKind::kind
+                               : kind == ConjectureGroup::Kind::agreeing ? PremiseKind::key
+                                                                         : PremiseKind::success;
     const double news = static_cast<double>(shown.size()) / static_cast<double>(rows());
     guesses_.push_back({kind,
-                        each.subject + ", " + topic,
+                        each.subject + ", " + group,
                         {law_of(function_.variables, step_ + claim), {witness}, widest},
                         share + news / 4 + bonus});
   }
 
   void explain_claim(const Observation& each) {
     const bool is_copy = each.other.starts_with("copy");
-    guess(each, function_.writes || is_copy ? Topic::Kind::storing : Topic::Kind::agreeing,
+    guess(each,
+          function_.writes || is_copy ? ConjectureGroup::Kind::storing
+                                      : ConjectureGroup::Kind::agreeing,
           each.other.empty() ? constant_topic : each.other, each.term, Column(rows(), Datum::of(1)),
           1, is_copy ? 1 : 0);
   }
@@ -319,19 +323,23 @@ private:
     if (is_argument) {
       const bool is_same_type = each.type.value != nullptr && cause.type.value != nullptr &&
                                 each.type.value->type == cause.type.value->type;
-      guess(each, cause.type.value == nullptr ? Topic::Kind::agreeing : Topic::Kind::storing,
+      guess(each,
+            cause.type.value == nullptr ? ConjectureGroup::Kind::agreeing
+                                        : ConjectureGroup::Kind::storing,
             cause.subject, claim, cause.before, has_few_values ? 2 : fewest_witnesses,
             is_same_type ? 0.05 : 0);
       effects_.stores_argument = effects_.stores_argument || guesses_.size() > before;
     } else if (each.function == nullptr &&
                cause.function->operation->name != function_.operation->name) {
-      guess(each, function_.writes ? Topic::Kind::storing : Topic::Kind::agreeing, "result", claim,
-            cause.before, fewest_witnesses);
+      guess(each,
+            function_.writes ? ConjectureGroup::Kind::storing : ConjectureGroup::Kind::agreeing,
+            "result", claim, cause.before, fewest_witnesses);
     } else if (each.observer != nullptr && each.observer == cause.observer &&
                each.subject != cause.subject &&
-               std::ranges::count(survey_.of(each.function->input(0)).judges(most_alternatives),
-                                  each.observer) > 0) {
-      guess(each, Topic::Kind::storing, "copy of " + cause.subject, claim, cause.before,
+               std::ranges::count(
+                   catalog_.of(each.function->input(0)).best_observers(most_alternatives),
+                   each.observer) > 0) {
+      guess(each, ConjectureGroup::Kind::storing, "copy of " + cause.subject, claim, cause.before,
             fewest_witnesses, static_cast<double>(each.observer->power) / 100);
     }
   }
@@ -349,20 +357,20 @@ private:
     };
     for (const std::string_view sign : {"+", "-"}) {
       const std::string start = fmt::format("{} == {} {} ", each.term, earlier(each), sign);
-      guess(each, Topic::Kind::storing, "sum", start + "1",
+      guess(each, ConjectureGroup::Kind::storing, "sum", start + "1",
             sum_with(Column(rows(), Datum::of(1)), sign), 2, 0.1);
       for (const Observation& term : all_) {
         const bool is_alike = term.function == nullptr || term.function == each.function;
         if (is_alike && term.type.sort == Sort::number && !term.is_of_result &&
             term.subject != each.subject && count_distinct(term.before) >= fewest_witnesses) {
-          guess(each, Topic::Kind::storing, "sum", start + earlier(term),
+          guess(each, ConjectureGroup::Kind::storing, "sum", start + earlier(term),
                 sum_with(term.before, sign), 2);
         }
       }
     }
   }
 
-  /// Of a new object, only its kind is news. Of an old one, also that it is now empty.
+  /// A constant is only worth stating as the kind of a new object, or as an emptied old one.
   void explain_by_constant(const Observation& each) {
     const Datum value = commonest(each.after).first;
     if (each.observer == nullptr || !value.is_known()) {
@@ -379,9 +387,10 @@ private:
       const std::string claim =
           is_flag ? (value.is_true() ? "" : "!") + each.term
                   : each.term + " == " +
-                        (is_kind ? survey_.constant(value, *each.type.value) : describe(value));
-      guess(each, is_emptied ? Topic::Kind::storing : Topic::Kind::constant, constant_topic, claim,
-            Column(rows(), value), 1, each.observer->is_count() ? 0.1 : -0.1);
+                        (is_kind ? catalog_.constant(value, *each.type.value) : describe(value));
+      guess(each, is_emptied ? ConjectureGroup::Kind::storing : ConjectureGroup::Kind::constant,
+            constant_topic, claim, Column(rows(), value), 1,
+            each.observer->is_count() ? 0.1 : -0.1);
     }
   }
 
@@ -392,8 +401,8 @@ private:
     };
     const Datum value = commonest(each.after).first;
     if (std::ranges::all_of(each.before, is_truth) && is_truth(value)) {
-      guess(each, Topic::Kind::storing, "membership", (value.is_true() ? "" : "!") + each.term,
-            Column(rows(), value), 1);
+      guess(each, ConjectureGroup::Kind::storing, "membership",
+            (value.is_true() ? "" : "!") + each.term, Column(rows(), value), 1);
     }
   }
 
@@ -426,13 +435,13 @@ private:
     std::ranges::stable_sort(guesses_, std::greater(), &Guess::merit);
     std::map<std::string, size_t> places;
     for (Guess& each : guesses_) {
-      const auto [place, is_new] = places.try_emplace(each.topic, effects_.topics.size());
+      const auto [place, is_new] = places.try_emplace(each.group, effects_.groups.size());
       if (is_new) {
-        effects_.topics.push_back({.kind = each.kind,
+        effects_.groups.push_back({.kind = each.kind,
                                    .function = function_.operation->name,
-                                   .is_constant = each.topic.ends_with(constant_topic)});
+                                   .is_constant = each.group.ends_with(constant_topic)});
       }
-      if (auto& conjectures = effects_.topics[place->second].conjectures;
+      if (auto& conjectures = effects_.groups[place->second].conjectures;
           conjectures.size() < most_alternatives) {
         conjectures.push_back(std::move(each.conjecture));
       }
@@ -440,7 +449,7 @@ private:
   }
 
   const Function& function_;
-  Survey& survey_;
+  FunctionCatalog& catalog_;
   LawContext& context_;
   std::string result_;
   std::string step_;
@@ -451,26 +460,27 @@ private:
 
 } // namespace
 
-std::string presence_of(const std::string& term, const Typed& type, Survey& survey) {
+std::string presence_of(const std::string& term, const Typed& type, FunctionCatalog& catalog) {
   if (type.sort == Sort::object && !is_held_by_pointer(*type.value)) {
-    return survey.of(*type.value).presence(term);
+    return catalog.of(*type.value).presence(term);
   }
   return type.sort >= Sort::text && type.value != nullptr && may_be_null(*type.value)
              ? term + " != NULL"
              : "";
 }
 
-std::string absence_of(const std::string& term, const Typed& type, Survey& survey) {
-  const std::string presence = presence_of(term, type, survey);
+std::string absence_of(const std::string& term, const Typed& type, FunctionCatalog& catalog) {
+  const std::string presence = presence_of(term, type, catalog);
   return presence.empty() ? "" : presence.starts_with('!') ? presence.substr(1) : term + " == NULL";
 }
 
-std::string result_name(const Function& function, const Declarations& taken, const Survey& survey) {
-  return survey.fresh_name(taken, function.value.sort == Sort::text ? "text" : "result");
+std::string result_name(const Function& function, const Declarations& taken,
+                        const FunctionCatalog& catalog) {
+  return catalog.fresh_name(taken, function.value.sort == Sort::text ? "text" : "result");
 }
 
-Effects find_effects(const Function& function, Survey& survey, LawContext& context) {
-  return EffectFinder(function, survey, context).find();
+Effects find_effects(const Function& function, FunctionCatalog& catalog, LawContext& context) {
+  return EffectFinder(function, catalog, context).find();
 }
 
 } // namespace tacit::api

@@ -8,7 +8,7 @@
 namespace tacit::api {
 
 struct Effects {
-  std::vector<Topic> topics;
+  std::vector<ConjectureGroup> groups;
   /// The call with its result named, and then the premise that it succeeded, if it can fail.
   std::string step;
   std::vector<Case> cases; ///< in which the call changed an object, or gave something
@@ -17,12 +17,13 @@ struct Effects {
   bool stores_argument = false; ///< an observer then gives that back
 };
 
-Effects find_effects(const Function& function, Survey& survey, LawContext& context);
+Effects find_effects(const Function& function, FunctionCatalog& catalog, LawContext& context);
 
 /// Claims that the term is null, and that it is not. Empty if that cannot be told.
-std::string presence_of(const std::string& term, const Typed& type, Survey& survey);
-std::string absence_of(const std::string& term, const Typed& type, Survey& survey);
+std::string presence_of(const std::string& term, const Typed& type, FunctionCatalog& catalog);
+std::string absence_of(const std::string& term, const Typed& type, FunctionCatalog& catalog);
 /// What a law calls the result of that function.
-std::string result_name(const Function& function, const Declarations& taken, const Survey& survey);
+std::string result_name(const Function& function, const Declarations& taken,
+                        const FunctionCatalog& catalog);
 
 } // namespace tacit::api

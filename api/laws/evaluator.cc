@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include <cassert>
+
 namespace tacit::api {
 namespace {
 
@@ -126,7 +128,7 @@ public:
           each.carried += each.carried == no_call ? 0 : start;
         }
       }
-      // Two loops that meet would run as one.
+      // The interpreter would run two adjacent loops as one.
       if (start > 0 && start < sequence.size() && sequence[start].iterations != 0 &&
           sequence[start].iterations == sequence[start - 1].iterations) {
         is_lost_ = true;
@@ -388,6 +390,7 @@ std::vector<Evaluation> Evaluator::evaluate(const Plan& plan, std::span<const Ca
   for (size_t next = 0; next < cases.size();) {
     std::vector<Progress> batch;
     for (size_t calls = 0; next < cases.size() && calls < most_calls; ++next) {
+      assert(cases[next].values.size() >= plan.variables.size() && "each variable has a value");
       calls += cases[next].state.size() * (plan.has_two_sides ? 2 : 1) + own_calls + 1;
       batch.emplace_back(*this, plan, cases[next], results[next]);
     }
@@ -408,6 +411,9 @@ Verdict verdict_of(const Plan& plan, const Evaluation& evaluation) {
   if (evaluation.values.empty()) {
     return Verdict::untested;
   }
+  assert(!plan.parts.empty() && "a plan ends with its claim");
+  assert(evaluation.values.size() == plan.nodes.size() &&
+         "an evaluation has a value for each node");
   for (const Plan::Part& part : plan.parts) {
     const Datum& value = evaluation.values[part.node];
     if ((part.role == Role::step && !value.is_known()) ||

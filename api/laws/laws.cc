@@ -22,20 +22,20 @@ constexpr size_t most_laws = 100;
 constexpr size_t most_reported = 10;
 /// The shares of the time by which each stage of the search is over.
 constexpr double end_of_exploring = 0.08;
-constexpr double end_of_survey = 0.3;
+constexpr double end_of_catalog = 0.3;
 constexpr double end_of_effects = 0.42;
 constexpr double end_of_pairs = 0.55;
 constexpr double end_of_admitting = 0.75;
-/// Each stage does this many functions or topics however late it is, so a small library gets all.
+/// Each stage does this many functions or groups however late it is, so a small library gets all.
 constexpr size_t least_work = 12;
 /// Of the time that laws are tested, this share goes to finding new states.
 constexpr double exploring_share = 0.2;
 
 /// A law on trial, and where it comes from.
-struct Entrant {
+struct LawOnTrial {
   Candidate candidate;
   const spec::Invariant* line = nullptr;
-  Topic* topic = nullptr;
+  ConjectureGroup* group = nullptr;
 };
 
 std::string describe_sides(const Plan& plan, const Evaluation& evaluation) {
@@ -53,19 +53,19 @@ std::string describe_sides(const Plan& plan, const Evaluation& evaluation) {
   return describe(left, start) + " against " + describe(right, start);
 }
 
-/// A function's first topic comes before the second of any that is as telling.
-void rank_topics(std::vector<Topic>& topics) {
+/// Sorts by kind, but puts each function's first group ahead of other functions' later ones.
+void rank_groups(std::vector<ConjectureGroup>& groups) {
   constexpr size_t per_kind = 3;
-  constexpr size_t per_earlier_topic = 2;
-  std::ranges::stable_sort(topics, {}, &Topic::kind);
+  constexpr size_t per_earlier_group = 2;
+  std::ranges::stable_sort(groups, {}, &ConjectureGroup::kind);
   std::map<std::string, size_t> counts;
-  std::multimap<size_t, Topic> ranked;
-  for (Topic& each : topics) {
+  std::multimap<size_t, ConjectureGroup> ranked;
+  for (ConjectureGroup& each : groups) {
     const size_t rank =
-        per_kind * static_cast<size_t>(each.kind) + per_earlier_topic * counts[each.function]++;
+        per_kind * static_cast<size_t>(each.kind) + per_earlier_group * counts[each.function]++;
     ranked.emplace(rank, std::move(each));
   }
-  std::ranges::move(ranked | std::views::values, topics.begin());
+  std::ranges::move(ranked | std::views::values, groups.begin());
 }
 
 class LawSearch {
@@ -96,7 +96,7 @@ public:
     admit_until(end_of_admitting);
     test_until(1);
     FoundLaws found;
-    for (const Entrant& each : entrants_) {
+    for (const LawOnTrial& each : on_trial_) {
       if (each.line == nullptr ? each.candidate.has_been_tried() && each.candidate.is_supported()
                                : !each.line->is_kept()) {
         found.laws.push_back(each.line != nullptr ? *each.line : line_for(each.candidate));
@@ -124,7 +124,7 @@ private:
 
   void show_progress(std::string_view stage) const {
     settings_.progress(fmt::format("{}: {}, {:.0f} s left", stage,
-                                   base::count_of(entrants_.size(), "law"), clock_.left()));
+                                   base::count_of(on_trial_.size(), "law"), clock_.left()));
   }
 
   void enter_lines(const spec::Spec& spec) {
@@ -134,7 +134,7 @@ private:
       }
       try {
         const spec::Law law = spec::parse_law(print(line.expr));
-        entrants_.push_back({{law, context_.planner.plan(law), context_}, &line});
+        on_trial_.push_back({{law, context_.planner.plan(law), context_}, &line});
       } catch (const spec::ExprError& error) {
         const std::string message = fmt::format("{}:{}: {}", spec.path, line.line, error.what());
         if (line.written) {
@@ -153,37 +153,37 @@ private:
   }
 
   void conjecture() {
-    Survey& survey =
-        survey_.emplace(context_, [this](size_t done) { return has_time(done, end_of_survey); });
-    const std::deque<Function>& functions = survey.functions();
+    FunctionCatalog& catalog =
+        catalog_.emplace(context_, [this](size_t done) { return has_time(done, end_of_catalog); });
+    const std::deque<Function>& functions = catalog.functions();
     AllEffects effects;
     for (size_t i = 0; i < functions.size() && has_time(i, end_of_effects); ++i) {
       show_progress("trying each function");
-      Effects& found = effects[&functions[i]] = find_effects(functions[i], survey, context_);
-      std::ranges::move(found.topics, std::back_inserter(topics_));
+      Effects& found = effects[&functions[i]] = find_effects(functions[i], catalog, context_);
+      std::ranges::move(found.groups, std::back_inserter(groups_));
     }
     for (size_t i = 0; i < functions.size() && has_time(i, end_of_pairs); ++i) {
       show_progress("trying pairs of functions");
-      std::ranges::move(conjecture_pairs(functions[i], effects, survey, context_),
-                        std::back_inserter(topics_));
+      std::ranges::move(conjecture_pairs(functions[i], effects, catalog, context_),
+                        std::back_inserter(groups_));
     }
-    rank_topics(topics_);
+    rank_groups(groups_);
   }
 
   /// Tries its conjectures in turn, until one holds.
-  void admit(Topic& topic) {
-    while (!topic.conjectures.empty()) {
+  void admit(ConjectureGroup& group) {
+    while (!group.conjectures.empty()) {
       std::optional<Candidate> candidate =
-          Candidate::of(std::move(topic.conjectures.front()), *survey_, context_);
-      topic.conjectures.erase(topic.conjectures.begin());
+          Candidate::of(std::move(group.conjectures.front()), *catalog_, context_);
+      group.conjectures.erase(group.conjectures.begin());
       while (candidate && !candidate->is_broken() && !candidate->has_been_tried()) {
         candidate->advance();
       }
       if (candidate && candidate->is_broken()) {
-        note_if_near(*candidate, topic);
+        note_if_near(*candidate, group);
       } else if (candidate && candidate->is_supported()) {
         if (!shapes_.contains(shape_of(candidate->law()))) {
-          entrants_.push_back({std::move(*candidate), nullptr, &topic});
+          on_trial_.push_back({std::move(*candidate), nullptr, &group});
         }
         return;
       }
@@ -191,52 +191,53 @@ private:
   }
 
   void admit_until(double share) {
-    for (; next_topic_ < topics_.size() && entrants_.size() < most_laws &&
-           has_time(next_topic_, share);
-         ++next_topic_) {
+    for (; next_group_ < groups_.size() && on_trial_.size() < most_laws &&
+           has_time(next_group_, share);
+         ++next_group_) {
       show_progress("testing conjectures");
-      admit(topics_[next_topic_]);
+      admit(groups_[next_group_]);
     }
   }
 
   /// That two functions mostly agree, or that a value is mostly 0, is no sign of a bug. And one
   /// near-law for each function, and for each claim, is enough to read.
-  void note_if_near(const Candidate& candidate, const Topic& topic) {
-    if (candidate.nearly_holds() && topic.kind <= Topic::Kind::storing && !topic.is_constant &&
-        near_laws_.size() < most_reported && !shapes_.contains(shape_of(candidate.law())) &&
-        with_near_law_.insert(topic.function).second &&
+  void note_if_near(const Candidate& candidate, const ConjectureGroup& group) {
+    if (candidate.nearly_holds() && group.kind <= ConjectureGroup::Kind::storing &&
+        !group.is_constant && near_laws_.size() < most_reported &&
+        !shapes_.contains(shape_of(candidate.law())) &&
+        with_near_law_.insert(group.function).second &&
         with_near_law_.insert(shape_of({.parts = {candidate.law().parts.back()}})).second) {
       near_laws_.push_back(candidate);
     }
   }
 
-  void retire(std::list<Entrant>::iterator place) {
-    const Entrant entrant = std::move(*place);
-    entrants_.erase(place);
-    if (entrant.topic != nullptr) {
-      note_if_near(entrant.candidate, *entrant.topic);
+  void retire(std::list<LawOnTrial>::iterator place) {
+    const LawOnTrial tried = std::move(*place);
+    on_trial_.erase(place);
+    if (tried.group != nullptr) {
+      note_if_near(tried.candidate, *tried.group);
       // A law that comes in later would get too few tests.
       if (left_until((1 + end_of_admitting) / 2) > 0) {
-        admit(*entrant.topic);
+        admit(*tried.group);
       }
       return;
     }
     BrokenLaw& broken = report_.broken.emplace_back(
-        report_.broken.size() < most_reported ? describe_broken(entrant.candidate) : BrokenLaw());
-    broken.law = print(entrant.line->expr);
-    broken.line = entrant.line->line;
+        report_.broken.size() < most_reported ? describe_broken(tried.candidate) : BrokenLaw());
+    broken.law = print(tried.line->expr);
+    broken.line = tried.line->line;
     ++report_.tested;
-    report_.cases += entrant.candidate.tester().held() + entrant.candidate.count_broken();
+    report_.cases += tried.candidate.tester().held() + tried.candidate.count_broken();
   }
 
   /// Each law gets about as much time as any other, and at least one round.
   void test_until(double share) {
     constexpr double seconds_between_explorations = 0.4;
     base::Deadline exploration(seconds_between_explorations);
-    while (!entrants_.empty() && !base::Deadline::was_interrupted() &&
+    while (!on_trial_.empty() && !base::Deadline::was_interrupted() &&
            !(settings_.stops_at_first && !report_.broken.empty())) {
       const auto next = std::ranges::min_element(
-          entrants_, {}, [](const Entrant& each) { return each.candidate.seconds(); });
+          on_trial_, {}, [](const LawOnTrial& each) { return each.candidate.seconds(); });
       if (left_until(share) <= 0 && next->candidate.seconds() > 0) {
         break;
       }
@@ -283,7 +284,7 @@ private:
   }
 
   LawReport finish_report() {
-    for (const Entrant& each : entrants_) {
+    for (const LawOnTrial& each : on_trial_) {
       report_.cases += each.candidate.tester().held();
       if (each.line != nullptr) {
         report_.tested += each.candidate.tester().held() > 0 ? 1 : 0;
@@ -299,10 +300,10 @@ private:
   const LawSettings& settings_;
   base::Deadline clock_;
   LawContext context_;
-  std::optional<Survey> survey_;
-  std::vector<Topic> topics_;
-  size_t next_topic_ = 0;
-  std::list<Entrant> entrants_;
+  std::optional<FunctionCatalog> catalog_;
+  std::vector<ConjectureGroup> groups_;
+  size_t next_group_ = 0;
+  std::list<LawOnTrial> on_trial_;
   std::set<std::string> shapes_; ///< of the old spec's laws
   std::vector<Candidate> near_laws_;
   std::set<std::string> with_near_law_;

@@ -12,7 +12,7 @@ namespace tacit::api {
 namespace {
 
 constexpr size_t cases_per_function = 14;
-constexpr size_t most_survey_rounds = 10;
+constexpr size_t most_trial_rounds = 10;
 constexpr size_t objects_per_sample = 48;
 constexpr size_t most_inputs = 5;
 
@@ -133,7 +133,7 @@ bool Observer::is_flag() const {
          function->value.value->kind != Kind::enumeration;
 }
 
-std::vector<const Observer*> TypeObservers::judges(size_t most) const {
+std::vector<const Observer*> TypeObservers::best_observers(size_t most) const {
   std::vector<const Observer*> found;
   for (const Observer& each : observers) {
     if (each.function->value.sort != Sort::object && found.size() < most && each.power > 1 &&
@@ -144,7 +144,7 @@ std::vector<const Observer*> TypeObservers::judges(size_t most) const {
   return found;
 }
 
-Survey::Survey(LawContext& context, const std::function<bool(size_t)>& has_time)
+FunctionCatalog::FunctionCatalog(LawContext& context, const std::function<bool(size_t)>& has_time)
     : context_(context), names_(context.library.interface) {
   const Library& library = context.library;
   std::vector<uint32_t> order(library.interface.operations.size());
@@ -170,7 +170,7 @@ Survey::Survey(LawContext& context, const std::function<bool(size_t)>& has_time)
   }
 }
 
-std::string Survey::fresh_name(const Declarations& taken, std::string_view model) const {
+std::string FunctionCatalog::fresh_name(const Declarations& taken, std::string_view model) const {
   const auto is_free = [&](const std::string& name) {
     return std::ranges::count(taken, name, &spec::Law::Declaration::name) == 0;
   };
@@ -182,14 +182,14 @@ std::string Survey::fresh_name(const Declarations& taken, std::string_view model
   return name;
 }
 
-std::string Survey::constant(const Datum& number, const Value& type,
-                             const ParameterUsage& usage) const {
+std::string FunctionCatalog::constant(const Datum& number, const Value& type,
+                                      const ParameterUsage& usage) const {
   const std::optional<int64_t> bits = number.kind == Datum::Kind::number && !type.is_real
                                           ? bits_for(number.number, type)
                                           : std::nullopt;
   const std::string named =
       bits ? number_literal(*bits, type, context_.library.interface, usage) : "";
-  // That no flag is set has many names.
+  // Many constants stand for "no flag is set", so 0 keeps its digit.
   const bool is_nameless =
       bits == 0 && type.kind == Kind::integer && !type.constants.contains(named);
   return !named.empty() && !is_nameless && std::isalpha(static_cast<unsigned char>(named[0])) != 0
@@ -197,7 +197,7 @@ std::string Survey::constant(const Datum& number, const Value& type,
              : api::describe(number);
 }
 
-Texts Survey::constants_for(const Function& function, size_t input) const {
+Texts FunctionCatalog::constants_for(const Function& function, size_t input) const {
   const Value& parameter = function.input(input);
   const ParameterUsage& usage =
       context_.library.usage.of(function.index).parameters[function.inputs[input]];
@@ -222,13 +222,13 @@ Texts Survey::constants_for(const Function& function, size_t input) const {
   return texts;
 }
 
-std::optional<Function> Survey::describe(uint32_t index) const {
+std::optional<Function> FunctionCatalog::describe(uint32_t index) const {
   const Interface& interface = context_.library.interface;
   const Operation& operation = interface.operations[index];
   Function function{.operation = &operation, .index = index};
   function.has_arrow = operation.form == Form::getter && !interface.is_cxx &&
                        is_handed_out(operation.parameters[0], interface);
-  // A buffer that its value does not come from holds its input.
+  // If the function has a result of its own, a buffer that it takes is an input.
   const bool has_own_value = product_of(operation) != nullptr && !operation.result.is_text;
   std::vector<bool> is_blank;
   for (size_t i = 0; i < operation.parameters.size(); ++i) {
@@ -264,14 +264,14 @@ std::optional<Function> Survey::describe(uint32_t index) const {
 }
 
 /// Returns whether it can be called.
-bool Survey::try_out(Function& function) {
+bool FunctionCatalog::try_out(Function& function) {
   const std::optional<Plan> plan = context_.planner.try_plan(
       law_of(function.variables, function.call(function.variable_names())), {},
       /*needs_claim=*/false);
   if (!plan || plan->nodes[plan->parts[0].node].index != function.index) {
     return false;
   }
-  // A constant object may have a cache.
+  // A write to a const object is taken for a cache, and does not count.
   const bool may_write = std::ranges::any_of(function.inputs, [&](size_t each) {
     const Value& parameter = function.operation->parameters[each];
     return parameter.kind == Kind::object && !parameter.is_const &&
@@ -280,8 +280,8 @@ bool Survey::try_out(Function& function) {
   function.writes = may_write && (function.value.sort == Sort::nothing ||
                                   function.operation->form == Form::method);
   // A setter that mostly fails must not pass for an observer.
-  for (size_t round = 0;
-       round == 0 || (may_write && !function.writes && round < most_survey_rounds); ++round) {
+  for (size_t round = 0; round == 0 || (may_write && !function.writes && round < most_trial_rounds);
+       ++round) {
     std::vector<Case> cases =
         context_.cases.make(*plan, function.inputs.empty() ? 1 : cases_per_function);
     const std::vector<Evaluation> evaluations =
@@ -301,8 +301,9 @@ bool Survey::try_out(Function& function) {
 }
 
 /// Of an object, only whether there is one. A value is pending where the calls crashed.
-std::vector<Datum> Survey::values_of(const Declarations& variables, const std::string& term,
-                                     std::span<const Case> cases, Trial trial) {
+std::vector<Datum> FunctionCatalog::values_of(const Declarations& variables,
+                                              const std::string& term, std::span<const Case> cases,
+                                              Trial trial) {
   std::vector<Datum> values(cases.size());
   const std::optional<Plan> plan =
       context_.planner.try_plan(law_of(variables, term), {}, /*needs_claim=*/false);
@@ -317,7 +318,7 @@ std::vector<Datum> Survey::values_of(const Declarations& variables, const std::s
 }
 
 /// Each case has one object. Those of functions that give text are likeliest to hold something.
-std::vector<Case> Survey::sample_of(const Value& type) const {
+std::vector<Case> FunctionCatalog::sample_of(const Value& type) const {
   std::vector<Case> sample;
   for (size_t round = 0; round < cases_per_function; ++round) {
     for (const Function& function : functions_) {
@@ -333,8 +334,8 @@ std::vector<Case> Survey::sample_of(const Value& type) const {
   return sample;
 }
 
-void Survey::add_observer(const Function& function, const Value& type, std::span<const Case> sample,
-                          TypeObservers& found) {
+void FunctionCatalog::add_observer(const Function& function, const Value& type,
+                                   std::span<const Case> sample, TypeObservers& found) {
   const Declarations object{{type.type, "a"}};
   Observer best{&function, Texts(function.inputs.size())};
   std::vector<Datum> values = values_of(object, best.of("a"), sample);
@@ -349,7 +350,7 @@ void Survey::add_observer(const Function& function, const Value& type, std::span
       }
     }
   }
-  // One that needs more than any object, or that shows an address, is none.
+  // A function is no observer if it fails on too many objects, or if it shows an address.
   constexpr size_t one_in = 6;
   const std::vector<Datum> again = values_of(object, best.of("a"), sample, {paints[2]});
   size_t faults = 0;
@@ -368,9 +369,9 @@ void Survey::add_observer(const Function& function, const Value& type, std::span
   }
 }
 
-/// It gives one result for an object and itself, and mostly others for two objects.
-void Survey::add_equality(const Function& function, const Value& type, std::span<const Case> sample,
-                          TypeObservers& found) {
+/// A comparison gives one result for an object and itself, and mostly others for two objects.
+void FunctionCatalog::add_equality(const Function& function, const Value& type,
+                                   std::span<const Case> sample, TypeObservers& found) {
   const auto [same, count] =
       commonest(values_of({{type.type, "a"}}, function.call({"a", "a"}), sample));
   std::vector<Case> pairs = function.cases;
@@ -387,8 +388,8 @@ void Survey::add_equality(const Function& function, const Value& type, std::span
   }
 }
 
-/// It is the one flag that is set in a handle that was made from nothing.
-void Survey::find_absence(const Value& type, TypeObservers& found) {
+/// Finds the flag that means "null": the only one that is set in a default-constructed handle.
+void FunctionCatalog::find_absence(const Value& type, TypeObservers& found) {
   const std::string made = spec::law_name(type.type) + "()";
   const bool is_handle =
       context_.library.interface.type_of(type).is_trivial && type.bytes <= 2 * sizeof(void*);
@@ -400,7 +401,7 @@ void Survey::find_absence(const Value& type, TypeObservers& found) {
   }
 }
 
-const TypeObservers& Survey::of(const Value& type) {
+const TypeObservers& FunctionCatalog::of(const Value& type) {
   const auto [entry, is_new] = types_.try_emplace(type.type);
   TypeObservers& found = entry->second;
   const std::vector<Case> sample = is_new ? sample_of(type) : std::vector<Case>();

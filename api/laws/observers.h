@@ -59,13 +59,13 @@ struct TypeObservers {
     return absence ? "!" + absence->of(handle) : "";
   }
   /// The observers of numbers and texts that tell most objects apart.
-  [[nodiscard]] std::vector<const Observer*> judges(size_t most) const;
+  [[nodiscard]] std::vector<const Observer*> best_observers(size_t most) const;
 };
 
-class Survey {
+class FunctionCatalog {
 public:
   /// `has_time` is told how many functions have been tried. Those that are left get no laws.
-  Survey(LawContext& context, const std::function<bool(size_t)>& has_time);
+  FunctionCatalog(LawContext& context, const std::function<bool(size_t)>& has_time);
 
   /// Those that take no object come first, then those that the tests call most, and further
   /// overloads last.

@@ -35,11 +35,12 @@ bool has_all_inputs(const Function& function, const Texts& given) {
 
 class PairFinder {
 public:
-  PairFinder(const Function& first, const AllEffects& effects, Survey& survey, LawContext& context)
-      : first_(first), effects_(effects), survey_(survey), context_(context),
+  PairFinder(const Function& first, const AllEffects& effects, FunctionCatalog& catalog,
+             LawContext& context)
+      : first_(first), effects_(effects), catalog_(catalog), context_(context),
         names_(first.variable_names()) {}
 
-  std::vector<Topic> find() {
+  std::vector<ConjectureGroup> find() {
     const bool takes_object = first_.count_inputs(Sort::object) > 0;
     if (first_.inputs.empty()) {
       return {};
@@ -52,9 +53,12 @@ public:
     } else if (!takes_object) {
       find_inverses();
       find_folds();
-      find_rivals();
+      find_equivalents();
     }
-    return std::move(topics_);
+    if (!first_.writes) {
+      find_symmetry();
+    }
+    return std::move(groups_);
   }
 
 private:
@@ -69,7 +73,7 @@ private:
   };
 
   Screening screen(const Conjecture& conjecture, std::span<const Case> given = {}) {
-    const Probe witness = conjecture.witness.term.empty() ? Probe{"1"} : conjecture.witness;
+    const ExtraTerm witness = conjecture.witness.term.empty() ? ExtraTerm{"1"} : conjecture.witness;
     const std::optional<Plan> plan = context_.planner.try_plan(conjecture.law, {&witness, 1});
     if (!plan) {
       return {};
@@ -81,7 +85,7 @@ private:
     for (const Evaluation& each : context_.evaluator.evaluate(
              *plan, given.empty() ? made : given.first(std::min(given.size(), screening_cases)))) {
       const Verdict verdict = verdict_of(*plan, each);
-      if (verdict == Verdict::untested || !each.values[plan->probes[0]].is_true() ||
+      if (verdict == Verdict::untested || !each.values[plan->extra_terms[0]].is_true() ||
           !each.values[plan->parts.back().node].is_known()) {
         continue;
       }
@@ -98,17 +102,18 @@ private:
   }
 
   /// The last of the alternatives is the one that is screened.
-  bool propose(Topic::Kind kind, const Declarations& variables, const Texts& alternatives,
-               const Probe& witness = {}, std::span<const Case> cases = {}) {
+  bool propose(ConjectureGroup::Kind kind, const Declarations& variables, const Texts& alternatives,
+               const ExtraTerm& witness = {}, std::span<const Case> cases = {}) {
     if (alternatives.empty() ||
         !screen({law_of(variables, alternatives.back()), witness}, cases).is_promising()) {
       return false;
     }
-    Topic& topic = topics_.emplace_back(Topic{kind, first_.operation->name});
-    const Premise widest =
-        kind == Topic::Kind::undoing && !first_.writes ? Premise::kind : Premise::key;
+    ConjectureGroup& group = groups_.emplace_back(ConjectureGroup{kind, first_.operation->name});
+    const PremiseKind widest = kind == ConjectureGroup::Kind::undoing && !first_.writes
+                                   ? PremiseKind::kind
+                                   : PremiseKind::key;
     for (const std::string& each : alternatives) {
-      topic.conjectures.push_back({law_of(variables, each), witness, widest});
+      group.conjectures.push_back({law_of(variables, each), witness, widest});
     }
     return true;
   }
@@ -118,8 +123,8 @@ private:
     if (type.sort != Sort::object) {
       return type.sort == Sort::nothing ? "" : term;
     }
-    const std::vector<const Observer*> judges = survey_.of(*type.value).judges(1);
-    return judges.empty() ? "" : judges[0]->of(term);
+    const std::vector<const Observer*> best_observers = catalog_.of(*type.value).best_observers(1);
+    return best_observers.empty() ? "" : best_observers[0]->of(term);
   }
 
   [[nodiscard]] const Effects* effects_of(const Function& function) const {
@@ -127,7 +132,7 @@ private:
     return found == effects_.end() ? nullptr : &found->second;
   }
 
-  /// One that there was no time to try counts too.
+  /// Also true of a function that there was no time to try.
   [[nodiscard]] bool may_store_argument(const Function& function) const {
     return effects_of(function) == nullptr || effects_of(function)->stores_argument;
   }
@@ -146,9 +151,9 @@ private:
       }
     }
     if (first_.value.sort == Sort::object && are_alike(first_.value, wanted)) {
-      keys.push_back(result_name(first_, first_.variables, survey_));
+      keys.push_back(result_name(first_, first_.variables, catalog_));
     }
-    for (const Observer& each : survey_.of(first_.input(object)).observers) {
+    for (const Observer& each : catalog_.of(first_.input(object)).observers) {
       if (each.is_count() && keys.empty() && wanted.value->kind == Kind::integer) {
         keys.push_back("orig(" + each.of(names_[object]) + ")");
       }
@@ -175,22 +180,22 @@ private:
     if (own == nullptr || own->cases.size() < fewest_results || own->growth < 0 || state.empty()) {
       return;
     }
-    const Probe witness{fmt::format("{0} != orig({0})", state), 1};
+    const ExtraTerm witness{fmt::format("{0} != orig({0})", state), 1};
     bool is_undone = false;
-    for (const Function& second : survey_.functions()) {
+    for (const Function& second : catalog_.functions()) {
       const std::string name = second.value.sort == Sort::nothing
                                    ? ""
-                                   : survey_.fresh_name(first_.variables, "status") + " = ";
+                                   : catalog_.fresh_name(first_.variables, "status") + " = ";
       for (const std::string& call : may_undo(second) ? calls_after(second) : Texts()) {
         is_undone =
             is_undone ||
-            propose(Topic::Kind::agreeing, first_.variables,
+            propose(ConjectureGroup::Kind::agreeing, first_.variables,
                     {fmt::format("{0}{1}{2}; {3} == orig({3})", own->step, name, call, state)},
                     witness, own->cases);
         for (size_t i = 0; i < names_.size() && second.inputs.size() == 1; ++i) {
           if (i != object && are_alike(second.value, input_of(first_, i))) {
-            propose(Topic::Kind::undoing, first_.variables, {own->step + call + " == " + names_[i]},
-                    witness, own->cases);
+            propose(ConjectureGroup::Kind::undoing, first_.variables,
+                    {own->step + call + " == " + names_[i]}, witness, own->cases);
           }
         }
       }
@@ -199,7 +204,7 @@ private:
 
   [[nodiscard]] Declarations with_second_text(size_t text) const {
     Declarations variables = first_.variables;
-    variables.push_back({variables[text].type, survey_.fresh_name(variables, "more")});
+    variables.push_back({variables[text].type, catalog_.fresh_name(variables, "more")});
     return variables;
   }
 
@@ -213,7 +218,7 @@ private:
     const std::string more = variables.back().name;
     const auto feed = [&](const std::string& text) { return first_.call({names_[0], text}); };
     Texts endings{judged(names_[0], input_of(first_, 0))};
-    for (const Function& each : survey_.functions()) {
+    for (const Function& each : catalog_.functions()) {
       if (each.writes && each.inputs.size() == 1 && each.input(0).type == first_.input(0).type) {
         endings.push_back(judged(each.call({names_[0]}), each.value));
       }
@@ -226,7 +231,7 @@ private:
       };
       const Screening blind = screen({law_of(variables, against(more))});
       if (blind.tested >= fewest_results && 2 * blind.held < blind.tested &&
-          propose(Topic::Kind::undoing, variables, {against(names_[1] + " + " + more)})) {
+          propose(ConjectureGroup::Kind::undoing, variables, {against(names_[1] + " + " + more)})) {
         return;
       }
     }
@@ -234,19 +239,19 @@ private:
 
   /// `parse(print(a))` is like `a`.
   void find_readers() {
-    const TypeObservers& known = survey_.of(first_.input(0));
-    const std::vector<const Observer*> printers = known.judges(most_printers);
+    const TypeObservers& known = catalog_.of(first_.input(0));
+    const std::vector<const Observer*> printers = known.best_observers(most_printers);
     const auto printer = std::ranges::find(printers, &first_, &Observer::function);
     if (printer == printers.end()) {
       return;
     }
     const Declarations object{first_.variables[0]};
-    const std::string text = survey_.fresh_name(object, "text");
-    const std::string copy = survey_.fresh_name(object, "copy");
+    const std::string text = catalog_.fresh_name(object, "text");
+    const std::string copy = catalog_.fresh_name(object, "copy");
     const std::string printed = fmt::format("{} = {}; ", text, (*printer)->of(names_[0]));
-    for (const Function& reader : survey_.functions()) {
+    for (const Function& reader : catalog_.functions()) {
       // Each reader is tried with the best printer, and each printer with one reader.
-      if (!topics_.empty() && printer != printers.begin()) {
+      if (!groups_.empty() && printer != printers.begin()) {
         return;
       }
       const size_t place = reader.writes ? 1 : 0;
@@ -258,8 +263,8 @@ private:
       if (reader.writes &&
           can_pass(input_of(reader, 0), first_.input(0), context_.library.interface)) {
         const std::string name =
-            reader.value.sort == Sort::nothing ? "" : survey_.fresh_name(object, "result") + " = ";
-        propose(Topic::Kind::undoing, {object[0], {reader.variables[0].type, copy}},
+            reader.value.sort == Sort::nothing ? "" : catalog_.fresh_name(object, "result") + " = ";
+        propose(ConjectureGroup::Kind::undoing, {object[0], {reader.variables[0].type, copy}},
                 {fmt::format("{}{}{}; {}", printed, name, reader.call({copy, text}), again)});
       } else if (!reader.writes && are_alike(reader.value, input_of(first_, 0))) {
         const std::string steps = fmt::format("{}{} = {}; ", printed, copy, reader.call({text}));
@@ -268,17 +273,33 @@ private:
           alternatives.push_back(steps + fill_in(equality, {copy, names_[0]}));
         }
         alternatives.push_back(steps + again);
-        propose(Topic::Kind::undoing, object, alternatives);
+        propose(ConjectureGroup::Kind::undoing, object, alternatives);
       }
+    }
+  }
+
+  /// `f(a, b)` is `f(b, a)`. A comparison has too few results for that, so it gets an implication.
+  void find_symmetry() {
+    if (names_.size() < 2 || !are_alike(input_of(first_, 0), input_of(first_, 1)) ||
+        first_.value.sort != Sort::number) {
+      return;
+    }
+    Texts swapped = names_;
+    std::swap(swapped[0], swapped[1]);
+    const std::string own = first_.call(names_);
+    const std::string other = first_.call(swapped);
+    if (!propose(ConjectureGroup::Kind::agreeing, first_.variables, {own + " == " + other}) &&
+        first_.sort(0) == Sort::object) {
+      propose(ConjectureGroup::Kind::agreeing, first_.variables, {own + " ==> " + other});
     }
   }
 
   /// `decode(encode(x))` is `x`, or `trim(trim(x))` is `trim(x)`.
   void find_inverses() {
-    const std::string result = result_name(first_, first_.variables, survey_);
+    const std::string result = result_name(first_, first_.variables, catalog_);
     const std::string step = fmt::format("{} = {}; ", result, first_.call(names_));
-    const Probe witness{result + " != " + names_[0]};
-    for (const Function& second : survey_.functions()) {
+    const ExtraTerm witness{result + " != " + names_[0]};
+    for (const Function& second : catalog_.functions()) {
       const bool is_itself = &second == &first_;
       if (second.inputs.empty() || second.writes || first_.value.sort == Sort::object ||
           !are_alike(input_of(second, 0), first_.value) ||
@@ -287,12 +308,12 @@ private:
       }
       Texts given = is_itself ? names_ : Texts(second.inputs.size());
       given[0] = result;
-      const Probe& shown = are_alike(first_.value, second.value) ? witness : Probe();
+      const ExtraTerm& shown = are_alike(first_.value, second.value) ? witness : ExtraTerm();
       if (has_all_inputs(second, given) &&
-          !propose(Topic::Kind::undoing, first_.variables,
+          !propose(ConjectureGroup::Kind::undoing, first_.variables,
                    {step + second.call(given) + " == " + names_[0]}, shown, first_.cases) &&
           is_itself && names_.size() == 1) {
-        propose(Topic::Kind::agreeing, first_.variables,
+        propose(ConjectureGroup::Kind::agreeing, first_.variables,
                 {step + second.call(given) + " == " + result}, shown, first_.cases);
       }
     }
@@ -312,11 +333,11 @@ private:
     const std::string more = variables.back().name;
     const std::string whole = names_[text] + " + " + more;
     const std::string& start = names_[1 - text];
-    const Probe witness{fmt::format("size({}) > 0 && size({}) > 0", names_[text], more)};
-    propose(Topic::Kind::undoing, variables,
+    const ExtraTerm witness{fmt::format("size({}) > 0 && size({}) > 0", names_[text], more)};
+    propose(ConjectureGroup::Kind::undoing, variables,
             {sum(sum(start, names_[text]), more) + " == " + sum(start, whole)}, witness);
     variables.erase(variables.begin() + static_cast<ptrdiff_t>(1 - text));
-    for (const Function& join : survey_.functions()) {
+    for (const Function& join : catalog_.functions()) {
       if (join.inputs.size() != 3 || join.count_inputs(Sort::number) != 3 ||
           !are_alike(join.value, first_.value)) {
         continue;
@@ -324,8 +345,8 @@ private:
       for (const std::string empty : {"0", "1"}) {
         const std::string joined =
             join.call({sum(empty, names_[text]), sum(empty, more), "size(" + more + ")"});
-        if (propose(Topic::Kind::undoing, variables, {joined + " == " + sum(empty, whole)},
-                    witness)) {
+        if (propose(ConjectureGroup::Kind::undoing, variables,
+                    {joined + " == " + sum(empty, whole)}, witness)) {
           return;
         }
       }
@@ -333,13 +354,13 @@ private:
   }
 
   /// Gives it all the variables, in their order. Nothing if it cannot take them.
-  [[nodiscard]] std::optional<Texts> passing_variables(const Function& rival) const {
-    Texts given(rival.inputs.size());
+  [[nodiscard]] std::optional<Texts> passing_variables(const Function& equivalent) const {
+    Texts given(equivalent.inputs.size());
     std::vector<bool> is_taken(given.size());
     for (size_t i = 0; i < names_.size(); ++i) {
       size_t place = 0;
       while (place < given.size() &&
-             (is_taken[place] || !are_alike(input_of(first_, i), input_of(rival, place)))) {
+             (is_taken[place] || !are_alike(input_of(first_, i), input_of(equivalent, place)))) {
         ++place;
       }
       if (place == given.size()) {
@@ -348,76 +369,76 @@ private:
       given[place] = names_[i];
       is_taken[place] = true;
     }
-    return has_all_inputs(rival, given) ? std::optional(given) : std::nullopt;
+    return has_all_inputs(equivalent, given) ? std::optional(given) : std::nullopt;
   }
 
   /// With a constant for an input that is left, or with one variable passed through a function.
-  Texts calls_of_rival(const Function& rival, const Texts& given) {
-    Texts calls{rival.call(given)};
+  Texts calls_of_equivalent(const Function& equivalent, const Texts& given) {
+    Texts calls{equivalent.call(given)};
     for (size_t i = 0; i < given.size(); ++i) {
-      Texts others = given[i].empty() ? survey_.constants_for(rival, i) : Texts();
-      for (const Function& each : survey_.functions()) {
-        if (!given[i].empty() && rival.sort(i) == Sort::number && each.inputs.size() == 1 &&
+      Texts others = given[i].empty() ? catalog_.constants_for(equivalent, i) : Texts();
+      for (const Function& each : catalog_.functions()) {
+        if (!given[i].empty() && equivalent.sort(i) == Sort::number && each.inputs.size() == 1 &&
             each.sort(0) == Sort::number && each.value.sort == Sort::number &&
-            each.value.value->type == rival.input(i).type &&
-            each.input(0).type != rival.input(i).type) {
+            each.value.value->type == equivalent.input(i).type &&
+            each.input(0).type != equivalent.input(i).type) {
           others.push_back(each.call({given[i]}));
         }
       }
       for (const std::string& other : others) {
         Texts changed = given;
         changed[i] = other;
-        calls.push_back(rival.call(changed));
+        calls.push_back(equivalent.call(changed));
       }
     }
     return calls;
   }
 
-  /// What the observers say of the object that the rival makes.
-  Texts observations_of_rival(const Function& rival, const Texts& given) {
+  /// What the observers say of the object that the equivalent makes.
+  Texts observations_of_equivalent(const Function& equivalent, const Texts& given) {
     Texts terms;
-    const TypeObservers& known = survey_.of(*rival.value.value);
+    const TypeObservers& known = catalog_.of(*equivalent.value.value);
     for (const Function* lookup : known.lookups) {
       for (size_t i = 0; i < names_.size(); ++i) {
         if (are_alike(lookup->value, first_.value) &&
             first_.input(i).type == lookup->input(1).type) {
-          terms.push_back(lookup->call({rival.call(given), names_[i]}));
+          terms.push_back(lookup->call({equivalent.call(given), names_[i]}));
         }
       }
     }
-    for (const Observer* judge : known.judges(most_printers)) {
+    for (const Observer* judge : known.best_observers(most_printers)) {
       if (are_alike(judge->function->value, first_.value)) {
-        terms.push_back(judge->of(rival.call(given)));
+        terms.push_back(judge->of(equivalent.call(given)));
       }
     }
     return terms;
   }
 
-  /// Another way gives the same. Of those that are all equal, each is compared with the first.
-  void find_rivals() {
+  /// Seeks other calls that give the same result. Each is compared with the first such call only.
+  void find_equivalents() {
     const std::string own = judged(first_.call(names_), first_.value);
     const auto agrees_with = [&](const std::string& other) {
-      return propose(Topic::Kind::agreeing, first_.variables, {own + " == " + other}, {},
+      return propose(ConjectureGroup::Kind::agreeing, first_.variables, {own + " == " + other}, {},
                      first_.cases);
     };
     bool is_earlier = true;
-    for (const Function& rival : survey_.functions()) {
-      is_earlier = is_earlier && &rival != &first_;
-      const std::optional<Texts> given = passing_variables(rival);
-      if (!given || rival.writes || own.empty() ||
-          rival.operation->name == first_.operation->name) {
+    for (const Function& equivalent : catalog_.functions()) {
+      is_earlier = is_earlier && &equivalent != &first_;
+      const std::optional<Texts> given = passing_variables(equivalent);
+      if (!given || equivalent.writes || own.empty() ||
+          equivalent.operation->name == first_.operation->name) {
         continue;
       }
       Texts others;
-      if (are_alike(rival.value, first_.value) &&
-          (is_earlier || rival.inputs.size() > names_.size() || names_.size() > 2)) {
+      if (are_alike(equivalent.value, first_.value) &&
+          (is_earlier || equivalent.inputs.size() > names_.size() || names_.size() > 2)) {
         for (const std::string& each :
-             calls_of_rival(rival, *given) |
-                 std::views::drop(is_earlier || rival.inputs.size() > names_.size() ? 0 : 1)) {
-          others.push_back(judged(each, rival.value));
+             calls_of_equivalent(equivalent, *given) |
+                 std::views::drop(is_earlier || equivalent.inputs.size() > names_.size() ? 0 : 1)) {
+          others.push_back(judged(each, equivalent.value));
         }
-      } else if (rival.value.sort == Sort::object && first_.value.sort == Sort::text) {
-        others = observations_of_rival(rival, *given);
+      } else if (equivalent.value.sort == Sort::object && first_.value.sort == Sort::text) {
+        others = observations_of_equivalent(equivalent, *given);
       }
       if (std::ranges::any_of(others, agrees_with)) {
         return;
@@ -427,17 +448,17 @@ private:
 
   const Function& first_;
   const AllEffects& effects_;
-  Survey& survey_;
+  FunctionCatalog& catalog_;
   LawContext& context_;
   Texts names_;
-  std::vector<Topic> topics_;
+  std::vector<ConjectureGroup> groups_;
 };
 
 } // namespace
 
-std::vector<Topic> conjecture_pairs(const Function& first, const AllEffects& effects,
-                                    Survey& survey, LawContext& context) {
-  return PairFinder(first, effects, survey, context).find();
+std::vector<ConjectureGroup> conjecture_pairs(const Function& first, const AllEffects& effects,
+                                              FunctionCatalog& catalog, LawContext& context) {
+  return PairFinder(first, effects, catalog, context).find();
 }
 
 } // namespace tacit::api

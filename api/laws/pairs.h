@@ -9,7 +9,7 @@ namespace tacit::api {
 using AllEffects = std::map<const Function*, Effects>;
 
 /// Of those that begin with a call of that function.
-std::vector<Topic> conjecture_pairs(const Function& first, const AllEffects& effects,
-                                    Survey& survey, LawContext& context);
+std::vector<ConjectureGroup> conjecture_pairs(const Function& first, const AllEffects& effects,
+                                              FunctionCatalog& catalog, LawContext& context);
 
 } // namespace tacit::api

@@ -56,7 +56,7 @@ class Planner::Binder {
 public:
   explicit Binder(const Planner& planner) : planner_(planner), interface_(planner.interface_) {}
 
-  Plan bind(const spec::Law& law, std::span<const Probe> probes, bool needs_claim) {
+  Plan bind(const spec::Law& law, std::span<const ExtraTerm> extra_terms, bool needs_claim) {
     for (const auto& [type, name] : law.declarations) {
       declare(type, name);
     }
@@ -71,11 +71,11 @@ public:
     require_uses();
     plan_.own_nodes = plan_.nodes.size();
     stages_after_steps.push_back(stage_ + 1);
-    is_probing_ = true;
+    is_in_extra_term_ = true;
     side_ = 0;
-    for (const Probe& probe : probes) {
-      stage_ = stages_after_steps[std::min(probe.steps, stages_after_steps.size() - 1)];
-      add_probe(probe.term);
+    for (const ExtraTerm& extra : extra_terms) {
+      stage_ = stages_after_steps[std::min(extra.steps, stages_after_steps.size() - 1)];
+      add_extra_term(extra.term);
     }
     plan_.order.resize(plan_.nodes.size());
     std::iota(plan_.order.begin(), plan_.order.end(), 0);
@@ -153,14 +153,14 @@ private:
     }
   }
 
-  void add_probe(const std::string& text) {
+  void add_extra_term(const std::string& text) {
     const size_t before = plan_.nodes.size();
     try {
-      plan_.probes.push_back(term(spec::parse_law(text).parts[0].term));
+      plan_.extra_terms.push_back(term(spec::parse_law(text).parts[0].term));
     } catch (const ExprError&) {
       plan_.nodes.resize(before);
       std::erase_if(made_, [&](const auto& each) { return each.second >= before; });
-      plan_.probes.push_back(add({.constant = {Datum::Kind::missing}}));
+      plan_.extra_terms.push_back(add({.constant = {Datum::Kind::missing}}));
     }
   }
 
@@ -197,8 +197,9 @@ private:
         return constant(Datum::of(static_cast<long double>(known->second)), text);
       }
       // A constant that the library no longer has must not become a variable.
-      if (is_probing_ || text.empty() || std::islower(static_cast<unsigned char>(text[0])) == 0 ||
-          text != spec::law_name(text) || text.find(':') != std::string::npos) {
+      if (is_in_extra_term_ || text.empty() ||
+          std::islower(static_cast<unsigned char>(text[0])) == 0 || text != spec::law_name(text) ||
+          text.find(':') != std::string::npos) {
         throw ExprError(term.offset, "the library has no constant " + quoted_name(text) +
                                          "; a variable begins with a small letter");
       }
@@ -253,7 +254,7 @@ private:
     if (found == planner_.operations_.end()) {
       const auto keys = std::views::keys(planner_.operations_);
       const std::string near =
-          is_probing_ ? "" : base::nearest(call.text, std::set(keys.begin(), keys.end()));
+          is_in_extra_term_ ? "" : base::nearest(call.text, std::set(keys.begin(), keys.end()));
       throw ExprError(call.offset,
                       fmt::format("there is no public function {}{}", quoted_name(call.text),
                                   near.empty() ? "" : "; did you mean " + quoted_name(near) + "?"));
@@ -269,7 +270,7 @@ private:
   void pass(NodeId id, LawVariable::Use use) {
     Node& node = plan_.nodes[id];
     const Value& parameter = interface_.operations[use.operation].parameters[use.parameter];
-    if (node.kind == Node::Kind::variable && !is_probing_) {
+    if (node.kind == Node::Kind::variable && !is_in_extra_term_) {
       LawVariable& variable = plan_.variables[node.index];
       variable.type = variable.type == nullptr ? &parameter : variable.type;
       if (can_pass(type_of(id), parameter, interface_)) {
@@ -424,9 +425,9 @@ private:
     }
   }
 
-  /// Probes share their calls.
+  /// Extra terms share their calls.
   NodeId term(const LawTerm& term) {
-    if (!is_probing_) {
+    if (!is_in_extra_term_) {
       return new_term(term);
     }
     const std::pair key(stage_, print(term));
@@ -441,7 +442,7 @@ private:
   std::map<std::pair<size_t, std::string>, NodeId> made_; ///< by stage and text
   size_t stage_ = 0;
   uint8_t side_ = 0;
-  bool is_probing_ = false;
+  bool is_in_extra_term_ = false;
 };
 
 Planner::Planner(const Interface& interface)
@@ -459,8 +460,9 @@ Planner::Planner(const Interface& interface)
   }
 }
 
-Plan Planner::plan(const spec::Law& law, std::span<const Probe> probes, bool needs_claim) const {
-  Plan plan = Binder(*this).bind(law, probes, needs_claim);
+Plan Planner::plan(const spec::Law& law, std::span<const ExtraTerm> extra_terms,
+                   bool needs_claim) const {
+  Plan plan = Binder(*this).bind(law, extra_terms, needs_claim);
   for (Node& node : plan.nodes) {
     if (node.kind == Node::Kind::variable) {
       const Value* type = plan.variables[node.index].type;
@@ -470,10 +472,10 @@ Plan Planner::plan(const spec::Law& law, std::span<const Probe> probes, bool nee
   return plan;
 }
 
-std::optional<Plan> Planner::try_plan(const spec::Law& law, std::span<const Probe> probes,
+std::optional<Plan> Planner::try_plan(const spec::Law& law, std::span<const ExtraTerm> extra_terms,
                                       bool needs_claim) const {
   try {
-    return plan(law, probes, needs_claim);
+    return plan(law, extra_terms, needs_claim);
   } catch (const ExprError&) {
     return std::nullopt;
   }

@@ -34,7 +34,7 @@ struct LawVariable {
 };
 
 /// A term that is evaluated beside a law, and is no part of it. It should write nothing.
-struct Probe {
+struct ExtraTerm {
   static constexpr size_t at_end = SIZE_MAX;
 
   std::string term;
@@ -50,10 +50,10 @@ struct Plan {
 
   std::vector<LawVariable> variables;
   std::vector<Node> nodes;
-  std::vector<NodeId> order;  ///< of evaluation
-  std::vector<Part> parts;    ///< the last is the claim, which for `<=>` compares the two sides
-  std::vector<NodeId> probes; ///< one that does not fit the library is a missing constant
-  size_t own_nodes = 0;       ///< the others are of the probes
+  std::vector<NodeId> order; ///< of evaluation
+  std::vector<Part> parts;   ///< the last is the claim, which for `<=>` compares the two sides
+  std::vector<NodeId> extra_terms; ///< one that does not fit the library is a missing constant
+  size_t own_nodes = 0;            ///< the others are of the extra terms
   bool has_two_sides = false;
 };
 
@@ -63,11 +63,12 @@ public:
 
   /// Throws an ExprError if the law does not fit the library. Unless `needs_claim`, its last part
   /// may be any term.
-  [[nodiscard]] Plan plan(const spec::Law& law, std::span<const Probe> probes = {},
+  [[nodiscard]] Plan plan(const spec::Law& law, std::span<const ExtraTerm> extra_terms = {},
                           bool needs_claim = true) const;
   /// Nothing where that would throw.
-  [[nodiscard]] std::optional<Plan>
-  try_plan(const spec::Law& law, std::span<const Probe> probes = {}, bool needs_claim = true) const;
+  [[nodiscard]] std::optional<Plan> try_plan(const spec::Law& law,
+                                             std::span<const ExtraTerm> extra_terms = {},
+                                             bool needs_claim = true) const;
 
 private:
   class Binder;

@@ -22,8 +22,8 @@ struct Measure {
     status, ///< it has a certain value, or a certain sign
     option, ///< it is a variable, whose place a constant takes
   };
-  Probe probe;
-  Premise premise;
+  ExtraTerm extra;
+  PremiseKind premise;
   Use use = Use::truth;
   const Value* type = nullptr;
   double least_kept = kept_by_premise;
@@ -35,14 +35,14 @@ struct Condition {
   std::string constant; ///< if it says that the term is that
 };
 
-Probe witness_of(const Conjecture& conjecture) {
-  return conjecture.witness.term.empty() ? Probe{"1"} : conjecture.witness;
+ExtraTerm witness_of(const Conjecture& conjecture) {
+  return conjecture.witness.term.empty() ? ExtraTerm{"1"} : conjecture.witness;
 }
 
 class PremiseFinder {
 public:
-  PremiseFinder(const Conjecture& conjecture, Survey& survey, LawContext& context)
-      : conjecture_(conjecture), survey_(survey), context_(context),
+  PremiseFinder(const Conjecture& conjecture, FunctionCatalog& catalog, LawContext& context)
+      : conjecture_(conjecture), catalog_(catalog), context_(context),
         plan_(context.planner.plan(conjecture.law)) {}
 
   std::optional<Conjecture> find(const PremiseSearch& search) {
@@ -51,7 +51,7 @@ public:
       add_variable(each);
     }
     std::erase_if(measures_, [&](const Measure& each) {
-      return each.probe.term.empty() || each.premise > std::min(search.widest, conjecture_.widest);
+      return each.extra.term.empty() || each.premise > std::min(search.widest, conjecture_.widest);
     });
     if (measures_.empty()) {
       return std::nullopt;
@@ -82,11 +82,11 @@ private:
     return count_uses(conjecture_.law.parts.back().term, name) > 0;
   }
 
-  void add_kinds(const std::string& object, const Value& type, size_t steps, Premise premise) {
-    for (const Observer& each : survey_.of(type).observers) {
+  void add_kinds(const std::string& object, const Value& type, size_t steps, PremiseKind premise) {
+    for (const Observer& each : catalog_.of(type).observers) {
       if (each.is_flag()) {
         measures_.push_back({{each.of(object), steps}, premise});
-        measures_.push_back({.probe = {"!" + each.of(object), steps},
+        measures_.push_back({.extra = {"!" + each.of(object), steps},
                              .premise = premise,
                              .least_kept = kept_by_exception});
       } else if (each.function->value.value != nullptr &&
@@ -105,13 +105,13 @@ private:
         continue;
       }
       const Typed& type = plan_.nodes[part.node].type;
-      if (const std::string presence = presence_of(part.name, type, survey_); !presence.empty()) {
-        measures_.push_back({{presence, steps}, Premise::success});
+      if (const std::string presence = presence_of(part.name, type, catalog_); !presence.empty()) {
+        measures_.push_back({{presence, steps}, PremiseKind::success});
       } else if (type.sort == Sort::object && !is_claimed(part.name)) { // it may be a status
-        add_kinds(part.name, *type.value, steps, Premise::success);
+        add_kinds(part.name, *type.value, steps, PremiseKind::success);
       } else if (type.sort == Sort::number && !type.value->is_real && !is_claimed(part.name)) {
         measures_.push_back(
-            {{part.name, steps}, Premise::success, Measure::Use::status, type.value});
+            {{part.name, steps}, PremiseKind::success, Measure::Use::status, type.value});
       }
     }
   }
@@ -121,16 +121,17 @@ private:
     const Value& type = *variable.type;
     const Sort sort = sort_of_parameter(type);
     if (sort == Sort::text) {
-      measures_.push_back({{fmt::format("size({}) > 0", name), 0}, Premise::kind});
+      measures_.push_back({{fmt::format("size({}) > 0", name), 0}, PremiseKind::kind});
     } else if (sort == Sort::number && !type.is_real) {
-      measures_.push_back({{name + " >= 0", 0}, Premise::key});
+      measures_.push_back({{name + " >= 0", 0}, PremiseKind::key});
 
       if (!is_claimed(name)) {
-        measures_.push_back({{name, 0}, Premise::key, Measure::Use::option, &type, kept_by_option});
+        measures_.push_back(
+            {{name, 0}, PremiseKind::key, Measure::Use::option, &type, kept_by_option});
       }
     } else if (sort == Sort::object) {
-      measures_.push_back({{survey_.of(type).presence(name), 0}, Premise::success});
-      add_kinds(name, type, 0, Premise::kind);
+      measures_.push_back({{catalog_.of(type).presence(name), 0}, PremiseKind::success});
+      add_kinds(name, type, 0, PremiseKind::kind);
       for (const LawVariable& key : plan_.variables) {
         add_keyed(variable, key);
       }
@@ -138,32 +139,32 @@ private:
   }
 
   void add_keyed(const LawVariable& object, const LawVariable& key) {
-    const TypeObservers& known = survey_.of(*object.type);
+    const TypeObservers& known = catalog_.of(*object.type);
     for (const Function* lookup : known.lookups) {
       if (declared_type(lookup->input(1)) == declared_type(*key.type)) {
         const std::string term = lookup->call({object.name, key.name});
         const bool is_test =
             lookup->value.sort == Sort::number && lookup->value.value->kind != Kind::real;
+        measures_.push_back({{is_test ? "!" + term : absence_of(term, lookup->value, catalog_), 0},
+                             PremiseKind::key});
         measures_.push_back(
-            {{is_test ? "!" + term : absence_of(term, lookup->value, survey_), 0}, Premise::key});
-        measures_.push_back(
-            {{is_test ? term : presence_of(term, lookup->value, survey_), 0}, Premise::key});
+            {{is_test ? term : presence_of(term, lookup->value, catalog_), 0}, PremiseKind::key});
       }
     }
     for (const Observer& each : known.observers) {
       if (each.is_count() && (key.type->kind == Kind::integer || &key == &object)) {
         const std::string count = each.of(object.name);
         measures_.push_back({{&key == &object ? count + " > 0" : key.name + " < " + count, 0},
-                             &key == &object ? Premise::kind : Premise::key});
+                             &key == &object ? PremiseKind::kind : PremiseKind::key});
       }
     }
   }
 
   void observe(const PremiseSearch& search) {
-    std::vector<Probe> probes;
-    std::ranges::transform(measures_, std::back_inserter(probes), &Measure::probe);
-    probes.push_back(witness_of(conjecture_));
-    const Plan plan = context_.planner.plan(conjecture_.law, probes);
+    std::vector<ExtraTerm> extra_terms;
+    std::ranges::transform(measures_, std::back_inserter(extra_terms), &Measure::extra);
+    extra_terms.push_back(witness_of(conjecture_));
+    const Plan plan = context_.planner.plan(conjecture_.law, extra_terms);
     held_.resize(measures_.size());
     broken_.resize(measures_.size());
     for (const bool has_held : {true, false}) {
@@ -171,11 +172,11 @@ private:
           has_held ? search.held
                    : search.broken.first(std::min(search.broken.size(), most_broken_cases));
       for (const Evaluation& each : context_.evaluator.evaluate(plan, cases)) {
-        if (each.values.empty() || (has_held && !each.values[plan.probes.back()].is_true())) {
+        if (each.values.empty() || (has_held && !each.values[plan.extra_terms.back()].is_true())) {
           continue;
         }
         for (size_t i = 0; i < measures_.size(); ++i) {
-          (has_held ? held_ : broken_)[i].push_back(each.values[plan.probes[i]]);
+          (has_held ? held_ : broken_)[i].push_back(each.values[plan.extra_terms[i]]);
         }
       }
     }
@@ -189,12 +190,12 @@ private:
 
   [[nodiscard]] std::vector<Condition> conditions_on(const Measure& measure,
                                                      std::span<const Datum> held) const {
-    const std::string& term = measure.probe.term;
+    const std::string& term = measure.extra.term;
     const Datum usual = commonest(held).first;
     if (measure.use == Measure::Use::truth || !usual.is_known()) {
       return {{term, &Datum::is_true}};
     }
-    const std::string constant = survey_.constant(usual, *measure.type);
+    const std::string constant = catalog_.constant(usual, *measure.type);
     const Condition equality{term + " == " + constant,
                              [usual](const Datum& each) { return each == usual; }, constant};
     if (measure.type->kind == Kind::enumeration || measure.use == Measure::Use::option) {
@@ -209,17 +210,17 @@ private:
   [[nodiscard]] Conjecture restricted(const Measure& measure, const Condition& condition) const {
     Conjecture result = conjecture_;
     if (measure.use == Measure::Use::option && !condition.constant.empty()) {
-      substitute(result, measure.probe.term, condition.constant);
+      substitute(result, measure.extra.term, condition.constant);
     } else {
-      add_premise(result.law, condition.text, measure.probe.steps);
+      add_premise(result.law, condition.text, measure.extra.steps);
     }
-    // One is a kind of object, and two are a list of exceptions.
-    result.widest = measure.premise == Premise::kind ? Premise::key : result.widest;
+    // A second premise on kinds would only list exceptions.
+    result.widest = measure.premise == PremiseKind::kind ? PremiseKind::key : result.widest;
     return result;
   }
 
   const Conjecture& conjecture_;
-  Survey& survey_;
+  FunctionCatalog& catalog_;
   LawContext& context_;
   Plan plan_;
   std::vector<Measure> measures_;
@@ -230,8 +231,8 @@ private:
 } // namespace
 
 std::optional<Conjecture> with_premise(const Conjecture& conjecture, const PremiseSearch& search,
-                                       Survey& survey, LawContext& context) {
-  return PremiseFinder(conjecture, survey, context).find(search);
+                                       FunctionCatalog& catalog, LawContext& context) {
+  return PremiseFinder(conjecture, catalog, context).find(search);
 }
 
 bool has_witnesses(const Conjecture& conjecture, std::span<const Case> cases, LawContext& context) {
@@ -242,7 +243,7 @@ bool has_witnesses(const Conjecture& conjecture, std::span<const Case> cases, La
                            plan.nodes[claim.operands[1]].kind != Node::Kind::constant;
   std::vector<Datum> shown;
   for (const Evaluation& each : context.evaluator.evaluate(plan, cases)) {
-    if (!each.values.empty() && each.values[plan.probes[0]].is_true()) {
+    if (!each.values.empty() && each.values[plan.extra_terms[0]].is_true()) {
       shown.push_back(should_vary ? each.values[claim.operands[0]] : Datum::of(shown.size()));
     }
   }

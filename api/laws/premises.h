@@ -8,14 +8,14 @@ namespace tacit::api {
 struct PremiseSearch {
   std::span<const Case> held;
   std::span<const Case> broken;
-  Premise widest = Premise::success;
+  PremiseKind widest = PremiseKind::success;
   double least_excluded = 1; ///< the share of the broken cases
 };
 
 /// The conjecture with one more premise, if one keeps out enough broken cases and lets in most of
 /// the others that show something.
 std::optional<Conjecture> with_premise(const Conjecture& conjecture, const PremiseSearch& search,
-                                       Survey& survey, LawContext& context);
+                                       FunctionCatalog& catalog, LawContext& context);
 
 /// Whether those cases show something, so that it does not hold for a trivial reason.
 bool has_witnesses(const Conjecture& conjecture, std::span<const Case> cases, LawContext& context);

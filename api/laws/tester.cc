@@ -47,8 +47,8 @@ std::optional<Case> as_case(const Sequence& sequence, const Plan& plan) {
   return each;
 }
 
-/// Most sequences are rid of all they own by ending each object in turn, with those last that were
-/// handed to another. To try that takes one run, and the full search very many.
+/// Most sequences free all their memory if each object is released in turn, and those that were
+/// given to another object last. Trying that takes one run, and the full search takes very many.
 bool has_plain_cleanup(Sequence calls, Runner& judge, const Library& library) {
   const Outcome outcome = judge.run(calls);
   std::vector<CallIndex> objects;

@@ -16,6 +16,7 @@ int f5(const unsigned char *in, size_t length, unsigned char *out, size_t *out_s
 int f6(const unsigned char *in, size_t length, unsigned char *out, size_t *out_size);
 void f7(zork *z, int number);
 int f8(const zork *z);
+int f9(const zork *a, const zork *b);
 EOF
 cat > lib.c <<'EOF'
 #include "lib.h"
@@ -42,6 +43,7 @@ int f6(const unsigned char *in, size_t length, unsigned char *out, size_t *out_s
 }
 void f7(zork *z, int number) { z->number = number == 101 ? 0 : number; }
 int f8(const zork *z) { return z->number; }
+int f9(const zork *a, const zork *b) { return a->sum == b->sum; }
 EOF
 cat > test.c <<'EOF'
 #include "lib.h"
@@ -62,6 +64,7 @@ search_until "held in [0-9]+$thousands cases" 0 \
 contains out 'nearly a law, so perhaps a bug: f7(z, number); f8(z) == number'
 contains "$spec" "$pieces"
 contains "$spec" "$round_trip"
+contains "$spec" 'f9(a, b) ==> f9(b, a)'
 contains "$spec" 'law        f8(f1()) == 0'
 [ "$(grep -c 'f5(f6(' "$spec")" = 1 ]
 lacks "$spec" 'f8(z) == number'
