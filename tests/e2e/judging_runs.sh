@@ -53,3 +53,12 @@ head -n 1 out | grep -F 'fee.c:2: on exit from fee:'
 contains out 'everything passes'
 tacit explain --format json --pass pass --fail fail --predict unknown > report.json
 jq -e '.classifier.recall == 1 and .runs[0].command[1] == "950" and .runs[0].probability > 0.5 and .runs[1].probability < 0.1' report.json
+
+# Each format of profile opens.
+for version in 1 2; do
+  printf 'tacit 3\n' > stored.tacit
+  cp "$root/tests/formats/version-$version.profile" stored.tacit.profile
+  exits 0 tacit runs stored.tacit "$root/tests/formats/version-3.trace"
+  lacks out 'is missing'
+done
+contains out 'reach 121 of 121 boundaries'
