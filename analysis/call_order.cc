@@ -275,7 +275,8 @@ void CallOrders::Watcher::add_notes() const {
     type->add_sample(spec::public_note, name, {});
   }
   if (fates.lends) {
-    type->add_sample(spec::lent_note, name, {});
+    const std::string leak = std::string(call_separator).append(spec::leak_note);
+    type->add_sample(spec::lent_note, name + (fates.first_leak ? leak : ""), {});
   } else if (fates.first_leak) {
     Event event = *fates.first_leak;
     event.order = UINT64_MAX;

@@ -5,8 +5,8 @@
 //   - the same handle is then handed out for another object;
 //   - the call clears a field that the object's first call pointed at new memory.
 //
-// The rules that follow from such a fact are enforced if they held, as assertions are. They only
-// accuse functions that the runs called, so another way to make an object breaks none.
+// The rules that follow from such a fact are enforced if they held, as assertions are. A way to
+// make an object that the runs lacked breaks none of them, if the object is then released.
 #include "inference/search/lifetimes.h"
 
 #include "spec/expr/binder.h"
@@ -35,6 +35,7 @@ public:
         previous_[call].insert(before.empty() ? "" : before[0]);
       } else if (call != reused_note && !before.empty()) {
         notes_[call].insert(before[0]);
+        has_leak_ = has_leak_ || call == leak_note || before.back() == leak_note;
       } else if (before.size() == 2 && may_release(before[0]) && !is_query(before[1])) {
         releasers_.insert(before[0]);
       }
@@ -124,7 +125,10 @@ private:
       add(CallForm::no_use_after_free, {});
     }
     if (!makers.empty()) {
-      add(CallForm::no_leak, makers);
+      // If no object of the type ever stayed, the makers that the tests lack are meant too. A plain
+      // `void *` stands for many types.
+      const bool is_of_whole_type = !has_leak_ && point_.owner != "void *";
+      add(CallForm::no_leak, is_of_whole_type ? std::vector<std::string>() : makers);
     }
   }
 
@@ -178,6 +182,7 @@ private:
   std::map<std::string, FunctionNames> previous_;
   std::map<std::string, FunctionNames, std::less<>> notes_; ///< the functions that have each
   FunctionNames releasers_;
+  bool has_leak_ = false;
 };
 
 } // namespace

@@ -11,7 +11,6 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclCXX.h>
-#include <clang/Basic/SourceManager.h>
 
 namespace tacit::instrumenter {
 
@@ -20,14 +19,9 @@ using namespace trace;
 
 namespace {
 
-bool is_in_source_file(const Decl& decl) {
-  const SourceManager& sources = decl.getASTContext().getSourceManager();
-  return sources.isInMainFile(sources.getExpansionLoc(decl.getLocation()));
-}
-
 bool may_be_called_from_outside(const FunctionDecl& function) {
   return !isa<CXXMethodDecl>(function) && !function.isMain() && !function.isOverloadedOperator() &&
-         (function.isExternallyVisible() || !is_in_source_file(function));
+         (function.isExternallyVisible() || !is_in_main_file(function));
 }
 
 bool is_whole_number(QualType type) {
@@ -111,7 +105,7 @@ void HandleFinder::survey(const FunctionDecl& function) {
     released_.insert(taken);
   }
   if (is_whole_number(first->getType()) && function.doesThisDeclarationHaveABody() &&
-      is_in_source_file(function)) {
+      is_in_main_file(function)) {
     for (const auto& [key, effect] : effects_.of(function).by_key) {
       if (const VarDecl* table = table_in(effect.access, first);
           table != nullptr && effect.written != never) {
@@ -136,7 +130,7 @@ void HandleFinder::survey(const DeclContext& scope) {
 
 /// The table that the parameter indexes. Without a parameter, one that the function fills.
 std::string HandleFinder::table_of(const FunctionDecl& function, const ParmVarDecl* index) {
-  if (tables_.empty() || !is_in_source_file(function)) {
+  if (tables_.empty() || !is_in_main_file(function)) {
     return "";
   }
   for (const auto& [key, effect] : effects_.of(function).by_key) {

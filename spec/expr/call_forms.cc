@@ -21,6 +21,7 @@ struct Spelling {
   size_t names;
 };
 constexpr size_t several = SIZE_MAX;
+constexpr size_t any_number = SIZE_MAX - 1;
 constexpr auto spellings = std::to_array<Spelling>({
     {CallForm::first, PointKind::order, "first", several},
     {CallForm::last, PointKind::order, "last_call", several},
@@ -31,7 +32,7 @@ constexpr auto spellings = std::to_array<Spelling>({
     {CallForm::outside, PointKind::order, "outside", 3},
     {CallForm::followed_by, PointKind::order, "followed_by", 2},
     {CallForm::unusable_after, PointKind::order, "unusable_after", several},
-    {CallForm::no_leak, PointKind::order, "no_leak", several},
+    {CallForm::no_leak, PointKind::order, "no_leak", any_number},
     {CallForm::no_use_after_free, PointKind::order, "no_use_after_free", 0},
     {CallForm::deterministic, PointKind::relation, "deterministic", 0},
     {CallForm::increasing, PointKind::relation, "increasing", 1},
@@ -74,7 +75,8 @@ Expr parse_call_form(std::string_view name, std::span<const Expr> arguments, siz
     names.push_back(each->op == Op::variable ? each->path.text()
                                              : std::string(each->list.begin(), each->list.end()));
   }
-  if (spelling->names == several ? names.empty() : names.size() != spelling->names) {
+  if (spelling->names != any_number &&
+      (spelling->names == several ? names.empty() : names.size() != spelling->names)) {
     throw ExprError(offset,
                     fmt::format("{}() cannot take {}", name, count_of(names.size(), "argument")));
   }

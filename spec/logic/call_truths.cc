@@ -25,7 +25,8 @@ Truth order_truth(CallForm form, const std::vector<std::string>& names, const st
     return truth(call == freed_note || got_freed_object(before), call == freed_note);
   }
   if (form == CallForm::no_leak) {
-    const bool is_listed = !before.empty() && std::ranges::count(names, before[0]) > 0;
+    const bool is_listed =
+        names.empty() || (!before.empty() && std::ranges::count(names, before[0]) > 0);
     return truth(is_listed && (call == freed_note || call == leak_note), call == freed_note);
   }
   if (is_note(call, before)) {

@@ -6,10 +6,16 @@ source "$(dirname "$0")/../prelude.sh"
 
 cat > lib.h <<'EOF'
 typedef struct Node { struct Node *next; int references; } Node;
+Node *n0(void);
 Node *n1(void);
 void n2(Node *list, Node *given_away);
 Node *n3(Node *list);
 void n4(Node *list);
+
+typedef struct Font Font;
+Font *f1(void);
+Font *f2(void);
+void f3(Font *font);
 
 typedef struct Stream { char *buffer; int used; } Stream;
 void s1(Stream *stream);
@@ -43,10 +49,15 @@ EOF
 cat > lib.c <<'EOF'
 #include "lib.h"
 #include <stdlib.h>
+Node *n0(void) { return calloc(1, sizeof(Node)); }
 Node *n1(void) { return calloc(1, sizeof(Node)); }
 void n2(Node *list, Node *given_away) { given_away->next = list->next; list->next = given_away; }
 Node *n3(Node *list) { return list->next; }
 void n4(Node *list) { for (Node *next; list; list = next) { next = list->next; free(list); } }
+
+Font *f1(void) { return malloc(8); }
+Font *f2(void) { static Font *shared; return shared ? shared : (shared = malloc(8)); }
+void f3(Font *font) { free(font); }
 
 void s1(Stream *stream) { stream->buffer = malloc(64); stream->used = 0; }
 void s2(Stream *stream, int size) { stream->buffer = malloc(size); stream->used = 0; }
@@ -85,6 +96,7 @@ cat > test.c <<'EOF'
 int main(int argc, char **argv) {
   for (int i = 0; i <= atoi(argv[1]); i++) {
     Node *list = n1(); n3(list); n4(list);
+    f3(f1()); f2();
     Stream stream; s1(&stream); s3(&stream, 'a'); s3(&stream, 'b'); s4(&stream);
     Bag bag = {0}; b1(&bag, 1); b1(&bag, i); b2(&bag);
     Pooled *pooled; p1(&pooled); p2(pooled); p3(pooled);
@@ -98,7 +110,7 @@ tacit-cc -c lib.c
 clang-19 -c test.c
 tacit-cc test.o lib.o -o subject
 seq 3 | tacit learn -o "$spec" -- xargs -n1 ./subject
-lacks "$spec" 'no_leak(inner_new)'
+[ "$(grep -c 'order  *no_leak' "$spec")" = 3 ] || fail "Inner is private: $(cat "$spec")"
 lacks "$spec" 'unusable_after(b2'
 
 build() {
@@ -121,11 +133,13 @@ keeps() {
   build "$1"
   keeps_order -- ./subject
 }
-breaks 'Node: no_leak(n1)' 'Node *a = n1(), *b = n1(); n4(a)'
+breaks 'Node: no_leak()' 'Node *a = n1(), *b = n1(); n4(a)'
 contains out 'made by = n1'
 tacit run --fresh -- ./subject
 exits 1 tacit check -v "$spec"
-contains out 'Node: no_leak(n1)'
+contains out 'Node: no_leak()'
+breaks 'Node: no_leak()' 'n0()'
+breaks 'Font: no_leak(f1)' 'f1()'
 breaks 'Node: no_use_after_free()' 'Node *a = n1(), *b = n1(); n2(a, b); n4(a); n3(b)'
 breaks 'Stream: followed_by(s1, s4)' 'Stream s; s1(&s); s3(&s, 0)'
 breaks 'Stream: unusable_after(s4, s3)' 'Stream s; s1(&s); s4(&s); s3(&s, 0)'
@@ -142,6 +156,7 @@ breaks 'slots[]: final(i3)' 'int i = i1(); i3(i); i3(i)'
 keeps 'Node *a = n1(); for (int i = 0; i < 70000; i++) n2(a, n1()); n4(a)'
 tacit run --fresh -- ./subject
 keeps_order
+keeps 'f2(); f3(f1())'
 keeps 'Node *a = n1(); n3(a); free(a)'
 keeps 'pthread_t other; pthread_create(&other, 0, (void *)n4, n1()); pthread_join(other, 0)'
 keeps 'Stream s; s1(&s); s4(&s); s2(&s, 9); s3(&s, 0); s4(&s)'
