@@ -125,7 +125,7 @@ breaks() {
 }
 # Lines of other kinds may well break, after so few runs.
 keeps_order() {
-  tacit check --format json "$spec" "$@" > report.json || true
+  keep_report report.json tacit check --format json "$spec" "$@"
   jq -e '.runs != [] and all(.runs[].violations[]; .point != "order")' report.json > /dev/null ||
     fail "$(jq -c .runs report.json)"
 }
