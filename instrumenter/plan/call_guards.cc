@@ -3,6 +3,7 @@
 // entering a loop, all facts that it may change are dropped.
 #include "instrumenter/plan/call_guards.h"
 
+#include "instrumenter/plan/exactness.h"
 #include "spec/expr/parser.h"
 
 #include <clang/AST/ASTContext.h>
@@ -16,12 +17,17 @@ using namespace clang;
 
 namespace {
 
+bool has_continue(const Stmt* statement) {
+  return statement != nullptr &&
+         (isa<ContinueStmt>(statement) || llvm::any_of(statement->children(), has_continue));
+}
+
 class GuardWalker {
 public:
-  GuardWalker(const ASTContext& context, const Translator& translator, KnownFacts on_entry,
-              const StoresOf& stores_of, const CallVisitor& visit_call)
-      : context_(context), translator_(translator), stores_of_(stores_of), visit_call_(visit_call),
-        known_(std::move(on_entry)) {}
+  GuardWalker(const ASTContext& context, const Translator& translator, Certainty certainty,
+              KnownFacts on_entry, const StoresOf& stores_of, const CallVisitor& visit_call)
+      : context_(context), translator_(translator), certainty_(certainty), stores_of_(stores_of),
+        visit_call_(visit_call), known_(std::move(on_entry)) {}
 
   void visit(const Stmt* statement) {
     if (statement == nullptr ||
@@ -46,6 +52,9 @@ private:
   };
 
   [[nodiscard]] spec::Expr translated(const Expr& expression) const {
+    if (certainty_ == Certainty::proved && !has_exact_value(expression, context_)) {
+      return nullptr;
+    }
     const Text text = expression.HasSideEffects(context_, /*IncludePossibleEffects=*/false)
                           ? std::nullopt
                           : translator_.translate(&expression);
@@ -218,7 +227,7 @@ private:
 
   /// Macros wrap their statements in `do { } while (0)`, which is no loop.
   void visit_do(const DoStmt& loop) {
-    if (translator_.constant(*loop.getCond()) != "0") {
+    if (translator_.constant(*loop.getCond()) != "0" || has_continue(loop.getBody())) {
       visit_loop(loop, nullptr, loop.getBody(), loop.getCond());
       return;
     }
@@ -229,6 +238,7 @@ private:
 
   const ASTContext& context_;
   const Translator& translator_;
+  Certainty certainty_;
   const StoresOf& stores_of_;
   const CallVisitor& visit_call_;
   KnownFacts known_;
@@ -262,9 +272,10 @@ std::optional<DirectCall> as_direct_call(const Stmt& statement) {
 }
 
 void for_each_guarded_call(const FunctionDecl& function, const Translator& translator,
-                           KnownFacts on_entry, const StoresOf& stores_of,
+                           Certainty certainty, KnownFacts on_entry, const StoresOf& stores_of,
                            const CallVisitor& visit) {
-  GuardWalker walker(function.getASTContext(), translator, std::move(on_entry), stores_of, visit);
+  GuardWalker walker(function.getASTContext(), translator, certainty, std::move(on_entry),
+                     stores_of, visit);
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
     for (const CXXCtorInitializer* initializer : constructor->inits()) {
       walker.visit(initializer->getInit());

@@ -22,10 +22,13 @@ std::optional<DirectCall> as_direct_call(const clang::Stmt& statement);
 using StoresOf = std::function<Names(const clang::Stmt&)>;
 using CallVisitor = std::function<void(const DirectCall&, const KnownFacts&)>;
 
+/// Whether facts must be proved, or need only be likely.
+enum class Certainty : uint8_t { likely, proved };
+
 /// Visits each call in the function, with the facts known there. `translator` names their
 /// variables.
 void for_each_guarded_call(const clang::FunctionDecl& function, const Translator& translator,
-                           KnownFacts on_entry, const StoresOf& stores_of,
+                           Certainty certainty, KnownFacts on_entry, const StoresOf& stores_of,
                            const CallVisitor& visit);
 
 } // namespace tacit::instrumenter

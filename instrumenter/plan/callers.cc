@@ -2,16 +2,20 @@
 // facts known at each call are translated into the callee's names, and those that all calls share
 // remain. A caller in turn starts from the facts that its own callers ensure.
 //
-// Stores are matched by name alone, so a store through an alias goes unnoticed. The facts are only
-// candidates, and the samples refute the wrong ones.
+// The analysis runs twice. The first matches stores by name alone, and gives likely facts, which
+// the samples must support. The second takes every unknown call or store through a pointer to
+// change all memory, and ignores tests whose arithmetic may wrap. What it proves needs no more
+// support.
 #include "instrumenter/plan/callers.h"
 
+#include "instrumenter/plan/exactness.h"
 #include "instrumenter/plan/naming.h"
 #include "instrumenter/plan/outline.h"
 #include "spec/expr/parser.h"
 #include "spec/expr/printer.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 
@@ -51,6 +55,27 @@ std::string name_stored_by(const Expr* target) {
   return reference == nullptr ? "" : reference->getDecl()->getNameAsString();
 }
 
+/// Whether a store to it may change something of another name.
+bool may_store_to_alias(const Expr& target) {
+  const Expr* bare = target.IgnoreParenCasts();
+  const auto* member = dyn_cast<MemberExpr>(bare);
+  const auto* reference = dyn_cast<DeclRefExpr>(bare);
+  const ValueDecl* named = member != nullptr      ? member->getMemberDecl()
+                           : reference != nullptr ? reference->getDecl()
+                                                  : nullptr;
+  const auto* field = dyn_cast_or_null<FieldDecl>(named);
+  return named == nullptr || !named->getType()->isScalarType() ||
+         (field != nullptr && field->getParent()->isUnion());
+}
+
+Names stored_by_assigning(const Expr& target) {
+  return {name_stored_by(&target), may_store_to_alias(target) ? any_memory : ""};
+}
+
+bool stores_nothing(const FunctionDecl& function) {
+  return function.hasAttr<ConstAttr>() || function.hasAttr<PureAttr>();
+}
+
 Names declared_by(const Stmt& statement) {
   Names names;
   if (const auto* declarations = dyn_cast<DeclStmt>(&statement)) {
@@ -84,12 +109,15 @@ bool is_open_to_callee(const Expr& argument) {
 /// Puts a caller's facts into the names of its callee.
 class CalleeNames {
 public:
-  CalleeNames(const DirectCall& call, const Translator& translator, const Names& callers_locals)
+  CalleeNames(const DirectCall& call, const Translator& translator, const Names& callers_locals,
+              Certainty certainty)
       : callee_(*call.callee), callers_locals_(callers_locals),
         shares_object_(call.object != nullptr &&
                        isa<CXXThisExpr>(call.object->IgnoreParenImpCasts())) {
     for (unsigned i = 0; i < std::min<size_t>(call.arguments.size(), callee_.getNumParams()); ++i) {
-      if (const StringRef name = callee_.getParamDecl(i)->getName(); !name.empty()) {
+      const bool keeps_value = certainty == Certainty::likely ||
+                               has_exact_value(*call.arguments[i], callee_.getASTContext());
+      if (const StringRef name = callee_.getParamDecl(i)->getName(); !name.empty() && keeps_value) {
         bind(*call.arguments[i], trace::Path::named(name.str()), translator);
       }
     }
@@ -184,9 +212,10 @@ KnownFacts value_of_argument(const ParmVarDecl& parameter, const Expr* argument,
 }
 
 KnownFacts known_in_callee(const DirectCall& call, const KnownFacts& known,
-                           const Translator& translator, const Names& callers_locals) {
+                           const Translator& translator, const Names& callers_locals,
+                           Certainty certainty) {
   KnownFacts result;
-  const CalleeNames names(call, translator, callers_locals);
+  const CalleeNames names(call, translator, callers_locals, certainty);
   for (const spec::Expr& fact : known.facts()) {
     if (const spec::Expr renamed = names.renamed(fact)) {
       result.add(renamed);
@@ -290,9 +319,9 @@ Names Callers::stores_of(const FunctionDecl& function, int depth, const Stmt& st
   const auto* unary = dyn_cast<UnaryOperator>(&statement);
   Names names = declared_by(statement);
   if (binary != nullptr && binary->isAssignmentOp()) {
-    names.insert(name_stored_by(binary->getLHS()));
+    names = stored_by_assigning(*binary->getLHS());
   } else if (unary != nullptr && unary->isIncrementDecrementOp()) {
-    names.insert(name_stored_by(unary->getSubExpr()));
+    names = stored_by_assigning(*unary->getSubExpr());
   } else if (const std::optional<DirectCall> call = as_direct_call(statement)) {
     const FunctionDecl* body = depth > 0 ? effects_.visible(call->callee, function) : nullptr;
     if (body != nullptr) {
@@ -301,9 +330,12 @@ Names Callers::stores_of(const FunctionDecl& function, int depth, const Stmt& st
                call->object != nullptr && method != nullptr && !method->isConst()) {
       names.insert(name_stored_by(call->object));
     }
+    names.insert(body == nullptr && !stores_nothing(*call->callee) ? any_memory : "");
     for (const Expr* argument : call->arguments) {
       names.insert(is_open_to_callee(*argument) ? name_stored_by(argument) : "");
     }
+  } else if (isa<CallExpr, AsmStmt, AtomicExpr, CXXDeleteExpr>(statement)) {
+    names.insert(any_memory);
   }
   names.erase("");
   return names;
@@ -326,8 +358,9 @@ const Names& Callers::lasting_stores_of(const FunctionDecl& function, int depth)
   return names;
 }
 
-const Callers::KnownAtCalls& Callers::known_at_calls(const FunctionDecl& caller, int depth) {
-  const auto [entry, is_new] = known_at_calls_.try_emplace({&caller, depth});
+const Callers::KnownAtCalls& Callers::known_at_calls(const FunctionDecl& caller,
+                                                     Certainty certainty, int depth) {
+  const auto [entry, is_new] = known_at_calls_.try_emplace({&caller, certainty, depth});
   KnownAtCalls& by_callee = entry->second;
   if (!is_new) {
     return by_callee;
@@ -337,29 +370,41 @@ const Callers::KnownAtCalls& Callers::known_at_calls(const FunctionDecl& caller,
   const auto note_call = [&](const DirectCall& call, const KnownFacts& known) {
     if (known.is_reachable() && has_known_callers(*call.callee)) {
       by_callee.try_emplace(call.callee, KnownFacts::unreachable())
-          .first->second.join(known_in_callee(call, known, translator, locals));
+          .first->second.join(known_in_callee(call, known, translator, locals, certainty));
     }
   };
   // Otherwise a mode that an outer caller has tested would become a precondition of every function
   // below it.
   KnownFacts inherited;
-  const KnownFacts on_entry = depth > 0 ? known_on_entry(caller, depth - 1) : KnownFacts();
+  const KnownFacts on_entry =
+      depth > 0 ? known_on_entry(caller, certainty, depth - 1) : KnownFacts();
   for (const spec::Expr& fact : llvm::make_filter_range(on_entry.facts(), names_a_root)) {
     inherited.add(fact);
   }
-  for_each_guarded_call(
-      caller, translator, std::move(inherited),
-      [&](const Stmt& each) { return stores_of(caller, max_store_depth, each); }, note_call);
+  const UnsafeNames unsafe = unsafe_names_in(caller);
+  const auto changed_by = [&](const Stmt& statement) {
+    Names names = stores_of(caller, max_store_depth, statement);
+    if (certainty == Certainty::likely) {
+      names.erase(any_memory);
+      return names;
+    }
+    if (names.contains(any_memory)) {
+      names.insert(unsafe.aliased.begin(), unsafe.aliased.end());
+    }
+    names.insert(unsafe.ambiguous.begin(), unsafe.ambiguous.end());
+    return names;
+  };
+  for_each_guarded_call(caller, translator, certainty, std::move(inherited), changed_by, note_call);
   return by_callee;
 }
 
-KnownFacts Callers::known_on_entry(const FunctionDecl& function, int depth) {
+KnownFacts Callers::known_on_entry(const FunctionDecl& function, Certainty certainty, int depth) {
   if (!has_known_callers(function)) {
     return {};
   }
   KnownFacts known = KnownFacts::unreachable();
   for (const Function caller : (*uses_)[&function].callers) {
-    const KnownAtCalls& calls = known_at_calls(*caller, depth);
+    const KnownAtCalls& calls = known_at_calls(*caller, certainty, depth);
     if (const auto found = calls.find(&function); found != calls.end()) {
       known.join(found->second);
     }
@@ -371,20 +416,23 @@ KnownFacts Callers::known_on_entry(const FunctionDecl& function, int depth) {
 }
 
 void Callers::list(const FunctionDecl& function, trace::Footprint& footprint) {
-  const KnownFacts known = known_on_entry(function, max_caller_depth);
+  const KnownFacts known = known_on_entry(function, Certainty::likely, max_caller_depth);
   if (known.facts().empty()) {
     return;
   }
   const bool has_all_callers = !function.isExternallyVisible() &&
                                !(*uses_)[&function].has_callers_elsewhere &&
                                (is_in_main_file(function) || !function.isInlined());
-  std::vector<std::string>& list = has_all_callers ? footprint.needs : footprint.assumptions;
+  const KnownFacts proved = has_all_callers
+                                ? known_on_entry(function, Certainty::proved, max_caller_depth)
+                                : KnownFacts();
   std::vector<spec::Expr> facts{known.facts().back()};
   std::remove_copy_if(std::next(known.facts().rbegin()), known.facts().rend(),
                       std::back_inserter(facts), rules_out_one_value);
   std::ranges::stable_partition(facts, names_a_root);
   for (const spec::Expr& fact : llvm::ArrayRef(facts).take_front(max_guards)) {
-    list.push_back(spec::print(fact));
+    const bool is_proved = llvm::any_of(proved.facts(), std::bind_front(spec::are_same, fact));
+    (is_proved ? footprint.needs : footprint.assumptions).push_back(spec::print(fact));
   }
 }
 

@@ -17,7 +17,7 @@ public:
   Callers(const EffectFinder& effects, FactsOf facts_of)
       : effects_(effects), facts_of_(std::move(facts_of)) {}
 
-  /// Adds to `needs`, or to `assumptions` where other files may have callers too.
+  /// Adds to `needs` what is proved of all callers, and to `assumptions` what is only likely.
   void list(const clang::FunctionDecl& function, trace::Footprint& footprint);
 
 private:
@@ -37,15 +37,16 @@ private:
   [[nodiscard]] bool has_known_callers(const clang::FunctionDecl& function);
 
   // In the next four, `depth` is how many more levels of calls to analyse.
-  KnownFacts known_on_entry(const clang::FunctionDecl& function, int depth);
-  const KnownAtCalls& known_at_calls(const clang::FunctionDecl& caller, int depth);
+  KnownFacts known_on_entry(const clang::FunctionDecl& function, Certainty certainty, int depth);
+  const KnownAtCalls& known_at_calls(const clang::FunctionDecl& caller, Certainty certainty,
+                                     int depth);
   Names stores_of(const clang::FunctionDecl& function, int depth, const clang::Stmt& statement);
   const Names& lasting_stores_of(const clang::FunctionDecl& function, int depth);
 
   const EffectFinder& effects_;
   FactsOf facts_of_;
   std::optional<std::map<Function, Uses>> uses_;
-  std::map<std::pair<Function, int>, KnownAtCalls> known_at_calls_;
+  std::map<std::tuple<Function, Certainty, int>, KnownAtCalls> known_at_calls_;
   std::map<std::pair<Function, int>, Names> lasting_stores_;
 };
 

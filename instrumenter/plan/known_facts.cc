@@ -73,7 +73,14 @@ void KnownFacts::add(const spec::Expr& fact) {
 }
 
 void KnownFacts::forget(const Names& changed) {
+  const bool has_memory_changed = changed.contains(any_memory);
   const auto has_changed = [&](const spec::Node& node) {
+    const bool is_in_memory = node.op == spec::Op::variable
+                                  ? !node.path.steps().empty()
+                                  : node.op == spec::Op::element || node.op == spec::Op::size;
+    if (has_memory_changed && is_in_memory) {
+      return true;
+    }
     return node.op == spec::Op::variable &&
            (changed.contains(node.path.root()) ||
             std::ranges::any_of(node.path.steps(),

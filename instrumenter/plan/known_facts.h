@@ -10,6 +10,9 @@ namespace tacit::instrumenter {
 /// Names of variables and fields.
 using Names = std::set<std::string>;
 
+/// Among the names that a statement changes, this stands for all that is reached through another.
+inline constexpr const char* any_memory = "*";
+
 class KnownFacts {
 public:
   /// The facts at unreachable code, where everything holds.
