@@ -1,7 +1,7 @@
 // Inference is the passes at the end of this file. The search finds what holds at each point, with
-// its support and its worth. The oracle weighs each kind's risk, and sets one threshold on worth
+// its support and its worth. Selection weighs each kind's risk, and sets one threshold on worth
 // for risk for the whole program. What is neither enforced nor notable goes, and so does what
-// follows from the rest. What is left is folded into lines, cut to a length that people read, and
+// follows from the rest. What is left is combined into lines, cut to a length that people read, and
 // joined with the old spec. Last, the lines are checked on the training runs, as they will be read.
 #include "inference/infer.h"
 
@@ -344,12 +344,6 @@ void remove_kept(Points& points, const Files& files, KeptLines& kept) {
   }
 }
 
-void fold_findings(Points& points) {
-  for (auto& [place, point] : points) {
-    point.findings = combine_lines(std::move(point.findings), point.point->footprint.is_known);
-  }
-}
-
 /// Returns the ids of the lines that are clear-cut.
 std::set<std::string> add_lines(const Points& points, const Files& files, Spec& spec) {
   std::set<std::string> clear_cut;
@@ -424,7 +418,9 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
   result.spec.constants = name_constants(points, evidence);
   remove_kept(points, files, kept);
   if (!settings.all) {
-    fold_findings(points);
+    for (auto& [place, point] : points) {
+      combine_lines(point);
+    }
     limit_length(points);
   }
   const std::set<std::string> clear_cut = add_lines(points, files, result.spec);

@@ -53,7 +53,19 @@ Expr join_claims(const Expr& a, const Expr& b) {
   return range != nullptr ? range : join_range(b, a);
 }
 
-bool absorb(Finding& into, const Finding& other, bool joins_any) {
+/// A type's line is checked in the functions that touch all of its fields, and there may be none.
+bool is_checked_somewhere(const Expr& line, const PointFindings& point) {
+  const auto has_its_variables = [&](const trace::PointPtr& description) {
+    return std::ranges::all_of(columns_of(line), [&](size_t column) {
+      const std::optional<size_t> own = description->find(point.point->variables[column].path);
+      return own && !description->variables[*own].is_spare;
+    });
+  };
+  return !trace::is_shared(point.point->kind) ||
+         std::ranges::any_of(point.descriptions, has_its_variables);
+}
+
+bool absorb(Finding& into, const Finding& other, bool joins_any, const PointFindings& point) {
   if (into.enforced != other.enforced || into.asserted != other.asserted ||
       into.is_guarded != other.is_guarded ||
       !are_same(premise_of(into.expr), premise_of(other.expr))) {
@@ -75,8 +87,12 @@ bool absorb(Finding& into, const Finding& other, bool joins_any) {
   if (joined == nullptr) {
     return false;
   }
-  into.expr =
+  const Expr line =
       into.expr->op == Op::implies ? make(Op::implies, {into.expr->operands[0], joined}) : joined;
+  if (!is_checked_somewhere(line, point)) {
+    return false;
+  }
+  into.expr = line;
   into.is_detail = into.is_detail && other.is_detail;
   into.has_gaps = into.has_gaps || other.has_gaps;
   into.worth = std::max(into.worth, other.worth);
@@ -89,7 +105,8 @@ bool absorb(Finding& into, const Finding& other, bool joins_any) {
 
 } // namespace
 
-std::vector<Finding> combine_lines(std::vector<Finding> findings, bool joins_any) {
+void combine_lines(PointFindings& point) {
+  std::vector<Finding>& findings = point.findings;
   // The order does not depend on the evidence, so more runs do not reshuffle a spec.
   const auto key = [](const Finding& each) {
     const bool is_conditional = each.expr->op == Op::implies;
@@ -106,17 +123,17 @@ std::vector<Finding> combine_lines(std::vector<Finding> findings, bool joins_any
   std::vector<Finding> folded(sorted.size());
   std::ranges::transform(sorted, folded.begin(), [](auto& each) { return std::move(each.second); });
   // The ends of a range find each other before anything else joins them.
-  for (const bool is_loose : {false, joins_any}) {
+  for (const bool is_loose : {false, point.point->footprint.is_known}) {
     std::vector<Finding> fewer;
     for (const Finding& finding : folded) {
-      if (std::ranges::none_of(fewer,
-                               [&](Finding& each) { return absorb(each, finding, is_loose); })) {
+      if (std::ranges::none_of(
+              fewer, [&](Finding& each) { return absorb(each, finding, is_loose, point); })) {
         fewer.push_back(finding);
       }
     }
     folded = std::move(fewer);
   }
-  return folded;
+  findings = std::move(folded);
 }
 
 } // namespace tacit::inference
