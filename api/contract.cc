@@ -53,6 +53,11 @@ Contract::Contract(spec::Spec spec) : spec_(std::move(spec)) {
                               each.place.kind == PointKind::order || each.place.section() == "type";
     return !each.enforced || !binds_caller;
   });
+  // A repository may hold the specs of other programs. A name in a typed line that this program
+  // lacks is then no typing error.
+  for (spec::Invariant& line : spec_.invariants) {
+    line.written = false;
+  }
 }
 
 /// The stubs have no probes, so the sequence's own calls are those without a caller. A type's line

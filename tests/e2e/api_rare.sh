@@ -76,6 +76,8 @@ type memo
 function memo_half(int number)
   requires   number >= 0
 EOF
+# The spec of another program in the repository is of no concern.
+printf 'tacit 3\ntype memos\n  invariant  width > 0\nfunction memo_halve(int n)\n  requires   n > 0\n' > other.tacit
 commit_all 'A memo'
 cp memo.c ../old.c
 cd ..
