@@ -76,17 +76,27 @@ def threads(rounds: int) -> Rows:
 
 
 def learn_and_check(name: str, plain: Command, traced: Command, rounds: int) -> Rows:
+    """Also gives the time within the traced program, which no change to tacit's own part saves."""
+
+    def timed(command: str) -> Command:
+        return ["/usr/bin/time", "-a", "-f", "%U %S", "-o", f"{command}.times", *traced]
+
+    def row(work: str, command: str, own: Cost) -> list[str]:
+        times = Path(f"{command}.times")
+        lines = times.read_text(encoding="ascii").splitlines()
+        times.unlink()
+        within = min(sum(map(float, line.split())) for line in lines)
+        *names, measured = cpu_ratio(work, "plain", own, base)
+        return [*names, f"{measured}; {within / base.cpu:.3g}× within the program"]
+
     afresh: Command = ["sh", "-c", 'rm -f own.tacit && exec "$@"', "sh"]
     base, learn, check = best(
         plain,
-        [*afresh, TACIT, "learn", "-o", "own.tacit", "--", *traced],
-        [TACIT, "check", "own.tacit", "--", *traced],
+        [*afresh, TACIT, "learn", "-o", "own.tacit", "--", *timed("learn")],
+        [TACIT, "check", "own.tacit", "--", *timed("check")],
         rounds=rounds,
     )
-    return [
-        cpu_ratio(f"Learn from {name}", "plain", learn, base),
-        cpu_ratio(f"Check {name}", "plain", check, base),
-    ]
+    return [row(f"Learn from {name}", "learn", learn), row(f"Check {name}", "check", check)]
 
 
 def compare(name: str, traced: Command, rounds: int) -> Rows:

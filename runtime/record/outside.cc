@@ -2,6 +2,7 @@
 
 #include "runtime/memory/redirection.h"
 #include "runtime/memory/system.h"
+#include "runtime/memory/tables.h"
 #include "runtime/record/blocked_signals.h"
 #include "runtime/record/process.h"
 
@@ -15,11 +16,6 @@
 
 namespace tacit::runtime {
 namespace {
-
-uint64_t mixed(uint64_t hash, uint64_t value) {
-  constexpr uint64_t odd = 0x9E37'79B9'7F4A'7C15;
-  return (hash ^ (hash >> 32U) ^ value) * odd;
-}
 
 /// A program may ask for one thing again and again. What this forgets is only told once more.
 bool is_news(uint64_t hash) {

@@ -22,18 +22,28 @@ constinit std::array<std::atomic<uint8_t*>, abi::ring_count> views{};
 abi::Session* whole = nullptr;
 constinit std::atomic<abi::Choices*> choices = nullptr;
 
+/// Returns -1 if it fails. The runtime's hooks do not hear of it: they would note each of its
+/// pages, which a short process pays for dearly.
+long second_view(const void* from, size_t bytes) {
+  const long view = enter_kernel(SYS_mremap, {static_cast<long>(address_of(from)), 0,
+                                              static_cast<long>(bytes), MREMAP_MAYMOVE});
+  return view < 0 ? -1 : view;
+}
+
+void drop_view(uintptr_t begin, size_t bytes) {
+  enter_kernel(SYS_munmap, {static_cast<long>(begin), static_cast<long>(bytes)});
+}
+
 /// A new view of the data that lies `rings` further on than `from`.
 uint8_t* view_after(uint8_t* from, uint32_t rings) {
   const size_t skipped = rings * data_bytes;
   const long view =
-      system_page_bytes() != page_bytes
-          ? -1
-          : system_call(SYS_mremap, from, 0L, skipped + data_bytes, long{MREMAP_MAYMOVE});
+      system_page_bytes() != page_bytes ? -1 : second_view(from, skipped + data_bytes);
   if (view == -1) {
     return nullptr;
   }
   if (skipped > 0) {
-    system_call(SYS_munmap, view, skipped);
+    drop_view(view, skipped);
   }
   return at_address(static_cast<uintptr_t>(view) + skipped);
 }
@@ -43,7 +53,7 @@ uint8_t* map_ring(abi::Session& session, uint32_t index) {
   uint8_t* view = view_after(session.data[0].bytes.data(), at);
   for (; view != nullptr && at < index; at += rings_in_a_hop) {
     uint8_t* next = view_after(view, rings_in_a_hop);
-    system_call(SYS_munmap, view, data_bytes);
+    drop_view(address_of(view), data_bytes);
     view = next;
   }
   return view;
@@ -116,7 +126,7 @@ Membership map_segment(const char* digits) {
   auto* session = at_address<abi::Session>(static_cast<uintptr_t>(address));
   const Membership joined = join(session, sizeof(abi::Session));
   if (joined.session != nullptr && ring_data(*session, first_ring_of(*session)) != nullptr) {
-    system_call(SYS_munmap, address + head_bytes, sizeof(abi::Session) - head_bytes);
+    drop_view(address + head_bytes, sizeof(abi::Session) - head_bytes);
   } else {
     whole = joined.session;
   }
@@ -146,8 +156,7 @@ abi::Choices* choices_of(abi::Session& session) {
     return reinterpret_cast<abi::Choices*>(whole->data.data());
   }
   if (choices == nullptr) {
-    const long view = system_call(SYS_mremap, session.data.data(), 0L, sizeof(abi::Choices),
-                                  long{MREMAP_MAYMOVE});
+    const long view = second_view(session.data.data(), sizeof(abi::Choices));
     choices = view == -1 ? nullptr : at_address<abi::Choices>(static_cast<uintptr_t>(view));
   }
   return choices;
