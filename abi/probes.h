@@ -107,7 +107,7 @@ struct Step {
   uint8_t other_base = 0;
   uint8_t other_width = 0;
   Layout layout = Layout::usual;
-  uint16_t account = 0; ///< which of a thread's debts its long walks are charged to
+  uint16_t account = 0; ///< its variable's bucket for long walks: see long_sizes.h
   uint16_t slot = 0;    ///< where the stream keeps a scalar's last value; see also RowShape
   uint32_t offset = 0;
   uint32_t other_offset = 0;

@@ -18,6 +18,7 @@
 
 #include <fmt/core.h>
 
+#include <cassert>
 #include <ranges>
 
 namespace tacit::checker {
@@ -127,6 +128,7 @@ public:
         continue;
       }
       const std::vector<Truth> truths = line.condition->truths(block);
+      assert(truths.size() == block.rows() && "a line has a truth in each row");
       const auto [broken, held] = count_samples(truths, block);
       const uint64_t too_long =
           broken + held < block.samples() ? count_too_long(line.expr, block, truths) : 0;

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 #include <mutex>
 
 namespace tacit::compare {
@@ -33,6 +34,7 @@ void StreamHash::add(const Transfer& transfer) {
 }
 
 uint64_t StreamHash::since(const StreamHash& earlier) const {
+  assert(earlier.size <= size && "bytes are only ever added");
   uint64_t shifted = earlier.hash;
   for (uint64_t factor = radix, left = size - earlier.size; left > 0; left /= 2, factor *= factor) {
     shifted *= left % 2 == 1 ? factor : 1;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace tacit::inference {
 
@@ -66,6 +67,8 @@ private:
 } // namespace
 
 std::string_view pack_row(const Point& point, const Block& block, size_t row) {
+  assert(block.columns.size() == point.variables.size() && row < block.rows() &&
+         "the row is a sample of this point");
   static thread_local std::vector<uint8_t> buffer;
   size_t values = 2 * block.columns.size();
   for (const Column& column : block.columns) {
@@ -154,6 +157,7 @@ void RowUnpacker::add(std::string_view row) {
 
 void RowUnpacker::add(std::string_view row, const Point& from,
                       std::span<const std::optional<size_t>> columns) {
+  assert(columns.size() == from.variables.size() && "each variable goes to a column, or to none");
   ByteReader in(row);
   block_.events.emplace_back();
   for (size_t i = 0; i < columns.size(); ++i) {

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <cassert>
+
 namespace tacit::inference {
 
 using namespace base;
@@ -79,6 +81,7 @@ void RowKeeper::add_thinned(const Block& block, std::span<const uint64_t> hashes
 }
 
 KeptRows RowKeeper::take_rows() {
+  assert(counts_.size() == rows_.size() && "each distinct row has a count");
   KeptRows kept{
       {}, samples_, sieve_ != nullptr, std::make_unique<RowTable>(std::exchange(rows_, {}))};
   kept.rows.reserve(counts_.size());

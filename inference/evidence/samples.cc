@@ -3,6 +3,7 @@
 #include "inference/evidence/packed_rows.h"
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 
 namespace tacit::inference {
@@ -120,6 +121,8 @@ public:
     for (const auto& [hash, visit] : variant.visits) {
       const auto run = static_cast<uint32_t>(
           std::ranges::lower_bound(runs_, std::pair(hash, uint64_t{0})) - runs_.begin());
+      assert(run < runs_.size() && runs_[run].first == hash &&
+             "the runs are sorted, and include each that has rows");
       const uint64_t repeats = runs_[run].second;
       Samples::Visit& merged = visits_[run];
       merged.run = run;

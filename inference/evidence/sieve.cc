@@ -14,6 +14,7 @@
 #include "trace/model/measures.h"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <mutex>
 #include <numeric>
@@ -242,6 +243,8 @@ std::shared_ptr<const Sieve::Plan> Sieve::plan_for(const PointPtr& point) {
     auto plan = std::make_shared<Plan>(
         Plan{terms_of(share(std::move(open)), Retention::thinned, nullptr, false)});
     plan->premises = premises_from_schema(plan->terms);
+    assert(plan->premises.size() <= std::numeric_limits<Premises>::digits &&
+           "each premise has a bit");
     plan->conjectures = conjecture(plan->terms);
     for (const LinkClaim& claim :
          is_walk(*point) ? link_claims(*point) : std::vector<LinkClaim>()) {

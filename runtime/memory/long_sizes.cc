@@ -12,19 +12,19 @@ namespace {
 // Costs are in bytes of text that could be scanned in the same time.
 constexpr uint32_t node_cost = 128;
 constexpr uint32_t system_call_cost = 4 * page_bytes;
-constexpr uint32_t repayment = 1024;
-constexpr uint32_t max_debt = 16U << 20U;
+constexpr uint32_t leak_per_sample = 1024;
+constexpr uint32_t bucket_size = 16U << 20U;
 constexpr uint32_t max_walk_cost = 64U << 20U;
 
 /// One walk's charges.
 class Walk {
 public:
-  Walk(const abi::Step& step, Memory& memory) : memory_(memory), debt_(memory.debt_of(step)) {
-    debt_ -= std::min(debt_, repayment);
-    limit_ = debt_ > max_debt ? 0 : debt_ + max_walk_cost;
+  Walk(const abi::Step& step, Memory& memory) : memory_(memory), spent_(memory.walk_cost_of(step)) {
+    spent_ -= std::min(spent_, leak_per_sample);
+    limit_ = spent_ > bucket_size ? 0 : spent_ + max_walk_cost;
   }
 
-  [[nodiscard]] bool can_go_on() const { return debt_ < limit_; }
+  [[nodiscard]] bool can_go_on() const { return spent_ < limit_; }
 
   template <typename... Arguments>
   const uint8_t* read(uintptr_t address, const Arguments&... arguments) {
@@ -33,11 +33,11 @@ public:
     return read;
   }
 
-  void charge(size_t cost) { debt_ += static_cast<uint32_t>(cost); }
+  void charge(size_t cost) { spent_ += static_cast<uint32_t>(cost); }
 
 private:
   Memory& memory_;
-  uint32_t& debt_;
+  uint32_t& spent_;
   uint32_t limit_;
 };
 

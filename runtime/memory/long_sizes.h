@@ -1,9 +1,9 @@
 // Finds the size of a C string or a linked list that is too long to record.
 //
 // That takes a walk to its end, and a parser that passes a cursor into a large text would pay for
-// one at every call. So each variable runs up a debt by what it walks, and pays a little back with
-// each long sample. While it is deep in debt, its size is left unknown. Its first long samples are
-// therefore always measured, and those that are not much too long all are.
+// one at every call. So each variable has a leaky bucket: a walk adds its cost, and each long
+// sample drains a little. While the bucket is full, the size is left unknown. The first long
+// samples are therefore always measured, and so are all that are only a little too long.
 #pragma once
 
 #include "abi/probes.h"

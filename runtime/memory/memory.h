@@ -126,8 +126,8 @@ public:
     copied_ = copied;
     return result;
   }
-  /// What the step's variable owes for long walks; see long_sizes.h.
-  uint32_t& debt_of(const abi::Step& step) { return debts_[step.account]; }
+  /// What the step's variable has lately spent on long walks; see long_sizes.h.
+  uint32_t& walk_cost_of(const abi::Step& step) { return walk_costs_[step.account]; }
   /// Forgets the arrays in frames below `frame`, which longjmp has left.
   void forget_dead_arrays(uintptr_t frame) const;
 
@@ -147,7 +147,7 @@ private:
   uintptr_t stack_low_;   ///< from here to the top is known to be readable
   uintptr_t stack_floor_; ///< the stack does not reach down to here
   size_t copied_;
-  std::array<uint32_t, UINT16_MAX + 1> debts_;
+  std::array<uint32_t, UINT16_MAX + 1> walk_costs_;
   std::array<uint8_t, copy_capacity> copies_;
 };
 

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <optional>
 
 namespace tacit::runtime {
@@ -341,6 +342,8 @@ uint8_t* write_sequence(const Step& step, Operands operands, Memory& memory, uin
   if (found.presence != Presence::present) {
     return found.presence == Presence::missing ? out : base::put_varint(out, found.size);
   }
+  assert((found.size == 0 || room + found.size * step.width <= limits.end + short_head_bytes) &&
+         "elements that do not fit are not present");
   const size_t bytes = found.size * step.width;
   // Gathered elements make way for a longer size.
   if (const size_t shift = (std::bit_width(found.size | 1U) - 1U) / 7;

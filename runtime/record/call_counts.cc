@@ -3,6 +3,7 @@
 #include "runtime/memory/system.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace tacit::runtime {
 
@@ -36,6 +37,7 @@ bool CallCounts::keep(const Call& call, Entry& entry, RingWriter& ring) {
     is_full_ = true;
     return false;
   }
+  assert(offset % alignof(abi::RepeatedCall) == 0 && "each call of the backlog is aligned");
   abi::RepeatedCall& kept = kept_at(offset, ring) = call.head;
   kept.count = 1;
   kept.bytes = static_cast<uint32_t>(bytes);

@@ -5,6 +5,7 @@
 #include "abi/wire.h"
 
 #include <algorithm>
+#include <cassert>
 #include <ranges>
 #include <span>
 
@@ -58,8 +59,9 @@ public:
     return search_for(id);
   }
 
-  /// There must be room. Its objects are added next.
+  /// Its objects are added next.
   Call& push(abi::Call id, uint32_t function) {
+    assert(has_room() && "the caller asks for room first");
     Call& call = calls_[depth_++];
     call.id = id;
     call.function = function;
@@ -71,7 +73,10 @@ public:
   }
 
   void add_object(uint64_t type, uint64_t address) { objects_[object_count_++] = {type, address}; }
-  void pop() { object_count_ = calls_[--depth_].first_object; }
+  void pop() {
+    assert(depth_ > 0 && "a call is open");
+    object_count_ = calls_[--depth_].first_object;
+  }
 
   /// Whether a call below the top one is at work on it.
   [[nodiscard]] bool is_in_use(uint64_t type, uint64_t address) const {

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <cassert>
 #include <numeric>
 
 namespace tacit::trace {
@@ -11,6 +12,7 @@ namespace tacit::trace {
 using namespace base;
 
 void Column::add_row(const Column& from, size_t row) {
+  assert(row < from.presence.size() && "the column was not read, or has no such row");
   presence.push_back(from.presence[row]);
   values.push_back(from.values[row]);
   if (!from.starts.empty()) {
@@ -48,6 +50,8 @@ uint64_t Block::samples() const {
 }
 
 uint64_t Block::sum(std::span<const uint64_t> numbers) const {
+  assert((weights.empty() || weights.size() == numbers.size()) &&
+         "each row has a weight, or none has");
   return weights.empty()
              ? std::reduce(numbers.begin(), numbers.end())
              : std::transform_reduce(numbers.begin(), numbers.end(), weights.begin(), uint64_t{0});
@@ -64,6 +68,9 @@ void Block::clear() {
 }
 
 void hash_column(const Column& column, std::span<uint64_t> hashes) {
+  assert(column.values.size() >= hashes.size() && column.presence.size() >= hashes.size() &&
+         "each row has a value and a presence");
+  assert(column.starts.size() <= hashes.size() && "each sequence has a hash");
   mix_values(hashes, column.values.data(),
              reinterpret_cast<const uint8_t*>(column.presence.data()));
   std::span<const int64_t> last;

@@ -1,6 +1,7 @@
 #include "trace/model/projection.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace tacit::trace {
 
@@ -37,6 +38,8 @@ Projection::Projection(const PointPtr& whole, const std::function<bool(const Var
 }
 
 Block Projection::of(const Block& block) const {
+  assert((columns.empty() || columns.back() < block.columns.size()) &&
+         "the block is of the whole point");
   Block part{.events = block.events, .weights = block.weights, .source = block.source};
   part.columns.reserve(columns.size());
   for (const size_t column : columns) {

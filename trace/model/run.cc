@@ -1,6 +1,7 @@
 #include "trace/model/run.h"
 
 #include <algorithm>
+#include <cassert>
 #include <csignal>
 #include <cstring>
 
@@ -76,6 +77,9 @@ void deliver(const PointPtr& point, Block& block, RunConsumer& consumer) {
   if (block.rows() == 0) {
     return;
   }
+  assert(block.columns.size() == point->variables.size() &&
+         "a block has a column for each variable");
+  assert(block.weights.empty() && "the samples of types would lose their weights");
   consumer.add(point, block);
   for (size_t index = 0; index < point->objects.size(); ++index) {
     const ObjectView& view = point->objects[index];

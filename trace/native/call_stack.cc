@@ -1,5 +1,6 @@
 #include "trace/native/call_stack.h"
 
+#include <cassert>
 #include <utility>
 #include <vector>
 
@@ -37,6 +38,7 @@ bool CallStack::return_to(abi::Call id, size_t reach, KeptCalls& kept) {
 }
 
 void CallStack::revive(abi::Call id, KeptCalls& kept) {
+  assert(kept.find(id) != nullptr && "only a call that was set aside can be revived");
   // Its outer calls are revived in turn when it returns to them.
   constexpr size_t max_revived = abi::nesting_horizon;
   const KeptCall innermost = *kept.find(id); // a copy, since setting aside may make room

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <cassert>
 #include <map>
 #include <numeric>
 
@@ -194,6 +195,9 @@ private:
 };
 
 void deliver(const RawRows& raw, std::optional<size_t> view, RunConsumer& consumer) {
+  assert(raw.words.size() == raw.events.size() * raw.stride() && "only whole rows are handed on");
+  assert((raw.weights.empty() || raw.weights.size() == raw.events.size()) &&
+         "each row has a weight, or none has");
   constexpr size_t most_kept_cells = 512;
   // The points of a layout last as long as the process.
   static thread_local boost::unordered_flat_map<std::pair<const Point*, size_t>,

@@ -1,6 +1,7 @@
 #include "trace/native/row_batches.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 namespace tacit::trace {
@@ -66,6 +67,7 @@ void RowBatches::hand_on(RawRows& rows) {
   }
   const size_t bytes = rows.events.size() * sizeof(Event) + rows.words.size() * sizeof(int64_t) +
                        rows.elements.size();
+  assert(bytes <= waiting_bytes_ && "each row was counted by end_row");
   waiting_bytes_ -= bytes;
   ready_bytes_ += bytes;
   ready_.rows.push_back(std::exchange(rows, {rows.point, rows.own, rows.from_entry}));
