@@ -28,4 +28,6 @@ include_directories(${PROJECT_SOURCE_DIR})
 # Clang 19 blames each caller of std::stable_sort for a deprecated call inside libstdc++ 12.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-deprecated-declarations
                     $<$<BOOL:${TACIT_WERROR}>:-Werror> $<$<BOOL:${TACIT_ASSERTIONS}>:-UNDEBUG>)
+# An assertion names its file, but not the folder that tacit was built in.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_link_options(LINKER:--as-needed)
