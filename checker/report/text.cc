@@ -211,9 +211,7 @@ std::string print_violations(const Report& report, const RunReport& run, TextSty
     text += print_violation(report, violation, style) + "  " +
             describe_evidence(*report.spec, report.spec->invariants[violation.line]);
     if (const size_t more = run.violations.size() - shown; more > 0) {
-      text += fmt::format("; {} from this one (--verbose)",
-                          more == 1 ? "1 more violation follows"
-                                    : std::to_string(more) + " more violations follow");
+      text += fmt::format("; {} later in this run (--verbose)", count_of(more, "more violation"));
     }
     text += "\n";
   }
