@@ -18,7 +18,11 @@ Candidates propose(const View& view) {
     propose_links(view, candidates);
     return candidates;
   }
-#define TACIT_PROPOSES(name) name(view, candidates);
+#define TACIT_PROPOSES(name)                                                                       \
+  if (view.terms.retention == Retention::complete) {                                               \
+    name(view, candidates);                                                                        \
+  }
+#define TACIT_PROPOSES_FROM_SUMMARIES(name) name(view, candidates);
 #define TACIT_CONJECTURES(name)
 #include "inference/families/families.def"
   return candidates;
@@ -28,6 +32,7 @@ Candidates conjecture(const Terms& terms) {
   Candidates candidates;
   if (terms.retention != Retention::mixed && !is_walk(*terms.point)) {
 #define TACIT_PROPOSES(name)
+#define TACIT_PROPOSES_FROM_SUMMARIES(name)
 #define TACIT_CONJECTURES(name) name(terms, candidates);
 #include "inference/families/families.def" // NOLINT(readability-duplicate-include)
   }

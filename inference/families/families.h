@@ -1,8 +1,8 @@
-// Each family of invariants is one file in families/, and one line in families.def.
+// The families of invariants. Each is a function in a file of families/. Those for the points of
+// functions and types are listed in families.def, which says what each may assume.
 //
-// A family only proposes. Every candidate is then evaluated on the rows, so a wrong one costs time
-// and nothing else. Where the rows were thinned, a family may rely only on what the Sieve
-// preserves: a View's summaries, the hulls of linear terms, and conjectures.
+// A family only proposes. Every candidate is then tested on the rows, so a wrong one costs only
+// time.
 #pragma once
 
 #include "inference/terms/candidate.h"
@@ -18,6 +18,7 @@ Candidates conjecture(const Terms& terms);
 bool is_worth_a_premise(const Candidate& conjecture);
 
 #define TACIT_PROPOSES(name) void name(const View& view, Candidates& out);
+#define TACIT_PROPOSES_FROM_SUMMARIES TACIT_PROPOSES
 #define TACIT_CONJECTURES(name) void name(const Terms& terms, Candidates& out);
 #include "inference/families/families.def"
 

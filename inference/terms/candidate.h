@@ -30,7 +30,7 @@ enum class PremiseSource : uint8_t {
   data,     ///< a value or a threshold that the samples suggest
 };
 
-/// What suggested a candidate. This is all that a family must say for its lines to be weighed well.
+/// What suggested a candidate. It bears on whether the line is enforced.
 enum class Reason : uint8_t {
   samples,   ///< nothing but the values that were seen
   assertion, ///< the source asserts it at this very place; it is enforced if it held

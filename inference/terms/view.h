@@ -36,7 +36,7 @@ struct Pair {
   const Series* a;
   const Series* b;
   PairSummary summary;
-  /// Whether both are among the first few series. Relations that are seldom useful are tried only
+  /// Whether both are primary terms (see Term). Relations that are seldom useful are tried only
   /// between those.
   bool is_primary = true;
 };
