@@ -3,6 +3,7 @@
 #include "abi/probes.h"
 #include "base/text.h"
 #include "spec/logic/call_truths.h"
+#include "trace/model/followed_pointers.h"
 
 #include <algorithm>
 #include <cassert>
@@ -26,6 +27,16 @@ bool is_from_own_file(const Event& event) {
   const Frame* caller = event.frame == nullptr ? nullptr : event.frame->caller;
   return caller != nullptr && caller->entry->file == event.frame->entry->file &&
          function_name(caller->entry->owner) != "main";
+}
+
+/// `this` and references have no such bit, so there it goes by the fields that the body touches.
+bool follows_pointer(const Point& entry, const ObjectUse& use) {
+  return std::ranges::any_of(entry.variables, [&](const Variable& each) {
+    const bool is_a_part = each.origin == use.origin &&
+                           (use.origin == Origin::member || each.path.root() == use.address.root());
+    return each.path == use.address ? (each.touches & is_followed) != 0
+                                    : is_a_part && (each.touches & (read_here | written_here)) != 0;
+  });
 }
 
 } // namespace
@@ -53,10 +64,17 @@ ObjectWatcher& CallOrders::watcher_for(const Point& entry, const ObjectUse& use)
   watcher.fates.takes_an_object = std::ranges::any_of(entry.objects, [](const ObjectView& view) {
     return view.type != nullptr && !view.always_due;
   });
+  type.is_handle = type.is_handle && use.is_handle;
   watcher.is_handle = use.is_handle;
+  watcher.follows_pointer = follows_pointer(entry, use);
   watcher.integer_bits = std::min<uint8_t>(use.bits, 64);
   watcher.is_stored = use.origin == Origin::result && !use.is_handle && !use.on_exit;
   return watcher;
+}
+
+bool CallOrders::is_handle(const std::string& type) const {
+  const auto found = types_.find(type);
+  return found != types_.end() && found->second.is_handle;
 }
 
 std::optional<uint8_t> CallOrders::Type::number_for(const std::string& name) {
@@ -81,13 +99,44 @@ std::string CallOrders::Type::names_in(const Life& life) const {
 }
 
 void CallOrders::Type::add_sample(std::string_view call, std::string_view before,
-                                  const Event& event) {
+                                  const Event& event, uint64_t subject) {
+  subjects.push_back(subject);
   samples.columns[0].add_text(call);
   samples.columns[1].add_text(before);
   samples.events.push_back(event);
 }
 
+void CallOrders::Type::note_user(uint64_t pointer, uint32_t thread) {
+  const uint64_t address = pointer & abi::address_mask;
+  if (const auto known = users.find(address); known != users.end()) {
+    known->second = known->second == thread ? known->second : std::nullopt;
+  } else if (is_handle && users.size() < max_lives) {
+    users.emplace(address, thread);
+  }
+}
+
+bool CallOrders::Type::is_seen_in_part(uint64_t pointer) const {
+  if (!is_handle || pointer == 0) {
+    return false;
+  }
+  const auto known = users.find(pointer & abi::address_mask);
+  return known == users.end() || !known->second;
+}
+
+Block CallOrders::Type::sure_samples() const {
+  std::vector<uint32_t> rows;
+  for (uint32_t row = 0; row < subjects.size(); ++row) {
+    if (!is_seen_in_part(subjects[row])) {
+      rows.push_back(row);
+    }
+  }
+  return select_rows(samples, rows);
+}
+
 void CallOrders::Type::add_if_new(size_t number, const Life& life, const Event& event) {
+  if (life.may_be_shared || is_seen_in_part(life.pointer)) {
+    return;
+  }
   Facts& known = facts[number];
   known.earlier.resize(names.size());
   Functions earlier = ~Functions();
@@ -104,7 +153,8 @@ void CallOrders::Type::add_if_new(size_t number, const Life& life, const Event& 
         Functions().set(life.history.empty() ? end_number
                                              : static_cast<unsigned char>(life.history[0])));
   if (has_news) {
-    add_sample(number == end_number ? end_of_life : names[number], names_in(life), event);
+    add_sample(number == end_number ? end_of_life : names[number], names_in(life), event,
+               life.pointer);
   }
 }
 
@@ -140,13 +190,13 @@ void CallOrders::Type::apply_deferred(uint32_t thread, uint64_t made, uint64_t m
   }
 }
 
-void CallOrders::Type::end_lives() {
+void CallOrders::Type::end_lives(const HandedObjects& heap) {
   boost::unordered_flat_map<uint64_t, const Life*> latest_by_pointer;
   std::vector<Life*> alive;
   for (auto& [key, life] : lives) {
-    // The integer 0 may have been a maker's way to fail.
-    const bool may_be_nothing = life.pointer == address_for(0) && life.history.size() == 1;
-    if (!life.history.empty() && !may_be_nothing && !life.needs_no_end) {
+    // A handle may be released in another test, and a process that is cut short owes nothing.
+    const bool may_go_on = is_handle && !heap.is_whole(life.last.thread);
+    if (!life.history.empty() && !may_go_on && !life.needs_no_end) {
       alive.push_back(&life);
       const Life*& last = latest_by_pointer[life.pointer];
       last = last == nullptr || last->last.order < life.last.order ? &life : last;
@@ -163,13 +213,14 @@ void CallOrders::Type::end_lives() {
   }
 }
 
-/// Null for an integer with its highest bit set, which is how makers fail.
+/// Null for 0 and for an integer with its highest bit set, which is how makers fail.
 uint64_t CallOrders::Watcher::pointer_for(uint64_t value) const {
   if (integer_bits == 0) {
     return value;
   }
   const uint64_t highest = uint64_t{1} << (integer_bits - 1U);
-  return (value & highest) != 0 ? 0 : address_for(value & (highest - 1));
+  const uint64_t rest = value & (highest - 1);
+  return (value & highest) != 0 || rest == 0 ? 0 : address_for(rest);
 }
 
 void CallOrders::Watcher::advance(Life& life, const Event& event) {
@@ -201,8 +252,8 @@ void CallOrders::Watcher::apply(uint64_t pointer, const Event& event, bool needs
   if (life == nullptr || (needs_history && life->history.empty())) {
     return;
   }
-  if (allocation_of(pointer) == abi::freed_allocation && !life->history.empty() &&
-      !std::exchange(got_freed_object, true)) {
+  if (allocation_of(pointer) == abi::freed_allocation && follows_pointer &&
+      !life->history.empty() && !std::exchange(got_freed_object, true)) {
     type->add_sample(
         name, std::string(spec::freed_note).append(call_separator) + type->names_in(*life), event);
   }
@@ -215,6 +266,7 @@ void CallOrders::Watcher::apply(uint64_t pointer, const Event& event, bool needs
 
 void CallOrders::Watcher::applied(uint64_t value, const Event& event, bool is_within_maker) {
   is_public = is_public || (event.frame != nullptr && event.frame->caller == nullptr);
+  type->note_user(pointer_for(value), event.thread);
   if (is_handle && is_within_maker) {
     std::vector<DeferredCall>& calls = type->deferred[event.thread];
     calls.push_back({this, pointer_for(value), event});
@@ -243,11 +295,13 @@ void CallOrders::Watcher::hand_out_handle(uint64_t pointer, const Event& event) 
   if (!life->history.empty() && !is_from_callee) {
     const auto last = static_cast<uint8_t>(life->history[0]);
     if (life->history.size() == 1 || type->followed[last]) {
+      life->may_be_shared =
+          life->may_be_shared || (number && life->history.ends_with(static_cast<char>(*number)));
       return;
     }
     if (type->reuses.emplace(last, this).second) {
       type->add_sample(spec::reused_note, type->names[last] + std::string(call_separator) + name,
-                       event);
+                       event, pointer);
     }
   }
   // The library may release a handle that it made for itself by a private way.
@@ -261,6 +315,7 @@ void CallOrders::Watcher::returned(uint64_t value, const Event& event) {
   if (allocation_of(pointer) == abi::freed_allocation) {
     return;
   }
+  type->note_user(pointer, event.thread);
   heap->handed_out(fates, pointer, event);
   if (is_handle) {
     hand_out_handle(pointer, event);
@@ -274,9 +329,10 @@ void CallOrders::Watcher::add_notes() const {
   if (is_public) {
     type->add_sample(spec::public_note, name, {});
   }
-  if (fates.lends) {
+  // An object that stayed and is not known to be lost may be the library's own, as a lent one is.
+  if (fates.lends || (fates.were_left && !fates.first_leak)) {
     const std::string leak = std::string(call_separator).append(spec::leak_note);
-    type->add_sample(spec::lent_note, name + (fates.first_leak ? leak : ""), {});
+    type->add_sample(spec::lent_note, name + (fates.were_left ? leak : ""), {});
   } else if (fates.first_leak) {
     Event event = *fates.first_leak;
     event.order = UINT64_MAX;
@@ -298,7 +354,7 @@ void CallOrders::finish(const Run& run, RunConsumer& consumer) {
       type.apply_deferred(type.deferred.begin()->first);
     }
     if (ran_to_its_end) {
-      type.end_lives();
+      type.end_lives(heap_);
     }
   }
   // A report shows the first sample that breaks a rule. That is to be of the earliest leak, and of
@@ -314,8 +370,9 @@ void CallOrders::finish(const Run& run, RunConsumer& consumer) {
   });
   std::ranges::for_each(sorted, &Watcher::add_notes);
   for (const Type& type : types_ | std::views::values) {
-    if (run.sampling == 1 && !type.has_too_many && type.samples.rows() > 0) {
-      consumer.add(type.point, type.samples);
+    if (const Block samples = type.sure_samples();
+        run.sampling == 1 && !type.has_too_many && samples.rows() > 0) {
+      consumer.add(type.point, samples);
     }
   }
 }

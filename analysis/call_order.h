@@ -9,6 +9,7 @@
 #include "analysis/handed_objects.h"
 
 #include <deque>
+#include <map>
 #include <set>
 
 namespace tacit::analysis {
@@ -19,6 +20,8 @@ public:
   trace::ObjectWatcher& watcher_for(const trace::Point& entry, const trace::ObjectUse& use);
   /// Gives the consumer each type's samples.
   void finish(const trace::Run& run, trace::RunConsumer& consumer);
+  /// Whether every function that ran knows the type's objects only as handles.
+  [[nodiscard]] bool is_handle(const std::string& type) const;
 
 private:
   /// A function gets its number with its first outermost call on an object of the type.
@@ -33,7 +36,8 @@ private:
     uint64_t maker_call = 0; ///< that handed a handle out
     trace::Event last;
     bool is_repeating = false;
-    bool needs_no_end = false; ///< so its last call says nothing
+    bool needs_no_end = false;  ///< so its last call says nothing
+    bool may_be_shared = false; ///< its maker gave it again, perhaps as a further reference
   };
   /// What has been seen before calls of one function.
   struct Facts {
@@ -54,6 +58,10 @@ private:
     std::map<size_t, Facts> facts;
     Functions followed; ///< by another call on the same object
     trace::Block samples{.columns = std::vector<trace::Column>(2)};
+    std::vector<uint64_t> subjects; ///< the pointer that each sample is about, or 0 for a note
+    bool is_handle = true;
+    /// The only thread that has used each handle, or nothing if several have.
+    boost::unordered_flat_map<uint64_t, std::optional<uint32_t>> users;
     std::set<std::pair<uint8_t, const Watcher*>> reuses; ///< the last call, and the maker
     bool has_too_many = false;
     /// By thread and address, because the records of two threads do not come in order of time.
@@ -66,11 +74,16 @@ private:
     /// Null for a null pointer, or if there is no room. With `must_exist`, none is added.
     Life* life_of(uint64_t pointer, uint32_t thread, bool must_exist = false);
     [[nodiscard]] std::string names_in(const Life& life) const;
-    void add_sample(std::string_view call, std::string_view before, const trace::Event& event);
+    void add_sample(std::string_view call, std::string_view before, const trace::Event& event,
+                    uint64_t subject = 0);
+    void note_user(uint64_t pointer, uint32_t thread);
+    /// No thread sees the whole life of a handle that several use.
+    [[nodiscard]] bool is_seen_in_part(uint64_t pointer) const;
+    [[nodiscard]] trace::Block sure_samples() const;
     void add_if_new(size_t number, const Life& life, const trace::Event& event);
     /// But for the calls on `made` that came after `maker_call` began.
     void apply_deferred(uint32_t thread, uint64_t made = 0, uint64_t maker_call = 0);
-    void end_lives();
+    void end_lives(const HandedObjects& heap);
   };
 
   struct Watcher : trace::ObjectWatcher {
@@ -84,6 +97,7 @@ private:
     uint8_t integer_bits = 0;
     bool is_stored = false; ///< a struct that comes through a parameter, and begins no history
     bool is_public = false; ///< it was called from code that is not instrumented
+    bool follows_pointer = false; ///< it reads or writes the object
     bool got_freed_object = false;
     Fates fates;
 

@@ -1,6 +1,6 @@
 #include "analysis/handed_objects.h"
 
-#include "abi/probes.h"
+#include "abi/exit_notes.h"
 
 #include <algorithm>
 #include <cassert>
@@ -41,6 +41,14 @@ void HandedObjects::handed_out(Fates& fates, uint64_t pointer, const Event& even
 }
 
 void HandedObjects::freed(uint64_t pointer, uint64_t bytes, uint32_t thread) {
+  if (pointer == abi::whole_thread_note) {
+    whole_thread_ = thread;
+    return;
+  }
+  if (abi::is_exit_note(pointer)) {
+    lost_.set(allocation_of(pointer));
+    return;
+  }
   const auto end_if_in_block = [&](uint64_t each) {
     if (each - pointer > bytes) {
       return false;
@@ -55,22 +63,16 @@ void HandedObjects::freed(uint64_t pointer, uint64_t bytes, uint32_t thread) {
     return true;
   };
   const auto listed = by_allocation_.find(allocation_of(pointer));
-  if (listed == by_allocation_.end() || std::erase_if(listed->second, end_if_in_block) == 0) {
-    unmatched_[thread].set(allocation_of(pointer));
-  } else if (listed->second.empty()) {
+  if (listed != by_allocation_.end() && std::erase_if(listed->second, end_if_in_block) > 0 &&
+      listed->second.empty()) {
     by_allocation_.erase(listed);
   }
 }
 
-bool HandedObjects::may_be_freed_elsewhere(uint64_t pointer, uint32_t thread) const {
-  return std::ranges::any_of(unmatched_, [&](const auto& each) {
-    return each.first != thread && each.second[allocation_of(pointer)];
-  });
-}
-
 void HandedObjects::note_leaks() {
   for (const auto& [pointer, object] : live_) {
-    if (!may_be_freed_elsewhere(pointer, object.event.thread)) {
+    object.outer->were_left = object.inner->were_left = true;
+    if (lost_[allocation_of(pointer)]) {
       note_leak(*object.outer, object.event, /*is_outermost=*/true);
       note_leak(*object.inner, object.event, /*is_outermost=*/false);
     }

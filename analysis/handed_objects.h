@@ -1,11 +1,11 @@
 // Follows each heap object from the call that hands it out to the `free` of its block, wherever
-// that is. What is left when the run ends has leaked.
+// that is. What is left has leaked if the process, as it exited, found no way to reach it.
 #pragma once
 
 #include "trace/model/run.h"
 
 #include <bitset>
-#include <map>
+#include <optional>
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
@@ -17,6 +17,7 @@ struct Fates {
   bool were_freed = false; ///< any of them
   /// It gave an object that existed before the call, so its caller owns nothing.
   bool lends = false;
+  bool were_left = false; ///< any of them, lost or not
   std::optional<trace::Event> first_leak;
   bool leaked_to_caller = false; ///< no outer call handed that object on
 };
@@ -28,6 +29,8 @@ public:
   void freed(uint64_t pointer, uint64_t bytes, uint32_t thread) override;
   /// For a run that has done all that it meant to.
   void note_leaks();
+  /// Whether the run holds all of the thread's calls, and the thread then exited with status 0.
+  [[nodiscard]] bool is_whole(uint32_t thread) const { return whole_thread_ == thread; }
 
 private:
   /// Of the nested calls that handed an object on, the innermost and the outermost.
@@ -37,13 +40,10 @@ private:
     trace::Event event; ///< of the outermost
   };
 
-  [[nodiscard]] bool may_be_freed_elsewhere(uint64_t pointer, uint32_t thread) const;
-
   boost::unordered_flat_map<uint64_t, Object> live_;                         ///< by pointer
   boost::unordered_flat_map<uint16_t, std::vector<uint64_t>> by_allocation_; ///< their pointers
-  /// By thread, the allocations that were freed and held no known object. Threads are read in no
-  /// common order, so the object may become known later.
-  std::map<uint32_t, std::bitset<UINT16_MAX + 1>> unmatched_;
+  std::bitset<UINT16_MAX + 1> lost_;                                         ///< by allocation
+  std::optional<uint32_t> whole_thread_;
 };
 
 /// The number that a recorded pointer has beside its address. It is 0 off the heap.

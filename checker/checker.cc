@@ -94,6 +94,12 @@ bool is_among_types(const ObjectUse& use, const std::set<std::string>& types) {
          types.contains(template_of(use.type));
 }
 
+void add_stale(Report& report, const StaleLine& stale) {
+  if (std::ranges::count(report.stale, stale.index, &StaleLine::index) == 0) {
+    report.stale.push_back(stale);
+  }
+}
+
 } // namespace
 
 class Checker::RunChecker : public RunConsumer {
@@ -156,6 +162,8 @@ public:
   void finish(const Run& run) override {
     orders_.finish(run, *this);
     relations_.finish(*this);
+    const Coverage coverage = coverage_.finish(run);
+    excuse_handles(coverage);
     Redactor redactor;
     redactor.add(run);
     RunReport result{redactor.redact(run)};
@@ -175,7 +183,7 @@ public:
     }
     std::ranges::stable_sort(result.violations, {}, &Violation::order);
     const std::scoped_lock lock(checker_.mutex_);
-    checker_.coverage_.merge(coverage_.finish(run));
+    checker_.coverage_.merge(coverage);
     checker_.report_.runs.push_back(std::move(result));
     for (const auto& [index, use] : uses_) {
       LineUse& total = checker_.report_.lines[index];
@@ -190,6 +198,22 @@ public:
   }
 
 private:
+  void excuse_handles(const Coverage& coverage) {
+    std::erase_if(violations_, [&](const auto& each) {
+      const auto& [index, violation] = each;
+      const Place& place = violation.place;
+      const std::optional<std::string> cause =
+          place.kind == PointKind::order && orders_.is_handle(place.owner)
+              ? excuse_for_handle(checker_.spec_, violation, coverage)
+              : std::nullopt;
+      if (cause) {
+        const std::scoped_lock lock(checker_.mutex_);
+        add_stale(checker_.report_, {index, *cause});
+      }
+      return cause.has_value();
+    });
+  }
+
   void note(const BoundLine& line, const Point& point, const Block& block, uint32_t row) {
     const Event& event = block.events[row];
     const Point& source =
@@ -345,7 +369,9 @@ Report Checker::report() {
   for (const auto& [key, function] : coverage_.functions) {
     matcher_.note_function(key.first, key.second);
   }
-  report_.stale = matcher_.stale_lines();
+  for (const StaleLine& excused : std::exchange(report_.stale, matcher_.stale_lines())) {
+    add_stale(report_, excused);
+  }
   refuse_unknown_names(spec_, matcher_, coverage_);
   excuse_changed_interfaces(report_, coverage_);
   list_untested(report_, matcher_, coverage_);

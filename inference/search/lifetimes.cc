@@ -2,11 +2,13 @@
 // a call releases its object is a fact about the code, which one run can show:
 //
 //   - the object's block is freed;
-//   - the same handle is then handed out for another object;
-//   - the call clears a field that the object's first call pointed at new memory.
+//   - the same handle is then handed out for another object.
 //
 // The rules that follow from such a fact are enforced if they held, as assertions are. A way to
 // make an object that the runs lacked breaks none of them, if the object is then released.
+//
+// A call may also clear a field that a struct's first call pointed at new memory. But the caller
+// owns the struct, and can fill or move it unseen. So rules on its calls need the usual evidence.
 #include "inference/search/lifetimes.h"
 
 #include "spec/expr/binder.h"
@@ -102,14 +104,18 @@ private:
     return found;
   }
 
-  void add(CallForm form, const std::vector<std::string>& names) {
+  void add(CallForm form, const std::vector<std::string>& names,
+           Reason reason = Reason::assertion) {
     if (!std::ranges::all_of(names, std::bind_front(&LifetimeFinder::is_public, this))) {
       return;
     }
     const Expr claim = bind_condition(call_form(form, names), point_);
     std::erase_if(out_, [&](const Candidate& each) { return are_same(each.claim, claim); });
-    out_.push_back(
-        {.claim = claim, .topic = Topic::order, .surprise = 0, .reason = Reason::assertion});
+    constexpr double as_a_coin = 0.7;
+    out_.push_back({.claim = claim,
+                    .topic = Topic::order,
+                    .surprise = reason == Reason::assertion ? 0 : as_a_coin,
+                    .reason = reason});
   }
 
   void propose_for_heap() {
@@ -161,7 +167,6 @@ private:
     }
     std::vector<std::string> names{releaser};
     for (const std::string& each : calls) {
-      propose_release(each, releaser);
       const bool needs_a_live_object =
           std::ranges::none_of(previous_.at(each), [&](const std::string& earlier) {
             return earlier.empty() || releasers_.contains(earlier);
@@ -171,7 +176,7 @@ private:
       }
     }
     if (names.size() > 1) {
-      add(CallForm::unusable_after, names);
+      add(CallForm::unusable_after, names, Reason::samples);
     }
   }
 

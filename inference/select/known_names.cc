@@ -2,6 +2,7 @@
 
 #include "base/tokens.h"
 #include "inference/evidence/samples.h"
+#include "spec/expr/call_forms.h"
 #include "spec/logic/call_truths.h"
 #include "spec/match/names.h"
 
@@ -56,6 +57,16 @@ void add_functions_of(const std::string& type, const Evidence& evidence,
   }
 }
 
+/// Whether the line asks for a call on a handle. Any function that is new to a check excuses that.
+bool asks_for_release_of_handle(const Invariant& line, const Evidence& evidence) {
+  const auto has_fields = [&](const auto& each) {
+    return each.first.kind == PointKind::object && each.first.owner == line.place.owner;
+  };
+  return line.place.kind == PointKind::order && line.expr->op == Op::calls &&
+         is_among(form_of(*line.expr), {CallForm::followed_by, CallForm::last}) &&
+         std::ranges::none_of(evidence.places(), has_fields);
+}
+
 } // namespace
 
 std::vector<std::string> known_names(const Evidence& evidence, const Spec& spec) {
@@ -77,6 +88,16 @@ std::vector<std::string> known_names(const Evidence& evidence, const Spec& spec)
       std::ranges::copy_if(
           functions, std::inserter(known, known.end()),
           [&](const std::string& name) { return !has_function(learned, line.place.owner, name); });
+    }
+  }
+  if (std::ranges::any_of(spec.invariants, [&](const Invariant& line) {
+        return asks_for_release_of_handle(line, evidence);
+      })) {
+    for (const auto& [key, function] : evidence.coverage().functions) {
+      if (std::string name(function_name(key.second));
+          function.runs > 0 && !learned.contains(name)) {
+        known.insert(std::move(name));
+      }
     }
   }
   return {known.begin(), known.end()};

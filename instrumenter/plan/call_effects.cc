@@ -182,7 +182,10 @@ Value add_unseen_call(const Call& call, const Settings& settings, Effects& effec
       const bool is_only_read = type->getPointeeType().isConstQualified() ||
                                 (call.callee != nullptr && !is_declared) ||
                                 (is_library && name == "free");
-      assume(argument.value.targets, !is_only_read, distance, effects);
+      // A variadic argument that is no text may only be printed, with `%p`.
+      const bool may_be_ignored =
+          call.callee != nullptr && !is_declared && !type->getPointeeType()->isAnyCharacterType();
+      assume(argument.value.targets, !is_only_read, may_be_ignored ? 1 : distance, effects);
     } else if (const std::optional<QualType> pointer = pointer_in_iterator(type);
                pointer && !isa_and_nonnull<CXXConstructorDecl>(call.callee)) {
       assume(argument.value.targets, !(*pointer)->getPointeeType().isConstQualified(), distance,

@@ -60,6 +60,15 @@ FoundHandle handle_named(std::string name, QualType type, Origin origin,
 
 } // namespace
 
+// A function that is out of sight is taken to use the whole of what it is given, and may not.
+bool reaches_through(const Effects& effects, const ParmVarDecl& pointer) {
+  return llvm::any_of(effects.by_key, [&](const auto& each) {
+    const Effect& effect = each.second;
+    return effect.access.root == &pointer && !effect.access.hops.empty() &&
+           (!effect.is_whole || std::min(effect.read, effect.written) == 0);
+  });
+}
+
 std::string HandleFinder::name_if_plain(QualType type) const {
   if (type.isNull() || (!type->isVoidPointerType() && !is_whole_number(type))) {
     return "";
@@ -166,6 +175,29 @@ std::optional<FoundHandle> HandleFinder::stored_through(const ParmVarDecl& param
   return FoundHandle{{.type = qualified_name(*record), .origin = Origin::result}, &parameter};
 }
 
+// A pointer that a function sets in its caller's struct, before any read, may be to new memory.
+// That block is followed, since the struct itself may be moved or never be set up.
+void HandleFinder::add_fields_set_up(const FunctionDecl& function,
+                                     std::vector<FoundHandle>& found) {
+  for (const auto& [key, effect] : effects_.of(function).by_key) {
+    const std::vector<Hop>& hops = effect.access.hops;
+    const auto* parameter = dyn_cast_or_null<ParmVarDecl>(effect.access.root);
+    if (parameter == nullptr || !parameter->getType()->isPointerType() || hops.size() != 2 ||
+        hops[0].kind != Hop::Kind::target || hops[1].kind != Hop::Kind::field ||
+        effect.written >= effect.read) {
+      continue;
+    }
+    const FieldDecl* field = hops[1].field;
+    const RecordDecl* record = struct_of(parameter->getType()->getPointeeType());
+    if (record == field->getParent() && !record->isUnion() &&
+        field->getType()->isObjectPointerType() && is_user_code(*record, effects_.settings()) &&
+        !qualified_name(*record).empty()) {
+      found.push_back(
+          {{.type = qualified_name(*record), .origin = Origin::result}, parameter, field});
+    }
+  }
+}
+
 std::vector<FoundHandle> HandleFinder::of(const FunctionDecl& function) {
   if (!may_be_called_from_outside(function)) {
     return {};
@@ -200,6 +232,7 @@ std::vector<FoundHandle> HandleFinder::of(const FunctionDecl& function) {
   if (!name.empty()) {
     found.push_back(handle_named(name, result, Origin::result, nullptr, context));
   }
+  add_fields_set_up(function, found);
   return found;
 }
 

@@ -10,6 +10,7 @@
 namespace clang {
 class ASTContext;
 class DeclContext;
+class FieldDecl;
 class ParmVarDecl;
 } // namespace clang
 
@@ -20,14 +21,18 @@ struct FoundHandle {
   /// That holds it or, if the use's origin is the result, that it is stored through. Null if it is
   /// returned.
   const clang::ParmVarDecl* parameter = nullptr;
+  const clang::FieldDecl* field = nullptr; ///< of the parameter's struct, if it is stored there
 };
+
+/// Whether the function surely reads or writes what the parameter points to, on some path.
+bool reaches_through(const Effects& effects, const clang::ParmVarDecl& pointer);
 
 /// Of one translation unit, once it has been parsed.
 class HandleFinder {
 public:
   explicit HandleFinder(EffectFinder& effects) : effects_(effects) {}
 
-  /// Those that it takes or hands out, and the structs that it hands out through a parameter.
+  /// Those that it takes or hands out, and the memory that it hands out through a parameter.
   std::vector<FoundHandle> of(const clang::FunctionDecl& function);
 
 private:
@@ -39,6 +44,7 @@ private:
   std::string table_of(const clang::FunctionDecl& function, const clang::ParmVarDecl* index);
   std::optional<FoundHandle> stored_through(const clang::ParmVarDecl& parameter,
                                             const clang::FunctionDecl& function);
+  void add_fields_set_up(const clang::FunctionDecl& function, std::vector<FoundHandle>& found);
 
   EffectFinder& effects_;
   bool has_surveyed_ = false;

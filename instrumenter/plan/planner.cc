@@ -24,6 +24,7 @@
 #include "instrumenter/plan/switch_cases.h"
 #include "instrumenter/plan/type_layout.h"
 #include "instrumenter/plan/work.h"
+#include "trace/model/followed_pointers.h"
 #include "trace/model/point.h"
 
 #include <clang/AST/ASTContext.h>
@@ -396,6 +397,14 @@ private:
     paths.add_roots(values);
     plan_variadic(part, paths, values);
     part.readings = paths.take();
+    for (const auto& [parameter, value] : parameters_) {
+      for (Reading& reading : part.readings) {
+        if (reading.variable && reading.variable->path == value.path &&
+            parameter->getType()->isPointerType() && reaches_through(effects_, *parameter)) {
+          reading.variable->touches |= is_followed;
+        }
+      }
+    }
     return part;
   }
 
@@ -517,7 +526,7 @@ private:
   /// Adds to the result what the function hands out through its parameters.
   void plan_handles(std::span<const FoundHandle> handles, Part& result) {
     PathWalker paths = walker();
-    for (auto [use, parameter] : handles) {
+    for (auto [use, parameter, field] : handles) {
       const auto placed = parameters_.find(parameter);
       if (parameter == nullptr) {
         use.address = Path::named(std::string(result_root));
@@ -525,9 +534,14 @@ private:
         continue;
       } else if (const ProbedObject& value = placed->second; use.origin == Origin::parameter) {
         use.address = value.path;
-      } else if (const std::optional<ProbedObject> target =
+      } else if (std::optional<ProbedObject> target =
                      paths.follow(value, value.type->getPointeeType())) {
-        use.address = Path::named("$" + value.path.text());
+        std::string name = "$" + value.path.text();
+        if (field != nullptr) {
+          enter_field(*target, *field, context_.getFieldOffset(field));
+          name += "$" + field->getNameAsString();
+        }
+        use.address = Path::named(name);
         paths.add_handle(*target, use.address);
       } else {
         continue;

@@ -1,22 +1,15 @@
 #include "runtime/observe/leaks.h"
 
-#include "runtime/memory/memory.h"
+#include "runtime/memory/roots.h"
 #include "runtime/memory/tables.h"
 #include "runtime/observe/log.h"
 
-#include <link.h>
-#include <pthread.h>
 #include <sched.h>
-
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the C library's name
-extern "C" void* __libc_stack_end;
 
 namespace tacit::runtime {
 namespace {
 
 constexpr uint32_t parents_test = UINT32_MAX;
-/// The C library's own record of a thread, which holds the values of pthread_setspecific.
-constexpr size_t control_block_bytes = 2048;
 constexpr size_t max_logged_leaks = 1000;
 
 struct Allocation {
@@ -89,23 +82,11 @@ private:
 
   template <typename Visit>
   void scan(uintptr_t begin, size_t bytes, Visit visit) {
-    std::array<uint64_t, page_bytes / sizeof(uint64_t)> words;
-    const uintptr_t end = __builtin_align_down(begin + bytes, sizeof(uint64_t));
-    for (uintptr_t at = __builtin_align_up(begin, sizeof(uint64_t)); at < end;) {
-      // The program may have protected a page.
-      const size_t piece = std::min(end - at, page_bytes - at % page_bytes);
-      const uint64_t* data = at_address<uint64_t>(at);
-      if (piece == page_bytes) {
-        data = copy_by_kernel(reinterpret_cast<uint8_t*>(words.data()), at, piece) ? words.data()
-                                                                                   : nullptr;
+    for_each_word(begin, bytes, [&](uint64_t word) {
+      if (Node* node = node_at(word)) {
+        visit(*node);
       }
-      for (size_t i = 0; data != nullptr && i < piece / sizeof(uint64_t); ++i) {
-        if (Node* node = node_at(data[i])) {
-          visit(*node);
-        }
-      }
-      at += piece;
-    }
+    });
   }
 
   [[nodiscard]] Node* node_at(uintptr_t address) const {
@@ -138,18 +119,6 @@ private:
   Vector<Node*> pending_{};
 };
 
-int mark_from_image(dl_phdr_info* image, size_t /*size*/, void* data) {
-  auto& search = *static_cast<LeakSearch*>(data);
-  for (const ElfW(Phdr) & header : std::span(image->dlpi_phdr, image->dlpi_phnum)) {
-    if (header.p_type == PT_LOAD && (header.p_flags & PF_W) != 0) {
-      search.mark_from(image->dlpi_addr + header.p_vaddr, header.p_memsz);
-    } else if (header.p_type == PT_TLS && image->dlpi_tls_data != nullptr) {
-      search.mark_from(address_of(image->dlpi_tls_data), header.p_memsz);
-    }
-  }
-  return 0;
-}
-
 } // namespace
 
 void note_allocation(uintptr_t address, size_t bytes, const Owner& owner) {
@@ -171,11 +140,7 @@ void disown_allocations() {
 void log_leaks(uint32_t thread, uintptr_t stack) {
   const Lock lock;
   LeakSearch search;
-  dl_iterate_phdr(mark_from_image, &search);
-  search.mark_from(static_cast<uintptr_t>(pthread_self()), control_block_bytes);
-  if (stack != 0) {
-    search.mark_from(stack, address_of(__libc_stack_end) - stack);
-  }
+  for_each_root(stack, [&](uintptr_t begin, size_t bytes) { search.mark_from(begin, bytes); });
   search.log_groups(thread);
 }
 

@@ -11,6 +11,8 @@ Node *n1(void);
 void n2(Node *list, Node *given_away);
 Node *n3(Node *list);
 void n4(Node *list);
+int n5(Node *node);
+void n6(Node *node);
 
 typedef struct Font Font;
 Font *f1(void);
@@ -18,7 +20,8 @@ Font *f2(void);
 void f3(Font *font);
 
 typedef struct Stream { char *buffer; int used; } Stream;
-void s1(Stream *stream);
+extern int is_failing;
+int s1(Stream *stream);
 void s2(Stream *stream, int size);
 void s3(Stream *stream, char c);
 void s4(Stream *stream);
@@ -36,11 +39,15 @@ Pooled *p4(void);
 void *v1(void);
 int v2(void *context);
 void v3(void *context);
+int v4(void *context, void *other);
 
 typedef unsigned Ticket;
 Ticket t1(void);
 void t2(Ticket ticket, int amount);
 void t3(Ticket ticket);
+void t4(Ticket ticket);
+void t5(void);
+void t6(void);
 
 int i1(void);
 void i2(int slot, int amount);
@@ -48,18 +55,22 @@ void i3(int slot);
 EOF
 cat > lib.c <<'EOF'
 #include "lib.h"
+#include <stdio.h>
 #include <stdlib.h>
 Node *n0(void) { return calloc(1, sizeof(Node)); }
 Node *n1(void) { return calloc(1, sizeof(Node)); }
 void n2(Node *list, Node *given_away) { given_away->next = list->next; list->next = given_away; }
 Node *n3(Node *list) { return list->next; }
 void n4(Node *list) { for (Node *next; list; list = next) { next = list->next; free(list); } }
+int n5(Node *node) { return node != (Node *)-1; }
+void n6(Node *node) { printf("%p\n", node); }
 
 Font *f1(void) { return malloc(8); }
 Font *f2(void) { static Font *shared; return shared ? shared : (shared = malloc(8)); }
 void f3(Font *font) { free(font); }
 
-void s1(Stream *stream) { stream->buffer = malloc(64); stream->used = 0; }
+int is_failing;
+int s1(Stream *stream) { if (is_failing) return -1; stream->buffer = malloc(64); return stream->used = 0; }
 void s2(Stream *stream, int size) { stream->buffer = malloc(size); stream->used = 0; }
 void s3(Stream *stream, char c) { if (stream->buffer) stream->buffer[stream->used++] = c; }
 void s4(Stream *stream) { free(stream->buffer); stream->buffer = NULL; }
@@ -79,14 +90,18 @@ void inner_free(Inner *inner) { free(inner); }
 void *v1(void) { inner_free(inner_new()); return calloc(8, sizeof(int)); }
 int v2(void *context) { return ((int *)context)[7]; }
 void v3(void *context) { free(context); }
+int v4(void *context, void *other) { return context == other; }
 
-static unsigned taken, total;
-Ticket t1(void) { Ticket ticket = __builtin_ctz(~taken); taken |= 1 << ticket; return ticket; }
+static unsigned references[3], total;
+Ticket t1(void) { for (Ticket t = 1; t < 3; t++) if (!references[t]) return references[t] = 1, t; return 0; }
 void t2(Ticket ticket, int amount) { total += amount; }
-void t3(Ticket ticket) { taken &= ~(1 << ticket); }
+void t3(Ticket ticket) { if (ticket) references[ticket]--; }
+void t4(Ticket ticket) { references[ticket]++; }
+void t5(void) { references[1] = references[2] = 0; }
+void t6(void) {}
 
 static struct { int is_used, sum; } slots[8];
-int i1(void) { int i = 0; while (slots[i].is_used) i++; slots[i].is_used = 1; return i; }
+int i1(void) { int i = 1; while (slots[i].is_used) i++; slots[i].is_used = 1; return i; }
 void i2(int slot, int amount) { slots[slot].sum += amount; }
 void i3(int slot) { slots[slot].is_used = 0; }
 EOF
@@ -98,10 +113,11 @@ int main(int argc, char **argv) {
     Node *list = n1(); n3(list); n4(list);
     f3(f1()); f2();
     Stream stream; s1(&stream); s3(&stream, 'a'); s3(&stream, 'b'); s4(&stream);
+    Stream sized; s2(&sized, 8); s4(&sized);
     Bag bag = {0}; b1(&bag, 1); b1(&bag, i); b2(&bag);
     Pooled *pooled; p1(&pooled); p2(pooled); p3(pooled);
     void *context = v1(); v2(context); v3(context);
-    Ticket ticket = t1(); t2(ticket, i); t3(ticket);
+    Ticket ticket = t1(); t2(ticket, i); t3(ticket); t6();
     int slot = i1(); i2(slot, i); i3(slot);
   }
 }
@@ -110,12 +126,16 @@ tacit-cc -c lib.c
 clang-19 -c test.c
 tacit-cc test.o lib.o -o subject
 seq 3 | tacit learn -o "$spec" -- xargs -n1 ./subject
-[ "$(grep -c 'order  *no_leak' "$spec")" = 3 ] || fail "Inner is private: $(cat "$spec")"
+[ "$(grep -c 'order  *no_leak' "$spec")" = 4 ] || fail "Inner is private: $(cat "$spec")"
 lacks "$spec" 'unusable_after(b2'
 
 build() {
-  printf '#include "lib.h"\n#include <pthread.h>\n#include <stdlib.h>\nint main(void) { %s; }\n' "$1" > test.c
-  clang-19 -w -c test.c
+  {
+    printf '#include <%s.h>\n' lib pthread stdlib sys/wait tacit unistd
+    echo '#define IN_THREAD(f, x) ({ pthread_t other; void *r; pthread_create(&other, 0, (void *)f, (void *)(long)(x)); pthread_join(other, &r); (long)r; })'
+    echo "int main(void) { $1; }"
+  } > test.c
+  clang-19 -w -I. -I"$root/runtime/include" -c test.c
   tacit-cc test.o lib.o -o subject
 }
 breaks() {
@@ -127,7 +147,7 @@ breaks() {
 keeps_order() {
   keep_report report.json tacit check --format json "$spec" "$@"
   jq -e '.runs != [] and all(.runs[].violations[]; .point != "order")' report.json > /dev/null ||
-    fail "$(jq -c .runs report.json)"
+    fail "$(tail -1 test.c) $(jq -c .runs report.json)"
 }
 keeps() {
   build "$1"
@@ -141,13 +161,15 @@ contains out 'Node: no_leak()'
 breaks 'Node: no_leak()' 'n0()'
 breaks 'Font: no_leak(f1)' 'f1()'
 breaks 'Node: no_use_after_free()' 'Node *a = n1(), *b = n1(); n2(a, b); n4(a); n3(b)'
-breaks 'Stream: followed_by(s1, s4)' 'Stream s; s1(&s); s3(&s, 0)'
-breaks 'Stream: unusable_after(s4, s3)' 'Stream s; s1(&s); s4(&s); s3(&s, 0)'
+breaks 'Stream: no_leak()' 'Stream *s = malloc(sizeof *s); s1(s); s3(s, 0); free(s)'
+breaks 'Stream: no_leak()' 'Stream s; s1(&s); s3(&s, 0)'
+breaks 'Stream: no_leak()' 'Stream s; s2(&s, 64); s1(&s); s4(&s)'
+breaks 'Stream: no_leak()' 'Stream s; s2(&s, 5000); s3(&s, 0)'
 breaks 'Pooled: followed_by(p1, p3)' 'Pooled *p; p1(&p); p2(p)'
 breaks 'Pooled: final(p3)' 'Pooled *p; p1(&p); p3(p); p2(p)'
 breaks 'void *: no_leak(v1)' 'v2(v1())'
 breaks 'void *: no_use_after_free()' 'void *v = v1(); v3(v); v2(v)'
-breaks 'Ticket: followed_by(t1, t3)' 't2(t1(), 1)'
+breaks 'Ticket: followed_by(t1, t3)' 't2(t1(), 1); t6()'
 breaks 'Ticket: final(t3)' 'Ticket t = t1(); t3(t); t2(t, 1)'
 breaks 'slots[]: followed_by(i1, i3)' 'i2(i1(), 1)'
 breaks 'slots[]: final(i3)' 'int i = i1(); i3(i); i3(i)'
@@ -158,11 +180,39 @@ tacit run --fresh -- ./subject
 keeps_order
 keeps 'f2(); f3(f1())'
 keeps 'Node *a = n1(); n3(a); free(a)'
-keeps 'pthread_t other; pthread_create(&other, 0, (void *)n4, n1()); pthread_join(other, 0)'
+keeps 'IN_THREAD(n4, n1())'
 keeps 'Stream s; s1(&s); s4(&s); s2(&s, 9); s3(&s, 0); s4(&s)'
-keeps 'static Stream s; pthread_t other; s1(&s); pthread_create(&other, 0, (void *)s4, &s); pthread_join(other, 0)'
+keeps 'static Stream s; s1(&s); IN_THREAD(s4, &s)'
 keeps 'Pooled *p, *q; p1(&p); p1(&q); p2(p4()); p2(p4()); p3(p); p3(q); p1(&p); p3(p)'
 keeps 'int a = i1(), b = i1(); i3(a); i2(b, 1); a = i1(); i3(b); i3(a)'
 
 # A program that gives up need not free anything.
-keeps 'n4(n1()); n1(); return 7'
+keeps 'n4(n1()); n1(); t2(t1(), 1); return 7'
+keeps 'n4(n1()); n1(); t2(t1(), 1); _exit(0)'
+keeps 'n4(n1()); if (!fork()) { n1(); t2(t1(), 1); _exit(0); } wait(0)'
+
+# What the program can still reach has not leaked.
+keeps 'static Node *kept; kept = n1(); n2(kept, n1())'
+keeps 'static Node **table; table = calloc(9, sizeof *table); table[0] = n1(); table += 8'
+keeps 'Node *a = n1(); n3(a); exit(0)'
+
+# Handles and objects pass between threads, and between tests.
+keeps 'Ticket t = t1(); t2(t, 1); IN_THREAD(t3, t)'
+keeps 't3(t1()); Ticket t = IN_THREAD(t1, 0); t2(t, 1); t3(t)'
+keeps 'tacit_begin_run("a"); Node *n = n1(); Ticket t = t1(); tacit_end_run(); tacit_begin_run("b"); n4(n); t3(t); tacit_end_run()'
+keeps 'Node *n = n1(); Ticket t = t1(); tacit_begin_run("a"); n4(n); t3(t); tacit_end_run()'
+keeps 't3(t1()); tacit_begin_run("a"); Ticket t = t1(); tacit_end_run(); t2(t, 1); t3(t)'
+
+# The caller owns a struct, and opening may fail.
+keeps 'Stream s; is_failing = 1; if (s1(&s) == 0) s4(&s)'
+keeps 'Stream a, b; s1(&a); b = a; s4(&b)'
+keeps 'Stream s; s1(&s); s4(&s); s = (Stream){malloc(64), 0}; s3(&s, 1); s4(&s)'
+keeps 'Ticket a = t1(), b = t1(), c = t1(), d = t1(); t2(c, 1); t3(a); t3(b); t3(c); t3(d)'
+
+# The training runs did not show what these functions do.
+keeps 'Ticket t = t1(); t4(t); t3(t); t2(t, 1); t3(t)'
+contains report.json 'no training run called t4'
+keeps 't2(t1(), 1); t5()'
+
+# To compare or print a pointer is not to use its object.
+keeps 'Node *a = n1(); n4(a); n5(a); n6(a); void *v = v1(); v3(v); v4(v, 0)'
