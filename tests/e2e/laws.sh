@@ -59,8 +59,11 @@ pieces='f3(z, text, _); f3(z, more, _); f4(z) <=> f3(z, text + more, _); f4(z)'
 round_trip='f6(f5(in, _, _, _), _, _, _) == in'
 build 0
 printf 'tacit 3\nrejected law f5(f6(bytes, _, _, _), _, _, _) == bytes\nlaw f8(f1()) == 0\n' > "$spec"
-search_until "held in [0-9]+$thousands cases" 0 \
-  tacit fuzz --api --laws --time SECONDS -o "$spec" --keep near -- ./program
+find_laws() {
+  tacit fuzz --api --laws --time "$1" -o "$spec" --keep near -- ./program || return
+  cat "$spec"
+}
+search_until "held in [0-9]+$thousands cases.*<=>.*f6\(f5.*f9\(b, a\)" 0 find_laws SECONDS
 contains out 'nearly a law, so perhaps a bug: f7(z, number); f8(z) == number'
 contains "$spec" "$pieces"
 contains "$spec" "$round_trip"
