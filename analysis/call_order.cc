@@ -3,7 +3,6 @@
 #include "abi/probes.h"
 #include "base/text.h"
 #include "spec/logic/call_truths.h"
-#include "trace/model/followed_pointers.h"
 
 #include <algorithm>
 #include <cassert>

@@ -24,7 +24,6 @@
 #include "instrumenter/plan/switch_cases.h"
 #include "instrumenter/plan/type_layout.h"
 #include "instrumenter/plan/work.h"
-#include "trace/model/followed_pointers.h"
 #include "trace/model/point.h"
 
 #include <clang/AST/ASTContext.h>

@@ -59,6 +59,8 @@ enum Touch : uint8_t {
   written_here = 1U << 3U,
   as_bits = 1U << 4U,  ///< the code masks or shifts it
   in_steps = 1U << 5U, ///< the code multiplies or divides it, or steps it by more than 1
+  /// Of a parameter: the function or a callee in sight reads or writes its target, recorded or not.
+  is_followed = 1U << 6U,
 };
 
 struct Variable {
