@@ -60,10 +60,14 @@ Sequence Explorer::next_sequence() {
 /// Misuse often loops for ever, so a small sequence is cut short soon.
 std::chrono::milliseconds Explorer::time_limit(const Sequence& sequence) const {
   constexpr uint64_t factor = 20;
-  constexpr std::chrono::milliseconds for_large(200);
+  constexpr size_t usual_steps = 50;
+  constexpr size_t steps_per_millisecond = 5;
+  constexpr size_t most_extra_milliseconds = 200;
+  const size_t extra_steps = std::max(steps_in(sequence), usual_steps) - usual_steps;
   const auto limit = std::chrono::ceil<std::chrono::milliseconds>(
       std::chrono::microseconds(factor * usual_microseconds_));
-  return is_large(sequence) ? limit + for_large : limit;
+  return limit + std::chrono::milliseconds(
+                     std::min(extra_steps / steps_per_millisecond, most_extra_milliseconds));
 }
 
 bool Explorer::is_slower(const Step& step) const {

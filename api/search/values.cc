@@ -10,6 +10,13 @@ namespace {
 
 constexpr uint32_t most_repetitions = 20'000;
 
+/// The code's words include its strings. One such as "<!" reads as 8,508, and loops that long
+/// would take the time that the real limits need.
+bool is_two_characters(int64_t word) {
+  const auto is_printable = [](int64_t byte) { return byte >= ' ' && byte <= '~'; };
+  return is_printable(word >> 8) && is_printable(word & 0xFF);
+}
+
 } // namespace
 
 const std::string& ValueMaker::word() {
@@ -35,7 +42,7 @@ uint32_t ValueMaker::repetitions() {
             ? number_from_code()
             : std::next(constants.begin(), static_cast<ptrdiff_t>(rng_.below(constants.size())))
                   ->second;
-    if (limit > usual_limit && limit < most_repetitions) {
+    if (limit > usual_limit && limit < most_repetitions && !is_two_characters(limit)) {
       return static_cast<uint32_t>(limit + static_cast<int64_t>(rng_.below(3)));
     }
   }
