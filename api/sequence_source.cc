@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "compare/report/report.h"
 
+#include <fmt/core.h>
+
 namespace tacit::api {
 namespace {
 

@@ -50,7 +50,7 @@ pid_t spawn(const std::vector<std::string>& command, const SpawnOptions& options
     return -1;
   }
   // fork would copy the page tables of a process that may hold gigabytes.
-  const pid_t child = vfork();
+  const pid_t child = vfork(); // NOLINT(bugprone-unsafe-functions): spawn.h says why
   if (child == 0) {
     execute(program.c_str(), arguments.data(), environment.data(), options, report[1]);
   }

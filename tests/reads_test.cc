@@ -153,7 +153,7 @@ TEST_F(Reads, AWildPointerGivesNoValue) {
   EXPECT_EQ(int_behind(heap_end()), std::nullopt);
   EXPECT_EQ(int_behind(heap_end() - 2), std::nullopt);
   EXPECT_EQ(int_behind(heap_end() - sizeof(int32_t)), 0U);
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1); // NOLINT(bugprone-random-generator-seed): a test must repeat
   for (int trial = 0; trial < 1000; ++trial) {
     const void* wild = at_address(random() | uint64_t{1} << 63U);
     EXPECT_EQ(int_behind(wild), std::nullopt);
@@ -163,7 +163,7 @@ TEST_F(Reads, AWildPointerGivesNoValue) {
 }
 
 TEST_F(Reads, EachAddressOfABlockKnowsWhereTheBlockEnds) {
-  std::mt19937 random(2);
+  std::mt19937 random(2); // NOLINT(bugprone-random-generator-seed): a test must repeat
   for (uint16_t allocation = 1; allocation <= 16; ++allocation) {
     const size_t size = 1 + random() % (3 * page_bytes);
     const uint8_t* first = allocate<uint8_t>(size);
@@ -177,7 +177,7 @@ TEST_F(Reads, EachAddressOfABlockKnowsWhereTheBlockEnds) {
 }
 
 TEST_F(Reads, ABitFieldIsExtendedByItsSign) {
-  std::mt19937_64 random(3);
+  std::mt19937_64 random(3); // NOLINT(bugprone-random-generator-seed): a test must repeat
   for (uint32_t width = 2; width <= 32; ++width) {
     const auto shift = static_cast<uint32_t>(random() % 8);
     const int64_t value = static_cast<int64_t>(random()) >> (64 - width);

@@ -6,6 +6,8 @@
 #include "abi/api.h"
 #include "base/text.h"
 
+#include <fmt/core.h>
+
 #include <map>
 
 namespace tacit::api {

@@ -175,18 +175,17 @@ void ValueMaker::change(Call& call, size_t parameter, const Sequence& sequence,
   const ParameterUsage& usage = library_.usage.of(call.operation).parameters[parameter];
   Argument argument = call.arguments[parameter];
   const bool is_text = (value.is_text && is_input(value)) || value.kind == Kind::string;
-  if (value.is_pinned) {
-    argument = make(call.operation, parameter, sequence);
-  } else if (is_text && !argument.is_null && argument.object == no_call && rng_.percent(80)) {
+  const bool may_edit = !value.is_pinned;
+  if (may_edit && is_text && !argument.is_null && argument.object == no_call && rng_.percent(80)) {
     for (size_t left = 1 + rng_.small(4); left > 0; --left) {
       const bool is_of_tests = !usage.literals.empty() && rng_.percent(40);
       change_text(argument.bytes, is_of_tests ? rng_.pick(usage.literals).bytes : text_in(other),
                   sequence);
     }
     argument.bytes.resize(std::min(argument.bytes.size(), max_array_bytes));
-  } else if (usage.takes_flags) {
+  } else if (may_edit && usage.takes_flags) {
     argument.number ^= rng_.pick(usage.constants).second;
-  } else if (value.kind == Kind::integer && rng_.percent(30)) {
+  } else if (may_edit && value.kind == Kind::integer && rng_.percent(30)) {
     argument.number =
         static_cast<int64_t>(static_cast<uint64_t>(argument.number) + rng_.below(5) - 2);
   } else {

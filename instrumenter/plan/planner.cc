@@ -527,10 +527,11 @@ private:
     PathWalker paths = walker();
     for (auto [use, parameter, field] : handles) {
       const auto placed = parameters_.find(parameter);
+      if (parameter != nullptr && placed == parameters_.end()) {
+        continue;
+      }
       if (parameter == nullptr) {
         use.address = Path::named(std::string(result_root));
-      } else if (placed == parameters_.end()) {
-        continue;
       } else if (const ProbedObject& value = placed->second; use.origin == Origin::parameter) {
         use.address = value.path;
       } else if (std::optional<ProbedObject> target =

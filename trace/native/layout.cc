@@ -71,7 +71,7 @@ struct KnownLayouts {
   std::map<std::string, Layout, std::less<>> by_schema;
 
   /// The mutex must be held.
-  const Layout& add(std::string schema, Layout layout) {
+  const Layout& add(std::string schema, Layout&& layout) {
     const auto [entry, is_new] = by_schema.try_emplace(std::move(schema), std::move(layout));
     if (is_new) {
       entry->second.schema = entry->first;
