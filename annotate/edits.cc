@@ -5,6 +5,7 @@
 #include "base/tokens.h"
 
 #include <algorithm>
+#include <cassert>
 #include <map>
 #include <span>
 

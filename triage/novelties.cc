@@ -2,6 +2,7 @@
 
 #include "spec/file/spec.h"
 #include "triage/facts.h"
+#include "triage/subsets.h"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <fmt/core.h>

@@ -4,8 +4,11 @@
 
 #include "base/paths.h"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <fstream>
+#include <utility>
 
 #include <fcntl.h>
 #include <sys/socket.h>
