@@ -4,7 +4,9 @@
 // is ignored: the runtime is told before it runs, and abandons the call.
 #pragma once
 
+#include <llvm/ADT/SmallPtrSet.h>
 #include <llvm/IR/Function.h>
+#include <llvm/IR/InstrTypes.h>
 
 #include <map>
 #include <set>

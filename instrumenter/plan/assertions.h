@@ -6,6 +6,7 @@
 #include "trace/model/schema.h"
 
 namespace clang {
+class ASTContext;
 class Stmt;
 } // namespace clang
 
