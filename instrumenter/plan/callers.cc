@@ -381,7 +381,8 @@ const Callers::KnownAtCalls& Callers::known_at_calls(const FunctionDecl& caller,
   for (const spec::Expr& fact : llvm::make_filter_range(on_entry.facts(), names_a_root)) {
     inherited.add(fact);
   }
-  const UnsafeNames unsafe = unsafe_names_in(caller);
+  const UnsafeNames unsafe =
+      certainty == Certainty::proved ? unsafe_names_in(caller) : UnsafeNames();
   const auto changed_by = [&](const Stmt& statement) {
     Names names = stores_of(caller, max_store_depth, statement);
     if (certainty == Certainty::likely) {
