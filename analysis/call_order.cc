@@ -341,6 +341,15 @@ void CallOrders::Watcher::add_notes() const {
   }
 }
 
+void CallOrders::note_fields() {
+  for (const auto& [note, event] : fields_.notes()) {
+    if (const auto type = types_.find(note.type); type != types_.end()) {
+      type->second.add_sample(note.function,
+                              std::string(note.kind).append(call_separator) + note.field, event);
+    }
+  }
+}
+
 void CallOrders::finish(const Run& run, RunConsumer& consumer) {
   const bool ran_to_its_end = run.incomplete.empty() && (run.ending == abi::Ending::exited ||
                                                          run.ending == abi::Ending::returned);
@@ -368,6 +377,7 @@ void CallOrders::finish(const Run& run, RunConsumer& consumer) {
                       std::string_view(each->name));
   });
   std::ranges::for_each(sorted, &Watcher::add_notes);
+  note_fields();
   for (const Type& type : types_ | std::views::values) {
     if (const Block samples = type.sure_samples();
         run.sampling == 1 && !type.has_too_many && samples.rows() > 0) {

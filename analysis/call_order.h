@@ -7,6 +7,7 @@
 #pragma once
 
 #include "analysis/handed_objects.h"
+#include "analysis/pointer_fields.h"
 
 #include <deque>
 #include <map>
@@ -18,6 +19,8 @@ class CallOrders {
 public:
   /// What follows one function, as it applies to one type. It lives as long as this does.
   trace::ObjectWatcher& watcher_for(const trace::Point& entry, const trace::ObjectUse& use);
+  /// For the rules that go by a struct's state. Several threads may call it at once.
+  void add(const trace::Point& point, const trace::Block& block) { fields_.add(point, block); }
   /// Gives the consumer each type's samples.
   void finish(const trace::Run& run, trace::RunConsumer& consumer);
   /// Whether every function that ran knows the type's objects only as handles.
@@ -114,9 +117,12 @@ private:
     void add_notes() const;
   };
 
+  void note_fields();
+
   std::map<std::string, Type> types_;
   std::deque<Watcher> watchers_;
   HandedObjects heap_;
+  PointerFields fields_;
 };
 
 } // namespace tacit::analysis

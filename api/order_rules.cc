@@ -29,10 +29,10 @@ void drop_rules_to_refute(spec::Spec& contract, const Library& library) {
     if (!is_inferred_rule(line)) {
       return false;
     }
-    const spec::CallForm form = form_of(*line.expr);
-    if (form == spec::CallForm::no_leak || form == spec::CallForm::no_use_after_free) {
+    if (forbids_harm(*line.expr)) {
       return false;
     }
+    const spec::CallForm form = form_of(*line.expr);
     const bool asks_for_a_call =
         form == spec::CallForm::followed_by || form == spec::CallForm::last;
     return !asks_for_a_call || !is_among_functions(releases, line, names_in(*line.expr).back());
@@ -46,7 +46,7 @@ void drop_private_rules(spec::Spec& spec, const Interface& interface) {
   }
   std::erase_if(spec.invariants, [&](const spec::Invariant& line) {
     return is_inferred_rule(line) &&
-           !std::ranges::all_of(names_in(*line.expr), [&](const std::string& name) {
+           !std::ranges::all_of(functions_in(*line.expr), [&](const std::string& name) {
              return is_among_functions(functions, line, name);
            });
   });

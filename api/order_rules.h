@@ -8,7 +8,7 @@
 namespace tacit::api {
 
 /// Removes rules of order from the contract, so that a sequence which breaks one without harm can
-/// refute it. A rule that forbids a leak or the use of freed memory stays, since that is harm.
+/// refute it. A rule that only harm can break stays.
 void drop_rules_to_refute(spec::Spec& contract, const Library& library);
 
 /// Removes the rules that name a function which no public header declares.

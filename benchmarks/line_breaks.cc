@@ -89,6 +89,7 @@ public:
   [[nodiscard]] Delivery delivery() const override { return Delivery::weighted; }
 
   void add(const PointPtr& point, const Block& block) override {
+    orders_.add(*point, block);
     relations_.add(point, block);
     batches_.add(point, block, run_);
   }

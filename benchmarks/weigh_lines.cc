@@ -44,7 +44,7 @@ void print_features(const Evidence& evidence) {
         search(gather(variants, evidence.runs()), {.program_facts = program_facts});
     for (const Finding& each : found.findings) {
       const Expr line = each.topic == Topic::modifies ? modifies_of(*found.point) : each.expr;
-      if (each.survives_growth) {
+      if (each.may_be_enforced) {
         lines.push_back(json::object{{"line", describe(place_in_spec(place), line)},
                                      {"features", json::value_from(each.features)}});
       }

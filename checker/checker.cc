@@ -127,6 +127,9 @@ public:
     if (point->kind == PointKind::exit && checker_.related_.contains(function_name(point->owner))) {
       relations_.add(point, block);
     }
+    if (checker_.may_refuse(*point)) {
+      orders_.add(*point, block);
+    }
     for (const BoundLine& line : checker_.matcher_.lines_at(point)) {
       if (!checker_.tests(line)) {
         const std::scoped_lock lock(mutex_);
@@ -258,6 +261,10 @@ Checker::Checker(const Spec& spec, bool strict)
     report_.lines.push_back({.is_due = (invariant.enforced || strict) && !is_law(invariant.place)});
     if (invariant.place.kind == PointKind::order) {
       ordered_types_.insert(invariant.place.owner);
+      if (const Node& rule = *invariant.expr;
+          rule.op == Op::calls && form_of(rule) == CallForm::unusable_without) {
+        std::ranges::copy(functions_in(rule), std::inserter(refusing_, refusing_.end()));
+      }
     }
     if (invariant.place.kind == PointKind::object && report_.lines.back().is_due) {
       checked_types_.insert(invariant.place.owner);
@@ -300,6 +307,9 @@ void Checker::choose(FunctionSchema& schema) {
         (column < own.size() ? own[column] : entry[column - own.size()]).is_omitted = false;
       }
     };
+    if (may_refuse(*points[probe])) {
+      std::ranges::for_each(PointerFields::columns_for_failures(*points[probe]), keep);
+    }
     for (const BoundLine& line : scout_.lines_at(points[probe]) | std::views::filter(is_tested)) {
       std::ranges::for_each(columns_of(line.expr), keep);
       for (Variable& variable : is_walk(*points[probe]) ? std::span(own) : std::span<Variable>()) {
@@ -332,6 +342,10 @@ const std::vector<size_t>* Checker::columns_read(const PointPtr& point) {
   const auto [known, is_new] = columns_read_.try_emplace(point->identity);
   if (is_new) {
     std::set<size_t> columns;
+    if (may_refuse(*point)) {
+      std::ranges::copy(PointerFields::columns_for_failures(*point),
+                        std::inserter(columns, columns.end()));
+    }
     for (const BoundLine& line : lines) {
       const std::vector<size_t> own = tests(line) ? columns_of(line.expr) : std::vector<size_t>();
       columns.insert(own.begin(), own.end());
@@ -339,6 +353,11 @@ const std::vector<size_t>* Checker::columns_read(const PointPtr& point) {
     known->second.assign(columns.begin(), columns.end());
   }
   return &known->second;
+}
+
+bool Checker::may_refuse(const Point& point) const {
+  return !refusing_.empty() && point.kind == PointKind::exit &&
+         refusing_.contains(function_name(point.owner));
 }
 
 bool Checker::tests(const BoundLine& line) const {

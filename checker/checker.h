@@ -25,6 +25,7 @@ private:
   class RunChecker;
 
   [[nodiscard]] bool tests(const spec::BoundLine& line) const;
+  [[nodiscard]] bool may_refuse(const trace::Point& point) const;
   const std::vector<size_t>* columns_read(const trace::PointPtr& point);
 
   const spec::Spec& spec_;
@@ -32,7 +33,8 @@ private:
   bool lists_tested_ = false;
   spec::Matcher matcher_;
   spec::Matcher scout_; ///< for `choose`, so that the other sees only the points that are reached
-  std::set<std::string, std::less<>> related_; ///< the functions that relations speak of
+  std::set<std::string, std::less<>> related_;  ///< the functions that relations speak of
+  std::set<std::string, std::less<>> refusing_; ///< those that `unusable_without` speaks of
   std::set<std::string> checked_types_;
   std::set<std::string> ordered_types_;
   std::mutex mutex_;

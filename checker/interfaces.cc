@@ -9,51 +9,21 @@ using namespace analysis;
 using namespace spec;
 using namespace trace;
 
-namespace {
-
-/// The functions that the spec shows to have run in training, among other names.
-Names names_that_ran(const Spec& spec) {
-  constexpr std::string_view never = ": no run calls it";
-  const std::vector<std::string>& gaps = spec.provenance.to_test;
-  Names names = learned_names(spec);
-  // The list of gaps may be cut short, and known functions that sort later may be among the rest.
-  if (gaps.size() > 1 && gaps.back().starts_with("and ") && gaps.end()[-2].ends_with(never)) {
-    for (const std::string& name : spec.provenance.known) {
-      if (name + std::string(never) > gaps.end()[-2]) {
-        names.erase(name);
-      }
-    }
-  }
-  for (const std::string& gap : gaps) {
-    if (gap.ends_with(never)) {
-      names.erase(gap.substr(0, gap.size() - never.size()));
-    }
-  }
-  return names;
-}
-
-} // namespace
-
 std::optional<std::string> excuse_for_handle(const Spec& spec, const Violation& violation,
                                              const Coverage& coverage) {
   const Invariant& line = spec.invariants[violation.line];
-  if (line.written || line.expr->op != Op::calls ||
-      base::is_among(form_of(*line.expr), {CallForm::no_leak, CallForm::no_use_after_free})) {
+  if (line.written || line.expr->op != Op::calls || forbids_harm(*line.expr)) {
     return std::nullopt;
   }
   const std::string& call = violation.values.at(0).second;
   const std::string separator(call_separator);
   const std::string history =
       separator + call + separator + violation.values.at(1).second + separator;
-  const Names ran = names_that_ran(spec);
+  const Names ran = stated_names(spec);
   for (const auto& [key, function] : coverage.functions) {
     const std::string name(function_name(key.second));
-    // A function can release a handle without being given it.
-    const bool may_matter =
-        call == end_of_life ? name != "main"
-                            : history.find(std::string(separator).append(name).append(separator)) !=
-                                  std::string::npos;
-    if (function.runs > 0 && may_matter && !has_function(ran, line.place.owner, name)) {
+    if (history.find(std::string(separator).append(name).append(separator)) != std::string::npos &&
+        !has_function(ran, line.place.owner, name)) {
       return "no training run called " + name;
     }
   }
@@ -78,8 +48,7 @@ void excuse_changed_interfaces(Report& report, const Coverage& coverage) {
       return false;
     }
     // These break by what their own functions do, whichever others have come or gone.
-    if (base::is_among(form_of(*line.expr), {CallForm::no_leak, CallForm::no_use_after_free,
-                                             CallForm::unusable_after})) {
+    if (forbids_harm(*line.expr)) {
       return false;
     }
     for (const std::string& name : names_in(*line.expr)) {

@@ -117,7 +117,7 @@ private:
         }
       }
     }
-    for (const std::string& name : names_in(rule)) {
+    for (const std::string& name : functions_in(rule)) {
       if (names_functions) {
         require(has_function(functions_, owner, name) || has_function(learned_, owner, name),
                 "function", name, functions_, has_all_functions_);

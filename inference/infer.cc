@@ -139,9 +139,9 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
       const double least = least_merit_at(*point.point, budget);
       finding.score = finding.merit / risks.of(point, finding.kind, no_fold);
       const auto passes_by = [&](double margin) {
-        return finding.kind.reason == Reason::assertion ||
-               (finding.survives_growth && finding.merit > margin * least &&
-                finding.score > margin * calibration.threshold);
+        return finding.may_be_enforced &&
+               (finding.kind.reason == Reason::assertion ||
+                (finding.merit > margin * least && finding.score > margin * calibration.threshold));
       };
       finding.enforced = passes_by(1);
       finding.is_clear_cut = passes_by(clear_margin) && finding.worth > clear_worth;

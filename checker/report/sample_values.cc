@@ -71,6 +71,10 @@ NamedValues values_of(const Expr& line, const Point& point, const Block& sample)
     if (sample.columns[0].text(0) == leak_note) {
       return {{"object", std::string(leak_note)}, {"made by", printable(before)}};
     }
+    if (before.starts_with(refused_note)) {
+      return {{"failed call", printable(sample.columns[0].text(0))},
+              {printable(earlier_calls(sample, 0).back()), "NULL"}};
+    }
     return {{"call", printable(sample.columns[0].text(0))},
             {"before it, latest first", before.empty() ? "nothing" : printable(before)}};
   }

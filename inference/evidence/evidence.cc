@@ -106,6 +106,7 @@ public:
     points.insert(point);
     add_to_digest(point, block, sums);
     coverage_.add(*point, block);
+    orders_.add(*point, block);
     relations_.add(point, block);
   }
 

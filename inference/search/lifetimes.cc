@@ -7,8 +7,8 @@
 // The rules that follow from such a fact are enforced if they held, as assertions are. A way to
 // make an object that the runs lacked breaks none of them, if the object is then released.
 //
-// A call may also clear a field that a struct's first call pointed at new memory. But the caller
-// owns the struct, and can fill or move it unseen. So rules on its calls need the usual evidence.
+// A struct belongs to its caller, who can move it, fill it or set it up again unseen, and any
+// object may be kept until the program ends. So the rules on how a life ends are otherwise habits.
 #include "inference/search/lifetimes.h"
 
 #include "spec/expr/binder.h"
@@ -26,6 +26,13 @@ namespace {
 
 using FunctionNames = std::set<std::string>;
 
+/// Of one pointer in a struct.
+struct FieldUse {
+  FunctionNames changers;
+  FunctionNames given;   ///< those that found it set
+  FunctionNames refused; ///< those that failed without it
+};
+
 class LifetimeFinder {
 public:
   LifetimeFinder(const View& view, const ProgramFacts& program_facts, Candidates& out)
@@ -35,6 +42,12 @@ public:
       const std::vector<std::string> before = earlier_calls(view.block, row);
       if (!is_note(call, before)) {
         previous_[call].insert(before.empty() ? "" : before[0]);
+      } else if (names_a_field(before)) {
+        FieldUse& field = fields_[before[1]];
+        (before[0] == changed_note ? field.changers
+         : before[0] == given_note ? field.given
+                                   : field.refused)
+            .insert(call);
       } else if (call != reused_note && !before.empty()) {
         notes_[call].insert(before[0]);
         has_leak_ = has_leak_ || call == leak_note || before.back() == leak_note;
@@ -52,15 +65,22 @@ public:
   void propose() {
     propose_for_heap();
     const auto type = program_facts_.types.find(point_.owner);
-    if (type == program_facts_.types.end()) {
+    const bool is_handle = type == program_facts_.types.end();
+    for (Candidate& each : out_) {
+      each.is_habit = is_habit(*each.claim, is_handle);
+    }
+    if (is_handle) {
       std::ranges::for_each(releasers_, [&](const auto& each) { propose_for_handle(each); });
       return;
     }
-    for (const auto& [releaser, acquirers] : type->second.releasers) {
-      releasers_.insert(releaser);
-    }
-    for (const auto& [releaser, acquirers] : type->second.releasers) {
-      propose_for_struct(releaser, acquirers);
+    for (auto& [name, field] : fields_) {
+      if (const auto writers = type->second.writers.find(Path::named(name));
+          writers != type->second.writers.end()) {
+        field.changers.insert(writers->second.begin(), writers->second.end());
+      }
+      if (is_set_up_once(field.changers, type->second)) {
+        propose_for_field(name, field);
+      }
     }
   }
 
@@ -78,6 +98,14 @@ private:
   [[nodiscard]] bool has_note(std::string_view note, const std::string& name) const {
     const auto found = notes_.find(note);
     return found != notes_.end() && found->second.contains(name);
+  }
+
+  /// Whether it takes nothing else, and no call but one that begins a life has followed it.
+  [[nodiscard]] bool may_tear_down(const std::string& name) const {
+    return may_release(name) && std::ranges::all_of(previous_, [&](const auto& each) {
+             return !each.second.contains(name) || begins_a_life(each.first) ||
+                    has_note(freed_note, each.first);
+           });
   }
 
   /// Whether it only ever begins a life, at a new address or at one that was released.
@@ -104,18 +132,43 @@ private:
     return found;
   }
 
-  void add(CallForm form, const std::vector<std::string>& names,
-           Reason reason = Reason::assertion) {
-    if (!std::ranges::all_of(names, std::bind_front(&LifetimeFinder::is_public, this))) {
-      return;
+  [[nodiscard]] bool begins_a_life(const std::string& name) const {
+    const auto earlier = previous_.find(name);
+    return earlier != previous_.end() && earlier->second.contains("");
+  }
+
+  [[nodiscard]] bool is_habit(const Node& rule, bool is_handle) const {
+    const auto is_set_up_by_caller = [&](const auto& each) {
+      return begins_a_life(each.first) && !program_facts_.factories.contains(each.first);
+    };
+    switch (form_of(rule)) {
+    case CallForm::last:
+      return true;
+    case CallForm::followed_by: // a call with a result may have failed, and then owes nothing
+      return begins_a_life(names_in(rule)[0]) ||
+             program_facts_.with_result.contains(names_in(rule)[0]);
+    case CallForm::outside:
+      return program_facts_.with_result.contains(names_in(rule)[1]);
+    case CallForm::final:
+      return !is_handle && std::ranges::any_of(previous_, is_set_up_by_caller);
+    default:
+      return false;
     }
+  }
+
+  void add(CallForm form, const std::vector<std::string>& names) {
     const Expr claim = bind_condition(call_form(form, names), point_);
-    std::erase_if(out_, [&](const Candidate& each) { return are_same(each.claim, claim); });
-    constexpr double as_a_coin = 0.7;
-    out_.push_back({.claim = claim,
-                    .topic = Topic::order,
-                    .surprise = reason == Reason::assertion ? 0 : as_a_coin,
-                    .reason = reason});
+    if (std::ranges::all_of(functions_in(*claim),
+                            std::bind_front(&LifetimeFinder::is_public, this))) {
+      std::erase_if(out_, [&](const Candidate& each) { return are_same(each.claim, claim); });
+      // No search of memory can tell whether a program still holds a small integer, or a pointer
+      // that the library holds too.
+      out_.push_back({.claim = claim,
+                      .topic = Topic::order,
+                      .surprise = 0,
+                      .is_habit = form == CallForm::followed_by,
+                      .reason = Reason::assertion});
+    }
   }
 
   void propose_for_heap() {
@@ -156,27 +209,31 @@ private:
     }
   }
 
-  /// The caller owns the struct, and may set it up again.
-  void propose_for_struct(const std::string& releaser, const FunctionNames& acquirers) {
-    const FunctionNames calls = calls_before(releaser);
-    // A container that gets its memory as it is used is as good as new once it is cleared.
-    if (std::ranges::any_of(calls, [&](const std::string& each) {
-          return acquirers.contains(each) && !is_opener(each);
-        })) {
-      return;
-    }
-    std::vector<std::string> names{releaser};
-    for (const std::string& each : calls) {
-      const bool needs_a_live_object =
-          std::ranges::none_of(previous_.at(each), [&](const std::string& earlier) {
-            return earlier.empty() || releasers_.contains(earlier);
-          });
-      if (needs_a_live_object && is_public(each)) {
-        names.push_back(each);
-      }
-    }
+  /// Whether a call that begins a life points the field at memory which is later freed, and only a
+  /// call that ends one changes it again. A container that gets its memory as it is used needs none
+  /// to begin with.
+  [[nodiscard]] bool is_set_up_once(const FunctionNames& changers, const TypeUse& use) const {
+    const auto begins = [&](const std::string& name) {
+      return std::ranges::all_of(previous_.at(name), [&](const std::string& each) {
+        return each.empty() || (each != name && use.transitions.contains(each));
+      });
+    };
+    return std::ranges::any_of(changers,
+                               [&](const auto& each) { return has_note(freed_note, each); }) &&
+           std::ranges::all_of(changers, [&](const std::string& each) {
+             return !previous_.contains(each) || begins(each) || may_tear_down(each);
+           });
+  }
+
+  /// To tear a struct down twice, or one that was never set up, is common in code that cleans up.
+  void propose_for_field(const std::string& name, const FieldUse& field) {
+    std::vector<std::string> names{name};
+    std::ranges::copy_if(field.given, std::back_inserter(names), [&](const std::string& each) {
+      return is_public(each) && !field.refused.contains(each) && !field.changers.contains(each) &&
+             !may_tear_down(each);
+    });
     if (names.size() > 1) {
-      add(CallForm::unusable_after, names, Reason::samples);
+      add(CallForm::unusable_without, names);
     }
   }
 
@@ -186,6 +243,7 @@ private:
   /// What has come straight before each function. The empty name stands for nothing.
   std::map<std::string, FunctionNames> previous_;
   std::map<std::string, FunctionNames, std::less<>> notes_; ///< the functions that have each
+  std::map<std::string, FieldUse> fields_;
   FunctionNames releasers_;
   bool has_leak_ = false;
 };

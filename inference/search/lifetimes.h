@@ -7,7 +7,7 @@
 namespace tacit::inference {
 
 /// Adds the rules of order that rest on a call which was seen to release its object. They replace
-/// equal candidates that rest on the order alone.
+/// equal candidates that rest on the order alone. Marks the habits among those that remain.
 void propose_lifetimes(const View& view, const ProgramFacts& program_facts, Candidates& out);
 
 } // namespace tacit::inference

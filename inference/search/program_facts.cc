@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "inference/evidence/samples.h"
-#include "inference/search/releasers.h"
 #include "spec/expr/binder.h"
 #include "spec/logic/call_truths.h"
 
@@ -13,14 +12,21 @@ using namespace trace;
 
 namespace {
 
+/// A static function in a header can be called from any file.
+bool is_private(const Point& point) {
+  const std::string_view extension = std::string_view(point.file).substr(point.file.rfind('.') + 1);
+  return point.file_local && base::is_one_of(extension, "c cc cpp cxx");
+}
+
 /// Storing to an element counts as reading its array's size, so reads of sequences are ignored.
 bool initializes(const Point& exit, const ObjectView& view) {
   uint8_t touches = 0;
   for (const size_t column : view.columns) {
     const Variable& field = exit.variables[column];
-    touches |= field.is_sequence() ? field.touches & written_here : field.touches;
+    touches |= field.is_sequence() ? field.touches & (written | written_here) : field.touches;
   }
-  return (touches & written_here) != 0 && (touches & read_here) == 0;
+  return (touches & (read_here | written_here)) == written_here ||
+         (touches & (read | written)) == written;
 }
 
 /// Whether the function takes only the object, and is not a query. A public one may still return
@@ -32,7 +38,7 @@ bool is_transition(const Point& exit, const ObjectView& view) {
                                               : parameters.find(',') != std::string_view::npos;
   const bool has_result = exit.find(Path::named(std::string(result_root))).has_value();
   const bool is_a_query = exit.footprint.has_all_writes && exit.footprint.writes.empty();
-  return !takes_more && (!has_result || (!exit.file_local && !is_a_query));
+  return !takes_more && (!has_result || (!is_private(exit) && !is_a_query));
 }
 
 void add_use(const Point& point, const ObjectView& view, TypeUse& use) {
@@ -41,6 +47,11 @@ void add_use(const Point& point, const ObjectView& view, TypeUse& use) {
   for (size_t field = 0; field < view.columns.size(); ++field) {
     if ((point.variables[view.columns[field]].touches & (read | written)) != 0) {
       use.touched.insert(view.type->variables[field].path);
+    }
+    // A callee that is out of sight is taken to write all that it is given.
+    if (const uint8_t surely = point.footprint.has_all_writes ? written : written_here;
+        (point.variables[view.columns[field]].touches & surely) != 0) {
+      use.writers[view.type->variables[field].path].emplace(function_name(point.owner));
     }
   }
   if (point.kind == PointKind::entry) {
@@ -72,8 +83,7 @@ void add_function(const Point& entry, ProgramFacts& all) {
       code.is_leaf && code.has_all_writes && code.writes.empty()) {
     all.queries.insert(name);
   }
-  const std::string_view extension = std::string_view(entry.file).substr(entry.file.rfind('.') + 1);
-  if (entry.file_local && base::is_one_of(extension, "c cc cpp cxx")) {
+  if (is_private(entry)) {
     all.private_functions.insert(name);
   }
 }
@@ -141,6 +151,9 @@ ProgramFacts program_facts_of(const Evidence& evidence) {
       }
     }
     const std::optional<size_t> result = point.find(Path::named(std::string(result_root)));
+    if (result) {
+      all.with_result.emplace(function_name(point.owner));
+    }
     if (result && point.variables[*result].kind == Kind::pointer) {
       all.factories.emplace(function_name(point.owner));
     }
@@ -153,7 +166,6 @@ ProgramFacts program_facts_of(const Evidence& evidence) {
       }
     }
   }
-  find_releasers(evidence, all);
   return all;
 }
 

@@ -18,9 +18,8 @@ struct TypeUse {
   std::set<std::string> initializers;
   /// The functions that take only the object and are not queries, such as `close` and `unlock`.
   std::set<std::string> transitions;
-  /// The transitions that clear a pointer in it, each with the functions that set that pointer to
-  /// new memory.
-  std::map<std::string, std::set<std::string>> releasers;
+  /// For each field, the functions that may write it.
+  std::map<trace::Path, std::set<std::string>> writers;
 };
 
 struct ProgramFacts {
@@ -31,6 +30,7 @@ struct ProgramFacts {
 
   std::map<std::string, TypeUse> types;
   std::set<std::string> factories;       ///< the names of the functions that return a pointer
+  std::set<std::string> with_result;     ///< those that return anything
   std::set<std::string> unary_functions; ///< the names of the functions with at most one parameter
   /// The functions that no other file can call. A static function in a header is not among them.
   std::set<std::string> private_functions;

@@ -118,12 +118,13 @@ public:
       appraisal = inference::appraise(finding.features, settings_.weights);
       if (needs_trial_on_growth(line.candidate)) {
         finding.needs_larger_runs = !growth().has_found(line.candidate);
-        finding.survives_growth = !finding.needs_larger_runs &&
+        finding.may_be_enforced = !finding.needs_larger_runs &&
                                   !growth().casts_doubt_on(line.candidate, tester_, training_);
       }
     } else {
       appraisal = appraise_without_code(line.candidate, line.point, finding.support);
     }
+    finding.may_be_enforced = finding.may_be_enforced && !line.candidate.is_habit;
     finding.worth = appraisal.worth;
     finding.merit = appraisal.merit;
   }
@@ -266,7 +267,7 @@ void cross_validate(Search search, CandidateTester& tester, size_t fold, PointFi
       continue;
     }
     search.appraise(line, broken);
-    for (const uint32_t run : broken.survives_growth ? *refuting_runs : std::vector<uint32_t>()) {
+    for (const uint32_t run : broken.may_be_enforced ? *refuting_runs : std::vector<uint32_t>()) {
       double& highest = merits[{run, kind_of(line)}];
       highest = std::max(highest, broken.merit);
     }
@@ -412,8 +413,8 @@ std::vector<bool> columns_with_gaps(const Samples& samples) {
 
 Spreads spreads_of(const Samples& samples) {
   Spreads spreads;
-  for (const Measure& cross_validate : measures_of(*samples.point)) {
-    const std::vector<double> values = numbers_of(cross_validate.expr, samples.block);
+  for (const Measure& measure : measures_of(*samples.point)) {
+    const std::vector<double> values = numbers_of(measure.expr, samples.block);
     std::vector<Extent> runs;
     for (const Samples::Visit& visit : samples.visits) {
       Extent extent;
@@ -423,7 +424,7 @@ Spreads spreads_of(const Samples& samples) {
       }
     }
     if (!runs.empty()) {
-      spreads.emplace(cross_validate.name, Spread::of(runs));
+      spreads.emplace(measure.name, Spread::of(runs));
     }
   }
   return spreads;

@@ -28,7 +28,7 @@ struct Finding {
   double worth = 0;
   double merit = 0;               ///< see Appraisal
   bool needs_larger_runs = false; ///< only the larger runs suggest it, so it is not even shown
-  bool survives_growth = true;    ///< see growth.h; required for it to be enforced
+  bool may_be_enforced = true;    ///< it is no habit, and survives growth: see growth.h
   Features features;
   std::string_view exclusion; ///< why its worth is 0
   LineKind kind;

@@ -2,7 +2,6 @@
 
 #include "base/tokens.h"
 #include "inference/evidence/samples.h"
-#include "spec/expr/call_forms.h"
 #include "spec/logic/call_truths.h"
 #include "spec/match/names.h"
 
@@ -36,9 +35,8 @@ Names names_seen(const Evidence& evidence) {
   return names;
 }
 
-/// Those that were applied to such an object, and those that never ran but could be.
-void add_functions_of(const std::string& type, const Evidence& evidence,
-                      std::span<const Variant* const> orders, Names& names) {
+Names functions_applied(const Evidence& evidence, std::span<const Variant* const> orders) {
+  Names names;
   const Block calls = gather(orders, evidence.runs()).block;
   for (size_t row = 0; row < calls.rows(); ++row) {
     const std::string call = calls.columns[0].text(row);
@@ -47,6 +45,12 @@ void add_functions_of(const std::string& type, const Evidence& evidence,
     }
   }
   names.erase(std::string(end_of_life));
+  return names;
+}
+
+/// Those that never ran, and could be applied to such an object.
+Names untested_functions(const std::string& type, const Evidence& evidence) {
+  Names names;
   const std::string last = type.substr(type.rfind(':') + 1);
   for (const auto& [key, function] : evidence.coverage().functions) {
     if (function.runs == 0 && key.second.find(last) != std::string::npos &&
@@ -55,22 +59,14 @@ void add_functions_of(const std::string& type, const Evidence& evidence,
       names.emplace(function_name(key.second));
     }
   }
-}
-
-/// Whether the line asks for a call on a handle. Any function that is new to a check excuses that.
-bool asks_for_release_of_handle(const Invariant& line, const Evidence& evidence) {
-  const auto has_fields = [&](const auto& each) {
-    return each.first.kind == PointKind::object && each.first.owner == line.place.owner;
-  };
-  return line.place.kind == PointKind::order && line.expr->op == Op::calls &&
-         is_among(form_of(*line.expr), {CallForm::followed_by, CallForm::last}) &&
-         std::ranges::none_of(evidence.places(), has_fields);
+  return names;
 }
 
 } // namespace
 
 std::vector<std::string> known_names(const Evidence& evidence, const Spec& spec) {
   const Names learned = learned_names(spec);
+  const Names stated = stated_names(spec);
   const Names seen = names_seen(evidence);
   const auto places = evidence.places();
   Names known;
@@ -83,21 +79,18 @@ std::vector<std::string> known_names(const Evidence& evidence, const Spec& spec)
     }
     if (line.place.kind == PointKind::order && places.contains(line.place) &&
         ruled.insert(line.place).second) {
-      Names functions;
-      add_functions_of(line.place.owner, evidence, places.at(line.place), functions);
-      std::ranges::copy_if(
-          functions, std::inserter(known, known.end()),
-          [&](const std::string& name) { return !has_function(learned, line.place.owner, name); });
-    }
-  }
-  if (std::ranges::any_of(spec.invariants, [&](const Invariant& line) {
-        return asks_for_release_of_handle(line, evidence);
-      })) {
-    for (const auto& [key, function] : evidence.coverage().functions) {
-      if (std::string name(function_name(key.second));
-          function.runs > 0 && !learned.contains(name)) {
-        known.insert(std::move(name));
-      }
+      const std::string& type = line.place.owner;
+      const auto add_missing = [&](const Names& functions, const Names& named) {
+        std::ranges::copy_if(functions, std::inserter(known, known.end()),
+                             [&](const auto& name) { return !has_function(named, type, name); });
+      };
+      // For a handle, the spec states just the functions that ran: see checker/interfaces.h.
+      const bool has_fields = std::ranges::any_of(places, [&](const auto& each) {
+        return each.first.kind == PointKind::object && each.first.owner == type;
+      });
+      add_missing(functions_applied(evidence, places.at(line.place)),
+                  has_fields ? learned : stated);
+      add_missing(has_fields ? untested_functions(type, evidence) : Names(), learned);
     }
   }
   return {known.begin(), known.end()};

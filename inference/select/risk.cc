@@ -59,7 +59,7 @@ std::vector<LineGroup> line_groups(const Points& points, double least_merit) {
       return kinds.try_emplace(kind, LineGroup{.point = at, .kind = kind}).first->second;
     };
     for (const Finding& finding : point.findings) {
-      if (finding.survives_growth && finding.merit > least_merit) {
+      if (finding.may_be_enforced && finding.merit > least_merit) {
         LineGroup& group = group_of(finding.kind);
         ++group.lines;
         group.log_risk += std::log(finding.worth / finding.merit);

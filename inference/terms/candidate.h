@@ -57,6 +57,8 @@ struct Candidate {
   size_t least_distinct = 0;
   /// It looks like the range that the inputs happened to have, which is never enforced.
   bool is_incidental = false;
+  /// A correct program may well break it, whatever the tests do. It is shown, and never enforced.
+  bool is_habit = false;
   spec::Expr premise;
   PremiseSource source = PremiseSource::none;
   /// A statement of the function implies it, so it needs little evidence. Any premise is then a

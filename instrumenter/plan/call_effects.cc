@@ -5,6 +5,7 @@
 #include "instrumenter/plan/outline.h"
 
 #include <clang/AST/DeclCXX.h>
+#include <clang/Basic/Builtins.h>
 #include <span>
 
 namespace tacit::instrumenter {
@@ -157,6 +158,11 @@ Value add_library_method(const CXXMethodDecl& method, const Call& call, const Ar
   return gives_first ? contents : Value{};
 }
 
+bool fills_its_first_argument(const FunctionDecl& function) {
+  return is_among<unsigned>(function.getMemoryFunctionKind(),
+                            {Builtin::BImemset, Builtin::BImemcpy, Builtin::BIbzero});
+}
+
 Value add_unseen_call(const Call& call, const Settings& settings, Effects& effects) {
   const bool is_library = call.callee != nullptr && !is_user_code(*call.callee, settings);
   const bool is_known =
@@ -178,7 +184,11 @@ Value add_unseen_call(const Call& call, const Settings& settings, Effects& effec
            type->isLValueReferenceType() && !type.getNonReferenceType().isConstQualified() &&
                !is_forwarded,
            distance, effects);
-    if (type->isPointerType()) {
+    if (i == 0 && call.callee != nullptr && fills_its_first_argument(*call.callee)) {
+      for (const Access& place : argument.value.targets) {
+        effects.add({.access = place, .written = 0, .is_whole = true});
+      }
+    } else if (type->isPointerType()) {
       const bool is_only_read = type->getPointeeType().isConstQualified() ||
                                 (call.callee != nullptr && !is_declared) ||
                                 (is_library && name == "free");

@@ -89,6 +89,13 @@ std::string HandleFinder::name_if_opaque(QualType type) const {
              : "";
 }
 
+/// Of what it points to.
+std::string HandleFinder::name_of_struct(QualType type) const {
+  const RecordDecl* record = type->isPointerType() ? struct_of(type->getPointeeType()) : nullptr;
+  return record != nullptr && is_user_code(*record, effects_.settings()) ? qualified_name(*record)
+                                                                         : "";
+}
+
 std::string HandleFinder::name_of_handle(QualType type, bool may_be_plain) const {
   std::string name = may_be_plain ? name_if_plain(type) : "";
   return made_.contains(name) && released_.contains(name) ? name : name_if_opaque(type);
@@ -167,12 +174,11 @@ std::optional<FoundHandle> HandleFinder::stored_through(const ParmVarDecl& param
     return handle_named(std::move(name), type, Origin::result, &parameter,
                         function.getASTContext());
   }
-  const RecordDecl* record = type->isPointerType() ? struct_of(type->getPointeeType()) : nullptr;
-  if (record == nullptr || !is_user_code(*record, effects_.settings()) ||
-      qualified_name(*record).empty()) {
+  const std::string name = name_of_struct(type);
+  if (name.empty()) {
     return std::nullopt;
   }
-  return FoundHandle{{.type = qualified_name(*record), .origin = Origin::result}, &parameter};
+  return FoundHandle{{.type = name, .origin = Origin::result}, &parameter};
 }
 
 // A pointer that a function sets in its caller's struct, before any read, may be to new memory.
@@ -231,6 +237,11 @@ std::vector<FoundHandle> HandleFinder::of(const FunctionDecl& function) {
   }
   if (!name.empty()) {
     found.push_back(handle_named(name, result, Origin::result, nullptr, context));
+  }
+  // The planner follows the result of a function that is not static.
+  if (const std::string made = name_of_struct(result);
+      !made.empty() && !function.isExternallyVisible()) {
+    found.push_back({{.type = made, .origin = Origin::result}});
   }
   add_fields_set_up(function, found);
   return found;

@@ -40,6 +40,7 @@ private:
   void survey(const clang::FunctionDecl& function);
   [[nodiscard]] std::string name_if_plain(clang::QualType type) const;
   [[nodiscard]] std::string name_if_opaque(clang::QualType type) const;
+  [[nodiscard]] std::string name_of_struct(clang::QualType type) const;
   [[nodiscard]] std::string name_of_handle(clang::QualType type, bool may_be_plain) const;
   std::string table_of(const clang::FunctionDecl& function, const clang::ParmVarDecl* index);
   std::optional<FoundHandle> stored_through(const clang::ParmVarDecl& parameter,

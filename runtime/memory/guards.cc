@@ -202,12 +202,15 @@ void own_pages(long number, const Arguments& arguments, long result, PageOwner f
   const auto begin = static_cast<uintptr_t>(arguments[0]);
   const auto bytes = static_cast<size_t>(arguments[1]);
   const bool is_anonymous = (arguments[3] & (MAP_ANONYMOUS | MAP_HUGETLB)) == MAP_ANONYMOUS;
-  if (number == SYS_mmap && (is_anonymous || (arguments[3] & MAP_FIXED) != 0)) {
+  if (number == SYS_mmap &&
+      (is_anonymous || (arguments[3] & MAP_FIXED) != 0 || (arguments[2] & PROT_WRITE) != 0)) {
     set_page_owner(static_cast<uintptr_t>(result), bytes,
                    is_anonymous ? PageOwner::mapping : PageOwner::volatile_page);
   } else if (number == SYS_mremap) {
     set_page_owner(static_cast<uintptr_t>(result), static_cast<size_t>(arguments[2]),
-                   former == PageOwner::mapping ? former : PageOwner::volatile_page);
+                   former == PageOwner::mapping || former == PageOwner::older_mapping
+                       ? former
+                       : PageOwner::volatile_page);
   } else if (number == SYS_pkey_mprotect ||
              (number == SYS_madvise && static_cast<int>(arguments[2]) == MADV_DONTFORK)) {
     set_page_owner(begin, bytes, PageOwner::volatile_page);

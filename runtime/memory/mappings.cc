@@ -75,7 +75,7 @@ private:
     if (is_named({"[heap]"})) {
       break_start = std::min(break_start, begin);
     } else if (is_named({"[stack"}) || (adopts_ && (is_named({""}) || is_named({"[anon:"})))) {
-      set_page_owner(begin, end - begin, PageOwner::mapping);
+      set_page_owner(begin, end - begin, PageOwner::older_mapping);
     }
   }
 
@@ -165,7 +165,7 @@ void forget_images() {
         whole = {std::min(whole.begin, begin), std::max(whole.end, begin + header.p_memsz)};
       }
     }
-    replace_owner(whole, PageOwner::mapping, PageOwner::none);
+    replace_owner(whole, PageOwner::older_mapping, PageOwner::none);
     replace_owner(whole, PageOwner::image, PageOwner::none);
     return 0;
   };

@@ -36,6 +36,7 @@ constinit PageOwner (*find_page_owner)(uintptr_t) = nullptr;
 std::atomic<uint32_t> changes_under_way = 0;
 /// Held while a page is `being_asked`. A thread that finds it taken does without.
 std::atomic<bool> is_asking = false;
+std::atomic<bool> has_unowned_mapping = false;
 
 PageState* find_state(uintptr_t address) {
   PageTable* table = page_tables == nullptr || address > abi::address_mask
@@ -203,6 +204,9 @@ PageOwner owner_of_page(uintptr_t address) {
 }
 
 void set_page_owner(uintptr_t begin, size_t bytes, PageOwner owner) {
+  if (owner != PageOwner::older_mapping && (page_tables == nullptr || bytes > max_owned_bytes)) {
+    has_unowned_mapping = true;
+  }
   for_each_state(begin, std::min(bytes, max_owned_bytes), make_state, [&](PageState& state) {
     state.store(static_cast<uint8_t>(owner), std::memory_order_relaxed);
   });
@@ -220,6 +224,29 @@ void replace_page_owner(uintptr_t begin, size_t bytes, PageOwner former, PageOwn
   if (former != PageOwner::none) {
     stop_readers((forgotten & readable) != 0);
   }
+}
+
+bool for_each_mapping(void (*visit)(void*, uintptr_t, size_t), void* context) {
+  const auto is_mapped = [](const PageState& state) {
+    const auto owner = static_cast<PageOwner>(state.load(std::memory_order_relaxed) & owner_bits);
+    return owner == PageOwner::mapping || owner == PageOwner::volatile_page;
+  };
+  if (has_unowned_mapping) {
+    return false;
+  }
+  for (size_t i = 0; page_tables != nullptr && i < table_count; ++i) {
+    const PageTable* table = page_tables[i].load(std::memory_order_relaxed);
+    if (table == nullptr) {
+      continue;
+    }
+    for (const PageState* end = table->begin(); end != table->end();) {
+      const PageState* begin = std::find_if(end, table->end(), is_mapped);
+      end = std::find_if_not(begin, table->end(), is_mapped);
+      visit(context, i * table_span + static_cast<size_t>(begin - table->begin()) * page_bytes,
+            static_cast<size_t>(end - begin) * page_bytes);
+    }
+  }
+  return true;
 }
 
 PageChange::PageChange() : is_counted_(page_tables != nullptr) {

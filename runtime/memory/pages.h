@@ -16,6 +16,7 @@ namespace tacit::runtime {
 enum class PageOwner : uint8_t {
   none,
   mapping,       ///< anonymous memory that the program mapped
+  older_mapping, ///< the main stack, or anonymous memory that is older than the runtime
   stack,         ///< of a thread that is alive
   program_break, ///< what sbrk hands out
   image,         ///< an executable or a library
@@ -38,6 +39,10 @@ PageOwner owner_of_page(uintptr_t address);
 void set_page_owner(uintptr_t begin, size_t bytes, PageOwner owner);
 /// Of those pages, the ones that belong to `former`.
 void replace_page_owner(uintptr_t begin, size_t bytes, PageOwner former, PageOwner owner);
+
+/// Visits each stretch of pages that the program mapped and may have stored pointers in. Returns
+/// false if it has mapped some that are not known.
+bool for_each_mapping(void (*visit)(void* context, uintptr_t begin, size_t bytes), void* context);
 
 /// Lives across a call that changes pages. No answer is remembered meanwhile.
 class PageChange {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/memory/memory.h"
+#include "runtime/memory/pages.h"
 
 #include <link.h>
 #include <pthread.h>
@@ -52,6 +53,33 @@ void for_each_root(uintptr_t stack, Visit visit) {
   if (stack != 0) {
     visit(stack, address_of(__libc_stack_end) - stack);
   }
+}
+
+/// Calls `visit(begin, bytes)` for the memory that the program mapped itself. Returns false if that
+/// is not all known. Of a large mapping, it leaves out the pages that are not in memory, since most
+/// of one is as a rule never touched.
+template <typename Visit>
+bool for_each_mapped_root(Visit visit) {
+  const auto visit_mapping = [](void* data, uintptr_t begin, size_t bytes) {
+    constexpr size_t large_bytes = size_t{64} << 20U;
+    Visit& visit_range = *static_cast<Visit*>(data);
+    if (bytes < large_bytes) {
+      visit_range(begin, bytes);
+      return;
+    }
+    const size_t page = system_page_bytes();
+    std::array<uint8_t, page_bytes> in_memory;
+    for (size_t done = 0; done < bytes; done += in_memory.size() * page) {
+      const size_t piece = std::min(bytes - done, in_memory.size() * page);
+      const bool is_known = system_call(SYS_mincore, begin + done, piece, in_memory.data()) == 0;
+      for (size_t i = 0; i < piece / page; ++i) {
+        if (!is_known || (in_memory[i] & 1U) != 0) {
+          visit_range(begin + done + i * page, page);
+        }
+      }
+    }
+  };
+  return for_each_mapping(visit_mapping, &visit);
 }
 
 } // namespace tacit::runtime

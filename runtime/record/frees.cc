@@ -59,8 +59,9 @@ bool may_be_next_chunk(uintptr_t address) {
   return address % abi::granule == 0 && find_block(address).remaining <= int64_t{sizeof(size_t)};
 }
 
-/// Clears `may_be_lost` for each block that the roots lead to. It stops once none is left.
-void clear_reachable(uintptr_t stack, size_t suspects) {
+/// Clears `may_be_lost` for each block that the roots lead to. It stops once none is left. Returns
+/// false if those that are left may be reachable all the same.
+bool clear_reachable(uintptr_t stack, size_t suspects) {
   Set seen_ends{};
   Vector<std::pair<uintptr_t, uintptr_t>> pending{};
   const auto reach = [&](uint64_t word) {
@@ -82,22 +83,30 @@ void clear_reachable(uintptr_t stack, size_t suspects) {
       }
     });
   });
-  while (pending.size() > 0 && suspects > 0) {
-    const auto [begin, end] = pending.back();
-    pending.shrink_to(pending.size() - 1);
-    for_each_word(begin, end - begin, reach);
-  }
+  const auto follow_pending = [&] {
+    while (pending.size() > 0 && suspects > 0) {
+      const auto [begin, end] = pending.back();
+      pending.shrink_to(pending.size() - 1);
+      for_each_word(begin, end - begin, reach);
+    }
+  };
+  follow_pending();
+  const bool is_complete =
+      suspects == 0 || for_each_mapped_root([&](uintptr_t begin, size_t bytes) {
+        for_each_word(begin, suspects == 0 ? 0 : bytes, reach);
+        follow_pending();
+      });
   seen_ends.release();
   pending.release();
+  return is_complete;
 }
 
 void send_lost_blocks(uintptr_t stack) {
   const auto suspects = static_cast<size_t>(std::ranges::count_if(
       may_be_lost, [](const auto& each) { return each.load(std::memory_order_relaxed); }));
-  if (suspects == 0) {
+  if (suspects == 0 || !clear_reachable(stack, suspects)) {
     return;
   }
-  clear_reachable(stack, suspects);
   for (size_t allocation = 1; allocation < may_be_lost.size(); ++allocation) {
     if (may_be_lost[allocation] && was_handed_out_in_run(allocation)) {
       send_free(abi::lost_block_note(static_cast<uint16_t>(allocation)));

@@ -31,7 +31,7 @@ constexpr auto spellings = std::to_array<Spelling>({
     {CallForm::between, PointKind::order, "between", 3},
     {CallForm::outside, PointKind::order, "outside", 3},
     {CallForm::followed_by, PointKind::order, "followed_by", 2},
-    {CallForm::unusable_after, PointKind::order, "unusable_after", several},
+    {CallForm::unusable_without, PointKind::order, "unusable_without", several},
     {CallForm::no_leak, PointKind::order, "no_leak", any_number},
     {CallForm::no_use_after_free, PointKind::order, "no_use_after_free", 0},
     {CallForm::deterministic, PointKind::relation, "deterministic", 0},
@@ -80,6 +80,9 @@ Expr parse_call_form(std::string_view name, std::span<const Expr> arguments, siz
     throw ExprError(offset,
                     fmt::format("{}() cannot take {}", name, count_of(names.size(), "argument")));
   }
+  if (spelling->form == CallForm::unusable_without && names.size() == 1) {
+    throw ExprError(offset, fmt::format("{}() takes a field, and then functions", name));
+  }
   Node node = *call_form(spelling->form, names);
   node.offset = offset;
   return make(std::move(node));
@@ -102,6 +105,19 @@ std::vector<std::string> names_in(const Node& node) {
     }
   }
   return names;
+}
+
+std::vector<std::string> functions_in(const Node& node) {
+  std::vector<std::string> names = names_in(node);
+  if (form_of(node) == CallForm::unusable_without) {
+    names.erase(names.begin());
+  }
+  return names;
+}
+
+bool forbids_harm(const Node& node) {
+  return is_among(form_of(node),
+                  {CallForm::no_leak, CallForm::no_use_after_free, CallForm::unusable_without});
 }
 
 } // namespace tacit::spec

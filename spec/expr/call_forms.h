@@ -15,7 +15,7 @@ enum class CallForm : uint8_t {
   between,
   outside,
   followed_by,
-  unusable_after,
+  unusable_without, ///< its first argument is a field
   no_leak,
   no_use_after_free,
   deterministic,
@@ -33,9 +33,14 @@ Expr parse_call_form(std::string_view name, std::span<const Expr> arguments, siz
 
 Expr call_form(CallForm form, const std::vector<std::string>& names);
 
-/// These three take a node whose op is `calls`.
+/// These take a node whose op is `calls`.
 CallForm form_of(const Node& node);
 std::vector<std::string> names_in(const Node& node);
+/// Those of a rule of order's names that are of functions.
+std::vector<std::string> functions_in(const Node& node);
 trace::PointKind kind_for(const Node& node);
+/// Whether the rule is broken only by harm that a run shows: a leak, the use of freed memory, or a
+/// call that fails. The other rules go by the order alone.
+bool forbids_harm(const Node& node);
 
 } // namespace tacit::spec

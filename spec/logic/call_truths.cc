@@ -29,6 +29,10 @@ Truth order_truth(CallForm form, const std::vector<std::string>& names, const st
         names.empty() || (!before.empty() && std::ranges::count(names, before[0]) > 0);
     return truth(is_listed && (call == freed_note || call == leak_note), call == freed_note);
   }
+  if (form == CallForm::unusable_without && names_a_field(before) && before[0] != changed_note) {
+    return truth(before[1] == names[0] && std::count(names.begin() + 1, names.end(), call) > 0,
+                 before[0] == given_note);
+  }
   if (is_note(call, before)) {
     return Truth::unknown;
   }
@@ -51,9 +55,8 @@ Truth order_truth(CallForm form, const std::vector<std::string>& names, const st
     return truth(call == names[0], age(1) < age(2));
   case CallForm::outside:
     return truth(call == names[0], age(1) >= age(2));
-  case CallForm::unusable_after:
-    return truth(was_called(0) && age(0) == 0,
-                 std::find(names.begin() + 1, names.end(), call) == names.end());
+  case CallForm::unusable_without:
+    return Truth::unknown;
   default:
     return truth(was_called(0) && (call == names[0] || call == end_of_life), age(1) < age(0));
   }
@@ -61,8 +64,13 @@ Truth order_truth(CallForm form, const std::vector<std::string>& names, const st
 
 } // namespace
 
+bool names_a_field(std::span<const std::string> before) {
+  return before.size() == 2 &&
+         base::is_among<std::string_view>(before[0], {changed_note, given_note, refused_note});
+}
+
 bool is_note(std::string_view call, std::span<const std::string> before) {
-  return got_freed_object(before) ||
+  return got_freed_object(before) || names_a_field(before) ||
          base::is_among(call, {freed_note, leak_note, lent_note, reused_note, public_note});
 }
 

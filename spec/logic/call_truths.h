@@ -18,6 +18,17 @@ inline constexpr std::string_view reused_note = "(reused)";
 /// Code that is not instrumented called it.
 inline constexpr std::string_view public_note = "(public)";
 
+// Before a real call, one of these is followed by the name of a pointer in its struct.
+
+inline constexpr std::string_view changed_note = "(changed)";
+/// The function reads the pointer, and found it set.
+inline constexpr std::string_view given_note = "(given)";
+/// The pointer was null, and the call failed.
+inline constexpr std::string_view refused_note = "(refused)";
+
+/// Whether the earlier calls are such a note.
+bool names_a_field(std::span<const std::string> before);
+
 /// Whether the sample is no step in an object's life.
 bool is_note(std::string_view call, std::span<const std::string> before);
 

@@ -19,12 +19,12 @@ Names names_in(const Invariant& line) {
                                                    : line.place.owner);
   if (line.expr->op == Op::calls &&
       (line.place.kind == PointKind::order || form_of(*line.expr) == CallForm::inverse)) {
-    std::ranges::copy(names_in(*line.expr), std::inserter(names, names.end()));
+    std::ranges::copy(functions_in(*line.expr), std::inserter(names, names.end()));
   }
   return names;
 }
 
-Names learned_names(const Spec& spec) {
+Names stated_names(const Spec& spec) {
   Names names(spec.provenance.known.begin(), spec.provenance.known.end());
   for (const std::vector<Invariant>* list : {&spec.invariants, &spec.rejected}) {
     for (const Invariant& line : *list) {
@@ -33,6 +33,11 @@ Names learned_names(const Spec& spec) {
       }
     }
   }
+  return names;
+}
+
+Names learned_names(const Spec& spec) {
+  Names names = stated_names(spec);
   for (const std::string& gap : spec.provenance.to_test) {
     names.insert(gap.substr(0, gap.find(": ")));
   }

@@ -9,7 +9,9 @@ namespace tacit::spec {
 
 using Names = std::set<std::string>;
 
-/// The functions, types and globals that the spec's inferred lines name.
+/// The functions, types and globals that the spec's inferred lines and its `known` lines name.
+Names stated_names(const Spec& spec);
+/// The same, with the functions that it asks to have tested.
 Names learned_names(const Spec& spec);
 
 /// The line's function or type, the functions that its rule names, and for the program, its

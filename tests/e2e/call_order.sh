@@ -33,7 +33,7 @@ int main(int argc, char **argv) {
 EOF
 tacit-cc -w file.c -o subject
 learn 80 ./subject
-for rule in 'first(open_file)' 'final(close_file)' 'followed_by(open_file, close_file)' \
+for rule in 'first(open_file)' 'final(close_file)' 'no_leak()' \
   'followed_by(lock, unlock)' 'between(put, lock, unlock)'; do
   contains "$spec" "order      $rule"
 done
@@ -44,7 +44,7 @@ breaks() { exits 1 tacit check -v "$spec" -- ./subject 200 "$1" && contains out 
 breaks 1 'followed_by(lock, unlock)'
 breaks 2 'between(put, lock, unlock)'
 contains out 'call = put, before it, latest first = unlock'
-breaks 3 'followed_by(open_file, close_file)'
+breaks 3 'no_leak()'
 breaks 4 'final(close_file)'
 exits 0 tacit review "$spec" --html page.html
 contains page.html '"kind": "diagram"'

@@ -101,4 +101,4 @@ sed "s/jar_open/f$RANDOM/; s/jar_close/jar_init/" "$root/tests/jar.c" > jar.c
 tacit-cc jar.c -o jar
 rm "$spec"
 learn 60 ./jar
-grep -qE '^ +order +followed_by\(f[0-9]+, jar_init\)' "$spec" || fail "$(cat "$spec")"
+grep -qE '^ +observed +order followed_by\(f[0-9]+, jar_init\)' "$spec" || fail "$(cat "$spec")"

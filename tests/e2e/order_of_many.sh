@@ -38,9 +38,10 @@ int main(int argc, char **argv) {
 } > test.c
 tacit-cc job.c test.c -o subject
 learn 40 ./subject
-contains "$spec" 'order      last_call(finish)'
+contains "$spec" 'observed   order last_call(finish)'
+tacit review "$spec" --accept "$(id_of 'last_call(finish)')"
 lacks "$spec" 'close_span)'
-exits 1 tacit check "$spec" -- ./subject 77 leak
+exits 1 tacit check -v "$spec" -- ./subject 77 leak
 contains out 'violated in the order of calls on Job: last_call(finish)'
 
 # The tests always switch a lamp off again, but nothing depends on that. It must be freed, though.

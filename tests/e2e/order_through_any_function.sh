@@ -6,6 +6,7 @@ source "$(dirname "$0")/../prelude.sh"
 cp "$root/tests/jar.c" .
 tacit-cc jar.c -o jar
 learn 60 ./jar
+tacit review "$spec" --accept "$(id_of 'final(jar_close)')"
 exits 1 tacit check -v "$spec" -- ./jar 1 late
 contains out 'final(jar_close)'
 

@@ -226,8 +226,8 @@ seq 60 | tacit learn -o live.tacit -- xargs -n1 ./doors > /dev/null
 cmp "$spec" live.tacit
 exits 0 tacit check "$spec" -- ./doors 1
 exits 1 tacit check "$spec" -- ./doors 1 careless
-contains out 'followed_by(build, demolish)'
-contains out 'main at doors.c:11'
+contains out 'no_leak()'
+contains out 'main at doors.c:9'
 
 # An accessor records only the private fields that it reads. Anyone may change a public one.
 cat > pair.cc <<'END'
