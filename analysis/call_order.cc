@@ -328,14 +328,13 @@ void CallOrders::Watcher::add_notes() const {
   if (is_public) {
     type->add_sample(spec::public_note, name, {});
   }
-  // An object that stayed and is not known to be lost may be the library's own, as a lent one is.
-  if (fates.lends || (fates.were_left && !fates.first_leak)) {
-    const std::string leak = std::string(call_separator).append(spec::leak_note);
-    type->add_sample(spec::lent_note, name + (fates.were_left ? leak : ""), {});
-  } else if (fates.first_leak) {
+  // An object that stayed and is not known to be lost may be the library's own.
+  if (fates.first_leak) {
     Event event = *fates.first_leak;
     event.order = UINT64_MAX;
     type->add_sample(spec::leak_note, name, event);
+  } else if (fates.were_left) {
+    type->add_sample(spec::kept_note, name, {});
   } else if (fates.were_freed) {
     type->add_sample(spec::freed_note, name, {});
   }

@@ -24,13 +24,13 @@ void note_leak(Fates& fates, const Event& event, bool is_outermost) {
 
 void HandedObjects::handed_out(Fates& fates, uint64_t pointer, const Event& event) {
   const uint16_t allocation = allocation_of(pointer);
-  if (fates.lends || allocation == 0 || allocation == abi::freed_allocation) {
+  if (allocation == 0 || allocation == abi::freed_allocation) {
     return;
   }
   if (const auto known = live_.find(pointer); known != live_.end()) {
     Object& object = known->second;
-    fates.lends = object.event.thread != event.thread || object.event.call < event.call;
-    if (!fates.lends) {
+    const bool is_lent = object.event.thread != event.thread || object.event.call < event.call;
+    if (!is_lent) {
       object.outer = &fates;
       object.event = event;
     }

@@ -15,9 +15,7 @@ namespace tacit::analysis {
 struct Fates {
   bool takes_an_object = false;
   bool were_freed = false; ///< any of them
-  /// It gave an object that existed before the call, so its caller owns nothing.
-  bool lends = false;
-  bool were_left = false; ///< any of them, lost or not
+  bool were_left = false;  ///< any of them, lost or not
   std::optional<trace::Event> first_leak;
   bool leaked_to_caller = false; ///< no outer call handed that object on
 };

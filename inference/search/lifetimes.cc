@@ -50,7 +50,7 @@ public:
             .insert(call);
       } else if (call != reused_note && !before.empty()) {
         notes_[call].insert(before[0]);
-        has_leak_ = has_leak_ || call == leak_note || before.back() == leak_note;
+        has_leak_ = has_leak_ || call == leak_note || call == kept_note;
       } else if (before.size() == 2 && may_release(before[0]) && !is_query(before[1])) {
         releasers_.insert(before[0]);
       }
@@ -176,7 +176,7 @@ private:
     bool is_ever_freed = false;
     for (const std::string& name : FunctionNames(notes_[std::string(freed_note)])) {
       is_ever_freed = is_ever_freed || is_public(name);
-      if (is_public(name) && !has_note(leak_note, name) && !has_note(lent_note, name)) {
+      if (is_public(name) && !has_note(leak_note, name) && !has_note(kept_note, name)) {
         makers.push_back(name);
       }
     }

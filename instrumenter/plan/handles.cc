@@ -1,6 +1,7 @@
 // A pointer to an undefined struct is always a handle. Most integers and `void *`s are not, and one
-// may only mean something beside another argument. So those count as a function's first parameter
-// alone, and only if the declarations have a way to get such a value and a way to give it back.
+// may only mean something beside another argument. So those count only if the declarations have a
+// way to get such a value and a way to give it back, and only as a function's first parameter. A
+// `void *` with a name of its own counts in any place.
 //
 // An integer's type is its typedef. One without a typedef is named after the table that it indexes.
 #include "instrumenter/plan/handles.h"
@@ -18,6 +19,8 @@ using namespace clang;
 using namespace trace;
 
 namespace {
+
+constexpr std::string_view plain_pointer = "void *";
 
 bool may_be_called_from_outside(const FunctionDecl& function) {
   return !isa<CXXMethodDecl>(function) && !function.isMain() && !function.isOverloadedOperator() &&
@@ -77,7 +80,13 @@ std::string HandleFinder::name_if_plain(QualType type) const {
   if (sugar != nullptr && is_user_code(*sugar->getDecl(), effects_.settings())) {
     return qualified_name(*sugar->getDecl());
   }
-  return type->isVoidPointerType() ? "void *" : "";
+  if (!type->isVoidPointerType()) {
+    return "";
+  }
+  const auto* target = type->getPointeeType()->getAs<TypedefType>(); // as in `typedef void FILE`
+  return target != nullptr && is_user_code(*target->getDecl(), effects_.settings())
+             ? qualified_name(*target->getDecl())
+             : std::string(plain_pointer);
 }
 
 std::string HandleFinder::name_if_opaque(QualType type) const {
@@ -97,8 +106,10 @@ std::string HandleFinder::name_of_struct(QualType type) const {
 }
 
 std::string HandleFinder::name_of_handle(QualType type, bool may_be_plain) const {
-  std::string name = may_be_plain ? name_if_plain(type) : "";
-  return made_.contains(name) && released_.contains(name) ? name : name_if_opaque(type);
+  const std::string name = name_if_plain(type);
+  const bool stands_alone = may_be_plain || (type->isPointerType() && name != plain_pointer);
+  return stands_alone && made_.contains(name) && released_.contains(name) ? name
+                                                                          : name_if_opaque(type);
 }
 
 void HandleFinder::survey(const FunctionDecl& function) {

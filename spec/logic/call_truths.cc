@@ -71,7 +71,7 @@ bool names_a_field(std::span<const std::string> before) {
 
 bool is_note(std::string_view call, std::span<const std::string> before) {
   return got_freed_object(before) || names_a_field(before) ||
-         base::is_among(call, {freed_note, leak_note, lent_note, reused_note, public_note});
+         base::is_among(call, {freed_note, leak_note, kept_note, reused_note, public_note});
 }
 
 std::vector<std::string> earlier_calls(const Block& block, size_t row) {

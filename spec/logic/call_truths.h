@@ -11,8 +11,8 @@ namespace tacit::spec {
 /// All that it handed out was freed. Before a real call, it says that the call got a freed object.
 inline constexpr std::string_view freed_note = "(freed)";
 inline constexpr std::string_view leak_note = "(never freed)";
-/// It handed out an object that existed before the call.
-inline constexpr std::string_view lent_note = "(lent)";
+/// It handed out an object that stayed to the end, and is not known to be lost.
+inline constexpr std::string_view kept_note = "(kept)";
 /// After a call of the first function, the second handed the same handle out again.
 inline constexpr std::string_view reused_note = "(reused)";
 /// Code that is not instrumented called it.

@@ -48,6 +48,15 @@ int v2(void *context);
 void v3(void *context);
 int v4(void *context, void *other);
 
+typedef void Named;
+Named *w1(void);
+int w2(int *error, Named *named);
+void w3(Named *named);
+
+typedef struct Batch Batch;
+Batch *r1(int is_shared);
+void r2(Batch *batch);
+
 typedef unsigned Ticket;
 Ticket t1(void);
 void t2(Ticket ticket, int amount);
@@ -106,6 +115,14 @@ int v2(void *context) { return ((int *)context)[7]; }
 void v3(void *context) { free(context); }
 int v4(void *context, void *other) { return context == other; }
 
+Named *w1(void) { return calloc(1, sizeof(int)); }
+int w2(int *error, Named *named) { return *error = *(int *)named; }
+void w3(Named *named) { free(named); }
+
+static Batch *shared_batch;
+Batch *r1(int is_shared) { return is_shared && shared_batch ? shared_batch : is_shared ? shared_batch = malloc(8) : malloc(8); }
+void r2(Batch *batch) { if (batch == shared_batch) shared_batch = NULL; free(batch); }
+
 static unsigned references[3], total;
 Ticket t1(void) { for (Ticket t = 1; t < 3; t++) if (!references[t]) return references[t] = 1, t; return 0; }
 void t2(Ticket ticket, int amount) { total += amount; }
@@ -134,6 +151,8 @@ int main(int argc, char **argv) {
     Bag bag = {0}; b1(&bag, 1); b1(&bag, i); b3(&bag, 1); b2(&bag);
     Pooled *pooled; p1(&pooled); p2(pooled); p3(pooled);
     void *context = v1(); v2(context); v3(context);
+    Named *named = w1(); int error; w2(&error, named); w3(named);
+    r1(1); r2(r1(1)); r2(r1(0));
     Ticket ticket = t1(); t2(ticket, i); t3(ticket); t6();
     int slot = i1(); i2(slot, i); i3(slot);
   }
@@ -143,7 +162,7 @@ tacit-cc -c lib.c
 clang-19 -c test.c
 tacit-cc test.o lib.o -o subject
 seq 3 | tacit learn -o "$spec" -- xargs -n1 ./subject
-[ "$(grep -c 'order  *no_leak' "$spec")" = 4 ] || fail "Inner is private: $(cat "$spec")"
+[ "$(grep -c 'order  *no_leak' "$spec")" = 6 ] || fail "Inner is private: $(cat "$spec")"
 contains "$spec" 'order      unusable_without(buffer, s5, s6, s8)'
 lacks "$spec" 'unusable_without(items'
 
@@ -190,6 +209,8 @@ breaks 'Stream: unusable_without(buffer' 'Stream s; s1(&s); for (int i = 0; i < 
 breaks 'Pooled: final(p3)' 'Pooled *p; p1(&p); p3(p); p2(p)'
 breaks 'void *: no_leak(v1)' 'v2(v1())'
 breaks 'void *: no_use_after_free()' 'void *v = v1(); v3(v); v2(v)'
+breaks 'Named: no_use_after_free()' 'Named *w = w1(); int error; w3(w); w2(&error, w)'
+breaks 'Batch: no_leak()' 'r1(1); r1(1); r1(0)'
 breaks 'Ticket: final(t3)' 'Ticket t = t1(); t3(t); t2(t, 1)'
 breaks 'slots[]: final(i3)' 'int i = i1(); i3(i); i3(i)'
 
@@ -197,7 +218,7 @@ breaks 'slots[]: final(i3)' 'int i = i1(); i3(i); i3(i)'
 keeps 'Node *a = n1(); for (int i = 0; i < 70000; i++) n2(a, n1()); n4(a)'
 tacit run --fresh -- ./subject
 keeps_order
-keeps 'f2(); f3(f1())'
+keeps 'f2(); f3(f1()); r1(1); r1(1)'
 keeps 'Node *a = n1(); n3(a); free(a)'
 keeps 'IN_THREAD(n4, n1())'
 keeps 'Stream s; s1(&s); s4(&s); s2(&s, 9); s3(&s, 0); s4(&s)'
