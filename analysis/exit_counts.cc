@@ -10,9 +10,6 @@ namespace tacit::analysis {
 using namespace base;
 using namespace trace;
 
-namespace {
-
-/// It has no line number, so that it outlasts edits.
 std::string name_of_exit(const Point& exit, size_t site) {
   const std::string_view function = function_name(exit.owner);
   if (exit.sites.size() < 2 || site >= exit.sites.size()) {
@@ -24,8 +21,6 @@ std::string name_of_exit(const Point& exit, size_t site) {
   return fmt::format("{} left by {}{}", function, text,
                      earlier == 0 ? "" : fmt::format(" (no. {})", earlier + 1));
 }
-
-} // namespace
 
 void ExitCounter::add(const PointPtr& point, const Block& block) {
   if (point->kind != PointKind::exit) {

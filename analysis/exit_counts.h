@@ -11,7 +11,10 @@
 
 namespace tacit::analysis {
 
-/// Of one run. An exit is named as a report words it: "parse left by return -1".
+/// As a report words it: "parse left by return -1". It has no line number, so it outlasts edits.
+std::string name_of_exit(const trace::Point& exit, size_t site);
+
+/// Of one run, by the exits' names.
 using ExitCounts = std::map<std::string, uint64_t>;
 
 /// Counts the exits of one run. Several threads may add to it at once.

@@ -18,7 +18,7 @@ using namespace trace;
 namespace {
 
 constexpr std::string_view magic = "\x89tacit-profile";
-/// The first format has no counts of exits.
+/// The first format has no counts of exits or of facts.
 constexpr uint32_t format_version = 2;
 constexpr size_t max_quantiles = 21;
 /// The most memory that a byte of the file comes to take.
@@ -163,6 +163,7 @@ std::filesystem::path profile_path(const std::string& spec_path) {
 std::string print_profile(const Profile& profile) {
   ByteWriter out;
   profile.exits.write(out);
+  profile.facts.write(out);
   for (const auto& [owner, entry] : profile.places) {
     out.fixed(entry.first.kind);
     for (const std::string& text : {owner, entry.first.file, entry.first.label}) {
@@ -205,6 +206,7 @@ Profile read_profile(const std::filesystem::path& path) {
     ByteReader in(bytes);
     if (version > 1) {
       profile.exits.read(in);
+      profile.facts.read(in);
     }
     while (!in.rest().empty()) {
       const Place place{in.fixed<PointKind>(), std::string(in.sized()), std::string(in.sized()),

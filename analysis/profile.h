@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/exit_counts.h"
+#include "analysis/fact_counts.h"
 #include "base/limits.h"
 #include "spec/file/spec.h"
 #include "trace/model/block.h"
@@ -57,6 +58,7 @@ struct Profile {
   std::multimap<std::string, std::pair<spec::Place, Spreads>, std::less<>>
       places; ///< by their owners
   ExitTable exits;
+  FactCounts facts;
 
   void add(const spec::Place& place, Spreads spreads);
   /// Null if no training run came there.

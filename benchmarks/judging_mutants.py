@@ -2,7 +2,8 @@
 """How well `tacit explain` and `tacit runs` judge the runs of a real program's mutants.
 
 The program must be built with --tacit-mutants, and take one file of the folder as its argument.
-A run of a mutant fails if it ends well and prints something else than the program does.
+A run of a mutant fails if it ends well and prints something else than the program does. `runs`
+is given all of a mutant's runs, as it would be by a user who does not know which fail.
 """
 
 import argparse
@@ -75,9 +76,20 @@ def record_all(options: argparse.Namespace, work: Path) -> None:
     tacit("infer", *record(work / "training", options.program, training), "-o", spec)
     record(work / "passing", options.program, others)
     mutants = dict(islice(failing_mutants(options, spec, others), options.mutants))
+    listing = {}
     for mutant, numbers in mutants.items():
-        record(work / mutant, options.program, [others[i] for i in numbers], mutant)
-    (work / "mutants.json").write_text(json.dumps(mutants))
+        outputs = [output_of(options.program, each, mutant) for each in others]
+        ended = [i for i, output in enumerate(outputs) if output is not None]
+        record(work / mutant, options.program, [others[i] for i in ended], mutant)
+        right = [i for i in ended if outputs[i] == output_of(options.program, others[i])]
+        listing[mutant] = {"recorded": ended, "failing": numbers, "right": right}
+    (work / "mutants.json").write_text(json.dumps(listing))
+
+
+def surprises(spec: Path, traces: dict[int, Path]) -> dict[int, float]:
+    """Both are by the numbers of the inputs."""
+    by_name = {run["name"]: run["surprise"] for run in report("runs", spec, *traces.values())["runs"]}
+    return {number: by_name[trace.name] for number, trace in traces.items()}
 
 
 def judge(options: argparse.Namespace, work: Path) -> None:
@@ -85,18 +97,23 @@ def judge(options: argparse.Namespace, work: Path) -> None:
     spec.unlink(missing_ok=True)
     tacit("infer", work / "training", "-o", spec)
     passing = sorted((work / "passing").iterdir())
-    usual = {run["name"]: run["surprise"] for run in report("runs", spec, *passing)["runs"]}
-    accuracies, areas = [], []
-    for mutant, numbers in json.loads((work / "mutants.json").read_text()).items():
-        failing = sorted((work / mutant).iterdir())
-        faulty = [run["surprise"] for run in report("runs", spec, *failing)["runs"]]
-        areas.append(area_under_curve(faulty, [usual[passing[i].name] for i in numbers]))
+    usual = surprises(spec, dict(enumerate(passing)))
+    accuracies, areas, own_areas = [], [], []
+    for mutant, inputs in json.loads((work / "mutants.json").read_text()).items():
+        traces = dict(zip(inputs["recorded"], sorted((work / mutant).iterdir()), strict=True))
+        surprise = surprises(spec, traces)
+        faulty = [surprise[i] for i in inputs["failing"]]
+        areas.append(area_under_curve(faulty, [usual[i] for i in inputs["failing"]]))
+        if inputs["right"]:
+            own_areas.append(area_under_curve(faulty, [surprise[i] for i in inputs["right"]]))
         if not options.only_surprise:
+            failing = [traces[i] for i in inputs["failing"]]
             accuracies.append(balanced_accuracy(passing, failing)[0] or 0)
-        print(mutant, len(failing), *(f"{x:.2f}" for x in accuracies[-1:] + areas[-1:]), flush=True)
+        print(mutant, len(faulty), *(f"{x:.2f}" for x in accuracies[-1:] + areas[-1:]), flush=True)
+    means = [f"{mean(each):.2f}" if each else "" for each in (accuracies, areas, own_areas)]
     print_table(
-        ["mutants", "balanced accuracy", "AUC of surprise"],
-        [[len(areas), f"{mean(accuracies):.2f}" if accuracies else "", f"{mean(areas):.2f}"]],
+        ["mutants", "balanced accuracy", "AUC of surprise", "against the mutant's passing runs"],
+        [[len(areas), *means]],
     )
 
 

@@ -395,6 +395,7 @@ Inferred infer(const Evidence& evidence, const InferSettings& settings,
   Points points = search_everywhere(evidence, settings, staying);
   note_spreads_and_limits(points, files_of(points), result);
   result.profile.exits = evidence.exits();
+  result.profile.facts = evidence.facts();
   choose_enforced(points, evidence.runs(), settings, result);
   write_modifies(points);
   if (!settings.all) {

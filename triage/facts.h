@@ -3,22 +3,12 @@
 // run does.
 #pragma once
 
-#include "trace/model/block.h"
-#include "trace/model/point.h"
-
-#include <functional>
+#include "analysis/fact_counts.h"
 
 namespace tacit::triage {
 
-/// One answer to a question that is asked of every sample of a point.
-struct Fact {
-  uint64_t question;
-  uint64_t answer;
-};
-
-/// `describe` gives a fact in words, and is valid only during the call.
 using TakeFact =
-    std::function<void(Fact fact, size_t row, const std::function<std::string()>& describe)>;
+    std::function<void(analysis::Fact fact, size_t row, const analysis::DescribeFact& describe)>;
 
 void list_facts(const trace::Point& point, const trace::Block& block, const TakeFact& take);
 

@@ -56,7 +56,7 @@ public:
     const std::scoped_lock lock(mutex_);
     points_.insert(point);
     list_facts(*point, block,
-               [&](Fact fact, size_t row, const std::function<std::string()>& describe) {
+               [&](analysis::Fact fact, size_t row, const analysis::DescribeFact& describe) {
                  const auto [entry, is_new] = seen_.try_emplace(fact.answer, Seen{fact.question});
                  ++entry->second.samples;
                  if (is_new && label_ == of_failing) {

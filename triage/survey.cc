@@ -1,12 +1,14 @@
-// A run's surprise has three parts. A line that held in n runs breaks in the next with a chance of
+// A run's surprise has four parts. A line that held in n runs breaks in the next with a chance of
 // about 1 / (n + 1). A value is as surprising as few training runs went as far. Lines, and values,
 // tend to go wrong together, so each further one counts for less. The third part is the firmest
-// balance between exits that the run breaks: see balances.h.
+// balance between exits that the run breaks: see balances.h. The fourth is the clearest shift that
+// it takes part in: see shifts.h.
 #include "triage/survey.h"
 
 #include "base/text.h"
 #include "spec/file/spec_file.h"
 #include "triage/balances.h"
+#include "triage/shifts.h"
 
 #include <fmt/format.h>
 
@@ -25,6 +27,9 @@ constexpr double enforced_weight = 2;
 constexpr double value_weight = 0.5;
 /// A balance depends far less on the input than a value does.
 constexpr double balance_weight = 4;
+/// A shift counts as much at first, and then ever less, so that a crash still comes before it.
+constexpr double shift_weight = 4;
+constexpr double ample_shift = 5;
 constexpr size_t max_reasons = 3;
 
 using Reasons = std::vector<std::pair<double, std::string>>;
@@ -44,12 +49,14 @@ double total_of(Reasons& reasons) {
 struct Oddities {
   Reasons values;
   Reasons balances;
+  Reasons shifts;
 };
 
 struct Gathered {
   std::mutex mutex;
   std::map<std::pair<size_t, size_t>, Oddities> oddities; ///< by the run's position
   std::map<const Spread*, Extent> extents;
+  Shifts shifts;
 };
 
 class ValueReader : public RunConsumer {
@@ -59,6 +66,7 @@ public:
 
   void add(const PointPtr& point, const Block& block) override {
     exits_.add(point, block);
+    facts_.add(point, block);
     const Entry* entry = profile_.find(*point);
     const std::scoped_lock lock(mutex_);
     for (const Measure& measure : measures_of(*point)) {
@@ -85,6 +93,7 @@ public:
     if (const auto broken = balances_.firmest_broken(exits_.finish(run))) {
       balances.emplace_back(balance_weight * broken->first, broken->second);
     }
+    gathered_.shifts.add(facts_, run);
     const std::scoped_lock lock(gathered_.mutex);
     for (const auto& [key, extent] : extents_) {
       const auto& [name, spread] = *key.second;
@@ -109,6 +118,7 @@ private:
   const Balances& balances_;
   Gathered& gathered_;
   ExitCounter exits_;
+  RunFacts facts_;
   std::mutex mutex_;
   Extents extents_;
   std::set<std::string> unknown_;
@@ -130,9 +140,11 @@ RankedRun rank(const Spec& spec, const RunReport& report, Oddities odd) {
   if (report.run.crashed()) {
     lines.emplace_back(of_a_crash, "crashed with " + signal_name(report.run.code));
   }
-  RankedRun ranked{report.run, total_of(lines) + total_of(odd.values) + total_of(odd.balances)};
-  lines.insert(lines.end(), odd.values.begin(), odd.values.end());
-  lines.insert(lines.end(), odd.balances.begin(), odd.balances.end());
+  RankedRun ranked{report.run, total_of(lines)};
+  for (Reasons* part : {&odd.values, &odd.balances, &odd.shifts}) {
+    ranked.surprise += total_of(*part);
+    lines.insert(lines.end(), part->begin(), part->end());
+  }
   std::ranges::sort(lines, std::greater());
   for (size_t i = 0; i < std::min(lines.size(), max_reasons) && lines[i].first > 0; ++i) {
     ranked.reasons.push_back(lines[i].second);
@@ -168,6 +180,10 @@ Survey survey(const Spec& spec, const Profile& profile, const Sources& traces) {
   traces.read_all(to_both(checker.consumer(), [&] {
     return std::make_unique<ValueReader>(profile, balances, gathered);
   }));
+  for (const auto& [position, shift] : gathered.shifts.clearest(profile.facts)) {
+    gathered.oddities[position].shifts.emplace_back(
+        shift_weight * ample_shift * std::log1p(shift.first / ample_shift), shift.second);
+  }
   Survey result;
   for (const RunReport& run : checker.report().runs) {
     result.runs.push_back(rank(spec, run, std::move(gathered.oddities[run.run.position])));

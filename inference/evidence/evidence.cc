@@ -106,6 +106,7 @@ public:
     points.insert(point);
     add_to_digest(point, block, sums);
     coverage_.add(*point, block);
+    facts_.add(point, block);
     orders_.add(*point, block);
     relations_.add(point, block);
   }
@@ -127,9 +128,11 @@ public:
                        entry.first.hash());
     }
     const ExitCounts exits = exits_.finish(run);
+    const std::vector<uint64_t> facts = FactCounts::keys_of(facts_, run);
     std::unique_lock lock(evidence_.mutex_);
     ++evidence_.runs_read_;
     evidence_.exits_.add(exits);
+    evidence_.facts_.add(facts);
     evidence_.coverage_.merge(coverage_.finish(run));
     evidence_.builds_.add(run);
     for (const Listed& listed : run.catalogue) {
@@ -162,6 +165,7 @@ private:
   RunDigest digest_;
   RunCoverage coverage_;
   ExitCounter exits_;
+  RunFacts facts_;
   CallOrders orders_;
   Relations relations_{/*with_examples=*/false};
   std::mutex mutex_;

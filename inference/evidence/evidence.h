@@ -3,6 +3,7 @@
 
 #include "analysis/coverage.h"
 #include "analysis/exit_counts.h"
+#include "analysis/fact_counts.h"
 #include "analysis/steadiness.h"
 #include "inference/evidence/builds.h"
 #include "inference/evidence/focus.h"
@@ -55,6 +56,7 @@ public:
   [[nodiscard]] analysis::Coverage coverage() const;
   /// Summaries do not keep these.
   [[nodiscard]] const analysis::ExitTable& exits() const { return exits_; }
+  [[nodiscard]] const analysis::FactCounts& facts() const { return facts_; }
   [[nodiscard]] const Builds& builds() const { return builds_; }
   [[nodiscard]] const trace::Literals& literals() const { return literals_; }
   [[nodiscard]] const Focus& focus() const { return focus_; }
@@ -92,6 +94,7 @@ private:
   analysis::Steadiness steadiness_;
   analysis::Coverage coverage_;
   analysis::ExitTable exits_;
+  analysis::FactCounts facts_;
   Builds builds_;
   trace::Literals literals_;
   std::map<uint64_t, std::string> names_;

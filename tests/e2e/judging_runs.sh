@@ -41,6 +41,25 @@ exits 0 tacit runs jobs.tacit mixed
 sed -n 2p out | grep -F './jobs 9'
 contains out 'start returned 9 times and finish returned 8 times, where 30 training runs'
 
+# Several runs do the same new thing, within every range. One run that does it alone is no sign.
+cat > step.c <<'EOF'
+#include <stdlib.h>
+int step(int n) { return n % 5 == 0 && getenv("FAULT") ? 3 : n % 2 == 0 ? n % 3 : 50 + n; }
+int main(int argc, char **argv) { step(atoi(argv[1])); }
+EOF
+tacit-cc step.c -o step
+seq 1 7 700 | tacit learn -o step.tacit -- xargs -n1 ./step
+seq 2 7 700 | tacit run -o right -- xargs -n1 ./step
+exits 0 tacit runs step.tacit right
+lacks out 'runs that came there'
+FAULT=1 tacit run -o alone -- ./step 20
+exits 0 tacit runs step.tacit alone
+lacks out 'runs that came there'
+seq 2 7 700 | FAULT=1 tacit run -o shifted -- xargs -n1 ./step
+exits 0 tacit runs step.tacit shifted
+contains out 'on exit from step: return is 3, as in 20 of the 100 runs that came there, and 0 of 100 in training'
+tacit runs --format json step.tacit shifted | jq -e 'all(.runs[:20][]; .command[1] | tonumber % 5 == 0)'
+
 tacit runs --reduce "$spec" pass > subset
 [ "$(wc -l < subset)" -lt 40 ] || fail "$(wc -l < subset) runs"
 xargs tacit infer -o subset.tacit < subset
