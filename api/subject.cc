@@ -46,6 +46,15 @@ void drop_obstructed_calls(Sequence& process, const Library& library) {
   erase_calls(process, is_doomed);
 }
 
+template <typename Constant>
+void merge_constants(const std::vector<Constant>& old, const std::vector<Constant>& now,
+                     std::vector<Constant>& all, std::vector<Constant>& edited) {
+  const std::set before(old.begin(), old.end());
+  const std::set after(now.begin(), now.end());
+  std::ranges::set_union(before, after, std::back_inserter(all));
+  std::ranges::set_symmetric_difference(before, after, std::back_inserter(edited));
+}
+
 void require_callable_function(const Interface& interface) {
   auto functions = interface.operations | std::views::filter(is_public_function);
   if (functions.empty()) {
@@ -138,7 +147,8 @@ std::vector<Replay> Subject::replay_tests(std::span<const Sequence> processes) {
     }
     if (std::ranges::count_if(instructive,
                               [&](uint32_t each) { return ++counts[each] <= most_replays; }) > 0) {
-      replays.push_back({test, runner(0, 0).run(test)});
+      replays.push_back({test, runner(0, 0).run(test, {.limit = std::chrono::seconds(1),
+                                                       .watches_writes = true})});
     }
   }
   return replays;
@@ -154,14 +164,10 @@ void Subject::collect_vocabulary(const Settings& settings) {
     }
   }
   vocabulary_.texts.assign(texts.begin(), texts.end());
-  const auto words_of = [&](size_t version) {
-    const std::vector<std::string> words = runner(0, version).words();
-    return std::set(words.begin(), words.end());
-  };
-  const std::set<std::string> before = words_of(0);
-  const std::set<std::string> after = words_of(builds_.size() - 1);
-  std::ranges::set_union(before, after, std::back_inserter(vocabulary_.words));
-  std::ranges::set_symmetric_difference(before, after, std::back_inserter(vocabulary_.edit_words));
+  const Runner& before = runner(0, 0);
+  const Runner& after = runner(0, builds_.size() - 1);
+  merge_constants(before.words(), after.words(), vocabulary_.words, vocabulary_.edit_words);
+  merge_constants(before.numbers(), after.numbers(), vocabulary_.numbers, vocabulary_.edit_numbers);
   std::ranges::copy(settings.words, std::back_inserter(vocabulary_.edit_words));
 }
 

@@ -41,6 +41,7 @@ public:
   }
   /// The constants that the code compares with.
   [[nodiscard]] std::vector<std::string> words() const { return connection_.words(); }
+  [[nodiscard]] std::vector<int64_t> numbers() const { return connection_.numbers(); }
   /// From now on, undefined behaviour fails a sequence, except in the `tolerated` places.
   void forbid_undefined(const std::set<uint64_t>& tolerated);
   /// Has each call report which of these blocks it ran. They must be sorted by block.

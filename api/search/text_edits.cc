@@ -99,7 +99,6 @@ std::string_view ValueMaker::text_in(const Sequence& sequence) {
   return {};
 }
 
-/// Often a name or a key that the sequence has put into the library.
 std::string ValueMaker::text(const Sequence& sequence) {
   if (const std::string_view earlier = rng_.percent(45) ? "" : text_in(sequence);
       !earlier.empty()) {

@@ -3,19 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstring>
 
 namespace tacit::api {
 namespace {
 
 constexpr uint32_t most_repetitions = 20'000;
-
-/// The code's words include its strings. One such as "<!" reads as 8,508, and loops that long
-/// would take the time that the real limits need.
-bool is_two_characters(int64_t word) {
-  const auto is_printable = [](int64_t byte) { return byte >= ' ' && byte <= '~'; };
-  return is_printable(word >> 8) && is_printable(word & 0xFF);
-}
 
 } // namespace
 
@@ -27,9 +19,10 @@ const std::string& ValueMaker::word() {
 }
 
 int64_t ValueMaker::number_from_code() {
-  const std::string& bytes = word();
-  int64_t number = 0;
-  std::memcpy(&number, bytes.data(), std::min(bytes.size(), sizeof number));
+  const auto& numbers = !vocabulary_.edit_numbers.empty() && rng_.percent(30)
+                            ? vocabulary_.edit_numbers
+                            : vocabulary_.numbers;
+  const int64_t number = numbers.empty() ? 0 : rng_.pick(numbers);
   return static_cast<int64_t>(static_cast<uint64_t>(number) + rng_.below(3) - 1);
 }
 
@@ -42,7 +35,7 @@ uint32_t ValueMaker::repetitions() {
             ? number_from_code()
             : std::next(constants.begin(), static_cast<ptrdiff_t>(rng_.below(constants.size())))
                   ->second;
-    if (limit > usual_limit && limit < most_repetitions && !is_two_characters(limit)) {
+    if (limit > usual_limit && limit < most_repetitions) {
       return static_cast<uint32_t>(limit + static_cast<int64_t>(rng_.below(3)));
     }
   }

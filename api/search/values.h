@@ -9,9 +9,11 @@ namespace tacit::api {
 /// Sources of values, besides what the tests passed to the same parameter.
 struct Vocabulary {
   std::vector<std::string> texts; ///< those that the tests passed to any parameter
-  std::vector<std::string> words; ///< the code's constants; a number is stored as its bytes
-  /// Constants that only one version has, and the user's words.
+  std::vector<std::string> words; ///< the code's strings, and the bytes that it compares with
+  std::vector<int64_t> numbers;   ///< that the code compares with
+  /// Those that only one version has, and the user's words.
   std::vector<std::string> edit_words;
+  std::vector<int64_t> edit_numbers;
 };
 
 class ValueMaker {
@@ -24,6 +26,8 @@ public:
   Argument make(uint32_t operation, size_t parameter, const Sequence& sequence);
   /// Mutates an argument. It may splice in pieces of the `other` sequence's texts.
   void change(Call& call, size_t parameter, const Sequence& sequence, const Sequence& other);
+  /// Often a name or a key that the sequence has put into the library.
+  std::string text(const Sequence& sequence);
   /// How often to repeat something: often just past a limit that the code has.
   uint32_t repetitions();
 
@@ -37,7 +41,6 @@ private:
   std::string elements(const Value& parameter);
 
   // These are in text_edits.cc.
-  std::string text(const Sequence& sequence);
   std::string_view text_in(const Sequence& sequence);
   std::string character();
   size_t place_in(std::string_view text);

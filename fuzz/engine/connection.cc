@@ -2,11 +2,27 @@
 
 #include "base/error.h"
 
+#include <cstring>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 namespace tacit::fuzz {
+namespace {
+
+/// A text has its terminator, and a number has its bytes up to the last that is not 0.
+std::vector<std::string> constants_in(const abi::Exchange& exchange) {
+  std::vector<std::string> all;
+  for (std::string_view rest(exchange.words.data(),
+                             std::min<size_t>(exchange.word_bytes, exchange.words.size()));
+       !rest.empty();) {
+    rest.remove_prefix(
+        1 + all.emplace_back(rest.substr(1, static_cast<unsigned char>(rest[0]))).size());
+  }
+  return all;
+}
+
+} // namespace
 
 Connection::Connection(size_t bytes) : bytes_(bytes) {
   void* mapped = ftruncate(memory(), static_cast<off_t>(bytes)) == 0
@@ -60,12 +76,19 @@ std::span<const abi::Exchange::Hit> Connection::hits() const {
 }
 
 std::vector<std::string> Connection::words() const {
-  std::vector<std::string> all;
-  for (std::string_view rest(exchange_->words.data(),
-                             std::min<size_t>(exchange_->word_bytes, exchange_->words.size()));
-       !rest.empty();) {
-    rest.remove_prefix(
-        1 + all.emplace_back(rest.substr(1, static_cast<unsigned char>(rest[0]))).size());
+  std::vector<std::string> all = constants_in(*exchange_);
+  for (std::string& each : all) {
+    each.resize(each.size() - (each.ends_with('\0') ? 1 : 0));
+  }
+  return all;
+}
+
+std::vector<int64_t> Connection::numbers() const {
+  std::vector<int64_t> all;
+  for (const std::string& each : constants_in(*exchange_)) {
+    if (!each.ends_with('\0')) {
+      std::memcpy(&all.emplace_back(), each.data(), std::min(each.size(), sizeof(int64_t)));
+    }
   }
   return all;
 }

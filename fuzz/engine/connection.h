@@ -30,6 +30,8 @@ public:
   [[nodiscard]] std::span<const uint64_t> block_hashes() const;
   /// The constants that the code compares with.
   [[nodiscard]] std::vector<std::string> words() const;
+  /// Those of the words that are no texts.
+  [[nodiscard]] std::vector<int64_t> numbers() const;
   /// The blocks that the last run hit.
   [[nodiscard]] std::span<const abi::Exchange::Hit> hits() const;
 

@@ -35,7 +35,8 @@ uint64_t BlockCounters::hash_of(const Value& operand, const Instruction& user) {
     const auto* data = dyn_cast<ConstantDataSequential>(variable->getInitializer());
     if (data != nullptr && data->isCString() && !data->getAsCString().empty() &&
         data->getNumElements() <= longest_word) {
-      words_.emplace(data->getAsCString());
+      // Its terminator tells it from a number, whose last byte is never 0.
+      words_.emplace(data->getAsString());
     }
     return data == nullptr ? 0 : hash_text(data->getRawDataValues());
   }
