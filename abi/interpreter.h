@@ -48,7 +48,12 @@ struct EncodedCall {
 /// The number of a relation between two objects has these bits.
 inline constexpr unsigned is_reached_from_first = 1;
 inline constexpr unsigned reaches_first = 2;
-inline constexpr uint8_t any_relation = 0xF;
+/// Another object holds it or its list, and the first does not hold that list itself.
+inline constexpr unsigned has_other_holder = 4;
+inline constexpr unsigned relation_bits = 3;
+/// A mask of the relations without `has_other_holder`.
+inline constexpr uint8_t plain_relations = 0xF;
+inline constexpr uint8_t any_relation = 0xFF;
 
 struct EncodedArgument {
   enum class Kind : uint8_t { number, null, object, input, guarded_input, output, output_text };
@@ -71,13 +76,14 @@ struct EncodedArgument {
 struct CallReport {
   enum class Status : uint8_t { made, threw, lacks_object, has_dead_object, is_unusual };
   uint64_t watched;   ///< the bits of the blocks that ran
-  uint64_t relations; ///< 2 bits for each argument
+  uint64_t relations; ///< `relation_bits` for each argument
   uint32_t bytes;
   uint32_t allocations;
   Status status;
   bool has_freed;
   bool has_written;  ///< to a block that was there before, if the run watches for that
   bool is_new_block; ///< what it gave
+  bool has_linked;   ///< its first object leads to all the others that it may link, afterwards
 };
 
 enum class Note : uint8_t {

@@ -27,6 +27,21 @@ void drop_noise(Sequence& sequence, Runner& reference, Corpus& corpus) {
   erase_calls(sequence, varies);
 }
 
+/// A loop keeps only its last products, and a call that fails may not take what it was given. Such
+/// a leak is the sequence's own, and must not be blamed on the library.
+bool may_leak_by_itself(const Sequence& sequence, Runner& reference, const Usage& usage) {
+  const auto may_lose_an_object = [&](const Call& call) {
+    for (size_t i = 1; i < call.arguments.size(); ++i) {
+      if (usage.consumes(call.operation, i)) {
+        return true;
+      }
+    }
+    return call.iterations != 0;
+  };
+  return std::ranges::any_of(sequence, may_lose_an_object) &&
+         reference.run(sequence, {.rounds = 2}).live_blocks > 0;
+}
+
 } // namespace
 
 SequenceSource::SequenceSource(Subject& subject, const Settings& settings,
@@ -65,7 +80,7 @@ fuzz::Inputs SequenceSource::admit(std::span<const Sequence> sequences,
     const std::optional<Sequence> valid =
         is_over() ? std::nullopt
                   : make_valid(sequence, reference_, subject_.library(), max_recorded_microseconds);
-    if (valid) {
+    if (valid && !may_leak_by_itself(*valid, reference_, subject_.library().usage)) {
       sequences_.emplace(inputs.emplace_back(Recorder::input_of(*valid, subject_.library())),
                          *valid);
     }

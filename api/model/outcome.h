@@ -15,6 +15,10 @@ struct CallOutcome : abi::CallReport {
   std::string notes;
 
   [[nodiscard]] bool was_made() const { return status <= Status::threw; }
+  /// Of that argument to the first, before the call. 0 unless the call may link it.
+  [[nodiscard]] unsigned relation_of(size_t argument) const {
+    return relations >> abi::relation_bits * argument & ((1U << abi::relation_bits) - 1);
+  }
 };
 
 struct Note {

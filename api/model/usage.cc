@@ -45,6 +45,17 @@ void find_constants(const Value& parameter, const Interface& interface, Paramete
       std::ranges::count(usage.constants, 3, [](auto& each) { return each.second; }) == 0;
 }
 
+/// What may be done to an object that has another holder may be done to one that has none.
+uint8_t with_holders_dropped(uint8_t relations) {
+  return relations | relations >> abi::has_other_holder;
+}
+
+/// If an object need not lead to the one that takes it, then one that does closes a cycle. A test
+/// may do that to see that the library survives.
+uint8_t without_cycles(uint8_t relations) {
+  return (relations & 1U) != 0 ? relations & ~(1U << abi::reaches_first) : relations;
+}
+
 } // namespace
 
 Usage::Usage(const Interface& interface, std::span<const Sequence> processes)
@@ -162,32 +173,85 @@ bool Usage::may_link(size_t operation, size_t parameter) const {
     return each.kind == Kind::object && !each.is_const && each.type != "FILE" &&
            (each.passing == Passing::pointer || is_receiver);
   };
-  return is_linkable(parameters[parameter]) && std::ranges::count_if(parameters, is_linkable) > 1;
+  constexpr size_t most_reported = 64 / abi::relation_bits;
+  return parameter < most_reported && is_linkable(parameters[parameter]) &&
+         std::ranges::count_if(parameters, is_linkable) > 1;
 }
 
 uint8_t Usage::allowed_relations(size_t operation, size_t parameter) const {
-  const uint8_t seen = operations_[operation].parameters[parameter].relations;
-  return !may_link(operation, parameter) ? 0 : seen == 0 ? abi::any_relation : seen;
+  const ParameterUsage& usage = operations_[operation].parameters[parameter];
+  if (!may_link(operation, parameter)) {
+    return 0;
+  }
+  return !has_replays_ ? abi::any_relation
+                       : with_holders_dropped(usage.relations) |
+                             (usage.effective_relations == 0 ? abi::plain_relations : 0);
+}
+
+bool Usage::is_vouched_for(const Call& call, const CallOutcome& made) const {
+  for (size_t i = 0; i < call.arguments.size(); ++i) {
+    if (!made.was_made() || !may_link(call.operation, i) || call.arguments[i].object == no_call) {
+      continue;
+    }
+    const uint8_t shown = without_cycles(
+        with_holders_dropped(operations_[call.operation].parameters[i].effective_relations));
+    if (shown == 0 ? made.relation_of(i) != 0 || !made.has_linked
+                   : (shown >> made.relation_of(i) & 1U) == 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool Usage::may_add_twice(const Call& call, const CallOutcome& made) const {
+  size_t others = 0;
+  size_t held = 0;
+  for (size_t i = 0; i < call.arguments.size() && made.relations != 0; ++i) {
+    if (may_link(call.operation, i) && call.arguments[i].object != no_call) {
+      ++others;
+      held += (made.relation_of(i) & abi::is_reached_from_first) != 0 ? 1 : 0;
+    }
+  }
+  return held > 0 && held + 1 == others && made.has_linked && !is_vouched_for(call, made);
 }
 
 Usage Usage::refined_by(std::span<const Replay> replays) const {
   Usage refined = *this;
+  refined.has_replays_ = true;
   for (const auto& [test, outcome] : replays) {
     refined.learn(test, outcome);
   }
   return refined;
 }
 
+/// A replay lacks the pointers that a test has set in its own structs.
+bool Usage::is_linked_by_hand(const Sequence& test, const Call& call) const {
+  return std::ranges::any_of(call.arguments, [&](const Argument& argument) {
+    if (argument.object == no_call) {
+      return false;
+    }
+    const Operation& maker = interface_.operations[test[argument.object].operation];
+    return maker.form == Form::declaration &&
+           std::ranges::any_of(interface_.operations, [&](const Operation& each) {
+             return each.form == Form::setter && each.parameters[0].type == maker.result.type &&
+                    each.parameters[1].kind == Kind::object;
+           });
+  });
+}
+
 void Usage::learn(const Sequence& test, const Outcome& outcome) {
-  constexpr unsigned relation_mask = abi::is_reached_from_first | abi::reaches_first;
   for (size_t call = 0; call < outcome.calls.size(); ++call) {
     const uint32_t operation = test[call].operation;
     const CallOutcome& made = outcome.calls[call];
     frees_[operation] = frees_[operation] || made.has_freed;
-    for (size_t i = 0; i < test[call].arguments.size() && made.was_made(); ++i) {
-      if (test[call].arguments[i].object != no_call) {
-        operations_[operation].parameters[i].relations |=
-            1U << (made.relations >> 2 * i & relation_mask);
+    if (!made.was_made() || is_linked_by_hand(test, test[call])) {
+      continue;
+    }
+    for (size_t i = 0; i < test[call].arguments.size(); ++i) {
+      if (test[call].arguments[i].object != no_call && may_link(operation, i)) {
+        ParameterUsage& usage = operations_[operation].parameters[i];
+        usage.relations |= 1U << made.relation_of(i);
+        usage.effective_relations |= (made.has_written ? 1U : 0U) << made.relation_of(i);
       }
     }
   }

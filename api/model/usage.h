@@ -14,6 +14,8 @@ struct ParameterUsage {
   bool takes_null = false;
   /// To the call's other objects, as seen in the tests: see abi::EncodedArgument.
   uint8_t relations = 0;
+  /// Those in which the call changed something. A test may also check that misuse is refused.
+  uint8_t effective_relations = 0;
   uint64_t objects = 0;    ///< how often it was given the product of a call
   uint64_t owned = 0;      ///< of those, how often the object was created without any other object
   uint64_t final_uses = 0; ///< of those, how often the object was never used again
@@ -50,12 +52,19 @@ public:
 
   /// Whether the call may link that object with another of its arguments, or unlink it.
   [[nodiscard]] bool may_link(size_t operation, size_t parameter) const;
-  /// The mask for abi::EncodedArgument::relations. All are allowed if no replay has shown any.
+  /// The mask for abi::EncodedArgument::relations. If no replay has shown an effect, all are
+  /// allowed but those that may give an object two owners.
   [[nodiscard]] uint8_t allowed_relations(size_t operation, size_t parameter) const;
+  /// Whether the call's objects were related as in a call of the tests that had an effect. If there
+  /// is no such call, it must have linked objects that had nothing to do with each other.
+  [[nodiscard]] bool is_vouched_for(const Call& call, const CallOutcome& made) const;
+  /// Whether the first object held all the others both before and after, which no test has shown.
+  [[nodiscard]] bool may_add_twice(const Call& call, const CallOutcome& made) const;
 
 private:
   void add(const Sequence& process);
   void learn(const Sequence& test, const Outcome& outcome);
+  [[nodiscard]] bool is_linked_by_hand(const Sequence& test, const Call& call) const;
   void add_literal(ParameterUsage& usage, const Value& parameter, const Argument& argument);
   /// Visits each declared struct at its first use other than through a field.
   void for_each_first_use(
@@ -65,6 +74,7 @@ private:
   const Interface& interface_;
   std::vector<OperationUsage> operations_;
   std::vector<bool> frees_;
+  bool has_replays_ = false;
   /// For each type, the ids of the functions that may be called first. An empty set allows any.
   std::map<std::string, std::set<uint64_t>> initializers_;
   uint64_t literals_seen_ = 0;

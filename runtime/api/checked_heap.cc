@@ -25,6 +25,10 @@ bool is_all(const uint8_t* begin, size_t bytes, uint8_t value) {
   return bytes == 0 || (*begin == value && std::memcmp(begin, begin + 1, bytes - 1) == 0);
 }
 
+std::span<void* const> words_of(const CheckedHeap::Block& block) {
+  return {reinterpret_cast<void* const*>(block.begin), block.bytes / sizeof(void*)};
+}
+
 class SpinLock {
 public:
   explicit SpinLock(std::atomic_flag& flag) : flag_(flag) {
@@ -115,15 +119,29 @@ void CheckedHeap::reach(const void* root) {
     if (Block* block = find(pointer);
         block != nullptr && block->mark != mark_ && block->owner != Owner::nobody) {
       block->mark = mark_;
+      reached_begin_ = std::min(reached_begin_, uintptr_t(block->begin));
+      reached_end_ = std::max(reached_end_, uintptr_t(block->begin) + block->bytes);
       pending_[waiting++] = block;
     }
   };
   meet(root);
   while (waiting > 0) {
-    const Block& block = *pending_[--waiting];
-    std::ranges::for_each(
-        std::span(reinterpret_cast<void* const*>(block.begin), block.bytes / sizeof(void*)), meet);
+    std::ranges::for_each(words_of(*pending_[--waiting]), meet);
   }
+}
+
+bool CheckedHeap::points_to_reached(const Block& block) const {
+  return std::ranges::any_of(words_of(block), [&](const void* word) {
+    const Block* target =
+        uintptr_t(word) >= reached_begin_ && uintptr_t(word) <= reached_end_ ? find(word) : nullptr;
+    return is_reached(target) && target->owner == Owner::library;
+  });
+}
+
+bool CheckedHeap::is_reached_held() const {
+  return std::ranges::any_of(blocks(), [&](const Block& each) {
+    return each.owner != Owner::nobody && !is_reached(&each) && points_to_reached(each);
+  });
 }
 
 void CheckedHeap::check() const {

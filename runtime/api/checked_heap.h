@@ -53,10 +53,18 @@ public:
 
   /// Marks all blocks that are reachable from the pointer.
   void reach(const void* root);
-  void clear_marks() { ++mark_; }
+  void clear_marks() {
+    ++mark_;
+    reached_begin_ = UINTPTR_MAX;
+    reached_end_ = 0;
+  }
   [[nodiscard]] bool is_reached(const Block* block) const {
     return block != nullptr && block->mark == mark_;
   }
+  /// Whether the block points to one of the library's that is marked.
+  [[nodiscard]] bool points_to_reached(const Block& block) const;
+  /// Whether some block that is not marked does.
+  [[nodiscard]] bool is_reached_held() const;
   /// Reports a fault if any paint was overwritten.
   void check() const;
 
@@ -72,6 +80,8 @@ private:
   uint32_t requests_;
   uint32_t refused_;
   uint32_t mark_;
+  uintptr_t reached_begin_; ///< the marked blocks are between these
+  uintptr_t reached_end_;
   uint8_t paint_;
   void (*on_fault_)(abi::Fault);
   std::atomic_flag lock_;

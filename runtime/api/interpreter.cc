@@ -42,6 +42,20 @@ bool leads_to(const void* from, const void* to) {
   return checked_heap.is_reached(checked_heap.find(to));
 }
 
+/// A node leads to the others of a doubly linked list, so whoever points to any of those holds it.
+unsigned relation_between(const void* first, const void* object) {
+  const unsigned forward = leads_to(first, object) ? abi::is_reached_from_first : 0;
+  if (leads_to(object, first)) {
+    return forward | abi::reaches_first;
+  }
+  const CheckedHeap::Block* own = checked_heap.find(object);
+  const CheckedHeap::Block* holder = checked_heap.find(first);
+  const bool is_held = own != nullptr && own->owner == Owner::library &&
+                       !(holder != nullptr && checked_heap.points_to_reached(*holder)) &&
+                       checked_heap.is_reached_held();
+  return forward | (is_held ? abi::has_other_holder : 0);
+}
+
 class Interpreter {
 public:
   void run(abi::SequenceRun& session) {
@@ -73,11 +87,15 @@ private:
   struct Call {
     abi::EncodedCall head;
     const uint8_t* arguments;
+    // Of all its iterations, if it is in a loop.
+    uint64_t relations;
+    bool has_linked;
   };
   struct Slot {
     void* object;
     bool is_gone;
     bool is_new_block;
+    bool is_given_away; ///< to another object, from which it may come back
   };
   struct Prepared {
     std::array<EncodedArgument, abi::max_api_parameters> encoded;
@@ -124,7 +142,7 @@ private:
       return Status::lacks_object;
     }
     given.pointer = slot.object;
-    if (!is_alive(argument.slot)) {
+    if (slot.is_given_away || !is_alive(argument.slot)) {
       return Status::has_dead_object;
     }
     given.pointer = argument.cast == 0 ? slot.object : tacit_stubs[argument.cast](&given);
@@ -168,12 +186,24 @@ private:
       if (prepared.encoded[i].relations != 0 && first == nullptr) {
         first = object;
       } else if (prepared.encoded[i].relations != 0) {
-        const unsigned relation = (leads_to(first, object) ? abi::is_reached_from_first : 0) |
-                                  (leads_to(object, first) ? abi::reaches_first : 0);
-        report.relations |= uint64_t{relation} << 2 * i;
+        const unsigned relation = relation_between(first, object);
+        report.relations |= uint64_t{relation} << abi::relation_bits * i;
         if ((prepared.encoded[i].relations >> relation & 1U) == 0) {
           return false;
         }
+      }
+    }
+    return true;
+  }
+
+  static bool are_linked(const Prepared& prepared, size_t count) {
+    const void* first = nullptr;
+    for (size_t i = 0; i < count && checked_heap.is_started(); ++i) {
+      const void* object = prepared.given[i].pointer;
+      if (prepared.encoded[i].relations != 0 && first == nullptr) {
+        first = object;
+      } else if (prepared.encoded[i].relations != 0 && !leads_to(first, object)) {
+        return false;
       }
     }
     return true;
@@ -224,19 +254,20 @@ private:
     void* object = tacit_call(tacit_stubs[call.stub], prepared.given.data());
     report.allocations = checked_heap.requests();
     checked_heap.refuse_request(0);
+    report.has_linked = iteration >= checked_iterations || are_linked(prepared, call.arguments);
     for (size_t i = 0; i < call.arguments; ++i) {
       const EncodedArgument& argument = prepared.encoded[i];
       if ((argument.kind == Kind::output || argument.kind == Kind::output_text) &&
           !notes.has_thrown) {
         note_output(argument, static_cast<const uint8_t*>(prepared.given[i].pointer));
       } else if (argument.kind == Kind::object && argument.is_consumed) {
-        slots_[argument.slot].is_gone = true;
+        (i == 0 ? slots_[argument.slot].is_gone : slots_[argument.slot].is_given_away) = true;
       }
     }
     const CheckedHeap::Block* block = checked_heap.find(object);
     report.is_new_block = block != nullptr && block >= &checked_heap.blocks()[first_block] &&
                           block->begin == object && block->owner == Owner::library;
-    slots_[index] = {object, false, report.is_new_block};
+    slots_[index] = {.object = object, .is_new_block = report.is_new_block};
     made_ = std::max(made_, index + 1);
     if (call.gives == Gives::pointer && !notes.has_thrown) {
       note_object(index);
@@ -265,6 +296,8 @@ private:
          iteration < calls_[first].head.iterations && report.status == Status::made; ++iteration) {
       for (size_t i = first; i < end && report.status == Status::made; ++i) {
         report = make(i, iteration);
+        calls_[i].relations = (iteration == 0 ? 0 : calls_[i].relations) | report.relations;
+        calls_[i].has_linked = (iteration == 0 || calls_[i].has_linked) && report.has_linked;
       }
       std::copy(&slots_[first], &slots_[end], &slots_[abi::max_calls + first]);
     }
@@ -272,7 +305,10 @@ private:
     for (size_t i = first; i < end; ++i) {
       slots_[i].object = report.status == Status::made ? slots_[i].object : nullptr;
       notes.begin_call();
-      notes.end_call({.watched = watched, .status = report.status});
+      notes.end_call({.watched = watched,
+                      .relations = calls_[i].relations,
+                      .status = report.status,
+                      .has_linked = calls_[i].has_linked});
     }
   }
 
@@ -289,7 +325,7 @@ private:
   void count_leaks(size_t first_block, abi::SequenceRun& session) const {
     checked_heap.clear_marks();
     for (const Slot& slot : std::span(slots_).first(count_)) {
-      checked_heap.reach(slot.is_gone ? nullptr : slot.object);
+      checked_heap.reach(slot.is_gone || slot.is_given_away ? nullptr : slot.object);
     }
     session.live_blocks = session.lost_blocks = 0;
     for (const CheckedHeap::Block& block : checked_heap.blocks().subspan(first_block)) {

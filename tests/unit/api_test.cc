@@ -81,10 +81,43 @@ TEST(Usage, OnlyTheRelationsThatTheTestsShowAreAllowed) {
   const Sequence test{{make_box}, {make_box}, {put, {{.object = 0}, {.object = 1}}}};
   const Usage logged(interface, {&test, 1});
   EXPECT_EQ(logged.allowed_relations(put, 1), abi::any_relation);
-  const Replay replay{test, {.calls = {{}, {}, {}}}};
+  const Replay replay{test, {.calls = {{}, {}, {{.has_written = true}}}}};
   const Usage usage = logged.refined_by({&replay, 1});
   EXPECT_EQ(usage.allowed_relations(put, 1), 1); // neither leads to the other
   EXPECT_EQ(usage.allowed_relations(free_box, 0), 0);
+}
+
+CallOutcome put_with(unsigned relation, bool has_effect) {
+  return {{.relations = uint64_t{relation} << abi::relation_bits,
+           .has_written = has_effect,
+           .has_linked = has_effect}};
+}
+
+TEST(Usage, ACallThatTheTestsSawRefusedVouchesForNothing) {
+  constexpr unsigned same = abi::is_reached_from_first | abi::reaches_first;
+  const Interface interface = box_interface();
+  const Sequence test{{make_box}, {put, {{.object = 0}, {.object = 0}}}};
+  const Replay replay{test, {.calls = {{}, put_with(same, false)}}};
+  const Usage usage = Usage(interface, {&test, 1}).refined_by({&replay, 1});
+  EXPECT_EQ(usage.allowed_relations(put, 1), abi::plain_relations);
+  EXPECT_FALSE(usage.is_vouched_for(test[1], put_with(same, true)));
+  EXPECT_FALSE(usage.is_vouched_for(test[1], put_with(0, false)));
+  EXPECT_TRUE(usage.is_vouched_for(test[1], put_with(0, true)));
+  EXPECT_TRUE(usage.may_add_twice(test[1], put_with(abi::is_reached_from_first, true)));
+  EXPECT_FALSE(usage.may_add_twice(test[1], put_with(abi::is_reached_from_first, false)));
+}
+
+TEST(Usage, ACycleInATestIsNoOrdinaryState) {
+  const Interface interface = box_interface();
+  const Sequence test{{make_box},
+                      {make_box},
+                      {put, {{.object = 0}, {.object = 1}}},
+                      {put, {{.object = 1}, {.object = 0}}}};
+  const Replay replay{test,
+                      {.calls = {{}, {}, put_with(0, true), put_with(abi::reaches_first, true)}}};
+  const Usage usage = Usage(interface, {&test, 1}).refined_by({&replay, 1});
+  EXPECT_TRUE(usage.is_vouched_for(test[2], replay.outcome.calls[2]));
+  EXPECT_FALSE(usage.is_vouched_for(test[3], replay.outcome.calls[3]));
 }
 
 TEST(VariadicFunctions, AFormatKeepsTheTypesThatGoWithIt) {
