@@ -2,9 +2,10 @@
 """How many of a manual's laws `tacit fuzz --api` finds, and whether another seed breaks any.
 
 Both commands run in a shell, in the checkout. The first must build the tests with $CC and $CXX.
-The manual is a file such as those in benchmarks/manuals. With --fixes, the laws of each fix are
-then tested on its parent. A broken law counts if its test passes on the fix; --link must build the
-test $SOURCE with the library's sources, as $PROGRAM. The checkout is left at the last fix.
+The manual is a file such as those in benchmarks/manuals. With --fixes, a whole spec is learned on
+each fix and tested on its parent. A broken line counts if its test passes on the fix; --link must
+build the test $SOURCE with $CC and the library's sources, as $PROGRAM. The checkout is left at the
+last fix.
 """
 
 import argparse
@@ -29,11 +30,14 @@ def build(options: argparse.Namespace) -> None:
     )
 
 
-def fuzz(options: argparse.Namespace, flag: str, spec: Path, seconds: float, seed: int) -> str:
-    flags = [flag, str(spec), "--time", str(seconds), "--seed", str(seed)]
+def fuzz(options: argparse.Namespace, flag: str, spec: Path, *more: str) -> str:
+    """The search of a spec gets another seed than the one that it was learned with."""
+    seconds = options.time if flag == "-o" else options.check_time
+    seed = options.seed if flag == "-o" else options.seed + 1
+    flags = [*more, flag, str(spec), "--time", str(seconds), "--seed", str(seed)]
     tests = ["bash", "-c", f"({options.test}) > /dev/null 2>&1"]
     done = subprocess.run(
-        [BIN / "tacit", "fuzz", "--api", "--laws", *flags, "--keep", spec.parent, "--", *tests],
+        [BIN / "tacit", "fuzz", "--api", *flags, "--keep", spec.parent, "--", *tests],
         cwd=options.checkout,
         stdout=subprocess.PIPE,
         check=False,
@@ -55,40 +59,50 @@ def is_among(patterns: list[str], laws: list[str]) -> bool:
 
 def score(options: argparse.Namespace, spec: Path) -> None:
     wanted = tomllib.loads(options.manual.read_text())["laws"]
-    report = fuzz(options, "-o", spec, options.time, options.seed)
+    report = fuzz(options, "-o", spec, "--laws")
     near = re.findall(r"nearly a law.*?: (.*)", report)
     laws = [line["text"] for line in show(spec)["invariants"]]
     missed = [name for name, patterns in wanted.items() if not is_among(patterns, laws)]
     for name in missed:
         print("only nearly:" if is_among(wanted[name], near) else "missed:", name)
-    broken = broken_in(fuzz(options, "--spec", spec, options.check_time, options.seed + 1))
+    broken = broken_in(fuzz(options, "--spec", spec, "--laws"))
     print_table(
         ["of the manual's", "laws", "near-laws", "broken with another seed"],
         [[f"{len(wanted) - len(missed)} of {len(wanted)}", len(laws), len(near), len(broken)]],
     )
 
 
-def passes(options: argparse.Namespace, test: str) -> bool:
-    variables = os.environ | PLAIN | {"SOURCE": test, "PROGRAM": f"{test}.out"}
+def passes(options: argparse.Namespace, test: str, spec: Path | None = None) -> bool:
+    """The test of a law asserts it. That of another line must run under the spec."""
+    names = {"SOURCE": test, "PROGRAM": f"{test}.out"}
+    variables = os.environ | (INSTRUMENTING if spec else PLAIN) | names
     subprocess.run(["bash", "-c", options.link], cwd=options.checkout, env=variables, check=True)
-    return subprocess.run([f"{test}.out"], capture_output=True, check=False).returncode == 0
+    checker: list[str | Path] = [BIN / "tacit", "check", spec, "--"] if spec else []
+    command = [*checker, names["PROGRAM"]]
+    done = subprocess.run(command, cwd=options.checkout, capture_output=True, check=False)
+    return done.returncode == 0
 
 
-def is_caught(options: argparse.Namespace, fix: str, spec: Path) -> bool:
+def catch(options: argparse.Namespace, fix: str, spec: Path) -> tuple[bool, bool]:
+    """Whether a law shows the bug, and whether another line does."""
+
     def check_out(commit: str) -> None:
         subprocess.run(["git", "checkout", "-qf", commit], cwd=options.checkout, check=True)
 
     check_out(fix)
     build(options)
-    fuzz(options, "-o", spec, options.time, options.seed)
+    fuzz(options, "-o", spec)
     check_out(fix + "~")
     build(options)
-    report = fuzz(options, "--spec", spec, options.check_time, options.seed + 1)
+    report = fuzz(options, "--spec", spec)
     check_out(fix)
-    tests = re.findall(r"this test fails, and is in (\S+)", report)
-    showing = [test for test in tests if passes(options, test)]
+    of_laws = re.findall(r"this test fails, and is in (\S+)", report)
+    of_others = re.findall(r"in these calls, which are in (\S+)", report)
+    by_laws = [test for test in of_laws if passes(options, test)]
+    by_others = [test for test in of_others if passes(options, test, spec)]
+    showing, tests = by_laws + by_others, of_laws + of_others
     print(f"{fix}: {len(showing)} of {len(tests)} tests pass on the fix", *showing, sep="\n  ")
-    return bool(showing)
+    return bool(by_laws), bool(by_others)
 
 
 def main() -> None:
@@ -113,9 +127,12 @@ def main() -> None:
         if options.manual:
             build(options)
             score(options, work / "laws.tacit")
-        caught = [is_caught(options, fix, work / f"{fix}.tacit") for fix in options.fixes]
+        caught = [catch(options, fix, work / f"{fix}.tacit") for fix in options.fixes]
     if caught:
-        print_table(["undone fixes", "caught by a law"], [[len(caught), sum(caught)]])
+        print_table(
+            ["undone fixes", "caught", "by a law", "by another line"],
+            [[len(caught), sum(map(any, caught)), *map(sum, zip(*caught))]],
+        )
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/laws/conjecture.h"
+#include "api/laws/exceptions.h"
 
 namespace tacit::api {
 
@@ -16,24 +17,42 @@ public:
   /// Tests it on some more cases.
   void advance();
 
+  /// Of a broken conjecture, one that leaves out the few cases that break it, if those can be
+  /// named.
+  std::optional<Candidate> narrowed() const;
+
+  /// Whether it has held in enough cases that show something. It may test some more.
+  bool find_support();
+  /// Takes back its counterexamples, and puts it last in the queue for good.
+  void suspend() {
+    counterexamples_.clear();
+    effort_ = std::numeric_limits<double>::max();
+  }
+
+  [[nodiscard]] bool is_suspended() const { return effort_ == std::numeric_limits<double>::max(); }
   [[nodiscard]] bool is_broken() const { return !counterexamples_.empty(); }
   /// Whether it has had the cases that a new law needs, or all that can be found.
   [[nodiscard]] bool has_been_tried() const;
-  /// Whether it has held in enough cases that show something.
-  [[nodiscard]] bool is_supported() const;
   /// Whether it is broken, but only in a few of very many cases.
   [[nodiscard]] bool nearly_holds() const;
-  [[nodiscard]] size_t count_broken() const;
+  [[nodiscard]] size_t count_broken() const { return broken_; }
 
   [[nodiscard]] const spec::Law& law() const { return law_; }
   [[nodiscard]] const LawTester& tester() const { return tester_; }
-  /// The smallest first.
+  /// The first is valid use, and is a small one.
   [[nodiscard]] std::span<const Case> counterexamples() const { return counterexamples_; }
-  [[nodiscard]] double seconds() const { return seconds_; }
+  /// The function that is to blame for the smallest counterexample. Empty if none is.
+  [[nodiscard]] std::string culprit() const;
+  /// The time that it has had, weighted by how little more time would show.
+  [[nodiscard]] double effort() const { return effort_; }
 
 private:
   void judge(std::vector<Case> broken);
-  bool restrict(std::span<const Case> broken, PremiseKind widest, double least_excluded);
+  bool restrict(std::span<const Case> broken, PremiseKind widest, double least_excluded,
+                std::span<const Case> mended = {});
+  bool explain_smallest(PremiseKind widest);
+  [[nodiscard]] std::optional<Candidate> successor(std::optional<Conjecture> narrower,
+                                                   std::span<const Case> broken) const;
   void confirm(std::vector<Case> broken);
 
   LawContext* context_;
@@ -42,10 +61,13 @@ private:
   spec::Law law_;
   LawTester tester_;
   std::vector<Case> counterexamples_;
-  double broken_ = 0; ///< an estimate, since only some of the cases that break it are confirmed
+  std::optional<Culprit> culprit_;
+  size_t broken_ = 0;
   size_t premises_ = 0;
+  size_t exceptions_ = 0;
   size_t rounds_ = 0;
-  double seconds_ = 0;
+  bool is_supported_ = false;
+  double effort_ = 0;
 };
 
 } // namespace tacit::api

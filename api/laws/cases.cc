@@ -1,5 +1,7 @@
 #include "api/laws/cases.h"
 
+#include "api/search/substitutes.h"
+
 #include <numeric>
 #include <ranges>
 
@@ -26,6 +28,20 @@ bool is_fit_for_a_state(const Sequence& sequence) {
 
 Sequence first_calls(const Sequence& sequence, size_t count) {
   return {sequence.begin(), sequence.begin() + static_cast<ptrdiff_t>(count)};
+}
+
+/// A text of characters has no 0, since a result that is compared with it would end there.
+Argument plain(const Argument& value, const Value& type) {
+  const bool has_characters = type.kind == Kind::string || type.type == "char";
+  const size_t element = type.kind == Kind::array ? type.bytes : 1;
+  const size_t size = std::min(has_characters ? value.bytes.find('\0') : SIZE_MAX,
+                               std::min(value.bytes.size(), most_bytes_in_a_text));
+  return {.number = type.is_number()
+                        ? number_from_memory(number_in_memory(value.number, type), type)
+                    : type.kind == Kind::token ? value.number
+                                               : 0,
+          .bytes = value.bytes.substr(0, size - size % element),
+          .object = value.object};
 }
 
 } // namespace
@@ -85,6 +101,28 @@ public:
     }
   }
 
+  /// Has all variables drawn anew, other than the objects.
+  void begin_with_objects_of(const Case& model) {
+    state_ = model.state;
+    for (size_t i = 0; i < values_.size(); ++i) {
+      values_[i] =
+          model.values[i].object == no_call ? std::nullopt : std::optional(model.values[i]);
+    }
+  }
+
+  /// Two objects are seldom equal or nearly so, unless one is made as the other was.
+  void begin_with_twin(const Case& model, size_t original, size_t twin) {
+    state_ = model.state;
+    std::ranges::copy(model.values, values_.begin());
+    std::vector<CallIndex> all(state_.size());
+    std::iota(all.begin(), all.end(), 0);
+    values_[twin] = {.object =
+                         append_calls(state_, model.state, all).at(model.values[original].object)};
+    if (rng_.percent(70)) {
+      change_state();
+    }
+  }
+
   std::optional<Case> finish() {
     Case made;
     for (size_t i = 0; i < values_.size(); ++i) {
@@ -97,7 +135,9 @@ public:
     normalize(state_, interface_);
     made.state = std::move(state_);
     maker_.drop_needless_calls(made);
-    return is_fit_for_a_state(made.state) ? std::optional(std::move(made)) : std::nullopt;
+    return is_fit_for_a_state(made.state) && plan_.covers(made.state)
+               ? std::optional(std::move(made))
+               : std::nullopt;
   }
 
 private:
@@ -140,15 +180,14 @@ private:
         continue;
       }
       const uint32_t producer = state_[value->object].operation;
-      const std::vector<uint32_t>& followers = maker_.followers_[producer];
       for (size_t left = 1 + rng_.below(most_calls); left > 0; --left) {
-        const uint32_t operation =
-            followers.empty() || rng_.percent(25) ? anchor : rng_.pick(followers);
-        if (!maker_.is_observer_[operation] &&
-            maker_.exploration_.grammar.fits(producer, operation, 0)) {
-          add_unrelated_call(operation, value->object);
+        if (const std::optional<uint32_t> writer = pick_writer(producer, anchor)) {
+          add_unrelated_call(*writer, value->object);
         }
       }
+    }
+    if (!state_.empty() && rng_.percent(20)) {
+      echo_call(static_cast<CallIndex>(state_.size() - 1 - rng_.small(state_.size())));
     }
     for (size_t i = 0; i < values_.size(); ++i) {
       const Value& type = *plan_.variables[i].type;
@@ -161,6 +200,22 @@ private:
         }
       }
     }
+  }
+
+  /// An operation that may change that one's product, and most often one that the tests use so.
+  std::optional<uint32_t> pick_writer(uint32_t producer, uint32_t anchor) {
+    const Grammar& grammar = maker_.exploration_.grammar;
+    const std::vector<uint32_t>& choices =
+        rng_.percent(25) ? grammar.users[producer] : maker_.followers_[producer];
+    for (int tries = 8; tries > 0; --tries) {
+      const uint32_t operation =
+          choices.empty() || (tries == 8 && rng_.percent(20)) ? anchor : rng_.pick(choices);
+      if (!maker_.is_observer_[operation] && !maker_.library_.usage.disposes(operation) &&
+          grammar.fits(producer, operation, 0)) {
+        return operation;
+      }
+    }
+    return std::nullopt;
   }
 
   /// Its other objects are new, since an existing one may already belong to another object.
@@ -235,13 +290,31 @@ private:
     const Operation& operation = interface_.operations[state_[index].operation];
     const size_t parameter = rng_.below(operation.parameters.size() + 1);
     const std::vector<uint32_t>& users = maker_.exploration_.grammar.users[state_[index].operation];
-    if (parameter < operation.parameters.size() &&
-        operation.parameters[parameter].kind != Kind::object) {
+    if (rng_.percent(15)) {
+      echo_call(index);
+    } else if (parameter < operation.parameters.size() &&
+               operation.parameters[parameter].kind != Kind::object) {
       maker_.values_.change(state_[index], parameter, state_, maker_.any_state());
     } else if (!users.empty()) {
       const uint32_t user = rng_.pick(users);
       maker_.generator_.add_call(state_, maker_.is_observer_[user] ? rng_.pick(users) : user,
                                  index);
+    }
+  }
+
+  /// Makes the call again on the same object, so that two parts get one key, or nearly so.
+  void echo_call(CallIndex index) {
+    Sequence before = state_;
+    if (before[index].arguments.empty() || before[index].arguments[0].object == no_call) {
+      return;
+    }
+    const Argument receiver = std::exchange(before[index].arguments[0], {});
+    const CallIndex echo = append_calls(state_, before, {&index, 1}).at(index);
+    state_[echo].arguments[0] = receiver;
+    Call& changed = state_[rng_.percent(50) ? index : echo];
+    const size_t parameter = rng_.below(changed.arguments.size());
+    if (interface_.operations[changed.operation].parameters[parameter].kind != Kind::object) {
+      maker_.values_.change(changed, parameter, state_, maker_.any_state());
     }
   }
 
@@ -286,20 +359,6 @@ private:
     return std::nullopt;
   }
 
-  /// A text of characters has no 0, since a result that is compared with it would end there.
-  static Argument plain(const Argument& value, const Value& type) {
-    const bool has_characters = type.kind == Kind::string || type.type == "char";
-    const size_t element = type.kind == Kind::array ? type.bytes : 1;
-    const size_t size = std::min(has_characters ? value.bytes.find('\0') : SIZE_MAX,
-                                 std::min(value.bytes.size(), most_bytes_in_a_text));
-    return {.number = type.is_number()
-                          ? number_from_memory(number_in_memory(value.number, type), type)
-                      : type.kind == Kind::token ? value.number
-                                                 : 0,
-            .bytes = value.bytes.substr(0, size - size % element),
-            .object = value.object};
-  }
-
   CaseMaker& maker_;
   Random& rng_;
   const Interface& interface_;
@@ -308,8 +367,8 @@ private:
   std::vector<std::optional<Argument>> values_;
 };
 
-CaseMaker::CaseMaker(Exploration& exploration, uint64_t seed)
-    : exploration_(exploration), library_(exploration.library), rng_(seed),
+CaseMaker::CaseMaker(Exploration& exploration, const Evaluator& evaluator, uint64_t seed)
+    : exploration_(exploration), evaluator_(evaluator), library_(exploration.library), rng_(seed),
       generator_(library_, exploration.grammar, exploration.vocabulary, rng_),
       values_(library_, exploration.vocabulary, rng_), sites_(library_.interface.operations.size()),
       followers_(sites_.size()), is_observer_(sites_.size()) {
@@ -396,9 +455,143 @@ std::vector<Case> CaseMaker::make(const Plan& plan, size_t count, std::span<cons
   for (size_t tries = count * tries_per_case; tries > 0 && cases.size() < count; --tries) {
     Draft draft(*this, plan);
     !models.empty() && rng_.percent(40) ? draft.begin_from(rng_.pick(models)) : draft.begin();
+    std::optional<Case> made = draft.finish();
+    made = made && rng_.percent(40) ? with_twin(plan, std::move(*made)) : std::move(made);
+    if (made && !is_too_risky(made->state)) {
+      reuse_keys(plan, cases.emplace_back(std::move(*made)));
+    }
+  }
+  return cases;
+}
+
+/// A case that crashes or hangs tests nothing, and takes the time of many that do.
+bool CaseMaker::is_too_risky(const Sequence& state) {
+  double risk = 0;
+  for (const Call& call : state) {
+    risk = std::max(risk, evaluator_.risk_of(call.operation));
+  }
+  return rng_.percent(static_cast<size_t>(100 * risk));
+}
+
+/// The tests seldom use a key twice. Only a finished state has just the calls that matter.
+void CaseMaker::reuse_keys(const Plan& plan, Case& made) {
+  for (size_t i = 0; i < made.values.size() && !made.state.empty(); ++i) {
+    if (const Value& type = *plan.variables[i].type;
+        sort_of_parameter(type) == Sort::text && type.count == 0 && rng_.percent(25)) {
+      made.values[i] = plain({.bytes = values_.text(made.state)}, type);
+    }
+  }
+}
+
+/// It stays as it is, unless an observer takes two of the variables for objects of one type.
+std::optional<Case> CaseMaker::with_twin(const Plan& plan, Case made) {
+  for (const Node& call : std::span(plan.nodes).first(plan.own_nodes)) {
+    if (call.kind != Node::Kind::call || call.operands.size() < 2 || !is_observer_[call.index]) {
+      continue;
+    }
+    const Node& a = plan.nodes[call.operands[0]];
+    const Node& b = plan.nodes[call.operands[1]];
+    if (a.kind == Node::Kind::variable && b.kind == a.kind && a.index != b.index &&
+        a.type.sort == Sort::object && a.type.value->type == b.type.value->type) {
+      made.values[b.index] = made.values[a.index];
+      drop_needless_calls(made);
+      Draft draft(*this, plan);
+      draft.begin_with_twin(made, a.index, b.index);
+      return draft.finish();
+    }
+  }
+  return made;
+}
+
+std::vector<Case> CaseMaker::vary(const Plan& plan, size_t count, std::span<const Case> models) {
+  std::vector<Case> cases;
+  for (size_t tries = models.empty() ? 0 : count; tries > 0; --tries) {
+    Draft draft(*this, plan);
+    draft.begin_from(rng_.pick(models));
     if (std::optional<Case> made = draft.finish()) {
       cases.push_back(std::move(*made));
     }
+  }
+  return cases;
+}
+
+std::vector<Case> CaseMaker::with_other_values(const Case& model, size_t call, size_t count) {
+  std::vector<Case> cases(count, model);
+  for (Case& each : cases) {
+    Call& changed = each.state[call];
+    for (size_t i = 0; i < changed.arguments.size(); ++i) {
+      if (library_.operation_of(changed).parameters[i].kind != Kind::object &&
+          changed.arguments[i].object == no_call) {
+        changed.arguments[i] = values_.make(changed.operation, i, any_state());
+      }
+    }
+    normalize(each.state, library_.interface);
+  }
+  std::erase(cases, model);
+  return cases;
+}
+
+std::vector<Case> CaseMaker::with_other_variables(const Plan& plan, const Case& model,
+                                                  size_t count) {
+  std::vector<Case> cases;
+  for (; count > 0; --count) {
+    Draft draft(*this, plan);
+    draft.begin_with_objects_of(model);
+    if (std::optional<Case> made = draft.finish(); made && made->values != model.values) {
+      cases.push_back(std::move(*made));
+    }
+  }
+  return cases;
+}
+
+/// A call of the operation with that call's arguments. Nothing if it needs other objects.
+std::optional<Call> CaseMaker::imitate(const Sequence& state, size_t call,
+                                       uint32_t operation) const {
+  Call imitation = with_literals_of(state[call], operation, library_);
+  auto offered = state[call].arguments.begin();
+  for (size_t i = 0; const Value& each : library_.interface.operations[operation].parameters) {
+    if (each.kind == Kind::object && is_input(each)) {
+      offered = std::find_if(offered, state[call].arguments.end(), [&](const Argument& argument) {
+        return argument.object != no_call &&
+               exploration_.grammar.fits(state[argument.object].operation, operation, i);
+      });
+      if (offered == state[call].arguments.end()) {
+        return std::nullopt;
+      }
+      imitation.arguments[i] = {.object = offered++->object};
+    }
+    ++i;
+  }
+  return imitation;
+}
+
+std::vector<Case> CaseMaker::with_other_functions(const Case& model, size_t call, size_t count) {
+  const Operation& own = library_.operation_of(model.state[call]);
+  const auto takes_it = [&](const std::vector<Argument>& arguments) {
+    return std::ranges::count(arguments, call, &Argument::object) > 0;
+  };
+  const bool is_needed =
+      takes_it(model.values) || std::ranges::any_of(model.state, takes_it, &Call::arguments);
+  const auto may_replace = [&](uint32_t index) {
+    const Operation& other = library_.interface.operations[index];
+    if (other.callee == own.callee || other.variadic_id != 0 || library_.usage.disposes(index)) {
+      return false;
+    }
+    const Value* product = product_of(other);
+    return is_needed ? product != nullptr && product->type == product_of(own)->type &&
+                           product->kind == product_of(own)->kind && !product->is_const
+                     : !is_observer_[index];
+  };
+  std::vector<Case> cases;
+  for (const uint32_t index : exploration_.grammar.callable | std::views::filter(may_replace)) {
+    if (std::optional<Call> imitation = imitate(model.state, call, index)) {
+      Case& each = cases.emplace_back(model);
+      each.state[call] = std::move(*imitation);
+      normalize(each.state, library_.interface);
+    }
+  }
+  while (cases.size() > count) {
+    cases.erase(cases.begin() + static_cast<ptrdiff_t>(rng_.below(cases.size())));
   }
   return cases;
 }

@@ -57,7 +57,8 @@ void name_only_what_is_reused(std::vector<spec::LawPart>& parts) {
 
 void join_premises(std::vector<spec::LawPart>& parts) {
   for (size_t i = 1; i < parts.size(); ++i) {
-    if (parts[i - 1].role == PartRole::premise && parts[i].role == PartRole::premise) {
+    if (parts[i - 1].role == PartRole::premise && parts[i].role == PartRole::premise &&
+        !lists_exceptions(parts[i - 1])) {
       parts[i - 1].term = {Term::Kind::binary, "&&", {parts[i - 1].term, parts[i].term}};
       parts.erase(parts.begin() + static_cast<ptrdiff_t>(i--));
     }
@@ -136,10 +137,22 @@ void add_premise(spec::Law& law, const std::string& condition, size_t steps) {
   law.parts.insert(place, {spec::parse_law(condition).parts[0].term, PartRole::premise});
 }
 
+void add_exception(spec::Law& law, const std::string& function) {
+  if (!lists_exceptions(law.parts[0])) {
+    law.parts.insert(law.parts.begin(),
+                     {{Term::Kind::call, std::string(exceptions_name)}, PartRole::premise});
+  }
+  std::vector<Term>& names = law.parts[0].term.operands;
+  names.push_back({Term::Kind::name, function});
+  std::ranges::sort(names, {}, &Term::text);
+}
+
 std::string shape_of(const spec::Law& law) {
   std::string shape;
   for (const spec::LawPart& part : law.parts) {
-    add_shape(part.term, shape);
+    if (!lists_exceptions(part)) {
+      add_shape(part.term, shape);
+    }
   }
   return shape;
 }

@@ -7,8 +7,10 @@ namespace tacit::api {
 
 /// What a premise may say. Each kind allows those before it too.
 enum class PremiseKind : uint8_t {
+  none,
   success, ///< a call has succeeded, or a handle is not null
   key,     ///< a key is there or not, an index is in range, or an option is set
+  extent,  ///< a text or an object is not empty, or a number is small
   kind,    ///< an object is of a certain kind
 };
 
@@ -19,6 +21,9 @@ struct Conjecture {
   /// term, all do.
   ExtraTerm witness;
   PremiseKind widest = PremiseKind::kind;
+  /// With exceptions, too many functions would seem to agree.
+  bool may_have_exceptions = false;
+  bool may_be_of_one_kind = false; ///< it is worth having even if it leaves out most objects
 };
 
 /// Conjectures that say much the same. The first that holds stands for them all.
@@ -41,6 +46,7 @@ spec::Law without_needless_declarations(spec::Law law, const Planner& planner);
 void substitute(Conjecture& conjecture, const std::string& variable, const std::string& constant);
 /// `steps` is as in an ExtraTerm.
 void add_premise(spec::Law& law, const std::string& condition, size_t steps);
+void add_exception(spec::Law& law, const std::string& function);
 size_t count_uses(const spec::LawTerm& term, const std::string& name);
 
 /// The functions that it calls, in order. Laws that differ only in premises or names share this.

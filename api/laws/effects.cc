@@ -9,11 +9,14 @@ namespace {
 
 constexpr size_t cases_per_round = 24;
 constexpr size_t most_rounds = 8;
+/// For a call that has been seen to have an effect, but seldom has.
+constexpr size_t most_rounds_if_rare = 32;
 constexpr size_t wanted_cases = 30;
 constexpr size_t fewest_witnesses = 3;
 constexpr size_t most_alternatives = 3;
 constexpr size_t most_counts = 3;
 constexpr const char* constant_topic = "constant";
+constexpr const char* sum_topic = "sum";
 /// A conjecture must fit this share of the cases with an effect. A premise may explain the rest.
 constexpr double least_share = 0.6;
 
@@ -31,6 +34,7 @@ struct Observation {
   bool is_claim = false;
   Column before; ///< empty if it is of the result
   Column after;
+  bool is_by_count = false; ///< a lookup just past the old end, which is no key of the caller's
 
   [[nodiscard]] bool is_scalar() const { return type.sort != Sort::object && !is_claim; }
 };
@@ -97,6 +101,7 @@ private:
                                      std::views::filter(&Observer::is_count) |
                                      std::views::take(most_counts)) {
       add("orig(" + count.of(subject.term) + ")");
+      all_.back().is_by_count = true;
     }
   }
 
@@ -138,6 +143,13 @@ private:
     for (const Observation& other : subjects) {
       if (other.type.sort == Sort::object && !other.is_of_result &&
           other.type.value->type == result.type.value->type) {
+        if (is_held_by_pointer(*result.type.value)) { // which says more than any equality
+          all_.push_back({.term = result.term + " == " + other.term,
+                          .subject = result.term,
+                          .is_of_result = true,
+                          .other = "copy of " + other.term,
+                          .is_claim = true});
+        }
         for (const std::string& equality : catalog_.of(*result.type.value).equalities) {
           all_.push_back({.term = fill_in(equality, {result.term, other.term}),
                           .subject = result.term,
@@ -189,7 +201,8 @@ private:
     if (!row.values[plan.extra_terms.back()].is_true()) {
       return false;
     }
-    if (!function_.writes) {
+    // To make a copy may change no more than counts of references.
+    if (!function_.writes || function_.makes_object) {
       return true;
     }
     for (size_t i = 0; i < all_.size(); ++i) {
@@ -218,7 +231,10 @@ private:
     std::vector<Datum> results;
     std::vector<Datum> failures;
     const Plan plan = context_.planner.plan(law_of(function_.variables, step_ + "1"), extra_terms);
-    for (size_t round = 0; round < most_rounds && effects_.cases.size() < wanted_cases; ++round) {
+    const size_t care = context_.thoroughness;
+    for (size_t round = 0; round < care * (rows() == 0 ? most_rounds : most_rounds_if_rare) &&
+                           rows() < care * wanted_cases;
+         ++round) {
       std::vector<Case> cases =
           context_.cases.make(plan, function_.inputs.empty() ? 1 : cases_per_round, effects_.cases);
       const std::vector<Evaluation> rows = context_.evaluator.evaluate(plan, cases);
@@ -288,20 +304,28 @@ private:
         static_cast<double>(right) / static_cast<double>(std::max<size_t>(rows(), 1));
     // Chance explains it if nearly all the values are one.
     const size_t unusual = shown.size() - (fewest_values > 1 ? commonest(shown).second : 0);
-    if (share < least_share || shown.size() < fewest_witnesses || 4 * unusual < rows() ||
+    if (share < least_share || shown.size() < fewest_witnesses ||
+        unusual < (share == 1 ? fewest_witnesses : rows() / 4) ||
         count_distinct(shown) < fewest_values) {
       return;
     }
     const std::string witness = each.is_of_result ? ""
                                 : each.is_claim   ? fmt::format("!orig({})", each.term)
-                                                  : fmt::format("{0} != orig({0})", each.term);
-    const PremiseKind widest = kind == ConjectureGroup::Kind::storing    ? PremiseKind::kind
+                                : group == sum_topic
+                                    ? fmt::format("{0} != orig({0}) && orig({0}) != 0", each.term)
+                                    : fmt::format("{0} != orig({0})", each.term);
+    // Most objects are small and most texts are invalid, so some premise would fit any constant.
+    const PremiseKind widest = group == constant_topic                   ? PremiseKind::none
+                               : kind == ConjectureGroup::Kind::storing  ? PremiseKind::kind
                                : kind == ConjectureGroup::Kind::agreeing ? PremiseKind::key
                                                                          : PremiseKind::success;
     const double news = static_cast<double>(shown.size()) / static_cast<double>(rows());
     guesses_.push_back({kind,
                         each.subject + ", " + group,
-                        {law_of(function_.variables, step_ + claim), {witness}, widest},
+                        {law_of(function_.variables, step_ + claim),
+                         {witness},
+                         widest,
+                         kind == ConjectureGroup::Kind::storing && group != constant_topic},
                         share + news / 4 + bonus});
   }
 
@@ -314,10 +338,17 @@ private:
           1, is_copy ? 1 : 0);
   }
 
+  /// Of two observers that agree, the later one says so.
+  [[nodiscard]] bool is_stated_by_other(const Observation& cause) const {
+    return !function_.writes && function_.inputs.size() == 1 &&
+           cause.function->inputs.size() == 1 && cause.function->index > function_.index;
+  }
+
   void explain_by(const Observation& each, const Observation& cause) {
     const bool is_argument = cause.function == nullptr;
     const bool has_few_values =
-        cause.type.value != nullptr && cause.type.value->kind == Kind::boolean;
+        function_.writes ? cause.type.sort == Sort::number
+                         : cause.type.value != nullptr && cause.type.value->kind == Kind::boolean;
     const std::string claim = each.term + " == " + earlier(cause);
     const size_t before = guesses_.size();
     if (is_argument) {
@@ -330,12 +361,13 @@ private:
             is_same_type ? 0.05 : 0);
       effects_.stores_argument = effects_.stores_argument || guesses_.size() > before;
     } else if (each.function == nullptr &&
-               cause.function->operation->name != function_.operation->name) {
+               cause.function->operation->name != function_.operation->name &&
+               !is_stated_by_other(cause)) {
       guess(each,
             function_.writes ? ConjectureGroup::Kind::storing : ConjectureGroup::Kind::agreeing,
             "result", claim, cause.before, fewest_witnesses);
     } else if (each.observer != nullptr && each.observer == cause.observer &&
-               each.subject != cause.subject &&
+               each.subject != cause.subject && (function_.writes || function_.makes_object) &&
                std::ranges::count(
                    catalog_.of(each.function->input(0)).best_observers(most_alternatives),
                    each.observer) > 0) {
@@ -357,13 +389,13 @@ private:
     };
     for (const std::string_view sign : {"+", "-"}) {
       const std::string start = fmt::format("{} == {} {} ", each.term, earlier(each), sign);
-      guess(each, ConjectureGroup::Kind::storing, "sum", start + "1",
+      guess(each, ConjectureGroup::Kind::storing, sum_topic, start + "1",
             sum_with(Column(rows(), Datum::of(1)), sign), 2, 0.1);
       for (const Observation& term : all_) {
         const bool is_alike = term.function == nullptr || term.function == each.function;
         if (is_alike && term.type.sort == Sort::number && !term.is_of_result &&
             term.subject != each.subject && count_distinct(term.before) >= fewest_witnesses) {
-          guess(each, ConjectureGroup::Kind::storing, "sum", start + earlier(term),
+          guess(each, ConjectureGroup::Kind::storing, sum_topic, start + earlier(term),
                 sum_with(term.before, sign), 2);
         }
       }
@@ -394,16 +426,20 @@ private:
     }
   }
 
-  /// `add(a, x)` makes `has(a, x)` true.
+  /// `add(a, x)` makes `has(a, x)` true, or gives it the one status that stands for that.
   void explain_membership(const Observation& each) {
-    const auto is_truth = [](const Datum& value) {
-      return value == Datum::of(0) || value == Datum::of(1);
-    };
     const Datum value = commonest(each.after).first;
-    if (std::ranges::all_of(each.before, is_truth) && is_truth(value)) {
-      guess(each, ConjectureGroup::Kind::storing, "membership",
-            (value.is_true() ? "" : "!") + each.term, Column(rows(), value), 1);
+    if (count_distinct(each.before) > 2 || !value.is_known() || each.is_by_count) {
+      return;
     }
+    const auto is_truth = [](const Datum& one) {
+      return one == Datum::of(0) || one == Datum::of(1);
+    };
+    const bool is_flag = std::ranges::all_of(each.before, is_truth) && is_truth(value);
+    guess(each, ConjectureGroup::Kind::storing, "membership",
+          is_flag ? (value.is_true() ? "" : "!") + each.term
+                  : each.term + " == " + catalog_.constant(value, *each.type.value),
+          Column(rows(), value), 1);
   }
 
   void explain(const Observation& each) {

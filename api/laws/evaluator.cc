@@ -1,6 +1,7 @@
 #include "api/laws/evaluator.h"
 
 #include <cstring>
+#include <ranges>
 
 #include <cassert>
 
@@ -152,7 +153,7 @@ public:
         values_[id] = value_of_operator(node);
       }
     }
-    is_lost_ = is_lost_ || has_aliases(outcome);
+    is_lost_ = is_lost_ || has_aliases(outcome) || may_be_spoiled(outcome);
     is_complete_ = is_laid_out_;
     is_lost_ ? give_up() : void();
   }
@@ -174,6 +175,19 @@ private:
       return each.object != no_call &&
              !seen.insert(identity_of(starts_[0] + each.object, outcome).number).second;
     });
+  }
+
+  /// Misuse can spoil an object without a trace, and so break any law. A loop that was cut short
+  /// has done what no test could repeat.
+  [[nodiscard]] bool may_be_spoiled(const Outcome& outcome) const {
+    for (size_t i = 0; i < case_.state.size(); ++i) {
+      const CallOutcome& made = outcome.calls[starts_[0] + i];
+      const bool is_cut_short = case_.state[i].iterations != 0 && made.status != Status::made;
+      if (is_cut_short || !library_.usage.is_vouched_for(case_.state[i], made)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   bool lay_out(NodeId id, Sequence& sequence) {
@@ -278,6 +292,9 @@ private:
       return {made.status == Status::threw || lacks_a_result ? DatumKind::failed
                                                              : DatumKind::missing};
     }
+    if (library_.usage.may_add_twice(sequence[index], made)) {
+      return {DatumKind::missing};
+    }
     result_.has_written = result_.has_written || made.has_written;
     result_.has_new_block = result_.has_new_block || made.is_new_block;
     const Operation& operation = library_.operation_of(sequence[index]);
@@ -292,22 +309,10 @@ private:
                                              : result_in(notes_of(made), node.type);
   }
 
-  /// The interpreter forgets an object that was given away, and so cannot say if it comes back.
-  [[nodiscard]] bool is_given_away(NodeId id) const {
-    const Node& node = plan_.nodes[id];
-    return node.kind == Node::Kind::variable &&
-           std::ranges::any_of(plan_.variables[node.index].uses, [&](LawVariable::Use use) {
-             return node.type.sort == Sort::object &&
-                    library_.usage.consumes(use.operation, use.parameter);
-           });
-  }
-
   [[nodiscard]] Datum value_of_operator(const Node& node) const {
     const Datum& first = values_[node.operands[0]];
     if (node.kind == Node::Kind::binary) {
-      return is_given_away(node.operands[0]) || is_given_away(node.operands[1])
-                 ? Datum{DatumKind::missing}
-                 : apply_operator(node.text, first, values_[node.operands[1]]);
+      return apply_operator(node.text, first, values_[node.operands[1]]);
     }
     if (!first.is_known()) {
       return first;
@@ -335,7 +340,8 @@ private:
   bool is_lost_ = false;
 };
 
-Evaluator::Evaluator(const Library& library, Runner& runner) : library_(library), runner_(runner) {
+Evaluator::Evaluator(const Library& library, Runner& runner)
+    : library_(library), runner_(runner), records_(library.interface.operations.size()) {
   for (uint32_t i = 0; const Operation& each : library.interface.operations) {
     new_stream_ = each.callee == "std::ostringstream" ? i : new_stream_;
     text_of_stream_ = each.callee == "str" && each.header.empty() &&
@@ -344,6 +350,26 @@ Evaluator::Evaluator(const Library& library, Runner& runner) : library_(library)
                           : text_of_stream_;
     ++i;
   }
+}
+
+void Evaluator::note_calls(const Sequence& sequence, const Outcome& outcome) {
+  constexpr uint64_t crashes_per_hang = 8;
+  for (const Call& call : sequence | std::views::take(outcome.calls.size() + 1)) {
+    ++records_[call.operation].calls;
+  }
+  if (outcome.calls.size() < sequence.size()) {
+    records_[sequence[outcome.calls.size()].operation].waste +=
+        outcome.is_too_costly ? crashes_per_hang : 1;
+  }
+}
+
+double Evaluator::risk_of(uint32_t operation) const {
+  // A crash takes about as long as this many cases that end well.
+  constexpr double cases_per_crash = 10;
+  constexpr double prior_calls = 100;
+  const Record& record = records_[operation];
+  const double cost = cases_per_crash * static_cast<double>(record.waste);
+  return cost / (cost + static_cast<double>(record.calls) + prior_calls);
 }
 
 bool Evaluator::advance(std::span<Progress> batch, Trial trial) {
@@ -365,12 +391,14 @@ bool Evaluator::advance(std::span<Progress> batch, Trial trial) {
       std::chrono::milliseconds((least_milliseconds + sequence.size() / calls_per_millisecond) *
                                 (trial.watches_writes ? 4 : 1));
   const Outcome outcome = runner_.run(sequence, trial);
+  note_calls(sequence, outcome);
   const auto culprit = std::ranges::find_if(active, [&](const Progress* each) {
     return active.size() == 1 || each->reaches(outcome.calls.size());
   });
   if (outcome.ended_well()) {
     std::ranges::for_each(active, [&](Progress* each) { each->read(sequence, outcome); });
   } else if (culprit != active.end()) {
+    std::for_each(active.begin(), culprit, [&](Progress* each) { each->read(sequence, outcome); });
     (*culprit)->give_up();
   } else { // a fault in the heap shows only at the end
     for (const std::span half : {batch.first(batch.size() / 2), batch.subspan(batch.size() / 2)}) {

@@ -35,16 +35,25 @@ public:
   std::vector<Evaluation> evaluate(const Plan& plan, std::span<const Case> cases, Trial trial = {});
   /// The state, and then the plan's calls with the values that they had.
   [[nodiscard]] Sequence calls_of(const Plan& plan, const Case& each, Evaluation evaluation) const;
+  /// From 0 to 1, by how often a call of that operation has crashed or hung.
+  [[nodiscard]] double risk_of(uint32_t operation) const;
 
 private:
   class Progress;
+  struct Record {
+    uint64_t calls = 0;
+    uint64_t waste = 0; ///< in crashes, of which a hang costs several
+  };
+
+  void note_calls(const Sequence& sequence, const Outcome& outcome);
 
   /// Runs those that are not complete, once. Returns whether there were any.
   bool advance(std::span<Progress> batch, Trial trial);
 
   const Library& library_;
   Runner& runner_;
-  uint32_t new_stream_ = 0; ///< the operations of std::ostringstream
+  std::vector<Record> records_; ///< by operation
+  uint32_t new_stream_ = 0;     ///< the operations of std::ostringstream
   uint32_t text_of_stream_ = 0;
 };
 

@@ -53,16 +53,21 @@ std::string describe_sides(const Plan& plan, const Evaluation& evaluation) {
   return describe(left, start) + " against " + describe(right, start);
 }
 
-/// Sorts by kind, but puts each function's first group ahead of other functions' later ones.
+/// Sorts by kind, but puts each function's first group ahead of other functions' later ones, and a
+/// new claim ahead of one that is made of many functions.
 void rank_groups(std::vector<ConjectureGroup>& groups) {
   constexpr size_t per_kind = 3;
   constexpr size_t per_earlier_group = 2;
+  constexpr size_t claims_per_rank = 3;
   std::ranges::stable_sort(groups, {}, &ConjectureGroup::kind);
   std::map<std::string, size_t> counts;
+  std::map<std::string, size_t> claims;
   std::multimap<size_t, ConjectureGroup> ranked;
   for (ConjectureGroup& each : groups) {
-    const size_t rank =
-        per_kind * static_cast<size_t>(each.kind) + per_earlier_group * counts[each.function]++;
+    const std::string claim = shape_of({.parts = {each.conjectures[0].law.parts.back()}});
+    const size_t rank = per_kind * static_cast<size_t>(each.kind) +
+                        per_earlier_group * counts[each.function]++ +
+                        claims[claim]++ / claims_per_rank;
     ranked.emplace(rank, std::move(each));
   }
   std::ranges::move(ranked | std::views::values, groups.begin());
@@ -73,6 +78,10 @@ public:
   LawSearch(Subject& subject, const LawSettings& settings)
       : subject_(subject), settings_(settings), clock_(settings.seconds),
         context_(subject.exploration(), subject.runner(0, 0), settings.is_admitted, settings.seed) {
+    constexpr double seconds_per_factor = 25;
+    constexpr double most = 4;
+    context_.thoroughness =
+        static_cast<size_t>(std::clamp(settings.seconds / seconds_per_factor, 1.0, most));
   }
 
   LawReport check(const spec::Spec& spec) {
@@ -96,16 +105,23 @@ public:
     admit_until(end_of_admitting);
     test_until(1);
     FoundLaws found;
-    for (const LawOnTrial& each : on_trial_) {
-      if (each.line == nullptr ? each.candidate.has_been_tried() && each.candidate.is_supported()
-                               : !each.line->is_kept()) {
+    // A law that got a premise just now has not had the tests that the others have.
+    const double least_effort = median_effort() / 2;
+    for (LawOnTrial& each : on_trial_) {
+      if (each.line == nullptr
+              ? each.candidate.effort() >= least_effort && each.candidate.has_been_tried() &&
+                    each.candidate.find_support()
+              : !each.line->is_kept()) {
         found.laws.push_back(each.line != nullptr ? *each.line : line_for(each.candidate));
       }
     }
-    for (const Candidate& each : near_laws_) {
-      BrokenLaw near = describe_broken(each);
-      if (!near.test.empty()) {
-        found.near_laws.push_back(std::move(near));
+    // The more often one has held, the less likely it is to be false by design.
+    std::ranges::stable_sort(near_laws_, {}, [](const Candidate& each) {
+      return static_cast<double>(each.count_broken()) / static_cast<double>(each.tester().held());
+    });
+    for (const Candidate& each : near_laws_ | std::views::take(most_reported)) {
+      if (std::optional<BrokenLaw> near = describe_broken(each); near && !near->test.empty()) {
+        found.near_laws.push_back(std::move(*near));
       }
     }
     found.of_old = finish_report();
@@ -120,6 +136,17 @@ private:
 
   [[nodiscard]] bool has_time(size_t done, double share) const {
     return done < least_work ? !base::Deadline::was_interrupted() : left_until(share) > 0;
+  }
+
+  [[nodiscard]] double median_effort() const {
+    std::vector<double> efforts;
+    for (const LawOnTrial& each : on_trial_) {
+      if (!each.candidate.is_suspended()) {
+        efforts.push_back(each.candidate.effort());
+      }
+    }
+    std::ranges::sort(efforts);
+    return efforts.empty() ? 0 : efforts[(efforts.size() - 1) / 2];
   }
 
   void show_progress(std::string_view stage) const {
@@ -170,23 +197,31 @@ private:
     rank_groups(groups_);
   }
 
-  /// Tries its conjectures in turn, until one holds.
-  void admit(ConjectureGroup& group) {
-    while (!group.conjectures.empty()) {
-      std::optional<Candidate> candidate =
-          Candidate::of(std::move(group.conjectures.front()), *catalog_, context_);
-      group.conjectures.erase(group.conjectures.begin());
-      while (candidate && !candidate->is_broken() && !candidate->has_been_tried()) {
+  /// Narrows it for as long as it breaks. Returns whether it holds in the end.
+  bool admit(std::optional<Candidate> candidate, ConjectureGroup& group) {
+    while (candidate && (candidate->is_broken() || !candidate->has_been_tried())) {
+      if (candidate->is_broken()) {
+        note_if_near(*candidate, group);
+        candidate = group.is_constant ? std::nullopt : candidate->narrowed();
+      } else {
         candidate->advance();
       }
-      if (candidate && candidate->is_broken()) {
-        note_if_near(*candidate, group);
-      } else if (candidate && candidate->is_supported()) {
-        if (!shapes_.contains(shape_of(candidate->law()))) {
-          on_trial_.push_back({std::move(*candidate), nullptr, &group});
-        }
-        return;
-      }
+    }
+    if (!candidate || !candidate->find_support()) {
+      return false;
+    }
+    if (!shapes_.contains(shape_of(candidate->law()))) {
+      on_trial_.push_back({std::move(*candidate), nullptr, &group});
+    }
+    return true;
+  }
+
+  /// Tries its conjectures in turn, until one holds.
+  void admit(ConjectureGroup& group) {
+    for (bool holds = false; !holds && !group.conjectures.empty();) {
+      Conjecture first = std::move(group.conjectures.front());
+      group.conjectures.erase(group.conjectures.begin());
+      holds = admit(Candidate::of(std::move(first), *catalog_, context_), group);
     }
   }
 
@@ -199,33 +234,53 @@ private:
     }
   }
 
-  /// That two functions mostly agree, or that a value is mostly 0, is no sign of a bug. And one
-  /// near-law for each function, and for each claim, is enough to read.
+  /// That two observers mostly agree, or that a value is mostly 0, is no sign of a bug. And one
+  /// near-law for each culprit, or else for each function and claim, is enough to read.
   void note_if_near(const Candidate& candidate, const ConjectureGroup& group) {
-    if (candidate.nearly_holds() && group.kind <= ConjectureGroup::Kind::storing &&
-        !group.is_constant && near_laws_.size() < most_reported &&
-        !shapes_.contains(shape_of(candidate.law())) &&
-        with_near_law_.insert(group.function).second &&
-        with_near_law_.insert(shape_of({.parts = {candidate.law().parts.back()}})).second) {
+    constexpr size_t fewest_agreements = 1000;
+    const bool is_telling =
+        group.kind <= ConjectureGroup::Kind::storing ||
+        (group.kind == ConjectureGroup::Kind::agreeing && candidate.tester().states() == 1 &&
+         candidate.tester().held() >= fewest_agreements);
+    if (!candidate.nearly_holds() || !is_telling || group.is_constant ||
+        shapes_.contains(shape_of(candidate.law()))) {
+      return;
+    }
+    const auto is_first = [&](const std::string& topic) {
+      return with_near_law_.insert(topic).second;
+    };
+    const std::string culprit = candidate.culprit();
+    const std::string claim = shape_of({.parts = {candidate.law().parts.back()}});
+    if (culprit.empty() ? is_first(group.function) && is_first(claim)
+                        : !lists_exceptions(candidate.law().parts[0]) &&
+                              is_first("without " + culprit) && is_first("without " + claim)) {
       near_laws_.push_back(candidate);
     }
   }
 
   void retire(std::list<LawOnTrial>::iterator place) {
-    const LawOnTrial tried = std::move(*place);
+    LawOnTrial tried = std::move(*place);
     on_trial_.erase(place);
     if (tried.group != nullptr) {
-      note_if_near(tried.candidate, *tried.group);
       // A law that comes in later would get too few tests.
-      if (left_until((1 + end_of_admitting) / 2) > 0) {
+      if (left_until((1 + end_of_admitting) / 2) <= 0) {
+        note_if_near(tried.candidate, *tried.group);
+      } else if (!admit(std::move(tried.candidate), *tried.group)) {
         admit(*tried.group);
       }
       return;
     }
-    BrokenLaw& broken = report_.broken.emplace_back(
-        report_.broken.size() < most_reported ? describe_broken(tried.candidate) : BrokenLaw());
-    broken.law = print(tried.line->expr);
-    broken.line = tried.line->line;
+    std::optional<BrokenLaw> broken =
+        report_.broken.size() < most_reported ? describe_broken(tried.candidate) : BrokenLaw();
+    if (!broken) {
+      report_.unsteady.push_back(tried.line->line);
+      tried.candidate.suspend();
+      on_trial_.push_back(std::move(tried));
+      return;
+    }
+    broken->law = print(tried.line->expr);
+    broken->line = tried.line->line;
+    report_.broken.push_back(std::move(*broken));
     ++report_.tested;
     report_.cases += tried.candidate.tester().held() + tried.candidate.count_broken();
   }
@@ -237,8 +292,9 @@ private:
     while (!on_trial_.empty() && !base::Deadline::was_interrupted() &&
            !(settings_.stops_at_first && !report_.broken.empty())) {
       const auto next = std::ranges::min_element(
-          on_trial_, {}, [](const LawOnTrial& each) { return each.candidate.seconds(); });
-      if (left_until(share) <= 0 && next->candidate.seconds() > 0) {
+          on_trial_, {}, [](const LawOnTrial& each) { return each.candidate.effort(); });
+      if ((left_until(share) <= 0 && next->candidate.effort() > 0) ||
+          next->candidate.is_suspended()) {
         break;
       }
       show_progress("testing");
@@ -264,7 +320,8 @@ private:
             .samples = candidate.tester().held()};
   }
 
-  BrokenLaw describe_broken(const Candidate& candidate) {
+  /// Nothing if its test passes, as when the calls read a file that earlier cases had left.
+  std::optional<BrokenLaw> describe_broken(const Candidate& candidate) {
     const double seconds = std::clamp(settings_.seconds / 60, 0.5, 5.0);
     const LawTester& tester = candidate.tester();
     const Case smallest = tester.shrink(candidate.counterexamples()[0], seconds);
@@ -272,6 +329,7 @@ private:
         .law = text_of(candidate),
         .held = tester.held(),
         .broken = candidate.count_broken(),
+        .culprit = candidate.culprit(),
         .values = describe_sides(tester.plan(),
                                  context_.evaluator.evaluate(tester.plan(), {&smallest, 1})[0])};
     broken.test = law_test_source(broken.law, tester.plan(), smallest, context_);
@@ -279,8 +337,8 @@ private:
     const std::optional<base::ExitStatus> status = build.link_test(broken.test).empty()
                                                        ? base::run_confined(build.test(), "").status
                                                        : std::nullopt;
-    broken.test = status && !status->succeeded() ? broken.test : "";
-    return broken;
+    broken.test = status ? broken.test : "";
+    return status && status->succeeded() ? std::nullopt : std::optional(std::move(broken));
   }
 
   LawReport finish_report() {
@@ -288,7 +346,7 @@ private:
       report_.cases += each.candidate.tester().held();
       if (each.line != nullptr) {
         report_.tested += each.candidate.tester().held() > 0 ? 1 : 0;
-        if (each.candidate.tester().held() == 0 && each.candidate.seconds() > 0) {
+        if (each.candidate.tester().held() == 0 && each.candidate.effort() > 0) {
           report_.untested.push_back(each.line->line);
         }
       }

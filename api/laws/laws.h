@@ -20,14 +20,17 @@ struct BrokenLaw {
   size_t line = 0; ///< in the spec; 0 if it is not there
   size_t held = 0;
   size_t broken = 0;
-  std::string values; ///< "3 against 2"; empty unless it compares two
-  std::string test;   ///< which was seen to fail; empty if none could be written
+  std::string culprit; ///< a function whose objects break it, if one was found
+  std::string values;  ///< "3 against 2"; empty unless it compares two
+  std::string test;    ///< which was seen to fail; empty if none could be written
 };
 
 struct LawReport {
   std::vector<BrokenLaw> broken;  ///< of the spec's own
   std::vector<std::string> unfit; ///< "lib.tacit:7: there is no public function 'f'"
   std::vector<size_t> untested;   ///< the lines of those that no case tested
+  /// The lines of those that broke in the search, but not in a program of their own.
+  std::vector<size_t> unsteady;
   size_t tested = 0;
   size_t cases = 0;
 };

@@ -279,6 +279,7 @@ bool FunctionCatalog::try_out(Function& function) {
   });
   function.writes = may_write && (function.value.sort == Sort::nothing ||
                                   function.operation->form == Form::method);
+  bool allocates = false;
   // A setter that mostly fails must not pass for an observer.
   for (size_t round = 0; round == 0 || (may_write && !function.writes && round < most_trial_rounds);
        ++round) {
@@ -289,11 +290,15 @@ bool FunctionCatalog::try_out(Function& function) {
     for (size_t i = 0; i < cases.size(); ++i) {
       if (!evaluations[i].values.empty() && evaluations[i].values[plan->parts[0].node].is_known()) {
         function.writes = function.writes || (may_write && evaluations[i].has_written);
-        function.allocates = function.allocates || evaluations[i].has_new_block;
+        allocates = allocates || evaluations[i].has_new_block;
         function.cases.push_back(std::move(cases[i]));
       }
     }
   }
+  function.makes_object = function.value.sort == Sort::object &&
+                          (allocates || function.operation->form == Form::constructor ||
+                           !(is_held_by_pointer(*function.value.value) ||
+                             context_.library.interface.gives_view(*function.operation)));
   if (!function.writes) {
     context_.cases.note_observer(function.index);
   }
@@ -319,18 +324,19 @@ std::vector<Datum> FunctionCatalog::values_of(const Declarations& variables,
 
 /// Each case has one object. Those of functions that give text are likeliest to hold something.
 std::vector<Case> FunctionCatalog::sample_of(const Value& type) const {
+  const size_t wanted = objects_per_sample * context_.thoroughness;
   std::vector<Case> sample;
   for (size_t round = 0; round < cases_per_function; ++round) {
     for (const Function& function : functions_) {
       const bool is_wanted = round % 2 == 1 || function.value.sort == Sort::text;
       if (!function.inputs.empty() && function.sort(0) == Sort::object && is_wanted &&
           function.input(0).type == type.type && round < function.cases.size() &&
-          sample.size() < objects_per_sample * (round + 1) / 3) {
+          sample.size() < wanted * (round + 1) / 3) {
         sample.push_back({function.cases[round].state, {function.cases[round].values[0]}});
       }
     }
   }
-  sample.resize(std::min(sample.size(), objects_per_sample));
+  sample.resize(std::min(sample.size(), wanted));
   return sample;
 }
 
@@ -408,11 +414,7 @@ const TypeObservers& FunctionCatalog::of(const Value& type) {
   const Interface& interface = context_.library.interface;
   std::set<std::string> seen;
   for (const Function& each : functions_) {
-    const bool makes_object =
-        each.value.sort == Sort::object &&
-        (each.allocates || each.operation->form == Form::constructor ||
-         !(is_held_by_pointer(*each.value.value) || interface.gives_view(*each.operation)));
-    if (sample.empty() || each.writes || each.inputs.empty() || makes_object ||
+    if (sample.empty() || each.writes || each.inputs.empty() || each.makes_object ||
         !can_pass({Sort::object, &type}, each.input(0), interface)) {
       continue;
     }

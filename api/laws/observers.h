@@ -20,8 +20,8 @@ struct Function {
   Typed value;
   bool has_arrow = false; ///< before its name, if it is a field
   bool writes = false;
-  bool allocates = false;
-  std::vector<Case> cases; ///< of those variables
+  bool makes_object = false; ///< its value is a new one, and no part or view of another
+  std::vector<Case> cases;   ///< of those variables
 
   [[nodiscard]] const Value& input(size_t i) const { return operation->parameters[inputs[i]]; }
   [[nodiscard]] Sort sort(size_t i) const { return sort_of_parameter(input(i)); }

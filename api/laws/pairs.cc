@@ -11,6 +11,8 @@ constexpr size_t screening_cases = 14;
 constexpr size_t fewest_results = 3;
 constexpr size_t most_printers = 6;
 constexpr size_t most_endings = 4;
+constexpr size_t most_equivalents = 3;
+constexpr size_t most_compared_counts = 3;
 
 /// Whether one could stand for the other. Numbers of any width do.
 bool are_alike(const Typed& a, const Typed& b) {
@@ -57,6 +59,7 @@ public:
     }
     if (!first_.writes) {
       find_symmetry();
+      find_congruences();
     }
     return std::move(groups_);
   }
@@ -109,11 +112,12 @@ private:
       return false;
     }
     ConjectureGroup& group = groups_.emplace_back(ConjectureGroup{kind, first_.operation->name});
-    const PremiseKind widest = kind == ConjectureGroup::Kind::undoing && !first_.writes
-                                   ? PremiseKind::kind
-                                   : PremiseKind::key;
+    const PremiseKind widest = kind != ConjectureGroup::Kind::undoing ? PremiseKind::key
+                               : first_.writes                        ? PremiseKind::extent
+                                                                      : PremiseKind::kind;
     for (const std::string& each : alternatives) {
-      group.conjectures.push_back({law_of(variables, each), witness, widest});
+      group.conjectures.push_back(
+          {law_of(variables, each), witness, widest, kind == ConjectureGroup::Kind::undoing});
     }
     return true;
   }
@@ -278,7 +282,7 @@ private:
     }
   }
 
-  /// `f(a, b)` is `f(b, a)`. A comparison has too few results for that, so it gets an implication.
+  /// `f(a, b)` is `f(b, a)`.
   void find_symmetry() {
     if (names_.size() < 2 || !are_alike(input_of(first_, 0), input_of(first_, 1)) ||
         first_.value.sort != Sort::number) {
@@ -286,11 +290,40 @@ private:
     }
     Texts swapped = names_;
     std::swap(swapped[0], swapped[1]);
-    const std::string own = first_.call(names_);
-    const std::string other = first_.call(swapped);
-    if (!propose(ConjectureGroup::Kind::agreeing, first_.variables, {own + " == " + other}) &&
-        first_.sort(0) == Sort::object) {
-      propose(ConjectureGroup::Kind::agreeing, first_.variables, {own + " ==> " + other});
+    propose(ConjectureGroup::Kind::agreeing, first_.variables,
+            {first_.call(names_) + " == " + first_.call(swapped)});
+  }
+
+  /// What a comparison calls equal is so either way round, and has the same size.
+  void find_congruences() {
+    if (names_.size() < 2 || first_.sort(0) != Sort::object) {
+      return;
+    }
+    const TypeObservers& known = catalog_.of(first_.input(0));
+    const auto equality = std::ranges::find_if(known.equalities, [&](const std::string& each) {
+      return each.starts_with(first_.call({"{}", "{}"}));
+    });
+    if (equality == known.equalities.end()) {
+      return;
+    }
+    const std::string verdict = equality->substr(first_.call({"{}", "{}"}).size());
+    Texts swapped = names_;
+    std::swap(swapped[0], swapped[1]);
+    propose(ConjectureGroup::Kind::agreeing, first_.variables,
+            {fmt::format("{0}{2} ==> {1}{2}", first_.call(names_), first_.call(swapped), verdict)});
+    const auto is_size = [](const Observer& each) {
+      return each.is_count() && each.function->operation->form != Form::getter;
+    };
+    for (const Observer& each :
+         known.observers | std::views::filter(is_size) | std::views::take(most_compared_counts)) {
+      const std::string claim =
+          fmt::format("{} ==> {} == {}", fill_in(*equality, {names_[0], names_[1]}),
+                      each.of(names_[0]), each.of(names_[1]));
+      const Conjecture conjecture{.law = law_of({first_.variables[0], first_.variables[1]}, claim),
+                                  .witness = {each.of(names_[0]) + " > 0"},
+                                  .may_be_of_one_kind = true};
+      groups_.push_back(
+          {ConjectureGroup::Kind::agreeing, each.function->operation->name, {conjecture}});
     }
   }
 
@@ -334,8 +367,13 @@ private:
     const std::string whole = names_[text] + " + " + more;
     const std::string& start = names_[1 - text];
     const ExtraTerm witness{fmt::format("size({}) > 0 && size({}) > 0", names_[text], more)};
-    propose(ConjectureGroup::Kind::undoing, variables,
-            {sum(sum(start, names_[text]), more) + " == " + sum(start, whole)}, witness);
+    if (propose(ConjectureGroup::Kind::undoing, variables,
+                {sum(sum(start, names_[text]), more) + " == " + sum(start, whole)}, witness)) {
+      // Not every number may be a sum, but what the tests start from is.
+      Conjecture usual = groups_.back().conjectures[0];
+      substitute(usual, start, first_.arguments[first_.inputs[1 - text]]);
+      groups_.back().conjectures.push_back(std::move(usual));
+    }
     variables.erase(variables.begin() + static_cast<ptrdiff_t>(1 - text));
     for (const Function& join : catalog_.functions()) {
       if (join.inputs.size() != 3 || join.count_inputs(Sort::number) != 3 ||
@@ -440,7 +478,15 @@ private:
       } else if (equivalent.value.sort == Sort::object && first_.value.sort == Sort::text) {
         others = observations_of_equivalent(equivalent, *given);
       }
-      if (std::ranges::any_of(others, agrees_with)) {
+      // The first to pass the screening may have done so by chance.
+      const size_t before = groups_.size();
+      for (size_t i = 0; i < others.size() && groups_.size() < before + most_equivalents; ++i) {
+        agrees_with(others[i]);
+      }
+      for (; groups_.size() > before + 1; groups_.pop_back()) {
+        groups_[before].conjectures.push_back(groups_.back().conjectures[0]);
+      }
+      if (groups_.size() > before) {
         return;
       }
     }

@@ -52,6 +52,16 @@ std::string callee_of(const Operation& operation) {
   return operation.callee.substr(operation.callee.starts_with("::") ? 2 : 0);
 }
 
+bool Plan::covers(const Sequence& state) const {
+  return std::ranges::none_of(
+      state, [&](const Call& each) { return exceptions.contains(each.operation); });
+}
+
+bool lists_exceptions(const spec::LawPart& part) {
+  return part.role == Role::premise && part.term.kind == LawTerm::Kind::call &&
+         part.term.text == exceptions_name;
+}
+
 class Planner::Binder {
 public:
   explicit Binder(const Planner& planner) : planner_(planner), interface_(planner.interface_) {}
@@ -62,6 +72,10 @@ public:
     }
     std::vector<size_t> stages_after_steps{0};
     for (const spec::LawPart& part : law.parts) {
+      if (lists_exceptions(part)) {
+        std::ranges::for_each(part.term.operands, [&](const LawTerm& each) { exclude(each); });
+        continue;
+      }
       stage_ += 2;
       add_part(part, needs_claim);
       if (part.role == Role::step) {
@@ -115,6 +129,19 @@ private:
       throw ExprError(0, fmt::format("{} is declared twice", quoted_name(name)));
     }
     plan_.variables.push_back({name, found->second});
+  }
+
+  void exclude(const LawTerm& function) {
+    if (function.kind != LawTerm::Kind::name) {
+      throw ExprError(function.offset, "'without' takes the names of functions");
+    }
+    const auto [first, last] = planner_.operations_.equal_range(function.text);
+    if (first == last) {
+      refuse(function);
+    }
+    for (const uint32_t index : std::ranges::subrange(first, last) | std::views::values) {
+      plan_.exceptions.insert(index);
+    }
   }
 
   void require_uses() {

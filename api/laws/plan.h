@@ -55,7 +55,15 @@ struct Plan {
   std::vector<NodeId> extra_terms; ///< one that does not fit the library is a missing constant
   size_t own_nodes = 0;            ///< the others are of the extra terms
   bool has_two_sides = false;
+  std::set<uint32_t> exceptions; ///< the operations that `without` names
+
+  /// Whether the law speaks of a state that was made by those calls.
+  [[nodiscard]] bool covers(const Sequence& state) const;
 };
+
+inline constexpr std::string_view exceptions_name = "without";
+/// Whether it is a premise `without(f, g)`, which leaves out the states that those have a part in.
+bool lists_exceptions(const spec::LawPart& part);
 
 class Planner {
 public:

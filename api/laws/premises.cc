@@ -10,9 +10,11 @@ namespace {
 
 constexpr size_t most_broken_cases = 24;
 /// The shares of the cases in which the conjecture held, and showed something, that must be left.
+constexpr double kept_by_kind = 0.2;
 constexpr double kept_by_option = 0.3;
 constexpr double kept_by_premise = 0.7;
 constexpr double kept_by_exception = 0.9;
+constexpr double kept_of_mended = 0.6;
 constexpr size_t fewest_shown = 3;
 
 /// A term, of whose value a condition may speak.
@@ -27,6 +29,7 @@ struct Measure {
   Use use = Use::truth;
   const Value* type = nullptr;
   double least_kept = kept_by_premise;
+  bool is_one_kind = false;
 };
 
 struct Condition {
@@ -37,6 +40,11 @@ struct Condition {
 
 ExtraTerm witness_of(const Conjecture& conjecture) {
   return conjecture.witness.term.empty() ? ExtraTerm{"1"} : conjecture.witness;
+}
+
+/// A witness says that something was not so before, which it was not if a call in it failed.
+bool is_witness(const Datum& value) {
+  return value.is_true() || value.kind == Datum::Kind::failed;
 }
 
 class PremiseFinder {
@@ -51,7 +59,9 @@ public:
       add_variable(each);
     }
     std::erase_if(measures_, [&](const Measure& each) {
-      return each.extra.term.empty() || each.premise > std::min(search.widest, conjecture_.widest);
+      return each.extra.term.empty() ||
+             each.premise > std::min(search.widest, conjecture_.widest) ||
+             (conjecture_.may_be_of_one_kind && !each.is_one_kind);
     });
     if (measures_.empty()) {
       return std::nullopt;
@@ -67,7 +77,11 @@ public:
         const double score =
             excluded + kept - cost_of_width * static_cast<int>(measures_[i].premise);
         const bool is_option = measures_[i].use == Measure::Use::option;
-        if (kept >= measures_[i].least_kept &&
+        const bool explains =
+            search.mended.empty() ||
+            share_of(mended_[i], condition) >= std::min(measures_[i].least_kept, kept_of_mended);
+        if (explains &&
+            kept >= (conjecture_.may_be_of_one_kind ? kept_by_kind : measures_[i].least_kept) &&
             excluded >= (is_option ? 1 : search.least_excluded) && score > best_score) {
           best_score = score;
           best = restricted(measures_[i], condition);
@@ -85,7 +99,8 @@ private:
   void add_kinds(const std::string& object, const Value& type, size_t steps, PremiseKind premise) {
     for (const Observer& each : catalog_.of(type).observers) {
       if (each.is_flag()) {
-        measures_.push_back({{each.of(object), steps}, premise});
+        measures_.push_back(
+            {.extra = {each.of(object), steps}, .premise = premise, .is_one_kind = true});
         measures_.push_back({.extra = {"!" + each.of(object), steps},
                              .premise = premise,
                              .least_kept = kept_by_exception});
@@ -93,6 +108,7 @@ private:
                  each.function->value.value->kind == Kind::enumeration) {
         measures_.push_back(
             {{each.of(object), steps}, premise, Measure::Use::status, each.function->value.value});
+        measures_.back().is_one_kind = true;
       }
     }
   }
@@ -121,11 +137,22 @@ private:
     const Value& type = *variable.type;
     const Sort sort = sort_of_parameter(type);
     if (sort == Sort::text) {
-      measures_.push_back({{fmt::format("size({}) > 0", name), 0}, PremiseKind::kind});
+      measures_.push_back({{fmt::format("size({}) > 0", name), 0}, PremiseKind::extent});
     } else if (sort == Sort::number && !type.is_real) {
       measures_.push_back({{name + " >= 0", 0}, PremiseKind::key});
-
+      // C passes a byte as an int, and an index or a size cannot be as large as its type allows.
+      for (const int end : {1 << 8, 1 << 16}) {
+        measures_.push_back(
+            {.extra = {fmt::format("{}{} < {}", type.is_signed ? name + " >= 0 && " : "", name,
+                                   end),
+                       0},
+             .premise = PremiseKind::extent,
+             .least_kept = kept_by_option});
+      }
       if (!is_claimed(name)) {
+        measures_.push_back({.extra = {name + " != 0", 0},
+                             .premise = PremiseKind::key,
+                             .least_kept = kept_by_option});
         measures_.push_back(
             {{name, 0}, PremiseKind::key, Measure::Use::option, &type, kept_by_option});
       }
@@ -155,7 +182,7 @@ private:
       if (each.is_count() && (key.type->kind == Kind::integer || &key == &object)) {
         const std::string count = each.of(object.name);
         measures_.push_back({{&key == &object ? count + " > 0" : key.name + " < " + count, 0},
-                             &key == &object ? PremiseKind::kind : PremiseKind::key});
+                             &key == &object ? PremiseKind::extent : PremiseKind::key});
       }
     }
   }
@@ -165,21 +192,21 @@ private:
     std::ranges::transform(measures_, std::back_inserter(extra_terms), &Measure::extra);
     extra_terms.push_back(witness_of(conjecture_));
     const Plan plan = context_.planner.plan(conjecture_.law, extra_terms);
-    held_.resize(measures_.size());
-    broken_.resize(measures_.size());
-    for (const bool has_held : {true, false}) {
-      const auto cases =
-          has_held ? search.held
-                   : search.broken.first(std::min(search.broken.size(), most_broken_cases));
+    const auto columns_of = [&](std::span<const Case> cases, bool needs_witness) {
+      std::vector<std::vector<Datum>> columns(measures_.size());
       for (const Evaluation& each : context_.evaluator.evaluate(plan, cases)) {
-        if (each.values.empty() || (has_held && !each.values[plan.extra_terms.back()].is_true())) {
-          continue;
-        }
-        for (size_t i = 0; i < measures_.size(); ++i) {
-          (has_held ? held_ : broken_)[i].push_back(each.values[plan.extra_terms[i]]);
+        const bool counts = !each.values.empty() &&
+                            (!needs_witness || is_witness(each.values[plan.extra_terms.back()]));
+        for (size_t i = 0; i < measures_.size() && counts; ++i) {
+          columns[i].push_back(each.values[plan.extra_terms[i]]);
         }
       }
-    }
+      return columns;
+    };
+    held_ = columns_of(search.held, /*needs_witness=*/true);
+    broken_ = columns_of(search.broken.first(std::min(search.broken.size(), most_broken_cases)),
+                         /*needs_witness=*/false);
+    mended_ = columns_of(search.mended, /*needs_witness=*/false);
   }
 
   static double share_of(std::span<const Datum> values, const Condition& condition) {
@@ -215,7 +242,7 @@ private:
       add_premise(result.law, condition.text, measure.extra.steps);
     }
     // A second premise on kinds would only list exceptions.
-    result.widest = measure.premise == PremiseKind::kind ? PremiseKind::key : result.widest;
+    result.widest = measure.premise > PremiseKind::key ? PremiseKind::key : result.widest;
     return result;
   }
 
@@ -226,6 +253,7 @@ private:
   std::vector<Measure> measures_;
   std::vector<std::vector<Datum>> held_; ///< by measure
   std::vector<std::vector<Datum>> broken_;
+  std::vector<std::vector<Datum>> mended_;
 };
 
 } // namespace
@@ -243,7 +271,7 @@ bool has_witnesses(const Conjecture& conjecture, std::span<const Case> cases, La
                            plan.nodes[claim.operands[1]].kind != Node::Kind::constant;
   std::vector<Datum> shown;
   for (const Evaluation& each : context.evaluator.evaluate(plan, cases)) {
-    if (!each.values.empty() && each.values[plan.extra_terms[0]].is_true()) {
+    if (!each.values.empty() && is_witness(each.values[plan.extra_terms[0]])) {
       shown.push_back(should_vary ? each.values[claim.operands[0]] : Datum::of(shown.size()));
     }
   }

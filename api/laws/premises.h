@@ -10,6 +10,9 @@ struct PremiseSearch {
   std::span<const Case> broken;
   PremiseKind widest = PremiseKind::success;
   double least_excluded = 1; ///< the share of the broken cases
+  /// Cases that differ little from the broken ones, and held. A premise that fits those by accident
+  /// keeps out these too.
+  std::span<const Case> mended;
 };
 
 /// The conjecture with one more premise, if one keeps out enough broken cases and lets in most of

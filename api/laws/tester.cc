@@ -78,16 +78,35 @@ bool has_plain_cleanup(Sequence calls, Runner& judge, const Library& library) {
 } // namespace
 
 std::vector<Case> LawTester::test(size_t count) {
-  std::vector<Case> cases = context_->cases.make(plan_, count, examples_);
-  std::erase_if(cases, [&](const Case& each) { return !seen_.insert(hash_of_case(each)).second; });
+  // If its premise is seldom true, most cases should be like those in which it was.
+  const size_t varied = !examples_.empty() && 4 * held_ < tried() ? count / 2 : 0;
+  std::vector<Case> cases = context_->cases.make(plan_, count - varied, examples_);
+  std::ranges::move(context_->cases.vary(plan_, varied, examples_), std::back_inserter(cases));
+  const auto is_needless = [&](const Case& each) {
+    return !plan_.covers(each.state) || !seen_.insert(hash_of_case(each)).second;
+  };
+  std::erase_if(cases, is_needless);
+  // A premise is chosen by the examples, so those must be ordinary cases, and must come first.
+  const size_t ordinary = cases.size();
+  if (held_ >= most_examples / 2) {
+    std::vector<Case> attacks = context_->cases.vary(plan_, count / 4, attacks_);
+    std::ranges::copy(attacks_ | std::views::drop(std::exchange(attacks_made_, attacks_.size())),
+                      std::back_inserter(attacks));
+    std::erase_if(attacks, is_needless);
+    std::ranges::move(attacks, std::back_inserter(cases));
+  }
   const std::vector<Evaluation> evaluations = context_->evaluator.evaluate(plan_, cases);
   std::vector<Case> broken;
   for (size_t i = 0; i < cases.size(); ++i) {
     const Verdict verdict = verdict_of(plan_, evaluations[i]);
     if (verdict == Verdict::broken) {
       broken.push_back(std::move(cases[i]));
-    } else if (verdict == Verdict::held) {
+    } else if (verdict == Verdict::held && i < ordinary) {
       states_.insert(hash_of(cases[i].state));
+      const auto operations = cases[i].state | std::views::transform(&Call::operation);
+      for (const uint32_t each : std::set(operations.begin(), operations.end())) {
+        ++held_with_[each];
+      }
       examples_.resize(std::min(++held_, most_examples));
       examples_[(held_ - 1) % most_examples] = std::move(cases[i]);
     }
@@ -95,8 +114,39 @@ std::vector<Case> LawTester::test(size_t count) {
   return broken;
 }
 
+double Verdicts::broken_share() const {
+  return held.empty() ? 1
+                      : static_cast<double>(broken.size()) /
+                            static_cast<double>(held.size() + broken.size());
+}
+
+Verdicts LawTester::try_out(std::vector<Case> cases) const {
+  Verdicts found;
+  for (size_t i = 0; const Evaluation& each : context_->evaluator.evaluate(plan_, cases)) {
+    if (const Verdict verdict = verdict_of(plan_, each); verdict != Verdict::untested) {
+      (verdict == Verdict::held ? found.held : found.broken).push_back(std::move(cases[i]));
+    }
+    ++i;
+  }
+  return found;
+}
+
+void LawTester::attack_with(std::span<const Case> cases) {
+  attacks_.insert(attacks_.end(), cases.begin(), cases.end());
+}
+
+double LawTester::share_with(uint32_t operation) const {
+  const auto found = held_with_.find(operation);
+  return found == held_with_.end()
+             ? 0
+             : static_cast<double>(found->second) / static_cast<double>(held_);
+}
+
 bool LawTester::is_counterexample(const Case& each) const {
   const Library& library = context_->library;
+  if (!plan_.covers(each.state)) {
+    return false;
+  }
   const Evaluation alone = context_->evaluator.evaluate(plan_, {&each, 1}, {paints[1]})[0];
   if (verdict_of(plan_, alone) != Verdict::broken) {
     return false;
@@ -110,18 +160,30 @@ bool LawTester::is_counterexample(const Case& each) const {
          context_->is_admitted(calls);
 }
 
-Case LawTester::shrink(Case counterexample, double seconds) const {
-  const auto is_wanted = [&](const Sequence& sequence) {
+Case LawTester::shrink_while(Case broken, const std::function<bool(const Case&)>& is_wanted,
+                             double seconds) const {
+  const auto keep_if_wanted = [&](const Sequence& sequence) {
     std::optional<Case> smaller = as_case(sequence, plan_);
-    if (!smaller || (*smaller != counterexample && !is_counterexample(*smaller))) {
+    if (!smaller || (*smaller != broken && !is_wanted(*smaller))) {
       return false;
     }
-    counterexample = std::move(*smaller);
+    broken = std::move(*smaller);
     return true;
   };
-  api::shrink(as_sequence(counterexample, plan_, context_->library.interface), context_->library,
-              is_wanted, seconds);
-  return counterexample;
+  api::shrink(as_sequence(broken, plan_, context_->library.interface), context_->library,
+              keep_if_wanted, seconds);
+  return broken;
+}
+
+/// A step seldom leads to misuse, and to rule that out takes many runs. So it is done once, at the
+/// end, and for each step only if that fails.
+Case LawTester::shrink(const Case& counterexample, double seconds) const {
+  const auto breaks = [&](const Case& each) {
+    return plan_.covers(each.state) && !try_out({each}).broken.empty();
+  };
+  const auto is_valid = [&](const Case& each) { return is_counterexample(each); };
+  Case smallest = shrink_while(counterexample, breaks, seconds / 2);
+  return is_valid(smallest) ? smallest : shrink_while(counterexample, is_valid, seconds / 2);
 }
 
 } // namespace tacit::api

@@ -35,6 +35,12 @@ std::string print_checked_laws(const api::LawReport& report, const spec::Spec& s
   for (const size_t line : report.untested) {
     note(fmt::format("{}:{}: no valid calls tested this law", spec.path, line));
   }
+  for (const size_t line : report.unsteady) {
+    note(fmt::format(
+        "{}:{}: this law broke in the search, but its test passes, so it was set aside; "
+        "the calls may depend on a file that others had left",
+        spec.path, line));
+  }
   std::string text;
   for (const api::BrokenLaw& each : report.broken) {
     text += fmt::format("{}:{}: broken law: {}\n{}", spec.path, each.line, each.law,
@@ -59,9 +65,12 @@ std::string print_found_laws(const api::FoundLaws& found, const spec::Spec& old,
                         print_counterexample(each, folder, interface));
   }
   for (const api::BrokenLaw& each : found.near_laws) {
-    text += fmt::format("nearly a law, so perhaps a bug: {}\n  it held in {}, and broke in {}\n{}",
-                        each.law, base::count_of(each.held, "case"), base::with_commas(each.broken),
-                        print_counterexample(each, folder, interface));
+    const std::string cause =
+        each.culprit.empty() ? "" : fmt::format("; {} seems to be the cause", each.culprit);
+    text +=
+        fmt::format("nearly a law, so perhaps a bug: {}\n  it held in {}, and broke in {}{}\n{}",
+                    each.law, base::count_of(each.held, "case"), base::with_commas(each.broken),
+                    cause, print_counterexample(each, folder, interface));
   }
   return fmt::format("{}{}: {} found, which held in {}; {} more nearly {}.\n", text, old.path,
                      base::count_of(found.laws.size(), "law"),

@@ -58,13 +58,14 @@ build() { tacit-cc --tacit-fuzz -DBUG="$1" -c lib.c test.c && tacit-cc --tacit-f
 pieces='f3(z, text, _); f3(z, more, _); f4(z) <=> f3(z, text + more, _); f4(z)'
 round_trip='f6(f5(in, _, _, _), _, _, _) == in'
 build 0
-printf 'tacit 3\nrejected law f5(f6(bytes, _, _, _), _, _, _) == bytes\nlaw f8(f1()) == 0\n' > "$spec"
+# Each try starts anew, and all that takes time to find is in the pattern that ends the tries.
 find_laws() {
+  printf 'tacit 3\nrejected law f5(f6(bytes, _, _, _), _, _, _) == bytes\nlaw f8(f1()) == 0\n' > "$spec"
   tacit fuzz --api --laws --time "$1" -o "$spec" --keep near -- ./program || return
   cat "$spec"
 }
-search_until "held in [0-9]+$thousands cases.*<=>.*f6\(f5.*f9\(b, a\)" 0 find_laws SECONDS
-contains out 'nearly a law, so perhaps a bug: f7(z, number); f8(z) == number'
+near_law='nearly a law, so perhaps a bug: f7\(z, number\); f8\(z\) == number'
+search_until "$near_law.*f4\(z\) <=> f3.*f6\(f5.*f9\(b, a\)" 0 find_laws SECONDS
 contains "$spec" "$pieces"
 contains "$spec" "$round_trip"
 contains "$spec" 'f9(a, b) ==> f9(b, a)'
