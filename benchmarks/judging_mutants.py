@@ -88,7 +88,8 @@ def record_all(options: argparse.Namespace, work: Path) -> None:
 
 def surprises(spec: Path, traces: dict[int, Path]) -> dict[int, float]:
     """Both are by the numbers of the inputs."""
-    by_name = {run["name"]: run["surprise"] for run in report("runs", spec, *traces.values())["runs"]}
+    runs = report("runs", spec, *traces.values())["runs"]
+    by_name = {run["name"]: run["surprise"] for run in runs}
     return {number: by_name[trace.name] for number, trace in traces.items()}
 
 

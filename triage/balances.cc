@@ -15,6 +15,8 @@ namespace {
 
 /// A program with very many exits keeps only the firmest.
 constexpr size_t max_balances = size_t{1} << 20U;
+/// An exit that one or two runs took is equal to many others by chance.
+constexpr uint32_t least_equal_runs = 3;
 
 /// Nothing if the first count is ever the greater.
 std::optional<uint32_t> count_equal_runs(std::span<const uint64_t> lesser,
@@ -49,7 +51,7 @@ Balances::Balances(const ExitTable& training) {
         counts[lesser].size() - static_cast<size_t>(std::ranges::count(counts[lesser], 0)));
     for (uint32_t greater = 0; greater < counts.size(); ++greater) {
       const uint32_t equal = count_equal_runs(counts[lesser], counts[greater]).value_or(0);
-      if (equal > 0 && lesser != greater) {
+      if (equal >= least_equal_runs && lesser != greater) {
         balances_.push_back(
             {lesser, greater, equal, static_cast<float>(std::log1p(equal) * equal / taken)});
       }

@@ -10,6 +10,8 @@
 #include "triage/balances.h"
 #include "triage/shifts.h"
 
+#include <ranges>
+
 #include <fmt/format.h>
 
 namespace tacit::triage {
@@ -94,6 +96,8 @@ public:
       balances.emplace_back(balance_weight * broken->first, broken->second);
     }
     gathered_.shifts.add(facts_, run);
+    // A value that is passed from call to call has the same range in each, and is one oddity.
+    std::map<std::array<double, 3>, Reasons::value_type> by_numbers;
     const std::scoped_lock lock(gathered_.mutex);
     for (const auto& [key, extent] : extents_) {
       const auto& [name, spread] = *key.second;
@@ -103,13 +107,16 @@ public:
       all.add(extent.greatest);
       if (const auto [nats, value] = spread.surprise_at(extent);
           !extent.is_empty() && nats >= least_told) {
-        reasons.emplace_back(value_weight * nats,
-                             fmt::format("{}: {} is {}, where {} had {} to {}",
-                                         printable(key.first->first.describe()), name, value,
-                                         count_of(spread.runs, "training run"),
-                                         spread.least.front(), spread.greatest.back()));
+        const Reasons::value_type reason(value_weight * nats,
+                                         fmt::format("{}: {} is {}, where {} had {} to {}",
+                                                     printable(key.first->first.describe()), name,
+                                                     value, count_of(spread.runs, "training run"),
+                                                     spread.least.front(), spread.greatest.back()));
+        auto& kept = by_numbers[{value, spread.least.front(), spread.greatest.back()}];
+        kept = std::max(kept, reason);
       }
     }
+    std::ranges::copy(by_numbers | std::views::values, std::back_inserter(reasons));
     gathered_.oddities[run.position] = {std::move(reasons), std::move(balances)};
   }
 

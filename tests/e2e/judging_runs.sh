@@ -17,7 +17,7 @@ record new 500 1 505
 record new 90000 90000
 exits 0 tacit runs "$spec" new
 sed -n 2p out | grep -F './fee 90000'
-contains out 'amount is 90000, where 142 training runs had 11 to 998'
+[ "$(grep -c 'amount is 90000, where 142 training runs had 11 to 998' out)" = 1 ] || fail "one value is one reason: $(cat out)"
 [ "$(tacit runs --format json "$spec" pass | jq '.boundaries == .all_boundaries and .covered > 0.999')" = true ] || fail "training covers itself"
 [ "$(tacit runs --format json "$spec" new | jq '.boundaries < .all_boundaries')" = true ] || fail "six runs do not"
 
@@ -40,6 +40,10 @@ FAULT=1 tacit run -o mixed -- ./jobs 9
 exits 0 tacit runs jobs.tacit mixed
 sed -n 2p out | grep -F './jobs 9'
 contains out 'start returned 9 times and finish returned 8 times, where 30 training runs'
+
+seq 2 | tacit learn -o few.tacit -- xargs -n1 ./jobs
+exits 0 tacit runs few.tacit mixed
+lacks out 'equally often'
 
 # Several runs do the same new thing, within every range. One run that does it alone is no sign.
 cat > step.c <<'EOF'
