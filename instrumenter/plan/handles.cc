@@ -55,6 +55,19 @@ const VarDecl* table_in(const Access& access, const ParmVarDecl* index) {
   return index == nullptr || is_by_index ? access.root->getCanonicalDecl() : nullptr;
 }
 
+/// By itself, or with the whole struct, as in `*list = (List){...}`.
+bool sets_before_reading(const Effects& effects, const ParmVarDecl& pointer,
+                         const FieldDecl& field) {
+  return llvm::any_of(effects.by_key, [&](const auto& each) {
+    const Effect& effect = each.second;
+    const std::vector<Hop>& hops = effect.access.hops;
+    const bool has_field =
+        hops.size() == 1 ? effect.is_whole : hops.size() == 2 && hops[1].field == &field;
+    return effect.access.root == &pointer && has_field && hops[0].kind == Hop::Kind::target &&
+           effect.written < effect.read;
+  });
+}
+
 FoundHandle handle_named(std::string name, QualType type, Origin origin,
                          const ParmVarDecl* parameter, const ASTContext& context) {
   const auto bits = static_cast<uint8_t>(type->isPointerType() ? 0 : context.getIntWidth(type));
@@ -196,21 +209,18 @@ std::optional<FoundHandle> HandleFinder::stored_through(const ParmVarDecl& param
 // That block is followed, since the struct itself may be moved or never be set up.
 void HandleFinder::add_fields_set_up(const FunctionDecl& function,
                                      std::vector<FoundHandle>& found) {
-  for (const auto& [key, effect] : effects_.of(function).by_key) {
-    const std::vector<Hop>& hops = effect.access.hops;
-    const auto* parameter = dyn_cast_or_null<ParmVarDecl>(effect.access.root);
-    if (parameter == nullptr || !parameter->getType()->isPointerType() || hops.size() != 2 ||
-        hops[0].kind != Hop::Kind::target || hops[1].kind != Hop::Kind::field ||
-        effect.written >= effect.read) {
+  for (const ParmVarDecl* parameter : function.parameters()) {
+    const std::string name = name_of_struct(parameter->getType());
+    const RecordDecl* record =
+        name.empty() ? nullptr : struct_of(parameter->getType()->getPointeeType());
+    if (record == nullptr || record->isUnion()) {
       continue;
     }
-    const FieldDecl* field = hops[1].field;
-    const RecordDecl* record = struct_of(parameter->getType()->getPointeeType());
-    if (record == field->getParent() && !record->isUnion() &&
-        field->getType()->isObjectPointerType() && is_user_code(*record, effects_.settings()) &&
-        !qualified_name(*record).empty()) {
-      found.push_back(
-          {{.type = qualified_name(*record), .origin = Origin::result}, parameter, field});
+    for (const FieldDecl* field : record->fields()) {
+      if (field->getType()->isObjectPointerType() &&
+          sets_before_reading(effects_.of(function), *parameter, *field)) {
+        found.push_back({{.type = name, .origin = Origin::result}, parameter, field});
+      }
     }
   }
 }

@@ -48,6 +48,10 @@ int v2(void *context);
 void v3(void *context);
 int v4(void *context, void *other);
 
+typedef struct Text { int size; char *bytes; } Text;
+void x1(Text *text);
+void x2(Text *text);
+
 typedef void Named;
 Named *w1(void);
 int w2(int *error, Named *named);
@@ -115,6 +119,9 @@ int v2(void *context) { return ((int *)context)[7]; }
 void v3(void *context) { free(context); }
 int v4(void *context, void *other) { return context == other; }
 
+void x1(Text *text) { *text = (Text){8, malloc(8)}; }
+void x2(Text *text) { free(text->bytes); }
+
 Named *w1(void) { return calloc(1, sizeof(int)); }
 int w2(int *error, Named *named) { return *error = *(int *)named; }
 void w3(Named *named) { free(named); }
@@ -151,6 +158,7 @@ int main(int argc, char **argv) {
     Bag bag = {0}; b1(&bag, 1); b1(&bag, i); b3(&bag, 1); b2(&bag);
     Pooled *pooled; p1(&pooled); p2(pooled); p3(pooled);
     void *context = v1(); v2(context); v3(context);
+    Text text; x1(&text); x2(&text);
     Named *named = w1(); int error; w2(&error, named); w3(named);
     r1(1); r2(r1(1)); r2(r1(0));
     Ticket ticket = t1(); t2(ticket, i); t3(ticket); t6();
@@ -162,7 +170,7 @@ tacit-cc -c lib.c
 clang-19 -c test.c
 tacit-cc test.o lib.o -o subject
 seq 3 | tacit learn -o "$spec" -- xargs -n1 ./subject
-[ "$(grep -c 'order  *no_leak' "$spec")" = 6 ] || fail "Inner is private: $(cat "$spec")"
+[ "$(grep -c 'order  *no_leak' "$spec")" = 7 ] || fail "Inner is private: $(cat "$spec")"
 contains "$spec" 'order      unusable_without(buffer, s5, s6, s8)'
 lacks "$spec" 'unusable_without(items'
 
@@ -210,6 +218,7 @@ breaks 'Pooled: final(p3)' 'Pooled *p; p1(&p); p3(p); p2(p)'
 breaks 'void *: no_leak(v1)' 'v2(v1())'
 breaks 'void *: no_use_after_free()' 'void *v = v1(); v3(v); v2(v)'
 breaks 'Named: no_use_after_free()' 'Named *w = w1(); int error; w3(w); w2(&error, w)'
+breaks 'Text: no_leak()' 'Text t; x1(&t); x1(&t); x2(&t)'
 breaks 'Batch: no_leak()' 'r1(1); r1(1); r1(0)'
 breaks 'Ticket: final(t3)' 'Ticket t = t1(); t3(t); t2(t, 1)'
 breaks 'slots[]: final(i3)' 'int i = i1(); i3(i); i3(i)'

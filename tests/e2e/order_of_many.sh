@@ -74,7 +74,9 @@ tacit-cc --tacit-fuzz lamp.o test.o -o subject
 rm "$spec"
 learn 40 ./subject
 contains "$spec" 'order      followed_by(lamp_on, lamp_off)'
+contains "$spec" 'order      between(lamp_off, lamp_on, lamp_off)'
 search_until "$thousands new sequences" 0 \
   tacit fuzz --api --time SECONDS -o "$spec" -- sh -c 'seq 40 | xargs -n1 ./subject'
-lacks "$spec" 'followed_by(lamp_on, lamp_off)'
+lacks "$spec" 'lamp_on, lamp_off)'
+contains "$spec" 'order      no_leak()'
 contains "$spec" 'followed_by(lamp_new, lamp_free)'
