@@ -27,7 +27,7 @@ void set_answer(boost::dynamic_bitset<>& answers, size_t count, size_t answer) {
 }
 
 size_t index_of(Level level) {
-  return static_cast<size_t>(level + no_value);
+  return static_cast<unsigned>(level + no_value);
 }
 
 Level level_at(size_t index) {
