@@ -27,12 +27,15 @@ void drop_noise(Sequence& sequence, Runner& reference, Corpus& corpus) {
   erase_calls(sequence, varies);
 }
 
-/// A loop keeps only its last products, and a call that fails may not take what it was given. Such
-/// a leak is the sequence's own, and must not be blamed on the library.
-bool may_leak_by_itself(const Sequence& sequence, Runner& reference, const Usage& usage) {
+/// A loop keeps only its last products, a call keeps only one of its outputs, and a call that fails
+/// may not take what it was given. Such a leak is the sequence's own, and not the library's.
+bool may_leak_by_itself(const Sequence& sequence, Runner& reference, const Library& library) {
   const auto may_lose_an_object = [&](const Call& call) {
-    for (size_t i = 1; i < call.arguments.size(); ++i) {
-      if (usage.consumes(call.operation, i)) {
+    const Operation& operation = library.operation_of(call);
+    for (size_t i = 0; i < call.arguments.size(); ++i) {
+      const Value& parameter = operation.parameters[i];
+      if ((i > 0 && library.usage.consumes(call.operation, i)) ||
+          (!is_input(parameter) && &parameter != product_of(operation))) {
         return true;
       }
     }
@@ -80,7 +83,7 @@ fuzz::Inputs SequenceSource::admit(std::span<const Sequence> sequences,
     const std::optional<Sequence> valid =
         is_over() ? std::nullopt
                   : make_valid(sequence, reference_, subject_.library(), max_recorded_microseconds);
-    if (valid && !may_leak_by_itself(*valid, reference_, subject_.library().usage)) {
+    if (valid && !may_leak_by_itself(*valid, reference_, subject_.library())) {
       sequences_.emplace(inputs.emplace_back(Recorder::input_of(*valid, subject_.library())),
                          *valid);
     }

@@ -80,12 +80,12 @@ void Candidate::advance() {
   ++rounds_;
   std::vector<Case> broken = tester_.test(cases_per_advance);
   const double testing = seconds_since(start);
-  const bool has_news = tester_.tried() > tried;
+  is_exhausted_ = tester_.tried() == tried;
   if (!broken.empty()) {
     judge(std::move(broken));
   }
   // There are far more states than values that matter, and some laws have only a few cases.
-  const double weight = !has_news                              ? weight_without_news
+  const double weight = is_exhausted_                          ? weight_without_news
                         : tester_.held() < cases_of_a_firm_law ? weight_of_a_thin_law
                         : has_state                            ? 1
                                                                : weight_without_state;
@@ -102,7 +102,8 @@ void Candidate::judge(std::vector<Case> broken) {
     return exceptions_ == 0 && count > common_share * (count + static_cast<double>(tester_.held()));
   };
   // Confirming a counterexample takes many runs, and misuse does not make a call report failure.
-  if (is_common(broken.size())&& restrict(broken, PremiseKind::success, most_of_them)) {
+  const bool may_have_failed = is_common(broken.size());
+  if (may_have_failed&& restrict(broken, PremiseKind::success, most_of_them)) {
     return;
   }
   confirm(std::move(broken));
@@ -121,8 +122,9 @@ void Candidate::judge(std::vector<Case> broken) {
   counterexamples_.insert(counterexamples_.begin(),
                           tester_.shrink(counterexamples_[0], seconds_to_shrink));
   if (is_common(broken_)) {
-    restrict(counterexamples_, PremiseKind::key, most_of_them) ||
-        restrict(counterexamples_, PremiseKind::kind, 1);
+    if (!restrict(counterexamples_, PremiseKind::key, most_of_them)) {
+      restrict(counterexamples_, PremiseKind::kind, 1);
+    }
     return;
   }
   if (conjecture_->may_have_exceptions && exceptions_ < most_exceptions &&

@@ -33,6 +33,8 @@ public:
   [[nodiscard]] bool is_broken() const { return !counterexamples_.empty(); }
   /// Whether it has had the cases that a new law needs, or all that can be found.
   [[nodiscard]] bool has_been_tried() const;
+  /// Whether its last round found no case that it had not had.
+  [[nodiscard]] bool is_exhausted() const { return is_exhausted_; }
   /// Whether it is broken, but only in a few of very many cases.
   [[nodiscard]] bool nearly_holds() const;
   [[nodiscard]] size_t count_broken() const { return broken_; }
@@ -67,6 +69,7 @@ private:
   size_t exceptions_ = 0;
   size_t rounds_ = 0;
   bool is_supported_ = false;
+  bool is_exhausted_ = false;
   double effort_ = 0;
 };
 

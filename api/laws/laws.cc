@@ -105,13 +105,17 @@ public:
     admit_until(end_of_admitting);
     test_until(1);
     FoundLaws found;
-    // A law that got a premise just now has not had the tests that the others have.
-    const double least_effort = median_effort() / 2;
+    // A law that got a premise just now, or whose cases are slow, has not had the tests that the
+    // others have. Such laws are the likeliest to be false.
+    constexpr double least_share_of_cases = 0.2;
+    constexpr double enough_cases = 1000;
+    const double fewest = std::min(least_share_of_cases * median_of_cases(), enough_cases);
+    const auto is_firm = [&](Candidate& each) {
+      return (static_cast<double>(each.tester().held()) >= fewest || each.is_exhausted()) &&
+             each.has_been_tried() && each.find_support();
+    };
     for (LawOnTrial& each : on_trial_) {
-      if (each.line == nullptr
-              ? each.candidate.effort() >= least_effort && each.candidate.has_been_tried() &&
-                    each.candidate.find_support()
-              : !each.line->is_kept()) {
+      if (each.line == nullptr ? is_firm(each.candidate) : !each.line->is_kept()) {
         found.laws.push_back(each.line != nullptr ? *each.line : line_for(each.candidate));
       }
     }
@@ -138,15 +142,14 @@ private:
     return done < least_work ? !base::Deadline::was_interrupted() : left_until(share) > 0;
   }
 
-  [[nodiscard]] double median_effort() const {
-    std::vector<double> efforts;
+  [[nodiscard]] double median_of_cases() const {
+    std::vector<size_t> counts;
+    counts.reserve(on_trial_.size());
     for (const LawOnTrial& each : on_trial_) {
-      if (!each.candidate.is_suspended()) {
-        efforts.push_back(each.candidate.effort());
-      }
+      counts.push_back(each.candidate.tester().held());
     }
-    std::ranges::sort(efforts);
-    return efforts.empty() ? 0 : efforts[(efforts.size() - 1) / 2];
+    std::ranges::sort(counts);
+    return counts.empty() ? 0 : static_cast<double>(counts[(counts.size() - 1) / 2]);
   }
 
   void show_progress(std::string_view stage) const {

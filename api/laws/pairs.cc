@@ -309,8 +309,12 @@ private:
     const std::string verdict = equality->substr(first_.call({"{}", "{}"}).size());
     Texts swapped = names_;
     std::swap(swapped[0], swapped[1]);
-    propose(ConjectureGroup::Kind::agreeing, first_.variables,
-            {fmt::format("{0}{2} ==> {1}{2}", first_.call(names_), first_.call(swapped), verdict)});
+    // Few pairs are equal, so these would not pass the screening.
+    const std::string symmetry =
+        fmt::format("{0}{2} ==> {1}{2}", first_.call(names_), first_.call(swapped), verdict);
+    groups_.push_back({ConjectureGroup::Kind::agreeing,
+                       first_.operation->name,
+                       {{.law = law_of(first_.variables, symmetry), .widest = PremiseKind::key}}});
     const auto is_size = [](const Observer& each) {
       return each.is_count() && each.function->operation->form != Form::getter;
     };
