@@ -4,8 +4,8 @@
 
 #include "abi/probes.h"
 #include "abi/sequence_forms.h"
+#include "abi/values.h"
 #include "abi/widening.h"
-#include "abi/wire.h"
 
 namespace tacit::abi {
 

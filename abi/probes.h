@@ -16,7 +16,7 @@ namespace tacit::abi {
 /// Raise this after a change to any structure in abi/. Object files, the runtime and tacit must all
 /// have one version, and the user is asked to rebuild what has another. Stored files have their
 /// own.
-inline constexpr uint64_t version = 5;
+inline constexpr uint64_t version = 6;
 
 inline constexpr const char* attach_symbol = "__tacit_attach";
 inline constexpr const char* enforce_symbol = "__tacit_enforce";
@@ -93,6 +93,8 @@ enum Flag : uint8_t {
   is_trailing = 1U << 7U, ///< the elements begin `count` bytes past where the pointer points
   /// Of Op::pointer: the function hands this object out, so tacit must hear when it is freed.
   is_handed_out = whole_block,
+  /// Of Op::pointer: tacit has no use for the number of its allocation.
+  is_only_address = is_trailing,
 };
 
 /// What a recorded pointer into a freed block has in place of the number of its allocation.
@@ -108,7 +110,7 @@ struct Step {
   uint8_t other_width = 0;
   Layout layout = Layout::usual;
   uint16_t account = 0; ///< its variable's bucket for long walks: see long_sizes.h
-  uint16_t slot = 0;    ///< where the stream keeps a scalar's last value; see also RowShape
+  uint16_t slot = 0; ///< where the stream keeps a scalar's last value, or its word in a plain row
   uint32_t offset = 0;
   uint32_t other_offset = 0;
   uint32_t stride = 0;
@@ -134,6 +136,7 @@ struct Function {
   uint32_t schema_bytes;
   uint32_t max_elements;
   uint32_t slot_count;
+  uint32_t is_pure; ///< a call that returns leaves all that was read on entry as it was
 };
 enum FixedProbe : uint8_t { entry_probe, exit_probe, thrown_probe, first_inner_probe };
 
@@ -175,6 +178,9 @@ using Call = uint64_t;
 /// The types of the objects that a function works on, each hashed to one bit below the sign.
 using Types = uint64_t;
 inline constexpr unsigned type_bits = 63;
+/// A type's invariants are not due while an outer call is at work on the same object. This many
+/// objects of outer calls are looked at.
+inline constexpr size_t nesting_horizon = 16;
 /// Where the runtime keeps its number for a function; 0 at first.
 using FunctionNumber = std::atomic<uint32_t>;
 
@@ -196,6 +202,14 @@ struct CallSite {
 
 struct Work;
 
+/// What a function's probes tell the runtime of it.
+struct Callee {
+  const Function* function;
+  const Work* work; ///< null if it has nothing to do with linked objects
+  Types types;
+  FunctionNumber number;
+};
+
 /// Instrumented code reaches the runtime only through this table. The pointer to it is null unless
 /// the program is recording, which makes that pointer the one flag that a dormant probe tests.
 struct Probes {
@@ -203,8 +217,8 @@ struct Probes {
   void (*begin_run)(const char* name);
   const char* (*check_run)();
   // These save the registers that they use, so that a dormant function need not.
-  Call (*enter)(const Function*, FunctionNumber*, const void* frame, Types) TACIT_PROBE;
-  void (*probe)(const Function*, FunctionNumber*, const Position* frame) TACIT_PROBE;
+  Call (*enter)(Callee*, const void* frame) TACIT_PROBE;
+  void (*probe)(Callee*, const Position* frame) TACIT_PROBE;
   void (*resume)(Call) TACIT_PROBE;
   void (*array_begins)(void* begin, uint64_t bytes) TACIT_PROBE;
   void (*array_ends)(void* begin, uint64_t bytes) TACIT_PROBE;
@@ -213,11 +227,10 @@ struct Probes {
   void (*enter_test)(const char* name, const void* const* return_address);
   void (*leave_test)(const void* const* return_address);
   int64_t call_site_offset; ///< from the thread pointer to its CallSite
-  /// After `enter`. Returns the call, or what stands for it if the runtime must hear of its end.
-  Call (*begin_work)(const Work*, const void* frame, Call) TACIT_PROBE;
-  /// Before the last probe. Only if the call is positive are its objects recorded.
-  void (*end_work)(const Work*, const void* frame, Call) TACIT_PROBE;
-  /// The same, but they are checked.
+  /// For compiled-in checks, since `enter` and `probe` do the same themselves. Without any work, it
+  /// says that longjmp has come back to that frame.
+  void (*begin_work)(const Work*, const void* frame) TACIT_PROBE;
+  /// Its objects are checked unless the call is 0.
   void (*check_work)(const Work*, const void* frame, Call) TACIT_PROBE;
   /// The code reads or writes a link of that object.
   void (*touch)(const void* object) TACIT_PROBE;

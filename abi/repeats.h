@@ -1,45 +1,112 @@
 // What lets a program keep a call that only repeats an earlier one, and send a count instead.
 //
-// `learn` and `check` describe each function to the runtime anew (see Choices), with a RowShape.
-// Such a function's values travel as a *plain row*: a word for each scalar, at its step's slot, and
-// then for each variable in turn a Presence, or the whole sequence. Unlike differences from the
-// last values, a plain row can be hashed, taken back or sent later.
+// `learn` and `check` describe each function to the runtime anew (see Choices), with a CallShape.
+// Such a function's values travel as *plain rows*. A row's *part* is a word for each variable, and
+// then a Presence for each, up to a whole word. A sequence's word is its size, and the elements of
+// those that are present follow the part. tacit keeps its rows in the same form.
 #pragma once
+
+#include "abi/probes.h"
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace tacit::abi {
 
-/// Lies just before the Function that it is for.
-struct alignas(uint64_t) RowShape {
+constexpr size_t words_in_part(size_t variables) {
+  return variables + (variables + sizeof(uint64_t) - 1) / sizeof(uint64_t);
+}
+
+/// Eight times Presence::present. It also pads a part.
+inline constexpr uint64_t all_present = 0x0101'0101'0101'0101;
+
+/// One call. Its *words* follow: the exit's part, and then the entry's. After those come the
+/// entry's elements, and the exit's if it has returned.
+struct PlainCall {
+  Call id;
+  uint64_t count;    ///< of the calls that it stands for, once it has returned
+  uint32_t bytes;    ///< of all that; the next call is aligned
+  uint32_t function; ///< its number in the stream
+  uint32_t line;     ///< as in an entry
+  uint16_t due;      ///< a bit for each object that no outer call was at work on
+  uint16_t site;
+
+  [[nodiscard]] uint32_t stride() const { return __builtin_align_up(bytes, alignof(PlainCall)); }
+};
+
+/// An array that lies after this, in memory that each process maps at its own address.
+template <typename T>
+struct RelativeArray {
+  uint32_t offset;
+  uint32_t size;
+
+  [[nodiscard]] std::span<const T> get() const {
+    return {reinterpret_cast<const T*>(reinterpret_cast<const char*>(this) + offset), size};
+  }
+};
+
+/// What tells one call of a function from another, besides its return site, its due objects and
+/// which values are present. Calls with one key teach tacit the same.
+struct CallKey {
+  /// `factor * ((word & mask) ^ flip)`, where the last is unsigned.
+  struct Addend {
+    uint64_t mask;
+    uint64_t flip;
+    int32_t factor;
+    uint16_t word;
+    bool is_last;      ///< of its sum
+    __int128 constant; ///< of the whole sum, if it is the last
+  };
+  struct Sequence {
+    enum class Role : uint8_t { ignored, values, addresses };
+
+    uint32_t presence; ///< the byte among the words
+    uint16_t word;
+    uint8_t width;
+    Role role;
+  };
+
+  RelativeArray<uint16_t> values;    ///< words that count as they are
+  RelativeArray<uint16_t> addresses; ///< words that count by which of them are equal or null
+  RelativeArray<Addend> sums;        ///< each counts by its sign
+  /// In the order of their elements. If it is empty, all elements count as they are.
+  RelativeArray<Sequence> sequences;
+};
+
+struct alignas(CallKey::Addend) CallShape {
   static constexpr size_t max_objects = 4;
   static constexpr uint16_t none = UINT16_MAX;
+  /// A function with more, on entry and exit together, has all its calls sent in full.
+  static constexpr size_t max_variables = 4096;
 
   /// One that the function works on.
   struct Object {
     uint64_t type;
-    uint16_t address; ///< its slot on entry, or `none` if it is returned
-    uint16_t result;  ///< its slot on exit, if it is returned
+    uint16_t address; ///< its word in the entry's part, or `none` if it is returned
+    uint16_t result;  ///< its word in the exit's part, if it is returned
     bool is_watched;  ///< tacit must hear of every Use
-  };
-  struct Row {
-    uint16_t words;
-    uint16_t addresses;     ///< they have the first slots
-    bool has_address_lists; ///< the steps for those have a slot other than 0
   };
 
   uint32_t calls_in_full; ///< in each run, before repeats are counted
+  uint16_t entry_variables;
+  uint16_t exit_variables;
+  uint32_t fixed_bytes; ///< of a PlainCall without elements
   uint8_t object_count;
-  /// It calls nothing, and its samples are not wanted. After those calls, tacit hears only of one
-  /// that leaves by a new return site.
-  bool may_be_silent;
+  /// It has no variables, and its samples are not wanted. After those first calls, tacit hears only
+  /// of one that leaves by a new return site, or that is the caller of one that is sent.
+  bool is_bare;
   bool is_watched;      ///< any of its objects is
   bool returns_watched; ///< any of those is returned
-  Row entry;
-  Row exit;
+  bool needs_callers;   ///< the first call with each key is sent in full
+  bool has_short_exit;  ///< `key_steps` are not all of the exit's
+  RelativeArray<Step> entry_steps;
+  /// The exit's steps that the key needs. They leave out what cannot have changed since the entry.
+  RelativeArray<Step> key_steps;
+  CallKey key;
   std::array<Object, max_objects> objects;
+  RelativeArray<char> description; ///< see Function
 };
 
 /// A function was applied to an object, or returned it, in a call that tacit may never see.
@@ -54,25 +121,6 @@ struct Use {
   uint32_t line;     ///< as in an entry
   uint8_t object;
   Kind kind;
-};
-
-/// A call and how often it came again. Its entry's and its exit's plain rows follow.
-struct RepeatedCall {
-  uint64_t count;
-  uint32_t bytes; ///< up to the next, which is aligned
-  uint32_t function;
-  uint16_t due; ///< a bit for each object that no outer call was at work on
-  uint16_t site;
-};
-
-/// What a thread has not sent yet. It lies in shared memory, so tacit takes it however the thread
-/// ends. Its Ring says how much is in use.
-struct Backlog {
-  static constexpr size_t max_uses = 2048;
-  static constexpr size_t max_call_bytes = size_t{2} << 20U;
-
-  std::array<Use, max_uses> uses;
-  alignas(RepeatedCall) std::array<uint8_t, max_call_bytes> calls;
 };
 
 } // namespace tacit::abi

@@ -2,7 +2,7 @@
 // extended by its sign, or the bits of a double. Header-only, because the runtime includes it.
 #pragma once
 
-#include "abi/wire.h"
+#include "abi/values.h"
 
 #include <bit>
 #include <span>

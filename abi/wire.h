@@ -5,6 +5,7 @@
 
 #include "abi/probes.h"
 #include "abi/repeats.h"
+#include "abi/values.h"
 #include "base/varint.h"
 
 #include <array>
@@ -57,10 +58,11 @@ enum class Notice : uint8_t {
   input,   ///< descriptor, size, bytes: what the program read
   output,  ///< the same for what it wrote
   object,  ///< function, values: an object that is reached as the innermost call ends
-  // Only for functions with a RowShape, and so never in a trace file.
-  gap,     ///< twice the calls left out, plus 1 if the next entry's Uses are in the backlog
+  // Only for functions with a CallShape, and so never in a trace file.
+  gap,     ///< the number of calls that were left out
   uses,    ///< size, some Uses
-  repeats, ///< size, some RepeatedCalls
+  repeats, ///< size, some PlainCalls that have returned
+  held,    ///< size, some PlainCalls that are open: entries whose Uses are in the backlog
 };
 
 enum class Doubt : uint8_t { sampled_out, interrupted };
@@ -101,27 +103,11 @@ inline constexpr uint32_t catalogue_number = 1;
 inline constexpr uint8_t greatest_small_step = 246;
 inline constexpr uint8_t missing_scalar = 255;
 
-/// Also the byte that a sequence begins with.
-enum class Presence : uint8_t {
-  missing,
-  present,
-  unwritten, ///< a sequence of known size, some of whose elements are not initialised or unknown
-  too_long,  ///< a sequence with too many elements to record; its size is 0 if that is unknown too
-};
-
-/// A type's invariants are not due while an outer call is at work on the same object. This many
-/// objects of outer calls are looked at.
-inline constexpr size_t nesting_horizon = 16;
-
-/// A recorded pointer holds the address below this bit, and its allocation's number above.
-inline constexpr unsigned address_bits = 48;
-inline constexpr uint64_t address_mask = (uint64_t{1} << address_bits) - 1;
-
 inline constexpr uint64_t session_magic = version << 48U | 0x7469'6361'7453;
 inline constexpr size_t ring_count = 1024;
 inline constexpr size_t ring_bytes = size_t{1} << 21;
 inline constexpr size_t max_record_bytes = ring_bytes / 8;
-/// Entries that may yet be taken back wait at a ring's head, up to about this many bytes.
+/// A thread holds back its open calls up to about this many bytes, and counts no larger call.
 inline constexpr size_t max_held_bytes = ring_bytes / 64;
 inline constexpr uint32_t unsampled_calls = 1000;
 inline constexpr size_t ending_count = 8192;
@@ -151,8 +137,9 @@ struct OutsideHead {
 /// One thread writes a ring and tacit reads it. `head` only ever rests between records.
 struct Ring {
   alignas(cache_line) std::atomic<uint64_t> head;
-  std::atomic<uint64_t> held_end;  ///< if it is past `head`, where the held entries end
-  std::atomic<uint32_t> use_count; ///< in its Backlog
+  /// These say how much of its Backlog is in use. tacit reads them only once the thread has ended.
+  alignas(cache_line) std::atomic<uint32_t> held_bytes;
+  std::atomic<uint32_t> use_count;
   std::atomic<uint32_t> call_bytes;
   std::atomic<uint32_t> call_bytes_sent; ///< while it is being emptied
   alignas(cache_line) std::atomic<uint64_t> tail;
@@ -172,9 +159,6 @@ struct Ring {
   std::array<std::atomic<uint64_t>, 4> wanted;
 };
 
-/// How a run ended, as far as its own process could tell.
-enum class Ending : uint8_t { unknown, exited, signalled, returned };
-
 constexpr uint64_t pack_ending(uint32_t run, Ending ending, uint8_t code) {
   return uint64_t{run} << 16U | uint64_t{static_cast<uint8_t>(ending)} << 8U | code;
 }
@@ -185,9 +169,21 @@ struct LimitsMet {
   std::atomic<uint32_t> stack;  ///< it is nearly full
 };
 
+/// What a thread has not sent yet. It lies in shared memory, so tacit takes it however the thread
+/// ends.
+struct Backlog {
+  static constexpr size_t max_uses = 2048;
+  static constexpr size_t max_call_bytes = size_t{2} << 20U;
+
+  /// Its innermost open calls, with room for the rows of one more.
+  alignas(PlainCall) std::array<uint8_t, max_held_bytes + 2 * max_record_bytes> held;
+  std::array<Use, max_uses> uses;
+  alignas(PlainCall) std::array<uint8_t, max_call_bytes> calls; ///< that have returned
+};
+
 struct alignas(4096) RingData {
   /// A record is written in one piece, and what runs past `ring_bytes` is then moved to the front.
-  std::array<uint8_t, ring_bytes + max_held_bytes + max_record_bytes> bytes;
+  std::array<uint8_t, ring_bytes + max_record_bytes> bytes;
   Backlog backlog;
 };
 
@@ -230,7 +226,7 @@ struct Choices {
   struct Entry {
     std::atomic<uint64_t> hash; ///< of the whole description; set last
     uint32_t offset;            ///< in `descriptions`; 0 stands for the whole one
-    bool has_shape;             ///< see RowShape
+    bool has_shape;             ///< a CallShape is there, and leads to the description
   };
 
   /// Where the hash is, or would go. Null only if a program has overwritten the table.
@@ -245,7 +241,7 @@ struct Choices {
   }
 
   std::array<Entry, size_t{2} * max_entries> entries;
-  std::array<uint8_t, rings * (sizeof(RingData) - ring_bytes / 8)> descriptions;
+  alignas(CallShape) std::array<uint8_t, rings * (sizeof(RingData) - ring_bytes / 8)> descriptions;
 };
 static_assert(sizeof(Choices) <= Choices::rings * sizeof(RingData));
 

@@ -4,6 +4,7 @@
 #include "analysis/relations.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "checker/distinctions.h"
 #include "checker/interfaces.h"
 #include "checker/report/sample_values.h"
 #include "checker/typing_errors.h"
@@ -16,6 +17,7 @@
 #include "trace/model/measures.h"
 #include "trace/model/redaction.h"
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <fmt/core.h>
 
 #include <cassert>
@@ -111,26 +113,38 @@ public:
     return checker_.related_.contains(function_name(exit.owner)) ? UINT32_MAX : 0;
   }
 
+  std::optional<Distinctions> distinctions(const PointPtr& point) override {
+    Distinctions found;
+    for (const BoundLine& line : checker_.scout_.lines_at(point)) {
+      if (checker_.tests(line)) {
+        add_distinctions(line.expr, found);
+      }
+    }
+    return found;
+  }
+
   bool wants(const PointPtr& point) override {
     return is_shared(point->kind)
-               ? !checker_.matcher_.lines_at(point).empty()
+               ? !checker_.plan_at(point).lines.empty()
                : std::ranges::any_of(checker_.scout_.lines_at(point),
                                      std::bind_front(&Checker::tests, &checker_));
   }
 
   const std::vector<size_t>* columns_read(const PointPtr& point) override {
-    return checker_.columns_read(point);
+    const PointPlan& plan = checker_.plan_at(point);
+    return plan.is_related || is_walk(*point) ? nullptr : &plan.columns_read;
   }
 
   void add(const PointPtr& point, const Block& block) override {
     coverage_.add(*point, block);
-    if (point->kind == PointKind::exit && checker_.related_.contains(function_name(point->owner))) {
+    const PointPlan& plan = checker_.plan_at(point);
+    if (point->kind == PointKind::exit && plan.is_related) {
       relations_.add(point, block);
     }
     if (checker_.may_refuse(*point)) {
       orders_.add(*point, block);
     }
-    for (const BoundLine& line : checker_.matcher_.lines_at(point)) {
+    for (const BoundLine& line : plan.lines) {
       if (!checker_.tests(line)) {
         const std::scoped_lock lock(mutex_);
         uses_.try_emplace(line.index); // it was reached
@@ -184,6 +198,7 @@ public:
         result.tested.push_back(static_cast<uint32_t>(index));
       }
     }
+    std::ranges::sort(result.tested);
     std::ranges::stable_sort(result.violations, {}, &Violation::order);
     const std::scoped_lock lock(checker_.mutex_);
     checker_.coverage_.merge(coverage);
@@ -250,7 +265,7 @@ private:
   RunCoverage coverage_;
   CallOrders orders_;
   Relations relations_{/*with_examples=*/true, /*with_spares=*/checker_.spec_.version == 1};
-  std::map<size_t, LineUse> uses_;
+  boost::unordered_flat_map<size_t, LineUse> uses_;
   std::map<size_t, Violation> violations_;
   std::map<size_t, Texts> texts_; ///< behind the values of each of those
 };
@@ -333,26 +348,23 @@ void Checker::choose(FunctionSchema& schema) {
   }
 }
 
-const std::vector<size_t>* Checker::columns_read(const PointPtr& point) {
-  if (is_walk(*point) || related_.contains(function_name(point->owner))) {
-    return nullptr;
+const Checker::PointPlan& Checker::plan_at(const PointPtr& point) {
+  const std::scoped_lock lock(plans_mutex_);
+  if (const auto known = plans_.find(point->identity); known != plans_.end()) {
+    return known->second;
   }
   const std::vector<BoundLine>& lines = matcher_.lines_at(point);
-  const std::scoped_lock lock(mutex_);
-  const auto [known, is_new] = columns_read_.try_emplace(point->identity);
-  if (is_new) {
-    std::set<size_t> columns;
-    if (may_refuse(*point)) {
-      std::ranges::copy(PointerFields::columns_for_failures(*point),
-                        std::inserter(columns, columns.end()));
-    }
-    for (const BoundLine& line : lines) {
-      const std::vector<size_t> own = tests(line) ? columns_of(line.expr) : std::vector<size_t>();
-      columns.insert(own.begin(), own.end());
-    }
-    known->second.assign(columns.begin(), columns.end());
+  std::set<size_t> columns;
+  if (may_refuse(*point)) {
+    std::ranges::copy(PointerFields::columns_for_failures(*point), std::inserter(columns, columns.end()));
   }
-  return &known->second;
+  for (const BoundLine& line : lines) {
+    const std::vector<size_t> own = tests(line) ? columns_of(line.expr) : std::vector<size_t>();
+    columns.insert(own.begin(), own.end());
+  }
+  return plans_[point->identity] = {lines,
+                                    {columns.begin(), columns.end()},
+                                    related_.contains(function_name(point->owner))};
 }
 
 bool Checker::may_refuse(const Point& point) const {

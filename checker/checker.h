@@ -3,6 +3,8 @@
 
 #include "checker/report/report.h"
 
+#include <unordered_map>
+
 namespace tacit::checker {
 
 class Checker {
@@ -26,7 +28,14 @@ private:
 
   [[nodiscard]] bool tests(const spec::BoundLine& line) const;
   [[nodiscard]] bool may_refuse(const trace::Point& point) const;
-  const std::vector<size_t>* columns_read(const trace::PointPtr& point);
+
+  /// What is done with each block of one point.
+  struct PointPlan {
+    std::span<const spec::BoundLine> lines;
+    std::vector<size_t> columns_read;
+    bool is_related;
+  };
+  const PointPlan& plan_at(const trace::PointPtr& point);
 
   const spec::Spec& spec_;
   bool strict_;
@@ -37,8 +46,9 @@ private:
   std::set<std::string, std::less<>> refusing_; ///< those that `unusable_without` speaks of
   std::set<std::string> checked_types_;
   std::set<std::string> ordered_types_;
+  std::mutex plans_mutex_;
+  std::unordered_map<uint64_t, PointPlan> plans_; ///< by the point's identity
   std::mutex mutex_;
-  std::map<uint64_t, std::vector<size_t>> columns_read_; ///< by the point's identity
   Report report_;
   analysis::Coverage coverage_;
 };

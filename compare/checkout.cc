@@ -3,6 +3,7 @@
 #include "abi/api.h"
 #include "abi/checkout.h"
 #include "abi/fuzzing.h"
+#include "abi/wire.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "compare/engine/comparison.h"

@@ -59,6 +59,16 @@ std::vector<OldLine> old_lines_at(const PointPtr& point, const Spec& old, Matche
   return lines;
 }
 
+/// The folds can only show how a line fares on runs like the tests. What it takes to hold on real
+/// inputs was fitted, for the default budget, to other programs: see features.def.
+double least_merit_for(double budget) {
+  return InferSettings::default_false_alarms / budget;
+}
+
+bool is_measured_by_mutants(const InferSettings& settings) {
+  return settings.previous != nullptr && !settings.previous->faults.empty();
+}
+
 Points search_everywhere(const Evidence& evidence, const InferSettings& settings, const Spec& old) {
   const std::map<Place, std::vector<const Variant*>> places = evidence.places();
   const Runs runs = evidence.runs();
@@ -73,6 +83,9 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
                            [](const auto& job) { return job.first->front()->rows.bytes(); });
   const ProgramFacts program_facts = program_facts_of(evidence);
   Matcher matcher(old);
+  // What caught a mutant may be of any merit.
+  const double least_merit =
+      is_measured_by_mutants(settings) ? 0 : least_merit_for(settings.false_alarms);
 
   std::atomic<size_t> next = 0;
   parallel_for(jobs.size(), [&](size_t /*any*/) {
@@ -80,19 +93,13 @@ Points search_everywhere(const Evidence& evidence, const InferSettings& settings
     settings.progress("searching", i, jobs.size());
     Samples samples = gather(*jobs[i].first, runs);
     std::vector<OldLine> old_lines = old_lines_at(samples.point, old, matcher);
-    *jobs[i].second = search(std::move(samples),
-                             {settings.all, program_facts, std::move(old_lines), settings.weights});
+    *jobs[i].second = search(std::move(samples), {settings.all, program_facts, std::move(old_lines),
+                                                  settings.weights, least_merit});
     for (const Variant* variant : *jobs[i].first) {
       jobs[i].second->descriptions.push_back(*variant->points.begin());
     }
   });
   return points;
-}
-
-/// The folds can only show how a line fares on runs like the tests. What it takes to hold on real
-/// inputs was fitted, for the default budget, to other programs: see features.def.
-double least_merit_for(double budget) {
-  return InferSettings::default_false_alarms / budget;
 }
 
 double least_merit_at(const Point& point, double budget) {
@@ -127,7 +134,7 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
       of_drawn.push_back(alarms[run]);
     }
   }
-  const bool is_measured = settings.previous != nullptr && !settings.previous->faults.empty();
+  const bool is_measured = is_measured_by_mutants(settings);
   const double budget = settings.false_alarms;
   const double kept_back = is_measured ? mutant_budget_share * budget : 0;
   const Calibration calibration = calibrate(of_drawn, budget - kept_back);
@@ -150,7 +157,6 @@ void choose_enforced(Points& points, const Runs& all, const InferSettings& setti
   result.spec.false_alarms = calibration.false_alarms;
   result.runs_needed = calibrate(of_drawn, budget).runs_needed;
   if (std::optional<FalseAlarms>& rate = result.spec.false_alarms; rate && is_measured) {
-    // What caught a mutant may be of any merit.
     const Risks of_all(points, /*least_merit=*/0);
     const double spent =
         enforce_mutant_killers(points, *settings.previous, of_all, of_drawn.size(),

@@ -22,6 +22,7 @@
 #include "instrumenter/lower/mutants.h"
 #include "instrumenter/lower/plain_copies.h"
 #include "instrumenter/lower/probes.h"
+#include "instrumenter/lower/purity.h"
 #include "instrumenter/lower/runs.h"
 #include "instrumenter/lower/stack_paint.h"
 #include "instrumenter/lower/take_marks.h"
@@ -58,7 +59,7 @@ void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) 
 
 void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings,
                 const CallGraph& graph, LinkedTypeTable& linked_types, Lowering options,
-                ByteWriter& catalogue, std::optional<Observation>& observation) {
+                bool is_pure, ByteWriter& catalogue, std::optional<Observation>& observation) {
   // A coroutine's locals outlive the call.
   std::vector<AllocaInst*> painted =
       function.isPresplitCoroutine() ? std::vector<AllocaInst*>() : exposed_variables(function);
@@ -78,7 +79,7 @@ void instrument(Function& function, Marked& marked, Planner& planner, const Sett
     } else {
       add_to_catalogue(plan, marked.outline->code, catalogue);
       insert_probes(function, marked, plan, graph, linked_types,
-                    {settings.max_elements, may_throw, options.optimizes && !has_arrays});
+                    {settings.max_elements, may_throw, options.optimizes && !has_arrays, is_pure});
     }
   }
   if (may_throw && has_arrays) {
@@ -126,6 +127,9 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
       erase_placeholders(marked);
     }
   }
+  const std::set<const Function*> pure = options.enforced == nullptr && marks.settings().has_probes
+                                             ? pure_functions(module)
+                                             : std::set<const Function*>();
   std::optional<Observation> observation;
   if (marks.settings().observes) {
     observation.emplace(module, marks, functions);
@@ -142,7 +146,7 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
       copies.add(*function);
     }
     instrument(*function, marked, planner, marks.settings(), graph, linked_types, options,
-               catalogue, observation);
+               pure.contains(function), catalogue, observation);
     erase_placeholders(marked);
   }
   copies.install();

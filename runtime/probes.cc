@@ -67,7 +67,6 @@ constinit abi::Probes probes{
     .enter_test = enter_test,
     .leave_test = leave_test,
     .begin_work = announce_work,
-    .end_work = record_work,
     .check_work = check_work,
     .touch = touch,
 };

@@ -49,6 +49,9 @@ public:
   [[nodiscard]] size_t calls_in_full(const Point& exit) const override {
     return next_->calls_in_full(exit);
   }
+  std::optional<Distinctions> distinctions(const PointPtr& point) override {
+    return next_->distinctions(point);
+  }
   bool wants(const PointPtr& shared) override { return next_->wants(shared); }
   const std::vector<size_t>* columns_read(const PointPtr& point) override {
     return next_->columns_read(point);

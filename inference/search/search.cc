@@ -3,8 +3,9 @@
 // breaks.
 //
 // The same search is repeated without each fold of the runs. A candidate that it proposes and that
-// the fold breaks is a false alarm that could have happened. It is recorded for that run. From
-// those alarms, select/ learns the risk of each kind of line, and sets the threshold for enforcing.
+// the fold breaks is a false alarm that could have happened. It is recorded for that run. Each
+// candidate is evaluated only once for all these searches. From those alarms, select/ learns the
+// risk of each kind of line, and sets the threshold for enforcing.
 #include "inference/search/search.h"
 
 #include "inference/evidence/packed_rows.h"
@@ -111,16 +112,11 @@ public:
   }
 
   /// Scores a line that its runs support, and that no exclusion applies to.
-  void appraise(const LineFacts& line, Finding& finding) {
+  void appraise(const LineFacts& line, Finding& finding) const {
     Appraisal appraisal;
     if (line.point.footprint.is_known) {
       finding.features = features_of(line, finding.support);
       appraisal = inference::appraise(finding.features, settings_.weights);
-      if (needs_trial_on_growth(line.candidate)) {
-        finding.needs_larger_runs = !growth().has_found(line.candidate);
-        finding.may_be_enforced = !finding.needs_larger_runs &&
-                                  !growth().casts_doubt_on(line.candidate, tester_, training_);
-      }
     } else {
       appraisal = appraise_without_code(line.candidate, line.point, finding.support);
     }
@@ -129,17 +125,39 @@ public:
     finding.merit = appraisal.merit;
   }
 
+  void try_on_growth(const Candidate& candidate, Finding& finding) {
+    if (samples_.point->footprint.is_known && needs_trial_on_growth(candidate)) {
+      finding.needs_larger_runs = !growth().has_found(candidate);
+      finding.may_be_enforced = finding.may_be_enforced &&
+          !finding.needs_larger_runs && !growth().casts_doubt_on(candidate, tester_, training_);
+    }
+  }
+
   Candidates candidates() {
-    Candidates all = proposals();
+    Candidates all = proposals(nullptr);
+    std::erase_if(all, std::bind_front(&Search::is_quoting, this));
+    return all;
+  }
+
+  /// Those that some of the other rows break, and no row that it learns from.
+  Candidates candidates_broken_by(const RowSet& held_out) {
+    Candidates all = proposals(&held_out);
     std::erase_if(all, [&](const Candidate& each) {
-      const Expr chosen = each.source == PremiseSource::branch ? each.claim : each.whole();
-      return !settings_.with_all && !each.is_in_code && each.reason != Reason::assertion &&
-             quotes_data(chosen, *samples_.point, settings_.program_facts.literals);
+      const std::optional<std::vector<uint32_t>> runs = tester_.refuting_runs(each);
+      return !runs || runs->empty() || tester_.rows_breaking(each).common(training_.rows) > 0 ||
+             is_quoting(each);
     });
     return all;
   }
 
 private:
+  [[nodiscard]] bool is_quoting(const Candidate& candidate) const {
+    return !settings_.with_all && !candidate.is_in_code && candidate.reason != Reason::assertion &&
+           quotes_data(candidate.source == PremiseSource::branch ? candidate.claim
+                                                                 : candidate.whole(),
+                       *samples_.point, settings_.program_facts.literals);
+  }
+
   [[nodiscard]] const Block& training_block() const {
     return rows_.size() == samples_.block.rows() ? samples_.block : part_;
   }
@@ -161,7 +179,8 @@ private:
     return growth_.emplace(found, tester_, smaller, training_);
   }
 
-  Candidates proposals() {
+  /// With `held_out`, it leaves out the premises that none of those rows meet.
+  Candidates proposals(const RowSet* held_out) {
     View whole{terms_, samples_.block, rows_};
     summarize(whole, values_, nullptr);
     is_wide_ = is_wide_ || exceeds_term_limits(whole);
@@ -183,7 +202,7 @@ private:
       const bool is_a_case = part.rows.size() == 1 && premise.kind == View::Premise::on_input &&
                              samples_.counts[part.rows[0]] >= least_repeats;
       if ((part.rows.size() >= least_rows || is_a_case) && part.rows.size() < whole.rows.size() &&
-          seen.insert(part.rows).second) {
+          seen.insert(part.rows).second && (held_out == nullptr || met.common(*held_out) > 0)) {
         summarize(part, values_, &whole);
         add_conditional(part, premise, std::log(static_cast<double>(premises.size())), all);
       }
@@ -248,16 +267,20 @@ LineKind kind_of(const LineFacts& line) {
           candidate.is_in_code, candidate.reason};
 }
 
-void cross_validate(Search search, CandidateTester& tester, size_t fold, PointFindings& result) {
+void cross_validate(const Samples& samples, CandidateTester& tester, size_t fold,
+                    const SearchSettings& settings, PointFindings& result) {
+  // A fold can break a line only if it has a row that no other fold has.
+  const RowSet held_out(samples.block.rows(),
+                        [&](size_t row) { return samples.only_fold[row] == fold; });
+  if (const size_t own = held_out.count(); own == 0 || own == samples.block.rows()) {
+    return;
+  }
+  Search search(samples, tester, Training::without(fold, samples), settings, /*all=*/false);
   assert(std::ranges::none_of(search.training().visits,
                               [&](const auto* each) { return fold_of(each->run) == fold; }) &&
          "a held-out fold must not guide the search");
   std::map<std::pair<uint32_t, LineKind>, double> merits;
-  for (const Candidate& candidate : search.candidates()) {
-    const std::optional<std::vector<uint32_t>> refuting_runs = tester.refuting_runs(candidate);
-    if (!refuting_runs || refuting_runs->empty() || fold_of(refuting_runs->front()) != fold) {
-      continue;
-    }
+  for (const Candidate& candidate : search.candidates_broken_by(held_out)) {
     const LineFacts line = search.facts_of(candidate);
     if (!why_excluded(line).empty()) {
       continue;
@@ -267,7 +290,13 @@ void cross_validate(Search search, CandidateTester& tester, size_t fold, PointFi
       continue;
     }
     search.appraise(line, broken);
-    for (const uint32_t run : broken.may_be_enforced ? *refuting_runs : std::vector<uint32_t>()) {
+    if (line.point.footprint.is_known && broken.merit <= settings.least_merit &&
+        candidate.reason != Reason::assertion) {
+      continue;
+    }
+    search.try_on_growth(candidate, broken);
+    const auto runs = broken.may_be_enforced ? tester.refuting_runs(candidate) : std::nullopt;
+    for (const uint32_t run : runs.value_or(std::vector<uint32_t>())) {
       double& highest = merits[{run, kind_of(line)}];
       highest = std::max(highest, broken.merit);
     }
@@ -360,6 +389,7 @@ void add_findings(Search& search, CandidateTester& tester, bool with_all, PointF
     finding->kind = kind_of(line);
     if (exclusion.empty()) {
       search.appraise(line, *finding);
+      search.try_on_growth(candidate, *finding);
     }
     (finding->support.is_chance ? result.others : result.findings).push_back(std::move(*finding));
   }
@@ -470,13 +500,7 @@ PointFindings search(Samples samples, SearchSettings settings) {
     result.examples = examples_of(samples, result.findings, tester);
   }
   for (size_t fold = 0; fold < fold_count; ++fold) {
-    // A fold can break a line only if it has a row that no other fold has.
-    const auto own = static_cast<size_t>(std::ranges::count(samples.only_fold, fold));
-    if (own > 0 && own < samples.block.rows()) {
-      cross_validate(
-          Search(samples, tester, Training::without(fold, samples), settings, /*all=*/false),
-          tester, fold, result);
-    }
+    cross_validate(samples, tester, fold, settings, result);
   }
   for (Candidate& candidate :
        with_all ? Search(samples, tester, all_runs, settings, /*all=*/true).candidates()

@@ -84,6 +84,9 @@ struct SearchSettings {
   const ProgramFacts& program_facts;
   std::vector<OldLine> old_lines;
   const Weights& weights = fitted_weights();
+  /// Where the code is known, no line of this merit or less is enforced, so its alarms are not
+  /// kept.
+  double least_merit = 0;
 };
 
 PointFindings search(Samples samples, SearchSettings settings);

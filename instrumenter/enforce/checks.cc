@@ -359,11 +359,14 @@ private:
     if (probe != abi::thrown_probe) {
       frame_->copy_roots(builder, probe, place);
     }
-    const bool is_entry = probe == abi::entry_probe;
-    call_runtime(
-        builder, is_entry ? offsetof(abi::Probes, begin_work) : offsetof(abi::Probes, check_work),
-        is_entry ? builder.getInt64Ty() : builder.getVoidTy(),
-        {work_, frame_->at(builder, 0), builder.getInt64(probe == abi::thrown_probe ? 0 : 1)});
+    if (probe == abi::entry_probe) {
+      call_runtime(builder, offsetof(abi::Probes, begin_work), builder.getVoidTy(),
+                   {work_, frame_->at(builder, 0)});
+    } else {
+      call_runtime(
+          builder, offsetof(abi::Probes, check_work), builder.getVoidTy(),
+          {work_, frame_->at(builder, 0), builder.getInt64(probe == abi::thrown_probe ? 0 : 1)});
+    }
   }
 
   llvm::Function& function_;

@@ -20,8 +20,17 @@ namespace {
 
 using namespace llvm;
 
-Description describe(const Plan& plan, unsigned max_elements) {
-  Description description{plan.schema, {}, max_elements};
+/// A function may change a large parameter in place, where the exit's steps would see it.
+bool reads_parameter_in_place(const Root& root) {
+  return root.source == Root::Source::variable && root.by_address;
+}
+
+Description describe(const Plan& plan, const ProbeOptions& options) {
+  Description description{plan.schema,
+                          {},
+                          options.max_elements,
+                          options.is_pure &&
+                              none_of(plan.probes[0].roots, reads_parameter_in_place)};
   for (const ProbePlan& probe : plan.probes) {
     description.steps.push_back(probe.steps);
   }
@@ -50,16 +59,25 @@ abi::Types types_of(const FunctionSchema& schema) {
   return types;
 }
 
+/// An abi::Callee.
+GlobalVariable* add_callee(Module& module, const Plan& plan, const ProbeOptions& options,
+                           LinkedTypeTable& linked_types) {
+  IRBuilder<> builder(module.getContext());
+  Constant* description = add_description(module, describe(plan, options));
+  Constant* work = plan.work.is_announced() ? linked_types.describe(plan)
+                                            : ConstantPointerNull::get(builder.getPtrTy());
+  return add_global(
+      module,
+      ConstantStruct::getAnon(
+          {description, work, builder.getInt64(types_of(plan.schema)), builder.getInt32(0)}),
+      /*is_constant=*/false);
+}
+
 class ProbeInserter {
 public:
-  ProbeInserter(Function& function, const Marked& marked, const Plan& plan, unsigned max_elements,
-                LinkedTypeTable& linked_types)
+  ProbeInserter(Function& function, const Marked& marked, const Plan& plan, GlobalVariable* callee)
       : frame_(function, marked, plan),
-        token_(frame_.add_variable(Type::getInt64Ty(function.getContext()))),
-        description_(add_description(*function.getParent(), describe(plan, max_elements))),
-        number_(add_number(*function.getParent())), types_(types_of(plan.schema)),
-        work_(plan.work.is_announced() ? linked_types.describe(plan) : nullptr),
-        holds_types_(!plan.work.holds.empty()) {}
+        token_(frame_.add_variable(Type::getInt64Ty(function.getContext()))), callee_(callee) {}
 
   [[nodiscard]] AllocaInst* token() const { return token_; }
 
@@ -99,13 +117,8 @@ private:
     builder.CreateStore(builder.getInt64(0), token_);
     builder.SetInsertPoint(when_recording(place));
     frame_.copy_roots(builder, abi::entry_probe, place);
-    Value* call =
-        call_runtime(builder, offsetof(abi::Probes, enter), builder.getInt64Ty(),
-                     {description_, number_, frame_.at(builder, 0), builder.getInt64(types_)});
-    if (work_ != nullptr) {
-      call = call_runtime(builder, offsetof(abi::Probes, begin_work), builder.getInt64Ty(),
-                          {work_, frame_.at(builder, 0), call});
-    }
+    Value* call = call_runtime(builder, offsetof(abi::Probes, enter), builder.getInt64Ty(),
+                               {callee_, frame_.at(builder, 0)});
     builder.CreateStore(call, token_);
   }
 
@@ -118,11 +131,6 @@ private:
     if (probe != abi::tail_call_probe) {
       frame_.copy_roots(builder, probe, place);
     }
-    if (holds_types_) {
-      call_runtime(builder, offsetof(abi::Probes, end_work), builder.getVoidTy(),
-                   {work_, frame_.at(builder, 0),
-                    probe == abi::exit_probe ? load_token(builder) : builder.getInt64(0)});
-    }
     call_probe(builder, probe);
   }
 
@@ -133,16 +141,12 @@ private:
     builder.CreateStore(frame_.load_site(builder),
                         frame_.at(builder, offsetof(abi::Position, site)));
     call_runtime(builder, offsetof(abi::Probes, probe), builder.getVoidTy(),
-                 {description_, number_, frame_.at(builder, 0)});
+                 {callee_, frame_.at(builder, 0)});
   }
 
   ProbeFrame frame_;
   AllocaInst* token_;
-  GlobalVariable* description_;
-  GlobalVariable* number_;
-  abi::Types types_;
-  Constant* work_; ///< null if it has nothing to do with linked objects
-  bool holds_types_;
+  GlobalVariable* callee_;
 };
 
 } // namespace
@@ -158,7 +162,8 @@ void insert_probes(Function& function, const Marked& marked, const Plan& plan,
                    const CallGraph& graph, LinkedTypeTable& linked_types, ProbeOptions options) {
   // A function that is said to be pure would lose its probes.
   function.removeFnAttr(Attribute::Memory);
-  ProbeInserter probes(function, marked, plan, options.max_elements, linked_types);
+  ProbeInserter probes(function, marked, plan,
+                       add_callee(*function.getParent(), plan, options, linked_types));
   if (marked.outline->is_coroutine) {
     probes.insert_entry_alone(marked.entry);
     return;

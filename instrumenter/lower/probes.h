@@ -10,6 +10,7 @@ struct ProbeOptions {
   unsigned max_elements;
   bool may_throw;
   bool keeps_tail_calls;
+  bool is_pure; ///< see abi::Function
 };
 
 void insert_probes(llvm::Function& function, const Marked& marked, const Plan& plan,

@@ -4,6 +4,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 namespace tacit::instrumenter {
@@ -76,8 +77,9 @@ void Purity::add_call(const CallBase& call, Writes& writes) {
         add_write(call.getArgOperand(0), writes);
       }
     }
-  } else if (callee != call.getFunction()) {
+  } else {
     const Writes& inner = of(*callee);
+    writes.awaits_others = writes.awaits_others || inner.awaits_others || callee->isInterposable();
     writes.anything = writes.anything || inner.anything;
     writes.callees.insert(inner.callees.begin(), inner.callees.end());
     for (const unsigned index : inner.parameters) {
@@ -86,16 +88,10 @@ void Purity::add_call(const CallBase& call, Writes& writes) {
   }
 }
 
-const Writes& Purity::of(const Function& function) {
-  // A recursive call finds this entry, and so assumes that it may write anything.
-  const auto [place, is_new] = known_.try_emplace(&function, Writes{.anything = true});
-  if (!is_new) {
-    return place->second;
-  }
+Writes Purity::find_writes(const Function& function) {
   const auto returning = returning_blocks(function);
   const bool has_hooks = hooked_.contains(&function);
   Writes writes{.anything = !returning.contains(&function.getEntryBlock())};
-  bool calls_itself = false;
   for (const BasicBlock& block : function) {
     // An exception begins in code that cannot return, so it never reaches a landing pad.
     if (writes.anything || (!returning.contains(&block) && (has_hooks || block.isLandingPad()))) {
@@ -105,15 +101,58 @@ const Writes& Purity::of(const Function& function) {
       if (const auto* store = dyn_cast<StoreInst>(&instruction)) {
         add_write(store->getPointerOperand(), writes);
       } else if (const auto* call = dyn_cast<CallBase>(&instruction)) {
-        calls_itself = calls_itself || call->getCalledFunction() == &function;
         add_call(*call, writes);
+      } else if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
+        writes.awaits_others = writes.awaits_others || !load->isSimple();
       } else if (isa<AtomicRMWInst, AtomicCmpXchgInst, VAArgInst>(instruction)) {
         writes.anything = true;
       }
     }
   }
-  writes.anything = writes.anything || (calls_itself && !writes.parameters.empty());
-  return place->second = std::move(writes);
+  // Once it may write anything, the search stops early, and the rest would depend on where.
+  return writes.anything ? Writes{.anything = true} : writes;
+}
+
+// A recursive call is at first taken to write nothing. Writes only grow, so going over the
+// functions again comes to an end.
+const Writes& Purity::of(const Function& function) {
+  const auto [place, is_new] = known_.try_emplace(&function);
+  if (!is_new) {
+    has_met_cycle_ = has_met_cycle_ || open_.contains(&function);
+    return place->second;
+  }
+  const bool is_outermost = unsettled_.empty();
+  unsettled_.push_back(&function);
+  open_.insert(&function);
+  place->second = find_writes(function);
+  open_.erase(&function);
+  if (is_outermost) {
+    for (bool has_grown = has_met_cycle_; std::exchange(has_grown, false);) {
+      for (size_t i = unsettled_.size(); i-- > 0;) {
+        const Writes writes = find_writes(*unsettled_[i]);
+        has_grown = std::exchange(known_[unsettled_[i]], writes) != writes || has_grown;
+      }
+    }
+    unsettled_.clear();
+    has_met_cycle_ = false;
+  }
+  return place->second;
+}
+
+std::set<const Function*> pure_functions(const Module& module) {
+  std::set<const Function*> functions;
+  for (const Function& function : module) {
+    if (!function.isDeclaration()) {
+      functions.insert(&function);
+    }
+  }
+  Purity purity(functions);
+  std::erase_if(functions, [&](const Function* function) {
+    const Writes& writes = purity.of(*function);
+    return !writes.is_nothing_but_result(*function) || !writes.callees.empty() ||
+           writes.awaits_others;
+  });
+  return functions;
 }
 
 } // namespace tacit::instrumenter

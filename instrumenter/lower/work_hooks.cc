@@ -110,9 +110,8 @@ Constant* LinkedTypeTable::describe(const Plan& plan, const std::string& file,
 }
 
 void note_resumption(IRBuilder<>& builder, const ProbeFrame& frame) {
-  call_runtime(
-      builder, offsetof(abi::Probes, begin_work), builder.getInt64Ty(),
-      {ConstantPointerNull::get(builder.getPtrTy()), frame.at(builder, 0), builder.getInt64(0)});
+  call_runtime(builder, offsetof(abi::Probes, begin_work), builder.getVoidTy(),
+               {ConstantPointerNull::get(builder.getPtrTy()), frame.at(builder, 0)});
 }
 
 void note_touches(Function& function, const WorkPlan& work,

@@ -1,6 +1,6 @@
 #include "runtime/memory/memory.h"
 
-#include "abi/wire.h"
+#include "abi/values.h"
 #include "runtime/memory/guards.h"
 #include "runtime/memory/limits.h"
 #include "runtime/memory/mappings.h"

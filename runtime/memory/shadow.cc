@@ -1,6 +1,6 @@
 #include "runtime/memory/shadow.h"
 
-#include "abi/wire.h"
+#include "abi/values.h"
 #include "runtime/memory/system.h"
 
 #include <algorithm>

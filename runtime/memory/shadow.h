@@ -5,7 +5,7 @@
 #pragma once
 
 #include "abi/probes.h"
-#include "abi/wire.h"
+#include "abi/values.h"
 #include "runtime/memory/system.h"
 
 #include <array>
@@ -59,7 +59,7 @@ struct Leaf {
 
 inline constinit std::atomic<Leaf*>* leaves = nullptr;
 
-inline Block entry_at(uintptr_t address) {
+[[gnu::always_inline]] inline Block entry_at(uintptr_t address) {
   if (address > abi::address_mask) [[unlikely]] {
     return {};
   }
@@ -84,7 +84,7 @@ inline Block entry_at(uintptr_t address) {
 
 } // namespace shadow
 
-inline Block find_block(uintptr_t address) {
+[[gnu::always_inline]] inline Block find_block(uintptr_t address) {
   const Block entry = shadow::entry_at(address);
   return entry.region == Region::grown ? shadow::find_in_grown(address, entry) : entry;
 }

@@ -22,20 +22,9 @@ constexpr uint64_t credit_per_call = 4;
 /// Objects that only uninstrumented code changes are walked after calls that read them: after the
 /// 1st, 2nd, 4th and so on, each time with this many steps plus one for each such call.
 constexpr uint64_t steps_after_reading = 256;
-constexpr size_t max_holders = 64;
-constexpr size_t max_arguments = 8;
+constexpr size_t max_arguments = OutermostCall::max_arguments;
 constexpr size_t max_remembered = size_t{1} << 20U;
 constexpr uint64_t one_more_writer = (uint64_t{1} << 32U) + 1;
-
-/// The outermost call that is at work on some types.
-struct OutermostCall {
-  const void* frame;
-  uintptr_t stack;
-  uint64_t time;
-  TypeSet outer; ///< the types that outer calls were already working on
-  /// The allocation numbers of its anchors' blocks, on entry.
-  std::array<uint16_t, max_arguments> allocations;
-};
 
 /// What a thread has left for walks in one run.
 struct WalkBudget {
@@ -46,16 +35,16 @@ struct WalkBudget {
   TypeSet unwalked; ///< the types on which some call was not followed by a whole walk
 };
 
-struct ThreadState {
-  bool is_inside; ///< set while in this file's code, to keep signal handlers out
-  bool is_writer; ///< it counts in `writing_threads`
-  uint32_t depth;
+struct Touch {
+  const void* object;
   uint64_t time;
-  const void* last_touched;
-  TypeSet busy;
-  TypeSet written;
+};
+
+struct ThreadState : OpenWork {
+  bool is_writer; ///< it counts in `writing_threads`
+  uint64_t time;
   Map<uint64_t> touched;
-  std::array<OutermostCall, max_holders> outermost_calls;
+  std::array<Touch, 512> latest_touches; ///< which the map has, by their addresses
   WalkBudget budget;
   Set seen;
   SeenGraphs seen_graphs;
@@ -63,7 +52,10 @@ struct ThreadState {
   Graph graph;
 };
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadState* own_worker = nullptr;
+ThreadState* own_state() {
+  return static_cast<ThreadState*>(open_work);
+}
+
 pthread_key_t worker_key;
 std::atomic<bool> has_worker_key = false;
 
@@ -99,7 +91,7 @@ void drop_outermost_calls(ThreadState& thread_state, uint32_t depth) {
 
 void release_thread_state(void* memory) {
   auto* thread_state = static_cast<ThreadState*>(memory);
-  own_worker = nullptr;
+  open_work = nullptr;
   drop_outermost_calls(*thread_state, 0);
   thread_state->touched.release();
   thread_state->seen.release();
@@ -110,12 +102,13 @@ void release_thread_state(void* memory) {
 }
 
 [[gnu::cold, gnu::noinline]] ThreadState* add_thread_state() {
-  own_worker = has_worker_key ? map_memory<ThreadState>(sizeof(ThreadState)) : nullptr;
-  if (own_worker != nullptr) {
-    own_worker->budget.credit = first_credit;
-    pthread_setspecific(worker_key, own_worker);
+  auto* thread_state = has_worker_key ? map_memory<ThreadState>(sizeof(ThreadState)) : nullptr;
+  if (thread_state != nullptr) {
+    thread_state->budget.credit = first_credit;
+    pthread_setspecific(worker_key, thread_state);
   }
-  return own_worker;
+  open_work = thread_state;
+  return thread_state;
 }
 
 /// A call that was left by longjmp is detected when another begins at the same or a higher stack
@@ -158,19 +151,6 @@ void add_outermost_call(ThreadState& thread_state, const abi::Work& work, const 
     outermost.allocations[i] = allocation_of(work.anchors[i], frame);
   }
   thread_state.busy = thread_state.busy | work.holds;
-  thread_state.last_touched = nullptr;
-}
-
-const OutermostCall* outermost_call_of(const void* frame) {
-  const ThreadState* thread_state = own_worker;
-  for (uint32_t depth = thread_state == nullptr || thread_state->is_inside ? 0
-                                                                           : thread_state->depth;
-       depth-- > 0;) {
-    if (thread_state->outermost_calls[depth].frame == frame) {
-      return &thread_state->outermost_calls[depth];
-    }
-  }
-  return nullptr;
 }
 
 void add_anchors(Graph& graph, const abi::Work& work, const OutermostCall& outermost) {
@@ -275,6 +255,17 @@ void finish(ThreadState& thread_state, const abi::Work& work, const OutermostCal
   }
 }
 
+[[gnu::noinline]] TACIT_PROBE void add_touch(ThreadState& thread_state, const void* object,
+                                             Touch& latest) {
+  const ReentryGuard inside(thread_state);
+  if (thread_state.touched.size() > max_remembered) {
+    thread_state.touched.clear();
+    ++thread_state.time;
+  }
+  thread_state.touched[address_of(object)] = thread_state.time;
+  latest = {object, thread_state.time};
+}
+
 } // namespace
 
 void start_objects() {
@@ -284,7 +275,8 @@ void start_objects() {
 }
 
 void resume_work(const void* frame, uintptr_t stack) {
-  if (ThreadState* thread_state = own_worker; thread_state != nullptr && !thread_state->is_inside) {
+  if (ThreadState* thread_state = own_state();
+      thread_state != nullptr && !thread_state->is_inside) {
     // A call that was inlined is as deep as its caller.
     while (thread_state->depth > 0 &&
            thread_state->outermost_calls[thread_state->depth - 1].stack <= stack &&
@@ -294,15 +286,15 @@ void resume_work(const void* frame, uintptr_t stack) {
   }
 }
 
-bool begin_work(const abi::Work& work, const void* frame, uintptr_t stack) {
-  ThreadState* thread_state = own_worker != nullptr ? own_worker : add_thread_state();
+TACIT_PROBE bool begin_work(const abi::Work& work, const void* frame, uintptr_t stack) {
+  ThreadState* thread_state = own_state() != nullptr ? own_state() : add_thread_state();
   if (thread_state == nullptr || thread_state->is_inside) {
     return false;
   }
   const ReentryGuard inside(*thread_state);
   drop_abandoned(*thread_state, frame, stack);
   const bool is_first =
-      !(work.holds & ~thread_state->busy).empty() && thread_state->depth < max_holders;
+      !(work.holds & ~thread_state->busy).empty() && thread_state->depth < OpenWork::max_depth;
   if (is_first) {
     add_outermost_call(*thread_state, work, frame, stack);
   }
@@ -313,13 +305,9 @@ bool begin_work(const abi::Work& work, const void* frame, uintptr_t stack) {
   return is_first;
 }
 
-bool is_outermost(const void* frame) {
-  return outermost_call_of(frame) != nullptr;
-}
-
 void end_work(const abi::Work& work, const void* frame, const Visitor* visitor) {
   if (const OutermostCall* outermost = outermost_call_of(frame)) {
-    ThreadState& thread_state = *own_worker;
+    ThreadState& thread_state = *own_state();
     const ReentryGuard inside(thread_state);
     finish(thread_state, work, *outermost, visitor);
     drop_outermost_calls(thread_state,
@@ -328,17 +316,15 @@ void end_work(const abi::Work& work, const void* frame, const Visitor* visitor) 
 }
 
 TACIT_PROBE void touch(const void* object) {
-  ThreadState* thread_state = own_worker;
-  if (thread_state == nullptr || thread_state->depth == 0 || thread_state->last_touched == object ||
-      thread_state->is_inside) {
+  ThreadState* thread_state = own_state();
+  if (thread_state == nullptr || thread_state->depth == 0 || thread_state->is_inside) {
     return;
   }
-  const ReentryGuard inside(*thread_state);
-  if (thread_state->touched.size() > max_remembered) {
-    thread_state->touched.clear();
+  auto& touches = thread_state->latest_touches;
+  Touch& latest = touches[address_of(object) / abi::granule % touches.size()];
+  if (latest.object != object || latest.time != thread_state->time) {
+    add_touch(*thread_state, object, latest);
   }
-  thread_state->last_touched = object;
-  thread_state->touched[address_of(object)] = thread_state->time;
 }
 
 } // namespace tacit::runtime

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/objects/measures.h"
+#include "runtime/objects/open_work.h"
 
 namespace tacit::runtime {
 
@@ -36,11 +37,9 @@ void start_objects();
 
 /// Returns whether this is the outermost call on some of its types. `stack` is the call's stack
 /// address.
-bool begin_work(const abi::Work& work, const void* frame, uintptr_t stack);
+TACIT_PROBE bool begin_work(const abi::Work& work, const void* frame, uintptr_t stack);
 /// Call it when longjmp returns to that call, to end the work of the calls within it.
 void resume_work(const void* frame, uintptr_t stack);
-/// Whether `begin_work` returned true for the call with that frame.
-bool is_outermost(const void* frame);
 /// Without a visitor, nothing is walked.
 void end_work(const abi::Work& work, const void* frame, const Visitor* visitor);
 TACIT_PROBE void touch(const void* object);

@@ -14,39 +14,38 @@ constexpr size_t max_piece_bytes = abi::max_record_bytes - 2 * base::max_varint_
 
 } // namespace
 
-void CallCounts::remember(uint64_t hash, Bucket& bucket) const {
+bool CallCounts::remember(uint64_t key) {
   const auto worth = [&](const Entry& entry) {
-    return entry.generation != generation_ ? 0 : entry.place <= bytes_sent_ ? 1 : 2;
+    return entry.generation != generation_ ? 0 : is_in_backlog(entry) ? 2 : 1;
   };
-  // Among equals the hash chooses, so that no entry is always the one to go.
-  Entry* least = &bucket.entries[(hash >> 32U) % bucket.entries.size()];
+  Bucket& bucket = bucket_of(key);
+  // Among equals the key chooses, so that no entry is always the one to go.
+  Entry* least = &bucket.entries[(key >> 32U) % bucket.entries.size()];
   for (Entry& entry : bucket.entries) {
+    if (entry.key == key && entry.generation == generation_) {
+      return true;
+    }
     least = worth(entry) < worth(*least) ? &entry : least;
   }
-  *least = {hash, generation_, 0};
+  *least = {key, generation_, 0};
+  return false;
 }
 
-bool CallCounts::keep(const Call& call, Entry& entry, RingWriter& ring) {
-  const size_t bytes = __builtin_align_up(sizeof call.head + call.entry.size() + call.exit.size(),
-                                          alignof(abi::RepeatedCall));
-  const uint32_t offset = ring.ring().call_bytes.load(std::memory_order_relaxed);
-  if (bytes > abi::max_held_bytes) {
-    return false;
+void CallCounts::keep(uint64_t key, const abi::PlainCall& call, uint32_t bytes, RingWriter& ring) {
+  std::atomic<uint32_t>& used = ring.ring().call_bytes;
+  if (used.load(std::memory_order_relaxed) + bytes > abi::Backlog::max_call_bytes) {
+    send(ring);
   }
-  if (offset + bytes > abi::Backlog::max_call_bytes) {
-    is_full_ = true;
-    return false;
-  }
-  assert(offset % alignof(abi::RepeatedCall) == 0 && "each call of the backlog is aligned");
-  abi::RepeatedCall& kept = kept_at(offset, ring) = call.head;
+  const uint32_t offset = used.load(std::memory_order_relaxed);
+  assert(offset % alignof(abi::PlainCall) == 0 && "each call of the backlog is aligned");
+  abi::PlainCall& kept = kept_at(offset, ring);
+  copy_bytes(reinterpret_cast<uint8_t*>(&kept), reinterpret_cast<const uint8_t*>(&call), bytes);
   kept.count = 1;
-  kept.bytes = static_cast<uint32_t>(bytes);
-  auto* rows = reinterpret_cast<uint8_t*>(&kept + 1);
-  copy_bytes(rows, call.entry.data(), call.entry.size());
-  copy_bytes(rows + call.entry.size(), call.exit.data(), call.exit.size());
-  ring.ring().call_bytes.store(offset + kept.bytes, std::memory_order_release);
-  entry.place = bytes_sent_ + offset + 1;
-  return true;
+  kept.bytes = bytes;
+  used.store(offset + kept.stride(), std::memory_order_release);
+  for (Entry& entry : bucket_of(key).entries) {
+    entry.place = entry.key == key ? bytes_sent_ + offset + 1 : entry.place;
+  }
 }
 
 void CallCounts::send(RingWriter& ring) {
@@ -54,8 +53,8 @@ void CallCounts::send(RingWriter& ring) {
   const uint32_t bytes = shared.call_bytes;
   // The ring is no larger than the backlog, so the thread may wait here, and may end meanwhile.
   for (uint32_t begin = shared.call_bytes_sent, end = begin; begin < bytes; begin = end) {
-    while (end < bytes && end + kept_at(end, ring).bytes - begin <= max_piece_bytes) {
-      end += kept_at(end, ring).bytes;
+    while (end < bytes && end + kept_at(end, ring).stride() - begin <= max_piece_bytes) {
+      end += kept_at(end, ring).stride();
     }
     if (uint8_t* out = ring.reserve()) {
       ring.commit(put_sized(abi::put_notice(out, abi::Notice::repeats),
@@ -65,7 +64,6 @@ void CallCounts::send(RingWriter& ring) {
   }
   shared.call_bytes = 0;
   shared.call_bytes_sent = 0;
-  is_full_ = false;
   bytes_sent_ += bytes;
   if (bytes_sent_ > INT32_MAX) {
     forget();
@@ -75,7 +73,6 @@ void CallCounts::send(RingWriter& ring) {
 void CallCounts::forget() {
   ++generation_;
   bytes_sent_ = 0;
-  is_full_ = false;
 }
 
 } // namespace tacit::runtime

@@ -6,8 +6,11 @@
 // casts doubt on the recorded calls within them that have an object of such a type.
 #include "runtime/record/calls.h"
 
+#include "runtime/objects/work.h"
+#include "runtime/record/held_calls.h"
 #include "runtime/record/lanes.h"
-#include "runtime/record/repeats.h"
+#include "runtime/record/objects.h"
+#include "runtime/record/rows.h"
 
 #include <algorithm>
 #include <utility>
@@ -65,179 +68,189 @@ void come_back_to(abi::Call call) {
   }
 }
 
-/// The function as the stream knows it, or null if nothing is to be recorded of this point.
-[[gnu::always_inline]] inline Stream::Sent*
-reach_later(const Lease& lease, const abi::Function* function, abi::FunctionNumber* number) {
-  Stream* stream = lease.stream();
-  return stream == nullptr ? nullptr : stream->introduce(function, *number);
-}
-
-[[gnu::always_inline]] inline void record_exit(const abi::Function* function,
-                                               abi::FunctionNumber* number,
-                                               const abi::Position* frame) {
-  Mark mark;
-  const Lease lease(mark);
-  Stream::Sent* sent = reach_later(lease, function, number);
-  if (sent == nullptr) {
-    return;
-  }
-  Stream& stream = lease.lane()->stream;
-  stream.nesting().leave(frame->call);
-  if (sent->shape != nullptr) {
-    return leave_plain(stream, *sent, frame);
-  }
-  const uint64_t distance = stream.distance_to(frame->call);
-  const std::span<const abi::Step> steps = abi::steps_of(sent->function, abi::exit_probe);
-  if (uint8_t* out = begin_record(stream, *sent, steps)) {
-    out = base::put_varint(abi::put_head(out, Record::exit, sent->number), distance);
-    out = base::put_varint(out, frame->site);
-    stream.ring().commit(write_differences(stream, *sent, steps, frame, out));
+/// Notes a call that has just been sent with that row, so that those within it can be held.
+void add_open_call(Stream& stream, const Stream::Sent& sent, const uint8_t* row) {
+  OpenCalls& open = stream.open_calls();
+  if (sent.shape == nullptr) {
+    open.lose_track();
+  } else if (open.has_room()) {
+    open.push(stream.latest_call(), sent.number);
+    for (const auto& object : std::span(sent.shape->objects).first(sent.shape->object_count)) {
+      open.add_object(object.type, object.address == abi::CallShape::none
+                                       ? OpenCalls::unborn
+                                       : load<uint64_t>(row + object.address * sizeof(uint64_t)));
+    }
   }
 }
 
-/// An exit by exception, a loop's head or a mark. These are always sent.
-[[gnu::noinline]] void record_other(const abi::Function* function, abi::FunctionNumber* number,
-                                    const abi::Position* frame) {
-  Mark mark;
-  const Lease lease(mark);
-  const Stream::Sent* sent = reach_later(lease, function, number);
-  if (sent == nullptr) {
-    return;
+[[gnu::always_inline]] inline abi::Call send_entry(Stream& stream, const Stream::Sent& sent,
+                                                   const void* frame, uint32_t line) {
+  if (sent.shape == nullptr || sent.shape->is_watched) {
+    flush_uses_if_due(stream, /*is_held=*/false);
   }
-  Stream& stream = lease.lane()->stream;
-  if (frame->probe == abi::tail_call_probe) {
-    stream.send_notice(abi::Notice::lost, abi::Lost::tail_call, sent->number + 1);
-    return;
-  }
-  const bool is_thrown = frame->probe == abi::thrown_probe;
-  const uint64_t distance = stream.distance_to(frame->call);
-  if (is_thrown) {
-    stream.nesting().leave(frame->call);
-  } else {
-    stream.nesting().return_to(frame->call);
-  }
-  if (stream.open_calls().return_to(frame->call) != nullptr && is_thrown) {
-    stream.open_calls().pop();
-  }
-  const std::span<const abi::Step> steps = abi::steps_of(sent->function, frame->probe);
-  uint8_t* out = begin_record(stream, *sent, steps);
+  // The call that last gave the line may have been taken back.
+  line = stream.open_calls().has_room() ? stream.open_calls().call_from(line) : line;
+  const std::span<const abi::Step> steps = abi::steps_of(sent.function, abi::entry_probe);
+  uint8_t* out = begin_record(stream, sent, steps);
   if (out == nullptr) {
-    return;
+    return 0;
   }
-  out = abi::put_head(out, is_thrown ? Record::thrown : Record::inner, sent->number);
-  out = base::put_varint(out, distance);
-  out = is_thrown ? out : base::put_varint(out, frame->probe);
-  const auto words = static_cast<size_t>(std::ranges::count_if(steps, [](const abi::Step& step) {
-    return abi::gives_value(step.op) && !abi::reads_sequence(step.op);
-  }));
-  stream.ring().commit(sent->shape != nullptr
-                           ? write_plain_row(stream, *sent, steps, frame, out, words)
-                           : write_differences(stream, *sent, steps, frame, out));
+  out = base::put_varint(abi::put_head(stream.count_call(out), Record::entry, sent.number), line);
+  uint8_t* const end = write_values(stream, sent, steps, frame, out);
+  add_open_call(stream, sent, out);
+  stream.ring().commit(end);
+  return stream.latest_call();
 }
 
-[[gnu::noinline]] TACIT_PROBE abi::Call record_entry(const abi::Function* function,
-                                                     abi::FunctionNumber* number, const void* frame,
-                                                     abi::Types types) {
+[[gnu::noinline]] TACIT_PROBE abi::Call record_entry(abi::Callee& callee, const void* frame) {
+  if (probes_are_muted.load(std::memory_order_relaxed)) {
+    return 0;
+  }
   Mark mark;
   const Lease lease(mark);
   Stream* stream = lease.stream();
-  Stream::Sent* sent = stream == nullptr ? nullptr : stream->introduce(function, *number);
+  Stream::Sent* sent =
+      stream == nullptr ? nullptr : stream->introduce(callee.function, callee.number);
   if (sent == nullptr) {
     return 0;
   }
   if (stream->leaves_out(*sent)) {
-    return leave_out(*stream, types);
+    return leave_out(*stream, callee.types);
   }
   Lane& lane = *lease.lane();
   const bool is_in_handler = &lane != first_lane;
-  lane.types |= types;
+  lane.types |= callee.types;
   if (local.hidden != 0 || is_in_handler) {
-    cast_doubt(lane, types);
+    cast_doubt(lane, callee.types);
   }
   // A handler's call is not the one that the line was noted for.
   const uint32_t line = is_in_handler ? 0 : std::exchange(local.site.line, 0);
   if (line != 0) {
     stream->return_to(local.site.caller);
   }
-  if (sent->shape != nullptr) {
-    if (line != 0) {
-      return_to_caller(*stream, local.site.caller);
+  if (sent->shape != nullptr && sent->calls < sent->shape->calls_in_full) {
+    ++sent->calls;
+  } else if (sent->shape != nullptr && sent->calls != UINT32_MAX && !is_in_handler &&
+             stream->open_calls().has_room()) {
+    sent->hot_generation = sent->generation;
+    if (!can_hold(*stream)) {
+      stream->send_held();
     }
-    return enter_plain(*stream, *sent, frame, line, /*may_hold=*/!is_in_handler);
+    return hold_entry(*stream, *sent, frame, line);
   }
-  stream->open_calls().lose_track();
-  flush_uses_if_due(*stream, /*is_held=*/false);
-  const std::span<const abi::Step> steps = abi::steps_of(sent->function, abi::entry_probe);
-  uint8_t* out = begin_record(*stream, *sent, steps);
-  if (out == nullptr) {
-    return 0;
-  }
-  out = abi::put_head(stream->count_call(out, false), Record::entry, sent->number);
-  stream->ring().commit(
-      write_differences(*stream, *sent, steps, frame, base::put_varint(out, line)));
-  return stream->latest_call();
+  return send_entry(*stream, *sent, frame, line);
 }
 
-[[gnu::noinline]] TACIT_PROBE void record_later(const abi::Function* function,
-                                                abi::FunctionNumber* number,
-                                                const abi::Position* frame) {
+/// The usual way of a function that is called often. Returns 0 if anything is out of the ordinary.
+[[gnu::always_inline]] inline abi::Call try_to_hold(const abi::Callee& callee, const void* frame) {
+  Lane* lane = first_lane;
+  Mark mark = intact_mark;
+  if (lane == nullptr || lane->stream.find_hot(callee.number) == nullptr || !lane->take(&mark)) {
+    return 0;
+  }
+  Stream& stream = lane->stream;
+  const Stream::Sent* sent = stream.find_hot(callee.number); // a handler may have begun a run
+  const uint32_t line = local.site.line;
+  abi::Call call = 0;
+  if (sent != nullptr && (line == 0 || stream.open_calls().is_on_top(local.site.caller)) &&
+      can_hold(stream) && !probes_are_muted.load(std::memory_order_relaxed)) [[likely]] {
+    local.site.line = 0;
+    call = hold_entry(stream, *sent, frame, line);
+  }
+  lane->release(&mark);
+  return call;
+}
+
+/// Ends a call that is held, unless it must be sent.
+[[gnu::always_inline]] inline bool try_to_take_back(const abi::Position* frame) {
+  Lane* lane = first_lane;
+  Mark mark = intact_mark;
+  if (lane == nullptr || !lane->stream.open_calls().is_on_top(frame->call) || !lane->take(&mark)) {
+    return false;
+  }
+  Stream& stream = lane->stream;
+  const bool is_taken_back = stream.is_in_current_run() &&
+                             stream.open_calls().is_on_top(frame->call) &&
+                             stream.held_bytes() != 0 && take_back(stream, frame);
+  lane->release(&mark);
+  return is_taken_back;
+}
+
+/// Any probe but the entry's.
+[[gnu::always_inline]] inline void send_later(Stream& stream, Stream::Sent& sent,
+                                              const abi::Position* frame) {
+  const bool is_exit = frame->probe == abi::exit_probe;
+  const bool has_ended = frame->probe < abi::first_inner_probe;
+  if (is_exit && sent.shape != nullptr) {
+    sent.sites |= site_bit(frame->site);
+    if (sent.shape->returns_watched) {
+      flush_uses_if_due(stream, /*is_held=*/false);
+    }
+    stream.send_gap();
+  }
+  const uint64_t distance = stream.distance_to(frame->call);
+  if (has_ended) {
+    stream.nesting().leave(frame->call);
+  } else {
+    stream.nesting().return_to(frame->call);
+  }
+  if (stream.open_calls().return_to(frame->call) != nullptr && has_ended) {
+    stream.open_calls().pop();
+  }
+  const std::span<const abi::Step> steps = abi::steps_of(sent.function, frame->probe);
+  if (uint8_t* out = begin_record(stream, sent, steps)) {
+    const Record kind = is_exit ? Record::exit : has_ended ? Record::thrown : Record::inner;
+    out = base::put_varint(abi::put_head(out, kind, sent.number), distance);
+    out =
+        kind == Record::thrown ? out : base::put_varint(out, is_exit ? frame->site : frame->probe);
+    stream.ring().commit(write_values(stream, sent, steps, frame, out));
+  }
+}
+
+[[gnu::noinline]] TACIT_PROBE void record_later(abi::Callee& callee, const abi::Position* frame) {
   if (is_left_out(frame->call)) {
     const bool has_ended = frame->probe < abi::first_inner_probe;
     local.hidden = has_ended ? frame->call & all_types : local.hidden;
     return;
   }
   come_back_to(frame->call);
-  if (frame->probe == abi::exit_probe) [[likely]] {
-    record_exit(function, number, frame);
-  } else {
-    record_other(function, number, frame);
+  Mark mark;
+  const Lease lease(mark);
+  Stream* stream = lease.stream();
+  Stream::Sent* sent =
+      stream == nullptr ? nullptr : stream->introduce(callee.function, callee.number);
+  if (sent != nullptr && frame->probe == abi::tail_call_probe) [[unlikely]] {
+    stream->send_notice(abi::Notice::lost, abi::Lost::tail_call, sent->number + 1);
+  } else if (sent != nullptr) {
+    send_later(*stream, *sent, frame);
   }
-}
-
-/// Nothing is read at its entry, and it calls nothing, so the entry can be recorded as late as
-/// this.
-[[gnu::cold, gnu::noinline]] TACIT_PROBE void break_silence(const abi::Function* function,
-                                                            abi::FunctionNumber* number,
-                                                            const abi::Position* frame) {
-  if (first_lane != nullptr) {
-    first_lane->stream.count_silent(-1);
-  }
-  abi::Position recorded = *frame;
-  recorded.call = record_entry(function, number, frame, 0);
-  if (recorded.call != 0) {
-    record_later(function, number, &recorded);
-  }
-}
-
-const Stream::Sent* find_silent(const abi::FunctionNumber& number) {
-  return first_lane == nullptr ? nullptr : first_lane->stream.find_silent(number);
 }
 
 } // namespace
 
-TACIT_PROBE abi::Call enter(const abi::Function* function, abi::FunctionNumber* number,
-                            const void* frame, abi::Types types) {
-  if (probes_are_muted.load(std::memory_order_relaxed)) {
-    return 0;
+TACIT_PROBE abi::Call enter(abi::Callee* callee, const void* frame) {
+  const uintptr_t stack = address_of(__builtin_frame_address(0));
+  const bool begins_work = callee->work != nullptr && !is_under_way(*callee->work, frame, stack);
+  abi::Call call = try_to_hold(*callee, frame);
+  if (call == 0) {
+    call = record_entry(*callee, frame);
   }
-  if (find_silent(*number) == nullptr) {
-    return record_entry(function, number, frame, types);
-  }
-  first_lane->stream.count_silent(1);
-  return silent_call;
+  const bool is_outermost = begins_work && begin_work(*callee->work, frame, stack);
+  // The runtime must hear of the end of such a call, even if it is not recorded.
+  return is_outermost && call == 0 ? left_out_bit | local.hidden : call;
 }
 
-TACIT_PROBE void probe(const abi::Function* function, abi::FunctionNumber* number,
-                       const abi::Position* frame) {
-  if (frame->call != silent_call) {
-    return record_later(function, number, frame);
+TACIT_PROBE void probe(abi::Callee* callee, const abi::Position* frame) {
+  const bool is_exit = frame->probe == abi::exit_probe;
+  if (callee->work != nullptr && outermost_call_of(frame) != nullptr &&
+      (frame->probe < abi::first_inner_probe || frame->probe == abi::tail_call_probe)) {
+    record_work(callee->work, frame, is_exit ? frame->call : 0);
   }
-  const Stream::Sent* sent = find_silent(*number);
-  if (sent == nullptr || frame->probe != abi::exit_probe ||
-      (sent->sites & site_bit(frame->site)) == 0) {
-    return break_silence(function, number, frame);
+  if (is_exit && try_to_take_back(frame)) {
+    local.site.line = 0;
+  } else {
+    record_later(*callee, frame);
   }
-  local.site.line = 0;
 }
 
 TACIT_PROBE void resume(abi::Call call) {
@@ -252,12 +265,7 @@ TACIT_PROBE void resume(abi::Call call) {
     stream->memory().begin(frame);
     stream->memory().forget_dead_arrays(frame);
     stream->return_to(call);
-    return_to_caller(*stream, call);
   }
-}
-
-abi::Call call_left_out() {
-  return left_out_bit | local.hidden;
 }
 
 int64_t call_site_offset() {

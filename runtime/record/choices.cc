@@ -28,8 +28,11 @@ Choice choice_for(const abi::Function* whole, abi::Session& session, RingWriter&
     return {whole};
   }
   const uint8_t* chosen = &choices->descriptions[entry->offset];
-  return {reinterpret_cast<const abi::Function*>(chosen),
-          entry->has_shape ? reinterpret_cast<const abi::RowShape*>(chosen) - 1 : nullptr};
+  if (!entry->has_shape) {
+    return {reinterpret_cast<const abi::Function*>(chosen)};
+  }
+  const auto* shape = reinterpret_cast<const abi::CallShape*>(chosen);
+  return {reinterpret_cast<const abi::Function*>(shape->description.get().data()), shape};
 }
 
 } // namespace tacit::runtime

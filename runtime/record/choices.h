@@ -7,7 +7,7 @@ namespace tacit::runtime {
 
 struct Choice {
   const abi::Function* function; ///< the description that it is recorded by
-  const abi::RowShape* shape;    ///< null unless its rows are plain
+  const abi::CallShape* shape;   ///< null unless its rows are plain
 };
 
 /// Every stream of a session gets the same.

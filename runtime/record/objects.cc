@@ -3,7 +3,6 @@
 #include "runtime/record/objects.h"
 
 #include "runtime/objects/work.h"
-#include "runtime/record/calls.h"
 #include "runtime/record/lanes.h"
 #include "runtime/record/sampler.h"
 
@@ -82,20 +81,18 @@ void record_object(void* context, const Visit& visit, Set& seen) {
   if (steps.back().offset == offsetof(ObjectSample, path)) {
     visit.graph->write_path(visit.object, sample.path);
   }
-  if (call != silent_call) {
-    stream->return_to(call);
-  }
-  if (uint8_t* out = stream->ring().reserve()) {
+  stream->return_to(call);
+  if (uint8_t* out = stream->reserve()) {
     const SampleContext room{stream->memory(),
                              {ObjectSample::max_path_bytes, out + abi::max_record_bytes / 2}};
     out = base::put_varint(abi::put_notice(out, abi::Notice::object), sent->number);
     stream->memory().begin(address_of(__builtin_frame_address(0)));
-    stream->ring().commit(
-        write_sample(steps, &sample, out, room, Differences{stream->slots_of(*sent)}));
+    Differences form{stream->slots_of(*sent)};
+    stream->ring().commit(write_sample(steps, &sample, out, room, form));
   }
 }
 
-[[gnu::noinline]] void record_objects(const abi::Work& work, const void* frame, abi::Call call) {
+void record_objects(const abi::Work& work, const void* frame, abi::Call call) {
   Mark mark;
   const Lease lease(mark);
   Recording recording{call, lease.stream()};
@@ -106,19 +103,16 @@ void record_object(void* context, const Visit& visit, Set& seen) {
 
 } // namespace
 
-TACIT_PROBE abi::Call announce_work(const abi::Work* work, const void* frame, abi::Call call) {
+TACIT_PROBE void announce_work(const abi::Work* work, const void* frame) {
   const uintptr_t stack = address_of(__builtin_frame_address(0));
   if (work == nullptr) [[unlikely]] {
     resume_work(frame, stack);
-    return call;
+  } else if (!is_under_way(*work, frame, stack)) {
+    begin_work(*work, frame, stack);
   }
-  return begin_work(*work, frame, stack) && call == 0 ? call_left_out() : call;
 }
 
 TACIT_PROBE void record_work(const abi::Work* work, const void* frame, abi::Call call) {
-  if (!is_outermost(frame)) [[likely]] {
-    return;
-  }
   if (static_cast<int64_t>(call) > 0) {
     record_objects(*work, frame, call);
   } else {

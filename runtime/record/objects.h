@@ -5,8 +5,8 @@
 
 namespace tacit::runtime {
 
-/// Without any work, it says that longjmp has come back to that frame.
-TACIT_PROBE abi::Call announce_work(const abi::Work* work, const void* frame, abi::Call call);
+TACIT_PROBE void announce_work(const abi::Work* work, const void* frame);
+/// Ends the work of an outermost call. Only if the call is positive are its objects recorded.
 TACIT_PROBE void record_work(const abi::Work* work, const void* frame, abi::Call call);
 
 } // namespace tacit::runtime

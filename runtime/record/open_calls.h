@@ -11,6 +11,8 @@
 
 namespace tacit::runtime {
 
+struct SentFunction;
+
 /// All zeros is its initial state.
 class OpenCalls {
 public:
@@ -19,12 +21,10 @@ public:
     uint32_t function; ///< its number in the stream
     uint32_t first_object;
     uint32_t line; ///< that it last called from
-    uint16_t due;  ///< see abi::RepeatedCall
-    bool is_held;  ///< what follows is set only then
-    uint32_t row_bytes;
-    uint64_t begin; ///< of its entry's records in the ring
-    uint64_t end;
-    abi::Call written_before;
+    // The rest is set only if it is held.
+    uint32_t place; ///< among the held calls
+    const SentFunction* sent;
+    uint64_t gaps; ///< of its entry: see PlainRow
   };
 
   /// Stands for the address of an object that a call returns.
@@ -42,6 +42,9 @@ public:
   }
 
   [[nodiscard]] bool has_room() const { return !is_lost_ && depth_ < max_depth; }
+  [[nodiscard]] bool is_on_top(abi::Call id) const {
+    return depth_ != 0 && calls_[depth_ - 1].id == id;
+  }
   [[nodiscard]] Call* top() { return depth_ == 0 ? nullptr : &calls_[depth_ - 1]; }
 
   [[nodiscard]] const Call* caller() const { return depth_ < 2 ? nullptr : &calls_[depth_ - 2]; }
@@ -53,10 +56,16 @@ public:
 
   /// Forgets the calls above that one. Null if it is not here.
   Call* return_to(abi::Call id) {
-    if (depth_ != 0 && calls_[depth_ - 1].id == id) [[likely]] {
-      return &calls_[depth_ - 1];
+    return is_on_top(id) ? top() : is_lost_ ? nullptr : search_for(id);
+  }
+
+  /// The line that the next call is made from. It is the last one unless `line` says otherwise.
+  uint32_t call_from(uint32_t line) {
+    if (depth_ == 0) {
+      return line;
     }
-    return search_for(id);
+    uint32_t& last = calls_[depth_ - 1].line;
+    return line != 0 ? last = line : last;
   }
 
   /// Its objects are added next.
@@ -67,13 +76,11 @@ public:
     call.function = function;
     call.first_object = object_count_;
     call.line = 0;
-    call.due = 0;
-    call.is_held = false;
     return call;
   }
 
   void add_object(uint64_t type, uint64_t address) { objects_[object_count_++] = {type, address}; }
-  void pop() {
+  [[gnu::always_inline]] void pop() {
     assert(depth_ > 0 && "a call is open");
     object_count_ = calls_[--depth_].first_object;
   }
@@ -115,7 +122,7 @@ private:
   uint32_t object_count_;
   bool is_lost_;
   std::array<Call, max_depth> calls_;
-  std::array<Object, max_depth * abi::RowShape::max_objects> objects_;
+  std::array<Object, max_depth * abi::CallShape::max_objects> objects_;
 };
 
 } // namespace tacit::runtime

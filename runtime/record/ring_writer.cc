@@ -54,7 +54,7 @@ bool RingWriter::claim(const RingOwner& owner) {
     ring.pid = static_cast<int32_t>(system_call(SYS_getpid));
     ring.head.store(0);
     ring.tail.store(0);
-    ring.held_end.store(0);
+    ring.held_bytes.store(0);
     ring.use_count.store(0);
     ring.call_bytes.store(0);
     ring.call_bytes_sent.store(0);
@@ -97,7 +97,6 @@ void RingWriter::close() {
 
 void RingWriter::rewind() {
   head_ = ring_->head.load();
-  held_ = std::max(ring_->held_end.load(), head_) - head_;
   next_ = &data_->bytes[head_ % abi::ring_bytes];
   next_wake_ = head_ - head_ % wake_bytes + wake_bytes;
   space_ends_ = ring_->tail.load() + abi::ring_bytes;
@@ -146,7 +145,6 @@ void RingWriter::want(uint64_t call) {
 }
 
 void RingWriter::offer(std::span<const uint8_t> description) {
-  commit(next_ + held_); // tacit looks for it at the head
   if (uint8_t* out = description.size() <= abi::max_record_bytes ? reserve() : nullptr) {
     copy_bytes(out, description.data(), description.size());
     ring_->offered.store(static_cast<uint32_t>(description.size()));
@@ -176,7 +174,7 @@ bool RingWriter::send_description(uint32_t number, std::span<const uint8_t> byte
 bool RingWriter::wait_for_space() {
   return await([&] {
     space_ends_ = ring_->tail.load() + abi::ring_bytes;
-    return end() + abi::max_record_bytes <= space_ends_;
+    return head_ + abi::max_record_bytes <= space_ends_;
   });
 }
 

@@ -43,42 +43,19 @@ public:
   /// Room for one record of any size. Waits while the ring is full, and is null only if recording
   /// has stopped.
   uint8_t* reserve() {
-    return end() + abi::max_record_bytes <= space_ends_ || wait_for_space() ? next_ + held_
-                                                                            : nullptr;
+    return head_ + abi::max_record_bytes <= space_ends_ || wait_for_space() ? next_ : nullptr;
   }
 
-  /// Publishes what was written there, up to `end`, and all that was held.
+  /// Publishes what was written there, up to `end`.
   void commit(uint8_t* end) {
     head_ += static_cast<size_t>(end - next_);
     next_ = end;
-    held_ = 0;
     if (head_ >= next_wake_) {
       wrap_and_wake(end);
     } else {
       ring_->head.store(head_, std::memory_order_release);
     }
   }
-
-  /// Keeps it from tacit until the next commit, or until the thread ends, if there is room.
-  void hold(uint8_t* end) {
-    if (const auto bytes = static_cast<size_t>(end - next_); bytes <= abi::max_held_bytes) {
-      hold_up_to(head_ + bytes);
-    } else {
-      commit(end);
-    }
-  }
-
-  /// Drops what was held after that position.
-  void hold_up_to(uint64_t position) {
-    held_ = position - head_;
-    ring_->held_end.store(position, std::memory_order_release);
-  }
-
-  /// The position of the next record, among all the bytes that the ring has had.
-  [[nodiscard]] uint64_t end() const { return head_ + held_; }
-  [[nodiscard]] bool is_published(uint64_t position) const { return position < head_; }
-  /// Of a position that is not published.
-  [[nodiscard]] const uint8_t* at(uint64_t position) const { return next_ + (position - head_); }
 
   [[nodiscard]] abi::Ring& ring() const { return *ring_; }
   [[nodiscard]] abi::Backlog& backlog() const { return data_->backlog; }
@@ -97,7 +74,6 @@ private:
   abi::RingData* data_;
   uint8_t* next_; ///< where `head_` is in the data
   uint64_t head_;
-  size_t held_; ///< bytes
   uint64_t next_wake_;
   uint64_t space_ends_; ///< up to here the ring was free when last looked at
 };

@@ -4,12 +4,18 @@
 
 #include "abi/wire.h"
 #include "runtime/memory/sequences.h"
+#include "runtime/memory/tables.h"
 #include "runtime/record/frees.h"
 
 #include <bit>
 #include <span>
 
 namespace tacit::runtime {
+
+struct SampleContext {
+  Memory& memory;
+  SampleLimits limits;
+};
 
 /// Writes each scalar as its difference from the last, as trace files hold it.
 struct Differences {
@@ -37,34 +43,77 @@ struct Differences {
     *out = abi::missing_scalar;
     return out + 1;
   }
-};
 
-/// Writes a plain row: see abi::RowShape.
-struct PlainRow {
-  uint8_t* words;
-
-  template <typename Signed>
-  [[gnu::always_inline]] uint8_t* put(uint8_t* out, uint16_t slot, uint64_t value) const {
-    store(words + slot * sizeof value, value);
-    *out = static_cast<uint8_t>(abi::Presence::present);
-    return out + 1;
-  }
-
-  uint8_t* put_missing(uint8_t* out, uint16_t slot) const {
-    store(words + slot * sizeof(uint64_t), uint64_t{0});
+  static uint8_t* put_missing_sequence(uint8_t* out, uint16_t /*slot*/) {
     *out = static_cast<uint8_t>(abi::Presence::missing);
     return out + 1;
   }
+
+  static uint8_t* put_sequence(uint8_t* out, const abi::Step& step, Operands operands,
+                               const SampleContext& context) {
+    return write_sequence(step, operands, context.memory, out, context.limits);
+  }
 };
 
-struct SampleContext {
-  Memory& memory;
-  SampleLimits limits;
+/// Fills the part of a plain row: see abi/repeats.h. Only elements go to `out`.
+class PlainRow {
+public:
+  PlainRow(void* part, size_t variables)
+      : words_(static_cast<uint8_t*>(part)), presences_(words_ + variables * word) {
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (size_t at = 0; at < variables; at += word) {
+      store(presences_ + at, abi::all_present);
+    }
+  }
+
+  template <typename Signed>
+  [[gnu::always_inline]] uint8_t* put(uint8_t* out, uint16_t slot, uint64_t value) {
+    store(words_ + slot * word, value);
+    return out;
+  }
+
+  [[gnu::always_inline]] uint8_t* put_missing(uint8_t* out, uint16_t slot) {
+    put_gap(slot, abi::Presence::missing);
+    return put<int64_t>(out, slot, 0);
+  }
+  [[gnu::always_inline]] uint8_t* put_missing_sequence(uint8_t* out, uint16_t slot) {
+    return put_missing(out, slot);
+  }
+
+  [[gnu::always_inline]] uint8_t* put_sequence(uint8_t* out, const abi::Step& step,
+                                               Operands operands, const SampleContext& context) {
+    abi::Sequence found;
+    find_sequence(step, operands, context.memory, out, context.limits, found);
+    if (found.presence != abi::Presence::present) {
+      put_gap(step.slot, found.presence);
+      return put<int64_t>(out, step.slot,
+                          found.presence == abi::Presence::missing ? 0 : found.size);
+    }
+    if (found.size != 0 && found.values != out) {
+      pack_elements(found, step.width, out);
+    }
+    return put<int64_t>(out + found.size * step.width, step.slot, found.size);
+  }
+
+  /// A hash of which values are not present, and why.
+  [[nodiscard]] uint64_t gaps() const { return gaps_; }
+
+private:
+  static constexpr size_t word = sizeof(uint64_t);
+
+  void put_gap(uint16_t slot, abi::Presence why) {
+    presences_[slot] = static_cast<uint8_t>(why);
+    gaps_ = mixed(gaps_, uint64_t{slot} << 8U | static_cast<uint8_t>(why));
+  }
+
+  uint8_t* words_; ///< not aligned
+  uint8_t* presences_;
+  uint64_t gaps_ = 0;
 };
 
 template <typename Signed, typename Form>
 [[gnu::always_inline]] inline uint8_t* copy_scalar(uint8_t* out, const abi::Step& step,
-                                                   const uint8_t* at, Form form) {
+                                                   const uint8_t* at, Form& form) {
   const uint64_t value = load<std::make_unsigned_t<Signed>>(at);
   if (is_paint(value, sizeof(Signed))) [[unlikely]] {
     if ((step.flags & abi::may_be_painted) != 0) {
@@ -78,7 +127,7 @@ template <typename Signed, typename Form>
 
 template <typename Form>
 [[gnu::always_inline]] inline uint8_t* write_scalar(uint8_t* out, const abi::Step& step,
-                                                    const uint8_t* at, Form form) {
+                                                    const uint8_t* at, Form& form) {
   if (step.width == sizeof(int32_t)) [[likely]] {
     return copy_scalar<int32_t>(out, step, at, form);
   }
@@ -92,17 +141,18 @@ template <typename Form>
 template <typename Form>
 [[gnu::always_inline]] inline uint8_t* write_pointer(uint8_t* out, const abi::Step& step,
                                                      uint64_t address, uint64_t allocation,
-                                                     Form form) {
+                                                     Form& form) {
   const uint64_t value = (address & abi::address_mask) | allocation << abi::address_bits;
   return address == all_paint ? form.put_missing(out, step.slot)
                               : form.template put<int64_t>(out, step.slot, value);
 }
 
 template <typename Form>
-[[gnu::noinline]] uint8_t* write_other(uint8_t* out, const abi::Step& step, Operands operands,
-                                       const SampleContext& context, Form form) {
+[[gnu::always_inline]] inline uint8_t* write_other(uint8_t* out, const abi::Step& step,
+                                                   Operands operands, const SampleContext& context,
+                                                   Form& form) {
   if (abi::reads_sequence(step.op)) {
-    return write_sequence(step, operands, context.memory, out, context.limits);
+    return form.put_sequence(out, step, operands, context);
   }
   const std::optional<uint64_t> value = compute_scalar(step, operands, context.memory);
   return value ? form.template put<int64_t>(out, step.slot, *value)
@@ -117,7 +167,7 @@ inline bool follows(const abi::Step& step, const abi::Step& pointer) {
 template <typename Form>
 [[gnu::always_inline]] inline uint8_t* write_sample(std::span<const abi::Step> steps,
                                                     const void* frame, uint8_t* out,
-                                                    const SampleContext& context, Form form) {
+                                                    const SampleContext& context, Form& form) {
   using abi::Op;
   // Not initialised: a step only reads registers that earlier steps have set.
   std::array<const uint8_t*, abi::register_count> registers;
@@ -133,6 +183,9 @@ template <typename Form>
       registers[step.target] =
           base == nullptr ? nullptr
                           : context.memory.view(load<uint64_t>(base + step.offset), step.stride);
+    } else if (step.op == Op::pointer && base != nullptr &&
+               (step.flags & abi::is_only_address) != 0) {
+      out = write_pointer(out, step, load<uint64_t>(base + step.offset), 0, form);
     } else if (step.op == Op::pointer && base != nullptr) {
       const auto address = load<uint64_t>(base + step.offset);
       const Block block = find_block(address);
@@ -156,7 +209,7 @@ template <typename Form>
                         other == nullptr ? nullptr : other + step.other_offset},
                        context.memory);
     } else if (base == nullptr && abi::reads_sequence(step.op)) {
-      *out++ = static_cast<uint8_t>(abi::Presence::missing);
+      out = form.put_missing_sequence(out, step.slot);
     } else if (base == nullptr) {
       out = form.put_missing(out, step.slot);
     } else {

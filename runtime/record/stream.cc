@@ -30,7 +30,6 @@ void Stream::open() {
   open_calls_.clear();
   fill_bytes(wanted_.data(), 0, sizeof wanted_);
   reciprocal_ = session->sampling > 1 ? UINT64_MAX / session->sampling + 1 : 0;
-  latest_call_ += std::exchange(silent_calls_, 0);
   const uint64_t number = session->last_stream.fetch_add(1) % abi::max_streams + 1;
   latest_call_ = number << abi::call_bits | (latest_call_ & abi::call_mask);
   latest_written_ = latest_call_;
@@ -43,6 +42,7 @@ void Stream::open() {
 void Stream::restart() {
   if (ring_.is_open()) {
     ring_.rewind();
+    send_held();
     send_uses();
     counts_.send(ring_);
     open_calls_.lose_track();
@@ -77,18 +77,41 @@ Stream::Sent* Stream::send_schema(const abi::Function* function, abi::FunctionNu
           .shape = choice.shape,
           .generation = generation_,
           .number = functions_sent_++,
-          .first_slot = slots_used_};
+          .first_slot = slots_used_,
+          .is_bare = choice.shape != nullptr && choice.shape->is_bare};
   slots_used_ += function->slot_count;
   send_catalogues(*session, ring_);
   return &sent;
 }
 
-void Stream::send_resume(abi::Call call) {
-  nesting_.return_to(call);
-  // The reader would wait in vain for a call of another run.
-  if (abi::stream_of(call) > last_stream_before_run.load(std::memory_order_relaxed)) {
+// The reader would wait in vain for a call of another run, so it is not told of that.
+void Stream::resume(abi::Call call) {
+  const bool is_of_this_run =
+      abi::stream_of(call) > last_stream_before_run.load(std::memory_order_relaxed);
+  if (!is_of_this_run && !open_calls_.has(call)) {
+    nesting_.return_to(call);
+    return;
+  }
+  send_held();
+  if (is_of_this_run && !nesting_.is_on_top(call)) {
     send_notice(abi::Notice::resume, latest_written_ - call);
   }
+  nesting_.return_to(call);
+  open_calls_.return_to(call);
+}
+
+void Stream::send_each_held() {
+  for (uint32_t place = 0; place < held_bytes(); place += held_at(place).stride()) {
+    const abi::PlainCall& call = held_at(place);
+    if (uint8_t* out = ring_.reserve()) {
+      out = concurrent.load(std::memory_order_relaxed) ? keep_time(out) : out;
+      ring_.commit(put_sized(abi::put_notice(out, abi::Notice::held),
+                             {reinterpret_cast<const uint8_t*>(&call), call.stride()}));
+    }
+    latest_written_ = call.id;
+    nesting_.enter(call.id);
+  }
+  hold_up_to(0);
 }
 
 void Stream::send_uses() {

@@ -14,21 +14,23 @@
 
 namespace tacit::runtime {
 
+/// What a stream knows of a function.
+struct SentFunction {
+  const abi::Function* function; ///< the description that it is recorded by
+  const abi::CallShape* shape;   ///< null unless its rows are plain
+  uint32_t generation;
+  uint32_t hot_generation; ///< the same once its calls are held, and otherwise 0
+  uint32_t number;
+  uint32_t first_slot;
+  uint32_t calls; ///< only counted when sampling, or up to CallShape::calls_in_full
+  uint16_t sites; ///< a bit for each of the first return sites that the reader has had
+  bool is_bare;   ///< as its shape says
+};
+
 /// All zeros is its initial state, in which it is open for no run.
 class Stream {
 public:
-  /// What the stream knows of a function.
-  struct Sent {
-    const abi::Function* function; ///< the description that it is recorded by
-    const abi::RowShape* shape;    ///< null unless its rows are plain
-    uint32_t generation;
-    uint32_t number;
-    uint32_t first_slot;
-    uint32_t calls; ///< only counted when sampling, or up to RowShape::calls_in_full
-    bool is_silent; ///< by now: see RowShape::may_be_silent
-
-    uint16_t sites; ///< a bit for each of the first return sites that the reader has had
-  };
+  using Sent = SentFunction;
 
   [[nodiscard]] bool is_in_current_run() const {
     return run_ == current_run.load(std::memory_order_relaxed);
@@ -50,16 +52,11 @@ public:
     return sent.generation == generation_ ? &sent : send_schema(function, number);
   }
 
-  /// If its calls need no records by now. This takes no lease.
-  [[nodiscard]] const Sent* find_silent(const abi::FunctionNumber& number) const {
+  /// If its calls are held by now.
+  [[nodiscard]] const Sent* find_hot(const abi::FunctionNumber& number) const {
     const Sent& sent = sent_[number.load(std::memory_order_relaxed)];
-    return sent.is_silent && sent.generation == generation_ && is_in_current_run() ? &sent
-                                                                                   : nullptr;
+    return sent.hot_generation == generation_ && is_in_current_run() ? &sent : nullptr;
   }
-
-  /// Keeps the numbers of later calls as a trace would have them. A signal handler may make the
-  /// count a little wrong.
-  void count_silent(int64_t calls) { silent_calls_ = std::max<int64_t>(silent_calls_ + calls, 0); }
 
   /// Whether sampling skips this call. The choice looks random, so that it does not fall in step
   /// with the program, and is repeatable.
@@ -74,38 +71,57 @@ public:
   }
 
   [[nodiscard]] abi::Call latest_call() const { return latest_call_; }
-  /// The latest that the reader will see. It differs only after a call that was taken back.
-  [[nodiscard]] abi::Call latest_written() const { return latest_written_; }
-  void take_back(const OpenCalls::Call& call) {
-    ring_.hold_up_to(call.begin);
-    latest_written_ = call.written_before;
-  }
 
   /// Numbers a call. Before its entry goes what the reader needs to give it the same number.
-  uint8_t* count_call(uint8_t* out, bool uses_are_in_backlog) {
-    out = put_gap(out, uses_are_in_backlog);
+  uint8_t* count_call(uint8_t* out) {
+    out = put_gap(out);
     latest_written_ = ++latest_call_;
     nesting_.enter(latest_call_);
     return out;
   }
+  abi::Call count_held_call() { return ++latest_call_; }
 
-  /// Tells the reader of the calls that were left out since the last record.
+  /// The calls that are held are always the innermost.
+  [[nodiscard]] uint32_t held_bytes() const {
+    return ring_.ring().held_bytes.load(std::memory_order_relaxed);
+  }
+  [[nodiscard]] abi::PlainCall& held_at(uint32_t place) const {
+    return reinterpret_cast<abi::PlainCall&>(ring_.backlog().held[place]);
+  }
+  void hold_up_to(uint32_t bytes) {
+    ring_.ring().held_bytes.store(bytes, std::memory_order_release);
+  }
+  void send_held() {
+    if (held_bytes() != 0) {
+      send_each_held();
+    }
+  }
+
+  /// Room for a record that comes within the open calls: see RingWriter::reserve.
+  uint8_t* reserve() {
+    send_held();
+    return ring_.reserve();
+  }
+
+  /// Tells the reader of the calls that were held or left out since the last record.
   void send_gap() {
-    if (latest_call_ + silent_calls_ != latest_written_) {
-      if (uint8_t* out = ring_.reserve()) {
-        ring_.commit(put_gap(out, false));
+    if (latest_call_ != latest_written_) {
+      if (uint8_t* out = reserve()) {
+        ring_.commit(put_gap(out));
       }
     }
   }
 
-  /// Tells the reader that control is in `call`, unless it knows.
+  /// Control is in `call`. The reader is told, unless it knows.
   void return_to(abi::Call call) {
-    if (!nesting_.is_on_top(call)) {
-      send_resume(call);
+    if (!open_calls_.is_on_top(call) &&
+        !(nesting_.is_on_top(call) && open_calls_.top() == nullptr)) {
+      resume(call);
     }
   }
   /// How a record names the call, wherever it began. Ask before reserving the record.
   uint64_t distance_to(abi::Call call) {
+    send_held();
     if (abi::stream_of(call) != abi::stream_of(latest_call_)) {
       want_entry(call);
     }
@@ -114,7 +130,7 @@ public:
 
   template <typename... Fields>
   [[gnu::cold]] void send_notice(abi::Notice notice, Fields... fields) {
-    if (uint8_t* out = ring_.is_open() ? ring_.reserve() : nullptr) {
+    if (uint8_t* out = ring_.is_open() ? reserve() : nullptr) {
       out = abi::put_notice(out, notice);
       ((out = base::put_varint(out, static_cast<uint64_t>(fields))), ...);
       ring_.commit(out);
@@ -156,13 +172,9 @@ private:
   static constexpr uint32_t max_functions = 1U << 19U;
   static constexpr size_t max_slots = size_t{1} << 20U;
 
-  uint8_t* put_gap(uint8_t* out, bool uses_are_in_backlog) {
-    latest_call_ += std::exchange(silent_calls_, 0);
+  uint8_t* put_gap(uint8_t* out) {
     const uint64_t calls = latest_call_ - std::exchange(latest_written_, latest_call_);
-    return calls == 0 && !uses_are_in_backlog
-               ? out
-               : base::put_varint(abi::put_notice(out, abi::Notice::gap),
-                                  calls << 1U | (uses_are_in_backlog ? 1U : 0U));
+    return calls == 0 ? out : base::put_varint(abi::put_notice(out, abi::Notice::gap), calls);
   }
 
   uint8_t* put_tick(uint8_t* out) {
@@ -173,7 +185,8 @@ private:
   [[gnu::cold]] void open();
   [[gnu::cold]] Sent* send_schema(const abi::Function* function, abi::FunctionNumber& number);
   [[gnu::cold]] void want_entry(abi::Call call);
-  [[gnu::cold]] void send_resume(abi::Call call);
+  [[gnu::cold]] void resume(abi::Call call);
+  void send_each_held();
   void forget_functions();
 
   RingWriter ring_;
@@ -182,8 +195,7 @@ private:
   uint32_t functions_sent_;
   uint32_t slots_used_;
   abi::Call latest_call_;
-  abi::Call latest_written_;
-  int64_t silent_calls_; ///< since the latest
+  abi::Call latest_written_; ///< the latest that the reader knows of
   uint64_t timed_records_;
   uint64_t last_tick_;
   uint64_t reciprocal_; ///< 2^64 over the sampling rate, rounded up; 0 if every call is recorded

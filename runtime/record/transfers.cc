@@ -32,7 +32,7 @@ void send(Notice notice, int descriptor, Fill fill) {
   Mark mark;
   const Lease lease(mark);
   Stream* stream = lease.stream();
-  if (uint8_t* out = stream == nullptr ? nullptr : stream->ring().reserve()) {
+  if (uint8_t* out = stream == nullptr ? nullptr : stream->reserve()) {
     uint8_t* room = out + head_bytes;
     const size_t size = fill(room);
     out = base::put_varint(abi::put_notice(out, notice), static_cast<uint32_t>(descriptor));

@@ -1,11 +1,10 @@
 #include "spec/logic/linear_scan.h"
 
 #include "base/kernels.h"
+#include "spec/core/linear_form.h"
 #include "spec/core/sequence_forms.h"
 
 #include <algorithm>
-
-#include <boost/container/small_vector.hpp>
 
 namespace tacit::spec {
 
@@ -14,57 +13,22 @@ using namespace trace;
 
 namespace {
 
-using core::Code;
 using core::Term;
 
-constexpr Wide max_factor = Wide{1} << 32U;
-
-bool is_small(const Term& term) {
-  return term.code == Code::constant && term.integer == static_cast<int64_t>(term.integer);
+/// Two values of one type are equal just when their difference wraps to 0.
+bool is_of_two_alike(const core::LinearForm& sum) {
+  return sum.terms.size() == 2 && sum.constant == 0 && sum.terms[0].second == 1 &&
+         sum.terms[1].second == -1 && sum.terms[0].first->number == sum.terms[1].first->number;
 }
-
-struct Sum {
-  boost::container::small_vector<std::pair<const Term*, int64_t>, 4> terms;
-  Wide constant = 0;
-
-  /// Returns whether the integer is a sum of variables and sizes.
-  bool add(const Term& term, Wide factor) {
-    if (factor > max_factor || factor < -max_factor) {
-      return false;
-    }
-    if (is_small(term)) {
-      constant += factor * term.integer;
-      return true;
-    }
-    if (is_among(term.code, {Code::value, Code::size})) {
-      terms.emplace_back(&term, factor);
-      return true;
-    }
-    if (term.code != Code::arithmetic) {
-      return false;
-    }
-    if (term.op == Op::multiply) {
-      return is_small(term[0]) && add(term[1], factor * term[0].integer);
-    }
-    return is_among(term.op, {Op::add, Op::subtract}) && add(term[0], factor) &&
-           add(term[1], term.op == Op::add ? factor : -factor);
-  }
-
-  /// Two values of one type are equal just when their difference wraps to 0.
-  [[nodiscard]] bool is_difference() const {
-    return terms.size() == 2 && constant == 0 && terms[0].second == 1 && terms[1].second == -1 &&
-           terms[0].first->number == terms[1].first->number;
-  }
-};
 
 } // namespace
 
 std::optional<std::vector<uint8_t>> scan_linear(const Term& comparison, const Block& block) {
-  Sum sum;
-  if (comparison[0].sort != core::Sort::integer || !sum.add(comparison[0], 1) ||
-      !sum.add(comparison[1], -1)) {
+  const std::optional<core::LinearForm> difference = core::difference_of(comparison);
+  if (!difference) {
     return std::nullopt;
   }
+  const core::LinearForm& sum = *difference;
   std::vector<int64_t> totals(block.rows(), static_cast<int64_t>(sum.constant));
   Wide bound = std::max(sum.constant, -sum.constant);
   for (const auto& [variable, factor] : sum.terms) {
@@ -74,7 +38,7 @@ std::optional<std::vector<uint8_t>> scan_linear(const Term& comparison, const Bl
     bound += Wide{std::abs(factor)} << (is_huge ? 64 : size.bits);
   }
   if (bound > INT64_MAX &&
-      !(sum.is_difference() && is_among(comparison.op, {Op::equal, Op::not_equal}))) {
+      !(is_of_two_alike(sum) && is_among(comparison.op, {Op::equal, Op::not_equal}))) {
     return std::nullopt;
   }
   const auto answer = [&](int sign) {

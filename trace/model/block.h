@@ -1,7 +1,7 @@
 // Samples of one point, stored by column.
 #pragma once
 
-#include "abi/wire.h"
+#include "abi/values.h"
 #include "trace/model/point.h"
 
 #include <bit>

@@ -21,7 +21,8 @@ uint64_t hash_of(std::string_view bytes) {
   return std::max<uint64_t>(hash_text(bytes), 1);
 }
 
-/// `is_wanted` has a flag for each step that gives a value.
+} // namespace
+
 std::vector<abi::Step> steps_for(const std::vector<abi::Step>& all, std::vector<bool> is_wanted) {
   std::vector<abi::Step> kept;
   std::bitset<abi::register_count> is_read;
@@ -43,8 +44,6 @@ std::vector<abi::Step> steps_for(const std::vector<abi::Step>& all, std::vector<
   std::ranges::reverse(kept);
   return kept;
 }
-
-} // namespace
 
 std::string encode_description(Description description) {
   const Slots slots = slots_of(description.schema);
@@ -71,7 +70,7 @@ std::string encode_description(const Description& description, size_t slot_count
   ByteWriter out;
   out.fixed(abi::Function{static_cast<uint32_t>(description.steps.size()), count,
                           static_cast<uint32_t>(schema.size()), description.max_elements,
-                          static_cast<uint32_t>(slot_count)});
+                          static_cast<uint32_t>(slot_count), description.is_pure ? 1U : 0U});
   out.bytes.append(starts.bytes).append(steps.bytes).append(schema);
   out.fixed(hash_of(out.bytes));
   return std::move(out.bytes);
@@ -88,7 +87,7 @@ Description decode_description(std::string_view bytes) {
       hash_of_description(bytes)) {
     throw Error("the program overwrote the description of a function");
   }
-  Description description{.max_elements = head.max_elements};
+  Description description{.max_elements = head.max_elements, .is_pure = head.is_pure != 0};
   for (uint32_t probe = 0, start = in.fixed<uint32_t>(); probe < head.probe_count; ++probe) {
     const auto end = in.fixed<uint32_t>();
     description.steps.emplace_back(end - std::exchange(start, end));

@@ -13,6 +13,7 @@ struct Description {
   /// For each probe. Those that give a value are for its variables, in order.
   std::vector<std::vector<abi::Step>> steps;
   uint32_t max_elements = 0;
+  bool is_pure = false; ///< see abi::Function
 };
 
 /// It also gives the steps their slots.
@@ -26,6 +27,8 @@ uint64_t hash_of_description(std::string_view bytes);
 
 /// Says what to record of a function: it may mark variables as omitted, or erase them.
 using Choose = std::function<void(FunctionSchema&)>;
+/// The steps that lead to some values. `is_wanted` has a flag for each step that gives one.
+std::vector<abi::Step> steps_for(const std::vector<abi::Step>& all, std::vector<bool> is_wanted);
 /// Leaves only the steps that lead to what is chosen.
 void narrow(Description& description, const Choose& choose);
 

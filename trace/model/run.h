@@ -3,6 +3,7 @@
 
 #include "base/child.h"
 #include "trace/model/block.h"
+#include "trace/model/distinctions.h"
 
 #include <functional>
 
@@ -147,6 +148,10 @@ public:
   [[nodiscard]] virtual Delivery delivery() const { return Delivery::plain; }
   /// With weighted delivery, how many of a function's first calls must each come as they were made.
   [[nodiscard]] virtual size_t calls_in_full(const Point& /*exit*/) const { return 0; }
+  /// With weighted delivery, one later call may then stand for all that it cannot be told from, and
+  /// the first of those comes with its callers. Otherwise only equal calls are one, and none of the
+  /// later ones need have callers.
+  virtual std::optional<Distinctions> distinctions(const PointPtr& /*point*/) { return {}; }
   /// Readers may skip the samples of a point that is not wanted, but for one of each return site.
   virtual bool wants(const PointPtr& /*point*/) { return true; }
   /// The sorted columns that it reads, or null for all. They may leave the others empty.

@@ -6,6 +6,14 @@ namespace tacit::trace {
 
 using namespace base;
 
+std::pair<abi::PlainCall, ByteReader> read_plain_call(ByteReader& in) {
+  const auto call = in.fixed<abi::PlainCall>();
+  if (call.stride() < sizeof call) {
+    throw Error("a call is not valid");
+  }
+  return {call, ByteReader(in.bytes(call.stride() - sizeof call))};
+}
+
 const Frame* BacklogReader::frame_of(Samples& samples, const abi::Use& use) {
   auto& last = samples.last_use;
   if (last.frame == nullptr || last.thread != thread || last.caller != use.caller ||
@@ -45,36 +53,34 @@ void BacklogReader::read_uses(std::string_view bytes) {
 }
 
 void BacklogReader::read_repeats(std::string_view bytes) {
-  RawRows entry;
   for (ByteReader all(bytes); !all.rest().empty();) {
-    const auto call = all.fixed<abi::RepeatedCall>();
-    ByteReader in(all.bytes(call.bytes - sizeof call));
+    auto [call, in] = read_plain_call(all);
     Samples& samples = function_of(call.function);
     const Layout& layout = *samples.layout;
-    if (!layout.is_plain() || call.count == 0) {
+    if (!layout.is_plain || call.count == 0) {
       throw Error("a count of calls is not valid");
     }
-    entry.words.truncate(0);
-    entry.elements.truncate(0);
-    read_plain_row(in, layout, abi::entry_probe,
-                   entry.words.extend(words_for(layout.fields[0].size())), entry);
-    const Frame* frame = frames.enter(layout.points[0].get(), nullptr);
-    for (const size_t probe : {abi::entry_probe, abi::exit_probe}) {
-      RawRows& rows = samples.rows[probe];
-      const size_t first_element = rows.elements.size();
-      if (probe == abi::exit_probe) {
-        read_plain_row(in, layout, probe, rows.words.extend(words_for(rows.own)), rows);
-      }
-      append(rows.words, entry.words.from(0));
-      append(rows.elements, entry.elements.from(0));
-      rows.has_gaps |= entry.has_gaps;
-      *rows.events.extend(1) = {.order = order,
-                                .frame = frame,
-                                .thread = thread,
-                                .objects = call.due,
-                                .site = probe == abi::exit_probe ? call.site : uint16_t{0}};
-      batches.end_row(rows, rows.stride(), rows.elements.size() - first_element, call.count);
+    RawRows& entries = samples.rows[abi::entry_probe];
+    RawRows& exits = samples.rows[abi::exit_probe];
+    int64_t* exit_part = exits.words.extend(exits.stride());
+    const std::span entry_part(exit_part + words_in_part(exits.own), entries.stride());
+    const size_t exit_bytes = read_plain_part(in, layout, abi::exit_probe, exit_part, exits);
+    const std::string_view on_entry =
+        in.bytes(read_plain_part(in, layout, abi::entry_probe, entry_part.data(), exits));
+    append(exits.elements, in.bytes(exit_bytes));
+    append(exits.elements, on_entry);
+    append(entries.words, entry_part);
+    append(entries.elements, on_entry);
+    entries.has_gaps |= exits.has_gaps;
+
+    if (samples.lone_frame == nullptr) {
+      samples.lone_frame = frames.enter(layout.points[0].get(), nullptr);
     }
+    Event event{.order = order, .frame = samples.lone_frame, .thread = thread, .objects = call.due};
+    *entries.events.extend(1) = event;
+    event.site = call.site;
+    *exits.events.extend(1) = event;
+    batches.end_call(entries, on_entry.size(), exits, exit_bytes + on_entry.size(), call.count);
   }
 }
 

@@ -8,6 +8,9 @@
 
 namespace tacit::trace {
 
+/// Its head, and all that follows that.
+std::pair<abi::PlainCall, base::ByteReader> read_plain_call(base::ByteReader& in);
+
 /// One stream's view of its run.
 struct BacklogReader {
   RowBatches& batches;

@@ -241,7 +241,8 @@ private:
     const Record kind = abi::kind_of(head);
     const uint64_t number = head >> abi::record_bits;
     if (kind == Record::entry) {
-      read_entry(stream, function_of(stream, number), in);
+      Stream::Known& known = function_of(stream, number);
+      read_entry(stream, known, stream.version == abi::StreamVersion::first ? 0 : in.varint(), in);
     } else if (kind == Record::exit || kind == Record::thrown || kind == Record::inner) {
       read_later(stream, function_of(stream, number), kind, in);
     } else if (kind == Record::tick) {
@@ -287,7 +288,7 @@ private:
     const Layout& layout = layout_of(text, expansion_);
     expansion_.hold(2 * sizeof(Stream::Known) + layout.slot_count * sizeof(uint64_t));
     stream.functions.push_back({&batches_.samples_of(layout),
-                                std::vector<uint64_t>(layout.is_plain() ? 0 : layout.slot_count),
+                                std::vector<uint64_t>(layout.is_plain ? 0 : layout.slot_count),
                                 layout.points[0]->kind});
   }
 
@@ -328,15 +329,29 @@ private:
       return backlog_of(stream).read_uses(in.sized());
     case Notice::repeats:
       return backlog_of(stream).read_repeats(in.sized());
+    case Notice::held:
+      return read_held(stream, in.sized());
     }
     throw Error("a record gives notice {}, which is not known", number);
   }
 
-  static void skip_calls(Stream& stream, uint64_t gap) {
-    const uint64_t calls = gap >> 1U;
+  static void skip_calls(Stream& stream, uint64_t calls) {
     stream.latest_call += calls;
     stream.order += 2 * calls; // for their entries and exits
-    stream.uses_are_in_backlog = (gap & 1U) != 0;
+  }
+
+  /// A call comes twice if its thread ended just as it had sent it.
+  void read_held(Stream& stream, std::string_view bytes) {
+    for (ByteReader all(bytes); !all.rest().empty();) {
+      auto [call, in] = read_plain_call(all);
+      Stream::Known& known = function_of(stream, call.function);
+      if (call.id > stream.latest_call) {
+        skip_calls(stream, call.id - stream.latest_call - 1);
+        stream.uses_are_in_backlog = true;
+        in.bytes(words_in_part(known.samples->rows[abi::exit_probe].own) * sizeof(int64_t));
+        read_entry(stream, known, call.line, in);
+      }
+    }
   }
 
   BacklogReader backlog_of(Stream& stream) {
@@ -347,8 +362,8 @@ private:
 
   [[gnu::always_inline]] static void read_row(ByteReader& in, Stream::Known& known, size_t probe,
                                               int64_t* part, RawRows& rows) {
-    if (const Layout& layout = *known.samples->layout; layout.is_plain()) {
-      read_plain_row(in, layout, probe, part, rows);
+    if (const Layout& layout = *known.samples->layout; layout.is_plain) {
+      append(rows.elements, in.bytes(read_plain_part(in, layout, probe, part, rows)));
     } else {
       read_values(in, layout.fields[probe], known.slots.data(), part, rows);
     }
@@ -362,10 +377,10 @@ private:
     }
     RawRows& rows = samples.rows[0];
     const size_t first_element = rows.elements.size();
-    read_values(in, fields, known.slots.data(), rows.words.extend(words_for(rows.own)), rows);
+    read_values(in, fields, known.slots.data(), rows.words.extend(words_in_part(rows.own)), rows);
     const Event call = stream.stack.top() == nullptr ? Event() : stream.stack.top()->event;
     *rows.events.extend(1) = {stream.order++, call.call, call.frame, stream.thread};
-    batches_.end_row(rows, words_for(rows.own), rows.elements.size() - first_element);
+    batches_.end_row(rows, words_in_part(rows.own), rows.elements.size() - first_element);
   }
 
   /// What a test or its framework prints is none of the instrumented code's doing.
@@ -423,13 +438,13 @@ private:
     settle(id, id);
   }
 
-  void read_entry(Stream& stream, Stream::Known& known, ByteReader& in) {
+  [[gnu::always_inline]] void read_entry(Stream& stream, Stream::Known& known, uint64_t line,
+                                         ByteReader& in) {
     Samples& samples = *known.samples;
     const Layout& layout = *samples.layout;
     if (stream.stack.depth() >= max_depth) {
       stream.stack.set_aside(1, kept_);
     }
-    const uint64_t line = stream.version == abi::StreamVersion::first ? 0 : in.varint();
     if (!samples.tallies.empty()) {
       return tally_entry(stream, known, in);
     }
@@ -444,7 +459,7 @@ private:
     }
     RawRows& rows = samples.rows[0];
     const size_t first_element = rows.elements.size();
-    const std::span row(rows.words.extend(words_for(rows.own)), words_for(rows.own));
+    const std::span row(rows.words.extend(words_in_part(rows.own)), words_in_part(rows.own));
     read_row(in, known, abi::entry_probe, row.data(), rows);
     const std::span<const char> elements = rows.elements.from(first_element);
 
@@ -566,7 +581,7 @@ private:
                call->layout == samples.layout) {
       skip_values(in, samples.layout->fields[probe], known.slots.data());
     } else {
-      read_row(in, known, probe, rows.words.extend(words_for(rows.own)), rows);
+      read_row(in, known, probe, rows.words.extend(words_in_part(rows.own)), rows);
     }
     if (call == nullptr || call->id != id) {
       call = bring_to_top(stream, id);
@@ -690,7 +705,7 @@ private:
     static_assert(Presence{} == Presence::missing);
     const Event entry{.call = id & abi::call_mask,
                       .frame = frames_.enter(layout.points[0].get(), nullptr)};
-    complete(later, {.event = entry}, std::vector<int64_t>(words_for(rows.from_entry)), {});
+    complete(later, {.event = entry}, std::vector<int64_t>(words_in_part(rows.from_entry)), {});
   }
 
   RowBatches batches_;

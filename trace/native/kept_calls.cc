@@ -88,7 +88,7 @@ KeptCall read_carried(ByteReader& in, Expansion& expansion) {
                          .id = id,
                          .event = {.call = id & abi::call_mask, .objects = due},
                          .has_gaps = true},
-                .words = std::vector<int64_t>(words_for(layout.fields[0].size())),
+                .words = std::vector<int64_t>(words_in_part(layout.fields[0].size())),
                 .is_shared = true};
   RawRows row;
   std::vector<uint64_t> slots(layout.slot_count);

@@ -44,28 +44,6 @@ std::optional<size_t> cell_of(const Point& point, const Path& path) {
                             &Variable::is_omitted);
 }
 
-/// Each probe numbers its own scalars, with the addresses first.
-Slots plain_slots_of(const FunctionSchema& schema) {
-  Slots slots;
-  for (const Probe& probe : schema.probes) {
-    const auto is_address = [](const Variable& each) {
-      return !each.is_omitted && !each.is_sequence() && each.kind == Kind::pointer;
-    };
-    uint16_t next_address = 0;
-    auto next_number = static_cast<uint16_t>(std::ranges::count_if(probe.variables, is_address));
-    std::vector<uint16_t>& numbers = slots.of_variables.emplace_back();
-    for (const Variable& variable : probe.variables) {
-      if (!variable.is_omitted) {
-        numbers.push_back(variable.is_sequence() ? 0
-                          : is_address(variable) ? next_address++
-                                                 : next_number++);
-      }
-    }
-    slots.count = std::max<size_t>(slots.count, next_number);
-  }
-  return slots;
-}
-
 struct KnownLayouts {
   std::mutex mutex;
   std::map<std::string, Layout, std::less<>> by_schema;
@@ -108,7 +86,7 @@ Layout describe(const FunctionSchema& schema, const Slots& slots) {
   }
   for (const ObjectUse& use : schema.handles) {
     if (schema.probes[0].kind == PointKind::entry &&
-        layout.objects.size() < abi::RowShape::max_objects) {
+        layout.objects.size() < abi::CallShape::max_objects) {
       add_object(hash_text(use.type, /*seed=*/1), use);
     }
   }
@@ -134,14 +112,44 @@ const Layout& layout_of(std::string_view schema, Expansion& expansion) {
 }
 
 const Layout& add_plain_layout(const FunctionSchema& schema) {
-  Layout layout = describe(schema, plain_slots_of(schema));
+  Layout layout = describe(schema, slots_of(schema));
+  layout.is_plain = true;
   for (const std::vector<Field>& fields : layout.fields) {
-    layout.words.push_back(
-        static_cast<uint16_t>(std::ranges::count(fields, false, &Field::is_sequence)));
+    std::vector<uint16_t>& sequences = layout.sequences.emplace_back();
+    for (size_t cell = 0; cell < fields.size(); ++cell) {
+      if (fields[cell].is_sequence) {
+        sequences.push_back(static_cast<uint16_t>(cell));
+      }
+    }
   }
   KnownLayouts& known = known_layouts();
   const std::scoped_lock lock(known.mutex);
   return known.add(std::to_string(known.by_schema.size()), std::move(layout));
+}
+
+size_t read_plain_part(ByteReader& in, const Layout& layout, size_t probe, int64_t* part,
+                       RawRows& rows) {
+  const std::vector<Field>& fields = layout.fields[probe];
+  const size_t words = abi::words_in_part(fields.size());
+  std::ranges::copy(in.bytes(words * sizeof *part), reinterpret_cast<char*>(part));
+  uint64_t gaps = 0;
+  for (const int64_t presences : std::span(part, words).subspan(fields.size())) {
+    gaps |= static_cast<uint64_t>(presences) ^ abi::all_present;
+  }
+  rows.has_gaps |= gaps != 0;
+  bool is_valid = (gaps & ~(abi::all_present * static_cast<uint8_t>(Presence::too_long))) == 0;
+  const auto* presence = reinterpret_cast<const Presence*>(part + fields.size());
+  size_t bytes = 0;
+  for (const uint16_t cell : layout.sequences[probe]) {
+    const auto size = static_cast<uint64_t>(part[cell]);
+    const bool is_present = presence[cell] == Presence::present;
+    is_valid &= size <= abi::address_mask && !(is_present && fields[cell].width == 0);
+    bytes += is_present ? size * fields[cell].width : 0;
+  }
+  if (!is_valid) {
+    throw Error("a row is not valid");
+  }
+  return bytes;
 }
 
 void write_values(ByteWriter& out, const Layout& layout, std::span<const int64_t> part,

@@ -1,6 +1,7 @@
 // How the records of one function are laid out, and the reading and writing of their values.
 #pragma once
 
+#include "abi/wire.h"
 #include "base/byte_reader.h"
 #include "base/byte_writer.h"
 #include "base/limits.h"
@@ -33,10 +34,9 @@ struct Layout {
   std::vector<std::vector<Field>> fields; ///< of each probe
   size_t slot_count = 0;
   std::vector<Object> objects;
-  /// For each probe, if its rows are plain: see abi::RowShape.
-  std::vector<uint16_t> words;
-
-  [[nodiscard]] bool is_plain() const { return !words.empty(); }
+  bool is_plain = false; ///< its rows: see abi/repeats.h
+  /// For each probe, the cells of its sequences, if they are.
+  std::vector<std::vector<uint16_t>> sequences;
 };
 
 /// The result lasts as long as the process. Throws an Error if the schema is not valid.
@@ -76,10 +76,10 @@ struct RawSequence {
   return true;
 }
 
-/// Fills one part of a row. `read_scalar` gives a field's value, or nothing if that is missing.
-[[gnu::always_inline]] inline void read_part(base::ByteReader& source,
-                                             std::span<const Field> fields, int64_t* part,
-                                             RawRows& rows, auto read_scalar) {
+/// Fills one part of a row from differences.
+[[gnu::always_inline]] inline void read_values(base::ByteReader& source,
+                                               std::span<const Field> fields, uint64_t* slots,
+                                               int64_t* part, RawRows& rows) {
   base::ByteReader in = source; // a copy, which can stay in registers
   auto* presence = reinterpret_cast<Presence*>(part + fields.size());
   for (const Field field : fields) {
@@ -88,9 +88,9 @@ struct RawSequence {
       *part++ = static_cast<int64_t>(sequence.size);
       *presence++ = sequence.presence;
       append(rows.elements, sequence.elements);
-      rows.has_gaps = true;
-    } else if (const std::optional<uint64_t> value = read_scalar(in, field)) {
-      *part++ = static_cast<int64_t>(*value);
+      rows.has_gaps |= sequence.presence != Presence::present;
+    } else if (read_scalar(in, slots[field.slot])) {
+      *part++ = static_cast<int64_t>(slots[field.slot]);
       *presence++ = Presence::present;
     } else {
       *part++ = 0;
@@ -101,24 +101,9 @@ struct RawSequence {
   source = in;
 }
 
-/// From differences.
-[[gnu::always_inline]] inline void read_values(base::ByteReader& source,
-                                               std::span<const Field> fields, uint64_t* slots,
-                                               int64_t* part, RawRows& rows) {
-  read_part(source, fields, part, rows, [slots](base::ByteReader& in, Field field) {
-    return read_scalar(in, slots[field.slot]) ? std::optional(slots[field.slot]) : std::nullopt;
-  });
-}
-
-inline void read_plain_row(base::ByteReader& source, const Layout& layout, size_t probe,
-                           int64_t* part, RawRows& rows) {
-  const char* words = source.bytes(layout.words[probe] * sizeof(uint64_t)).data();
-  read_part(source, layout.fields[probe], part, rows, [words](base::ByteReader& in, Field field) {
-    uint64_t value = 0;
-    std::memcpy(&value, words + field.slot * sizeof value, sizeof value);
-    return in.fixed<Presence>() == Presence::present ? std::optional(value) : std::nullopt;
-  });
-}
+/// Copies the part of a plain row. Returns how many bytes its elements take.
+size_t read_plain_part(base::ByteReader& in, const Layout& layout, size_t probe, int64_t* part,
+                       RawRows& rows);
 
 /// Only brings the slots up to date.
 [[gnu::always_inline]] inline void skip_values(base::ByteReader& source,

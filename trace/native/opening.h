@@ -1,7 +1,7 @@
 // The `begin` record, with which each stream opens.
 #pragma once
 
-#include "abi/probes.h"
+#include "abi/wire.h"
 #include "base/byte_reader.h"
 #include "trace/model/run.h"
 

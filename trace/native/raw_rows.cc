@@ -119,7 +119,7 @@ private:
 
   [[nodiscard]] Cell cell_of(size_t cell) const {
     const bool is_own = cell < raw_.own;
-    const int64_t* part = raw_.words.data() + (is_own ? 0 : words_for(raw_.own));
+    const int64_t* part = raw_.words.data() + (is_own ? 0 : words_in_part(raw_.own));
     const size_t index = is_own ? cell : cell - raw_.own;
     return {part + index,
             reinterpret_cast<const Presence*>(part + (is_own ? raw_.own : raw_.from_entry)) +

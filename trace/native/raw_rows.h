@@ -3,6 +3,7 @@
 // into columns later and in parallel.
 #pragma once
 
+#include "abi/repeats.h"
 #include "trace/model/run.h"
 
 #include <algorithm>
@@ -68,10 +69,7 @@ inline void append(Buffer<char>& to, std::span<const char> bytes) {
   }
 }
 
-/// A part of a row is a word for each of its variables, and then a Presence for each.
-inline size_t words_for(size_t variables) {
-  return variables + (variables + sizeof(int64_t) - 1) / sizeof(int64_t);
-}
+using abi::words_in_part;
 
 struct RawRows {
   PointPtr point;
@@ -87,7 +85,7 @@ struct RawRows {
   Buffer<uint64_t> weights; ///< see Block
   bool has_gaps = false;    ///< whether anything may be other than present
 
-  [[nodiscard]] size_t stride() const { return words_for(own) + words_for(from_entry); }
+  [[nodiscard]] size_t stride() const { return words_in_part(own) + words_in_part(from_entry); }
 };
 
 struct Batch {

@@ -29,6 +29,7 @@ struct Samples {
     uint32_t line = 0;
     const Frame* frame = nullptr;
   } last_use;
+  const Frame* lone_frame = nullptr; ///< of a call whose callers are not known
 };
 
 class RowBatches {
@@ -41,19 +42,16 @@ public:
   [[nodiscard]] std::span<HeapWatcher* const> heap_watchers() const { return heap_watchers_; }
   Samples& samples_of(const Layout& layout);
   /// Counts the row that was just added, of that many words and bytes of elements.
-  [[gnu::always_inline]] void end_row(RawRows& rows, size_t words, size_t element_bytes,
-                                      uint64_t weight = 1) {
-    if (weight != 1 || !rows.weights.empty()) {
-      weigh_last(rows, weight);
-    }
-    waiting_bytes_ += sizeof(Event) + words * sizeof(int64_t) + element_bytes;
-    if (rows.events.size() == max_block_rows ||
-        rows.words.size() + rows.elements.size() / 2 >= max_block_cells) {
-      end_block(rows);
-    }
-    if (waiting_bytes_ > max_waiting_bytes_) {
-      hand_on_all();
-    }
+  [[gnu::always_inline]] void end_row(RawRows& rows, size_t words, size_t element_bytes) {
+    count_row(rows, words, element_bytes, 1);
+    hand_on_if_too_much();
+  }
+  /// The same for the two rows of a call that came `weight` times.
+  void end_call(RawRows& entries, size_t entry_bytes, RawRows& exits, size_t exit_bytes,
+                uint64_t weight) {
+    count_row(entries, entries.stride(), entry_bytes, weight);
+    count_row(exits, exits.stride(), exit_bytes, weight);
+    hand_on_if_too_much();
   }
   void add(Transfer transfer);
   /// Even the rows that do not fill a block.
@@ -68,6 +66,22 @@ public:
 private:
   static constexpr size_t batch_bytes = 4 * base::mebibyte;
 
+  [[gnu::always_inline]] void count_row(RawRows& rows, size_t words, size_t element_bytes,
+                                        uint64_t weight) {
+    if (weight != 1 || !rows.weights.empty()) {
+      weigh_last(rows, weight);
+    }
+    waiting_bytes_ += sizeof(Event) + words * sizeof(int64_t) + element_bytes;
+    if (rows.events.size() == max_block_rows ||
+        rows.words.size() + rows.elements.size() / 2 >= max_block_cells) {
+      end_block(rows);
+    }
+  }
+  void hand_on_if_too_much() {
+    if (waiting_bytes_ > max_waiting_bytes_) {
+      hand_on_all();
+    }
+  }
   static void weigh_last(RawRows& rows, uint64_t weight);
   void end_block(RawRows& rows);
   void hand_on(RawRows& rows);

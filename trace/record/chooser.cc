@@ -1,6 +1,6 @@
 #include "trace/record/chooser.h"
 
-#include "trace/record/row_shapes.h"
+#include "trace/record/call_shapes.h"
 
 #include <algorithm>
 
@@ -31,9 +31,9 @@ void Chooser::answer(std::string_view offered) {
                                       : encode_description(std::move(description));
   if (bytes_ + bytes.size() <= choices_.descriptions.size()) {
     std::ranges::copy(bytes, &choices_.descriptions[bytes_]);
-    entry->offset = static_cast<uint32_t>(bytes_ + (has_shape ? sizeof(abi::RowShape) : 0));
+    entry->offset = static_cast<uint32_t>(bytes_);
     entry->has_shape = has_shape;
-    bytes_ += bytes.size() + -bytes.size() % alignof(abi::RowShape);
+    bytes_ += bytes.size() + -bytes.size() % alignof(abi::CallShape);
   }
   entry->hash = hash;
   ++entries_;

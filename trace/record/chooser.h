@@ -21,7 +21,7 @@ private:
   Choose choose_;
   std::unique_ptr<RunConsumer> reader_;
   size_t entries_ = 0;
-  size_t bytes_ = alignof(abi::RowShape);
+  size_t bytes_ = alignof(abi::CallShape);
 };
 
 } // namespace tacit::trace

@@ -48,17 +48,16 @@ void tell_writer(abi::Ring& ring) {
   }
 }
 
-/// What a thread has not published: its held entries from `tail` to `held_end`, and its backlog.
-std::string unpublished_records(const abi::Ring& ring, const abi::RingData& data, uint64_t tail,
-                                uint64_t held_end) {
-  ByteWriter out{
-      {reinterpret_cast<const char*>(&data.bytes[tail % abi::ring_bytes]), held_end - tail}};
+/// A thread's backlog, as the records that it would have sent.
+std::string unsent_records(const abi::Ring& ring, const abi::RingData& data) {
+  ByteWriter out;
   const auto add = [&](abi::Notice notice, const auto& items, size_t begin, size_t end) {
     if (begin < end && end <= items.size()) {
       out.varint(abi::head_of(abi::Record::notice, static_cast<uint32_t>(notice)));
       out.sized({reinterpret_cast<const char*>(&items[begin]), (end - begin) * sizeof items[0]});
     }
   };
+  add(abi::Notice::held, data.backlog.held, 0, ring.held_bytes);
   add(abi::Notice::uses, data.backlog.uses, 0, ring.use_count);
   add(abi::Notice::repeats, data.backlog.calls, ring.call_bytes_sent, ring.call_bytes);
   return std::move(out.bytes);
@@ -310,8 +309,7 @@ private:
     abi::Ring& ring = session_.rings[index];
     const uint64_t head = ring.head.load(std::memory_order_acquire);
     const uint64_t size = head - ring.tail;
-    // The tail is ahead if the held entries have been taken.
-    if (const uint64_t tail = ring.tail; tail >= head && tail - head <= abi::max_held_bytes) {
+    if (size == 0) {
       return;
     }
     if (size > abi::ring_bytes) {
@@ -335,16 +333,11 @@ private:
     }
     abi::Ring& ring = session_.rings[index];
     drain(index);
-    const uint64_t tail = ring.tail;
-    const uint64_t held_end = ring.held_end;
-    const uint64_t end =
-        held_end > tail && held_end - tail <= abi::max_held_bytes ? held_end : tail;
-    records_ = unpublished_records(ring, session_.data[index], tail, end);
+    records_ = unsent_records(ring, session_.data[index]);
     // A process that outlives the command may be writing there. Its loss is reported anyway.
-    const bool is_whole = ring.head <= tail && ring.held_end == held_end &&
-                          records_ == unpublished_records(ring, session_.data[index], tail, end);
+    const bool is_whole =
+        ring.head == ring.tail && records_ == unsent_records(ring, session_.data[index]);
     if (is_whole && !records_.empty()) {
-      ring.tail = end;
       pass_on_records(index);
     }
   }

@@ -6,7 +6,7 @@
 
 namespace tacit::trace {
 
-/// An abi::RowShape, and then the description. `reader` says what such a consumer needs.
+/// An abi::CallShape, and then the description. `reader` says what such a consumer needs.
 std::string encode_with_shape(Description description, RunConsumer& reader);
 
 } // namespace tacit::trace
