@@ -50,14 +50,17 @@ struct RelativeArray {
 /// What tells one call of a function from another, besides its return site, its due objects and
 /// which values are present. Calls with one key teach tacit the same.
 struct CallKey {
-  /// `factor * ((word & mask) ^ flip)`, where the last is unsigned.
+  /// `factor * ((word & mask) ^ flip)`, in 128 bits. Flipping bits gives a value or a factor its
+  /// sign, and its sum's constant makes up for the rest.
   struct Addend {
     uint64_t mask;
     uint64_t flip;
-    int32_t factor;
+    uint32_t factor;
     uint16_t word;
-    bool is_last;      ///< of its sum
-    __int128 constant; ///< of the whole sum, if it is the last
+  };
+  struct Sum {
+    __int128 constant;
+    uint32_t addends; ///< it takes the next so many
   };
   struct Sequence {
     enum class Role : uint8_t { ignored, values, addresses };
@@ -70,12 +73,13 @@ struct CallKey {
 
   RelativeArray<uint16_t> values;    ///< words that count as they are
   RelativeArray<uint16_t> addresses; ///< words that count by which of them are equal or null
-  RelativeArray<Addend> sums;        ///< each counts by its sign
+  RelativeArray<Sum> sums;           ///< each counts by its sign
+  RelativeArray<Addend> addends;
   /// In the order of their elements. If it is empty, all elements count as they are.
   RelativeArray<Sequence> sequences;
 };
 
-struct alignas(CallKey::Addend) CallShape {
+struct alignas(CallKey::Sum) CallShape {
   static constexpr size_t max_objects = 4;
   static constexpr uint16_t none = UINT16_MAX;
   /// A function with more, on entry and exit together, has all its calls sent in full.

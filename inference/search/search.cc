@@ -83,7 +83,7 @@ public:
         premises_(premises_from_schema(terms_)), roles_(*samples.point, training_block()),
         settings_(settings) {
     for (const Term& term : terms_.scalars) {
-      values_.push_back(keys_of(term, samples.block));
+      values_.push_back(tester.keys(term));
     }
     // Where the rows were thinned, only the Sieve's own conjectures were tried on all of them.
     Terms tried = terms_;

@@ -126,6 +126,11 @@ CandidateTester::Verdicts& CandidateTester::verdicts(const Expr& condition) {
   return found;
 }
 
+const Values& CandidateTester::keys(const Term& term) {
+  const auto [entry, is_new] = keys_.try_emplace(term.expr);
+  return is_new ? entry->second = keys_of(term, samples_.block) : entry->second;
+}
+
 bool CandidateTester::is_refuted_by_subsample(const Expr& condition) const {
   const std::vector<Truth> truths = evaluate_condition(condition, subsample_);
   std::optional<size_t> fold;

@@ -5,6 +5,7 @@
 #include "inference/evidence/samples.h"
 #include "inference/terms/candidate.h"
 #include "inference/terms/row_set.h"
+#include "inference/terms/terms.h"
 
 #include <unordered_map>
 
@@ -44,6 +45,9 @@ public:
   /// 0.
   Support support(const Candidate& candidate, const Training& training);
 
+  /// In all the rows: see `keys_of`.
+  const spec::Values& keys(const Term& term);
+
   /// The rows where a condition is known to be true.
   const RowSet& rows_where(const spec::Expr& condition) { return verdicts(condition).held; }
   /// The rows where both its premise and its claim are true.
@@ -82,6 +86,7 @@ private:
   trace::Block subsample_; ///< a few rows, which refute most conjectures
   std::optional<trace::Block> shuffled_;
   spec::ExprMap<Verdicts> verdicts_;
+  spec::ExprMap<spec::Values> keys_;
   std::unordered_map<size_t, std::vector<uint64_t>> column_hashes_;
   std::unordered_map<size_t, RowSet> changes_;
 };

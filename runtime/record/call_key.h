@@ -37,16 +37,15 @@ public:
     add_digit(number);
   }
 
-  [[gnu::always_inline]] void add_signs(std::span<const abi::CallKey::Addend> addends,
-                                        const uint64_t* words) {
-    __int128 sum = 0;
-    for (const abi::CallKey::Addend& addend : addends) {
-      sum += __int128{addend.factor} * ((words[addend.word] & addend.mask) ^ addend.flip);
-      if (addend.is_last) {
-        sum += addend.constant;
-        add_digit((sum > 0 ? 1 : 0) + (sum >= 0 ? 1 : 0));
-        sum = 0;
+  [[gnu::always_inline]] void add_signs(const abi::CallKey& key, const uint64_t* words) {
+    const abi::CallKey::Addend* next = key.addends.get().data();
+    for (const abi::CallKey::Sum& sum : key.sums.get()) {
+      __int128 total = sum.constant;
+#pragma clang loop unroll(disable)
+      for (const auto* end = next + sum.addends; next != end; ++next) {
+        total += __int128{next->factor} * ((words[next->word] & next->mask) ^ next->flip);
       }
+      add_digit(total < 0 ? 0 : total == 0 ? 1 : 2);
     }
   }
 
@@ -106,7 +105,7 @@ key_of(const abi::CallShape& shape, const abi::PlainCall& call, size_t bytes, ui
   for (const uint16_t word : shape.key.addresses.get()) {
     hash.add_address(words[word]);
   }
-  hash.add_signs(shape.key.sums.get(), words);
+  hash.add_signs(shape.key, words);
   if (shape.key.sequences.size == 0) {
     hash.add_bytes(elements, bytes - shape.fixed_bytes);
   } else {

@@ -12,6 +12,10 @@
 
 namespace tacit::runtime {
 
+[[gnu::always_inline, gnu::flatten]] inline bool reads_sequence(const abi::Step& step) {
+  return abi::reads_sequence(step.op);
+}
+
 struct SampleContext {
   Memory& memory;
   SampleLimits limits;
@@ -151,7 +155,7 @@ template <typename Form>
 [[gnu::always_inline]] inline uint8_t* write_other(uint8_t* out, const abi::Step& step,
                                                    Operands operands, const SampleContext& context,
                                                    Form& form) {
-  if (abi::reads_sequence(step.op)) {
+  if (reads_sequence(step)) {
     return form.put_sequence(out, step, operands, context);
   }
   const std::optional<uint64_t> value = compute_scalar(step, operands, context.memory);
@@ -208,10 +212,9 @@ template <typename Form>
                        {base == nullptr ? nullptr : base + step.offset,
                         other == nullptr ? nullptr : other + step.other_offset},
                        context.memory);
-    } else if (base == nullptr && abi::reads_sequence(step.op)) {
-      out = form.put_missing_sequence(out, step.slot);
     } else if (base == nullptr) {
-      out = form.put_missing(out, step.slot);
+      out = reads_sequence(step) ? form.put_missing_sequence(out, step.slot)
+                                 : form.put_missing(out, step.slot);
     } else {
       const uint8_t* other = registers[step.other_base];
       out = write_other(

@@ -91,32 +91,48 @@ uint64_t sum_of_hashes(const Block& block, size_t column) {
   return block.sum(hashes);
 }
 
+namespace {
+
+template <typename T>
+std::vector<T> picked(const std::vector<T>& all, std::span<const uint32_t> rows) {
+  std::vector<T> some(all.empty() ? 0 : rows.size());
+  for (size_t i = 0; i < some.size(); ++i) {
+    some[i] = all[rows[i]];
+  }
+  return some;
+}
+
+/// Copies the elements that the column's rows point to. Rows that share theirs go on doing so.
+void take_elements(Column& column, const std::vector<int64_t>& from) {
+  boost::unordered_flat_map<std::pair<size_t, size_t>, size_t> moved;
+  for (size_t row = 0; row < column.starts.size(); ++row) {
+    const size_t size =
+        column.presence[row] == Presence::present ? static_cast<size_t>(column.values[row]) : 0;
+    const size_t start = column.starts[row];
+    const auto [place, is_new] = moved.try_emplace({start, size}, column.elements.size());
+    if (is_new) {
+      const auto sequence = std::span(from).subspan(start, size);
+      column.elements.insert(column.elements.end(), sequence.begin(), sequence.end());
+    }
+    column.starts[row] = place->second;
+  }
+}
+
+} // namespace
+
 Block select_rows(const Block& block, std::span<const uint32_t> rows) {
-  Block result;
+  Block result{.events = picked(block.events, rows)};
   for (const Column& from : block.columns) {
     Column& to = result.columns.emplace_back();
-    if (from.presence.empty()) {
-      continue;
+    to.presence = picked(from.presence, rows);
+    to.values = picked(from.values, rows);
+    to.starts = picked(from.starts, rows);
+    // Copying all the elements is quicker than finding out which few are not needed.
+    if (2 * rows.size() > block.rows()) {
+      to.elements = from.elements;
+    } else {
+      take_elements(to, from.elements);
     }
-    to.presence.reserve(rows.size());
-    to.values.reserve(rows.size());
-    // Rows that share their elements go on doing so.
-    boost::unordered_flat_map<std::pair<size_t, size_t>, size_t> moved;
-    for (const uint32_t row : rows) {
-      const size_t size = from.starts.empty() ? 0 : from.sequence(row).size();
-      const size_t start =
-          size == 0 ? to.elements.size()
-                    : moved.try_emplace({from.starts[row], size}, to.elements.size()).first->second;
-      if (start == to.elements.size()) {
-        to.add_row(from, row);
-      } else {
-        to.begin_sequence(Presence::present, from.values[row]);
-        to.starts.back() = start;
-      }
-    }
-  }
-  for (const uint32_t row : rows) {
-    result.events.push_back(block.events[row]);
   }
   return result;
 }

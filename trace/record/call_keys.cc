@@ -102,7 +102,7 @@ public:
       plan.sequences.clear();
     }
     for (const Distinctions::Sum& sum : signs_) {
-      add_addends(sum, plan.sums);
+      add_sum(sum, plan);
     }
     for (const KeyCell& cell : exit_) {
       plan.is_read_on_exit.push_back(cell.twin == nullptr);
@@ -148,7 +148,7 @@ private:
     }
   }
 
-  void add_addends(const Distinctions::Sum& sum, std::vector<abi::CallKey::Addend>& addends) const {
+  void add_sum(const Distinctions::Sum& sum, KeyPlan& plan) const {
     const auto is_known = [&](size_t word) { return values_.contains(&cell_at(word)); };
     if (std::ranges::all_of(sum.factors | std::views::keys, is_known)) {
       return;
@@ -160,14 +160,15 @@ private:
           !variable.is_sequence() && encoding_of(variable) == abi::Encoding::signed_integer;
       const uint64_t mask =
           variable.is_sequence() ? UINT64_MAX : abi::mask_of(encoding_of(variable), variable.width);
-      // Flipping the sign's bit adds its weight to the value.
-      const uint64_t flip = is_signed ? mask / 2 + 1 : 0;
-      constant -= __int128{factor} * flip;
-      addends.push_back(
-          {.mask = mask, .flip = flip, .factor = factor, .word = static_cast<uint16_t>(word)});
+      // Flipping the sign's bit adds its weight to the value. Flipping all takes that from the
+      // mask.
+      const uint64_t sign = is_signed ? mask / 2 + 1 : 0;
+      const auto size = static_cast<uint32_t>(std::abs(factor));
+      constant -= __int128{factor} * sign + (factor < 0 ? __int128{size} * mask : 0);
+      plan.addends.push_back(
+          {mask, factor < 0 ? sign ^ mask : sign, size, static_cast<uint16_t>(word)});
     }
-    addends.back().is_last = true;
-    addends.back().constant = constant;
+    plan.sums.push_back({constant, static_cast<uint32_t>(sum.factors.size())});
   }
 
   std::vector<KeyCell> exit_;

@@ -10,7 +10,8 @@ namespace tacit::trace {
 struct KeyPlan {
   std::vector<uint16_t> values;
   std::vector<uint16_t> addresses;
-  std::vector<abi::CallKey::Addend> sums;
+  std::vector<abi::CallKey::Sum> sums;
+  std::vector<abi::CallKey::Addend> addends;
   std::vector<abi::CallKey::Sequence> sequences;
   /// For each variable that the exit records, whether it must be read to know the key.
   std::vector<bool> is_read_on_exit;

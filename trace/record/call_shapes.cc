@@ -97,6 +97,7 @@ std::string encode_with_shape(Description description, RunConsumer& reader) {
     out.add(shape.key.values, key.values);
     out.add(shape.key.addresses, key.addresses);
     out.add(shape.key.sums, key.sums);
+    out.add(shape.key.addends, key.addends);
     out.add(shape.key.sequences, key.sequences);
     out.add(shape.entry_steps, description.steps[abi::entry_probe]);
   }
