@@ -104,10 +104,10 @@ struct alignas(CallKey::Sum) CallShape {
   bool is_watched;      ///< any of its objects is
   bool returns_watched; ///< any of those is returned
   bool needs_callers;   ///< the first call with each key is sent in full
-  bool has_short_exit;  ///< `key_steps` are not all of the exit's
   RelativeArray<Step> entry_steps;
-  /// The exit's steps that the key needs. They leave out what cannot have changed since the entry.
-  RelativeArray<Step> key_steps;
+  /// Of a held call. They leave out the values that a pure function cannot have changed, which
+  /// tacit takes from the entry.
+  RelativeArray<Step> exit_steps;
   CallKey key;
   std::array<Object, max_objects> objects;
   RelativeArray<char> description; ///< see Function

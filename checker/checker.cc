@@ -83,6 +83,14 @@ TruthCounts count_samples(std::span<const Truth> truths, const Block& block) {
   return counts;
 }
 
+/// The rows of several threads come in no common order.
+uint32_t earliest_violation(std::span<const Truth> truths, const Block& block) {
+  return std::ranges::min(
+      std::views::iota(0U, static_cast<uint32_t>(truths.size())), {}, [&](uint32_t row) {
+        return std::pair(truths[row] != Truth::violated, block.events[row].order);
+      });
+}
+
 int source_line_of(const Point& source, const Event& event) {
   if (source.kind == PointKind::table) {
     return source.file.empty() ? 0 : static_cast<int>(event.call);
@@ -115,6 +123,10 @@ public:
 
   std::optional<Distinctions> distinctions(const PointPtr& point) override {
     Distinctions found;
+    if (checker_.may_refuse(*point)) {
+      std::ranges::copy(PointerFields::columns_for_failures(*point),
+                        std::inserter(found.values, found.values.end()));
+    }
     for (const BoundLine& line : checker_.scout_.lines_at(point)) {
       if (checker_.tests(line)) {
         add_distinctions(line.expr, found);
@@ -163,8 +175,7 @@ public:
       use.is_skipped = !is_enforced && line.is_unsteady;
       use.broke = use.broke || broken > 0;
       if (broken > 0 && !use.is_skipped) {
-        note(line, *point, block,
-             static_cast<uint32_t>(std::ranges::find(truths, Truth::violated) - truths.begin()));
+        note(line, *point, block, earliest_violation(truths, block));
         violations_[line.index].count += broken;
       }
     }
@@ -356,7 +367,8 @@ const Checker::PointPlan& Checker::plan_at(const PointPtr& point) {
   const std::vector<BoundLine>& lines = matcher_.lines_at(point);
   std::set<size_t> columns;
   if (may_refuse(*point)) {
-    std::ranges::copy(PointerFields::columns_for_failures(*point), std::inserter(columns, columns.end()));
+    std::ranges::copy(PointerFields::columns_for_failures(*point),
+                      std::inserter(columns, columns.end()));
   }
   for (const BoundLine& line : lines) {
     const std::vector<size_t> own = tests(line) ? columns_of(line.expr) : std::vector<size_t>();

@@ -57,6 +57,11 @@ void add_probed_locals(const Marked& marked, std::vector<AllocaInst*>& painted) 
   }
 }
 
+/// A function may change a large parameter in place, where the exit's steps would see it.
+bool reads_parameter_in_place(const Root& root) {
+  return root.source == Root::Source::variable && root.by_address;
+}
+
 void instrument(Function& function, Marked& marked, Planner& planner, const Settings& settings,
                 const CallGraph& graph, LinkedTypeTable& linked_types, Lowering options,
                 bool is_pure, ByteWriter& catalogue, std::optional<Observation>& observation) {
@@ -74,8 +79,10 @@ void instrument(Function& function, Marked& marked, Planner& planner, const Sett
 
   if (marked.outline->selected) {
     const Plan plan = planner.plan(*marked.outline);
+    is_pure = is_pure && none_of(plan.probes[0].roots, reads_parameter_in_place);
     if (options.enforced != nullptr) {
-      insert_checks(function, marked, plan, settings, *options.enforced, linked_types, may_throw);
+      insert_checks(function, marked, plan, settings, *options.enforced, linked_types, may_throw,
+                    is_pure);
     } else {
       add_to_catalogue(plan, marked.outline->code, catalogue);
       insert_probes(function, marked, plan, graph, linked_types,
@@ -127,9 +134,8 @@ void lower_marks(Module& module, const Marks& marks, Lowering options) {
       erase_placeholders(marked);
     }
   }
-  const std::set<const Function*> pure = options.enforced == nullptr && marks.settings().has_probes
-                                             ? pure_functions(module)
-                                             : std::set<const Function*>();
+  const std::set<const Function*> pure =
+      marks.settings().has_probes ? pure_functions(module) : std::set<const Function*>();
   std::optional<Observation> observation;
   if (marks.settings().observes) {
     observation.emplace(module, marks, functions);

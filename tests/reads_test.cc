@@ -1,5 +1,5 @@
 // The runtime's reads, on memory that each test lays out. No read may crash, whatever it is given.
-#include "runtime/record/call_hash.h"
+#include "runtime/record/call_key.h"
 #include "runtime/record/sampler.h"
 
 #include <gtest/gtest.h>
@@ -237,13 +237,15 @@ TEST_F(Reads, ALongListIsCounted) {
 }
 
 uint64_t hash_of(const std::vector<uint64_t>& addresses) {
-  CallHash::Addresses room;
-  CallHash hash(/*seed=*/1, room);
-  hash.add_addresses(reinterpret_cast<const uint8_t*>(addresses.data()), addresses.size());
+  KeyHash::Addresses room;
+  KeyHash hash(/*seed=*/1, room);
+  for (const uint64_t address : addresses) {
+    hash.add_address(address);
+  }
   return hash.finish();
 }
 
-TEST(CallHash, OnlyTellsWhichAddressesAreEqualOrNull) {
+TEST(KeyHash, OnlyTellsWhichAddressesAreEqualOrNull) {
   EXPECT_EQ(hash_of({16, 32, 16, 0}), hash_of({640, 48, 640, 0}));
   EXPECT_NE(hash_of({16, 32, 16, 0}), hash_of({16, 32, 32, 0}));
   EXPECT_NE(hash_of({16, 32, 16, 0}), hash_of({16, 32, 16, 48}));

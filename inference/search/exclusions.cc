@@ -43,8 +43,35 @@ bool is_of_stale_contents(const LineFacts& line) {
   return names_any(line, is_stale);
 }
 
-/// An element is in its array, and equal subscripts give equal elements.
+/// Whether one is a field of a node, as `p->next->x` is of those of `p[->next].x`.
+bool is_of_a_node_of(const Variable& field, const Variable& list) {
+  const std::span<const Path::Step> steps = list.path.steps();
+  const auto chain = std::ranges::find(steps, Path::Move::chain, &Path::Step::move);
+  if (steps.end() - chain < 2 || field.original != list.original) {
+    return false;
+  }
+  Path node = list.path.first_steps(static_cast<size_t>(chain - steps.begin()));
+  for (; node.steps().size() < field.path.steps().size();
+       node = node.then(Path::Move::arrow, chain->name)) {
+    Path path = node.then(Path::Move::arrow, chain[1].name);
+    std::for_each(chain + 2, steps.end(),
+                  [&](const Path::Step& step) { path = path.then(step.move, step.name); });
+    if (path == field.path) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// An element is in its array or its list, and equal subscripts give equal elements.
 bool is_tautology(const LineFacts& line) {
+  if (const std::vector<Expr>& sides = line.claim->operands;
+      line.claim->op == Op::member && sides[0]->op == Op::variable &&
+      sides[1]->op == Op::variable &&
+      is_of_a_node_of(line.point.variables[sides[0]->column],
+                      line.point.variables[sides[1]->column])) {
+    return true;
+  }
   const auto is_trivial_pair = [&](const Variable* element, const Variable* other) {
     const bool is_a_move = element->original && line.has_output && line.claim->op == Op::equal;
     return other != element && is_one_element(*element, line.point) &&
@@ -148,6 +175,19 @@ bool has_invented_test_of_text(const LineFacts& line) {
 bool is_printable_by_accident(const LineFacts& line) {
   return line.claim->op == Op::printable &&
          !(line.has_output && line.all_are(written_here) && is_in_function(line.point.kind));
+}
+
+/// Tests end each line with a line feed, the last one too. Real texts have carriage returns, or
+/// just end, so a place in a text that the function is given need not hold one.
+bool expects_a_line_feed(const LineFacts& line) {
+  const auto names = [&](char character) {
+    return has_node(line.claim, [&](const Node& node) {
+      return node.op == Op::integer && node.integer == character;
+    });
+  };
+  return line.topic == Topic::value && line.is_of_one_value() && line.has_characters() &&
+         (line.subject().is_sequence() || is_one_element(line.subject(), line.point)) &&
+         !line.any_is(written) && names('\n') && !names('\r');
 }
 
 /// Small tests meet `size + more > room` only the first time, while `room` is still 0.
@@ -293,6 +333,7 @@ constexpr std::array exclusions{
     Exclusion{is_range_of_the_inputs, "it only says what the tests happened to pass"},
     Exclusion{is_sign_of_the_data, "it only says what the tests happened to pass"},
     Exclusion{is_printable_by_accident, "it only says what the tests happened to pass"},
+    Exclusion{expects_a_line_feed, "it only says what the tests happened to pass"},
     Exclusion{has_invented_test_of_text, "the code makes no such test of the text"},
     Exclusion{has_premise_met_by_one_value, "the runs met its premise in only one way"},
     Exclusion{bounds_a_growing_value, "it limits a value that the code lets grow"},

@@ -128,8 +128,8 @@ public:
   void try_on_growth(const Candidate& candidate, Finding& finding) {
     if (samples_.point->footprint.is_known && needs_trial_on_growth(candidate)) {
       finding.needs_larger_runs = !growth().has_found(candidate);
-      finding.may_be_enforced = finding.may_be_enforced &&
-          !finding.needs_larger_runs && !growth().casts_doubt_on(candidate, tester_, training_);
+      finding.may_be_enforced = finding.may_be_enforced && !finding.needs_larger_runs &&
+                                !growth().casts_doubt_on(candidate, tester_, training_);
     }
   }
 

@@ -12,10 +12,7 @@
 #include "instrumenter/lower/exits.h"
 #include "instrumenter/lower/guard.h"
 
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 namespace tacit::instrumenter {
@@ -29,23 +26,6 @@ namespace {
 using llvm::Instruction;
 using llvm::IRBuilder;
 using llvm::Value;
-
-/// Whether it calls nothing, and writes only its own variables. An atomic or volatile load counts
-/// as a write, so it does not wait for another thread either.
-bool changes_nothing(const llvm::Function& function) {
-  return llvm::all_of(llvm::instructions(function), [](const Instruction& each) {
-    const auto* store = llvm::dyn_cast<llvm::StoreInst>(&each);
-    const auto* copy = llvm::dyn_cast<llvm::MemIntrinsic>(&each);
-    if (store != nullptr || copy != nullptr) {
-      const Value* target = store != nullptr ? store->getPointerOperand() : copy->getDest();
-      return llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(target));
-    }
-    return llvm::isa<llvm::CallBase>(each)
-               ? each.isLifetimeStartOrEnd() || each.isDebugOrPseudoInst() ||
-                     (llvm::isa<llvm::IntrinsicInst>(each) && !each.mayWriteToMemory())
-               : !each.mayWriteToMemory();
-  });
-}
 
 /// The thread's abi::Mark.
 Value* mark_in_use(IRBuilder<>& builder) {
@@ -72,9 +52,9 @@ void emit_before(Instruction* place, llvm::function_ref<void(IRBuilder<>&)> emit
 class CheckInserter {
 public:
   CheckInserter(llvm::Function& function, const Plan& plan, const Settings& settings,
-                EnforcedSpec& enforced, LinkedTypeTable& linked_types)
+                EnforcedSpec& enforced, LinkedTypeTable& linked_types, bool is_pure)
       : function_(function), module_(*function.getParent()), plan_(plan), settings_(settings),
-        points_(make_points(plan.schema)), changes_nothing_(changes_nothing(function)) {
+        points_(make_points(plan.schema)) {
     if (enforced.checks_walks() && plan.work.is_announced()) {
       work_ = linked_types.describe(plan, printable(display_path(plan.schema.file)),
                                     printable(place_of(*points_[abi::exit_probe]).describe()));
@@ -82,7 +62,7 @@ public:
     for (const auto& point : points_) {
       Needs& needs = needs_.emplace_back();
       std::vector<CheckedLine>& lines = lines_.emplace_back(enforced.lines_at(point));
-      if (changes_nothing_ && point->kind == PointKind::exit) {
+      if (is_pure && point->kind == PointKind::exit) {
         std::erase_if(lines, [&](const CheckedLine& line) {
           return is_settled_on_entry(line, lines_[abi::entry_probe]);
         });
@@ -375,7 +355,6 @@ private:
   const Plan& plan_;
   const Settings& settings_;
   std::vector<PointPtr> points_;
-  bool changes_nothing_;
   std::vector<std::vector<CheckedLine>> lines_; ///< for each probe
   std::vector<Needs> needs_;
   std::map<size_t, Kept> kept_;                               ///< by the column on entry
@@ -392,11 +371,12 @@ private:
 
 void insert_checks(llvm::Function& function, const Marked& marked, const Plan& plan,
                    const Settings& settings, EnforcedSpec& enforced, LinkedTypeTable& linked_types,
-                   bool may_throw) {
+                   bool may_throw, bool is_pure) {
   if (enforced.checks_walks()) {
     note_touches(function, plan.work, when_recording);
   }
-  CheckInserter(function, plan, settings, enforced, linked_types).insert(marked, may_throw);
+  CheckInserter(function, plan, settings, enforced, linked_types, is_pure)
+      .insert(marked, may_throw);
 }
 
 } // namespace tacit::instrumenter

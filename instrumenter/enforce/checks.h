@@ -7,8 +7,9 @@
 
 namespace tacit::instrumenter {
 
+/// For `is_pure`, see abi::Function.
 void insert_checks(llvm::Function& function, const Marked& marked, const Plan& plan,
                    const Settings& settings, EnforcedSpec& enforced, LinkedTypeTable& linked_types,
-                   bool may_throw);
+                   bool may_throw, bool is_pure);
 
 } // namespace tacit::instrumenter

@@ -20,17 +20,8 @@ namespace {
 
 using namespace llvm;
 
-/// A function may change a large parameter in place, where the exit's steps would see it.
-bool reads_parameter_in_place(const Root& root) {
-  return root.source == Root::Source::variable && root.by_address;
-}
-
 Description describe(const Plan& plan, const ProbeOptions& options) {
-  Description description{plan.schema,
-                          {},
-                          options.max_elements,
-                          options.is_pure &&
-                              none_of(plan.probes[0].roots, reads_parameter_in_place)};
+  Description description{plan.schema, {}, options.max_elements, options.is_pure};
   for (const ProbePlan& probe : plan.probes) {
     description.steps.push_back(probe.steps);
   }

@@ -79,7 +79,7 @@ void Purity::add_call(const CallBase& call, Writes& writes) {
     }
   } else {
     const Writes& inner = of(*callee);
-    writes.awaits_others = writes.awaits_others || inner.awaits_others || callee->isInterposable();
+    writes.is_uncertain = writes.is_uncertain || inner.is_uncertain || callee->isInterposable();
     writes.anything = writes.anything || inner.anything;
     writes.callees.insert(inner.callees.begin(), inner.callees.end());
     for (const unsigned index : inner.parameters) {
@@ -103,7 +103,7 @@ Writes Purity::find_writes(const Function& function) {
       } else if (const auto* call = dyn_cast<CallBase>(&instruction)) {
         add_call(*call, writes);
       } else if (const auto* load = dyn_cast<LoadInst>(&instruction)) {
-        writes.awaits_others = writes.awaits_others || !load->isSimple();
+        writes.is_uncertain = writes.is_uncertain || !load->isSimple();
       } else if (isa<AtomicRMWInst, AtomicCmpXchgInst, VAArgInst>(instruction)) {
         writes.anything = true;
       }
@@ -150,7 +150,7 @@ std::set<const Function*> pure_functions(const Module& module) {
   std::erase_if(functions, [&](const Function* function) {
     const Writes& writes = purity.of(*function);
     return !writes.is_nothing_but_result(*function) || !writes.callees.empty() ||
-           writes.awaits_others;
+           writes.is_uncertain;
   });
   return functions;
 }

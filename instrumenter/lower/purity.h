@@ -19,7 +19,9 @@ struct Writes {
   std::set<unsigned> parameters; ///< those whose targets it writes
   /// Callees in other files. The fields above are complete only if these write nothing.
   std::set<const llvm::Function*> callees;
-  bool awaits_others = false; ///< it reads what is volatile or atomic, or may be replaced
+  /// It may wait for others to write, on what is volatile or atomic, or the linker may replace a
+  /// callee.
+  bool is_uncertain = false;
 
   bool operator==(const Writes&) const = default;
   [[nodiscard]] bool is_nothing_but_result(const llvm::Function& function) const {

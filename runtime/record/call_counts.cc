@@ -57,10 +57,11 @@ void CallCounts::send(RingWriter& ring) {
       end += kept_at(end, ring).stride();
     }
     if (uint8_t* out = ring.reserve()) {
-      ring.commit(put_sized(abi::put_notice(out, abi::Notice::repeats),
-                            {&ring.backlog().calls[begin], end - begin}));
+      out = put_sized(abi::put_notice(out, abi::Notice::repeats),
+                      {&ring.backlog().calls[begin], end - begin});
+      shared.call_bytes_sent = end; // first, since a thread most often ends in a system call
+      ring.commit(out);
     }
-    shared.call_bytes_sent = end;
   }
   shared.call_bytes = 0;
   shared.call_bytes_sent = 0;

@@ -64,18 +64,9 @@ void add_use(Stream& stream, uint8_t object, uint64_t pointer, abi::Use::Kind ki
 /// Puts the call on top in the backlog, unless it must be sent. It takes `bytes` with its exit.
 [[gnu::noinline]] bool keep(Stream& stream, uint64_t key, abi::PlainCall& held, uint32_t bytes,
                             const abi::Position* frame) {
-  const Stream::Sent& sent = *stream.open_calls().top()->sent;
-  if (key == no_key || (!stream.counts().remember(key) && sent.shape->needs_callers)) {
-    return false;
-  }
-  if (sent.shape->has_short_exit) {
-    PlainRow row(exit_part_of(held), sent.shape->exit_variables);
-    bytes =
-        static_cast<uint32_t>(write_row(stream, sent, abi::steps_of(sent.function, abi::exit_probe),
-                                        frame, bytes_of(held) + held.bytes, row) -
-                              bytes_of(held));
-  }
-  if (bytes > abi::max_held_bytes) {
+  const abi::CallShape& shape = *stream.open_calls().top()->sent->shape;
+  if (key == no_key || bytes > abi::max_held_bytes ||
+      (!stream.counts().remember(key) && shape.needs_callers)) {
     return false;
   }
   held.site = static_cast<uint16_t>(frame->site);
@@ -105,8 +96,8 @@ TACIT_PROBE bool count_held_exit(Stream& stream, abi::PlainCall& held, const abi
   const OpenCalls::Call& call = *stream.open_calls().top();
   const abi::CallShape& shape = *call.sent->shape;
   PlainRow row(exit_part_of(held), shape.exit_variables);
-  const uint8_t* end =
-      write_row(stream, *call.sent, shape.key_steps.get(), frame, bytes_of(held) + held.bytes, row);
+  const uint8_t* end = write_row(stream, *call.sent, shape.exit_steps.get(), frame,
+                                 bytes_of(held) + held.bytes, row);
   const auto bytes = static_cast<uint32_t>(end - bytes_of(held));
   const uint64_t head = uint64_t{held.function} << 32U | uint64_t{held.due} << 16U | frame->site;
   const uint64_t key = key_of(shape, held, bytes, mixed(call.gaps, head) + row.gaps());

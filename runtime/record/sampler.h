@@ -77,7 +77,7 @@ public:
   }
 
   [[gnu::always_inline]] uint8_t* put_missing(uint8_t* out, uint16_t slot) {
-    put_gap(slot, abi::Presence::missing);
+    put_gap(slot, abi::Presence::missing, /*has_size=*/false);
     return put<int64_t>(out, slot, 0);
   }
   [[gnu::always_inline]] uint8_t* put_missing_sequence(uint8_t* out, uint16_t slot) {
@@ -89,7 +89,7 @@ public:
     abi::Sequence found;
     find_sequence(step, operands, context.memory, out, context.limits, found);
     if (found.presence != abi::Presence::present) {
-      put_gap(step.slot, found.presence);
+      put_gap(step.slot, found.presence, /*has_size=*/found.size != 0);
       return put<int64_t>(out, step.slot,
                           found.presence == abi::Presence::missing ? 0 : found.size);
     }
@@ -105,9 +105,11 @@ public:
 private:
   static constexpr size_t word = sizeof(uint64_t);
 
-  void put_gap(uint16_t slot, abi::Presence why) {
+  /// A sequence that is too long has a size of 0 if that is not known.
+  void put_gap(uint16_t slot, abi::Presence why, bool has_size) {
     presences_[slot] = static_cast<uint8_t>(why);
-    gaps_ = mixed(gaps_, uint64_t{slot} << 8U | static_cast<uint8_t>(why));
+    gaps_ =
+        mixed(gaps_, uint64_t{slot} << 16U | (has_size ? 1U << 8U : 0) | static_cast<uint8_t>(why));
   }
 
   uint8_t* words_; ///< not aligned

@@ -277,6 +277,11 @@ private:
       if (!operand->is_sequence) {
         throw ExprError(node.offset, print(operand) + " is not a sequence");
       }
+      if (operand->type == Type::address &&
+          is_among(node.op, {Op::sorted, Op::descending, Op::min, Op::max, Op::sum})) {
+        throw ExprError(node.offset,
+                        print(operand) + " has pointers, which can only be equal or not");
+      }
       return;
     }
     if (is_comparison(node.op) || node.op == Op::member || node.op == Op::set) {

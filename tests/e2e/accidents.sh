@@ -89,3 +89,38 @@ learn 60 ./b
 states Tally::add 'sum == orig(sum) + n'
 lacks "$spec" 'return.'
 lacks "$spec" 'modifies   nothing'
+
+# A node is in its own list, and the lines of real texts do not all end as those of tests do.
+cat > c.c <<'EOF'
+#include <stdlib.h>
+#include <string.h>
+struct node { int x; struct node *next; };
+int highest(struct node *first, int from) {
+  int best = first->x > first->next->x ? first->x : first->next->x;
+  for (struct node *each = first; each != NULL; each = each->next) best = each->x > best ? each->x : best;
+  return best;
+}
+int end_of_line(const char *text, int size, int begin, int *end) {
+  for (*end = begin; *end < size && text[*end] != '\n' && text[*end] != '\r';) ++*end;
+  return text[size - 1] == '\n';
+}
+int main(int argc, char **argv) {
+  srand(atoi(argv[1]));
+  for (int i = 0; i < 10; i++) {
+    struct node nodes[6];
+    for (int k = 0; k < 6; k++) nodes[k] = (struct node){rand() % 1000, k == 5 ? NULL : &nodes[k + 1]};
+    highest(&nodes[rand() % 3], rand() % 1000);
+    char text[99] = "";
+    for (int k = rand() % 9; k >= 0; k--) strcat(text, (const char *[]){"one\n", "a b\n", "three\n"}[rand() % 3]);
+    int end;
+    end_of_line(text, strlen(text), rand() % 3, &end);
+  }
+}
+EOF
+tacit-cc c.c -o c
+rm "$spec"
+learn 60 ./c
+contains "$spec" 'first[->next].x'
+lacks "$spec" 'first->x in '
+lacks "$spec" 'first->next->x in '
+lacks "$spec" "== '\\n'"

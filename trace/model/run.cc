@@ -57,6 +57,18 @@ MakeConsumer to_both(const MakeConsumer& first, const MakeConsumer& second) {
     [[nodiscard]] size_t calls_in_full(const Point& exit) const override {
       return std::max(consumers[0]->calls_in_full(exit), consumers[1]->calls_in_full(exit));
     }
+    /// All that there is, but with callers if one of the two looks for something here.
+    std::optional<Distinctions> distinctions(const PointPtr& point) override {
+      const auto looks_here = [&](auto& each) {
+        const std::optional<Distinctions> own = each->distinctions(point);
+        return own && own->signs.size() + own->values.size() + own->elements.size() > 0;
+      };
+      Distinctions all;
+      for (size_t column = 0; column < point->variables.size(); ++column) {
+        all.elements.insert(column);
+      }
+      return std::ranges::any_of(consumers, looks_here) ? std::optional(all) : std::nullopt;
+    }
     void caught_up(std::span<const Transfer> transfers) override {
       std::ranges::for_each(consumers, [&](auto& each) { each->caught_up(transfers); });
     }

@@ -6,6 +6,49 @@ namespace tacit::trace {
 
 using namespace base;
 
+namespace {
+
+struct Part {
+  int64_t* words;
+  size_t cells;
+
+  [[nodiscard]] Presence& presence(size_t cell) const {
+    return reinterpret_cast<Presence*>(words + cells)[cell];
+  }
+  [[nodiscard]] size_t element_bytes(size_t cell, Field field) const {
+    return presence(cell) == Presence::present ? static_cast<size_t>(words[cell]) * field.width : 0;
+  }
+};
+
+void copy_twins(const Twins& twins, Part on_entry, Part on_exit) {
+  for (size_t cell = 0; cell < twins.size(); ++cell) {
+    if (const std::optional<uint16_t> twin = twins[cell]) {
+      on_exit.words[cell] = on_entry.words[*twin];
+      on_exit.presence(cell) = on_entry.presence(*twin);
+    }
+  }
+}
+
+/// `in` has those of the sequences without a twin.
+void add_exit_elements(const Layout& layout, Part on_entry, std::string_view entry_elements,
+                       Part on_exit, ByteReader& in, Buffer<char>& out) {
+  for (const uint16_t cell : layout.sequences[abi::exit_probe]) {
+    const size_t bytes = on_exit.element_bytes(cell, layout.fields[abi::exit_probe][cell]);
+    const std::optional<uint16_t> twin = layout.twins[cell];
+    if (!twin || bytes == 0) {
+      append(out, in.bytes(bytes));
+      continue;
+    }
+    size_t start = 0;
+    for (auto each = layout.sequences[abi::entry_probe].begin(); *each != *twin; ++each) {
+      start += on_entry.element_bytes(*each, layout.fields[abi::entry_probe][*each]);
+    }
+    append(out, entry_elements.substr(start, bytes));
+  }
+}
+
+} // namespace
+
 std::pair<abi::PlainCall, ByteReader> read_plain_call(ByteReader& in) {
   const auto call = in.fixed<abi::PlainCall>();
   if (call.stride() < sizeof call) {
@@ -62,15 +105,18 @@ void BacklogReader::read_repeats(std::string_view bytes) {
     }
     RawRows& entries = samples.rows[abi::entry_probe];
     RawRows& exits = samples.rows[abi::exit_probe];
-    int64_t* exit_part = exits.words.extend(exits.stride());
-    const std::span entry_part(exit_part + words_in_part(exits.own), entries.stride());
-    const size_t exit_bytes = read_plain_part(in, layout, abi::exit_probe, exit_part, exits);
-    const std::string_view on_entry =
-        in.bytes(read_plain_part(in, layout, abi::entry_probe, entry_part.data(), exits));
-    append(exits.elements, in.bytes(exit_bytes));
-    append(exits.elements, on_entry);
-    append(entries.words, entry_part);
-    append(entries.elements, on_entry);
+    const std::span words(exits.words.extend(exits.stride()), exits.stride());
+    read_words(in, words);
+    const Part on_exit{words.data(), exits.own};
+    const Part on_entry{words.data() + words_in_part(exits.own), entries.own};
+    copy_twins(layout.twins, on_entry, on_exit);
+    const size_t exit_bytes = measure_plain_part(layout, abi::exit_probe, on_exit.words, exits);
+    const std::string_view entry_elements =
+        in.bytes(measure_plain_part(layout, abi::entry_probe, on_entry.words, exits));
+    add_exit_elements(layout, on_entry, entry_elements, on_exit, in, exits.elements);
+    append(exits.elements, entry_elements);
+    append(entries.words, words.last(entries.stride()));
+    append(entries.elements, entry_elements);
     entries.has_gaps |= exits.has_gaps;
 
     if (samples.lone_frame == nullptr) {
@@ -80,7 +126,8 @@ void BacklogReader::read_repeats(std::string_view bytes) {
     *entries.events.extend(1) = event;
     event.site = call.site;
     *exits.events.extend(1) = event;
-    batches.end_call(entries, on_entry.size(), exits, exit_bytes + on_entry.size(), call.count);
+    batches.end_call(entries, entry_elements.size(), exits, exit_bytes + entry_elements.size(),
+                     call.count);
   }
 }
 

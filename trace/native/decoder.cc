@@ -363,7 +363,8 @@ private:
   [[gnu::always_inline]] static void read_row(ByteReader& in, Stream::Known& known, size_t probe,
                                               int64_t* part, RawRows& rows) {
     if (const Layout& layout = *known.samples->layout; layout.is_plain) {
-      append(rows.elements, in.bytes(read_plain_part(in, layout, probe, part, rows)));
+      read_words(in, {part, words_in_part(rows.own)});
+      append(rows.elements, in.bytes(measure_plain_part(layout, probe, part, rows)));
     } else {
       read_values(in, layout.fields[probe], known.slots.data(), part, rows);
     }

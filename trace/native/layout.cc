@@ -111,9 +111,10 @@ const Layout& layout_of(std::string_view schema, Expansion& expansion) {
   return known.add(std::string(schema), std::move(layout));
 }
 
-const Layout& add_plain_layout(const FunctionSchema& schema) {
+const Layout& add_plain_layout(const FunctionSchema& schema, Twins twins) {
   Layout layout = describe(schema, slots_of(schema));
   layout.is_plain = true;
+  layout.twins = std::move(twins);
   for (const std::vector<Field>& fields : layout.fields) {
     std::vector<uint16_t>& sequences = layout.sequences.emplace_back();
     for (size_t cell = 0; cell < fields.size(); ++cell) {
@@ -127,11 +128,9 @@ const Layout& add_plain_layout(const FunctionSchema& schema) {
   return known.add(std::to_string(known.by_schema.size()), std::move(layout));
 }
 
-size_t read_plain_part(ByteReader& in, const Layout& layout, size_t probe, int64_t* part,
-                       RawRows& rows) {
+size_t measure_plain_part(const Layout& layout, size_t probe, const int64_t* part, RawRows& rows) {
   const std::vector<Field>& fields = layout.fields[probe];
   const size_t words = abi::words_in_part(fields.size());
-  std::ranges::copy(in.bytes(words * sizeof *part), reinterpret_cast<char*>(part));
   uint64_t gaps = 0;
   for (const int64_t presences : std::span(part, words).subspan(fields.size())) {
     gaps |= static_cast<uint64_t>(presences) ^ abi::all_present;

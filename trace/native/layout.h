@@ -22,6 +22,9 @@ struct Field {
   bool is_sequence;
 };
 
+/// For each cell of an exit, the entry's cell that a counted call takes its value from, if any.
+using Twins = std::vector<std::optional<uint16_t>>;
+
 struct Layout {
   struct Object {
     uint64_t type;
@@ -37,6 +40,7 @@ struct Layout {
   bool is_plain = false; ///< its rows: see abi/repeats.h
   /// For each probe, the cells of its sequences, if they are.
   std::vector<std::vector<uint16_t>> sequences;
+  Twins twins;
 };
 
 /// The result lasts as long as the process. Throws an Error if the schema is not valid.
@@ -44,7 +48,7 @@ const Layout& layout_of(std::string_view schema, base::Expansion& expansion);
 
 /// For a function whose rows are plain. They never leave this process, so the layout's `schema` is
 /// only a number, by which `layout_of` finds it.
-const Layout& add_plain_layout(const FunctionSchema& schema);
+const Layout& add_plain_layout(const FunctionSchema& schema, Twins twins);
 
 struct RawSequence {
   Presence presence;
@@ -101,9 +105,12 @@ struct RawSequence {
   source = in;
 }
 
-/// Copies the part of a plain row. Returns how many bytes its elements take.
-size_t read_plain_part(base::ByteReader& in, const Layout& layout, size_t probe, int64_t* part,
-                       RawRows& rows);
+/// Checks the part of a plain row, and notes its gaps. Returns how many bytes its elements take.
+size_t measure_plain_part(const Layout& layout, size_t probe, const int64_t* part, RawRows& rows);
+
+inline void read_words(base::ByteReader& in, std::span<int64_t> words) {
+  std::ranges::copy(in.bytes(words.size_bytes()), reinterpret_cast<char*>(words.data()));
+}
 
 /// Only brings the slots up to date.
 [[gnu::always_inline]] inline void skip_values(base::ByteReader& source,

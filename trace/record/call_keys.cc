@@ -37,19 +37,21 @@ std::vector<KeyCell> cells_of(const Description& description, size_t probe, size
 bool is_read_alike(const KeyCell& a, const KeyCell& b) {
   const auto way = [](const KeyCell& cell) {
     return std::tie(cell.variable->path, cell.variable->length, cell.variable->origin,
-                    cell.step->op, cell.step->flags, cell.step->width, cell.step->count);
+                    cell.variable->width, cell.step->op, cell.step->flags, cell.step->width,
+                    cell.step->count);
   };
   return way(a) == way(b);
 }
 
 class KeyPlanner {
 public:
-  explicit KeyPlanner(const Description& description)
+  KeyPlanner(const Description& description, const Twins& twins)
       : exit_(cells_of(description, abi::exit_probe, 0)),
         entry_(cells_of(description, abi::entry_probe, abi::words_in_part(exit_.size()))) {
-    for (KeyCell& cell : description.is_pure ? std::span(exit_) : std::span<KeyCell>()) {
-      const auto twin = std::ranges::find_if(entry_, std::bind_front(is_read_alike, cell));
-      cell.twin = twin == entry_.end() ? nullptr : &*twin;
+    for (size_t cell = 0; cell < twins.size(); ++cell) {
+      if (const std::optional<uint16_t> twin = twins[cell]) {
+        exit_[cell].twin = &entry_[*twin];
+      }
     }
   }
 
@@ -103,9 +105,6 @@ public:
     }
     for (const Distinctions::Sum& sum : signs_) {
       add_sum(sum, plan);
-    }
-    for (const KeyCell& cell : exit_) {
-      plan.is_read_on_exit.push_back(cell.twin == nullptr);
     }
     return plan;
   }
@@ -180,18 +179,31 @@ private:
 
 } // namespace
 
-KeyPlan plan_key(const Description& description, std::span<const PointPtr> points,
-                 RunConsumer& reader) {
-  KeyPlanner planner(description);
+Twins twins_of(const Description& description) {
+  const std::vector<KeyCell> entry = cells_of(description, abi::entry_probe, 0);
+  Twins twins;
+  for (const KeyCell& cell : cells_of(description, abi::exit_probe, 0)) {
+    const auto twin = description.is_pure
+                          ? std::ranges::find_if(entry, std::bind_front(is_read_alike, cell))
+                          : entry.end();
+    twins.push_back(twin == entry.end() ? std::nullopt : std::optional(twin->word));
+  }
+  return twins;
+}
+
+KeyPlan plan_key(const Description& description, const Layout& layout, RunConsumer& reader) {
+  KeyPlanner planner(description, layout.twins);
+  bool needs_callers = false;
   bool sees_all = false;
   const auto add = [&](const PointPtr& point, std::span<const KeyCell* const> cells) {
     if (const std::optional<Distinctions> distinctions = reader.distinctions(point)) {
       planner.add(*distinctions, cells);
+      needs_callers = true;
     } else {
       sees_all = true;
     }
   };
-  for (const PointPtr& point : {points[abi::entry_probe], points[abi::exit_probe]}) {
+  for (const PointPtr& point : {layout.points[abi::entry_probe], layout.points[abi::exit_probe]}) {
     const std::vector<const KeyCell*> cells = planner.cells_at(*point);
     add(point, cells);
     for (const ObjectView& view : point->objects) {
@@ -207,7 +219,7 @@ KeyPlan plan_key(const Description& description, std::span<const PointPtr> point
     planner.add_all();
   }
   KeyPlan plan = planner.finish();
-  plan.is_for_distinctions = !sees_all;
+  plan.needs_callers = needs_callers;
   return plan;
 }
 

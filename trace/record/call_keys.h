@@ -3,7 +3,7 @@
 
 #include "abi/repeats.h"
 #include "trace/model/description.h"
-#include "trace/model/run.h"
+#include "trace/native/layout.h"
 
 namespace tacit::trace {
 
@@ -13,13 +13,13 @@ struct KeyPlan {
   std::vector<abi::CallKey::Sum> sums;
   std::vector<abi::CallKey::Addend> addends;
   std::vector<abi::CallKey::Sequence> sequences;
-  /// For each variable that the exit records, whether it must be read to know the key.
-  std::vector<bool> is_read_on_exit;
-  bool is_for_distinctions = false; ///< rather than for all that the rows hold
+  bool needs_callers = false; ///< see abi::CallShape
 };
 
-/// `points` are the description's. `reader` says what it can tell apart.
-KeyPlan plan_key(const Description& description, std::span<const PointPtr> points,
-                 RunConsumer& reader);
+/// The values that a pure function has on exit as it had them on entry.
+Twins twins_of(const Description& description);
+
+/// `reader` says what it can tell apart.
+KeyPlan plan_key(const Description& description, const Layout& layout, RunConsumer& reader);
 
 } // namespace tacit::trace

@@ -3,6 +3,8 @@
 #include "trace/native/layout.h"
 #include "trace/record/call_keys.h"
 
+#include <cassert>
+
 namespace tacit::trace {
 
 namespace {
@@ -56,6 +58,8 @@ void place_values(size_t probe, const abi::CallShape& shape, std::span<abi::Step
   const auto objects = std::span(shape.objects).first(shape.object_count);
   for (uint16_t word = 0; abi::Step & step : steps) {
     step.slot = abi::gives_value(step.op) ? word++ : 0;
+    assert((step.op != abi::Op::pointer || (step.flags & abi::is_only_address) == 0) &&
+           "only a sequence is trailing");
     if (step.op == abi::Op::pointer && (step.flags & abi::is_handed_out) == 0 &&
         std::ranges::count(objects, step.slot, word_of_object) == 0) {
       step.flags |= abi::is_only_address;
@@ -66,7 +70,7 @@ void place_values(size_t probe, const abi::CallShape& shape, std::span<abi::Step
 } // namespace
 
 std::string encode_with_shape(Description description, RunConsumer& reader) {
-  const Layout& layout = add_plain_layout(description.schema);
+  const Layout& layout = add_plain_layout(description.schema, twins_of(description));
   ShapeWriter out;
   abi::CallShape& shape = out.shape;
   const size_t on_entry = layout.fields[abi::entry_probe].size();
@@ -90,10 +94,11 @@ std::string encode_with_shape(Description description, RunConsumer& reader) {
       std::ranges::none_of(layout.points, [&](const PointPtr& each) { return reader.wants(each); });
 
   if (shape.calls_in_full != UINT32_MAX) {
-    const KeyPlan key = plan_key(description, layout.points, reader);
-    shape.needs_callers = key.is_for_distinctions;
-    shape.has_short_exit = std::ranges::count(key.is_read_on_exit, false) > 0;
-    out.add(shape.key_steps, steps_for(description.steps[abi::exit_probe], key.is_read_on_exit));
+    const KeyPlan key = plan_key(description, layout, reader);
+    shape.needs_callers = key.needs_callers;
+    std::vector<bool> is_read;
+    std::ranges::transform(layout.twins, std::back_inserter(is_read), std::logical_not());
+    out.add(shape.exit_steps, steps_for(description.steps[abi::exit_probe], is_read));
     out.add(shape.key.values, key.values);
     out.add(shape.key.addresses, key.addresses);
     out.add(shape.key.sums, key.sums);
