@@ -22,6 +22,12 @@ def bytes_in(folder: str) -> int:
     return sum(path.stat().st_size for path in Path(folder).iterdir())
 
 
+def check_nothing(*arguments: str | Path) -> Command:
+    """With no lines, `check` costs what it takes to follow the calls, or to read the traces."""
+    Path("no-lines.tacit").write_text("tacit 3\n", encoding="ascii")
+    return ["sh", "-c", '"$@"; [ $? = 2 ]', "sh", TACIT, "check", "no-lines.tacit", *arguments]
+
+
 def small_calls(rounds: int) -> Rows:
     cost("clang-19", SUBJECTS / "small_calls.c", "-o", "plain")
     cost(TACIT_CC, SUBJECTS / "small_calls.c", "-o", "subject")
@@ -37,15 +43,20 @@ def small_calls(rounds: int) -> Rows:
     for folder in others:
         shutil.rmtree(folder)
     os.sync()
-    infer, check, one_core, scalar = best(
+    infer, check, reading, writing, one_core, scalar = best(
         [TACIT, "infer", "calls"],
         [TACIT, "check", "invariants.tacit", "calls"],
+        check_nothing("calls"),
+        ["sh", "-c", 'head -c "$0" /dev/zero > "$(mktemp zeros.XXXX)"', str(bytes_in("calls"))],
         [TACIT, "infer", "-j1", "calls"],
         [TACIT, "infer", "-j1", "--scalar", "calls"],
         rounds=rounds,
     )
     size = bytes_in("calls") / CALLS
     shutil.rmtree("calls")
+    for zeros in Path().glob("zeros.*"):
+        zeros.unlink()
+    live = learn_and_check("20 million calls", ["./plain", str(CALLS)], [*subject], rounds)
     cost(TACIT, "run", "-o", "old", "--", *subject)
     cost(TACIT_CC, SUBJECTS / "small_calls.c", "-DSTEP=2", "-o", "subject")
     cost(TACIT, "run", "-o", "new", "--", *subject)
@@ -56,10 +67,13 @@ def small_calls(rounds: int) -> Rows:
     return [
         wall_ratio("Record 20 million calls", "plain -O0", record, plain),
         ["Size of that trace", "", f"{size:.1f} bytes a call"],
+        wall_ratio("Only write as many zeros", "plain -O0", writing, plain),
         wall_ratio("Infer from it", "plain -O0", infer, plain),
+        wall_ratio("Only read it", "plain -O0", reading, plain),
         wall_ratio("Check it", "inference", check, infer),
         wall_ratio("Infer from it on two cores", "one core", infer, one_core),
         wall_ratio("Infer from it on one core with Highway", "--scalar", one_core, scalar),
+        *live,
         *compare("20 million calls", subject, rounds),
         cpu_ratio("The same, where half of the calls differ", "making both", differing, both),
     ]
@@ -90,13 +104,18 @@ def learn_and_check(name: str, plain: Command, traced: Command, rounds: int) -> 
         return [*names, f"{measured}; {within / base.cpu:.3g}× within the program"]
 
     afresh: Command = ["sh", "-c", 'rm -f own.tacit && exec "$@"', "sh"]
-    base, learn, check = best(
+    base, learn, check, floor = best(
         plain,
         [*afresh, TACIT, "learn", "-o", "own.tacit", "--", *timed("learn")],
         [TACIT, "check", "own.tacit", "--", *timed("check")],
+        check_nothing("--", *traced),
         rounds=rounds,
     )
-    return [row(f"Learn from {name}", "learn", learn), row(f"Check {name}", "check", check)]
+    return [
+        row(f"Learn from {name}", "learn", learn),
+        row(f"Check {name}", "check", check),
+        cpu_ratio("The same with no lines", "plain", floor, base),
+    ]
 
 
 def compare(name: str, traced: Command, rounds: int) -> Rows:
@@ -128,20 +147,23 @@ def project(checkout: Path, building: str, testing: str, with_traces: bool, roun
 
 
 def corpus(folder: Path, rounds: int) -> Rows:
-    unzip = infer = memory = 0.0
+    unzip = infer = reading = memory = 0.0
     for train in sorted(folder.glob("*/train")):
-        own, base = best(
+        own, floor, base = best(
             [TACIT, "infer", train.parent / "program.decls", train, "-o", "corpus.tacit"],
+            check_nothing(train.parent / "program.decls", train),
             ["gzip", "-dc", *sorted(train.iterdir())],
             rounds=rounds,
         )
         unzip, infer, memory = unzip + base.seconds, infer + own.seconds, max(memory, own.mebibytes)
+        reading += floor.seconds
     return [
         [
             "Infer from the four Siemens programs",
             f"gzip -dc, {unzip:.3g} s",
             f"{infer / unzip:.3g}×, {memory:.0f} MiB",
-        ]
+        ],
+        ["Only read them", f"gzip -dc, {unzip:.3g} s", f"{reading / unzip:.3g}×"],
     ]
 
 

@@ -84,9 +84,8 @@ protected:
 
   Elements sequence(const Step& step, const void* frame) {
     run({step}, frame);
-    const uint8_t* in = &row_[sizeof(uint64_t)];
-    Elements read{static_cast<Presence>(*in++)};
-    read.size = read.presence == Presence::missing ? 0 : base::take_varint(in);
+    const uint8_t* in = &row_[part_bytes];
+    Elements read{static_cast<Presence>(row_[sizeof(uint64_t)]), load<uint64_t>(row_.data())};
     for (size_t i = 0; read.presence == Presence::present && i < read.size; ++i) {
       read.values.push_back(load_unsigned(in + i * step.width, step.width));
     }
@@ -126,10 +125,13 @@ protected:
   }
 
 private:
+  static constexpr size_t part_bytes = abi::words_in_part(1) * sizeof(uint64_t);
+
   void run(const std::vector<Step>& steps, const void* frame) {
     memory_->begin(address_of(__builtin_frame_address(0)));
-    write_sample(steps, frame, &row_[sizeof(uint64_t)],
-                 {*memory_, {max_elements, &row_[row_.size() / 2]}}, PlainRow{row_.data()});
+    PlainRow row(row_.data(), 1);
+    write_sample(steps, frame, &row_[part_bytes],
+                 {*memory_, {max_elements, &row_[row_.size() / 2]}}, row);
   }
 
   std::unique_ptr<Memory> memory_ = std::make_unique<Memory>();

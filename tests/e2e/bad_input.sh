@@ -31,6 +31,11 @@ typo 'ensures (return > 0' "typo.tacit:3:22: expected ')'"
 typo 'ensure return > 0' "typo.tacit:3:3: unknown word 'ensure'"
 typo 'ensures return == cuont' "typo.tacit:3:21: on exit from f, there is no variable 'cuont' here; did you mean 'count'?"
 typo 'ensures sorted(count)' 'typo.tacit:3:11: on exit from f, count is not a sequence'
+echo 'int f(int **all, int count) { return *all[count - 1]; }
+int main(void) { int one = 0, *all[] = {&one, &one}; return f(all, 2); }' > pointers.c
+tacit-cc pointers.c -o pointers
+printf 'tacit 3\nfunction f\n  requires sorted(all)\n' > typo.tacit
+refused 'has pointers, which can only be equal or not' tacit check typo.tacit -- ./pointers
 refused 'empty.trace:1: the file is empty' tacit show empty.trace
 refused 'a.c:1:1: this is not a spec' tacit infer good -o a.c
 contains a.c 'int main'

@@ -3,9 +3,9 @@
 # shellcheck source=../prelude.sh
 source "$(dirname "$0")/../prelude.sh"
 
-# agrees CMD...: on each line's samples, and on the count and the first of its violations.
+# agrees CMD...: on the lines that were tested, and on the count and the first violation of each.
 agrees() {
-  local facts='[.lines, [.runs[].violations[] | del(.values)]]'
+  local facts='[.exercised, [.runs[].violations[] | del(.values)]]'
   tacit run --fresh -- "$@"
   keep_report stored.json tacit check --format json "$spec"
   keep_report live.json tacit check --format json "$spec" -- "$@"
@@ -110,9 +110,9 @@ int late;
 int odd(const Box* box, int n) { return n == 0 ? (box->uses += late) * 0 : even(box, n - 1); }
 void bump(int* cell) { *cell += late; }
 int through(Box* box) { int* cell = &box->value; bump(cell); return box->value * 0; }
-struct Mail { volatile int letter; };
+struct Mail { int letter; };
 Mail post;
-int wait_for(const Mail* mail) { while (mail->letter == 0) {} return 0; }
+int wait_for(const Mail* mail) { while (__atomic_load_n(&mail->letter, __ATOMIC_SEQ_CST) == 0) {} return mail->letter * 0; }
 int main() {
   signal(SIGALRM, [](int) { post.letter = 1 + late; });
   for (int i = 0; i < 300; ++i) {
