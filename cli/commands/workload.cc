@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/commands/console.h"
+#include "spec/match/templates.h"
 
 #include <fmt/core.h>
 
@@ -23,6 +24,12 @@ constexpr uint64_t cost_of_sequence = 8;
 /// minute or so.
 constexpr uint64_t long_work = 200'000'000;
 constexpr uint64_t very_long_work = 20 * long_work;
+
+/// The instances of a template count together, under a glob that `exclude-function` takes.
+std::string pattern_for(const Point& point) {
+  const std::string general = spec::template_of(point.owner);
+  return std::string(function_name(general.empty() ? point.owner : general));
+}
 
 uint64_t cost_of(const Point& point) {
   uint64_t cost = cost_of_sample;
@@ -107,10 +114,9 @@ std::vector<Workload::Share> Workload::dominant() const {
   if (cost_ < long_work) {
     return {};
   }
-  std::map<std::string_view, Share> by_name;
+  std::map<std::string, Share> by_name;
   for (const auto& [point, share] : shares_) {
-    by_name.try_emplace(function_name(point->owner), Share{share.point}).first->second.cost +=
-        share.cost;
+    by_name.try_emplace(pattern_for(*point), Share{share.point}).first->second.cost += share.cost;
   }
   std::vector<Share> shares;
   shares.reserve(by_name.size());
@@ -130,8 +136,7 @@ std::vector<Workload::Share> Workload::dominant() const {
 std::string Workload::describe(const std::vector<Share>& shares) const {
   std::vector<std::string> parts(shares.size());
   std::ranges::transform(shares, parts.begin(), [&](const Share& each) {
-    return fmt::format("{} ({}%)", printable(function_name(each.point->owner)),
-                       100 * each.cost / cost_);
+    return fmt::format("{} ({}%)", printable(pattern_for(*each.point)), 100 * each.cost / cost_);
   });
   return join(parts, ", ");
 }
@@ -141,7 +146,7 @@ std::string Workload::advise(const std::vector<Share>& shares) const {
                                  "--sample 100, or add to tacit.conf:",
                                  count_of(calls_, "call"), describe(shares));
   for (const Share& share : shares) {
-    text += "\n  exclude-function = " + printable(function_name(share.point->owner));
+    text += "\n  exclude-function = " + printable(pattern_for(*share.point));
   }
   return text;
 }

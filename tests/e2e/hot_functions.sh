@@ -28,6 +28,22 @@ contains out '--sample 100'
 contains out 'exclude-function = hot'
 lacks out cold
 
+# The instances of a template are one function, and the advice works as it is given.
+cat > boxes.cc <<'END'
+template <typename T> struct Box { T value; T operator[](T more) const { return value + more; } };
+int main() {
+  for (int i = 0; i < 5000000; ++i) Box<int>{1}[i % 3], Box<long>{2}[i % 3];
+}
+END
+tacit-c++ -w boxes.cc -o boxes
+exits 0 tacit learn -o boxes.tacit -- ./boxes
+grep exclude-function out > tacit.conf
+[ "$(cat tacit.conf)" = '  exclude-function = Box<*>::operator[]' ]
+tacit-c++ -w boxes.cc -o boxes
+exits 0 tacit learn -o boxes.tacit -- ./boxes
+lacks out exclude-function
+rm tacit.conf
+
 # Whatever runs out first, it is no abort.
 python3 -c 'print("\n".join(",".join(f"v{c}" if r == 0 else str(r * c % 1009) for c in range(600)) for r in range(2000)))' > wide.csv
 if ! nm "$bin/tacit" | grep '__[at]san_init' > /dev/null; then
