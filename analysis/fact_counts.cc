@@ -3,6 +3,8 @@
 #include "analysis/exit_counts.h"
 #include "base/text.h"
 
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include <algorithm>
 
 namespace tacit::analysis {
@@ -18,6 +20,20 @@ constexpr size_t class_count = 128;
 constexpr size_t max_characters = 256;
 
 enum class Asked : uint8_t { level, change, pair, site };
+
+/// Finding these takes longer than a short run's samples do, so it is done once for all runs.
+std::span<const Reading> own_readings_of(const PointPtr& point) {
+  static std::mutex mutex;
+  static std::map<PointPtr, std::vector<Reading>> known;
+  const std::scoped_lock lock(mutex);
+  const auto [entry, is_new] = known.try_emplace(point);
+  if (is_new) {
+    entry->second = readings_of(*point);
+    std::erase_if(entry->second,
+                  [](const Reading& each) { return each.is_given || each.variable().is_omitted; });
+  }
+  return entry->second;
+}
 
 void set_answer(boost::dynamic_bitset<>& answers, size_t count, size_t answer) {
   if (answers.empty()) {
@@ -71,10 +87,10 @@ void RunFacts::add(const PointPtr& point, const Block& block) {
   const auto [entry, is_new] = points_.try_emplace(point->identity, OfPoint{point});
   lock.unlock();
   OfPoint& seen = entry->second;
-  for (const Reading& reading : is_new ? readings_of(*point) : std::vector<Reading>()) {
-    if (!reading.is_given && !reading.variable().is_omitted) {
-      seen.readings.push_back({reading});
-    }
+  if (is_new) {
+    const std::span<const Reading> readings = own_readings_of(point);
+    seen.readings.reserve(readings.size());
+    std::ranges::for_each(readings, [&](const Reading& each) { seen.readings.push_back({each}); });
   }
   for (OfReading& each : seen.readings) {
     add_values(block, each);
@@ -127,13 +143,11 @@ void RunFacts::for_each(
 }
 
 std::vector<uint64_t> FactCounts::keys_of(const RunFacts& facts, const Run& run) {
-  std::vector<uint64_t> keys;
+  boost::unordered_flat_set<uint64_t> keys;
   facts.for_each(run, [&](Fact fact, const Point& /*point*/, const DescribeFact& /*describe*/) {
-    keys.insert(keys.end(), {fact.question, fact.answer});
+    keys.insert({fact.question, fact.answer});
   });
-  std::ranges::sort(keys);
-  keys.erase(std::ranges::unique(keys).begin(), keys.end());
-  return keys;
+  return {keys.begin(), keys.end()};
 }
 
 void FactCounts::add(std::span<const uint64_t> keys) {

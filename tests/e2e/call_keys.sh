@@ -40,18 +40,18 @@ int main(int argc, char **argv) {
 END
 tacit-cc mixed.c -o mixed
 
-pick() { local all=("$@"); picked=${all[RANDOM % $#]}; }
+add_one_of() { local all=("$@"); line+=${all[RANDOM % $#]}; }
 add_term() {
-  pick 'cell->tiny' 'cell->small' 'cell->plain' 'cell->huge' 'cell->bits' 'size(cell->name)' wide step return \
+  add_one_of 'cell->tiny' 'cell->small' 'cell->plain' 'cell->huge' 'cell->bits' 'size(cell->name)' wide step return \
     'orig(cell->plain)' 'orig(cell->huge)' 'orig(cell->tiny)' 'cell->name[0]' 'abs(wide)' 'step % 3'
-  line+=$picked
 }
 add_comparison() {
-  pick '' '' '' '2 * ' '-' && line+=$picked && add_term
-  if ((RANDOM % 2)); then pick ' + ' ' - ' && line+=$picked && add_term; fi
-  pick '<' '<=' '==' '!=' '>=' '>' && line+=" $picked "
-  if ((RANDOM % 2)); then add_term && line+=' + '; fi
-  pick 0 0 1 2 127 32768 9223372036854775807 && line+=$picked
+  add_one_of '' '' '' '2 * ' '-'
+  add_term
+  if ((RANDOM % 2)); then add_one_of ' + ' ' - '; add_term; fi
+  add_one_of ' < ' ' <= ' ' == ' ' != ' ' >= ' ' > '
+  if ((RANDOM % 2)); then add_term; line+=' + '; fi
+  add_one_of 0 0 1 2 127 32768 9223372036854775807
 }
 # A few lines at a time, since the more lines there are, the fewer calls are alike.
 for seed in $(seq 12); do
@@ -62,7 +62,7 @@ for seed in $(seq 12); do
     for _ in 1 2; do
       line=''
       add_comparison
-      if ((RANDOM % 2)); then pick '==>' '||' '&&' && line+=" $picked " && add_comparison; fi
+      if ((RANDOM % 2)); then add_one_of ' ==> ' ' || ' ' && '; add_comparison; fi
       echo "  ensures $line" >> "$spec"
     done
   done

@@ -1,5 +1,7 @@
 #include "trace/record/origins.h"
 
+#include "abi/wire.h"
+
 #include <utility>
 
 namespace tacit::trace {

@@ -1,5 +1,6 @@
 #include "trace/record/standard_input.h"
 
+#include "abi/wire.h"
 #include "base/byte_reader.h"
 #include "base/files.h"
 #include "base/limits.h"
